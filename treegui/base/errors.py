@@ -1,0 +1,17 @@
+"""Mistakes that a user can mend, in words that say how."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class TreeguiError(Exception):
+    """A user's mistake, or input that treegui cannot use. The message names the cause."""
+
+
+def not_found(what: str, name: object, known: Iterable[object]) -> TreeguiError:
+    """The error for a name that is not among the known ones, with the likeliest fix."""
+    names = [str(one) for one in known]
+    if close := difflib.get_close_matches(str(name), names, n=1):
+        return TreeguiError(f"There is no {what} named {name!r}. Did you mean {close[0]!r}?")
+    listed = ", ".join(repr(one) for one in names[:12]) + (", …" if len(names) > 12 else "")
+    return TreeguiError(f"There is no {what} named {name!r}. Choose from: {listed}.")

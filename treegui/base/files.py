@@ -1,0 +1,67 @@
+"""Reading and writing whole files, with plain errors and nothing half-written."""
+
+import os
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from treegui.base.errors import TreeguiError
+
+PathLike = str | os.PathLike[str]
+
+
+def resource(name: str) -> Path:
+    """A bundled file: inside the package when installed, beside it in a checkout."""
+    package = Path(__file__).parent.parent
+    return (package if (package / "resources").is_dir() else package.parent) / "resources" / name
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Turn the system's refusal to read `path` into a plain message."""
+    try:
+        yield
+    except FileNotFoundError:
+        raise TreeguiError(f"Cannot find {path}.") from None
+    except OSError as error:
+        if path.is_dir():
+            raise TreeguiError(f"{path} is a folder, not a file.") from None
+        if isinstance(error, PermissionError):
+            raise TreeguiError(
+                f"{path.name} is locked by another program, or you lack permission to read it. "
+                "Close it there and try again."
+            ) from None
+        raise TreeguiError(f"Cannot read {path.name}: {error.strerror or error}.") from None
+
+
+@contextmanager
+def replacing(path: PathLike) -> Iterator[Path]:
+    """Yield a draft to write. It takes the place of `path` only once it is whole."""
+    target = Path(path).resolve()
+    draft = target.with_name(f".{uuid.uuid4().hex[:12]}{target.suffix}")
+    try:
+        draft.touch()
+        if target.is_file():
+            shutil.copymode(target, draft)
+        yield draft
+        with draft.open("rb+") as written:
+            os.fsync(written.fileno())
+        draft.replace(target)
+    except FileNotFoundError:
+        raise TreeguiError(f"Cannot write {target.name}: the folder {target.parent} does not exist.") from None
+    except OSError as error:
+        raise TreeguiError(f"Cannot write {target}: {error.strerror or error}.") from None
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def write_text(path: PathLike, text: str) -> None:
+    with replacing(path) as draft:
+        draft.write_text(text, encoding="utf-8", newline="\n")
+
+
+def same_file(one: PathLike, other: PathLike) -> bool:
+    return os.path.exists(one) and os.path.exists(other) and os.path.samefile(one, other)

@@ -1,0 +1,64 @@
+"""Numbers and lists as a reader expects them, and names compared as a reader would."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+from treegui.base.errors import not_found
+
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]+")
+
+
+def fold(text: str) -> str:
+    """What is left of a name when letter case and stray spaces are set aside."""
+    return unicodedata.normalize("NFC", " ".join(text.split()).lower())
+
+
+def find_name(name: object, known: Iterable[str], what: str = "column") -> str:
+    """The known name that `name` means: itself, or the only one that differs in case or spaces alone."""
+    names = list(known)
+    if str(name) in names:
+        return str(name)
+    alike = [one for one in names if fold(one) == fold(str(name))]
+    if len(alike) != 1:
+        raise not_found(what, name, names)
+    return alike[0]
+
+
+def one_line(text: str) -> str:
+    return _CONTROL.sub(" ", text)
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def percent(share: float, decimals: int = 0) -> str:
+    """A share that is never rounded to none or to all."""
+    if math.isnan(share):
+        return "–"
+    while decimals < 4 and 0 < share < 1 and round(share * 100, decimals) in (0, 100):
+        decimals += 1
+    return f"{share:.{decimals}%}"
+
+
+def figure(value: float, digits: int = 4) -> str:
+    """A measured number, rounded for reading."""
+    if not math.isfinite(value):
+        return "–"
+    if 10 ** (digits - 1) <= abs(value) < 1e15:
+        return f"{value:,.0f}"
+    return f"{value:,.{digits}g}"
+
+
+def exact(value: float) -> str:
+    """The shortest text that reads back as this very number."""
+    return repr(float(value) + 0.0).removesuffix(".0")
+
+
+def listing(words: Sequence[str], joiner: str = "and", most: int | None = None) -> str:
+    """`a, b and c`, cut to `a, b and 7 more` where there are over `most`."""
+    if most is not None and len(words) > most + 1:
+        words = [*words[:most], f"{len(words) - most:,} more"]
+    return f"{', '.join(words[:-1])} {joiner} {words[-1]}" if len(words) > 1 else "".join(words)

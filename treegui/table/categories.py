@@ -1,0 +1,128 @@
+"""Words as categories, where Yes, yes and YES are one."""
+
+import numbers
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from treegui.base.arrays import Integers
+from treegui.base.errors import TreeguiError
+from treegui.base.words import exact, fold, listing
+from treegui.table.grid import Cells
+from treegui.table.reading import EXCEL_ERRORS, factorize, mask
+
+Label = str | int | float | bool
+Spellings = dict[str, list[str]]
+
+
+@dataclass(frozen=True)
+class Categories:
+    """Each row's code, -1 for a blank; the labels in order; and the other ways in which each was typed."""
+
+    codes: Integers
+    labels: list[Label]
+    spellings: Spellings
+
+
+def label_text(label: Label) -> str:
+    return exact(label) if isinstance(label, float) else str(label)
+
+
+def label_key(label: Label) -> str:
+    """Two labels are the same category when their keys are equal."""
+    return fold(label_text(label))
+
+
+def plain_label(value: object) -> Label:
+    """A value as a type that JSON keeps."""
+    if isinstance(value, bool | np.bool_):
+        return bool(value)
+    if isinstance(value, numbers.Integral):
+        return int(value)
+    if isinstance(value, numbers.Real) and np.isfinite(float(value)):
+        return float(value)
+    return str(value).removesuffix(" 00:00:00") if isinstance(value, pd.Timestamp) else str(value)
+
+
+def _natural_order(label: Label) -> tuple[int, float, list[str | int]]:
+    """Numbers by size, then words with `item 2` before `item 10`."""
+    if not isinstance(label, str):
+        return 0, label, []
+    parts = re.split(r"([0-9]{1,30})", fold(label))
+    return 1, 0, [int(part) if place % 2 else part for place, part in enumerate(parts)] + [-1, label]
+
+
+def merge(values: Sequence[Label], codes: Integers, keep_order: bool = False) -> Categories:
+    """Join the values that differ only in case or spaces, under the commonest spelling. Unused ones are dropped."""
+    times = np.bincount(codes + 1, minlength=len(values) + 1)[1:].tolist()
+    groups: dict[str, list[int]] = {}
+    for place, value in enumerate(values):
+        if times[place] and (key := label_key(value)):
+            groups.setdefault(key, []).append(place)
+
+    def name(group: list[int]) -> Label:
+        best = values[min(group, key=lambda at: (-times[at], label_text(values[at]).strip()))]
+        return best.strip() if isinstance(best, str) else best
+
+    named = [(name(group), group) for group in groups.values()]
+    if not keep_order:
+        named.sort(key=lambda pair: _natural_order(pair[0]))
+    renumbered = np.full(len(values) + 1, -1, np.int32)
+    spellings = {}
+    for code, (label, group) in enumerate(named):
+        renumbered[group] = code
+        if others := sorted({label_text(values[at]) for at in group} - {label_text(label)}):
+            spellings[label_text(label)] = others
+    return Categories(renumbered[codes], [label for label, _ in named], spellings)
+
+
+def categories_of(column: pd.Series) -> Categories:
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        values, codes = column.cat.categories, column.cat.codes.to_numpy(np.int32)
+        return merge([plain_label(value) for value in values.tolist()], codes, column.dtype.ordered is True)
+    try:
+        found, values = pd.factorize(column)
+    except TypeError:
+        raise TreeguiError(f"The column {column.name!r} holds lists or other values that are not cells.") from None
+    return merge([plain_label(value) for value in values.tolist()], found)
+
+
+def looks_like_text(distinct: int, filled: int, mean_length: float) -> bool:
+    """Whether words are names, identifiers or sentences, of which a tree could learn nothing."""
+    return filled >= 10 and distinct > (0.5 if mean_length > 30 else 0.9) * filled
+
+
+def read_words(cells: Cells, kind: str | None, order: Sequence[str] | None) -> tuple[pd.Series, Spellings]:
+    """A column of categories, of true and false, or of text."""
+    distinct, codes = factorize(cells.text)
+    trimmed = pc.utf8_trim_whitespace(distinct)
+    blank = mask(pc.is_in(pc.utf8_lower(trimmed), pa.array(["", *EXCEL_ERRORS], trimmed.type)))
+    codes = np.where(blank[codes], -1, codes)
+    if kind is None and order is None and not blank.all():
+        length = pc.mean(pc.utf8_length(trimmed)).as_py()
+        kind = "text" if looks_like_text(int((~blank).sum()), int((codes >= 0).sum()), length) else None
+    if kind == "text":
+        return pd.Series(trimmed.take(pa.array(codes, mask=codes < 0)), dtype="str"), {}
+    merged = merge(distinct.to_pylist(), codes)
+    keys = [label_key(label) for label in merged.labels]
+    if order is None and keys and set(keys) <= {"true", "false"}:
+        truth = pd.Series(np.array([key == "true" for key in keys])[merged.codes])
+        spelt = {str(key == "true"): [str(label), *merged.spellings.get(str(label), [])]
+                 for key, label in zip(keys, merged.labels, strict=True)}  # fmt: skip
+        return truth if merged.codes.min() >= 0 else truth.astype("boolean").mask(merged.codes < 0), spelt
+    column = pd.Categorical.from_codes(merged.codes, pd.Index(merged.labels, dtype="str"))
+    if order is not None:
+        column = column.reorder_categories(_in_order(merged.labels, order), ordered=True)
+    return pd.Series(column), merged.spellings
+
+
+def _in_order(labels: list[Label], order: Sequence[str]) -> list[Label]:
+    places = {label_key(label): place for place, label in enumerate(order)}
+    if missing := [repr(label) for label in labels if label_key(label) not in places]:
+        raise TreeguiError(f"The order {', '.join(map(str, order))} leaves out {listing(missing, most=5)}.")
+    return sorted(labels, key=lambda label: places[label_key(label)])

@@ -1,0 +1,52 @@
+"""What a user can tell the reader, and what the reader may have to ask."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, get_args
+
+from treegui.base.errors import TreeguiError, not_found
+
+Kind = Literal["number", "category", "date", "text"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|"}
+DECIMAL_MARKS = (".", ",")
+DATE_ORDERS = ("day-first", "month-first")
+
+
+@dataclass(frozen=True)
+class ReadChoices:
+    """Overrides for what the reader would detect. `header_row` counts from 1; 0 means that there is none."""
+
+    sheet: str | None = None
+    encoding: str | None = None
+    separator: str | None = None
+    header_row: int | None = None
+    decimal: str | None = None
+    date_order: str | None = None
+    kinds: Mapping[str, Kind] = field(default_factory=dict)
+    orders: Mapping[str, Sequence[str]] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if self.separator is not None:
+            separator = {**SEPARATORS, "\\t": "\t"}.get(self.separator, self.separator)
+            if len(separator) != 1 or not separator.isascii() or separator in '"\r\n':
+                raise TreeguiError(f"The separator must be one character, or one of: {', '.join(SEPARATORS)}.")
+            object.__setattr__(self, "separator", separator)
+        if self.decimal not in (None, *DECIMAL_MARKS):
+            raise TreeguiError("The decimal mark must be '.' or ','.")
+        if self.date_order not in (None, *DATE_ORDERS):
+            raise not_found("date order", self.date_order, DATE_ORDERS)
+        if self.header_row is not None and (not isinstance(self.header_row, int) or self.header_row < 0):
+            raise TreeguiError("The header row is a row number from 1 up, or 0 where there is no header.")
+        for kind in self.kinds.values():
+            if kind not in KINDS:
+                raise not_found("kind of column", kind, KINDS)
+
+
+class Question(TreeguiError):
+    """The file can be read in two ways. `answers` maps each value of the choice to what it would mean."""
+
+    def __init__(self, text: str, choice: str, answers: Mapping[str, str]) -> None:
+        flags = " or ".join(f"--{choice.replace('_', '-')} '{answer}'" for answer in answers)
+        super().__init__(f"{text}\nSay which with {flags} ({choice}= in Python).")
+        self.text, self.choice, self.answers = text, choice, answers

@@ -1,0 +1,138 @@
+"""The one step that turns cells into typed columns, whatever the format."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from treegui.base.arrays import Array
+from treegui.base.progress import Progress
+from treegui.base.threads import parallel
+from treegui.base.words import count, exact, find_name, listing
+from treegui.table.categories import read_words
+from treegui.table.choices import Kind, Question, ReadChoices
+from treegui.table.dates import MOMENT, read_dates
+from treegui.table.grid import Cells
+from treegui.table.habits import Habits, attach_habits
+from treegui.table.numbers import read_numbers
+from treegui.table.reading import Reading
+from treegui.table.shape import Sheet
+
+_USUAL = {"number": ".", "date": "day-first"}
+
+
+def type_columns(
+    sheet: Sheet,
+    choices: ReadChoices,
+    progress: Progress,
+    separator: str | None = None,
+    expected: Mapping[str, str | None] | None = None,
+) -> tuple[pd.DataFrame, list[str]]:
+    """The typed table, and notes on cells that could not be read.
+
+    `expected` gives columns the notation that a model stored, for use where the file shows none.
+    """
+    kinds = {find_name(name, sheet.columns): kind for name, kind in choices.kinds.items()}
+    orders = {find_name(name, sheet.columns): order for name, order in choices.orders.items()}
+    names = list(sheet.columns)
+
+    def attempt(place: int) -> Reading | None:
+        progress.report("Finding each column's kind", place / len(names))
+        name = names[place]
+        return _attempt(sheet.columns[name], "category" if name in orders else kinds.get(name))
+
+    readings = dict(zip(names, parallel(attempt, range(len(names))), strict=True))
+    shown = Counter((reading.kind, reading.habit) for reading in readings.values() if reading and reading.habit)
+
+    def finish(name: str) -> tuple[pd.Series, Habits, list[str]]:
+        progress.check()
+        cells, reading = sheet.columns[name], readings[name]
+        if reading is None:
+            column, spellings = read_words(cells, kinds.get(name), orders.get(name) or _own_order(cells))
+            return column, Habits(spellings=spellings), []
+        chosen = choices.decimal if reading.kind == "number" else choices.date_order
+        elsewhere = [habit for kind, habit in shown if kind == reading.kind]
+        habit = reading.habit or chosen or (elsewhere[0] if len(elsewhere) == 1 else None)
+        habit = habit or (expected or {}).get(name) or _from_separator(reading, separator)
+        if reading.doubt and not habit:
+            raise _question(name, reading)
+        values = reading.values(habit or _USUAL[reading.kind])
+        return pd.Series(values, copy=False), Habits(habit), _unread(name, sheet, reading, values)
+
+    columns, habits, notes = zip(*parallel(finish, names), strict=True)
+    frame = pd.DataFrame(dict(zip(names, columns, strict=True)), copy=False)
+    attach_habits(frame, dict(zip(names, habits, strict=True)))
+    return frame, [note for group in notes for note in group]
+
+
+def _attempt(cells: Cells, kind: Kind | None) -> Reading | None:
+    if kind in ("category", "text"):
+        return None
+    if (typed := _already_typed(cells.values)) and kind in (None, typed.kind):
+        return typed
+    if not cells.is_text:
+        if kind is None and pa.types.is_dictionary(cells.values.type):
+            return None
+        cells = Cells(cells.text, None if pa.types.is_integer(cells.values.type) else np.ones(len(cells), bool))
+    if kind is None:
+        return read_numbers(cells) or read_dates(cells)
+    return read_numbers(cells, insist=True) if kind == "number" else read_dates(cells, insist=True)
+
+
+def _already_typed(values: pa.ChunkedArray) -> Reading | None:
+    if pa.types.is_timestamp(values.type) or pa.types.is_date(values.type):
+        return Reading("date", lambda order: values.to_numpy().astype(MOMENT))
+    if pa.types.is_floating(values.type):
+        return Reading("number", lambda mark: values.to_numpy().astype(float, copy=False))
+    if pa.types.is_integer(values.type) and (pc.max(pc.abs(values.cast(pa.float64(), safe=False))).as_py() or 0) < 1e15:
+        return Reading("number", lambda mark: values.cast(pa.int64()).to_numpy())
+    return None
+
+
+def _own_order(cells: Cells) -> list[str] | None:
+    if pa.types.is_dictionary(cells.values.type) and cells.values.type.ordered:
+        return list(cells.values.combine_chunks().dictionary.cast(pa.string()).to_pylist())
+    return None
+
+
+def _from_separator(reading: Reading, separator: str | None) -> str | None:
+    """Commas between cells go with a decimal point. Semicolons are no proof of the reverse: many use them with both."""
+    if reading.kind != "number":
+        return None
+    if separator == ";" and "," in (reading.doubt or ""):
+        return ","
+    return "." if separator == "," else None
+
+
+def _question(name: str, reading: Reading) -> Question:
+    cell = Cells.of([reading.doubt])
+    if reading.kind == "number" and (numbers := read_numbers(cell, insist=True)):
+        choice, answers = "decimal", {mark: exact(numbers.values(mark)[0]) for mark in ".,"}
+    else:
+        dates = read_dates(cell, insist=True) or reading
+        days = {order: pd.Timestamp(dates.values(order)[0]) for order in ("day-first", "month-first")}
+        choice, answers = "date_order", {order: f"{day.day} {day:%B %Y}" for order, day in days.items()}
+    meanings = " or ".join(answers.values())
+    return Question(f"In the column {name!r}, {reading.doubt} is ambiguous: it could be {meanings}.", choice, answers)
+
+
+def _unread(name: str, sheet: Sheet, reading: Reading, values: Array) -> list[str]:
+    if reading.filled is None or not len(rows := np.flatnonzero(reading.filled & pd.isna(values))):
+        return []
+    text = sheet.columns[name].text
+    examples = [f"{text[int(row)].as_py()[:30]!r} (row {sheet.lines[row]:,})" for row in rows[:5]]
+    examples += [f"{len(rows) - 5:,} more"] * (len(rows) > 5)
+    return [f"In {name!r}, {count(len(rows), 'cell')} could not be read as a {reading.kind} and became blank: "
+            f"{listing(examples)}."]  # fmt: skip
+
+
+def as_kind(column: pd.Series, kind: Kind, notation: str | None) -> pd.Series:
+    """A column of any values read as numbers or dates, in `notation` where it shows none of its own."""
+    name = str(column.name)
+    cells = Cells.of(column.astype(object).where(column.notna(), "").tolist())
+    sheet = Sheet({name: cells}, np.arange(len(column)) + 1, None, [])
+    frame, _ = type_columns(sheet, ReadChoices(kinds={name: kind}), Progress(), expected={name: notation})
+    return frame[name]

@@ -1,0 +1,123 @@
+"""Conditions that rows must meet, such as `year >= 2024` or `plan not in test, demo`."""
+
+import csv
+import io
+import operator
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from treegui.base.arrays import Mask
+from treegui.base.errors import TreeguiError
+from treegui.base.words import find_name, fold
+from treegui.table.categories import categories_of, label_key, label_text, plain_label
+from treegui.table.columns import as_kind
+from treegui.table.habits import Habits, habits_of
+from treegui.table.kinds import as_floats, kind_of
+
+_COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_NEGATIONS = {"!=": "=", "not in": "in", "is not blank": "is blank", "does not contain": "contains"}
+TESTS = ("=", "in", "contains", "is blank", *_NEGATIONS, *_COMPARISONS)
+_COLUMN = r'\s*(?:"(?P<quoted>(?:[^"]|"")+)"|(?P<column>[^"]+?))'
+# Symbols are tried first, so that `days in stock > 5` is about the column `days in stock`.
+_FORMS = (
+    re.compile(rf"{_COLUMN}\s*(?P<test><=|>=|!=|==|=|<|>)\s*(?P<rest>.*?)\s*", re.DOTALL),
+    re.compile(rf"{_COLUMN}\s+(?P<test>is not blank|is blank)(?P<rest>)\s*", re.DOTALL),
+    re.compile(rf"{_COLUMN}\s+(?P<test>does not contain|contains|not in|in)\s+(?P<rest>.*?)\s*", re.DOTALL),
+)
+_DAY = 86400
+
+
+@dataclass(frozen=True)
+class Filter:
+    column: str
+    test: str
+    values: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return f"{self.column} {self.test} {', '.join(self.values)}".rstrip()
+
+    def holds(self, frame: pd.DataFrame) -> Mask:
+        """A blank meets only `is blank` and the negative tests."""
+        name = find_name(self.column, frame.columns)
+        test = _NEGATIONS.get(self.test, self.test)
+        if kind_of(frame[name]) in ("number", "date"):
+            met = self._on_scale(frame[name], test, habits_of(frame).get(name, Habits()))
+        else:
+            met = self._on_words(frame[name], test)
+        return ~met if self.test in _NEGATIONS else met
+
+    def _on_scale(self, column: pd.Series, test: str, habits: Habits) -> Mask:
+        kind, values = kind_of(column), as_floats(column)
+        if test == "is blank":
+            return np.isnan(values)
+        if test == "contains":
+            raise TreeguiError(f"The filter {self} needs words, but {column.name!r} holds {kind}s.")
+        met = np.zeros(len(values), bool)
+        for text in self.values:
+            low, high = self._span(text, column, habits)
+            met |= {"<": values < low, "<=": values < high, ">": values >= high, ">=": values >= low}.get(
+                test, (values >= low) & (values < high)
+            )
+        return met
+
+    def _span(self, text: str, column: pd.Series, habits: Habits) -> tuple[float, float]:
+        """The values that `text` stands for: a number, or all of a year, month or day."""
+        kind = kind_of(column)
+        if kind == "date" and re.fullmatch(r"[12]\d{3}(-(0[1-9]|1[0-2]))?", text):
+            first = np.datetime64(text)
+            return float(first.astype("datetime64[s]").astype(int)), float(
+                (first + 1).astype("datetime64[s]").astype(int)
+            )
+        notation = "." if kind == "number" else habits.notation
+        low = float(as_floats(as_kind(pd.Series([text], name=column.name), kind, notation))[0])
+        if np.isnan(low):
+            raise TreeguiError(f"In the filter {self}, {text!r} is not a {kind}.")
+        return low, low + _DAY if kind == "date" and ":" not in text else float(np.nextafter(low, np.inf))
+
+    def _on_words(self, column: pd.Series, test: str) -> Mask:
+        found = categories_of(column)
+        keys, wanted = [label_key(label) for label in found.labels], [fold(value) for value in self.values]
+        if test in _COMPARISONS:
+            if not getattr(column.dtype, "ordered", False):
+                raise TreeguiError(
+                    f"The filter {self} needs an order, but the categories of {column.name!r} have none."
+                )
+            place = keys.index(find_name(wanted[0], keys, "category"))
+            met = [_COMPARISONS[test](code, place) for code in range(len(keys))]
+        elif test == "contains":
+            met = [wanted[0] in key for key in keys]
+        else:
+            met = [key in wanted for key in keys]
+        return np.array([*met, test == "is blank"], bool)[found.codes]
+
+
+def meeting(filters: Iterable[Filter], frame: pd.DataFrame) -> Mask:
+    met = np.ones(len(frame), bool)
+    for one in filters:
+        met &= one.holds(frame)
+    return met
+
+
+def parse_filter(given: object) -> Filter:
+    """From text such as `age >= 18`, or from `(column, test, value)`."""
+    if isinstance(given, Filter):
+        return given
+    if isinstance(given, str) and (match := next(filter(None, (form.fullmatch(given) for form in _FORMS)), None)):
+        column, test, rest = match["column"] or match["quoted"].replace('""', '"'), match["test"], match["rest"]
+        several = test in ("in", "not in") or rest.startswith('"')
+        cells = next(csv.reader(io.StringIO(rest, newline=""), skipinitialspace=True), []) if several else [rest]
+        values = [cell[1:-1] if re.fullmatch("'.*'", cell) else cell for cell in cells if cell]
+    elif isinstance(given, tuple | list) and len(given) in (2, 3):
+        column, test, *rest = given
+        listed = rest[0] if rest and isinstance(rest[0], list | tuple | set) else rest
+        values = [label_text(plain_label(value)) for value in listed]
+    else:
+        raise TreeguiError(f"Cannot understand the filter {given!r}. Write it like 'year >= 2024' or 'plan != test'.")
+    test = "=" if test == "==" else test
+    if test not in TESTS or bool(values) == test.endswith("blank"):
+        raise TreeguiError(f"Cannot understand the filter {given!r}. It needs a value, and one of: {', '.join(TESTS)}.")
+    return Filter(str(column), test, tuple(values))

@@ -1,0 +1,128 @@
+"""Numbers as people type them: 1.234,5 and $1,395 and 12% and (12)."""
+
+from functools import cache
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from treegui.base.arrays import Array, Floats, Mask
+from treegui.table.grid import Cells
+from treegui.table.reading import Distinct, Reading, could_be, glance, mask
+
+_CURRENCY = r"(?:US|AU|CA|NZ|HK|[ACRS])?\p{Sc}|USD|EUR|GBP|JPY|KRW|CHF|kr\.?|zł|円|원"
+_EXPONENT = r"(?:[eE][+-]?\d+)?"
+_SPELLINGS = {
+    ".": rf"^[+-]?(?:(?:\d+|[1-9]\d{{0,2}}(?:,\d{{3}})+|[1-9]\d?(?:,\d\d)+,\d{{3}})(?:\.\d*)?|\.\d+){_EXPONENT}$",
+    ",": rf"^[+-]?(?:(?:\d+|[1-9]\d{{0,2}}(?:\.\d{{3}})+)(?:,\d+)?|,\d+){_EXPONENT}$",
+}
+_TIDYING = (
+    (rf"\s*(?:{_CURRENCY})\s*", ""),
+    (r"^[−–▲△]", "-"),
+    (r"^\(\s*(.*\d)\s*\)$", r"-\1"),
+    (r"^([\d.,]*\d)-$", r"-\1"),
+    (r"^([+-])\s+", r"\1"),
+)
+_GROUPED = r"^[+-]?\d{1,3}(?:[ '’]\d{3})+(?:[.,]\d+)?$"
+_INFINITE = r"(?i)^[+-]?inf(inity)?$"
+_NUMERIC_LOOK = r"^\PL{0,4}\pL{0,3}\PL*\pN\PL*(?:[eE]\PL+)?\pL{0,3}\PL{0,2}$"
+_EITHER = r"^[+-]?(?:\d{1,3}|[1-9]\d{0,2}\.\d{3}|)$"
+_LARGEST_EXACT = 2**53
+
+
+def read_numbers(cells: Cells, insist: bool = False) -> Reading | None:
+    """The column as numbers, or None if it is words or codes. With `insist`, what cannot be read is blank."""
+    if (plain := _plain(cells)) is not None:
+        return _read_plain(cells, plain, insist)
+    if not insist and not could_be(cells, _NUMERIC_LOOK):
+        return None
+    distinct = Distinct.of(cells.text)
+    if not insist and _are_codes(distinct.text.filter(distinct.filled)):
+        return None
+    text, is_percent = _tidy(distinct.text)
+    infinite = mask(pc.match_substring_regex(text, _INFINITE))
+    fits = {mark: mask(pc.match_substring_regex(text, form)) | infinite for mark, form in _SPELLINGS.items()}
+    typed = np.ones(len(cells), bool) if cells.native is None else ~cells.native
+    times_typed = np.bincount(distinct.codes[typed], minlength=len(text))
+    only = {mark: times_typed[fits[mark] & ~fits[other]].sum() for mark, other in (".,", ",.")}
+    habit = max(only, key=lambda mark: only[mark]) if any(only.values()) else None
+    if not insist and not distinct.mostly(fits[habit or "."] | (fits["."] & (times_typed == 0))):
+        return None
+    either = fits["."] & fits[","] & (times_typed > 0) & mask(pc.match_substring_regex(text, "[.,]"))
+    doubt = distinct.text[int(either.argmax())].as_py() if habit is None and either.any() else None
+
+    @cache
+    def parsed(mark: str) -> Floats:
+        return _parse(text, fits[mark], is_percent, mark)[distinct.codes]
+
+    def values(mark: str) -> Array:
+        return _whole_if_possible(parsed(mark) if typed.all() else np.where(typed, parsed(mark), parsed(".")))
+
+    return Reading("number", values, habit, doubt, distinct.filled[distinct.codes])
+
+
+def _plain(cells: Cells) -> Floats | None:
+    """The fast path, for a column that a program wrote: bare numbers and empty cells."""
+    parts = []
+    try:
+        for chunk in cells.text.chunks:
+            empty = pc.equal(pc.binary_length(chunk), 0)
+            numbers = (pc.if_else(empty, None, chunk) if empty.true_count else chunk).cast(pa.float64())
+            parts.append(numbers.to_numpy(zero_copy_only=False))
+    except pa.ArrowInvalid:
+        return None
+    return np.concatenate(parts) if parts else None
+
+
+def _read_plain(cells: Cells, numbers: Floats, insist: bool) -> Reading | None:
+    typed = cells if cells.native is None else cells.pick(np.flatnonzero(~cells.native))
+    head = numbers[:100]
+    whole = not (np.floor(head) < head).any() and not (np.floor(numbers) < numbers).any()
+    if not insist and ((whole and _are_codes(typed.text)) or (whole and np.isnan(numbers).all())):
+        return None
+    values = _whole_if_possible(numbers) if whole else numbers
+    if not pc.any(pc.match_substring(glance(typed), ".")).as_py() and (whole or not len(typed)):
+        return Reading("number", lambda mark: values)
+    if not all(pc.all(pc.match_substring_regex(text, _EITHER)).as_py() for text in (glance(typed), typed.text)):
+        return Reading("number", lambda mark: values, ".")
+    dotted = mask(pc.match_substring(cells.text, ".").combine_chunks())
+    dotted &= True if cells.native is None else ~cells.native
+    thousands = _whole_if_possible(np.where(dotted, np.rint(numbers * 1000), numbers))
+    doubt = cells.text[int(dotted.argmax())].as_py() if dotted.any() else None
+    return Reading("number", lambda mark: values if mark == "." else thousands, None, doubt)
+
+
+def _are_codes(text: pa.Array | pa.ChunkedArray) -> bool:
+    """Digits alone, of which a number would lose some: leading zeros, or more than a float holds."""
+    length = pc.binary_length(text)
+    lossy = pc.or_(pc.and_(pc.starts_with(text, "0"), pc.greater(length, 1)), pc.greater(length, 15))
+    if not pc.any(lossy).as_py():
+        return False
+    digits = pc.ascii_is_decimal(text)
+    fractions = pc.any(pc.match_substring_regex(text.filter(pc.invert(digits)), r"\d[.,]\d")).as_py()
+    return bool(pc.any(pc.and_(lossy, digits)).as_py() and not fractions)
+
+
+def _tidy(text: pa.Array) -> tuple[pa.Array, Mask]:
+    """Only sign, digits and marks, and which cells were percentages."""
+    if not pc.any(pc.match_substring_regex(text, r"[^\d.,+-]|.-$")).as_py():
+        return text, np.zeros(len(text), bool)
+    text = pc.utf8_normalize(text, "NFKC")
+    is_percent = mask(pc.match_substring_regex(text, r"%\)?$"))
+    text = pc.replace_substring_regex(text, r"\s*%(\)?)$", r"\1")
+    for pattern, replacement in _TIDYING:
+        text = pc.replace_substring_regex(text, pattern, replacement)
+    ungrouped = pc.replace_substring_regex(text, "[ '’]", "")
+    return pc.if_else(pc.match_substring_regex(text, _GROUPED), ungrouped, text), is_percent
+
+
+def _parse(text: pa.Array, fits: Mask, is_percent: Mask, mark: str) -> Floats:
+    bare = pc.replace_substring(pc.replace_substring(text, "," if mark == "." else ".", ""), ",", ".")
+    if is_percent.any():  # Shifting the exponent gives exactly the number that 0.07 would; dividing does not.
+        bare = pc.if_else(is_percent, pc.replace_substring_regex(bare, r"^([^eE]*\d)\.?$", r"\1e-2"), bare)
+    return np.asarray(pc.if_else(fits, bare, None).cast(pa.float64()).to_numpy(zero_copy_only=False))
+
+
+def _whole_if_possible(numbers: Floats) -> Array:
+    whole = (np.floor(numbers) == numbers).all() and (np.abs(numbers) <= _LARGEST_EXACT).all()
+    return numbers.astype(np.int64) if whole else numbers

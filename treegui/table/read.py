@@ -1,0 +1,62 @@
+"""A file, or pasted cells, becomes a typed table."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import pandas as pd
+
+from treegui.base.errors import TreeguiError
+from treegui.base.progress import Progress
+from treegui.base.words import fold
+from treegui.table.choices import Kind, Question, ReadChoices
+from treegui.table.columns import type_columns
+from treegui.table.formats import read_grid
+from treegui.table.shape import find_table
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """A typed table with its origin. `choices` is what the user said, and `found` is what was then used."""
+
+    frame: pd.DataFrame
+    name: str = "Table"
+    source: Path | bytes | None = None
+    choices: ReadChoices = field(default_factory=ReadChoices)
+    found: ReadChoices = field(default_factory=ReadChoices)
+    sheets: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+
+
+def open_table(
+    source: Path | bytes,
+    choices: ReadChoices | None = None,
+    progress: Progress | None = None,
+    known: Mapping[str, tuple[Kind, str | None]] | None = None,
+) -> Table:
+    """`known` gives the kind and notation of columns that an earlier table or a model has met, by folded name."""
+    choices, progress = choices or ReadChoices(), progress or Progress()
+    name = source.name if isinstance(source, Path) else "Pasted cells"
+    with naming(name):
+        grid = read_grid(source, choices, progress)
+        sheet = find_table(grid, choices.header_row)
+        met = {column: known[fold(column)] for column in sheet.columns if known and fold(column) in known}
+        kinds = {column: kind for column, (kind, _) in met.items()} | dict(choices.kinds)
+        notations = {column: notation for column, (_, notation) in met.items()}
+        frame, unread = type_columns(sheet, replace(choices, kinds=kinds), progress, grid.separator, notations)
+    found = replace(
+        choices, sheet=grid.sheet, encoding=grid.encoding, separator=grid.separator, header_row=sheet.header_row
+    )
+    return Table(frame, name, source, choices, found, grid.sheets, (*sheet.notes, *unread))
+
+
+@contextmanager
+def naming(name: str) -> Iterator[None]:
+    """Say which file an error is about."""
+    try:
+        yield
+    except TreeguiError as error:
+        if isinstance(error, Question) or name in str(error):
+            raise
+        raise TreeguiError(f"Cannot open {name}. {error}") from None

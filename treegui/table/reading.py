@@ -1,0 +1,82 @@
+"""An attempt to read a column as numbers or as dates, which may still depend on a local habit."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from treegui.base.arrays import Array, Integers, Mask
+from treegui.table.choices import Kind
+from treegui.table.grid import Cells
+
+EXCEL_ERRORS = ("#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#spill!", "#calc!")
+BLANK_MARKS = frozenset(
+    ("", "?", "n/a", "na", "n.a.", "n.a", "nan", "nat", "null", "none", "missing", "\\n", "<na>", "…", *EXCEL_ERRORS)
+    + tuple(mark * times for mark in "-–—－.*#" for times in range(1, 21))
+)
+_GLANCE = 200
+
+
+@dataclass(frozen=True)
+class Reading:
+    """`values` takes the habit: a decimal mark or a date order.
+
+    `habit` is the one that the column itself shows, if any. `doubt` is a cell that reads differently under each.
+    """
+
+    kind: Kind
+    values: Callable[[str], Array]
+    habit: str | None = None
+    doubt: str | None = None
+    filled: Mask | None = None
+
+
+@dataclass(frozen=True)
+class Distinct:
+    """A column's distinct cells, trimmed, so that each is worked on once."""
+
+    text: pa.Array
+    codes: Integers
+    times: Integers
+    filled: Mask
+
+    @classmethod
+    def of(cls, text: pa.ChunkedArray) -> "Distinct":
+        cells, codes = factorize(text)
+        cells = pc.utf8_trim_whitespace(cells)
+        blank = pc.is_in(pc.utf8_lower(cells), pa.array(BLANK_MARKS, cells.type))
+        return cls(cells, codes, np.bincount(codes, minlength=len(cells)), ~mask(blank))
+
+    def mostly(self, readable: Mask) -> bool:
+        """Whether what cannot be read is only a few stray words."""
+        read, strays = self.times[readable].sum(), self.times[self.filled & ~readable].sum()
+        scale = np.count_nonzero(readable) <= 10  # As in 1, 2, 3, 4, 5+, where the last is a value like the others.
+        few = strays <= (0.02 if scale else 0.1) * (read + strays) or (strays <= 3 and read >= 3 * strays + 2 * scale)
+        return bool(read and few)
+
+
+def factorize(text: pa.ChunkedArray) -> tuple[pa.Array, Integers]:
+    """The distinct cells, and which of them each row holds."""
+    encoded = pc.dictionary_encode(text).combine_chunks()
+    return encoded.dictionary, encoded.indices.to_numpy(zero_copy_only=False)
+
+
+def mask(flags: pa.Array) -> Mask:
+    return np.asarray(flags.fill_null(False).to_numpy(zero_copy_only=False), bool)
+
+
+def glance(cells: Cells) -> pa.ChunkedArray:
+    """A few cells from all along a column: enough to see that it is not worth parsing."""
+    if len(cells) <= 10 * _GLANCE:
+        return cells.text
+    starts = np.linspace(0, len(cells) - _GLANCE // 10, 10).astype(int)
+    return pa.chunked_array([chunk for at in starts for chunk in cells.text[at : at + _GLANCE // 10].chunks])
+
+
+def could_be(cells: Cells, pattern: str) -> bool:
+    """Whether a fair share of the filled cells match, at a glance."""
+    sample = Distinct.of(glance(cells))
+    matches = mask(pc.match_substring_regex(sample.text, pattern))
+    return bool(2 * sample.times[matches].sum() >= sample.times[sample.filled].sum())
