@@ -1,0 +1,1 @@
+"""Options, compiled kernels, growers, pruning and ensembles."""

@@ -1,0 +1,127 @@
+"""What rows say about each node of a tree."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from treegui.base.arrays import Floats, Integers, Mask, runs
+from treegui.learn.problem import Problem
+from treegui.tree.routing import route
+from treegui.tree.tree import Tree
+
+
+@dataclass(frozen=True)
+class Tally:
+    """Rows at each node, with the mean and variance of each output. A node with no rows has means of 0."""
+
+    rows: Integers
+    weight: Floats
+    mean: Floats
+    variance: Floats
+
+    def error(self, value: Floats, scale: Floats) -> Floats:
+        """The squared error at each node, were it to predict `value`. For classes this is the Brier score."""
+        return np.asarray(self.weight * ((self.variance + (self.mean - value) ** 2) * scale**2).sum(axis=1))
+
+
+def tally(tree: Tree, problem: Problem, leaves: Integers, weights: Floats | None) -> Tally:
+    """Of the problem's rows, which fall in `leaves`."""
+    size, leaves = len(tree), leaves.astype(np.int64, copy=False)
+    rows = tree.sum_up(np.bincount(leaves, minlength=size))
+    weight = rows if weights is None else tree.sum_up(np.bincount(leaves, weights, size))
+    divisor = np.where(weight > 0, weight, 1)[:, None]
+    means, variances = [], []
+    for target, truth in zip(problem.targets, problem.truth, strict=True):
+        values = truth[problem.rows]
+        if target.classes:
+            counts = np.bincount(leaves * target.width + values.astype(int), weights, size * target.width)
+            mean = tree.sum_up(counts.reshape(size, -1)) / divisor
+            variance = mean * (1 - mean)
+        else:
+            mean = tree.sum_up(np.bincount(leaves, values if weights is None else values * weights, size))[:, None]
+            mean /= divisor
+            within = (values - mean[:, 0].take(leaves)) ** 2
+            squares = np.bincount(leaves, within if weights is None else within * weights, size)
+            between = tree.sum_of_children(weight * (mean - mean[tree.parent])[:, 0] ** 2)
+            variance = tree.sum_up(squares + between)[:, None] / divisor
+        means.append(mean)
+        variances.append(variance)
+    return Tally(rows.astype(np.int64), weight, np.hstack(means), np.hstack(variances))
+
+
+def measured(tree: Tree, problem: Problem, leaves: Integers) -> Tree:
+    """The tree with the figures of the problem's rows, predicting their means."""
+    found = tally(tree, problem, leaves, problem.weights)
+    mean = found.mean
+    for node in np.flatnonzero(found.rows == 0):
+        mean[node] = mean[tree.parent[node]]
+    has_numbers = not all(target.classes for target in problem.targets)
+    variance = found.variance if has_numbers else found.variance[:, :0]
+    tree = replace(tree.having(rows=found.rows, weight=found.weight), mean=mean, variance=variance, value=mean)
+    return constrained(tree, problem.directions)
+
+
+def remeasured(tree: Tree, problem: Problem) -> tuple[Tree, Integers]:
+    """As `measured`, routing the rows first. Blanks and categories that they do not show take the larger branch."""
+    routes = route(tree, problem.columns, problem.rows)
+    tree = measured(tree, problem, routes.leaves)
+    return with_defaults(tree, routes.met_blanks), routes.leaves
+
+
+def with_defaults(tree: Tree, met_blanks: Mask) -> Tree:
+    """Send what training never showed down the larger branch, unless a split is all about blanks or was set by hand."""
+    inner = np.flatnonzero(~tree.is_leaf)
+    by_size = 1 + np.lexsort((-tree["rows"][1:], tree.parent[1:]))
+    larger = np.zeros(len(tree), int)
+    larger[inner] = by_size[tree.first_child[inner] - 1] - tree.first_child[inner]
+    free = ~met_blanks & (_last_keyed_branch(tree) == tree["n_children"] - 1) & (tree["marks"] == 0)
+    return tree.having(saw_blanks=met_blanks, blank_branch=np.where(free, larger, tree["blank_branch"]))
+
+
+def constrained(tree: Tree, directions: Sequence[int]) -> Tree:
+    """Clip the predictions so that they obey the directions, whichever nodes are later collapsed.
+
+    Each child of a split on such a column is bounded by the midpoints with its neighbours, and so is all below it.
+    """
+    if not any(directions):
+        return tree
+    value = tree.value[:, -1].copy()
+    low, high = np.full(len(tree), -np.inf), np.full(len(tree), np.inf)
+    way = np.where(tree.is_leaf, 0, np.array(directions)[tree["feature"]])
+    last_keyed = _last_keyed_branch(tree)
+    level = np.array([0])
+    while len(level := level[~tree.is_leaf[level]]):
+        children = runs(tree.first_child[level], tree["n_children"][level])
+        low[children], high[children] = low[tree.parent[children]], high[tree.parent[children]]
+        value[children] = np.clip(value[children], low[children], high[children])
+        ordered = level[way[level] != 0]
+        edge = np.full(len(ordered), -np.inf)
+        for branch in range(last_keyed[ordered].max(initial=0)):
+            more = last_keyed[ordered] > branch
+            ordered, sign = ordered[more], way[ordered[more]]
+            before = tree.first_child[ordered] + branch
+            edge = np.maximum(edge[more], sign * (value[before] + value[before + 1]) / 2)
+            lower, upper = np.where(sign > 0, before, before + 1), np.where(sign > 0, before + 1, before)
+            high[lower] = low[upper] = sign * edge
+        value[children] = np.clip(value[children], low[children], high[children])
+        level = children
+    clipped = np.column_stack([1 - value, value]) if tree.value.shape[1] == 2 else value[:, None]
+    return replace(tree, value=np.where((value == tree.value[:, -1])[:, None], tree.value, clipped))
+
+
+def _last_keyed_branch(tree: Tree) -> Integers:
+    """The last branch of each split that values other than blanks take."""
+    last = np.zeros(len(tree), int)
+    np.maximum.at(last, np.repeat(np.arange(len(tree)), tree["n_keys"]), tree.key_branch)
+    return np.where(tree["by_category"], last, tree["n_keys"])
+
+
+def gains(tree: Tree, weight: Floats, mean: Floats, entropy: bool) -> Floats:
+    """Each split's contribution: the impurity that it removes, times its node's share of the rows."""
+    above = mean[tree.parent]
+    if entropy:
+        apart = mean * np.log2(np.where(mean > 0, mean, 1) / np.where(above > 0, above, 1))
+    else:
+        apart = (mean - above) ** 2
+    return np.maximum(tree.sum_of_children(weight * apart.sum(axis=1)) / (weight[0] or 1), 0)

@@ -1,0 +1,257 @@
+"""Every option, declared once. The panel, the flags, the checks and the reference page all come from here."""
+
+import math
+import numbers
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal
+
+import numpy as np
+
+from treegui.base.errors import TreeguiError, not_found
+from treegui.base.words import listing
+from treegui.table.categories import label_text, plain_label
+from treegui.table.filters import TESTS, Filter, parse_filter
+
+ALGORITHMS = {
+    "guided": "Guided tree",
+    "cart": "CART",
+    "id3": "ID3",
+    "c45": "C4.5",
+    "forest": "Random forest",
+    "boosting": "Gradient boosting",
+}
+SINGLE_TREES = ("guided", "cart", "id3", "c45")
+CLASSES_ONLY = ("id3", "c45")
+_NOT_BOOSTING = (*SINGLE_TREES, "forest")
+_DIRECTIONS = {"up": 1, "down": -1, 1: 1, -1: -1}
+
+
+@dataclass(frozen=True)
+class Spec:
+    """`unset` says in words what happens when the option is not given."""
+
+    label: str
+    type: Literal["choice", "count", "number", "flag", "text", "column", "columns", "filters", "directions"]
+    unset: str
+    help: str
+    choices: Mapping[str, str] = field(default_factory=dict)
+    low: float = 0
+    high: float = 2**30
+    algorithms: tuple[str, ...] = tuple(ALGORITHMS)
+
+
+def _option(default: Any, *declared: Any, **more: Any) -> Any:
+    return field(default=default, metadata={"spec": Spec(*declared, **more)})
+
+
+@dataclass(frozen=True)
+class Options:
+    algorithm: str = _option(
+        "guided", "Method", "choice", "guided",
+        "How the tree is found. A guided tree is the most accurate that you can still read. "
+        "A forest or boosting predicts better yet, but is hundreds of trees.",
+        ALGORITHMS,
+    )  # fmt: skip
+    task: str | None = _option(
+        None, "Predict as", "choice", "from the target",
+        "Whether the target's values are classes to tell apart or amounts to estimate.",
+        {"classification": "Classes", "regression": "A number"},
+    )  # fmt: skip
+    outcome: str | None = _option(
+        None, "Outcome of interest", "text", "yes, true or the highest; else the rarest",
+        "The class that you want to find. Rates, lift, the cut-off and directions refer to it.",
+    )  # fmt: skip
+    cutoff: float | None = _option(
+        None, "Cut-off", "number", "the likeliest class",
+        "Predict the outcome of interest whenever its probability is at least this.",
+        high=1,
+    )  # fmt: skip
+    columns: tuple[str, ...] | None = _option(
+        None, "Columns", "columns", "all but identifiers and free text",
+        "The columns that the tree may use, even those that look like identifiers.",
+    )  # fmt: skip
+    ignore: tuple[str, ...] = _option((), "Ignore", "columns", "none", "Columns that the tree must not use.")
+    where: tuple[Filter, ...] = _option(
+        (), "Filter", "filters", "all rows", "Conditions that the rows used must meet, such as 'year >= 2024'."
+    )
+    max_leaves: int | None = _option(
+        None, "Most leaves", "count", "16 for guided, else no limit",
+        "The most groups that the tree may end in. Fewer are easier to read; more can predict better.",
+        low=1,
+    )  # fmt: skip
+    max_depth: int | None = _option(
+        None, "Most levels", "count", "no limit", "The most questions that the tree may ask about any one row."
+    )
+    min_leaf: int | None = _option(
+        None, "Smallest leaf", "count", "the method's own",
+        "The fewest rows that a leaf may rest on. Raise it if the tree makes rules about a few odd rows.",
+        low=1,
+    )  # fmt: skip
+    balance: bool = _option(
+        False, "Balance classes", "flag", "off",
+        "Treat each class as equally important, so that a rare outcome is not ignored. "
+        "The rates shown stay those of the real rows.",
+    )  # fmt: skip
+    holdout: float | None = _option(
+        None, "Share held out", "number", "0.25 from 200 rows up, else 0",
+        "The share of rows that is hidden from training and kept to test the tree fairly. 0 trains on all.",
+        high=0.9,
+    )  # fmt: skip
+    holdout_by: str | None = _option(
+        None, "Hold out by", "column", "at random",
+        "Keep the rows of each group, such as a customer, together. With a date, test on the latest rows.",
+    )  # fmt: skip
+    weights: str | None = _option(
+        None, "Row weights", "column", "none", "A column that says how much each row counts, such as a survey weight."
+    )
+    monotonic: Mapping[str, int] | None = _option(
+        None, "Directions", "directions", "none",
+        "Columns for which a higher value may only raise, or only lower, the prediction.",
+        algorithms=("guided", "cart", "forest", "boosting"),
+    )  # fmt: skip
+    criterion: str | None = _option(
+        None, "Split measure", "choice", "the method's own",
+        "How a split's worth is measured. Gini and entropy seldom disagree; gain ratio distrusts many branches.",
+        {"gini": "Gini", "entropy": "Entropy", "gain-ratio": "Gain ratio", "squared-error": "Squared error"},
+        algorithms=_NOT_BOOSTING,
+    )  # fmt: skip
+    prune: str | None = _option(
+        None, "Pruning", "choice", "the method's own",
+        "How branches that only fit chance are removed. The size slider can always bring them back.",
+        {"none": "None", "contribution": "By contribution", "cost-complexity": "Cost-complexity",
+         "error-based": "Error-based"},
+        algorithms=SINGLE_TREES,
+    )  # fmt: skip
+    strength: float | None = _option(
+        None, "Pruning strength", "number", "0.1; by validation; 0.25",
+        "By contribution or cost-complexity, higher prunes more. Error-based takes a confidence: lower prunes more.",
+        high=math.inf, algorithms=SINGLE_TREES,
+    )  # fmt: skip
+    min_split: int | None = _option(
+        None, "Smallest to split", "count", "2", "A group with fewer rows than this is not split again.", low=2
+    )
+    min_gain: float | None = _option(
+        None, "Smallest gain", "number", "0",
+        "A split must lower its group's impurity by at least this much.",
+        high=math.inf, algorithms=_NOT_BOOSTING,
+    )  # fmt: skip
+    max_features: int | None = _option(
+        None, "Columns per split", "count", "all; some for ensembles",
+        "Consider only this many columns, drawn at random, at each split.",
+        low=1,
+    )  # fmt: skip
+    trees: int | None = _option(
+        None, "Trees", "count", "200 in a forest; up to 500 rounds",
+        "The size of a forest, or the most rounds of boosting. More is slower and a little better.",
+        low=1, high=10_000, algorithms=("forest", "boosting"),
+    )  # fmt: skip
+    rotate: bool = _option(
+        False, "Rotate numbers", "flag", "off",
+        "Split on blends of the numeric columns (principal components). It suits measurements that move together, "
+        "but the rules are harder to read.",
+    )  # fmt: skip
+    seed: int = _option(
+        0, "Seed", "count", "0", "Fixes all random choices. Try another to see how much is chance.", high=2**32 - 1
+    )
+    threads: int | None = _option(
+        None,
+        "Threads",
+        "count",
+        "all cores",
+        "How many processor cores to use. The tree is the same.",
+        low=1,
+        high=1024,
+    )
+
+    def __post_init__(self) -> None:
+        for name, spec in SPECS.items():
+            given = getattr(self, name)
+            value = DEFAULTS[name] if given is None else _checked(name, spec, given)
+            object.__setattr__(self, name, value)
+            harmless = value == DEFAULTS[name] or (name, value) == ("prune", "none")
+            if not harmless and self.algorithm not in spec.algorithms:
+                raise TreeguiError(f"{name} does not apply to {self.algorithm}, only to {listing(spec.algorithms)}.")
+        if self.strength is not None and self.pruning == "none":
+            raise TreeguiError("strength has no meaning without pruning. Choose a method with prune.")
+        if self.strength is not None and self.pruning == "error-based" and not 0 < self.strength <= 0.5:
+            raise TreeguiError("For error-based pruning, strength is a confidence above 0 and at most 0.5.")
+        if self.monotonic and self.rotate:
+            raise TreeguiError("monotonic cannot be combined with rotate, which blends the columns.")
+
+    @classmethod
+    def of(cls, given: Mapping[str, object]) -> "Options":
+        for name in given:
+            if name not in SPECS:
+                raise not_found("option", name, SPECS)
+        return cls(**given)  # type: ignore[arg-type]
+
+    def changed(self, **changes: Any) -> "Options":
+        """With these changes, and without the options that they leave meaningless."""
+        values = {name: getattr(self, name) for name in SPECS}
+        algorithm = changes.get("algorithm", self.algorithm)
+        stale = [name for name, spec in SPECS.items() if algorithm not in spec.algorithms]
+        if "algorithm" in changes or "prune" in changes:
+            stale.append("strength")
+        if "task" in changes:
+            stale += ["outcome", "cutoff", "balance", "criterion", "monotonic"]
+        return Options(**values | {name: DEFAULTS[name] for name in stale} | changes)
+
+    @property
+    def pruning(self) -> str:
+        usual = {"guided": "cost-complexity", "cart": "cost-complexity", "c45": "error-based"}
+        return self.prune or usual.get(self.algorithm, "none")
+
+    @property
+    def by_entropy(self) -> bool:
+        return self.criterion in ("entropy", "gain-ratio") if self.criterion else self.algorithm in CLASSES_ONLY
+
+    def given(self) -> dict[str, Any]:
+        """The options that differ from their defaults, in a form that JSON holds and `of` takes."""
+        given = {name: value for name in SPECS if (value := getattr(self, name)) != DEFAULTS[name]}
+        if self.where:
+            given["where"] = [(one.column, one.test, one.values) for one in self.where]
+        return given
+
+
+SPECS: dict[str, Spec] = {one.name: one.metadata["spec"] for one in fields(Options)}
+DEFAULTS: dict[str, Any] = {one.name: one.default for one in fields(Options)}
+
+
+def _checked(name: str, spec: Spec, value: Any) -> Any:
+    """The value in its one stored form."""
+    if spec.type == "choice":
+        if not isinstance(value, str) or value not in spec.choices:
+            raise TreeguiError(f"{name} cannot be {value!r}. Choose from: {', '.join(spec.choices)}.")
+        return value
+    if spec.type in ("count", "number"):
+        return _checked_number(name, spec, value)
+    if spec.type == "flag":
+        if not isinstance(value, bool | np.bool_ | int):
+            raise TreeguiError(f"{name} must be True or False, not {value!r}.")
+        return bool(value)
+    if spec.type == "columns":
+        return tuple(map(str, value if isinstance(value, Iterable) and not isinstance(value, str) else [value]))
+    if spec.type == "filters":
+        return _checked_filters(value)
+    if spec.type == "directions":
+        if not isinstance(value, Mapping) or not all(way in list(_DIRECTIONS) for way in value.values()):
+            raise TreeguiError(f"{name} must give each column 1 (up) or -1 (down), not {value!r}.")
+        return {str(column): _DIRECTIONS[way] for column, way in value.items()} or None
+    return label_text(plain_label(value))
+
+
+def _checked_number(name: str, spec: Spec, value: Any) -> float:
+    is_count = spec.type == "count"
+    is_number = isinstance(value, numbers.Real) and not isinstance(value, bool) and math.isfinite(value)
+    if not (is_number and spec.low <= value <= spec.high and (not is_count or value == int(value))):
+        limit = f"from {spec.low} to {spec.high:,}" if spec.high < 2**30 else f"of {spec.low} or more"
+        raise TreeguiError(f"{name} must be a {'whole number' if is_count else 'number'} {limit}, not {value!r}.")
+    return int(value) if is_count else float(value)
+
+
+def _checked_filters(value: Any) -> tuple[Filter, ...]:
+    if isinstance(value, Mapping):
+        value = [(name, "in" if isinstance(one, list | tuple | set) else "=", one) for name, one in value.items()]
+    single = not isinstance(value, list | tuple) or (len(value) > 1 and value[1] in (*TESTS, "=="))
+    return tuple(map(parse_filter, [value] if single else value))

@@ -1,0 +1,1 @@
+"""Metrics, and the division of rows for testing."""

@@ -1,0 +1,1 @@
+"""What a model is: nodes, conditions, routing, rules and the JSON form."""

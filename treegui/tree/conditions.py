@@ -1,0 +1,122 @@
+"""What a row must be like to reach a node, with the tests on one column merged into one range."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from treegui.base.words import listing
+from treegui.tree.features import Feature
+from treegui.tree.tree import Split, Tree
+
+
+@dataclass(frozen=True)
+class Condition:
+    """The values of one column that pass: `low <= x < high`, or the categories in `levels`.
+
+    `blank` and `unseen` say whether those pass too. Words mention blanks only where training met some.
+    """
+
+    low: float = -math.inf
+    high: float = math.inf
+    levels: frozenset[int] | None = None
+    blank: bool = True
+    unseen: bool = True
+    saw_blanks: bool = False
+
+    @property
+    def only_blank(self) -> bool:
+        return self.low >= self.high or (self.levels is not None and not self.levels and not self.unseen)
+
+    def narrowed(self, split: Split, branch: int, feature: Feature) -> "Condition":
+        """What passes both this and one branch of a split."""
+        merged = replace(
+            self, blank=self.blank and split.blank_branch == branch, saw_blanks=self.saw_blanks or split.saw_blanks
+        )
+        if split.branches is None:
+            edges = [-math.inf, *split.keys, math.inf, math.inf]
+            low, high = (edges[branch], edges[branch + 1]) if branch <= len(split.keys) else (math.inf, math.inf)
+            return replace(merged, low=max(self.low, low), high=min(self.high, high))
+        levels = frozenset(range(len(feature.levels))) if self.levels is None else self.levels
+        listed = {int(key) for key, to in zip(split.keys, split.branches, strict=True) if to == branch}
+        if branch == split.other_branch:
+            return replace(merged, levels=levels - (set(map(int, split.keys)) - listed))
+        return replace(merged, levels=levels & listed, unseen=False)
+
+    def test(self, feature: Feature, most: int | None = None) -> str:
+        """In words, without the column's name. Lists of categories are cut to about `most`."""
+        if self.only_blank or (self.levels is not None and not self.levels and self.blank):
+            return "is blank" if self.blank else "matches nothing"
+        if self.levels is not None:
+            words = self._levels_text(feature, self.levels, most)
+        else:
+            words = self._range_text(feature)
+        if not words:
+            return "is anything" if self.blank else "is not blank"
+        if not (self.blank and self.saw_blanks):
+            return words
+        return f"{words}, or blank" if " or " in words or " and " in words else f"{words} or blank"
+
+    def _range_text(self, feature: Feature) -> str:
+        above, below = ("on or after", "before") if feature.kind == "date" else ("≥", "<")
+        parts = [f"{word} {feature.text(edge)}" for word, edge in ((above, self.low), (below, self.high))
+                 if math.isfinite(edge)]  # fmt: skip
+        return " and ".join(parts)
+
+    def _levels_text(self, feature: Feature, levels: frozenset[int], most: int | None) -> str:
+        if len(levels) == len(feature.levels) and self.unseen and self.saw_blanks and not self.blank:
+            return ""
+        if not levels:
+            return "is another category"
+        return "is " + listing([feature.text(level) for level in sorted(levels)], "or", most)
+
+    def text(self, feature: Feature, most: int | None = None) -> str:
+        return f"{feature.name} {self.test(feature, most)}"
+
+
+Rule = dict[int, Condition]
+
+
+def _extended(rule: Rule, split: Split, branch: int, features: Sequence[Feature]) -> Rule:
+    narrowed = rule.get(split.feature, Condition()).narrowed(split, branch, features[split.feature])
+    return {**rule, split.feature: narrowed}
+
+
+def rule_of(tree: Tree, node: int, features: Sequence[Feature]) -> Rule:
+    rule: Rule = {}
+    for parent, branch in zip(tree.path(node), tree.branches_to(node), strict=False):
+        rule = _extended(rule, tree.split(parent), branch, features)
+    return rule
+
+
+def all_rules(tree: Tree, features: Sequence[Feature]) -> Iterator[tuple[int, Rule]]:
+    """Every node with its rule, in reading order."""
+    pending: list[tuple[int, Rule]] = [(0, {})]
+    while pending:
+        node, rule = pending.pop()
+        yield node, rule
+        if children := tree.children(node):
+            split = tree.split(node)
+            pending += [(child, _extended(rule, split, child - children[0], features)) for child in children[::-1]]
+
+
+def leaf_rules(tree: Tree, features: Sequence[Feature]) -> list[tuple[int, Rule]]:
+    return [(node, rule) for node, rule in all_rules(tree, features) if tree.is_leaf[node]]
+
+
+def branch_condition(tree: Tree, node: int, features: Sequence[Feature]) -> tuple[Feature, Condition]:
+    """The test on the branch into a node. Of categories, it lists only those that can get that far."""
+    parent = int(tree.parent[node])
+    split = tree.split(parent)
+    feature, condition = features[split.feature], Condition()
+    if split.branches is not None:
+        for above, branch in zip(tree.path(parent), tree.branches_to(parent), strict=False):
+            if tree["feature"][above] == split.feature:
+                condition = condition.narrowed(tree.split(above), branch, feature)
+    condition = condition.narrowed(split, node - int(tree.first_child[parent]), feature)
+    return feature, replace(condition, saw_blanks=split.saw_blanks)
+
+
+def rule_text(rule: Rule, features: Sequence[Feature], most: int | None = None) -> str:
+    parts = [condition.text(features[feature], most) for feature, condition in rule.items()]
+    grouped = [f"({part})" if " or " in part and len(parts) > 1 else part for part in parts]
+    return " and ".join(grouped) or "All rows"

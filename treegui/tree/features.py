@@ -1,0 +1,126 @@
+"""What a model knows of each input, and how it turns a column into numbers to route."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from treegui.base.arrays import Floats
+from treegui.base.errors import TreeguiError
+from treegui.base.words import exact, find_name, fold, listing
+from treegui.table.categories import Label, categories_of, label_key, label_text
+from treegui.table.columns import as_kind
+from treegui.table.kinds import as_floats, date_text, kind_of
+from treegui.tree.kernels import UNSEEN
+
+
+@dataclass(frozen=True)
+class Term:
+    """`(column - centre) * weight`, or nothing where the column is blank. `loading` is its part in the whole."""
+
+    source: "Feature"
+    centre: float
+    weight: float
+    loading: float
+
+
+@dataclass(frozen=True, eq=False)
+class Feature:
+    """A column, or a component: the sum of its `terms`, in order.
+
+    Encoded, a blank is NaN, a date is seconds since 1970, and a category is its place among `levels`.
+    """
+
+    name: str
+    kind: Literal["number", "date", "category", "component"]
+    notation: str | None = None
+    levels: tuple[Label, ...] = ()
+    ordered: bool = False
+    spellings: Mapping[str, list[str]] = field(default_factory=dict)
+    terms: tuple[Term, ...] = ()
+
+    @property
+    def sources(self) -> list["Feature"]:
+        """The columns that it is read from."""
+        return [term.source for term in self.terms] or [self]
+
+    def spelt(self, level: int) -> list[str]:
+        """Every way in which a category was typed in training."""
+        text = label_text(self.levels[level])
+        return list(dict.fromkeys([text, *self.spellings.get(text, [])]))
+
+    def text(self, value: float) -> str:
+        """An encoded value, in full."""
+        if np.isnan(value):
+            return "blank"
+        if self.kind == "category":
+            return label_text(self.levels[int(value)]) if value != UNSEEN else "another category"
+        return date_text(value) if self.kind == "date" else exact(value)
+
+    def recipe(self, most: int = 3) -> str:
+        """What a component is mostly made of, in standardised columns."""
+        terms = sorted(self.terms, key=lambda term: -abs(term.loading))
+        parts = [f"{'−' if term.loading < 0 else '+'} {abs(term.loading):.2f} {term.source.name}" for term in terms]
+        return " ".join(parts[:most] + ["+ …"] * (len(parts) > most)).removeprefix("+ ")
+
+    def encode(self, frame: pd.DataFrame) -> Floats:
+        if self.kind == "component":
+            return self.combine([term.source.encode(frame) for term in self.terms])
+        return self.encode_column(frame[self.name if self.name in frame else find_name(self.name, frame.columns)])
+
+    def from_sources(self, sources: Mapping[str, Floats]) -> Floats:
+        """From the encoded values of the columns that it is read from."""
+        return self.combine([sources[term.source.name] for term in self.terms]) if self.terms else sources[self.name]
+
+    def combine(self, sources: list[Floats]) -> Floats:
+        total = np.zeros(len(sources[0]))
+        for term, values in zip(self.terms, sources, strict=True):
+            total += np.where(np.isnan(values), 0.0, (values - term.centre) * term.weight)
+        return total
+
+    def encode_column(self, column: pd.Series) -> Floats:
+        if self.kind == "category":
+            found = categories_of(column)
+            return np.array([*map(self.code_of, found.labels), np.nan])[found.codes]
+        kind: Literal["number", "date"] = "date" if self.kind == "date" else "number"
+        if kind_of(column) == kind:
+            return as_floats(column)
+        return as_floats(as_kind(column, kind, self.notation))
+
+    def code_of(self, label: Label) -> float:
+        """By text, or failing that by number: a spreadsheet turns the code 007 into 7."""
+        code = self._codes.get(label_key(label))
+        if code is None and (number := _number(label)) is not None:
+            code = self.codes_by_number.get(number)
+        return UNSEEN if code is None else code
+
+    @cached_property
+    def _codes(self) -> dict[str, float]:
+        return {fold(text): float(code) for code in range(len(self.levels)) for text in self.spelt(code)}
+
+    @cached_property
+    def codes_by_number(self) -> dict[float, float]:
+        codes: dict[float, float] = {}
+        for code, level in enumerate(self.levels):
+            if (number := _number(level)) is not None:
+                codes[number] = UNSEEN if number in codes else float(code)
+        return codes
+
+
+def _number(label: Label) -> float | None:
+    try:
+        number = float(label)
+    except (ValueError, OverflowError):
+        return None
+    return number if abs(number) < 1e15 else None
+
+
+def require_columns(features: list[Feature], names: list[str]) -> None:
+    present = {fold(name) for name in names}
+    needed = dict.fromkeys(source.name for feature in features for source in feature.sources)
+    if missing := [repr(name) for name in needed if fold(name) not in present]:
+        columns = "columns" if len(missing) > 1 else "column"
+        raise TreeguiError(f"The model needs the {columns} {listing(missing, most=8)}, which the table does not have.")

@@ -1,0 +1,242 @@
+"""The model as JSON: versioned, flat and readable. resources/model.schema.json describes it."""
+
+import json
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from treegui.base.errors import TreeguiError
+from treegui.base.files import reading
+from treegui.tree.features import Feature, Term
+from treegui.tree.predictor import Predictor
+from treegui.tree.targets import Target
+from treegui.tree.tree import Mark, Split, Tree
+
+FORMAT, VERSION = "treegui-model", 1
+Json = dict[str, Any]
+
+
+def to_document(model: Predictor, whole: bool = False) -> Json:
+    """`whole` keeps what only further work needs: unused columns, pruning strengths and hand marks."""
+    features = model.features if whole else [model.features[index] for index in model.used_features]
+    return {
+        "format": FORMAT,
+        "version": VERSION,
+        "algorithm": model.algorithm,
+        "targets": [_target_document(target) for target in model.targets],
+        "columns": [_feature_document(feature) for feature in features],
+        **({"base": list(model.base)} if model.base else {}),
+        "trees": [list(_node_documents(tree, model.features, whole)) for tree in model.trees],
+    }
+
+
+def to_json(model: Predictor) -> str:
+    """One line for each target, column and node."""
+
+    def line(value: object) -> str:
+        return json.dumps(value, ensure_ascii=False, allow_nan=False)
+
+    def block(lines: list[str], indent: str) -> str:
+        return "[\n" + ",\n".join(f"{indent}  {one}" for one in lines) + f"\n{indent}]" if lines else "[]"
+
+    entries = []
+    for key, value in to_document(model).items():
+        if key == "trees":
+            text = block([block([line(node) for node in tree], "    ") for tree in value], "  ")
+        else:
+            text = block([line(one) for one in value], "  ") if key in ("targets", "columns") else line(value)
+        entries.append(f"  {line(key)}: {text}")
+    return "{\n" + ",\n".join(entries) + "\n}\n"
+
+
+def _filled(**entries: Any) -> Json:
+    return {key: value for key, value in entries.items() if value is not None and value is not False and value != []}
+
+
+def _target_document(target: Target) -> Json:
+    return _filled(
+        name=target.name,
+        classes=list(target.classes),
+        class_weights=list(target.class_weights),
+        cutoff=target.cutoff,
+        notation=target.notation,
+        focused=target.focused,
+    ) | ({"outcome": target.classes[target.outcome]} if target.classes else {})
+
+
+def _feature_document(feature: Feature) -> Json:
+    return _filled(
+        name=feature.name,
+        kind=feature.kind,
+        notation=feature.notation,
+        categories=list(feature.levels),
+        ordered=feature.ordered,
+        spellings=dict(feature.spellings) or None,
+        terms=[
+            _filled(column=one.source.name, notation=one.source.notation)
+            | {"centre": one.centre, "weight": one.weight, "loading": one.loading}
+            for one in feature.terms
+        ],
+    )
+
+
+def _node_documents(tree: Tree, features: tuple[Feature, ...], whole: bool) -> Iterator[Json]:
+    rows, weights, marks, strengths = (tree[field].tolist() for field in ("rows", "weight", "marks", "strength"))
+    values, means, variances = tree.value.tolist(), tree.mean.tolist(), tree.variance.tolist()
+    for node in range(len(tree)):
+        children = list(tree.children(node))
+        split = tree.split(node) if children else None
+        kept = Mark(marks[node]) if whole else Mark(marks[node]) & (Mark.EDITED | Mark.LOCKED)
+        yield _filled(
+            id=node,
+            name=tree.names.get(node),
+            split=split and _split_document(split, features[split.feature]),
+            children=children,
+            rows=rows[node],
+            weight=weights[node] if weights[node] != rows[node] else None,
+            value=values[node],
+            observed=means[node] if means[node] != values[node] else None,
+            variance=variances[node],
+            marks=[str(mark.name).lower() for mark in kept],
+            strength=strengths[node] if whole and children else None,
+        )
+
+
+def _split_document(split: Split, feature: Feature) -> Json:
+    test: Json
+    if split.branches is None:
+        test = {"cuts": [feature.text(cut) if feature.kind == "date" else cut for cut in split.keys]}
+    else:
+        test = {"groups": [[] for _ in range(split.n_children)], "other": split.other_branch}
+        for code, branch in zip(split.keys, split.branches, strict=True):
+            test["groups"][branch].append(feature.levels[int(code)])
+    return {"column": feature.name, **test, "blank": split.blank_branch, **_filled(saw_blanks=split.saw_blanks)}
+
+
+def read_model(path: Path) -> Predictor:
+    with reading(path):
+        data = path.read_bytes()
+    with undamaged(path.name, "model"):
+        document = json.loads(data)
+        check_format(document, path.name, FORMAT, VERSION)
+        return from_document(document)
+
+
+@contextmanager
+def undamaged(name: str, what: str) -> Iterator[None]:
+    """Any flaw met while reading a stored file means that it is damaged."""
+    try:
+        yield
+    except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError) as error:
+        flaw = "it is not valid JSON" if isinstance(error, json.JSONDecodeError | UnicodeError) else str(error)
+        flaw = f"{flaw} is missing" if isinstance(error, KeyError) else flaw
+        raise TreeguiError(f"{name} is damaged, or is not a treegui {what}: {flaw}.") from None
+
+
+def check_format(document: Any, name: str, format_name: str, version: int) -> None:
+    _require(isinstance(document, dict) and document.get("format") == format_name, "it does not say that it is one")
+    if document["version"] > version:
+        raise TreeguiError(f"{name} was saved by a newer version of treegui. Update treegui to open it.")
+    _require(document["version"] == version, "its version is unknown")
+
+
+def _require(sound: object, flaw: str) -> None:
+    if not sound:
+        raise ValueError(flaw)
+
+
+def from_document(document: Json) -> Predictor:
+    features = tuple(_feature(one) for one in document["columns"])
+    targets = tuple(_target(one) for one in document["targets"])
+    base = tuple(map(_finite, document.get("base", ())))
+    width = 1 if base else sum(target.width for target in targets)
+    trees = tuple(_tree(nodes, features, width) for nodes in document["trees"])
+    model = Predictor(features, targets, trees, str(document["algorithm"]), base)
+    _require(targets and trees and (model.is_ensemble or len(trees) == 1), "it has no target, or no single tree")
+    scores = (model.target.width if model.target.width > 2 else 1) if model.algorithm == "boosting" else 0
+    _require(len(base) == scores, "its base scores do not match its target")
+    return model
+
+
+def _finite(value: Any) -> float:
+    _require(isinstance(value, int | float) and math.isfinite(value), f"{value!r} is not a number")
+    return float(value)
+
+
+def _labels(values: Any) -> tuple[Any, ...]:
+    sound = isinstance(values, list) and all(isinstance(value, str | int | float) for value in values)
+    _require(sound, "its categories are not a list of values")
+    return tuple(values)
+
+
+def _target(document: Json) -> Target:
+    classes, weights = _labels(document.get("classes", [])), tuple(map(_finite, document.get("class_weights", ())))
+    _require(len(weights) in (0, len(classes)), "its class weights do not match its classes")
+    outcome = classes.index(document["outcome"]) if classes else 0
+    cutoff = _finite(document["cutoff"]) if "cutoff" in document else None
+    focused = bool(document.get("focused"))
+    return Target(str(document["name"]), classes, weights, outcome, cutoff, document.get("notation"), focused)
+
+
+def _feature(document: Json) -> Feature:
+    terms = tuple(
+        Term(
+            Feature(str(term["column"]), "number", term.get("notation")),
+            *(_finite(term[key]) for key in ("centre", "weight", "loading")),
+        )
+        for term in document.get("terms", ())
+    )
+    kind = document["kind"]
+    _require(kind in (["component"] if terms else ["number", "date", "category"]), f"{kind!r} is no kind of column")
+    _require(document.get("notation") in (None, ".", ",", "day-first", "month-first"), "a notation is unknown")
+    spellings = {label: list(map(str, others)) for label, others in document.get("spellings", {}).items()}
+    levels = _labels(document.get("categories", []))
+    ordered = bool(document.get("ordered"))
+    return Feature(str(document["name"]), kind, document.get("notation"), levels, ordered, spellings, terms)
+
+
+def _tree(nodes: list[Json], features: tuple[Feature, ...], width: int) -> Tree:
+    places = {feature.name: place for place, feature in enumerate(features)}
+    tree = Tree.of([_split(node["split"], features, places) if "split" in node else None for node in nodes])
+    linked = all(node.get("children", []) == list(tree.children(place)) for place, node in enumerate(nodes))
+    rooted = len(tree.parent) == len(tree) and (tree.parent[1:] < np.arange(1, len(tree))).all()
+    _require(linked and rooted, "its nodes do not form a tree")
+    value = np.array([node["value"] for node in nodes], float)
+    mean = np.array([node.get("observed", node["value"]) for node in nodes], float)
+    variance = np.array([node.get("variance", []) for node in nodes], float)
+    shaped = value.shape == mean.shape == (len(tree), width) and variance.shape in ((len(tree), 0), value.shape)
+    _require(shaped and np.isfinite([value, mean]).all(), "its values do not match its target")
+    names = {place: str(node["name"]) for place, node in enumerate(nodes) if "name" in node}
+    return replace(tree, mean=mean, variance=variance, value=value, names=names).having(
+        rows=[_finite(node["rows"]) for node in nodes],
+        weight=[_finite(node.get("weight", node["rows"])) for node in nodes],
+        marks=[sum({Mark[mark.upper()] for mark in node.get("marks", ())}) for node in nodes],
+        strength=[_finite(node.get("strength", 0)) for node in nodes],
+    )
+
+
+def _split(document: Json, features: tuple[Feature, ...], places: dict[str, int]) -> Split:
+    place = places[document["column"]]
+    feature = features[place]
+    split = Split(place, blank_branch=document["blank"], saw_blanks=bool(document.get("saw_blanks")))
+    if feature.kind == "category":
+        pairs = sorted((feature.code_of(one), at) for at, group in enumerate(document["groups"]) for one in group)
+        keys, branches = tuple(key for key, _ in pairs), tuple(branch for _, branch in pairs)
+        _require(min(keys, default=0) >= 0, "a split names an unknown category")
+        split = replace(split, keys=keys, branches=branches, other_branch=document["other"])
+    elif feature.kind == "date":
+        split = replace(split, keys=tuple(int(np.datetime64(cut, "us").astype(int)) / 1e6 for cut in document["cuts"]))
+    else:
+        split = replace(split, keys=tuple(map(_finite, document["cuts"])))
+    _require(list(split.keys) == sorted(set(split.keys)), "a split's cuts or categories are out of order")
+    most = len(document["groups"]) if feature.kind == "category" else len(split.keys) + 2
+    ends = (split.blank_branch, split.other_branch)
+    _require(
+        all(isinstance(end, int) and 0 <= end < min(most, split.n_children) for end in ends), "a branch is missing"
+    )
+    return split

@@ -1,0 +1,120 @@
+"""A finished model: compact trees, with all that is needed to score raw rows."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from treegui.base.arrays import Floats, Integers
+from treegui.base.progress import Progress
+from treegui.base.threads import parallel
+from treegui.table.kinds import with_text_names
+from treegui.tree.features import Feature, require_columns
+from treegui.tree.routing import Columns, Router, block_of, route, spans
+from treegui.tree.targets import Target, outputs
+from treegui.tree.tree import Tree
+
+
+@dataclass(frozen=True, eq=False)
+class Predictor:
+    """One tree, the mean of a forest's, or boosting's sum.
+
+    Boosting starts from `base`, which has a score for each class, or just one for a number or two classes.
+    Its trees take turns adding to those scores.
+    """
+
+    features: tuple[Feature, ...]
+    targets: tuple[Target, ...]
+    trees: tuple[Tree, ...]
+    algorithm: str
+    base: tuple[float, ...] = ()
+
+    @property
+    def is_ensemble(self) -> bool:
+        return self.algorithm in ("forest", "boosting")
+
+    @property
+    def tree(self) -> Tree:
+        return self.trees[0]
+
+    @property
+    def target(self) -> Target:
+        return self.targets[0]
+
+    @cached_property
+    def outputs(self) -> list[slice]:
+        return outputs(self.targets)
+
+    @cached_property
+    def n_leaves(self) -> int:
+        return sum(tree.n_leaves for tree in self.trees)
+
+    @cached_property
+    def used_features(self) -> Integers:
+        return np.unique(np.concatenate([tree.used_features for tree in self.trees]))
+
+    @cached_property
+    def sources(self) -> list[Feature]:
+        """The columns that scoring reads."""
+        used = (source for feature in self.used_features for source in self.features[feature].sources)
+        return list({source.name: source for source in used}.values())
+
+    def member(self, index: int) -> "Predictor":
+        """One tree of an ensemble, to be read on its own."""
+        if not self.is_ensemble:
+            return self
+        targets = self.targets
+        if self.base:
+            names = self.target.class_names
+            about = f"score of {names[index % len(names) if len(names) > 2 else -1]}" if names else self.target.name
+            targets = (Target(f"change in {about}"),)
+        return replace(self, targets=targets, trees=(self.trees[index],), algorithm="member", base=())
+
+    def encode(self, frame: pd.DataFrame) -> dict[int, Floats]:
+        frame = with_text_names(frame)
+        require_columns(self.sources, frame.columns.tolist())
+        return {feature: self.features[feature].encode(frame) for feature in self.used_features.tolist()}
+
+    def values(self, columns: Columns, rows: int | Integers, progress: Progress | None = None) -> Floats:
+        """Probabilities and numbers for the given rows, or the first so many."""
+        if not self.is_ensemble:
+            return self.tree.value.take(route(self.tree, columns, rows).leaves, axis=0)
+        progress = progress or Progress()
+        routers = [Router(tree, self.used_features) for tree in self.trees]
+
+        def values_of(span: slice) -> Floats:
+            block = block_of(columns, self.used_features, span if isinstance(rows, int) else rows[span])
+            total = np.zeros((block.shape[1], len(self.base) or self.tree.value.shape[1]))
+            for index, router in enumerate(routers):
+                progress.check()
+                into = total[:, index % len(self.base), None] if self.base else total
+                into += router.tree.value.take(router.route(block).leaves, axis=0)
+            return from_scores(total + self.base, self.target) if self.base else total / len(routers)
+
+        return np.concatenate(parallel(values_of, spans(rows if isinstance(rows, int) else len(rows), 8)))
+
+    def predictions(self, values: Floats) -> list[pd.Series]:
+        return [target.predictions(values[:, part]) for target, part in zip(self.targets, self.outputs, strict=True)]
+
+    def predict(self, columns: Columns, rows: int) -> list[pd.Series]:
+        if self.is_ensemble:
+            return self.predictions(self.values(columns, rows))
+        leaves = route(self.tree, columns, rows).leaves
+        return [pd.Series(one.array.take(leaves), name=one.name, dtype=one.dtype) for one in self.node_predictions]
+
+    @cached_property
+    def node_predictions(self) -> list[pd.Series]:
+        """For each target, what every node of the tree predicts."""
+        return self.predictions(self.tree.value)
+
+
+def from_scores(scores: Floats, target: Target) -> Floats:
+    """Boosting's scores as probabilities, where the target has classes."""
+    if not target.classes:
+        return scores
+    if len(target.classes) == 2:
+        second = 0.5 + 0.5 * np.tanh(scores / 2)
+        return np.hstack([1 - second, second])
+    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+    return np.asarray(odds / odds.sum(axis=1, keepdims=True))
