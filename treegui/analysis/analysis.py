@@ -1,0 +1,129 @@
+"""The analysis is a value. Every change gives a new one, which shares the table with the old."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from treegui.base.arrays import Floats, Integers, Mask
+from treegui.base.errors import TreeguiError
+from treegui.learn import pruning
+from treegui.learn.figures import Tally, tally
+from treegui.learn.fit import Fit
+from treegui.learn.options import Options
+from treegui.learn.problem import Problem
+from treegui.learn.setup import Setup
+from treegui.scoring.metrics import ClassScores, NumberScores, Scores
+from treegui.table.read import Table
+from treegui.tree.predictor import Predictor
+from treegui.tree.routing import route
+from treegui.tree.tree import Tree
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    """A table, a model, or both. With both, `setup` ties the model to the table's rows.
+
+    `optimistic` says why the held-out rows may no longer be a fair test, if they may not.
+    """
+
+    table: Table | None = None
+    targets: tuple[str, ...] = ()
+    options: Options = field(default_factory=Options)
+    fit: Fit | None = None
+    setup: Setup | None = None
+    optimistic: str = ""
+
+    @cached_property
+    def model(self) -> Predictor:
+        """As pruned. Everything that is shown, scored or exported comes from this."""
+        return self.trained.pruned()
+
+    @property
+    def trained(self) -> Fit:
+        if self.fit is None:
+            raise TreeguiError("There is no tree yet. Choose a column to predict.")
+        return self.fit
+
+    @property
+    def tied(self) -> Setup:
+        if self.setup is None:
+            raise TreeguiError(
+                "This needs the rows of a table. Give the model one with File ▸ Switch to Another Table."
+            )
+        return self.setup
+
+    @property
+    def problem(self) -> Problem:
+        return self.tied.problem
+
+    @property
+    def has_tree(self) -> bool:
+        return self.fit is not None and not self.fit.grown.is_ensemble
+
+    @property
+    def grown(self) -> Tree:
+        return self.trained.grown.tree
+
+    @cached_property
+    def _collapsed(self) -> Mask:
+        return pruning.collapsed_at(self.grown, self.trained.level)
+
+    @cached_property
+    def shown(self) -> Integers:
+        """The grown tree's node for each of the model's."""
+        return np.flatnonzero(self.grown.visible(self._collapsed))
+
+    @cached_property
+    def folded(self) -> Mask:
+        """The model's leaves that have more below them."""
+        return self._collapsed[self.shown]
+
+    @cached_property
+    def sizes(self) -> tuple[Floats, Integers]:
+        """The steps of the size slider, smallest tree first: their levels and their leaves."""
+        levels, leaves = pruning.steps(self.grown)
+        return levels[::-1], leaves[::-1]
+
+    @cached_property
+    def leaves(self) -> Integers:
+        """The leaf of each of the table's rows."""
+        return route(self.model.tree, self.problem.columns, len(self.problem.truth[0])).leaves
+
+    def reaching(self, node: int, rows: Integers) -> Integers:
+        return rows[self.model.tree.under(node)[self.leaves[rows]]] if node else rows
+
+    @cached_property
+    def held_tally(self) -> Tally:
+        held = self.problem.on(self.tied.held_out)
+        return tally(self.model.tree, held, self.leaves[held.rows], held.weights)
+
+    @cached_property
+    def training_scores(self) -> list[Scores]:
+        return self._scores(self.problem)
+
+    @cached_property
+    def held_scores(self) -> list[Scores]:
+        """For each target. Empty where no rows are held out."""
+        return self._scores(self.problem.on(self.tied.held_out)) if len(self.tied.held_out) else []
+
+    def _scores(self, tested: Problem) -> list[Scores]:
+        if self.model.is_ensemble:
+            return scores_of(tested, self.problem, self.model.values(tested.columns, tested.rows))
+        return scores_of(tested, self.problem, self.model.tree.value, self.leaves[tested.rows])
+
+
+def scores_of(tested: Problem, trained: Problem, values: Floats, places: Integers | None = None) -> list[Scores]:
+    """For each target. `values` has a row for each tested row, or `places` says which row of it each takes."""
+    weights = np.ones(len(tested.rows)) if tested.weights is None else tested.weights
+    found: list[Scores] = []
+    for target, truth, part, guess in zip(tested.targets, tested.truth, tested.outputs, trained.guesses, strict=True):
+        own = values[:, part]
+        decided = target.decide(own) if target.classes else own[:, 0]
+        if places is not None:
+            own, decided = own.take(places, axis=0), decided.take(places)
+        if target.classes:
+            found.append(ClassScores(truth[tested.rows].astype(int), decided, own, weights, target.outcome, int(guess)))
+        else:
+            found.append(NumberScores(truth[tested.rows], decided, weights, guess))
+    return found

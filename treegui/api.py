@@ -1,0 +1,139 @@
+"""The public names."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from treegui.base.errors import TreeguiError
+from treegui.base.files import PathLike, write_text
+from treegui.base.progress import Progress
+from treegui.export.text import rules_text, tree_text
+from treegui.learn.learners import learn
+from treegui.learn.options import Options
+from treegui.learn.setup import set_up
+from treegui.table.choices import Kind, ReadChoices
+from treegui.table.kinds import with_text_names
+from treegui.table.read import open_table
+from treegui.tree.json_form import read_model, to_json
+from treegui.tree.predictor import Predictor
+
+EXPORT_ENDINGS = (".png", ".svg", ".pdf", ".json", ".txt", ".xlsx", ".sql", ".py", ".dot")
+
+
+def read_table(
+    path: PathLike,
+    sheet: str | None = None,
+    *,
+    encoding: str | None = None,
+    separator: str | None = None,
+    header_row: int | None = None,
+    decimal: str | None = None,
+    date_order: str | None = None,
+    kinds: Mapping[str, Kind] | None = None,
+    orders: Mapping[str, Sequence[str]] | None = None,
+) -> pd.DataFrame:
+    """A spreadsheet as a DataFrame with typed columns. `attrs["notes"]` lists what was skipped or unreadable."""
+    choices = ReadChoices(sheet, encoding, separator, header_row, decimal, date_order, kinds or {}, orders or {})
+    table = open_table(Path(path), choices)
+    table.frame.attrs["notes"] = list(table.notes)
+    return table.frame
+
+
+def train(frame: pd.DataFrame, target: Hashable | Sequence[Hashable], **options: Any) -> "Model":
+    """Learn to predict one column, or a list of them, from the others."""
+    targets = target if isinstance(target, list | tuple | pd.Index) else [target]
+    chosen, progress = Options.of(options), Progress()
+    setup = set_up(with_text_names(frame), [str(name) for name in targets], chosen, progress)
+    return Model(learn(setup.problem, chosen, progress).pruned())
+
+
+def load(path: PathLike) -> "Model":
+    return Model(read_model(Path(path)))
+
+
+class Model:
+    """A trained tree, forest or boosted ensemble."""
+
+    def __init__(self, predictor: Predictor) -> None:
+        self._predictor = predictor
+
+    def __repr__(self) -> str:
+        targets = ", ".join(target.name for target in self._predictor.targets)
+        return f"<treegui.Model: {self._predictor.algorithm} for {targets}, {self.n_leaves:,} leaves>"
+
+    @property
+    def n_leaves(self) -> int:
+        return self._predictor.n_leaves
+
+    def predict(self, frame: pd.DataFrame) -> pd.Series | pd.DataFrame:
+        """A prediction for each row, in a column for each target if there are several."""
+        columns = self._predictor.predict(self._predictor.encode(frame), len(frame))
+        return (columns[0] if len(columns) == 1 else pd.concat(columns, axis=1)).set_axis(frame.index)
+
+    def predict_proba(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """A column for each class. With several targets, the columns are pairs of target and class."""
+        model = self._predictor
+        if not any(target.classes for target in model.targets):
+            raise TreeguiError(f"{model.target.name!r} is a number, so it has no class probabilities. Use predict.")
+        values = model.values(model.encode(frame), len(frame))
+        parts = {
+            target.name: pd.DataFrame(values[:, part], frame.index, list(target.classes), copy=False)
+            for target, part in zip(model.targets, model.outputs, strict=True)
+            if target.classes
+        }
+        return parts[model.target.name] if len(model.targets) == 1 else pd.concat(parts, axis=1)
+
+    def to_text(self) -> str:
+        return tree_text(self._predictor)
+
+    def save(self, path: PathLike) -> None:
+        write_text(path, to_json(self._predictor))
+
+    def export(
+        self,
+        path: PathLike,
+        *,
+        table: str = "data",
+        dialect: str = "standard",
+        size: tuple[int, int] | None = None,
+        sideways: bool = False,
+        member: int = 1,
+    ) -> None:
+        """Write the format that the ending names.
+
+        `table` and `dialect` are for SQL. The rest are for pictures: the size in pixels, whether the tree runs
+        left to right, and which tree of an ensemble to draw.
+        """
+        model, ending = self._predictor, Path(path).suffix.lower()
+        if not 1 <= member <= len(model.trees):
+            raise TreeguiError(f"member must be from 1 to {len(model.trees):,}.")
+        # Each format's library is loaded only when it is asked for.
+        if ending in (".png", ".svg", ".pdf"):
+            from treegui.render.pictures import save_picture
+            from treegui.render.tree_picture import TreePicture
+
+            save_picture(TreePicture(model.member(member - 1), sideways), path, size)
+        elif ending == ".xlsx":
+            from treegui.export.workbook import write_workbook
+
+            write_workbook(model, path)
+        elif ending == ".sql":
+            from treegui.export.sql import to_sql
+
+            write_text(path, to_sql(model, table, dialect))
+        elif ending == ".py":
+            from treegui.export.python import to_python
+
+            write_text(path, to_python(model))
+        elif ending == ".dot":
+            from treegui.export.dot import to_dot
+
+            write_text(path, to_dot(model.member(member - 1)))
+        elif ending == ".txt":
+            write_text(path, f"{tree_text(model)}\n\n{rules_text(model)}".rstrip() + "\n")
+        elif ending == ".json":
+            self.save(path)
+        else:
+            raise TreeguiError(f"Cannot export to {Path(path).name}. Use one of: {', '.join(EXPORT_ENDINGS)}.")

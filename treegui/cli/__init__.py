@@ -1,0 +1,44 @@
+"""The `treegui` command. With no subcommand it opens the window, and loads nothing else first."""
+
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from treegui.base.errors import TreeguiError
+
+COMMANDS = ("inspect", "train", "predict", "export")
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    given = list(sys.argv[1:] if arguments is None else arguments)
+    try:
+        if len(given) < 2 and not any(word in COMMANDS or word.startswith("-") for word in given):
+            return _open_window(Path(given[0]) if given else None)
+        from treegui.cli.commands import run
+
+        run(given)
+    except TreeguiError as error:
+        print(f"treegui: {error}", file=sys.stderr)
+        return 1
+    except MemoryError:
+        print("treegui: There is not enough memory. Use fewer rows or columns.", file=sys.stderr)
+        return 1
+    except BrokenPipeError:  # The reader has seen enough, as `head` does.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+def _open_window(path: Path | None) -> int:
+    advice = "To work without a window, run: treegui train FILE --target COLUMN"
+    if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
+        raise TreeguiError(f"There is no display to open the window on.\n{advice}")
+    try:
+        from treegui.gui.launch import launch
+    except ImportError as error:
+        raise TreeguiError(
+            f"Qt cannot start: {error}. The README lists the libraries that it needs.\n{advice}"
+        ) from None
+    return launch(path, advice)

@@ -1,0 +1,116 @@
+"""inspect, train, predict and export."""
+
+import io
+import json
+import sys
+from argparse import Namespace
+from collections.abc import Sequence
+from pathlib import Path
+
+from treegui.analysis import evaluation, verdict
+from treegui.analysis.analysis import Analysis
+from treegui.analysis.cautions import cautions
+from treegui.analysis.project import PROJECT_ENDING, load_project, model_alone, save_project
+from treegui.analysis.training import trained
+from treegui.api import Model
+from treegui.base.errors import TreeguiError
+from treegui.base.files import same_file
+from treegui.base.progress import Progress
+from treegui.base.words import count, one_line
+from treegui.cli.flags import listed, options_of, parser, read_choices
+from treegui.export.scoring import score_file
+from treegui.export.tables import as_it_came, check_ending, lines_of, write_scored
+from treegui.export.text import tree_text
+from treegui.table.read import open_table
+from treegui.table.summary import summarise
+
+
+def run(arguments: Sequence[str]) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    given = parser().parse_args(arguments)
+    {"inspect": _inspect, "train": _train, "predict": _predict, "export": _export}[given.command](given)
+
+
+def _inspect(given: Namespace) -> None:
+    table = open_table(given.file, read_choices(given))
+    columns = [summarise(column) for _, column in table.frame.items()]
+    if given.json:
+        about = [{"name": one.name, "kind": one.kind, "blanks": one.blanks} for one in columns]
+        print(json.dumps({"rows": len(table.frame), "columns": about}))
+        return
+    found = table.found
+    how = {
+        "sheet": found.sheet,
+        "encoding": found.encoding,
+        "separator": found.separator,
+        "header row": found.header_row,
+    }
+    print(f"{table.name}: {count(len(table.frame), 'row')}, {count(len(columns), 'column')}")
+    print(", ".join(f"{name} {value!r}" for name, value in how.items() if value is not None))
+    if len(table.sheets) > 1:
+        print(f"sheets: {', '.join(map(repr, table.sheets))}")
+    width = max(len(one.name) for one in columns)
+    for one in columns:
+        print(
+            f"  {one_line(one.name):<{width}}  {one.kind:<8}  {count(one.blanks, 'blank'):>14}  {one.extent}".rstrip()
+        )
+    print(*table.notes, sep="\n", end="\n" * bool(table.notes))
+
+
+def _train(given: Namespace) -> None:
+    _keep_safe(given.file, given.output)
+    table, progress = open_table(given.file, read_choices(given)), Progress()
+    names = table.frame.columns.tolist()
+    analysis = trained(Analysis(table), listed(given.target, names), options_of(given, names), progress)
+    tests = [evaluation.on_training(analysis)]
+    tests += [evaluation.on_held_out(analysis)] if len(analysis.tied.held_out) else []
+    tests += (
+        [evaluation.cross_validated(analysis, progress)]
+        if given.cross_validate or evaluation.is_small(analysis)
+        else []
+    )
+    if given.output and given.output.suffix.lower() == PROJECT_ENDING:
+        save_project(analysis, given.output, progress)
+    elif given.output:
+        Model(analysis.model).save(given.output)
+    account = [*table.notes, verdict.rows_account(analysis), verdict.columns_account(analysis)]
+    parts = [tree_text(analysis.model), "\n".join(filter(None, account))]
+    parts += [verdict.scores_text(tested, analysis.model.targets) for tested in tests]
+    print(*parts, *(f"Caution: {one.text}" for one in cautions(analysis)), sep="\n\n")
+
+
+def _predict(given: Namespace) -> None:
+    if given.output:
+        check_ending(given.output)
+        _keep_safe(given.file, None if given.overwrite else given.output, " or pass --overwrite")
+    progress = Progress()
+    scored = score_file(_opened(given.model).model, given.file, read_choices(given), progress)
+    if given.output:
+        write_scored(scored, given.output, progress)
+    else:
+        sys.stdout.buffer.writelines(lines_of(as_it_came(scored, scored.results), progress))
+        sys.stdout.buffer.flush()
+    print(*scored.summary, sep="\n", file=sys.stdout if given.output else sys.stderr)
+
+
+def _export(given: Namespace) -> None:
+    analysis = _opened(given.model)
+    if not given.report:
+        drawing = {"size": given.size, "sideways": given.sideways, "member": given.member}
+        Model(analysis.model).export(given.output, table=given.table, dialect=given.dialect, **drawing)
+    elif given.output.suffix.lower() == ".pdf":
+        from treegui.render.report import write_report
+
+        write_report(analysis, given.output, Progress(), given.sideways)
+    else:
+        raise TreeguiError("A report is a .pdf file.")
+
+
+def _opened(path: Path) -> Analysis:
+    return load_project(path, Progress()) if path.suffix.lower() == PROJECT_ENDING else model_alone(path)
+
+
+def _keep_safe(source: Path, output: Path | None, otherwise: str = "") -> None:
+    if output and same_file(source, output):
+        raise TreeguiError(f"The output would overwrite the input, {source.name}. Choose another name{otherwise}.")

@@ -1,0 +1,1 @@
+"""A model as text, code or a workbook, and scored files."""

@@ -1,0 +1,22 @@
+"""A tree for Graphviz."""
+
+from treegui.base.words import one_line
+from treegui.tree.predictor import Predictor
+from treegui.tree.wording import node_words
+
+
+def to_dot(model: Predictor) -> str:
+    tree = model.tree
+    lines = ["digraph tree {", '  node [shape=box, style=rounded, fontname="sans-serif"];']
+    for node in tree.reading_order.tolist():
+        words = node_words(model, node)
+        label = _label(tree.names.get(node, ""), words.condition, words.prediction, words.figures)
+        lines.append(f"  {node} [label={label}];")
+        lines += [f"  {tree.parent[node]} -> {node};"] * (node > 0)
+    return "\n".join([*lines, "}\n"])
+
+
+def _label(*lines: str) -> str:
+    """Graphviz reads entities and backslash codes even inside quotes."""
+    escapes = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
+    return '"' + "\\n".join(one_line(line).translate(escapes) for line in lines if line) + '"'

@@ -1,0 +1,38 @@
+"""A model in plain text."""
+
+from treegui.base.words import count, one_line
+from treegui.learn.options import ALGORITHMS
+from treegui.tree.conditions import leaf_rules, rule_text
+from treegui.tree.predictor import Predictor
+from treegui.tree.wording import node_words, title
+
+_DEEPEST_INDENT = 40
+
+
+def tree_text(model: Predictor) -> str:
+    """A line for each node, indented under its parent. Of an ensemble, the first tree."""
+    if model.is_ensemble:
+        size = f"{count(len(model.trees), 'tree')}, {count(model.n_leaves, 'leaf', 'leaves')}"
+        heading = one_line(f"{ALGORITHMS[model.algorithm]} for {title(model)}: {size}. The first tree:")
+        return f"{heading}\n\n{tree_text(model.member(0))}"
+    tree = model.tree
+    lines = [f"{title(model)}: {count(tree.n_leaves, 'leaf', 'leaves')}"]
+    for node in tree.reading_order.tolist():
+        words, depth = node_words(model, node), int(tree.depth[node])
+        indent = "  " * min(depth, _DEEPEST_INDENT) + f"[{depth}] " * (depth > _DEEPEST_INDENT)
+        name = f" “{tree.names[node]}”" if node in tree.names else ""
+        ending = f" → {words.prediction}" if tree.is_leaf[node] else ""
+        lines.append(f"{indent}{words.condition}{ending}{name} ({words.figures})")
+    for feature in (model.features[place] for place in model.used_features):
+        lines += [f"{feature.name} = {feature.recipe(len(feature.terms))}, each standardised"] * bool(feature.terms)
+    return "\n".join(map(one_line, lines))
+
+
+def rules_text(model: Predictor) -> str:
+    """Each leaf as a sentence."""
+    lines = []
+    for leaf, rule in [] if model.is_ensemble else leaf_rules(model.tree, model.features):
+        words = node_words(model, leaf)
+        when = f"If {rule_text(rule, model.features)}, then" if rule else "For all rows,"
+        lines.append(f"{model.tree.leaf_number[leaf]}. {when} {title(model)} is {words.prediction} ({words.figures}).")
+    return "\n".join(map(one_line, lines))

@@ -1,0 +1,1 @@
+"""Tree layout and the one painter; picture files and the report."""

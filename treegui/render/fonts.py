@@ -1,0 +1,44 @@
+"""The bundled typeface, sized in pixels so that the screen, PNG, SVG and PDF agree."""
+
+from functools import cache
+
+from PySide6.QtGui import QFont, QFontDatabase, QFontMetricsF, QGuiApplication
+
+from treegui.base.files import resource
+
+FAMILY = "Inter"
+
+
+@cache
+def prepare() -> object:
+    """Painting needs an application. One that is made here needs no display, and the cache keeps it alive."""
+    application = QGuiApplication.instance() or QGuiApplication(["treegui", "-platform", "offscreen"])
+    for path in sorted(resource("fonts").glob("*.otf")):
+        QFontDatabase.addApplicationFont(str(path))
+    return application
+
+
+def font(pixels: int, bold: bool = False) -> QFont:
+    prepare()
+    made = QFont(FAMILY)
+    made.setPixelSize(pixels)
+    made.setBold(bold)
+    made.setStyleHint(QFont.StyleHint.SansSerif)
+    made.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    made.setFeature(QFont.Tag("calt"), 0)  # Or <= and -> would be drawn as other signs.
+    return made
+
+
+class Type:
+    """Fonts with their metrics. Each picture has its own, since Qt's are not to be shared between threads."""
+
+    def __init__(self) -> None:
+        self._made: dict[tuple[int, bool], tuple[QFont, QFontMetricsF]] = {}
+
+    def of(self, pixels: int, bold: bool = False) -> tuple[QFont, QFontMetricsF]:
+        if (pixels, bold) not in self._made:
+            self._made[pixels, bold] = (made := font(pixels, bold), QFontMetricsF(made))
+        return self._made[pixels, bold]
+
+    def width(self, text: str, pixels: int, bold: bool = False) -> float:
+        return self.of(pixels, bold)[1].horizontalAdvance(text)
