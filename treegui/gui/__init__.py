@@ -1,0 +1,1 @@
+"""The window, its jobs and its panels."""

@@ -1,0 +1,183 @@
+"""Plots. A drawing is a function of a plot and a theme, so the one on screen can be drawn again on white for a file."""
+
+from collections.abc import Callable, Iterable, Sequence
+from html import escape
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt, Signal
+from PySide6.QtGui import QColor, QContextMenuEvent, QPainter
+from PySide6.QtWidgets import QFrame
+
+from treegui.base.words import figure, one_line, percent
+from treegui.gui import style
+from treegui.render.fonts import font
+from treegui.render.theme import LIGHT, Theme
+from treegui.table.kinds import date_text
+from treegui.tree.features import Feature
+
+Drawing = Callable[["Plot"], object]
+_PICTURE_SIZE = QSizeF(960, 540)
+_MOST_TICKS = 60
+
+pg.setConfigOptions(antialias=True, exitCleanup=False)
+
+
+class _Axis(pg.AxisItem):
+    """`spell` words the ticks. With `is_time`, they fall on round dates."""
+
+    def __init__(self, side: str) -> None:
+        super().__init__(side)
+        self.spell: Callable[[float], str] = figure
+        self.is_time = False
+        self.enableAutoSIPrefix(False)
+        self.setStyle(tickFont=font(11), tickLength=4, maxTickLevel=0)
+
+    def tickValues(self, low: float, high: float, size: float) -> Any:
+        if not self.is_time:
+            return super().tickValues(low, high, size)
+        ends = np.clip([low, high], -6e10, 2.5e11).astype("datetime64[s]")
+        most = max(size / (110 if self.orientation == "bottom" else 40), 2)
+        for unit in "YMDhms":
+            first, last = ends.astype(f"datetime64[{unit}]")
+            if (steps := int((last - first).astype(int))) >= 2 or unit == "s":
+                ticks = np.arange(first + 1, last + 1, max(int(np.ceil(steps / most)), 1))
+                return [(1.0, ticks.astype("datetime64[s]").astype(float).tolist())]
+
+    def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
+        return [self.spell(round(value / spacing) * spacing + 0.0) for value in values]
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        """Directly: pyqtgraph's recording of an axis is replayed at the wrong size in a PDF."""
+        painter.setFont(self.style["tickFont"])
+        if specs := self.generateDrawSpecs(painter):
+            self.drawPicture(painter, *specs)
+
+
+class Plot(pg.PlotItem):
+    def __init__(self, theme: Theme) -> None:
+        super().__init__(axisItems={side: _Axis(side) for side in ("left", "bottom")}, enableMenu=False)
+        self.theme = theme
+        self.key = pg.LegendItem(verSpacing=-3, labelTextSize="11px")
+        self.key.mouseDragEvent = lambda event: event.ignore()
+        self.layout.addItem(self.key, 2, 3)
+        self.layout.setAlignment(self.key, Qt.AlignmentFlag.AlignTop)
+        self.layout.setContentsMargins(4, 8, 10, 2)
+        self.hideButtons()
+        self.setMouseEnabled(False, False)
+        self.disableAutoRange()
+        self.reset(theme)
+
+    def reset(self, theme: Theme) -> None:
+        self.theme = theme
+        self.clear()
+        self.legend_of([])
+        for side in ("left", "bottom"):
+            self.showAxis(side)
+            self.getAxis(side).setPen(theme.line)
+            self.getAxis(side).setTextPen(theme.muted)
+
+    def axis(
+        self,
+        side: str,
+        name: str,
+        span: tuple[float, float],
+        spell: Callable[[float], str] | None = None,
+        names: Sequence[str] = (),
+    ) -> None:
+        """`names` label the whole numbers from 0."""
+        axis = self.getAxis(side)
+        axis.spell, axis.is_time = spell or (lambda value: figure(value, 7)), spell is date_text
+        step = len(names) // _MOST_TICKS + 1
+        axis.setTicks([[(at, one_line(text)[:28]) for at, text in list(enumerate(names))[::step]]] if names else None)
+        axis.setLabel(escape(one_line(name)[:90]), color=self.theme.ink, **{"font-size": "12px"})
+        axis.showLabel(bool(name))
+        if side == "left":
+            axis.setWidth(None)
+        (self.setXRange if side == "bottom" else self.setYRange)(*span, padding=0)
+
+    def feature_axis(self, side: str, feature: Feature, span: tuple[float, float], named: bool = True) -> None:
+        names = [feature.text(level) for level in range(len(feature.levels))]
+        self.axis(side, feature.name * named, span, date_text if feature.kind == "date" else None, names)
+
+    def share_axis(self, side: str, name: str) -> None:
+        self.axis(side, name, (-0.01, 1.03), percent)
+
+    def line(self, x: Any, y: Any, colour: str, width: float = 2, dashed: bool = False) -> None:
+        pen = pg.mkPen(colour, width=width, style=Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
+        self.addItem(pg.PlotCurveItem(np.asarray(x, float), np.asarray(y, float), pen=pen), ignoreBounds=True)
+
+    def dots(self, x: Any, y: Any, colour: Any, size: float = 6, outline: Any = None) -> Any:
+        pen = pg.mkPen(outline, width=1) if outline else None
+        item = pg.ScatterPlotItem(x=np.asarray(x, float), y=np.asarray(y, float), brush=colour, pen=pen, size=size)
+        self.addItem(item, ignoreBounds=True)
+        return item
+
+    def legend_of(self, entries: Iterable[tuple[str, str]], heading: str = "") -> None:
+        """Names and their colours, beside the plot, where they cover nothing."""
+        self.key.clear()
+        self.key.setLabelTextColor(self.theme.ink)
+        for name, colour in [*[(heading, None)] * bool(heading), *entries]:
+            text = escape(one_line(name if len(name) < 22 else f"{name[:20]}…"))
+            self.key.addItem(pg.ScatterPlotItem(brush=colour, pen=None, size=9), text if colour else f"<b>{text}</b>")
+        for sample, _ in self.key.items:
+            sample.mouseClickEvent = lambda event: event.ignore()
+        self.key.setMaximumSize(self.key.layout.preferredSize() if self.key.items else QSizeF(0, 0))
+
+
+class Chart(pg.GraphicsView):
+    clicked = Signal(QPointF)  # In the plot's own units.
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setMinimumSize(120, 110)
+        self.plot = Plot(style.theme())
+        self.drawing: Drawing | None = None
+        self.caption = ""  # What the window says beside the plot, for its picture to carry.
+        self.setCentralItem(self.plot)
+        self.scene().sigMouseClicked.connect(self._clicked)
+
+    def show_drawing(self, drawing: Drawing) -> None:
+        self.drawing = drawing
+        self.setBackground(style.theme().ground)
+        self.plot.reset(style.theme())
+        drawing(self.plot)
+
+    def _clicked(self, event: Any) -> None:
+        if event.button() == Qt.MouseButton.LeftButton and self.plot.vb.sceneBoundingRect().contains(event.scenePos()):
+            self.clicked.emit(self.plot.vb.mapSceneToView(event.scenePos()))
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        event.ignore()  # The workspace offers to save or copy the picture.
+
+
+class ChartPicture:
+    """A drawing at a fixed size and on white. It paints only on the window's thread."""
+
+    def __init__(self, drawing: Drawing, caption: str) -> None:
+        self.size, self._view, self._plot = _PICTURE_SIZE, pg.GraphicsView(background=LIGHT.ground), Plot(LIGHT)
+        self._view.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+        self._view.setCentralItem(self._plot)
+        self._view.resize(self.size.toSize())
+        drawing(self._plot)
+        self._caption = one_line(caption)
+        self._plot.layout.setContentsMargins(16, 16, 20, 46 if caption else 12)
+        self._view.show()
+        for _ in range(2):  # An axis learns how wide its text is by painting it.
+            self._view.grab()
+            self._plot.layout.activate()
+        self._view.hide()
+
+    def paint(self, painter: QPainter) -> None:
+        for item in self._view.scene().items():
+            if hasattr(item, "setExportMode"):
+                item.setExportMode(True, {"antialias": True})
+        area = QRectF(QPointF(), self.size)
+        self._view.scene().render(painter, area, area)
+        painter.setFont(font(11))
+        painter.setPen(QColor(LIGHT.muted))
+        painter.drawText(area.adjusted(20, area.height() - 40, -20, 0), Qt.TextFlag.TextWordWrap, self._caption)

@@ -1,0 +1,74 @@
+"""Why this split? Every column's best, ranked, and the editor for the one that is picked."""
+
+from dataclasses import dataclass
+
+from treegui.analysis.candidates import Candidate, NodeRows
+from treegui.base.progress import Progress
+from treegui.base.words import figure
+from treegui.gui.panel import NO_TABLE, Panel
+from treegui.gui.session import Session
+from treegui.gui.split_editor import SplitEditor
+from treegui.gui.tables import Content, Table
+from treegui.gui.widgets import column, label
+from treegui.tree.wording import node_words
+
+
+@dataclass(frozen=True)
+class _Found:
+    """The node's own split comes first, if it has one."""
+
+    rows: NodeRows
+    candidates: list[Candidate]
+    has_own: bool
+
+
+class SplitsTab(Panel):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.about, self.table = label(role="muted"), Table("Candidate splits", stretched=0)
+        self.editor = SplitEditor(session)
+        self.found: _Found | None = None
+        self.table.picked.connect(lambda row, _: self._pick(row))
+        self.set_content(column(self.about, self.table, self.editor, grows=self.editor, margin=1, spacing=4))
+        session.selected.connect(self.invalidate)
+
+    def refresh(self) -> None:
+        analysis, node = self.session.analysis, self.session.node
+        self.editor.setEnabled(False)
+        self.found = None
+        if node is None or self.explain(NO_TABLE * (analysis.setup is None)):
+            return
+
+        def search(progress: Progress) -> _Found:
+            rows, tree = NodeRows(analysis, node), analysis.model.tree
+            own = [] if tree.is_leaf[node] or not len(rows.problem.rows) else [rows.preview(tree.split(node))]
+            others = [one for one in rows.candidates(progress) if not own or not rows.is_same(one, own[0])]
+            return _Found(rows, own + others, bool(own))
+
+        self.present(search, self._draw)
+
+    def _draw(self, found: _Found) -> None:
+        if self.explain("No split of these rows gains anything." * (not found.candidates)):
+            return
+        self.found, first = found, found.candidates[0]
+        ahead = found.has_own and any(one.gain > first.gain for one in found.candidates)
+        guided = ahead and found.rows.analysis.options.algorithm == "guided"
+        self.about.setText(
+            f"Each column's best split, by gain in {found.rows.measure}."
+            + " A guided tree looks ahead, so its split (●) need not be the first." * guided
+        )
+
+        def text(row: int, place: int) -> str:
+            one = found.candidates[row]
+            if place:
+                return figure((one.gain, one.gain_ratio)[place - 1], 3)
+            return "● " * (found.has_own and row == 0) + node_words(one.stump, 1, 3).condition
+
+        self.table.fill(Content(["Split", "Gain", "Ratio"], len(found.candidates), text, (1, 2)))
+        self.table.fit_height(5)
+        self.table.point_at(0)
+        self._pick(0)
+
+    def _pick(self, row: int) -> None:
+        if self.found:
+            self.editor.begin(self.found.rows, self.found.candidates[row].split)

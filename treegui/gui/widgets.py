@@ -1,0 +1,163 @@
+"""Small widgets, made so that users' text stays text."""
+
+from collections.abc import Callable, Iterable
+from html import escape
+
+from PySide6.QtCore import QPoint, QSize, Qt
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QComboBox,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QMenu,
+    QPushButton,
+    QScrollArea,
+    QSizePolicy,
+    QVBoxLayout,
+    QWidget,
+)
+
+from treegui.base.words import one_line
+
+STRETCH = None
+Part = QWidget | QLayout | None
+
+
+def tip(text: str) -> str:
+    """A tooltip that wraps, and shows any markup as it was typed."""
+    return f"<qt>{escape(text[:1500]).replace(chr(10), '<br>')}</qt>" if text else ""
+
+
+def unmnemonic(text: str) -> str:
+    """For a menu or a button, which would swallow an ampersand."""
+    return one_line(text).replace("&", "&&")
+
+
+def label(text: str = "", role: str = "", wrap: bool = True) -> QLabel:
+    made = QLabel(text, wordWrap=wrap, textFormat=Qt.TextFormat.PlainText)
+    made.setProperty("role", role)
+    if wrap:
+        made.setMinimumWidth(40)  # Or one long word would widen its panel.
+    if role == "hint":
+        made.setAlignment(Qt.AlignmentFlag.AlignCenter)
+    return made
+
+
+def show_text(target: QLabel, text: str) -> None:
+    target.setText(text)
+    target.setVisible(bool(text))
+
+
+def button(text: str, action: Callable[[], object], about: str = "", role: str = "") -> QPushButton:
+    made = QPushButton(text, autoDefault=False)
+    made.setToolTip(tip(about))
+    made.setProperty("role", role)
+    made.setMinimumWidth(30)
+    made.clicked.connect(lambda: action())
+    return made
+
+
+class Choice(QComboBox):
+    """A drop-down of values. `chosen` hears only of the user's own picks."""
+
+    def __init__(self, name: str, chosen: Callable[..., object] | None = None) -> None:
+        super().__init__(maxVisibleItems=20, minimumContentsLength=8)
+        self.setAccessibleName(name)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.entries: list[tuple[str, object]] = []
+        if chosen:
+            self.activated.connect(lambda _: chosen(self.value))
+
+    @property
+    def value(self) -> object:
+        return self.entries[self.currentIndex()][1] if self.currentIndex() >= 0 else None
+
+    def offer(self, entries: Iterable[tuple[str, object]], current: object = None) -> None:
+        if (entries := list(entries)) != self.entries:
+            self.entries = entries
+            self.clear()
+            self.addItems([one_line(text) for text, _ in entries])
+        self.setCurrentIndex(next((place for place, (_, value) in enumerate(entries) if value == current), -1))
+
+    def showPopup(self) -> None:
+        self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 40, 500))
+        super().showPopup()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        """Scrolling a panel must not change a setting on the way."""
+        event.ignore()
+
+
+class OneLine(QLabel):
+    """Text that is cut short to fit, and is whole in its tooltip."""
+
+    def __init__(self, role: str = "") -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        self.setProperty("role", role)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.whole = ""
+
+    def say(self, text: str) -> None:
+        self.whole = text
+        self.setToolTip(tip(text))
+        self.resizeEvent(None)
+
+    def resizeEvent(self, _: object) -> None:
+        self.setText(self.fontMetrics().elidedText(one_line(self.whole), Qt.TextElideMode.ElideRight, self.width()))
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(20, super().minimumSizeHint().height())
+
+
+def _filled(layout: QBoxLayout, parts: Iterable[Part], grows: Part, margin: int, spacing: int) -> None:
+    layout.setContentsMargins(margin, margin, margin, margin)
+    layout.setSpacing(spacing)
+    for part in parts:
+        if part is None:
+            layout.addStretch(1)
+        elif isinstance(part, QLayout):
+            layout.addLayout(part, int(part is grows))
+        else:
+            layout.addWidget(part, int(part is grows))
+
+
+def row(*parts: Part, grows: Part = None, margin: int = 0, spacing: int = 6) -> QHBoxLayout:
+    _filled(layout := QHBoxLayout(), parts, grows, margin, spacing)
+    return layout
+
+
+def column(*parts: Part, grows: Part = None, margin: int = 0, spacing: int = 6) -> QVBoxLayout:
+    _filled(layout := QVBoxLayout(), parts, grows, margin, spacing)
+    return layout
+
+
+def holding(layout: QLayout) -> QWidget:
+    made = QWidget()
+    made.setLayout(layout)
+    return made
+
+
+def scrolling(content: QWidget) -> QScrollArea:
+    area = QScrollArea(widgetResizable=True)
+    area.setFrameShape(QFrame.Shape.NoFrame)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setWidget(content)
+    return area
+
+
+def pop_up(menu: QMenu, at: QPoint) -> None:
+    """Show a menu that is made for this one use."""
+    menu.exec(at)
+    menu.deleteLater()
+
+
+def empty(layout: QLayout) -> None:
+    while item := layout.takeAt(0):
+        if widget := item.widget():
+            widget.hide()
+            widget.deleteLater()
