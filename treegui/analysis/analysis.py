@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from treegui.base.arrays import Floats, Integers, Mask
+from treegui.base.arrays import Array, Floats, Integers, Mask
 from treegui.base.errors import TreeguiError
 from treegui.learn import pruning
 from treegui.learn.figures import Tally, tally
@@ -90,6 +90,14 @@ class Analysis:
         """The leaf of each of the table's rows."""
         return route(self.model.tree, self.problem.columns, len(self.problem.truth[0])).leaves
 
+    def made_ready(self) -> "Analysis":
+        """Work out now what every view of it will ask for."""
+        for name in (
+            ["model"] * bool(self.fit) + ["folded"] * self.has_tree + ["leaves"] * bool(self.has_tree and self.setup)
+        ):
+            getattr(self, name)
+        return self
+
     def reaching(self, node: int, rows: Integers) -> Integers:
         return rows[self.model.tree.under(node)[self.leaves[rows]]] if node else rows
 
@@ -119,7 +127,7 @@ def scores_of(tested: Problem, trained: Problem, values: Floats, places: Integer
     found: list[Scores] = []
     for target, truth, part, guess in zip(tested.targets, tested.truth, tested.outputs, trained.guesses, strict=True):
         own = values[:, part]
-        decided = target.decide(own) if target.classes else own[:, 0]
+        decided: Array = target.decide(own) if target.classes else own[:, 0]
         if places is not None:
             own, decided = own.take(places, axis=0), decided.take(places)
         if target.classes:

@@ -57,7 +57,7 @@ def is_small(analysis: Analysis) -> bool:
 
 
 def cross_validated(analysis: Analysis, progress: Progress, options: Options | None = None) -> Tested:
-    """The whole procedure, from the choice of columns on, five times within the training rows. Hand edits play no part."""
+    """The whole procedure, from the choice of columns on, five times within the training rows. Not hand edits."""
     problem, options = analysis.problem, options or analysis.options
     folds = problem.folds(5, options.seed)
     if analysis.table is None or len(problem.rows) < FEWEST_ROWS_TO_VALIDATE or len(folds) < 2:

@@ -92,7 +92,7 @@ def conflict(analysis: Analysis, options: Options, **changes: Any) -> str:
 
 def hand_work_lost(before: Analysis, after: Analysis) -> bool:
     def amount(analysis: Analysis) -> int:
-        return np.count_nonzero(analysis.grown["marks"]) + len(analysis.grown.names) if analysis.has_tree else 0
+        return int(np.count_nonzero(analysis.grown["marks"])) + len(analysis.grown.names) if analysis.has_tree else 0
 
     return amount(after) < amount(before)
 

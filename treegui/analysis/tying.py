@@ -56,7 +56,7 @@ def tied(
     pairs = zip(model.targets, problem.targets, strict=True)
     targets = model.targets if model.is_ensemble else tuple(_with_new_classes(old, new) for old, new in pairs)
     truth = tuple(target.encode(frame) for target in targets)
-    known = ~np.isnan(truth).any(axis=0)
+    known = np.asarray(~np.isnan(truth).any(axis=0))
     if not known[problem.rows].any():
         raise TreeguiError(f"No row of the table has a value of {names[0]!r} that the model knows.")
     if options.monotonic and problem.targets[0].classes:  # Directions refer to the model's outcome of interest.

@@ -30,6 +30,10 @@ def one_line(text: str) -> str:
     return _CONTROL.sub(" ", text)
 
 
+def shortened(text: str, most: int) -> str:
+    return one_line(text if len(text) <= most else f"{text[: most - 1]}…")
+
+
 def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 

@@ -44,7 +44,8 @@ def to_sql(model: Predictor, table: str = "data", dialect: str = "standard") -> 
         columns[probability_name(model, target, target.outcome)] = tree.value[tree.leaves, target.outcome].tolist()
     for one, predictions in zip(model.targets, model.node_predictions, strict=True):
         columns[prediction_name(model, one)] = predictions.take(tree.leaves).tolist()
-    source = exp.table_(*parts[::-1], quoted=True).as_(_ALIAS)
+    table, schema, database = [*parts[::-1], "", ""][:3]
+    source = exp.table_(table, schema or None, database or None, quoted=True, alias=_ALIAS)
     selected = [exp.alias_(writer.by_leaf(values), key, quoted=True, copy=False) for key, values in columns.items()]
     query = exp.select(exp.Column(this=exp.Star(), table=exp.to_identifier(_ALIAS)), *selected, copy=False)
     text = query.from_(source, copy=False).sql(DIALECTS[name], pretty=True, max_text_width=110, copy=False)

@@ -131,7 +131,7 @@ def _own_type(text: str) -> object:
 
 
 def _typed(cells: Cells, semicolons: bool, by_cell: bool) -> pa.ChunkedArray:
-    """Numbers and dates where that changes no cell's meaning. With `by_cell`, a workbook's cells keep their own types."""
+    """Numbers and dates where that changes no cell's meaning. `by_cell` lets a workbook's cells keep their types."""
     if not cells.is_text:
         return cells.values
     if by_cell and cells.native is not None:

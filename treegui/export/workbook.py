@@ -141,7 +141,7 @@ class _Workbook:
         cell = f"INDEX({self.first}#:{self.last}#,1,{name.replace('$2', '$3')})"
         if source.kind == "category":
             pairs = [(text, level) for level in range(len(source.levels)) for text in source.spelt(level)]
-            pairs += [(exact(number), code) for number, code in source.codes_by_number.items() if code >= 0]
+            pairs += [(exact(number), int(code)) for number, code in source.codes_by_number.items() if code >= 0]
             texts = self.store(f"{source.name}: spelling", [text for text, _ in pairs])
             places = self.store(f"{source.name}: place", [level + 3 for _, level in pairs])
             matches = f'EXACT(LOWER(TRIM({texts})),LOWER(TRIM({cell}&"")))*{places}'

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt, Signal
-from PySide6.QtGui import QColor, QContextMenuEvent, QPainter
+from PySide6.QtGui import QColor, QContextMenuEvent, QFontMetricsF, QPainter
 from PySide6.QtWidgets import QFrame
 
-from treegui.base.words import figure, one_line, percent
+from treegui.base.words import figure, one_line, percent, shortened
 from treegui.gui import style
 from treegui.render.fonts import font
 from treegui.render.theme import LIGHT, Theme
@@ -27,12 +27,29 @@ pg.setConfigOptions(antialias=True, exitCleanup=False)
 class _Axis(pg.AxisItem):
     """`spell` words the ticks. With `is_time`, they fall on round dates."""
 
+    title = ""
+    _fitted: str | None = ""
+
     def __init__(self, side: str) -> None:
         super().__init__(side)
         self.spell: Callable[[float], str] = figure
         self.is_time = False
         self.enableAutoSIPrefix(False)
         self.setStyle(tickFont=font(11), tickLength=4, maxTickLevel=0)
+
+    def entitle(self, title: str, colour: str) -> None:
+        self.title, self._fitted = title, None
+        self.labelStyle = {"color": colour, "font-size": "12px"}
+        self.resizeEvent()
+
+    def resizeEvent(self, event: object = None) -> None:
+        """The title is cut to the length of the axis."""
+        room = self.size().width() if self.orientation == "bottom" else self.size().height() + 20
+        fitted = QFontMetricsF(font(12)).elidedText(self.title, Qt.TextElideMode.ElideMiddle, room)
+        if self.label is not None and fitted != self._fitted:
+            self._fitted = fitted
+            self.setLabel(escape(fitted), **self.labelStyle)
+        super().resizeEvent(event)
 
     def tickValues(self, low: float, high: float, size: float) -> Any:
         if not self.is_time:
@@ -90,9 +107,8 @@ class Plot(pg.PlotItem):
         axis = self.getAxis(side)
         axis.spell, axis.is_time = spell or (lambda value: figure(value, 7)), spell is date_text
         step = len(names) // _MOST_TICKS + 1
-        axis.setTicks([[(at, one_line(text)[:28]) for at, text in list(enumerate(names))[::step]]] if names else None)
-        axis.setLabel(escape(one_line(name)[:90]), color=self.theme.ink, **{"font-size": "12px"})
-        axis.showLabel(bool(name))
+        axis.setTicks([[(at, shortened(text, 32)) for at, text in list(enumerate(names))[::step]]] if names else None)
+        axis.entitle(one_line(name), self.theme.ink)
         if side == "left":
             axis.setWidth(None)
         (self.setXRange if side == "bottom" else self.setYRange)(*span, padding=0)
@@ -119,7 +135,7 @@ class Plot(pg.PlotItem):
         self.key.clear()
         self.key.setLabelTextColor(self.theme.ink)
         for name, colour in [*[(heading, None)] * bool(heading), *entries]:
-            text = escape(one_line(name if len(name) < 22 else f"{name[:20]}…"))
+            text = escape(shortened(name, 22))
             self.key.addItem(pg.ScatterPlotItem(brush=colour, pen=None, size=9), text if colour else f"<b>{text}</b>")
         for sample, _ in self.key.items:
             sample.mouseClickEvent = lambda event: event.ignore()

@@ -15,7 +15,7 @@ from treegui.gui.exports import Exports
 from treegui.gui.panel import NO_TABLE, Panel
 from treegui.gui.session import Selection, Session
 from treegui.gui.tables import Content, Table
-from treegui.gui.widgets import OneLine, button, column, row
+from treegui.gui.widgets import OneLine, button, column, having, row
 from treegui.table import read
 from treegui.table.categories import label_text, plain_label
 from treegui.table.filters import meeting
@@ -55,7 +55,7 @@ class DataTab(Panel):
     def __init__(self, session: Session, exports: Exports) -> None:
         super().__init__(session)
         self.table, self.about = Table("Data", sortable=True, many=True), OneLine("muted")
-        self.only = QCheckBox("Only the selection", checked=True)
+        self.only = having(QCheckBox("Only the selection"), checked=True)
         self.listed: _Listing | None = None
         self._cells: tuple[read.Table | None, Content] = (None, Content())
         self._narrowed_by = Selection()
@@ -149,12 +149,12 @@ def _listing(analysis: Analysis, selection: Selection, narrowed_by: Selection, b
     listed, roles = meeting(analysis.options.where, frame), np.zeros(len(frame), np.int8)
     if analysis.setup:
         roles[analysis.problem.rows], roles[analysis.setup.held_out] = 1, 2
-        _ = analysis.leaves if analysis.has_tree else None
     lit, only = (_selected(analysis, one, len(frame)) for one in (selection, narrowed_by))
     about = count(int(listed.sum()), "row") + " meet the filter" * bool(analysis.options.where)
     if lit is not None:
-        about = f"{int((lit & listed).sum()):,} of {count(int(listed.sum()), 'row')}: {selection.about or 'in the selected node'}"
-    rows = np.flatnonzero(listed if only is None else listed & only)
+        what = selection.about or "in the selected node"
+        about = f"{int((lit & listed).sum()):,} of {count(int(listed.sum()), 'row')}: {what}"
+    rows: Integers = np.flatnonzero(listed if only is None else listed & only)
     if by is not None:
         rows = _sorted(analysis, rows, roles, *by)
     found = rows == selection.row if selection.row is not None else rows >= 0 if lit is None else lit[rows]

@@ -49,7 +49,8 @@ def along_column(feature: Feature, target: Target, rows: Distribution, cuts: Thr
             )
         )
         below = below + heights[:, label]
-    plot.line(*thinned(np.clip(cuts.cuts, -1e150, 1e150), cuts.gain), plot.theme.ink, 1.5)
+    x, gain = thinned(np.clip(cuts.cuts, -1e150, 1e150), cuts.gain)
+    plot.line(x, gain, plot.theme.ink, 1.5)
     plot.feature_axis("bottom", feature, (edges[0], edges[-1]), named=False)
     plot.axis("left", "Gain", (0, top * 1.05))
 

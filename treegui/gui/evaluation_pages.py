@@ -25,6 +25,7 @@ from treegui.gui.widgets import (
     OneLine,
     button,
     column,
+    having,
     holding,
     label,
     row,
@@ -76,7 +77,7 @@ class ClassesPage(TestedPage):
         self.matrix.picks_on_move = False
         self.uses_cutoff, self.cutoff = (
             QCheckBox(),
-            QSpinBox(suffix="%", minimum=0, maximum=100, value=50, keyboardTracking=False),
+            having(QSpinBox(), suffix="%", minimum=0, maximum=100, value=50, keyboardTracking=False),
         )
         self.cutoff.setAccessibleName("Cut-off")
         self.cutoff.setToolTip(

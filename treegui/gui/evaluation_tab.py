@@ -91,8 +91,8 @@ class EvaluationTab(Panel):
         self.target.setVisible(len(targets) > 1)
         self.refit.setVisible(has_held and analysis.has_tree)
         has_classes = bool(targets[place].classes)
-        for page, applies in ((self.classes, has_classes), (self.curves, has_classes), (self.fitted, not has_classes)):
-            self.list.setRowHidden(self.stack.indexOf(page), not applies)
+        for one, applies in ((self.classes, has_classes), (self.curves, has_classes), (self.fitted, not has_classes)):
+            self.list.setRowHidden(self.stack.indexOf(one), not applies)
         if self.list.isRowHidden(self.list.currentRow()):
             self.list.setCurrentRow(0)
             return
@@ -101,6 +101,8 @@ class EvaluationTab(Panel):
         self.rows.setEnabled(isinstance(page, pages.TestedPage))
         if isinstance(page, pages.TestedPage):
             self._test(analysis, basis, page, place)
+        else:  # These pages have rows of their own.
+            self.rows.offer(self.rows.entries, offered[0] if page is self.comparison else _TRAINING)
 
     def _test(self, analysis: Analysis, basis: str, page: pages.TestedPage, place: int) -> None:
         key = (analysis.setup, analysis.options)

@@ -57,7 +57,7 @@ class Exports:
     def _picture_file(self, picture: Picture, stem: str) -> tuple[Path, tuple[int, int] | None] | None:
         path = self._destination("Save a picture", stem, _PICTURES)
         if path is None or path.suffix.lower() != ".png":
-            return path and (path, None)
+            return (path, None) if path else None
         dialog = SizeDialog(self.parent, picture.size)
         return (path, dialog.pixels) if dialogs.accepted(dialog) else None
 

@@ -23,7 +23,7 @@ from treegui.base.words import count, one_line
 from treegui.gui.data_tab import frame_content
 from treegui.gui.jobs import Jobs
 from treegui.gui.tables import Content, Table
-from treegui.gui.widgets import STRETCH, Choice, button, column, holding, label, row
+from treegui.gui.widgets import STRETCH, Choice, button, column, having, holding, label, row
 from treegui.table import read
 from treegui.table.categories import categories_of, label_text
 from treegui.table.choices import DATE_ORDERS, KINDS, SEPARATORS, Question, ReadChoices
@@ -67,14 +67,14 @@ class ImportDialog(QDialog):
         )
         for name, field in self.fields.items():
             self.form.addRow(_OFFERS[name][0], field)
-        self.header = QSpinBox(minimum=0, maximum=10_000, specialValueText="None", keyboardTracking=False)
+        self.header = having(QSpinBox(), minimum=0, maximum=10_000, specialValueText="None", keyboardTracking=False)
         self.header.setAccessibleName("Header row")
         self.header.valueChanged.connect(partial(self._choose, "header_row"))
         self.form.insertRow(3, "Header row", self.header)
         self.column, self.kind = Choice("Column", lambda _: self._show_column()), Choice("Kind", self._choose_kind)
         self.form.addRow("Column", self.column)
         self.form.addRow("Read it as", self.kind)
-        self.order = QListWidget(dragDropMode=QAbstractItemView.DragDropMode.InternalMove)
+        self.order = having(QListWidget(), dragDropMode=QAbstractItemView.DragDropMode.InternalMove)
         self.order.setAccessibleName("Order of the categories")
         self.order.model().rowsMoved.connect(lambda *_: self._reorder())
         moves = row(
@@ -173,10 +173,8 @@ class ImportDialog(QDialog):
         if self.table is None:
             return
         name = str(self.column.value)
-        kinds, orders = (
-            {key: value for key, value in one.items() if key != name}
-            for one in (self.choices.kinds, self.choices.orders)
-        )
+        kinds = {other: own for other, own in self.choices.kinds.items() if other != name}
+        orders = {other: own for other, own in self.choices.orders.items() if other != name}
         if kind == _ORDERED:
             self._read(
                 replace(

@@ -27,6 +27,7 @@ class Menus(QObject):
         self.window, self.workspace, self.session = window, workspace, workspace.session
         self._needs: dict[QAction, str] = {}
         bar = window.menuBar()
+        bar.clear()
         self._file(bar.addMenu("&File"))
         self._edit(bar.addMenu("&Edit"))
         bar.addMenu(workspace.node_actions.menu)

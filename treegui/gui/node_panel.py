@@ -14,7 +14,7 @@ from treegui.gui.panel import NO_TABLE, Panel, lacking
 from treegui.gui.session import Session
 from treegui.gui.splits_tab import SplitsTab
 from treegui.gui.tables import Content, Table
-from treegui.gui.widgets import column, holding, label, row, scrolling, tip
+from treegui.gui.widgets import column, having, holding, label, row, scrolling, tip
 from treegui.tree.conditions import rule_of, rule_text
 from treegui.tree.features import Feature
 from treegui.tree.wording import node_words
@@ -31,7 +31,7 @@ class NodePanel(Panel):
         self.splits, self.stability, self.tabs = SplitsTab(session), StabilityTab(session), QTabWidget()
         self.tabs.addTab(self.splits, "Why this split?")
         self.tabs.addTab(self.stability, "How stable is it?")
-        self.more = QToolButton(text="More", popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+        self.more = having(QToolButton(), text="More", popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
         self.more.setMenu(actions.menu)
         self.more.setMinimumWidth(54)
         self.buttons = {action: _button(action) for action in (actions.fold, actions.lock, actions.name)}

@@ -10,7 +10,7 @@ from treegui.analysis.training import conflict
 from treegui.base.errors import TreeguiError
 from treegui.base.words import exact
 from treegui.gui.session import Session
-from treegui.gui.widgets import Choice, column, holding, tip
+from treegui.gui.widgets import Choice, column, having, holding, tip
 from treegui.learn.options import SPECS, Spec
 from treegui.table.kinds import kind_of
 
@@ -30,7 +30,9 @@ class OptionsPanel(QWidget):
             field.setAccessibleName(spec.label)
             form.addRow(field) if spec.type == "flag" else form.addRow(spec.label, field)
         rare.setContentsMargins(0, 0, 0, 0)
-        self.more = QToolButton(text="More options", checkable=True, autoRaise=True, arrowType=Qt.ArrowType.RightArrow)
+        self.more = having(
+            QToolButton(), text="More options", checkable=True, autoRaise=True, arrowType=Qt.ArrowType.RightArrow
+        )
         self.more.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.rare = holding(rare)
         self.rare.hide()

@@ -16,5 +16,6 @@ def answered(parent: QWidget, jobs: Jobs, error: BaseException, choices: ReadCho
         jobs.report(error)
         return None
     meant = dialogs.ask(parent, f"{error.text} Which is meant?", list(error.answers.values()))
-    answer: dict[str, Any] = {error.choice: value for value, meaning in error.answers.items() if meaning == meant}
-    return replace(choices, **answer) if answer else None
+    values = {meaning: value for value, meaning in error.answers.items()}
+    answer: dict[str, Any] = {error.choice: values.get(meant or "")}
+    return replace(choices, **answer) if meant else None

@@ -25,15 +25,16 @@ _MOST_EDGES, _NEAR_PIXELS = 40, 4
 class RegionsTab(Panel):
     def __init__(self, session: Session, exports: Exports) -> None:
         super().__init__(session)
-        self.chart, self.note = Chart("Decision regions"), label(role="muted")
+        self.chart, self.note = Chart("Decision regions"), label(role="note")
         self.across, self.up = (Choice(name, lambda _: self._choose()) for name in ("Column across", "Column up"))
         self.drawing: RegionDrawing | None = None
         self.lines: list[pg.InfiniteLine] = []
         self._chosen: tuple[object, object] | None = None
-        self._drawn_for, self._names = self._chosen, [""]
+        self._drawn_for: tuple[object, object] | None = None
+        self._names: list[str] = []
         save = button("Save picture…", lambda: exports.save_chart(self.chart))
         side = scrolling(holding(column(self.across, self.up, self.note, STRETCH, save, margin=6, spacing=4)))
-        side.setFixedWidth(205)
+        side.setFixedWidth(225)
         self.set_content(row(side, self.chart, grows=self.chart, spacing=0))
         self.chart.clicked.connect(self._clicked)
         session.selected.connect(self.invalidate)

@@ -21,7 +21,7 @@ _CHANNEL = "change"
 
 @dataclass(frozen=True, eq=False)
 class Selection:
-    """A node by the branches that lead to it, perhaps picked through one `row`; or else some `rows`, with their name."""
+    """A node by the branches that lead to it, perhaps picked through one `row`; or some `rows`, and what they are."""
 
     branches: Branches | None = None
     row: int | None = None
@@ -150,7 +150,7 @@ class Session(QObject):
         before = self.analysis
 
         def work(progress: Progress) -> tuple[Analysis, str]:
-            after = step.work(before, progress)
+            after = step.work(before, progress).made_ready()
             lost = self.is_training and after.fit is not None and hand_work_lost(before, after)
             size = (
                 f": {after.model.n_leaves:,} {'leaf' if after.model.n_leaves == 1 else 'leaves'}" if after.fit else ""

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from PySide6.QtCore import Qt
+
 from treegui.analysis.candidates import Candidate, NodeRows
 from treegui.base.progress import Progress
 from treegui.base.words import figure
@@ -27,6 +29,7 @@ class SplitsTab(Panel):
         super().__init__(session)
         self.about, self.table = label(role="muted"), Table("Candidate splits", stretched=0)
         self.editor = SplitEditor(session)
+        self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.found: _Found | None = None
         self.table.picked.connect(lambda row, _: self._pick(row))
         self.set_content(column(self.about, self.table, self.editor, grows=self.editor, margin=1, spacing=4))
@@ -61,7 +64,7 @@ class SplitsTab(Panel):
         def text(row: int, place: int) -> str:
             one = found.candidates[row]
             if place:
-                return figure((one.gain, one.gain_ratio)[place - 1], 3)
+                return figure(one.gain, 3) if place == 1 else f"{one.gain_ratio:,.3f}"
             return "● " * (found.has_own and row == 0) + node_words(one.stump, 1, 3).condition
 
         self.table.fill(Content(["Split", "Gain", "Ratio"], len(found.candidates), text, (1, 2)))

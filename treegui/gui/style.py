@@ -12,11 +12,12 @@ _SHEET = """
 QLabel[role="title"] {{ font-size: 30px; font-weight: bold; }}
 QLabel[role="heading"] {{ font-weight: bold; }}
 QLabel[role="muted"], QLabel[role="hint"] {{ color: {muted}; }}
+QLabel[role="note"] {{ color: {muted}; font-size: 11px; }}
 QLabel[role="hint"] {{ font-size: 14px; padding: 16px; }}
 QLabel[role="caution"] {{ color: {caution}; }}
 QFrame[role="drop"] {{ border: 2px dashed {line}; border-radius: 12px; background: {ground}; }}
 QPushButton[role="main"]:enabled {{
-    background: {accent}; color: {ground}; border: none; border-radius: 4px; padding: 5px 14px; font-weight: bold;
+    background: {accent}; color: {ground}; border: none; border-radius: 4px; padding: 5px 12px;
 }}
 QPushButton[role="main"]:focus {{ border: 1px solid {ink}; }}
 QSplitter::handle {{ background: {line}; }}

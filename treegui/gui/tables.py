@@ -29,6 +29,7 @@ _DISPLAY, _ALIGNMENT, _GROUND, _TIP = (
 _LEFT, _RIGHT = (
     side | Qt.AlignmentFlag.AlignVCenter for side in (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight)
 )
+_GAP = "\N{NO-BREAK SPACE}" * 2  # Keeps a figure clear of the words in the next column.
 _ROW_HEIGHT, _WIDEST, _MEASURED_ROWS, _MEASURED_COLUMNS, _WRAPPED_ROWS = 22, 320, 12, 60, 200
 
 
@@ -59,7 +60,7 @@ class _Model(QAbstractTableModel):
     def data(self, index: Index, role: int = _DISPLAY) -> Any:
         content = self.content
         if role == _DISPLAY:
-            return one_line(content.text(index.row(), index.column())[:400])
+            return one_line(content.text(index.row(), index.column())[:400]) + _GAP * (index.column() in content.figures)
         if role == _ALIGNMENT and index.column() in content.figures:
             return _RIGHT
         if role == _GROUND and content.tint and (share := content.tint(index.row(), index.column())):
@@ -73,7 +74,7 @@ class _Model(QAbstractTableModel):
             return None
         if role == _ALIGNMENT:
             return _RIGHT if section in self.content.figures else _LEFT
-        return one_line(self.content.headings[section]) if role == _DISPLAY else None
+        return one_line(self.content.headings[section]) + _GAP * (section in self.content.figures) if role == _DISPLAY else None
 
 
 class Table(QTableView):
@@ -83,7 +84,9 @@ class Table(QTableView):
 
     def __init__(self, name: str, sortable: bool = False, stretched: int | None = None, many: bool = False) -> None:
         """The `stretched` column takes the spare width. With `many`, several rows can be selected."""
-        super().__init__(showGrid=False, wordWrap=False, alternatingRowColors=True, tabKeyNavigation=False)
+        super().__init__(showGrid=False, wordWrap=False)
+        self.setAlternatingRowColors(True)
+        self.setTabKeyNavigation(False)
         self.setAccessibleName(name)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.source, self.stretched, self.picks_on_move = _Model(self), stretched, True

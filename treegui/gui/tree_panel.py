@@ -16,7 +16,7 @@ from treegui.gui.node_actions import NodeActions
 from treegui.gui.panel import Panel, lacking
 from treegui.gui.session import Branches, Selection, Session
 from treegui.gui.tree_view import TreeView
-from treegui.gui.widgets import STRETCH, OneLine, button, column, holding, label, row, tip
+from treegui.gui.widgets import STRETCH, OneLine, button, column, having, holding, label, row, tip
 from treegui.render.layout import places
 from treegui.render.tree_picture import TreePicture
 from treegui.tree.predictor import Predictor
@@ -28,6 +28,7 @@ class _Shown:
     analysis: Analysis
     model: Predictor
     across: Floats
+    levels: Floats
 
 
 class TreePanel(Panel):
@@ -37,16 +38,16 @@ class TreePanel(Panel):
         self.sideways = QSettings().value("sideways", "no") == "yes"
         self.focus: Branches = ()
         self._drawn: tuple[object, ...] = ()
-        self._levels = np.zeros(1)
+        self._levels: Floats = np.zeros(1)
         self.score, self.context, self.caution = OneLine("heading"), OneLine("muted"), OneLine("caution")
-        self.slider = QSlider(Qt.Orientation.Horizontal, pageStep=1)
+        self.slider = having(QSlider(Qt.Orientation.Horizontal), pageStep=1)
         self.slider.setAccessibleName("Tree size")
         self.slider.setToolTip(tip("Slide left to prune the weakest splits, and right to bring them back."))
         self.slider.setMinimumWidth(70)
         self.slider.valueChanged.connect(self._resize)
         self.leaves = label(wrap=False)
         self.leaves.setMinimumWidth(62)
-        self.member = QSpinBox(minimum=1, prefix="Tree ", keyboardTracking=False)
+        self.member = having(QSpinBox(), minimum=1, prefix="Tree ", keyboardTracking=False)
         self.member.setAccessibleName("Member tree")
         self.member.valueChanged.connect(lambda _: self.invalidate())
         self.search = QLineEdit(placeholderText="Find in tree", clearButtonEnabled=True)
@@ -92,9 +93,8 @@ class TreePanel(Panel):
 
         def lay_out(_: Progress) -> _Shown:
             model = analysis.model.member(min(member, len(analysis.model.trees) - 1))
-            if analysis.has_tree:
-                _ = analysis.sizes, analysis.folded
-            return _Shown(analysis, model, places(model.tree, model.tree.follow(focus)))
+            levels = analysis.sizes[0] if analysis.has_tree else np.zeros(1)
+            return _Shown(analysis, model, places(model.tree, model.tree.follow(focus)), levels)
 
         self.present(lay_out, self._draw)
         self.session.jobs.run("scores", lambda progress: _score_lines(analysis, progress), self._draw_scores)
@@ -121,7 +121,7 @@ class TreePanel(Panel):
         self.member.setMaximum(len(model.trees))
         self.member.setSuffix(f" of {len(model.trees):,}")
         if analysis.has_tree:
-            self._levels = analysis.sizes[0]
+            self._levels = shown.levels
             self.slider.setMaximum(len(self._levels) - 1)
             self.slider.setEnabled(len(self._levels) > 1)
             if not self.slider.isSliderDown() and "change" not in self.session.jobs.live:

@@ -39,7 +39,7 @@ class TreeView(QWidget):
         self._map: QPixmap | None = None
 
     def show_picture(self, picture: TreePicture, folded: Mask | None, anew: bool) -> None:
-        """`folded` is None for a tree that cannot be pruned. If the user has zoomed, what they last touched stays put."""
+        """`folded` is None for a tree that cannot be pruned. Once zoomed, what the user last touched stays put."""
         old, self.picture, self.folded, self._map = self.picture, picture, folded, None
         anchor = next(node for node in (self._hovered, self.node, old.root if old else 0) if node is not None)
         self.node = self._hovered = None
@@ -54,7 +54,7 @@ class TreeView(QWidget):
     def select(self, node: int | None, reveal: bool = True) -> None:
         self.node = node if self.picture and node is not None and self.picture.shows(node) else None
         if self.picture and self.node is not None and reveal:
-            self.setAccessibleDescription(" ".join(left for left, _ in self.picture.cards.texts(self.node)))
+            self.setAccessibleDescription(" ".join(self.picture.cards.texts(self.node)))
             if not self.picture.is_readable(self.scale):
                 self.scale = _OPENING_ZOOM
                 self._centre_on(self.picture.box(self.node).center())

@@ -9,7 +9,7 @@ from treegui.analysis.analysis import Analysis
 from treegui.analysis.regions import typical_case
 from treegui.analysis.typed import typed_case
 from treegui.base.errors import TreeguiError
-from treegui.base.words import one_line, percent
+from treegui.base.words import percent, shortened
 from treegui.gui.panel import Panel, lacking
 from treegui.gui.session import Branches, Selection, Session
 from treegui.gui.widgets import STRETCH, Choice, column, holding, label, row, scrolling
@@ -55,7 +55,7 @@ class WhatIfTab(Panel):
                 self.form.removeRow(0)
             self.fields = {one.name: self._field(one) for one in analysis.model.sources}
             for name, field in self.fields.items():
-                self.form.addRow(label(one_line(name)[:32], wrap=False), field)
+                self.form.addRow(label(shortened(name, 32), wrap=False), field)
         self._ask(selects=False)
 
     def _field(self, feature: Feature) -> QWidget:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from html import escape
+from typing import TypeVar
 
 from PySide6.QtCore import QPoint, QSize, Qt
 from PySide6.QtGui import QWheelEvent
@@ -24,6 +25,15 @@ from treegui.base.words import one_line
 
 STRETCH = None
 Part = QWidget | QLayout | None
+
+
+Widget = TypeVar("Widget", bound=QWidget)
+
+
+def having(widget: Widget, **properties: object) -> Widget:
+    for name, value in properties.items():
+        widget.setProperty(name, value)
+    return widget
 
 
 def tip(text: str) -> str:
@@ -55,7 +65,6 @@ def button(text: str, action: Callable[[], object], about: str = "", role: str =
     made = QPushButton(text, autoDefault=False)
     made.setToolTip(tip(about))
     made.setProperty("role", role)
-    made.setMinimumWidth(30)
     made.clicked.connect(lambda: action())
     return made
 

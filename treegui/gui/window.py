@@ -32,6 +32,7 @@ class Window(QMainWindow):
         self.status = StatusBar(self.jobs)
         self.setCentralWidget(self.pages)
         self.setStatusBar(self.status)
+        self.menuBar().addMenu("&File")  # Holds the place of the menus, so that nothing jumps when they come.
         self.setAcceptDrops(True)
         self.setWindowTitle("treegui[*]")
         geometry = QSettings().value("geometry")

@@ -43,8 +43,8 @@ def assemble(
     counts = np.bincount(column)
     ends = np.cumsum(counts).tolist()
     for feature in np.flatnonzero(counts).tolist():
-        keys = by_column[ends[feature] - counts[feature] : ends[feature]]
-        value[keys] = columns[feature][row[keys]]
+        own = by_column[ends[feature] - counts[feature] : ends[feature]]
+        value[own] = columns[feature][row[own]]
 
     is_category = np.array([feature.kind == "category" for feature in features])[inner["column"]]
     is_date = np.array([feature.kind == "date" for feature in features])[inner["column"]]
@@ -53,7 +53,8 @@ def assemble(
     is_cut, is_scale = ~is_category & (found > 0), (scale > 0) & (found > 0)
     n_keys = np.where(is_cut, 1, np.where(is_scale, scale, found))
     first_key = np.cumsum(n_keys) - n_keys
-    keys, key_branch = np.empty(n_keys.sum()), np.zeros(n_keys.sum(), np.int32)
+    keys = np.empty(int(n_keys.sum()))
+    key_branch = np.zeros(len(keys), np.int32)
 
     for which, between in ((is_cut & ~is_date, number_between), (is_cut & is_date, moment_between)):
         if which.any():

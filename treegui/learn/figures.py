@@ -32,6 +32,7 @@ def tally(tree: Tree, problem: Problem, leaves: Integers, weights: Floats | None
     weight = rows if weights is None else tree.sum_up(np.bincount(leaves, weights, size))
     divisor = np.where(weight > 0, weight, 1)[:, None]
     means, variances = [], []
+    variance: Floats
     for target, truth in zip(problem.targets, problem.truth, strict=True):
         values = truth[problem.rows]
         if target.classes:

@@ -12,6 +12,9 @@ with the second derivative as weight. A group of rows is described by its *sums*
 weighted total of each class or output.
 """
 
+# The casts to np.int64 and np.uint64 are for numba, to which they are all integers.
+# mypy: disable-error-code="arg-type, assignment"
+
 import heapq
 from typing import Any, NamedTuple
 
@@ -101,7 +104,7 @@ def _purity(rules: Any, table: Floats, sums: Floats, group: int, without: int) -
 
 @step
 def _judge(rules: Any, table: Floats, sums: Floats, whole: int, node: Any, direction: int, least: float) -> Any:
-    """The children's purity if LEFT is split off from `whole`, or minus infinity if it may not be; and their midpoint."""
+    """The children's purity, if LEFT may be split off from `whole`, else minus infinity; and their midpoint."""
     left, right = sums[LEFT, WEIGHT], sums[whole, WEIGHT] - sums[LEFT, WEIGHT]
     if min(sums[LEFT, REAL], sums[whole, REAL] - sums[LEFT, REAL]) < least or right <= 1e-12 * left:
         return -np.inf, 0.0

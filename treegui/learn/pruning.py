@@ -64,7 +64,7 @@ def _expected_errors(rows: Floats, errors: Floats, confidence: float) -> Floats:
 
 
 def best_within(tree: Tree, gains: Floats, budget: int) -> Mask:
-    """The nodes to collapse for the greatest gain with at most `budget` leaves, in a tree of two-way or wider splits."""
+    """The nodes to collapse for the greatest gain with at most `budget` leaves."""
     gains = np.where(held_open(tree), gains.sum() + 1, gains)
     budget = max(budget, int(1 + (tree["n_children"] - 1)[held_open(tree)].sum()))
     best: dict[int, Floats] = {}  # For each node, the most that 1, 2, … leaves below it can gain.

@@ -21,18 +21,21 @@ def components(features: list[Feature], columns: list[Floats], rows: Integers) -
     values = np.nan_to_num((values - centres[:, None]) / spreads[:, None], copy=False)
     variances, axes = np.linalg.eigh(values @ values.T)
 
-    taken, made = {feature.name for feature in features}, []
+    taken = {feature.name for feature in features}
+    made: list[Feature] = []
     for axis in axes.T[variances > 1e-10 * variances[-1]][::-1]:
         loadings = axis * np.sign(axis[np.abs(axis).round(9).argmax()])
         # Short coefficients are stored, so that every export computes the very same sum.
-        terms = tuple(
-            Term(features[place], round(centre, 5 - int(np.log10(spread))), float(f"{loading / spread:.6g}"), round(loading, 4))
-            for place, centre, spread, loading in zip(varying, centres.tolist(), spreads.tolist(), loadings.tolist(), strict=True)
-        )  # fmt: skip
+        terms = []
+        for place, centre, spread, loading in zip(
+            varying, centres.tolist(), spreads.tolist(), loadings.tolist(), strict=True
+        ):
+            short = round(centre, 5 - int(np.log10(spread))), float(f"{loading / spread:.6g}"), round(loading, 4)
+            terms.append(Term(features[place], *short))
         name = f"Component {len(made) + 1}"
         while name in taken:
             name += "′"
-        made.append(Feature(name, "component", terms=terms))
+        made.append(Feature(name, "component", terms=tuple(terms)))
     others = [place for place in range(len(features)) if place not in numeric]
     return (
         made + [features[place] for place in others],

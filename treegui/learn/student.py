@@ -1,4 +1,4 @@
-"""The best small tree that can be found for a lesson: grown past its budget, improved by looking ahead, and cut back."""
+"""A small tree for a lesson: grown past its budget, improved by looking ahead, and cut back."""
 
 from dataclasses import dataclass, replace
 

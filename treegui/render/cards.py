@@ -1,6 +1,8 @@
 """A node's card: its condition, prediction, rate, rows and class bar."""
 
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -13,9 +15,20 @@ from treegui.tree.predictor import Predictor
 from treegui.tree.tree import Mark
 from treegui.tree.wording import FEW_ROWS, node_words
 
-_PAD, _NARROWEST, _WIDEST = 9, 124, 270
+_PAD, _DOT, _NARROWEST, _WIDEST = 8, 14, 124, 270
+_BADGES = {int(Mark.COLLAPSED): "collapsed", int(Mark.EDITED): "edited", int(Mark.LOCKED): "locked"}
 _LISTS_WITHIN = 165
 _MEASURED_NODES = 150
+
+
+class _Texts(NamedTuple):
+    column: str
+    test: str
+    recipe: str
+    headline: str
+    observed: str
+    size: str
+    predicted: str
 
 
 @dataclass(frozen=True)
@@ -23,9 +36,11 @@ class _Line:
     text: str
     font: QFont
     at: QPointF
+    width: float
     muted: bool
 
 
+@lru_cache(maxsize=1024)
 def mixed(colour: str, ground: str, share: float) -> QColor:
     own, base = QColor(colour), QColor(ground)
     channels = ((own.redF(), base.redF()), (own.greenF(), base.greenF()), (own.blueF(), base.blueF()))
@@ -39,16 +54,14 @@ class Cards:
     def __init__(self, model: Predictor) -> None:
         self.model, self.type = model, Type()
         self.colours, self.colour = colours_of(model.target), node_colours(model)
-        self._texts: dict[int, list[tuple[str, str]]] = {}
+        self._texts: dict[int, _Texts] = {}
         self._lines: dict[tuple[int, bool], list[_Line]] = {}
         self.has_recipes = any(model.features[place].terms for place in model.tree.used_features)
         measured = range(min(len(model.tree), _MEASURED_NODES))
-        self.has_rates = bool(model.target.classes) or model.tree.mean is not model.tree.value
         self.width = float(np.clip(max(map(self._natural_width, measured)) + 2 * _PAD + 1, _NARROWEST, _WIDEST))
-        self.height = 82.0 + 15 * self.has_rates + 14 * self.has_recipes
+        self.height = 75.0 + 13 * self.has_recipes
 
-    def texts(self, node: int) -> list[tuple[str, str]]:
-        """Left and right of each line: column, test, recipe, prediction, rate, size."""
+    def texts(self, node: int) -> _Texts:
         if node not in self._texts:
             model, tree = self.model, self.model.tree
             shortened = (node_words(model, node, most) for most in (6, 3, 2))
@@ -56,78 +69,84 @@ class Cards:
             words = words or node_words(model, node, 1)
             recipe = model.features[tree["feature"][tree.parent[node]]].recipe(2) if node else ""
             headline = words.prediction + (f" · {tree.names[node]}" if node in tree.names else "")
-            lines = [(words.column, ""), (words.test, ""), (recipe, ""), (headline, "")]
-            lines += [(words.observed, words.predicted), (words.size, "")]
-            self._texts[node] = [(one_line(left), one_line(right)) for left, right in lines]
+            parts = (words.column, words.test, recipe, headline, words.observed, words.size, words.predicted)
+            self._texts[node] = _Texts(*map(one_line, parts))
         return self._texts[node]
 
     def _natural_width(self, node: int) -> float:
-        styles = ((11, False), (13, True), (10, False), (14, True), (11, False), (11, False))
-        widths = [
-            self.type.width("  ".join(filter(None, pair)), *style)
-            for pair, style in zip(self.texts(node), styles, strict=True)
-        ]
-        widths[3] += 15
-        return max(widths)
+        texts, width = self.texts(node), self.type.width
+        return max(
+            width(texts.column, 11),
+            width(texts.test, 13, True),
+            width(texts.recipe, 10),
+            _DOT + width(texts.headline, 13, True) + width(f"  {texts.observed}", 11),
+            width(f"{texts.size}  {texts.predicted}", 10),
+        )
 
-    def _line(self, text: str, x: float, y: float, pixels: int, bold: bool = False, muted: bool = False) -> _Line:
-        """Shrunk to fit, and only then cut short. A negative `x` aligns to the right."""
-        room = self.width - abs(x) - _PAD + 2
-        pixels = int(np.clip(pixels * room / max(self.type.width(text, pixels, bold), 1), min(pixels, 11), pixels))
-        font, metrics = self.type.of(pixels, bold)
+    def _line(
+        self, text: str, left: float, right: float, y: float, style: tuple[int, bool, bool], at_end: bool = False
+    ) -> _Line:
+        """Between two margins: shrunk to fit, and only then cut short. A style is pixels, bold and muted."""
+        (pixels, bold, muted), room = style, self.width - left - right
+        fitting = pixels * room / max(self.type.width(text, pixels, bold), 1)
+        font, metrics = self.type.of(int(np.clip(fitting, min(pixels, max(11, 0.8 * pixels)), pixels)), bold)
         text = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, room + 2)
-        return _Line(text, font, QPointF(x if x >= 0 else self.width + x - metrics.horizontalAdvance(text), y), muted)
+        width = metrics.horizontalAdvance(text)
+        return _Line(text, font, QPointF(self.width - right - width if at_end else left, y), width, muted)
 
     def lines(self, node: int, from_afar: bool) -> list[_Line]:
         if (node, from_afar) not in self._lines:
-            (column, _), (test, _), (recipe, _), (headline, _), (rate, own), (size, _) = self.texts(node)
+            texts, line, below = self.texts(node), self._line, 13 * self.has_recipes
             if from_afar:
-                step = (self.height - 14) / (3 + self.has_rates)
-                lines = [self._line(column, 5, step - 2, 18, muted=True), self._line(test, 5, 2 * step - 1, 20, True)]
-                lines += [self._line(headline, _PAD + 15, 3 * step, 19, True), self._line(rate, 5, 4 * step, 18)]
-            else:
-                below = 14 * self.has_recipes
+                taken = _PAD + _DOT + self.type.width(texts.headline, 19, True) + 6
+                fits = taken + self.type.width(texts.observed, 15) + 6 <= self.width
+                rate = line(texts.observed * fits, taken, 6, 61, (19, False, False), True)
                 lines = [
-                    self._line(column, _PAD, 16, 11, muted=True),
-                    self._line(test, _PAD, 32 if node else 26, 13, True),
-                    self._line(recipe, _PAD, 45, 10, muted=True),
-                    self._line(headline, _PAD + 15, 53 + below, 14, True),
-                    self._line(rate, _PAD, 68 + below, 11),
-                    self._line(own, -_PAD, 68 + below, 11, muted=True),
-                    self._line(size, _PAD, self.height - 14, 11, muted=True),
+                    line(texts.column, 6, 4, 19, (19, False, True)),
+                    line(texts.test, 6, 4, 40, (21, True, False)),
+                    line(texts.headline, _PAD + _DOT, rate.width + 10, 61, (19, True, False)),
                 ]
-            self._lines[node, from_afar] = [line for line in lines if line.text]
+            else:
+                rate = line(texts.observed, self.width / 3, _PAD, 47 + below, (11, False, False), True)
+                lines = [
+                    line(texts.column, _PAD, _PAD, 15, (11, False, True)),
+                    line(texts.test, _PAD, _PAD, 30 if node else 24, (13, True, False)),
+                    line(texts.recipe, _PAD, _PAD, 43, (10, False, True)),
+                    line(texts.headline, _PAD + _DOT, _PAD + rate.width + 3, 47 + below, (13, True, False)),
+                    line(texts.size, _PAD, _PAD, 61 + below, (10, False, True)),
+                    line(texts.predicted, _PAD, _PAD, 61 + below, (10, False, True), True),
+                ]
+            self._lines[node, from_afar] = [one for one in (*lines, rate) if one.text]
         return self._lines[node, from_afar]
 
     def paint(self, painter: QPainter, node: int, theme: Theme, from_afar: bool) -> None:
         """With the card's corner at the painter's origin."""
         tree, colour = self.model.tree, self.colours[self.colour[node]]
         box, is_leaf = QRectF(0, 0, self.width, self.height), bool(tree.is_leaf[node])
-        marks, is_tiny = Mark(int(tree["marks"][node])), tree["rows"][node] < min(FEW_ROWS, tree["rows"][0] / 10)
+        marks, is_tiny = int(tree["marks"][node]), tree["rows"][node] < min(FEW_ROWS, tree["rows"][0] / 10)
         pen = QPen(QColor(colour if is_leaf else theme.line), 1.3)
         painter.setPen(pen)
         painter.setBrush(mixed(colour, theme.card, 0.13 if is_leaf else 0))
-        if Mark.COLLAPSED in marks:
+        if marks & Mark.COLLAPSED:
             painter.drawRoundedRect(box.translated(4, 4), 7, 7)
-        pen.setStyle(Qt.PenStyle.DashLine if is_tiny else Qt.PenStyle.SolidLine)
-        painter.setPen(pen)
+        if is_tiny:
+            pen.setStyle(Qt.PenStyle.DashLine)
+            painter.setPen(pen)
         painter.drawRoundedRect(box, 7, 7)
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(QColor(colour))
-        dot = 3 * (self.height - 14) / (3 + self.has_rates) - 6.5 if from_afar else 48 + 14 * self.has_recipes
-        painter.drawEllipse(QPointF(_PAD + 5, dot), 5, 5)
+        painter.drawEllipse(QPointF(_PAD + 4.5, 54.5 if from_afar else 42.5 + 13 * self.has_recipes), 4.5, 4.5)
         self._paint_bar(painter, node, theme)
         for line in self.lines(node, from_afar):
             painter.setFont(line.font)
             painter.setPen(QColor(theme.muted if line.muted else theme.ink))
             painter.drawText(line.at, line.text)
-        names = {Mark.COLLAPSED: "collapsed", Mark.EDITED: "edited", Mark.LOCKED: "locked"}
-        if badges := [name for mark, name in names.items() if mark in marks] + ["few rows"] * bool(is_tiny):
+        if badges := [name for mark, name in _BADGES.items() if marks & mark] + ["few rows"] * bool(is_tiny):
             self._paint_badge(painter, " · ".join(badges), theme)
 
     def _paint_bar(self, painter: QPainter, node: int, theme: Theme) -> None:
         """The classes' shares of the real rows, or where the mean lies on the colour scale."""
-        model, room, top = self.model, self.width - 2 * _PAD, self.height - 9.5
+        model, room, top = self.model, self.width - 2 * _PAD, self.height - 9
         painter.fillRect(QRectF(_PAD, top, room, 4.5), mixed(theme.line, theme.card, 0.6))
         if model.target.classes:
             shares = model.tree.mean[node, model.outputs[0]].tolist() if model.tree["rows"][node] else []

@@ -7,7 +7,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 
 from treegui.base.arrays import Array, Floats, Integers, Mask
-from treegui.base.words import figure, one_line
+from treegui.base.words import figure, shortened
 from treegui.render.cards import Cards, mixed
 from treegui.render.layout import places
 from treegui.render.theme import LIGHT, SHADES, Theme, value_span
@@ -32,7 +32,7 @@ class TreePicture:
         self.root = int(np.isnan(across).argmin())
         depth = self.tree.depth - self.tree.depth[self.root] + 0 * across
         steps = np.column_stack([depth, across] if sideways else [across, depth])
-        self.corners = steps * (self.card + ((38, 12) if sideways else (12, 28))) + (_MARGIN, _MARGIN + _HEADING)
+        self.corners = steps * (self.card + ((32, 11) if sideways else (10, 22))) + (_MARGIN, _MARGIN + _HEADING)
         width, height = np.nanmax(self.corners, axis=0) + self.card + _MARGIN
         wanted = self._legend()[-1][0] + _MARGIN
         self.corners[:, 0] += max(wanted - width, 0) / 2
@@ -92,7 +92,7 @@ class TreePicture:
         painter.setBrush(Qt.BrushStyle.NoBrush)
         for node in nodes[nodes > self.root].tolist():
             lit = path is not None and path[node]
-            width = 1.3 + 13 * self.tree["weight"][node] / (self.tree["weight"][0] or 1)
+            width = 1.5 + from_afar + 12 * self.tree["weight"][node] / (self.tree["weight"][0] or 1)
             colour = mixed(theme.accent, theme.ground, 0.7) if lit else QColor(theme.line)
             painter.setPen(QPen(colour, width + lit, c=Qt.PenCapStyle.FlatCap, j=Qt.PenJoinStyle.RoundJoin))
             painter.drawPath(self._branch(node))
@@ -145,10 +145,9 @@ class TreePicture:
     def _legend(self) -> list[tuple[float, str, str | None]]:
         """Where each word of the heading starts, and the colour of its key. The last entry marks the end."""
         target, type_ = self.model.target, self.cards.type
-        heading = one_line(title(self.model))[:80]
-        entries: list[tuple[str, str | None]] = [
-            (one_line(name)[:30], colour) for name, colour in zip(target.class_names, self.cards.colours, strict=False)
-        ][:_MOST_IN_LEGEND]
+        heading = shortened(title(self.model), 80)
+        named = zip(target.class_names[:_MOST_IN_LEGEND], self.cards.colours, strict=False)
+        entries: list[tuple[str, str | None]] = [(shortened(name, 30), colour) for name, colour in named]
         entries += [(f"and {target.width - _MOST_IN_LEGEND} more", None)] * (target.width > _MOST_IN_LEGEND)
         if not target.classes:
             low, high = value_span(self.model)

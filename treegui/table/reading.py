@@ -14,8 +14,7 @@ from treegui.table.grid import Cells
 EXCEL_ERRORS = ("#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#spill!", "#calc!")
 BLANK_MARKS = frozenset(
     ("", "?", "n/a", "na", "n.a.", "n.a", "nan", "nat", "null", "none", "missing", "\\n", "<na>", "…", *EXCEL_ERRORS)
-    + tuple(mark * times for mark in "-–—－.*#" for times in range(1, 21))
-)
+) | {mark * times for mark in "-–—－.*#" for times in range(1, 21)}
 _GLANCE = 200
 
 

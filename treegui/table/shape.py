@@ -26,7 +26,8 @@ _TOTAL = re.compile(
     r"|[合総小]?計|[합총소]계"
 )
 _NOTE = re.compile(
-    r"[#*※©†]|\(?\d+ rows?|(sources?|notes?|quelle|fuente|fonte|generated|exported|printed)\b|出典|資料|注|출처|자료|주\)"
+    r"[#*※©†]|\(?\d+ rows?|(sources?|notes?|quelle|fuente|fonte|generated|exported|printed)\b"
+    r"|出典|資料|注|출처|자료|주\)"
 )
 
 
@@ -199,13 +200,12 @@ def _find_footer(grid: Grid, body: Integers, head: list[Row]) -> dict[int, str]:
         prose = len(label.split()) > 3 or place in figures or apart
         no_figures = not any(_is_figure(row[column]) for column in figures)
         only_figures = not any(_is_word(cell) for cell in row[place + 1 :])
-        if unique and only_figures and _TOTAL.fullmatch(fold(label)) and (figures or _width(row) < usual):
+        is_short, is_remark = _width(row) < usual, unique and _is_word(label)
+        named_total = unique and only_figures and _TOTAL.fullmatch(fold(label)) and (figures or is_short)
+        named_note = is_remark and _NOTE.match(fold(label)) and no_figures and (figures or at > last_full)
+        if named_total or (is_short and _adds_up(grid, body[body <= lines[at]], row, figures)):
             found[int(lines[at])] = "totals"
-        elif _width(row) < usual and _adds_up(grid, body[body <= lines[at]], row, figures):
-            found[int(lines[at])] = "totals"
-        elif unique and _is_word(label) and _NOTE.match(fold(label)) and no_figures and (figures or at > last_full):
-            found[int(lines[at])] = "a note"
-        elif unique and _is_word(label) and at > last_full and prose and (_width(row) == 1 or apart):
+        elif named_note or (is_remark and at > last_full and prose and (_width(row) == 1 or apart)):
             found[int(lines[at])] = "a note"
         else:
             break

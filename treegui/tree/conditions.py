@@ -46,10 +46,7 @@ class Condition:
         """In words, without the column's name. Lists of categories are cut to about `most`."""
         if self.only_blank or (self.levels is not None and not self.levels and self.blank):
             return "is blank" if self.blank else "matches nothing"
-        if self.levels is not None:
-            words = self._levels_text(feature, self.levels, most)
-        else:
-            words = self._range_text(feature)
+        words = self._levels_text(feature, self.levels, most) if self.levels is not None else self._range_text(feature)
         if not words:
             return "is anything" if self.blank else "is not blank"
         if not (self.blank and self.saw_blanks):

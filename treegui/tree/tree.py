@@ -260,7 +260,7 @@ class Tree:
         for field in _SPLIT_FIELDS:
             nodes[field][ends] = 0
         keys = runs(self.first_key[order], nodes["n_keys"])
-        named = np.flatnonzero(np.isin(order, list(self.names))) if self.names else []
+        named: Integers | list[int] = np.flatnonzero(np.isin(order, list(self.names))) if self.names else []
         names = {int(node): self.names[order[node]] for node in named}
         value = self.value[order]
         mean = value if self.mean is self.value else self.mean[order]

@@ -1,0 +1,74 @@
+"""Random trees of every shape, with rows that press on their edges."""
+
+import numpy as np
+import pandas as pd
+
+from tests.support import AWKWARD, analyse
+from treegui.analysis import edits
+from treegui.api import Model
+from treegui.base.progress import Progress
+from treegui.tree.tree import Split
+
+SPELLINGS = ["red", "Red", "RED ", "green", " green", "blue", "Été", "ÉTÉ", "dark  grey", "dark grey"]
+
+
+def random_table(random, size):
+    frame = pd.DataFrame(
+        {
+            "amount": (random.normal(0, 10.0 ** random.integers(-3, 6), size)).round(random.integers(0, 8)),
+            "select": random.integers(-5, 20, size).astype(float),
+            "when": pd.Timestamp("2020-02-27") + pd.to_timedelta(random.integers(0, 90, size), random.choice(["D", "h"])),
+            "colour": random.choice(SPELLINGS, size),
+            'O\'Neil "R&D"': random.choice(AWKWARD, size),
+            "code": random.choice(["007", "1", "42", "0100"], size),
+            "member": random.random(size) < 0.5,
+        }
+    )
+    for name in frame.columns[:6]:
+        if random.random() < 0.6:
+            frame[name] = frame[name].mask(random.random(size) < 0.15)
+    return frame
+
+
+def random_split(analysis, random):
+    """With several cuts or groups, and blanks anywhere, even alone."""
+    place = int(random.integers(len(analysis.problem.features)))
+    feature, values = analysis.problem.features[place], analysis.problem.columns[place]
+    if feature.kind == "category":
+        branches = np.unique(random.integers(0, 3, len(feature.levels)), return_inverse=True)[1]
+        last = int(branches.max())
+        blank = int(random.integers(last == 0, last + 2))
+        keys = tuple(map(float, range(len(branches))))
+        return Split(place, keys, tuple(branches.tolist()), blank, int(random.integers(last + 1)))
+    cuts = random.choice(values[~np.isnan(values)], random.integers(0, 3))
+    cuts = np.unique(cuts if feature.kind == "date" else cuts.round(8))
+    return Split(place, tuple(cuts.tolist()), None, int(random.integers(len(cuts) == 0, len(cuts) + 2)))
+
+
+def random_model(seed):
+    """A model, and rows with blanks, unseen categories and values on its thresholds."""
+    random = np.random.default_rng(seed)
+    frame = random_table(random, 70)
+    algorithm = ["cart", "id3", "cart", "c45"][seed % 4]
+    is_number = algorithm == "cart" and random.random() < 0.4
+    frame["y"] = random.normal(size=70) if is_number else random.choice([AWKWARD[seed % 11], "plain", "other"], 70)
+    depth, rotate = int(random.choice([0, 3, 6, 20], p=[0.06, 0.3, 0.32, 0.32])), bool(random.random() < 0.3)
+    columns = list(frame.columns[:-1])
+    analysis = analyse(frame, "y", algorithm=algorithm, prune="none", max_depth=depth, rotate=rotate, columns=columns)
+    for _ in range(random.integers(0, 4) * (depth > 0)):
+        leaves = analysis.model.tree.leaves
+        analysis = edits.with_split(analysis, int(random.choice(leaves)), random_split(analysis, random), Progress())
+
+    rows = pd.concat([frame.drop(columns="y"), random_table(random, 50)], ignore_index=True)
+    for name in ("colour", "code"):
+        rows.loc[70:, name] = rows.loc[70:, name].where(rows.loc[70:, name].isin(frame[name]), None)
+    rows.loc[random.integers(70, 120, 8), "colour"] = "never seen"
+    rows.loc[random.integers(70, 120, 4), "colour"] = ""
+    tree = analysis.model.tree
+    for node in np.flatnonzero(~tree.is_leaf):
+        split = tree.split(node)
+        feature = analysis.model.features[split.feature]
+        for cut in split.keys if feature.kind in ("number", "date") else ():
+            value = pd.Timestamp(cut, unit="s") if feature.kind == "date" else cut
+            rows.loc[random.integers(70, 120), feature.name] = value
+    return Model(analysis.model), rows

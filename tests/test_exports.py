@@ -1,0 +1,187 @@
+"""Every executable export gives the model's own prediction, and users' text stays text."""
+
+import json
+import re
+import shutil
+import subprocess
+from xml.etree import ElementTree
+
+import jsonschema
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+import sqlglot
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from PySide6.QtGui import QImage
+
+import treegui
+from tests.random_models import random_model
+from tests.support import AWKWARD, FULL, analyse, assert_exports_agree, grow, records, sql_of
+from treegui import TreeguiError
+from treegui.base.files import resource
+from treegui.base.progress import Progress
+from treegui.export.sql import DIALECTS
+from treegui.render.layout import places
+from treegui.render.report import write_report
+
+SCHEMA = json.loads(resource("model.schema.json").read_text())
+
+
+def needs(program):
+    return pytest.mark.skipif(not shutil.which(program), reason=f"{program} is not installed")
+
+
+def awkward_model(text):
+    frame = pd.DataFrame({text: [text, "plain"] * 3, f"{text} y": [text, "other"] * 3})
+    return treegui.train(frame, f"{text} y", **FULL), frame[[text]]
+
+
+def svg_texts(path):
+    return [node.text for node in ElementTree.parse(path).iter("{http://www.w3.org/2000/svg}text")]
+
+
+@settings(max_examples=40)
+@given(st.integers(0, 2**32 - 1))
+def test_json_python_and_sql_agree_with_random_trees(tmp_path_factory, seed):
+    folder = tmp_path_factory.mktemp("exports")
+    assert_exports_agree(*random_model(seed), folder)
+    jsonschema.validate(json.loads((folder / "model.json").read_text(encoding="utf-8")), SCHEMA)
+
+
+def paste(model, rows, path):
+    """A whole table, with its headings in capitals and another order, over those of the Score sheet."""
+    model.export(path)
+    book = openpyxl.load_workbook(path)
+    sheet = book["Score"]
+    first = max(cell.column for cell in sheet[1] if str(cell.value).startswith("working")) + 1
+    rows = rows[rows.columns[::-1]].assign(marker=1)
+    for row, values in enumerate([map(str.upper, rows.columns), *(one.values() for one in records(rows))], 1):
+        for column, value in enumerate(values, first):
+            cell = sheet.cell(row, column)
+            cell.value = value
+            cell.data_type = "s" if isinstance(value, str) else cell.data_type
+    sheet.delete_rows(len(rows) + 5, 1000)
+    book.save(path)
+
+
+@needs("soffice")
+def test_the_workbooks_formulas_agree_when_recalculated(tmp_path):
+    deep = pd.DataFrame({"x": np.arange(201) / 2, "y": ["a", "b"] * 100 + ["a"]})
+    cases = [*map(random_model, range(10)), (treegui.train(deep, "y", **FULL), deep[["x"]])]
+    cases += [(treegui.train(deep, "y", max_depth=0), deep[["x"]]), *map(awkward_model, ["=1+1", "two\nlines", "a*"])]
+    for number, (model, rows) in enumerate(cases):
+        paste(model, rows, tmp_path / f"{number}.xlsx")
+    command = ["soffice", f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}", "--headless", "--convert-to", "xlsx"]
+    subprocess.run([*command, "--outdir", tmp_path / "done", *tmp_path.glob("*.xlsx")], check=True, capture_output=True)
+    for number, (model, rows) in enumerate(cases):
+        sheet = openpyxl.load_workbook(tmp_path / "done" / f"{number}.xlsx", data_only=True)["Score"]
+        found = [cell.value for cell in sheet["A"][1:]]
+        assert found[: len(rows)] == pytest.approx(model.predict(rows).tolist()), number
+        assert not any(found[len(rows) :])
+
+
+def test_what_a_format_cannot_hold_is_refused_with_the_reason(customers, tmp_path):
+    close = treegui.train(pd.DataFrame({"x": [0.3, 0.30000000000000004], "y": ["a", "b"]}), "y", **FULL)
+    forest = treegui.train(customers, "churn", algorithm="forest", trees=2)
+    wide = pd.DataFrame(np.eye(120)).assign(y=np.arange(120) % 2)
+    for model, name, reason in [
+        (close, "m.xlsx", "15 digits"),
+        (forest, "m.sql", "single tree"),
+        (forest, "m.xlsx", "single tree"),
+        (treegui.train(wide.assign(y=2.0 ** -np.arange(120)), "y", **FULL), "m.xlsx", "8,192 characters"),
+        (close, "m.doc", "Use one of"),
+        (close, "missing/m.png", "does not exist"),
+    ]:
+        with pytest.raises(TreeguiError, match=reason):
+            model.export(tmp_path / name)
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("text", [*AWKWARD, "'); DROP TABLE data; --", '"""\nimport os', "<r>x</r>", "x\x01y"])
+def test_text_stays_itself_in_every_export(text, tmp_path):
+    model, rows = awkward_model(text)
+    assert model.predict(rows)[0] == text
+    assert_exports_agree(model, rows, tmp_path)
+    model.export(tmp_path / "m.svg")
+    assert f"is {re.sub(r'[^ -힣]', ' ', text)}" in svg_texts(tmp_path / "m.svg")
+    if text.isprintable():
+        model.export(tmp_path / "m.xlsx")
+        book = openpyxl.load_workbook(tmp_path / "m.xlsx")
+        cells = [cell for name in ("Rules", "Model") for row in book[name] for cell in row if cell.value == text]
+        assert len(cells) >= 3 and {cell.data_type for cell in cells} == {"s"}
+
+
+@pytest.mark.parametrize("dialect", DIALECTS)
+@pytest.mark.parametrize("text", [*AWKWARD, "a`b]c", "ends\\"])
+def test_each_dialect_quotes_names_and_values(dialect, text, tmp_path):
+    query = sql_of(awkward_model(text)[0], tmp_path, dialect=dialect, table="sales.order")
+    (parsed,) = sqlglot.parse(query, DIALECTS[dialect])
+    assert {column.name for column in parsed.find_all(sqlglot.exp.Column)} == {"*", text}
+    assert text in {node.name for node in parsed.find_all(sqlglot.exp.Literal, sqlglot.exp.National)}
+    assert [(table.db, table.name) for table in parsed.find_all(sqlglot.exp.Table)] == [("sales", "order")]
+
+
+@needs("dot")
+@pytest.mark.parametrize("text", [*AWKWARD[:-1], "&amp; \\N"])
+def test_graphviz_draws_the_text_as_it_is(text, tmp_path):
+    awkward_model(text)[0].export(tmp_path / "m.dot")
+    subprocess.run(["dot", "-Tsvg", "-O", tmp_path / "m.dot"], check=True)
+    assert f"{text} is {text}" in svg_texts(tmp_path / "m.dot.svg")
+
+
+@pytest.mark.parametrize("options", [{"algorithm": "forest", "trees": 2}, {"algorithm": "boosting", "trees": 2}, {}])
+def test_pictures_and_json_of_every_kind_of_model(customers, options, tmp_path):
+    model = treegui.train(customers, "churn", max_depth=3, **options)
+    model.export(tmp_path / "m.png", size=(1920, 1080))
+    image = QImage(str(tmp_path / "m.png"))
+    assert (image.width(), image.height(), image.pixelColor(0, 0).name()) == (1920, 1080, "#ffffff")
+    assert len({image.pixel(x, y) for x in range(0, 1920, 7) for y in range(0, 1080, 7)}) > 20
+    model.save(tmp_path / "m.json")
+    jsonschema.validate(json.loads((tmp_path / "m.json").read_text(encoding="utf-8")), SCHEMA)
+
+
+@needs("pdftotext")
+def test_the_report_holds_every_part(customers, tmp_path):
+    analysis = analyse(customers.rename(columns={"plan": "<b>plan</b>"}), "churn", algorithm="cart", where="calls < 9")
+    write_report(analysis, tmp_path / "r.pdf", Progress())
+    text = subprocess.run(["pdftotext", tmp_path / "r.pdf", "-"], capture_output=True, text=True, check=True).stdout
+    for part in ("Data and settings", "calls < 9", "held-out rows", "Column importance", "All rows", "Rules", "<b>plan</b>"):
+        assert part in text
+
+
+@pytest.mark.parametrize("algorithm", ["cart", "id3"])
+def test_the_layout_is_compact_and_nothing_overlaps(customers, algorithm):
+    tree = grow(customers, "churn", algorithm=algorithm).model.tree
+    across = places(tree)
+    assert np.diff(across)[np.diff(tree.depth) == 0].min() > 1 - 1e-9
+    assert across.max() < 0.8 * tree.n_leaves
+    for node in np.flatnonzero(~tree.is_leaf):
+        assert across[node] == pytest.approx(across[[tree.children(node)[0], tree.children(node)[-1]]].mean())
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda text: text[:200], "not valid JSON"),
+        (lambda text: "[1, 2]", "does not say that it is one"),
+        (lambda text: text.replace('"version": 1', '"version": 99'), "newer version"),
+        (lambda text: text.replace('"children": [1, 2]', '"children": [0, 2]'), "do not form a tree"),
+        (lambda text: text.replace('"blank": 0', '"blank": 7').replace('"blank": 1', '"blank": 7'), "damaged"),
+        (lambda text: text.replace('"value"', '"worth"'), "'value' is missing"),
+    ],
+)
+def test_a_damaged_model_is_named(customers, spoil, cause, tmp_path):
+    treegui.train(customers, "churn", algorithm="cart").save(path := tmp_path / "m.json")
+    path.write_text(spoil(path.read_text()))
+    with pytest.raises(TreeguiError, match=cause):
+        treegui.load(path)
+
+
+@pytest.mark.parametrize("labels", [[True, False], [1, 2], [0.5, 1.5], ["1", "2"], [1, "two"]])
+def test_labels_keep_their_type(labels, tmp_path):
+    frame = pd.DataFrame({"x": [0.5, 1.5] * 3, "y": pd.Series(labels * 3, dtype=object)})
+    treegui.train(frame, "y", task="classification", **FULL).save(tmp_path / "m.json")
+    found = treegui.load(tmp_path / "m.json").predict(frame).tolist()[:2]
+    assert [(one, type(one)) for one in found] == [(one, type(one)) for one in labels]
