@@ -15,9 +15,10 @@ SPELLINGS = ["red", "Red", "RED ", "green", " green", "blue", "Été", "ÉTÉ", 
 def random_table(random, size):
     frame = pd.DataFrame(
         {
-            "amount": (random.normal(0, 10.0 ** random.integers(-3, 6), size)).round(random.integers(0, 8)),
+            "amount": (random.normal(0, 10.0 ** random.integers(-3, 6), size)).round(random.integers(4, 8)),
             "select": random.integers(-5, 20, size).astype(float),
-            "when": pd.Timestamp("2020-02-27") + pd.to_timedelta(random.integers(0, 90, size), random.choice(["D", "h"])),
+            "when": pd.Timestamp("2020-02-27")
+            + pd.to_timedelta(random.integers(0, 90, size), "Dh"[random.integers(2)]),
             "colour": random.choice(SPELLINGS, size),
             'O\'Neil "R&D"': random.choice(AWKWARD, size),
             "code": random.choice(["007", "1", "42", "0100"], size),

@@ -147,7 +147,11 @@ def test_a_project_reopens_identical_without_its_source(customers, options, tmp_
     after = reopened(before, tmp_path)
     pd.testing.assert_frame_equal(after.table.frame, before.table.frame)
     assert after.table.frame.attrs == before.table.frame.attrs
-    assert (after.options, after.table.found, after.optimistic) == (before.options, before.table.found, before.optimistic)
+    assert (after.options, after.table.found, after.optimistic) == (
+        before.options,
+        before.table.found,
+        before.optimistic,
+    )
     assert after.setup.held_out.tolist() == before.setup.held_out.tolist()
     assert to_document(after.fit.grown, whole=True) == to_document(before.fit.grown, whole=True)
     assert after.held_scores[0].accuracy == before.held_scores[0].accuracy
@@ -198,7 +202,9 @@ def random_step(analysis, random):
 def test_any_sequence_of_edit_undo_save_and_load(tmp_path_factory, seed):
     random, folder = np.random.default_rng(seed), tmp_path_factory.mktemp("sequence")
     frame = random_table(random, 120)
-    frame["y"] = np.where(frame.member ^ (random.random(120) < 0.3), "yes", "no") if seed % 2 else random.normal(size=120)
+    frame["y"] = (
+        np.where(frame.member ^ (random.random(120) < 0.3), "yes", "no") if seed % 2 else random.normal(size=120)
+    )
     start = typed(frame, folder)
     frame = start.table.frame
     history = History(trained(start, ["y"], start.options.changed(algorithm="cart", holdout=0.2, prune="none"), GOING))
@@ -217,7 +223,9 @@ def test_any_sequence_of_edit_undo_save_and_load(tmp_path_factory, seed):
         analysis = history.current
         tree = analysis.model.tree
         assert (tree.sum_of_children(tree["rows"]) == tree["rows"])[~tree.is_leaf].all()
-        assert (tree.sum_up(np.bincount(analysis.leaves[analysis.problem.rows], minlength=len(tree))) == tree["rows"]).all()
+        assert (
+            tree.sum_up(np.bincount(analysis.leaves[analysis.problem.rows], minlength=len(tree))) == tree["rows"]
+        ).all()
         treegui.Model(analysis.model).save(folder / "model.json")
         shown = analysis.model.node_predictions[0][analysis.leaves]
         assert treegui.load(folder / "model.json").predict(frame).tolist() == shown.tolist()

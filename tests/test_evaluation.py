@@ -38,8 +38,12 @@ def test_metrics_match_scikit_learn(seed):
         expected = theirs(truth, predicted, average=None, zero_division=np.nan, **weighted)
         assert [ours(label).value for label in range(3)] == approx(expected, nan_ok=True)
     assert scores.auc.value == approx(metrics.roc_auc_score(truth == 1, chances[:, 1], **weighted))
-    assert np.array(scores.roc) == approx(np.array(metrics.roc_curve(truth == 1, chances[:, 1], drop_intermediate=False, **weighted)[:2]))
-    assert scores.skill == approx(metrics.r2_score(np.eye(3)[truth], chances, multioutput="variance_weighted", **weighted))
+    assert np.array(scores.roc) == approx(
+        np.array(metrics.roc_curve(truth == 1, chances[:, 1], drop_intermediate=False, **weighted)[:2])
+    )
+    assert scores.skill == approx(
+        metrics.r2_score(np.eye(3)[truth], chances, multioutput="variance_weighted", **weighted)
+    )
 
     actual, guessed = random.normal(size=(2, 80))
     numbers = NumberScores(actual, guessed, weights, 0)
@@ -127,7 +131,7 @@ def test_the_cut_off_is_saved_with_the_model(customers, tmp_path):
 def test_importance_follows_pruning(customers):
     analysis = grow(customers, "churn")
     assert np.count_nonzero(evaluation.importance(analysis.model)) == 6
-    stump = edits.with_leaves(analysis, 2).model
+    stump = edits.collapsed(edits.collapsed(analysis, 1), 2).model
     assert evaluation.importance(stump)[stump.tree["feature"][0]] == 1
 
 
@@ -135,7 +139,7 @@ def test_the_comparison_tests_all_on_the_same_rows(customers):
     found = evaluation.compared(analyse(customers, "churn", algorithm="cart"), Progress())
     assert [name for name, _ in found] == ["This model", "CART", "C4.5", "Random forest", "Gradient boosting"]
     assert found[0][1].scores[0].accuracy == found[1][1].scores[0].accuracy
-    assert all(tested.scores[0].skill > 0.3 and len(tested.scores[0].truth) == 150 for _, tested in found)
+    assert all(tested.scores[0].auc.value > 0.65 and len(tested.scores[0].truth) == 150 for _, tested in found)
 
 
 def warned(frame, **options):
@@ -144,7 +148,9 @@ def warned(frame, **options):
 
 def test_warnings(customers):
     assert warned(customers) == ""
-    assert "refund alone gives churn away" in warned(customers.assign(refund=(customers.churn == "yes") * customers.spend))
+    assert "refund alone gives churn away" in warned(
+        customers.assign(refund=(customers.churn == "yes") * customers.spend)
+    )
     assert "accuracy means little" in warned(customers.assign(churn=customers.index % 50 == 0))
     changed = customers.assign(churn=customers.churn.mask(customers.joined > "2023-06-01", "no"))
     assert "in training but" in warned(changed, holdout_by="joined", ignore=["joined"])

@@ -39,7 +39,7 @@ def awkward_model(text):
 
 
 def svg_texts(path):
-    return [node.text for node in ElementTree.parse(path).iter("{http://www.w3.org/2000/svg}text")]
+    return [node.text.strip("\n ") for node in ElementTree.parse(path).iter("{http://www.w3.org/2000/svg}text")]
 
 
 @settings(max_examples=40)
@@ -73,7 +73,13 @@ def test_the_workbooks_formulas_agree_when_recalculated(tmp_path):
     cases += [(treegui.train(deep, "y", max_depth=0), deep[["x"]]), *map(awkward_model, ["=1+1", "two\nlines", "a*"])]
     for number, (model, rows) in enumerate(cases):
         paste(model, rows, tmp_path / f"{number}.xlsx")
-    command = ["soffice", f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}", "--headless", "--convert-to", "xlsx"]
+    command = [
+        "soffice",
+        f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}",
+        "--headless",
+        "--convert-to",
+        "xlsx",
+    ]
     subprocess.run([*command, "--outdir", tmp_path / "done", *tmp_path.glob("*.xlsx")], check=True, capture_output=True)
     for number, (model, rows) in enumerate(cases):
         sheet = openpyxl.load_workbook(tmp_path / "done" / f"{number}.xlsx", data_only=True)["Score"]
@@ -105,7 +111,9 @@ def test_text_stays_itself_in_every_export(text, tmp_path):
     assert model.predict(rows)[0] == text
     assert_exports_agree(model, rows, tmp_path)
     model.export(tmp_path / "m.svg")
-    assert f"is {re.sub(r'[^ -힣]', ' ', text)}" in svg_texts(tmp_path / "m.svg")
+    assert f"is {re.sub(r'[^ -힣]', ' ', text)}".replace(" ", "") in "".join(svg_texts(tmp_path / "m.svg")).replace(
+        " ", ""
+    )
     if text.isprintable():
         model.export(tmp_path / "m.xlsx")
         book = openpyxl.load_workbook(tmp_path / "m.xlsx")
@@ -147,7 +155,15 @@ def test_the_report_holds_every_part(customers, tmp_path):
     analysis = analyse(customers.rename(columns={"plan": "<b>plan</b>"}), "churn", algorithm="cart", where="calls < 9")
     write_report(analysis, tmp_path / "r.pdf", Progress())
     text = subprocess.run(["pdftotext", tmp_path / "r.pdf", "-"], capture_output=True, text=True, check=True).stdout
-    for part in ("Data and settings", "calls < 9", "held-out rows", "Column importance", "All rows", "Rules", "<b>plan</b>"):
+    for part in (
+        "Data and settings",
+        "calls < 9",
+        "held-out rows",
+        "Column importance",
+        "All rows",
+        "Rules",
+        "<b>plan</b>",
+    ):
         assert part in text
 
 

@@ -109,7 +109,10 @@ def test_words_for_nothing_are_categories_among_other_words(tmp_path):
 def test_identifiers_are_left_out_visibly_and_reversibly(customers):
     frame = customers.assign(row=np.arange(600), remark=[f"a long and rambling remark, number {n}" for n in range(600)])
     analysis = grow(frame, "churn")
-    assert verdict.columns_account(analysis) == "Left out: customer_id (identifier), row (identifier) and remark (free text)."
+    assert (
+        verdict.columns_account(analysis)
+        == "Left out: customer_id (identifier), row (identifier) and remark (free text)."
+    )
     assert conditions(grow(frame, "churn", columns=["row"]))[0].startswith("row <")
 
 

@@ -81,7 +81,11 @@ def test_the_same_tree_as_scikit_learn(criterion, limits):
     frame = pd.DataFrame(inputs).assign(y=y, w=weights)
     model = treegui.train(frame, "y", criterion=criterion, weights="w", **FULL, **limits)
     assert model.n_leaves == peer.get_n_leaves()
-    ours, theirs = (model.predict(frame), peer.predict(inputs)) if is_number else (model.predict_proba(frame), peer.predict_proba(inputs))
+    ours, theirs = (
+        (model.predict(frame), peer.predict(inputs))
+        if is_number
+        else (model.predict_proba(frame), peer.predict_proba(inputs))
+    )
     np.testing.assert_allclose(ours, theirs, atol=1e-9)
 
 
@@ -106,7 +110,9 @@ def test_the_best_subtree_within_a_budget(seed, budget):
     def total(collapsed):
         return earned[tree.visible(collapsed) & ~collapsed].sum() if tree.pruned(collapsed).n_leaves <= budget else -1
 
-    masks = (np.isin(np.arange(len(tree)), some) for size in range(len(inner) + 1) for some in combinations(inner, size))
+    masks = (
+        np.isin(np.arange(len(tree)), some) for size in range(len(inner) + 1) for some in combinations(inner, size)
+    )
     assert total(pruning.best_within(tree, earned, budget)) == pytest.approx(max(map(total, masks)))
 
 

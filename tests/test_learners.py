@@ -183,12 +183,14 @@ class TestGuided:
         random = np.random.default_rng(0)
         frame = pd.DataFrame(random.normal(size=(3000, 8)), columns=list("abcdefgh"))
         frame["y"] = frame.a + frame.b + 0.5 * frame.c + 1.5 * random.normal(size=3000)
-        guided, cart = (analyse(frame, "y", algorithm=one, holdout=0.9).held_scores[0].skill for one in ("guided", "cart"))
+        guided, cart = (
+            analyse(frame, "y", algorithm=one, holdout=0.9).held_scores[0].skill for one in ("guided", "cart")
+        )
         assert guided > cart + 0.02
 
     def test_fourteen_rows(self):
         frame = example("bankruptcy")
-        assert conditions(analyse(frame, frame.columns[-1], prune="none"))[0] == "late_payments < 1.5"
+        assert conditions(analyse(frame, "bankrupt"))[0] == "late_payments < 1.5"
         clear = pd.DataFrame({"x": np.arange(14) / 2, "y": np.arange(14) > 6})
         assert conditions(analyse(clear, "y")) == ["x < 3.25", "x ≥ 3.25"]
 

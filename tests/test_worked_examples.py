@@ -45,7 +45,12 @@ def test_a_node_that_gains_nothing_is_a_leaf_and_predicts_its_majority():
 
 def test_iris_petals_at_depth_two():
     analysis = grow(example("iris"), "species", columns=PETALS, max_depth=2)
-    assert conditions(analysis) == ["petal_length < 2.45", "petal_length ≥ 2.45", "petal_width < 1.75", "petal_width ≥ 1.75"]
+    assert conditions(analysis) == [
+        "petal_length < 2.45",
+        "petal_length ≥ 2.45",
+        "petal_width < 1.75",
+        "petal_width ≥ 1.75",
+    ]
     assert leaf_counts(analysis) == [(50, 0, 0), (0, 49, 5), (0, 1, 45)]
     tree = analysis.model.tree
     assert [gini(tree.mean[leaf]) for leaf in tree.leaves] == approx([0, 0.168, 0.043], abs=5e-4)

@@ -35,10 +35,10 @@ def _no_signal(analysis: Analysis) -> list[Caution]:
     if np.ptp(analysis.problem.truth[0][analysis.problem.rows]) == 0:
         return [Caution(f"{name} is the same in every training row, so there is nothing to predict.")]
     if curve is not None:
-        no_skill = curve.leaves[curve.best] == 1 < curve.leaves[0] or len(analysis.grown) == 1
+        no_skill = curve.validated[curve.best] >= curve.validated[-1] and curve.leaves[-1] == 1
     else:
         no_skill = len(analysis.grown) == 1 or any(one.skill < -_NO_SKILL for one in analysis.held_scores[:1])
-    text = f"Nothing in these columns predicts {name}: the model does no better on unseen rows than always guessing."
+    text = f"Nothing in these columns predicts {name} better than always guessing, as far as these rows can show."
     return [Caution(text)] * bool(no_skill and analysis.options.max_depth != 0 and analysis.options.max_leaves != 1)
 
 

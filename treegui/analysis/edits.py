@@ -82,7 +82,7 @@ def with_split(analysis: Analysis, node: int, split: Split, progress: Progress) 
         below = {1 + place: closed.subtree(child) for place, child in enumerate(closed.children(at))}
         branch = branch.grafted(below)
         branch = replace(branch, value=branch.value[:, :0])
-    elif tree.leaves_below[node] > tree["n_children"][node]:
+    elif tree["rows"][node] and not tree.is_leaf[tree.children(node)].all():
         branch = _grown_below(analysis, node, branch, int(tree.leaves_below[node]), progress)
     return _with_branch(analysis, node, branch)
 

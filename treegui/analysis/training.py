@@ -9,6 +9,7 @@ import numpy as np
 from treegui.analysis.analysis import Analysis
 from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
+from treegui.base.words import fold
 from treegui.learn import pruning
 from treegui.learn.learners import learn
 from treegui.learn.options import SINGLE_TREES, Options
@@ -100,8 +101,8 @@ def hand_work_lost(before: Analysis, after: Analysis) -> bool:
 def _locked_part(analysis: Analysis, table: Table, problem: Problem) -> tuple[Tree | None, Problem]:
     """In the new problem's features. A split on a column that is no longer used goes, with all below it."""
     old = analysis.trained.grown.features
-    places = {feature.name: place for place, feature in enumerate(problem.features)}
-    usable = [one.name in places and problem.features[places[one.name]].kind == one.kind for one in old]
+    places = {fold(feature.name): place for place, feature in enumerate(problem.features)}
+    usable = [fold(one.name) in places and problem.features[places[fold(one.name)]].kind == one.kind for one in old]
     tree = analysis.grown.pruned(~np.array([*usable, True])[analysis.grown["feature"]])
     tree = tree.pruned(~pruning.held_open(tree, Mark.LOCKED))
     if len(tree) == 1:
@@ -109,10 +110,13 @@ def _locked_part(analysis: Analysis, table: Table, problem: Problem) -> tuple[Tr
     features, columns = list(problem.features), list(problem.columns)
     for feature in (old[place] for place in tree.used_features):
         if feature.terms:  # Other rows give other components, and the split is on the old one.
-            features[places[feature.name]], columns[places[feature.name]] = feature, feature.encode(table.frame)
+            features[places[fold(feature.name)]], columns[places[fold(feature.name)]] = (
+                feature,
+                feature.encode(table.frame),
+            )
 
     def moved(split: Split) -> Split:
-        place = places[old[split.feature].name]
+        place = places[fold(old[split.feature].name)]
         return _recoded(replace(split, feature=place), old[split.feature], features[place])
 
     kept = Tree.of([None if tree.is_leaf[node] else moved(tree.split(node)) for node in range(len(tree))])

@@ -10,7 +10,7 @@ from treegui.analysis.analysis import Analysis
 from treegui.base.arrays import Integers
 from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
-from treegui.base.words import fold
+from treegui.base.words import find_name, fold
 from treegui.learn.figures import constrained, remeasured
 from treegui.learn.guided import PRIOR_ROWS
 from treegui.learn.options import Options
@@ -108,6 +108,7 @@ def on_table(analysis: Analysis, table: Table, progress: Progress) -> Analysis:
     setup = tied(
         analysis.model if analysis.fit.grown.is_ensemble else analysis.fit.grown, table.frame, options, progress
     )
+    analysis = replace(analysis, targets=tuple(find_name(name, table.frame.columns) for name in analysis.targets))
     optimistic = _OTHER_ROWS if len(setup.held_out) else ""
     return _refreshed(replace(analysis, table=table, options=options, setup=setup, optimistic=optimistic))
 

@@ -30,7 +30,7 @@ def delimited(columns: list[pa.Array], separator: str, newline: str) -> memoryvi
         if (risky := pc.match_substring_regex(text, _FORMULA_START)).true_count:
             risky = pc.and_not(risky, pc.match_substring_regex(text, _HARMLESS))
             text = pc.if_else(risky, pc.binary_join_element_wise("'", text, ""), text)
-        if (special := pc.match_substring_regex(text, '[",;\t\r\n]')).true_count:
+        if (special := pc.match_substring_regex(text, f'["{separator}\r\n]')).true_count:
             quoted = pc.binary_join_element_wise('"', pc.replace_substring(text, '"', '""'), '"', "")
             text = pc.if_else(special, quoted, text)
         return text

@@ -71,12 +71,13 @@ def _results(
         rules = [rule_text(rule, model.features) for _, rule in leaf_rules(tree, model.features)]
         results["rule"] = _looked_up(leaf - 1, rules)
     codes, kinds = pd.factorize(surprises)
-    flags = [
-        f"{'unexpected blank' if kind > 0 else 'unseen category'} in {model.features[abs(kind) - 1].name}" * (kind != 0)
-        for kind in kinds.tolist()
-    ]
+    flags = [_flag(model, kind) if kind else "" for kind in kinds.tolist()]
     results["flag"] = _looked_up(codes, flags)
     return results, Counter({flag: int(times) for flag, times in zip(flags, np.bincount(codes), strict=True) if flag})
+
+
+def _flag(model: Predictor, kind: int) -> str:
+    return f"{'unexpected blank' if kind > 0 else 'unseen category'} in {model.features[abs(kind) - 1].name}"
 
 
 def _looked_up(codes: Integers, texts: list[str]) -> pa.Array:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt, Signal
-from PySide6.QtGui import QColor, QContextMenuEvent, QFontMetricsF, QPainter
+from PySide6.QtGui import QColor, QContextMenuEvent, QFontMetricsF, QPainter, QPainterPath, QPen, QTransform
 from PySide6.QtWidgets import QFrame
 
 from treegui.base.words import figure, one_line, percent, shortened
@@ -18,7 +18,7 @@ from treegui.table.kinds import date_text
 from treegui.tree.features import Feature
 
 Drawing = Callable[["Plot"], object]
-_PICTURE_SIZE = QSizeF(960, 540)
+_PICTURE_SIZE = QSizeF(800, 450)
 _MOST_TICKS = 60
 
 pg.setConfigOptions(antialias=True, exitCleanup=False)
@@ -72,11 +72,37 @@ class _Axis(pg.AxisItem):
             self.drawPicture(painter, *specs)
 
 
+class _Shape(pg.GraphicsObject):
+    """Drawn in the scene's pixels, with an ordinary pen. Many readers of SVG stretch any other with the axes."""
+
+    def __init__(
+        self, path: Callable[[QTransform], QPainterPath], fill: QColor | str | None, outline: QPen | None
+    ) -> None:
+        super().__init__()
+        self._path, self._brush, self._pen = path, pg.mkBrush(fill), outline or QPen(Qt.PenStyle.NoPen)
+
+    def boundingRect(self) -> QRectF:
+        return self.viewRect() or QRectF()
+
+    def viewTransformChanged(self) -> None:
+        super().viewTransformChanged()
+        self.prepareGeometryChange()
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        to_scene = self.sceneTransform()
+        painter.setWorldTransform(to_scene.inverted()[0] * painter.worldTransform())
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setBrush(self._brush)
+        painter.setPen(self._pen)
+        painter.drawPath(self._path(to_scene))
+
+
 class Plot(pg.PlotItem):
-    def __init__(self, theme: Theme) -> None:
+    def __init__(self, theme: Theme, is_for_file: bool = False) -> None:
         super().__init__(axisItems={side: _Axis(side) for side in ("left", "bottom")}, enableMenu=False)
-        self.theme = theme
+        self.theme, self.is_for_file = theme, is_for_file
         self.key = pg.LegendItem(verSpacing=-3, labelTextSize="11px")
+        self.key.setFlag(self.key.GraphicsItemFlag.ItemIgnoresTransformations, False)
         self.key.mouseDragEvent = lambda event: event.ignore()
         self.layout.addItem(self.key, 2, 3)
         self.layout.setAlignment(self.key, Qt.AlignmentFlag.AlignTop)
@@ -120,15 +146,34 @@ class Plot(pg.PlotItem):
     def share_axis(self, side: str, name: str) -> None:
         self.axis(side, name, (-0.01, 1.03), percent)
 
-    def line(self, x: Any, y: Any, colour: str, width: float = 2, dashed: bool = False) -> None:
-        pen = pg.mkPen(colour, width=width, style=Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
-        self.addItem(pg.PlotCurveItem(np.asarray(x, float), np.asarray(y, float), pen=pen), ignoreBounds=True)
+    def shape(self, path: QPainterPath, fill: QColor | str | None, outline: QPen | None = None) -> None:
+        self.addItem(_Shape(lambda to_scene: to_scene.map(path), fill, outline), ignoreBounds=True)
 
-    def dots(self, x: Any, y: Any, colour: Any, size: float = 6, outline: Any = None) -> Any:
-        pen = pg.mkPen(outline, width=1) if outline else None
-        item = pg.ScatterPlotItem(x=np.asarray(x, float), y=np.asarray(y, float), brush=colour, pen=pen, size=size)
-        self.addItem(item, ignoreBounds=True)
-        return item
+    def line(self, x: Any, y: Any, colour: str, width: float = 2, dashed: bool = False) -> None:
+        pen = QPen(QColor(colour), width, Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
+        self.shape(pg.arrayToQPath(np.asarray(x, float), np.asarray(y, float)), None, pen)
+
+    def bars(self, boxes: Iterable[tuple[float, float, float, float]], colour: QColor | str) -> None:
+        """Each is left, bottom, width and height."""
+        path = QPainterPath()
+        for box in boxes:
+            path.addRect(*box)
+        self.shape(path, colour)
+
+    def dots(self, x: Any, y: Any, colour: QColor | str | None, size: float = 6, outline: str | None = None) -> None:
+        x, y, pen = np.asarray(x, float), np.asarray(y, float), QPen(QColor(outline), 1.5) if outline else None
+
+        def circles(to_scene: QTransform) -> QPainterPath:
+            path = QPainterPath()
+            path.setFillRule(Qt.FillRule.WindingFill)
+            for point in map(QPointF, x.tolist(), y.tolist()):
+                path.addEllipse(to_scene.map(point), size / 2, size / 2)
+            return path
+
+        if self.is_for_file:
+            self.addItem(_Shape(circles, colour, pen), ignoreBounds=True)
+        else:
+            self.addItem(pg.ScatterPlotItem(x=x, y=y, brush=colour, pen=pen, size=size), ignoreBounds=True)
 
     def legend_of(self, entries: Iterable[tuple[str, str]], heading: str = "") -> None:
         """Names and their colours, beside the plot, where they cover nothing."""
@@ -175,7 +220,11 @@ class ChartPicture:
     """A drawing at a fixed size and on white. It paints only on the window's thread."""
 
     def __init__(self, drawing: Drawing, caption: str) -> None:
-        self.size, self._view, self._plot = _PICTURE_SIZE, pg.GraphicsView(background=LIGHT.ground), Plot(LIGHT)
+        self.size, self._view, self._plot = (
+            _PICTURE_SIZE,
+            pg.GraphicsView(background=LIGHT.ground),
+            Plot(LIGHT, is_for_file=True),
+        )
         self._view.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
         self._view.setCentralItem(self._plot)
         self._view.resize(self.size.toSize())
@@ -189,9 +238,6 @@ class ChartPicture:
         self._view.hide()
 
     def paint(self, painter: QPainter) -> None:
-        for item in self._view.scene().items():
-            if hasattr(item, "setExportMode"):
-                item.setExportMode(True, {"antialias": True})
         area = QRectF(QPointF(), self.size)
         self._view.scene().render(painter, area, area)
         painter.setFont(font(11))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor
 
 from treegui.analysis.candidates import Distribution, Thresholds
 from treegui.base.arrays import Array, Floats
@@ -42,12 +43,8 @@ def along_column(feature: Feature, target: Target, rows: Distribution, cuts: Thr
     colours = class_colours(target) if target.classes else [BLUE]
     below = np.zeros(len(heights))
     for label in sorted(np.flatnonzero(heights.any(axis=0)).tolist(), key=lambda label: label != target.outcome):
-        brush = mixed(colours[label], plot.theme.ground, 0.6)
-        plot.addItem(
-            pg.BarGraphItem(
-                x0=edges[:-1], x1=edges[1:], y0=below, height=heights[:, label], brush=brush, pen=pg.mkPen(None)
-            )
-        )
+        boxes = zip(edges[:-1], below, np.diff(edges), heights[:, label], strict=True)
+        plot.bars(boxes, mixed(colours[label], plot.theme.ground, 0.6))
         below = below + heights[:, label]
     x, gain = thinned(np.clip(cuts.cuts, -1e150, 1e150), cuts.gain)
     plot.line(x, gain, plot.theme.ink, 1.5)
@@ -67,7 +64,7 @@ def predicted_against_actual(actual: Floats, predicted: Floats, name: str, on: s
     low, high = min(actual.min(), predicted.min()), max(actual.max(), predicted.max())
     margin = 0.04 * (high - low) or 0.5 + 1e-6 * abs(low)
     plot.line([low, high], [low, high], plot.theme.muted, 1, dashed=True)
-    plot.dots(actual, predicted, pg.mkBrush(BLUE + "88"), 5)
+    plot.dots(actual, predicted, QColor(f"#99{BLUE[1:]}"), 5)
     plot.axis("bottom", f"Actual {name}, on {on}", (low - margin, high + margin))
     plot.axis("left", "Predicted", (low - margin, high + margin))
 
@@ -92,7 +89,6 @@ def pruning_curve(curve: Curve, leaves: int, plot: Plot) -> None:
 
 def importance(names: Sequence[str], shares: Floats, plot: Plot) -> None:
     """The largest at the top."""
-    places = np.arange(len(shares))[::-1]
-    plot.addItem(pg.BarGraphItem(x0=0, x1=shares, y=places, height=0.7, brush=BLUE, pen=pg.mkPen(None)))
+    plot.bars(((0, place - 0.35, share, 0.7) for place, share in enumerate(shares[::-1].tolist())), BLUE)
     plot.axis("bottom", "Share of the gain, on the training rows", (0, float(shares.max()) * 1.05), percent)
     plot.axis("left", "", (-0.6, len(shares) - 0.4), names=names[::-1])

@@ -44,7 +44,7 @@ class OptionsPanel(QWidget):
     def _field(self, name: str, spec: Spec) -> QWidget:
         if spec.type == "flag":
             box = QCheckBox(spec.label)
-            box.clicked.connect(partial(self._set, name))
+            box.clicked.connect(lambda: self._set(name, box.isChecked()))
             return box
         if spec.type in ("choice", "column"):
             return Choice(spec.label, partial(self._set, name))

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainterPath, QPolygonF
-from PySide6.QtWidgets import QGraphicsPathItem
+from PySide6.QtGui import QColor, QPainterPath, QPen, QPolygonF
 
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.regions import Axis, Polygon, Regions
@@ -66,12 +65,12 @@ class RegionDrawing:
             [QPointF(x, y if self.regions.y else low + y * (high - low)) for x, y in [*polygon, polygon[0]]]
         )
 
-    def shape(self, polygons: list[Polygon]) -> QGraphicsPathItem:
+    def shape(self, polygons: list[Polygon]) -> QPainterPath:
         path = QPainterPath()
         path.setFillRule(Qt.FillRule.WindingFill)
         for polygon in polygons:
             path.addPolygon(self.outline(polygon))
-        return QGraphicsPathItem(path)
+        return path
 
     def __call__(self, plot: Plot) -> None:
         regions, target = self.regions, self.analysis.model.target
@@ -112,10 +111,8 @@ class RegionDrawing:
         for node, polygon in self.regions.patches:
             by_colour.setdefault(int(by_node[node]), []).append(polygon)
         for colour, polygons in by_colour.items():
-            item = self.shape(polygons)
-            item.setBrush(mixed(colours[colour], plot.theme.ground, self._strength))
-            item.setPen(pg.mkPen(mixed(plot.theme.muted, plot.theme.ground, 0.7), width=1))
-            plot.addItem(item, ignoreBounds=True)
+            outline = QPen(mixed(plot.theme.muted, plot.theme.ground, 0.7), 1)
+            plot.shape(self.shape(polygons), mixed(colours[colour], plot.theme.ground, self._strength), outline)
 
     @property
     def _strength(self) -> float:

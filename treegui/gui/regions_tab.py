@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QColor, QPen
 
 from treegui.analysis import edits
 from treegui.analysis.regions import Edge, plottable, regions
@@ -85,9 +86,8 @@ class RegionsTab(Panel):
         plot, node, found = self.chart.plot, self.session.node, drawing.regions
         if node:
             under = drawing.analysis.model.tree.under(node)
-            item = drawing.shape([polygon for patch, polygon in found.patches if under[patch]])
-            item.setPen(pg.mkPen(plot.theme.accent, width=3))
-            plot.addItem(item, ignoreBounds=True)
+            polygons = [polygon for patch, polygon in found.patches if under[patch]]
+            plot.shape(drawing.shape(polygons), None, QPen(QColor(plot.theme.accent), 3))
         if (picked := found.rows == self.session.selection.row).any():
             plot.dots(drawing.x[picked], drawing.y[picked], None, 13, plot.theme.ink)
 

@@ -60,7 +60,9 @@ class _Model(QAbstractTableModel):
     def data(self, index: Index, role: int = _DISPLAY) -> Any:
         content = self.content
         if role == _DISPLAY:
-            return one_line(content.text(index.row(), index.column())[:400]) + _GAP * (index.column() in content.figures)
+            return one_line(content.text(index.row(), index.column())[:400]) + _GAP * (
+                index.column() in content.figures
+            )
         if role == _ALIGNMENT and index.column() in content.figures:
             return _RIGHT
         if role == _GROUND and content.tint and (share := content.tint(index.row(), index.column())):
@@ -74,7 +76,11 @@ class _Model(QAbstractTableModel):
             return None
         if role == _ALIGNMENT:
             return _RIGHT if section in self.content.figures else _LEFT
-        return one_line(self.content.headings[section]) + _GAP * (section in self.content.figures) if role == _DISPLAY else None
+        return (
+            one_line(self.content.headings[section]) + _GAP * (section in self.content.figures)
+            if role == _DISPLAY
+            else None
+        )
 
 
 class Table(QTableView):

@@ -6,7 +6,7 @@ from treegui.base.threads import all_cores
 from treegui.learn import fit, pruning
 from treegui.learn.figures import gains, measured, remeasured
 from treegui.learn.grower import Rules
-from treegui.learn.options import Options
+from treegui.learn.options import CLASSES_ONLY, Options
 from treegui.learn.problem import Problem
 from treegui.tree.tree import Tree
 
@@ -14,13 +14,12 @@ _MULTIWAY_FREE_LEVELS = 32
 
 
 def classic_rules(problem: Problem, options: Options) -> Rules:
-    if options.algorithm == "id3":
-        return fit.rules_for(problem, options, multiway=True, free_levels=_MULTIWAY_FREE_LEVELS)
+    usual: dict[str, float] = {"last_resort": True}
+    if options.algorithm in CLASSES_ONLY:
+        usual |= {"multiway": True, "free_levels": _MULTIWAY_FREE_LEVELS}
     if options.algorithm == "c45":
-        return fit.rules_for(
-            problem, options, multiway=True, free_levels=_MULTIWAY_FREE_LEVELS, quinlan=True, min_leaf=2
-        )
-    return fit.rules_for(problem, options)
+        usual |= {"quinlan": True, "min_leaf": 2}
+    return fit.rules_for(problem, options, **usual)
 
 
 def fit_classic(problem: Problem, options: Options, progress: Progress, kept: Tree | None, validate: bool) -> fit.Fit:

@@ -32,12 +32,11 @@ def tally(tree: Tree, problem: Problem, leaves: Integers, weights: Floats | None
     weight = rows if weights is None else tree.sum_up(np.bincount(leaves, weights, size))
     divisor = np.where(weight > 0, weight, 1)[:, None]
     means, variances = [], []
-    variance: Floats
     for target, truth in zip(problem.targets, problem.truth, strict=True):
         values = truth[problem.rows]
         if target.classes:
             counts = np.bincount(leaves * target.width + values.astype(int), weights, size * target.width)
-            mean = tree.sum_up(counts.reshape(size, -1)) / divisor
+            mean: Floats = tree.sum_up(counts.reshape(size, -1)) / divisor
             variance = mean * (1 - mean)
         else:
             mean = tree.sum_up(np.bincount(leaves, values if weights is None else values * weights, size))[:, None]

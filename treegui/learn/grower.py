@@ -22,7 +22,11 @@ _CELLS_WORTH_SHARING = 200_000
 
 @dataclass(frozen=True)
 class Rules:
-    """How to grow. A category pays `level_cost`, in units of one row's impurity, for each level past `free_levels`."""
+    """How to grow.
+
+    A category pays `level_cost`, in units of one row's impurity, for each level past `free_levels`. With
+    `last_resort`, one that cannot pay is still taken where no other column gains anything.
+    """
 
     max_depth: int = UNLIMITED
     max_leaves: int = UNLIMITED
@@ -39,6 +43,7 @@ class Rules:
     exhaustive_levels: int = 10
     free_levels: int = 10
     level_cost: float = 1.0
+    last_resort: bool = False
     tolerance: float = 1e-10
     n_targets: int = 1
     seed: int = 0

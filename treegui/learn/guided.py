@@ -21,6 +21,7 @@ from treegui.tree.tree import Tree
 USUAL_LEAVES = 16
 PRIOR_ROWS = 50
 _FEWEST_ROWS_IN_A_LEAF = 6
+_FEW_ROWS = 30  # Below this, validation can judge neither a teacher nor a size.
 _MADE_ROWS, _MADE_ROWS_WORTH, _MADE_CELLS = 20_000, 6000, 4_000_000
 _MOST_COLUMNS_TO_TEACH, _MOST_CELLS_TO_LOOK_AHEAD, _MOST_LEAVES_TO_LOOK_AHEAD = 300, 2_500_000, 128
 _SOME_SIGNAL, _CLEAR_SIGNAL = 6.0, 15.0  # In rows' worth of error that a tree saves, when cross-validated.
@@ -33,7 +34,7 @@ def fit_guided(problem: Problem, options: Options, progress: Progress, kept: Tre
     least = int(np.clip(n_rows // 6, 1, _FEWEST_ROWS_IN_A_LEAF))
     rules = fit.rules_for(problem, options, max_leaves=USUAL_LEAVES, min_leaf=least, free_levels=2, exhaustive_levels=6)
     n_made = min(_MADE_ROWS, _MADE_CELLS // (len(problem.features) * max(problem.width - 1, 1)))
-    is_taught = len(folds) > 1 and n_rows <= n_made and len(problem.features) <= _MOST_COLUMNS_TO_TEACH
+    is_taught = len(folds) > 1 and _FEW_ROWS <= n_rows <= n_made and len(problem.features) <= _MOST_COLUMNS_TO_TEACH
     school = (
         _Taught(problem, rules, folds, n_made, threads, progress)
         if is_taught
@@ -65,8 +66,10 @@ def _sized(curve: fit.Curve, tree: Tree, earned: Floats, problem: Problem) -> fi
     """Validation says whether there is anything to learn. Given that, the lesson's own gains steady its noisy curve."""
     n_rows, errors = len(problem.rows), curve.validated
     signal = n_rows * (errors[-1] - errors.min()) / (errors[-1] or 1)
-    if signal < _CLEAR_SIGNAL:
-        most = _WEAK_SIGNAL_LEAVES if signal >= min(_SOME_SIGNAL, n_rows / 3) else 1
+    if n_rows < _FEW_ROWS and signal < _SOME_SIGNAL:
+        cost = np.where(curve.leaves <= max(_WEAK_SIGNAL_LEAVES, curve.leaves[-1]), curve.training, np.inf)
+    elif signal < min(_CLEAR_SIGNAL, n_rows / 2):
+        most = _WEAK_SIGNAL_LEAVES if signal >= _SOME_SIGNAL else 1
         cost = np.where(curve.leaves <= max(most, curve.leaves[-1]), errors, np.inf)
     else:
         variance = float(

@@ -43,7 +43,7 @@ RULES = np.dtype(
     + [(name, np.int64) for name in ("exhaustive_levels", "free_levels", "n_targets", "first_column")]
     + [(name, np.float64) for name in ("min_leaf", "min_gain", "ridge", "level_cost", "tolerance")]
     + [(name, np.bool_) for name in ("labelled", "weighted", "entropy", "by_ratio", "multiway", "quinlan")]
-    + [(name, np.bool_) for name in ("random_cuts", "constrained", "first_balanced")],
+    + [(name, np.bool_) for name in ("random_cuts", "constrained", "first_balanced", "last_resort")],
     align=True,
 )
 
@@ -424,6 +424,7 @@ def _search_categories(work: Work, space: Space, node: Any, column: int, best: A
     if best.gain > 0:
         # Many categories can be grouped to fit any noise, so they must gain more than noise would.
         best.merit = best.gain - rules.level_cost * max(count - rules.free_levels, 0) * sums[FIGURES, PER_ROW]
+        best.merit = max(best.merit, 1e-5 * best.gain * rules.last_resort)
         best.blank_branch = branch[count - 1]
         for child in range(best.n_children + 1):
             space.keys[child] = 0.0

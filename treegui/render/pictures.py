@@ -12,12 +12,14 @@ from PySide6.QtSvg import QSvgGenerator
 
 from treegui.base.errors import TreeguiError
 from treegui.base.files import PathLike, replacing
+from treegui.render.fonts import FAMILY
 
 PICTURE_ENDINGS = (".png", ".svg", ".pdf")
 SLIDE = (1920, 1080)
 _LONGEST_SIDE, _MOST_PIXELS = 30_000, 100e6
 _LONGEST_PAGE = 14_400  # Points. Readers show no larger page.
 _SMALLEST_READABLE = 0.4
+_SVG_FONTS = f'font-family="{FAMILY}, Arial, Helvetica, sans-serif"'.encode()  # The reader may not have ours.
 
 
 class Picture(Protocol):
@@ -114,6 +116,9 @@ def prepared(picture: Picture, path: PathLike, size: tuple[int, int] | None) -> 
         drawing.setTitle("treegui")
         drawing.setDescription("")
         _paint_on(drawing, picture, page)
+        text = bytes(buffer.data().data()).replace(f'font-family="{FAMILY}"'.encode(), _SVG_FONTS)
+        buffer = QBuffer()
+        buffer.setData(text)
     elif ending == ".pdf":
         page = (page * min(0.75, _LONGEST_PAGE / max(page.width(), page.height()))).expandedTo(QSizeF(72, 72))
         _paint_on(pdf_writer(buffer, page), picture, page)

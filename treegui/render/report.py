@@ -129,7 +129,7 @@ def _rules(analysis: Analysis) -> list[str]:
 
 def _paint_pages(painter: QPainter, writer: QPdfWriter, parts: list[str]) -> None:
     document = QTextDocument()
-    document.setDefaultFont(font(9))
+    document.setDefaultFont(font(10))
     document.setDefaultStyleSheet(_STYLE)
     document.setDocumentMargin(0)
     document.setHtml("".join(parts))

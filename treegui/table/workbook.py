@@ -35,7 +35,7 @@ def read_workbook(data: bytes, sheet: str | None, progress: Progress) -> Grid:
         sheets = [one for one in book.sheets_metadata if one.typ == calamine.SheetTypeEnum.WorkSheet]
         names = tuple(one.name for one in sheets)
         if sheet is not None:
-            chosen = book.get_sheet_by_name(find_name(sheet, names, "sheet"))
+            chosen = book.get_sheet_by_name(find_name(sheet, names, "sheet"), load_merged_cells=False)
         else:
             sheets.sort(key=lambda one: one.visible != calamine.SheetVisibleEnum.Visible)
             chosen = _first_table(book, [one.name for one in sheets], progress)
@@ -76,7 +76,7 @@ def _first_table(book: calamine.CalamineWorkbook, names: list[str], progress: Pr
     fullest, most = None, 0
     for name in names:
         progress.report("Reading")
-        sheet = book.get_sheet_by_name(name)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
         filled = [sum(cell != "" for cell in row) for row in sheet.to_python(nrows=200)]
         if sum(cells >= 3 for cells in filled) >= 3 or sum(cells >= 2 for cells in filled) >= 10:
             return sheet

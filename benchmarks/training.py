@@ -1,0 +1,162 @@
+"""Training and predicting through the public interface, with kernels warm."""
+
+import threading
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from multiprocessing import get_context
+
+import lightgbm
+import numpy as np
+import psutil
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+import treegui
+from benchmarks.measuring import Line, costs, faster, table, timed
+from treegui.base.threads import all_cores
+
+PLAIN = {"algorithm": "cart", "prune": "none", "holdout": 0}
+MILLION = 1_000_000
+
+
+def train(frame, **options):
+    treegui.train(frame[:300], "y", **options)
+    return timed(partial(treegui.train, frame, "y", **options))
+
+
+def fit(peer, frame):
+    return timed(partial(peer.fit, frame.drop(columns="y"), frame.y))
+
+
+def _beside_scikit_learn(work, frame, peer, times, **options) -> Line:
+    (ours, model), (theirs, _) = train(frame, **PLAIN, **options), fit(peer, frame)
+    return faster(
+        f"{work} ({model.n_leaves:,} leaves; theirs {peer.get_n_leaves():,})", ours, "scikit-learn", theirs, times
+    )
+
+
+def cart_small() -> Iterator[Line]:
+    for rows, times in ((1000, 1), (100_000, 10)):
+        peer = DecisionTreeClassifier(max_depth=10)
+        yield _beside_scikit_learn(f"CART, {rows:,} rows, depth 10", table(rows), peer, times, max_depth=10)
+
+
+def cart_million() -> Iterator[Line]:
+    peer = DecisionTreeClassifier(max_depth=10)
+    yield _beside_scikit_learn("CART, 1,000,000 rows, depth 10", table(MILLION), peer, 30, max_depth=10)
+
+
+def two_classes() -> Iterator[Line]:
+    frame = table(MILLION, classes=2)
+    peer = lightgbm.LGBMClassifier(n_estimators=1, max_depth=10, num_leaves=1024, verbose=-1, n_jobs=all_cores())
+    yield faster(
+        "the same, two classes", train(frame, max_depth=10, **PLAIN)[0], "one LightGBM tree", fit(peer, frame)[0], 1
+    )
+
+
+def other_criteria() -> Iterator[Line]:
+    peer = DecisionTreeRegressor(max_depth=10)
+    yield _beside_scikit_learn("the same, regression", table(MILLION, classes=0), peer, 15, max_depth=10)
+    peer = DecisionTreeClassifier(max_depth=10, criterion="entropy")
+    yield _beside_scikit_learn("the same, entropy", table(MILLION), peer, 15, max_depth=10, criterion="entropy")
+
+
+def fully_grown() -> Iterator[Line]:
+    frame = table(MILLION)
+    (ours, model), (theirs, peer) = train(frame, **PLAIN), fit(DecisionTreeClassifier(), frame)
+    yield faster(
+        f"fully grown ({model.n_leaves:,} leaves; theirs {peer.get_n_leaves():,})", ours, "scikit-learn", theirs, 15
+    )
+    yield faster("default settings, 1,000,000 rows", train(frame)[0], "scikit-learn's default tree", theirs, 10)
+
+
+def pruning() -> Iterator[Line]:
+    for rows in (10_000, MILLION):
+        frame = table(rows)
+        validated, once = train(frame, algorithm="cart", holdout=0)[0], train(frame, **PLAIN)[0]
+        yield costs(f"cross-validated pruning, {rows:,} rows", validated, "one fit", once, 5)
+
+
+def forest() -> Iterator[Line]:
+    for rows, times in ((20_000, 2), (100_000, 4)):
+        frame, peer = table(rows), RandomForestClassifier(100, n_jobs=all_cores())
+        ours = train(frame, algorithm="forest", trees=100, holdout=0)[0]
+        yield faster(f"forest of 100 trees, {rows:,} rows", ours, "scikit-learn", fit(peer, frame)[0], times)
+
+
+def boosting() -> Iterator[Line]:
+    """LightGBM, at its defaults, gets the fewest rounds that reach our skill, or else its best."""
+    frame, test = table(100_000, classes=2), table(100_000, classes=2, seed=1)
+
+    def skill(chances):
+        return 1 - np.mean((np.asarray(chances)[:, 1] - test.y) ** 2) / test.y.var()
+
+    ours, model = train(frame, algorithm="boosting", holdout=0)
+    own, inputs = skill(model.predict_proba(test)), test.drop(columns="y")
+    peer = lightgbm.LGBMClassifier(n_estimators=400, verbose=-1, n_jobs=all_cores()).fit(
+        frame.drop(columns="y"), frame.y
+    )
+    skills = {rounds: skill(peer.predict_proba(inputs, num_iteration=rounds)) for rounds in range(10, 401, 10)}
+    rounds = next(rounds for rounds, theirs in skills.items() if theirs >= min(own, max(skills.values())))
+    work = f"boosting, 100,000 rows (skill {own:.4f}; theirs {skills[rounds]:.4f} in {rounds} rounds)"
+    yield costs(work, ours, "LightGBM", fit(peer.set_params(n_estimators=rounds), frame)[0], 2)
+
+
+def scaling() -> Iterator[Line]:
+    for small, large in (
+        ((100_000, 20), (MILLION, 20)),
+        ((MILLION, 20), (10 * MILLION, 20)),
+        ((50_000, 200), (50_000, 2000)),
+    ):
+        before, after = (train(table(*shape), max_depth=10, **PLAIN)[0] for shape in (small, large))
+        yield costs("CART at depth 10, {:,} × {:,}".format(*large), after, "{:,} × {:,}".format(*small), before, 13)
+
+
+def _peak(options) -> tuple[float, float]:
+    """In a process of its own: the table, plus the most that training adds to what is resident."""
+    frame, process, done = table(MILLION), psutil.Process(), threading.Event()
+    treegui.train(frame[:300], "y", **options)
+    resident = [process.memory_info().rss]
+
+    def watch():
+        while not done.wait(0.002):
+            resident.append(process.memory_info().rss)
+
+    threading.Thread(target=watch).start()
+    treegui.train(frame, "y", **options)
+    done.set()
+    return 8 * frame.size + max(resident) - resident[0], 8 * frame.size
+
+
+def memory() -> Iterator[Line]:
+    for name, options in (("CART at depth 10", PLAIN | {"max_depth": 10}), ("default settings", {})):
+        with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+            peak, size = pool.submit(_peak, options).result()
+        yield costs(
+            f"peak memory with the table, {name}", peak, "the table", size, 3, lambda size: f"{size / 1e6:.0f} MB"
+        )
+
+
+def predicting() -> Iterator[Line]:
+    frame, inputs = table(50_000), table(MILLION, seed=1).drop(columns="y")
+    for depth in (4, 10):
+        model, peer = treegui.train(frame, "y", max_depth=depth, **PLAIN), DecisionTreeClassifier(max_depth=depth)
+        peer.fit(frame.drop(columns="y"), frame.y)
+        ours, theirs = (timed(partial(one.predict, inputs))[0] for one in (model, peer))
+        yield faster(f"predicting 1,000,000 rows, {model.n_leaves:,} leaves", ours, "scikit-learn", theirs, 1)
+
+
+ALL = [
+    cart_small,
+    cart_million,
+    two_classes,
+    other_criteria,
+    fully_grown,
+    pruning,
+    forest,
+    boosting,
+    scaling,
+    memory,
+    predicting,
+]

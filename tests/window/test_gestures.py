@@ -1,0 +1,308 @@
+"""Pruning, editing and selecting, each with the mouse."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QTextDocument, QWheelEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QApplication,
+    QComboBox,
+    QInputDialog,
+    QLabel,
+    QLineEdit,
+    QSlider,
+    QToolTip,
+)
+
+from tests.support import AWKWARD, example
+from treegui.tree.tree import Mark
+
+KEY = Qt.Key
+
+
+def pick_candidate(user, column):
+    table = user.space.node.splits.table
+    user.cell(table, next(row for row, text in enumerate(user.column(table, "Split")) if column in text))
+    return user.space.node.splits.editor
+
+
+def test_a_handle_prunes_and_everything_follows(analyst):
+    analyst.tab("Regions")
+
+    def seen():
+        return (
+            analyst.view.picture.tree.n_leaves,
+            analyst.space.tree.context.whole,
+            len(analyst.space.regions.drawing.regions.patches),
+        )
+
+    before = seen()
+    QTest.mouseMove(analyst.view, analyst.view.handle_at(0).toPoint())
+    analyst.wait()
+    assert "→ 1 leaf" in QToolTip.text()
+    analyst.toggle(0)
+    after = seen()
+    assert (after[0], after[2]) == (1, 1) and after[1] != before[1]
+    assert "possibly optimistic" in analyst.space.tree.score.whole
+    analyst.menu("Undo Collapse")
+    assert seen() == before
+    analyst.menu("Redo Collapse")
+    assert seen() == after
+    analyst.toggle(0)
+    assert seen() == before
+
+
+def test_the_slider_is_one_undo_step(analyst):
+    slider, before = analyst.space.tree.slider, analyst.model.n_leaves
+    for _ in range(2):
+        analyst.click(slider, QPoint(slider.width() - 3, slider.height() // 2))
+    assert analyst.model.n_leaves > before
+    analyst.menu("Undo Change the size")
+    assert analyst.model.n_leaves == before
+
+
+def test_zoom_pan_minimap_fit_and_turn(analyst):
+    view, start = analyst.view, analyst.card(0)
+    wheel = QWheelEvent(
+        QPointF(start),
+        QPointF(),
+        QPoint(),
+        QPoint(0, 600),
+        Qt.MouseButton.NoButton,
+        Qt.KeyboardModifier.NoModifier,
+        Qt.ScrollPhase.NoScrollPhase,
+        False,
+    )
+    scale = view.scale
+    QApplication.sendEvent(view, wheel)
+    assert view.scale > 2 * scale and (analyst.card(0) - start).manhattanLength() < 4
+    analyst.drag(view, QPoint(20, 20), QPoint(70, 50))
+    assert (analyst.card(0) - start - QPoint(50, 30)).manhattanLength() < 4
+    analyst.click(view, view.map_box().bottomLeft().toPoint() + QPoint(4, -4))
+    assert view.area().center().y() > 0.8 * view.picture.size.height()
+    analyst.press("Fit")
+    assert analyst.card(0) == start and view.map_box().isEmpty()
+    analyst.press("Left to right")
+    assert analyst.card(1).x() == analyst.card(2).x() > analyst.card(0).x()
+
+
+def test_keys_search_and_focus(analyst):
+    analyst.keys(analyst.view, KEY.Key_Down, KEY.Key_Down, KEY.Key_Right)
+    assert analyst.session.node == 2
+    analyst.keys(analyst.view, KEY.Key_Up, KEY.Key_Space)
+    assert analyst.model.n_leaves == 1
+    analyst.keys(analyst.view, KEY.Key_Space)
+    analyst.type(analyst.space.tree.search, "BASIC")
+    assert "plan is basic" in analyst.space.node.rule.text()
+    node = analyst.session.node
+    QTest.mouseDClick(analyst.view, Qt.MouseButton.LeftButton, pos=analyst.card(node))
+    analyst.wait()
+    assert analyst.view.picture.root == node and not analyst.view.picture.shows(0)
+    analyst.press("Whole tree")
+    assert analyst.view.picture.shows(0)
+
+
+def test_another_candidate_with_a_typed_and_a_second_cut(analyst):
+    analyst.select(0)
+    editor = pick_candidate(analyst, "spend")
+    analyst.type(editor.fields[0], "lots")
+    assert "not a number" in editor.preview.text()
+    analyst.type(editor.fields[0], "40")
+    analyst.type(editor.fields[1], "80,5")
+    analyst.choose(editor.blanks, "Blanks go to B")
+    assert editor.preview.text().count("rows") == 3
+    analyst.press("Use this split")
+    split = analyst.model.tree.split(0)
+    assert (analyst.model.features[split.feature].name, split.keys, split.blank_branch) == ("spend", (40, 80.5), 1)
+
+
+def test_dragging_a_threshold_previews_its_children(analyst):
+    analyst.select(0)
+    editor = pick_candidate(analyst, "age")
+    before, height = editor.preview.text(), editor.chart.plot.vb.viewRange()[1][1] / 2
+    analyst.drag(
+        editor.chart.viewport(),
+        analyst.spot(editor.chart, editor.split.keys[0], height),
+        analyst.spot(editor.chart, 55, height),
+    )
+    assert editor.preview.text() != before
+    analyst.press("Use this split")
+    assert analyst.model.tree.split(0).keys[0] == pytest.approx(55, abs=1)
+
+
+def test_regrouping_categories(analyst):
+    analyst.select(0)
+    editor = pick_candidate(analyst, "plan")
+    analyst.cell(editor.groups, analyst.column(editor.groups, "Category").index("max"), 5)
+    analyst.press("Use this split")
+    assert {"plan is basic", "plan is max", "plan is family or plus"} <= set(analyst.conditions)
+
+
+def test_the_table_of_thresholds(user):
+    user.open(example("bankruptcy"))
+    fields = user.space.sidebar.options.fields
+    user.choose(fields["algorithm"], "ID3")
+    user.choose(user.space.sidebar.target, "bankrupt")
+    user.select(0)
+    editor = user.space.node.splits.editor
+    user.click(editor.as_table)
+    assert user.column(editor.cuts_table, "Entropy left") == ["0.925", "0.629", "0.863", "0.848", "0.743", "0.925"]
+    user.cell(editor.cuts_table, 4)
+    user.press("Use this split")
+    assert user.conditions[0] == "late_payments < 5"
+
+
+def test_split_regrow_lock_name_and_retrain(analyst, monkeypatch):
+    leaves = analyst.model.n_leaves
+    analyst.select(int(analyst.model.tree.leaves[0]))
+    analyst.menu("Split This Leaf")
+    assert analyst.model.n_leaves == leaves + 1
+    monkeypatch.setattr(QInputDialog, "getText", lambda *_, **__: ("Young & restless", True))
+    analyst.press("Name")
+    analyst.press("Lock Split")
+    analyst.type(analyst.space.sidebar.options.fields["min_leaf"], "25")
+    tree = analyst.model.tree
+    assert [tree.names[node] for node in np.flatnonzero(tree.marked(Mark.LOCKED))] == ["Young & restless"]
+    analyst.select(0)
+    analyst.menu("Regrow Below")
+    assert analyst.model.tree.marked(Mark.LOCKED).any()
+    analyst.tab("How stable is it?", analyst.space.node.tabs)
+    assert analyst.column(analyst.space.node.stability.table, "Column")[0] in ("age", "plan")
+
+
+def test_one_selection_everywhere(analyst):
+    space, leaf = analyst.space, int(analyst.model.tree.leaves[1])
+    analyst.select(leaf)
+    assert set(analyst.column(space.data.table, "Leaf")) == {"2"}
+    analyst.menu("Copy Its Rows")
+    assert QApplication.clipboard().text().count("\n") == 1 + space.data.table.content.n_rows
+    analyst.tab("Rules")
+    assert [bool(space.rules.table.content.tint(row, 0)) for row in range(3)] == [False, True, False]
+    analyst.cell(space.rules.table, 2, 1)
+    assert analyst.view.node == analyst.model.tree.leaves[2]
+    analyst.tab("Data")
+    analyst.click(space.data.only)
+    analyst.cell(space.data.table, analyst.column(space.data.table, "Leaf").index("1"))
+    assert analyst.view.node == analyst.model.tree.leaves[0]
+
+
+def test_regions_select_and_their_edges_drag(analyst):
+    tab = analyst.space.regions
+    analyst.tab("Regions")
+    analyst.choose(tab.across, "→ age")
+    analyst.choose(tab.up, "↑ calls")
+    edge = next(edge for edge in tab.drawing.regions.edges if edge.axis == 0)
+    analyst.drag(tab.chart.viewport(), analyst.spot(tab.chart, edge.value, 6.5), analyst.spot(tab.chart, 45, 6.5))
+    assert analyst.model.tree.split(edge.node).keys[0] == pytest.approx(45, abs=0.5)
+    analyst.click(tab.chart.viewport(), analyst.spot(tab.chart, 30, 6.5))
+    assert "age < 4" in analyst.space.node.rule.text()
+    analyst.click(tab.chart.viewport(), analyst.spot(tab.chart, tab.drawing.x[0], tab.drawing.y[0]))
+    assert analyst.view.node == analyst.session.analysis.leaves[analyst.session.selection.row]
+
+
+def test_tables_sort_and_rules_paste_into_a_spreadsheet(analyst):
+    for _ in range(2):
+        analyst.sort(analyst.space.data.table, "age")
+    ages = analyst.column(analyst.space.data.table, "age")
+    assert (ages[0], ages[-1]) == ("79", "")
+    analyst.tab("Rules")
+    analyst.sort(analyst.space.rules.table, "Rate of yes")
+    assert analyst.space.rules.rules["Rate of yes"].is_monotonic_increasing
+    analyst.press("Copy")
+    assert QApplication.clipboard().text().startswith("Leaf\tRule\tPrediction\tRows\tRate of yes\tLift\tHeld-out rows")
+
+
+def test_what_if(analyst):
+    tab = analyst.space.what_if
+    analyst.tab("What if?")
+    assert tab.answer.text().startswith("churn: no")
+    analyst.type(tab.fields["age"], "20")
+    assert tab.answer.text().startswith("churn: yes")
+    assert analyst.model.tree.is_leaf[analyst.view.node] and "age <" in tab.path.text()
+
+
+def test_evaluation(analyst):
+    tab = analyst.space.evaluation
+    analyst.page("Confusion and cut-off")
+    missed = int(tab.classes.matrix.content.text(1, 1))
+    analyst.cell(tab.classes.matrix, 1, 1)
+    assert analyst.column(analyst.space.data.table, "churn") == ["yes"] * missed
+    analyst.page("Confusion and cut-off")
+    tab.classes.cutoff.setValue(1)
+    analyst.wait()
+    assert (analyst.model.target.cutoff, tab.classes.matrix.content.text(1, 1)) == (0.01, "0")
+    analyst.page("Pruning curve")
+    analyst.click(tab.pruning.chart.viewport(), analyst.spot(tab.pruning.chart, 0.1, 0.5))
+    assert analyst.model.n_leaves == 1
+    analyst.page("Column importance")
+    assert tab.importance.hint.isVisible()
+    analyst.page("Scores")
+    analyst.choose(tab.rows, "Cross-validation")
+    assert "cross-validated in 5 folds" in tab.scores.on.text()
+    analyst.files.append("table.csv")
+    analyst.choose(tab.rows, "Another file…")
+    assert "600 rows of table.csv" in tab.scores.on.text()
+    analyst.page("What does simplicity cost?")
+    assert len(analyst.column(tab.comparison.table, "Model")) == 5
+    analyst.page("ROC and gains")
+    analyst.press("Refit on all rows")
+    assert analyst.model.tree["rows"][0] == 600
+
+
+def test_ticks_choose_columns_and_bring_identifiers_back(analyst):
+    columns = analyst.space.sidebar.columns
+    for place, name, is_used in ((1, "age", False), (0, "customer_id", True), (1, "age", True)):
+        analyst.click(columns.viewport(), columns.visualItemRect(columns.item(place)).topLeft() + QPoint(10, 16))
+        assert (name in analyst.session.analysis.setup.inputs) == is_used
+
+
+def test_only_options_that_apply_are_offered(analyst):
+    sidebar, fields = analyst.space.sidebar, analyst.space.sidebar.options.fields
+    analyst.press("More options")
+    assert fields["prune"].isVisible() and not fields["trees"].isVisible()
+    directions = [sidebar.columns.menu_for(sidebar.columns.summaries[place]).actions()[-1] for place in (1, 4)]
+    assert [action.isEnabled() for action in directions] == [True, False]
+    analyst.choose(fields["algorithm"], "ID3")
+    analyst.choose(sidebar.target, "spend")
+    assert analyst.model.algorithm == "guided"
+    assert not fields["balance"].isEnabled() and not fields["algorithm"].model().item(2).isEnabled()
+    analyst.type(fields["max_leaves"], "0")
+    assert "Most leaves must be" in analyst.told.pop()
+
+
+def test_an_ensemble_pages_through_its_trees(analyst):
+    analyst.choose(analyst.space.sidebar.options.fields["algorithm"], "Random forest")
+    analyst.tab("Regions")
+    assert analyst.space.regions.drawing.regions.raster is not None
+    analyst.keys(analyst.space.tree.member, KEY.Key_Up)
+    assert analyst.view.picture.tree is analyst.model.trees[1]
+
+
+@pytest.mark.parametrize("text", ["<b>x</b>", "<=50K & more"])
+def test_text_stays_text_in_labels_tooltips_and_plots(user, text):
+    def shown(html):
+        (document := QTextDocument()).setHtml(html)
+        return document.toPlainText()
+
+    user.open(pd.DataFrame({text: AWKWARD * 4, "y": [text if len(word) > 4 else "other" for word in AWKWARD * 4]}))
+    user.choose(user.space.sidebar.options.fields["algorithm"], "CART")
+    user.choose(user.space.sidebar.target, "y")
+    user.select(1)
+    user.tab("Regions")
+    plot = user.space.regions.chart.plot
+    assert text in [label.item.toPlainText() for _, label in plot.key.items]
+    assert plot.getAxis("bottom").label.toPlainText().strip() == text
+    assert shown(user.space.sidebar.columns.item(0).toolTip()).startswith(text)
+    assert {label.textFormat() for label in user.window.findChildren(QLabel) if text in label.text()} == {
+        Qt.TextFormat.PlainText
+    }
+
+
+def test_every_control_has_an_accessible_name(analyst):
+    kinds = (QComboBox, QLineEdit, QSlider, QAbstractItemView)
+    controls = [one for kind in kinds for one in analyst.window.findChildren(kind) if one.window() is analyst.window]
+    inner = [one for one in controls if isinstance(one.parent(), kinds) or one.objectName().startswith("qt_")]
+    assert [one for one in controls if not one.accessibleName() and one not in inner] == []

@@ -1,0 +1,165 @@
+"""Someone at the window, with a mouse and keys."""
+
+import time
+
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QMenu
+
+from tests.support import conditions
+from treegui.gui import dialogs
+from treegui.gui.window import Window
+
+LEFT = Qt.MouseButton.LeftButton
+
+
+class User:
+    """`told` collects messages and questions. `answers`, `files` and `fills` are used up by the dialogs to come."""
+
+    def __init__(self, qtbot, monkeypatch, folder):
+        self.qtbot, self.folder = qtbot, folder
+        self.told, self.answers, self.files, self.fills = [], [], [], []
+        monkeypatch.setattr(dialogs, "tell", lambda parent, text, *_: self.told.append(text))
+        monkeypatch.setattr(dialogs, "ask", lambda parent, text, *_: (self.told.append(text), self.answers.pop(0))[1])
+        monkeypatch.setattr(dialogs, "accepted", self._fill)
+        monkeypatch.setattr(Window, "unexpected", self._unexpected)
+        for chooser in ("getOpenFileName", "getSaveFileName"):
+            monkeypatch.setattr(QFileDialog, chooser, lambda *_: (str(self.folder / self.files.pop(0)), ""))
+        self.launch()
+
+    def launch(self):
+        self.window = Window()
+        self.window.resize(1366, 740)
+        self.window.show()
+        self.space = self.window.finish_loading()
+        self.session = self.space.session
+        self.window.activateWindow()
+        self.wait()
+
+    def leave(self):
+        assert self.window.jobs.stop(patience=30)
+        self.window.deleteLater()
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+    @staticmethod
+    def _unexpected(error):
+        raise error
+
+    def _fill(self, dialog):
+        dialog.show()
+        self.wait()
+        self.fills.pop(0)(dialog) if self.fills else None
+        self.wait()
+        dialog.accept()
+        self.window.activateWindow()
+        return True
+
+    @property
+    def model(self):
+        return self.session.analysis.model
+
+    @property
+    def conditions(self):
+        return conditions(self.session.analysis)
+
+    @property
+    def view(self):
+        return self.space.tree.view
+
+    def wait(self):
+        deadline = time.monotonic() + 120
+        QApplication.processEvents()
+        while self.window.jobs.live:
+            assert time.monotonic() < deadline
+            time.sleep(0.002)
+            QApplication.processEvents()
+        QApplication.processEvents()
+
+    def open(self, frame, name="table.csv"):
+        frame.to_csv(self.folder / name, index=False)
+        self.files.append(name)
+        self.menu("Open…")
+
+    def click(self, widget, at=None):
+        at = QPoint(10, widget.height() // 2) if at is None and isinstance(widget, QAbstractButton) else at
+        assert widget.isVisible() and widget.isEnabled()
+        QTest.mouseClick(widget, LEFT, pos=widget.rect().center() if at is None else at)
+        self.wait()
+
+    def press(self, text, within=None):
+        (found,) = [
+            one
+            for one in (within or self.window).findChildren(QAbstractButton)
+            if one.text() == text and one.isVisible()
+        ]
+        self.click(found)
+
+    def drag(self, widget, start, end):
+        for at in (start + QPoint(1, 0), start):
+            QTest.mouseMove(widget, at)
+            QTest.qWait(15)
+        QTest.mousePress(widget, LEFT, pos=start)
+        for share in (0.5, 1):
+            QTest.qWait(15)
+            QTest.mouseMove(widget, start + (end - start) * share)
+        QTest.mouseRelease(widget, LEFT, pos=end)
+        self.wait()
+
+    def keys(self, widget, *keys):
+        for key in keys:
+            QTest.keyClicks(widget, key) if isinstance(key, str) else QTest.keyClick(widget, key)
+            self.wait()
+
+    def type(self, field, text):
+        field.selectAll()
+        self.keys(field, text, Qt.Key.Key_Return)
+
+    def choose(self, choice, text):
+        choice.showPopup()
+        index = choice.model().index(choice.findText(text), 0)
+        choice.view().scrollTo(index)
+        QTest.mouseClick(choice.view().viewport(), LEFT, pos=choice.view().visualRect(index).center())
+        self.wait()
+
+    def menu(self, text, within=None):
+        menus = [within, *within.findChildren(QMenu)] if within else self.window.findChildren(QMenu)
+        action = next(one for menu in menus for one in menu.actions() if one.text().replace("&", "").startswith(text))
+        assert action.isEnabled()
+        action.trigger()
+        self.wait()
+
+    def tab(self, name, tabs=None):
+        bar = (tabs or self.space.tabs).tabBar()
+        self.click(bar, bar.tabRect([bar.tabText(place) for place in range(bar.count())].index(name)).center())
+
+    def page(self, name):
+        self.tab("Evaluation")
+        pages = self.space.evaluation.list
+        self.click(pages.viewport(), pages.visualItemRect(pages.findItems(name, Qt.MatchFlag.MatchExactly)[0]).center())
+
+    def card(self, node):
+        return self.view.to_screen(self.view.picture.box(node).center()).toPoint()
+
+    def select(self, node):
+        self.click(self.view, self.card(node))
+
+    def toggle(self, node):
+        self.click(self.view, self.view.handle_at(node).toPoint())
+
+    def cell(self, table, row, column=0):
+        table.scrollTo(index := table.model().index(row, column))
+        self.click(table.viewport(), table.visualRect(index).center())
+
+    def sort(self, table, heading):
+        header, place = table.horizontalHeader(), list(table.content.headings).index(heading)
+        table.scrollTo(table.model().index(0, place))
+        self.click(header.viewport(), QPoint(header.sectionViewportPosition(place) + 15, 8))
+
+    @staticmethod
+    def column(table, heading):
+        content = table.content
+        return [content.text(row, list(content.headings).index(heading)) for row in range(content.n_rows)]
+
+    @staticmethod
+    def spot(chart, x, y):
+        return chart.mapFromScene(chart.plot.vb.mapViewToScene(QPointF(x, y)))
