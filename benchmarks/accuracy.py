@@ -88,14 +88,11 @@ def main():
     print("| method | skill, all 14 | skill, the 10 with classes | accuracy | median leaves |\n|---|---|---|---|---|")
     for method, own in results.groupby("method", sort=False):
         overall = f"{own.skill.mean():.3f}" if len(own) == len(TABLES) else ""
-        print(
-            f"| {method} | {overall} | {own.dropna().skill.mean():.3f} | {own.right.mean():.3f} | {own.leaves.median():,.0f} |"
-        )
+        figures = f"{own.dropna().skill.mean():.3f} | {own.right.mean():.3f} | {own.leaves.median():,.0f}"
+        print(f"| {method} | {overall} | {figures} |")
     seconds = results.pivot(index="table", columns="method", values="seconds")
     longer = seconds["guided (default)"] - seconds["scikit-learn's forest"]
-    print(
-        f"\nThe guided tree takes at most {longer.max():.2f} s longer than scikit-learn's forest (on {longer.idxmax()})."
-    )
+    print(f"\nGuided takes at most {longer.max():.2f} s longer than scikit-learn's forest (on {longer.idxmax()}).")
 
 
 if __name__ == "__main__":

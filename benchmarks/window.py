@@ -35,7 +35,7 @@ def application() -> QApplication:
 
 
 def run(window: Window, action: Callable[[], object]) -> tuple[float, float]:
-    """The time until all jobs are done and painted, and the longest gap between ticks of a timer on the window's thread."""
+    """The time until all is done and painted, and the longest gap between ticks of a timer on the window's thread."""
     loop, timer, ticks = QEventLoop(), QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer), [time.perf_counter()]
 
     def tick() -> None:

@@ -87,6 +87,8 @@ FORMS = {
     "repeated header": text([*ROWS[:30], ROWS[0], *ROWS[30:]]),
     "stray spaces": text([[f" {cell}  " for cell in row] for row in ROWS]),
     "letter case": text([[*row[:5], f"{row[5].upper()} "] if at % 5 == 1 else row for at, row in enumerate(ROWS)]),
+    "full-width letters": text(ROWS).replace("north", "ｎｏｒｔｈ", 2),
+    "fenced": f"```csv\n{text(ROWS)}```\n",
     "decimal commas": text(cells(amount=european, share=european), ";"),
     "thousands": text(cells(amount=lambda value: f"{value:,.2f}")),
     "spaced thousands": text(cells(amount=lambda value: european(value).replace(".", "\xa0"), share=european), ";"),

@@ -11,8 +11,8 @@ _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]+")
 
 
 def fold(text: str) -> str:
-    """What is left of a name when letter case and stray spaces are set aside."""
-    return unicodedata.normalize("NFC", " ".join(text.split()).lower())
+    """What is left of a name when letter case, full-width forms and stray spaces are set aside."""
+    return " ".join(unicodedata.normalize("NFKC", text).split()).lower()
 
 
 def find_name(name: object, known: Iterable[str], what: str = "column") -> str:

@@ -13,7 +13,7 @@ from treegui.base.words import percent
 from treegui.gui.charts import Plot
 from treegui.learn.fit import Curve
 from treegui.render.cards import mixed
-from treegui.render.theme import class_colours
+from treegui.render.colours import class_colours
 from treegui.tree.features import Feature
 from treegui.tree.targets import Target
 

@@ -13,7 +13,7 @@ from treegui.base.arrays import Floats, Integers
 from treegui.base.words import figure
 from treegui.gui.charts import Plot
 from treegui.render.cards import mixed
-from treegui.render.theme import SHADES, colours_of, node_colours, shades, value_span
+from treegui.render.colours import SHADES, colours_of, node_colours, shades, value_span
 
 _MOST_IN_LEGEND = 10
 

@@ -19,10 +19,10 @@ from treegui.tree.routing import block_of
 from treegui.tree.tree import Tree
 
 USUAL_LEAVES = 16
-PRIOR_ROWS = 50
+PRIOR_ROWS = 60
 _FEWEST_ROWS_IN_A_LEAF = 6
 _FEW_ROWS = 30  # Below this, validation can judge neither a teacher nor a size.
-_MADE_ROWS, _MADE_ROWS_WORTH, _MADE_CELLS = 20_000, 6000, 4_000_000
+_MADE_ROWS, _MADE_ROWS_WORTH, _MADE_CELLS = 20_000, 4500, 4_000_000
 _MOST_COLUMNS_TO_TEACH, _MOST_CELLS_TO_LOOK_AHEAD, _MOST_LEAVES_TO_LOOK_AHEAD = 300, 2_500_000, 128
 _SOME_SIGNAL, _CLEAR_SIGNAL = 6.0, 15.0  # In rows' worth of error that a tree saves, when cross-validated.
 _WEAK_SIGNAL_LEAVES = 3

@@ -9,8 +9,9 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPen
 
 from treegui.base.words import one_line
+from treegui.render.colours import SHADES, colours_of, node_colours, shades, value_span
 from treegui.render.fonts import Type
-from treegui.render.theme import SHADES, Theme, colours_of, node_colours, shades, value_span
+from treegui.render.theme import Theme
 from treegui.tree.predictor import Predictor
 from treegui.tree.tree import Mark
 from treegui.tree.wording import FEW_ROWS, node_words

@@ -9,8 +9,9 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 from treegui.base.arrays import Array, Floats, Integers, Mask
 from treegui.base.words import figure, shortened
 from treegui.render.cards import Cards, mixed
+from treegui.render.colours import SHADES, value_span
 from treegui.render.layout import places
-from treegui.render.theme import LIGHT, SHADES, Theme, value_span
+from treegui.render.theme import LIGHT, Theme
 from treegui.tree.predictor import Predictor
 from treegui.tree.wording import title
 

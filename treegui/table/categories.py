@@ -78,7 +78,7 @@ def merge(values: Sequence[Label], codes: Integers, keep_order: bool = False) ->
         renumbered[group] = code
         if others := sorted({label_text(values[at]) for at in group} - {label_text(label)}):
             spellings[label_text(label)] = others
-    return Categories(renumbered[codes], [label for label, _ in named], spellings)
+    return Categories(renumbered.take(codes), [label for label, _ in named], spellings)
 
 
 def categories_of(column: pd.Series) -> Categories:
@@ -102,7 +102,7 @@ def read_words(cells: Cells, kind: str | None, order: Sequence[str] | None) -> t
     distinct, codes = factorize(cells.text)
     trimmed = pc.utf8_trim_whitespace(distinct)
     blank = mask(pc.is_in(pc.utf8_lower(trimmed), pa.array(["", *EXCEL_ERRORS], trimmed.type)))
-    codes = np.where(blank[codes], -1, codes)
+    codes = np.where(blank[codes], -1, codes) if blank.any() else codes
     if kind is None and order is None and not blank.all():
         length = pc.mean(pc.utf8_length(trimmed)).as_py()
         kind = "text" if looks_like_text(int((~blank).sum()), int((codes >= 0).sum()), length) else None

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from treegui.base.arrays import Array
 from treegui.table.choices import DATE_ORDERS
 from treegui.table.grid import Cells
-from treegui.table.reading import Distinct, Reading, could_be, factorize
+from treegui.table.reading import Distinct, Reading, cast_plain, could_be, factorize
 
 MOMENT = np.dtype("datetime64[us]")
 _EXCEL_EPOCH = np.datetime64("1899-12-30", "us")
@@ -43,7 +43,7 @@ def read_dates(cells: Cells, insist: bool = False) -> Reading | None:
     """The column as dates, or None if it is something else. With `insist`, what cannot be read is blank."""
     if not insist and not could_be(cells, _DATE_LOOK):
         return None
-    if (plain := _plain(cells)) is not None:
+    if (plain := cast_plain(cells, pa.timestamp("us"))) is not None and not np.isnat(plain).all():
         return Reading("date", lambda order: plain)
     distinct = Distinct.of(cells.text)
     parts = pc.extract_regex(distinct.text, _PARTS)
@@ -66,15 +66,6 @@ def read_dates(cells: Cells, insist: bool = False) -> Reading | None:
     if doubt and "." in doubt[:3]:  # Nobody who puts the month first writes dots.
         habit, doubt = "day-first", None
     return Reading("date", lambda order: moments[order][distinct.codes], habit, doubt, distinct.filled[distinct.codes])
-
-
-def _plain(cells: Cells) -> Array | None:
-    """The fast path, for ISO dates and empty cells."""
-    try:
-        moments = pc.if_else(pc.equal(cells.text, ""), None, cells.text).cast(pa.timestamp("us"))
-    except pa.ArrowInvalid:
-        return None
-    return np.asarray(moments.to_numpy()) if moments.null_count < len(moments) else None
 
 
 def _each(text: pa.Array, read: Callable[[str], float]) -> Array:

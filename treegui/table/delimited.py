@@ -15,6 +15,7 @@ from pyarrow import csv as arrow_csv
 from treegui.base.errors import TreeguiError
 from treegui.base.memory import require_memory
 from treegui.base.progress import Progress
+from treegui.base.threads import parallel
 from treegui.table.choices import SEPARATORS, ReadChoices
 from treegui.table.grid import Cells, Grid
 from treegui.table.limits import check_shape
@@ -30,7 +31,7 @@ ENCODINGS = {
 }
 _SEPARATOR_LINE = re.compile(rb'"?sep=(.)"?[,;\t ]*(?=[\r\n])', re.IGNORECASE)
 _SAMPLE_BYTES = 1 << 18
-_BLOCK_BYTES = 1 << 23
+_PIECE_BYTES, _BLOCK_BYTES = 1 << 21, 1 << 23
 
 csv.field_size_limit(2**31 - 1)
 
@@ -50,9 +51,7 @@ def read_delimited(data: bytes, choices: ReadChoices, progress: Progress) -> Gri
     widths = Counter(len(row) for row in csv.reader(lines[:1000], delimiter=separator) if row)
     width = widths.most_common(1)[0][0] if widths else 1
     check_shape(0, max(widths, default=1))
-    columns = _parse(data, separator, width, progress)
-    if b'"' in data:
-        _check_quotes(data, separator, len(columns[0]))
+    columns = _parse_in_pieces(data, separator, width, progress)
     return Grid([Cells(column) for column in columns], encoding=encoding, separator=separator)
 
 
@@ -69,13 +68,45 @@ def _as_utf8(data: bytes, encoding: str) -> bytes:
 
 
 def _detect_separator(lines: list[str]) -> str:
-    enough = int(np.searchsorted(np.cumsum([len(line) for line in lines[:200]]), 10_000))
-    sample = "".join(lines[: max(enough, 5)])
+    enough = int(np.searchsorted(np.cumsum([len(line) for line in lines[:200]]), 4000))
+    sample = "".join(lines[: max(enough, 5)]).replace("\0", "")
     dialect = clevercsv.Sniffer().sniff(sample, delimiters=list(SEPARATORS.values()))
     return dialect.delimiter if dialect and dialect.delimiter else ","
 
 
-def _parse(data: bytes, separator: str, width: int, progress: Progress) -> list[pa.ChunkedArray]:
+def _parse_in_pieces(data: bytes, separator: str, width: int, progress: Progress) -> list[pa.ChunkedArray]:
+    """Pieces that end at line breaks are parsed side by side, unless a quoted cell turns out to span lines."""
+    ends = sorted(
+        {data.find(b"\n", at) + 1 or len(data) for at in range(_PIECE_BYTES, len(data), _PIECE_BYTES)} | {len(data)}
+    )
+    pieces = [memoryview(data)[start:end] for start, end in zip([0, *ends], ends, strict=False)]
+    has_quotes = b'"' in data
+
+    def parse(place: int) -> list[pa.ChunkedArray] | None:
+        progress.report("Reading", place / len(pieces))
+        if has_quotes and _occurrences(pieces[place], '"') % 2:
+            return None
+        columns = _parse(pieces[place], separator, width, has_quotes, progress.silent())
+        return None if has_quotes and len(columns[0]) < _lines(pieces[place]) else columns
+
+    parts = [part for part in parallel(parse, range(len(pieces))) if part]
+    if len(parts) < len(pieces):
+        _check_quotes(data, separator)
+        return _parse(memoryview(data), separator, width, has_quotes, progress)
+    rows, widest = sum(len(part[0]) for part in parts), max(map(len, parts))
+    check_shape(rows, widest)
+    require_memory(4.0 * rows * (widest - width), "Reading this file")
+    padded = [
+        part + [pa.chunked_array([pa.repeat("", len(part[0]))])] * (widest - len(part)) if len(part) < widest else part
+        for part in parts
+    ]
+    return [
+        pa.chunked_array([chunk for column in same for chunk in column.chunks], pa.string())
+        for same in zip(*padded, strict=True)
+    ]
+
+
+def _parse(data: memoryview, separator: str, width: int, has_quotes: bool, progress: Progress) -> list[pa.ChunkedArray]:
     """Arrow parses the rows of the usual width. It hands back the others, which are put in their places after."""
     odd: dict[int, list[str]] = {}
 
@@ -91,7 +122,7 @@ def _parse(data: bytes, separator: str, width: int, progress: Progress) -> list[
             arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=_BLOCK_BYTES),
             arrow_csv.ParseOptions(
                 delimiter=separator,
-                newlines_in_values=b'"' in data,
+                newlines_in_values=has_quotes,
                 ignore_empty_lines=False,
                 invalid_row_handler=set_aside,
             ),
@@ -103,7 +134,6 @@ def _parse(data: bytes, separator: str, width: int, progress: Progress) -> list[
             check_shape(rows + len(odd), width)
             progress.report("Reading", min(len(batches) * _BLOCK_BYTES / len(data), 1))
     except pa.ArrowInvalid:
-        _check_quotes(data, separator, 0)
         raise TreeguiError(f"A row of the file is longer than {_BLOCK_BYTES >> 20} MB, which is the limit.") from None
     columns = list(pa.Table.from_batches(batches, reader.schema).columns)
     return _with_odd_rows(columns, odd) if odd else columns
@@ -124,11 +154,8 @@ def _with_odd_rows(columns: list[pa.ChunkedArray], odd: dict[int, list[str]]) ->
     ]
 
 
-def _check_quotes(data: bytes, separator: str, rows: int) -> None:
+def _check_quotes(data: bytes, separator: str) -> None:
     """A quotation mark that is never properly closed would swallow the rows after it."""
-    lines = max(_occurrences(data, "\n"), _occurrences(data, "\r")) + (data[-1:] not in b"\r\n")
-    if rows >= lines and _occurrences(data, '"') % 2 == 0:
-        return
     reader = csv.reader(io.TextIOWrapper(io.BytesIO(data), "utf-8", newline=""), delimiter=separator, strict=True)
     while True:
         line = reader.line_num + 1
@@ -143,7 +170,10 @@ def _check_quotes(data: bytes, separator: str, rows: int) -> None:
                 ) from None
 
 
-def _occurrences(data: bytes, character: str) -> int:
+def _lines(data: memoryview) -> int:
+    return max(_occurrences(data, "\n"), _occurrences(data, "\r")) + (data[-1] not in b"\r\n")
+
+
+def _occurrences(data: memoryview, character: str) -> int:
     """As `bytes.count`, but quicker and without holding the GIL."""
-    codes = np.frombuffer(data, np.uint8)
-    return sum(int(np.count_nonzero(codes[at : at + 2**20] == ord(character))) for at in range(0, len(codes), 2**20))
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord(character)))

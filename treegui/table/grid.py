@@ -91,7 +91,7 @@ class Grid:
         found = None
         for column, cell in zip(self.columns, row, strict=True):
             text = column.text if found is None else column.text.take(found)
-            same = np.flatnonzero(pc.equal(pc.utf8_trim_whitespace(text), cell).to_numpy())
+            same = np.flatnonzero(pc.equal(pc.utf8_trim_whitespace(text), cell).combine_chunks().to_numpy(False))
             found = same if found is None else found[same]
             if not len(found):
                 break

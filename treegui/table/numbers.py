@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from treegui.base.arrays import Array, Floats, Mask
 from treegui.table.grid import Cells
-from treegui.table.reading import Distinct, Reading, could_be, glance, mask
+from treegui.table.reading import Distinct, Reading, cast_plain, could_be, glance, mask
 
 _CURRENCY = r"(?:US|AU|CA|NZ|HK|[ACRS])?\p{Sc}|USD|EUR|GBP|JPY|KRW|CHF|kr\.?|zł|円|원"
 _EXPONENT = r"(?:[eE][+-]?\d+)?"
@@ -32,7 +32,7 @@ _LARGEST_EXACT = 2**53
 
 def read_numbers(cells: Cells, insist: bool = False) -> Reading | None:
     """The column as numbers, or None if it is words or codes. With `insist`, what cannot be read is blank."""
-    if (plain := _plain(cells)) is not None:
+    if (plain := cast_plain(cells, pa.float64())) is not None:
         return _read_plain(cells, plain, insist)
     if not insist and not could_be(cells, _NUMERIC_LOOK):
         return None
@@ -59,19 +59,6 @@ def read_numbers(cells: Cells, insist: bool = False) -> Reading | None:
         return _whole_if_possible(parsed(mark) if typed.all() else np.where(typed, parsed(mark), parsed(".")))
 
     return Reading("number", values, habit, doubt, distinct.filled[distinct.codes])
-
-
-def _plain(cells: Cells) -> Floats | None:
-    """The fast path, for a column that a program wrote: bare numbers and empty cells."""
-    parts = []
-    try:
-        for chunk in cells.text.chunks:
-            empty = pc.equal(pc.binary_length(chunk), 0)
-            numbers = (pc.if_else(empty, None, chunk) if empty.true_count else chunk).cast(pa.float64())
-            parts.append(numbers.to_numpy(zero_copy_only=False))
-    except pa.ArrowInvalid:
-        return None
-    return np.concatenate(parts) if parts else None
 
 
 def _read_plain(cells: Cells, numbers: Floats, insist: bool) -> Reading | None:
@@ -124,5 +111,7 @@ def _parse(text: pa.Array, fits: Mask, is_percent: Mask, mark: str) -> Floats:
 
 
 def _whole_if_possible(numbers: Floats) -> Array:
-    whole = (np.floor(numbers) == numbers).all() and (np.abs(numbers) <= _LARGEST_EXACT).all()
-    return numbers.astype(np.int64) if whole else numbers
+    if not (len(numbers) and numbers.min() >= -_LARGEST_EXACT and numbers.max() <= _LARGEST_EXACT):
+        return numbers
+    whole = numbers.astype(np.int64)
+    return whole if (whole == numbers).all() else numbers

@@ -74,6 +74,26 @@ def glance(cells: Cells) -> pa.ChunkedArray:
     return pa.chunked_array([chunk for at in starts for chunk in cells.text[at : at + _GLANCE // 10].chunks])
 
 
+def cast_plain(cells: Cells, kind: pa.DataType) -> Array | None:
+    """The fast path, for a column that a program wrote: bare numbers or ISO dates, and empty cells."""
+
+    def cast(text: pa.ChunkedArray) -> Array:
+        if not all(np.diff(_offsets(chunk)).all() for chunk in text.chunks if len(chunk)):
+            text = pc.if_else(pc.equal(pc.binary_length(text), 0), None, text)
+        return np.require(text.cast(kind).to_numpy(), requirements="W")
+
+    try:
+        cast(cells.text[:_GLANCE])  # A cast that fails is slow to say so.
+        return cast(cells.text) if len(cells) else None
+    except pa.ArrowInvalid:
+        return None
+
+
+def _offsets(text: pa.Array) -> Array:
+    size = np.int64 if pa.types.is_large_string(text.type) else np.int32
+    return np.frombuffer(text.buffers()[1], size)[text.offset : text.offset + len(text) + 1]
+
+
 def could_be(cells: Cells, pattern: str) -> bool:
     """Whether a fair share of the filled cells match, at a glance."""
     sample = Distinct.of(glance(cells))

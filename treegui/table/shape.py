@@ -197,7 +197,7 @@ def _find_footer(grid: Grid, body: Integers, head: list[Row]) -> dict[int, str]:
         place, label = next((place, cell) for place, cell in enumerate(row) if cell)
         unique = not _recurs(label, place, rows[:at] + head[: len(body) - len(rows)])
         apart = at > last_full and lines[at] - lines[last_full] > at - last_full
-        prose = len(label.split()) > 3 or place in figures or apart
+        prose = len(label.split()) > 3 or place in figures or apart or not any(map(str.isalnum, label))
         no_figures = not any(_is_figure(row[column]) for column in figures)
         only_figures = not any(_is_word(cell) for cell in row[place + 1 :])
         is_short, is_remark = _width(row) < usual, unique and _is_word(label)
