@@ -28,6 +28,7 @@ class _Axis(pg.AxisItem):
     """`spell` words the ticks. With `is_time`, they fall on round dates."""
 
     title = ""
+    labelStyle: dict[str, str]
     _fitted: str | None = ""
 
     def __init__(self, side: str) -> None:
@@ -38,9 +39,10 @@ class _Axis(pg.AxisItem):
         self.setStyle(tickFont=font(11), tickLength=4, maxTickLevel=0)
 
     def entitle(self, title: str, colour: str) -> None:
-        self.title, self._fitted = title, None
-        self.labelStyle = {"color": colour, "font-size": "12px"}
-        self.resizeEvent()
+        if (title, colour) != (self.title, self.labelStyle.get("color")):
+            self.title, self._fitted = title, None
+            self.labelStyle = {"color": colour, "font-size": "12px"}
+            self.resizeEvent()
 
     def resizeEvent(self, event: object = None) -> None:
         """The title is cut to the length of the axis."""
@@ -107,19 +109,25 @@ class Plot(pg.PlotItem):
         self.layout.addItem(self.key, 2, 3)
         self.layout.setAlignment(self.key, Qt.AlignmentFlag.AlignTop)
         self.layout.setContentsMargins(4, 8, 10, 2)
+        self._dots: dict[object, pg.ScatterPlotItem] = {}
+        self._legend: object = None
         self.hideButtons()
         self.setMouseEnabled(False, False)
         self.disableAutoRange()
-        self.reset(theme)
 
-    def reset(self, theme: Theme) -> None:
+    def draw(self, drawing: Drawing, theme: Theme) -> None:
         self.theme = theme
+        self._dots, self._spare_dots = {}, self._dots  # An edit moves no point, and they are slow to make.
         self.clear()
-        self.legend_of([])
+        self._wanted_legend: list[tuple[str, str | None]] = []
         for side in ("left", "bottom"):
             self.showAxis(side)
             self.getAxis(side).setPen(theme.line)
             self.getAxis(side).setTextPen(theme.muted)
+        drawing(self)
+        if self._legend != (theme, self._wanted_legend):
+            self._legend = (theme, self._wanted_legend)
+            self._fill_legend()
 
     def axis(
         self,
@@ -173,13 +181,20 @@ class Plot(pg.PlotItem):
         if self.is_for_file:
             self.addItem(_Shape(circles, colour, pen), ignoreBounds=True)
         else:
-            self.addItem(pg.ScatterPlotItem(x=x, y=y, brush=colour, pen=pen, size=size), ignoreBounds=True)
+            key = (x.tobytes(), y.tobytes(), colour and QColor(colour).rgba(), size, outline)
+            self._dots[key] = self._spare_dots.get(key) or pg.ScatterPlotItem(
+                x=x, y=y, brush=colour, pen=pen, size=size
+            )
+            self.addItem(self._dots[key], ignoreBounds=True)
 
     def legend_of(self, entries: Iterable[tuple[str, str]], heading: str = "") -> None:
         """Names and their colours, beside the plot, where they cover nothing."""
+        self._wanted_legend = [*[(heading, None)] * bool(heading), *entries]
+
+    def _fill_legend(self) -> None:
         self.key.clear()
         self.key.setLabelTextColor(self.theme.ink)
-        for name, colour in [*[(heading, None)] * bool(heading), *entries]:
+        for name, colour in self._wanted_legend:
             text = escape(shortened(name, 22))
             self.key.addItem(pg.ScatterPlotItem(brush=colour, pen=None, size=9), text if colour else f"<b>{text}</b>")
         for sample, _ in self.key.items:
@@ -205,8 +220,7 @@ class Chart(pg.GraphicsView):
     def show_drawing(self, drawing: Drawing) -> None:
         self.drawing = drawing
         self.setBackground(style.theme().ground)
-        self.plot.reset(style.theme())
-        drawing(self.plot)
+        self.plot.draw(drawing, style.theme())
 
     def _clicked(self, event: Any) -> None:
         if event.button() == Qt.MouseButton.LeftButton and self.plot.vb.sceneBoundingRect().contains(event.scenePos()):
@@ -228,7 +242,7 @@ class ChartPicture:
         self._view.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
         self._view.setCentralItem(self._plot)
         self._view.resize(self.size.toSize())
-        drawing(self._plot)
+        self._plot.draw(drawing, LIGHT)
         self._caption = one_line(caption)
         self._plot.layout.setContentsMargins(16, 16, 20, 46 if caption else 12)
         self._view.show()

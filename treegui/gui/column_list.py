@@ -35,6 +35,7 @@ class ColumnList(QListWidget):
         self.summaries: list[ColumnSummary] = []
         self.remarks: list[str] = []
         self._table: Table | None = None
+        self._marked_for: tuple[object, ...] = ()
         self._unfit: dict[str, str] = {}
         self.setAccessibleName("Columns that the tree may use")
         self.setItemDelegate(_Row(self))
@@ -49,7 +50,8 @@ class ColumnList(QListWidget):
     def refresh(self) -> None:
         table = self.session.analysis.table
         if table is self._table:
-            self._mark()
+            if self._marked_for != self._state():
+                self._mark()
             return
         self._table, self.summaries = table, []
         self.clear()
@@ -72,7 +74,11 @@ class ColumnList(QListWidget):
         usual = analysis.setup.left_out if analysis.setup and analysis.targets == self.session.targets else self._unfit
         return "" if options.columns is not None or usual.get(name) == "not chosen" else usual.get(name, "")
 
+    def _state(self) -> tuple[object, ...]:
+        return self.session.options, self.session.targets, self.session.analysis.setup
+
     def _mark(self) -> None:
+        self._marked_for = self._state()
         self.blockSignals(True)
         directions = self.session.options.monotonic or {}
         for place, one in enumerate(self.summaries):

@@ -147,7 +147,8 @@ class Table(QTableView):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self._fit_rows()
+        if event.size().width() != event.oldSize().width():
+            self._fit_rows()
 
     def _fit_columns(self) -> None:
         content, metrics, header = self.content, self.fontMetrics(), self.horizontalHeader()

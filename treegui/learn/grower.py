@@ -151,8 +151,12 @@ class Grower:
             stats[:, 0] = weights[kept]
 
         words = self.words if last else np.empty((len(self.words), len(origin)), np.int64)
-        threads = threads if words.size > _CELLS_WORTH_SHARING else 1
-        parallel(lambda column: select(self.words[column], tags, words[column]), range(len(words)), threads)
+
+        def choose_rows(column: int) -> None:
+            self.progress.check()
+            select(self.words[column], tags, words[column])
+
+        parallel(choose_rows, range(len(words)), threads if words.size > _CELLS_WORTH_SHARING else 1)
         record = np.zeros(1, kernels.RULES)
         for field in fields(rules):
             record[field.name] = getattr(rules, field.name)
@@ -180,8 +184,11 @@ class Grower:
         space = self._space(work, width, size)
         nodes = np.empty(_most_nodes(size, rules), kernels.NODE)
         nodes[0] = root
-        n_nodes, n_keys, keys = kernels.grow(work, space, nodes, np.empty((len(space.keys) + 64, 2), np.int32))
-        return nodes[:n_nodes].copy(), keys[:n_keys]
+        keys, waiting = np.empty((len(space.keys) + len(nodes), 2), np.int32), np.empty(len(nodes), np.int32)
+        state = np.array([(1, 1, 0, 0, 0)], kernels.STATE)
+        while not kernels.grow(work, space, nodes, keys, waiting, state):
+            keys = np.concatenate([keys, keys])
+        return nodes[: state["nodes"][0]].copy(), keys[: state["keys"][0]]
 
 
 def _root(size: int) -> np.void:

@@ -15,13 +15,12 @@ weighted total of each class or output.
 # The casts to np.int64 and np.uint64 are for numba, to which they are all integers.
 # mypy: disable-error-code="arg-type, assignment"
 
-import heapq
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from treegui.base.arrays import Array, Floats, Integers
-from treegui.base.compiled import kernel, step
+from treegui.base.compiled import inlined, kernel, step
 
 CLASS_SHIFT, REAL_SHIFT, RANK_SHIFT = 26, 36, 37
 ROW_MASK, CLASS_MASK = (1 << CLASS_SHIFT) - 1, (1 << 10) - 1
@@ -46,6 +45,8 @@ RULES = np.dtype(
     + [(name, np.bool_) for name in ("random_cuts", "constrained", "first_balanced", "last_resort")],
     align=True,
 )
+
+STATE = np.dtype([(name, np.int64) for name in ("nodes", "leaves", "keys", "examined", "waiting")])
 
 
 class Work(NamedTuple):
@@ -259,7 +260,7 @@ def _random(seed: int, node: Any, salt: int) -> Any:
     return np.int64(mixed >> np.uint64(33))
 
 
-@step
+@inlined
 def _search_numbers(work: Work, sums: Floats, node: Any, column: int, floor: float, best: Any) -> None:
     """Blanks sort last. They are tried on the right, alone there, and on the left."""
     rules, words, table = work.rules[0], work.words[column], work.xlogx
@@ -314,7 +315,7 @@ def _search_numbers(work: Work, sums: Floats, node: Any, column: int, floor: flo
         best.information -= _xlogx(table, sums[TOTAL, WEIGHT] - near - apart)
 
 
-@step
+@inlined
 def _total_levels(work: Work, space: Space, node: Any, column: int) -> int:
     """The sums of each category in the node, blank last, and how many there are."""
     words, at, count = work.words[column], np.int64(node.start), 0
@@ -333,7 +334,7 @@ def _total_levels(work: Work, space: Space, node: Any, column: int) -> int:
     return count
 
 
-@step
+@inlined
 def _sort_levels(order: Integers, keys: Floats, count: int) -> None:
     """A Shell sort, which needs no memory of its own."""
     gap = count
@@ -347,7 +348,7 @@ def _sort_levels(order: Integers, keys: Floats, count: int) -> None:
             order[to] = level
 
 
-@step
+@inlined
 def _group_in_two(work: Work, space: Space, node: Any, count: int, best: Any) -> None:
     """Try every grouping of a few categories. Of many, try the cuts in their order by each output's mean.
 
@@ -383,7 +384,7 @@ def _group_in_two(work: Work, space: Space, node: Any, count: int, best: Any) ->
         branch[level] ^= flip
 
 
-@step
+@inlined
 def _branch_for_each(work: Work, space: Space, count: int, has_blanks: bool, best: Any) -> None:
     """A branch for each category. One that is too small joins the largest, as C4.5's blanks do."""
     rules, sums, branch = work.rules[0], space.sums, space.levels[LEVEL_BRANCH]
@@ -594,26 +595,33 @@ def partition(work: Work, space: Space, nodes: Array, index: int, share: int, sh
 
 
 @kernel
-def grow(work: Work, space: Space, nodes: Array, keys: Integers) -> tuple[int, int, Integers]:
-    """Grow all below node 0 on this thread: best split first under a leaf budget, and otherwise depth first."""
-    budget = work.rules[0].max_leaves
-    waiting = [(0.0, 0)][:0]
-    n_nodes, n_keys, n_leaves, examined = 1, 0, 1, 0
-    while not work.cancel[0]:
-        for index in range(examined, n_nodes if n_leaves < budget else 0):
-            search(work, space, nodes, index, np.int64(0), np.int64(1))
+def grow(work: Work, space: Space, nodes: Array, keys: Integers, waiting: Integers, state: Any) -> bool:
+    """Grow all below node 0 on this thread: best split first under a leaf budget, and otherwise depth first.
+
+    It stops short, and says so, when `keys` may be too small. `state` lets it go on from there.
+    """
+    budget, now = work.rules[0].max_leaves, state[0]
+    while not work.cancel[0] and now.leaves < budget:
+        for index in range(now.examined, now.nodes):
+            search(work, space, nodes, index, 0, 1)
             if choose(work, space, nodes, index):
-                heapq.heappush(waiting, (-nodes[index].gain if budget < len(work.origin) else -float(index), index))
-        examined = n_nodes
-        if not waiting or n_leaves >= budget:
+                to = now.waiting
+                while to and budget < len(work.origin) and nodes[waiting[to - 1]].gain >= nodes[index].gain:
+                    waiting[to] = waiting[to - 1]
+                    to -= 1
+                waiting[to] = index
+                now.waiting += 1
+        now.examined = now.nodes
+        if not now.waiting:
             break
-        index = heapq.heappop(waiting)[1]
-        if n_leaves + nodes[index].n_children - 1 <= budget:
-            if n_keys + len(space.keys) > len(keys):
-                keys = np.concatenate((keys, keys))
-            n_keys += divide(work, space, nodes, index, n_nodes, keys, n_keys)
-            n_nodes += nodes[index].n_children
-            n_leaves += nodes[index].n_children - 1
-            if n_leaves < budget:
-                partition(work, space, nodes, index, np.int64(0), np.int64(1))
-    return n_nodes, n_keys, keys
+        if now.keys + len(space.keys) > len(keys):
+            return False
+        now.waiting -= 1
+        index = waiting[now.waiting]
+        if now.leaves + nodes[index].n_children - 1 <= budget:
+            now.keys += divide(work, space, nodes, index, now.nodes, keys, now.keys)
+            now.nodes += nodes[index].n_children
+            now.leaves += nodes[index].n_children - 1
+            if now.leaves < budget:
+                partition(work, space, nodes, index, 0, 1)
+    return True

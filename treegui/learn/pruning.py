@@ -16,7 +16,8 @@ def cost_complexity(tree: Tree, gains: Floats) -> Floats:
     """The alpha at which each node collapses: the least gain per leaf added, over all that hangs on it."""
     inner = np.flatnonzero(~tree.is_leaf)
     strength = np.zeros(len(tree))
-    _weakest_links(tree.parent, inner, gains.copy(), tree["n_children"] - 1.0, strength)
+    links = np.vstack([np.full((3, len(tree)), -1), np.arange(len(tree))])
+    _weakest_links(tree.parent, inner, gains.copy(), tree["n_children"] - 1.0, strength, links)
     return _with_ties_joined(strength)
 
 
@@ -127,14 +128,16 @@ def _with_ties_joined(strength: Floats) -> Floats:
 
 
 @kernel
-def _weakest_links(parent: Integers, inner: Integers, gain: Floats, leaves: Floats, strength: Floats) -> None:
+def _weakest_links(
+    parent: Integers, inner: Integers, gain: Floats, leaves: Floats, strength: Floats, links: Integers
+) -> None:
     """From the bottom up, a split absorbs the groups of splits below it that would outlast it.
 
     Each node keeps the groups below it in a skew heap, strongest first.
     """
-    size = len(parent)
-    heap, left, right, owner = np.full(size, -1), np.full(size, -1), np.full(size, -1), np.arange(size)
-    for node in inner[::-1]:
+    heap, left, right, owner = links[0], links[1], links[2], links[3]
+    for at in range(len(inner) - 1, -1, -1):
+        node = inner[at]
         while heap[node] >= 0 and strength[heap[node]] * leaves[node] >= gain[node]:
             top = heap[node]
             gain[node] += gain[top]
