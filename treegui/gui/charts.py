@@ -154,19 +154,19 @@ class Plot(pg.PlotItem):
     def share_axis(self, side: str, name: str) -> None:
         self.axis(side, name, (-0.01, 1.03), percent)
 
-    def shape(self, path: QPainterPath, fill: QColor | str | None, outline: QPen | None = None) -> None:
+    def path(self, path: QPainterPath, fill: QColor | str | None, outline: QPen | None = None) -> None:
         self.addItem(_Shape(lambda to_scene: to_scene.map(path), fill, outline), ignoreBounds=True)
 
     def line(self, x: Any, y: Any, colour: str, width: float = 2, dashed: bool = False) -> None:
         pen = QPen(QColor(colour), width, Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
-        self.shape(pg.arrayToQPath(np.asarray(x, float), np.asarray(y, float)), None, pen)
+        self.path(pg.arrayToQPath(np.asarray(x, float), np.asarray(y, float)), None, pen)
 
     def bars(self, boxes: Iterable[tuple[float, float, float, float]], colour: QColor | str) -> None:
         """Each is left, bottom, width and height."""
         path = QPainterPath()
         for box in boxes:
             path.addRect(*box)
-        self.shape(path, colour)
+        self.path(path, colour)
 
     def dots(self, x: Any, y: Any, colour: QColor | str | None, size: float = 6, outline: str | None = None) -> None:
         x, y, pen = np.asarray(x, float), np.asarray(y, float), QPen(QColor(outline), 1.5) if outline else None

@@ -65,7 +65,7 @@ class RegionDrawing:
             [QPointF(x, y if self.regions.y else low + y * (high - low)) for x, y in [*polygon, polygon[0]]]
         )
 
-    def shape(self, polygons: list[Polygon]) -> QPainterPath:
+    def path(self, polygons: list[Polygon]) -> QPainterPath:
         path = QPainterPath()
         path.setFillRule(Qt.FillRule.WindingFill)
         for polygon in polygons:
@@ -112,7 +112,7 @@ class RegionDrawing:
             by_colour.setdefault(int(by_node[node]), []).append(polygon)
         for colour, polygons in by_colour.items():
             outline = QPen(mixed(plot.theme.muted, plot.theme.ground, 0.7), 1)
-            plot.shape(self.shape(polygons), mixed(colours[colour], plot.theme.ground, self._strength), outline)
+            plot.path(self.path(polygons), mixed(colours[colour], plot.theme.ground, self._strength), outline)
 
     @property
     def _strength(self) -> float:

@@ -87,7 +87,7 @@ class RegionsTab(Panel):
         if node:
             under = drawing.analysis.model.tree.under(node)
             polygons = [polygon for patch, polygon in found.patches if under[patch]]
-            plot.shape(drawing.shape(polygons), None, QPen(QColor(plot.theme.accent), 3))
+            plot.path(drawing.path(polygons), None, QPen(QColor(plot.theme.accent), 3))
         if (picked := found.rows == self.session.selection.row).any():
             plot.dots(drawing.x[picked], drawing.y[picked], None, 13, plot.theme.ink)
 
