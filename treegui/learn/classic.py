@@ -2,10 +2,10 @@
 
 from treegui.base.arrays import Floats, Integers
 from treegui.base.progress import Progress
-from treegui.base.threads import all_cores
+from treegui.base.threads import all_cores, parallel
 from treegui.learn import fit, pruning
 from treegui.learn.figures import gains, measured, remeasured
-from treegui.learn.grower import Rules
+from treegui.learn.grower import CELLS_WORTH_SHARING, Rules
 from treegui.learn.options import CLASSES_ONLY, Options
 from treegui.learn.problem import Problem
 from treegui.tree.tree import Tree
@@ -30,6 +30,8 @@ def fit_classic(problem: Problem, options: Options, progress: Progress, kept: Tr
     progress.report("Sorting", 0)
     grower, lesson = problem.grower(threads, progress), problem.lesson()
 
+    is_small = grower.words.size <= CELLS_WORTH_SHARING  # Then each thread takes a fold, and not a share of each.
+
     def grow(places: Integers | None) -> Tree:
         part, own = (problem, lesson) if places is None else (problem.on(problem.rows[places]), lesson.on(places))
         tree, leaves = fit.grow_around(kept, grower, own, rules, threads, last=places is None)
@@ -40,11 +42,12 @@ def fit_classic(problem: Problem, options: Options, progress: Progress, kept: Tr
             tree, leaves = remeasured(tree.pruned(pruning.best_within(tree, earned, rules.max_leaves)), part)
         return fit.with_strengths(tree, part, leaves, options)
 
-    tested: list[tuple[Tree, Floats]] = []
-    for learn_from, test_on in folds:
-        progress.report("Choosing the size", (len(tested) + 0.5) / (len(folds) + 1.5))
-        tree = grow(learn_from)
-        tested.append((tree, fit.node_errors(tree, problem, test_on)))
+    def test(fold: int) -> tuple[Tree, Floats]:
+        progress.report("Choosing the size", (fold + 0.5) / (len(folds) + 1.5))
+        tree = grow(folds[fold][0])
+        return tree, fit.node_errors(tree, problem, folds[fold][1])
+
+    tested = parallel(test, range(len(folds)), threads if is_small else 1)
     progress.report("Growing", (len(folds) + 0.5) / (len(folds) + 1.5))
     tree = grow(None)
     return fit.finished(tree, problem, options, fit.curve_of(tree, problem, tested) if tested else None)

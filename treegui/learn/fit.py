@@ -17,7 +17,7 @@ from treegui.tree.routing import route
 from treegui.tree.tree import Tree
 
 FEWEST_ROWS_TO_VALIDATE = 10
-_MANY_ROWS = 20_000
+_MANY_ROWS = 8000
 
 
 @dataclass(frozen=True)
@@ -113,6 +113,7 @@ def given_level(options: Options) -> float | None:
 
 def node_errors(tree: Tree, problem: Problem, places: Integers) -> Floats:
     """Each node's squared error as a leaf, on these of the problem's rows."""
+    places = places[np.argsort(problem.rows[places])]  # In the table's order, its memory is read straight through.
     tested, weights = problem.on(problem.rows[places]), problem.learning_weights
     leaves = route(tree, problem.columns, tested.rows).leaves
     value = tree.value.copy()

@@ -1,7 +1,7 @@
 """Growing one tree on presorted columns. Large nodes share out their columns; small ones go whole to a thread."""
 
 import heapq
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 
@@ -17,7 +17,7 @@ from treegui.tree.features import Feature
 from treegui.tree.tree import Tree
 
 UNLIMITED = 2**30
-_CELLS_WORTH_SHARING = 200_000
+CELLS_WORTH_SHARING = 200_000
 
 
 @dataclass(frozen=True)
@@ -100,7 +100,7 @@ class Grower:
         self.nominal = np.array([feature.kind == "category" and not feature.ordered for feature in features])
         self.most_levels = max(len(feature.levels) for feature in features) + 3
         cells = len(columns) * len(columns[0] if rows is None else rows)
-        self.words = presort(columns, rows, threads if cells > _CELLS_WORTH_SHARING else 1, progress)
+        self.words = presort(columns, rows, threads if cells > CELLS_WORTH_SHARING else 1, progress)
 
     @cached_property
     def _xlogx(self) -> Floats:
@@ -111,7 +111,7 @@ class Grower:
         """With `last`, the sorted columns are used up rather than copied."""
         work = self._prepare(lesson, rules, threads, last)
         size, width = len(work.origin), lesson.width
-        if threads > 1 and size * len(self.columns) > _CELLS_WORTH_SHARING:
+        if threads > 1 and size * len(self.columns) > CELLS_WORTH_SHARING:
             spaces = [self._space(work, width, size) for _ in range(min(threads, len(self.columns)))]
             nodes, keys, unfinished = _grow_top(work, spaces, rules, size // (4 * threads))
             del spaces
@@ -156,7 +156,7 @@ class Grower:
             self.progress.check()
             select(self.words[column], tags, words[column])
 
-        parallel(choose_rows, range(len(words)), threads if words.size > _CELLS_WORTH_SHARING else 1)
+        parallel(choose_rows, range(len(words)), threads if words.size > CELLS_WORTH_SHARING else 1)
         record = np.zeros(1, kernels.RULES)
         for field in fields(rules):
             record[field.name] = getattr(rules, field.name)
@@ -206,7 +206,7 @@ def _grow_top(
     work: kernels.Work, spaces: list[kernels.Space], rules: Rules, small: int
 ) -> tuple[Array, Integers, list[int]]:
     """As `kernels.grow`, with all threads at each node. Nodes that can be left to one thread are listed instead."""
-    size, shares = len(work.origin), range(len(spaces))
+    size = len(work.origin)
     nodes = np.empty(_most_nodes(size, rules), kernels.NODE)
     nodes[0] = _root(size)
     keys: list[Integers] = [np.empty((0, 2), np.int32)]
@@ -214,19 +214,22 @@ def _grow_top(
     unfinished: list[int] = []
     n_nodes, n_keys, n_leaves = 1, 0, 1
 
+    def shared(kernel: Callable[..., None], index: int) -> int:
+        """Run on all threads if the node is large enough, and say on how many."""
+        cells = (nodes[index]["end"] - nodes[index]["start"]) * len(work.words)
+        shares = len(spaces) if cells > CELLS_WORTH_SHARING / 2 else 1
+        parallel(lambda share: kernel(work, spaces[share], nodes, index, share, shares), range(shares))
+        return shares
+
     def examine(index: int) -> None:
         rows = nodes[index]["end"] - nodes[index]["start"]
-        if rules.max_leaves >= size and (rows <= small or rows * len(work.words) < _CELLS_WORTH_SHARING):
+        if rules.max_leaves >= size and (rows <= small or rows * len(work.words) < CELLS_WORTH_SHARING):
             unfinished.append(index)
             return
-        parallel(lambda share: kernels.search(work, spaces[share], nodes, index, share, len(spaces)), shares)
-        for space in spaces[1:]:
+        for space in spaces[1 : shared(kernels.search, index)]:
             np.copyto(spaces[0].candidates, space.candidates, where=space.candidates["gain"] > 0)
         if kernels.choose(work, spaces[0], nodes, index):
             heapq.heappush(waiting, (-nodes[index]["gain"], index))
-
-    def partition(index: int) -> None:
-        parallel(lambda share: kernels.partition(work, spaces[share], nodes, index, share, len(spaces)), shares)
 
     examine(0)
     while waiting and not work.cancel[0]:
@@ -239,7 +242,7 @@ def _grow_top(
         nodes[index]["first_key"] = n_keys
         n_nodes, n_keys, n_leaves = children.stop, n_keys + len(keys[-1]), n_leaves + len(children) - 1
         if n_leaves < rules.max_leaves:
-            partition(index)
+            shared(kernels.partition, index)
             for child in children:
                 examine(child)
     return nodes[:n_nodes].copy(), np.concatenate(keys), unfinished

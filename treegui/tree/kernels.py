@@ -1,9 +1,11 @@
 """Compiled walks over a tree. Routing is defined here, and nowhere else."""
 
+from typing import Any
+
 import numpy as np
 
 from treegui.base.arrays import Array, Floats, Integers, Mask
-from treegui.base.compiled import kernel
+from treegui.base.compiled import kernel, step
 
 UNSEEN = -1.0
 ROUTE = np.dtype(
@@ -23,45 +25,58 @@ ROUTE = np.dtype(
 )
 
 
+@step
+def _keyed_branch(node: Any, keys: Floats, key_branch: Integers, value: float) -> Any:
+    """Negative for a category that the split does not list."""
+    low, high = node.first_key, node.first_key + node.n_keys
+    while low < high:
+        middle = (low + high) >> 1
+        if keys[middle] <= value:
+            low = middle + 1
+        else:
+            high = middle
+    if not node.by_category:
+        return low - node.first_key
+    return key_branch[low - 1] if low > node.first_key and keys[low - 1] == value else -1
+
+
 @kernel
 def route(
-    nodes: Array, keys: Floats, key_branch: Integers, block: Floats, leaves: Integers, surprises: Integers, met: Mask
+    nodes: Array, keys: Floats, key_branch: Integers, block: Floats, found: Integers, met: Mask, moving: Integers
 ) -> None:
     """Send each row of `block` (a column of it, as it is stored) to its leaf.
 
-    A row's surprise is `node + 1` for an unexpected blank there and `-node - 1` for an unseen category.
-    `met` marks the nodes that a blank reached.
+    `found` begins as zeros, and gets each row's leaf and its surprise: `node + 1` for an unexpected blank there and
+    `-node - 1` for an unseen category. `met` marks the nodes that a blank reached. As many rows as `moving` holds
+    go down a level at a time, so that none waits for the memory or the branches of another.
     """
-    for row in range(block.shape[1]):
-        at, surprise = 0, 0
-        while nodes[at].column >= 0:
-            node = nodes[at]
-            value = block[np.uint32(node.column), row]
-            if np.isnan(value):
-                branch = node.blank_branch
-                met[at] = True
-                if not (node.saw_blanks or surprise):
-                    surprise = at + 1
-            elif node.plain:
-                branch = np.int32(value >= node.cut)
-            else:
-                low, high = node.first_key, node.first_key + node.n_keys
-                while low < high:
-                    middle = (low + high) >> 1
-                    if keys[middle] <= value:
-                        low = middle + 1
-                    else:
-                        high = middle
-                if not node.by_category:
-                    branch = low - node.first_key
-                elif low > node.first_key and keys[low - 1] == value:
-                    branch = key_branch[low - 1]
-                else:
-                    branch = node.other_branch
-                    if value == UNSEEN and not surprise:
-                        surprise = -at - 1
-            at = node.first_child + branch
-        leaves[row], surprises[row] = at, surprise
+    leaves, surprises = found[0], found[1]
+    for start in range(0, block.shape[1] if nodes[0].column >= 0 else 0, len(moving)):
+        count = min(len(moving), block.shape[1] - start)
+        for place in range(count):
+            moving[place] = start + place
+        while count:
+            still = 0
+            for place in range(count):
+                row = np.uint32(moving[np.uint32(place)])
+                at = np.uint32(leaves[row])
+                node = nodes[at]
+                value = block[np.uint32(node.column), row]
+                branch = np.int64(value >= node.cut)
+                if np.isnan(value):
+                    branch = node.blank_branch
+                    met[at] = True
+                    if not (node.saw_blanks or surprises[row]):
+                        surprises[row] = at + 1
+                elif not node.plain:
+                    branch = _keyed_branch(node, keys, key_branch, value)
+                    branch = node.other_branch if branch < 0 else branch
+                    if node.by_category and value == UNSEEN and not surprises[row]:
+                        surprises[row] = -np.int64(at) - 1
+                leaves[row] = child = node.first_child + branch
+                moving[np.uint32(still)] = row
+                still += nodes[np.uint32(child)].column >= 0
+            count = still
 
 
 @kernel

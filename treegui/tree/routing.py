@@ -37,10 +37,9 @@ class Router:
         self._nodes["cut"][plain] = tree.keys[tree.first_key[plain]]
 
     def route(self, block: Floats) -> Routes:
-        leaves, surprises = np.empty((2, block.shape[1]), np.int32)
-        met = np.zeros(len(self.tree), bool)
-        kernels.route(self._nodes, self.tree.keys, self.tree.key_branch, block, leaves, surprises, met)
-        return Routes(leaves, surprises, met)
+        found, met = np.zeros((2, block.shape[1]), np.int32), np.zeros(len(self.tree), bool)
+        kernels.route(self._nodes, self.tree.keys, self.tree.key_branch, block, found, met, np.empty(512, np.int32))
+        return Routes(found[0], found[1], met)
 
 
 def spans(n_rows: int, n_features: int) -> Iterator[slice]:
