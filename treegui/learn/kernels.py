@@ -20,7 +20,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from treegui.base.arrays import Array, Floats, Integers
-from treegui.base.compiled import inlined, kernel, step
+from treegui.base.compiled import AHEAD, inlined, kernel, prefetch, step
 
 CLASS_SHIFT, REAL_SHIFT, RANK_SHIFT = 26, 36, 37
 ROW_MASK, CLASS_MASK = (1 << CLASS_SHIFT) - 1, (1 << 10) - 1
@@ -576,6 +576,7 @@ def partition(work: Work, space: Space, nodes: Array, index: int, share: int, sh
         if node.n_children == 2:
             left, right = start, np.uint64(0)
             for at in range(start, end):  # Each word is written to both sides, so there is no branch to mispredict.
+                prefetch(moved_to, words[min(at + np.uint64(AHEAD), end - np.uint64(1))] & ROW_MASK)
                 to = np.int64(moved_to[np.uint64(words[at] & ROW_MASK)])
                 words[left] = spare[right] = (words[at] & ~ROW_MASK) | to
                 left += np.uint64(to < middle)

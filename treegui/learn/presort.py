@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from treegui.base.arrays import Floats, Integers
-from treegui.base.compiled import kernel, step
+from treegui.base.compiled import AHEAD, kernel, prefetch, step
 from treegui.base.progress import Progress
 from treegui.base.threads import parallel
 from treegui.learn.kernels import BLANK_RANK, RANK_SHIFT, ROW_MASK
@@ -54,6 +54,9 @@ def _rank(bits: Integers, row_mask: int, words: Integers) -> bool:
     start, rank, effort = 0, 0, 8 * len(words)
     while start < len(words):
         end = start + 1
+        if start + AHEAD < len(words) and (words[start + AHEAD] ^ words[start + AHEAD - 1]) & ~row_mask == 0:
+            prefetch(bits, words[start + AHEAD - 1] & row_mask)
+            prefetch(bits, words[start + AHEAD] & row_mask)
         while end < len(words) and (words[end] ^ words[start]) & ~row_mask == 0:
             word, to = words[end], end
             while to > start and _key(bits[words[to - 1] & row_mask]) > _key(bits[word & row_mask]):
@@ -81,7 +84,8 @@ def _rank(bits: Integers, row_mask: int, words: Integers) -> bool:
 def select(words: Integers, tags: Integers, chosen: Integers) -> None:
     """Copy the words of the rows whose tag is not negative, with the tag in place of the row. May work in place."""
     to, last = np.uint64(0), np.uint64(len(chosen) - 1)
-    for word in words:
+    for at, word in enumerate(words):
+        prefetch(tags, words[min(at + AHEAD, len(words) - 1)] & ROW_MASK)
         tag = tags[np.uint64(word & ROW_MASK)]
         if to > last:
             break
