@@ -40,7 +40,9 @@ def read_delimited(data: bytes, choices: ReadChoices, progress: Progress) -> Gri
     encoding = choices.encoding or bytesense.from_bytes(data, cp_isolation=list(ENCODINGS)).encoding
     if encoding is None:
         raise TreeguiError("This is not a table: the file holds neither text nor a workbook.")
-    data = _as_utf8(data, encoding).removeprefix(codecs.BOM_UTF8)
+    if choices.encoding or not encoding.startswith("utf_8"):
+        data = _as_utf8(data, encoding)
+    data = data.removeprefix(codecs.BOM_UTF8)
     if not data or data.isspace():
         raise TreeguiError("The file is empty.")
     separator = choices.separator
@@ -57,9 +59,6 @@ def read_delimited(data: bytes, choices: ReadChoices, progress: Progress) -> Gri
 
 def _as_utf8(data: bytes, encoding: str) -> bytes:
     try:
-        if codecs.lookup(encoding).name == "utf-8":
-            pa.array([data], pa.large_binary()).cast(pa.large_string())  # Checks it without holding the GIL.
-            return data
         return data.decode(encoding).encode()
     except LookupError:
         raise TreeguiError(f"There is no encoding named {encoding!r}.") from None

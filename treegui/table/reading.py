@@ -71,7 +71,8 @@ def glance(cells: Cells) -> pa.ChunkedArray:
     if len(cells) <= 10 * _GLANCE:
         return cells.text
     starts = np.linspace(0, len(cells) - _GLANCE // 10, 10).astype(int)
-    return pa.chunked_array([chunk for at in starts for chunk in cells.text[at : at + _GLANCE // 10].chunks])
+    parts = [chunk for at in starts for chunk in cells.text[at : at + _GLANCE // 10].chunks]
+    return pa.chunked_array([pa.concat_arrays(parts)])  # Arrow compiles a pattern anew for each chunk.
 
 
 def cast_plain(cells: Cells, kind: pa.DataType) -> Array | None:
