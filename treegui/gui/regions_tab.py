@@ -13,18 +13,17 @@ from treegui.analysis.typed import rounded_cut, with_cuts
 from treegui.base.progress import Progress
 from treegui.gui import drawings
 from treegui.gui.charts import Chart
-from treegui.gui.exports import Exports
 from treegui.gui.panel import Panel, lacking
 from treegui.gui.region_drawing import RegionDrawing
 from treegui.gui.session import Selection, Session
-from treegui.gui.widgets import STRETCH, Choice, button, column, holding, label, row, scrolling
+from treegui.gui.widgets import STRETCH, Choice, column, holding, label, row, scrolling
 
 _ALONE = ("no second column",)  # Not a string, so no column can be taken for it.
 _MOST_EDGES, _NEAR_PIXELS = 40, 4
 
 
 class RegionsTab(Panel):
-    def __init__(self, session: Session, exports: Exports) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.chart, self.note = Chart("Decision regions"), label(role="note")
         self.across, self.up = (Choice(name, lambda _: self._choose()) for name in ("Column across", "Column up"))
@@ -33,8 +32,7 @@ class RegionsTab(Panel):
         self._chosen: tuple[object, object] | None = None
         self._drawn_for: tuple[object, object] | None = None
         self._names: list[str] = []
-        save = button("Save picture…", lambda: exports.save_chart(self.chart))
-        side = scrolling(holding(column(self.across, self.up, self.note, STRETCH, save, margin=6, spacing=4)))
+        side = scrolling(holding(column(self.across, self.up, self.note, STRETCH, margin=6, spacing=4)))
         side.setFixedWidth(225)
         self.set_content(row(side, self.chart, grows=self.chart, spacing=0))
         self.chart.clicked.connect(self._clicked)

@@ -155,10 +155,9 @@ class Session(QObject):
             size = (
                 f": {after.model.n_leaves:,} {'leaf' if after.model.n_leaves == 1 else 'leaves'}" if after.fit else ""
             )
-            return (
-                after,
-                f"{step.name}{size}." + " Hand edits that were not locked are gone; Undo brings them back." * lost,
-            )
+            advice = " Click a node to see its rule and change its split." * (after.has_tree and not before.fit)
+            advice += " Hand edits that were not locked are gone; Undo brings them back." * lost
+            return after, f"{step.name}{size}.{advice}"
 
         def done(result: tuple[Analysis, str]) -> None:
             self.is_training = False

@@ -16,10 +16,12 @@ QLabel[role="note"] {{ color: {muted}; font-size: 11px; }}
 QLabel[role="hint"] {{ font-size: 14px; padding: 16px; }}
 QLabel[role="caution"] {{ color: {caution}; }}
 QFrame[role="drop"] {{ border: 2px dashed {line}; border-radius: 12px; background: {ground}; }}
-QPushButton[role="main"]:enabled {{
-    background: {accent}; color: {ground}; border: none; border-radius: 4px; padding: 5px 12px;
+QPushButton[role="main"] {{
+    background: {accent}; color: {ground}; border: 1px solid transparent; border-radius: 4px; padding: 4px 12px;
 }}
-QPushButton[role="main"]:focus {{ border: 1px solid {ink}; }}
+QPushButton[role="main"]:disabled {{ background: {line}; }}
+QPushButton[role="main"]:focus {{ border-color: {ink}; }}
+QPushButton:flat {{ color: {accent}; padding: 4px 10px; }}
 QSplitter::handle {{ background: {line}; }}
 QTabWidget::pane {{ border: none; border-top: 1px solid {line}; }}
 QTabBar::tab {{ padding: 5px 11px; border: none; border-bottom: 2px solid transparent; color: {muted}; }}

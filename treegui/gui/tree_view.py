@@ -104,11 +104,13 @@ class TreeView(QWidget):
         self.update()
 
     def handle_at(self, node: int) -> QPointF:
+        """A little outside the card, so that it covers no text when the card is small."""
         assert self.picture
-        return self.to_screen(QPointF(*self.picture.exits[node].tolist()))
+        outward = QPointF(3, 0) if self.picture.sideways else QPointF(0, 3)
+        return self.to_screen(QPointF(*self.picture.exits[node].tolist())) + outward
 
     def _handle_radius(self) -> float:
-        return min(max(HANDLE_RADIUS * self.scale, 5.5), 10)
+        return min(max(HANDLE_RADIUS * self.scale, 5), 10)
 
     def _handles(self) -> list[int]:
         if not self.picture or self.folded is None or not self.picture.is_readable(self.scale):
@@ -185,8 +187,13 @@ class TreeView(QWidget):
     # The mouse and the keys
 
     def resizeEvent(self, _: object) -> None:
-        if self._follows_size:
+        """A click may open the node panel. The tree then keeps its size, and moves only to stay in view."""
+        if self.node is None and self._follows_size:
             self._open()
+        elif self.picture and self.node is not None:
+            beyond = self.to_screen(self.picture.box(self.node).bottomRight()).x() + 12 - self.width()
+            hidden = self.origin.x() + self.picture.size.width() * self.scale - self.width()
+            self.origin -= QPointF(max(beyond, min(hidden, self.origin.x()), 0), 0)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self.zoom(1.0015 ** event.angleDelta().y(), event.position())

@@ -1,6 +1,7 @@
 """The panels, put together around one session."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import QByteArray, QSettings, Qt
 from PySide6.QtGui import QContextMenuEvent
@@ -23,7 +24,9 @@ from treegui.gui.session import Session
 from treegui.gui.sidebar import Sidebar
 from treegui.gui.tree_panel import TreePanel
 from treegui.gui.what_if_tab import WhatIfTab
-from treegui.gui.widgets import column, pop_up, scrolling
+from treegui.gui.widgets import button, column, having, pop_up, scrolling
+
+_ROOM_FOR_ALL = 1800
 
 
 class Workspace(QWidget):
@@ -34,7 +37,7 @@ class Workspace(QWidget):
         self.node_actions = NodeActions(window, session, self.exports)
         self.sidebar = Sidebar(session, self.files.preview, self.files.reread)
         self.tree, self.node = TreePanel(session, self.node_actions), NodePanel(session, self.node_actions)
-        self.data, self.regions = DataTab(session, self.exports), RegionsTab(session, self.exports)
+        self.data, self.regions = DataTab(session, self.exports), RegionsTab(session)
         self.rules, self.evaluation, self.what_if = (
             RulesTab(session, self.exports),
             EvaluationTab(session),
@@ -50,6 +53,11 @@ class Workspace(QWidget):
         }
         for name, page in pages.items():
             self.tabs.addTab(page, name)
+        self.save_plot = having(button("Save picture…", self.save_visible_chart), flat=True)
+        self.tabs.setCornerWidget(self.save_plot)
+        self.save_plot.hide()
+        for signal in (self.tabs.currentChanged, self.evaluation.stack.currentChanged):
+            signal.connect(self._offer_to_save_plot)
         self.left = scrolling(self.sidebar)
         self.left.setMinimumWidth(250)
         self.node.setMinimumWidth(300)
@@ -63,6 +71,8 @@ class Workspace(QWidget):
             signal.connect(self._entitle)
         session.opened.connect(self._greet)
         session.selected.connect(self._show_selected_rows)
+        for signal in (session.changed, session.selected):
+            signal.connect(self._share_width)
         jobs.run("warm-up", warm_up, lambda _: None)
 
     def _greet(self) -> None:
@@ -85,16 +95,34 @@ class Workspace(QWidget):
         self.tabs.setCurrentIndex(place)
 
     def toggle_tree_alone(self) -> None:
-        for part in (self.left, self.node, self.tabs):
+        for part in (self.left, self.tabs):
             part.setHidden(not part.isHidden())
+        self._share_width()
+
+    def _share_width(self) -> None:
+        """In a narrow window, the tree needs the node panel's room until there is a node to explain."""
+        is_wanted = self.session.node is not None or self.width() >= _ROOM_FOR_ALL
+        self.node.setVisible(is_wanted and not self.tabs.isHidden())
+
+    def resizeEvent(self, _: object) -> None:
+        self._share_width()
+
+    def _offer_to_save_plot(self) -> None:
+        tab = self.tabs.currentWidget()
+        page = self.evaluation.stack.currentWidget() if tab is self.evaluation else tab
+        self.save_plot.setVisible(bool(page and page.findChild(Chart)))
 
     def save_visible_chart(self) -> None:
-        if charts := [chart for chart in self.tabs.findChildren(Chart) if chart.isVisible()]:
+        charts = [chart for chart in self.tabs.findChildren(Chart) if chart.isVisible() and chart.drawing]
+        if len(charts) > 1:
+            menu = QMenu(self)
+            for chart in charts:
+                menu.addAction(chart.accessibleName(), partial(self.exports.save_chart, chart))
+            pop_up(menu, self.save_plot.mapToGlobal(self.save_plot.rect().bottomLeft()))
+        elif charts:
             self.exports.save_chart(charts[0])
         else:
-            dialogs.tell(
-                self, "Show a plot first, under Regions or Evaluation. A right click on any plot saves it too."
-            )
+            dialogs.tell(self, "Show a plot first, under Regions or Evaluation.")
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         """Any picture can be saved or copied from a right click."""

@@ -75,7 +75,10 @@ class TreePicture:
         if scale < _TOO_FAR_TO_READ:
             self.paint_outline(painter, nodes, scale, theme)
         else:
+            painter.save()
+            painter.scale(*[1.4 if scale < _AFAR else 1] * 2)
             self._paint_heading(painter, theme)
+            painter.restore()
             self._paint_nodes(painter, nodes, theme, scale < _AFAR, path, area)
 
     def is_readable(self, scale: float) -> bool:
