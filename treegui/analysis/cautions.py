@@ -14,8 +14,9 @@ from treegui.learn.grower import Grower, Rules
 from treegui.learn.problem import Problem
 from treegui.tree.conditions import rule_of, rule_text
 from treegui.tree.routing import route
+from treegui.tree.wording import RARE, class_name
 
-_GIVES_AWAY, _RARE, _NO_SKILL = 0.97, 0.05, 0.01
+_GIVES_AWAY, _NO_SKILL = 0.97, 0.01
 _LEAK_ROWS = 4000
 _FAR = 3.0  # Standard errors.
 
@@ -69,11 +70,11 @@ def _rarity(analysis: Analysis) -> list[Caution]:
     if target.width < 2:
         return []
     rate = float(np.average(problem.truth[0][problem.rows] == target.outcome, weights=problem.weights))
-    if not (0 < rate <= _RARE and (target.width == 2 or target.focused)):
+    if not (0 < rate <= RARE and (target.width == 2 or target.focused)):
         return []
     text = (
-        f"Only {percent(rate, 1)} of rows are {target.class_names[target.outcome]}, so accuracy means little. "
-        "Judge by how many are found, and lower the cut-off under Evaluation or tick Balance classes."
+        f"Only {percent(rate, 1)} of rows are {class_name(target, target.outcome)}, so accuracy means little. "
+        "To predict it more often, tick Balance classes or lower the cut-off under Evaluation."
     )
     return [Caution(text)]
 

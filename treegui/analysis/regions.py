@@ -9,7 +9,7 @@ import numpy as np
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.evaluation import importance
 from treegui.base.arrays import Floats, Integers
-from treegui.base.words import figure, listing
+from treegui.base.words import column_figure, listing
 from treegui.tree.features import Feature
 from treegui.tree.routing import route
 from treegui.tree.tree import Split, Tree
@@ -115,7 +115,7 @@ def _values(analysis: Analysis, source: Feature) -> Floats:
 
 
 def _rounded(feature: Feature, value: float) -> str:
-    return figure(value) if feature.kind == "number" and not math.isnan(value) else feature.text(value)
+    return column_figure(value) if feature.kind == "number" and not math.isnan(value) else feature.text(value)
 
 
 class _Plane:

@@ -12,7 +12,7 @@ from treegui.analysis.evaluation import Tested
 from treegui.base.words import count, figure, listing, percent
 from treegui.scoring.metrics import ClassScores, Estimate, Scores
 from treegui.tree.targets import Target
-from treegui.tree.wording import rate_name, rules_table
+from treegui.tree.wording import RARE, class_name, rate_name, rules_table
 
 _MEANINGS = {
     "Accuracy": "Rows predicted rightly",
@@ -52,7 +52,10 @@ def headline(scores: Scores, target: Target | None = None) -> str:
     right = f"{percent(scores.accuracy.value, 1)} right"
     if target is None or not (target.width == 2 or target.focused):
         return right
-    return f"{right}, finding {percent(scores.recall(target.outcome).value)} of “{target.class_names[target.outcome]}”,"
+    name, cases = f"“{target.class_names[target.outcome]}”", scores.confusion[target.outcome].sum()
+    if 0 < cases <= RARE * scores.confusion.sum() and not scores.confusion[:, target.outcome].any():
+        return f"the likeliest tenth of rows holds {percent(np.interp(0.1, *scores.gains))} of {name},"
+    return f"{right}, finding {percent(scores.recall(target.outcome).value)} of {name},"
 
 
 def toggle_preview(analysis: Analysis, node: int) -> str:
@@ -98,7 +101,7 @@ def meaning(measure: str) -> str:
 
 def guessing(scores: Scores, target: Target) -> str:
     if isinstance(scores, ClassScores):
-        return f"always guessing {target.class_names[scores.guess]}: {percent(scores.baseline, 1)} right"
+        return f"always guessing {class_name(target, scores.guess)}: {percent(scores.baseline, 1)} right"
     return f"always guessing the average: off by {figure(scores.baseline, 3)}"
 
 
@@ -107,7 +110,7 @@ def _share(value: float) -> str:
 
 
 def _decimal(value: float) -> str:
-    return "–" if math.isnan(value) else f"{value:.3f}"
+    return "–" if math.isnan(value) else f"{value:z.3f}"
 
 
 def with_interval(estimate: Estimate, spell: Callable[[float], str] = _share) -> str:

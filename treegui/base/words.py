@@ -42,7 +42,7 @@ def percent(share: float, decimals: int = 0) -> str:
     """A share that is never rounded to none or to all."""
     if math.isnan(share):
         return "–"
-    while decimals < 4 and 0 < share < 1 and round(share * 100, decimals) in (0, 100):
+    while decimals < 4 and 1e-9 < share < 1 - 1e-9 and round(share * 100, decimals) in (0, 100):
         decimals += 1
     return f"{share:.{decimals}%}"
 
@@ -54,6 +54,19 @@ def figure(value: float, digits: int = 4) -> str:
     if 10 ** (digits - 1) <= abs(value) < 1e15:
         return f"{value:,.0f}"
     return f"{value:,.{digits}g}"
+
+
+def brief(value: float) -> str:
+    """Three digits in little room, as for a gain in squared dollars: 580M."""
+    for size, letter in ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k")):
+        if size <= abs(value) < 1e15:
+            return figure(value / size, 3) + letter
+    return figure(value, 3)
+
+
+def column_figure(value: float, digits: int = 4) -> str:
+    """As `figure`, for a column's own values, which may be years."""
+    return figure(value, digits).replace(",", "") if abs(value) < 10_000 else figure(value, digits)
 
 
 def exact(value: float) -> str:

@@ -10,7 +10,7 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import QColor, QContextMenuEvent, QFontMetricsF, QPainter, QPainterPath, QPen, QTransform
 from PySide6.QtWidgets import QFrame
 
-from treegui.base.words import figure, one_line, percent, shortened
+from treegui.base.words import column_figure, figure, one_line, percent, shortened
 from treegui.gui import style
 from treegui.render.fonts import font
 from treegui.render.theme import LIGHT, Theme
@@ -108,7 +108,7 @@ class Plot(pg.PlotItem):
         self.key.mouseDragEvent = lambda event: event.ignore()
         self.layout.addItem(self.key, 2, 3)
         self.layout.setAlignment(self.key, Qt.AlignmentFlag.AlignTop)
-        self.layout.setContentsMargins(4, 8, 10, 2)
+        self.layout.setContentsMargins(4, 6, 10, 6)
         self._dots: dict[object, pg.ScatterPlotItem] = {}
         self._legend: object = None
         self.hideButtons()
@@ -139,7 +139,7 @@ class Plot(pg.PlotItem):
     ) -> None:
         """`names` label the whole numbers from 0."""
         axis = self.getAxis(side)
-        axis.spell, axis.is_time = spell or (lambda value: figure(value, 7)), spell is date_text
+        axis.spell, axis.is_time = spell or (lambda value: column_figure(value, 7)), spell is date_text
         step = len(names) // _MOST_TICKS + 1
         axis.setTicks([[(at, shortened(text, 32)) for at, text in list(enumerate(names))[::step]]] if names else None)
         axis.entitle(one_line(name), self.theme.ink)

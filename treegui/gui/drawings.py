@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor
 
 from treegui.analysis.candidates import Distribution, Thresholds
 from treegui.base.arrays import Array, Floats
-from treegui.base.words import percent
+from treegui.base.words import brief, percent
 from treegui.gui.charts import Plot
 from treegui.learn.fit import Curve
 from treegui.render.cards import mixed
@@ -49,7 +49,7 @@ def along_column(feature: Feature, target: Target, rows: Distribution, cuts: Thr
     x, gain = thinned(np.clip(cuts.cuts, -1e150, 1e150), cuts.gain)
     plot.line(x, gain, plot.theme.ink, 1.5)
     plot.feature_axis("bottom", feature, (edges[0], edges[-1]), named=False)
-    plot.axis("left", "Gain", (0, top * 1.05))
+    plot.axis("left", "Gain", (0, top * 1.05), brief)
 
 
 def rising_curve(curve: Sequence[Floats], names: tuple[str, str], plot: Plot) -> None:

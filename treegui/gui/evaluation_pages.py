@@ -14,7 +14,7 @@ from treegui.analysis.evaluation import Tested
 from treegui.analysis.training import with_curve
 from treegui.base.arrays import Floats
 from treegui.base.progress import Progress
-from treegui.base.words import figure, percent
+from treegui.base.words import figure
 from treegui.gui import drawings
 from treegui.gui.charts import Chart
 from treegui.gui.panel import Panel, lacking
@@ -35,6 +35,7 @@ from treegui.gui.widgets import (
     unmnemonic,
 )
 from treegui.scoring.metrics import ClassScores, NumberScores
+from treegui.tree.wording import class_name
 
 Draw = Callable[[], object]
 _MOST_BARS = 12
@@ -103,7 +104,7 @@ class ClassesPage(TestedPage):
 
         def text(actual: int, which: int) -> str:
             if which > width:
-                return verdict.with_interval((scores.recall, scores.precision)[which - width - 1](actual), percent)
+                return verdict.with_interval((scores.recall, scores.precision)[which - width - 1](actual))
             return figure(counts[actual, which - 1], 7) if which else names[actual]
 
         def select(actual: int, predicted: int) -> None:
@@ -127,7 +128,7 @@ class ClassesPage(TestedPage):
             self.on.say(f"On {tested.on}." + " Click a count to see its rows." * (tested.rows is not None))
             self._select = select
             self.uses_cutoff.setText(
-                unmnemonic(f"Predict {names[target.outcome][:30]} when its probability is at least")
+                unmnemonic(f"Predict {class_name(target, target.outcome)[:30]} when its probability is at least")
             )
             self.uses_cutoff.setChecked(target.cutoff is not None)
             for control in (self.uses_cutoff, self.cutoff):
@@ -149,7 +150,7 @@ class CurvesPage(TestedPage):
     def prepare(self, analysis: Analysis, tested: Tested, place: int) -> Draw:
         scores, target = tested.scores[place], analysis.model.targets[place]
         assert isinstance(scores, ClassScores)
-        found, area = f"Share of {target.class_names[target.outcome]} found", figure(scores.auc.value, 3)
+        found, area = f"Share of {class_name(target, target.outcome)} found", figure(scores.auc.value, 3)
         roc, gains = (drawings.thinned(*map(np.nan_to_num, curve)) for curve in (scores.roc, scores.gains))
 
         def draw() -> None:

@@ -11,7 +11,7 @@ from treegui.analysis import edits
 from treegui.analysis.candidates import Candidate, Distribution, NodeRows, Thresholds
 from treegui.analysis.typed import regrouped, rounded_cut, typed_value, with_cuts
 from treegui.base.errors import TreeguiError
-from treegui.base.words import figure, percent
+from treegui.base.words import brief, figure, percent
 from treegui.gui import drawings, style
 from treegui.gui.charts import Chart
 from treegui.gui.session import Session
@@ -89,7 +89,7 @@ class SplitEditor(QWidget):
 
             def text(place: int, which: int) -> str:
                 figures = (cuts.gain[place], cuts.left_over[place])
-                return figure(figures[which - 1], 3) if which else found.feature.text(cuts.cuts[place])
+                return brief(figures[which - 1]) if which else found.feature.text(cuts.cuts[place])
 
             measure = found.rows.measure.removeprefix("squared ")
             self.cuts_table.fill(
@@ -118,7 +118,7 @@ class SplitEditor(QWidget):
             f"{_letter(branch)}: {one.test} → {one.observed or one.prediction}, {one.size.split(' · ')[0]}"
             for branch, one in enumerate(words)
         ]
-        self.preview.setText("\n".join([*lines, f"Gain {figure(candidate.gain, 3)}"]))
+        self.preview.setText("\n".join([*lines, f"Gain {brief(candidate.gain)}"]))
 
     def _place_lines(self, found: _Column) -> None:
         if len(self.lines) != len(self.split.keys):

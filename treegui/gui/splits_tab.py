@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 
 from treegui.analysis.candidates import Candidate, NodeRows
 from treegui.base.progress import Progress
-from treegui.base.words import figure
+from treegui.base.words import brief
 from treegui.gui.panel import NO_TABLE, Panel
 from treegui.gui.session import Session
 from treegui.gui.split_editor import SplitEditor
@@ -64,7 +64,7 @@ class SplitsTab(Panel):
         def text(row: int, place: int) -> str:
             one = found.candidates[row]
             if place:
-                return figure(one.gain, 3) if place == 1 else f"{one.gain_ratio:,.3f}"
+                return brief(one.gain if place == 1 else one.gain_ratio)
             return "● " * (found.has_own and row == 0) + node_words(one.stump, 1, 3).condition
 
         self.table.fill(Content(["Split", "Gain", "Ratio"], len(found.candidates), text, (1, 2)))

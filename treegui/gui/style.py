@@ -29,6 +29,11 @@ QTabBar::tab:selected {{ border-bottom-color: {accent}; color: {ink}; }}
 QTabBar::tab:focus {{ color: {accent}; }}
 QToolTip {{ background: {card}; color: {ink}; border: 1px solid {line}; padding: 4px; }}
 """
+_DARK_SHEET = """
+QCheckBox::indicator:unchecked, QAbstractItemView::indicator:unchecked {{
+    border: 1px solid {muted}; border-radius: 2px; background: {ground};
+}}
+"""
 
 
 def theme() -> Theme:
@@ -60,4 +65,4 @@ def apply(application: QApplication) -> None:
     application.setStyle("Fusion")
     application.setFont(font(12))
     application.setPalette(palette)
-    application.setStyleSheet(_SHEET.format(**vars(own)))
+    application.setStyleSheet((_SHEET + _DARK_SHEET * (own is DARK)).format(**vars(own)))

@@ -42,8 +42,9 @@ class TreeView(QWidget):
         """`folded` is None for a tree that cannot be pruned. Once zoomed, what the user last touched stays put."""
         old, self.picture, self.folded, self._map = self.picture, picture, folded, None
         anchor = next(node for node in (self._hovered, self.node, old.root if old else 0) if node is not None)
+        would_shrink = self.node is not None and self._fitting_scale() < 0.85 * self.scale
         self.node = self._hovered = None
-        if old is None or anew or self._follows_size:
+        if old is None or anew or (self._follows_size and not would_shrink):
             self._open()
         else:
             same = picture.tree.follow(old.tree.branches_to(anchor))

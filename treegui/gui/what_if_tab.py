@@ -95,7 +95,7 @@ def _answer(analysis: Analysis, texts: dict[str, str]) -> tuple[str, str, Branch
         return str(error), "", None
     value = model.values(case, 1)[0]
     likeliest = sorted(zip(value.tolist(), target.class_names, strict=False), reverse=True)[:5]
-    chances = ", ".join(f"{percent(share)} {name}" for share, name in likeliest)
+    chances = ", ".join(f"{name}: {percent(share)}" for share, name in likeliest)
     answer = f"{title(model)}: {prediction_text(model, value)}" + f" ({chances})" * bool(chances)
     if model.is_ensemble:
         return answer, f"From all {len(model.trees):,} trees together.", None

@@ -20,7 +20,6 @@ from treegui.tree.tree import Tree
 
 USUAL_LEAVES = 16
 PRIOR_ROWS = 60
-_FEWEST_ROWS_IN_A_LEAF = 6
 _FEW_ROWS = 30  # Below this, validation can judge neither a teacher nor a size.
 _MADE_ROWS, _MADE_ROWS_WORTH, _MADE_CELLS = 20_000, 4500, 4_000_000
 _MOST_COLUMNS_TO_TEACH, _MOST_CELLS_TO_LOOK_AHEAD, _MOST_LEAVES_TO_LOOK_AHEAD = 300, 2_500_000, 128
@@ -31,7 +30,7 @@ _WEAK_SIGNAL_LEAVES = 3
 def fit_guided(problem: Problem, options: Options, progress: Progress, kept: Tree | None, validate: bool) -> fit.Fit:
     threads, problem = options.threads or all_cores(), problem.in_own_order()
     n_rows, folds = len(problem.rows), fit.folds_for(problem, options)
-    least = int(np.clip(n_rows // 6, 1, _FEWEST_ROWS_IN_A_LEAF))
+    least = int(max(np.clip(n_rows // 6, 1, 6), min(n_rows // 400, 50)))  # Real rows in a leaf.
     rules = fit.rules_for(problem, options, max_leaves=USUAL_LEAVES, min_leaf=least, free_levels=2, exhaustive_levels=6)
     n_made = min(_MADE_ROWS, _MADE_CELLS // (len(problem.features) * max(problem.width - 1, 1)))
     is_taught = len(folds) > 1 and _FEW_ROWS <= n_rows <= n_made and len(problem.features) <= _MOST_COLUMNS_TO_TEACH
@@ -72,13 +71,12 @@ def _sized(curve: fit.Curve, tree: Tree, earned: Floats, problem: Problem) -> fi
         most = _WEAK_SIGNAL_LEAVES if signal >= _SOME_SIGNAL else 1
         cost = np.where(curve.leaves <= max(most, curve.leaves[-1]), errors, np.inf)
     else:
-        variance = float(
-            (
-                (tree.mean[0] * (1 - tree.mean[0]) if not tree.variance.size else tree.variance[0]) * problem.scale**2
-            ).sum()
-        )
+        spreads = tree.variance[0] if tree.variance.size else tree.mean[0] * (1 - tree.mean[0])
+        variance = float((spreads * problem.scale**2).sum())
         taught = pruning.errors_along(tree, tree.sum_up(earned), curve.levels) / (variance or 1)
-        cost = 0.25 * errors + 0.75 * taught + curve.leaves * (0.1 * errors.min() / n_rows + 2e-4)
+        # The more real rows there are, the more the lesson's gains are their noise, and the surer validation is.
+        trust = np.clip((_MADE_ROWS_WORTH / (_MADE_ROWS_WORTH + n_rows)) ** 2, 0.1, 0.75)
+        cost = (1 - trust) * errors + trust * taught + curve.leaves * (0.1 * errors.min() / n_rows + 2e-4)
     return replace(curve, best=int(np.flatnonzero(cost <= cost.min() + 1e-9)[-1]))
 
 

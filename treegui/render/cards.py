@@ -14,7 +14,7 @@ from treegui.render.fonts import Type
 from treegui.render.theme import Theme
 from treegui.tree.predictor import Predictor
 from treegui.tree.tree import Mark
-from treegui.tree.wording import FEW_ROWS, node_words
+from treegui.tree.wording import FEW_ROWS, RARE, node_words
 
 _PAD, _DOT, _NARROWEST, _WIDEST = 8, 14, 124, 270
 _BADGES = {int(Mark.COLLAPSED): "collapsed", int(Mark.EDITED): "edited", int(Mark.LOCKED): "locked"}
@@ -78,7 +78,7 @@ class Cards:
         texts, width = self.texts(node), self.type.width
         return max(
             width(texts.column, 11),
-            width(texts.test, 13, True),
+            min(width(texts.test, 13, True), _LISTS_WITHIN if texts.test.endswith(" more") else _WIDEST),
             width(texts.recipe, 10),
             _DOT + width(texts.headline, 13, True) + width(f"  {texts.observed}", 11),
             width(f"{texts.size}  {texts.predicted}", 10),
@@ -100,8 +100,10 @@ class Cards:
             texts, line, below = self.texts(node), self._line, 13 * self.has_recipes
             if from_afar:
                 taken = _PAD + _DOT + self.type.width(texts.headline, 19, True) + 6
-                fits = taken + self.type.width(texts.observed, 15) + 6 <= self.width
-                rate = line(texts.observed * fits, taken, 6, 61, (19, False, False), True)
+                classes = self.model.target.classes
+                observed = texts.observed.removesuffix(f" {texts.headline}") if len(classes) > 2 else texts.observed
+                fits = bool(classes) and taken + self.type.width(observed, 15) + 6 <= self.width
+                rate = line(observed * fits, taken, 6, 61, (19, False, False), True)
                 lines = [
                     line(texts.column, 6, 4, 19, (19, False, True)),
                     line(texts.test, 6, 4, 40, (21, True, False)),
@@ -139,11 +141,21 @@ class Cards:
         painter.drawEllipse(QPointF(_PAD + 4.5, 54.5 if from_afar else 42.5 + 13 * self.has_recipes), 4.5, 4.5)
         self._paint_bar(painter, node, theme)
         for line in self.lines(node, from_afar):
+            if line.text == self.texts(node).observed and self._stands_out(node):
+                size, outcome = line.font.pixelSize(), self.colours[self.model.target.outcome]
+                painter.setPen(Qt.PenStyle.NoPen)
+                painter.setBrush(mixed(outcome, theme.card, 0.45))
+                painter.drawRoundedRect(QRectF(line.at.x() - 3, line.at.y() - size, line.width + 6, 1.25 * size), 4, 4)
             painter.setFont(line.font)
             painter.setPen(QColor(theme.muted if line.muted else theme.ink))
             painter.drawText(line.at, line.text)
         if badges := [name for mark, name in _BADGES.items() if marks & mark] + ["few rows"] * bool(is_tiny):
             self._paint_badge(painter, " · ".join(badges), theme)
+
+    def _stands_out(self, node: int) -> bool:
+        """A rare outcome may be no leaf's prediction, so its rate is marked where it is at least twice the usual."""
+        target, rates = self.model.target, self.model.tree.mean[:, self.model.target.outcome]
+        return bool((target.width == 2 or target.focused) and 0 < rates[0] <= RARE and rates[node] >= 2 * rates[0])
 
     def _paint_bar(self, painter: QPainter, node: int, theme: Theme) -> None:
         """The classes' shares of the real rows, or where the mean lies on the colour scale."""

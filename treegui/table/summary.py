@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from treegui.base.words import count, figure
+from treegui.base.words import column_figure, count
 from treegui.table.choices import Kind
 from treegui.table.kinds import as_floats, date_text, kind_of
 
@@ -32,7 +32,10 @@ def summarise(column: pd.Series) -> ColumnSummary:
     elif kind != "text" and len(known := (values := as_floats(column))[np.isfinite(values)]):
         low, high = float(known.min()), float(known.max())
         places = (known / 2 - low / 2) / ((high / 2 - low / 2) or 1)  # Halved, so that no span overflows.
-        bars = np.bincount(np.minimum((places * _BARS).astype(int), _BARS - 1)).tolist()
-        spell = date_text if kind == "date" else figure
+        if 0 < high - low < 10 * _BARS and (known == np.floor(known)).all():  # Each bar gets as many whole numbers.
+            bars = np.bincount((known - low).astype(int) // (int(high - low) // _BARS + 1)).tolist()
+        else:
+            bars = np.bincount(np.minimum((places * _BARS).astype(int), _BARS - 1)).tolist()
+        spell = date_text if kind == "date" else column_figure
         extent = f"{spell(low)} to {spell(high)}"
     return ColumnSummary(str(column.name), kind, int(column.isna().sum()), tuple(bars), extent)

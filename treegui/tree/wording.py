@@ -11,7 +11,7 @@ from treegui.tree.conditions import branch_condition, leaf_rules, rule_text
 from treegui.tree.predictor import Predictor
 from treegui.tree.targets import Target
 
-FEW_ROWS = 10
+FEW_ROWS, RARE = 10, 0.05
 
 
 @dataclass(frozen=True)
@@ -44,13 +44,19 @@ def node_words(model: Predictor, node: int, most: int | None = None) -> NodeWord
     mean, value = tree.mean[node, model.outputs[0]], tree.value[node, model.outputs[0]]
     if target.classes:
         shown = target.outcome if target.width == 2 or target.focused else int(target.decide(value[None])[0])
-        seen, own = percent(mean[shown]), percent(value[shown])
-        observed, predicted = f"{seen} {target.class_names[shown]}", f"predicts {own}" * (seen != own)
+        seen, own = (percent(rate[shown], int(tree.mean[0, shown] <= RARE)) for rate in (mean, value))
+        observed, predicted = f"{seen} {class_name(target, shown)}", f"predicts {own}" * (seen != own)
     else:
         observed, predicted = f"observed {figure(mean[0])}" * (figure(mean[0]) != figure(value[0])), ""
     rows = int(tree["rows"][node])
     size = f"{count(rows, 'row')} · {percent(tree['weight'][node] / (tree['weight'][0] or 1))}"
     return NodeWords(column, test, prediction_text(model, tree.value[node]), observed * (rows > 0), predicted, size)
+
+
+def class_name(target: Target, label: int) -> str:
+    """For use beside a figure, from which a class such as 1 must stand apart."""
+    name = target.class_names[label]
+    return f"“{name}”" if name[:1].isdigit() else name
 
 
 def prediction_text(model: Predictor, value: Floats) -> str:
