@@ -7,6 +7,7 @@ from treegui.base.errors import TreeguiError
 if TYPE_CHECKING:
     from treegui.api import Model, load, read_table, train
 
+__version__ = "0.1.0"
 __all__ = ["Model", "TreeguiError", "load", "read_table", "train"]
 
 

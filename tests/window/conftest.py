@@ -20,7 +20,7 @@ def user(qtbot, tmp_path, monkeypatch):
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "settings"))
     monkeypatch.setattr(recovery, "folder", lambda: tmp_path / "recovery")
     gc.disable()
-    user = User(qtbot, monkeypatch, tmp_path)
+    user = User(monkeypatch, tmp_path)
     yield user
     user.leave()
     gc.enable()

@@ -21,7 +21,7 @@ def test_three_clicks_from_launch_to_a_tree(user):
     assert "Always guessing Adelie" in user.space.tree.context.whole
 
 
-def test_dropping_and_pasting(user, customers):
+def test_dropping_and_pasting(qtbot, user, customers):
     customers.to_excel(user.folder / "dropped.xlsx", index=False)
     (data := QMimeData()).setUrls([QUrl.fromLocalFile(user.folder / "dropped.xlsx")])
     user.window.dropEvent(
@@ -29,7 +29,7 @@ def test_dropping_and_pasting(user, customers):
             QPoint(5, 5), Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
         )
     )
-    user.qtbot.waitUntil(lambda: user.space.sidebar.name.whole == "dropped.xlsx")
+    qtbot.waitUntil(lambda: user.space.sidebar.name.whole == "dropped.xlsx")
     user.wait()
     assert user.space.sidebar.columns.remarks[:2] == [
         "left out: identifier",
@@ -114,7 +114,7 @@ def test_filtering_by_point_and_click(analyst, customers):
     assert len(analyst.session.analysis.setup.usable) == 600
 
 
-def test_cancel_keeps_the_old_tree_and_closing_mid_job_is_clean(analyst, monkeypatch):
+def test_cancel_keeps_the_old_tree_and_closing_mid_job_is_clean(qtbot, analyst, monkeypatch):
     def endless(analysis, targets, options, progress):
         assert threading.current_thread() is not threading.main_thread()
         while not threading.Event().wait(0.005):
@@ -123,7 +123,7 @@ def test_cancel_keeps_the_old_tree_and_closing_mid_job_is_clean(analyst, monkeyp
     monkeypatch.setattr(session, "trained", endless)
     before, status = analyst.session.analysis, analyst.window.status
     analyst.space.sidebar.options.fields["balance"].click()
-    analyst.qtbot.waitUntil(lambda: status.cancel.isVisible() and status.bar.value() == 50)
+    qtbot.waitUntil(lambda: status.cancel.isVisible() and status.bar.value() == 50)
     analyst.click(status.cancel)
     assert analyst.session.analysis is before and not analyst.space.sidebar.options.fields["balance"].isChecked()
     analyst.space.sidebar.options.fields["balance"].click()

@@ -16,8 +16,8 @@ LEFT = Qt.MouseButton.LeftButton
 class User:
     """`told` collects messages and questions. `answers`, `files` and `fills` are used up by the dialogs to come."""
 
-    def __init__(self, qtbot, monkeypatch, folder):
-        self.qtbot, self.folder = qtbot, folder
+    def __init__(self, monkeypatch, folder):
+        self.folder = folder
         self.told, self.answers, self.files, self.fills = [], [], [], []
         monkeypatch.setattr(dialogs, "tell", lambda parent, text, *_: self.told.append(text))
         monkeypatch.setattr(dialogs, "ask", lambda parent, text, *_: (self.told.append(text), self.answers.pop(0))[1])

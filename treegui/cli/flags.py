@@ -3,10 +3,10 @@
 import argparse
 import re
 from collections.abc import Iterable, Sequence
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NoReturn
 
+from treegui import __version__
 from treegui.api import EXPORT_ENDINGS
 from treegui.base.errors import TreeguiError
 from treegui.base.words import fold
@@ -28,7 +28,7 @@ def parser() -> argparse.ArgumentParser:
         usage="treegui [FILE]\n       treegui COMMAND ...",
         description="Decision trees that you can read. With no command, opens the window on a table, model or project.",
     )
-    top.add_argument("--version", action="version", version=f"treegui {version('treegui')}")
+    top.add_argument("--version", action="version", version=f"treegui {__version__}")
     commands = top.add_subparsers(dest="command", metavar="COMMAND", required=True, prog="treegui")
 
     def command(name: str, about: str) -> argparse.ArgumentParser:
@@ -41,7 +41,9 @@ def parser() -> argparse.ArgumentParser:
     train = command("train", "train a model, and print it with its scores")
     _add_file(train)
     train.add_argument("--target", required=True, action="extend", nargs="+", metavar="COLUMN", help="what to predict")
-    train.add_argument("-o", "--output", type=Path, metavar="MODEL.json", help="save the model")
+    train.add_argument(
+        "-o", "--output", type=Path, metavar="MODEL.json", help="save the model; or, as a .treegui file, a project"
+    )
     train.add_argument("--cross-validate", action="store_true", help="also score the whole procedure in five folds")
     _add_options(train)
 

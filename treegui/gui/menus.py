@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 from functools import partial
-from importlib.metadata import version
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QSettings
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QApplication, QDialog, QMainWindow, QMenu, QPlainTextEdit
 
+from treegui import __version__
 from treegui.base.files import resource
 from treegui.gui import style
 from treegui.gui.exports import MODEL_FORMATS
@@ -35,7 +35,7 @@ class Menus(QObject):
         self._export(bar.addMenu("E&xport"))
         helping = bar.addMenu("&Help")
         self._add(helping, "&Quick Guide", lambda: self._read("Quick guide", "guide.txt"), Keys.HelpContents)
-        self._add(helping, "&About treegui", lambda: self._read(f"About treegui {version('treegui')}", "about.txt"))
+        self._add(helping, "&About treegui", lambda: self._read(f"About treegui {__version__}", "about.txt"))
         self.session.changed.connect(self._refresh)
         self._refresh()
 

@@ -1,0 +1,67 @@
+"""The docs' examples run, their links lead somewhere, and the options page is current."""
+
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from treegui.base.files import resource
+from treegui.cli import main
+from treegui.learn.options import ALGORITHMS, SPECS
+from treegui.table.filters import parse_filter
+
+ROOT = Path(__file__).parents[1]
+PAGES = {path: path.read_text(encoding="utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}
+
+
+def examples(language):
+    found = [code for text in PAGES.values() for code in re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)]
+    assert found
+    return found
+
+
+def option_row(name, spec):
+    values = ", ".join(f"`{choice}`" for choice in spec.choices)
+    only = f" Not for {', '.join(one for one in ALGORITHMS if one not in spec.algorithms)}."
+    about = spec.help + f" One of {values}." * bool(values) + only * (len(spec.algorithms) < len(ALGORITHMS))
+    return f"| `{name}` | {spec.label} | {spec.unset} | {about} |"
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    shutil.copy(resource("samples") / "churn.csv", tmp_path)
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+def test_the_commands_run(folder):
+    for line in "".join(examples("sh")).splitlines():
+        assert main(shlex.split(line)[1:]) == 0, line
+    assert set(pd.read_csv("scored.csv").prediction) == {"yes", "no"}
+    assert (folder / "report.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_the_python_runs(folder):
+    for code in examples("python"):
+        exec(code, {})
+    assert "<svg" in (folder / "tree.svg").read_text(encoding="utf-8")
+
+
+def test_the_options_page_is_current():
+    page = PAGES[ROOT / "docs" / "options.md"]
+    assert [row for name, spec in SPECS.items() if (row := option_row(name, spec)) not in page] == []
+    conditions = re.findall(r"^\| `(.*?)` \|", page.split("## Filters")[1], re.MULTILINE)
+    assert [parse_filter(text).column for text in conditions] == ["age", "joined", "plan", "email", "income", "a = b"]
+
+
+def test_links_lead_somewhere():
+    links = [page.parent / link for page, text in PAGES.items() for link in re.findall(r"\]\(([^)#]+)", text)]
+    assert links and [link for link in links if not link.exists()] == []
+
+
+def test_ci_runs_the_readmes_test_command():
+    (command,) = [line for line in PAGES[ROOT / "README.md"].splitlines() if line.endswith("pytest")]
+    assert command in (ROOT / ".ci" / "run").read_text()
