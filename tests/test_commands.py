@@ -230,3 +230,25 @@ def test_the_input_is_not_overwritten_unasked(score, run):
     for _ in range(2):
         run("predict", "m.json", "new.csv", "-o", "new.csv", "--overwrite")
     assert {"prediction", "prediction (input)"} <= set(pd.read_csv("new.csv"))
+
+
+def test_a_stored_date_order_outranks_a_column_that_is_as_it_was(score):
+    rows = [(f"{day}/{month:02}/2024", f"{other:02}/{day}/2024", "ab"[month > 6 or other > 9])
+            for day in (13, 20) for month in (2, 4, 8, 10) for other in (1, 5, 11)]  # fmt: skip
+    training = "d,e,y\n" + "".join(f"{','.join(row)}\n" for row in rows)
+    assert score(training, "d,e\n03/09/2024,01/25/2024\n").prediction.tolist() == ["b"]
+
+
+def test_a_semicolon_file_is_scored_into_numbers(score, run):
+    score("x;y\n1,5;a\n2,5;a\n7,25;b\n", "x;k\n1200,5;TRUE\n1;FALSE\n")
+    run("predict", "m.json", "new.csv", "-o", "out.xlsx")
+    assert pd.read_excel("out.xlsx", dtype=object).iloc[0, :3].tolist() == [1200.5, True, "b"]
+
+
+def test_odd_outputs_get_what_they_name_or_a_message(run, tmp_path):
+    train = ("train", EXAMPLES / "tennis.csv", "--target", "play", "--algorithm", "cart", "-o")
+    run(*train, "tree.svg")
+    run(*train, "m.json")
+    assert "<svg" in (tmp_path / "tree.svg").read_text(encoding="utf-8")
+    assert "Cannot write" in run(*train, ".", fails=True)
+    assert "no size" in run("export", "m.json", "tree.png", "--size", "800", fails=True)

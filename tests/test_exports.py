@@ -201,3 +201,9 @@ def test_labels_keep_their_type(labels, tmp_path):
     treegui.train(frame, "y", task="classification", **FULL).save(tmp_path / "m.json")
     found = treegui.load(tmp_path / "m.json").predict(frame).tolist()[:2]
     assert [(one, type(one)) for one in found] == [(one, type(one)) for one in labels]
+
+
+@pytest.mark.parametrize("space", ["\xa0", "\u3000"])
+def test_a_cell_of_unusual_space_is_blank_in_every_export(space, tmp_path):
+    frame = pd.DataFrame({"x": ["a", "a", "a", "b", space, None] * 5, "y": list("pppqrr") * 5})
+    assert_exports_agree(treegui.train(frame, "y", **FULL), frame, tmp_path)

@@ -7,7 +7,6 @@ import pytest
 import treegui
 from tests.support import FULL, analyse, assert_exports_agree, conditions, grow
 from treegui import TreeguiError
-from treegui.analysis import verdict
 from treegui.learn.options import ALGORITHMS
 
 BOTH = pytest.mark.parametrize("algorithm", ["cart", "guided"])
@@ -110,8 +109,7 @@ def test_identifiers_are_left_out_visibly_and_reversibly(customers):
     frame = customers.assign(row=np.arange(600), remark=[f"a long and rambling remark, number {n}" for n in range(600)])
     analysis = grow(frame, "churn")
     assert (
-        verdict.columns_account(analysis)
-        == "Left out: customer_id (identifier), row (identifier) and remark (free text)."
+        analysis.tied.columns_account == "Left out: customer_id (identifier), row (identifier) and remark (free text)."
     )
     assert conditions(grow(frame, "churn", columns=["row"]))[0].startswith("row <")
 
@@ -173,4 +171,33 @@ def test_what_cannot_be_learnt_from_is_named(columns, cause):
 def test_blank_targets_are_left_out_and_counted(customers):
     analysis = grow(customers.assign(churn=customers.churn.mask(customers.index < 7)), "churn")
     assert analysis.model.tree["rows"][0] == 593
-    assert "7 left out for a blank target" in verdict.rows_account(analysis)
+    assert "7 left out for a blank target" in analysis.tied.rows_account
+
+
+@pytest.mark.parametrize(("rows", "levels", "classes"), [(400, 50, 10), (1000, 100, 20), (400, 20, 20)])
+def test_a_category_that_fixes_one_of_many_classes_is_used(rows, levels, classes):
+    level = np.arange(rows) % levels
+    frame = pd.DataFrame({"product": [f"p{one}" for one in level], "y": [f"c{one % classes}" for one in level]})
+    assert (treegui.train(frame, "y", max_leaves=classes).predict(frame) == frame.y).mean() > 0.9
+
+
+def test_noise_in_many_categories_and_classes_gives_no_tree():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"code": random.choice(list("abcdefghijklmnopqrst"), 600), "y": random.integers(8, size=600)})
+    assert treegui.train(frame, "y").n_leaves <= 3
+
+
+def test_dates_and_numbers_that_pandas_left_as_words_are_used():
+    steps = np.arange(120)
+    days = (pd.Timestamp("2024-01-01") + pd.to_timedelta(steps, "D")).strftime("%d/%m/%Y")
+    for words in (days, ["?", *(steps[1:] / 4)]):
+        frame = pd.DataFrame({"x": words, "name": [f"person {step}" for step in steps], "y": steps >= 60})
+        model = treegui.train(frame, "y", **FULL)
+        assert (model.n_leaves, model.predict(frame).tolist()) == (2, frame.y.tolist())
+        assert model.predict(frame[60:61]).tolist() == [True]  # Alone, 01/03/2024 could be either.
+        assert "Left out: name (identifier)." in model.notes and frame.x.dtype.kind == "O"
+
+
+def test_true_and_false_score_as_one_and_zero():
+    model = treegui.train(pd.DataFrame({"x": [0, 1] * 5, "y": ["a", "b"] * 5}), "y", **FULL)
+    assert model.predict(pd.DataFrame({"x": [False, True]})).tolist() == ["a", "b"]

@@ -279,3 +279,57 @@ def test_public_spreadsheets_read_as_their_manifest_says():
         frame = treegui.read_table(SHARED_FILES / entry["file"])
         assert (len(frame), frame.columns.tolist()) == (entry["rows"], entry["columns"]), entry["file"]
         assert {kind_of(frame[name]) for name in entry["numeric"]} <= {"number"}, entry["file"]
+
+
+@pytest.mark.parametrize("sign", "£¥€")
+def test_prices_in_windows_1252(sign, tmp_path):
+    content = text([[f"Price ({sign})", "y"], *([f"{sign}{row * 2.5:.2f}", "a"] for row in range(30))])
+    assert read(content.encode("cp1252") + b"\x1a", tmp_path)[f"Price ({sign})"].tolist()[:3] == [0, 2.5, 5]
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ([" $1,234.50 ", " $-   ", " $(3.00)", " $-   "], [1234.5, 0, -3, 0]),
+        (["12,- €", "3,50 €", "7,- €"], [12, 3.5, 7]),
+        (["1.2.24", "15.3.24", "7.11.23"], pd.to_datetime(["2024-02-01", "2024-03-15", "2023-11-07"]).tolist()),
+        (["Jan-24", "Feb-24", "Dec-23"], pd.to_datetime(["2024-01-01", "2024-02-01", "2023-12-01"]).tolist()),
+        (["2009-10", "2010-11", "2011-12"], ["2009-10", "2010-11", "2011-12"]),
+    ],
+)
+def test_spellings_that_excel_shows(typed, meant, tmp_path):
+    assert read(text([["x", "n"], *([cell, 1] for cell in typed)]), tmp_path).x.tolist() == meant
+
+
+def test_one_slip_does_not_change_a_columns_decimal_mark(tmp_path):
+    frame = read(text([["x", "k"], *([f"1,{300 + row}", "k"] for row in range(200)), ["12,5", "k"]]), tmp_path)
+    assert frame.x[0] == 1300 and "'12,5' (row 202)" in frame.attrs["notes"][0]
+
+
+@pytest.mark.parametrize(
+    ("first", "last", "rows"),
+    [
+        ("", "Total Energies,11,5", 4),
+        ("", "Suma Rao,5000,5", 4),
+        ("Ace,pending,pending\n", "", 4),
+        ("", "Total 2024,60,12", 3),
+        ("", "Total,60,12\nAverage,20,4", 3),
+    ],
+)
+def test_rows_that_only_look_like_totals_or_units_stay(first, last, rows, tmp_path):
+    content = f"name,staff,sites\n{first}Acme,10,3\nBolt,20,4\nCask,30,5\n{last}"
+    assert len(read(content, tmp_path)) == rows
+    assert len(read(content, tmp_path, all_rows=True)) == len(content.splitlines()) - 1
+
+
+def test_a_title_of_two_cells_over_a_table_of_words(tmp_path):
+    frame = read("Survey,Spring\ncolour,size,liked\n" + "red,big,yes\nblue,small,no\n" * 3, tmp_path)
+    assert frame.columns.tolist() == ["colour", "size", "liked"]
+
+
+def test_filters_written_as_in_sql():
+    frame = pd.DataFrame({"c": ["p", "q", "r", "salt and pepper"]})
+    filters = map(parse_filter, ("c in ('p','q','r')", "c not in (p, q)", "c = salt and pepper"))
+    assert [one.holds(frame).sum() for one in filters] == [3, 2, 1]
+    with pytest.raises(TreeguiError, match="two conditions"):
+        parse_filter("c != p and a > 0.5")

@@ -1,5 +1,6 @@
 """The public names."""
 
+import os
 from collections.abc import Hashable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ from treegui.learn.learners import learn
 from treegui.learn.options import Options
 from treegui.learn.setup import set_up
 from treegui.table.choices import Kind, ReadChoices
+from treegui.table.frames import with_words_typed
 from treegui.table.kinds import with_text_names
 from treegui.table.read import open_table
 from treegui.tree.json_form import read_model, to_json
@@ -33,9 +35,14 @@ def read_table(
     date_order: str | None = None,
     kinds: Mapping[str, Kind] | None = None,
     orders: Mapping[str, Sequence[str]] | None = None,
+    all_rows: bool = False,
 ) -> pd.DataFrame:
     """A spreadsheet as a DataFrame with typed columns. `attrs["notes"]` lists what was skipped or unreadable."""
-    choices = ReadChoices(sheet, encoding, separator, header_row, decimal, date_order, kinds or {}, orders or {})
+    choices = ReadChoices(
+        sheet, encoding, separator, header_row, decimal, date_order, kinds or {}, orders or {}, all_rows
+    )
+    if not isinstance(path, str | os.PathLike):
+        raise TreeguiError(f"Expected the path of a file, not a {type(path).__name__}.")
     table = open_table(Path(path), choices)
     table.frame.attrs["notes"] = list(table.notes)
     return table.frame
@@ -45,8 +52,11 @@ def train(frame: pd.DataFrame, target: Hashable | Sequence[Hashable], **options:
     """Learn to predict one column, or a list of them, from the others."""
     targets = target if isinstance(target, list | tuple | pd.Index) else [target]
     chosen, progress = Options.of(options), Progress()
-    setup = set_up(with_text_names(frame), [str(name) for name in targets], chosen, progress)
-    return Model(learn(setup.problem, chosen, progress).pruned())
+    names = [str(name) for name in targets]
+    frame, notes = with_words_typed(with_text_names(frame), but=names)
+    setup = set_up(frame, names, chosen, progress)
+    notes += [account for account in (setup.rows_account, setup.columns_account) if account]
+    return Model(learn(setup.problem, chosen, progress).pruned(), notes)
 
 
 def load(path: PathLike) -> "Model":
@@ -54,10 +64,10 @@ def load(path: PathLike) -> "Model":
 
 
 class Model:
-    """A trained tree, forest or boosted ensemble."""
+    """A trained tree, forest or boosted ensemble. After training, `notes` says which rows and columns were left out."""
 
-    def __init__(self, predictor: Predictor) -> None:
-        self._predictor = predictor
+    def __init__(self, predictor: Predictor, notes: Sequence[str] = ()) -> None:
+        self._predictor, self.notes = predictor, list(notes)
 
     def __repr__(self) -> str:
         targets = ", ".join(target.name for target in self._predictor.targets)
@@ -97,13 +107,13 @@ class Model:
         *,
         table: str = "data",
         dialect: str = "standard",
-        size: tuple[int, int] | None = None,
+        size: tuple[int, int] | str | None = None,
         sideways: bool = False,
         member: int = 1,
     ) -> None:
         """Write the format that the ending names.
 
-        `table` and `dialect` are for SQL. The rest are for pictures: the size in pixels, whether the tree runs
+        `table` and `dialect` are for SQL. The rest are for pictures: the pixels or "slide", whether the tree runs
         left to right, and which tree of an ensemble to draw.
         """
         model, ending = self._predictor, Path(path).suffix.lower()
@@ -111,10 +121,10 @@ class Model:
             raise TreeguiError(f"member must be from 1 to {len(model.trees):,}.")
         # Each format's library is loaded only when it is asked for.
         if ending in (".png", ".svg", ".pdf"):
-            from treegui.render.pictures import save_picture
+            from treegui.render.pictures import pixels, save_picture
             from treegui.render.tree_picture import TreePicture
 
-            save_picture(TreePicture(model.member(member - 1), sideways), path, size)
+            save_picture(TreePicture(model.member(member - 1), sideways), path, None if size is None else pixels(size))
         elif ending == ".xlsx":
             from treegui.export.workbook import write_workbook
 

@@ -18,8 +18,8 @@ from treegui.learn.problem import Problem
 from treegui.learn.setup import set_up
 from treegui.scoring.metrics import Scores
 from treegui.table.choices import ReadChoices
+from treegui.tree.new_rows import read_for
 from treegui.tree.predictor import Predictor
-from treegui.tree.reading import read_for
 
 SMALL_TABLE = 200
 _SHARED_OPTIONS = ("task", "outcome", "cutoff", "columns", "ignore", "where", "balance", "holdout", "holdout_by",

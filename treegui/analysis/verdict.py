@@ -9,7 +9,7 @@ import pandas as pd
 from treegui.analysis import edits
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.evaluation import Tested
-from treegui.base.words import count, figure, listing, percent
+from treegui.base.words import count, figure, percent
 from treegui.scoring.metrics import ClassScores, Estimate, Scores
 from treegui.tree.targets import Target
 from treegui.tree.wording import RARE, class_name, rate_name, rules_table
@@ -25,24 +25,6 @@ _MEANINGS = {
     "RMSE": "The typical error, weighing large ones more",
     "MAE": "The average error",
 }
-
-
-def rows_account(analysis: Analysis) -> str:
-    """Where every row of the table went."""
-    setup = analysis.tied
-    parts = [
-        (len(setup.held_out), "held out for testing"),
-        (setup.filtered_out, "filtered out"),
-        (setup.blank_targets, "left out for a blank target"),
-        (setup.weightless, "left out for a weight of 0"),
-    ]
-    others = [f"{rows:,} {why}" for rows, why in parts if rows]
-    return "; ".join([f"Trained on {count(len(setup.problem.rows), 'row')}", *others]) + "."
-
-
-def columns_account(analysis: Analysis) -> str:
-    unused = [f"{name} ({why})" for name, why in analysis.tied.left_out.items() if why in ("identifier", "free text")]
-    return f"Left out: {listing(unused, most=10)}." if unused else ""
 
 
 def headline(scores: Scores, target: Target | None = None) -> str:

@@ -40,7 +40,7 @@ def reading(path: Path) -> Iterator[None]:
 def replacing(path: PathLike) -> Iterator[Path]:
     """Yield a draft to write. It takes the place of `path` only once it is whole."""
     target = Path(path).resolve()
-    draft = target.with_name(f".{uuid.uuid4().hex[:12]}{target.suffix}")
+    draft = target.parent / f".{uuid.uuid4().hex[:12]}{target.suffix}"
     try:
         draft.touch()
         if target.is_file():

@@ -12,14 +12,15 @@ from treegui.analysis.analysis import Analysis
 from treegui.analysis.cautions import cautions
 from treegui.analysis.project import PROJECT_ENDING, load_project, model_alone, save_project
 from treegui.analysis.training import trained
-from treegui.api import Model
+from treegui.api import EXPORT_ENDINGS, Model
 from treegui.base.errors import TreeguiError
 from treegui.base.files import same_file
 from treegui.base.progress import Progress
 from treegui.base.words import count, one_line
 from treegui.cli.flags import listed, options_of, parser, read_choices
+from treegui.export.scored_files import as_it_came, write_scored
 from treegui.export.scoring import score_file
-from treegui.export.tables import as_it_came, check_ending, lines_of, write_scored
+from treegui.export.tables import check_ending, lines_of
 from treegui.export.text import tree_text
 from treegui.table.read import open_table
 from treegui.table.summary import summarise
@@ -72,9 +73,11 @@ def _train(given: Namespace) -> None:
     )
     if given.output and given.output.suffix.lower() == PROJECT_ENDING:
         save_project(analysis, given.output, progress)
+    elif given.output and given.output.suffix.lower() in EXPORT_ENDINGS:
+        Model(analysis.model).export(given.output)
     elif given.output:
         Model(analysis.model).save(given.output)
-    account = [*table.notes, verdict.rows_account(analysis), verdict.columns_account(analysis)]
+    account = [*table.notes, analysis.tied.rows_account, analysis.tied.columns_account]
     parts = [tree_text(analysis.model), "\n".join(filter(None, account))]
     parts += [verdict.scores_text(tested, analysis.model.targets) for tested in tests]
     print(*parts, *(f"Caution: {one.text}" for one in cautions(analysis)), sep="\n\n")

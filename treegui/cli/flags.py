@@ -1,8 +1,8 @@
 """The command line's grammar. Flags for training come from the declared options."""
 
 import argparse
-import re
 from collections.abc import Iterable, Sequence
+from dataclasses import fields
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -63,7 +63,7 @@ def parser() -> argparse.ArgumentParser:
         "--dialect", default="standard", metavar="D",
         help="standard (default), postgresql, spark, bigquery, snowflake, sqlserver or mysql",
     )  # fmt: skip
-    export.add_argument("--size", type=_size, metavar="WIDTHxHEIGHT", help="a picture's pixels, or `slide`")
+    export.add_argument("--size", metavar="WIDTHxHEIGHT", help="a picture's pixels, or `slide`")
     export.add_argument("--sideways", action="store_true", help="draw the tree left to right")
     export.add_argument("--member", type=int, default=1, metavar="N", help="which tree of an ensemble to draw")
     export.add_argument("--report", action="store_true", help="with a .pdf, write the whole report")
@@ -84,6 +84,7 @@ def _add_file(command: argparse.ArgumentParser) -> None:
         help="the decimal mark, '.' or ',', where a column leaves doubt",
     )
     add("--date-order", choices=DATE_ORDERS, help="where a column leaves doubt")
+    add("--all-rows", action="store_true", help="keep rows that look like units, totals or notes")
     add("--kind", action="append", default=[], metavar="COLUMN=KIND", help=", ".join(KINDS))
     add("--order", action="append", default=[], metavar="COLUMN=A,B,C", help="the order of a column's categories")
 
@@ -103,12 +104,6 @@ def _add_options(command: argparse.ArgumentParser) -> None:
         group.add_argument(f"--{name.replace('_', '-')}", help=f"{spec.help} Default: {spec.unset}.", **how)
 
 
-def _size(text: str) -> tuple[int, int]:
-    if not (match := re.fullmatch(r"([1-9]\d*)[x×]([1-9]\d*)", "1920x1080" if text == "slide" else text)):
-        raise argparse.ArgumentTypeError(f"{text!r} is no size. Write it like 1600x900.")
-    return int(match[1]), int(match[2])
-
-
 def _pairs(texts: Iterable[str], example: str) -> dict[str, str]:
     for text in (texts := list(texts)):
         if "=" not in text:
@@ -119,9 +114,8 @@ def _pairs(texts: Iterable[str], example: str) -> dict[str, str]:
 def read_choices(given: argparse.Namespace) -> ReadChoices:
     kinds: dict[str, Any] = _pairs(given.kind, "zip=category")
     orders = {name: order.split(",") for name, order in _pairs(given.order, "size=small,medium,large").items()}
-    return ReadChoices(
-        given.sheet, given.encoding, given.separator, given.header_row, given.decimal, given.date_order, kinds, orders
-    )
+    plain = {one.name: getattr(given, one.name) for one in fields(ReadChoices) if one.name not in ("kinds", "orders")}
+    return ReadChoices(**plain, kinds=kinds, orders=orders)
 
 
 def listed(words: Sequence[str], columns: Iterable[str]) -> list[str]:

@@ -3,7 +3,6 @@
 from typing import Any
 
 from treegui.base.files import resource
-from treegui.base.words import fold
 from treegui.tree.features import Feature
 from treegui.tree.predictor import Predictor
 from treegui.tree.tree import Tree
@@ -32,8 +31,7 @@ def _column(feature: Feature) -> dict[str, Any]:
         return {"kind": "component", "terms": [(one.source.name, one.centre, one.weight) for one in feature.terms]}
     if feature.kind != "category":
         return {"kind": feature.kind}
-    codes = {fold(text): code for code in range(len(feature.levels)) for text in feature.spelt(code)}
-    return {"kind": "category", "codes": codes, "numbers": feature.codes_by_number}
+    return {"kind": "category", "codes": feature.codes_by_text, "numbers": feature.codes_by_number}
 
 
 def _node(tree: Tree, node: int, model: Predictor) -> dict[str, Any]:

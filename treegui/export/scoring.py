@@ -18,8 +18,8 @@ from treegui.table.choices import ReadChoices
 from treegui.table.grid import Cells
 from treegui.tree.conditions import leaf_rules, rule_text
 from treegui.tree.kernels import UNSEEN
+from treegui.tree.new_rows import read_for
 from treegui.tree.predictor import Predictor
-from treegui.tree.reading import read_for
 from treegui.tree.routing import route
 
 

@@ -121,7 +121,9 @@ class _Writer:
         key, spellings = self.category_key(feature)
         values = [value for level in listed for value in spellings[level]]
         is_text = isinstance(key, exp.Coalesce)
-        values += [""] * (is_text and condition.blank != condition.unseen)
+        values += ["", *(text.strip(" ") for text in feature.spellings.get("", ()))] * (
+            is_text and condition.blank != condition.unseen
+        )
         if not values:
             known = exp.Not(this=self.is_null(feature)) if condition.unseen else None
             return self.or_blank(known, feature, condition.blank)

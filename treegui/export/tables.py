@@ -15,44 +15,15 @@ from treegui.base.errors import TreeguiError
 from treegui.base.files import PathLike, replacing
 from treegui.base.progress import Progress
 from treegui.export.cells import EXCEL_COLUMNS, EXCEL_ROWS, delimited, new_workbook, write_cell
-from treegui.export.scoring import Scored
-from treegui.table.grid import Cells
-from treegui.table.reading import glance
 
 TABLE_OUTPUTS = (".csv", ".xlsx", ".parquet")
 _BATCH_CELLS = 200_000
-_PLAIN_FORMS = (
-    (r"^(0|-?[1-9]\d{0,14})?$", pa.int64()),
-    (r"^(-?(0|[1-9]\d{0,14})(\.\d+)?)?$", pa.float64()),
-    (r"^(\d{4}-\d\d-\d\d)?$", pa.date32()),
-    (r"^(\d{4}-\d\d-\d\d( \d\d:\d\d:\d\d(\.\d{1,6})?)?)?$", pa.timestamp("us")),
-)
 
 
 def check_ending(path: PathLike) -> str:
     if (ending := Path(path).suffix.lower()) not in TABLE_OUTPUTS:
         raise TreeguiError(f"Cannot write rows to {Path(path).name}. Use one of: {', '.join(TABLE_OUTPUTS)}.")
     return ending
-
-
-def write_scored(scored: Scored, path: PathLike, progress: Progress) -> None:
-    """A file that came with semicolons goes back with them, since that is what its owner's Excel opens."""
-    ending, semicolons = check_ending(path), scored.separator == ";"
-    if ending == ".csv":
-        results = scored.results
-        points = (
-            pc.match_substring_regex(glance(cells), r"^-?\d+\.(\d\d?|\d{4,})$") for cells in scored.inputs.values()
-        )
-        if semicolons and not any(pc.any(found).as_py() for found in points):
-            results = {name: _with_decimal_comma(values) for name, values in results.items()}
-        write_table(as_it_came(scored, results), path, progress, ";" if semicolons else ",")
-    else:
-        inputs = {name: _typed(cells, semicolons, ending == ".xlsx") for name, cells in scored.inputs.items()}
-        write_table(pa.table(inputs | scored.results), path, progress)
-
-
-def as_it_came(scored: Scored, results: dict[str, pa.Array]) -> pa.Table:
-    return pa.table({name: cells.values for name, cells in scored.inputs.items()} | results)
 
 
 def from_frame(frame: pd.DataFrame) -> pa.Table:
@@ -128,26 +99,3 @@ def _own_type(text: str) -> object:
         except ValueError:
             continue
     return text
-
-
-def _typed(cells: Cells, semicolons: bool, by_cell: bool) -> pa.ChunkedArray:
-    """Numbers and dates where that changes no cell's meaning. `by_cell` lets a workbook's cells keep their types."""
-    if not cells.is_text:
-        return cells.values
-    if by_cell and cells.native is not None:
-        return pa.chunked_array(
-            [pa.StructArray.from_arrays([cells.text.combine_chunks(), cells.native], ["text", "native"])]
-        )
-    filled = pc.if_else(pc.equal(cells.text, ""), None, cells.text)
-    for form, kind in _PLAIN_FORMS:
-        fits = (pc.all(pc.match_substring_regex(text, form)).as_py() for text in (glance(cells), cells.text))
-        if all(fits) and not (semicolons and kind == pa.float64()):
-            try:
-                return filled.cast(kind)
-            except pa.ArrowInvalid:  # Such as 30 February.
-                break
-    return filled
-
-
-def _with_decimal_comma(values: pa.Array) -> pa.Array:
-    return pc.replace_substring(values.cast(pa.string()), ".", ",") if pa.types.is_floating(values.type) else values

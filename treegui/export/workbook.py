@@ -142,10 +142,12 @@ class _Workbook:
         if source.kind == "category":
             pairs = [(text, level) for level in range(len(source.levels)) for text in source.spelt(level)]
             pairs += [(exact(number), int(code)) for number, code in source.codes_by_number.items() if code >= 0]
+            pairs += [(text, -2) for text in source.spellings.get("", ())]
             texts = self.store(f"{source.name}: spelling", [text for text, _ in pairs])
             places = self.store(f"{source.name}: place", [level + 3 for _, level in pairs])
             matches = f'EXACT(LOWER(TRIM({texts})),LOWER(TRIM({cell}&"")))*{places}'
-            return f'IF(TRIM({cell}&"")="",1,MAX(2,SUMPRODUCT(MAX({matches}))))'
+            place = f"SUMPRODUCT(MAX({matches}))"
+            return f'IF(TRIM({cell}&"")="",1,IF({place}=0,2,{place}))'
         number = f'IF(ISNUMBER({cell}),{cell},VALUE({cell}&""))'
         value = f"ROUND(({number}-{_DAYS_TO_1970})*86400,3)" if source.kind == "date" else number
         return f'IF({name.replace("$2", "$3")}>0,IFERROR({value},""))'

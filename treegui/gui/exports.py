@@ -14,8 +14,9 @@ from treegui.base.errors import TreeguiError
 from treegui.base.files import same_file
 from treegui.base.progress import Progress
 from treegui.base.words import count
+from treegui.export.scored_files import write_scored
 from treegui.export.scoring import Scored, score_file
-from treegui.export.tables import for_pasting, from_frame, write_scored, write_table
+from treegui.export.tables import for_pasting, from_frame, write_table
 from treegui.gui import dialogs
 from treegui.gui.charts import Chart, ChartPicture
 from treegui.gui.export_dialogs import SizeDialog, SqlDialog

@@ -8,6 +8,7 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QAbstractItemView,
+    QCheckBox,
     QDialog,
     QDialogButtonBox,
     QFormLayout,
@@ -71,6 +72,9 @@ class ImportDialog(QDialog):
         self.header.setAccessibleName("Header row")
         self.header.valueChanged.connect(partial(self._choose, "header_row"))
         self.form.insertRow(3, "Header row", self.header)
+        self.all_rows = QCheckBox("Keep units, totals and notes as rows")
+        self.all_rows.clicked.connect(lambda is_kept: self._choose("all_rows", is_kept))
+        self.form.addRow(self.all_rows)
         self.column, self.kind = Choice("Column", lambda _: self._show_column()), Choice("Kind", self._choose_kind)
         self.form.addRow("Column", self.column)
         self.form.addRow("Read it as", self.kind)
@@ -101,7 +105,11 @@ class ImportDialog(QDialog):
 
     def _choose(self, name: str, value: Any) -> None:
         """Kinds are given by column name, and these choices change the names."""
-        kept = self.choices if name in ("decimal", "date_order") else replace(self.choices, kinds={}, orders={})
+        kept = (
+            self.choices
+            if name in ("decimal", "date_order", "all_rows")
+            else replace(self.choices, kinds={}, orders={})
+        )
         self._read(ReadChoices(value) if name == "sheet" else replace(kept, **{name: value}))
 
     def _read(self, choices: ReadChoices) -> None:
@@ -129,6 +137,7 @@ class ImportDialog(QDialog):
             self.form.setRowVisible(
                 field, bool(sheets) if name == "sheet" else not (sheets and name in ("encoding", "separator"))
             )
+        self.all_rows.setChecked(found.all_rows)
         self.header.blockSignals(True)
         self.header.setValue(1 if found.header_row is None else found.header_row)
         self.header.blockSignals(False)

@@ -34,7 +34,7 @@ def encode_input(column: pd.Series, rows: Integers, habits: Habits) -> tuple[Fea
     found = categories_of(column.take(rows))
     spellings = {
         text: sorted({*found.spellings.get(text, ()), *habits.spellings.get(text, ())} - {text})
-        for text in map(label_text, found.labels)
+        for text in ("", *map(label_text, found.labels))
         if text in found.spellings or text in habits.spellings
     }
     ordered = bool(getattr(column.dtype, "ordered", False))

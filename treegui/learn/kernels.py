@@ -153,7 +153,7 @@ def _describe(work: Work, sums: Floats, node: Any) -> Any:
     rules, stats = work.rules[0], work.stats
     for k in range(sums.shape[1]):
         sums[TOTAL, k] = sums[CENTRE, k] = 0.0
-    squares, varies = 0.0, rules.labelled
+    squares, widest, varies = 0.0, 0.0, rules.labelled
     if not rules.labelled:
         for k in range(1, stats.shape[1]):
             first, weight, total, square = stats[node.start, k], 0.0, 0.0, 0.0
@@ -164,6 +164,7 @@ def _describe(work: Work, sums: Floats, node: Any) -> Any:
                 square += stats[row, 0] * offset * offset
             varies |= square > 0
             squares += square - total * total / weight
+            widest = max(widest, square - total * total / weight)
             if not rules.entropy and rules.ridge == 0:  # Sums about the mean keep their digits.
                 sums[CENTRE, FIRST + k - 1] = first + total / weight
     _add_rows(rules, work.words[0], stats, node.start, node.end, sums, TOTAL)
@@ -172,7 +173,11 @@ def _describe(work: Work, sums: Floats, node: Any) -> Any:
         impurity = (0.0 if rules.entropy else sums[TOTAL, WEIGHT]) - _purity(rules, work.xlogx, sums, TOTAL, -1)
         slack = 1e-12 * sums[TOTAL, WEIGHT]
     sums[FIGURES, IMPURITY], sums[FIGURES, SLACK] = impurity, rules.tolerance * impurity + slack
-    sums[FIGURES, PER_ROW] = impurity / max(sums[TOTAL, REAL], 1.0)
+    for k in range(FIRST, sums.shape[1] if rules.labelled else 0):
+        widest = max(widest, sums[TOTAL, k] * (1 - sums[TOTAL, k] / sums[TOTAL, WEIGHT]))
+    # Two branches can part only so much of the impurity of many classes, and that goes for noise too.
+    most = impurity if rules.multiway else rules.n_targets * (sums[TOTAL, WEIGHT] if rules.entropy else 2 * widest)
+    sums[FIGURES, PER_ROW] = min(impurity, most) / max(sums[TOTAL, REAL], 1.0)
     return varies and impurity > slack and sums[TOTAL, REAL] >= max(rules.min_split, 2 * rules.min_leaf)
 
 

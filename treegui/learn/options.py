@@ -107,7 +107,8 @@ class Options:
     )
     monotonic: Mapping[str, int] | None = _option(
         None, "Directions", "directions", "none",
-        "Columns for which a higher value may only raise, or only lower, the prediction.",
+        "Columns for which a higher value may only raise, or only lower, the prediction. For two classes, that is "
+        "the chance of the outcome of interest, which is the later class in order unless it is given.",
         algorithms=("guided", "cart", "forest", "boosting"),
     )  # fmt: skip
     criterion: str | None = _option(

@@ -11,7 +11,7 @@ from treegui.base.arrays import Floats, Integers, Mask
 from treegui.base.errors import TreeguiError
 from treegui.base.memory import require_memory
 from treegui.base.progress import Progress
-from treegui.base.words import find_name
+from treegui.base.words import count, find_name, listing
 from treegui.learn.encoding import encode_input, encode_target, with_outcome
 from treegui.learn.options import CLASSES_ONLY, Options
 from treegui.learn.problem import Problem
@@ -47,6 +47,23 @@ class Setup:
     @cached_property
     def usable(self) -> Integers:
         return np.sort(np.concatenate([self.problem.rows, self.held_out]))
+
+    @property
+    def rows_account(self) -> str:
+        """Where every row of the table went."""
+        parts = [
+            (len(self.held_out), "held out for testing"),
+            (self.filtered_out, "filtered out"),
+            (self.blank_targets, "left out for a blank target"),
+            (self.weightless, "left out for a weight of 0"),
+        ]
+        others = [f"{rows:,} {why}" for rows, why in parts if rows]
+        return "; ".join([f"Trained on {count(len(self.problem.rows), 'row')}", *others]) + "."
+
+    @property
+    def columns_account(self) -> str:
+        unused = [f"{name} ({why})" for name, why in self.left_out.items() if why in ("identifier", "free text")]
+        return f"Left out: {listing(unused, most=10)}." if unused else ""
 
 
 def set_up(

@@ -1,5 +1,6 @@
 """Anything that can paint itself becomes a PNG, an SVG or a PDF, on white."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -95,6 +96,16 @@ def _save_image(image: QImage, path: PathLike) -> None:
     buffer = QBuffer()
     image.save(buffer, "PNG")  # type: ignore[call-overload]
     write_buffer(buffer, path)
+
+
+def pixels(size: object) -> tuple[int, int]:
+    """From a width and height, from text such as 1600x900, or from `slide`."""
+    text = "x".join(map(str, size)) if isinstance(size, tuple | list) else str(size)
+    if match := re.fullmatch(r"([1-9]\d{0,8})[x×]([1-9]\d{0,8})", text):
+        return int(match[1]), int(match[2])
+    if text != "slide":
+        raise TreeguiError(f"{size!r} is no size. Give a width and a height in pixels, such as 1600x900, or slide.")
+    return SLIDE
 
 
 def save_picture(picture: Picture, path: PathLike, size: tuple[int, int] | None = None) -> None:

@@ -73,7 +73,7 @@ def _data(analysis: Analysis) -> list[str]:
     lines = []
     if table and analysis.setup:
         shape = f"{table.name}: {count(len(table.frame), 'row')}, {count(table.frame.shape[1], 'column')}."
-        lines += [f"{shape} {verdict.rows_account(analysis)}", verdict.columns_account(analysis)]
+        lines += [f"{shape} {analysis.tied.rows_account}", analysis.tied.columns_account]
     settings = []
     for name, value in options.given().items():
         if name == "monotonic":

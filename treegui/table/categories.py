@@ -13,8 +13,8 @@ import pyarrow.compute as pc
 from treegui.base.arrays import Integers
 from treegui.base.errors import TreeguiError
 from treegui.base.words import exact, fold, listing
+from treegui.table.attempt import EXCEL_ERRORS, factorize, mask
 from treegui.table.grid import Cells
-from treegui.table.reading import EXCEL_ERRORS, factorize, mask
 
 Label = str | int | float | bool
 Spellings = dict[str, list[str]]
@@ -74,6 +74,8 @@ def merge(values: Sequence[Label], codes: Integers, keep_order: bool = False) ->
         named.sort(key=lambda pair: _natural_order(pair[0]))
     renumbered = np.full(len(values) + 1, -1, np.int32)
     spellings = {}
+    if unseen_spaces := [value for value in values if isinstance(value, str) and value.strip(" ") and not fold(value)]:
+        spellings[""] = sorted(unseen_spaces)  # Blanks that SQL and Excel would not trim away.
     for code, (label, group) in enumerate(named):
         renumbered[group] = code
         if others := sorted({label_text(values[at]) for at in group} - {label_text(label)}):

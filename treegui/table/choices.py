@@ -25,6 +25,7 @@ class ReadChoices:
     date_order: str | None = None
     kinds: Mapping[str, Kind] = field(default_factory=dict)
     orders: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    all_rows: bool = False  # Even those that look like units, totals or notes.
 
     def __post_init__(self) -> None:
         if self.separator is not None:

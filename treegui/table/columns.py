@@ -1,7 +1,6 @@
 """The one step that turns cells into typed columns, whatever the format."""
 
-from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 import pandas as pd
@@ -12,13 +11,13 @@ from treegui.base.arrays import Array
 from treegui.base.progress import Progress
 from treegui.base.threads import parallel
 from treegui.base.words import count, exact, find_name, listing
+from treegui.table.attempt import Reading
 from treegui.table.categories import read_words
 from treegui.table.choices import Kind, Question, ReadChoices
 from treegui.table.dates import MOMENT, read_dates
 from treegui.table.grid import Cells
 from treegui.table.habits import Habits, attach_habits
 from treegui.table.numbers import read_numbers
-from treegui.table.reading import Reading
 from treegui.table.shape import Sheet
 
 _USUAL = {"number": ".", "date": "day-first"}
@@ -42,10 +41,27 @@ def type_columns(
     def attempt(place: int) -> Reading | None:
         progress.report("Finding each column's kind", place / len(names))
         name = names[place]
-        return _attempt(sheet.columns[name], "category" if name in orders else kinds.get(name))
+        return attempt_reading(sheet.columns[name], "category" if name in orders else kinds.get(name))
 
     readings = dict(zip(names, parallel(attempt, range(len(names))), strict=True))
-    shown = Counter((reading.kind, reading.habit) for reading in readings.values() if reading and reading.habit)
+    usual = expected or {}
+    shown = {name: (one.kind, one.habit) for name, one in readings.items() if one and one.habit and not one.doubt}
+    by_kind = {
+        kind: {(habit, usual.get(name)) for name, (own, habit) in shown.items() if own == kind} for kind in _USUAL
+    }
+
+    def habit_of(name: str, reading: Reading) -> str | None:
+        """Other columns outrank what is expected only where they show that the file's habits have changed."""
+        if name in shown:
+            return reading.habit
+        others = by_kind[reading.kind]
+        return (
+            (choices.decimal if reading.kind == "number" else choices.date_order)
+            or _agreed(habit for habit, before in others if before not in (None, habit))
+            or usual.get(name)
+            or _agreed(habit for habit, _ in others)
+            or (_from_separator(reading, separator) if reading.kind == "number" else reading.habit)
+        )
 
     def finish(name: str) -> tuple[pd.Series, Habits, list[str]]:
         progress.check()
@@ -53,10 +69,7 @@ def type_columns(
         if reading is None:
             column, spellings = read_words(cells, kinds.get(name), orders.get(name) or _own_order(cells))
             return column, Habits(spellings=spellings), []
-        chosen = choices.decimal if reading.kind == "number" else choices.date_order
-        elsewhere = [habit for kind, habit in shown if kind == reading.kind]
-        habit = reading.habit or chosen or (elsewhere[0] if len(elsewhere) == 1 else None)
-        habit = habit or (expected or {}).get(name) or _from_separator(reading, separator)
+        habit = habit_of(name, reading)
         if reading.doubt and not habit:
             raise _question(name, reading)
         values = reading.values(habit or _USUAL[reading.kind])
@@ -68,7 +81,7 @@ def type_columns(
     return frame, [note for group in notes for note in group]
 
 
-def _attempt(cells: Cells, kind: Kind | None) -> Reading | None:
+def attempt_reading(cells: Cells, kind: Kind | None) -> Reading | None:
     if kind in ("category", "text"):
         return None
     if (typed := _already_typed(cells.values)) and kind in (None, typed.kind):
@@ -98,10 +111,12 @@ def _own_order(cells: Cells) -> list[str] | None:
     return None
 
 
+def _agreed(habits: Iterable[str | None]) -> str | None:
+    return distinct.pop() if len(distinct := set(habits)) == 1 else None
+
+
 def _from_separator(reading: Reading, separator: str | None) -> str | None:
     """Commas between cells go with a decimal point. Semicolons are no proof of the reverse: many use them with both."""
-    if reading.kind != "number":
-        return None
     if separator == ";" and "," in (reading.doubt or ""):
         return ","
     return "." if separator == "," else None
@@ -127,12 +142,3 @@ def _unread(name: str, sheet: Sheet, reading: Reading, values: Array) -> list[st
     examples += [f"{len(rows) - 5:,} more"] * (len(rows) > 5)
     return [f"In {name!r}, {count(len(rows), 'cell')} could not be read as a {reading.kind} and became blank: "
             f"{listing(examples)}."]  # fmt: skip
-
-
-def as_kind(column: pd.Series, kind: Kind, notation: str | None) -> pd.Series:
-    """A column of any values read as numbers or dates, in `notation` where it shows none of its own."""
-    name = str(column.name)
-    cells = Cells.of(column.astype(object).where(column.notna(), "").tolist())
-    sheet = Sheet({name: cells}, np.arange(len(column)) + 1, None, [])
-    frame, _ = type_columns(sheet, ReadChoices(kinds={name: kind}), Progress(), expected={name: notation})
-    return frame[name]

@@ -9,9 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from treegui.base.arrays import Array
+from treegui.table.attempt import Distinct, Reading, cast_plain, could_be, factorize
 from treegui.table.choices import DATE_ORDERS
 from treegui.table.grid import Cells
-from treegui.table.reading import Distinct, Reading, cast_plain, could_be, factorize
 
 MOMENT = np.dtype("datetime64[us]")
 _EXCEL_EPOCH = np.datetime64("1899-12-30", "us")
@@ -46,6 +46,8 @@ def read_dates(cells: Cells, insist: bool = False) -> Reading | None:
     if (plain := cast_plain(cells, pa.timestamp("us"))) is not None and not np.isnat(plain).all():
         return Reading("date", lambda order: plain)
     distinct = Distinct.of(cells.text)
+    if not insist and _are_seasons(distinct.text.filter(distinct.filled)):
+        return None
     parts = pc.extract_regex(distinct.text, _PARTS)
     days, day_codes = factorize(pa.chunked_array([parts.field("day")]))
     spelt = days.to_pylist()
@@ -62,10 +64,16 @@ def read_dates(cells: Cells, insist: bool = False) -> Reading | None:
     if not insist and not distinct.mostly(fits[habit or "day-first"]):
         return None
     either = fits["day-first"] & fits["month-first"] & (moments["day-first"] != moments["month-first"])
-    doubt = distinct.text[int(either.argmax())].as_py() if habit is None and either.any() else None
+    doubt = distinct.doubt(max(only.values()), either)
     if doubt and "." in doubt[:3]:  # Nobody who puts the month first writes dots.
         habit, doubt = "day-first", None
     return Reading("date", lambda order: moments[order][distinct.codes], habit, doubt, distinct.filled[distinct.codes])
+
+
+def _are_seasons(text: pa.Array) -> bool:
+    """As 2009-10 and 2010-11 are, which could each be a month."""
+    spans = (re.fullmatch(r"\d\d(\d\d)[-/](\d\d)", cell.as_py()) for cell in text)
+    return len(text) > 1 and all(span and (int(span[1]) + 1) % 100 == int(span[2]) for span in spans)
 
 
 def _each(text: pa.Array, read: Callable[[str], float]) -> Array:
@@ -106,11 +114,9 @@ def _day(text: str, order: str, insist: bool) -> date | np.datetime64 | None:
 
 def _year_month_day(text: str, order: str) -> Sequence[str] | None:
     if numeric := _NUMERIC.fullmatch(text):
-        first, mark, second, third = numeric.groups()
+        first, _, second, third = numeric.groups()
         if len(first) == 4:
             return first, second, third
-        if mark == "." and len(third) == 2 and len(first + second) < 4:  # A version, such as 1.2.10.
-            return None
         return (third, second, first) if order == "day-first" else (third, first, second)
     if month := re.fullmatch(r"((?:19|20)\d\d)[-/](\d\d?)", text):
         return month[1], month[2], "1"
@@ -122,7 +128,7 @@ def _year_month_day(text: str, order: str) -> Sequence[str] | None:
         return (*numbers, "1")[:3]
     if len(words) != 1 or words[0] not in _MONTHS:
         return None
-    if len(numbers) == 1 and len(numbers[0]) == 4:
+    if len(numbers) == 1 and (len(numbers[0]) == 4 or re.fullmatch(r"\w+\.?(-| ?['’])\d\d", text)):
         return numbers[0], str(_MONTHS[words[0]]), "1"
     if len(numbers) != 2:
         return None

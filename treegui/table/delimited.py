@@ -30,6 +30,8 @@ ENCODINGS = {
     "cp949": "Korean (CP949)",
 }
 _SEPARATOR_LINE = re.compile(rb'"?sep=(.)"?[,;\t ]*(?=[\r\n])', re.IGNORECASE)
+# £ and ¥ in Windows-1252 are also Japanese punctuation, which is how the detector would take a table of prices.
+_WESTERN_PRICE = re.compile(rb'[\s,;"(-](\xa3[\s\d),;]|\xa5[\d)])')
 _SAMPLE_BYTES = 1 << 18
 _PIECE_BYTES, _BLOCK_BYTES = 1 << 21, 1 << 23
 
@@ -37,7 +39,9 @@ csv.field_size_limit(2**31 - 1)
 
 
 def read_delimited(data: bytes, choices: ReadChoices, progress: Progress) -> Grid:
-    encoding = choices.encoding or bytesense.from_bytes(data, cp_isolation=list(ENCODINGS)).encoding
+    data = data[:-1] if data.endswith(b"\n\x1a") else data  # Old programs mark the end with Ctrl-Z.
+    hint = "cp1252" if _WESTERN_PRICE.search(data, 0, _SAMPLE_BYTES) else None
+    encoding = choices.encoding or bytesense.from_bytes(data, cp_isolation=list(ENCODINGS), encoding_hint=hint).encoding
     if encoding is None:
         raise TreeguiError("This is not a table: the file holds neither text nor a workbook.")
     if choices.encoding or not encoding.startswith("utf_8"):

@@ -14,7 +14,7 @@ from treegui.base.arrays import Mask
 from treegui.base.errors import TreeguiError
 from treegui.base.words import find_name, fold
 from treegui.table.categories import categories_of, label_key, label_text, plain_label
-from treegui.table.columns import as_kind
+from treegui.table.frames import as_kind
 from treegui.table.habits import Habits, habits_of
 from treegui.table.kinds import as_floats, kind_of
 
@@ -108,6 +108,9 @@ def parse_filter(given: object) -> Filter:
         return given
     if isinstance(given, str) and (match := next(filter(None, (form.fullmatch(given) for form in _FORMS)), None)):
         column, test, rest = match["column"] or match["quoted"].replace('""', '"'), match["test"], match["rest"]
+        if re.search(r"(?i)\s(and|or)\s.*([<>=]|\s(in|contains|is)\s)", re.sub('".*?"', "", rest)):
+            raise TreeguiError(f"The filter {given!r} holds two conditions. Give each on its own; all must hold.")
+        rest = rest[1:-1] if test in ("in", "not in") and re.fullmatch(r"\([^()]*\)|\[[^][]*\]", rest) else rest
         several = test in ("in", "not in") or rest.startswith('"')
         cells = next(csv.reader(io.StringIO(rest, newline=""), skipinitialspace=True), []) if several else [rest]
         values = [cell[1:-1] if re.fullmatch("'.*'", cell) else cell for cell in cells if cell]

@@ -7,8 +7,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from treegui.base.arrays import Array, Floats, Mask
+from treegui.table.attempt import Distinct, Reading, cast_plain, could_be, glance, mask
 from treegui.table.grid import Cells
-from treegui.table.reading import Distinct, Reading, cast_plain, could_be, glance, mask
 
 _CURRENCY = r"(?:US|AU|CA|NZ|HK|[ACRS])?\p{Sc}|USD|EUR|GBP|JPY|KRW|CHF|kr\.?|zł|円|원"
 _EXPONENT = r"(?:[eE][+-]?\d+)?"
@@ -17,7 +17,9 @@ _SPELLINGS = {
     ",": rf"^[+-]?(?:(?:\d+|[1-9]\d{{0,2}}(?:\.\d{{3}})+)(?:,\d+)?|,\d+){_EXPONENT}$",
 }
 _TIDYING = (
+    (rf"^(?:(?:{_CURRENCY})\s*-|-\s*(?:{_CURRENCY}))$", "0"),  # As Excel's Accounting format shows it.
     (rf"\s*(?:{_CURRENCY})\s*", ""),
+    (r"(\d)[.,][-–]+$", r"\1"),
     (r"^[−–▲△]", "-"),
     (r"^\(\s*(.*\d)\s*\)$", r"-\1"),
     (r"^([\d.,]*\d)-$", r"-\1"),
@@ -25,7 +27,7 @@ _TIDYING = (
 )
 _GROUPED = r"^[+-]?\d{1,3}(?:[ '’]\d{3})+(?:[.,]\d+)?$"
 _INFINITE = r"(?i)^[+-]?inf(inity)?$"
-_NUMERIC_LOOK = r"^\PL{0,4}\pL{0,3}\PL*\pN\PL*(?:[eE]\PL+)?\pL{0,3}\PL{0,2}$"
+_NUMERIC_LOOK = r"^\PL{0,4}\pL{0,3}\PL*\pN\PL*(?:[eE]\PL+)?\pL{0,3}\PL{0,2}$|\p{Sc}"
 _EITHER = r"^[+-]?(?:\d{1,3}|[1-9]\d{0,2}\.\d{3}|)$"
 _LARGEST_EXACT = 2**53
 
@@ -49,7 +51,7 @@ def read_numbers(cells: Cells, insist: bool = False) -> Reading | None:
     if not insist and not distinct.mostly(fits[habit or "."] | (fits["."] & (times_typed == 0))):
         return None
     either = fits["."] & fits[","] & (times_typed > 0) & mask(pc.match_substring_regex(text, "[.,]"))
-    doubt = distinct.text[int(either.argmax())].as_py() if habit is None and either.any() else None
+    doubt = distinct.doubt(max(only.values()), either)
 
     @cache
     def parsed(mark: str) -> Floats:

@@ -40,7 +40,7 @@ def open_table(
     name = source.name if isinstance(source, Path) else "Pasted cells"
     with naming(name):
         grid = read_grid(source, choices, progress)
-        sheet = find_table(grid, choices.header_row)
+        sheet = find_table(grid, choices.header_row, choices.all_rows)
         met = {column: known[fold(column)] for column in sheet.columns if known and fold(column) in known}
         kinds = {column: kind for column, (kind, _) in met.items()} | dict(choices.kinds)
         notations = {column: notation for column, (_, notation) in met.items()}

@@ -11,9 +11,9 @@ import pyarrow.compute as pc
 from treegui.base.arrays import Integers
 from treegui.base.errors import TreeguiError
 from treegui.base.words import count, fold, one_line
+from treegui.table.attempt import BLANK_MARKS
 from treegui.table.grid import Cells, Grid
 from treegui.table.numbers import read_numbers
-from treegui.table.reading import BLANK_MARKS
 
 Row = list[str]
 
@@ -22,8 +22,8 @@ _FIGURE = re.compile(r"[(+\-−]?(\D{0,2}[$€£¥₩₹]\s?)?-?[.,]?\d[\d.,'’
 _YEAR = re.compile(r"(19|20)\d\d([-/]\d\d?){0,2}")
 _BRACKETED = re.compile(r"[(\[（].*[)\]）]")
 _TOTAL = re.compile(
-    r"(grand |sub-?)?(totals?|totale|totaal|sum|summe|somme|suma|gesamt\w*|insgesamt)( .{0,20})?:?"
-    r"|[合総小]?計|[합총소]계"
+    r"(grand |sub-?)?(totals?|totale|totaal|sum|summe|somme|suma|gesamt\w*|insgesamt)(?P<more> .{0,20})?:?"
+    r"|[合総小]?計|[합총소]계|(average|mean|median|mittelwert|durchschnitt|moyenne|promedio|平均|평균):?"
 )
 _NOTE = re.compile(
     r"[#*※©†]|\(?\d+ rows?|(sources?|notes?|quelle|fuente|fonte|generated|exported|printed)\b"
@@ -41,7 +41,7 @@ class Sheet:
     notes: list[str]
 
 
-def find_table(grid: Grid, header_row: int | None) -> Sheet:
+def find_table(grid: Grid, header_row: int | None, all_rows: bool = False) -> Sheet:
     if grid.names is not None:
         if not grid.height:
             raise TreeguiError("The file holds no rows.")
@@ -65,7 +65,7 @@ def find_table(grid: Grid, header_row: int | None) -> Sheet:
         skipped |= dict.fromkeys(repeats[repeats >= header_row].tolist(), "a repeat of the header")
     keep[:header_row] = keep[list(skipped)] = False
     body = np.flatnonzero(keep)
-    if len(body):
+    if len(body) and not all_rows:
         head = grid.rows(body[:_HEAD])
         if header_row and _is_units_row(head[0], head[1:]):
             skipped[int(body[0])], body, head = "units", body[1:], head[1:]
@@ -128,8 +128,7 @@ def _find_header(rows: list[Row], lines: Integers) -> int:
         return int(lines[first - 1]) + 1
     figures = _figure_columns([rows[at] for at in wide[1:]][len(wide) // 3 :])
     if not figures:
-        apart = len(wide) > 2 and lines[wide[1]] > lines[first] + 1 and widths[wide[1]] > widths[first]
-        return int(lines[wide[1] if apart else first]) + 1
+        return int(lines[wide[1] if _is_title_over_words(rows, lines, wide) else first]) + 1
 
     def holds_data(at: int) -> bool:
         cells = [rows[at][place] for place in figures]
@@ -149,6 +148,14 @@ def _find_header(rows: list[Row], lines: Integers) -> int:
         return words + len(set(rows[at]) - {""}) - _echoes(rows[at], rows[start:]), not stands_apart
 
     return int(lines[max(names, key=merit)]) + 1
+
+
+def _is_title_over_words(rows: list[Row], lines: Integers, wide: list[int]) -> bool:
+    """Whether the first wide row is a title: the next is wider, and stands apart or alone has no repeated word."""
+    if len(wide) < 3 or _width(rows[wide[1]]) <= _width(rows[wide[0]]):
+        return False
+    echoes = [_echoes(rows[at], rows[at + 1 :]) for at in wide[1:3]]
+    return bool(lines[wide[1]] > lines[wide[0]] + 1 or (rows[wide[0]][0] and not echoes[0] and echoes[1]))
 
 
 def _lacks_only_row_labels(row: Row, below: Row) -> bool:
@@ -177,11 +184,13 @@ def _is_units_row(row: Row, below: list[Row], strictly: bool = False) -> bool:
     units = [row[place] for place in figures if _is_word(row[place])]
     if not units or any(_is_figure(row[place]) and row[place] != "1" for place in figures):
         return False
-    if strictly and not all(len(unit) <= 4 or "/" in unit or _BRACKETED.fullmatch(unit) for unit in units):
+    is_short = [len(unit) <= 4 or "/" in unit or bool(_BRACKETED.fullmatch(unit)) for unit in units]
+    if strictly and not all(is_short):
         return False
     labels = [cell for place, cell in enumerate(row) if place not in figures and _is_word(cell)]
     plain = [cell for cell in labels if not _BRACKETED.fullmatch(cell)]
-    return not _echoes(row, below) and (not plain or len(units) > 1 or all(map(_BRACKETED.fullmatch, units)))
+    are_varied_units = len(set(units)) > 1 and any(is_short)  # And not one row's "pending" or "tbc".
+    return not _echoes(row, below) and (not plain or are_varied_units or all(map(_BRACKETED.fullmatch, units)))
 
 
 def _find_footer(grid: Grid, body: Integers, head: list[Row]) -> dict[int, str]:
@@ -197,13 +206,21 @@ def _find_footer(grid: Grid, body: Integers, head: list[Row]) -> dict[int, str]:
         place, label = next((place, cell) for place, cell in enumerate(row) if cell)
         unique = not _recurs(label, place, rows[:at] + head[: len(body) - len(rows)])
         apart = at > last_full and lines[at] - lines[last_full] > at - last_full
-        prose = len(label.split()) > 3 or place in figures or apart or not any(map(str.isalnum, label))
+        wordiest = max(len(other[place].split()) for other in head[: max(len(head) // 2, 1)])
+        prose = (
+            len(label.split()) > 2 + max(wordiest, 1) or place in figures or apart or not any(map(str.isalnum, label))
+        )
         no_figures = not any(_is_figure(row[column]) for column in figures)
         only_figures = not any(_is_word(cell) for cell in row[place + 1 :])
         is_short, is_remark = _width(row) < usual, unique and _is_word(label)
-        named_total = unique and only_figures and _TOTAL.fullmatch(fold(label)) and (figures or is_short)
+        total = _TOTAL.fullmatch(fold(label)) if unique and only_figures and (figures or is_short) else None
+        # Total 2024 and Total Energies look alike, and only their figures can tell them apart.
+        if total and total["more"]:
+            is_total = _adds_up(grid, body[body <= lines[at]], row, figures, place + 1)
+        else:
+            is_total = bool(total) or (is_short and _adds_up(grid, body[body <= lines[at]], row, figures))
         named_note = is_remark and _NOTE.match(fold(label)) and no_figures and (figures or at > last_full)
-        if named_total or (is_short and _adds_up(grid, body[body <= lines[at]], row, figures)):
+        if is_total:
             found[int(lines[at])] = "totals"
         elif named_note or (is_remark and at > last_full and prose and (_width(row) == 1 or apart)):
             found[int(lines[at])] = "a note"
@@ -212,19 +229,20 @@ def _find_footer(grid: Grid, body: Integers, head: list[Row]) -> dict[int, str]:
     return found
 
 
-def _adds_up(grid: Grid, lines: Integers, row: Row, figures: list[int]) -> bool:
-    """Whether the last of `lines` has no label, and holds just the sums of the columns above it."""
-    places = [place for place, cell in enumerate(row) if cell]
-    if len(lines) < 5 or not set(places) <= set(figures):
-        return False
-    for place in places[:3]:
-        reading = read_numbers(grid.columns[place].pick(lines))
-        if reading is None:
+def _adds_up(grid: Grid, lines: Integers, row: Row, figures: list[int], after_label: int = 0) -> bool:
+    """Whether the last of `lines` holds the sums of the columns above it: nothing else, or after a label, any."""
+
+    def is_sum(place: int) -> bool:
+        if (reading := read_numbers(grid.columns[place].pick(lines))) is None:
             return False
         *parts, total = np.nan_to_num(reading.values(reading.habit or ".")).tolist()
-        if np.count_nonzero(parts) < 3 or not total or not math.isclose(sum(parts), total, rel_tol=1e-6):
-            return False
-    return True
+        is_equal = total != 0 and math.isclose(sum(parts), total, rel_tol=1e-3 if after_label else 1e-6)
+        return bool(is_equal and np.count_nonzero(parts) >= (2 if after_label else 3))
+
+    places = [place for place, cell in enumerate(row) if cell and place >= after_label]
+    if after_label:
+        return any(map(is_sum, places[:10]))
+    return len(lines) >= 5 and set(places) <= set(figures) and all(map(is_sum, places[:3]))
 
 
 def _skip_notes(grid: Grid, skipped: dict[int, str]) -> list[str]:

@@ -7,12 +7,13 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import infer_dtype
 
 from treegui.base.arrays import Floats
 from treegui.base.errors import TreeguiError
 from treegui.base.words import exact, find_name, fold, listing
 from treegui.table.categories import Label, categories_of, label_key, label_text
-from treegui.table.columns import as_kind
+from treegui.table.frames import as_kind
 from treegui.table.kinds import as_floats, date_text, kind_of
 from treegui.tree.kernels import UNSEEN
 
@@ -86,19 +87,19 @@ class Feature:
             found = categories_of(column)
             return np.array([*map(self.code_of, found.labels), np.nan])[found.codes]
         kind: Literal["number", "date"] = "date" if self.kind == "date" else "number"
-        if kind_of(column) == kind:
+        if kind_of(column) == kind or (kind == "number" and infer_dtype(column) == "boolean"):
             return as_floats(column)
         return as_floats(as_kind(column, kind, self.notation))
 
     def code_of(self, label: Label) -> float:
         """By text, or failing that by number: a spreadsheet turns the code 007 into 7."""
-        code = self._codes.get(label_key(label))
+        code = self.codes_by_text.get(label_key(label))
         if code is None and (number := _number(label)) is not None:
             code = self.codes_by_number.get(number)
         return UNSEEN if code is None else code
 
     @cached_property
-    def _codes(self) -> dict[str, float]:
+    def codes_by_text(self) -> dict[str, float]:
         return {fold(text): float(code) for code in range(len(self.levels)) for text in self.spelt(code)}
 
     @cached_property

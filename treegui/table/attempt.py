@@ -22,7 +22,8 @@ _GLANCE = 200
 class Reading:
     """`values` takes the habit: a decimal mark or a date order.
 
-    `habit` is the one that the column itself shows, if any. `doubt` is a cell that reads differently under each.
+    `habit` is the one that the column itself shows, if any. `doubt` is a cell that reads differently under each. With
+    both, the habit rests on so few cells that they may be slips of the pen.
     """
 
     kind: Kind
@@ -47,6 +48,11 @@ class Distinct:
         cells = pc.utf8_trim_whitespace(cells)
         blank = pc.is_in(pc.utf8_lower(cells), pa.array(BLANK_MARKS, cells.type))
         return cls(cells, codes, np.bincount(codes, minlength=len(cells)), ~mask(blank))
+
+    def doubt(self, telling: int, either: Mask) -> str | None:
+        """A cell that reads either way, unless enough rows are `telling` of one."""
+        is_open = either.any() and telling <= 0.03 * self.times[either].sum()
+        return str(self.text[int(either.argmax())].as_py()) if is_open else None
 
     def mostly(self, readable: Mask) -> bool:
         """Whether what cannot be read is only a few stray words."""

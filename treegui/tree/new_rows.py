@@ -32,7 +32,8 @@ class NewRows:
 def read_for(features: list[Feature], source: Path, choices: ReadChoices, progress: Progress) -> NewRows:
     with naming(source.name):
         grid = read_grid(source, choices, progress)
-        sheet = find_table(grid, _header_row(features, grid) if choices.header_row is None else choices.header_row)
+        header_row = _header_row(features, grid) if choices.header_row is None else choices.header_row
+        sheet = find_table(grid, header_row, choices.all_rows)
     require_columns(features, list(sheet.columns))
     needed = {find_name(feature.name, sheet.columns): feature for feature in features}
     if not needed:
