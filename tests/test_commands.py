@@ -252,3 +252,9 @@ def test_odd_outputs_get_what_they_name_or_a_message(run, tmp_path):
     assert "<svg" in (tmp_path / "tree.svg").read_text(encoding="utf-8")
     assert "Cannot write" in run(*train, ".", fails=True)
     assert "no size" in run("export", "m.json", "tree.png", "--size", "800", fails=True)
+
+
+def test_an_export_never_replaces_the_projects_own_table(run):
+    pd.read_csv(EXAMPLES / "tennis.csv").to_excel("days.xlsx", index=False)
+    run("train", "days.xlsx", "--target", "play", "--algorithm", "id3", "-o", "p.treegui")
+    assert "overwrite the input" in run("export", "p.treegui", "days.xlsx", fails=True)

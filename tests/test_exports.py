@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 import subprocess
+from itertools import combinations
 from xml.etree import ElementTree
 
 import jsonschema
@@ -25,6 +26,7 @@ from treegui.base.progress import Progress
 from treegui.export.sql import DIALECTS
 from treegui.render.layout import places
 from treegui.render.report import write_report
+from treegui.render.tree_picture import TreePicture
 
 SCHEMA = json.loads(resource("model.schema.json").read_text())
 
@@ -207,3 +209,13 @@ def test_labels_keep_their_type(labels, tmp_path):
 def test_a_cell_of_unusual_space_is_blank_in_every_export(space, tmp_path):
     frame = pd.DataFrame({"x": ["a", "a", "a", "b", space, None] * 5, "y": list("pppqrr") * 5})
     assert_exports_agree(treegui.train(frame, "y", **FULL), frame, tmp_path)
+
+
+def test_a_flat_tree_zigzags_to_fill_a_slide_and_says_its_cut_off(tmp_path):
+    frame = pd.DataFrame({"x": np.arange(160) / 2, "y": np.arange(160) // 10 * 1.0})
+    picture = TreePicture(grow(frame, "y", task="regression").model)
+    boxes = [picture.box(node) for node in range(len(picture.tree))]
+    assert len(boxes) == 31 and picture.size.width() < 2.5 * picture.size.height()
+    assert not any(one.intersects(other) for one, other in combinations(boxes, 2))
+    treegui.train(frame.assign(y=frame.y > 7), "y", cutoff=0.2, **FULL).export(tmp_path / "tree.svg")
+    assert "Predicts True from a chance of 20%." in svg_texts(tmp_path / "tree.svg")

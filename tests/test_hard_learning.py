@@ -201,3 +201,9 @@ def test_dates_and_numbers_that_pandas_left_as_words_are_used():
 def test_true_and_false_score_as_one_and_zero():
     model = treegui.train(pd.DataFrame({"x": [0, 1] * 5, "y": ["a", "b"] * 5}), "y", **FULL)
     assert model.predict(pd.DataFrame({"x": [False, True]})).tolist() == ["a", "b"]
+
+
+def test_a_stray_y_does_not_become_the_outcome():
+    frame = pd.DataFrame({"x": np.arange(21) / 2, "won": ["Y", *["Yes", "No"] * 10]})
+    target = grow(frame, "won").model.target
+    assert target.classes[target.outcome] == "Yes"

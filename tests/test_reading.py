@@ -291,6 +291,7 @@ def test_prices_in_windows_1252(sign, tmp_path):
     ("typed", "meant"),
     [
         ([" $1,234.50 ", " $-   ", " $(3.00)", " $-   "], [1234.5, 0, -3, 0]),
+        (["£1,659", "£2,000", "£12"], [1659, 2000, 12]),
         (["12,- €", "3,50 €", "7,- €"], [12, 3.5, 7]),
         (["1.2.24", "15.3.24", "7.11.23"], pd.to_datetime(["2024-02-01", "2024-03-15", "2023-11-07"]).tolist()),
         (["Jan-24", "Feb-24", "Dec-23"], pd.to_datetime(["2024-01-01", "2024-02-01", "2023-12-01"]).tolist()),
@@ -298,7 +299,7 @@ def test_prices_in_windows_1252(sign, tmp_path):
     ],
 )
 def test_spellings_that_excel_shows(typed, meant, tmp_path):
-    assert read(text([["x", "n"], *([cell, 1] for cell in typed)]), tmp_path).x.tolist() == meant
+    assert read(text([["x", "n"], *([cell, 1] for cell in typed)], "\t"), tmp_path).x.tolist() == meant
 
 
 def test_one_slip_does_not_change_a_columns_decimal_mark(tmp_path):
@@ -333,3 +334,9 @@ def test_filters_written_as_in_sql():
     assert [one.holds(frame).sum() for one in filters] == [3, 2, 1]
     with pytest.raises(TreeguiError, match="two conditions"):
         parse_filter("c != p and a > 0.5")
+
+
+def test_subtotals_are_skipped_where_they_add_up(tmp_path):
+    parts = ["East,Ann,10\nEast,Bob,20\nEast Total,,30\n", "West,Total Ltd,5\nWest,Cy,7\nWest,Di,1\nWest Total,,13\n"]
+    frame = read("area,name,value\n" + "".join(parts) + "Grand Total,,43\n", tmp_path)
+    assert frame.value.tolist() == [10, 20, 5, 7, 1] and len(frame.attrs["notes"]) == 3

@@ -72,10 +72,11 @@ def _rarity(analysis: Analysis) -> list[Caution]:
     rate = float(np.average(problem.truth[0][problem.rows] == target.outcome, weights=problem.weights))
     if not (0 < rate <= RARE and (target.width == 2 or target.focused)):
         return []
-    text = (
-        f"Only {percent(rate, 1)} of rows are {class_name(target, target.outcome)}, so accuracy means little. "
-        "To predict it more often, tick Balance classes or lower the cut-off under Evaluation."
-    )
+    text = f"Only {percent(rate, 1)} of rows are {class_name(target, target.outcome)}, so accuracy means little. "
+    if target.class_weights or target.cutoff is not None:
+        text += "Judge by recall and precision, under Evaluation."
+    else:
+        text += "To predict it more often, tick Balance classes or lower the cut-off under Evaluation."
     return [Caution(text)]
 
 

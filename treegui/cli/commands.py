@@ -99,6 +99,8 @@ def _predict(given: Namespace) -> None:
 
 def _export(given: Namespace) -> None:
     analysis = _opened(given.model)
+    if analysis.table and isinstance(analysis.table.source, Path):
+        _keep_safe(analysis.table.source, given.output)
     if not given.report:
         drawing = {"size": given.size, "sideways": given.sideways, "member": given.member}
         Model(analysis.model).export(given.output, table=given.table, dialect=given.dialect, **drawing)

@@ -133,9 +133,9 @@ class ClassesPage(TestedPage):
             self.uses_cutoff.setChecked(target.cutoff is not None)
             for control in (self.uses_cutoff, self.cutoff):
                 control.setVisible(place == 0 and width > 1)
-            if target.cutoff is not None and "change" not in self.session.jobs.live:
+            if "change" not in self.session.jobs.live:
                 self.cutoff.blockSignals(True)
-                self.cutoff.setValue(round(100 * target.cutoff))
+                self.cutoff.setValue(50 if target.cutoff is None else round(100 * target.cutoff))
                 self.cutoff.blockSignals(False)
 
         return draw

@@ -19,7 +19,7 @@ from treegui.tree.conditions import rule_of, rule_text
 from treegui.tree.features import Feature
 from treegui.tree.wording import node_words
 
-_LONGEST_RULE = 420
+_ROOM_FOR_RULE, _LONGEST_RULE = 150, 420
 
 
 class NodePanel(Panel):
@@ -55,7 +55,7 @@ class NodePanel(Panel):
         if self.explain(hint if analysis.fit is None else lacking(analysis, False, "splits") or hint) or node is None:
             return
 
-        def describe(_: object) -> tuple[str, str, Content]:
+        def describe(_: object) -> tuple[str, str, str, Content]:
             model, words = analysis.model, node_words(analysis.model, node)
             what = f"Leaf {model.tree.leaf_number[node]}" if model.tree.is_leaf[node] else "This group"
             rule = rule_of(model.tree, node, model.features)
@@ -63,15 +63,16 @@ class NodePanel(Panel):
             headings, *rows = verdict.node_figures(analysis, node)
             figures = Content.of(headings, rows, figures=range(1, len(headings)))
             heading = f"{model.tree.names.get(node, what)} predicts {words.prediction}"
-            return heading, "\n".join([rule_text(rule, model.features, 12), *recipes]), figures
+            texts = ["\n".join([rule_text(rule, model.features, most), *recipes]) for most in (None, 6, 3, 1)]
+            return heading, next((one for one in texts if len(one) <= _ROOM_FOR_RULE), texts[-1]), texts[0], figures
 
         self.present(describe, self._draw)
 
-    def _draw(self, described: tuple[str, str, Content]) -> None:
-        heading, rule, figures = described
+    def _draw(self, described: tuple[str, str, str, Content]) -> None:
+        heading, rule, whole, figures = described
         self.heading.setText(heading)
         self.rule.setText(rule[:_LONGEST_RULE] + "…" * (len(rule) > _LONGEST_RULE))
-        self.rule.setToolTip(tip(rule))
+        self.rule.setToolTip(tip(whole))
         self.figures.fill(figures)
         self.figures.fit_height(5)
 

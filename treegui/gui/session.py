@@ -156,7 +156,7 @@ class Session(QObject):
                 f": {after.model.n_leaves:,} {'leaf' if after.model.n_leaves == 1 else 'leaves'}" if after.fit else ""
             )
             advice = " Click a node to see its rule and change its split." * (after.has_tree and not before.fit)
-            advice += " Hand edits that were not locked are gone; Undo brings them back." * lost
+            advice += " Hand edits are gone unless locked on a column still in use; Undo brings them back." * lost
             return after, f"{step.name}{size}.{advice}"
 
         def done(result: tuple[Analysis, str]) -> None:

@@ -11,8 +11,14 @@ from treegui.gui.panel import NO_TABLE, Panel
 from treegui.gui.session import Session
 from treegui.gui.split_editor import SplitEditor
 from treegui.gui.tables import Content, Table
-from treegui.gui.widgets import column, label
+from treegui.gui.widgets import column, label, tip
+from treegui.tree.tree import Mark
 from treegui.tree.wording import node_words
+
+_EXPLAINED = (
+    "Each column's best split. Gain is how much less mixed the branches are than this group, measured by {}. "
+    "Ratio is the gain allowing for the number and sizes of the branches."
+)
 
 
 @dataclass(frozen=True)
@@ -55,10 +61,13 @@ class SplitsTab(Panel):
             return
         self.found, first = found, found.candidates[0]
         ahead = found.has_own and any(one.gain > first.gain for one in found.candidates)
-        guided = ahead and found.rows.analysis.options.algorithm == "guided"
+        analysis = found.rows.analysis
+        is_edited = analysis.model.tree.marked(Mark.EDITED | Mark.LOCKED)[found.rows.node]
+        guided = bool(ahead and analysis.options.algorithm == "guided" and not is_edited)
+        self.about.setToolTip(tip(_EXPLAINED.format(found.rows.measure)))
         self.about.setText(
-            f"Each column's best split, by gain in {found.rows.measure}."
-            + " A guided tree looks ahead, so its split (●) need not be the first." * guided
+            "The more gain, the better a split parts the rows."
+            + " The split in use (●) was chosen by looking ahead." * guided
         )
 
         def text(row: int, place: int) -> str:

@@ -16,7 +16,7 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QFrame, QHeaderView, QTableView
 
-from treegui.base.words import one_line
+from treegui.base.words import one_line, shortened
 from treegui.gui import style
 from treegui.gui.widgets import tip
 from treegui.render.cards import mixed
@@ -30,6 +30,7 @@ _LEFT, _RIGHT = (
     side | Qt.AlignmentFlag.AlignVCenter for side in (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight)
 )
 _GAP = "\N{NO-BREAK SPACE}" * 2  # Keeps a figure clear of the words in the next column.
+_LONGEST_CELL = 1000
 _ROW_HEIGHT, _WIDEST, _MEASURED_ROWS, _MEASURED_COLUMNS, _WRAPPED_ROWS = 22, 320, 12, 60, 200
 
 
@@ -60,7 +61,7 @@ class _Model(QAbstractTableModel):
     def data(self, index: Index, role: int = _DISPLAY) -> Any:
         content = self.content
         if role == _DISPLAY:
-            return one_line(content.text(index.row(), index.column())[:400]) + _GAP * (
+            return shortened(content.text(index.row(), index.column()), _LONGEST_CELL) + _GAP * (
                 index.column() in content.figures
             )
         if role == _ALIGNMENT and index.column() in content.figures:
@@ -142,7 +143,7 @@ class Table(QTableView):
             room, metrics = QRect(0, 0, self.columnWidth(self.wrapped) - 8, 0), self.fontMetrics()
             self.setWordWrap(True)
             for row in range(self.content.n_rows):
-                text = one_line(self.content.text(row, self.wrapped)[:400])
+                text = shortened(self.content.text(row, self.wrapped), _LONGEST_CELL)
                 self.setRowHeight(row, metrics.boundingRect(room, Qt.TextFlag.TextWordWrap, text).height() + 7)
 
     def resizeEvent(self, event: QResizeEvent) -> None:

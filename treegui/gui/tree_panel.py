@@ -76,6 +76,7 @@ class TreePanel(Panel):
         self.view.menu_asked.connect(self._show_menu)
         session.selected.connect(self._follow_selection)
         session.opened.connect(lambda: setattr(self, "focus", ()))
+        session.opened.connect(self.search.clear)
         session.asked.connect(self._wait)
 
     def _wait(self) -> None:
@@ -101,7 +102,8 @@ class TreePanel(Panel):
 
     def _draw(self, shown: _Shown) -> None:
         analysis, model = shown.analysis, shown.analysis.model
-        picture = TreePicture(shown.model, self.sideways, shown.across)
+        only = " and ".join(map(str, analysis.options.where))
+        picture = TreePicture(shown.model, self.sideways, shown.across, f"Only rows where {only}." * bool(only))
         drawn = (
             analysis.setup and id(analysis.setup.held_out),
             self.sideways,
@@ -133,7 +135,9 @@ class TreePanel(Panel):
         score, context, warnings = lines
         self.score.say(score)
         self.context.say(context)
-        self.caution.say("\n".join(f"⚠ {text}" for text in warnings))
+        self.caution.say(
+            f"{len(warnings)} warnings: " * (len(warnings) > 1) + "\n".join(f"⚠ {text}" for text in warnings)
+        )
         self.caution.setVisible(bool(warnings))
 
     def turn_tree(self) -> None:

@@ -82,7 +82,7 @@ def with_outcome(target: Target, totals: Array, options: Options) -> Target:
         outcome = keys.index(fold(find_name(options.outcome, target.class_names, f"class of {target.name!r}")))
     elif options.monotonic or not isinstance(target.classes[0], str):
         outcome = len(keys) - 1
-    elif affirmative := [place for place, key in enumerate(keys) if key in ("yes", "y", "true")]:
+    elif affirmative := [keys.index(word) for word in ("yes", "true", "y") if word in keys]:
         outcome = affirmative[0]
     else:
         outcome = len(keys) - 1 - int(np.where(totals > 0, totals, np.inf)[::-1].argmin())

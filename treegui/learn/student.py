@@ -97,7 +97,16 @@ class Student:
             kept = draft.tree.visible(collapsed) & ~collapsed
             sizes.append(int(kept.sum()))
             totals.append(float(draft.earned[kept].sum()))
-        return max((totals[0] - totals[1]) / max(sizes[0] - sizes[1], 1), 1e-4 * totals[0])
+        return max((totals[0] - totals[1]) / max(sizes[0] - sizes[1], 1), 1e-4 * totals[0], self._noise(draft))
+
+    def _noise(self, draft: Draft) -> float:
+        """About what the best split of the real rows' noise would earn. No leaf is worth less."""
+        lesson, real = self.lesson, np.flatnonzero(self.weights[: self.lesson.n_real])
+        weights, answers = self.weights[real], lesson.answers[real]
+        means = lesson.means(draft.tree, real, draft.leaves[real], weights)[1][draft.leaves[real]]
+        errors = 1 - means[np.arange(len(real)), answers] if lesson.n_classes else ((answers - means) ** 2).sum(axis=1)
+        per_row = 0.5 / np.log(2) if self.rules.entropy else errors.mean() / max(lesson.width - 1, 1)
+        return float(2 * np.log(len(real)) * per_row * weights.mean() * weights.sum() / self.weights.sum())
 
     def _rivals(self, weights: Floats, rules: Rules, own: int) -> list[Rules]:
         """The best few other columns first, or the best column cut near its middle."""

@@ -102,6 +102,8 @@ class Cards:
                 taken = _PAD + _DOT + self.type.width(texts.headline, 19, True) + 6
                 classes = self.model.target.classes
                 observed = texts.observed.removesuffix(f" {texts.headline}") if len(classes) > 2 else texts.observed
+                if classes and self._is_overruled(node):
+                    observed = texts.predicted or observed
                 fits = bool(classes) and taken + self.type.width(observed, 15) + 6 <= self.width
                 rate = line(observed * fits, taken, 6, 61, (19, False, False), True)
                 lines = [
@@ -150,7 +152,12 @@ class Cards:
             painter.setPen(QColor(theme.muted if line.muted else theme.ink))
             painter.drawText(line.at, line.text)
         if badges := [name for mark, name in _BADGES.items() if marks & mark] + ["few rows"] * bool(is_tiny):
-            self._paint_badge(painter, " · ".join(badges), theme)
+            self._paint_badge(painter, " · ".join(badges), theme, 15 if from_afar else 9)
+
+    def _is_overruled(self, node: int) -> bool:
+        """Whether the node's own rows would predict another class, so that their rate alone would puzzle."""
+        tree, part = self.model.tree, self.model.outputs[0]
+        return len(set(self.model.target.decide(np.array([tree.mean[node, part], tree.value[node, part]])))) > 1
 
     def _stands_out(self, node: int) -> bool:
         """A rare outcome may be no leaf's prediction, so its rate is marked where it is at least twice the usual."""
@@ -174,11 +181,11 @@ class Cards:
                 painter.fillRect(QRectF(start, top, room * share, 4.5), QColor(self.colours[label]))
                 start += room * share
 
-    def _paint_badge(self, painter: QPainter, text: str, theme: Theme) -> None:
-        width = self.type.width(text, 9, True) + 10
+    def _paint_badge(self, painter: QPainter, text: str, theme: Theme, pixels: int) -> None:
+        width, height = self.type.width(text, pixels, True) + 10, pixels + 4
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(QColor(theme.muted))
-        painter.drawRoundedRect(QRectF(self.width - width - 5, -8, width, 13), 6.5, 6.5)
-        painter.setFont(self.type.of(9, True)[0])
+        painter.drawRoundedRect(QRectF(self.width - width - 5, 5 - height, width, height), 6.5, 6.5)
+        painter.setFont(self.type.of(pixels, True)[0])
         painter.setPen(QColor(theme.ground))
-        painter.drawText(QPointF(self.width - width, 2), text)
+        painter.drawText(QPointF(self.width - width, 3.5 - pixels / 6), text)

@@ -1,5 +1,7 @@
 """Where each node goes: subtrees are pushed together until their outlines touch (Reingold and Tilford)."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from treegui.base.arrays import Floats
@@ -55,3 +57,17 @@ def places(tree: Tree, root: int = 0) -> Floats:
         outlines[node] = outline
     across = tree.sum_down(np.array(offsets))
     return np.asarray(across - across.min())
+
+
+def zigzag(across: Floats, depth: Floats) -> tuple[Floats, Floats]:
+    """To halve a tree's width, every other node of a crowded level steps down.
+
+    Gives each node's step, 0 or 1, and how many of the levels above it are crowded.
+    """
+    steps, crowded_above = np.zeros((2, len(across)))
+    for level in np.unique(depth[~np.isnan(depth)]):
+        nodes = np.flatnonzero(depth == level)
+        for before, node in pairwise(nodes.tolist()):
+            steps[node] = across[node] - across[before] < 2 - 1e-9 and not steps[before]
+        crowded_above[depth > level] += steps[nodes].any()
+    return steps, crowded_above

@@ -10,30 +10,30 @@ from treegui.base.arrays import Array, Floats, Integers, Mask
 from treegui.base.words import figure, shortened
 from treegui.render.cards import Cards, mixed
 from treegui.render.colours import SHADES, value_span
-from treegui.render.layout import places
+from treegui.render.layout import places, zigzag
 from treegui.render.theme import LIGHT, Theme
 from treegui.tree.predictor import Predictor
-from treegui.tree.wording import title
+from treegui.tree.wording import decision_note, title
 
 HANDLE_RADIUS = 8.0
 _MARGIN, _HEADING = 14.0, 34.0
 _AFAR, _TOO_FAR_TO_READ = 0.68, 0.26
-_MOST_IN_LEGEND = 10
+_GAP, _SIDEWAYS_GAP = 22.0, 32.0
+_MOST_IN_LEGEND, _MOST_TO_ZIGZAG = 10, 150
 
 
 class TreePicture:
     """A tree laid out in pixels. `corners` has each card's top left."""
 
-    def __init__(self, model: Predictor, sideways: bool = False, across: Floats | None = None) -> None:
-        """`across` is the tree's `places`, if they were found beforehand."""
-        self.model, self.tree, self.sideways = model, model.tree, sideways
+    def __init__(self, model: Predictor, sideways: bool = False, across: Floats | None = None, note: str = "") -> None:
+        """`across` is the tree's `places`, if they were found beforehand. The `note` goes in the heading."""
+        self.model, self.tree, self.sideways, self.note = model, model.tree, sideways, note
         self.cards = Cards(model)
         self.card = np.array([self.cards.width, self.cards.height])
         across = self.across = places(self.tree) if across is None else across
         self.root = int(np.isnan(across).argmin())
-        depth = self.tree.depth - self.tree.depth[self.root] + 0 * across
-        steps = np.column_stack([depth, across] if sideways else [across, depth])
-        self.corners = steps * (self.card + ((32, 11) if sideways else (10, 22))) + (_MARGIN, _MARGIN + _HEADING)
+        self.corners, self._drops = self._laid_out(self.tree.depth - self.tree.depth[self.root] + 0 * across)
+        self.corners += (_MARGIN, _MARGIN + _HEADING)
         width, height = np.nanmax(self.corners, axis=0) + self.card + _MARGIN
         wanted = self._legend()[-1][0] + _MARGIN
         self.corners[:, 0] += max(wanted - width, 0) / 2
@@ -44,9 +44,23 @@ class TreePicture:
         self._low = np.fmin(self.corners, self.exits[self.tree.parent]) - _MARGIN
         self._high = np.fmax(self.corners + self.card, self.exits[self.tree.parent]) + _MARGIN
 
+    def _laid_out(self, depth: Floats) -> tuple[Floats, Floats]:
+        """Each card's corner, and how far it is below its level. A flat tree zigzags if that suits a slide better."""
+        (width, height), across, level = self.card, self.across, np.zeros(len(depth))
+        if self.sideways:
+            return np.column_stack([depth * (width + _SIDEWAYS_GAP), across * (height + 11)]), level
+        plain = np.column_stack([across * (width + 10), depth * (height + _GAP)])
+        if np.count_nonzero(~np.isnan(across)) <= _MOST_TO_ZIGZAG:
+            drops, lowered = np.multiply(zigzag(across, depth), height + 12)
+            folded = np.column_stack([across * (width / 2 + 12), plain[:, 1] + lowered + drops])
+            before, after = (((np.nanmax(one, axis=0) + self.card) / (16, 9)).max() for one in (plain, folded))
+            if before > 1.45 * after and plain[:, 0].max(where=~np.isnan(across), initial=0) > 1500:
+                return folded, drops
+        return plain, level
+
     def twin(self) -> "TreePicture":
         """The same again, for another thread to paint."""
-        return TreePicture(self.model, self.sideways, self.across)
+        return TreePicture(self.model, self.sideways, self.across, self.note)
 
     def shows(self, node: int) -> bool:
         return not np.isnan(self.across[node])
@@ -108,18 +122,22 @@ class TreePicture:
                 painter.restore()
 
     def _branch(self, node: int) -> QPainterPath:
-        """Out, across and in, with rounded corners."""
-        start, end = self.exits[self.tree.parent[node]], self._entries[node]
+        """Out, across and in, with rounded corners. It crosses just before the node's level."""
+        first, last = self.exits[self.tree.parent[node]], self._entries[node]
         along = np.array([1.0, 0.0] if self.sideways else [0.0, 1.0])
+        end = last - along * self._drops[node]
+        start = first * (1 - along) + (end - (_SIDEWAYS_GAP if self.sideways else _GAP)) * along
         out, across = (end - start) * along / 2, (end - start) * (1 - along)
         bend = across * min(14 / max(np.abs(across).sum(), 1e-9), 0.5)
         points = [
             QPointF(*one.tolist()) for one in (start, start + out, start + out + bend, end - out - bend, end - out, end)
         ]
-        branch = QPainterPath(points[0])
+        branch = QPainterPath(QPointF(*first.tolist()))
+        branch.lineTo(points[0])
         branch.quadTo(points[1], points[2])
         branch.lineTo(points[3])
         branch.quadTo(points[4], points[5])
+        branch.lineTo(*last.tolist())
         return branch
 
     @cached_property
@@ -156,6 +174,7 @@ class TreePicture:
         if not target.classes:
             low, high = value_span(self.model)
             entries = [(figure(low), None), (figure(high), "scale")] * (low < high)
+        entries += [(shortened(note, 90), None) for note in (decision_note(target), self.note) if note]
         x = _MARGIN + type_.width(heading, 17, True) + 22
         placed: list[tuple[float, str, str | None]] = [(_MARGIN, heading, None)]
         for text, key in entries:

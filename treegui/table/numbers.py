@@ -1,5 +1,6 @@
 """Numbers as people type them: 1.234,5 and $1,395 and 12% and (12)."""
 
+import re
 from functools import cache
 
 import numpy as np
@@ -52,6 +53,9 @@ def read_numbers(cells: Cells, insist: bool = False) -> Reading | None:
         return None
     either = fits["."] & fits[","] & (times_typed > 0) & mask(pc.match_substring_regex(text, "[.,]"))
     doubt = distinct.doubt(max(only.values()), either)
+
+    if doubt and habit is None and re.search(r"(?<!R)[$£¥₩]\s*-?\d+,|,\d+\s*[円원]", doubt):
+        habit, doubt = ".", None  # These currencies are written with a decimal point.
 
     @cache
     def parsed(mark: str) -> Floats:

@@ -1,6 +1,5 @@
 """Where in a grid the table is: its header, its rows, and what stands around them."""
 
-import math
 import re
 from collections import Counter
 from dataclasses import dataclass
@@ -10,25 +9,14 @@ import pyarrow.compute as pc
 
 from treegui.base.arrays import Integers
 from treegui.base.errors import TreeguiError
-from treegui.base.words import count, fold, one_line
-from treegui.table.attempt import BLANK_MARKS
+from treegui.base.words import count, one_line
 from treegui.table.grid import Cells, Grid
-from treegui.table.numbers import read_numbers
+from treegui.table.rows import Row, figure_columns, is_figure, is_word, recurs, width_of
+from treegui.table.summing_up import find_footer, find_subtotals
 
-Row = list[str]
-
-_HEAD, _FOOT = 200, 40
-_FIGURE = re.compile(r"[(+\-−]?(\D{0,2}[$€£¥₩₹]\s?)?-?[.,]?\d[\d.,'’\s/:\-eET+Z]*[%$€£¥₩₹)]*")
+_HEAD = 200
 _YEAR = re.compile(r"(19|20)\d\d([-/]\d\d?){0,2}")
 _BRACKETED = re.compile(r"[(\[（].*[)\]）]")
-_TOTAL = re.compile(
-    r"(grand |sub-?)?(totals?|totale|totaal|sum|summe|somme|suma|gesamt\w*|insgesamt)(?P<more> .{0,20})?:?"
-    r"|[合総小]?計|[합총소]계|(average|mean|median|mittelwert|durchschnitt|moyenne|promedio|平均|평균):?"
-)
-_NOTE = re.compile(
-    r"[#*※©†]|\(?\d+ rows?|(sources?|notes?|quelle|fuente|fonte|generated|exported|printed)\b"
-    r"|出典|資料|注|출처|자료|주\)"
-)
 
 
 @dataclass(frozen=True)
@@ -69,7 +57,8 @@ def find_table(grid: Grid, header_row: int | None, all_rows: bool = False) -> Sh
         head = grid.rows(body[:_HEAD])
         if header_row and _is_units_row(head[0], head[1:]):
             skipped[int(body[0])], body, head = "units", body[1:], head[1:]
-        skipped |= _find_footer(grid, body, head)
+        skipped |= (subtotals := find_subtotals(grid, body, head))
+        skipped |= find_footer(grid, np.delete(body, np.searchsorted(body, list(subtotals))), head)
     keep[list(skipped)] = False
     body = np.flatnonzero(keep)
     if not len(body):
@@ -92,47 +81,21 @@ def _holds_anything(column: Cells) -> bool:
     return bool(pc.any(pc.not_equal(pc.utf8_trim_whitespace(column.text), "")).as_py())
 
 
-def _width(row: Row) -> int:
-    return sum(map(bool, row))
-
-
-def _is_figure(cell: str) -> bool:
-    """Whether a cell looks like a number or a date."""
-    return bool(_FIGURE.fullmatch(cell))
-
-
-def _is_word(cell: str) -> bool:
-    return cell.lower() not in BLANK_MARKS and not _is_figure(cell)
-
-
-def _figure_columns(rows: list[Row]) -> list[int]:
-    rows = rows[-30:]
-    return [
-        place
-        for place, cells in enumerate(zip(*rows, strict=True))
-        if sum(map(_is_figure, cells)) > 2 * sum(map(_is_word, cells))
-    ]
-
-
-def _recurs(cell: str, place: int, rows: list[Row]) -> bool:
-    return any(fold(row[place]) == fold(cell) for row in rows)
-
-
 def _find_header(rows: list[Row], lines: Integers) -> int:
     """The header's row number: the fullest row of names before the data begins, or 0 if it begins at once."""
-    widths = [_width(row) for row in rows]
+    widths = [width_of(row) for row in rows]
     usual = sorted(widths)[len(widths) * 3 // 4]
     wide = [at for at, width in enumerate(widths) if 2 * width > usual]
     first = wide[0]
     if first and lines[first] == lines[first - 1] + 1 and _lacks_only_row_labels(rows[first - 1], rows[first]):
         return int(lines[first - 1]) + 1
-    figures = _figure_columns([rows[at] for at in wide[1:]][len(wide) // 3 :])
+    figures = figure_columns([rows[at] for at in wide[1:]][len(wide) // 3 :])
     if not figures:
         return int(lines[wide[1] if _is_title_over_words(rows, lines, wide) else first]) + 1
 
     def holds_data(at: int) -> bool:
         cells = [rows[at][place] for place in figures]
-        return sum(map(_is_figure, cells)) > 0 and sum(map(_is_figure, cells)) >= sum(map(_is_word, cells))
+        return sum(map(is_figure, cells)) > 0 and sum(map(is_figure, cells)) >= sum(map(is_word, cells))
 
     # A title such as "Year:, 2024" holds a figure too, so the data begins with the first two such rows together.
     pairs = zip(wide, [*wide[1:], wide[-1]], strict=True)
@@ -143,7 +106,7 @@ def _find_header(rows: list[Row], lines: Integers) -> int:
     names = [at for at in above if at == above[0] or not _is_units_row(rows[at], rows[start:], strictly=True)]
 
     def merit(at: int) -> tuple[int, bool]:
-        words = sum(_is_word(rows[at][place]) for place in figures)
+        words = sum(is_word(rows[at][place]) for place in figures)
         stands_apart = lines[at + 1] > lines[at] + 1 or any(cell.endswith(":") for cell in rows[at])
         return words + len(set(rows[at]) - {""}) - _echoes(rows[at], rows[start:]), not stands_apart
 
@@ -152,7 +115,7 @@ def _find_header(rows: list[Row], lines: Integers) -> int:
 
 def _is_title_over_words(rows: list[Row], lines: Integers, wide: list[int]) -> bool:
     """Whether the first wide row is a title: the next is wider, and stands apart or alone has no repeated word."""
-    if len(wide) < 3 or _width(rows[wide[1]]) <= _width(rows[wide[0]]):
+    if len(wide) < 3 or width_of(rows[wide[1]]) <= width_of(rows[wide[0]]):
         return False
     echoes = [_echoes(rows[at], rows[at + 1 :]) for at in wide[1:3]]
     return bool(lines[wide[1]] > lines[wide[0]] + 1 or (rows[wide[0]][0] and not echoes[0] and echoes[1]))
@@ -160,89 +123,37 @@ def _is_title_over_words(rows: list[Row], lines: Integers, wide: list[int]) -> b
 
 def _lacks_only_row_labels(row: Row, below: Row) -> bool:
     """Whether `row` is the header of a two-column table whose first column has no name."""
-    return _width(below) == 2 and [bool(cell) for cell in row[:2]] == [False, True] and _is_figure(below[1])
+    return width_of(below) == 2 and [bool(cell) for cell in row[:2]] == [False, True] and is_figure(below[1])
 
 
 def _echoes(row: Row, below: list[Row]) -> int:
     """How many of a row's words come again in their columns, as values do and names do not."""
-    return sum(_is_word(cell) and _recurs(cell, place, below[:50]) for place, cell in enumerate(row))
+    return sum(is_word(cell) and recurs(cell, place, below[:50]) for place, cell in enumerate(row))
 
 
 def _is_data(row: Row, below: list[Row], figures: list[int]) -> bool:
     """Whether a first row with figures in it is data, and not names such as 2023 and 2024."""
     cells = [row[place] for place in figures]
-    if any(map(_is_word, cells)) or (len(cells) > 1 and all(_YEAR.fullmatch(cell) for cell in cells if cell)):
+    if any(map(is_word, cells)) or (len(cells) > 1 and all(_YEAR.fullmatch(cell) for cell in cells if cell)):
         return False
     counting = len(cells) > 2 and cells in ([str(n + first) for n in range(len(cells))] for first in (0, 1))
-    words = sum(map(_is_word, row))
+    words = sum(map(is_word, row))
     return not counting and (words == 0 or _echoes(row, below) > 0 or any(re.search(r"\d[.,]\d", c) for c in cells))
 
 
 def _is_units_row(row: Row, below: list[Row], strictly: bool = False) -> bool:
     """Words over columns of figures, and nothing like a value over the others."""
-    figures = _figure_columns(below)
-    units = [row[place] for place in figures if _is_word(row[place])]
-    if not units or any(_is_figure(row[place]) and row[place] != "1" for place in figures):
+    figures = figure_columns(below)
+    units = [row[place] for place in figures if is_word(row[place])]
+    if not units or any(is_figure(row[place]) and row[place] != "1" for place in figures):
         return False
     is_short = [len(unit) <= 4 or "/" in unit or bool(_BRACKETED.fullmatch(unit)) for unit in units]
     if strictly and not all(is_short):
         return False
-    labels = [cell for place, cell in enumerate(row) if place not in figures and _is_word(cell)]
+    labels = [cell for place, cell in enumerate(row) if place not in figures and is_word(cell)]
     plain = [cell for cell in labels if not _BRACKETED.fullmatch(cell)]
     are_varied_units = len(set(units)) > 1 and any(is_short)  # And not one row's "pending" or "tbc".
     return not _echoes(row, below) and (not plain or are_varied_units or all(map(_BRACKETED.fullmatch, units)))
-
-
-def _find_footer(grid: Grid, body: Integers, head: list[Row]) -> dict[int, str]:
-    """The notes and totals at the foot, from the bottom up until a row of data."""
-    lines = body[-_FOOT:]
-    rows = grid.rows(lines)
-    usual = sorted(map(_width, head))[len(head) // 2]
-    figures = _figure_columns(head[: max(len(head) // 2, 1)])
-    last_full = max((at for at, row in enumerate(rows) if _width(row) > min(usual // 2, 2)), default=0)
-    found = {}
-    for at in range(len(rows) - 1, 0, -1):
-        row = rows[at]
-        place, label = next((place, cell) for place, cell in enumerate(row) if cell)
-        unique = not _recurs(label, place, rows[:at] + head[: len(body) - len(rows)])
-        apart = at > last_full and lines[at] - lines[last_full] > at - last_full
-        wordiest = max(len(other[place].split()) for other in head[: max(len(head) // 2, 1)])
-        prose = (
-            len(label.split()) > 2 + max(wordiest, 1) or place in figures or apart or not any(map(str.isalnum, label))
-        )
-        no_figures = not any(_is_figure(row[column]) for column in figures)
-        only_figures = not any(_is_word(cell) for cell in row[place + 1 :])
-        is_short, is_remark = _width(row) < usual, unique and _is_word(label)
-        total = _TOTAL.fullmatch(fold(label)) if unique and only_figures and (figures or is_short) else None
-        # Total 2024 and Total Energies look alike, and only their figures can tell them apart.
-        if total and total["more"]:
-            is_total = _adds_up(grid, body[body <= lines[at]], row, figures, place + 1)
-        else:
-            is_total = bool(total) or (is_short and _adds_up(grid, body[body <= lines[at]], row, figures))
-        named_note = is_remark and _NOTE.match(fold(label)) and no_figures and (figures or at > last_full)
-        if is_total:
-            found[int(lines[at])] = "totals"
-        elif named_note or (is_remark and at > last_full and prose and (_width(row) == 1 or apart)):
-            found[int(lines[at])] = "a note"
-        else:
-            break
-    return found
-
-
-def _adds_up(grid: Grid, lines: Integers, row: Row, figures: list[int], after_label: int = 0) -> bool:
-    """Whether the last of `lines` holds the sums of the columns above it: nothing else, or after a label, any."""
-
-    def is_sum(place: int) -> bool:
-        if (reading := read_numbers(grid.columns[place].pick(lines))) is None:
-            return False
-        *parts, total = np.nan_to_num(reading.values(reading.habit or ".")).tolist()
-        is_equal = total != 0 and math.isclose(sum(parts), total, rel_tol=1e-3 if after_label else 1e-6)
-        return bool(is_equal and np.count_nonzero(parts) >= (2 if after_label else 3))
-
-    places = [place for place, cell in enumerate(row) if cell and place >= after_label]
-    if after_label:
-        return any(map(is_sum, places[:10]))
-    return len(lines) >= 5 and set(places) <= set(figures) and all(map(is_sum, places[:3]))
 
 
 def _skip_notes(grid: Grid, skipped: dict[int, str]) -> list[str]:

@@ -70,6 +70,13 @@ def title(model: Predictor) -> str:
     return listing([target.name for target in model.targets])
 
 
+def decision_note(target: Target) -> str:
+    """Why a node may predict a class that is not its likeliest."""
+    if target.cutoff is not None:
+        return f"Predicts {class_name(target, target.outcome)} from a chance of {100 * target.cutoff:g}%."
+    return "Predicts as if the classes were equally common." * bool(target.class_weights)
+
+
 def rate_name(target: Target) -> str:
     return f"Rate of {target.class_names[target.outcome]}" if target.classes else "Mean"
 
