@@ -116,8 +116,10 @@ class DataTab(Panel):
         content = Content([*own, *cells.headings], len(listing.rows), text, figures, tint)
         if self.table.content.headings != content.headings:
             self.table.forget_sorting()
-        is_same = old is not None and self.session.selection.sender is self and np.array_equal(old.rows, listing.rows)
-        self.table.fill(content, keep_place=is_same)
+        is_plain = old is not None and old.analysis.table is table and old.lit is None and lit is None
+        may_stay = is_plain or self.session.selection.sender is self
+        is_same = old is not None and may_stay and np.array_equal(old.rows, listing.rows)
+        self.table.fill(content, keep_place=is_same, changed=len(own) if is_plain else None)
         if not is_same and self.session.selection.row is not None:
             self.table.point_at(listing.start)
         elif not is_same and lit is not None:

@@ -123,12 +123,15 @@ class Table(QTableView):
     def content(self) -> Content:
         return self.source.content
 
-    def fill(self, content: Content, keep_place: bool = False) -> None:
-        """A sortable table keeps its widths while its headings stay. With `keep_place`, the rows are the same too."""
+    def fill(self, content: Content, keep_place: bool = False, changed: int | None = None) -> None:
+        """A sortable table keeps its widths while its headings stay. With `keep_place`, the rows are the same too,
+        and perhaps all but the first few columns, which have `changed`.
+        """
         is_new = list(content.headings) != list(self.content.headings)
         if keep_place and not is_new:
             self.source.content = content
-            self.viewport().update()
+            right = self.width() if changed is None else self.columnViewportPosition(changed)
+            self.viewport().update(0, 0, max(right, 0), self.height())
             return
         self.source.beginResetModel()
         self.source.content = content

@@ -17,6 +17,7 @@ from treegui.gui.panel import Panel, lacking
 from treegui.gui.session import Branches, Selection, Session
 from treegui.gui.tree_view import TreeView
 from treegui.gui.widgets import STRETCH, OneLine, button, column, having, holding, label, row, tip
+from treegui.render.fonts import Type
 from treegui.render.layout import places
 from treegui.render.tree_picture import TreePicture
 from treegui.tree.predictor import Predictor
@@ -37,6 +38,7 @@ class TreePanel(Panel):
         self.node_actions = node_actions
         self.sideways = QSettings().value("sideways", "no") == "yes"
         self.focus: Branches = ()
+        self._type = Type()
         self._drawn: tuple[object, ...] = ()
         self._levels: Floats = np.zeros(1)
         self.score, self.context, self.caution = OneLine("heading"), OneLine("muted"), OneLine("caution")
@@ -103,7 +105,8 @@ class TreePanel(Panel):
     def _draw(self, shown: _Shown) -> None:
         analysis, model = shown.analysis, shown.analysis.model
         only = " and ".join(map(str, analysis.options.where))
-        picture = TreePicture(shown.model, self.sideways, shown.across, f"Only rows where {only}." * bool(only))
+        note = f"Only rows where {only}." * bool(only)
+        picture = TreePicture(shown.model, self.sideways, shown.across, note, self._type)
         drawn = (
             analysis.setup and id(analysis.setup.held_out),
             self.sideways,

@@ -185,7 +185,7 @@ class Grower:
         nodes = np.empty(_most_nodes(size, rules), kernels.NODE)
         nodes[0] = root
         keys, waiting = np.empty((len(space.keys) + len(nodes), 2), np.int32), np.empty(len(nodes), np.int32)
-        state = np.array([(1, 1, 0, 0, 0)], kernels.STATE)
+        state = np.array([(1, 1, 0, 0, 0, 0, 0)], kernels.STATE)
         while not kernels.grow(work, space, nodes, keys, waiting, state):
             keys = np.concatenate([keys, keys])
         return nodes[: state["nodes"][0]].copy(), keys[: state["keys"][0]]
@@ -193,7 +193,7 @@ class Grower:
 
 def _root(size: int) -> np.void:
     root: np.void = np.zeros(1, kernels.NODE)[0]
-    root["end"], root["first_child"], root["lower"], root["upper"] = size, -1, -np.inf, np.inf
+    root["end"], root["first_child"], root["column"], root["lower"], root["upper"] = size, -1, -1, -np.inf, np.inf
     return root
 
 
@@ -237,6 +237,8 @@ def _grow_top(
         children = range(n_nodes, n_nodes + nodes[index]["n_children"])
         if n_leaves + len(children) - 1 > rules.max_leaves:
             continue
+        if work.nominal[nodes[index]["column"]]:
+            kernels.search(work, spaces[0], nodes, index, 0, 1)
         own_keys = np.empty((len(spaces[0].keys), 2), np.int32)
         keys.append(own_keys[: kernels.divide(work, spaces[0], nodes, index, n_nodes, own_keys, 0)])
         nodes[index]["first_key"] = n_keys

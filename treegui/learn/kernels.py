@@ -46,7 +46,7 @@ RULES = np.dtype(
     align=True,
 )
 
-STATE = np.dtype([(name, np.int64) for name in ("nodes", "leaves", "keys", "examined", "waiting")])
+STATE = np.dtype([(name, np.int64) for name in ("nodes", "leaves", "keys", "examined", "waiting", "share", "shares")])
 
 
 class Work(NamedTuple):
@@ -419,7 +419,7 @@ def _branch_for_each(work: Work, space: Space, count: int, has_blanks: bool, bes
 
 
 @step
-def _search_categories(work: Work, space: Space, node: Any, column: int, best: Any) -> int:
+def _search_categories(work: Work, space: Space, node: Any, column: int, best: Any) -> None:
     rules, sums, branch = work.rules[0], space.sums, space.levels[LEVEL_BRANCH]
     count = _total_levels(work, space, node, column)
     has_blanks = work.words[column, node.end - 1] >> RANK_SHIFT == BLANK_RANK
@@ -440,12 +440,11 @@ def _search_categories(work: Work, space: Space, node: Any, column: int, best: A
         best.information = _xlogx(work.xlogx, sums[TOTAL, WEIGHT])
         for child in range(best.n_children + 1):
             best.information -= _xlogx(work.xlogx, space.keys[child])
-    return count
 
 
-@kernel
-def search(work: Work, space: Space, nodes: Array, index: int, share: int, shares: int) -> None:
-    """Find the candidates that could win, in this thread's share of the columns."""
+@inlined
+def _search(work: Work, space: Space, nodes: Array, index: int, share: int, shares: int) -> None:
+    """Find the candidates that could win, in this thread's share of the columns, or in the node's own if it has one."""
     rules, node, columns = work.rules[0], nodes[index], space.columns
     for column in range(len(columns)):
         columns[column] = column
@@ -460,7 +459,8 @@ def search(work: Work, space: Space, nodes: Array, index: int, share: int, share
             drawn = place + _random(rules.seed, node, place) % (len(columns) - place)
             columns[place], columns[drawn] = columns[drawn], columns[place]
         column = columns[place]
-        if (work.words[column, node.start] ^ work.words[column, node.end - 1]) >> RANK_SHIFT == 0:
+        is_constant = (work.words[column, node.start] ^ work.words[column, node.end - 1]) >> RANK_SHIFT == 0
+        if is_constant or node.column not in (-1, column):
             continue
         tried += 1
         if tried % shares != share or (node.depth == 0 and rules.first_column not in (-1, column)):
@@ -503,16 +503,17 @@ def choose(work: Work, space: Space, nodes: Array, index: int) -> bool:
 def divide(work: Work, space: Space, nodes: Array, index: int, first_child: int, keys: Integers, first_key: int) -> int:
     """Make the node's children, give each row its new number, and count the keys written.
 
-    A key is a branch and one of its rows: the rows on either side of a threshold, or one for each category.
+    A key is a branch and one of its rows: the rows on either side of a threshold, or one for each category. A split
+    of categories must just have been searched again, to leave their branches in `space`.
     """
     node, rules, levels = nodes[index], work.rules[0], space.levels
     words, start, end = work.words[node.column], np.int64(node.start), np.int64(node.end)
     known = _first_blank(words, start, end)
     node.first_child, node.first_key, node.n_keys, node.saw_blanks = first_child, first_key, 0, known < end
     if work.nominal[node.column]:
-        _describe(work, space.sums, node)
-        space.candidates[0].gain = 0.0
-        count = _search_categories(work, space, node, node.column, space.candidates[0])
+        count = 1
+        while levels[LEVEL_END, count - 1] < end:
+            count += 1
         node.n_keys = count - node.saw_blanks
     else:
         count = 3
@@ -537,7 +538,7 @@ def divide(work: Work, space: Space, nodes: Array, index: int, first_child: int,
     direction = work.direction[node.column] if node.n_keys else 0
     for branch in range(node.n_children):
         child, size = nodes[first_child + branch], cursor[branch]
-        child.start, child.end, child.depth, child.first_child = at, at + size, node.depth + 1, -1
+        child.start, child.end, child.depth, child.first_child, child.column = at, at + size, node.depth + 1, -1, -1
         child.lower = node.middle if direction * (2 * branch - 1) > 0 else node.lower
         child.upper = node.middle if direction * (2 * branch - 1) < 0 else node.upper
         if size > largest:
@@ -607,9 +608,17 @@ def grow(work: Work, space: Space, nodes: Array, keys: Integers, waiting: Intege
     It stops short, and says so, when `keys` may be too small. `state` lets it go on from there.
     """
     budget, now = work.rules[0].max_leaves, state[0]
-    while not work.cancel[0] and now.leaves < budget:
-        for index in range(now.examined, now.nodes):
-            search(work, space, nodes, index, 0, 1)
+    while not work.cancel[0] and (now.shares or now.leaves < budget):
+        is_new = now.examined < now.nodes
+        if not (is_new or now.waiting):
+            break
+        index = now.examined if is_new else waiting[now.waiting - 1]
+        if is_new or work.nominal[nodes[index].column]:
+            _search(work, space, nodes, index, now.share, max(now.shares, 1))
+        if now.shares:
+            break
+        if is_new:
+            now.examined += 1
             if choose(work, space, nodes, index):
                 to = now.waiting
                 while to and budget < len(work.origin) and nodes[waiting[to - 1]].gain >= nodes[index].gain:
@@ -617,13 +626,10 @@ def grow(work: Work, space: Space, nodes: Array, keys: Integers, waiting: Intege
                     to -= 1
                 waiting[to] = index
                 now.waiting += 1
-        now.examined = now.nodes
-        if not now.waiting:
-            break
+            continue
         if now.keys + len(space.keys) > len(keys):
             return False
         now.waiting -= 1
-        index = waiting[now.waiting]
         if now.leaves + nodes[index].n_children - 1 <= budget:
             now.keys += divide(work, space, nodes, index, now.nodes, keys, now.keys)
             now.nodes += nodes[index].n_children
@@ -631,3 +637,9 @@ def grow(work: Work, space: Space, nodes: Array, keys: Integers, waiting: Intege
             if now.leaves < budget:
                 partition(work, space, nodes, index, 0, 1)
     return True
+
+
+def search(work: Work, space: Space, nodes: Array, index: int, share: int, shares: int) -> None:
+    """`_search` alone. It goes through `grow`, since a second way in would be compiled a second time."""
+    state = np.array([(index + 1, 0, 0, index, 0, share, shares)], STATE)
+    grow(work, space, nodes, np.empty((0, 2), np.int32), np.empty(0, np.int32), state)

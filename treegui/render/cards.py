@@ -1,13 +1,14 @@
 """A node's card: its condition, prediction, rate, rows and class bar."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPen
 
+from treegui.base.arrays import Mask
 from treegui.base.words import one_line
 from treegui.render.colours import SHADES, colours_of, node_colours, shades, value_span
 from treegui.render.fonts import Type
@@ -52,8 +53,8 @@ def mixed(colour: str, ground: str, share: float) -> QColor:
 class Cards:
     """All are one size. Seen from afar, a card says less, in larger type."""
 
-    def __init__(self, model: Predictor) -> None:
-        self.model, self.type = model, Type()
+    def __init__(self, model: Predictor, type_: Type) -> None:
+        self.model, self.type = model, type_
         self.colours, self.colour = colours_of(model.target), node_colours(model)
         self._texts: dict[int, _Texts] = {}
         self._lines: dict[tuple[int, bool], list[_Line]] = {}
@@ -87,12 +88,9 @@ class Cards:
     def _line(
         self, text: str, left: float, right: float, y: float, style: tuple[int, bool, bool], at_end: bool = False
     ) -> _Line:
-        """Between two margins: shrunk to fit, and only then cut short. A style is pixels, bold and muted."""
-        (pixels, bold, muted), room = style, self.width - left - right
-        fitting = pixels * room / max(self.type.width(text, pixels, bold), 1)
-        font, metrics = self.type.of(int(np.clip(fitting, min(pixels, max(11, 0.8 * pixels)), pixels)), bold)
-        text = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, room + 2)
-        width = metrics.horizontalAdvance(text)
+        """Between two margins. A style is pixels, bold and muted."""
+        pixels, bold, muted = style
+        text, font, width = self.type.fitted(text, self.width - left - right, pixels, bold)
         return _Line(text, font, QPointF(self.width - right - width if at_end else left, y), width, muted)
 
     def lines(self, node: int, from_afar: bool) -> list[_Line]:
@@ -102,7 +100,7 @@ class Cards:
                 taken = _PAD + _DOT + self.type.width(texts.headline, 19, True) + 6
                 classes = self.model.target.classes
                 observed = texts.observed.removesuffix(f" {texts.headline}") if len(classes) > 2 else texts.observed
-                if classes and self._is_overruled(node):
+                if classes and self._is_overruled[node]:
                     observed = texts.predicted or observed
                 fits = bool(classes) and taken + self.type.width(observed, 15) + 6 <= self.width
                 rate = line(observed * fits, taken, 6, 61, (19, False, False), True)
@@ -142,8 +140,9 @@ class Cards:
         painter.setBrush(QColor(colour))
         painter.drawEllipse(QPointF(_PAD + 4.5, 54.5 if from_afar else 42.5 + 13 * self.has_recipes), 4.5, 4.5)
         self._paint_bar(painter, node, theme)
+        marked = self.texts(node).observed if self._stands_out(node) else None
         for line in self.lines(node, from_afar):
-            if line.text == self.texts(node).observed and self._stands_out(node):
+            if line.text == marked:
                 size, outcome = line.font.pixelSize(), self.colours[self.model.target.outcome]
                 painter.setPen(Qt.PenStyle.NoPen)
                 painter.setBrush(mixed(outcome, theme.card, 0.45))
@@ -154,10 +153,11 @@ class Cards:
         if badges := [name for mark, name in _BADGES.items() if marks & mark] + ["few rows"] * bool(is_tiny):
             self._paint_badge(painter, " · ".join(badges), theme, 15 if from_afar else 9)
 
-    def _is_overruled(self, node: int) -> bool:
-        """Whether the node's own rows would predict another class, so that their rate alone would puzzle."""
-        tree, part = self.model.tree, self.model.outputs[0]
-        return len(set(self.model.target.decide(np.array([tree.mean[node, part], tree.value[node, part]])))) > 1
+    @cached_property
+    def _is_overruled(self) -> Mask:
+        """Whether each node's own rows would predict another class, so that their rate alone would puzzle."""
+        tree, part, decide = self.model.tree, self.model.outputs[0], self.model.target.decide
+        return np.not_equal(decide(tree.mean[:, part]), decide(tree.value[:, part]))
 
     def _stands_out(self, node: int) -> bool:
         """A rare outcome may be no leaf's prediction, so its rate is marked where it is at least twice the usual."""

@@ -1,7 +1,8 @@
 """The bundled typeface, sized in pixels so that the screen, PNG, SVG and PDF agree."""
 
-from functools import cache
+from functools import cache, lru_cache
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont, QFontDatabase, QFontMetricsF, QGuiApplication
 
 from treegui.base.files import resource
@@ -30,15 +31,22 @@ def font(pixels: int, bold: bool = False) -> QFont:
 
 
 class Type:
-    """Fonts with their metrics. Each picture has its own, since Qt's are not to be shared between threads."""
+    """Fonts with their metrics, and what has been measured. Qt's fonts are not to be shared between threads."""
 
     def __init__(self) -> None:
-        self._made: dict[tuple[int, bool], tuple[QFont, QFontMetricsF]] = {}
+        self.of = cache(self._of)
+        self.width, self.fitted = lru_cache(4096)(self._width), lru_cache(4096)(self._fitted)
 
-    def of(self, pixels: int, bold: bool = False) -> tuple[QFont, QFontMetricsF]:
-        if (pixels, bold) not in self._made:
-            self._made[pixels, bold] = (made := font(pixels, bold), QFontMetricsF(made))
-        return self._made[pixels, bold]
+    def _of(self, pixels: int, bold: bool = False) -> tuple[QFont, QFontMetricsF]:
+        return (made := font(pixels, bold)), QFontMetricsF(made)
 
-    def width(self, text: str, pixels: int, bold: bool = False) -> float:
+    def _width(self, text: str, pixels: int, bold: bool = False) -> float:
         return self.of(pixels, bold)[1].horizontalAdvance(text)
+
+    def _fitted(self, text: str, room: float, pixels: int, bold: bool) -> tuple[str, QFont, float]:
+        """Shrunk to fit, and only then cut short. Also its font and its width."""
+        if (width := self.width(text, pixels, bold)) <= room:
+            return text, self.of(pixels, bold)[0], width
+        made, metrics = self.of(int(max(pixels * room / (width or 1), min(pixels, max(11, 0.8 * pixels)))), bold)
+        text = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, room + 2)
+        return text, made, metrics.horizontalAdvance(text)

@@ -10,6 +10,7 @@ from treegui.base.arrays import Array, Floats, Integers, Mask
 from treegui.base.words import figure, shortened
 from treegui.render.cards import Cards, mixed
 from treegui.render.colours import SHADES, value_span
+from treegui.render.fonts import Type
 from treegui.render.layout import places, zigzag
 from treegui.render.theme import LIGHT, Theme
 from treegui.tree.predictor import Predictor
@@ -17,7 +18,7 @@ from treegui.tree.wording import decision_note, title
 
 HANDLE_RADIUS = 8.0
 _MARGIN, _HEADING = 14.0, 34.0
-_AFAR, _TOO_FAR_TO_READ = 0.68, 0.26
+_AFAR, _TOO_FAR_TO_READ = 0.68, 0.3
 _GAP, _SIDEWAYS_GAP = 22.0, 32.0
 _MOST_IN_LEGEND, _MOST_TO_ZIGZAG = 10, 150
 
@@ -25,10 +26,21 @@ _MOST_IN_LEGEND, _MOST_TO_ZIGZAG = 10, 150
 class TreePicture:
     """A tree laid out in pixels. `corners` has each card's top left."""
 
-    def __init__(self, model: Predictor, sideways: bool = False, across: Floats | None = None, note: str = "") -> None:
-        """`across` is the tree's `places`, if they were found beforehand. The `note` goes in the heading."""
+    def __init__(
+        self,
+        model: Predictor,
+        sideways: bool = False,
+        across: Floats | None = None,
+        note: str = "",
+        type_: Type | None = None,
+    ) -> None:
+        """`across` is the tree's `places`, if they were found beforehand. The `note` goes in the heading.
+
+        A `type_` kept from the last picture spares measuring the same words again.
+        """
         self.model, self.tree, self.sideways, self.note = model, model.tree, sideways, note
-        self.cards = Cards(model)
+        self.cards = Cards(model, type_ or Type())
+        self._branches: dict[int, QPainterPath] = {}
         self.card = np.array([self.cards.width, self.cards.height])
         across = self.across = places(self.tree) if across is None else across
         self.root = int(np.isnan(across).argmin())
@@ -113,7 +125,9 @@ class TreePicture:
             width = 1.5 + from_afar + 12 * self.tree["weight"][node] / (self.tree["weight"][0] or 1)
             colour = mixed(theme.accent, theme.ground, 0.7) if lit else QColor(theme.line)
             painter.setPen(QPen(colour, width + lit, c=Qt.PenCapStyle.FlatCap, j=Qt.PenJoinStyle.RoundJoin))
-            painter.drawPath(self._branch(node))
+            if node not in self._branches:
+                self._branches[node] = self._branch(node)
+            painter.drawPath(self._branches[node])
         for node in nodes.tolist():
             if area is None or self.box(node).adjusted(-9, -9, 9, 9).intersects(area):
                 painter.save()
