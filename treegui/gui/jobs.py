@@ -63,7 +63,7 @@ class Jobs(QObject):
             self._ended.emit()
 
         self._threads = [thread for thread in self._threads if thread.is_alive()]
-        self._threads.append(threading.Thread(target=attempt, name="job", daemon=True))
+        self._threads.append(threading.Thread(target=attempt, name=f"job {channel}", daemon=True))
         self._threads[-1].start()
 
     def report(self, error: BaseException) -> None:

@@ -53,7 +53,10 @@ def prepare(application: QApplication) -> None:
 
 def _collect() -> None:
     """A full collection stalls the window, so it waits for a time when there is much to free and no job."""
-    is_idle = not any(thread.name == "job" for thread in threading.enumerate())
+    jobs = [thread.name for thread in threading.enumerate() if thread.name.startswith("job")]
+    if "job warm-up" in jobs:  # The compiler makes millions of objects, which are frozen when it is done.
+        return
+    is_idle = not jobs
     gc.collect(2 if is_idle and gc.get_count()[2] >= 30 else 1 if is_idle else 0)
 
 

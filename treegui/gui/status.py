@@ -9,7 +9,7 @@ from treegui.gui.jobs import Jobs
 from treegui.gui.widgets import OneLine, button, holding, label, row
 
 _SHOWN_AFTER = 0.15  # Seconds. A bar for less would only flicker.
-FIRST_RUN = "Compiling the learners for this computer. This happens once."
+FIRST_RUN = "Compiling the learners for this computer. This happens once, and takes about 15 seconds."
 
 
 class StatusBar(QStatusBar):
@@ -38,7 +38,8 @@ class StatusBar(QStatusBar):
         self.waiting.setVisible(job is not None or compiling)
         self.cancel.setVisible(job is not None)
         if job or compiling:
-            share = job.share if job and not compiling else -1
+            share = job.share if job and not compiling else 0
+            self.bar.setVisible(not compiling)  # Its animation would slow the compiler.
             self.stage.setText(f"{job.stage or job.title}…" if job and not compiling else FIRST_RUN)
             self.bar.setRange(0, 100 * (share >= 0))
             self.bar.setValue(int(100 * share))

@@ -1,5 +1,6 @@
 """The panels, put together around one session."""
 
+import gc
 from collections.abc import Callable
 from functools import partial
 
@@ -73,7 +74,7 @@ class Workspace(QWidget):
         session.selected.connect(self._show_selected_rows)
         for signal in (session.changed, session.selected):
             signal.connect(self._share_width)
-        jobs.run("warm-up", warm_up, lambda _: None)
+        jobs.run("warm-up", warm_up, lambda _: gc.freeze())
 
     def _greet(self) -> None:
         self.show_tab(0)
