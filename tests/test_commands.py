@@ -242,7 +242,7 @@ def test_a_stored_date_order_outranks_a_column_that_is_as_it_was(score):
 def test_a_semicolon_file_is_scored_into_numbers(score, run):
     score("x;y\n1,5;a\n2,5;a\n7,25;b\n", "x;k\n1200,5;TRUE\n1;FALSE\n")
     run("predict", "m.json", "new.csv", "-o", "out.xlsx")
-    assert pd.read_excel("out.xlsx", dtype=object).iloc[0, :3].tolist() == [1200.5, True, "b"]
+    assert pd.read_excel("out.xlsx", dtype=object, engine="openpyxl").iloc[0, :3].tolist() == [1200.5, True, "b"]
 
 
 def test_odd_outputs_get_what_they_name_or_a_message(run, tmp_path):

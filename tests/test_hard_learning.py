@@ -72,6 +72,8 @@ def test_threads_change_nothing_on_a_table_large_enough_to_share():
     for budget in (None, 40):
         one, many = (treegui.train(frame, "y", max_depth=9, max_leaves=budget, threads=n, **FULL) for n in (1, 3))
         assert one.to_text() == many.to_text()
+    one, many = (treegui.train(frame, "y", algorithm="boosting", trees=5, threads=n) for n in (1, 4))
+    assert one.predict_proba(frame).equals(many.predict_proba(frame))
 
 
 def test_the_seed_decides_what_is_random(customers):

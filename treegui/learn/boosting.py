@@ -1,15 +1,15 @@
 """Gradient boosting: each small tree takes a Newton step on what the others still get wrong."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import cycle
+from itertools import cycle, islice
 
 import numpy as np
 
 from treegui.base.arrays import Floats, Integers
 from treegui.base.progress import Progress
-from treegui.base.threads import all_cores
+from treegui.base.threads import all_cores, parallel
 from treegui.learn.figures import constrained
 from treegui.learn.fit import Fit, rules_for
 from treegui.learn.grower import Grower, Lesson, Rules
@@ -23,6 +23,8 @@ USUAL_ROUNDS = 500
 _MANY_ROWS = 20_000
 _FEWEST_ROWS_TO_STOP_EARLY = 40
 _ROWS_PER_ROUND, _MOST_PARTS = 0.7, 5
+
+Sample = tuple[Grower, Integers, Floats | float]
 
 
 def fit_boosting(problem: Problem, options: Options, progress: Progress) -> Fit:
@@ -71,6 +73,8 @@ class _Booster:
         self.scored = slice(1, 2) if self.target.width == 2 else slice(None)
         self.answers = np.ascontiguousarray(problem.answers[:, self.scored])
         self.rate = 0.15 if n_rows > _MANY_ROWS else 0.05
+        # A sample is too small to keep several threads busy, so two rounds find their splits side by side.
+        self.abreast = 2 if n_rows > _MANY_ROWS else 1
         self.features = np.arange(len(problem.features))
         self.blocks = [block_of(problem.columns, self.features, problem.rows[span]) for span in spans(n_rows, 1)]
         mean = np.average(problem.answers, axis=0, weights=self.weights)
@@ -88,7 +92,7 @@ class _Booster:
     def loss(self, predicted: Floats, places: Integers) -> float:
         return float((((predicted[places] - self.answers[places]) ** 2).sum(axis=1) * self.weights[places]).sum())
 
-    def _samples(self, places: Integers) -> Iterator[tuple[Grower, Integers, Floats | float]]:
+    def _samples(self, places: Integers) -> Iterator[Sample]:
         """A grower, its rows, and which of them to use. Many rows are dealt once into parts that take turns."""
         n_parts = int(np.clip(len(places) // 9000, 1, _MOST_PARTS)) if len(self.weights) > _MANY_ROWS else 1
         parts = [places[first::n_parts] for first in range(n_parts)]
@@ -102,20 +106,37 @@ class _Booster:
         scores = np.tile(self.base, (len(self.weights), 1))
         is_learnt = np.bincount(places, minlength=len(scores)) * 1.0
         weights, predicted = self.weights * is_learnt, from_scores(scores, self.target)[:, self.scored]
-        for grower, part, drawn in self._samples(places):
+        samples, outputs = self._samples(places), range(scores.shape[1])
+        shaped: list[tuple[Tree, Integers]] = []
+        while True:
+            errors = self.answers - predicted
             curvature = np.maximum(predicted * (1 - predicted), 1e-6) if self.target.classes else np.ones_like(scores)
+            shaped = shaped or self._shaped(islice(samples, self.abreast), errors, curvature, weights)
             trees = []
-            for output, (errors, curve) in enumerate(zip((self.answers - predicted).T, curvature.T, strict=True)):
-                lesson = Lesson((errors[part] / curve[part])[:, None], 0, weights[part] * curve[part] * drawn)
-                tree = grower.grow(
-                    lesson, replace(self.rules, seed=int(self.random.integers(2**31))), self.threads
-                ).tree
-                router = Router(tree, self.features)
-                leaves = np.concatenate([router.route(block).leaves for block in self.blocks], dtype=np.int64)
-                trees.append(self._valued(tree, leaves, (is_learnt, weights * curve, weights * errors)))
+            for output in outputs:
+                tree, leaves = shaped.pop(0)
+                by_row = is_learnt, weights * curvature[:, output], weights * errors[:, output]
+                trees.append(self._valued(tree, leaves, by_row))
                 scores[:, output] += trees[-1].value[:, 0].take(leaves)
             predicted = from_scores(scores, self.target)[:, self.scored]
             yield trees, predicted
+
+    def _shaped(
+        self, samples: Iterable[Sample], errors: Floats, curvature: Floats, weights: Floats
+    ) -> list[tuple[Tree, Integers]]:
+        """For each sample and output, a tree without its values, and the leaf of every row."""
+
+        def grow(job: tuple[Sample, int, int]) -> tuple[Tree, Integers]:
+            (grower, part, drawn), output, seed = job
+            curve = curvature[part, output]
+            lesson = Lesson((errors[part, output] / curve)[:, None], 0, weights[part] * curve * drawn)
+            tree = grower.grow(lesson, replace(self.rules, seed=seed), max(self.threads // self.abreast, 1)).tree
+            router = Router(tree, self.features)
+            return tree, np.concatenate([router.route(block).leaves for block in self.blocks], dtype=np.int64)
+
+        outputs = range(errors.shape[1])
+        jobs = [(sample, output, int(self.random.integers(2**31))) for sample in samples for output in outputs]
+        return parallel(grow, jobs, min(self.threads, self.abreast))
 
     def _valued(self, tree: Tree, leaves: Integers, by_row: tuple[Floats, ...]) -> Tree:
         rows, weight, total = tree.sum_up(np.column_stack([np.bincount(leaves, one, len(tree)) for one in by_row])).T
