@@ -5,9 +5,6 @@ from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
-from llvmlite import ir
-from numba.core import cgutils
-from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -33,21 +30,6 @@ def inlined(function: Function) -> Function:
     return cast(Function, _compiled(function, inline="always"))
 
 
-def _prefetch(_: Any, array: Any, index: Any) -> Any:
-    def build(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        address = builder.gep(context.make_array(array)(context, builder, values[0]).data, [values[1]])
-        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
-        hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(hint, [builder.bitcast(address, cgutils.voidptr_t), *map(cgutils.int32_t, (0, 3, 1))])
-
-    return numba.void(array, index), build
-
-
-# prefetch(array, index) sends for an item early. Past a few million rows, looking rows up is mostly waiting for memory.
-prefetch: Callable[[Any, Any], None] = intrinsic(_prefetch)
-AHEAD = 48
-
-
 def _compiled(function: Function, **options: Any) -> Any:
     """Compiled code allocates nothing, so it is spared the counting of array references."""
     options |= {"_nrt": False, "no_cfunc_wrapper": True, "no_rewrites": True}
@@ -59,4 +41,6 @@ def _compiled(function: Function, **options: Any) -> Any:
 
 
 def _widened(kind: Any) -> Any:
-    return numba.int64 if isinstance(kind, numba.types.Integer) else numba.types.unliteral(kind)
+    return (
+        numba.int64 if isinstance(kind, numba.types.Integer) and kind != numba.uint64 else numba.types.unliteral(kind)
+    )

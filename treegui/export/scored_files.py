@@ -8,7 +8,7 @@ from treegui.base.progress import Progress
 from treegui.export.scoring import Scored
 from treegui.export.tables import check_ending, write_table
 from treegui.table.attempt import glance
-from treegui.table.grid import Cells
+from treegui.table.cells import Cells
 
 _PLAIN_FORMS = (
     (r"^(0|-?[1-9]\d{0,14})?$", pa.int64()),

@@ -14,8 +14,8 @@ from treegui.base.progress import Progress
 from treegui.base.words import count, fold
 from treegui.export.results import prediction_name, probability_name
 from treegui.table.categories import label_text
+from treegui.table.cells import Cells
 from treegui.table.choices import ReadChoices
-from treegui.table.grid import Cells
 from treegui.tree.conditions import leaf_rules, rule_text
 from treegui.tree.kernels import UNSEEN
 from treegui.tree.new_rows import read_for

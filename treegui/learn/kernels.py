@@ -20,7 +20,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from treegui.base.arrays import Array, Floats, Integers
-from treegui.base.compiled import AHEAD, inlined, kernel, prefetch, step
+from treegui.base.compiled import inlined, kernel, step
+from treegui.base.instructions import AHEAD, prefetch
 
 CLASS_SHIFT, REAL_SHIFT, RANK_SHIFT = 26, 36, 37
 ROW_MASK, CLASS_MASK = (1 << CLASS_SHIFT) - 1, (1 << 10) - 1

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from treegui.base.arrays import Floats, Integers
-from treegui.base.compiled import AHEAD, kernel, prefetch, step
+from treegui.base.compiled import kernel, step
+from treegui.base.instructions import AHEAD, prefetch
 from treegui.base.progress import Progress
 from treegui.base.threads import parallel
 from treegui.learn.kernels import BLANK_RANK, RANK_SHIFT, ROW_MASK

@@ -6,15 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import regex
 
-from treegui.base.arrays import Array, Integers, Mask
+from treegui.base.arrays import Array, Integers, Mask, runs
+from treegui.table.cells import BLANK_MARKS, Cells
 from treegui.table.choices import Kind
-from treegui.table.grid import Cells
 
-EXCEL_ERRORS = ("#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#spill!", "#calc!")
-BLANK_MARKS = frozenset(
-    ("", "?", "n/a", "na", "n.a.", "n.a", "nan", "nat", "null", "none", "missing", "\\n", "<na>", "…", *EXCEL_ERRORS)
-) | {mark * times for mark in "-–—－.*#" for times in range(1, 21)}
 _GLANCE = 200
 
 
@@ -43,8 +40,8 @@ class Distinct:
     filled: Mask
 
     @classmethod
-    def of(cls, text: pa.ChunkedArray) -> "Distinct":
-        cells, codes = factorize(text)
+    def of(cls, column: Cells) -> "Distinct":
+        cells, codes = column.distinct
         cells = pc.utf8_trim_whitespace(cells)
         blank = pc.is_in(pc.utf8_lower(cells), pa.array(BLANK_MARKS, cells.type))
         return cls(cells, codes, np.bincount(codes, minlength=len(cells)), ~mask(blank))
@@ -62,12 +59,6 @@ class Distinct:
         return bool(read and few)
 
 
-def factorize(text: pa.ChunkedArray) -> tuple[pa.Array, Integers]:
-    """The distinct cells, and which of them each row holds."""
-    encoded = pc.dictionary_encode(text).combine_chunks()
-    return encoded.dictionary, encoded.indices.to_numpy(zero_copy_only=False)
-
-
 def mask(flags: pa.Array) -> Mask:
     return np.asarray(flags.fill_null(False).to_numpy(zero_copy_only=False), bool)
 
@@ -77,32 +68,22 @@ def glance(cells: Cells) -> pa.ChunkedArray:
     if len(cells) <= 10 * _GLANCE:
         return cells.text
     starts = np.linspace(0, len(cells) - _GLANCE // 10, 10).astype(int)
-    parts = [chunk for at in starts for chunk in cells.text[at : at + _GLANCE // 10].chunks]
-    return pa.chunked_array([pa.concat_arrays(parts)])  # Arrow compiles a pattern anew for each chunk.
+    few = cells.few(runs(starts, np.full(10, _GLANCE // 10)))
+    return pa.chunked_array([few.combine_chunks()])  # Arrow compiles a pattern anew for each chunk.
 
 
 def cast_plain(cells: Cells, kind: pa.DataType) -> Array | None:
-    """The fast path, for a column that a program wrote: bare numbers or ISO dates, and empty cells."""
-
-    def cast(text: pa.ChunkedArray) -> Array:
-        if not all(np.diff(_offsets(chunk)).all() for chunk in text.chunks if len(chunk)):
-            text = pc.if_else(pc.equal(pc.binary_length(text), 0), None, text)
-        return np.require(text.cast(kind).to_numpy(), requirements="W")
-
+    """The fast path, for a column that a program wrote: bare numbers or ISO dates, and blanks."""
     try:
-        cast(cells.text[:_GLANCE])  # A cast that fails is slow to say so.
-        return cast(cells.text) if len(cells) else None
+        cells.pick(slice(_GLANCE)).cast(kind)  # A cast that fails is slow to say so.
+        return cells.cast(kind) if len(cells) else None
     except pa.ArrowInvalid:
         return None
 
 
-def _offsets(text: pa.Array) -> Array:
-    size = np.int64 if pa.types.is_large_string(text.type) else np.int32
-    return np.frombuffer(text.buffers()[1], size)[text.offset : text.offset + len(text) + 1]
-
-
 def could_be(cells: Cells, pattern: str) -> bool:
     """Whether a fair share of the filled cells match, at a glance."""
-    sample = Distinct.of(glance(cells))
-    matches = mask(pc.match_substring_regex(sample.text, pattern))
+    sample = Distinct.of(Cells(glance(cells)))
+    # Arrow would compile the pattern on every call, and one with Unicode classes takes it milliseconds.
+    matches = np.array([regex.search(pattern, cell[:100]) is not None for cell in sample.text.to_pylist()], bool)
     return bool(2 * sample.times[matches].sum() >= sample.times[sample.filled].sum())

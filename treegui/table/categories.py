@@ -10,14 +10,15 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from treegui.base.arrays import Integers
+from treegui.base.arrays import Integers, runs
 from treegui.base.errors import TreeguiError
 from treegui.base.words import exact, fold, listing
-from treegui.table.attempt import EXCEL_ERRORS, factorize, mask
-from treegui.table.grid import Cells
+from treegui.table.attempt import mask
+from treegui.table.cells import EXCEL_ERRORS, Cells
 
 Label = str | int | float | bool
 Spellings = dict[str, list[str]]
+_RUNS, _RUN = 100, 1000
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,8 @@ def _natural_order(label: Label) -> tuple[int, float, list[str | int]]:
 
 def merge(values: Sequence[Label], codes: Integers, keep_order: bool = False) -> Categories:
     """Join the values that differ only in case or spaces, under the commonest spelling. Unused ones are dropped."""
-    times = np.bincount(codes + 1, minlength=len(values) + 1)[1:].tolist()
+    shifted = np.add(codes, 1, dtype=np.intp)
+    times = np.bincount(shifted, minlength=len(values) + 1)[1:].tolist()
     groups: dict[str, list[int]] = {}
     for place, value in enumerate(values):
         if times[place] and (key := label_key(value)):
@@ -80,7 +82,7 @@ def merge(values: Sequence[Label], codes: Integers, keep_order: bool = False) ->
         renumbered[group] = code
         if others := sorted({label_text(values[at]) for at in group} - {label_text(label)}):
             spellings[label_text(label)] = others
-    return Categories(renumbered.take(codes), [label for label, _ in named], spellings)
+    return Categories(np.roll(renumbered, 1).take(shifted), [label for label, _ in named], spellings)
 
 
 def categories_of(column: pd.Series) -> Categories:
@@ -101,15 +103,12 @@ def looks_like_text(distinct: int, filled: int, mean_length: float) -> bool:
 
 def read_words(cells: Cells, kind: str | None, order: Sequence[str] | None) -> tuple[pd.Series, Spellings]:
     """A column of categories, of true and false, or of text."""
-    distinct, codes = factorize(cells.text)
-    trimmed = pc.utf8_trim_whitespace(distinct)
-    blank = mask(pc.is_in(pc.utf8_lower(trimmed), pa.array(["", *EXCEL_ERRORS], trimmed.type)))
+    if kind == "text" or (kind is None and order is None and _are_text(_sample(cells))):
+        trimmed = pc.utf8_trim_whitespace(cells.text)
+        return pd.Series(pc.if_else(_are_blank(trimmed), None, trimmed), dtype="str"), {}
+    distinct, codes = cells.distinct
+    blank = mask(_are_blank(pc.utf8_trim_whitespace(distinct)))
     codes = np.where(blank[codes], -1, codes) if blank.any() else codes
-    if kind is None and order is None and not blank.all():
-        length = pc.mean(pc.utf8_length(trimmed)).as_py()
-        kind = "text" if looks_like_text(int((~blank).sum()), int((codes >= 0).sum()), length) else None
-    if kind == "text":
-        return pd.Series(trimmed.take(pa.array(codes, mask=codes < 0)), dtype="str"), {}
     merged = merge(distinct.to_pylist(), codes)
     keys = [label_key(label) for label in merged.labels]
     if order is None and keys and set(keys) <= {"true", "false"}:
@@ -121,6 +120,25 @@ def read_words(cells: Cells, kind: str | None, order: Sequence[str] | None) -> t
     if order is not None:
         column = column.reorder_categories(_in_order(merged.labels, order), ordered=True)
     return pd.Series(column), merged.spellings
+
+
+def _are_blank(trimmed: pa.Array) -> pa.Array:
+    return pc.is_in(pc.ascii_lower(trimmed), pa.array(["", *EXCEL_ERRORS], trimmed.type))
+
+
+def _sample(cells: Cells) -> Cells:
+    """Runs of rows from all along a long column. Finding a million distinct cells takes longer than reading them."""
+    if len(cells) <= _RUNS * _RUN:
+        return cells
+    return cells.pick(runs(np.linspace(0, len(cells) - _RUN, _RUNS).astype(int), np.full(_RUNS, _RUN)))
+
+
+def _are_text(cells: Cells) -> bool:
+    distinct, codes = cells.distinct
+    trimmed = pc.utf8_trim_whitespace(distinct)
+    filled = ~mask(_are_blank(trimmed))
+    length = pc.mean(pc.utf8_length(trimmed)).as_py() or 0
+    return looks_like_text(int(filled.sum()), int(filled[codes].sum()), length)
 
 
 def _in_order(labels: list[Label], order: Sequence[str]) -> list[Label]:

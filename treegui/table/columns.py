@@ -13,14 +13,15 @@ from treegui.base.threads import parallel
 from treegui.base.words import count, exact, find_name, listing
 from treegui.table.attempt import Reading
 from treegui.table.categories import read_words
+from treegui.table.cells import Cells
 from treegui.table.choices import Kind, Question, ReadChoices
 from treegui.table.dates import MOMENT, read_dates
-from treegui.table.grid import Cells
 from treegui.table.habits import Habits, attach_habits
 from treegui.table.numbers import read_numbers
 from treegui.table.shape import Sheet
 
 _USUAL = {"number": ".", "date": "day-first"}
+_Typed = tuple[pd.Series, Habits, list[str]]
 
 
 def type_columns(
@@ -38,14 +39,23 @@ def type_columns(
     orders = {find_name(name, sheet.columns): order for name, order in choices.orders.items()}
     names = list(sheet.columns)
 
-    def attempt(place: int) -> Reading | None:
+    def attempt(place: int) -> Reading | _Typed:
+        """Words are done at once. Numbers and dates may depend on what the other columns show."""
         progress.report("Finding each column's kind", place / len(names))
         name = names[place]
-        return attempt_reading(sheet.columns[name], "category" if name in orders else kinds.get(name))
+        cells = sheet.columns[name]
+        if reading := attempt_reading(cells, "category" if name in orders else kinds.get(name)):
+            return reading
+        column, spellings = read_words(cells, kinds.get(name), orders.get(name) or _own_order(cells))
+        return column, Habits(spellings=spellings), []
 
     readings = dict(zip(names, parallel(attempt, range(len(names))), strict=True))
     usual = expected or {}
-    shown = {name: (one.kind, one.habit) for name, one in readings.items() if one and one.habit and not one.doubt}
+    shown = {
+        name: (one.kind, one.habit)
+        for name, one in readings.items()
+        if isinstance(one, Reading) and one.habit and not one.doubt
+    }
     by_kind = {
         kind: {(habit, usual.get(name)) for name, (own, habit) in shown.items() if own == kind} for kind in _USUAL
     }
@@ -63,12 +73,10 @@ def type_columns(
             or (_from_separator(reading, separator) if reading.kind == "number" else reading.habit)
         )
 
-    def finish(name: str) -> tuple[pd.Series, Habits, list[str]]:
+    def finish(name: str) -> _Typed:
         progress.check()
-        cells, reading = sheet.columns[name], readings[name]
-        if reading is None:
-            column, spellings = read_words(cells, kinds.get(name), orders.get(name) or _own_order(cells))
-            return column, Habits(spellings=spellings), []
+        if not isinstance(reading := readings[name], Reading):
+            return reading
         habit = habit_of(name, reading)
         if reading.doubt and not habit:
             raise _question(name, reading)
@@ -84,12 +92,12 @@ def type_columns(
 def attempt_reading(cells: Cells, kind: Kind | None) -> Reading | None:
     if kind in ("category", "text"):
         return None
-    if (typed := _already_typed(cells.values)) and kind in (None, typed.kind):
-        return typed
     if not cells.is_text:
-        if kind is None and pa.types.is_dictionary(cells.values.type):
+        if (typed := _already_typed(cells.values)) and kind in (None, typed.kind):
+            return typed
+        if kind is None and pa.types.is_dictionary(cells.type):
             return None
-        cells = Cells(cells.text, None if pa.types.is_integer(cells.values.type) else np.ones(len(cells), bool))
+        cells = Cells(cells.text, None if pa.types.is_integer(cells.type) else np.ones(len(cells), bool))
     if kind is None:
         return read_numbers(cells) or read_dates(cells)
     return read_numbers(cells, insist=True) if kind == "number" else read_dates(cells, insist=True)
@@ -106,7 +114,7 @@ def _already_typed(values: pa.ChunkedArray) -> Reading | None:
 
 
 def _own_order(cells: Cells) -> list[str] | None:
-    if pa.types.is_dictionary(cells.values.type) and cells.values.type.ordered:
+    if pa.types.is_dictionary(cells.type) and cells.type.ordered:
         return list(cells.values.combine_chunks().dictionary.cast(pa.string()).to_pylist())
     return None
 
@@ -137,8 +145,8 @@ def _question(name: str, reading: Reading) -> Question:
 def _unread(name: str, sheet: Sheet, reading: Reading, values: Array) -> list[str]:
     if reading.filled is None or not len(rows := np.flatnonzero(reading.filled & pd.isna(values))):
         return []
-    text = sheet.columns[name].text
-    examples = [f"{text[int(row)].as_py()[:30]!r} (row {sheet.lines[row]:,})" for row in rows[:5]]
+    cells = sheet.columns[name].few(rows[:5]).to_pylist()
+    examples = [f"{cell[:30]!r} (row {sheet.lines[row]:,})" for cell, row in zip(cells, rows, strict=False)]
     examples += [f"{len(rows) - 5:,} more"] * (len(rows) > 5)
     return [f"In {name!r}, {count(len(rows), 'cell')} could not be read as a {reading.kind} and became blank: "
             f"{listing(examples)}."]  # fmt: skip

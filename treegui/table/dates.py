@@ -9,9 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from treegui.base.arrays import Array
-from treegui.table.attempt import Distinct, Reading, cast_plain, could_be, factorize
+from treegui.table.attempt import Distinct, Reading, cast_plain, could_be
+from treegui.table.cells import Cells
 from treegui.table.choices import DATE_ORDERS
-from treegui.table.grid import Cells
 
 MOMENT = np.dtype("datetime64[us]")
 _EXCEL_EPOCH = np.datetime64("1899-12-30", "us")
@@ -45,11 +45,11 @@ def read_dates(cells: Cells, insist: bool = False) -> Reading | None:
         return None
     if (plain := cast_plain(cells, pa.timestamp("us"))) is not None and not np.isnat(plain).all():
         return Reading("date", lambda order: plain)
-    distinct = Distinct.of(cells.text)
+    distinct = Distinct.of(cells)
     if not insist and _are_seasons(distinct.text.filter(distinct.filled)):
         return None
     parts = pc.extract_regex(distinct.text, _PARTS)
-    days, day_codes = factorize(pa.chunked_array([parts.field("day")]))
+    days, day_codes = Cells(pa.chunked_array([parts.field("day")])).distinct
     spelt = days.to_pylist()
     if not insist and len(spelt) > 1000 and sum(_day(text, "day-first", insist) is None for text in spelt[:200]) > 190:
         return None
@@ -78,7 +78,7 @@ def _are_seasons(text: pa.Array) -> bool:
 
 def _each(text: pa.Array, read: Callable[[str], float]) -> Array:
     """Lengths of time, reading each distinct text once."""
-    cells, codes = factorize(pa.chunked_array([text]))
+    cells, codes = Cells(pa.chunked_array([text])).distinct
     seconds = np.array([read(cell) if cell else 0.0 for cell in cells.to_pylist()])
     return np.rint(seconds * 1e6).astype("timedelta64[us]")[codes]
 

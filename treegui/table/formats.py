@@ -7,12 +7,13 @@ import pyarrow as pa
 from pyarrow import parquet
 
 from treegui.base.errors import TreeguiError
-from treegui.base.files import reading
 from treegui.base.memory import require_memory
 from treegui.base.progress import Progress
+from treegui.table.cells import Cells
 from treegui.table.choices import ReadChoices
+from treegui.table.contents import contents
 from treegui.table.delimited import read_delimited
-from treegui.table.grid import Cells, Grid
+from treegui.table.grid import Grid
 from treegui.table.limits import check_shape, check_size
 from treegui.table.workbook import OLE_SIGNATURE, ZIP_SIGNATURE, read_workbook
 
@@ -29,32 +30,23 @@ _NOT_TABLES = {
 def read_grid(source: Path | bytes, choices: ReadChoices, progress: Progress) -> Grid:
     """The cells of a file, or of bytes such as pasted text."""
     progress.report("Reading")
-    data = source if isinstance(source, bytes) else _contents(source)
+    data = memoryview(source) if isinstance(source, bytes) else contents(source)
+    head = data[:200].tobytes()
     if not data:
         raise TreeguiError("The file is empty.")
-    if data.startswith((ZIP_SIGNATURE, OLE_SIGNATURE)):
-        return read_workbook(data, choices.sheet, progress)
+    if head.startswith((ZIP_SIGNATURE, OLE_SIGNATURE)):
+        return read_workbook(data.tobytes(), choices.sheet, progress)
     if choices.sheet is not None:
         raise TreeguiError(f"There is no sheet named {choices.sheet!r}: the file is not a workbook.")
-    if data.startswith(b"PAR1\x15") or (data.startswith(b"PAR1") and data.endswith(b"PAR1")):
+    if head.startswith(b"PAR1\x15") or head[:4] == bytes(data[-4:]) == b"PAR1":
         return _read_parquet(data)
     for what, signature in _NOT_TABLES.items():
-        if signature.match(data[:200]):
+        if signature.match(head):
             raise TreeguiError(f"The file holds {what}, not a table. Save the table as .xlsx or .csv, and open that.")
     return read_delimited(data, choices, progress)
 
 
-def _contents(path: Path) -> bytes:
-    if path.name.startswith("~$"):
-        raise TreeguiError(f"This is the lock that Excel keeps while a workbook is open. Open {path.name[2:]} instead.")
-    with reading(path):
-        size = path.stat().st_size
-        check_size(size)
-        require_memory(5.0 * size, "Reading this file")
-        return path.read_bytes()
-
-
-def _read_parquet(data: bytes) -> Grid:
+def _read_parquet(data: memoryview) -> Grid:
     try:
         file = parquet.ParquetFile(pa.BufferReader(data))
         about = file.metadata

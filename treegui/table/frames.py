@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from treegui.base.progress import Progress
+from treegui.table.cells import Cells
 from treegui.table.choices import Kind, Question, ReadChoices
 from treegui.table.columns import attempt_reading, type_columns
-from treegui.table.grid import Cells
 from treegui.table.habits import attach_habits, habits_of
 from treegui.table.kinds import kind_of
 from treegui.table.shape import Sheet

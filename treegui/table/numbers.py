@@ -4,12 +4,13 @@ import re
 from functools import cache
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from treegui.base.arrays import Array, Floats, Mask
 from treegui.table.attempt import Distinct, Reading, cast_plain, could_be, glance, mask
-from treegui.table.grid import Cells
+from treegui.table.cells import Cells, are_blank
 
 _CURRENCY = r"(?:US|AU|CA|NZ|HK|[ACRS])?\p{Sc}|USD|EUR|GBP|JPY|KRW|CHF|kr\.?|zł|円|원"
 _EXPONENT = r"(?:[eE][+-]?\d+)?"
@@ -28,7 +29,9 @@ _TIDYING = (
 )
 _GROUPED = r"^[+-]?\d{1,3}(?:[ '’]\d{3})+(?:[.,]\d+)?$"
 _INFINITE = r"(?i)^[+-]?inf(inity)?$"
-_NUMERIC_LOOK = r"^\PL{0,4}\pL{0,3}\PL*\pN\PL*(?:[eE]\PL+)?\pL{0,3}\PL{0,2}$|\p{Sc}"
+_NUMERIC_LOOK = (
+    rf"^(?!.*\d[-/:]\d)\PL{{0,4}}(?:{_CURRENCY})?\PL*\pN\PL*(?:[eE]\PL+)?(?:{_CURRENCY})?\PL{{0,2}}$|\p{{Sc}}"
+)
 _EITHER = r"^[+-]?(?:\d{1,3}|[1-9]\d{0,2}\.\d{3}|)$"
 _LARGEST_EXACT = 2**53
 
@@ -39,7 +42,7 @@ def read_numbers(cells: Cells, insist: bool = False) -> Reading | None:
         return _read_plain(cells, plain, insist)
     if not insist and not could_be(cells, _NUMERIC_LOOK):
         return None
-    distinct = Distinct.of(cells.text)
+    distinct = Distinct.of(cells)
     if not insist and _are_codes(distinct.text.filter(distinct.filled)):
         return None
     text, is_percent = _tidy(distinct.text)
@@ -69,20 +72,32 @@ def read_numbers(cells: Cells, insist: bool = False) -> Reading | None:
 
 def _read_plain(cells: Cells, numbers: Floats, insist: bool) -> Reading | None:
     typed = cells if cells.native is None else cells.pick(np.flatnonzero(~cells.native))
-    head = numbers[:100]
-    whole = not (np.floor(head) < head).any() and not (np.floor(numbers) < numbers).any()
-    if not insist and ((whole and _are_codes(typed.text)) or (whole and np.isnan(numbers).all())):
+    values = _whole_if_possible(numbers) if _has_no_fraction(numbers[:100]) else numbers
+    whole = _has_no_fraction(values[:100]) and _has_no_fraction(values)
+    if whole and not insist and ((_are_codes(typed.unusual) and _are_codes(typed.text)) or pd.isna(values).all()):
         return None
-    values = _whole_if_possible(numbers) if whole else numbers
-    if not pc.any(pc.match_substring(glance(typed), ".")).as_py() and (whole or not len(typed)):
+    sample = _filled(glance(typed))
+    if not pc.any(pc.match_substring(sample, ".")).as_py() and (whole or not len(typed)):
         return Reading("number", lambda mark: values)
-    if not all(pc.all(pc.match_substring_regex(text, _EITHER)).as_py() for text in (glance(typed), typed.text)):
+    if not (_could_be_either(sample) and _could_be_either(_filled(typed.text))):
         return Reading("number", lambda mark: values, ".")
-    dotted = mask(pc.match_substring(cells.text, ".").combine_chunks())
+    dotted = mask(pc.match_substring(cells.text, ".").combine_chunks()) & ~np.isnan(numbers)
     dotted &= True if cells.native is None else ~cells.native
     thousands = _whole_if_possible(np.where(dotted, np.rint(numbers * 1000), numbers))
     doubt = cells.text[int(dotted.argmax())].as_py() if dotted.any() else None
     return Reading("number", lambda mark: values if mark == "." else thousands, None, doubt)
+
+
+def _has_no_fraction(numbers: Array) -> bool:
+    return numbers.dtype.kind == "i" or not (np.floor(numbers) < numbers).any()
+
+
+def _could_be_either(text: pa.ChunkedArray) -> bool:
+    return bool(pc.all(pc.match_substring_regex(text, _EITHER), min_count=0).as_py())
+
+
+def _filled(text: pa.ChunkedArray) -> pa.ChunkedArray:
+    return text.filter(pc.invert(are_blank(text)))
 
 
 def _are_codes(text: pa.Array | pa.ChunkedArray) -> bool:

@@ -3,7 +3,7 @@
 import re
 
 from treegui.base.words import fold
-from treegui.table.attempt import BLANK_MARKS
+from treegui.table.cells import BLANK_MARKS
 
 Row = list[str]
 

@@ -10,7 +10,8 @@ import pyarrow.compute as pc
 from treegui.base.arrays import Integers
 from treegui.base.errors import TreeguiError
 from treegui.base.words import count, one_line
-from treegui.table.grid import Cells, Grid
+from treegui.table.cells import Cells
+from treegui.table.grid import Grid
 from treegui.table.rows import Row, figure_columns, is_figure, is_word, recurs, width_of
 from treegui.table.summing_up import find_footer, find_subtotals
 
@@ -36,9 +37,8 @@ def find_table(grid: Grid, header_row: int | None, all_rows: bool = False) -> Sh
         names, notes = _distinct_names(grid.names, list(range(len(grid.names))))
         return Sheet(dict(zip(names, grid.columns, strict=True)), np.arange(grid.height) + 1, None, notes)
 
-    keep = np.ones(grid.height, bool)
-    keep[grid.matching([""] * len(grid.columns))] = False
-    filled = np.flatnonzero(keep)
+    empty = grid.matching([""] * len(grid.columns))
+    filled = _without(np.arange(grid.height, dtype=np.int32), empty.tolist())
     if not len(filled):
         raise TreeguiError("The file is empty: none of its cells holds anything.")
     if header_row is None:
@@ -51,21 +51,19 @@ def find_table(grid: Grid, header_row: int | None, all_rows: bool = False) -> Sh
     if header_row and sum(map(bool, header)) > 1:
         repeats = grid.matching(header)
         skipped |= dict.fromkeys(repeats[repeats >= header_row].tolist(), "a repeat of the header")
-    keep[:header_row] = keep[list(skipped)] = False
-    body = np.flatnonzero(keep)
+    body = _without(filled[np.searchsorted(filled, header_row) :], [line for line in skipped if line >= header_row])
     if len(body) and not all_rows:
         head = grid.rows(body[:_HEAD])
         if header_row and _is_units_row(head[0], head[1:]):
             skipped[int(body[0])], body, head = "units", body[1:], head[1:]
-        skipped |= (subtotals := find_subtotals(grid, body, head))
-        skipped |= find_footer(grid, np.delete(body, np.searchsorted(body, list(subtotals))), head)
-    keep[list(skipped)] = False
-    body = np.flatnonzero(keep)
+        for find in (find_subtotals, find_footer):
+            skipped |= (found := find(grid, body, head))
+            body = _without(body, list(found))
     if not len(body):
         raise TreeguiError("The file has a header but no rows of data.")
 
     notes = _skip_notes(grid, skipped)
-    if gaps := int(body[-1] - body[0] + 1 - np.count_nonzero((filled >= body[0]) & (filled <= body[-1]))):
+    if gaps := int(np.count_nonzero((empty > body[0]) & (empty < body[-1]))):
         notes.append(f"Skipped {count(gaps, 'empty row')}.")
     rows = slice(body[0], body[-1] + 1) if body[-1] - body[0] + 1 == len(body) else body
     columns = [column.pick(rows) for column in grid.columns]
@@ -75,6 +73,10 @@ def find_table(grid: Grid, header_row: int | None, all_rows: bool = False) -> Sh
     names, renamed = _distinct_names(header, used)
     notes += renamed if header_row else ["Found no header row, so the columns are numbered."]
     return Sheet({name: columns[place] for name, place in zip(names, used, strict=True)}, body + 1, header_row, notes)
+
+
+def _without(lines: Integers, some: list[int]) -> Integers:
+    return np.delete(lines, np.searchsorted(lines, some)) if some else lines
 
 
 def _holds_anything(column: Cells) -> bool:

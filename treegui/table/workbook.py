@@ -14,7 +14,8 @@ from treegui.base.errors import TreeguiError
 from treegui.base.memory import require_memory
 from treegui.base.progress import Progress
 from treegui.base.words import find_name
-from treegui.table.grid import Cells, Grid
+from treegui.table.cells import Cells
+from treegui.table.grid import Grid
 from treegui.table.limits import check_shape, check_size
 
 ZIP_SIGNATURE = b"PK\x03\x04"

@@ -1,0 +1,107 @@
+"""One column of a file, before it has a type."""
+
+from collections.abc import Sequence
+from datetime import date
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from treegui.base.arrays import Array, Integers, Mask
+from treegui.base.lazy import lazy
+
+EXCEL_ERRORS = ("#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#spill!", "#calc!")
+BLANK_MARKS = frozenset(
+    ("", "?", "n/a", "na", "n.a.", "n.a", "nan", "nat", "null", "none", "missing", "\\n", "<na>", "…", *EXCEL_ERRORS)
+) | {mark * times for mark in "-–—－.*#" for times in range(1, 21)}
+_WRITTEN_BLANKS = pa.array({"NaN", "NaT", "None", *BLANK_MARKS, *map(str.upper, BLANK_MARKS)})
+
+
+class Cells:
+    """Text, or typed values where the format types whole columns.
+
+    In text, `native` marks cells that a workbook holds as numbers or dates. No local habit applies to those.
+    """
+
+    is_quick_to_search = False
+
+    def __init__(self, values: pa.ChunkedArray, native: Mask | None = None) -> None:
+        self.values, self.native, self.type = values, native, values.type
+
+    @classmethod
+    def of(cls, values: Sequence[object]) -> "Cells":
+        """From a workbook's cells, or any other Python values."""
+        kinds = list(map(type, values))
+        if set(kinds) <= {str}:
+            return cls(pa.chunked_array([values], pa.string()))
+        is_float = np.array([kind is float for kind in kinds])
+        numbers = pa.array([value if kind is float else None for value, kind in zip(values, kinds, strict=True)])
+        text = [None if kind is float else _spell(value) for value, kind in zip(values, kinds, strict=True)]
+        others = np.array([kind not in (str, float, bool) for kind in kinds])
+        spelt = pc.coalesce(_spell_numbers(numbers.cast(pa.float64())), pa.array(text, pa.string()))
+        return cls(pa.chunked_array([spelt]), is_float | others)
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @property
+    def is_text(self) -> bool:
+        return bool(pa.types.is_string(self.type) or pa.types.is_large_string(self.type))
+
+    @lazy
+    def text(self) -> pa.ChunkedArray:
+        text = self.values if self.is_text else self.values.cast(pa.string())
+        return text.fill_null("") if text.null_count else text
+
+    @lazy
+    def distinct(self) -> tuple[pa.Array, Integers]:
+        """The distinct cells, and which of them each row holds."""
+        encoded = pc.dictionary_encode(self.text).combine_chunks()
+        return encoded.dictionary, encoded.indices.to_numpy(zero_copy_only=False)
+
+    def pick(self, rows: slice | Integers) -> "Cells":
+        values = self.values[rows] if isinstance(rows, slice) else self.values.take(rows)
+        return Cells(values, None if self.native is None else self.native[rows])
+
+    def few(self, rows: Integers) -> pa.ChunkedArray:
+        """The text of some rows, given in order. Taking them from a column in many chunks would join them all."""
+        chunks = self.text.chunks
+        starts = np.cumsum([0, *map(len, chunks)])
+        cuts = np.searchsorted(rows, starts).tolist()
+        parts = zip(chunks, starts, cuts, cuts[1:], strict=False)
+        taken = [chunk.take(rows[first:after] - start) for chunk, start, first, after in parts if first < after]
+        return pa.chunked_array(taken, self.text.type)
+
+    @property
+    def unusual(self) -> pa.ChunkedArray:
+        """The cells that are not yet known to be short, plain numbers."""
+        return self.text
+
+    def holding(self, cell: str) -> Integers:
+        """The rows that read as `cell`, once trimmed."""
+        return np.flatnonzero(pc.equal(pc.utf8_trim_whitespace(self.text), cell).combine_chunks().to_numpy(False))
+
+    def cast(self, kind: pa.DataType) -> Array:
+        """Bare numbers or ISO dates, and blanks. Anything else raises `ArrowInvalid`."""
+        is_blank = are_blank(self.text)
+        text = pc.if_else(is_blank, None, self.text) if pc.any(is_blank).as_py() else self.text
+        return np.require(text.cast(kind).to_numpy(), requirements="W")
+
+
+def are_blank(text: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Which cells are empty, or a mark for a blank as programs write them."""
+    return pc.is_in(text, _WRITTEN_BLANKS)
+
+
+def _spell(value: object) -> str:
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, date):
+        return value.isoformat().replace("T", " ").removesuffix(" 00:00:00")
+    return "" if value is None else str(value)
+
+
+def _spell_numbers(numbers: pa.Array) -> pa.Array:
+    """Whole numbers in full, as a sheet shows them, rather than as 1e+10."""
+    whole = pc.and_(pc.equal(pc.floor(numbers), numbers), pc.less(pc.abs(numbers), 1e15))
+    return pc.coalesce(pc.if_else(whole, numbers, None).cast(pa.int64()).cast(pa.string()), numbers.cast(pa.string()))
