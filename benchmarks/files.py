@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Iterator
+from csv import QUOTE_NONNUMERIC
 from functools import partial
 from pathlib import Path
 
@@ -24,11 +25,20 @@ def mixed(rows: int) -> pd.DataFrame:
 
 
 def csv() -> Iterator[Line]:
-    with tempfile.TemporaryDirectory() as folder:
-        for name, frame in (("mixed columns", mixed(1_000_000)), ("numbers", table(1_000_000, 19).round(6))):
-            frame.to_csv(path := Path(folder) / "table.csv", index=False)
-            ours, theirs = (timed(partial(read, path))[0] for read in (treegui.read_table, pd.read_csv))
-            yield faster(f"CSV, 1,000,000 × 20, {name}", ours, "`pandas.read_csv`", theirs, 1)
+    usual, random = mixed(1_000_000), np.random.default_rng(0)
+    for name, frame, style in (
+        ("mixed columns", usual, {}),
+        ("numbers", table(1_000_000, 19).round(6), {}),
+        ("quoted words", usual, {"quoting": QUOTE_NONNUMERIC, "lineterminator": "\r\n"}),
+        ("numbers of 17 digits", table(1_000_000, 19), {}),
+        ("5% blanks", usual.mask(random.random(usual.shape) < 0.05), {}),
+        ("decimal commas", usual, {"sep": ";", "decimal": ","}),
+    ):
+        with tempfile.TemporaryDirectory() as folder:
+            frame.to_csv(path := Path(folder) / "table.csv", index=False, **style)
+            told = style if "sep" in style else {}
+            ours, theirs = timed(partial(treegui.read_table, path))[0], timed(partial(pd.read_csv, path, **told))[0]
+        yield faster(f"CSV, 1,000,000 × 20, {name}", ours, "`pandas.read_csv`", theirs, 1)
 
 
 def workbook() -> Iterator[Line]:

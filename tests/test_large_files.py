@@ -1,5 +1,6 @@
 """A large delimited file takes a compiled path, which must read exactly what the general one reads."""
 
+import re
 from contextlib import contextmanager
 from unittest.mock import patch
 
@@ -65,10 +66,11 @@ def files(draw):
     return (ending.join(lines) + draw(st.sampled_from([ending, ""]))).encode()
 
 
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(files())
 def test_scanning_changes_nothing(data):
     assert_same_when_large(data, separator=",")
+    assert_same_when_large(data.translate(bytes.maketrans(b",.", b";,")), separator=";")
 
 
 @settings(max_examples=100)
@@ -78,12 +80,11 @@ def test_a_scanned_number_is_the_nearest_float_or_is_left_alone(cells):
     (column,) = scan_columns(memoryview(data), ",", [["1"]], Progress())
     for cell, number in zip(cells, column.read, strict=False):
         digits = cell.removeprefix("-")
-        whole, _, decimals = digits.partition(".")
-        is_plain = whole.isdigit() and (decimals + "0").isdigit() and whole == str(int(whole)) and len(whole) <= 15
-        if is_plain and (len(digits) <= 15 or not np.isnan(number)):
+        is_plain = re.fullmatch(r"(0|[1-9]\d{0,14})(\.\d+)?", digits)
+        if is_plain and (len(digits) <= 15 or number != scanner.UNREAD):
             assert repr(float(number)) == repr(float(cell))
         else:
-            assert np.isnan(number)
+            assert number == scanner.UNREAD if cell else np.isnan(number)
 
 
 def test_floats_written_in_full_come_back_to_the_last_bit():

@@ -75,7 +75,7 @@ def glance(cells: Cells) -> pa.ChunkedArray:
 def cast_plain(cells: Cells, kind: pa.DataType) -> Array | None:
     """The fast path, for a column that a program wrote: bare numbers or ISO dates, and blanks."""
     try:
-        cells.pick(slice(_GLANCE)).cast(kind)  # A cast that fails is slow to say so.
+        Cells(cells.pick(slice(_GLANCE)).text).cast(kind)  # A cast that fails is slow to say so.
         return cells.cast(kind) if len(cells) else None
     except pa.ArrowInvalid:
         return None

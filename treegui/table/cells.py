@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from treegui.base.arrays import Array, Integers, Mask
+from treegui.base.arrays import Array, Floats, Integers, Mask
 from treegui.base.lazy import lazy
 
 EXCEL_ERRORS = ("#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#spill!", "#calc!")
@@ -86,6 +86,10 @@ class Cells:
         is_blank = are_blank(self.text)
         text = pc.if_else(is_blank, None, self.text) if pc.any(is_blank).as_py() else self.text
         return np.require(text.cast(kind).to_numpy(), requirements="W")
+
+    def with_decimal_comma(self) -> Floats | None:
+        """The numbers, if all the cells are already known to be blank or such as -12,5."""
+        return None
 
 
 def are_blank(text: pa.ChunkedArray) -> pa.ChunkedArray:

@@ -40,6 +40,8 @@ def read_numbers(cells: Cells, insist: bool = False) -> Reading | None:
     """The column as numbers, or None if it is words or codes. With `insist`, what cannot be read is blank."""
     if (plain := cast_plain(cells, pa.float64())) is not None:
         return _read_plain(cells, plain, insist)
+    if (numbers := cells.with_decimal_comma()) is not None and _shows_decimal_comma(glance(cells)):
+        return Reading("number", lambda mark: _whole_if_possible(numbers), ",")
     if not insist and not could_be(cells, _NUMERIC_LOOK):
         return None
     distinct = Distinct.of(cells)
@@ -72,7 +74,7 @@ def read_numbers(cells: Cells, insist: bool = False) -> Reading | None:
 
 def _read_plain(cells: Cells, numbers: Floats, insist: bool) -> Reading | None:
     typed = cells if cells.native is None else cells.pick(np.flatnonzero(~cells.native))
-    values = _whole_if_possible(numbers) if _has_no_fraction(numbers[:100]) else numbers
+    values = _whole_if_possible(numbers)
     whole = _has_no_fraction(values[:100]) and _has_no_fraction(values)
     if whole and not insist and ((_are_codes(typed.unusual) and _are_codes(typed.text)) or pd.isna(values).all()):
         return None
@@ -94,6 +96,11 @@ def _has_no_fraction(numbers: Array) -> bool:
 
 def _could_be_either(text: pa.ChunkedArray) -> bool:
     return bool(pc.all(pc.match_substring_regex(text, _EITHER), min_count=0).as_py())
+
+
+def _shows_decimal_comma(text: pa.ChunkedArray) -> bool:
+    """Whether a tenth of the cells have a comma that cannot part thousands."""
+    return bool(pc.mean(pc.match_substring_regex(text, r",(\d\d?|\d{4,})$")).as_py() > 0.1)
 
 
 def _filled(text: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -132,7 +139,8 @@ def _parse(text: pa.Array, fits: Mask, is_percent: Mask, mark: str) -> Floats:
 
 
 def _whole_if_possible(numbers: Floats) -> Array:
-    if not (len(numbers) and numbers.min() >= -_LARGEST_EXACT and numbers.max() <= _LARGEST_EXACT):
+    could_be_whole = len(numbers) and _has_no_fraction(numbers[:100])
+    if not (could_be_whole and numbers.min() >= -_LARGEST_EXACT and numbers.max() <= _LARGEST_EXACT):
         return numbers
     whole = numbers.astype(np.int64)
     return whole if (whole == numbers).all() else numbers

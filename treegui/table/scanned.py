@@ -7,18 +7,19 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from treegui.base.arrays import Array, Integers
+from treegui.base.arrays import Array, Floats, Integers
 from treegui.base.lazy import lazy
 from treegui.base.memory import require_memory
 from treegui.base.progress import Progress
 from treegui.base.threads import parallel
 from treegui.table import scanner
-from treegui.table.cells import Cells
+from treegui.table.cells import Cells, are_blank
 from treegui.table.contents import line_pieces
 from treegui.table.limits import check_shape
 
-_PLAIN_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]*)?")
+_PLAIN_NUMBER = re.compile(r"-?[0-9]+([.,][0-9]+)?")
 _ROWS_PER_CHUNK = 2**31 // scanner.LONGEST_ROW  # A chunk of Arrow's text holds 2 GB.
 
 
@@ -34,8 +35,8 @@ def scan_columns(data: memoryview, separator: str, sample: list[list[str]], prog
     check_shape(height, width)
     require_memory(20.0 * height * width, "Reading this file")
     found = _Found(text, np.empty(height, np.int64), np.empty((height, width), np.uint16))
-    is_number = [_mostly_numbers([row[at] for row in sample[-100:] if at < len(row)]) for at in range(width)]
-    reads = [np.empty(height, np.float64 if numeric else np.int32) for numeric in is_number]
+    marks = [_decimal_mark([row[at] for row in sample[-100:] if at < len(row)]) for at in range(width)]
+    reads = [np.empty(height, np.float64 if mark else np.int32) for mark in marks]
     seen = defaultdict[int, Array](lambda: np.zeros(1 << scanner.SEEN_BITS, scanner.SEEN))
 
     def scan(at: int) -> bool:
@@ -44,20 +45,25 @@ def scan_columns(data: memoryview, separator: str, sample: list[list[str]], prog
         starts, ends = found.starts[rows], found.ends[rows]
         if not scanner.find_cells(text, pieces[at].start, pieces[at].stop, ord(separator), starts, ends):
             return False
-        for column, read in enumerate(reads):
-            if is_number[column]:
-                scanner.read_numbers(text, starts, ends, column, read[rows])
+        for column, (mark, read) in enumerate(zip(marks, reads, strict=True)):
+            if mark:
+                scanner.read_numbers(text, starts, ends, column, ord(mark), read[rows])
             else:
                 scanner.find_twins(text, starts, ends, column, read[rows], rows.start, seen[threading.get_ident()])
         return True
 
     if not all(parallel(scan, range(len(pieces)))):
         return None
-    return [(_Numbers if is_number[at] else _Words)(found, at, range(height), read) for at, read in enumerate(reads)]
+    kinds = {".": _Numbers, ",": _CommaNumbers, None: _Words}
+    return [kinds[marks[column]](found, column, range(height), read) for column, read in enumerate(reads)]
 
 
-def _mostly_numbers(cells: list[str]) -> bool:
-    return 2 * sum(_PLAIN_NUMBER.fullmatch(cell) is not None for cell in cells) > sum(map(bool, cells))
+def _decimal_mark(cells: list[str]) -> str | None:
+    """The one with which most cells are plain numbers, if either."""
+    numbers = list(filter(_PLAIN_NUMBER.fullmatch, cells))
+    if 2 * len(numbers) <= sum(map(bool, cells)):
+        return None
+    return max(".,", key="".join(numbers).count)
 
 
 @dataclass(frozen=True)
@@ -108,32 +114,41 @@ class _Scanned(Cells):
 
 
 class _Numbers(_Scanned):
-    """`read` has the plain numbers, and NaN for every other cell."""
+    """`read` has what `scanner.read_numbers` made of the cells, with a decimal point."""
 
     is_quick_to_search = True
 
     @lazy
     def _unread(self) -> Integers:
-        return np.flatnonzero(np.isnan(self.read))
+        return np.flatnonzero(self.read == scanner.UNREAD)
 
     @lazy
     def unusual(self) -> pa.ChunkedArray:
         return self.few(self._unread)
 
+    def _with(self, others: Floats | float) -> Floats:
+        """Filled in where they lie, since `_unread` remembers which they were."""
+        self.read[self._unread] = others
+        return self.read
+
     def cast(self, kind: pa.DataType) -> Array:
-        if kind != pa.float64():
-            return super().cast(kind)
-        others = Cells(self.unusual).cast(kind)
-        if np.isnan(others).all():
-            return self.read
-        numbers = self.read.copy()
-        numbers[self._unread] = others
-        return numbers
+        return self._with(Cells(self.unusual).cast(kind)) if kind == pa.float64() else super().cast(kind)
 
     def holding(self, cell: str) -> Integers:
         if _PLAIN_NUMBER.fullmatch(cell):
             return super().holding(cell)
-        return self._unread[Cells(self.unusual).holding(cell)]
+        rows = self._unread[Cells(self.unusual).holding(cell)]
+        return rows if cell else np.sort(np.append(rows, np.flatnonzero(np.isnan(self.read))))
+
+
+class _CommaNumbers(_Numbers):
+    """The same with a decimal comma."""
+
+    def cast(self, kind: pa.DataType) -> Array:
+        return Cells.cast(self, kind)
+
+    def with_decimal_comma(self) -> Floats | None:
+        return self._with(np.nan) if pc.all(are_blank(self.unusual), min_count=0).as_py() else None
 
 
 class _Words(_Scanned):

@@ -17,7 +17,8 @@ SEEN = np.dtype(
     [("tail", "u8"), ("front", "u8"), ("start", "i8"), ("length", "u2"), ("column", "i2"), ("row", "i4")], align=True
 )
 SEEN_BITS = 17
-_NEWLINE, _RETURN, _QUOTE, _MINUS, _POINT, _ZERO = b'\n\r"-.0'
+UNREAD = np.inf
+_NEWLINE, _RETURN, _QUOTE, _MINUS, _ZERO = b'\n\r"-0'
 _NONE, _ONE, _GOLDEN = np.uint64(0), np.uint64(1), np.uint64(0x9E3779B97F4A7C15)
 _ZEROS, _PAST_NINE, _HIGH_BITS = (np.uint64(0x0101010101010101 * byte) for byte in (_ZERO, 0x80 - 10, 0x80))
 _LAST_BYTES = np.array([2**64 - 2 ** (64 - 8 * count) for count in range(9)], np.uint64)
@@ -89,14 +90,14 @@ def _tail(text: Array, start: int, end: int, flip: Any) -> Any:
 
 
 @step
-def _digits(text: Array, start: int, end: int) -> tuple[Any, Any, bool]:
+def _digits(text: Array, start: int, end: int, point: int) -> tuple[Any, Any, bool]:
     """For up to eight bytes before `end`: their digits as a number, the length from a point on, and if that is all."""
     word = _tail(text, start, end, _ZEROS)
     others = ((word + _PAST_NINE | word) & _HIGH_BITS) >> np.uint64(7)
     fraction, is_plain = np.int64(0), True
     if others:
         fraction = 8 - np.int64(trailing_zeros(others) >> np.uint64(3))
-        is_plain = (others & others - _ONE == _NONE) & (text[np.uint64(end - fraction)] == _POINT)
+        is_plain = (others & others - _ONE == _NONE) & (text[np.uint64(end - fraction)] == point)
         word = word & _LAST_BYTES[np.uint64(fraction - 1)] | (word & others - _ONE) << np.uint64(8)
     # Neighbouring digits are joined into pairs, pairs into fours, and fours into the whole.
     word = (word * np.uint64(10 << 8 | 1) >> np.uint64(8)) & np.uint64(0x00FF00FF00FF00FF)
@@ -106,34 +107,34 @@ def _digits(text: Array, start: int, end: int) -> tuple[Any, Any, bool]:
 
 @step
 def _long_quotient(digits: int, divisor: float) -> float:
-    """The nearest float, for more digits than a float holds. NaN if two are too nearly tied to tell."""
-    rounded = float(digits)
-    quotient = rounded / divisor
-    rest = (multiply_add(-quotient, divisor, rounded) + (digits - np.int64(rounded))) / divisor
+    """The nearest float, for more digits than a float holds. `UNREAD` if two are too nearly tied to tell."""
+    rounded, inverse = float(digits), 1 / divisor
+    quotient = rounded * inverse
+    rest = (multiply_add(-quotient, divisor, rounded) + (digits - np.int64(rounded))) * inverse
     nearest = quotient + rest * (1 - 1e-9)
-    return nearest if nearest == quotient + rest * (1 + 1e-9) else np.nan
+    return nearest if nearest == quotient + rest * (1 + 1e-9) else UNREAD
 
 
 @kernel
-def read_numbers(text: Array, starts: Integers, ends: Integers, column: int, numbers: Floats) -> None:
-    """Cells such as -12.5. Any other is NaN, as is one that could be a code, or that has over 18 digits."""
+def read_numbers(text: Array, starts: Integers, ends: Integers, column: int, point: int, numbers: Floats) -> None:
+    """Cells such as -12.5, and NaN for empty ones. Others are `UNREAD`, as are codes and numbers of over 18 digits."""
     for row in range(np.uint64(len(numbers))):
         start, end = _span(starts, ends, row, column)
         is_negative = np.int64(text[np.uint64(start)] == _MINUS)
         start += is_negative
-        digits, fraction, is_plain = _digits(text, start, end)
+        digits, fraction, is_plain = _digits(text, start, end, point)
         done, scale = 8, 10**7 if fraction else 10**8
         while done < end - start and is_plain:
-            more, wider, is_plain = _digits(text, start, end - done)
+            more, wider, is_plain = _digits(text, start, end - done, point)
             is_plain &= (fraction * wider == 0) & (more * float(scale) < 1e18) & (end - start <= _LONGEST_NUMBER)
             digits, fraction = digits + more * scale, wider + done if wider else fraction
             done, scale = done + 8, scale * (10**7 if wider else 10**8)
         most_whole = 1 if text[np.uint64(start)] == _ZERO else _EXACT_DIGITS
-        if is_plain and np.uint64(end - start - fraction - 1) < np.uint64(most_whole):
+        if is_plain and fraction != 1 and np.uint64(end - start - fraction - 1) < np.uint64(most_whole):
             divisor = _DIVISORS[np.uint64(is_negative), np.uint64(fraction)]
             numbers[row] = digits / divisor if done == 8 or digits == 0 else _long_quotient(digits, divisor)
         else:
-            numbers[row] = np.nan
+            numbers[row] = UNREAD if end + is_negative > start else np.nan
 
 
 @kernel
