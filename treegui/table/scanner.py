@@ -10,7 +10,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 
 from treegui.base.arrays import Array, Floats, Integers, Mask
 from treegui.base.compiled import kernel, step
-from treegui.base.instructions import eight_bytes, matches, multiply_add
+from treegui.base.instructions import eight_bytes, matches, multiply_add, prefetch
 
 BLOCK, LONGEST_ROW = 64, 2**16 - 1
 SEEN = np.dtype(
@@ -120,6 +120,9 @@ def read_numbers(text: Array, starts: Integers, ends: Integers, column: int, poi
     """Cells such as -12.5, and NaN for empty ones. Others are `UNREAD`, as are codes and numbers of over 18 digits."""
     for row in range(np.uint64(len(numbers))):
         start, end = _span(starts, ends, row, column)
+        if end - start > 12:  # So much work for one cell keeps the processor from looking ahead by itself.
+            later = min(row + np.uint64(6), np.uint64(len(numbers) - 1))
+            prefetch(text, starts[later] + ends[later, np.uint64(column)] - 8)
         is_negative = np.int64(text[np.uint64(start)] == _MINUS)
         start += is_negative
         digits, fraction, is_plain = _digits(text, start, end, point)
