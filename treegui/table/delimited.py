@@ -31,7 +31,7 @@ ENCODINGS = {
 }
 _SEPARATOR_LINE = re.compile(rb'"?sep=(.)"?[,;\t ]*(?=[\r\n])', re.IGNORECASE)
 # £ and ¥ in Windows-1252 are also Japanese punctuation, which is how the detector would take a table of prices.
-_WESTERN_PRICE = re.compile(rb'[\s,;"(-](\xa3[\s\d),;]|\xa5[\d)])')
+_WESTERN_PRICE = re.compile(rb'[\xa3\xa5](?<=[\s,;"(-].)([\d)]|(?<=\xa3)[\s,;])')
 _SAMPLE_BYTES = 1 << 18
 _SCANNED_BYTES = 1 << 24  # A smaller file is parsed in less time than the scanner takes to load.
 

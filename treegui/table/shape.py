@@ -51,7 +51,9 @@ def find_table(grid: Grid, header_row: int | None, all_rows: bool = False) -> Sh
     if header_row and sum(map(bool, header)) > 1:
         repeats = grid.matching(header)
         skipped |= dict.fromkeys(repeats[repeats >= header_row].tolist(), "a repeat of the header")
-    body = _without(filled[np.searchsorted(filled, header_row) :], [line for line in skipped if line >= header_row])
+    body = _without(
+        filled[np.searchsorted(filled, np.int32(header_row)) :], [line for line in skipped if line >= header_row]
+    )
     if len(body) and not all_rows:
         head = grid.rows(body[:_HEAD])
         if header_row and _is_units_row(head[0], head[1:]):
