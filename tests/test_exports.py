@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 from itertools import combinations
+from unittest.mock import patch
 from xml.etree import ElementTree
 
 import jsonschema
@@ -54,7 +55,8 @@ def test_json_python_and_sql_agree_with_random_trees(tmp_path_factory, seed):
 
 def paste(model, rows, path):
     """A whole table, with its headings in capitals and another order, over those of the Score sheet."""
-    model.export(path)
+    with patch("treegui.export.workbook.READY_ROWS", len(rows) + 3):
+        model.export(path)
     book = openpyxl.load_workbook(path)
     sheet = book["Score"]
     first = max(cell.column for cell in sheet[1] if str(cell.value).startswith("working")) + 1
@@ -64,7 +66,6 @@ def paste(model, rows, path):
             cell = sheet.cell(row, column)
             cell.value = value
             cell.data_type = "s" if isinstance(value, str) else cell.data_type
-    sheet.delete_rows(len(rows) + 5, 1000)
     book.save(path)
 
 
