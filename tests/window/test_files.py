@@ -89,9 +89,9 @@ def test_the_import_preview_changes_the_header_row_and_the_sheet(user, customers
     user.files.append("book.xlsx")
     user.fills.append(lambda dialog: dialog.header.setValue(0))
     user.menu("Open with Import Options")
-    assert user.space.sidebar.shape.whole.startswith("31 rows")
+    assert user.space.sidebar.shape.text().split()[:2] == ["31", "rows,"]
     user.choose(user.space.sidebar.sheet, "Two")
-    assert user.space.sidebar.shape.whole.startswith("9 rows")
+    assert user.space.sidebar.shape.text().split()[:2] == ["9", "rows,"]
 
 
 def test_filtering_by_point_and_click(analyst, customers):

@@ -25,7 +25,7 @@ class Sidebar(QWidget):
         """`preview` opens the import options, and `reread` reads the source again with other choices."""
         super().__init__()
         self.session = session
-        self.name, self.shape, self.notes = OneLine("heading"), OneLine("muted"), OneLine("caution")
+        self.name, self.shape, self.notes = OneLine("heading"), label(role="muted"), OneLine("caution")
         self.importing = button("Import…", preview, "See how the file was read, and change it")
         self.sheet = Choice("Sheet", lambda sheet: reread(ReadChoices(sheet)))
         self.target = Choice("Column to predict", lambda name: self.predict([name]))
@@ -62,7 +62,8 @@ class Sidebar(QWidget):
         for part in (self.importing, self.target, self.add_filter, self.options):
             part.setEnabled(table is not None)
         self.name.say(table.name if table else "A model, without a table")
-        self.shape.say(f"{count(len(table.frame), 'row')}, {count(table.frame.shape[1], 'column')}" if table else "")
+        sizes = (count(len(table.frame), "row"), count(table.frame.shape[1], "column")) if table else ()
+        self.shape.setText(", ".join(size.replace(" ", "\N{NO-BREAK SPACE}") for size in sizes))
         notes = table.notes if table else ()
         self.notes.say(f"{len(notes)} notes, under Import:\n" * (len(notes) > 1) + "\n".join(notes))
         self.notes.setVisible(bool(self.notes.whole))

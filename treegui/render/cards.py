@@ -99,10 +99,12 @@ class Cards:
             if from_afar:
                 taken = _PAD + _DOT + self.type.width(texts.headline, 19, True) + 6
                 classes = self.model.target.classes
-                observed = texts.observed.removesuffix(f" {texts.headline}") if len(classes) > 2 else texts.observed
+                room, observed = self.width - taken - 6, texts.observed
+                if len(classes) > 2 or self.type.width(observed, 15) > room:
+                    observed = observed.removesuffix(f" {texts.headline}")
                 if classes and self._is_overruled[node]:
                     observed = texts.predicted or observed
-                fits = bool(classes) and taken + self.type.width(observed, 15) + 6 <= self.width
+                fits = bool(classes) and self.type.width(observed, 15) <= room
                 rate = line(observed * fits, taken, 6, 61, (19, False, False), True)
                 lines = [
                     line(texts.column, 6, 4, 19, (19, False, True)),
