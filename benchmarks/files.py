@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 import treegui
-from benchmarks.measuring import Line, faster, table, timed
+from benchmarks.measuring import Line, faster, in_turns, table, timed
 
 
 def mixed(rows: int) -> pd.DataFrame:
@@ -37,7 +37,7 @@ def csv() -> Iterator[Line]:
         with tempfile.TemporaryDirectory() as folder:
             frame.to_csv(path := Path(folder) / "table.csv", index=False, **style)
             told = style if "sep" in style else {}
-            ours, theirs = timed(partial(treegui.read_table, path))[0], timed(partial(pd.read_csv, path, **told))[0]
+            ours, theirs = in_turns(partial(treegui.read_table, path), partial(pd.read_csv, path, **told))
         yield faster(f"CSV, 1,000,000 × 20, {name}", ours, "`pandas.read_csv`", theirs, 1)
 
 

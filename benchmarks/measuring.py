@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from timeit import timeit
 from typing import Any
 
 import numpy as np
@@ -22,14 +23,20 @@ def table(rows: int, columns: int = 20, classes: int = 3, seed: int = 0) -> pd.D
     return pd.DataFrame({f"x{place}": values for place, values in enumerate(x)} | {"y": y})
 
 
-def timed(work: Callable[[], Any]) -> tuple[float, Any]:
+def timed(work: Callable[[], Any], fewest: int = 1) -> tuple[float, Any]:
     """The best of as many runs as fit in about five seconds, up to 30, and the result."""
     times: list[float] = []
-    while sum(times) < 5 and len(times) < 30:
+    while len(times) < fewest or (sum(times) < 5 and len(times) < 30):
         start = time.perf_counter()
         result = work()
         times.append(time.perf_counter() - start)
     return min(times), result
+
+
+def in_turns(*works: Callable[[], Any], turns: int = 12) -> list[float]:
+    """The best time of each. Taking turns keeps a slow spell of the machine from falling on one alone."""
+    times = [[timeit(work, number=1) for work in works] for _ in range(turns)]
+    return np.min(times, axis=0).tolist()
 
 
 def spelt(seconds: float) -> str:

@@ -20,9 +20,9 @@ PLAIN = {"algorithm": "cart", "prune": "none", "holdout": 0}
 MILLION = 1_000_000
 
 
-def train(frame, **options):
+def train(frame, fewest=1, **options):
     treegui.train(frame[:300], "y", **options)
-    return timed(partial(treegui.train, frame, "y", **options))
+    return timed(partial(treegui.train, frame, "y", **options), fewest)
 
 
 def fit(peer, frame):
@@ -109,7 +109,7 @@ def scaling() -> Iterator[Line]:
         ((MILLION, 20), (10 * MILLION, 20)),
         ((50_000, 200), (50_000, 2000)),
     ):
-        before, after = (train(table(*shape), max_depth=10, **PLAIN)[0] for shape in (small, large))
+        before, after = (train(table(*shape), fewest=3, max_depth=10, **PLAIN)[0] for shape in (small, large))
         yield costs("CART at depth 10, {:,} × {:,}".format(*large), after, "{:,} × {:,}".format(*small), before, 13)
 
 

@@ -138,13 +138,15 @@ class Grower:
         origin = (np.arange(n_rows) if weights is None else np.flatnonzero(weights > 0)).astype(np.int32)
         kept = slice(None) if len(origin) == n_rows else origin
         weighted = weights is not None and not (weights[kept] == 1).all()
-        tags = np.full(n_rows, -1, np.int64)
-        tags[kept] = np.arange(len(origin)) | (origin < lesson.n_real).astype(np.int64) << kernels.REAL_SHIFT
+        tags, renumbered = np.full(n_rows, -1, np.int16), np.zeros(n_rows * (len(origin) < n_rows), np.int32)
+        tags[kept] = (origin < lesson.n_real).astype(np.int16) << (kernels.REAL_SHIFT - kernels.CLASS_SHIFT)
+        if len(renumbered):
+            renumbered[kept] = np.arange(len(origin))
         stats = np.ones(
             (len(origin) if weighted or not labelled else 1, 1 if labelled else 1 + lesson.answers.shape[1])
         )
         if labelled:
-            tags[kept] |= lesson.answers[kept].astype(np.int64) << kernels.CLASS_SHIFT
+            tags[kept] |= lesson.answers[kept].astype(np.int16)
         else:
             stats[:, 1:] = lesson.answers[kept]
         if weighted and weights is not None:
@@ -154,7 +156,7 @@ class Grower:
 
         def choose_rows(column: int) -> None:
             self.progress.check()
-            select(self.words[column], tags, words[column])
+            select(self.words[column], tags, renumbered, words[column])
 
         parallel(choose_rows, range(len(words)), threads if words.size > CELLS_WORTH_SHARING else 1)
         record = np.zeros(1, kernels.RULES)

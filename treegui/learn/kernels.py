@@ -555,6 +555,9 @@ def divide(work: Work, space: Space, nodes: Array, index: int, first_child: int,
         to = np.uint64(cursor[branch])
         for place in range(np.uint64(at), np.uint64(stop)):
             row, spare = np.uint64(words[place] & ROW_MASK), to - np.uint64(start)
+            later = words[min(np.int64(place) + AHEAD, end - 1)] & ROW_MASK
+            prefetch(work.moved_to, later)
+            prefetch(work.origin, later)
             work.moved_to[row], space.words[spare] = to, work.origin[row]
             if node.n_children > 2:
                 work.branch_at[to] = branch

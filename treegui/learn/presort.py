@@ -9,7 +9,7 @@ from treegui.base.compiled import kernel, step
 from treegui.base.instructions import AHEAD, prefetch
 from treegui.base.progress import Progress
 from treegui.base.threads import parallel
-from treegui.learn.kernels import BLANK_RANK, RANK_SHIFT, ROW_MASK
+from treegui.learn.kernels import BLANK_RANK, CLASS_SHIFT, RANK_SHIFT, ROW_MASK
 
 _BLANK_KEY = 2**63 - 1
 
@@ -82,13 +82,19 @@ def _rank(bits: Integers, row_mask: int, words: Integers) -> bool:
 
 
 @kernel
-def select(words: Integers, tags: Integers, chosen: Integers) -> None:
-    """Copy the words of the rows whose tag is not negative, with the tag in place of the row. May work in place."""
+def select(words: Integers, tags: Integers, renumbered: Integers, chosen: Integers) -> None:
+    """Copy the words of the rows whose tag is not negative, with the tag added. May work in place.
+
+    Rows keep their numbers if `renumbered` is empty. Tags are narrow, so that millions of them stay in the cache.
+    """
     to, last = np.uint64(0), np.uint64(len(chosen) - 1)
     for at, word in enumerate(words):
-        prefetch(tags, words[min(at + AHEAD, len(words) - 1)] & ROW_MASK)
-        tag = tags[np.uint64(word & ROW_MASK)]
+        row, later = np.uint64(word & ROW_MASK), words[min(at + AHEAD, len(words) - 1)] & ROW_MASK
+        prefetch(tags, later)
+        if len(renumbered):
+            prefetch(renumbered, later)
+            word = (word & ~ROW_MASK) | renumbered[row]
         if to > last:
             break
-        chosen[to] = (word >> RANK_SHIFT << RANK_SHIFT) | tag
-        to += np.uint64(tag >= 0)
+        chosen[to] = word | np.int64(tags[row]) << CLASS_SHIFT
+        to += np.uint64(tags[row] >= 0)

@@ -116,7 +116,7 @@ def read_words(cells: Cells, kind: str | None, order: Sequence[str] | None) -> t
         spelt = {str(key == "true"): [str(label), *merged.spellings.get(str(label), [])]
                  for key, label in zip(keys, merged.labels, strict=True)}  # fmt: skip
         return truth if merged.codes.min() >= 0 else truth.astype("boolean").mask(merged.codes < 0), spelt
-    column = pd.Categorical.from_codes(merged.codes, pd.Index(merged.labels, dtype="str"))
+    column = pd.Categorical.from_codes(merged.codes, pd.Index(merged.labels, dtype="str"), validate=False)
     if order is not None:
         column = column.reorder_categories(_in_order(merged.labels, order), ordered=True)
     return pd.Series(column), merged.spellings
