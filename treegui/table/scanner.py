@@ -90,7 +90,7 @@ def _tail(text: Array, start: int, end: int, flip: Any) -> Any:
 
 
 @step
-def _digits(text: Array, start: int, end: int, point: int) -> tuple[Any, Any, bool]:
+def _digits(text: Array, start: int, end: int, point: int) -> tuple[Any, Any, Any]:
     """For up to eight bytes before `end`: their digits as a number, the length from a point on, and if that is all."""
     word = _tail(text, start, end, _ZEROS)
     others = ((word + _PAST_NINE | word) & _HIGH_BITS) >> np.uint64(7)
@@ -126,16 +126,20 @@ def read_numbers(text: Array, starts: Integers, ends: Integers, column: int, poi
         is_negative = np.int64(text[np.uint64(start)] == _MINUS)
         start += is_negative
         digits, fraction, is_plain = _digits(text, start, end, point)
-        done, scale = 8, 10**7 if fraction else 10**8
-        while done < end - start and is_plain:
-            more, wider, is_plain = _digits(text, start, end - done, point)
-            is_plain &= (fraction * wider == 0) & (more * float(scale) < 1e18) & (end - start <= _LONGEST_NUMBER)
-            digits, fraction = digits + more * scale, wider + done if wider else fraction
-            done, scale = done + 8, scale * (10**7 if wider else 10**8)
+        if end - start > 8:
+            middle, wider, is_middle_plain = _digits(text, start, end - 8, point)
+            front, widest, is_front_plain = _digits(text, start, max(end - 16, start), point)
+            points = np.int64(fraction > 0) + np.int64(wider > 0) + np.int64(widest > 0)
+            is_plain &= is_middle_plain & is_front_plain & (points < 2)
+            is_plain &= (front < 100) & (end - start <= _LONGEST_NUMBER)
+            digits += (front * (10**7 if wider else 10**8) + middle) * (10**7 if fraction else 10**8)
+            fraction += wider + 8 * (wider > 0) + widest + 16 * (widest > 0)
         most_whole = 1 if text[np.uint64(start)] == _ZERO else _EXACT_DIGITS
         if is_plain and fraction != 1 and np.uint64(end - start - fraction - 1) < np.uint64(most_whole):
             divisor = _DIVISORS[np.uint64(is_negative), np.uint64(fraction)]
-            numbers[row] = digits / divisor if done == 8 or digits == 0 else _long_quotient(digits, divisor)
+            numbers[row] = (
+                digits / divisor if end - start <= _EXACT_DIGITS or not digits else _long_quotient(digits, divisor)
+            )
         else:
             numbers[row] = UNREAD if end + is_negative > start else np.nan
 
