@@ -119,6 +119,13 @@ def test_an_irregular_row_is_left_to_the_general_parser(row):
     assert_same_when_large(data)
 
 
+def test_a_quoted_cell_that_is_cut_between_pieces_stays_whole():
+    # The inch marks leave each piece with an even number of quotation marks.
+    data = 'n,word\n1,5" nail\n' + "2,a\n" * 20 + '3,"two\nlines"\n4,6" nail\n'
+    with as_large():
+        assert open_table(data.encode()).frame.word.tolist()[-2:] == ["two\nlines", '6" nail']
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
 def test_an_accent_far_into_a_large_file_decides_its_encoding(encoding, tmp_path):
     (path := tmp_path / "late.csv").write_text("n,city\n" + "1,Paris\n" * 200 + "2,Orléans\n" * 3, encoding)

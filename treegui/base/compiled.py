@@ -41,6 +41,5 @@ def _compiled(function: Function, **options: Any) -> Any:
 
 
 def _widened(kind: Any) -> Any:
-    return (
-        numba.int64 if isinstance(kind, numba.types.Integer) and kind != numba.uint64 else numba.types.unliteral(kind)
-    )
+    fits_int64 = isinstance(kind, numba.types.Integer) and kind != numba.uint64
+    return numba.int64 if fits_int64 else numba.types.unliteral(kind)

@@ -63,19 +63,24 @@ def mask(flags: pa.Array) -> Mask:
     return np.asarray(flags.fill_null(False).to_numpy(zero_copy_only=False), bool)
 
 
+def runs_along(cells: Cells, count: int, length: int) -> Integers:
+    """The rows of `count` runs, spaced evenly from a column's first row to its last."""
+    return runs(np.linspace(0, len(cells) - length, count).astype(int), np.full(count, length))
+
+
 def glance(cells: Cells) -> pa.ChunkedArray:
     """A few cells from all along a column: enough to see that it is not worth parsing."""
     if len(cells) <= 10 * _GLANCE:
         return cells.text
-    starts = np.linspace(0, len(cells) - _GLANCE // 10, 10).astype(int)
-    few = cells.few(runs(starts, np.full(10, _GLANCE // 10)))
+    few = cells.few(runs_along(cells, 10, _GLANCE // 10))
     return pa.chunked_array([few.combine_chunks()])  # Arrow compiles a pattern anew for each chunk.
 
 
 def cast_plain(cells: Cells, kind: pa.DataType) -> Array | None:
     """The fast path, for a column that a program wrote: bare numbers or ISO dates, and blanks."""
     try:
-        Cells(cells.pick(slice(_GLANCE)).text).cast(kind)  # A cast that fails is slow to say so.
+        # A cast that fails is slow to say so. The trial is on text, since a scanned column casts in place.
+        Cells(cells.pick(slice(_GLANCE)).text).cast(kind)
         return cells.cast(kind) if len(cells) else None
     except pa.ArrowInvalid:
         return None

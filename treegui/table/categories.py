@@ -10,10 +10,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from treegui.base.arrays import Integers, runs
+from treegui.base.arrays import Integers
 from treegui.base.errors import TreeguiError
 from treegui.base.words import exact, fold, listing
-from treegui.table.attempt import mask
+from treegui.table.attempt import mask, runs_along
 from treegui.table.cells import EXCEL_ERRORS, Cells
 
 Label = str | int | float | bool
@@ -60,7 +60,7 @@ def _natural_order(label: Label) -> tuple[int, float, list[str | int]]:
 
 def merge(values: Sequence[Label], codes: Integers, keep_order: bool = False) -> Categories:
     """Join the values that differ only in case or spaces, under the commonest spelling. Unused ones are dropped."""
-    shifted = np.add(codes, 1, dtype=np.intp)
+    shifted = np.add(codes, 1, dtype=np.intp)  # Blanks take place 0.
     times = np.bincount(shifted, minlength=len(values) + 1)[1:].tolist()
     groups: dict[str, list[int]] = {}
     for place, value in enumerate(values):
@@ -79,10 +79,10 @@ def merge(values: Sequence[Label], codes: Integers, keep_order: bool = False) ->
     if unseen_spaces := [value for value in values if isinstance(value, str) and value.strip(" ") and not fold(value)]:
         spellings[""] = sorted(unseen_spaces)  # Blanks that SQL and Excel would not trim away.
     for code, (label, group) in enumerate(named):
-        renumbered[group] = code
+        renumbered[1:][group] = code
         if others := sorted({label_text(values[at]) for at in group} - {label_text(label)}):
             spellings[label_text(label)] = others
-    return Categories(np.roll(renumbered, 1).take(shifted), [label for label, _ in named], spellings)
+    return Categories(renumbered.take(shifted), [label for label, _ in named], spellings)
 
 
 def categories_of(column: pd.Series) -> Categories:
@@ -105,9 +105,9 @@ def read_words(cells: Cells, kind: str | None, order: Sequence[str] | None) -> t
     """A column of categories, of true and false, or of text."""
     if kind == "text" or (kind is None and order is None and _are_text(_sample(cells))):
         trimmed = pc.utf8_trim_whitespace(cells.text)
-        return pd.Series(pc.if_else(_are_blank(trimmed), None, trimmed), dtype="str"), {}
+        return pd.Series(pc.if_else(_are_empty_or_errors(trimmed), None, trimmed), dtype="str"), {}
     distinct, codes = cells.distinct
-    blank = mask(_are_blank(pc.utf8_trim_whitespace(distinct)))
+    blank = mask(_are_empty_or_errors(pc.utf8_trim_whitespace(distinct)))
     codes = np.where(blank[codes], -1, codes) if blank.any() else codes
     merged = merge(distinct.to_pylist(), codes)
     keys = [label_key(label) for label in merged.labels]
@@ -122,21 +122,19 @@ def read_words(cells: Cells, kind: str | None, order: Sequence[str] | None) -> t
     return pd.Series(column), merged.spellings
 
 
-def _are_blank(trimmed: pa.Array) -> pa.Array:
+def _are_empty_or_errors(trimmed: pa.Array) -> pa.Array:
     return pc.is_in(pc.ascii_lower(trimmed), pa.array(["", *EXCEL_ERRORS], trimmed.type))
 
 
 def _sample(cells: Cells) -> Cells:
     """Runs of rows from all along a long column. Finding a million distinct cells takes longer than reading them."""
-    if len(cells) <= _RUNS * _RUN:
-        return cells
-    return cells.pick(runs(np.linspace(0, len(cells) - _RUN, _RUNS).astype(int), np.full(_RUNS, _RUN)))
+    return cells if len(cells) <= _RUNS * _RUN else cells.pick(runs_along(cells, _RUNS, _RUN))
 
 
 def _are_text(cells: Cells) -> bool:
     distinct, codes = cells.distinct
     trimmed = pc.utf8_trim_whitespace(distinct)
-    filled = ~mask(_are_blank(trimmed))
+    filled = ~mask(_are_empty_or_errors(trimmed))
     length = pc.mean(pc.utf8_length(trimmed)).as_py() or 0
     return looks_like_text(int(filled.sum()), int(filled[codes].sum()), length)
 

@@ -32,7 +32,7 @@ _INFINITE = r"(?i)^[+-]?inf(inity)?$"
 _NUMERIC_LOOK = (
     rf"^(?!.*\d[-/:]\d)\PL{{0,4}}(?:{_CURRENCY})?\PL*\pN\PL*(?:[eE]\PL+)?(?:{_CURRENCY})?\PL{{0,2}}$|\p{{Sc}}"
 )
-_EITHER = r"^[+-]?(?:\d{1,3}|[1-9]\d{0,2}\.\d{3}|)$"
+_EITHER = r"^[+-]?(?:\d{1,3}|[1-9]\d{0,2}\.\d{3})$"
 _LARGEST_EXACT = 2**53
 
 

@@ -27,8 +27,7 @@ def parse_columns(data: memoryview, separator: str, width: int, progress: Progre
         if has_quotes and _occurrences(pieces[place], '"') % 2:
             return None
         columns = _parse(pieces[place], separator, width, has_quotes, progress.silent())
-        is_cut_open = has_quotes and any(column[-1].as_py().endswith("\n") for column in columns)
-        return None if is_cut_open or (has_quotes and len(columns[0]) < _lines(pieces[place])) else columns
+        return None if has_quotes and _spans_lines(columns, pieces[place]) else columns
 
     parts = [part for part in parallel(parse, range(len(pieces))) if part]
     if len(parts) < len(pieces):
@@ -109,6 +108,11 @@ def _check_quotes(data: memoryview, separator: str) -> None:
                     f"A quotation mark opens on line {line:,} and is never closed. "
                     "The file is cut short, or that mark is a stray one."
                 ) from None
+
+
+def _spans_lines(columns: list[pa.ChunkedArray], piece: memoryview) -> bool:
+    """Whether a quoted cell holds a line break, be it the one at which the piece was cut."""
+    return len(columns[0]) < _lines(piece) or any(column[-1].as_py().endswith("\n") for column in columns)
 
 
 def _lines(data: memoryview) -> int:
