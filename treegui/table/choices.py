@@ -1,6 +1,6 @@
 """What a user can tell the reader, and what the reader may have to ask."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, get_args
 
@@ -26,6 +26,7 @@ class ReadChoices:
     kinds: Mapping[str, Kind] = field(default_factory=dict)
     orders: Mapping[str, Sequence[str]] = field(default_factory=dict)
     all_rows: bool = False  # Even those that look like units, totals or notes.
+    keep_codes: Collection[str] | bool = ()  # The columns whose codes for missing stay numbers, or True for all.
     renames: Mapping[str, str] = field(default_factory=dict)  # From a model's name for a column to the file's.
     accepted: Sequence[str] = ()  # Columns to use although they are unlike those that a model learnt from.
     # By target, its classes in a model's words.
@@ -33,6 +34,9 @@ class ReadChoices:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "accepted", tuple(self.accepted))  # A project stores it as a list.
+        if not isinstance(self.keep_codes, bool):
+            names = [self.keep_codes] if isinstance(self.keep_codes, str) else self.keep_codes
+            object.__setattr__(self, "keep_codes", tuple(map(str, names or ())))
         if self.separator is not None:
             separator = {**SEPARATORS, "\\t": "\t"}.get(self.separator, self.separator)
             if len(separator) != 1 or not separator.isascii() or separator in '"\r\n':

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 import pandas as pd
@@ -18,11 +18,26 @@ class ColumnStyle:
     notation: str | None = None  # A number's decimal mark, or a date's order of day and month.
     spellings: Spellings = field(default_factory=dict)
     unit: str | None = None  # See `units.py`.
+    codes: tuple[float, ...] = ()  # For missing. They are blank in the column: see `blanked.py`.
+    kept_codes: tuple[float, ...] = ()  # Those that the user wants as numbers after all.
+    code_labels: tuple[tuple[float, str], ...] = ()  # Those that the file itself labels, such as -9 "Refused".
+    zone: str | None = None  # Of times that bore an offset, if all are of one place. See `zones.py`.
+    offsets: str | None = None  # Those offsets, packed.
+
+    def __post_init__(self) -> None:  # JSON gives lists.
+        object.__setattr__(self, "codes", tuple(self.codes))
+        object.__setattr__(self, "kept_codes", tuple(self.kept_codes))
+        object.__setattr__(self, "code_labels", tuple(map(tuple, self.code_labels)))
+
+    @property
+    def has_codes(self) -> bool:
+        return bool(self.codes or self.kept_codes)
 
 
 def attach_styles(frame: pd.DataFrame, styles: Mapping[str, ColumnStyle]) -> None:
     # One string: pandas deep-copies `attrs` at every step, and writes them to Parquet as JSON.
-    frame.attrs[_KEY] = json.dumps({name: asdict(own) for name, own in styles.items() if own != ColumnStyle()})
+    stored = {name: {key: value for key, value in vars(own).items() if value} for name, own in styles.items()}
+    frame.attrs[_KEY] = json.dumps({name: fields for name, fields in stored.items() if fields})
 
 
 def styles_of(frame: pd.DataFrame) -> dict[str, ColumnStyle]:
@@ -33,10 +48,15 @@ def styles_of(frame: pd.DataFrame) -> dict[str, ColumnStyle]:
     return styles
 
 
+def style_of(column: pd.Series) -> ColumnStyle:
+    """Of a column that was taken from a table."""
+    style = _parsed(column.attrs.get(_KEY, "{}")).get(str(column.name), ColumnStyle())
+    return _of_timedeltas(style) if column.dtype.kind == "m" else style
+
+
 def unit_of(column: pd.Series) -> str | None:
     """The unit of a column that was taken from a table, for `show_value` and `read_value`."""
-    style = _parsed(column.attrs.get(_KEY, "{}")).get(str(column.name), ColumnStyle())
-    return _of_timedeltas(style).unit if column.dtype.kind == "m" else style.unit
+    return style_of(column).unit
 
 
 def _of_timedeltas(style: ColumnStyle) -> ColumnStyle:

@@ -11,6 +11,7 @@ from treegui.base.errors import TreeguiError
 from treegui.base.files import Stamp, stamp_of
 from treegui.base.progress import Progress
 from treegui.base.words import find_name, fold
+from treegui.table.blanked import with_codes_blank
 from treegui.table.choices import Kind, Question, ReadChoices
 from treegui.table.formats.registry import read_grid
 from treegui.table.inference.columns import type_columns
@@ -53,10 +54,11 @@ def open_table(
         notations = {column: notation for column, (_, notation) in met.items()}
         frame, unread = type_columns(sheet, replace(choices, kinds=kinds), progress, grid.separator, notations)
         _order_scales(frame, choices)
+        frame, blanked = with_codes_blank(frame, choices.keep_codes)
     found = replace(
         choices, sheet=grid.sheet, encoding=grid.encoding, separator=grid.separator, header_row=sheet.header_row
     )
-    notes = (*sheet.notes, *unread)
+    notes = (*sheet.notes, *unread, *blanked)
     return Table(
         frame,
         name,

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from treegui.base.progress import Progress
+from treegui.table.blanked import with_codes_blank
 from treegui.table.cells import Cells
 from treegui.table.choices import Kind, Question, ReadChoices
 from treegui.table.inference.columns import attempt_reading, type_columns
@@ -14,6 +15,7 @@ from treegui.table.kinds import kind_of
 from treegui.table.layout.sheet import Sheet
 from treegui.table.notation import ColumnStyle, attach_styles, styles_of
 from treegui.table.units import CLOCK_UNITS
+from treegui.table.zones import Stamps
 
 _HEAD = 1000
 _FEW_CODES = 12  # So few distinct numbers, held as words, are meant as categories.
@@ -46,6 +48,27 @@ def words_as_numbers(column: pd.Series) -> tuple[pd.Series, list[str]]:
             alone, unread = _read(cells_of(column), str(column.name), "number", None)
             return alone.iloc[:, 0].set_axis(column.index), unread
     return pd.Series(np.nan, column.index), []
+
+
+def as_if_read(
+    frame: pd.DataFrame, but: Collection[str], keep_codes: Collection[str] | bool = ()
+) -> tuple[pd.DataFrame, list[str]]:
+    """A frame from Python as a file of it would be read, with notes. Words stay words in the columns of `but`."""
+    frame, unread = with_words_typed(frame, but)
+    frame, blanked = with_codes_blank(_on_own_clocks(frame), ReadChoices(keep_codes=keep_codes).keep_codes)
+    return frame, unread + blanked
+
+
+def _on_own_clocks(frame: pd.DataFrame) -> pd.DataFrame:
+    zoned = {str(name): dtype for name, dtype in frame.dtypes.items() if isinstance(dtype, pd.DatetimeTZDtype)}
+    if not zoned:
+        return frame
+    frame, styles = frame.copy(deep=False), styles_of(frame)
+    for name in zoned:
+        stamps = Stamps.of(frame[name])
+        frame[name], styles[name] = stamps.clock, stamps.style()
+    attach_styles(frame, styles)
+    return frame
 
 
 def with_words_typed(frame: pd.DataFrame, but: Collection[str]) -> tuple[pd.DataFrame, list[str]]:

@@ -81,6 +81,10 @@ _FILLER = re.compile(r"\b(than|or|and|but|from|between|aged?|old|of)\b")
 _PERIODS = {"minute": 1 / 1440, "hour": 1 / 24, "day": 1, "week": 7, "month": 30, "year": 360}  # 12 months, a year.
 
 
+def is_non_answer(label: str) -> bool:
+    return bool(NON_ANSWER.fullmatch(fold(label)))
+
+
 def natural_order(labels: Sequence[str]) -> list[str] | None:
     """The labels from lowest to highest, then those such as "Don't know". None unless all the rest are on one scale."""
     if len(labels) > _MOST_STEPS:

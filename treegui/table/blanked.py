@@ -1,0 +1,74 @@
+"""Codes for missing become blanks that remember which code they were, so that a model can have them back.
+
+A NaN has spare bits. Those of such a blank hold the code's place in its column's style, and travel with the row
+however a frame is sorted or filtered.
+"""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from treegui.base.arrays import Floats
+from treegui.base.words import count, find_name, listing
+from treegui.table.inference.missing_codes import codes_in_table
+from treegui.table.kinds import as_floats
+from treegui.table.notation import ColumnStyle, attach_styles, styles_of
+from treegui.table.units import show_value
+
+_PLAIN_NAN = np.uint64(0x7FF8_0000_0000_0000)
+
+
+def with_codes_blank(frame: pd.DataFrame, keep: Collection[str] | bool = ()) -> tuple[pd.DataFrame, list[str]]:
+    """The frame without its codes for missing, and a note for each column. `keep` names those to leave, or is True.
+
+    A column that has been through this already stays as it is.
+    """
+    styles, plain = styles_of(frame), ColumnStyle()
+    if isinstance(keep, bool):
+        kept = set(frame.columns if keep else ())
+    else:
+        kept = {find_name(name, frame.columns) for name in keep}
+    numbers = {
+        str(name): column.to_numpy() if isinstance(column.dtype, np.dtype) else as_floats(column)
+        for name, column in frame.items()
+        if column.dtype.kind in "iuf" and not styles.get(str(name), plain).has_codes
+    }
+    frame, notes = frame.copy(deep=False), []
+    for name, found in codes_in_table(numbers).items():
+        style = styles.get(name, plain)
+        codes = tuple(sorted({*map(float, found), *(code for code, _ in style.code_labels)}))
+        values = numbers[name]
+        if not codes or not (n_cells := int(np.isin(values, codes).sum())):
+            continue
+        listed = _listed([code for code in codes if (values == code).any()], style)
+        if name in kept:
+            styles[name] = replace(style, kept_codes=codes)
+            notes.append(f"In {name!r}, what may be a code for missing was kept as a number: {listed}.")
+        else:
+            frame[name], styles[name] = _tagged(values, codes), replace(style, codes=codes)
+            notes.append(f"In {name!r}, {count(n_cells, 'cell')} with a code for missing became blank: {listed}.")
+    if notes:
+        attach_styles(frame, styles)
+    return frame, notes
+
+
+def codes_restored(values: Floats, codes: Sequence[float]) -> Floats:
+    """The numbers as the file had them. `codes` are those of the column's style."""
+    restored, bits = values.copy(), np.ascontiguousarray(values).view(np.uint64)
+    for place, code in enumerate(codes, 1):
+        restored[bits == _PLAIN_NAN + np.uint64(place)] = code
+    return restored
+
+
+def _tagged(values: Floats, codes: Sequence[float]) -> Floats:
+    tagged = values.astype(float)
+    for place, code in enumerate(codes, 1):
+        tagged.view(np.uint64)[values == code] = _PLAIN_NAN + np.uint64(place)
+    return tagged
+
+
+def _listed(codes: Sequence[float], style: ColumnStyle) -> str:
+    labels = dict(style.code_labels)
+    return listing([show_value(code, None) + (f" ({labels[code]})" if code in labels else "") for code in codes])

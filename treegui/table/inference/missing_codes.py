@@ -1,0 +1,126 @@
+"""Numbers that stand for "not known", such as -999 among temperatures or 99 among ratings of 1 to 5."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from treegui.base.arrays import Floats, Integers
+from treegui.base.threads import parallel, threads_for
+from treegui.base.words import exact
+
+_NINES = re.compile(r"-?(9+(\.9+)?|9+[678])")  # Beside 99, surveys use 96 to 98 for other reasons not to answer.
+_MOST_CODES = 9  # At one end of a column, as in -9 to -1.
+_FEWEST_VARIED = 5  # Fewer distinct values are varied only if they run on by one, as a scale does.
+_TAIL_SHARE, _TAIL_STEPS = 0.1, 5  # The rows and the distinct values that show how a column thins out at its end.
+
+
+def codes_in(values: Floats) -> tuple[float, ...]:
+    """The codes for missing among one column's numbers, rising. Blanks are NaN."""
+    return codes_in_table({"": values})[""]
+
+
+def codes_in_table(columns: Mapping[str, Floats]) -> dict[str, tuple[float, ...]]:
+    """As `codes_in`. A number that stands far apart in several columns is a code, whatever its digits."""
+    threads = threads_for(max(map(len, columns.values()), default=0))
+    extremes = dict(zip(columns, parallel(_repeated_extremes, columns.values(), threads), strict=True))
+    uses = Counter(value for own in extremes.values() for value in own)
+    suspects = [name for name, own in extremes.items() if any(_is_suspect(value, uses[value]) for value in own)]
+    ends = dict(zip(suspects, parallel(lambda name: _ends(columns[name]), suspects, threads), strict=True))
+    outlying = Counter(end.outermost for own in ends.values() for end in own if end.stands_apart(1))
+    shared = {value for value, n_columns in outlying.items() if n_columns > 1 and value != 0}
+    return {name: tuple(sorted(code for end in ends.get(name, ()) for code in end.codes(shared))) for name in columns}
+
+
+def _repeated_extremes(values: Floats) -> set[float]:
+    """A quick look, which spares sorting most columns. A lone 999 may hide a repeated 99."""
+    if not len(values):
+        return set()
+    extremes = (float(np.fmin.reduce(values)), float(np.fmax.reduce(values)))
+    return {value for value in extremes if _is_nines(value) or np.count_nonzero(values == value) > 1}
+
+
+def _is_suspect(value: float, n_columns: int) -> bool:
+    return value != 0 and (n_columns > 1 or _is_nines(value) or value.is_integer())
+
+
+def _is_nines(value: float) -> bool:
+    return bool(_NINES.fullmatch(exact(value)))
+
+
+def _ends(values: Floats) -> list["_End"]:
+    distinct, counts = np.unique(values[np.isfinite(values)], return_counts=True)
+    distinct = distinct.astype(float)
+    return [_End(distinct, counts), _End(distinct[::-1], counts[::-1])] if len(distinct) > 2 else []
+
+
+@dataclass(frozen=True)
+class _End:
+    """A column's distinct values from its lowest or its highest inwards, and the rows that hold each.
+
+    A method that takes `n` judges the first `n` values against the others.
+    """
+
+    values: Floats
+    counts: Integers
+
+    @property
+    def outermost(self) -> float:
+        return float(self.values[0])
+
+    def codes(self, shared: Collection[float]) -> list[float]:
+        return self.values[: max(self._sizes_of_groups(shared), default=0)].tolist()
+
+    def _sizes_of_groups(self, shared: Collection[float]) -> Iterator[int]:
+        for n in range(1, min(_MOST_CODES, len(self.values) - 2) + 1):
+            group = self.values[:n].tolist()
+            look_like_codes = all(_is_nines(value) or value in shared for value in group) or group == [9, 8]
+            may_go_by_sign = look_like_codes or n == 1 or all(-9 <= value < 0 for value in group)
+            is_by_digits = look_like_codes and self._are_far(n) and not self._are_prices(n)
+            if is_by_digits or (may_go_by_sign and self._have_own_sign(n)):
+                yield n
+
+    def stands_apart(self, n: int) -> bool:
+        return self._are_far(n) or self._have_own_sign(n)
+
+    def _are_far(self, n: int) -> bool:
+        """Further from the others than those are from each other, and than a long tail or a capped one would reach."""
+        gap, others = self._gap(n), self.values[n:]
+        if gap < abs(others[-1] - others[0]) or not self._repeat_among_varied(n):
+            return False
+        largest_step = np.abs(np.diff(others[: _TAIL_STEPS + 1])).max()
+        return bool(gap >= 2 * self._tail_width(n) and gap >= 3 * largest_step)
+
+    def _have_own_sign(self, n: int) -> bool:
+        """And are not the next step of a scale such as -1, 0, 1."""
+        group, others, gap = self.values[:n], self.values[n:], self._gap(n)
+        sign = np.sign(group[0])
+        if (np.sign(group) != sign).any() or sign in (0, np.sign(others[0]), np.sign(others[-1])):
+            return False
+        step = abs(others[1] - others[0])
+        if gap <= 1 or gap == step or not self._repeat_among_varied(n):
+            return False
+        if not all(value.is_integer() or _is_nines(value) for value in group.tolist()):
+            return False  # As a logarithm or a z-score of 0 would be.
+        is_customary = sign < 0 and (group[-1] == -1 or _is_nines(group[0]))
+        return bool(is_customary or gap >= 2 * max(self._tail_width(n), step))
+
+    def _are_prices(self, n: int) -> bool:
+        """Among 19, 29 and 39, even 99 is ordinary."""
+        others = self.values[n : n + 20].tolist()
+        is_near = abs(self.values[n - 1]) < 20 * abs(others[0])
+        return bool(self.values[0] > 0 and is_near and all(exact(value).endswith("9") for value in others))
+
+    def _gap(self, n: int) -> float:
+        return float(abs(self.values[n] - self.values[n - 1]))
+
+    def _tail_width(self, n: int) -> float:
+        rows = np.cumsum(self.counts[n:])
+        return float(abs(self.values[n + np.searchsorted(rows, _TAIL_SHARE * rows[-1])] - self.values[n]))
+
+    def _repeat_among_varied(self, n: int) -> bool:
+        others = self.values[n:]
+        are_varied = len(others) >= _FEWEST_VARIED or (np.abs(np.diff(others)) == 1).all()
+        return bool(self.counts[:n].max() > 1 and are_varied)
