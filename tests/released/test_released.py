@@ -1,14 +1,17 @@
-"""Files that release 0.1.0 stored open whole for ever. Never write the files in this folder anew."""
+"""Files that a release stored open whole for ever. There is a folder for each version: never write its files anew."""
 
+import io
 import json
 import zipfile
 from pathlib import Path
 
 import jsonschema
+import numpy as np
 import pandas as pd
 import pytest
 
 import treegui
+from treegui.analysis import stored_trees
 from treegui.analysis.project import load_project, save_project
 from treegui.base.files import resource
 from treegui.base.progress import Progress
@@ -16,26 +19,46 @@ from treegui.cli import main
 from treegui.tree.json_form import VERSION, to_document
 
 FOLDER = Path(__file__).parent
-ROWS, PROJECT = FOLDER / "members.csv", FOLDER / "edited.treegui"
-MODELS = sorted(path.name for path in FOLDER.glob("*.json"))
-EXPECTED = pd.read_csv(FOLDER / "expected.csv", keep_default_na=False)
+MODELS, PROJECTS = (sorted(FOLDER.glob(f"*/*.{ending}")) for ending in ("json", "treegui"))
+SCHEMA = json.loads(resource("model.schema.json").read_bytes())
 
 
-def assert_scores_as_released(path, name, folder):
-    expected = EXPECTED.filter(like=f"{name}:").rename(columns=lambda heading: heading.partition(":")[2])
-    assert main(["predict", str(path), str(ROWS), "-o", str(folder / "scored.csv")]) == 0
+def short_name(path):
+    return f"{path.parent.name}/{path.name}"
+
+
+def expected_of(released):
+    expected = pd.read_csv(released.parent / "expected.csv", keep_default_na=False)
+    names = {heading: heading.partition(":")[2] for heading in expected if heading.startswith(f"{released.name}:")}
+    assert names
+    return expected[list(names)].rename(columns=names)
+
+
+def assert_scores_as_released(path, released, folder):
+    expected = expected_of(released)
+    assert main(["predict", str(path), str(released.parent / "members.csv"), "-o", str(folder / "scored.csv")]) == 0
     scored = pd.read_csv(folder / "scored.csv", keep_default_na=False, nrows=len(expected))
-    assert len(expected.columns)
     pd.testing.assert_frame_equal(scored[expected.columns], expected, rtol=1e-12)
 
 
-def test_every_file_with_expected_results_is_here():
-    assert {heading.partition(":")[0] for heading in EXPECTED} == {*MODELS, PROJECT.name}
+@pytest.mark.parametrize("version", ["1", "2"])
+def test_every_file_with_expected_results_is_here(version):
+    headings = pd.read_csv(FOLDER / version / "expected.csv", nrows=0)
+    present = {path.name for path in (*MODELS, *PROJECTS) if path.parent.name == version}
+    assert {heading.partition(":")[0] for heading in headings} == present
 
 
-@pytest.mark.parametrize("name", [*MODELS, PROJECT.name])
-def test_a_released_file_gives_its_results(name, tmp_path):
-    assert_scores_as_released(FOLDER / name, name, tmp_path)
+@pytest.mark.parametrize("path", [*MODELS, *PROJECTS], ids=short_name)
+def test_a_released_file_gives_its_results(path, tmp_path):
+    assert_scores_as_released(path, path, tmp_path)
+
+
+@pytest.mark.filterwarnings("ignore::treegui.TreeguiWarning")
+@pytest.mark.parametrize("path", MODELS, ids=short_name)
+def test_a_released_model_gives_its_results_through_read_table(path):
+    expected = expected_of(path).filter(regex="^prediction")
+    found = pd.DataFrame(treegui.load(path).predict(treegui.read_table(path.parent / "members.csv")))
+    pd.testing.assert_frame_equal(found.head(len(expected)).set_axis(expected.columns, axis=1), expected, rtol=1e-12)
 
 
 def as_stored_now(column):
@@ -47,19 +70,31 @@ def as_stored_now(column):
     return {"name": column["name"], "kind": "number", "derived": derived}
 
 
-@pytest.mark.parametrize("name", MODELS)
-def test_a_released_model_loses_nothing_when_saved_again(name, tmp_path):
-    treegui.load(FOLDER / name).save(tmp_path / name)
-    released, saved = (json.loads((folder / name).read_bytes()) for folder in (FOLDER, tmp_path))
-    jsonschema.validate(released, json.loads(resource("model.schema.json").read_bytes()))
+@pytest.mark.parametrize("path", MODELS, ids=short_name)
+def test_a_released_model_loses_nothing_when_saved_again(path, tmp_path):
+    treegui.load(path).save(tmp_path / "again.json")
+    released, saved = (json.loads(own.read_bytes()) for own in (path, tmp_path / "again.json"))
+    jsonschema.validate(released, SCHEMA)
+    jsonschema.validate(saved, SCHEMA)
     assert saved == released | {"version": VERSION, "columns": list(map(as_stored_now, released["columns"]))}
 
 
-def test_the_released_project_opens_whole(tmp_path):
-    with zipfile.ZipFile(PROJECT) as archive:
-        stored, held_out = (json.loads(archive.read(name)) for name in ("project.json", "held-out.json"))
-    analysis = load_project(PROJECT, Progress())
-    pd.testing.assert_frame_equal(analysis.table.frame, treegui.read_table(ROWS))
+@pytest.mark.parametrize("path", PROJECTS, ids=short_name)
+def test_a_released_project_gives_its_results_when_saved_again(path, tmp_path):
+    save_project(load_project(path, Progress()), tmp_path / "again.treegui", Progress())
+    assert_scores_as_released(tmp_path / "again.treegui", path, tmp_path)
+
+
+def members_of(path):
+    with zipfile.ZipFile(path) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def test_the_project_of_version_1_opens_whole():
+    path = FOLDER / "1" / "edited.treegui"
+    stored, held_out = (json.loads(members_of(path)[name]) for name in ("project.json", "held-out.json"))
+    analysis = load_project(path, Progress())
+    pd.testing.assert_frame_equal(analysis.table.frame, treegui.read_table(path.parent / "members.csv"))
     assert analysis.setup.held_out.tolist() == held_out
     assert (analysis.options.cutoff, analysis.options.ignore) == (0.35, ("spend", "weight"))
     assert analysis.fit.level == stored["level"]
@@ -67,5 +102,28 @@ def test_the_released_project_opens_whole(tmp_path):
     assert opened | {"columns": opened["columns"][:n_stored]} == stored["model"] | {"version": VERSION}
     assert {column["derived"]["method"] for column in opened["columns"][n_stored:]} == {"calendar"}
 
-    save_project(analysis, tmp_path / "again.treegui", Progress())
-    assert_scores_as_released(tmp_path / "again.treegui", PROJECT.name, tmp_path)
+
+def assert_holds_all(opened, stored, members, folder=""):
+    """Of the project's own tree, or a kept one."""
+    assert json.loads(json.dumps(opened.options.given())).items() >= stored["options"].items()
+    assert (opened.fit.level, opened.optimistic) == (stored["level"], stored["optimistic"])
+    trees = opened.fit.grown.trees
+    assert [[list(pair) for pair in tree.names.items()] for tree in trees] == stored["names"]
+    document = to_document(opened.fit.grown, whole=True)
+    assert document | {"trees": []} == stored["model"] | {"version": VERSION}
+    arrays = np.load(io.BytesIO(stored_trees.pack(trees)))
+    for name, values in np.load(io.BytesIO(members[f"{folder}trees.npz"])).items():
+        np.testing.assert_array_equal(arrays[name], values, err_msg=name)
+
+
+@pytest.mark.parametrize("name", ["edited.treegui", "scorecard.treegui"])
+def test_a_project_of_version_2_opens_whole(name):
+    members, analysis = members_of(FOLDER / "2" / name), load_project(FOLDER / "2" / name, Progress())
+    stored = json.loads(members["project.json"])
+    pd.testing.assert_frame_equal(analysis.table.frame, pd.read_parquet(io.BytesIO(members["table.parquet"])))
+    assert_holds_all(analysis, stored, members)
+    np.testing.assert_array_equal(analysis.setup.held.times_used, np.load(io.BytesIO(members["held-out.npy"])))
+    assert [kept.name for kept in analysis.kept] == [kept["name"] for kept in stored["kept"]]
+    for place, kept in enumerate(analysis.kept):
+        assert_holds_all(kept, stored["kept"][place], members, f"kept/{place}/")
+        np.testing.assert_array_equal(kept.times_held, np.load(io.BytesIO(members[f"kept/{place}/held-out.npy"])))
