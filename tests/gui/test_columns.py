@@ -151,7 +151,12 @@ def test_a_surveys_questions_name_its_columns(user):
     (user.folder / "survey.csv").write_text("\n".join(lines))
     user.files.append(user.folder / "survey.csv")
     user.menu("Open…")
-    assert user.space.tree.preview.tiles.model().titles == ["How old are you?", "Q2", "Q3", "Would you return?"]
+    assert user.space.tree.preview.tiles.model().titles == [
+        "How old are you?",
+        "Q2: Other",
+        "Q3: Other",
+        "Would you return?",
+    ]
     user.choose(user.space.sidebar.target, "Would you return?")
     assert user.model.target.title == "Would you return?"
     assert [(source.name, source.title) for source in user.model.sources] == [("Q1", "How old are you?")]

@@ -8,6 +8,7 @@ import numpy as np
 
 from treegui.base.arrays import Integers
 from treegui.table.cells import Cells
+from treegui.table.notation import ColumnStyle
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Grid:
 
     columns: list[Cells]
     names: list[str] | None = None  # If the format keeps them apart from the cells.
+    described: Sequence[ColumnStyle] = ()  # What such a format says of each column.
     sheet: str | None = None
     sheets: tuple[str, ...] = ()
     encoding: str | None = None

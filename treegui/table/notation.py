@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from typing import Any
 
 import pandas as pd
 
@@ -23,11 +24,17 @@ class ColumnStyle:
     code_labels: tuple[tuple[float, str], ...] = ()  # Those that the file itself labels, such as -9 "Refused".
     zone: str | None = None  # Of times that bore an offset, if all are of one place. See `zones.py`.
     offsets: str | None = None  # Those offsets, packed.
+    label: str | None = None  # The file's readable name for it: a variable label, or what a survey asked.
+    is_weight: bool = False  # Whether the file weights its rows by it.
 
     def __post_init__(self) -> None:  # JSON gives lists.
         object.__setattr__(self, "codes", tuple(self.codes))
         object.__setattr__(self, "kept_codes", tuple(self.kept_codes))
         object.__setattr__(self, "code_labels", tuple(map(tuple, self.code_labels)))
+
+    def stated(self) -> dict[str, Any]:
+        """The fields that are set."""
+        return {name: value for name, value in vars(self).items() if value}
 
     @property
     def has_codes(self) -> bool:
@@ -36,8 +43,7 @@ class ColumnStyle:
 
 def attach_styles(frame: pd.DataFrame, styles: Mapping[str, ColumnStyle]) -> None:
     # One string: pandas deep-copies `attrs` at every step, and writes them to Parquet as JSON.
-    stored = {name: {key: value for key, value in vars(own).items() if value} for name, own in styles.items()}
-    frame.attrs[_KEY] = json.dumps({name: fields for name, fields in stored.items() if fields})
+    frame.attrs[_KEY] = json.dumps({name: fields for name, own in styles.items() if (fields := own.stated())})
 
 
 def styles_of(frame: pd.DataFrame) -> dict[str, ColumnStyle]:

@@ -32,7 +32,6 @@ class Table:
     sheets: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     stamp: Stamp | None = None  # Of the source file, when it was read.
-    questions: Mapping[str, str] = field(default_factory=dict)  # What a survey asked, by column.
 
 
 def open_table(
@@ -68,7 +67,6 @@ def open_table(
         sheets=grid.sheets,
         notes=notes,
         stamp=stamp,
-        questions=sheet.questions,
     )
 
 

@@ -84,8 +84,15 @@ def type_columns(
 
     columns = dict(zip(names, parallel(finish, names), strict=True))
     frame = pd.DataFrame({name: column.values for name, column in columns.items()}, copy=False)
-    attach_styles(frame, {name: column.style for name, column in columns.items()})
+    attach_styles(
+        frame, {name: _as_described(column.style, sheet.described.get(name)) for name, column in columns.items()}
+    )
     return frame, [note for column in columns.values() for note in column.notes]
+
+
+def _as_described(style: ColumnStyle, described: ColumnStyle | None) -> ColumnStyle:
+    """With all that the file says of the column."""
+    return replace(style, **described.stated()) if described else style
 
 
 def _words(cells: Cells, kind: Kind | None, order: Sequence[str] | None) -> _TypedColumn:

@@ -18,6 +18,7 @@ from treegui.table.layout.names import distinct_names
 from treegui.table.layout.neighbours import table_below, tables_beside
 from treegui.table.layout.rows import HEAD_ROWS, Row, width_of
 from treegui.table.layout.skipped import Reason, Skipped, skipped_notes
+from treegui.table.notation import ColumnStyle
 
 # A table of so few rows, over one that is so many times as long, only introduces it.
 _LONGEST_SUMMARY, _DWARFED = 10, 3
@@ -31,7 +32,7 @@ class Sheet:
     lines: Integers  # Each row's number in the file, from 1.
     header_row: int | None  # From 1; 0 if there is none; None if the format itself names the columns.
     notes: list[str]  # What was left out or renamed.
-    questions: dict[str, str] = field(default_factory=dict)  # What a survey asked for each column.
+    described: dict[str, ColumnStyle] = field(default_factory=dict)  # What the file says of some columns.
 
 
 @dataclass(frozen=True)
@@ -92,7 +93,7 @@ def find_table(grid: Grid, header_row: int | None, all_rows: bool = False) -> Sh
         lines=lines,
         header_row=grid.number_of(header.lines[0]) if header.lines else 0,
         notes=notes,
-        questions={name: asked[place] for name, place in zip(names, used, strict=True) if asked and asked[place]},
+        described={name: ColumnStyle(label=asked[place]) for name, place in zip(names, used, strict=True) if asked},
     )
 
 
@@ -101,7 +102,8 @@ def _named_table(grid: Grid, given: list[str]) -> Sheet:
         raise TreeguiError("The file holds no rows.")
     names, notes = distinct_names(given, range(grid.width))
     columns = dict(zip(names, grid.columns, strict=True))
-    return Sheet(columns, lines=np.arange(grid.height) + 1, header_row=None, notes=[*grid.notes, *notes])
+    described = dict(zip(names, grid.described, strict=False))
+    return Sheet(columns, np.arange(grid.height) + 1, header_row=None, notes=[*grid.notes, *notes], described=described)
 
 
 def _filled_lines(grid: Grid) -> Integers:
