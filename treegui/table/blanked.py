@@ -4,7 +4,7 @@ A NaN has spare bits. Those of such a blank hold the code's place in its column'
 however a frame is sorted or filtered.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -23,19 +23,22 @@ _PLAIN_NAN = np.uint64(0x7FF8_0000_0000_0000)
 def with_codes_blank(frame: pd.DataFrame, keep: Collection[str] | bool = ()) -> tuple[pd.DataFrame, list[str]]:
     """The frame without its codes for missing, and a note for each column. `keep` names those to leave, or is True.
 
-    A column that has been through this already stays as it is.
+    A column that has been through this already is not judged again.
     """
     styles, plain = styles_of(frame), ColumnStyle()
     if isinstance(keep, bool):
         kept = set(frame.columns if keep else ())
     else:
         kept = {find_name(name, frame.columns) for name in keep}
+    frame, notes = frame.copy(deep=False), []
+    for name in kept:
+        if (style := styles.get(name, plain)).codes:
+            frame[name], styles[name] = codes_restored(as_floats(frame[name]), style.codes), replace(style, codes=())
     numbers = {
         str(name): column.to_numpy() if isinstance(column.dtype, np.dtype) else as_floats(column)
         for name, column in frame.items()
         if column.dtype.kind in "iuf" and not styles.get(str(name), plain).has_codes
     }
-    frame, notes = frame.copy(deep=False), []
     for name, found in codes_in_table(numbers).items():
         style = styles.get(name, plain)
         codes = tuple(sorted({*map(float, found), *(code for code, _ in style.code_labels)}))
@@ -49,9 +52,27 @@ def with_codes_blank(frame: pd.DataFrame, keep: Collection[str] | bool = ()) -> 
         else:
             frame[name], styles[name] = _tagged(values, codes), replace(style, codes=codes)
             notes.append(f"In {name!r}, {count(n_cells, 'cell')} with a code for missing became blank: {listed}.")
-    if notes:
+    if styles:
         attach_styles(frame, styles)
     return frame, notes
+
+
+def with_codes_restored(frame: pd.DataFrame) -> pd.DataFrame:
+    """For storing, since a file keeps no more of a blank than that it is one. The styles still name the codes."""
+    return _with_each_coded(frame, codes_restored)
+
+
+def with_known_codes_blank(frame: pd.DataFrame) -> pd.DataFrame:
+    """Undoes `with_codes_restored`."""
+    return _with_each_coded(frame, _tagged)
+
+
+def _with_each_coded(frame: pd.DataFrame, change: Callable[[Floats, Sequence[float]], Floats]) -> pd.DataFrame:
+    changed = frame.copy(deep=False)
+    for name, style in styles_of(frame).items():
+        if style.codes and name in frame:
+            changed[name] = change(as_floats(frame[name]), style.codes)
+    return changed
 
 
 def codes_restored(values: Floats, codes: Sequence[float]) -> Floats:

@@ -52,14 +52,17 @@ class ReadChoices:
             if kind not in KINDS:
                 raise not_found("kind of column", kind, KINDS)
 
-    def with_column_as(self, name: str, kind_or_order: Kind | list[str]) -> "ReadChoices":
-        """A column has a kind or an order of its categories, and never both."""
+    def with_column_as(self, name: str, how: Kind | list[str] | bool) -> "ReadChoices":
+        """With a kind, or else an order of its categories. True keeps its codes for missing, and False does not."""
+        if isinstance(how, bool):
+            others = [] if isinstance(self.keep_codes, bool) else [own for own in self.keep_codes if own != name]
+            return replace(self, keep_codes=[*others, name] if how else others)
         kinds = {other: kind for other, kind in self.kinds.items() if other != name}
         orders = {other: order for other, order in self.orders.items() if other != name}
-        if isinstance(kind_or_order, list):
-            orders[name] = kind_or_order
+        if isinstance(how, list):
+            orders[name] = how
         else:
-            kinds[name] = kind_or_order
+            kinds[name] = how
         return replace(self, kinds=kinds, orders=orders)
 
 

@@ -1,6 +1,7 @@
 """What a column's numbers are measured in, and how a value is shown in that unit.
 
-A unit is "%" (12% is 0.12), a currency's sign, `DURATION` (seconds) or `TIME_OF_DAY` (seconds since midnight).
+A unit is "%" (12% is 0.12), a currency's sign, `DURATION` (seconds), `TIME_OF_DAY` (seconds since midnight), or a
+measure such as "mm".
 """
 
 import math
@@ -23,6 +24,11 @@ _SIGNS = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "円":
 _SMALLEST_IN_FULL, _LARGEST_IN_FULL = 1e-9, 1e15
 
 
+def is_measure(unit: str | None) -> bool:
+    """Whether it is written after the number and changes nothing, as "mm" is."""
+    return unit not in (None, PERCENT, *CLOCK_UNITS) and not regex.fullmatch(CURRENCY, str(unit))
+
+
 def unit_for(sign: str) -> str:
     """One unit for all the spellings of a currency."""
     return _SIGNS.get(sign, sign)
@@ -40,6 +46,8 @@ def show_value(value: float, unit: str | None, digits: int | None = None) -> str
         return sign + _clock_text(size, unit)
     if unit == PERCENT:
         return f"{sign}{size.scaleb(2):f}%"
+    if is_measure(unit):
+        return f"{sign}{size:f} {unit}" if digits is None else f"{sign}{size:,f} {unit}"
     money = f"{size:,f}"
     if len(money.partition(".")[2]) == 1:
         money += "0"
@@ -64,7 +72,7 @@ def _rounded(size: float, unit: str, digits: int) -> float:
     if unit == TIME_OF_DAY:
         return round(size / 60) * 60
     decimals = max(digits - 1 - math.floor(math.log10(size)), 0)
-    if size >= 1 and unit != PERCENT:
+    if size >= 1 and unit != PERCENT and not is_measure(unit):
         decimals = 0 if unit == DURATION else min(decimals, 2)
     return round(size, decimals)
 
@@ -97,6 +105,8 @@ def unit_of_format(number_format: str) -> str | None:
 
 def format_of_unit(unit: str) -> str:
     """A workbook's number format for a measured value."""
+    if is_measure(unit):
+        return f'General" {unit}"'
     formats = {PERCENT: "0.0%", DURATION: "[h]:mm:ss", TIME_OF_DAY: "hh:mm:ss"}
     return formats.get(unit, f'"{unit}"#,##0.00')
 
