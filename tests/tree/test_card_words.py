@@ -48,7 +48,7 @@ def test_only_a_long_list_is_summed_up():
 
 @pytest.mark.parametrize(
     ("values", "expected"),
-    [([1950, 1960, 1980, 2010], "x < 1970"), ([10, 1940, 2000, 90_000], "x < 1,970"), ([0, 0, 1, 1], "x < 0.5")],
+    [([1950, 1960, 1980, 2010], "x < 1970"), ([10, 1940, 2000, 90_000], "x < 1,970"), ([0, 0, 1, 1], "x is 0")],
 )
 def test_amounts_have_thousands_marks_and_years_do_not(values, expected):
     model = grow(pd.DataFrame({"x": values, "y": list("aabb")}), "y").model
@@ -60,6 +60,6 @@ def test_only_leaves_predict_and_their_rate_is_that_of_their_rows():
     model = grow(frame, "y").model
     assert [card_words(model, node).text for node in range(3)] == [
         "All rows, 29% yes, 14 rows",
-        "x < 0.5, no, 10% yes, 10 rows",
-        "x ≥ 0.5, yes, 75%, 4 rows",
+        "x is 0, no, 10% yes, 10 rows",
+        "x is 1, yes, 75%, 4 rows",
     ]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from treegui.base.arrays import TINY, Floats, Integers, Mask, runs, totals_by
 from treegui.learn.problem import Problem
@@ -78,7 +79,27 @@ def remeasured(tree: Tree, problem: Problem) -> tuple[Tree, Integers]:
     """As `measured`, routing the rows first. Blanks and categories that they do not show take the larger branch."""
     routes = route(tree, problem.columns, problem.rows)
     tree = measured(tree, problem, routes.leaves)
-    return with_defaults(tree, routes.met_blanks), routes.leaves
+    return with_defaults(with_categories(tree, problem, routes.leaves), routes.met_blanks), routes.leaves
+
+
+def with_categories(tree: Tree, problem: Problem, leaves: Integers | None = None) -> Tree:
+    """Notes which categories have rows in each branch of a split on them. The problem's rows fall in `leaves`."""
+    splits, found = np.flatnonzero(tree["by_category"]), {}
+    if not len(splits):
+        return tree
+    leaf_numbers = tree.leaf_number[route(tree, problem.columns, problem.rows).leaves if leaves is None else leaves]
+    for feature in np.unique(tree["feature"][splits]).tolist():
+        codes, width = problem.columns[feature][problem.rows], len(problem.features[feature].levels)
+        is_known = codes >= 0
+        cell, cells = pd.factorize(leaf_numbers[is_known] * width + codes[is_known].astype(int), sort=True)
+        rows = np.bincount(cell, problem.sizes[is_known])
+        for parent in splits[tree["feature"][splits] == feature].tolist():
+            for node in tree.children(parent):  # Its leaves have consecutive numbers.
+                first = tree.leaf_number[node]
+                own = slice(*np.searchsorted(cells, [first * width, (first + tree.leaves_below[node]) * width]))
+                totals = np.bincount(cells[own] % width, rows[own])
+                found[node] = tuple(np.argsort(-totals, kind="stable")[: np.count_nonzero(totals)].tolist())
+    return replace(tree, categories=found)
 
 
 def with_defaults(tree: Tree, met_blanks: Mask) -> Tree:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from treegui.base.words import count, percent, shortened
-from treegui.tree.conditions import Condition, branch_condition, commonest_first, season_text, verb
+from treegui.tree.conditions import Condition, branch_condition, verb
 from treegui.tree.features import Feature
 from treegui.tree.predictor import Predictor
 from treegui.tree.scorecard import points_text, start_text
@@ -146,8 +146,8 @@ def _is_overruled(model: Predictor, node: int) -> bool:
 
 def _test(feature: Feature, condition: Condition) -> list[str]:
     if condition.levels:
-        phrases = _categories(feature, condition, condition.levels)
-    elif feature.kind == "number" and not condition.only_blank:
+        phrases = _categories(feature, condition)
+    elif feature.kind == "number" and not condition.only_blank and condition.only_value(feature) is None:
         phrases = _range(feature, condition)
     else:
         phrases = []
@@ -162,7 +162,7 @@ def _test(feature: Feature, condition: Condition) -> list[str]:
 
 
 def _range(feature: Feature, condition: Condition) -> list[str]:
-    """With the signs of the rules, since "is 0" or "≤ 3" would be untrue of a later row that holds a fraction."""
+    """With the signs of the rules, since "≤ 3" would be untrue of a later row that holds a fraction."""
     phrases = [f"{sign} {_amount(feature, cut)}" for sign, cut in condition.bounds]
     return [phrases[0], f"and {phrases[1]}"] if len(phrases) == 2 else phrases
 
@@ -178,19 +178,14 @@ def _amount(feature: Feature, value: float) -> str:
     return text if may_be_year else f"{int(whole):,}{point}{fraction}"
 
 
-def _categories(feature: Feature, condition: Condition, levels: frozenset[int]) -> list[str]:
+def _categories(feature: Feature, condition: Condition) -> list[str]:
     """Only the branch that takes unseen categories can truly be put as "not" the others."""
-    others = condition.rivals
+    names, others = _names(feature, condition), _names(feature, condition.rivals or Condition())
     if condition.unseen and not others:
         return []
-    if season := season_text(feature, levels):
-        return [f"{verb(feature)} {season}"]
-    if condition.unseen and len(others) < len(levels):
-        names = _names(feature, others)
-        if _how_many_to_name(names) == len(names):
-            # The denial is a phrase of its own, so that no line ends between its words.
-            return [verb(feature, is_negative=True), *_listed(names)]
-    names = _names(feature, levels)
+    if condition.unseen and len(others) < len(names) and _how_many_to_name(others) == len(others):
+        # The denial is a phrase of its own, so that no line ends between its words.
+        return [verb(feature, is_negative=True), *_listed(others)]
     named = _how_many_to_name(names)
     if named < len(names):
         names = [*names[:named], f"{len(names) - named:,} more"]
@@ -198,8 +193,9 @@ def _categories(feature: Feature, condition: Condition, levels: frozenset[int]) 
     return [f"{verb(feature)} {first}", *rest]
 
 
-def _names(feature: Feature, levels: frozenset[int]) -> list[str]:
-    return [shortened(feature.text(level), _LONGEST_NAME) for level in commonest_first(feature, levels)]
+def _names(feature: Feature, condition: Condition) -> list[str]:
+    longest = 2 * _LONGEST_NAME if feature.ordered else _LONGEST_NAME  # A range has two names.
+    return [shortened(name, longest) for name in condition.names(feature)]
 
 
 def _how_many_to_name(names: list[str]) -> int:

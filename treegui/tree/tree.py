@@ -1,5 +1,6 @@
 """The one tree type: immutable flat arrays, with nodes in level order and any number of children."""
 
+import dataclasses
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import IntFlag
@@ -82,6 +83,8 @@ class Tree:
     variance: Floats
     value: Floats
     names: Mapping[int, str]
+    # For the branches of splits on categories: those that have rows there, the largest first. Only words use them.
+    categories: Mapping[int, tuple[int, ...]] = dataclasses.field(default_factory=dict)
 
     @classmethod
     def bare(cls, nodes: Array, keys: Floats, key_branch: Integers) -> "Tree":
@@ -252,14 +255,16 @@ class Tree:
         stands_for = np.arange(offsets[-1])
         stands_for[list(branches)] = offsets[1:-1]
         first_child = np.concatenate([part.first_child + at for part, at in zip(parts, offsets, strict=False)])
-        names = {node + at: name for part, at in zip(parts, offsets, strict=False) for node, name in part.names.items()}
+        placed = list(zip(parts, offsets.tolist(), strict=False))
+        names = {node + at: name for part, at in placed for node, name in part.names.items()}
+        categories = {node + at: own for part, at in placed for node, own in part.categories.items()}
         keys, key_branch = (np.concatenate([getattr(part, name) for part in parts]) for name in ("keys", "key_branch"))
         width = max(part.value.shape[1] for part in parts)
         value = np.concatenate(
             [part.value if part.value.size else np.full((len(part), width), np.nan) for part in parts]
         )
         pool = Tree.bare(np.concatenate([part.nodes for part in parts]), keys, key_branch)
-        pool = replace(pool, value=value, names=names)
+        pool = replace(pool, value=value, names=names, categories=categories)
         order = stands_for[level_order(first_child[stands_for], pool["n_children"][stands_for])]
         return pool._reordered(order, pool.is_leaf)
 
@@ -267,7 +272,7 @@ class Tree:
         """With each split replaced by one of as many branches. Figures, marks and names stay."""
         new = Tree.of([None if self.is_leaf[node] else changed(self.split(node)) for node in range(len(self))])
         fields = {field: new[field] for field in ("feature", *_SPLIT_FIELDS) if field != "n_children"}
-        return replace(self.having(**fields), keys=new.keys, key_branch=new.key_branch)
+        return replace(self.having(**fields), keys=new.keys, key_branch=new.key_branch, categories={})
 
     def subtree(self, node: int) -> "Tree":
         return self._reordered(np.flatnonzero(self.under(node)), self.is_leaf)
@@ -278,11 +283,15 @@ class Tree:
         for field in _SPLIT_FIELDS:
             nodes[field][ends] = 0
         keys = runs(self.first_key[order], nodes["n_keys"])
-        named: Integers | list[int] = np.flatnonzero(np.isin(order, list(self.names))) if self.names else []
-        names = {int(node): self.names[order[node]] for node in named}
+        names, categories = _renumbered(self.names, order), _renumbered(self.categories, order)
         value = self.value[order]
         mean = value if self.mean is self.value else self.mean[order]
-        return Tree(nodes, self.keys[keys], self.key_branch[keys], mean, self.variance[order], value, names)
+        return Tree(nodes, self.keys[keys], self.key_branch[keys], mean, self.variance[order], value, names, categories)
+
+
+def _renumbered(by_node: Mapping[int, Any], order: Integers) -> dict[int, Any]:
+    kept = np.flatnonzero(np.isin(order, list(by_node))).tolist() if by_node else []
+    return {node: by_node[order[node]] for node in kept}
 
 
 def level_order(first_child: Integers, n_children: Integers) -> Integers:
