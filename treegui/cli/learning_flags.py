@@ -3,6 +3,7 @@
 import argparse
 from typing import Any
 
+from treegui.analysis.survey_names import with_file_defaults
 from treegui.base.words import find_name
 from treegui.cli.values import formulas_of, listed, merges_of, pairs, payoffs_of
 from treegui.learn.made.table import prepared, require_sound
@@ -22,6 +23,7 @@ _METAVARS = {
     "formulas": "NAME=FORMULA",
     "merges": "COLUMN:NEW=OLD,OLD",
     "labels": "COLUMN=NAME",
+    "shares": "CLASS=SHARE",
 }
 
 
@@ -38,7 +40,7 @@ def add_options(command: argparse.ArgumentParser) -> None:
             how["choices"] = list(spec.choices)
         elif spec.type in ("count", "number"):
             how["type"] = int if spec.type == "count" else float
-        elif spec.type in ("columns", "filters", "directions", "splits", "formulas", "merges", "labels"):
+        elif spec.type in ("columns", "filters", "directions", "splits", "formulas", "merges", "labels", "shares"):
             how |= {"action": "extend", "nargs": "+"}
         group.add_argument(f"--{name.replace('_', '-')}", help=f"{spec.help} Default: {spec.unset}.", **how)
 
@@ -64,4 +66,8 @@ def options_of(given: argparse.Namespace, table: Table) -> Options:
         values["payoffs"] = payoffs_of(given.payoffs, map(label_text, categories_of(target).labels))
     for name in ("columns", "ignore", "monotonic"):
         values[name] = values[name] and listed(values[name], columns)
-    return Options.of(values | {"monotonic": pairs(values["monotonic"] or (), "income=up")})
+    values["monotonic"] = pairs(values["monotonic"] or (), "income=up")
+    stated = {name: value for name, value in values.items() if value is not None}
+    if given.weights == "none" and "none" not in columns:
+        stated["weights"] = None  # Not even the file's own.
+    return Options.of(with_file_defaults(stated, table.frame, listed(given.target, columns)))

@@ -23,38 +23,41 @@ _PLAIN_NAN = np.uint64(0x7FF8_0000_0000_0000)
 def with_codes_blank(frame: pd.DataFrame, keep: Collection[str] | bool = ()) -> tuple[pd.DataFrame, list[str]]:
     """The frame without its codes for missing, and a note for each column. `keep` names those to leave, or is True.
 
-    A column that has been through this already is not judged again.
+    Codes that the frame's styles already name are still codes, and those that they say were kept are still kept.
     """
-    styles, plain = styles_of(frame), ColumnStyle()
+    frame, styles, notes = with_codes_restored(frame), styles_of(frame), []
     if isinstance(keep, bool):
         kept = set(frame.columns if keep else ())
     else:
         kept = {find_name(name, frame.columns) for name in keep}
-    frame, notes = frame.copy(deep=False), []
-    for name in kept:
-        if (style := styles.get(name, plain)).codes:
-            frame[name], styles[name] = codes_restored(as_floats(frame[name]), style.codes), replace(style, codes=())
     numbers = {
         str(name): column.to_numpy() if isinstance(column.dtype, np.dtype) else as_floats(column)
         for name, column in frame.items()
-        if column.dtype.kind in "iuf" and not styles.get(str(name), plain).has_codes
+        if column.dtype.kind in "iuf"
     }
     for name, found in codes_in_table(numbers).items():
-        style = styles.get(name, plain)
-        codes = tuple(sorted({*map(float, found), *(code for code, _ in style.code_labels)}))
-        values = numbers[name]
-        if not codes or not (n_cells := int(np.isin(values, codes).sum())):
+        style, values = styles.get(name, ColumnStyle()), numbers[name]
+        codes = tuple(sorted({*found, *style.codes, *style.kept_codes, *(code for code, _ in style.code_labels)}))
+        cells = {code: n_cells for code in codes if (n_cells := np.count_nonzero(values == code))}
+        if not cells:
             continue
-        listed = _listed([code for code in codes if (values == code).any()], style)
-        if name in kept:
-            styles[name] = replace(style, kept_codes=codes)
-            notes.append(f"In {name!r}, what may be a code for missing was kept as a number: {listed}.")
+        listed = _listed(list(cells), style)
+        if name in kept or style.kept_codes:
+            style = replace(style, codes=(), kept_codes=codes)
+            note = f"In {name!r}, what may be a code for missing was kept as a number: {listed}."
         else:
-            frame[name], styles[name] = _tagged(values, codes), replace(style, codes=codes)
-            notes.append(f"In {name!r}, {count(n_cells, 'cell')} with a code for missing became blank: {listed}.")
-    if styles:
+            frame[name], style = _tagged(values, codes), replace(style, codes=codes)
+            note = f"In {name!r}, {count(sum(cells.values()), 'cell')} with a code for missing became blank: {listed}."
+        styles[name] = replace(style, notes=tuple(dict.fromkeys([*style.notes, note])))
+        notes.append(note)
+    if notes:
         attach_styles(frame, styles)
     return frame, notes
+
+
+def codes_text(style: ColumnStyle) -> str:
+    """In brief, for a button."""
+    return listing([show_value(code, None) for code in style.codes or style.kept_codes], most=3)
 
 
 def with_codes_restored(frame: pd.DataFrame) -> pd.DataFrame:
@@ -70,7 +73,7 @@ def with_known_codes_blank(frame: pd.DataFrame) -> pd.DataFrame:
 def _with_each_coded(frame: pd.DataFrame, change: Callable[[Floats, Sequence[float]], Floats]) -> pd.DataFrame:
     changed = frame.copy(deep=False)
     for name, style in styles_of(frame).items():
-        if style.codes and name in frame:
+        if style.codes and name in frame and frame[name].dtype.kind in "iuf":
             changed[name] = change(as_floats(frame[name]), style.codes)
     return changed
 

@@ -26,10 +26,11 @@ class ColumnStyle:
     offsets: str | None = None  # Those offsets, packed.
     label: str | None = None  # The file's readable name for it: a variable label, or what a survey asked.
     is_weight: bool = False  # Whether the file weights its rows by it.
+    notes: tuple[str, ...] = ()  # What was assumed or left blank in reading it.
 
     def __post_init__(self) -> None:  # JSON gives lists.
-        object.__setattr__(self, "codes", tuple(self.codes))
-        object.__setattr__(self, "kept_codes", tuple(self.kept_codes))
+        for name in ("codes", "kept_codes", "notes"):
+            object.__setattr__(self, name, tuple(getattr(self, name)))
         object.__setattr__(self, "code_labels", tuple(map(tuple, self.code_labels)))
 
     def stated(self) -> dict[str, Any]:

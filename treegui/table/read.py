@@ -1,6 +1,6 @@
 """A file, or pasted cells, becomes a typed table."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -17,6 +17,8 @@ from treegui.table.formats.registry import read_grid
 from treegui.table.inference.columns import type_columns
 from treegui.table.inference.scales import natural_order
 from treegui.table.layout.sheet import find_table
+from treegui.table.notation import attach_styles, style_of, styles_of
+from treegui.table.own_cells import TableCells
 from treegui.table.renames import MissingColumns, renamed
 
 
@@ -32,6 +34,7 @@ class Table:
     sheets: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     stamp: Stamp | None = None  # Of the source file, when it was read.
+    cells: TableCells | None = None  # A DataFrame has none, nor has a project of version 1 or 2.
 
 
 def open_table(
@@ -51,13 +54,13 @@ def open_table(
         met = {column: known[fold(column)] for column in sheet.columns if known and fold(column) in known}
         kinds = {column: kind for column, (kind, _) in met.items()} | dict(choices.kinds)
         notations = {column: notation for column, (_, notation) in met.items()}
-        frame, unread = type_columns(sheet, replace(choices, kinds=kinds), progress, grid.separator, notations)
-        _order_scales(frame, choices)
-        frame, blanked = with_codes_blank(frame, choices.keep_codes)
+        asked = choices if known is None else _for_columns(choices, sheet.columns)
+        frame, _ = type_columns(sheet, replace(choices, kinds=kinds), progress, grid.separator, notations)
+        frame = _finished(frame, asked)
     found = replace(
         choices, sheet=grid.sheet, encoding=grid.encoding, separator=grid.separator, header_row=sheet.header_row
     )
-    notes = (*sheet.notes, *unread, *blanked)
+    notes = (*sheet.notes, *_notes_on(frame, frame.columns))
     return Table(
         frame,
         name,
@@ -67,7 +70,64 @@ def open_table(
         sheets=grid.sheets,
         notes=notes,
         stamp=stamp,
+        cells=TableCells.of(sheet, grid.separator),
     )
+
+
+def retyped(table: Table, choices: ReadChoices, progress: Progress) -> Table:
+    """From its own cells, with other kinds, orders, codes or notations. The other columns stay as they are."""
+    cells, old = table.cells or TableCells.of_frame(table.frame), table.choices
+    names = [name for name in table.frame.columns.tolist() if name in cells.sheet.columns]
+    styles, before, after = styles_of(table.frame), _for_columns(old, names), _for_columns(choices, names)
+    is_new_notation = (old.decimal, old.date_order) != (choices.decimal, choices.date_order)
+    notations = {name: style.notation for name, style in styles.items()}
+    with naming(table.name):
+        fresh = _finished(type_columns(cells.sheet, after, progress, cells.separator, notations)[0], after)
+    new_notations = {name: style.notation for name, style in styles_of(fresh).items()}
+    changed = [
+        name
+        for name in names
+        if _choices_for(name, before) != _choices_for(name, after)
+        or (is_new_notation and notations.get(name) != new_notations.get(name))
+    ]
+    frame = table.frame.copy(deep=False)
+    for name in changed:
+        frame[name], styles[name] = fresh[name].set_axis(frame.index), style_of(fresh[name])
+    attach_styles(frame, styles)
+    outdated = _notes_on(table.frame, changed)
+    notes = (*(note for note in table.notes if note not in outdated), *_notes_on(frame, changed))
+    typing = {name: getattr(choices, name) for name in ("kinds", "orders", "keep_codes", "decimal", "date_order")}
+    choices, found = replace(old, **typing), replace(table.found, **typing)
+    return replace(table, frame=frame, choices=choices, found=found, notes=notes, cells=cells)
+
+
+def _for_columns(choices: ReadChoices, names: Collection[str]) -> ReadChoices:
+    """Without those that speak of other columns, which a later file may lack."""
+    present = set(map(fold, names))
+    kept = choices.keep_codes
+    return replace(
+        choices,
+        kinds={find_name(name, names): kind for name, kind in choices.kinds.items() if fold(name) in present},
+        orders={find_name(name, names): order for name, order in choices.orders.items() if fold(name) in present},
+        keep_codes=kept
+        if isinstance(kept, bool)
+        else [find_name(name, names) for name in kept if fold(name) in present],
+    )
+
+
+def _choices_for(name: str, choices: ReadChoices) -> tuple[object, ...]:
+    kept = choices.keep_codes
+    return choices.kinds.get(name), list(choices.orders.get(name, ())), kept if isinstance(kept, bool) else name in kept
+
+
+def _finished(frame: pd.DataFrame, choices: ReadChoices) -> pd.DataFrame:
+    _order_scales(frame, choices)
+    return with_codes_blank(frame, choices.keep_codes)[0]
+
+
+def _notes_on(frame: pd.DataFrame, names: Iterable[str]) -> list[str]:
+    styles = styles_of(frame)
+    return [note for name in names if name in styles for note in styles[name].notes]
 
 
 def _order_scales(frame: pd.DataFrame, choices: ReadChoices) -> None:

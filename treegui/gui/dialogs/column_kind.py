@@ -1,4 +1,4 @@
-"""The part of the import dialog that says how one column is read: its kind, and the order of its categories."""
+"""The part of the import dialog that says how one column is read: its kind, its categories' order and its codes."""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,14 +6,16 @@ from typing import Any
 
 import pandas as pd
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QAbstractItemView, QFormLayout, QListWidget, QListWidgetItem
+from PySide6.QtWidgets import QAbstractItemView, QCheckBox, QFormLayout, QListWidget, QListWidgetItem
 
 from treegui.base.words import one_line
 from treegui.gui.widgets.basic import Choice, button, column, holding, label, row
+from treegui.table.blanked import codes_text
 from treegui.table.categories import categories_of, label_text
 from treegui.table.choices import KINDS, Kind
 from treegui.table.inference.scales import natural_order
 from treegui.table.kinds import kind_of
+from treegui.table.notation import style_of
 from treegui.table.read import Table
 
 _ORDERED = "ordered category"
@@ -26,15 +28,18 @@ def kind_name(values: pd.Series) -> str:
 
 
 class ColumnKind:
-    """Adds its two rows to `form`, and tells `change` of each new kind or order."""
+    """Adds its rows to `form`, and tells `change` of each new kind or order, and whether to keep the codes."""
 
-    def __init__(self, form: QFormLayout, change: Callable[[str, Kind | list[str]], None]) -> None:
+    def __init__(self, form: QFormLayout, change: Callable[[str, Kind | list[str] | bool], None]) -> None:
         self._change = change
         self._table: Table | None = None
         self.column = Choice("Column", lambda _: self._show_column())
         self.kind = Choice("Kind", self._choose_kind)
         form.addRow("Column", self.column)
         form.addRow("Read it as", self.kind)
+        self.keep_codes = QCheckBox(visible=False)
+        self.keep_codes.clicked.connect(lambda is_kept: change(str(self.column.value), is_kept))
+        form.addRow(self.keep_codes)
 
         self.order = QListWidget()
         self.order.setDragDropMode(QAbstractItemView.DragDropMode.InternalMove)
@@ -64,6 +69,10 @@ class ColumnKind:
         if is_ordered or values.iloc[:_ROWS_COUNTED].nunique() <= _MOST_TO_ORDER:
             kinds.append(_ORDERED)
         self.kind.offer([(kind.capitalize(), kind) for kind in kinds], kind_name(values))
+        style = style_of(values)
+        self.keep_codes.setText(f"Keep {codes_text(style)} as written")
+        self.keep_codes.setChecked(bool(style.kept_codes))
+        self.keep_codes.setVisible(style.has_codes)
         self.ordering.setVisible(is_ordered)
         if is_ordered:
             self._list_order([label_text(category) for category in values.cat.categories])

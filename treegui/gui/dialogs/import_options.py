@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QFormLayout,
 
 from treegui.base.errors import TreeguiError
 from treegui.base.jobs import Jobs
+from treegui.base.progress import Progress
 from treegui.base.words import count
 from treegui.gui.dialogs.column_kind import ColumnKind, kind_name
 from treegui.gui.tabs.data import frame_content
@@ -43,14 +44,18 @@ _MAY_RENAME_COLUMNS = ("encoding", "separator", "header_row")
 
 
 class ImportDialog(QDialog):
-    """`table` is the result of the choices, once they have given one."""
+    """`table` is the result of the choices, once they have given one.
+
+    With no `source`, as when the file has changed or gone, the table's own cells are typed again.
+    """
 
     def __init__(
-        self, parent: QWidget, jobs: Jobs, source: Path | bytes, choices: ReadChoices, table: read.Table | None
+        self, parent: QWidget, jobs: Jobs, source: Path | bytes | None, choices: ReadChoices, table: read.Table | None
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle("Import options")
         self.jobs, self.source, self.choices, self.table = jobs, source, choices, table
+        self._first_table = table
         self.form = QFormLayout()
         self._add_file_settings()
         self.columns = ColumnKind(self.form, self._read_column_as)
@@ -86,6 +91,8 @@ class ImportDialog(QDialog):
         self.all_rows = QCheckBox("Keep units, totals, notes and other tables")
         self.all_rows.clicked.connect(lambda is_kept: self._choose("all_rows", is_kept))
         self.form.addRow(self.all_rows)
+        for widget in (self.sheet, self.fields["encoding"], self.fields["separator"], self.header, self.all_rows):
+            widget.setEnabled(self.source is not None)
 
     def _lay_out(self) -> None:
         left = holding(column(self.form, self.columns.ordering, STRETCH))
@@ -97,18 +104,24 @@ class ImportDialog(QDialog):
 
     def _choose(self, name: str, value: Any) -> None:
         choices = replace(self.choices, **{name: value})
-        if name in _MAY_RENAME_COLUMNS:  # Kinds and orders are given by name.
-            choices = replace(choices, kinds={}, orders={})
+        if name in _MAY_RENAME_COLUMNS:  # These are given by name.
+            choices = replace(choices, kinds={}, orders={}, keep_codes=())
         self._read(choices)
 
-    def _read_column_as(self, name: str, kind_or_order: Kind | list[str]) -> None:
-        self._read(self.choices.with_column_as(name, kind_or_order))
+    def _read_column_as(self, name: str, how: Kind | list[str] | bool) -> None:
+        self._read(self.choices.with_column_as(name, how))
 
     def _read(self, choices: ReadChoices) -> None:
         self.choices, self.table = choices, None
         self.notes.setPlainText("Reading…")
         self.buttons.button(QDialogButtonBox.StandardButton.Ok).setEnabled(False)
-        self.jobs.run(self, partial(read.open_table, self.source, choices), self._draw, failed=self._failed)
+        self.jobs.run(self, partial(self._table_for, choices), self._draw, failed=self._failed)
+
+    def _table_for(self, choices: ReadChoices, progress: Progress) -> read.Table:
+        if self.source is not None:
+            return read.open_table(self.source, choices, progress)
+        assert self._first_table is not None
+        return read.retyped(self._first_table, choices, progress)
 
     def _failed(self, error: BaseException) -> None:
         self.preview.fill(Content())

@@ -23,6 +23,7 @@ from treegui.learn.inputs import LeftOut, tied_to_targets
 from treegui.learn.options import Options
 from treegui.render.fonts import font
 from treegui.render.shading import mixed
+from treegui.table.blanked import codes_text
 from treegui.table.choices import KINDS, Kind
 from treegui.table.read import Table
 from treegui.table.summary import ColumnSummary
@@ -37,7 +38,7 @@ _ARROWS = {1: "↑", -1: "↓"}
 class ColumnList(QListWidget):
     listed = Signal()
 
-    def __init__(self, session: Session, read_as: Callable[[str, Kind], None], making: ColumnActions) -> None:
+    def __init__(self, session: Session, read_as: Callable[[str, Kind | bool], None], making: ColumnActions) -> None:
         super().__init__()
         self.session, self.read_as, self.making = session, read_as, making
         self.survey = self._in_file_order = Survey()
@@ -228,6 +229,14 @@ class ColumnList(QListWidget):
             action = kinds.addAction(kind.capitalize(), partial(self.read_as, name, kind))
             action.setCheckable(True)
             action.setChecked(kind == summary.kind and not summary.ordered)
+        if column.style.has_codes:
+            is_kept = bool(column.style.kept_codes)
+            action = menu.addAction(
+                f"Keep {codes_text(column.style)} as Written", partial(self.read_as, name, not is_kept)
+            )
+            action.setCheckable(True)
+            action.setChecked(is_kept)
+            action.setToolTip(tip("A code for missing is read as a blank, unless you keep it."))
         menu.addSeparator()
         for text, way in (("Higher May Only Raise the Prediction", 1), ("Higher May Only Lower the Prediction", -1)):
             is_set = (session.options.monotonic or {}).get(name) == way
@@ -266,6 +275,8 @@ def _remark(summary: ColumnSummary, column: Column, why_unused: LeftOut | None, 
         remark = f"left out: {why_unused}"
     if direction:
         remark += f" {_ARROWS[direction]}"
+    if column.style.codes:
+        return f"{remark} · {count(summary.blanks, 'blank')} ({codes_text(column.style)})"
     return f"{remark} · {count(summary.blanks, 'blank')}" if summary.blanks else remark
 
 

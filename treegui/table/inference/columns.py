@@ -33,7 +33,6 @@ _EXAMPLES = 5
 class _TypedColumn:
     values: pd.Series
     style: ColumnStyle = field(default_factory=ColumnStyle)
-    notes: tuple[str, ...] = ()
 
 
 def type_columns(
@@ -62,7 +61,8 @@ def type_columns(
         kind = "category" if name in orders else kinds.get(name)
         if kind is None and are_multiple_choices(cells):
             note = f"In {name!r}, cells such as 1,3 were read as lists of choices. For decimals, read it as numbers."
-            return replace(_words(cells, "category", None), notes=(note,))
+            words = _words(cells, "category", None)
+            return replace(words, style=replace(words.style, notes=(note,)))
         if reading := attempt_reading(cells, kind, name):
             return reading
         return _words(cells, kinds.get(name), orders.get(name) or _own_order(cells))
@@ -87,7 +87,7 @@ def type_columns(
     attach_styles(
         frame, {name: _as_described(column.style, sheet.described.get(name)) for name, column in columns.items()}
     )
-    return frame, [note for column in columns.values() for note in column.notes]
+    return frame, [note for column in columns.values() for note in column.style.notes]
 
 
 def _as_described(style: ColumnStyle, described: ColumnStyle | None) -> ColumnStyle:
@@ -105,7 +105,7 @@ def _numbers_or_dates(sheet: Sheet, name: str, reading: Reading, notation: str |
     notes = [f"In {name!r}, {reading.note}"] if reading.note else []
     if reading.filled is not None and (is_unread := reading.filled & pd.isna(values)).any():
         notes.append(unread_note(sheet, name, reading.kind, is_unread))
-    return _TypedColumn(pd.Series(values, copy=False), ColumnStyle(notation, unit=reading.unit), tuple(notes))
+    return _TypedColumn(pd.Series(values, copy=False), ColumnStyle(notation, unit=reading.unit, notes=tuple(notes)))
 
 
 def attempt_reading(cells: Cells, kind: Kind | None, name: str = "") -> Reading | None:
