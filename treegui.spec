@@ -14,7 +14,7 @@ compiled = Path(workpath, "compiled", uuid.uuid4().hex)
 subprocess.run([sys.executable, "-m", "standalone.precompile", compiled], cwd=SPECPATH, check=True)
 
 # These import some of their modules by name, where PyInstaller cannot see it.
-IMPORTED_BY_NAME = ["treegui", "chardet", "pyreadstat", "sqlglot"]
+IMPORTED_BY_NAME = ["treegui", "pyreadstat", "sqlglot"]
 
 found = Analysis(
     ["standalone/start.py"],
@@ -23,7 +23,6 @@ found = Analysis(
         ("resources", "treegui/resources"),
         ("LICENSE", "."),
         (str(compiled), f"standalone/compiled/{compiled.name}"),
-        *collect_data_files("chardet"),
         *collect_data_files("pptx"),
     ],
     hiddenimports=[module for package in IMPORTED_BY_NAME for module in collect_submodules(package)],

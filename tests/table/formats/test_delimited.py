@@ -14,7 +14,7 @@ from treegui.table.read import open_table
 @pytest.mark.parametrize(
     ("encoding", "words"),
     [("cp932", ["地域", "売上", "東京都", "大阪府"]), ("cp949", ["지역", "매출", "서울특별시", "부산광역시"]),
-     ("cp1252", ["Région", "Coût", "Île-de-France", "Côte d’Azur"])],
+     ("cp1252", ["Région", "Dépense", "Île-de-France", "Côte d’Azur"])],
 )  # fmt: skip
 def test_excels_own_encodings(encoding, words, tmp_path):
     frame = read(text([words[:2], *([words[2 + row % 2], row] for row in range(20))]).encode(encoding), tmp_path)

@@ -19,6 +19,9 @@ WORDS = {
     "Spanish": ("cp1252", "Región Años Compró", "Cataluña Aragón León", "sí no"),
     "Japanese": ("cp932", "部署 勤続年数 退職", "営業 倉庫 経理", "はい いいえ"),
     "Korean in the header alone": ("cp949", "부서 근속연수 퇴사여부", "A B C", "Y N"),
+    "French with few accents": ("cp1252", "Lien Age Parti", "Père Mère Autre", "oui non"),
+    "Korean under a short header": ("cp949", "번호 문1 문2", "1a 2a 3a", "Y N"),
+    "a unit alone": ("cp1252", "Team Dose_µg Left", "A B C", "Y N"),
     "a pound sign alone": ("cp1252", "Team Cost_£ Left", "A B C", "Y N"),
 }
 
@@ -42,6 +45,11 @@ def test_unicode_is_no_guess(encoding, tmp_path):
     rows, _ = table("Polish")
     frame = read(text(rows).encode(encoding), tmp_path)
     assert frame.columns.tolist() == rows[0] and not frame.attrs["notes"]
+
+
+def test_a_large_file_is_judged_from_its_first_letters_beyond_ascii(tmp_path):
+    rows = "name,n\n" + "plain,1\n" * 200_000 + "営業部,2\n" * 200_001
+    assert read(rows.encode("cp932"), tmp_path)["name"].cat.categories.tolist() == ["plain", "営業部"]
 
 
 def test_a_given_encoding_is_used_or_refused(tmp_path):
