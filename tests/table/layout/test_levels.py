@@ -73,3 +73,24 @@ def test_spaces_part_columns_but_not_names(tmp_path):
 def test_an_odd_first_row_is_still_data(first, tmp_path):
     frame = read(text([NAMES, first, *BODY]), tmp_path)
     assert (frame.columns.tolist(), len(frame)) == (NAMES, len(BODY) + 1)
+
+
+@pytest.mark.parametrize("merges", [["A1:B1", "C1:D1"], ["A1:D1"], ["B1:D1"]])
+def test_a_merged_title_is_no_part_of_the_names(merges, tmp_path):
+    sheet = sheet_of([[], *VISITS])
+    for merge, words in zip(merges, ["Branch report", "Printed in May"], strict=False):
+        sheet[merge[:2]] = words
+        sheet.merge_cells(merge)
+    assert_is_visits(read_sheet(sheet, tmp_path))
+
+
+@pytest.mark.parametrize("lower", ["Rate", "%"])
+def test_a_second_row_that_names_only_the_unnamed_columns(lower, tmp_path):
+    rows = [["Ward", "Falls", "", "Sores", ""], ["", "", lower, "", lower], *([f"W{n}", n, 2, 3, 4] for n in range(20))]
+    assert read(text(rows), tmp_path).columns.tolist() == [
+        "Ward",
+        "Falls",
+        f"Falls - {lower}",
+        "Sores",
+        f"Sores - {lower}",
+    ]

@@ -1,25 +1,17 @@
 """Rows that sum up or annotate a table, and are no part of it."""
 
-import math
 import re
 
 import numpy as np
-import pyarrow.compute as pc
 
 from treegui.base.arrays import Integers
 from treegui.base.words import fold
-from treegui.table.cells import Cells, mask
 from treegui.table.grid import Grid
-from treegui.table.inference.numbers import read_numbers
-from treegui.table.layout.rows import Row, figure_columns, is_figure, is_word, recurs, usual_width, width_of
+from treegui.table.layout.rows import Row, figure_columns, fits, is_figure, is_word, recurs, usual_width, width_of
 from treegui.table.layout.skipped import Reason, Skipped
+from treegui.table.layout.totals import has_only_sums, sums_up
 
 _FOOT_ROWS = 40
-_MOST_ROWS_WITH_SUBTOTALS = 100_000
-_MOST_SUBTOTALS = 1000
-_LABEL_COLUMNS = 3  # A subtotal's label is in one of the first columns.
-_MOST_COLUMNS_SUMMED = 10
-_SUBTOTAL = r"(?i)(^| )(sub[- ]?)?total:?( |$)|zwischensumme|sous-total|小計|소계"
 _TOTAL = re.compile(
     r"(grand |sub-?)?(totals?|totale|totaal|sum|summe|somme|suma|gesamt\w*|insgesamt)(?P<more> .{0,20})?:?"
     r"|[合総小]?計|[합총소]계|(average|mean|median|mittelwert|durchschnitt|moyenne|promedio|平均|평균):?"
@@ -47,14 +39,38 @@ class _Foot:
 
     def is_totals(self, at: int) -> bool:
         row, lines = self.rows[at], self.body[self.body <= self.lines[at]]
+        if label := self.total_label(at):
+            places = [place for place, cell in enumerate(row) if cell and not is_word(cell)]
+            if not any(char.isdigit() for place in places for char in row[place]):
+                return not label["more"]  # It holds nothing, as when its formulas have no saved values.
+            # Total 2024 and Total Energies look alike, so these need a true sum.
+            return sums_up(self.grid, self._summed_lines(at), places, may_average=not label["more"])
+        return width_of(row) < self.width and has_only_sums(self.grid, lines, row, self.figures)
+
+    def total_label(self, at: int) -> re.Match[str] | None:
+        """Its label, if that is a word such as Total, and the row has no other words."""
+        row = self.rows[at]
         place, label = _first_cell(row)
-        is_short = width_of(row) < self.width
-        has_more_words = any(map(is_word, row[place + 1 :]))
-        total = _TOTAL.fullmatch(fold(label))
-        if total and self._is_new(at) and not has_more_words and (self.figures or is_short):
-            # Total 2024 and Total Energies look alike, and only their figures can tell them apart.
-            return not total["more"] or _has_a_sum(self.grid, lines, row, first_place=place + 1)
-        return is_short and _has_only_sums(self.grid, lines, row, self.figures)
+        could_be = (self.figures or width_of(row) < self.width) and not any(map(is_word, row[place + 1 :]))
+        return _TOTAL.fullmatch(fold(label)) if could_be and self._is_new(at) else None
+
+    def _summed_lines(self, at: int) -> Integers:
+        """The row and the data above it. A total may stand just under an average."""
+        first = at
+        while first > 1 and (label := self.total_label(first - 1)) and not label["more"]:
+            first -= 1
+        return np.append(self.body[self.body < self.lines[first]], self.lines[at])
+
+    def fits_its_columns(self, at: int) -> bool:
+        """Whether a later cell is one of its column's categories, or each cell is like those above it."""
+        row, above = self.rows[at], self.rows[:at] + self.earlier
+        cells = [(place, cell) for place, cell in enumerate(row) if cell]
+        if any(is_word(cell) and recurs(cell, place, above) for place, cell in cells[1:]):
+            return True
+        is_after_gap = self.lines[at] - self.lines[self.last_full] > at - self.last_full > 0
+        if is_after_gap and all(cell.replace(" ", "").isalpha() for _, cell in cells):
+            return False  # Any plain words look like a name.
+        return all(is_figure(cell) if place in self.figures else fits(cell, place, above) for place, cell in cells)
 
     def is_note(self, at: int) -> bool:
         row = self.rows[at]
@@ -101,34 +117,22 @@ def find_footer(grid: Grid, body: Integers, head: list[Row]) -> Skipped:
     """The notes and totals at the foot, from the bottom up until a row of data."""
     foot, found = _Foot(grid, body, head), Skipped()
     for at in range(len(foot.rows) - 1, 0, -1):
+        is_over_note = Reason.NOTE in found.values()
         if foot.is_totals(at):
             found[int(foot.lines[at])] = Reason.TOTALS
-        elif foot.is_note(at) or foot.is_spread_note(at, is_over_note=Reason.NOTE in found.values()):
+        elif (foot.is_note(at) or foot.is_spread_note(at, is_over_note=is_over_note)) and not foot.fits_its_columns(at):
             found[int(foot.lines[at])] = Reason.NOTE
         else:
             break
     return found
 
 
-def find_subtotals(grid: Grid, body: Integers, head: list[Row]) -> Skipped:
-    """Rows labelled as totals, with two of three signs: few cells, the word Subtotal, and the sum since the last."""
-    if len(body) > _MOST_ROWS_WITH_SUBTOTALS:
-        return {}
-    is_labelled = np.zeros(grid.height, bool)
-    for column in grid.columns[:_LABEL_COLUMNS]:
-        is_labelled |= mask(pc.match_substring_regex(column.text, _SUBTOTAL))
-    if not is_labelled.any() or not figure_columns(head):
-        return {}
-    full_width = max(map(width_of, head))
-    found, start = Skipped(), 0
-    for at in np.flatnonzero(is_labelled[body])[:_MOST_SUBTOTALS].tolist():
-        row = grid.row(body[at])
-        says_subtotal = any(re.fullmatch(r"sub[- ]?total:?", fold(cell)) for cell in row[:_LABEL_COLUMNS])
-        signs = [width_of(row) < full_width, says_subtotal]
-        if all(signs) or (any(signs) and _has_a_sum(grid, body[start : at + 1], row, first_place=1)):
-            found[int(body[at])] = Reason.SUBTOTAL
-            start = at + 1
-    return found
+def doubt_about_last_row(grid: Grid, line: int) -> list[str]:
+    """A note, if the last row of data has the label of a total."""
+    label = _first_cell(grid.row(line))[1]
+    if (total := _TOTAL.fullmatch(fold(label))) and not total["more"]:
+        return [f"Row {grid.number_of(line):,} begins with {label!r}, but was kept, as it does not add up."]
+    return []
 
 
 def _n_words(cell: str) -> int:
@@ -137,28 +141,3 @@ def _n_words(cell: str) -> int:
 
 def _first_cell(row: Row) -> tuple[int, str]:
     return next((place, cell) for place, cell in enumerate(row) if cell)
-
-
-def _has_a_sum(grid: Grid, lines: Integers, row: Row, first_place: int) -> bool:
-    """Whether a labelled row, the last of `lines`, sums any column. Its figures may have been rounded."""
-    places = [place for place, cell in enumerate(row) if cell and place >= first_place]
-    columns = (grid.columns[place].pick(lines) for place in places[:_MOST_COLUMNS_SUMMED])
-    return any(_ends_in_sum(column, tolerance=1e-3, fewest_parts=1) for column in columns)
-
-
-def _has_only_sums(grid: Grid, lines: Integers, row: Row, figures: list[int]) -> bool:
-    """Whether a row with no label holds nothing but sums. With few parts, a row of data could do so by chance."""
-    places = [place for place, cell in enumerate(row) if cell]
-    if len(lines) < 5 or not set(places) <= set(figures):
-        return False
-    columns = (grid.columns[place].pick(lines) for place in places[:3])
-    return all(_ends_in_sum(column, tolerance=1e-6, fewest_parts=3) for column in columns)
-
-
-def _ends_in_sum(cells: Cells, tolerance: float, fewest_parts: int) -> bool:
-    reading = read_numbers(cells)
-    if reading is None:
-        return False
-    *parts, total = np.nan_to_num(reading.values(reading.notation or ".")).tolist()
-    has_enough_parts = np.count_nonzero(parts) >= fewest_parts
-    return bool(total != 0 and has_enough_parts and math.isclose(sum(parts), total, rel_tol=tolerance))

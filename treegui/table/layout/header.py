@@ -4,11 +4,21 @@ import re
 
 from treegui.base.arrays import Integers
 from treegui.base.words import fold
-from treegui.table.layout.rows import YEAR, Row, count_recurring, figure_columns, is_figure, is_word, width_of
+from treegui.table.layout.rows import (
+    YEAR,
+    Row,
+    count_recurring,
+    figure_columns,
+    is_figure,
+    is_stranger,
+    is_word,
+    width_of,
+)
 
 _BRACKETED = re.compile(r"[(\[（].*[)\]）]")
 _DECIMAL = re.compile(r"\d[.,]\d")
 _LONGEST_UNIT = 4
+_VALUES_FOR_A_RARE_ONE = 6
 
 
 def find_header(rows: list[Row], lines: Integers) -> int | None:
@@ -25,10 +35,32 @@ def find_header(rows: list[Row], lines: Integers) -> int | None:
     # The first third may still be titles.
     figures = figure_columns([rows[at] for at in wide[1:]][len(wide) // 3 :])
     if figures:
-        return _header_over_figures(rows, lines, wide, figures)
-    if _is_title_over_words(rows, lines, wide):
-        return wide[1]
-    return None if _is_like_rows_below(rows[first], rows[first + 1 :]) else first
+        header = _header_over_figures(rows, lines, wide, figures)
+    elif _is_title_over_words(rows, lines, wide):
+        header = wide[1]
+    else:
+        header = None if _is_like_rows_below(rows[first], rows[first + 1 :]) else first
+    is_just_below = first > 0 and lines[first] == lines[first - 1] + 1
+    if header in (None, first) and is_just_below and _names_some_columns(rows[first - 1], rows[first:], figures):
+        return first - 1
+    return header
+
+
+def _names_some_columns(row: Row, below: list[Row], figures: list[int]) -> bool:
+    """Whether a row with many blanks is the header, since the next row is more like data than it is."""
+    is_title = (width_of(row) == 1 and width_of(below[0]) > 2) or any(cell.endswith(":") for cell in row)
+    if is_title or not all(is_word(cell) or YEAR.fullmatch(cell) for cell in row if cell) or len(below) < 2:
+        return False
+    first, *rest = below
+    if figures:
+        return any(row[place] for place in figures) and not _are_names([first[place] for place in figures])
+    return count_recurring(first, rest) > count_recurring(row, rest) and not _has_strangers(first, rest, 1)
+
+
+def _has_strangers(row: Row, below: list[Row], n_values: int) -> bool:
+    """Whether some words are no values of their columns. Beside many that are, one may be a rare value."""
+    n_strangers = sum(is_word(cell) and is_stranger(cell, place, below) for place, cell in enumerate(row))
+    return _VALUES_FOR_A_RARE_ONE * n_strangers > n_values
 
 
 def _is_like_rows_below(row: Row, below: list[Row]) -> bool:
@@ -42,7 +74,7 @@ def _is_like_rows_below(row: Row, below: list[Row]) -> bool:
         (cell, values) for cell, values in zip(row, columns, strict=False) if 1 < len(values) <= len(others) / 2
     ]
     n_values = sum(fold(cell) in values for cell, values in categories)
-    return n_values >= 2 and 2 * n_values > len(categories)
+    return n_values >= 2 and 2 * n_values > len(categories) and not _has_strangers(row, others, n_values)
 
 
 def _header_over_figures(rows: list[Row], lines: Integers, wide: list[int], figures: list[int]) -> int | None:
@@ -54,19 +86,23 @@ def _header_over_figures(rows: list[Row], lines: Integers, wide: list[int], figu
     # A title such as "Year:, 2024" holds a figure too, so the data begins with the first two such rows together.
     pairs = zip(wide, [*wide[1:], wide[-1]], strict=True)
     start = next((at for at, after in pairs if holds_data(at) and holds_data(after)), wide[-1])
-    above = [at for at in wide if at < start and not holds_data(at)]
-    if not above:
+    above = [at for at in wide if at < start]
+    if all(map(holds_data, above)):
         return None if _is_data(rows[start], rows[start + 1 :], figures) else start
+    if _is_named_by_years(rows[start], rows[start + 1 :], figures):
+        above.append(start)
 
     def likeness_to_names(at: int) -> tuple[int, bool]:
         row = rows[at]
-        words_over_figures = sum(is_word(row[place]) for place in figures)
+        words_over_figures = sum(is_word(row[place]) or _are_years([row[place]]) for place in figures)
         distinct_cells = len(set(row) - {""})
         stands_apart = lines[at + 1] > lines[at] + 1 or any(cell.endswith(":") for cell in row)
-        return words_over_figures + distinct_cells - count_recurring(row, rows[start:]), not stands_apart
+        return words_over_figures + distinct_cells - count_recurring(row, rows[max(start, at + 1) :]), not stands_apart
 
     later = [at for at in above[1:] if not is_units_row(rows[at], rows[start:], all_short=True)]
-    return max([above[0], *later], key=likeness_to_names) if later else above[0]
+    header = max([above[0], *later], key=likeness_to_names) if later else above[0]
+    names_no_figures = not any(rows[header][place] for place in figures)
+    return None if names_no_figures and _is_data(rows[header], rows[header + 1 :], figures) else header
 
 
 def _is_title_over_words(rows: list[Row], lines: Integers, wide: list[int]) -> bool:
@@ -91,12 +127,28 @@ def _lacks_only_row_labels(row: Row, below: Row) -> bool:
 def _is_data(row: Row, below: list[Row], figures: list[int]) -> bool:
     """Whether a first row with figures in it is data, and not names such as 2023 and 2024, or 1, 2 and 3."""
     cells = [row[place] for place in figures]
-    are_years = len(cells) > 1 and all(YEAR.fullmatch(cell) for cell in cells if cell)
+    if _are_names(cells):
+        return False
+    n_values = count_recurring(row, below)
+    has_values = n_values > 0 and not _has_strangers(row, below, n_values)
+    return not any(map(is_word, row)) or has_values or any(map(_DECIMAL.search, cells))
+
+
+def _are_names(cells: Row) -> bool:
+    """Of the cells over columns of figures."""
     counting = [str(number) for number in range(len(cells) + 1)]
     are_counting = len(cells) > 2 and cells in (counting[:-1], counting[1:])
-    if are_years or are_counting or any(map(is_word, cells)):
-        return False
-    return not any(map(is_word, row)) or count_recurring(row, below) > 0 or any(map(_DECIMAL.search, cells))
+    return (len(cells) > 1 and _are_years(cells)) or are_counting or any(map(is_word, cells))
+
+
+def _is_named_by_years(row: Row, below: list[Row], figures: list[int]) -> bool:
+    """Whether its figures are years, over columns that hold other figures."""
+    has_years_below = any(_are_years([other[place] for other in below[:5]]) for place in figures)
+    return _are_years([row[place] for place in figures]) and not has_years_below and not _is_data(row, below, figures)
+
+
+def _are_years(cells: Row) -> bool:
+    return any(cells) and all(YEAR.fullmatch(cell) for cell in cells if cell)
 
 
 def is_units_row(row: Row, below: list[Row], *, all_short: bool = False) -> bool:

@@ -92,19 +92,39 @@ class Levels:
             return True
         first_column = min(place for place, cells in enumerate(zip(upper, lower, data[0], strict=True)) if any(cells))
         is_title = (width_of(upper) == 1 and upper[first_column]) or any(cell.endswith(":") for cell in upper)
-        if is_title or upper == lower or not _could_be_names(lower, data):
+        if is_title or upper == lower:
+            return False
+        if _names_only_the_unnamed(upper, lower, data):
+            return True
+        if not _could_be_names(lower, data):
             return False
         n_groups = sum(width_of(lower[span.start : span.stop]) > 1 for span in self._spans(at).values())
         n_repeated = sum(bool(cell) and len(list(run)) > 1 for cell, run in groupby(upper))
         names_repeat = len(set(lower) - {""}) < width_of(lower)
         if n_groups and self._merges_across(at):
-            return True
+            return not self._is_merged_title(at, first_column)
         if not figure_columns(data):  # A row of data would pass for names too.
             return n_groups > 1 and names_repeat and not lower[first_column]
         fills_gaps = any(above and not below for above, below in zip(upper, lower, strict=True))
         if n_groups and fills_gaps and not lower[first_column]:
             return True
         return n_groups + n_repeated > 1 and (names_repeat or not upper[first_column])
+
+    def _is_merged_title(self, at: int, first_column: int) -> bool:
+        """The next row needs no help to tell the columns apart, and this one does not just group some figures."""
+        upper, lower, data = self.rows[at], self.rows[at + 1], self.rows[at + 2 :]
+        names = [name for name, cell in zip(lower, data[0], strict=True) if name or cell]
+        if not all(names) or len(set(names)) < len(names):
+            return False
+        spanned = {place for span in self._spans(at).values() for place in span}
+        return first_column in spanned or (width_of(upper) == 1 and not spanned <= set(figure_columns(data)))
+
+
+def _names_only_the_unnamed(upper: Row, lower: Row, data: list[Row]) -> bool:
+    """As "Per 100" does, under the blank that follows "Falls"."""
+    places, figures = [place for place, cell in enumerate(lower) if cell], figure_columns(data)
+    are_names = all(not upper[place] and is_word(lower[place]) and place in figures for place in places)
+    return are_names and not count_recurring(lower, data)
 
 
 def _letters(cell: str) -> str:

@@ -1,6 +1,7 @@
 """What a row of cells looks like, before any column has a type."""
 
 import re
+from collections import Counter
 
 from treegui.base.words import fold
 from treegui.table.cells import BLANK_MARKS
@@ -12,6 +13,7 @@ YEAR = re.compile(r"(19|20)\d\d([-/]\d\d?){0,2}")
 _FIGURE = re.compile(r"[(+\-−]?(\D{0,2}[$€£¥₩₹]\s?)?-?[.,]?\d[\d.,'’\s/:\-eET+Z]*[%$€£¥₩₹)]*")
 _ROWS_FOR_FIGURES = 30
 _ROWS_FOR_REPEATS = 50
+_FEWEST_TO_KNOW = 10  # Fewer cells say little of what a column may hold.
 
 
 def width_of(row: Row) -> int:
@@ -45,6 +47,28 @@ def figure_columns(rows: list[Row]) -> list[int]:
 def recurs(cell: str, place: int, rows: list[Row]) -> bool:
     folded = fold(cell)
     return any(fold(other) == folded for other in {row[place] for row in rows})
+
+
+def fits(cell: str, place: int, rows: list[Row]) -> bool:
+    """Whether a cell is one of its column's categories or, where they do not repeat, has the form of another cell."""
+    cells = [row[place] for row in rows if row[place]]
+    if 2 * len(set(cells)) <= len(cells):
+        return recurs(cell, place, rows)
+    return _form(cell) in set(map(_form, cells))
+
+
+def is_stranger(cell: str, place: int, rows: list[Row]) -> bool:
+    """Whether a cell is surely no value of its column: all of those repeat, or all have one form, and it is neither."""
+    uses = Counter(fold(row[place]) for row in rows if row[place])
+    if not cell or fold(cell) in uses or uses.total() < _FEWEST_TO_KNOW:
+        return False
+    forms = set(map(_form, uses))
+    return min(uses.values()) > 2 or (len(forms) == 1 and _form(cell) not in forms)
+
+
+def _form(cell: str) -> str:
+    """Such as "#9" for #4158, and "a a" for Ann Lee."""
+    return re.sub(r"\w+", lambda word: "a" if word[0].isalpha() else "9", cell)
 
 
 def count_recurring(row: Row, others: list[Row]) -> int:

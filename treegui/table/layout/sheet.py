@@ -10,7 +10,7 @@ from treegui.base.errors import TreeguiError
 from treegui.base.words import count
 from treegui.table.cells import Cells
 from treegui.table.grid import Grid
-from treegui.table.layout.footer import find_footer, find_subtotals
+from treegui.table.layout.footer import doubt_about_last_row, find_footer
 from treegui.table.layout.header import find_header, is_units_row
 from treegui.table.layout.levels import Levels
 from treegui.table.layout.merged import with_merges_filled
@@ -18,6 +18,7 @@ from treegui.table.layout.names import distinct_names
 from treegui.table.layout.neighbours import table_below, tables_beside
 from treegui.table.layout.rows import HEAD_ROWS, Row, width_of
 from treegui.table.layout.skipped import Reason, Skipped, skipped_notes
+from treegui.table.layout.totals import find_subtotals
 from treegui.table.notation import ColumnStyle
 
 # A table of so few rows, over one that is so many times as long, only introduces it.
@@ -70,6 +71,7 @@ def find_table(grid: Grid, header_row: int | None, all_rows: bool = False) -> Sh
         extras = _rows_that_are_not_data(grid, body, has_header=bool(header.lines))
         body = _without(body, extras)
         skipped |= extras
+        notes += doubt_about_last_row(grid, int(body[-1])) if len(body) else []
     if not len(body):
         raise TreeguiError(" ".join(["The file has a header but no rows of data.", *grid.notes]))
 
