@@ -1,16 +1,22 @@
 """A column of new rows, as a model's own table would have held it."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
 
-from treegui.table.blanked import codes_restored
-from treegui.table.categories import Label
-from treegui.table.choices import Kind
-from treegui.table.inference.scales import is_non_answer
-from treegui.table.kinds import as_floats
+from treegui.base.arrays import Array, Floats
+from treegui.base.words import fold
+from treegui.table.blanked import WORDS_FROM, codes_restored, tags_of
+from treegui.table.categories import Label, label_text
+from treegui.table.choices import Kind, Question
+from treegui.table.inference.frames import as_kind
+from treegui.table.inference.scales import NON_ANSWER
+from treegui.table.kinds import as_floats, kind_of
 from treegui.table.notation import ColumnStyle, style_of
+from treegui.table.stored_numbers import stored_numbers
+from treegui.table.units import is_measure
 from treegui.table.zones import MOMENT, Stamps
 
 
@@ -23,23 +29,57 @@ def as_trained(
     once they are read as numbers or dates. To call it twice does no harm.
     """
     style = style_of(column)
+    if kind == "number" and (style.counted or style.value_labels) and kind_of(column) != "number":
+        column = _like(column, stored_numbers(column, style))
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return _with_known_names(column, style, levels)
     if column.dtype.kind in "iuf" and (codes or style.codes or style.code_labels):
-        return _like(column, _with_blank(as_floats(column), codes, style))
+        column = _like(column, _with_blank(as_floats(column), codes, style, levels))
+    if kind == "category" and (column.dtype.kind == "M" or is_measure(style.unit) or style.code_labels):
+        return _as_levels(column, style, levels)
+    if column.dtype.kind != "M":
+        return column
     if isinstance(column.dtype, pd.DatetimeTZDtype):
         stamps = Stamps.of(column)
         return _like(column, stamps.in_zone(zone) if zone else stamps.clock)
-    if column.dtype.kind == "M" and style.offsets and zone not in (None, style.zone):
-        return _like(column, Stamps.unpacked(column.to_numpy(MOMENT), style.offsets).in_zone(str(zone)))
+    if style.offsets and zone and zone != style.zone:
+        return _like(column, Stamps.unpacked(column.to_numpy(MOMENT), style.offsets).in_zone(zone))
     return column
 
 
-def _with_blank(values: np.ndarray, codes: Sequence[float] | None, style: ColumnStyle) -> np.ndarray:
+def _with_blank(
+    values: Floats, codes: Sequence[float] | None, style: ColumnStyle, levels: Sequence[Label] = ()
+) -> Floats:
     if codes is None:  # Only those with a label such as "Refused" were blank then.
-        codes = [code for code, label in style.code_labels if is_non_answer(label)]
+        codes = [code for code, label in style.code_labels if NON_ANSWER.fullmatch(fold(label)) and label not in levels]
     values = codes_restored(values, style.codes)
     return np.where(np.isin(values, codes), np.nan, values)
 
 
-def _like(column: pd.Series, values: np.ndarray) -> pd.Series:
+def _with_known_names(column: pd.Series, style: ColumnStyle, levels: Sequence[Label]) -> pd.Series:
+    """A labelled number goes by its label or by itself, whichever the model knows."""
+    labelled = (*style.code_labels, *style.value_labels)
+    names = {label_text(code): label for code, label in labelled if label in levels}
+    names |= {label: label_text(code) for code, label in labelled if label not in levels and code in levels}
+    names = {old: new for old, new in names.items() if old in column.cat.categories and old not in levels}
+    return _like(column, column.astype(object).replace(names).to_numpy()) if names else column
+
+
+def _as_levels(column: pd.Series, style: ColumnStyle, levels: Sequence[Label]) -> pd.Series:
+    """For a model that holds cells such as "39.1 mm" as categories: those that would be read as these values."""
+    words = [level for level in levels if isinstance(level, str)]
+    names = {code: label for code, label in style.code_labels if label in words}
+    with suppress(Question):
+        read = as_kind(pd.Series(words, dtype=object, name=column.name), kind_of(column), style.notation, style.unit)
+        names = dict(zip(as_floats(read).tolist(), words, strict=True)) | names if words else names
+    values = as_floats(column)
+    cells = pd.Series(values).map({value: name for value, name in names.items() if not np.isnan(value)})
+    spelt = np.where(cells.isna(), column.to_numpy(object), cells.to_numpy(object))
+    for tag, word in enumerate(style.blank_words, WORDS_FROM):
+        spelt[tags_of(values) == tag] = word
+    return _like(column, spelt)
+
+
+def _like(column: pd.Series, values: Array) -> pd.Series:
     """It has no style, since that no longer describes it."""
     return pd.Series(values, index=column.index, name=column.name, copy=False)

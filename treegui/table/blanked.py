@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from treegui.base.arrays import Floats
+from treegui.base.arrays import Floats, Integers
 from treegui.base.words import count, find_name, listing
 from treegui.table.inference.missing_codes import codes_in_table
 from treegui.table.kinds import as_floats
@@ -18,6 +18,7 @@ from treegui.table.notation import ColumnStyle, attach_styles, styles_of
 from treegui.table.units import show_value
 
 _PLAIN_NAN = np.uint64(0x7FF8_0000_0000_0000)
+WORDS_FROM = 1 << 16  # Tags below it are those of codes, and from it those of a style's `blank_words`.
 
 
 def with_codes_blank(frame: pd.DataFrame, keep: Collection[str] | bool = ()) -> tuple[pd.DataFrame, list[str]]:
@@ -31,14 +32,15 @@ def with_codes_blank(frame: pd.DataFrame, keep: Collection[str] | bool = ()) -> 
     else:
         kept = {find_name(name, frame.columns) for name in keep}
     numbers = {
-        str(name): column.to_numpy() if isinstance(column.dtype, np.dtype) else as_floats(column)
+        str(name): column.to_numpy() if column.dtype == np.int64 else as_floats(column)
         for name, column in frame.items()
         if column.dtype.kind in "iuf"
     }
     for name, found in codes_in_table(numbers).items():
         style, values = styles.get(name, ColumnStyle()), numbers[name]
-        codes = tuple(sorted({*found, *style.codes, *style.kept_codes, *(code for code, _ in style.code_labels)}))
-        cells = {code: n_cells for code in codes if (n_cells := np.count_nonzero(values == code))}
+        unlabelled = set(found).difference(value for value, _ in style.value_labels)
+        codes = tuple(sorted({*unlabelled, *style.codes, *style.kept_codes, *(code for code, _ in style.code_labels)}))
+        cells = {code: n_cells for code in codes if (n_cells := int(np.count_nonzero(values == code)))}
         if not cells:
             continue
         listed = _listed(list(cells), style)
@@ -80,16 +82,25 @@ def _with_each_coded(frame: pd.DataFrame, change: Callable[[Floats, Sequence[flo
 
 def codes_restored(values: Floats, codes: Sequence[float]) -> Floats:
     """The numbers as the file had them. `codes` are those of the column's style."""
-    restored, bits = values.copy(), np.ascontiguousarray(values).view(np.uint64)
-    for place, code in enumerate(codes, 1):
-        restored[bits == _PLAIN_NAN + np.uint64(place)] = code
+    restored, tags = values.copy(), tags_of(values)
+    for tag, code in enumerate(codes, 1):
+        restored[tags == tag] = code
     return restored
+
+
+def tagged_blanks(tags: Integers) -> Floats:
+    return (_PLAIN_NAN + np.asarray(tags, np.uint64)).view(float)
+
+
+def tags_of(values: Floats) -> Integers:
+    """That of a number is beyond any in use."""
+    return np.ascontiguousarray(values, float).view(np.uint64) ^ _PLAIN_NAN
 
 
 def _tagged(values: Floats, codes: Sequence[float]) -> Floats:
     tagged = values.astype(float)
-    for place, code in enumerate(codes, 1):
-        tagged.view(np.uint64)[values == code] = _PLAIN_NAN + np.uint64(place)
+    for code, blank in zip(codes, tagged_blanks(np.arange(len(codes)) + 1), strict=True):
+        tagged[values == code] = blank
     return tagged
 
 

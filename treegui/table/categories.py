@@ -15,6 +15,7 @@ from treegui.base.arrays import Integers
 from treegui.base.errors import TreeguiError
 from treegui.base.words import exact, fold, listing
 from treegui.table.cells import EXCEL_ERRORS, Cells, mask
+from treegui.table.kinds import as_floats, narrow_type
 from treegui.table.units import DURATION, show_value
 
 Label = str | int | float | bool
@@ -50,7 +51,7 @@ def plain_label(value: object) -> Label:
     if isinstance(value, numbers.Integral):
         return int(value)
     if isinstance(value, numbers.Real) and np.isfinite(float(value)):
-        return float(value)
+        return float(str(value) if isinstance(value, np.float32 | np.float16) else value)
     if isinstance(value, timedelta):
         return show_value(value.total_seconds(), DURATION)
     return str(value).removesuffix(" 00:00:00") if isinstance(value, pd.Timestamp) else str(value)
@@ -94,12 +95,17 @@ def merge(values: Sequence[Label], codes: Integers, keep_order: bool = False) ->
 def categories_of(column: pd.Series) -> Categories:
     if isinstance(column.dtype, pd.CategoricalDtype):
         values, codes = column.cat.categories, column.cat.codes.to_numpy(np.int32)
-        return merge([plain_label(value) for value in values.tolist()], codes, column.dtype.ordered is True)
+        return merge(_plain_labels(values), codes, column.dtype.ordered is True)
     try:
         found, values = pd.factorize(column)
     except TypeError:
         raise TreeguiError(f"The column {column.name!r} holds lists or other values that are not cells.") from None
-    return merge([plain_label(value) for value in values.tolist()], found)
+    return merge(_plain_labels(values), found)
+
+
+def _plain_labels(values: pd.Index) -> list[Label]:
+    listed = as_floats(pd.Series(values)).tolist() if narrow_type(values.dtype) else values.tolist()
+    return [plain_label(value) for value in listed]
 
 
 def categorical(codes: Integers, labels: Sequence[Label], is_ordered: bool) -> pd.Series:
@@ -127,7 +133,7 @@ def read_words(cells: Cells, kind: str | None, order: Sequence[str] | None) -> t
         return _booleans(merged)
     column = pd.Categorical.from_codes(merged.codes, pd.Index(merged.labels, dtype="str"), validate=False)
     if order is not None:
-        column = column.reorder_categories(_in_order(merged.labels, order), ordered=True)
+        column = column.reorder_categories(in_order(merged.labels, order), ordered=True)
     return pd.Series(column), merged.spellings
 
 
@@ -161,7 +167,7 @@ def _are_text(cells: Cells) -> bool:
     return looks_like_text(int(filled.sum()), int(filled[codes].sum()), length)
 
 
-def _in_order(labels: list[Label], order: Sequence[str]) -> list[Label]:
+def in_order(labels: list[Label], order: Sequence[str]) -> list[Label]:
     places = {label_key(label): place for place, label in enumerate(order)}
     if missing := [repr(label) for label in labels if label_key(label) not in places]:
         raise TreeguiError(f"The order {', '.join(map(str, order))} leaves out {listing(missing, most=5)}.")

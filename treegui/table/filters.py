@@ -14,6 +14,7 @@ from treegui.base.arrays import Floats, Mask
 from treegui.base.errors import TreeguiError, not_found
 from treegui.base.words import find_name, fold
 from treegui.table.categories import categories_of, label_key, label_text, plain_label
+from treegui.table.choices import Kind
 from treegui.table.inference.frames import as_kind
 from treegui.table.kinds import as_floats, kind_of
 from treegui.table.notation import ColumnStyle, styles_of
@@ -21,8 +22,8 @@ from treegui.table.typed_text import read_value
 from treegui.table.units import SECONDS_IN_A_DAY
 
 _COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
-_NEGATIONS = {"!=": "=", "not in": "in", "is not blank": "is blank", "does not contain": "contains"}
-TESTS = ("=", "in", "contains", "is blank", *_NEGATIONS, *_COMPARISONS)
+NEGATIONS = {"!=": "=", "not in": "in", "is not blank": "is blank", "does not contain": "contains"}
+TESTS = ("=", "in", "contains", "is blank", *NEGATIONS, *_COMPARISONS)
 _COLUMN = r'\s*(?:"(?P<quoted>(?:[^"]|"")+)"|(?P<column>[^"]+?))'
 # Symbols are tried first, so that `days in stock > 5` is about the column `days in stock`.
 _FORMS = (
@@ -46,12 +47,12 @@ class Filter:
     def holds(self, frame: pd.DataFrame) -> Mask:
         """A blank meets only `is blank` and the negative tests."""
         name = find_name(self.column, frame.columns)
-        test = _NEGATIONS.get(self.test, self.test)
+        test = NEGATIONS.get(self.test, self.test)
         if kind_of(frame[name]) in ("number", "date"):
             met = self._on_scale(frame[name], test, styles_of(frame).get(name, ColumnStyle()))
         else:
             met = self._on_words(frame[name], test)
-        return ~met if self.test in _NEGATIONS else met
+        return ~met if self.test in NEGATIONS else met
 
     def _on_scale(self, column: pd.Series, test: str, style: ColumnStyle) -> Mask:
         kind, values = kind_of(column), as_floats(column)
@@ -61,12 +62,11 @@ class Filter:
             raise TreeguiError(f"The filter {self} needs words, but {column.name!r} holds {kind}s.")
         met = np.zeros(len(values), bool)
         for text in self.values:
-            met |= _compare(values, test, *self._span(text, column, style))
+            met |= _compare(values, test, *self.span(text, kind, style))
         return met
 
-    def _span(self, text: str, column: pd.Series, style: ColumnStyle) -> tuple[float, float]:
+    def span(self, text: str, kind: Kind, style: ColumnStyle) -> tuple[float, float]:
         """The values that `text` stands for: a number, or all of a year, month or day."""
-        kind = kind_of(column)
         if kind == "date" and _YEAR_OR_MONTH.fullmatch(text):
             first = np.datetime64(text)
             after = first + np.timedelta64(1, "M" if "-" in text else "Y")
@@ -74,7 +74,7 @@ class Filter:
         if kind == "number":
             low = read_value(text, style.unit)
         else:
-            low = float(as_floats(as_kind(pd.Series([text], name=column.name), kind, style.notation))[0])
+            low = float(as_floats(as_kind(pd.Series([text], name=self.column), kind, style.notation))[0])
         if np.isnan(low):
             raise TreeguiError(f"In the filter {self}, {text!r} is not a {kind}.")
         if kind == "date" and ":" not in text:
@@ -144,7 +144,7 @@ def unmatched(filters: Iterable[Filter], frame: pd.DataFrame) -> list[Unmatched]
             continue
         categories = tuple(map(label_text, categories_of(column).labels))
         keys = set(map(fold, categories))
-        is_partial = _NEGATIONS.get(condition.test, condition.test) == "contains"
+        is_partial = NEGATIONS.get(condition.test, condition.test) == "contains"
         for value in condition.values:
             wanted = fold(value)
             if not (any(wanted in key for key in keys) if is_partial else wanted in keys):

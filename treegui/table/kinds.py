@@ -7,6 +7,7 @@ from pandas.api import types
 from treegui.base.arrays import Floats
 from treegui.base.errors import TreeguiError
 from treegui.table.choices import Kind
+from treegui.table.singles import widened
 
 _NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal")
 _DATES = ("date", "datetime", "datetime64")
@@ -41,12 +42,20 @@ def kind_of(column: pd.Series) -> Kind:
     return "category" if held == "boolean" else "text"
 
 
+def narrow_type(dtype: object) -> type | None:
+    """NumPy's type for floats of less than double precision, whether it, pandas or Arrow holds them."""
+    held = getattr(dtype, "numpy_dtype", dtype)
+    return next((narrow for narrow in (np.float32, np.float16) if held == narrow), None)
+
+
 def as_floats(column: pd.Series) -> Floats:
     """A column of numbers or dates, with NaN for blanks. Dates are seconds since 1970, in UTC if they have a zone."""
     if column.dtype == np.float64:
         return column.to_numpy()
     if types.is_timedelta64_dtype(column.dtype):
         return column.dt.total_seconds().to_numpy(float)
+    if narrow := narrow_type(column.dtype):
+        return widened(column.to_numpy(narrow, na_value=np.nan))
     if kind_of(column) != "date":
         return column.to_numpy(float, na_value=np.nan)
     if isinstance(column.dtype, pd.PeriodDtype):

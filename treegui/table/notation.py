@@ -22,16 +22,20 @@ class ColumnStyle:
     codes: tuple[float, ...] = ()  # For missing. They are blank in the column: see `blanked.py`.
     kept_codes: tuple[float, ...] = ()  # Those that the user wants as numbers after all.
     code_labels: tuple[tuple[float, str], ...] = ()  # Those that the file itself labels, such as -9 "Refused".
+    value_labels: tuple[tuple[float, str], ...] = ()  # Of categories held as numbers, or a cap such as "99 or more".
     zone: str | None = None  # Of times that bore an offset, if all are of one place. See `zones.py`.
     offsets: str | None = None  # Those offsets, packed.
+    blank_words: tuple[str, ...] = ()  # Cells such as NA among amounts with a unit. See `blanked.py`.
+    counted: str | None = None  # Of dates that the file holds as numbers. See `stored_numbers.py`.
     label: str | None = None  # The file's readable name for it: a variable label, or what a survey asked.
     is_weight: bool = False  # Whether the file weights its rows by it.
     notes: tuple[str, ...] = ()  # What was assumed or left blank in reading it.
 
     def __post_init__(self) -> None:  # JSON gives lists.
-        for name in ("codes", "kept_codes", "notes"):
+        for name in ("codes", "kept_codes", "blank_words", "notes"):
             object.__setattr__(self, name, tuple(getattr(self, name)))
-        object.__setattr__(self, "code_labels", tuple(map(tuple, self.code_labels)))
+        for name in ("code_labels", "value_labels"):
+            object.__setattr__(self, name, tuple(map(tuple, getattr(self, name))))
 
     def stated(self) -> dict[str, Any]:
         """The fields that are set."""

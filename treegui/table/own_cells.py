@@ -15,6 +15,7 @@ from treegui.table.notation import ColumnStyle, styles_of
 
 _KEY = b"treegui"
 _LINES = "lines"
+_FROM_THE_FILE = ("label", "is_weight", "code_labels", "value_labels", "counted")
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +37,7 @@ class TableCells:
         arrays = pa.Table.from_pandas(with_codes_restored(frame), preserve_index=False)
         columns = dict(zip(frame.columns, map(Cells, arrays.columns), strict=True))
         described = {
-            name: ColumnStyle(label=style.label, is_weight=style.is_weight, code_labels=style.code_labels)
+            name: ColumnStyle(**{field: getattr(style, field) for field in _FROM_THE_FILE})
             for name, style in styles_of(frame).items()
         }
         return cls(Sheet(columns, np.arange(len(frame)) + 1, header_row=None, notes=[], described=described))

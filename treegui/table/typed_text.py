@@ -4,6 +4,7 @@ import math
 
 from treegui.table.cells import Cells
 from treegui.table.inference.clock import clock_seconds
+from treegui.table.inference.measures import read_measures
 from treegui.table.inference.numbers import read_numbers
 from treegui.table.units import CLOCK_UNITS
 
@@ -15,5 +16,7 @@ def read_value(text: str, unit: str | None) -> float:
     """
     if unit in CLOCK_UNITS and ":" in text:
         return clock_seconds(text)
-    reading = read_numbers(Cells.of([text]), coerce=True)
+    reading = read_measures(cell := Cells.of([text]), coerce=True, expected=unit)
+    if reading is None or reading.unit != unit:
+        reading = read_numbers(cell, coerce=True)
     return float(reading.values(reading.notation or ".")[0]) if reading else math.nan

@@ -5,6 +5,7 @@ measure such as "mm".
 """
 
 import math
+import unicodedata
 from decimal import Decimal
 
 import regex
@@ -27,6 +28,14 @@ _SMALLEST_IN_FULL, _LARGEST_IN_FULL = 1e-9, 1e15
 def is_measure(unit: str | None) -> bool:
     """Whether it is written after the number and changes nothing, as "mm" is."""
     return unit not in (None, PERCENT, *CLOCK_UNITS) and not regex.fullmatch(CURRENCY, str(unit))
+
+
+def unit_key(unit: str) -> str:
+    """Equal for the spellings of one measure: cc and CC, year and years. But mW is not MW, nor ms m."""
+    unit = unicodedata.normalize("NFKC", unit).removesuffix(".")
+    if len(unit) > 2:
+        return unit.lower().removesuffix("s")
+    return unit if unit[:1] in "mM" and unit[1:] not in ("m", "M", "l", "L") else unit.lower()
 
 
 def unit_for(sign: str) -> str:
@@ -100,7 +109,8 @@ def unit_of_format(number_format: str) -> str | None:
         return unit_for(sign[0])
     if regex.search(r"(?i)\[[hms]+\]|^mm?:ss", codes):
         return DURATION
-    return None
+    measure = regex.search(r'(?:[0#]|General)(?:\\? )?" ?(\pL[^"]{0,11})"$', positive)
+    return measure[1].strip() if measure else None
 
 
 def format_of_unit(unit: str) -> str:

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from tests.table.support import read_column, read_sheet, sheet_of
+from treegui.table.as_trained import as_trained
 from treegui.table.notation import unit_of
 from treegui.table.units import DURATION, TIME_OF_DAY
 
@@ -19,8 +20,28 @@ from treegui.table.units import DURATION, TIME_OF_DAY
         ("Fri, 15 Mar 2024 14:30:00 +0100", "2024-03-15 13:30"),
     ],
 )
-def test_a_timestamp_with_a_zone_is_read_in_utc(cell, moment, tmp_path):
-    assert read_column([cell] * 3, tmp_path).tolist() == [pd.Timestamp(moment)] * 3
+def test_a_timestamp_keeps_the_clock_of_its_place_and_knows_its_offset(cell, moment, tmp_path):
+    column = read_column([cell] * 3, tmp_path)
+    assert column.tolist() == [pd.Timestamp("2024-03-15 14:30")] * 3
+    assert as_trained(column, "date", None, "UTC").tolist() == [pd.Timestamp(moment)] * 3
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "14FEB2023:21:30:05",
+        "14feb23:21:30:05.000",
+        "14-FEB-23 09.30.05.000000000 PM",
+        "14-FEB-2023 09.30.05 PM -08:00",
+        "14-FEB-23 09.30.05.000000 PM AMERICA/NEW_YORK",
+        "14.02.23 21:30:05,000000000",
+        "2023-02-14-21.30.05.000000",
+        "14/Feb/2023:21:30:05 -0800",
+        "Feb 14 2023  9:30:05:000PM",
+    ],
+)
+def test_timestamps_as_databases_write_them(cell, tmp_path):
+    assert read_column([cell] * 3, tmp_path).tolist() == [pd.Timestamp("2023-02-14 21:30:05")] * 3
 
 
 def test_day_numbers_among_dates_are_dates(tmp_path):

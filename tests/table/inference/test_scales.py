@@ -3,6 +3,7 @@
 import pytest
 
 from tests.table.support import read_column
+from treegui.table.inference.scales import natural_order
 
 SCALES = [
     "<25|25-34|35-44|65+",
@@ -59,3 +60,13 @@ def test_the_order_can_be_dropped_or_replaced(tmp_path):
     assert not read_column(cells, tmp_path, kinds={"value": "category"}).cat.ordered
     own = ["High", "Low", "Medium"]
     assert read_column(cells, tmp_path, orders={"value": own}).cat.categories.tolist() == own
+
+
+@pytest.mark.parametrize("mark", [".", "-", "?", "NULL"])
+def test_a_mark_for_a_blank_does_not_unorder_a_column(mark):
+    assert natural_order([mark, "25-34", "65+", "<25"]) == ["<25", "25-34", "65+", mark]
+
+
+def test_bands_may_be_numbered():
+    bands = ["1. Under $20,000", "2. $20,000-$39,999", "3. $40,000 or more", "-9. Refused"]
+    assert natural_order(bands[::-1]) == bands

@@ -37,9 +37,10 @@ class ColumnKind:
         self.kind = Choice("Kind", self._choose_kind)
         form.addRow("Column", self.column)
         form.addRow("Read it as", self.kind)
-        self.keep_codes = QCheckBox(visible=False)
+        self.keep_codes = QCheckBox()
         self.keep_codes.clicked.connect(lambda is_kept: change(str(self.column.value), is_kept))
         form.addRow(self.keep_codes)
+        self.keep_codes.hide()
 
         self.order = QListWidget()
         self.order.setDragDropMode(QAbstractItemView.DragDropMode.InternalMove)

@@ -1,8 +1,10 @@
-"""A file of SPSS, Stata or SAS becomes a grid, with its value labels. Declared missing values are blank."""
+"""A file of SPSS, Stata or SAS becomes a grid, with its labels and its weight. Declared missing values are blank."""
 
 import io
+import math
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,14 +14,16 @@ import pyarrow as pa
 
 from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
-from treegui.base.words import fold, listing
-from treegui.table.categories import label_text, plain_label
 from treegui.table.cells import Cells
 from treegui.table.choices import ReadChoices
+from treegui.table.formats.encoding import OTHER_ENCODING
 from treegui.table.formats.format import InputFormat, Source
+from treegui.table.formats.value_labels import are_categories, as_categories, has_worded_ends, labelled_codes
 from treegui.table.grid import Grid
-from treegui.table.inference.scales import NON_ANSWER
+from treegui.table.inference.scales import is_open_band
 from treegui.table.limits import check_shape
+from treegui.table.notation import ColumnStyle
+from treegui.table.stored_numbers import as_dates, count_of_format
 from treegui.table.units import DURATION
 
 # From version 13, Stata begins with a tag; before, with its format's number, the byte order and 1.
@@ -27,6 +31,10 @@ _STATA = re.compile(rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01\x00")
 _SAS = bytes(12) + b"\xc2\xea\x81\x60"
 _SAS_TRANSPORT = b"HEADER RECORD*******LIB"
 _NUMBER_FORMATS = {"DOLLAR": '"$"#,##0.00', "DTIME": "[h]:mm:ss"}
+_STATA_NAME_WIDTHS = (33, 129)  # Before and from Stata 14.
+_STATA_NOTES_WITHIN = 1 << 25  # Bytes. They come before the rows.
+_FEW_CODES = 24  # With more distinct numbers, SPSS itself takes a variable for a scale.
+_ROWS_FOR_A_CODE = 3
 
 
 def _read(package: str, source: Source, choices: ReadChoices, progress: Progress) -> Grid:
@@ -41,52 +49,84 @@ def _read(package: str, source: Source, choices: ReadChoices, progress: Progress
     try:
         frame, about = read(io.BytesIO(source.data), encoding=choices.encoding, dates_as_pandas_datetime=True)
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, OverflowError) as error:
+        if isinstance(error, UnicodeError) or re.search("encoding|character set", str(error)):
+            raise TreeguiError(
+                f"Some text in the {package} file is not in the expected encoding. {OTHER_ENCODING} "
+                "Western files are mostly in cp1252."
+            ) from None
         raise TreeguiError(f"The {package} file could not be read: {error}.") from None
     check_shape(*frame.shape)
+    weight = _spss_weight(source.head, about) if package == "SPSS" else _stata_weight(source.data, about)
+    nominal = _nominal(frame, about) - {weight}
     columns: list[Cells] = []
-    notes = []
+    described = []
     for name, values in frame.items():
         progress.report("Reading", len(columns) / frame.shape[1])
-        labels = about.variable_value_labels.get(name, {})
-        if _are_categories(values, labels):
-            columns.append(_categories(values, labels, is_ordinal=about.variable_measure.get(name) == "ordinal"))
-            continue
-        non_answers = [value for value, label in labels.items() if _is_non_answer(label) and (values == value).any()]
-        if non_answers:
-            meanings = listing([f"{label_text(value)} ({labels[value]})" for value in non_answers])
-            notes.append(f"In {name!r}, these became blank: {meanings}.")
-            values = values.mask(values.isin(non_answers))
-        columns.append(_cells(values, about.original_variable_types.get(name) or ""))
-    return Grid(columns, names=frame.columns.tolist(), notes=tuple(notes))
+        cells, style = _variable(values, package, about, is_nominal=name in nominal)
+        columns.append(cells)
+        described.append(replace(style, label=about.column_names_to_labels.get(name), is_weight=name == weight))
+    notes = [f"The file weights its rows by {weight!r}, so that is the default for the weights."] if weight else []
+    return Grid(columns, names=frame.columns.tolist(), described=described, notes=tuple(notes))
+
+
+def _variable(values: pd.Series, package: str, about: Any, *, is_nominal: bool) -> tuple[Cells, ColumnStyle]:
+    labels = about.variable_value_labels.get(values.name, {})
+    display_format = about.original_variable_types.get(values.name) or ""
+    codes = labelled_codes(values, labels)
+    is_scale = bool(labels) and has_worded_ends(values, labels, codes)
+    counted = count_of_format(package, display_format) if values.dtype.kind in "fi" else None
+    style = ColumnStyle(code_labels=tuple(codes.items()))
+    if are_categories(values, labels, codes) or (is_nominal and not is_scale and not counted):
+        is_ordered = is_scale or about.variable_measure.get(values.name) == "ordinal"
+        present = values.dropna().unique().tolist() if values.dtype.kind in "fi" else []
+        style = replace(style, value_labels=tuple((value, labels[value]) for value in present if value in labels))
+        return as_categories(values, labels, codes, is_ordered=is_ordered), style
+    if counted:
+        dates = as_dates(values.mask(values.isin(list(codes))).to_numpy(float), counted)
+        return Cells(pa.chunked_array([pa.array(dates, from_pandas=True)])), ColumnStyle(counted=counted)
+    if values.dtype.kind == "f" and about.readstat_variable_types[values.name] == "float":
+        values = values.astype("float32")  # As the file holds it, so that 0.7 is read as 0.7.
+    bands = tuple((value, label) for value, label in labels.items() if is_open_band(label) and value not in codes)
+    return _cells(values, display_format), replace(style, value_labels=bands if values.dtype.kind in "fi" else ())
+
+
+def _nominal(frame: pd.DataFrame, about: Any) -> set[str]:
+    """Whole numbers that repeat, and are declared to be names. If all are, nobody has gone through the variables."""
+    numeric = [str(name) for name, dtype in frame.dtypes.items() if dtype.kind in "fi"]
+    declared = [name for name in numeric if about.variable_measure.get(name) == "nominal"]
+    most = min(len(frame) / _ROWS_FOR_A_CODE, math.inf if len(declared) < len(numeric) else _FEW_CODES)
+    distinct = {name: frame[name].dropna().unique() for name in declared}
+    return {name for name, own in distinct.items() if 0 < len(own) <= most and not (own % 1).any()}
+
+
+def _spss_weight(head: bytes, about: Any) -> str | None:
+    """The header gives its place among slots of 8 bytes, from 1. Text is stored in pieces of up to 252 bytes."""
+    wanted, slot = int.from_bytes(head[76:80], "little" if head[64] else "big"), 1
+    for name in about.column_names:
+        text = re.fullmatch(r"A(\d+)", about.original_variable_types.get(name) or "")
+        if slot == wanted and not text:
+            return str(name)
+        width = int(text[1]) if text else about.variable_storage_width[name]
+        full_pieces = (width - 1) // 252 if width > 255 else 0
+        slot += 32 * full_pieces + math.ceil((width - 252 * full_pieces) / 8)
+    return None
+
+
+def _stata_weight(data: memoryview, about: Any) -> str | None:
+    """What `svyset` noted. Such a note is its owner, its name and its text, the first two padded to one width."""
+    for width in _STATA_NAME_WIDTHS:
+        note = re.search(
+            rb"(?s)_dta\0.{%d}_svy_wvar\0.{%d}(\w+)\0" % (width - 5, width - 10), data[:_STATA_NOTES_WITHIN]
+        )
+        if note and note[1].decode() in about.column_names:
+            return note[1].decode()
+    return None
 
 
 def _catalog(path: Path | None) -> str | None:
     """SAS keeps value labels in a file of their own, beside the data."""
     candidates = [path.with_suffix(".sas7bcat"), path.with_name("formats.sas7bcat")] if path else []
     return next((str(candidate) for candidate in candidates if candidate.is_file()), None)
-
-
-def _is_non_answer(label: str) -> bool:
-    return bool(NON_ANSWER.fullmatch(fold(label)))
-
-
-def _are_categories(values: pd.Series, labels: Mapping[Any, str]) -> bool:
-    """An amount may have a label or two, such as 99 for "Refused", or for the ends of a scale."""
-    if not labels:
-        return False
-    present = values.dropna().unique()
-    answers = [value for value in present if not _is_non_answer(labels.get(value, ""))]
-    n_labelled = sum(value in labels for value in answers)
-    return n_labelled == len(answers) or n_labelled > max(len(answers) / 2, 2)
-
-
-def _categories(values: pd.Series, labels: Mapping[Any, str], *, is_ordinal: bool) -> Cells:
-    codes, present = pd.factorize(values, sort=True)
-    names = [labels.get(value) or label_text(plain_label(value)) for value in present]
-    distinct = list(dict.fromkeys(names))  # Two values may have one label.
-    places = pa.array([distinct.index(name) for name in names], pa.int32()).take(pa.array(codes, mask=codes < 0))
-    column = pa.DictionaryArray.from_arrays(places, pa.array(distinct, pa.string()), ordered=is_ordinal)
-    return Cells(pa.chunked_array([column]))
 
 
 def _cells(values: pd.Series, display_format: str) -> Cells:

@@ -12,18 +12,22 @@ from treegui.base.arrays import Mask
 from treegui.base.progress import Progress
 from treegui.base.threads import parallel
 from treegui.base.words import count, find_name, listing
-from treegui.table.categories import read_words
+from treegui.table.categories import in_order, read_words
 from treegui.table.cells import LARGEST_PLAIN_WHOLE, Cells
 from treegui.table.choices import Kind, ReadChoices
 from treegui.table.inference.ambiguity import question_about, settle_notations
 from treegui.table.inference.clock import read_clock
 from treegui.table.inference.codes import are_multiple_choices
-from treegui.table.inference.dates import MOMENT, read_dates, read_dates_among_day_numbers
+from treegui.table.inference.dates import read_dates, read_dates_among_day_numbers
+from treegui.table.inference.measures import read_measures
 from treegui.table.inference.numbers import read_numbers
 from treegui.table.inference.reading import Reading
 from treegui.table.layout.sheet import Sheet
 from treegui.table.notation import ColumnStyle, attach_styles
+from treegui.table.singles import widened
+from treegui.table.stored_numbers import stored_numbers
 from treegui.table.units import CLOCK_UNITS, DURATION
+from treegui.table.zones import MOMENT, Stamps
 
 _USUAL = {"number": ".", "date": "day-first"}
 _EXAMPLES = 5
@@ -42,12 +46,13 @@ def type_columns(
     separator: str | None = None,
     expected: Mapping[str, str | None] | None = None,
     *,
+    units: Mapping[str, str | None] | None = None,
     may_ask: bool = True,
 ) -> tuple[pd.DataFrame, list[str]]:
     """The typed table, and notes on cells that could not be read.
 
-    `expected` gives columns the notation that a model stored, for use where the file shows none. A column
-    that could be read in two ways raises a `Question`, or stays text unless `may_ask`.
+    `expected` gives columns the notation that a model stored, for use where the file shows none, and `units` their
+    units. A column that could be read in two ways raises a `Question`, or stays text unless `may_ask`.
     """
     kinds = {find_name(name, sheet.columns): kind for name, kind in choices.kinds.items()}
     orders = {find_name(name, sheet.columns): order for name, order in choices.orders.items()}
@@ -63,9 +68,13 @@ def type_columns(
             note = f"In {name!r}, cells such as 1,3 were read as lists of choices. For decimals, read it as numbers."
             words = _words(cells, "category", None)
             return replace(words, style=replace(words.style, notes=(note,)))
-        if reading := attempt_reading(cells, kind, name):
+        described = sheet.described.get(name, ColumnStyle())
+        is_converted = pa.types.is_timestamp(cells.type) or pa.types.is_dictionary(cells.type)
+        if kind == "number" and is_converted and (described.counted or described.value_labels):
+            return Reading("number", lambda mark: stored_numbers(cells.values.to_pandas(), described))
+        if reading := attempt_reading(cells, kind, name, (units or {}).get(name)):
             return reading
-        return _words(cells, kinds.get(name), orders.get(name) or _own_order(cells))
+        return _words(cells, kinds.get(name), orders.get(name))
 
     attempts = dict(zip(names, parallel(attempt, range(len(names))), strict=True))
     readings = {name: found for name, found in attempts.items() if isinstance(found, Reading)}
@@ -96,7 +105,12 @@ def _as_described(style: ColumnStyle, described: ColumnStyle | None) -> ColumnSt
 
 
 def _words(cells: Cells, kind: Kind | None, order: Sequence[str] | None) -> _TypedColumn:
-    values, spellings = read_words(cells, kind, order)
+    """Categories that the file itself lists stay in its order."""
+    listed = None if order or kind == "text" else _own_order(cells)
+    is_ordered = bool(order or (listed and cells.type.ordered))
+    values, spellings = read_words(cells, kind, order or (listed if is_ordered else None))
+    if listed and not is_ordered and isinstance(values.dtype, pd.CategoricalDtype):
+        values = values.cat.reorder_categories(in_order(values.cat.categories.tolist(), listed))
     return _TypedColumn(values, ColumnStyle(spellings=spellings))
 
 
@@ -105,20 +119,28 @@ def _numbers_or_dates(sheet: Sheet, name: str, reading: Reading, notation: str |
     notes = [f"In {name!r}, {reading.note}"] if reading.note else []
     if reading.filled is not None and (is_unread := reading.filled & pd.isna(values)).any():
         notes.append(unread_note(sheet, name, reading.kind, is_unread))
-    return _TypedColumn(pd.Series(values, copy=False), ColumnStyle(notation, unit=reading.unit, notes=tuple(notes)))
+    style = ColumnStyle(notation, unit=reading.unit, blank_words=reading.blank_words)
+    if reading.offsets is not None:
+        style = Stamps(values, reading.offsets, reading.place).style(notation)
+        if reading.offsets.any():
+            notes.append(f"In {name!r}, days and hours are those of the place, and not of UTC.")
+    return _TypedColumn(pd.Series(values, copy=False), replace(style, notes=tuple(notes)))
 
 
-def attempt_reading(cells: Cells, kind: Kind | None, name: str = "") -> Reading | None:
-    """The column as numbers or dates, or None if it is words. Given a `kind`, what cannot be read so is blank."""
+def attempt_reading(cells: Cells, kind: Kind | None, name: str = "", unit: str | None = None) -> Reading | None:
+    """The column as numbers or dates, or None if it is words. Given a `kind`, what cannot be read so is blank.
+
+    Cells may bear `unit`, however few do.
+    """
     if kind in ("category", "text") or (kind is None and cells.are_padded_codes):
         return None
-    reading = _reading(cells, kind, name)
+    reading = _reading(cells, kind, name, unit)
     if reading and reading.kind == "number" and not reading.unit and cells.unit not in (None, *CLOCK_UNITS):
         return replace(reading, unit=cells.unit)
     return reading
 
 
-def _reading(cells: Cells, kind: Kind | None, name: str) -> Reading | None:
+def _reading(cells: Cells, kind: Kind | None, name: str, unit: str | None) -> Reading | None:
     if not cells.is_text:
         if (typed := _already_typed(cells.values)) and kind in (None, typed.kind):
             return typed
@@ -128,20 +150,28 @@ def _reading(cells: Cells, kind: Kind | None, name: str) -> Reading | None:
     if kind == "date":
         return read_dates(cells, coerce=True, name=name)
     if kind == "number":
-        return read_clock(cells, coerce=True) or read_numbers(cells, coerce=True)
+        return (
+            read_clock(cells, coerce=True)
+            or read_measures(cells, coerce=True, expected=unit)
+            or read_numbers(cells, coerce=True)
+        )
     numbers = read_numbers(cells)
     if numbers and numbers.filled is None:  # Every cell was read.
         return numbers
-    return read_dates_among_day_numbers(cells, name) or numbers or read_clock(cells) or read_dates(cells, name=name)
+    usual = read_dates_among_day_numbers(cells, name) or numbers or read_clock(cells) or read_dates(cells, name=name)
+    return usual or read_measures(cells)
 
 
 def _already_typed(values: pa.ChunkedArray) -> Reading | None:
     if pa.types.is_duration(values.type):
         return Reading("number", lambda mark: values.to_numpy().astype("timedelta64[us]"), unit=DURATION)
+    if pa.types.is_timestamp(values.type) and values.type.tz:
+        stamps = Stamps.of(values.to_pandas())
+        return Reading("date", lambda order: stamps.clock, offsets=stamps.offsets, place=stamps.place)
     if pa.types.is_timestamp(values.type) or pa.types.is_date(values.type):
         return Reading("date", lambda order: values.to_numpy().astype(MOMENT))
     if pa.types.is_floating(values.type):
-        return Reading("number", lambda mark: values.to_numpy().astype(float, copy=False))
+        return Reading("number", lambda mark: widened(values.to_numpy()))
     if pa.types.is_integer(values.type):
         largest = pc.max(pc.abs(values.cast(pa.float64(), safe=False))).as_py() or 0
         if largest < LARGEST_PLAIN_WHOLE:
@@ -150,7 +180,7 @@ def _already_typed(values: pa.ChunkedArray) -> Reading | None:
 
 
 def _own_order(cells: Cells) -> list[str] | None:
-    if pa.types.is_dictionary(cells.type) and cells.type.ordered:
+    if pa.types.is_dictionary(cells.type):
         return list(cells.values.combine_chunks().dictionary.cast(pa.string()).to_pylist())
     return None
 

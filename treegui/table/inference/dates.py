@@ -15,8 +15,8 @@ from treegui.table.inference.centuries import a_century_earlier, a_century_too_l
 from treegui.table.inference.clock import as_timedeltas, clock_seconds
 from treegui.table.inference.reading import Distinct, Reading, cast_plain, could_be, likelier_notation
 from treegui.table.units import SECONDS_IN_A_DAY
+from treegui.table.zones import MOMENT
 
-MOMENT = np.dtype("datetime64[us]")
 _EXCEL_EPOCH = np.datetime64("1899-12-30", "us")
 _TRIAL = 200  # So many cells are tried first, to see whether a long column is worth reading as dates.
 MONTH_NAMES = (
@@ -46,10 +46,13 @@ _ZONES = {
 ZONE = rf"(?:GMT|UTC)? ?[+-]\d\d?(?::?\d\d)?|{'|'.join(_ZONES)}"
 _DAY_NUMBER = r"^\d{5}(\.\d+)?$"  # As Excel counts the days from 1927 to 2173.
 _NEAR = np.timedelta64(3653, "D")  # Ten years.
+_TIME = r"(?:(?:오전|오후) ?)?\d\d?(?::\d\d(?::\d\d(?:[.,:]\d+)?)?|\.\d\d\.\d\d(?:[.,]\d+)?)(?: ?[ap]\.?m\.?)?"
+# SAS puts a colon before the time. Oracle writes it with points, and may name a place; DB2 joins it with a dash.
 _PARTS = (
-    r"(?is)^(?P<day>.*?)(?:(?:T|,?\s+)(?P<time>(?:(?:오전|오후) ?)?\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]\.?m\.?)?)"
-    rf" ?(?P<zone>{ZONE})?(?: \([\w ]+\))?)?$"
+    rf"(?is)^(?P<day>.*?)(?:(?:[T:]|,?\s+)(?P<time>{_TIME}) ?(?P<zone>{ZONE})?(?: \([\w ]+\)| [a-z]+/[\w/]+)?"
+    r"|-(?P<dashed>\d\d\.\d\d\.\d\d(?:\.\d+)?))?$"
 )
+_PUNCTUATED = re.compile(r"(\d+)(?=\.|:\d+:\d+:)[.:](\d\d)[.:](\d\d)(?:[.,:](\d+))?")  # 9.30.00 or 9:30:00:000.
 _NUMERIC = re.compile(r"(\d{1,4})([-/.]) ?(\d\d?)\2 ?(\d{1,4})\.?")
 
 
@@ -67,7 +70,10 @@ def read_dates(cells: Cells, coerce: bool = False, name: str = "") -> Reading | 
     spelt = days.to_pylist()
     if not coerce and _are_many_and_unreadable(spelt):
         return None
-    clock = _each(parts.field("time"), _time_of_day) - _each(parts.field("zone"), _zone_offset)
+    clock = _each(parts.field("time"), _time_of_day) + _each(parts.field("dashed"), _time_of_day)
+    offsets = None
+    if pc.any(pc.not_equal(parts.field("zone"), "")).as_py():
+        offsets = (_each(parts.field("zone"), _zone_offset) // np.timedelta64(1, "m"))[distinct.codes]
     has_short_year = np.array([not re.search(r"\d{4}", text) for text in spelt], bool)
     moments, note = {}, None
     for order in DATE_ORDERS:
@@ -91,6 +97,7 @@ def read_dates(cells: Cells, coerce: bool = False, name: str = "") -> Reading | 
         ambiguous_cell=ambiguous_cell,
         filled=distinct.filled[distinct.codes],
         note=note,
+        offsets=offsets,
     )
 
 
@@ -135,6 +142,7 @@ def _each(text: pa.Array, read: Callable[[str], float]) -> Array:
 
 
 def _time_of_day(text: str) -> float:
+    text = _PUNCTUATED.sub(lambda time: f"{time[1]}:{time[2]}:{time[3]}.{time[4] or 0}", text)
     seconds = clock_seconds(re.sub(r"(:\d\d):60", r"\1:59", text))  # A leap second.
     return seconds if seconds < SECONDS_IN_A_DAY + 3600 else np.nan
 

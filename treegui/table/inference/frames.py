@@ -14,30 +14,36 @@ from treegui.table.inference.columns import attempt_reading, type_columns
 from treegui.table.kinds import kind_of
 from treegui.table.layout.sheet import Sheet
 from treegui.table.notation import ColumnStyle, attach_styles, styles_of
-from treegui.table.units import CLOCK_UNITS
+from treegui.table.units import CLOCK_UNITS, is_measure
 from treegui.table.zones import Stamps
 
 _HEAD = 1000
 _FEW_CODES = 12  # So few distinct numbers, held as words, are meant as categories.
 
 
-def as_kind(column: pd.Series, kind: Kind, notation: str | None) -> pd.Series:
+def as_kind(column: pd.Series, kind: Kind, notation: str | None, unit: str | None = None) -> pd.Series:
     """A column of any values read as numbers or dates, in `notation` where it shows none of its own."""
-    return read_as(cells_of(column), str(column.name), kind, notation)[0]
+    return read_as(cells_of(column), str(column.name), kind, notation, unit)[0]
 
 
 def cells_of(column: pd.Series) -> Cells:
     return Cells.of(column.astype(object).where(column.notna(), "").tolist())
 
 
-def read_as(cells: Cells, name: str, kind: Kind, notation: str | None) -> tuple[pd.Series, ColumnStyle]:
-    frame, _ = _read(cells, name, kind, notation)
+def read_as(
+    cells: Cells, name: str, kind: Kind, notation: str | None, unit: str | None = None
+) -> tuple[pd.Series, ColumnStyle]:
+    frame, _ = _read(cells, name, kind, notation, unit)
     return frame[name], styles_of(frame).get(name, ColumnStyle())
 
 
-def _read(cells: Cells, name: str, kind: Kind, notation: str | None) -> tuple[pd.DataFrame, list[str]]:
+def _read(
+    cells: Cells, name: str, kind: Kind, notation: str | None, unit: str | None = None
+) -> tuple[pd.DataFrame, list[str]]:
     sheet = Sheet({name: cells}, lines=np.arange(len(cells)) + 1, header_row=None, notes=[])
-    return type_columns(sheet, ReadChoices(kinds={name: kind}), Progress(), expected={name: notation})
+    return type_columns(
+        sheet, ReadChoices(kinds={name: kind}), Progress(), expected={name: notation}, units={name: unit}
+    )
 
 
 def words_as_numbers(column: pd.Series) -> tuple[pd.Series, list[str]]:
@@ -77,7 +83,12 @@ def with_words_typed(frame: pd.DataFrame, but: Collection[str]) -> tuple[pd.Data
     for name in (str(name) for name, dtype in frame.dtypes.items() if dtype.kind == "O" and name not in but):
         head = frame[name].iloc[:_HEAD].dropna()
         reading = attempt_reading(Cells.of(head.tolist()), None) if kind_of(head) == "text" else None
-        if reading and (reading.kind == "date" or reading.unit in CLOCK_UNITS or len(set(map(str, head))) > _FEW_CODES):
+        if reading and (
+            reading.kind == "date"
+            or reading.unit in CLOCK_UNITS
+            or is_measure(reading.unit)
+            or len(set(map(str, head))) > _FEW_CODES
+        ):
             with suppress(Question):  # What could be read in two ways stays words.
                 alone, unread = _read(cells_of(frame[name]), name, reading.kind, None)
                 typed = frame.copy(deep=False) if typed is frame else typed

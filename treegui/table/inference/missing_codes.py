@@ -88,7 +88,7 @@ class _End:
     def _are_far(self, n: int) -> bool:
         """Further from the others than those are from each other, and than a long tail or a capped one would reach."""
         gap, others = self._gap(n), self.values[n:]
-        if gap < abs(others[-1] - others[0]) or not self._repeat_among_varied(n):
+        if gap + n - 1 < abs(others[-1] - others[0]) or not self._repeat_among_varied(n):
             return False
         largest_step = np.abs(np.diff(others[: _TAIL_STEPS + 1])).max()
         return bool(gap >= 2 * self._tail_width(n) and gap >= 3 * largest_step)

@@ -33,6 +33,9 @@ class Reading:
     filled: Mask | None = None  # The rows that hold something, if some of them may be unreadable.
     unit: str | None = None
     note: str | None = None  # What was assumed, to follow the column's name.
+    blank_words: tuple[str, ...] = ()  # As in `ColumnStyle`.
+    offsets: Integers | None = None  # For each time, the minutes by which its clock is ahead of UTC.
+    place: str | None = None  # Their zone's name, if the file gives it.
 
 
 @dataclass(frozen=True)

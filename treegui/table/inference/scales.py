@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from treegui.base.words import fold
+from treegui.table.cells import BLANK_MARKS
 from treegui.table.inference.dates import MONTH_NAMES
 
 NON_ANSWER = re.compile(
@@ -13,7 +14,8 @@ NON_ANSWER = re.compile(
     r"|not (stated|answered|asked)|no (answer|opinion|response)|unsure|unknown|refused|refusal|declined|missing|n/?a|dk"
 )
 _OFTEN = r"(twice|(a few|several|\d+((-|–| to | or )\d+|\+)?) times) (a|per)"
-_NUMBERING = re.compile(r"^\(?\d\d? ?[-–.=:)] ?(?=[^\W\d])| ?\(\d\d?\)$")  # As in "4 - Agree" and "Agree (4)".
+# As in "4 - Agree", "Agree (4)", "2. $20,000-$39,999" and "b) 25-34".
+_NUMBERING = re.compile(r"^\(?-?\d+ ?[-–.=:)] ?(?=[^\W\d])| ?\(\d\d?\)$|^\(?(-?\d\d?|[a-z]) ?[.=:)] +")
 _WORDED_RATING = re.compile(r"\d\d? ?[-–=:( ] ?[^\W\d]")
 _FEWEST_STEPS, _MOST_STEPS = 3, 60
 
@@ -82,19 +84,30 @@ _PERIODS = {"minute": 1 / 1440, "hour": 1 / 24, "day": 1, "week": 7, "month": 30
 
 
 def is_non_answer(label: str) -> bool:
-    return bool(NON_ANSWER.fullmatch(fold(label)))
+    """Such as "Don't know", "-9. Refused", or a mark for a blank."""
+    key = _key(label)
+    return bool(NON_ANSWER.fullmatch(_NUMBERING.sub("", key))) or (key in BLANK_MARKS and key != "none")
+
+
+def is_open_band(label: str) -> bool:
+    """Such as "90 or older"."""
+    key = _NUMBERING.sub("", _key(label))
+    return bool(_AMOUNT.search(key) and (_ABOVE.search(key) or _BELOW.search(key)))
+
+
+def _key(label: str) -> str:
+    return fold(label).replace("’", "'").replace("_", " ")
 
 
 def natural_order(labels: Sequence[str]) -> list[str] | None:
     """The labels from lowest to highest, then those such as "Don't know". None unless all the rest are on one scale."""
     if len(labels) > _MOST_STEPS:
         return None
-    keys = {label: fold(label).replace("’", "'").replace("_", " ") for label in labels}
-    answers = {label: key for label, key in keys.items() if not NON_ANSWER.fullmatch(key)}
+    answers = {label: _key(label) for label in labels if not is_non_answer(label)}
     if len(answers) < _FEWEST_STEPS:
         return None
     unnumbered = {label: _NUMBERING.sub("", key) for label, key in answers.items()}
-    order = _in_bands(answers) or _on_a_scale(unnumbered) or _in_ratings(answers)
+    order = _in_bands(answers) or _in_bands(unnumbered) or _on_a_scale(unnumbered) or _in_ratings(answers)
     return order and order + [label for label in labels if label not in answers]
 
 
