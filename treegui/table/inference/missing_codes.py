@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -25,25 +26,19 @@ def codes_in(values: Floats) -> tuple[float, ...]:
 def codes_in_table(columns: Mapping[str, Floats]) -> dict[str, tuple[float, ...]]:
     """As `codes_in`. A number that stands far apart in several columns is a code, whatever its digits."""
     threads = threads_for(max(map(len, columns.values()), default=0))
-    extremes = dict(zip(columns, parallel(_repeated_extremes, columns.values(), threads), strict=True))
-    uses = Counter(value for own in extremes.values() for value in own)
-    suspects = [name for name, own in extremes.items() if any(_is_suspect(value, uses[value]) for value in own)]
+    suspects = list(compress(columns, parallel(_may_hold_codes, columns.values(), threads)))
     ends = dict(zip(suspects, parallel(lambda name: _ends(columns[name]), suspects, threads), strict=True))
     outlying = Counter(end.outermost for own in ends.values() for end in own if end.stands_apart(1))
-    shared = {value for value, n_columns in outlying.items() if n_columns > 1 and value != 0}
+    shared = {value for value, n_columns in outlying.items() if n_columns > 1 and value != 0 and value.is_integer()}
     return {name: tuple(sorted(code for end in ends.get(name, ()) for code in end.codes(shared))) for name in columns}
 
 
-def _repeated_extremes(values: Floats) -> set[float]:
-    """A quick look, which spares sorting most columns. A lone 999 may hide a repeated 99."""
+def _may_hold_codes(values: Floats) -> bool:
+    """A quick look at the extremes, which spares sorting most columns. A lone 999 may hide a repeated 99."""
     if not len(values):
-        return set()
-    extremes = (float(np.fmin.reduce(values)), float(np.fmax.reduce(values)))
-    return {value for value in extremes if _is_nines(value) or np.count_nonzero(values == value) > 1}
-
-
-def _is_suspect(value: float, n_columns: int) -> bool:
-    return value != 0 and (n_columns > 1 or _is_nines(value) or value.is_integer())
+        return False
+    extremes = {float(np.fmin.reduce(values)), float(np.fmax.reduce(values))} - {0.0, 1.0}
+    return any(_is_nines(own) or (own.is_integer() and np.count_nonzero(values == own) > 1) for own in extremes)
 
 
 def _is_nines(value: float) -> bool:
@@ -104,8 +99,10 @@ class _End:
             return False
         if not all(value.is_integer() or _is_nines(value) for value in group.tolist()):
             return False  # As a logarithm or a z-score of 0 would be.
-        is_customary = sign < 0 and (group[-1] == -1 or _is_nines(group[0]))
-        return bool(is_customary or gap >= 2 * max(self._tail_width(n), step))
+        if sign < 0 and (group[-1] == -1 or _is_nines(group[0])):
+            return True
+        is_clear = self.counts[:n].sum() > 2 and (n == 1 or group[-1] < -2)
+        return bool(is_clear and gap >= 2 * max(self._tail_width(n), step))
 
     def _are_prices(self, n: int) -> bool:
         """Among 19, 29 and 39, even 99 is ordinary."""

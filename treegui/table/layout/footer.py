@@ -7,7 +7,17 @@ import numpy as np
 from treegui.base.arrays import Integers
 from treegui.base.words import fold
 from treegui.table.grid import Grid
-from treegui.table.layout.rows import Row, figure_columns, fits, is_figure, is_word, recurs, usual_width, width_of
+from treegui.table.layout.rows import (
+    HEAD_ROWS,
+    Row,
+    figure_columns,
+    fits,
+    is_figure,
+    is_word,
+    recurs,
+    usual_width,
+    width_of,
+)
 from treegui.table.layout.skipped import Reason, Skipped
 from treegui.table.layout.totals import has_only_sums, sums_up
 
@@ -68,7 +78,7 @@ class _Foot:
         if any(is_word(cell) and recurs(cell, place, above) for place, cell in cells[1:]):
             return True
         is_after_gap = self.lines[at] - self.lines[self.last_full] > at - self.last_full > 0
-        if is_after_gap and all(cell.replace(" ", "").isalpha() for _, cell in cells):
+        if is_after_gap and cells[0][1].replace(" ", "").isalpha():
             return False  # Any plain words look like a name.
         return all(is_figure(cell) if place in self.figures else fits(cell, place, above) for place, cell in cells)
 
@@ -127,11 +137,12 @@ def find_footer(grid: Grid, body: Integers, head: list[Row]) -> Skipped:
     return found
 
 
-def doubt_about_last_row(grid: Grid, line: int) -> list[str]:
-    """A note, if the last row of data has the label of a total."""
-    label = _first_cell(grid.row(line))[1]
-    if (total := _TOTAL.fullmatch(fold(label))) and not total["more"]:
-        return [f"Row {grid.number_of(line):,} begins with {label!r}, but was kept, as it does not add up."]
+def doubt_about_last_row(grid: Grid, body: Integers) -> list[str]:
+    """A note, if the last row of data has the label of a total, and none of those above it has."""
+    *above, last = grid.rows(body[-HEAD_ROWS:])
+    place, label = _first_cell(last)
+    if (total := _TOTAL.fullmatch(fold(label))) and not total["more"] and not recurs(label, place, above):
+        return [f"Row {grid.number_of(int(body[-1])):,} begins with {label!r}, but was kept, as it does not add up."]
     return []
 
 

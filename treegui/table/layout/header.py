@@ -52,8 +52,10 @@ def _names_some_columns(row: Row, below: list[Row], figures: list[int]) -> bool:
     if is_title or not all(is_word(cell) or YEAR.fullmatch(cell) for cell in row if cell) or len(below) < 2:
         return False
     first, *rest = below
-    if figures:
-        return any(row[place] for place in figures) and not _are_names([first[place] for place in figures])
+    if _are_names([first[place] for place in figures]):
+        return False
+    if any(row[place] for place in figures):
+        return True
     return count_recurring(first, rest) > count_recurring(row, rest) and not _has_strangers(first, rest, 1)
 
 

@@ -9,7 +9,7 @@ from treegui.table.cells import BLANK_MARKS
 Row = list[str]
 
 HEAD_ROWS = 200  # The rows from which a table's layout is judged.
-YEAR = re.compile(r"(19|20)\d\d([-/]\d\d?){0,2}")
+YEAR = re.compile(r"(1[789]|20)\d\d([-/]\d\d?){0,2}")
 _FIGURE = re.compile(r"[(+\-−]?(\D{0,2}[$€£¥₩₹]\s?)?-?[.,]?\d[\d.,'’\s/:\-eET+Z]*[%$€£¥₩₹)]*")
 _ROWS_FOR_FIGURES = 30
 _ROWS_FOR_REPEATS = 50

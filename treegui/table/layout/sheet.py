@@ -71,7 +71,7 @@ def find_table(grid: Grid, header_row: int | None, all_rows: bool = False) -> Sh
         extras = _rows_that_are_not_data(grid, body, has_header=bool(header.lines))
         body = _without(body, extras)
         skipped |= extras
-        notes += doubt_about_last_row(grid, int(body[-1])) if len(body) else []
+        notes += doubt_about_last_row(grid, body) if len(body) else []
     if not len(body):
         raise TreeguiError(" ".join(["The file has a header but no rows of data.", *grid.notes]))
 
