@@ -22,9 +22,9 @@ def filled(form, random, depth):
     return "".join(part(*parts[letter]) if letter in parts else letter for letter in form)
 
 
-def random_formula(random):
-    formula = filled(random.choice(CATEGORY_FORMS if random.random() < 0.3 else NUMBER_FORMS), random, depth=2)
-    return formula if "[" in formula else random_formula(random)
+def random_formula(random, depth=2):
+    formula = filled(random.choice(CATEGORY_FORMS if random.random() < 0.3 else NUMBER_FORMS), random, depth)
+    return formula if "[" in formula else random_formula(random, depth)
 
 
 def random_recipes(random):

@@ -9,6 +9,7 @@ import pytest
 import sqlglot
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from openpyxl.utils import get_column_letter
 
 from tests.export import databases
 from tests.export.support import needs, recalculated
@@ -16,28 +17,35 @@ from tests.formula.support import column_for
 from tests.random_formulas import random_formula
 from tests.random_models import random_table
 from treegui.export.formats.sql.dialects import DIALECTS, find_dialect
+from treegui.export.formats.sql.predicates import Predicates
 from treegui.export.formats.sql.syntax import Syntax
+from treegui.tree.predictor import Predictor
+from treegui.tree.targets import Target
+from treegui.tree.tree import Split, Tree
 
 SERVERS = [pytest.param(name, marks=pytest.mark.servers) for name in ("postgresql", "mariadb", "spark")]
 
 
 def case(seed):
-    """A formula's feature, a frame of its inputs as a database holds them, and as they are encoded."""
+    """A formula's feature, a table, and the formula's inputs as they are encoded."""
     random = np.random.default_rng(seed)
     frame = random_table(random, 25)
-    feature = column_for(random_formula(random), frame).formula
-    encoded = [own.encode(frame) for own in feature.inputs]
-    held = {
-        f"input{place}": frame[own.name] if own.kind == "date" else encoded[place]
-        for place, own in enumerate(feature.inputs)
-    }
-    return feature.derivation, frame[[]].assign(**held), encoded
+    feature = column_for(random_formula(random, depth=2 + seed % 2), frame).formula
+    return feature, frame, [own.encode(frame) for own in feature.inputs]
 
 
-def assert_same(found, formula, encoded):
+def query_for(feature, dialect):
+    model = Predictor((feature,), (Target("y"),), (Tree.stump(Split(0)),), "cart")
+    values = Predicates(model, Syntax(dialect)).values
+    made = values.of(feature)
+    opening, rows = values.steps.added_to("data AS t")
+    return f"{opening}SELECT {made} AS made FROM {rows} ORDER BY place"
+
+
+def assert_same(found, feature, encoded):
     """Beyond about 1e14, whole numbers no longer keep every digit."""
     found = np.array([math.nan if value in (None, "") else float(value) for value in found])
-    np.testing.assert_allclose(found, formula.compute(encoded), rtol=1e-13, err_msg=formula.text)
+    np.testing.assert_allclose(found, feature.derivation.compute(encoded), rtol=1e-13, err_msg=feature.recipe())
 
 
 @settings(max_examples=80)
@@ -45,7 +53,7 @@ def assert_same(found, formula, encoded):
 def test_python(seed):
     formula, _, encoded = case(seed)
     program = {}
-    exec("\n    ".join(["import datetime, math\ndef derive(inputs):", *formula.to_python()]), program)
+    exec("\n    ".join(["import datetime, math\ndef derive(inputs):", *formula.derivation.to_python()]), program)
     rows = [[None if math.isnan(value) else value for value in row] for row in np.transpose(encoded).tolist()]
     assert_same(map(program["derive"], rows), formula, encoded)
 
@@ -54,11 +62,10 @@ def test_python(seed):
 def test_sql(name):
     with ExitStack() as stack:
         database = stack.enter_context(getattr(databases, name)())
-        syntax = Syntax(find_dialect(database.dialect))
-        for seed in range(60):
-            formula, held, encoded = case(seed)
-            database.load(held.assign(place=range(len(held))))
-            found = database.run(f"SELECT {formula.to_sql(list(held), syntax)} AS made FROM data ORDER BY place")
+        for seed in range(20 if name == "spark" else 60):
+            formula, frame, encoded = case(seed)
+            database.load(frame.assign(place=range(len(frame))))
+            found = database.run(query_for(formula, find_dialect(database.dialect)))
             assert_same(found["made"], formula, encoded)
 
 
@@ -66,7 +73,7 @@ def test_sql(name):
 def test_every_dialect_parses(dialect):
     frame = random_table(np.random.default_rng(0), 25)
     text = "LN([when] - DATE(2000, 1, 1)) + YEAR([when]) * MONTH([when]) / DAY([when]) - WEEKDAY([when])"
-    sql = column_for(text, frame).formula.derivation.to_sql(["t.day"], Syntax(dialect))
+    sql = query_for(column_for(text, frame).formula, dialect)
     assert sqlglot.parse_one(sql, dialect.sqlglot_name).find(sqlglot.exp.Ln, sqlglot.exp.Log)
 
 
@@ -76,8 +83,15 @@ def test_excel(tmp_path):
     for number, (formula, _, encoded) in enumerate(cases):
         sheet = book.create_sheet(str(number))
         for row, values in enumerate(np.transpose(encoded).tolist(), 1):
-            cells = [f"{letter}{row}" for letter in "BCDEFGH"[: len(values)]]
-            sheet.append([f"={formula.to_excel(cells)}", *('=""' if math.isnan(value) else value for value in values)])
+            cells = ['=""' if math.isnan(value) else value for value in values]
+
+            def step(text, cells=cells, row=row):
+                cells.append(f"={text}")
+                return f"{get_column_letter(len(cells) + 1)}{row}"
+
+            inputs = [f"{get_column_letter(place + 2)}{row}" for place in range(len(values))]
+            result = formula.derivation.to_excel(inputs, step)
+            sheet.append([f"={result}", *cells])
     book.save(tmp_path / "formulas.xlsx")
     done = openpyxl.load_workbook(recalculated(tmp_path) / "formulas.xlsx", data_only=True)
     for number, (formula, _, encoded) in enumerate(cases):

@@ -42,7 +42,7 @@ class Above(Derivation):
     def to_sql(self, inputs, syntax):
         return "CASE WHEN {0} > {1} THEN 1 WHEN {0} <= {1} THEN 0 END".format(*inputs)
 
-    def to_excel(self, inputs):
+    def to_excel(self, inputs, step):
         return 'IF(OR({0}="",{1}=""),"",IF({0}>{1},1,0))'.format(*inputs)
 
 

@@ -11,7 +11,7 @@ from treegui import TreeguiError
     [
         (lambda text: text[:200], "not valid JSON"),
         (lambda text: "[1, 2]", "does not say that it is one"),
-        (lambda text: text.replace('"version": 2', '"version": 99'), "newer version"),
+        (lambda text: text.replace('"version": 3', '"version": 99'), "newer version"),
         (lambda text: text.replace('"children": [1, 2]', '"children": [0, 2]'), "do not form a tree"),
         (lambda text: text.replace('"blank": 0', '"blank": 7').replace('"blank": 1', '"blank": 7'), "damaged"),
         (lambda text: text.replace('"value"', '"worth"'), "'value' is missing"),

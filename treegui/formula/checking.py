@@ -131,9 +131,12 @@ class _Checker:
     def _text(self, text: str) -> Value:
         if not fold(text):
             return Value(Constant(math.nan), Holds.BLANK)
+        return Value(Constant(self._code_of(text)), Holds.TEXT)
+
+    def _code_of(self, text: str) -> float:
         if fold(text) not in map(fold, self.texts):
             self.texts.append(text.strip())
-        return Value(Constant(float(list(map(fold, self.texts)).index(fold(text)))), Holds.TEXT)
+        return float(list(map(fold, self.texts)).index(fold(text)))
 
     def _word(self, part: Part) -> Value:
         word = part.text.upper()
@@ -268,7 +271,7 @@ class _Checker:
                 raise part.error("Each edge must be above the one before it.")
         between = [f"{exact(low)} to under {exact(high)}" for low, high in pairwise(edges)]
         names = [f"under {exact(edges[0])}", *between, f"{exact(edges[-1])} and up"]
-        return Value(compounds.band_of(value, edges, [self._text(name).expression for name in names]), Holds.TEXT)
+        return Value(apply(op.banding(edges, list(map(self._code_of, names))), value), Holds.TEXT)
 
     def _from_calendar(self, name: str, arguments: Sequence[Part]) -> Expression:
         if name == "DAYS":

@@ -1,7 +1,7 @@
 """Calculations on which languages differ, or that some lack, built from the operations that all of them share."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from treegui.formula import operations as op
 from treegui.formula.operations import COMPARISONS, Constant, Expression, Input, apply
@@ -37,17 +37,14 @@ def rounded(value: Expression, places: int, settle: Callable[[Expression], Expre
     return apply(op.MULTIPLY, apply(back, nearest_whole(size), scale), apply(op.SIGN, value))
 
 
-def band_of(value: Expression, edges: Sequence[float], bands: Sequence[Expression]) -> Expression:
-    """Each edge starts a band, so there is one band more than there are edges."""
-    *lower, band = bands
-    for edge, below in reversed(list(zip(edges, lower, strict=True))):
-        band = apply(op.IF, apply(COMPARISONS["<"], value, edge), below, band)
-    return band
-
-
 def days_with_fraction(date: Input) -> Expression:
     time_of_day = apply(op.DIVIDE, apply(op.SECOND_OF_DAY, date), op.SECONDS_IN_A_DAY)
     return apply(op.ADD, apply(op.DAYS_SINCE_1970, date), time_of_day)
+
+
+def whole_seconds(date: Input) -> Expression:
+    midnight = apply(op.MULTIPLY, apply(op.DAYS_SINCE_1970, date), op.SECONDS_IN_A_DAY)
+    return apply(op.ADD, midnight, apply(op.SECOND_OF_DAY, date))
 
 
 def hour(date: Input) -> Expression:

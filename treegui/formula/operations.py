@@ -5,13 +5,14 @@ Every value is a number or a blank. True and false are 1 and 0, a category is it
 """
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import reduce
 
 import numpy as np
 
 from treegui.base.arrays import Array, Floats
+from treegui.base.words import exact
 from treegui.table.units import EXCEL_DAY_OF_1970, SECONDS_IN_A_DAY
 
 SUM, PRODUCT, WHOLE = 1, 2, 3
@@ -168,6 +169,27 @@ IF = Operation(
     excel="IF({0}=1,{1},{2})",
     sees_blanks=True,
 )
+
+
+def banding(edges: Sequence[float], results: Sequence[float]) -> Operation:
+    """Gives the result for the band that a number is in. Each edge starts a band, so there is one result more."""
+    lower = "".join(
+        f"WHEN {{0}} < {double(edge)} THEN {double(own)} " for edge, own in zip(edges, results, strict=False)
+    )
+    starts, looked_up = (",".join(exact(own).upper() for own in numbers) for numbers in (edges, results))
+    return Operation(
+        compute=lambda values: np.take(results, np.searchsorted(edges, values, side="right")),
+        python=f"{list(results)!r}[sum(edge <= {{0}} for edge in {list(edges)!r})]",
+        sql=f"CASE {lower}WHEN {{0}} IS NOT NULL THEN {double(results[-1])} END",
+        excel=f"CHOOSE(1+SUMPRODUCT(({{0}}>={{{{{starts}}}}})*1),{looked_up})",
+    )
+
+
+def double(value: float) -> str:
+    """In SQL. Without an exponent, a database would read a whole number or a decimal."""
+    digits = exact(value)
+    return digits if "e" in digits else f"{digits}e0"
+
 
 # The parts of a date
 

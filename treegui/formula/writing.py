@@ -1,15 +1,25 @@
 """An expression in Python, SQL and Excel. It holds only numbers, so none of a user's text is written here."""
 
 import math
-from collections.abc import Mapping, Sequence
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
 from functools import cache
+from itertools import accumulate
 from typing import Protocol
 
-from treegui.base.errors import TreeguiError
 from treegui.base.words import exact
-from treegui.formula.operations import DIVIDE, IF, WHOLE, Applied, Constant, Expression, Input
+from treegui.formula.operations import DIVIDE, IF, WHOLE, Applied, Constant, Expression, Input, double
 
-_LONGEST = 200_000  # SQL and Excel have no variables, so that nesting can multiply a formula's length.
+# Has an expression worked out once, in a column or cell of its own, and gives what to call it by.
+Step = Callable[[str], str]
+
+# SQL and Excel have no variables. A part becomes a step if writing it out again would add so many characters,
+_MOST_REPEATED = 400
+# or if it nests so deep. SQL Server allows 10 CASEs within each other, older SQLite about 20 calls, and Excel 64.
+_DEEPEST_IN_SQL, _DEEPEST_IN_EXCEL = 9, 40
+_LONGEST_IN_EXCEL = 2000  # A cell holds 8,192 characters, and so three operands of this length.
+_NESTING = re.compile(r"(\(|\bCASE\b)|\)|\bEND\b")
 
 
 class SqlWords(Protocol):
@@ -17,7 +27,26 @@ class SqlWords(Protocol):
 
     double_type: str
     ln: str
-    date_parts: Mapping[str, str]
+
+    def date_part(self, part: str, date: str) -> str: ...
+    def step(self, expression: str) -> str: ...
+
+
+def nesting(text: str) -> int:
+    return max(accumulate(1 if found[1] else -1 for found in _NESTING.finditer(text)), default=0)
+
+
+def _times_written(expression: Expression, repeats: Callable[[Applied, int], int]) -> Counter[Expression]:
+    """Of each part, by those that it is an operand of. `repeats` says how often one writes its operand in a place."""
+    times, pending = Counter([expression]), [expression]
+    while pending:
+        own = pending.pop()
+        if isinstance(own, Applied):
+            for place, operand in enumerate(own.operands):
+                if operand not in times:
+                    pending.append(operand)
+                times[operand] += repeats(own, place)
+    return times
 
 
 def to_python(expression: Expression) -> list[str]:
@@ -42,8 +71,9 @@ def to_python(expression: Expression) -> list[str]:
     return [*lines, f"return {result} if {result} is not None and math.isfinite({result}) else None"]
 
 
-def to_excel(expression: Expression, inputs: Sequence[str]) -> str:
+def to_excel(expression: Expression, inputs: Sequence[str], step: Step) -> str:
     """A blank is the empty text. An input that is an error, as a missing column is, gives an error."""
+    times = _times_written(expression, lambda own, place: own.operation.excel.count(f"{{{place}}}"))
 
     @cache
     def value(own: Expression) -> str:
@@ -51,46 +81,62 @@ def to_excel(expression: Expression, inputs: Sequence[str]) -> str:
             return f'IF({inputs[own.place]}="",NA(),{inputs[own.place]})'
         if isinstance(own, Constant):
             return "NA()" if math.isnan(own.value) else _signed(exact(own.value).upper())
-        return _within_bounds(own.operation.excel.format(*map(value, own.operands)), "Excel")
+        text = own.operation.excel.format(*map(value, own.operands))
+        is_unwieldy = len(text) > _LONGEST_IN_EXCEL or nesting(text) > _DEEPEST_IN_EXCEL
+        return step(text) if is_unwieldy or len(text) * (times[own] - 1) > _MOST_REPEATED else text
 
     return f'IF(LEN({"&".join(inputs)})>=0,IFERROR({value(expression)},""))'
 
 
 def to_sql(expression: Expression, inputs: Sequence[str], words: SqlWords) -> str:
-    return _Sql(inputs, words).number(expression)
+    return _Sql(expression, inputs, words).number(expression)
+
+
+def _repeats_in_sql(own: Applied, place: int) -> int:
+    """A test is written twice where a number is needed, and in a CASE, to tell false from blank."""
+    times = own.operation.sql.count(f"{{{place}}}") or 1
+    return times * 2 if _is_test(own.operands[place]) and not own.operation.takes_tests else times
 
 
 class _Sql:
-    def __init__(self, inputs: Sequence[str], words: SqlWords) -> None:
-        self._inputs, self._words = inputs, words
+    def __init__(self, whole: Expression, inputs: Sequence[str], words: SqlWords) -> None:
+        self._whole, self._inputs, self._words = whole, inputs, words
+        self._times = _times_written(whole, _repeats_in_sql)
         self._written = cache(self._write)
+        self._step = cache(self._step_if_needed)
 
     def number(self, own: Expression) -> str:
+        return self._step(own) or self._as_number(own)
+
+    def test(self, own: Expression) -> str:
+        return self._written(own) if _is_test(own) and not self._step(own) else f"({self.number(own)} = 1)"
+
+    def _as_number(self, own: Expression) -> str:
         text = self._written(own)
         return f"CASE WHEN {text} THEN 1e0 WHEN NOT {text} THEN 0e0 END" if _is_test(own) else text
 
-    def test(self, own: Expression) -> str:
+    def _step_if_needed(self, own: Expression) -> str | None:
+        if own is self._whole or (isinstance(own, Input) and own.is_date):
+            return None
         text = self._written(own)
-        return text if _is_test(own) else f"({text} = 1)"
+        is_needed = len(text) * (self._times[own] - 1) > _MOST_REPEATED or nesting(text) > _DEEPEST_IN_SQL
+        return self._words.step(self._as_number(own)) if is_needed else None
 
     def _write(self, own: Expression) -> str:
-        """Every number is a double, as some databases would divide whole numbers wholly."""
+        """Every number is a double, as some databases would divide whole numbers wholly. So must the inputs be."""
         if isinstance(own, Input):
-            return self._inputs[own.place] if own.is_date else self._double(self._inputs[own.place])
+            return self._inputs[own.place]
         if isinstance(own, Constant):
-            digits = exact(own.value)
-            return (
-                self._double("NULL") if math.isnan(own.value) else _signed(digits if "e" in digits else f"{digits}e0")
-            )
+            return self._double("NULL") if math.isnan(own.value) else _signed(double(own.value))
         operation = own.operation
         if operation is IF:
-            return _within_bounds(self._case(own), "SQL")
+            return self._case(own)
         if operation.binding < WHOLE:
-            return _within_bounds(self._arithmetic(own), "SQL")
+            return self._arithmetic(own)
         operands = map(self.test if operation.takes_tests else self.number, own.operands)
         if operation.date_part:
-            return self._double(self._words.date_parts[operation.date_part].format(*operands))
-        return _within_bounds(operation.sql.format(*operands, ln=self._words.ln), "SQL")
+            return self._double(self._words.date_part(operation.date_part, *operands))
+        return operation.sql.format(*operands, ln=self._words.ln)
 
     def _arithmetic(self, own: Applied) -> str:
         left, right = own.operands
@@ -128,11 +174,3 @@ def _is_test(own: Expression) -> bool:
 
 def _signed(digits: str) -> str:
     return f"({digits})" if digits.startswith("-") else digits
-
-
-def _within_bounds(text: str, language: str) -> str:
-    if len(text) > _LONGEST:
-        raise TreeguiError(
-            f"A formula is nested too deeply to be written in {language}. Simplify it, or export Python."
-        )
-    return text

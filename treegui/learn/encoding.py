@@ -1,6 +1,7 @@
 """A column becomes a feature or a target."""
 
 import re
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 
@@ -9,11 +10,14 @@ import pandas as pd
 
 from treegui.base.arrays import Floats, Integers, Mask
 from treegui.base.errors import TreeguiError
+from treegui.base.words import find_name
 from treegui.learn.columns import Column
 from treegui.table.categories import categories_of, label_key, label_text, looks_like_text
+from treegui.table.filters import Filter
 from treegui.table.units import CLOCK_UNITS
 from treegui.tree.features import Feature
 from treegui.tree.profile import profile_of
+from treegui.tree.scope import Limit
 from treegui.tree.targets import Target
 
 MAX_CLASSES = 250
@@ -39,7 +43,10 @@ def encode_input(column: Column, rows: Integers, is_code: bool) -> tuple[Feature
                 "Make it blank, or leave the column out."
             )
         notation = style.notation or ("." if kind == "number" else None)
-        return Feature(name, kind, notation, unit=style.unit, profile=profile_of(kind, values[rows])), values
+        profile = profile_of(kind, values[rows])
+        return Feature(
+            name, kind, notation, unit=style.unit, profile=profile, codes=style.codes, zone=style.zone
+        ), values
     ordered = bool(getattr(series.dtype, "ordered", False))
     met = series.take(rows)
     if ordered:
@@ -50,9 +57,19 @@ def encode_input(column: Column, rows: Integers, is_code: bool) -> tuple[Feature
         for text in ("", *map(label_text, found.labels))
         if text in found.spellings or text in style.spellings
     }
-    feature = Feature(name, "category", None, tuple(found.labels), ordered, spellings)
+    feature = Feature(name, "category", None, tuple(found.labels), ordered, spellings, codes=style.codes)
     codes = column.shared(tuple(map(label_key, feature.levels)), lambda: feature.encode_column(series))
     return replace(feature, profile=profile_of("category", codes[rows])), codes
+
+
+def limits_of(filters: Iterable[Filter], columns: Mapping[str, Column]) -> tuple[Limit, ...]:
+    """The filters, as a model keeps them."""
+    limits = []
+    for condition in filters:
+        column = columns[find_name(condition.column, columns)]
+        rows = np.arange(0 if column.kind in ("number", "date") else len(column.series))  # Only categories need any.
+        limits.append(Limit.of(condition, column.formula or encode_input(column, rows, is_code=False)[0]))
+    return tuple(limits)
 
 
 def encode_target(column: Column, wanted: Mask, task: str | None, counts: Floats | None) -> tuple[Target, Floats]:
@@ -68,7 +85,8 @@ def encode_target(column: Column, wanted: Mask, task: str | None, counts: Floats
             raise TreeguiError(f"The target {name!r} has an infinite value, or one beyond ±1e100.")
         is_amount = style.unit in CLOCK_UNITS or not are_classes(name, known, n_rows)
         if len(known) and (task == "regression" or (task is None and is_amount)):
-            return Target(name, notation=style.notation or ".", unit=style.unit, formula=column.formula), values
+            notation = style.notation or "."
+            return Target(name, notation=notation, unit=style.unit, codes=style.codes, formula=column.formula), values
     found = categories_of(series if wanted.all() else series[wanted])
     if not found.labels:
         raise TreeguiError(f"The target {name!r} is blank in every row.")
@@ -81,7 +99,7 @@ def encode_target(column: Column, wanted: Mask, task: str | None, counts: Floats
         )
     merged = [text for text in map(label_text, found.labels) if column.is_merged and text in style.spellings]
     spellings = {text: style.spellings[text] for text in merged}
-    target = Target(name, tuple(found.labels), spellings=spellings, formula=column.formula)
+    target = Target(name, tuple(found.labels), spellings=spellings, codes=style.codes, formula=column.formula)
     encode = partial(target.encode, series.to_frame())
     return target, column.shared(("classes", *map(label_key, found.labels)), encode)
 

@@ -1,32 +1,35 @@
 """New columns are brought into line with the model's where that is certain, and refused where they are unlike."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from treegui.base.arrays import Floats, Mask
 from treegui.base.errors import TreeguiError
 from treegui.base.threads import parallel, threads_for
 from treegui.base.words import fold, listing, shortened
 from treegui.table.categories import Categories, Label, categories_of, label_text
-from treegui.table.cells import Cells
+from treegui.table.cells import Cells, mask
 from treegui.table.inference.frames import cells_of, read_as
 from treegui.table.inference.reading import unread_among
 from treegui.table.kinds import as_floats, kind_of, with_text_names
 from treegui.table.notation import ColumnStyle, styles_of
 from treegui.table.renames import match_columns
 from treegui.table.respelling import respellings
-from treegui.table.units import CLOCK_UNITS, show_roughly
+from treegui.table.units import CLOCK_UNITS, is_measure, show_roughly, show_value, unit_key
 from treegui.tree import scale
 from treegui.tree.features import Feature
 from treegui.tree.flags import Flag, Oddity
 from treegui.tree.kernels import UNSEEN
 from treegui.tree.profile import Profile, sizes_of
+from treegui.tree.scope import Limit
 
 _ENOUGH_CELLS = 10  # Fewer can all be odd by chance, so their rows are only flagged.
 _NEARLY_ALL = 0.9
+_ENDS_IN_A_UNIT = r"[^\d\s.,)]\.?\s*$"
 
 
 class UnlikeColumn(TreeguiError):
@@ -53,11 +56,12 @@ def conform(
     renames: Mapping[str, str] | None = None,
     accepted: Collection[str] = (),
     cells: Mapping[str, Cells] | None = None,
+    scope: Sequence[Limit] = (),
 ) -> Conformed:
     """Raises `MissingColumns`, or `UnlikeColumn` for one that is not `accepted`.
 
     `cells` are those from which the frame's columns were read, if they are at hand. A feature with no profile, as in
-    a model of version 1, is neither matched nor refused.
+    a model of version 1, is neither matched nor refused. Rows outside the `scope` are flagged.
     """
     frame = with_text_names(frame)
     matches = match_columns((feature.name for feature in features), frame.columns.tolist(), renames or {})
@@ -75,7 +79,20 @@ def conform(
         columns[check.feature.name] = column
         flags.update(check.flags)
         notes += check.notes
+    for limit in scope:
+        if lacking := limit.lacking_in(frame.columns, renames or {}):
+            notes.append(
+                f"The model was trained only on rows where {limit}. The table has no column {lacking[0]!r}, "
+                "so any other rows could not be flagged."
+            )
+        elif (is_outside := _outside(limit, frame, renames)).any():
+            flags[Flag(Oddity.OUT_OF_SCOPE, str(limit))] = is_outside
     return Conformed(pd.DataFrame(columns, index=pd.RangeIndex(len(frame)), copy=False), flags, notes)
+
+
+def _outside(limit: Limit, frame: pd.DataFrame, renames: Mapping[str, str] | None) -> Mask:
+    sources = limit.test.sources
+    return ~limit.holds(conform(sources, frame, renames=renames, accepted=[own.name for own in sources]).frame)
 
 
 def respelt(column: pd.Series, known: Sequence[Label]) -> pd.Series:
@@ -96,7 +113,7 @@ class _Check:
     notes: list[str] = field(default_factory=list)
 
     def categories(self, column: pd.Series) -> pd.Series:
-        feature, found = self.feature, categories_of(column)
+        feature, found = self.feature, categories_of(self.feature.as_trained(column))
         if feature.profile is None:
             return _relabelled(found, {})
         unseen = [label for label in found.labels if feature.code_of(label) == UNSEEN]
@@ -105,7 +122,7 @@ class _Check:
         strangers = [label for label in unseen if label not in meanings]
         is_filled = found.codes >= 0
         self._check_blanks(feature.profile, is_filled)
-        if strangers and _nearly_all(_rows_with(strangers, found), is_filled):
+        if strangers and not feature.is_partial and _nearly_all(_rows_with(strangers, found), is_filled):
             self._refuse(
                 f"The column {feature.name!r} holds categories that the model never saw, such as "
                 f"{_examples(strangers)}. It knows {_examples(feature.levels)}."
@@ -115,12 +132,19 @@ class _Check:
     def amounts(self, column: pd.Series, style: ColumnStyle, cells: Cells | None) -> pd.Series:
         """Numbers or dates."""
         feature = self.feature
-        if not feature.can_take(column):
-            cells = cells_of(column)
-            column, style = read_as(cells, feature.name, feature.kind, feature.notation)
-        values = as_floats(column)
+        typed = feature.as_trained(column)
+        if not feature.can_take(typed):
+            cells = cells_of(typed)
+            column, style = read_as(cells, feature.name, feature.kind, feature.notation, feature.unit)
+            typed = feature.as_trained(column)
+        values = as_floats(typed)
+        is_code = np.isnan(values) & column.notna().to_numpy() if feature.codes else np.zeros(len(values), bool)
+        if is_measure(style.unit) and not is_measure(feature.unit):  # To a model of plain numbers, 120k is not 120.
+            cells = _spelt(values, style.unit) if cells is None else cells
+            values = np.where(mask(pc.match_substring_regex(cells.text, _ENDS_IN_A_UNIT)), np.nan, values)
+            style = replace(style, unit=None)
         is_blank = np.isnan(values)
-        is_unread = np.zeros(len(values), bool) if cells is None else unread_among(cells, is_blank)
+        is_unread = np.zeros(len(values), bool) if cells is None else unread_among(cells, is_blank & ~is_code)
         if profile := feature.profile:
             is_filled = ~is_blank | is_unread
             self._check_blanks(profile, is_filled)
@@ -134,7 +158,7 @@ class _Check:
             else:
                 values = self._on_scale(profile, values, style.unit)
         self._flag(Oddity.UNREADABLE, is_unread)
-        return column.reset_index(drop=True) if kind_of(column) == "date" else pd.Series(values, copy=False)
+        return _bare(typed) if kind_of(typed) == "date" else pd.Series(values, copy=False)
 
     def _check_blanks(self, profile: Profile, is_filled: Mask) -> None:
         if len(is_filled) < _ENOUGH_CELLS or is_filled.any():
@@ -169,7 +193,7 @@ class _Check:
         if unit in CLOCK_UNITS and own_unit not in CLOCK_UNITS:
             self._refuse(f"The column {name!r} holds times such as 1:30, and the model learnt it as plain numbers.")
             self._flag(Oddity.OTHER_SCALE, ~np.isnan(values))
-        elif unit and own_unit and unit != own_unit and unit not in CLOCK_UNITS:
+        elif unit and own_unit and unit_key(unit) != unit_key(own_unit) and unit not in CLOCK_UNITS:
             self._refuse(f"The column {name!r} is in {unit}, and the model learnt it in {own_unit}.")
             self._flag(Oddity.OTHER_SCALE, ~np.isnan(values))
         if power := scale.percent_shift(self.feature, values, unit):
@@ -199,6 +223,15 @@ class _Check:
     def _refuse(self, text: str) -> None:
         if not self.is_accepted:
             raise UnlikeColumn(self.feature.name, text)
+
+
+def _spelt(values: Floats, unit: str | None) -> Cells:
+    return Cells.of(["" if np.isnan(value) else show_value(value, unit) for value in values.tolist()])
+
+
+def _bare(column: pd.Series) -> pd.Series:
+    """Without its index and its style."""
+    return pd.Series(column.array, copy=False)
 
 
 def _nearly_all(is_odd: Mask, is_filled: Mask) -> bool:

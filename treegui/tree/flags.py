@@ -11,11 +11,13 @@ from treegui.base.words import count
 from treegui.tree.kernels import UNSEEN
 from treegui.tree.predictor import Predictor
 from treegui.tree.routing import route
+from treegui.tree.sharing import open_ended
 
 
 class Oddity(Enum):
     """Gravest first. A row that has several shows the first."""
 
+    OUT_OF_SCOPE = "outside the training filter"
     UNREADABLE = "unreadable value"
     OTHER_SCALE = "another scale"
     FAR_OUTSIDE = "number far outside the training range"
@@ -28,9 +30,11 @@ class Oddity(Enum):
 @dataclass(frozen=True)
 class Flag:
     oddity: Oddity
-    column: str
+    column: str  # Or the filter that the row does not meet.
 
     def __str__(self) -> str:
+        if self.oddity is Oddity.OUT_OF_SCOPE:
+            return f"{self.oddity.value}: {self.column}"
         return f"{self.oddity.value} in {self.column}"
 
 
@@ -54,6 +58,9 @@ class RowFlags:
 
 def flag_rows(model: Predictor, columns: Mapping[int, Floats], n_rows: int, noticed: Mapping[Flag, Mask]) -> RowFlags:
     """What was `noticed` in reading the columns, with the blanks and categories that the model did not expect."""
+    columns = {**columns}
+    for place in open_ended(model):  # Any other category is taken for one that is known, but that no split names.
+        columns[place] = np.where(columns[place] == UNSEEN, len(model.features[place].levels), columns[place])
     surprises = _surprises_anywhere(model, columns) if model.is_ensemble else _surprises_on_path(model, columns, n_rows)
     rows_of: dict[Flag, Mask | Integers] = {**noticed}
     rows_of.update(surprises)

@@ -11,34 +11,37 @@ import numpy as np
 
 from treegui.base.errors import TreeguiError
 from treegui.base.files import reading
-from treegui.table.kinds import date_text
 from treegui.tree.decision_rule import DecisionRule
 from treegui.tree.decisions import UNSET, check_decisions, own_decisions, with_own_decisions
-from treegui.tree.derived.registry import DERIVATIONS
+from treegui.tree.derived.filter import MeetsFilter
 from treegui.tree.features import Feature
 from treegui.tree.points import MOST_POINTS, PointScale
 from treegui.tree.predictor import Predictor
-from treegui.tree.profile import Bounds, Profile
-from treegui.tree.stored import finite, require
+from treegui.tree.scope import Limit
+from treegui.tree.sharing import as_shared
+from treegui.tree.stored import Json, filled, finite, labels, readable_name, require, seconds, spellings
+from treegui.tree.stored_features import FeatureReader, FeatureWriter, codes_document, read_codes
 from treegui.tree.targets import Target
 from treegui.tree.tree import Mark, Split, Tree
 
-FORMAT, VERSION = "treegui-model", 2
-Json = dict[str, Any]
+FORMAT, VERSION = "treegui-model", 3
 
 
 def to_document(model: Predictor, whole: bool = False) -> Json:
     """`whole` keeps what only further work needs: unused columns, pruning strengths and hand marks."""
     features = model.features if whole else [model.features[index] for index in model.used_features]
+    tests = [limit.test for limit in model.scope]
+    writer = FeatureWriter(features, [*tests, *(target.formula for target in model.targets if target.formula)])
     return {
         "format": FORMAT,
         "version": VERSION,
         "algorithm": model.algorithm,
-        "targets": [_target_document(target) for target in model.targets],
-        "columns": [_feature_document(feature) for feature in features],
+        "targets": [_target_document(target, writer) for target in model.targets],
+        "columns": writer.columns,
+        **filled(intermediates=writer.intermediates, scope=list(map(writer.document, tests))),
         **({"base": list(model.base)} if model.base else {}),
         **({"scale": _scale_document(model, model.scale)} if model.scale else {}),
-        **_filled(weights=model.weights, weights_as=model.weights_as),
+        **filled(weights=model.weights, weights_as=model.weights_as),
         "trees": [list(_node_documents(tree, model, whole)) for tree in model.trees],
     }
 
@@ -57,21 +60,19 @@ def to_json(model: Predictor) -> str:
         return "[\n" + ",\n".join(f"{indent}  {text}" for text in lines) + f"\n{indent}]" if lines else "[]"
 
     entries = []
-    for key, value in to_document(model).items():
+    for key, value in to_document(as_shared(model)).items():
         if key == "trees":
             text = block([block([line(node) for node in tree], "    ") for tree in value], "  ")
+        elif key in ("targets", "columns", "intermediates", "scope"):
+            text = block([line(entry) for entry in value], "  ")
         else:
-            text = block([line(entry) for entry in value], "  ") if key in ("targets", "columns") else line(value)
+            text = line(value)
         entries.append(f"  {line(key)}: {text}")
     return "{\n" + ",\n".join(entries) + "\n}\n"
 
 
-def _filled(**entries: Any) -> Json:
-    return {key: value for key, value in entries.items() if value is not None and value is not False and value != []}
-
-
-def _target_document(target: Target) -> Json:
-    return _filled(
+def _target_document(target: Target, writer: FeatureWriter) -> Json:
+    document = filled(
         name=target.name,
         label=target.label,
         classes=list(target.classes),
@@ -80,45 +81,13 @@ def _target_document(target: Target) -> Json:
         unit=target.unit,
         focused=target.focused,
         spellings=dict(target.spellings) or None,
-        formula=target.formula and _feature_document(target.formula),
-    ) | ({"outcome": target.classes[target.outcome]} if target.classes else {})
-
-
-def _feature_document(feature: Feature) -> Json:
-    return _filled(
-        name=feature.name,
-        label=feature.label,
-        kind=feature.kind,
-        **_reading_document(feature),
-        categories=list(feature.levels),
-        ordered=feature.ordered,
-        spellings=dict(feature.spellings) or None,
-        derived=_derivation_document(feature),
+        formula=target.formula and writer.document(target.formula),
     )
-
-
-def _derivation_document(feature: Feature) -> Json | None:
-    if feature.derivation is None:
-        return None
-    return {
-        "method": feature.derivation.method,
-        "inputs": [_feature_document(own) for own in feature.inputs],
-        **feature.derivation.to_document(),
-    }
-
-
-def _reading_document(feature: Feature) -> Json:
-    """What is needed to read the column in a new file, and to check it."""
-    document: Json = {"notation": feature.notation, "unit": feature.unit}
-    if profile := feature.profile:
-        document["profile"] = _filled(
-            bounds=[date_text(end) if feature.kind == "date" else end for end in profile.bounds or ()],
-            typical=list(profile.typical or ()),
-            sparse=profile.sparse,
-            zero_or_one=profile.zero_or_one,
-            commonest=list(profile.commonest),
-        )
-    return document
+    return (
+        document
+        | codes_document(target.codes)
+        | ({"outcome": target.classes[target.outcome]} if target.classes else {})
+    )
 
 
 def _node_documents(tree: Tree, model: Predictor, whole: bool) -> Iterator[Json]:
@@ -129,11 +98,12 @@ def _node_documents(tree: Tree, model: Predictor, whole: bool) -> Iterator[Json]
         children = list(tree.children(node))
         split = tree.split(node) if children else None
         kept = Mark(marks[node]) if whole else Mark(marks[node]) & (Mark.EDITED | Mark.LOCKED)
-        yield _filled(
+        yield filled(
             id=node,
             name=tree.names.get(node),
             decision=None if decisions[node] == UNSET else decisions[node],
             split=split and _split_document(split, features[split.feature]),
+            categories=[_parted_by(tree, node, features).levels[level] for level in tree.categories.get(node, ())],
             children=children,
             rows=rows[node],
             weight=weights[node] if weights[node] != rows[node] else None,
@@ -145,6 +115,11 @@ def _node_documents(tree: Tree, model: Predictor, whole: bool) -> Iterator[Json]
         )
 
 
+def _parted_by(tree: Tree, node: int, features: tuple[Feature, ...]) -> Feature:
+    """The feature of the split above a node."""
+    return features[tree["feature"][tree.parent[node]]]
+
+
 def _split_document(split: Split, feature: Feature) -> Json:
     test: Json
     if split.branches is None:
@@ -153,7 +128,7 @@ def _split_document(split: Split, feature: Feature) -> Json:
         test = {"groups": [[] for _ in range(split.n_children)], "other": split.other_branch}
         for code, branch in zip(split.keys, split.branches, strict=True):
             test["groups"][branch].append(feature.levels[int(code)])
-    return {"column": feature.name, **test, "blank": split.blank_branch, **_filled(saw_blanks=split.saw_blanks)}
+    return {"column": feature.name, **test, "blank": split.blank_branch, **filled(saw_blanks=split.saw_blanks)}
 
 
 def read_model(path: Path) -> Predictor:
@@ -186,14 +161,17 @@ def check_format(document: Any, name: str, format_name: str, version: int) -> No
 
 def from_document(document: Json, trees: tuple[Tree, ...] = ()) -> Predictor:
     """A project stores its `trees` apart."""
-    features = tuple(_feature(column) for column in document["columns"])
-    targets = tuple(_target(target) for target in document["targets"])
+    reader = FeatureReader(document)
+    features = reader.columns
+    targets = tuple(_target(target, reader) for target in document["targets"])
     base = tuple(map(finite, document.get("base", ())))
     width = 1 if base else sum(target.width for target in targets)
     if "scale" in document:
         width = len(base)
     trees = trees or tuple(_tree(nodes, features, width) for nodes in document["trees"])
-    model = Predictor(features, targets, trees, str(document["algorithm"]), base)
+    scope = tuple(Limit(reader.feature(test)) for test in document.get("scope", ()))
+    require(all(isinstance(limit.test.derivation, MeetsFilter) for limit in scope), "a filter is unsound")
+    model = Predictor(features, targets, trees, str(document["algorithm"]), base, scope=scope)
     if "weights" in document:
         model = replace(model, weights=str(document["weights"]), weights_as=document["weights_as"])
         require(model.weights_as in ("counts", "survey"), "its weights are of no known kind")
@@ -217,26 +195,8 @@ def _scale(document: Json, model: Predictor) -> PointScale:
     return PointScale(decimals, _tree(nodes, columns, target.width))
 
 
-def _seconds(date: str) -> float:
-    return int(np.datetime64(date, "us").astype(int)) / 1e6
-
-
-def _labels(values: Any) -> tuple[Any, ...]:
-    sound = isinstance(values, list) and all(isinstance(value, str | int | float) for value in values)
-    require(sound, "its categories are not a list of values")
-    return tuple(values)
-
-
-def _spellings(document: Json) -> dict[str, list[str]]:
-    return {label: list(map(str, others)) for label, others in document.get("spellings", {}).items()}
-
-
-def _readable_name(document: Json) -> str | None:
-    return str(document["label"]) if "label" in document else None
-
-
-def _target(document: Json) -> Target:
-    classes = _labels(document.get("classes", []))
+def _target(document: Json, reader: FeatureReader) -> Target:
+    classes = labels(document.get("classes", []))
     require(isinstance(document.get("unit"), str | None), "a unit is not text")
     return Target(
         name=str(document["name"]),
@@ -245,64 +205,11 @@ def _target(document: Json) -> Target:
         decision=DecisionRule.from_document(document, len(classes)),
         notation=document.get("notation"),
         focused=bool(document.get("focused")),
-        label=_readable_name(document),
-        spellings=_spellings(document),
-        formula=_feature(document["formula"]) if "formula" in document else None,
+        label=readable_name(document),
+        spellings=spellings(document),
+        formula=reader.feature(document["formula"]) if "formula" in document else None,
         unit=document.get("unit"),
-    )
-
-
-def _feature(document: Json) -> Feature:
-    if document["kind"] == "component":
-        document = _upgraded_component(document)
-    kind, notation, unit = document["kind"], document.get("notation"), document.get("unit")
-    require(kind in ("number", "date", "category"), f"{kind!r} is no kind of column")
-    require(notation in (None, ".", ",", "day-first", "month-first"), "a notation is unknown")
-    require(isinstance(unit, str | None), "a unit is not text")
-    feature = Feature(
-        name=str(document["name"]),
-        kind=kind,
-        notation=notation,
-        levels=_labels(document.get("categories", [])),
-        ordered=bool(document.get("ordered")),
-        spellings=_spellings(document),
-        label=_readable_name(document),
-        unit=unit,
-        profile=_profile(document["profile"], kind) if "profile" in document else None,
-    )
-    return _derived(feature, document["derived"]) if "derived" in document else feature
-
-
-def _derived(feature: Feature, document: Json) -> Feature:
-    method = document["method"]
-    require(method in DERIVATIONS, f"{method!r} is no way to derive a column")
-    inputs = tuple(map(_feature, document["inputs"]))
-    return replace(feature, inputs=inputs, derivation=DERIVATIONS[method].from_document(document, inputs))
-
-
-def _upgraded_component(document: Json) -> Json:
-    """In version 1 a component was a kind of column, and each of its terms named an input."""
-    terms = document["terms"]
-    inputs = [{"name": term["column"], "kind": "number", "notation": term.get("notation")} for term in terms]
-    derived = {"method": "component", "inputs": inputs, "terms": terms}
-    return {"name": document["name"], "kind": "number", "derived": derived}
-
-
-def _profile(document: Json, kind: str) -> Profile:
-    def bounds(key: str) -> Bounds | None:
-        if key not in document:
-            return None
-        low, high = map(_seconds if kind == "date" else finite, document[key])
-        return low, high
-
-    typical = bounds("typical")
-    require(typical is None or min(typical) > 0, "a typical size is not above zero")
-    return Profile(
-        bounds=bounds("bounds"),
-        typical=typical,
-        sparse=bool(document.get("sparse")),
-        zero_or_one=bool(document.get("zero_or_one")),
-        commonest=tuple(dict.fromkeys(map(int, document.get("commonest", ())))),
+        codes=read_codes(document),
     )
 
 
@@ -321,12 +228,23 @@ def _tree(nodes: list[Json], features: tuple[Feature, ...], width: int) -> Tree:
     decisions = [node.get("decision", UNSET) for node in nodes]
     require(all(isinstance(place, int) and UNSET <= place < width for place in decisions), "a decision is no class")
     tree = with_own_decisions(tree, np.array(decisions))
-    return replace(tree, mean=mean, variance=variance, value=value, names=names).having(
+    categories = {
+        place: _codes(node["categories"], _parted_by(tree, place, features))
+        for place, node in enumerate(nodes)
+        if place and "categories" in node
+    }
+    return replace(tree, mean=mean, variance=variance, value=value, names=names, categories=categories).having(
         rows=[finite(node["rows"]) for node in nodes],
         weight=[finite(node.get("weight", node["rows"])) for node in nodes],
         marks=[sum({Mark[mark.upper()] for mark in node.get("marks", ())}) for node in nodes],
         strength=[finite(node.get("strength", 0)) for node in nodes],
     )
+
+
+def _codes(categories: Any, feature: Feature) -> tuple[int, ...]:
+    codes = [feature.code_of(label) for label in labels(categories)]
+    require(all(code >= 0 for code in codes), "a branch names an unknown category")
+    return tuple(map(int, codes))
 
 
 def _split(document: Json, features: tuple[Feature, ...], places: dict[str, int]) -> Split:
@@ -337,10 +255,10 @@ def _split(document: Json, features: tuple[Feature, ...], places: dict[str, int]
         groups = enumerate(document["groups"])
         pairs = sorted((feature.code_of(label), branch) for branch, group in groups for label in group)
         keys, branches = tuple(key for key, _ in pairs), tuple(branch for _, branch in pairs)
-        require(min(keys, default=0) >= 0, "a split names an unknown category")
+        require(all(key >= 0 for key in keys), "a split names an unknown category")
         split = replace(split, keys=keys, branches=branches, other_branch=document["other"])
     elif feature.kind == "date":
-        split = replace(split, keys=tuple(map(_seconds, document["cuts"])))
+        split = replace(split, keys=tuple(map(seconds, document["cuts"])))
     else:
         split = replace(split, keys=tuple(map(finite, document["cuts"])))
     require(list(split.keys) == sorted(set(split.keys)), "a split's cuts or categories are out of order")

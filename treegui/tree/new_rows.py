@@ -20,6 +20,7 @@ from treegui.table.renames import match_columns
 from treegui.tree.conforming import conform
 from treegui.tree.features import Feature
 from treegui.tree.flags import Flag, Oddity
+from treegui.tree.scope import Limit
 
 _HEADER_WITHIN = 200
 
@@ -34,7 +35,9 @@ class NewRows:
     notes: list[str]
 
 
-def read_for(features: Sequence[Feature], source: Path, choices: ReadChoices, progress: Progress) -> NewRows:
+def read_for(
+    features: Sequence[Feature], source: Path, choices: ReadChoices, progress: Progress, scope: Sequence[Limit] = ()
+) -> NewRows:
     """Raises what the user can answer: a `Question`, `MissingColumns` or `UnlikeColumn`."""
     names = [feature.name for feature in features]
     with naming(source.name):
@@ -45,8 +48,13 @@ def read_for(features: Sequence[Feature], source: Path, choices: ReadChoices, pr
         sheet = find_table(grid, header_row, choices.all_rows)
     matches = match_columns(names, sheet.columns, choices.renames)
     needed = {matches[feature.name]: feature for feature in features}
-    as_read = _typed(sheet, needed, choices, grid.separator, progress)
-    new = conform(features, as_read, renames=matches, accepted=choices.accepted, cells=sheet.columns)
+    tested = [
+        own for limit in scope if not limit.lacking_in(sheet.columns, choices.renames) for own in limit.test.sources
+    ]
+    matches |= match_columns((feature.name for feature in tested), sheet.columns, choices.renames)
+    read = {matches[feature.name]: feature for feature in tested} | needed
+    as_read = _typed(sheet, read, choices, grid.separator, progress)
+    new = conform(features, as_read, renames=matches, accepted=choices.accepted, cells=sheet.columns, scope=scope)
     unread = [
         unread_note(sheet, own, feature.kind, new.flags[flag])
         for own, feature in needed.items()
@@ -70,7 +78,8 @@ def _typed(
     part = replace(sheet, columns={name: sheet.columns[name] for name in needed})
     kinds = {name: feature.kind for name, feature in needed.items()}
     expected = {name: feature.notation for name, feature in needed.items()}
-    return type_columns(part, replace(choices, kinds=kinds, orders={}), progress, separator, expected)[0]
+    units = {name: feature.unit for name, feature in needed.items()}
+    return type_columns(part, replace(choices, kinds=kinds, orders={}), progress, separator, expected, units=units)[0]
 
 
 def _header_row(names: Iterable[str], grid: Grid) -> int | None:

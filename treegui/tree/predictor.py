@@ -13,10 +13,11 @@ from treegui.base.threads import parallel
 from treegui.base.words import fold
 from treegui.table.kinds import with_text_names
 from treegui.tree.decisions import node_classes
-from treegui.tree.features import Feature, require_columns
+from treegui.tree.features import Feature, encode_all, lineage, require_columns
 from treegui.tree.outline import joined, parted
 from treegui.tree.points import PointScale, from_totals, standing
 from treegui.tree.routing import Columns, Router, block_of, route, spans
+from treegui.tree.scope import Limit
 from treegui.tree.targets import Target, outputs
 from treegui.tree.tree import Tree
 
@@ -48,6 +49,7 @@ class Predictor:
     weights: str | None = None  # The column that weighted the training rows,
     weights_as: str | None = None  # and what it was read as. Rows that test the model are weighted likewise.
     scale: PointScale | None = None  # A scorecard's.
+    scope: tuple[Limit, ...] = ()  # The filters that the training rows met.
 
     @property
     def is_scorecard(self) -> bool:
@@ -108,17 +110,22 @@ class Predictor:
         """The columns that scoring reads."""
         used = [self.features[place] for place in self.used_features]
         found: dict[str, Feature] = {}
-        for source in (source for feature in used for source in feature.sources):
+        for source in (own for own in lineage(used) if own.derivation is None):
             found[source.name] = _joined(found[source.name], source) if source.name in found else source
         # A column that is split on as it stands is known best by that feature.
         return list((found | {feature.name: feature for feature in used if feature.derivation is None}).values())
+
+    @cached_property
+    def all_read(self) -> list[Feature]:
+        """Every feature that the trees or the scope need, each after those that it is made from."""
+        return lineage([*(self.features[place] for place in self.used_features), *(own.test for own in self.scope)])
 
     @property
     def recipes(self) -> list[Feature]:
         """The derived features that a reader meets, each after those that it is made from."""
         met = [self.features[place] for place in self.used_features]
         met += [target.formula for target in self.targets if target.formula]
-        return list({own.name: own for feature in met for own in feature.with_all_inputs if own.derivation}.values())
+        return list({own.name: own for own in lineage(met) if own.derivation}.values())
 
     def labelled(self, labels: Mapping[str, str]) -> "Predictor":
         """With these readable names for columns, and no others."""
@@ -130,7 +137,7 @@ class Predictor:
 
     def notes_on_renames(self, renamed: Iterable[str]) -> list[str]:
         """Mapping a column that is not needed does no harm, unless it is a slip for one that is."""
-        needed = {fold(source.name) for source in self.sources}
+        needed = {fold(own.name) for own in self.all_read if own.derivation is None}
         idle = [name for name in renamed if fold(name) not in needed]
         return [f"The model uses no column named {name!r}, so mapping it changed nothing." for name in idle]
 
@@ -151,7 +158,8 @@ class Predictor:
     def encode(self, frame: pd.DataFrame) -> dict[int, Floats]:
         frame = with_text_names(frame)
         require_columns(self.sources, frame.columns.tolist())
-        return {feature: self.features[feature].encode(frame) for feature in self.used_features.tolist()}
+        places = self.used_features.tolist()
+        return dict(zip(places, encode_all([self.features[place] for place in places], frame), strict=True))
 
     def values(self, columns: Columns, rows: int | Integers, progress: Progress | None = None) -> Floats:
         """Probabilities and numbers for the given rows, or the first so many."""

@@ -31,6 +31,7 @@ class Target:
     unit: str | None = None  # A number's. See `table/units.py`.
     label: str | None = None  # A readable name.
     spellings: Mapping[str, list[str]] = field(default_factory=dict, hash=False)  # Of classes that were merged.
+    codes: tuple[float, ...] | None = ()  # The numbers that stand for a blank. See `Feature`.
     formula: Feature | None = field(default=None, compare=False)  # What makes its column, if no file has that.
 
     @property
@@ -68,6 +69,7 @@ class Target:
             spellings=self.spellings,
             unit=self.unit,
             label=self.label,
+            codes=self.codes,
         )
 
     def encode(self, frame: pd.DataFrame) -> Floats:

@@ -1,14 +1,16 @@
 """A model as a Python module with no dependencies: its nodes as data, and a loop that walks them."""
 
+from collections.abc import Hashable, Mapping
 from typing import Any
 
 from treegui.base.files import resource, write_text
 from treegui.export.request import ExportRequest
+from treegui.table.categories import label_key
 from treegui.table.units import CLOCK_UNITS
-from treegui.tree.derived.derivation import Derivation
-from treegui.tree.features import Feature
+from treegui.tree.features import Feature, lineage
 from treegui.tree.points import POINTS_TO_DOUBLE
 from treegui.tree.predictor import Predictor
+from treegui.tree.sharing import as_shared
 from treegui.tree.tree import Tree
 
 _DATA_GOES_HERE = "# The model.\n"
@@ -20,20 +22,21 @@ def write(request: ExportRequest) -> None:
 
 def to_python(model: Predictor) -> str:
     """Users' text reaches the module only through `repr`."""
+    model = as_shared(model)
     targets = [
         {"name": target.name, "classes": target.classes, "outcome": target.outcome, **target.decision.to_document()}
         for target in model.targets
     ]
     lines = ["TARGETS = [", *(f"    {target!r}," for target in targets), "]", f"BASE = {list(model.base)!r}"]
     lines.append(f"SCALE = {_scale(model)!r}")
-    derivations: list[Derivation] = []
-    lines.append("COLUMNS = {")
-    for place in model.used_features:
-        feature = model.features[place]
-        lines.append(f"    {feature.name!r}: {_column(feature, derivations)!r},")
-    lines += ["}", *_functions(derivations), "TREES = ["]
+    places = {feature.reading: place for place, feature in enumerate(model.all_read)}
+    lines += ["COLUMNS = [", *(f"    {_column(feature, places)!r}," for feature in model.all_read), "]"]
+    n_needed = len(lineage(model.features[place] for place in model.used_features))
+    lines.append(f"N_NEEDED = {n_needed}  # The trees need so many of those. The others serve the filter.")
+    lines.append(f"SCOPE = {[places[limit.test.reading] for limit in model.scope]!r}")
+    lines += [*_functions(model.all_read), "TREES = ["]
     for tree in model.trees:
-        lines += ["    [", *(f"        {_node(tree, node, model)!r}," for node in range(len(tree))), "    ],"]
+        lines += ["    [", *(f"        {_node(tree, node, model, places)!r}," for node in range(len(tree))), "    ],"]
     template = resource("scorer.py.txt").read_text(encoding="utf-8")
     return template.replace(_DATA_GOES_HERE, "\n".join([*lines, "]\n"]), 1)
 
@@ -49,31 +52,39 @@ def _scale(model: Predictor) -> dict[str, Any] | None:
     return scale
 
 
-def _column(feature: Feature, derivations: list[Derivation]) -> dict[str, Any]:
-    """A derived column names its function by its place in `derivations`, to which it is added."""
+def _column(feature: Feature, places: Mapping[Hashable, int]) -> dict[str, Any]:
     if feature.derivation is not None:
-        inputs = [_column(own, derivations) for own in feature.inputs]
-        derivations.append(feature.derivation)
-        return {"derivation": len(derivations) - 1, "inputs": inputs}
-    column: dict[str, Any] = {"name": feature.name, "kind": feature.kind}
-    if feature.unit in CLOCK_UNITS:
-        column["kind"] = "time"
+        return {"name": feature.name, "inputs": [places[own.reading] for own in feature.inputs]}
+    column: dict[str, Any] = {"name": feature.name, "kind": "time" if feature.unit in CLOCK_UNITS else feature.kind}
+    if feature.codes:
+        column["missing"] = list(feature.codes)
+    if feature.matches_part:
+        return column | {"kind": "part", "part": label_key(feature.levels[0])}
     if feature.kind == "category":
-        column |= {"codes": feature.codes_by_text, "numbers": feature.codes_by_number}
-    return column
+        return column | {"codes": feature.codes_by_text, "numbers": feature.codes_by_number}
+    if feature.kind == "date":
+        return column | {"zone": feature.zone}
+    return column | {"unit": feature.unit, "decimal": feature.notation} if feature.unit else column
 
 
-def _functions(derivations: list[Derivation]) -> list[str]:
-    names = [f"_derive_{number}" for number in range(len(derivations))]
-    lines = []
-    for name, derivation in zip(names, derivations, strict=True):
-        lines += ["", "", f"def {name}(inputs):", *(f"    {line}" for line in derivation.to_python())]
+def _functions(features: list[Feature]) -> list[str]:
+    """One for each derived column, named by its place."""
+    lines, entries = [], []
+    for place, feature in enumerate(features):
+        if feature.derivation is not None:
+            lines += [
+                "",
+                "",
+                f"def _derive_{place}(inputs):",
+                *(f"    {own}" for own in feature.derivation.to_python()),
+            ]
+            entries.append(f"{place}: _derive_{place}")
     if lines:
         lines += ["", ""]
-    return [*lines, f"DERIVATIONS = [{', '.join(names)}]"]
+    return [*lines, f"DERIVATIONS = {{{', '.join(entries)}}}"]
 
 
-def _node(tree: Tree, node: int, model: Predictor) -> dict[str, Any]:
+def _node(tree: Tree, node: int, model: Predictor, places: Mapping[Hashable, int]) -> dict[str, Any]:
     if tree.is_leaf[node]:
         leaf = {"value": tree.value[node].tolist()}
         if not model.is_ensemble:
@@ -84,4 +95,4 @@ def _node(tree: Tree, node: int, model: Predictor) -> dict[str, Any]:
     if split.branches is not None:
         groups = {int(code): first + branch for code, branch in zip(split.keys, split.branches, strict=True)}
         test = {"groups": groups, "other": first + split.other_branch}
-    return {"column": model.features[split.feature].name, **test, "blank": first + split.blank_branch}
+    return {"column": places[model.features[split.feature].reading], **test, "blank": first + split.blank_branch}

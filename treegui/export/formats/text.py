@@ -9,13 +9,15 @@ from treegui.learn.options import SPECS
 from treegui.tree import scorecard
 from treegui.tree.conditions import branch_condition, leaf_rules, rule_text
 from treegui.tree.predictor import Predictor
+from treegui.tree.scope import scope_sentences
+from treegui.tree.sharing import as_shared
 from treegui.tree.wording import node_words, title
 
 _DEEPEST_INDENT = 40
 
 
 def write(request: ExportRequest) -> None:
-    model = request.model
+    model = as_shared(request.model)
     parts = [tree_text(model)]
     if not model.is_ensemble:
         parts.append(_rules_text(model))
@@ -49,7 +51,8 @@ def tree_text(model: Predictor, notes: Mapping[int, str] | None = None) -> str:
 
 
 def _recipes(model: Predictor) -> list[str]:
-    return [f"{feature.title} = {feature.recipe()}" for feature in model.recipes if feature.recipe()]
+    recipes = [f"{feature.title} = {feature.recipe()}" for feature in model.recipes if feature.recipe()]
+    return recipes + scope_sentences(model.scope)
 
 
 def _scorecard_text(model: Predictor) -> str:
@@ -74,7 +77,7 @@ def _lists_text(model: Predictor) -> str:
     for node in tree.reading_order[tested[tree.reading_order]].tolist():
         feature, condition = branch_condition(tree, node, model.features)
         if condition.is_summed_up(feature):
-            names = [f"  {feature.text(level)}" for level in sorted(condition.levels or ())]
+            names = [f"  {feature.text(level)}" for level in condition.named_levels(feature)]
             lists.append("\n".join(map(one_line, [f"{condition.text(feature)}:", *names])))
     return "\n\n".join(lists)
 

@@ -19,7 +19,7 @@ from treegui.table.inference.frames import read_as
 from treegui.table.inference.reading import unread_among
 from treegui.table.kinds import as_floats, kind_of
 from treegui.table.notation import ColumnStyle, styles_of
-from treegui.table.units import CLOCK_UNITS, SECONDS_IN_A_DAY, format_of_unit
+from treegui.table.units import CLOCK_UNITS, SECONDS_IN_A_DAY, format_of_unit, is_measure
 from treegui.tree.new_rows import NewRows
 
 # What a typed value would lose. Of a number: a leading zero or plus, or the E of a code such as 4E1.
@@ -114,6 +114,8 @@ def _own_values(cells: Cells, among: Mask | None = None) -> list[pa.Array]:
 
 def _number_format(column: pd.Series, unit: str) -> str:
     """Excel's format for numbers that bore this unit, with as many decimals as they need."""
+    if is_measure(unit):
+        return format_of_unit(unit)
     shown = column.dropna().to_numpy(float) * (100 if unit == "%" else 1)
     enough = (places for places in range(_MOST_DECIMALS) if np.allclose(shown.round(places), shown, rtol=1e-12))
     decimals = next(enough, _MOST_DECIMALS)

@@ -43,7 +43,7 @@ class Scored:
 
 
 def score_file(model: Predictor, source: Path, choices: ReadChoices, progress: Progress) -> Scored:
-    new = read_for(model.sources, source, choices, progress)
+    new = read_for(model.sources, source, choices, progress, model.scope)
     progress.report("Scoring")
     columns, n_rows = model.encode(new.frame), len(new.frame)
     found = model.results(columns, n_rows, progress)

@@ -9,6 +9,7 @@ import numpy as np
 from treegui.base.arrays import Floats
 from treegui.base.words import exact
 from treegui.formula.values import Operand
+from treegui.formula.writing import Step
 from treegui.tree.derived.derivation import Derivation, LinearTerm, SqlSyntax
 from treegui.tree.stored import finite, require
 
@@ -70,11 +71,10 @@ class Component(Derivation):
     def to_sql(self, inputs: Sequence[str], syntax: SqlSyntax) -> str:
         parts = []
         for term, value in zip(self.terms, inputs, strict=True):
-            number = f"CAST({value} AS {syntax.double_type})"
-            parts.append(f"COALESCE(({number} - {syntax.literal(term.centre)}) * {syntax.literal(term.weight)}, 0)")
+            parts.append(f"COALESCE(({value} - {syntax.literal(term.centre)}) * {syntax.literal(term.weight)}, 0)")
         return " + ".join(parts)
 
-    def to_excel(self, inputs: Sequence[str]) -> str:
+    def to_excel(self, inputs: Sequence[str], step: Step) -> str:
         return "+".join(
             f'IF({cell}="",0,({cell}-({exact(term.centre)}))*({exact(term.weight)}))'
             for term, cell in zip(self.terms, inputs, strict=True)

@@ -7,14 +7,12 @@ from typing import Any, ClassVar, Protocol, Self
 
 from treegui.base.arrays import Floats
 from treegui.formula.values import Operand
-from treegui.formula.writing import SqlWords
+from treegui.formula.writing import SqlWords, Step
 from treegui.table.categories import Label
 
 
 class SqlSyntax(SqlWords, Protocol):
     """What a derivation may ask of a dialect."""
-
-    sqlglot_name: str | None
 
     def literal(self, value: Label) -> str: ...
 
@@ -31,7 +29,8 @@ class Derivation(ABC):
     """Turns the values of a feature's `inputs` into its own. Each method takes the inputs in that order.
 
     Values are encoded, both ways and in every language: a date is seconds since 1970, a category is its place among
-    the feature's levels, and an unseen category is -1. Only SQL keeps dates in the database's own type.
+    the feature's levels, and an unseen category is -1. In SQL every number is a double, and the dialect takes
+    dates apart.
     """
 
     # Its name in a stored model.
@@ -69,7 +68,7 @@ class Derivation(ABC):
         """An expression that binds more tightly than a comparison. A blank is NULL."""
 
     @abstractmethod
-    def to_excel(self, inputs: Sequence[str]) -> str:
+    def to_excel(self, inputs: Sequence[str], step: Step) -> str:
         """A formula without its equals sign. A blank is the empty text."""
 
     @property

@@ -41,8 +41,8 @@ class Calculation(Derivation):
     def to_sql(self, inputs: Sequence[str], syntax: SqlSyntax) -> str:
         return writing.to_sql(self.expression, inputs, syntax)
 
-    def to_excel(self, inputs: Sequence[str]) -> str:
-        return writing.to_excel(self.expression, inputs)
+    def to_excel(self, inputs: Sequence[str], step: writing.Step) -> str:
+        return writing.to_excel(self.expression, inputs, step)
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 from treegui.base.errors import TreeguiError
 from treegui.export.formats.sql.clock import seconds_name, seconds_of
 from treegui.export.formats.sql.predicates import Predicates
+from treegui.export.formats.sql.steps import select
 from treegui.export.formats.sql.syntax import Syntax
 from treegui.table.categories import Label, label_text
-from treegui.table.units import CLOCK_UNITS
+from treegui.table.units import CLOCK_UNITS, is_measure
 from treegui.tree.conditions import all_rules
 from treegui.tree.flags import Flag, Oddity, expecting_blanks
 from treegui.tree.predictor import Predictor
@@ -22,15 +23,10 @@ _MOST_NESTED_CASES = 8
 _FEWEST_LEVELS_IN_A_CASE = 4
 
 
-def select(columns: Sequence[str], source: str) -> str:
-    listed = ",\n  ".join(columns)
-    return f"SELECT\n  {listed}\nFROM {source}\n"
-
-
 def source_rows(table: str, model: Predictor, syntax: Syntax) -> str:
     """The table as `t`, with the seconds of any durations and times of day."""
     rows = f"{syntax.table(table)} AS t"
-    clocks = [column for column in model.sources if column.unit in CLOCK_UNITS]
+    clocks = {column.name: column for column in model.all_read if column.unit in CLOCK_UNITS}.values()
     added = [f"{seconds_of(column, syntax)} AS {seconds_name(column, syntax)}" for column in clocks]
     return f"(\n{select([*added, 't.*'], rows)}) AS t" if added else rows
 
@@ -88,6 +84,9 @@ def by_leaf(leaf_column: str, values: Sequence[Label], syntax: Syntax) -> str:
 
 def flag_case(model: Predictor, predicates: Predicates, syntax: Syntax) -> str:
     """As in a scored file, the gravest oddity shows, and of two alike, that of the later column."""
+    outside = [(Flag(Oddity.OUT_OF_SCOPE, str(own)), f"{predicates.values.of(own.test)} = 0") for own in model.scope]
+    measures = [source for source in model.sources if is_measure(source.unit)]
+    unreadable = [(Flag(Oddity.UNREADABLE, own.name), predicates.values.is_unreadable(own)) for own in measures]
     numbers, dates = [], []
     for source in reversed(model.sources):
         if source.profile is None or source.profile.bounds is None:
@@ -99,7 +98,7 @@ def flag_case(model: Predictor, predicates: Predicates, syntax: Syntax) -> str:
             test = predicates.is_far_outside(source, source.profile.bounds)
             numbers.append((Flag(Oddity.FAR_OUTSIDE, source.name), test))
     surprises = _surprises_anywhere(model, predicates) if model.is_ensemble else _surprises(model, predicates)
-    checks = [*numbers, *surprises, *dates]
+    checks = [*outside[::-1], *unreadable[::-1], *numbers, *surprises, *dates]
     branches = [f"WHEN {test} THEN {syntax.literal(str(flag))}" for flag, test in checks]
     return case(branches, otherwise=syntax.literal(""))
 
@@ -107,7 +106,7 @@ def flag_case(model: Predictor, predicates: Predicates, syntax: Syntax) -> str:
 def _surprises_anywhere(model: Predictor, predicates: Predicates) -> Iterator[tuple[Flag, str]]:
     used = model.used_features.tolist()[::-1]
     for feature in (model.features[place] for place in used):
-        if feature.kind == "category":
+        if feature.kind == "category" and not feature.is_partial:
             yield Flag(Oddity.UNSEEN, feature.name), predicates.is_unseen(feature)
     for feature in (model.features[place] for place in used if place not in expecting_blanks(model)):
         if feature.can_be_blank:
@@ -127,7 +126,7 @@ def _surprises(model: Predictor, predicates: Predicates) -> Iterator[tuple[Flag,
         surprises = {}
         if not split.saw_blanks and feature.can_be_blank:
             surprises[Flag(Oddity.BLANK, feature.name)] = predicates.is_blank(feature)
-        if split.branches is not None:
+        if split.branches is not None and not feature.is_partial:
             surprises[Flag(Oddity.UNSEEN, feature.name)] = predicates.is_unseen(feature)
         for flag, is_met in surprises.items():
             if flag not in checked:
@@ -138,20 +137,14 @@ def _surprises(model: Predictor, predicates: Predicates) -> Iterator[tuple[Flag,
 
 def result_names(results: Sequence[str], prefix: str, model: Predictor, syntax: Syntax) -> dict[str, str]:
     """Each result's quoted name: one that the database allows, and that no column known to be there has."""
-    taken = set()
+    known: set[str] = set()
     if not syntax.dialect.renames_duplicates:
-        known = [source.name for source in model.sources] + [target.name for target in model.targets]
-        taken = {syntax.column_name(name).lower() for name in known}
-    names = {}
+        columns = [own.name for own in model.all_read if own.derivation is None] + [own.name for own in model.targets]
+        known = {syntax.column_name(name).lower() for name in columns}
+    names, taken = {}, set(known)
     for result in results:
-        name = syntax.column_name(prefix + result)
-        while name.lower() in taken:
-            longer = syntax.column_name(_CLASH_PREFIX + name)
-            if longer == name:
-                raise TreeguiError(f"The names of the results are too long for {syntax.dialect.label} to tell apart.")
-            name = longer
-        taken.add(name.lower())
-        names[result] = syntax.name(name)
+        clashes = syntax.column_name(prefix + result).lower() in known
+        names[result] = syntax.name(syntax.unused_name(_CLASH_PREFIX * clashes + prefix + result, taken))
     return names
 
 

@@ -1,14 +1,13 @@
 """Durations and times of day as seconds, from text, TIME, INTERVAL or a number of seconds."""
 
-import sqlglot
-
 from treegui.export.formats.sql.dialects import STANDARD
 from treegui.export.formats.sql.syntax import Syntax
 from treegui.table.units import DURATION, SECONDS_IN_A_DAY
 from treegui.tree.features import Feature
 
 _TEXT = "the_text"  # Stands for the column until the expression is in its dialect.
-_COLON = f"INSTR({_TEXT}, ':')"
+_COLON, _DAY = "the_colon", "the_day"  # The places in it of the first colon, and of " DAY".
+_BEFORE_COLON_AND_DAY = ("0123456789+-, DAYS", "0123456789+-")
 
 
 def seconds_name(column: Feature, syntax: Syntax) -> str:
@@ -20,10 +19,13 @@ def seconds_of(column: Feature, syntax: Syntax) -> str:
     clock = _duration() if column.unit == DURATION else _time_of_day()
     plain = _number(f"NULLIF({_TEXT}, '')")
     seconds = f"CASE WHEN {_TEXT} LIKE '%:%' THEN {clock} WHEN {_TEXT} LIKE '% DAY%' THEN {_days()} ELSE {plain} END"
-    if syntax.dialect is not STANDARD:
-        seconds = sqlglot.transpile(seconds, read="duckdb", write=syntax.sqlglot_name)[0]
-    text = syntax.dialect.as_text.format(f"t.{syntax.name(syntax.column_name(column.name))}")
-    return seconds.replace(_TEXT, f"UPPER(TRIM({syntax.dialect.exact_text.format(text)}))")
+    if syntax.dialect is STANDARD:  # PostgreSQL has no INSTR, and SQLite no POSITION.
+        colon, day = (f"(LENGTH({_TEXT}) - LENGTH(LTRIM({_TEXT}, '{own}')) + 1)" for own in _BEFORE_COLON_AND_DAY)
+    else:
+        colon, day = f"INSTR({_TEXT}, ':')", f"INSTR({_TEXT}, ' DAY')"
+    text = f"UPPER({syntax.trimmed_text(column.name)})"
+    seconds = syntax.portable(seconds.replace(_COLON, colon).replace(_DAY, day), the_text=text)
+    return syntax.dialect.interval_or.format(syntax.column(column.name), seconds)
 
 
 def _duration() -> str:
@@ -44,7 +46,7 @@ def _time_of_day() -> str:
 
 
 def _days() -> str:
-    length = f"INSTR({_TEXT}, ' DAY') - 1"
+    length = f"{_DAY} - 1"
     return f"{_part('1', length)} * {SECONDS_IN_A_DAY}"
 
 
@@ -62,4 +64,4 @@ def _part(start: str, length: str, text: str = _TEXT) -> str:
 
 
 def _number(text: str) -> str:
-    return f"CAST({text} AS DOUBLE)"
+    return f"CAST({text} AS DOUBLE PRECISION)"

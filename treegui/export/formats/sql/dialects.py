@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from treegui.base.errors import not_found
+from treegui.export.formats.sql.calendar import parts_of_text
 
 
 def _date_parts(
@@ -16,15 +17,33 @@ def _date_parts(
     return {"year": year, "month": month, "day": day, "weekday": weekday, "days": days, "seconds": seconds}
 
 
-# SQLite has no EXTRACT, and shares with DuckDB no other way to read a date, and none at all to subtract one.
-_STRFTIME = "CAST(STRFTIME('%PART', {0}) AS INTEGER)"
-_YEAR, _DAY_OF_YEAR, _DAY_OF_WEEK = (_STRFTIME.replace("PART", code) for code in "Yjw")
-_LEAP_DAYS = f"FLOOR(({_YEAR} - 1969) / 4e0) - FLOOR(({_YEAR} - 1901) / 100e0) + FLOOR(({_YEAR} - 1601) / 400e0)"
+def _by_rounding(is_double: str, double: str, single: str) -> str:
+    """For a database that prints a single with only 6 digits: the shortest rounding that is the same single."""
+    number = f"CAST({{0}} AS {double})"
+    roundings = [f"ROUND({number}, {digits - 1} - FLOOR(LOG10(ABS({{0}}))))" for digits in (6, 7, 8, 9)]
+    branches = " ".join(f"WHEN CAST({own} AS {single}) = {{0}} THEN {own}" for own in roundings)
+    return f"CASE WHEN {{0}} = 0 OR {is_double} THEN {number} {branches} END"
+
+
+# COALESCE gives 0.1 the column's type, and so tells a single from a double before any row is read.
+_SINGLE_BY_TEXT = (
+    "CASE WHEN COALESCE(0.1, {0}) = 0.1e0 THEN CAST({0} AS DOUBLE PRECISION) "
+    "ELSE CAST(CAST({0} AS VARCHAR) AS DOUBLE PRECISION) END"
+)
+_NUMBER_PATTERN = "'^[+-]?([0-9]+[.]?[0-9]*|[.][0-9]+)(e[+-]?[0-9]+)?$'"
+# Spark prints an interval as INTERVAL '-1 02:30' DAY TO MINUTE, with whichever of the four fields its type has.
+_SPARK_INTERVAL = (
+    "CASE WHEN TYPEOF({0}) RLIKE '^interval (day|hour|minute|second)' THEN "
+    "IF(CAST({0} AS STRING) LIKE '%-%', -1, 1) * AGGREGATE(ZIP_WITH("
+    "REGEXP_EXTRACT_ALL(CAST({0} AS STRING), '[0-9.]+', 0), SLICE(ARRAY(86400, 3600, 60, 1), "
+    "GREATEST(FIND_IN_SET(SPLIT_PART(TYPEOF({0}), ' ', 2), 'day,hour,minute,second'), 1), 4), "
+    "(part, size) -> COALESCE(CAST(part AS DOUBLE) * size, 0)), 0D, (total, part) -> total + part) ELSE {1} END"
+)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Dialect:
-    """In each template, `{}` stands for an expression."""
+    """In each template, `{}` or `{0}` stands for an expression."""
 
     name: str
     label: str
@@ -33,6 +52,16 @@ class Dialect:
     other_names: tuple[str, ...] = ()
     # Any value as Unicode text.
     as_text: str
+    # A date in ISO form, with its offset from UTC if it has one.
+    date_text: str = "CAST({0} AS VARCHAR)"
+    # A number as a double, where single precision's 0.699999988 becomes 0.7. None if there is no single precision.
+    as_decimal: str | None = None
+    # A double, or NULL for NaN, which would otherwise be above every threshold.
+    without_nan: str = "NULLIF({}, 'NaN')"
+    # Text as a double, or NULL if it is no number.
+    try_number: str = "TRY_CAST({0} AS DOUBLE)"
+    # The seconds of the column `{0}` if it is an interval that does not print as a clock does, or else `{1}`.
+    interval_or: str = "{1}"
     # Text that equals only the same characters. Left to itself, a server may take Peña for Pena, or 👍 for 👎.
     exact_text: str = "{}"
     # What marks a literal as Unicode, whatever the character set of the database or connection.
@@ -43,13 +72,16 @@ class Dialect:
     date_parts: Mapping[str, str] = field(hash=False)
     ln: str = "LN"
     has_booleans: bool = True
-    # A join that works out an expression once for each row, as `r.leaf`. Without one, a subquery does it.
-    leaf_join: str | None = None
+    # A join that works out expressions once for each row. See `steps.py`. Without one, a subquery does it.
+    lateral_join: str | None = None
+    # How many such joins or subqueries may follow each other.
+    most_stages: int = 250
     # Whether the second of two columns of one name is renamed in a subquery or a new table, rather than refused.
     renames_duplicates: bool = False
     # A pattern for the characters that no column's name can hold.
     unfit_in_names: str | None = None
     longest_name: int | None = None
+    counts_bytes: bool = False  # In a name's length, rather than characters.
     # What cannot stay text even between quotes.
     unquotable: tuple[str, ...] = ("\0",)
 
@@ -61,12 +93,12 @@ STANDARD = Dialect(
     other_names=("sqlite", "duckdb", "ansi"),
     as_text="CAST({} AS VARCHAR)",
     renames_duplicates=True,
-    date_parts=_date_parts(
-        _STRFTIME,
-        names="Y m d H M S",
-        weekday=f"({_DAY_OF_WEEK} + 6) % 7 + 1",
-        days=f"({_YEAR} - 1970) * 365 + {_LEAP_DAYS} + {_DAY_OF_YEAR} - 1",
+    as_decimal=_SINGLE_BY_TEXT,
+    try_number=(
+        "CASE WHEN RTRIM(LTRIM(LTRIM({0}, '+-'), '0123456789.'), '0123456789') IN ('', 'e', 'e+', 'e-') "
+        "AND LTRIM({0}, '+-.e') <> '' THEN CAST({0} AS DOUBLE PRECISION) END"
     ),
+    date_parts=parts_of_text("NULLIF(CAST({0} AS VARCHAR), '')"),
 )
 DIALECTS = (
     STANDARD,
@@ -82,7 +114,11 @@ DIALECTS = (
         ),
         as_text="CAST({} AS VARCHAR)",
         exact_text='{} COLLATE "default"',  # Only a column's own collation can ignore accents.
-        leaf_join="CROSS JOIN LATERAL (SELECT {} AS leaf OFFSET 0) AS r",  # OFFSET keeps it from being inlined.
+        as_decimal=_SINGLE_BY_TEXT,
+        try_number=f"CASE WHEN {{0}} ~ {_NUMBER_PATTERN} THEN CAST({{0}} AS DOUBLE PRECISION) END",
+        lateral_join="CROSS JOIN LATERAL (SELECT {named} OFFSET 0) AS {alias}",  # OFFSET keeps it from being inlined.
+        longest_name=63,
+        counts_bytes=True,
     ),
     Dialect(
         name="spark",
@@ -90,7 +126,13 @@ DIALECTS = (
         sqlglot_name="spark",
         date_parts=_date_parts("PART({0})", weekday="WEEKDAY({0}) + 1", days="DATEDIFF({0}, '1970-01-01')"),
         as_text="CAST({} AS STRING)",
-        leaf_join="LATERAL VIEW EXPLODE(ARRAY({})) r AS leaf",
+        date_text=(
+            "IF(TYPEOF({0}) = 'timestamp', DATE_FORMAT({0}, 'yyyy-MM-dd HH:mm:ss.SSSSSSXXX'), CAST({0} AS STRING))"
+        ),
+        as_decimal="IF(TYPEOF({0}) = 'float', CAST(CAST({0} AS STRING) AS DOUBLE), CAST({0} AS DOUBLE))",
+        without_nan="NANVL({}, NULL)",
+        interval_or=_SPARK_INTERVAL,
+        lateral_join="LATERAL VIEW INLINE(ARRAY(STRUCT({named}))) {alias}",
         unquotable=("\0", "${"),  # Spark fills in ${…} before it looks for quotes.
     ),
     Dialect(
@@ -104,7 +146,10 @@ DIALECTS = (
         ),
         as_text="CAST({} AS STRING)",
         exact_text="COLLATE({}, '')",
-        leaf_join="CROSS JOIN UNNEST([STRUCT({} AS leaf)]) AS r",
+        date_text="CAST({0} AS STRING)",
+        without_nan="IF(IS_NAN({0}), NULL, {0})",
+        try_number="SAFE_CAST({0} AS FLOAT64)",
+        lateral_join="CROSS JOIN UNNEST([STRUCT({named})]) AS {alias}",
         unfit_in_names=r"[^\p{L}\p{N}\p{M}\p{Pc}\p{Pd}&%=+:'<>#| ]",
         longest_name=300,
     ),
@@ -119,7 +164,7 @@ DIALECTS = (
         ),
         as_text="CAST({} AS VARCHAR)",
         exact_text="COLLATE({}, '')",
-        leaf_join=", LATERAL (SELECT {} AS leaf) AS r",
+        lateral_join=", LATERAL (SELECT {named}) AS {alias}",
         longest_name=255,
     ),
     Dialect(
@@ -138,7 +183,11 @@ DIALECTS = (
         text_prefix="N",
         date="CAST({} AS DATETIME2)",
         has_booleans=False,
-        leaf_join="CROSS APPLY (SELECT {} AS leaf) AS r",
+        date_text="CONVERT(VARCHAR(40), {0}, 121)",
+        as_decimal=_by_rounding("SQL_VARIANT_PROPERTY({0}, 'BaseType') <> 'real'", "FLOAT", "REAL"),
+        without_nan="{}",
+        try_number="TRY_CAST(NULLIF({0}, '') AS FLOAT)",
+        lateral_join="CROSS APPLY (SELECT {named}) AS {alias}",
         longest_name=128,
     ),
     Dialect(
@@ -150,8 +199,13 @@ DIALECTS = (
         as_text="CONVERT({} USING utf8mb4)",
         exact_text="{} COLLATE utf8mb4_bin",
         text_prefix="_utf8mb4",
+        date_text="CAST({0} AS CHAR)",
+        as_decimal=_by_rounding("CAST(CAST({0} AS CHAR) AS DOUBLE) = CAST({0} AS DOUBLE)", "DOUBLE", "FLOAT"),
+        without_nan="{}",
+        try_number=f"CASE WHEN {{0}} REGEXP {_NUMBER_PATTERN} THEN CAST({{0}} AS DOUBLE) END",
         # MariaDB has no LATERAL.
-        leaf_join="CROSS JOIN JSON_TABLE(JSON_ARRAY({}), '$[*]' COLUMNS (leaf INT PATH '$')) AS r",
+        lateral_join="CROSS JOIN JSON_TABLE(JSON_ARRAY({values}), '$' COLUMNS ({paths})) AS {alias}",
+        most_stages=60,  # A query can join 61 tables.
         unfit_in_names=r"[\U00010000-\U0010FFFF]",
         longest_name=64,
     ),

@@ -1,22 +1,25 @@
 """A rule's conditions as SQL that is true for the rows of `t` that meet them."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 
-from treegui.export.formats.sql.clock import seconds_name
+from treegui.base.words import exact
 from treegui.export.formats.sql.syntax import Syntax
-from treegui.table.units import CLOCK_UNITS
+from treegui.export.formats.sql.values import Values
+from treegui.table.categories import label_key
 from treegui.tree.conditions import Condition, Rule
 from treegui.tree.features import Feature
 from treegui.tree.kernels import UNSEEN
+from treegui.tree.predictor import Predictor
 from treegui.tree.profile import Bounds
 from treegui.tree.scale import FAR
 
 _NEVER = "0 = 1"
 # The years 1 to 9999, in seconds since 1970. Many databases refuse any other date.
 _FIRST_DATE, _LAST_DATE = -62135596800, 253402300799
+_LARGEST_EXACT = 2**53  # Of whole numbers, in a double.
 
 
 @dataclass(frozen=True)
@@ -30,12 +33,13 @@ class _CategoryKey:
 
 
 class Predicates:
-    def __init__(self, features: Sequence[Feature], syntax: Syntax) -> None:
-        self.features = features
+    def __init__(self, model: Predictor, syntax: Syntax) -> None:
+        self.features = model.features
+        self.values = Values(model, syntax, self._place_among_levels)
         self._syntax = syntax
         # The leaves of a large tree share most of their conditions.
         self._meets = cache(self._write_condition)
-        self._value = cache(self._write_value)
+        self._value = self.values.of
         self._key = cache(self._write_key)
 
     def of_rule(self, rule: Rule) -> list[str]:
@@ -66,21 +70,7 @@ class Predicates:
             tests.append(f"{self._value(feature)} >= {self._edge(feature, after)}")
         return " OR ".join(tests) or _NEVER
 
-    def _write_value(self, feature: Feature) -> str:
-        syntax = self._syntax
-        if feature.derivation is None and feature.unit in CLOCK_UNITS:
-            return f"t.{seconds_name(feature, syntax)}"
-        if feature.derivation is None:
-            # Qualified, since SQLite takes the bare name of a missing column for a string.
-            return f"t.{syntax.name(syntax.column_name(feature.name))}"
-        return feature.derivation.to_sql([self._as_input(own) for own in feature.inputs], syntax)
-
-    def _as_input(self, feature: Feature) -> str:
-        """As a derivation takes it: a category is its place among the levels."""
-        if feature.derivation is not None:
-            return f"({self._value(feature)})"
-        if feature.kind != "category":
-            return self._value(feature)
+    def _place_among_levels(self, feature: Feature) -> str:
         branches = [f"WHEN {self.is_blank(feature)} THEN NULL"]
         for level in range(len(feature.levels)):
             is_level = Condition(levels=frozenset([level]), blank=False, unseen=False)
@@ -103,7 +93,7 @@ class Predicates:
         return f"({in_range} OR {value} IS NULL)" if takes_blanks else in_range
 
     def _edge(self, feature: Feature, edge: float) -> str:
-        if feature.kind == "date":
+        if feature.kind == "date" and feature.zone is None:
             return self._syntax.dialect.date.format(self._syntax.literal(feature.text(edge)))
         return self._syntax.literal(edge)
 
@@ -124,26 +114,35 @@ class Predicates:
         return passes
 
     def _write_key(self, feature: Feature) -> _CategoryKey:
-        syntax, dialect = self._syntax, self._syntax.dialect
+        syntax = self._syntax
         if feature.derivation is not None:
             codes = [[str(level)] for level in range(len(feature.levels))]
             return _CategoryKey(expression=self._value(feature), by_level=codes, blanks=[])
         are_numbers = all(type(level) in (int, float) for level in feature.levels)
         if feature.levels and are_numbers and not feature.spellings:
             numbers = [[syntax.literal(level)] for level in feature.levels]
-            return _CategoryKey(expression=self._value(feature), by_level=numbers, blanks=[])
+            are_exact = all(abs(float(level)) < _LARGEST_EXACT for level in feature.levels)
+            number = self.values.number(feature) if are_exact else syntax.column(feature.name)
+            return _CategoryKey(expression=number, by_level=numbers, blanks=[])
+        if feature.matches_part:
+            text, part = f"LOWER({syntax.trimmed_text(feature.name)})", syntax.literal(label_key(feature.levels[0]))
+            found = f"CASE WHEN REPLACE({text}, {part}, '') <> {text} THEN 0 WHEN {text} <> '' THEN -1 END"
+            return _CategoryKey(expression=found, by_level=[["0"]], blanks=[])
 
         spellings = [feature.spelt(level) for level in range(len(feature.levels))]
         if all(isinstance(level, bool) for level in feature.levels):  # Many databases keep these as 1 and 0.
             spellings = [[*texts, str(int(level))] for texts, level in zip(spellings, feature.levels, strict=True)]
-        text = f"TRIM({dialect.exact_text.format(dialect.as_text.format(self._value(feature)))})"
+        text = syntax.trimmed_text(feature.name)
         if all(_lowers_alike(spelling) for texts in spellings for spelling in texts):
             text = f"LOWER({text})"
             spellings = [[spelling.lower() for spelling in texts] for texts in spellings]
+        blanks = ["", *feature.spellings.get("", ()), *map(exact, feature.codes or ())]
+        if feature.levels and all(feature.code_by_number(level) is not None for level in feature.levels):
+            blanks += ["nan", "NaN"]  # The column may be one of numbers.
         return _CategoryKey(
             expression=f"COALESCE({text}, {syntax.literal('')})",
             by_level=[self._trimmed_literals(texts) for texts in spellings],
-            blanks=self._trimmed_literals(["", *feature.spellings.get("", ())]),
+            blanks=self._trimmed_literals(blanks),
         )
 
     def _trimmed_literals(self, texts: Iterable[str]) -> list[str]:

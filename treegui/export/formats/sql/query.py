@@ -11,16 +11,17 @@ from treegui.export.formats.sql.clauses import (
     leaf_case,
     require_distinct_inputs,
     result_names,
-    select,
     source_rows,
 )
 from treegui.export.formats.sql.dialects import find_dialect
 from treegui.export.formats.sql.predicates import Predicates
 from treegui.export.formats.sql.scorecard import scorecard_query
+from treegui.export.formats.sql.steps import select
 from treegui.export.formats.sql.syntax import Syntax
 from treegui.export.request import ExportRequest
 from treegui.export.results import leaf_results
 from treegui.tree.predictor import Predictor
+from treegui.tree.sharing import as_shared
 
 
 def write(request: ExportRequest) -> None:
@@ -29,27 +30,28 @@ def write(request: ExportRequest) -> None:
 
 
 def to_sql(model: Predictor, *, table: str, dialect: str, prefix: str) -> str:
-    syntax = Syntax(find_dialect(dialect))
+    model, syntax = as_shared(model), Syntax(find_dialect(dialect))
     require_distinct_inputs(model, syntax)
     return (scorecard_query if model.is_scorecard else _tree_query)(model, table, prefix, syntax)
 
 
 def _tree_query(model: Predictor, table: str, prefix: str, syntax: Syntax) -> str:
-    predicates = Predicates(model.features, syntax)
+    predicates = Predicates(model, syntax)
     results = leaf_results(model)
     names = result_names([*results, "leaf", "flag"], prefix, model, syntax)
 
     leaf = leaf_case(model.tree, predicates)
     flag = f"{flag_case(model, predicates, syntax)} AS {names['flag']}"
-    source = source_rows(table, model, syntax)
-    if leaf_join := syntax.dialect.leaf_join:
-        leaf_column = "r.leaf"
-        other_columns = [f"r.leaf AS {names['leaf']}", flag, "t.*"]
-        source = f"{source}\n{leaf_join.format(leaf)}"
+    rows, steps = source_rows(table, model, syntax), predicates.values.steps
+    if syntax.dialect.lateral_join:
+        leaf_column = steps.add(leaf, "leaf", type="INT")
+        other_columns = [f"{leaf_column} AS {names['leaf']}", flag, "t.*"]
+        opening, source = steps.added_to(rows)
     else:
+        opening, source = steps.added_to(rows)
         leaf_column = f"t.{names['leaf']}"
         other_columns = ["t.*"]
         with_leaf = select([f"{leaf} AS {names['leaf']}", flag, "t.*"], source)
         source = f"(\n{with_leaf}) AS t"
     looked_up = [f"{by_leaf(leaf_column, values, syntax)} AS {names[name]}" for name, values in results.items()]
-    return select([*looked_up, *other_columns], source)
+    return opening + select([*looked_up, *other_columns], source)

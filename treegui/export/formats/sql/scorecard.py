@@ -6,7 +6,9 @@ import numpy as np
 
 from treegui.export.formats.points import Arithmetic, Language
 from treegui.export.formats.sql import clauses
+from treegui.export.formats.sql.dialects import STANDARD, find_dialect
 from treegui.export.formats.sql.predicates import Predicates
+from treegui.export.formats.sql.steps import select
 from treegui.export.formats.sql.syntax import Syntax
 from treegui.export.results import probability_name, total_names
 from treegui.tree.predictor import Predictor
@@ -14,24 +16,26 @@ from treegui.tree.scorecard import asking_trees, scale_of
 
 
 def scorecard_query(model: Predictor, table: str, prefix: str, syntax: Syntax) -> str:
-    target, predicates, trees = model.target, Predicates(model.features, syntax), asking_trees(model)
+    target, predicates, trees = model.target, Predicates(model, syntax), asking_trees(model)
     arithmetic = Arithmetic(model, _language(syntax))
     leaf_names = [f"leaf_{number}" for number in trees]
     chance_names = [probability_name(model, target, label) for label in range(len(target.classes))]
     results = ["prediction", "band", *chance_names, *total_names(model), *leaf_names, "flag"]
     names = clauses.result_names(results, prefix, model, syntax)
-    rows, query = clauses.source_rows(table, model, syntax), ""
+    finding = [clauses.leaf_case(tree, predicates) for tree in trees.values()]
+    flag = clauses.flag_case(model, predicates, syntax)
+    opening, rows = predicates.values.steps.added_to(clauses.source_rows(table, model, syntax))
+    query = ""
 
     def add(results: Sequence[str], expressions: Sequence[str]) -> list[str]:
         """Wraps the query in one with more columns, and says how the next can refer to them."""
         nonlocal query
         columns = [f"{own} AS {names[name]}" for name, own in zip(results, expressions, strict=True)]
         if columns:
-            query = clauses.select([*columns, "t.*"], f"(\n{query}) AS t" if query else rows)
+            query = select([*columns, "t.*"], f"(\n{query}) AS t" if query else rows)
         return [f"t.{names[name]}" for name in results]
 
-    finding = [clauses.leaf_case(tree, predicates) for tree in trees.values()]
-    *leaves, _ = add([*leaf_names, "flag"], [*finding, clauses.flag_case(model, predicates, syntax)])
+    *leaves, _ = add([*leaf_names, "flag"], [*finding, flag])
     totals = add(total_names(model), [_total(model, place, leaves, syntax) for place in range(len(model.base))])
     chances = add(chance_names, arithmetic.chances(totals))
     (band,) = add(["band"], [arithmetic.band(totals, chances)])
@@ -40,7 +44,15 @@ def scorecard_query(model: Predictor, table: str, prefix: str, syntax: Syntax) -
         labels = clauses.literals(target.classes, syntax)
         prediction = clauses.told_apart(arithmetic.decision(totals, chances, band, labels), labels, syntax)
     add(["prediction"], [prediction])
-    return query
+    return _advice([prefix + name for name in results], syntax) + opening + query
+
+
+def _advice(names: Sequence[str], syntax: Syntax) -> str:
+    """Standard SQL keeps long names whole, and PostgreSQL would cut two of them to the same."""
+    postgresql = Syntax(find_dialect("postgresql"))
+    if syntax.dialect is not STANDARD or len(set(map(postgresql.column_name, names))) == len(names):
+        return ""
+    return "-- Some names here are too long for PostgreSQL. To run this there, export it in the dialect postgresql.\n"
 
 
 def _total(model: Predictor, place: int, leaves: Sequence[str], syntax: Syntax) -> str:

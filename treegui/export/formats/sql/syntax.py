@@ -3,13 +3,15 @@
 The rest of a query is joined as text, which for a large tree is many times faster than building its syntax tree.
 """
 
+from itertools import count
+
 import regex
 import sqlglot
 from sqlglot import exp
 
 from treegui.base.errors import TreeguiError
 from treegui.base.words import exact
-from treegui.export.formats.sql.dialects import Dialect
+from treegui.export.formats.sql.dialects import STANDARD, Dialect
 from treegui.table.categories import Label
 
 # Below this, a whole number is exact in every numeric type, even a 32-bit float.
@@ -19,8 +21,6 @@ _EXACT_IN_ANY_TYPE = 2**24
 class Syntax:
     def __init__(self, dialect: Dialect) -> None:
         self.dialect = dialect
-        self.sqlglot_name: str | None = dialect.sqlglot_name
-        self.ln, self.date_parts = dialect.ln, dialect.date_parts
         self._generator = sqlglot.Dialect.get_or_raise(dialect.sqlglot_name).generator()
         self.double_type = self._generator.generate(exp.DataType.build("double"))
 
@@ -32,11 +32,35 @@ class Syntax:
             )
         return ".".join(self.name(part) for part in parts)
 
-    def column_name(self, name: str) -> str:
-        """The nearest name that this database allows, not yet quoted."""
-        if self.dialect.unfit_in_names:
-            name = regex.sub(self.dialect.unfit_in_names, "_", name)
-        return name[: self.dialect.longest_name]
+    def column_name(self, name: str, ending: str = "") -> str:
+        """The nearest name that this database allows, not yet quoted. Its `ending` is never cut off."""
+        dialect = self.dialect
+        if dialect.unfit_in_names:
+            name = regex.sub(dialect.unfit_in_names, "_", name)
+        if dialect.longest_name is None:
+            return name + ending
+        room = dialect.longest_name - len(ending)
+        return (name.encode()[:room].decode(errors="ignore") if dialect.counts_bytes else name[:room]) + ending
+
+    def unused_name(self, name: str, taken: set[str]) -> str:
+        """As `column_name`, with a number if it is among those `taken`, in lower case. It is added to them."""
+        names = (self.column_name(name, f"_{number}" if number > 1 else "") for number in count(1))
+        unused = next(own for own in names if own.lower() not in taken)
+        taken.add(unused.lower())
+        return unused
+
+    def column(self, name: str) -> str:
+        """Of the table `t`. It is qualified, since SQLite takes the bare name of a missing column for a string."""
+        return f"t.{self.name(self.column_name(name))}"
+
+    def trimmed_text(self, column: str) -> str:
+        return f"TRIM({self.dialect.exact_text.format(self.dialect.as_text.format(self.column(column)))})"
+
+    def portable(self, standard_sql: str, **parts: str) -> str:
+        """An expression in this dialect. Each of the `parts` is already in it, and replaces the word of its name."""
+        if self.dialect is not STANDARD:
+            standard_sql = sqlglot.transpile(standard_sql, read="duckdb", write=self.dialect.sqlglot_name)[0]
+        return regex.sub("|".join(parts), lambda word: parts[word[0]], standard_sql)
 
     def name(self, name: str) -> str:
         self._require_quotable(name)

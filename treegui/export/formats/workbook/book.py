@@ -10,19 +10,23 @@ from treegui.analysis.evaluation.policy import cutoff_in_force, decision_account
 from treegui.analysis.evaluation.rules_table import Holds, RulesTable, rules_table
 from treegui.base.errors import TreeguiError
 from treegui.export.cells import EXCEL_ROWS, new_workbook, write_cell
-from treegui.export.formats.workbook.formulas import ROW, Formulas, ModelSheet
+from treegui.export.formats.workbook.formulas import ROW, Formulas
+from treegui.export.formats.workbook.model_sheet import ModelSheet
 from treegui.export.formats.workbook.scoring import score_formulas
 from treegui.export.request import ExportRequest
 from treegui.export.results import prediction_units, probability_name
+from treegui.formula.writing import nesting
 from treegui.table.units import format_of_unit, sheet_scale
 from treegui.tree.conditions import leaf_rules
 from treegui.tree.predictor import Predictor
+from treegui.tree.scope import scope_sentences
 from treegui.tree.scorecard import points_table, scale_marks, scale_sentences
+from treegui.tree.sharing import as_shared
 from treegui.tree.targets import Target
 from treegui.tree.wording import decision_note, has_one_rate
 
 READY_ROWS = 1000
-_LONGEST_FORMULA = 8192
+_LONGEST_FORMULA, _DEEPEST_FORMULA = 8192, 64
 _HEADING = {"bold": True, "bottom": 1, "bg_color": "#E8EDF3"}
 _PLAIN = {"valign": "top"}
 _WRAPPED = {"valign": "top", "text_wrap": True}
@@ -40,7 +44,7 @@ _HINT = (
 
 
 def write(request: ExportRequest) -> None:
-    model = request.model
+    model = as_shared(request.model)
     if model.n_leaves >= EXCEL_ROWS:
         raise TreeguiError(f"The tree has {model.n_leaves:,} leaves, and a sheet holds {EXCEL_ROWS:,} rows.")
     rules = RulesTable(points_table(model), {"Rule": Holds.PROSE}) if model.is_scorecard else _rules(request.analysis)
@@ -76,7 +80,7 @@ def _rules(analysis: Analysis) -> RulesTable:
 
 def _about(request: ExportRequest) -> pd.DataFrame:
     lines = [request.title, request.caption, decision_note(request.model.target), decision_account(request.model)]
-    return pd.DataFrame({"About": [line for line in lines if line]})
+    return pd.DataFrame({"About": [line for line in (*lines, *scope_sentences(request.model.scope)) if line]})
 
 
 def _long_lists(model: Predictor) -> pd.DataFrame:
@@ -91,7 +95,7 @@ def _long_lists(model: Predictor) -> pd.DataFrame:
             if condition.levels is None or not condition.is_summed_up(model.features[place]):
                 continue
             feature = model.features[place]
-            names = [feature.text(level) for level in sorted(condition.levels)]
+            names = [feature.text(level) for level in condition.named_levels(feature)]
             for start in range(0, len(names), _CATEGORIES_IN_A_CELL):
                 listed = "; ".join(names[start : start + _CATEGORIES_IN_A_CELL])
                 rows.append(
@@ -140,6 +144,11 @@ def _write_score(book: Any, sheet: Any, model: Predictor, formulas: Formulas) ->
         raise TreeguiError(
             f"The tree uses too many columns for Excel, whose formulas hold {_LONGEST_FORMULA:,} characters. "
             "Prune it, or export SQL or Python."
+        )
+    if max(map(nesting, in_a_row)) > _DEEPEST_FORMULA:
+        raise TreeguiError(
+            f"The model has too many classes or bands for Excel, whose formulas nest {_DEEPEST_FORMULA} deep. "
+            "Export SQL or Python."
         )
     for row in range(1, READY_ROWS + 1):
         for column, formula in enumerate(in_a_row):

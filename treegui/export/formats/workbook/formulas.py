@@ -1,4 +1,4 @@
-"""The formulas of the Score sheet, and the Model sheet in which they look the tree up.
+"""The formulas of the Score sheet.
 
 No formula nests as the tree does, or holds any of the user's text. Each leaf's conditions are a row of the Model
 sheet, and one SUMPRODUCT finds the row that all of a case's values meet. No formula names a cell in another row of
@@ -6,87 +6,62 @@ data, so rows can be deleted, inserted and sorted.
 """
 
 import math
-from collections.abc import Mapping, Sequence
-from typing import Any
-
-from xlsxwriter.utility import xl_col_to_name
+from collections.abc import Hashable, Sequence
 
 from treegui.base.errors import TreeguiError
-from treegui.base.words import exact
-from treegui.export.cells import write_cell
-from treegui.table.cells import EXCEL_ERRORS
-from treegui.table.units import EXCEL_DAY_OF_1970, SECONDS_IN_A_DAY
+from treegui.export.formats.workbook.inputs import BLANK_PLACE, FIRST_LEVEL_PLACE, read
+from treegui.export.formats.workbook.model_sheet import ModelSheet, letter
+from treegui.table.units import is_measure
 from treegui.tree.conditions import Condition, leaf_rules
 from treegui.tree.features import Feature
+from treegui.tree.flags import Flag, Oddity
 from treegui.tree.predictor import Predictor
 from treegui.tree.tree import Tree
 
 # Stands for the number of the formula's own row.
 ROW = "#"
+# Stand for the first and last columns of inputs, until it is known how much working comes before them.
+_FIRST, _LAST = "<first>", "<last>"
+_OWN_INPUTS, _HEADINGS = f"{_FIRST}{ROW}:{_LAST}{ROW}", f"{_FIRST}$1:{_LAST}$1"
 _PASTE_COLUMNS = 700
 _LARGEST_NUMBER, _SMALLEST_NUMBER = 9.99e307, 1e-307
 # In seconds since 1970. Excel takes 1900 for a leap year, so its earlier dates are a day out.
 _MARCH_1900 = -2203891200
-# A leaf's condition on categories is a string with y or n for each. These are places in it.
-_BLANK_PLACE, _UNSEEN_PLACE, _FIRST_LEVEL_PLACE = 1, 2, 3
-
-
-def _letter(column: int) -> str:
-    return xl_col_to_name(column, col_abs=True)
-
-
-class ModelSheet:
-    """Filled a column at a time."""
-
-    def __init__(self, book: Any, heading_style: Any) -> None:
-        self._sheet = book.add_worksheet("Model")
-        self._heading_style = heading_style
-        self._n_columns = 0
-
-    def store(self, heading: str, values: Sequence[object]) -> str:
-        """Add a column, and give the range of its values."""
-        column = self._n_columns
-        self._n_columns += 1
-        write_cell(self._sheet, 0, column, heading, self._heading_style)
-        for row, value in enumerate(values, start=1):
-            write_cell(self._sheet, row, column, value)
-        return f"Model!{_letter(column)}$2:{_letter(column)}${len(values) + 1}"
-
-    def locate(self, name: str, headings: str) -> str:
-        """Give a cell that holds the place of a name among the headings, or an error if it is not there."""
-        column = self._n_columns
-        self.store("column", [name])
-        is_match = f"INDEX(EXACT(LOWER(TRIM({headings})),LOWER(TRIM({_letter(column)}$2))),0)"
-        self._sheet.write_array_formula(2, column, 2, column, f"MATCH(TRUE,{is_match},0)", value="")
-        return f"Model!{_letter(column)}$3"
 
 
 class Formulas:
     """One row of the Score sheet: the `results`, then the hidden `working`, after which the inputs begin.
 
-    The working begins with the features. What follows, in `n_steps` more columns, is up to the kind of model.
+    The working begins with the features, each once. What follows is up to the kind of model, which calls `finish`.
     """
 
-    def __init__(self, model: Predictor, model_sheet: ModelSheet, *, n_results: int, n_steps: int) -> None:
-        self.input_names = [source.name for source in model.sources]
+    def __init__(self, model: Predictor, model_sheet: ModelSheet, *, n_results: int) -> None:
+        names = [own.name for own in (*model.sources, *model.all_read) if own.derivation is None]
+        self.input_names = list(dict.fromkeys(names))
         self.working: list[str] = []
         self.results: dict[str, str] = {}
-        self._features, self._model_sheet = model.features, model_sheet
-        self._first_working = n_results
-        used = {place: model.features[place] for place in model.used_features.tolist()}
-
-        # There is a column for each source and derivation, and one for whether the row is in use.
-        n_derivations = sum(map(_count_derivations, used.values()))
-        readings = {source.reading: source for feature in used.values() for source in feature.sources}
-        first_input = n_results + len(readings) + n_derivations + 1 + n_steps
-        self._first = _letter(first_input)
-        self._last = _letter(first_input + max(_PASTE_COLUMNS, len(model.sources)))
-        self._own_inputs = f"{self._first}{ROW}:{self._last}{ROW}"
-        self._headings = f"{self._first}$1:{self._last}$1"
-
+        self._model, self._features, self._model_sheet = model, model.features, model_sheet
+        self._measures = [source for source in model.sources if is_measure(source.unit)]
+        self._first_working = n_results + bool(model.scope or self._measures)  # With the flag.
         self._in_use = self._work(self._is_in_use())
-        source_cells = {reading: self._work(self._read(source)) for reading, source in readings.items()}
-        self._cells = {place: self._cell_of(feature, source_cells) for place, feature in used.items()}
+        self._places = {name: model_sheet.place_of(name) for name in self.input_names}
+        self._cells: dict[Hashable, str] = {}
+        for feature in model.all_read:
+            self._cells[feature.reading] = self.step(
+                self._derived(feature) if feature.derivation else self._read(feature)
+            )
+
+    def finish(self) -> None:
+        if self._model.scope or self._measures:
+            self.show("flag", self._flag())
+        first_input = len(self.results) + len(self.working)
+        first, last = letter(first_input), letter(first_input + max(_PASTE_COLUMNS, len(self.input_names)))
+
+        def placed(formula: str) -> str:
+            return formula.replace(_FIRST, first).replace(_LAST, last)
+
+        self.working = list(map(placed, self.working))
+        self._model_sheet.seek_in(f"Score!{placed(_HEADINGS)}")
 
     def leaf_of(self, tree: Tree) -> str:
         """Add a step that finds the number of the row's leaf, and give its cell."""
@@ -95,7 +70,7 @@ class Formulas:
         for place in tree.used_features.tolist():
             feature, conditions = self._features[place], [rule.get(place, Condition()) for rule in rules]
             meets = self._in_categories if feature.kind == "category" else self._in_range
-            factors.append(meets(feature, self._cells[place], conditions))
+            factors.append(meets(feature, self._cells[feature.reading], conditions))
         return self.step(f"SUMPRODUCT({'*'.join(factors)})")
 
     def step(self, formula: str) -> str:
@@ -110,60 +85,51 @@ class Formulas:
 
     def _work(self, formula: str) -> str:
         """Add a hidden column, and give its cell."""
-        cell = f"{_letter(self._first_working + len(self.working))}{ROW}"
+        cell = f"{letter(self._first_working + len(self.working))}{ROW}"
         self.working.append(formula)
         return cell
 
-    def _cell_of(self, feature: Feature, source_cells: Mapping[Any, str]) -> str:
-        """The working cell that holds a feature, in the form that `_read` gives."""
-        if feature.derivation is None:
-            return source_cells[feature.reading]
+    def _derived(self, feature: Feature) -> str:
+        """In the form that `read` gives."""
+        assert feature.derivation is not None
         inputs = []
         for own in feature.inputs:
-            cell = self._cell_of(own, source_cells)
-            if own.kind == "category":
-                cell = f'IF({cell}={_BLANK_PLACE},"",{cell}-{_FIRST_LEVEL_PLACE})'
-            inputs.append(cell)
-        value = feature.derivation.to_excel(inputs)
-        if feature.kind == "category":
-            value = f'IF(({value})="",{_BLANK_PLACE},({value})+{_FIRST_LEVEL_PLACE})'
-        return self._work(value)
+            cell = self._cells[own.reading]
+            inputs.append(f'IF({cell}={BLANK_PLACE},"",{cell}-{FIRST_LEVEL_PLACE})' if own.kind == "category" else cell)
+        value = feature.derivation.to_excel(inputs, self.step)
+        if feature.kind != "category":
+            return value
+        code = self.step(value)
+        return f'IF({code}="",{BLANK_PLACE},{code}+{FIRST_LEVEL_PLACE})'
+
+    def _flag(self) -> str:
+        """As in a scored file, the gravest oddity shows. A filter whose column is missing flags nothing."""
+        checks = []
+        for source in self._measures:
+            cell = self._pasted(source)
+            is_unread = (
+                f'AND({self._cells[source.reading]}="",ISTEXT({cell}),ISNUMBER(FIND(LEFT({cell}&" ",1),"0123456789")))'
+            )
+            checks.append((Flag(Oddity.UNREADABLE, source.name), is_unread))
+        for limit in self._model.scope:
+            checks.append((Flag(Oddity.OUT_OF_SCOPE, str(limit)), f"{self._cells[limit.test.reading]}=0"))
+        gravest = ",".join(f"IFERROR(({test})*{number},0)" for number, (_, test) in enumerate(checks, start=1))
+        texts = self._model_sheet.store("flag", ["", *(str(flag) for flag, _ in checks)])
+        return f'INDEX({texts},1+{self.step(f"MAX({gravest})")})&""'
 
     def _is_in_use(self) -> str:
         """An empty row counts only between filled ones, since a sort may put all the spare rows first."""
-        inputs = f"{self._first}:{self._last}"
+        inputs = f"{_FIRST}:{_LAST}"
         filled_so_far = f"COUNTA(INDEX({inputs},1,1):INDEX({inputs},ROW(),COLUMNS({inputs})))"
-        is_between = f"AND({filled_so_far}>COUNTA({self._headings}),{filled_so_far}<COUNTA({inputs}))"
-        return f"IF(COUNTA({self._own_inputs})>0,TRUE,{is_between})"
+        is_between = f"AND({filled_so_far}>COUNTA({_HEADINGS}),{filled_so_far}<COUNTA({inputs}))"
+        return f"IF(COUNTA({_OWN_INPUTS})>0,TRUE,{is_between})"
+
+    def _pasted(self, source: Feature) -> str:
+        return f"INDEX({_OWN_INPUTS},1,{self._places[source.name]})"
 
     def _read(self, source: Feature) -> str:
-        """A number, seconds since 1970 or "" for a blank; for a category, its place. An error value is a blank."""
-        position = self._model_sheet.locate(source.name, f"Score!{self._headings}")
-        cell = f"INDEX({self._own_inputs},1,{position})"
-        if source.kind == "category":
-            value = f"IF(ISERROR({cell}),{_BLANK_PLACE},{self._category_place(source, cell)})"
-        else:
-            number = f'IF(ISNUMBER({cell}),{cell},VALUE({cell}&""))'
-            if source.kind == "date":
-                number = f"ROUND(({number}-{EXCEL_DAY_OF_1970})*{SECONDS_IN_A_DAY},3)"
-            elif source.counts_seconds:  # Excel holds a time as a part of a day.
-                number = f"ROUND({number}*{SECONDS_IN_A_DAY},3)"
-            value = f'IFERROR({number},"")'
         # Tested outside, so that a missing column stays an error and is not taken for a blank.
-        return f"IF({position}>0,{value})"
-
-    def _category_place(self, source: Feature, cell: str) -> str:
-        places = dict.fromkeys([*source.spellings.get("", ()), *EXCEL_ERRORS], _BLANK_PLACE)
-        for number, code in source.codes_by_number.items():
-            if code >= 0:
-                places[exact(number)] = _FIRST_LEVEL_PLACE + int(code)
-        for level in range(len(source.levels)):
-            places |= dict.fromkeys(source.spelt(level), _FIRST_LEVEL_PLACE + level)
-        spellings = self._model_sheet.store(f"{source.name}: spelling", list(places))
-        their_places = self._model_sheet.store(f"{source.name}: place", list(places.values()))
-        text = f'TRIM({cell}&"")'
-        found = f"SUMPRODUCT(MAX(EXACT(LOWER(TRIM({spellings})),LOWER({text}))*{their_places}))"
-        return f'IF({text}="",{_BLANK_PLACE},IF({found}=0,{_UNSEEN_PLACE},{found}))'
+        return f"IF({self._places[source.name]}>0,{read(source, self._pasted(source), self._model_sheet, self.step)})"
 
     def _in_categories(self, feature: Feature, cell: str, conditions: list[Condition]) -> str:
         """For each leaf, whether the cell meets its condition."""
@@ -181,12 +147,6 @@ class Formulas:
         high = store(f"{feature.name}: below", [_bound(feature, condition.high) for condition in conditions])
         blank = store(f"{feature.name}: blank", [int(condition.blank) for condition in conditions])
         return f'(({cell}<>"")*(N({cell})>={low})*(N({cell})<{high})+({cell}="")*{blank})'
-
-
-def _count_derivations(feature: Feature) -> int:
-    if feature.derivation is None:
-        return 0
-    return 1 + sum(map(_count_derivations, feature.inputs))
 
 
 def _bound(feature: Feature, edge: float) -> float:

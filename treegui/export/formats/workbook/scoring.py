@@ -6,7 +6,8 @@ import numpy as np
 
 from treegui.base.words import exact
 from treegui.export.formats.points import Arithmetic, Language
-from treegui.export.formats.workbook.formulas import Formulas, ModelSheet
+from treegui.export.formats.workbook.formulas import Formulas
+from treegui.export.formats.workbook.model_sheet import ModelSheet
 from treegui.export.results import leaf_results, prediction_units, probability_name, total_names
 from treegui.table.units import sheet_scale
 from treegui.tree.conditions import leaf_rules, rule_text
@@ -30,7 +31,9 @@ _EXCEL = Language(
 
 
 def score_formulas(model: Predictor, model_sheet: ModelSheet) -> Formulas:
-    return (_of_scorecard if model.is_scorecard else _of_tree)(model, model_sheet)
+    formulas = (_of_scorecard if model.is_scorecard else _of_tree)(model, model_sheet)
+    formulas.finish()
+    return formulas
 
 
 def _of_tree(model: Predictor, model_sheet: ModelSheet) -> Formulas:
@@ -38,7 +41,7 @@ def _of_tree(model: Predictor, model_sheet: ModelSheet) -> Formulas:
     results: dict[str, Sequence[object]] = {**leaf_results(model), "leaf": range(1, len(rules) + 1), "rule": rules}
     for name, unit in prediction_units(model).items():
         results[name] = (np.array(results[name]) / sheet_scale(unit)).tolist()
-    formulas = Formulas(model, model_sheet, n_results=len(results), n_steps=1)
+    formulas = Formulas(model, model_sheet, n_results=len(results))
     leaf = formulas.leaf_of(model.tree)
     for name, values in results.items():
         formulas.show(name, formulas.looked_up(name, values, leaf))
@@ -50,7 +53,7 @@ def _of_scorecard(model: Predictor, model_sheet: ModelSheet) -> Formulas:
     target, trees, arithmetic = model.target, asking_trees(model), Arithmetic(model, _EXCEL)
     n_totals, n_chances = len(model.base), len(target.classes)
     n_results = 2 + n_totals + bool(n_chances) + (len(trees) if n_totals == 1 else 0)
-    formulas = Formulas(model, model_sheet, n_results=n_results, n_steps=len(trees) + n_totals + n_chances + 1)
+    formulas = Formulas(model, model_sheet, n_results=n_results)
 
     leaves = {number: formulas.leaf_of(tree) for number, tree in trees.items()}
     totals, points = [], {}

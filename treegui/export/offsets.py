@@ -1,0 +1,29 @@
+"""A time zone as plain numbers, for languages that know no zones."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+import pandas as pd
+
+SUMMER_TIME = 3600  # Seconds. An offset so near to a fixed zone's is its summer or winter time, and stands.
+_YEARS = ("1970", "2060")  # Before and after these, the nearest offset holds.
+
+
+@dataclass(frozen=True)
+class Offsets:
+    seconds: tuple[int, ...]  # By which the zone's clock is ahead of UTC: at first, and after each change.
+    changes: tuple[int, ...]  # In seconds since 1970, in UTC.
+    is_fixed: bool  # Whether the zone is known only by its offset.
+
+
+@cache
+def offsets_of(zone: str) -> Offsets:
+    moments = pd.date_range(*_YEARS, freq="30min", unit="s")  # Clocks change on the hour or the half hour.
+    seconds = (moments.tz_localize("UTC").tz_convert(zone).tz_localize(None) - moments).total_seconds().astype(int)
+    changes = np.flatnonzero(np.diff(seconds)) + 1
+    return Offsets(
+        seconds=tuple(seconds[[0, *changes]].tolist()),
+        changes=tuple(moments[changes].astype("int64").tolist()),
+        is_fixed=zone.startswith(("+", "-")),
+    )
