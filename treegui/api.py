@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -20,9 +20,11 @@ from treegui.analysis.evaluation.result import Evaluation, evaluated
 from treegui.analysis.evaluation.summaries import columns_account, rounding_account, rows_account
 from treegui.analysis.keeping import kept_as
 from treegui.analysis.made.suggestions import suggestions, suggestions_frame
-from treegui.analysis.project import without_table
+from treegui.analysis.project import is_project, load_project, without_table
 from treegui.analysis.rereading import frame_like, outcome_optional
+from treegui.analysis.rows import OwnRows, Training
 from treegui.analysis.shaping.significance import significance_notes
+from treegui.analysis.survey_names import with_file_defaults
 from treegui.base.arrays import Floats
 from treegui.base.errors import TreeguiError, TreeguiWarning, not_found
 from treegui.base.files import PathLike, write_text
@@ -37,7 +39,7 @@ from treegui.learn.options import Options
 from treegui.learn.setup import set_up
 from treegui.learn.suitability import require_named
 from treegui.table.choices import Kind, ReadChoices
-from treegui.table.inference.frames import with_words_typed, words_as_numbers
+from treegui.table.inference.frames import as_if_read, words_as_numbers
 from treegui.table.kinds import kind_of, with_text_names
 from treegui.table.read import Table, open_table
 from treegui.tree.conforming import conform
@@ -58,6 +60,7 @@ def read_table(
     kinds: Mapping[str, Kind] | None = None,
     orders: Mapping[str, Sequence[str]] | None = None,
     all_rows: bool = False,
+    keep_codes: Collection[str] | bool = (),
 ) -> pd.DataFrame:
     """A spreadsheet as a DataFrame with typed columns. `attrs["notes"]` lists what was skipped or unreadable."""
     choices = ReadChoices(
@@ -70,6 +73,7 @@ def read_table(
         kinds=kinds or {},
         orders=orders or {},
         all_rows=all_rows,
+        keep_codes=keep_codes,
     )
     if not isinstance(path, str | os.PathLike):
         raise TreeguiError(f"Expected the path of a file, not a {type(path).__name__}.")
@@ -79,19 +83,25 @@ def read_table(
 
 
 def train(
-    frame: pd.DataFrame, target: Hashable | Sequence[Hashable], *, p_values: bool = False, **options: Any
+    frame: pd.DataFrame,
+    target: Hashable | Sequence[Hashable],
+    *,
+    p_values: bool = False,
+    keep_codes: Collection[str] | bool = (),
+    **options: Any,
 ) -> "Model":
     """Learn to predict one column, or a list of them, from the others.
 
     With `p_values`, each split is tested, and the model's text says whether it could be chance.
     """
-    names, chosen, progress = _target_names(target), Options.of(options), Progress()
-    frame, notes = _typed(with_text_names(frame), names, chosen)
+    frame, names, progress = with_text_names(frame), _target_names(target), Progress()
+    chosen = Options.of(with_file_defaults(options, frame, names))
+    frame, notes = _typed(frame, names, chosen, keep_codes)
     table = Table(frame)
     require_named(chosen, table)
     setup = set_up(table, names, chosen, progress)
     fit = learn(setup.problem, chosen, progress)
-    analysis = Analysis(table, tuple(names), chosen, fit, setup)
+    analysis = Analysis(table, tuple(names), chosen, fit, OwnRows(Training.of(table, setup), bound=setup))
     notes += filter(None, (rows_account(setup), columns_account(setup), rounding_account(analysis)))
     model = Model(analysis.model, notes, [caution.text for caution in cautions(analysis)], caption(analysis))
     if p_values:
@@ -99,13 +109,20 @@ def train(
     return model
 
 
-def suggest_columns(frame: pd.DataFrame, target: Hashable | Sequence[Hashable], **options: Any) -> pd.DataFrame:
+def suggest_columns(
+    frame: pd.DataFrame,
+    target: Hashable | Sequence[Hashable],
+    *,
+    keep_codes: Collection[str] | bool = (),
+    **options: Any,
+) -> pd.DataFrame:
     """Formulas that make a small tree better in cross-validation on the training rows, best first. Options as `train`.
 
     A row's `name` and `formula` go into `derive`. Its skills are R², or for classes the Brier skill.
     """
-    names, chosen, progress = _target_names(target), Options.of(options), Progress()
-    table = Table(_typed(with_text_names(frame), names, chosen)[0])
+    frame, names, progress = with_text_names(frame), _target_names(target), Progress()
+    chosen = Options.of(with_file_defaults(options, frame, names))
+    table = Table(_typed(frame, names, chosen, keep_codes)[0])
     require_named(chosen, table)
     problem = set_up(table, names, chosen, progress).problem
     return suggestions_frame(suggestions(problem, chosen, prepared(table, chosen).frame.columns, progress))
@@ -115,15 +132,18 @@ def _target_names(target: Hashable | Sequence[Hashable]) -> list[str]:
     return [str(name) for name in (target if isinstance(target, list | tuple | pd.Index) else [target])]
 
 
-def _typed(frame: pd.DataFrame, targets: list[str], options: Options) -> tuple[pd.DataFrame, list[str]]:
+def _typed(
+    frame: pd.DataFrame, targets: list[str], options: Options, keep_codes: Collection[str] | bool
+) -> tuple[pd.DataFrame, list[str]]:
     """A target of words stays so, and its classes keep their type, unless the words spell amounts."""
-    frame, notes = with_words_typed(frame, but=targets)
+    frame, notes = as_if_read(frame, but=targets, keep_codes=keep_codes)
     for name in targets:
         if name in frame and kind_of(frame[name]) == "text" and options.task != "classification":
             numbers, unread = words_as_numbers(frame[name])
             known = numbers.dropna().to_numpy(float)
             if len(known) and (options.task == "regression" or not are_classes(name, known, len(known))):
-                frame, notes = frame.assign(**{name: numbers}), notes + unread
+                frame, blanked = as_if_read(frame.assign(**{name: numbers}), but=targets, keep_codes=keep_codes)
+                notes += unread + blanked
     return frame, notes
 
 
@@ -141,10 +161,13 @@ def _names(given: str | Iterable[str]) -> list[str]:
 def _others(models: Mapping[str, "Model"]) -> tuple[Kept, ...]:
     if not isinstance(models, Mapping) or not all(isinstance(model, Model) for model in models.values()):
         raise TreeguiError("against must be a dict of models, like {'last year': model}.")
-    return tuple(kept_as(without_table(model._predictor), str(name)).kept[0] for name, model in models.items())
+    return tuple(kept_as(model._analysis(), str(name)).kept[-1] for name, model in models.items())
 
 
 def load(path: PathLike) -> "Model":
+    """A saved model, or a project's. Only a project's knows its training rows, and leaves them out of its tests."""
+    if is_project(Path(path)):
+        return _ProjectModel(load_project(Path(path), Progress()))
     return Model(read_model(Path(path)))
 
 
@@ -213,19 +236,20 @@ class Model:
     ) -> Evaluation:
         """The model, unchanged, on other rows: its `scores`, and its `segments`, best first, beside those of training.
 
+        Every row is scored, unless the model was loaded from a project, which leaves out those that trained it.
         Without the target's column, only the segments' shares are compared.
         Rows are weighted as in training, unless other `weights` are named. `totals` and `averages` name columns to
         sum up for each segment. `against` names other models, which the result's `comparison` sets beside this one.
         """
-        analysis = without_table(self._predictor)
+        analysis = self._analysis()
         table = frame_like(analysis, frame, outcome_optional(analysis, _matching(columns, accept)))
-        analysis = replace(analysis, totals=totals_named(table, _names(totals), _names(averages)))
-        analysis = replace(analysis, kept=_others(against or {}))
+        analysis = replace(analysis, totals=totals_named(table, _names(totals), _names(averages)) or analysis.totals)
+        analysis = replace(analysis, kept=(*analysis.kept, *_others(against or {})))
         return evaluated(analysis, table, Progress(), weights=weights, weights_as=weights_as)
 
     def drivers(self, frame: pd.DataFrame, *, columns: Mapping[Any, Any] | None = None) -> pd.DataFrame:
         """For each column, its `importance` to the model, its skill `alone` on these rows, and its `stand_ins`."""
-        analysis, progress = without_table(self._predictor), Progress()
+        analysis, progress = self._analysis(), Progress()
         judged = judged_on(analysis, frame_like(analysis, frame, _matching(columns, ())), progress)
         return drivers_frame(drivers(judged, progress))
 
@@ -237,8 +261,13 @@ class Model:
         for name in options:
             if name not in deciding.RULE_OPTIONS:
                 raise not_found("option of decide", name, deciding.RULE_OPTIONS)
-        analysis = deciding.with_rule(without_table(self._predictor), **options)
-        return Model(deciding.with_leaf_decisions(analysis, leaves or {}).model, self.notes, self.cautions)
+        return self._like(deciding.with_leaf_decisions(deciding.with_rule(self._analysis(), **options), leaves or {}))
+
+    def _analysis(self) -> Analysis:
+        return without_table(self._predictor)
+
+    def _like(self, analysis: Analysis) -> "Model":
+        return Model(analysis.model, self.notes, self.cautions)
 
     def _encode(
         self, frame: pd.DataFrame, columns: Mapping[Any, Any] | None, accept: str | Iterable[str]
@@ -268,7 +297,21 @@ class Model:
         of an ensemble to draw.
         """
         export = find_export(path, report=report)
-        analysis = replace(without_table(self._predictor), remembered_caption=self._caption)
+        analysis = replace(self._analysis(), remembered_caption=self._caption)
         if tested_on is not None:
             analysis = judged_on(analysis, frame_like(analysis, tested_on, ReadChoices()), Progress())
         export.write(analysis, path, ExportOptions.of(options), Progress())
+
+
+class _ProjectModel(Model):
+    """With its project's training rows, filter and kept trees."""
+
+    def __init__(self, project: Analysis) -> None:
+        super().__init__(project.model)
+        self._project = project
+
+    def _analysis(self) -> Analysis:
+        return self._project
+
+    def _like(self, analysis: Analysis) -> Model:
+        return _ProjectModel(analysis)

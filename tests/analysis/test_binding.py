@@ -41,12 +41,12 @@ def test_another_table_tests_the_model_as_it_is_until_it_is_refitted(analysis, c
     later = customers[:300].assign(churn=customers.churn.mask(customers.age < 28, "no"))
     judged = taken(judged_on, analysis, later, source)
     kept = later[later.plan != "family"]
-    before = treegui.Model(analysis.model).predict(kept)
+    before, is_unseen = treegui.Model(analysis.model).predict(kept), ~kept.index.isin(analysis.problem.rows)
     assert to_json(judged.model) == to_json(analysis.model)
-    assert judged.held_scores[0].accuracy.value == pytest.approx((before == kept.churn).mean())
+    assert judged.held_scores[0].accuracy.value == pytest.approx((before == kept.churn)[is_unseen].mean())
     save_project(judged, tmp_path / "work.treegui", GOING)
-    assert load_project(tmp_path / "work.treegui", GOING).is_fitted_elsewhere
-    with pytest.raises(treegui.TreeguiError, match="Refit"):
+    assert load_project(tmp_path / "work.treegui", GOING).rows.are_other
+    with pytest.raises(treegui.TreeguiError, match="refit"):
         edits.regrown(judged, 0, GOING)
 
     refit = refitted(judged)

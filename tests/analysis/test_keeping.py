@@ -9,7 +9,7 @@ import treegui
 from tests.support import analyse, conditions
 from treegui.analysis import deciding, edits, keeping
 from treegui.analysis.analysis import Optimism
-from treegui.analysis.binding import judged_on, refitted, reloaded
+from treegui.analysis.binding import judged_on, refitted
 from treegui.analysis.evaluation import comparison
 from treegui.analysis.evaluation.comparison import Caveat
 from treegui.analysis.project import load_project, save_project
@@ -54,15 +54,7 @@ def test_going_back_through_a_saved_project(first, tmp_path):
     assert keeping.is_in_use(back.kept[0], back) and conditions(edits.toggled(back, 1)) != conditions(back)
 
 
-def test_edits_are_kept_when_a_step_would_lose_them(first):
-    edited = edits.named(first, 2, "Yours")
-    for after in (
-        retrained(edited, algorithm="forest", trees=3),
-        adopted(edited, "c45", GOING),
-        keeping.gone_back(edited, "First", GOING),
-    ):
-        assert keeping.gone_back(after, "Edited tree", GOING).model.tree.names == {1: "Mine", 2: "Yours"}
-    assert len(retrained(edited, max_depth=3).kept) == 1
+def test_a_name_that_is_taken_gets_a_number(first):
     assert [kept.name for kept in keeping.kept_as(first, " First ").kept] == ["First", "First (2)"]
 
 
@@ -78,22 +70,25 @@ def test_the_difference_in_money_is_taken_row_by_row(first):
     assert kept.scores[1] == pytest.approx(first.held_scores[0].skill) and kept.entry.caveat is Caveat.OTHER_RULE
 
 
-def test_a_tree_that_has_seen_the_rows_gets_no_difference(first):
-    on_all_rows = keeping.gone_back(keeping.kept_as(refitted(first), "All"), "First", GOING)
-    changed = reloaded(first, Table(first.frame[5:].reset_index(drop=True)), GOING)
-    for analysis in (retrained(first, seed=1), on_all_rows, changed):
-        last = lines(analysis)[-1]
-        assert last.entry.caveat is Caveat.SEEN and np.isnan(last.differences[0].value)
-    back = keeping.gone_back(changed, "First", GOING)
-    assert back.optimistic is Optimism.SEEN and back.required_setup.whole.n_rows == 595
+def test_a_kept_tree_is_tested_only_on_rows_that_did_not_train_it(first):
+    now = retrained(edits.root_alone(first), seed=1)
+    unseen = now.frame.take(np.intersect1d(now.setup.held_out, first.setup.held_out))
+    old, new = ((Model(own.model).predict(unseen) == unseen.churn).mean() for own in (first, now))
+    kept = lines(now)[1]
+    assert (kept.scores[0], kept.differences[0].value) == pytest.approx((old, old - new))
+    assert f"on the {len(unseen)} rows that did not train it" in kept.entry.caveat
+
+    on_all_rows = lines(keeping.gone_back(keeping.kept_as(refitted(first), "All"), "First", GOING))[-1]
+    assert on_all_rows.entry.caveat is Caveat.SEEN_ALL and np.isnan(on_all_rows.scores[0])
 
 
 def test_kept_trees_follow_to_next_months_table(first):
     later = judged_on(adopted(first, "c45", GOING), Table(first.frame[:200]), GOING)
-    expected = (Model(first.model).predict(later.frame) == later.frame.churn).mean()
+    unseen = later.frame.drop(index=first.problem.rows, errors="ignore")
+    expected = (Model(first.model).predict(unseen) == unseen.churn).mean()
     assert lines(later)[1].scores[0] == pytest.approx(expected) and not lines(later)[1].entry.caveat
     back = keeping.gone_back(later, "First", GOING)
-    assert back.is_fitted_elsewhere and back.held_scores[0].accuracy.value == pytest.approx(expected)
+    assert back.rows.are_other and back.held_scores[0].accuracy.value == pytest.approx(expected)
 
 
 def test_a_small_table_is_compared_in_the_same_folds(customers):

@@ -175,13 +175,13 @@ def test_an_unexpected_error_offers_its_details(analyst):
 
 
 def test_reloading_keeps_the_tree_and_refreshes_its_figures(analyst, customers):
-    shown = analyst.conditions
+    shown, trained_on = analyst.conditions, analyst.session.analysis.problem.rows
     customers[:400].to_csv(analyst.folder / "table.csv", index=False)
     analyst.menu("Reload table.csv")
     assert [text.removesuffix(" or blank") for text in analyst.conditions] == [
         text.removesuffix(" or blank") for text in shown
     ]
-    assert analyst.view.picture.tree["rows"][0] == 300
+    assert analyst.view.picture.tree["rows"][0] == (trained_on < 400).sum()
 
 
 def test_exports_follow_a_collapse(analyst, customers):

@@ -259,7 +259,7 @@ def test_evaluation(analyst):
     assert "cross-validated in 5 folds" in tab.scores.on.text()
     analyst.files.append("table.csv")
     analyst.choose(tab.rows, "Another file…")
-    assert "600 rows of table.csv" in tab.scores.on.text()
+    assert "150 rows of table.csv. Overlap: left out 450 rows" in tab.scores.on.text()
     analyst.page("What does simplicity cost?")
     assert "Random forest" in analyst.column(tab.comparison.table, "Model")
     analyst.page("ROC and gains")

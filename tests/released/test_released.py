@@ -11,8 +11,8 @@ import pandas as pd
 import pytest
 
 import treegui
-from treegui.analysis import stored_trees
 from treegui.analysis.project import load_project, save_project
+from treegui.analysis.stored import trees as stored_trees
 from treegui.base.files import resource
 from treegui.base.progress import Progress
 from treegui.cli import main
@@ -126,4 +126,6 @@ def test_a_project_of_version_2_opens_whole(name):
     assert [kept.name for kept in analysis.kept] == [kept["name"] for kept in stored["kept"]]
     for place, kept in enumerate(analysis.kept):
         assert_holds_all(kept, stored["kept"][place], members, f"kept/{place}/")
-        np.testing.assert_array_equal(kept.times_held, np.load(io.BytesIO(members[f"kept/{place}/held-out.npy"])))
+        np.testing.assert_array_equal(
+            kept.training.times_held, np.load(io.BytesIO(members[f"kept/{place}/held-out.npy"]))
+        )

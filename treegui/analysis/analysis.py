@@ -1,24 +1,32 @@
 """The analysis is a value. Every change gives a new one, which shares the table with the old."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from treegui.analysis.column_totals import ColumnTotal
+from treegui.analysis.rows import Rows, Training
 from treegui.base.arrays import Array, Floats, Integers, Mask
 from treegui.base.errors import TreeguiError
 from treegui.base.words import fold
 from treegui.learn import pruning
+from treegui.learn.columns import columns_of
 from treegui.learn.figures import Tally, tally
 from treegui.learn.fit import Fit
 from treegui.learn.made.table import prepared
 from treegui.learn.options import Options
 from treegui.learn.problem import Problem
 from treegui.learn.setup import Setup
+from treegui.learn.suitability import in_force
+from treegui.learn.weights import COUNTS
 from treegui.metrics.scores import ClassScores, NumberScores, Scores
+from treegui.table.filters import meeting
+from treegui.table.notation import ColumnStyle, attach_styles, styles_of
 from treegui.table.read import Table
 from treegui.tree.features import Feature
 from treegui.tree.predictor import Predictor
@@ -35,50 +43,55 @@ class Optimism(StrEnum):
 
 @dataclass(frozen=True, eq=False)
 class Kept:
-    """A model that is set aside under a name, to compare with and to go back to."""
+    """A model that is set aside under a name, with its training rows, to compare with and to go back to."""
 
     name: str
     options: Options
     fit: Fit
-    times_held: Integers | None = None  # For each row of the open table. None if it was trained on other rows.
+    training: Training | None = None
     optimistic: Optimism | None = None
 
     @property
     def targets(self) -> tuple[str, ...]:
         return tuple(target.name for target in self.fit.grown.targets)
 
-    def on_another_table(self) -> "Kept":
-        return replace(self, times_held=None, optimistic=None)
 
-    def on_changed_rows(self) -> "Kept":
-        """There is no telling which of them it was trained on."""
-        return self if self.times_held is None else replace(self, times_held=None, optimistic=Optimism.SEEN)
+@dataclass(frozen=True)
+class TargetChoices:
+    """What the user chose for one target, which waits while another is being predicted."""
+
+    options: Mapping[str, Any]
+    title: str = ""
 
 
 @dataclass(frozen=True, eq=False)
 class Analysis:
-    """A table, a model, or both. With both, `setup` ties the model to the table's rows, if they have its target."""
+    """A table, a model, or both. `table` is the one on show, and `rows` says how it stands to the model."""
 
     table: Table | None = None
     targets: tuple[str, ...] = ()
     options: Options = field(default_factory=Options)
     fit: Fit | None = None
-    setup: Setup | None = None
+    rows: Rows = field(default_factory=Rows)
     optimistic: Optimism | None = None
-    unlabelled: Problem | None = None  # In place of a setup: the rows of a table whose outcome is not yet known.
+    other_table: Table | None = None  # One that was switched to, and waits while the training rows are on show.
     totals: tuple[ColumnTotal, ...] = ()  # Shown for each node and segment.
     kept: tuple[Kept, ...] = ()
+    earlier_targets: Mapping[str, TargetChoices] = field(default_factory=dict)
     title: str = ""  # The user's own, for pictures and slides.
     remembered_caption: str = ""  # For a model that has left its rows behind: what was said of them and its score.
 
     @cached_property
     def model(self) -> Predictor:
         """As pruned. Everything that is shown, scored or exported comes from this."""
-        model = self.trained.pruned().labelled(self.options.labels or {})
-        if self.setup is None or self.is_fitted_elsewhere:
+        model, training = self.trained.pruned().labelled(self.options.labels or {}), self.rows.training
+        if training is None:
             return model
-        weights_as = self.setup.weights_as
-        return replace(model, weights=weights_as and self.options.weights, weights_as=weights_as)
+        return replace(model, weights=training.weights_as and self.options.weights, weights_as=training.weights_as)
+
+    @property
+    def setup(self) -> Setup | None:
+        return self.rows.setup
 
     @property
     def trained(self) -> Fit:
@@ -89,19 +102,22 @@ class Analysis:
     @property
     def required_setup(self) -> Setup:
         """`setup`, for work that cannot go on without rows and their outcomes."""
-        if self.unlabelled is not None:
-            raise TreeguiError(f"This needs the outcome, and {self.opened.name} has none.")
-        if self.setup is None:
-            raise TreeguiError(
-                "This needs the rows of a table. Give the model one with File ▸ Switch to Another Table."
-            )
-        return self.setup
+        if self.rows.setup is None:
+            raise TreeguiError(self.rows.lack)
+        return self.rows.setup
 
     @property
     def opened(self) -> Table:
         if self.table is None:
             raise TreeguiError("There is no table to learn from.")
         return self.table
+
+    @property
+    def tables(self) -> list[Table]:
+        """All that it holds, each once, with the one on show first."""
+        trainings = filter(None, [self.rows.training, *(kept.training for kept in self.kept)])
+        trained_on = [own.table for training in trainings for own in training.with_earlier]
+        return list(dict.fromkeys(filter(None, [self.table, self.other_table, *trained_on])))
 
     @cached_property
     def prepared(self) -> Table:
@@ -115,20 +131,42 @@ class Analysis:
 
     @property
     def is_fitted_elsewhere(self) -> bool:
-        """Whether the model's figures come from another table, so that all of this one's rows test it."""
-        return self.unlabelled is not None or (self.setup is not None and not len(self.setup.problem.rows))
+        return self.rows.are_other
 
     @property
     def has_rows(self) -> bool:
-        """Whether the model can send the table's rows down its trees, even if it cannot be scored on them."""
-        return self.setup is not None or self.unlabelled is not None
+        return self.rows.exist
 
     @property
     def problem(self) -> Problem:
-        """The rows that explain the model: those that it was trained on, or failing that, all there are."""
-        if self.unlabelled is not None:
-            return self.unlabelled
-        return self.required_setup.whole if self.is_fitted_elsewhere else self.required_setup.problem
+        return self.rows.problem
+
+    @property
+    def answers(self) -> list[str]:
+        """The columns that say what was observed of each row: the targets, and the counts if there are any."""
+        training = self.rows.training
+        is_counted = training is not None and training.weights_as == COUNTS
+        return [*self.targets, *([self.options.weights] if is_counted and self.options.weights else [])]
+
+    @property
+    def can_train(self) -> bool:
+        """Whether there are training rows, on show or not. A model that came in a file of its own has none."""
+        return self.table is not None and (self.fit is None or self.rows.training is not None)
+
+    @property
+    def is_in_filter(self) -> Mask:
+        """For each of the table's rows."""
+        frame = self.prepared.frame
+        return meeting(in_force(self.options, frame.columns)[0].where, frame)
+
+    def rows_as_read(self, rows: Integers) -> pd.DataFrame:
+        """To be saved or copied: with the formulas' columns, but in their own categories and not the merged ones."""
+        frame = self.prepared.frame.copy(deep=False)
+        styles, as_read = styles_of(frame), styles_of(self.frame)
+        for name in (name for name, column in columns_of(self.prepared).items() if column.is_merged):
+            frame[name], styles[name] = self.frame[name], as_read.get(name, ColumnStyle())
+        attach_styles(frame, styles)
+        return frame.take(rows)
 
     @cached_property
     def features(self) -> tuple[Feature, ...]:
@@ -149,14 +187,9 @@ class Analysis:
         return self.fit is not None and self.fit.grown.is_readable
 
     @property
-    def has_own_rows(self) -> bool:
-        """Whether the model's figures rest on rows of this table."""
-        return self.setup is not None and not self.is_fitted_elsewhere
-
-    @property
     def can_be_pruned(self) -> bool:
         """A scorecard's points must be refitted each time, which takes its own rows."""
-        return self.has_tree or (self.has_scorecard and self.has_own_rows)
+        return self.has_tree or (self.has_scorecard and self.rows.are_own)
 
     @property
     def grown(self) -> Tree:
@@ -189,7 +222,7 @@ class Analysis:
             "prepared": self.table,
             "model": self.fit,
             "folded": self.has_tree,
-            "leaves": self.has_tree and self.has_rows,
+            "leaves": self.has_tree and self.rows.exist,
         }
         for name, is_wanted in wanted.items():
             if is_wanted:
@@ -198,7 +231,7 @@ class Analysis:
 
     def bare(self) -> "Analysis":
         """A copy without the figures for every row that an analysis gathers while it is shown."""
-        return replace(self, setup=self.setup and replace(self.setup, whole=replace(self.setup.whole)))
+        return replace(self, rows=self.rows.bare())
 
     @property
     def min_leaf(self) -> int:
@@ -211,19 +244,31 @@ class Analysis:
 
     @cached_property
     def held_tally(self) -> Tally:
-        held = self.required_setup.held
-        return tally(self.model.tree, held, self.leaves[held.rows], held.weights)
+        return self.tally_of(self.required_setup.held)
+
+    def tally_of(self, problem: Problem) -> Tally:
+        return tally(self.model.tree, problem, self.leaves[problem.rows], problem.weights)
+
+    @cached_property
+    def compared_tally(self) -> Tally:
+        """Of the rows that stand beside those of training. Another table's are all counted, outcome or not."""
+        if not self.rows.are_other:
+            return self.held_tally
+        counted, tree = self.rows.counted, self.model.tree
+        rows = np.rint(tree.sum_up(np.bincount(self.leaves[counted.rows], counted.sizes, len(tree))))
+        return replace(self.tally_of(self.problem), rows=rows.astype(np.int64))
 
     @cached_property
     def training_scores(self) -> list[Scores]:
-        return self._scores(self.problem)
+        """Of `problem`."""
+        return self.scores_on(self.problem)
 
     @cached_property
     def held_scores(self) -> list[Scores]:
-        """For each target. Empty where no rows are held out."""
-        return self._scores(self.required_setup.held) if len(self.required_setup.held_out) else []
+        """For each target. Empty where no rows test the model."""
+        return self.scores_on(self.rows.tested) if self.rows.tested else []
 
-    def _scores(self, tested: Problem) -> list[Scores]:
+    def scores_on(self, tested: Problem) -> list[Scores]:
         if self.model.is_ensemble:
             results = self.model.results(tested.columns, tested.rows)
             return scores_of(tested, self.problem, results.values, decisions=results.decisions)

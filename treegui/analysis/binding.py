@@ -5,12 +5,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from treegui.analysis.analysis import Analysis, Optimism
+from treegui.analysis.overlap import NEW
+from treegui.analysis.rows import OtherRows, OwnRows, Rows, RowsWithoutOutcome, Training
 from treegui.base.arrays import Floats, Integers
 from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
 from treegui.base.words import find_name, fold
 from treegui.learn.columns import Columns, columns_of
 from treegui.learn.figures import constrained, remeasured
+from treegui.learn.holdout import held_as_given
 from treegui.learn.learners.scorecard.points import with_points
 from treegui.learn.made.table import prepared
 from treegui.learn.options import Options
@@ -22,6 +25,10 @@ from treegui.tree.features import Feature, require_columns
 from treegui.tree.kernels import UNSEEN
 from treegui.tree.predictor import Predictor
 from treegui.tree.targets import Target
+
+NO_TRAINING_ROWS = (
+    "This model came without its training rows. To change how it is trained, use File ▸ Train on These Rows."
+)
 
 
 def bound(model: Predictor, table: Table, options: Options, progress: Progress, times_held: Integers | None) -> Setup:
@@ -66,12 +73,6 @@ def _encoded(feature: Feature, table: Table) -> Floats:
     return feature.encode(table.frame)
 
 
-def wholly_held_out(model: Predictor, table: Table, options: Options, progress: Progress) -> Setup:
-    """As `bound`, for a model that was fitted on other rows."""
-    setup = bound(model, table, replace(options, holdout=0), progress, None)
-    return replace(setup, held_shares=np.ones(len(setup.whole.rows), bool))
-
-
 def lacks_outcome(model: Predictor, table: Table) -> bool:
     """Whether a target's column is missing, or wholly blank."""
     columns = columns_of(table)
@@ -86,91 +87,147 @@ def lacks_outcome(model: Predictor, table: Table) -> bool:
     return not all(map(is_known, model.targets))
 
 
-def unlabelled(model: Predictor, table: Table, options: Options) -> Problem:
-    """The table's rows in the model's features, where it `lacks_outcome`."""
+def _everyone(model: Predictor, table: Table, options: Options) -> Problem:
+    """The table's rows in the model's features, whatever their outcome."""
     if not len(table.frame):
         raise TreeguiError("The table has no rows.")
     columns = tuple(_encoded(feature, table) for feature in model.features)
     return replace(unlabelled_rows(table, model.targets, options), features=model.features, columns=columns)
 
 
+def _as_weighted(analysis: Analysis) -> Options:
+    """The weights of any table are read as those of the training rows were."""
+    options, training = analysis.options, analysis.rows.training
+    if training is None or options.weights is None or options.weights_as is not None:
+        return options
+    return replace(options, weights_as=training.weights_as)
+
+
 def judged_on(analysis: Analysis, table: Table, progress: Progress) -> Analysis:
-    """The model stays as it is, and all the table's rows test it."""
-    if table is not analysis.table:
-        analysis = replace(analysis, kept=tuple(kept.on_another_table() for kept in analysis.kept))
+    """The model stays as it is, and so do its training rows. The table's rows test it, but for any that trained it."""
     if analysis.fit is None:
         return replace(analysis, table=table)
-    analysis = _moved_to(analysis, table)
-    options = analysis.options
-    if analysis.setup and analysis.setup.weights_as:
-        options = replace(options, weights_as=analysis.setup.weights_as)
-    if lacks_outcome(analysis.model, table):
-        rows = unlabelled(analysis.trained.grown, table, options)
-        return replace(analysis, options=options, setup=None, optimistic=None, unlabelled=rows)
-    return _with_setup(analysis, wholly_held_out(analysis.trained.grown, table, options, progress), None)
+    analysis = replace(_moved_to(analysis, table), other_table=None)
+    model, options, training = analysis.trained.grown, _as_weighted(analysis), analysis.rows.training
+    if lacks_outcome(model, table):
+        return replace(analysis, rows=RowsWithoutOutcome(training, everyone=_everyone(model, table, options)))
+    setup = bound(model, table, replace(options, holdout=0), progress, None)
+    whole = everyone = setup.whole
+    if setup.omitted.blank_targets or setup.omitted.unknown_classes:
+        everyone = _everyone(model, table, replace(options, weights_as=setup.weights_as))
+    times = whole.times_used
+    if training is not None:
+        progress.report("Looking for the training rows")
+        times = training.times_unseen(table, times, analysis.answers)
+    setup = replace(setup, held_shares=held_as_given(whole, times))
+    return _with_rows(analysis, OtherRows(training, bound=setup, everyone=everyone))
+
+
+def on_training_rows(analysis: Analysis, progress: Progress) -> Analysis:
+    """The model stays as it is. Another table that is on show waits beside them."""
+    training = analysis.rows.training
+    if training is None:
+        raise TreeguiError(NO_TRAINING_ROWS)
+    other_table = analysis.table if analysis.rows.are_other else analysis.other_table
+    analysis = replace(_moved_to(analysis, training.table), other_table=other_table)
+    model = _without_strangers(analysis.trained.grown, training.table)
+    setup = bound(model, training.table, _as_weighted(analysis), progress, training.times_held)
+    training = replace(Training.of(training.table, setup), earlier=training.earlier)
+    return _with_rows(analysis, OwnRows(training, bound=setup))
+
+
+def _without_strangers(model: Predictor, table: Table) -> Predictor:
+    """Without the features that another table added after the model's own."""
+    is_own = [_is_there(feature, columns_of(table)) for feature in model.features]
+    last = np.concatenate([np.flatnonzero(is_own), model.used_features]).max(initial=-1)
+    return replace(model, features=model.features[: last + 1])
 
 
 def reloaded(analysis: Analysis, table: Table, progress: Progress) -> Analysis:
     """A tree that rests on the table keeps its splits, and takes the figures of the rows as they now are."""
     if analysis.table is not None and analysis.frame.equals(table.frame):
-        return replace(analysis, table=table)
-    return reloaded_anew(with_changed_rows(analysis, table), table, progress)
-
-
-def with_changed_rows(analysis: Analysis, table: Table) -> Analysis:
-    """The model is yet to be bound to them."""
-    return replace(analysis, table=table, kept=tuple(kept.on_changed_rows() for kept in analysis.kept))
-
-
-def reloaded_anew(analysis: Analysis, table: Table, progress: Progress) -> Analysis:
-    """As `reloaded`, for rows that are known to have changed."""
-    if not analysis.can_be_pruned or analysis.is_fitted_elsewhere or lacks_outcome(analysis.model, table):
+        return _with_same_rows(analysis, replace(table, frame=analysis.frame))
+    if not analysis.can_be_pruned or not analysis.rows.are_own or lacks_outcome(analysis.model, table):
         return judged_on(analysis, table, progress)
-    analysis = _moved_to(analysis, table)
-    setup = bound(analysis.trained.grown, table, analysis.options, progress, None)
-    return _refigured(_with_setup(analysis, setup, Optimism.SEEN if len(setup.held_out) else None))
+    moved = _without_absent_splits(_moved_to(analysis, table))
+    setup = bound(moved.trained.grown, table, _as_weighted(moved), progress, None)
+    training = analysis.rows.training
+    assert training is not None
+    places = training.places_of(table, analysis.answers)
+    times = _times_held_again(training, places, setup) if moved.options.holdout_by is None else setup.held.times_used
+    times = training.times_unseen(table, times * training.times_held.any(), analysis.answers)
+    setup = replace(setup, held_shares=held_as_given(setup.whole, _whole_groups(setup.whole, times)))
+    if not len(setup.problem.rows):
+        return judged_on(analysis, table, progress)
+    # With no row in common, the file is either new or changed beyond recognition.
+    is_doubtful = len(setup.held_out) and (places == NEW).all()
+    return _refigured(replace(moved, optimistic=Optimism.SEEN if is_doubtful else moved.optimistic), setup)
 
 
-def as_trained(analysis: Analysis, times_held: Integers, optimistic: Optimism | None, progress: Progress) -> Analysis:
-    """For a model that was trained on the analysis's own table, without these rows."""
-    setup = bound(analysis.trained.grown, analysis.opened, analysis.options, progress, times_held)
-    return _with_setup(analysis, setup, optimistic)
+def _times_held_again(training: Training, places: Integers, fresh: Setup) -> Integers:
+    """Rows that were held out still are. Those that are new are divided as the `fresh` setup has them."""
+    was_held = np.where(places == NEW, 0, training.times_held[places])
+    whole = fresh.whole
+    if whole.groups is not None:  # A new row goes with the rest of its group.
+        joins = np.isin(whole.groups, whole.groups[was_held[whole.rows] > 0])
+        was_held = np.maximum(was_held, whole.part(joins).times_used)
+    return np.where(was_held > 0, was_held, fresh.held.times_used)
+
+
+def _whole_groups(whole: Problem, times_held: Integers) -> Integers:
+    """A group is held out only if all its rows are."""
+    if whole.groups is None:
+        return times_held
+    is_parted = np.isin(whole.groups, whole.groups[times_held[whole.rows] == 0])
+    return np.where(whole.part(is_parted).times_used > 0, 0, times_held)
+
+
+def _with_same_rows(analysis: Analysis, table: Table) -> Analysis:
+    rows = analysis.rows
+    if rows.are_own and rows.training is not None:
+        rows = replace(rows, training=replace(rows.training, table=table))
+    return replace(analysis, table=table, rows=rows)
 
 
 def refitted(analysis: Analysis) -> Analysis:
-    """The same splits, with leaves that rest on all the table's rows."""
+    """The same splits, with leaves that rest on all the rows of the table on show."""
     setup = replace(analysis.required_setup, held_shares=np.zeros(len(analysis.required_setup.whole.rows), bool))
-    return _refigured(replace(analysis, setup=setup, optimistic=None))
+    return _refigured(replace(_without_absent_splits(analysis), optimistic=None), setup)
 
 
 def _moved_to(analysis: Analysis, table: Table) -> Analysis:
-    """Hidden branches that need a column which the table lacks are cut off."""
-    fit, columns = analysis.trained, columns_of(table)
+    """The model is yet to be bound to its rows."""
+    columns = columns_of(table)
     require_columns(analysis.model.sources, list(columns))
-    if analysis.is_readable:
-        is_absent = np.array([not _is_there(feature, columns) for feature in fit.grown.features] + [False])
-        trees = tuple(tree.pruned(is_absent[tree["feature"]]) for tree in fit.grown.trees)
-        fit = replace(fit, grown=replace(fit.grown, trees=trees))
     present = set(map(fold, columns))
     targets = tuple(find_name(name, columns) if fold(name) in present else name for name in analysis.targets)
-    return replace(analysis, table=table, fit=fit, targets=targets)
+    return replace(analysis, table=table, targets=targets)
 
 
-def _with_setup(analysis: Analysis, setup: Setup, optimistic: Optimism | None) -> Analysis:
-    fit = replace(analysis.trained, grown=replace(analysis.trained.grown, features=setup.whole.features))
-    return replace(analysis, fit=fit, setup=setup, optimistic=optimistic, unlabelled=None)
+def _without_absent_splits(analysis: Analysis) -> Analysis:
+    """Hidden branches that need a column which the table lacks are cut off."""
+    fit, columns = analysis.trained, columns_of(analysis.opened)
+    is_absent = np.array([not _is_there(feature, columns) for feature in fit.grown.features] + [False])
+    trees = tuple(tree.pruned(is_absent[tree["feature"]]) for tree in fit.grown.trees)
+    return replace(analysis, fit=replace(fit, grown=replace(fit.grown, trees=trees)))
 
 
-def _refigured(analysis: Analysis) -> Analysis:
-    """A node that no row reaches predicts as before."""
-    setup, old = _with_new_levels(analysis.required_setup, analysis.prepared), analysis.grown
+def _with_rows(analysis: Analysis, rows: Rows) -> Analysis:
+    fit = replace(analysis.trained, grown=replace(analysis.trained.grown, features=rows.problem.features))
+    return replace(analysis, fit=fit, rows=rows)
+
+
+def _refigured(analysis: Analysis, setup: Setup) -> Analysis:
+    """The setup's training rows become the model's own. A node that none reaches predicts as before."""
+    setup, old = _with_new_levels(setup, analysis.prepared), analysis.grown
+    training = Training.of(analysis.opened, setup).following(analysis.rows.training, analysis.answers)
+    analysis = _with_rows(analysis, OwnRows(training, bound=setup))
     if analysis.has_scorecard:
-        fit = analysis.trained.with_tree(old, features=setup.whole.features)
-        return replace(analysis, setup=setup, fit=with_points(fit, setup.problem))
+        return replace(analysis, fit=with_points(analysis.trained.with_tree(old), setup.problem))
     tree, _ = remeasured(old, setup.problem)
     tree = replace(tree, value=np.where(tree["rows"][:, None] > 0, tree.mean, old.value))
-    fit = analysis.trained.with_tree(constrained(tree, setup.whole.directions), features=setup.whole.features)
-    return replace(analysis, setup=setup, fit=replace(fit, curve=None))
+    fit = analysis.trained.with_tree(constrained(tree, setup.whole.directions))
+    return replace(analysis, fit=replace(fit, curve=None))
 
 
 def _with_new_levels(setup: Setup, table: Table) -> Setup:

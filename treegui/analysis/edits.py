@@ -63,7 +63,7 @@ def _with_points_refitted(analysis: Analysis) -> Analysis:
     """Only a scorecard has any."""
     if not analysis.has_scorecard:
         return analysis
-    if not analysis.has_own_rows:
+    if not analysis.rows.are_own:
         raise TreeguiError(small_trees.NEEDS_OWN_ROWS)
     return replace(analysis, fit=with_points(analysis.trained, analysis.problem))
 
@@ -215,8 +215,10 @@ def _hand_made(analysis: Analysis, node: int, split: Split) -> Tree:
 
 
 def _require_own_rows(analysis: Analysis) -> None:
-    if analysis.is_fitted_elsewhere:
-        raise TreeguiError("This tree's figures come from other rows. Refit it on these before you change its splits.")
+    if analysis.rows.are_other:
+        raise TreeguiError(
+            "This tree's figures come from other rows. To change its splits, show those rows or refit it."
+        )
 
 
 def _grown_below(analysis: Analysis, node: int, kept: Tree | None, leaves: int, progress: Progress) -> Tree:
@@ -278,13 +280,12 @@ def _with_tree(analysis: Analysis, tree: Tree) -> Analysis:
 
 def with_target(analysis: Analysis, options: Options, target: Target) -> Analysis:
     """With another outcome or decision rule for the first target, and the options that would give it."""
-    fit, setup = analysis.trained, analysis.setup
+    fit = analysis.trained
     targets = (target, *fit.grown.targets[1:])
-    if setup is not None:
-        setup = replace(setup, whole=replace(setup.whole, targets=targets))
-    return replace(analysis, options=options, setup=setup, fit=replace(fit, grown=replace(fit.grown, targets=targets)))
+    fit = replace(fit, grown=replace(fit.grown, targets=targets))
+    return replace(analysis, options=options, rows=analysis.rows.with_targets(targets), fit=fit)
 
 
 def watched(analysis: Analysis) -> Analysis:
-    tested = analysis.setup is not None and len(analysis.setup.held_out)
-    return replace(analysis, optimistic=Optimism.WATCHED) if tested and not analysis.optimistic else analysis
+    is_newly = analysis.rows.tested and not analysis.optimistic
+    return replace(analysis, optimistic=Optimism.WATCHED) if is_newly else analysis

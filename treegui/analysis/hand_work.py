@@ -1,6 +1,6 @@
 """Edits, locks, collapses, names and set decisions outlast retraining, as far as their columns are still in use."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,12 +10,21 @@ from treegui.learn import pruning
 from treegui.learn.figures import remeasured
 from treegui.learn.fit import Fit
 from treegui.learn.problem import Problem
-from treegui.tree.decisions import UNSET, is_decided, own_decisions, with_decisions_of, with_own_decisions
+from treegui.tree.decisions import (
+    UNSET,
+    decisions_in_force,
+    is_decided,
+    own_decisions,
+    with_decisions_of,
+    with_own_decisions,
+)
 from treegui.tree.features import Feature
 from treegui.tree.kernels import UNSEEN
 from treegui.tree.predictor import Predictor
 from treegui.tree.targets import Target
 from treegui.tree.tree import Mark, Split, Tree
+
+_BY_HAND = Mark.EDITED | Mark.LOCKED | Mark.COLLAPSED | Mark.HAND_BUILT
 
 
 def has_hand_work(analysis: Analysis) -> bool:
@@ -36,11 +45,34 @@ def hand_work_lost(before: Analysis, after: Analysis) -> bool:
         if not _editable_trees(analysis):
             return 0
         tree = analysis.grown
-        return int(
-            tree.marked(Mark.EDITED | Mark.LOCKED | Mark.COLLAPSED | Mark.HAND_BUILT).sum() + is_decided(tree).sum()
-        ) + len(tree.names)
+        return int(tree.marked(_BY_HAND).sum() + is_decided(tree).sum()) + len(tree.names)
 
     return amount(after) < amount(before)
+
+
+@dataclass(frozen=True)
+class Moves:
+    """Counts of training rows."""
+
+    moved: int  # Into or out of a node that the user made, named, collapsed or decided.
+    decided_before: int  # Under a decision that was set by hand.
+    decided_now: int
+
+
+def moves(before: Analysis, after: Analysis) -> Moves:
+    """Between two single trees that are both on their own rows, which are the same."""
+    old, new, problem = before.model.tree, after.model.tree, after.problem
+    pairs, places = np.unique(
+        before.leaves[problem.rows] * np.int64(len(new)) + after.leaves[problem.rows], return_inverse=True
+    )
+    (old_leaves, new_leaves), sizes = np.divmod(pairs, len(new)), np.bincount(places, problem.sizes)
+    is_made = old.marked(Mark.EDITED | Mark.LOCKED)[old.parent]
+    is_special = is_made | old.marked(Mark.COLLAPSED) | is_decided(old) | np.isin(np.arange(len(old)), list(old.names))
+    has_moved = np.zeros(len(pairs), bool)
+    for node in np.flatnonzero(is_special).tolist():
+        has_moved |= old.under(node)[old_leaves] != new.under(new.follow(old.branches_to(node)))[new_leaves]
+    was_decided, is_now = decisions_in_force(old)[old_leaves] != UNSET, decisions_in_force(new)[new_leaves] != UNSET
+    return Moves(*(round(sizes[counted].sum()) for counted in (has_moved, was_decided, is_now)))
 
 
 def translated(analysis: Analysis, problem: Problem) -> tuple[Tree, Problem]:

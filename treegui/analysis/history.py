@@ -52,14 +52,16 @@ def _entry(name: str, analysis: Analysis) -> _Entry:
 
 
 def _large_parts(analysis: Analysis) -> Iterator[tuple[object, int]]:
-    if analysis.table:
-        yield analysis.table, 8 * analysis.table.frame.size
+    for table in analysis.tables:
+        yield table.frame, 8 * table.frame.size
+        if table.cells:
+            yield table.cells, table.cells.nbytes
     fits = filter(None, [analysis.fit, *(kept.fit for kept in analysis.kept)])
     for tree in (tree for fit in fits for tree in fit.grown.trees):
         for values in (tree.nodes, tree.keys, tree.mean, tree.variance, tree.value):
             yield values, values.nbytes
-    if analysis.setup:
-        whole = analysis.setup.whole
+    if setup := analysis.rows.setup:
+        whole = setup.whole
         for array in (*whole.columns, *whole.truth, whole.rows, whole.weights, whole.groups):
             if array is not None:
                 yield array, array.nbytes

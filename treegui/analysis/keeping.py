@@ -1,31 +1,30 @@
 """Keeping the model under a name, and going back to it."""
 
+from contextlib import suppress
 from dataclasses import replace
 from itertools import count
 
 import numpy as np
 
-from treegui.analysis import binding
-from treegui.analysis.analysis import Analysis, Kept, Optimism
-from treegui.analysis.hand_work import has_hand_work
+from treegui.analysis import binding, deciding
+from treegui.analysis.analysis import Analysis, Kept, TargetChoices
+from treegui.analysis.rows import Rows, are_same_rows
+from treegui.analysis.switching import shown_if_it_can_be
+from treegui.analysis.training import target_choices
 from treegui.base.errors import TreeguiError, not_found
 from treegui.base.progress import Progress
-from treegui.base.words import one_line
+from treegui.base.words import fold, one_line
+from treegui.learn.fit import Fit
+from treegui.learn.options import Options
+from treegui.table.read import Table
 
 
 def kept_as(analysis: Analysis, name: str) -> Analysis:
     """A name that is taken gets a number, so that nothing is replaced."""
     if not (name := one_line(name).strip()):
         raise TreeguiError("Give the tree a name.")
-    options, setup = analysis.options, analysis.setup
-    if setup is not None and setup.weights_as:
-        options = replace(options, weights_as=setup.weights_as)
     kept = Kept(
-        name=free_name(analysis, name),
-        options=options,
-        fit=analysis.trained,
-        times_held=None if setup is None or analysis.is_fitted_elsewhere else setup.held.times_used,
-        optimistic=analysis.optimistic,
+        free_name(analysis, name), analysis.options, analysis.trained, analysis.rows.training, analysis.optimistic
     )
     return replace(analysis, kept=(*analysis.kept, kept))
 
@@ -36,23 +35,17 @@ def free_name(analysis: Analysis, wanted: str) -> str:
     return next(name for name in names if name not in taken)
 
 
-def with_edits_kept(analysis: Analysis) -> Analysis:
-    """For a step that is about to leave the user's own work behind."""
-    if not has_hand_work(analysis) or any(is_in_use(kept, analysis) for kept in analysis.kept):
-        return analysis
-    return kept_as(analysis, "Edited tree")
-
-
 def is_in_use(kept: Kept, analysis: Analysis) -> bool:
-    """Whether the analysis shows this very model."""
+    """Whether the analysis shows this very model, at whatever payoffs and budget."""
     own, fit = kept.fit, analysis.fit
-    if fit is None or own.level != fit.level or own.grown.targets != fit.grown.targets:
+    if fit is None or own.level != fit.level or _question(own) != _question(fit):
         return False
     return len(own.grown.trees) == len(fit.grown.trees) and all(
         tree is other
         or (
             tree.names == other.names
             and np.array_equal(tree.nodes, other.nodes)
+            and np.array_equal(tree.value, other.value, equal_nan=True)
             and np.array_equal(tree.keys, other.keys)
             and np.array_equal(tree.key_branch, other.key_branch)
         )
@@ -60,27 +53,71 @@ def is_in_use(kept: Kept, analysis: Analysis) -> bool:
     )
 
 
+def _question(fit: Fit) -> list[tuple[object, ...]]:
+    return [(target.name, target.classes, target.outcome, target.decision.cutoff) for target in fit.grown.targets]
+
+
 def forgotten(analysis: Analysis, name: str) -> Analysis:
     return replace(analysis, kept=tuple(kept for kept in analysis.kept if kept.name != name))
 
 
 def gone_back(analysis: Analysis, name: str, progress: Progress) -> Analysis:
-    """The table stays. A tree that was kept before the table was switched or reloaded follows it as it would have."""
+    """The tree comes back as it was kept. The table on show stays, and so does what the user has made since."""
     kept = next((kept for kept in analysis.kept if kept.name == name), None)
     if kept is None:
         raise not_found("kept tree", name, [kept.name for kept in analysis.kept])
-    restored = Analysis(
-        table=analysis.table,
+    choices, training, table = target_choices(analysis), kept.training, analysis.table
+    chosen = choices.get(kept.targets[0], TargetChoices({}))
+    is_on_show = training is not None and table is not None and are_same_rows(training.table, table)
+    if training is not None and table is not None and is_on_show:
+        training = replace(training, table=_read_as_for(kept, training.table, table))
+    restored = replace(
+        analysis,
         targets=kept.targets,
-        options=kept.options,
+        options=_with_columns_made_since(kept, analysis.options),
         fit=kept.fit,
-        totals=analysis.totals,
-        title=analysis.title if kept.targets == analysis.targets else "",
-        kept=with_edits_kept(analysis).kept,
+        rows=Rows(training),
+        optimistic=kept.optimistic,
+        earlier_targets=choices,
+        title=chosen.title,
     )
-    if analysis.table is None:
-        return restored
-    if kept.times_held is not None:
-        return binding.as_trained(restored, kept.times_held, kept.optimistic, progress)
-    rebind = binding.reloaded_anew if kept.optimistic is Optimism.SEEN else binding.judged_on
-    return rebind(restored, analysis.table, progress)
+    if training is not None:
+        restored = binding.on_training_rows(restored, progress)
+    if table is not None and not is_on_show:
+        restored = shown_if_it_can_be(restored, table, progress)
+    for option in ("payoffs", "budget"):
+        is_same_outcome = option == "payoffs" or chosen.options.get("outcome") == kept.options.outcome
+        if (value := chosen.options.get(option)) and is_same_outcome and restored.options.applies(option):
+            with suppress(TreeguiError):  # The kept tree may know other classes.
+                restored = deciding.with_rule(restored, **{option: value})
+    return restored
+
+
+def _columns_relied_on(kept: Kept) -> set[str]:
+    """By folded name: those that the tree reads or predicts, and those that chose or weighted its rows."""
+    model, options = kept.fit.grown, kept.options
+    features = [model.features[place] for place in model.used_features]
+    features += [target.formula or target.as_feature for target in model.targets]
+    names = [own.name for feature in features for own in feature.with_all_inputs]
+    return set(map(fold, [*names, *(condition.column for condition in options.where), options.weights or ""]))
+
+
+def _with_columns_made_since(kept: Kept, now: Options) -> Options:
+    """Today's formulas, merges and readable names, but for any that would make the kept tree another tree.
+
+    A merge of a column that it only splits on does not: the tree knows the categories as they were.
+    """
+    options, relied_on = kept.options, _columns_relied_on(kept)
+    formulas = {**(options.derive or {}), **(now.derive or {})}
+    formulas |= {name: text for name, text in (options.derive or {}).items() if fold(name) in relied_on}
+    of_rows = {fold(name) for name in (*kept.targets, *(condition.column for condition in options.where))}
+    merges = {name: merge for name, merge in (now.merge or {}).items() if fold(name) not in of_rows}
+    merges = {name: merge for name, merge in (options.merge or {}).items() if fold(name) in relied_on} | merges
+    return replace(options, derive=formulas, merge=merges, labels={**(options.labels or {}), **(now.labels or {})})
+
+
+def _read_as_for(kept: Kept, then: Table, now: Table) -> Table:
+    """The same rows as they are now read, unless a column that the tree relies on was read in another way then."""
+    relied_on = _columns_relied_on(kept)
+    names = [name for name in then.frame.columns.tolist() if fold(name) in relied_on]
+    return now if all(name in now.frame and now.frame[name].equals(then.frame[name]) for name in names) else then

@@ -11,8 +11,6 @@ from treegui.analysis.picked import Picked
 from treegui.analysis.session import Selection
 from treegui.base.arrays import Integers, Mask
 from treegui.learn.columns import columns_of
-from treegui.learn.suitability import in_force
-from treegui.table.filters import meeting
 
 
 class Use(IntFlag):
@@ -51,18 +49,16 @@ class Listing:
 
 
 def added_columns(analysis: Analysis) -> list[Added]:
-    if analysis.setup is None:
-        return [Added.ROW, Added.LEAF, Added.PREDICTION] if analysis.has_tree and analysis.has_rows else [Added.ROW]
-    return list(Added) if analysis.has_tree else [Added.ROW, Added.USE]
+    added = [Added.ROW, Added.USE] if analysis.rows.have_outcome else [Added.ROW]
+    return [*added, Added.LEAF, Added.PREDICTION] if analysis.has_tree and analysis.rows.exist else added
 
 
 def listing(analysis: Analysis, selection: Selection, narrowed_to: Selection, order: Order | None) -> Listing:
-    frame = analysis.prepared.frame
-    is_listed = meeting(in_force(analysis.options, frame.columns)[0].where, frame)
-    uses = np.zeros(len(frame), np.int8)
-    if analysis.setup:
-        uses[analysis.setup.problem.rows] = Use.TRAINING
-        uses[analysis.setup.held_out] |= int(Use.HELD_OUT)
+    is_listed = analysis.is_in_filter
+    uses = np.zeros(len(is_listed), np.int8)
+    if setup := analysis.rows.setup:
+        uses[setup.problem.rows] = Use.TRAINING
+        uses[setup.held_out] |= int(Use.HELD_OUT)
     lit, narrowed = _selected(analysis, selection), _selected(analysis, narrowed_to)
     rows: Integers = np.flatnonzero(is_listed if narrowed is None else is_listed & narrowed)
     if order is not None:
@@ -86,7 +82,7 @@ def _selected(analysis: Analysis, selection: Selection) -> Mask | None:
     if selection.rows is not None:
         return np.bincount(selection.rows, minlength=len(analysis.frame)) > 0
     picked = Picked.of(analysis, selection.branches)
-    if picked is None or not picked.node or not analysis.has_rows:
+    if picked is None or not picked.node or not analysis.rows.exist:
         return None
     return picked.analysis.model.tree.under(picked.node)[picked.analysis.leaves]
 

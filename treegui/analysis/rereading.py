@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from treegui.analysis.analysis import Analysis
@@ -12,9 +13,9 @@ from treegui.base.progress import Progress
 from treegui.base.words import find_name, fold, listing
 from treegui.table.categories import categories_of, label_text
 from treegui.table.choices import ReadChoices
-from treegui.table.kinds import with_text_names
-from treegui.table.notation import attach_styles, styles_of
-from treegui.table.read import Table, open_table
+from treegui.table.kinds import as_floats, kind_of, with_text_names
+from treegui.table.notation import ColumnStyle, attach_styles, styles_of
+from treegui.table.read import Table, open_table, retyped
 from treegui.table.renames import MissingColumns, renamed
 from treegui.tree.conforming import conform, respelt
 from treegui.tree.features import Feature, require_columns
@@ -50,31 +51,13 @@ def unchanged_source(table: Table) -> Path | bytes | None:
     return table.source
 
 
-def own_rows(table: Table) -> bytes:
-    """The table as a file that can be read with other kinds and orders."""
-    return table.frame.to_parquet(index=False)
-
-
 def read_again(table: Table, choices: ReadChoices, progress: Progress) -> Table:
-    """With other kinds or orders. A source that has changed or gone is left alone: the table's own rows serve."""
-    if (source := unchanged_source(table)) is not None:
-        return open_table(source, choices, progress)
-    return with_own_origin(
-        open_table(own_rows(table), ReadChoices(kinds=choices.kinds, orders=choices.orders), progress), table
-    )
-
-
-def with_own_origin(retyped: Table, table: Table) -> Table:
-    """A table that was read from `own_rows` is still the same table, and only its retyped columns are new."""
-    old, new = table.choices, retyped.choices
-    frame, styles = table.frame.copy(deep=False), styles_of(table.frame)
-    for name in frame.columns.tolist():
-        if (old.kinds.get(name), old.orders.get(name)) != (new.kinds.get(name), new.orders.get(name)):
-            frame[name] = retyped.frame[name]
-            styles.pop(name, None)
-    attach_styles(frame, styles)
-    choices = replace(old, kinds=new.kinds, orders=new.orders)
-    return replace(table, frame=frame, choices=choices, notes=tuple(dict.fromkeys([*table.notes, *retyped.notes])))
+    """With other kinds, orders or codes, from its own cells. An old project has those only in its source."""
+    if table.cells is None and (source := unchanged_source(table)) is not None:
+        again = open_table(source, table.choices, progress)
+        if again.frame.columns.equals(table.frame.columns) and len(again.frame) == len(table.frame):
+            table = replace(table, cells=again.cells)
+    return retyped(table, choices, progress)
 
 
 def read_like(analysis: Analysis, source: Path | bytes, choices: ReadChoices, progress: Progress) -> Table:
@@ -102,6 +85,13 @@ def frame_like(analysis: Analysis, frame: pd.DataFrame, choices: ReadChoices) ->
     return _conformed(analysis, Table(frame, "the table", choices=choices), _known_columns(analysis))
 
 
+def conformed_again(analysis: Analysis, table: Table) -> Table:
+    """A table that was read for one model, for another, which may use other columns or predict one that it lacks."""
+    optional = replace(table, choices=outcome_optional(analysis, table.choices))
+    again = replace(_conformed(analysis, optional, _known_columns(analysis)), choices=table.choices)
+    return table if again.frame.equals(table.frame) else again
+
+
 def _known_columns(analysis: Analysis) -> list[Feature]:
     if analysis.fit is None:
         return []
@@ -115,11 +105,13 @@ def _known_columns(analysis: Analysis) -> list[Feature]:
 def _conformed(analysis: Analysis, table: Table, columns: list[Feature]) -> Table:
     model, frame = analysis.model, table.frame.copy(deep=False)
     _require_columns_of(model, table)
-    checked = conform(model.sources, frame, accepted=table.choices.accepted)
+    checked, styles = conform(model.sources, frame, accepted=table.choices.accepted), styles_of(frame)
     for source in model.sources:
         name = find_name(source.name, frame.columns)
-        if source.kind == "number":
-            frame[name] = _with_values(frame[name], checked.frame[source.name])
+        if source.kind != "category" and not _has_values(frame[name], values := checked.frame[source.name]):
+            frame[name] = values
+            styles[name] = ColumnStyle(source.notation, unit=source.unit)  # So that they are not converted twice.
+    attach_styles(frame, styles)
     present = set(map(fold, frame.columns))
     for column in columns:
         if column.kind == "category" and fold(column.name) in present:
@@ -129,7 +121,7 @@ def _conformed(analysis: Analysis, table: Table, columns: list[Feature]) -> Tabl
         if target.classes and not target.formula and fold(target.name) in present:
             name = find_name(target.name, frame.columns)
             frame[name] = _with_known_classes(frame[name], target, table.choices)
-    return replace(table, frame=frame, notes=(*checked.notes, *table.notes))
+    return replace(table, frame=frame, notes=tuple(dict.fromkeys([*checked.notes, *table.notes])))
 
 
 def _require_columns_of(model: Predictor, table: Table) -> None:
@@ -153,10 +145,9 @@ def _respelt_for(feature: Feature, column: pd.Series) -> pd.Series:
     return column if is_known else respelt(column, feature.levels)
 
 
-def _with_values(column: pd.Series, numbers: pd.Series) -> pd.Series:
-    """The column as it was read, unless the model takes it for other numbers."""
-    is_same = column.dtype.kind in "iuf" and numbers.equals(column.astype(float))
-    return column if is_same else numbers
+def _has_values(column: pd.Series, values: pd.Series) -> bool:
+    """Whether the model takes the column for the numbers or dates that it was read as."""
+    return kind_of(column) == kind_of(values) and np.array_equal(as_floats(column), as_floats(values), equal_nan=True)
 
 
 def _with_known_classes(column: pd.Series, target: Target, choices: ReadChoices) -> pd.Series:

@@ -10,22 +10,18 @@ from functools import partial
 
 from treegui.analysis import edits
 from treegui.analysis.analysis import Analysis
-from treegui.analysis.hand_work import hand_work_lost
 from treegui.analysis.history import History
-from treegui.analysis.keeping import is_in_use
 from treegui.analysis.picked import Picked
 from treegui.analysis.project import ProjectFile
+from treegui.analysis.steps import OptionChange, Step, Work, carried_out
 from treegui.analysis.training import retargeted, trained
 from treegui.base.arrays import Integers
 from treegui.base.events import Event
 from treegui.base.jobs import Jobs
 from treegui.base.progress import Cancelled, Progress
 from treegui.learn.options import Options
-from treegui.tree.wording import size_in_brief
 
 Branches = tuple[int, ...]
-Work = Callable[[Analysis, Progress], Analysis]
-OptionChange = Callable[[Options], Options]
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,21 +31,6 @@ class Selection:
     rows: Integers | None = None  # Or else some rows,
     about: str = ""  # and what they are.
     sender: object = None
-
-
-@dataclass(frozen=True, eq=False)
-class Step:
-    """A change to the analysis, which Undo knows by its `name`."""
-
-    name: str
-    work: Work
-    title: str = "Working"
-    rebuilds: bool = False  # Whether it may replace the tree, whose nodes then mean nothing to later edits.
-    joins: bool = False  # Whether it takes the place of a last step of that name, as the moves of a slider do.
-    account: Callable[[Analysis, Analysis], str] | None = None  # Says what it changed, given before and after.
-    on_error: Callable[[BaseException], "Step | None"] | None = None  # May give a step to try instead.
-    targets: tuple[str, ...] | None = None  # What it will predict, if it changes that.
-    option_changes: tuple[OptionChange, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,7 +102,7 @@ class Session:
         self.selected.emit()
 
     def select_row(self, row: int, sender: object = None) -> None:
-        if self.analysis.has_tree and self.analysis.has_rows:
+        if self.analysis.has_tree and self.analysis.rows.exist:
             self.select(Selection(self.analysis.model.tree.branches_to(self.analysis.leaves[row]), row, sender=sender))
 
     def start(self, analysis: Analysis, file: ProjectFile | None, is_safe: bool = True) -> None:
@@ -242,7 +223,7 @@ class Session:
                 intent.use(self.analysis)
             else:
                 self._running = intent
-                work = partial(_carried_out, intent, self.analysis)
+                work = partial(carried_out, intent, self.analysis)
                 self.jobs.run(self, work, partial(self._finish, intent), intent.title, partial(self._fail, intent))
 
     def _finish(self, step: Step, result: tuple[Analysis, str]) -> None:
@@ -291,30 +272,3 @@ def _retrained(changes: Sequence[OptionChange], analysis: Analysis, progress: Pr
     if not analysis.targets:
         return replace(analysis, options=options)
     return trained(analysis, analysis.targets, options, progress)
-
-
-def _carried_out(step: Step, before: Analysis, progress: Progress) -> tuple[Analysis, str]:
-    """The new analysis, and what to tell the user of it."""
-    after = step.work(before, progress).made_ready()
-    if after.fit is None:
-        return after, f"{step.name}."
-    sentences = [f"{step.name}: {size_in_brief(after.model)}."]
-    if step.account:
-        sentences.append(step.account(before, after))
-    if after.has_tree and before.fit is None:
-        sentences.append("Click a node to see its rule and change its split.")
-    if step.rebuilds:
-        sentences += _losses(before, after)
-    return after, " ".join(sentences)
-
-
-def _losses(before: Analysis, after: Analysis) -> list[str]:
-    sentences = []
-    if hand_work_lost(before, after) or len(after.kept) > len(before.kept):
-        if name := next((kept.name for kept in after.kept if is_in_use(kept, before)), None):
-            sentences.append(f"Your edited tree is kept as “{name}”, under Edit ▸ Kept Trees.")
-        else:
-            sentences.append("Some of your edits have no place in it. Undo brings them back.")
-    if before.options.budget is not None and not after.options.applies("budget"):
-        sentences.append("This method has no leaves to fit into a budget, so the budget is off.")
-    return sentences

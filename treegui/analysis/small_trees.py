@@ -7,6 +7,7 @@ import numpy as np
 
 from treegui.analysis import hand_work
 from treegui.analysis.analysis import Analysis
+from treegui.analysis.rows import OwnRows
 from treegui.base.errors import TreeguiError
 from treegui.learn.figures import remeasured
 from treegui.learn.fit import Fit
@@ -34,7 +35,7 @@ def _with_folds_noted(analysis: Analysis) -> list[Tree]:
 
 def small_tree(analysis: Analysis, place: int) -> Analysis:
     """The tree that is shown at `place`, with the figures of its rows in place of points."""
-    if not analysis.has_own_rows:
+    if not analysis.rows.are_own:
         raise TreeguiError(NEEDS_OWN_ROWS)
     model, setup = analysis.model, analysis.required_setup
     target = replace(model.target, decision=DecisionRule(class_weights=model.target.decision.class_weights))
@@ -43,7 +44,7 @@ def small_tree(analysis: Analysis, place: int) -> Analysis:
     algorithm = DEFAULTS["algorithm"]
     options = analysis.options.changed(algorithm=algorithm, payoffs=None, cutoff=None, budget=None, monotonic=None)
     fit = Fit(Predictor(model.features, (target,), (tree,), algorithm), level=0.0)
-    return replace(analysis, options=options, setup=setup, fit=fit)
+    return replace(analysis, options=options, rows=OwnRows(analysis.rows.training, bound=setup), fit=fit)
 
 
 def edited(analysis: Analysis, place: int, edit: Callable[[Analysis], Analysis]) -> Analysis:

@@ -1,16 +1,18 @@
 """Training an analysis, and training it again around the user's own work."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from treegui.analysis import hand_work, small_trees
-from treegui.analysis.analysis import Analysis, Optimism
-from treegui.analysis.binding import judged_on, with_changed_rows
+from treegui.analysis.analysis import Analysis, Optimism, TargetChoices
 from treegui.analysis.evaluation.validation import at_defaults
-from treegui.analysis.keeping import with_edits_kept
+from treegui.analysis.rows import OwnRows, Rows, Training, are_same_rows
+from treegui.analysis.survey_names import with_file_defaults
+from treegui.base.arrays import Integers
 from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
 from treegui.base.words import fold
@@ -22,10 +24,14 @@ from treegui.learn.made.table import formula_notes, prepared
 from treegui.learn.options import DEFAULTS, Options
 from treegui.learn.setup import Setup, directions_of, set_up
 from treegui.learn.suitability import Unsuited, check_suited, in_force
+from treegui.table.kinds import kind_of
 from treegui.table.read import Table
 from treegui.tree.tree import Tree
 
 _MOST_ROWS_FOR_A_CURVE = 20_000
+_FOR_HOLDING_OUT = ("holdout", "holdout_by", "seed")
+_OF_ITS_CLASSES = ("outcome", "cutoff", "payoffs", "budget")
+_OF_A_TARGET = (*_OF_ITS_CLASSES, "task", "monotonic", "first_splits")
 _ONLY_FOR_CLASSES = {
     "criterion": None,
     "balance": False,
@@ -38,16 +44,15 @@ _ONLY_FOR_CLASSES = {
 
 
 def trained(analysis: Analysis, targets: Sequence[str], options: Options, progress: Progress) -> Analysis:
-    """For the same targets, a single tree keeps the user's own work. Otherwise the edited tree is set aside."""
-    if analysis.unlabelled is not None and tuple(targets) == analysis.targets:
-        raise TreeguiError(f"Training needs the outcome, and {analysis.opened.name} has none.")
-    setup = set_up(analysis.opened, targets, options, progress)
-    names = tuple(target.name for target in setup.whole.targets)
-    is_same_question = names == analysis.targets
+    """On the table that is on show. For the same targets, a single tree keeps the user's own work."""
     is_same_kind = (
         options.learner.is_single_tree if analysis.has_tree else options.algorithm == analysis.options.algorithm
     )
+    is_same_question = list(map(fold, targets)) == list(map(fold, analysis.targets))
     keeps_work = is_same_question and is_same_kind and hand_work.has_hand_work(analysis)
+    setup = set_up(analysis.opened, targets, options, progress)
+    if keeps_work and (times_held := _held_around_hand_work(analysis, setup, options)) is not None:
+        setup = set_up(analysis.opened, targets, options, progress, times_held)
     if keeps_work and analysis.has_scorecard:
         own_trees, whole = small_trees.worked_on(analysis, setup.whole)
         setup = replace(setup, whole=whole)
@@ -59,12 +64,41 @@ def trained(analysis: Analysis, targets: Sequence[str], options: Options, progre
         fit = fit.with_undersized_marked(options.learner.min_leaf(setup.problem, options))
     else:
         fit = _learnt(setup, options, progress, kept=None)
-    optimistic = _optimism(analysis, setup, keeps_work) if is_same_question else None
-    title = analysis.title if is_same_question else ""
-    kept = analysis.kept if keeps_work else with_edits_kept(analysis).kept
-    return Analysis(
-        analysis.table, names, options, fit, setup, optimistic, totals=analysis.totals, kept=kept, title=title
+    training = Training.of(analysis.opened, setup)
+    if keeps_work:
+        training = training.following(analysis.rows.training, analysis.answers)
+    return replace(
+        analysis,
+        targets=tuple(target.name for target in setup.whole.targets),
+        options=options,
+        fit=fit,
+        rows=OwnRows(training, bound=setup),
+        optimistic=_optimism(analysis, setup, keeps_work) if is_same_question else None,
+        title=analysis.title if is_same_question else "",
     )
+
+
+def _held_around_hand_work(analysis: Analysis, fresh: Setup, options: Options) -> Integers | None:
+    """Rows that shaped the user's own splits are not held out, unless the user asks for other held-out rows.
+
+    None where the `fresh` setup will do.
+    """
+    training, times = analysis.rows.training, fresh.held.times_used
+    if training is None or any(getattr(options, name) != getattr(analysis.options, name) for name in _FOR_HOLDING_OUT):
+        return None
+    unseen = training.times_unseen(analysis.opened, times, analysis.answers)
+    if np.array_equal(unseen, times):
+        return None
+    if are_same_rows(training.table, analysis.opened):
+        unseen = np.minimum(training.times_held, fresh.whole.times_used)
+    return unseen if unseen.sum() < fresh.whole.n_rows else None
+
+
+def trained_on_these_rows(analysis: Analysis, progress: Progress) -> Analysis:
+    """The table that was switched to becomes the training table."""
+    if not analysis.rows.have_outcome:
+        raise TreeguiError(f"Training needs the outcome, and {analysis.opened.name} has none.")
+    return trained(analysis, analysis.targets, analysis.options, progress)
 
 
 def started_over(analysis: Analysis, progress: Progress) -> Analysis:
@@ -74,8 +108,7 @@ def started_over(analysis: Analysis, progress: Progress) -> Analysis:
 
 def adopted(analysis: Analysis, algorithm: str, progress: Progress) -> Analysis:
     """The model that the comparison shows for a method."""
-    options = at_defaults(analysis.options, algorithm)
-    return trained(replace(with_edits_kept(analysis), fit=None), analysis.targets, options, progress)
+    return trained(replace(analysis, fit=None), analysis.targets, at_defaults(analysis.options, algorithm), progress)
 
 
 def _learnt(setup: Setup, options: Options, progress: Progress, kept: Tree | None) -> Fit:
@@ -94,9 +127,10 @@ def _around(old: Tree, analysis: Analysis, setup: Setup, options: Options, progr
 
 
 def _only_drops_unused_columns(analysis: Analysis, setup: Setup, options: Options) -> bool:
-    before = analysis.setup
-    if before is None or analysis.is_fitted_elsewhere or options.rotate:
+    training = analysis.rows.training
+    if not analysis.rows.are_own or training is None or training.table is not analysis.table or options.rotate:
         return False
+    before = analysis.required_setup
     dropped = set(setup.left_out) - set(before.left_out)
     return (
         bool(dropped)
@@ -110,30 +144,50 @@ def _only_drops_unused_columns(analysis: Analysis, setup: Setup, options: Option
 def _optimism(before: Analysis, setup: Setup, keeps_work: bool) -> Optimism | None:
     if not len(setup.held_out):
         return None
-    was_held = np.isin(setup.held_out, before.setup.held_out if before.setup else [])
-    if keeps_work and not was_held.all():
-        return before.optimistic or Optimism.SEEN
-    if keeps_work or (before.optimistic is Optimism.WATCHED and was_held.mean() > 0.5):
-        return before.optimistic
-    return None
+    training, times = before.rows.training, setup.held.times_used
+    if training is None:
+        return Optimism.SEEN if keeps_work else None
+    if keeps_work and (training.times_unseen(before.opened, times, before.answers) < times).any():
+        return Optimism.SEEN
+    if not are_same_rows(training.table, before.opened):
+        return None
+    was_watched = before.optimistic is Optimism.WATCHED and (training.times_held[setup.held_out] > 0).mean() > 0.5
+    return before.optimistic if keeps_work or was_watched else None
 
 
 def retargeted(analysis: Analysis, targets: Sequence[str], options: Options, progress: Progress) -> Analysis:
-    """Options that spoke of the old target go, and so do those that the new one cannot take."""
-    if tuple(targets[:1]) != analysis.targets[:1]:
-        options = replace(options, outcome=None, cutoff=None, payoffs=None, budget=None)
+    """A new question. What was chosen for the old target is set aside, and what was chosen for the new comes back."""
+    analysis = _without_model(replace(analysis, options=options))
+    options = replace(options, **{name: DEFAULTS[name] for name in _OF_A_TARGET})
     if options.weights in targets:
         options = options.changed(weights=None)
     if options.holdout_by in targets:
         options = replace(options, holdout_by=None)
-    options = replace(options, task=None, monotonic=None, first_splits=())
     options = without_ties(analysis.opened, targets, options)
+    if targets and (choices := analysis.earlier_targets.get(targets[0])):
+        for names in (_OF_A_TARGET, _OF_ITS_CLASSES):
+            again = {name: value for name in names if (value := choices.options.get(name)) and options.applies(name)}
+            with suppress(TreeguiError):  # They may speak of classes or columns that have gone.
+                return replace(trained(analysis, targets, replace(options, **again), progress), title=choices.title)
     try:
         return trained(analysis, targets, options, progress)
     except Unsuited:
         suits_any = options.learner.predicts_numbers and options.learner.predicts_several
         algorithm = options.algorithm if suits_any else DEFAULTS["algorithm"]
         return trained(analysis, targets, options.changed(algorithm=algorithm, **_ONLY_FOR_CLASSES), progress)
+
+
+def _without_model(analysis: Analysis) -> Analysis:
+    choices = target_choices(analysis)
+    return replace(analysis, targets=(), fit=None, rows=Rows(), optimistic=None, title="", earlier_targets=choices)
+
+
+def target_choices(analysis: Analysis) -> dict[str, TargetChoices]:
+    """For each column that has been the first target, the present one included."""
+    if not analysis.targets:
+        return dict(analysis.earlier_targets)
+    chosen = {name: value for name, value in analysis.options.given().items() if name in _OF_A_TARGET}
+    return {**analysis.earlier_targets, analysis.targets[0]: TargetChoices(chosen, analysis.title)}
 
 
 def without_ties(table: Table, targets: Sequence[str], options: Options) -> Options:
@@ -145,20 +199,24 @@ def without_ties(table: Table, targets: Sequence[str], options: Options) -> Opti
 
 
 def reimported(analysis: Analysis, table: Table, progress: Progress) -> Analysis:
-    """Trained on the table as it is now read, or begun afresh if that has other columns."""
-    afresh = Analysis(table, kept=with_changed_rows(analysis, table).kept)
-    if analysis.table is None or not analysis.frame.columns.equals(table.frame.columns):
-        return afresh
-    if analysis.unlabelled is not None:  # There is nothing to train on.
-        return judged_on(with_changed_rows(analysis, table), table, progress)
+    """Trained on the table as it is now read. Choices that name columns which it lacks wait for when they are back."""
+    options, old_columns = analysis.options, [] if analysis.table is None else analysis.frame.columns.tolist()
+    if added := [name for name in table.frame.columns.tolist() if name not in old_columns]:
+        of_added = with_file_defaults(options.given(), table.frame[added], analysis.targets)
+        options = replace(Options.of(of_added), columns=options.columns and (*options.columns, *added))
+    moved, new = replace(analysis, table=table, options=options), prepared(table, options).frame
     if not analysis.targets:
-        return with_changed_rows(analysis, table)
-    old, new = analysis.prepared.frame, prepared(table, analysis.options).frame
+        return moved
     if not all(name in new for name in analysis.targets):
-        raise TreeguiError(f"That would leave no target. {' '.join(formula_notes(table, analysis.options))}")
-    if all(new[name].equals(old[name]) for name in analysis.targets):
-        return trained(replace(analysis, table=table), analysis.targets, analysis.options, progress)
-    return retargeted(afresh, analysis.targets, analysis.options, progress)
+        if table.frame.columns.tolist() == old_columns:
+            raise TreeguiError(f"That would leave no target. {' '.join(formula_notes(table, options))}")
+        options = replace(options, **{name: DEFAULTS[name] for name in _OF_A_TARGET})
+        return replace(_without_model(moved), options=options)
+    old = analysis.prepared.frame
+    if all(kind_of(new[name]) == kind_of(old[name]) for name in analysis.targets):
+        with suppress(TreeguiError):  # The options may speak of classes that have gone.
+            return trained(moved, analysis.targets, options, progress)
+    return retargeted(moved, analysis.targets, options, progress)
 
 
 def with_curve(analysis: Analysis, progress: Progress) -> Analysis:
@@ -170,7 +228,7 @@ def conflict(analysis: Analysis, options: Options, **changes: Any) -> str:
     """Why these changes to the options make no sense here, if they do not."""
     try:
         changed = options.changed(**changes)
-        if analysis.setup is None:
+        if not analysis.rows.have_outcome:
             return "Choose the column to predict first." if "monotonic" in changes else ""
         problem, columns = analysis.problem, columns_of(analysis.prepared)
         if "task" not in changes:

@@ -20,7 +20,7 @@ def source_values(analysis: Analysis, source: Feature) -> Floats:
 def typical_case(analysis: Analysis) -> dict[str, str]:
     """As text, for each column that the model reads."""
     sources = analysis.model.sources
-    if analysis.setup is None:
+    if not analysis.rows.exist:
         return {source.name: "" for source in sources}
     rows = analysis.problem.rows
     rows = rows[:: max(len(rows) // _ENOUGH_ROWS, 1)]

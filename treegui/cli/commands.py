@@ -17,7 +17,7 @@ from treegui.analysis.evaluation.result import evaluated, segments_text
 from treegui.analysis.evaluation.segments import in_training, segments_frame
 from treegui.analysis.keeping import kept_as
 from treegui.analysis.made.suggestions import NOTHING_FOUND, skill_name, suggestions
-from treegui.analysis.project import PROJECT_ENDING, load_project, model_alone, save_project
+from treegui.analysis.project import PROJECT_ENDING, is_project, load_project, model_alone, save_project
 from treegui.analysis.rereading import outcome_optional, read_like
 from treegui.analysis.shaping.significance import significance_notes
 from treegui.analysis.training import trained
@@ -158,8 +158,7 @@ def _evaluate(given: Namespace) -> None:
         check_ending(given.output)
     _keep_safe(given.file, given.output)
     analysis, progress = _opened(given.model), Progress()
-    if analysis.table and isinstance(analysis.table.source, Path):
-        _keep_safe(analysis.table.source, given.output)
+    _keep_sources_safe(analysis, given.output)
     table = read_like(analysis, given.file, outcome_optional(analysis, scoring_choices(given)), progress)
     analysis = replace(analysis, totals=totals_named(table, given.total, given.average) or analysis.totals)
     for path in given.against:
@@ -174,8 +173,7 @@ def _evaluate(given: Namespace) -> None:
 def _decide(given: Namespace) -> None:
     _check_model_ending(given.output)
     analysis = _opened(given.model)
-    if analysis.table and isinstance(analysis.table.source, Path):
-        _keep_safe(analysis.table.source, given.output)
+    _keep_sources_safe(analysis, given.output)
     changes = dict.fromkeys(given.without)
     changes |= {name: value for name in deciding.RULE_OPTIONS if (value := getattr(given, name)) is not None}
     if given.payoffs:
@@ -194,14 +192,13 @@ def _decide(given: Namespace) -> None:
 
 def _export(given: Namespace) -> None:
     analysis = _opened(given.model)
-    if analysis.table and isinstance(analysis.table.source, Path):
-        _keep_safe(analysis.table.source, given.output)
+    _keep_sources_safe(analysis, given.output)
     options = ExportOptions.of({name: getattr(given, name) for name in EXPORT_SPECS})
     find_export(given.output, report=given.report).write(analysis, given.output, options, Progress())
 
 
 def _opened(path: Path) -> Analysis:
-    return load_project(path, Progress()) if path.suffix.lower() == PROJECT_ENDING else model_alone(path)
+    return load_project(path, Progress()) if is_project(path) else model_alone(path)
 
 
 def _check_model_ending(output: Path | None) -> None:
@@ -211,6 +208,12 @@ def _check_model_ending(output: Path | None) -> None:
             f"Cannot write a model to {output}. Use one of: {', '.join(endings)}.\n"
             "To write rows with their predictions, save the model and run `treegui predict`."
         )
+
+
+def _keep_sources_safe(analysis: Analysis, output: Path | None) -> None:
+    for table in analysis.tables:
+        if isinstance(table.source, Path):
+            _keep_safe(table.source, output)
 
 
 def _keep_safe(source: Path, output: Path | None, advice: str = "Choose another name.") -> None:

@@ -138,6 +138,13 @@ def _add_file(command: argparse.ArgumentParser) -> None:
     )
     add("--date-order", choices=DATE_ORDERS, help="where a column leaves doubt")
     add("--all-rows", action="store_true", help="keep rows that look like units, totals or notes")
+    add(
+        "--keep-codes",
+        action="append",
+        default=[],
+        metavar="COLUMN",
+        help="keep this column's codes for missing, such as -999, as numbers",
+    )
     add("--kind", action="append", default=[], metavar="COLUMN=KIND", help=", ".join(KINDS))
     add("--order", action="append", default=[], metavar="COLUMN=A,B,C", help="the order of a column's categories")
 

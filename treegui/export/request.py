@@ -13,7 +13,7 @@ from treegui.tree.predictor import Predictor
 
 @dataclass(frozen=True)
 class ExportRequest:
-    """The analysis always has a model. It has rows, and so scores, only if its `setup` is not None."""
+    """The analysis always has a model. It has scores only if its rows `have_outcome`."""
 
     analysis: Analysis
     path: Path

@@ -28,6 +28,7 @@ class Segments:
     rules: Sequence[str]
     decisions: Array | None = None  # The place of a class, or a number. The rows of a band may differ.
     nodes: Integers | None = None  # A single tree's.
+    edges: Floats | None = None  # Between an ensemble's bands, lowest first.
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -43,6 +44,11 @@ class Segments:
         place_of_node = np.zeros(self.nodes.max() + 1, np.int64)
         place_of_node[self.nodes] = np.arange(len(self))
         return place_of_node[leaves]
+
+    def places_of_predictions(self, predicted: Floats) -> Integers:
+        """The place of the band for each of these predictions of an ensemble."""
+        assert self.edges is not None
+        return len(self.edges) - np.searchsorted(self.edges, predicted, side="right")
 
 
 def leaf_segments(model: Predictor) -> Segments:
@@ -77,8 +83,8 @@ def band_segments(target: Target, predicted: Floats, weights: Floats) -> tuple[S
             f"{sign} {show_value(edge, target.unit)}" for sign, edge in (("≥", low), ("<", high)) if edge is not None
         ]
         rules.append(f"{what} {' and '.join(tests)}" if tests else "All rows")
-    segments = Segments(numbers=np.arange(1, len(rules) + 1), names=[""] * len(rules), rules=rules[::-1])
-    return segments, len(edges) - np.searchsorted(edges, predicted, side="right")
+    segments = Segments(numbers=np.arange(1, len(rules) + 1), names=[""] * len(rules), rules=rules[::-1], edges=edges)
+    return segments, segments.places_of_predictions(predicted)
 
 
 def _round_edges(edges: Floats) -> Floats:

@@ -14,19 +14,22 @@ def picture_title(analysis: Analysis) -> str:
 def caption(analysis: Analysis) -> str:
     """What the model was trained on, and how well it does."""
     model = analysis.model
-    if not analysis.has_rows:
-        if analysis.remembered_caption or not model.is_readable:  # A member of an ensemble sees only some of the rows.
-            return analysis.remembered_caption
-        return f"Trained on {count(int(model.outline['rows'][0]), 'row')}."
-    if analysis.is_fitted_elsewhere:
-        data = "Trained on another table"
-    else:
-        data = f"Trained on {count(analysis.problem.n_rows, 'row')}"
-        if analysis.opened.source is not None:
-            data += f" of {analysis.opened.name}"
-        if analysis.options.where:
-            data += f", where {listing([str(condition) for condition in analysis.options.where])}"
-    if not model.is_readable and analysis.setup and not len(analysis.setup.held_out):
-        return f"{data}."  # An ensemble's score on its own rows says nothing, and is slow to find.
-    text = f"{data}. {headline(analysis).score}."
+    if not analysis.rows.exist:
+        return analysis.remembered_caption or _trained_on(analysis)
+    data = _trained_on(analysis)
+    if not model.is_readable and analysis.rows.have_outcome and not analysis.rows.tested:
+        return data  # An ensemble's score on its own rows says nothing, and is slow to find.
+    text = f"{data} {headline(analysis).score}.".lstrip()
     return f"{text} {CARD_KEY}" if analysis.has_tree and has_drift(analysis) else text
+
+
+def _trained_on(analysis: Analysis) -> str:
+    model, training = analysis.model, analysis.rows.training
+    if training is None:  # A member of an ensemble sees only some of the rows.
+        return f"Trained on {count(int(model.outline['rows'][0]), 'row')}." if model.is_readable else ""
+    text = f"Trained on {count(int(training.times_trained.sum()), 'row')}"
+    if training.table.source is not None:
+        text += f" of {training.table.name}"
+    if analysis.options.where:
+        text += f", where {listing([str(condition) for condition in analysis.options.where])}"
+    return f"{text}."

@@ -15,8 +15,10 @@ from treegui.analysis.evaluation.validation import Tested
 from treegui.analysis.hand_work import has_hand_work
 from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
-from treegui.base.words import amount, listing
+from treegui.base.words import amount, count, listing
+from treegui.learn.holdout import held_as_given
 from treegui.learn.options import Options
+from treegui.learn.problem import Problem
 from treegui.metrics.differences import Yardstick, difference, score_by
 from treegui.metrics.scores import ClassScores, Estimate
 from treegui.table.renames import MissingColumns
@@ -40,6 +42,7 @@ _SPELLINGS: dict[Yardstick, Callable[[float], str]] = {
 
 class Caveat(StrEnum):
     SEEN = "may have seen these rows"
+    SEEN_ALL = "was trained on all these rows, so they cannot test it"
     OTHER_RULE = "decides by other payoffs, cut-off or budget"
     SETTINGS_ONLY = "its settings, without hand edits"
     OTHER_TARGET = "predicts something else"
@@ -54,35 +57,53 @@ class Entry:
     method: Options | None = None
     tested: Tested | None = None
     caveat: str = ""
+    own_on_its_rows: Tested | None = None  # This model, where the entry is tested on only some of the rows.
 
 
 def own_entry(analysis: Analysis, progress: Progress) -> Entry:
-    if len(analysis.required_setup.held_out):
+    if analysis.rows.tested:
         return Entry(THIS_MODEL, tested=validation.on_held_out(analysis))
     caveat = Caveat.SETTINGS_ONLY if has_hand_work(analysis) else ""
     return Entry(THIS_MODEL, tested=validation.cross_validated(analysis, progress), caveat=caveat)
 
 
 def kept_entry(analysis: Analysis, kept: Kept, progress: Progress) -> Entry:
-    """It decides as it did when it was kept, and its decisions are valued at today's payoffs."""
-    model, held = kept.fit.pruned(), analysis.required_setup.held
+    """It decides as it did when it was kept, and its decisions are valued at today's payoffs.
+
+    Held-out rows that trained it are left out, and this model is then scored again on the rest.
+    """
+    model, held = kept.fit.pruned(), analysis.rows.tested
     if not _predicts_the_same(model, analysis.model):
         return Entry(kept.name, kept, caveat=Caveat.OTHER_TARGET)
     try:
-        if not len(held.rows):
+        if held is None:
             tested = validation.cross_validated(analysis, progress, kept.options)
             return Entry(kept.name, kept, tested=tested, caveat=Caveat.SETTINGS_ONLY)
+        unseen = _unseen_by(kept, held, analysis)
+        if not len(unseen.rows):
+            return Entry(kept.name, kept, caveat=Caveat.SEEN_ALL)
         frame = conform(model.sources, analysis.frame, accepted=analysis.opened.choices.accepted).frame
-        tested = validation.other_on_held_out(analysis, model, model.encode(frame), progress)
+        tested = validation.model_on(unseen, analysis, model, model.encode(frame), progress)
     except (MissingColumns, UnlikeColumn) as error:
         return Entry(kept.name, kept, caveat=error.text)
     except TreeguiError as error:
         return Entry(kept.name, kept, caveat=str(error))
-    was_held = kept.times_held is None or bool((kept.times_held >= held.times_used).all())
-    if kept.optimistic is Optimism.SEEN or not was_held:
+    if kept.optimistic is Optimism.SEEN:
         return Entry(kept.name, kept, tested=tested, caveat=Caveat.SEEN)
+    if unseen.n_rows < held.n_rows:
+        own = validation.model_on(unseen, analysis, analysis.model, held.columns, progress)
+        caveat = f"scored, and compared with this model, on the {count(unseen.n_rows, 'row')} that did not train it"
+        return Entry(kept.name, kept, tested=tested, caveat=caveat, own_on_its_rows=own)
     is_same_rule = model.target.decision == analysis.model.target.decision
     return Entry(kept.name, kept, tested=tested, caveat="" if is_same_rule else Caveat.OTHER_RULE)
+
+
+def _unseen_by(kept: Kept, held: Problem, analysis: Analysis) -> Problem:
+    if kept.training is None:
+        return held
+    return held.portion(
+        held_as_given(held, kept.training.times_unseen(analysis.opened, held.times_used, analysis.answers))
+    )
 
 
 def _predicts_the_same(other: Predictor, model: Predictor) -> bool:
@@ -97,7 +118,7 @@ def _predicts_the_same(other: Predictor, model: Predictor) -> bool:
 
 def method_entries(analysis: Analysis) -> list[Entry]:
     """Yet to be tested. The method that gave this very model is left out."""
-    if analysis.is_fitted_elsewhere:
+    if analysis.rows.are_other:
         return []
     return [
         Entry(options.learner.label, method=options)
@@ -107,7 +128,7 @@ def method_entries(analysis: Analysis) -> list[Entry]:
 
 
 def tested_method(analysis: Analysis, method: Options, progress: Progress) -> Entry:
-    test = validation.trained_and_held_out if len(analysis.required_setup.held_out) else validation.cross_validated
+    test = validation.trained_and_held_out if analysis.rows.tested else validation.cross_validated
     return Entry(method.learner.label, method=method, tested=test(analysis, progress, method))
 
 
@@ -143,7 +164,8 @@ def line_of(entry: Entry, own: Entry, target: Target) -> Line:
         return Line(entry, [math.nan] * len(yardsticks), differences)
     scores = entry.tested.scores[0]
     if entry is not own and entry.caveat is not Caveat.SEEN:
-        differences = [difference(yardstick, scores, own.tested.scores[0]) for yardstick in yardsticks]
+        own_scores = (entry.own_on_its_rows or own.tested).scores[0]
+        differences = [difference(yardstick, scores, own_scores) for yardstick in yardsticks]
     share = scores.share_chosen if isinstance(scores, ClassScores) else math.nan
     return Line(entry, [score_by(yardstick, scores) for yardstick in yardsticks], differences, share)
 

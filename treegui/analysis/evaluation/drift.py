@@ -37,7 +37,7 @@ class Drift:
 
 def has_drift(analysis: Analysis) -> bool:
     """Whether the model is on another table, and knows its segments as they were."""
-    return analysis.is_fitted_elsewhere and has_stored_figures(analysis.model)
+    return analysis.rows.are_other and has_stored_figures(analysis.model)
 
 
 def drift_of(analysis: Analysis) -> Drift:
@@ -45,14 +45,14 @@ def drift_of(analysis: Analysis) -> Drift:
     assert now.problem is not None and now.places is not None
     old, new = before.gains, now.gains
     worth = _worth_of_a_row(now.problem.sample, now.places)
-    old_rows, new_rows = worth * old.size, worth * new.size
+    old_rows, new_rows = worth * old.size, worth * now.counts.size
     share_chances = change.chance_of_rates(old.share, old_rows.sum(), new.share, new_rows.sum())
     return Drift(
         before=before,
         now=now,
         share_moves=_moves(new.share - old.share, share_chances),
         rate_moves=_moves(new.rate - old.rate, _rate_chances(before, now)),
-        stability_parts=change.stability_parts(old.size, new.size),
+        stability_parts=change.stability_parts(old.size, now.counts.size),
         is_mix_changed=change.chance_of_mix(old_rows, new_rows) < _FALSE_ALARMS,
     )
 

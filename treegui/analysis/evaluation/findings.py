@@ -26,13 +26,14 @@ class Finding:
 def overview(analysis: Analysis, groups: list[Group]) -> list[str]:
     """The data and the score, the usual rate, and how decisions are made."""
     target, sentences = analysis.model.target, [caption(analysis)]
-    if analysis.setup is not None:
-        is_tested = len(analysis.setup.held_out) > 0
-        sentences.append(headline(analysis).context if is_tested else "Expect it to do less well on new rows.")
+    if analysis.rows.have_outcome:
+        sentences.append(
+            headline(analysis).context if analysis.rows.tested else "Expect it to do less well on new rows."
+        )
     usual = ""
     if groups and has_one_rate(target):
-        rows = "tested" if are_held_out(analysis) else "training"
-        usual = f"Over all the {rows} rows, {_state(target, groups[0], groups[0].usual_rate)}."
+        rows = analysis.rows.nouns[1] if are_held_out(analysis) else "training rows"
+        usual = f"Over all the {rows}, {_state(target, groups[0], groups[0].usual_rate)}."
     return [" ".join(sentences), usual, decision_account(analysis.model)]
 
 
@@ -91,7 +92,7 @@ def _evidence(analysis: Analysis, group: Group) -> str:
         size += f", and {found} of those that are “{target.class_names[group.label]}”"
     sentences = [f"{size}."]
     if group.held_out_rows:
-        rows = count(group.held_out_rows, "new row" if analysis.is_fitted_elsewhere else "held-out row")
+        rows = count(group.held_out_rows, *analysis.rows.nouns)
         sentences.append(f"On {rows}: {rate_text(target, group, group.held_out_rate)}.")
     if group.payoff is not None:
         decision = "It" if group.decision is None else f"Predicting “{target.class_names[group.decision]}” there"

@@ -14,7 +14,14 @@ from treegui.analysis.analysis import Analysis
 from treegui.analysis.evaluation.drift import ARROWS, Drift, drift_account, drift_of, has_drift
 from treegui.analysis.evaluation.measures import earnings, share_text
 from treegui.analysis.evaluation.policy import decision_account
-from treegui.analysis.evaluation.segments import Segmented, has_stored_figures, in_held_out, in_training
+from treegui.analysis.evaluation.segments import (
+    PartlyKnown,
+    Segmented,
+    has_stored_figures,
+    in_held_out,
+    in_training,
+    places_of_rows,
+)
 from treegui.base.arrays import Array, Integers
 from treegui.base.words import amount, count, percent
 from treegui.metrics.scores import Estimate
@@ -64,13 +71,12 @@ class View(Enum):
 
 def views_of(analysis: Analysis) -> list[View]:
     """The usual one first. A single tree stores the figures of its training rows. An ensemble needs the rows."""
-    views = [View.CHANGE] if has_drift(analysis) else []
-    has_held_out = analysis.setup is not None and len(analysis.setup.held_out) > 0
-    if analysis.is_fitted_elsewhere and (has_held_out or not views):
+    rows, views = analysis.rows, [View.CHANGE] if has_drift(analysis) else []
+    if rows.are_other and (rows.have_outcome or not views):
         views.append(View.HELD_OUT)
-    if has_stored_figures(analysis.model) or (analysis.setup is not None and not analysis.is_fitted_elsewhere):
+    if has_stored_figures(analysis.model) or rows.are_own:
         views.append(View.TRAINING)
-    if has_held_out and not analysis.is_fitted_elsewhere:
+    if rows.compared and View.HELD_OUT not in views:
         views.append(View.HELD_OUT)
     return views
 
@@ -90,7 +96,10 @@ def gains_table(analysis: Analysis, view: View) -> GainsTable:
         columns.append(_column("Name", np.array(segments.names, object), str, is_figure=False))
     if segments.nodes is not None:
         columns.append(_predictions(analysis, segments.nodes))
-    columns += [_column("Rows", gains.rows, "{:,}".format), *figures]
+    columns.append(_column("Rows", gains.rows, "{:,}".format))
+    if isinstance(gains, PartlyKnown):
+        columns.append(_column("With outcome", gains.known_rows, "{:,}".format))
+    columns += figures
     if gains.payoff is not None:
         columns.append(_column("Payoff", gains.payoff, amount))
     columns += [_column(sums.of.heading, sums.values, sums.text) for sums in segmented.sums]
@@ -124,9 +133,7 @@ def _other_rate(analysis: Analysis, view: View) -> list[GainsColumn]:
     spell = share_text if analysis.model.target.classes else analysis.model.target.text
     if view is View.HELD_OUT:
         return [_column("Training", in_training(analysis).gains.rate, spell)]
-    return [
-        _column("This table" if analysis.is_fitted_elsewhere else "Held-out", in_held_out(analysis).gains.rate, spell)
-    ]
+    return [_column(analysis.rows.heading, in_held_out(analysis).gains.rate, spell)]
 
 
 def _change_columns(drift: Drift) -> list[GainsColumn]:
@@ -205,9 +212,6 @@ def selection_account(segmented: Segmented, places: Integers) -> str:
 
 
 def rows_of(analysis: Analysis, segmented: Segmented, places: Integers) -> pd.DataFrame:
-    """The table's rows in these leaves, held out or not. Bands are drawn for the rows on show, so give only those."""
-    if (nodes := segmented.segments.nodes) is not None:
-        rows = np.unique(analysis.problem.rows) if analysis.setup is None else analysis.setup.usable
-        return analysis.prepared.frame.take(rows[np.isin(analysis.leaves[rows], nodes[places])])
-    assert segmented.problem is not None and segmented.places is not None
-    return analysis.prepared.frame.take(np.unique(segmented.problem.rows[np.isin(segmented.places, places)]))
+    """All the rows in these segments that meet the filter: held out or not, and with an outcome or without."""
+    rows = np.flatnonzero(analysis.is_in_filter)
+    return analysis.rows_as_read(rows[np.isin(places_of_rows(analysis, segmented.segments, rows), places)])

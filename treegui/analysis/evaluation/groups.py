@@ -49,12 +49,12 @@ class Why(Enum):
 
 def are_held_out(analysis: Analysis) -> bool:
     """Whether the groups' main figures are of held-out rows. Bands have no rules to carry from one set to another."""
-    return analysis.model.is_ensemble and analysis.setup is not None and len(analysis.setup.held_out) > 0
+    return analysis.model.is_ensemble and analysis.rows.compared is not None
 
 
 def groups_of(analysis: Analysis) -> list[Group]:
     """Those that have rows, best first. An ensemble without its table has none."""
-    if not analysis.model.is_readable and analysis.setup is None:
+    if not analysis.model.is_readable and not analysis.rows.have_outcome:
         return []
     segmented = in_held_out(analysis) if are_held_out(analysis) else in_training(analysis)
     groups = _groups(segmented)
@@ -90,7 +90,7 @@ def _as_leaf(analysis: Analysis, group: Group) -> Group:
     if not has_one_rate(model.target) and group.decision is not None:
         rates = model.tree.mean[:, group.decision]
         group = replace(group, label=group.decision, rate=float(rates[node]), usual_rate=float(rates[0]))
-    if analysis.setup is not None and len(analysis.setup.held_out) and (held := analysis.held_tally).rows[node]:
+    if analysis.rows.tested and (held := analysis.held_tally).rows[node]:
         group = replace(group, held_out_rows=int(held.rows[node]), held_out_rate=float(held.mean[node, group.label]))
     return group
 

@@ -9,7 +9,7 @@ from treegui.analysis import edits
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.evaluation.drift import drift_of, has_drift, moves_text, stability_text
 from treegui.analysis.evaluation.measures import brief_score, decimal_text, earnings, rows_tested
-from treegui.analysis.evaluation.validation import on_held_out, on_training
+from treegui.analysis.evaluation.validation import on_held_out, on_training, overlap_text
 from treegui.base.progress import Progress
 from treegui.base.words import amount, count, percent
 from treegui.metrics.scores import ClassScores, Scores
@@ -56,18 +56,19 @@ def _purpose(analysis: Analysis) -> _Purpose:
 
 def headline(analysis: Analysis) -> Headline:
     """The fairest score that is at hand, and what it should be measured against."""
-    if analysis.unlabelled is not None:
+    if not analysis.rows.have_outcome:
         return _without_outcome(analysis)
-    target, is_tested = analysis.model.target, bool(len(analysis.required_setup.held_out))
+    target, is_tested = analysis.model.target, bool(analysis.rows.tested)
     tested = on_held_out(analysis) if is_tested else on_training(analysis)
     rows = rows_tested(tested) if is_tested else f"its {rows_tested(tested)}"
     words = _judged(analysis, tested.scores[0], rows)
     context = [words.context]
-    if not is_tested:
+    if analysis.rows.are_other:
+        drift = stability_text(drift_of(analysis)) if has_drift(analysis) else ""
+        context = list(filter(None, [overlap_text(analysis), words.context, drift]))
+    elif not is_tested:
         context.append("No rows are held out: see Evaluation for a fair score.")
-    elif has_drift(analysis):
-        context.append(stability_text(drift_of(analysis)))
-    elif not analysis.is_fitted_elsewhere:
+    else:
         training = on_training(analysis)
         context.append(f"On {rows_tested(training)}: {_in_brief(analysis, training.scores[0])}.")
     return Headline(f"{target.title}: {words.score}" if len(analysis.targets) > 1 else words.score, " ".join(context))
@@ -139,15 +140,12 @@ def _in_brief(analysis: Analysis, scores: Scores) -> str:
 
 def toggle_preview(analysis: Analysis, node: int) -> str:
     """What a click on this node's handle would do."""
-    after, is_held = (
-        edits.at_node(analysis, node, edits.toggle, Progress()),
-        bool(len(analysis.required_setup.held_out)),
-    )
+    after, is_held = edits.at_node(analysis, node, edits.toggle, Progress()), bool(analysis.rows.tested)
     old, new = (
         _in_brief(analysis, (own.held_scores if is_held else own.training_scores)[0]) for own in (analysis, after)
     )
     return (
         f"{'Expand' if analysis.folded[node] else 'Collapse'}: {size_in_brief(analysis.model)} → "
         f"{size_in_brief(after.model)}\n"
-        f"On {'held-out' if is_held else 'training'} rows: {old} → {new}"
+        f"On {analysis.rows.nouns[1] if is_held else 'training rows'}: {old} → {new}"
     )

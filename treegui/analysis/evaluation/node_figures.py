@@ -20,25 +20,27 @@ _NONE = "–"
 def node_figures(analysis: Analysis, node: int) -> list[list[str]]:
     """A small table, headings first."""
     columns = {"Training": _figures(analysis, node, is_held_out=False)}
-    if analysis.setup is not None and len(analysis.setup.held_out):
-        heading = "This table" if analysis.is_fitted_elsewhere else "Held-out"
-        columns[heading] = _figures(analysis, node, is_held_out=True)
-    if analysis.unlabelled is not None:
-        columns["This table"] = {"Rows": f"{analysis.reaching(node, analysis.unlabelled).n_rows:,}"}
+    if analysis.rows.compared:
+        columns[analysis.rows.heading] = _figures(analysis, node, is_held_out=True)
+    elif analysis.rows.are_other:
+        columns[analysis.rows.heading] = {"Rows": f"{analysis.reaching(node, analysis.problem).n_rows:,}"}
     names = dict.fromkeys(name for figures in reversed(columns.values()) for name in figures)
     return [["", *columns], *([name, *(own.get(name, _NONE) for own in columns.values())] for name in names)]
 
 
 def _figures(analysis: Analysis, node: int, is_held_out: bool) -> dict[str, str]:
     model, tree = analysis.model, analysis.model.tree
+    # Only the model's own rows give the training figures that the tree does not store.
+    problem = analysis.rows.compared if is_held_out else analysis.problem if analysis.rows.are_own else None
     if is_held_out:
-        rows, weight, mean = analysis.held_tally.rows, analysis.held_tally.weight, analysis.held_tally.mean
+        compared = analysis.compared_tally
+        rows, weight, mean = compared.rows, compared.weight, compared.mean
     else:
         rows, weight, mean = tree["rows"], tree["weight"], tree.mean
     figures = {"Rows": f"{rows[node]:,}"}
     for target, part in zip(model.targets, model.outputs, strict=True):
         for label in np.argsort(-tree.mean[node, part], kind="stable").tolist():
-            observed = mean[node, part][label] if rows[node] else np.nan
+            observed = mean[node, part][label] if weight[node] else np.nan
             if not target.classes:
                 figures[f"Mean {target.title}"] = target.text(observed)
             elif len(model.targets) == 1 and target.class_names[label] not in ("Rows", "Payoff"):
@@ -50,12 +52,10 @@ def _figures(analysis: Analysis, node: int, is_held_out: bool) -> dict[str, str]
         leaves = np.flatnonzero(tree.under(node) & tree.is_leaf)
         expected = rule.expected_payoffs(mean[leaves, : model.target.width])
         for_each_row = expected[np.arange(len(leaves)), model.node_decisions[0][leaves]]
-        figures["Payoff"] = amount(for_each_row @ weight[leaves] * rows[0] / (weight[0] or 1))
+        n_rows = problem.n_rows if problem else rows[0]
+        figures["Payoff"] = amount(float(for_each_row @ weight[leaves] * n_rows / (weight[0] or 1)))
 
-    if analysis.setup is None:
-        return figures
-    problem = analysis.setup.held if is_held_out else analysis.setup.problem
-    if len(problem.rows):
+    if problem:
         if not model.target.classes:
             figures |= _spread(analysis.reaching(node, problem), model.target)
         for sums in sums_by_node(analysis.totals, analysis.prepared, problem, tree, analysis.leaves):
@@ -90,7 +90,7 @@ class Histogram:
 
 def node_histogram(analysis: Analysis, node: int) -> Histogram | None:
     """Of the first target. None unless that is a number which varies, and rows reach the node."""
-    if analysis.setup is None or analysis.model.target.classes:
+    if not analysis.rows.have_outcome or analysis.model.target.classes:
         return None
     whole, own = analysis.problem, analysis.reaching(node, analysis.problem)
     if not len(own.rows):

@@ -56,7 +56,7 @@ def payoff_by_size(analysis: Analysis, progress: Progress) -> PayoffBySize:
     rule, classes = target.decision, slice(target.width)
     # What each node's rows would add to the mean payoff, for each decision that it could take.
     worth = [rule.expected_payoffs(grown.mean[:, classes]) * (grown["weight"] / grown["weight"][0])[:, None]]
-    if analysis.setup is not None and len((held := analysis.setup.held).rows):
+    if held := analysis.rows.tested:
         found = tally(grown, held, route(grown, held.columns, held.rows).leaves, held.weights)
         worth.append(rule.expected_payoffs(found.mean[:, classes]) * (found.weight / found.weight[0])[:, None])
 

@@ -1,5 +1,6 @@
 """What `evaluate` gives: a model's scores and segments on another table, beside those of training."""
 
+import math
 from dataclasses import dataclass, replace
 
 import pandas as pd
@@ -10,7 +11,8 @@ from treegui.analysis.evaluation import comparison
 from treegui.analysis.evaluation.drift import ARROWS, Drift, drift_account, drift_of, has_drift
 from treegui.analysis.evaluation.measures import scores_text
 from treegui.analysis.evaluation.segments import in_held_out, segments_frame
-from treegui.analysis.evaluation.validation import on_other_table
+from treegui.analysis.evaluation.validation import on_other_table, overlap_of
+from treegui.analysis.rows import Rows
 from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
 from treegui.base.words import aligned, count, find_name, listing, one_line, percent
@@ -50,12 +52,14 @@ def evaluated(
     """The table's rows are filtered and weighted as the analysis's own are, unless other `weights` are named."""
     if weights is not None or weights_as is not None:
         name = analysis.options.weights if weights is None else find_name(weights, table.frame.columns)
-        analysis = replace(analysis, setup=None, options=analysis.options.changed(weights=name, weights_as=weights_as))
+        training = analysis.rows.training and replace(analysis.rows.training, weights_as=None)
+        options = analysis.options.changed(weights=name, weights_as=weights_as)
+        analysis = replace(analysis, rows=Rows(training), options=options)
     if used := [source.name for source in analysis.model.sources]:  # The other columns need not be prepared.
         analysis = replace(analysis, options=replace(analysis.options, columns=tuple(used), ignore=()))
     judged = judged_on(analysis, table, progress)
     result = evaluation_of(judged)
-    if not judged.kept or judged.unlabelled is not None:
+    if not judged.kept or not judged.rows.tested:
         return result
     entries, target = comparison.with_kept(judged, progress), judged.model.target
     lines = [comparison.line_of(entry, entries[0], target) for entry in entries]
@@ -68,17 +72,19 @@ def evaluated(
 def evaluation_of(judged: Analysis) -> Evaluation:
     """Of a model that is being judged on another table."""
     if not has_drift(judged):
-        if judged.unlabelled is not None:
+        if not judged.rows.have_outcome:
             raise TreeguiError(f"{_no_outcome(judged)}, and only a single tree has shares to compare without it.")
         return _scored(judged, segments_frame(in_held_out(judged)), {})
     drift = drift_of(judged)
     segments, index = _beside_training(drift), {"stability_index": drift.stability_index}
-    if judged.unlabelled is None:
+    if judged.rows.have_outcome:
         result = _scored(judged, segments, index)
         return replace(result, scores_text=f"{result.scores_text}\n\n{drift_account(drift)}")
-    n_rows = judged.unlabelled.n_rows
+    n_rows = judged.problem.n_rows
     note = f"{_no_outcome(judged)}, so only the shares of its {count(n_rows, 'row')} are compared."
     notes = [f"{note} If the column has another name, map it.", *judged.opened.notes]
+    if n_outside := int((~judged.is_in_filter).sum()):
+        notes.append(f"Left out {count(n_outside, 'row')} that the filter excludes.")
     return Evaluation(
         {"rows": n_rows, **index},
         segments,
@@ -94,15 +100,20 @@ def _no_outcome(judged: Analysis) -> str:
 
 def _scored(judged: Analysis, segments: pd.DataFrame, more: dict[str, float]) -> Evaluation:
     tested, targets = on_other_table(judged), judged.model.targets
+    counts = {"rows": judged.required_setup.held.n_rows}
+    if judged.rows.training is not None:
+        counts["overlap"] = overlap_of(judged)
+    named = [_named_scores(scores) for scores in tested.scores]
+    if not judged.rows.tested:  # Those are scores of training, and must not pass for a test.
+        tested, named = replace(tested, scores=[]), [dict.fromkeys(scores, math.nan) for scores in named]
     by_target: dict[str, dict[str, object]] = {
-        target.name: {"rows": tested.n_rows, **_named_scores(scores), **more}
-        for target, scores in zip(targets, tested.scores, strict=True)
+        target.name: {**counts, **scores, **more} for target, scores in zip(targets, named, strict=True)
     }
     return Evaluation(
         scores=by_target[targets[0].name] if len(targets) == 1 else dict(by_target),
         segments=segments,
         notes=list(tested.notes),
-        scores_text=scores_text(tested, targets),
+        scores_text=scores_text(tested, targets if tested.scores else ()),
         unit=targets[0].unit,
     )
 

@@ -75,12 +75,11 @@ def rules_table(analysis: Analysis) -> RulesTable:
     rates, usual = np.where(tree["rows"][leaves] > 0, tree.mean[leaves, labels], np.nan), tree.mean[0, labels]
     table = table.with_column(rate_name(target) if has_one_rate(target) else "Rate of the prediction", rates, as_rates)
     table = table.with_column("Lift", rates / np.where(usual > 0, usual, np.nan), Holds.RATIOS)
-    if analysis.setup is None or not len(analysis.setup.held_out):
+    if not analysis.rows.compared:
         return table
-    held = analysis.held_tally
-    tested = "New" if analysis.is_fitted_elsewhere else "Held-out"
+    held, tested = analysis.compared_tally, analysis.rows.heading
     table = table.with_column(f"{tested} rows", held.rows[leaves], Holds.COUNTS)
-    rates = np.where(held.rows[leaves] > 0, held.mean[leaves, labels], np.nan)
+    rates = np.where(held.weight[leaves] > 0, held.mean[leaves, labels], np.nan)
     return table.with_column(f"{tested} rate" if target.classes else f"{tested} mean", rates, as_rates)
 
 

@@ -1,7 +1,7 @@
 """An analysis's rows, sorted into its model's segments and added up."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -17,6 +17,29 @@ from treegui.tree.segments import Segments, as_bands, band_segments, leaf_segmen
 from treegui.tree.targets import Target
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class PartlyKnown(Gains):
+    """The rows and shares are of everyone. The other figures are of the rows whose outcome is known."""
+
+    everyone: Gains
+    known_rows: Integers
+
+    @classmethod
+    def of(cls, known: Gains, everyone: Gains) -> "PartlyKnown":
+        return replace(cls(**vars(known), everyone=everyone, known_rows=known.rows), rows=everyone.rows)
+
+    @property
+    def share(self) -> Floats:
+        return self.everyone.share
+
+    @property
+    def cumulative_share(self) -> Floats:
+        return self.everyone.cumulative_share
+
+    def pooled(self, places: Integers) -> Gains:
+        return PartlyKnown.of(Gains.pooled(replace(self, rows=self.known_rows), places), self.everyone.pooled(places))
+
+
 @dataclass(frozen=True, eq=False)
 class Segmented:
     """Some rows in a model's segments, for its first target."""
@@ -29,19 +52,45 @@ class Segmented:
     places: Integers | None = None  # and the place of each one's segment.
     has_outcome: bool = True  # Without it, the cases and all that follows from them are NaN.
 
+    @property
+    def counts(self) -> Gains:
+        """Of all its rows, whether or not their outcome is known."""
+        return self.gains.everyone if isinstance(self.gains, PartlyKnown) else self.gains
+
 
 def in_training(analysis: Analysis) -> Segmented:
-    """A tree that was trained on another table, or has none, gives the figures that it stores."""
-    if analysis.setup is None or analysis.is_fitted_elsewhere:
+    """A tree whose training rows are not on show gives the figures that it stores."""
+    if not analysis.rows.are_own:
         return as_stored(analysis.model)
     return _segmented(analysis, analysis.problem, analysis.training_scores[0])
 
 
 def in_held_out(analysis: Analysis) -> Segmented:
-    """For a model that was trained on another table, those are all the rows."""
-    if analysis.unlabelled is not None:
-        return _segmented(analysis, analysis.unlabelled, None)
-    return _segmented(analysis, analysis.required_setup.held, analysis.held_scores[0])
+    """On another table, all the rows are counted, even those that trained the model or have no outcome."""
+    rows = analysis.rows
+    if rows.are_own:
+        return _segmented(analysis, analysis.required_setup.held, analysis.held_scores[0])
+    if rows.compared is None:
+        return _segmented(analysis, rows.counted, None)
+    if rows.counted is rows.compared:
+        return _segmented(analysis, rows.counted, analysis.training_scores[0])
+    everyone = _segmented(analysis, rows.counted, None)
+    places = places_of_rows(analysis, everyone.segments, rows.compared.rows)
+    known = gains_of(analysis.training_scores[0], places, len(everyone.segments))
+    gains = PartlyKnown.of(known, everyone.gains)
+    return replace(everyone, gains=gains, problem=rows.compared, places=places, has_outcome=True)
+
+
+def places_of_rows(analysis: Analysis, segments: Segments, rows: Integers) -> Integers:
+    """The place of the segment for each of these rows of the table."""
+    model, columns = analysis.model, analysis.problem.columns
+    if model.is_scorecard:
+        bands = model.results(columns, rows).bands
+        assert bands is not None
+        return leaf_segments(model.banded).places_of(bands)
+    if model.is_ensemble:
+        return segments.places_of_predictions(model.values(columns, rows)[:, model.target.outcome])
+    return segments.places_of(analysis.leaves[rows])
 
 
 def has_stored_figures(model: Predictor) -> bool:
@@ -73,15 +122,11 @@ def as_stored(model: Predictor) -> Segmented:
 def _segmented(analysis: Analysis, problem: Problem, scores: Scores | None) -> Segmented:
     """Rows whose outcome is not known have no scores."""
     model, sample = analysis.model, problem.sample
-    if model.is_scorecard:
-        segments, bands = leaf_segments(model.banded), model.results(problem.columns, problem.rows).bands
-        assert bands is not None
-        segments, places = as_bands(segments, model), segments.places_of(bands)
-    elif model.is_ensemble:
-        segments, places = band_segments(model.target, _predicted(model, problem, scores), sample.weights)
+    if model.is_readable:
+        segments = as_bands(leaf_segments(model.banded), model) if model.is_scorecard else leaf_segments(model)
+        places = places_of_rows(analysis, segments, problem.rows)
     else:
-        segments = leaf_segments(model)
-        places = segments.places_of(analysis.leaves[problem.rows])
+        segments, places = band_segments(model.target, _predicted(model, problem, scores), sample.weights)
     n_segments = len(segments)
     return Segmented(
         target=model.target,
@@ -111,7 +156,10 @@ def segments_frame(segmented: Segmented) -> pd.DataFrame:
     if segments.decisions is not None:
         columns["prediction"] = target.predictions(segments.decisions)
     rate = "rate" if target.classes else "mean"
-    columns |= {"rows": gains.rows, "share": gains.share, "cases" if target.classes else "total": gains.cases}
+    columns |= {"rows": gains.rows, "share": gains.share}
+    if isinstance(gains, PartlyKnown):
+        columns["rows_with_outcome"] = gains.known_rows
+    columns["cases" if target.classes else "total"] = gains.cases
     columns[rate] = gains.rate
     if gains.intervals:
         columns[f"{rate}_low"] = [interval.low for interval in gains.intervals]

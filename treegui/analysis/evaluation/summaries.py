@@ -4,26 +4,37 @@ from treegui.analysis.analysis import Analysis
 from treegui.analysis.binding import shift
 from treegui.analysis.evaluation.drift import has_drift
 from treegui.analysis.evaluation.measures import brief_score
+from treegui.analysis.evaluation.validation import overlap_of
 from treegui.base.words import count, listing
 from treegui.learn.inputs import LeftOut
 from treegui.learn.options import SPECS
 from treegui.learn.setup import Setup
 
 
+def table_account(analysis: Analysis) -> str:
+    """Where every row of the table on show went. Empty unless the model is scored on them."""
+    setup, training = analysis.rows.setup, analysis.rows.training
+    if setup is None or analysis.rows.are_own:
+        return rows_account(setup) if setup else ""
+    tested = f"on {count(setup.held.n_rows, 'row')} of this table"
+    first = f"Trained on {training.table.name}; tested {tested}" if training else f"Scored {tested}"
+    return _account(first, {"left out as they trained the model": overlap_of(analysis)}, setup)
+
+
 def rows_account(setup: Setup) -> str:
-    """Where every row of the table went."""
-    others = {
-        "held out for testing": setup.held.n_rows if setup.problem.n_rows else 0,
+    """Where every row of the training table went."""
+    first = f"Trained on {count(setup.problem.n_rows, 'row')}"
+    return _account(first, {"held out for testing": setup.held.n_rows}, setup)
+
+
+def _account(first: str, second: dict[str, int], setup: Setup) -> str:
+    others = second | {
         "filtered out": setup.omitted.filtered_out,
         "left out for a blank target": setup.omitted.blank_targets,
         "left out for a weight of 0": setup.omitted.weightless,
         "left out for a class that the model does not know": setup.omitted.unknown_classes,
     }
-    if setup.problem.n_rows:
-        parts = [f"Trained on {count(setup.problem.n_rows, 'row')}"]
-    else:
-        parts = [f"Trained on another table; tested on {count(setup.held.n_rows, 'row')} of this one"]
-    parts += [f"{rows:,} {why}" for why, rows in others.items() if rows]
+    parts = [first, *(f"{rows:,} {why}" for why, rows in others.items() if rows)]
     sentences = ["; ".join(parts) + "."]
     if setup.weights_as is not None:
         sentences.append(f"The weights are read as {SPECS['weights_as'].choices[setup.weights_as].lower()}.")
@@ -48,7 +59,7 @@ def rounding_account(analysis: Analysis) -> str:
 
 
 def rounding_cost(before: Analysis, after: Analysis) -> str:
-    if not len(after.required_setup.held_out):
+    if not after.rows.tested:
         return rounding_account(after)
     change = " → ".join(brief_score(analysis.held_scores[0], after.model.target) for analysis in (before, after))
     return f"{rounding_account(after)} On held-out rows: {change}."
@@ -56,7 +67,7 @@ def rounding_cost(before: Analysis, after: Analysis) -> str:
 
 def refit_account(before: Analysis, after: Analysis) -> str:
     """What taking the figures of other rows did to the predictions."""
-    if not after.can_be_pruned or after.is_fitted_elsewhere:
+    if not after.can_be_pruned or after.rows.are_other:
         return (
             "The model is unchanged. The Rules tab has each leaf before and now."
             if has_drift(after)

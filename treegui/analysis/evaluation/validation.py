@@ -70,13 +70,29 @@ def on_training(analysis: Analysis) -> Tested:
 def on_held_out(analysis: Analysis) -> Tested:
     held = analysis.required_setup.held
     tested = Tested(Basis.HELD_OUT, analysis.held_scores, held.n_rows, analysis.model.n_leaves, held.rows)
-    if analysis.is_fitted_elsewhere:
-        return replace(tested, basis=Basis.OTHER_TABLE, table_name=analysis.opened.name)
+    if analysis.rows.are_other:
+        notes = tuple(filter(None, [overlap_text(analysis)]))
+        return replace(tested, basis=Basis.OTHER_TABLE, table_name=analysis.opened.name, notes=notes)
     return replace(tested, is_optimistic=bool(analysis.optimistic))
 
 
+def overlap_of(judged: Analysis) -> int:
+    """How many rows of another table are known to have trained the model."""
+    return judged.required_setup.problem.n_rows
+
+
+def overlap_text(judged: Analysis) -> str:
+    if judged.rows.training is None:
+        return "A model alone does not know its training rows, so any that are here are scored too."
+    if not (overlap := overlap_of(judged)):
+        return ""
+    if not judged.rows.tested:
+        return f"Overlap: {count(overlap, 'row')} trained the model, and none is left to test it."
+    return f"Overlap: left out {count(overlap, 'row')} that trained the model."
+
+
 def can_validate(analysis: Analysis) -> bool:
-    return analysis.required_setup.problem.n_rows >= FEWEST_ROWS_TO_VALIDATE
+    return analysis.rows.are_own and analysis.problem.n_rows >= FEWEST_ROWS_TO_VALIDATE
 
 
 def is_small(analysis: Analysis) -> bool:
@@ -152,9 +168,9 @@ def date_split_on(analysis: Analysis) -> int | None:
     model, by = analysis.model, analysis.options.holdout_by
     dates = [place for place in model.used_features.tolist() if model.features[place].kind == "date"]
     is_by_date = by is not None and any(fold(model.features[place].name) == fold(by) for place in dates)
-    if not dates or analysis.is_fitted_elsewhere or not can_validate(analysis):
+    if not dates or not can_validate(analysis):
         return None
-    if is_by_date and len(analysis.required_setup.held_out):
+    if is_by_date and analysis.rows.tested:
         return None
     whole = analysis.required_setup.whole
     dates = [place for place in dates if whole.sample.mean(np.isnan(whole.columns[place][whole.rows])) < 0.5]
@@ -181,17 +197,18 @@ def on_latest(analysis: Analysis, date: int, progress: Progress) -> Tested:
 
 def trained_and_held_out(analysis: Analysis, progress: Progress, options: Options) -> Tested:
     """A model with other options, trained and tested on the same rows as the analysis's own."""
-    return _on_held_out(analysis, _tried(analysis, options, analysis.required_setup.held, progress))
+    held = analysis.required_setup.held
+    return _on_held_out(analysis, _tried(analysis, options, held, progress), held)
 
 
-def other_on_held_out(analysis: Analysis, model: Predictor, columns: Columns, progress: Progress) -> Tested:
-    """Another model, given the table's columns as it encodes them."""
-    return _on_held_out(analysis, _trial(model, columns, analysis.required_setup.held, progress))
+def model_on(tested: Problem, analysis: Analysis, model: Predictor, columns: Columns, progress: Progress) -> Tested:
+    """Any model on some of the held-out rows, given the table's columns as it encodes them."""
+    return _on_held_out(analysis, _trial(model, columns, tested, progress), tested)
 
 
-def _on_held_out(analysis: Analysis, trial: _Trial) -> Tested:
-    scores = scores_of(analysis.required_setup.held, analysis.problem, trial.values, decisions=trial.decisions)
-    return replace(on_held_out(analysis), scores=scores, leaves=trial.leaves)
+def _on_held_out(analysis: Analysis, trial: _Trial, tested: Problem) -> Tested:
+    scores = scores_of(tested, analysis.problem, trial.values, decisions=trial.decisions)
+    return replace(on_held_out(analysis), scores=scores, leaves=trial.leaves, n_rows=tested.n_rows, rows=tested.rows)
 
 
 def rival_options(analysis: Analysis) -> list[Options]:
@@ -218,25 +235,37 @@ def on_file(analysis: Analysis, source: Path, choices: ReadChoices, progress: Pr
 
 
 def on_other_table(judged: Analysis) -> Tested:
-    """For a model that has been moved to a table which it was not trained on."""
-    if judged.unlabelled is not None:
+    """For a model that has been moved to another table. If all its rows trained the model, the score is of training."""
+    if not judged.rows.have_outcome:
         raise TreeguiError(
             f"{judged.opened.name} has no outcome to score the model by. "
             "File ▸ Switch to Another Table compares each leaf's share of its rows."
         )
-    notes = [*judged.required_setup.notes, *judged.opened.notes]
-    if untested := judged.required_setup.omitted.blank_targets + judged.required_setup.omitted.unknown_classes:
-        notes.append(f"Left out {count(untested, 'row')} with a blank or unknown target.")
-    return replace(on_held_out(judged), rows=None, notes=tuple(notes))
+    omitted = judged.required_setup.omitted
+    notes = [overlap_text(judged), *judged.required_setup.notes, *judged.opened.notes]
+    for n_rows, why in (
+        (omitted.filtered_out, "that the filter excludes"),
+        (omitted.weightless, "with a weight of 0"),
+        (omitted.blank_targets + omitted.unknown_classes, "with a blank or unknown target"),
+    ):
+        if n_rows:
+            notes.append(f"Left out {count(n_rows, 'row')} {why}.")
+    tested = on_held_out(judged) if judged.rows.tested else on_training(judged)
+    return replace(tested, rows=None, notes=tuple(filter(None, notes)))
+
+
+def has_training_score(analysis: Analysis) -> bool:
+    """Whether the rows that explain the model all trained it."""
+    return analysis.rows.are_own or not analysis.rows.tested
 
 
 def bases_for(analysis: Analysis) -> list[Basis]:
     """The rows that the model can be judged on, fairest first."""
     is_possible = {
-        Basis.HELD_OUT: len(analysis.required_setup.held_out) > 0,
+        Basis.HELD_OUT: analysis.rows.tested is not None,
         Basis.LATEST: date_split_on(analysis) is not None,
         Basis.CROSS_VALIDATION: can_validate(analysis),
-        Basis.TRAINING: not analysis.is_fitted_elsewhere,
+        Basis.TRAINING: has_training_score(analysis),
         Basis.OTHER_TABLE: True,
     }
     return [basis for basis in Basis if is_possible[basis]]
@@ -244,11 +273,11 @@ def bases_for(analysis: Analysis) -> list[Basis]:
 
 def tests_of(analysis: Analysis, progress: Progress, cross_validate: bool = False) -> list[Tested]:
     """Every score that is worth stating, fairest first."""
-    tests = [on_held_out(analysis)] if len(analysis.required_setup.held_out) else []
+    tests = [on_held_out(analysis)] if analysis.rows.tested else []
     if (date := date_split_on(analysis)) is not None:
         tests.append(on_latest(analysis, date, progress))
     if cross_validate or is_small(analysis):
         tests.append(cross_validated(analysis, progress))
-    if not analysis.is_fitted_elsewhere:
+    if has_training_score(analysis):
         tests.append(on_training(analysis))
     return tests

@@ -36,7 +36,7 @@ def with_formulas(analysis: Analysis, formulas: Mapping[str, str], progress: Pro
     old, new = analysis.prepared.frame, prepared(analysis.opened, options).frame
     if all(new[name].equals(old[name]) for name in analysis.targets):
         return _retrained(analysis, options, progress)
-    return retargeted(replace(analysis, targets=()), analysis.targets, options, progress)
+    return retargeted(analysis, analysis.targets, options, progress)
 
 
 def without_formula(analysis: Analysis, name: str, progress: Progress) -> Analysis:

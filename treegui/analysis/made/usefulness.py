@@ -41,7 +41,7 @@ def feature_usefulness(sample: Problem, progress: Progress) -> Floats:
 def column_usefulness(analysis: Analysis, progress: Progress) -> dict[str, float]:
     """On the training rows, and of unticked columns too. A date has the credit for its month and weekday."""
     every_column = replace(analysis.options, columns=None, ignore=(), monotonic=None, rotate=False)
-    held = None if analysis.is_fitted_elsewhere else analysis.required_setup.held.times_used
+    held = analysis.required_setup.held.times_used if analysis.rows.are_own else None
     sample = sample_of(set_up(analysis.opened, analysis.targets, every_column, progress, held).problem)
     found = defaultdict[str, float](float)
     for feature, share in zip(sample.features, feature_usefulness(sample, progress).tolist(), strict=True):

@@ -30,12 +30,12 @@ class ColumnActions:
 
     @property
     def can_train(self) -> bool:
-        return self.session.analysis.table is not None and self.session.analysis.unlabelled is None
+        return self.session.analysis.can_train
 
     def _refresh(self) -> None:
         analysis = self.session.analysis
         self.adding.setEnabled(self.can_train)
-        self._suggest.setEnabled(analysis.setup is not None and not analysis.is_fitted_elsewhere)
+        self._suggest.setEnabled(analysis.rows.are_own)
 
     def offer(self, menu: QMenu, column: Column) -> None:
         """The entries for one column."""

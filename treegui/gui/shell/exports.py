@@ -58,8 +58,8 @@ class Exports:
     def _destination(self, title: str, what: str, kinds: dict[str, str]) -> Path | None:
         subject = self.session.targets[0] if self.session.targets else "table"
         path = prompts.file_to_write(self.parent, title, f"{subject} {what}", kinds)
-        table = self.session.analysis.table
-        if path and table and isinstance(table.source, Path) and same_file(path, table.source):
+        sources = [table.source for table in self.session.analysis.tables if isinstance(table.source, Path)]
+        if path and any(same_file(path, source) for source in sources):
             question = f"This replaces {path.name}, the file that your rows came from."
             return path if prompts.ask(self.parent, question, ["Replace it"], cautious=True) else None
         return path
@@ -156,9 +156,8 @@ class Exports:
 
         def fetch() -> pd.DataFrame:
             analysis, node = (picked.analysis, picked.node) if picked else (whole, 0)
-            return whole.prepared.frame.take(
-                np.unique(analysis.reaching(node, whole.unlabelled or whole.required_setup.whole).rows)
-            )
+            is_reached = analysis.model.tree.under(node)[analysis.leaves] if node else True
+            return whole.rows_as_read(np.flatnonzero(whole.is_in_filter & is_reached))
 
         return fetch
 
@@ -178,7 +177,15 @@ class Exports:
 
     def save_rows(self, shown: Callable[[], Rows]) -> None:
         def write(path: Path, fetch: Rows) -> None:
-            self._write(path, lambda progress: write_table(from_frame(fetch()), path, progress))
+            def work(progress: Progress) -> int:
+                write_table(from_frame(frame := fetch()), path, progress)
+                return len(frame)
+
+            def done(n_rows: int) -> None:
+                self.session.say(f"Saved {count(n_rows, 'row')} as {path}. {left_out}".strip())
+
+            left_out = "Rows that the filter excludes are left out." if self.session.analysis.options.where else ""
+            self.jobs.run(path, work, done, "Saving", writes=True)
 
         if path := self._destination("Save rows", "rows", _ROWS):
             self.when_drawn(lambda: write(path, shown()))

@@ -32,7 +32,7 @@ def go_back(session: Session, name: str) -> None:
     def work(analysis: Analysis, progress: Progress) -> Analysis:
         return keeping.gone_back(analysis, name, progress)
 
-    session.do(Step(f"Go back to “{name}”", work, "Preparing", rebuilds=True))
+    session.do(Step(f"Go back to “{name}”", work, "Preparing", rebuilds=True, picks_rows=True))
 
 
 def forget(session: Session, name: str) -> None:

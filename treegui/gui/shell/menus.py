@@ -13,13 +13,14 @@ from treegui.analysis import edits
 from treegui.analysis.evaluation.summaries import rounding_cost
 from treegui.analysis.hand_work import has_hand_work
 from treegui.analysis.session import Selection, Step
+from treegui.analysis.switching import other_side
 from treegui.analysis.training import started_over
 from treegui.base.files import resource
 from treegui.export_registry import EXPORTS, Export
 from treegui.gui import style
 from treegui.gui.dialogs import prompts
 from treegui.gui.shell import kept_trees
-from treegui.gui.shell.table_actions import refit_step
+from treegui.gui.shell.table_actions import refit_step, train_here_step, turn_over_step
 from treegui.gui.shell.welcome import SAMPLES, recent_files, sample
 from treegui.gui.shell.workspace import Workspace
 from treegui.gui.tabs.regions import Placing
@@ -36,6 +37,9 @@ class Needs(Enum):
     MODEL = auto()
     TREE = auto()
     ROWS = auto()  # A model, and a table that it is bound to.
+    TRAINING_ROWS = auto()  # On show or not.
+    OTHER_ROWS = auto()
+    TWO_TABLES = auto()
     TREE_WITH_ROWS = auto()
     ROWS_TO_REFIT_ON = auto()
     HAND_WORK = auto()
@@ -70,18 +74,23 @@ class Menus(QObject):
         return action
 
     def _refresh(self) -> None:
-        analysis, history = self.session.analysis, self.session.history
+        analysis, history, rows = self.session.analysis, self.session.history, self.session.analysis.rows
         is_open = {
             Needs.ANYTHING: analysis.table or analysis.fit,
             Needs.TABLE: analysis.table,
             Needs.MODEL: analysis.fit,
             Needs.TREE: analysis.is_readable,
-            Needs.ROWS: analysis.setup,
-            Needs.TREE_WITH_ROWS: analysis.has_tree and analysis.setup,
-            Needs.ROWS_TO_REFIT_ON: analysis.is_readable and analysis.setup and len(analysis.setup.held_out),
-            Needs.HAND_WORK: analysis.setup and has_hand_work(analysis),
+            Needs.ROWS: rows.have_outcome,
+            Needs.TRAINING_ROWS: rows.training,
+            Needs.TWO_TABLES: other_side(analysis),
+            Needs.OTHER_ROWS: rows.are_other and rows.have_outcome,
+            Needs.TREE_WITH_ROWS: analysis.has_tree and rows.are_own,
+            Needs.ROWS_TO_REFIT_ON: analysis.is_readable and rows.tested,
+            Needs.HAND_WORK: rows.training and has_hand_work(analysis),
         }
         self.reload.setText(f"Re&load {unmnemonic(analysis.table.name[:50]) if analysis.table else 'the Table'}")
+        waiting = analysis.other_table
+        self.turn_over.setText(f"S&how {unmnemonic(waiting.name[:50]) if waiting else 'the Training Rows'}")
         for action, needs in self._needs.items():
             action.setEnabled(bool(is_open[needs]))
         for action, verb, name in ((self.undo, "&Undo", history.undo_name), (self.redo, "&Redo", history.redo_name)):
@@ -101,6 +110,8 @@ class Menus(QObject):
         add("&Import Options…", tables.import_options, "Ctrl+I", Needs.TABLE)
         self.reload = add("", tables.reload, "F5", Needs.TABLE)
         add("S&witch to Another Table…", tables.switch, needs=Needs.MODEL)
+        self.turn_over = add("", partial(self.session.do, turn_over_step()), needs=Needs.TWO_TABLES)
+        add("Trai&n on These Rows", partial(self.session.do, train_here_step()), needs=Needs.OTHER_ROWS)
         menu.addSeparator()
         add("&Save Project", files.save, Keys.Save, Needs.ANYTHING)
         add("Save Project &As…", partial(files.save, anew=True), "Ctrl+Shift+S", Needs.ANYTHING)
@@ -129,7 +140,12 @@ class Menus(QObject):
         kept = menu.addMenu("K&ept Trees")
         kept.aboutToShow.connect(partial(self._list_kept, kept))
         menu.addSeparator()
-        add("Re&train", partial(session.change_options, "Retrain", lambda options: options), "Ctrl+R", Needs.ROWS)
+        add(
+            "Re&train",
+            partial(session.change_options, "Retrain", lambda options: options),
+            "Ctrl+R",
+            Needs.TRAINING_ROWS,
+        )
         start_over = Step("Start over", started_over, "Training", rebuilds=True)
         add("&Start Over, Without Your Edits", partial(session.do, start_over), needs=Needs.HAND_WORK)
         from_root = Step("Start from the root alone", lambda analysis, _: edits.root_alone(analysis))

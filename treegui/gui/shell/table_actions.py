@@ -1,31 +1,41 @@
 """Giving the open analysis other rows, or reading its own in another way."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from treegui.analysis import rereading
+from treegui.analysis import rereading, switching
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.binding import judged_on, refitted, reloaded
 from treegui.analysis.evaluation.summaries import refit_account
 from treegui.analysis.session import Session, Step
-from treegui.analysis.training import reimported
-from treegui.base.errors import TreeguiError
+from treegui.analysis.training import trained_on_these_rows
 from treegui.base.progress import Progress
 from treegui.gui.dialogs import prompts
 from treegui.gui.dialogs.import_options import ImportDialog
 from treegui.gui.dialogs.questions import answered
 from treegui.table.choices import Kind, ReadChoices
 from treegui.table.formats.registry import TABLE_ENDINGS
-from treegui.table.read import Table, open_table
+from treegui.table.read import Table
 
 Reading = Callable[[Analysis, ReadChoices, Progress], Analysis]
 
 
 def refit_step() -> Step:
-    return Step("Refit on all rows", lambda analysis, _: refitted(analysis), account=refit_account)
+    def work(analysis: Analysis, _: Progress) -> Analysis:
+        return refitted(analysis)
+
+    return Step("Refit on all rows", work, rebuilds=True, picks_rows=True, account=refit_account)
+
+
+def train_here_step() -> Step:
+    return Step("Train on these rows", trained_on_these_rows, "Training", rebuilds=True, picks_rows=True)
+
+
+def turn_over_step() -> Step:
+    return Step("Show the other table", switching.turned_over, "Preparing", rebuilds=True, picks_rows=True)
 
 
 class TableActions:
@@ -37,38 +47,30 @@ class TableActions:
 
     def _show_import_options(self, analysis: Analysis) -> None:
         table = analysis.opened
-        source, choices = rereading.unchanged_source(table), table.choices
-        if source is None:
+        if (source := rereading.unchanged_source(table)) is None:
             self.session.say("The file has changed or gone, so only the kinds of these rows' columns can be changed.")
-            choices = ReadChoices(kinds=choices.kinds, orders=choices.orders)
-        dialog = ImportDialog(self.parent, self.session.jobs, source or rereading.own_rows(table), choices, table)
-        if prompts.accepted(dialog) and dialog.table and dialog.table is not table:
-            new = dialog.table if source else rereading.with_own_origin(dialog.table, table)
+        dialog = ImportDialog(self.parent, self.session.jobs, source, table.choices, table)
+        if prompts.accepted(dialog) and (new := dialog.table) and new is not table:
 
             def work(analysis: Analysis, progress: Progress) -> Analysis:
-                return reimported(analysis, new, progress)
+                return switching.with_table_as(analysis, new, progress)
 
-            self.session.do(Step("Change the import options", work, "Training", rebuilds=True))
+            self.session.do(Step("Change the import options", work, "Training", rebuilds=True, picks_rows=True))
 
-    def read_as(self, name: str, kind: Kind) -> None:
+    def read_as(self, name: str, how: Kind | bool) -> None:
+        """As a kind. True keeps the column's codes for missing, and False makes them blank again."""
+
         def read(analysis: Analysis, answers: ReadChoices, progress: Progress) -> Analysis:
-            old = analysis.opened.choices
-            choices = replace(
-                old.with_column_as(name, kind),
-                decimal=answers.decimal or old.decimal,
-                date_order=answers.date_order or old.date_order,
-            )
-            return reimported(analysis, rereading.read_again(analysis.opened, choices, progress), progress)
+            return switching.with_column_as(analysis, name, how, answers, progress)
 
-        self.session.do(self._step(f"Read {name} as {kind}", read, ReadChoices()))
+        of_codes = {True: f"Keep the codes in {name}", False: f"Blank the codes in {name}"}
+        step_name = of_codes[how] if isinstance(how, bool) else f"Read {name} as {how}"
+        self.session.do(self._step(step_name, read, ReadChoices()))
 
     def open_sheet(self, sheet: str) -> None:
-        def read(analysis: Analysis, choices: ReadChoices, progress: Progress) -> Analysis:
-            if (source := rereading.unchanged_source(analysis.opened)) is None:
-                raise TreeguiError(f"{analysis.opened.name} has changed or gone. Reload it to see its other sheets.")
-            return reimported(analysis, open_table(source, choices, progress), progress)
-
-        self.session.do(self._step(f"Open the sheet {sheet}", read, ReadChoices(sheet)))
+        self.session.do(
+            self._step(f"Open the sheet {sheet}", switching.with_sheet, ReadChoices(sheet), picks_rows=True)
+        )
 
     def reload(self) -> None:
         def queue(analysis: Analysis) -> None:
@@ -93,18 +95,16 @@ class TableActions:
         def read(analysis: Analysis, choices: ReadChoices, progress: Progress) -> Analysis:
             return bind(analysis, rereading.read_like(analysis, source, choices, progress), progress)
 
-        self.session.do(self._step(name, read, choices, account=refit_account))
+        self.session.do(self._step(name, read, choices, picks_rows=True, account=refit_account))
 
-    def _step(
-        self, name: str, read: Reading, choices: ReadChoices, account: Callable[[Analysis, Analysis], str] | None = None
-    ) -> Step:
+    def _step(self, name: str, read: Reading, choices: ReadChoices, **more: Any) -> Step:
         """Where reading has a question, it is asked, and the step is tried again with the answer."""
 
         def ask(error: BaseException) -> Step | None:
             again = answered(self.parent, self.session.jobs, error, choices)
-            return self._step(name, read, again, account) if again else None
+            return self._step(name, read, again, **more) if again else None
 
         def work(analysis: Analysis, progress: Progress) -> Analysis:
             return read(analysis, choices, progress)
 
-        return Step(name, work, "Reading", rebuilds=True, account=account, on_error=ask)
+        return Step(name, work, "Reading", rebuilds=True, on_error=ask, **more)

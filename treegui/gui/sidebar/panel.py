@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QFormLayout, QPushButton, QWidget
 
 from treegui.analysis import edits
-from treegui.analysis.evaluation.summaries import rows_account
+from treegui.analysis.evaluation.summaries import table_account
 from treegui.analysis.made.changes import label_of
 from treegui.analysis.session import Session
 from treegui.base.words import count
@@ -66,10 +66,9 @@ class Sidebar(QWidget):
     def refresh(self) -> None:
         session, analysis = self.session, self.session.analysis
         table = analysis.table
-        for part in (self.importing, self.target):
-            part.setEnabled(table is not None)
-        for retrains in (self.add_filter, self.add_column, self.options):
-            retrains.setEnabled(table is not None and analysis.unlabelled is None)
+        self.importing.setEnabled(table is not None)
+        for retrains in (self.target, self.add_filter, self.add_column, self.options):
+            retrains.setEnabled(analysis.can_train)
         self.name.say(table.name if table else "A model, without a table")
         sizes = (count(len(table.frame), "row"), count(table.frame.shape[1], "column")) if table else ()
         self.shape.setText(", ".join(size.replace(" ", "\N{NO-BREAK SPACE}") for size in sizes))
@@ -87,7 +86,7 @@ class Sidebar(QWidget):
             zip(target.class_names, range(target.width), strict=False) if target else (), target and target.outcome
         )
         self.form.setRowVisible(self.outcome, self.outcome.count() > 1)
-        show_text(self.account, rows_account(analysis.required_setup) if analysis.setup else "")
+        show_text(self.account, table_account(analysis))
         if session.options.where != self._filters:
             self._list_filters(session.options.where)
 
@@ -106,7 +105,7 @@ class Sidebar(QWidget):
         self.session.change("Choose the outcome", lambda analysis, _: edits.with_outcome(analysis, outcome))
 
     def ask_for_filter(self) -> None:
-        if self.session.analysis.table is not None:
+        if self.session.analysis.can_train:
             dialog = FilterDialog(self, self.session.analysis.prepared.frame, self.session.jobs)
             if prompts.accepted(dialog) and (added := dialog.filter):
                 self.session.change_options(

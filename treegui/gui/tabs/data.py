@@ -73,7 +73,7 @@ class DataTab(Panel):
         if (listed := self.listed) is None:
             return pd.DataFrame
         rows = np.concatenate([listed.rows[span] for span in spans]) if spans else listed.rows
-        return lambda: listed.analysis.prepared.frame.take(rows)
+        return lambda: listed.analysis.rows_as_read(rows)
 
     def refresh(self) -> None:
         analysis, selection = self.session.analysis, self.session.selection

@@ -109,13 +109,14 @@ class EvaluationTab(Panel):
         self.session.jobs.drop(self.stack)
         if self.explain(lacking(analysis)):
             return
-        has_held, targets = bool(len(analysis.required_setup.held_out)), analysis.model.targets
+        has_held, targets = bool(analysis.rows.tested), analysis.model.targets
         offered = validation.bases_for(analysis)
         is_small = validation.is_small(analysis)
         fairest = next(own for own in offered if own is not Basis.LATEST)
         usual = fairest if has_held or is_small else Basis.TRAINING
         basis = self.basis if self.basis and self.basis in offered else usual
-        self.rows.offer([(_BASES[own], own) for own in offered], basis)
+        names = _BASES | {Basis.HELD_OUT: analysis.rows.nouns[1].capitalize()}
+        self.rows.offer([(names[own], own) for own in offered], basis)
         place = min(max(self.target.currentIndex(), 0), len(targets) - 1)
         self.target.offer([(target.title, at) for at, target in enumerate(targets)], place)
         self.target.setVisible(len(targets) > 1)
@@ -137,7 +138,7 @@ class EvaluationTab(Panel):
             self.rows.offer(self.rows.entries, fairest if page is self.comparison else Basis.TRAINING)
 
     def _test(self, analysis: Analysis, basis: Basis, page: TestedPage, place: int) -> None:
-        key = (analysis.setup, analysis.options)
+        key = (analysis.required_setup, analysis.options)
         known = (
             self._validated[1]
             if basis == Basis.CROSS_VALIDATION and self._validated and self._validated[0] == key
@@ -168,7 +169,7 @@ class EvaluationTab(Panel):
             else:
                 self.file, self.basis = (
                     None,
-                    Basis.HELD_OUT if len(analysis.required_setup.held_out) else Basis.TRAINING,
+                    Basis.HELD_OUT if analysis.rows.tested else Basis.TRAINING,
                 )
             if self.file or self.basis != basis:
                 self.invalidate()

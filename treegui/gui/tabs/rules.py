@@ -51,7 +51,9 @@ class RulesTab(Panel):
         self.rows.setToolTip(tip("The order is the same for both, so the held-out running shares are a fair test."))
         self.payoffs, self.budget = payoffs_button(session), BudgetBox(session)
         self.add = button("Add column", self._offer_totals, "Show a column's total or average for each node")
-        self.save = button("Save rows…", self._save_rows, "Save the rows of the selected leaves, held out or not")
+        self.save = button(
+            "Save rows…", self._save_rows, "Save the rows of the selected leaves, all that meet the filter"
+        )
         copy = button("Copy", lambda: exports.copy_rows(self._all_lines), "Copy this table, for a spreadsheet")
         tools = row(self.rows, self.payoffs, self.budget, STRETCH, self.add, self.save, copy)
         self.set_content(
@@ -86,7 +88,7 @@ class RulesTab(Panel):
         names = {
             View.CHANGE: "Before and now",
             View.TRAINING: "Training rows",
-            View.HELD_OUT: "This table" if analysis.is_fitted_elsewhere else "Held-out rows",
+            View.HELD_OUT: "This table" if analysis.rows.are_other else "Held-out rows",
         }
         self.rows.offer([(names[own], own) for own in offered], view)
         sorted_by = self.table.sorted_by
@@ -102,7 +104,7 @@ class RulesTab(Panel):
 
     def _draw(self, listed: _Listed) -> None:
         before, self.listed = self.listed, listed
-        self.add.setVisible(listed.analysis.has_rows)
+        self.add.setVisible(listed.analysis.rows.exist)
         self._fill(keep_place=before is not None and _has_same_lines(before, listed))
 
     def _fill(self, keep_place: bool = False) -> None:
@@ -157,7 +159,7 @@ class RulesTab(Panel):
         if self.listed is None:
             return
         places = self._selected()
-        self.save.setEnabled(len(places) > 0 and self.listed.analysis.has_rows)
+        self.save.setEnabled(len(places) > 0 and self.listed.analysis.rows.exist)
         if len(places) > 1:
             self.about.setText(selection_account(self.listed.gains.segmented, places))
         else:
@@ -187,7 +189,7 @@ class RulesTab(Panel):
         if nodes is not None and analysis.model.target.classes:
             leaves = [analysis.model.tree.branches_to(leaf) for leaf in nodes[places]]
             offer_decisions(menu.addMenu("Set the Decision"), self.session, leaves)
-        if analysis.has_rows:
+        if analysis.rows.exist:
             menu.addAction("Copy Their Rows", partial(self.exports.copy_rows, self._selected_rows))
             menu.addAction("Save Their Rows…", self._save_rows)
         pop_up(menu, self.table.viewport().mapToGlobal(at))

@@ -1,7 +1,6 @@
 """The centre of the window: the score line, the size slider and the tree."""
 
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -22,12 +21,12 @@ from treegui.export.options import ExportOptions
 from treegui.gui.dialogs import prompts
 from treegui.gui.dialogs.export_options import TitleDialog
 from treegui.gui.node.actions import NodeActions
-from treegui.gui.shell.table_actions import refit_step
 from treegui.gui.tree.caution_list import CautionList
 from treegui.gui.tree.legend import Legend
 from treegui.gui.tree.minimap import Minimap
 from treegui.gui.tree.points_table import PointsTable
 from treegui.gui.tree.preview import TablePreview
+from treegui.gui.tree.table_bar import TableBar
 from treegui.gui.tree.view import TreeView
 from treegui.gui.widgets.basic import STRETCH, OneLine, button, column, having, holding, label, row, tip
 from treegui.gui.widgets.panel import Panel, lacking
@@ -89,10 +88,9 @@ class TreePanel(Panel):
         tools = row(self.sizing, self.paging, self.whole, self.search, self.as_table, self.turn, self.fit)
         tools.setStretch(0, 1)
         tools.setStretch(1, 1)
-        about = "Keep the splits, and give the leaves the figures of this table's rows"
-        self.refit = button("Refit on these rows", partial(session.do, refit_step()), about)
+        self.tables = TableBar(session)
         scores = column(self.score, self.context, spacing=2)
-        top = column(row(scores, self.refit, self.minimap, grows=scores), self.cautions, tools, spacing=2)
+        top = column(row(scores, self.minimap, grows=scores), self.tables, self.cautions, tools, spacing=2)
         top.setContentsMargins(8, 4, 8, 4)
         self.set_content(column(top, self.views, self.legend, grows=self.views, spacing=0))
         self._pages.addWidget(self.preview)
@@ -131,7 +129,7 @@ class TreePanel(Panel):
 
     def _subject(self, analysis: Analysis) -> tuple[object, ...]:
         """While this stays the same, a new picture is of the tree that the user is already reading."""
-        held_out = analysis.setup and id(analysis.setup.held_out)
+        held_out = analysis.rows.setup and id(analysis.rows.setup.held_out)
         return (held_out, analysis.targets, self.sideways, self.focus, self.member.value())
 
     def _lay_out(self) -> None:
@@ -157,7 +155,6 @@ class TreePanel(Panel):
             return
         self._lay_out()
         self.session.jobs.run("scores", lambda _: _judged(analysis), self._draw_scores)
-        self.refit.setVisible(analysis.is_fitted_elsewhere and analysis.is_readable and bool(analysis.setup))
 
     def _draw(self, shown: _Shown) -> None:
         analysis, model, picture = shown.analysis, shown.analysis.model, shown.picture
@@ -251,7 +248,7 @@ class TreePanel(Panel):
 
     def _preview(self, node: int | None) -> None:
         analysis = self.session.analysis
-        if node is None or analysis.setup is None or not analysis.can_be_pruned:
+        if node is None or not analysis.rows.have_outcome or not analysis.can_be_pruned:
             self.session.jobs.drop("preview")
             QToolTip.hideText()
             return
@@ -294,8 +291,6 @@ def _searched_text(picture: TreePicture, node: int) -> str:
 
 
 def _judged(analysis: Analysis) -> tuple[Headline, list[Caution]]:
-    if analysis.unlabelled is not None:
-        return headline(analysis), []
-    if analysis.setup is None:
+    if not analysis.rows.exist:
         return Headline(f"A model of {analysis.model.target.title}, without its table", lacking(analysis)), []
-    return headline(analysis), cautions(analysis)
+    return headline(analysis), cautions(analysis) if analysis.rows.have_outcome else []

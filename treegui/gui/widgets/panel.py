@@ -6,14 +6,14 @@ from typing import TypeVar
 from PySide6.QtWidgets import QLayout, QStackedLayout, QWidget
 
 from treegui.analysis.analysis import Analysis
+from treegui.analysis.rows import Rows
 from treegui.analysis.session import Session
 from treegui.base.progress import Progress
 from treegui.gui.widgets.basic import holding, label
 
 Data = TypeVar("Data")
 NO_TARGET = "Choose the column to predict, at the top left."
-NO_TABLE = "This model has no table. Give it one with File ▸ Switch to Another Table, or use File ▸ Score a File."
-NO_OUTCOME = "This needs the outcome, which this table does not have. The Rules tab can compare its shares."
+NO_TABLE = Rows.lack
 MANY_TREES = (
     "A forest or boosting has hundreds of trees, so it has no one set of {}. Choose a single-tree method for that."
 )
@@ -26,9 +26,7 @@ def lacking(analysis: Analysis, rows: bool = True, one_tree: str = "") -> str:
         return NO_TARGET
     if one_tree and not analysis.has_tree:
         return (SMALL_TREES if analysis.has_scorecard else MANY_TREES).format(one_tree)
-    if rows and analysis.unlabelled is not None:
-        return NO_OUTCOME
-    return NO_TABLE if rows and analysis.setup is None else ""
+    return analysis.rows.lack if rows else ""
 
 
 class Panel(QWidget):

@@ -48,7 +48,7 @@ def write(request: ExportRequest) -> None:
     analysis, model, progress = request.analysis, request.model, request.progress
     progress.report("Writing the report")
     groups = groups_of(analysis)
-    tests = [] if analysis.setup is None else validation.tests_of(analysis, progress)
+    tests = validation.tests_of(analysis, progress) if analysis.rows.have_outcome else []
     buffer = QBuffer()
     writer = pdf_writer(buffer, PAGE)
     with painting(writer) as painter:
@@ -72,7 +72,7 @@ def write(request: ExportRequest) -> None:
 def _findings(request: ExportRequest, groups: list[Group]) -> list[str]:
     analysis = request.analysis
     parts = [heading(shortened(request.title, _LONGEST_TITLE), is_main=True), *paragraphs(overview(analysis, groups))]
-    if analysis.setup is not None:
+    if analysis.rows.have_outcome:
         parts += paragraphs((f"Caution: {caution.text}" for caution in cautions(analysis)), "caution")
     if answers := scorecard.weightiest_answers(request.model):
         parts.append(heading("The answers that add most points"))
@@ -165,10 +165,10 @@ def _long_lists(model: Predictor) -> list[str]:
 
 def _data_and_settings(analysis: Analysis) -> list[str]:
     options, source, lines = analysis.options, analysis.table, []
-    if source and analysis.setup:
+    if source and analysis.rows.have_outcome:
         shape = f"{source.name}: {count(len(source.frame), 'row')}, {count(source.frame.shape[1], 'column')}."
         lines += [
-            f"{shape} {summaries.rows_account(analysis.required_setup)}",
+            f"{shape} {summaries.table_account(analysis)}",
             summaries.columns_account(analysis.required_setup),
         ]
     settings = [f"{SPECS[name].label}: {_setting(options, name)}." for name in options.given() if name != "algorithm"]

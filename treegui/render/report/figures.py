@@ -42,7 +42,7 @@ def groups_chart(analysis: Analysis, groups: list[Group]) -> list[Chart]:
         title = f"Share of “{target.class_names[target.outcome]}”" if is_one_rate else "Share of the predicted class"
     notes = ["The line marks all rows."] if is_one_rate else []
     if any(group.held_out_rows for group in shown):
-        notes.append(f"Dots are the {'new' if analysis.is_fitted_elsewhere else 'held-out'} rows.")
+        notes.append(f"Dots are the {analysis.rows.nouns[1]}.")
     if len(shown) < len(groups):
         notes.append(f"These are the {len(shown)} largest of {len(groups):,}.")
     bars = [_group_bar(target, group, is_one_rate) for group in shown]

@@ -53,7 +53,7 @@ def write(request: ExportRequest) -> None:
         _long_lists(request.model).add_to(deck)
     elif request.model.is_scorecard:
         _bands(request.analysis).add_to(deck)
-    if request.analysis.setup is not None:
+    if request.analysis.rows.have_outcome:
         for table in _scores(request.analysis):
             table.add_to(deck)
     request.progress.check()
@@ -172,7 +172,7 @@ def _bands(analysis: Analysis) -> SlideTable:
         for band in groups_of(analysis)
     ]
     rate = f"Rate of {target.class_names[target.outcome]}" if target.classes else "Mean"
-    counted = "the rows that tested it" if are_held_out(analysis) else "the training rows"
+    counted = f"the {analysis.rows.nouns[1]}" if are_held_out(analysis) else "the training rows"
     return SlideTable(
         title="The score bands",
         caption=f"On {counted}. {decision_account(analysis.model)}".strip(),
@@ -186,10 +186,8 @@ def _bands(analysis: Analysis) -> SlideTable:
 
 def _scores(analysis: Analysis) -> list[SlideTable]:
     """A table for each target, with the fairest test first."""
-    tests = []
-    if len(analysis.required_setup.held_out):
-        tests.append(validation.on_held_out(analysis))
-    if not analysis.is_fitted_elsewhere:
+    tests = [validation.on_held_out(analysis)] if analysis.rows.tested else []
+    if validation.has_training_score(analysis):
         tests.append(validation.on_training(analysis))
     tables = []
     for place, target in enumerate(analysis.model.targets):

@@ -50,7 +50,9 @@ class ComparisonPage(Panel):
         analysis = self.session.analysis
         if self.explain(lacking(analysis)):
             return
-        if not len(analysis.required_setup.held_out):
+        if not analysis.rows.tested:
+            if self.explain(validation.overlap_text(analysis) if analysis.rows.are_other else ""):
+                return
             if not validation.can_validate(analysis):
                 self.explain("There are too few rows to compare methods.")
                 return
@@ -108,7 +110,7 @@ class ComparisonPage(Panel):
 
         assert lines[0].entry.tested is not None
         sentences = [f"On {rows_tested(lines[0].entry.tested)}.", "A shaded difference is more than chance, at 95%."]
-        if analysis.is_fitted_elsewhere:
+        if analysis.rows.are_other:
             sentences.append("Other methods need rows to train on.")
         else:
             sentences.append("Other methods have their default settings.")

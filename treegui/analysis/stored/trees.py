@@ -1,7 +1,8 @@
 """A project keeps its trees as arrays. A forest's JSON would be many times the size, and far slower to write."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from treegui.tree.tree import LEAF, NODE, Tree
 
 _FIGURES = ("mean", "variance", "value")
 _NODE_FIELDS = NODE.names or ()
+_ByNode = Sequence[tuple[int, Any]]
 
 
 def pack(trees: Sequence[Tree]) -> bytes:
@@ -24,11 +26,12 @@ def pack(trees: Sequence[Tree]) -> bytes:
     return buffer.getvalue()
 
 
-def unpack(data: bytes, names: Sequence[dict[int, str]]) -> tuple[Tree, ...]:
-    """`names` has each tree's, as far as any has some."""
-    with np.load(io.BytesIO(data), allow_pickle=False) as stored:
-        arrays: dict[str, Array] = dict(stored)
-    nodes = np.zeros(arrays["sizes"].sum(), NODE)
+def unpack(arrays: Mapping[str, Array], names: Sequence[_ByNode], categories: Sequence[_ByNode]) -> tuple[Tree, ...]:
+    """`names` and `categories` have each tree's, as far as any has some."""
+    n_nodes = arrays["sizes"].sum()
+    require(all(len(arrays[name]) == n_nodes for name in (*_NODE_FIELDS, *_FIGURES)), "its trees are cut short")
+    require((arrays["sizes"] > 0).all(), "a tree has no nodes")
+    nodes = np.zeros(n_nodes, NODE)
     for field in _NODE_FIELDS:
         nodes[field] = arrays[field]
     ends = np.cumsum(arrays["sizes"])
@@ -42,11 +45,16 @@ def unpack(data: bytes, names: Sequence[dict[int, str]]) -> tuple[Tree, ...]:
                 nodes=nodes[own],
                 keys=arrays["keys"][keys].astype(float),
                 key_branch=arrays["key_branch"][keys].astype(np.int32),
-                names=names[len(trees)] if len(trees) < len(names) else {},
+                names={int(node): str(name) for node, name in _of_tree(names, len(trees))},
+                categories={int(node): tuple(map(int, own)) for node, own in _of_tree(categories, len(trees))},
                 **{name: arrays[name][own].astype(float) for name in _FIGURES},
             )
         )
     return tuple(trees)
+
+
+def _of_tree(stored: Sequence[_ByNode], place: int) -> _ByNode:
+    return stored[place] if place < len(stored) else ()
 
 
 def check_sound(model: Predictor) -> None:

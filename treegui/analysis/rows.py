@@ -1,0 +1,188 @@
+"""How the rows of the open table stand to the model: there are none, they are its own, or they are another table's,
+with or without the outcome. In every state, `training` remembers the rows that the model was trained on.
+"""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+import numpy as np
+
+from treegui.analysis.overlap import NEW, same_records
+from treegui.base.arrays import Integers, Mask
+from treegui.base.errors import TreeguiError
+from treegui.learn.problem import Problem
+from treegui.learn.setup import Setup
+from treegui.table.read import Table
+from treegui.tree.targets import Target
+
+
+def are_same_rows(first: Table, second: Table) -> bool:
+    """Whether two tables are one, though some columns may have been read in other ways."""
+    if first.frame is second.frame or (first.cells is not None and first.cells is second.cells):
+        return True
+    origins = [(table.source, table.stamp, table.found.sheet, len(table.frame)) for table in (first, second)]
+    return first.source is not None and origins[0] == origins[1]
+
+
+@dataclass(frozen=True, eq=False)
+class Training:
+    """The table that a model was trained on. Each array says how many of the rows that a row stands for were used."""
+
+    table: Table
+    times_trained: Integers
+    times_held: Integers
+    weights_as: str | None = None
+    earlier: tuple["Training", ...] = ()  # Other rows that shaped splits which the model still has.
+
+    @classmethod
+    def of(cls, table: Table, setup: Setup) -> "Training":
+        trained, held = (part.times_used for part in (setup.problem, setup.held))
+        small = np.min_scalar_type(max(trained.max(), held.max()))
+        return cls(table, trained.astype(small), held.astype(small), setup.weights_as)
+
+    @property
+    def with_earlier(self) -> tuple["Training", ...]:
+        return (self, *self.earlier)
+
+    def places_of(self, table: Table, answers: Collection[str]) -> Integers:
+        """For each row of `table`, its place in the training table, or NEW."""
+        if are_same_rows(self.table, table):
+            return np.arange(len(table.frame))
+        return same_records(self.table, table, answers)
+
+    def times_unseen(self, table: Table, times: Integers, answers: Collection[str]) -> Integers:
+        """`times` for each row of `table`, less all that trained the model. Only these may test it."""
+        for training in self.with_earlier:
+            places = training.places_of(table, answers)
+            is_seen = (places != NEW) & (training.times_trained[places] > 0)
+            times = np.where(is_seen, np.minimum(times, training.times_held[places]), times)
+        return times
+
+    def following(self, before: "Training | None", answers: Collection[str]) -> "Training":
+        """For a model that keeps splits from `before`. It remembers those rows, unless they all trained it again."""
+
+        def is_included(old: Training) -> bool:
+            places = old.places_of(self.table, answers)[self.times_trained > 0]
+            is_found: Mask = np.bincount(places[places != NEW], minlength=len(old.times_trained)) > 0
+            return bool(is_found[old.times_trained > 0].all())
+
+        earlier = [old for old in (before.with_earlier if before else ()) if not is_included(old)]
+        return replace(self, earlier=tuple(replace(old, earlier=()) for old in earlier))
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """No rows go down the model. The other three states are subclasses."""
+
+    training: Training | None = None  # None for a model that came in a file of its own.
+
+    exist: ClassVar[bool] = False
+    have_outcome: ClassVar[bool] = False
+    are_own: ClassVar[bool] = False
+    are_other: ClassVar[bool] = False
+    heading: ClassVar[str] = "Held-out"  # Over figures that stand beside those of training.
+    nouns: ClassVar[tuple[str, str]] = ("held-out row", "held-out rows")  # For the rows that test the model.
+    lack: ClassVar[str] = (  # Why work that needs rows and their outcomes cannot be done.
+        "This model has no table. Give it one with File ▸ Switch to Another Table, or use File ▸ Score a File."
+    )
+
+    @property
+    def setup(self) -> Setup | None:
+        """The rows whose outcome is known."""
+        return None
+
+    @property
+    def problem(self) -> Problem:
+        """The rows that explain the model: those that it was trained on, or failing that, all there are."""
+        raise TreeguiError(self.lack)
+
+    @property
+    def counted(self) -> Problem:
+        """The rows that cards and segments count. On another table, those with a blank outcome are among them."""
+        return self.problem
+
+    @property
+    def tested(self) -> Problem | None:
+        """The rows that test the model, if there are any. None of them trained it."""
+        return self.setup.held if self.setup is not None and len(self.setup.held_out) else None
+
+    @property
+    def compared(self) -> Problem | None:
+        """The rows whose rates stand beside those of training, segment by segment."""
+        return self.tested
+
+    def with_targets(self, targets: tuple[Target, ...]) -> "Rows":
+        """The same classes, with another outcome or decision rule."""
+        return self
+
+    def bare(self) -> "Rows":
+        """A copy without the figures for every row that are gathered while it is shown."""
+        return self
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _WithOutcome(Rows):
+    bound: Setup
+
+    exist = have_outcome = True
+    lack = ""
+
+    @property
+    def setup(self) -> Setup:
+        return self.bound
+
+    def with_targets(self, targets: tuple[Target, ...]) -> Rows:
+        return replace(self, bound=replace(self.bound, whole=replace(self.bound.whole, targets=targets)))
+
+    def bare(self) -> Rows:
+        return self.with_targets(self.bound.whole.targets)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class OwnRows(_WithOutcome):
+    """The model's figures rest on rows of the open table."""
+
+    are_own = True
+
+    @property
+    def problem(self) -> Problem:
+        return self.bound.problem
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class OtherRows(_WithOutcome):
+    """The model is as it was trained. The setup holds out all the rows but those that are known to have trained it."""
+
+    everyone: Problem  # With the rows whose outcome is blank, or is no class that the model knows.
+
+    are_other = True
+    heading = "This table"
+    nouns = ("row of this table", "rows of this table")
+
+    @property
+    def problem(self) -> Problem:
+        return self.bound.whole
+
+    @property
+    def counted(self) -> Problem:
+        return self.everyone
+
+    @property
+    def compared(self) -> Problem:
+        return self.bound.whole
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class RowsWithoutOutcome(Rows):
+    """Another table's, whose outcome is not yet known."""
+
+    everyone: Problem
+
+    exist = are_other = True
+    heading, nouns = OtherRows.heading, OtherRows.nouns
+    lack = "This needs the outcome, which this table does not have. The Rules tab can compare its shares."
+
+    @property
+    def problem(self) -> Problem:
+        return self.everyone

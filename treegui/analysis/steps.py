@@ -1,0 +1,147 @@
+"""Carrying out one change to the analysis. Whatever its work, the training rows and the model are not lost in passing:
+
+- A step that trains does so on the training rows, even while another table is on show.
+- If a step leaves behind the training rows, or work that training would not give again, the earlier model is kept.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from treegui.analysis import hand_work
+from treegui.analysis.analysis import Analysis, Kept
+from treegui.analysis.binding import on_training_rows
+from treegui.analysis.hand_work import Moves
+from treegui.analysis.keeping import is_in_use, kept_as
+from treegui.analysis.rows import Training, are_same_rows
+from treegui.analysis.switching import shown_if_it_can_be
+from treegui.base.progress import Progress
+from treegui.base.words import count
+from treegui.learn.options import Options
+from treegui.tree.features import require_columns
+from treegui.tree.wording import size_in_brief
+
+Work = Callable[[Analysis, Progress], Analysis]
+OptionChange = Callable[[Options], Options]
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """A change to the analysis, which Undo knows by its `name`."""
+
+    name: str
+    work: Work
+    title: str = "Working"
+    rebuilds: bool = False  # Whether it may replace the tree, whose nodes then mean nothing to later edits.
+    picks_rows: bool = False  # Whether its work, though it rebuilds, is about the table on show or chooses another.
+    joins: bool = False  # Whether it takes the place of a last step of that name, as the moves of a slider do.
+    account: Callable[[Analysis, Analysis], str] | None = None  # Says what it changed, given before and after.
+    on_error: Callable[[BaseException], "Step | None"] | None = None  # May give a step to try instead.
+    targets: tuple[str, ...] | None = None  # What it will predict, if it changes that.
+    option_changes: tuple[OptionChange, ...] = ()
+
+
+def carried_out(step: Step, shown: Analysis, progress: Progress) -> tuple[Analysis, str]:
+    """The new analysis, and what to tell the user of it."""
+    trains_out_of_sight = step.rebuilds and not step.picks_rows and shown.rows.are_other
+    before = on_training_rows(shown, progress) if trains_out_of_sight else shown
+    after, sentences = step.work(before, progress), list[str]()
+    if step.rebuilds and before.fit is not None:
+        after, sentences = _with_nothing_lost(before, after, is_out_of_sight=trains_out_of_sight)
+    if trains_out_of_sight and after.other_table is not None:
+        sentences.insert(0, f"It was trained on {after.opened.name}.")
+        after = shown_if_it_can_be(after, after.other_table, progress)
+        if after.other_table is not None:
+            sentences.insert(1, f"Those rows are on show, as {after.other_table.name} does not suit the new model.")
+    if after.rows.are_other:  # A branch that was hidden may need a column that this table lacks.
+        require_columns(after.model.sources, after.frame.columns.tolist())
+    after = after.made_ready()
+    if after.fit is None:
+        return after, " ".join([f"{step.name}.", *sentences])
+    if step.account:
+        sentences.insert(0, step.account(shown, after))
+    if after.has_tree and before.fit is None:
+        sentences.append("Click a node to see its rule and change its split.")
+    return after, " ".join([f"{step.name}: {size_in_brief(after.model)}.", *sentences])
+
+
+def _with_nothing_lost(before: Analysis, after: Analysis, is_out_of_sight: bool) -> tuple[Analysis, list[str]]:
+    sentences, moves = [], _moves(before, after)
+    if moves and moves.moved:
+        sentences.append(_moves_text(moves))
+    if name := _name_to_keep(before, after, moves, is_out_of_sight):
+        kept = next((kept for kept in after.kept if _holds_all_of(kept, before)), None)
+        if kept is None:
+            after = replace(after, kept=kept_as(replace(before, kept=after.kept), name).kept)
+        sentences.append(f"The earlier model is kept as “{(kept or after.kept[-1]).name}”, under Edit ▸ Kept Trees.")
+    if before.options.budget is not None and not after.options.applies("budget"):
+        sentences.append("This method has no leaves to fit into a budget, so the budget is off.")
+    return after, sentences
+
+
+def _name_to_keep(before: Analysis, after: Analysis, moves: Moves | None, is_out_of_sight: bool) -> str:
+    """Empty where the step has lost nothing."""
+    training = before.rows.training
+    if not _are_on_same_rows(training, after.rows.training):
+        return "Earlier model" if training is None else _named_by_table(training)
+    is_same_model = is_in_use(kept_as(before, "Now").kept[-1], after)
+    if hand_work.has_hand_work(before) and not is_same_model:
+        is_redefined = not before.has_tree and not _defines_all_of(after.options, before.options)
+        is_elsewhere = before.has_tree and (moves is None or moves.moved)
+        if hand_work.hand_work_lost(before, after) or before.targets != after.targets or is_redefined or is_elsewhere:
+            return "Edited tree"
+    loses_payoffs = before.targets == after.targets and before.options.payoffs and not after.options.payoffs
+    goes_back = not is_same_model and any(is_in_use(kept, after) for kept in before.kept)
+    if loses_payoffs or (goes_back and not _defines_all_of(after.options, before.options)):
+        return "Earlier model"
+    if training is None:
+        return "" if is_same_model else "Earlier model"
+    # The model that was being tried on another table is kept, but not each one that follows it.
+    is_first = is_out_of_sight and not any(kept.name.startswith(_named_by_table(training)) for kept in after.kept)
+    return _named_by_table(training) if is_first and not is_same_model else ""
+
+
+def _named_by_table(training: Training) -> str:
+    table = training.table
+    name = f"{table.found.sheet} of {table.name}" if len(table.sheets) > 1 else table.name
+    return f"Trained on {name} ({count(len(table.frame), 'row')})"
+
+
+def _are_on_same_rows(first: Training | None, second: Training | None) -> bool:
+    if first is None or second is None:
+        return first is second
+    return are_same_rows(first.table, second.table)
+
+
+def _defines_all_of(options: Options, others: Options) -> bool:
+    """Whether they have the other options' formulas and merges, unchanged."""
+    pairs = ((options.derive or {}, others.derive or {}), (options.merge or {}, others.merge or {}))
+    return all(own.get(name) == made for own, theirs in pairs for name, made in theirs.items())
+
+
+def _holds_all_of(kept: Kept, analysis: Analysis) -> bool:
+    return (
+        is_in_use(kept, analysis)
+        and _are_on_same_rows(kept.training, analysis.rows.training)
+        and _defines_all_of(kept.options, analysis.options)
+        and analysis.options.payoffs in (None, kept.options.payoffs)
+    )
+
+
+def _moves(before: Analysis, after: Analysis) -> Moves | None:
+    """None unless both are single trees on the same rows, and the second has all the first's hand work."""
+    are_alike = all(own.has_tree and own.rows.are_own for own in (before, after)) and before.targets == after.targets
+    if not are_alike or not _are_on_same_rows(before.rows.training, after.rows.training):
+        return None
+    if not hand_work.has_hand_work(before) or any(
+        is_in_use(kept, after) for kept in before.kept if not is_in_use(kept, before)
+    ):
+        return None
+    return hand_work.moves(before, after)
+
+
+def _moves_text(moves: Moves) -> str:
+    text = f"This moved {count(moves.moved, 'training row')} into or out of the nodes that you worked on."
+    if moves.decided_before == moves.decided_now:
+        return text
+    now = count(moves.decided_now, "row")
+    return f"{text} Decisions set by hand now cover {now}, in place of {moves.decided_before:,}."

@@ -1,0 +1,1 @@
+"""The project file: a zip of JSON, Parquet and arrays that reopens without its sources."""

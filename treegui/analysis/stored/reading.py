@@ -1,0 +1,128 @@
+"""Reading a project of any version."""
+
+import io
+import json
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from treegui.analysis.analysis import Analysis, Kept, Optimism, TargetChoices
+from treegui.analysis.binding import judged_on, on_training_rows
+from treegui.analysis.column_totals import ColumnTotal
+from treegui.analysis.rows import Rows, Training
+from treegui.analysis.stored import trees
+from treegui.analysis.stored.archive import Archive
+from treegui.analysis.stored.earlier_versions import upgraded
+from treegui.analysis.stored.writing import DOCUMENT, FORMAT, VERSION, Json
+from treegui.base.arrays import Integers
+from treegui.base.errors import TreeguiError
+from treegui.base.files import Stamp
+from treegui.base.progress import Progress
+from treegui.learn.fit import Curve, Fit
+from treegui.learn.options import Options
+from treegui.table.blanked import with_known_codes_blank
+from treegui.table.choices import ReadChoices
+from treegui.table.own_cells import unpack_cells
+from treegui.table.read import Table
+from treegui.tree.json_form import check_format, from_document
+
+
+def read_project(archive: Archive, progress: Progress) -> Analysis:
+    document = json.loads(archive.read(DOCUMENT))
+    check_format(document, archive.name, FORMAT, VERSION)
+    document = upgraded(document, archive)
+    analysis = _Reader(archive, document).analysis()
+    if analysis.fit is None or analysis.table is None:
+        return analysis
+    try:
+        if document["shows_training_rows"]:
+            return on_training_rows(analysis, progress)
+        return judged_on(analysis, analysis.table, progress)
+    except TreeguiError as error:
+        raise TreeguiError(f"Cannot open {archive.name}. {error}") from None
+
+
+class _Reader:
+    def __init__(self, archive: Archive, document: Json) -> None:
+        self.archive, self.document = archive, document
+        # Tables that shared their rows or their cells share them again, which is how they are known to be one.
+        self._frame = cache(lambda name: with_known_codes_blank(pd.read_parquet(io.BytesIO(archive.parquet(name)))))
+        self._cells = cache(lambda name: unpack_cells(archive.parquet(name)))
+        self._array, self._arrays = cache(archive.array), cache(archive.arrays)
+        self.tables = [self._table(about) for about in document["tables"]]
+
+    def analysis(self) -> Analysis:
+        """Its model is yet to be bound to its rows."""
+        document, earlier = self.document, self.document["earlier_targets"]
+        table, other_table = (
+            None if at is None else self.tables[at] for at in (document["table"], document["other_table"])
+        )
+        analysis = Analysis(
+            table=table,
+            targets=tuple(document["targets"]),
+            options=Options.of(document["options"]),
+            other_table=other_table,
+            totals=tuple(ColumnTotal(str(total["column"]), bool(total["is_average"])) for total in document["totals"]),
+            kept=tuple(map(self._kept, document["kept"])),
+            earlier_targets={
+                name: TargetChoices(dict(own["options"]), str(own["title"])) for name, own in earlier.items()
+            },
+            title=str(document["title"]),
+        )
+        if "model" not in document:
+            return analysis
+        rows = Rows(self._training(document["training"]))
+        return replace(analysis, fit=self._fit(document), rows=rows, optimistic=_optimism(document))
+
+    def _table(self, about: Json) -> Table:
+        return Table(
+            frame=self._frame(about["rows"]),
+            name=about["name"],
+            source=Path(about["source"]) if about["source"] else None,
+            choices=ReadChoices(**about["choices"]),
+            found=ReadChoices(**about["found"]),
+            sheets=tuple(about["sheets"]),
+            notes=tuple(about["notes"]),
+            stamp=Stamp(*about["stamp"]) if about.get("stamp") else None,
+            cells=self._cells(about["cells"]) if about["cells"] else None,
+        )
+
+    def _kept(self, about: Json) -> Kept:
+        options, training = Options.of(about["options"]), self._training(about["training"])
+        return Kept(str(about["name"]), options, self._fit(about), training, _optimism(about))
+
+    def _fit(self, about: Json) -> Fit:
+        if about["trees"] is None:
+            model = from_document(about["model"])
+        else:
+            model = from_document(
+                about["model"], trees.unpack(self._arrays(about["trees"]), about["names"], about["categories"])
+            )
+            trees.check_sound(model)
+        return Fit(model, float(about["level"]), about["curve"] and _curve(about["curve"]))
+
+    def _training(self, about: Json | None) -> Training | None:
+        if about is None:
+            return None
+        table = self.tables[about["table"]]
+        held = self._times(about["held"], len(table.frame))
+        # Where it was not stored, any row that was not held out may have trained the model.
+        trained = self._times(about["trained"], len(held)) if about["trained"] else (held == 0).astype(np.uint8)
+        earlier = tuple(filter(None, map(self._training, about["earlier"])))
+        return Training(table, trained, held, about["weights_as"], earlier)
+
+    def _times(self, member: str, n_rows: int) -> Integers:
+        if member.endswith(".json"):
+            return np.isin(np.arange(n_rows), json.loads(self.archive.read(member))).astype(np.uint8)
+        return self._array(member, n_rows)
+
+
+def _optimism(about: Json) -> Optimism | None:
+    return Optimism(about["optimistic"]) if about["optimistic"] else None
+
+
+def _curve(stored: Json) -> Curve:
+    return Curve(**{name: np.array(values) for name, values in stored.items() if name != "best"}, best=stored["best"])
