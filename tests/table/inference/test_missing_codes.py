@@ -72,6 +72,10 @@ def test_ordinary_numbers_stay(kind, extra):
     assert {codes_in(drawn(kind, extra, seed)) for seed in range(20)} == {()}
 
 
+def test_two_cells_are_found_in_a_long_column():
+    assert codes_in(np.append(np.arange(100_000.0) % 70, [-9, -9, 999, 999])) == (-9, 999)
+
+
 def test_a_code_must_repeat():
     assert codes_in(np.append(np.arange(50.0), 9999)) == ()
 

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import compress
 
 import numpy as np
@@ -15,6 +16,7 @@ from treegui.base.words import exact
 _NINES = re.compile(r"-?(9+(\.9+)?|9+[678])")  # Beside 99, surveys use 96 to 98 for other reasons not to answer.
 _MOST_CODES = 9  # At one end of a column, as in -9 to -1.
 _FEWEST_VARIED = 5  # Fewer distinct values are varied only if they run on by one, as a scale does.
+_SAMPLE = 20_000
 _TAIL_SHARE, _TAIL_STEPS = 0.1, 5  # The rows and the distinct values that show how a column thins out at its end.
 
 
@@ -34,11 +36,21 @@ def codes_in_table(columns: Mapping[str, Floats]) -> dict[str, tuple[float, ...]
 
 
 def _may_hold_codes(values: Floats) -> bool:
-    """A quick look at the extremes, which spares sorting most columns. A lone 999 may hide a repeated 99."""
+    """A quick look at the extremes, beside a sample of the rest, which spares sorting most columns."""
     if not len(values):
         return False
-    extremes = {float(np.fmin.reduce(values)), float(np.fmax.reduce(values))} - {0.0, 1.0}
-    return any(_is_nines(own) or (own.is_integer() and np.count_nonzero(values == own) > 1) for own in extremes)
+    extremes = [float(np.fmin.reduce(values)), float(np.fmax.reduce(values))]
+    if not any(own not in (0, 1) and (own.is_integer() or _is_nines(own)) for own in extremes):
+        return False
+    if len(values) <= _SAMPLE:
+        return True
+    ends = _ends(np.append(values[_sampled_rows(len(values))], extremes * 3))
+    return not ends or any(end.stands_apart(n) for end in ends for n in end.group_sizes)
+
+
+@lru_cache(maxsize=1)
+def _sampled_rows(n_rows: int) -> Integers:
+    return np.sort(np.random.default_rng(0).integers(n_rows, size=_SAMPLE))
 
 
 def _is_nines(value: float) -> bool:
@@ -65,11 +77,15 @@ class _End:
     def outermost(self) -> float:
         return float(self.values[0])
 
+    @property
+    def group_sizes(self) -> range:
+        return range(1, min(_MOST_CODES, len(self.values) - 2) + 1)
+
     def codes(self, shared: Collection[float]) -> list[float]:
         return self.values[: max(self._sizes_of_groups(shared), default=0)].tolist()
 
     def _sizes_of_groups(self, shared: Collection[float]) -> Iterator[int]:
-        for n in range(1, min(_MOST_CODES, len(self.values) - 2) + 1):
+        for n in self.group_sizes:
             group = self.values[:n].tolist()
             look_like_codes = all(_is_nines(value) or value in shared for value in group) or group == [9, 8]
             may_go_by_sign = look_like_codes or n == 1 or all(-9 <= value < 0 for value in group)

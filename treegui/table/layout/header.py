@@ -49,14 +49,16 @@ def find_header(rows: list[Row], lines: Integers) -> int | None:
 def _names_some_columns(row: Row, below: list[Row], figures: list[int]) -> bool:
     """Whether a row with many blanks is the header, since the next row is more like data than it is."""
     is_title = (width_of(row) == 1 and width_of(below[0]) > 2) or any(cell.endswith(":") for cell in row)
-    if is_title or not all(is_word(cell) or YEAR.fullmatch(cell) for cell in row if cell) or len(below) < 2:
+    if is_title or any(is_figure(cell) and not YEAR.fullmatch(cell) for cell in row) or len(below) < 2:
         return False
     first, *rest = below
-    if _are_names([first[place] for place in figures]):
+    n_values = count_recurring(row, below)
+    is_sparse_data = n_values > 0 and not _has_strangers(row, below, n_values)
+    if is_sparse_data or _are_names([first[place] for place in figures]):
         return False
     if any(row[place] for place in figures):
         return True
-    return count_recurring(first, rest) > count_recurring(row, rest) and not _has_strangers(first, rest, 1)
+    return count_recurring(first, rest) > n_values and not _has_strangers(first, rest, 1)
 
 
 def _has_strangers(row: Row, below: list[Row], n_values: int) -> bool:
@@ -132,7 +134,7 @@ def _is_data(row: Row, below: list[Row], figures: list[int]) -> bool:
     if _are_names(cells):
         return False
     n_values = count_recurring(row, below)
-    has_values = n_values > 0 and not _has_strangers(row, below, n_values)
+    has_values = n_values > 0 and not (_are_years(cells) and _has_strangers(row, below, n_values))
     return not any(map(is_word, row)) or has_values or any(map(_DECIMAL.search, cells))
 
 
@@ -140,7 +142,10 @@ def _are_names(cells: Row) -> bool:
     """Of the cells over columns of figures."""
     counting = [str(number) for number in range(len(cells) + 1)]
     are_counting = len(cells) > 2 and cells in (counting[:-1], counting[1:])
-    return (len(cells) > 1 and _are_years(cells)) or are_counting or any(map(is_word, cells))
+    words, others = list(filter(is_word, cells)), list(filter(is_figure, cells))
+    if words:  # Data may have a stray word among its figures.
+        return len(words) >= len(others) or _are_years(others) or not any(map(_DECIMAL.search, others))
+    return (len(cells) > 1 and _are_years(cells)) or are_counting
 
 
 def _is_named_by_years(row: Row, below: list[Row], figures: list[int]) -> bool:
