@@ -23,9 +23,16 @@ from tests.support import records
 class Database:
     """`load` makes a frame the table `data`, and `run` gives a statement's rows as a frame."""
 
+    product: str
     dialect: str
     load: Callable
     run: Callable
+
+    def select_into(self, name, columns):
+        """Makes a table of these expressions on `data`, and so of types that no frame has."""
+        kind = "TEMPORARY VIEW" if self.dialect == "spark" else "TABLE"
+        self.run(f"DROP {kind.split()[-1]} IF EXISTS {name}")
+        self.run(f"CREATE {kind} {name} AS SELECT {columns} FROM data")
 
 
 def values_of(frame):
@@ -69,17 +76,17 @@ def sqlite():
         def load(frame):
             frame.to_sql("data", connection, index=False, if_exists="replace")
 
-        yield Database("standard", load, runner(connection.cursor()))
+        yield Database("SQLite", "standard", load, runner(connection.cursor()))
 
 
 @contextmanager
 def duck():
     with duckdb.connect() as connection:
-        yield Database("standard", lambda frame: connection.register("data", frame), runner(connection))
+        yield Database("DuckDB", "standard", lambda frame: connection.register("data", frame), runner(connection))
 
 
 @contextmanager
-def postgresql():
+def postgresql(dialect="postgresql", text="text COLLATE loose"):
     """Its text columns ignore accents and letter case."""
     import psycopg
 
@@ -97,10 +104,14 @@ def postgresql():
                 cursor.execute(
                     "CREATE COLLATION loose (provider = icu, locale = 'und-u-ks-level1', deterministic = false)"
                 )
-                load = loader(cursor, '"', number="double precision", text="text COLLATE loose")
-                yield Database("postgresql", load, runner(cursor))
+                load = loader(cursor, '"', number="double precision", text=text)
+                yield Database("PostgreSQL", dialect, load, runner(cursor))
         finally:
             subprocess.run([programs / "pg_ctl", *data, "-m", "immediate", "stop"], **how)
+
+
+def postgresql_with_standard_sql():
+    return postgresql("standard", text="text")
 
 
 @contextmanager
@@ -124,7 +135,7 @@ def mariadb():
                 cursor.execute("SET NAMES utf8mb4 COLLATE utf8mb4_unicode_ci")
                 cursor.execute("CREATE DATABASE scoring COLLATE utf8mb4_unicode_ci")
                 cursor.execute("USE scoring")
-                yield Database("mysql", loader(cursor, "`", date="datetime", text="text"), runner(cursor))
+                yield Database("MariaDB", "mysql", loader(cursor, "`", date="datetime", text="text"), runner(cursor))
         finally:
             server.kill()
             server.wait()
@@ -150,6 +161,6 @@ def spark():
             return pd.DataFrame(map(tuple, result.collect()), columns=result.columns)
 
         try:
-            yield Database("spark", load, run)
+            yield Database("Spark", "spark", load, run)
         finally:
             session.stop()

@@ -6,42 +6,19 @@ import pytest
 import sqlglot
 
 import treegui
-from tests.export import databases
+from tests.export.support import scored_file
 from tests.random_models import random_model, random_scorecard
 from tests.support import AWKWARD, FULL, sql_of
 from treegui import TreeguiError
-from treegui.cli import main
 from treegui.export.formats.sql.dialects import DIALECTS, find_dialect
 
-SERVERS = [databases.postgresql, databases.mariadb, databases.spark]
-EMBEDDED = [databases.sqlite, databases.duck]
 LOOKALIKES = [("Peña", "Pena"), ("👍", "👎"), ("ハハ", "パパ"), ("はは", "ハハ"), ("straße", "strasse")]
-
-
-@pytest.fixture(
-    scope="module", params=[*EMBEDDED, *(pytest.param(server, marks=pytest.mark.servers) for server in SERVERS)]
-)
-def database(request):
-    with request.param() as started:
-        yield started
-
-
-@pytest.fixture
-def query(database, tmp_path):
-    return lambda model, **how: sql_of(model, tmp_path, dialect=database.dialect, **how)
 
 
 def plans(column="plan"):
     """A model, and the table that it predicts without error."""
     frame = pd.DataFrame({column: ["basic", "plus", "plus"] * 4, "churn": ["yes", "no", "no"] * 4})
     return treegui.train(frame, "churn", **FULL), frame
-
-
-def scored_file(model, rows, folder):
-    model.save(folder / "model.json")
-    rows.to_parquet(folder / "rows.parquet")
-    main(["predict", str(folder / "model.json"), str(folder / "rows.parquet"), "-o", str(folder / "scored.parquet")])
-    return pd.read_parquet(folder / "scored.parquet")
 
 
 def assert_like_scored_file(database, query, model, rows, folder, columns):
@@ -56,12 +33,14 @@ def assert_like_scored_file(database, query, model, rows, folder, columns):
 
 @pytest.mark.parametrize("seed", range(12))
 def test_random_trees_give_the_scored_files_prediction_leaf_and_flag(database, query, seed, tmp_path):
-    assert_like_scored_file(database, query, *random_model(seed), tmp_path, columns=("leaf", "flag"))
+    assert_like_scored_file(
+        database, query, *random_model(seed, with_formulas=seed > 7), tmp_path, columns=("leaf", "flag")
+    )
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_random_scorecards_give_the_scored_files_prediction_and_band(database, query, seed, tmp_path):
-    assert_like_scored_file(database, query, *random_scorecard(seed), tmp_path, columns=("band",))
+    assert_like_scored_file(database, query, *random_scorecard(seed, seed > 1), tmp_path, columns=("band",))
 
 
 def test_times_are_read_from_text(database, query):
@@ -103,7 +82,13 @@ def test_a_spelling_that_sql_cannot_match_is_flagged(database, query, spelling):
     assert found["flag"].tolist() == ["", "", "unseen category in plan"] or (is_right.all() and spelling != "plús")
 
 
+def skip_if_names_clash(database):
+    if (database.product, database.dialect) == ("PostgreSQL", "standard"):
+        pytest.skip("PostgreSQL needs its own dialect, or a prefix, to tell such names apart")
+
+
 def test_a_table_that_was_scored_before_is_scored_again(database, query):
+    skip_if_names_clash(database)
     model, frame = plans()
     database.load(frame.assign(prediction="old", probability_yes=0.5, leaf=99, flag="old"))
     found = database.run(query(model))
@@ -111,7 +96,7 @@ def test_a_table_that_was_scored_before_is_scored_again(database, query):
     assert found.iloc[:, 0].tolist() == frame["churn"].tolist()
 
     # Other databases refuse two columns of one name here, so they need the prefix.
-    prefix = "" if database.dialect == "standard" else "new_"
+    prefix = "" if database.product in ("SQLite", "DuckDB") else "new_"
     sql = query(model, prefix=prefix)
     names = f"{prefix}leaf, {prefix}prediction, {prefix}flag"
     database.run(f"CREATE TABLE again AS {sql}")
@@ -122,6 +107,7 @@ def test_a_table_that_was_scored_before_is_scored_again(database, query):
 
 @pytest.mark.parametrize("name", ["prediction", "leaf", "Flag"])
 def test_a_tree_may_split_on_a_column_with_a_results_name(database, query, name):
+    skip_if_names_clash(database)
     model, frame = plans(name)
     database.load(frame)
     found = database.run(f"SELECT * FROM ({query(model)}) AS scored")

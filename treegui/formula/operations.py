@@ -181,7 +181,7 @@ def banding(edges: Sequence[float], results: Sequence[float]) -> Operation:
         compute=lambda values: np.take(results, np.searchsorted(edges, values, side="right")),
         python=f"{list(results)!r}[sum(edge <= {{0}} for edge in {list(edges)!r})]",
         sql=f"CASE {lower}WHEN {{0}} IS NOT NULL THEN {double(results[-1])} END",
-        excel=f"CHOOSE(1+SUMPRODUCT(({{0}}>={{{{{starts}}}}})*1),{looked_up})",
+        excel="INDEX({{" + looked_up + "}},1,1+SUMPRODUCT(({0}>={{" + starts + "}})*1))",
     )
 
 

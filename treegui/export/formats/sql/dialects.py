@@ -114,6 +114,7 @@ DIALECTS = (
         ),
         as_text="CAST({} AS VARCHAR)",
         exact_text='{} COLLATE "default"',  # Only a column's own collation can ignore accents.
+        date_text='CAST({0} AS VARCHAR) COLLATE "default"',
         as_decimal=_SINGLE_BY_TEXT,
         try_number=f"CASE WHEN {{0}} ~ {_NUMBER_PATTERN} THEN CAST({{0}} AS DOUBLE PRECISION) END",
         lateral_join="CROSS JOIN LATERAL (SELECT {named} OFFSET 0) AS {alias}",  # OFFSET keeps it from being inlined.
@@ -206,7 +207,7 @@ DIALECTS = (
         # MariaDB has no LATERAL.
         lateral_join="CROSS JOIN JSON_TABLE(JSON_ARRAY({values}), '$' COLUMNS ({paths})) AS {alias}",
         most_stages=60,  # A query can join 61 tables.
-        unfit_in_names=r"[\U00010000-\U0010FFFF]",
+        unfit_in_names=r"[\U00010000-\U0010FFFF]| $",
         longest_name=64,
     ),
 )

@@ -35,12 +35,10 @@ class Syntax:
     def column_name(self, name: str, ending: str = "") -> str:
         """The nearest name that this database allows, not yet quoted. Its `ending` is never cut off."""
         dialect = self.dialect
-        if dialect.unfit_in_names:
-            name = regex.sub(dialect.unfit_in_names, "_", name)
-        if dialect.longest_name is None:
-            return name + ending
-        room = dialect.longest_name - len(ending)
-        return (name.encode()[:room].decode(errors="ignore") if dialect.counts_bytes else name[:room]) + ending
+        if dialect.longest_name:
+            room = dialect.longest_name - len(ending)
+            name = name.encode()[:room].decode(errors="ignore") if dialect.counts_bytes else name[:room]
+        return (regex.sub(dialect.unfit_in_names, "_", name) if dialect.unfit_in_names else name) + ending
 
     def unused_name(self, name: str, taken: set[str]) -> str:
         """As `column_name`, with a number if it is among those `taken`, in lower case. It is added to them."""
