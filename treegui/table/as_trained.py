@@ -11,6 +11,7 @@ from treegui.base.words import fold
 from treegui.table.blanked import WORDS_FROM, codes_restored, tags_of
 from treegui.table.categories import Label, label_text
 from treegui.table.choices import Kind, Question
+from treegui.table.garbled import ungarbled
 from treegui.table.inference.frames import as_kind
 from treegui.table.inference.scales import NON_ANSWER
 from treegui.table.kinds import as_floats, kind_of
@@ -32,7 +33,7 @@ def as_trained(
     if kind == "number" and (style.counted or style.value_labels) and kind_of(column) != "number":
         column = _like(column, stored_numbers(column, style))
     if isinstance(column.dtype, pd.CategoricalDtype):
-        return _with_known_names(column, style, levels)
+        return _with_known_names(column, style, levels, may_be_garbled=codes is None)
     if column.dtype.kind in "iuf" and (codes or style.codes or style.code_labels):
         column = _like(column, _with_blank(as_floats(column), codes, style, levels))
     if kind == "category" and (column.dtype.kind == "M" or is_measure(style.unit) or style.code_labels):
@@ -56,13 +57,19 @@ def _with_blank(
     return np.where(np.isin(values, codes), np.nan, values)
 
 
-def _with_known_names(column: pd.Series, style: ColumnStyle, levels: Sequence[Label]) -> pd.Series:
+def _with_known_names(
+    column: pd.Series, style: ColumnStyle, levels: Sequence[Label], *, may_be_garbled: bool
+) -> pd.Series:
     """A labelled number goes by its label or by itself, whichever the model knows."""
+    known, found = set(levels), set(column.cat.categories.tolist())
     labelled = (*style.code_labels, *style.value_labels)
-    names = {label_text(code): label for code, label in labelled if label in levels}
-    names |= {label: label_text(code) for code, label in labelled if label not in levels and code in levels}
-    names = {old: new for old, new in names.items() if old in column.cat.categories and old not in levels}
-    return _like(column, column.astype(object).replace(names).to_numpy()) if names else column
+    names = {label_text(code): label for code, label in labelled if label in known}
+    names |= {label: label_text(code) for code, label in labelled if code in known}
+    if may_be_garbled:
+        absent, unseen = (sorted(map(str, own)) for own in (known - found, found - known))
+        names |= {word: garbled for garbled, word in ungarbled(absent, unseen).items()}
+    names = {old: new for old, new in names.items() if old in found and old not in known}
+    return _like(column, column.map(lambda name: names.get(name, name)).to_numpy(object)) if names else column
 
 
 def _as_levels(column: pd.Series, style: ColumnStyle, levels: Sequence[Label]) -> pd.Series:

@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from treegui.base.errors import TreeguiError
 from treegui.base.words import find_name, fold, listing
+from treegui.table.garbled import ungarbled
 
 Column = TypeVar("Column")
 
@@ -32,7 +33,9 @@ class MissingColumns(TreeguiError):
         super().__init__(f"{self.text}\n{question} Say so with {flag} (columns= in Python).")
 
 
-def match_columns(needed: Iterable[str], present: Iterable[str], renames: Mapping[str, str]) -> dict[str, str]:
+def match_columns(
+    needed: Iterable[str], present: Iterable[str], renames: Mapping[str, str], *, may_ungarble: bool = True
+) -> dict[str, str]:
     """The table's name for each needed column. Raises `MissingColumns` if there is none for some."""
     names = list(present)
     exact, folded = set(names), set(map(fold, names))
@@ -46,10 +49,12 @@ def match_columns(needed: Iterable[str], present: Iterable[str], renames: Mappin
             matches[name] = find_name(wanted, names)
         else:
             missing.append(name)
-    if missing:
-        taken = set(matches.values())
-        raise MissingColumns(missing, [name for name in names if name not in taken])
-    return matches
+    taken = set(matches.values())
+    spare = [name for name in names if name not in taken]
+    recoded = ungarbled(missing, spare) if may_ungarble else {}
+    if len(recoded) < len(missing):
+        raise MissingColumns(missing, spare)
+    return matches | recoded
 
 
 def renamed(columns: Mapping[str, Column], renames: Mapping[str, str]) -> dict[str, Column]:
@@ -73,7 +78,7 @@ def renamed(columns: Mapping[str, Column], renames: Mapping[str, str]) -> dict[s
 def _suggestions(missing: Sequence[str], spare: Sequence[str]) -> dict[str, str | None]:
     """The most alike are paired first, and no column is suggested twice."""
     pairs = [(_similarity(name, other), name, other) for name in missing for other in spare]
-    suggestions: dict[str, str | None] = dict.fromkeys(missing)
+    suggestions: dict[str, str | None] = {**dict.fromkeys(missing), **ungarbled(missing, spare)}
     for similarity, name, other in sorted(pairs, key=lambda pair: -pair[0]):
         if similarity >= _ALIKE and suggestions[name] is None and other not in suggestions.values():
             suggestions[name] = other

@@ -4,6 +4,8 @@ import pytest
 
 from tests.table.support import notes_of, read, text
 from treegui import TreeguiError
+from treegui.table.as_trained import as_trained
+from treegui.table.renames import match_columns
 
 WORDS = {
     "Russian": ("cp1251", "Отдел Стаж Уволен", "Продажи Склад Бухгалтерия", "да нет"),
@@ -58,3 +60,14 @@ def test_a_given_encoding_is_used_or_refused(tmp_path):
     assert frame.columns[0] == "Îòäåë" and not frame.attrs["notes"]
     with pytest.raises(TreeguiError, match="not in the encoding utf-8"):
         read(content, tmp_path, encoding="utf-8")
+
+
+@pytest.mark.parametrize(("language", "mistaken"), [("Spanish", "cp1251"), ("Polish", "latin-1"), ("Chinese", "cp437")])
+def test_a_model_of_a_misread_file_still_finds_its_names_and_categories(language, mistaken, tmp_path):
+    _, content = table(language)
+    old, new = read(content, tmp_path, encoding=mistaken), read(content, tmp_path)
+    assert list(match_columns(old.columns, new.columns, {}).values()) == new.columns.tolist()
+    column = old.iloc[:, 0]
+    assert (
+        as_trained(new.iloc[:, 0], "category", None, None, column.cat.categories.tolist()).tolist() == column.tolist()
+    )

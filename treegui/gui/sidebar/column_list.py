@@ -118,7 +118,7 @@ class ColumnList(QListWidget):
         self.session.jobs.drop(self.viewport())
         if not is_wanted:
             self._sort({})
-        elif self.session.analysis.setup is None:
+        elif not self.session.analysis.rows.have_outcome:
             self.session.say("The columns will be sorted once there is one to predict.")
         self._measure_usefulness()
 
@@ -126,7 +126,7 @@ class ColumnList(QListWidget):
         """Not again for every tick, which would move the columns from under the pointer."""
         analysis = self.session.analysis
         question = (self._table, analysis.targets, analysis.options.where)
-        if self._is_sorted and analysis.setup and question != self._sorted_for:
+        if self._is_sorted and analysis.rows.have_outcome and question != self._sorted_for:
             self._sorted_for = question
             self.session.jobs.run(self.viewport(), partial(column_usefulness, analysis), self._sort, "Sorting")
 

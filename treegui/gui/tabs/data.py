@@ -125,7 +125,8 @@ def _added_text(listed: Listing, added: Added, row: int) -> str:
     if added is Added.ROW:
         return f"{row + 1:,}"
     if added is Added.USE:
-        return _USES[Use(int(listed.uses[row]))]
+        use = Use(int(listed.uses[row]))
+        return "test" if use is Use.HELD_OUT and listed.analysis.rows.are_other else _USES[use]
     model, leaf = listed.analysis.model, listed.analysis.leaves[row]
     return (
         str(model.tree.leaf_number[leaf]) if added is Added.LEAF else prediction_text(model, model.node_decisions, leaf)
