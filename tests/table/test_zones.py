@@ -43,3 +43,9 @@ def test_rows_from_several_places_each_keep_their_own_clock(tmp_path):
 )
 def test_new_rows_move_to_the_models_zone_but_for_its_summer_time(written_in, read_in, tmp_path):
     assert as_trained(read_column(stamped(written_in), tmp_path), "date", (), "-08:00").tolist() == clock(read_in)
+
+
+def test_a_time_with_no_offset_stands_among_those_with_one(tmp_path):
+    column = read_column(["2024-01-01 10:00:00-08:00", "2024-01-03 10:00:00"], tmp_path)
+    assert style_of(column).zone == "-08:00"
+    assert as_trained(column, "date", (), "UTC").dt.hour.tolist() == [18, 10]

@@ -10,11 +10,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from treegui.base.arrays import Array, Integers
+from treegui.base.arrays import Array, Integers, Mask
 from treegui.table.notation import ColumnStyle
 
 UTC = "UTC"
 MOMENT = np.dtype("datetime64[us]")
+NO_OFFSET = -(2**15)  # For a time that bears none among others that do. It stands as it is, in any zone.
 _MINUTE = np.timedelta64(1, "m")
 _SUMMER_TIME = 60  # Minutes.
 # A place for each of the rules of summer time under which many people live. A file gives only its offsets.
@@ -48,10 +49,13 @@ class Stamps:
 
     def style(self, notation: str | None = None) -> ColumnStyle:
         known = ~np.isnat(self.clock)
-        if not known.any():
+        if not (stamped := known & (self.offsets != NO_OFFSET)).any():
             return ColumnStyle(notation)
-        stamps = Stamps(self.clock[known], self.offsets[known])
-        return ColumnStyle(notation, zone=self.place or stamps._zone(), offsets=stamps._packed())
+        zone = self.place or self._of_rows(stamped)._zone()
+        return ColumnStyle(notation, zone=zone, offsets=self._of_rows(known)._packed())
+
+    def _of_rows(self, rows: Mask | slice) -> "Stamps":
+        return Stamps(self.clock[rows], self.offsets[rows])
 
     def _packed(self) -> str:
         """Each time at which the offset changes, and the new offset. These suit any selection of the rows."""
@@ -68,7 +72,7 @@ class Stamps:
             return f"{'-' if low < 0 else '+'}{abs(low) // 60:02}:{abs(low) % 60:02}" if low else UTC
         if high - low > _SUMMER_TIME:
             return None
-        first = Stamps(self.clock[:1], self.offsets[:1])
+        first = self._of_rows(slice(1))
         return next((place for place in _PLACES if first._are_in(place) and self._are_in(place)), None)
 
     def _are_in(self, zone: str) -> bool:
@@ -76,7 +80,7 @@ class Stamps:
 
     def in_zone(self, zone: str) -> Array:
         """On that zone's clock. An offset within an hour of a fixed one is its summer or winter time, and stands."""
-        converted = self._converted(zone)
+        converted = np.where(self.offsets == NO_OFFSET, self.clock, self._converted(zone))
         if not zone.startswith(("+", "-")):
             return converted
         is_own = (self.offsets != 0) & (abs(converted - self.clock) <= _SUMMER_TIME * _MINUTE)

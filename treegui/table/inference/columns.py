@@ -27,7 +27,7 @@ from treegui.table.notation import ColumnStyle, attach_styles
 from treegui.table.singles import widened
 from treegui.table.stored_numbers import stored_numbers
 from treegui.table.units import CLOCK_UNITS, DURATION
-from treegui.table.zones import MOMENT, Stamps
+from treegui.table.zones import MOMENT, UTC, Stamps
 
 _USUAL = {"number": ".", "date": "day-first"}
 _EXAMPLES = 5
@@ -122,7 +122,7 @@ def _numbers_or_dates(sheet: Sheet, name: str, reading: Reading, notation: str |
     style = ColumnStyle(notation, unit=reading.unit, blank_words=reading.blank_words)
     if reading.offsets is not None:
         style = Stamps(values, reading.offsets, reading.place).style(notation)
-        if reading.offsets.any():
+        if style.offsets and style.zone != UTC:
             notes.append(f"In {name!r}, days and hours are those of the place, and not of UTC.")
     return _TypedColumn(pd.Series(values, copy=False), replace(style, notes=tuple(notes)))
 

@@ -9,13 +9,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from treegui.base.arrays import Array, Mask
-from treegui.table.cells import Cells
+from treegui.table.cells import Cells, mask
 from treegui.table.choices import DATE_ORDERS
 from treegui.table.inference.centuries import a_century_earlier, a_century_too_late
 from treegui.table.inference.clock import as_timedeltas, clock_seconds
 from treegui.table.inference.reading import Distinct, Reading, cast_plain, could_be, likelier_notation
 from treegui.table.units import SECONDS_IN_A_DAY
-from treegui.table.zones import MOMENT
+from treegui.table.zones import MOMENT, NO_OFFSET
 
 _EXCEL_EPOCH = np.datetime64("1899-12-30", "us")
 _TRIAL = 200  # So many cells are tried first, to see whether a long column is worth reading as dates.
@@ -72,8 +72,9 @@ def read_dates(cells: Cells, coerce: bool = False, name: str = "") -> Reading | 
         return None
     clock = _each(parts.field("time"), _time_of_day) + _each(parts.field("dashed"), _time_of_day)
     offsets = None
-    if pc.any(pc.not_equal(parts.field("zone"), "")).as_py():
-        offsets = (_each(parts.field("zone"), _zone_offset) // np.timedelta64(1, "m"))[distinct.codes]
+    if (is_stamped := mask(pc.not_equal(parts.field("zone"), ""))).any():
+        minutes = _each(parts.field("zone"), _zone_offset) // np.timedelta64(1, "m")
+        offsets = np.where(is_stamped, minutes, NO_OFFSET)[distinct.codes]
     has_short_year = np.array([not re.search(r"\d{4}", text) for text in spelt], bool)
     moments, note = {}, None
     for order in DATE_ORDERS:
