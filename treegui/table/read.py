@@ -17,7 +17,7 @@ from treegui.table.formats.registry import read_grid
 from treegui.table.inference.columns import type_columns
 from treegui.table.inference.scales import natural_order
 from treegui.table.layout.sheet import find_table
-from treegui.table.notation import attach_styles, style_of, styles_of
+from treegui.table.notation import ColumnStyle, attach_styles, style_of, styles_of
 from treegui.table.own_cells import TableCells
 from treegui.table.renames import MissingColumns, renamed
 
@@ -41,9 +41,9 @@ def open_table(
     source: Path | bytes,
     choices: ReadChoices | None = None,
     progress: Progress | None = None,
-    known: Mapping[str, tuple[Kind, str | None]] | None = None,
+    known: Mapping[str, tuple[Kind, ColumnStyle]] | None = None,
 ) -> Table:
-    """`known` gives the kind and notation of columns that an earlier table or a model has met, by folded name."""
+    """`known` gives the kind, notation and unit of columns that an earlier table or a model has met, by folded name."""
     choices, progress = choices or ReadChoices(), progress or Progress()
     name = source.name if isinstance(source, Path) else "Pasted cells"
     stamp = stamp_of(source) if isinstance(source, Path) else None
@@ -53,9 +53,10 @@ def open_table(
         sheet = replace(sheet, columns=renamed(sheet.columns, choices.renames))
         met = {column: known[fold(column)] for column in sheet.columns if known and fold(column) in known}
         kinds = {column: kind for column, (kind, _) in met.items()} | dict(choices.kinds)
-        notations = {column: notation for column, (_, notation) in met.items()}
+        notations = {column: style.notation for column, (_, style) in met.items()}
+        units = {column: style.unit for column, (_, style) in met.items()}
         asked = choices if known is None else _for_columns(choices, sheet.columns)
-        frame, _ = type_columns(sheet, replace(choices, kinds=kinds), progress, grid.separator, notations)
+        frame, _ = type_columns(sheet, replace(choices, kinds=kinds), progress, grid.separator, notations, units=units)
         frame = _finished(frame, asked)
     found = replace(
         choices, sheet=grid.sheet, encoding=grid.encoding, separator=grid.separator, header_row=sheet.header_row
