@@ -62,11 +62,11 @@ def read_again(table: Table, choices: ReadChoices, progress: Progress) -> Table:
 
 def read_like(analysis: Analysis, source: Path | bytes, choices: ReadChoices, progress: Progress) -> Table:
     """A table whose columns have the kinds, notations, spellings and scales that the model knows."""
-    known = {fold(name): (kind, None) for name, kind in choices.kinds.items()}
+    known = {fold(name): (kind, ColumnStyle()) for name, kind in choices.kinds.items()}
     columns = _known_columns(analysis)
     # A column of 0 and 1 may now say yes and no, which reading it as numbers would lose.
     typed = [column for column in columns if not (column.profile and column.profile.zero_or_one)]
-    expected = {**known, **{fold(column.name): (column.kind, column.notation) for column in typed}}
+    expected = known | {fold(own.name): (own.kind, ColumnStyle(own.notation, unit=own.unit)) for own in typed}
     # A choice that names a column which has since gone is kept for when it is back.
     table = open_table(source, replace(choices, kinds={}, orders={}), progress, expected)
     present = set(map(fold, table.frame.columns))
