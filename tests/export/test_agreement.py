@@ -3,6 +3,8 @@
 import json
 import re
 import subprocess
+import zipfile
+from xml.etree import ElementTree
 
 import jsonschema
 import numpy as np
@@ -94,6 +96,20 @@ def test_text_stays_itself_in_every_export(text, tmp_path):
         book = openpyxl.load_workbook(tmp_path / "m.xlsx")
         cells = [cell for name in ("Rules", "Model") for row in book[name] for cell in row if cell.value == text]
         assert len(cells) >= 3 and {cell.data_type for cell in cells} == {"s"}
+
+
+@pytest.mark.parametrize("algorithm", ["scorecard", "cart"])
+@pytest.mark.parametrize("n_classes", [2, 3])
+def test_control_characters_leave_every_xml_export_valid(algorithm, n_classes, tmp_path):
+    odd = "\x01\x0b\x1b\ufffe\uffff"
+    values = [f"a{odd}{number}" for number in range(n_classes)] * 60
+    model = treegui.train(pd.DataFrame({f"x{odd}": values, f"y{odd}": values}), f"y{odd}", algorithm=algorithm)
+    model.export(tmp_path / "m.svg", title=f"Title{odd}here")
+    assert "Title here" in svg_texts(tmp_path / "m.svg")
+    for name in ("m.pptx", "m.xlsx"):
+        model.export(tmp_path / name)
+        with zipfile.ZipFile(tmp_path / name) as archive:
+            assert all(ElementTree.XML(archive.read(part)).tag for part in archive.namelist() if part.endswith(".xml"))
 
 
 @needs("dot")

@@ -12,6 +12,7 @@ from tests.export.support import by_workbooks, needs
 from tests.support import FULL, by_json, by_python, sql_of
 from treegui import TreeguiError
 from treegui.base.files import resource
+from treegui.export.formats.sql.dialects import find_dialect
 
 MARK = "0.015625"  # In each formula of a chain.
 COLUMNS = [f"c{number}" for number in range(40)]
@@ -67,8 +68,8 @@ def test_json_and_python(recipe, tmp_path):
 @pytest.mark.parametrize("recipe", RECIPES)
 def test_sql(database, query, recipe):
     model, rows = trained(recipe)
-    if (database.dialect, recipe) == ("mysql", "chain of 100"):
-        with pytest.raises(TreeguiError, match="too many steps for MySQL"):
+    if database.dialect in ("mysql", "spark") and recipe == "chain of 100":
+        with pytest.raises(TreeguiError, match=r"too many steps for (MySQL|Spark)"):
             query(model)
         return
     sql = query(model)
@@ -76,6 +77,15 @@ def test_sql(database, query, recipe):
     database.load(rows.assign(place=range(len(rows))))
     found = database.run(f"SELECT prediction FROM ({sql}) AS scored ORDER BY place")
     assert found["prediction"].tolist() == model.predict(rows).tolist()
+
+
+def test_a_scorecard_with_as_many_stages_as_the_dialect_allows(database, query):
+    frame = pd.DataFrame({"c0": np.repeat([1.5, 2.25, 7.5, 9.75], 50), "y": ["no"] * 100 + ["yes"] * 100})
+    derive = chain(find_dialect(database.dialect).most_stages - 1)  # One more reads the column.
+    model = treegui.train(frame, "y", derive=derive, columns=list(derive)[-1:], algorithm="scorecard")
+    database.load(frame)
+    found = database.run(f"SELECT prediction FROM ({query(model)}) AS scored ORDER BY c0")
+    assert found["prediction"].tolist() == frame["y"].tolist()
 
 
 @needs("soffice")

@@ -21,6 +21,7 @@ _LONGEST_SIDE, _MOST_PIXELS = 30_000, 100e6
 _LONGEST_PAGE = 14_400  # Points. Readers show no larger page.
 _SMALLEST_READABLE = 0.4
 _SVG_FONTS = f'font-family="{FAMILY}, Arial, Helvetica, sans-serif"'.encode()  # The reader may not have ours.
+_NOT_IN_XML = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]|\xef\xbf[\xbe\xbf]")  # In UTF-8. Qt writes them as they are.
 
 
 class Picture(Protocol):
@@ -128,6 +129,7 @@ def prepared(picture: Picture, path: PathLike, size: tuple[int, int] | None) -> 
         drawing.setDescription("")
         _paint_on(drawing, picture, page)
         text = bytes(buffer.data().data()).replace(f'font-family="{FAMILY}"'.encode(), _SVG_FONTS)
+        text = _NOT_IN_XML.sub(b" ", text)
         buffer = QBuffer()
         buffer.setData(text)
     elif ending == ".pdf":

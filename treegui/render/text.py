@@ -8,6 +8,7 @@ import regex
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
 
+from treegui.base.words import one_line
 from treegui.render.fonts import font
 from treegui.render.shading import Shade, ink_on
 from treegui.render.theme import Theme
@@ -41,6 +42,10 @@ class Phrase:
     clings: bool = False  # Whether it stays on the line of the phrase before it.
     pill: str | None = None  # The colour of a rounded ground for the text.
     swatch: Shade | None = None  # A legend's key, before the text.
+
+    def __post_init__(self) -> None:
+        if not self.text.isprintable():  # A control character would be drawn as a box.
+            object.__setattr__(self, "text", one_line(self.text))
 
     @property
     def spaces(self) -> int:

@@ -259,4 +259,4 @@ def _computed(features: Sequence[Feature], read: Callable[[Feature], Floats]) ->
 
 def require_columns(features: list[Feature], names: list[str]) -> None:
     """Raises `MissingColumns` unless all that the features are read from is among `names`."""
-    match_columns((own.name for own in lineage(features) if own.derivation is None), names, renames={})
+    match_columns((own.name for own in lineage(features) if own.derivation is None), names, {}, may_ungarble=False)

@@ -9,8 +9,10 @@ from treegui.base.progress import Progress
 from treegui.table.cells import Cells
 from treegui.table.choices import ReadChoices
 from treegui.table.formats.format import InputFormat, Source
+from treegui.table.formats.repeated_text import check_parquet
 from treegui.table.grid import Grid
 from treegui.table.limits import check_shape, check_size
+from treegui.table.singles import widened
 
 _CELL_TYPES = (
     pa.types.is_boolean,
@@ -38,6 +40,7 @@ def _read(source: Source, choices: ReadChoices, progress: Progress) -> Grid:
         unpacked = max(packed, 8 * about.num_rows * about.num_columns)
         check_size(unpacked)
         require_memory(2.5 * unpacked, "Reading this file")
+        check_parquet(source.data)
         table = file.read()
     except (pa.ArrowException, OSError):
         raise TreeguiError("The Parquet file is cut short or damaged.") from None
@@ -48,7 +51,7 @@ def _read(source: Source, choices: ReadChoices, progress: Progress) -> Grid:
 
 def _cells(column: pa.ChunkedArray) -> Cells:
     if pa.types.is_float16(column.type):
-        return Cells(column.cast(pa.float64()))
+        return Cells(pa.chunked_array([pa.array(widened(column.to_numpy()), from_pandas=True)]))
     held = column.type.value_type if pa.types.is_dictionary(column.type) else column.type
     if any(is_type(held) for is_type in _CELL_TYPES):
         return Cells(column)

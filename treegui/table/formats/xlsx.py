@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from xml.etree import ElementTree
 
 from treegui.base.memory import require_memory
+from treegui.table.formats.repeated_text import check_text, shared_lengths, text_in_ods, text_in_xlsx
 from treegui.table.grid import Merge
 
 _BUILT_IN_FORMATS = {
@@ -53,6 +54,10 @@ class Package:
 
     def __init__(self, data: bytes) -> None:
         self._archive = zipfile.ZipFile(io.BytesIO(data))
+        self._check_ods()
+        shared = [name for name in self._archive.namelist() if name.lower().endswith("sharedstrings.xml")]
+        self._shared_lengths = shared_lengths(self._archive.read(shared[0]) if shared else b"")
+        self._text = 0  # Bytes, in the sheets that have been inspected, all of which stay in memory.
         links = {link.get("Id"): link.get("Target", "") for link in self._parsed("xl/_rels/workbook.xml.rels")}
         self._parts = {}
         for sheet in self._parsed("xl/workbook.xml").iterfind("{*}sheets/{*}sheet"):
@@ -62,6 +67,12 @@ class Package:
         custom = styles.iterfind("{*}numFmts/{*}numFmt")
         codes = _BUILT_IN_FORMATS | {int(entry.get("numFmtId", 0)): entry.get("formatCode", "") for entry in custom}
         self._formats = [codes.get(int(style.get("numFmtId", 0))) for style in styles.iterfind("{*}cellXfs/{*}xf")]
+
+    def _check_ods(self) -> None:
+        """Calamine reads all of such a file as it opens it."""
+        if "content.xml" in self._archive.namelist():
+            content = self._archive.read("content.xml")
+            check_text(text_in_ods(content), len(content))
 
     def _parsed(self, part: str) -> ElementTree.Element:
         if part not in self._archive.namelist():
@@ -76,6 +87,8 @@ class Package:
         xml = self._archive.read(part)
         if prefix := _PREFIX.search(xml, 0, _SAMPLE_BYTES):
             xml = xml.replace(b"<" + prefix[1], b"<").replace(b"</" + prefix[1], b"</")
+        self._text += text_in_xlsx(xml, self._shared_lengths)
+        check_text(self._text, sum(own.file_size for own in self._archive.infolist()))
         hidden_rows, hidden_columns = _count_hidden(xml)
         merges, compact, row_numbers = _merges(xml), None, None
         if _is_mostly_empty(xml):
