@@ -103,18 +103,18 @@ class Formulas:
         return f'IF({code}="",{BLANK_PLACE},{code}+{FIRST_LEVEL_PLACE})'
 
     def _flag(self) -> str:
-        """As in a scored file, the gravest oddity shows. A filter whose column is missing flags nothing."""
-        checks = []
+        """As in a scored file, the gravest oddity shows."""
+        tests = {str(limit): self._cells[limit.test.reading] for limit in self._model.scope}
+        checks = [(f"no column for the training filter: {name}", f"ISERROR({cell})") for name, cell in tests.items()]
         for source in self._measures:
             cell = self._pasted(source)
             is_unread = (
                 f'AND({self._cells[source.reading]}="",ISTEXT({cell}),ISNUMBER(FIND(LEFT({cell}&" ",1),"0123456789")))'
             )
-            checks.append((Flag(Oddity.UNREADABLE, source.name), is_unread))
-        for limit in self._model.scope:
-            checks.append((Flag(Oddity.OUT_OF_SCOPE, str(limit)), f"{self._cells[limit.test.reading]}=0"))
+            checks.append((str(Flag(Oddity.UNREADABLE, source.name)), is_unread))
+        checks += [(str(Flag(Oddity.OUT_OF_SCOPE, name)), f"{cell}=0") for name, cell in tests.items()]
         gravest = ",".join(f"IFERROR(({test})*{number},0)" for number, (_, test) in enumerate(checks, start=1))
-        texts = self._model_sheet.store("flag", ["", *(str(flag) for flag, _ in checks)])
+        texts = self._model_sheet.store("flag", ["", *(flag for flag, _ in checks)])
         return f'INDEX({texts},1+{self.step(f"MAX({gravest})")})&""'
 
     def _is_in_use(self) -> str:
