@@ -14,6 +14,7 @@ DRAWS = {
     "ratings": lambda random: random.integers(1, 6, 300),
     "ages": lambda random: random.integers(18, 91, 300),
     "temperatures": lambda random: random.normal(8, 9, 300).round(1),
+    "winters": lambda random: random.uniform(-40, 45, 300).round(),
     "incomes": lambda random: random.lognormal(10.5, 0.7, 300).round(),
     "ozone": lambda random: random.gamma(2, 20, 300).round(1),
     "counts": lambda random: random.poisson(1.5, 300),
@@ -39,6 +40,7 @@ def drawn(kind, extra, seed):
         ("ages", [-1]),
         ("temperatures", [-999]),
         ("temperatures", [-99.9]),
+        ("winters", [-99]),
         ("temperatures", [9999.9]),
         ("incomes", [99_999_999]),
         ("incomes", [-9]),
@@ -83,6 +85,8 @@ def test_a_code_must_repeat():
 def test_a_number_that_stands_apart_in_several_columns_is_a_code_unless_it_is_zero():
     columns = {"heat": drawn("temperatures", [-200], 0), "ozone": drawn("ozone", [-200], 0)}
     assert codes_in(columns["heat"]) == () and set(codes_in_table(columns).values()) == {(-200,)}
+    columns |= {"once": np.append(np.arange(50.0), -200), "wide": np.append(np.arange(5000.0), [-200] * 9)}
+    assert set(codes_in_table(columns).values()) == {(-200,)}
     assert set(codes_in_table({str(seed): drawn("large", [0], seed) for seed in range(3)}).values()) == {()}
 
 

@@ -19,6 +19,7 @@ from treegui.base.words import count, find_name
 from treegui.table.cells import Cells
 from treegui.table.choices import ReadChoices
 from treegui.table.formats.format import InputFormat, Source
+from treegui.table.formats.repeated_text import check_xls
 from treegui.table.formats.sheet_choice import Preview, data_sheet
 from treegui.table.formats.xlsx import Package, SheetDetails
 from treegui.table.grid import Grid, Merge
@@ -43,6 +44,8 @@ class _Book:
             self._package = Package(data)
         elif "EncryptedPackage".encode("utf-16-le") in data:
             raise TreeguiError(_ENCRYPTED)
+        else:
+            check_xls(data)
         self._book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
         self._loaded: dict[str, tuple[calamine.CalamineSheet, SheetDetails]] = {}
         self.sheets = [about for about in self._book.sheets_metadata if about.typ == calamine.SheetTypeEnum.WorkSheet]

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import compress
 
@@ -32,7 +32,10 @@ def codes_in_table(columns: Mapping[str, Floats]) -> dict[str, tuple[float, ...]
     ends = dict(zip(suspects, parallel(lambda name: _ends(columns[name]), suspects, threads), strict=True))
     outlying = Counter(end.outermost for own in ends.values() for end in own if end.stands_apart(1))
     shared = {value for value, n_columns in outlying.items() if n_columns > 1 and value != 0 and value.is_integer()}
-    return {name: tuple(sorted(code for end in ends.get(name, ()) for code in end.codes(shared))) for name in columns}
+    return {
+        name: tuple(sorted(code for end in ends.get(name, ()) for code in replace(end, shared=shared).codes()))
+        for name in columns
+    }
 
 
 def _may_hold_codes(values: Floats) -> bool:
@@ -72,6 +75,7 @@ class _End:
 
     values: Floats
     counts: Integers
+    shared: Collection[float] = ()  # The numbers that stand apart in several columns.
 
     @property
     def outermost(self) -> float:
@@ -81,13 +85,13 @@ class _End:
     def group_sizes(self) -> range:
         return range(1, min(_MOST_CODES, len(self.values) - 2) + 1)
 
-    def codes(self, shared: Collection[float]) -> list[float]:
-        return self.values[: max(self._sizes_of_groups(shared), default=0)].tolist()
+    def codes(self) -> list[float]:
+        return self.values[: max(self._sizes_of_groups(), default=0)].tolist()
 
-    def _sizes_of_groups(self, shared: Collection[float]) -> Iterator[int]:
+    def _sizes_of_groups(self) -> Iterator[int]:
         for n in self.group_sizes:
             group = self.values[:n].tolist()
-            look_like_codes = all(_is_nines(value) or value in shared for value in group) or group == [9, 8]
+            look_like_codes = all(_is_nines(value) or value in self.shared for value in group) or group == [9, 8]
             may_go_by_sign = look_like_codes or n == 1 or all(-9 <= value < 0 for value in group)
             is_by_digits = look_like_codes and self._are_far(n) and not self._are_prices(n)
             if is_by_digits or (may_go_by_sign and self._have_own_sign(n)):
@@ -99,7 +103,9 @@ class _End:
     def _are_far(self, n: int) -> bool:
         """Further from the others than those are from each other, and than a long tail or a capped one would reach."""
         gap, others = self._gap(n), self.values[n:]
-        if gap + n - 1 < abs(others[-1] - others[0]) or not self._repeat_among_varied(n):
+        is_beyond_range = gap + n - 1 >= abs(others[-1] - others[0])
+        is_no_price = self.outermost < 0 and _is_nines(self.outermost)
+        if not ((is_beyond_range or is_no_price) and self._repeat_among_varied(n)):
             return False
         largest_step = np.abs(np.diff(others[: _TAIL_STEPS + 1])).max()
         return bool(gap >= 2 * self._tail_width(n) and gap >= 3 * largest_step)
@@ -115,7 +121,7 @@ class _End:
             return False
         if not all(value.is_integer() or _is_nines(value) for value in group.tolist()):
             return False  # As a logarithm or a z-score of 0 would be.
-        if sign < 0 and (group[-1] == -1 or _is_nines(group[0])):
+        if group[-1] in self.shared or (sign < 0 and (group[-1] == -1 or _is_nines(group[0]))):
             return True
         is_clear = self.counts[:n].sum() > 2 and (n == 1 or group[-1] < -2)
         return bool(is_clear and gap >= 2 * max(self._tail_width(n), step))
@@ -136,4 +142,4 @@ class _End:
     def _repeat_among_varied(self, n: int) -> bool:
         others = self.values[n:]
         are_varied = len(others) >= _FEWEST_VARIED or (np.abs(np.diff(others)) == 1).all()
-        return bool(self.counts[:n].max() > 1 and are_varied)
+        return bool((self.counts[:n].max() > 1 or self.outermost in self.shared) and are_varied)
