@@ -24,7 +24,7 @@ class Operation:
 
     compute: Callable[..., Array]
     python: str
-    sql: str  # Besides the operands, it may name the dialect's `{ln}`.
+    sql: str  # Besides the operands, it may name the dialect's `{ln}` and `{double}`.
     excel: str
     is_test: bool = False  # Whether its SQL is a condition, and not a number.
     takes_tests: bool = False  # Whether its SQL needs conditions as operands.
@@ -86,17 +86,17 @@ DIVIDE = Operation(
 POWER = Operation(compute=np.power, python="math.pow({0}, {1})", sql="POWER({0}, {1})", excel="POWER({0},{1})")
 ABS = Operation(compute=np.abs, python="abs({0})", sql="ABS({0})", excel="ABS({0})")
 SIGN = Operation(compute=np.sign, python="({0} > 0) - ({0} < 0)", sql="SIGN({0})", excel="SIGN({0})")
-FLOOR = Operation(compute=np.floor, python="{0} // 1", sql="FLOOR({0})", excel="INT({0})")
+FLOOR = Operation(compute=np.floor, python="{0} // 1", sql="CAST(FLOOR({0}) AS {double})", excel="INT({0})")
 LN = Operation(
     compute=lambda values: np.log(np.where(values > 0, values, np.nan)),
     python="math.log({0}) if {0} > 0 else None",
-    sql="{ln}(CASE WHEN {0} > 0 THEN {0} END)",
+    sql="{ln}(CASE WHEN {0} > 0e0 THEN {0} END)",
     excel="LN({0})",
 )
 SQRT = Operation(
     compute=np.sqrt,
     python="math.sqrt({0}) if {0} >= 0 else None",
-    sql="SQRT(CASE WHEN {0} >= 0 THEN {0} END)",
+    sql="SQRT(CASE WHEN {0} >= 0e0 THEN {0} END)",
     excel="SQRT({0})",
 )
 MIN = Operation(

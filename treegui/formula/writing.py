@@ -109,7 +109,7 @@ class _Sql:
         return self._step(own) or self._as_number(own)
 
     def test(self, own: Expression) -> str:
-        return self._written(own) if _is_test(own) and not self._step(own) else f"({self.number(own)} = 1)"
+        return self._written(own) if _is_test(own) and not self._step(own) else f"({self.number(own)} = 1e0)"
 
     def _as_number(self, own: Expression) -> str:
         text = self._written(own)
@@ -136,7 +136,7 @@ class _Sql:
         operands = map(self.test if operation.takes_tests else self.number, own.operands)
         if operation.date_part:
             return self._double(self._words.date_part(operation.date_part, *operands))
-        return operation.sql.format(*operands, ln=self._words.ln)
+        return operation.sql.format(*operands, ln=self._words.ln, double=self._words.double_type)
 
     def _arithmetic(self, own: Applied) -> str:
         left, right = own.operands
@@ -144,7 +144,7 @@ class _Sql:
         if _binding(left) < own.operation.binding:
             first = f"({first})"
         if own.operation is DIVIDE and not (isinstance(right, Constant) and right.value):
-            second = f"NULLIF({second}, 0)"
+            second = f"NULLIF({second}, 0e0)"
         elif _binding(right) <= own.operation.binding:
             second = f"({second})"
         return own.operation.sql.format(first, second)
@@ -157,7 +157,7 @@ class _Sql:
             branches.append(f"WHEN {self.test(test)} THEN {self.number(then)}")
             if isinstance(own, Constant) and math.isnan(own.value):
                 return f"CASE {' '.join(branches)} END"
-            branches.append(f"WHEN CASE WHEN NOT {self.test(test)} THEN 0 END IS NULL THEN NULL")
+            branches.append(f"WHEN CASE WHEN NOT {self.test(test)} THEN 0 END IS NULL THEN {self._double('NULL')}")
         return f"CASE {' '.join(branches)} ELSE {self.number(own)} END"
 
     def _double(self, text: str) -> str:

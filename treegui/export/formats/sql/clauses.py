@@ -11,6 +11,7 @@ from treegui.export.formats.sql.syntax import Syntax
 from treegui.table.categories import Label, label_text
 from treegui.table.units import CLOCK_UNITS, is_measure
 from treegui.tree.conditions import all_rules
+from treegui.tree.features import Feature
 from treegui.tree.flags import Flag, Oddity, expecting_blanks
 from treegui.tree.predictor import Predictor
 from treegui.tree.tree import Tree
@@ -103,10 +104,14 @@ def flag_case(model: Predictor, predicates: Predicates, syntax: Syntax) -> str:
     return case(branches, otherwise=syntax.literal(""))
 
 
+def _can_be_unseen(feature: Feature) -> bool:
+    return feature.kind == "category" and feature.derivation is None and not feature.is_partial
+
+
 def _surprises_anywhere(model: Predictor, predicates: Predicates) -> Iterator[tuple[Flag, str]]:
     used = model.used_features.tolist()[::-1]
     for feature in (model.features[place] for place in used):
-        if feature.kind == "category" and not feature.is_partial:
+        if _can_be_unseen(feature):
             yield Flag(Oddity.UNSEEN, feature.name), predicates.is_unseen(feature)
     for feature in (model.features[place] for place in used if place not in expecting_blanks(model)):
         if feature.can_be_blank:
@@ -126,7 +131,7 @@ def _surprises(model: Predictor, predicates: Predicates) -> Iterator[tuple[Flag,
         surprises = {}
         if not split.saw_blanks and feature.can_be_blank:
             surprises[Flag(Oddity.BLANK, feature.name)] = predicates.is_blank(feature)
-        if split.branches is not None and not feature.is_partial:
+        if _can_be_unseen(feature):
             surprises[Flag(Oddity.UNSEEN, feature.name)] = predicates.is_unseen(feature)
         for flag, is_met in surprises.items():
             if flag not in checked:

@@ -134,7 +134,7 @@ DIALECTS = (
         without_nan="NANVL({}, NULL)",
         interval_or=_SPARK_INTERVAL,
         lateral_join="LATERAL VIEW INLINE(ARRAY(STRUCT({named}))) {alias}",
-        most_stages=80,  # Its analyser takes a round for each, and gives up after 100.
+        most_stages=40,  # Its analyser takes two rounds for each, and gives up after 100.
         unquotable=("\0", "${"),  # Spark fills in ${…} before it looks for quotes.
     ),
     Dialect(

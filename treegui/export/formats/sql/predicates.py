@@ -10,6 +10,7 @@ from treegui.export.formats.sql.syntax import Syntax
 from treegui.export.formats.sql.values import Values
 from treegui.table.categories import label_key
 from treegui.tree.conditions import Condition, Rule
+from treegui.tree.derived.calendar import CalendarPart
 from treegui.tree.features import Feature
 from treegui.tree.kernels import UNSEEN
 from treegui.tree.predictor import Predictor
@@ -46,6 +47,8 @@ class Predicates:
         return [self._meets(self.features[place], condition) for place, condition in rule.items()]
 
     def is_blank(self, feature: Feature) -> str:
+        if isinstance(feature.derivation, CalendarPart):  # Far quicker than to work the part out.
+            return self.is_blank(feature.inputs[0])
         if feature.kind == "category":
             return self._meets(feature, Condition(levels=frozenset(), blank=True, unseen=False))
         return f"{self._value(feature)} IS NULL"
@@ -117,7 +120,7 @@ class Predicates:
         syntax = self._syntax
         if feature.derivation is not None:
             codes = [[str(level)] for level in range(len(feature.levels))]
-            return _CategoryKey(expression=self._value(feature), by_level=codes, blanks=[])
+            return _CategoryKey(expression=f"COALESCE({self._value(feature)}, -1)", by_level=codes, blanks=["-1"])
         are_numbers = all(type(level) in (int, float) for level in feature.levels)
         if feature.levels and are_numbers and not feature.spellings:
             numbers = [[syntax.literal(level)] for level in feature.levels]
