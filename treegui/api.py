@@ -273,7 +273,7 @@ class Model:
         self, frame: pd.DataFrame, columns: Mapping[Any, Any] | None, accept: str | Iterable[str]
     ) -> dict[int, Floats]:
         model, choices = self._predictor, _matching(columns, accept)
-        new = conform(model.sources, frame, renames=choices.renames, accepted=choices.accepted)
+        new = conform(model.sources, frame, renames=choices.renames, accepted=choices.accepted, scope=model.scope)
         encoded = model.encode(new.frame)
         flagged = flag_rows(model, encoded, len(frame), new.flags)
         if notes := [*new.notes, *flagged.summary(), *model.notes_on_renames(choices.renames)]:

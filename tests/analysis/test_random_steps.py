@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from treegui.analysis import deciding, edits, keeping, switching
@@ -29,7 +29,8 @@ from treegui.table.choices import ReadChoices
 
 GOING = Progress()
 PAYOFFS = {"yes": {"yes": 90.0, "no": -30.0}}
-STRETCHES = [(0, 300), (0, 301), (0, 520), (150, 450), (300, 600), (600, 900), (0, 220)]
+# One shared row could not be told from chance, so any two of these share none, or many.
+STRETCHES = [(0, 300), (0, 301), (0, 520), (150, 450), (320, 600), (600, 900), (0, 220)]
 
 
 def _records():
@@ -73,10 +74,12 @@ class Walk:
 
     def take(self, action, choice):
         before = self.analysis
+        if (step := action(self, choice)) is None:
+            return
         try:
-            step = action(self, choice)
             self.analysis, _ = carried_out(step, before, GOING)
-        except TreeguiError:
+        except TreeguiError as error:
+            assert "the outcome" in str(error) or "A number is needed" in str(error)
             return
         self.check_nothing_is_lost(step, before, self.analysis)
         self.note_training(step, before, self.analysis)
@@ -124,6 +127,8 @@ class Walk:
         rows = RECORDS.loc[self.records(analysis.opened)]
         rows = rows[rows.region != "east"] if analysis.options.where else rows
         assert headline(analysis).score
+        is_on_input = analysis.options.where and analysis.targets != ("region",)
+        assert list(map(str, analysis.model.scope)) == (["region != east"] if is_on_input else [])
         if analysis.rows.are_other:
             assert in_held_out(analysis).gains.rows.sum() == len(rows)
         segmented = gains_table(analysis, views_of(analysis)[0]).segmented
@@ -153,26 +158,26 @@ def switch_to_partly_known(walk, choice):
 def reload(walk, choice):
     table = walk.analysis.opened
     if walk.records(table).tolist() == list(range(*STRETCHES[choice])) or table.frame.churn.isna().any():
-        raise TreeguiError("This would be the same file, or one that cannot be told from another.")
+        return None
     path = walk.write(table.name, STRETCHES[choice])
     return rebuild("Reload", lambda own, going: reloaded(own, read_like(own, path, table.choices, going), going), True)
 
 
 def turn_over(walk, _):
     if switching.other_side(walk.analysis) is None:
-        raise TreeguiError("There is one table.")
+        return None
     return rebuild("Turn over", switching.turned_over, True)
 
 
 def refit(walk, _):
     if not walk.analysis.has_tree:
-        raise TreeguiError("It is not offered.")
+        return None
     return rebuild("Refit", lambda own, _: refitted(own), True)
 
 
 def go_back(walk, choice):
     if not (kept := walk.analysis.kept):
-        raise TreeguiError("None is kept.")
+        return None
     walk.gone_back_to = kept[choice % len(kept)].name
     return rebuild("Go back", lambda own, going: keeping.gone_back(own, walk.gone_back_to, going), True)
 
@@ -187,13 +192,13 @@ def save_and_open(walk, _):
 
 def name_a_node(walk, _):
     if not walk.analysis.has_tree or len(walk.analysis.model.tree) < 2:
-        raise TreeguiError("There is no such node.")
+        return None
     return Step("Name", lambda own, _: edits.named(own, 1, "Mine"))
 
 
 def set_payoffs(walk, _):
     if walk.analysis.targets != ("churn",):
-        raise TreeguiError("They are for churn.")
+        return None
     return Step("Payoffs", lambda own, _: deciding.with_rule(own, payoffs=PAYOFFS))
 
 
@@ -222,7 +227,7 @@ def read_again(_, choice):
     return rebuild("Read again", work)
 
 
-ACTIONS = [
+ACTIONS = [  # Each gives a step, or None where the window would not offer it.
     switch,
     switch,
     switch_to_partly_known,
@@ -254,7 +259,7 @@ def folders(tmp_path_factory):
     return lambda: tmp_path_factory.mktemp("walk")
 
 
-@settings(max_examples=40)
+@settings(max_examples=40, phases=[Phase.generate])  # Shrinking would take minutes.
 @given(st.lists(st.tuples(st.sampled_from(ACTIONS), st.integers(0, len(STRETCHES) - 1)), min_size=8, max_size=14))
 def test_no_sequence_of_steps_loses_work_tests_on_training_rows_or_drops_rows(folders, steps):
     walk = Walk(folders())

@@ -11,6 +11,7 @@ import pandas as pd
 
 from treegui.analysis.column_totals import ColumnTotal
 from treegui.analysis.rows import Rows, Training
+from treegui.analysis.scope import Scope, scope_of
 from treegui.base.arrays import Array, Floats, Integers, Mask
 from treegui.base.errors import TreeguiError
 from treegui.base.words import fold
@@ -87,7 +88,16 @@ class Analysis:
         model, training = self.trained.pruned().labelled(self.options.labels or {}), self.rows.training
         if training is None:
             return model
-        return replace(model, weights=training.weights_as and self.options.weights, weights_as=training.weights_as)
+        weights = training.weights_as and self.options.weights
+        return replace(model, weights=weights, weights_as=training.weights_as, scope=self.scope.limits)
+
+    @property
+    def scope(self) -> Scope:
+        """The filter on the training rows. A model that came in a file of its own knows only its limits."""
+        if self.rows.training is not None:
+            return scope_of(self.rows.training.table, self.targets, self.options)
+        limits = self.trained.grown.scope
+        return Scope(limits, tuple(limit.filter for limit in limits))
 
     @property
     def setup(self) -> Setup | None:

@@ -20,6 +20,7 @@ from treegui.learn.options import Options
 from treegui.learn.problem import Problem
 from treegui.learn.setup import Setup, directions_of, set_up, unlabelled_rows
 from treegui.table.categories import categories_of, label_text
+from treegui.table.kinds import as_floats
 from treegui.table.read import Table
 from treegui.tree.features import Feature, require_columns
 from treegui.tree.kernels import UNSEEN
@@ -69,7 +70,8 @@ def _encoded(feature: Feature, table: Table) -> Floats:
         return np.full(len(table.frame), np.nan)
     column = columns_of(table).get(feature.name)
     if column and feature.derivation is None and feature.kind == column.kind != "category":
-        return column.numbers
+        typed = feature.as_trained(column.series)
+        return column.numbers if typed is column.series else as_floats(typed)
     return feature.encode(table.frame)
 
 

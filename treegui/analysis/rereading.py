@@ -10,7 +10,7 @@ from treegui.analysis.analysis import Analysis
 from treegui.base.errors import TreeguiError
 from treegui.base.files import stamp_of
 from treegui.base.progress import Progress
-from treegui.base.words import find_name, fold, listing
+from treegui.base.words import count, find_name, fold, listing
 from treegui.table.categories import categories_of, label_text
 from treegui.table.choices import ReadChoices
 from treegui.table.kinds import as_floats, kind_of, with_text_names
@@ -19,6 +19,7 @@ from treegui.table.read import Table, open_table, retyped
 from treegui.table.renames import MissingColumns, renamed
 from treegui.tree.conforming import conform, respelt
 from treegui.tree.features import Feature, require_columns
+from treegui.tree.flags import Oddity
 from treegui.tree.kernels import UNSEEN
 from treegui.tree.predictor import Predictor
 from treegui.tree.targets import Target
@@ -105,7 +106,13 @@ def _known_columns(analysis: Analysis) -> list[Feature]:
 def _conformed(analysis: Analysis, table: Table, columns: list[Feature]) -> Table:
     model, frame = analysis.model, table.frame.copy(deep=False)
     _require_columns_of(model, table)
-    checked, styles = conform(model.sources, frame, accepted=table.choices.accepted), styles_of(frame)
+    scope = () if analysis.options.where else model.scope  # A project's filter leaves the other rows out.
+    checked, styles = conform(model.sources, frame, accepted=table.choices.accepted, scope=scope), styles_of(frame)
+    outside = [
+        f"{count(int(rows.sum()), 'row')}: {flag}."
+        for flag, rows in checked.flags.items()
+        if flag.oddity is Oddity.OUT_OF_SCOPE
+    ]
     for source in model.sources:
         name = find_name(source.name, frame.columns)
         if source.kind != "category" and not _has_values(frame[name], values := checked.frame[source.name]):
@@ -121,7 +128,7 @@ def _conformed(analysis: Analysis, table: Table, columns: list[Feature]) -> Tabl
         if target.classes and not target.formula and fold(target.name) in present:
             name = find_name(target.name, frame.columns)
             frame[name] = _with_known_classes(frame[name], target, table.choices)
-    return replace(table, frame=frame, notes=tuple(dict.fromkeys([*checked.notes, *table.notes])))
+    return replace(table, frame=frame, notes=tuple(dict.fromkeys([*outside, *checked.notes, *table.notes])))
 
 
 def _require_columns_of(model: Predictor, table: Table) -> None:

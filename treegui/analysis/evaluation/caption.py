@@ -3,7 +3,8 @@
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.evaluation.drift import CARD_KEY, has_drift
 from treegui.analysis.evaluation.headline import headline
-from treegui.base.words import count, listing
+from treegui.base.words import count
+from treegui.tree.scope import scope_sentences
 from treegui.tree.wording import title
 
 
@@ -25,11 +26,10 @@ def caption(analysis: Analysis) -> str:
 
 def _trained_on(analysis: Analysis) -> str:
     model, training = analysis.model, analysis.rows.training
-    if training is None:  # A member of an ensemble sees only some of the rows.
-        return f"Trained on {count(int(model.outline['rows'][0]), 'row')}." if model.is_readable else ""
-    text = f"Trained on {count(int(training.times_trained.sum()), 'row')}"
-    if training.table.source is not None:
+    if training is None and not model.is_readable:  # A member of an ensemble sees only some of the rows.
+        return " ".join(scope_sentences(model.scope))
+    n_rows = model.outline["rows"][0] if training is None else training.times_trained.sum()
+    text = f"Trained on {count(int(n_rows), 'row')}"
+    if training is not None and training.table.source is not None:
         text += f" of {training.table.name}"
-    if analysis.options.where:
-        text += f", where {listing([str(condition) for condition in analysis.options.where])}"
-    return f"{text}."
+    return f"{text}, where {where}." if (where := analysis.scope.text) else f"{text}."

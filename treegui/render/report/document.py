@@ -171,7 +171,8 @@ def _data_and_settings(analysis: Analysis) -> list[str]:
             f"{shape} {summaries.table_account(analysis)}",
             summaries.columns_account(analysis.required_setup),
         ]
-    settings = [f"{SPECS[name].label}: {_setting(options, name)}." for name in options.given() if name != "algorithm"]
+    texts = {name: _setting(options, name) for name in options.given()} | {"where": analysis.scope.text}
+    settings = [f"{SPECS[name].label}: {text}." for name, text in texts.items() if text and name != "algorithm"]
     method = f"{options.learner.label}, {size_in_brief(analysis.model)}."
     others = "All other settings are the defaults." if settings else "Default settings."
     return [heading("Data and settings"), *paragraphs([*lines, " ".join([method, *settings, others])])]

@@ -1,0 +1,65 @@
+"""Which of the filters on the training rows may leave the project, in a model file, a picture or a report."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
+
+from treegui.base.words import find_name, listing
+from treegui.learn.columns import Columns, columns_of
+from treegui.learn.encoding import limits_of
+from treegui.learn.inputs import LeftOut, left_out_for, tied_to_targets
+from treegui.learn.made.table import prepared
+from treegui.learn.options import Options
+from treegui.learn.recent import Recent
+from treegui.learn.suitability import in_force
+from treegui.table.filters import NEGATIONS, Filter
+from treegui.table.read import Table
+from treegui.tree.scope import Limit
+
+_FEWEST_ROWS = 5  # A value that fewer rows have points to individuals.
+_NAMING_TESTS = ("=", "in", "contains")
+
+
+@dataclass(frozen=True)
+class Scope:
+    limits: tuple[Limit, ...] = ()  # For the model. New rows have no target to be tested on, so none is on that.
+    printable: tuple[Filter, ...] = ()  # All that name no individual.
+    n_private: int = 0
+
+    @property
+    def text(self) -> str:
+        """Completes "where …". Empty if there is no filter."""
+        private = ["some rows were picked out by name or value"] if self.n_private else []
+        return listing([*map(str, self.printable), *private]) if self.printable or private else ""
+
+
+_FOUND: WeakKeyDictionary[Table, Recent[Scope]] = WeakKeyDictionary()
+
+
+def scope_of(table: Table, targets: Sequence[str], options: Options) -> Scope:
+    """Every edit of a tree asks for it again, so it is remembered."""
+    if not options.where:
+        return Scope()
+    table = prepared(table, options)
+    return _FOUND.setdefault(table, Recent()).get((options.where, *targets), lambda: _scope(table, targets, options))
+
+
+def _scope(table: Table, targets: Sequence[str], options: Options) -> Scope:
+    columns = columns_of(table)
+    filters = in_force(options, columns)[0].where
+    printable = [condition for condition in filters if not _names_individuals(condition, table, columns)]
+    names = [find_name(name, columns) for name in targets]
+    names += [name for name, why in tied_to_targets(columns, names).items() if why is LeftOut.FROM_TARGET]
+    on_inputs = [condition for condition in printable if find_name(condition.column, columns) not in names]
+    return Scope(limits_of(on_inputs, columns), tuple(printable), len(filters) - len(printable))
+
+
+def _names_individuals(condition: Filter, table: Table, columns: Columns) -> bool:
+    """By a column that tells people or records apart, or by a value that hardly any row has."""
+    column = columns[find_name(condition.column, columns)]
+    sources = [columns[find_name(own.name, columns)] for own in column.formula.sources] if column.formula else [column]
+    if (condition.values or column.formula) and any(left_out_for(source.role) for source in sources):
+        return True
+    test = NEGATIONS.get(condition.test, condition.test)
+    named = [Filter(condition.column, test, (value,)) for value in condition.values if test in _NAMING_TESTS]
+    return any(0 < one.holds(table.frame).sum() < _FEWEST_ROWS for one in named)
