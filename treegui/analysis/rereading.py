@@ -108,6 +108,7 @@ def _conformed(analysis: Analysis, table: Table, columns: list[Feature]) -> Tabl
     _require_columns_of(model, table)
     scope = () if analysis.options.where else model.scope  # A project's filter leaves the other rows out.
     checked, styles = conform(model.sources, frame, accepted=table.choices.accepted, scope=scope), styles_of(frame)
+    notes = [*checked.notes, *table.notes]
     outside = [
         f"{count(int(rows.sum()), 'row')}: {flag}."
         for flag, rows in checked.flags.items()
@@ -116,8 +117,10 @@ def _conformed(analysis: Analysis, table: Table, columns: list[Feature]) -> Tabl
     for source in model.sources:
         name = find_name(source.name, frame.columns)
         if source.kind != "category" and not _has_values(frame[name], values := checked.frame[source.name]):
-            frame[name] = values
-            styles[name] = ColumnStyle(source.notation, unit=source.unit)  # So that they are not converted twice.
+            own = styles.get(name, ColumnStyle())
+            frame[name], styles[name] = values, _converted_style(own, source)
+            if set(own.codes) - set(source.codes or ()):  # Its notes say that these became blank.
+                notes = [note for note in notes if note not in own.notes]
     attach_styles(frame, styles)
     present = set(map(fold, frame.columns))
     for column in columns:
@@ -128,7 +131,7 @@ def _conformed(analysis: Analysis, table: Table, columns: list[Feature]) -> Tabl
         if target.classes and not target.formula and fold(target.name) in present:
             name = find_name(target.name, frame.columns)
             frame[name] = _with_known_classes(frame[name], target, table.choices)
-    return replace(table, frame=frame, notes=tuple(dict.fromkeys([*outside, *checked.notes, *table.notes])))
+    return replace(table, frame=frame, notes=tuple(dict.fromkeys([*outside, *notes])))
 
 
 def _require_columns_of(model: Predictor, table: Table) -> None:
@@ -150,6 +153,19 @@ def _respelt_for(feature: Feature, column: pd.Series) -> pd.Series:
     """Spellings that the feature knows stay, since a merge may have given yes another meaning."""
     is_known = all(feature.code_of(label) != UNSEEN for label in categories_of(column).labels)
     return column if is_known else respelt(column, feature.levels)
+
+
+def _converted_style(own: ColumnStyle, source: Feature) -> ColumnStyle:
+    """Of a column that now holds the model's values, so that they are not converted a second time."""
+    return ColumnStyle(
+        source.notation,
+        unit=source.unit,
+        codes=source.codes or (),
+        kept_codes=() if source.codes else own.codes,
+        zone=source.zone if own.offsets else None,
+        label=own.label,
+        is_weight=own.is_weight,
+    )
 
 
 def _has_values(column: pd.Series, values: pd.Series) -> bool:

@@ -14,6 +14,7 @@ from treegui.gui.dialogs import prompts
 from treegui.gui.dialogs.row_filter import FilterDialog
 from treegui.gui.shell.column_actions import ColumnActions
 from treegui.gui.shell.table_actions import TableActions
+from treegui.gui.sidebar.codes import CodesLine
 from treegui.gui.sidebar.column_list import ColumnList
 from treegui.gui.sidebar.column_tools import ColumnTools
 from treegui.gui.sidebar.options_panel import OptionsPanel
@@ -28,6 +29,7 @@ class Sidebar(QWidget):
         self.session = session
         self.name, self.shape, self.notes = OneLine("heading"), label(role="muted"), OneLine("caution")
         self.importing = button("Import…", tables.import_options, "See how the file was read, and change it")
+        self.codes = CodesLine(session, tables.read_as)
         self.sheet = Choice("Sheet", tables.open_sheet)
         self.target = Choice("Column to predict", lambda name: session.predict([name]))
         self.target.setPlaceholderText("Choose a column…")
@@ -51,6 +53,7 @@ class Sidebar(QWidget):
         parts = (
             heading,
             self.notes,
+            self.codes,
             self.form,
             self.account,
             self.filters,
