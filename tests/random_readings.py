@@ -9,7 +9,7 @@ import treegui
 from tests.support import FULL
 
 ZONES = ["-08:00", "+05:30", "UTC", "America/Los_Angeles", "Europe/Berlin", "Australia/Sydney"]
-UNITS = ["mm", "CC", "km/h", "m", "°C", "kg"]
+UNITS = ["mm", "CC", "km/h", "m", "°C", "years"]
 FORMULAS = {"hour": "HOUR([at])", "day": "DAY([at]) + YEAR([at])", "both": "[income] / 7 + [size]"}
 
 
@@ -33,7 +33,7 @@ def random_cells(random, size, zone, unit, code):
 def random_reading(seed, folder):
     """A model that was trained on a file, new cells, and the predictions for what those cells stand for."""
     random = np.random.default_rng(seed)
-    zone, unit, code = ZONES[seed % 6], random.choice(UNITS), random.choice([-999, 99999999, -9999])
+    zone, unit, code = ZONES[seed % 6], UNITS[(seed + seed // 6) % 6], random.choice([-999, 99999999, -9999])
     cells = random_cells(random, 150, zone, unit, code)[0]
     cells.assign(y=random.choice(["yes", "no"], 150)).to_csv(folder / "training.csv", index=False)
     options = {"derive": FORMULAS} if random.random() < 0.6 else {}
@@ -43,6 +43,7 @@ def random_reading(seed, folder):
     local = moments.tz_convert(zone).tz_localize(None)
     meant = pd.DataFrame({"income": rows["income"].mask(rows["income"] == code), "size": lengths, "at": local})
     rows.loc[:9, "size"] = [f"{length}{unit.upper() if unit != 'm' else unit}" for length in lengths[:10]]
+    rows.loc[15:17, "size"] = [f"{length}\xa0{unit.removesuffix('s')}" for length in lengths[15:18]]
     rows.loc[10:14, "size"] = list(map(str, lengths[10:15]))
     rows.loc[:9, "at"] = moments[:10].strftime("%Y-%m-%dT%H:%M:%SZ")
     rows.loc[10:19, "at"] = stamped(moments[10:20], timezone(timedelta(hours=-3, minutes=-30)))

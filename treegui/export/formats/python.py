@@ -4,9 +4,10 @@ from collections.abc import Hashable, Mapping
 from typing import Any
 
 from treegui.base.files import resource, write_text
+from treegui.export.readings import unit_endings
 from treegui.export.request import ExportRequest
 from treegui.table.categories import label_key
-from treegui.table.units import CLOCK_UNITS
+from treegui.table.units import CLOCK_UNITS, is_measure
 from treegui.tree.features import Feature, lineage
 from treegui.tree.points import POINTS_TO_DOUBLE
 from treegui.tree.predictor import Predictor
@@ -64,7 +65,10 @@ def _column(feature: Feature, places: Mapping[Hashable, int]) -> dict[str, Any]:
         return column | {"codes": feature.codes_by_text, "numbers": feature.codes_by_number}
     if feature.kind == "date":
         return column | {"zone": feature.zone}
-    return column | {"unit": feature.unit, "decimal": feature.notation} if feature.unit else column
+    if feature.unit and column["kind"] == "number":
+        endings = unit_endings(feature.unit) if is_measure(feature.unit) else [feature.unit]
+        column |= {"unit": feature.unit, "endings": endings, "decimal": feature.notation}
+    return column
 
 
 def _functions(features: list[Feature]) -> list[str]:

@@ -3,7 +3,7 @@
 from treegui.export.formats.sql.calendar import parts_of_text
 from treegui.export.formats.sql.steps import Steps
 from treegui.export.formats.sql.syntax import Syntax
-from treegui.export.offsets import SUMMER_TIME, offsets_of
+from treegui.export.readings import SUMMER_TIME, offsets_of
 from treegui.table.units import SECONDS_IN_A_DAY
 from treegui.tree.features import Feature
 

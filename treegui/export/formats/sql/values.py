@@ -10,6 +10,7 @@ from treegui.export.formats.sql.clock import seconds_name
 from treegui.export.formats.sql.stamps import local_seconds
 from treegui.export.formats.sql.steps import Steps
 from treegui.export.formats.sql.syntax import Syntax
+from treegui.export.readings import unit_endings
 from treegui.table.categories import Label
 from treegui.table.singles import widened
 from treegui.table.units import CLOCK_UNITS, is_measure
@@ -95,14 +96,19 @@ class Values:
 
     def _measure(self, column: Feature) -> str:
         """From a number, or from text such as 1,248 CC. Text in another unit gives NULL."""
-        bare = "REPLACE(REPLACE(REPLACE(the_text || '|', LOWER(the_unit) || '|', ''), '|', ''), ' ', '')"
+        syntax, dialect = self._syntax, self._syntax.dialect
+        *endings, unit = unit_endings(str(column.unit))
+        bare = "the_text || '|'"
+        for ending in (*map(repr, endings), "LOWER(the_unit)"):
+            bare = f"REPLACE({bare}, {ending} || '|', '|')"
+        bare = f"REPLACE(REPLACE(REPLACE({bare}, '|', ''), ' ', ''), the_space, '')"
         if column.notation == ",":  # The text of a number in a column of numbers has a point, and no unit.
             is_grouped, mark = f"{bare} LIKE '%.___,%' OR ({bare} LIKE '%.___' AND {bare} <> the_text)", "."
         else:
             is_grouped, mark = f"{bare} || '.' LIKE '%,___.%'", ","
         digits = f"REPLACE(CASE WHEN {is_grouped} THEN REPLACE({bare}, '{mark}', '') ELSE {bare} END, ',', '.')"
-        syntax, dialect = self._syntax, self._syntax.dialect
-        text = syntax.portable(digits, the_text=self._text(column), the_unit=syntax.literal(str(column.unit).strip()))
+        literals = {"the_unit": syntax.literal(unit), "the_space": syntax.literal("\N{NO-BREAK SPACE}")}
+        text = syntax.portable(digits, the_text=self._text(column), **literals)
         return self.steps.add(dialect.without_nan.format(dialect.try_number.format(text)), f"number in {column.name}")
 
     def is_unreadable(self, measure: Feature) -> str:

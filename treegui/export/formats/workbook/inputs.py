@@ -8,7 +8,7 @@ from typing import Any
 
 from treegui.base.words import exact
 from treegui.export.formats.workbook.model_sheet import ModelSheet
-from treegui.export.offsets import SUMMER_TIME, offsets_of
+from treegui.export.readings import SUMMER_TIME, offsets_of, unit_endings
 from treegui.formula.writing import Step
 from treegui.table.cells import EXCEL_ERRORS
 from treegui.table.respelling import respellings
@@ -42,11 +42,14 @@ def _number_in_text(source: Feature, cell: str, sheet: ModelSheet, step: Step) -
     decimal, group = (",", ".") if source.notation == "," else (".", ",")
     if source.unit in (None, PERCENT):
         return f'_xlfn.NUMBERVALUE({cell},"{decimal}","|")'
-    unit = f"LOWER({sheet.cell(f'{source.name}: unit', source.unit)})"
-    without_unit = f'SUBSTITUTE(LOWER(TRIM({cell})),{unit},"")'
+    text = f'LOWER(TRIM(SUBSTITUTE({cell},_xlfn.UNICHAR(160)," ")))'
     if is_measure(source.unit):  # Only at the end, and only once: the unit m is not in 5 mm.
-        without_unit = f'SUBSTITUTE(SUBSTITUTE(LOWER(TRIM({cell}))&"|",{unit}&"|",""),"|","")'
-    bare = step(f'SUBSTITUTE({without_unit}," ","")')
+        text += '&"|"'
+        for ending in unit_endings(str(source.unit)):
+            text = f'SUBSTITUTE({text},LOWER({sheet.cell(f"{source.name}: unit", ending)})&"|","|")'
+    else:
+        text = f'SUBSTITUTE({text},LOWER({sheet.cell(f"{source.name}: unit", source.unit)}),"")'
+    bare = step(f'SUBSTITUTE(SUBSTITUTE({text},"|","")," ","")')
     after_three = f'MID({bare}&"{decimal}",FIND("{group}",{bare})+4,1)'
     digits = f'IF(IFERROR(OR({after_three}=".",{after_three}=","),FALSE),SUBSTITUTE({bare},"{group}",""),{bare})'
     return f'IF({bare}="",NA(),_xlfn.NUMBERVALUE(SUBSTITUTE({digits},",","."),".","|"))'

@@ -1,4 +1,4 @@
-"""A time zone as plain numbers, for languages that know no zones."""
+"""Units and time zones in plain terms, for languages that have no patterns and know no zones."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -8,6 +8,12 @@ import pandas as pd
 
 SUMMER_TIME = 3600  # Seconds. An offset so near to a fixed zone's is its summer or winter time, and stands.
 _YEARS = ("1970", "2060")  # Before and after these, the nearest offset holds.
+
+
+def unit_endings(unit: str) -> list[str]:
+    """What to take off the end of a cell, in turn, to leave its number: year, years and years. are one unit."""
+    stem = unit.removesuffix(".")
+    return [".", "s", stem[:-1] if stem[-1] in "sS" else stem] if len(stem) > 2 else [".", stem]
 
 
 @dataclass(frozen=True)
