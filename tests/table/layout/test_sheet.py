@@ -67,6 +67,10 @@ def test_true_subtotals_go_whatever_their_label(label, tmp_path):
         assert read(text([*rows, ["Grand total", "", sum(values), 25]]), tmp_path).sales.tolist() == values, seed
 
 
+def test_a_total_may_be_rounded(tmp_path):
+    assert len(read("fund,gain\nAsh,0.114\nElm,0.021\nFir,0.019\nTotal,0.15\n", tmp_path)) == 3
+
+
 def test_a_total_that_does_not_add_up_is_kept_and_mentioned(tmp_path):
     frame = read("brand,litres\nShell,410\nEsso,325\nAral,180\nTotal,275\n", tmp_path)
     assert len(frame) == 4 and "does not add up" in notes_of(frame)

@@ -33,7 +33,8 @@ def sums_up(grid: Grid, lines: Integers, places: Iterable[int], *, may_average: 
             continue
         if _agree(total, parts.sum()):
             return True
-        summaries = (parts.sum() / 2, parts.mean(), np.median(parts))  # Half, if subtotals stand among the parts.
+        # As rounded for show. Half the sum, if subtotals stand among the parts.
+        summaries = (parts.sum(), parts.sum() / 2, parts.mean(), np.median(parts))
         half_digit = 0.5 * 10.0 ** -len(exact(total).partition(".")[2])
         if may_average and any(abs(total - own) <= max(half_digit, _TOLERANCE * abs(own)) for own in summaries):
             return True
