@@ -44,12 +44,17 @@ def in_order(frame):
     return frame.sort_values(list(frame.columns))
 
 
+def with_echoes(frame):
+    """With columns that follow from the others, and so make rows look more distinct than they are."""
+    return pd.concat([frame, frame.add_suffix(" again"), frame.add_suffix(" once more")], axis=1)
+
+
 @pytest.fixture(params=SHAPES)
 def shape(request):
     return request.param
 
 
-@pytest.mark.parametrize("arranged", [lambda frame: frame, in_order, numbered])
+@pytest.mark.parametrize("arranged", [lambda frame: frame, in_order, numbered, with_echoes])
 def test_fresh_rows_are_new_however_many_equal_an_old_one(shape, arranged):
     for seed, (n_old, n_new) in enumerate([(60, 60), (300, 40), (1000, 1000), (400, 3000), (3000, 500)]):
         random = np.random.default_rng(seed)

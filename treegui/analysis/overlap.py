@@ -7,7 +7,7 @@ many more equal rows than are to be expected.
 
 import math
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -25,7 +25,8 @@ _FALSE_ALARM = 1e-4  # The chance that one kind of evidence pairs rows of two un
 _LONGEST_RUN, _SHORTEST_RUN = 32, 10  # In changes of row. Even with two kinds of row, each agrees 1 time in 3.
 _SLACK = 2  # Chance is credited with this multiple of its estimate, as columns are seldom independent.
 _MOST_MENDED = 0.1  # Where more of the rows differ in several cells, they are new observations and not corrections.
-_SAMPLE = 20_000
+_SAMPLE = 20_000  # Rows from which a chance is estimated.
+_PAIRS, _MOST_TELLING = 5000, 30  # Rows and columns in which dependence is looked for.
 
 _FOUND: WeakKeyDictionary[Table, WeakKeyDictionary[Table, dict[frozenset[str], Integers]]] = WeakKeyDictionary()
 
@@ -37,7 +38,7 @@ class _Shared:
     name: str
     old: Array
     new: Array
-    chance: float  # That an old and a new cell, drawn at random, are equal.
+    chance: float  # That an old and a new cell are equal by chance, once those of the columns before it are.
     is_key: bool  # Whether no two old rows have the same value.
 
 
@@ -112,8 +113,8 @@ class _Rest:
 def _in_runs(rest: _Rest) -> Integers:
     """A stretch of equal rows counts as one, with its length, so that two sorted tables do not agree by chance."""
     old_starts, new_starts = (np.flatnonzero(np.append(True, rows[1:] != rows[:-1])) for rows in (rest.old, rest.new))
-    length = min(_LONGEST_RUN, len(old_starts) - 2, len(new_starts) - 2)
-    if length < _SHORTEST_RUN:
+    length = _run_length(rest, len(old_starts), len(new_starts))
+    if length is None:
         return np.full(len(rest.new), NEW)
     old_runs, new_runs = _run_hashes(rest.old, old_starts, length), _run_hashes(rest.new, new_starts, length)
     found = _places_among(old_runs, new_runs, ~pd.Index(old_runs).duplicated(keep=False))
@@ -122,6 +123,21 @@ def _in_runs(rest: _Rest) -> Integers:
     match = _continued(match, rest.old, rest.new)
     backwards = _continued(_reversed(match, len(rest.old)), rest.old[::-1], rest.new[::-1])
     return _reversed(backwards, len(rest.old))
+
+
+def _run_length(rest: _Rest, n_old_stretches: int, n_new_stretches: int) -> int | None:
+    """How many stretches in a row chance would not give. None if a table is too short to show that."""
+
+    def enough(chance: float) -> int:
+        """`chance` is that of one more stretch agreeing."""
+        return math.ceil(math.log(_FALSE_ALARM / len(rest.old) / len(rest.new), min(chance, 1 - _FALSE_ALARM)))
+
+    of_neighbours = 1 - n_old_stretches / len(rest.old)  # In a sorted table, they are far more alike than others.
+    length = max(min(enough(max(_chance_of_equal(rest.old, rest.new), of_neighbours)), _LONGEST_RUN), _SHORTEST_RUN)
+    room, needed = min(n_old_stretches, n_new_stretches) - 2, _SHORTEST_RUN
+    if rest.columns[0].is_key:  # Row numbers agree in any two tables, so only the other columns are evidence.
+        needed = max(needed, enough(max(math.prod(column.chance for column in rest.columns[1:]), _FALSE_ALARM)))
+    return None if room < needed else max(min(length, room), needed)
 
 
 def _run_hashes(rows: Array, starts: Integers, length: int) -> Array:
@@ -170,7 +186,7 @@ def _one_by_one(rest: _Rest) -> Integers:
     found = rest.paired()
     for key in (column for column in rest.columns if column.is_key):
         is_reused = pd.Series(key.old[rest.old_rows]).isin(key.new[rest.new_rows])
-        if is_reused.mean() > 0.5 and 2 * (found != NEW).sum() < is_reused.sum():
+        if 2 * is_reused.sum() > max(min(n_old, n_new), 4 * (found != NEW).sum()):
             return np.full(n_new, NEW)  # The same row numbers or customers, and mostly with other values.
     return found
 
@@ -243,7 +259,22 @@ def _shared_columns(old: Table, new: Table) -> list[_Shared]:
         if (before != before[:1]).any():
             is_key = pd.Index(_sample(before)).is_unique
             shared.append(_Shared(fold(name), before, now, _chance_of_equal(before, now), is_key))
-    return shared
+    return _with_dependence(shared)
+
+
+def _with_dependence(columns: list[_Shared]) -> list[_Shared]:
+    """The most telling first. A column that mostly follows from an earlier one, as a total does, adds little."""
+    columns = sorted(columns, key=lambda column: column.chance)
+    if not columns:
+        return []
+    cells = np.array([_sample(column.old)[:_PAIRS] for column in columns])
+    chances = np.array([column.chance for column in columns])
+    for place in range(min(len(columns), _MOST_TELLING)):
+        in_order = cells[place:, np.argsort(cells[place])]
+        are_equal = in_order[:, 1:] == in_order[:, :-1]
+        if are_equal[0].any():
+            chances[place + 1 :] = np.maximum(chances[place + 1 :], are_equal[1:, are_equal[0]].mean(axis=1))
+    return [replace(column, chance=chance) for column, chance in zip(columns, chances.tolist(), strict=True)]
 
 
 def _cell_hashes(column: Column, as_numbers: bool) -> Array:
