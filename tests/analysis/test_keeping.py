@@ -1,5 +1,7 @@
 """Keeping trees, going back to them, and comparing them, against sums done in pandas."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -12,8 +14,10 @@ from treegui.analysis.analysis import Optimism
 from treegui.analysis.binding import judged_on, refitted
 from treegui.analysis.evaluation import comparison
 from treegui.analysis.evaluation.comparison import Caveat
+from treegui.analysis.made.changes import with_merge
 from treegui.analysis.project import load_project, save_project
-from treegui.analysis.training import adopted, retargeted, trained
+from treegui.analysis.steps import Step, carried_out
+from treegui.analysis.training import adopted, retargeted, started_over, trained
 from treegui.api import Model
 from treegui.base.progress import Progress
 from treegui.cli import main
@@ -52,6 +56,39 @@ def test_going_back_through_a_saved_project(first, tmp_path):
     )
     assert back.held_scores[0].accuracy == first.held_scores[0].accuracy
     assert keeping.is_in_use(back.kept[0], back) and conditions(edits.toggled(back, 1)) != conditions(back)
+
+
+def stepped(analysis, work, picks_rows=False):
+    return carried_out(Step("Change", work, rebuilds=True, picks_rows=picks_rows), analysis, GOING)
+
+
+def test_edits_are_kept_when_a_step_would_lose_them(first):
+    edited = edits.named(first, 2, "Yours")
+    for work in (
+        lambda own, _: retrained(own, algorithm="forest", trees=3),
+        lambda own, going: adopted(own, "c45", going),
+        lambda own, going: keeping.gone_back(own, "First", going),
+        started_over,
+    ):
+        after, _ = stepped(edited, work)
+        assert keeping.gone_back(after, "Edited tree", GOING).model.tree.names == {1: "Mine", 2: "Yours"}
+    assert len(stepped(edited, lambda own, _: retrained(own, max_depth=3))[0].kept) == 1
+
+
+def test_a_merge_across_a_split_says_how_many_rows_it_moved(customers):
+    grown = analyse(customers, "churn", algorithm="cart", first_splits=["plan=basic; family, max, plus"], max_depth=1)
+    before = deciding.with_decision(grown, 1, 1)
+    after, said = stepped(before, lambda own, going: with_merge(own, "plan", {"Low": ["basic", "plus"]}, going))
+    was, now = (own.model.tree["rows"][1] for own in (before, after))
+    assert was != now and f"moved {abs(now - was)} training rows" in said and f"{now} rows, in place of {was}" in said
+    assert keeping.is_in_use(after.kept[0], before)
+
+
+def test_payoffs_that_a_step_drops_are_kept_with_their_model(first):
+    paying = deciding.with_rule(replace(first, kept=()), payoffs={"yes": {"yes": 90}})
+    paying = started_over(paying, GOING)
+    after, _ = stepped(paying, lambda own, going: with_merge(own, "churn", {"all": ["yes", "no"]}, going))
+    assert keeping.gone_back(after, "Earlier model", GOING).options.payoffs == paying.options.payoffs
 
 
 def test_a_name_that_is_taken_gets_a_number(first):

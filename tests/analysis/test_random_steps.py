@@ -31,6 +31,7 @@ GOING = Progress()
 PAYOFFS = {"yes": {"yes": 90.0, "no": -30.0}}
 # One shared row could not be told from chance, so any two of these share none, or many.
 STRETCHES = [(0, 300), (0, 301), (0, 520), (150, 450), (320, 600), (600, 900), (0, 220)]
+METHODS = [{"algorithm": "cart"}, {"algorithm": "forest", "trees": 3}, {"algorithm": "scorecard", "max_splits": 3}]
 
 
 def _records():
@@ -95,7 +96,7 @@ class Walk:
             assert any(self.records(own.training.table) is old for own in after.kept if keeping.is_in_use(own, before))
             assert kept.fit.grown.n_leaves == before.trained.grown.n_leaves
         if step.name in ("Switch", "Turn over", "Save and open", "Keep"):
-            assert keeping.is_in_use(keeping.kept_as(before, "Before").kept[-1], after)
+            assert keeping.is_same(before.fit, after.fit)
         assert {kept.name for kept in before.kept} <= {kept.name for kept in after.kept}
         assert set(before.options.derive) <= set(after.options.derive)
         assert (before.options.labels or {}).items() <= (after.options.labels or {}).items()
@@ -170,7 +171,7 @@ def turn_over(walk, _):
 
 
 def refit(walk, _):
-    if not walk.analysis.has_tree:
+    if not walk.analysis.is_readable:
         return None
     return rebuild("Refit", lambda own, _: refitted(own), True)
 
@@ -250,7 +251,7 @@ ACTIONS = [  # Each gives a step, or None where the window would not offer it.
     lambda _, choice: with_options(ignore=["region", "load"][: choice % 3]),
     lambda _, choice: with_options(where=["region != east"][: choice % 2]),
     lambda _, choice: with_options(seed=choice),
-    lambda _, choice: with_options(algorithm="forest", trees=3) if choice % 2 else with_options(algorithm="cart"),
+    lambda _, choice: with_options(**METHODS[choice % len(METHODS)]),
 ]
 
 

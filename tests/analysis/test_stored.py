@@ -1,8 +1,9 @@
-"""A project that would unpack to far more than its size is refused before it is unpacked."""
+"""Projects that would unpack to far more than their size, and those that version 2 saved after a change of table."""
 
 import io
 import tracemalloc
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ import pytest
 from pyarrow import parquet
 
 from tests.support import analyse
+from treegui.analysis.keeping import gone_back
 from treegui.analysis.project import load_project, save_project
 from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
@@ -86,3 +88,17 @@ def test_a_table_that_packs_very_well_still_opens(tmp_path):
     frame = frame.assign(x=np.arange(100_000) // 50_000 * 0.5, y=np.arange(100_000) // 50_000)
     save_project(analyse(frame, "y", algorithm="cart", holdout=0), tmp_path / "work.treegui", Progress())
     pd.testing.assert_frame_equal(load_project(tmp_path / "work.treegui", Progress()).frame, frame)
+
+
+@pytest.mark.parametrize(
+    ("name", "is_own", "n_tested", "accuracy"),
+    [("switched", False, 120, 102 / 120), ("reloaded", True, 73, 65 / 73), ("no_outcome", False, 0, None)],
+)
+def test_version_2_opens_in_each_state_of_its_rows(tmp_path, name, is_own, n_tested, accuracy):
+    """The figures are those that it gave. Never write these files anew."""
+    opened = load_project(Path(__file__).parent / "version_2" / f"{name}.treegui", Progress())
+    save_project(opened, tmp_path / "again.treegui", Progress())
+    for analysis in (opened, load_project(tmp_path / "again.treegui", Progress())):
+        assert (analysis.rows.are_own, analysis.rows.tested.n_rows if n_tested else 0) == (is_own, n_tested)
+        assert [scores.accuracy.value for scores in analysis.held_scores] == pytest.approx([accuracy] * bool(n_tested))
+        assert gone_back(analysis, "First", Progress()).model.tree["rows"][0] == 225

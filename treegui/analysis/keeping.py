@@ -36,8 +36,11 @@ def free_name(analysis: Analysis, wanted: str) -> str:
 
 
 def is_in_use(kept: Kept, analysis: Analysis) -> bool:
-    """Whether the analysis shows this very model, at whatever payoffs and budget."""
-    own, fit = kept.fit, analysis.fit
+    return is_same(kept.fit, analysis.fit)
+
+
+def is_same(own: Fit, fit: Fit | None) -> bool:
+    """Whether they are one model, at whatever payoffs and budget."""
     if fit is None or own.level != fit.level or _question(own) != _question(fit):
         return False
     return len(own.grown.trees) == len(fit.grown.trees) and all(

@@ -11,7 +11,7 @@ from treegui.analysis import hand_work
 from treegui.analysis.analysis import Analysis, Kept
 from treegui.analysis.binding import on_training_rows
 from treegui.analysis.hand_work import Moves
-from treegui.analysis.keeping import is_in_use, kept_as
+from treegui.analysis.keeping import is_in_use, is_same, kept_as
 from treegui.analysis.rows import Training, are_same_rows
 from treegui.analysis.switching import shown_if_it_can_be
 from treegui.base.progress import Progress
@@ -22,6 +22,7 @@ from treegui.tree.wording import size_in_brief
 
 Work = Callable[[Analysis, Progress], Analysis]
 OptionChange = Callable[[Options], Options]
+_EARLIER = "Earlier model"
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,39 +66,45 @@ def carried_out(step: Step, shown: Analysis, progress: Progress) -> tuple[Analys
 
 
 def _with_nothing_lost(before: Analysis, after: Analysis, is_out_of_sight: bool) -> tuple[Analysis, list[str]]:
-    sentences, moves = [], _moves(before, after)
-    if moves and moves.moved:
-        sentences.append(_moves_text(moves))
-    if name := _name_to_keep(before, after, moves, is_out_of_sight):
-        kept = next((kept for kept in after.kept if _holds_all_of(kept, before)), None)
-        if kept is None:
-            after = replace(after, kept=kept_as(replace(before, kept=after.kept), name).kept)
-        sentences.append(f"The earlier model is kept as “{(kept or after.kept[-1]).name}”, under Edit ▸ Kept Trees.")
+    sentences, is_same_model = [], is_same(before.trained, after.fit)
+    goes_back = not is_same_model and any(is_in_use(kept, after) for kept in before.kept)
+    is_redefined = not _defines_all_of(after.options, before.options)
+    loses_edits = False
+    if hand_work.has_hand_work(before) and not is_same_model:
+        loses_edits = hand_work.hand_work_lost(before, after) or goes_back or before.targets != after.targets
+        if moves := None if goes_back else _moves(before, after):
+            if moves.moved and (is_redefined or not loses_edits):
+                sentences.append(_moves_text(moves))
+            loses_edits |= moves.moved > 0
+        else:  # A scorecard's rows are not counted.
+            loses_edits |= is_redefined
+    loses_payoffs = before.targets == after.targets and before.options.payoffs and not after.options.payoffs
+
+    training, name = before.rows.training, ""
+    if not _are_on_same_rows(training, after.rows.training):
+        name = _named_by_table(training) if training else _EARLIER
+    elif loses_edits:
+        name = "Edited tree"
+    elif loses_payoffs or (goes_back and (is_redefined or training is None)):
+        name = _EARLIER
+    elif training and is_out_of_sight and not is_same_model:
+        # The model that was being tried on another table is kept, but not each one that follows it.
+        name = "" if any(kept.name == _named_by_table(training) for kept in after.kept) else _named_by_table(training)
+    if name:
+        after, name = _with_kept(before, after, name)
+        sentences.append(f"The earlier model is kept as “{name}”, under Edit ▸ Kept Trees.")
     if before.options.budget is not None and not after.options.applies("budget"):
         sentences.append("This method has no leaves to fit into a budget, so the budget is off.")
     return after, sentences
 
 
-def _name_to_keep(before: Analysis, after: Analysis, moves: Moves | None, is_out_of_sight: bool) -> str:
-    """Empty where the step has lost nothing."""
-    training = before.rows.training
-    if not _are_on_same_rows(training, after.rows.training):
-        return "Earlier model" if training is None else _named_by_table(training)
-    is_same_model = is_in_use(kept_as(before, "Now").kept[-1], after)
-    if hand_work.has_hand_work(before) and not is_same_model:
-        is_redefined = not before.has_tree and not _defines_all_of(after.options, before.options)
-        is_elsewhere = before.has_tree and (moves is None or moves.moved)
-        if hand_work.hand_work_lost(before, after) or before.targets != after.targets or is_redefined or is_elsewhere:
-            return "Edited tree"
-    loses_payoffs = before.targets == after.targets and before.options.payoffs and not after.options.payoffs
-    goes_back = not is_same_model and any(is_in_use(kept, after) for kept in before.kept)
-    if loses_payoffs or (goes_back and not _defines_all_of(after.options, before.options)):
-        return "Earlier model"
-    if training is None:
-        return "" if is_same_model else "Earlier model"
-    # The model that was being tried on another table is kept, but not each one that follows it.
-    is_first = is_out_of_sight and not any(kept.name.startswith(_named_by_table(training)) for kept in after.kept)
-    return _named_by_table(training) if is_first and not is_same_model else ""
+def _with_kept(before: Analysis, after: Analysis, name: str) -> tuple[Analysis, str]:
+    """With the earlier model among the kept ones, and the name that it has there."""
+    for kept in after.kept:
+        if _holds_all_of(kept, before):
+            return after, kept.name
+    all_kept = kept_as(replace(before, kept=after.kept), name).kept
+    return replace(after, kept=all_kept), all_kept[-1].name
 
 
 def _named_by_table(training: Training) -> str:
@@ -128,15 +135,11 @@ def _holds_all_of(kept: Kept, analysis: Analysis) -> bool:
 
 
 def _moves(before: Analysis, after: Analysis) -> Moves | None:
-    """None unless both are single trees on the same rows, and the second has all the first's hand work."""
+    """None unless both are single trees for the same targets, on the same rows."""
     are_alike = all(own.has_tree and own.rows.are_own for own in (before, after)) and before.targets == after.targets
-    if not are_alike or not _are_on_same_rows(before.rows.training, after.rows.training):
-        return None
-    if not hand_work.has_hand_work(before) or any(
-        is_in_use(kept, after) for kept in before.kept if not is_in_use(kept, before)
-    ):
-        return None
-    return hand_work.moves(before, after)
+    if are_alike and _are_on_same_rows(before.rows.training, after.rows.training):
+        return hand_work.moves(before, after)
+    return None
 
 
 def _moves_text(moves: Moves) -> str:

@@ -16,9 +16,9 @@ from treegui.table.limits import check_shape
 from treegui.tree.stored import require
 
 # What a project may unpack to, in bytes: so much in any case, and so many more for each byte of the file.
-_ALWAYS_UNPACKED, _UNPACKED_PER_BYTE = 32e6, 100
+_ALWAYS_UNPACKED, _UNPACKED_PER_BYTE = 8e6, 100
 # The same for its tables, in memory. Sorted or constant columns pack far better than anything else.
-_ALWAYS_IN_TABLES, _IN_TABLES_PER_BYTE = 400e6, 2000
+_ALWAYS_IN_TABLES, _IN_TABLES_PER_BYTE = 150e6, 2000
 _BYTES_IN_A_CELL = 8
 _SMALL_MEMBER = 100_000
 _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)  # The others cannot be stopped at the size that they declare.
@@ -66,7 +66,10 @@ class Archive:
         check_shape(about.num_rows, 0)
         groups = [about.row_group(place) for place in range(about.num_row_groups)]
         n_cells = sum(group.column(place).num_values for group in groups for place in range(group.num_columns))
-        self._count_in_tables(max(_BYTES_IN_A_CELL * n_cells, sum(group.total_byte_size for group in groups)))
+        widest = max((about.schema.column(place).length for place in range(about.num_columns)), default=0)
+        self._count_in_tables(
+            max(max(_BYTES_IN_A_CELL, widest) * n_cells, sum(group.total_byte_size for group in groups))
+        )
         self._count_in_tables(_repeated_text(data))
         return data
 

@@ -28,6 +28,7 @@ from treegui.table.choices import ReadChoices
 from treegui.table.own_cells import unpack_cells
 from treegui.table.read import Table
 from treegui.tree.json_form import check_format, from_document
+from treegui.tree.tree import Tree
 
 
 def read_project(archive: Archive, progress: Progress) -> Analysis:
@@ -51,7 +52,8 @@ class _Reader:
         # Tables that shared their rows or their cells share them again, which is how they are known to be one.
         self._frame = cache(lambda name: with_known_codes_blank(pd.read_parquet(io.BytesIO(archive.parquet(name)))))
         self._cells = cache(lambda name: unpack_cells(archive.parquet(name)))
-        self._array, self._arrays = cache(archive.array), cache(archive.arrays)
+        self._array = cache(archive.array)
+        self._trees: dict[str, tuple[Tree, ...]] = {}
         self.tables = [self._table(about) for about in document["tables"]]
 
     def analysis(self) -> Analysis:
@@ -95,12 +97,12 @@ class _Reader:
         return Kept(str(about["name"]), options, self._fit(about), training, _optimism(about))
 
     def _fit(self, about: Json) -> Fit:
-        if about["trees"] is None:
+        if (member := about["trees"]) is None:
             model = from_document(about["model"])
         else:
-            model = from_document(
-                about["model"], trees.unpack(self._arrays(about["trees"]), about["names"], about["categories"])
-            )
+            if member not in self._trees:
+                self._trees[member] = trees.unpack(self.archive.arrays(member), about["names"], about["categories"])
+            model = from_document(about["model"], self._trees[member])
             trees.check_sound(model)
         return Fit(model, float(about["level"]), about["curve"] and _curve(about["curve"]))
 

@@ -85,7 +85,7 @@ class Menus(QObject):
             Needs.TWO_TABLES: other_side(analysis),
             Needs.OTHER_ROWS: rows.are_other and rows.have_outcome,
             Needs.TREE_WITH_ROWS: analysis.has_tree and rows.are_own,
-            Needs.ROWS_TO_REFIT_ON: analysis.is_readable and rows.tested,
+            Needs.ROWS_TO_REFIT_ON: analysis.is_readable and rows.are_own and rows.tested,
             Needs.HAND_WORK: rows.training and has_hand_work(analysis),
         }
         self.reload.setText(f"Re&load {unmnemonic(analysis.table.name[:50]) if analysis.table else 'the Table'}")
@@ -148,7 +148,7 @@ class Menus(QObject):
         )
         start_over = Step("Start over", started_over, "Training", rebuilds=True)
         add("&Start Over, Without Your Edits", partial(session.do, start_over), needs=Needs.HAND_WORK)
-        from_root = Step("Start from the root alone", lambda analysis, _: edits.root_alone(analysis))
+        from_root = Step("Start from the root alone", lambda analysis, _: edits.root_alone(analysis), rebuilds=True)
         add(
             "Start from the Root Alone, to &Build by Hand",
             partial(self._build_by_hand, from_root),

@@ -23,11 +23,11 @@ from treegui.table.read import Table
 Reading = Callable[[Analysis, ReadChoices, Progress], Analysis]
 
 
-def refit_step() -> Step:
+def refit_step(name: str = "Refit on all rows") -> Step:
     def work(analysis: Analysis, _: Progress) -> Analysis:
         return refitted(analysis)
 
-    return Step("Refit on all rows", work, rebuilds=True, picks_rows=True, account=refit_account)
+    return Step(name, work, rebuilds=True, picks_rows=True, account=refit_account)
 
 
 def train_here_step() -> Step:

@@ -17,7 +17,7 @@ class TableBar(QWidget):
         self.turn_over = button("", partial(session.do, turn_over_step()), "Both tables stay in the project")
         self.refit = button(
             "Refit on these rows",
-            partial(session.do, refit_step()),
+            partial(session.do, refit_step("Refit on these rows")),
             "Keep the splits, and give the leaves the figures of this table's rows. The present model is kept.",
         )
         self.train = button(

@@ -44,6 +44,8 @@ class SizePage(Panel):
             self.present(partial(payoff_by_size, analysis), partial(self._draw_payoffs, analysis))
         elif analysis.trained.curve or has_payoffs or validation.can_validate(analysis):
             self._draw_errors(analysis)
+        elif analysis.rows.are_other:
+            self.explain("The curve is worked out within the training rows, and these are another table's.")
         else:
             self.explain("There are too few rows to cross-validate.")
 
