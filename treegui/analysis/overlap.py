@@ -177,6 +177,8 @@ def _one_by_one(rest: _Rest) -> Integers:
     old, new = rest.counts()
     again, twice = int(((old == 1) & (new > 0)).sum()), int((old == 2).sum())
     n_old, n_new = len(rest.old), len(rest.new)
+    if not again:
+        return np.full(n_new, NEW)
     if twice or not _is_beyond_chance(rest.columns, n_old, n_new):
         by_repeats = 2 * (twice + 1 + 2 * math.sqrt(twice)) * n_new / n_old
         by_columns = n_new * (old == 1).sum() * math.prod(column.chance for column in rest.columns)

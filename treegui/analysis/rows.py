@@ -82,6 +82,7 @@ class Rows:
     are_own: ClassVar[bool] = False
     are_other: ClassVar[bool] = False
     heading: ClassVar[str] = "Held-out"  # Over figures that stand beside those of training.
+    adjective: ClassVar[str] = "Held-out"  # Before "rows" or "rate", in a heading.
     nouns: ClassVar[tuple[str, str]] = ("held-out row", "held-out rows")  # For the rows that test the model.
     lack: ClassVar[str] = (  # Why work that needs rows and their outcomes cannot be done.
         "This model has no table. Give it one with File ▸ Switch to Another Table, or use File ▸ Score a File."
@@ -157,7 +158,7 @@ class OtherRows(_WithOutcome):
     everyone: Problem  # With the rows whose outcome is blank, or is no class that the model knows.
 
     are_other = True
-    heading = "This table"
+    heading, adjective = "This table", "This table's"
     nouns = ("row of this table", "rows of this table")
 
     @property
@@ -180,7 +181,7 @@ class RowsWithoutOutcome(Rows):
     everyone: Problem
 
     exist = are_other = True
-    heading, nouns = OtherRows.heading, OtherRows.nouns
+    heading, adjective, nouns = OtherRows.heading, OtherRows.adjective, OtherRows.nouns
     lack = "This needs the outcome, which this table does not have. The Rules tab can compare its shares."
 
     @property

@@ -77,7 +77,7 @@ def rules_table(analysis: Analysis) -> RulesTable:
     table = table.with_column("Lift", rates / np.where(usual > 0, usual, np.nan), Holds.RATIOS)
     if not analysis.rows.compared:
         return table
-    held, tested = analysis.compared_tally, analysis.rows.heading
+    held, tested = analysis.compared_tally, analysis.rows.adjective
     table = table.with_column(f"{tested} rows", held.rows[leaves], Holds.COUNTS)
     rates = np.where(held.weight[leaves] > 0, held.mean[leaves, labels], np.nan)
     return table.with_column(f"{tested} rate" if target.classes else f"{tested} mean", rates, as_rates)
