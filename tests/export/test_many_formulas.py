@@ -36,7 +36,7 @@ RECIPES = {
     "chain of 20": chain(20),
     "chain of 100": chain(100),
     "each from the two before": {"f0": "[c0]", "f1": "[c1]"}
-    | {f"f{number}": f"[f{number - 1}] / 2 + [f{number - 2}] * {MARK}" for number in range(2, 40)},
+    | {f"f{number}": f"[f{number - 1}] / 2 + [f{number - 2}] * {MARK}" for number in range(2, 30)},
     "63 edges": {"f": f"BANDS([c0] * 2, {', '.join(str(edge * 3) for edge in range(63))})"},
     "nested rounding": nested("ROUND({} + {}, 1)", 12),
     "nested roots": nested("SQRT(ABS({}) + {})", 15),

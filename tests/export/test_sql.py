@@ -43,6 +43,11 @@ def test_random_scorecards_give_the_scored_files_prediction_and_band(database, q
     assert_like_scored_file(database, query, *random_scorecard(seed, seed > 1), tmp_path, columns=("band",))
 
 
+def test_a_negative_number_is_far_outside_positive_ones(database, query, tmp_path):
+    model = treegui.train(pd.DataFrame({"x": [20.5, 70.5] * 3, "y": ["p", "q"] * 3}), "y", **FULL)
+    assert_like_scored_file(database, query, model, pd.DataFrame({"x": [-50.0, 50.0]}), tmp_path, columns=("flag",))
+
+
 def test_times_are_read_from_text(database, query):
     rows = pd.DataFrame({"wait": ["-0:30:00", "0:20:00", "2:00:00", "1 day 02:00:00", "30:00:00", None]})
     clock = pd.DataFrame({"at": ["12:05 AM", "9:15 AM", "12:30 PM", "13:00:30", "9:15 PM", None]})

@@ -30,6 +30,11 @@ _SINGLE_BY_TEXT = (
     "CASE WHEN COALESCE(0.1, {0}) = 0.1e0 THEN CAST({0} AS DOUBLE PRECISION) "
     "ELSE CAST(CAST({0} AS VARCHAR) AS DOUBLE PRECISION) END"
 )
+# No single is this number, or its text gives it back. The last test is the slowest.
+_IS_DOUBLE_IN_MYSQL = (
+    "ABS({0}) > 1e38 OR CAST({0} AS FLOAT) <> CAST({0} AS DOUBLE) "
+    "OR CAST(CAST({0} AS CHAR) AS DOUBLE) = CAST({0} AS DOUBLE)"
+)
 _NUMBER_PATTERN = "'^[+-]?([0-9]+[.]?[0-9]*|[.][0-9]+)(e[+-]?[0-9]+)?$'"
 # Spark prints an interval as INTERVAL '-1 02:30' DAY TO MINUTE, with whichever of the four fields its type has.
 _SPARK_INTERVAL = (
@@ -202,7 +207,7 @@ DIALECTS = (
         exact_text="{} COLLATE utf8mb4_bin",
         text_prefix="_utf8mb4",
         date_text="CAST({0} AS CHAR)",
-        as_decimal=_by_rounding("CAST(CAST({0} AS CHAR) AS DOUBLE) = CAST({0} AS DOUBLE)", "DOUBLE", "FLOAT"),
+        as_decimal=_by_rounding(_IS_DOUBLE_IN_MYSQL, "DOUBLE", "FLOAT"),
         without_nan="{}",
         try_number=f"CASE WHEN {{0}} REGEXP {_NUMBER_PATTERN} THEN CAST({{0}} AS DOUBLE) END",
         # MariaDB has no LATERAL.

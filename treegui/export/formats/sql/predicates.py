@@ -58,11 +58,10 @@ class Predicates:
 
     def is_far_outside(self, feature: Feature, training_range: Bounds) -> str:
         low, high = training_range
-        size = f"ABS({self._value(feature)})"
-        too_large = f"{size} > {self._syntax.literal(FAR * max(abs(low), abs(high)))}"
+        too_large = f"ABS({self._value(feature)}) > {self._syntax.literal(FAR * max(abs(low), abs(high)))}"
         if low <= 0:
             return too_large
-        return f"{too_large} OR {size} < {self._syntax.literal(low / FAR)}"
+        return f"{too_large} OR {self._value(feature)} < {self._syntax.literal(low / FAR)}"
 
     def is_date_outside(self, feature: Feature, training_range: Bounds) -> str:
         first, after = training_range
