@@ -58,7 +58,7 @@ class Condition:
 
     def test(self, feature: Feature, most: int | None = None) -> str:
         """In words, without the column's name. A long list of categories is summed up, or cut to about `most`."""
-        if self.only_blank or (self.levels is not None and not self.levels and self.blank):
+        if self.only_blank or (self.levels == frozenset() and self.blank and not feature.is_partial):
             return "is blank" if self.blank else "matches nothing"
         words = self._levels_text(feature, self.levels, most) if self.levels is not None else self._range_text(feature)
         if not words:
@@ -103,21 +103,30 @@ class Condition:
     def _levels_text(self, feature: Feature, levels: frozenset[int], most: int | None) -> str:
         if len(levels) == len(feature.levels) and self.unseen and self.saw_blanks and not self.blank:
             return ""
+        if self.unseen and feature.is_partial:
+            return self._exclusion(feature, most)
         if not levels:
             return "is another category"
         if most == WHOLE:
             return f"{verb(feature)} {self._whole_list(feature)}"
         if _are_few(names := self.names(feature)):
             return f"{verb(feature)} {listing(names, 'or', most)}"
-        if self.unseen and _are_few(others := self._other_names(feature)):
-            if not others:
-                return ""
-            return f"is not {others[0]}" if len(others) == 1 else f"is none of {listing(others, most=most)}"
+        if self.unseen and _are_few(self._other_names(feature)):
+            return self._exclusion(feature, most)
         named = self.named_levels(feature)
         if most is not None:
             return f"is one of {len(named):,} values"
         examples = [shortened(feature.text(level), _LONGEST_EXAMPLE) for level in named[:2]]
         return f"is one of {len(named):,} values, such as {listing(examples)}"
+
+    def _exclusion(self, feature: Feature, most: int | None) -> str:
+        """By the categories that do not pass."""
+        others = self._other_names(feature)
+        if len(others) <= 1:
+            return f"is not {others[0]}" if others else ""
+        if most == WHOLE or _are_few(others):
+            return f"is none of {listing(others, most=most)}"
+        return f"is none of {len(others):,} values"
 
     def _whole_list(self, feature: Feature) -> str:
         """With a word on the categories that take this branch too, though no training row brought them here."""
@@ -130,7 +139,7 @@ class Condition:
 
     def is_summed_up(self, feature: Feature) -> bool:
         """Whether its words only count its categories."""
-        if self.levels is None or _are_few(self.names(feature)):
+        if self.levels is None or (self.unseen and feature.is_partial) or _are_few(self.names(feature)):
             return False
         return not (self.unseen and _are_few(self._other_names(feature)))
 
