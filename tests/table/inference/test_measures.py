@@ -16,7 +16,9 @@ AMOUNTS = [1, 2.5, 39.1, 1248, 7, 7]
 
 
 @pytest.mark.parametrize("space", ["", " ", "\xa0"])
-@pytest.mark.parametrize("unit", ["mm", "CC", "km/h", "°C", "m²", "m2", "sq ft", "µg/L", "g", "kWh", "歳", "lbs."])
+@pytest.mark.parametrize(
+    "unit", ["mm", "CC", "km/h", "°C", "m²", "m2", "sq ft", "µg/L", "g", "kWh", "歳", "lbs.", "L/100km", "€/m²", "‰"]
+)
 def test_the_unit_is_kept_beside_the_numbers(unit, space, tmp_path):
     column = read_column([f"{amount:,}{space}{unit}" for amount in AMOUNTS], tmp_path)
     assert (column.tolist(), unit_of(column)) == (AMOUNTS, unit)

@@ -17,9 +17,9 @@ from treegui.table.units import is_measure, unit_key
 
 _AMOUNT = (
     r"^(?P<number>[-+−]?(?:\d[\d.,]*|\.\d+)(?: \d{3}[\d.,]*)*)(?P<space>[\s\pZ]*)"
-    r"(?P<unit>[\pL°℃℉][\pL°²³/·.]{0,11}(?:[ /]\pL[\pL.²³]{0,7})?(?:\^?[23])?)$"
+    r"(?P<unit>(?:[\pL°℃℉‰]|\p{Sc}/)[\pL°²³/·.]{0,11}(?:(?: |/(?:100+ ?)?)\pL[\pL.²³]{0,7})?(?:\^?[23])?)$"
 )
-_MEASURED_LOOK = r"^[-+−.]?\d[\d., ]*\s?[\pL°℃℉]"
+_MEASURED_LOOK = r"^[-+−.]?\d[\d., ]*\s?([\pL°℃℉‰]|\p{Sc}/)"
 _PLACES_IN_A_SERIES = {"st", "nd", "rd", "th", "am", "pm", "月", "월", *" ".join(MONTH_NAMES).split()}  # 4th, 5 Jan.
 _SYMBOLS = "gmlhkKMLVW°℃℉"  # Any other letter just after a whole number makes a code, such as the seat 12A.
 _MANY_AMOUNTS = 20
