@@ -84,6 +84,13 @@ def test_last_rows_that_fit_their_columns_are_no_notes(form, last, tmp_path):
     assert frame["Order"].tolist() == [row[0] for row in rows]
 
 
+@pytest.mark.parametrize("first", ["K{:03}", "Zone{}", "North"])
+@pytest.mark.parametrize(("last", "is_row"), [("Prepared by Finance", False), ("Far East", True), ("K999", True)])
+def test_a_lone_phrase_under_codes_or_categories_is_a_note(first, last, is_row, tmp_path):
+    rows = [[first.format(n), n * 3, n % 7] for n in range(30)]
+    assert len(read(text([["Place", "Sales", "Staff"], *rows, [last]]), tmp_path)) == 30 + is_row
+
+
 def drawn_cell(kind, row, random):
     return {
         "name": f"Shop {chr(65 + row % 26)}{chr(97 + row // 26)}",

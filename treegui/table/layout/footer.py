@@ -13,6 +13,7 @@ from treegui.table.layout.rows import (
     figure_columns,
     fits,
     is_figure,
+    is_stranger,
     is_word,
     recurs,
     usual_width,
@@ -96,7 +97,8 @@ class _Foot:
         if self.lines[at] - self.lines[self.last_full] > at - self.last_full:  # An empty row comes between.
             return True
         most_words = max(len(other[place].split()) for other in self.data)
-        is_sentence = len(label.split()) > max(most_words, 1) + 2
+        spare_words = 1 if is_stranger(label, place, self.rows[: self.last_full + 1] + self.earlier) else 2
+        is_sentence = len(label.split()) > max(most_words, 1) + spare_words
         is_ornament = not any(map(str.isalnum, label))
         return width_of(row) == 1 and (is_sentence or is_ornament or place in self.figures)
 
