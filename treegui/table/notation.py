@@ -28,11 +28,12 @@ class ColumnStyle:
     blank_words: tuple[str, ...] = ()  # Cells such as NA among amounts with a unit. See `blanked.py`.
     counted: str | None = None  # Of dates that the file holds as numbers. See `stored_numbers.py`.
     label: str | None = None  # The file's readable name for it: a variable label, or what a survey asked.
+    former_names: tuple[str, ...] = ()  # What earlier releases may have called it, where they misread the header.
     is_weight: bool = False  # Whether the file weights its rows by it.
     notes: tuple[str, ...] = ()  # What was assumed or left blank in reading it.
 
     def __post_init__(self) -> None:  # JSON gives lists.
-        for name in ("codes", "kept_codes", "blank_words", "notes"):
+        for name in ("codes", "kept_codes", "blank_words", "former_names", "notes"):
             object.__setattr__(self, name, tuple(getattr(self, name)))
         for name in ("code_labels", "value_labels"):
             object.__setattr__(self, name, tuple(map(tuple, getattr(self, name))))

@@ -15,7 +15,7 @@ from treegui.table.notation import ColumnStyle, styles_of
 
 _KEY = b"treegui"
 _LINES = "lines"
-_FROM_THE_FILE = ("label", "is_weight", "code_labels", "value_labels", "counted")
+_FROM_THE_FILE = ("label", "former_names", "is_weight", "code_labels", "value_labels", "counted")
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,6 +11,7 @@ from typing import TypeVar
 from treegui.base.errors import TreeguiError
 from treegui.base.words import find_name, fold, listing
 from treegui.table.garbled import ungarbled
+from treegui.table.notation import ColumnStyle
 
 Column = TypeVar("Column")
 
@@ -34,9 +35,17 @@ class MissingColumns(TreeguiError):
 
 
 def match_columns(
-    needed: Iterable[str], present: Iterable[str], renames: Mapping[str, str], *, may_ungarble: bool = True
+    needed: Iterable[str],
+    present: Iterable[str],
+    renames: Mapping[str, str],
+    *,
+    may_ungarble: bool = True,
+    styles: Mapping[str, ColumnStyle] | None = None,
 ) -> dict[str, str]:
-    """The table's name for each needed column. Raises `MissingColumns` if there is none for some."""
+    """The table's name for each needed column. Raises `MissingColumns` if there is none for some.
+
+    For a model of an earlier release, give the columns' `styles`, which know their former names.
+    """
     names = list(present)
     exact, folded = set(names), set(map(fold, names))
     mapped = {fold(name): own for name, own in renames.items()}
@@ -52,9 +61,11 @@ def match_columns(
     taken = set(matches.values())
     spare = [name for name in names if name not in taken]
     recoded = ungarbled(missing, spare) if may_ungarble else {}
-    if len(recoded) < len(missing):
+    formerly = {name: own for own in spare if styles and own in styles for name in styles[own].former_names}
+    found = {name: formerly[name] for name in missing if name in formerly} | recoded
+    if len(found) < len(missing):
         raise MissingColumns(missing, spare)
-    return matches | recoded
+    return matches | found
 
 
 def renamed(columns: Mapping[str, Column], renames: Mapping[str, str]) -> dict[str, Column]:

@@ -5,6 +5,8 @@ import json
 import pytest
 
 from tests.table.support import VISITS, assert_is_visits, notes_of, read, read_sheet, sheet_of, text
+from treegui.table.notation import styles_of
+from treegui.table.renames import MissingColumns, match_columns
 
 NAMES, *BODY = VISITS
 QUESTIONS = ["Which branch do you use?", "How often did you call?", "What did it cost you?", "Did you stay with us?"]
@@ -94,3 +96,34 @@ def test_a_second_row_that_names_only_the_unnamed_columns(lower, tmp_path):
         "Sores",
         f"Sores - {lower}",
     ]
+
+
+def former_matches(frame, former):
+    matches = match_columns(former, frame.columns, {}, styles=styles_of(frame))
+    return [matches[name] for name in former]
+
+
+@pytest.mark.parametrize(
+    ("header", "former"),
+    [
+        ("Ward,,,Beds", ["Column 1", "Column 2", "Column 3", "Column 4"]),
+        ("Ward,Falls,,Beds\n,,Rate,", ["Ward", "Falls", "Column 3", "Beds"]),
+        ("Ward,Falls,Sores,2024", ["W0", "5", "5 (2)", "Column 4"]),
+    ],
+)
+def test_the_names_of_a_misread_header_still_find_their_columns(header, former, tmp_path):
+    frame = read(header + "\n" + text([[f"W{n}", n + 5, 5, n or ""] for n in range(20)]), tmp_path)
+    assert former_matches(frame, former) == frame.columns.tolist()
+
+
+def test_names_that_were_joined_to_a_merged_title_still_find_their_columns(tmp_path):
+    sheet = sheet_of([["Report", None, "May"], *VISITS])
+    sheet.merge_cells("A1:B1")
+    sheet.merge_cells("C1:D1")
+    former = [f"{title} - {name}" for title, name in zip(["Report", "Report", "May", "May"], VISITS[0], strict=True)]
+    assert former_matches(read_sheet(sheet, tmp_path), former) == VISITS[0]
+
+
+def test_a_plain_header_has_no_former_names(tmp_path):
+    with pytest.raises(MissingColumns):
+        former_matches(read(text(VISITS), tmp_path), ["Column 1"])

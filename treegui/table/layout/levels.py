@@ -54,6 +54,16 @@ class Levels:
                         parts[column].append(cell)
         return [_JOINER.join(dict.fromkeys(words)) for words in parts]
 
+    def misreadings(self, top: int, bottom: int) -> list[Row]:
+        """The names that earlier releases may have given to an odd header's columns, and that their models ask for."""
+        header, below = self.rows[top], self.rows[bottom + 1 :]
+        has_figures, found = any(map(is_figure, header)), []
+        if top and self._merges_across(top - 1):
+            found.append(self.names(top - 1, bottom))
+        if has_figures or not all(header) or count_recurring(header, below) > 1:
+            found += [[""] * len(header), *below[:1]]
+        return found
+
     def n_question_rows(self, header: int) -> int:
         """How many rows under the names only describe the columns, as Qualtrics' do."""
         names, *below = self.rows[header:]

@@ -43,6 +43,7 @@ class _Header:
     names: Row
     lines: list[int]  # Empty if there is no header.
     question_lines: list[int]
+    misreadings: list[Row] = field(default_factory=list)  # The names that earlier releases may have found instead.
 
 
 def find_table(grid: Grid, header_row: int | None, all_rows: bool = False) -> Sheet:
@@ -89,14 +90,22 @@ def find_table(grid: Grid, header_row: int | None, all_rows: bool = False) -> Sh
         notes.append(f"Skipped {count(n_empty, 'empty column')}.")
     names, renamings = distinct_names(header.names, used)
     notes += renamings if header.lines else ["Found no header row, so the columns are numbered."]
-    asked = grid.row(header.question_lines[0]) if header.question_lines else []
     return Sheet(
         columns={name: columns[place] for name, place in zip(names, used, strict=True)},
         lines=lines,
         header_row=grid.number_of(header.lines[0]) if header.lines else 0,
         notes=notes,
-        described={name: ColumnStyle(label=asked[place]) for name, place in zip(names, used, strict=True) if asked},
+        described=dict(zip(names, _described(grid, header, used), strict=True)),
     )
+
+
+def _described(grid: Grid, header: _Header, places: list[int]) -> list[ColumnStyle]:
+    asked = grid.row(header.question_lines[0]) if header.question_lines else [""] * grid.width
+    former = [distinct_names(row, places)[0] for row in header.misreadings]
+    return [
+        ColumnStyle(label=asked[place] or None, former_names=tuple(names[at] for names in former))
+        for at, place in enumerate(places)
+    ]
 
 
 def _named_table(grid: Grid, given: list[str]) -> Sheet:
@@ -155,6 +164,7 @@ def _header(grid: Grid, filled: Integers, head: list[Row], header_row: int | Non
         names=levels.names(top, bottom) if bottom > top else levels.rows[top],
         lines=levels.lines[top : bottom + 1].tolist(),
         question_lines=levels.lines[bottom + 1 :][: levels.n_question_rows(bottom)].tolist(),
+        misreadings=levels.misreadings(top, bottom),
     )
 
 
