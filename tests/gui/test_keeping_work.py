@@ -71,7 +71,7 @@ def test_next_month_stands_beside_the_training_rows(analyst, next_month):
     assert analyst.model.tree["rows"][0] == 450 and "250 rows of next.csv" in analyst.space.tree.score.whole
     analyst.press("Train on these rows")
     assert analyst.model.tree["rows"][0] < 250
-    kept_trees.go_back(analyst.session, "Trained on table.csv (600 rows)")
+    kept_trees.go_back(analyst.session, "From table.csv, 600 rows")
     analyst.wait()
     assert to_json(analyst.model) == model and not analyst.told
 

@@ -110,7 +110,7 @@ def _with_kept(before: Analysis, after: Analysis, name: str) -> tuple[Analysis, 
 def _named_by_table(training: Training) -> str:
     table = training.table
     name = f"{table.found.sheet} of {table.name}" if len(table.sheets) > 1 else table.name
-    return f"Trained on {name} ({count(len(table.frame), 'row')})"
+    return f"From {name}, {count(len(table.frame), 'row')}"
 
 
 def _are_on_same_rows(first: Training | None, second: Training | None) -> bool:
