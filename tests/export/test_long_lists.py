@@ -44,6 +44,13 @@ def test_no_export_lists_the_others(split, ending, tmp_path):
     assert {name for name in NAMES if name.lower() in text} <= allowed
 
 
+def test_the_branch_for_any_other_category_is_not_worded_as_a_closed_list(tmp_path):
+    model, _ = with_split(SPLITS["two and the rest"])
+    model.save(tmp_path / "model.json")
+    for text in (model.to_text(), treegui.load(tmp_path / "model.json").to_text()):
+        assert f"agent is not {sorted(NAMES)[3]} or blank" in text
+
+
 @pytest.mark.parametrize("split", SPLITS)
 def test_it_predicts_and_flags_as_the_trained_model_does(split, tmp_path, recwarn):
     model, rows = with_split(SPLITS[split])

@@ -64,8 +64,10 @@ def conform(
     a model of version 1, is neither matched nor refused. Rows outside the `scope` are flagged.
     """
     frame = with_text_names(frame)
-    matches = match_columns((feature.name for feature in features), frame.columns.tolist(), renames or {})
     styles, trusted = styles_of(frame), set(map(fold, accepted))
+    former = styles if any(feature.codes is None for feature in features) else None
+    names = [feature.name for feature in features]
+    matches = match_columns(names, frame.columns.tolist(), renames or {}, styles=former)
 
     def checked(feature: Feature) -> tuple[pd.Series, _Check]:
         own = matches[feature.name]

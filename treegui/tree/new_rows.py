@@ -46,7 +46,8 @@ def read_for(
         if header_row is None:
             header_row = _header_row((choices.renames.get(name, name) for name in names), grid)
         sheet = find_table(grid, header_row, choices.all_rows)
-    matches = match_columns(names, sheet.columns, choices.renames)
+    former = sheet.described if any(feature.codes is None for feature in features) else None
+    matches = match_columns(names, sheet.columns, choices.renames, styles=former)
     needed = {matches[feature.name]: feature for feature in features}
     tested = [
         own for limit in scope if not limit.lacking_in(sheet.columns, choices.renames) for own in limit.test.sources

@@ -142,8 +142,8 @@ def _write_score(book: Any, sheet: Any, model: Predictor, formulas: Formulas) ->
     in_a_row = [*formulas.results.values(), *formulas.working]
     if max(len(formula.replace(ROW, str(EXCEL_ROWS))) for formula in in_a_row) >= _LONGEST_FORMULA:
         raise TreeguiError(
-            f"The tree uses too many columns for Excel, whose formulas hold {_LONGEST_FORMULA:,} characters. "
-            "Prune it, or export SQL or Python."
+            f"The model has too many columns or classes for Excel, whose formulas hold {_LONGEST_FORMULA:,} "
+            "characters. Prune it, or export SQL or Python."
         )
     if max(map(nesting, in_a_row)) > _DEEPEST_FORMULA:
         raise TreeguiError(
