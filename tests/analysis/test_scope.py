@@ -37,6 +37,14 @@ def test_a_project_applies_its_filter_and_says_so(customers, tmp_path):
     assert result.segments.rows.sum() == (customers.plan == "basic").sum()
 
 
+def test_so_does_one_that_is_given_no_outcome(customers, tmp_path):
+    analysis = analyse(customers, "churn", algorithm="cart", ignore=["plan"], where="plan = basic")
+    save_project(analysis, tmp_path / "work.treegui", Progress())
+    model, later = treegui.load(tmp_path / "work.treegui"), customers.drop(columns="churn")
+    assert f"Left out {(later.plan != 'basic').sum()} rows" in str(model.evaluate(later))
+    assert "plan = basic is not applied" in str(model.evaluate(later.drop(columns="plan")))
+
+
 @pytest.mark.parametrize(
     ("where", "secret"),
     [("customer_id != C00007", "C00007"), ("mine = no", "C00009"), ("spend != 123.456", "123.456")],

@@ -163,7 +163,7 @@ class Analysis:
         """Whether there are training rows, on show or not. A model that came in a file of its own has none."""
         return self.table is not None and (self.fit is None or self.rows.training is not None)
 
-    @property
+    @cached_property
     def is_in_filter(self) -> Mask:
         """For each of the table's rows."""
         frame = self.prepared.frame
@@ -231,6 +231,7 @@ class Analysis:
         wanted = {
             "prepared": self.table,
             "model": self.fit,
+            "is_in_filter": self.rows.are_other,
             "folded": self.has_tree,
             "leaves": self.has_tree and self.rows.exist,
         }

@@ -11,6 +11,7 @@ from treegui.analysis.evaluation import comparison
 from treegui.analysis.evaluation.drift import ARROWS, Drift, drift_account, drift_of, has_drift
 from treegui.analysis.evaluation.measures import scores_text
 from treegui.analysis.evaluation.segments import in_held_out, segments_frame
+from treegui.analysis.evaluation.summaries import filter_notes
 from treegui.analysis.evaluation.validation import on_other_table, overlap_of
 from treegui.analysis.rows import Rows
 from treegui.base.errors import TreeguiError
@@ -82,9 +83,7 @@ def evaluation_of(judged: Analysis) -> Evaluation:
         return replace(result, scores_text=f"{result.scores_text}\n\n{drift_account(drift)}")
     n_rows = judged.problem.n_rows
     note = f"{_no_outcome(judged)}, so only the shares of its {count(n_rows, 'row')} are compared."
-    notes = [f"{note} If the column has another name, map it.", *judged.opened.notes]
-    if n_outside := int((~judged.is_in_filter).sum()):
-        notes.append(f"Left out {count(n_outside, 'row')} that the filter excludes.")
+    notes = [f"{note} If the column has another name, map it.", *filter_notes(judged), *judged.opened.notes]
     return Evaluation(
         {"rows": n_rows, **index},
         segments,

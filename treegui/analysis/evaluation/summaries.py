@@ -9,16 +9,26 @@ from treegui.base.words import count, listing
 from treegui.learn.inputs import LeftOut
 from treegui.learn.options import SPECS
 from treegui.learn.setup import Setup
+from treegui.learn.suitability import in_force
 
 
 def table_account(analysis: Analysis) -> str:
-    """Where every row of the table on show went. Empty unless the model is scored on them."""
+    """Where every row of the table on show went. Empty where there is no model, or no table."""
     setup, training = analysis.rows.setup, analysis.rows.training
-    if setup is None or analysis.rows.are_own:
-        return rows_account(setup) if setup else ""
+    if setup is None:
+        return " ".join(filter_notes(analysis)) if analysis.rows.exist else ""
+    if analysis.rows.are_own:
+        return rows_account(setup)
     tested = f"on {count(setup.held.n_rows, 'row')} of this table"
     first = f"Trained on {training.table.name}; tested {tested}" if training else f"Scored {tested}"
     return _account(first, {"left out as they trained the model": overlap_of(analysis)}, setup)
+
+
+def filter_notes(analysis: Analysis) -> list[str]:
+    """For a table without the outcome, which has no setup to say this."""
+    n_outside = int((~analysis.is_in_filter).sum())
+    left_out = [f"Left out {count(n_outside, 'row')} that the filter excludes."] if n_outside else []
+    return [*left_out, *in_force(analysis.options, analysis.prepared.frame.columns)[1]]
 
 
 def rows_account(setup: Setup) -> str:

@@ -40,6 +40,8 @@ class TableBar(QWidget):
         self.turn_over.setText("Show the training rows" if rows.are_other else "Show the other table")
         if hidden is None:
             self.about.say("This model came without its training rows.")
+        elif hidden.name == analysis.opened.name:
+            self.about.say(f"The model is trained on {hidden.name} as it was before. The project has both.")
         elif rows.are_other:
             self.about.say(f"Changes are trained on {hidden.name}.")
         else:
