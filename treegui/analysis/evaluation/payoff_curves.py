@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from treegui.analysis.analysis import Analysis
+from treegui.analysis.rows import Rows
 from treegui.base.arrays import Floats, Integers
 from treegui.base.progress import Progress
 from treegui.learn import pruning
@@ -49,6 +50,7 @@ class PayoffBySize:
     leaves: Integers
     training: Floats
     held_out: Floats | None
+    rows: Rows  # Which say what those are called.
 
 
 def payoff_by_size(analysis: Analysis, progress: Progress) -> PayoffBySize:
@@ -71,4 +73,6 @@ def payoff_by_size(analysis: Analysis, progress: Progress) -> PayoffBySize:
         nodes = np.flatnonzero(grown.visible(pruning.collapsed_at(grown, level)))[model.tree.is_leaf]
         decisions = model.node_decisions[0][model.tree.is_leaf]
         payoffs[:, place] = [by_node[nodes, decisions].sum() for by_node in worth]
-    return PayoffBySize(leaves[steps], training=payoffs[0], held_out=payoffs[1] if len(worth) > 1 else None)
+    return PayoffBySize(
+        leaves[steps], training=payoffs[0], held_out=payoffs[1] if len(worth) > 1 else None, rows=analysis.rows
+    )

@@ -31,7 +31,7 @@ def payoff_against_size(curve: PayoffBySize, leaves: int, plot: Plot) -> None:
     """Leaves run on a logarithmic scale, in powers of two."""
     lines = [("Training", BLUE, curve.training)]
     if curve.held_out is not None:
-        lines.append(("Held-out", ORANGE, curve.held_out))
+        lines.append((curve.rows.heading, ORANGE, curve.held_out))
     x, span = np.log2(curve.leaves), _span(np.concatenate([payoffs for _, _, payoffs in lines]))
     plot.line(np.full(2, np.log2(leaves)), span, plot.theme.muted, 1, dashed=True)
     for _, colour, payoffs in lines:

@@ -97,7 +97,7 @@ def _scores(analysis: Analysis, tests: list[Tested], place: int) -> list[str]:
         table(head, rows),
         *paragraphs(["In brackets are 95% intervals."], "aside"),
     ]
-    if analysis.optimistic:
+    if analysis.optimistic and analysis.rows.are_own:
         parts += paragraphs([f"The held-out scores may be optimistic: {analysis.optimistic}."], "caution")
     if isinstance(scores := tests[0].scores[place], ClassScores):
         parts += [heading("Confusion matrix"), *_confusion(scores, target, rows_tested(tests[0]))]

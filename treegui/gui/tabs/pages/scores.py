@@ -28,7 +28,7 @@ class ScoresPage(TestedPage):
         found = measures.measures(tested.scores[place], analysis.model.targets[place])
         rows = [(measure.name, measure.value, measure.meaning) for measure in found]
         notes = [caution.text for caution in cautions(analysis)]
-        if analysis.optimistic:
+        if analysis.optimistic and analysis.rows.are_own:
             notes.insert(0, f"The held-out scores may be optimistic: {analysis.optimistic}.")
         sentences = [f"On {measures.rows_tested(tested)}.", *tested.notes]
         if tested.basis is Basis.CROSS_VALIDATION:

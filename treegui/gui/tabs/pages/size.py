@@ -67,7 +67,7 @@ class SizePage(Panel):
         if curve.held_out is None:
             self.about.say("No rows are held out, and training rows favour the largest tree. Click to pick a size.")
         else:
-            self.about.say("Click to pick a size. Picking by the held-out rows makes their score optimistic.")
+            self.about.say(f"Click to pick a size. Picking by the {curve.rows.nouns[1]} makes their score optimistic.")
         self.chart.show_drawing(partial(payoff_against_size, curve, analysis.model.n_leaves))
 
     def _work_out(self) -> None:
@@ -81,6 +81,8 @@ class SizePage(Panel):
 
 def _reading(curve: PayoffBySize, at: QPointF) -> Reading:
     step = np.abs(np.log2(curve.leaves) - at.x()).argmin()
-    rows, payoffs = ("training", curve.training) if curve.held_out is None else ("held-out", curve.held_out)
-    text = f"With {count(int(curve.leaves[step]), 'leaf', 'leaves')} it {earnings(payoffs[step])} a {rows} row"
+    rows, payoffs = (
+        ("training row", curve.training) if curve.held_out is None else (curve.rows.nouns[0], curve.held_out)
+    )
+    text = f"With {count(int(curve.leaves[step]), 'leaf', 'leaves')} it {earnings(payoffs[step])} a {rows}"
     return Reading(text, (float(np.log2(curve.leaves[step])), float(payoffs[step])))
