@@ -18,6 +18,6 @@ def with_recipes_of(model: Predictor, options: Options) -> Options:
         if feature.label:
             labels[feature.name] = feature.label
         for new, spellings in feature.spellings.items():
-            if olds := [old for old in spellings if fold(old) != fold(new)]:
+            if new and (olds := [old for old in spellings if fold(old) != fold(new)]):
                 merges.setdefault(feature.name, {})[new] = olds
     return replace(options, derive=formulas, merge=merges, labels=labels)  # type: ignore[arg-type]
