@@ -184,7 +184,8 @@ class Feature:
             return 0.0 if label_key(self.levels[0]) in label_key(label) else UNSEEN
         code = self.codes_by_text.get(label_key(label))
         if code is None:
-            code = np.nan if self.codes and _number(label) in self.codes else self.code_by_number(label)
+            is_missing = self.codes and (_number(label) in self.codes or label_key(label) in self.blank_texts)
+            code = np.nan if is_missing else self.code_by_number(label)
         if code is None and isinstance(label, str) and ":" in label:
             code = self._codes_by_time.get(clock_seconds(label))
         return UNSEEN if code is None else code
@@ -193,6 +194,11 @@ class Feature:
         """UNSEEN where several categories are that number."""
         number = _number(label)
         return None if number is None else self.codes_by_number.get(number)
+
+    @cached_property
+    def blank_texts(self) -> list[str]:
+        """Such as the labels of its codes for missing, folded."""
+        return [fold(text) for text in self.spellings.get("", ())]
 
     @cached_property
     def codes_by_text(self) -> dict[str, float]:

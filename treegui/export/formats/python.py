@@ -62,7 +62,8 @@ def _column(feature: Feature, places: Mapping[Hashable, int]) -> dict[str, Any]:
     if feature.matches_part:
         return column | {"kind": "part", "part": label_key(feature.levels[0])}
     if feature.kind == "category":
-        return column | {"codes": feature.codes_by_text, "numbers": feature.codes_by_number}
+        codes = dict.fromkeys(feature.blank_texts) | feature.codes_by_text
+        return column | {"codes": codes, "numbers": feature.codes_by_number}
     if feature.kind == "date":
         return column | {"zone": feature.zone}
     if feature.unit and column["kind"] == "number":

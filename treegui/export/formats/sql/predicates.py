@@ -135,10 +135,11 @@ class Predicates:
         if all(isinstance(level, bool) for level in feature.levels):  # Many databases keep these as 1 and 0.
             spellings = [[*texts, str(int(level))] for texts, level in zip(spellings, feature.levels, strict=True)]
         text = syntax.trimmed_text(feature.name)
-        if all(_lowers_alike(spelling) for texts in spellings for spelling in texts):
+        blanks = ["", *feature.spellings.get("", ()), *map(exact, feature.codes or ())]
+        if all(_lowers_alike(spelling) for texts in [*spellings, blanks] for spelling in texts):
             text = f"LOWER({text})"
             spellings = [[spelling.lower() for spelling in texts] for texts in spellings]
-        blanks = ["", *feature.spellings.get("", ()), *map(exact, feature.codes or ())]
+            blanks = [spelling.lower() for spelling in blanks]
         if feature.levels and all(feature.code_by_number(level) is not None for level in feature.levels):
             blanks += ["nan", "NaN"]  # The column may be one of numbers.
         return _CategoryKey(
