@@ -9,6 +9,7 @@ import pandas as pd
 from treegui.base.arrays import Array, Floats
 from treegui.base.words import fold
 from treegui.table.blanked import WORDS_FROM, codes_restored, tags_of
+from treegui.table.blanked_labels import labels_of, labels_restored, without_labels
 from treegui.table.categories import Label, label_text
 from treegui.table.choices import Kind, Question
 from treegui.table.garbled import ungarbled
@@ -29,10 +30,11 @@ def as_trained(
     `codes` is None for a model that was saved before columns had any. Words are left as they are: call this again
     once they are read as numbers or dates. To call it twice does no harm.
     """
-    style = style_of(column)
+    column, style = labels_restored(column, style_of(column))
     if kind == "number" and (style.counted or style.value_labels) and kind_of(column) != "number":
         column = _like(column, stored_numbers(column, style))
     if isinstance(column.dtype, pd.CategoricalDtype):
+        column = without_labels(column, labels_of(codes, style)) if codes and style.value_labels else column
         return _with_known_names(column, style, levels, may_be_garbled=codes is None)
     if column.dtype.kind in "iuf" and (codes or style.codes or style.code_labels):
         column = _like(column, _with_blank(as_floats(column), codes, style, levels))

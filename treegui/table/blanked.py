@@ -12,6 +12,7 @@ import pandas as pd
 
 from treegui.base.arrays import Floats, Integers
 from treegui.base.words import count, find_name, listing
+from treegui.table.blanked_labels import labels_blanked, labels_of, labels_restored
 from treegui.table.inference.missing_codes import codes_in_table
 from treegui.table.kinds import as_floats
 from treegui.table.notation import ColumnStyle, attach_styles, styles_of
@@ -36,19 +37,32 @@ def with_codes_blank(frame: pd.DataFrame, keep: Collection[str] | bool = ()) -> 
         for name, column in frame.items()
         if column.dtype.kind in "iuf"
     }
-    for name, found in codes_in_table(numbers).items():
-        style, values = styles.get(name, ColumnStyle()), numbers[name]
-        unlabelled = set(found).difference(value for value, _ in style.value_labels)
-        codes = tuple(sorted({*unlabelled, *style.codes, *style.kept_codes, *(code for code, _ in style.code_labels)}))
-        cells = {code: n_cells for code in codes if (n_cells := int(np.count_nonzero(values == code)))}
-        if not cells:
+    found = codes_in_table(numbers)
+    for name, dtype in ((str(name), dtype) for name, dtype in frame.dtypes.items()):
+        style = styles.get(name, ColumnStyle())
+        codes = style.codes or style.kept_codes
+        if name in numbers:
+            unlabelled = set(found[name]).difference(value for value, _ in style.value_labels)
+            codes = tuple(sorted({*unlabelled, *codes, *(code for code, _ in style.code_labels)}))
+            uses = [np.count_nonzero(numbers[name] == code) for code in codes]
+        elif codes and isinstance(dtype, pd.CategoricalDtype):
+            frame[name], style = labels_restored(frame[name], style)
+            uses = [np.count_nonzero(frame[name] == label) for label in labels_of(codes, style)]
+        else:
+            continue
+        if not (cells := {code: int(n_cells) for code, n_cells in zip(codes, uses, strict=True) if n_cells}):
             continue
         listed = _listed(list(cells), style)
         if name in kept or style.kept_codes:
             style = replace(style, codes=(), kept_codes=codes)
-            note = f"In {name!r}, what may be a code for missing was kept as a number: {listed}."
+            as_what = "a number" if name in numbers else "a category"
+            note = f"In {name!r}, what may be a code for missing was kept as {as_what}: {listed}."
         else:
-            frame[name], style = _tagged(values, codes), replace(style, codes=codes)
+            style = replace(style, codes=codes)
+            if name in numbers:
+                frame[name] = _tagged(numbers[name], codes)
+            else:
+                frame[name], style = labels_blanked(frame[name], style)
             note = f"In {name!r}, {count(sum(cells.values()), 'cell')} with a code for missing became blank: {listed}."
         styles[name] = replace(style, notes=tuple(dict.fromkeys([*style.notes, note])))
         notes.append(note)
@@ -105,5 +119,5 @@ def _tagged(values: Floats, codes: Sequence[float]) -> Floats:
 
 
 def _listed(codes: Sequence[float], style: ColumnStyle) -> str:
-    labels = dict(style.code_labels)
+    labels = dict(style.code_labels + style.value_labels)
     return listing([show_value(code, None) + (f" ({labels[code]})" if code in labels else "") for code in codes])

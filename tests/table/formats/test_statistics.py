@@ -1,5 +1,7 @@
 """Files of SPSS, Stata and SAS."""
 
+import runpy
+
 import numpy as np
 import pandas as pd
 import pyreadstat
@@ -126,9 +128,53 @@ def test_categories_keep_the_order_of_their_codes(tmp_path):
         {1: "Links", 2: "2", 3: "3", 4: "Mitte", 5: "5", 6: "6", 7: "Rechts", -9: "Keine Angabe"},
     ],
 )
-def test_scales_are_ordered_with_no_answer_last(labels, tmp_path):
+def test_scales_are_ordered_and_their_codes_blank(labels, tmp_path):
     column = labelled(tmp_path, [float(code) for code in labels] * 3, labels)
-    assert column.cat.ordered and column.cat.categories.tolist() == list(labels.values())
+    *answers, code = labels.values()
+    assert column.cat.ordered and column.cat.categories.tolist() == answers and column.isna().sum() == 3
+    kept = treegui.read_table(tmp_path / "survey.sav", keep_codes=True)["x"]
+    assert kept.cat.categories.tolist() == [*answers, code]
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        {1: "Bus", 2: "Car", 3: "Rail", 99: "Other"},
+        {-2: "Far left", -1: "Left", 1: "Right", 2: "Far right"},
+        {-1: "Down", 0: "Same", 1: "Up"},
+        {1: "Agree", 2: "Neutral", 3: "Disagree", 4: "Don't know"},
+    ],
+)
+def test_categories_that_are_no_codes_stay(labels, tmp_path):
+    assert labelled(tmp_path, [float(code) for code in labels] * 3, labels).tolist() == list(labels.values()) * 3
+
+
+@pytest.fixture
+def trust(tmp_path):
+    """Those who gave no answer are like the lowest, and each code tells a little more."""
+    labels = {1: "Disagree", 2: "Neutral", 3: "Agree", -9: "Refused", -8: "Weiß nicht"}
+    columns = {"x": [1, 2, 3, -9, -8, np.nan] * 40, "y": [0.5, 50.5, 90.5, 2.5, 9.5, 5.5] * 40}
+    return written(tmp_path, columns, variable_value_labels={"x": labels})
+
+
+def test_a_model_takes_the_label_of_a_code_for_a_blank(trust, tmp_path):
+    frame, kept = treegui.read_table(trust), treegui.read_table(trust, keep_codes=True)
+    assert "-9 (Refused)" in notes_of(frame)
+    treegui.train(frame, "y").save(tmp_path / "model.json")
+    model = treegui.load(tmp_path / "model.json")
+    expected, words = model.predict(frame).tolist(), pd.DataFrame({"x": kept["x"].tolist()})
+    assert "Refused" not in model.to_text() and expected[3] == expected[4] == expected[5] < 10
+    assert model.predict(kept).tolist() == model.predict(words).tolist() == expected
+    model.export(tmp_path / "model.py")
+    predict = runpy.run_path(tmp_path / "model.py")["predict"]
+    assert [predict({"x": word}) for word in words["x"][:5]] == pytest.approx(expected[:5])
+
+
+def test_a_model_that_knows_the_labels_of_codes_gets_them_back(trust):
+    frame, kept = treegui.read_table(trust), treegui.read_table(trust, keep_codes=True)
+    model, rows = treegui.train(kept, "y"), frame.sample(50, random_state=0)
+    assert model.predict(rows).tolist() == pytest.approx(rows["y"].tolist())
+    assert treegui.train(frame, "y", keep_codes=True).predict(frame).tolist() == pytest.approx(frame["y"].tolist())
 
 
 def test_nominal_codes_are_categories_and_can_be_read_as_numbers(tmp_path):

@@ -106,3 +106,8 @@ def test_a_model_that_knows_no_code_gets_it_back_from_any_selection_of_rows(tmp_
     rows = np.random.default_rng(0).permutation(len(FRAME))[:-5]
     column = read(FRAME.to_csv(index=False), tmp_path).take(rows).reset_index(drop=True)["ozone"]
     np.testing.assert_array_equal(as_trained(column, "number", None, None), FRAME["ozone"].take(rows))
+
+
+@pytest.mark.parametrize("steps", [[1, 2], [1, 2, 3], [1, 2, 3, 4, 5]])
+def test_a_scale_without_a_middle_has_no_codes(steps):
+    assert codes_in(np.repeat([*steps, *(-step for step in steps)], 20).astype(float)) == ()

@@ -79,8 +79,9 @@ def _variable(values: pd.Series, package: str, about: Any, *, is_nominal: bool) 
     if are_categories(values, labels, codes) or (is_nominal and not is_scale and not counted):
         is_ordered = is_scale or about.variable_measure.get(values.name) == "ordinal"
         present = values.dropna().unique().tolist() if values.dtype.kind in "fi" else []
-        style = replace(style, value_labels=tuple((value, labels[value]) for value in present if value in labels))
-        return as_categories(values, labels, codes, is_ordered=is_ordered), style
+        in_use = tuple((value, labels[value]) for value in present if value in labels)
+        cells, missing = as_categories(values, labels, codes, is_ordered=is_ordered)
+        return cells, replace(style, codes=missing, value_labels=in_use)
     if counted:
         dates = as_dates(values.mask(values.isin(list(codes))).to_numpy(float), counted)
         return Cells(pa.chunked_array([pa.array(dates, from_pandas=True)])), ColumnStyle(counted=counted)

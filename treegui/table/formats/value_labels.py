@@ -61,11 +61,13 @@ def has_worded_ends(values: pd.Series, labels: Labels, codes: Mapping[float, str
     return len(steps) > 3 and is_worded[0] and is_worded[-1] and sum(is_worded) <= min(3, len(steps) - 2)
 
 
-def as_categories(values: pd.Series, labels: Labels, codes: Mapping[float, str], *, is_ordered: bool) -> Cells:
-    """In the order of their codes. On a scale, those that are no answers come last."""
+def as_categories(
+    values: pd.Series, labels: Labels, codes: Mapping[float, str], *, is_ordered: bool
+) -> tuple[Cells, tuple[float, ...]]:
+    """In the order of their codes, and those of the codes that stand for missing. On a scale, non-answers come last."""
     places, present = pd.factorize(values, sort=True)
     names = [labels.get(value) or label_text(plain_label(value)) for value in present]
-    apart = {*codes, *(codes_in(values.to_numpy(float)) if values.dtype.kind in "fi" else ())}
+    apart = _apart_from_answers(present.to_numpy(float), labels, codes) if values.dtype.kind in "fi" else []
     last = {name for name, value in zip(names, present, strict=True) if value in apart or is_non_answer(name)}
     distinct = list(dict.fromkeys(names))  # Two values may have one label.
     answers = [name for name in distinct if name not in last]
@@ -74,4 +76,13 @@ def as_categories(values: pd.Series, labels: Labels, codes: Mapping[float, str],
     place_of = {name: place for place, name in enumerate(distinct)}
     indices = pa.array([place_of[name] for name in names], pa.int32()).take(pa.array(places, mask=places < 0))
     column = pa.DictionaryArray.from_arrays(indices, pa.array(distinct, pa.string()), ordered=is_ordered)
-    return Cells(pa.chunked_array([column]))
+    # Among unordered categories, 99 may as well be "Other".
+    return Cells(pa.chunked_array([column])), tuple(code for code in apart if is_ordered or code < 0)
+
+
+def _apart_from_answers(present: Floats, labels: Labels, codes: Mapping[float, str]) -> list[float]:
+    """A category need not repeat to be a code."""
+    suspects = {*codes, *codes_in(np.repeat(present, 3))}
+    answers = {value for value in present.tolist() if value not in suspects or is_open_band(labels.get(value, ""))}
+    near = {answer + step for answer in answers for step in (-1, 0, 1)}
+    return [value for value in present.tolist() if value not in near and answers]

@@ -111,13 +111,14 @@ class _End:
         return bool(gap >= 2 * self._tail_width(n) and gap >= 3 * largest_step)
 
     def _have_own_sign(self, n: int) -> bool:
-        """And are not the next step of a scale such as -1, 0, 1."""
+        """And are not steps of a scale, such as -1, 0, 1 or -2, -1, 1, 2."""
         group, others, gap = self.values[:n], self.values[n:], self._gap(n)
         sign = np.sign(group[0])
         if (np.sign(group) != sign).any() or sign in (0, np.sign(others[0]), np.sign(others[-1])):
             return False
         step = abs(others[1] - others[0])
-        if gap <= 1 or gap == step or not self._repeat_among_varied(n):
+        is_mirrored = np.array_equal(-group, others[::-1])
+        if gap <= 1 or gap == step or is_mirrored or not self._repeat_among_varied(n):
             return False
         if not all(value.is_integer() or _is_nines(value) for value in group.tolist()):
             return False  # As a logarithm or a z-score of 0 would be.
