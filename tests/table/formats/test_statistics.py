@@ -170,6 +170,11 @@ def test_a_model_takes_the_label_of_a_code_for_a_blank(trust, tmp_path):
     assert [predict({"x": word}) for word in words["x"][:5]] == pytest.approx(expected[:5])
 
 
+def test_an_order_need_not_name_the_codes(trust):
+    order = ["Agree", "Neutral", "Disagree"]
+    assert treegui.read_table(trust, orders={"x": order})["x"].cat.categories.tolist() == order
+
+
 def test_a_model_that_knows_the_labels_of_codes_gets_them_back(trust):
     frame, kept = treegui.read_table(trust), treegui.read_table(trust, keep_codes=True)
     model, rows = treegui.train(kept, "y"), frame.sample(50, random_state=0)

@@ -12,6 +12,7 @@ from treegui.base.arrays import Mask
 from treegui.base.progress import Progress
 from treegui.base.threads import parallel
 from treegui.base.words import count, find_name, listing
+from treegui.table.blanked_labels import labels_of
 from treegui.table.categories import in_order, read_words
 from treegui.table.cells import LARGEST_PLAIN_WHOLE, Cells
 from treegui.table.choices import Kind, ReadChoices
@@ -74,7 +75,9 @@ def type_columns(
             return Reading("number", lambda mark: stored_numbers(cells.values.to_pandas(), described))
         if reading := attempt_reading(cells, kind, name, (units or {}).get(name)):
             return reading
-        return _words(cells, kinds.get(name), orders.get(name))
+        if order := orders.get(name):  # It need not name the codes for missing.
+            order = list(dict.fromkeys([*order, *labels_of(described.codes, described)]))
+        return _words(cells, kinds.get(name), order)
 
     attempts = dict(zip(names, parallel(attempt, range(len(names))), strict=True))
     readings = {name: found for name, found in attempts.items() if isinstance(found, Reading)}
