@@ -132,3 +132,7 @@ def test_odd_names_are_still_the_header(names, kinds, title, tmp_path):
 def test_a_first_row_that_lacks_its_figure_is_no_header(tmp_path):
     rows = [[("East", "West")[n % 2], ("mall", "street", "web")[n % 3], n or ""] for n in range(30)]
     assert len(read(text(rows), tmp_path)) == 30
+
+
+def test_a_year_over_a_column_of_years_is_no_name(tmp_path):
+    assert len(read(text([[f"Film {n}", 1990 + n, 80 + 3 * n] for n in range(30)]), tmp_path)) == 30

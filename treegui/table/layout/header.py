@@ -131,6 +131,9 @@ def _lacks_only_row_labels(row: Row, below: Row) -> bool:
 def _is_data(row: Row, below: list[Row], figures: list[int]) -> bool:
     """Whether a first row with figures in it is data, and not names such as 2023 and 2024, or 1, 2 and 3."""
     cells = [row[place] for place in figures]
+    years = [place for place in figures if YEAR.fullmatch(row[place])]
+    if not any(map(is_word, cells)) and _has_years(below, years):
+        return True
     if _are_names(cells):
         return False
     n_values = count_recurring(row, below)
@@ -150,8 +153,13 @@ def _are_names(cells: Row) -> bool:
 
 def _is_named_by_years(row: Row, below: list[Row], figures: list[int]) -> bool:
     """Whether its figures are years, over columns that hold other figures."""
-    has_years_below = any(_are_years([other[place] for other in below[:5]]) for place in figures)
-    return _are_years([row[place] for place in figures]) and not has_years_below and not _is_data(row, below, figures)
+    cells = [row[place] for place in figures]
+    return _are_years(cells) and not _has_years(below, figures) and not _is_data(row, below, figures)
+
+
+def _has_years(rows: list[Row], places: list[int]) -> bool:
+    """Whether any of these columns holds nothing else."""
+    return any(_are_years([row[place] for row in rows]) for place in places)
 
 
 def _are_years(cells: Row) -> bool:
