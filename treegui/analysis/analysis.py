@@ -202,6 +202,11 @@ class Analysis:
         return self.has_tree or (self.has_scorecard and self.rows.are_own)
 
     @property
+    def can_be_refitted(self) -> bool:
+        """Whether its own table has held-out rows that its leaves could take in."""
+        return self.is_readable and self.rows.are_own and self.rows.tested is not None
+
+    @property
     def grown(self) -> Tree:
         return self.trained.grown.outline
 

@@ -9,7 +9,7 @@ from treegui.analysis import edits
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.evaluation.drift import drift_of, has_drift, moves_text, stability_text
 from treegui.analysis.evaluation.measures import brief_score, decimal_text, earnings, rows_tested
-from treegui.analysis.evaluation.validation import on_held_out, on_training, overlap_text
+from treegui.analysis.evaluation.validation import Basis, fairest_at_hand, on_training, overlap_text
 from treegui.base.progress import Progress
 from treegui.base.words import amount, count, percent
 from treegui.metrics.scores import ClassScores, Scores
@@ -58,8 +58,8 @@ def headline(analysis: Analysis) -> Headline:
     """The fairest score that is at hand, and what it should be measured against."""
     if not analysis.rows.have_outcome:
         return _without_outcome(analysis)
-    target, is_tested = analysis.model.target, bool(analysis.rows.tested)
-    tested = on_held_out(analysis) if is_tested else on_training(analysis)
+    target, tested = analysis.model.target, fairest_at_hand(analysis)
+    is_tested = tested.basis is not Basis.TRAINING
     rows = rows_tested(tested) if is_tested else f"its {rows_tested(tested)}"
     words = _judged(analysis, tested.scores[0], rows)
     context = [words.context]
@@ -140,12 +140,12 @@ def _in_brief(analysis: Analysis, scores: Scores) -> str:
 
 def toggle_preview(analysis: Analysis, node: int) -> str:
     """What a click on this node's handle would do."""
-    after, is_held = edits.at_node(analysis, node, edits.toggle, Progress()), bool(analysis.rows.tested)
-    old, new = (
-        _in_brief(analysis, (own.held_scores if is_held else own.training_scores)[0]) for own in (analysis, after)
-    )
+    after = edits.at_node(analysis, node, edits.toggle, Progress())
+    tests = [fairest_at_hand(own) for own in (analysis, after)]
+    old, new = (_in_brief(analysis, tested.scores[0]) for tested in tests)
+    rows = "training rows" if tests[0].basis is Basis.TRAINING else analysis.rows.nouns[1]
     return (
         f"{'Expand' if analysis.folded[node] else 'Collapse'}: {size_in_brief(analysis.model)} → "
         f"{size_in_brief(after.model)}\n"
-        f"On {analysis.rows.nouns[1] if is_held else 'training rows'}: {old} → {new}"
+        f"On {rows}: {old} → {new}"
     )

@@ -68,10 +68,10 @@ def in_training(analysis: Analysis) -> Segmented:
 def in_held_out(analysis: Analysis) -> Segmented:
     """On another table, all the rows are counted, even those that trained the model or have no outcome."""
     rows = analysis.rows
-    if rows.are_own:
-        return _segmented(analysis, analysis.required_setup.held, analysis.held_scores[0])
     if rows.compared is None:
         return _segmented(analysis, rows.counted, None)
+    if rows.are_own:
+        return _segmented(analysis, rows.compared, analysis.held_scores[0])
     if rows.counted is rows.compared:
         return _segmented(analysis, rows.counted, analysis.training_scores[0])
     everyone = _segmented(analysis, rows.counted, None)

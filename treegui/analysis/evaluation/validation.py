@@ -76,6 +76,17 @@ def on_held_out(analysis: Analysis) -> Tested:
     return replace(tested, is_optimistic=bool(analysis.optimistic))
 
 
+def fairest_at_hand(analysis: Analysis) -> Tested:
+    """The best test that needs no training."""
+    return on_held_out(analysis) if analysis.rows.tested else on_training(analysis)
+
+
+def tests_at_hand(analysis: Analysis) -> list[Tested]:
+    """That, and then the score on the training rows, where it is another and they are on show."""
+    fairest = fairest_at_hand(analysis)
+    return [fairest, on_training(analysis)] if fairest.basis is Basis.HELD_OUT else [fairest]
+
+
 def overlap_of(judged: Analysis) -> int:
     """How many rows of another table are known to have trained the model."""
     return judged.required_setup.problem.n_rows
@@ -250,13 +261,7 @@ def on_other_table(judged: Analysis) -> Tested:
     ):
         if n_rows:
             notes.append(f"Left out {count(n_rows, 'row')} {why}.")
-    tested = on_held_out(judged) if judged.rows.tested else on_training(judged)
-    return replace(tested, rows=None, notes=tuple(filter(None, notes)))
-
-
-def has_training_score(analysis: Analysis) -> bool:
-    """Whether the rows that explain the model all trained it."""
-    return analysis.rows.are_own or not analysis.rows.tested
+    return replace(fairest_at_hand(judged), rows=None, notes=tuple(filter(None, notes)))
 
 
 def bases_for(analysis: Analysis) -> list[Basis]:
@@ -265,7 +270,7 @@ def bases_for(analysis: Analysis) -> list[Basis]:
         Basis.HELD_OUT: analysis.rows.tested is not None,
         Basis.LATEST: date_split_on(analysis) is not None,
         Basis.CROSS_VALIDATION: can_validate(analysis),
-        Basis.TRAINING: has_training_score(analysis),
+        Basis.TRAINING: analysis.rows.are_own or not analysis.rows.tested,
         Basis.OTHER_TABLE: True,
     }
     return [basis for basis in Basis if is_possible[basis]]
@@ -273,11 +278,9 @@ def bases_for(analysis: Analysis) -> list[Basis]:
 
 def tests_of(analysis: Analysis, progress: Progress, cross_validate: bool = False) -> list[Tested]:
     """Every score that is worth stating, fairest first."""
-    tests = [on_held_out(analysis)] if analysis.rows.tested else []
+    tests = tests_at_hand(analysis)
     if (date := date_split_on(analysis)) is not None:
         tests.append(on_latest(analysis, date, progress))
     if cross_validate or is_small(analysis):
         tests.append(cross_validated(analysis, progress))
-    if has_training_score(analysis):
-        tests.append(on_training(analysis))
-    return tests
+    return sorted(tests, key=lambda tested: tested.basis is Basis.TRAINING)

@@ -85,7 +85,7 @@ class Menus(QObject):
             Needs.TWO_TABLES: other_side(analysis),
             Needs.OTHER_ROWS: rows.are_other and rows.have_outcome,
             Needs.TREE_WITH_ROWS: analysis.has_tree and rows.are_own,
-            Needs.ROWS_TO_REFIT_ON: analysis.is_readable and rows.are_own and rows.tested,
+            Needs.ROWS_TO_REFIT_ON: analysis.can_be_refitted,
             Needs.HAND_WORK: rows.training and has_hand_work(analysis),
         }
         self.reload.setText(f"Re&load {unmnemonic(analysis.table.name[:50]) if analysis.table else 'the Table'}")

@@ -121,7 +121,7 @@ class EvaluationTab(Panel):
         self.target.offer([(target.title, at) for at, target in enumerate(targets)], place)
         self.target.setVisible(len(targets) > 1)
         self.switch.setVisible(basis is Basis.OTHER_TABLE and analysis.is_readable)
-        self.refit.setVisible(has_held and analysis.is_readable and analysis.rows.are_own)
+        self.refit.setVisible(analysis.can_be_refitted)
         has_classes = bool(targets[place].classes)
         for own in (self.classes, self.curves, self.payoff):
             self.list.setRowHidden(self.stack.indexOf(own), not has_classes)

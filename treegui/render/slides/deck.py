@@ -186,10 +186,7 @@ def _bands(analysis: Analysis) -> SlideTable:
 
 def _scores(analysis: Analysis) -> list[SlideTable]:
     """A table for each target, with the fairest test first."""
-    tests = [validation.on_held_out(analysis)] if analysis.rows.tested else []
-    if validation.has_training_score(analysis):
-        tests.append(validation.on_training(analysis))
-    tables = []
+    tests, tables = validation.tests_at_hand(analysis), []
     for place, target in enumerate(analysis.model.targets):
         by_test = [measures(tested.scores[place], target) for tested in tests]
         rows = [
