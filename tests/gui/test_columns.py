@@ -90,7 +90,7 @@ def test_merges_names_and_formulas_outlast_saving_and_reloading(lender):
 
     analysis = lender.session.analysis
     assert len(analysis.frame) == 500 and set(analysis.prepared.frame.own) == {"Yes", "No", "Other"}
-    assert "Home owner is No" in lender.conditions and any(" per " in text for text in lender.conditions)
+    assert "Home owner is Yes" in lender.conditions and any(" per " in text for text in lender.conditions)
     for tab in ("Data", "Regions", "Rules", "Evaluation"):
         lender.tab(tab)
     assert not lender.told

@@ -20,7 +20,7 @@ def test_keep_try_another_and_go_back(analyst, monkeypatch):
     monkeypatch.setattr(QInputDialog, "getText", lambda *_, **__: ("<b>R&D", True))
     table, first = analyst.space.evaluation.comparison.table, analyst.conditions
     analyst.menu("Keep This Tree")
-    analyst.toggle(1)
+    analyst.toggle(2 if analyst.session.analysis.model.tree.is_leaf[1] else 1)
     edited = analyst.conditions
     analyst.page(PAGE)
     assert analyst.column(table, "Model")[:2] == ["This model", "<b>R&D"]

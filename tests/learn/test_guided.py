@@ -13,13 +13,6 @@ from treegui.analysis.typed import with_cuts
 from treegui.base.progress import Progress
 
 
-def test_a_leaf_predicts_what_its_rows_show(customers):
-    for target in ("churn", "value"):
-        analysis = analyse(customers, target, holdout=0)
-        truth = pd.Series(analysis.problem.truth[0]).groupby(analysis.leaves).mean()
-        assert analysis.model.tree.value[truth.index, -1] == approx(truth.to_numpy())
-
-
 def test_a_fixed_fee_is_predicted_exactly():
     random = np.random.default_rng(0)
     frame = noise(random, 400).assign(

@@ -5,13 +5,30 @@ import pandas as pd
 import pytest
 
 from tests.support import analyse
+from treegui.analysis.evaluation.cautions import cautions
 
 
 @pytest.mark.parametrize("algorithm", ["guided", "cart", "forest", "boosting"])
-def test_no_leaf_rests_on_one_salary(algorithm):
+@pytest.mark.parametrize("size", [14, 300])
+def test_no_leaf_rests_on_one_or_two_salaries(algorithm, size):
     random = np.random.default_rng(0)
-    grade = random.exponential(size=300)
-    frame = pd.DataFrame({"grade": grade, "salary": 30_000 * np.exp(grade) + random.normal(0, 500, 300)})
-    model = analyse(frame, "salary", algorithm=algorithm, holdout=0).model
-    assert min(tree["rows"].min() for tree in model.trees) > 1
+    grade = random.exponential(size=size)
+    frame = pd.DataFrame({"grade": grade, "salary": 30_000 * np.exp(grade) + random.normal(0, 500, size)})
+    model = analyse(frame, "salary", algorithm=algorithm, holdout=0).trained.grown
+    assert min(tree["rows"].min() for tree in model.trees) > 2
     assert not set(frame.salary) & {value for tree in model.trees for value in tree.value.ravel().tolist()}
+
+
+@pytest.mark.parametrize("algorithm", ["guided", "cart"])
+def test_no_leaf_rests_on_the_payslips_of_one_or_two_people(algorithm):
+    random, who = np.random.default_rng(0), np.repeat(np.arange(80), 12)
+    grade = random.exponential(size=80).round(2)
+    frame = pd.DataFrame({"employee": who, "grade": grade[who], "salary": (30_000 * np.exp(grade)).round()[who]})
+    analysis = analyse(frame, "salary", algorithm=algorithm, holdout=0)
+    assert frame.employee.groupby(analysis.leaves).nunique().min() > 2
+
+
+def test_an_outlying_salary_is_shown_to_its_analyst_and_not_to_readers(customers):
+    analysis = analyse(customers.assign(value=customers.value.mask(customers.index == 41, 9999)), "value", holdout=0)
+    (caution,) = cautions(analysis)
+    assert "9999" in caution.text and not any(map(str.isdigit, caution.shared_text))

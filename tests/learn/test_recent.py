@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import treegui
-from treegui.learn.learners.guided import screen, training_sets
 from treegui.learn.recent import Recent
+from treegui.learn.teaching import screen, training_sets
 
 
 def forget(monkeypatch):

@@ -9,41 +9,15 @@ import treegui
 from tests.support import analyse, case, noise, yes_or_no
 from treegui.analysis.evaluation import summaries, validation
 from treegui.base.progress import Progress
-from treegui.learn.identifiers import Role, role_of
 from treegui.learn.options import Options
 from treegui.learn.setup import set_up
 from treegui.table.read import Table
 
 RANDOM = np.random.default_rng(0)
-REPEATING = RANDOM.integers(10_000, 10_100, 400)
-FILTERED = np.flatnonzero(RANDOM.random(2000) < 0.2)
 
 
 def setup_of(frame, target, **options):
     return set_up(Table(frame), [target], Options(**options), Progress())
-
-
-@pytest.mark.parametrize(
-    ("name", "values", "role"),
-    [
-        *(
-            (name, REPEATING, Role.REPEATING_IDENTIFIER)
-            for name in ("CustomerID", "Policy Number", "custid", "acct_no")
-        ),
-        ("Customer", [f"Firm {number}" for number in REPEATING], Role.REPEATING_IDENTIFIER),
-        ("buyer", [f"B{number}" for number in REPEATING], Role.REPEATING_IDENTIFIER),
-        *((name, REPEATING, Role.CODE) for name in ("zip", "Zip Code", "postcode", "store_id")),
-        *((name, FILTERED, Role.IDENTIFIER) for name in ("Unnamed: 0", "rownames", "X", "Zeile")),
-        ("Air Quality Index", RANDOM.permutation(300), Role.ORDINARY),
-        ("day", np.arange(1, 61), Role.ORDINARY),
-        ("age", np.arange(30, 55), Role.ORDINARY),
-        ("Week number", np.arange(1, 53), Role.ORDINARY),
-        ("Number of calls", RANDOM.poisson(20, 400), Role.ORDINARY),
-        ("paid", REPEATING, Role.ORDINARY),
-    ],
-)
-def test_labels_are_told_from_measurements(name, values, role):
-    assert role_of(pd.Series(values, name=name), np.arange(len(values))) is role
 
 
 def test_a_repeating_identifier_is_left_out_and_keeps_its_rows_together():

@@ -36,6 +36,8 @@ def test_the_order_is_saved_and_a_model_without_it_keeps_its_own(tmp_path):
     assert "town is Cork or Bath" in conditions_under_the_root(read_model(path))
     document = json.loads(path.read_text())
     del document["columns"][0]["profile"]
+    for node in document["trees"][0]:
+        node.pop("categories", None)
     path.write_text(json.dumps(document))
     assert "town is Bath or Cork" in conditions_under_the_root(read_model(path))
 

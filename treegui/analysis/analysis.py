@@ -140,14 +140,6 @@ class Analysis:
         return self.opened.frame
 
     @property
-    def is_fitted_elsewhere(self) -> bool:
-        return self.rows.are_other
-
-    @property
-    def has_rows(self) -> bool:
-        return self.rows.exist
-
-    @property
     def problem(self) -> Problem:
         return self.rows.problem
 

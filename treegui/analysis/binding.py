@@ -14,6 +14,7 @@ from treegui.base.words import find_name, fold
 from treegui.learn.columns import Columns, columns_of
 from treegui.learn.figures import constrained, remeasured
 from treegui.learn.holdout import held_as_given
+from treegui.learn.learners.registry import with_predictions
 from treegui.learn.learners.scorecard.points import with_points
 from treegui.learn.made.table import prepared
 from treegui.learn.options import Options
@@ -110,7 +111,8 @@ def judged_on(analysis: Analysis, table: Table, progress: Progress) -> Analysis:
     if analysis.fit is None:
         return replace(analysis, table=table)
     analysis = replace(_moved_to(analysis, table), other_table=None)
-    model, options, training = analysis.trained.grown, _as_weighted(analysis), analysis.rows.training
+    model, training = analysis.trained.grown, analysis.rows.training
+    options = replace(_as_weighted(analysis), true_share=None)  # Only the training table was oversampled.
     if lacks_outcome(model, table):
         return replace(analysis, rows=RowsWithoutOutcome(training, everyone=_everyone(model, table, options)))
     setup = bound(model, table, replace(options, holdout=0), progress, None)
@@ -226,8 +228,8 @@ def _refigured(analysis: Analysis, setup: Setup) -> Analysis:
     analysis = _with_rows(analysis, OwnRows(training, bound=setup))
     if analysis.has_scorecard:
         return replace(analysis, fit=with_points(analysis.trained.with_tree(old), setup.problem))
-    tree, _ = remeasured(old, setup.problem)
-    tree = replace(tree, value=np.where(tree["rows"][:, None] > 0, tree.mean, old.value))
+    tree = with_predictions(remeasured(old, setup.problem)[0], setup.problem, analysis.trained.grown.algorithm)
+    tree = replace(tree, value=np.where(tree["rows"][:, None] > 0, tree.value, old.value))
     fit = analysis.trained.with_tree(constrained(tree, setup.whole.directions))
     return replace(analysis, fit=replace(fit, curve=None))
 

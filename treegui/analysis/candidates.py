@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -107,7 +107,7 @@ class NodeRows:
         """A gain, as a share of all that there is to gain here."""
         return gain / self.impurity if self.impurity > 0 else 0.0
 
-    def preview(self, split: Split) -> Candidate:
+    def preview(self, split: Split, may_be_typed: bool = True) -> Candidate:
         problem, stump = self.problem, Tree.stump(split)
         routes = route(stump, problem.columns, problem.rows)
         stump = measured(stump.having(saw_blanks=routes.met_blanks), replace(problem, directions=()), routes.leaves)
@@ -125,7 +125,7 @@ class NodeRows:
             stump=model,
             gain=gain,
             gain_ratio=bits / information if information > 0 else 0.0,
-            significance=self.tester.significance(split),
+            significance=self.tester.significance(split, may_be_typed),
             undersized=bool(((stump["rows"][1:] > 0) & (stump["rows"][1:] < self.min_leaf)).any()),
         )
 
@@ -136,7 +136,7 @@ class NodeRows:
         for min_leaf in dict.fromkeys([self.min_leaf, relaxed, 1]):
             wanting = set(range(len(self.problem.features))) - {split.feature for split in splits}
             splits += self._best_splits(sorted(wanting), min_leaf, progress)
-        found = parallel(self.preview, splits)
+        found = parallel(partial(self.preview, may_be_typed=False), splits)
         if self.analysis.options.learner.own_test is None:
             found.sort(key=lambda candidate: -float(f"{candidate.gain:.9g}"))  # Rounding errors break no tie.
         return sorted(found, key=lambda candidate: candidate.undersized)

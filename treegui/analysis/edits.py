@@ -17,7 +17,7 @@ from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
 from treegui.learn import pruning
 from treegui.learn.figures import constrained, remeasured, tree_gains
-from treegui.learn.learners.registry import learn
+from treegui.learn.learners.registry import learn, with_predictions
 from treegui.learn.learners.scorecard.points import with_points
 from treegui.learn.options import Options
 from treegui.learn.outcome import with_decision_rule
@@ -78,6 +78,7 @@ def with_round_thresholds(analysis: Analysis, progress: Progress) -> Analysis:
     """All but the locked ones. Retraining will round too."""
     _require_own_rows(analysis)
     fit = analysis.trained.with_round_thresholds(analysis.problem, analysis.min_leaf, Mark.LOCKED, progress)
+    fit = fit.with_tree(with_predictions(fit.grown.tree, analysis.problem, analysis.options.algorithm))
     return replace(analysis, fit=fit, options=replace(analysis.options, round_thresholds=True))
 
 
@@ -245,7 +246,7 @@ def _with_folds_noted(analysis: Analysis) -> Tree:
 
 
 def _with_branches(analysis: Analysis, branches: Mapping[int, Tree]) -> Analysis:
-    """Nodes that bring no prediction of their own predict what their rows show. The slider is laid out afresh."""
+    """Nodes that bring no prediction of their own get the method's. The slider is laid out afresh."""
     problem, grown = analysis.problem, analysis.grown
     grafts = {}
     for node, branch in branches.items():
@@ -257,8 +258,8 @@ def _with_branches(analysis: Analysis, branches: Mapping[int, Tree]) -> Analysis
         branch = branch.having(strength=strength, marks=marks, decision=decision)
         grafts[at] = replace(branch, names={**branch.names, **name})
     grafted = _with_folds_noted(analysis).grafted(grafts)
-    tree, _ = remeasured(grafted, problem)
-    value = np.where(np.isnan(grafted.value), tree.mean, grafted.value)
+    tree = with_predictions(remeasured(grafted, problem)[0], problem, analysis.options.algorithm)
+    value = np.where(np.isnan(grafted.value), tree.value, grafted.value)
     for at in grafts:
         value[tree.follow(grown.branches_to(at))] = grown.value[at]
     tree = constrained(replace(tree, value=value), problem.directions)

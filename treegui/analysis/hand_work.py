@@ -9,6 +9,7 @@ from treegui.base.words import fold
 from treegui.learn import pruning
 from treegui.learn.figures import remeasured
 from treegui.learn.fit import Fit
+from treegui.learn.learners.registry import with_predictions
 from treegui.learn.problem import Problem
 from treegui.tree.decisions import (
     UNSET,
@@ -118,7 +119,8 @@ def _with_classes_recoded(tree: Tree, old: Target, new: Target) -> Tree:
 
 def refigured(tree: Tree, problem: Problem, algorithm: str, level: float) -> Fit:
     """The same splits, with the figures of the problem's rows."""
-    return Fit(Predictor(problem.features, problem.targets, (remeasured(tree, problem)[0],), algorithm), level)
+    tree = with_predictions(remeasured(tree, problem)[0], problem, algorithm)
+    return Fit(Predictor(problem.features, problem.targets, (tree,), algorithm), level)
 
 
 def _recoded(split: Split, old: Feature, new: Feature) -> Split:

@@ -19,7 +19,7 @@ from treegui.base.words import fold
 from treegui.learn.columns import columns_of
 from treegui.learn.fit import Fit
 from treegui.learn.inputs import tied_to_targets
-from treegui.learn.learners.registry import learn
+from treegui.learn.learners.registry import learn, with_predictions
 from treegui.learn.made.table import formula_notes, prepared
 from treegui.learn.options import DEFAULTS, Options
 from treegui.learn.setup import Setup, directions_of, set_up
@@ -30,11 +30,12 @@ from treegui.tree.tree import Tree
 
 _MOST_ROWS_FOR_A_CURVE = 20_000
 _FOR_HOLDING_OUT = ("holdout", "holdout_by", "seed")
-_OF_ITS_CLASSES = ("outcome", "cutoff", "payoffs", "budget")
+_OF_ITS_CLASSES = ("outcome", "cutoff", "payoffs", "budget", "true_share")
 _OF_A_TARGET = (*_OF_ITS_CLASSES, "task", "monotonic", "first_splits")
 _ONLY_FOR_CLASSES = {
     "criterion": None,
     "balance": False,
+    "true_share": None,
     "prune": None,
     "outcome": None,
     "cutoff": None,
@@ -123,7 +124,8 @@ def _around(old: Tree, analysis: Analysis, setup: Setup, options: Options, progr
     kept = hand_work.skeleton(old, analysis.trained.level)
     options = replace(options, first_splits=())  # They are among the user's own splits by now.
     fit = _learnt(setup, options, progress, kept if len(kept) > 1 else None)
-    return fit.with_tree(hand_work.with_hand_work(fit.grown.tree, kept, old, setup.problem))
+    tree = hand_work.with_hand_work(fit.grown.tree, kept, old, setup.problem)
+    return fit.with_tree(with_predictions(tree, setup.problem, options.algorithm))
 
 
 def _only_drops_unused_columns(analysis: Analysis, setup: Setup, options: Options) -> bool:

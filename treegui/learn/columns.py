@@ -11,6 +11,7 @@ import pandas as pd
 from treegui.base.arrays import Floats
 from treegui.learn.hashing import text_hash
 from treegui.learn.identifiers import Role, role_of
+from treegui.learn.likeness import TableSample
 from treegui.table.categories import categories_of, label_text
 from treegui.table.kinds import as_floats, kind_of
 from treegui.table.notation import ColumnStyle, attach_styles, styles_of
@@ -20,16 +21,23 @@ from treegui.tree.features import Feature
 
 class Column:
     def __init__(
-        self, series: pd.Series, style: ColumnStyle, *, formula: Feature | None = None, is_merged: bool = False
+        self,
+        series: pd.Series,
+        style: ColumnStyle,
+        *,
+        table: TableSample | None = None,
+        formula: Feature | None = None,
+        is_merged: bool = False,
     ) -> None:
         self.series, self.style = series, style
+        self.table = table or TableSample(series.to_frame())  # The other columns help to show what this one is.
         self.formula, self.is_merged = formula, is_merged
         self.name, self.kind = str(series.name), kind_of(series)
         self._encodings: WeakValueDictionary[Hashable, Floats] = WeakValueDictionary()
 
     @cached_property
     def role(self) -> Role:
-        return Role.ORDINARY if self.formula else role_of(self.series, np.arange(len(self.series)))
+        return Role.ORDINARY if self.formula else role_of(self.series, self.table)
 
     def shared(self, key: Hashable, encode: Callable[[], Floats]) -> Floats:
         """One array for each way of encoding the column, for as long as any model's rows need it."""
@@ -63,9 +71,10 @@ _COLUMNS: WeakKeyDictionary[Table, Columns] = WeakKeyDictionary()
 
 def columns_of(table: Table) -> Columns:
     if table not in _COLUMNS:
-        styles = styles_of(table.frame)
+        styles, sample = styles_of(table.frame), TableSample(table.frame)
         _COLUMNS[table] = {
-            str(name): Column(series, styles.get(str(name), ColumnStyle())) for name, series in table.frame.items()
+            str(name): Column(series, styles.get(str(name), ColumnStyle()), table=sample)
+            for name, series in table.frame.items()
         }
     return _COLUMNS[table]
 

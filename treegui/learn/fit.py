@@ -192,5 +192,9 @@ def finished(tree: Tree, problem: Problem, options: Options, curve: Curve | None
     level = given_level(options)
     if level is None:
         level = float(curve.levels[curve.best]) if curve else pruning.UNPRUNED
+    return at_level(tree, problem, options, level, curve)
+
+
+def at_level(tree: Tree, problem: Problem, options: Options, level: float, curve: Curve | None) -> Fit:
     tree = tree.having(strength=pruning.one_by_one(tree, level))
     return Fit(Predictor(problem.features, problem.targets, (tree,), options.algorithm), level, curve)

@@ -1,11 +1,15 @@
 """Which rows are kept for testing. That depends on their contents and the seed, and not on the columns chosen."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
 from treegui.base.arrays import Array, Integers
 from treegui.base.errors import TreeguiError
 from treegui.learn.columns import Column
+from treegui.learn.likeness import are_placeholders
+from treegui.learn.people import in_order
 from treegui.learn.problem import Problem
 from treegui.metrics.folds import hold_out_first, hold_out_latest
 from treegui.table.categories import categories_of
@@ -13,11 +17,15 @@ from treegui.table.categories import categories_of
 HOLDOUT_FROM_ROWS, USUAL_HOLDOUT = 200, 0.25
 
 
-def groups_in(column: Column) -> Integers:
-    """A row with a blank is a group of its own."""
-    codes = (
-        pd.factorize(column.numbers, sort=True)[0] if column.kind == "number" else categories_of(column.series).codes
-    )
+def groups_in(columns: Sequence[Column], is_asked_for: bool) -> Integers:
+    """A row with a blank is a group of its own. So is one with a placeholder, unless the user chose the column."""
+    codes: Integers
+    if columns[0].kind in ("number", "date"):
+        codes = pd.factorize(in_order([column.numbers for column in columns]), sort=True)[0]
+    else:
+        codes = categories_of(columns[0].series).codes
+    if not is_asked_for:
+        codes = np.where(np.isin(codes, np.flatnonzero(are_placeholders(np.bincount(codes[codes >= 0])))), -1, codes)
     return np.where(codes < 0, len(codes) + np.arange(len(codes)), codes)
 
 

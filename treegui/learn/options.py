@@ -13,6 +13,7 @@ from treegui.base.words import listing
 from treegui.learn.first_splits import checked_first_splits
 from treegui.learn.made.choices import Merge, checked_formulas, checked_labels, checked_merges
 from treegui.learn.payoffs import checked_payoffs
+from treegui.learn.true_share import checked_shares
 from treegui.table.categories import label_text, plain_label
 from treegui.table.filters import TESTS, Filter, parse_filter
 
@@ -34,7 +35,7 @@ class Spec:
     label: str
     type: Literal[
         "choice", "count", "number", "flag", "text", "column", "columns", "filters", "directions", "payoffs", "splits",
-        "formulas", "merges", "labels",
+        "formulas", "merges", "labels", "shares",
     ]  # fmt: skip
     unset: str  # In words, what happens when the option is not given.
     help: str
@@ -155,6 +156,11 @@ class Options:
         "With counts, a row stands for that many rows. With survey weights, only their proportions matter.",
         values={"counts": "Counts of rows", "survey": "Survey weights"},
     )  # fmt: skip
+    true_share: Mapping[str, float] | None = _option(
+        None, "True share", "shares", "the table's",
+        "A class's share outside the table, such as 'yes=0.015', where the table holds more or fewer of it on purpose. "
+        "Chances, money and lift are then the true ones.",
+    )  # fmt: skip
     monotonic: Mapping[str, int] | None = _option(
         None, "Directions", "directions", "none",
         "Columns for which a higher value may only raise, or only lower, the prediction. For two classes, that is "
@@ -269,7 +275,7 @@ class Options:
         if "weights" in changes:
             stale.append("weights_as")
         if "task" in changes:
-            stale += ["outcome", "cutoff", "payoffs", "budget", "balance", "criterion", "monotonic"]
+            stale += ["outcome", "cutoff", "payoffs", "budget", "balance", "true_share", "criterion", "monotonic"]
         return Options(**values | {name: DEFAULTS[name] for name in stale} | changes)
 
     def applies(self, name: str) -> bool:
@@ -344,6 +350,8 @@ def _checked(name: str, spec: Spec, value: Any) -> Any:
         return checked_labels(value)
     if spec.type == "payoffs":
         return checked_payoffs(value)
+    if spec.type == "shares":
+        return checked_shares(value)
     if spec.type == "directions":
         if not isinstance(value, Mapping) or not all(way in list(_DIRECTIONS) for way in value.values()):
             raise TreeguiError(f"{name} must give each column 1 (up) or -1 (down), not {value!r}.")

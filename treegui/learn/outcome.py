@@ -10,10 +10,12 @@ from treegui.learn.options import Options
 from treegui.learn.payoffs import payoff_matrix
 from treegui.learn.problem import Problem
 from treegui.table.categories import label_key
+from treegui.table.inference.scales import is_non_answer
 from treegui.tree.targets import Target
 
 _AFFIRMATIVE = ("yes", "true", "y")
 _SCARCE = 1 / 6  # The other of two classes is then so common that finding it is no feat.
+_STRAY = 1 / 5  # Of the rows of the second commonest class.
 
 
 def with_outcome(target: Target, labels: Floats, counts: Floats | None, options: Options) -> Target:
@@ -35,14 +37,24 @@ def with_decision_rule(target: Target, options: Options) -> Target:
 
 
 def _usual_outcome(target: Target, totals: Floats) -> int:
-    last = target.width - 1
-    rarest = last - int(totals[::-1].argmin())
-    if target.width == 2 and totals[rarest] <= _SCARCE * totals.sum():
+    places = _real_answers(target, totals)
+    rarest = places[::-1][int(totals[places[::-1]].argmin())]
+    if len(places) == 2 and totals[rarest] <= _SCARCE * totals[places].sum():
         return rarest
     if not isinstance(target.classes[0], str):
-        return last
-    keys = [label_key(label) for label in target.classes]
-    return next((keys.index(word) for word in _AFFIRMATIVE if word in keys), rarest)
+        return places[-1]
+    keys = {label_key(target.classes[place]): place for place in places}
+    return next((keys[word] for word in _AFFIRMATIVE if word in keys), rarest)
+
+
+def _real_answers(target: Target, totals: Floats) -> list[int]:
+    """The two commonest classes, and those others that are neither strays nor a way to say "don't know"."""
+    second = np.sort(totals)[-2:][0]
+    return [
+        place
+        for place, name in enumerate(target.class_names)
+        if totals[place] >= second or (totals[place] >= _STRAY * second and not is_non_answer(name))
+    ]
 
 
 def with_class_weights(problem: Problem) -> tuple[Target, ...]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from treegui.base.arrays import Array, Floats, Integers, Mask
 from treegui.base.progress import Progress
@@ -14,6 +15,8 @@ from treegui.metrics.folds import assign_folds
 from treegui.metrics.sample import Sample
 from treegui.tree.features import Feature
 from treegui.tree.targets import Target, outputs
+
+_FEWEST_AMOUNTS = 3  # Two are their mean less and plus their deviation.
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +57,22 @@ class Problem:
             return self if shares.all() else self.part(shares)
         weights = shares if self.weights is None else shares * self.weights
         return replace(self, weights=weights).part(shares > 0)
+
+    def sampled(self, most: int) -> "Problem":
+        """About so many rows, evenly spaced, and weighted to stand for all. A scarce class keeps all its rows."""
+        if len(self.rows) <= most:
+            return self
+        strata = np.zeros(len(self.rows), int) if self.strata is None or self.counted else self.strata
+        sizes = np.bincount(strata)
+        # What the scarce classes leave of their even shares goes to the others.
+        in_order = np.sort(sizes)
+        quota = int(((most - np.cumsum(in_order) + in_order) / np.arange(len(sizes), 0, -1)).max())
+        places = [np.flatnonzero(strata == stratum) for stratum in range(len(sizes))]
+        places = [own[np.linspace(0, len(own) - 1, min(quota, len(own))).astype(int)] for own in places]
+        part = self.part(np.sort(np.concatenate(places)))
+        if self.counted or part.strata is None:
+            return part
+        return replace(part, weights=part.sample.weights * np.maximum(sizes / quota, 1)[part.strata])
 
     def with_features(self, places: Sequence[int]) -> "Problem":
         return replace(
@@ -162,11 +181,29 @@ class Problem:
         return [fold for fold in folds if fold.tested.any() and fold.learnt.any()]
 
     def resample(self, random: np.random.Generator) -> Floats:
-        """A bootstrap sample, as the share of each row that it holds."""
+        """A bootstrap sample of rows, or of groups, as the share of each row that it holds."""
         if self.counted and self.groups is None:
             return random.poisson(self.sizes) / self.sizes
-        size = len(self.rows)
-        return np.bincount(random.integers(size, size=size), minlength=size).astype(float)
+        group = np.arange(len(self.rows)) if self.groups is None else self._group_numbers
+        size = int(group.max()) + 1
+        return np.bincount(random.integers(size, size=size), minlength=size).astype(float)[group]
+
+    @cached_property
+    def _group_numbers(self) -> Integers:
+        return pd.factorize(np.asarray(self.groups))[0]
+
+    @cached_property
+    def smallest_private_leaf(self) -> int:
+        """The fewest rows whose mean and variance give away no one's amount. Classes need no such care."""
+        if all(target.classes for target in self.targets):
+            return 1
+        if self.groups is None:
+            return _FEWEST_AMOUNTS
+        amounts = (
+            truth[self.rows] for target, truth in zip(self.targets, self.truth, strict=True) if not target.classes
+        )
+        repeats = max(np.median(self.sample.design_effects(values)) for values in amounts)
+        return _FEWEST_AMOUNTS * round(repeats)
 
     def shuffled_by(self, hashes: Array, seed: int) -> Integers:
         """The places in an order that depends on the rows' contents, and not on how the file was sorted."""

@@ -11,21 +11,23 @@ from treegui.base.errors import TreeguiError
 from treegui.base.memory import require_memory
 from treegui.base.progress import Progress
 from treegui.base.threads import parallel, threads_for
-from treegui.base.words import find_name, fold
+from treegui.base.words import find_name, fold, listing
 from treegui.learn import holdout
 from treegui.learn.columns import Column, Columns, columns_of
 from treegui.learn.copies import groups_of_copies
 from treegui.learn.encoding import encode_input, encode_target
 from treegui.learn.hashing import row_hashes, varies
-from treegui.learn.identifiers import Role, names_owners, role_of
+from treegui.learn.identifiers import Role, are_codes, role_of
 from treegui.learn.inputs import LeftOut, left_out_for, unused_inputs
 from treegui.learn.made.calendar import calendar_parts
 from treegui.learn.made.table import formula_notes, prepared
 from treegui.learn.options import Options
 from treegui.learn.outcome import with_class_weights, with_outcome
+from treegui.learn.people import best_identifier, standing_in_for_people
 from treegui.learn.problem import Problem
 from treegui.learn.rotation import components
 from treegui.learn.suitability import check_suited, in_force
+from treegui.learn.true_share import shares_text, with_true_share
 from treegui.learn.weights import COUNTS, meaning_of_weights, read_weights, with_counts
 from treegui.table.filters import meeting, unmatched
 from treegui.table.limits import check_shape
@@ -51,7 +53,7 @@ class Setup:
     left_out: Mapping[str, LeftOut]
     omitted: Omitted
     weights_as: str | None = None
-    grouped_by: str | None = None  # The column whose groups are held out together.
+    grouped_by: str | None = None  # The column, or two, whose groups are held out together.
     has_copies: bool = False
     notes: tuple[str, ...] = ()  # On options that name what the table lacks.
 
@@ -93,6 +95,8 @@ def set_up(
     require_memory(bytes_per_cell * frame.size + bytes_per_row * len(frame), "Training on this table")
     options, notes = in_force(options, columns)
     notes += map(str, unmatched(options.where, frame))
+    if options.true_share:
+        notes.append(f"The classes are weighted to their true shares: {shares_text(options.true_share)}.")
     setup = replace(_usable_rows(table, target_names, options), notes=(*unmade, *notes))
 
     roles = _roles(columns, setup, progress, of=[name for name in columns if name not in setup.left_out])
@@ -111,7 +115,11 @@ def set_up(
 
     def encode(name: str) -> tuple[Feature, Floats]:
         progress.check()
-        return encode_input(columns[name], training.rows, roles[name] is Role.CODE and name not in directed)
+        column = columns[name]
+        is_code = roles[name] is Role.CODE or (
+            column.kind == "number" and are_codes(column.series, column.table, training.targets[0].name)
+        )
+        return encode_input(column, training.rows, is_code and name not in directed)
 
     features, encoded = [], []
     threads = options.threads or threads_for(len(frame))
@@ -160,6 +168,8 @@ def _usable_rows(table: Table, target_names: Sequence[str], options: Options) ->
     problem = Problem(targets, truth, rows, weights=None if weights is None else weights[rows])
     if weights_as == COUNTS:
         problem = with_counts(problem)
+    if options.true_share:
+        problem = with_true_share(problem, options.true_share)
     omitted = Omitted(
         filtered_out=int((~wanted).sum()),
         blank_targets=int(weighty.sum()) - len(rows),
@@ -198,13 +208,11 @@ def _weights(table: Table, wanted: Mask, options: Options) -> tuple[Floats | Non
 
 def _roles(columns: Columns, setup: Setup, progress: Progress, of: Collection[str]) -> dict[str, Role]:
     problem, roles = setup.whole, {}
-    # What stands for several rows is no identifier, and two copies show that as well as all of them would.
-    rows = np.repeat(problem.rows, np.minimum(problem.sizes, 2).astype(int)) if problem.counted else problem.rows
     for name, column in columns.items():
         progress.check()
         if name in of:
             is_counted = setup.weights_as == COUNTS and column.formula is None
-            roles[name] = role_of(column.series, rows) if is_counted else column.role
+            roles[name] = role_of(column.series, column.table, problem.times_used) if is_counted else column.role
     return roles
 
 
@@ -215,13 +223,13 @@ def _divided(
     problem = setup.whole
     asked_by = None if options.holdout_by is None else find_name(options.holdout_by, columns)
     is_by_date = asked_by is not None and columns[asked_by].kind == "date"
-    grouped_by = asked_by if asked_by and not is_by_date else _repeating_identifier(roles, setup.left_out)
+    grouping = [columns[asked_by]] if asked_by and not is_by_date else _whose_rows(roles, setup)
 
     contents = _contents(roles, problem.rows)
     hashes = row_hashes(contents, problem.rows)
     groups = copies = groups_of_copies(problem, contents.values(), hashes)
-    if grouped_by is not None:
-        groups = holdout.groups_in(columns[grouped_by])[problem.rows]
+    if grouping:
+        groups = holdout.groups_in(grouping, is_asked_for=grouping[0].name == asked_by)[problem.rows]
         if copies is not None:
             groups = holdout.joined(groups, copies)
     problem = replace(problem, groups=groups)
@@ -240,7 +248,7 @@ def _divided(
             held = holdout.held_at_random(problem, hashes, share, options.seed)
         if asked_by and not held.any():
             raise TreeguiError(f"Rows cannot be held out by {asked_by!r}: it has only one value.")
-    grouped_by = None if is_by_date else grouped_by
+    grouped_by = None if is_by_date or not grouping else listing([column.name for column in grouping])
     return replace(setup, whole=problem, held_shares=held, grouped_by=grouped_by, has_copies=copies is not None)
 
 
@@ -250,10 +258,15 @@ def _contents(roles: Mapping[Column, Role], rows: Integers) -> dict[str, Floats]
     return {name: values for name, values in usable.items() if varies(values, rows)}
 
 
-def _repeating_identifier(roles: Mapping[Column, Role], unused: Mapping[str, LeftOut]) -> str | None:
-    """Of several, a customer's outranks an order's, and otherwise the one with the larger groups wins."""
-    found = {own.name: own for own, role in roles.items() if role is Role.REPEATING_IDENTIFIER and own.name in unused}
-    return min(found, key=lambda name: (not names_owners(name), found[name].series.nunique(), name), default=None)
+def _whose_rows(roles: Mapping[Column, Role], setup: Setup) -> Sequence[Column]:
+    """The columns that say whose each row is. An identifier that the user ticked is a category like any other."""
+    target = setup.whole.targets[0].name
+    if found := [
+        own for own, role in roles.items() if role is Role.REPEATING_IDENTIFIER and own.name in setup.left_out
+    ]:
+        return [best_identifier(found, target)]
+    amounts = [own for own, role in roles.items() if role is Role.ORDINARY and own.kind in ("number", "date")]
+    return () if setup.weights_as == COUNTS else standing_in_for_people(amounts, target)
 
 
 def directions_of(

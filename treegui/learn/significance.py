@@ -5,13 +5,13 @@ P-values are kept as natural logarithms, so that those too small for a float sti
 
 import math
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
 from scipy.special import betainc, betaln, chdtrc, gammaln
 
-from treegui.base.arrays import TINY, Floats, Integers
+from treegui.base.arrays import TINY, Floats, Integers, totals_by
 from treegui.learn.problem import Problem
 
 USUAL_LEVEL = 0.05
@@ -32,15 +32,30 @@ class AdjustedTest:
 
 
 def effective_weights(problem: Problem) -> Floats:
-    """Row weights, scaled to add up to the number of independent rows that would say as much of the target."""
-    sample = problem.sample
+    """Each row's weight as evidence. A class's weights add up to the independent rows that would say as much."""
+    weights = weights_within_classes(problem)
+    if problem.groups is None:
+        return weights
     values = problem.truth[0][problem.rows]
     if problem.strata is not None:
         values = np.equal(problem.strata, np.bincount(problem.strata).argmax()).astype(float)
-    return sample.weights * (sample.effective_size(values) / sample.weights.sum())
+    return weights / replace(problem.sample, weights=weights).design_effects(values)
 
 
-def class_statistics(observed: Floats, expected: Floats) -> Floats:
+def weights_within_classes(problem: Problem) -> Floats:
+    """Scaled to add up to each class's effective size, by Kish's formula.
+
+    Weighting a whole class down makes it rarer, but takes away none of the rows that show what it is like.
+    """
+    weights = problem.sample.weights
+    if problem.counted or problem.weights is None:
+        return weights
+    strata = np.zeros(len(weights), int) if problem.strata is None else problem.strata
+    shares = weights / totals_by(strata, weights)[strata]
+    return shares / totals_by(strata, shares**2)[strata]
+
+
+def _class_statistics(observed: Floats, expected: Floats) -> Floats:
     """For each row of class totals, its part in Pearson's χ² and in the likelihood ratio G, in two columns.
 
     A test takes the smaller of their sums: χ² overstates what a few rare cases show, and G what many small groups do.
@@ -53,6 +68,8 @@ def class_statistics(observed: Floats, expected: Floats) -> Floats:
 
 class GroupTest(ABC):
     """Whether groups of rows differ in a target. It works on totals, which add up when groups are merged."""
+
+    width: int  # The totals of one group.
 
     @abstractmethod
     def totals(self, groups: Integers, n_groups: int) -> Floats:
@@ -71,11 +88,11 @@ class ChiSquaredTest(GroupTest):
     """Pearson's χ². The totals are each class's weight."""
 
     def __init__(self, labels: Integers, n_classes: int, weights: Floats) -> None:
-        self.labels, self.n_classes, self.weights = labels, n_classes, weights
+        self.labels, self.width, self.weights = labels, n_classes, weights
 
     def totals(self, groups: Integers, n_groups: int) -> Floats:
-        cells = np.bincount(groups * self.n_classes + self.labels, self.weights, n_groups * self.n_classes)
-        return cells.reshape(n_groups, self.n_classes).astype(float)
+        cells = np.bincount(groups * self.width + self.labels, self.weights, n_groups * self.width)
+        return cells.reshape(n_groups, self.width).astype(float)
 
     def means(self, totals: Floats) -> Floats:
         return np.asarray(totals / totals.sum(axis=-1, keepdims=True))
@@ -94,7 +111,7 @@ class CautiousChiSquaredTest(ChiSquaredTest):
     """By the smaller of χ² and G, which holds for small groups and rare classes too."""
 
     def statistic(self, observed: Floats, expected: Floats) -> Floats:
-        return np.asarray(class_statistics(observed, expected).sum(axis=-2).min(axis=-1))
+        return np.asarray(_class_statistics(observed, expected).sum(axis=-2).min(axis=-1))
 
 
 class FTest(GroupTest):
@@ -103,6 +120,7 @@ class FTest(GroupTest):
     def __init__(self, values: Floats, weights: Floats) -> None:
         standard = (values - np.median(values)) / (values.std() or 1)
         self.terms = (weights, weights * standard, weights * standard**2)
+        self.width = len(self.terms)
 
     def totals(self, groups: Integers, n_groups: int) -> Floats:
         return np.column_stack([np.bincount(groups, term, n_groups) for term in self.terms]).astype(float)
@@ -156,6 +174,8 @@ def log_beta_tail(a: Floats, b: float, x: Floats) -> Floats:
 
 def log_groupings(n_categories: int, n_groups: int, *, ordered: bool, has_blanks: bool) -> float:
     """The ways to merge categories into so many groups. Blanks count as a category, which is free of any order."""
+    if not ordered and n_groups == 2:
+        return math.log(2 ** (n_categories - 1) - 1)
     if not ordered:
         return _log_stirling(n_categories, n_groups)
     if not has_blanks:

@@ -25,6 +25,7 @@ def check_suited(targets: Sequence[Target], options: Options) -> None:
         "Error-based pruning": options.pruning == "error-based",
         "balance": options.balance,
         "A cut-off or an outcome of interest": names_a_class and not targets[0].classes,
+        "A true share": options.true_share is not None and not targets[0].classes,
         "A payoff or a budget": (options.payoffs is not None or options.budget is not None) and not targets[0].classes,
     }
     if number is not None and (what := next((what for what, asked in for_classes.items() if asked), None)):

@@ -24,6 +24,8 @@ def read_weights(column: Column, wanted: Mask) -> Floats:
     if column.kind != "number":
         raise TreeguiError(f"Row weights must be numbers, and {column.name!r} is not.")
     weights = np.where(wanted, column.numbers, 0.0)
+    if column.style.is_weight:  # SPSS and Stata leave out a row whose weight is blank or negative.
+        weights = np.where(weights > 0, weights, 0.0)
     if len(bad := np.flatnonzero(~(np.isfinite(weights) & (weights >= 0)))):
         raise TreeguiError(f"The weight in {column.name!r} is blank, negative or infinite in row {bad[0] + 1:,}.")
     if not weights.any():

@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import NormalDist
 
 import numpy as np
 
 from treegui.base.arrays import Array, Floats, Integers, Mask, totals_by
+
+_ROUNDING_ERROR = 1e-12
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +49,25 @@ class Sample:
         deviations = self.weights * (values - self.mean(values))
         design_effect = (totals_by(group, deviations) ** 2).sum() / ((deviations**2).sum() or 1)
         return max(_kish_size(self.weights) / max(float(design_effect), 1), fewest)
+
+    def p_value_of_gain(self, gains: Floats) -> float:
+        """That the rows' mean gain in cross-validation is no more than nothing. Gains are of standardised targets.
+
+        Two rows in different folds each teach the other, so every pair counts twice, which doubles the variance.
+        """
+        mean = self.mean(gains)
+        variance = 2 * self.mean((gains - mean) ** 2) / self.effective_size(gains)
+        return NormalDist().cdf(-mean / np.sqrt(variance + _ROUNDING_ERROR**2))
+
+    def design_effects(self, values: Array) -> Floats:
+        """For each row, how many like it say as much of `values` as one independent row. Large groups repeat most."""
+        if self.groups is None:
+            return np.ones(len(self.weights))
+        group = np.unique(self.groups, return_inverse=True)[1]
+        others = totals_by(group, self.weights if self.counted else None)[group] - 1
+        size = self.weights.sum() if self.counted else _kish_size(self.weights)
+        correlation = max(size / self.effective_size(values) - 1, 0) / (self.mean(others) or 1)
+        return 1 + min(correlation, 1) * others
 
 
 def _kish_size(weights: Floats) -> float:

@@ -7,7 +7,7 @@ from treegui.tree.conditions import Condition, branch_condition, verb
 from treegui.tree.features import Feature
 from treegui.tree.predictor import Predictor
 from treegui.tree.scorecard import points_text, start_text
-from treegui.tree.wording import RARE, class_name, prediction_text
+from treegui.tree.wording import RARE, class_name, expects_otherwise, prediction_text
 
 _LONGEST_NAME = 100  # Characters. Anything longer is a paragraph that was read as a name.
 _LIST_LENGTH = 64  # Characters of category names, after which the rest are counted.
@@ -48,14 +48,14 @@ def card_words(model: Predictor, node: int) -> CardWords:
         column, test, recipe = feature.subject, _test(feature, condition), _recipe(feature)
     is_leaf = bool(tree.is_leaf[node])
     notes = [shortened(f"“{tree.names[node]}”", _LONGEST_NAME)] if node in tree.names else []
-    if is_leaf and _is_overruled(model, node):
-        notes.append(f"predicts {_rate(model, tree.value[node, _rated_class(model, node)])}")
+    if is_leaf and tree["rows"][node]:
+        notes += _expectation(model, node)
     agreement = _agreement(model, node) if is_leaf and tree["rows"][node] else ""
     return CardWords(
         column=shortened(column, _LONGEST_NAME),
         test=tuple(test),
         recipe=shortened(recipe, _LONGEST_NAME),
-        prediction=shortened(prediction_text(model, model.node_decisions, node), _LONGEST_NAME) if is_leaf else "",
+        prediction=shortened(_headline(model, node), _LONGEST_NAME) if is_leaf else "",
         agreement=agreement,
         figure=_figure(model, node) if tree["rows"][node] and not agreement else "",
         rows=count(int(tree["rows"][node]), "row"),
@@ -92,6 +92,23 @@ def _recipe(feature: Feature) -> str:
 # Figures
 
 
+def _headline(model: Predictor, leaf: int) -> str:
+    """Its class, or its rows' mean amount."""
+    shown = [
+        decisions if target.classes else model.tree.mean[:, part.start]
+        for target, part, decisions in zip(model.targets, model.outputs, model.node_decisions, strict=True)
+    ]
+    return prediction_text(model, shown if model.tree["rows"][leaf] else model.node_decisions, leaf)
+
+
+def _expectation(model: Predictor, leaf: int) -> list[str]:
+    output = _rated_class(model, leaf) if model.target.classes else 0
+    if not expects_otherwise(model, leaf, output):
+        return []
+    expected = model.tree.value[leaf, output]
+    return [f"expect {_rate(model, expected) if model.target.classes else model.target.text(expected)}"]
+
+
 def _agreement(model: Predictor, leaf: int) -> str:
     """So that a leaf says "bad 78%", and not "bad, 78% bad". A class such as 1 could not stand beside a bare rate."""
     if not model.target.classes or len(model.targets) > 1:
@@ -105,9 +122,7 @@ def _agreement(model: Predictor, leaf: int) -> str:
 def _figure(model: Predictor, node: int) -> str:
     tree, target = model.tree, model.target
     if not target.classes:
-        average = target.text(tree.mean[node, 0])
-        is_the_prediction = tree.is_leaf[node] and average == target.text(model.node_decisions[0][node])
-        return "" if is_the_prediction else f"avg {average}"
+        return "" if tree.is_leaf[node] else f"avg {target.text(tree.mean[node, 0])}"
     label = _rated_class(model, node)
     return f"{_rate(model, tree.mean[node, label])} {shortened(class_name(target, label), _LONGEST_NAME)}"
 
@@ -128,17 +143,6 @@ def _rate(model: Predictor, share: float) -> str:
 
 def _has_outcome(model: Predictor) -> bool:
     return model.target.width == 2 or model.target.focused
-
-
-def _is_overruled(model: Predictor, node: int) -> bool:
-    """Whether the model's estimate lies across the cut-off from the rows' own rate, which alone would puzzle."""
-    if not model.target.classes:
-        return False
-    observed, estimated = (
-        model.target.decide(figures[node : node + 1, model.outputs[0]])[0]
-        for figures in (model.tree.mean, model.tree.value)
-    )
-    return bool(observed != estimated)
 
 
 # Conditions

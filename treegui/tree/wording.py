@@ -12,6 +12,7 @@ from treegui.tree.predictor import Predictor
 from treegui.tree.targets import Target
 
 FEW_ROWS, RARE = 10, 0.05
+_CLEARLY = 0.1  # Of the target's standard deviation: 5 points of a rate near 50%, and 1 point of one near 1%.
 
 
 @dataclass(frozen=True)
@@ -54,12 +55,27 @@ def node_words(model: Predictor, node: int, most: int | None = None) -> NodeWord
 
 
 def _rates(model: Predictor, node: int) -> tuple[str, str]:
-    """The observed rate of the class that matters at a node, and the predicted one if it reads differently."""
+    """The observed rate of the class that matters at a node, and the predicted one if it clearly differs."""
     tree, target = model.tree, model.target
     shown = target.outcome if target.width == 2 or target.focused else int(model.node_decisions[0][node])
     decimals = 1 if tree.mean[0, shown] <= RARE else 0
     observed, predicted = percent(tree.mean[node, shown], decimals), percent(tree.value[node, shown], decimals)
-    return f"{observed} {class_name(target, shown)}", "" if predicted == observed else f"predicts {predicted}"
+    return f"{observed} {class_name(target, shown)}", f"expect {predicted}" if expects_otherwise(
+        model, node, shown
+    ) else ""
+
+
+def expects_otherwise(model: Predictor, node: int, output: int) -> bool:
+    """Whether what a node predicts is clearly not what its rows show, or leads to another class."""
+    tree, target = model.tree, model.target
+    observed, expected = (figures[node : node + 1, model.outputs[0]] for figures in (tree.mean, tree.value))
+    if target.classes and target.decide(observed)[0] != target.decide(expected)[0]:
+        return True
+    if target.classes:
+        variance = tree.mean[0, output] * (1 - tree.mean[0, output])
+    else:
+        variance = tree.variance[0, 0] if tree.variance.size else 0.0
+    return bool((observed[0, output] - expected[0, output]) ** 2 > _CLEARLY**2 * variance)
 
 
 def _means(model: Predictor, node: int) -> tuple[str, str]:

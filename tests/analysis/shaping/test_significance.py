@@ -60,12 +60,12 @@ def test_words_stand_in_where_a_number_would_not_help():
     assert p_text(-5000 * math.log(10) + math.log(2.5)) == "2.50e-5000"
 
 
-def test_bands_fixed_beforehand_are_given_their_plain_p_value():
+def test_bands_fixed_beforehand_lead_with_their_plain_p_value():
     age = np.repeat(np.arange(20, 70), 20)
     frame = pd.DataFrame({"age": age, "y": yes_or_no(np.arange(1000) % 20 < np.where(age < 35, 9, 6))})
     found = NodeRows(root_alone(frame, "y"), 0).preview(Split(0, (25.0, 35.0, 50.0))).significance
     assert found.text("CART") == "Could be chance."
-    assert found.text("CART", by_hand=True).endswith("fixed in advance, p < 0.001.")
+    assert found.text("CART", by_hand=True).startswith("Very unlikely to be chance (p < 0.001). If you chose it")
 
 
 def test_python_prints_them_for_a_single_tree_alone(customers):

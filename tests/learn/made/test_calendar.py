@@ -7,6 +7,7 @@ import pytest
 import treegui
 from tests.support import analyse, assert_exports_agree, columns_used, conditions
 from treegui.analysis.evaluation.cautions import cautions
+from treegui.analysis.evaluation.measures import decimal_text
 from treegui.analysis.evaluation.validation import Basis, bases_for
 from treegui.cli import main
 from treegui.tree.card_words import card_words
@@ -74,7 +75,7 @@ def test_a_trend_is_scored_on_the_latest_rows(tmp_path, capsys):
 
     by_date = treegui.train(frame, "sales", **caution.remedy.applied_to(analysis.options).given())
     latest_r2 = by_date.evaluate(frame.tail(274)).scores["r2"]
-    assert latest_r2 < 0 and "latest 274" in caution.text and f"{-latest_r2:.2f}" in caution.text
+    assert latest_r2 < 0 and "latest 274" in caution.text and decimal_text(latest_r2) in caution.text
     assert not any("itself" in text for text in by_date.cautions)
 
     frame.to_csv(tmp_path / "sales.csv", index=False)

@@ -25,11 +25,11 @@ def card_wording(analysis: Analysis) -> Callable[[int], CardWords] | None:
     model, tree = analysis.model, analysis.model.tree
     is_by_hand = tree.is_leaf & (decisions_in_force(tree) != UNSET)
     totals = []
-    if analysis.has_rows and analysis.totals:
-        found = sums_by_node(analysis.totals, analysis.prepared, analysis.problem, tree, analysis.leaves)
+    if analysis.rows.exist and analysis.totals:
+        found = sums_by_node(analysis.totals, analysis.prepared, analysis.rows.counted, tree, analysis.leaves)
         totals = [(sums, sums.values) for sums in found]
     # Such a card also speaks of the rows that the tree was trained on.
-    whose = " here" if analysis.is_fitted_elsewhere else ""
+    whose = " here" if analysis.rows.are_other else ""
     changes = _changes(analysis) if has_drift(analysis) else None
 
     def wording(node: int) -> CardWords:
@@ -57,6 +57,7 @@ def _changes(analysis: Analysis) -> Callable[[int, CardWords], CardWords]:
         [tree.sum_up(at_leaves(getattr(side.gains, name))) for side in (drift.before, drift.now)]
         for name in ("size", "cases")
     )
+    shares = [tree.sum_up(at_leaves(side.counts.size)) for side in (drift.before, drift.now)]
     share_moves, rate_moves = at_leaves(drift.share_moves), at_leaves(drift.rate_moves)
     spell: Callable[[float], str] = target.text
     if target.classes:
@@ -64,10 +65,10 @@ def _changes(analysis: Analysis) -> Callable[[int, CardWords], CardWords]:
 
     def changed(node: int, words: CardWords) -> CardWords:
         if node:
-            before, now = (percent(size[node] / size[0]) for size in sizes)
+            before, now = (percent(size[node] / size[0]) for size in shares)
             words = replace(words, rows=f"{_from_to(before, now, share_moves[node])} of rows")
         else:
-            words = replace(words, rows=f"{tree['rows'][0]:,}→{count(analysis.problem.n_rows, 'row')}")
+            words = replace(words, rows=f"{tree['rows'][0]:,}→{count(analysis.rows.counted.n_rows, 'row')}")
         if not (drift.now.has_outcome and sizes[0][node] and sizes[1][node]):
             return words
         before, now = (spell(total[node] / size[node]) for total, size in zip(cases, sizes, strict=True))

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from treegui.analysis.analysis import Analysis
-from treegui.analysis.evaluation import faults
+from treegui.analysis.evaluation import faults, leaks
 from treegui.analysis.evaluation.measures import brief_score, decimal_text
 from treegui.analysis.evaluation.validation import date_split_on, on_latest
 from treegui.base.progress import Progress
@@ -17,9 +17,10 @@ from treegui.table.filters import Filter
 from treegui.table.units import show_roughly, show_value
 from treegui.tree.conditions import rule_of, rule_text
 from treegui.tree.features import Feature
+from treegui.tree.targets import Target
 from treegui.tree.wording import RARE, class_name
 
-_MOST_DRIFTS = 3
+_MOST_DRIFTS, _MOST_LEAKS, _MOST_PARTS = 3, 5, 10
 _MOST_ROWS_TO_RETRAIN = 20_000  # Unasked.
 
 
@@ -45,6 +46,11 @@ class Remedy:
 class Caution:
     text: str
     remedy: Remedy | None = None
+    without_rows: str = ""  # For exports, where `text` gives a row's own value.
+
+    @property
+    def shared_text(self) -> str:
+        return self.without_rows or self.text
 
 
 def cautions(analysis: Analysis) -> list[Caution]:
@@ -94,11 +100,12 @@ def _outliers(analysis: Analysis) -> list[Caution]:
     condition = Filter(
         analysis.model.target.name, "!=" if len(found.values) == 1 else "not in", tuple(map(exact, found.values))
     )
+    shared = f"A few rows have a {name} so far from the others that they outweigh them all."
     if len(found.rows) == 1:
         text = f"Row {rows} has a {name} of {values}, while the others run from {others}. It outweighs them all."
-        return [Caution(text, Remedy("leave that row out", "where", condition))]
+        return [Caution(text, Remedy("leave that row out", "where", condition), shared)]
     text = f"Rows {rows} have a {name} of {values}, while the others run from {others}. They outweigh them all."
-    return [Caution(text, Remedy("leave those rows out", "where", condition))]
+    return [Caution(text, Remedy("leave those rows out", "where", condition), shared)]
 
 
 def _leaks(analysis: Analysis) -> list[Caution]:
@@ -110,10 +117,26 @@ def _leaks(analysis: Analysis) -> list[Caution]:
     for feature in faults.parts_of_targets(analysis.model):
         text = f"{feature.title} goes into the formula for {target}, so the tree may only be finding that formula."
         found.append(caution(feature, text))
-    for feature in faults.leaks(analysis):
-        text = f"{feature.title} alone gives {target} away. If it is only known afterwards, leave it out."
-        found.append(caution(feature, text))
-    return found
+    problem, features = analysis.problem, analysis.features
+    texts = {
+        place: f"{features[place].title} alone gives {target} away. If it is only known afterwards, leave it out."
+        for place in leaks.giving_away(analysis.model, problem)
+    }
+    for leak in leaks.one_sided(problem):
+        texts.setdefault(leak.feature, _one_sided_text(features[leak.feature].title, analysis.model.target, leak.label))
+    if not found and (parts := leaks.parts_of_amount(problem)):
+        names = listing([features[place].title for place in parts], most=_MOST_PARTS)
+        texts.setdefault(parts[0], "")
+        texts[parts[0]] += f" {target} can be worked out from {names}. If they are only known with it, leave them out."
+    return found + [caution(features[place], text.strip()) for place, text in list(texts.items())[:_MOST_LEAKS]]
+
+
+def _one_sided_text(column: str, target: Target, label: int | None) -> str:
+    rows = "those with an unusual amount" if label is None else f"those that are {class_name(target, label)}"
+    return (
+        f"{column} alone gives {target.title} away in many rows: it hardly varies except among {rows}. "
+        "If it is only known afterwards, leave it out."
+    )
 
 
 def _dates(analysis: Analysis) -> list[Caution]:
@@ -149,7 +172,7 @@ def _drifts(analysis: Analysis) -> list[Caution]:
     model, target = analysis.model, analysis.model.target
     spell = percent if target.classes else target.text
     what = f"rate of {target.class_names[target.outcome]}" if target.classes else f"mean {target.title}"
-    rows, found = "rows of this table" if analysis.is_fitted_elsewhere else "held-out rows", []
+    rows, found = analysis.rows.nouns[1], []
     for node in faults.drifting_nodes(analysis)[:_MOST_DRIFTS]:
         rule, held = rule_text(rule_of(model.tree, node, model.features), model.features, 3), analysis.held_tally
         trained, tested = spell(model.tree.mean[node, target.outcome]), spell(held.mean[node, target.outcome])

@@ -51,8 +51,7 @@ class Driver:
 
 def drivers(analysis: Analysis, progress: Progress) -> list[Driver]:
     """Strongest first, in the model or alone. Of very many columns, only the most promising are tried."""
-    rows = analysis.required_setup.whole if analysis.is_fitted_elsewhere else analysis.problem
-    model, problem = analysis.model, _sample(rows)
+    model, problem = analysis.model, _sample(analysis.problem)
     shares = importance(model)
     grower = problem.grower(1, progress)
     promise = grower.merits(problem.response(), Rules())

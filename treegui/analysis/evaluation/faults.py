@@ -1,23 +1,20 @@
-"""Looking for what makes a model mislead: no signal, an outlier, a column that gives the answer away, or drift."""
+"""Looking for what makes a model mislead: no signal, an outlier, a part of the target's formula, or drift."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from treegui.analysis.analysis import Analysis, scores_of
-from treegui.analysis.evaluation.importance import importance
+from treegui.analysis.analysis import Analysis
 from treegui.analysis.evaluation.validation import FOLDS, can_validate, cross_validated
 from treegui.analysis.hand_work import is_hand_built
 from treegui.base.arrays import Floats, Integers
 from treegui.base.progress import Progress
-from treegui.learn.engine.grower import Rules
-from treegui.learn.figures import effective_rows, measured
+from treegui.learn.figures import effective_rows
+from treegui.learn.fit import given_level
 from treegui.learn.problem import Problem
 from treegui.metrics.change import chance_of_means, chance_of_rates
-from treegui.metrics.scores import ClassScores
 from treegui.tree.features import Feature
 from treegui.tree.predictor import Predictor
-from treegui.tree.routing import route
 
 _NO_SKILL = -0.01
 _FEW_ROWS = 30  # A tree of fewer rows is shown even where validation finds nothing.
@@ -25,17 +22,18 @@ _FEWEST_ROWS_TO_JUDGE = 20
 _MOST_OUTLYING_VALUES, _MOST_OUTLYING_SHARE, _OUTLYING = 3, 0.02, 8  # So many times as far out as any other row.
 _ROWS_FOR_A_MEDIAN = 10_000  # More would hardly move it.
 _EXPLAINED = 0.1  # Far values are explained if the model misses them by less than this share of their distance.
-_LEANED_ON, _LEAK_ROWS, _LEAK_SKILL = 0.3, 4000, 0.97
 _FALSE_DRIFT_CHANCE = 0.01  # For the whole tree.
 _SMALLEST_DRIFT, _FEWEST_DRIFTING_ROWS = 0.2, 5  # The first is in the target's standard deviations.
 
 
 def has_signal(analysis: Analysis) -> bool:
     curve = analysis.trained.curve
-    if analysis.is_fitted_elsewhere or (analysis.has_tree and is_hand_built(analysis.grown)):
+    if analysis.rows.are_other or (analysis.has_tree and is_hand_built(analysis.grown)):
         return True  # No method has searched these rows, so none has come back empty.
     if analysis.has_scorecard and not _found_questions(analysis):
         return False
+    if curve is None and analysis.has_tree and given_level(analysis.options) is None:
+        return analysis.model.n_splits > 0 or analysis.grown["strength"][0] > 0  # A split with evidence has strength.
     if curve is None:
         return len(analysis.grown) > 1 and not any(scores.skill < _NO_SKILL for scores in analysis.held_scores[:1])
     if curve.leaves[-1] > 1:  # The user's own splits are part of every size.
@@ -95,61 +93,14 @@ def parts_of_targets(model: Predictor) -> list[Feature]:
     return [feature for feature in used if any(source.name in in_targets for source in feature.sources)]
 
 
-def leaks(analysis: Analysis) -> list[Feature]:
-    """A column that gives the target away is among those that the model leans on most."""
-    problem, shares = analysis.problem, importance(analysis.model)
-    places = {feature.name: place for place, feature in enumerate(problem.features)}
-    for place, feature in enumerate(problem.features):
-        if feature.preposition:  # A calendar is known ahead, but whether its date is filled in may not be.
-            date = places.get(feature.inputs[0].name)
-            if date is not None and np.isnan(problem.columns[date][problem.rows]).any():
-                shares[date] += shares[place]
-            shares[place] = 0
-    suspects = np.flatnonzero(shares >= _LEANED_ON).tolist()
-    if not suspects or problem.n_rows < _FEWEST_ROWS_TO_JUDGE:
-        return []
-    sample = problem.part(np.arange(0, len(problem.rows), max(len(problem.rows) // _LEAK_ROWS, 1)))
-    return [problem.features[place] for place in suspects if _gives_away(sample.with_features([place]))]
-
-
-def _gives_away(problem: Problem) -> bool:
-    """Whether a small tree on the problem's one column is nearly always right on rows that it has not seen."""
-    if not (folds := problem.folds(2, seed=0)):
-        return False
-    has_classes = bool(problem.targets[0].classes)
-    rules = Rules(max_leaves=2 * problem.width if has_classes else 64, level_cost=0.0)
-    errors, errors_of_guessing = [], []
-    for fold in folds:
-        learnt, tested = problem.portion(fold.learnt), problem.portion(fold.tested)
-        grown = learnt.grower(1, Progress()).grow(learnt.response(), rules)
-        tree = measured(grown.tree, learnt.part(grown.rows), grown.leaves)
-        scores = scores_of(tested, learnt, tree.value, route(tree, problem.columns, tested.rows).leaves)[0]
-        if not isinstance(scores, ClassScores):
-            return scores.skill >= _LEAK_SKILL
-        errors.append(1 - scores.accuracy.value)
-        errors_of_guessing.append(1 - scores.baseline)
-        if errors[-1] > 0.15:  # The other half could not make up for that.
-            return False
-    # Being filled in for one class alone is the mark of a leak, so less will do.
-    most, least_saved = (0.06, 0.4) if _is_blank_by_class(problem) else (0.04 if problem.width == 2 else 0.03, 0.7)
-    return bool(np.mean(errors) <= most and np.mean(errors) < (1 - least_saved) * np.mean(errors_of_guessing))
-
-
-def _is_blank_by_class(problem: Problem) -> bool:
-    is_blank = np.isnan(problem.columns[0][problem.rows])
-    if problem.strata is None or is_blank.all() or not is_blank.any():
-        return False
-    return bool(np.bincount(problem.strata[is_blank]).argmax() != np.bincount(problem.strata[~is_blank]).argmax())
-
-
 def drifting_nodes(analysis: Analysis) -> list[int]:
     """Those whose held-out rows differ from their training rows by more than chance, worst first."""
-    if not analysis.has_tree or not len(analysis.required_setup.held_out):
+    if not analysis.has_tree or not analysis.rows.tested:
         return []
     tree, target, held = analysis.model.tree, analysis.model.target, analysis.held_tally
     tested_size = _effective_rows(analysis, analysis.required_setup.held)
     trained_size = (
-        np.maximum(tree["rows"], 1) if analysis.is_fitted_elsewhere else _effective_rows(analysis, analysis.problem)
+        np.maximum(tree["rows"], 1) if analysis.rows.are_other else _effective_rows(analysis, analysis.problem)
     )
     trained, tested = tree.mean[:, target.outcome], held.mean[:, target.outcome]
     difference = np.abs(trained - tested)

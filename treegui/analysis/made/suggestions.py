@@ -17,9 +17,9 @@ from treegui.base.threads import all_cores, parallel
 from treegui.base.words import fold
 from treegui.learn.engine.grower import Rules
 from treegui.learn.figures import measured
-from treegui.learn.learners.guided.screen import p_value_of_gain, screen
 from treegui.learn.options import Options
 from treegui.learn.problem import Fold, Problem
+from treegui.learn.teaching.screen import screen
 from treegui.tree.derived.formula import Formula
 from treegui.tree.features import Feature
 from treegui.tree.routing import route
@@ -192,7 +192,8 @@ class _Trial:
 
     def supports(self, candidate: _Candidate, errors: dict[_Candidate | None, Floats]) -> bool:
         gains = (errors[None] - errors[candidate]) / self.variance
-        return self.sample.sample.mean(gains) >= _SMALLEST_GAIN and p_value_of_gain(gains, self.sample) <= _SIGNIFICANCE
+        rows = self.sample.sample
+        return rows.mean(gains) >= _SMALLEST_GAIN and rows.p_value_of_gain(gains) <= _SIGNIFICANCE
 
     def errors_with(self, candidates: list[_Candidate], seeds: range, stage: str) -> dict[_Candidate | None, Floats]:
         """Each row's squared error, with each candidate and with none. All meet the same folds."""

@@ -1,33 +1,23 @@
 """How often chance alone would give as good a split, allowing for every column and cut that might have been chosen."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cached_property
 
-import numpy as np
-
 from treegui.analysis.analysis import Analysis
-from treegui.base.arrays import Floats, Integers
 from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
+from treegui.learn.evidence import Evidence, rows_at_splits
 from treegui.learn.learners.learner import Task
-from treegui.learn.problem import Problem
 from treegui.learn.significance import (
     USUAL_LEVEL,
     AdjustedTest,
-    CautiousChiSquaredTest,
-    FTest,
-    GroupTest,
-    effective_weights,
-    log_groupings,
 )
-from treegui.tree.routing import route
-from treegui.tree.tree import Mark, Split, Tree
+from treegui.tree.tree import Mark, Split
 
 _FEWEST_ROWS = 10  # On fewer, the tests' approximations fail.
-_MOSTLY = 0.8  # Where one amount has this share of the rows, as 0 has of claims, the others are like a rare class.
-_LEAST_STATISTIC = 4.0  # About χ² at the 5% level.
+_MOST_ROWS_TO_SEARCH_AGAIN = 20_000  # More would delay the preview of a cut that is being dragged.
 _SMALLEST_SHOWN = 0.001
 
 
@@ -44,6 +34,8 @@ class Significance:
     log_p: float = math.nan  # Allowing for the whole search.
     log_unadjusted: float = math.nan  # Had there been no search.
     own_test: AdjustedTest | None = None  # The learner's, if it has one and could have made this split.
+    level: float = USUAL_LEVEL
+    is_best_of_search: bool = False  # Whether it is the very split that the method offers for its column.
 
     @property
     def p(self) -> float:
@@ -57,24 +49,28 @@ class Significance:
         return "chance?" if self.verdict is Verdict.COULD_BE_CHANCE else "no test"
 
     def text(self, method: str, by_hand: bool = False) -> str:
-        """`method` is the learner's label. A split `by_hand` may be a standard one, which nobody searched for."""
+        """`method` is the learner's label. Bands that were typed `by_hand` lead with their plain p-value."""
         if self.verdict is Verdict.TOO_FEW_ROWS:
             return "Too few rows to test."
         if self.verdict is Verdict.ONE_BRANCH:
             return "Nothing to test: every row takes the same branch."
-        if self.verdict is Verdict.COULD_BE_CHANCE:
-            found = "Could be chance." if self.p > 0.5 else f"Could be chance (p = {self.p:.2g})."
-            if by_hand and self.log_unadjusted < math.log(_SMALLEST_SHOWN):
-                found += f" If fixed in advance, p < {_SMALLEST_SHOWN}."
-            elif by_hand and self.log_unadjusted < math.log(USUAL_LEVEL):
-                found += f" If fixed in advance, p = {p_text(self.log_unadjusted)}."
-        elif self.p < _SMALLEST_SHOWN:
-            found = f"Very unlikely to be chance (p < {_SMALLEST_SHOWN})."
-        else:
-            found = f"Unlikely to be chance (p = {self.p:.2g})."
+        found = _verdict_text(self.log_p, self.verdict is Verdict.SIGNIFICANT)
+        if by_hand and not self.is_best_of_search:
+            plain = _verdict_text(self.log_unadjusted, self.log_unadjusted <= math.log(self.level))
+            is_lost = self.verdict is Verdict.COULD_BE_CHANCE and self.log_unadjusted <= math.log(self.level)
+            found = f"{plain} If you chose it by trying many, it could be chance." if is_lost else plain
         if self.own_test is None:
             return found
         return f"{found} For this column alone, {method} gives p = {p_text(self.own_test.log_adjusted)}."
+
+
+def _verdict_text(log_p: float, is_significant: bool) -> str:
+    p = math.exp(log_p)
+    if not is_significant:
+        return "Could be chance." if p > 0.5 else f"Could be chance (p = {p:.2g})."
+    if p < _SMALLEST_SHOWN:
+        return f"Very unlikely to be chance (p < {_SMALLEST_SHOWN})."
+    return f"Unlikely to be chance (p = {p:.2g})."
 
 
 def p_text(log_p: float) -> str:
@@ -92,67 +88,32 @@ class SplitTester:
     def __init__(self, task: Task) -> None:
         self.task, self.problem = task, task.problem
 
-    def significance(self, split: Split) -> Significance:
+    def significance(self, split: Split, may_be_typed: bool = True) -> Significance:
         problem, options = self.problem, self.task.options
-        if not len(problem.rows) or self._weights.sum() < _FEWEST_ROWS - 0.5:
+        if not len(problem.rows) or self._evidence.weights.sum() < _FEWEST_ROWS - 0.5:
             return Significance(Verdict.TOO_FEW_ROWS)
-        leaves = route(Tree.stump(split), problem.columns, problem.rows).leaves
-        is_reached = np.bincount(leaves) > 0
-        n_branches = int(is_reached.sum())
-        if n_branches < 2:
+        test = self._evidence.of_split(split)
+        if test is None:
             return Significance(Verdict.ONE_BRANCH)
-        totals = [[(test, test.totals(leaves, len(is_reached))[is_reached]) for test in own] for own in self._tests]
-        # A target must pass each of its tests, and any one target will do.
-        log_p = min(max(float(test.log_p(found)) for test, found in own) for own in totals)
         own_test = options.learner.own_test(self.task, split) if options.learner.own_test else None
-        log_ways = own_test.log_ways if own_test else self._log_ways(split, n_branches, log_p)
-        log_ways += math.log(len(problem.features) * len(problem.targets))
-        adjusted = AdjustedTest(log_p, log_ways).log_adjusted
-        is_significant = math.exp(adjusted) <= (options.in_effect("significance") or USUAL_LEVEL)
-        verdict = Verdict.SIGNIFICANT if is_significant else Verdict.COULD_BE_CHANCE
-        return Significance(verdict, log_p=adjusted, log_unadjusted=log_p, own_test=own_test)
+        log_ways = (own_test or test).log_ways + math.log(len(problem.features))
+        adjusted = AdjustedTest(test.log_p, log_ways).log_adjusted
+        level = options.in_effect("significance") or USUAL_LEVEL
+        verdict = Verdict.SIGNIFICANT if math.exp(adjusted) <= level else Verdict.COULD_BE_CHANCE
+        is_searched = not may_be_typed or self._is_offered(split)
+        return Significance(verdict, adjusted, test.log_p, own_test, level, is_searched)
+
+    def _is_offered(self, split: Split) -> bool:
+        learner, problem = self.task.options.learner, self.problem.with_features([split.feature])
+        if learner.candidates is None or learner.own_test or len(problem.rows) > _MOST_ROWS_TO_SEARCH_AGAIN:
+            return False
+        options = replace(self.task.options, min_leaf=learner.min_leaf(self.task.root or problem, self.task.options))
+        offered = learner.candidates(replace(self.task, problem=problem, options=options))
+        return any((own.keys, own.branches) == (split.keys, split.branches) for own in offered)
 
     @cached_property
-    def _weights(self) -> Floats:
-        return effective_weights(self.problem)
-
-    @cached_property
-    def _tests(self) -> list[list[GroupTest]]:
-        """For each target."""
-        tests: list[list[GroupTest]] = []
-        for target, truth in zip(self.problem.targets, self.problem.truth, strict=True):
-            values = truth[self.problem.rows]
-            if target.classes:
-                tests.append([CautiousChiSquaredTest(values.astype(np.int64), target.width, self._weights)])
-            else:
-                tests.append([FTest(values, self._weights), _robust_test(values, self._weights)])
-        return tests
-
-    def _log_ways(self, split: Split, n_branches: int, log_p: float) -> float:
-        """The ways to part this column's values into so many branches."""
-        feature, values = self.problem.features[split.feature], self.problem.columns[split.feature][self.problem.rows]
-        known = values[~np.isnan(values)]
-        n_values, has_blanks = len(np.unique(known)), len(known) < len(values)
-        ordered = split.branches is None or (feature.ordered and list(split.branches) == sorted(split.branches))
-        if ordered:
-            # Neighbouring cuts part the rows almost alike. All of them come to no more than about χ² × ln(rows)
-            # separate tries, as Miller and Siegmund found for the largest χ² of a cut.
-            tries = math.ceil(max(-2 * log_p, _LEAST_STATISTIC) * math.log(self._weights.sum()))
-            n_values = min(n_values, max(tries + 1, n_branches))
-        return log_groupings(n_values + has_blanks, n_branches, ordered=ordered, has_blanks=has_blanks)
-
-
-def _robust_test(values: Floats, weights: Floats) -> GroupTest:
-    """One that a few extreme amounts cannot pass by themselves, as they can F: F on their ranks, as a rule."""
-    _, which = np.unique(values, return_inverse=True)
-    shares = np.bincount(which, weights) / weights.sum()
-    if shares.max() < _MOSTLY:
-        return FTest((np.cumsum(shares) - shares / 2)[which], weights)
-    usual = shares.argmax()
-    shares[usual] = 0
-    classes: Integers = np.where(np.cumsum(shares) - shares / 2 > shares.sum() / 2, 2, 1)  # The rest, high and low.
-    classes[usual] = 0
-    return CautiousChiSquaredTest(classes[which], 3, weights)
+    def _evidence(self) -> Evidence:
+        return Evidence(self.problem)
 
 
 def split_significances(analysis: Analysis, progress: Progress) -> dict[int, Significance]:
@@ -160,16 +121,11 @@ def split_significances(analysis: Analysis, progress: Progress) -> dict[int, Sig
     if not analysis.has_tree:
         raise TreeguiError("Only the splits of a single tree have p-values, and this model is many trees.")
     tree, problem = analysis.model.tree, analysis.problem
-    # In the order of their leaves, each node's rows lie together.
-    numbers = tree.leaf_number[analysis.leaves[problem.rows]]
-    places = np.argsort(numbers, kind="stable")
-    starts, ends = np.searchsorted(numbers[places], [tree.leaf_number, tree.leaf_number + tree.leaves_below])
     found = {}
-    for node in np.flatnonzero(~tree.is_leaf).tolist():
+    for node, places in rows_at_splits(tree, analysis.leaves[problem.rows]):
         progress.report("Testing the splits", node / len(tree))
-        rows: Problem = problem.part(places[starts[node] : ends[node]])
-        tester = SplitTester(Task(rows, analysis.options, progress, root=problem))
-        found[node] = tester.significance(tree.split(node))
+        tester = SplitTester(Task(problem.part(places), analysis.options, progress, root=problem))
+        found[node] = tester.significance(tree.split(node), may_be_typed=tree.marked(Mark.EDITED)[node])
     return found
 
 

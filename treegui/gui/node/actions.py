@@ -59,7 +59,8 @@ class NodeActions(QObject):
     def _refresh(self) -> None:
         analysis, picked = self.session.analysis, self.session.picked
         for action in self.menu.actions():
-            action.setEnabled(picked is not None and (analysis.setup is not None or action is self.name))
+            offered = [self.name, self.copy_rows, self.save_rows] if analysis.rows.exist else [self.name]
+            action.setEnabled(picked is not None and (analysis.rows.have_outcome or action in offered))
         if picked:
             tree, node = analysis.model.outline, picked.outline_node
             folded = bool(analysis.folded[node])

@@ -167,7 +167,7 @@ class StabilityTab(Panel):
         analysis, picked = self.session.analysis, self.session.picked
         if picked is None:
             return
-        if analysis.setup is None:
+        if not analysis.rows.have_outcome:
             self.explain(lacking(analysis))
             return
         self.explain("Resampling…")

@@ -13,6 +13,7 @@ from treegui.base.words import exact
 from treegui.gui.widgets.basic import Choice, column, having, holding, tip
 from treegui.learn.columns import columns_of
 from treegui.learn.options import SPECS, Spec
+from treegui.learn.true_share import shares_text
 
 _COMMON = ("algorithm", "max_leaves", "max_depth", "min_leaf", "balance")
 _ELSEWHERE = (
@@ -65,7 +66,7 @@ class OptionsPanel(QWidget):
             return box
         if spec.type in ("choice", "column"):
             return Choice(spec.label, partial(self._set, name))
-        line = QLineEdit(placeholderText="automatic")
+        line = QLineEdit(placeholderText="such as yes=1.5%" if spec.type == "shares" else "automatic")
         line.setMinimumWidth(60)
         line.editingFinished.connect(partial(self._typed, name, line))
         return line
@@ -87,7 +88,7 @@ class OptionsPanel(QWidget):
                 field.setChecked(value)
                 why = "" if value else conflict(analysis, options, **{name: True})
             elif isinstance(field, QLineEdit):
-                field.setText("" if value is None else exact(value))
+                field.setText("" if value is None else shares_text(value) if spec.type == "shares" else exact(value))
             elif isinstance(field, Choice):
                 self._offer(name, field, value)
             field.setEnabled(not why)
@@ -116,6 +117,9 @@ class OptionsPanel(QWidget):
         if not line.isModified():
             return
         line.setModified(False)
+        if SPECS[name].type == "shares":
+            self._set(name, line.text().strip() or None)
+            return
         text = line.text().strip().replace(",", "" if SPECS[name].type == "count" else ".")
         try:
             value: object = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1) if text else None

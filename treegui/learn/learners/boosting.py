@@ -43,12 +43,14 @@ def _usual_rules(problem: Problem) -> Rules:
     n_rows, n_features = len(problem.rows), len(problem.features)
     rules = Rules(ridge=1.0, exhaustive_levels=4, free_levels=4)
     if n_rows > _MANY_ROWS:
-        return replace(rules, max_leaves=int(max(24, math.sqrt(n_rows) / 12)), min_leaf=20)
+        return replace(
+            rules, max_leaves=int(max(24, math.sqrt(n_rows) / 12)), min_leaf=max(20, problem.smallest_private_leaf)
+        )
     return replace(
         rules,
         max_leaves=int(max(math.sqrt(n_rows) / 3, 6)),
         max_features=math.ceil(n_features / (3 if n_features > 6 else 1.5)),
-        min_leaf=1 if problem.counted else int(np.clip(n_rows // 30, 1, 8)),
+        min_leaf=1 if problem.counted else max(min(n_rows // 30, 8), problem.smallest_private_leaf),
     )
 
 

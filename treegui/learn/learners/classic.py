@@ -3,14 +3,13 @@
 from dataclasses import replace
 from functools import partial
 
-import numpy as np
-
 from treegui.base.arrays import Array, Floats
 from treegui.base.threads import parallel
 from treegui.learn import fit, pruning
 from treegui.learn.engine.grower import CELLS_WORTH_SHARING, UNLIMITED, Rules
 from treegui.learn.figures import measured, remeasured, tree_gains
 from treegui.learn.learners.learner import GAIN_OPTIONS, SINGLE_TREE_OPTIONS, Learner, Task
+from treegui.learn.options import Options
 from treegui.learn.problem import Problem
 from treegui.tree.tree import Split, Tree
 
@@ -22,7 +21,7 @@ _QUINLAN = replace(_MULTIWAY, quinlan=True)
 def _fit(usual: Rules, task: Task) -> fit.Fit:
     problem = task.problem.in_own_order() if task.validate else task.problem
     options, progress, threads = task.options, task.progress, task.threads
-    rules = fit.rules_for(problem, options, usual)
+    rules = fit.rules_for(problem, options, replace(usual, min_leaf=_least_leaf(problem, options)))
     folds = fit.folds_for(problem, options) if task.validate else []
     progress.report("Sorting", 0)
     grower, response = problem.grower(threads, progress), problem.response()
@@ -50,25 +49,13 @@ def _fit(usual: Rules, task: Task) -> fit.Fit:
     tested = parallel(test, range(len(folds)), threads if is_small else 1)
     report("Growing", len(folds))
     tree = grow(None)
-    result = fit.finished(tree, problem, options, fit.curve_of(tree, problem, tested) if tested else None)
-    is_default = tested and options.min_leaf is None and fit.given_level(options) is None and task.kept is None
-    if is_default and not all(target.classes for target in problem.targets):
-        return _without_lone_rows(result, problem)
-    return result
+    return fit.finished(tree, problem, options, fit.curve_of(tree, problem, tested) if tested else None)
 
 
-def _without_lone_rows(result: fit.Fit, problem: Problem) -> fit.Fit:
-    """A leaf of one row would give away that row's amount, so its split is taken out and the row joins its sibling."""
-    tree = result.grown.tree
-    while True:
-        collapsed = pruning.collapsed_at(tree, result.level)
-        lone = np.flatnonzero(tree.visible(collapsed)[1:] & (tree["rows"][1:] == 1)) + 1
-        if not len(lone):
-            return result.with_tree(tree)
-        parents = tree.parent[lone]
-        siblings = 2 * tree.first_child[parents] + 1 - lone
-        raised = {parent: tree.subtree(sibling) for parent, sibling in zip(parents.tolist(), siblings, strict=True)}
-        tree, _ = remeasured(tree.grafted(raised), problem)
+def _least_leaf(problem: Problem, options: Options) -> int:
+    """Whoever sets the pruning gets the textbook's tree, which may end in single rows."""
+    usual = problem.smallest_private_leaf if fit.given_level(options) is None else 1
+    return int(options.in_effect("min_leaf") or usual)
 
 
 def best_splits(usual: Rules, task: Task) -> list[Split]:
@@ -90,6 +77,7 @@ CART = Learner(
     fit=partial(_fit, BINARY),
     candidates=partial(best_splits, BINARY),
     own_options=SINGLE_TREE_OPTIONS | GAIN_OPTIONS | {"monotonic"},
+    own_min_leaf=_least_leaf,
     defaults={"prune": "cost-complexity"},
     is_rival=True,
 )

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from treegui.base.arrays import Floats, Mask
 from treegui.base.memory import require_memory
 from treegui.base.threads import parallel
 from treegui.learn.engine.grower import Rules
@@ -13,18 +14,22 @@ from treegui.learn.fit import Fit, rules_for
 from treegui.learn.learners.learner import GAIN_OPTIONS, Learner, Task
 from treegui.learn.problem import Problem
 from treegui.tree.predictor import Predictor
+from treegui.tree.routing import route
 from treegui.tree.tree import Tree
 
 USUAL_TREES = 200
-_ROWS_IN_A_LEAF_OF_AMOUNTS = 5  # Fewer would give away each row's own amount.
+_ROWS_IN_A_LEAF_OF_AMOUNTS = 5  # Breiman's default.
+_LEVEL_COST = 2.0  # A resample repeats rows, which doubles what grouping categories gains by chance.
+_SIZES_TO_SPLIT = np.array([2, 10, 30, 100, 300, 1000])
+_ROWS_TO_JUDGE, _TREES_TO_JUDGE = 3000, 60  # More would seldom choose another size.
 
 
 def _usual_rules(problem: Problem) -> Rules:
-    n_features = len(problem.features)
+    n_features, rules = len(problem.features), Rules(exhaustive_levels=4, free_levels=4, level_cost=_LEVEL_COST)
     if all(target.classes for target in problem.targets):
-        return Rules(max_features=round(math.sqrt(n_features)), exhaustive_levels=4)
-    least = int(np.clip(problem.n_rows // 6, 1, _ROWS_IN_A_LEAF_OF_AMOUNTS))
-    return Rules(max_features=math.ceil(n_features / 2), exhaustive_levels=4, min_leaf=least)
+        return replace(rules, max_features=round(math.sqrt(n_features)))
+    least = max(min(problem.n_rows // 6, _ROWS_IN_A_LEAF_OF_AMOUNTS), problem.smallest_private_leaf)
+    return replace(rules, max_features=math.ceil(n_features / 2), min_leaf=least)
 
 
 def _fit(task: Task) -> Fit:
@@ -32,7 +37,8 @@ def _fit(task: Task) -> Fit:
     n_trees, rules = options.trees or USUAL_TREES, rules_for(problem, options, _usual_rules(problem))
     grower, response = problem.grower(task.threads, progress), problem.response()
 
-    def member(index: int) -> Tree:
+    def member(index: int) -> tuple[Tree, Mask]:
+        """With which of the first rows it never saw."""
         progress.report("Growing the forest", index / n_trees)
         random = np.random.default_rng([options.seed, index])
         drawn = problem.resample(random)
@@ -41,10 +47,37 @@ def _fit(task: Task) -> Fit:
         tree = measured(grown.tree, resampled, grown.leaves)
         if index == 0:
             require_memory(2.0 * n_trees * (tree.nodes.nbytes + 2 * tree.value.nbytes), "A forest of this size")
-        return tree
+        return tree, drawn[:_ROWS_TO_JUDGE] == 0
 
-    trees = parallel(member, range(n_trees), task.threads)
+    members = parallel(member, range(min(n_trees, _TREES_TO_JUDGE)), task.threads)
+    if options.min_split is None and options.min_leaf is None and not problem.counted:
+        rules = replace(rules, min_split=_best_size_to_split(members, problem, n_trees))
+    trees = [tree.pruned(tree["rows"] < rules.min_split) for tree, _ in members]
+    trees += [tree for tree, _ in parallel(member, range(len(trees), n_trees), task.threads)]
     return Fit(Predictor(problem.features, problem.targets, tuple(trees), options.algorithm))
+
+
+def _best_size_to_split(members: list[tuple[Tree, Mask]], problem: Problem, n_trees: int) -> int:
+    """By the error on the rows that each tree never saw. Where signal is weak or a class rare, deep trees fit noise."""
+    judged = problem.part(np.arange(len(members[0][1])))
+    sums = np.zeros((len(_SIZES_TO_SPLIT), len(judged.rows), problem.width))
+    squares, votes = np.zeros(sums.shape[:2]), np.zeros(len(judged.rows))
+    for tree, is_unseen in members:
+        nodes = route(tree, problem.columns, judged.rows[is_unseen], threads=1).leaves
+        votes += is_unseen
+        for step, size in enumerate(_SIZES_TO_SPLIT):
+            while (is_below := (tree["rows"][tree.parent[nodes]] < size) & (nodes > 0)).any():
+                nodes = np.where(is_below, tree.parent[nodes], nodes)
+            errors = (tree.value[nodes] - judged.answers[is_unseen]) * problem.scale
+            sums[step, is_unseen] += errors
+            squares[step, is_unseen] += (errors**2).sum(axis=1)
+    if not (is_judged := votes > 1).any():
+        return 2
+    votes, squares = votes[is_judged], squares[:, is_judged]
+    # Only a few trees vote on each row. Products of two trees' errors give the error of endlessly many.
+    endless: Floats = ((sums[:, is_judged] ** 2).sum(axis=2) - squares) / (votes * (votes - 1))
+    errors = (endless + (squares / votes - endless) / n_trees) @ judged.sample.weights[is_judged]
+    return int(_SIZES_TO_SPLIT[errors.argmin()])
 
 
 FOREST = Learner(

@@ -6,7 +6,7 @@ from typing import Any
 
 from treegui.base.progress import Progress
 from treegui.base.threads import all_cores
-from treegui.learn.fit import Fit
+from treegui.learn.fit import Fit, given_level
 from treegui.learn.options import Options
 from treegui.learn.problem import Problem
 from treegui.learn.significance import AdjustedTest
@@ -22,8 +22,13 @@ class Task:
     options: Options
     progress: Progress
     kept: Tree | None = None  # Splits that a single tree must begin with.
-    validate: bool = False  # Whether a single tree's sizes are to be cross-validated.
+    wants_curve: bool = False  # Whether the user is to see how each size of a single tree does in validation.
     root: Problem | None = None  # All the tree's training rows, where `problem` has only those of one node.
+
+    @property
+    def validate(self) -> bool:
+        """For a learner that takes the size that does best in cross-validation."""
+        return self.wants_curve or given_level(self.options) is None
 
     @property
     def threads(self) -> int:
@@ -46,6 +51,7 @@ class Learner:
     predicts_numbers: bool = True
     predicts_several: bool = True
     looks_ahead: bool = False  # Whether it may pass over the split that gains most at once.
+    shrinks: bool = False  # Whether a node predicts what is expected of new rows, and not what its own rows show.
     is_rival: bool = False  # Whether "What does simplicity cost?" trains it,
     is_slow: bool = False  # and then only once the others are done.
 

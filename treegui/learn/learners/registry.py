@@ -1,14 +1,18 @@
 """Every learner, in the order that the window lists them, and the one way in to them all."""
 
+from dataclasses import replace
 from pkgutil import resolve_name
 
 from treegui.base.progress import Progress
 from treegui.base.threads import single_threaded_algebra
+from treegui.learn.expected import with_expected_values
+from treegui.learn.figures import with_categories
 from treegui.learn.first_splits import first_tree
-from treegui.learn.fit import Fit, given_level
+from treegui.learn.fit import Fit
 from treegui.learn.learners.learner import Learner, Task
 from treegui.learn.options import Options
 from treegui.learn.problem import Problem
+from treegui.tree.routing import route
 from treegui.tree.tree import Mark, Tree
 
 # Each is "module:record", within this folder.
@@ -35,12 +39,23 @@ def learn(
     root: Problem | None = None,
 ) -> Fit:
     """A single tree begins with the `kept` splits. It is cross-validated if its size needs that, or for its `curve`."""
-    validate = curve or given_level(options) is None
     if kept is None and options.first_splits:
         kept = first_tree(options.first_splits, problem)
     with single_threaded_algebra:
-        fit = options.learner.fit(Task(problem, options, progress, kept, validate, root))
+        fit = options.learner.fit(Task(problem, options, progress, kept, curve, root))
     min_leaf = options.learner.min_leaf(root or problem, options)
     if options.round_thresholds and fit.rounding is None:
         fit = fit.with_round_thresholds(problem, min_leaf, Mark.EDITED | Mark.LOCKED, progress)
+    if options.learner.shrinks:
+        fit = fit.with_tree(with_predictions(fit.grown.tree, problem, options.algorithm))
+    if fit.grown.is_readable:
+        trees = tuple(tree if tree.categories else with_categories(tree, problem) for tree in fit.grown.trees)
+        fit = replace(fit, grown=replace(fit.grown, trees=trees))
     return fit if kept is None else fit.with_undersized_marked(min_leaf)
+
+
+def with_predictions(tree: Tree, problem: Problem, algorithm: str) -> Tree:
+    """A single tree that was just measured on the problem's rows, with the values that its method predicts."""
+    if algorithm not in LEARNERS or not LEARNERS[algorithm].shrinks:
+        return tree
+    return with_expected_values(tree, problem, route(tree, problem.columns, problem.rows).leaves)

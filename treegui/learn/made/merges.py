@@ -34,7 +34,7 @@ def merged_column(column: Column, merge: Merge) -> Column:
         by_key.get(fold(new), set()).update(olds)
     spellings[""] = {*found.spellings.get("", ()), *column.style.spellings.get("", ())}
     style = ColumnStyle(spellings={text: sorted(own - {text}) for text, own in spellings.items() if own - {text}})
-    return Column(series.rename(column.name), style, is_merged=True)
+    return Column(series.rename(column.name), style, table=column.table, is_merged=True)
 
 
 def _renamed(labels: list[Label], merge: Merge) -> list[Label]:

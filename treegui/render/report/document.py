@@ -73,7 +73,7 @@ def _findings(request: ExportRequest, groups: list[Group]) -> list[str]:
     analysis = request.analysis
     parts = [heading(shortened(request.title, _LONGEST_TITLE), is_main=True), *paragraphs(overview(analysis, groups))]
     if analysis.rows.have_outcome:
-        parts += paragraphs((f"Caution: {caution.text}" for caution in cautions(analysis)), "caution")
+        parts += paragraphs((f"Caution: {caution.shared_text}" for caution in cautions(analysis)), "caution")
     if answers := scorecard.weightiest_answers(request.model):
         parts.append(heading("The answers that add most points"))
         parts += [f"<p><b>{plain(points)}</b> where {plain(rule)}.</p>" for rule, points in answers.items()]

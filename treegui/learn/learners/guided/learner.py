@@ -1,53 +1,79 @@
-"""The guided tree. An ensemble helps to choose its splits, and the real rows alone give its figures."""
+"""The guided tree. An ensemble helps to choose its splits, and the real rows must bear them out."""
 
+import math
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from treegui.base.arrays import Floats
 from treegui.base.threads import parallel
 from treegui.learn import fit, pruning
-from treegui.learn.engine.grower import Rules
-from treegui.learn.figures import remeasured
+from treegui.learn.figures import remeasured, tally
 from treegui.learn.learners import classic
-from treegui.learn.learners.guided import size
-from treegui.learn.learners.guided.selection import FEW_ROWS, leaf_sizes, select
-from treegui.learn.learners.guided.student import Proposal, Student
-from treegui.learn.learners.guided.support import Support
-from treegui.learn.learners.guided.training_sets import AugmentedSet, RealSet, is_worth_teaching, teaching_folds
+from treegui.learn.learners.guided.growth import Growth, Proposal
 from treegui.learn.learners.learner import GAIN_OPTIONS, SINGLE_TREE_OPTIONS, Learner, Task
 from treegui.learn.options import Options
-from treegui.learn.problem import Fold, Problem
+from treegui.learn.problem import Problem
 from treegui.learn.rounding import rounded_split
+from treegui.learn.significance import effective_weights
+from treegui.learn.teaching.selection import FEW_ROWS, leaf_sizes, screened, searchable
+from treegui.learn.teaching.training_sets import AugmentedSet
+from treegui.tree.routing import route
 from treegui.tree.tree import Mark, Split, Tree
 
 _USERS_OWN = Mark.EDITED | Mark.LOCKED | Mark.EXPANDED
-_MOST_CELLS_TO_LOOK_AHEAD, _MOST_LEAVES_TO_LOOK_AHEAD = 2_500_000, 128
+_SPLIT_OPTIMISM = 8  # In rows' worth of error: about how much better a split looks on the rows that chose it.
 
 
 def _fit(task: Task) -> fit.Fit:
-    problem, options, kept = task.problem.in_own_order(), task.options, task.kept
-    folds = teaching_folds(problem, options)
-    task = replace(task, problem=problem)
-    chosen = select(task, folds, fixed=[] if kept is None else kept.used_features.tolist())
-    if kept is not None:
-        kept = chosen.narrowed(kept)
-    growth = _Growth(replace(task, problem=chosen.problem), folds, chosen.may_teach, chosen.doubtful)
-    overgrown, tested = growth.trees(kept, task.validate)
-    best = growth.measured(overgrown.within_budget(), growth.problem)
-    tree, curve = best.tree, fit.curve_of(best.tree, growth.problem, tested) if tested else None
-    if curve and chosen.is_hopeless:
-        curve = size.smallest(curve)
-    elif curve:
-        curve = size.sized(curve, tree, best.gains, best.supported, growth.problem, chosen.is_screened)
-    if curve and fit.given_level(options) is None:  # The rest is kept below level 0, for the slider to offer.
-        strength = pruning.beyond(overgrown.tree, overgrown.gains, overgrown.over_budget, tree["strength"])
-        tree = remeasured(overgrown.tree, growth.problem)[0].having(strength=strength)
-        curve = replace(curve, levels=np.maximum(curve.levels, 0))
+    problem, options = task.problem.in_own_order(), task.options
+    fixed = [] if task.kept is None else task.kept.used_features.tolist()
+    offered = searchable(problem, fixed)
+    chosen = screened(offered, task, fixed)
+    proposal = Growth(task, offered, is_taught=False).proposal()
+    if chosen.trusted:
+        proposal = _best(proposal, Growth(task, chosen, is_taught=True), problem)
 
-    result = fit.finished(chosen.widened(tree), problem, options, curve)
+    growth, level = proposal.growth, fit.given_level(options)
+    tree = proposal.measured(proposal.over_budget, growth.problem)
+    curve = growth.curve(tree) if task.wants_curve or problem.n_rows < FEW_ROWS else None
+    if level is None:  # What has no support, or is over the budget, is kept below level 0 for the slider to offer.
+        shown = proposal.measured(proposal.unsupported, growth.problem)
+        strength = pruning.beyond(proposal.tree, proposal.gains, proposal.unsupported, shown["strength"])
+        tree, level = proposal.tree.having(strength=strength), 0.0
+        curve = curve and replace(curve, best=int(np.abs(curve.leaves - shown.n_leaves).argmin()))
+    result = fit.at_level(remeasured(growth.selection.widened(tree), problem)[0], problem, options, level, curve)
     return result.with_round_thresholds(problem, growth.rules.min_leaf, _USERS_OWN, task.progress)
+
+
+def _best(plain: Proposal, taught: Growth, problem: Problem) -> Proposal:
+    """A few sure splits, where they predict as well as the teacher does. Otherwise the full taught tree.
+
+    The `plain` tree has seen every row and column, and so may show what a sample or the screen did not.
+    """
+    assert isinstance(taught.rows, AugmentedSet)
+    full = taught.proposal(taught.selection.trusted)
+    errors = {proposal: _error(proposal.shown, problem) for proposal in (plain, taught.proposal(), full)}
+
+    def with_price(error: float, proposal: Proposal, price: float) -> float:
+        """Each split costs that share of the error. Of exact trees, the smaller wins."""
+        return (error + problem.tolerance) * (1 + price * (proposal.shown.n_leaves - 1))
+
+    size = max(effective_weights(problem).sum(), 2)
+    gain_of_noise = 2 * math.log(size) / size  # About what its best split gains.
+    surest = min(errors, key=lambda proposal: with_price(errors[proposal], proposal, gain_of_noise))
+    sample = replace(taught.problem, features=problem.features, columns=problem.columns)
+    optimism = _SPLIT_OPTIMISM / effective_weights(sample).sum()
+    if with_price(_error(surest.shown, sample), surest, optimism) <= taught.rows.teachers_error + 2 * problem.tolerance:
+        return surest
+    return plain if len(sample.rows) < len(problem.rows) and errors[plain] < errors[full] else full
+
+
+def _error(tree: Tree, problem: Problem) -> float:
+    """On the problem's rows, as a share of what one leaf makes."""
+    found = tally(tree, problem, route(tree, problem.columns, problem.rows).leaves, problem.learning_weights)
+    errors = found.error(found.mean, problem.scale)
+    return float(errors[tree.is_leaf].sum() / (errors[0] or 1))
 
 
 def _candidates(task: Task) -> list[Split]:
@@ -55,61 +81,6 @@ def _candidates(task: Task) -> list[Split]:
     min_leaf = task.options.min_leaf or 1
     splits = classic.best_splits(classic.BINARY, task)
     return parallel(partial(rounded_split, problem=task.problem, min_leaf=min_leaf), splits)
-
-
-class _Growth:
-    """Grows the tree on all the rows, and one in each fold to judge its sizes by."""
-
-    def __init__(self, task: Task, folds: list[Fold], may_teach: bool, doubtful: set[str]) -> None:
-        problem, options, progress = task.problem, task.options, task.progress
-        self.problem, self.options, self.folds = problem, options, folds
-        self.progress, self.threads = progress, task.threads
-        usual_leaf, least_leaf = leaf_sizes(problem, options)
-        self.rules = fit.rules_for(problem, options, Rules(min_leaf=least_leaf, free_levels=2, exhaustive_levels=6))
-        self.is_taught = may_teach and is_worth_teaching(problem)
-        self.rows: AugmentedSet | RealSet
-        if self.is_taught:
-            self.rows = AugmentedSet(task, self.rules, folds)
-        else:
-            self.rows = RealSet(problem, self.threads, progress)
-        self.support = Support(problem, usual_leaf, self.is_taught, doubtful) if problem.n_rows >= FEW_ROWS else None
-        self.is_small = (
-            self.rows.grower.words.size <= _MOST_CELLS_TO_LOOK_AHEAD
-            and self.rules.max_leaves <= _MOST_LEAVES_TO_LOOK_AHEAD
-        )
-
-    def trees(self, kept: Tree | None, validate: bool) -> tuple[Proposal, list[tuple[Tree, Floats]]]:
-        """The tree on all the rows; and each fold's, with its errors on the rows that it did not see."""
-        jobs = [None, *range(len(self.folds))] if validate else [None]
-        done = 0.7 if self.is_taught else 0.0  # The teacher's share of the work.
-
-        def grow(job: int) -> Proposal:
-            self.progress.report("Growing the tree", done + (1 - done) * job / len(jobs))
-            return self._proposal(kept, jobs[job])
-
-        # Large tables share the threads within each tree, to spare memory.
-        whole, *others = parallel(grow, range(len(jobs)), self.threads if self.is_small else 1)
-        tested = []
-        for proposal, own in zip(others, self.folds, strict=False):
-            tree = self.measured(proposal.within_budget(), self.problem.portion(own.learnt)).tree
-            tested.append((tree, fit.node_errors(tree, self.problem, own.tested)))
-        return whole, tested
-
-    def _proposal(self, kept: Tree | None, fold: int | None) -> Proposal:
-        shares = np.ones(len(self.problem.rows), bool) if fold is None else self.folds[fold].learnt
-        response = self.rows.response(shares, fold)
-        support = partial(self.support.of, shares=shares) if self.support else None
-        student = Student(
-            self.rows.grower, response, self.rules, 1 if self.is_small and fold is not None else self.threads
-        )
-        proposal = student.learn(kept, looks_ahead=self.is_small and fold is None, support=support)
-        weight = len(shares) if response.weights is None else response.weights.sum()
-        return replace(proposal, gains=proposal.gains * self.rows.gain_unit / weight)
-
-    def measured(self, proposal: Proposal, part: Problem) -> Proposal:
-        """With the figures of these real rows, and strengths."""
-        tree, leaves = remeasured(proposal.tree, part)
-        return replace(proposal, tree=fit.with_strengths(tree, part, leaves, self.options, proposal.gains))
 
 
 def _least_leaf(problem: Problem, options: Options) -> int:
@@ -126,5 +97,6 @@ GUIDED = Learner(
     own_options=SINGLE_TREE_OPTIONS | GAIN_OPTIONS | {"monotonic"},
     defaults={"prune": "cost-complexity", "max_leaves": 16},
     looks_ahead=True,
+    shrinks=True,
     is_rival=True,
 )

@@ -1,12 +1,11 @@
-"""A small tree: grown past its budget, improved by looking ahead, and cut back."""
+"""A small tree: grown past its budget, and improved by looking ahead."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
-from treegui.base.arrays import Floats, Integers, Mask
+from treegui.base.arrays import Floats, Integers
 from treegui.base.threads import parallel
 from treegui.learn import pruning
 from treegui.learn.engine.grower import UNLIMITED, Grower, Response, Rules
@@ -16,12 +15,9 @@ from treegui.tree.routing import route
 from treegui.tree.tree import Tree
 
 _OVERGROWTH = 3
-_RIVAL_COLUMNS = 3
+_RIVAL_COLUMNS = 6
 _DEEPEST_LOOKAHEAD = 5
-_UNSUPPORTED_WORTH = 1e-6  # A split without support keeps a trace of its gain, so that the slider can still offer it.
-
-# Given a tree, some real rows and their leaves, says which splits those rows support.
-SupportTest = Callable[[Tree, Integers, Integers], Mask]
+_LEAST_LEAF_COST = 1e-4  # Of all that the tree gains. Of two exact trees, the smaller then wins.
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,19 +34,6 @@ class Draft:
         return float((self.gains[kept] - leaf_cost).sum()), int(kept.sum()) + 1
 
 
-@dataclass(frozen=True, eq=False)
-class Proposal:
-    tree: Tree  # Grown past the budget.
-    gains: Floats
-    supported: Mask
-    over_budget: Mask  # The nodes to collapse, for the best tree within it.
-
-    def within_budget(self) -> "Proposal":
-        visible, is_open = self.tree.visible(self.over_budget), ~self.over_budget
-        tree = self.tree.pruned(self.over_budget)
-        return Proposal(tree, (self.gains * is_open)[visible], (self.supported & is_open)[visible], tree.is_leaf)
-
-
 class Student:
     """`rules.max_leaves` is the budget."""
 
@@ -60,18 +43,9 @@ class Student:
         self.weights = np.ones(self.n_rows) if response.weights is None else response.weights
         self.rows = self.n_rows if grower.rows is None else grower.rows
 
-    def learn(self, kept: Tree | None, looks_ahead: bool, support: SupportTest | None) -> Proposal:
+    def grown(self, kept: Tree | None) -> Draft:
         overgrown = replace(self.rules, max_leaves=min(_OVERGROWTH * self.rules.max_leaves, UNLIMITED))
-        draft = self._grown(self.weights, overgrown, kept, self.threads)
-        if looks_ahead and kept is None and len(draft.tree) > 1:
-            draft = self._reconsidered(draft)
-        # Support is tested only now. A search that saw the test would find ways to pass it.
-        supported = ~draft.tree.is_leaf
-        if support:
-            real = np.flatnonzero(self.weights[: self.response.n_real])
-            supported &= support(draft.tree, real, draft.leaves[real])
-        worth = np.where(supported, draft.gains, _UNSUPPORTED_WORTH * draft.gains)
-        return Proposal(draft.tree, worth, supported, pruning.best_within(draft.tree, worth, self.rules.max_leaves))
+        return self._grown(self.weights, overgrown, kept, self.threads)
 
     def _grown(self, weights: Floats, rules: Rules, kept: Tree | None = None, threads: int = 1) -> Draft:
         tree, leaves = grow_around(kept, self.grower, replace(self.response, weights=weights), rules, threads)
@@ -83,8 +57,13 @@ class Student:
         split_gains = gains(tree, weight, mean, self.rules.entropy) * weight[0]
         return Draft(tree, split_gains, leaves)
 
-    def _reconsidered(self, draft: Draft) -> Draft:
-        """From the top down, try other first splits for each branch, and keep the one whose whole branch gains most."""
+    def reconsidered(self, draft: Draft, paired: list[int]) -> Draft:
+        """From the top down, try other first splits for each branch, and keep the one whose whole branch gains most.
+
+        The `paired` columns gain nothing at once, so they are always tried.
+        """
+        if len(draft.tree) == 1:
+            return draft
         tree, cost = draft.tree, self._leaf_cost(draft)
         queue: list[tuple[tuple[int, ...], Floats, Draft]] = [((), self.weights, draft)]
         for branches, weights, best in queue:
@@ -93,7 +72,7 @@ class Student:
             if leaves < 2 or len(branches) > _DEEPEST_LOOKAHEAD:
                 continue
             rules = replace(self.rules, max_leaves=2 * leaves + 2, max_depth=self.rules.max_depth - len(branches))
-            rivals = self._rivals(weights, rules, int(best.tree["feature"][0]))
+            rivals = self._rivals(weights, rules, int(best.tree["feature"][0]), paired)
             for other in parallel(partial(self._grown, weights), rivals, self.threads):
                 if (worth := other.worth(cost)[0]) > most * (1 + 100 * rules.tolerance):
                     most, best = worth, other
@@ -106,7 +85,10 @@ class Student:
                     (np.cumsum(under) - 1)[best.leaves],
                 )
                 queue.append(((*branches, branch), weights * under[best.leaves], below))
-        return self._weighed(tree, route(tree, self.grower.columns, self.rows, 1).leaves, self.weights)
+        return self.weighed(tree)
+
+    def weighed(self, tree: Tree) -> Draft:
+        return self._weighed(tree, route(tree, self.grower.columns, self.rows, self.threads).leaves, self.weights)
 
     def _leaf_cost(self, draft: Draft) -> float:
         """What one more leaf is worth, near the budget."""
@@ -116,7 +98,9 @@ class Student:
             kept = draft.tree.visible(collapsed) & ~collapsed
             sizes.append(int(kept.sum()))
             totals.append(float(draft.gains[kept].sum()))
-        return max((totals[0] - totals[1]) / max(sizes[0] - sizes[1], 1), 1e-4 * totals[0], self._noise(draft))
+        return max(
+            (totals[0] - totals[1]) / max(sizes[0] - sizes[1], 1), _LEAST_LEAF_COST * totals[0], self._noise(draft)
+        )
 
     def _noise(self, draft: Draft) -> float:
         """About what the best split of the real rows' noise would gain. No leaf is worth less."""
@@ -129,14 +113,11 @@ class Student:
         per_row = 0.5 / np.log(2) if self.rules.entropy else errors.mean() / max(response.width - 1, 1)
         return float(2 * np.log(len(real)) * per_row * weights.mean() * weights.sum() / self.weights.sum())
 
-    def _rivals(self, weights: Floats, rules: Rules, own: int) -> list[Rules]:
-        """The best few other columns first, or the best column cut near its middle."""
+    def _rivals(self, weights: Floats, rules: Rules, own: int, paired: list[int]) -> list[Rules]:
+        """The best few other columns first, or the best or a paired column cut near its middle."""
         merits = self.grower.merits(replace(self.response, weights=weights), rules)
         ranked = np.argsort(-np.round(merits / (merits.max() or 1), 6), kind="stable")[:_RIVAL_COLUMNS]
         ranked = ranked[merits[ranked] > 0].tolist()
         rivals = [replace(rules, first_column=column) for column in ranked if column != own]
-        return rivals + [
-            replace(rules, first_column=column, first_balanced=True)
-            for column in ranked[:1]
-            if not self.grower.nominal[column]
-        ]
+        halved = [column for column in ranked[:1] if not self.grower.nominal[column]] + paired
+        return rivals + [replace(rules, first_column=column, first_balanced=True) for column in dict.fromkeys(halved)]

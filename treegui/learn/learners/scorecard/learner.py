@@ -11,15 +11,14 @@ from treegui.base.progress import Progress
 from treegui.base.threads import parallel
 from treegui.learn import fit
 from treegui.learn.engine.grower import Rules
-from treegui.learn.learners.guided.selection import leaf_sizes, select
-from treegui.learn.learners.guided.support import Support
-from treegui.learn.learners.guided.training_sets import is_worth_teaching, teaching_folds
 from treegui.learn.learners.learner import Learner, Task
-from treegui.learn.learners.scorecard.material import Material, searched_part
+from treegui.learn.learners.scorecard.material import Material
 from treegui.learn.learners.scorecard.points import sways, with_order
 from treegui.learn.learners.scorecard.search import Search
 from treegui.learn.learners.scorecard.trees import as_trees, question_that_says_all, unsupported
 from treegui.learn.problem import Problem
+from treegui.learn.teaching.selection import can_be_judged, leaf_sizes, screened, searchable
+from treegui.learn.teaching.training_sets import most_rows_to_teach, teaching_folds
 from treegui.tree.outline import parted
 from treegui.tree.points import PointScale
 from treegui.tree.predictor import Predictor
@@ -27,6 +26,7 @@ from treegui.tree.tree import Tree
 
 _OVERSHOOTS = (8, 5, 5)  # In each round, so many questions too many are asked, and then the weakest are dropped.
 _MOST_SCORES_FOR_ROUNDS = 3000  # With more, a round is slow, and the first leaves little for the next to find.
+_MOST_ROWS = 40_000  # More would hardly change the questions. All rows still give the points.
 _SPARE = 5  # Questions beyond the limit, for the slider to offer.
 _ROWS_TO_TEST = 2500  # Folds are used until about so many rows have been tested on.
 _LEAST_SWAY = 0.1  # A question below it changes next to no chance, and only lengthens the card.
@@ -36,11 +36,12 @@ _TEACHING = 0.6  # The teacher's share of the work.
 
 def _fit(task: Task) -> fit.Fit:
     options, given = task.options, () if task.kept is None else parted(task.kept)
-    problem = searched_part(task.problem.in_own_order())
+    problem = task.problem.in_own_order().sampled(_MOST_ROWS)
     folds = teaching_folds(problem, options)
     fixed = {feature for tree in given for feature in tree.used_features.tolist()}
-    chosen = select(replace(task, problem=problem), folds, fixed)
-    is_taught = chosen.may_teach and is_worth_teaching(chosen.problem)
+    chosen = screened(searchable(problem, fixed), task, fixed)
+    is_judged = can_be_judged(problem)
+    is_taught = bool(chosen.trusted) and problem.n_rows <= most_rows_to_teach(chosen.problem)
     rules = fit.rules_for(problem, options, Rules(min_leaf=leaf_sizes(problem, options)[1]))
     narrowed = [chosen.narrowed(tree) for tree in given]
     material = Material(replace(task, problem=chosen.problem), folds, rules, is_taught, narrowed)
@@ -50,16 +51,15 @@ def _fit(task: Task) -> fit.Fit:
     size = most
     if chosen.is_hopeless:
         size = 0
-    elif chosen.is_judged:
+    elif is_judged:
         size = _validated_size(material, rules, most, task)
     search = _best_of_size(material, rules, size, task.progress)
     while search.n_leaves > max(rules.max_leaves - sum(tree.n_leaves for tree in given), 0):
         search.drop_weakest()
-    if chosen.is_judged:
-        support = Support(chosen.problem, leaf_sizes(problem, options)[0], is_taught, chosen.doubtful)
-        for question in unsupported(
-            Search(material.as_evidence(), rules, task.progress, search.questions), material, support
-        ):
+    if is_judged:
+        evidence = Search(material.as_evidence(), rules, task.progress, search.questions)
+        trusted, usual_leaf = chosen.trusted if is_taught else frozenset(), leaf_sizes(problem, options)[0]
+        for question in unsupported(evidence, material, chosen.problem, trusted, usual_leaf):
             search.drop(question)
         if not given and (alone := question_that_says_all(material, rules, search)):
             search = Search(search.rows, rules, task.progress, [alone])

@@ -8,34 +8,20 @@ import numpy as np
 from treegui.base.arrays import Array, Floats
 from treegui.learn.engine.grower import Rules
 from treegui.learn.figures import remeasured
-from treegui.learn.learners.guided.teacher import RealRows
-from treegui.learn.learners.guided.training_sets import TaughtRows, made_rows_affordable
 from treegui.learn.learners.learner import Task
 from treegui.learn.learners.scorecard.bins import Binning, binning
 from treegui.learn.learners.scorecard.questions import Rows
 from treegui.learn.problem import Fold, Problem
 from treegui.learn.rounding import rounded
 from treegui.learn.significance import effective_weights
+from treegui.learn.teaching.teacher import RealRows
+from treegui.learn.teaching.training_sets import TaughtRows, made_rows_affordable
 from treegui.tree.routing import route
 from treegui.tree.tree import Tree
 
 _MADE_ROWS, _MADE_ROWS_WORTH = 6000, 1500  # Together they weigh as much as so many real ones.
 _FEWEST_MADE_ROWS, _MADE_ROWS_IN_A_FOLD = 2500, 1500
-_MOST_ROWS = 40_000  # More would hardly change the questions. All rows still give the points.
 _PLAIN_LEAVES = 24
-
-
-def searched_part(problem: Problem) -> Problem:
-    """The first of many shuffled rows, weighted to stand for all. A scarce class keeps all its rows."""
-    if len(problem.rows) <= _MOST_ROWS:
-        return problem
-    strata = np.zeros(len(problem.rows), int) if problem.strata is None else problem.strata
-    quota = _MOST_ROWS // len(np.unique(strata))
-    shares = np.zeros(len(strata))
-    for stratum in np.unique(strata):
-        places = np.flatnonzero(strata == stratum)
-        shares[places[:quota]] = max(len(places) / quota, 1)
-    return problem.portion(shares)
 
 
 def _rows_to_make(problem: Problem) -> int:

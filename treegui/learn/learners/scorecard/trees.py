@@ -1,21 +1,26 @@
 """The search's questions as trees, and which of them the real rows bear out."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from itertools import compress
 
 import numpy as np
 from scipy.special import chdtrc
 
 from treegui.learn.engine.grower import Rules
-from treegui.learn.learners.guided.support import Support
 from treegui.learn.learners.scorecard.bins import Binning
 from treegui.learn.learners.scorecard.material import Material
 from treegui.learn.learners.scorecard.questions import Question
 from treegui.learn.learners.scorecard.search import Search
-from treegui.tree.routing import route
+from treegui.learn.problem import Problem
+from treegui.learn.significance import USUAL_LEVEL
+from treegui.learn.teaching.support import supported
 from treegui.tree.tree import Split, Tree
 
 # A question that the rows bear out on its own must still add something to the others. This is its level for that.
 _ADDS_SOMETHING = 0.7
+_CUTS_PER_COLUMN = 20  # About how many independent tries a search of one column's thresholds amounts to.
+_MANY_LEVELS = 12
+_GAIN_PER_LEVEL = 2 / np.pi  # What the best grouping in two gains from each of many levels of pure noise.
 _NEXT_TO_NOTHING = 1e-4  # Of questions that gain no more than chance, it keeps the weakest first to go.
 
 
@@ -36,26 +41,27 @@ def as_trees(search: Search, binnings: Sequence[Binning]) -> Iterator[tuple[Tree
         yield Tree.of(splits), at_node
 
 
-def unsupported(evidence: Search, material: Material, support: Support) -> list[Question]:
+def unsupported(
+    evidence: Search, material: Material, problem: Problem, trusted: Collection[str], usual_leaf: int
+) -> list[Question]:
     """The questions that show nothing in the real rows, alone or given the others, in an order in which they can go.
 
-    `evidence` holds the questions and the real rows.
+    `evidence` holds the questions and the real rows. `trusted` and `usual_leaf` are as for `supported`.
     """
-    problem, rows = support.problem, evidence.rows
-    everyone, sound = np.arange(len(problem.rows)), set[Question | None]()
+    rows, sound = evidence.rows, set[Question | None]()
     by_chance: dict[Question | None, float] = {}
+    is_nominal = np.array([feature.kind == "category" and not feature.ordered for feature in problem.features])
     for tree, at_node in as_trees(evidence, material.binnings):
-        leaves = route(tree, problem.columns, problem.rows).leaves
-        is_supported = support.of(tree, everyone, leaves, np.ones(len(everyone)))
-        sound.update(question for question, is_sound in zip(at_node, is_supported, strict=True) if is_sound)
-        by_chance.update(zip(at_node, support.gain_from_many_levels(tree), strict=True))
+        sound.update(compress(at_node, supported(tree, problem, trusted, usual_leaf, len(problem.features))))
+        many_levels = np.maximum(tree["n_keys"] * is_nominal[tree["feature"]] - _MANY_LEVELS, 0)
+        by_chance.update(zip(at_node, _GAIN_PER_LEVEL * many_levels, strict=True))
 
     def level(question: Question) -> float:
         if question in sound:
             return _ADDS_SOMETHING
         sides = np.bincount(question.goes_right, evidence.rows_by_bin(question))
-        is_suspect = sides.min() < support.usual_leaf or support.is_doubtful[question.column]
-        return support.strict_level if is_suspect else support.level
+        is_searched = sides.min() < usual_leaf or problem.features[question.column].name not in trusted
+        return USUAL_LEVEL / (_CUTS_PER_COLUMN * len(problem.features) if is_searched else 1)
 
     dropped: list[Question] = []
     freedom = max(rows.answers.shape[1] - 1, 1)

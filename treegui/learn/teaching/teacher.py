@@ -12,9 +12,9 @@ from treegui.base.arrays import TINY, Array, Floats, totals_by
 from treegui.base.progress import Progress
 from treegui.base.threads import parallel
 from treegui.learn.engine.grower import Grower, Response, Rules
-from treegui.learn.learners.guided.made_rows import coordinates
 from treegui.learn.loss import Loss, newton_step
 from treegui.learn.problem import Fold, Problem
+from treegui.learn.teaching.made_rows import coordinates
 from treegui.tree.routing import Router, block_of
 
 # The more rows there are, the less a tree needs its teacher, and the more each of the teacher's trees costs. So they
@@ -135,8 +135,11 @@ class Teacher:
         points = coordinates(real.problem.features, block, real.n_rows, by_rank=False)
         self.points = np.column_stack([points, np.ones(block.shape[1])])
 
-    def opinions(self, folds: list[Fold], threads: int) -> list[Floats]:
-        """For each fold, the answers of a teacher that never saw its test rows."""
+    def opinions(self, folds: list[Fold], threads: int) -> tuple[list[Floats], float]:
+        """For each fold, the answers of a teacher that never saw its test rows. Also its error on those rows.
+
+        That is a share of the error of the last method, which always guesses the mean.
+        """
         real, methods = self.real, (self._boosted, self._randomised, self._plain, self._linear, self._mean)
 
         def fit(job: int) -> Floats:
@@ -153,7 +156,8 @@ class Teacher:
             errors = (opinions[:, tested] - real.answers[tested]) * np.sqrt(real.weights[tested, None])
             products += np.einsum("irk,jrk->ij", errors, errors)
         blend = _best_blend(products)
-        return [np.einsum("i,irk->rk", blend, opinions) for opinions in by_fold]
+        error = float(blend @ products @ blend / (products[-1, -1] or 1))
+        return [np.einsum("i,irk->rk", blend, opinions) for opinions in by_fold], error
 
     def _mean(self, shares: Array, _: Generator) -> Floats:
         return np.tile(self.real.mean(shares), (self.block.shape[1], 1))

@@ -8,12 +8,12 @@ from treegui.base.arrays import Array, Floats, Integers
 from treegui.base.progress import Progress
 from treegui.learn.engine.grower import Grower, Response, Rules
 from treegui.learn.fit import folds_for
-from treegui.learn.learners.guided.made_rows import make_rows
-from treegui.learn.learners.guided.teacher import RealRows, Teacher
 from treegui.learn.learners.learner import Task
 from treegui.learn.options import Options
 from treegui.learn.problem import Fold, Problem
 from treegui.learn.recent import Recent, fingerprint
+from treegui.learn.teaching.made_rows import make_rows
+from treegui.learn.teaching.teacher import RealRows, Teacher
 
 MADE_ROWS_WORTH = 4500  # All the made rows together weigh as much as so many real ones.
 _MADE_ROWS, _MOST_MADE_CELLS = 9000, 4_000_000
@@ -31,9 +31,8 @@ def made_rows_affordable(problem: Problem) -> int:
     return min(_MADE_ROWS, _rows_affordable(problem))
 
 
-def is_worth_teaching(problem: Problem) -> bool:
-    most_rows = min(_MOST_ROWS_TO_TEACH, _MOST_CELLS_TO_TEACH // len(problem.features), _rows_affordable(problem))
-    return problem.n_rows <= most_rows
+def most_rows_to_teach(problem: Problem) -> int:
+    return min(_MOST_ROWS_TO_TEACH, _MOST_CELLS_TO_TEACH // len(problem.features), _rows_affordable(problem))
 
 
 def _rows_affordable(problem: Problem) -> int:
@@ -45,6 +44,7 @@ class _Teaching:
     block: Floats
     begins_as: Integers  # The real row that each made one began as.
     opinions: list[Floats]  # For each fold.
+    error: float  # On the rows that it did not see, as a share of that of always guessing.
 
 
 _recent: Recent[_Teaching] = Recent()
@@ -64,10 +64,11 @@ class TaughtRows:
         def teach() -> _Teaching:
             made, begins_as = make_rows(problem.features, self.real.block, n_made, seed)
             block = np.hstack([self.real.block, made])
-            return _Teaching(block, begins_as, Teacher(self.real, block, seed, progress).opinions(folds, task.threads))
+            return _Teaching(block, begins_as, *Teacher(self.real, block, seed, progress).opinions(folds, task.threads))
 
         teaching = _recent.get((fingerprint(problem, folds), n_made, seed), teach)
         self.block, self._begins_as, self._opinions = teaching.block, teaching.begins_as, teaching.opinions
+        self.teachers_error = teaching.error
 
     def answers(self, fold: int | None) -> Floats:
         """For a fold, made rows are answered by a teacher that never saw its test rows."""
@@ -85,7 +86,7 @@ class TaughtRows:
 
 
 class RealSet:
-    """Rows so many that they need no help, or so few that no teacher could be judged."""
+    """The real rows alone, sorted for the grower."""
 
     gain_unit = 1.0  # What turns a gain on this set into one in the targets' own units.
 
@@ -103,6 +104,7 @@ class AugmentedSet:
     def __init__(self, task: Task, rules: Rules, folds: list[Fold]) -> None:
         problem = task.problem
         self._rows = TaughtRows(task, folds, made_rows_affordable(problem))
+        self.teachers_error = self._rows.teachers_error
         real, columns = self._rows.real, list(self._rows.block)
         self.grower = Grower(problem.features, columns, None, problem.directions, task.threads, task.progress)
         # One column does for two classes, and gains half as much, unless the measure is entropy.

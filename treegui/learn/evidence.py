@@ -1,0 +1,111 @@
+"""The one test of whether groups of rows differ in the target.
+
+The split panel shows its p-values. The default tree and the scorecard choose their columns and splits by them.
+"""
+
+import math
+from collections import deque
+from collections.abc import Iterator
+
+import numpy as np
+
+from treegui.base.arrays import Floats, Integers
+from treegui.learn.problem import Problem
+from treegui.learn.significance import (
+    AdjustedTest,
+    CautiousChiSquaredTest,
+    FTest,
+    GroupTest,
+    effective_weights,
+    log_groupings,
+)
+from treegui.tree.routing import route
+from treegui.tree.tree import Split, Tree
+
+_MOSTLY = 0.8  # Where one amount has this share of the rows, as 0 has of claims, the others are like a rare class.
+_LEAST_STATISTIC = 4.0  # About χ² at the 5% level.
+
+
+class Evidence:
+    """Tests groups of a problem's rows. It works on totals, which add up when groups are merged."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem, self.weights = problem, effective_weights(problem)
+        self._tests: list[list[GroupTest]] = []  # For each target.
+        for target, truth in zip(problem.targets, problem.truth, strict=True):
+            values = truth[problem.rows]
+            if target.classes:
+                self._tests.append([CautiousChiSquaredTest(values.astype(np.int64), target.width, self.weights)])
+            else:
+                self._tests.append([FTest(values, self.weights), _robust_test(values, self.weights)])
+
+    def totals(self, groups: Integers, n_groups: int = 0) -> Floats:
+        """A row of totals for each group, given each row's group."""
+        n_groups = n_groups or int(groups.max()) + 1
+        return np.hstack([test.totals(groups, n_groups) for tests in self._tests for test in tests])
+
+    def log_p(self, totals: Floats) -> Floats:
+        """The last two axes are groups, none of them empty, and their totals. Any before them hold separate tests.
+
+        A target must pass each of its tests, and any one target will do.
+        """
+        by_target, start = [], 0
+        for tests in self._tests:
+            own = []
+            for test in tests:
+                own.append(test.log_p(totals[..., start : start + test.width]))
+                start += test.width
+            by_target.append(np.max(own, axis=0))
+        return np.minimum(np.min(by_target, axis=0) + math.log(len(by_target)), 0)
+
+    def of_groups(self, groups: Integers) -> float:
+        """The log p-value of the differences between the groups that have rows."""
+        totals = self.totals(groups)[np.bincount(groups) > 0]
+        return float(self.log_p(totals)) if len(totals) > 1 else 0.0
+
+    def of_split(self, split: Split) -> AdjustedTest | None:
+        """With the ways there were to split its column. None if every row takes the same branch."""
+        problem = self.problem
+        branches = route(Tree.stump(split), problem.columns, problem.rows, threads=1).leaves
+        n_branches = int(np.count_nonzero(np.bincount(branches)))
+        if n_branches < 2:
+            return None
+        log_p = self.of_groups(branches)
+        feature, values = problem.features[split.feature], problem.columns[split.feature][problem.rows]
+        known = values[~np.isnan(values)]
+        n_values, has_blanks = len(np.unique(known)), len(known) < len(values)
+        ordered = split.branches is None or (feature.ordered and list(split.branches) == sorted(split.branches))
+        if ordered:
+            # Neighbouring cuts part the rows almost alike. All of them come to no more than about χ² × ln(rows)
+            # separate tries, as Miller and Siegmund found for the largest χ² of a cut.
+            tries = math.ceil(max(-2 * log_p, _LEAST_STATISTIC) * math.log(max(self.weights.sum(), 2)))
+            n_values = min(n_values, max(tries + 1, n_branches))
+        return AdjustedTest(
+            log_p, log_groupings(n_values + has_blanks, n_branches, ordered=ordered, has_blanks=has_blanks)
+        )
+
+
+def _robust_test(values: Floats, weights: Floats) -> GroupTest:
+    """One that a few extreme amounts cannot pass by themselves, as they can F: F on their ranks, as a rule."""
+    _, which = np.unique(values, return_inverse=True)
+    shares = np.bincount(which, weights) / weights.sum()
+    if shares.max() < _MOSTLY:
+        return FTest((np.cumsum(shares) - shares / 2)[which], weights)
+    usual = shares.argmax()
+    shares[usual] = 0
+    classes: Integers = np.where(np.cumsum(shares) - shares / 2 > shares.sum() / 2, 2, 1)  # The rest, high and low.
+    classes[usual] = 0
+    return CautiousChiSquaredTest(classes[which], 3, weights)
+
+
+def rows_at_splits(tree: Tree, leaves: Integers) -> Iterator[tuple[int, Integers]]:
+    """From the top down, each node that is split, and which of the rows that fall in `leaves` pass through it."""
+    pending = deque([(0, np.arange(len(leaves)))])
+    while pending:
+        node, places = pending.popleft()
+        if not tree.is_leaf[node]:
+            yield node, places
+            numbers = tree.leaf_number[leaves[places]]
+            for child in tree.children(node):
+                first = tree.leaf_number[child]
+                pending.append((child, places[(numbers >= first) & (numbers < first + tree.leaves_below[child])]))

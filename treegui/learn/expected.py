@@ -1,0 +1,54 @@
+"""What a node can be expected to show on new rows. A search finds the groups that were lucky, so that is less."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from treegui.base.arrays import TINY, Floats, Integers
+from treegui.learn.figures import constrained, tally
+from treegui.learn.problem import Problem
+from treegui.learn.significance import effective_weights, weights_within_classes
+from treegui.tree.tree import Tree
+
+_HALF_BELIEVED = 7.0  # The z² of a step that is taken halfway. The best of many cuts of noise has about as much.
+_BEYOND_DOUBT = 50.0  # From this z², a node whose rows all agree is taken for an exact rule.
+
+
+def with_expected_values(tree: Tree, problem: Problem, leaves: Integers) -> Tree:
+    """From the root down, each node's value moves from its parent's toward its own rows' mean, as far as it is sure.
+
+    The tree has just been measured on the problem's rows, which fall in `leaves`.
+    """
+    # Classes are weighted as evidence here, and get their true weights back at the end.
+    found = tally(tree, problem, leaves, weights_within_classes(problem))
+    size = tree.sum_up(np.bincount(leaves, effective_weights(problem), len(tree)))
+    value = found.mean.copy()
+    for target, part in zip(problem.targets, problem.outputs, strict=True):
+        own, mean = value[:, part], found.mean[:, part]
+        doubt = _doubt(tree, size, mean, found.variance[:, part].sum(axis=1))
+        for level in np.split(np.arange(len(tree)), np.flatnonzero(np.diff(tree.depth)) + 1)[1:]:
+            above = own[tree.parent[level]]
+            step = (1 - doubt[level, None]) * (mean[level] - mean[tree.parent[level]])
+            own[level] = np.clip(above + step, np.minimum(above, mean[level]), np.maximum(above, mean[level]))
+            own[level[doubt[level] == 0]] = mean[level[doubt[level] == 0]]
+        if target.classes:
+            own *= tree.mean[0, part] / np.maximum(own[0], TINY)
+            own /= own.sum(axis=1, keepdims=True)
+        own[doubt == 0] = tree.mean[doubt == 0, part]  # To the last digit.
+    return constrained(replace(tree, value=value), problem.directions)
+
+
+def _doubt(tree: Tree, size: Floats, mean: Floats, variance: Floats) -> Floats:
+    """For each node, the share of its step away from its parent that is put down to chance."""
+    parent = tree.parent
+    share_of_siblings = 1 - size / np.maximum(size[parent], TINY)
+    signal = size * ((mean - mean[parent]) ** 2).sum(axis=1) / np.maximum(share_of_siblings, 1e-9)
+    # The variance within the leaves below, which is 0 all along an exact rule of several steps.
+    is_pure = variance <= 1e-20 * np.maximum(variance[0], (mean**2).sum(axis=1) * 1e-8)
+    noise = tree.sum_up(np.where(tree.is_leaf & ~is_pure, size * variance, 0)) / np.maximum(size - tree.leaves_below, 1)
+    # A few rows may agree by luck, so a branch counts as no quieter than the whole tree, or than its own parent.
+    noise = _HALF_BELIEVED * np.max([noise, noise[parent], np.minimum(noise[0], variance[parent])], axis=0)
+    doubt = noise / np.maximum(signal + noise, TINY)
+    doubt[is_pure & (signal >= _BEYOND_DOUBT * variance[parent])] = 0
+    doubt[size == 0], doubt[0] = 1, 0
+    return np.asarray(doubt)
