@@ -184,13 +184,14 @@ def test_a_changed_formula_says_how_many_rows_moved_and_keeps_the_tree(analyst):
     assert to_json(analyst.model) == model
 
 
-def test_saved_rows_are_all_there_in_their_own_categories(analyst, next_month):
+@pytest.mark.parametrize("n_known", [5, 0])
+def test_saved_rows_are_all_there_in_their_own_categories(analyst, next_month, n_known):
     make_things(analyst)
-    switch(analyst, next_month.assign(churn=next_month.churn.where(next_month.index < 5)))
+    switch(analyst, next_month.assign(churn=next_month.churn.where(next_month.index < n_known)))
     analyst.select(0)
     analyst.files.append("rows.csv")
     analyst.menu("Save Its Rows")
     assert pd.read_csv(analyst.folder / "rows.csv").plan.tolist() == next_month.plan.tolist()
     analyst.tab("Rules")
-    counts = (analyst.column(analyst.space.rules.table, heading) for heading in ("Rows", "With outcome"))
-    assert [sum(map(int, cells)) for cells in counts] == [250, 5]
+    for heading, n_rows in {"Rows": 250, "With outcome": n_known}.items():
+        assert not n_rows or sum(map(int, analyst.column(analyst.space.rules.table, heading))) == n_rows

@@ -56,3 +56,8 @@ def test_a_split_made_by_hand_outlasts_renaming():
         analysis = changes.with_merge(analysis, "plan", {name: ("x",)}, Progress())
     analysis = changes.with_label(analysis, "plan", "Price plan")
     assert analysis.model.tree.marked(Mark.EDITED)[0] and "Price plan is starter" in conditions(analysis)
+
+
+def test_a_true_share_follows_its_class_to_a_new_name(customers):
+    analysis = analyse(customers, "churn", algorithm="cart", max_depth=1, true_share={"yes": 0.05})
+    assert changes.with_merge(analysis, "churn", {"Left": ["yes"]}, Progress()).options.true_share == {"Left": 0.05}

@@ -136,7 +136,7 @@ def _successors(analysis: Analysis, column: str, merge: Merge) -> dict[str, list
 
 
 def _with_classes_renamed(options: Options, now_called: Mapping[str, list[str]]) -> Options:
-    """Payoffs go unless every class that they were set for is still a class of its own."""
+    """Payoffs and true shares go unless every class that they were set for is still a class of its own."""
     names = {old: new[0] for old, new in now_called.items()}
     are_renamed_only = (
         len({name for new in now_called.values() for name in new}) == len(set(names.values())) == len(names)
@@ -151,4 +151,6 @@ def _with_classes_renamed(options: Options, now_called: Mapping[str, list[str]])
             renamed(predicted): {renamed(actual): amount for actual, amount in amounts.items()}
             for predicted, amounts in options.payoffs.items()
         }
-    return replace(options, outcome=options.outcome and renamed(options.outcome), payoffs=payoffs, task=None)
+    shares = {renamed(name): share for name, share in (options.true_share or {}).items() if are_renamed_only}
+    outcome = options.outcome and renamed(options.outcome)
+    return replace(options, outcome=outcome, payoffs=payoffs, true_share=shares or None, task=None)
