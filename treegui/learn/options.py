@@ -103,7 +103,7 @@ class Options:
         "For a column, each new category and the old ones that it takes in. The model merges them itself.",
     )  # fmt: skip
     labels: Mapping[str, str] | None = _option(
-        None, "Readable names", "labels", "the columns' own",
+        None, "Readable names", "labels", "the file's, or the columns' own",
         "What to call a column in pictures and rules. Files, formulas and exported code keep its own name.",
     )  # fmt: skip
     max_leaves: int | None = _option(
@@ -149,7 +149,11 @@ class Options:
         "Keep the rows of each group, such as a customer, together. With a date, test on the latest rows.",
     )  # fmt: skip
     weights: str | None = _option(
-        None, "Row weights", "column", "none", "A column that says how much each row counts, such as a survey weight."
+        None,
+        "Row weights",
+        "column",
+        "the file's own, or none",
+        "A column that says how much each row counts, such as a survey weight.",
     )
     weights_as: str | None = _option(
         None, "Weights are", "choice", "from the column",

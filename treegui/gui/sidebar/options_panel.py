@@ -100,7 +100,7 @@ class OptionsPanel(QWidget):
             columns = columns_of(analysis.prepared).values() if analysis.table else ()
             names = [own.name for own in columns if name != "weights" or own.kind == "number"]
             offered = [(own, own) for own in names if own not in self.session.targets]
-            field.offer([(spec.unset.capitalize(), None), *offered], value)
+            field.offer([("None" if name == "weights" else spec.unset.capitalize(), None), *offered], value)
             return
         found = analysis.setup.weights_as if name == "weights_as" and analysis.setup and value is None else None
         automatic = f"Automatic: {spec.choices[found].lower()}" if found else "Automatic"
