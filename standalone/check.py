@@ -11,9 +11,9 @@ import pytest
 
 import treegui
 from treegui.base.files import resource
-from treegui.export.formats.sql.dialects import DIALECTS
-from treegui.export_registry import EXPORT_ENDINGS
 from treegui.learn.learners.registry import LEARNERS
+from treegui.output.registry import EXPORT_ENDINGS
+from treegui.output.sql.dialects import DIALECTS
 
 PROGRAM = Path(__file__).parents[1] / "dist" / "treegui" / "treegui"
 PENGUINS = resource("samples") / "penguins.csv"

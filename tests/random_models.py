@@ -7,10 +7,11 @@ import pandas as pd
 
 from tests.random_formulas import random_recipes
 from tests.support import AWKWARD, analyse
-from treegui.analysis import deciding, edits
+from treegui.analysis import deciding
+from treegui.analysis.editing import edits
 from treegui.api import Model
 from treegui.base.progress import Progress
-from treegui.tree.tree import Split
+from treegui.model.tree import Split
 
 SPELLINGS = ["red", "Red", "RED ", "green", " green", "blue", "Été", "ÉTÉ", "dark  grey", "dark grey"]
 

@@ -13,8 +13,8 @@ from treegui.analysis.analysis import Analysis
 from treegui.analysis.training import trained
 from treegui.base.progress import Progress
 from treegui.learn.options import Options
+from treegui.model.words.wording import node_words
 from treegui.table.read import Table
-from treegui.tree.wording import node_words
 
 EXAMPLES = Path(__file__).parent / "examples"
 FULL = {"algorithm": "cart", "prune": "none", "holdout": 0}

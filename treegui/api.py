@@ -12,40 +12,40 @@ import pandas as pd
 from treegui.analysis import deciding
 from treegui.analysis.analysis import Analysis, Kept
 from treegui.analysis.binding import judged_on
-from treegui.analysis.column_totals import totals_named
-from treegui.analysis.evaluation.caption import caption
-from treegui.analysis.evaluation.cautions import cautions
-from treegui.analysis.evaluation.drivers import drivers, drivers_frame
-from treegui.analysis.evaluation.result import Evaluation, evaluated
-from treegui.analysis.evaluation.summaries import columns_account, rounding_account, rows_account
+from treegui.analysis.columns.column_totals import totals_named
+from treegui.analysis.columns.suggestions import suggestions, suggestions_frame
+from treegui.analysis.columns.survey_names import with_file_defaults
+from treegui.analysis.editing.significance import significance_notes
 from treegui.analysis.keeping import kept_as
-from treegui.analysis.made.suggestions import suggestions, suggestions_frame
 from treegui.analysis.project import is_project, load_project, without_table
 from treegui.analysis.rereading import frame_like, outcome_optional
 from treegui.analysis.rows import OwnRows, Training
-from treegui.analysis.shaping.significance import significance_notes
-from treegui.analysis.survey_names import with_file_defaults
 from treegui.base.arrays import Floats
 from treegui.base.errors import TreeguiError, TreeguiWarning, not_found
 from treegui.base.files import PathLike, write_text
 from treegui.base.progress import Progress
-from treegui.export.formats.text import tree_text
-from treegui.export.options import ExportOptions
-from treegui.export_registry import find_export
-from treegui.learn.encoding import are_classes
+from treegui.learn.derived.table import prepared
 from treegui.learn.learners.registry import learn
-from treegui.learn.made.table import prepared
 from treegui.learn.options import Options
-from treegui.learn.setup import set_up
-from treegui.learn.suitability import require_named
+from treegui.learn.prepare.encoding import are_classes
+from treegui.learn.prepare.setup import set_up
+from treegui.learn.prepare.suitability import require_named
+from treegui.model.predictor import Predictor
+from treegui.model.stored.json_form import read_model, to_json
+from treegui.output.code.text import tree_text
+from treegui.output.options import ExportOptions
+from treegui.output.registry import find_export
+from treegui.present.caption import caption
+from treegui.present.cautions import cautions
+from treegui.present.result import Evaluation, evaluated
+from treegui.present.summaries import columns_account, rounding_account, rows_account
+from treegui.results.drivers import drivers, drivers_frame
+from treegui.scoring.conforming import conform
+from treegui.scoring.flags import flag_rows
 from treegui.table.choices import Kind, ReadChoices
 from treegui.table.inference.frames import as_if_read, words_as_numbers
 from treegui.table.kinds import kind_of, with_text_names
 from treegui.table.read import Table, open_table
-from treegui.tree.conforming import conform
-from treegui.tree.flags import flag_rows
-from treegui.tree.json_form import read_model, to_json
-from treegui.tree.predictor import Predictor
 
 
 def read_table(

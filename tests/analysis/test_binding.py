@@ -6,16 +6,16 @@ import pandas as pd
 import pytest
 
 import treegui
-from treegui.analysis import edits
 from treegui.analysis.binding import judged_on, refitted, reloaded
-from treegui.analysis.evaluation.summaries import refit_account, rows_account
+from treegui.analysis.editing import edits
 from treegui.analysis.project import load_project, open_any, save_project
 from treegui.analysis.rereading import UnknownClasses, read_again, read_like
 from treegui.analysis.training import trained
 from treegui.base.progress import Progress
 from treegui.learn.options import Options
+from treegui.model.stored.json_form import to_json
+from treegui.present.summaries import refit_account, rows_account
 from treegui.table.choices import ReadChoices
-from treegui.tree.json_form import to_json
 
 GOING = Progress()
 

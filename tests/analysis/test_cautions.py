@@ -7,12 +7,12 @@ from pytest import approx
 
 import treegui
 from tests.support import analyse, case, noise, yes_or_no
-from treegui.analysis import edits
-from treegui.analysis.evaluation import validation
-from treegui.analysis.evaluation.cautions import cautions
+from treegui.analysis.editing import edits
 from treegui.analysis.training import trained
 from treegui.base.progress import Progress
 from treegui.cli import main
+from treegui.present.cautions import cautions
+from treegui.results import validation
 from treegui.table.choices import ReadChoices
 
 

@@ -10,15 +10,16 @@ import pytest
 import treegui
 from tests.support import FULL, analyse, by_python, grow
 from treegui import TreeguiError
-from treegui.analysis import deciding, edits
-from treegui.analysis.evaluation import policy, validation
-from treegui.analysis.evaluation.headline import headline
-from treegui.analysis.hand_work import hand_work_lost
+from treegui.analysis import deciding
+from treegui.analysis.editing import edits
+from treegui.analysis.editing.hand_work import hand_work_lost
 from treegui.analysis.project import load_project, save_project
 from treegui.analysis.training import retargeted, started_over, trained
 from treegui.base.progress import Progress
 from treegui.cli import main
-from treegui.tree.json_form import to_json
+from treegui.model.stored.json_form import to_json
+from treegui.present.headline import headline
+from treegui.results import policy, validation
 
 MAILING = {"yes": {"yes": 38, "no": -2}}
 LENDING = {"no": {"no": 1000, "yes": -5000}}

@@ -7,12 +7,12 @@ import pytest
 import treegui
 from tests.support import FULL, analyse, yes_or_no
 from treegui.analysis.binding import judged_on, reloaded
-from treegui.analysis.evaluation.card_notes import card_wording
-from treegui.analysis.evaluation.drift import drift_of, stability_text
-from treegui.analysis.evaluation.headline import headline
 from treegui.analysis.project import load_project, save_project
 from treegui.base.progress import Progress
 from treegui.cli import main
+from treegui.present.card_notes import card_wording
+from treegui.present.headline import headline
+from treegui.results.drift import drift_of, stability_text
 from treegui.table.read import Table
 
 USUAL_MIX, USUAL_RATES = (0.25, 0.25, 0.25, 0.25), (0.8, 0.5, 0.2, 0.02)

@@ -15,22 +15,22 @@ import treegui
 from tests.random_models import random_split, random_table
 from tests.support import analyse, conditions, grow
 from treegui import TreeguiError
-from treegui.analysis import edits
 from treegui.analysis.binding import judged_on, refitted
-from treegui.analysis.evaluation.rules_table import rules_table
-from treegui.analysis.hand_work import hand_work_lost
+from treegui.analysis.editing import edits
+from treegui.analysis.editing.hand_work import hand_work_lost
+from treegui.analysis.editing.typed import regrouped, with_cuts
 from treegui.analysis.history import History
 from treegui.analysis.project import load_project, model_alone, open_any, save_project
 from treegui.analysis.rereading import read_like
 from treegui.analysis.training import started_over, trained
-from treegui.analysis.typed import regrouped, with_cuts
 from treegui.base.progress import Progress
-from treegui.export.formats.text import tree_text
+from treegui.model.stored.json_form import to_document
+from treegui.model.tree import Mark, Split
+from treegui.model.words.wording import node_words
+from treegui.output.code.text import tree_text
+from treegui.present.rules_table import rules_table
 from treegui.table.choices import ReadChoices
 from treegui.table.read import Table
-from treegui.tree.json_form import to_document
-from treegui.tree.tree import Mark, Split
-from treegui.tree.wording import node_words
 
 AGE, CALLS, SPEND, PLAN = range(4)
 GOING = Progress()

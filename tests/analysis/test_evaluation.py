@@ -10,22 +10,23 @@ from sklearn import metrics
 
 import treegui
 from tests.support import analyse, grow
-from treegui.analysis import deciding, edits
+from treegui.analysis import deciding
 from treegui.analysis.binding import refitted
-from treegui.analysis.candidates import NodeRows
-from treegui.analysis.evaluation import validation
-from treegui.analysis.evaluation.cautions import cautions
-from treegui.analysis.evaluation.importance import importance
-from treegui.analysis.evaluation.measures import rows_tested
+from treegui.analysis.editing import edits
+from treegui.analysis.editing.candidates import NodeRows
 from treegui.base.progress import Progress
+from treegui.learn.importance import importance
 from treegui.learn.learners.registry import learn
 from treegui.learn.options import Options
-from treegui.learn.setup import set_up
+from treegui.learn.prepare.setup import set_up
 from treegui.metrics.sample import Sample
 from treegui.metrics.scores import ClassScores, NumberScores, wilson
+from treegui.model.stored.json_form import to_json
+from treegui.present.cautions import cautions
+from treegui.results import validation
+from treegui.results.measures import rows_tested
 from treegui.table.choices import ReadChoices
 from treegui.table.read import Table
-from treegui.tree.json_form import to_json
 
 
 @settings(max_examples=20)

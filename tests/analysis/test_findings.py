@@ -2,11 +2,11 @@ import pandas as pd
 import pytest
 
 from tests.support import analyse, grow
-from treegui.analysis.evaluation.cautions import cautions
-from treegui.analysis.evaluation.findings import findings
-from treegui.analysis.evaluation.groups import groups_of
-from treegui.analysis.evaluation.policy import cutoff_in_force
-from treegui.analysis.evaluation.rules_table import rules_table
+from treegui.present.cautions import cautions
+from treegui.present.findings import findings
+from treegui.present.rules_table import rules_table
+from treegui.results.groups import groups_of
+from treegui.results.policy import cutoff_in_force
 
 # For each band of x: its rows, and how many of them bought. 25% do in all.
 BANDS = [(10, 10), (100, 60), (290, 30)]

@@ -9,18 +9,19 @@ from scipy import stats
 
 import treegui
 from tests.support import analyse, conditions
-from treegui.analysis import deciding, edits, keeping
+from treegui.analysis import deciding, keeping
 from treegui.analysis.analysis import Optimism
 from treegui.analysis.binding import judged_on, refitted
-from treegui.analysis.evaluation import comparison
-from treegui.analysis.evaluation.comparison import Caveat
-from treegui.analysis.made.changes import with_merge
+from treegui.analysis.columns.changes import with_merge
+from treegui.analysis.editing import edits
 from treegui.analysis.project import load_project, save_project
 from treegui.analysis.steps import Step, carried_out
 from treegui.analysis.training import adopted, retargeted, started_over, trained
 from treegui.api import Model
 from treegui.base.progress import Progress
 from treegui.cli import main
+from treegui.results import comparison
+from treegui.results.comparison import Caveat
 from treegui.table.read import Table
 
 GOING = Progress()

@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 
-from treegui.analysis.likely_targets import likely_targets
+from treegui.analysis.columns.likely_targets import likely_targets
 from treegui.base.progress import Progress
 from treegui.table.read import Table
 

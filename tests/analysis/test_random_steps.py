@@ -10,14 +10,12 @@ import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-from treegui.analysis import deciding, edits, keeping, switching
+from treegui.analysis import deciding, keeping, switching
 from treegui.analysis.analysis import Optimism
 from treegui.analysis.binding import judged_on, refitted, reloaded
-from treegui.analysis.evaluation.gains_table import gains_table, rows_of, views_of
-from treegui.analysis.evaluation.headline import headline
-from treegui.analysis.evaluation.segments import in_held_out
-from treegui.analysis.hand_work import has_hand_work
-from treegui.analysis.made import changes
+from treegui.analysis.columns import changes
+from treegui.analysis.editing import edits
+from treegui.analysis.editing.hand_work import has_hand_work
 from treegui.analysis.project import load_project, open_any, save_project
 from treegui.analysis.rereading import read_like
 from treegui.analysis.steps import Step, carried_out
@@ -25,6 +23,9 @@ from treegui.analysis.training import retargeted, trained, trained_on_these_rows
 from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
 from treegui.learn.options import Options
+from treegui.present.gains_table import gains_table, rows_of, views_of
+from treegui.present.headline import headline
+from treegui.results.segments import in_held_out
 from treegui.table.choices import ReadChoices
 
 GOING = Progress()

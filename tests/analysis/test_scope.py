@@ -4,9 +4,9 @@ import pytest
 
 import treegui
 from tests.support import analyse
-from treegui.analysis.evaluation.caption import caption
 from treegui.analysis.project import load_project, save_project
 from treegui.base.progress import Progress
+from treegui.present.caption import caption
 
 
 @pytest.fixture(scope="module")

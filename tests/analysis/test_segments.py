@@ -7,8 +7,8 @@ from scipy import stats
 
 import treegui
 from tests.support import FULL, analyse
-from treegui.analysis.evaluation import segments
 from treegui.cli import main
+from treegui.results import segments
 
 SMALL = FULL | {"max_leaves": 6, "columns": ["age", "calls", "spend", "plan"]}
 

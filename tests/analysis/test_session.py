@@ -4,9 +4,10 @@ import threading
 
 import pytest
 
-from treegui.analysis import edits, history
+from treegui.analysis import history
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.binding import judged_on
+from treegui.analysis.editing import edits
 from treegui.analysis.session import Session, Step
 from treegui.base.errors import TreeguiError
 from treegui.base.jobs import Jobs

@@ -7,12 +7,13 @@ import pandas as pd
 import pytest
 
 from tests.support import analyse
-from treegui.analysis import binding, edits
+from treegui.analysis import binding
+from treegui.analysis.editing import edits
 from treegui.analysis.project import load_project, save_project, without_table
 from treegui.analysis.training import trained
 from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
-from treegui.export.formats.text import tree_text
+from treegui.output.code.text import tree_text
 from treegui.table.read import Table
 
 

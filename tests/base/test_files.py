@@ -8,7 +8,7 @@ from tests.support import EXAMPLES, example
 from treegui import TreeguiError
 from treegui.base.files import write_text
 from treegui.cli import main
-from treegui.export_registry import EXPORT_ENDINGS
+from treegui.output.registry import EXPORT_ENDINGS
 
 
 def refuse_to_replace(monkeypatch, code=errno.EACCES):

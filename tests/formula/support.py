@@ -1,7 +1,7 @@
 """A formula on the columns of a frame."""
 
-from treegui.learn.columns import columns_of
-from treegui.learn.made.formulas import formula_column
+from treegui.learn.derived.formulas import formula_column
+from treegui.learn.prepare.columns import columns_of
 from treegui.table.read import Table
 
 

@@ -11,17 +11,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl.utils import get_column_letter
 
-from tests.export import databases
-from tests.export.support import needs, recalculated
 from tests.formula.support import column_for
+from tests.output import databases
+from tests.output.support import needs, recalculated
 from tests.random_formulas import random_formula
 from tests.random_models import random_table
-from treegui.export.formats.sql.dialects import DIALECTS, find_dialect
-from treegui.export.formats.sql.predicates import Predicates
-from treegui.export.formats.sql.syntax import Syntax
-from treegui.tree.predictor import Predictor
-from treegui.tree.targets import Target
-from treegui.tree.tree import Split, Tree
+from treegui.model.predictor import Predictor
+from treegui.model.targets import Target
+from treegui.model.tree import Split, Tree
+from treegui.output.sql.dialects import DIALECTS, find_dialect
+from treegui.output.sql.predicates import Predicates
+from treegui.output.sql.syntax import Syntax
 
 SERVERS = [pytest.param(name, marks=pytest.mark.servers) for name in ("postgresql", "mariadb", "spark")]
 

@@ -6,7 +6,7 @@ from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 
 from tests.support import grow
-from treegui.analysis.candidates import NodeRows
+from treegui.analysis.editing.candidates import NodeRows
 from treegui.gui.widgets.charts import Chart, Reading
 
 

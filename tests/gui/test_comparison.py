@@ -5,7 +5,7 @@ import threading
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QInputDialog, QPushButton
 
-from treegui.analysis.evaluation import comparison
+from treegui.results import comparison
 
 PAGE = "What does simplicity cost?"
 

@@ -9,7 +9,7 @@ from PySide6.QtGui import QDropEvent, QImage
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 import treegui
-from tests.export.support import svg_texts
+from tests.output.support import svg_texts
 from treegui.analysis import session
 from treegui.gui.dialogs import prompts
 

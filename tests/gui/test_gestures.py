@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
 
 from tests.gui.user import pick_candidate
 from tests.support import AWKWARD, example
-from treegui.tree.tree import Mark
+from treegui.model.tree import Mark
 
 KEY = Qt.Key
 

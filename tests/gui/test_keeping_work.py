@@ -6,11 +6,12 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
-from treegui.analysis import deciding, edits, keeping
-from treegui.analysis.made import changes
+from treegui.analysis import deciding, keeping
+from treegui.analysis.columns import changes
+from treegui.analysis.editing import edits
 from treegui.analysis.session import Step
 from treegui.gui.shell import kept_trees
-from treegui.tree.json_form import to_json
+from treegui.model.stored.json_form import to_json
 
 PAYOFFS = {"yes": {"yes": 90.0, "no": -30.0}}
 

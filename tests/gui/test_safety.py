@@ -8,11 +8,11 @@ import pytest
 from PySide6.QtCore import Qt
 
 import treegui
-from tests.export.support import svg_texts
+from tests.output.support import svg_texts
 from treegui.analysis.project import load_project, save_project
 from treegui.base.progress import Progress
-from treegui.export.scored import tables
 from treegui.gui.shell import recovery
+from treegui.scoring.scored import tables
 
 
 def shrink(analyst):

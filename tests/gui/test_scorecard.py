@@ -3,7 +3,7 @@
 import pytest
 from PySide6.QtCore import Qt
 
-from treegui.export.formats.text import tree_text
+from treegui.output.code.text import tree_text
 
 
 @pytest.fixture

@@ -7,9 +7,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMenu
 
-from treegui.analysis.evaluation.payoff_curves import payoff_by_size
 from treegui.base.progress import Progress
 from treegui.gui.node.decision_menu import offer_decisions
+from treegui.results.payoff_curves import payoff_by_size
 
 
 def rows_by_leaf(analyst, frame):

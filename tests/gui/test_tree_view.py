@@ -3,8 +3,8 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QNativeGestureEvent, QPointingDevice, QWheelEvent
 from PySide6.QtWidgets import QApplication, QPushButton, QScrollArea
 
-from tests.export.support import svg_texts
-from tests.render.support import staircase
+from tests.output.drawn.support import staircase
+from tests.output.support import svg_texts
 from treegui.analysis.project import load_project
 from treegui.base.progress import Progress
 

@@ -7,11 +7,11 @@ from pytest import approx
 
 import treegui
 from tests.support import analyse, columns_used, noise, yes_or_no
-from treegui.analysis import edits
-from treegui.analysis.shaping.significance import Verdict, split_significances
+from treegui.analysis.editing import edits
+from treegui.analysis.editing.significance import Verdict, split_significances
 from treegui.base.progress import Progress
 from treegui.cli import main
-from treegui.tree.card_words import card_words
+from treegui.model.words.card_words import card_words
 
 
 def logistic(score):

@@ -7,10 +7,10 @@ from pytest import approx
 
 import treegui
 from tests.support import analyse, case, columns_used, noise, yes_or_no
-from treegui.analysis import edits
-from treegui.analysis.evaluation.cautions import cautions
-from treegui.analysis.typed import with_cuts
+from treegui.analysis.editing import edits
+from treegui.analysis.editing.typed import with_cuts
 from treegui.base.progress import Progress
+from treegui.present.cautions import cautions
 
 
 def test_a_fixed_fee_is_predicted_exactly():

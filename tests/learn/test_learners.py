@@ -7,9 +7,9 @@ import pytest
 import treegui
 from tests.support import FULL, analyse, by_json, by_python, conditions, example, grow
 from treegui import TreeguiError
-from treegui.analysis import edits
-from treegui.analysis.evaluation.cautions import cautions
+from treegui.analysis.editing import edits
 from treegui.learn.learners.registry import LEARNERS
+from treegui.present.cautions import cautions
 
 
 def few(algorithm):

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from tests.support import analyse
-from treegui.analysis.evaluation.cautions import cautions
+from treegui.present.cautions import cautions
 
 
 @pytest.mark.parametrize("algorithm", ["guided", "cart", "forest", "boosting"])

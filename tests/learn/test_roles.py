@@ -6,8 +6,8 @@ import pytest
 
 import treegui
 from tests.support import analyse, case, columns_used, noise, yes_or_no
-from treegui.learn.columns import columns_of
-from treegui.learn.identifiers import Role
+from treegui.learn.prepare.columns import columns_of
+from treegui.learn.prepare.identifiers import Role
 from treegui.table.read import Table
 
 RANDOM = np.random.default_rng(0)

@@ -6,9 +6,9 @@ import pytest
 
 import treegui
 from tests.support import analyse, conditions, yes_or_no
-from treegui.analysis import edits
-from treegui.analysis.evaluation.summaries import rounding_cost
+from treegui.analysis.editing import edits
 from treegui.base.progress import Progress
+from treegui.present.summaries import rounding_cost
 
 
 @pytest.fixture(scope="module")

@@ -7,10 +7,11 @@ from pytest import approx
 
 import treegui
 from tests.support import analyse, case, noise, yes_or_no
-from treegui.analysis.evaluation import summaries, validation
 from treegui.base.progress import Progress
 from treegui.learn.options import Options
-from treegui.learn.setup import set_up
+from treegui.learn.prepare.setup import set_up
+from treegui.present import summaries
+from treegui.results import validation
 from treegui.table.read import Table
 
 RANDOM = np.random.default_rng(0)

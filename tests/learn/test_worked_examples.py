@@ -7,9 +7,9 @@ from pytest import approx
 
 import treegui
 from tests.support import FULL, conditions, example, grow, leaf_counts
-from treegui.analysis.candidates import NodeRows
+from treegui.analysis.editing.candidates import NodeRows
 from treegui.base.progress import Progress
-from treegui.tree.tree import Split
+from treegui.model.tree import Split
 
 PETALS = ["petal_length", "petal_width"]
 

@@ -16,7 +16,7 @@ from treegui.analysis.stored import trees as stored_trees
 from treegui.base.files import resource
 from treegui.base.progress import Progress
 from treegui.cli import main
-from treegui.tree.json_form import VERSION, to_document
+from treegui.model.stored.json_form import VERSION, to_document
 
 FOLDER = Path(__file__).parent
 MODELS, PROJECTS = (sorted(FOLDER.glob(f"*/*.{ending}")) for ending in ("json", "treegui"))

@@ -4,12 +4,12 @@ import pandas as pd
 import pytest
 
 import treegui
+from treegui.scoring.conforming import respelt
 from treegui.table.choices import ReadChoices
 from treegui.table.filters import meeting, parse_filter, unmatched
 from treegui.table.read import open_table
 from treegui.table.renames import MissingColumns, match_columns
 from treegui.table.respelling import respellings
-from treegui.tree.conforming import respelt
 
 PLANS = pd.DataFrame({"plan": ["test", "plus", "basic", "plus"], "y": list("abab")})
 

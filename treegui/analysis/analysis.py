@@ -9,30 +9,30 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from treegui.analysis.column_totals import ColumnTotal
+from treegui.analysis.columns.column_totals import ColumnTotal
 from treegui.analysis.rows import Rows, Training
 from treegui.analysis.scope import Scope, scope_of
 from treegui.base.arrays import Array, Floats, Integers, Mask
 from treegui.base.errors import TreeguiError
 from treegui.base.words import fold
 from treegui.learn import pruning
-from treegui.learn.columns import columns_of
+from treegui.learn.derived.table import prepared
 from treegui.learn.figures import Tally, tally
 from treegui.learn.fit import Fit
-from treegui.learn.made.table import prepared
 from treegui.learn.options import Options
+from treegui.learn.prepare.columns import columns_of
+from treegui.learn.prepare.setup import Setup
+from treegui.learn.prepare.suitability import in_force
+from treegui.learn.prepare.weights import COUNTS
 from treegui.learn.problem import Problem
-from treegui.learn.setup import Setup
-from treegui.learn.suitability import in_force
-from treegui.learn.weights import COUNTS
 from treegui.metrics.scores import ClassScores, NumberScores, Scores
+from treegui.model.features import Feature
+from treegui.model.predictor import Predictor
+from treegui.model.routing import route
+from treegui.model.tree import Tree
 from treegui.table.filters import meeting
 from treegui.table.notation import ColumnStyle, attach_styles, styles_of
 from treegui.table.read import Table
-from treegui.tree.features import Feature
-from treegui.tree.predictor import Predictor
-from treegui.tree.routing import route
-from treegui.tree.tree import Tree
 
 
 class Optimism(StrEnum):

@@ -11,22 +11,22 @@ from treegui.base.arrays import Floats, Integers
 from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
 from treegui.base.words import find_name, fold
-from treegui.learn.columns import Columns, columns_of
+from treegui.learn.derived.table import prepared
 from treegui.learn.figures import constrained, remeasured
-from treegui.learn.holdout import held_as_given
 from treegui.learn.learners.registry import with_predictions
 from treegui.learn.learners.scorecard.points import with_points
-from treegui.learn.made.table import prepared
 from treegui.learn.options import Options
+from treegui.learn.prepare.columns import Columns, columns_of
+from treegui.learn.prepare.holdout import held_as_given
+from treegui.learn.prepare.setup import Setup, directions_of, set_up, unlabelled_rows
 from treegui.learn.problem import Problem
-from treegui.learn.setup import Setup, directions_of, set_up, unlabelled_rows
+from treegui.model.features import Feature, require_columns
+from treegui.model.kernels import UNSEEN
+from treegui.model.predictor import Predictor
+from treegui.model.targets import Target
 from treegui.table.categories import categories_of, label_text
 from treegui.table.kinds import as_floats
 from treegui.table.read import Table
-from treegui.tree.features import Feature, require_columns
-from treegui.tree.kernels import UNSEEN
-from treegui.tree.predictor import Predictor
-from treegui.tree.targets import Target
 
 NO_TRAINING_ROWS = (
     "This model came without its training rows. To change how it is trained, use File ▸ Train on These Rows."

@@ -1,15 +1,17 @@
 """Edits to how a model decides. None of them trains it again."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from treegui.analysis.analysis import Analysis
-from treegui.analysis.edits import watched, with_target
+from treegui.analysis.editing.edits import watched, with_target
 from treegui.base.errors import TreeguiError
-from treegui.learn.outcome import with_decision_rule
 from treegui.learn.payoffs import place_of_class
-from treegui.tree import decisions
+from treegui.learn.prepare.outcome import with_decision_rule
+from treegui.model import decisions
+from treegui.model.decision_rule import Payoffs
+from treegui.model.targets import Target
 
 RULE_OPTIONS = ("payoffs", "budget", "cutoff")
 
@@ -61,3 +63,35 @@ def with_leaf_decisions(analysis: Analysis, by_leaf: Mapping[Any, Any]) -> Analy
 def _require_classes(analysis: Analysis) -> None:
     if not (target := analysis.model.target).classes:
         raise TreeguiError(f"Decisions are between classes, and the target {target.name!r} is a number.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Stakes:
+    label: int  # Rows that are predicted to be of this class are approved, mailed or called.
+    earned: float = 0.0  # By one that really is.
+    lost: float = 0.0  # By one that is not.
+    cost: float = 0.0  # Of acting on a row, whichever it is.
+    missed: float = 0.0  # Lost by one that really is, and is left alone.
+
+    @property
+    def payoffs(self) -> Payoffs:
+        matrix, other = [[0.0, 0.0], [0.0, 0.0]], 1 - self.label
+        matrix[self.label][self.label] += self.earned - self.cost
+        matrix[self.label][other] -= self.lost + self.cost
+        matrix[other][self.label] -= self.missed
+        return tuple(map(tuple, matrix))
+
+
+def stakes_of(target: Target) -> Stakes | None:
+    """None if the target's payoffs cannot be put in these terms. A cost is by now part of the other amounts."""
+    rule = target.decision
+    if target.width != 2:
+        return None
+    label = rule.class_acted_on(target.outcome)
+    if not rule.payoffs:
+        return Stakes(label=label)
+    for acted_on, other in ((label, 1 - label), (1 - label, label)):
+        acting, not_acting = rule.payoffs[acted_on], rule.payoffs[other]
+        if not not_acting[other]:
+            return Stakes(label=acted_on, earned=acting[acted_on], lost=-acting[other], missed=-not_acting[acted_on])
+    return None

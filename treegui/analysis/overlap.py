@@ -16,8 +16,8 @@ from scipy.special import gammaln
 
 from treegui.base.arrays import Array, Integers, Mask
 from treegui.base.words import fold
-from treegui.learn.columns import Column, columns_of
 from treegui.learn.hashing import text_hash
+from treegui.learn.prepare.columns import Column, columns_of
 from treegui.table.read import Table
 
 NEW = -1

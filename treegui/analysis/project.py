@@ -9,21 +9,21 @@ from pathlib import Path
 import pyarrow as pa
 
 from treegui.analysis.analysis import Analysis
+from treegui.analysis.columns.survey_names import newly_opened
 from treegui.analysis.stored.archive import Archive
 from treegui.analysis.stored.earlier_versions import with_outcome_of
 from treegui.analysis.stored.reading import read_project
 from treegui.analysis.stored.writing import write_project
-from treegui.analysis.survey_names import newly_opened
 from treegui.base.files import PathLike, Stamp, reading, replacing, stamp_of
 from treegui.base.progress import Progress
+from treegui.learn.derived.recipes import with_recipes_of
 from treegui.learn.fit import Fit
-from treegui.learn.made.recipes import with_recipes_of
 from treegui.learn.options import DEFAULTS, Options, learners
 from treegui.learn.payoffs import named_payoffs
+from treegui.model.predictor import Predictor
+from treegui.model.stored.json_form import read_model, undamaged
 from treegui.table.choices import ReadChoices
 from treegui.table.read import open_table
-from treegui.tree.json_form import read_model, undamaged
-from treegui.tree.predictor import Predictor
 
 PROJECT_ENDING = ".treegui"
 

@@ -11,18 +11,18 @@ from treegui.base.errors import TreeguiError
 from treegui.base.files import stamp_of
 from treegui.base.progress import Progress
 from treegui.base.words import count, find_name, fold, listing
+from treegui.model.features import Feature, require_columns
+from treegui.model.kernels import UNSEEN
+from treegui.model.predictor import Predictor
+from treegui.model.targets import Target
+from treegui.scoring.conforming import conform, respelt
+from treegui.scoring.flags import Oddity
 from treegui.table.categories import categories_of, label_text
 from treegui.table.choices import ReadChoices
 from treegui.table.kinds import as_floats, kind_of, with_text_names
 from treegui.table.notation import ColumnStyle, attach_styles, styles_of
 from treegui.table.read import Table, open_table, retyped
 from treegui.table.renames import MissingColumns, renamed
-from treegui.tree.conforming import conform, respelt
-from treegui.tree.features import Feature, require_columns
-from treegui.tree.flags import Oddity
-from treegui.tree.kernels import UNSEEN
-from treegui.tree.predictor import Predictor
-from treegui.tree.targets import Target
 
 
 class UnknownClasses(TreeguiError):

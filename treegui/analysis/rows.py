@@ -11,10 +11,10 @@ import numpy as np
 from treegui.analysis.overlap import NEW, same_records
 from treegui.base.arrays import Integers, Mask
 from treegui.base.errors import TreeguiError
+from treegui.learn.prepare.setup import Setup
 from treegui.learn.problem import Problem
-from treegui.learn.setup import Setup
+from treegui.model.targets import Target
 from treegui.table.read import Table
-from treegui.tree.targets import Target
 
 
 def are_same_rows(first: Table, second: Table) -> bool:

@@ -5,16 +5,16 @@ from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
 from treegui.base.words import find_name, listing
-from treegui.learn.columns import Columns, columns_of
-from treegui.learn.encoding import limits_of
-from treegui.learn.inputs import LeftOut, left_out_for, tied_to_targets
-from treegui.learn.made.table import prepared
+from treegui.learn.derived.table import prepared
 from treegui.learn.options import Options
+from treegui.learn.prepare.columns import Columns, columns_of
+from treegui.learn.prepare.encoding import limits_of
+from treegui.learn.prepare.inputs import LeftOut, left_out_for, tied_to_targets
+from treegui.learn.prepare.suitability import in_force
 from treegui.learn.recent import Recent
-from treegui.learn.suitability import in_force
+from treegui.model.scope import Limit
 from treegui.table.filters import NEGATIONS, Filter
 from treegui.table.read import Table
-from treegui.tree.scope import Limit
 
 _FEWEST_ROWS = 5  # A value that fewer rows have points to individuals.
 _NAMING_TESTS = ("=", "in", "contains")

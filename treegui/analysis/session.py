@@ -8,10 +8,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from treegui.analysis import edits
 from treegui.analysis.analysis import Analysis
+from treegui.analysis.editing import edits
+from treegui.analysis.editing.picked import Picked
 from treegui.analysis.history import History
-from treegui.analysis.picked import Picked
 from treegui.analysis.project import ProjectFile
 from treegui.analysis.steps import OptionChange, Step, Work, carried_out
 from treegui.analysis.training import retargeted, trained

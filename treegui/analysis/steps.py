@@ -7,18 +7,18 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from treegui.analysis import hand_work
 from treegui.analysis.analysis import Analysis, Kept
 from treegui.analysis.binding import on_training_rows
-from treegui.analysis.hand_work import Moves
+from treegui.analysis.editing import hand_work
+from treegui.analysis.editing.hand_work import Moves
 from treegui.analysis.keeping import is_in_use, is_same, kept_as
 from treegui.analysis.rows import Training, are_same_rows
 from treegui.analysis.switching import shown_if_it_can_be
 from treegui.base.progress import Progress
 from treegui.base.words import count
 from treegui.learn.options import Options
-from treegui.tree.features import require_columns
-from treegui.tree.wording import size_in_brief
+from treegui.model.features import require_columns
+from treegui.model.words.wording import size_in_brief
 
 Work = Callable[[Analysis, Progress], Analysis]
 OptionChange = Callable[[Options], Options]

@@ -7,26 +7,25 @@ from typing import Any
 
 import numpy as np
 
-from treegui.analysis import hand_work, small_trees
 from treegui.analysis.analysis import Analysis, Optimism, TargetChoices
-from treegui.analysis.evaluation.validation import at_defaults
+from treegui.analysis.columns.survey_names import with_file_defaults
+from treegui.analysis.editing import hand_work, small_trees
 from treegui.analysis.rows import OwnRows, Rows, Training, are_same_rows
-from treegui.analysis.survey_names import with_file_defaults
 from treegui.base.arrays import Integers
 from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
 from treegui.base.words import fold
-from treegui.learn.columns import columns_of
+from treegui.learn.derived.table import formula_notes, prepared
 from treegui.learn.fit import Fit
-from treegui.learn.inputs import tied_to_targets
 from treegui.learn.learners.registry import learn, with_predictions
-from treegui.learn.made.table import formula_notes, prepared
-from treegui.learn.options import DEFAULTS, Options
-from treegui.learn.setup import Setup, directions_of, set_up
-from treegui.learn.suitability import Unsuited, check_suited, in_force
+from treegui.learn.options import DEFAULTS, Options, at_defaults
+from treegui.learn.prepare.columns import columns_of
+from treegui.learn.prepare.inputs import tied_to_targets
+from treegui.learn.prepare.setup import Setup, directions_of, set_up
+from treegui.learn.prepare.suitability import Unsuited, check_suited, in_force
+from treegui.model.tree import Tree
 from treegui.table.kinds import kind_of
 from treegui.table.read import Table
-from treegui.tree.tree import Tree
 
 _MOST_ROWS_FOR_A_CURVE = 20_000
 _FOR_HOLDING_OUT = ("holdout", "holdout_by", "seed")

@@ -8,18 +8,12 @@ from pathlib import Path
 
 from treegui.analysis import deciding
 from treegui.analysis.analysis import Analysis
-from treegui.analysis.column_totals import totals_named
-from treegui.analysis.evaluation import measures, summaries, validation
-from treegui.analysis.evaluation.cautions import Caution, cautions
-from treegui.analysis.evaluation.drivers import drivers, drivers_text
-from treegui.analysis.evaluation.policy import decision_account
-from treegui.analysis.evaluation.result import evaluated, segments_text
-from treegui.analysis.evaluation.segments import in_training, segments_frame
+from treegui.analysis.columns.column_totals import totals_named
+from treegui.analysis.columns.suggestions import NOTHING_FOUND, skill_name, suggestions
+from treegui.analysis.editing.significance import significance_notes
 from treegui.analysis.keeping import kept_as
-from treegui.analysis.made.suggestions import NOTHING_FOUND, skill_name, suggestions
 from treegui.analysis.project import PROJECT_ENDING, is_project, load_project, model_alone, save_project
 from treegui.analysis.rereading import outcome_optional, read_like
-from treegui.analysis.shaping.significance import significance_notes
 from treegui.analysis.training import trained
 from treegui.base.errors import TreeguiError
 from treegui.base.files import same_file
@@ -27,15 +21,22 @@ from treegui.base.progress import Progress
 from treegui.base.words import count, one_line
 from treegui.cli.learning_flags import options_of
 from treegui.cli.values import listed, payoffs_of, read_choices, scoring_choices
-from treegui.export.formats.text import tree_text
-from treegui.export.options import EXPORT_SPECS, ExportOptions
-from treegui.export.scored.files import as_it_came, write_scored
-from treegui.export.scored.scoring import score_file
-from treegui.export.scored.tables import check_ending, from_frame, lines_of, write_table
-from treegui.export_registry import EXPORT_ENDINGS, find_export
-from treegui.learn.made.table import prepared
-from treegui.learn.setup import set_up
-from treegui.learn.suitability import require_named
+from treegui.learn.derived.table import prepared
+from treegui.learn.prepare.setup import set_up
+from treegui.learn.prepare.suitability import require_named
+from treegui.output.code.text import tree_text
+from treegui.output.options import EXPORT_SPECS, ExportOptions
+from treegui.output.registry import EXPORT_ENDINGS, find_export
+from treegui.present import summaries
+from treegui.present.cautions import Caution, cautions
+from treegui.present.result import evaluated, segments_text
+from treegui.results import measures, validation
+from treegui.results.drivers import drivers, drivers_text
+from treegui.results.policy import decision_account
+from treegui.results.segments import in_training, segments_frame
+from treegui.scoring.scored.files import as_it_came, write_scored
+from treegui.scoring.scored.scoring import score_file
+from treegui.scoring.scored.tables import check_ending, from_frame, lines_of, write_table
 from treegui.table.read import open_table
 from treegui.table.summary import summarise
 

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import NoReturn
 
 from treegui import __version__
-from treegui.export.options import EXPORT_SPECS, ExportOptions
-from treegui.export_registry import EXPORT_ENDINGS, EXPORTS, REPORT_ENDINGS
+from treegui.output.options import EXPORT_SPECS, ExportOptions
+from treegui.output.registry import EXPORT_ENDINGS, EXPORTS, REPORT_ENDINGS
 from treegui.table.choices import DATE_ORDERS, DECIMAL_MARKS, KINDS, SEPARATORS
 
 

@@ -3,10 +3,10 @@
 import argparse
 from typing import Any
 
-from treegui.analysis.survey_names import with_file_defaults
+from treegui.analysis.columns.survey_names import with_file_defaults
 from treegui.base.words import find_name
 from treegui.cli.values import formulas_of, listed, merges_of, pairs, payoffs_of
-from treegui.learn.made.table import prepared, require_sound
+from treegui.learn.derived.table import prepared, require_sound
 from treegui.learn.options import SPECS, Options
 from treegui.table.categories import categories_of, label_text
 from treegui.table.read import Table

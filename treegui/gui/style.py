@@ -4,8 +4,8 @@ from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication
 
-from treegui.render.fonts import font
-from treegui.render.theme import DARK, LIGHT, Theme
+from treegui.output.pictures.fonts import font
+from treegui.output.pictures.theme import DARK, LIGHT, Theme
 
 LOOKS = ("System", "Light", "Dark")
 _SHEET = """

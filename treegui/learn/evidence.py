@@ -19,8 +19,8 @@ from treegui.learn.significance import (
     effective_weights,
     log_groupings,
 )
-from treegui.tree.routing import route
-from treegui.tree.tree import Split, Tree
+from treegui.model.routing import route
+from treegui.model.tree import Split, Tree
 
 _MOSTLY = 0.8  # Where one amount has this share of the rows, as 0 has of claims, the others are like a rare class.
 _LEAST_STATISTIC = 4.0  # About χ² at the 5% level.

@@ -8,7 +8,7 @@ from treegui.base.arrays import TINY, Floats, Integers
 from treegui.learn.figures import constrained, tally
 from treegui.learn.problem import Problem
 from treegui.learn.significance import effective_weights, weights_within_classes
-from treegui.tree.tree import Tree
+from treegui.model.tree import Tree
 
 _HALF_BELIEVED = 7.0  # The z² of a step that is taken halfway. The best of many cuts of noise has about as much.
 _BEYOND_DOUBT = 50.0  # From this z², a node whose rows all agree is taken for an exact rule.

@@ -8,8 +8,8 @@ import pandas as pd
 
 from treegui.base.arrays import TINY, Floats, Integers, Mask, runs, totals_by
 from treegui.learn.problem import Problem
-from treegui.tree.routing import route
-from treegui.tree.tree import Tree
+from treegui.model.routing import route
+from treegui.model.tree import Tree
 
 
 @dataclass(frozen=True)

@@ -9,12 +9,12 @@ import numpy as np
 
 from treegui.base.errors import TreeguiError, not_found
 from treegui.base.words import find_name
+from treegui.model.features import Feature
+from treegui.model.kernels import UNSEEN
+from treegui.model.routing import route
+from treegui.model.tree import Mark, Split, Tree
+from treegui.model.typed import Extent, typed_cuts
 from treegui.table.categories import label_text, plain_label
-from treegui.tree.features import Feature
-from treegui.tree.kernels import UNSEEN
-from treegui.tree.routing import route
-from treegui.tree.tree import Mark, Split, Tree
-from treegui.tree.typed import Extent, typed_cuts
 
 if TYPE_CHECKING:
     from treegui.learn.problem import Problem

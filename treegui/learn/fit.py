@@ -16,9 +16,9 @@ from treegui.learn.figures import gains, tally
 from treegui.learn.options import Options
 from treegui.learn.problem import Fold, Problem
 from treegui.learn.rounding import Rounding, rounded
-from treegui.tree.predictor import Predictor
-from treegui.tree.routing import route
-from treegui.tree.tree import Mark, Tree
+from treegui.model.predictor import Predictor
+from treegui.model.routing import route
+from treegui.model.tree import Mark, Tree
 
 FEWEST_ROWS_TO_VALIDATE = 10
 _MANY_ROWS = 8000  # Above this, three folds judge a size as well as five.

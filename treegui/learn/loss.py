@@ -6,7 +6,7 @@ import numpy as np
 
 from treegui.base.arrays import Floats
 from treegui.learn.problem import Problem
-from treegui.tree.predictor import from_scores
+from treegui.model.predictor import from_scores
 
 _LEAST_SHARE, _LEAST_CURVATURE = 1e-9, 1e-6  # They keep logarithms and Newton steps finite.
 

@@ -10,10 +10,10 @@ import numpy as np
 
 from treegui.base.errors import TreeguiError, not_found
 from treegui.base.words import listing
+from treegui.learn.derived.choices import Merge, checked_formulas, checked_labels, checked_merges
 from treegui.learn.first_splits import checked_first_splits
-from treegui.learn.made.choices import Merge, checked_formulas, checked_labels, checked_merges
 from treegui.learn.payoffs import checked_payoffs
-from treegui.learn.true_share import checked_shares
+from treegui.learn.prepare.true_share import checked_shares
 from treegui.table.categories import label_text, plain_label
 from treegui.table.filters import TESTS, Filter, parse_filter
 
@@ -322,6 +322,16 @@ class Options:
 
 SPECS: dict[str, Spec] = {option.name: option.metadata["spec"] for option in fields(Options)}
 DEFAULTS: dict[str, Any] = {option.name: option.default for option in fields(Options)}
+
+
+_SHARED_OPTIONS = ("task", "outcome", "cutoff", "payoffs", "columns", "ignore", "where", "balance", "holdout",
+                   "holdout_by", "weights", "weights_as", "seed", "threads", "budget", "monotonic", "derive", "merge",
+                   "labels", "plain_dates")  # fmt: skip
+
+
+def at_defaults(options: Options, algorithm: str) -> Options:
+    """The same problem, for another method with its own default settings."""
+    return Options(algorithm, **{name: getattr(options, name) for name in _SHARED_OPTIONS if takes(algorithm, name)})
 
 
 def takes(algorithm: str, option: str) -> bool:

@@ -9,9 +9,9 @@ import numpy as np
 
 from treegui.base.errors import TreeguiError
 from treegui.base.words import find_name
+from treegui.model.decision_rule import Payoffs
+from treegui.model.targets import Target
 from treegui.table.categories import label_text, plain_label
-from treegui.tree.decision_rule import Payoffs
-from treegui.tree.targets import Target
 
 NamedPayoffs = Mapping[str, Mapping[str, float]]
 LARGEST_PAYOFF = 1e100  # Totals of their squares, which intervals need, are still floats.

@@ -13,8 +13,8 @@ from treegui.learn.engine.grower import Grower, Response
 from treegui.learn.hashing import row_hashes, shuffled
 from treegui.metrics.folds import assign_folds
 from treegui.metrics.sample import Sample
-from treegui.tree.features import Feature
-from treegui.tree.targets import Target, outputs
+from treegui.model.features import Feature
+from treegui.model.targets import Target, outputs
 
 _FEWEST_AMOUNTS = 3  # Two are their mean less and plus their deviation.
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from treegui.base.arrays import Floats, Integers, Mask
 from treegui.base.compiled import kernel, step
-from treegui.tree.decisions import is_decided
-from treegui.tree.tree import Mark, Tree
+from treegui.model.decisions import is_decided
+from treegui.model.tree import Mark, Tree
 
 UNPRUNED = -1.0
 _SAME_STRENGTH, _LEAST_POSITIVE = 1e-9, np.finfo(float).tiny

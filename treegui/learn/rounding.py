@@ -11,10 +11,10 @@ from treegui.base.arrays import Floats, Integers, Mask
 from treegui.base.progress import Progress
 from treegui.learn.figures import remeasured
 from treegui.learn.problem import Problem
+from treegui.model.features import Feature
+from treegui.model.routing import route
+from treegui.model.tree import Split, Tree
 from treegui.table.units import CLOCK_STEPS
-from treegui.tree.features import Feature
-from treegui.tree.routing import route
-from treegui.tree.tree import Split, Tree
 
 _MOST_MOVED = 0.1  # Of the rows on a cut's smaller side.
 # What a move may cost, in rows' worth of the error that is left anyway. Where the tree is exact, that is nothing.

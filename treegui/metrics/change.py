@@ -1,9 +1,14 @@
 """Whether two samples differ by more than chance. Sizes are effective ones, and chances are two-sided."""
 
+import math
+from enum import Enum
+
 import numpy as np
 from scipy.special import chdtrc, rel_entr, stdtr
 
 from treegui.base.arrays import Floats
+from treegui.metrics.sample import Sample
+from treegui.metrics.scores import ClassScores, Estimate, Scores, mean_of
 
 _HALF_A_ROW = 0.5
 
@@ -47,3 +52,42 @@ def chance_of_means(difference: Floats, variance: Floats, size_before: Floats, s
     with np.errstate(invalid="ignore", divide="ignore"):
         t = np.abs(difference) / np.sqrt(variance * (1 / size_before + 1 / size_now))
     return np.where(can_tell, 2 * stdtr(freedom, -t), 1.0)
+
+
+class Yardstick(Enum):
+    """A score that is a mean over rows. Its value is the public name."""
+
+    PAYOFF = "payoff"
+    RECALL = "recall"
+    ACCURACY = "accuracy"
+    SKILL = "skill"
+    R2 = "r2"
+    MAE = "mae"
+
+
+def score_by(yardstick: Yardstick, scores: Scores) -> float:
+    values, sample = _by_row(yardstick, scores)
+    return sample.mean(values) if len(values) else math.nan
+
+
+def difference(yardstick: Yardstick, scores: Scores, base: Scores) -> Estimate:
+    """Taken row by row, so that rows which are easy or hard for both models do not widen the interval."""
+    values, sample = _by_row(yardstick, scores)
+    return mean_of(values - _by_row(yardstick, base)[0], sample)
+
+
+def _by_row(yardstick: Yardstick, scores: Scores) -> tuple[Floats, Sample]:
+    """Values whose mean is the score, and their rows."""
+    sample = scores.sample
+    if yardstick in (Yardstick.SKILL, Yardstick.R2):
+        return 1 - scores.squared_errors / (scores.spread or math.nan), sample
+    if not isinstance(scores, ClassScores):
+        return np.abs(scores.truth - scores.predicted), sample
+    if yardstick is Yardstick.PAYOFF:
+        assert scores.earned is not None
+        return scores.earned * sample.sizes.sum(), sample
+    is_right = (scores.truth == scores.predicted).astype(float)
+    if yardstick is Yardstick.RECALL:
+        cases = scores.truth == scores.outcome
+        return is_right[cases], sample.part(cases)
+    return is_right, sample

@@ -4,7 +4,7 @@ import pytest
 from treegui.base.progress import Progress
 from treegui.learn.engine import growth
 from treegui.learn.engine.grower import Grower, Response, Rules
-from treegui.tree.features import Feature
+from treegui.model.features import Feature
 
 
 @pytest.mark.parametrize("rules", [Rules(), Rules(max_leaves=40), Rules(max_depth=5), Rules(multiway=True)])

@@ -8,8 +8,8 @@ from pytest import approx
 from scipy import stats
 
 import treegui
-from treegui.analysis import edits
 from treegui.analysis.analysis import Analysis
+from treegui.analysis.editing import edits
 from treegui.analysis.training import trained
 from treegui.base.files import resource
 from treegui.base.progress import Progress
@@ -18,8 +18,8 @@ from treegui.learn.learners.chaid.merging import Groups
 from treegui.learn.learners.chaid.search import NodeSearch
 from treegui.learn.options import Options
 from treegui.learn.significance import ChiSquaredTest
+from treegui.model.tree import Split
 from treegui.table.read import Table
-from treegui.tree.tree import Split
 
 
 def chaid(frame, target, **options):

@@ -8,11 +8,11 @@ import pytest
 
 import treegui
 from tests.support import analyse, columns_used, noise, yes_or_no
-from treegui.analysis import edits
+from treegui.analysis.editing import edits
 from treegui.base.progress import Progress
 from treegui.cli import main
-from treegui.tree.scorecard import points_table
-from treegui.tree.tree import Split
+from treegui.model.tree import Split
+from treegui.model.words.scorecard import points_table
 
 CARD = {"algorithm": "scorecard", "holdout": 0}
 

@@ -11,7 +11,7 @@ import xlsxwriter
 from pyarrow import parquet
 
 import treegui
-from tests.export.support import needs
+from tests.output.support import needs
 from treegui import TreeguiError
 from treegui.table.formats.xls_text import shared_lengths_in_xls
 

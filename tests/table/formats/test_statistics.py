@@ -9,7 +9,7 @@ import pytest
 
 import treegui
 from tests.table.support import notes_of, read
-from treegui.analysis.survey_names import with_file_defaults
+from treegui.analysis.columns.survey_names import with_file_defaults
 from treegui.table.as_trained import as_trained
 
 CODED = pd.DataFrame({"mood": [3.0, 1, 2, 9, 3, 1], "age": [31.0, 45, 999, 28, 52, 60], "town": list("ababab")})

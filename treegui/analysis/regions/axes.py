@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from treegui.analysis.analysis import Analysis
-from treegui.analysis.evaluation.importance import importance
 from treegui.base.arrays import Floats
-from treegui.tree.features import Feature
+from treegui.learn.importance import importance
+from treegui.model.features import Feature
 
 _MARGIN = 0.03
 _SPREAD = 0.38  # Less than a half, so that no point crosses the edge between two values.

@@ -5,15 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from treegui.analysis.analysis import Analysis
+from treegui.analysis.columns.typical import source_values
 from treegui.analysis.regions.axes import Axis, category_axis, number_axis
-from treegui.analysis.regions.patches import Edge, Patch, can_outline, patches_of
-from treegui.analysis.regions.raster import Raster, exact_raster, smoothed_raster
-from treegui.analysis.typical import source_values
+from treegui.analysis.regions.patches import Edge, Patch, Raster, can_outline, exact_raster, patches_of, smoothed_raster
 from treegui.base.arrays import Floats, Integers
 from treegui.base.words import count
-from treegui.tree.conditions import rule_of, rule_text
-from treegui.tree.features import Feature
-from treegui.tree.predictor import Predictor
+from treegui.model.features import Feature
+from treegui.model.predictor import Predictor
+from treegui.model.words.conditions import rule_of, rule_text
 
 MOST_POINTS = 3000
 

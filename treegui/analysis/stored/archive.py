@@ -12,8 +12,8 @@ from pyarrow import parquet
 from treegui.base.arrays import Array
 from treegui.base.errors import TreeguiError
 from treegui.base.memory import require_memory
+from treegui.model.stored.values import require
 from treegui.table.limits import check_shape
-from treegui.tree.stored import require
 
 # What a project may unpack to, in bytes: so much in any case, and so many more for each byte of the file.
 _ALWAYS_UNPACKED, _UNPACKED_PER_BYTE = 8e6, 100

@@ -8,9 +8,9 @@ from dataclasses import replace
 from treegui.analysis.stored.archive import Archive
 from treegui.analysis.stored.writing import Json
 from treegui.learn.options import Options
-from treegui.learn.weights import SURVEY
-from treegui.tree.json_form import from_document
-from treegui.tree.predictor import Predictor
+from treegui.learn.prepare.weights import SURVEY
+from treegui.model.predictor import Predictor
+from treegui.model.stored.json_form import from_document
 
 
 def upgraded(document: Json, archive: Archive) -> Json:

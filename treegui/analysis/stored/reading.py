@@ -11,7 +11,7 @@ import pandas as pd
 
 from treegui.analysis.analysis import Analysis, Kept, Optimism, TargetChoices
 from treegui.analysis.binding import judged_on, on_training_rows
-from treegui.analysis.column_totals import ColumnTotal
+from treegui.analysis.columns.column_totals import ColumnTotal
 from treegui.analysis.rows import Rows, Training
 from treegui.analysis.stored import trees
 from treegui.analysis.stored.archive import Archive
@@ -23,12 +23,12 @@ from treegui.base.files import Stamp
 from treegui.base.progress import Progress
 from treegui.learn.fit import Curve, Fit
 from treegui.learn.options import Options
+from treegui.model.stored.json_form import check_format, from_document
+from treegui.model.tree import Tree
 from treegui.table.blanked import with_known_codes_blank
 from treegui.table.choices import ReadChoices
 from treegui.table.own_cells import unpack_cells
 from treegui.table.read import Table
-from treegui.tree.json_form import check_format, from_document
-from treegui.tree.tree import Tree
 
 
 def read_project(archive: Archive, progress: Progress) -> Analysis:

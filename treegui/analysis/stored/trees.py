@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from treegui.base.arrays import Array
-from treegui.tree.predictor import Predictor
-from treegui.tree.stored import require
-from treegui.tree.tree import LEAF, NODE, Tree
+from treegui.model.predictor import Predictor
+from treegui.model.stored.values import require
+from treegui.model.tree import LEAF, NODE, Tree
 
 _FIGURES = ("mean", "variance", "value")
 _NODE_FIELDS = NODE.names or ()

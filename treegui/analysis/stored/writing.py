@@ -18,10 +18,10 @@ from treegui.analysis.stored import trees
 from treegui.analysis.stored.archive import npy_bytes, within_limit
 from treegui.base.progress import Progress
 from treegui.learn.fit import Fit
+from treegui.model.stored.json_form import to_document
 from treegui.table.blanked import with_codes_restored
 from treegui.table.own_cells import pack_cells
 from treegui.table.read import Table
-from treegui.tree.json_form import to_document
 
 FORMAT, VERSION = "treegui-project", 3
 DOCUMENT = "project.json"

@@ -5,9 +5,9 @@ from typing import Any
 from PySide6.QtCore import QSettings, QSizeF
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QSpinBox, QWidget
 
-from treegui.export.formats.sql.dialects import DIALECTS, STANDARD
 from treegui.gui.widgets.basic import Choice
-from treegui.render.pictures import SLIDE
+from treegui.output.pictures.pictures import SLIDE
+from treegui.output.sql.dialects import DIALECTS, STANDARD
 
 # A picture has this many pixels to each of the screen's, so that it stays sharp when enlarged.
 _SHARPNESS = 2

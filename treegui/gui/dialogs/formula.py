@@ -5,8 +5,8 @@ from enum import StrEnum
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QSpinBox, QWidget
 
 from treegui.analysis.analysis import Analysis
-from treegui.analysis.made import pairings
-from treegui.analysis.made.previews import Preview, bands_formula, preview
+from treegui.analysis.columns import pairings
+from treegui.analysis.columns.previews import Preview, bands_formula, preview
 from treegui.base.errors import TreeguiError
 from treegui.base.jobs import Jobs
 from treegui.base.words import count, fold
@@ -16,7 +16,7 @@ from treegui.gui.tabs.data import frame_content
 from treegui.gui.widgets.basic import STRETCH, Choice, column, holding, label, row, show_text
 from treegui.gui.widgets.formula_edit import FormulaEdit
 from treegui.gui.widgets.tables import Content, Table
-from treegui.learn.columns import columns_of
+from treegui.learn.prepare.columns import columns_of
 
 _USUAL_BANDS, _MOST_BANDS = 4, 20
 _UNNAMED = "New column"

@@ -21,7 +21,7 @@ from treegui.base.errors import TreeguiError
 from treegui.base.jobs import Jobs
 from treegui.base.words import count, fold, one_line
 from treegui.gui.widgets.basic import STRETCH, button, column, having, label, row
-from treegui.learn.made.choices import Merge, becomes, checked_merges
+from treegui.learn.derived.choices import Merge, becomes, checked_merges
 from treegui.table.categories import categories_of, label_text
 
 _MOST_LISTED = 2000  # The commonest. The rest can still go into Other.

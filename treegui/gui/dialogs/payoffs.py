@@ -16,19 +16,19 @@ from PySide6.QtWidgets import (
 )
 
 from treegui.analysis import deciding
-from treegui.analysis.evaluation.policy import payoffs_account
+from treegui.analysis.deciding import Stakes, stakes_of
+from treegui.analysis.editing.typed import typed_value
 from treegui.analysis.session import Session
-from treegui.analysis.stakes import Stakes, stakes_of
-from treegui.analysis.typed import typed_value
 from treegui.base.errors import TreeguiError
 from treegui.base.words import exact, shortened
 from treegui.gui.dialogs import prompts
 from treegui.gui.widgets.basic import Choice, button, column, holding, label
 from treegui.learn.options import SPECS
 from treegui.learn.payoffs import checked_payoffs, named_payoffs
-from treegui.tree.decision_rule import Payoffs
-from treegui.tree.features import Feature
-from treegui.tree.targets import Target
+from treegui.model.decision_rule import Payoffs
+from treegui.model.features import Feature
+from treegui.model.targets import Target
+from treegui.results.policy import payoffs_account
 
 _LONGEST_NAME = 24
 _QUESTIONS = {

@@ -10,9 +10,9 @@ from treegui.base.jobs import Jobs
 from treegui.base.words import listing
 from treegui.gui.dialogs import prompts
 from treegui.gui.dialogs.column_mapping import MappingDialog
+from treegui.scoring.conforming import UnlikeColumn
 from treegui.table.choices import Question, ReadChoices
 from treegui.table.renames import MissingColumns
-from treegui.tree.conforming import UnlikeColumn
 
 
 def answered(parent: QWidget, jobs: Jobs, error: BaseException, choices: ReadChoices) -> ReadChoices | None:

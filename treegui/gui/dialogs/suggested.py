@@ -12,7 +12,7 @@ from PySide6.QtWidgets import (
 )
 
 from treegui.analysis.analysis import Analysis
-from treegui.analysis.made.suggestions import NOTHING_FOUND, Suggestion, skill_name, suggestions
+from treegui.analysis.columns.suggestions import NOTHING_FOUND, Suggestion, skill_name, suggestions
 from treegui.base.jobs import Jobs
 from treegui.base.words import one_line
 from treegui.gui.widgets.basic import column, having, label, tip

@@ -6,11 +6,11 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QInputDialog, QMenu, QWidget
 
-from treegui.analysis import edits
+from treegui.analysis.editing import edits
 from treegui.analysis.session import Branches, Session
 from treegui.gui.node.decision_menu import offer_decisions
 from treegui.gui.shell.exports import Exports
-from treegui.tree.tree import Mark
+from treegui.model.tree import Mark
 
 
 class NodeActions(QObject):

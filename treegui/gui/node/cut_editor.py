@@ -6,8 +6,8 @@ import pyqtgraph as pg
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QSizePolicy, QStackedWidget, QWidget
 
-from treegui.analysis.candidates import Thresholds
-from treegui.analysis.typed import rounded_cut, with_cuts
+from treegui.analysis.editing.candidates import Thresholds
+from treegui.analysis.editing.typed import rounded_cut, with_cuts
 from treegui.base.errors import TreeguiError
 from treegui.base.words import figure, percent
 from treegui.gui import style
@@ -16,8 +16,8 @@ from treegui.gui.widgets import drawings
 from treegui.gui.widgets.basic import column, label, row, tip
 from treegui.gui.widgets.charts import Chart
 from treegui.gui.widgets.tables import Content, Table
-from treegui.tree.tree import Split
-from treegui.tree.typed import typed_cuts
+from treegui.model.tree import Split
+from treegui.model.typed import typed_cuts
 
 LEAST_HEIGHT = 110
 

@@ -4,12 +4,12 @@ import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from treegui.analysis.typed import regrouped
+from treegui.analysis.editing.typed import regrouped
 from treegui.base.words import percent
 from treegui.gui.node.split_column import SplitColumn, letter
 from treegui.gui.widgets.basic import column, label
 from treegui.gui.widgets.tables import Content, Table
-from treegui.tree.tree import Split
+from treegui.model.tree import Split
 
 _NARROWEST_CATEGORY = 70
 _FIRST_BRANCH_COLUMN = 3

@@ -8,11 +8,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QSizePolicy, QTabWidget, QToolButton
 
-from treegui.analysis.candidates import RESAMPLES, NodeRows, Stability
-from treegui.analysis.evaluation.node_figures import Histogram, node_figures, node_histogram
-from treegui.analysis.picked import Picked
+from treegui.analysis.editing.candidates import RESAMPLES, NodeRows, Stability
+from treegui.analysis.editing.picked import Picked
+from treegui.analysis.editing.small_trees import NEEDS_OWN_ROWS
 from treegui.analysis.session import Session
-from treegui.analysis.small_trees import NEEDS_OWN_ROWS
 from treegui.base.words import count, percent
 from treegui.gui.dialogs import prompts
 from treegui.gui.node.actions import NodeActions
@@ -22,11 +21,12 @@ from treegui.gui.widgets.charts import Chart
 from treegui.gui.widgets.decision_drawings import histogram
 from treegui.gui.widgets.panel import Panel, lacking
 from treegui.gui.widgets.tables import Content, Table
-from treegui.tree.conditions import WHOLE, rule_of, rule_text
-from treegui.tree.decisions import UNSET, decisions_in_force
-from treegui.tree.features import Feature
-from treegui.tree.scorecard import points_text
-from treegui.tree.wording import node_words
+from treegui.model.decisions import UNSET, decisions_in_force
+from treegui.model.features import Feature
+from treegui.model.words.conditions import WHOLE, rule_of, rule_text
+from treegui.model.words.scorecard import points_text
+from treegui.model.words.wording import node_words
+from treegui.present.node_figures import Histogram, node_figures, node_histogram
 
 _ROOM_FOR_RULE, _LONGEST_RULE = 150, 420
 _MOST_FIGURES, _FEWEST_FIGURES = 7, 3

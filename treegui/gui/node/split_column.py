@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from string import ascii_uppercase
 
-from treegui.analysis.candidates import Distribution, NodeRows, Thresholds
-from treegui.tree.features import Feature
-from treegui.tree.typed import Extent
+from treegui.analysis.editing.candidates import Distribution, NodeRows, Thresholds
+from treegui.model.features import Feature
+from treegui.model.typed import Extent
 
 
 def letter(branch: int) -> str:

@@ -6,18 +6,17 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu, QSizePolicy, QToolButton, QWidget
 
-from treegui.analysis import edits
-from treegui.analysis.candidates import Candidate, NodeRows
+from treegui.analysis.editing import bands, edits
+from treegui.analysis.editing.candidates import Candidate, NodeRows
 from treegui.analysis.session import Branches, Session
-from treegui.analysis.shaping import bands
 from treegui.base.errors import TreeguiError
 from treegui.base.words import count, percent
 from treegui.gui.node.cut_editor import LEAST_HEIGHT, CutEditor
 from treegui.gui.node.group_editor import GroupEditor
 from treegui.gui.node.split_column import SplitColumn, letter
 from treegui.gui.widgets.basic import Choice, button, column, having, label, row, tip
-from treegui.tree.tree import Mark, Split
-from treegui.tree.wording import node_words
+from treegui.model.tree import Mark, Split
+from treegui.model.words.wording import node_words
 
 _MOST_PREVIEWED = 12
 _BANDS_OFFERED = (2, 3, 4, 5)

@@ -5,18 +5,18 @@ from functools import cache
 
 from PySide6.QtWidgets import QSizePolicy
 
-from treegui.analysis.candidates import Candidate, NodeRows
-from treegui.analysis.picked import Picked
+from treegui.analysis.editing.candidates import Candidate, NodeRows
+from treegui.analysis.editing.obstacles import Obstacle, next_split
+from treegui.analysis.editing.picked import Picked
 from treegui.analysis.session import Session
-from treegui.analysis.shaping.obstacles import Obstacle, next_split
 from treegui.base.progress import Progress
 from treegui.base.words import percent
 from treegui.gui.node.split_editor import SplitEditor
 from treegui.gui.widgets.basic import column, label, tip
 from treegui.gui.widgets.panel import Panel, lacking
 from treegui.gui.widgets.tables import Content, Table
-from treegui.tree.tree import Mark
-from treegui.tree.wording import node_words
+from treegui.model.tree import Mark
+from treegui.model.words.wording import node_words
 
 _GAIN = "Gain is the share of this group's variation that a split explains. A small p speaks against chance."
 _ALONE = "These figures are of each split alone. Using one refits the points of all the trees."

@@ -5,14 +5,14 @@ from collections.abc import Callable, Mapping
 from PySide6.QtWidgets import QMenu, QWidget
 
 from treegui.analysis.analysis import Analysis
-from treegui.analysis.made import changes
+from treegui.analysis.columns import changes
 from treegui.analysis.session import Session, Step, Work
 from treegui.base.words import listing
 from treegui.gui.dialogs import prompts
 from treegui.gui.dialogs.formula import FormulaDialog, Way
 from treegui.gui.dialogs.merging import MergeDialog
 from treegui.gui.dialogs.suggested import SuggestionsDialog
-from treegui.learn.columns import Column
+from treegui.learn.prepare.columns import Column
 
 _WAYS = {"&Formula…": Way.TYPED, "&Ratio…": Way.RATIO, "&Difference…": Way.DIFFERENCE, "&Bands…": Way.BANDS}
 

@@ -19,19 +19,19 @@ from treegui.base.errors import TreeguiError
 from treegui.base.files import same_file
 from treegui.base.progress import Progress
 from treegui.base.words import count
-from treegui.export.options import ExportOptions
-from treegui.export.request import ExportRequest
-from treegui.export.scored.files import write_scored
-from treegui.export.scored.scoring import Scored, score_file
-from treegui.export.scored.tables import for_pasting, from_frame, write_table
-from treegui.export_registry import EXPORTS, Export
 from treegui.gui.dialogs import prompts
 from treegui.gui.dialogs.export_options import SizeDialog, SqlDialog
 from treegui.gui.dialogs.questions import answered
 from treegui.gui.widgets.charts import Chart, ChartPicture
-from treegui.render.heading import HeadedPicture
-from treegui.render.pictures import prepared, save_picture, to_image
-from treegui.render.tree_file import headed_picture
+from treegui.output.options import ExportOptions
+from treegui.output.pictures.heading import HeadedPicture
+from treegui.output.pictures.pictures import prepared, save_picture, to_image
+from treegui.output.pictures.tree_file import headed_picture
+from treegui.output.registry import EXPORTS, Export
+from treegui.output.request import ExportRequest
+from treegui.scoring.scored.files import write_scored
+from treegui.scoring.scored.scoring import Scored, score_file
+from treegui.scoring.scored.tables import for_pasting, from_frame, write_table
 from treegui.table.choices import ReadChoices
 from treegui.table.formats.registry import TABLE_ENDINGS
 

@@ -7,9 +7,9 @@ from pathlib import Path
 from PySide6.QtWidgets import QApplication, QWidget
 
 from treegui.analysis.analysis import Analysis
+from treegui.analysis.columns.survey_names import newly_opened
 from treegui.analysis.project import PROJECT_ENDING, ProjectFile, is_project, load_project, open_any, save_project
 from treegui.analysis.session import Session
-from treegui.analysis.survey_names import newly_opened
 from treegui.base.progress import Progress
 from treegui.gui.dialogs import prompts
 from treegui.gui.dialogs.import_options import ImportDialog

@@ -9,14 +9,12 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu
 
 from treegui import __version__
-from treegui.analysis import edits
-from treegui.analysis.evaluation.summaries import rounding_cost
-from treegui.analysis.hand_work import has_hand_work
+from treegui.analysis.editing import edits
+from treegui.analysis.editing.hand_work import has_hand_work
 from treegui.analysis.session import Selection, Step
 from treegui.analysis.switching import other_side
 from treegui.analysis.training import started_over
 from treegui.base.files import resource
-from treegui.export_registry import EXPORTS, Export
 from treegui.gui import style
 from treegui.gui.dialogs import prompts
 from treegui.gui.shell import kept_trees
@@ -25,6 +23,8 @@ from treegui.gui.shell.welcome import SAMPLES, recent_files, sample
 from treegui.gui.shell.workspace import Workspace
 from treegui.gui.tabs.regions import Placing
 from treegui.gui.widgets.basic import unmnemonic
+from treegui.output.registry import EXPORTS, Export
+from treegui.present.summaries import rounding_cost
 
 Keys = QKeySequence.StandardKey
 

@@ -9,13 +9,13 @@ from PySide6.QtWidgets import QWidget
 from treegui.analysis import rereading, switching
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.binding import judged_on, refitted, reloaded
-from treegui.analysis.evaluation.summaries import refit_account
 from treegui.analysis.session import Session, Step
 from treegui.analysis.training import trained_on_these_rows
 from treegui.base.progress import Progress
 from treegui.gui.dialogs import prompts
 from treegui.gui.dialogs.import_options import ImportDialog
 from treegui.gui.dialogs.questions import answered
+from treegui.present.summaries import refit_account
 from treegui.table.choices import Kind, ReadChoices
 from treegui.table.formats.registry import TABLE_ENDINGS
 from treegui.table.read import Table

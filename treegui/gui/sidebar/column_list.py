@@ -8,9 +8,9 @@ from PySide6.QtCore import QPoint, QRect, QRectF, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QMenu, QStyledItemDelegate, QStyleOptionViewItem
 
-from treegui.analysis.column_choice import ColumnChoice, Survey, survey
-from treegui.analysis.made.changes import label_of
-from treegui.analysis.made.usefulness import column_usefulness
+from treegui.analysis.columns.changes import label_of
+from treegui.analysis.columns.column_choice import ColumnChoice, Survey, survey
+from treegui.analysis.columns.usefulness import column_usefulness
 from treegui.analysis.session import Session
 from treegui.analysis.training import conflict
 from treegui.base.words import count, fold, one_line
@@ -18,11 +18,11 @@ from treegui.gui import style
 from treegui.gui.shell.column_actions import ColumnActions
 from treegui.gui.widgets.basic import pop_up, tip
 from treegui.gui.widgets.tables import Index
-from treegui.learn.columns import Column, columns_of
-from treegui.learn.inputs import LeftOut, tied_to_targets
 from treegui.learn.options import Options
-from treegui.render.fonts import font
-from treegui.render.shading import mixed
+from treegui.learn.prepare.columns import Column, columns_of
+from treegui.learn.prepare.inputs import LeftOut, tied_to_targets
+from treegui.output.pictures.fonts import font
+from treegui.output.pictures.shading import mixed
 from treegui.table.blanked import codes_text
 from treegui.table.choices import KINDS, Kind
 from treegui.table.read import Table

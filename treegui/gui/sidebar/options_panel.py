@@ -11,9 +11,9 @@ from treegui.analysis.training import conflict
 from treegui.base.errors import TreeguiError
 from treegui.base.words import exact
 from treegui.gui.widgets.basic import Choice, column, having, holding, tip
-from treegui.learn.columns import columns_of
 from treegui.learn.options import SPECS, Spec
-from treegui.learn.true_share import shares_text
+from treegui.learn.prepare.columns import columns_of
+from treegui.learn.prepare.true_share import shares_text
 
 _COMMON = ("algorithm", "max_leaves", "max_depth", "min_leaf", "balance")
 _ELSEWHERE = (

@@ -5,9 +5,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QFormLayout, QPushButton, QWidget
 
-from treegui.analysis import edits
-from treegui.analysis.evaluation.summaries import table_account
-from treegui.analysis.made.changes import label_of
+from treegui.analysis.columns.changes import label_of
+from treegui.analysis.editing import edits
 from treegui.analysis.session import Session
 from treegui.base.words import count
 from treegui.gui.dialogs import prompts
@@ -20,6 +19,7 @@ from treegui.gui.sidebar.column_tools import ColumnTools
 from treegui.gui.sidebar.options_panel import OptionsPanel
 from treegui.gui.widgets.basic import Choice, OneLine, button, column, empty, holding, label, row, show_text, tip
 from treegui.learn.options import SPECS, Options
+from treegui.present.summaries import table_account
 from treegui.table.filters import Filter
 
 

@@ -7,18 +7,18 @@ import numpy as np
 import pandas as pd
 from PySide6.QtWidgets import QCheckBox
 
-from treegui.analysis.listing import Added, Listing, Order, Use, added_columns, listing
+from treegui.analysis.columns.listing import Added, Listing, Order, Use, added_columns, listing
 from treegui.analysis.session import Selection, Session
 from treegui.base.words import count
 from treegui.gui.shell.exports import Exports, Rows
 from treegui.gui.widgets.basic import OneLine, button, column, having, row
 from treegui.gui.widgets.panel import NO_TABLE, Panel
 from treegui.gui.widgets.tables import Content, Table
+from treegui.model.words.wording import prediction_text
 from treegui.table import read
 from treegui.table.categories import label_text, plain_label
 from treegui.table.notation import ColumnStyle, styles_of
 from treegui.table.units import show_value
-from treegui.tree.wording import prediction_text
 
 _USES = {Use.NONE: "", Use.TRAINING: "training", Use.HELD_OUT: "held out", Use.BOTH: "both"}
 _TINT = 0.4

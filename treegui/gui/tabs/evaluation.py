@@ -6,8 +6,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QListWidget, QStackedWidget
 
 from treegui.analysis.analysis import Analysis
-from treegui.analysis.evaluation import validation
-from treegui.analysis.evaluation.validation import Basis, Tested
 from treegui.analysis.session import Session
 from treegui.base.progress import Progress
 from treegui.gui.dialogs import prompts
@@ -24,6 +22,8 @@ from treegui.gui.tabs.pages.size import SizePage
 from treegui.gui.tabs.pages.tested import Draw, TestedPage
 from treegui.gui.widgets.basic import Choice, button, column, holding, row, tip
 from treegui.gui.widgets.panel import Panel, lacking
+from treegui.results import validation
+from treegui.results.validation import Basis, Tested
 from treegui.table.choices import ReadChoices
 from treegui.table.formats.registry import TABLE_ENDINGS
 

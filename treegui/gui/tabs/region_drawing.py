@@ -9,15 +9,14 @@ from PySide6.QtGui import QColor, QPainterPath, QPen, QPolygonF
 
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.regions.axes import Axis
-from treegui.analysis.regions.patches import Patch
-from treegui.analysis.regions.raster import Raster
+from treegui.analysis.regions.patches import Patch, Raster
 from treegui.analysis.regions.survey import Regions
 from treegui.base.arrays import Floats, Integers, Mask
 from treegui.base.words import count, percent
 from treegui.gui.widgets.charts import Plot
-from treegui.render.colours import shades, value_span
-from treegui.render.shading import Shade, Shading, mixed
-from treegui.tree.wording import class_name
+from treegui.model.words.wording import class_name
+from treegui.output.pictures.colours import shades, value_span
+from treegui.output.pictures.shading import Shade, Shading, mixed
 
 _MOST_IN_LEGEND = 10
 _MANY_POINTS = 800

@@ -11,13 +11,13 @@ from PySide6.QtCore import QPointF, Signal
 from PySide6.QtGui import QColor, QPen
 from PySide6.QtWidgets import QBoxLayout
 
-from treegui.analysis import edits
 from treegui.analysis.analysis import Analysis
+from treegui.analysis.editing import edits
+from treegui.analysis.editing.typed import rounded_cut, with_cuts
 from treegui.analysis.regions.axes import plottable
 from treegui.analysis.regions.patches import Edge
 from treegui.analysis.regions.survey import regions, rows_note, shade_note
 from treegui.analysis.session import Branches, Selection, Session
-from treegui.analysis.typed import rounded_cut, with_cuts
 from treegui.base.progress import Progress
 from treegui.gui.tabs.region_drawing import RegionDrawing
 from treegui.gui.widgets import drawings

@@ -8,16 +8,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QMenu
 
 from treegui.analysis.analysis import Analysis
-from treegui.analysis.column_totals import ColumnTotal, summable_columns
-from treegui.analysis.evaluation.gains_table import (
-    RULE,
-    GainsTable,
-    View,
-    gains_table,
-    rows_of,
-    selection_account,
-    views_of,
-)
+from treegui.analysis.columns.column_totals import ColumnTotal, summable_columns
 from treegui.analysis.session import Selection, Session
 from treegui.base.arrays import Integers
 from treegui.gui.dialogs.payoffs import payoffs_button
@@ -27,6 +18,7 @@ from treegui.gui.tabs.budget_box import BudgetBox
 from treegui.gui.widgets.basic import STRETCH, Choice, button, column, label, pop_up, row, tip, unmnemonic
 from treegui.gui.widgets.panel import NO_TABLE, Panel, lacking
 from treegui.gui.widgets.tables import Content, Table
+from treegui.present.gains_table import RULE, GainsTable, View, gains_table, rows_of, selection_account, views_of
 
 _NARROWEST_RULE = 220
 _HOW_TO_READ = "Highest first, as the model ranks them. Rates have 95% intervals. Select several to total them."

@@ -7,19 +7,19 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from treegui.analysis.analysis import Analysis
+from treegui.analysis.columns.typical import typical_case
+from treegui.analysis.editing.typed import typed_case
 from treegui.analysis.session import Branches, Selection, Session
-from treegui.analysis.typed import typed_case
-from treegui.analysis.typical import typical_case
 from treegui.base.arrays import Floats
 from treegui.base.errors import TreeguiError
 from treegui.base.words import percent, shortened
 from treegui.gui.widgets.basic import STRETCH, Choice, column, holding, label, row, scrolling
 from treegui.gui.widgets.panel import Panel, lacking
-from treegui.tree.features import Feature
-from treegui.tree.predictor import Predictor
-from treegui.tree.routing import route
-from treegui.tree.scorecard import sum_lines
-from treegui.tree.wording import node_words, prediction_text, title
+from treegui.model.features import Feature
+from treegui.model.predictor import Predictor
+from treegui.model.routing import route
+from treegui.model.words.scorecard import sum_lines
+from treegui.model.words.wording import node_words, prediction_text, title
 
 _MOST_STEPS, _MOST_CATEGORIES, _MOST_CLASSES = 40, 5, 5
 _LONGEST_NAME = 32

@@ -5,9 +5,9 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from treegui.analysis.evaluation.cautions import Caution, Remedy
 from treegui.analysis.session import Session
 from treegui.gui.widgets.basic import OneLine, button, column, empty, holding, row
+from treegui.present.cautions import Caution, Remedy
 
 _MOST_LINES = 2  # More would crowd the tree. The last line holds the rest.
 

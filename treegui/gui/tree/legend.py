@@ -8,14 +8,14 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter
 from PySide6.QtWidgets import QWidget
 
 from treegui.analysis.analysis import Analysis
-from treegui.analysis.evaluation.caption import picture_title
-from treegui.analysis.evaluation.drift import CARD_KEY, has_drift
 from treegui.base.words import shortened
 from treegui.gui import style
 from treegui.gui.widgets.basic import tip
-from treegui.render.heading import legend
-from treegui.render.text import LINE_HEIGHT, Phrase, TextPainter, wrapped
-from treegui.render.tree_picture import MARGIN, TreePicture
+from treegui.output.pictures.heading import legend
+from treegui.output.pictures.text import LINE_HEIGHT, Phrase, TextPainter, wrapped
+from treegui.output.pictures.tree_picture import MARGIN, TreePicture
+from treegui.present.caption import picture_title
+from treegui.results.drift import CARD_KEY, has_drift
 
 _HEIGHT = 19
 _LONGEST_TITLE = 45

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from treegui.gui import style
 from treegui.gui.tree.view import TreeView
-from treegui.render.tree_picture import TreePicture
+from treegui.output.pictures.tree_picture import TreePicture
 
 _WIDTH, _HEIGHT = 130, 34
 _SMALLEST_FRAME = 2  # Pixels.

@@ -7,17 +7,12 @@ import pandas as pd
 from PySide6.QtCore import QPoint, Qt, QTimer, Signal
 from PySide6.QtWidgets import QLineEdit, QSlider, QSpinBox, QStackedWidget, QToolTip
 
-from treegui.analysis import edits
 from treegui.analysis.analysis import Analysis
-from treegui.analysis.evaluation.caption import picture_title
-from treegui.analysis.evaluation.card_notes import card_wording
-from treegui.analysis.evaluation.cautions import Caution, cautions
-from treegui.analysis.evaluation.headline import Headline, headline, toggle_preview
+from treegui.analysis.editing import edits
 from treegui.analysis.session import Branches, Selection, Session
 from treegui.base.arrays import Floats
 from treegui.base.progress import Progress
 from treegui.base.words import fold
-from treegui.export.options import ExportOptions
 from treegui.gui.dialogs import prompts
 from treegui.gui.dialogs.export_options import TitleDialog
 from treegui.gui.node.actions import NodeActions
@@ -30,9 +25,14 @@ from treegui.gui.tree.table_bar import TableBar
 from treegui.gui.tree.view import TreeView
 from treegui.gui.widgets.basic import STRETCH, OneLine, button, column, having, holding, label, row, tip
 from treegui.gui.widgets.panel import Panel, lacking
-from treegui.render.tree_picture import TreePicture
-from treegui.tree.scorecard import points_cells
-from treegui.tree.wording import node_words, size_in_brief
+from treegui.model.words.scorecard import points_cells
+from treegui.model.words.wording import node_words, size_in_brief
+from treegui.output.options import ExportOptions
+from treegui.output.pictures.tree_picture import TreePicture
+from treegui.present.caption import picture_title
+from treegui.present.card_notes import card_wording
+from treegui.present.cautions import Caution, cautions
+from treegui.present.headline import Headline, headline, toggle_preview
 
 _COMFORTABLE_SCALE = 0.85  # A card's text is then 10 pixels high.
 _SETTLING_MS = 120  # A window that is being resized is laid out anew only once it rests.

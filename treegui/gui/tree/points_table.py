@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QWidget
 from treegui.analysis.session import Selection, Session
 from treegui.gui.widgets.basic import column, label
 from treegui.gui.widgets.tables import Content, Table
-from treegui.tree import scorecard
-from treegui.tree.predictor import Predictor
+from treegui.model.predictor import Predictor
+from treegui.model.words import scorecard
 
 _TINT = 0.25  # Of every other tree.
 

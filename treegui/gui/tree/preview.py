@@ -7,16 +7,16 @@ from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelInde
 from PySide6.QtGui import QColor, QFontMetrics, QPainter
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
-from treegui.analysis.column_choice import survey
-from treegui.analysis.likely_targets import LikelyTarget, likely_targets
-from treegui.analysis.made.changes import label_of
+from treegui.analysis.columns.changes import label_of
+from treegui.analysis.columns.column_choice import survey
+from treegui.analysis.columns.likely_targets import LikelyTarget, likely_targets
 from treegui.analysis.session import Session
 from treegui.base.progress import Progress
 from treegui.base.words import count, one_line, shortened
 from treegui.gui import style
 from treegui.gui.widgets.basic import button, column, empty, label, row, tip, unmnemonic
-from treegui.render.fonts import font
-from treegui.render.shading import mixed
+from treegui.output.pictures.fonts import font
+from treegui.output.pictures.shading import mixed
 from treegui.table.read import Table
 from treegui.table.summary import ColumnSummary
 

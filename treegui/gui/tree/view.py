@@ -20,11 +20,11 @@ from treegui.base.arrays import Mask
 from treegui.base.words import shortened
 from treegui.gui import style
 from treegui.gui.widgets.basic import tip
-from treegui.render.layout import LARGEST_SCALE
-from treegui.render.text import TextPainter
-from treegui.render.tree_picture import MARGIN, TreePicture
-from treegui.tree.conditions import WHOLE
-from treegui.tree.wording import node_words
+from treegui.model.words.conditions import WHOLE
+from treegui.model.words.wording import node_words
+from treegui.output.pictures.layout import LARGEST_SCALE
+from treegui.output.pictures.text import TextPainter
+from treegui.output.pictures.tree_picture import MARGIN, TreePicture
 
 _LARGEST_ZOOM, _OPENING_ZOOM = 4.0, 0.9
 _ZOOM_PER_WHEEL_UNIT = 1.0015  # A wheel's notch is 120 units.

@@ -16,11 +16,11 @@ from treegui.base.words import column_figure, one_line, percent, shortened
 from treegui.gui import style
 from treegui.gui.widgets.chart_axis import Axis
 from treegui.gui.widgets.chart_marks import Dots, Shape
-from treegui.render.fonts import font
-from treegui.render.theme import LIGHT, Theme
+from treegui.model.features import Feature
+from treegui.output.pictures.fonts import font
+from treegui.output.pictures.theme import LIGHT, Theme
 from treegui.table.kinds import date_text
 from treegui.table.units import CLOCK_UNITS, show_roughly
-from treegui.tree.features import Feature
 
 Drawing = Callable[["Plot"], object]
 _PICTURE_SIZE = QSizeF(800, 450)

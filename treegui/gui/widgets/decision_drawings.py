@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from treegui.analysis.evaluation.node_figures import Histogram
-from treegui.analysis.evaluation.payoff_curves import PayoffByShare, PayoffBySize
 from treegui.base.arrays import Floats
 from treegui.base.words import brief
 from treegui.gui.widgets.charts import Plot
 from treegui.gui.widgets.drawings import BLUE, ORANGE, thinned
-from treegui.render.shading import mixed
+from treegui.output.pictures.shading import mixed
+from treegui.present.node_figures import Histogram
+from treegui.results.payoff_curves import PayoffByShare, PayoffBySize
 
 
 def _span(values: Floats) -> tuple[float, float]:

@@ -7,16 +7,16 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 
-from treegui.analysis.candidates import Distribution, Thresholds
-from treegui.analysis.evaluation.drivers import Driver
+from treegui.analysis.editing.candidates import Distribution, Thresholds
 from treegui.base.arrays import Array, Floats
 from treegui.base.words import percent
 from treegui.gui.widgets.charts import Plot, share_tick
 from treegui.learn.fit import Curve
-from treegui.render.colours import class_colours
-from treegui.render.shading import mixed
-from treegui.tree.features import Feature
-from treegui.tree.targets import Target
+from treegui.model.features import Feature
+from treegui.model.targets import Target
+from treegui.output.pictures.colours import class_colours
+from treegui.output.pictures.shading import mixed
+from treegui.results.drivers import Driver
 
 MOST_POINTS = 600
 BLUE, ORANGE = "#0072B2", "#E07B00"

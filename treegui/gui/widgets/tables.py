@@ -37,7 +37,7 @@ from PySide6.QtWidgets import (
 from treegui.base.words import one_line, shortened
 from treegui.gui import style
 from treegui.gui.widgets.basic import tip
-from treegui.render.shading import mixed
+from treegui.output.pictures.shading import mixed
 
 Index = QModelIndex | QPersistentModelIndex
 _DISPLAY, _ALIGNMENT, _GROUND, _TIP = (

@@ -7,8 +7,8 @@ import numpy as np
 
 from treegui.base.arrays import Array, Floats, Integers, Mask, runs
 from treegui.learn.engine.thresholds import moment_between, number_between
-from treegui.tree.features import Feature
-from treegui.tree.tree import LEAF, NODE, Tree, level_order
+from treegui.model.features import Feature
+from treegui.model.tree import LEAF, NODE, Tree, level_order
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,8 @@ from treegui.learn.engine import kernels
 from treegui.learn.engine.assembly import Grown, assemble
 from treegui.learn.engine.growth import CELLS_WORTH_SHARING, Job
 from treegui.learn.engine.presort import presort, select
-from treegui.tree.features import Feature
-from treegui.tree.tree import Tree
+from treegui.model.features import Feature
+from treegui.model.tree import Tree
 
 __all__ = ["CELLS_WORTH_SHARING", "UNLIMITED", "Grower", "Response", "Rules"]
 

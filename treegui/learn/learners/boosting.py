@@ -15,9 +15,9 @@ from treegui.learn.fit import Fit, rules_for
 from treegui.learn.learners.learner import Learner, Task
 from treegui.learn.loss import Gradients, Loss, newton_step
 from treegui.learn.problem import Fold, Problem
-from treegui.tree.predictor import Predictor
-from treegui.tree.routing import Router, block_of, spans
-from treegui.tree.tree import Tree
+from treegui.model.predictor import Predictor
+from treegui.model.routing import Router, block_of, spans
+from treegui.model.tree import Tree
 
 USUAL_ROUNDS = 500
 _MANY_ROWS = 20_000

@@ -11,7 +11,7 @@ from treegui.learn.figures import measured, remeasured, tree_gains
 from treegui.learn.learners.learner import GAIN_OPTIONS, SINGLE_TREE_OPTIONS, Learner, Task
 from treegui.learn.options import Options
 from treegui.learn.problem import Problem
-from treegui.tree.tree import Split, Tree
+from treegui.model.tree import Split, Tree
 
 BINARY = Rules(last_resort=True)
 _MULTIWAY = replace(BINARY, multiway=True, free_levels=32)

@@ -13,9 +13,9 @@ from treegui.learn.figures import measured
 from treegui.learn.fit import Fit, rules_for
 from treegui.learn.learners.learner import GAIN_OPTIONS, Learner, Task
 from treegui.learn.problem import Problem
-from treegui.tree.predictor import Predictor
-from treegui.tree.routing import route
-from treegui.tree.tree import Tree
+from treegui.model.predictor import Predictor
+from treegui.model.routing import route
+from treegui.model.tree import Tree
 
 USUAL_TREES = 200
 _ROWS_IN_A_LEAF_OF_AMOUNTS = 5  # Breiman's default.

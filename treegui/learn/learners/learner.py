@@ -10,7 +10,7 @@ from treegui.learn.fit import Fit, given_level
 from treegui.learn.options import Options
 from treegui.learn.problem import Problem
 from treegui.learn.significance import AdjustedTest
-from treegui.tree.tree import Split, Tree
+from treegui.model.tree import Split, Tree
 
 SINGLE_TREE_OPTIONS = frozenset({"prune", "strength", "round_thresholds", "budget", "first_splits"})
 GAIN_OPTIONS = frozenset({"criterion", "min_gain"})

@@ -12,8 +12,8 @@ from treegui.learn.fit import Fit
 from treegui.learn.learners.learner import Learner, Task
 from treegui.learn.options import Options
 from treegui.learn.problem import Problem
-from treegui.tree.routing import route
-from treegui.tree.tree import Mark, Tree
+from treegui.model.routing import route
+from treegui.model.tree import Mark, Tree
 
 # Each is "module:record", within this folder.
 _RECORDS = (

@@ -14,8 +14,8 @@ from treegui.learn.problem import Problem
 from treegui.learn.recent import Recent, fingerprint
 from treegui.learn.significance import USUAL_LEVEL
 from treegui.learn.teaching.teacher import BoostedTrees, Boosting, RealRows
-from treegui.tree.features import Feature
-from treegui.tree.targets import Target
+from treegui.model.features import Feature
+from treegui.model.targets import Target
 
 _BINS, _CELLS = 5, 255  # Broad differences are looked for among the bins, and narrow ones among runs of cells.
 _MOST_HALVES, _HALVES_OF_A_CATEGORY = 500, 4  # All their pairs are tried, so in a wide table some columns have none.

@@ -15,8 +15,8 @@ from treegui.learn.learners.learner import Task
 from treegui.learn.options import Options
 from treegui.learn.problem import Problem
 from treegui.learn.teaching.screen import screen
-from treegui.tree.kernels import UNSEEN
-from treegui.tree.tree import Split, Tree
+from treegui.model.kernels import UNSEEN
+from treegui.model.tree import Split, Tree
 
 FEW_ROWS = 30  # Below this, neither a column nor a teacher can be judged.
 _MOST_ROWS_TO_SCREEN, _MOST_CELLS_TO_SCREEN = 20_000, 10_000_000  # A larger table is screened on a sample.

@@ -9,8 +9,8 @@ from treegui.base.arrays import Mask
 from treegui.learn.evidence import Evidence, rows_at_splits
 from treegui.learn.problem import Problem
 from treegui.learn.significance import USUAL_LEVEL
-from treegui.tree.routing import route
-from treegui.tree.tree import Tree
+from treegui.model.routing import route
+from treegui.model.tree import Tree
 
 _ROWS_TO_TRY_FIRST = 10_000  # A split that so many of its rows bear out needs no slower test on all of them.
 

@@ -14,8 +14,8 @@ from treegui.base.threads import parallel
 from treegui.learn.engine.grower import Grower, Response, Rules
 from treegui.learn.loss import Loss, newton_step
 from treegui.learn.problem import Fold, Problem
-from treegui.learn.teaching.made_rows import coordinates
-from treegui.tree.routing import Router, block_of
+from treegui.learn.teaching.synthetic_rows import coordinates
+from treegui.model.routing import Router, block_of
 
 # The more rows there are, the less a tree needs its teacher, and the more each of the teacher's trees costs. So they
 # number about so many, divided by the rows.

@@ -12,7 +12,7 @@ from treegui.learn.learners.learner import Task
 from treegui.learn.options import Options
 from treegui.learn.problem import Fold, Problem
 from treegui.learn.recent import Recent, fingerprint
-from treegui.learn.teaching.made_rows import make_rows
+from treegui.learn.teaching.synthetic_rows import make_rows
 from treegui.learn.teaching.teacher import RealRows, Teacher
 
 MADE_ROWS_WORTH = 4500  # All the made rows together weigh as much as so many real ones.

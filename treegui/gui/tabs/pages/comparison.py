@@ -7,15 +7,15 @@ import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from treegui.analysis.analysis import Analysis
-from treegui.analysis.evaluation import comparison, validation
-from treegui.analysis.evaluation.comparison import Entry, Line
-from treegui.analysis.evaluation.measures import rows_tested
 from treegui.analysis.session import Session
 from treegui.base.progress import Cancelled, Progress
 from treegui.gui.shell import kept_trees
 from treegui.gui.widgets.basic import STRETCH, OneLine, button, column, holding, row
 from treegui.gui.widgets.panel import Panel, lacking
 from treegui.gui.widgets.tables import Content, Table
+from treegui.results import comparison, validation
+from treegui.results.comparison import Entry, Line
+from treegui.results.measures import rows_tested
 
 _BUTTON_HEIGHT, _ROOM_FOR_BUTTONS, _NARROWEST_NAME = 20, 76, 120
 

@@ -7,8 +7,6 @@ from PySide6.QtWidgets import QCheckBox
 
 from treegui.analysis import deciding
 from treegui.analysis.analysis import Analysis
-from treegui.analysis.evaluation import measures
-from treegui.analysis.evaluation.validation import Tested
 from treegui.analysis.session import Selection, Session
 from treegui.base.arrays import TINY
 from treegui.base.words import figure
@@ -17,7 +15,9 @@ from treegui.gui.tabs.pages.tested import Draw, TestedPage
 from treegui.gui.widgets.basic import STRETCH, OneLine, PercentBox, column, row, tip, unmnemonic
 from treegui.gui.widgets.tables import Content, Table
 from treegui.metrics.scores import ClassScores
-from treegui.tree.wording import class_name
+from treegui.model.words.wording import class_name
+from treegui.results import measures
+from treegui.results.validation import Tested
 
 
 class ClassesPage(TestedPage):

@@ -7,8 +7,6 @@ import numpy as np
 from PySide6.QtCore import QPointF
 
 from treegui.analysis.analysis import Analysis
-from treegui.analysis.evaluation import measures
-from treegui.analysis.evaluation.validation import Tested
 from treegui.base.arrays import Floats
 from treegui.base.words import figure, percent
 from treegui.gui.tabs.pages.tested import Draw, TestedPage
@@ -16,7 +14,9 @@ from treegui.gui.widgets import drawings
 from treegui.gui.widgets.basic import OneLine, column, row
 from treegui.gui.widgets.charts import Chart, Reading
 from treegui.metrics.scores import ClassScores
-from treegui.tree.wording import class_name
+from treegui.model.words.wording import class_name
+from treegui.results import measures
+from treegui.results.validation import Tested
 
 
 class CurvesPage(TestedPage):

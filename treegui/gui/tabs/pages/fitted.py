@@ -3,8 +3,6 @@
 from functools import partial
 
 from treegui.analysis.analysis import Analysis
-from treegui.analysis.evaluation import measures
-from treegui.analysis.evaluation.validation import Tested
 from treegui.gui.tabs.pages.tested import Draw, TestedPage
 from treegui.gui.widgets import drawings
 from treegui.gui.widgets.basic import (
@@ -12,6 +10,8 @@ from treegui.gui.widgets.basic import (
 )
 from treegui.gui.widgets.charts import Chart
 from treegui.metrics.scores import NumberScores
+from treegui.results import measures
+from treegui.results.validation import Tested
 
 
 class FittedPage(TestedPage):

@@ -4,13 +4,13 @@ from functools import partial
 
 import numpy as np
 
-from treegui.analysis.evaluation.drivers import HEADINGS, Driver, drivers
 from treegui.analysis.session import Session
 from treegui.gui.widgets import drawings
 from treegui.gui.widgets.basic import Choice, OneLine, column, row
 from treegui.gui.widgets.charts import Chart
 from treegui.gui.widgets.panel import Panel, lacking
 from treegui.gui.widgets.tables import Content, Table
+from treegui.results.drivers import HEADINGS, Driver, drivers
 
 _MOST_BARS = 8
 _HOW_TO_READ = (

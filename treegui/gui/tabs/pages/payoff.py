@@ -6,9 +6,6 @@ import numpy as np
 from PySide6.QtCore import QPointF
 
 from treegui.analysis.analysis import Analysis
-from treegui.analysis.evaluation.measures import earnings, rows_tested
-from treegui.analysis.evaluation.payoff_curves import PayoffByShare, payoff_by_share
-from treegui.analysis.evaluation.validation import Tested
 from treegui.analysis.session import Session
 from treegui.base.words import percent
 from treegui.gui.dialogs.payoffs import payoffs_button
@@ -17,7 +14,10 @@ from treegui.gui.widgets.basic import OneLine, column, label, row
 from treegui.gui.widgets.charts import Chart, Reading
 from treegui.gui.widgets.decision_drawings import payoff_against_share
 from treegui.metrics.scores import ClassScores
-from treegui.tree.wording import class_name
+from treegui.model.words.wording import class_name
+from treegui.results.measures import earnings, rows_tested
+from treegui.results.payoff_curves import PayoffByShare, payoff_by_share
+from treegui.results.validation import Tested
 
 _INVITATION = (
     "Say what each result is worth, such as a loan that is repaid and one that is not. "

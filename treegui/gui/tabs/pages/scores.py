@@ -1,12 +1,12 @@
 """The main scores, with their intervals."""
 
 from treegui.analysis.analysis import Analysis
-from treegui.analysis.evaluation import measures
-from treegui.analysis.evaluation.cautions import cautions
-from treegui.analysis.evaluation.validation import Basis, Tested
 from treegui.gui.tabs.pages.tested import Draw, TestedPage
 from treegui.gui.widgets.basic import STRETCH, column, holding, label, scrolling, show_text
 from treegui.gui.widgets.tables import Content, Table
+from treegui.present.cautions import cautions
+from treegui.results import measures
+from treegui.results.validation import Basis, Tested
 
 _MEANING = 2  # Its place among the columns.
 

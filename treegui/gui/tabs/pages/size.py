@@ -6,11 +6,8 @@ import numpy as np
 from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QCheckBox
 
-from treegui.analysis import edits
 from treegui.analysis.analysis import Analysis
-from treegui.analysis.evaluation import validation
-from treegui.analysis.evaluation.measures import earnings
-from treegui.analysis.evaluation.payoff_curves import PayoffBySize, payoff_by_size
+from treegui.analysis.editing import edits
 from treegui.analysis.session import Session, Step
 from treegui.analysis.training import with_curve
 from treegui.base.words import count
@@ -19,6 +16,9 @@ from treegui.gui.widgets.basic import OneLine, button, column, row
 from treegui.gui.widgets.charts import Chart, Reading
 from treegui.gui.widgets.decision_drawings import payoff_against_size
 from treegui.gui.widgets.panel import Panel, lacking
+from treegui.results import validation
+from treegui.results.measures import earnings
+from treegui.results.payoff_curves import PayoffBySize, payoff_by_size
 
 
 class SizePage(Panel):

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QWidget
 
 from treegui.analysis.analysis import Analysis
-from treegui.analysis.evaluation.validation import Tested
+from treegui.results.validation import Tested
 
 Draw = Callable[[], object]
 

@@ -7,8 +7,8 @@ import numpy as np
 from treegui.base.arrays import Floats, Integers
 from treegui.learn.engine.thresholds import moment_between, number_between
 from treegui.learn.problem import Problem
-from treegui.tree.features import Feature
-from treegui.tree.tree import Split
+from treegui.model.features import Feature
+from treegui.model.tree import Split
 
 INTERVALS = 10
 _SLACK = 1e-9  # A share of exactly three tenths must not be rounded up into the fourth bin.

@@ -15,8 +15,8 @@ from treegui.learn.learners.chaid.search import Merged, NodeSearch, ranked
 from treegui.learn.learners.learner import SINGLE_TREE_OPTIONS, Learner, Task
 from treegui.learn.problem import Problem
 from treegui.learn.significance import USUAL_LEVEL, AdjustedTest
-from treegui.tree.routing import route
-from treegui.tree.tree import Mark, Split, Tree
+from treegui.model.routing import route
+from treegui.model.tree import Mark, Split, Tree
 
 
 @dataclass

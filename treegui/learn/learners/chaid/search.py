@@ -10,8 +10,8 @@ from treegui.learn.learners.chaid.bins import Bins
 from treegui.learn.learners.chaid.merging import Groups
 from treegui.learn.problem import Problem
 from treegui.learn.significance import AdjustedTest, log_groupings, textbook_test
-from treegui.tree.routing import route
-from treegui.tree.tree import Split, Tree
+from treegui.model.routing import route
+from treegui.model.tree import Split, Tree
 
 
 @dataclass(frozen=True, eq=False)

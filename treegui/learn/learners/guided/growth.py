@@ -19,7 +19,7 @@ from treegui.learn.significance import weights_within_classes
 from treegui.learn.teaching.selection import FEW_ROWS, Selection, leaf_sizes
 from treegui.learn.teaching.support import supported
 from treegui.learn.teaching.training_sets import AugmentedSet, RealSet, most_rows_to_teach, teaching_folds
-from treegui.tree.tree import Tree
+from treegui.model.tree import Tree
 
 _MOST_LEAVES_TO_LOOK_AHEAD = 128  # The time grows with their square.
 _LEAVES_OF_FEW_ROWS = 3  # No test could pass on a handful of rows, yet whoever opens one wants to see a tree.

@@ -18,8 +18,8 @@ from treegui.learn.rounding import rounded_split
 from treegui.learn.significance import effective_weights
 from treegui.learn.teaching.selection import FEW_ROWS, leaf_sizes, screened, searchable
 from treegui.learn.teaching.training_sets import AugmentedSet
-from treegui.tree.routing import route
-from treegui.tree.tree import Mark, Split, Tree
+from treegui.model.routing import route
+from treegui.model.tree import Mark, Split, Tree
 
 _USERS_OWN = Mark.EDITED | Mark.LOCKED | Mark.EXPANDED
 _SPLIT_OPTIMISM = 8  # In rows' worth of error: about how much better a split looks on the rows that chose it.

@@ -11,8 +11,8 @@ from treegui.learn import pruning
 from treegui.learn.engine.grower import UNLIMITED, Grower, Response, Rules
 from treegui.learn.figures import gains
 from treegui.learn.fit import grow_around
-from treegui.tree.routing import route
-from treegui.tree.tree import Tree
+from treegui.model.routing import route
+from treegui.model.tree import Tree
 
 _OVERGROWTH = 3
 _RIVAL_COLUMNS = 6

@@ -10,8 +10,8 @@ from treegui.base.arrays import Array, Floats, Integers, Mask, totals_by
 from treegui.base.compiled import kernel
 from treegui.learn.problem import Problem
 from treegui.learn.rounding import roundest_between
-from treegui.tree.kernels import UNSEEN
-from treegui.tree.tree import Split
+from treegui.model.kernels import UNSEEN
+from treegui.model.tree import Split
 
 N_BINS = 64
 BLANK = N_BINS - 1

@@ -19,10 +19,10 @@ from treegui.learn.learners.scorecard.trees import as_trees, question_that_says_
 from treegui.learn.problem import Problem
 from treegui.learn.teaching.selection import can_be_judged, leaf_sizes, screened, searchable
 from treegui.learn.teaching.training_sets import most_rows_to_teach, teaching_folds
-from treegui.tree.outline import parted
-from treegui.tree.points import PointScale
-from treegui.tree.predictor import Predictor
-from treegui.tree.tree import Tree
+from treegui.model.outline import parted
+from treegui.model.points import PointScale
+from treegui.model.predictor import Predictor
+from treegui.model.tree import Tree
 
 _OVERSHOOTS = (8, 5, 5)  # In each round, so many questions too many are asked, and then the weakest are dropped.
 _MOST_SCORES_FOR_ROUNDS = 3000  # With more, a round is slow, and the first leaves little for the next to find.

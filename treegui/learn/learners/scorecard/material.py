@@ -16,8 +16,8 @@ from treegui.learn.rounding import rounded
 from treegui.learn.significance import effective_weights
 from treegui.learn.teaching.teacher import RealRows
 from treegui.learn.teaching.training_sets import TaughtRows, made_rows_affordable
-from treegui.tree.routing import route
-from treegui.tree.tree import Tree
+from treegui.model.routing import route
+from treegui.model.tree import Tree
 
 _MADE_ROWS, _MADE_ROWS_WORTH = 6000, 1500  # Together they weigh as much as so many real ones.
 _FEWEST_MADE_ROWS, _MADE_ROWS_IN_A_FOLD = 2500, 1500

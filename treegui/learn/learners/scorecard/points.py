@@ -14,9 +14,9 @@ from treegui.learn.fit import Fit
 from treegui.learn.learners.scorecard.newton import Regression
 from treegui.learn.loss import Loss
 from treegui.learn.problem import Problem
-from treegui.tree.points import POINTS_TO_DOUBLE, PointScale, from_totals, standing
-from treegui.tree.routing import route
-from treegui.tree.tree import Split, Tree
+from treegui.model.points import POINTS_TO_DOUBLE, PointScale, from_totals, standing
+from treegui.model.routing import route
+from treegui.model.tree import Split, Tree
 
 _POINTS_PER_LOG_ODDS = POINTS_TO_DOUBLE / math.log(2)
 _LEAST_RIDGE = 1e-9

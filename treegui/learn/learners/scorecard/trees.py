@@ -14,7 +14,7 @@ from treegui.learn.learners.scorecard.search import Search
 from treegui.learn.problem import Problem
 from treegui.learn.significance import USUAL_LEVEL
 from treegui.learn.teaching.support import supported
-from treegui.tree.tree import Split, Tree
+from treegui.model.tree import Split, Tree
 
 # A question that the rows bear out on its own must still add something to the others. This is its level for that.
 _ADDS_SOMETHING = 0.7

@@ -1,0 +1,22 @@
+import numpy as np
+import pandas as pd
+
+import treegui
+from tests.support import FULL, assert_exports_agree
+from treegui.model.predictor import Predictor
+from treegui.model.stored.json_form import read_model
+from treegui.output.pictures.colours import node_colours
+
+
+def test_every_consumer_follows_the_nodes_decisions(monkeypatch, tmp_path):
+    frame = pd.DataFrame({"x": [1, 2, 3, 4], "y": ["low", "low", "high", "high"]})
+    treegui.train(frame, "y", **FULL).save(tmp_path / "tree.json")
+    contrary = property(lambda model: [1 - model.tree.value.argmax(axis=1)])
+    monkeypatch.setattr(Predictor, "node_decisions", contrary)
+    model = treegui.load(tmp_path / "tree.json")
+
+    assert model.predict(frame).tolist() == ["high", "high", "low", "low"]
+    assert "x < 2.5 → high" in model.to_text()
+    assert_exports_agree(model, frame[["x"]], tmp_path)
+    predictor = read_model(tmp_path / "tree.json")
+    assert np.take(predictor.target.classes, node_colours(predictor)[1:]).tolist() == ["high", "low"]

@@ -1,0 +1,122 @@
+import pandas as pd
+import pptx
+import pytest
+from pptx.enum.shapes import MSO_SHAPE_TYPE
+from pptx.shapes.connector import Connector
+
+import treegui
+from tests.output.drawn.support import staircase
+from tests.support import AWKWARD, FULL, analyse
+from treegui.base.progress import Progress
+from treegui.output.options import ExportOptions
+from treegui.output.registry import find_export
+
+
+def slides_of(model, folder, **options):
+    model.export(folder / "tree.pptx", **options)
+    return list(pptx.Presentation(folder / "tree.pptx").slides)
+
+
+def shapes_of(slide):
+    for shape in slide.shapes:
+        yield from shape.shapes if shape.shape_type == MSO_SHAPE_TYPE.GROUP else [shape]
+
+
+def leaves_on(slide):
+    return [shape.name for shape in slide.shapes if shape.shape_type == MSO_SHAPE_TYPE.GROUP]
+
+
+def text_sizes(slide):
+    return [int(size) / 100 for size in slide.element.xpath(".//a:rPr/@sz")]
+
+
+def cells_of(slide):
+    (table,) = [shape.table for shape in slide.shapes if shape.has_table]
+    return [[cell.text for cell in row.cells] for row in table.rows]
+
+
+def ends_of(connector):
+    """Where a reader draws it, once it is flipped and turned about its centre."""
+    (frame,) = connector.element.xpath(".//a:xfrm")
+    half = complex(-frame.cx if frame.flipH else frame.cx, -frame.cy if frame.flipV else frame.cy) / 2
+    half *= 1j ** round(frame.rot / 90)
+    centre = complex(frame.x + frame.cx / 2, frame.y + frame.cy / 2)
+    return centre - half, centre + half
+
+
+@pytest.mark.parametrize("sideways", [False, True])
+def test_every_connector_is_glued_to_the_two_cards_that_it_touches(customers, sideways, tmp_path):
+    slide = slides_of(treegui.train(customers, "churn", max_leaves=6, **FULL), tmp_path, sideways=sideways)[0]
+    cards = {shape.shape_id: shape for shape in shapes_of(slide)}
+    connectors = [shape for shape in cards.values() if isinstance(shape, Connector)]
+    assert len(connectors) == 10
+    for connector in connectors:
+        for glue, end in zip(connector.element.xpath(".//a:stCxn | .//a:endCxn"), ends_of(connector), strict=True):
+            card = cards[glue.id]
+            across, down = [(0.5, 0), (0, 0.5), (0.5, 1), (1, 0.5)][glue.idx]
+            assert abs(end - complex(card.left + across * card.width, card.top + down * card.height)) < 5
+
+
+def test_sixteen_leaves_fit_one_slide_in_nine_points(tmp_path):
+    slide = slides_of(treegui.train(staircase(16), "Sale_Price", task="regression", **FULL), tmp_path)[0]
+    assert len(leaves_on(slide)) == 16 and min(text_sizes(slide)) >= 9
+
+
+def test_a_larger_tree_goes_on_to_the_slides_that_it_names(tmp_path):
+    slides = slides_of(treegui.train(staircase(40), "Sale_Price", task="regression", **FULL), tmp_path)
+    assert sorted(name for slide in slides for name in leaves_on(slide)) == sorted(f"Leaf {n}" for n in range(1, 41))
+    assert min(size for slide in slides for size in text_sizes(slide)) >= 9
+    pointers = [shape for shape in slides[0].shapes if shape.has_text_frame and ": slide " in shape.text_frame.text]
+    assert pointers
+    for pointer in pointers:
+        named = slides[int(pointer.text_frame.text.rpartition(": slide ")[2]) - 1]
+        top = next(shape for shape in named.shapes if shape.shape_type == MSO_SHAPE_TYPE.AUTO_SHAPE)
+        assert top.name == pointer.name
+
+
+def test_rules_follow_the_tree_and_scores_need_rows(customers, tmp_path):
+    analysis, path = analyse(customers, "churn", algorithm="cart", max_leaves=4), tmp_path / "scored.pptx"
+    find_export(path).write(analysis, path, ExportOptions(title="Who leaves"), Progress())
+    tree, rules, scores = pptx.Presentation(path).slides
+    assert tree.shapes.title.text == "Who leaves"
+    headings, *rows = cells_of(rules)
+    assert sum(int(row[headings.index("Rows")]) for row in rows) == 450
+    assert cells_of(scores)[1][1].startswith(f"{analysis.held_scores[0].accuracy.value:.1%}")
+    assert len(slides_of(treegui.train(customers, "churn", max_leaves=4, **FULL), tmp_path)) == 2
+
+
+def test_awkward_names_stay_text(tmp_path):
+    frame = pd.DataFrame({"a <b> & \x07c": AWKWARD * 2, "y": AWKWARD * 2})
+    slides = slides_of(treegui.train(frame, "y", **FULL | {"algorithm": "id3"}), tmp_path)
+    text = " ".join(shape.text_frame.text for slide in slides for shape in shapes_of(slide) if shape.has_text_frame)
+    assert all(name.replace("\n", " ") in text for name in AWKWARD)
+
+
+def test_a_single_leaf_and_a_forest_make_decks(customers, tmp_path):
+    stump = treegui.train(
+        pd.DataFrame({"x": [1, 1, 1, 1], "z": [1, 2, 1, 2], "y": list("aabb")}), "y", algorithm="cart"
+    )
+    assert leaves_on(slides_of(stump, tmp_path)[0]) == ["Leaf 1"]
+    (slide,) = slides_of(treegui.train(customers, "churn", algorithm="forest", max_depth=2), tmp_path, member=2)
+    assert any(shape.has_text_frame and shape.text_frame.text.startswith("Tree 2 of") for shape in slide.shapes)
+
+
+def deck_of(analysis, folder):
+    find_export(folder / "deck.pptx").write(analysis, folder / "deck.pptx", ExportOptions(), Progress())
+    return {slide.shapes.title.text: slide for slide in pptx.Presentation(folder / "deck.pptx").slides}
+
+
+def test_categories_that_the_rules_only_count_are_listed_in_full(tmp_path):
+    frame = pd.DataFrame([{"town": f"town {row % 30}", "price": row % 2} for row in range(600)]).astype(
+        {"price": float}
+    )
+    frame["price"] = frame["price"] * 100 + frame.index / 1000
+    slides = deck_of(analyse(frame, "price", algorithm="cart", max_leaves=2), tmp_path)
+    _, *lists = cells_of(slides["Long lists of categories"])
+    assert [leaves for leaves, _ in lists] == ["1", "2"] and all(text.count("town ") > 15 for _, text in lists)
+
+
+def test_a_scorecards_bands_hold_every_tested_row(customers, tmp_path):
+    analysis = analyse(customers.drop(columns="value"), "churn", algorithm="scorecard")
+    bands = [slide for title, slide in deck_of(analysis, tmp_path).items() if title.startswith("The score bands")]
+    assert sum(int(row[1]) for slide in bands for row in cells_of(slide)[1:]) == len(analysis.required_setup.held_out)

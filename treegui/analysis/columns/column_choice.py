@@ -1,0 +1,68 @@
+"""Which columns are ticked, and what ticking them does to the options."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from treegui.base.progress import Progress
+from treegui.base.words import fold
+from treegui.learn.options import Options
+from treegui.learn.prepare.columns import columns_of
+from treegui.learn.prepare.inputs import LeftOut, left_out_for
+from treegui.table.read import Table
+from treegui.table.summary import ColumnSummary, summarise
+
+
+@dataclass(frozen=True)
+class Survey:
+    summaries: Sequence[ColumnSummary] = ()
+    unfit: Mapping[str, LeftOut] = field(
+        default_factory=dict
+    )  # The columns that are left out unless they are asked for.
+
+
+def survey(table: Table, progress: Progress) -> Survey:
+    summaries, unfit = [], {}
+    for name, column in columns_of(table).items():
+        progress.check()
+        summaries.append(summarise(column.series))
+        if reason := left_out_for(column.role):
+            unfit[name] = reason
+    return Survey(summaries, unfit)
+
+
+@dataclass(frozen=True)
+class ColumnChoice:
+    names: Sequence[str]
+    targets: Sequence[str]
+    unfit: Mapping[str, LeftOut]
+
+    def why_unused(self, name: str, options: Options) -> LeftOut | None:
+        if name in self.targets:
+            return LeftOut.TARGET
+        if name == options.weights:
+            return LeftOut.WEIGHTS
+        if self.unfit.get(name) is LeftOut.FROM_TARGET:
+            return LeftOut.FROM_TARGET
+        if _is_among(name, options.ignore) or (options.columns is not None and not _is_among(name, options.columns)):
+            return LeftOut.NOT_CHOSEN
+        return self.unfit.get(name) if options.columns is None else None
+
+    def leaves_a_column(self, options: Options) -> bool:
+        return any(self.why_unused(name, options) is None for name in self.names)
+
+    def with_ticks(self, ticks: Mapping[str, bool], options: Options) -> Options:
+        """Unticked columns are named in `ignore`, so that they stay unticked through a table that lacks them."""
+        added = [name for name, is_ticked in ticks.items() if is_ticked]
+        options = replace(options, ignore=tuple(name for name in options.ignore if not _is_among(name, added)))
+        if missing := [name for name in added if self.why_unused(name, options)]:
+            # Only a list of columns can bring an identifier back.
+            usual = [name for name in self.names if name not in self.unfit or name in self.targets]
+            options = replace(options, columns=(*(usual if options.columns is None else options.columns), *missing))
+        for name, is_ticked in ticks.items():
+            if not is_ticked and not self.why_unused(name, options):
+                options = options.without(name)
+        return options
+
+
+def _is_among(name: str, names: Collection[str]) -> bool:
+    return name in names or fold(name) in map(fold, names)

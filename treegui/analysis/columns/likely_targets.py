@@ -1,0 +1,78 @@
+"""The columns that a user most likely wants to predict, judged by their names, places and values."""
+
+import re
+from dataclasses import dataclass
+
+import pandas as pd
+
+from treegui.base.progress import Progress
+from treegui.base.words import count, fold, percent, shortened
+from treegui.learn.prepare.columns import Column, columns_of
+from treegui.learn.prepare.identifiers import Role
+from treegui.table.categories import label_text
+from treegui.table.read import Table
+from treegui.table.summary import summarise
+
+_OUTCOME_WORDS = frozenset({
+    "target", "label", "class", "outcome", "result", "response", "responded", "y", "status", "churn", "churned",
+    "attrition", "default", "fraud", "survived", "purchase", "purchased", "bought", "converted", "approved",
+    "diagnosis", "species", "price", "sales", "revenue", "profit", "score", "rating", "satisfaction",
+})  # fmt: skip
+_WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_MOST_OFFERED, _MOST_CLASSES = 4, 12
+_LONGEST_CLASS = 20
+_SAMPLE = 20_000  # Rows enough to count a column's values by.
+# What speaks for a column. Tables tend to put their outcome last or first, and many outcomes are yes or no.
+_FOR_NAME, _FOR_LAST, _FOR_FIRST, _FOR_TWO_VALUES, _FOR_CLASSES = 4.0, 2.5, 1.5, 1.0, 0.5
+_AGAINST_BLANKS = 4.0  # Times the share of cells that are blank.
+
+
+@dataclass(frozen=True)
+class LikelyTarget:
+    name: str
+    about: str  # Its values, in a few words.
+
+
+def likely_targets(table: Table, progress: Progress) -> list[LikelyTarget]:
+    """Likeliest first. Identifiers, text, dates, constants and columns of many categories are never offered."""
+    usable = []
+    for column in columns_of(table).values():
+        progress.check()
+        if column.kind in ("number", "category") and column.role is Role.ORDINARY:
+            usable.append(column)
+    merits = {}
+    for column in usable:
+        sample = column.series.iloc[:: max(len(column.series) // _SAMPLE, 1)]
+        n_values = sample.nunique()
+        if n_values > 1 and (column.kind == "number" or n_values <= _MOST_CLASSES):
+            merits[column] = _merit(column, sample, usable)
+    best = sorted(merits, key=lambda column: -merits[column])[:_MOST_OFFERED]
+    return [LikelyTarget(column.name, _about(column)) for column in best]
+
+
+def _merit(column: Column, sample: pd.Series, usable: list[Column]) -> float:
+    merit = -_AGAINST_BLANKS * float(sample.isna().mean())
+    if not _OUTCOME_WORDS.isdisjoint(map(fold, _WORDS.findall(column.name)[-1:])):
+        merit += _FOR_NAME
+    if column is usable[-1]:
+        merit += _FOR_LAST
+    elif column is usable[0]:
+        merit += _FOR_FIRST
+    if sample.nunique() == 2:
+        merit += _FOR_TWO_VALUES
+    elif column.kind == "category":
+        merit += _FOR_CLASSES
+    return merit
+
+
+def _about(column: Column) -> str:
+    shares = column.series.value_counts(normalize=True)
+    shares = shares[shares > 0]
+    if len(shares) == 2:
+        return ", ".join(
+            f"{percent(share)} {shortened(label_text(label), _LONGEST_CLASS)}"
+            for label, share in zip(shares.index.tolist(), shares.tolist(), strict=True)
+        )
+    if column.kind == "category":
+        return count(len(shares), "category", "categories")
+    return summarise(column.series).extent

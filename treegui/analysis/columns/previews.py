@@ -1,0 +1,55 @@
+"""What a formula would give, and the formulas that can be made by pointing."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from treegui.analysis.analysis import Analysis
+from treegui.analysis.columns.changes import options_with_formulas
+from treegui.base.errors import TreeguiError
+from treegui.base.words import exact
+from treegui.formula.syntax import bracketed
+from treegui.learn.derived.table import prepared, require_formula
+from treegui.learn.prepare.columns import Column, columns_of
+from treegui.learn.prepare.inputs import LeftOut, tied_to_targets
+from treegui.table.notation import attach_styles
+from treegui.table.summary import ColumnSummary, summarise
+
+_ROWS_SHOWN = 200
+_ROUND_DIGITS = (2, 3, 6)  # The fewest of these that keep the edges apart.
+
+
+@dataclass(frozen=True)
+class Preview:
+    rows: pd.DataFrame  # The first rows of the formula's column, and of those that it reads.
+    summary: ColumnSummary
+    tie: LeftOut | None  # Why a tree would not use it.
+
+
+def preview(analysis: Analysis, name: str, formula: str) -> Preview:
+    """Raises a `FormulaError` for a fault in its text, or another `TreeguiError`."""
+    options = options_with_formulas(analysis.options, {name: formula})
+    require_formula(analysis.opened, options, name)
+    table = prepared(analysis.opened, options)
+    columns = columns_of(table)
+    made = columns[name]
+    names = [name, *(feature.name for feature in (made.formula.inputs if made.formula else ()))]
+    rows = table.frame[names].head(_ROWS_SHOWN)
+    attach_styles(rows, {own: columns[own].style for own in names})
+    return Preview(rows, summarise(made.series), tied_to_targets(columns, analysis.targets).get(name))
+
+
+def bands_formula(column: Column, n_bands: int) -> str:
+    """With round edges, and about as many rows in each band."""
+    values = column.numbers[np.isfinite(column.numbers)]
+    if not len(values) or values.min() == values.max():
+        raise TreeguiError(f"{column.name!r} has too few different values for bands.")
+    quantiles = np.quantile(values, np.arange(1, n_bands) / n_bands, method="higher")
+    edges = np.unique(np.maximum(quantiles, values[values > values.min()].min())).tolist()
+    for digits in _ROUND_DIGITS:
+        rounded = {float(f"{edge:.{digits}g}") for edge in edges}
+        if len(rounded) == len(edges) and values.min() < min(rounded) and max(rounded) <= values.max():
+            edges = sorted(rounded)
+            break
+    return f"BANDS({bracketed(column.name)}, {', '.join(map(exact, edges))})"

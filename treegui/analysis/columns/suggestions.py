@@ -1,0 +1,226 @@
+"""Formulas on two columns that would make a small tree better, by cross-validation within the training rows."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri
+
+from treegui.analysis.columns import pairings
+from treegui.analysis.columns.pairings import Pairing
+from treegui.analysis.columns.usefulness import feature_usefulness, sample_of
+from treegui.base.arrays import Floats
+from treegui.base.progress import Progress
+from treegui.base.threads import all_cores, parallel
+from treegui.base.words import fold
+from treegui.learn.engine.grower import Rules
+from treegui.learn.figures import measured
+from treegui.learn.options import Options
+from treegui.learn.problem import Fold, Problem
+from treegui.learn.teaching.screen import screen
+from treegui.model.derived.formula import Formula
+from treegui.model.features import Feature
+from treegui.model.routing import route
+
+NOTHING_FOUND = "No ratio, difference, product or sum of two columns makes a small tree clearly better."
+_FEWEST_ROWS = 50
+_MOST_PAIRED, _MOST_BESIDE, _MOST_HIDDEN_PAIRS = 7, 12, 5
+_SHORTLIST, _MOST_SUGGESTED = 10, 5
+_FOLDS = 5
+_FIRST_SEEDS, _LAST_SEEDS = range(1), range(1, 5)  # The shortlist meets new folds, so that a lucky deal does not count.
+_LEAVES, _ROWS_PER_LEAF, _SMALLEST_LEAF = 16, 15, 5
+_SMALLEST_GAIN, _SIGNIFICANCE = 0.005, 0.01  # The first is in skill.
+_DISCOUNT = 0.85  # On the gain of a pairing that seldom means anything.
+_FEWEST_VALUES = 5  # Fewer are codes or answers, and no amounts.
+_LIKE_SCALE = 4  # Columns are added or subtracted only if their spreads are within this factor.
+_NEARLY_ALL = 0.95
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    """The skills are those of a small tree in cross-validation: R², or for classes the Brier skill."""
+
+    name: str
+    formula: str
+    skill_without: float
+    skill_with: float
+
+    @property
+    def gain(self) -> float:
+        return self.skill_with - self.skill_without
+
+
+@dataclass(frozen=True, eq=False)
+class _Candidate:
+    pairing: Pairing
+    first: int
+    second: int
+
+    @property
+    def pair(self) -> frozenset[int]:
+        return frozenset((self.first, self.second))
+
+    def worth(self, gain: float) -> float:
+        return gain if self.pairing.is_natural else _DISCOUNT * gain
+
+
+def skill_name(problem: Problem) -> str:
+    return "Brier skill" if any(target.classes for target in problem.targets) else "R²"
+
+
+def suggestions(problem: Problem, options: Options, taken: Collection[str], progress: Progress) -> list[Suggestion]:
+    """Best first, and one for each pair of columns. `problem` has the training rows, and `taken` the names in use."""
+    if problem.n_rows < _FEWEST_ROWS or len(problem.features) < 2:
+        return []
+    sample = sample_of(problem)
+    progress.report("Looking for useful columns", 0)
+    passed = screen(sample, options.seed, options.threads or all_cores(), progress.silent()).passed
+    useful = [place for place in np.argsort(-feature_usefulness(sample, progress)).tolist() if passed[place]]
+    amounts = [place for place in range(len(sample.features)) if _is_amount(sample, place)]
+    paired = [place for place in useful if place in amounts][:_MOST_PAIRED]
+    pairs = {frozenset(pair): pair for pair in (*_hidden_pairs(sample, amounts), *combinations(paired, 2))}
+    candidates = [candidate for pair in pairs.values() for candidate in _candidates(sample, *pair)]
+    if not candidates:
+        return []
+
+    beside = sorted({*useful[:_MOST_BESIDE], *(place for pair in pairs for place in pair)})
+    trial = _Trial(sample, sample.with_features(beside), progress)
+    first = trial.errors_with(candidates, _FIRST_SEEDS, "Trying formulas")
+    rough = {own: own.worth(trial.skill(first[own]) - trial.skill(first[None])) for own in candidates}
+    shortlist = sorted(candidates, key=lambda own: -rough[own])[:_SHORTLIST]
+    errors = trial.errors_with(shortlist, _LAST_SEEDS, "Checking the best")
+    without = trial.skill(errors[None])
+
+    best: dict[_Candidate, Suggestion] = {}
+    for own in sorted(shortlist, key=lambda own: -own.worth(trial.skill(errors[own]) - without)):
+        names = (sample.features[own.first].name, sample.features[own.second].name)
+        found = Suggestion(own.pairing.name(*names), own.pairing.formula(*names), without, trial.skill(errors[own]))
+        is_new = fold(found.name) not in map(fold, taken) and all(own.pair != other.pair for other in best)
+        if is_new and trial.supports(own, errors) and _adds_to(list(best), own, trial):
+            best[own] = found
+    return list(best.values())[:_MOST_SUGGESTED]
+
+
+def _adds_to(better: list[_Candidate], candidate: _Candidate, trial: "_Trial") -> bool:
+    """A formula may help only as a poor copy of a better one. But a sum or a product, which the user may well turn
+    down, never hides a ratio or a difference."""
+    rivals = [other for other in better if other.pairing.is_natural or not candidate.pairing.is_natural]
+    for rival in rivals:
+        trial = _Trial(trial.sample, trial.problem_with(rival), trial.progress)
+    return not rivals or trial.supports(candidate, trial.errors_with([candidate], _LAST_SEEDS, "Checking for overlap"))
+
+
+def suggestions_frame(found: list[Suggestion]) -> pd.DataFrame:
+    return pd.DataFrame(
+        [(own.name, own.formula, own.skill_without, own.skill_with, own.gain) for own in found],
+        columns=["name", "formula", "skill_without", "skill_with", "gain"],
+    )
+
+
+def _is_amount(sample: Problem, place: int) -> bool:
+    """A formula on a column that has a direction would break it."""
+    feature, values = sample.features[place], sample.columns[place]
+    if feature.kind == "category" or not feature.is_column or sample.directions[place]:
+        return False
+    return len(np.unique(values[~np.isnan(values)])) >= _FEWEST_VALUES
+
+
+def _hidden_pairs(sample: Problem, amounts: list[int]) -> list[tuple[int, int]]:
+    """Columns that say little alone, but whose difference or ratio says much, as with a start and an end.
+
+    The columns' covariances give every difference's correlation with the target at once, and logarithms every ratio's.
+    """
+    if len(amounts) < 2:
+        return []
+    values, n_rows = np.column_stack([sample.columns[place] for place in amounts]), len(sample.rows)
+    answers = _centred(sample.answers)
+    answers /= np.where(answers.std(axis=0) > 0, answers.std(axis=0), 1)
+    strength = np.zeros((len(amounts), len(amounts)))
+    with np.errstate(all="ignore"):
+        for scaled in (_centred(values), _centred(np.log(values))):
+            covariances, with_target = scaled.T @ scaled / n_rows, scaled.T @ answers / n_rows
+            spread = np.diag(covariances)
+            alone = np.nan_to_num(np.abs(with_target).max(axis=1) / np.sqrt(spread))
+            apart = np.sqrt(spread[:, None] + spread - 2 * covariances)
+            together = np.nan_to_num(np.abs(with_target[:, None] - with_target).max(axis=2) / apart, posinf=0)
+            strength = np.fmax(strength, np.where(together > 2 * np.maximum.outer(alone, alone), together, 0))
+    n_tests = len(amounts) ** 2 * answers.shape[1]
+    firsts, seconds = np.nonzero(np.triu(strength, 1) * np.sqrt(n_rows) > -ndtri(_SIGNIFICANCE / n_tests))
+    strongest = np.argsort(-strength[firsts, seconds])[:_MOST_HIDDEN_PAIRS]
+    return [(amounts[firsts[place]], amounts[seconds[place]]) for place in strongest]
+
+
+def _centred(values: Floats) -> Floats:
+    """A blank counts as its column's mean."""
+    is_known = np.isfinite(values)
+    means = np.where(is_known, values, 0).sum(axis=0) / np.maximum(is_known.sum(axis=0), 1)
+    return np.where(is_known, values - means, 0)
+
+
+def _candidates(sample: Problem, first: int, second: int) -> Iterator[_Candidate]:
+    features = (sample.features[first], sample.features[second])
+    left, right = (values[~np.isnan(values)] for values in (sample.columns[first], sample.columns[second]))
+    if "date" in (features[0].kind, features[1].kind):
+        if features[0].kind == features[1].kind:
+            later, earlier = (first, second) if left.mean() >= right.mean() else (second, first)
+            yield _Candidate(pairings.DAYS_BETWEEN, later, earlier)
+        return
+    if np.mean(right > 0) >= _NEARLY_ALL:
+        yield _Candidate(pairings.RATIO, first, second)
+    elif np.mean(left > 0) >= _NEARLY_ALL:
+        yield _Candidate(pairings.RATIO, second, first)
+    if features[0].unit == features[1].unit and right.std() / _LIKE_SCALE <= left.std() <= right.std() * _LIKE_SCALE:
+        yield _Candidate(pairings.DIFFERENCE, first, second)
+        yield _Candidate(pairings.SUM, first, second)
+    yield _Candidate(pairings.PRODUCT, first, second)
+
+
+class _Trial:
+    """Cross-validates a small tree on the columns of `base`, with one more or without."""
+
+    def __init__(self, sample: Problem, base: Problem, progress: Progress) -> None:
+        self.sample, self.base, self.progress = sample, base, progress
+        self.rules = Rules(max_leaves=min(_LEAVES, sample.n_rows // _ROWS_PER_LEAF), min_leaf=_SMALLEST_LEAF)
+        self.answers = sample.answers * sample.scale
+        mean = np.average(self.answers, axis=0, weights=sample.sample.weights)
+        self.variance = sample.sample.mean(((self.answers - mean) ** 2).sum(axis=1)) or 1
+
+    def skill(self, errors: Floats) -> float:
+        return 1 - self.sample.sample.mean(errors) / self.variance
+
+    def supports(self, candidate: _Candidate, errors: dict[_Candidate | None, Floats]) -> bool:
+        gains = (errors[None] - errors[candidate]) / self.variance
+        rows = self.sample.sample
+        return rows.mean(gains) >= _SMALLEST_GAIN and rows.p_value_of_gain(gains) <= _SIGNIFICANCE
+
+    def errors_with(self, candidates: list[_Candidate], seeds: range, stage: str) -> dict[_Candidate | None, Floats]:
+        """Each row's squared error, with each candidate and with none. All meet the same folds."""
+        folds = [fold for seed in seeds for fold in self.sample.folds(_FOLDS, seed)]
+        tried = [None, *candidates]
+
+        def errors(place: int) -> Floats:
+            self.progress.report(stage, place / len(tried))
+            candidate = tried[place]
+            return self._errors(self.problem_with(candidate) if candidate else self.base, folds) / len(seeds)
+
+        return dict(zip(tried, parallel(errors, range(len(tried))), strict=True))
+
+    def problem_with(self, candidate: _Candidate) -> Problem:
+        base, pair = self.base, self.sample.with_features([candidate.first, candidate.second])
+        text = candidate.pairing.formula(*(feature.name for feature in pair.features))
+        values = Formula.on(text, pair.features, pair.columns).compute(pair.columns)
+        features = (*base.features, Feature(text, "number"))
+        return replace(base, features=features, columns=(*base.columns, values), directions=(*base.directions, 0))
+
+    def _errors(self, problem: Problem, folds: list[Fold]) -> Floats:
+        grower, response = problem.grower(1, self.progress.silent()), problem.response()
+        errors = np.zeros(len(problem.rows))
+        for own in folds:
+            grown = grower.grow(response.portion(own.learnt), self.rules)
+            learnt = replace(problem, weights=own.learnt * problem.sample.weights).part(grown.rows)
+            tree, tested = measured(grown.tree, learnt, grown.leaves), np.flatnonzero(own.tested)
+            predicted = tree.value[route(tree, problem.columns, tested, threads=1).leaves] * problem.scale
+            errors[tested] += own.tested[tested] * ((predicted - self.answers[tested]) ** 2).sum(axis=1)
+        return errors

@@ -1,0 +1,137 @@
+"""Splits of any number of branches: the best so many bands, those that differ, and merging or dividing a branch."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from treegui.analysis.editing.candidates import NodeRows
+from treegui.base.arrays import Floats, Integers
+from treegui.base.errors import TreeguiError
+from treegui.learn.figures import impurity_between
+from treegui.learn.learners.chaid.bins import Bins
+from treegui.learn.learners.chaid.search import NodeSearch
+from treegui.learn.problem import Problem
+from treegui.learn.significance import USUAL_LEVEL
+from treegui.model.routing import route
+from treegui.model.tree import Split, Tree
+
+_INTERVALS = 400  # A number's bands are sought among so many of its quantiles.
+_LEAST_SHARE = 0.05  # Of the rows, in a band, where no smallest leaf is set.
+
+
+def best_bands(rows: NodeRows, feature: int, n_bands: int) -> Split:
+    """Those that gain most. They keep to the smallest leaf if so many can."""
+    if split := _best_bands(rows, rows.problem, feature, n_bands):
+        return split
+    raise TreeguiError(f"{rows.problem.features[feature].name} has too few different values here for {n_bands} bands.")
+
+
+def significant_bands(rows: NodeRows, feature: int) -> Split:
+    """As CHAID merges the tenths, or the categories, of this node's rows."""
+    problem, level = rows.problem, rows.analysis.options.in_effect("significance") or USUAL_LEVEL
+    search, bins = NodeSearch(problem, level), Bins.of(problem, feature)
+    found = search.merged(bins, bins.codes(problem))
+    if found is None or not search.is_significant(found):
+        raise TreeguiError(f"No bands of {bins.feature.name} differ significantly here.")
+    as_found = bins.split(found.groups.members, found.sizes)
+    return found.split(rows.min_leaf) or as_found
+
+
+def merged(split: Split, branch: int) -> Split:
+    """With a branch and the next one as one."""
+    if split.n_children <= 2:
+        raise TreeguiError("A split needs two branches. To undo it altogether, collapse its node.")
+
+    def renumbered(old: int) -> int:
+        return old - 1 if old > branch else old
+
+    split = replace(split, blank_branch=renumbered(split.blank_branch), other_branch=renumbered(split.other_branch))
+    if split.branches is None:
+        return replace(split, keys=split.keys[:branch] + split.keys[branch + 1 :])
+    return replace(split, branches=tuple(map(renumbered, split.branches)))
+
+
+def divided(rows: NodeRows, split: Split, branch: int) -> Split:
+    """With one branch split in two on the same column, where that gains most. Its blanks go with the first."""
+    problem = rows.problem
+    is_inside = route(Tree.stump(split), problem.columns, problem.rows).leaves == 1 + branch
+    is_known = ~np.isnan(problem.columns[split.feature][problem.rows])
+    halves = _best_bands(rows, problem.part(is_inside & is_known), split.feature, 2)
+    if halves is None:
+        raise TreeguiError("That branch has fewer than two different values, so it cannot be split further.")
+
+    def renumbered(old: int) -> int:
+        return old + 1 if old > branch else old
+
+    moved = replace(split, blank_branch=renumbered(split.blank_branch), other_branch=renumbered(split.other_branch))
+    if split.branches is None or halves.branches is None:
+        return replace(moved, keys=tuple(sorted(split.keys + halves.keys)))
+    branch_of = dict(zip(split.keys, map(renumbered, split.branches), strict=True))
+    for key, half in zip(halves.keys, halves.branches, strict=True):
+        if branch_of.get(key, moved.other_branch) == branch:
+            branch_of[key] = branch + half
+    keys = tuple(sorted(branch_of))
+    return replace(moved, keys=keys, branches=tuple(branch_of[key] for key in keys))
+
+
+def _best_bands(rows: NodeRows, problem: Problem, feature: int, n_bands: int) -> Split | None:
+    """Of `problem`, which is all or some of the node's rows."""
+    if not len(problem.rows):
+        return None
+    bins = Bins.of(problem, feature, _INTERVALS)
+    codes = bins.codes(problem)
+    sizes = np.bincount(codes, problem.sizes, bins.blank + 1).astype(float)
+    bands = _Bands(problem, codes, len(sizes), rows)
+    in_order = np.flatnonzero(sizes[:-1]) if bins.is_ordered else bands.by_rate(np.flatnonzero(sizes))
+    if len(in_order) < n_bands:
+        return None
+    least = rows.analysis.options.in_effect("min_leaf") or max(math.floor(_LEAST_SHARE * problem.n_rows), rows.min_leaf)
+    groups = bands.best(in_order, sizes, n_bands, least) or bands.best(in_order, sizes, n_bands, 0)
+    if bins.is_ordered and sizes[bins.blank]:
+        max(groups, key=lambda group: bands.gain_of([*group, bins.blank]) - bands.gain_of(group)).append(bins.blank)
+    return bins.split(groups, sizes)
+
+
+class _Bands:
+    """What runs of a column's codes would gain as branches."""
+
+    def __init__(self, problem: Problem, codes: Integers, n_codes: int, rows: NodeRows) -> None:
+        weights = np.ones(len(codes)) if problem.learning_weights is None else problem.learning_weights
+        answers = problem.answers * rows.analysis.problem.scale
+        self.entropy, self.mean = rows.entropy, np.average(answers, axis=0, weights=weights)
+        self.weights = np.bincount(codes, weights, n_codes)
+        # Sums about the mean keep their digits.
+        self.sums = np.column_stack([np.bincount(codes, weights * own, n_codes) for own in (answers - self.mean).T])
+
+    def _gains(self, weights: Floats, sums: Floats) -> Floats:
+        return impurity_between(weights, self.mean + sums / weights[:, None], self.mean, self.entropy)
+
+    def gain_of(self, group: list[int]) -> float:
+        return float(self._gains(self.weights[group].sum(keepdims=True), self.sums[group].sum(axis=0)[None])[0])
+
+    def by_rate(self, codes: Integers) -> Integers:
+        """In the order of their rates or means. Of several, along the direction in which they differ most."""
+        means = self.sums[codes] / self.weights[codes, None]
+        direction = np.linalg.eigh(means.T @ self.sums[codes])[1][:, -1]
+        return codes[np.argsort(means @ direction, kind="stable")]
+
+    def best(self, codes: Integers, sizes: Floats, n_bands: int, least: float) -> list[list[int]]:
+        """The runs of `codes` that gain most, each of at least `least` rows. Empty if there are not so many."""
+        # At [bands, end]: the most that so many bands of the codes before `end` gain, and where the last one starts.
+        most = np.full((n_bands + 1, len(codes) + 1), -np.inf)
+        start = np.zeros(most.shape, int)
+        most[0, 0] = 0
+        for end in range(1, len(codes) + 1):
+            backward = codes[:end][::-1]
+            gains = self._gains(np.cumsum(self.weights[backward]), np.cumsum(self.sums[backward], axis=0))
+            gains[np.cumsum(sizes[backward]) < least] = -np.inf
+            totals = most[:-1, :end] + gains[::-1]
+            most[1:, end], start[1:, end] = totals.max(axis=1), totals.argmax(axis=1)
+        if most[-1, -1] == -np.inf:
+            return []
+        groups, end = [], len(codes)
+        for bands in range(n_bands, 0, -1):
+            groups.append(codes[start[bands, end] : end].tolist())
+            end = start[bands, end]
+        return groups

@@ -1,0 +1,240 @@
+"""Why this split? What each column offers at a node, what each threshold gains, and how much is chance."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+import numpy as np
+
+from treegui.analysis.analysis import Analysis
+from treegui.analysis.editing.significance import Significance, SplitTester
+from treegui.base.arrays import TINY, Floats
+from treegui.base.progress import Progress
+from treegui.base.threads import all_cores, parallel
+from treegui.learn.engine.grower import Rules
+from treegui.learn.engine.thresholds import moment_between, number_between
+from treegui.learn.figures import gains, impurity_between, measured, tally
+from treegui.learn.fit import rules_for
+from treegui.learn.learners.learner import Task
+from treegui.model.predictor import Predictor
+from treegui.model.routing import route
+from treegui.model.tree import Split, Tree
+
+RESAMPLES = 50
+_BINS = 40
+_LARGEST_WHOLE = 1e15  # Beyond it a float cannot hold the half between two whole numbers.
+_RELAXED_SHARE = 0.25  # Of a node's rows: the smallest branch that is tried next, where the smallest leaf allows none.
+_MOST_ROWS_TO_RESAMPLE = 100_000
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A split, and as `stump` the children that it would give."""
+
+    split: Split
+    stump: Predictor
+    gain: float
+    gain_ratio: float
+    significance: Significance
+    undersized: bool  # Whether a branch has fewer rows than the smallest leaf.
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    """Every cut of a column, with what it gains and the impurity that it leaves."""
+
+    cuts: Floats
+    gain: Floats
+    left_over: Floats
+
+
+@dataclass(frozen=True)
+class Distribution:
+    """Rows in each bin or category: a column for each class, or one for a number, whose `means` are given too."""
+
+    edges: Floats
+    rows: Floats
+    means: Floats
+
+
+@dataclass(frozen=True)
+class Stability:
+    """The share of resamples that a column wins, and the middle 90% of its threshold in those."""
+
+    feature: int
+    wins: float
+    low: float
+    high: float
+
+
+class NodeRows:
+    """The training rows at one node."""
+
+    def __init__(self, analysis: Analysis, node: int) -> None:
+        self.analysis, self.node = analysis, node
+        self.problem = analysis.reaching(node, analysis.problem)
+        self.entropy = analysis.options.by_entropy
+        self.min_leaf = analysis.min_leaf
+        self.tester = SplitTester(Task(self.problem, analysis.options, Progress(), root=analysis.problem))
+
+    @property
+    def has_amounts(self) -> bool:
+        """Whether a target is a number, so that impurity is squared error."""
+        return not self.entropy and not all(target.classes for target in self.problem.targets)
+
+    @property
+    def measure(self) -> str:
+        """The impurity's name, for a reader."""
+        if self.has_amounts:
+            return "squared error"
+        return "entropy" if self.entropy else "Gini"
+
+    @cached_property
+    def _weights(self) -> Floats:
+        weights = self.problem.learning_weights
+        return np.ones(len(self.problem.rows)) if weights is None else weights
+
+    @cached_property
+    def impurity(self) -> float:
+        """What parting every row from every other would gain."""
+        if not len(self.problem.rows):
+            return 0.0
+        answers = self.problem.answers * self.analysis.problem.scale
+        mean = np.average(answers, axis=0, weights=self._weights)
+        return float(impurity_between(self._weights, answers, mean, self.entropy).sum() / self._weights.sum())
+
+    def share_of(self, gain: float) -> float:
+        """A gain, as a share of all that there is to gain here."""
+        return gain / self.impurity if self.impurity > 0 else 0.0
+
+    def preview(self, split: Split, may_be_typed: bool = True) -> Candidate:
+        problem, stump = self.problem, Tree.stump(split)
+        routes = route(stump, problem.columns, problem.rows)
+        stump = measured(stump.having(saw_blanks=routes.met_blanks), replace(problem, directions=()), routes.leaves)
+        weight, mean = stump["weight"], stump.mean
+        if problem.learning_weights is not None:
+            learnt = tally(stump, problem, routes.leaves, problem.learning_weights)
+            weight, mean = learnt.weight, learnt.mean
+        gain = float(gains(stump, weight, mean * self.analysis.problem.scale, self.entropy)[0])
+        shares = weight[1:][weight[1:] > 0] / (weight[0] or 1)
+        information = float(-(shares * np.log2(shares)).sum())
+        bits = gain if self.has_amounts else float(gains(stump, weight, mean, True)[0])
+        model = Predictor(self.analysis.features, problem.targets, (stump,), self.analysis.options.algorithm)
+        return Candidate(
+            split=stump.split(0),
+            stump=model,
+            gain=gain,
+            gain_ratio=bits / information if information > 0 else 0.0,
+            significance=self.tester.significance(split, may_be_typed),
+            undersized=bool(((stump["rows"][1:] > 0) & (stump["rows"][1:] < self.min_leaf)).any()),
+        )
+
+    def candidates(self, progress: Progress) -> list[Candidate]:
+        """Each column's best split, best first. Last come the columns that can only go under the smallest leaf."""
+        splits: list[Split] = []
+        relaxed = int(np.clip(_RELAXED_SHARE * self.problem.n_rows, 1, self.min_leaf))
+        for min_leaf in dict.fromkeys([self.min_leaf, relaxed, 1]):
+            wanting = set(range(len(self.problem.features))) - {split.feature for split in splits}
+            splits += self._best_splits(sorted(wanting), min_leaf, progress)
+        found = parallel(partial(self.preview, may_be_typed=False), splits)
+        if self.analysis.options.learner.own_test is None:
+            found.sort(key=lambda candidate: -float(f"{candidate.gain:.9g}"))  # Rounding errors break no tie.
+        return sorted(found, key=lambda candidate: candidate.undersized)
+
+    def _best_splits(self, features: list[int], min_leaf: int, progress: Progress) -> list[Split]:
+        options = replace(self.analysis.options, min_leaf=min_leaf)
+        if self.problem.n_rows < 2 * min_leaf or not features or options.learner.candidates is None:
+            return []
+        root = self.analysis.problem.with_features(features)
+        splits = options.learner.candidates(Task(self.problem.with_features(features), options, progress, root=root))
+        return [replace(split, feature=features[split.feature]) for split in splits]
+
+    @staticmethod
+    def is_same(first: Candidate, second: Candidate) -> bool:
+        """Whether two splits part the rows alike."""
+        return first.split.feature == second.split.feature and math.isclose(first.gain, second.gain, rel_tol=1e-9)
+
+    def thresholds(self, feature: int) -> Thresholds:
+        """Blanks go to whichever side gains more."""
+        problem = self.problem
+        values = problem.columns[feature][problem.rows]
+        order = np.argsort(values)
+        known = values[order[: np.count_nonzero(~np.isnan(values))]]
+        last = np.flatnonzero(known[:-1] < known[1:])
+        if not len(last):
+            return Thresholds(cuts=known[:0], gain=known[:0], left_over=known[:0])
+        answers = problem.answers * self.analysis.problem.scale
+        mean = np.average(answers, axis=0, weights=self._weights)
+        if not self.entropy:  # Sums about the mean keep their digits.
+            answers, mean = answers - mean, np.zeros_like(mean)
+        # Column 0 is the weight, and the others are the answers' weighted totals.
+        running = np.cumsum(np.column_stack([self._weights, answers * self._weights[:, None]])[order], axis=0)
+        whole, blanks = running[-1], running[-1] - running[len(known) - 1]
+
+        def gain_of(left: Floats) -> Floats:
+            removed = np.zeros(len(left))
+            for side in (left, whole - left):
+                weight = np.maximum(side[:, 0], TINY)
+                removed += impurity_between(weight, side[:, 1:] / weight[:, None], mean, self.entropy)
+            return np.asarray(np.maximum(removed, 0) / whole[0])
+
+        gain = gain_of(running[last])
+        if len(known) < len(values):
+            gain = np.maximum(gain, gain_of(running[last] + blanks))
+        between = moment_between if problem.features[feature].counts_seconds else number_between
+        return Thresholds(between(known[last], known[last + 1]), gain, self.impurity - gain)
+
+    def distribution(self, feature: int) -> Distribution:
+        problem, about = self.problem, self.problem.features[feature]
+        values, truth = problem.columns[feature][problem.rows], problem.truth[0][problem.rows]
+        known = np.isfinite(values) & (values >= (0 if about.kind == "category" else -np.inf))
+        values, truth, weights = values[known], truth[known], problem.sample.weights[known]
+        if about.kind == "category" or not len(values):
+            edges = np.arange(max(len(about.levels), 1) + 1) - 0.5
+        else:
+            edges = _bin_edges(values)
+        size, width = len(edges) - 1, problem.targets[0].width
+        bins = np.clip(np.searchsorted(edges, values, "right") - 1, 0, size - 1)
+        labels = truth.astype(int) if problem.targets[0].classes else 0
+        rows = np.bincount(bins * width + labels, problem.sizes[known], size * width).reshape(size, width).astype(float)
+        shown = truth == problem.targets[0].outcome if problem.targets[0].classes else truth
+        weight = np.bincount(bins, weights, size)
+        return Distribution(
+            edges, rows, np.bincount(bins, shown * weights, size) / np.where(weight > 0, weight, np.nan)
+        )
+
+    def stability(self, progress: Progress) -> list[Stability]:
+        """How the best split varies over resamples of the rows."""
+        problem, options = self.problem, self.analysis.options
+        if problem.n_rows < 2:
+            return []
+        # A resample of some of the rows varies more than one of them all would, so this errs toward doubt.
+        step = len(problem.rows) // _MOST_ROWS_TO_RESAMPLE + 1
+        problem = problem.part(np.arange(0, len(problem.rows), step))
+        rules = replace(rules_for(problem, options, Rules()), max_depth=1, max_features=len(problem.features))
+        grower, response = problem.grower(all_cores(), progress), problem.response()
+
+        def winner(index: int) -> Split | None:
+            progress.report("Resampling", index / RESAMPLES)
+            drawn = problem.resample(np.random.default_rng([rules.seed, index]))
+            tree = grower.grow(response.portion(drawn), rules).tree
+            return tree.split(0) if len(tree) > 1 else None
+
+        winners = [split for split in parallel(winner, range(RESAMPLES)) if split]
+        found = []
+        for feature in {split.feature for split in winners}:
+            own = [split for split in winners if split.feature == feature]
+            cuts = [split.keys[0] for split in own if split.keys and split.branches is None]
+            low, high = np.quantile(cuts, [0.05, 0.95], method="nearest") if cuts else (math.nan, math.nan)
+            found.append(Stability(feature, len(own) / RESAMPLES, float(low), float(high)))
+        return sorted(found, key=lambda stability: (-stability.wins, stability.feature))
+
+
+def _bin_edges(values: Floats) -> Floats:
+    """Of whole numbers, every bin spans as many as the next. Otherwise some would stand out as false peaks."""
+    low, high = values.min(), values.max()
+    if max(-low, high) < _LARGEST_WHOLE and not (values % 1).any():
+        width = max(round((high - low) / _BINS), 1)
+        return np.arange(low - 0.5, high + width, width)
+    shares = np.linspace(0, 1, _BINS + 1)
+    return np.asarray(low * (1 - shares) + high * shares)

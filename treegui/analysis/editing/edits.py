@@ -1,0 +1,291 @@
+"""Changing a tree by hand. Nodes are those of the model as shown."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from treegui.analysis.analysis import Analysis, Optimism
+from treegui.analysis.editing import bands, small_trees
+from treegui.analysis.editing.candidates import Candidate, NodeRows
+from treegui.analysis.editing.hand_work import is_hand_built, refigured
+from treegui.analysis.editing.inheritance import inherited
+from treegui.analysis.editing.obstacles import Cause, Obstacle, next_split, why_no_candidates
+from treegui.base.arrays import Mask
+from treegui.base.errors import TreeguiError
+from treegui.base.progress import Progress
+from treegui.learn import pruning
+from treegui.learn.figures import constrained, remeasured, tree_gains
+from treegui.learn.learners.registry import learn, with_predictions
+from treegui.learn.learners.scorecard.points import with_points
+from treegui.learn.options import Options
+from treegui.learn.prepare.outcome import with_decision_rule
+from treegui.model.decisions import with_decisions_of
+from treegui.model.targets import Target
+from treegui.model.tree import Mark, Split, Tree
+
+NodeEdit = Callable[[Analysis, int, Progress], Analysis]
+
+
+def collapsed(analysis: Analysis, node: int) -> Analysis:
+    return watched(_marked(analysis, node, Mark.COLLAPSED, Mark.EXPANDED))
+
+
+def expanded(analysis: Analysis, node: int) -> Analysis:
+    opened = _marked(analysis, node, Mark(0), Mark.COLLAPSED)
+    still_closed = pruning.collapsed_at(opened.grown, opened.trained.level)[analysis.shown[node]]
+    return watched(_marked(analysis, node, Mark.EXPANDED, Mark.COLLAPSED) if still_closed else opened)
+
+
+def toggled(analysis: Analysis, node: int) -> Analysis:
+    return expanded(analysis, node) if analysis.folded[node] else collapsed(analysis, node)
+
+
+def toggle(analysis: Analysis, node: int, _: Progress) -> Analysis:
+    return toggled(analysis, node)
+
+
+def at_node(analysis: Analysis, node: int, edit: NodeEdit, progress: Progress) -> Analysis:
+    """Makes any edit to a single tree's node at a node of the outline, which may be a scorecard's."""
+    if not analysis.has_scorecard:
+        return edit(analysis, node, progress)
+    place, *branches = analysis.model.outline.branches_to(node)
+    return small_trees.edited(analysis, place, lambda tree: edit(tree, tree.model.tree.follow(branches), progress))
+
+
+def at_level(analysis: Analysis, level: float) -> Analysis:
+    fit = replace(analysis.trained, level=float(level))
+    return watched(_with_points_refitted(replace(analysis, fit=fit)))
+
+
+def _with_points_refitted(analysis: Analysis) -> Analysis:
+    """Only a scorecard has any."""
+    if not analysis.has_scorecard:
+        return analysis
+    if not analysis.rows.are_own:
+        raise TreeguiError(small_trees.NEEDS_OWN_ROWS)
+    return replace(analysis, fit=with_points(analysis.trained, analysis.problem))
+
+
+def with_leaves(analysis: Analysis, leaves: int) -> Analysis:
+    """At the step of the slider that comes nearest to so many leaves."""
+    levels, sizes = analysis.sizes
+    return at_level(analysis, levels[np.abs(sizes - leaves).argmin()])
+
+
+def with_round_thresholds(analysis: Analysis, progress: Progress) -> Analysis:
+    """All but the locked ones. Retraining will round too."""
+    _require_own_rows(analysis)
+    fit = analysis.trained.with_round_thresholds(analysis.problem, analysis.min_leaf, Mark.LOCKED, progress)
+    fit = fit.with_tree(with_predictions(fit.grown.tree, analysis.problem, analysis.options.algorithm))
+    return replace(analysis, fit=fit, options=replace(analysis.options, round_thresholds=True))
+
+
+def locked(analysis: Analysis, node: int, lock: bool) -> Analysis:
+    return _marked(analysis, node, Mark.LOCKED, Mark(0)) if lock else _marked(analysis, node, Mark(0), Mark.LOCKED)
+
+
+def named(analysis: Analysis, node: int, name: str) -> Analysis:
+    names = {**analysis.grown.names, int(analysis.shown[node]): name.strip()}
+    return _with_tree(analysis, replace(analysis.grown, names={key: text for key, text in names.items() if text}))
+
+
+def with_outcome(analysis: Analysis, outcome: int) -> Analysis:
+    """A cut-off or a budget was chosen for the old outcome, so it goes. Directions keep their meaning for the tree."""
+    target, options = analysis.model.target, analysis.options
+    flipped = options.monotonic and outcome != target.outcome
+    monotonic = {name: -way for name, way in (options.monotonic or {}).items()} if flipped else options.monotonic
+    options = replace(options, outcome=target.class_names[outcome], cutoff=None, budget=None, monotonic=monotonic)
+    target = with_decision_rule(replace(target, outcome=outcome, focused=True), options)
+    return _with_points_refitted(with_target(analysis, options, target))
+
+
+def root_alone(analysis: Analysis) -> Analysis:
+    """A tree of one leaf, which from now on grows only where the user asks."""
+    _require_own_rows(analysis)
+    root = Tree.of([None]).having(marks=Mark.HAND_BUILT)
+    fit = refigured(root, analysis.problem, analysis.options.algorithm, level=0.0)
+    return replace(analysis, fit=fit, options=replace(analysis.options, first_splits=()))
+
+
+def with_split(analysis: Analysis, node: int, split: Split, progress: Progress) -> Analysis:
+    """Branches that are moved, merged or divided keep what is below them. Where another split replaces a whole
+    branch, that is grown again, unless the tree is built by hand.
+    """
+    _require_own_rows(analysis)
+    tree, by_hand = analysis.model.tree, is_hand_built(analysis.grown)
+    branch = _hand_made(analysis, node, split)
+    below = None
+    if not tree.is_leaf[node]:
+        old = _with_folds_noted(analysis).subtree(int(analysis.shown[node]))
+        below = inherited(old, split, analysis.reaching(node, analysis.problem), always=by_hand)
+    if below is not None:
+        branch = branch.grafted({1 + place: part for place, part in below.items()})
+        branch = replace(branch, value=branch.value[:, :0])
+    elif not by_hand and tree["rows"][node] and not tree.is_leaf[tree.children(node)].all():
+        branch = _grown_below(analysis, node, branch, int(tree.leaves_below[node]), progress)
+    return _with_branches(analysis, {node: branch})
+
+
+def with_best_split(analysis: Analysis, node: int, progress: Progress) -> Analysis:
+    """Whatever the options' limits, as the user has asked for this very node."""
+    rows = NodeRows(analysis, node)
+    if not (candidates := rows.candidates(progress)):
+        raise TreeguiError(why_no_candidates(rows).text)
+    return with_split(analysis, node, candidates[0].split, progress)
+
+
+def merged_with_next(analysis: Analysis, node: int, progress: Progress) -> Analysis:
+    """A node and its next sibling become one."""
+    tree = analysis.model.tree
+    parent = int(tree.parent[node])
+    return with_split(analysis, parent, bands.merged(tree.split(parent), tree.branches_to(node)[-1]), progress)
+
+
+def grown_one_level(analysis: Analysis, node: int, progress: Progress) -> Analysis:
+    """Each leaf at or below the node takes its best split, where the options allow one."""
+    _require_own_rows(analysis)
+    leaves, branches, obstacles = _leaves_under(analysis.model.tree, node), {}, []
+    for done, leaf in enumerate(leaves):
+        progress.report("Growing one level", done / len(leaves))
+        found = _next_split(analysis, leaf, progress)
+        if isinstance(found, Obstacle):
+            obstacles.append(found)
+        else:
+            branches[leaf] = _hand_made(analysis, leaf, found.split)
+    if not branches:
+        raise _cannot_grow(obstacles[0], len(leaves))
+    return _with_branches(analysis, branches)
+
+
+def regrown(analysis: Analysis, node: int, progress: Progress) -> Analysis:
+    """Learn again from this node's rows alone. Its own split stays, and so do those that are locked.
+
+    Regrowing at the root hands a tree that was built by hand back to the method.
+    """
+    _require_own_rows(analysis)
+    tree = analysis.model.tree.subtree(node)
+    keeps = pruning.held_open(tree, Mark.LOCKED) | (np.arange(len(tree)) == 0)
+    kept = tree.pruned(~keeps)
+    kept = replace(kept.having(marks=kept["marks"] & np.uint8(Mark.EDITED | Mark.LOCKED)), value=kept.value[:, :0])
+    leaves = max(_fair_share(analysis, node), tree.n_leaves, kept.n_leaves + 1)
+    branch = _grown_below(analysis, node, kept if len(kept) > 1 else None, leaves, progress)
+    after = _with_branches(analysis, {node: with_decisions_of(branch, kept)})
+    if after.model.n_leaves == analysis.model.n_leaves and len(kept) == len(tree):
+        raise _cannot_grow(_obstacle_below(analysis, node, progress), tree.n_leaves)
+    return after if node else _marked(after, 0, Mark(0), Mark.HAND_BUILT)
+
+
+def _fair_share(analysis: Analysis, node: int) -> int:
+    """The leaf budget, in proportion to a node's rows. What other branches have taken does not count."""
+    weight = analysis.model.tree["weight"]
+    return round((analysis.options.in_effect("max_leaves") or 0) * float(weight[node] / weight[0]))
+
+
+def _leaves_under(tree: Tree, node: int) -> list[int]:
+    """Largest first."""
+    return sorted(np.flatnonzero(tree.under(node) & tree.is_leaf).tolist(), key=lambda leaf: -tree["rows"][leaf])
+
+
+def _next_split(analysis: Analysis, leaf: int, progress: Progress) -> Candidate | Obstacle:
+    rows = NodeRows(analysis, leaf)
+    return next_split(rows, rows.candidates(progress))
+
+
+def _obstacle_below(analysis: Analysis, node: int, progress: Progress) -> Obstacle:
+    """Why the method grew nothing under the node's largest leaf."""
+    tree, max_depth = analysis.model.tree, analysis.options.in_effect("max_depth")
+    leaf = _leaves_under(tree, node)[0]
+    if isinstance(found := _next_split(analysis, leaf, progress), Obstacle):
+        return found
+    if leaf != node and max_depth is not None and tree.depth[leaf] >= max_depth:
+        return Obstacle(Cause.TOO_DEEP, int(tree["rows"][leaf]), "max_depth", max_depth)
+    return Obstacle(Cause.NOT_BORNE_OUT, int(tree["rows"][leaf]))
+
+
+def _cannot_grow(obstacle: Obstacle, n_leaves: int) -> TreeguiError:
+    if n_leaves == 1:
+        return TreeguiError(f"Nothing can be grown here. {obstacle.text}")
+    return TreeguiError(f"None of these {n_leaves:,} leaves can be grown. Take the largest. {obstacle.text}")
+
+
+def _hand_made(analysis: Analysis, node: int, split: Split) -> Tree:
+    lock = Mark(int(analysis.model.tree["marks"][node])) & Mark.LOCKED
+    return Tree.stump(split).having(marks=[Mark.EDITED | lock, *[0] * split.n_children])
+
+
+def _require_own_rows(analysis: Analysis) -> None:
+    if analysis.rows.are_other:
+        raise TreeguiError(
+            "This tree's figures come from other rows. To change its splits, show those rows or refit it."
+        )
+
+
+def _grown_below(analysis: Analysis, node: int, kept: Tree | None, leaves: int, progress: Progress) -> Tree:
+    """A branch whose strengths are 0 where it is to be collapsed. Its first split always shows.
+
+    It has at most so many `leaves`, if the whole tree has a budget.
+    """
+    options, problem = replace(analysis.options, first_splits=()), analysis.reaching(node, analysis.problem)
+    if not len(problem.rows):
+        raise _cannot_grow(Obstacle(Cause.NO_ROWS, rows=0), n_leaves=1)
+    if options.in_effect("max_leaves") is not None:
+        options = replace(options, max_leaves=leaves)
+    if (max_depth := options.in_effect("max_depth")) is not None:
+        options = replace(options, max_depth=max(max_depth - int(analysis.model.tree.depth[node]), 1))
+    fit = learn(problem, options, progress, kept, root=analysis.problem)
+    is_open = ~pruning.collapsed_at(fit.grown.tree, fit.level)
+    is_open[0] = True
+    return fit.grown.tree.having(strength=is_open * 1.0)
+
+
+def _with_folds_noted(analysis: Analysis) -> Tree:
+    """The grown tree, with a strength of 0 where the slider collapses it and 1 elsewhere."""
+    return analysis.grown.having(strength=(analysis.grown["strength"] > analysis.trained.level) * 1.0)
+
+
+def _with_branches(analysis: Analysis, branches: Mapping[int, Tree]) -> Analysis:
+    """Nodes that bring no prediction of their own get the method's. The slider is laid out afresh."""
+    problem, grown = analysis.problem, analysis.grown
+    grafts = {}
+    for node, branch in branches.items():
+        at = int(analysis.shown[node])
+        name = {0: grown.names[at]} if at in grown.names else {}
+        strength, marks, decision = (branch[field].copy() for field in ("strength", "marks", "decision"))
+        strength[0], decision[0] = 1.0, grown["decision"][at]
+        marks[0] |= grown["marks"][at] & np.uint8(Mark.HAND_BUILT)
+        branch = branch.having(strength=strength, marks=marks, decision=decision)
+        grafts[at] = replace(branch, names={**branch.names, **name})
+    grafted = _with_folds_noted(analysis).grafted(grafts)
+    tree = with_predictions(remeasured(grafted, problem)[0], problem, analysis.options.algorithm)
+    value = np.where(np.isnan(grafted.value), tree.value, grafted.value)
+    for at in grafts:
+        value[tree.follow(grown.branches_to(at))] = grown.value[at]
+    tree = constrained(replace(tree, value=value), problem.directions)
+    closed: Mask = (tree["strength"] == 0) & ~tree.is_leaf & ~pruning.held_open(tree)
+    gains = tree_gains(tree, problem, analysis.options.by_entropy)
+    fit = analysis.trained.with_tree(tree.having(strength=pruning.passing_through(tree, gains, closed)))
+    return at_level(replace(analysis, fit=fit.with_undersized_marked(analysis.min_leaf)), 0.0)
+
+
+def _marked(analysis: Analysis, node: int, add: Mark, remove: Mark) -> Analysis:
+    marks, at = analysis.grown["marks"].copy(), analysis.shown[node]
+    marks[at] = Mark(int(marks[at])) & ~remove | add
+    return _with_tree(analysis, analysis.grown.having(marks=marks))
+
+
+def _with_tree(analysis: Analysis, tree: Tree) -> Analysis:
+    return replace(analysis, fit=analysis.trained.with_tree(tree))
+
+
+def with_target(analysis: Analysis, options: Options, target: Target) -> Analysis:
+    """With another outcome or decision rule for the first target, and the options that would give it."""
+    fit = analysis.trained
+    targets = (target, *fit.grown.targets[1:])
+    fit = replace(fit, grown=replace(fit.grown, targets=targets))
+    return replace(analysis, options=options, rows=analysis.rows.with_targets(targets), fit=fit)
+
+
+def watched(analysis: Analysis) -> Analysis:
+    is_newly = analysis.rows.tested and not analysis.optimistic
+    return replace(analysis, optimistic=Optimism.WATCHED) if is_newly else analysis

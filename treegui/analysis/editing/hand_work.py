@@ -1,0 +1,156 @@
+"""Edits, locks, collapses, names and set decisions outlast retraining, as far as their columns are still in use."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from treegui.analysis.analysis import Analysis
+from treegui.base.words import fold
+from treegui.learn import pruning
+from treegui.learn.figures import remeasured
+from treegui.learn.fit import Fit
+from treegui.learn.learners.registry import with_predictions
+from treegui.learn.problem import Problem
+from treegui.model.decisions import (
+    UNSET,
+    decisions_in_force,
+    is_decided,
+    own_decisions,
+    with_decisions_of,
+    with_own_decisions,
+)
+from treegui.model.features import Feature
+from treegui.model.kernels import UNSEEN
+from treegui.model.predictor import Predictor
+from treegui.model.targets import Target
+from treegui.model.tree import Mark, Split, Tree
+
+_BY_HAND = Mark.EDITED | Mark.LOCKED | Mark.COLLAPSED | Mark.HAND_BUILT
+
+
+def has_hand_work(analysis: Analysis) -> bool:
+    return any(tree["marks"].any() or tree.names or is_decided(tree).any() for tree in _editable_trees(analysis))
+
+
+def _editable_trees(analysis: Analysis) -> tuple[Tree, ...]:
+    return analysis.trained.grown.trees if analysis.is_readable else ()
+
+
+def is_hand_built(tree: Tree) -> bool:
+    """Whether the user began it from the root alone."""
+    return bool(tree.marked(Mark.HAND_BUILT)[0])
+
+
+def hand_work_lost(before: Analysis, after: Analysis) -> bool:
+    def amount(analysis: Analysis) -> int:
+        if not _editable_trees(analysis):
+            return 0
+        tree = analysis.grown
+        return int(tree.marked(_BY_HAND).sum() + is_decided(tree).sum()) + len(tree.names)
+
+    return amount(after) < amount(before)
+
+
+@dataclass(frozen=True)
+class Moves:
+    """Counts of training rows."""
+
+    moved: int  # Into or out of a node that the user made, named, collapsed or decided.
+    decided_before: int  # Under a decision that was set by hand.
+    decided_now: int
+
+
+def moves(before: Analysis, after: Analysis) -> Moves:
+    """Between two single trees that are both on their own rows, which are the same."""
+    old, new, problem = before.model.tree, after.model.tree, after.problem
+    pairs, places = np.unique(
+        before.leaves[problem.rows] * np.int64(len(new)) + after.leaves[problem.rows], return_inverse=True
+    )
+    (old_leaves, new_leaves), sizes = np.divmod(pairs, len(new)), np.bincount(places, problem.sizes)
+    is_made = old.marked(Mark.EDITED | Mark.LOCKED)[old.parent]
+    is_special = is_made | old.marked(Mark.COLLAPSED) | is_decided(old) | np.isin(np.arange(len(old)), list(old.names))
+    has_moved = np.zeros(len(pairs), bool)
+    for node in np.flatnonzero(is_special).tolist():
+        has_moved |= old.under(node)[old_leaves] != new.under(new.follow(old.branches_to(node)))[new_leaves]
+    was_decided, is_now = decisions_in_force(old)[old_leaves] != UNSET, decisions_in_force(new)[new_leaves] != UNSET
+    return Moves(*(round(sizes[counted].sum()) for counted in (has_moved, was_decided, is_now)))
+
+
+def translated(analysis: Analysis, problem: Problem) -> tuple[Tree, Problem]:
+    """The grown tree in a new problem's features. A split on a column that is not in use goes, and all below."""
+    old, features, columns = analysis.trained.grown.features, list(problem.features), list(problem.columns)
+    places = {fold(feature.name): place for place, feature in enumerate(features)}
+    sources = {fold(source.name) for feature in features for source in feature.sources}
+
+    def is_usable(feature: Feature) -> bool:
+        place = places.get(fold(feature.name))
+        is_there = all(fold(source.name) in sources for source in feature.sources)
+        return place is not None and features[place].kind == feature.kind and is_there
+
+    is_lost = np.array([not is_usable(feature) for feature in old])
+    tree = analysis.grown.pruned(is_lost[analysis.grown["feature"]] & ~analysis.grown.is_leaf)
+    for feature in (old[place] for place in tree.used_features):
+        if feature.derivation and feature.derivation.is_fitted:  # Other rows give another; the split is on this one.
+            place = places[fold(feature.name)]
+            features[place], columns[place] = feature, feature.encode(analysis.frame)
+
+    def moved(split: Split) -> Split:
+        place = places[fold(old[split.feature].name)]
+        return _recoded(replace(split, feature=place), old[split.feature], features[place])
+
+    tree = _with_classes_recoded(tree, analysis.model.target, problem.targets[0])
+    marks = np.where(
+        tree.is_leaf, tree["marks"] & np.uint8(Mark.HAND_BUILT), tree["marks"] & ~np.uint8(Mark.UNDERSIZED)
+    )
+    problem = replace(problem, features=tuple(features), columns=tuple(columns))
+    return tree.with_splits(moved).having(marks=marks), problem
+
+
+def _with_classes_recoded(tree: Tree, old: Target, new: Target) -> Tree:
+    """A decision for a class that is no longer there goes."""
+    places = {text: place for place in range(len(new.classes)) for text in new.as_feature.spelt(place)}
+    decisions = own_decisions(tree)
+    for node in np.flatnonzero(is_decided(tree)):
+        decisions[node] = next(
+            (places[text] for text in old.as_feature.spelt(decisions[node]) if text in places), UNSET
+        )
+    return with_own_decisions(tree, decisions)
+
+
+def refigured(tree: Tree, problem: Problem, algorithm: str, level: float) -> Fit:
+    """The same splits, with the figures of the problem's rows."""
+    tree = with_predictions(remeasured(tree, problem)[0], problem, algorithm)
+    return Fit(Predictor(problem.features, problem.targets, (tree,), algorithm), level)
+
+
+def _recoded(split: Split, old: Feature, new: Feature) -> Split:
+    if split.branches is None:
+        return split
+    pairs = zip(split.keys, split.branches, strict=True)
+    branches = {new.code_of(text): to for key, to in pairs for text in old.spelt(int(key))}
+    keys = sorted(set(branches) - {UNSEEN})
+    return replace(split, keys=tuple(keys), branches=tuple(branches[key] for key in keys))
+
+
+def skeleton(tree: Tree, level: float) -> Tree:
+    """The user's own splits, and those that lead to them or to a node that the user named, decided or collapsed."""
+    is_collapsed = tree.marked(Mark.COLLAPSED)
+    is_shown = tree.visible(pruning.collapsed_at(tree, level))
+    is_special = is_shown & (is_collapsed | is_decided(tree) | np.isin(np.arange(len(tree)), list(tree.names)))
+    leads_to_special = tree.sum_of_children(is_special) > 0
+    marks = np.where(leads_to_special & (tree["marks"] == 0), int(Mark.EXPANDED), tree["marks"])
+    tree = tree.having(marks=marks)
+    tree = tree.pruned(~pruning.held_open(tree) | is_collapsed)
+    return tree.unmeasured()
+
+
+def with_hand_work(tree: Tree, kept: Tree, old: Tree, problem: Problem) -> Tree:
+    """A tree that was grown from the skeleton `kept` gets back its names, decisions and collapsed branches."""
+    hidden = {}
+    for node in np.flatnonzero(kept.marked(Mark.COLLAPSED)).tolist():
+        branches = kept.branches_to(node)
+        hidden[tree.follow(branches)] = old.subtree(old.follow(branches))
+    if hidden:
+        tree, _ = remeasured(tree.grafted(hidden), problem)
+    names = {tree.follow(kept.branches_to(node)): name for node, name in kept.names.items()}
+    return replace(with_decisions_of(tree, kept), names={**tree.names, **names})

@@ -1,0 +1,139 @@
+"""How often chance alone would give as good a split, allowing for every column and cut that might have been chosen."""
+
+import math
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from functools import cached_property
+
+from treegui.analysis.analysis import Analysis
+from treegui.base.errors import TreeguiError
+from treegui.base.progress import Progress
+from treegui.learn.evidence import Evidence, rows_at_splits
+from treegui.learn.learners.learner import Task
+from treegui.learn.significance import (
+    USUAL_LEVEL,
+    AdjustedTest,
+)
+from treegui.model.tree import Mark, Split
+
+_FEWEST_ROWS = 10  # On fewer, the tests' approximations fail.
+_MOST_ROWS_TO_SEARCH_AGAIN = 20_000  # More would delay the preview of a cut that is being dragged.
+_SMALLEST_SHOWN = 0.001
+
+
+class Verdict(Enum):
+    SIGNIFICANT = auto()
+    COULD_BE_CHANCE = auto()
+    TOO_FEW_ROWS = auto()
+    ONE_BRANCH = auto()
+
+
+@dataclass(frozen=True)
+class Significance:
+    verdict: Verdict
+    log_p: float = math.nan  # Allowing for the whole search.
+    log_unadjusted: float = math.nan  # Had there been no search.
+    own_test: AdjustedTest | None = None  # The learner's, if it has one and could have made this split.
+    level: float = USUAL_LEVEL
+    is_best_of_search: bool = False  # Whether it is the very split that the method offers for its column.
+
+    @property
+    def p(self) -> float:
+        return math.exp(self.log_p)
+
+    @property
+    def brief(self) -> str:
+        """For a table's cell."""
+        if self.verdict is Verdict.SIGNIFICANT:
+            return f"< {_SMALLEST_SHOWN}" if self.p < _SMALLEST_SHOWN else f"{self.p:.3f}"
+        return "chance?" if self.verdict is Verdict.COULD_BE_CHANCE else "no test"
+
+    def text(self, method: str, by_hand: bool = False) -> str:
+        """`method` is the learner's label. Bands that were typed `by_hand` lead with their plain p-value."""
+        if self.verdict is Verdict.TOO_FEW_ROWS:
+            return "Too few rows to test."
+        if self.verdict is Verdict.ONE_BRANCH:
+            return "Nothing to test: every row takes the same branch."
+        found = _verdict_text(self.log_p, self.verdict is Verdict.SIGNIFICANT)
+        if by_hand and not self.is_best_of_search:
+            plain = _verdict_text(self.log_unadjusted, self.log_unadjusted <= math.log(self.level))
+            is_lost = self.verdict is Verdict.COULD_BE_CHANCE and self.log_unadjusted <= math.log(self.level)
+            found = f"{plain} If you chose it by trying many, it could be chance." if is_lost else plain
+        if self.own_test is None:
+            return found
+        return f"{found} For this column alone, {method} gives p = {p_text(self.own_test.log_adjusted)}."
+
+
+def _verdict_text(log_p: float, is_significant: bool) -> str:
+    p = math.exp(log_p)
+    if not is_significant:
+        return "Could be chance." if p > 0.5 else f"Could be chance (p = {p:.2g})."
+    if p < _SMALLEST_SHOWN:
+        return f"Very unlikely to be chance (p < {_SMALLEST_SHOWN})."
+    return f"Unlikely to be chance (p = {p:.2g})."
+
+
+def p_text(log_p: float) -> str:
+    """To three digits, however small."""
+    if log_p >= math.log(_SMALLEST_SHOWN):
+        return f"{math.exp(log_p):.3g}"
+    exponent, fraction = divmod(log_p / math.log(10), 1)
+    digits, carry = f"{10**fraction:.2e}".split("e")
+    return f"{digits}e{int(exponent) + int(carry)}"
+
+
+class SplitTester:
+    """Tests splits of one node's training rows, which are the task's."""
+
+    def __init__(self, task: Task) -> None:
+        self.task, self.problem = task, task.problem
+
+    def significance(self, split: Split, may_be_typed: bool = True) -> Significance:
+        problem, options = self.problem, self.task.options
+        if not len(problem.rows) or self._evidence.weights.sum() < _FEWEST_ROWS - 0.5:
+            return Significance(Verdict.TOO_FEW_ROWS)
+        test = self._evidence.of_split(split)
+        if test is None:
+            return Significance(Verdict.ONE_BRANCH)
+        own_test = options.learner.own_test(self.task, split) if options.learner.own_test else None
+        log_ways = (own_test or test).log_ways + math.log(len(problem.features))
+        adjusted = AdjustedTest(test.log_p, log_ways).log_adjusted
+        level = options.in_effect("significance") or USUAL_LEVEL
+        verdict = Verdict.SIGNIFICANT if math.exp(adjusted) <= level else Verdict.COULD_BE_CHANCE
+        is_searched = not may_be_typed or self._is_offered(split)
+        return Significance(verdict, adjusted, test.log_p, own_test, level, is_searched)
+
+    def _is_offered(self, split: Split) -> bool:
+        learner, problem = self.task.options.learner, self.problem.with_features([split.feature])
+        if learner.candidates is None or learner.own_test or len(problem.rows) > _MOST_ROWS_TO_SEARCH_AGAIN:
+            return False
+        options = replace(self.task.options, min_leaf=learner.min_leaf(self.task.root or problem, self.task.options))
+        offered = learner.candidates(replace(self.task, problem=problem, options=options))
+        return any((own.keys, own.branches) == (split.keys, split.branches) for own in offered)
+
+    @cached_property
+    def _evidence(self) -> Evidence:
+        return Evidence(self.problem)
+
+
+def split_significances(analysis: Analysis, progress: Progress) -> dict[int, Significance]:
+    """For each split of the tree on show, by its node."""
+    if not analysis.has_tree:
+        raise TreeguiError("Only the splits of a single tree have p-values, and this model is many trees.")
+    tree, problem = analysis.model.tree, analysis.problem
+    found = {}
+    for node, places in rows_at_splits(tree, analysis.leaves[problem.rows]):
+        progress.report("Testing the splits", node / len(tree))
+        tester = SplitTester(Task(problem.part(places), analysis.options, progress, root=problem))
+        found[node] = tester.significance(tree.split(node), may_be_typed=tree.marked(Mark.EDITED)[node])
+    return found
+
+
+def significance_notes(analysis: Analysis, progress: Progress) -> dict[int, str]:
+    """A line to print under each node that is split."""
+    features, tree, method = analysis.model.features, analysis.model.trees[0], analysis.options.learner.label
+    by_hand = tree.marked(Mark.EDITED)
+    return {
+        node: f"Split on {features[tree['feature'][node]].name}. {found.text(method, by_hand[node])}"
+        for node, found in split_significances(analysis, progress).items()
+    }

@@ -1,0 +1,53 @@
+"""What a user types, drags or clicks becomes a value or a split."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from treegui.base.arrays import Floats
+from treegui.model.features import Feature
+from treegui.model.predictor import Predictor
+from treegui.model.tree import Split
+from treegui.model.typed import typed_value
+
+
+def typed_case(model: Predictor, texts: Mapping[str, str]) -> dict[int, Floats]:
+    """One row to route, from the text for each column that the model reads."""
+    sources = {source: np.array([typed_value(source, texts[source.name])]) for source in model.sources}
+    return {place: model.features[place].from_sources(sources) for place in model.used_features.tolist()}
+
+
+def rounded_cut(feature: Feature, value: float, span: float) -> float:
+    """A dragged threshold, with no more digits than a hand can mean across `span`."""
+    if feature.counts_seconds:
+        unit = next((unit for unit in (86400, 3600, 60) if span > 10 * unit), 1)
+        return float(round(value / unit) * unit)
+    return round(float(value), 2 - math.floor(math.log10(span))) if 0 < span < math.inf else float(value)
+
+
+def with_cuts(split: Split, cuts: Iterable[float]) -> Split:
+    """Blanks that were alone stay alone, and those that took the last branch still do."""
+    keys = tuple(sorted(set(map(float, cuts))))
+    if not keys:
+        return replace(split, keys=keys, blank_branch=1)
+    from_the_end = len(split.keys) - split.blank_branch  # -1 for blanks alone.
+    blank_branch = max(len(keys) - from_the_end, 0) if split.blank_branch else 0
+    return replace(split, keys=keys, blank_branch=blank_branch)
+
+
+def regrouped(split: Split, levels: Sequence[int], level: int, branch: int) -> Split:
+    """With one of the node's `levels` moved. A branch that this empties goes."""
+    was = dict(zip(split.keys, split.branches or (), strict=True))
+    groups = {float(code): was.get(code, split.other_branch) for code in levels} | {float(level): branch}
+    renumbered = {old: new for new, old in enumerate(sorted(set(groups.values())))}
+    is_alone = split.blank_branch not in was.values() or len(renumbered) == 1
+    groups = {key: to for key, to in was.items() if to in renumbered} | groups
+    return replace(
+        split,
+        keys=tuple(sorted(groups)),
+        branches=tuple(renumbered[groups[key]] for key in sorted(groups)),
+        blank_branch=len(renumbered) if is_alone else renumbered.get(split.blank_branch, 0),
+        other_branch=renumbered.get(split.other_branch, 0),
+    )

@@ -1,1 +1,0 @@
-"""Making and tidying columns: the changes that a user asks for, and the formulas worth suggesting."""

@@ -1,1 +1,0 @@
-"""A model as text, code or a workbook, and scored files."""

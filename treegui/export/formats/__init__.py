@@ -1,1 +1,0 @@
-"""A file for each format that a model is exported in."""

@@ -1,0 +1,109 @@
+"""A formula becomes a column, with the feature that computes it from a raw file."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from treegui.base.arrays import Floats
+from treegui.base.errors import TreeguiError, not_found
+from treegui.base.words import find_name, fold
+from treegui.formula.operations import COMPARISONS
+from treegui.formula.syntax import Form, Part, parse
+from treegui.learn.prepare.columns import Column, Columns
+from treegui.learn.prepare.encoding import encode_input
+from treegui.model.derived.formula import Formula
+from treegui.model.features import Feature
+from treegui.model.kernels import UNSEEN
+from treegui.model.profile import profile_of
+from treegui.table.categories import categorical, label_text
+from treegui.table.notation import ColumnStyle
+
+_FEW_CATEGORIES = 12  # Of more, a formula keeps only those that it names: they may be names or free text.
+
+
+def formula_column(name: str, text: str, columns: Columns) -> Column:
+    """Raises `FormulaError`. A category that the table lacks is no error, as a later table may have it."""
+    formula = parse(text)
+    named = dict.fromkeys(_column_of(part, columns) for part in formula.walk() if part.form is Form.COLUMN)
+    compared = list(_compared_texts(formula, columns))
+    encoded = [_operand(column, [part.text for own, part in compared if own is column]) for column in named]
+    inputs, input_values = tuple(feature for feature, _ in encoded), [values for _, values in encoded]
+
+    derivation = Formula.on(text, inputs, input_values)
+    values, levels, is_ordered = (
+        derivation.compute(input_values),
+        derivation.checked.levels,
+        derivation.checked.is_ordered,
+    )
+    feature = Feature(
+        name,
+        "category" if levels else "number",
+        levels=levels,
+        ordered=is_ordered,
+        derivation=derivation,
+        inputs=inputs,
+    )
+    series = pd.Series(values, copy=False)
+    if levels:
+        codes = np.nan_to_num(values, nan=-1).astype(int)
+        series = categorical(codes, levels, is_ordered)
+    return Column(series.set_axis(next(iter(named)).series.index).rename(name), ColumnStyle(), formula=feature)
+
+
+def require_categories(text: str, columns: Columns) -> None:
+    """In a formula that the user has just written, a category that the table lacks is a slip."""
+    for column, part in _compared_texts(parse(text), columns):
+        whole = _with_all_categories(column)
+        if whole.code_of(part.text) == UNSEEN:
+            raise part.error(str(not_found(f"category of {column.name!r}", part.text, map(label_text, whole.levels))))
+
+
+def _column_of(part: Part, columns: Columns) -> Column:
+    try:
+        return columns[find_name(part.text, columns)]
+    except TreeguiError as error:
+        raise part.error(str(error)) from None
+
+
+def _compared_texts(formula: Part, columns: Columns) -> Iterator[tuple[Column, Part]]:
+    """Each column of the table's own words that is compared with text, and that text."""
+    for part in formula.walk():
+        sides = {side.form: side for side in part.parts}
+        is_comparison = part.form is Form.OPERATOR and part.text in COMPARISONS
+        if is_comparison and set(sides) == {Form.COLUMN, Form.TEXT} and fold(sides[Form.TEXT].text):
+            column = _column_of(sides[Form.COLUMN], columns)
+            if column.kind in ("category", "text") and column.formula is None:
+                yield column, sides[Form.TEXT]
+
+
+def _operand(column: Column, texts: Collection[str]) -> tuple[Feature, Floats]:
+    if column.formula is not None:
+        return column.formula, column.formula_values
+    if column.kind in ("number", "date"):
+        values = column.numbers
+        feature, _ = encode_input(column, np.flatnonzero(np.isfinite(values)), is_code=False)
+        profile = profile_of(feature.kind, values[~np.isinf(values)])
+        return timeless(replace(feature, profile=profile)), values
+
+    feature = _with_all_categories(column)
+    absent = {fold(text): text.strip() for text in texts if feature.code_of(text) == UNSEEN}
+    if len(feature.levels) > _FEW_CATEGORIES:
+        levels = tuple(feature.levels[int(code)] for code in sorted(set(map(feature.code_of, texts)) - {UNSEEN}))
+        kept = {"", *map(label_text, levels)}
+        spellings = {text: others for text, others in feature.spellings.items() if text in kept}
+        feature = replace(feature, levels=levels, spellings=spellings, profile=None)
+    feature = replace(feature, levels=(*feature.levels, *absent.values()))
+    return feature, feature.encode_column(column.series)
+
+
+def _with_all_categories(column: Column) -> Feature:
+    return encode_input(column, np.arange(len(column.series)), is_code=False)[0]
+
+
+def timeless(feature: Feature) -> Feature:
+    """What is computed from a date is meant for later dates too, so those are not flagged."""
+    if feature.kind != "date" or feature.profile is None:
+        return feature
+    return replace(feature, profile=replace(feature.profile, bounds=None))

@@ -1,0 +1,125 @@
+"""A table as a model sees it: with its categories merged, and then its formulas' columns added."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from threading import Lock
+from weakref import WeakKeyDictionary
+
+from treegui.base.errors import TreeguiError, not_found
+from treegui.base.words import find_name, fold, one_line
+from treegui.formula.syntax import Form, FormulaError, parse
+from treegui.learn.derived.choices import Merge
+from treegui.learn.derived.formulas import formula_column, require_categories
+from treegui.learn.derived.merges import merged_column
+from treegui.learn.options import Options
+from treegui.learn.prepare.columns import Columns, columns_of, table_of
+from treegui.learn.recent import Recent
+from treegui.table.categories import categories_of, label_key, label_text
+from treegui.table.read import Table
+
+_KEPT = 4  # For each table, so that undo seldom computes them again.
+_SHOWN_AROUND = 50  # Characters of a formula on each side of a fault.
+
+
+@dataclass(frozen=True)
+class _Prepared:
+    table: Table
+    faults: Mapping[str, TreeguiError] = field(default_factory=dict)  # Why a formula has no column here.
+
+
+_PREPARED: WeakKeyDictionary[Table, Recent[_Prepared]] = WeakKeyDictionary()
+_LOCK = Lock()
+
+
+def prepared(table: Table, options: Options) -> Table:
+    """What speaks of columns that this table lacks is passed over, and kept for when they are back."""
+    return _prepared(table, options).table
+
+
+def formula_notes(table: Table, options: Options) -> list[str]:
+    faults = _prepared(table, options).faults
+    return [f"The formula for {name!r} is not computed. {fault}" for name, fault in faults.items()]
+
+
+def require_sound(table: Table, options: Options) -> None:
+    """In merges and formulas that the user has just written, what the table lacks is a slip."""
+    raw, formulas = columns_of(table), options.derive or {}
+    for name, merge in (options.merge or {}).items():
+        if fold(name) in map(fold, formulas):
+            raise TreeguiError(f"{name!r} is made by a formula. Give it other categories there.")
+        _require_old_categories(raw, find_name(name, raw), merge)
+    for name, text in formulas.items():
+        try:
+            require_formula(table, options, name)
+        except FormulaError as error:
+            raise TreeguiError(f"In the formula for {name!r}: {error}\n  {_pointed(text, error)}") from None
+
+
+def require_formula(table: Table, options: Options, name: str) -> None:
+    """Raises a `FormulaError` for a fault in its text."""
+    if fold(name) in map(fold, columns_of(table)):
+        raise TreeguiError(f"The table already has a column named {name!r}. Give the formula another name.")
+    made = _prepared(table, options)
+    if name in made.faults:
+        raise made.faults[name]
+    require_categories((options.derive or {})[name], columns_of(made.table))
+
+
+def _require_old_categories(columns: Columns, name: str, merge: Merge) -> None:
+    merged_column(columns[name], merge)
+    labels = categories_of(columns[name].series).labels
+    present = set(map(label_key, labels))
+    for olds in merge.values():
+        if olds and present.isdisjoint(map(fold, olds)):
+            raise not_found(f"category of {name!r}", olds[0], map(label_text, labels))
+
+
+def _pointed(text: str, error: FormulaError) -> str:
+    before, after = text[: error.start][-_SHOWN_AROUND:], text[error.end :][:_SHOWN_AROUND]
+    return one_line(f"{before}▸{text[error.start : error.end][:_SHOWN_AROUND]}◂{after}")
+
+
+def _prepared(table: Table, options: Options) -> _Prepared:
+    if not options.derive and not options.merge:
+        return _Prepared(table)
+    with _LOCK:
+        recent = _PREPARED.setdefault(table, Recent(_KEPT))
+    return recent.get(repr((options.merge, options.derive)), lambda: _prepare(table, options))
+
+
+def _prepare(table: Table, options: Options) -> _Prepared:
+    formulas = options.derive or {}
+    # A formula outranks a column of its name, which a later file may have been given.
+    columns = {name: own for name, own in columns_of(table).items() if fold(name) not in map(fold, formulas)}
+    merges = {fold(name): merge for name, merge in (options.merge or {}).items()}
+    for name, column in columns.items():
+        if fold(name) in merges and column.kind != "date":
+            columns[name] = merged_column(column, merges[fold(name)])
+    faults = _add_formulas(columns, formulas)
+    made_last = [name for name in columns if name not in formulas] + [name for name in formulas if name in columns]
+    return _Prepared(table_of({name: columns[name] for name in made_last}, like=table), faults)
+
+
+def _add_formulas(columns: Columns, formulas: Mapping[str, str]) -> dict[str, TreeguiError]:
+    """Each is made after the formulas that it reads. Gives the faults, the first cause of any before its effects."""
+    names = {fold(name): name for name in formulas}
+    faults: dict[str, TreeguiError] = {}
+
+    def add(name: str, waiting: tuple[str, ...]) -> None:
+        try:
+            for part in parse(formulas[name]).walk():
+                needed = names.get(fold(part.text)) if part.form is Form.COLUMN else None
+                if needed in waiting:
+                    raise part.error("A formula cannot be made from itself.")
+                if needed and needed not in columns and needed not in faults:
+                    add(needed, (*waiting, needed))
+                if needed in faults:
+                    raise part.error(f"It needs {needed!r}, which cannot be computed. {faults[needed]}")
+            columns[name] = formula_column(name, formulas[name], columns)
+        except FormulaError as error:
+            faults[name] = FormulaError(str(error), error.start, error.end)  # Its traceback would hold the table.
+
+    for name in formulas:
+        if name not in columns and name not in faults:
+            add(name, (name,))
+    return faults

@@ -1,0 +1,30 @@
+"""Which columns a model leans on."""
+
+import numpy as np
+
+from treegui.base.arrays import Floats, Mask
+from treegui.learn.figures import gains
+from treegui.model.predictor import Predictor
+from treegui.model.tree import Tree
+
+
+def importance(model: Predictor, among: Mask | None = None) -> Floats:
+    """Each feature's share of the squared error that the model's splits remove from its training rows.
+
+    `among` are the nodes of a single tree that count, if not all.
+    """
+    totals = np.zeros(len(model.features))
+    for tree in model.trees:
+        removed = split_importance(model, tree)
+        counted = ~tree.is_leaf if among is None else among & ~tree.is_leaf
+        totals += np.bincount(tree["feature"][counted], removed[counted], len(totals))
+    return totals / (totals.sum() or 1)
+
+
+def split_importance(model: Predictor, tree: Tree) -> Floats:
+    """The squared error that each node's split removes, in one of the model's trees."""
+    scale = np.ones(tree.mean.shape[1])
+    if len(model.targets) > 1 and tree.variance.size:
+        for target, part in zip(model.targets, model.outputs, strict=True):
+            scale[part] = 1 if target.classes else 1 / (np.sqrt(tree.variance[0, part.start]) or 1)
+    return np.asarray(gains(tree, tree["weight"], tree.mean * scale, entropy=False) * tree["weight"][0])

@@ -1,0 +1,129 @@
+"""Telling measurements from labels: a number on a customer, a row or a place is no amount.
+
+A column's values decide. Its name breaks ties: values alone cannot tell 300 products from 300 patients.
+"""
+
+from enum import Enum, auto
+
+import numpy as np
+import pandas as pd
+
+from treegui.base.arrays import Floats, Integers
+from treegui.learn.prepare.likeness import Likeness, TableSample
+from treegui.learn.prepare.name_hints import Hint, hint_in
+from treegui.table.categories import looks_like_text
+from treegui.table.kinds import as_floats, kind_of
+
+
+class Role(Enum):
+    ORDINARY = auto()
+    CODE = auto()  # Numbers that name places or kinds of thing, to be used as categories.
+    IDENTIFIER = auto()
+    REPEATING_IDENTIFIER = auto()  # Its rows belong together.
+    FREE_TEXT = auto()
+
+
+_FEWEST_ROWS = 10  # Fewer are likely to be all different by chance.
+# A few dozen values are many if each has few rows. So are more, the more rows each has.
+_A_FEW_DOZEN, _A_GREAT_MANY = 25, 100
+_MANY_ROWS_EACH, _VALUES_PER_ROW = 10, 5
+_FEWEST_PEOPLE = 5
+_FEWEST_CODES = 10  # The order of fewer numbers shows nothing.
+_SELDOM_NEW = 0.05  # The share of rows with a value of their own is the share of new rows that will have a new one.
+_COLLISIONS_EXPECTED = 10  # Among so many values in so narrow a range, a measurement would surely repeat.
+_IDENTIFYING = (Hint.PERSON, Hint.KEY, Hint.NUMBER)
+
+
+def role_of(column: pd.Series, table: TableSample, times: Integers | None = None) -> Role:
+    """`times` says how many rows each stands for, in a table of counts."""
+    kind = kind_of(column)
+    if kind == "date" or getattr(column.dtype, "ordered", False):
+        return Role.ORDINARY
+    hint = hint_in(str(column.name), holds_numbers=kind == "number")
+    if kind == "number" and (hint is Hint.MEASURE or not _are_whole(as_floats(column))):
+        return Role.ORDINARY
+    codes, values = pd.factorize(column)
+    counts = np.bincount(codes[codes >= 0], None if times is None else times[codes >= 0])
+    if counts.sum() < _FEWEST_ROWS:
+        return Role.ORDINARY
+    values_seen = _Values(counts[counts > 0], len(column) if times is None else times.sum(), hint)
+    # A table of counts lists each combination once, so its rows show nothing of what goes together.
+    likeness = Likeness(column, table, None if times is None else [str(column.name)])
+    if kind == "number":
+        return _role_of_numbers(values_seen, likeness, np.asarray(values, float))
+    return _role_of_words(values_seen, likeness, [str(value) for value in values[:200]])
+
+
+def are_codes(column: pd.Series, table: TableSample, target: str) -> bool:
+    """Whether whole numbers name kinds of thing: the target jumps up and down from one to the next."""
+    if hint_in(str(column.name), holds_numbers=True) is Hint.MEASURE or not _are_whole(table.values(column)):
+        return False
+    likeness = Likeness(column, table, [target])
+    return _FEWEST_CODES <= likeness.n_values <= len(table.rows) / _MANY_ROWS_EACH and likeness.jumps_about
+
+
+def _are_whole(values: Floats) -> bool:
+    """The first rows nearly always settle it."""
+    return all(not (some[np.isfinite(some)] % 1).any() for some in (values[:200], values))
+
+
+class _Values:
+    """How a column's rows are spread over its values."""
+
+    def __init__(self, counts: Floats | Integers, n_rows: float, hint: Hint) -> None:
+        self.hint, self.distinct, self.filled = hint, len(counts), int(counts.sum())
+        rows_each = self.filled / self.distinct
+        self.have_many_rows = rows_each >= _MANY_ROWS_EACH
+        enough = min(_VALUES_PER_ROW * rows_each, max(_A_GREAT_MANY, rows_each))
+        self.are_many = self.distinct >= (enough if self.have_many_rows else _A_FEW_DOZEN)
+        self.are_scattered = self.distinct >= _A_GREAT_MANY and 2 * counts[counts < _MANY_ROWS_EACH].sum() >= n_rows
+        self.are_often_new = (counts == 1).sum() >= _SELDOM_NEW * self.filled
+        self.are_nearly_unique = looks_like_text(self.distinct, self.filled, 0)
+
+    @property
+    def identifier(self) -> Role:
+        return Role.IDENTIFIER if self.distinct == self.filled else Role.REPEATING_IDENTIFIER
+
+    def name_individuals(self, likeness: Likeness) -> bool:
+        """For labels, whose order means nothing."""
+        if self.hint is Hint.THING:
+            return self.are_nearly_unique or (self.are_scattered and self.are_often_new)
+        if self.are_many:
+            return self.hint in _IDENTIFYING or self.are_scattered or likeness.fixes_a_column()
+        if self.hint is Hint.PERSON and self.distinct >= _FEWEST_PEOPLE:
+            return not self.have_many_rows or likeness.fixes_a_column()
+        return self.hint is Hint.KEY and self.distinct >= _FEWEST_CODES and not self.have_many_rows
+
+
+def _role_of_words(values: _Values, likeness: Likeness, examples: list[str]) -> Role:
+    length = float(np.mean([len(text) for text in examples]))
+    if looks_like_text(values.distinct, values.filled, length) and values.hint not in _IDENTIFYING:
+        return Role.FREE_TEXT if length > 20 and " " in examples[0] else Role.IDENTIFIER
+    return values.identifier if values.name_individuals(likeness) else Role.ORDINARY
+
+
+def _role_of_numbers(values: _Values, likeness: Likeness, distinct: Floats) -> Role:
+    """They are whole. Customers who are numbered in turn have neighbours like themselves, so there the name counts."""
+    if values.hint in (Hint.PERSON, Hint.KEY, Hint.THING):
+        return values.identifier if values.name_individuals(likeness) else Role.CODE
+    if values.distinct == values.filled:
+        if values.hint in (Hint.NUMBER, Hint.CODE, Hint.ROW_NUMBER):
+            return Role.IDENTIFIER
+        return Role.IDENTIFIER if _could_number_rows(distinct) and not likeness.follows_a_trend else Role.ORDINARY
+    if values.hint is Hint.NUMBER and (values.are_nearly_unique or (values.are_many and likeness.fixes_a_column())):
+        return values.identifier
+    is_suspect = values.hint in (Hint.NUMBER, Hint.CODE) or (values.are_many and likeness.fixes_a_column())
+    if not is_suspect or likeness.neighbours_are_alike:
+        return Role.ORDINARY
+    if values.name_individuals(likeness):
+        return values.identifier
+    return Role.CODE if values.hint is Hint.CODE else Role.ORDINARY
+
+
+def _could_number_rows(distinct: Floats) -> bool:
+    """Whether whole numbers that are all different are too closely packed to be so by chance."""
+    low, high, size = distinct.min(), distinct.max(), len(distinct)
+    span, are_years = high - low + 1, low >= 1700 and high <= 2200
+    if low in (0, 1) and span == size:
+        return size >= 20
+    return bool(size >= 50 and size**2 / (2 * span) >= _COLLISIONS_EXPECTED and not are_years)

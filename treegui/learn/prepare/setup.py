@@ -1,0 +1,287 @@
+"""A table and options become a problem: which rows, which columns, and what kind of target."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from treegui.base.arrays import Array, Floats, Integers, Mask
+from treegui.base.errors import TreeguiError
+from treegui.base.memory import require_memory
+from treegui.base.progress import Progress
+from treegui.base.threads import parallel, threads_for
+from treegui.base.words import find_name, fold, listing
+from treegui.learn.derived.calendar import calendar_parts
+from treegui.learn.derived.table import formula_notes, prepared
+from treegui.learn.hashing import row_hashes, varies
+from treegui.learn.options import Options
+from treegui.learn.prepare import holdout
+from treegui.learn.prepare.columns import Column, Columns, columns_of
+from treegui.learn.prepare.copies import groups_of_copies
+from treegui.learn.prepare.encoding import encode_input, encode_target
+from treegui.learn.prepare.holdout import best_identifier, standing_in_for_people
+from treegui.learn.prepare.identifiers import Role, are_codes, role_of
+from treegui.learn.prepare.inputs import LeftOut, left_out_for, unused_inputs
+from treegui.learn.prepare.outcome import with_class_weights, with_outcome
+from treegui.learn.prepare.rotation import components
+from treegui.learn.prepare.suitability import check_suited, in_force
+from treegui.learn.prepare.true_share import shares_text, with_true_share
+from treegui.learn.prepare.weights import COUNTS, meaning_of_weights, read_weights, with_counts
+from treegui.learn.problem import Problem
+from treegui.model.features import Feature
+from treegui.model.targets import Target
+from treegui.table.filters import meeting, unmatched
+from treegui.table.limits import check_shape
+from treegui.table.read import Table
+
+
+@dataclass(frozen=True)
+class Omitted:
+    """How many of the table's rows are neither trained nor tested on, for each reason."""
+
+    filtered_out: int = 0
+    blank_targets: int = 0
+    weightless: int = 0
+    unknown_classes: int = 0  # To a model that was trained on another table.
+
+
+@dataclass(frozen=True, eq=False)
+class Setup:
+    whole: Problem  # On all the usable rows.
+    held_shares: Array  # How much of each of those is held out for testing.
+    left_out: Mapping[str, LeftOut]
+    omitted: Omitted
+    weights_as: str | None = None
+    grouped_by: str | None = None  # The column, or two, whose groups are held out together.
+    has_copies: bool = False
+    notes: tuple[str, ...] = ()  # On options that name what the table lacks.
+
+    @cached_property
+    def problem(self) -> Problem:
+        """On the training rows."""
+        return self.whole.portion(~self.held_shares if self.held_shares.dtype == bool else 1 - self.held_shares)
+
+    @cached_property
+    def held(self) -> Problem:
+        return self.whole.portion(self.held_shares)
+
+    @property
+    def held_out(self) -> Integers:
+        return self.held.rows
+
+    @cached_property
+    def usable(self) -> Integers:
+        """The table's rows that are in play, each once."""
+        rows = self.whole.rows
+        return rows[np.diff(rows, prepend=-1) > 0]
+
+
+def set_up(
+    table: Table,
+    target_names: Sequence[str],
+    options: Options,
+    progress: Progress,
+    times_held: Integers | None = None,
+) -> Setup:
+    """`times_held` fixes the rows kept for testing, as a saved project does. See `Problem.times_used`."""
+    progress.report("Preparing")
+    raw_columns, unmade, table = columns_of(table), formula_notes(table, options), prepared(table, options)
+    frame, columns = table.frame, columns_of(table)
+    if not target_names or not len(frame):
+        raise TreeguiError("The table has no rows." if target_names else "Name at least one column to predict.")
+    check_shape(*frame.shape)
+    bytes_per_cell, bytes_per_row = 18.0, 150.0
+    require_memory(bytes_per_cell * frame.size + bytes_per_row * len(frame), "Training on this table")
+    options, notes = in_force(options, columns)
+    notes += map(str, unmatched(options.where, frame))
+    if options.true_share:
+        notes.append(f"The classes are weighted to their true shares: {shares_text(options.true_share)}.")
+    setup = replace(_usable_rows(table, target_names, options), notes=(*unmade, *notes))
+
+    roles = _roles(columns, setup, progress, of=[name for name in columns if name not in setup.left_out])
+    unused = unused_inputs(columns, roles, [target.name for target in setup.whole.targets], options)
+    inputs = [name for name in roles if name not in unused]
+    if not inputs:
+        reasons = "; ".join(f"{name!r} is left out ({reason})" for name, reason in list(unused.items())[:4])
+        raise TreeguiError(f"There is no column to learn from: {reasons or 'the table holds only the target'}.")
+    setup = replace(setup, left_out={**setup.left_out, **unused})
+    # Rows are known by the file's own cells, so that a formula or a merge leaves the same ones held out.
+    raw_roles = roles if columns is raw_columns else _roles(raw_columns, setup, progress, of=roles)
+    setup = _divided(setup, columns, {raw_columns[name]: role for name, role in raw_roles.items()}, options, times_held)
+
+    training = setup.problem
+    directed = {find_name(name, columns) for name in options.monotonic or ()}
+
+    def encode(name: str) -> tuple[Feature, Floats]:
+        progress.check()
+        column = columns[name]
+        is_code = roles[name] is Role.CODE or (
+            column.kind == "number" and are_codes(column.series, column.table, training.targets[0].name)
+        )
+        return encode_input(column, training.rows, is_code and name not in directed)
+
+    features, encoded = [], []
+    threads = options.threads or threads_for(len(frame))
+    for name, (feature, values) in zip(inputs, parallel(encode, inputs, threads), strict=True):
+        features.append(feature)
+        encoded.append(values)
+        if feature.kind == "date" and name not in directed and not options.plain_dates:
+            for part, codes in calendar_parts(feature, columns[name], training.rows, taken=set(map(fold, columns))):
+                features.append(part)
+                encoded.append(codes)
+    if options.rotate:
+        features, encoded = components(features, encoded, training.rows)
+    targets = with_class_weights(training) if options.balance else training.targets
+    directions = directions_of(features, targets, options, list(columns))
+    whole = replace(
+        setup.whole, targets=targets, features=tuple(features), columns=tuple(encoded), directions=directions
+    )
+    return replace(setup, whole=whole)
+
+
+def _usable_rows(table: Table, target_names: Sequence[str], options: Options) -> Setup:
+    """The rows that meet the filter and have a target and a weight. There are no inputs yet, and none is held out."""
+    frame, columns = table.frame, columns_of(table)
+    names = list(dict.fromkeys(find_name(name, frame.columns) for name in target_names))
+    left_out = dict.fromkeys(names, LeftOut.TARGET)
+    wanted = _filtered(table, options)
+    weights, weights_as = _weights(table, wanted, options)
+    weighty, counts = wanted if weights is None else weights > 0, None
+    if options.weights is not None:
+        name = find_name(options.weights, frame.columns)
+        left_out[name] = LeftOut.WEIGHTS
+        counts = np.fmax(columns[name].numbers, 0) if weights_as == COUNTS else None
+
+    encoded = [encode_target(columns[name], weighty, options.task, counts) for name in names]
+    targets, truth = zip(*encoded, strict=True)
+    rows = np.flatnonzero(weighty & ~np.isnan(truth).any(axis=0))
+    if not len(rows):
+        raise TreeguiError("No row has a value for every target.")
+    check_suited(targets, options)
+    # The options' outcome and cut-off speak of the first target alone.
+    targets = tuple(
+        with_outcome(target, truth[place], counts, options if place == 0 else Options())
+        for place, target in enumerate(targets)
+    )
+
+    problem = Problem(targets, truth, rows, weights=None if weights is None else weights[rows])
+    if weights_as == COUNTS:
+        problem = with_counts(problem)
+    if options.true_share:
+        problem = with_true_share(problem, options.true_share)
+    omitted = Omitted(
+        filtered_out=int((~wanted).sum()),
+        blank_targets=int(weighty.sum()) - len(rows),
+        weightless=int(wanted.sum() - weighty.sum()),
+    )
+    return Setup(problem, np.zeros(len(problem.rows), bool), left_out, omitted, weights_as)
+
+
+def unlabelled_rows(table: Table, targets: tuple[Target, ...], options: Options) -> Problem:
+    """The rows that meet the filter and have a weight, with every target blank. There are no inputs yet."""
+    table = prepared(table, options)
+    options, _ = in_force(options, columns_of(table))
+    wanted = _filtered(table, options)
+    weights, weights_as = _weights(table, wanted, options)
+    rows = np.flatnonzero(wanted if weights is None else weights > 0)
+    truth = (np.full(len(wanted), np.nan),) * len(targets)
+    problem = Problem(targets, truth, rows, weights=None if weights is None else weights[rows])
+    return with_counts(problem) if weights_as == COUNTS else problem
+
+
+def _filtered(table: Table, options: Options) -> Mask:
+    wanted = meeting(options.where, table.frame)
+    if not wanted.any():
+        raise TreeguiError(f"No row meets the filter: {' and '.join(map(str, options.where))}.")
+    return wanted
+
+
+def _weights(table: Table, wanted: Mask, options: Options) -> tuple[Floats | None, str | None]:
+    """Each of the table's rows' weight, and what the weights are read as."""
+    if options.weights is None:
+        return None, None
+    name = find_name(options.weights, table.frame.columns)
+    weights = read_weights(columns_of(table)[name], wanted)
+    return weights, meaning_of_weights(table.frame, name, weights, options.weights_as)
+
+
+def _roles(columns: Columns, setup: Setup, progress: Progress, of: Collection[str]) -> dict[str, Role]:
+    problem, roles = setup.whole, {}
+    for name, column in columns.items():
+        progress.check()
+        if name in of:
+            is_counted = setup.weights_as == COUNTS and column.formula is None
+            roles[name] = role_of(column.series, column.table, problem.times_used) if is_counted else column.role
+    return roles
+
+
+def _divided(
+    setup: Setup, columns: Columns, roles: Mapping[Column, Role], options: Options, times_held: Integers | None
+) -> Setup:
+    """With the groups that must stay together, and the rows that are held out."""
+    problem = setup.whole
+    asked_by = None if options.holdout_by is None else find_name(options.holdout_by, columns)
+    is_by_date = asked_by is not None and columns[asked_by].kind == "date"
+    grouping = [columns[asked_by]] if asked_by and not is_by_date else _whose_rows(roles, setup)
+
+    contents = _contents(roles, problem.rows)
+    hashes = row_hashes(contents, problem.rows)
+    groups = copies = groups_of_copies(problem, contents.values(), hashes)
+    if grouping:
+        groups = holdout.groups_in(grouping, is_asked_for=grouping[0].name == asked_by)[problem.rows]
+        if copies is not None:
+            groups = holdout.joined(groups, copies)
+    problem = replace(problem, groups=groups)
+
+    share = options.holdout
+    if share is None:
+        share = holdout.USUAL_HOLDOUT if asked_by or problem.n_rows >= holdout.HOLDOUT_FROM_ROWS else 0
+    if times_held is not None:
+        held = holdout.held_as_given(problem, times_held)
+    elif not share or problem.n_rows < 2:
+        held = setup.held_shares
+    else:
+        if asked_by and is_by_date:
+            held = holdout.held_latest(problem, columns[asked_by], share)
+        else:
+            held = holdout.held_at_random(problem, hashes, share, options.seed)
+        if asked_by and not held.any():
+            raise TreeguiError(f"Rows cannot be held out by {asked_by!r}: it has only one value.")
+    grouped_by = None if is_by_date or not grouping else listing([column.name for column in grouping])
+    return replace(setup, whole=problem, held_shares=held, grouped_by=grouped_by, has_copies=copies is not None)
+
+
+def _contents(roles: Mapping[Column, Role], rows: Integers) -> dict[str, Floats]:
+    """What a record is known by: every column that a model could use, whether or not this one may."""
+    usable = {column.name: column.comparable for column, role in roles.items() if not left_out_for(role)}
+    return {name: values for name, values in usable.items() if varies(values, rows)}
+
+
+def _whose_rows(roles: Mapping[Column, Role], setup: Setup) -> Sequence[Column]:
+    """The columns that say whose each row is. An identifier that the user ticked is a category like any other."""
+    target = setup.whole.targets[0].name
+    if found := [
+        own for own, role in roles.items() if role is Role.REPEATING_IDENTIFIER and own.name in setup.left_out
+    ]:
+        return [best_identifier(found, target)]
+    amounts = [own for own, role in roles.items() if role is Role.ORDINARY and own.kind in ("number", "date")]
+    return () if setup.weights_as == COUNTS else standing_in_for_people(amounts, target)
+
+
+def directions_of(
+    features: Sequence[Feature], targets: Sequence[Target], options: Options, names: list[str]
+) -> tuple[int, ...]:
+    """The options' directions refer to the outcome of interest, and the grower's to the last class."""
+    wanted = {find_name(name, names): way for name, way in (options.monotonic or {}).items()}
+    usable = {feature.name: feature for feature in features}
+    for name in wanted:
+        if name not in usable:
+            raise TreeguiError(f"{name!r} is given a monotonic direction, but is not among the columns used.")
+        if usable[name].kind == "category" and not usable[name].ordered:
+            raise TreeguiError(f"{name!r} cannot be monotonic: it is a category, and its values have no order.")
+        for feature in features:
+            if any(own.name == name for own in feature.with_all_inputs[:-1]) and not feature.preposition:
+                raise TreeguiError(f"{name!r} cannot be monotonic while {feature.name!r}, made from it, is used.")
+    sign = 1 if targets[0].outcome == targets[0].width - 1 else -1
+    return tuple(sign * wanted.get(feature.name, 0) for feature in features)

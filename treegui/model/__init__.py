@@ -1,0 +1,1 @@
+"""A trained model: its trees, features, targets, decisions and stored form."""

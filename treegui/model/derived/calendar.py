@@ -1,0 +1,47 @@
+"""The month or the weekday of a date."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+from treegui.formula import operations
+from treegui.formula.operations import Expression, Input, Operation, apply
+from treegui.formula.values import Operand
+from treegui.model.derived.formula import Calculation
+from treegui.model.stored.values import require
+
+
+@dataclass(frozen=True)
+class CalendarPart(Calculation):
+    method = "calendar"
+
+    name: str
+    levels: tuple[str, ...]
+    word: str  # As in "in Dec".
+    operation: Operation  # Counts from 1.
+
+    @property
+    def expression(self) -> Expression:
+        return apply(operations.SUBTRACT, apply(self.operation, Input(0, is_date=True)), 1)
+
+    @property
+    def preposition(self) -> str:
+        return self.word
+
+    def describe(self, names: Sequence[str], most: int | None) -> str:
+        return ""
+
+    def to_document(self) -> dict[str, Any]:
+        return {"part": self.name}
+
+    @classmethod
+    def from_document(cls, document: Mapping[str, Any], inputs: Sequence[Operand]) -> Self:
+        require([own.kind for own in inputs] == ["date"], "a part of the calendar is not taken from one date")
+        return {part.name: part for part in (MONTH, WEEKDAY)}[document["part"]]  # type: ignore[return-value]
+
+
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+MONTH = CalendarPart("month", _MONTHS, "in", operations.MONTH)
+WEEKDAY = CalendarPart(
+    "weekday", ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"), "on", operations.WEEKDAY_FROM_MONDAY
+)

@@ -1,0 +1,73 @@
+"""Sending rows down trees, a block at a time so that the table is never copied whole."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from treegui.base.arrays import Array, Floats, Integers, Mask
+from treegui.base.threads import parallel
+from treegui.model import kernels
+from treegui.model.tree import Tree
+
+Columns = Sequence[Floats] | Mapping[int, Floats]
+_BLOCK_CELLS = 1 << 18  # 2 MB, which stays in the processor's cache.
+_FEWEST_BLOCK_ROWS, _MOST_BLOCK_ROWS = 2048, 32768
+_ROWS_IN_STEP = 512  # How many go down the tree together.
+
+
+@dataclass(frozen=True)
+class Routes:
+    """Each row's leaf and first surprise, as `kernels.route` gives them, and the nodes that blanks reached."""
+
+    leaves: Integers
+    surprises: Integers
+    met_blanks: Mask
+
+
+class Router:
+    """A tree in the form that the kernel walks. Blocks hold the columns of `features`, in that order."""
+
+    def __init__(self, tree: Tree, features: Integers) -> None:
+        self.tree = tree
+        self._nodes: Array = np.zeros(len(tree), kernels.ROUTE)
+        for field in ("n_keys", "blank_branch", "other_branch", "by_category", "saw_blanks"):
+            self._nodes[field] = tree[field]
+        self._nodes["column"] = np.where(tree.is_leaf, -1, np.searchsorted(features, tree["feature"]))
+        self._nodes["first_child"], self._nodes["first_key"] = tree.first_child, tree.first_key
+        self._nodes["plain"] = plain = (tree["n_keys"] == 1) & ~tree["by_category"]
+        self._nodes["cut"][plain] = tree.keys[tree.first_key[plain]]
+
+    def route(self, block: Floats) -> Routes:
+        found, met = np.zeros((2, block.shape[1]), np.int32), np.zeros(len(self.tree), bool)
+        moving = np.empty(_ROWS_IN_STEP, np.int32)
+        kernels.route(self._nodes, self.tree.keys, self.tree.key_branch, block, found, met, moving)
+        return Routes(found[0], found[1], met)
+
+
+def spans(n_rows: int, n_features: int = 1) -> Iterator[slice]:
+    size = min(max(_BLOCK_CELLS // max(n_features, 1), _FEWEST_BLOCK_ROWS), _MOST_BLOCK_ROWS)
+    return (slice(start, min(start + size, n_rows)) for start in range(0, max(n_rows, 1), size))
+
+
+def block_of(columns: Columns, features: Integers, rows: slice | Integers) -> Floats:
+    block = np.empty((len(features), rows.stop - rows.start if isinstance(rows, slice) else len(rows)))
+    for place, feature in enumerate(features.tolist()):
+        block[place] = columns[feature][rows]
+    return block
+
+
+def route(tree: Tree, columns: Columns, rows: int | Integers, threads: int | None = None) -> Routes:
+    """Route the given rows, or the first so many."""
+    features = tree.used_features
+    router = Router(tree, features)
+
+    def route_span(span: slice) -> Routes:
+        return router.route(block_of(columns, features, span if isinstance(rows, int) else rows[span]))
+
+    parts = parallel(route_span, spans(rows if isinstance(rows, int) else len(rows), len(features)), threads)
+    return Routes(
+        np.concatenate([part.leaves for part in parts]),
+        np.concatenate([part.surprises for part in parts]),
+        np.any([part.met_blanks for part in parts], axis=0),
+    )

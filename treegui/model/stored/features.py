@@ -1,0 +1,156 @@
+"""Features in a model's JSON. A derived one is stored once, and others refer to it by its place."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from graphlib import TopologicalSorter
+
+import pandas as pd
+
+from treegui.model.derived.registry import DERIVATIONS
+from treegui.model.features import Feature, lineage
+from treegui.model.profile import Bounds, Profile
+from treegui.model.stored.values import Json, filled, finite, labels, readable_name, require, seconds, spellings
+from treegui.table.kinds import date_text
+from treegui.table.zones import UTC
+
+
+class FeatureWriter:
+    """`columns` are those that trees may split on. `intermediates` are the other derived inputs, also of `others`."""
+
+    def __init__(self, columns: Sequence[Feature], others: Sequence[Feature]) -> None:
+        split_on = {feature.reading for feature in columns}
+        inputs = lineage(own for feature in (*columns, *others) for own in feature.inputs)
+        intermediates = [own for own in inputs if own.derivation and own.reading not in split_on]
+        self._places = {feature.reading: place for place, feature in enumerate([*columns, *intermediates])}
+        self.columns = list(map(self.document, columns))
+        self.intermediates = list(map(self.document, intermediates))
+
+    def document(self, feature: Feature) -> Json:
+        document = filled(
+            name=feature.name,
+            label=feature.label,
+            kind=feature.kind,
+            notation=feature.notation,
+            unit=feature.unit,
+            profile=feature.profile and _profile_document(feature.profile, feature.kind),
+            categories=list(feature.levels),
+            ordered=feature.ordered,
+            spellings=dict(feature.spellings) or None,
+            partial=feature.is_partial,
+            matches_part=feature.matches_part,
+        )
+        if derivation := feature.derivation:
+            inputs = [self._places[own.reading] if own.derivation else self.document(own) for own in feature.inputs]
+            return document | {"derived": {"method": derivation.method, "inputs": inputs, **derivation.to_document()}}
+        if feature.codes is not None and feature.kind == "date":
+            document["zone"] = feature.zone
+        return document | codes_document(feature.codes)
+
+
+def codes_document(codes: Sequence[float] | None) -> Json:
+    """An empty list is stored too, since it tells a column from one of a model that was saved before any had codes."""
+    return {} if codes is None else {"codes": list(codes)}
+
+
+def read_codes(document: Json) -> tuple[float, ...] | None:
+    return tuple(map(finite, document["codes"])) if "codes" in document else None
+
+
+def _profile_document(profile: Profile, kind: str) -> Json:
+    return filled(
+        bounds=[date_text(end) if kind == "date" else end for end in profile.bounds or ()],
+        typical=list(profile.typical or ()),
+        sparse=profile.sparse,
+        zero_or_one=profile.zero_or_one,
+        commonest=list(profile.commonest),
+    )
+
+
+class FeatureReader:
+    """Before version 3, every input was written out in full within each feature that is made from it."""
+
+    def __init__(self, model: Json) -> None:
+        documents = [*model["columns"], *model.get("intermediates", ())]
+        needs = {
+            place: [own for own in document.get("derived", {}).get("inputs", ()) if isinstance(own, int)]
+            for place, document in enumerate(documents)
+        }
+        require(all(own in needs for inputs in needs.values() for own in inputs), "a column's input is missing")
+        self._by_place: dict[int, Feature] = {}
+        for place in TopologicalSorter(needs).static_order():
+            self._by_place[place] = self.feature(documents[place])
+        self.columns = tuple(self._by_place[place] for place in range(len(model["columns"])))
+
+    def feature(self, document: Json) -> Feature:
+        if document["kind"] == "component":
+            document = _upgraded_component(document)
+        feature = _described(document)
+        if "derived" not in document:
+            zone = _zone(document.get("zone", UTC)) if feature.kind == "date" else None
+            return replace(feature, codes=read_codes(document), zone=zone)
+        derived = document["derived"]
+        require(derived["method"] in DERIVATIONS, f"{derived['method']!r} is no way to derive a column")
+        inputs = tuple(self._by_place[own] if isinstance(own, int) else self.feature(own) for own in derived["inputs"])
+        return replace(feature, inputs=inputs, derivation=DERIVATIONS[derived["method"]].from_document(derived, inputs))
+
+
+def _described(document: Json) -> Feature:
+    kind, notation, unit = document["kind"], document.get("notation"), document.get("unit")
+    require(kind in ("number", "date", "category"), f"{kind!r} is no kind of column")
+    require(notation in (None, ".", ",", "day-first", "month-first"), "a notation is unknown")
+    require(isinstance(unit, str | None), "a unit is not text")
+    levels, matches_part = labels(document.get("categories", [])), bool(document.get("matches_part"))
+    require(len(levels) == 1 or not matches_part, "a filter is unsound")
+    return Feature(
+        name=str(document["name"]),
+        kind=kind,
+        notation=notation,
+        levels=levels,
+        ordered=bool(document.get("ordered")),
+        spellings=spellings(document),
+        label=readable_name(document),
+        unit=unit,
+        profile=_profile(document["profile"], kind) if "profile" in document else None,
+        is_partial=bool(document.get("partial")),
+        matches_part=matches_part,
+    )
+
+
+def _zone(zone: object) -> str | None:
+    if zone is not None:
+        require(isinstance(zone, str) and _is_zone(zone), f"{zone!r} is no time zone")
+    return None if zone is None else str(zone)
+
+
+def _is_zone(name: str) -> bool:
+    try:
+        pd.Timestamp(0, tz=name)
+    except (ValueError, LookupError, OSError):
+        return False
+    return not name.startswith("dateutil/")  # pandas would read the file of that name.
+
+
+def _upgraded_component(document: Json) -> Json:
+    """In version 1 a component was a kind of column, and each of its terms named an input."""
+    terms = document["terms"]
+    inputs = [{"name": term["column"], "kind": "number", "notation": term.get("notation")} for term in terms]
+    derived = {"method": "component", "inputs": inputs, "terms": terms}
+    return {"name": document["name"], "kind": "number", "derived": derived}
+
+
+def _profile(document: Json, kind: str) -> Profile:
+    def bounds(key: str) -> Bounds | None:
+        if key not in document:
+            return None
+        low, high = map(seconds if kind == "date" else finite, document[key])
+        return low, high
+
+    typical = bounds("typical")
+    require(typical is None or min(typical) > 0, "a typical size is not above zero")
+    return Profile(
+        bounds=bounds("bounds"),
+        typical=typical,
+        sparse=bool(document.get("sparse")),
+        zero_or_one=bool(document.get("zero_or_one")),
+        commonest=tuple(dict.fromkeys(map(int, document.get("commonest", ())))),
+    )

@@ -1,0 +1,76 @@
+"""A model as it is handed on. Of many categories, which may be people's names, it keeps only those it needs."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from treegui.model.features import Feature
+from treegui.model.kernels import UNSEEN
+from treegui.model.predictor import Predictor
+from treegui.model.tree import Split, Tree
+
+_MOST_LISTED = 50
+
+
+def as_shared(model: Predictor) -> Predictor:
+    """It predicts just the same: a category that no split names takes the branch for any other, known or not."""
+    kept = needed_categories(model)
+    if not kept:
+        return model
+    features = [own.with_only(kept[place]) if place in kept else own for place, own in enumerate(model.features)]
+    new_codes = {place: {old: new for new, old in enumerate(codes)} for place, codes in kept.items()}
+    return replace(model, features=tuple(features), trees=tuple(_recoded(tree, new_codes) for tree in model.trees))
+
+
+def open_ended(model: Predictor) -> set[int]:
+    """The features in which another category is no surprise, as the shared model does not know them all."""
+    return {place for place in model.used_features.tolist() if model.features[place].is_partial} | {
+        *needed_categories(model)
+    }
+
+
+def needed_categories(model: Predictor) -> dict[int, list[int]]:
+    """For each feature that can do without some of its many categories, the codes of the others."""
+    needed = {}
+    for place in model.used_features.tolist():
+        feature = model.features[place]
+        if len(feature.levels) > _MOST_LISTED and not feature.ordered and feature.derivation is None:
+            codes = _named_by_splits(model, place) | _named_elsewhere(model, feature)
+            if len(codes) < len(feature.levels):
+                needed[place] = sorted(codes)
+    return needed
+
+
+def _named_by_splits(model: Predictor, place: int) -> set[int]:
+    """A split that only asks whether the cell is blank needs none of the categories that it lists."""
+    named: set[int] = set()
+    for tree in model.trees:
+        nodes = np.repeat(np.arange(len(tree)), tree["n_keys"])
+        is_own = tree["feature"][nodes] == place
+        parting = nodes[is_own & (tree.key_branch != tree["other_branch"][nodes])]
+        named.update(tree.keys[np.isin(nodes, parting)].astype(int).tolist())
+    return named
+
+
+def _named_elsewhere(model: Predictor, feature: Feature) -> set[int]:
+    """Those that formulas know; and those such as 007 beside 7, which would otherwise be matched by number."""
+    operands = [own for made in model.recipes for own in made.inputs if own.name == feature.name]
+    labels = [level for operand in operands for level in operand.levels]
+    labels += [level for level in feature.levels if feature.code_by_number(level) == UNSEEN]
+    return {int(code) for code in map(feature.code_of, labels) if code >= 0}
+
+
+def _recoded(tree: Tree, new_codes: dict[int, dict[int, int]]) -> Tree:
+    def recoded(split: Split) -> Split:
+        if split.feature not in new_codes or split.branches is None:
+            return split
+        codes = new_codes[split.feature]
+        pairs = [(key, branch) for key, branch in zip(split.keys, split.branches, strict=True) if key in codes]
+        keys, branches = tuple(float(codes[int(key)]) for key, _ in pairs), tuple(branch for _, branch in pairs)
+        return replace(split, keys=keys, branches=branches)
+
+    categories = dict(tree.categories)
+    for node, levels in tree.categories.items():
+        if (codes := new_codes.get(int(tree["feature"][tree.parent[node]]))) is not None:
+            categories[node] = tuple(codes[level] for level in levels if level in codes)
+    return replace(tree.with_splits(recoded), categories=categories)

@@ -1,0 +1,131 @@
+"""What is said of a node, in the same words on a card, in a list of rules and in text."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from treegui.base.arrays import Array
+from treegui.base.words import count, listing, percent
+from treegui.model.predictor import Predictor
+from treegui.model.targets import Target
+from treegui.model.words.conditions import branch_condition
+
+FEW_ROWS, RARE = 10, 0.05
+_CLEARLY = 0.1  # Of the target's standard deviation: 5 points of a rate near 50%, and 1 point of one near 1%.
+
+
+@dataclass(frozen=True)
+class NodeWords:
+    """`observed` is what the node's real rows show. `predicted` is empty unless the model's own figure differs."""
+
+    column: str
+    test: str
+    prediction: str
+    observed: str
+    predicted: str
+    size: str
+
+    @property
+    def condition(self) -> str:
+        return f"{self.column} {self.test}".strip()
+
+    @property
+    def figures(self) -> str:
+        return ", ".join(part for part in (self.observed, self.predicted, self.size) if part)
+
+
+def node_words(model: Predictor, node: int, most: int | None = None) -> NodeWords:
+    """Lists of categories are cut to about `most`."""
+    tree, target = model.tree, model.target
+    column, test = "", "All rows"
+    if node:
+        feature, condition = branch_condition(tree, node, model.features)
+        column, test = feature.subject, condition.test(feature, most)
+    observed, predicted = _rates(model, node) if target.classes else _means(model, node)
+    rows = int(tree["rows"][node])
+    return NodeWords(
+        column=column,
+        test=test,
+        prediction=prediction_text(model, model.node_decisions, node),
+        observed=observed if rows else "",
+        predicted=predicted,
+        size=f"{count(rows, 'row')} · {percent(tree['weight'][node] / (tree['weight'][0] or 1))}",
+    )
+
+
+def _rates(model: Predictor, node: int) -> tuple[str, str]:
+    """The observed rate of the class that matters at a node, and the predicted one if it clearly differs."""
+    tree, target = model.tree, model.target
+    shown = target.outcome if target.width == 2 or target.focused else int(model.node_decisions[0][node])
+    decimals = 1 if tree.mean[0, shown] <= RARE else 0
+    observed, predicted = percent(tree.mean[node, shown], decimals), percent(tree.value[node, shown], decimals)
+    return f"{observed} {class_name(target, shown)}", f"expect {predicted}" if expects_otherwise(
+        model, node, shown
+    ) else ""
+
+
+def expects_otherwise(model: Predictor, node: int, output: int) -> bool:
+    """Whether what a node predicts is clearly not what its rows show, or leads to another class."""
+    tree, target = model.tree, model.target
+    observed, expected = (figures[node : node + 1, model.outputs[0]] for figures in (tree.mean, tree.value))
+    if target.classes and target.decide(observed)[0] != target.decide(expected)[0]:
+        return True
+    if target.classes:
+        variance = tree.mean[0, output] * (1 - tree.mean[0, output])
+    else:
+        variance = tree.variance[0, 0] if tree.variance.size else 0.0
+    return bool((observed[0, output] - expected[0, output]) ** 2 > _CLEARLY**2 * variance)
+
+
+def _means(model: Predictor, node: int) -> tuple[str, str]:
+    """The prediction is the headline, so the observed mean is added only if it reads differently."""
+    observed = model.target.text(model.tree.mean[node, 0])
+    return "" if observed == model.target.text(model.node_decisions[0][node]) else f"observed {observed}", ""
+
+
+def class_name(target: Target, label: int) -> str:
+    """For use beside a figure, from which a class such as 1 must stand apart."""
+    name = target.class_names[label]
+    return f"“{name}”" if name[:1].isdigit() else name
+
+
+def prediction_text(model: Predictor, decisions: Sequence[Array], place: int) -> str:
+    """One node's or row's decisions, for all the targets."""
+    return " · ".join(
+        target.class_names[own[place]] if target.classes else target.text(own[place])
+        for target, own in zip(model.targets, decisions, strict=True)
+    )
+
+
+def size_in_brief(model: Predictor) -> str:
+    return count(model.n_splits, "question") if model.is_scorecard else count(model.n_leaves, "leaf", "leaves")
+
+
+def title(model: Predictor) -> str:
+    return listing([target.title for target in model.targets])
+
+
+def decision_note(target: Target) -> str:
+    """Why a node may predict a class that is not its likeliest."""
+    return target.decision.explanation(class_name(target, target.outcome)) if target.classes else ""
+
+
+def rate_name(target: Target) -> str:
+    return f"Rate of {target.class_names[target.outcome]}" if target.classes else "Mean"
+
+
+def prediction_heading(model: Predictor, target: Target) -> str:
+    return "Prediction" if len(model.targets) == 1 else f"Prediction of {target.title}"
+
+
+def has_one_rate(target: Target) -> bool:
+    """Among several classes, none of which the user singled out, each leaf has the rate of its own prediction."""
+    return target.width <= 2 or target.focused
+
+
+def rated_classes(model: Predictor) -> Array:
+    """For each node, the class whose rate is shown."""
+    if has_one_rate(model.target):
+        return np.full(len(model.tree), model.target.outcome)
+    return model.node_decisions[0]

@@ -1,0 +1,1 @@
+"""Each export. They only lay out what they are given."""

@@ -1,0 +1,1 @@
+"""Exports that are text or a program."""

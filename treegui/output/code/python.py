@@ -1,0 +1,103 @@
+"""A model as a Python module with no dependencies: its nodes as data, and a loop that walks them."""
+
+from collections.abc import Hashable, Mapping
+from typing import Any
+
+from treegui.base.files import resource, write_text
+from treegui.model.features import Feature, lineage
+from treegui.model.points import POINTS_TO_DOUBLE
+from treegui.model.predictor import Predictor
+from treegui.model.stored.sharing import as_shared
+from treegui.model.tree import Tree
+from treegui.output.readings import unit_endings
+from treegui.output.request import ExportRequest
+from treegui.table.categories import label_key
+from treegui.table.units import CLOCK_UNITS, is_measure
+
+_DATA_GOES_HERE = "# The model.\n"
+
+
+def write(request: ExportRequest) -> None:
+    write_text(request.path, to_python(request.model))
+
+
+def to_python(model: Predictor) -> str:
+    """Users' text reaches the module only through `repr`."""
+    model = as_shared(model)
+    targets = [
+        {"name": target.name, "classes": target.classes, "outcome": target.outcome, **target.decision.to_document()}
+        for target in model.targets
+    ]
+    lines = ["TARGETS = [", *(f"    {target!r}," for target in targets), "]", f"BASE = {list(model.base)!r}"]
+    lines.append(f"SCALE = {_scale(model)!r}")
+    places = {feature.reading: place for place, feature in enumerate(model.all_read)}
+    lines += ["COLUMNS = [", *(f"    {_column(feature, places)!r}," for feature in model.all_read), "]"]
+    n_needed = len(lineage(model.features[place] for place in model.used_features))
+    lines.append(f"N_NEEDED = {n_needed}  # The trees need so many of those. The others serve the filter.")
+    lines.append(f"SCOPE = {[places[limit.test.reading] for limit in model.scope]!r}")
+    lines += [*_functions(model.all_read), "TREES = ["]
+    for tree in model.trees:
+        lines += ["    [", *(f"        {_node(tree, node, model, places)!r}," for node in range(len(tree))), "    ],"]
+    template = resource("scorer.py.txt").read_text(encoding="utf-8")
+    return template.replace(_DATA_GOES_HERE, "\n".join([*lines, "]\n"]), 1)
+
+
+def _scale(model: Predictor) -> dict[str, Any] | None:
+    if model.scale is None:
+        return None
+    scale: dict[str, Any] = {"decimals": model.scale.decimals, "points_to_double": POINTS_TO_DOUBLE}
+    if model.target.decision.budget is not None:
+        bands = model.scale.bands
+        scale["band_edges"] = bands.keys.tolist()
+        scale["in_budget"] = model.scale.is_taken(model.target)[bands.leaves].tolist()
+    return scale
+
+
+def _column(feature: Feature, places: Mapping[Hashable, int]) -> dict[str, Any]:
+    if feature.derivation is not None:
+        return {"name": feature.name, "inputs": [places[own.reading] for own in feature.inputs]}
+    column: dict[str, Any] = {"name": feature.name, "kind": "time" if feature.unit in CLOCK_UNITS else feature.kind}
+    if feature.codes:
+        column["missing"] = list(feature.codes)
+    if feature.matches_part:
+        return column | {"kind": "part", "part": label_key(feature.levels[0])}
+    if feature.kind == "category":
+        codes = dict.fromkeys(feature.blank_texts) | feature.codes_by_text
+        return column | {"codes": codes, "numbers": feature.codes_by_number}
+    if feature.kind == "date":
+        return column | {"zone": feature.zone}
+    if feature.unit and column["kind"] == "number":
+        endings = unit_endings(feature.unit) if is_measure(feature.unit) else [feature.unit]
+        column |= {"unit": feature.unit, "endings": endings, "decimal": feature.notation}
+    return column
+
+
+def _functions(features: list[Feature]) -> list[str]:
+    """One for each derived column, named by its place."""
+    lines, entries = [], []
+    for place, feature in enumerate(features):
+        if feature.derivation is not None:
+            lines += [
+                "",
+                "",
+                f"def _derive_{place}(inputs):",
+                *(f"    {own}" for own in feature.derivation.to_python()),
+            ]
+            entries.append(f"{place}: _derive_{place}")
+    if lines:
+        lines += ["", ""]
+    return [*lines, f"DERIVATIONS = {{{', '.join(entries)}}}"]
+
+
+def _node(tree: Tree, node: int, model: Predictor, places: Mapping[Hashable, int]) -> dict[str, Any]:
+    if tree.is_leaf[node]:
+        leaf = {"value": tree.value[node].tolist()}
+        if not model.is_ensemble:
+            leaf["decisions"] = [by_node[node].item() for by_node in model.node_decisions]
+        return leaf
+    split, first = tree.split(node), int(tree.first_child[node])
+    test: dict[str, Any] = {"cuts": list(split.keys), "first": first}
+    if split.branches is not None:
+        groups = {int(code): first + branch for code, branch in zip(split.keys, split.branches, strict=True)}
+        test = {"groups": groups, "other": first + split.other_branch}
+    return {"column": places[model.features[split.feature].reading], **test, "blank": first + split.blank_branch}

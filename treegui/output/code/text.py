@@ -1,0 +1,92 @@
+"""A model in plain text."""
+
+from collections.abc import Mapping
+
+from treegui.base.files import write_text
+from treegui.base.words import count, one_line
+from treegui.learn.options import SPECS
+from treegui.model.predictor import Predictor
+from treegui.model.scope import scope_sentences
+from treegui.model.stored.sharing import as_shared
+from treegui.model.words import scorecard
+from treegui.model.words.conditions import branch_condition, leaf_rules, rule_text
+from treegui.model.words.wording import node_words, title
+from treegui.output.request import ExportRequest
+
+_DEEPEST_INDENT = 40
+
+
+def write(request: ExportRequest) -> None:
+    model = as_shared(request.model)
+    parts = [tree_text(model)]
+    if not model.is_ensemble:
+        parts.append(_rules_text(model))
+    if model.is_readable:
+        parts.append(_lists_text(model))
+    write_text(request.path, "\n\n".join(parts).rstrip() + "\n")
+
+
+def tree_text(model: Predictor, notes: Mapping[int, str] | None = None) -> str:
+    """A line for each node, indented under its parent, and one for its note. Of an ensemble, the first tree."""
+    if model.is_scorecard:
+        return _scorecard_text(model)
+    if model.is_ensemble:
+        size = f"{count(len(model.trees), 'tree')}, {count(model.n_leaves, 'leaf', 'leaves')}"
+        method = SPECS["algorithm"].choices.get(model.algorithm, model.algorithm)
+        heading = one_line(f"{method} for {title(model)}: {size}. The first tree:")
+        return f"{heading}\n\n{tree_text(model.member(0))}"
+    tree = model.tree
+    lines = [f"{title(model)}: {count(tree.n_leaves, 'leaf', 'leaves')}"]
+    for node in tree.reading_order.tolist():
+        words, depth = node_words(model, node), int(tree.depth[node])
+        indent = "  " * min(depth, _DEEPEST_INDENT)
+        if depth > _DEEPEST_INDENT:
+            indent += f"[{depth}] "
+        name = f" “{tree.names[node]}”" if node in tree.names else ""
+        ending = f" → {words.prediction}" if tree.is_leaf[node] else ""
+        lines.append(f"{indent}{words.condition}{ending}{name} ({words.figures})")
+        if notes and node in notes:
+            lines.append(f"{indent}  [{notes[node]}]")
+    return "\n".join(map(one_line, lines + _recipes(model)))
+
+
+def _recipes(model: Predictor) -> list[str]:
+    recipes = [f"{feature.title} = {feature.recipe()}" for feature in model.recipes if feature.recipe()]
+    return recipes + scope_sentences(model.scope)
+
+
+def _scorecard_text(model: Predictor) -> str:
+    lines = [f"{title(model)}: a scorecard of {scorecard.size_text(model)}", scorecard.start_text(model)]
+    for number, tree in scorecard.asking_trees(model).items():
+        lines.append(f"Tree {number}")
+        for node in tree.reading_order[1:].tolist():
+            feature, condition = branch_condition(tree, node, model.features)
+            ending = f" → {scorecard.points_text(model, tree.value[node])}" if tree.is_leaf[node] else ""
+            name = f" “{tree.names[node]}”" if node in tree.names else ""
+            rows = count(int(tree["rows"][node]), "row")
+            lines.append(f"{'  ' * tree.depth[node]}{condition.text(feature)}{ending}{name} ({rows})")
+    lines += [*scorecard.scale_sentences(model), ", ".join(scorecard.scale_marks(model)), *_recipes(model)]
+    return "\n".join(map(one_line, filter(None, lines)))
+
+
+def _lists_text(model: Predictor) -> str:
+    """In full, each list of categories that the tree and its rules sum up."""
+    lists = []
+    tree = model.outline
+    tested = tree.depth > int(model.is_scorecard)  # No test leads to a scorecard's trees.
+    for node in tree.reading_order[tested[tree.reading_order]].tolist():
+        feature, condition = branch_condition(tree, node, model.features)
+        if condition.is_summed_up(feature):
+            names = [f"  {feature.text(level)}" for level in condition.named_levels(feature)]
+            lists.append("\n".join(map(one_line, [f"{condition.text(feature)}:", *names])))
+    return "\n\n".join(lists)
+
+
+def _rules_text(model: Predictor) -> str:
+    """Each leaf as a sentence."""
+    lines = []
+    for leaf, rule in leaf_rules(model.tree, model.features):
+        words = node_words(model, leaf)
+        when = f"If {rule_text(rule, model.features)}, then" if rule else "For all rows,"
+        lines.append(f"{model.tree.leaf_number[leaf]}. {when} {title(model)} is {words.prediction} ({words.figures}).")
+    return "\n".join(map(one_line, lines))

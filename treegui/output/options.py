@@ -1,0 +1,43 @@
+"""Every option of an export, declared once. Each export's record names those that it takes."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from treegui.base.errors import not_found
+from treegui.output.sql.dialects import DIALECTS, STANDARD
+
+
+@dataclass(frozen=True)
+class OptionSpec:
+    """How the command line offers an option. One with no `metavar` is a switch."""
+
+    help: str
+    metavar: str | None = None
+    parse: Callable[[str], object] = str
+
+
+def _option(default: object, spec: OptionSpec) -> Any:
+    return field(default=default, metadata={"spec": spec})
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExportOptions:
+    table: str = _option("data", OptionSpec("the table that the SQL reads", "NAME"))
+    dialect: str = _option(STANDARD.name, OptionSpec(", ".join(dialect.name for dialect in DIALECTS), "D"))
+    prefix: str = _option("", OptionSpec("put before the name of each column the SQL adds", "TEXT"))
+    size: tuple[int, int] | str | None = _option(None, OptionSpec("a picture's pixels, or `slide`", "WIDTHxHEIGHT"))
+    # None lets the tree take the direction in which it reads best.
+    sideways: bool | None = _option(None, OptionSpec("draw the tree left to right, or not; else whichever reads best"))
+    title: str = _option("", OptionSpec("the title of a picture or a slide", "TEXT"))
+    member: int = _option(1, OptionSpec("which tree of an ensemble to draw", "N", parse=int))
+
+    @classmethod
+    def of(cls, given: Mapping[str, Any]) -> "ExportOptions":
+        for name in given:
+            if name not in EXPORT_SPECS:
+                raise not_found("export option", name, EXPORT_SPECS)
+        return cls(**given)
+
+
+EXPORT_SPECS: dict[str, OptionSpec] = {option.name: option.metadata["spec"] for option in fields(ExportOptions)}

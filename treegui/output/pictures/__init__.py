@@ -1,0 +1,1 @@
+"""The drawing of a tree, on the screen and in pictures."""

@@ -1,0 +1,46 @@
+"""What every export's writer is given."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from treegui.analysis.analysis import Analysis
+from treegui.base.errors import TreeguiError
+from treegui.base.progress import Progress
+from treegui.model.predictor import Predictor
+from treegui.output.options import ExportOptions
+from treegui.present.caption import caption, picture_title
+
+
+@dataclass(frozen=True)
+class ExportRequest:
+    """The analysis always has a model. It has scores only if its rows `have_outcome`."""
+
+    analysis: Analysis
+    path: Path
+    options: ExportOptions
+    progress: Progress
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.options.member <= len(self.model.trees):
+            raise TreeguiError(f"member must be from 1 to {len(self.model.trees):,}.")
+
+    @property
+    def model(self) -> Predictor:
+        return self.analysis.model
+
+    @property
+    def member(self) -> Predictor:
+        """The single tree, or the chosen one of an ensemble."""
+        return self.model.member(self.options.member - 1)
+
+    @property
+    def title(self) -> str:
+        return str(self.options.title or picture_title(self.analysis))
+
+    @property
+    def caption(self) -> str:
+        """A line on the data and the score, to go under the title."""
+        if self.member is self.model:
+            return caption(self.analysis)
+        member = f"Tree {self.options.member:,} of the {len(self.model.trees):,} that predict together."
+        return f"{member} {caption(self.analysis)}".strip()

@@ -1,0 +1,50 @@
+"""The SELECT: a CASE finds each row's leaf, and the other results are looked up by that.
+
+The results come before the table's own columns. Where a database renames the second of two columns of one name,
+`prediction` is then the tree's, and never an old one that the table holds.
+"""
+
+from treegui.base.files import write_text
+from treegui.model.predictor import Predictor
+from treegui.model.stored.sharing import as_shared
+from treegui.output.request import ExportRequest
+from treegui.output.sql.clauses import by_leaf, flag_case, leaf_case, require_distinct_inputs, result_names, source_rows
+from treegui.output.sql.dialects import find_dialect
+from treegui.output.sql.predicates import Predicates
+from treegui.output.sql.scorecard import scorecard_query
+from treegui.output.sql.steps import select
+from treegui.output.sql.syntax import Syntax
+from treegui.scoring.result_names import leaf_results
+
+
+def write(request: ExportRequest) -> None:
+    options = request.options
+    write_text(request.path, to_sql(request.model, table=options.table, dialect=options.dialect, prefix=options.prefix))
+
+
+def to_sql(model: Predictor, *, table: str, dialect: str, prefix: str) -> str:
+    model, syntax = as_shared(model), Syntax(find_dialect(dialect))
+    require_distinct_inputs(model, syntax)
+    return (scorecard_query if model.is_scorecard else _tree_query)(model, table, prefix, syntax)
+
+
+def _tree_query(model: Predictor, table: str, prefix: str, syntax: Syntax) -> str:
+    predicates = Predicates(model, syntax)
+    results = leaf_results(model)
+    names = result_names([*results, "leaf", "flag"], prefix, model, syntax)
+
+    leaf = leaf_case(model.tree, predicates)
+    flag = f"{flag_case(model, predicates, syntax)} AS {names['flag']}"
+    rows, steps = source_rows(table, model, syntax), predicates.values.steps
+    if syntax.dialect.lateral_join:
+        leaf_column = steps.add(leaf, "leaf", type="INT")
+        other_columns = [f"{leaf_column} AS {names['leaf']}", flag, "t.*"]
+        opening, source = steps.added_to(rows)
+    else:
+        opening, source = steps.added_to(rows)
+        leaf_column = f"t.{names['leaf']}"
+        other_columns = ["t.*"]
+        with_leaf = select([f"{leaf} AS {names['leaf']}", flag, "t.*"], source)
+        source = f"(\n{with_leaf}) AS t"
+    looked_up = [f"{by_leaf(leaf_column, values, syntax)} AS {names[name]}" for name, values in results.items()]
+    return opening + select([*looked_up, *other_columns], source)

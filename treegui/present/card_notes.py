@@ -1,0 +1,86 @@
+"""What an analysis adds to its tree's cards: the user's totals, decisions set by hand, and another table's figures."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from treegui.analysis.analysis import Analysis
+from treegui.analysis.columns.column_totals import sums_by_node
+from treegui.base.arrays import Array, Floats
+from treegui.base.words import count, percent, shortened
+from treegui.model.decisions import UNSET, decisions_in_force
+from treegui.model.words.card_words import CardWords, card_words
+from treegui.model.words.wording import RARE, class_name
+from treegui.results.drift import ARROWS, drift_of, has_drift
+
+_LONGEST_HEADING = 40
+
+
+def card_wording(analysis: Analysis) -> Callable[[int], CardWords] | None:
+    """None for an ensemble, whose members' cards are left as they are."""
+    if not analysis.has_tree:
+        return None
+    model, tree = analysis.model, analysis.model.tree
+    is_by_hand = tree.is_leaf & (decisions_in_force(tree) != UNSET)
+    totals = []
+    if analysis.rows.exist and analysis.totals:
+        found = sums_by_node(analysis.totals, analysis.prepared, analysis.rows.counted, tree, analysis.leaves)
+        totals = [(sums, sums.values) for sums in found]
+    # Such a card also speaks of the rows that the tree was trained on.
+    whose = " here" if analysis.rows.are_other else ""
+    changes = _changes(analysis) if has_drift(analysis) else None
+
+    def wording(node: int) -> CardWords:
+        words = card_words(model, node)
+        notes = ["set by hand"] if is_by_hand[node] else []
+        if changes:
+            words = changes(node, words)
+        for sums, values in totals:
+            notes.append(f"{shortened(sums.of.heading, _LONGEST_HEADING)}{whose}: {sums.text(values[node])}")
+        return replace(words, notes=(*words.notes, *notes))
+
+    return wording
+
+
+def _changes(analysis: Analysis) -> Callable[[int, CardWords], CardWords]:
+    """A node's share and rate, in training and now, in place of its usual figures. Only leaves are tested."""
+    tree, target, drift = analysis.model.tree, analysis.model.target, drift_of(analysis)
+
+    def at_leaves(by_segment: Array) -> Floats:
+        by_node = np.zeros(len(tree))
+        by_node[drift.now.segments.nodes] = np.nan_to_num(by_segment)
+        return by_node
+
+    sizes, cases = (
+        [tree.sum_up(at_leaves(getattr(side.gains, name))) for side in (drift.before, drift.now)]
+        for name in ("size", "cases")
+    )
+    shares = [tree.sum_up(at_leaves(side.counts.size)) for side in (drift.before, drift.now)]
+    share_moves, rate_moves = at_leaves(drift.share_moves), at_leaves(drift.rate_moves)
+    spell: Callable[[float], str] = target.text
+    if target.classes:
+        spell = partial(percent, decimals=1 if tree.mean[0, target.outcome] <= RARE else 0)
+
+    def changed(node: int, words: CardWords) -> CardWords:
+        if node:
+            before, now = (percent(size[node] / size[0]) for size in shares)
+            words = replace(words, rows=f"{_from_to(before, now, share_moves[node])} of rows")
+        else:
+            words = replace(words, rows=f"{tree['rows'][0]:,}→{count(analysis.rows.counted.n_rows, 'row')}")
+        if not (drift.now.has_outcome and sizes[0][node] and sizes[1][node]):
+            return words
+        before, now = (spell(total[node] / size[node]) for total, size in zip(cases, sizes, strict=True))
+        rates = _from_to(before, now, rate_moves[node])
+        if not target.classes:
+            return replace(words, figure=f"avg {rates}")
+        outcome = shortened(class_name(target, target.outcome), _LONGEST_HEADING)
+        return replace(words, agreement="", figure=f"{rates} {outcome}")
+
+    return changed
+
+
+def _from_to(before: str, now: str, move: float) -> str:
+    """As short as can be, since a wider card makes the whole tree smaller."""
+    return f"{before.removesuffix('%')}→{now}{ARROWS[int(move)]}"

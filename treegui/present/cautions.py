@@ -1,0 +1,182 @@
+"""Warnings, where an analyst would otherwise be misled."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from treegui.analysis.analysis import Analysis
+from treegui.base.progress import Progress
+from treegui.base.words import exact, listing, percent
+from treegui.learn.options import Options
+from treegui.metrics.scores import NumberScores
+from treegui.model.features import Feature
+from treegui.model.targets import Target
+from treegui.model.words.conditions import rule_of, rule_text
+from treegui.model.words.wording import RARE, class_name
+from treegui.results import faults, leaks
+from treegui.results.measures import brief_score, decimal_text
+from treegui.results.validation import date_split_on, on_latest
+from treegui.table.filters import Filter
+from treegui.table.units import show_roughly, show_value
+
+_MOST_DRIFTS, _MOST_LEAKS, _MOST_PARTS = 3, 5, 10
+_MOST_ROWS_TO_RETRAIN = 20_000  # Unasked.
+
+
+@dataclass(frozen=True)
+class Remedy:
+    """A change of one option, which the window offers as a button and the command line as a flag."""
+
+    purpose: str  # Completes "To …".
+    option: Literal["ignore", "where", "balance", "holdout_by"]
+    value: str | Filter | None = None
+
+    def applied_to(self, options: Options) -> Options:
+        if self.option == "balance":
+            return replace(options, balance=True)
+        if self.option == "holdout_by":
+            return replace(options, holdout_by=str(self.value), holdout=options.holdout or None)
+        if isinstance(self.value, Filter):
+            return replace(options, where=(*options.where, self.value))
+        return options.without(str(self.value))
+
+
+@dataclass(frozen=True)
+class Caution:
+    text: str
+    remedy: Remedy | None = None
+    without_rows: str = ""  # For exports, where `text` gives a row's own value.
+
+    @property
+    def shared_text(self) -> str:
+        return self.without_rows or self.text
+
+
+def cautions(analysis: Analysis) -> list[Caution]:
+    outliers = _outliers(analysis)
+    # An outlier can hide any amount of signal, so it is the thing to mention.
+    return [
+        *(outliers or _no_signal(analysis)),
+        *_leaks(analysis),
+        *_dates(analysis),
+        *_rarity(analysis),
+        *_drifts(analysis),
+        *_one_decision(analysis),
+    ]
+
+
+def _one_decision(analysis: Analysis) -> list[Caution]:
+    """Payoffs that were typed for the wrong class come to this."""
+    model = analysis.model
+    if not model.target.decision.payoffs or not analysis.has_tree or model.n_leaves == 1:
+        return []
+    decided = np.unique(model.node_decisions[0][model.tree.leaves])
+    if len(decided) > 1:
+        return []
+    name = class_name(model.target, int(decided[0]))
+    return [Caution(f"At these payoffs every leaf predicts {name}. Check that they are the right way round.")]
+
+
+def _no_signal(analysis: Analysis) -> list[Caution]:
+    name = analysis.model.target.title
+    if np.ptp(analysis.problem.truth[0][analysis.problem.rows]) == 0:
+        return [Caution(f"{name} is the same in every training row, so there is nothing to predict.")]
+    if analysis.options.max_depth == 0 or analysis.options.max_leaves == 1 or faults.has_signal(analysis):
+        return []
+    return [
+        Caution(f"Nothing in these columns predicts {name} better than always guessing, as far as these rows can show.")
+    ]
+
+
+def _outliers(analysis: Analysis) -> list[Caution]:
+    found = faults.outliers(analysis)
+    if found is None:
+        return []
+    name, unit = analysis.model.target.title, analysis.model.target.unit
+    values = listing([show_value(value, unit) for value in found.values], "or")
+    rows = listing([f"{row + 1:,}" for row in found.rows.tolist()], most=5)
+    others = " to ".join(show_roughly(end, unit) for end in found.usual)
+    condition = Filter(
+        analysis.model.target.name, "!=" if len(found.values) == 1 else "not in", tuple(map(exact, found.values))
+    )
+    shared = f"A few rows have a {name} so far from the others that they outweigh them all."
+    if len(found.rows) == 1:
+        text = f"Row {rows} has a {name} of {values}, while the others run from {others}. It outweighs them all."
+        return [Caution(text, Remedy("leave that row out", "where", condition), shared)]
+    text = f"Rows {rows} have a {name} of {values}, while the others run from {others}. They outweigh them all."
+    return [Caution(text, Remedy("leave those rows out", "where", condition), shared)]
+
+
+def _leaks(analysis: Analysis) -> list[Caution]:
+    def caution(feature: Feature, text: str) -> Caution:
+        is_a_column = feature.name in analysis.prepared.frame.columns
+        return Caution(text, Remedy("leave that column out", "ignore", feature.name) if is_a_column else None)
+
+    found, target = [], analysis.model.target.title
+    for feature in faults.parts_of_targets(analysis.model):
+        text = f"{feature.title} goes into the formula for {target}, so the tree may only be finding that formula."
+        found.append(caution(feature, text))
+    problem, features = analysis.problem, analysis.features
+    texts = {
+        place: f"{features[place].title} alone gives {target} away. If it is only known afterwards, leave it out."
+        for place in leaks.giving_away(analysis.model, problem)
+    }
+    for leak in leaks.one_sided(problem):
+        texts.setdefault(leak.feature, _one_sided_text(features[leak.feature].title, analysis.model.target, leak.label))
+    if not found and (parts := leaks.parts_of_amount(problem)):
+        names = listing([features[place].title for place in parts], most=_MOST_PARTS)
+        texts.setdefault(parts[0], "")
+        texts[parts[0]] += f" {target} can be worked out from {names}. If they are only known with it, leave them out."
+    return found + [caution(features[place], text.strip()) for place, text in list(texts.items())[:_MOST_LEAKS]]
+
+
+def _one_sided_text(column: str, target: Target, label: int | None) -> str:
+    rows = "those with an unusual amount" if label is None else f"those that are {class_name(target, label)}"
+    return (
+        f"{column} alone gives {target.title} away in many rows: it hardly varies except among {rows}. "
+        "If it is only known afterwards, leave it out."
+    )
+
+
+def _dates(analysis: Analysis) -> list[Caution]:
+    date = date_split_on(analysis)
+    if date is None:
+        return []
+    feature, target = analysis.model.features[date], analysis.model.target
+    remedy = Remedy("test on the latest rows", "holdout_by", feature.name)
+    text = f"The model splits on {feature.title} itself, and later rows may differ."
+    if analysis.problem.n_rows > _MOST_ROWS_TO_RETRAIN:
+        return [Caution(text, remedy)]
+    tested = on_latest(analysis, date, Progress())
+    score = brief_score(scores := tested.scores[0], target)
+    if isinstance(scores, NumberScores):
+        score += f" (R² {decimal_text(scores.r2.value)})"
+    return [Caution(f"{text} Trained on the earlier rows and tested on the latest {tested.n_rows:,}: {score}.", remedy)]
+
+
+def _rarity(analysis: Analysis) -> list[Caution]:
+    target, problem = analysis.model.target, analysis.problem
+    if not (target.width == 2 or (target.width > 2 and target.focused)):
+        return []
+    rate = problem.sample.mean(problem.truth[0][problem.rows] == target.outcome)
+    if not 0 < rate <= RARE:
+        return []
+    text = f"Only {percent(rate, 1)} of rows are {class_name(target, target.outcome)}, so accuracy means little."
+    is_adjusted = not target.decision.takes_likeliest
+    remedy = None if is_adjusted else Remedy("predict it more often", "balance")
+    return [Caution(f"{text} Judge by recall and precision.", remedy)]
+
+
+def _drifts(analysis: Analysis) -> list[Caution]:
+    model, target = analysis.model, analysis.model.target
+    spell = percent if target.classes else target.text
+    what = f"rate of {target.class_names[target.outcome]}" if target.classes else f"mean {target.title}"
+    rows, found = analysis.rows.nouns[1], []
+    for node in faults.drifting_nodes(analysis)[:_MOST_DRIFTS]:
+        rule, held = rule_text(rule_of(model.tree, node, model.features), model.features, 3), analysis.held_tally
+        trained, tested = spell(model.tree.mean[node, target.outcome]), spell(held.mean[node, target.outcome])
+        found.append(
+            Caution(f"The {what} is {trained} in training but {tested} on {held.rows[node]:,} {rows} for: {rule}.")
+        )
+    return found

@@ -1,0 +1,96 @@
+"""What became of an analysis's rows and columns, in plain words."""
+
+from treegui.analysis.analysis import Analysis
+from treegui.analysis.binding import shift
+from treegui.base.words import count, listing
+from treegui.learn.options import SPECS
+from treegui.learn.prepare.inputs import LeftOut
+from treegui.learn.prepare.setup import Setup
+from treegui.learn.prepare.suitability import in_force
+from treegui.results.drift import has_drift
+from treegui.results.measures import brief_score
+from treegui.results.validation import overlap_of
+
+
+def table_account(analysis: Analysis) -> str:
+    """Where every row of the table on show went. Empty where there is no model, or no table."""
+    setup, training = analysis.rows.setup, analysis.rows.training
+    if setup is None:
+        return " ".join(filter_notes(analysis)) if analysis.rows.exist else ""
+    if analysis.rows.are_own:
+        return rows_account(setup)
+    tested = f"on {count(setup.held.n_rows, 'row')} of this table"
+    first = f"Trained on {training.table.name}; tested {tested}" if training else f"Scored {tested}"
+    return _account(first, {"left out as they trained the model": overlap_of(analysis)}, setup)
+
+
+def filter_notes(analysis: Analysis) -> list[str]:
+    """For a table without the outcome, which has no setup to say this."""
+    n_outside = int((~analysis.is_in_filter).sum())
+    left_out = [f"Left out {count(n_outside, 'row')} that the filter excludes."] if n_outside else []
+    return [*left_out, *in_force(analysis.options, analysis.prepared.frame.columns)[1]]
+
+
+def rows_account(setup: Setup) -> str:
+    """Where every row of the training table went."""
+    first = f"Trained on {count(setup.problem.n_rows, 'row')}"
+    return _account(first, {"held out for testing": setup.held.n_rows}, setup)
+
+
+def _account(first: str, second: dict[str, int], setup: Setup) -> str:
+    others = second | {
+        "filtered out": setup.omitted.filtered_out,
+        "left out for a blank target": setup.omitted.blank_targets,
+        "left out for a weight of 0": setup.omitted.weightless,
+        "left out for a class that the model does not know": setup.omitted.unknown_classes,
+    }
+    parts = [first, *(f"{rows:,} {why}" for why, rows in others.items() if rows)]
+    sentences = ["; ".join(parts) + "."]
+    if setup.weights_as is not None:
+        sentences.append(f"The weights are read as {SPECS['weights_as'].choices[setup.weights_as].lower()}.")
+    if setup.grouped_by is not None:
+        sentences.append(f"Rows with the same {setup.grouped_by} are tested together.")
+    if setup.has_copies:
+        sentences.append("Copies of a row are tested together.")
+    return " ".join([*sentences, *setup.notes])
+
+
+def rounding_account(analysis: Analysis) -> str:
+    """What rounding the thresholds cost, where the user asked for it."""
+    rounding = analysis.trained.rounding
+    if rounding is None or not analysis.options.round_thresholds:
+        return ""
+    if not rounding.thresholds:
+        return "The thresholds are already as round as they can be."
+    return (
+        f"Rounding {count(rounding.thresholds, 'threshold')} moved {count(rounding.rows_moved, 'training row')}, "
+        f"and took the training skill from {rounding.skill_before:.3f} to {rounding.skill_after:.3f}."
+    )
+
+
+def rounding_cost(before: Analysis, after: Analysis) -> str:
+    if not after.rows.tested:
+        return rounding_account(after)
+    change = " → ".join(brief_score(analysis.held_scores[0], after.model.target) for analysis in (before, after))
+    return f"{rounding_account(after)} On held-out rows: {change}."
+
+
+def refit_account(before: Analysis, after: Analysis) -> str:
+    """What taking the figures of other rows did to the predictions."""
+    if not after.can_be_pruned or after.rows.are_other:
+        return (
+            "The model is unchanged. The Rules tab has each leaf before and now."
+            if has_drift(after)
+            else "The model is unchanged."
+        )
+    moved = shift(before.model, after)
+    if moved.mean_change is None:
+        return f"The decision changed for {moved.changed:,} of {count(moved.n_rows, 'row')}."
+    return f"Predictions moved by {after.model.target.error_text(moved.mean_change, 3)} on average."
+
+
+def columns_account(setup: Setup) -> str:
+    """The columns that were left out unasked."""
+    unasked = (LeftOut.IDENTIFIER, LeftOut.FREE_TEXT, LeftOut.FROM_TARGET, LeftOut.IN_TARGET)
+    unused = [f"{name} ({why})" for name, why in setup.left_out.items() if why in unasked]
+    return f"Left out: {listing(unused, most=10)}." if unused else ""

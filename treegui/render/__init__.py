@@ -1,1 +1,0 @@
-"""Tree layout and the one painter; picture files and the report."""

@@ -1,0 +1,231 @@
+"""This model beside kept trees and other methods, all on the same rows."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+import pandas as pd
+
+from treegui.analysis.analysis import Analysis, Kept, Optimism
+from treegui.analysis.editing.hand_work import has_hand_work
+from treegui.base.errors import TreeguiError
+from treegui.base.progress import Progress
+from treegui.base.words import amount, count, listing
+from treegui.learn.options import Options
+from treegui.learn.prepare.holdout import held_as_given
+from treegui.learn.problem import Problem
+from treegui.metrics.change import Yardstick, difference, score_by
+from treegui.metrics.scores import ClassScores, Estimate
+from treegui.model.predictor import Predictor
+from treegui.model.targets import Target
+from treegui.results import validation
+from treegui.results.measures import decimal_text, share_text
+from treegui.results.validation import Tested
+from treegui.scoring.conforming import UnlikeColumn, conform
+from treegui.table.renames import MissingColumns
+
+THIS_MODEL = "This model"
+_HEADINGS = {yardstick: yardstick.value.capitalize() for yardstick in Yardstick} | {
+    Yardstick.R2: "R²",
+    Yardstick.MAE: "MAE",
+}
+_SPELLINGS: dict[Yardstick, Callable[[float], str]] = {
+    Yardstick.PAYOFF: amount,
+    Yardstick.RECALL: share_text,
+    Yardstick.ACCURACY: share_text,
+    Yardstick.SKILL: decimal_text,
+    Yardstick.R2: decimal_text,
+}
+
+
+class Caveat(StrEnum):
+    SEEN = "may have seen these rows"
+    SEEN_ALL = "was trained on all these rows, so they cannot test it"
+    OTHER_RULE = "decides by other payoffs, cut-off or budget"
+    SETTINGS_ONLY = "its settings, without hand edits"
+    OTHER_TARGET = "predicts something else"
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """A line of the comparison. It has no scores until it has been `tested`, or if it cannot be."""
+
+    name: str
+    kept: Kept | None = None
+    method: Options | None = None
+    tested: Tested | None = None
+    caveat: str = ""
+    own_on_its_rows: Tested | None = None  # This model, where the entry is tested on only some of the rows.
+
+
+def own_entry(analysis: Analysis, progress: Progress) -> Entry:
+    if analysis.rows.tested:
+        return Entry(THIS_MODEL, tested=validation.on_held_out(analysis))
+    caveat = Caveat.SETTINGS_ONLY if has_hand_work(analysis) else ""
+    return Entry(THIS_MODEL, tested=validation.cross_validated(analysis, progress), caveat=caveat)
+
+
+def kept_entry(analysis: Analysis, kept: Kept, progress: Progress) -> Entry:
+    """It decides as it did when it was kept, and its decisions are valued at today's payoffs.
+
+    Held-out rows that trained it are left out, and this model is then scored again on the rest.
+    """
+    model, held = kept.fit.pruned(), analysis.rows.tested
+    if not _predicts_the_same(model, analysis.model):
+        return Entry(kept.name, kept, caveat=Caveat.OTHER_TARGET)
+    try:
+        if held is None:
+            tested = validation.cross_validated(analysis, progress, kept.options)
+            return Entry(kept.name, kept, tested=tested, caveat=Caveat.SETTINGS_ONLY)
+        unseen = _unseen_by(kept, held, analysis)
+        if not len(unseen.rows):
+            return Entry(kept.name, kept, caveat=Caveat.SEEN_ALL)
+        frame = conform(model.sources, analysis.frame, accepted=analysis.opened.choices.accepted).frame
+        tested = validation.model_on(unseen, analysis, model, model.encode(frame), progress)
+    except (MissingColumns, UnlikeColumn) as error:
+        return Entry(kept.name, kept, caveat=error.text)
+    except TreeguiError as error:
+        return Entry(kept.name, kept, caveat=str(error))
+    if kept.optimistic is Optimism.SEEN:
+        return Entry(kept.name, kept, tested=tested, caveat=Caveat.SEEN)
+    if unseen.n_rows < held.n_rows:
+        own = validation.model_on(unseen, analysis, analysis.model, held.columns, progress)
+        caveat = f"scored, and compared with this model, on the {count(unseen.n_rows, 'row')} that did not train it"
+        return Entry(kept.name, kept, tested=tested, caveat=caveat, own_on_its_rows=own)
+    is_same_rule = model.target.decision == analysis.model.target.decision
+    return Entry(kept.name, kept, tested=tested, caveat="" if is_same_rule else Caveat.OTHER_RULE)
+
+
+def _unseen_by(kept: Kept, held: Problem, analysis: Analysis) -> Problem:
+    if kept.training is None:
+        return held
+    return held.portion(
+        held_as_given(held, kept.training.times_unseen(analysis.opened, held.times_used, analysis.answers))
+    )
+
+
+def _predicts_the_same(other: Predictor, model: Predictor) -> bool:
+    """It may know fewer classes, but no others."""
+    return len(other.targets) == len(model.targets) and all(
+        own.name == target.name
+        and bool(own.classes) == bool(target.classes)
+        and set(own.class_names) <= set(target.class_names)
+        for own, target in zip(other.targets, model.targets, strict=True)
+    )
+
+
+def method_entries(analysis: Analysis) -> list[Entry]:
+    """Yet to be tested. The method that gave this very model is left out."""
+    if analysis.rows.are_other:
+        return []
+    return [
+        Entry(options.learner.label, method=options)
+        for options in validation.rival_options(analysis)
+        if options != analysis.options or has_hand_work(analysis)
+    ]
+
+
+def tested_method(analysis: Analysis, method: Options, progress: Progress) -> Entry:
+    test = validation.trained_and_held_out if analysis.rows.tested else validation.cross_validated
+    return Entry(method.learner.label, method=method, tested=test(analysis, progress, method))
+
+
+def with_kept(analysis: Analysis, progress: Progress) -> list[Entry]:
+    """This model, and then the kept ones."""
+    return [own_entry(analysis, progress), *(kept_entry(analysis, kept, progress) for kept in analysis.kept)]
+
+
+def yardsticks_for(target: Target) -> list[Yardstick]:
+    """What the model is for, and then how good its estimates are."""
+    if not target.classes:
+        return [Yardstick.R2, Yardstick.MAE]
+    if target.decision.payoffs:
+        return [Yardstick.PAYOFF, Yardstick.SKILL]
+    return [Yardstick.ACCURACY if target.decision.budget is None else Yardstick.RECALL, Yardstick.SKILL]
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    """An entry's figures: a score for each yardstick, and how far that lies above this model's."""
+
+    entry: Entry
+    scores: list[float]
+    differences: list[Estimate]
+    share_chosen: float = math.nan
+
+
+def line_of(entry: Entry, own: Entry, target: Target) -> Line:
+    """A model that has seen the rows gets no difference, as that would flatter it."""
+    yardsticks = yardsticks_for(target)
+    differences = [Estimate(math.nan)] * len(yardsticks)
+    if entry.tested is None or own.tested is None:
+        return Line(entry, [math.nan] * len(yardsticks), differences)
+    scores = entry.tested.scores[0]
+    if entry is not own and entry.caveat is not Caveat.SEEN:
+        own_scores = (entry.own_on_its_rows or own.tested).scores[0]
+        differences = [difference(yardstick, scores, own_scores) for yardstick in yardsticks]
+    share = scores.share_chosen if isinstance(scores, ClassScores) else math.nan
+    return Line(entry, [score_by(yardstick, scores) for yardstick in yardsticks], differences, share)
+
+
+def comparison_frame(lines: Sequence[Line], target: Target) -> pd.DataFrame:
+    """With the public names of the columns."""
+    rows = []
+    for line in lines:
+        tested = line.entry.tested
+        row: dict[str, object] = {"model": line.entry.name, "leaves": tested.leaves if tested else math.nan}
+        for yardstick, score, gap in zip(yardsticks_for(target), line.scores, line.differences, strict=True):
+            name = yardstick.value
+            row |= {name: score, f"{name}_difference": gap.value}
+            row |= {f"{name}_difference_low": gap.low, f"{name}_difference_high": gap.high}
+        rows.append(row | {"note": str(line.entry.caveat)})
+    return pd.DataFrame(rows)
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    is_real: bool = False  # Whether it is a difference that is more than chance.
+
+
+def comparison_cells(lines: Sequence[Line], target: Target) -> tuple[list[str], list[list[Cell]]]:
+    """Headings, and a row for each line."""
+    yardsticks, has_budget = yardsticks_for(target), target.decision.budget is not None
+    headings = ["Model", "Leaves", "Chosen"] if has_budget else ["Model", "Leaves"]
+    for yardstick in yardsticks:
+        headings += [_HEADINGS[yardstick], "Difference"]
+    rows = []
+    for line in lines:
+        tested = line.entry.tested
+        cells = [Cell(line.entry.name), Cell(f"{tested.leaves:,.0f}" if tested else "–")]
+        if has_budget:
+            cells.append(Cell(share_text(line.share_chosen)))
+        for yardstick, score, gap in zip(yardsticks, line.scores, line.differences, strict=True):
+            spell = target.error_text if yardstick is Yardstick.MAE else _SPELLINGS[yardstick]
+            cells += [Cell(spell(score)), Cell(_difference_text(gap, spell), bool(gap.low > 0 or gap.high < 0))]
+        rows.append(cells)
+    return headings, rows
+
+
+def _difference_text(gap: Estimate, spell: Callable[[float], str]) -> str:
+    def signed(value: float) -> str:
+        return f"{'-' if value < 0 else '+'}{spell(abs(value))}"
+
+    if math.isnan(gap.value):
+        return ""
+    if math.isnan(gap.low):
+        return signed(gap.value)
+    if not np.any([gap.low, gap.high]):
+        return "none"
+    return f"{signed(gap.value)} ({signed(gap.low)} to {signed(gap.high)})"
+
+
+def caveats_text(lines: Sequence[Line]) -> str:
+    """A sentence for each caveat, naming those that it is true of."""
+    named: dict[str, list[str]] = {}
+    for line in lines:
+        if line.entry.caveat:
+            named.setdefault(line.entry.caveat.removesuffix("."), []).append(f"“{line.entry.name}”")
+    return " ".join(f"{listing(names)}: {caveat}." for caveat, names in named.items())

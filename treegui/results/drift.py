@@ -1,0 +1,118 @@
+"""Next month: how the segments of another table differ from those of the training rows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from treegui.analysis.analysis import Analysis
+from treegui.base.arrays import Array, Floats, Integers
+from treegui.base.words import count, listing
+from treegui.metrics import change
+from treegui.metrics.sample import Sample
+from treegui.results.segments import Segmented, as_stored, has_stored_figures, in_held_out
+
+_FALSE_ALARMS = 0.05  # The chance of marking any share when none has changed, and likewise any rate.
+_SOME_SHIFT, _LARGE_SHIFT = 0.1, 0.25  # The customary bounds of the population stability index.
+_ROUNDING = 1e-9  # Means that differ by this share of their size were only added up in another order.
+_MOST_NAMED = 4
+ARROWS = {1: "▲", -1: "▼", 0: ""}
+CARD_KEY = "Training → this table; ▲▼ is more than chance."
+
+
+@dataclass(frozen=True, eq=False)
+class Drift:
+    """Each array has an entry for each segment. A move is 1 or -1 where the change is more than chance, or else 0."""
+
+    before: Segmented
+    now: Segmented
+    share_moves: Integers
+    rate_moves: Integers  # For a number, of the mean.
+    stability_parts: Floats
+    is_mix_changed: bool  # Whether the shares, taken together, differ by more than chance.
+
+    @property
+    def stability_index(self) -> float:
+        return float(self.stability_parts.sum())
+
+
+def has_drift(analysis: Analysis) -> bool:
+    """Whether the model is on another table, and knows its segments as they were."""
+    return analysis.rows.are_other and has_stored_figures(analysis.model)
+
+
+def drift_of(analysis: Analysis) -> Drift:
+    before, now = as_stored(analysis.model), in_held_out(analysis)
+    assert now.problem is not None and now.places is not None
+    old, new = before.gains, now.gains
+    worth = _worth_of_a_row(now.problem.sample, now.places)
+    old_rows, new_rows = worth * old.size, worth * now.counts.size
+    share_chances = change.chance_of_rates(old.share, old_rows.sum(), new.share, new_rows.sum())
+    return Drift(
+        before=before,
+        now=now,
+        share_moves=_moves(new.share - old.share, share_chances),
+        rate_moves=_moves(new.rate - old.rate, _rate_chances(before, now)),
+        stability_parts=change.stability_parts(old.size, now.counts.size),
+        is_mix_changed=change.chance_of_mix(old_rows, new_rows) < _FALSE_ALARMS,
+    )
+
+
+def _worth_of_a_row(sample: Sample, values: Array) -> float:
+    """Less than 1 where rows are weighted or come in groups. The training rows are taken to have been alike in that."""
+    return sample.effective_size(values) / float(sample.sizes.sum())
+
+
+def _rate_chances(before: Segmented, now: Segmented) -> Floats:
+    assert now.problem is not None and now.places is not None
+    old, new, target = before.gains, now.gains, now.target
+    if not now.has_outcome:
+        return np.ones(len(now.segments))
+    truth = now.problem.truth[0][now.problem.rows]
+    answers = truth == target.outcome if target.classes else truth
+    worth = _worth_of_a_row(now.problem.sample, answers - new.rate[now.places])
+    if target.classes:
+        return change.chance_of_rates(old.rate, worth * old.size, new.rate, worth * new.size)
+    assert old.variance is not None and new.variance is not None
+    difference = np.where(np.isclose(new.rate, old.rate, rtol=_ROUNDING, atol=0), 0, new.rate - old.rate)
+    # A leaf was chosen for its small spread in training, so the larger of the two is nearer the truth.
+    return change.chance_of_means(difference, np.fmax(old.variance, new.variance), worth * old.size, worth * new.size)
+
+
+def _moves(difference: Floats, chances: Floats) -> Integers:
+    """With Bonferroni's correction for the number of segments."""
+    return np.where(chances < _FALSE_ALARMS / len(chances), np.sign(difference), 0).astype(np.int64)
+
+
+def stability_text(drift: Drift) -> str:
+    index = drift.stability_index
+    if index < _SOME_SHIFT:
+        verdict = "the mix of rows is stable"
+    elif not drift.is_mix_changed:
+        verdict = "no more than chance, with so few rows"
+    elif index < _LARGE_SHIFT:
+        verdict = "the mix of rows has shifted somewhat"
+    else:
+        verdict = "the mix of rows has shifted greatly"
+    return f"Population stability index {index:.3f}: {verdict}."
+
+
+def moves_text(drift: Drift) -> str:
+    moves = {"share": drift.share_moves}
+    if drift.now.has_outcome:
+        moves["rate" if drift.now.target.classes else "mean"] = drift.rate_moves
+    changed = [f"the {what} of {_named(drift.now, own != 0)}" for what, own in moves.items() if own.any()]
+    if not changed:
+        return f"No {' or '.join(moves)} differs from training by more than chance."
+    return f"Changed by more than chance: {'; '.join(changed)}."
+
+
+def _named(segmented: Segmented, is_meant: Array) -> str:
+    numbers = np.sort(segmented.segments.numbers[is_meant]).tolist()
+    singular, plural = segmented.segments.nouns
+    if len(numbers) > _MOST_NAMED:
+        return count(len(numbers), singular, plural)
+    return f"{singular if len(numbers) == 1 else plural} {listing([str(number) for number in numbers])}"
+
+
+def drift_account(drift: Drift) -> str:
+    return f"{stability_text(drift)} {moves_text(drift)}"

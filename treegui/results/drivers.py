@@ -1,0 +1,176 @@
+"""What drives the target. Importance gives all the credit to whichever of two like columns a tree happened to pick,
+so beside it stand what each column can do alone, and which others could make its splits."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from treegui.analysis.analysis import Analysis
+from treegui.base.arrays import Floats, Integers, totals_by
+from treegui.base.progress import Progress
+from treegui.base.words import aligned, one_line, percent
+from treegui.learn.engine.grower import Grower, Rules
+from treegui.learn.figures import measured
+from treegui.learn.fit import node_errors
+from treegui.learn.importance import importance, split_importance
+from treegui.learn.prepare.encoding import MAX_CLASSES
+from treegui.learn.problem import Problem
+from treegui.model.predictor import Predictor
+from treegui.model.routing import route
+from treegui.model.targets import Target
+from treegui.model.tree import Tree
+
+HEADINGS = ("Column", "In this model", "Alone", "Could be replaced by")
+_MOST_ROWS, _MOST_CELLS, _MOST_COLUMNS = 20_000, 4_000_000, 100
+_FOLDS, _DEPTH, _SMALLEST_LEAF = 3, 4, 5
+_MOST_REPLACED, _SPLITS_OF_EACH, _TREES_SEARCHED = 12, 3, 10
+_CANDIDATES, _MOST_STAND_INS, _LEAST_LIKENESS = 4, 3, 0.25
+
+
+@dataclass(frozen=True)
+class StandIn:
+    column: str
+    title: str
+    likeness: float  # Its skill at telling which branch a row takes at the other column's main splits.
+
+
+@dataclass(frozen=True)
+class Driver:
+    column: str
+    title: str  # Its readable name.
+    importance: float
+    alone: float  # The skill of a small tree on this column and no other.
+    stand_ins: list[StandIn]
+
+    @property
+    def texts(self) -> list[str]:
+        stand_ins = ", ".join(f"{other.title} ({percent(other.likeness)})" for other in self.stand_ins)
+        return [self.title, percent(self.importance), percent(self.alone), stand_ins]
+
+
+def drivers(analysis: Analysis, progress: Progress) -> list[Driver]:
+    """Strongest first, in the model or alone. Of very many columns, only the most promising are tried."""
+    model, problem = analysis.model, _sample(analysis.problem)
+    shares = importance(model)
+    grower = problem.grower(1, progress)
+    promise = grower.merits(problem.response(), Rules())
+    places = np.lexsort((-promise, -shares))[:_MOST_COLUMNS].tolist()
+    found = []
+    for rank, place in enumerate(places):
+        progress.report("Trying each column", rank / len(places))
+        is_replaced = rank < _MOST_REPLACED and shares[place] > 0
+        found.append(
+            Driver(
+                column=problem.features[place].name,
+                title=model.features[place].title,
+                importance=float(shares[place]),
+                alone=_skill_alone(problem, place, progress),
+                stand_ins=_stand_ins(model, place, problem, grower) if is_replaced else [],
+            )
+        )
+    return sorted(found, key=lambda driver: -max(driver.importance, driver.alone))
+
+
+def _sample(problem: Problem) -> Problem:
+    """Some of the rows as a table of their own, with no directions and no class weights."""
+    problem = problem.in_own_order()
+    problem = problem.part(np.arange(min(len(problem.rows), _MOST_ROWS, _MOST_CELLS // len(problem.features))))
+    return replace(
+        problem,
+        targets=tuple(target.with_decision(class_weights=()) for target in problem.targets),
+        truth=tuple(truth[problem.rows] for truth in problem.truth),
+        rows=np.arange(len(problem.rows)),
+        columns=tuple(column[problem.rows] for column in problem.columns),
+        directions=(0,) * len(problem.features),
+    )
+
+
+def _skill_alone(problem: Problem, place: int, progress: Progress) -> float:
+    """Cross-validated, at the best depth. That may be 0, so a useless column has no skill, and never less."""
+    problem = problem.with_features([place])
+    grower, response = problem.grower(1, progress), problem.response()
+    rules = Rules(max_depth=_DEPTH, min_leaf=min(_SMALLEST_LEAF, max(problem.n_rows // 10, 1)), level_cost=0.0)
+    errors = np.zeros(_DEPTH + 1)
+    for fold in problem.folds(_FOLDS, seed=0):
+        grown = grower.grow(response.portion(fold.learnt), rules)
+        learnt = replace(problem, weights=fold.learnt * problem.sample.weights).part(grown.rows)
+        tree = measured(grown.tree, learnt, grown.leaves)
+        by_node = node_errors(tree, problem, fold.tested)
+        for depth in range(_DEPTH + 1):
+            errors[depth] += by_node[(tree.depth == depth) | (tree.is_leaf & (tree.depth < depth))].sum()
+    return float(1 - errors.min() / errors[0]) if errors[0] > 0 else 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class _MainSplit:
+    importance: float
+    branching: Problem  # The rows that reach it, with the branch that each takes as their class.
+
+
+def _stand_ins(model: Predictor, place: int, problem: Problem, grower: Grower) -> list[StandIn]:
+    """As CART's surrogate splits, but cross-validated, so that a column with many values gains nothing by chance."""
+    splits = _main_splits(model, place, problem)
+    if not splits:
+        return []
+    weights = [split.importance for split in splits]
+    promise = np.average([_promise(split.branching, grower) for split in splits], axis=0, weights=weights)
+    found = []
+    for other in [other for other in np.argsort(-promise).tolist() if other != place][:_CANDIDATES]:
+        skills = [_skill_alone(split.branching, other, grower.progress) for split in splits]
+        feature, likeness = model.features[other], float(np.average(skills, weights=weights))
+        found.append(StandIn(column=feature.name, title=feature.title, likeness=likeness))
+    found.sort(key=lambda stand_in: -stand_in.likeness)
+    return [stand_in for stand_in in found if stand_in.likeness >= _LEAST_LIKENESS][:_MOST_STAND_INS]
+
+
+def _main_splits(model: Predictor, place: int, problem: Problem) -> list[_MainSplit]:
+    """The column's most important ones, among those that part these rows."""
+    ranked: list[tuple[float, Tree, int]] = []
+    for tree in model.trees[:_TREES_SEARCHED]:
+        removed = split_importance(model, tree)
+        nodes = np.flatnonzero((tree["feature"] == place) & (removed > 0) & (tree["n_children"] <= MAX_CLASSES))
+        ranked += [(float(removed[node]), tree, int(node)) for node in nodes]
+    splits = []
+    for share, tree, node in sorted(ranked, key=lambda entry: -entry[0])[:_SPLITS_OF_EACH]:
+        branches = _branches_at(tree, node, problem)
+        if len(np.unique(branches[branches >= 0])) > 1:
+            target = Target("branch", tuple(range(tree["n_children"][node])))
+            branching = replace(problem, targets=(target,), truth=(branches.astype(float),)).part(branches >= 0)
+            splits.append(_MainSplit(share, branching))
+    return splits
+
+
+def _branches_at(tree: Tree, node: int, problem: Problem) -> Integers:
+    """For each row, the branch that it takes, or -1 if it does not come this way."""
+    by_node = np.full(len(tree), -1)
+    for branch, child in enumerate(tree.children(node)):
+        by_node[tree.under(child)] = branch
+    return by_node[route(tree, problem.columns, problem.rows).leaves]
+
+
+def _promise(branching: Problem, grower: Grower) -> Floats:
+    """How well each column's best split tells the branches apart, against the best of them."""
+    weights = totals_by(branching.rows, branching.sample.weights, branching.table_size)
+    labels = branching.truth[0].clip(0).astype(np.int64)
+    merits = grower.merits(replace(branching.response(), answers=labels, weights=weights), Rules())
+    return merits / (merits.max() or 1)
+
+
+def drivers_frame(found: list[Driver]) -> pd.DataFrame:
+    """With the public names of the columns."""
+    return pd.DataFrame(
+        {
+            "column": driver.column,
+            "importance": driver.importance,
+            "alone": driver.alone,
+            "stand_ins": {other.column: other.likeness for other in driver.stand_ins},
+        }
+        for driver in found
+    )
+
+
+def drivers_text(found: list[Driver]) -> str:
+    rows = [HEADINGS, *(driver.texts for driver in found)]
+    figures = aligned([row[:-1] for row in rows]).split("\n")
+    return "\n".join(f"{line}  {one_line(row[-1])}".rstrip() for line, row in zip(figures, rows, strict=True))

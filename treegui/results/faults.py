@@ -1,0 +1,120 @@
+"""Looking for what makes a model mislead: no signal, an outlier, a part of the target's formula, or drift."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from treegui.analysis.analysis import Analysis
+from treegui.analysis.editing.hand_work import is_hand_built
+from treegui.base.arrays import Floats, Integers
+from treegui.base.progress import Progress
+from treegui.learn.figures import effective_rows
+from treegui.learn.fit import given_level
+from treegui.learn.problem import Problem
+from treegui.metrics.change import chance_of_means, chance_of_rates
+from treegui.model.features import Feature
+from treegui.model.predictor import Predictor
+from treegui.results.validation import FOLDS, can_validate, cross_validated
+
+_NO_SKILL = -0.01
+_FEW_ROWS = 30  # A tree of fewer rows is shown even where validation finds nothing.
+_FEWEST_ROWS_TO_JUDGE = 20
+_MOST_OUTLYING_VALUES, _MOST_OUTLYING_SHARE, _OUTLYING = 3, 0.02, 8  # So many times as far out as any other row.
+_ROWS_FOR_A_MEDIAN = 10_000  # More would hardly move it.
+_EXPLAINED = 0.1  # Far values are explained if the model misses them by less than this share of their distance.
+_FALSE_DRIFT_CHANCE = 0.01  # For the whole tree.
+_SMALLEST_DRIFT, _FEWEST_DRIFTING_ROWS = 0.2, 5  # The first is in the target's standard deviations.
+
+
+def has_signal(analysis: Analysis) -> bool:
+    curve = analysis.trained.curve
+    if analysis.rows.are_other or (analysis.has_tree and is_hand_built(analysis.grown)):
+        return True  # No method has searched these rows, so none has come back empty.
+    if analysis.has_scorecard and not _found_questions(analysis):
+        return False
+    if curve is None and analysis.has_tree and given_level(analysis.options) is None:
+        return analysis.model.n_splits > 0 or analysis.grown["strength"][0] > 0  # A split with evidence has strength.
+    if curve is None:
+        return len(analysis.grown) > 1 and not any(scores.skill < _NO_SKILL for scores in analysis.held_scores[:1])
+    if curve.leaves[-1] > 1:  # The user's own splits are part of every size.
+        return True
+    is_validated = curve.validated[curve.best] < curve.validated[-1]
+    return bool(is_validated or (curve.leaves[curve.best] > 1 and analysis.problem.n_rows >= _FEW_ROWS))
+
+
+def _found_questions(analysis: Analysis) -> bool:
+    """A scorecard's spare questions, which only the slider offers, do not count."""
+    trees = analysis.trained.grown.trees
+    if any(tree["marks"].any() for tree in trees):
+        return True
+    if not any(len(tree) > 1 and tree["strength"][0] > 0 for tree in trees):
+        return False
+    problem = analysis.problem
+    if problem.n_rows >= _FEW_ROWS or not can_validate(analysis) or len(problem.folds(FOLDS, seed=0)) < 2:
+        return True
+    return cross_validated(analysis, Progress()).scores[0].skill > 0
+
+
+@dataclass(frozen=True)
+class Outliers:
+    rows: Integers
+    values: list[float]
+    usual: tuple[float, float]  # The least and greatest of the other rows.
+
+
+def outliers(analysis: Analysis) -> Outliers | None:
+    """A few values of a numeric target that lie far beyond all the rest, and that the model cannot explain."""
+    rows, model = analysis.required_setup.usable, analysis.model
+    if model.target.classes or len(rows) < _FEWEST_ROWS_TO_JUDGE:
+        return None
+    values = analysis.problem.truth[0][rows]
+    distances = np.abs(values - np.median(values[:: len(values) // _ROWS_FOR_A_MEDIAN + 1]))
+    farthest = distances.max()
+    for _ in range(_MOST_OUTLYING_VALUES):
+        is_outlying = distances >= farthest
+        next_farthest = distances.max(where=~is_outlying, initial=0)
+        if not next_farthest or is_outlying.sum() > max(_MOST_OUTLYING_SHARE * len(rows), 1):
+            return None
+        if farthest > _OUTLYING * next_farthest:
+            predicted = model.values(analysis.problem.columns, rows[is_outlying])[:, 0]
+            if (np.abs(predicted - values[is_outlying]) < _EXPLAINED * farthest).all() and is_outlying.sum() > 1:
+                return None
+            others = values[~is_outlying]
+            usual = (float(others.min()), float(others.max()))
+            return Outliers(rows[is_outlying], np.unique(values[is_outlying]).tolist(), usual)
+        farthest = next_farthest
+    return None
+
+
+def parts_of_targets(model: Predictor) -> list[Feature]:
+    """The features in use that share a column with a target's formula."""
+    in_targets = {source.name for target in model.targets if target.formula for source in target.sources}
+    used = (model.features[place] for place in model.used_features)
+    return [feature for feature in used if any(source.name in in_targets for source in feature.sources)]
+
+
+def drifting_nodes(analysis: Analysis) -> list[int]:
+    """Those whose held-out rows differ from their training rows by more than chance, worst first."""
+    if not analysis.has_tree or not analysis.rows.tested:
+        return []
+    tree, target, held = analysis.model.tree, analysis.model.target, analysis.held_tally
+    tested_size = _effective_rows(analysis, analysis.required_setup.held)
+    trained_size = (
+        np.maximum(tree["rows"], 1) if analysis.rows.are_other else _effective_rows(analysis, analysis.problem)
+    )
+    trained, tested = tree.mean[:, target.outcome], held.mean[:, target.outcome]
+    difference = np.abs(trained - tested)
+    if target.classes:
+        variance = tree.mean[:, target.outcome] * (1 - tree.mean[:, target.outcome])
+        chances = chance_of_rates(trained, trained_size, tested, tested_size)
+    else:
+        variance = np.maximum(tree.variance[:, 0], held.variance[:, 0])
+        chances = chance_of_means(difference, variance, trained_size, tested_size)
+    is_far = chances < _FALSE_DRIFT_CHANCE / len(tree)
+    matters = (difference >= _SMALLEST_DRIFT * np.sqrt(variance[0])) & (tested_size >= _FEWEST_DRIFTING_ROWS)
+    nodes = np.flatnonzero(is_far & matters & (tree["rows"] > 0))
+    return list(nodes[np.lexsort((-difference[nodes], chances[nodes]))].tolist())
+
+
+def _effective_rows(analysis: Analysis, problem: Problem) -> Floats:
+    return np.maximum(effective_rows(analysis.model.tree, problem, analysis.leaves[problem.rows]), 1)

@@ -1,0 +1,157 @@
+"""Looking for columns that give the target away, as those do that are filled in after it is known."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from treegui.analysis.analysis import scores_of
+from treegui.base.arrays import Floats, Integers, Mask
+from treegui.base.progress import Progress
+from treegui.learn.engine.grower import Rules
+from treegui.learn.figures import measured
+from treegui.learn.importance import importance
+from treegui.learn.problem import Problem
+from treegui.metrics.scores import ClassScores
+from treegui.model.predictor import Predictor
+from treegui.model.routing import route
+
+_FEWEST_ROWS, _MOST_ROWS, _MOST_ROWS_TO_ADD_UP = 20, 4000, 1000
+_LEANED_ON = 0.3  # A column that says all by itself has at least this share of a model's importance.
+_LEAK_SKILL = 0.97
+_MOST_WRONG, _LEAST_SAVED = 0.04, 0.7  # Of all rows, and of the errors of always guessing.
+# A column is one-sided if so much of one class has it filled in, and so many times as much as of the others.
+_LEAST_FILLED, _TIMES_AS_OFTEN, _FEWEST_FILLED = 0.25, 25, 10
+_USUAL_AMOUNT = 0.3  # Where one amount has this share of the rows, as 0 has of claims, the others are like a class.
+_UNEXPLAINED = 1e-3  # The share of the target's variance that rounding its parts may leave.
+_EXCEPTIONS = 0.1  # The share of rows that a formula may miss.
+
+
+@dataclass(frozen=True)
+class OneSided:
+    feature: int
+    label: int | None  # The class that it is filled in for. None stands for the amounts other than the usual one.
+
+
+def one_sided(problem: Problem) -> list[OneSided]:
+    """The columns that have one value, such as a blank or 0, in all but a few rows of every class but one."""
+    problem = problem.sampled(_MOST_ROWS)
+    labels = problem.strata
+    if labels is None:
+        values = problem.truth[0][problem.rows]
+        is_usual = _is_commonest(values, values)
+        if is_usual.mean() < _USUAL_AMOUNT:
+            return []
+        labels = (~is_usual).astype(int)
+    sizes, found = np.bincount(labels, problem.sizes), []
+    for place, feature in enumerate(problem.features):
+        values = problem.columns[place][problem.rows]
+        if feature.preposition:  # A date's month is blank just where the date is.
+            continue
+        for label in _suspect_classes(values, labels, problem.strata is not None):
+            is_own = labels == label
+            is_filled = ~_is_commonest(values, values[~is_own])
+            own, others = (problem.sizes[is_filled & side].sum() for side in (is_own, ~is_own))
+            # With few rows, none being filled in may be luck, so half a row is added.
+            share_of_others = (others + 0.5) / (sizes.sum() - sizes[label] + 0.5)
+            if own >= _FEWEST_FILLED and own / sizes[label] >= max(_LEAST_FILLED, _TIMES_AS_OFTEN * share_of_others):
+                found.append(OneSided(place, label if problem.strata is not None else None))
+                break
+    return found
+
+
+def _suspect_classes(values: Floats, labels: Integers, has_classes: bool) -> list[int]:
+    """The commonest class, and the commonest among the rows that lack the commonest value."""
+    is_usual = _is_commonest(values, values)
+    if is_usual.all() or is_usual.sum() < _FEWEST_FILLED or np.ptp(labels) == 0:
+        return []
+    if not has_classes:
+        return [1]
+    return list(dict.fromkeys(int(np.bincount(labels[side]).argmax()) for side in (~is_usual, is_usual)))
+
+
+def _is_commonest(values: Floats, among: Floats) -> Mask:
+    distinct, counts = np.unique(among, return_counts=True)
+    commonest = distinct[counts.argmax()]
+    return np.isnan(values) if np.isnan(commonest) else values == commonest
+
+
+def giving_away(model: Predictor, problem: Problem) -> list[int]:
+    """The features that say nearly all by themselves. They are among those that the model leans on most."""
+    shares = importance(model)
+    places = {feature.name: place for place, feature in enumerate(problem.features)}
+    for place, feature in enumerate(problem.features):
+        if feature.preposition:  # A calendar is known ahead, but whether its date is filled in may not be.
+            date = places.get(feature.inputs[0].name)
+            if date is not None and np.isnan(problem.columns[date][problem.rows]).any():
+                shares[date] += shares[place]
+            shares[place] = 0
+    suspects = np.flatnonzero(shares >= _LEANED_ON).tolist()
+    if not suspects or problem.n_rows < _FEWEST_ROWS:
+        return []
+    samples = [problem.sampled(_MOST_ROWS)]
+    if problem.strata is None:  # No tree can follow the far end of a skewed amount, but it can follow its ranks.
+        ranks = np.zeros(problem.table_size)
+        ranks[samples[0].rows] = pd.Series(problem.truth[0][samples[0].rows]).rank()
+        samples.append(replace(samples[0], truth=(ranks, *problem.truth[1:])))
+    return [place for place in suspects if any(_gives_away(sample.with_features([place])) for sample in samples)]
+
+
+def _gives_away(problem: Problem) -> bool:
+    """Whether a small tree on the problem's one column is nearly always right on rows that it has not seen."""
+    if not (folds := problem.folds(2, seed=0)):
+        return False
+    has_classes = bool(problem.targets[0].classes)
+    rules = Rules(max_leaves=2 * problem.width if has_classes else 64, level_cost=0.0)
+    errors, errors_of_guessing = [], []
+    for fold in folds:
+        learnt, tested = problem.portion(fold.learnt), problem.portion(fold.tested)
+        grown = learnt.grower(1, Progress()).grow(learnt.response(), rules)
+        tree = measured(grown.tree, learnt.part(grown.rows), grown.leaves)
+        scores = scores_of(tested, learnt, tree.value, route(tree, problem.columns, tested.rows).leaves)[0]
+        if not isinstance(scores, ClassScores):
+            return scores.skill >= _LEAK_SKILL
+        errors.append(1 - scores.accuracy.value)
+        errors_of_guessing.append(1 - scores.baseline)
+        if errors[-1] > 2 * _MOST_WRONG:  # The other half could not make up for that.
+            return False
+    # Among more classes, a plain measurement often tells them apart nearly as well.
+    most_wrong = _MOST_WRONG if problem.width == 2 else 0.75 * _MOST_WRONG
+    return bool(np.mean(errors) <= most_wrong and np.mean(errors) < (1 - _LEAST_SAVED) * np.mean(errors_of_guessing))
+
+
+def parts_of_amount(problem: Problem) -> list[int]:
+    """Two or more columns from which the target is worked out, by adding or by multiplying. Largest first."""
+    places = [place for place, feature in enumerate(problem.features) if feature.kind == "number"]
+    if problem.strata is not None or len(places) < 2:
+        return []
+    rows = np.unique(problem.sampled(_MOST_ROWS_TO_ADD_UP).rows)
+    target = problem.truth[0][rows]
+    values = np.nan_to_num(np.column_stack([problem.columns[place][rows] for place in places]))  # A blank adds 0.
+    parts = _in_linear_formula(values, target)
+    if not parts:
+        is_positive = target > 0
+        can_multiply = np.flatnonzero((values[is_positive] > 0).all(axis=0))
+        logarithms = np.log(values[is_positive][:, can_multiply])
+        parts = can_multiply[_in_linear_formula(logarithms, np.log(target[is_positive]))].tolist()
+    return [places[part] for part in parts] if len(parts) > 1 else []
+
+
+def _in_linear_formula(values: Floats, target: Floats) -> list[int]:
+    """The columns of a least-squares fit that is exact, but for rounding and a few rows."""
+    if len(target) < max(_FEWEST_ROWS, 3 * values.shape[1]) or not values.size or not np.ptp(target):
+        return []
+    values = values / np.maximum(np.abs(values).max(axis=0), 1e-300)
+    design, target = np.column_stack([values, np.ones(len(target))]), target / np.abs(target).max()
+    kept = np.arange(len(target))
+    for _ in range(3):
+        slopes = np.linalg.lstsq(design[kept], target[kept], rcond=None)[0]
+        misses = (target - design @ slopes) ** 2
+        if misses[kept].mean() > 0.5 * target[kept].var():
+            return []
+        kept = np.argsort(misses)[: round((1 - _EXCEPTIONS) * len(target))]
+    if not misses[kept].mean() < _UNEXPLAINED * target[kept].var():
+        return []
+    sizes = (slopes[:-1] * values[kept].std(axis=0)) ** 2
+    counts = sizes > max(10 * misses[kept].mean(), 1e-9 * target[kept].var())
+    return [part for part in np.argsort(-sizes).tolist() if counts[part]]

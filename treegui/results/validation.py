@@ -1,0 +1,278 @@
+"""How well a model does on rows that it has not seen."""
+
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from pathlib import Path
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from treegui.analysis.analysis import Analysis, scores_of
+from treegui.analysis.binding import judged_on
+from treegui.analysis.rereading import read_like
+from treegui.base.arrays import Array, Floats, Integers
+from treegui.base.errors import TreeguiError
+from treegui.base.progress import Progress
+from treegui.base.words import count, fold
+from treegui.learn.fit import FEWEST_ROWS_TO_VALIDATE
+from treegui.learn.importance import importance
+from treegui.learn.learners.registry import LEARNERS, learn
+from treegui.learn.options import Options, at_defaults
+from treegui.learn.prepare.holdout import USUAL_HOLDOUT
+from treegui.learn.prepare.setup import Setup, set_up
+from treegui.learn.problem import Problem
+from treegui.metrics.folds import hold_out_latest
+from treegui.metrics.scores import Scores
+from treegui.model.decisions import allocate
+from treegui.model.predictor import Predictor
+from treegui.model.routing import Columns
+from treegui.table.choices import ReadChoices
+
+SMALL_TABLE, FOLDS = 200, 5
+# These say what the problem is. The others say how to solve it, and a rival method has its own.
+
+
+class Basis(Enum):
+    """The rows that scores come from."""
+
+    HELD_OUT = auto()
+    LATEST = auto()
+    CROSS_VALIDATION = auto()
+    TRAINING = auto()
+    OTHER_TABLE = auto()
+
+
+@dataclass(frozen=True, eq=False)
+class Tested:
+    basis: Basis
+    scores: list[Scores]  # For each target.
+    n_rows: int
+    leaves: float  # The mean over the folds, where there are folds.
+    rows: Integers | None = None  # Which were tested, if they are the open table's.
+    is_optimistic: bool = False
+    table_name: str = ""
+    date_name: str = ""  # By which the rows are the latest.
+    notes: tuple[str, ...] = ()  # On what had to be passed over in another table.
+
+
+# Pruning and editing a tree change nothing that this test rests on.
+_LATEST: WeakKeyDictionary[Setup, tuple[tuple[int, Options], Tested]] = WeakKeyDictionary()
+
+
+def on_training(analysis: Analysis) -> Tested:
+    problem = analysis.problem
+    return Tested(Basis.TRAINING, analysis.training_scores, problem.n_rows, analysis.model.n_leaves, problem.rows)
+
+
+def on_held_out(analysis: Analysis) -> Tested:
+    held = analysis.required_setup.held
+    tested = Tested(Basis.HELD_OUT, analysis.held_scores, held.n_rows, analysis.model.n_leaves, held.rows)
+    if analysis.rows.are_other:
+        notes = tuple(filter(None, [overlap_text(analysis)]))
+        return replace(tested, basis=Basis.OTHER_TABLE, table_name=analysis.opened.name, notes=notes)
+    return replace(tested, is_optimistic=bool(analysis.optimistic))
+
+
+def fairest_at_hand(analysis: Analysis) -> Tested:
+    """The best test that needs no training."""
+    return on_held_out(analysis) if analysis.rows.tested else on_training(analysis)
+
+
+def tests_at_hand(analysis: Analysis) -> list[Tested]:
+    """That, and then the score on the training rows, where it is another and they are on show."""
+    fairest = fairest_at_hand(analysis)
+    return [fairest, on_training(analysis)] if fairest.basis is Basis.HELD_OUT else [fairest]
+
+
+def overlap_of(judged: Analysis) -> int:
+    """How many rows of another table are known to have trained the model."""
+    return judged.required_setup.problem.n_rows
+
+
+def overlap_text(judged: Analysis) -> str:
+    if judged.rows.training is None:
+        return "A model alone does not know its training rows, so any that are here are scored too."
+    if not (overlap := overlap_of(judged)):
+        return ""
+    if not judged.rows.tested:
+        return f"Overlap: {count(overlap, 'row')} trained the model, and none is left to test it."
+    return f"Overlap: left out {count(overlap, 'row')} that trained the model."
+
+
+def can_validate(analysis: Analysis) -> bool:
+    return analysis.rows.are_own and analysis.problem.n_rows >= FEWEST_ROWS_TO_VALIDATE
+
+
+def is_small(analysis: Analysis) -> bool:
+    """Whether the table is cross-validated without being asked."""
+    is_grouped_by_user = analysis.required_setup.grouped_by is not None and analysis.options.holdout_by is not None
+    return can_validate(analysis) and analysis.required_setup.whole.n_rows < SMALL_TABLE and not is_grouped_by_user
+
+
+def cross_validated(analysis: Analysis, progress: Progress, options: Options | None = None) -> Tested:
+    """The whole procedure, from the choice of columns on, in each fold of the training rows. Not hand edits."""
+    problem, options = analysis.problem.in_own_order(), options or analysis.options
+    folds = problem.folds(FOLDS, analysis.options.seed)  # The same for all that are compared.
+    if not can_validate(analysis) or len(folds) < 2:
+        raise TreeguiError(f"Cross-validation needs at least {FEWEST_ROWS_TO_VALIDATE} training rows, in two groups.")
+    trials = []
+    for done, part in enumerate(folds):
+        progress.report(f"Cross-validating {options.learner.label}", done / len(folds))
+        trials.append(_tried(analysis, options, problem.portion(part.tested), progress.silent()))
+    places = np.concatenate([np.flatnonzero(fold.tested) for fold in folds])
+    shares = np.concatenate([fold.tested[fold.tested > 0] for fold in folds])
+    tested = problem.part(places).portion(shares)
+    decisions = [np.concatenate(by_fold) for by_fold in zip(*(trial.decisions for trial in trials), strict=True)]
+    scores = scores_of(tested, problem, np.concatenate([trial.values for trial in trials]), decisions=decisions)
+    leaves = float(np.mean([trial.leaves for trial in trials]))
+    return Tested(Basis.CROSS_VALIDATION, scores, problem.n_rows, leaves, tested.rows)
+
+
+@dataclass(frozen=True, eq=False)
+class _Trial:
+    """What a model says of the tested rows, in the analysis's own order of classes."""
+
+    values: Floats
+    decisions: list[Array]
+    leaves: int
+
+
+def _tried(analysis: Analysis, options: Options, tested: Problem, progress: Progress) -> _Trial:
+    """Train without the tested and held-out rows."""
+    hidden = analysis.required_setup.held.times_used
+    if tested is not analysis.required_setup.held:
+        hidden = hidden + tested.times_used
+    return _tried_without(hidden, analysis, options, tested, progress)
+
+
+def _tried_without(
+    hidden: Integers, analysis: Analysis, options: Options, tested: Problem, progress: Progress
+) -> _Trial:
+    problem = set_up(analysis.opened, analysis.targets, options, progress, hidden).problem
+    model = learn(problem, options, progress).pruned()
+    trial = _trial(model, problem.columns, tested, progress)
+    if (target := tested.targets[0]).decision.budget is not None and not options.applies("budget"):
+        # A rival that has no leaves keeps to the budget too, by taking its best rows.
+        trial.decisions[0] = allocate(target, trial.values[:, : target.width], tested.sample.weights).decisions
+    return trial
+
+
+def _trial(model: Predictor, columns: Columns, tested: Problem, progress: Progress) -> _Trial:
+    found = model.results(columns, tested.rows, progress)
+    values, decisions = np.zeros((len(tested.rows), tested.width)), []
+    for place, (own, target) in enumerate(zip(model.targets, tested.targets, strict=True)):
+        classes = np.array([int(target.as_feature.code_of(label)) for label in own.classes] or [0])
+        values[:, tested.outputs[place].start + classes] = found.values[:, model.outputs[place]]
+        decisions.append(classes[found.decisions[place]] if own.classes else found.decisions[place])
+    return _Trial(values, decisions, model.n_leaves)
+
+
+def date_split_on(analysis: Analysis) -> int | None:
+    """The place of the date that the model leans on most, unless its held-out rows are the latest already.
+
+    Rows held out at random flatter such a model, as they lie among its own dates, and the rows to come will not.
+    A date that most rows lack cannot say which are the latest.
+    """
+    model, by = analysis.model, analysis.options.holdout_by
+    dates = [place for place in model.used_features.tolist() if model.features[place].kind == "date"]
+    is_by_date = by is not None and any(fold(model.features[place].name) == fold(by) for place in dates)
+    if not dates or not can_validate(analysis):
+        return None
+    if is_by_date and analysis.rows.tested:
+        return None
+    whole = analysis.required_setup.whole
+    dates = [place for place in dates if whole.sample.mean(np.isnan(whole.columns[place][whole.rows])) < 0.5]
+    return max(dates, key=importance(model).__getitem__, default=None)
+
+
+def on_latest(analysis: Analysis, date: int, progress: Progress) -> Tested:
+    """The whole procedure on the earlier rows, tested on the latest by the feature `date`. Not hand edits."""
+    whole, options = analysis.required_setup.whole, replace(analysis.options, first_splits=(), labels=None)
+    known = _LATEST.get(analysis.required_setup)
+    if known and known[0] == (date, options):
+        return known[1]
+    progress.report("Testing on the latest rows")
+    is_latest = hold_out_latest(whole.columns[date][whole.rows], whole.sizes, USUAL_HOLDOUT)
+    if not is_latest.any():
+        raise TreeguiError(f"There are no latest rows, as {whole.features[date].name!r} has only one value.")
+    earlier, latest = whole.part(~is_latest), whole.part(is_latest)
+    trial = _tried_without(latest.times_used, analysis, options, latest, progress.silent())
+    scores = scores_of(latest, earlier, trial.values, decisions=trial.decisions)
+    tested = Tested(Basis.LATEST, scores, latest.n_rows, trial.leaves, latest.rows, date_name=whole.features[date].name)
+    _LATEST[analysis.required_setup] = ((date, options), tested)
+    return tested
+
+
+def trained_and_held_out(analysis: Analysis, progress: Progress, options: Options) -> Tested:
+    """A model with other options, trained and tested on the same rows as the analysis's own."""
+    held = analysis.required_setup.held
+    return _on_held_out(analysis, _tried(analysis, options, held, progress), held)
+
+
+def model_on(tested: Problem, analysis: Analysis, model: Predictor, columns: Columns, progress: Progress) -> Tested:
+    """Any model on some of the held-out rows, given the table's columns as it encodes them."""
+    return _on_held_out(analysis, _trial(model, columns, tested, progress), tested)
+
+
+def _on_held_out(analysis: Analysis, trial: _Trial, tested: Problem) -> Tested:
+    scores = scores_of(tested, analysis.problem, trial.values, decisions=trial.decisions)
+    return replace(on_held_out(analysis), scores=scores, leaves=trial.leaves, n_rows=tested.n_rows, rows=tested.rows)
+
+
+def rival_options(analysis: Analysis) -> list[Options]:
+    """For each method that is compared and can predict these targets, the slowest last."""
+    targets = analysis.model.targets
+    has_numbers = not all(target.classes for target in targets)
+    return [
+        at_defaults(analysis.options, learner.name)
+        for learner in sorted(LEARNERS.values(), key=lambda learner: learner.is_slow)
+        if learner.is_rival
+        and (learner.predicts_numbers or not has_numbers)
+        and (learner.predicts_several or len(targets) == 1)
+    ]
+
+
+def on_file(analysis: Analysis, source: Path, choices: ReadChoices, progress: Progress) -> Tested:
+    """Its rows are filtered and weighted as the open table's are."""
+    return on_other_table(judged_on(analysis, read_like(analysis, source, choices, progress), progress))
+
+
+def on_other_table(judged: Analysis) -> Tested:
+    """For a model that has been moved to another table. If all its rows trained the model, the score is of training."""
+    if not judged.rows.have_outcome:
+        raise TreeguiError(
+            f"{judged.opened.name} has no outcome to score the model by. "
+            "File ▸ Switch to Another Table compares each leaf's share of its rows."
+        )
+    omitted = judged.required_setup.omitted
+    notes = [overlap_text(judged), *judged.required_setup.notes, *judged.opened.notes]
+    for n_rows, why in (
+        (omitted.filtered_out, "that the filter excludes"),
+        (omitted.weightless, "with a weight of 0"),
+        (omitted.blank_targets + omitted.unknown_classes, "with a blank or unknown target"),
+    ):
+        if n_rows:
+            notes.append(f"Left out {count(n_rows, 'row')} {why}.")
+    return replace(fairest_at_hand(judged), rows=None, notes=tuple(filter(None, notes)))
+
+
+def bases_for(analysis: Analysis) -> list[Basis]:
+    """The rows that the model can be judged on, fairest first."""
+    is_possible = {
+        Basis.HELD_OUT: analysis.rows.tested is not None,
+        Basis.LATEST: date_split_on(analysis) is not None,
+        Basis.CROSS_VALIDATION: can_validate(analysis),
+        Basis.TRAINING: analysis.rows.are_own or not analysis.rows.tested,
+        Basis.OTHER_TABLE: True,
+    }
+    return [basis for basis in Basis if is_possible[basis]]
+
+
+def tests_of(analysis: Analysis, progress: Progress, cross_validate: bool = False) -> list[Tested]:
+    """Every score that is worth stating, fairest first."""
+    tests = tests_at_hand(analysis)
+    if (date := date_split_on(analysis)) is not None:
+        tests.append(on_latest(analysis, date, progress))
+    if cross_validate or is_small(analysis):
+        tests.append(cross_validated(analysis, progress))
+    return sorted(tests, key=lambda tested: tested.basis is Basis.TRAINING)

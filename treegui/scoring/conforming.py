@@ -1,0 +1,254 @@
+"""New columns are brought into line with the model's where that is certain, and refused where they are unlike."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+
+from treegui.base.arrays import Floats, Mask
+from treegui.base.errors import TreeguiError
+from treegui.base.threads import parallel, threads_for
+from treegui.base.words import fold, listing, shortened
+from treegui.model.features import Feature
+from treegui.model.kernels import UNSEEN
+from treegui.model.profile import Profile, sizes_of
+from treegui.model.scope import Limit
+from treegui.scoring import scale
+from treegui.scoring.flags import Flag, Oddity
+from treegui.table.categories import Categories, Label, categories_of, label_text
+from treegui.table.cells import Cells, mask
+from treegui.table.inference.frames import cells_of, read_as
+from treegui.table.inference.reading import unread_among
+from treegui.table.kinds import as_floats, kind_of, with_text_names
+from treegui.table.notation import ColumnStyle, styles_of
+from treegui.table.renames import match_columns
+from treegui.table.respelling import respellings
+from treegui.table.units import CLOCK_UNITS, is_measure, show_roughly, show_value, unit_key
+
+_ENOUGH_CELLS = 10  # Fewer can all be odd by chance, so their rows are only flagged.
+_NEARLY_ALL = 0.9
+_ENDS_IN_A_UNIT = r"[^\d\s.,)]\.?\s*$"
+
+
+class UnlikeColumn(TreeguiError):
+    """As a whole, `column` is unlike the one that the model learnt from."""
+
+    def __init__(self, column: str, text: str) -> None:
+        super().__init__(f'{text}\nMend it, or go on regardless with --accept "{column}" (accept= in Python).')
+        self.column, self.text = column, text
+
+
+@dataclass(frozen=True)
+class Conformed:
+    """`frame` has the model's columns, under its names. `notes` says what was matched."""
+
+    frame: pd.DataFrame
+    flags: dict[Flag, Mask]
+    notes: list[str]
+
+
+def conform(
+    features: Sequence[Feature],
+    frame: pd.DataFrame,
+    *,
+    renames: Mapping[str, str] | None = None,
+    accepted: Collection[str] = (),
+    cells: Mapping[str, Cells] | None = None,
+    scope: Sequence[Limit] = (),
+) -> Conformed:
+    """Raises `MissingColumns`, or `UnlikeColumn` for one that is not `accepted`.
+
+    `cells` are those from which the frame's columns were read, if they are at hand. A feature with no profile, as in
+    a model of version 1, is neither matched nor refused. Rows outside the `scope` are flagged.
+    """
+    frame = with_text_names(frame)
+    styles, trusted = styles_of(frame), set(map(fold, accepted))
+    former = styles if any(feature.codes is None for feature in features) else None
+    names = [feature.name for feature in features]
+    matches = match_columns(names, frame.columns.tolist(), renames or {}, styles=former)
+
+    def checked(feature: Feature) -> tuple[pd.Series, _Check]:
+        own = matches[feature.name]
+        check = _Check(feature, is_accepted=bool({fold(feature.name), fold(own)} & trusted))
+        if feature.kind == "category":
+            return check.categories(frame[own]), check
+        return check.amounts(frame[own], styles.get(own, ColumnStyle()), (cells or {}).get(own)), check
+
+    columns, flags, notes = {}, {}, []
+    for column, check in parallel(checked, features, threads_for(len(frame))):
+        columns[check.feature.name] = column
+        flags.update(check.flags)
+        notes += check.notes
+    for limit in scope:
+        if lacking := limit.lacking_in(frame.columns, renames or {}):
+            notes.append(
+                f"The model was trained only on rows where {limit}. The table has no column {lacking[0]!r}, "
+                "so any other rows could not be flagged."
+            )
+        elif (is_outside := _outside(limit, frame, renames)).any():
+            flags[Flag(Oddity.OUT_OF_SCOPE, str(limit))] = is_outside
+    return Conformed(pd.DataFrame(columns, index=pd.RangeIndex(len(frame)), copy=False), flags, notes)
+
+
+def _outside(limit: Limit, frame: pd.DataFrame, renames: Mapping[str, str] | None) -> Mask:
+    sources = limit.test.sources
+    return ~limit.holds(conform(sources, frame, renames=renames, accepted=[own.name for own in sources]).frame)
+
+
+def respelt(column: pd.Series, known: Sequence[Label]) -> pd.Series:
+    """The column with yes and no spelt as in `known`, such as a target's classes; or itself, if nothing changes."""
+    found = categories_of(column)
+    if meanings := respellings(found.labels, known):
+        return pd.Series(_relabelled(found, meanings).array, index=column.index, name=column.name)
+    return column
+
+
+@dataclass
+class _Check:
+    """Works on one column, and gathers what is to be said of it."""
+
+    feature: Feature
+    is_accepted: bool
+    flags: dict[Flag, Mask] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+    def categories(self, column: pd.Series) -> pd.Series:
+        feature, found = self.feature, categories_of(self.feature.as_trained(column))
+        if feature.profile is None:
+            return _relabelled(found, {})
+        unseen = [label for label in found.labels if feature.code_of(label) == UNSEEN]
+        meanings = respellings(found.labels, feature.levels) if unseen else {}
+        self._note_meanings(meanings)
+        strangers = [label for label in unseen if label not in meanings]
+        is_filled = found.codes >= 0
+        self._check_blanks(feature.profile, is_filled)
+        if strangers and not feature.is_partial and _nearly_all(_rows_with(strangers, found), is_filled):
+            self._refuse(
+                f"The column {feature.name!r} holds categories that the model never saw, such as "
+                f"{_examples(strangers)}. It knows {_examples(feature.levels)}."
+            )
+        return _relabelled(found, meanings)
+
+    def amounts(self, column: pd.Series, style: ColumnStyle, cells: Cells | None) -> pd.Series:
+        """Numbers or dates."""
+        feature = self.feature
+        typed = feature.as_trained(column)
+        if not feature.can_take(typed):
+            cells = cells_of(typed)
+            column, style = read_as(cells, feature.name, feature.kind, feature.notation, feature.unit)
+            typed = feature.as_trained(column)
+        values = as_floats(typed)
+        is_code = np.isnan(values) & column.notna().to_numpy() if feature.codes else np.zeros(len(values), bool)
+        if is_measure(style.unit) and not is_measure(feature.unit):  # To a model of plain numbers, 120k is not 120.
+            cells = _spelt(values, style.unit) if cells is None else cells
+            values = np.where(mask(pc.match_substring_regex(cells.text, _ENDS_IN_A_UNIT)), np.nan, values)
+            style = replace(style, unit=None)
+        is_blank = np.isnan(values)
+        is_unread = np.zeros(len(values), bool) if cells is None else unread_among(cells, is_blank & ~is_code)
+        if profile := feature.profile:
+            is_filled = ~is_blank | is_unread
+            self._check_blanks(profile, is_filled)
+            if cells is not None and is_unread.any():
+                if profile.zero_or_one:
+                    values = self._read_answers(values, cells)
+                    is_unread &= np.isnan(values)
+                self._check_unread(cells, is_unread, is_filled)
+            if feature.kind == "date":
+                self._check_dates(profile, values)
+            else:
+                values = self._on_scale(profile, values, style.unit)
+        self._flag(Oddity.UNREADABLE, is_unread)
+        return _bare(typed) if kind_of(typed) == "date" else pd.Series(values, copy=False)
+
+    def _check_blanks(self, profile: Profile, is_filled: Mask) -> None:
+        if len(is_filled) < _ENOUGH_CELLS or is_filled.any():
+            return
+        if not profile.sparse:
+            self._refuse(f"The column {self.feature.name!r} is blank in every row. In training, it was mostly filled.")
+        self._flag(Oddity.EMPTY_COLUMN, ~is_filled)
+
+    def _read_answers(self, values: Floats, cells: Cells) -> Floats:
+        """Yes and no, in a column that held 1 and 0."""
+        found = categories_of(cells.text.to_pandas())
+        meanings = respellings(found.labels, (0, 1))
+        self._note_meanings(meanings)
+        answers = np.array([*(meanings.get(label, np.nan) for label in found.labels), np.nan], float)[found.codes]
+        return np.where(np.isnan(values), answers, values)
+
+    def _check_unread(self, cells: Cells, is_unread: Mask, is_filled: Mask) -> None:
+        if _nearly_all(is_unread, is_filled):
+            examples = list(dict.fromkeys(cells.text_at(np.flatnonzero(is_unread)[:3]).to_pylist()))
+            self._refuse(
+                f"The column {self.feature.name!r} must hold {self.feature.kind}s, "
+                f"but holds cells such as {_examples(examples)}."
+            )
+
+    def _check_dates(self, profile: Profile, values: Floats) -> None:
+        if profile.bounds:
+            first, after = profile.bounds
+            self._flag(Oddity.DATE_OUTSIDE, (values < first) | (values >= after))
+
+    def _on_scale(self, profile: Profile, values: Floats, unit: str | None) -> Floats:
+        name, own_unit = self.feature.name, self.feature.unit
+        if unit in CLOCK_UNITS and own_unit not in CLOCK_UNITS:
+            self._refuse(f"The column {name!r} holds times such as 1:30, and the model learnt it as plain numbers.")
+            self._flag(Oddity.OTHER_SCALE, ~np.isnan(values))
+        elif unit and own_unit and unit_key(unit) != unit_key(own_unit) and unit not in CLOCK_UNITS:
+            self._refuse(f"The column {name!r} is in {unit}, and the model learnt it in {own_unit}.")
+            self._flag(Oddity.OTHER_SCALE, ~np.isnan(values))
+        if power := scale.percent_shift(self.feature, values, unit):
+            values = scale.shifted(values, power)
+            written, meant = ("12%", "12") if unit else ("12", "12%")
+            self.notes.append(f"In {name!r}, a number such as {written} was read as {meant}, to match training.")
+        self._flag(Oddity.FAR_OUTSIDE, scale.far_outside(profile, values))
+        sizes = sizes_of(values)
+        if profile.typical and len(sizes) >= _ENOUGH_CELLS and scale.are_off_scale(profile, sizes):
+            low, high = (show_roughly(size, own_unit) for size in profile.typical)
+            self._refuse(
+                f"The column {name!r} seems to be on another scale. Its numbers are around "
+                f"{show_roughly(float(np.median(sizes)), own_unit, 2)}, and in training most were from {low} to {high}."
+            )
+            self._flag(Oddity.OTHER_SCALE, ~np.isnan(values))
+        return values
+
+    def _note_meanings(self, meanings: Mapping[Label, Label]) -> None:
+        pairs = [f"{label_text(found)!r} as {label_text(known)!r}" for found, known in meanings.items()]
+        if pairs:
+            self.notes.append(f"In {self.feature.name!r}, read {listing(pairs)}.")
+
+    def _flag(self, oddity: Oddity, rows: Mask) -> None:
+        if rows.any():
+            self.flags[Flag(oddity, self.feature.name)] = rows
+
+    def _refuse(self, text: str) -> None:
+        if not self.is_accepted:
+            raise UnlikeColumn(self.feature.name, text)
+
+
+def _spelt(values: Floats, unit: str | None) -> Cells:
+    return Cells.of(["" if np.isnan(value) else show_value(value, unit) for value in values.tolist()])
+
+
+def _bare(column: pd.Series) -> pd.Series:
+    """Without its index and its style."""
+    return pd.Series(column.array, copy=False)
+
+
+def _nearly_all(is_odd: Mask, is_filled: Mask) -> bool:
+    return bool(is_odd.sum() >= max(_ENOUGH_CELLS, _NEARLY_ALL * is_filled.sum()))
+
+
+def _rows_with(labels: Sequence[Label], found: Categories) -> Mask:
+    wanted = set(labels)
+    return np.array([*(label in wanted for label in found.labels), False])[found.codes]
+
+
+def _relabelled(found: Categories, meanings: Mapping[Label, Label]) -> pd.Series:
+    codes, labels = pd.factorize(pd.Index([meanings.get(label, label) for label in found.labels], dtype=object))
+    return pd.Series(pd.Categorical.from_codes(np.append(codes, -1)[found.codes], labels, validate=False))
+
+
+def _examples(labels: Sequence[Label]) -> str:
+    return listing([repr(shortened(label_text(label), 30)) for label in labels], most=3)

@@ -1,0 +1,92 @@
+"""Reading a new file the way that a model read its training table."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from treegui.base.arrays import Mask
+from treegui.base.progress import Progress
+from treegui.base.words import fold
+from treegui.model.features import Feature
+from treegui.model.scope import Limit
+from treegui.scoring.conforming import conform
+from treegui.scoring.flags import Flag, Oddity
+from treegui.table.choices import ReadChoices
+from treegui.table.formats.registry import read_grid
+from treegui.table.grid import Grid
+from treegui.table.inference.columns import type_columns, unread_note
+from treegui.table.layout.sheet import Sheet, find_table
+from treegui.table.read import naming
+from treegui.table.renames import match_columns
+
+_HEADER_WITHIN = 200
+
+
+@dataclass(frozen=True)
+class NewRows:
+    sheet: Sheet  # All the cells, as they came.
+    as_read: pd.DataFrame  # The columns that were asked for, typed, under the file's names.
+    frame: pd.DataFrame  # The same under the model's names, in its spellings and on its scales.
+    flags: dict[Flag, Mask]
+    separator: str | None
+    notes: list[str]
+
+
+def read_for(
+    features: Sequence[Feature], source: Path, choices: ReadChoices, progress: Progress, scope: Sequence[Limit] = ()
+) -> NewRows:
+    """Raises what the user can answer: a `Question`, `MissingColumns` or `UnlikeColumn`."""
+    names = [feature.name for feature in features]
+    with naming(source.name):
+        grid = read_grid(source, choices, progress)
+        header_row = choices.header_row
+        if header_row is None:
+            header_row = _header_row((choices.renames.get(name, name) for name in names), grid)
+        sheet = find_table(grid, header_row, choices.all_rows)
+    former = sheet.described if any(feature.codes is None for feature in features) else None
+    matches = match_columns(names, sheet.columns, choices.renames, styles=former)
+    needed = {matches[feature.name]: feature for feature in features}
+    tested = [
+        own for limit in scope if not limit.lacking_in(sheet.columns, choices.renames) for own in limit.test.sources
+    ]
+    matches |= match_columns((feature.name for feature in tested), sheet.columns, choices.renames)
+    read = {matches[feature.name]: feature for feature in tested} | needed
+    as_read = _typed(sheet, read, choices, grid.separator, progress)
+    new = conform(features, as_read, renames=matches, accepted=choices.accepted, cells=sheet.columns, scope=scope)
+    unread = [
+        unread_note(sheet, own, feature.kind, new.flags[flag])
+        for own, feature in needed.items()
+        if (flag := Flag(Oddity.UNREADABLE, feature.name)) in new.flags
+    ]
+    return NewRows(
+        sheet=sheet,
+        as_read=as_read,
+        frame=new.frame,
+        flags=new.flags,
+        separator=grid.separator,
+        notes=[*new.notes, *sheet.notes, *unread],
+    )
+
+
+def _typed(
+    sheet: Sheet, needed: dict[str, Feature], choices: ReadChoices, separator: str | None, progress: Progress
+) -> pd.DataFrame:
+    if not needed:
+        return pd.DataFrame(index=range(len(sheet.lines)))
+    part = replace(sheet, columns={name: sheet.columns[name] for name in needed})
+    kinds = {name: feature.kind for name, feature in needed.items()}
+    expected = {name: feature.notation for name, feature in needed.items()}
+    units = {name: feature.unit for name, feature in needed.items()}
+    return type_columns(part, replace(choices, kinds=kinds, orders={}), progress, separator, expected, units=units)[0]
+
+
+def _header_row(names: Iterable[str], grid: Grid) -> int | None:
+    """The model knows what the header must say, so there is no need to guess."""
+    needed = set(map(fold, names))
+    if not needed or grid.names is not None:
+        return None
+    rows = grid.rows(np.arange(min(grid.height, _HEADER_WITHIN)))
+    return next((grid.number_of(place) for place, row in enumerate(rows) if needed <= set(map(fold, row))), None)

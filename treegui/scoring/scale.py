@@ -1,0 +1,71 @@
+"""Whether new numbers are on the scale that a column had in training."""
+
+from decimal import Decimal
+
+import numpy as np
+import pandas as pd
+
+from treegui.base.arrays import Floats, Mask
+from treegui.model.features import Feature
+from treegui.model.profile import Bounds, Profile, sizes_of
+
+# A change of unit is a factor of 100 or more. The rounded range of typical sizes takes up some of that.
+FAR = 5
+_LARGEST_FRACTION = 2  # Percentages that are often above this were written as 12, and not as 0.12.
+
+
+def percent_shift(feature: Feature, values: Floats, unit: str | None) -> int:
+    """The power of ten that turns 12 into 12% (-2) or 12% into 12 (2), where that is what was meant; or else 0.
+
+    It is, when just one side has percent signs, the values do not fit as they are, and they do fit once shifted.
+    """
+    if {feature.unit, unit} != {"%", None}:
+        return 0
+    profile, sizes = feature.profile, sizes_of(values)
+    if not (profile and profile.typical and profile.bounds and len(sizes)):
+        return 0
+    middle, large = np.percentile(sizes, (50, 90)).tolist()
+    misfit = _misfit(middle, profile.typical)
+    if unit == "%":
+        was_in_points = profile.typical[1] > _LARGEST_FRACTION
+        if was_in_points or (misfit > FAR and _misfit(middle * 100, profile.typical) <= FAR):
+            return 2
+    else:
+        are_too_large = misfit > FAR or large > max(map(abs, profile.bounds))
+        if are_too_large and _misfit(middle / 100, profile.typical) <= min(misfit, FAR):
+            return -2
+    return 0
+
+
+def shifted(values: Floats, power: int) -> Floats:
+    """Moving the decimal point gives exactly the number that was meant. Multiplying may miss a threshold by a hair."""
+    codes, distinct = pd.factorize(values)
+    moved = [float(Decimal(repr(value)).scaleb(power)) for value in distinct.tolist()]
+    return np.array([*moved, np.nan])[codes]
+
+
+def are_off_scale(profile: Profile, sizes: Floats) -> bool:
+    """Whether nearly all the sizes lie to one side of the typical ones, and the middle one far to that side."""
+    if profile.typical is None:
+        return False
+    small, middle, large = np.percentile(sizes, (10, 50, 90)).tolist()
+    low, high = profile.typical
+    return (small > high or large < low) and _misfit(middle, profile.typical) > FAR
+
+
+def far_outside(profile: Profile, values: Floats) -> Mask:
+    """The numbers that are many times larger or smaller than any in training."""
+    if profile.bounds is None:
+        return np.zeros(len(values), bool)
+    low, high = profile.bounds
+    largest = FAR * max(abs(low), abs(high))
+    is_far = (values > largest) | (values < -largest)
+    if low > 0:
+        is_far |= values < low / FAR
+    return is_far
+
+
+def _misfit(size: float, typical: Bounds) -> float:
+    """How many times too large or too small a size is; 1 if it is neither."""
+    low, high = typical
+    return max(size / high, low / size, 1.0)

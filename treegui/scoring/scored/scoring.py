@@ -1,0 +1,99 @@
+"""Scoring a file: its cells as they came, with the model's results beside them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from treegui.base.arrays import Integers
+from treegui.base.progress import Progress
+from treegui.base.words import count, fold, shortened
+from treegui.model.predictor import Predictor, Results
+from treegui.model.routing import Columns
+from treegui.model.words.conditions import leaf_rules, rule_text
+from treegui.model.words.scorecard import reasons
+from treegui.scoring.flags import flag_rows
+from treegui.scoring.new_rows import NewRows, read_for
+from treegui.scoring.result_names import prediction_name, prediction_units, probability_name, total_names
+from treegui.table.categories import label_text
+from treegui.table.choices import ReadChoices
+
+LONGEST_RULE = 400  # Characters. Every row repeats its leaf's rule, so this bounds the size of the file.
+_FEW_CATEGORIES, _REASONS = 3, 3
+
+
+@dataclass(frozen=True)
+class Scored:
+    rows: NewRows
+    choices: ReadChoices
+    results: dict[str, pa.Array]
+    summary: list[str]  # What was flagged, matched, skipped or unreadable.
+    units: Mapping[str, str]  # Of the results that have one.
+
+    def beside_results(self, inputs: Mapping[str, pa.ChunkedArray]) -> pa.Table:
+        """An input gives way to a result of the same name, as when a scored file is scored again."""
+        taken, columns = set(map(fold, self.results)), {}
+        for name, values in inputs.items():
+            while fold(name) in taken or name in columns:
+                name += " (input)"
+            columns[name] = values
+        return pa.table(columns | self.results)
+
+
+def score_file(model: Predictor, source: Path, choices: ReadChoices, progress: Progress) -> Scored:
+    new = read_for(model.sources, source, choices, progress, model.scope)
+    progress.report("Scoring")
+    columns, n_rows = model.encode(new.frame), len(new.frame)
+    found = model.results(columns, n_rows, progress)
+    results = _predictions(model, found)
+    if found.leaves is not None:
+        results |= _leaves(model, found.leaves)
+    if model.is_scorecard:
+        results |= _points(model, columns, found)
+    flagged = flag_rows(model, columns, n_rows, new.flags)
+    results["flag"] = _looked_up(flagged.codes, ["", *map(str, flagged.flags)])
+    summary = [f"Scored {count(n_rows, 'row')}; {flagged.n_flagged:,} flagged.", *flagged.summary(), *new.notes]
+    summary += model.notes_on_renames(choices.renames)
+    return Scored(new, choices, results, summary, prediction_units(model))
+
+
+def _predictions(model: Predictor, found: Results) -> dict[str, pa.Array]:
+    results = {}
+    for target, predictions in zip(model.targets, model.predictions(found.decisions), strict=True):
+        typed = predictions.map(label_text) if predictions.dtype == object else predictions
+        results[prediction_name(model, target)] = pa.chunked_array([pa.array(typed)]).combine_chunks()
+    for target, part in zip(model.targets, model.outputs, strict=True):
+        for label in range(len(target.classes)):
+            results[probability_name(model, target, label)] = pa.array(found.values[:, part.start + label])
+    return results
+
+
+def _leaves(model: Predictor, reached: Integers) -> dict[str, pa.Array]:
+    tree = model.tree
+    numbers = tree.leaf_number[reached]
+    results = {"leaf": pa.array(numbers)}
+    if tree.names:
+        results["leaf_name"] = _looked_up(numbers - 1, [tree.names.get(leaf, "") for leaf in tree.leaves.tolist()])
+    rules = []
+    for _, rule in leaf_rules(tree, model.features):
+        text = rule_text(rule, model.features)
+        if len(text) > LONGEST_RULE:
+            text = shortened(rule_text(rule, model.features, _FEW_CATEGORIES), LONGEST_RULE)
+        rules.append(text)
+    results["rule"] = _looked_up(numbers - 1, rules)
+    return results
+
+
+def _points(model: Predictor, columns: Columns, found: Results) -> dict[str, pa.Array]:
+    assert found.totals is not None and found.bands is not None
+    results = dict(zip(total_names(model), map(pa.array, found.totals.T), strict=True))
+    results["band"] = pa.array(model.banded.tree.leaf_number[found.bands])
+    why = reasons(model, columns, found, _REASONS, _FEW_CATEGORIES)
+    texts = [shortened(text, LONGEST_RULE) for text in why.texts]
+    return results | {f"reason_{number}": _looked_up(codes, texts) for number, codes in enumerate(why.codes, 1)}
+
+
+def _looked_up(codes: Integers, texts: list[str]) -> pa.Array:
+    return pa.DictionaryArray.from_arrays(codes.astype(np.int32), pa.array(texts, pa.string()))

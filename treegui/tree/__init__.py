@@ -1,1 +1,0 @@
-"""What a model is: nodes, conditions, routing, rules and the JSON form."""
