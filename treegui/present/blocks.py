@@ -1,0 +1,216 @@
+"""The records that every surface shows. They say what to show; the window and the exports only lay them out."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from treegui.base.arrays import Array, Floats, Integers
+from treegui.base.words import aligned, figure, one_line
+
+
+class Role(Enum):
+    LEAD = auto()  # The main point of its section.
+    BODY = auto()
+    ASIDE = auto()
+    CAUTION = auto()
+
+
+@dataclass(frozen=True)
+class Text:
+    """Whole sentences, in plain text."""
+
+    text: str
+    role: Role = Role.BODY
+
+
+class Holds(Enum):
+    """What a column of a table holds, by which a surface aligns it and a spreadsheet formats it."""
+
+    LABELS = auto()
+    PROSE = auto()  # Long text, which takes the spare width and wraps.
+    COUNTS = auto()
+    SHARES = auto()
+    NUMBERS = auto()
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    key: str  # Code finds a column by this, and never by its heading.
+    heading: str
+    values: Array  # Unrounded: what is sorted by, copied and written to a spreadsheet.
+    text: Callable[[int], str]  # What is shown in a row.
+    holds: Holds = Holds.LABELS
+    unit: str | None = None
+    help: str = ""
+    tints: Floats | None = None  # From -1 to 1: how strongly each cell is marked as bad or as good.
+
+    @classmethod
+    def of(
+        cls,
+        key: str,
+        heading: str,
+        values: Array | Sequence[object],
+        spell: Callable[[Any], str] = str,
+        holds: Holds = Holds.LABELS,
+        **more: Any,
+    ) -> "Column":
+        """A column whose cells are its values, each spelt in the same way."""
+        array = values if isinstance(values, np.ndarray) else pd.Series(values).to_numpy()
+        return cls(key, heading, array, lambda row: spell(array[row]), holds, **more)
+
+    @property
+    def is_figure(self) -> bool:
+        return self.holds not in (Holds.LABELS, Holds.PROSE)
+
+    @property
+    def texts(self) -> list[str]:
+        return [self.text(row) for row in range(len(self.values))]
+
+    def take(self, rows: Integers) -> "Column":
+        tints = None if self.tints is None else self.tints[rows]
+        return replace(self, values=self.values[rows], text=lambda row: self.text(int(rows[row])), tints=tints)
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    title: str
+    columns: Sequence[Column]
+    note: str = ""
+    nodes: Integers | None = None  # Where each row is a node of the model's outline.
+
+    def __len__(self) -> int:
+        return len(self.columns[0].values)
+
+    def __getitem__(self, key: str) -> Column:
+        return {column.key: column for column in self.columns}[key]
+
+    @property
+    def keys(self) -> list[str]:
+        return [column.key for column in self.columns]
+
+    @property
+    def headings(self) -> list[str]:
+        return [column.heading for column in self.columns]
+
+    @property
+    def rows(self) -> list[tuple[str, ...]]:
+        return list(zip(*(column.texts for column in self.columns), strict=True))
+
+    def order(self, key: str, is_rising: bool) -> Integers:
+        """The rows, sorted by a column."""
+        return pd.Series(self[key].values).sort_values(ascending=is_rising, kind="stable").index.to_numpy()
+
+    def take(self, rows: Integers) -> "Table":
+        nodes = None if self.nodes is None else self.nodes[rows]
+        return replace(self, columns=[column.take(rows) for column in self.columns], nodes=nodes)
+
+    def only(self, *keys: str) -> "Table":
+        """With those of these columns that it has, in this order."""
+        return replace(self, columns=[self[key] for key in keys if key in self.keys])
+
+    def frame(self) -> pd.DataFrame:
+        """Unrounded, under the headings, for a spreadsheet."""
+        return pd.DataFrame({column.key: column.values for column in self.columns}).set_axis(self.headings, axis=1)
+
+    def as_text(self) -> str:
+        """For a terminal. Prose comes last, as it is too long to line up."""
+        short = [[column.heading, *column.texts] for column in self.columns if column.holds is not Holds.PROSE]
+        prose = [[column.heading, *column.texts] for column in self.columns if column.holds is Holds.PROSE]
+        lines = aligned(list(zip(*short, strict=True))).split("\n")
+        width = max(map(len, lines))
+        rows = zip(lines, *prose, strict=True)
+        return "\n".join("  ".join([line.ljust(width), *map(one_line, rest)]).rstrip() for line, *rest in rows)
+
+
+class Mark(Enum):
+    """How a series is drawn."""
+
+    LINE = auto()
+    DASHED = auto()  # A reference, such as what guessing would give.
+    DOTS = auto()  # Small and many.
+    MARKER = auto()  # Large and few.
+    BARS = auto()  # Lying across: `x` has their lengths, and `y` their places among the names of the y axis.
+
+
+INK, MUTED = "ink", "muted"  # As the colour of a series, these stand for the theme's own.
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    mark: Mark
+    x: Floats
+    y: Floats
+    colour: str
+    name: str = ""  # A series that has one is in the key.
+    texts: Sequence[str] = ()  # For each point: what stands beside a bar, or is read out for any other point.
+    asides: Sequence[str] = ()  # Muted, after a bar's text.
+
+
+@dataclass(frozen=True)
+class Axis:
+    title: str = ""
+    spell: Callable[[float], str] = figure
+    span: tuple[float, float] | None = None  # Without one, the axis spans the data.
+    names: Sequence[str] = ()  # Of the places 0, 1, 2 and so on, from the top down.
+    is_log: bool = False
+    unit: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    """It holds its data and fixes its axes. Series are drawn in order."""
+
+    title: str
+    note: str
+    x: Axis
+    y: Axis
+    series: Sequence[Series]
+    nodes: Integers | None = None  # Where each name on the y axis is a leaf.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding:
+    """One group that matters. `sentence` and `evidence` say in full what the other fields say in brief."""
+
+    sentence: str
+    evidence: str
+    name: str
+    node: int | None  # A band of predictions has none.
+    conditions: Sequence[tuple[str, str]]  # Each is a column and its test, such as ("Age", "< 30").
+    figure: str  # Such as "80%".
+    size: str  # Such as "of 20".
+    test_text: str  # Such as "88% in test rows". Empty where it has none.
+    bar: float  # The figure, as a share of the scale that all of a model's findings have in common.
+    test_bar: float  # Likewise for the test rows, or NaN.
+    colour: str
+
+
+@dataclass(frozen=True)
+class Findings:
+    title: str
+    groups: Sequence[Finding]
+
+
+@dataclass(frozen=True)
+class TreeDrawing:
+    """Where the picture of the model goes."""
+
+
+Block = Text | Table | Chart | Findings | TreeDrawing
+
+
+@dataclass(frozen=True, eq=False)
+class Section:
+    key: str
+    title: str
+    blocks: Sequence[Block]
+
+
+@dataclass(frozen=True, eq=False)
+class Document:
+    title: str
+    sections: Sequence[Section]
