@@ -8,12 +8,15 @@ import openpyxl
 import pandas as pd
 import pyarrow as pa
 import pytest
+from openpyxl.utils.escape import unescape
 from pyarrow import parquet
 
 import treegui
 from tests.support import FULL
+from treegui.base.progress import Cancelled, Progress
 from treegui.cli import main
 from treegui.scoring.scored.scoring import LONGEST_RULE
+from treegui.scoring.scored.tables import write_table
 
 NEW = """amount;zip;rate;price;day;doubt;odd
 1.395;02134;12%;1.200,50 €;25/03/2024;03/04/2024x;120k
@@ -87,7 +90,7 @@ def test_awkward_text_reads_back_as_itself(score_types, output):
 
 def test_awkward_text_is_text_to_other_readers(score_types):
     cells = openpyxl.load_workbook(score_types("out.xlsx", text=AWKWARD)).active["B"][1:]
-    assert [(cell.value, cell.data_type) for cell in cells] == [(text, "s") for text in AWKWARD]
+    assert [(unescape(cell.value), cell.data_type) for cell in cells] == [(text, "s") for text in AWKWARD]
     assert pd.read_csv(score_types("out.csv", text=AWKWARD)).text[:3].tolist() == ["'=1+1", "'-none", "'@home"]
 
 
@@ -95,6 +98,27 @@ def test_a_sheet_gets_each_type_as_it_looked(score_types):
     output = score_types("out.xlsx", single=pa.array([0.1], pa.float32()), long=[2**63 - 1], old=[date(1850, 1, 2)])
     row = openpyxl.load_workbook(output).active[2]
     assert [cell.value for cell in row[1:4]] == [0.1, "9223372036854775807", "1850-01-02"]
+
+
+def test_a_stray_date_among_numbers_is_not_shown_as_a_number(score):
+    book = openpyxl.Workbook()
+    for row in [("amount", "n"), *((1395, n) for n in range(60)), (1395, date(2024, 3, 27))]:
+        book.active.append(row)
+    book.save("new.xlsx")
+    assert main(["predict", "m.json", "new.xlsx", "-o", "out.xlsx"]) == 0
+    assert [cell.value for cell in openpyxl.load_workbook("out.xlsx").active["B"][-2:]] == [59, "2024-03-27"]
+
+
+def test_a_sheet_of_no_rows_has_its_headings(tmp_path):
+    write_table(pa.table({"x": pa.array([], pa.float64())}), tmp_path / "out.xlsx", Progress())
+    assert openpyxl.load_workbook(tmp_path / "out.xlsx").active["A1"].value == "x"
+
+
+def test_a_sheet_that_is_cancelled_halfway_leaves_no_file(tmp_path):
+    progress = Progress(lambda _, share: progress.cancel() if share > 0 else None)
+    with pytest.raises(Cancelled):
+        write_table(pa.table({"x": np.arange(150_000)}), tmp_path / "out.xlsx", progress)
+    assert not list(tmp_path.iterdir())
 
 
 def test_csv_has_fractions_of_a_second_only_where_there_are_any(score_types):

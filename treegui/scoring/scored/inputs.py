@@ -28,7 +28,6 @@ _LOSSY = {
     "number": r"^\s*(0\d|\+\d+\s*$|\d+E\d+\s*$)",
     "date": rf":\d\d(\.\d+)?( ?[AaPp][Mm])? ?({ZONE})( \(.*\))?\s*$|^\s*\w+\W+\w+\s*$",
 }
-_BEARS_UNIT = r"[^\d\s.,'()+-]"
 _MOST_DECIMALS = 6
 
 
@@ -52,7 +51,7 @@ def _read_all(
     styles = styles_of(rows.as_read)
     others = {name: cells for name, cells in rows.sheet.columns.items() if cells.is_text and name not in typed}
     if others:
-        has_decimal_comma = any(own.notation == "," for own in styles.values())
+        has_decimal_comma = any(style.notation == "," for style in styles.values())
         decimal = choices.decimal or ("," if has_decimal_comma else None)
         kinds = {name: kind for name, kind in choices.kinds.items() if name in others}
         frame, _ = type_columns(
@@ -79,17 +78,15 @@ def _for_sheet(cells: Cells, column: pd.Series, unit: str | None) -> pa.ChunkedA
     text = cells.text.combine_chunks()
     if unit in CLOCK_UNITS:
         days = pa.array(as_floats(column) / SECONDS_IN_A_DAY, from_pandas=True)
-        time_format = cells.number_format or format_of_unit(unit)
-        return mixed_cells(text, [days], pc.if_else(days.is_valid(), time_format, None))
-    number_formats = None
+        return mixed_cells(text, [days], cells.number_format or format_of_unit(unit))
+    number_format = None
     if cells.native is not None and (cells.are_padded_codes or (cells.unit and cells.unit not in CLOCK_UNITS)):
-        number_formats = pc.if_else(cells.native, cells.number_format, None)
+        number_format = cells.number_format
     if not _is_typed(cells, column):
-        return mixed_cells(text, _own_values(cells), number_formats)
-    if unit:
-        typed_formats = pc.if_else(pc.match_substring_regex(text, _BEARS_UNIT), _number_format(column, unit), None)
-        number_formats = typed_formats if number_formats is None else pc.coalesce(number_formats, typed_formats)
-    return mixed_cells(text, [pa.array(column), *_own_values(cells, column.isna().to_numpy())], number_formats)
+        return mixed_cells(text, _native_values(cells), number_format)
+    if unit and not number_format:
+        number_format = _number_format(column, unit)
+    return mixed_cells(text, [pa.array(column), *_native_values(cells, column.isna().to_numpy())], number_format)
 
 
 def _is_typed(cells: Cells, column: pd.Series) -> bool:
@@ -100,7 +97,7 @@ def _is_typed(cells: Cells, column: pd.Series) -> bool:
     return lossy is not None and not pc.any(pc.match_substring_regex(cells.text, lossy)).as_py()
 
 
-def _own_values(cells: Cells, among: Mask | None = None) -> list[pa.Array]:
+def _native_values(cells: Cells, among: Mask | None = None) -> list[pa.Array]:
     """The numbers and dates that a workbook held as such, in a column of something else."""
     if cells.native is None:
         return []

@@ -54,8 +54,7 @@ def _seconds_if_possible(column: pa.ChunkedArray) -> pa.ChunkedArray:
 
 def in_unit(values: pa.Array, unit: str) -> pa.ChunkedArray:
     """A column for a sheet, formatted."""
-    number_formats = pa.repeat(format_of_unit(unit), len(values))
-    return mixed_cells(pa.nulls(len(values)), [pc.divide(values, sheet_scale(unit))], number_formats)
+    return mixed_cells(pa.nulls(len(values)), [pc.divide(values, sheet_scale(unit))], format_of_unit(unit))
 
 
 def as_clock(seconds: pa.Array, unit: str) -> pa.Array:
@@ -70,17 +69,19 @@ def _seconds(durations: pa.ChunkedArray) -> pa.Array:
 
 def write_table(table: pa.Table, path: PathLike, progress: Progress, separator: str = ",") -> None:
     ending = check_ending(path)
-    with replacing(path) as draft, draft.open("wb") as file:
+    with replacing(path) as draft:
         if ending == ".xlsx":
-            write_sheet(file, table.column_names, _batches(_for_sheet(table), progress, _BATCH_CELLS))
+            table = _for_sheet(table)
+            write_sheet(draft, table, _batches(table, progress, _BATCH_CELLS // 4))
         elif ending == ".parquet":
             table = _with_durations(table, as_clock)  # Parquet has no such type, and would keep bare microseconds.
-            with parquet.ParquetWriter(file, table.schema, store_schema=False) as writer:
+            with draft.open("wb") as file, parquet.ParquetWriter(file, table.schema, store_schema=False) as writer:
                 for batch in _batches(table, progress, 25 * _BATCH_CELLS):
                     writer.write_table(batch)
         else:
-            file.write(codecs.BOM_UTF8)  # Without it, Excel reads the system's own encoding.
-            file.writelines(lines_of(table, progress, separator, "\r\n"))
+            with draft.open("wb") as file:
+                file.write(codecs.BOM_UTF8)  # Without it, Excel reads the system's own encoding.
+                file.writelines(lines_of(table, progress, separator, "\r\n"))
 
 
 def lines_of(table: pa.Table, progress: Progress, separator: str = ",", newline: str = "\n") -> Iterator[memoryview]:
