@@ -1,69 +1,97 @@
-"""The window's look, light or dark."""
+"""The window's look, light or dark, and the size of its text. The style sheet is resources/controls/style.qss."""
+
+import re
+from dataclasses import asdict, dataclass
+from functools import cache
+from string import Template
 
 from PySide6.QtCore import QSettings, Qt
-from PySide6.QtGui import QColor, QPalette
+from PySide6.QtGui import QColor, QFont, QPalette
 from PySide6.QtWidgets import QApplication
 
+from treegui.base.files import resource
 from treegui.output.pictures.fonts import font
 from treegui.output.pictures.theme import DARK, LIGHT, Theme
 
 LOOKS = ("System", "Light", "Dark")
-_SHEET = """
-QLabel[role="title"] {{ font-size: 30px; font-weight: bold; }}
-QLabel[role="heading"] {{ font-weight: bold; }}
-QLabel[role="muted"], QLabel[role="hint"] {{ color: {muted}; }}
-QLabel[role="note"] {{ color: {muted}; font-size: 11px; }}
-QLabel[role="hint"] {{ font-size: 14px; padding: 16px; }}
-QLabel[role="caution"] {{ color: {caution}; }}
-QFrame[role="drop"] {{ border: 2px dashed {line}; border-radius: 12px; background: {ground}; }}
-QPushButton[role="main"] {{
-    background: {accent}; color: {ground}; border: 1px solid transparent; border-radius: 4px; padding: 4px 12px;
-}}
-QPushButton[role="main"]:disabled {{ background: {line}; }}
-QPushButton[role="main"]:focus {{ border-color: {ink}; }}
-QPushButton:flat {{ color: {accent}; padding: 4px 10px; }}
-QSplitter::handle {{ background: {line}; }}
-QTabWidget::pane {{ border: none; border-top: 1px solid {line}; }}
-QTabBar::tab {{ padding: 5px 11px; border: none; border-bottom: 2px solid transparent; color: {muted}; }}
-QTabBar::tab:selected {{ border-bottom-color: {accent}; color: {ink}; }}
-QTabBar::tab:focus {{ color: {accent}; }}
-QToolTip {{ background: {card}; color: {ink}; border: 1px solid {line}; padding: 4px; }}
-"""
-_DARK_SHEET = """
-QCheckBox::indicator:unchecked, QAbstractItemView::indicator:unchecked {{
-    border: 1px solid {muted}; border-radius: 2px; background: {ground};
-}}
-"""
+TEXT_SIZES = (100, 115, 130, 150)  # Per cent.
+FIGURE, TITLE, HEADING, BODY, SMALL = 28, 19, 14, 13, 12  # Pixels, at a text size of 100%.
+GRID = 8
+
+
+@dataclass(frozen=True)
+class Surfaces:
+    """The colours that the window has beyond those of its pictures."""
+
+    frame: str  # Behind bars and a table's header.
+    rule: str  # Hairlines.
+    chip: str  # Behind a chip, and under the pointer.
+    chosen: str  # Behind what is picked,
+    chosen_line: str  # and around it.
+    caution: str  # Behind a caution.
+    disabled: str
+
+
+_LIGHT = Surfaces("#F5F7FA", "#E2E6EC", "#EDF0F5", "#E4ECFD", "#B4C8F7", "#FFF5E2", "#8E98A7")
+_DARK = Surfaces("#22262D", "#343A45", "#303641", "#2A3A5C", "#46609A", "#3A3020", "#7A8494")
 
 
 def theme() -> Theme:
     return DARK if QApplication.palette().color(QPalette.ColorRole.Base).lightness() < 128 else LIGHT
 
 
+def surfaces() -> Surfaces:
+    return _DARK if theme() is DARK else _LIGHT
+
+
 def chosen_look() -> str:
     return str(QSettings().value("look", "System"))
 
 
+@cache
+def text_size() -> int:
+    """In per cent. It is read from the settings again by `apply`."""
+    stored = str(QSettings().value("text size"))
+    return next((size for size in TEXT_SIZES if str(size) == stored), TEXT_SIZES[0])
+
+
+def px(length: float) -> int:
+    """A length that grows with the text."""
+    return round(length * text_size() / 100)
+
+
+def text_font(size: int = BODY, bold: bool = False) -> QFont:
+    return font(px(size), bold)
+
+
 def apply(application: QApplication) -> None:
+    text_size.cache_clear()
     system_is_dark = application.styleHints().colorScheme() == Qt.ColorScheme.Dark
-    own = DARK if chosen_look() == "Dark" or (chosen_look() == "System" and system_is_dark) else LIGHT
-    frame, stripe, chosen = ("#23272E", "#21242A", "#33476E") if own is DARK else ("#F3F5F8", "#F8F9FB", "#CFDEFF")
-    palette, role = QPalette(QColor(own.card if own is DARK else frame), QColor(frame)), QPalette.ColorRole
-    colours = {
-        own.ink: (role.WindowText, role.Text, role.ButtonText, role.HighlightedText, role.ToolTipText),
-        own.ground: (role.Base,),
-        own.muted: (role.PlaceholderText,),
-        own.accent: (role.Link, role.Accent),
-        stripe: (role.AlternateBase,),
-        chosen: (role.Highlight,),
-    }
-    for colour, roles in colours.items():
+    is_dark = chosen_look() == "Dark" or (chosen_look() == "System" and system_is_dark)
+    colours, more = (DARK, _DARK) if is_dark else (LIGHT, _LIGHT)
+    application.setStyleSheet("")  # Or widgets would keep the colours that the old sheet gave them.
+    application.setStyle("Fusion")
+    application.setFont(text_font())
+    application.setPalette(_palette(colours, more))
+    sheet = resource("controls/style.qss").read_text(encoding="utf-8")
+    scaled = Template(re.sub(r"(\d+)em", lambda length: f"{px(int(length[1]))}px", sheet))
+    names = asdict(more) | asdict(colours) | {"controls": resource("controls").as_posix()}
+    application.setStyleSheet(scaled.substitute(names))
+
+
+def _palette(colours: Theme, more: Surfaces) -> QPalette:
+    palette, role = QPalette(QColor(colours.card), QColor(colours.ground)), QPalette.ColorRole
+    texts = (role.WindowText, role.Text, role.ButtonText)
+    for colour, roles in (
+        (colours.ink, (*texts, role.HighlightedText, role.ToolTipText)),
+        (colours.ground, (role.Base,)),
+        (colours.muted, (role.PlaceholderText,)),
+        (colours.accent, (role.Link, role.LinkVisited, role.Accent)),
+        (more.frame, (role.AlternateBase,)),
+        (more.chosen, (role.Highlight,)),
+    ):
         for part in roles:
             palette.setColor(part, QColor(colour))
-    for part in (role.WindowText, role.Text, role.ButtonText):
-        palette.setColor(QPalette.ColorGroup.Disabled, part, QColor("#8891A0"))
-    application.setStyle("Fusion")
-    application.setFont(font(12))
-    application.setPalette(palette)
-    sheet = _SHEET + _DARK_SHEET if own is DARK else _SHEET
-    application.setStyleSheet(sheet.format(**vars(own)))
+    for part in texts:
+        palette.setColor(QPalette.ColorGroup.Disabled, part, QColor(more.disabled))
+    return palette

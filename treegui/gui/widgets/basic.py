@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from html import escape
 from typing import TypeVar
 
-from PySide6.QtCore import QLocale, QPoint, QSize, Qt
+from PySide6.QtCore import QLocale, QModelIndex, QPersistentModelIndex, QPoint, QSize, Qt
 from PySide6.QtGui import QKeyEvent, QValidator, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -18,11 +18,16 @@ from PySide6.QtWidgets import (
     QPushButton,
     QScrollArea,
     QSizePolicy,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QToolButton,
     QVBoxLayout,
     QWidget,
 )
 
 from treegui.base.words import one_line
+from treegui.gui.style import GRID
+from treegui.gui.widgets import icons
 
 STRETCH = None
 Part = QWidget | QLayout | None
@@ -62,12 +67,41 @@ def show_text(target: QLabel, text: str) -> None:
     target.setVisible(bool(text))
 
 
-def button(text: str, action: Callable[[], object], about: str = "", role: str = "") -> QPushButton:
+def button(text: str, action: Callable[[], object], about: str = "", role: str = "", icon: str = "") -> QPushButton:
+    """The `role` is main (filled), quiet (no border) or link."""
     made = QPushButton(text, autoDefault=False)
     made.setToolTip(tip(about))
     made.setProperty("role", role)
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # A click leaves the keys with the tree or the table.
+    if icon:
+        made.setIcon(icons.icon(icon, {"main": "ground", "link": "accent"}.get(role, "ink"), gap=bool(text)))
+        made.setIconSize(icons.size(gap=bool(text)))
+    if role == "link":
+        made.setCursor(Qt.CursorShape.PointingHandCursor)
     made.clicked.connect(lambda: action())
     return made
+
+
+def icon_button(icon: str, name: str, action: Callable[[], object]) -> QToolButton:
+    made = having(QToolButton(), role="quiet", accessibleName=name, toolTip=tip(name))
+    made.setIcon(icons.icon(icon, "muted"))
+    made.setIconSize(icons.size(18))
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    made.clicked.connect(lambda: action())
+    return made
+
+
+def menu_button(text: str, menu: QMenu, about: str = "", icon: str = "", role: str = "menu") -> QPushButton:
+    made = button(text, lambda: None, about, role, icon)
+    made.setMenu(menu)
+    return made
+
+
+class _Entry(QStyledItemDelegate):
+    """An entry of a drop-down, with room around its text."""
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> QSize:
+        return super().sizeHint(option, index) + QSize(GRID, GRID)
 
 
 class Choice(QComboBox):
@@ -76,6 +110,7 @@ class Choice(QComboBox):
     def __init__(self, name: str, chosen: Callable[..., object] | None = None) -> None:
         super().__init__(maxVisibleItems=20, minimumContentsLength=8)
         self.setAccessibleName(name)
+        self.setItemDelegate(_Entry(self))
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.entries: list[tuple[str, object]] = []
@@ -163,12 +198,12 @@ def _filled(layout: QBoxLayout, parts: Iterable[Part], grows: Part, margin: int,
             layout.addWidget(part, int(part is grows))
 
 
-def row(*parts: Part, grows: Part = None, margin: int = 0, spacing: int = 6) -> QHBoxLayout:
+def row(*parts: Part, grows: Part = None, margin: int = 0, spacing: int = GRID) -> QHBoxLayout:
     _filled(layout := QHBoxLayout(), parts, grows, margin, spacing)
     return layout
 
 
-def column(*parts: Part, grows: Part = None, margin: int = 0, spacing: int = 6) -> QVBoxLayout:
+def column(*parts: Part, grows: Part = None, margin: int = 0, spacing: int = GRID) -> QVBoxLayout:
     _filled(layout := QVBoxLayout(), parts, grows, margin, spacing)
     return layout
 

@@ -12,7 +12,7 @@ from treegui.base.progress import Progress
 from treegui.gui.widgets.basic import holding, label
 
 Data = TypeVar("Data")
-NO_TARGET = "Choose the column to predict, at the top left."
+NO_TARGET = "Choose the column to predict, at the top of the window."
 NO_TABLE = Rows.lack
 MANY_TREES = (
     "A forest or boosting has hundreds of trees, so it has no one set of {}. Choose a single-tree method for that."

@@ -6,6 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import (
     QAbstractTableModel,
+    QEvent,
     QItemSelectionModel,
     QModelIndex,
     QPersistentModelIndex,
@@ -14,11 +15,13 @@ from PySide6.QtCore import (
     Signal,
 )
 from PySide6.QtGui import (
+    QColor,
     QFont,
     QKeyEvent,
     QKeySequence,
     QMouseEvent,
     QPainter,
+    QPaintEvent,
     QPalette,
     QResizeEvent,
     QTextLayout,
@@ -51,7 +54,7 @@ _GAP = "\N{NO-BREAK SPACE}" * 2  # Keeps a figure clear of the words in the next
 _LONGEST_CELL = 1000
 _PADDING = 4
 _OUT_OF_SIGHT = 1200  # A width that holds most rules on one line.
-_ROW_HEIGHT, _WIDEST, _MEASURED_ROWS, _MEASURED_COLUMNS, _WRAPPED_ROWS = 22, 320, 12, 60, 200
+_ROW_HEIGHT, _WIDEST, _MEASURED_ROWS, _MEASURED_COLUMNS, _WRAPPED_ROWS = 26, 320, 12, 60, 200
 
 
 @dataclass(frozen=True)
@@ -145,7 +148,6 @@ class Table(QTableView):
     def __init__(self, name: str, sortable: bool = False, stretched: int | None = None, many: bool = False) -> None:
         """The `stretched` column takes the spare width. With `many`, several rows can be selected."""
         super().__init__(showGrid=False, wordWrap=False)
-        self.setAlternatingRowColors(True)
         self.setTabKeyNavigation(False)
         self.setAccessibleName(name)
         self.setFrameShape(QFrame.Shape.NoFrame)
@@ -158,7 +160,7 @@ class Table(QTableView):
         self.setSelectionMode(modes.ExtendedSelection if many else modes.SingleSelection)
         self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
         self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(_ROW_HEIGHT)
+        self.verticalHeader().setDefaultSectionSize(style.px(_ROW_HEIGHT))
         header = self.horizontalHeader()
         # Left to share the table's selection, a header asks of every row whether it is selected each time it paints.
         header.setSelectionModel(QItemSelectionModel(self.source, self))
@@ -202,7 +204,7 @@ class Table(QTableView):
         for row in range(self.content.n_rows):
             text = shortened(self.content.text(row, self.wrapped), _LONGEST_CELL)
             lines = _laid_out(text, self.font(), self.columnWidth(self.wrapped))
-            self.setRowHeight(row, max(round(lines.boundingRect().height()) + 6, _ROW_HEIGHT))
+            self.setRowHeight(row, max(round(lines.boundingRect().height()) + 8, style.px(_ROW_HEIGHT)))
 
     def wrap(self, column: int) -> None:
         """Show a column's text whole, on as many lines as it needs."""
@@ -222,6 +224,26 @@ class Table(QTableView):
         room = self.width() - self.verticalScrollBar().sizeHint().width()
         self.setColumnWidth(column, room - others if room - others >= least else _OUT_OF_SIGHT)
         self._fit_rows()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        with QPainter(self.viewport()) as painter:
+            painter.setPen(QColor(style.surfaces().rule))
+            self.draw_rules(painter)
+
+    def draw_rules(self, painter: QPainter) -> None:
+        """A hairline under each row in sight."""
+        row = self.rowAt(0)
+        while 0 <= row < self.content.n_rows and (top := self.rowViewportPosition(row)) < self.viewport().height():
+            bottom = top + self.rowHeight(row) - 1
+            painter.drawLine(0, bottom, self.viewport().width(), bottom)
+            row += 1
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.FontChange and self.model() is not None:
+            self.verticalHeader().setDefaultSectionSize(style.px(_ROW_HEIGHT))
+            self.fit_columns()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -246,7 +268,7 @@ class Table(QTableView):
 
     def fit_height(self, most: int) -> None:
         self.setFixedHeight(
-            self.horizontalHeader().sizeHint().height() + _ROW_HEIGHT * min(self.content.n_rows, most) + 2
+            self.horizontalHeader().sizeHint().height() + style.px(_ROW_HEIGHT) * min(self.content.n_rows, most) + 2
         )
 
     def point_at(self, row: int) -> None:
