@@ -16,8 +16,8 @@ from tests.output import databases
 from tests.output.support import needs, recalculated
 from tests.random_formulas import random_formula
 from tests.random_models import random_table
-from treegui.model.predictor import Predictor
-from treegui.model.targets import Target
+from treegui.model.kinds import SingleTree
+from treegui.model.targets import NumberTarget
 from treegui.model.tree import Split, Tree
 from treegui.output.sql.dialects import DIALECTS, find_dialect
 from treegui.output.sql.predicates import Predicates
@@ -35,7 +35,7 @@ def case(seed):
 
 
 def query_for(feature, dialect):
-    model = Predictor((feature,), (Target("y"),), (Tree.stump(Split(0)),), "cart")
+    model = SingleTree((feature,), (NumberTarget("y"),), (Tree.stump(Split(0)),), "cart")
     values = Predicates(model, Syntax(dialect)).values
     made = values.of(feature)
     opening, rows = values.steps.added_to("data AS t")

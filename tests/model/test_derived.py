@@ -13,8 +13,8 @@ from treegui.api import Model
 from treegui.model.derived.derivation import Derivation
 from treegui.model.derived.registry import DERIVATIONS
 from treegui.model.features import Feature
-from treegui.model.predictor import Predictor
-from treegui.model.targets import Target
+from treegui.model.kinds import SingleTree
+from treegui.model.targets import NumberTarget
 from treegui.model.tree import Split, Tree
 
 
@@ -58,7 +58,7 @@ def model(monkeypatch):
     values = np.array([[20.0], [10.0], [20.0], [30.0]])
     stump = Tree.stump(Split(0, keys=(0.0, 1.0), branches=(0, 1), blank_branch=2, saw_blanks=True))
     tree = replace(stump, mean=values, value=values, variance=np.zeros_like(values))
-    return Model(Predictor((passes,), (Target("y"),), (tree,), "cart"))
+    return Model(SingleTree((passes,), (NumberTarget("y"),), (tree,), "cart"))
 
 
 @pytest.mark.filterwarnings("ignore::treegui.TreeguiWarning")

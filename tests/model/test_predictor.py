@@ -3,7 +3,7 @@ import pandas as pd
 
 import treegui
 from tests.support import FULL, assert_exports_agree
-from treegui.model.predictor import Predictor
+from treegui.model.kinds import SingleTree
 from treegui.model.stored.json_form import read_model
 from treegui.output.pictures.colours import node_colours
 
@@ -12,7 +12,7 @@ def test_every_consumer_follows_the_nodes_decisions(monkeypatch, tmp_path):
     frame = pd.DataFrame({"x": [1, 2, 3, 4], "y": ["low", "low", "high", "high"]})
     treegui.train(frame, "y", **FULL).save(tmp_path / "tree.json")
     contrary = property(lambda model: [1 - model.tree.value.argmax(axis=1)])
-    monkeypatch.setattr(Predictor, "node_decisions", contrary)
+    monkeypatch.setattr(SingleTree, "node_decisions", contrary)
     model = treegui.load(tmp_path / "tree.json")
 
     assert model.predict(frame).tolist() == ["high", "high", "low", "low"]

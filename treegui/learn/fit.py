@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -16,6 +15,7 @@ from treegui.learn.figures import gains, tally
 from treegui.learn.options import Options
 from treegui.learn.problem import Fold, Problem
 from treegui.learn.rounding import Rounding, rounded
+from treegui.model.kinds import SingleTree
 from treegui.model.predictor import Predictor
 from treegui.model.routing import route
 from treegui.model.tree import Mark, Tree
@@ -72,22 +72,10 @@ class Fit:
 
     @cached_property
     def is_shown(self) -> Mask:
-        """A scorecard's tree that asks nothing goes, unless it was the user who collapsed it, or it is the last."""
-        outline = self.grown.outline
-        is_shown = outline.visible(self.collapsed)
-        if self.grown.is_scorecard:
-            tops = outline.children(0)
-            is_shown[tops] = ~(self.collapsed | outline.is_leaf)[tops] | outline.marked(Mark.COLLAPSED)[tops]
-            is_shown[tops[0]] |= not is_shown[tops].any()
-        return is_shown
+        return self.grown.shown(self.collapsed)
 
     def pruned(self) -> Predictor:
-        if not self.grown.is_readable:
-            return self.grown
-        model = self.grown.with_outline(self.grown.outline.pruned(self.collapsed))
-        if not model.is_scorecard:
-            return model
-        return replace(model, trees=tuple(compress(model.trees, self.is_shown[1:])))
+        return self.grown.pruned(self.collapsed)
 
 
 def rules_for(problem: Problem, options: Options, usual: Rules) -> Rules:
@@ -197,4 +185,4 @@ def finished(tree: Tree, problem: Problem, options: Options, curve: Curve | None
 
 def at_level(tree: Tree, problem: Problem, options: Options, level: float, curve: Curve | None) -> Fit:
     tree = tree.having(strength=pruning.one_by_one(tree, level))
-    return Fit(Predictor(problem.features, problem.targets, (tree,), options.algorithm), level, curve)
+    return Fit(SingleTree(problem.features, problem.targets, (tree,), options.algorithm), level, curve)

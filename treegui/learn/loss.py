@@ -6,7 +6,6 @@ import numpy as np
 
 from treegui.base.arrays import Floats
 from treegui.learn.problem import Problem
-from treegui.model.predictor import from_scores
 
 _LEAST_SHARE, _LEAST_CURVATURE = 1e-9, 1e-6  # They keep logarithms and Newton steps finite.
 
@@ -34,7 +33,7 @@ class Loss:
     def predictions(self, scores: Floats) -> Floats:
         targets, outputs = self._problem.targets, self._problem.outputs
         if len(targets) == 1:
-            return from_scores(scores, targets[0])[:, self.columns]
+            return targets[0].from_scores(scores)[:, self.columns]
         values = scores.copy()
         for target, part in zip(targets, outputs, strict=True):
             if target.classes:

@@ -9,7 +9,8 @@ from scipy.special import stdtrit
 
 from treegui.base.arrays import Array, Floats, Integers
 from treegui.metrics.sample import Sample
-from treegui.model.decision_rule import Payoffs
+
+Payoffs = tuple[tuple[float, ...], ...]  # What a row is worth: predicted classes down, actual classes across.
 
 _Z = 1.959964  # 95% of a normal distribution lies within so many standard deviations.
 _FEWEST_ERRORS_FOR_AN_INTERVAL = 10  # The spread of fewer says little about that of more.

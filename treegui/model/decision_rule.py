@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 
 from treegui.base.arrays import Floats, Integers
+from treegui.metrics.scores import Payoffs as Payoffs
 from treegui.model.stored.values import finite, require
-
-Payoffs = tuple[tuple[float, ...], ...]  # What a row is worth: predicted classes down, actual classes across.
 
 
 @dataclass(frozen=True)

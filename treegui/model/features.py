@@ -62,9 +62,13 @@ class Feature:
     @property
     def title(self) -> str:
         """What a reader knows it by."""
-        if self.preposition:
+        if self.is_date_part:
             return self.name.removesuffix(self.inputs[0].name) + self.inputs[0].title
         return self.label or self.name
+
+    @property
+    def is_date_part(self) -> bool:
+        return self.derivation is not None and self.derivation.is_date_part
 
     @property
     def preposition(self) -> str:
@@ -73,7 +77,7 @@ class Feature:
     @property
     def subject(self) -> str:
         """What a condition on it speaks of. For a date's month, that is the date."""
-        return self.inputs[0].title if self.preposition else self.title
+        return self.inputs[0].title if self.is_date_part else self.title
 
     def labelled(self, labels: Mapping[str, str]) -> "Feature":
         """With the readable names that `labels` gives by folded name, and no others."""

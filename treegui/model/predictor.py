@@ -1,22 +1,21 @@
-"""A finished model: compact trees, with all that is needed to score raw rows."""
+"""What every kind of model must be able to do. The kinds are in `kinds/`."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import ClassVar, Self
 
 import numpy as np
 import pandas as pd
 
-from treegui.base.arrays import Array, Floats, Integers
+from treegui.base.arrays import Array, Floats, Integers, Mask
 from treegui.base.progress import Progress
-from treegui.base.threads import parallel
 from treegui.base.words import fold
-from treegui.model.decisions import node_classes
 from treegui.model.features import Feature, encode_all, lineage, require_columns
-from treegui.model.outline import joined, parted
-from treegui.model.points import PointScale, from_totals, standing
-from treegui.model.routing import Columns, Router, block_of, route, spans
+from treegui.model.routing import Columns
 from treegui.model.scope import Limit
+from treegui.model.stored.values import Json
 from treegui.model.targets import Target, outputs
 from treegui.model.tree import Tree
 from treegui.table.kinds import with_text_names
@@ -28,58 +27,56 @@ class Results:
 
     values: Floats  # Probabilities and numbers.
     decisions: list[Array]  # For each target, the place of a class or a number.
-    leaves: Integers | None = None  # An ensemble has none.
+    leaves: Integers | None = None  # Only a single tree has these.
     totals: Floats | None = None  # Only a scorecard has these,
     bands: Integers | None = None  # and the node of each row's score band.
 
+    @property
+    def groups(self) -> Integers | None:
+        """Each row's leaf in the model's `banded` tree. A forest or boosting has none."""
+        return self.bands if self.leaves is None else self.leaves
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """How one case came by its prediction."""
+
+    steps: list[str]
+    conclusion: str
+    nodes: list[int]  # The leaves of the outline that it reached.
+
 
 @dataclass(frozen=True, eq=False)
-class Predictor:
-    """One tree, the mean of a forest's, boosting's sum, or a scorecard's total.
+class Predictor(ABC):
+    """A finished model: compact trees, with all that is needed to score raw rows."""
 
-    Boosting starts from `base`, which has a score for each class, or just one for a number or two classes.
-    Its trees take turns adding to those scores. A scorecard starts from `base` too, but each tree adds to them all.
-    """
+    # Whether each row ends in one leaf, whose rule describes the row and whose decision is the row's.
+    has_leaves: ClassVar[bool] = False
+    # Whether a person can read it whole. It then has an outline to draw and edit, and groups that are stored with it.
+    is_readable: ClassVar[bool] = True
+    # Whether its nodes hold points that are fitted together, so that every edit needs the training rows.
+    has_points: ClassVar[bool] = False
+    # The depth in the outline at which its trees begin. No test leads to the nodes down to there.
+    top_depth: ClassVar[int] = 0
+    # What one of its groups of rows is called, and several.
+    group_nouns: ClassVar[tuple[str, str]] = ("band", "bands")
 
     features: tuple[Feature, ...]
     targets: tuple[Target, ...]
     trees: tuple[Tree, ...]
     algorithm: str
-    base: tuple[float, ...] = ()
+    base: tuple[float, ...] = ()  # The scores that its trees add to, if they add up.
     weights: str | None = None  # The column that weighted the training rows,
     weights_as: str | None = None  # and what it was read as. Rows that test the model are weighted likewise.
-    scale: PointScale | None = None  # A scorecard's.
     scope: tuple[Limit, ...] = ()  # The filters that the training rows met.
 
     @property
     def is_scorecard(self) -> bool:
-        return self.scale is not None
-
-    @cached_property
-    def outline(self) -> Tree:
-        """The nodes that a reader sees and picks."""
-        return joined(self.trees, self.base) if self.is_scorecard else self.tree
-
-    def with_outline(self, outline: Tree) -> "Predictor":
-        return replace(self, trees=parted(outline) if self.is_scorecard else (outline,))
-
-    @cached_property
-    def banded(self) -> "Predictor":
-        """A single tree whose leaves are the segments: a scorecard's score bands, or else the model itself."""
-        if self.scale is None:
-            return self
-        target = self.target
-        name = "Total points" if len(self.base) == 1 else f"Chance of {target.class_names[target.outcome]}"
-        return Predictor((Feature(name, "number"),), self.targets, (self.scale.bands,), self.algorithm)
+        return self.has_points
 
     @property
     def is_ensemble(self) -> bool:
-        return len(self.trees) > 1 or bool(self.base)
-
-    @property
-    def is_readable(self) -> bool:
-        """Whether a person can take it in whole, as they cannot a forest or boosting."""
-        return self.is_scorecard or not self.is_ensemble
+        return not self.has_leaves
 
     @property
     def tree(self) -> Tree:
@@ -141,19 +138,7 @@ class Predictor:
         idle = [name for name in renamed if fold(name) not in needed]
         return [f"The model uses no column named {name!r}, so mapping it changed nothing." for name in idle]
 
-    def member(self, index: int) -> "Predictor":
-        """One tree of an ensemble, to be read on its own. A scorecard is read whole."""
-        if self.is_readable:
-            return self
-        targets = (Target(f"change in {self._boosted_by(index)}"),) if self.base else self.targets
-        return replace(self, targets=targets, trees=(self.trees[index],), base=())
-
-    def _boosted_by(self, index: int) -> str:
-        """The name of the score that one of boosting's trees adds to."""
-        names = self.target.class_names
-        if not names:
-            return self.target.name
-        return f"score of {names[index % len(names)] if len(names) > 2 else names[-1]}"
+    # Predicting.
 
     def encode(self, frame: pd.DataFrame) -> dict[int, Floats]:
         frame = with_text_names(frame)
@@ -161,79 +146,88 @@ class Predictor:
         places = self.used_features.tolist()
         return dict(zip(places, encode_all([self.features[place] for place in places], frame), strict=True))
 
+    @abstractmethod
     def values(self, columns: Columns, rows: int | Integers, progress: Progress | None = None) -> Floats:
         """Probabilities and numbers for the given rows, or the first so many."""
-        if not self.is_ensemble:
-            return self.tree.value.take(route(self.tree, columns, rows).leaves, axis=0)
-        if self.is_scorecard:
-            return from_totals(self.totals(columns, rows), self.target)
-        progress = progress or Progress()
-        routers = [Router(tree, self.used_features) for tree in self.trees]
 
-        def values_of(span: slice) -> Floats:
-            block = block_of(columns, self.used_features, span if isinstance(rows, int) else rows[span])
-            total = np.zeros((block.shape[1], len(self.base) or self.tree.value.shape[1]))
-            for index, router in enumerate(routers):
-                progress.check()
-                into = total[:, index % len(self.base), None] if self.base else total
-                into += router.tree.value.take(router.route(block).leaves, axis=0)
-            return from_scores(total + self.base, self.target) if self.base else total / len(routers)
-
-        return np.concatenate(parallel(values_of, spans(rows if isinstance(rows, int) else len(rows))))
-
-    def totals(self, columns: Columns, rows: int | Integers) -> Floats:
-        """A scorecard's points for each row, as a reader would add them up."""
-        assert self.scale is not None
-        total = sum(tree.value.take(route(tree, columns, rows).leaves, axis=0) for tree in self.trees)
-        return np.round(np.add(total, self.base), self.scale.decimals)
-
-    def results_of_totals(self, totals: Floats) -> Results:
-        assert self.scale is not None
-        values = from_totals(totals, self.target)
-        bands = self.scale.band_nodes(standing(totals, values, self.target))
-        return Results(values, [self.scale.decide(values, bands, self.target)], totals=totals, bands=bands)
-
-    @cached_property
-    def node_decisions(self) -> list[Array]:
-        """For each target, what every node of a single tree decides: the place of a class, or a number.
-
-        Every prediction, export, card and score of a single tree comes from here.
-        """
-        decisions = self._decide(self.tree.value)
-        if self.target.classes:
-            decisions[0] = node_classes(self.tree, self.target)
-        return decisions
-
-    @cached_property
-    def node_predictions(self) -> list[pd.Series]:
-        """`node_decisions`, with the classes' own labels."""
-        return self.predictions(self.node_decisions)
-
-    def _decide(self, values: Floats) -> list[Array]:
+    def decide(self, values: Floats) -> list[Array]:
+        """For each target, what its rule makes of each row of values."""
         return [target.decide(values[:, part]) for target, part in zip(self.targets, self.outputs, strict=True)]
 
     def results(self, columns: Columns, rows: int | Integers, progress: Progress | None = None) -> Results:
-        if self.is_scorecard:
-            return self.results_of_totals(self.totals(columns, rows))
-        if self.is_ensemble:
-            values = self.values(columns, rows, progress)
-            return Results(values, self._decide(values))
-        leaves = route(self.tree, columns, rows).leaves
-        decisions = [by_node.take(leaves) for by_node in self.node_decisions]
-        return Results(self.tree.value.take(leaves, axis=0), decisions, leaves)
+        values = self.values(columns, rows, progress)
+        return Results(values, self.decide(values))
 
     def predictions(self, decisions: Sequence[Array]) -> list[pd.Series]:
-        return [target.predictions(own) for target, own in zip(self.targets, decisions, strict=True)]
+        return [target.predictions(decided) for target, decided in zip(self.targets, decisions, strict=True)]
 
     def predict(self, columns: Columns, rows: int) -> list[pd.Series]:
-        """The predictions alone, which for a single tree is quicker than `results`."""
-        if self.is_ensemble:
-            return self.predictions(self.results(columns, rows).decisions)
-        leaves = route(self.tree, columns, rows).leaves
-        return [
-            pd.Series(by_node.array.take(leaves), name=by_node.name, dtype=by_node.dtype)
-            for by_node in self.node_predictions
-        ]
+        return self.predictions(self.results(columns, rows).decisions)
+
+    @cached_property
+    def node_decisions(self) -> list[Array]:
+        """For each target, what every node decides, where the model `has_leaves`.
+
+        Every prediction, export, card and score of a single tree comes from here.
+        """
+        return self.decide(self.tree.value)
+
+    @cached_property
+    def node_predictions(self) -> list[pd.Series]:
+        return self.predictions(self.node_decisions)
+
+    # Reading and pruning.
+
+    @cached_property
+    def outline(self) -> Tree:
+        """The nodes that a reader sees and picks."""
+        return self.tree
+
+    def with_outline(self, outline: Tree) -> Self:
+        return replace(self, trees=(outline,))
+
+    def shown(self, collapsed: Mask) -> Mask:
+        """The nodes of the outline that remain when these are collapsed."""
+        return self.outline.visible(collapsed)
+
+    def pruned(self, collapsed: Mask) -> Self:
+        """With just the nodes that are `shown`."""
+        return self.with_outline(self.outline.pruned(collapsed)) if self.is_readable else self
+
+    @cached_property
+    def banded(self) -> "Predictor":
+        """A single tree whose leaves are the model's groups, where it `is_readable`."""
+        return self
+
+    def member(self, index: int) -> "Predictor":
+        """What is drawn of it: one of its trees, or the whole where it `is_readable`."""
+        return self
+
+    @property
+    @abstractmethod
+    def size_text(self) -> str: ...
+
+    @abstractmethod
+    def explain(self, case: Columns) -> Explanation:
+        """For one encoded row."""
+
+    # Its stored form, beyond the fields that all kinds have.
+
+    @property
+    def node_width(self) -> int:
+        """How many values each node of its trees has."""
+        return sum(target.width for target in self.targets)
+
+    @classmethod
+    @abstractmethod
+    def recognises(cls, document: Json, n_trees: int) -> bool: ...
+
+    def to_document(self) -> Json:
+        return {"base": list(self.base)} if self.base else {}
+
+    def with_document(self, document: Json) -> Self:
+        """With what `to_document` stored, given the trees. Raises `ValueError` if that is unsound."""
+        return self
 
 
 def _joined(first: Feature, second: Feature) -> Feature:
@@ -242,14 +236,3 @@ def _joined(first: Feature, second: Feature) -> Feature:
     if not added or first.kind != second.kind:
         return first
     return replace(first, levels=(*first.levels, *added), spellings={**second.spellings, **first.spellings})
-
-
-def from_scores(scores: Floats, target: Target) -> Floats:
-    """Boosting's scores as probabilities, where the target has classes."""
-    if not target.classes:
-        return scores
-    if len(target.classes) == 2:
-        second = 0.5 + 0.5 * np.tanh(scores / 2)
-        return np.hstack([1 - second, second])
-    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-    return np.asarray(odds / odds.sum(axis=1, keepdims=True))

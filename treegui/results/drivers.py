@@ -18,7 +18,7 @@ from treegui.learn.prepare.encoding import MAX_CLASSES
 from treegui.learn.problem import Problem
 from treegui.model.predictor import Predictor
 from treegui.model.routing import route
-from treegui.model.targets import Target
+from treegui.model.targets import ClassTarget
 from treegui.model.tree import Tree
 
 HEADINGS = ("Column", "In this model", "Alone", "Could be replaced by")
@@ -135,7 +135,7 @@ def _main_splits(model: Predictor, place: int, problem: Problem) -> list[_MainSp
     for share, tree, node in sorted(ranked, key=lambda entry: -entry[0])[:_SPLITS_OF_EACH]:
         branches = _branches_at(tree, node, problem)
         if len(np.unique(branches[branches >= 0])) > 1:
-            target = Target("branch", tuple(range(tree["n_children"][node])))
+            target = ClassTarget("branch", tuple(range(tree["n_children"][node])))
             branching = replace(problem, targets=(target,), truth=(branches.astype(float),)).part(branches >= 0)
             splits.append(_MainSplit(share, branching))
     return splits

@@ -46,7 +46,7 @@ def one_sided(problem: Problem) -> list[OneSided]:
     sizes, found = np.bincount(labels, problem.sizes), []
     for place, feature in enumerate(problem.features):
         values = problem.columns[place][problem.rows]
-        if feature.preposition:  # A date's month is blank just where the date is.
+        if feature.is_date_part:  # A date's month is blank just where the date is.
             continue
         for label in _suspect_classes(values, labels, problem.strata is not None):
             is_own = labels == label
@@ -81,7 +81,7 @@ def giving_away(model: Predictor, problem: Problem) -> list[int]:
     shares = importance(model)
     places = {feature.name: place for place, feature in enumerate(problem.features)}
     for place, feature in enumerate(problem.features):
-        if feature.preposition:  # A calendar is known ahead, but whether its date is filled in may not be.
+        if feature.is_date_part:  # A calendar is known ahead, but whether its date is filled in may not be.
             date = places.get(feature.inputs[0].name)
             if date is not None and np.isnan(problem.columns[date][problem.rows]).any():
                 shares[date] += shares[place]

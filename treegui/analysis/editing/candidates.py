@@ -16,6 +16,7 @@ from treegui.learn.engine.thresholds import moment_between, number_between
 from treegui.learn.figures import gains, impurity_between, measured, tally
 from treegui.learn.fit import rules_for
 from treegui.learn.learners.learner import Task
+from treegui.model.kinds import SingleTree
 from treegui.model.predictor import Predictor
 from treegui.model.routing import route
 from treegui.model.tree import Split, Tree
@@ -119,7 +120,7 @@ class NodeRows:
         shares = weight[1:][weight[1:] > 0] / (weight[0] or 1)
         information = float(-(shares * np.log2(shares)).sum())
         bits = gain if self.has_amounts else float(gains(stump, weight, mean, True)[0])
-        model = Predictor(self.analysis.features, problem.targets, (stump,), self.analysis.options.algorithm)
+        model = SingleTree(self.analysis.features, problem.targets, (stump,), self.analysis.options.algorithm)
         return Candidate(
             split=stump.split(0),
             stump=model,

@@ -21,7 +21,7 @@ from treegui.model.decisions import (
 )
 from treegui.model.features import Feature
 from treegui.model.kernels import UNSEEN
-from treegui.model.predictor import Predictor
+from treegui.model.kinds import SingleTree
 from treegui.model.targets import Target
 from treegui.model.tree import Mark, Split, Tree
 
@@ -120,7 +120,7 @@ def _with_classes_recoded(tree: Tree, old: Target, new: Target) -> Tree:
 def refigured(tree: Tree, problem: Problem, algorithm: str, level: float) -> Fit:
     """The same splits, with the figures of the problem's rows."""
     tree = with_predictions(remeasured(tree, problem)[0], problem, algorithm)
-    return Fit(Predictor(problem.features, problem.targets, (tree,), algorithm), level)
+    return Fit(SingleTree(problem.features, problem.targets, (tree,), algorithm), level)
 
 
 def _recoded(split: Split, old: Feature, new: Feature) -> Split:

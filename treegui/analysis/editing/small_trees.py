@@ -15,8 +15,8 @@ from treegui.learn.learners.scorecard.points import with_order
 from treegui.learn.options import DEFAULTS
 from treegui.learn.problem import Problem
 from treegui.model.decision_rule import DecisionRule
-from treegui.model.outline import joined
-from treegui.model.predictor import Predictor
+from treegui.model.kinds import SingleTree
+from treegui.model.kinds.scorecard import joined
 from treegui.model.tree import Mark, Tree
 
 NEEDS_OWN_ROWS = "A scorecard's points are refitted at each change, which needs the rows that they rest on."
@@ -43,7 +43,7 @@ def small_tree(analysis: Analysis, place: int) -> Analysis:
     tree, _ = remeasured(_with_folds_noted(analysis)[_grown_place(analysis, place)], setup.problem)
     algorithm = DEFAULTS["algorithm"]
     options = analysis.options.changed(algorithm=algorithm, payoffs=None, cutoff=None, budget=None, monotonic=None)
-    fit = Fit(Predictor(model.features, (target,), (tree,), algorithm), level=0.0)
+    fit = Fit(SingleTree(model.features, (target,), (tree,), algorithm), level=0.0)
     return replace(analysis, options=options, rows=OwnRows(analysis.rows.training, bound=setup), fit=fit)
 
 
@@ -61,7 +61,7 @@ def worked_on(analysis: Analysis, problem: Problem) -> tuple[Tree | None, Proble
     trees = []
     for tree in _with_folds_noted(analysis):
         if tree["marks"].any() or tree.names:
-            single = replace(analysis.trained.grown, trees=(tree,), base=(), scale=None)
+            single = SingleTree.like(analysis.trained.grown, tree, analysis.trained.grown.targets)
             tree, problem = hand_work.translated(replace(analysis, fit=Fit(single, level=0.0)), problem)
             is_folded = (tree["strength"] <= 0) & ~tree.marked(Mark.EXPANDED | Mark.EDITED | Mark.COLLAPSED)
             trees.append(tree.pruned(is_folded & np.equal(tree.sum_up(tree["marks"]), 0)))

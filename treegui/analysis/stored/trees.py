@@ -59,9 +59,7 @@ def _of_tree(stored: Sequence[_ByNode], place: int) -> _ByNode:
 
 def check_sound(model: Predictor) -> None:
     """The compiled routing checks no bounds, so nothing may point outside its tree."""
-    width = 1 if model.base else sum(target.width for target in model.targets)
-    if model.is_scorecard:
-        width = len(model.base)
+    width = model.node_width
     for tree in model.trees:
         children, inner = tree["n_children"], ~tree.is_leaf
         require(children.min() >= 0 and children.sum() == len(tree) - 1, "its nodes do not form a tree")

@@ -15,7 +15,7 @@ from treegui.learn.fit import Fit, rules_for
 from treegui.learn.learners.learner import Learner, Task
 from treegui.learn.loss import Gradients, Loss, newton_step
 from treegui.learn.problem import Fold, Problem
-from treegui.model.predictor import Predictor
+from treegui.model.kinds import Boosting
 from treegui.model.routing import Router, block_of, spans
 from treegui.model.tree import Tree
 
@@ -68,7 +68,7 @@ def _fit(task: Task) -> Fit:
             task.progress.report("Boosting on all training rows", len(rounds) / most)
             rounds.append(trees)
     members = tuple(tree for trees in rounds for tree in trees)
-    return Fit(Predictor(problem.features, problem.targets, members, task.options.algorithm, booster.real_base()))
+    return Fit(Boosting(problem.features, problem.targets, members, task.options.algorithm, booster.real_base()))
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from treegui.learn.figures import measured
 from treegui.learn.fit import Fit, rules_for
 from treegui.learn.learners.learner import GAIN_OPTIONS, Learner, Task
 from treegui.learn.problem import Problem
-from treegui.model.predictor import Predictor
+from treegui.model.kinds import Forest, SingleTree
 from treegui.model.routing import route
 from treegui.model.tree import Tree
 
@@ -54,7 +54,8 @@ def _fit(task: Task) -> Fit:
         rules = replace(rules, min_split=_best_size_to_split(members, problem, n_trees))
     trees = [tree.pruned(tree["rows"] < rules.min_split) for tree, _ in members]
     trees += [tree for tree, _ in parallel(member, range(len(trees), n_trees), task.threads)]
-    return Fit(Predictor(problem.features, problem.targets, tuple(trees), options.algorithm))
+    kind = Forest if len(trees) > 1 else SingleTree
+    return Fit(kind(problem.features, problem.targets, tuple(trees), options.algorithm))
 
 
 def _best_size_to_split(members: list[tuple[Tree, Mask]], problem: Problem, n_trees: int) -> int:

@@ -15,7 +15,7 @@ from treegui.learn.prepare.columns import Column
 from treegui.model.features import Feature
 from treegui.model.profile import profile_of
 from treegui.model.scope import Limit
-from treegui.model.targets import Target
+from treegui.model.targets import ClassTarget, NumberTarget, Target
 from treegui.table.categories import categories_of, label_key, label_text, looks_like_text
 from treegui.table.filters import Filter
 from treegui.table.units import CLOCK_UNITS
@@ -86,7 +86,8 @@ def encode_target(column: Column, wanted: Mask, task: str | None, counts: Floats
         is_amount = style.unit in CLOCK_UNITS or not are_classes(name, known, n_rows)
         if len(known) and (task == "regression" or (task is None and is_amount)):
             notation = style.notation or "."
-            return Target(name, notation=notation, unit=style.unit, codes=style.codes, formula=column.formula), values
+            number = NumberTarget(name, notation=notation, unit=style.unit, codes=style.codes, formula=column.formula)
+            return number, values
     found = categories_of(series if wanted.all() else series[wanted])
     if not found.labels:
         raise TreeguiError(f"The target {name!r} is blank in every row.")
@@ -99,7 +100,7 @@ def encode_target(column: Column, wanted: Mask, task: str | None, counts: Floats
         )
     merged = [text for text in map(label_text, found.labels) if column.is_merged and text in style.spellings]
     spellings = {text: style.spellings[text] for text in merged}
-    target = Target(name, tuple(found.labels), spellings=spellings, codes=style.codes, formula=column.formula)
+    target = ClassTarget(name, tuple(found.labels), spellings=spellings, codes=style.codes, formula=column.formula)
     encode = partial(target.encode, series.to_frame())
     return target, column.shared(("classes", *map(label_key, found.labels)), encode)
 

@@ -281,7 +281,7 @@ def directions_of(
         if usable[name].kind == "category" and not usable[name].ordered:
             raise TreeguiError(f"{name!r} cannot be monotonic: it is a category, and its values have no order.")
         for feature in features:
-            if any(own.name == name for own in feature.with_all_inputs[:-1]) and not feature.preposition:
+            if any(own.name == name for own in feature.with_all_inputs[:-1]) and not feature.is_date_part:
                 raise TreeguiError(f"{name!r} cannot be monotonic while {feature.name!r}, made from it, is used.")
     sign = 1 if targets[0].outcome == targets[0].width - 1 else -1
     return tuple(sign * wanted.get(feature.name, 0) for feature in features)

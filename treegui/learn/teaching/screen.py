@@ -15,7 +15,7 @@ from treegui.learn.recent import Recent, fingerprint
 from treegui.learn.significance import USUAL_LEVEL
 from treegui.learn.teaching.teacher import BoostedTrees, Boosting, RealRows
 from treegui.model.features import Feature
-from treegui.model.targets import Target
+from treegui.model.targets import NumberTarget
 
 _BINS, _CELLS = 5, 255  # Broad differences are looked for among the bins, and narrow ones among runs of cells.
 _MOST_HALVES, _HALVES_OF_A_CATEGORY = 500, 4  # All their pairs are tried, so in a wide table some columns have none.
@@ -78,7 +78,7 @@ def _small_model(problem: Problem, places: Integers, seed: int, progress: Progre
 
 def _with_truth(problem: Problem, errors: Floats) -> Problem:
     """The same rows, as a table of their own, with these numbers for targets."""
-    targets = (Target("error"),) * errors.shape[1]
+    targets = (NumberTarget("error"),) * errors.shape[1]
     return replace(problem, targets=targets, truth=tuple(errors.T), rows=np.arange(len(errors)), columns=())
 
 

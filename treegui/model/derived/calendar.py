@@ -13,7 +13,7 @@ from treegui.model.stored.values import require
 
 @dataclass(frozen=True)
 class CalendarPart(Calculation):
-    method = "calendar"
+    method, is_date_part = "calendar", True
 
     name: str
     levels: tuple[str, ...]

@@ -41,6 +41,9 @@ class Derivation(ABC):
     is_fitted: ClassVar[bool] = False
     # Whether a reader takes it for a column in its own right, and so would plot it rather than its inputs.
     is_column: ClassVar[bool] = False
+    # Whether it is a repeating part of one date, such as its month. It is blank just where the date is, and a reader
+    # takes it for the date itself.
+    is_date_part: ClassVar[bool] = False
 
     @abstractmethod
     def compute(self, inputs: Sequence[Floats]) -> Floats:
@@ -73,7 +76,7 @@ class Derivation(ABC):
 
     @property
     def preposition(self) -> str:
-        """If it is spoken of as its input, the word before its categories: Order date is *in* Dec."""
+        """For words alone: that before a date part's categories, as in "Order date is in Dec"."""
         return ""
 
     def linear_terms(self) -> Sequence[LinearTerm] | None:

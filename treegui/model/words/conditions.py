@@ -78,7 +78,7 @@ class Condition:
         """The categories that words name: those with rows here. The largest are first, unless they have an order."""
         levels = self.levels or frozenset()
         met = [level for level in self.met if level in levels]
-        if feature.ordered or feature.preposition:
+        if feature.ordered or feature.is_date_part:
             return sorted(met or levels)
         commonest = feature.profile.commonest if feature.profile else ()
         return met or [level for level in commonest if level in levels] + sorted(levels.difference(commonest))
@@ -88,7 +88,7 @@ class Condition:
         levels, named = self.levels or frozenset(), self.named_levels(feature)
         if season := _season_text(feature, levels):
             return [season]
-        if not feature.ordered or feature.preposition:
+        if not feature.ordered or feature.is_date_part:
             return [feature.text(level) for level in named]
         return [name for run in _runs(feature, named, levels) for name in _run_names(feature, run)]
 
@@ -154,7 +154,7 @@ def verb(feature: Feature, is_negative: bool = False) -> str:
 
 def _season_text(feature: Feature, levels: frozenset[int]) -> str:
     """Such as "Nov to Feb" or "Mon to Fri". Empty unless these are three or more running parts of the calendar."""
-    if not feature.preposition or len(levels) < _SHORTEST_RUN:
+    if not feature.is_date_part or len(levels) < _SHORTEST_RUN:
         return ""
     cycle = len(feature.levels)
     starts = [level for level in levels if (level - 1) % cycle not in levels]

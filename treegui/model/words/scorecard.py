@@ -1,27 +1,35 @@
 """Reading a scorecard: its points and scale in words, its table, its pass marks, and why a row scored as it did."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 import pandas as pd
 
 from treegui.base.arrays import Floats, Integers
 from treegui.base.words import count, listing, percent
-from treegui.model.points import POINTS_TO_DOUBLE, PointScale, from_totals
 from treegui.model.predictor import Predictor, Results
 from treegui.model.routing import Columns, route
+from treegui.model.targets.classes import POINTS_TO_DOUBLE
 from treegui.model.tree import Tree
 from treegui.model.words.conditions import leaf_rules, rule_text
 from treegui.model.words.wording import class_name, decision_note
 from treegui.table.units import DURATION, TIME_OF_DAY, show_value
 
+if TYPE_CHECKING:
+    from treegui.model.kinds.scorecard import PointScale, Scorecard
+
 _FEWEST_MARKS, _MOST_MARKS = 2, 9  # On the printed scale.
 _MOST_ANSWERS = 5
 
 
-def scale_of(model: Predictor) -> PointScale:
-    assert model.scale is not None
-    return model.scale
+def _scorecard(model: Predictor) -> "Scorecard":
+    assert model.has_points
+    return cast("Scorecard", model)
+
+
+def scale_of(model: Predictor) -> "PointScale":
+    return _scorecard(model).scale
 
 
 def asking_trees(model: Predictor) -> dict[int, Tree]:
@@ -91,7 +99,7 @@ def scale_marks(model: Predictor) -> list[str]:
     totals = totals[totals % unit == 0]
     step = unit * -(-len(totals) // _MOST_MARKS)
     totals = totals[totals % max(step, 1) == 0]
-    chances = from_totals(totals[:, None], model.target)[:, model.target.outcome]
+    chances = model.target.from_points(totals[:, None])[:, model.target.outcome]
     return [f"{number_text(model, total)} → {percent(own)}" for total, own in zip(totals, chances, strict=True)]
 
 
@@ -105,7 +113,7 @@ class PassMarks:
 
 def pass_marks(model: Predictor) -> PassMarks:
     totals = _possible_totals(model)
-    labels = model.results_of_totals(totals[:, None]).decisions[0]
+    labels = _scorecard(model).results_of_totals(totals[:, None]).decisions[0]
     changes = 1 + np.flatnonzero(np.diff(labels))
     return PassMarks(totals[changes].tolist(), labels[[0, *changes]].tolist())
 
@@ -153,7 +161,7 @@ def figure_columns(cells: pd.DataFrame) -> list[int]:
 
 def weightiest_answers(model: Predictor) -> dict[str, str]:
     """The rules of the few leaves with most points, and those points. Other models have none."""
-    if not model.is_scorecard:
+    if not model.has_points:
         return {}
     rules, value = points_table(model)["Rule"].iloc[1:], model.outline.value
     leaves = sorted(rules.index.tolist(), key=lambda leaf: -value[leaf].max())[:_MOST_ANSWERS]
@@ -167,7 +175,7 @@ def sum_lines(model: Predictor, case: Columns) -> list[str]:
         leaf = int(route(tree, case, 1).leaves[0])
         rule = dict(leaf_rules(tree, model.features))[leaf]
         lines.append(f"{points_text(model, tree.value[leaf])}: {rule_text(rule, model.features)}")
-    return [*lines, f"Total: {points_text(model, model.totals(case, 1)[0], sign='')}"]
+    return [*lines, f"Total: {points_text(model, _scorecard(model).totals(case, 1)[0], sign='')}"]
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,10 @@ from treegui.base.arrays import Array
 from treegui.base.words import count, listing, percent
 from treegui.model.predictor import Predictor
 from treegui.model.targets import Target
+from treegui.model.targets.classes import RARE
 from treegui.model.words.conditions import branch_condition
 
-FEW_ROWS, RARE = 10, 0.05
+FEW_ROWS = 10
 _CLEARLY = 0.1  # Of the target's standard deviation: 5 points of a rate near 50%, and 1 point of one near 1%.
 
 

@@ -7,8 +7,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import compress
 
-from treegui.model.points import POINTS_TO_DOUBLE
 from treegui.model.predictor import Predictor
+from treegui.model.targets.classes import POINTS_TO_DOUBLE
 from treegui.model.words.scorecard import pass_marks, scale_of
 
 

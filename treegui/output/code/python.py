@@ -5,9 +5,10 @@ from typing import Any
 
 from treegui.base.files import resource, write_text
 from treegui.model.features import Feature, lineage
-from treegui.model.points import POINTS_TO_DOUBLE
+from treegui.model.kinds import Scorecard
 from treegui.model.predictor import Predictor
 from treegui.model.stored.sharing import as_shared
+from treegui.model.targets.classes import POINTS_TO_DOUBLE
 from treegui.model.tree import Tree
 from treegui.output.readings import unit_endings
 from treegui.output.request import ExportRequest
@@ -43,7 +44,7 @@ def to_python(model: Predictor) -> str:
 
 
 def _scale(model: Predictor) -> dict[str, Any] | None:
-    if model.scale is None:
+    if not isinstance(model, Scorecard):
         return None
     scale: dict[str, Any] = {"decimals": model.scale.decimals, "points_to_double": POINTS_TO_DOUBLE}
     if model.target.decision.budget is not None:

@@ -8,7 +8,7 @@ import numpy as np
 from treegui.base.arrays import Floats
 from treegui.base.words import shortened
 from treegui.model.predictor import Predictor
-from treegui.model.targets import Target
+from treegui.model.targets import ClassTarget
 from treegui.model.words import scorecard
 from treegui.model.words.card_words import CardWords, point_card_words
 from treegui.model.words.wording import class_name
@@ -22,7 +22,7 @@ _BETWEEN_TREES, _BETWEEN_PHRASES = 16.0, 8.0
 _NARROWEST_START = 560.0
 _FAINTEST, _STRONGEST = 0.04, 0.55
 _MOST_CLASSES, _LONGEST_NAME = 10, 30
-_WARM = class_colours(Target("", classes=(False, True), outcome=1))[1]  # That of any outcome of interest.
+_WARM = class_colours(ClassTarget("", classes=(False, True), outcome=1))[1]  # That of any outcome of interest.
 
 
 class PointShading(Shading):

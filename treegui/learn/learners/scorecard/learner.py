@@ -19,9 +19,8 @@ from treegui.learn.learners.scorecard.trees import as_trees, question_that_says_
 from treegui.learn.problem import Problem
 from treegui.learn.teaching.selection import can_be_judged, leaf_sizes, screened, searchable
 from treegui.learn.teaching.training_sets import most_rows_to_teach, teaching_folds
-from treegui.model.outline import parted
-from treegui.model.points import PointScale
-from treegui.model.predictor import Predictor
+from treegui.model.kinds import Scorecard
+from treegui.model.kinds.scorecard import parted
 from treegui.model.tree import Tree
 
 _OVERSHOOTS = (8, 5, 5)  # In each round, so many questions too many are asked, and then the weakest are dropped.
@@ -76,7 +75,7 @@ def _fit(task: Task) -> fit.Fit:
 def finished(trees: Sequence[Tree], problem: Problem, algorithm: str) -> fit.Fit:
     """With points, and the trees that move the total most first. Splits of strength 0 or less are not on show."""
     bare = tuple(tree.unmeasured() for tree in trees or [Tree.of([None])])
-    model = Predictor(problem.features, problem.targets, bare, algorithm, scale=PointScale(0, bare[0]))
+    model = Scorecard(problem.features, problem.targets, bare, algorithm)
     result = with_order(fit.Fit(model, level=0.0), problem)
     outline = result.grown.outline
     is_shown, differs = result.is_shown, (outline.value != outline.value[outline.parent]).any(axis=1)

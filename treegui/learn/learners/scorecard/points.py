@@ -14,8 +14,9 @@ from treegui.learn.fit import Fit
 from treegui.learn.learners.scorecard.newton import Regression
 from treegui.learn.loss import Loss
 from treegui.learn.problem import Problem
-from treegui.model.points import POINTS_TO_DOUBLE, PointScale, from_totals, standing
+from treegui.model.kinds.scorecard import PointScale, Scorecard, standing
 from treegui.model.routing import route
+from treegui.model.targets.classes import POINTS_TO_DOUBLE
 from treegui.model.tree import Split, Tree
 
 _POINTS_PER_LOG_ODDS = POINTS_TO_DOUBLE / math.log(2)
@@ -189,13 +190,14 @@ class _Pointer:
         start = self._start(added / unit) * unit + cells.centre
         start = np.round(start - start.min() if target.width > 2 else start, decimals)
         scale = PointScale(decimals, self._bands(np.round(start + added, decimals)))
+        assert isinstance(self._fit.grown, Scorecard)
         model = replace(self._fit.grown, trees=tuple(trees), base=tuple((start + 0.0).tolist()), scale=scale)
         return replace(self._fit, grown=model)
 
     def _bands(self, totals: Floats) -> Tree:
         """From the top, each edge is the lowest that takes in no more than a whole number of tenths, or twentieths."""
         cells, n_bands = self.cells, 20 if self.problem.n_rows >= _ROWS_FOR_FINE_BANDS else 10
-        values = from_totals(totals, self.target)
+        values = self.target.from_points(totals)
         standings = standing(totals, values, self.target)
         distinct, place = np.unique(standings, return_inverse=True)
         at_or_above = np.cumsum(totals_by(place, cells.weights)[::-1])[::-1] / cells.weights.sum()

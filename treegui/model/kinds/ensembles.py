@@ -1,0 +1,93 @@
+"""Many trees that predict together: a forest by their mean, and boosting by their sum."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+
+import numpy as np
+
+from treegui.base.arrays import Floats, Integers
+from treegui.base.progress import Progress
+from treegui.base.threads import parallel
+from treegui.base.words import count
+from treegui.model.kinds.single_tree import SingleTree
+from treegui.model.predictor import Explanation, Predictor
+from treegui.model.routing import Columns, Router, block_of, spans
+from treegui.model.stored.values import Json
+from treegui.model.targets import NumberTarget, Target
+
+
+@dataclass(frozen=True, eq=False)
+class Ensemble(Predictor):
+    is_readable = False
+
+    def values(self, columns: Columns, rows: int | Integers, progress: Progress | None = None) -> Floats:
+        progress = progress or Progress()
+        routers = [Router(tree, self.used_features) for tree in self.trees]
+
+        def values_of(span: slice) -> Floats:
+            block = block_of(columns, self.used_features, span if isinstance(rows, int) else rows[span])
+            sums = np.zeros((block.shape[1], len(self.base) or self.node_width))
+            for index, router in enumerate(routers):
+                progress.check()
+                sums[:, self._added_to(index)] += router.tree.value.take(router.route(block).leaves, axis=0)
+            return self._from_sums(sums)
+
+        return np.concatenate(parallel(values_of, spans(rows if isinstance(rows, int) else len(rows))))
+
+    @abstractmethod
+    def _added_to(self, index: int) -> slice:
+        """The sums that a tree adds to."""
+
+    @abstractmethod
+    def _from_sums(self, sums: Floats) -> Floats: ...
+
+    def member(self, index: int) -> SingleTree:
+        return SingleTree.like(self, self.trees[index], self._member_targets(index))
+
+    def _member_targets(self, index: int) -> tuple[Target, ...]:
+        return self.targets
+
+    @property
+    def size_text(self) -> str:
+        return f"{count(len(self.trees), 'tree')}, {count(self.n_leaves, 'leaf', 'leaves')}"
+
+    def explain(self, case: Columns) -> Explanation:
+        return Explanation([], f"From all {len(self.trees):,} trees together.", [])
+
+
+@dataclass(frozen=True, eq=False)
+class Forest(Ensemble):
+    def _added_to(self, index: int) -> slice:
+        return slice(None)
+
+    def _from_sums(self, sums: Floats) -> Floats:
+        return sums / len(self.trees)
+
+    @classmethod
+    def recognises(cls, document: Json, n_trees: int) -> bool:
+        return n_trees > 1
+
+
+@dataclass(frozen=True, eq=False)
+class Boosting(Ensemble):
+    """Its trees take turns adding to the scores in `base`."""
+
+    def _added_to(self, index: int) -> slice:
+        score = index % len(self.base)
+        return slice(score, score + 1)
+
+    def _from_sums(self, sums: Floats) -> Floats:
+        return self.target.from_scores(sums + self.base)
+
+    def _member_targets(self, index: int) -> tuple[Target, ...]:
+        if not (names := self.target.class_names):
+            return (NumberTarget(f"change in {self.target.name}"),)
+        return (NumberTarget(f"change in score of {names[index % len(names) if len(names) > 2 else -1]}"),)
+
+    @property
+    def node_width(self) -> int:
+        return 1
+
+    @classmethod
+    def recognises(cls, document: Json, n_trees: int) -> bool:
+        return bool(document.get("base"))

@@ -1,0 +1,69 @@
+"""One tree, in which each row's leaf decides for it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import pandas as pd
+
+from treegui.base.arrays import Array, Floats, Integers
+from treegui.base.progress import Progress
+from treegui.base.words import count
+from treegui.model.decisions import node_classes
+from treegui.model.predictor import Explanation, Predictor, Results
+from treegui.model.routing import Columns, route
+from treegui.model.stored.values import Json
+from treegui.model.targets import Target
+from treegui.model.tree import Tree
+from treegui.model.words.wording import node_words
+
+# A deep tree's path, or a long list of categories, would not fit beside a form.
+_MOST_STEPS, _MOST_CATEGORIES = 40, 5
+
+
+@dataclass(frozen=True, eq=False)
+class SingleTree(Predictor):
+    has_leaves = True
+    group_nouns = ("leaf", "leaves")
+
+    @classmethod
+    def like(cls, model: Predictor, tree: Tree, targets: tuple[Target, ...]) -> Self:
+        """A tree on the features and the rows of another model."""
+        return cls(model.features, targets, (tree,), model.algorithm, (), model.weights, model.weights_as, model.scope)
+
+    def values(self, columns: Columns, rows: int | Integers, progress: Progress | None = None) -> Floats:
+        return self.tree.value.take(route(self.tree, columns, rows).leaves, axis=0)
+
+    def results(self, columns: Columns, rows: int | Integers, progress: Progress | None = None) -> Results:
+        leaves = route(self.tree, columns, rows).leaves
+        decisions = [by_node.take(leaves) for by_node in self.node_decisions]
+        return Results(self.tree.value.take(leaves, axis=0), decisions, leaves=leaves)
+
+    def predict(self, columns: Columns, rows: int) -> list[pd.Series]:
+        leaves = route(self.tree, columns, rows).leaves
+        return [
+            pd.Series(by_node.array.take(leaves), name=by_node.name, dtype=by_node.dtype)
+            for by_node in self.node_predictions
+        ]
+
+    @cached_property
+    def node_decisions(self) -> list[Array]:
+        """With the budget and the decisions that were set by hand, which are for the first target."""
+        decisions = self.decide(self.tree.value)
+        if self.target.can_decide:
+            decisions[0] = node_classes(self.tree, self.target)
+        return decisions
+
+    @property
+    def size_text(self) -> str:
+        return count(self.n_leaves, "leaf", "leaves")
+
+    def explain(self, case: Columns) -> Explanation:
+        leaf = int(route(self.tree, case, 1).leaves[0])
+        path = enumerate(self.tree.path(leaf)[1:_MOST_STEPS], 1)
+        steps = [f"{step}. {node_words(self, node, _MOST_CATEGORIES).condition}" for step, node in path]
+        return Explanation(steps, f"Leaf {self.tree.leaf_number[leaf]}: {node_words(self, leaf).figures}", [leaf])
+
+    @classmethod
+    def recognises(cls, document: Json, n_trees: int) -> bool:
+        return n_trees == 1

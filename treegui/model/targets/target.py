@@ -1,0 +1,207 @@
+"""What every kind of target must be able to do."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+
+from treegui.base.arrays import Array, Floats, Integers
+from treegui.metrics.sample import Sample
+from treegui.metrics.scores import Scores
+from treegui.model.decision_rule import DecisionRule
+from treegui.model.features import Feature
+from treegui.model.stored.values import Json
+from treegui.model.tree import Tree
+from treegui.table.categories import Label, label_text
+from treegui.table.units import DURATION, TIME_OF_DAY, show_value
+
+
+@dataclass(frozen=True)
+class TargetWords:
+    """What a reader is told of a target. The examples are for the class "yes", and for the number "Price"."""
+
+    subject: str  # “yes”; Price
+    figure: str  # rate of yes; mean Price
+    figure_heading: str  # Rate of yes; Mean
+    short_figure_heading: str  # Rate; Mean
+    total_heading: str  # Cases; Total
+    estimate: str  # chance of yes; predicted Price
+    skill: str  # Brier skill; R²
+    high_groups: str  # Where “yes” is common; Where Price is high
+    low_groups: str
+
+
+@dataclass(frozen=True)
+class Target(ABC):
+    """The column that a model predicts.
+
+    A row's *truth* is one float: a number, or the place of a class. A node or a row has `width` *values*: each class's
+    chance, or the number. The *figure* of some rows is the one value that sums them up: the rate of the outcome, or
+    the mean. A *decision* is what is finally predicted: the place of a class, or the number.
+    """
+
+    # As the option `task` spells it.
+    task: ClassVar[str]
+    # The keys of a group's figure and of its total, in tables for programs.
+    figure_key: ClassVar[str]
+    total_key: ClassVar[str]
+    # Whether its values are amounts: they have a unit and a variance, and the mean of a few rows gives them away.
+    has_amounts: ClassVar[bool]
+
+    name: str
+    classes: tuple[Label, ...] = ()
+    outcome: int = 0  # The place of the figure among the values: that of the class of interest.
+    decision: DecisionRule = field(default_factory=DecisionRule)
+    notation: str | None = None
+    focused: bool = False  # Whether the user chose the outcome.
+    unit: str | None = None  # See `table/units.py`.
+    label: str | None = None  # A readable name.
+    spellings: Mapping[str, list[str]] = field(default_factory=dict, hash=False)  # Of classes that were merged.
+    codes: tuple[float, ...] | None = ()  # The numbers that stand for a blank. See `Feature`.
+    formula: Feature | None = field(default=None, compare=False)  # What makes its column, if no file has that.
+
+    # Its column.
+
+    @property
+    @abstractmethod
+    def as_feature(self) -> Feature: ...
+
+    @property
+    def sources(self) -> list[Feature]:
+        """The table's columns that its truth comes from."""
+        return self.formula.sources if self.formula else [self.as_feature]
+
+    def encode(self, frame: pd.DataFrame) -> Floats:
+        """The truth, given any formula's column."""
+        return self.as_feature.encode(frame)
+
+    # Its values.
+
+    @property
+    def width(self) -> int:
+        return 1
+
+    @property
+    def n_scores(self) -> int:
+        """How many sums boosting or a scorecard keeps for a row. Two classes need only one."""
+        return self.width if self.width > 2 else 1
+
+    @property
+    def is_binary(self) -> bool:
+        return len(self.classes) == 2
+
+    @property
+    def has_outcome(self) -> bool:
+        """Whether one class is singled out: by the user, or by being one of two."""
+        return self.is_binary or (self.can_decide and self.focused)
+
+    @property
+    def has_one_figure(self) -> bool:
+        """If not, as among several classes with none singled out, each node shows the rate of its own prediction."""
+        return self.has_outcome or not self.can_decide
+
+    @property
+    def can_decide(self) -> bool:
+        """Whether there is a choice of classes, for payoffs, a budget, a cut-off or the user to make."""
+        return len(self.classes) > 1
+
+    @abstractmethod
+    def answers(self, truth: Floats) -> Array:
+        """For each row, the values that a perfect model would give."""
+
+    @abstractmethod
+    def row_figures(self, truth: Floats) -> Array:
+        """For each row, that whose mean over a group is the group's figure."""
+
+    @abstractmethod
+    def class_places(self, truth: Floats) -> Integers:
+        """For each row, the place of the value that it counts toward."""
+
+    @abstractmethod
+    def spread(self, truth: Floats) -> float:
+        """What its values are divided by, to be comparable with another target's."""
+
+    @abstractmethod
+    def node_statistics(
+        self, tree: Tree, leaves: Integers, truth: Floats, weights: Floats | None, node_weights: Floats
+    ) -> tuple[Floats, Floats]:
+        """The mean and the variance of the answers at each node, for rows that fall in `leaves`."""
+
+    @abstractmethod
+    def figure_variance(self, tree: Tree) -> Floats:
+        """The variance of `row_figures` at each node, where this is the tree's first target."""
+
+    @abstractmethod
+    def from_scores(self, scores: Floats) -> Floats:
+        """Boosting's sums as values."""
+
+    @abstractmethod
+    def from_points(self, totals: Floats) -> Floats:
+        """A scorecard's totals as values."""
+
+    # Its decisions, and how good they are.
+
+    @abstractmethod
+    def decide(self, values: Floats) -> Array:
+        """For each row of values. What a single tree decides is in `SingleTree.node_decisions`."""
+
+    @abstractmethod
+    def predictions(self, decisions: Array) -> pd.Series:
+        """Decisions as a column of a table."""
+
+    def with_decision(self, **changes: Any) -> Self:
+        return replace(self, decision=replace(self.decision, **changes))
+
+    @abstractmethod
+    def scores(
+        self, truth: Floats, sample: Sample, values: Floats, decisions: Array, training: tuple[Floats, Sample]
+    ) -> Scores:
+        """On some rows. The truth and the sample of the `training` rows give the guess to compare with."""
+
+    # Its words.
+
+    @property
+    def title(self) -> str:
+        return self.label or self.name
+
+    @property
+    def class_names(self) -> list[str]:
+        return [label_text(label) for label in self.classes]
+
+    @property
+    @abstractmethod
+    def words(self) -> TargetWords: ...
+
+    @abstractmethod
+    def figure_text(self, figure: float, overall: float | None = None) -> str:
+        """A rate has one decimal. Given the `overall` figure of all rows, it has none unless that is rare."""
+
+    @abstractmethod
+    def decision_text(self, decision: float) -> str: ...
+
+    def text(self, value: float, digits: int = 4) -> str:
+        """A number in its unit."""
+        return show_value(value, self.unit, digits)
+
+    def error_text(self, value: float, digits: int = 4) -> str:
+        """A difference between two numbers. That between two times of day is a duration."""
+        return show_value(value, DURATION if self.unit == TIME_OF_DAY else self.unit, digits)
+
+    # Its stored form, beyond the fields that all kinds have.
+
+    def to_document(self) -> Json:
+        return {}
+
+    @classmethod
+    @abstractmethod
+    def from_document(cls, document: Json, **fields: Any) -> Self | None:
+        """None if the document is of another kind. Raises `ValueError` if it is unsound."""
+
+
+def outputs(targets: Sequence[Target]) -> list[slice]:
+    """Each target's columns among a node's values."""
+    ends = np.cumsum([target.width for target in targets]).tolist()
+    return [slice(end - target.width, end) for target, end in zip(targets, ends, strict=True)]
