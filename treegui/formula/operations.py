@@ -1,7 +1,7 @@
 """The few operations that every formula comes down to, and how each language does them.
 
 Every value is a number or a blank. True and false are 1 and 0, a category is its code, and a date is seconds since
-1970. A blank is NaN in NumPy, None in Python, NULL in SQL, and an error value in Excel.
+1970. A blank is NaN in NumPy and JavaScript, None in Python, NULL in SQL, and an error value in Excel.
 """
 
 import operator
@@ -24,6 +24,7 @@ class Operation:
 
     compute: Callable[..., Array]
     python: str
+    javascript: str
     sql: str  # Besides the operands, it may name the dialect's `{ln}` and `{double}`.
     excel: str
     is_test: bool = False  # Whether its SQL is a condition, and not a number.
@@ -70,7 +71,9 @@ def folded(operation: Operation, operands: list[Expression]) -> Expression:
 
 def _arithmetic(compute: Callable[..., Array], sign: str, binding: int) -> Operation:
     infix = f"{{0}} {sign} {{1}}"
-    return Operation(compute=compute, python=infix, sql=infix, excel=f"({{0}}{sign}{{1}})", binding=binding)
+    return Operation(
+        compute=compute, python=infix, javascript=infix, sql=infix, excel=f"({{0}}{sign}{{1}})", binding=binding
+    )
 
 
 ADD = _arithmetic(operator.add, "+", SUM)
@@ -79,35 +82,54 @@ MULTIPLY = _arithmetic(operator.mul, "*", PRODUCT)
 DIVIDE = Operation(
     compute=lambda above, below: above / np.where(below == 0, np.nan, below),
     python="{0} / {1} if {1} else None",
+    javascript="{1} ? {0} / {1} : NaN",
     sql="{0} / {1}",
     binding=PRODUCT,
     excel="({0}/{1})",
 )
-POWER = Operation(compute=np.power, python="math.pow({0}, {1})", sql="POWER({0}, {1})", excel="POWER({0},{1})")
-ABS = Operation(compute=np.abs, python="abs({0})", sql="ABS({0})", excel="ABS({0})")
-SIGN = Operation(compute=np.sign, python="({0} > 0) - ({0} < 0)", sql="SIGN({0})", excel="SIGN({0})")
-FLOOR = Operation(compute=np.floor, python="{0} // 1", sql="CAST(FLOOR({0}) AS {double})", excel="INT({0})")
+POWER = Operation(
+    compute=np.power,
+    python="math.pow({0}, {1})",
+    javascript="Math.pow({0}, {1})",
+    sql="POWER({0}, {1})",
+    excel="POWER({0},{1})",
+)
+ABS = Operation(compute=np.abs, python="abs({0})", javascript="Math.abs({0})", sql="ABS({0})", excel="ABS({0})")
+SIGN = Operation(
+    compute=np.sign, python="({0} > 0) - ({0} < 0)", javascript="Math.sign({0})", sql="SIGN({0})", excel="SIGN({0})"
+)
+FLOOR = Operation(
+    compute=np.floor,
+    python="{0} // 1",
+    javascript="Math.floor({0})",
+    sql="CAST(FLOOR({0}) AS {double})",
+    excel="INT({0})",
+)
 LN = Operation(
     compute=lambda values: np.log(np.where(values > 0, values, np.nan)),
     python="math.log({0}) if {0} > 0 else None",
+    javascript="{0} > 0 ? Math.log({0}) : NaN",
     sql="{ln}(CASE WHEN {0} > 0e0 THEN {0} END)",
     excel="LN({0})",
 )
 SQRT = Operation(
     compute=np.sqrt,
     python="math.sqrt({0}) if {0} >= 0 else None",
+    javascript="Math.sqrt({0})",
     sql="SQRT(CASE WHEN {0} >= 0e0 THEN {0} END)",
     excel="SQRT({0})",
 )
 MIN = Operation(
     compute=np.minimum,
     python="min({0}, {1})",
+    javascript="Math.min({0}, {1})",
     sql="CASE WHEN {0} <= {1} THEN {0} WHEN {0} > {1} THEN {1} END",
     excel="MIN({0},{1})",
 )
 MAX = Operation(
     compute=np.maximum,
     python="max({0}, {1})",
+    javascript="Math.max({0}, {1})",
     sql="CASE WHEN {0} >= {1} THEN {0} WHEN {0} < {1} THEN {1} END",
     excel="MAX({0},{1})",
 )
@@ -119,6 +141,7 @@ def _comparison(compute: Callable[..., Array], sign: str, python_sign: str = "")
     return Operation(
         compute=compute,
         python=f"float({{0}} {python_sign or sign} {{1}})",
+        javascript=f"Number({{0}} {python_sign or sign} {{1}})",
         sql=f"({{0}} {sign} {{1}})",
         excel=f"(({{0}}{sign}{{1}})*1)",
         is_test=True,
@@ -136,6 +159,7 @@ COMPARISONS = {
 AND = Operation(
     compute=lambda first, second: np.where((first == 0) | (second == 0), 0.0, first * second),
     python="0.0 if 0 in ({0}, {1}) else None if None in ({0}, {1}) else 1.0",
+    javascript="{0} === 0 || {1} === 0 ? 0 : {0} * {1}",
     sql="({0} AND {1})",
     excel="IF(IFERROR({0},1)*IFERROR({1},1)=0,0,{0}*{1})",
     is_test=True,
@@ -145,6 +169,7 @@ AND = Operation(
 OR = Operation(
     compute=lambda first, second: np.where((first == 1) | (second == 1), 1.0, first + second),
     python="1.0 if 1 in ({0}, {1}) else None if None in ({0}, {1}) else 0.0",
+    javascript="{0} === 1 || {1} === 1 ? 1 : {0} + {1}",
     sql="({0} OR {1})",
     excel="IF(IFERROR({0},0)+IFERROR({1},0)>0,1,{0}+{1})",
     is_test=True,
@@ -152,11 +177,18 @@ OR = Operation(
     sees_blanks=True,
 )
 NOT = Operation(
-    compute=lambda test: 1 - test, python="1 - {0}", sql="(NOT {0})", excel="(1-{0})", is_test=True, takes_tests=True
+    compute=lambda test: 1 - test,
+    python="1 - {0}",
+    javascript="1 - {0}",
+    sql="(NOT {0})",
+    excel="(1-{0})",
+    is_test=True,
+    takes_tests=True,
 )
 IS_BLANK = Operation(
     compute=np.isnan,
     python="float({0} is None)",
+    javascript="Number(Number.isNaN({0}))",
     sql="({0} IS NULL)",
     excel="(ISERROR({0})*1)",
     is_test=True,
@@ -165,6 +197,7 @@ IS_BLANK = Operation(
 IF = Operation(
     compute=lambda test, then, otherwise: np.where(test == 1, then, np.where(test == 0, otherwise, np.nan)),
     python="None if {0} is None else {1} if {0} else {2}",
+    javascript="Number.isNaN({0}) ? NaN : {0} ? {1} : {2}",
     sql="",  # A chain of these is one CASE. See `writing.py`.
     excel="IF({0}=1,{1},{2})",
     sees_blanks=True,
@@ -180,6 +213,7 @@ def banding(edges: Sequence[float], results: Sequence[float]) -> Operation:
     return Operation(
         compute=lambda values: np.take(results, np.searchsorted(edges, values, side="right")),
         python=f"{list(results)!r}[sum(edge <= {{0}} for edge in {list(edges)!r})]",
+        javascript=f"{list(results)!r}[{list(edges)!r}.filter((edge) => edge <= {{0}}).length]",
         sql=f"CASE {lower}WHEN {{0}} IS NOT NULL THEN {double(results[-1])} END",
         excel="INDEX({{" + looked_up + "}},1,1+SUMPRODUCT(({0}>={{" + starts + "}})*1))",
     )
@@ -196,6 +230,7 @@ def double(value: float) -> str:
 _THURSDAY = 3  # 1 January 1970, counting from Monday as 0.
 _EXCEL_DATE = f"INT({{0}}/{SECONDS_IN_A_DAY})+{EXCEL_DAY_OF_1970}"
 _PYTHON_DATE = f"(datetime.date(1970, 1, 1) + datetime.timedelta({{0}} // {SECONDS_IN_A_DAY}))"
+_JAVASCRIPT_DATE = "new Date(Math.floor({0}) * 1000)"
 
 
 def _days(seconds: Floats) -> Floats:
@@ -206,29 +241,49 @@ def _months(seconds: Floats) -> Array:
     return np.nan_to_num(_days(seconds)).astype(np.int64).astype("datetime64[D]").astype("datetime64[M]")
 
 
-def _date_part(name: str, compute: Callable[[Floats], Array], python: str, excel: str) -> Operation:
-    return Operation(compute=compute, python=python, sql="", excel=excel, date_part=name)
+def _date_part(name: str, compute: Callable[[Floats], Array], python: str, javascript: str, excel: str) -> Operation:
+    return Operation(compute=compute, python=python, javascript=javascript, sql="", excel=excel, date_part=name)
 
 
 YEAR = _date_part(
-    "year", lambda at: _months(at).astype(np.int64) // 12 + 1970, f"{_PYTHON_DATE}.year", f"YEAR({_EXCEL_DATE})"
+    "year",
+    lambda at: _months(at).astype(np.int64) // 12 + 1970,
+    f"{_PYTHON_DATE}.year",
+    f"{_JAVASCRIPT_DATE}.getUTCFullYear()",
+    f"YEAR({_EXCEL_DATE})",
 )
 MONTH = _date_part(
-    "month", lambda at: _months(at).astype(np.int64) % 12 + 1, f"{_PYTHON_DATE}.month", f"MONTH({_EXCEL_DATE})"
+    "month",
+    lambda at: _months(at).astype(np.int64) % 12 + 1,
+    f"{_PYTHON_DATE}.month",
+    f"{_JAVASCRIPT_DATE}.getUTCMonth() + 1",
+    f"MONTH({_EXCEL_DATE})",
 )
 DAY = _date_part(
     "day",
     lambda at: _days(at) - _months(at).astype("datetime64[D]").astype(np.int64) + 1,
     f"{_PYTHON_DATE}.day",
+    f"{_JAVASCRIPT_DATE}.getUTCDate()",
     f"DAY({_EXCEL_DATE})",
 )
 WEEKDAY_FROM_MONDAY = _date_part(
-    "weekday", lambda at: (_days(at) + _THURSDAY) % 7 + 1, f"{_PYTHON_DATE}.isoweekday()", f"WEEKDAY({_EXCEL_DATE},2)"
+    "weekday",
+    lambda at: (_days(at) + _THURSDAY) % 7 + 1,
+    f"{_PYTHON_DATE}.isoweekday()",
+    f"{_JAVASCRIPT_DATE}.getUTCDay() || 7",
+    f"WEEKDAY({_EXCEL_DATE},2)",
 )
-DAYS_SINCE_1970 = _date_part("days", _days, f"{{0}} // {SECONDS_IN_A_DAY}", f"INT({{0}}/{SECONDS_IN_A_DAY})")
+DAYS_SINCE_1970 = _date_part(
+    "days",
+    _days,
+    f"{{0}} // {SECONDS_IN_A_DAY}",
+    f"Math.floor({{0}} / {SECONDS_IN_A_DAY})",
+    f"INT({{0}}/{SECONDS_IN_A_DAY})",
+)
 SECOND_OF_DAY = _date_part(
     "seconds",
     lambda at: np.floor(at) % SECONDS_IN_A_DAY,
     f"{{0}} // 1 % {SECONDS_IN_A_DAY}",
+    f"Math.floor({{0}}) - Math.floor({{0}} / {SECONDS_IN_A_DAY}) * {SECONDS_IN_A_DAY}",
     f"MOD(INT({{0}}),{SECONDS_IN_A_DAY})",
 )

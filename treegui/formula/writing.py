@@ -1,4 +1,4 @@
-"""An expression in Python, SQL and Excel. It holds only numbers, so none of a user's text is written here."""
+"""An expression in Python, JavaScript, SQL and Excel. It holds only numbers, and none of a user's text."""
 
 import math
 import re
@@ -9,7 +9,7 @@ from itertools import accumulate
 from typing import Protocol
 
 from treegui.base.words import exact
-from treegui.formula.operations import DIVIDE, IF, WHOLE, Applied, Constant, Expression, Input, double
+from treegui.formula.operations import DIVIDE, IF, WHOLE, Applied, Constant, Expression, Input, Operation, double
 
 # Has an expression worked out once, in a column or cell of its own, and gives what to call it by.
 Step = Callable[[str], str]
@@ -49,26 +49,44 @@ def _times_written(expression: Expression, repeats: Callable[[Applied, int], int
     return times
 
 
-def to_python(expression: Expression) -> list[str]:
-    """The body of a function of the list `inputs`, with a line for each step."""
+def _steps(expression: Expression, blank: str, write: Callable[[Operation, list[str]], str]) -> tuple[list[str], str]:
+    """An assignment for each part, after those of its operands, and the name of the whole."""
     lines: list[str] = []
 
     @cache
-    def name_of(own: Expression) -> str:
-        if isinstance(own, Input):
-            return f"inputs[{own.place}]"
-        if isinstance(own, Constant):
-            value = "None" if math.isnan(own.value) else repr(own.value)
+    def name_of(part: Expression) -> str:
+        if isinstance(part, Input):
+            return f"inputs[{part.place}]"
+        if isinstance(part, Constant):
+            value = blank if math.isnan(part.value) else repr(part.value)
         else:
-            operands = [name_of(operand) for operand in own.operands]
-            value = own.operation.python.format(*operands)
-            if not own.operation.sees_blanks:
-                value = f"None if None in [{', '.join(operands)}] else {value}"
+            value = write(part.operation, [name_of(operand) for operand in part.operands])
         lines.append(f"step_{len(lines)} = {value}")
         return f"step_{len(lines) - 1}"
 
-    result = name_of(expression)
+    return lines, name_of(expression)
+
+
+def to_python(expression: Expression) -> list[str]:
+    """The body of a function of the list `inputs`, with a line for each step."""
+
+    def write(operation: Operation, operands: list[str]) -> str:
+        value = operation.python.format(*operands)
+        return value if operation.sees_blanks else f"None if None in [{', '.join(operands)}] else {value}"
+
+    lines, result = _steps(expression, "None", write)
     return [*lines, f"return {result} if {result} is not None and math.isfinite({result}) else None"]
+
+
+def to_javascript(expression: Expression) -> list[str]:
+    """The body of a function of the array `inputs`, with a line for each step."""
+
+    def write(operation: Operation, operands: list[str]) -> str:
+        value = operation.javascript.format(*operands)
+        return value if operation.sees_blanks else f"[{', '.join(operands)}].some(Number.isNaN) ? NaN : {value}"
+
+    lines, result = _steps(expression, "NaN", write)
+    return [*(f"const {line};" for line in lines), f"return Number.isFinite({result}) ? {result} : NaN;"]
 
 
 def to_excel(expression: Expression, inputs: Sequence[str], step: Step) -> str:

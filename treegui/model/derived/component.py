@@ -68,6 +68,13 @@ class Component(Derivation):
             "return total",
         ]
 
+    def to_javascript(self) -> list[str]:
+        parts = [
+            f"(Number.isNaN(inputs[{place}]) ? 0 : (inputs[{place}] - {exact(term.centre)}) * {exact(term.weight)})"
+            for place, term in enumerate(self.terms)
+        ]
+        return [f"return {' + '.join(parts)};"]
+
     def to_sql(self, inputs: Sequence[str], syntax: SqlSyntax) -> str:
         parts = []
         for term, value in zip(self.terms, inputs, strict=True):

@@ -67,6 +67,10 @@ class Derivation(ABC):
         """The lines of a function's body, whose argument is the list `inputs`. A blank is None."""
 
     @abstractmethod
+    def to_javascript(self) -> list[str]:
+        """The lines of a function's body, whose argument is the array `inputs`. A blank is NaN."""
+
+    @abstractmethod
     def to_sql(self, inputs: Sequence[str], syntax: SqlSyntax) -> str:
         """An expression that binds more tightly than a comparison. A blank is NULL."""
 

@@ -38,6 +38,9 @@ class Calculation(Derivation):
     def to_python(self) -> list[str]:
         return writing.to_python(self.expression)
 
+    def to_javascript(self) -> list[str]:
+        return writing.to_javascript(self.expression)
+
     def to_sql(self, inputs: Sequence[str], syntax: SqlSyntax) -> str:
         return writing.to_sql(self.expression, inputs, syntax)
 
