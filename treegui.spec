@@ -21,6 +21,8 @@ found = Analysis(
     pathex=[SPECPATH],
     datas=[
         ("resources", "treegui/resources"),
+        ("docs/*.md", "treegui/resources/manual"),
+        ("docs/pictures", "treegui/resources/manual/pictures"),
         ("LICENSE", "."),
         (str(compiled), f"standalone/compiled/{compiled.name}"),
         *collect_data_files("pptx"),

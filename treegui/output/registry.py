@@ -1,6 +1,6 @@
-"""Every export, as a record that drives `Model.export`, the commands, the Export menu and the file dialogs.
+"""Every export, as a record that drives `Model.export`, the commands, the Export sheet and the file dialogs.
 
-It stands above `export` and `render`, since writers live in both. None is imported until it is used.
+No writer is imported until it is used.
 """
 
 from dataclasses import KW_ONLY, dataclass
@@ -24,8 +24,10 @@ class Export:
     ending: str
     # In menus and file dialogs.
     label: str
-    # "module:function" within treegui. The function takes an `ExportRequest`.
+    # "module:function" within this package. The function takes an `ExportRequest`.
     writer: str
+    # A line on what it is for, in the window's Export sheet.
+    purpose: str
     _: KW_ONLY
     # The fields of `ExportOptions` that it reads.
     options: tuple[str, ...] = ()
@@ -53,22 +55,41 @@ class Export:
         write(ExportRequest(analysis, Path(path), options, progress))
 
 
+_PICTURE = "pictures.tree_file:write"
 _DRAWING = ("size", "sideways", "member", "title")
 _SQL = ("table", "dialect", "prefix")
 
+# The most wanted come first.
 EXPORTS = (
-    Export(".png", "PNG picture", "pictures.tree_file:write", options=_DRAWING, is_picture=True),
-    Export(".svg", "SVG drawing", "pictures.tree_file:write", options=_DRAWING, is_picture=True),
-    Export(".pdf", "PDF document", "pictures.tree_file:write", options=_DRAWING, is_picture=True),
-    Export(".pdf", "PDF Report", "pdf.document:write", options=("sideways", "title"), is_report=True),
-    Export(".pptx", "PowerPoint Slides", "slides.deck:write", options=("sideways", "member", "title")),
-    Export(".json", "Model as JSON", "code.model_json:write"),
-    Export(".xlsx", "Excel Workbook with Formulas", "workbook.book:write", needs_readable_model=True),
-    Export(".sql", "SQL", "sql.query:write", options=_SQL, needs_readable_model=True),
-    Export(".py", "Python", "code.python:write"),
-    Export(".txt", "Rules as Text", "code.text:write"),
-    Export(".dot", "Graphviz DOT", "code.dot:write", options=("member",)),
-)
+    Export(
+        ".pptx", "PowerPoint Slides", "slides.deck:write",
+        "The findings, the tree and its test, on slides that you can edit.",
+        options=("sideways", "member", "title"),
+    ),
+    Export(
+        ".pdf", "PDF Report", "pdf.document:write",
+        "The findings, the tree, its test and every group, to print or to send.",
+        options=("sideways", "title"), is_report=True,
+    ),
+    Export(
+        ".png", "PNG Picture", _PICTURE, "The tree, to paste into a message or a document.",
+        options=_DRAWING, is_picture=True,
+    ),
+    Export(".svg", "SVG Drawing", _PICTURE, "The tree, sharp at any size.", options=_DRAWING, is_picture=True),
+    Export(".pdf", "PDF Drawing", _PICTURE, "The tree on one page, to print.", options=_DRAWING, is_picture=True),
+    Export(
+        ".xlsx", "Excel Workbook", "workbook.book:write", "The rules, and formulas that score the rows that you paste.",
+        needs_readable_model=True,
+    ),
+    Export(".txt", "Rules as Text", "code.text:write", "The tree and its rules, in plain text."),
+    Export(
+        ".sql", "SQL", "sql.query:write", "A query that scores a table in your database.",
+        options=_SQL, needs_readable_model=True,
+    ),
+    Export(".py", "Python", "code.python:write", "A module that scores rows, and needs only the standard library."),
+    Export(".json", "Model as JSON", "code.model_json:write", "The model without its rows, for treegui to open again."),
+    Export(".dot", "Graphviz DOT", "code.dot:write", "The tree, for Graphviz to draw.", options=("member",)),
+)  # fmt: skip
 EXPORT_ENDINGS = tuple(export.ending for export in EXPORTS if not export.is_report)
 REPORT_ENDINGS = tuple(export.ending for export in EXPORTS if export.is_report)
 
