@@ -55,10 +55,26 @@ def test_strong_honest_columns_are_not_named():
     assert not treegui.train(frame.assign(y=yes_or_no(amount > 1)), "y").cautions
 
 
-@pytest.mark.parametrize("code", [99, -9, 9])
+@pytest.mark.parametrize("code", [99, -9, 9, 88])
 def test_a_code_for_no_answer_in_the_target_is_left_out_and_named(code):
     random = np.random.default_rng(0)
     frame = noise(random, 800).assign(x=random.normal(size=800))
     frame["y"] = np.clip((3 + frame.x).round(), 1, 5).mask(random.random(800) < 0.05, code)
     model = treegui.train(frame, "y")
     assert model.predict(frame).between(1, 5).all() and f"{code}." in " ".join(model.notes).replace("−", "-")
+
+
+def test_a_few_blanks_hide_no_leak():
+    random = np.random.default_rng(0)
+    lost, is_blank = random.random(1000) < 0.25, random.random(1000) < 0.08
+    recovered = pd.Series(lost * (random.random(1000) < 0.7) * random.integers(10, 500, 1000)).mask(is_blank)
+    assert cautions_about("recovered", noise(random, 1000).assign(recovered=recovered, y=yes_or_no(lost)))
+    frame = noise(random, 1000).assign(y=random.lognormal(5, 1.5, 1000))
+    assert cautions_about("tax", frame.assign(tax=(0.2 * frame.y).mask(is_blank)))
+
+
+def test_one_status_that_only_leavers_have():
+    random = np.random.default_rng(0)
+    left = random.random(1000) < 0.3
+    status = np.where(left & (random.random(1000) < 0.5), "closed", random.choice(["new", "active", "late"], 1000))
+    assert cautions_about("status", noise(random, 1000).assign(status=status, y=yes_or_no(left)))

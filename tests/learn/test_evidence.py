@@ -141,3 +141,36 @@ def test_random_labels_are_not_among_a_forests_drivers(levels):
     frame = smooth(random, 2000)[0].assign(branch=[f"k{number}" for number in random.integers(levels, size=2000)])
     found = treegui.train(frame, "y", algorithm="forest").drivers(frame).set_index("column").importance
     assert found["branch"] < found["b"] / 2
+
+
+@pytest.mark.parametrize("algorithm", ["cart", "c45", "forest"])
+def test_other_methods_still_rank_the_rows_under_a_true_share(oversampled, algorithm):
+    everyone, chance, sample = oversampled
+    model = treegui.train(sample, "y", algorithm=algorithm, true_share={"yes": chance.mean()})
+    assert model.predict_proba(everyone)["yes"].corr(pd.Series(chance), "spearman") > 0.5
+
+
+def test_a_difference_in_the_size_of_claims_is_found_among_zeros():
+    for seed in range(4):
+        random = np.random.default_rng(seed)
+        frame = noise(random, 2000).assign(x=random.normal(size=2000))
+        frame["y"] = (random.random(2000) < 0.25) * random.lognormal(np.where(frame.x > 0, 8.5, 7), 0.6)
+        assert "x" in columns_used(analyse(frame, "y"))
+
+
+def test_noise_is_seldom_split_on_where_weights_follow_a_column():
+    split = 0
+    for seed in range(12):
+        random = np.random.default_rng(seed)
+        frame = noise(random, 1000).assign(x=random.normal(size=1000), y=yes_or_no(random.random(1000) < 0.2))
+        split += treegui.train(frame.assign(w=np.where(frame.x > 1, 20.5, 1.1)), "y", weights="w").n_splits > 0
+    assert split <= 2
+
+
+def test_noise_is_seldom_split_on_where_some_people_have_many_rows():
+    split = 0
+    for seed in range(12):
+        random = np.random.default_rng(seed)
+        people = noise(random, 300).assign(customer=range(300), y=yes_or_no(random.random(300) < 0.5))
+        split += treegui.train(people.loc[people.index.repeat(np.minimum(random.zipf(1.8, 300), 80))], "y").n_splits > 0
+    assert split <= 2

@@ -6,8 +6,11 @@ import pytest
 
 import treegui
 from tests.support import analyse, case, columns_used, noise, yes_or_no
+from treegui.base.progress import Progress
+from treegui.learn.options import Options
 from treegui.learn.prepare.columns import columns_of
 from treegui.learn.prepare.identifiers import Role
+from treegui.learn.prepare.setup import set_up
 from treegui.table.read import Table
 
 RANDOM = np.random.default_rng(0)
@@ -132,3 +135,26 @@ def test_a_stray_non_answer_is_not_the_outcome(counts, outcome):
     frame = noise(RANDOM, sum(counts.values())).assign(y=np.repeat(list(counts), list(counts.values())))
     target = analyse(frame, "y", algorithm="cart").model.target
     assert target.classes[target.outcome] == outcome
+
+
+@pytest.mark.parametrize(("people", "each"), [(20, 6), (40, 12), (90, 25), (150, 200)])
+@pytest.mark.parametrize("heading", ["Paciente", "Store manager"])
+def test_people_with_many_rows_are_no_input_either(people, each, heading):
+    frame, who = visits(people, each)
+    setup = set_up(Table(frame.assign(**{heading: made_up_names(people)[who]})), ["y"], Options(), Progress())
+    assert setup.grouped_by == heading and heading in setup.left_out
+
+
+@pytest.mark.parametrize(("levels", "size"), [(30, 250), (120, 3000)])
+def test_a_category_is_not_left_out_for_predicting_well(levels, size):
+    random = np.random.default_rng(0)
+    trade = random.integers(levels, size=size)
+    frame = noise(random, size).assign(Beruf=made_up_names(levels)[trade])
+    frame["y"] = 2.5 * random.normal(size=levels)[trade] + random.normal(size=size)
+    assert "Beruf" in columns_used(analyse(frame, "y"))
+
+
+def test_an_amount_that_happens_never_to_repeat_is_used():
+    turnover = np.random.default_rng(0).permutation(3000)[:500] + 100
+    frame = pd.DataFrame({"Umsatz": turnover, "y": yes_or_no(turnover + RANDOM.normal(0, 1500, 500) > 1600)})
+    assert role_in(frame, "Umsatz") is Role.ORDINARY

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from treegui.base.arrays import Floats, Integers
+from treegui.base.arrays import TINY, Floats, Integers, totals_by
 from treegui.learn.problem import Problem
 from treegui.learn.significance import (
     AdjustedTest,
@@ -18,11 +18,12 @@ from treegui.learn.significance import (
     GroupTest,
     effective_weights,
     log_groupings,
+    squared_weights,
 )
 from treegui.model.routing import route
 from treegui.model.tree import Split, Tree
 
-_MOSTLY = 0.8  # Where one amount has this share of the rows, as 0 has of claims, the others are like a rare class.
+_MOSTLY = 0.5  # Where one amount has this share of the rows, as 0 has of claims, ranks would show little else.
 _LEAST_STATISTIC = 4.0  # About χ² at the 5% level.
 
 
@@ -31,6 +32,7 @@ class Evidence:
 
     def __init__(self, problem: Problem) -> None:
         self.problem, self.weights = problem, effective_weights(problem)
+        self._squares = squared_weights(problem, self.weights)
         self._tests: list[list[GroupTest]] = []  # For each target.
         for target, truth in zip(problem.targets, problem.truth, strict=True):
             values = truth[problem.rows]
@@ -42,13 +44,18 @@ class Evidence:
     def totals(self, groups: Integers, n_groups: int = 0) -> Floats:
         """A row of totals for each group, given each row's group."""
         n_groups = n_groups or int(groups.max()) + 1
-        return np.hstack([test.totals(groups, n_groups) for tests in self._tests for test in tests])
+        totals = [test.totals(groups, n_groups) for tests in self._tests for test in tests]
+        if self._squares is not None:
+            totals += [totals_by(groups, values, n_groups)[:, None] for values in (self.weights, self._squares)]
+        return np.hstack(totals)
 
     def log_p(self, totals: Floats) -> Floats:
         """The last two axes are groups, none of them empty, and their totals. Any before them hold separate tests.
 
         A target must pass each of its tests, and any one target will do.
         """
+        if self._squares is not None:  # Each group counts for its own effective size, as one may hold the heavy rows.
+            totals = totals * totals[..., -2:-1] / np.maximum(totals[..., -1:], TINY)
         by_target, start = [], 0
         for tests in self._tests:
             own = []

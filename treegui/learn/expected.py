@@ -7,10 +7,11 @@ import numpy as np
 from treegui.base.arrays import TINY, Floats, Integers
 from treegui.learn.figures import constrained, tally
 from treegui.learn.problem import Problem
-from treegui.learn.significance import effective_weights, weights_within_classes
+from treegui.learn.significance import effective_weights, squared_weights, weights_within_classes
 from treegui.model.tree import Tree
 
 _HALF_BELIEVED = 7.0  # The z² of a step that is taken halfway. The best of many cuts of noise has about as much.
+_UNEVEN = 2  # Classes whose rows' weights differ by less come from an ordinary survey.
 _BEYOND_DOUBT = 50.0  # From this z², a node whose rows all agree is taken for an exact rule.
 
 
@@ -21,11 +22,15 @@ def with_expected_values(tree: Tree, problem: Problem, leaves: Integers) -> Tree
     """
     # Classes are weighted as evidence here, and get their true weights back at the end.
     found = tally(tree, problem, leaves, weights_within_classes(problem))
-    size = tree.sum_up(np.bincount(leaves, effective_weights(problem), len(tree)))
+    weights = effective_weights(problem)
+    size = tree.sum_up(np.bincount(leaves, weights, len(tree)))
+    if (squares := squared_weights(problem, weights)) is not None:
+        size = size**2 / np.maximum(tree.sum_up(np.bincount(leaves, squares, len(tree))), TINY)
+    share_of_siblings = 1 - found.weight / np.maximum(found.weight[tree.parent], TINY)
     value = found.mean.copy()
     for target, part in zip(problem.targets, problem.outputs, strict=True):
         own, mean = value[:, part], found.mean[:, part]
-        doubt = _doubt(tree, size, mean, found.variance[:, part].sum(axis=1))
+        doubt = _doubt(tree, size, share_of_siblings, mean, found.variance[:, part].sum(axis=1))
         for level in np.split(np.arange(len(tree)), np.flatnonzero(np.diff(tree.depth)) + 1)[1:]:
             above = own[tree.parent[level]]
             step = (1 - doubt[level, None]) * (mean[level] - mean[tree.parent[level]])
@@ -38,10 +43,9 @@ def with_expected_values(tree: Tree, problem: Problem, leaves: Integers) -> Tree
     return constrained(replace(tree, value=value), problem.directions)
 
 
-def _doubt(tree: Tree, size: Floats, mean: Floats, variance: Floats) -> Floats:
+def _doubt(tree: Tree, size: Floats, share_of_siblings: Floats, mean: Floats, variance: Floats) -> Floats:
     """For each node, the share of its step away from its parent that is put down to chance."""
     parent = tree.parent
-    share_of_siblings = 1 - size / np.maximum(size[parent], TINY)
     signal = size * ((mean - mean[parent]) ** 2).sum(axis=1) / np.maximum(share_of_siblings, 1e-9)
     # The variance within the leaves below, which is 0 all along an exact rule of several steps.
     is_pure = variance <= 1e-20 * np.maximum(variance[0], (mean**2).sum(axis=1) * 1e-8)
@@ -52,3 +56,20 @@ def _doubt(tree: Tree, size: Floats, mean: Floats, variance: Floats) -> Floats:
     doubt[is_pure & (signal >= _BEYOND_DOUBT * variance[parent])] = 0
     doubt[size == 0], doubt[0] = 1, 0
     return np.asarray(doubt)
+
+
+def allowing_for_class_weights(tree: Tree, problem: Problem) -> Tree:
+    """Where one class's rows stand for many more than another's, a small leaf with none of them is seldom so pure.
+
+    Each node is given one more such row, at the rates of the whole. That makes its odds right on average.
+    """
+    if problem.labels is None or problem.weights is None or problem.counted:
+        return tree
+    rows = np.bincount(problem.labels)
+    row_weights = np.bincount(problem.labels, problem.weights)[rows > 0] / rows[rows > 0]
+    if row_weights.max() < _UNEVEN * row_weights.min():
+        return tree
+    weight, added = tree["weight"][:, None], np.ptp(row_weights)
+    return constrained(
+        replace(tree, value=(weight * tree.mean + added * tree.mean[0]) / (weight + added)), problem.directions
+    )

@@ -32,7 +32,7 @@ class AdjustedTest:
 
 
 def effective_weights(problem: Problem) -> Floats:
-    """Each row's weight as evidence. A class's weights add up to the independent rows that would say as much."""
+    """Each row's weight as evidence. They add up to the number of independent rows that would say as much."""
     weights = weights_within_classes(problem)
     if problem.groups is None:
         return weights
@@ -43,7 +43,7 @@ def effective_weights(problem: Problem) -> Floats:
 
 
 def weights_within_classes(problem: Problem) -> Floats:
-    """Scaled to add up to each class's effective size, by Kish's formula.
+    """Each row's weight against what is typical of its class, scaled to add up to Kish's effective size.
 
     Weighting a whole class down makes it rarer, but takes away none of the rows that show what it is like.
     """
@@ -51,8 +51,24 @@ def weights_within_classes(problem: Problem) -> Floats:
     if problem.counted or problem.weights is None:
         return weights
     strata = np.zeros(len(weights), int) if problem.strata is None else problem.strata
-    shares = weights / totals_by(strata, weights)[strata]
-    return shares / totals_by(strata, shares**2)[strata]
+    logarithms = np.log(weights)  # A few heavy rows hardly move their mean.
+    weights = np.exp(logarithms - (totals_by(strata, logarithms) / np.maximum(np.bincount(strata), 1))[strata])
+    return np.asarray(weights * (weights.sum() / (weights**2).sum()))
+
+
+def squared_weights(problem: Problem, effective: Floats) -> Floats | None:
+    """A group's effective size is its total `effective` weight, squared, over its total of these.
+
+    None where that is just its total weight.
+    """
+    return None if problem.counted or problem.weights is None else effective * weights_within_classes(problem)
+
+
+def for_search(problem: Problem) -> Problem:
+    """A class that is weighted down keeps its say in the splits. Its weight decides only the figures."""
+    if problem.weights is None or problem.strata is None or problem.targets[0].decision.class_weights:
+        return problem
+    return replace(problem, weights=weights_within_classes(problem))
 
 
 def _class_statistics(observed: Floats, expected: Floats) -> Floats:

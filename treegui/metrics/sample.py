@@ -64,10 +64,15 @@ class Sample:
         if self.groups is None:
             return np.ones(len(self.weights))
         group = np.unique(self.groups, return_inverse=True)[1]
-        others = totals_by(group, self.weights if self.counted else None)[group] - 1
-        size = self.weights.sum() if self.counted else _kish_size(self.weights)
-        correlation = max(size / self.effective_size(values) - 1, 0) / (self.mean(others) or 1)
-        return 1 + min(correlation, 1) * others
+        rows = self.weights if self.counted else np.ones(len(group))
+        sizes = totals_by(group, rows)
+        # The intraclass correlation, from the variance within groups and in all.
+        within = (
+            rows @ (values - (totals_by(group, rows * values) / sizes)[group]) ** 2 / max(rows.sum() - len(sizes), 1)
+        )
+        whole = rows @ (values - np.average(values, weights=rows)) ** 2 / max(rows.sum() - 1, 1)
+        correlation = np.clip(1 - within / whole, 0, 1) if whole > 0 else 1.0
+        return np.asarray(1 + correlation * np.maximum(sizes[group] - 1, 0))
 
 
 def _kish_size(weights: Floats) -> float:

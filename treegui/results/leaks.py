@@ -20,8 +20,9 @@ _FEWEST_ROWS, _MOST_ROWS, _MOST_ROWS_TO_ADD_UP = 20, 4000, 1000
 _LEANED_ON = 0.3  # A column that says all by itself has at least this share of a model's importance.
 _LEAK_SKILL = 0.97
 _MOST_WRONG, _LEAST_SAVED = 0.04, 0.7  # Of all rows, and of the errors of always guessing.
-# A column is one-sided if so much of one class has it filled in, and so many times as much as of the others.
-_LEAST_FILLED, _TIMES_AS_OFTEN, _FEWEST_FILLED = 0.25, 25, 10
+# A column is one-sided if so much of one class has it filled in, at so many times the odds of the others.
+_LEAST_FILLED, _ODDS_RATIO, _FEWEST_FILLED = 0.15, 100, 10
+_MOST_FILLED_ELSEWHERE = 0.04
 _USUAL_AMOUNT = 0.3  # Where one amount has this share of the rows, as 0 has of claims, the others are like a class.
 _UNEXPLAINED = 1e-3  # The share of the target's variance that rounding its parts may leave.
 _EXCEPTIONS = 0.1  # The share of rows that a formula may miss.
@@ -43,34 +44,49 @@ def one_sided(problem: Problem) -> list[OneSided]:
         if is_usual.mean() < _USUAL_AMOUNT:
             return []
         labels = (~is_usual).astype(int)
-    sizes, found = np.bincount(labels, problem.sizes), []
+    found = []
     for place, feature in enumerate(problem.features):
-        values = problem.columns[place][problem.rows]
         if feature.is_date_part:  # A date's month is blank just where the date is.
             continue
+        values = problem.columns[place][problem.rows]
         for label in _suspect_classes(values, labels, problem.strata is not None):
-            is_own = labels == label
-            is_filled = ~_is_commonest(values, values[~is_own])
-            own, others = (problem.sizes[is_filled & side].sum() for side in (is_own, ~is_own))
-            # With few rows, none being filled in may be luck, so half a row is added.
-            share_of_others = (others + 0.5) / (sizes.sum() - sizes[label] + 0.5)
-            if own >= _FEWEST_FILLED and own / sizes[label] >= max(_LEAST_FILLED, _TIMES_AS_OFTEN * share_of_others):
+            is_in_class = labels == label
+            ways_to_be_filled = [~_is_commonest(values, values[~is_in_class])]
+            ways_to_be_filled.append(
+                ~np.isnan(values) & ~_is_commonest(values, values[~is_in_class & ~np.isnan(values)])
+            )
+            if feature.kind == "category" and labels.max() == 1:
+                ways_to_be_filled.append(
+                    _is_commonest(values, values[is_in_class & ~np.isin(values, values[~is_in_class])])
+                )
+            if any(_marks_a_class(is_filled, is_in_class, problem.sizes) for is_filled in ways_to_be_filled):
                 found.append(OneSided(place, label if problem.strata is not None else None))
                 break
     return found
 
 
+def _marks_a_class(is_filled: Mask, is_in_class: Mask, sizes: Floats) -> bool:
+    filled, filled_elsewhere = (sizes[is_filled & side].sum() for side in (is_in_class, ~is_in_class))
+    # With few rows, none being filled in may be luck, so half a row is added.
+    share = filled / (sizes[is_in_class].sum() + 0.5)
+    elsewhere = (filled_elsewhere + 0.5) / (sizes[~is_in_class].sum() + 1)
+    is_enough = filled >= _FEWEST_FILLED and share >= _LEAST_FILLED and elsewhere <= _MOST_FILLED_ELSEWHERE
+    return bool(is_enough and share * (1 - elsewhere) >= _ODDS_RATIO * elsewhere * (1 - share))
+
+
 def _suspect_classes(values: Floats, labels: Integers, has_classes: bool) -> list[int]:
-    """The commonest class, and the commonest among the rows that lack the commonest value."""
+    """Of many classes, the commonest among the rows that have the commonest value, and among those that lack it."""
     is_usual = _is_commonest(values, values)
     if is_usual.all() or is_usual.sum() < _FEWEST_FILLED or np.ptp(labels) == 0:
         return []
-    if not has_classes:
-        return [1]
+    if labels.max() == 1:
+        return [1, 0] if has_classes else [1]
     return list(dict.fromkeys(int(np.bincount(labels[side]).argmax()) for side in (~is_usual, is_usual)))
 
 
 def _is_commonest(values: Floats, among: Floats) -> Mask:
+    if not len(among):
+        return np.zeros(len(values), bool)
     distinct, counts = np.unique(among, return_counts=True)
     commonest = distinct[counts.argmax()]
     return np.isnan(values) if np.isnan(commonest) else values == commonest
@@ -99,6 +115,9 @@ def giving_away(model: Predictor, problem: Problem) -> list[int]:
 
 def _gives_away(problem: Problem) -> bool:
     """Whether a small tree on the problem's one column is nearly always right on rows that it has not seen."""
+    is_filled = ~np.isnan(problem.columns[0][problem.rows])
+    if problem.strata is None and is_filled.mean() >= 0.5:  # A copy with a few blanks is still a copy.
+        problem = problem.part(is_filled)
     if not (folds := problem.folds(2, seed=0)):
         return False
     has_classes = bool(problem.targets[0].classes)

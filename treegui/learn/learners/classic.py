@@ -7,10 +7,12 @@ from treegui.base.arrays import Array, Floats
 from treegui.base.threads import parallel
 from treegui.learn import fit, pruning
 from treegui.learn.engine.grower import CELLS_WORTH_SHARING, UNLIMITED, Rules
+from treegui.learn.expected import allowing_for_class_weights
 from treegui.learn.figures import measured, remeasured, tree_gains
 from treegui.learn.learners.learner import GAIN_OPTIONS, SINGLE_TREE_OPTIONS, Learner, Task
 from treegui.learn.options import Options
 from treegui.learn.problem import Problem
+from treegui.learn.significance import for_search
 from treegui.model.tree import Split, Tree
 
 BINARY = Rules(last_resort=True)
@@ -21,6 +23,8 @@ _QUINLAN = replace(_MULTIWAY, quinlan=True)
 def _fit(usual: Rules, task: Task) -> fit.Fit:
     problem = task.problem.in_own_order() if task.validate else task.problem
     options, progress, threads = task.options, task.progress, task.threads
+    if options.true_share:
+        problem = for_search(problem)
     rules = fit.rules_for(problem, options, replace(usual, min_leaf=_least_leaf(problem, options)))
     folds = fit.folds_for(problem, options) if task.validate else []
     progress.report("Sorting", 0)
@@ -49,7 +53,10 @@ def _fit(usual: Rules, task: Task) -> fit.Fit:
     tested = parallel(test, range(len(folds)), threads if is_small else 1)
     report("Growing", len(folds))
     tree = grow(None)
-    return fit.finished(tree, problem, options, fit.curve_of(tree, problem, tested) if tested else None)
+    curve = fit.curve_of(tree, problem, tested) if tested else None
+    if options.true_share:
+        tree = allowing_for_class_weights(remeasured(tree, task.problem)[0], task.problem)
+    return fit.finished(tree, problem, options, curve)
 
 
 def _least_leaf(problem: Problem, options: Options) -> int:

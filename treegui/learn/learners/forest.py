@@ -9,10 +9,12 @@ from treegui.base.arrays import Floats, Mask
 from treegui.base.memory import require_memory
 from treegui.base.threads import parallel
 from treegui.learn.engine.grower import Rules
+from treegui.learn.expected import allowing_for_class_weights
 from treegui.learn.figures import measured
 from treegui.learn.fit import Fit, rules_for
 from treegui.learn.learners.learner import GAIN_OPTIONS, Learner, Task
 from treegui.learn.problem import Problem
+from treegui.learn.significance import for_search
 from treegui.model.kinds import Forest, SingleTree
 from treegui.model.routing import route
 from treegui.model.tree import Tree
@@ -21,6 +23,7 @@ USUAL_TREES = 200
 _ROWS_IN_A_LEAF_OF_AMOUNTS = 5  # Breiman's default.
 _LEVEL_COST = 2.0  # A resample repeats rows, which doubles what grouping categories gains by chance.
 _SIZES_TO_SPLIT = np.array([2, 10, 30, 100, 300, 1000])
+_FEWEST_GROUPS = 5  # A tree must be able to end in about so many, or it could not even rank the rows.
 _ROWS_TO_JUDGE, _TREES_TO_JUDGE = 3000, 60  # More would seldom choose another size.
 
 
@@ -35,7 +38,7 @@ def _usual_rules(problem: Problem) -> Rules:
 def _fit(task: Task) -> Fit:
     problem, options, progress = task.problem.in_own_order(), task.options, task.progress
     n_trees, rules = options.trees or USUAL_TREES, rules_for(problem, options, _usual_rules(problem))
-    grower, response = problem.grower(task.threads, progress), problem.response()
+    grower, response = problem.grower(task.threads, progress), for_search(problem).response()
 
     def member(index: int) -> tuple[Tree, Mask]:
         """With which of the first rows it never saw."""
@@ -44,7 +47,7 @@ def _fit(task: Task) -> Fit:
         drawn = problem.resample(random)
         grown = grower.grow(response.portion(drawn), replace(rules, seed=int(random.integers(2**31))))
         resampled = replace(problem, weights=drawn * problem.sample.weights).part(grown.rows)
-        tree = measured(grown.tree, resampled, grown.leaves)
+        tree = allowing_for_class_weights(measured(grown.tree, resampled, grown.leaves), resampled)
         if index == 0:
             require_memory(2.0 * n_trees * (tree.nodes.nbytes + 2 * tree.value.nbytes), "A forest of this size")
         return tree, drawn[:_ROWS_TO_JUDGE] == 0
@@ -78,7 +81,8 @@ def _best_size_to_split(members: list[tuple[Tree, Mask]], problem: Problem, n_tr
     # Only a few trees vote on each row. Products of two trees' errors give the error of endlessly many.
     endless: Floats = ((sums[:, is_judged] ** 2).sum(axis=2) - squares) / (votes * (votes - 1))
     errors = (endless + (squares / votes - endless) / n_trees) @ judged.sample.weights[is_judged]
-    return int(_SIZES_TO_SPLIT[errors.argmin()])
+    is_offered = max(problem.n_rows / _FEWEST_GROUPS, 2) >= _SIZES_TO_SPLIT
+    return int(_SIZES_TO_SPLIT[errors[is_offered].argmin()])
 
 
 FOREST = Learner(

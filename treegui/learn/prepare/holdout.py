@@ -9,7 +9,7 @@ import pandas as pd
 from treegui.base.arrays import Array, Floats, Integers
 from treegui.base.errors import TreeguiError
 from treegui.learn.prepare.columns import Column
-from treegui.learn.prepare.likeness import Likeness, are_placeholders
+from treegui.learn.prepare.likeness import LOOSELY_FIXED, Likeness, are_placeholders
 from treegui.learn.prepare.name_hints import Hint, hint_in
 from treegui.learn.problem import Problem
 from treegui.metrics.folds import hold_out_first, hold_out_latest
@@ -17,7 +17,6 @@ from treegui.table.categories import categories_of
 
 _FEWEST_PEOPLE = 25
 _MOST_VARIED = 4  # Among so many columns, two that never change for a person will tell people apart.
-_ALL_BUT_CONSTANT = 0.05  # The share of the target's variance that may be left among one person's rows.
 
 
 def best_identifier(identifiers: Collection[Column], target: str) -> Column:
@@ -25,7 +24,7 @@ def best_identifier(identifiers: Collection[Column], target: str) -> Column:
 
     def rank(column: Column) -> tuple[bool, bool, int, str]:
         is_of_people = hint_in(column.name, column.kind == "number") is Hint.PERSON
-        fixes_target = Likeness(column.series, column.table, [target]).fixes_a_column()
+        fixes_target = Likeness(column.series, column.table, [target]).columns_fixed(LOOSELY_FIXED) > 0
         return not is_of_people, not fixes_target, column.series.nunique(), column.name
 
     return min(identifiers, key=rank)
@@ -42,7 +41,7 @@ def standing_in_for_people(amounts: Collection[Column], target: str) -> Sequence
     for columns in (*combinations(varied, 1), *combinations(varied, 2)):
         table = columns[0].table
         keys = in_order([table.values(column.series) for column in columns])
-        if Likeness(keys, table, [target]).fixes_a_column(_ALL_BUT_CONSTANT):
+        if Likeness(keys, table, [target]).columns_fixed():
             return columns
     return ()
 

@@ -27,7 +27,8 @@ _FEWEST_ROWS = 10  # Fewer are likely to be all different by chance.
 # A few dozen values are many if each has few rows. So are more, the more rows each has.
 _A_FEW_DOZEN, _A_GREAT_MANY = 25, 100
 _MANY_ROWS_EACH, _VALUES_PER_ROW = 10, 5
-_FEWEST_PEOPLE = 5
+_FEWEST_PEOPLE, _FEWEST_STRANGERS = 5, 15  # So many values may be people if the name says so, or if it does not.
+_LONGEST_SCALE = 60  # More categories than this are in order only because they were sorted.
 _FEWEST_CODES = 10  # The order of fewer numbers shows nothing.
 _SELDOM_NEW = 0.05  # The share of rows with a value of their own is the share of new rows that will have a new one.
 _COLLISIONS_EXPECTED = 10  # Among so many values in so narrow a range, a measurement would surely repeat.
@@ -37,7 +38,7 @@ _IDENTIFYING = (Hint.PERSON, Hint.KEY, Hint.NUMBER)
 def role_of(column: pd.Series, table: TableSample, times: Integers | None = None) -> Role:
     """`times` says how many rows each stands for, in a table of counts."""
     kind = kind_of(column)
-    if kind == "date" or getattr(column.dtype, "ordered", False):
+    if kind == "date" or (getattr(column.dtype, "ordered", False) and len(column.cat.categories) <= _LONGEST_SCALE):
         return Role.ORDINARY
     hint = hint_in(str(column.name), holds_numbers=kind == "number")
     if kind == "number" and (hint is Hint.MEASURE or not _are_whole(as_floats(column))):
@@ -52,6 +53,21 @@ def role_of(column: pd.Series, table: TableSample, times: Integers | None = None
     if kind == "number":
         return _role_of_numbers(values_seen, likeness, np.asarray(values, float))
     return _role_of_words(values_seen, likeness, [str(value) for value in values[:200]])
+
+
+def gives_each_its_outcome(column: pd.Series, table: TableSample, target: str) -> bool:
+    """Whether labels that could be people each have one outcome. A tree on them would be a list of who has which."""
+    holds_numbers = kind_of(column) == "number"
+    if kind_of(column) == "date" or getattr(column.dtype, "ordered", False):
+        return False
+    if hint_in(str(column.name), holds_numbers) in (Hint.THING, Hint.MEASURE):
+        return False
+    if holds_numbers and not _are_whole(table.values(column)):
+        return False
+    likeness = Likeness(column, table, [target])
+    has_few_rows_each = table.n_rows < _MANY_ROWS_EACH * likeness.n_values
+    enough = _FEWEST_STRANGERS if has_few_rows_each else 2 * _A_FEW_DOZEN
+    return likeness.n_values >= enough and likeness.columns_fixed() > 0
 
 
 def are_codes(column: pd.Series, table: TableSample, target: str) -> bool:
@@ -76,6 +92,9 @@ class _Values:
         self.have_many_rows = rows_each >= _MANY_ROWS_EACH
         enough = min(_VALUES_PER_ROW * rows_each, max(_A_GREAT_MANY, rows_each))
         self.are_many = self.distinct >= (enough if self.have_many_rows else _A_FEW_DOZEN)
+        self.could_be_people = self.distinct >= (
+            _FEWEST_STRANGERS if rows_each < 2 * _MANY_ROWS_EACH else 2 * _A_FEW_DOZEN
+        )
         self.are_scattered = self.distinct >= _A_GREAT_MANY and 2 * counts[counts < _MANY_ROWS_EACH].sum() >= n_rows
         self.are_often_new = (counts == 1).sum() >= _SELDOM_NEW * self.filled
         self.are_nearly_unique = looks_like_text(self.distinct, self.filled, 0)
@@ -88,10 +107,12 @@ class _Values:
         """For labels, whose order means nothing."""
         if self.hint is Hint.THING:
             return self.are_nearly_unique or (self.are_scattered and self.are_often_new)
-        if self.are_many:
-            return self.hint in _IDENTIFYING or self.are_scattered or likeness.fixes_a_column()
+        if self.are_many and (self.hint in _IDENTIFYING or self.are_scattered or likeness.columns_fixed()):
+            return True
         if self.hint is Hint.PERSON and self.distinct >= _FEWEST_PEOPLE:
-            return not self.have_many_rows or likeness.fixes_a_column()
+            return not self.have_many_rows or likeness.columns_fixed() > 0
+        if self.could_be_people and likeness.columns_fixed() > 1:
+            return True
         return self.hint is Hint.KEY and self.distinct >= _FEWEST_CODES and not self.have_many_rows
 
 
@@ -109,10 +130,14 @@ def _role_of_numbers(values: _Values, likeness: Likeness, distinct: Floats) -> R
     if values.distinct == values.filled:
         if values.hint in (Hint.NUMBER, Hint.CODE, Hint.ROW_NUMBER):
             return Role.IDENTIFIER
-        return Role.IDENTIFIER if _could_number_rows(distinct) and not likeness.follows_a_trend else Role.ORDINARY
-    if values.hint is Hint.NUMBER and (values.are_nearly_unique or (values.are_many and likeness.fixes_a_column())):
+        if not _could_number_rows(distinct):
+            return Role.ORDINARY
+        runs_down_the_table = (np.diff(distinct) > 0).all()
+        is_a_scale = likeness.follows_a_trend if runs_down_the_table else likeness.neighbours_are_alike
+        return Role.ORDINARY if is_a_scale else Role.IDENTIFIER
+    if values.hint is Hint.NUMBER and (values.are_nearly_unique or (values.are_many and likeness.columns_fixed())):
         return values.identifier
-    is_suspect = values.hint in (Hint.NUMBER, Hint.CODE) or (values.are_many and likeness.fixes_a_column())
+    is_suspect = values.hint in (Hint.NUMBER, Hint.CODE) or (values.are_many and likeness.columns_fixed() > 0)
     if not is_suspect or likeness.neighbours_are_alike:
         return Role.ORDINARY
     if values.name_individuals(likeness):

@@ -14,7 +14,8 @@ from treegui.table.kinds import as_floats, kind_of
 _PLACEHOLDER_SHARE, _PLACEHOLDER_AMONG = 0.1, 25
 _MOST_ROWS = 10_000  # Enough to hold a hundred pairs of rows of one person, even in a table of millions.
 _MOST_COLUMNS = 60  # Of a wider table, the first and the last: that is where targets and keys are put.
-_FIXED = 0.5  # A value fixes a column if it leaves at most this share of its variance.
+# The share of a column's variance that is left among rows with one value, if that fixes it, or only says much of it.
+FIXED, LOOSELY_FIXED = 0.05, 0.7
 _FEWEST_SHOWING = 5  # Values that must differ in a column, before they can be said to fix it.
 _BEYOND_CHANCE = 1e-4
 _LEVEL, _STRETCHES = 0.01, 8  # Of the test of neighbours, which compares so many stretches of values.
@@ -86,22 +87,24 @@ class Likeness:
         squares = ((ranks - np.repeat(means, self._sizes, axis=1)) ** 2).sum(axis=1)
         return means, squares / max(len(order) - len(self._sizes), 1)
 
-    def fixes_a_column(self, most_left: float = _FIXED) -> bool:
-        """As a person fixes their age, leaving so little of its variance. Neighbouring numbers must not do as well."""
+    def columns_fixed(self, most_left: float = FIXED) -> int:
+        """How many its values fix, as a person fixes their age, leaving at most so much of the variance.
+
+        Neighbouring numbers must not do as well.
+        """
         is_repeated = self._sizes > 1
         if is_repeated.sum() < _FEWEST_SHOWING or not self.repeats:
-            return False
+            return 0
         means, within = self._means_and_within
         means, sizes = means[:, is_repeated], self._sizes[is_repeated]
         showing = (np.abs(means - np.median(means, axis=1, keepdims=True)) > 1e-9).sum(axis=1)
         between = means.var(axis=1, ddof=1)
         spread = between + within * (1 - np.mean(1 / sizes))
-        statistic = between / np.mean(1 / sizes) / np.maximum(within, 1e-12)
-        is_fixed: Mask = (showing >= _FEWEST_SHOWING) & (within <= most_left * spread)
+        unexplained = _between_neighbours(means) if self._is_ordered else between
+        statistic = unexplained / np.mean(1 / sizes) / np.maximum(within, 1e-12)
+        is_fixed: Mask = (showing >= _FEWEST_SHOWING) & (within <= most_left * spread) & (2 * unexplained >= between)
         is_fixed &= fdtrc(len(sizes) - 1, (sizes - 1).sum(), statistic) <= _BEYOND_CHANCE
-        if self._is_ordered:
-            is_fixed &= _between_neighbours(means) >= np.maximum(within / _FIXED, _FIXED * between)
-        return bool(is_fixed.any())
+        return int(is_fixed.sum())
 
     @cached_property
     def neighbours_are_alike(self) -> bool:

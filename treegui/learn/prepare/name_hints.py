@@ -47,7 +47,12 @@ _PATTERNS = [
     (Hint.CODE, r"\bcode$"),
 ]
 _NUMBERED = (Hint.NUMBER, rf"( {_NUMBER}|番号|번호|nummer)$")
-_PATTERNS_FOR_WORDS = [*_PATTERNS, (Hint.THING, rf"\b({_PLACES}|{_THINGS})\b"), _NUMBERED]
+_PATTERNS_FOR_WORDS = [
+    *_PATTERNS,
+    (Hint.PERSON, rf"\b{_PEOPLE}( name)?$"),
+    (Hint.THING, rf"\b({_PLACES}|{_THINGS})( name)?$"),
+    _NUMBERED,
+]
 _PATTERNS_FOR_NUMBERS = [
     *_PATTERNS,
     (Hint.ROW_NUMBER, r"^(row ?)?(index|idx|row|rownames?|no|nr|#|seq|line|obs)$|^unnamed \d+$|^(column|v)? ?1?$"),

@@ -13,7 +13,7 @@ from treegui.model.targets import Target
 from treegui.table.categories import label_key
 from treegui.table.inference.scales import is_non_answer
 
-_AFFIRMATIVE = ("yes", "true", "y")
+_AFFIRMATIVE = ("yes", "true", "y", "ja", "oui", "sí", "sim", "はい", "예")
 _SCARCE = 1 / 6  # The other of two classes is then so common that finding it is no feat.
 _STRAY = 1 / 5  # Of the rows of the second commonest class.
 

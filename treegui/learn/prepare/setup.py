@@ -21,7 +21,7 @@ from treegui.learn.prepare.columns import Column, Columns, columns_of
 from treegui.learn.prepare.copies import groups_of_copies
 from treegui.learn.prepare.encoding import encode_input, encode_target
 from treegui.learn.prepare.holdout import best_identifier, standing_in_for_people
-from treegui.learn.prepare.identifiers import Role, are_codes, role_of
+from treegui.learn.prepare.identifiers import Role, are_codes, gives_each_its_outcome, role_of
 from treegui.learn.prepare.inputs import LeftOut, left_out_for, unused_inputs
 from treegui.learn.prepare.outcome import with_class_weights, with_outcome
 from treegui.learn.prepare.rotation import components
@@ -213,6 +213,9 @@ def _roles(columns: Columns, setup: Setup, progress: Progress, of: Collection[st
         if name in of:
             is_counted = setup.weights_as == COUNTS and column.formula is None
             roles[name] = role_of(column.series, column.table, problem.times_used) if is_counted else column.role
+            is_usable = not is_counted and column.formula is None and not left_out_for(roles[name])
+            if is_usable and gives_each_its_outcome(column.series, column.table, problem.targets[0].name):
+                roles[name] = Role.REPEATING_IDENTIFIER
     return roles
 
 

@@ -5,13 +5,16 @@ from collections.abc import Collection
 
 import numpy as np
 
-from treegui.base.arrays import Mask
+from treegui.base.arrays import Integers, Mask
 from treegui.learn.evidence import Evidence, rows_at_splits
+from treegui.learn.figures import tally
 from treegui.learn.problem import Problem
-from treegui.learn.significance import USUAL_LEVEL
+from treegui.learn.significance import USUAL_LEVEL, weights_within_classes
 from treegui.model.routing import route
 from treegui.model.tree import Tree
 
+# A branch is very small if it would hold fewer rows outside its parent's commonest class: luck then decides its rate.
+_FEWEST_EXPECTED = 1.5
 _ROWS_TO_TRY_FIRST = 10_000  # A split that so many of its rows bear out needs no slower test on all of them.
 
 
@@ -19,11 +22,10 @@ def supported(tree: Tree, problem: Problem, trusted: Collection[str], usual_leaf
     """Whether the problem's rows, which come shuffled, bear out each node's split.
 
     Its plain p-value will do where a teacher chose the split on a `trusted` column, below a split that is borne
-    out, and neither branch is under the `usual_leaf`. Otherwise it allows for a search of `n_columns`.
+    out, and neither branch is very small. Otherwise it allows for a search of `n_columns`.
     """
     leaves = route(tree, problem.columns, problem.rows).leaves
-    rows = tree.sum_up(np.bincount(leaves, problem.sizes, len(tree)))
-    makes_small_leaf = tree.sum_of_children(rows < usual_leaf) > 0
+    makes_small_leaf = tree.sum_of_children(_are_small(tree, problem, leaves, usual_leaf)) > 0
     is_supported = np.zeros(len(tree), bool)
     for node, places in rows_at_splits(tree, leaves):
         split = tree.split(node)
@@ -40,3 +42,11 @@ def supported(tree: Tree, problem: Problem, trusted: Collection[str], usual_leaf
                 is_supported[node] = True
                 break
     return is_supported
+
+
+def _are_small(tree: Tree, problem: Problem, leaves: Integers, usual_leaf: int) -> Mask:
+    found = tally(tree, problem, leaves, weights_within_classes(problem))
+    is_small = found.rows < usual_leaf
+    if problem.labels is not None:
+        is_small |= found.rows * (1 - found.mean.max(axis=1))[tree.parent] < _FEWEST_EXPECTED
+    return np.asarray(is_small)

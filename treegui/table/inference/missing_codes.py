@@ -14,6 +14,8 @@ from treegui.base.threads import parallel, threads_for
 from treegui.base.words import exact
 
 _NINES = re.compile(r"-?(9+(\.9+)?|9+[678])")  # Beside 99, surveys use 96 to 98 for other reasons not to answer.
+_REPEATED_DIGIT = re.compile(r"([5-8])\1+")  # And 55 to 88, beside a short scale.
+_LONGEST_SCALE = 11  # From 0 to 10.
 _MOST_CODES = 9  # At one end of a column, as in -9 to -1.
 _FEWEST_VARIED = 5  # Fewer distinct values are varied only if they run on by one, as a scale does.
 _SAMPLE = 20_000
@@ -91,7 +93,13 @@ class _End:
     def _sizes_of_groups(self) -> Iterator[int]:
         for n in self.group_sizes:
             group = self.values[:n].tolist()
-            look_like_codes = all(_is_nines(value) or value in self.shared for value in group) or group == [9, 8]
+            is_beside_scale = len(self.values) - n <= _LONGEST_SCALE and np.ptp(self.values[n:]) < _LONGEST_SCALE
+            look_like_codes = group == [9, 8] or all(
+                _is_nines(value)
+                or value in self.shared
+                or (is_beside_scale and _REPEATED_DIGIT.fullmatch(exact(value)))
+                for value in group
+            )
             may_go_by_sign = look_like_codes or n == 1 or all(-9 <= value < 0 for value in group)
             is_by_digits = look_like_codes and self._are_far(n) and not self._are_prices(n)
             if is_by_digits or (may_go_by_sign and self._have_own_sign(n)):

@@ -15,7 +15,7 @@ from treegui.learn.figures import remeasured
 from treegui.learn.learners.guided.student import Draft, Student
 from treegui.learn.learners.learner import Task
 from treegui.learn.problem import Problem
-from treegui.learn.significance import weights_within_classes
+from treegui.learn.significance import for_search
 from treegui.learn.teaching.selection import FEW_ROWS, Selection, leaf_sizes
 from treegui.learn.teaching.support import supported
 from treegui.learn.teaching.training_sets import AugmentedSet, RealSet, most_rows_to_teach, teaching_folds
@@ -56,7 +56,7 @@ class Growth:
         problem, options = selection.problem, task.options
         self.usual_leaf, least_leaf = leaf_sizes(problem, options)
         self.rules = fit.rules_for(problem, options, Rules(min_leaf=least_leaf, free_levels=2, exhaustive_levels=6))
-        self.problem = _for_search(problem.sampled(most_rows_to_teach(problem)) if is_taught else problem)
+        self.problem = for_search(problem.sampled(most_rows_to_teach(problem)) if is_taught else problem)
         self.task, self.selection = task, selection
         self.rows: AugmentedSet | RealSet
         if is_taught:
@@ -125,10 +125,3 @@ def _without_a_detour(tree: Tree, is_supported: Mask, test: Callable[[Tree], Mas
         if (found := test(shorter))[shorter.follow(tree.branches_to(detour))]:
             return shorter, found
     return None
-
-
-def _for_search(problem: Problem) -> Problem:
-    """A class that is weighted down keeps its say in the splits. Its weight decides only the figures."""
-    if problem.weights is None or problem.strata is None or problem.targets[0].decision.class_weights:
-        return problem
-    return replace(problem, weights=weights_within_classes(problem))
