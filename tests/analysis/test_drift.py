@@ -111,4 +111,4 @@ def test_a_project_waits_for_the_outcome(tmp_path):
     known = reloaded(waiting, Table(later), Progress())
     before, now = ((rows.left[rows.area == "a"] == "yes").mean() for rows in (month(0), later))
     words = card_wording(known)(leaf)
-    assert (words.rows, words.figure) == (share, f"{100 * before:.0f}→{now:.0%} yes")
+    assert (words.rows, words.figure) == (share, f"{100 * before:.0f}→{now:.0%}")

@@ -57,11 +57,12 @@ def test_amounts_have_thousands_marks_and_years_do_not(values, expected):
     assert card_words(model, 1).condition == expected
 
 
-def test_only_leaves_predict_and_their_rate_is_that_of_their_rows():
+def test_a_card_has_the_rate_of_its_rows_and_a_prediction_only_where_that_would_surprise():
     frame = pd.DataFrame({"x": [0] * 10 + [1] * 4, "y": ["no"] * 9 + ["yes"] * 4 + ["no"]})
     model = grow(frame, "y").model
     assert [card_words(model, node).text for node in range(3)] == [
-        "All rows, 29% yes, 14 rows",
-        "x is 0, no, 10% yes, 10 rows",
-        "x is 1, yes, 75%, 4 rows",
+        "All rows, 29% yes, of 14",
+        "x is 0, 10% yes, of 10",
+        "x is 1, 75% yes, of 4",
     ]
+    assert card_words(grow(frame, "y", cutoff=0.05).model, 1).notes == ("predicts yes",)

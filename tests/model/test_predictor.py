@@ -1,11 +1,10 @@
-import numpy as np
 import pandas as pd
 
 import treegui
 from tests.support import FULL, assert_exports_agree
 from treegui.model.kinds import SingleTree
 from treegui.model.stored.json_form import read_model
-from treegui.output.pictures.colours import node_colours
+from treegui.model.words.card_words import card_words
 
 
 def test_every_consumer_follows_the_nodes_decisions(monkeypatch, tmp_path):
@@ -19,4 +18,4 @@ def test_every_consumer_follows_the_nodes_decisions(monkeypatch, tmp_path):
     assert "x < 2.5 → high" in model.to_text()
     assert_exports_agree(model, frame[["x"]], tmp_path)
     predictor = read_model(tmp_path / "tree.json")
-    assert np.take(predictor.target.classes, node_colours(predictor)[1:]).tolist() == ["high", "low"]
+    assert [card_words(predictor, leaf).notes for leaf in (1, 2)] == [("predicts high",), ("predicts low",)]

@@ -1,8 +1,7 @@
-"""What an analysis adds to its tree's cards: the user's totals, decisions set by hand, and another table's figures."""
+"""What an analysis adds to its tree's cards: test rows, the user's totals, decisions set by hand, and drift."""
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
@@ -11,11 +10,12 @@ from treegui.analysis.columns.column_totals import sums_by_node
 from treegui.base.arrays import Array, Floats
 from treegui.base.words import count, percent, shortened
 from treegui.model.decisions import UNSET, decisions_in_force
-from treegui.model.words.card_words import CardWords, card_words
-from treegui.model.words.wording import RARE, class_name
+from treegui.model.words.card_words import CardWords, card_words, figure_text, shown_outputs
+from treegui.model.words.wording import class_name, has_one_rate
 from treegui.results.drift import ARROWS, drift_of, has_drift
 
 _LONGEST_HEADING = 40
+_FEWEST_TO_MARK = 5  # Test rows. The figure of fewer would say little, and could give away one row's value.
 
 
 def card_wording(analysis: Analysis) -> Callable[[int], CardWords] | None:
@@ -31,6 +31,7 @@ def card_wording(analysis: Analysis) -> Callable[[int], CardWords] | None:
     # Such a card also speaks of the rows that the tree was trained on.
     whose = " here" if analysis.rows.are_other else ""
     changes = _changes(analysis) if has_drift(analysis) else None
+    tested = _test_values(analysis)
 
     def wording(node: int) -> CardWords:
         words = card_words(model, node)
@@ -39,14 +40,25 @@ def card_wording(analysis: Analysis) -> Callable[[int], CardWords] | None:
             words = changes(node, words)
         for sums, values in totals:
             notes.append(f"{shortened(sums.of.heading, _LONGEST_HEADING)}{whose}: {sums.text(values[node])}")
-        return replace(words, notes=(*words.notes, *notes))
+        test_value = None if np.isnan(tested[node]) else float(tested[node])
+        return replace(words, notes=(*words.notes, *notes), test_value=test_value)
 
     return wording
 
 
+def _test_values(analysis: Analysis) -> Floats:
+    """For each node, the figure that its card shows, but of the test rows. NaN where there are too few."""
+    nodes = np.arange(len(analysis.model.tree))
+    if not analysis.rows.tested:
+        return np.full(len(nodes), np.nan)
+    tally = analysis.tally_of(analysis.rows.tested)
+    values = tally.mean[nodes, shown_outputs(analysis.model, nodes)]
+    return np.where(tally.rows >= _FEWEST_TO_MARK, values, np.nan)
+
+
 def _changes(analysis: Analysis) -> Callable[[int, CardWords], CardWords]:
     """A node's share and rate, in training and now, in place of its usual figures. Only leaves are tested."""
-    tree, target, drift = analysis.model.tree, analysis.model.target, drift_of(analysis)
+    model, tree, drift = analysis.model, analysis.model.tree, drift_of(analysis)
 
     def at_leaves(by_segment: Array) -> Floats:
         by_node = np.zeros(len(tree))
@@ -59,9 +71,6 @@ def _changes(analysis: Analysis) -> Callable[[int, CardWords], CardWords]:
     )
     shares = [tree.sum_up(at_leaves(side.counts.size)) for side in (drift.before, drift.now)]
     share_moves, rate_moves = at_leaves(drift.share_moves), at_leaves(drift.rate_moves)
-    spell: Callable[[float], str] = target.text
-    if target.classes:
-        spell = partial(percent, decimals=1 if tree.mean[0, target.outcome] <= RARE else 0)
 
     def changed(node: int, words: CardWords) -> CardWords:
         if node:
@@ -71,12 +80,10 @@ def _changes(analysis: Analysis) -> Callable[[int, CardWords], CardWords]:
             words = replace(words, rows=f"{tree['rows'][0]:,}→{count(analysis.rows.counted.n_rows, 'row')}")
         if not (drift.now.has_outcome and sizes[0][node] and sizes[1][node]):
             return words
-        before, now = (spell(total[node] / size[node]) for total, size in zip(cases, sizes, strict=True))
-        rates = _from_to(before, now, rate_moves[node])
-        if not target.classes:
-            return replace(words, figure=f"avg {rates}")
-        outcome = shortened(class_name(target, target.outcome), _LONGEST_HEADING)
-        return replace(words, agreement="", figure=f"{rates} {outcome}")
+        if not has_one_rate(model.target):  # Drift is measured for one class, and this card may show another.
+            words = replace(words, label=class_name(model.target, model.target.outcome))
+        before, now = (figure_text(model, total[node] / size[node]) for total, size in zip(cases, sizes, strict=True))
+        return replace(words, figure=_from_to(before, now, rate_moves[node]))
 
     return changed
 

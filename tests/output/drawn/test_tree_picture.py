@@ -6,17 +6,19 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from PySide6.QtGui import QColor
 
 import treegui
 from tests.output.drawn.support import staircase
 from tests.output.support import svg_texts
-from tests.support import FULL, grow
+from tests.support import FULL, analyse, grow
 from treegui.model.words.card_words import card_words
 from treegui.output.pictures.text import TEXT_PIXELS, Phrase, wrapped
 from treegui.output.pictures.theme import LIGHT
 from treegui.output.pictures.tree_picture import TreePicture
 from treegui.output.slides.page import BODY
 from treegui.output.slides.tree_shapes import text_points
+from treegui.present.card_notes import card_wording
 
 
 def unspaced(texts):
@@ -35,27 +37,28 @@ def test_wrapping_loses_nothing(texts, room):
 
 @pytest.mark.parametrize("sideways", [False, True])
 @pytest.mark.parametrize("options", [{"max_leaves": 16}, {}, {"algorithm": "id3"}], ids=str)
-def test_cards_hold_their_whole_condition_and_siblings_are_level(customers, options, sideways):
+def test_cards_hold_their_whole_condition_and_never_overlap(customers, options, sideways):
     frame = customers.rename(
         columns={"calls": "number_of_customer_service_calls", "plan": "契約している料金プランの種類"}
     )
     picture = TreePicture(grow(frame, "churn", **options).model, sideways, room=(900, 400))
     tree = picture.tree
-    for node in range(len(tree)):
-        shown = unspaced(line.text for line in picture.card(node).lines)
-        assert unspaced([card_words(picture.model, node).condition]) in shown
-        assert unspaced([f"{tree['rows'][node]:,} row"]) in shown
-    starts = picture.corners[:, 0 if sideways else 1]
-    assert all(np.ptp(starts[tree.depth == level]) == 0 for level in np.unique(tree.depth))
+    for drawn in picture.drawing().nodes:
+        shown = unspaced(run.text for text in filter(None, [drawn.text, drawn.figure]) for run in text.runs())
+        assert unspaced([card_words(picture.model, drawn.node).condition]) in shown
+        assert f"of{tree['rows'][drawn.node]:,}" in shown
+        card = drawn.card
+        for run in drawn.text.runs():
+            assert run.left + run.width <= card.left + card.width and card.top < run.baseline < card.top + card.height
     boxes = [picture.box(node) for node in range(len(tree))]
     assert not any(first.intersects(second) for first, second in combinations(boxes, 2))
 
 
-def test_a_tree_takes_the_direction_that_suits_its_room_unless_it_is_told():
-    model = grow(staircase(16), "Sale_Price", task="regression").model
-    assert not TreePicture(model, room=(2000, 300)).sideways
-    assert TreePicture(model, room=(700, 900)).sideways
-    assert not TreePicture(model, sideways=False, room=(700, 900)).sideways
+def test_leaves_stand_in_line_in_the_order_of_their_numbers():
+    picture = TreePicture(grow(staircase(16), "Sale_Price", task="regression").model)
+    boxes = [picture.box(leaf) for leaf in picture.tree.leaves]
+    assert np.ptp([box.right() for box in boxes]) == pytest.approx(0)
+    assert (np.diff([box.top() for box in boxes]) > 0).all()
 
 
 def test_sixteen_leaves_are_legible_on_a_slide_and_a_small_screen(customers):
@@ -64,27 +67,44 @@ def test_sixteen_leaves_are_legible_on_a_slide_and_a_small_screen(customers):
         grow(customers, "churn", max_leaves=16, max_depth=6).model,
     ):
         assert text_points(TreePicture(model), BODY) >= 9
-        assert TEXT_PIXELS * scale_in(TreePicture(model, room=(1110, 410)), (1110, 410)) >= 9
+        assert TEXT_PIXELS * scale_in(TreePicture(model, room=(978, 540)), (978, 540)) >= 11
 
 
-def test_leaves_differ_by_rate_and_rows_although_all_predict_the_same():
+def test_leaves_differ_by_shade_and_bar_although_all_predict_the_same():
     sizes, cases = [2000, 200, 100], [20, 20, 30]
     outcome = np.concatenate([np.arange(size) < found for size, found in zip(sizes, cases, strict=True)])
     frame = pd.DataFrame({"x": np.repeat([0, 1, 2], sizes), "y": np.where(outcome, "yes", "no")})
     picture = TreePicture(grow(frame, "y").model)
     leaves = picture.tree.leaves.tolist()
-    assert {card_words(picture.model, leaf).prediction for leaf in leaves} == {"no"}
-    warmth = [picture.fill(leaf, LIGHT).red() - picture.fill(leaf, LIGHT).blue() for leaf in leaves]
+    assert picture.model.node_predictions[0][leaves].tolist() == ["no"] * 3
+    drawn = [picture.node_drawing(leaf, LIGHT) for leaf in leaves]
+    warmth = [QColor(leaf.card.fill).red() - QColor(leaf.card.fill).blue() for leaf in drawn]
     assert warmth[0] < 0 < warmth[1] < warmth[2] - 40
-    lengths = np.array([picture.bar(leaf).width() for leaf in leaves])
-    assert lengths / lengths[0] == pytest.approx([1, 0.1, 0.05])
+    lengths = np.array([leaf.marks[0].width for leaf in drawn])
+    assert lengths / lengths[2] == pytest.approx([1 / 30, 1 / 3, 1])
+
+
+def test_a_dot_marks_the_rate_of_the_test_rows_on_the_scale_of_the_bars(customers):
+    analysis = analyse(customers, "churn", algorithm="cart", max_leaves=3)
+    picture, held = TreePicture(analysis.model, wording=card_wording(analysis)), analysis.required_setup.held_out
+    rates = (customers.churn.iloc[held] == "yes").groupby(analysis.leaves[held]).mean()
+    for leaf, rate in rates.items():
+        bar, dot = picture.node_drawing(leaf, LIGHT).marks
+        per_rate = bar.width / picture.tree.mean[leaf, analysis.model.target.outcome]
+        assert dot.left + dot.radius - bar.left == pytest.approx(rate * per_rate)
+
+
+def test_a_leaf_with_few_rows_says_so_and_is_hatched():
+    frame = pd.DataFrame({"x": [0] * 300 + [1] * 8, "y": ["no"] * 290 + ["yes"] * 18})
+    _, large, small = TreePicture(grow(frame, "y").model).drawing().nodes
+    assert small.marks[0].is_hatched and "few rows" in small.figure.lines[0].text
+    assert not large.marks[0].is_hatched and "few rows" not in large.figure.lines[0].text
 
 
 def test_a_card_takes_extra_lines(customers):
     model = grow(customers, "churn", max_leaves=3).model
     picture = TreePicture(model, wording=lambda node: replace(card_words(model, node), notes=("p < 0.001",)))
-    assert picture.card(1).lines[-1].text == "p < 0.001"
-    assert picture.box(1).height() > TreePicture(model).box(1).height()
+    assert all(picture.card(node).lines[-1].text.endswith("p < 0.001") for node in picture.nodes)
 
 
 def test_a_picture_has_its_title_its_data_its_score_and_its_cut_off(customers, tmp_path):

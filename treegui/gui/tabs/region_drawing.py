@@ -15,8 +15,8 @@ from treegui.base.arrays import Floats, Integers, Mask
 from treegui.base.words import count, percent
 from treegui.gui.widgets.charts import Plot
 from treegui.model.words.wording import class_name
-from treegui.output.pictures.colours import shades, value_span
-from treegui.output.pictures.shading import Shade, Shading, mixed
+from treegui.output.pictures.colours import class_colours
+from treegui.output.pictures.shading import Shade, Shading, Span, mixed
 
 _MOST_IN_LEGEND = 10
 _MANY_POINTS = 800
@@ -43,7 +43,7 @@ class RegionDrawing:
             painted = np.array([patch.values for patch in regions.patches]).reshape(-1, target.width)
         else:
             painted = regions.raster.values.reshape(-1, target.width)
-        span = _scale_span(analysis, regions)
+        shading = Shading(analysis.model, painted, _scale_span(analysis, regions))
         if regions.y:
             y, y_span = regions.places[1], (regions.y.low, regions.y.high)
         elif target.classes:
@@ -60,8 +60,8 @@ class RegionDrawing:
             y=y,
             y_span=y_span,
             truth=truth,
-            point_colours=truth.astype(int) if target.classes else shades(truth, span or value_span(analysis.model)),
-            shading=Shading(analysis.model, painted, span),
+            point_colours=_point_colours(shading, truth),
+            shading=shading,
         )
 
     @property
@@ -178,7 +178,7 @@ class RegionDrawing:
         if not target.classes:
             plot.legend_of([(text, shade.colour) for text, shade in reversed(keys)], target.title)
             return
-        classes = list(zip(target.class_names, self.shading.colours, strict=True))
+        classes = list(zip(target.class_names, class_colours(target), strict=True))
         plot.legend_of(classes[:_MOST_IN_LEGEND], target.title)
         if target.width == 2:
             plot.add_swatches([(text, shade.on(plot.theme).name()) for text, shade in reversed(keys)])
@@ -195,15 +195,23 @@ class RegionDrawing:
         return steps[:, :2].ravel(), np.repeat(steps[:, 2], 2)
 
 
-def _scale_span(analysis: Analysis, regions: Regions) -> tuple[float, float] | None:
+def _point_colours(shading: Shading, truth: Floats) -> Integers:
+    """On a scale, a row has the outcome or not, or is above the average or not."""
+    target = shading.model.target
+    if not shading.is_scale:
+        return truth.astype(int)
+    return (truth == target.outcome if target.classes else truth > shading.span.usual).astype(int)
+
+
+def _scale_span(analysis: Analysis, regions: Regions) -> Span | None:
     """An ensemble has no leaves to set the ends of its scale, so its predictions do."""
     if not analysis.model.is_ensemble:
         return None
     target = analysis.model.target
     predicted = regions.predicted[:, target.outcome]
     if not len(predicted):
-        return 0.0, 1.0
-    return float(predicted.mean() if target.classes else predicted.min()), float(predicted.max())
+        return Span(0.0, 0.5, 1.0)
+    return Span(float(predicted.min()), float(predicted.mean()), float(predicted.max()))
 
 
 def _draw_axis(plot: Plot, side: str, axis: Axis) -> None:

@@ -6,6 +6,7 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen, QPixmap
 from PySide6.QtWidgets import QWidget
 
 from treegui.gui import style
+from treegui.gui.tree.overlay import paint_outline
 from treegui.gui.tree.view import TreeView
 from treegui.output.pictures.tree_picture import TreePicture
 
@@ -37,7 +38,7 @@ class Minimap(QWidget):
             outline.fill(QColor(theme.ground))
             with QPainter(outline) as painter:
                 painter.scale(*self._scales(picture))
-                picture.paint_outline(painter, picture.nodes, self._scales(picture), theme)
+                paint_outline(painter, picture, picture.nodes, self._scales(picture), theme)
             self._drawn = picture, outline
         return self._drawn[1]
 

@@ -134,15 +134,12 @@ class TreePanel(Panel):
 
     def _lay_out(self) -> None:
         analysis, member, focus, sideways = self.session.analysis, self.member.value() - 1, self.focus, self.sideways
-        room, picture = (self.view.width(), self.view.height()), self.view.picture
-        was_sideways = picture.sideways if picture and self._subject(analysis) == self._drawn else None
+        room = (self.view.width(), self.view.height())
 
         def lay_out(_: Progress) -> _Shown:
             model = analysis.model.member(min(member, len(analysis.model.trees) - 1))
             root = model.outline.follow(focus)
-            picture = TreePicture(
-                model, sideways, root=root, room=room, wording=card_wording(analysis), was_sideways=was_sideways
-            )
+            picture = TreePicture(model, sideways, root=root, room=room, wording=card_wording(analysis))
             levels = analysis.sizes[0] if analysis.can_be_pruned else np.zeros(1)
             return _Shown(analysis, picture, levels, points_cells(model) if model.is_scorecard else None)
 

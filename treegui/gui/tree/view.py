@@ -1,6 +1,5 @@
 """The tree on screen: zoom, pan, select and collapse."""
 
-import numpy as np
 from PySide6.QtCore import QEvent, QLineF, QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QColor,
@@ -19,14 +18,17 @@ from PySide6.QtWidgets import QToolTip, QWidget
 from treegui.base.arrays import Mask
 from treegui.base.words import shortened
 from treegui.gui import style
+from treegui.gui.tree.overlay import paint_badge, paint_outline
 from treegui.gui.widgets.basic import tip
 from treegui.model.words.conditions import WHOLE
 from treegui.model.words.wording import node_words
+from treegui.output.pictures.cards import CORNER_RADIUS
 from treegui.output.pictures.layout import LARGEST_SCALE
-from treegui.output.pictures.text import TextPainter
+from treegui.output.pictures.painter import paint_nodes
 from treegui.output.pictures.tree_picture import MARGIN, TreePicture
 
 _LARGEST_ZOOM, _OPENING_ZOOM = 4.0, 0.9
+_TOO_FAR_TO_READ = 0.42
 _ZOOM_PER_WHEEL_UNIT = 1.0015  # A wheel's notch is 120 units.
 _HANDLE_RADIUS, _SMALLEST_HANDLE, _LARGEST_HANDLE = 6.0, 4.5, 10.0
 _TOUCHPAD = QInputDevice.DeviceType.TouchPad
@@ -66,7 +68,7 @@ class TreeView(QWidget):
         old, self.picture, self.folded = self.picture, picture, folded
         touched = self.node if self._hovered is None else self._hovered
         self.node = self._hovered = None
-        if old is None or anew or (self.is_fitted and (touched is None or picture.is_readable(self.fitting_scale()))):
+        if old is None or anew or (self.is_fitted and (touched is None or self.fitting_scale() >= _TOO_FAR_TO_READ)):
             self._open()
             return
         anchor = old.root if touched is None else touched
@@ -78,7 +80,7 @@ class TreeView(QWidget):
         self.node = node if self.picture and node is not None and self.picture.shows(node) else None
         if self.picture and self.node is not None and reveal:
             self.setAccessibleDescription(self.picture.cards.words(self.node).text)
-            if not self.picture.is_readable(self.scale):
+            if self.scale < _TOO_FAR_TO_READ:
                 self.scale = _OPENING_ZOOM
                 self.centre_on(self.picture.box(self.node).center())
             elif not self.area().contains(self.picture.box(self.node)):
@@ -109,7 +111,7 @@ class TreeView(QWidget):
         if self.picture:
             self.scale = self.fitting_scale()
             self.centre_on(QRectF(QPointF(), self.picture.size).center())
-            self.is_fitted = self.picture.is_readable(self.scale)
+            self.is_fitted = self.scale >= _TOO_FAR_TO_READ
 
     def _open(self) -> None:
         """Fitted, unless that would be too small to read: then its root."""
@@ -144,7 +146,7 @@ class TreeView(QWidget):
         return min(max(_HANDLE_RADIUS * self.scale, _SMALLEST_HANDLE), _LARGEST_HANDLE)
 
     def _handles(self) -> list[int]:
-        if not self.picture or self.folded is None or not self.picture.is_readable(self.scale):
+        if not self.picture or self.folded is None or self.scale < _TOO_FAR_TO_READ:
             return []
         nodes = self.picture.within(self.area())
         if self.picture.model.is_scorecard:
@@ -163,18 +165,22 @@ class TreeView(QWidget):
             painter.fillRect(self.rect(), QColor(theme.ground))
             if picture is None:
                 return
-            path = np.zeros(len(picture.tree), bool)
-            path[[] if self.node is None else picture.tree.path(self.node)] = True
             painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing)
             painter.translate(self.origin)
             painter.scale(self.scale, self.scale)
-            picture.paint_view(painter, self.area(), self.scale, theme, path)
+            nodes, is_readable = picture.within(self.area()), self.scale >= _TOO_FAR_TO_READ
+            if is_readable:
+                lit = () if self.node is None else set(picture.tree.path(self.node))
+                drawn = [picture.node_drawing(node, theme) for node in nodes.tolist()]
+                paint_nodes(painter, drawn, picture.heading, theme, lit)
+            else:
+                paint_outline(painter, picture, nodes, self.scale, theme)
             if self.node is not None:
-                painter.setPen(QPen(QColor(theme.accent), (2.5 if self.hasFocus() else 2) / self.scale))
+                painter.setPen(QPen(QColor(theme.accent), 2 / self.scale))
                 painter.setBrush(Qt.BrushStyle.NoBrush)
-                painter.drawRoundedRect(picture.box(self.node).adjusted(-1.5, -1.5, 1.5, 1.5), 6, 6)
-                if picture.is_readable(self.scale):  # The ring would strike its badge through.
-                    picture.paint_badge(TextPainter(painter, theme), self.node)
+                painter.drawRoundedRect(picture.box(self.node), CORNER_RADIUS, CORNER_RADIUS)
+            for node in nodes[picture.tree["marks"][nodes] > 0].tolist() if is_readable else ():
+                paint_badge(painter, picture, node, theme)
             painter.resetTransform()
             self._paint_handles(painter)
 
@@ -196,7 +202,7 @@ class TreeView(QWidget):
         """A click may open the node panel. A tree that was whole in view stays so, and otherwise the node does."""
         if self.picture is None:
             return
-        if self.is_fitted and (self.node is None or self.picture.is_readable(self.fitting_scale())):
+        if self.is_fitted and (self.node is None or self.fitting_scale() >= _TOO_FAR_TO_READ):
             self._open()
         elif self.node is not None:
             beyond = self.to_screen(self.picture.box(self.node).bottomRight()).x() + MARGIN - self.width()

@@ -1,14 +1,20 @@
 """What a node's card says. A card has more lines than a rule and less width, so its words come in short phrases."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+import numpy as np
+
+from treegui.base.arrays import Integers
 from treegui.base.words import count, percent, shortened
 from treegui.model.features import Feature
 from treegui.model.predictor import Predictor
+from treegui.model.targets import Target
+from treegui.model.tree import Tree
 from treegui.model.words.conditions import Condition, branch_condition, verb
 from treegui.model.words.scorecard import points_text, start_text
-from treegui.model.words.wording import RARE, class_name, expects_otherwise, prediction_text
+from treegui.model.words.wording import RARE, class_name, expects_otherwise, has_one_rate, prediction_text
 
+_FEW_ROWS = 20  # With fewer, a rate near a half is not known to within 20 points.
 _LONGEST_NAME = 100  # Characters. Anything longer is a paragraph that was read as a name.
 _LIST_LENGTH = 64  # Characters of category names, after which the rest are counted.
 _FEW_MORE = 2  # So few names are no longer than the words that would count them.
@@ -20,129 +26,127 @@ _RECIPE_PARTS = 2
 class CardWords:
     """`dataclasses.replace` makes a card say more, or something else."""
 
-    column: str  # What the branch into the node tests. Empty at the root.
+    column: str = ""  # What the branch into the node tests. Empty at the root.
+    verb: str = ""
     test: tuple[str, ...]  # Phrases, between which a line may break.
-    recipe: str  # What a blend of columns is made of.
-    prediction: str  # Empty at an inner node, which decides nothing.
-    agreement: str  # The share of its rows that are of the predicted class, where that is the rate to show.
-    figure: str  # Otherwise the rate or the average that its rows show.
-    rows: str
-    notes: tuple[str, ...]  # Short lines of their own, under the figures.
+    recipe: str = ""  # What a blend of columns is made of.
+    figure: str = ""  # The rate or the average that its rows show, or its points.
+    label: str = ""  # The class that a rate is of.
+    rows: str = ""
+    notes: tuple[str, ...] = ()
+    test_value: float | None = None  # The rate or the average in its test rows.
 
     @property
     def condition(self) -> str:
-        return " ".join([self.column, *self.test]).strip()
+        return " ".join(filter(None, [self.column, self.verb, *self.test]))
 
     @property
     def text(self) -> str:
-        return ", ".join(
-            filter(None, [self.condition, self.prediction, self.agreement, self.figure, self.rows, *self.notes])
-        )
+        figure = f"{self.figure} {self.label}".strip()
+        return ", ".join(filter(None, [self.condition, figure, self.rows, *self.notes]))
 
 
 def card_words(model: Predictor, node: int) -> CardWords:
-    tree = model.tree
-    column, test, recipe = "", ["All rows"], ""
-    if node:
-        feature, condition = branch_condition(tree, node, model.features)
-        column, test, recipe = feature.subject, _test(feature, condition), _recipe(feature)
-    is_leaf = bool(tree.is_leaf[node])
-    notes = [shortened(f"“{tree.names[node]}”", _LONGEST_NAME)] if node in tree.names else []
-    if is_leaf and tree["rows"][node]:
-        notes += _expectation(model, node)
-    agreement = _agreement(model, node) if is_leaf and tree["rows"][node] else ""
-    return CardWords(
-        column=shortened(column, _LONGEST_NAME),
-        test=tuple(test),
-        recipe=shortened(recipe, _LONGEST_NAME),
-        prediction=shortened(_headline(model, node), _LONGEST_NAME) if is_leaf else "",
-        agreement=agreement,
-        figure=_figure(model, node) if tree["rows"][node] and not agreement else "",
-        rows=count(int(tree["rows"][node]), "row"),
+    tree, target = model.tree, model.target
+    words = _branch_words(model, tree, node) if node else CardWords(test=("All rows",))
+    rows, notes = int(tree["rows"][node]), _name_notes(tree, node)
+    output = int(shown_outputs(model, np.array([node]))[0])
+    if tree.is_leaf[node] and not _prediction_is_plain(model, node, output):
+        notes.append(shortened(f"predicts {prediction_text(model, model.node_decisions, node)}", _LONGEST_NAME))
+    if not rows:
+        return replace(words, rows=count(rows, "row"), notes=tuple(notes))
+    if tree.is_leaf[node] and expects_otherwise(model, node, output):
+        notes.append(f"expect {figure_text(model, tree.value[node, output])}")
+    return replace(
+        words,
+        figure=figure_text(model, tree.mean[node, output]),
+        label=shortened(class_name(target, output), _LONGEST_NAME) if target.classes else "",
+        rows=f"of {rows:,}" if target.classes else count(rows, "row"),
         notes=tuple(notes),
     )
 
 
 def point_card_words(model: Predictor, node: int) -> CardWords:
     """For a node of a scorecard's outline."""
-    outline, column, recipe = model.outline, "", ""
-    rows = count(int(outline["rows"][node]), "row")
+    outline = model.outline
     if outline.depth[node] > 1:
-        feature, condition = branch_condition(outline, node, model.features)
-        column, test, recipe = feature.subject, _test(feature, condition), _recipe(feature)
+        words = replace(_branch_words(model, outline, node), rows=count(int(outline["rows"][node]), "row"))
     else:
-        test, rows = [f"Tree {node}" if node else start_text(model)], ""
+        words = CardWords(test=(f"Tree {node}" if node else start_text(model),))
+    figure = points_text(model, outline.value[node]) if outline.is_leaf[node] else ""
+    return replace(words, figure=figure, notes=tuple(_name_notes(outline, node)))
+
+
+def has_few_rows(tree: Tree, node: int) -> bool:
+    """Too few to trust its figure. In a tiny table every group is small, so there the limit is a tenth of the rows."""
+    return bool(tree["rows"][node] < few_rows(tree))
+
+
+def few_rows(tree: Tree) -> float:
+    return float(min(_FEW_ROWS, tree["rows"][0] / 10))
+
+
+def _branch_words(model: Predictor, tree: Tree, node: int) -> CardWords:
+    feature, condition = branch_condition(tree, node, model.features)
+    test, own_verb = _test(feature, condition), verb(feature)
+    has_verb = test[0] == own_verb
+    # A formula has a name that the user chose, and its recipe would crowd every card that tests it.
+    recipe = "" if feature.is_column else feature.recipe(_RECIPE_PARTS)
     return CardWords(
-        column=shortened(column, _LONGEST_NAME),
-        test=tuple(test),
+        column=shortened(feature.subject, _LONGEST_NAME),
+        verb=own_verb if has_verb else "",
+        test=tuple(test[1:] if has_verb else test),
         recipe=shortened(recipe, _LONGEST_NAME),
-        prediction=points_text(model, outline.value[node]) if outline.is_leaf[node] else "",
-        agreement="",
-        figure="",
-        rows=rows,
-        notes=(shortened(f"“{outline.names[node]}”", _LONGEST_NAME),) if node in outline.names else (),
     )
 
 
-def _recipe(feature: Feature) -> str:
-    """A formula has a name that the user chose, and would crowd every card that tests it."""
-    return "" if feature.is_column else feature.recipe(_RECIPE_PARTS)
+def _name_notes(tree: Tree, node: int) -> list[str]:
+    return [shortened(f"“{tree.names[node]}”", _LONGEST_NAME)] if node in tree.names else []
 
 
 # Figures
 
 
-def _headline(model: Predictor, leaf: int) -> str:
-    """Its class, or its rows' mean amount."""
-    shown = [
-        decisions if target.classes else model.tree.mean[:, part.start]
-        for target, part, decisions in zip(model.targets, model.outputs, model.node_decisions, strict=True)
-    ]
-    return prediction_text(model, shown if model.tree["rows"][leaf] else model.node_decisions, leaf)
+def shown_outputs(model: Predictor, nodes: Integers) -> Integers:
+    """The column of each node's figures that its card shows.
+
+    That is the number or the outcome, if there is one. Otherwise it is a leaf's prediction or a node's commonest class.
+    """
+    if has_one_rate(model.target):
+        return np.full(len(nodes), model.target.outcome)
+    commonest = model.tree.mean[nodes, model.outputs[0]].argmax(axis=1)
+    return np.where(model.tree.is_leaf[nodes], model.node_decisions[0][nodes], commonest)
 
 
-def _expectation(model: Predictor, leaf: int) -> list[str]:
-    output = _rated_class(model, leaf) if model.target.classes else 0
-    if not expects_otherwise(model, leaf, output):
-        return []
-    expected = model.tree.value[leaf, output]
-    return [f"expect {_rate(model, expected) if model.target.classes else model.target.text(expected)}"]
-
-
-def _agreement(model: Predictor, leaf: int) -> str:
-    """So that a leaf says "bad 78%", and not "bad, 78% bad". A class such as 1 could not stand beside a bare rate."""
-    if not model.target.classes or len(model.targets) > 1:
-        return ""
-    label = _rated_class(model, leaf)
-    if label != model.node_decisions[0][leaf] or model.target.class_names[label][-1:].isdigit():
-        return ""
-    return _rate(model, model.tree.mean[leaf, label])
-
-
-def _figure(model: Predictor, node: int) -> str:
-    tree, target = model.tree, model.target
+def figure_text(model: Predictor, value: float) -> str:
+    """A rate or an average. A rare outcome's rates need a decimal to differ."""
+    target = model.target
     if not target.classes:
-        return "" if tree.is_leaf[node] else f"avg {target.text(tree.mean[node, 0])}"
-    label = _rated_class(model, node)
-    return f"{_rate(model, tree.mean[node, label])} {shortened(class_name(target, label), _LONGEST_NAME)}"
+        return target.text(value)
+    is_rare = has_one_rate(target) and model.trees[0].mean[0, target.outcome] <= RARE
+    return percent(value, 1 if is_rare else 0)
 
 
-def _rated_class(model: Predictor, node: int) -> int:
-    """The outcome, if there is one. Otherwise a leaf's prediction, or an inner node's commonest class."""
-    if _has_outcome(model):
-        return model.target.outcome
-    if model.tree.is_leaf[node]:
-        return int(model.node_decisions[0][node])
-    return int(model.tree.mean[node, model.outputs[0]].argmax())
+def figure_name(target: Target) -> str:
+    """What the cards' figures are."""
+    if not target.classes:
+        return f"Average {shortened(target.title, _LIST_LENGTH // 2)}"
+    if has_one_rate(target):
+        return f"Share of {shortened(class_name(target, target.outcome), _LIST_LENGTH // 2)}"
+    return "Share of each class"
 
 
-def _rate(model: Predictor, share: float) -> str:
-    is_rare = _has_outcome(model) and model.tree.mean[0, model.target.outcome] <= RARE
-    return percent(share, 1 if is_rare else 0)
-
-
-def _has_outcome(model: Predictor) -> bool:
-    return model.target.width == 2 or model.target.focused
+def _prediction_is_plain(model: Predictor, leaf: int, output: int) -> bool:
+    """Whether a reader can tell what a leaf predicts from its figure alone."""
+    tree, target = model.tree, model.target
+    if len(model.targets) > 1 or not tree["rows"][leaf]:
+        return False
+    if not target.classes or not has_one_rate(target):
+        return True
+    decided = model.node_decisions[0][leaf]
+    if decided == output:
+        return bool(target.decision.takes_likeliest and tree.mean[leaf, output] > 0.5)
+    return bool(target.width == 2 and tree.mean[leaf, output] < 0.5)
 
 
 # Conditions
@@ -160,7 +164,7 @@ def _test(feature: Feature, condition: Condition) -> list[str]:
     if not (condition.blank and condition.saw_blanks):
         return phrases
     is_denial = phrases[0] == verb(feature, is_negative=True)
-    if len(phrases) > 1 or is_denial:
+    if len(phrases) > 1 + (phrases[0] == verb(feature)) or is_denial:
         phrases[-1] += ","
     return [*phrases, "or is blank" if is_denial else "or blank"]
 
@@ -193,8 +197,7 @@ def _categories(feature: Feature, condition: Condition) -> list[str]:
     named = _how_many_to_name(names)
     if named < len(names):
         names = [*names[:named], f"{len(names) - named:,} more"]
-    first, *rest = _listed(names)
-    return [f"{verb(feature)} {first}", *rest]
+    return [verb(feature), *_listed(names)]
 
 
 def _names(feature: Feature, condition: Condition) -> list[str]:

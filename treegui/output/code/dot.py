@@ -27,7 +27,7 @@ def to_dot(model: Predictor) -> str:
 def _words(model: Predictor, node: int) -> list[str]:
     if model.is_scorecard:
         card = point_card_words(model, node)
-        return [card.condition, card.prediction, card.rows, *([] if node else scale_sentences(model))]
+        return [card.condition, card.figure, card.rows, *([] if node else scale_sentences(model))]
     words = node_words(model, node)
     return [words.condition, words.prediction, words.figures]
 

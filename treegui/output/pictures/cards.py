@@ -1,23 +1,24 @@
-"""A node's card: its condition, its figures and, on a leaf, its number, its prediction and a bar for its rows."""
+"""What stands on a node's card and beside it: its condition, one large figure and, for a leaf, a bar."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from functools import cache, lru_cache, partial
+
+import numpy as np
 
 from treegui.model.predictor import Predictor
-from treegui.model.words.card_words import CardWords, card_words
-from treegui.model.words.wording import FEW_ROWS
+from treegui.model.words.card_words import CardWords, card_words, figure_name, has_few_rows
 from treegui.output.pictures.shading import Shading
 from treegui.output.pictures.text import Line, Phrase, height_of, wrapped
 
 Wording = Callable[[int], CardWords]
-PADDING_ACROSS, PADDING_DOWN = 6.0, 3.0
-CORNER_RADIUS = 5.0
-BAR_HEIGHT = 3.0
-_BAR_ROOM = BAR_HEIGHT + 2
-_BETWEEN_FIGURES = 8.0
-_NARROWEST = 56.0
-ONE_LINE = 330.0  # At this line width, the figures may follow the condition on one line.
+PADDING_ACROSS, PADDING_DOWN = 7.0, 3.5
+CORNER_RADIUS = 6.0
+BAR_HEIGHT = 9.0
+_FIGURE_PIXELS = 15
+_GAP = 7.0  # After a leaf's number, and before a note.
+_AFTER_FIGURE = 5.0
+_NARROWEST = 40.0
 
 
 @dataclass(frozen=True)
@@ -27,53 +28,74 @@ class Card:
     height: float
 
 
-class Cards:
-    """The cards of one tree, wrapped to any width."""
+@lru_cache(maxsize=8192)  # Pruning changes few cards, so most are wrapped only once.
+def card_of(paragraphs: tuple[tuple[Phrase, ...], ...], line_width: float, spare_height: float = 0.0) -> Card:
+    lines = [line for phrases in paragraphs for line in wrapped(phrases, line_width)]
+    width = max(_NARROWEST, *(line.width for line in lines)) + 2 * PADDING_ACROSS
+    return Card(tuple(lines), width, height_of(lines) + 2 * PADDING_DOWN + spare_height)
 
-    def __init__(self, model: Predictor, wording: Wording | None = None) -> None:
-        self.model, self.tree = model, model.tree
+
+class Cards:
+    """The cards of one tree, wrapped to any width. Left to right, a leaf's figure and bar stand beside its card."""
+
+    def __init__(self, model: Predictor, sideways: bool, wording: Wording | None = None) -> None:
+        self.model, self.tree, self.sideways = model, model.outline, sideways
         self.words = cache(wording or partial(card_words, model))
-        self.shading = Shading(model)
+        self.shading = self._shading()
+        self._paragraphs = cache(self._paragraphs_of)
+
+    def _shading(self) -> Shading:
+        return Shading(self.model)
 
     def card(self, node: int, line_width: float) -> Card:
-        words, is_leaf = self.words(node), bool(self.tree.is_leaf[node])
-        condition = [Phrase(words.column), *(Phrase(phrase, bold=True) for phrase in words.test)]
-        figures = self._figures(node, words)
-        paragraphs = [condition, [Phrase(words.recipe, muted=True)], figures]
-        if line_width == ONE_LINE:
-            together = self._as_a_rule(condition, figures) if is_leaf else condition + figures
-            if len(wrapped(together, line_width)) == 1:
-                paragraphs = [together, [Phrase(words.recipe, muted=True)]]
-        paragraphs += [[Phrase(note, muted=not is_leaf)] for note in words.notes]
-        lines = [line for phrases in paragraphs for line in wrapped(phrases, line_width)]
-        width = max(_NARROWEST, *(line.width for line in lines)) + 2 * PADDING_ACROSS
-        height = height_of(lines) + 2 * PADDING_DOWN + (_BAR_ROOM if is_leaf else 0)
-        return Card(tuple(lines), width, height)
+        holds_bar = self.tree.is_leaf[node] and not self.sideways
+        return card_of(self._paragraphs(node), line_width, BAR_HEIGHT + PADDING_DOWN if holds_bar else 0.0)
 
-    def _as_a_rule(self, condition: list[Phrase], figures: list[Phrase]) -> list[Phrase]:
-        """A leaf's number, and then its condition, an arrow and its prediction."""
-        number, *rest = figures
-        return [number, *condition, Phrase("→"), *rest]
+    def _paragraphs_of(self, node: int) -> tuple[tuple[Phrase, ...], ...]:
+        words, is_leaf = self.words(node), self.tree.is_leaf[node]
+        condition = (Phrase(words.column), Phrase(words.verb), *(Phrase(phrase, bold=True) for phrase in words.test))
+        recipe = (Phrase(words.recipe, muted=True),)
+        if is_leaf:
+            condition = (*self._number(node), *condition)
+        if is_leaf and self.sideways:
+            return (*condition, *(Phrase(f"· {note}", muted=True, gap=_GAP) for note in words.notes)), recipe
+        return condition, recipe, self.figure(node), *((Phrase(note, muted=True),) for note in words.notes)
 
-    def _figures(self, node: int, words: CardWords) -> list[Phrase]:
-        if not self.tree.is_leaf[node]:
-            return [Phrase(text, muted=True, gap=_BETWEEN_FIGURES) for text in (words.figure, words.rows)]
-        colour = self.shading.colours[self.shading.decided[node]]
-        return [
-            Phrase(str(self.tree.leaf_number[node]), bold=True, pill=colour),
-            Phrase(words.prediction, bold=True, clings=True),
-            Phrase(words.agreement, clings=True),
-            Phrase(words.figure, gap=_BETWEEN_FIGURES),
-            Phrase(words.rows, gap=_BETWEEN_FIGURES),
-        ]
+    def _number(self, leaf: int) -> tuple[Phrase, ...]:
+        return (Phrase(f"{self.tree.leaf_number[leaf]} ", muted=True),)
 
-    @cached_property
-    def _heaviest_leaf(self) -> float:
-        return float(self.tree["weight"][self.tree.is_leaf].max()) or 1.0
-
-    def bar_share(self, leaf: int) -> float:
-        """Its rows, as a share of the largest leaf's."""
-        return float(self.tree["weight"][leaf]) / self._heaviest_leaf
+    def figure(self, node: int) -> tuple[Phrase, ...]:
+        """Where all cards speak of one class, only the root names it."""
+        words = self.words(node)
+        is_doubtful = self.tree.is_leaf[node] and self.has_few_rows(node)
+        return (
+            Phrase(words.figure, bold=True, pixels=_FIGURE_PIXELS),
+            Phrase("" if node and self.shading.is_scale else words.label),
+            Phrase(words.rows, muted=True, gap=_AFTER_FIGURE),
+            Phrase("· few rows" if is_doubtful else "", muted=True),
+        )
 
     def has_few_rows(self, node: int) -> bool:
-        return bool(self.tree["rows"][node] < min(FEW_ROWS, self.tree["rows"][0] / 10))
+        return has_few_rows(self.tree, node)
+
+    # Bars
+
+    @property
+    def heading(self) -> str:
+        return figure_name(self.model.target)
+
+    def bar_parts(self, leaf: int) -> list[tuple[float, str]]:
+        """Values and colours, to be laid end to end. Among several classes, the one that the card names is first."""
+        shading, means = self.shading, np.nan_to_num(self.tree.mean[leaf, self.model.outputs[0]])
+        if shading.is_scale:
+            return [(float(means[self.model.target.outcome]), shading.shade(leaf).colour)]
+        labels = dict.fromkeys([int(shading.hue[leaf]), *np.flatnonzero(means).tolist()])
+        return [(float(means[label]), shading.colours[label]) for label in labels]
+
+    @property
+    def bar_ends(self) -> tuple[float, float]:
+        """The least and the greatest value at which any bar ends."""
+        if not self.shading.is_scale:
+            return 0.0, 1.0
+        figures = np.nan_to_num(self.tree.mean[self.tree["rows"] > 0, self.model.target.outcome])
+        return float(figures.min(initial=np.inf)), float(figures.max(initial=-np.inf))

@@ -19,10 +19,8 @@ _NARROWEST = 760.0  # Or a small tree's heading would wrap into a column.
 
 def legend(shading: Shading) -> list[Phrase]:
     keys = [Phrase(text, muted=True, swatch=shade, gap=_BETWEEN_KEYS) for shade, text in shading.keys]
-    notes = ["A leaf's bar shows its rows."]
-    if not shading.model.is_scorecard:  # Whose first card says it.
-        notes.append(one_line(decision_note(shading.model.target)))
-    return keys + [Phrase(note, muted=True, gap=_BETWEEN_KEYS) for note in notes if note]
+    note = one_line(decision_note(shading.model.target))
+    return [*keys, Phrase(note, muted=True, gap=_BETWEEN_KEYS)] if note else keys
 
 
 class HeadedPicture:

@@ -1,7 +1,7 @@
-"""Where each card goes, and the direction and wrapping that let a tree be read largest in the room that there is.
+"""Where each card goes, and the wrapping that lets a tree be read largest in the room that there is.
 
-A level's *thickness* runs from root to leaves, and a card's *breadth* across that. The thinner a level, the broader
-its cards must be to hold their words.
+Left to right, each leaf has a row, which ends in its figure and its bar. An inner card stands in the rows of its own
+leaves, so the more leaves it has, the taller and narrower it may be.
 """
 
 from dataclasses import dataclass, replace
@@ -10,85 +10,54 @@ import numpy as np
 
 from treegui.base.arrays import Floats, Integers
 from treegui.model.tree import Tree
-from treegui.output.pictures.cards import ONE_LINE, Cards
+from treegui.output.pictures.cards import Cards
+from treegui.output.pictures.text import Line, Phrase
 from treegui.output.pictures.tidy import places
 
 Room = tuple[float, float]
 SLIDE_ROOM = (1000.0, 467.0)  # A tree of this size has text of 11 points on a slide.
-
 LARGEST_SCALE = 1.35  # A small tree is enlarged no further to fill its room.
+SMALLEST_SCALE = 0.75  # Text is then 9 pixels high. A tree that would be smaller is laid out to be scrolled.
 
-_WIDEST_LEVEL_GAP = 40.0
-_LINE_WIDTHS = np.array([70, 90, 105, 120, 140, 165, 195, 240, ONE_LINE])
-_USUAL_LINE_WIDTH = 195.0
-_MOST_TO_SEARCH = 80  # Nodes. No wrapping lets a larger tree be read whole.
-_MOST_TO_MEASURE = 500  # A larger tree's cards are all one size, so that their words can wait until they are seen.
-_UNMEASURED_CARD = (207.0, 56.0)
-_LARGE_ENOUGH = 1.0  # Beyond this scale, larger text is not worth a less regular look.
-# How much larger the text must get to be worth running left to right, and worth turning a tree that is being read.
-_COST_OF_SIDEWAYS, _COST_OF_TURNING = 1.04, 1.2
+# These lengths are in pixels.
+LEVEL_GAP, CHART_GAP, HEADING_HEIGHT = 18.0, 14.0, 22.0
+_CARD_GAP, _WIDEST_LEVEL_GAP = 6.0, 40.0
+_ROW_GAP = 4.0
+_LOWEST_ROW, _HIGHEST_ROW = 26.0, 48.0
+_TWO_LINE_ROW = 31.0  # From this height, a leaf's figure stands above its bar and not before it.
+_SHORTEST_BAR, _LONGEST_BAR = 110.0, 240.0
+_LINE_WIDTHS = (460.0, 300.0, 210.0, 160.0, 135.0, 115.0, 100.0, 86.0, 72.0)
+_WIDEST_INNER_CARD, _TALLEST_INNER_CARD = 176.0, 120.0
+_SCALES = (1.0, 0.95, 0.9, 0.85, 0.8, SMALLEST_SCALE)
 
-
-@dataclass(frozen=True)
-class _Direction:
-    along: int  # The axis from root to leaves: 0 is x, and 1 is y.
-    level_gap: float
-    card_gap: float
-
-
-_TOP_DOWN = _Direction(along=1, level_gap=18, card_gap=6)
-_SIDEWAYS = _Direction(along=0, level_gap=22, card_gap=5)
+_MOST_TO_SEARCH = 100  # Nodes. No wrapping lets a larger tree be read whole.
+MOST_TO_MEASURE = 400  # A larger tree's cards are all one size, so that their words can wait until they are seen.
+_UNMEASURED_CARD, _UNMEASURED_LINE, _UNMEASURED_FIGURE = (176.0, 56.0), 160.0, 150.0
 
 
 @dataclass(frozen=True, eq=False)
 class Layout:
     """For each node that is shown: its card's top left corner, its width and height, and where its text wraps."""
 
-    sideways: bool
     level_gap: float
     corners: Floats
     sizes: Floats
     line_widths: Floats
+    # Left to right, these stand beside the leaves. The figures take no width where each is above its bar.
+    figure_width: float = 0.0
+    bar_length: float = 0.0
+    is_lined_up: bool = False  # Whether all leaves end in one line, under a heading.
+    has_banner: bool = False  # Whether the root is a card above all the others, as a scorecard's start is.
 
     @property
     def size(self) -> Floats:
-        return (self.corners + self.sizes).max(axis=0)
+        beside = CHART_GAP + self.figure_width + self.bar_length if self.bar_length else 0.0
+        ends = self.corners + self.sizes
+        ends[int(self.has_banner) :, 0] += beside
+        return np.asarray(ends.max(axis=0))
 
     def scale_in(self, room: Room) -> float:
         return float((room / self.size).min())
-
-
-def best_layout(
-    cards: Cards, nodes: Integers, tree: Tree, room: Room, *, sideways: bool | None, was_sideways: bool | None
-) -> Layout:
-    """`nodes` are those to show, and `tree` is the tree that they form. `sideways` is None to allow either way."""
-    directions = [_TOP_DOWN, _SIDEWAYS]
-    if sideways is not None:
-        directions = [_SIDEWAYS if sideways else _TOP_DOWN]
-    usual_widths = np.full(len(nodes), _USUAL_LINE_WIDTH)
-    if len(nodes) > _MOST_TO_MEASURE:
-        # It cannot be read whole, and a long list is easier to travel than a long row.
-        direction = _TOP_DOWN if sideways is None and was_sideways is False else directions[-1]
-        return _laid_out(tree, direction, np.tile(_UNMEASURED_CARD, (len(nodes), 1)), usual_widths)
-
-    usual_sizes = _measured(cards, nodes, _USUAL_LINE_WIDTH)
-    layouts = [_laid_out(tree, direction, usual_sizes, usual_widths) for direction in directions]
-    if len(nodes) <= _MOST_TO_SEARCH and layouts[0].scale_in(room) < _LARGE_ENOUGH:
-        shapes = np.stack([_measured(cards, nodes, width) for width in _LINE_WIDTHS.tolist()], axis=1)
-        layouts += [_Wrapping(tree, direction, shapes).best_for(room) for direction in directions]
-    return _spread(tree, best_of(layouts, room, was_sideways), room)
-
-
-def best_of(layouts: list[Layout], room: Room, was_sideways: bool | None) -> Layout:
-    """That with the largest text, unless it gains little for turning. Among equals, the first is the most regular."""
-
-    def merit(layout: Layout) -> float:
-        scale = min(layout.scale_in(room), _LARGE_ENOUGH)
-        if was_sideways is not None:
-            return scale if layout.sideways == was_sideways else scale / _COST_OF_TURNING
-        return scale / _COST_OF_SIDEWAYS if layout.sideways and scale < _LARGE_ENOUGH else scale
-
-    return max(layouts, key=merit)
 
 
 def deepest_level(tree: Tree, root: int, most_nodes: float) -> int:
@@ -97,115 +66,166 @@ def deepest_level(tree: Tree, root: int, most_nodes: float) -> int:
     return max(int(np.count_nonzero(nodes_down_to <= most_nodes)) - 1, int(tree.depth[root]) + 1)
 
 
-def plain_layouts(cards: Cards, nodes: Integers, tree: Tree, sideways: bool | None) -> list[Layout]:
-    """In each direction that is allowed, at some line widths from the widest down."""
-    directions = [direction for direction in (_TOP_DOWN, _SIDEWAYS) if sideways in (None, direction is _SIDEWAYS)]
-    sizes = {width: _measured(cards, nodes, width) for width in _LINE_WIDTHS[::-2].tolist()}
-    return [
-        _laid_out(tree, direction, own, np.full(len(nodes), width))
-        for width, own in sizes.items()
-        for direction in directions
-    ]
+# Left to right
 
 
-def _spread(tree: Tree, layout: Layout, room: Room) -> Layout:
-    """Room that is left over from root to leaves goes between the levels."""
-    direction = _SIDEWAYS if layout.sideways else _TOP_DOWN
-    scale = min(layout.scale_in(room), LARGEST_SCALE)
-    spare = room[direction.along] / scale - layout.size[direction.along]
-    level_gap = min(direction.level_gap + spare / max(tree.depth[-1], 1), _WIDEST_LEVEL_GAP)
-    return _laid_out(tree, replace(direction, level_gap=level_gap), layout.sizes, layout.line_widths)
+@dataclass(frozen=True)
+class _Shape:
+    width: float
+    height: float
+    line_width: float
 
 
-def _measured(cards: Cards, nodes: Integers, line_width: float) -> Floats:
-    measured = [cards.card(node, line_width) for node in nodes.tolist()]
-    return np.array([(card.width, card.height) for card in measured])
+def _shapes(cards: Cards, node: int, line_widths: tuple[float, ...]) -> list[_Shape]:
+    """The different ways to wrap a card, widest first."""
+    shapes: list[_Shape] = []
+    longest_line = np.inf
+    for line_width in line_widths:
+        if line_width < longest_line:
+            card = cards.card(node, line_width)
+            longest_line = max(line.width for line in card.lines)
+            if not shapes or card.width < shapes[-1].width:
+                shapes.append(_Shape(card.width, card.height, line_width))
+    return shapes
 
 
-class _Wrapping:
-    """Finds a thickness for each level. Each card then takes the least breadth that it can within that.
-
-    `shapes` has each node's width and height at each of the line widths.
-    """
-
-    def __init__(self, tree: Tree, direction: _Direction, shapes: Floats) -> None:
-        self.tree, self.direction, self.shapes = tree, direction, shapes
-        self.thickness, self.breadth = shapes[:, :, direction.along], shapes[:, :, 1 - direction.along]
-        self.thinnest = _greatest_by_level(tree, self.thickness.min(axis=1))
-
-    def best_for(self, room: Room) -> Layout:
-        """From the thickest levels, it keeps thinning the one that adds least breadth, while that can help."""
-        along = self.direction.along
-        best = layout = self._within(np.full(len(self.thinnest), np.inf))
-        while room[along] / layout.size[along] <= layout.scale_in(room) < _LARGE_ENOUGH:
-            thinner = self._steps_from(layout)
-            if not thinner:
-                break
-            layout = self._cheapest(thinner, layout)
-            best = max(best, layout, key=lambda candidate: candidate.scale_in(room))
-        return self._relaxed(best, room)
-
-    def _relaxed(self, layout: Layout, room: Room) -> Layout:
-        """Siblings that have room to spare take longer lines, up to the usual."""
-        scale = min(layout.scale_in(room), _LARGE_ENOUGH)
-        chosen = np.searchsorted(_LINE_WIDTHS, layout.line_widths)
-        usual = int(np.searchsorted(_LINE_WIDTHS, _USUAL_LINE_WIDTH))
-        for siblings in [range(1), *map(self.tree.children, np.flatnonzero(~self.tree.is_leaf).tolist())]:
-            for width in range(usual, chosen[siblings].min(), -1):
-                trial = chosen.copy()
-                trial[siblings] = np.maximum(chosen[siblings], width)
-                if self._with(trial).scale_in(room) >= scale:
-                    chosen = trial
-                    break
-        return self._with(chosen)
-
-    def _steps_from(self, layout: Layout) -> list[Layout]:
-        """Each way to make one level a little thinner."""
-        limits = _greatest_by_level(self.tree, layout.sizes[:, self.direction.along])
-        steps = []
-        for level in np.flatnonzero(limits > self.thinnest).tolist():
-            own = self.thickness[self.tree.depth == level]
-            thinner = limits.copy()
-            thinner[level] = own[own < limits[level]].max()
-            steps.append(self._within(thinner))
-        return steps
-
-    def _cheapest(self, steps: list[Layout], before: Layout) -> Layout:
-        def breadth_for_thickness(step: Layout) -> float:
-            change = step.size - before.size
-            return float(change[1 - self.direction.along] / -change[self.direction.along])
-
-        return min(steps, key=breadth_for_thickness)
-
-    def _within(self, limits: Floats) -> Layout:
-        fits = self.thickness <= limits[self.tree.depth, None]
-        return self._with(np.lexsort((self.thickness, np.where(fits, self.breadth, np.inf)))[:, 0])
-
-    def _with(self, chosen: Integers) -> Layout:
-        """`chosen` is each node's place among the line widths."""
-        sizes = self.shapes[np.arange(len(chosen)), chosen]
-        return _laid_out(self.tree, self.direction, sizes, _LINE_WIDTHS[chosen])
+def left_to_right(cards: Cards, nodes: Integers, tree: Tree, room: Room, hides_root: bool = False) -> Layout:
+    """`nodes` are those to show, and `tree` is the tree that they form."""
+    if len(nodes) > MOST_TO_MEASURE:
+        return _unmeasured_rows(tree)
+    is_searched = len(nodes) <= _MOST_TO_SEARCH
+    shapes = [_shapes(cards, node, _LINE_WIDTHS if is_searched else _LINE_WIDTHS[::3]) for node in nodes.tolist()]
+    if hides_root:
+        shapes[0] = [_Shape(-LEVEL_GAP, 0.0, 0.0)]
+    figure_width = max(Line.of(cards.figure(leaf)).width for leaf in nodes[tree.is_leaf].tolist())
+    rows = _Rows(tree, shapes, figure_width, Phrase(bars_heading(cards, nodes)).width)
+    for scale in _SCALES if is_searched else ():
+        layout = rows.within((room[0] / scale, room[1] / scale))
+        if layout.scale_in(room) >= scale - 1e-6:
+            return layout
+    return rows.within((room[0] / _SCALES[2], tree.n_leaves * _LOWEST_ROW))
 
 
-def _laid_out(tree: Tree, direction: _Direction, sizes: Floats, line_widths: Floats) -> Layout:
-    """Each level starts on one line. Left to right its cards are of one width, and top-down siblings of one height."""
-    along, across, sideways = direction.along, 1 - direction.along, direction.along == _SIDEWAYS.along
-    thickness = _greatest_by_level(tree, sizes[:, along])
-    sizes = sizes.copy()
-    if sideways:
-        sizes[:, along] = thickness[tree.depth]
-    else:
-        tallest_child = np.zeros(len(tree))
-        np.maximum.at(tallest_child, tree.parent[1:], sizes[1:, along])
-        sizes[1:, along] = tallest_child[tree.parent[1:]]
-    pitch = thickness + direction.level_gap
-    corners = np.empty_like(sizes)
-    corners[:, along] = (np.cumsum(pitch) - pitch)[tree.depth]
-    corners[:, across] = places(tree, sizes[:, across] + direction.card_gap) - sizes[:, across] / 2
-    return Layout(sideways, direction.level_gap, corners - corners.min(axis=0), sizes, line_widths)
+def bars_heading(cards: Cards, nodes: Integers) -> str:
+    is_tested = any(cards.words(node).test_value is not None for node in nodes.tolist())
+    return f"{cards.heading}  ● test rows" if is_tested else cards.heading
 
 
-def _greatest_by_level(tree: Tree, values: Floats) -> Floats:
-    greatest = np.zeros(tree.depth[-1] + 1)
-    np.maximum.at(greatest, tree.depth, values)
-    return greatest
+@dataclass(frozen=True)
+class _Rows:
+    tree: Tree
+    shapes: list[list[_Shape]]
+    figure_width: float
+    heading_width: float
+
+    def within(self, room: Room) -> Layout:
+        """It runs over where even the narrowest wrapping does not fit."""
+        tree = self.tree
+        pitch = min(max((room[1] - HEADING_HEIGHT) / tree.n_leaves, _LOWEST_ROW), _HIGHEST_ROW)
+        heights = np.minimum(tree.leaves_below * pitch - _ROW_GAP, _TALLEST_INNER_CARD).tolist()
+        fitting = [
+            [shape for shape in shapes if shape.height <= max(height, shapes[0].height)]
+            for shapes, height in zip(self.shapes, heights, strict=True)
+        ]
+        figure_width = 0.0 if pitch >= _TWO_LINE_ROW else self.figure_width + _CARD_GAP
+        bar_length = max(_SHORTEST_BAR, self.figure_width - figure_width, self.heading_width - figure_width)
+        width = room[0] - CHART_GAP - figure_width - bar_length
+        chosen, lefts = self._shared_out(fitting, width)
+        sizes = np.array([(shape.width, shape.height) for shape in chosen])
+
+        right = float((lefts + sizes[:, 0]).max())
+        spare = max(width - right, 0.0)
+        longer_bars = min(spare / 2, max(_LONGEST_BAR - bar_length, 0.0))
+        right += min(spare - longer_bars, _SHORTEST_BAR)
+        is_lined_up = right * SMALLEST_SCALE <= room[0]  # Or else a leaf's words and its bar could not be seen at once.
+        if is_lined_up:
+            sizes[tree.is_leaf, 0] = right - lefts[tree.is_leaf]
+        middles = self._middles(sizes[:, 1], pitch)
+        sizes[tree.is_leaf, 1] = np.maximum(sizes[tree.is_leaf, 1], pitch - max(_ROW_GAP, pitch / 6))
+        corners = np.column_stack([lefts, HEADING_HEIGHT + middles - sizes[:, 1] / 2])
+        line_widths = np.array([shape.line_width for shape in chosen])
+        return Layout(LEVEL_GAP, corners, sizes, line_widths, figure_width, bar_length + longer_bars, is_lined_up)
+
+    def _shared_out(self, fitting: list[list[_Shape]], width: float) -> tuple[list[_Shape], Floats]:
+        """Each card's shape and left edge. The cards on the way to a leaf share the width that is spare there."""
+        tree = self.tree
+        needed, levels = [shapes[-1].width for shapes in fitting], [1] * len(tree)
+        for node in np.flatnonzero(~tree.is_leaf)[::-1].tolist():
+            needed[node] += LEVEL_GAP + max(needed[child] for child in tree.children(node))
+            levels[node] += max(levels[child] for child in tree.children(node))
+        chosen: list[_Shape] = []
+        lefts, width = np.zeros(len(tree)), max(width, needed[0]) if needed[0] < 2 * width else 0.0
+        for node, shapes in enumerate(fitting):
+            if node:
+                parent = tree.parent[node]
+                lefts[node] = lefts[parent] + chosen[parent].width + LEVEL_GAP
+            spare = max(width - lefts[node] - needed[node], 0.0)
+            widest = shapes[-1].width + spare
+            if not tree.is_leaf[node]:  # Cards near the root seldom use their share, so each may take two.
+                widest = min(shapes[-1].width + 2 * spare / levels[node], max(_WIDEST_INNER_CARD, shapes[-1].width))
+            allowed = [shape for shape in shapes if shape.width <= widest + 1e-6]
+            chosen.append(min(allowed, key=lambda shape: (shape.height, shape.width)))
+        return chosen, lefts
+
+    def _middles(self, heights: Floats, pitch: float) -> Floats:
+        """Each node has a band as tall as its card or its children's bands. It stands between its children in that."""
+        tree, inner = self.tree, np.flatnonzero(~self.tree.is_leaf).tolist()
+        bands = np.maximum(heights + _ROW_GAP, pitch)
+        for node in inner[::-1]:
+            bands[node] = max(bands[node], bands[tree.children(node)].sum())
+        tops = np.zeros(len(tree))
+        for node in inner:
+            own = bands[tree.children(node)]
+            tops[tree.children(node)] = tops[node] + (bands[node] - own.sum()) / 2 + np.cumsum(own) - own
+        middles, reach = tops + bands / 2, (heights + _ROW_GAP) / 2
+        for node in inner[::-1]:
+            children = tree.children(node)
+            between = (middles[children[0]] + middles[children[-1]]) / 2
+            middles[node] = min(max(between, tops[node] + reach[node]), tops[node] + bands[node] - reach[node])
+        return np.asarray(middles)
+
+
+def _unmeasured_rows(tree: Tree) -> Layout:
+    width, height = _UNMEASURED_CARD
+    sizes = np.where(tree.is_leaf[:, None], (2 * width, _TWO_LINE_ROW - _ROW_GAP), (width, height))
+    middles = (tree.leaf_number - 1 + tree.leaves_below / 2) * _TWO_LINE_ROW
+    corners = np.column_stack([tree.depth * (width + LEVEL_GAP), middles - sizes[:, 1] / 2])
+    line_widths = np.where(tree.is_leaf, 2 * _UNMEASURED_LINE, _UNMEASURED_LINE)
+    return Layout(LEVEL_GAP, corners, sizes, line_widths, bar_length=_UNMEASURED_FIGURE)
+
+
+# Top-down
+
+
+def top_down(cards: Cards, nodes: Integers, tree: Tree, room: Room) -> Layout:
+    """With the longest lines that let it be read at full size, or else those that let it be largest."""
+    if len(nodes) > MOST_TO_MEASURE:
+        width, height = _UNMEASURED_CARD
+        return _in_levels(tree, np.tile((width, height + LEVEL_GAP), (len(nodes), 1)), _UNMEASURED_LINE, LEVEL_GAP)
+    best = max(top_down_layouts(cards, nodes, tree), key=lambda layout: min(layout.scale_in(room), 1.0))
+    spare = room[1] / min(best.scale_in(room), LARGEST_SCALE) - best.size[1]
+    level_gap = min(best.level_gap + spare / max(tree.depth[-1], 1), _WIDEST_LEVEL_GAP)
+    return replace(_in_levels(tree, best.sizes, 0.0, level_gap), line_widths=best.line_widths)
+
+
+def top_down_layouts(cards: Cards, nodes: Integers, tree: Tree) -> list[Layout]:
+    """At some line widths, from the widest down."""
+    layouts = []
+    for line_width in _LINE_WIDTHS[2::2] if len(nodes) <= _MOST_TO_SEARCH else [_UNMEASURED_LINE]:
+        measured = [cards.card(node, line_width) for node in nodes.tolist()]
+        sizes = np.array([(card.width, card.height) for card in measured])
+        layouts.append(_in_levels(tree, sizes, line_width, LEVEL_GAP))
+    return layouts
+
+
+def _in_levels(tree: Tree, sizes: Floats, line_width: float, level_gap: float) -> Layout:
+    """Each level starts on one line, and siblings are of one height."""
+    sizes, tallest_child, tallest = sizes.copy(), np.zeros(len(tree)), np.zeros(tree.depth[-1] + 1)
+    np.maximum.at(tallest, tree.depth, sizes[:, 1])
+    np.maximum.at(tallest_child, tree.parent[1:], sizes[1:, 1])
+    sizes[1:, 1] = tallest_child[tree.parent[1:]]
+    tops = np.cumsum(tallest + level_gap) - tallest - level_gap
+    lefts = places(tree, sizes[:, 0] + _CARD_GAP) - sizes[:, 0] / 2
+    return Layout(
+        level_gap, np.column_stack([lefts - lefts.min(), tops[tree.depth]]), sizes, np.full(len(tree), line_width)
+    )

@@ -113,6 +113,19 @@ def save_picture(picture: Picture, path: PathLike, size: tuple[int, int] | None 
     prepared(picture, path, size)()
 
 
+def to_svg(picture: Picture, size: tuple[int, int] | None = None) -> str:
+    page, buffer, drawing = QSizeF(*size) if size else picture.size, QBuffer(), QSvgGenerator()
+    drawing.setOutputDevice(buffer)
+    drawing.setResolution(96)
+    drawing.setSize(QSize(page.toSize()))
+    drawing.setViewBox(QRectF(0, 0, page.width(), page.height()))
+    drawing.setTitle("treegui")
+    drawing.setDescription("")
+    _paint_on(drawing, picture, page)
+    text = bytes(buffer.data().data()).replace(f'font-family="{FAMILY}"'.encode(), _SVG_FONTS)
+    return _NOT_IN_XML.sub(b" ", text).decode()
+
+
 def prepared(picture: Picture, path: PathLike, size: tuple[int, int] | None) -> Callable[[], None]:
     """Paint now, and give what writes the file, which any thread may do."""
     ending, buffer = Path(path).suffix.lower(), QBuffer()
@@ -120,18 +133,7 @@ def prepared(picture: Picture, path: PathLike, size: tuple[int, int] | None) -> 
     if ending == ".png":
         return partial(_save_image, to_image(picture, size), path)
     if ending == ".svg":
-        drawing = QSvgGenerator()
-        drawing.setOutputDevice(buffer)
-        drawing.setResolution(96)
-        drawing.setSize(QSize(page.toSize()))
-        drawing.setViewBox(QRectF(0, 0, page.width(), page.height()))
-        drawing.setTitle("treegui")
-        drawing.setDescription("")
-        _paint_on(drawing, picture, page)
-        text = bytes(buffer.data().data()).replace(f'font-family="{FAMILY}"'.encode(), _SVG_FONTS)
-        text = _NOT_IN_XML.sub(b" ", text)
-        buffer = QBuffer()
-        buffer.setData(text)
+        buffer.setData(to_svg(picture, size).encode())
     elif ending == ".pdf":
         page = (page * min(0.75, _LONGEST_PAGE / max(page.width(), page.height()))).expandedTo(QSizeF(72, 72))
         _paint_on(pdf_writer(buffer, page), picture, page)

@@ -1,22 +1,23 @@
-"""How leaves are shaded, and the key that explains it."""
+"""How cards and regions are shaded, and the key that explains it."""
 
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtGui import QColor
 
 from treegui.base.arrays import Floats
-from treegui.base.words import percent, shortened
+from treegui.base.words import shortened
 from treegui.model.predictor import Predictor
-from treegui.model.words.wording import FEW_ROWS, RARE, class_name
-from treegui.output.pictures.colours import colours_of, node_colours, shades, value_span
-from treegui.output.pictures.theme import LIGHT, Theme
+from treegui.model.words.card_words import few_rows, shown_outputs
+from treegui.model.words.wording import class_name, has_one_rate
+from treegui.output.pictures.colours import ABOVE, BELOW, class_colours
+from treegui.output.pictures.theme import Theme
 
-# How much of a colour is mixed into a card. Ink stays readable on the strongest.
-_FAINTEST, _STRONGEST_OUTCOME, _STRONGEST, _FOR_NUMBERS = 0.05, 0.62, 0.42, 0.3
+# How much of a colour is mixed into a card. Muted ink stays readable on the strongest.
+_STRONGEST_ABOVE, _STRONGEST_BELOW, _STRONGEST_CLASS = 0.5, 0.26, 0.36
 _MOST_KEYS, _LONGEST_KEY = 10, 30
-_NEEDS_DARK_INK = 150  # The grey, from 0 to 255, above which white text is hard to read.
 
 
 @lru_cache(maxsize=1024)
@@ -25,12 +26,6 @@ def mixed(colour: str, ground: str, share: float) -> QColor:
     channels = ((own.redF(), base.redF()), (own.greenF(), base.greenF()), (own.blueF(), base.blueF()))
     red, green, blue = (share * above + (1 - share) * below for above, below in channels)
     return QColor.fromRgbF(red, green, blue)
-
-
-def ink_on(colour: str) -> str:
-    ground = QColor(colour)
-    grey = 0.299 * ground.red() + 0.587 * ground.green() + 0.114 * ground.blue()
-    return LIGHT.ink if grey > _NEEDS_DARK_INK else LIGHT.ground
 
 
 @dataclass(frozen=True)
@@ -42,71 +37,64 @@ class Shade:
         return mixed(self.colour, theme.card, self.strength)
 
 
-class Shading:
-    """An outcome's rate runs from blue at none, through white at that of all rows, to orange at the highest.
+class Span(NamedTuple):
+    """The figures that get the deepest blue, no colour, and the deepest orange."""
 
-    Among several classes, a leaf has its prediction's colour, the stronger the purer. A number has its colour scale.
+    low: float
+    usual: float
+    high: float
+
+
+class Shading:
+    """A rate or an average runs from blue, through no colour at that of all rows, to orange at the highest.
+
+    Among several classes, a card has the colour of the class that it names, the stronger the purer.
     """
 
-    def __init__(self, model: Predictor, values: Floats | None = None, span: tuple[float, float] | None = None) -> None:
+    def __init__(self, model: Predictor, values: Floats | None = None, span: Span | None = None) -> None:
         """It shades the tree's nodes, or else each row of `values`. An ensemble needs the `span` of its scale."""
-        self._span = span
-        self.model, target, tree = model, model.target, model.tree
-        self.colours = colours_of(target)
-        if values is None:
-            values, self.decided = tree.mean, node_colours(model)  # Each prediction, as a place among `colours`.
-        elif target.classes:
-            self.decided = target.decide(values)
+        self.model, target = model, model.target
+        self.is_scale = has_one_rate(target)
+        of_nodes, values = values is None, model.tree.mean if values is None else values
+        if self.is_scale:
+            self.colours, self.span = [BELOW, ABOVE], span or _span_of_leaves(model)
+            low, usual, high = self.span
+            gaps = np.nan_to_num(values[:, target.outcome] - usual)
+            self.hue = (gaps > 0).astype(int)
+            above, below = gaps / ((high - usual) or 1), -gaps / ((usual - low) or 1)
+            self.strength = np.maximum(above.clip(0, 1) * _STRONGEST_ABOVE, below.clip(0, 1) * _STRONGEST_BELOW)
         else:
-            self.decided = shades(values[:, 0], span or value_span(model))
-        self.hue = self.decided
-        self.strength = np.full(len(values), _STRONGEST)
-        if target.width == 2:
-            rates = values[:, target.outcome]
-            usual, highest = self._rate_span()
-            above = np.minimum((rates - usual) / ((highest - usual) or 1), 1) * _STRONGEST_OUTCOME
-            below = (usual - rates) / (usual or 1) * _STRONGEST
-            self.hue = np.where(rates > usual, target.outcome, 1 - target.outcome)
-            self.strength = np.maximum(np.maximum(above, below), _FAINTEST)
-        elif target.classes:
-            purity = values[np.arange(len(values)), self.decided]
-            self.strength = np.maximum(_STRONGEST * purity**2, _FAINTEST)
-
-    def _rate_span(self) -> tuple[float, float]:
-        """The rate of all rows, and that of the deepest shade, which neither tiny leaves nor tiny gaps decide."""
-        if self._span:
-            return self._span
-        tree = self.model.tree
-        rates = tree.mean[:, self.model.target.outcome]
-        usual = float(rates[0])
-        least = min(2 * usual, (1 + usual) / 2)
-        return usual, float(rates.max(where=tree.is_leaf & (tree["rows"] >= FEW_ROWS), initial=least))
+            places, self.colours = np.arange(len(values)), class_colours(target)
+            self.hue = shown_outputs(model, places) if of_nodes else target.decide(values)
+            self.strength = _STRONGEST_CLASS * np.nan_to_num(values[places, self.hue]) ** 2
 
     def shade(self, node: int) -> Shade:
         return Shade(self.colours[self.hue[node]], round(float(self.strength[node]), 2))
 
     @property
     def keys(self) -> list[tuple[Shade | None, str]]:
-        target, colours = self.model.target, self.colours
-        if not target.classes:
-            low, high = self._span or value_span(self.model)
-            if low == high:
-                return []
-            steps = {0: low, len(colours) // 2: (low + high) / 2, len(colours) - 1: high}
-            return [(Shade(colours[place], _FOR_NUMBERS), target.text(value)) for place, value in steps.items()]
-        if target.width == 2:
-            usual, highest = self._rate_span()
-            name = shortened(class_name(target, target.outcome), _LONGEST_KEY)
-            decimals = 1 if usual <= RARE else 0
+        target = self.model.target
+        if self.is_scale:
+            name = shortened(class_name(target, target.outcome) if target.classes else target.title, _LONGEST_KEY)
             return [
-                (Shade(colours[1 - target.outcome], _STRONGEST), f"0% {name}"),
-                (Shade(colours[target.outcome], 0), f"{percent(usual, decimals)}, as in all rows"),
-                (Shade(colours[target.outcome], _STRONGEST_OUTCOME), f"{percent(highest, decimals)} {name}"),
+                (Shade(BELOW, _STRONGEST_BELOW), f"Less {name}"),
+                (Shade(ABOVE, 0), "As in all rows"),
+                (Shade(ABOVE, _STRONGEST_ABOVE), f"More {name}"),
             ]
         keys: list[tuple[Shade | None, str]] = [
-            (Shade(colour, _STRONGEST), shortened(name, _LONGEST_KEY))
-            for colour, name in zip(colours[:_MOST_KEYS], target.class_names, strict=False)
+            (Shade(colour, _STRONGEST_CLASS), shortened(name, _LONGEST_KEY))
+            for colour, name in zip(self.colours[:_MOST_KEYS], target.class_names, strict=False)
         ]
         if target.width > _MOST_KEYS:
             keys.append((None, f"and {target.width - _MOST_KEYS} more"))
         return keys
+
+
+def _span_of_leaves(model: Predictor) -> Span:
+    """Neither tiny leaves nor tiny gaps between rates decide the deepest shades."""
+    tree, target = model.tree, model.target
+    figures = tree.mean[:, target.outcome]
+    usual, trusted = float(figures[0]), figures[tree.is_leaf & (tree["rows"] >= few_rows(tree))]
+    if target.classes:
+        return Span(0.0, usual, float(trusted.max(initial=min(2 * usual, (1 + usual) / 2))))
+    return Span(float(trusted.min(initial=usual)), usual, float(trusted.max(initial=usual)))

@@ -5,28 +5,27 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import regex
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
 
 from treegui.base.words import one_line
 from treegui.output.pictures.fonts import font
-from treegui.output.pictures.shading import Shade, ink_on
+from treegui.output.pictures.shading import Shade
 from treegui.output.pictures.theme import Theme
 
 TEXT_PIXELS = 12
 LINE_HEIGHT = 15.0
-PILL_HEIGHT = 14.0
 _SPACE = 3.4  # The width of one at `TEXT_PIXELS`.
 _SWATCH_WIDTH, _SWATCH_HEIGHT = 18.0, 11.0
-_PILL_PADDING = 6.0
-_WIDEST_PHRASE = 105.0  # A phrase as short as this, such as a figure with its noun, is never broken.
-_BASELINE = 0.79  # As a share of a line's height.
+_WIDEST_PHRASE = 76.0  # A phrase as short as this, such as a figure with its noun, is never broken.
+BASELINE = 0.79  # As a share of a line's height.
 # A word widens its lines rather than break: at its joints up to the first width, and anywhere up to the second.
-_WIDEST_NAME, _WIDEST_WORD = 130.0, 190.0
+_WIDEST_NAME, _WIDEST_WORD = 84.0, 190.0
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}"
 _WORDS = regex.compile(r"\S+|\s+")
 # A character of a script that has no spaces, with any sign that cannot begin a line; or letters up to a joint.
-_WORD_PARTS = regex.compile(rf"[{UNSPACED}][ー、。）」,]*|[^_./{UNSPACED}-]*[_./-]+|[^_./{UNSPACED}-]+")
+_LETTER = rf"[^_./{UNSPACED}-]"
+_WORD_PARTS = regex.compile(rf"[{UNSPACED}][ー、。）」,]*|{_LETTER}*?\p{{Ll}}(?=\p{{Lu}})|{_LETTER}*[_./-]+|{_LETTER}+")
 _CHARACTERS = regex.compile(r"\X")
 
 
@@ -40,7 +39,7 @@ class Phrase:
     pixels: int = TEXT_PIXELS
     gap: float = _SPACE  # Before it, unless it begins a line.
     clings: bool = False  # Whether it stays on the line of the phrase before it.
-    pill: str | None = None  # The colour of a rounded ground for the text.
+    is_caution: bool = False
     swatch: Shade | None = None  # A legend's key, before the text.
 
     def __post_init__(self) -> None:
@@ -55,8 +54,6 @@ class Phrase:
     @property
     def width(self) -> float:
         width = _text_width(self.text, self.pixels, self.bold)
-        if self.pill:
-            return max(width + _PILL_PADDING, PILL_HEIGHT)
         return width + _SWATCH_WIDTH + _SPACE if self.swatch else width
 
 
@@ -68,7 +65,8 @@ class Line:
 
     @classmethod
     def of(cls, phrases: Sequence[Phrase]) -> "Line":
-        starts, end = [], -phrases[0].gap
+        phrases = [phrase for phrase in phrases if phrase.text]
+        starts, end = [], -phrases[0].gap if phrases else 0.0
         for phrase in phrases:
             starts.append(end + phrase.gap)
             end = starts[-1] + phrase.width
@@ -76,7 +74,7 @@ class Line:
 
     @property
     def height(self) -> float:
-        return LINE_HEIGHT * max(phrase.pixels for phrase in self.phrases) / TEXT_PIXELS
+        return max((phrase.pixels for phrase in self.phrases), default=TEXT_PIXELS) + LINE_HEIGHT - TEXT_PIXELS
 
     @property
     def text(self) -> str:
@@ -106,7 +104,7 @@ def wrapped(phrases: Sequence[Phrase], room: float) -> list[Line]:
 def _append(line: list[Phrase], piece: Phrase) -> None:
     """Words in one style are joined, so that they are one piece of text in a file."""
     last = line[-1]
-    is_plain = not (last.pill or piece.pill or piece.swatch) and piece.gap <= _SPACE
+    is_plain = not piece.swatch and piece.gap <= _SPACE
     if is_plain and (last.bold, last.muted, last.pixels) == (piece.bold, piece.muted, piece.pixels):
         line[-1] = replace(last, text=f"{last.text} {piece.text}" if piece.gap else last.text + piece.text)
     else:
@@ -116,7 +114,7 @@ def _append(line: list[Phrase], piece: Phrase) -> None:
 def _pieces(phrase: Phrase, room: float) -> Iterator[Phrase]:
     if not phrase.text:
         return
-    if phrase.width <= max(room, _WIDEST_PHRASE) or phrase.pill or phrase.swatch:
+    if phrase.width <= max(room, _WIDEST_PHRASE) or phrase.swatch:
         yield phrase
         return
     gap, clings = phrase.gap, phrase.clings
@@ -130,7 +128,7 @@ def _pieces(phrase: Phrase, room: float) -> Iterator[Phrase]:
 
 
 def _parts(word: Phrase, room: float) -> Iterator[str]:
-    """A name such as Total_Bsmt_SF may break at its joints, but a number never does."""
+    """A name such as Total_Bsmt_SF or TotalWorkingYears may break at its joints, but a number never does."""
     is_long_name = any(map(str.isalpha, word.text)) and word.width > max(room, _WIDEST_NAME)
     for part in _WORD_PARTS.findall(word.text) if is_long_name else [word.text]:
         if replace(word, text=part).width <= max(room, _WIDEST_WORD):
@@ -159,18 +157,11 @@ class TextPainter:
 
     def _paint_phrase(self, phrase: Phrase, left: float, top: float, height: float) -> None:
         painter, theme = self.painter, self.theme
-        colour = theme.muted if phrase.muted else theme.ink
-        if phrase.pill:
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(QColor(phrase.pill))
-            box = QRectF(left, top + (height - PILL_HEIGHT) / 2, phrase.width, PILL_HEIGHT)
-            painter.drawRoundedRect(box, PILL_HEIGHT / 2, PILL_HEIGHT / 2)
-            left += (phrase.width - _text_width(phrase.text, phrase.pixels, phrase.bold)) / 2
-            colour = ink_on(phrase.pill)
-        elif phrase.swatch:
+        colour = theme.caution if phrase.is_caution else theme.muted if phrase.muted else theme.ink
+        if phrase.swatch:
             painter.setPen(QColor(theme.line))
             painter.setBrush(phrase.swatch.on(theme))
-            box = QRectF(left, top + _BASELINE * height + 1 - _SWATCH_HEIGHT, _SWATCH_WIDTH, _SWATCH_HEIGHT)
+            box = QRectF(left, top + BASELINE * height + 1 - _SWATCH_HEIGHT, _SWATCH_WIDTH, _SWATCH_HEIGHT)
             painter.drawRoundedRect(box, 2, 2)
             left += _SWATCH_WIDTH + _SPACE
         style = phrase.pixels, phrase.bold
@@ -178,4 +169,4 @@ class TextPainter:
             self._fonts[style] = font(*style)
         painter.setFont(self._fonts[style])
         painter.setPen(QColor(colour))
-        painter.drawText(QPointF(left, top + _BASELINE * height), phrase.text)
+        painter.drawText(QPointF(left, top + BASELINE * height), phrase.text)

@@ -1,39 +1,51 @@
-"""The one painter of trees: for the screen, PNG, SVG and PDF. A slide's shapes take their places from it too."""
+"""A tree laid out in its room. It gives the drawing that the screen, the pictures, the slides and the web page show."""
 
-from functools import cached_property
+from functools import cached_property, singledispatch
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt
-from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
+from PySide6.QtCore import QPointF, QRectF, QSizeF
+from PySide6.QtGui import QPainter
 
-from treegui.base.arrays import Array, Integers, Mask
+from treegui.base.arrays import Integers, Mask
+from treegui.model.kinds import Scorecard
 from treegui.model.predictor import Predictor
-from treegui.model.tree import Mark
 from treegui.output.pictures.cards import BAR_HEIGHT, CORNER_RADIUS, PADDING_ACROSS, PADDING_DOWN, Card, Cards, Wording
-from treegui.output.pictures.layout import SLIDE_ROOM, Room, best_layout
-from treegui.output.pictures.scorecard import PointCards, side_by_side
+from treegui.output.pictures.drawing import Box, Connector, NodeDrawing, Text, TreeDrawing
+from treegui.output.pictures.layout import (
+    CHART_GAP,
+    HEADING_HEIGHT,
+    MOST_TO_MEASURE,
+    SLIDE_ROOM,
+    Room,
+    bars_heading,
+    left_to_right,
+    top_down,
+)
+from treegui.output.pictures.painter import paint_nodes
+from treegui.output.pictures.scorecard import PointCards, scorecard_cards
 from treegui.output.pictures.shading import mixed
-from treegui.output.pictures.text import Phrase, TextPainter, wrapped
+from treegui.output.pictures.text import Line, Phrase, height_of
 from treegui.output.pictures.theme import LIGHT, Theme
 
 MARGIN = 12.0
-_TOO_FAR_TO_READ = 0.42
-_THINNEST_BRANCH, _THICKEST_BRANCH = 1.2, 8.0
-_BEND = 8.0
-_SHORTEST_BAR = 1.5
-_BAR_INK = 0.6
-_BADGES = {
-    Mark.COLLAPSED: "collapsed",
-    Mark.EDITED: "edited",
-    Mark.LOCKED: "locked",
-    Mark.UNDERSIZED: "under smallest leaf",
-    Mark.HAND_BUILT: "built by hand",
-}
-_BADGE_SCALE = 0.72
+_THINNEST_BRANCH, _THICKEST_BRANCH = 1.2, 4.5
+_SHORTEST_BAR, _DOT = 2.0, 9.0
+_BAR_STRENGTH = 0.85
+_FAR_FROM_ZERO = 5  # Times the spread of the bars' ends. From zero, such bars would all look alike.
+
+
+@singledispatch
+def _cards(model: Predictor, sideways: bool | None, room: Room, wording: Wording | None) -> Cards:
+    return Cards(model, sideways is not False, wording)
+
+
+@_cards.register
+def _(model: Scorecard, sideways: bool | None, room: Room, wording: Wording | None) -> Cards:
+    return scorecard_cards(model, sideways, room)
 
 
 class TreePicture:
-    """A tree laid out in pixels, with no heading. It holds no Qt fonts, so any thread may make it or paint it."""
+    """In pixels, with no heading. It holds no Qt fonts, so any thread may make it or paint it."""
 
     def __init__(
         self,
@@ -44,29 +56,25 @@ class TreePicture:
         stops: Mask | None = None,
         room: Room = SLIDE_ROOM,
         wording: Wording | None = None,
-        was_sideways: bool | None = None,
     ) -> None:
         """It shows what is under `root`, down to any `stops`, arranged to be as legible as it can be in `room`.
 
-        `sideways` is None to let it choose. `wording` gives a node's `CardWords`, in place of `card_words`.
-        `was_sideways` is the direction that the reader last saw, which is not given up lightly.
+        It runs left to right unless `sideways` is False. `wording` gives a node's words, in place of `card_words`.
         """
-        self.model, self.tree, self.root = model, model.outline, root
-        self.cards = PointCards(model) if model.is_scorecard else Cards(model, wording)
+        room = (max(room[0] - 2 * MARGIN, 1), max(room[1] - 2 * MARGIN, 1))
+        self.cards = _cards(model, sideways, room, wording)
+        self.model, self.tree, self.root, self.sideways = model, model.outline, root, self.cards.sideways
         stops = self.tree.is_leaf if stops is None else stops
         is_under_root = self.tree.under(root)
         self.nodes = np.flatnonzero(is_under_root & self.tree.visible(stops & is_under_root))
-        shape = self.tree.subtree(root).pruned(stops[is_under_root]) if root else self.tree.pruned(stops)
-        within_margins = (max(room[0] - 2 * MARGIN, 1), max(room[1] - 2 * MARGIN, 1))
         if isinstance(self.cards, PointCards) and not root:
-            layout = side_by_side(self.cards, within_margins, sideways, was_sideways)
+            self.layout = self.cards.layout(room)
         else:
-            layout = best_layout(
-                self.cards, self.nodes, shape, within_margins, sideways=sideways, was_sideways=was_sideways
-            )
+            shape = self.tree.subtree(root).pruned(stops[is_under_root]) if root else self.tree.pruned(stops)
+            self.layout = (left_to_right if self.sideways else top_down)(self.cards, self.nodes, shape, room)
+        layout = self.layout
         # Whether a branch is drawn into each node. A scorecard's trees stand apart.
-        self.has_branch = is_under_root & (self.tree.depth > max(self.tree.depth[root], int(model.is_scorecard)))
-        self.sideways, self.level_gap = layout.sideways, layout.level_gap
+        self.has_branch = is_under_root & (self.tree.depth > self.tree.depth[root] + layout.has_banner)
         self.size = QSizeF(*(layout.size + 2 * MARGIN).tolist())
         # These have a row for each of the tree's nodes, which is NaN for those that are not shown.
         self.corners, self.sizes = np.full((2, len(self.tree), 2), np.nan)
@@ -75,11 +83,10 @@ class TreePicture:
         self._line_widths[self.nodes] = layout.line_widths
         self.exits = self.corners + self.sizes * ((1, 0.5) if self.sideways else (0.5, 1))
         self.entries = self.corners + self.sizes * ((0, 0.5) if self.sideways else (0.5, 0))
-        # A node is drawn with the branch into it, so its bounds take in both.
-        self._low = np.fmin(self.corners, self.exits[self.tree.parent]) - MARGIN
-        self._high = np.fmax(self.corners + self.sizes, self.exits[self.tree.parent]) + MARGIN
-        self._cards: dict[int, Card] = {}
-        self._branches: dict[int, QPainterPath] = {}
+        self._ends = self.corners + self.sizes  # Of the card, and of what stands beside it.
+        if self.sideways:
+            self._ends[self.tree.is_leaf, 0] += CHART_GAP + layout.figure_width + layout.bar_length
+        self._drawn: dict[tuple[int, Theme], NodeDrawing] = {}
 
     # Where things are
 
@@ -90,163 +97,118 @@ class TreePicture:
         return QRectF(*self.corners[node].tolist(), *self.sizes[node].tolist())
 
     def node_at(self, point: QPointF) -> int | None:
-        offset = (point.x(), point.y()) - self.corners
-        found = np.flatnonzero(((offset >= 0) & (offset <= self.sizes)).all(axis=1))
+        """A leaf's bar counts as part of it."""
+        place = (point.x(), point.y())
+        found = np.flatnonzero(((self.corners <= place) & (place <= self._ends)).all(axis=1))
         return int(found[0]) if len(found) else None
 
     def within(self, area: QRectF) -> Integers:
-        low, high = self._low[self.nodes], self._high[self.nodes]
-        across = (low[:, 0] < area.right()) & (high[:, 0] > area.left())
-        return self.nodes[across & (low[:, 1] < area.bottom()) & (high[:, 1] > area.top())]
-
-    def is_readable(self, scale: float) -> bool:
-        return scale >= _TOO_FAR_TO_READ
+        """The nodes of which any part is there, the branch into them included."""
+        starts = self.exits[self.tree.parent[self.nodes]]
+        low, high = np.fmin(self.corners[self.nodes], starts) - MARGIN, np.fmax(self._ends[self.nodes], starts) + MARGIN
+        return self.nodes[((low < (area.right(), area.bottom())) & (high > (area.left(), area.top()))).all(axis=1)]
 
     def card(self, node: int) -> Card:
-        if node not in self._cards:
-            self._cards[node] = self.cards.card(node, float(self._line_widths[node]))
-        return self._cards[node]
+        return self.cards.card(node, float(self._line_widths[node]))
 
-    def text_scale(self, node: int) -> float:
-        """Below 1 only in a tree so large that its cards are all one size, where text shrinks rather than be cut."""
-        card, (width, height) = self.card(node), self.sizes[node].tolist()
-        return min(1.0, width / card.width, height / card.height)
+    # The drawing
 
-    @cached_property
-    def _longest_bar(self) -> float:
-        return float(np.nanmin(self.sizes[self.tree.is_leaf, 0])) - 2 * PADDING_ACROSS
-
-    def bar(self, leaf: int) -> QRectF:
-        box = self.box(leaf)
-        length = max(self._longest_bar * self.cards.bar_share(leaf), _SHORTEST_BAR)
-        return QRectF(box.left() + PADDING_ACROSS, box.bottom() - PADDING_DOWN - BAR_HEIGHT, length, BAR_HEIGHT)
-
-    def branch_width(self, node: int) -> float:
-        share = self.tree["weight"][node] / (self.tree["weight"][self.root] or 1)
-        return float(_THINNEST_BRANCH + (_THICKEST_BRANCH - _THINNEST_BRANCH) * share)
-
-    # Colours
-
-    def fill(self, node: int, theme: Theme) -> QColor:
-        return self.cards.shading.shade(node).on(theme) if self.tree.is_leaf[node] else QColor(theme.card)
-
-    def outline(self, node: int, theme: Theme) -> QColor:
-        if self.tree.is_leaf[node]:
-            return mixed(self.cards.shading.shade(node).colour, theme.card, 0.75)
-        return QColor(theme.line)
-
-    def bar_colour(self, leaf: int, theme: Theme) -> QColor:
-        return mixed(theme.ink, self.fill(leaf, theme).name(), _BAR_INK)
-
-    # Painting
+    def drawing(self, theme: Theme = LIGHT) -> TreeDrawing:
+        nodes = tuple(self.node_drawing(node, theme) for node in self.nodes.tolist())
+        return TreeDrawing(self.size.width(), self.size.height(), self.sideways, nodes, self.heading)
 
     def paint(self, painter: QPainter) -> None:
-        """All of it, as for a file: on white, and without the marks of the user's work."""
-        self._paint_branches(painter, self.nodes, LIGHT, path=None)
-        text = TextPainter(painter, LIGHT)
-        for node in self.nodes.tolist():
-            self._paint_card(text, node)
-
-    def paint_view(self, painter: QPainter, area: QRectF, scale: float, theme: Theme, path: Mask) -> None:
-        """What is in `area`, in as much detail as can be read at this scale. Branches into `path` stand out."""
-        nodes = self.within(area)
-        if not self.is_readable(scale):
-            self.paint_outline(painter, nodes, scale, theme)
-            return
-        self._paint_branches(painter, nodes, theme, path)
-        text = TextPainter(painter, theme)
-        near = area.adjusted(-MARGIN, -MARGIN, MARGIN, MARGIN)
-        seen = [node for node in nodes.tolist() if self.box(node).intersects(near)]
-        for node in seen:
-            self._paint_card(text, node)
-        for node in seen:
-            self.paint_badge(text, node)
-
-    def _paint_branches(self, painter: QPainter, nodes: Integers, theme: Theme, path: Mask | None) -> None:
-        nodes = nodes[self.has_branch[nodes]]
-        if path is not None:
-            nodes = nodes[np.argsort(path[nodes], kind="stable")]  # Those that stand out go on top.
-        painter.setBrush(Qt.BrushStyle.NoBrush)
-        for node in nodes.tolist():
-            is_lit = path is not None and path[node]
-            colour = mixed(theme.accent, theme.ground, 0.7) if is_lit else QColor(theme.line)
-            painter.setPen(QPen(colour, self.branch_width(node), c=Qt.PenCapStyle.FlatCap))
-            if node not in self._branches:
-                self._branches[node] = self._branch(node)
-            painter.drawPath(self._branches[node])
-
-    def _branch(self, node: int) -> QPainterPath:
-        """Out, across and in, with rounded corners. It crosses just before the node's level."""
-        start, end = self.exits[self.tree.parent[node]], self.entries[node]
-        along = np.array([1.0, 0.0] if self.sideways else [0.0, 1.0])
-        second_turn = end - along * self.level_gap / 2
-        first_turn = start * (1 - along) + second_turn * along
-        crossing = second_turn - first_turn
-        bend = crossing * min(_BEND / max(np.abs(crossing).sum(), 1e-9), 0.5)
-
-        def point(place: Array) -> QPointF:
-            return QPointF(*place.tolist())
-
-        branch = QPainterPath(point(start))
-        branch.lineTo(point(first_turn - along * _BEND))
-        branch.quadTo(point(first_turn), point(first_turn + bend))
-        branch.lineTo(point(second_turn - bend))
-        branch.quadTo(point(second_turn), point(second_turn + along * _BEND))
-        branch.lineTo(point(end))
-        return branch
-
-    def _paint_card(self, text: TextPainter, node: int) -> None:
-        painter, theme, box = text.painter, text.theme, self.box(node)
-        dashes = Qt.PenStyle.DashLine if self.cards.has_few_rows(node) else Qt.PenStyle.SolidLine
-        painter.setPen(QPen(self.outline(node, theme), 1, dashes))
-        painter.setBrush(self.fill(node, theme))
-        painter.drawRoundedRect(box, CORNER_RADIUS, CORNER_RADIUS)
-        if self.tree.is_leaf[node]:
-            painter.fillRect(self.bar(node), self.bar_colour(node, theme))
-        painter.save()
-        painter.translate(box.topLeft())
-        scale = self.text_scale(node)
-        painter.scale(scale, scale)
-        text.paint(self.card(node).lines, PADDING_ACROSS, PADDING_DOWN)
-        painter.restore()
-
-    def paint_badge(self, text: TextPainter, node: int) -> None:
-        marks = Mark(int(self.tree["marks"][node]))
-        if self.tree["marks"][0] & Mark.HAND_BUILT:  # Then it is news of no single split.
-            marks &= ~Mark.EDITED
-        if names := [name for mark, name in _BADGES.items() if mark in marks]:
-            badge = Phrase(" · ".join(names), bold=True, pill=text.theme.muted)
-            text.painter.save()
-            text.painter.translate(self.box(node).topRight())
-            text.painter.scale(_BADGE_SCALE, _BADGE_SCALE)
-            text.paint(wrapped([badge], badge.width), -badge.width, -MARGIN)
-            text.painter.restore()
+        """All of it, as for a file."""
+        paint_nodes(painter, self.drawing().nodes, self.heading, LIGHT)
 
     @cached_property
-    def _shapes(self) -> tuple[Array, Array]:
-        boxes = [QRectF(*box) for box in np.hstack([self.corners, self.sizes]).tolist()]
-        lines = [QLineF(*ends) for ends in np.hstack([self.exits[self.tree.parent], self.entries]).tolist()]
-        for node in np.flatnonzero(~self.has_branch).tolist():
-            lines[node] = QLineF()
-        return np.fromiter(boxes, object), np.fromiter(lines, object)
+    def heading(self) -> Text | None:
+        if not self.layout.is_lined_up:
+            return None
+        first = self.nodes[int(self.layout.has_banner) :]
+        left = float(self.exits[first, 0].max()) + CHART_GAP
+        top = max(float(self.corners[first, 1].min()) - HEADING_HEIGHT, 0.0)
+        return Text(left, top, (Line.of([Phrase(bars_heading(self.cards, self.nodes), muted=True)]),))
 
-    def paint_outline(
-        self, painter: QPainter, nodes: Integers, scale: float | tuple[float, float], theme: Theme
-    ) -> None:
-        """Plain boxes, and only one of those that share a spot on the screen."""
-        spots = (self.corners[nodes] * scale / 2).astype(np.int64)
-        nodes = nodes[np.unique(spots[:, 0] << 24 | spots[:, 1], return_index=True)[1]]
-        boxes, lines = self._shapes
-        shading, is_leaf = self.cards.shading, self.tree.is_leaf[nodes]
-        painter.save()
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-        painter.setPen(QPen(QColor(theme.line), 0))
-        painter.setBrush(QColor(theme.card))
-        painter.drawLines(lines[nodes].tolist())
-        painter.drawRects(boxes[nodes[~is_leaf]].tolist())
-        leaves = nodes[is_leaf]
-        for hue in np.unique(shading.hue[leaves]).tolist():
-            painter.setPen(QPen(QColor(shading.colours[hue]), 0))
-            painter.setBrush(mixed(shading.colours[hue], theme.ground, 0.6))
-            painter.drawRects(boxes[leaves[shading.hue[leaves] == hue]].tolist())
-        painter.restore()
+    def node_drawing(self, node: int, theme: Theme) -> NodeDrawing:
+        if (node, theme) not in self._drawn:
+            self._drawn[node, theme] = self._draw(node, theme)
+        return self._drawn[node, theme]
+
+    def _draw(self, node: int, theme: Theme) -> NodeDrawing:
+        (left, top), (width, height), card = self.corners[node].tolist(), self.sizes[node].tolist(), self.card(node)
+        shade, is_leaf = self.cards.shading.shade(node), bool(self.tree.is_leaf[node])
+        is_doubtful = is_leaf and self.cards.has_few_rows(node)
+        outline = theme.muted if is_doubtful else mixed(shade.colour, theme.line, shade.strength).name()
+        scale = min(1.0, width / card.width, height / card.height)  # Text shrinks rather than be cut.
+        text_top = (height - height_of(card.lines) * scale) / 2 if self.sideways else PADDING_DOWN
+        figure, bar = self._beside(node) if self.sideways else (None, self._bar_on_card(node))
+        return NodeDrawing(
+            node=node,
+            parent=node if node == self.root else int(self.tree.parent[node]),
+            description=self.cards.words(node).text,
+            connector=self._connector(node, theme) if self.has_branch[node] else None,
+            card=Box(left, top, width, height, CORNER_RADIUS, shade.on(theme).name(), outline, is_dashed=is_doubtful),
+            text=Text(left + PADDING_ACROSS, top + text_top, card.lines, scale),
+            figure=figure if is_leaf else None,
+            marks=self._marks(node, bar, theme) if is_leaf and self.tree["rows"][node] else (),
+        )
+
+    def _connector(self, node: int, theme: Theme) -> Connector:
+        """It crosses just before the node's level, and is the thicker the more rows take it."""
+        (start_x, start_y), (x, y) = self.exits[self.tree.parent[node]].tolist(), self.entries[node].tolist()
+        gap = self.layout.level_gap / 2
+        turns = ((x - gap, start_y), (x - gap, y)) if self.sideways else ((start_x, y - gap), (x, y - gap))
+        share = float(self.tree["weight"][node] / (self.tree["weight"][self.root] or 1))
+        width = _THINNEST_BRANCH + (_THICKEST_BRANCH - _THINNEST_BRANCH) * share
+        return Connector(((start_x, start_y), *turns, (x, y)), width, mixed(theme.muted, theme.line, 0.2).name())
+
+    def _beside(self, leaf: int) -> tuple[Text, QRectF]:
+        """Its figure, and the room for its bar."""
+        line, layout = Line.of(self.cards.figure(leaf)), self.layout
+        left, middle = self.exits[leaf, 0].item() + CHART_GAP, self.exits[leaf, 1].item()
+        if layout.figure_width:
+            top, bar_top = middle - line.height / 2, middle - BAR_HEIGHT / 2
+        else:
+            top = middle - (line.height + BAR_HEIGHT) / 2 - 1
+            bar_top = top + line.height
+        return Text(left, top, (line,)), QRectF(left + layout.figure_width, bar_top, layout.bar_length, BAR_HEIGHT)
+
+    def _bar_on_card(self, leaf: int) -> QRectF:
+        box = self.box(leaf)
+        top = box.bottom() - PADDING_ACROSS - BAR_HEIGHT + 2
+        return QRectF(box.left() + PADDING_ACROSS, top, self._narrowest_leaf - 2 * PADDING_ACROSS, BAR_HEIGHT - 2)
+
+    @cached_property
+    def _narrowest_leaf(self) -> float:
+        return float(self.sizes[self.nodes[self.tree.is_leaf[self.nodes]], 0].min(initial=self.size.width()))
+
+    @cached_property
+    def _bar_scale(self) -> tuple[float, float, float]:
+        """The values at the left end, at the bars' start, and at the right end. All bars share them."""
+        leaves = self.nodes[self.tree.is_leaf[self.nodes]].tolist() if len(self.nodes) <= MOST_TO_MEASURE else []
+        tested = [value for leaf in leaves if (value := self.cards.words(leaf).test_value) is not None]
+        low, high = min(*self.cards.bar_ends, *tested), max(*self.cards.bar_ends, *tested)
+        if low > _FAR_FROM_ZERO * (high - low) > 0:
+            return low, self.cards.shading.span.usual, high
+        return min(low, 0.0), 0.0, max(high, 0.0)
+
+    def _marks(self, leaf: int, room: QRectF, theme: Theme) -> tuple[Box, ...]:
+        low, start, high = self._bar_scale
+
+        def place(value: float) -> float:
+            return room.left() + (room.width() - _DOT / 2) * (value - low) / ((high - low) or 1)
+
+        marks, total, is_hatched = [], 0.0, self.cards.has_few_rows(leaf)
+        for value, colour in self.cards.bar_parts(leaf):
+            total += value
+            left, right = sorted((place(start), place(total)))
+            width = right - left if marks else max(right - left, _SHORTEST_BAR)
+            fill = mixed(colour, theme.ground, _BAR_STRENGTH).name()
+            marks.append(Box(left, room.top(), width, room.height(), 1.5, fill, is_hatched=is_hatched))
+            start = total
+        tested = self.cards.words(leaf).test_value
+        if tested is not None and low <= tested <= high:
+            left, top = place(tested) - _DOT / 2, room.center().y() - _DOT / 2
+            marks.append(Box(left, top, _DOT, _DOT, _DOT / 2, theme.ink, theme.ground))
+        return tuple(marks)

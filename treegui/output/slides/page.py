@@ -14,7 +14,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor
 
 from treegui.base.words import one_line, shortened
-from treegui.output.pictures.text import UNSPACED, Phrase
+from treegui.output.pictures.text import TEXT_PIXELS, UNSPACED, Phrase
 from treegui.output.pictures.theme import LIGHT
 
 WIDTH, HEIGHT = 960, 540
@@ -101,7 +101,8 @@ def write_phrases(paragraph: _Paragraph, phrases: Sequence[Phrase], points: floa
             space = " "
         before = paragraph.text[-1:]
         text = _BETWEEN_SCRIPTS.sub("", before + space + phrase.text).removeprefix(before)
-        write(paragraph, text, points, LIGHT.muted if phrase.muted else LIGHT.ink, bold=phrase.bold)
+        size = round(points * phrase.pixels / TEXT_PIXELS, 1)
+        write(paragraph, text, size, LIGHT.muted if phrase.muted else LIGHT.ink, bold=phrase.bold)
 
 
 def _key_colour(phrase: Phrase) -> QColor:

@@ -1,24 +1,24 @@
 """A tree's picture as PowerPoint's own shapes, with connectors that follow a card when it is moved."""
 
-from pptx.enum.dml import MSO_LINE
+from pptx.enum.dml import MSO_LINE, MSO_PATTERN
 from pptx.enum.shapes import MSO_CONNECTOR, MSO_SHAPE
-from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
+from pptx.enum.text import PP_ALIGN
 from pptx.oxml import parse_xml
 from pptx.oxml.ns import nsdecls
 from pptx.shapes.autoshape import Shape
 from pptx.shapes.connector import Connector
 from pptx.shapes.shapetree import GroupShapes, SlideShapes
 from pptx.slide import Slide
+from pptx.text.text import TextFrame
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QColor, QTransform
+from PySide6.QtGui import QTransform
 
 from treegui.base.words import one_line
-from treegui.output.pictures.cards import CORNER_RADIUS, PADDING_ACROSS, PADDING_DOWN
-from treegui.output.pictures.shading import ink_on
-from treegui.output.pictures.text import PILL_HEIGHT, TEXT_PIXELS, Line, height_of
+from treegui.output.pictures.drawing import Box, NodeDrawing, Point, Text
+from treegui.output.pictures.text import TEXT_PIXELS, height_of
 from treegui.output.pictures.theme import LIGHT
 from treegui.output.pictures.tree_picture import TreePicture
-from treegui.output.slides.page import length, placement, plain, rgb, write, write_phrases
+from treegui.output.slides.page import length, placement, plain, rgb, write_phrases
 
 _LARGEST_POINTS, _SMALLEST_POINTS = 16, 1  # PowerPoint has no smaller text.
 _TOP, _LEFT, _BOTTOM, _RIGHT = range(4)  # A rectangle's connection sites.
@@ -42,90 +42,77 @@ class TreeShapes:
 
     def add(self) -> None:
         """Connectors come first, so that they lie under the cards."""
-        nodes, nowhere = self.picture.nodes.tolist(), length(0)
-        connectors = {
-            node: self.slide.shapes.add_connector(MSO_CONNECTOR.ELBOW, nowhere, nowhere, nowhere, nowhere)
-            for node in nodes
-            if self.picture.has_branch[node]
-        }
-        cards = {node: self._add_card(node) for node in nodes}
-        for node, connector in connectors.items():
-            self._glue(connector, node, parent=cards[int(self.picture.tree.parent[node])], child=cards[node])
+        drawing, shapes, nowhere = self.picture.drawing(), self.slide.shapes, length(0)
+        branches = [drawn for drawn in drawing.nodes if drawn.connector]
+        connectors = [shapes.add_connector(MSO_CONNECTOR.ELBOW, *[nowhere] * 4) for _ in branches]
+        cards = {drawn.node: self._add_node(drawn) for drawn in drawing.nodes}
+        for drawn, connector in zip(branches, connectors, strict=True):
+            self._glue(connector, drawn, parent=cards[drawn.parent], child=cards[drawn.node])
+        if drawing.heading:
+            self._add_text(shapes, drawing.heading)
 
-    def _add_box(self, shapes: SlideShapes | GroupShapes, box: QRectF, fill: QColor, radius: float) -> Shape:
-        shape = shapes.add_shape(MSO_SHAPE.ROUNDED_RECTANGLE, *placement(self.to_slide.mapRect(box)))
-        shape.adjustments[0] = radius / min(box.width(), box.height())
-        _drop_style(shape)
-        shape.fill.solid()
-        shape.fill.fore_color.rgb = rgb(fill)
-        return shape
-
-    def _add_card(self, node: int) -> Shape:
-        """A leaf is a group: its card, its bar and its number."""
-        picture = self.picture
+    def _add_node(self, drawn: NodeDrawing) -> Shape:
+        """A leaf is a group: its card, its figure and its bar."""
+        tree = self.picture.tree
         shapes: SlideShapes | GroupShapes = self.slide.shapes
-        is_leaf = bool(picture.tree.is_leaf[node])
-        if is_leaf:
+        if tree.is_leaf[drawn.node]:
             group = shapes.add_group_shape()
-            group.name, shapes = f"Leaf {picture.tree.leaf_number[node]}", group.shapes
-        card = self._add_box(shapes, picture.box(node), picture.fill(node, LIGHT), CORNER_RADIUS)
-        card.name = one_line(picture.cards.words(node).condition)
-        card.line.color.rgb, card.line.width = rgb(picture.outline(node, LIGHT)), length(self.scale)
-        if picture.cards.has_few_rows(node):
-            card.line.dash_style = MSO_LINE.DASH
-        self._write_lines(card, picture.card(node).lines)
-        if is_leaf:
-            self._add_box(shapes, picture.bar(node), picture.bar_colour(node, LIGHT), radius=0).name = "Rows"
-            self._add_number(shapes, node)
+            group.name, shapes = f"Leaf {tree.leaf_number[drawn.node]}", group.shapes
+        card = self._add_box(shapes, drawn.card)
+        card.name = one_line(self.picture.cards.words(drawn.node).condition)
+        inset = drawn.card.radius * (1 - 0.5**0.5)  # A rounded rectangle keeps its text this far from its edges.
+        self._write(card.text_frame, drawn.text, (drawn.card.left + inset, drawn.card.top + inset))
+        if drawn.figure:
+            self._add_text(shapes, drawn.figure)
+        for mark in drawn.marks:
+            self._add_box(shapes, mark)
         return card
 
-    def _write_lines(self, card: Shape, lines: tuple[Line, ...]) -> None:
-        frame = card.text_frame
+    def _add_box(self, shapes: SlideShapes | GroupShapes, box: Box) -> Shape:
+        area = self.to_slide.mapRect(QRectF(box.left, box.top, box.width, box.height))
+        shape = shapes.add_shape(MSO_SHAPE.ROUNDED_RECTANGLE, *placement(area))
+        shape.adjustments[0] = box.radius / max(min(box.width, box.height), 2 * box.radius)
+        _drop_style(shape)
+        if box.is_hatched:
+            shape.fill.patterned()
+            shape.fill.pattern, shape.fill.back_color.rgb = MSO_PATTERN.WIDE_UPWARD_DIAGONAL, rgb(LIGHT.ground)
+        else:
+            shape.fill.solid()
+        shape.fill.fore_color.rgb = rgb(box.fill)
+        if box.outline:
+            shape.line.color.rgb, shape.line.width = rgb(box.outline), length(self.scale)
+        if box.is_dashed:
+            shape.line.dash_style = MSO_LINE.DASH
+        return shape
+
+    def _add_text(self, shapes: SlideShapes | GroupShapes, text: Text) -> None:
+        area = QRectF(text.left, text.top, max(line.width for line in text.lines), height_of(text.lines))
+        box = shapes.add_textbox(*placement(self.to_slide.mapRect(area)))
+        self._write(box.text_frame, text, (text.left, text.top))
+
+    def _write(self, frame: TextFrame, text: Text, corner: Point) -> None:
         plain(frame)
-        # A rounded rectangle already keeps its text this far from its edges.
-        inset = CORNER_RADIUS * (1 - 0.5**0.5)
-        frame.margin_left = length(self.scale * (PADDING_ACROSS - inset))
+        frame.margin_left = length(self.scale * (text.left - corner[0]))
+        frame.margin_top = length(self.scale * (text.top - corner[1] - 1))
         # Another typeface may run a little wider. It should use the padding rather than wrap out of the card.
         frame.margin_right = length(-self.scale * _SLACK)
-        frame.margin_top = length(self.scale * (PADDING_DOWN - inset) / 2)
-        for place, line in enumerate(lines):
+        for place, line in enumerate(text.lines):
             paragraph = frame.add_paragraph() if place else frame.paragraphs[0]
             paragraph.alignment, paragraph.line_spacing = PP_ALIGN.LEFT, length(self.scale * line.height)
-            phrases = line.phrases
-            if phrases[0].pill:  # It is a shape of its own, for which the line is indented.
-                phrases = phrases[1:]
-                paragraph._pPr.set("marL", str(length(self.scale * line.starts[1])))
-            write_phrases(paragraph, phrases, self._points)
+            write_phrases(paragraph, line.phrases, round(self.scale * TEXT_PIXELS, 1))
 
-    @property
-    def _points(self) -> float:
-        return round(self.scale * TEXT_PIXELS, 1)
-
-    def _add_number(self, shapes: SlideShapes | GroupShapes, leaf: int) -> None:
-        lines, box = self.picture.card(leaf).lines, self.picture.box(leaf)
-        for place, line in enumerate(lines):
-            number = line.phrases[0]
-            if number.pill:
-                top = box.top() + PADDING_DOWN + height_of(lines[:place]) + (line.height - PILL_HEIGHT) / 2
-                outline = QRectF(box.left() + PADDING_ACROSS, top, number.width, PILL_HEIGHT)
-                pill = self._add_box(shapes, outline, QColor(number.pill), PILL_HEIGHT / 2)
-                pill.name = "Number"
-                paragraph = plain(pill.text_frame)
-                pill.text_frame.word_wrap, pill.text_frame.vertical_anchor = False, MSO_ANCHOR.MIDDLE
-                paragraph.alignment = PP_ALIGN.CENTER
-                write(paragraph, number.text, self._points, ink_on(number.pill), bold=True)
-
-    def _glue(self, connector: Connector, node: int, *, parent: Shape, child: Shape) -> None:
+    def _glue(self, connector: Connector, drawn: NodeDrawing, *, parent: Shape, child: Shape) -> None:
+        assert drawn.connector
         sideways = self.picture.sideways
         connector.begin_connect(parent, _RIGHT if sideways else _BOTTOM)
         connector.end_connect(child, _LEFT if sideways else _TOP)
         if not sideways:
             _turn_downward(connector)
-        run = connector.width  # From the parent to the child, now that it has been turned.
-        _set_crossing(connector, 1 - length(self.scale * self.picture.level_gap / 2) / run)
+        start, turn, _, end = (point[0 if sideways else 1] for point in drawn.connector.points)
+        _set_crossing(connector, (turn - start) / (end - start))
         _drop_style(connector)
-        connector.line.color.rgb = rgb(LIGHT.line)
-        connector.line.width = length(self.scale * self.picture.branch_width(node))
+        connector.line.color.rgb = rgb(drawn.connector.colour)
+        connector.line.width = length(self.scale * drawn.connector.width)
 
 
 def _drop_style(shape: Shape | Connector) -> None:

@@ -1,0 +1,95 @@
+"""A tree's drawing as plain records, in pixels from its top left corner and with colours as #rrggbb.
+
+The painter, the slides and the web page all draw these, so they cannot differ.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from treegui.output.pictures.text import BASELINE, Line
+
+Point = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Box:
+    """A rounded rectangle. A square one whose radius is half its width is a dot."""
+
+    left: float
+    top: float
+    width: float
+    height: float
+    radius: float
+    fill: str
+    outline: str | None = None
+    is_dashed: bool = False  # Its outline.
+    is_hatched: bool = False  # Whether `fill` is the colour of diagonal stripes.
+
+
+@dataclass(frozen=True)
+class Run:
+    """Words in one style. They are in the theme's ink, or in its muted ink."""
+
+    text: str
+    left: float
+    baseline: float
+    width: float
+    pixels: float
+    bold: bool
+    muted: bool
+
+
+@dataclass(frozen=True)
+class Text:
+    """Lines that are already wrapped, one under another."""
+
+    left: float
+    top: float
+    lines: tuple[Line, ...]
+    scale: float = 1.0  # Below 1 only in a huge tree, whose cards are all one size.
+
+    def runs(self) -> Iterator[Run]:
+        top, scale = self.top, self.scale
+        for line in self.lines:
+            baseline = top + BASELINE * line.height * scale
+            for phrase, start in zip(line.phrases, line.starts, strict=True):
+                yield Run(
+                    text=phrase.text,
+                    left=self.left + start * scale,
+                    baseline=baseline,
+                    width=phrase.width * scale,
+                    pixels=phrase.pixels * scale,
+                    bold=phrase.bold,
+                    muted=phrase.muted,
+                )
+            top += line.height * scale
+
+
+@dataclass(frozen=True)
+class Connector:
+    """An elbow of four points, from the middle of the parent's side to the middle of the child's."""
+
+    points: tuple[Point, Point, Point, Point]
+    width: float
+    colour: str
+
+
+@dataclass(frozen=True)
+class NodeDrawing:
+    node: int  # In the model's outline.
+    parent: int  # The root is its own parent.
+    description: str  # Plain text, for a screen reader or a tooltip.
+    connector: Connector | None  # From the parent.
+    card: Box
+    text: Text  # On the card.
+    figure: Text | None  # A leaf's figure, where it stands beside the card.
+    marks: tuple[Box, ...]  # A leaf's bar, in a part for each class if there are several, and then its test rows' dot.
+
+
+@dataclass(frozen=True)
+class TreeDrawing:
+    width: float
+    height: float
+    sideways: bool  # Whether it runs left to right.
+    nodes: tuple[NodeDrawing, ...]  # Parents come before their children.
+    heading: Text | None  # Above the bars.
