@@ -94,6 +94,11 @@ class Target(ABC):
         return len(self.classes) == 2
 
     @property
+    def outcome_places(self) -> list[int]:
+        """The classes whose chance is given beside a prediction: the outcome, or none for a number."""
+        return [self.outcome] if self.classes else []
+
+    @property
     def has_outcome(self) -> bool:
         """Whether one class is singled out: by the user, or by being one of two."""
         return self.is_binary or (self.can_decide and self.focused)
