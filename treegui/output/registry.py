@@ -87,7 +87,7 @@ EXPORTS = (
         options=_SQL, needs_readable_model=True,
     ),
     Export(".py", "Python", "code.python:write", "A module that scores rows, and needs only the standard library."),
-    Export(".json", "Model as JSON", "code.model_json:write", "The model without its rows, for treegui to open again."),
+    Export(".json", "Model as JSON", "code.text:write_json", "The model without its rows, for treegui to open again."),
     Export(".dot", "Graphviz DOT", "code.dot:write", "The tree, for Graphviz to draw.", options=("member",)),
 )  # fmt: skip
 EXPORT_ENDINGS = tuple(export.ending for export in EXPORTS if not export.is_report)

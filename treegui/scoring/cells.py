@@ -1,18 +1,13 @@
 """Values written into spreadsheets so that text stays text."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from typing import Any
+from contextlib import suppress
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import xlsxwriter
-from xlsxwriter.exceptions import FileCreateError
 
 from treegui.base.arrays import Integers
 from treegui.base.errors import TreeguiError
-from treegui.base.files import PathLike, replacing
 from treegui.table.formats.apostrophes import would_run
 
 EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CELL = 1_048_576, 16_384, 32_767
@@ -69,30 +64,3 @@ def bytes_of(text: pa.Array) -> memoryview:
 def check_cell_length(characters: int) -> None:
     if characters > EXCEL_CELL:
         raise TreeguiError(f"A cell would hold {characters:,} characters, and Excel's limit is {EXCEL_CELL:,}.")
-
-
-@contextmanager
-def new_workbook(path: PathLike) -> Iterator[Any]:
-    with replacing(path) as draft:
-        book = xlsxwriter.Workbook(draft, {"in_memory": True})
-        yield book
-        try:
-            book.close()
-        except FileCreateError as error:
-            raise error.args[0] from None
-
-
-def write_cell(sheet: Any, row: int, column: int, value: object, style: Any = None) -> None:
-    """A number that Excel would round is written as text."""
-    if value is None or value == "" or value != value:
-        return
-    if isinstance(value, bool):
-        sheet.write_boolean(row, column, value, style)
-    elif isinstance(value, int | float) and abs(value) < (10**EXCEL_DIGITS if isinstance(value, int) else 1e308):
-        sheet.write_number(row, column, value, style)
-    else:
-        check_cell_length(len(text := str(value)))
-        if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would take this for its own markup.
-            sheet.write_rich_string(row, column, text[0], text[1], text[2:])
-        else:
-            sheet.write_string(row, column, text, style)

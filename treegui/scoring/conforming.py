@@ -70,11 +70,11 @@ def conform(
     matches = match_columns(names, frame.columns.tolist(), renames or {}, styles=former)
 
     def checked(feature: Feature) -> tuple[pd.Series, _Check]:
-        own = matches[feature.name]
-        check = _Check(feature, is_accepted=bool({fold(feature.name), fold(own)} & trusted))
+        heading = matches[feature.name]
+        check = _Check(feature, is_accepted=bool({fold(feature.name), fold(heading)} & trusted))
         if feature.kind == "category":
-            return check.categories(frame[own]), check
-        return check.amounts(frame[own], styles.get(own, ColumnStyle()), (cells or {}).get(own)), check
+            return check.categories(frame[heading]), check
+        return check.amounts(frame[heading], styles.get(heading, ColumnStyle()), (cells or {}).get(heading)), check
 
     columns, flags, notes = {}, {}, []
     for column, check in parallel(checked, features, threads_for(len(frame))):
@@ -94,7 +94,7 @@ def conform(
 
 def _outside(limit: Limit, frame: pd.DataFrame, renames: Mapping[str, str] | None) -> Mask:
     sources = limit.test.sources
-    return ~limit.holds(conform(sources, frame, renames=renames, accepted=[own.name for own in sources]).frame)
+    return ~limit.holds(conform(sources, frame, renames=renames, accepted=[source.name for source in sources]).frame)
 
 
 def respelt(column: pd.Series, known: Sequence[Label]) -> pd.Series:
@@ -191,12 +191,12 @@ class _Check:
             self._flag(Oddity.DATE_OUTSIDE, (values < first) | (values >= after))
 
     def _on_scale(self, profile: Profile, values: Floats, unit: str | None) -> Floats:
-        name, own_unit = self.feature.name, self.feature.unit
-        if unit in CLOCK_UNITS and own_unit not in CLOCK_UNITS:
+        name, learnt = self.feature.name, self.feature.unit
+        if unit in CLOCK_UNITS and learnt not in CLOCK_UNITS:
             self._refuse(f"The column {name!r} holds times such as 1:30, and the model learnt it as plain numbers.")
             self._flag(Oddity.OTHER_SCALE, ~np.isnan(values))
-        elif unit and own_unit and unit_key(unit) != unit_key(own_unit) and unit not in CLOCK_UNITS:
-            self._refuse(f"The column {name!r} is in {unit}, and the model learnt it in {own_unit}.")
+        elif unit and learnt and unit_key(unit) != unit_key(learnt) and unit not in CLOCK_UNITS:
+            self._refuse(f"The column {name!r} is in {unit}, and the model learnt it in {learnt}.")
             self._flag(Oddity.OTHER_SCALE, ~np.isnan(values))
         if power := scale.percent_shift(self.feature, values, unit):
             values = scale.shifted(values, power)
@@ -205,10 +205,10 @@ class _Check:
         self._flag(Oddity.FAR_OUTSIDE, scale.far_outside(profile, values))
         sizes = sizes_of(values)
         if profile.typical and len(sizes) >= _ENOUGH_CELLS and scale.are_off_scale(profile, sizes):
-            low, high = (show_roughly(size, own_unit) for size in profile.typical)
+            low, high = (show_roughly(size, learnt) for size in profile.typical)
             self._refuse(
                 f"The column {name!r} seems to be on another scale. Its numbers are around "
-                f"{show_roughly(float(np.median(sizes)), own_unit, 2)}, and in training most were from {low} to {high}."
+                f"{show_roughly(float(np.median(sizes)), learnt, 2)}, and in training most were from {low} to {high}."
             )
             self._flag(Oddity.OTHER_SCALE, ~np.isnan(values))
         return values

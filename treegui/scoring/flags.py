@@ -3,12 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum
+from functools import singledispatch
 
 import numpy as np
 
 from treegui.base.arrays import Floats, Integers, Mask
 from treegui.base.words import count
 from treegui.model.kernels import UNSEEN
+from treegui.model.kinds import SingleTree
 from treegui.model.predictor import Predictor
 from treegui.model.routing import route
 from treegui.model.stored.sharing import open_ended
@@ -61,9 +63,8 @@ def flag_rows(model: Predictor, columns: Mapping[int, Floats], n_rows: int, noti
     columns = {**columns}
     for place in open_ended(model):  # Any other category is taken for one that is known, but that no split names.
         columns[place] = np.where(columns[place] == UNSEEN, len(model.features[place].levels), columns[place])
-    surprises = _surprises_anywhere(model, columns) if model.is_ensemble else _surprises_on_path(model, columns, n_rows)
     rows_of: dict[Flag, Mask | Integers] = {**noticed}
-    rows_of.update(surprises)
+    rows_of.update(_surprises(model, columns, n_rows))
     flags = sorted(rows_of, key=lambda flag: list(Oddity).index(flag.oddity), reverse=True)
     codes = np.zeros(n_rows, np.int32)
     for code, flag in enumerate(flags, 1):  # The graver overwrite the milder.
@@ -71,7 +72,27 @@ def flag_rows(model: Predictor, columns: Mapping[int, Floats], n_rows: int, noti
     return RowFlags(flags, codes)
 
 
-def _surprises_on_path(model: Predictor, columns: Mapping[int, Floats], n_rows: int) -> dict[Flag, Integers]:
+def expecting_blanks(model: Predictor) -> set[int]:
+    """The features in which some split met blanks in training."""
+    return {place for tree in model.trees for place in tree["feature"][tree["saw_blanks"]].tolist()}
+
+
+@singledispatch
+def _surprises(model: Predictor, columns: Mapping[int, Floats], n_rows: int) -> dict[Flag, Integers]:
+    """Several trees ask nearly every row about nearly every column."""
+    expects_blanks = expecting_blanks(model)
+    found: dict[Flag, Integers] = {}
+    for place, values in columns.items():
+        feature = model.features[place]
+        if place not in expects_blanks:
+            found[Flag(Oddity.BLANK, feature.name)] = np.flatnonzero(np.isnan(values))
+        if feature.kind == "category":
+            found[Flag(Oddity.UNSEEN, feature.name)] = np.flatnonzero(values == UNSEEN)
+    return found
+
+
+@_surprises.register
+def _surprises_on_path(model: SingleTree, columns: Mapping[int, Floats], n_rows: int) -> dict[Flag, Integers]:
     """A single tree is surprised only by a column that it asks the row about."""
     could_surprise = np.zeros(n_rows, bool)
     for place, values in columns.items():
@@ -87,22 +108,4 @@ def _surprises_on_path(model: Predictor, columns: Mapping[int, Floats], n_rows: 
     for oddity, met in ((Oddity.BLANK, surprises > 0), (Oddity.UNSEEN, surprises < 0)):
         for place in np.unique(asked_about[met]).tolist():
             found[Flag(oddity, model.features[place].name)] = rows[met & (asked_about == place)]
-    return found
-
-
-def expecting_blanks(model: Predictor) -> set[int]:
-    """The features in which some split met blanks in training."""
-    return {place for tree in model.trees for place in tree["feature"][tree["saw_blanks"]].tolist()}
-
-
-def _surprises_anywhere(model: Predictor, columns: Mapping[int, Floats]) -> dict[Flag, Integers]:
-    """An ensemble asks nearly every row about nearly every column."""
-    expects_blanks = expecting_blanks(model)
-    found: dict[Flag, Integers] = {}
-    for place, values in columns.items():
-        feature = model.features[place]
-        if place not in expects_blanks:
-            found[Flag(Oddity.BLANK, feature.name)] = np.flatnonzero(np.isnan(values))
-        if feature.kind == "category":
-            found[Flag(Oddity.UNSEEN, feature.name)] = np.flatnonzero(values == UNSEEN)
     return found

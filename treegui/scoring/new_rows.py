@@ -50,15 +50,18 @@ def read_for(
     matches = match_columns(names, sheet.columns, choices.renames, styles=former)
     needed = {matches[feature.name]: feature for feature in features}
     tested = [
-        own for limit in scope if not limit.lacking_in(sheet.columns, choices.renames) for own in limit.test.sources
+        source
+        for limit in scope
+        if not limit.lacking_in(sheet.columns, choices.renames)
+        for source in limit.test.sources
     ]
     matches |= match_columns((feature.name for feature in tested), sheet.columns, choices.renames)
     read = {matches[feature.name]: feature for feature in tested} | needed
     as_read = _typed(sheet, read, choices, grid.separator, progress)
     new = conform(features, as_read, renames=matches, accepted=choices.accepted, cells=sheet.columns, scope=scope)
     unread = [
-        unread_note(sheet, own, feature.kind, new.flags[flag])
-        for own, feature in needed.items()
+        unread_note(sheet, name, feature.kind, new.flags[flag])
+        for name, feature in needed.items()
         if (flag := Flag(Oddity.UNREADABLE, feature.name)) in new.flags
     ]
     return NewRows(

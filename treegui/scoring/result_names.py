@@ -30,7 +30,6 @@ def leaf_results(model: Predictor) -> dict[str, list[Label]]:
         prediction_name(model, target): predictions.take(leaves).tolist()
         for target, predictions in zip(model.targets, model.node_predictions, strict=True)
     }
-    if first_target.classes:
-        outcome = first_target.outcome
+    for outcome in first_target.outcome_places:
         results[probability_name(model, first_target, outcome)] = model.tree.value[leaves, outcome].tolist()
     return results

@@ -7,9 +7,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import compress
 
-from treegui.model.predictor import Predictor
+from treegui.model.kinds import Scorecard
 from treegui.model.targets.classes import POINTS_TO_DOUBLE
-from treegui.model.words.scorecard import pass_marks, scale_of
+from treegui.model.words.scorecard import pass_marks
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,21 +25,19 @@ class Language:
 
 @dataclass(frozen=True)
 class Arithmetic:
-    model: Predictor
+    model: Scorecard
     language: Language
 
     def chances(self, totals: Sequence[str]) -> list[str]:
         """Of each class."""
         target, real = self.model.target, self.language.real
-        if not target.classes:
-            return []
         odds = [f"POWER({real(2)}, {total} / {real(POINTS_TO_DOUBLE)})" for total in totals]
-        if target.width == 2:
+        if len(totals) < target.width:  # Two classes share one total.
             odds = [odds[0] if label == target.outcome else "1" for label in range(2)]
-        return [f"{own} / ({' + '.join(odds)})" for own in odds]
+        return [f"{odds[label]} / ({' + '.join(odds)})" for label in range(len(target.classes))]
 
     def band(self, totals: Sequence[str], chances: Sequence[str]) -> str:
-        scale = scale_of(self.model)
+        scale = self.model.scale
         standing, edges = totals[0], scale.bands.keys
         if len(totals) > 1:
             standing = chances[self.model.target.outcome]
@@ -50,19 +48,21 @@ class Arithmetic:
         return self.language.first_met(list(zip(tests, results, strict=False)), results[-1])
 
     def decision(self, totals: Sequence[str], chances: Sequence[str], band: str, labels: Sequence[str]) -> str:
-        """It gives one of the `labels`, as `PointScale.decide` would."""
+        """It gives one of the `labels`, as `Scorecard.results_of_totals` would."""
         target, language = self.model.target, self.language
-        if target.width == 2:
+        if len(totals) < target.width:
             marks = pass_marks(self.model)
             return self._by_steps(totals[0], marks.cuts, [labels[label] for label in marks.labels])
         rule, rivals, branches = target.decision, list(range(target.width)), []
         if rule.budget is not None:
-            scale = scale_of(self.model)
+            scale = self.model.scale
             bands = range(1, scale.bands.n_leaves + 1)
-            if taken := [f"{band} = {own}" for own in compress(bands, scale.is_taken(target)[scale.bands.leaves])]:
+            if taken := [
+                f"{band} = {number}" for number in compress(bands, scale.is_taken(target)[scale.bands.leaves])
+            ]:
                 branches.append((language.any_of(taken), labels[target.outcome]))
             rivals = [label for label in rivals if label != target.outcome] or rivals
-        elif rule.cutoff is not None and not rule.payoffs and target.width > 1:
+        elif rule.cutoff is not None and not rule.payoffs and len(rivals) > 1:
             branches.append((f"{chances[target.outcome]} >= {language.number(rule.cutoff)}", labels[target.outcome]))
             rivals.remove(target.outcome)
         for place, label in enumerate(rivals[:-1]):

@@ -1,11 +1,12 @@
 """A model as a Python module with no dependencies: its nodes as data, and a loop that walks them."""
 
 from collections.abc import Hashable, Mapping
+from functools import singledispatch
 from typing import Any
 
 from treegui.base.files import resource, write_text
 from treegui.model.features import Feature, lineage
-from treegui.model.kinds import Scorecard
+from treegui.model.kinds import Scorecard, SingleTree
 from treegui.model.predictor import Predictor
 from treegui.model.stored.sharing import as_shared
 from treegui.model.targets.classes import POINTS_TO_DOUBLE
@@ -25,38 +26,56 @@ def write(request: ExportRequest) -> None:
 def to_python(model: Predictor) -> str:
     """Users' text reaches the module only through `repr`."""
     model = as_shared(model)
-    targets = [
-        {"name": target.name, "classes": target.classes, "outcome": target.outcome, **target.decision.to_document()}
-        for target in model.targets
-    ]
-    lines = ["TARGETS = [", *(f"    {target!r}," for target in targets), "]", f"BASE = {list(model.base)!r}"]
-    lines.append(f"SCALE = {_scale(model)!r}")
     places = {feature.reading: place for place, feature in enumerate(model.all_read)}
+    data = scorer_data(model, places)
+    lines = ["TARGETS = [", *(f"    {target!r}," for target in data["targets"]), "]"]
+    lines += [f"BASE = {data['base']!r}", f"SCALE = {data['scale']!r}"]
     lines += ["COLUMNS = [", *(f"    {_column(feature, places)!r}," for feature in model.all_read), "]"]
     n_needed = len(lineage(model.features[place] for place in model.used_features))
     lines.append(f"N_NEEDED = {n_needed}  # The trees need so many of those. The others serve the filter.")
     lines.append(f"SCOPE = {[places[limit.test.reading] for limit in model.scope]!r}")
     lines += [*_functions(model.all_read), "TREES = ["]
-    for tree in model.trees:
-        lines += ["    [", *(f"        {_node(tree, node, model, places)!r}," for node in range(len(tree))), "    ],"]
+    for nodes in data["trees"]:
+        lines += ["    [", *(f"        {node!r}," for node in nodes), "    ],"]
     template = resource("scorer.py.txt").read_text(encoding="utf-8")
     return template.replace(_DATA_GOES_HERE, "\n".join([*lines, "]\n"]), 1)
 
 
-def _scale(model: Predictor) -> dict[str, Any] | None:
-    if not isinstance(model, Scorecard):
-        return None
-    scale: dict[str, Any] = {"decimals": model.scale.decimals, "points_to_double": POINTS_TO_DOUBLE}
+def scorer_data(model: Predictor, places: Mapping[Hashable, int]) -> dict[str, Any]:
+    """What the Python module and the web page both predict from. `places` numbers the columns, by their readings."""
+    targets = [
+        {"name": target.name, "classes": target.classes, "outcome": target.outcome, **target.decision.to_document()}
+        for target in model.targets
+    ]
+    trees = [[_node(tree, node, model, places) for node in range(len(tree))] for tree in model.trees]
+    data = {"targets": targets, "base": list(model.base), "scale": None, "trees": trees}
+    _complete(model, data)
+    return data
+
+
+@singledispatch
+def _complete(model: Predictor, data: dict[str, Any]) -> None:
+    """Adds what only one kind of model has."""
+
+
+@_complete.register
+def _add_decisions(model: SingleTree, data: dict[str, Any]) -> None:
+    for leaf in model.tree.leaves.tolist():
+        data["trees"][0][leaf]["decisions"] = [by_node[leaf].item() for by_node in model.node_decisions]
+
+
+@_complete.register
+def _add_scale(model: Scorecard, data: dict[str, Any]) -> None:
+    data["scale"] = {"decimals": model.scale.decimals, "points_to_double": POINTS_TO_DOUBLE}
     if model.target.decision.budget is not None:
         bands = model.scale.bands
-        scale["band_edges"] = bands.keys.tolist()
-        scale["in_budget"] = model.scale.is_taken(model.target)[bands.leaves].tolist()
-    return scale
+        data["scale"]["band_edges"] = bands.keys.tolist()
+        data["scale"]["in_budget"] = model.scale.is_taken(model.target)[bands.leaves].tolist()
 
 
 def _column(feature: Feature, places: Mapping[Hashable, int]) -> dict[str, Any]:
     if feature.derivation is not None:
-        return {"name": feature.name, "inputs": [places[own.reading] for own in feature.inputs]}
+        return {"name": feature.name, "inputs": [places[source.reading] for source in feature.inputs]}
     column: dict[str, Any] = {"name": feature.name, "kind": "time" if feature.unit in CLOCK_UNITS else feature.kind}
     if feature.codes:
         column["missing"] = list(feature.codes)
@@ -82,7 +101,7 @@ def _functions(features: list[Feature]) -> list[str]:
                 "",
                 "",
                 f"def _derive_{place}(inputs):",
-                *(f"    {own}" for own in feature.derivation.to_python()),
+                *(f"    {line}" for line in feature.derivation.to_python()),
             ]
             entries.append(f"{place}: _derive_{place}")
     if lines:
@@ -92,13 +111,15 @@ def _functions(features: list[Feature]) -> list[str]:
 
 def _node(tree: Tree, node: int, model: Predictor, places: Mapping[Hashable, int]) -> dict[str, Any]:
     if tree.is_leaf[node]:
-        leaf = {"value": tree.value[node].tolist()}
-        if not model.is_ensemble:
-            leaf["decisions"] = [by_node[node].item() for by_node in model.node_decisions]
-        return leaf
+        return {"value": tree.value[node].tolist()}
     split, first = tree.split(node), int(tree.first_child[node])
-    test: dict[str, Any] = {"cuts": list(split.keys), "first": first}
+    test: dict[str, Any] = {"cuts": list(split.keys)}
     if split.branches is not None:
         groups = {int(code): first + branch for code, branch in zip(split.keys, split.branches, strict=True)}
         test = {"groups": groups, "other": first + split.other_branch}
-    return {"column": places[model.features[split.feature].reading], **test, "blank": first + split.blank_branch}
+    return {
+        "column": places[model.features[split.feature].reading],
+        "first": first,
+        **test,
+        "blank": first + split.blank_branch,
+    }

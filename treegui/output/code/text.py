@@ -1,12 +1,15 @@
-"""A model in plain text."""
+"""A model in plain text, and as JSON."""
 
 from collections.abc import Mapping
+from functools import singledispatch
 
 from treegui.base.files import write_text
 from treegui.base.words import count, one_line
 from treegui.learn.options import SPECS
+from treegui.model.kinds import Scorecard, SingleTree
 from treegui.model.predictor import Predictor
 from treegui.model.scope import scope_sentences
+from treegui.model.stored.json_form import to_json
 from treegui.model.stored.sharing import as_shared
 from treegui.model.words import scorecard
 from treegui.model.words.conditions import branch_condition, leaf_rules, rule_text
@@ -18,23 +21,23 @@ _DEEPEST_INDENT = 40
 
 def write(request: ExportRequest) -> None:
     model = as_shared(request.model)
-    parts = [tree_text(model)]
-    if not model.is_ensemble:
-        parts.append(_rules_text(model))
-    if model.is_readable:
-        parts.append(_lists_text(model))
-    write_text(request.path, "\n\n".join(parts).rstrip() + "\n")
+    write_text(request.path, "\n\n".join([tree_text(model), *_details(model)]).rstrip() + "\n")
 
 
+def write_json(request: ExportRequest) -> None:
+    write_text(request.path, to_json(request.model))
+
+
+@singledispatch
 def tree_text(model: Predictor, notes: Mapping[int, str] | None = None) -> str:
-    """A line for each node, indented under its parent, and one for its note. Of an ensemble, the first tree."""
-    if model.is_scorecard:
-        return _scorecard_text(model)
-    if model.is_ensemble:
-        size = f"{count(len(model.trees), 'tree')}, {count(model.n_leaves, 'leaf', 'leaves')}"
-        method = SPECS["algorithm"].choices.get(model.algorithm, model.algorithm)
-        heading = one_line(f"{method} for {title(model)}: {size}. The first tree:")
-        return f"{heading}\n\n{tree_text(model.member(0))}"
+    """A line for each node, indented under its parent, and one for its note. Of many trees, only the first."""
+    method = SPECS["algorithm"].choices.get(model.algorithm, model.algorithm)
+    heading = one_line(f"{method} for {title(model)}: {model.size_text}. The first tree:")
+    return f"{heading}\n\n{tree_text(model.member(0))}"
+
+
+@tree_text.register
+def _single_tree_text(model: SingleTree, notes: Mapping[int, str] | None = None) -> str:
     tree = model.tree
     lines = [f"{title(model)}: {count(tree.n_leaves, 'leaf', 'leaves')}"]
     for node in tree.reading_order.tolist():
@@ -55,7 +58,8 @@ def _recipes(model: Predictor) -> list[str]:
     return recipes + scope_sentences(model.scope)
 
 
-def _scorecard_text(model: Predictor) -> str:
+@tree_text.register
+def _scorecard_text(model: Scorecard, notes: Mapping[int, str] | None = None) -> str:
     lines = [f"{title(model)}: a scorecard of {scorecard.size_text(model)}", scorecard.start_text(model)]
     for number, tree in scorecard.asking_trees(model).items():
         lines.append(f"Tree {number}")
@@ -69,11 +73,21 @@ def _scorecard_text(model: Predictor) -> str:
     return "\n".join(map(one_line, filter(None, lines)))
 
 
+@singledispatch
+def _details(model: Predictor) -> list[str]:
+    """What follows the tree in a file."""
+    return []
+
+
+_details.register(SingleTree, lambda model: [_rules_text(model), _lists_text(model)])
+_details.register(Scorecard, lambda model: [_lists_text(model)])
+
+
 def _lists_text(model: Predictor) -> str:
     """In full, each list of categories that the tree and its rules sum up."""
     lists = []
     tree = model.outline
-    tested = tree.depth > int(model.is_scorecard)  # No test leads to a scorecard's trees.
+    tested = tree.depth > model.top_depth
     for node in tree.reading_order[tested[tree.reading_order]].tolist():
         feature, condition = branch_condition(tree, node, model.features)
         if condition.is_summed_up(feature):

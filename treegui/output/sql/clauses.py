@@ -1,7 +1,7 @@
 """The parts of a query: the CASE that finds a leaf, those that look results up, the flag, and the names."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from treegui.base.errors import TreeguiError
 from treegui.model.features import Feature
@@ -74,7 +74,7 @@ def literals(values: Sequence[Label], syntax: Syntax) -> list[str]:
 
 def told_apart(expression: str, results: Sequence[str], syntax: Syntax) -> str:
     """Text that is not ASCII needs a collation, or a GROUP BY could merge two classes."""
-    return expression if all(own.isascii() for own in results) else syntax.dialect.exact_text.format(expression)
+    return expression if all(result.isascii() for result in results) else syntax.dialect.exact_text.format(expression)
 
 
 def by_leaf(leaf_column: str, values: Sequence[Label], syntax: Syntax) -> str:
@@ -83,11 +83,15 @@ def by_leaf(leaf_column: str, values: Sequence[Label], syntax: Syntax) -> str:
     return told_apart(case(branches, otherwise=results[-1], opening=f"CASE {leaf_column}"), results, syntax)
 
 
-def flag_case(model: Predictor, predicates: Predicates, syntax: Syntax) -> str:
+def flag_case(model: Predictor, surprises: Iterable[tuple[Flag, str]], predicates: Predicates, syntax: Syntax) -> str:
     """As in a scored file, the gravest oddity shows, and of two alike, that of the later column."""
-    outside = [(Flag(Oddity.OUT_OF_SCOPE, str(own)), f"{predicates.values.of(own.test)} = 0") for own in model.scope]
+    outside = [
+        (Flag(Oddity.OUT_OF_SCOPE, str(limit)), f"{predicates.values.of(limit.test)} = 0") for limit in model.scope
+    ]
     measures = [source for source in model.sources if is_measure(source.unit)]
-    unreadable = [(Flag(Oddity.UNREADABLE, own.name), predicates.values.is_unreadable(own)) for own in measures]
+    unreadable = [
+        (Flag(Oddity.UNREADABLE, source.name), predicates.values.is_unreadable(source)) for source in measures
+    ]
     numbers, dates = [], []
     for source in reversed(model.sources):
         if source.profile is None or source.profile.bounds is None:
@@ -98,7 +102,6 @@ def flag_case(model: Predictor, predicates: Predicates, syntax: Syntax) -> str:
         else:
             test = predicates.is_far_outside(source, source.profile.bounds)
             numbers.append((Flag(Oddity.FAR_OUTSIDE, source.name), test))
-    surprises = _surprises_anywhere(model, predicates) if model.is_ensemble else _surprises(model, predicates)
     checks = [*outside[::-1], *unreadable[::-1], *numbers, *surprises, *dates]
     branches = [f"WHEN {test} THEN {syntax.literal(str(flag))}" for flag, test in checks]
     return case(branches, otherwise=syntax.literal(""))
@@ -108,7 +111,7 @@ def _can_be_unseen(feature: Feature) -> bool:
     return feature.kind == "category" and feature.derivation is None and not feature.is_partial
 
 
-def _surprises_anywhere(model: Predictor, predicates: Predicates) -> Iterator[tuple[Flag, str]]:
+def surprises_anywhere(model: Predictor, predicates: Predicates) -> Iterator[tuple[Flag, str]]:
     used = model.used_features.tolist()[::-1]
     for feature in (model.features[place] for place in used):
         if _can_be_unseen(feature):
@@ -118,7 +121,7 @@ def _surprises_anywhere(model: Predictor, predicates: Predicates) -> Iterator[tu
             yield Flag(Oddity.BLANK, feature.name), predicates.is_blank(feature)
 
 
-def _surprises(model: Predictor, predicates: Predicates) -> Iterator[tuple[Flag, str]]:
+def surprises_on_path(model: Predictor, predicates: Predicates) -> Iterator[tuple[Flag, str]]:
     """The blanks and categories that nodes do not expect, with a test for each. Those nearer the root come first."""
     tree = model.tree
     checked_above: dict[int, set[Flag]] = {0: set()}
@@ -144,7 +147,9 @@ def result_names(results: Sequence[str], prefix: str, model: Predictor, syntax: 
     """Each result's quoted name: one that the database allows, and that no column known to be there has."""
     known: set[str] = set()
     if not syntax.dialect.renames_duplicates:
-        columns = [own.name for own in model.all_read if own.derivation is None] + [own.name for own in model.targets]
+        columns = [column.name for column in model.all_read if column.derivation is None] + [
+            column.name for column in model.targets
+        ]
         known = {syntax.column_name(name).lower() for name in columns}
     names, taken = {}, set(known)
     for result in results:

@@ -20,7 +20,7 @@ def seconds_of(column: Feature, syntax: Syntax) -> str:
     plain = _number(f"NULLIF({_TEXT}, '')")
     seconds = f"CASE WHEN {_TEXT} LIKE '%:%' THEN {clock} WHEN {_TEXT} LIKE '% DAY%' THEN {_days()} ELSE {plain} END"
     if syntax.dialect is STANDARD:  # PostgreSQL has no INSTR, and SQLite no POSITION.
-        colon, day = (f"(LENGTH({_TEXT}) - LENGTH(LTRIM({_TEXT}, '{own}')) + 1)" for own in _BEFORE_COLON_AND_DAY)
+        colon, day = (f"(LENGTH({_TEXT}) - LENGTH(LTRIM({_TEXT}, '{marks}')) + 1)" for marks in _BEFORE_COLON_AND_DAY)
     else:
         colon, day = f"INSTR({_TEXT}, ':')", f"INSTR({_TEXT}, ' DAY')"
     text = f"UPPER({syntax.trimmed_text(column.name)})"

@@ -21,7 +21,7 @@ def _by_rounding(is_double: str, double: str, single: str) -> str:
     """For a database that prints a single with only 6 digits: the shortest rounding that is the same single."""
     number = f"CAST({{0}} AS {double})"
     roundings = [f"ROUND({number}, {digits - 1} - FLOOR(LOG10(ABS({{0}}))))" for digits in (6, 7, 8, 9)]
-    branches = " ".join(f"WHEN CAST({own} AS {single}) = {{0}} THEN {own}" for own in roundings)
+    branches = " ".join(f"WHEN CAST({value} AS {single}) = {{0}} THEN {value}" for value in roundings)
     return f"CASE WHEN {{0}} = 0 OR {is_double} THEN {number} {branches} END"
 
 

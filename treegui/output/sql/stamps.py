@@ -25,7 +25,9 @@ def local_seconds(column: Feature, syntax: Syntax, steps: Steps) -> str:
     utc, ahead = f"{clock} - {offset}", str(zone.seconds[-1])
     if zone.changes:
         earlier = zip(zone.changes, zone.seconds, strict=False)
-        ahead = f"CASE {' '.join(f'WHEN {utc} < {change} THEN {own}' for change, own in earlier)} ELSE {ahead} END"
+        ahead = (
+            f"CASE {' '.join(f'WHEN {utc} < {change} THEN {offset}' for change, offset in earlier)} ELSE {ahead} END"
+        )
     return steps.add(f"CASE WHEN {stands} THEN {clock} ELSE {utc} + ({ahead}) END", name)
 
 

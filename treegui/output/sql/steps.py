@@ -63,7 +63,7 @@ class Steps:
                     alias=f"s{stage}",
                     named=",\n  ".join(named),
                     values=",\n  ".join(step.expression for step in steps),
-                    paths=", ".join(f"{own.name} {own.type} PATH '$[{place}]'" for place, own in enumerate(steps)),
+                    paths=", ".join(f"{step.name} {step.type} PATH '$[{place}]'" for place, step in enumerate(steps)),
                 )
             else:
                 ending = f"{_EVERY_ROW}\n" if n_stages > 1 else ""

@@ -43,7 +43,7 @@ class Syntax:
     def unused_name(self, name: str, taken: set[str]) -> str:
         """As `column_name`, with a number if it is among those `taken`, in lower case. It is added to them."""
         names = (self.column_name(name, f"_{number}" if number > 1 else "") for number in count(1))
-        unused = next(own for own in names if own.lower() not in taken)
+        unused = next(candidate for candidate in names if candidate.lower() not in taken)
         taken.add(unused.lower())
         return unused
 

@@ -25,21 +25,21 @@ class Values:
     def __init__(self, model: Predictor, syntax: Syntax, place_among_levels: Callable[[Feature], str]) -> None:
         self._model, self._syntax, self._place_among_levels = model, syntax, place_among_levels
         self.double_type, self.ln = syntax.double_type, syntax.dialect.ln
-        self.steps = Steps(syntax, (own.name for own in model.all_read if own.derivation is None))
+        self.steps = Steps(syntax, (column.name for column in model.all_read if column.derivation is None))
         self._written: dict[Hashable, str] = {}
         self._in_seconds: set[str] = set()
 
     def of(self, feature: Feature) -> str:
         """A date is the column itself, unless it has a zone. It is then seconds since 1970."""
         if feature.reading not in self._written:
-            for own in feature.with_all_inputs:
-                if own.reading not in self._written:
-                    self._written[own.reading] = self._derived(own) if own.derivation else self._read(own)
+            for part in feature.with_all_inputs:
+                if part.reading not in self._written:
+                    self._written[part.reading] = self._derived(part) if part.derivation else self._read(part)
         return self._written[feature.reading]
 
     def _derived(self, feature: Feature) -> str:
         assert feature.derivation is not None
-        value = feature.derivation.to_sql([self._written[own.reading] for own in feature.inputs], self)
+        value = feature.derivation.to_sql([self._written[source.reading] for source in feature.inputs], self)
         name = f"value of {feature.name}"
         return (
             self.steps.add(value, name) if isinstance(feature.derivation, Formula) else self._unseen(f"({value})", name)
@@ -79,7 +79,7 @@ class Values:
         """Whether it matters that single precision holds 0.7 as 0.699999988. It does not to a cut at 30 or 2.5."""
         if column.profile and column.profile.zero_or_one:
             return False
-        if any(own.name == column.name for made in self._model.all_read for own in made.inputs):
+        if any(source.name == column.name for made in self._model.all_read for source in made.inputs):
             return True
         edges = np.array([*(column.codes or ()), *column.levels, *self._cuts.get(column.name, ())], float)
         with np.errstate(over="ignore"):

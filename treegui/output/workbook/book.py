@@ -16,12 +16,12 @@ from treegui.model.words.conditions import leaf_rules
 from treegui.model.words.scorecard import points_table, scale_marks, scale_sentences
 from treegui.model.words.wording import decision_note, has_one_rate
 from treegui.output.request import ExportRequest
+from treegui.output.workbook.cells import ModelSheet, new_workbook, write_cell
 from treegui.output.workbook.formulas import ROW, Formulas
-from treegui.output.workbook.model_sheet import ModelSheet
 from treegui.output.workbook.scoring import score_formulas
 from treegui.present.rules_table import Holds, RulesTable, rules_table
 from treegui.results.policy import cutoff_in_force, decision_account
-from treegui.scoring.cells import EXCEL_ROWS, new_workbook, write_cell
+from treegui.scoring.cells import EXCEL_ROWS
 from treegui.scoring.result_names import prediction_units, probability_name
 from treegui.table.units import format_of_unit, sheet_scale
 
@@ -138,7 +138,9 @@ def _look_of(holds: Holds | Target | None) -> object:
 def _write_score(book: Any, sheet: Any, model: Predictor, formulas: Formulas) -> None:
     """From the left: the results, the hidden working, and the inputs."""
     units = prediction_units(model)
-    chances = {probability_name(model, own, label) for own in model.targets for label in range(len(own.classes))}
+    chances = {
+        probability_name(model, target, label) for target in model.targets for label in range(len(target.classes))
+    }
     in_a_row = [*formulas.results.values(), *formulas.working]
     if max(len(formula.replace(ROW, str(EXCEL_ROWS))) for formula in in_a_row) >= _LONGEST_FORMULA:
         raise TreeguiError(

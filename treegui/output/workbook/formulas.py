@@ -13,8 +13,8 @@ from treegui.model.features import Feature
 from treegui.model.predictor import Predictor
 from treegui.model.tree import Tree
 from treegui.model.words.conditions import Condition, leaf_rules
+from treegui.output.workbook.cells import ModelSheet, letter
 from treegui.output.workbook.inputs import BLANK_PLACE, FIRST_LEVEL_PLACE, read
-from treegui.output.workbook.model_sheet import ModelSheet, letter
 from treegui.scoring.flags import Flag, Oddity
 from treegui.table.units import is_measure
 
@@ -36,7 +36,7 @@ class Formulas:
     """
 
     def __init__(self, model: Predictor, model_sheet: ModelSheet, *, n_results: int) -> None:
-        names = [own.name for own in (*model.sources, *model.all_read) if own.derivation is None]
+        names = [column.name for column in (*model.sources, *model.all_read) if column.derivation is None]
         self.input_names = list(dict.fromkeys(names))
         self.working: list[str] = []
         self.results: dict[str, str] = {}
@@ -93,9 +93,11 @@ class Formulas:
         """In the form that `read` gives."""
         assert feature.derivation is not None
         inputs = []
-        for own in feature.inputs:
-            cell = self._cells[own.reading]
-            inputs.append(f'IF({cell}={BLANK_PLACE},"",{cell}-{FIRST_LEVEL_PLACE})' if own.kind == "category" else cell)
+        for source in feature.inputs:
+            cell = self._cells[source.reading]
+            inputs.append(
+                f'IF({cell}={BLANK_PLACE},"",{cell}-{FIRST_LEVEL_PLACE})' if source.kind == "category" else cell
+            )
         value = feature.derivation.to_excel(inputs, self.step)
         if feature.kind != "category":
             return value

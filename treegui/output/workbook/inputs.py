@@ -10,7 +10,7 @@ from treegui.base.words import exact
 from treegui.formula.writing import Step
 from treegui.model.features import Feature
 from treegui.output.readings import SUMMER_TIME, offsets_of, unit_endings
-from treegui.output.workbook.model_sheet import ModelSheet
+from treegui.output.workbook.cells import ModelSheet
 from treegui.table.cells import EXCEL_ERRORS
 from treegui.table.respelling import respellings
 from treegui.table.units import EXCEL_DAY_OF_1970, PERCENT, SECONDS_IN_A_DAY, is_measure

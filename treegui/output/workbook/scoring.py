@@ -1,16 +1,18 @@
 """What the Score sheet works out from a row's features: a tree's leaf, or a scorecard's points."""
 
 from collections.abc import Sequence
+from functools import singledispatch
 
 import numpy as np
 
 from treegui.base.words import exact
+from treegui.model.kinds import Scorecard
 from treegui.model.predictor import Predictor
 from treegui.model.words.conditions import leaf_rules, rule_text
-from treegui.model.words.scorecard import asking_trees, scale_of
+from treegui.model.words.scorecard import asking_trees
 from treegui.output.code.points import Arithmetic, Language
+from treegui.output.workbook.cells import ModelSheet
 from treegui.output.workbook.formulas import Formulas
-from treegui.output.workbook.model_sheet import ModelSheet
 from treegui.scoring.result_names import leaf_results, prediction_units, probability_name, total_names
 from treegui.table.units import sheet_scale
 
@@ -30,13 +32,8 @@ _EXCEL = Language(
 )
 
 
+@singledispatch
 def score_formulas(model: Predictor, model_sheet: ModelSheet) -> Formulas:
-    formulas = (_of_scorecard if model.is_scorecard else _of_tree)(model, model_sheet)
-    formulas.finish()
-    return formulas
-
-
-def _of_tree(model: Predictor, model_sheet: ModelSheet) -> Formulas:
     rules = [rule_text(rule, model.features) for _, rule in leaf_rules(model.tree, model.features)]
     results: dict[str, Sequence[object]] = {**leaf_results(model), "leaf": range(1, len(rules) + 1), "rule": rules}
     for name, unit in prediction_units(model).items():
@@ -45,10 +42,12 @@ def _of_tree(model: Predictor, model_sheet: ModelSheet) -> Formulas:
     leaf = formulas.leaf_of(model.tree)
     for name, values in results.items():
         formulas.show(name, formulas.looked_up(name, values, leaf))
+    formulas.finish()
     return formulas
 
 
-def _of_scorecard(model: Predictor, model_sheet: ModelSheet) -> Formulas:
+@score_formulas.register
+def _of_scorecard(model: Scorecard, model_sheet: ModelSheet) -> Formulas:
     """With one total, each tree's points are shown too."""
     target, trees, arithmetic = model.target, asking_trees(model), Arithmetic(model, _EXCEL)
     n_totals, n_chances = len(model.base), len(target.classes)
@@ -61,11 +60,11 @@ def _of_scorecard(model: Predictor, model_sheet: ModelSheet) -> Formulas:
         for number, tree in trees.items():
             name = f"points_{number}"
             points[name] = formulas.looked_up(name, tree.value[tree.leaves, place].tolist(), leaves[number])
-        totals.append(formulas.step(f"ROUND({'+'.join([exact(start), *points.values()])},{scale_of(model).decimals})"))
+        totals.append(formulas.step(f"ROUND({'+'.join([exact(start), *points.values()])},{model.scale.decimals})"))
     chances = [formulas.step(chance) for chance in arithmetic.chances(totals)]
     band = formulas.step(arithmetic.band(totals, chances))
 
-    if target.classes:
+    if chances:
         decided = arithmetic.decision(totals, chances, band, [str(label + 1) for label in range(n_chances)])
         formulas.show("prediction", formulas.looked_up("classes", target.classes, decided))
         formulas.show(probability_name(model, target, target.outcome), chances[target.outcome])
@@ -74,4 +73,5 @@ def _of_scorecard(model: Predictor, model_sheet: ModelSheet) -> Formulas:
     shown = dict(zip(total_names(model), totals, strict=True)) | {"band": band} | (points if n_totals == 1 else {})
     for name, formula in shown.items():
         formulas.show(name, formula)
+    formulas.finish()
     return formulas

@@ -50,7 +50,7 @@ def score_file(model: Predictor, source: Path, choices: ReadChoices, progress: P
     results = _predictions(model, found)
     if found.leaves is not None:
         results |= _leaves(model, found.leaves)
-    if model.is_scorecard:
+    if found.totals is not None:
         results |= _points(model, columns, found)
     flagged = flag_rows(model, columns, n_rows, new.flags)
     results["flag"] = _looked_up(flagged.codes, ["", *map(str, flagged.flags)])

@@ -1,12 +1,43 @@
-"""The Model sheet, which holds the tree and all of the user's text, so that no formula need hold any."""
+"""Writing a workbook's cells so that text stays text, and the Model sheet, which is nothing but such cells."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
+import xlsxwriter
+from xlsxwriter.exceptions import FileCreateError
 from xlsxwriter.utility import xl_col_to_name
 
 from treegui.base.errors import TreeguiError
-from treegui.scoring.cells import EXCEL_COLUMNS, write_cell
+from treegui.base.files import PathLike, replacing
+from treegui.scoring.cells import EXCEL_COLUMNS, EXCEL_DIGITS, check_cell_length
+
+
+@contextmanager
+def new_workbook(path: PathLike) -> Iterator[Any]:
+    with replacing(path) as draft:
+        book = xlsxwriter.Workbook(draft, {"in_memory": True})
+        yield book
+        try:
+            book.close()
+        except FileCreateError as error:
+            raise error.args[0] from None
+
+
+def write_cell(sheet: Any, row: int, column: int, value: object, style: Any = None) -> None:
+    """A number that Excel would round is written as text."""
+    if value is None or value == "" or value != value:
+        return
+    if isinstance(value, bool):
+        sheet.write_boolean(row, column, value, style)
+    elif isinstance(value, int | float) and abs(value) < (10**EXCEL_DIGITS if isinstance(value, int) else 1e308):
+        sheet.write_number(row, column, value, style)
+    else:
+        check_cell_length(len(text := str(value)))
+        if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would take this for its own markup.
+            sheet.write_rich_string(row, column, text[0], text[1], text[2:])
+        else:
+            sheet.write_string(row, column, text, style)
 
 
 def letter(column: int) -> str:
@@ -16,7 +47,7 @@ def letter(column: int) -> str:
 
 
 class ModelSheet:
-    """Filled a column at a time."""
+    """It holds the tree and all of the user's text, so that no formula need hold any. It fills a column at a time."""
 
     def __init__(self, book: Any, heading_style: Any) -> None:
         self._sheet = book.add_worksheet("Model")
