@@ -14,16 +14,15 @@ from treegui.learn.problem import Problem
 from treegui.learn.significance import (
     AdjustedTest,
     CautiousChiSquaredTest,
-    FTest,
     GroupTest,
     effective_weights,
+    group_test_for,
     log_groupings,
     squared_weights,
 )
 from treegui.model.routing import route
 from treegui.model.tree import Split, Tree
 
-_MOSTLY = 0.5  # Where one amount has this share of the rows, as 0 has of claims, ranks would show little else.
 _LEAST_STATISTIC = 4.0  # About χ² at the 5% level.
 
 
@@ -35,11 +34,8 @@ class Evidence:
         self._squares = squared_weights(problem, self.weights)
         self._tests: list[list[GroupTest]] = []  # For each target.
         for target, truth in zip(problem.targets, problem.truth, strict=True):
-            values = truth[problem.rows]
-            if target.classes:
-                self._tests.append([CautiousChiSquaredTest(values.astype(np.int64), target.width, self.weights)])
-            else:
-                self._tests.append([FTest(values, self.weights), _robust_test(values, self.weights)])
+            test = group_test_for(target, truth[problem.rows], self.weights, CautiousChiSquaredTest)
+            self._tests.append([test, *test.robust_checks()])
 
     def totals(self, groups: Integers, n_groups: int = 0) -> Floats:
         """A row of totals for each group, given each row's group."""
@@ -90,19 +86,6 @@ class Evidence:
         return AdjustedTest(
             log_p, log_groupings(n_values + has_blanks, n_branches, ordered=ordered, has_blanks=has_blanks)
         )
-
-
-def _robust_test(values: Floats, weights: Floats) -> GroupTest:
-    """One that a few extreme amounts cannot pass by themselves, as they can F: F on their ranks, as a rule."""
-    _, which = np.unique(values, return_inverse=True)
-    shares = np.bincount(which, weights) / weights.sum()
-    if shares.max() < _MOSTLY:
-        return FTest((np.cumsum(shares) - shares / 2)[which], weights)
-    usual = shares.argmax()
-    shares[usual] = 0
-    classes: Integers = np.where(np.cumsum(shares) - shares / 2 > shares.sum() / 2, 2, 1)  # The rest, high and low.
-    classes[usual] = 0
-    return CautiousChiSquaredTest(classes[which], 3, weights)
 
 
 def rows_at_splits(tree: Tree, leaves: Integers) -> Iterator[tuple[int, Integers]]:

@@ -36,9 +36,7 @@ def with_expected_values(tree: Tree, problem: Problem, leaves: Integers) -> Tree
             step = (1 - doubt[level, None]) * (mean[level] - mean[tree.parent[level]])
             own[level] = np.clip(above + step, np.minimum(above, mean[level]), np.maximum(above, mean[level]))
             own[level[doubt[level] == 0]] = mean[level[doubt[level] == 0]]
-        if target.classes:
-            own *= tree.mean[0, part] / np.maximum(own[0], TINY)
-            own /= own.sum(axis=1, keepdims=True)
+        own[:] = target.reweighted(own, tree.mean[0, part])
         own[doubt == 0] = tree.mean[doubt == 0, part]  # To the last digit.
     return constrained(replace(tree, value=value), problem.directions)
 

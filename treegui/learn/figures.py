@@ -31,23 +31,13 @@ def tally(tree: Tree, problem: Problem, leaves: Integers, weights: Floats | None
     size, leaves = len(tree), leaves.astype(np.int64, copy=False)
     rows = np.rint(tree.sum_up(np.bincount(leaves, problem.weights if problem.counted else None, size)))
     weight = rows if weights is None else tree.sum_up(np.bincount(leaves, weights, size))
-    divisor = np.where(weight > 0, weight, 1)[:, None]
-    means, variances = [], []
-    for target, truth in zip(problem.targets, problem.truth, strict=True):
-        values = truth[problem.rows]
-        if target.classes:
-            counts = np.bincount(leaves * target.width + values.astype(int), weights, size * target.width)
-            mean: Floats = tree.sum_up(counts.reshape(size, -1)) / divisor
-            variance = mean * (1 - mean)
-        else:
-            mean = tree.sum_up(np.bincount(leaves, values if weights is None else values * weights, size))[:, None]
-            mean /= divisor
-            within = (values - mean[:, 0].take(leaves)) ** 2
-            squares = np.bincount(leaves, within if weights is None else within * weights, size)
-            between = tree.sum_of_children(weight * (mean - mean[tree.parent])[:, 0] ** 2)
-            variance = tree.sum_up(squares + between)[:, None] / divisor
-        means.append(mean)
-        variances.append(variance)
+    means, variances = zip(
+        *(
+            target.node_statistics(tree, leaves, truth[problem.rows], weights, weight)
+            for target, truth in zip(problem.targets, problem.truth, strict=True)
+        ),
+        strict=True,
+    )
     return Tally(rows.astype(np.int64), weight, np.hstack(means), np.hstack(variances))
 
 
@@ -69,8 +59,7 @@ def measured(tree: Tree, problem: Problem, leaves: Integers) -> Tree:
     mean = found.mean
     for node in np.flatnonzero(found.rows == 0):
         mean[node] = mean[tree.parent[node]]
-    has_numbers = not all(target.classes for target in problem.targets)
-    variance = found.variance if has_numbers else found.variance[:, :0]
+    variance = found.variance if problem.amounts else found.variance[:, :0]
     tree = replace(tree.having(rows=found.rows, weight=found.weight), mean=mean, variance=variance, value=mean)
     return constrained(tree, problem.directions)
 

@@ -15,6 +15,7 @@ from treegui.metrics.folds import assign_folds
 from treegui.metrics.sample import Sample
 from treegui.model.features import Feature
 from treegui.model.targets import Target, outputs
+from treegui.model.targets.losses import JointLoss, Loss
 
 _FEWEST_AMOUNTS = 3  # Two are their mean less and plus their deviation.
 
@@ -62,7 +63,7 @@ class Problem:
         """About so many rows, evenly spaced, and weighted to stand for all. A scarce class keeps all its rows."""
         if len(self.rows) <= most:
             return self
-        strata = np.zeros(len(self.rows), int) if self.strata is None or self.counted else self.strata
+        strata = np.zeros(len(self.rows), int) if self.counted else self.strata
         sizes = np.bincount(strata)
         # What the scarce classes leave of their even shares goes to the others.
         in_order = np.sort(sizes)
@@ -70,7 +71,7 @@ class Problem:
         places = [np.flatnonzero(strata == stratum) for stratum in range(len(sizes))]
         places = [own[np.linspace(0, len(own) - 1, min(quota, len(own))).astype(int)] for own in places]
         part = self.part(np.sort(np.concatenate(places)))
-        if self.counted or part.strata is None:
+        if len(sizes) == 1:
             return part
         return replace(part, weights=part.sample.weights * np.maximum(sizes / quota, 1)[part.strata])
 
@@ -116,11 +117,32 @@ class Problem:
     @cached_property
     def labels(self) -> Integers | None:
         """Each row's class, where there is one target and it has classes."""
-        return self.strata if len(self.targets) == 1 else None
+        return self.strata if len(self.targets) == 1 and not self.amounts else None
 
     @cached_property
-    def strata(self) -> Integers | None:
-        return self.truth[0][self.rows].astype(np.int64) if self.targets[0].classes else None
+    def strata(self) -> Integers:
+        """Each row's class of the first target. All the rows of a number are in one stratum."""
+        return self.targets[0].class_places(self.truth[0][self.rows])
+
+    @property
+    def amounts(self) -> list[Floats]:
+        """The truth of the targets that are numbers, for the whole table."""
+        return [truth for target, truth in zip(self.targets, self.truth, strict=True) if target.has_amounts]
+
+    @cached_property
+    def spreads(self) -> Floats:
+        """For each output, what standardises it."""
+        spreads = [target.spread(truth[self.rows]) for target, truth in zip(self.targets, self.truth, strict=True)]
+        return np.repeat(spreads, [target.width for target in self.targets])
+
+    def loss(self, standardised: bool = False) -> Loss:
+        losses = []
+        for target, truth, part in zip(self.targets, self.truth, self.outputs, strict=True):
+            answers = self.answers[:, part]
+            if standardised:
+                answers = (answers - target.centre(truth[self.rows])) / self.spreads[part]
+            losses.append(target.loss(answers, is_alone=len(self.targets) == 1))
+        return losses[0] if len(losses) == 1 else JointLoss(losses)
 
     @cached_property
     def learning_weights(self) -> Floats | None:
@@ -135,27 +157,20 @@ class Problem:
     @cached_property
     def answers(self) -> Floats:
         """For each row, an indicator of each class and the value of each number."""
-        parts = [
-            truth[self.rows, None] == np.arange(target.width) if target.classes else truth[self.rows, None]
-            for target, truth in zip(self.targets, self.truth, strict=True)
-        ]
+        parts = [target.answers(truth[self.rows]) for target, truth in zip(self.targets, self.truth, strict=True)]
         return np.hstack(parts, dtype=float)
 
     @cached_property
     def scale(self) -> Floats:
         """What each output is multiplied by, so that no target outweighs another for its units."""
-        scale = np.ones(self.width)
-        for target, truth, part in zip(self.targets, self.truth, self.outputs, strict=True):
-            if len(self.targets) > 1 and not target.classes:
-                scale[part] = 1 / (truth[self.rows].std() or 1)
-        return scale
+        return 1 / self.spreads if len(self.targets) > 1 else np.ones(self.width)
 
     @cached_property
     def tolerance(self) -> float:
         """Gains this close are ties. A target far from zero has lost digits, and is allowed more."""
         blur = 0.0
-        for target, truth in zip(self.targets, self.truth, strict=True):
-            if not target.classes and (spread := truth[self.rows].std()) > 0:
+        for truth in self.amounts:
+            if (spread := truth[self.rows].std()) > 0:
                 blur = max(blur, 1e-14 * np.abs(truth[self.rows]).max() / spread)
         return float(np.clip(blur, 1e-10, 1e-5))
 
@@ -195,15 +210,8 @@ class Problem:
     @cached_property
     def smallest_private_leaf(self) -> int:
         """The fewest rows whose mean and variance give away no one's amount. Classes need no such care."""
-        if all(target.classes for target in self.targets):
-            return 1
-        if self.groups is None:
-            return _FEWEST_AMOUNTS
-        amounts = (
-            truth[self.rows] for target, truth in zip(self.targets, self.truth, strict=True) if not target.classes
-        )
-        repeats = max(np.median(self.sample.design_effects(values)) for values in amounts)
-        return _FEWEST_AMOUNTS * round(repeats)
+        repeats = [np.median(self.sample.design_effects(truth[self.rows])) for truth in self.amounts]
+        return max((_FEWEST_AMOUNTS * round(times) for times in repeats), default=1)
 
     def shuffled_by(self, hashes: Array, seed: int) -> Integers:
         """The places in an order that depends on the rows' contents, and not on how the file was sorted."""

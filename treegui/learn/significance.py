@@ -13,8 +13,10 @@ from scipy.special import betainc, betaln, chdtrc, gammaln
 
 from treegui.base.arrays import TINY, Floats, Integers, totals_by
 from treegui.learn.problem import Problem
+from treegui.model.targets import Target
 
 USUAL_LEVEL = 0.05
+_MOSTLY = 0.5  # Where one amount has this share of the rows, as 0 has of claims, ranks would show little else.
 _SMALLEST_TAIL = 1e-280  # Below this, scipy's tails are about to underflow.
 _ROUNDING = 1e-13  # A sum of squares under this share of those it was taken from is rounding error.
 
@@ -36,9 +38,7 @@ def effective_weights(problem: Problem) -> Floats:
     weights = weights_within_classes(problem)
     if problem.groups is None:
         return weights
-    values = problem.truth[0][problem.rows]
-    if problem.strata is not None:
-        values = np.equal(problem.strata, np.bincount(problem.strata).argmax()).astype(float)
+    values = problem.targets[0].row_figures(problem.truth[0][problem.rows]).astype(float)
     return weights / replace(problem.sample, weights=weights).design_effects(values)
 
 
@@ -50,7 +50,7 @@ def weights_within_classes(problem: Problem) -> Floats:
     weights = problem.sample.weights
     if problem.counted or problem.weights is None:
         return weights
-    strata = np.zeros(len(weights), int) if problem.strata is None else problem.strata
+    strata = problem.strata
     logarithms = np.log(weights)  # A few heavy rows hardly move their mean.
     weights = np.exp(logarithms - (totals_by(strata, logarithms) / np.maximum(np.bincount(strata), 1))[strata])
     return np.asarray(weights * (weights.sum() / (weights**2).sum()))
@@ -66,7 +66,7 @@ def squared_weights(problem: Problem, effective: Floats) -> Floats | None:
 
 def for_search(problem: Problem) -> Problem:
     """A class that is weighted down keeps its say in the splits. Its weight decides only the figures."""
-    if problem.weights is None or problem.strata is None or problem.targets[0].decision.class_weights:
+    if problem.weights is None or problem.targets[0].decision.class_weights:
         return problem
     return replace(problem, weights=weights_within_classes(problem))
 
@@ -98,6 +98,10 @@ class GroupTest(ABC):
     @abstractmethod
     def log_p(self, totals: Floats) -> Floats:
         """The last two axes are groups, none of them empty, and their totals. Any before them hold separate tests."""
+
+    def robust_checks(self) -> list["GroupTest"]:
+        """Further tests, for where a few extreme rows could pass this one by themselves."""
+        return []
 
 
 class ChiSquaredTest(GroupTest):
@@ -136,7 +140,19 @@ class FTest(GroupTest):
     def __init__(self, values: Floats, weights: Floats) -> None:
         standard = (values - np.median(values)) / (values.std() or 1)
         self.terms = (weights, weights * standard, weights * standard**2)
-        self.width = len(self.terms)
+        self.width, self._values = len(self.terms), values
+
+    def robust_checks(self) -> list[GroupTest]:
+        """F on the ranks, as a rule."""
+        weights, which = self.terms[0], np.unique(self._values, return_inverse=True)[1]
+        shares = np.bincount(which, weights) / weights.sum()
+        if shares.max() < _MOSTLY:
+            return [FTest((np.cumsum(shares) - shares / 2)[which], weights)]
+        usual = shares.argmax()
+        shares[usual] = 0
+        classes: Integers = np.where(np.cumsum(shares) - shares / 2 > shares.sum() / 2, 2, 1)  # The rest, high and low.
+        classes[usual] = 0
+        return [CautiousChiSquaredTest(classes[which], 3, weights)]
 
     def totals(self, groups: Integers, n_groups: int) -> Floats:
         return np.column_stack([np.bincount(groups, term, n_groups) for term in self.terms]).astype(float)
@@ -158,9 +174,15 @@ class FTest(GroupTest):
 
 def textbook_test(problem: Problem) -> GroupTest:
     """Pearson's χ² or F for the first target, on the rows' effective size."""
-    if problem.strata is None:
-        return FTest(problem.truth[0][problem.rows], effective_weights(problem))
-    return ChiSquaredTest(problem.strata, problem.targets[0].width, effective_weights(problem))
+    return group_test_for(
+        problem.targets[0], problem.truth[0][problem.rows], effective_weights(problem), ChiSquaredTest
+    )
+
+
+def group_test_for(target: Target, truth: Floats, weights: Floats, for_classes: type[ChiSquaredTest]) -> GroupTest:
+    return (
+        FTest(truth, weights) if target.has_amounts else for_classes(target.class_places(truth), target.width, weights)
+    )
 
 
 def _pearson_terms(observed: Floats, expected: Floats) -> Floats:

@@ -8,7 +8,7 @@ from treegui.base.arrays import Floats, Integers, Mask
 _FEWEST_GROUPS_TO_STRATIFY = 30  # Fewer could not be shared out evenly within each class.
 
 
-def assign_folds(n_rows: int, n_folds: int, strata: Integers | None, groups: Integers | None, seed: int) -> Integers:
+def assign_folds(n_rows: int, n_folds: int, strata: Integers, groups: Integers | None, seed: int) -> Integers:
     """Each row's fold. Groups are shuffled and dealt out in turn, a class at a time, so each class is spread evenly."""
     group, strata = _numbered(n_rows, groups, strata)
     order = np.random.default_rng(seed).permutation(len(strata))
@@ -18,7 +18,7 @@ def assign_folds(n_rows: int, n_folds: int, strata: Integers | None, groups: Int
     return fold[group]
 
 
-def hold_out_first(sizes: Floats, share: float, strata: Integers | None, groups: Integers | None, seed: int) -> Mask:
+def hold_out_first(sizes: Floats, share: float, strata: Integers, groups: Integers | None, seed: int) -> Mask:
     """The first rows of each class, which come shuffled, until they make up `share` of it. Never all of one."""
     group, strata = _numbered(len(sizes), groups, strata)
     if len(strata) < len(sizes):  # Large groups tend to appear early, so they are shuffled again.
@@ -45,9 +45,9 @@ def hold_out_latest(moments: Floats, sizes: Floats, share: float) -> Mask:
     return np.asarray(place > np.abs(later - share).argmin())
 
 
-def _numbered(n_rows: int, groups: Integers | None, strata: Integers | None) -> tuple[Integers, Integers]:
+def _numbered(n_rows: int, groups: Integers | None, strata: Integers) -> tuple[Integers, Integers]:
     """Each row's group, numbered as they first appear, and the class of each group's first row."""
-    strata = np.zeros(n_rows, np.int16) if strata is None else strata.astype(np.int16)
+    strata = strata.astype(np.int16)
     if groups is None:
         return np.arange(n_rows), strata
     group = pd.factorize(groups)[0]

@@ -37,8 +37,8 @@ class OneSided:
 def one_sided(problem: Problem) -> list[OneSided]:
     """The columns that have one value, such as a blank or 0, in all but a few rows of every class but one."""
     problem = problem.sampled(_MOST_ROWS)
-    labels = problem.strata
-    if labels is None:
+    labels, has_amounts = problem.strata, problem.targets[0].has_amounts
+    if has_amounts:
         values = problem.truth[0][problem.rows]
         is_usual = _is_commonest(values, values)
         if is_usual.mean() < _USUAL_AMOUNT:
@@ -49,7 +49,7 @@ def one_sided(problem: Problem) -> list[OneSided]:
         if feature.is_date_part:  # A date's month is blank just where the date is.
             continue
         values = problem.columns[place][problem.rows]
-        for label in _suspect_classes(values, labels, problem.strata is not None):
+        for label in _suspect_classes(values, labels, not has_amounts):
             is_in_class = labels == label
             ways_to_be_filled = [~_is_commonest(values, values[~is_in_class])]
             ways_to_be_filled.append(
@@ -60,7 +60,7 @@ def one_sided(problem: Problem) -> list[OneSided]:
                     _is_commonest(values, values[is_in_class & ~np.isin(values, values[~is_in_class])])
                 )
             if any(_marks_a_class(is_filled, is_in_class, problem.sizes) for is_filled in ways_to_be_filled):
-                found.append(OneSided(place, label if problem.strata is not None else None))
+                found.append(OneSided(place, None if has_amounts else label))
                 break
     return found
 
@@ -106,7 +106,9 @@ def giving_away(model: Predictor, problem: Problem) -> list[int]:
     if not suspects or problem.n_rows < _FEWEST_ROWS:
         return []
     samples = [problem.sampled(_MOST_ROWS)]
-    if problem.strata is None:  # No tree can follow the far end of a skewed amount, but it can follow its ranks.
+    if problem.targets[
+        0
+    ].has_amounts:  # No tree can follow the far end of a skewed amount, but it can follow its ranks.
         ranks = np.zeros(problem.table_size)
         ranks[samples[0].rows] = pd.Series(problem.truth[0][samples[0].rows]).rank()
         samples.append(replace(samples[0], truth=(ranks, *problem.truth[1:])))
@@ -116,7 +118,7 @@ def giving_away(model: Predictor, problem: Problem) -> list[int]:
 def _gives_away(problem: Problem) -> bool:
     """Whether a small tree on the problem's one column is nearly always right on rows that it has not seen."""
     is_filled = ~np.isnan(problem.columns[0][problem.rows])
-    if problem.strata is None and is_filled.mean() >= 0.5:  # A copy with a few blanks is still a copy.
+    if problem.amounts and is_filled.mean() >= 0.5:  # A copy with a few blanks is still a copy.
         problem = problem.part(is_filled)
     if not (folds := problem.folds(2, seed=0)):
         return False
@@ -142,7 +144,7 @@ def _gives_away(problem: Problem) -> bool:
 def parts_of_amount(problem: Problem) -> list[int]:
     """Two or more columns from which the target is worked out, by adding or by multiplying. Largest first."""
     places = [place for place, feature in enumerate(problem.features) if feature.kind == "number"]
-    if problem.strata is not None or len(places) < 2:
+    if not problem.targets[0].has_amounts or len(places) < 2:
         return []
     rows = np.unique(problem.sampled(_MOST_ROWS_TO_ADD_UP).rows)
     target = problem.truth[0][rows]

@@ -13,10 +13,10 @@ from treegui.learn.engine.grower import Grower, Response, Rules
 from treegui.learn.figures import constrained
 from treegui.learn.fit import Fit, rules_for
 from treegui.learn.learners.learner import Learner, Task
-from treegui.learn.loss import Gradients, Loss, newton_step
 from treegui.learn.problem import Fold, Problem
 from treegui.model.kinds import Boosting
 from treegui.model.routing import Router, block_of, spans
+from treegui.model.targets.losses import Gradients, newton_step
 from treegui.model.tree import Tree
 
 USUAL_ROUNDS = 500
@@ -83,7 +83,7 @@ class _Booster:
 
     def __init__(self, task: Task) -> None:
         problem = self.problem = task.problem
-        self.task, self.loss = task, Loss(problem)
+        self.task, self.loss = task, problem.loss()
         self.rules = rules_for(problem, task.options, _usual_rules(problem))
         self.settings = _LARGE if len(problem.rows) > _MANY_ROWS else _SMALL
         self.weights = np.ones(len(problem.rows)) if problem.learning_weights is None else problem.learning_weights

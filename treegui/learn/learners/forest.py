@@ -29,7 +29,7 @@ _ROWS_TO_JUDGE, _TREES_TO_JUDGE = 3000, 60  # More would seldom choose another s
 
 def _usual_rules(problem: Problem) -> Rules:
     n_features, rules = len(problem.features), Rules(exhaustive_levels=4, free_levels=4, level_cost=_LEVEL_COST)
-    if all(target.classes for target in problem.targets):
+    if not problem.amounts:
         return replace(rules, max_features=round(math.sqrt(n_features)))
     least = max(min(problem.n_rows // 6, _ROWS_IN_A_LEAF_OF_AMOUNTS), problem.smallest_private_leaf)
     return replace(rules, max_features=math.ceil(n_features / 2), min_leaf=least)

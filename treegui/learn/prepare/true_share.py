@@ -48,7 +48,6 @@ def shares_text(shares: Shares) -> str:
 def with_true_share(problem: Problem, shares: Shares) -> Problem:
     """The classes that are not named share the rest, in the table's proportions."""
     target, labels, weights = problem.targets[0], problem.strata, problem.sample.weights
-    assert labels is not None
     if problem.counted:
         raise TreeguiError("A true share cannot be combined with so many counted rows. Multiply the counts instead.")
     totals, wanted = totals_by(labels, weights, target.width), np.zeros(target.width)

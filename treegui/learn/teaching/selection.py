@@ -121,8 +121,6 @@ def leaf_sizes(problem: Problem, options: Options) -> tuple[int, int]:
     if options.min_leaf is not None:
         return options.min_leaf, options.min_leaf
     usual = max(min(problem.n_rows // 6, 6), min(problem.n_rows // 400, 50), problem.smallest_private_leaf)
-    if problem.strata is None:
-        return usual, usual
     cases = np.bincount(problem.strata, problem.sizes)
     rarest = cases[cases > 1].min(initial=problem.n_rows)
     return usual, int(min(usual, max(rarest // 3, 2, problem.smallest_private_leaf)))

@@ -12,10 +12,10 @@ from treegui.base.arrays import TINY, Array, Floats, totals_by
 from treegui.base.progress import Progress
 from treegui.base.threads import parallel
 from treegui.learn.engine.grower import Grower, Response, Rules
-from treegui.learn.loss import Loss, newton_step
 from treegui.learn.problem import Fold, Problem
 from treegui.learn.teaching.synthetic_rows import coordinates
 from treegui.model.routing import Router, block_of
+from treegui.model.targets.losses import newton_step
 
 # The more rows there are, the less a tree needs its teacher, and the more each of the teacher's trees costs. So they
 # number about so many, divided by the rows.
@@ -37,15 +37,7 @@ class RealRows:
         self.block = block_of(problem.columns, self.features, problem.rows)
         self.weights = np.ones(self.n_rows) if problem.learning_weights is None else problem.learning_weights
         self.grower = Grower(problem.features, list(self.block), None, [0] * len(self.block), 1, progress)
-
-        self.spread = np.ones(problem.width)
-        truth = list(problem.truth)
-        for place, (target, part) in enumerate(zip(problem.targets, problem.outputs, strict=True)):
-            values = truth[place][problem.rows]
-            if not target.classes:
-                self.spread[part] = values.std() if np.ptp(values) else 1
-                truth[place] = (truth[place] - values.mean()) / self.spread[part]
-        self.loss = Loss(replace(problem, truth=tuple(truth)))
+        self.loss = problem.loss(standardised=True)
         self.answers = self.loss.answers
         half = math.ceil(len(self.block) / 2)
         self.rules = Rules(max_features=half, exhaustive_levels=3, free_levels=3, tolerance=problem.tolerance)
@@ -188,10 +180,9 @@ class Teacher:
         start = real.loss.start(weights)
         points = self.points[: real.n_rows]
         penalty = np.diag(np.append(np.full(points.shape[1] - 1, _LINEAR_PENALTY), 1e-6))
-        bound = 0.25 if real.loss.is_binary else 0.5 if real.loss.is_class.all() else 1.0
-        inverse = np.linalg.inv(bound * (points.T * weights) @ points + penalty)
+        inverse = np.linalg.inv(real.loss.most_curvature * (points.T * weights) @ points + penalty)
         slopes = before = np.zeros((points.shape[1], len(start)))
-        for step in range(_LINEAR_STEPS if real.loss.is_class.any() else 1):
+        for step in range(1 if real.loss.is_quadratic else _LINEAR_STEPS):
             ahead, before = slopes + step / (step + 3) * (slopes - before), slopes
             errors = (real.answers - real.loss.predictions(start + points @ ahead)) * weights[:, None]
             slopes = ahead + inverse @ (points.T @ errors - penalty @ ahead)

@@ -108,12 +108,12 @@ class AugmentedSet:
         real, columns = self._rows.real, list(self._rows.block)
         self.grower = Grower(problem.features, columns, None, problem.directions, task.threads, task.progress)
         # One column does for two classes, and gains half as much, unless the measure is entropy.
-        self._is_halved = real.loss.is_binary and not rules.entropy and not rules.min_gain
-        self.gain_unit = 2.0 if self._is_halved else float((real.spread * problem.scale).max() ** 2)
+        self._is_halved = real.answers.shape[1] < problem.width and not rules.entropy and not rules.min_gain
+        self.gain_unit = 2.0 if self._is_halved else float((problem.spreads * problem.scale).max() ** 2)
 
     def response(self, shares: Array, fold: int | None) -> Response:
         real, answers = self._rows.real, self._rows.answers(fold)
-        if real.loss.is_binary and not self._is_halved:
-            answers = np.hstack([1 - answers, answers])
+        if not self._is_halved:
+            answers = real.loss.as_values(answers)
         weights = self._rows.weights(shares, MADE_ROWS_WORTH, None if fold is None else _MADE_ROWS_IN_A_FOLD)
         return Response(answers, weights=np.pad(weights, (0, len(answers) - len(weights))), n_real=real.n_rows)

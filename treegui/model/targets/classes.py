@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from treegui.base.arrays import Array, Floats, Integers
+from treegui.base.arrays import TINY, Array, Floats, Integers
 from treegui.base.words import percent
 from treegui.metrics.sample import Sample
 from treegui.metrics.scores import ClassScores
@@ -14,6 +14,7 @@ from treegui.model.decision_rule import DecisionRule
 from treegui.model.features import Feature
 from treegui.model.kernels import UNSEEN
 from treegui.model.stored.values import Json, filled, labels
+from treegui.model.targets.losses import BinaryLogLoss, LogLoss, Loss
 from treegui.model.targets.target import Target, TargetWords
 from treegui.model.tree import Tree
 from treegui.table.categories import label_text
@@ -53,6 +54,13 @@ class ClassTarget(Target):
 
     def spread(self, truth: Floats) -> float:
         return 1.0
+
+    def loss(self, answers: Floats, is_alone: bool) -> Loss:
+        return BinaryLogLoss(answers[:, 1:]) if self.is_binary and is_alone else LogLoss(answers)
+
+    def reweighted(self, values: Floats, root: Floats) -> Floats:
+        values = values * (root / np.maximum(values[0], TINY))
+        return np.asarray(values / values.sum(axis=1, keepdims=True))
 
     def node_statistics(
         self, tree: Tree, leaves: Integers, truth: Floats, weights: Floats | None, node_weights: Floats

@@ -12,6 +12,7 @@ from treegui.metrics.scores import NumberScores
 from treegui.model.decision_rule import DecisionRule
 from treegui.model.features import Feature
 from treegui.model.stored.values import Json
+from treegui.model.targets.losses import Loss, SquaredError
 from treegui.model.targets.target import Target, TargetWords
 from treegui.model.tree import Tree
 
@@ -34,7 +35,13 @@ class NumberTarget(Target):
         return np.zeros(len(truth), np.int64)
 
     def spread(self, truth: Floats) -> float:
-        return float(truth.std()) or 1.0
+        return float(truth.std()) if np.ptp(truth) else 1.0
+
+    def centre(self, truth: Floats) -> float:
+        return float(truth.mean())
+
+    def loss(self, answers: Floats, is_alone: bool) -> Loss:
+        return SquaredError(answers)
 
     def node_statistics(
         self, tree: Tree, leaves: Integers, truth: Floats, weights: Floats | None, node_weights: Floats

@@ -14,6 +14,7 @@ from treegui.metrics.scores import Scores
 from treegui.model.decision_rule import DecisionRule
 from treegui.model.features import Feature
 from treegui.model.stored.values import Json
+from treegui.model.targets.losses import Loss
 from treegui.model.tree import Tree
 from treegui.table.categories import Label, label_text
 from treegui.table.units import DURATION, TIME_OF_DAY, show_value
@@ -128,6 +129,18 @@ class Target(ABC):
     @abstractmethod
     def spread(self, truth: Floats) -> float:
         """What its values are divided by, to be comparable with another target's."""
+
+    def centre(self, truth: Floats) -> float:
+        """What is taken from its truth to standardise it, before that is divided by its `spread`."""
+        return 0.0
+
+    @abstractmethod
+    def loss(self, answers: Floats, is_alone: bool) -> Loss:
+        """`is_alone` says that the model has no other target."""
+
+    def reweighted(self, values: Floats, root: Floats) -> Floats:
+        """Values that were found with the classes in other proportions, moved so that the first row is `root`."""
+        return values
 
     @abstractmethod
     def node_statistics(

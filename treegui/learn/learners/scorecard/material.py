@@ -26,8 +26,7 @@ _PLAIN_LEAVES = 24
 
 def _rows_to_make(problem: Problem) -> int:
     """Each class adds as much to the search's time as the first two take."""
-    n_scores = problem.width if problem.width > 2 else 1
-    return min(max(_MADE_ROWS // n_scores, _FEWEST_MADE_ROWS), made_rows_affordable(problem))
+    return min(max(_MADE_ROWS // problem.targets[0].n_scores, _FEWEST_MADE_ROWS), made_rows_affordable(problem))
 
 
 class Material:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from treegui.base.arrays import Floats
-from treegui.learn.loss import Loss
+from treegui.model.targets.losses import Loss
 
 _MOST_HALVINGS = 6
 _SAFE_STEP = 0.3  # In log-odds. The loss is so nearly quadratic within it that a step needs no check.
@@ -44,7 +44,7 @@ class Regression:
             slopes, hessians = self.derivatives(coefficients)
             hessians += penalty.T[:, :, None] * np.eye(len(start))
             step = np.linalg.solve(hessians, (slopes - (penalty * coefficients).T)[:, :, None])[:, :, 0].T
-            if np.abs(step).max() > _SAFE_STEP and self.loss.is_class.any():
+            if np.abs(step).max() > _SAFE_STEP and not self.loss.is_quadratic:
                 step = self._shortened(step, coefficients, penalty)
             coefficients = coefficients + step
             if np.abs(step).max() < tolerance:

@@ -1,7 +1,7 @@
 """Giving a scorecard's leaves their points. They are fitted all together on the real rows, and then made round."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,11 +12,12 @@ from treegui.learn import pruning
 from treegui.learn.figures import constrained, measured, with_defaults
 from treegui.learn.fit import Fit
 from treegui.learn.learners.scorecard.newton import Regression
-from treegui.learn.loss import Loss
 from treegui.learn.problem import Problem
 from treegui.model.kinds.scorecard import PointScale, Scorecard, standing
 from treegui.model.routing import route
+from treegui.model.targets import Target
 from treegui.model.targets.classes import POINTS_TO_DOUBLE
+from treegui.model.targets.losses import BinaryLogLoss, LogLoss, Loss, SquaredError
 from treegui.model.tree import Split, Tree
 
 _POINTS_PER_LOG_ODDS = POINTS_TO_DOUBLE / math.log(2)
@@ -40,8 +41,23 @@ class _Prior:
         return (self.freedom + 1) / (self.freedom * self.usual**2 + (effects**2).mean(axis=1, keepdims=True))
 
 
-_FOR_TWO_CLASSES, _FOR_MORE_CLASSES = _Prior(freedom=4, usual=0.35), _Prior(freedom=4, usual=0.8)
-_FOR_NUMBERS = _Prior(freedom=10, usual=0.2)
+@dataclass(frozen=True)
+class _Settings:
+    """What differs from one loss to another."""
+
+    prior: _Prior
+    unit: Callable[[Target, Floats], float]  # Points for one unit of score, given the target and its truth.
+    step: float = 1.0  # The share of a Newton step to take.
+    are_whole: bool = True
+    lowest_is_of_leaf: bool = False  # Whether each leaf's lowest class has no points, and not each tree's lowest leaf.
+
+
+_SETTINGS: dict[type[Loss], _Settings] = {
+    SquaredError: _Settings(_Prior(10, 0.2), lambda target, truth: target.spread(truth), are_whole=False),
+    BinaryLogLoss: _Settings(_Prior(4, 0.35), lambda target, _: _POINTS_PER_LOG_ODDS * (1 if target.outcome else -1)),
+    # Classes' steps, each taken alone, overshoot.
+    LogLoss: _Settings(_Prior(4, 0.8), lambda *_: _POINTS_PER_LOG_ODDS, step=0.5, lowest_is_of_leaf=True),
+}
 
 
 class _Cells:
@@ -57,11 +73,8 @@ class _Cells:
         self.leaves = [own.leaves[some_row] for own in routes]
         self.met_blanks = [own.met_blanks for own in routes]
 
-        self.loss, weights = Loss(problem), problem.sample.weights
-        answers, self.centre, self.spread = self.loss.answers, 0.0, 1.0
-        if not problem.targets[0].classes:
-            self.centre, self.spread = float(answers.mean()), float(answers.std()) or 1.0
-            answers = (answers - self.centre) / self.spread
+        self.loss, weights = problem.loss(standardised=True), problem.sample.weights
+        answers = self.loss.answers
         self.rows, self.true_weights = totals_by(self.of_row, problem.sizes), totals_by(self.of_row, weights)
         self.weights = self.true_weights * (problem.n_rows / weights.sum())
         totals = np.column_stack([totals_by(self.of_row, weights * column) for column in answers.T])
@@ -98,6 +111,8 @@ class _Pointer:
         self._fit, self.problem, self.target = fit, problem, problem.targets[0]
         self.trees = fit.grown.trees
         self.cells = cells = _Cells(self.trees, problem)
+        self.settings, truth = _SETTINGS[type(cells.loss)], problem.truth[0][problem.rows]
+        self.centre, self.unit = self.target.centre(truth), self.settings.unit(self.target, truth)
         self.is_shown = [self._own_part(fit.grown.outline.visible(fit.collapsed), top) for top in self._tops]
         self.scores = self._fitted_scores()  # For each tree, at each node.
         for place, tree in enumerate(self.trees):
@@ -121,21 +136,17 @@ class _Pointer:
         terms = [path[leaves] for path, leaves in zip(paths, cells.leaves, strict=True)]
         design = np.hstack([np.ones((len(cells.weights), 1)), *terms])
 
-        prior = _FOR_NUMBERS
-        if self.target.classes:
-            prior = _FOR_TWO_CLASSES if cells.loss.is_binary else _FOR_MORE_CLASSES
-
         def ridge(coefficients: Floats) -> Floats:
             """It goes with a number's noise, so an exact effect is not shrunk."""
-            noise = 1.0 if self.target.classes else cells.variance_about(design @ coefficients)
-            penalty = noise * prior.penalty(coefficients)
+            noise = cells.loss.dispersion(cells.variance_about(design @ coefficients) / 2)
+            penalty = noise * self.settings.prior.penalty(coefficients)
             penalty[0] = 0
             return np.broadcast_to(penalty + _LEAST_RIDGE, coefficients.shape)
 
         start: Floats = np.zeros((design.shape[1], cells.answers.shape[1]))
         start[0] = cells.loss.start(cells.weights, cells.answers)
         regression = Regression(cells.loss, design, cells.answers, cells.weights)
-        tolerance = _CLOSE_ENOUGH if self.target.classes else _LEAST_RIDGE
+        tolerance = _CLOSE_ENOUGH if self.settings.are_whole else _LEAST_RIDGE
         # Were it to start at 0, where the prior is steep, the large effect of a few rows would stay there.
         start = regression.fitted(start, lambda own: np.full(own.shape, _FIRST_RIDGE), _MOST_STEPS, _FIRST_TOLERANCE)
         coefficients = regression.fitted(start, ridge, _MOST_STEPS, tolerance)
@@ -157,38 +168,35 @@ class _Pointer:
         """The constant that best goes with the `rest` of each cell's score."""
         cells = self.cells
         start = cells.loss.start(cells.weights, cells.answers) - np.average(rest, axis=0, weights=cells.weights)
-        for _ in range(_MOST_STEPS if self.target.classes else 0):
+        for _ in range(_MOST_STEPS):
             gradients = cells.loss.gradients(cells.loss.predictions(start + rest), cells.answers)
             step = np.clip((cells.weights @ gradients.errors) / (cells.weights @ gradients.curvature), -1, 1)
-            start += step if cells.loss.is_binary else step / 2  # Classes' steps, each taken alone, overshoot.
+            start += self.settings.step * step
             if np.abs(step).max() < _CLOSE_ENOUGH:
                 break
         return start
 
     def _decimals(self) -> int:
-        if self.target.classes:
+        if self.settings.are_whole:
             return 0
         rest = self._sum(self.scores)
         error = math.sqrt(self.cells.variance_about(self._start(rest) + rest))
-        return -math.floor(math.log10(self.cells.spread * max(_SHARE_OF_ERROR * error, _SHARE_OF_SPREAD)))
+        return -math.floor(math.log10(self.unit * max(_SHARE_OF_ERROR * error, _SHARE_OF_SPREAD)))
 
     def fit(self) -> Fit:
-        cells, target, decimals = self.cells, self.target, self._decimals()
-        unit = _POINTS_PER_LOG_ODDS if target.classes else cells.spread
-        if cells.loss.is_binary and target.outcome == 0:
-            unit = -unit
+        cells, unit, decimals, by_leaf = self.cells, self.unit, self._decimals(), self.settings.lowest_is_of_leaf
         trees = []
         for place, tree in enumerate(self.trees):
             points, leaves = self.scores[place] * unit, cells.leaves[place]
             # No leaf takes points away: a tree's lowest leaf, or a leaf's lowest class, has none.
-            points -= points.min(axis=1, keepdims=True) if target.width > 2 else points[tree.is_leaf].min()
+            points -= points.min(axis=1, keepdims=True) if by_leaf else points[tree.is_leaf].min()
             points = np.round(points, decimals)
             rows, weight = cells.sums(tree, leaves, np.column_stack([cells.rows, cells.true_weights])).T
             tree = replace(tree.having(rows=np.rint(rows), weight=weight), mean=points, value=points)
             trees.append(with_defaults(replace(tree, variance=points[:, :0]), cells.met_blanks[place]))
         added = self._sum([tree.value for tree in trees])
-        start = self._start(added / unit) * unit + cells.centre
-        start = np.round(start - start.min() if target.width > 2 else start, decimals)
+        start = self._start(added / unit) * unit + self.centre
+        start = np.round(start - start.min() if by_leaf else start, decimals)
         scale = PointScale(decimals, self._bands(np.round(start + added, decimals)))
         assert isinstance(self._fit.grown, Scorecard)
         model = replace(self._fit.grown, trees=tuple(trees), base=tuple((start + 0.0).tolist()), scale=scale)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from treegui.base.arrays import Array, Floats, Integers, Mask
-from treegui.learn.loss import Loss
+from treegui.model.targets.losses import Loss
 
 
 @dataclass(frozen=True, eq=False)

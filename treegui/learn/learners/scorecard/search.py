@@ -50,7 +50,7 @@ class Search:
         self.progress.check()
         ridge = np.full(self.coefficients.shape, RIDGE)
         ridge[0] = _NO_RIDGE
-        steps = most_steps if self.rows.loss.is_class.any() else 1
+        steps = 1 if self.rows.loss.is_quadratic else most_steps
         regression = self._regression(self.design)
         self.coefficients = regression.fitted(self.coefficients, lambda _: ridge, steps, _CLOSE_ENOUGH)
 

@@ -66,9 +66,7 @@ def unsupported(
     dropped: list[Question] = []
     freedom = max(rows.answers.shape[1] - 1, 1)
     while True:
-        noise = 1.0
-        if not rows.loss.is_class.any():
-            noise = np.average((rows.answers - evidence.scores)[:, 0] ** 2, weights=rows.weights) + np.finfo(float).eps
+        noise = rows.loss.dispersion(evidence.deviance / rows.weights.sum()) + np.finfo(float).eps
         p_values = {
             question: chdtrc(freedom, max(worth / noise - by_chance[question], _NEXT_TO_NOTHING * worth / noise))
             for question, worth in evidence.worths().items()
@@ -98,6 +96,6 @@ def question_that_says_all(material: Material, rules: Rules, search: Search) -> 
         scores = np.broadcast_to(rows.loss.start(weights, answers), answers.shape)
         least += float(weights @ rows.loss.of_rows(scores, answers))
     together = Search(rows, rules, search.progress, search.questions).deviance
-    noise = 1.0 if rows.loss.is_class.any() else 2 * together / rows.weights.sum()
+    noise = rows.loss.dispersion(together / rows.weights.sum())
     n_more_points = (len(search.questions) - 1) * max(rows.answers.shape[1] - 1, 1)
     return question if least - together <= n_more_points * noise else None
