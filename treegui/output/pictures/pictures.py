@@ -7,8 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import Protocol
 
-from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSize, QSizeF, Qt
-from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
+from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSize, QSizeF
+from PySide6.QtGui import QColor, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 
 from treegui.base.errors import TreeguiError
@@ -51,9 +51,9 @@ def paint_within(painter: QPainter, picture: Picture, area: QRectF) -> None:
     painter.restore()
 
 
-def _paint_on(device: QPaintDevice, picture: Picture, size: QSizeF) -> None:
+def _paint_on(device: QPaintDevice, picture: Picture, size: QSizeF, ground: str = "white") -> None:
     with painting(device) as painter:
-        painter.fillRect(area := QRectF(0, 0, size.width(), size.height()), Qt.GlobalColor.white)
+        painter.fillRect(area := QRectF(0, 0, size.width(), size.height()), QColor(ground))
         paint_within(painter, picture, area)
 
 
@@ -113,7 +113,7 @@ def save_picture(picture: Picture, path: PathLike, size: tuple[int, int] | None 
     prepared(picture, path, size)()
 
 
-def to_svg(picture: Picture, size: tuple[int, int] | None = None) -> str:
+def to_svg(picture: Picture, size: tuple[int, int] | None = None, ground: str = "white") -> str:
     page, buffer, drawing = QSizeF(*size) if size else picture.size, QBuffer(), QSvgGenerator()
     drawing.setOutputDevice(buffer)
     drawing.setResolution(96)
@@ -121,7 +121,7 @@ def to_svg(picture: Picture, size: tuple[int, int] | None = None) -> str:
     drawing.setViewBox(QRectF(0, 0, page.width(), page.height()))
     drawing.setTitle("treegui")
     drawing.setDescription("")
-    _paint_on(drawing, picture, page)
+    _paint_on(drawing, picture, page, ground)
     text = bytes(buffer.data().data()).replace(f'font-family="{FAMILY}"'.encode(), _SVG_FONTS)
     return _NOT_IN_XML.sub(b" ", text).decode()
 
