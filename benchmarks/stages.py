@@ -9,8 +9,8 @@ import numpy as np
 from benchmarks import accuracy, reliability
 from treegui.learn.learners import registry
 from treegui.learn.learners.guided import growth, learner
-from treegui.learn.recent import Recent
 from treegui.learn.teaching import screen, selection
+from treegui.learn.teaching.recent import Recent
 
 _DRAWN_TABLES = 150
 _FAULTS = ("splits pure noise", "uses a noise column", "splits one step again", "misses signal")

@@ -1,6 +1,6 @@
 import pytest
 
-from treegui.formula.completion import completions
+from treegui.formula.functions import completions
 
 COLUMNS = ["Net income", "Income", "a]b", "Month end"]
 

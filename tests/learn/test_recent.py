@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import treegui
-from treegui.learn.recent import Recent
 from treegui.learn.teaching import screen, training_sets
+from treegui.learn.teaching.recent import Recent
 
 
 def forget(monkeypatch):

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from treegui.table.singles import widened
+from treegui.table.kinds import widened
 
 RANDOM = np.random.default_rng(0)
 

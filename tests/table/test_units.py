@@ -2,7 +2,7 @@
 
 import pytest
 
-from treegui.table.typed_text import read_value
+from treegui.table.inference.measures import read_value
 from treegui.table.units import DURATION, TIME_OF_DAY, show_value
 
 

@@ -11,7 +11,7 @@ from treegui.learn.prepare.columns import Columns, columns_of
 from treegui.learn.prepare.encoding import limits_of
 from treegui.learn.prepare.inputs import LeftOut, left_out_for, tied_to_targets
 from treegui.learn.prepare.suitability import in_force
-from treegui.learn.recent import Recent
+from treegui.learn.teaching.recent import Recent
 from treegui.model.scope import Limit
 from treegui.table.filters import NEGATIONS, Filter
 from treegui.table.read import Table

@@ -63,7 +63,7 @@ class Jobs:
             self._wake()
 
         thread = threading.Thread(target=attempt, daemon=True)
-        self._threads = {other: own for other, own in self._threads.items() if other.is_alive()} | {thread: job}
+        self._threads = {other: running for other, running in self._threads.items() if other.is_alive()} | {thread: job}
         thread.start()
 
     def report(self, error: BaseException) -> None:

@@ -10,10 +10,9 @@ from treegui.base.words import exact, find_name, fold
 from treegui.formula import compounds
 from treegui.formula import operations as op
 from treegui.formula.functions import FUNCTIONS, INSTEAD
-from treegui.formula.literals import fixed_date, fixed_number, typed_date
 from treegui.formula.operations import COMPARISONS, Constant, Expression, Input, apply, folded
 from treegui.formula.syntax import Form, Part, bracketed
-from treegui.formula.values import Holds, Operand, Value, as_number, shared_kind
+from treegui.formula.values import Holds, Operand, Value, as_number, fixed_date, fixed_number, shared_kind, typed_date
 from treegui.table.categories import Label
 
 _ARITHMETIC = {"+": op.ADD, "-": op.SUBTRACT, "*": op.MULTIPLY, "/": op.DIVIDE}

@@ -13,14 +13,14 @@ def evaluate(expression: Expression, inputs: Sequence[Floats]) -> Floats:
     """What is too large to hold is blank."""
 
     @cache
-    def value(own: Expression) -> Array:
-        if isinstance(own, Input):
-            return inputs[own.place]
-        if isinstance(own, Constant):
-            return np.array(own.value)
-        operands = [value(operand) for operand in own.operands]
-        result = np.asarray(own.operation.compute(*operands), float)
-        if not own.operation.sees_blanks:
+    def value(node: Expression) -> Array:
+        if isinstance(node, Input):
+            return inputs[node.place]
+        if isinstance(node, Constant):
+            return np.array(node.value)
+        operands = [value(operand) for operand in node.operands]
+        result = np.asarray(node.operation.compute(*operands), float)
+        if not node.operation.sees_blanks:
             for operand in operands:
                 result = np.where(np.isnan(operand), np.nan, result)
         return result

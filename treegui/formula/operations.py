@@ -31,7 +31,7 @@ class Operation:
     takes_tests: bool = False  # Whether its SQL needs conditions as operands.
     sees_blanks: bool = False  # Otherwise, any blank operand gives a blank.
     binding: int = WHOLE  # How tightly its SQL holds together. Older SQLite takes few nested parentheses.
-    date_part: str = ""  # Of a date, the part that each dialect has its own SQL for.
+    date_part: str = ""  # Of a date, the part that each dialect has its value SQL for.
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +55,9 @@ Expression = Input | Constant | Applied
 
 
 def apply(operation: Operation, *operands: Expression | float) -> Applied:
-    return Applied(operation, tuple(own if isinstance(own, Expression) else Constant(float(own)) for own in operands))
+    return Applied(
+        operation, tuple(value if isinstance(value, Expression) else Constant(float(value)) for value in operands)
+    )
 
 
 def folded(operation: Operation, operands: list[Expression]) -> Expression:
@@ -207,9 +209,9 @@ IF = Operation(
 def banding(edges: Sequence[float], results: Sequence[float]) -> Operation:
     """Gives the result for the band that a number is in. Each edge starts a band, so there is one result more."""
     lower = "".join(
-        f"WHEN {{0}} < {double(edge)} THEN {double(own)} " for edge, own in zip(edges, results, strict=False)
+        f"WHEN {{0}} < {double(edge)} THEN {double(value)} " for edge, value in zip(edges, results, strict=False)
     )
-    starts, looked_up = (",".join(exact(own).upper() for own in numbers) for numbers in (edges, results))
+    starts, looked_up = (",".join(exact(value).upper() for value in numbers) for numbers in (edges, results))
     return Operation(
         compute=lambda values: np.take(results, np.searchsorted(edges, values, side="right")),
         python=f"{list(results)!r}[sum(edge <= {{0}} for edge in {list(edges)!r})]",

@@ -40,12 +40,12 @@ def _times_written(expression: Expression, repeats: Callable[[Applied, int], int
     """Of each part, by those that it is an operand of. `repeats` says how often one writes its operand in a place."""
     times, pending = Counter([expression]), [expression]
     while pending:
-        own = pending.pop()
-        if isinstance(own, Applied):
-            for place, operand in enumerate(own.operands):
+        node = pending.pop()
+        if isinstance(node, Applied):
+            for place, operand in enumerate(node.operands):
                 if operand not in times:
                     pending.append(operand)
-                times[operand] += repeats(own, place)
+                times[operand] += repeats(node, place)
     return times
 
 
@@ -91,17 +91,17 @@ def to_javascript(expression: Expression) -> list[str]:
 
 def to_excel(expression: Expression, inputs: Sequence[str], step: Step) -> str:
     """A blank is the empty text. An input that is an error, as a missing column is, gives an error."""
-    times = _times_written(expression, lambda own, place: own.operation.excel.count(f"{{{place}}}"))
+    times = _times_written(expression, lambda node, place: node.operation.excel.count(f"{{{place}}}"))
 
     @cache
-    def value(own: Expression) -> str:
-        if isinstance(own, Input):
-            return f'IF({inputs[own.place]}="",NA(),{inputs[own.place]})'
-        if isinstance(own, Constant):
-            return "NA()" if math.isnan(own.value) else _signed(exact(own.value).upper())
-        text = own.operation.excel.format(*map(value, own.operands))
+    def value(node: Expression) -> str:
+        if isinstance(node, Input):
+            return f'IF({inputs[node.place]}="",NA(),{inputs[node.place]})'
+        if isinstance(node, Constant):
+            return "NA()" if math.isnan(node.value) else _signed(exact(node.value).upper())
+        text = node.operation.excel.format(*map(value, node.operands))
         is_unwieldy = len(text) > _LONGEST_IN_EXCEL or nesting(text) > _DEEPEST_IN_EXCEL
-        return step(text) if is_unwieldy or len(text) * (times[own] - 1) > _MOST_REPEATED else text
+        return step(text) if is_unwieldy or len(text) * (times[node] - 1) > _MOST_REPEATED else text
 
     return f'IF(LEN({"&".join(inputs)})>=0,IFERROR({value(expression)},""))'
 
@@ -110,10 +110,10 @@ def to_sql(expression: Expression, inputs: Sequence[str], words: SqlWords) -> st
     return _Sql(expression, inputs, words).number(expression)
 
 
-def _repeats_in_sql(own: Applied, place: int) -> int:
+def _repeats_in_sql(node: Applied, place: int) -> int:
     """A test is written twice where a number is needed, and in a CASE, to tell false from blank."""
-    times = own.operation.sql.count(f"{{{place}}}") or 1
-    return times * 2 if _is_test(own.operands[place]) and not own.operation.takes_tests else times
+    times = node.operation.sql.count(f"{{{place}}}") or 1
+    return times * 2 if _is_test(node.operands[place]) and not node.operation.takes_tests else times
 
 
 class _Sql:
@@ -123,71 +123,71 @@ class _Sql:
         self._written = cache(self._write)
         self._step = cache(self._step_if_needed)
 
-    def number(self, own: Expression) -> str:
-        return self._step(own) or self._as_number(own)
+    def number(self, node: Expression) -> str:
+        return self._step(node) or self._as_number(node)
 
-    def test(self, own: Expression) -> str:
-        return self._written(own) if _is_test(own) and not self._step(own) else f"({self.number(own)} = 1e0)"
+    def test(self, node: Expression) -> str:
+        return self._written(node) if _is_test(node) and not self._step(node) else f"({self.number(node)} = 1e0)"
 
-    def _as_number(self, own: Expression) -> str:
-        text = self._written(own)
-        return f"CASE WHEN {text} THEN 1e0 WHEN NOT {text} THEN 0e0 END" if _is_test(own) else text
+    def _as_number(self, node: Expression) -> str:
+        text = self._written(node)
+        return f"CASE WHEN {text} THEN 1e0 WHEN NOT {text} THEN 0e0 END" if _is_test(node) else text
 
-    def _step_if_needed(self, own: Expression) -> str | None:
-        if own is self._whole or (isinstance(own, Input) and own.is_date):
+    def _step_if_needed(self, node: Expression) -> str | None:
+        if node is self._whole or (isinstance(node, Input) and node.is_date):
             return None
-        text = self._written(own)
-        is_needed = len(text) * (self._times[own] - 1) > _MOST_REPEATED or nesting(text) > _DEEPEST_IN_SQL
-        return self._words.step(self._as_number(own)) if is_needed else None
+        text = self._written(node)
+        is_needed = len(text) * (self._times[node] - 1) > _MOST_REPEATED or nesting(text) > _DEEPEST_IN_SQL
+        return self._words.step(self._as_number(node)) if is_needed else None
 
-    def _write(self, own: Expression) -> str:
+    def _write(self, node: Expression) -> str:
         """Every number is a double, as some databases would divide whole numbers wholly. So must the inputs be."""
-        if isinstance(own, Input):
-            return self._inputs[own.place]
-        if isinstance(own, Constant):
-            return self._double("NULL") if math.isnan(own.value) else _signed(double(own.value))
-        operation = own.operation
+        if isinstance(node, Input):
+            return self._inputs[node.place]
+        if isinstance(node, Constant):
+            return self._double("NULL") if math.isnan(node.value) else _signed(double(node.value))
+        operation = node.operation
         if operation is IF:
-            return self._case(own)
+            return self._case(node)
         if operation.binding < WHOLE:
-            return self._arithmetic(own)
-        operands = map(self.test if operation.takes_tests else self.number, own.operands)
+            return self._arithmetic(node)
+        operands = map(self.test if operation.takes_tests else self.number, node.operands)
         if operation.date_part:
             return self._double(self._words.date_part(operation.date_part, *operands))
         return operation.sql.format(*operands, ln=self._words.ln, double=self._words.double_type)
 
-    def _arithmetic(self, own: Applied) -> str:
-        left, right = own.operands
+    def _arithmetic(self, node: Applied) -> str:
+        left, right = node.operands
         first, second = self.number(left), self.number(right)
-        if _binding(left) < own.operation.binding:
+        if _binding(left) < node.operation.binding:
             first = f"({first})"
-        if own.operation is DIVIDE and not (isinstance(right, Constant) and right.value):
+        if node.operation is DIVIDE and not (isinstance(right, Constant) and right.value):
             second = f"NULLIF({second}, 0e0)"
-        elif _binding(right) <= own.operation.binding:
+        elif _binding(right) <= node.operation.binding:
             second = f"({second})"
-        return own.operation.sql.format(first, second)
+        return node.operation.sql.format(first, second)
 
-    def _case(self, own: Expression) -> str:
+    def _case(self, node: Expression) -> str:
         """An IF in the last place of another joins its CASE, since few can be nested."""
         branches = []
-        while isinstance(own, Applied) and own.operation is IF:
-            test, then, own = own.operands
+        while isinstance(node, Applied) and node.operation is IF:
+            test, then, node = node.operands
             branches.append(f"WHEN {self.test(test)} THEN {self.number(then)}")
-            if isinstance(own, Constant) and math.isnan(own.value):
+            if isinstance(node, Constant) and math.isnan(node.value):
                 return f"CASE {' '.join(branches)} END"
             branches.append(f"WHEN CASE WHEN NOT {self.test(test)} THEN 0 END IS NULL THEN {self._double('NULL')}")
-        return f"CASE {' '.join(branches)} ELSE {self.number(own)} END"
+        return f"CASE {' '.join(branches)} ELSE {self.number(node)} END"
 
     def _double(self, text: str) -> str:
         return f"CAST({text} AS {self._words.double_type})"
 
 
-def _binding(own: Expression) -> int:
-    return own.operation.binding if isinstance(own, Applied) else WHOLE
+def _binding(node: Expression) -> int:
+    return node.operation.binding if isinstance(node, Applied) else WHOLE
 
 
-def _is_test(own: Expression) -> bool:
-    return isinstance(own, Applied) and own.operation.is_test
+def _is_test(node: Expression) -> bool:
+    return isinstance(node, Applied) and node.operation.is_test
 
 
 def _signed(digits: str) -> str:

@@ -54,11 +54,11 @@ class Evidence:
             totals = totals * totals[..., -2:-1] / np.maximum(totals[..., -1:], TINY)
         by_target, start = [], 0
         for tests in self._tests:
-            own = []
+            by_test = []
             for test in tests:
-                own.append(test.log_p(totals[..., start : start + test.width]))
+                by_test.append(test.log_p(totals[..., start : start + test.width]))
                 start += test.width
-            by_target.append(np.max(own, axis=0))
+            by_target.append(np.max(by_test, axis=0))
         return np.minimum(np.min(by_target, axis=0) + math.log(len(by_target)), 0)
 
     def of_groups(self, groups: Integers) -> float:

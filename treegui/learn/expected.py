@@ -29,15 +29,15 @@ def with_expected_values(tree: Tree, problem: Problem, leaves: Integers) -> Tree
     share_of_siblings = 1 - found.weight / np.maximum(found.weight[tree.parent], TINY)
     value = found.mean.copy()
     for target, part in zip(problem.targets, problem.outputs, strict=True):
-        own, mean = value[:, part], found.mean[:, part]
+        expected, mean = value[:, part], found.mean[:, part]
         doubt = _doubt(tree, size, share_of_siblings, mean, found.variance[:, part].sum(axis=1))
         for level in np.split(np.arange(len(tree)), np.flatnonzero(np.diff(tree.depth)) + 1)[1:]:
-            above = own[tree.parent[level]]
+            above = expected[tree.parent[level]]
             step = (1 - doubt[level, None]) * (mean[level] - mean[tree.parent[level]])
-            own[level] = np.clip(above + step, np.minimum(above, mean[level]), np.maximum(above, mean[level]))
-            own[level[doubt[level] == 0]] = mean[level[doubt[level] == 0]]
-        own[:] = target.reweighted(own, tree.mean[0, part])
-        own[doubt == 0] = tree.mean[doubt == 0, part]  # To the last digit.
+            expected[level] = np.clip(above + step, np.minimum(above, mean[level]), np.maximum(above, mean[level]))
+            expected[level[doubt[level] == 0]] = mean[level[doubt[level] == 0]]
+        expected[:] = target.reweighted(expected, tree.mean[0, part])
+        expected[doubt == 0] = tree.mean[doubt == 0, part]  # To the last digit.
     return constrained(replace(tree, value=value), problem.directions)
 
 

@@ -85,8 +85,8 @@ def with_categories(tree: Tree, problem: Problem, leaves: Integers | None = None
         for parent in splits[tree["feature"][splits] == feature].tolist():
             for node in tree.children(parent):  # Its leaves have consecutive numbers.
                 first = tree.leaf_number[node]
-                own = slice(*np.searchsorted(cells, [first * width, (first + tree.leaves_below[node]) * width]))
-                totals = np.bincount(cells[own] % width, rows[own])
+                in_branch = slice(*np.searchsorted(cells, [first * width, (first + tree.leaves_below[node]) * width]))
+                totals = np.bincount(cells[in_branch] % width, rows[in_branch])
                 found[node] = tuple(np.argsort(-totals, kind="stable")[: np.count_nonzero(totals)].tolist())
     return replace(tree, categories=found)
 

@@ -69,7 +69,7 @@ class Problem:
         in_order = np.sort(sizes)
         quota = int(((most - np.cumsum(in_order) + in_order) / np.arange(len(sizes), 0, -1)).max())
         places = [np.flatnonzero(strata == stratum) for stratum in range(len(sizes))]
-        places = [own[np.linspace(0, len(own) - 1, min(quota, len(own))).astype(int)] for own in places]
+        places = [members[np.linspace(0, len(members) - 1, min(quota, len(members))).astype(int)] for members in places]
         part = self.part(np.sort(np.concatenate(places)))
         if len(sizes) == 1:
             return part

@@ -53,10 +53,13 @@ def one_by_one(tree: Tree, level: float) -> Floats:
     """
     inner = np.flatnonzero(~tree.is_leaf)
     inner = inner[np.argsort(tree["strength"][inner], kind="stable")]
-    own, places = tree["strength"][inner], np.arange(len(inner))
-    ahead, behind = places - np.searchsorted(own, own), np.searchsorted(own, own, "right") - 1 - places
+    in_order, places = tree["strength"][inner], np.arange(len(inner))
+    ahead, behind = (
+        places - np.searchsorted(in_order, in_order),
+        np.searchsorted(in_order, in_order, "right") - 1 - places,
+    )
     strength = tree["strength"].copy()
-    strength[inner] += np.where(own <= level, -ahead, behind) * 2 * np.abs(np.spacing(own))
+    strength[inner] += np.where(in_order <= level, -ahead, behind) * 2 * np.abs(np.spacing(in_order))
     return strength
 
 
@@ -94,9 +97,9 @@ def best_within(tree: Tree, gains: Floats, budget: int) -> Mask:
     for node in range(len(tree) - 1, -1, -1):
         total = np.array([gains[node]])
         for child in tree.children(node):
-            own = best.pop(child)
-            table = np.full((len(own), len(total) + len(own)), -np.inf)
-            for leaves, gain in enumerate(own, 1):
+            of_child = best.pop(child)
+            table = np.full((len(of_child), len(total) + len(of_child)), -np.inf)
+            for leaves, gain in enumerate(of_child, 1):
                 table[leaves - 1, leaves : leaves + len(total)] = total + gain
             total, shares[child] = table.max(axis=0)[: budget + 1], table.argmax(axis=0) + 1
         best[node] = np.append(0.0, total[2:])

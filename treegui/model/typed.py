@@ -12,7 +12,7 @@ from treegui.base.arrays import Floats
 from treegui.base.errors import TreeguiError
 from treegui.model.features import Feature
 from treegui.table.choices import Question
-from treegui.table.typed_text import read_value
+from treegui.table.inference.measures import read_value
 
 _PLAIN_SEPARATOR = re.compile(r";|\s+,\s*|,\s+|,(?!\d)|(?<!\d),")  # No number holds any of these.
 _BETWEEN_DATES = re.compile(r";|,(?!\s*\d{4}\s*(?:[,;]|$))")  # Not the comma in Jan 5, 2024.

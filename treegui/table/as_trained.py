@@ -8,15 +8,14 @@ import pandas as pd
 
 from treegui.base.arrays import Array, Floats
 from treegui.base.words import fold
-from treegui.table.blanked import WORDS_FROM, codes_restored, tags_of
-from treegui.table.blanked_labels import labels_of, labels_restored, without_labels
+from treegui.table.blanked import WORDS_FROM, codes_restored, labels_of, labels_restored, tags_of, without_labels
 from treegui.table.categories import Label, label_text
 from treegui.table.choices import Kind, Question
-from treegui.table.garbled import ungarbled
 from treegui.table.inference.frames import as_kind
 from treegui.table.inference.scales import NON_ANSWER
 from treegui.table.kinds import as_floats, kind_of
 from treegui.table.notation import ColumnStyle, style_of
+from treegui.table.respelling import ungarbled
 from treegui.table.stored_numbers import stored_numbers
 from treegui.table.units import is_measure
 from treegui.table.zones import MOMENT, Stamps
@@ -68,7 +67,7 @@ def _with_known_names(
     names = {label_text(code): label for code, label in labelled if label in known}
     names |= {label: label_text(code) for code, label in labelled if code in known}
     if may_be_garbled:
-        absent, unseen = (sorted(map(str, own)) for own in (known - found, found - known))
+        absent, unseen = (sorted(map(str, labels)) for labels in (known - found, found - known))
         names |= {word: garbled for garbled, word in ungarbled(absent, unseen).items()}
     names = {old: new for old, new in names.items() if old in found and old not in known}
     return _like(column, column.map(lambda name: names.get(name, name)).to_numpy(object)) if names else column

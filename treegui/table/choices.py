@@ -55,7 +55,7 @@ class ReadChoices:
     def with_column_as(self, name: str, how: Kind | list[str] | bool) -> "ReadChoices":
         """With a kind, or else an order of its categories. True keeps its codes for missing, and False does not."""
         if isinstance(how, bool):
-            others = [] if isinstance(self.keep_codes, bool) else [own for own in self.keep_codes if own != name]
+            others = [] if isinstance(self.keep_codes, bool) else [other for other in self.keep_codes if other != name]
             return replace(self, keep_codes=[*others, name] if how else others)
         kinds = {other: kind for other, kind in self.kinds.items() if other != name}
         orders = {other: order for other, order in self.orders.items() if other != name}

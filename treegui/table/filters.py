@@ -16,9 +16,9 @@ from treegui.base.words import find_name, fold
 from treegui.table.categories import categories_of, label_key, label_text, plain_label
 from treegui.table.choices import Kind
 from treegui.table.inference.frames import as_kind
+from treegui.table.inference.measures import read_value
 from treegui.table.kinds import as_floats, kind_of
 from treegui.table.notation import ColumnStyle, styles_of
-from treegui.table.typed_text import read_value
 from treegui.table.units import SECONDS_IN_A_DAY
 
 _COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}

@@ -50,7 +50,7 @@ class ColumnStyle:
 
 def attach_styles(frame: pd.DataFrame, styles: Mapping[str, ColumnStyle]) -> None:
     # One string: pandas deep-copies `attrs` at every step, and writes them to Parquet as JSON.
-    frame.attrs[_KEY] = json.dumps({name: fields for name, own in styles.items() if (fields := own.stated())})
+    frame.attrs[_KEY] = json.dumps({name: fields for name, style in styles.items() if (fields := style.stated())})
 
 
 def styles_of(frame: pd.DataFrame) -> dict[str, ColumnStyle]:

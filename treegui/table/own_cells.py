@@ -28,7 +28,9 @@ class TableCells:
     @classmethod
     def of(cls, sheet: Sheet, separator: str | None) -> "TableCells":
         """Without what was worked out from the cells in reading them, which takes as much memory again."""
-        columns = {name: Cells(own.values, own.native, own.number_format) for name, own in sheet.columns.items()}
+        columns = {
+            name: Cells(cells.values, cells.native, cells.number_format) for name, cells in sheet.columns.items()
+        }
         return cls(replace(sheet, columns=columns, notes=[]), separator)
 
     @classmethod
@@ -44,18 +46,18 @@ class TableCells:
 
     @property
     def nbytes(self) -> int:
-        return sum(own.values.nbytes for own in self.sheet.columns.values())
+        return sum(cells.values.nbytes for cells in self.sheet.columns.values())
 
 
 def pack_cells(cells: TableCells) -> bytes:
     """One Parquet file. Its columns go by their places, so that no name can clash."""
     sheet, arrays = cells.sheet, {_LINES: pa.array(cells.sheet.lines, pa.int64())}
-    for place, own in enumerate(sheet.columns.values()):
-        arrays[f"cells {place}"] = own.values
-        if own.native is not None:
-            arrays[f"native {place}"] = pa.array(own.native)
+    for place, cells in enumerate(sheet.columns.values()):
+        arrays[f"cells {place}"] = cells.values
+        if cells.native is not None:
+            arrays[f"native {place}"] = pa.array(cells.native)
     about = {
-        "number_formats": {name: own.number_format for name, own in sheet.columns.items()},
+        "number_formats": {name: cells.number_format for name, cells in sheet.columns.items()},
         "described": {name: style.stated() for name, style in sheet.described.items()},
         "separator": cells.separator,
     }

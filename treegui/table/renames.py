@@ -10,8 +10,8 @@ from typing import TypeVar
 
 from treegui.base.errors import TreeguiError
 from treegui.base.words import find_name, fold, listing
-from treegui.table.garbled import ungarbled
 from treegui.table.notation import ColumnStyle
+from treegui.table.respelling import ungarbled
 
 Column = TypeVar("Column")
 
@@ -48,7 +48,7 @@ def match_columns(
     """
     names = list(present)
     exact, folded = set(names), set(map(fold, names))
-    mapped = {fold(name): own for name, own in renames.items()}
+    mapped = {fold(name): in_file for name, in_file in renames.items()}
     matches, missing = {}, []
     for name in dict.fromkeys(needed):
         wanted = mapped.get(fold(name), name)
@@ -61,7 +61,9 @@ def match_columns(
     taken = set(matches.values())
     spare = [name for name in names if name not in taken]
     recoded = ungarbled(missing, spare) if may_ungarble else {}
-    formerly = {name: own for own in spare if styles and own in styles for name in styles[own].former_names}
+    formerly = {
+        name: in_file for in_file in spare if styles and in_file in styles for name in styles[in_file].former_names
+    }
     found = {name: formerly[name] for name in missing if name in formerly} | recoded
     if len(found) < len(missing):
         raise MissingColumns(missing, spare)
@@ -71,15 +73,15 @@ def match_columns(
 def renamed(columns: Mapping[str, Column], renames: Mapping[str, str]) -> dict[str, Column]:
     """All of a table's columns, under the model's names. One whose name is thereby taken gets ` (file)` added."""
     new_names: dict[str, list[str]] = {}
-    for name, own in match_columns(renames, columns, renames).items():
-        new_names.setdefault(own, []).append(name)
+    for name, in_file in match_columns(renames, columns, renames).items():
+        new_names.setdefault(in_file, []).append(name)
     taken = set(map(fold, renames))
     result = {}
-    for own, column in columns.items():
-        if own in new_names:
-            result.update(dict.fromkeys(new_names[own], column))
+    for in_file, column in columns.items():
+        if in_file in new_names:
+            result.update(dict.fromkeys(new_names[in_file], column))
             continue
-        name = own
+        name = in_file
         while fold(name) in taken or name in result:
             name += " (file)"
         result[name] = column

@@ -1,8 +1,11 @@
 """Yes and no as another program spells them: Y and N, 1 and 0, True and False."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from encodings.aliases import aliases
 
 from treegui.table.categories import Label, label_key
+from treegui.table.formats.encoding import ENCODINGS
 
 _YES = ("yes", "y", "true", "t", "1", "ja", "oui", "sí", "si", "sim", "wahr", "vrai", "はい", "예")
 _NO = ("no", "n", "false", "f", "0", "nein", "nee", "non", "não", "falsch", "faux", "いいえ", "아니요")
@@ -33,3 +36,25 @@ def _answers(labels: Sequence[Label]) -> dict[Label, bool]:
 def _is_code(key: str) -> bool:
     """A letter or a number."""
     return key.isascii() and ((len(key) == 1 and key.isalpha()) or key.lstrip("-").replace(".", "").isdigit())
+
+
+_MOST_WORDS = 2000
+_ANY_ENCODING = sorted({*aliases.values(), *ENCODINGS, "koi8_u", "koi8_t", "cp720", "cp737", "cp1006"})
+
+
+def ungarbled(garbled: Iterable[str], words: Iterable[str]) -> dict[str, str]:
+    """For each of the `garbled`, the one of `words` that it would be in another encoding, if there is one."""
+    garbled, words = ([word for word in some if not word.isascii()][:_MOST_WORDS] for some in (garbled, words))
+    if not garbled or not words:
+        return {}
+    as_saved = _by_bytes(words, ENCODINGS)
+    return {word: as_saved[saved] for saved, word in _by_bytes(garbled, _ANY_ENCODING).items() if saved in as_saved}
+
+
+def _by_bytes(words: list[str], encodings: Iterable[str]) -> dict[bytes, str]:
+    found = {}
+    for encoding in encodings:
+        for word in words:
+            with suppress(UnicodeError, LookupError):
+                found[word.encode(encoding)] = word
+    return found

@@ -37,7 +37,7 @@ class Stamps:
     @classmethod
     def of(cls, column: pd.Series) -> "Stamps":
         """Of a column whose type has a time zone."""
-        clock, utc = (own.to_numpy(MOMENT) for own in (column.dt.tz_localize(None), column.dt.tz_convert(None)))
+        clock, utc = (moments.to_numpy(MOMENT) for moments in (column.dt.tz_localize(None), column.dt.tz_convert(None)))
         place = getattr(column.dt.tz, "key", None) or getattr(column.dt.tz, "zone", None)  # In zoneinfo and pytz.
         return cls(clock, np.nan_to_num((clock - utc) / _MINUTE).astype(int), place)
 

@@ -13,8 +13,8 @@ import treegui
 from tests.support import FULL, grow
 from treegui.base.progress import Cancelled, Progress
 from treegui.learn import pruning
+from treegui.learn.engine.assembly import number_between
 from treegui.learn.engine.presort import presort
-from treegui.learn.engine.thresholds import number_between
 from treegui.learn.figures import gains
 from treegui.learn.learners.registry import learn
 

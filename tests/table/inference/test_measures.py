@@ -8,8 +8,8 @@ import treegui
 from tests.table.support import read, read_column, read_sheet, sheet_of
 from treegui.table.as_trained import as_trained
 from treegui.table.inference.frames import as_kind
+from treegui.table.inference.measures import read_value
 from treegui.table.notation import unit_of
-from treegui.table.typed_text import read_value
 from treegui.table.units import show_value
 
 AMOUNTS = [1, 2.5, 39.1, 1248, 7, 7]

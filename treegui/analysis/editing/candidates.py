@@ -11,8 +11,8 @@ from treegui.analysis.editing.significance import Significance, SplitTester
 from treegui.base.arrays import TINY, Floats
 from treegui.base.progress import Progress
 from treegui.base.threads import all_cores, parallel
+from treegui.learn.engine.assembly import moment_between, number_between
 from treegui.learn.engine.grower import Rules
-from treegui.learn.engine.thresholds import moment_between, number_between
 from treegui.learn.figures import gains, impurity_between, measured, tally
 from treegui.learn.fit import rules_for
 from treegui.learn.learners.learner import Task

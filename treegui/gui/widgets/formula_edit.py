@@ -6,7 +6,7 @@ from PySide6.QtCore import QStringListModel, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QCompleter, QPlainTextEdit, QTextEdit
 
-from treegui.formula.completion import Completions, completions
+from treegui.formula.functions import Completions, completions
 from treegui.gui import style
 
 _ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)

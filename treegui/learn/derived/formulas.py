@@ -28,7 +28,7 @@ def formula_column(name: str, text: str, columns: Columns) -> Column:
     formula = parse(text)
     named = dict.fromkeys(_column_of(part, columns) for part in formula.walk() if part.form is Form.COLUMN)
     compared = list(_compared_texts(formula, columns))
-    encoded = [_operand(column, [part.text for own, part in compared if own is column]) for column in named]
+    encoded = [_operand(column, [part.text for other, part in compared if other is column]) for column in named]
     inputs, input_values = tuple(feature for feature, _ in encoded), [values for _, values in encoded]
 
     derivation = Formula.on(text, inputs, input_values)

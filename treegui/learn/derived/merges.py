@@ -29,11 +29,11 @@ def merged_column(column: Column, merge: Merge) -> Column:
         text = label_text(old)
         spellings[label_text(new)] |= {*_as_text(old), *found.spellings.get(text, ())}
         spellings[label_text(new)] |= set(column.style.spellings.get(text, ()))
-    by_key = {fold(text): own for text, own in spellings.items()}
+    by_key = {fold(text): spelt for text, spelt in spellings.items()}
     for new, olds in merge.items():  # A later file may hold those that this one lacks.
         by_key.get(fold(new), set()).update(olds)
     spellings[""] = {*found.spellings.get("", ()), *column.style.spellings.get("", ())}
-    style = ColumnStyle(spellings={text: sorted(own - {text}) for text, own in spellings.items() if own - {text}})
+    style = ColumnStyle(spellings={text: sorted(spelt - {text}) for text, spelt in spellings.items() if spelt - {text}})
     return Column(series.rename(column.name), style, table=column.table, is_merged=True)
 
 

@@ -12,7 +12,7 @@ def with_recipes_of(model: Predictor, options: Options) -> Options:
     targets = [target.formula or target.as_feature for target in model.targets]
     formulas, labels = {}, {target.name: target.label or "" for target in model.targets}
     merges: dict[str, dict[str, list[str]]] = {}
-    for feature in (own for outer in (*targets, *model.features) for own in outer.with_all_inputs):
+    for feature in (inner for outer in (*targets, *model.features) for inner in outer.with_all_inputs):
         if isinstance(feature.derivation, Formula):
             formulas[feature.name] = feature.derivation.text
         if feature.label:

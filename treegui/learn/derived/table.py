@@ -13,7 +13,7 @@ from treegui.learn.derived.formulas import formula_column, require_categories
 from treegui.learn.derived.merges import merged_column
 from treegui.learn.options import Options
 from treegui.learn.prepare.columns import Columns, columns_of, table_of
-from treegui.learn.recent import Recent
+from treegui.learn.teaching.recent import Recent
 from treegui.table.categories import categories_of, label_key, label_text
 from treegui.table.read import Table
 
@@ -90,7 +90,7 @@ def _prepared(table: Table, options: Options) -> _Prepared:
 def _prepare(table: Table, options: Options) -> _Prepared:
     formulas = options.derive or {}
     # A formula outranks a column of its name, which a later file may have been given.
-    columns = {name: own for name, own in columns_of(table).items() if fold(name) not in map(fold, formulas)}
+    columns = {name: column for name, column in columns_of(table).items() if fold(name) not in map(fold, formulas)}
     merges = {fold(name): merge for name, merge in (options.merge or {}).items()}
     for name, column in columns.items():
         if fold(name) in merges and column.kind != "date":

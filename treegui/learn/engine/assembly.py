@@ -6,9 +6,42 @@ from dataclasses import dataclass
 import numpy as np
 
 from treegui.base.arrays import Array, Floats, Integers, Mask, runs
-from treegui.learn.engine.thresholds import moment_between, number_between
 from treegui.model.features import Feature
 from treegui.model.tree import LEAF, NODE, Tree, level_order
+
+_FEWEST_DIGITS = 4
+_POWERS = np.array([float(10**power) for power in range(23)])  # The powers of ten that a float holds exactly.
+_BEYOND_FLOATS = 400  # No float has this magnitude, so it stands for those of 0 and infinity.
+_CLOCK_UNITS = (86400.0, 3600.0, 60.0, 1.0)
+
+
+def number_between(low: Floats, high: Floats) -> Floats:
+    """The midpoints, to the fewest significant digits that keep them above `low` and not above `high`."""
+    middle = low / 2 + high / 2
+    found = np.where((middle == 0) & (low < 0), 0.0, np.nan)
+    with np.errstate(divide="ignore", over="ignore", invalid="ignore"):
+        magnitude = np.floor(np.fmin(np.fmax(np.log10(np.abs(middle)), -_BEYOND_FLOATS), _BEYOND_FLOATS)).astype(int)
+        for digits in range(_FEWEST_DIGITS, 16):
+            todo = np.flatnonzero(np.isnan(found) & (np.abs(magnitude) < 8))
+            if not len(todo):
+                break
+            decimals = digits - 1 - magnitude[todo]
+            scale, values = _POWERS[np.abs(decimals)], middle[todo]
+            rounded = np.where(decimals < 0, np.rint(values / scale) * scale, np.rint(values * scale) / scale)
+            found[todo] = np.where((low[todo] < rounded) & (rounded <= high[todo]), rounded, np.nan)
+    for at in np.flatnonzero(np.isnan(found)):
+        roundings = (float(f"{middle[at]:.{digits}g}") for digits in range(_FEWEST_DIGITS, 18))
+        found[at] = next((rounded for rounded in roundings if low[at] < rounded <= high[at]), high[at])
+    return found
+
+
+def moment_between(low: Floats, high: Floats) -> Floats:
+    """A midnight near the middle if there is one between, or else a whole hour, minute or second."""
+    found = high.copy()
+    for unit in _CLOCK_UNITS[::-1]:
+        rounded = np.floor((low + high) / 2 / unit + 0.5) * unit
+        found = np.where((low < rounded) & (rounded <= high), rounded, found)
+    return found
 
 
 @dataclass(frozen=True)
@@ -22,9 +55,9 @@ class Grown:
 
     def totals(self, values: Floats, weights: Floats) -> Floats:
         """Each leaf's weighted sum of each column of `values`, which has all the presorted rows."""
-        own = weights[self.rows]
+        row_weights = weights[self.rows]
         return np.column_stack(
-            [np.bincount(self.leaves, own * column[self.rows], len(self.tree)) for column in values.T]
+            [np.bincount(self.leaves, row_weights * column[self.rows], len(self.tree)) for column in values.T]
         )
 
 
@@ -75,8 +108,8 @@ def _found_keys(inner: Array, key_rows: Integers, columns: Sequence[Floats]) -> 
     counts = np.bincount(feature_of_key)
     ends = np.cumsum(counts).tolist()
     for feature in np.flatnonzero(counts).tolist():
-        own = by_feature[ends[feature] - counts[feature] : ends[feature]]
-        found.values[own] = columns[feature][rows[own]]
+        keys = by_feature[ends[feature] - counts[feature] : ends[feature]]
+        found.values[keys] = columns[feature][rows[keys]]
     return found
 
 

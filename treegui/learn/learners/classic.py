@@ -31,8 +31,10 @@ def _fit(usual: Rules, task: Task) -> fit.Fit:
     grower, response = problem.grower(threads, progress), problem.response()
 
     def grow(shares: Array | None) -> Tree:
-        part, own = (problem, response) if shares is None else (problem.portion(shares), response.portion(shares))
-        tree, leaves = fit.grow_around(task.kept, grower, own, rules, threads, last=shares is None)
+        part, part_response = (
+            (problem, response) if shares is None else (problem.portion(shares), response.portion(shares))
+        )
+        tree, leaves = fit.grow_around(task.kept, grower, part_response, rules, threads, last=shares is None)
         if shares is not None:
             leaves = leaves[shares > 0]
         tree = measured(tree, part, leaves)

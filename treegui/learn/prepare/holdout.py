@@ -36,7 +36,7 @@ def standing_in_for_people(amounts: Collection[Column], target: str) -> Sequence
     They were recorded once for each person, as an income is, and would let a tree learn people by heart.
     """
     found = {column: Likeness(column.series, column.table, [target]) for column in amounts}
-    varied = [column for column, own in found.items() if own.n_values >= _FEWEST_PEOPLE and own.repeats]
+    varied = [column for column, likeness in found.items() if likeness.n_values >= _FEWEST_PEOPLE and likeness.repeats]
     varied = sorted(varied, key=lambda column: (-found[column].n_values, column.name))[:_MOST_VARIED]
     for columns in (*combinations(varied, 1), *combinations(varied, 2)):
         table = columns[0].table

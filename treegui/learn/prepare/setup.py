@@ -12,19 +12,17 @@ from treegui.base.memory import require_memory
 from treegui.base.progress import Progress
 from treegui.base.threads import parallel, threads_for
 from treegui.base.words import find_name, fold, listing
-from treegui.learn.derived.calendar import calendar_parts
 from treegui.learn.derived.table import formula_notes, prepared
 from treegui.learn.hashing import row_hashes, varies
 from treegui.learn.options import Options
 from treegui.learn.prepare import holdout
 from treegui.learn.prepare.columns import Column, Columns, columns_of
 from treegui.learn.prepare.copies import groups_of_copies
-from treegui.learn.prepare.encoding import encode_input, encode_target
+from treegui.learn.prepare.encoding import calendar_parts, components, encode_input, encode_target
 from treegui.learn.prepare.holdout import best_identifier, standing_in_for_people
 from treegui.learn.prepare.identifiers import Role, are_codes, gives_each_its_outcome, role_of
 from treegui.learn.prepare.inputs import LeftOut, left_out_for, unused_inputs
 from treegui.learn.prepare.outcome import with_class_weights, with_outcome
-from treegui.learn.prepare.rotation import components
 from treegui.learn.prepare.suitability import check_suited, in_force
 from treegui.learn.prepare.true_share import shares_text, with_true_share
 from treegui.learn.prepare.weights import COUNTS, meaning_of_weights, read_weights, with_counts
@@ -265,10 +263,10 @@ def _whose_rows(roles: Mapping[Column, Role], setup: Setup) -> Sequence[Column]:
     """The columns that say whose each row is. An identifier that the user ticked is a category like any other."""
     target = setup.whole.targets[0].name
     if found := [
-        own for own, role in roles.items() if role is Role.REPEATING_IDENTIFIER and own.name in setup.left_out
+        column for column, role in roles.items() if role is Role.REPEATING_IDENTIFIER and column.name in setup.left_out
     ]:
         return [best_identifier(found, target)]
-    amounts = [own for own, role in roles.items() if role is Role.ORDINARY and own.kind in ("number", "date")]
+    amounts = [column for column, role in roles.items() if role is Role.ORDINARY and column.kind in ("number", "date")]
     return () if setup.weights_as == COUNTS else standing_in_for_people(amounts, target)
 
 
@@ -284,7 +282,7 @@ def directions_of(
         if usable[name].kind == "category" and not usable[name].ordered:
             raise TreeguiError(f"{name!r} cannot be monotonic: it is a category, and its values have no order.")
         for feature in features:
-            if any(own.name == name for own in feature.with_all_inputs[:-1]) and not feature.is_date_part:
+            if any(source.name == name for source in feature.with_all_inputs[:-1]) and not feature.is_date_part:
                 raise TreeguiError(f"{name!r} cannot be monotonic while {feature.name!r}, made from it, is used.")
     sign = 1 if targets[0].outcome == targets[0].width - 1 else -1
     return tuple(sign * wanted.get(feature.name, 0) for feature in features)

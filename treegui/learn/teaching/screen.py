@@ -11,8 +11,8 @@ from treegui.base.progress import Progress
 from treegui.base.threads import parallel
 from treegui.learn.evidence import Evidence
 from treegui.learn.problem import Problem
-from treegui.learn.recent import Recent, fingerprint
 from treegui.learn.significance import USUAL_LEVEL
+from treegui.learn.teaching.recent import Recent, fingerprint
 from treegui.learn.teaching.teacher import BoostedTrees, Boosting, RealRows
 from treegui.model.features import Feature
 from treegui.model.targets import NumberTarget
@@ -124,7 +124,7 @@ def _pocket(evidence: Evidence, totals: Floats) -> float:
     """The p-value of the run of cells that differs most from the rest, allowing for every run that is tried."""
     widths = 2 ** np.arange(int(np.log2(len(totals))))
     starts = [np.arange(0, len(totals), max(width // 2, 1)) for width in widths.tolist()]
-    first, n_runs = np.concatenate(starts), [len(own) for own in starts]
+    first, n_runs = np.concatenate(starts), [len(of_width) for of_width in starts]
     after = np.minimum(first + np.repeat(widths, n_runs), len(totals))
     running = np.cumsum(np.vstack([np.zeros(totals.shape[1]), totals]), axis=0)
     inside = running[after] - running[first]
@@ -141,14 +141,14 @@ def _in_pairs(evidence: Evidence, errors: Floats, p_values: Floats, failing: Int
     owners: list[int] = []
     halves: list[Mask] = []
     for place in np.argsort(p_values, kind="stable")[:_MOST_HALVES].tolist():
-        own = _halves(problem.features[place], problem.columns[place][problem.rows])
-        owners, halves = owners + [place] * len(own), halves + own
+        of_column = _halves(problem.features[place], problem.columns[place][problem.rows])
+        owners, halves = owners + [place] * len(of_column), halves + of_column
     if not len(failing) or len(set(owners)) < 2:
         return found
     owner, sides = np.array(owners[:_MOST_HALVES]), np.array(halves[:_MOST_HALVES])
     contrasts = ((sides - sides.mean(axis=1, keepdims=True)) / sides.std(axis=1, keepdims=True)).astype(np.float32)
     weighted = (errors * (evidence.weights / evidence.weights.mean())[:, None]).astype(np.float32)
-    crossing = sum(((contrasts * own) @ contrasts.T) ** 2 for own in weighted.T) * (owner[:, None] != owner)
+    crossing = sum(((contrasts * error) @ contrasts.T) ** 2 for error in weighted.T) * (owner[:, None] != owner)
     for place in np.intersect1d(failing, owner).tolist():
         own_rows = np.flatnonzero(owner == place)
         half, partner = np.unravel_index(crossing[own_rows].argmax(), crossing[own_rows].shape)

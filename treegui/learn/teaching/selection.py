@@ -7,15 +7,18 @@ from itertools import compress
 
 import numpy as np
 
-from treegui.base.arrays import Floats
+from treegui.base.arrays import Floats, Integers, Mask
 from treegui.base.words import fold
-from treegui.learn.evidence import Evidence
+from treegui.learn.evidence import Evidence, rows_at_splits
+from treegui.learn.figures import tally
 from treegui.learn.hashing import varies
 from treegui.learn.learners.learner import Task
 from treegui.learn.options import Options
 from treegui.learn.problem import Problem
+from treegui.learn.significance import USUAL_LEVEL, weights_within_classes
 from treegui.learn.teaching.screen import screen
 from treegui.model.kernels import UNSEEN
+from treegui.model.routing import route
 from treegui.model.tree import Split, Tree
 
 FEW_ROWS = 30  # Below this, neither a column nor a teacher can be judged.
@@ -105,7 +108,7 @@ def _unpooled(split: Split) -> Split:
 
 
 def _without_twins(problem: Problem) -> list[int]:
-    """Of features that are the same in every row, the first. Made rows would tell them apart, by chance alone."""
+    """Of features that are the same in every row, the first. Synthetic rows would tell them apart, by chance alone."""
     kept: dict[Hashable, list[int]] = {}
     for place, (feature, column) in enumerate(zip(problem.features, problem.columns, strict=True)):
         likeness = feature.kind, feature.ordered, problem.directions[place], column[problem.rows[:_GLIMPSE]].tobytes()
@@ -124,3 +127,42 @@ def leaf_sizes(problem: Problem, options: Options) -> tuple[int, int]:
     cases = np.bincount(problem.strata, problem.sizes)
     rarest = cases[cases > 1].min(initial=problem.n_rows)
     return usual, int(min(usual, max(rarest // 3, 2, problem.smallest_private_leaf)))
+
+
+# A branch is very small if it would hold fewer rows outside its parent's commonest class: luck then decides its rate.
+_FEWEST_EXPECTED = 1.5
+_ROWS_TO_TRY_FIRST = 10_000  # A split that so many of its rows bear out needs no slower test on all of them.
+
+
+def supported(tree: Tree, problem: Problem, trusted: Collection[str], usual_leaf: int, n_columns: int) -> Mask:
+    """Whether the problem's rows, which come shuffled, bear out each node's split.
+
+    Its plain p-value will do where a teacher chose the split on a `trusted` column, below a split that is borne
+    out, and neither branch is very small. Otherwise it allows for a search of `n_columns`.
+    """
+    leaves = route(tree, problem.columns, problem.rows).leaves
+    makes_small_leaf = tree.sum_of_children(_are_small(tree, problem, leaves, usual_leaf)) > 0
+    is_supported = np.zeros(len(tree), bool)
+    for node, places in rows_at_splits(tree, leaves):
+        split = tree.split(node)
+        feature, is_below_idle = problem.features[split.feature], node > 0 and not is_supported[tree.parent[node]]
+        is_searched = is_below_idle or makes_small_leaf[node] or feature.name not in trusted
+        tries = n_columns if is_searched else 1
+        if node and feature.name not in trusted:  # It could as well have been at any other node.
+            tries *= len(tree) - tree.n_leaves
+        # A teacher has little to say on how to group categories, so the rows chose that.
+        allows_for_ways = is_searched or (split.branches is not None and not feature.ordered)
+        for some in (places[:_ROWS_TO_TRY_FIRST], places)[: 1 + (len(places) > _ROWS_TO_TRY_FIRST)]:
+            test = Evidence(problem.part(some)).of_split(split) if len(some) else None
+            if test and (test.log_adjusted if allows_for_ways else test.log_p) <= math.log(USUAL_LEVEL / tries):
+                is_supported[node] = True
+                break
+    return is_supported
+
+
+def _are_small(tree: Tree, problem: Problem, leaves: Integers, usual_leaf: int) -> Mask:
+    found = tally(tree, problem, leaves, weights_within_classes(problem))
+    is_small = found.rows < usual_leaf
+    if problem.labels is not None:
+        is_small |= found.rows * (1 - found.mean.max(axis=1))[tree.parent] < _FEWEST_EXPECTED
+    return np.asarray(is_small)

@@ -14,20 +14,20 @@ _MOST_DONORS = 2000
 _MOST_LEVELS, _MOST_INDICATORS = 12, 600
 
 
-def make_rows(features: Sequence[Feature], real: Floats, n_made: int, seed: int) -> tuple[Floats, Integers]:
+def make_rows(features: Sequence[Feature], real: Floats, n_synthetic: int, seed: int) -> tuple[Floats, Integers]:
     """`real` has a column for each row, and so has the result. Also which real row each one began as."""
     random = np.random.default_rng(seed)
     n_columns, n_rows = real.shape
     points = coordinates(features, real, n_rows, by_rank=True)
-    origins = random.permutation(n_rows)[:n_made]
+    origins = random.permutation(n_rows)[:n_synthetic]
     neighbours = _neighbours(points, origins, random)
-    which = np.arange(n_made) % len(origins)
+    which = np.arange(n_synthetic) % len(origins)
     begins_as = origins[which]
-    made = np.empty((n_columns, n_made))
+    synthetic = np.empty((n_columns, n_synthetic))
     for column in range(n_columns):
-        donor = neighbours[which, random.integers(neighbours.shape[1], size=n_made)]
-        made[column] = real[column, np.where(random.random(n_made) < _SWAP_CHANCE, donor, begins_as)]
-    return made, begins_as
+        donor = neighbours[which, random.integers(neighbours.shape[1], size=n_synthetic)]
+        synthetic[column] = real[column, np.where(random.random(n_synthetic) < _SWAP_CHANCE, donor, begins_as)]
+    return synthetic, begins_as
 
 
 def _neighbours(points: Floats, rows: Integers, random: np.random.Generator) -> Integers:

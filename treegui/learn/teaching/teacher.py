@@ -123,7 +123,7 @@ class Teacher:
 
     def __init__(self, real: RealRows, block: Floats, seed: int, progress: Progress) -> None:
         self.real, self.block, self.seed, self.progress = real, block, seed, progress
-        self.made = np.ascontiguousarray(block[:, real.n_rows :])
+        self.synthetic = np.ascontiguousarray(block[:, real.n_rows :])
         points = coordinates(real.problem.features, block, real.n_rows, by_rank=False)
         self.points = np.column_stack([points, np.ones(block.shape[1])])
 
@@ -159,7 +159,7 @@ class Teacher:
         rounds = int(np.clip(_BOOSTED_TREE_ROWS // self.real.n_rows, _FEWEST_ROUNDS, _MOST_ROUNDS))
         plan = Boosting(rounds=rounds, rate=min(_RATE_TIMES_ROUNDS / rounds, _HIGHEST_RATE), leaves=leaves)
         model = BoostedTrees(self.real, shares, random, plan)
-        return self.real.loss.predictions(np.vstack([model.fitted, model.scores(self.made)]))
+        return self.real.loss.predictions(np.vstack([model.fitted, model.scores(self.synthetic)]))
 
     def _randomised(self, shares: Array, random: Generator) -> Floats:
         n_trees = int(np.clip(_RANDOMISED_TREE_ROWS // self.real.n_rows, _FEWEST_RANDOMISED, _MOST_RANDOMISED))

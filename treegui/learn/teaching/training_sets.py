@@ -1,4 +1,4 @@
-"""What a guided tree is grown on: the real rows, with or without made ones that the teacher has answered."""
+"""What a guided tree is grown on: the real rows, with or without synthetic ones that the teacher has answered."""
 
 from dataclasses import dataclass
 
@@ -11,13 +11,13 @@ from treegui.learn.fit import folds_for
 from treegui.learn.learners.learner import Task
 from treegui.learn.options import Options
 from treegui.learn.problem import Fold, Problem
-from treegui.learn.recent import Recent, fingerprint
+from treegui.learn.teaching.recent import Recent, fingerprint
 from treegui.learn.teaching.synthetic_rows import make_rows
 from treegui.learn.teaching.teacher import RealRows, Teacher
 
-MADE_ROWS_WORTH = 4500  # All the made rows together weigh as much as so many real ones.
-_MADE_ROWS, _MOST_MADE_CELLS = 9000, 4_000_000
-_MADE_ROWS_IN_A_FOLD = 4500  # A fold's tree only judges the sizes, so it can do with fewer.
+SYNTHETIC_ROWS_WORTH = 4500  # All the synthetic rows together weigh as much as so many real ones.
+_SYNTHETIC_ROWS, _MOST_SYNTHETIC_CELLS = 9000, 4_000_000
+_SYNTHETIC_ROWS_IN_A_FOLD = 4500  # A fold's tree only judges the sizes, so it can do with fewer.
 _MANY_ROWS = 1500  # Each fold needs a teacher of its own, so three do from here on.
 _MOST_ROWS_TO_TEACH, _MOST_CELLS_TO_TEACH = 20_000, 400_000
 _COLUMNS_FOR_ANSWERS = 8  # However few the columns, the teachers' answers take about as much room as so many.
@@ -27,8 +27,8 @@ def teaching_folds(problem: Problem, options: Options) -> list[Fold]:
     return folds_for(problem, options, many_rows=_MANY_ROWS)
 
 
-def made_rows_affordable(problem: Problem) -> int:
-    return min(_MADE_ROWS, _rows_affordable(problem))
+def synthetic_rows_affordable(problem: Problem) -> int:
+    return min(_SYNTHETIC_ROWS, _rows_affordable(problem))
 
 
 def most_rows_to_teach(problem: Problem) -> int:
@@ -36,13 +36,13 @@ def most_rows_to_teach(problem: Problem) -> int:
 
 
 def _rows_affordable(problem: Problem) -> int:
-    return _MOST_MADE_CELLS // (max(len(problem.features), _COLUMNS_FOR_ANSWERS) * max(problem.width - 1, 1))
+    return _MOST_SYNTHETIC_CELLS // (max(len(problem.features), _COLUMNS_FOR_ANSWERS) * max(problem.width - 1, 1))
 
 
 @dataclass(frozen=True, eq=False)
 class _Teaching:
     block: Floats
-    begins_as: Integers  # The real row that each made one began as.
+    begins_as: Integers  # The real row that each synthetic one began as.
     opinions: list[Floats]  # For each fold.
     error: float  # On the rows that it did not see, as a share of that of always guessing.
 
@@ -51,37 +51,37 @@ _recent: Recent[_Teaching] = Recent()
 
 
 class TaughtRows:
-    """Real rows, then made ones that the teacher has answered. `block` has a column for each.
+    """Real rows, then synthetic ones that the teacher has answered. `block` has a column for each.
 
     A teacher is trained only if these rows have not had one lately.
     """
 
-    def __init__(self, task: Task, folds: list[Fold], n_made: int) -> None:
+    def __init__(self, task: Task, folds: list[Fold], n_synthetic: int) -> None:
         problem, seed, progress = task.problem, task.options.seed, task.progress
         progress.report("Making rows", 0)
         self.real = RealRows(problem, progress)
 
         def teach() -> _Teaching:
-            made, begins_as = make_rows(problem.features, self.real.block, n_made, seed)
-            block = np.hstack([self.real.block, made])
+            synthetic, begins_as = make_rows(problem.features, self.real.block, n_synthetic, seed)
+            block = np.hstack([self.real.block, synthetic])
             return _Teaching(block, begins_as, *Teacher(self.real, block, seed, progress).opinions(folds, task.threads))
 
-        teaching = _recent.get((fingerprint(problem, folds), n_made, seed), teach)
+        teaching = _recent.get((fingerprint(problem, folds), n_synthetic, seed), teach)
         self.block, self._begins_as, self._opinions = teaching.block, teaching.begins_as, teaching.opinions
         self.teachers_error = teaching.error
 
     def answers(self, fold: int | None) -> Floats:
-        """For a fold, made rows are answered by a teacher that never saw its test rows."""
+        """For a fold, synthetic rows are answered by a teacher that never saw its test rows."""
         answers = np.mean(self._opinions, axis=0) if fold is None else self._opinions[fold].copy()
         answers[: self.real.n_rows] = self.real.answers
         return answers
 
-    def weights(self, shares: Array, worth: float, n_made: int | None = None) -> Floats:
-        """The made rows, or the first so many, are together `worth` so many real ones.
+    def weights(self, shares: Array, worth: float, n_synthetic: int | None = None) -> Floats:
+        """The synthetic rows, or the first so many, are together `worth` so many real ones.
 
         Each weighs in proportion to the real row that it began as, and goes when that is left out.
         """
-        weights, begins_as = self.real.weights * shares, self._begins_as[:n_made]
+        weights, begins_as = self.real.weights * shares, self._begins_as[:n_synthetic]
         return np.concatenate([weights, weights[begins_as] * min(worth / len(begins_as), 1)])
 
 
@@ -103,7 +103,7 @@ class AugmentedSet:
 
     def __init__(self, task: Task, rules: Rules, folds: list[Fold]) -> None:
         problem = task.problem
-        self._rows = TaughtRows(task, folds, made_rows_affordable(problem))
+        self._rows = TaughtRows(task, folds, synthetic_rows_affordable(problem))
         self.teachers_error = self._rows.teachers_error
         real, columns = self._rows.real, list(self._rows.block)
         self.grower = Grower(problem.features, columns, None, problem.directions, task.threads, task.progress)
@@ -115,5 +115,5 @@ class AugmentedSet:
         real, answers = self._rows.real, self._rows.answers(fold)
         if not self._is_halved:
             answers = real.loss.as_values(answers)
-        weights = self._rows.weights(shares, MADE_ROWS_WORTH, None if fold is None else _MADE_ROWS_IN_A_FOLD)
+        weights = self._rows.weights(shares, SYNTHETIC_ROWS_WORTH, None if fold is None else _SYNTHETIC_ROWS_IN_A_FOLD)
         return Response(answers, weights=np.pad(weights, (0, len(answers) - len(weights))), n_real=real.n_rows)

@@ -15,7 +15,7 @@ from treegui.output.sql.stamps import local_seconds
 from treegui.output.sql.steps import Steps
 from treegui.output.sql.syntax import Syntax
 from treegui.table.categories import Label
-from treegui.table.singles import widened
+from treegui.table.kinds import widened
 from treegui.table.units import CLOCK_UNITS, is_measure
 
 

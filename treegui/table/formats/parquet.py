@@ -11,8 +11,8 @@ from treegui.table.choices import ReadChoices
 from treegui.table.formats.format import InputFormat, Source
 from treegui.table.formats.repeated_text import check_parquet
 from treegui.table.grid import Grid
+from treegui.table.kinds import widened
 from treegui.table.limits import check_shape, check_size
-from treegui.table.singles import widened
 
 _CELL_TYPES = (
     pa.types.is_boolean,

@@ -97,7 +97,7 @@ def _nominal(frame: pd.DataFrame, about: Any) -> set[str]:
     declared = [name for name in numeric if about.variable_measure.get(name) == "nominal"]
     most = min(len(frame) / _ROWS_FOR_A_CODE, math.inf if len(declared) < len(numeric) else _FEW_CODES)
     distinct = {name: frame[name].dropna().unique() for name in declared}
-    return {name for name, own in distinct.items() if 0 < len(own) <= most and not (own % 1).any()}
+    return {name for name, values in distinct.items() if 0 < len(values) <= most and not (values % 1).any()}
 
 
 def _spss_weight(head: bytes, about: Any) -> str | None:

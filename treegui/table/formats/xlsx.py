@@ -88,7 +88,7 @@ class Package:
         if prefix := _PREFIX.search(xml, 0, _SAMPLE_BYTES):
             xml = xml.replace(b"<" + prefix[1], b"<").replace(b"</" + prefix[1], b"</")
         self._text += text_in_xlsx(xml, self._shared_lengths)
-        check_text(self._text, sum(own.file_size for own in self._archive.infolist()))
+        check_text(self._text, sum(member.file_size for member in self._archive.infolist()))
         hidden_rows, hidden_columns = _count_hidden(xml)
         merges, compact, row_numbers = _merges(xml), None, None
         if _is_mostly_empty(xml):

@@ -12,7 +12,7 @@ from treegui.base.arrays import Mask
 from treegui.base.progress import Progress
 from treegui.base.threads import parallel
 from treegui.base.words import count, find_name, listing
-from treegui.table.blanked_labels import labels_of
+from treegui.table.blanked import labels_of
 from treegui.table.categories import in_order, read_words
 from treegui.table.cells import LARGEST_PLAIN_WHOLE, Cells
 from treegui.table.choices import Kind, ReadChoices
@@ -23,9 +23,9 @@ from treegui.table.inference.dates import read_dates, read_dates_among_day_numbe
 from treegui.table.inference.measures import read_measures
 from treegui.table.inference.numbers import read_numbers
 from treegui.table.inference.reading import Reading
+from treegui.table.kinds import widened
 from treegui.table.layout.sheet import Sheet
 from treegui.table.notation import ColumnStyle, attach_styles
-from treegui.table.singles import widened
 from treegui.table.stored_numbers import stored_numbers
 from treegui.table.units import CLOCK_UNITS, DURATION
 from treegui.table.zones import MOMENT, UTC, Stamps

@@ -11,11 +11,36 @@ import pyarrow.compute as pc
 from treegui.base.arrays import Array, Mask
 from treegui.table.cells import Cells, mask
 from treegui.table.choices import DATE_ORDERS
-from treegui.table.inference.centuries import a_century_earlier, a_century_too_late
 from treegui.table.inference.clock import as_timedeltas, clock_seconds
 from treegui.table.inference.reading import Distinct, Reading, cast_plain, could_be, likelier_notation
 from treegui.table.units import SECONDS_IN_A_DAY
 from treegui.table.zones import MOMENT, NO_OFFSET
+
+_BIRTH = re.compile(r"(?i)birth|born|(\b|_)dob(\b|_)|geburt|geboren|naissance|nacimiento|nascita|生年月日|생년월일")
+_DUE = re.compile(r"(?i)expir|matur|renew|until|deadline|retire|(\b|_)(due|ends?)(\b|_)")
+_NEAR = np.timedelta64(3653, "D")  # Ten years.
+
+
+def a_century_too_late(days: Array, has_short_year: Mask, name: str) -> Mask:
+    """Of days read as from 1950 to 2049, those that belong before 1950.
+
+    Nobody is born in the future. Other days far ahead stand if they are deadlines, or run on from the present.
+    """
+    today = np.datetime64(date.today())
+    is_ahead = has_short_year & (days > today)
+    if _BIRTH.search(name):
+        return is_ahead
+    is_far_ahead = is_ahead & (days > today + _NEAR)
+    run_on_from_now = (abs(days - today) <= _NEAR).any() and not (days < np.datetime64("2000")).any()
+    if _DUE.search(name) or run_on_from_now or not is_far_ahead.any():
+        return np.zeros(len(days), bool)
+    return is_ahead
+
+
+def a_century_earlier(days: Array) -> Array:
+    months = days.astype("datetime64[M]")
+    return months - np.timedelta64(1200, "M") + (days - months)
+
 
 _EXCEL_EPOCH = np.datetime64("1899-12-30", "us")
 _TRIAL = 200  # So many cells are tried first, to see whether a long column is worth reading as dates.
@@ -45,7 +70,6 @@ _ZONES = {
 }  # fmt: skip
 ZONE = rf"(?:GMT|UTC)? ?[+-]\d\d?(?::?\d\d)?|{'|'.join(_ZONES)}"
 _DAY_NUMBER = r"^\d{5}(\.\d+)?$"  # As Excel counts the days from 1927 to 2173.
-_NEAR = np.timedelta64(3653, "D")  # Ten years.
 _TIME = r"(?:(?:오전|오후) ?)?\d\d?(?::\d\d(?::\d\d(?:[.,:]\d+)?)?|\.\d\d\.\d\d(?:[.,]\d+)?)(?: ?[ap]\.?m\.?)?"
 # SAS puts a colon before the time. Oracle writes it with points, and may name a place; DB2 joins it with a dash.
 _PARTS = (

@@ -1,5 +1,6 @@
 """Amounts that bear one unit, as in 1248 CC or 39.1 mm."""
 
+import math
 from collections import Counter
 from dataclasses import replace
 
@@ -10,10 +11,11 @@ import pyarrow.compute as pc
 from treegui.base.arrays import Array, Mask
 from treegui.table.blanked import WORDS_FROM, tagged_blanks
 from treegui.table.cells import Cells, mask
+from treegui.table.inference.clock import clock_seconds
 from treegui.table.inference.dates import MONTH_NAMES
 from treegui.table.inference.numbers import read_numbers
 from treegui.table.inference.reading import Distinct, Reading, could_be
-from treegui.table.units import is_measure, unit_key
+from treegui.table.units import CLOCK_UNITS, is_measure, unit_key
 
 _AMOUNT = (
     r"^(?P<number>[-+−]?(?:\d[\d.,]*|\.\d+)(?: \d{3}[\d.,]*)*)(?P<space>[\s\pZ]*)"
@@ -40,7 +42,7 @@ def read_measures(cells: Cells, coerce: bool = False, expected: str | None = Non
     if unit is None:
         return None
     unit = expected if expected and unit_key(expected) == unit_key(unit) else unit
-    bears_it = np.array([unit_key(own) == unit_key(unit) for own in spellings.to_pylist()], bool)[spelling_of]
+    bears_it = np.array([unit_key(spelling) == unit_key(unit) for spelling in spellings.to_pylist()], bool)[spelling_of]
     if not (coerce or _are_amounts(distinct, parts.filter(bears_it), bears_it, unit)):
         return None
     bare = pc.if_else(bears_it, pc.struct_field(parts, "number"), distinct.text)
@@ -51,7 +53,7 @@ def read_measures(cells: Cells, coerce: bool = False, expected: str | None = Non
 def _commonest_unit(rows: Counter[str], n_filled: int) -> str | None:
     """In its commonest spelling."""
     for unit, _ in rows.most_common(3):
-        n_rows = sum(own_rows for own, own_rows in rows.items() if unit_key(own) == unit_key(unit))
+        n_rows = sum(own_rows for spelling, own_rows in rows.items() if unit_key(spelling) == unit_key(unit))
         if unit and is_measure(unit) and 2 * n_rows > n_filled:
             return unit
     return None
@@ -84,3 +86,16 @@ def _remembering_words(reading: Reading, distinct: Distinct, bears_it: Mask) -> 
         return np.where(np.isnan(numbers), tagged_blanks(own_tags), numbers)
 
     return replace(reading, values=values, blank_words=tuple(distinct.text.take(places).to_pylist()))
+
+
+def read_value(text: str, unit: str | None) -> float:
+    """NaN if it is no number. A bare number is itself in any unit: 0.12 is 12%, and 90 is 0:01:30.
+
+    A point is always the decimal mark, so 1.234 is never a thousand; 1,5 is still one and a half.
+    """
+    if unit in CLOCK_UNITS and ":" in text:
+        return clock_seconds(text)
+    reading = read_measures(cell := Cells.of([text]), coerce=True, expected=unit)
+    if reading is None or reading.unit != unit:
+        reading = read_numbers(cell, coerce=True)
+    return float(reading.values(reading.notation or ".")[0]) if reading else math.nan

@@ -32,7 +32,7 @@ def codes_in_table(columns: Mapping[str, Floats]) -> dict[str, tuple[float, ...]
     threads = threads_for(max(map(len, columns.values()), default=0))
     suspects = list(compress(columns, parallel(_may_hold_codes, columns.values(), threads)))
     ends = dict(zip(suspects, parallel(lambda name: _ends(columns[name]), suspects, threads), strict=True))
-    outlying = Counter(end.outermost for own in ends.values() for end in own if end.stands_apart(1))
+    outlying = Counter(end.outermost for both in ends.values() for end in both if end.stands_apart(1))
     shared = {value for value, n_columns in outlying.items() if n_columns > 1 and value != 0 and value.is_integer()}
     return {
         name: tuple(sorted(code for end in ends.get(name, ()) for code in replace(end, shared=shared).codes()))
@@ -45,7 +45,7 @@ def _may_hold_codes(values: Floats) -> bool:
     if not len(values):
         return False
     extremes = [float(np.fmin.reduce(values)), float(np.fmax.reduce(values))]
-    if not any(own not in (0, 1) and (own.is_integer() or _is_nines(own)) for own in extremes):
+    if not any(value not in (0, 1) and (value.is_integer() or _is_nines(value)) for value in extremes):
         return False
     if len(values) <= _SAMPLE:
         return True

@@ -9,7 +9,9 @@ from treegui.base.words import fold
 from treegui.table.grid import Grid
 from treegui.table.layout.rows import (
     HEAD_ROWS,
+    Reason,
     Row,
+    Skipped,
     figure_columns,
     fits,
     is_figure,
@@ -19,7 +21,6 @@ from treegui.table.layout.rows import (
     usual_width,
     width_of,
 )
-from treegui.table.layout.skipped import Reason, Skipped
 from treegui.table.layout.totals import has_only_sums, sums_up
 
 _FOOT_ROWS = 40

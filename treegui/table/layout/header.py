@@ -1,6 +1,7 @@
 """Which row holds the columns' names."""
 
 import re
+from collections.abc import Iterable
 
 from treegui.base.arrays import Integers
 from treegui.base.words import fold
@@ -178,3 +179,23 @@ def is_units_row(row: Row, below: list[Row], *, all_short: bool = False) -> bool
     labels = [cell for place, cell in enumerate(row) if place not in figures and is_word(cell)]
     are_varied = len(set(units)) > 1 and any(is_short)  # And not one row's "pending" or "tbc".
     return are_varied or all(map(_BRACKETED.fullmatch, labels)) or all(map(_BRACKETED.fullmatch, units))
+
+
+def distinct_names(header: Row, places: Iterable[int]) -> tuple[list[str], list[str]]:
+    """The names of the columns at `places`, and notes on those that had to be made up."""
+    names, notes = [], []
+    in_header, taken = set(header), set()
+    for place in places:
+        given = header[place].strip()
+        name = base = given or f"Column {place + 1}"
+        copy = 1
+        while name in taken or (name != given and name in in_header):
+            copy += 1
+            name = f"{base} ({copy})"
+        if not given:
+            notes.append(f"Column {place + 1} has cells but no name; it is called {name!r}.")
+        elif name != given:
+            notes.append(f"Column {place + 1} repeats the name {given!r}; it is called {name!r}.")
+        taken.add(name)
+        names.append(name)
+    return names, notes

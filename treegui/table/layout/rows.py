@@ -1,10 +1,16 @@
 """What a row of cells looks like, before any column has a type."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
+from dataclasses import replace
+from enum import Enum
 
-from treegui.base.words import fold
+import numpy as np
+
+from treegui.base.arrays import Integers
+from treegui.base.words import count, fold, shortened
 from treegui.table.cells import BLANK_MARKS
+from treegui.table.grid import Grid, Merge
 
 Row = list[str]
 
@@ -74,3 +80,47 @@ def _form(cell: str) -> str:
 def count_recurring(row: Row, others: list[Row]) -> int:
     """How many of a row's words come again in their columns, as values do and names do not."""
     return sum(is_word(cell) and recurs(cell, place, others[:_ROWS_FOR_REPEATS]) for place, cell in enumerate(row))
+
+
+def with_merges_filled(grid: Grid, body: Integers) -> Grid:
+    by_column: defaultdict[int, list[Merge]] = defaultdict(list)
+    for merge in grid.merges:
+        if merge.bottom > merge.top >= body[0]:
+            by_column[merge.left].append(merge)
+    columns = list(grid.columns)
+    for place, merges in by_column.items():
+        source_rows = np.arange(grid.height)
+        for merge in merges:
+            source_rows[merge.top : merge.bottom + 1] = merge.top
+        columns[place] = columns[place].pick(source_rows)
+    return replace(grid, columns=columns)
+
+
+_LISTED_AT_EACH_END = 10
+_LONGEST_QUOTE = 81
+
+
+class Reason(Enum):
+    TITLE = "above the header"
+    REPEATED_HEADER = "a repeat of the header"
+    QUESTIONS = "describes the columns"
+    UNITS = "units"
+    SUBTOTAL = "a subtotal"
+    TOTALS = "totals"
+    NOTE = "a note"
+
+
+Skipped = dict[int, Reason]  # By place in the grid.
+
+
+def skipped_notes(grid: Grid, skipped: Skipped) -> list[str]:
+    lines = sorted(skipped)
+    unlisted = lines[_LISTED_AT_EACH_END:-_LISTED_AT_EACH_END]
+    listed = sorted(set(lines) - set(unlisted))
+    notes = []
+    for line, row in zip(listed, grid.rows(np.array(listed, int)), strict=True):
+        text = shortened(", ".join(cell for cell in row if cell), _LONGEST_QUOTE)
+        notes.append(f"Skipped row {grid.number_of(line):,} ({skipped[line].value}): {text}")
+    for reason, n_rows in Counter(skipped[line] for line in unlisted).items():
+        notes.append(f"Skipped {count(n_rows, 'more row')} ({reason.value}).")
+    return notes

@@ -11,13 +11,10 @@ from treegui.base.words import count
 from treegui.table.cells import Cells
 from treegui.table.grid import Grid
 from treegui.table.layout.footer import doubt_about_last_row, find_footer
-from treegui.table.layout.header import find_header, is_units_row
+from treegui.table.layout.header import distinct_names, find_header, is_units_row
 from treegui.table.layout.levels import Levels
-from treegui.table.layout.merged import with_merges_filled
-from treegui.table.layout.names import distinct_names
 from treegui.table.layout.neighbours import table_below, tables_beside
-from treegui.table.layout.rows import HEAD_ROWS, Row, width_of
-from treegui.table.layout.skipped import Reason, Skipped, skipped_notes
+from treegui.table.layout.rows import HEAD_ROWS, Reason, Row, Skipped, skipped_notes, width_of, with_merges_filled
 from treegui.table.layout.totals import find_subtotals
 from treegui.table.notation import ColumnStyle
 

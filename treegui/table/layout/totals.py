@@ -12,8 +12,7 @@ from treegui.base.words import exact
 from treegui.table.cells import mask
 from treegui.table.grid import Grid
 from treegui.table.inference.numbers import read_numbers
-from treegui.table.layout.rows import Row, figure_columns, width_of
-from treegui.table.layout.skipped import Reason, Skipped
+from treegui.table.layout.rows import Reason, Row, Skipped, figure_columns, width_of
 
 _MOST_ROWS_WITH_SUBTOTALS = 100_000
 _MOST_LABELLED = 1000
@@ -36,7 +35,9 @@ def sums_up(grid: Grid, lines: Integers, places: Iterable[int], *, may_average: 
         # As rounded for show. Half the sum, if subtotals stand among the parts.
         summaries = (parts.sum(), parts.sum() / 2, parts.mean(), np.median(parts))
         half_digit = 0.5 * 10.0 ** -len(exact(total).partition(".")[2])
-        if may_average and any(abs(total - own) <= max(half_digit, _TOLERANCE * abs(own)) for own in summaries):
+        if may_average and any(
+            abs(total - summary) <= max(half_digit, _TOLERANCE * abs(summary)) for summary in summaries
+        ):
             return True
     return may_average and str(len(lines) - 1) in grid.row(int(lines[-1]))
 
@@ -93,7 +94,7 @@ def _parts_summed(values: Floats, labelled: Integers) -> Integers:
     """How many rows each labelled one sums: those since the last, or, just under another total, several groups."""
     is_part = np.ones(len(values), bool)
     is_part[labelled] = False
-    sums, counts = (np.append(0, np.cumsum(own * is_part)[labelled]) for own in (values, values != 0))
+    sums, counts = (np.append(0, np.cumsum(amounts * is_part)[labelled]) for amounts in (values, values != 0))
     n_parts = np.zeros(len(labelled), int)
     for at, place in enumerate(labelled.tolist()):
         is_nested = at > 0 and labelled[at - 1] == place - 1 and n_parts[at - 1] > 0

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from treegui.base.arrays import Floats, Integers
-from treegui.learn.engine.thresholds import moment_between, number_between
+from treegui.learn.engine.assembly import moment_between, number_between
 from treegui.learn.problem import Problem
 from treegui.model.features import Feature
 from treegui.model.tree import Split

@@ -16,8 +16,7 @@ from treegui.learn.learners.guided.student import Draft, Student
 from treegui.learn.learners.learner import Task
 from treegui.learn.problem import Problem
 from treegui.learn.significance import for_search
-from treegui.learn.teaching.selection import FEW_ROWS, Selection, leaf_sizes
-from treegui.learn.teaching.support import supported
+from treegui.learn.teaching.selection import FEW_ROWS, Selection, leaf_sizes, supported
 from treegui.learn.teaching.training_sets import AugmentedSet, RealSet, most_rows_to_teach, teaching_folds
 from treegui.model.tree import Tree
 
@@ -107,8 +106,8 @@ class Growth:
             self.task.progress.report("Cross-validating the sizes", fold / len(folds))
             student, learnt = self._student_of(folds[fold].learnt, fold), self.problem.portion(folds[fold].learnt)
             proposal = self._proposal(student, self._drafted(student), learnt, self.selection.trusted)
-            own = proposal.measured(proposal.over_budget, learnt)
-            return own, fit.node_errors(own, self.problem, folds[fold].tested)
+            fold_tree = proposal.measured(proposal.over_budget, learnt)
+            return fold_tree, fit.node_errors(fold_tree, self.problem, folds[fold].tested)
 
         tested = parallel(test, range(len(folds)), self.task.threads)
         return fit.curve_of(tree, self.problem, tested) if tested else None

@@ -113,11 +113,11 @@ class Student:
         per_row = 0.5 / np.log(2) if self.rules.entropy else errors.mean() / max(response.width - 1, 1)
         return float(2 * np.log(len(real)) * per_row * weights.mean() * weights.sum() / self.weights.sum())
 
-    def _rivals(self, weights: Floats, rules: Rules, own: int, paired: list[int]) -> list[Rules]:
+    def _rivals(self, weights: Floats, rules: Rules, current: int, paired: list[int]) -> list[Rules]:
         """The best few other columns first, or the best or a paired column cut near its middle."""
         merits = self.grower.merits(replace(self.response, weights=weights), rules)
         ranked = np.argsort(-np.round(merits / (merits.max() or 1), 6), kind="stable")[:_RIVAL_COLUMNS]
         ranked = ranked[merits[ranked] > 0].tolist()
-        rivals = [replace(rules, first_column=column) for column in ranked if column != own]
+        rivals = [replace(rules, first_column=column) for column in ranked if column != current]
         halved = [column for column in ranked[:1] if not self.grower.nominal[column]] + paired
         return rivals + [replace(rules, first_column=column, first_balanced=True) for column in dict.fromkeys(halved)]

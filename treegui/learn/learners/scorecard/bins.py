@@ -11,6 +11,7 @@ from treegui.base.compiled import kernel
 from treegui.learn.problem import Problem
 from treegui.learn.rounding import roundest_between
 from treegui.model.kernels import UNSEEN
+from treegui.model.targets.losses import Loss
 from treegui.model.tree import Split
 
 N_BINS = 64
@@ -90,7 +91,45 @@ def _level_bins(problem: Problem, values: Floats, n_levels: int) -> Integers:
 def add_to_histograms(bins: Array, leaves: Integers, amounts: Floats, histograms: Floats) -> None:
     """Add each row's `amounts` to its leaf's total for its bin of each column. `bins` has a row for each row."""
     for row in range(len(bins)):
-        own = histograms[leaves[row]]
+        histogram = histograms[leaves[row]]
         for column in range(bins.shape[1]):
             for part in range(amounts.shape[1]):
-                own[column, bins[row, column], part] += amounts[row, part]
+                histogram[column, bins[row, column], part] += amounts[row, part]
+
+
+@dataclass(frozen=True, eq=False)
+class Question:
+    parent: "Question | None"  # None at the top of a tree.
+    side: bool  # Which of its parent's answers leads to it.
+    column: int
+    goes_right: Mask  # For each bin. It changes in place, as the threshold is moved.
+
+    @property
+    def depth(self) -> int:
+        return 0 if self.parent is None else self.parent.depth + 1
+
+    @property
+    def top(self) -> "Question":
+        return self if self.parent is None else self.parent.top
+
+    @property
+    def place(self) -> "Branch":
+        return self.parent, self.side
+
+
+Branch = tuple[Question | None, bool]  # A question and one of its answers.
+TOP: Branch = (None, False)  # Where a new tree begins.
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """What is learnt from."""
+
+    bins: Array  # A row for each row, and a column for each feature.
+    answers: Floats
+    weights: Floats
+    sizes: Floats  # How many real rows each stands for: none, if it is made.
+    given: Floats  # Terms that every model has, a row for each: a constant, and the branches of the user's own trees.
+    loss: Loss
+    is_nominal: Mask  # For each feature, whether its bins are in no order,
+    directions: Integers  # and the way that it must move the score, or 0.

@@ -12,9 +12,9 @@ from treegui.base.threads import parallel
 from treegui.learn import fit
 from treegui.learn.engine.grower import Rules
 from treegui.learn.learners.learner import Learner, Task
-from treegui.learn.learners.scorecard.material import Material
 from treegui.learn.learners.scorecard.points import sways, with_order
 from treegui.learn.learners.scorecard.search import Search
+from treegui.learn.learners.scorecard.training_rows import TrainingRows
 from treegui.learn.learners.scorecard.trees import as_trees, question_that_says_all, unsupported
 from treegui.learn.problem import Problem
 from treegui.learn.teaching.selection import can_be_judged, leaf_sizes, screened, searchable
@@ -43,7 +43,7 @@ def _fit(task: Task) -> fit.Fit:
     is_taught = bool(chosen.trusted) and problem.n_rows <= most_rows_to_teach(chosen.problem)
     rules = fit.rules_for(problem, options, Rules(min_leaf=leaf_sizes(problem, options)[1]))
     narrowed = [chosen.narrowed(tree) for tree in given]
-    material = Material(replace(task, problem=chosen.problem), folds, rules, is_taught, narrowed)
+    training = TrainingRows(replace(task, problem=chosen.problem), folds, rules, is_taught, narrowed)
 
     n_given = sum(len(tree) - tree.n_leaves for tree in given)
     most = max(options.in_effect("max_splits") - n_given, 0)
@@ -51,23 +51,23 @@ def _fit(task: Task) -> fit.Fit:
     if chosen.is_hopeless:
         size = 0
     elif is_judged:
-        size = _validated_size(material, rules, most, task)
-    search = _best_of_size(material, rules, size, task.progress)
+        size = _validated_size(training, rules, most, task)
+    search = _best_of_size(training, rules, size, task.progress)
     while search.n_leaves > max(rules.max_leaves - sum(tree.n_leaves for tree in given), 0):
         search.drop_weakest()
     if is_judged:
-        evidence = Search(material.as_evidence(), rules, task.progress, search.questions)
+        evidence = Search(training.as_evidence(), rules, task.progress, search.questions)
         trusted, usual_leaf = chosen.trusted if is_taught else frozenset(), leaf_sizes(problem, options)[0]
-        for question in unsupported(evidence, material, chosen.problem, trusted, usual_leaf):
+        for question in unsupported(evidence, training, chosen.problem, trusted, usual_leaf):
             search.drop(question)
-        if not given and (alone := question_that_says_all(material, rules, search)):
+        if not given and (alone := question_that_says_all(training, rules, search)):
             search = Search(search.rows, rules, task.progress, [alone])
 
     shown = set(search.questions)
     list(search.growing(min(len(shown), most) + _SPARE))
     trees = [
         chosen.widened(tree.having(strength=[question in shown for question in at_node]))
-        for tree, at_node in as_trees(search, material.binnings)
+        for tree, at_node in as_trees(search, training.binnings)
     ]
     return finished([*given, *trees], task.problem, options.algorithm)
 
@@ -98,24 +98,24 @@ def _variance_of_points(tree: Tree) -> float:
     return float(weights @ ((points - np.average(points, axis=0, weights=weights)) ** 2).sum(axis=1))
 
 
-def _validated_size(material: Material, rules: Rules, most: int, task: Task) -> int:
+def _validated_size(training: TrainingRows, rules: Rules, most: int, task: Task) -> int:
     """The largest that is not clearly worse than the best, when questions are added one by one within each fold.
 
     Validation is slow to see what a small question adds, or that it adds nothing. So the size may go beyond the
     smallest that does as well, but not far: where a single question says all, it stays alone.
     """
-    n_folds = int(np.ceil(len(material.folds) * min(_ROWS_TO_TEST / len(material.folds[0].tested), 1)))
+    n_folds = int(np.ceil(len(training.folds) * min(_ROWS_TO_TEST / len(training.folds[0].tested), 1)))
 
     def errors_by_size(fold: int) -> list[Floats]:
         task.progress.report("Choosing the size", _TEACHING)
-        search = Search(material.for_learning(fold), rules, task.progress)
-        errors = [material.errors(search.scores, fold)]
-        errors += [material.errors(search.scores, fold) for _ in search.growing(most)]
+        search = Search(training.for_learning(fold), rules, task.progress)
+        errors = [training.errors(search.scores, fold)]
+        errors += [training.errors(search.scores, fold) for _ in search.growing(most)]
         return errors
 
     by_fold = parallel(errors_by_size, range(n_folds), task.threads)
     sizes = range(max(map(len, by_fold)))
-    errors = np.array([sum(own[min(size, len(own) - 1)] for own in by_fold) for size in sizes])
+    errors = np.array([sum(by_size[min(size, len(by_size) - 1)] for by_size in by_fold) for size in sizes])
     excess = errors - errors[errors.sum(axis=1).argmin()]
     standard_errors = excess.std(axis=1) * np.sqrt(excess.shape[1])
     as_good = np.flatnonzero(excess.sum(axis=1) <= standard_errors)
@@ -123,12 +123,12 @@ def _validated_size(material: Material, rules: Rules, most: int, task: Task) -> 
     return min(largest, _BEYOND_THE_FEWEST * fewest if fewest > 1 else 1)
 
 
-def _best_of_size(material: Material, rules: Rules, size: int, progress: Progress) -> Search:
-    """Dropping can lose its way, so the best round is kept."""
-    search = Search(material.for_learning(), rules, progress)
+def _best_of_size(training: TrainingRows, rules: Rules, size: int, progress: Progress) -> Search:
+    """A later round may end with a worse set of questions, so the best round is kept."""
+    search = Search(training.for_learning(), rules, progress)
     list(search.growing(size))
     least, best = search.deviance, deepcopy(search.questions)
-    n_rounds = 1 if material.n_real_scores > _MOST_SCORES_FOR_ROUNDS else len(_OVERSHOOTS)
+    n_rounds = 1 if training.n_real_scores > _MOST_SCORES_FOR_ROUNDS else len(_OVERSHOOTS)
     for done, overshoot in enumerate(_OVERSHOOTS[:n_rounds] if size else ()):
         progress.report("Choosing the questions", _TEACHING + (1 - _TEACHING) * (done + 1) / (len(_OVERSHOOTS) + 1))
         list(search.growing(size + overshoot))

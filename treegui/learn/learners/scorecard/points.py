@@ -66,12 +66,12 @@ class _Cells:
     def __init__(self, trees: Sequence[Tree], problem: Problem) -> None:
         routes = [route(tree, problem.columns, problem.rows) for tree in trees]
         self.of_row = np.zeros(len(problem.rows), np.int64)
-        for tree, own in zip(trees, routes, strict=True):
-            self.of_row = pd.factorize(self.of_row * len(tree) + own.leaves)[0]
+        for tree, found in zip(trees, routes, strict=True):
+            self.of_row = pd.factorize(self.of_row * len(tree) + found.leaves)[0]
         some_row = np.zeros(self.of_row.max() + 1, np.int64)
         some_row[self.of_row] = np.arange(len(self.of_row))
-        self.leaves = [own.leaves[some_row] for own in routes]
-        self.met_blanks = [own.met_blanks for own in routes]
+        self.leaves = [found.leaves[some_row] for found in routes]
+        self.met_blanks = [found.met_blanks for found in routes]
 
         self.loss, weights = problem.loss(standardised=True), problem.sample.weights
         answers = self.loss.answers
@@ -93,20 +93,20 @@ class _Cells:
 
 def with_points(fit: Fit, problem: Problem) -> Fit:
     """The questions on show get the points and the bands that these rows give them."""
-    return _Pointer(fit, problem).fit()
+    return _PointFitter(fit, problem).fit()
 
 
 def with_order(fit: Fit, problem: Problem) -> Fit:
     """As `with_points`, and the slider is laid out afresh, by what each question adds to the others."""
-    return _Pointer(fit, problem).ordered_fit()
+    return _PointFitter(fit, problem).ordered_fit()
 
 
 def sways(fit: Fit, problem: Problem) -> Floats:
     """For each question of the outline, about twice what the log loss would rise if its branches had equal points."""
-    return _Pointer(fit, problem).sways()
+    return _PointFitter(fit, problem).sways()
 
 
-class _Pointer:
+class _PointFitter:
     def __init__(self, fit: Fit, problem: Problem) -> None:
         self._fit, self.problem, self.target = fit, problem, problem.targets[0]
         self.trees = fit.grown.trees
@@ -148,10 +148,12 @@ class _Pointer:
         regression = Regression(cells.loss, design, cells.answers, cells.weights)
         tolerance = _CLOSE_ENOUGH if self.settings.are_whole else _LEAST_RIDGE
         # Were it to start at 0, where the prior is steep, the large effect of a few rows would stay there.
-        start = regression.fitted(start, lambda own: np.full(own.shape, _FIRST_RIDGE), _MOST_STEPS, _FIRST_TOLERANCE)
+        start = regression.fitted(
+            start, lambda trial: np.full(trial.shape, _FIRST_RIDGE), _MOST_STEPS, _FIRST_TOLERANCE
+        )
         coefficients = regression.fitted(start, ridge, _MOST_STEPS, tolerance)
         by_tree = np.split(coefficients, np.cumsum([1, *(path.shape[1] for path in paths)]))[1:-1]
-        return [path @ own for path, own in zip(paths, by_tree, strict=True)]
+        return [path @ effects for path, effects in zip(paths, by_tree, strict=True)]
 
     def _obeying_directions(self, tree: Tree, scores: Floats, place: int) -> Floats:
         """Inner nodes get the mean of their rows' scores. A sum of trees obeys a direction if each of them does."""
@@ -162,7 +164,7 @@ class _Pointer:
         return constrained(replace(tree, value=means), self.problem.directions).value
 
     def _sum(self, by_tree: Sequence[Floats]) -> Floats:
-        return np.sum([own[leaves] for own, leaves in zip(by_tree, self.cells.leaves, strict=True)], axis=0)
+        return np.sum([scores[leaves] for scores, leaves in zip(by_tree, self.cells.leaves, strict=True)], axis=0)
 
     def _start(self, rest: Floats) -> Floats:
         """The constant that best goes with the `rest` of each cell's score."""
@@ -231,9 +233,9 @@ class _Pointer:
         curvatures = gradients.curvature * cells.weights[:, None]
         errors = share_of_errors * gradients.errors * cells.weights[:, None]
         gains = np.zeros(len(outline))
-        for top, tree, leaves, own in zip(self._tops, self.trees, cells.leaves, self.scores, strict=True):
+        for top, tree, leaves, scores in zip(self._tops, self.trees, cells.leaves, self.scores, strict=True):
             curvature = cells.sums(tree, leaves, curvatures) + _LEAST_RIDGE
-            steps = cells.sums(tree, leaves, errors + curvatures * own[leaves]) / curvature
+            steps = cells.sums(tree, leaves, errors + curvatures * scores[leaves]) / curvature
             gains[outline.under(top)] = tree.sum_of_children((curvature * (steps - steps[tree.parent]) ** 2).sum(1))
         return gains
 

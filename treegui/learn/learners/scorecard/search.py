@@ -7,9 +7,8 @@ import numpy as np
 from treegui.base.arrays import Floats, Integers, Mask, totals_by
 from treegui.base.progress import Progress
 from treegui.learn.engine.grower import Rules
-from treegui.learn.learners.scorecard.bins import BLANK, N_BINS, add_to_histograms
+from treegui.learn.learners.scorecard.bins import BLANK, N_BINS, TOP, Branch, Question, Rows, add_to_histograms
 from treegui.learn.learners.scorecard.newton import Regression
-from treegui.learn.learners.scorecard.questions import TOP, Branch, Question, Rows
 from treegui.learn.learners.scorecard.shortlist import RIDGE, shortlist
 
 _TIE = 1e-9
@@ -19,7 +18,7 @@ _CLOSE_ENOUGH = 0.3  # A smaller Newton step needs no other after it.
 
 
 class Search:
-    """The `design` has a row for each given term, and then for each question, who takes its second branch."""
+    """`design` has a line for each given term and then each question, with 1 for the rows in its second branch."""
 
     def __init__(self, rows: Rows, rules: Rules, progress: Progress, questions: Sequence[Question] = ()) -> None:
         self.rows, self.rules, self.progress = rows, rules, progress
@@ -70,7 +69,9 @@ class Search:
 
     def _leaves(self) -> list[Branch]:
         taken = {question.place for question in self.questions}
-        return [(own, side) for own in self.questions for side in (False, True) if (own, side) not in taken]
+        return [
+            (question, side) for question in self.questions for side in (False, True) if (question, side) not in taken
+        ]
 
     @property
     def n_leaves(self) -> int:
@@ -145,7 +146,11 @@ class Search:
         is_needed = np.diag(np.linalg.inv(self._overlaps(self.design)[0])) < 1 / _NOTHING_NEW
         statistics = ((self.coefficients.T**2 / variances).sum(axis=0) * is_needed)[self._n_given :].tolist()
         parents = {question.parent for question in self.questions}
-        return {own: worth for own, worth in zip(self.questions, statistics, strict=True) if own not in parents}
+        return {
+            question: worth
+            for question, worth in zip(self.questions, statistics, strict=True)
+            if question not in parents
+        }
 
     def drop(self, question: Question) -> None:
         term = self._term(question)
@@ -170,7 +175,9 @@ class Search:
             bins = self._by_column[question.column, inside]
             left, right = self._scores_either_way(question, inside)
             rest = self.scores[inside] - np.where(question.goes_right[bins, None], right, left)
-            if_left, if_right = (self.rows.loss.of_rows(rest + own, self.rows.answers[inside]) for own in (left, right))
+            if_left, if_right = (
+                self.rows.loss.of_rows(rest + points, self.rows.answers[inside]) for points in (left, right)
+            )
             cost_of_right = totals_by(bins, (if_right - if_left) * self.rows.weights[inside], N_BINS)
             better = cost_of_right < 0
             if not self.rows.is_nominal[question.column]:

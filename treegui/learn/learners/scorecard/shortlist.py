@@ -4,8 +4,7 @@ import numpy as np
 
 from treegui.base.arrays import Floats, Integers, Mask
 from treegui.learn.engine.grower import Rules
-from treegui.learn.learners.scorecard.bins import BLANK, N_BINS
-from treegui.learn.learners.scorecard.questions import Branch, Question, Rows
+from treegui.learn.learners.scorecard.bins import BLANK, N_BINS, Branch, Question, Rows
 
 RIDGE = 1.0  # Added to each curvature during the search.
 _LENGTH = 12  # A longer list finds no better scorecard.

@@ -7,13 +7,12 @@ import numpy as np
 from scipy.special import chdtrc
 
 from treegui.learn.engine.grower import Rules
-from treegui.learn.learners.scorecard.bins import Binning
-from treegui.learn.learners.scorecard.material import Material
-from treegui.learn.learners.scorecard.questions import Question
+from treegui.learn.learners.scorecard.bins import Binning, Question
 from treegui.learn.learners.scorecard.search import Search
+from treegui.learn.learners.scorecard.training_rows import TrainingRows
 from treegui.learn.problem import Problem
 from treegui.learn.significance import USUAL_LEVEL
-from treegui.learn.teaching.support import supported
+from treegui.learn.teaching.selection import supported
 from treegui.model.tree import Split, Tree
 
 # A question that the rows bear out on its own must still add something to the others. This is its level for that.
@@ -42,7 +41,7 @@ def as_trees(search: Search, binnings: Sequence[Binning]) -> Iterator[tuple[Tree
 
 
 def unsupported(
-    evidence: Search, material: Material, problem: Problem, trusted: Collection[str], usual_leaf: int
+    evidence: Search, training: TrainingRows, problem: Problem, trusted: Collection[str], usual_leaf: int
 ) -> list[Question]:
     """The questions that show nothing in the real rows, alone or given the others, in an order in which they can go.
 
@@ -51,7 +50,7 @@ def unsupported(
     rows, sound = evidence.rows, set[Question | None]()
     by_chance: dict[Question | None, float] = {}
     is_nominal = np.array([feature.kind == "category" and not feature.ordered for feature in problem.features])
-    for tree, at_node in as_trees(evidence, material.binnings):
+    for tree, at_node in as_trees(evidence, training.binnings):
         sound.update(compress(at_node, supported(tree, problem, trusted, usual_leaf, len(problem.features))))
         many_levels = np.maximum(tree["n_keys"] * is_nominal[tree["feature"]] - _MANY_LEVELS, 0)
         by_chance.update(zip(at_node, _GAIN_PER_LEVEL * many_levels, strict=True))
@@ -78,17 +77,17 @@ def unsupported(
         evidence.drop(dropped[-1])
 
 
-def question_that_says_all(material: Material, rules: Rules, search: Search) -> Question | None:
+def question_that_says_all(training: TrainingRows, rules: Rules, search: Search) -> Question | None:
     """The real rows' best question, if by Akaike's criterion it does as well as all those of the `search`.
 
     A teacher blurs a sharp step, and several questions then trace the blur.
     """
-    rows = material.as_evidence()
+    rows = training.as_evidence()
     alone = Search(rows, rules, search.progress)
     if len(search.questions) < 2 or not alone.add():
         return None
     (question,) = alone.questions
-    if question.column not in {own.column for own in search.questions}:  # Nothing has borne that column out.
+    if question.column not in {asked.column for asked in search.questions}:  # Nothing has borne that column out.
         return None
     goes_right, least = question.goes_right[rows.bins[:, question.column]], 0.0
     for side in (goes_right, ~goes_right):  # Unshrunk, or repeating the question would seem to gain.

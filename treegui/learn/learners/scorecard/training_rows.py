@@ -1,4 +1,4 @@
-"""What a scorecard's questions are learnt from: binned rows, with made ones where a teacher can help."""
+"""What a scorecard's questions are learnt from: binned rows, with synthetic ones where a teacher can help."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,27 +9,28 @@ from treegui.base.arrays import Array, Floats
 from treegui.learn.engine.grower import Rules
 from treegui.learn.figures import remeasured
 from treegui.learn.learners.learner import Task
-from treegui.learn.learners.scorecard.bins import Binning, binning
-from treegui.learn.learners.scorecard.questions import Rows
+from treegui.learn.learners.scorecard.bins import Binning, Rows, binning
 from treegui.learn.problem import Fold, Problem
 from treegui.learn.rounding import rounded
 from treegui.learn.significance import effective_weights
 from treegui.learn.teaching.teacher import RealRows
-from treegui.learn.teaching.training_sets import TaughtRows, made_rows_affordable
+from treegui.learn.teaching.training_sets import TaughtRows, synthetic_rows_affordable
 from treegui.model.routing import route
 from treegui.model.tree import Tree
 
-_MADE_ROWS, _MADE_ROWS_WORTH = 6000, 1500  # Together they weigh as much as so many real ones.
-_FEWEST_MADE_ROWS, _MADE_ROWS_IN_A_FOLD = 2500, 1500
+_SYNTHETIC_ROWS, _SYNTHETIC_ROWS_WORTH = 6000, 1500  # Together they weigh as much as so many real ones.
+_FEWEST_SYNTHETIC_ROWS, _SYNTHETIC_ROWS_IN_A_FOLD = 2500, 1500
 _PLAIN_LEAVES = 24
 
 
 def _rows_to_make(problem: Problem) -> int:
     """Each class adds as much to the search's time as the first two take."""
-    return min(max(_MADE_ROWS // problem.targets[0].n_scores, _FEWEST_MADE_ROWS), made_rows_affordable(problem))
+    return min(
+        max(_SYNTHETIC_ROWS // problem.targets[0].n_scores, _FEWEST_SYNTHETIC_ROWS), synthetic_rows_affordable(problem)
+    )
 
 
-class Material:
+class TrainingRows:
     """`given` trees are the user's own, around which the rest is to be learnt."""
 
     def __init__(self, task: Task, folds: list[Fold], rules: Rules, is_taught: bool, given: Sequence[Tree]) -> None:
@@ -39,7 +40,7 @@ class Material:
         block = self._taught.block if self._taught else real.block
         sharp_cuts = _sharp_cuts(task, real, rules)
         self.binnings: list[Binning] = [binning(problem, place, cuts) for place, cuts in enumerate(sharp_cuts)]
-        self._bins = np.column_stack([own.bins(values) for own, values in zip(self.binnings, block, strict=True)])
+        self._bins = np.column_stack([column.bins(values) for column, values in zip(self.binnings, block, strict=True)])
         terms = [np.ones(block.shape[1])]
         for tree in given:
             leaves = route(tree, list(block), block.shape[1]).leaves
@@ -57,7 +58,9 @@ class Material:
         shares = np.ones(real.n_rows, bool) if fold is None else self.folds[fold].learnt
         if self._taught is None:
             return self._rows(real.answers, real.weights * shares, shares)
-        weights = self._taught.weights(shares, _MADE_ROWS_WORTH, None if fold is None else _MADE_ROWS_IN_A_FOLD)
+        weights = self._taught.weights(
+            shares, _SYNTHETIC_ROWS_WORTH, None if fold is None else _SYNTHETIC_ROWS_IN_A_FOLD
+        )
         return self._rows(self._taught.answers(fold)[: len(weights)], weights, shares)
 
     def as_evidence(self) -> Rows:
@@ -80,7 +83,7 @@ class Material:
             sizes=np.pad(problem.sizes * shares, (0, n_rows - len(shares))),
             given=self._given[:, :n_rows],
             loss=self._real.loss,
-            is_nominal=np.array([own.level_bins is not None for own in self.binnings]),
+            is_nominal=np.array([column.level_bins is not None for column in self.binnings]),
             directions=np.array(problem.directions),
         )
 
