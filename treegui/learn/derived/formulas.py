@@ -2,23 +2,26 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from treegui.base.arrays import Floats
+from treegui.base.arrays import Floats, Integers
 from treegui.base.errors import TreeguiError, not_found
 from treegui.base.words import find_name, fold
 from treegui.formula.operations import COMPARISONS
 from treegui.formula.syntax import Form, Part, parse
 from treegui.learn.prepare.columns import Column, Columns
 from treegui.learn.prepare.encoding import encode_input
+from treegui.model.derived.calendar import MONTH, WEEKDAY, CalendarPart
 from treegui.model.derived.formula import Formula
 from treegui.model.features import Feature
 from treegui.model.kernels import UNSEEN
 from treegui.model.profile import profile_of
 from treegui.table.categories import categorical, label_text
 from treegui.table.notation import ColumnStyle
+from treegui.table.units import SECONDS_IN_A_DAY
 
 _FEW_CATEGORIES = 12  # Of more, a formula keeps only those that it names: they may be names or free text.
 
@@ -107,3 +110,29 @@ def timeless(feature: Feature) -> Feature:
     if feature.kind != "date" or feature.profile is None:
         return feature
     return replace(feature, profile=replace(feature.profile, bounds=None))
+
+
+_JANUARY_TO_DECEMBER, _TWO_WEEKS, _FOUR_WEEKS = 334, 14, 28  # In days.
+
+
+def calendar_parts(
+    date: Feature, column: Column, rows: Integers, taken: Collection[str]
+) -> Iterator[tuple[Feature, Floats]]:
+    """`taken` holds the folded names that are in use. Only `rows` decide which parts there are."""
+    values = column.numbers
+    days = np.unique(np.floor(values[rows] / SECONDS_IN_A_DAY))
+    days = days[~np.isnan(days)]
+    for part in _recurring(days) if len(days) > 1 else ():
+        name = f"{part.name.capitalize()} of {date.name}"
+        if fold(name) not in taken and np.ptp(part.compute([days * SECONDS_IN_A_DAY])):
+            feature = Feature(name, "category", levels=part.levels, derivation=part, inputs=(timeless(date),))
+            yield feature, column.shared(part.name, partial(part.compute, [values]))
+
+
+def _recurring(days: Floats) -> Iterator[CalendarPart]:
+    """A part that the dates do not go right round would only stand for the date. Monthly dates have no weekday."""
+    span = days[-1] - days[0]
+    if span >= _JANUARY_TO_DECEMBER:
+        yield MONTH
+    if span >= _TWO_WEEKS and np.diff(days).min() < _FOUR_WEEKS:
+        yield WEEKDAY

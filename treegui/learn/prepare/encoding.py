@@ -1,7 +1,7 @@
 """A column becomes a feature or a target."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 
@@ -10,18 +10,15 @@ import pandas as pd
 
 from treegui.base.arrays import Floats, Integers, Mask
 from treegui.base.errors import TreeguiError
-from treegui.base.words import find_name, fold
-from treegui.learn.derived.formulas import timeless
+from treegui.base.words import find_name
 from treegui.learn.prepare.columns import Column
-from treegui.model.derived.calendar import MONTH, WEEKDAY, CalendarPart
-from treegui.model.derived.component import Component, Term
 from treegui.model.features import Feature
 from treegui.model.profile import profile_of
 from treegui.model.scope import Limit
 from treegui.model.targets import ClassTarget, NumberTarget, Target
 from treegui.table.categories import categories_of, label_key, label_text, looks_like_text
 from treegui.table.filters import Filter
-from treegui.table.units import CLOCK_UNITS, SECONDS_IN_A_DAY
+from treegui.table.units import CLOCK_UNITS
 
 MAX_CLASSES = 250
 _FEW_WHOLE_NUMBERS, _SHORTEST_SCALE = 10, 5
@@ -118,71 +115,3 @@ def are_classes(name: str, numbers: Floats, n_rows: int) -> bool:
         return False
     is_scale = len(distinct) >= _SHORTEST_SCALE and np.mean(np.diff(distinct) == 1) > 0.5
     return not is_scale or _CLASS_NAME.search(name) is not None
-
-
-def components(features: list[Feature], columns: list[Floats], rows: Integers) -> tuple[list[Feature], list[Floats]]:
-    """Components of the standardised numbers take those columns' place. A blank counts as its column's mean."""
-    numeric = [place for place, feature in enumerate(features) if feature.kind == "number"]
-    varying = [place for place in numeric if _varies(columns[place][rows])]
-    if len(varying) < 2:
-        raise TreeguiError("rotate needs at least two numeric columns that vary.")
-    values = np.array([columns[place][rows] for place in varying])
-    with np.errstate(over="ignore", invalid="ignore"):
-        centres, spreads = np.nanmean(values, axis=1), np.nanstd(values, axis=1)
-    if not (np.isfinite(spreads) & (spreads > 0)).all():
-        raise TreeguiError("rotate cannot work on numbers this large or this small.")
-    values = np.nan_to_num((values - centres[:, None]) / spreads[:, None], copy=False)
-    variances, axes = np.linalg.eigh(values @ values.T)
-
-    taken = {feature.name for feature in features}
-    inputs = tuple(features[place] for place in varying)
-    made: list[Feature] = []
-    made_columns: list[Floats] = []
-    for axis in axes.T[variances > 1e-10 * variances[-1]][::-1]:
-        loadings = axis * np.sign(axis[np.abs(axis).round(9).argmax()])
-        # Short coefficients are stored, so that every export computes the very same sum.
-        terms = []
-        for centre, spread, loading in zip(centres.tolist(), spreads.tolist(), loadings.tolist(), strict=True):
-            short_centre, short_weight = round(centre, 5 - int(np.log10(spread))), float(f"{loading / spread:.6g}")
-            terms.append(Term(centre=short_centre, weight=short_weight, loading=round(loading, 4)))
-        name = f"Component {len(made) + 1}"
-        while name in taken:
-            name += "′"
-        component = Component(tuple(terms))
-        made.append(Feature(name, "number", derivation=component, inputs=inputs))
-        made_columns.append(component.compute([columns[place] for place in varying]))
-    others = [place for place in range(len(features)) if place not in numeric]
-    return (
-        made + [features[place] for place in others],
-        made_columns + [columns[place] for place in others],
-    )
-
-
-def _varies(values: Floats) -> bool:
-    return bool(np.fmin.reduce(values) < np.fmax.reduce(values))
-
-
-_JANUARY_TO_DECEMBER, _TWO_WEEKS, _FOUR_WEEKS = 334, 14, 28  # In days.
-
-
-def calendar_parts(
-    date: Feature, column: Column, rows: Integers, taken: Collection[str]
-) -> Iterator[tuple[Feature, Floats]]:
-    """`taken` holds the folded names that are in use. Only `rows` decide which parts there are."""
-    values = column.numbers
-    days = np.unique(np.floor(values[rows] / SECONDS_IN_A_DAY))
-    days = days[~np.isnan(days)]
-    for part in _recurring(days) if len(days) > 1 else ():
-        name = f"{part.name.capitalize()} of {date.name}"
-        if fold(name) not in taken and np.ptp(part.compute([days * SECONDS_IN_A_DAY])):
-            feature = Feature(name, "category", levels=part.levels, derivation=part, inputs=(timeless(date),))
-            yield feature, column.shared(part.name, partial(part.compute, [values]))
-
-
-def _recurring(days: Floats) -> Iterator[CalendarPart]:
-    """A part that the dates do not go right round would only stand for the date. Monthly dates have no weekday."""
-    span = days[-1] - days[0]
-    if span >= _JANUARY_TO_DECEMBER:
-        yield MONTH
-    if span >= _TWO_WEEKS and np.diff(days).min() < _FOUR_WEEKS:
-        yield WEEKDAY

@@ -12,17 +12,19 @@ from treegui.base.memory import require_memory
 from treegui.base.progress import Progress
 from treegui.base.threads import parallel, threads_for
 from treegui.base.words import find_name, fold, listing
+from treegui.learn.derived.formulas import calendar_parts
 from treegui.learn.derived.table import formula_notes, prepared
 from treegui.learn.hashing import row_hashes, varies
 from treegui.learn.options import Options
 from treegui.learn.prepare import holdout
 from treegui.learn.prepare.columns import Column, Columns, columns_of
 from treegui.learn.prepare.copies import groups_of_copies
-from treegui.learn.prepare.encoding import calendar_parts, components, encode_input, encode_target
+from treegui.learn.prepare.encoding import encode_input, encode_target
 from treegui.learn.prepare.holdout import best_identifier, standing_in_for_people
 from treegui.learn.prepare.identifiers import Role, are_codes, gives_each_its_outcome, role_of
 from treegui.learn.prepare.inputs import LeftOut, left_out_for, unused_inputs
 from treegui.learn.prepare.outcome import with_class_weights, with_outcome
+from treegui.learn.prepare.rotation import components
 from treegui.learn.prepare.suitability import check_suited, in_force
 from treegui.learn.prepare.true_share import shares_text, with_true_share
 from treegui.learn.prepare.weights import COUNTS, meaning_of_weights, read_weights, with_counts
