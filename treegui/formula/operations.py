@@ -31,7 +31,7 @@ class Operation:
     takes_tests: bool = False  # Whether its SQL needs conditions as operands.
     sees_blanks: bool = False  # Otherwise, any blank operand gives a blank.
     binding: int = WHOLE  # How tightly its SQL holds together. Older SQLite takes few nested parentheses.
-    date_part: str = ""  # Of a date, the part that each dialect has its value SQL for.
+    date_part: str = ""  # Of a date, the part that each dialect has its own SQL for.
 
 
 @dataclass(frozen=True, eq=False)

@@ -52,12 +52,12 @@ class TableCells:
 def pack_cells(cells: TableCells) -> bytes:
     """One Parquet file. Its columns go by their places, so that no name can clash."""
     sheet, arrays = cells.sheet, {_LINES: pa.array(cells.sheet.lines, pa.int64())}
-    for place, cells in enumerate(sheet.columns.values()):
-        arrays[f"cells {place}"] = cells.values
-        if cells.native is not None:
-            arrays[f"native {place}"] = pa.array(cells.native)
+    for place, column in enumerate(sheet.columns.values()):
+        arrays[f"cells {place}"] = column.values
+        if column.native is not None:
+            arrays[f"native {place}"] = pa.array(column.native)
     about = {
-        "number_formats": {name: cells.number_format for name, cells in sheet.columns.items()},
+        "number_formats": {name: column.number_format for name, column in sheet.columns.items()},
         "described": {name: style.stated() for name, style in sheet.described.items()},
         "separator": cells.separator,
     }
