@@ -3,27 +3,16 @@
 import re
 from pathlib import Path
 
-from treegui.learn.options import SPECS, Spec, learners, takes
+from treegui.learn.options import SPECS, description
 
 PAGE = Path(__file__).with_name("options.md")
 _FIRST_TABLES_ROWS = re.compile(r"(?:^\| `.*\n)+", re.MULTILINE)
 
 
-def _row(name: str, spec: Spec) -> str:
-    about = spec.help
-    if values := ", ".join(f"`{choice}`" for choice in spec.choices):
-        about += f" One of {values}."
-    takers = [algorithm for algorithm in learners() if takes(algorithm, name)]
-    others = [algorithm for algorithm in learners() if algorithm not in takers]
-    if len(takers) < len(others):
-        about += f" Only for {', '.join(takers)}."
-    elif others:
-        about += f" Not for {', '.join(others)}."
-    return f"| `{name}` | {spec.label} | {spec.unset} | {about} |\n"
-
-
 def up_to_date(page: str) -> str:
-    rows = "".join(_row(name, spec) for name, spec in SPECS.items())
+    rows = "".join(
+        f"| `{name}` | {spec.label} | {spec.unset} | {description(name)} |\n" for name, spec in SPECS.items()
+    )
     return _FIRST_TABLES_ROWS.sub(lambda _: rows, page, count=1)
 
 

@@ -212,13 +212,13 @@ class Model:
     ) -> pd.DataFrame:
         """A column for each class. With several targets, the columns are pairs of target and class."""
         model = self._predictor
-        if not any(target.classes for target in model.targets):
+        wanted = [(target, part) for target, part in zip(model.targets, model.outputs, strict=True) if target.classes]
+        if not wanted:
             raise TreeguiError(f"{model.target.name!r} is a number, so it has no class probabilities. Use predict.")
         values = model.values(self._encode(frame, columns, accept), len(frame))
         parts = {
             target.name: pd.DataFrame(values[:, part], frame.index, list(target.classes), copy=False)
-            for target, part in zip(model.targets, model.outputs, strict=True)
-            if target.classes
+            for target, part in wanted
         }
         return parts[model.target.name] if len(model.targets) == 1 else pd.concat(parts, axis=1)
 

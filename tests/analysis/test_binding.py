@@ -12,7 +12,7 @@ from treegui.analysis.project import load_project, open_any, save_project
 from treegui.analysis.rereading import UnknownClasses, read_again, read_like
 from treegui.analysis.training import trained
 from treegui.base.progress import Progress
-from treegui.learn.options import Options
+from treegui.learn.options import Options, at_defaults
 from treegui.model.stored.json_form import to_json
 from treegui.present.summaries import refit_account, rows_account
 from treegui.table.choices import ReadChoices
@@ -92,3 +92,13 @@ def test_a_project_is_read_anew_from_its_own_rows(analysis, customers, source, t
     assert retyped.frame.calls.astype(str).tolist() == customers.calls.astype(str).tolist()
     pd.testing.assert_frame_equal(retyped.frame.drop(columns="calls"), table.frame.drop(columns="calls"))
     assert retyped.source == source
+
+
+def test_another_method_is_given_the_whole_problem():
+    options = Options("cart", true_share={"yes": 0.01}, payoffs={"yes": {"yes": 1}}, seed=3, max_leaves=4)
+    assert at_defaults(options, "forest").given() == {
+        "algorithm": "forest",
+        "true_share": {"yes": 0.01},
+        "payoffs": {"yes": {"yes": 1}},
+        "seed": 3,
+    }

@@ -286,7 +286,7 @@ def test_only_options_that_apply_are_offered(analyst):
     methods = fields["algorithm"]
     assert not fields["balance"].isEnabled() and not methods.model().item(methods.findText("ID3")).isEnabled()
     analyst.type(fields["max_leaves"], "0")
-    assert "Most leaves must be" in analyst.told.pop()
+    assert "Most groups must be" in analyst.told.pop()
 
 
 def test_an_ensemble_pages_through_its_trees(analyst):

@@ -19,13 +19,14 @@ from treegui.learn import pruning
 from treegui.learn.derived.table import prepared
 from treegui.learn.figures import Tally, tally
 from treegui.learn.fit import Fit
+from treegui.learn.learners.learner import implementation_of
 from treegui.learn.options import Options
 from treegui.learn.prepare.columns import columns_of
 from treegui.learn.prepare.setup import Setup
 from treegui.learn.prepare.suitability import in_force
 from treegui.learn.prepare.weights import COUNTS
 from treegui.learn.problem import Problem
-from treegui.metrics.scores import ClassScores, NumberScores, Scores
+from treegui.metrics.scores import Scores
 from treegui.model.features import Feature
 from treegui.model.predictor import Predictor
 from treegui.model.routing import route
@@ -178,11 +179,11 @@ class Analysis:
 
     @property
     def has_tree(self) -> bool:
-        return self.fit is not None and not self.fit.grown.is_ensemble
+        return self.fit is not None and self.fit.grown.has_leaves
 
     @property
     def has_scorecard(self) -> bool:
-        return self.fit is not None and self.fit.grown.is_scorecard
+        return self.fit is not None and self.fit.grown.has_points
 
     @property
     def is_readable(self) -> bool:
@@ -191,7 +192,7 @@ class Analysis:
     @property
     def can_be_pruned(self) -> bool:
         """A scorecard's points must be refitted each time, which takes its own rows."""
-        return self.has_tree or (self.has_scorecard and self.rows.are_own)
+        return self.has_tree or (self.is_readable and self.rows.are_own)
 
     @property
     def can_be_refitted(self) -> bool:
@@ -229,7 +230,7 @@ class Analysis:
             "prepared": self.table,
             "model": self.fit,
             "is_in_filter": self.rows.are_other,
-            "folded": self.has_tree,
+            "folded": self.is_readable,
             "leaves": self.has_tree and self.rows.exist,
         }
         for name, is_wanted in wanted.items():
@@ -244,7 +245,7 @@ class Analysis:
     @property
     def min_leaf(self) -> int:
         """The smallest leaf in force: the user's, or else the method's own."""
-        return self.options.learner.min_leaf(self.problem, self.options)
+        return implementation_of(self.options).min_leaf(self.problem, self.options)
 
     def reaching(self, node: int, problem: Problem) -> Problem:
         """Those of a problem's rows that pass through a node."""
@@ -277,7 +278,7 @@ class Analysis:
         return self.scores_on(self.rows.tested) if self.rows.tested else []
 
     def scores_on(self, tested: Problem) -> list[Scores]:
-        if self.model.is_ensemble:
+        if not self.has_tree:
             results = self.model.results(tested.columns, tested.rows)
             return scores_of(tested, self.problem, results.values, decisions=results.decisions)
         leaves = self.leaves[tested.rows]
@@ -303,19 +304,5 @@ def scores_of(
             own, decided = own.take(places, axis=0), decided.take(places)
         truth = tested.truth[place][tested.rows]
         learnt = truth if trained is tested else trained.truth[place][trained.rows]
-        if target.classes:
-            guess = int(np.bincount(learnt.astype(int), trained.weights).argmax())
-            scores = ClassScores(
-                truth=truth.astype(int),
-                predicted=decided,
-                probabilities=own,
-                sample=tested.sample,
-                outcome=target.outcome,
-                guess=guess,
-                payoffs=target.decision.payoffs,
-            )
-            found.append(scores)
-        else:
-            mean, median = trained.sample.mean(learnt), trained.sample.median(learnt)
-            found.append(NumberScores(truth, decided, tested.sample, mean, median))
+        found.append(target.scores(truth, tested.sample, own, decided, (learnt, trained.sample)))
     return found

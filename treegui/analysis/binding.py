@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from treegui.analysis.analysis import Analysis, Optimism
+from treegui.analysis.editing.picked import editor_of
 from treegui.analysis.overlap import NEW
 from treegui.analysis.rows import OtherRows, OwnRows, Rows, RowsWithoutOutcome, Training
 from treegui.base.arrays import Floats, Integers
@@ -12,9 +13,6 @@ from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
 from treegui.base.words import find_name, fold
 from treegui.learn.derived.table import prepared
-from treegui.learn.figures import constrained, remeasured
-from treegui.learn.learners.registry import with_predictions
-from treegui.learn.learners.scorecard.points import with_points
 from treegui.learn.options import Options
 from treegui.learn.prepare.columns import Columns, columns_of
 from treegui.learn.prepare.holdout import held_as_given
@@ -35,9 +33,7 @@ NO_TRAINING_ROWS = (
 
 def bound(model: Predictor, table: Table, options: Options, progress: Progress, times_held: Integers | None) -> Setup:
     """A setup whose features begin with the model's own, in their places, so that its trees route the rows."""
-    task = options.task
-    if task is None and len(model.targets) == 1:
-        task = "classification" if model.target.classes else "regression"
+    task = options.task or (model.target.task if len(model.targets) == 1 else None)
     names = [target.name for target in model.targets]
     as_read = replace(options, task=task, outcome=None, payoffs=None, monotonic=None)
     setup = set_up(table, names, as_read, progress, times_held)
@@ -222,16 +218,11 @@ def _with_rows(analysis: Analysis, rows: Rows) -> Analysis:
 
 
 def _refigured(analysis: Analysis, setup: Setup) -> Analysis:
-    """The setup's training rows become the model's own. A node that none reaches predicts as before."""
-    setup, old = _with_new_levels(setup, analysis.prepared), analysis.grown
+    """The setup's training rows become the model's own."""
+    setup = _with_new_levels(setup, analysis.prepared)
     training = Training.of(analysis.opened, setup).following(analysis.rows.training, analysis.answers)
     analysis = _with_rows(analysis, OwnRows(training, bound=setup))
-    if analysis.has_scorecard:
-        return replace(analysis, fit=with_points(analysis.trained.with_tree(old), setup.problem))
-    tree = with_predictions(remeasured(old, setup.problem)[0], setup.problem, analysis.trained.grown.algorithm)
-    tree = replace(tree, value=np.where(tree["rows"][:, None] > 0, tree.value, old.value))
-    fit = analysis.trained.with_tree(constrained(tree, setup.whole.directions))
-    return replace(analysis, fit=replace(fit, curve=None))
+    return replace(analysis, fit=editor_of(analysis).refitted(analysis))
 
 
 def _with_new_levels(setup: Setup, table: Table) -> Setup:
@@ -266,5 +257,5 @@ def shift(before: Predictor, after: Analysis) -> Shift:
     whole = after.required_setup.whole
     old, new = (model.predict(whole.columns, whole.table_size)[0].take(whole.rows) for model in (before, after.model))
     changed = round(whole.sizes[old.to_numpy() != new.to_numpy()].sum())
-    mean_change = None if before.target.classes else whole.sample.mean((new - old).abs().to_numpy())
+    mean_change = whole.sample.mean((new - old).abs().to_numpy()) if before.target.has_amounts else None
     return Shift(whole.n_rows, changed, mean_change)

@@ -1,19 +1,18 @@
 """Edits to how a model decides. None of them trains it again."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.editing.edits import watched, with_target
 from treegui.base.errors import TreeguiError
-from treegui.learn.payoffs import place_of_class
+from treegui.learn.options import Affects, affecting
 from treegui.learn.prepare.outcome import with_decision_rule
-from treegui.model import decisions
-from treegui.model.decision_rule import Payoffs
-from treegui.model.targets import Target
+from treegui.model.deciding import nodes as by_hand
+from treegui.model.deciding.payoffs import TwoClassPayoffs, place_of_class, two_class_payoffs
 
-RULE_OPTIONS = ("payoffs", "budget", "cutoff")
+RULE_OPTIONS = affecting(Affects.DECISION)
 
 
 def with_rule(analysis: Analysis, **changes: Any) -> Analysis:
@@ -41,7 +40,7 @@ def with_decision_for_all(analysis: Analysis, nodes: Iterable[Sequence[int]], la
     for branches in nodes:
         if tree.depth[node := tree.follow(branches)] != len(branches):
             raise TreeguiError("That node is no longer in the tree.")
-        tree = decisions.with_decision(tree, node, label)
+        tree = by_hand.with_decision(tree, node, label)
     return watched(replace(analysis, fit=analysis.trained.with_tree(tree)))
 
 
@@ -61,37 +60,8 @@ def with_leaf_decisions(analysis: Analysis, by_leaf: Mapping[Any, Any]) -> Analy
 
 
 def _require_classes(analysis: Analysis) -> None:
-    if not (target := analysis.model.target).classes:
+    if (target := analysis.model.target).has_amounts:
         raise TreeguiError(f"Decisions are between classes, and the target {target.name!r} is a number.")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Stakes:
-    label: int  # Rows that are predicted to be of this class are approved, mailed or called.
-    earned: float = 0.0  # By one that really is.
-    lost: float = 0.0  # By one that is not.
-    cost: float = 0.0  # Of acting on a row, whichever it is.
-    missed: float = 0.0  # Lost by one that really is, and is left alone.
-
-    @property
-    def payoffs(self) -> Payoffs:
-        matrix, other = [[0.0, 0.0], [0.0, 0.0]], 1 - self.label
-        matrix[self.label][self.label] += self.earned - self.cost
-        matrix[self.label][other] -= self.lost + self.cost
-        matrix[other][self.label] -= self.missed
-        return tuple(map(tuple, matrix))
-
-
-def stakes_of(target: Target) -> Stakes | None:
-    """None if the target's payoffs cannot be put in these terms. A cost is by now part of the other amounts."""
-    rule = target.decision
-    if target.width != 2:
-        return None
-    label = rule.class_acted_on(target.outcome)
-    if not rule.payoffs:
-        return Stakes(label=label)
-    for acted_on, other in ((label, 1 - label), (1 - label, label)):
-        acting, not_acting = rule.payoffs[acted_on], rule.payoffs[other]
-        if not not_acting[other]:
-            return Stakes(label=acted_on, earned=acting[acted_on], lost=-acting[other], missed=-not_acting[acted_on])
-    return None
+Stakes, stakes_of = TwoClassPayoffs, two_class_payoffs

@@ -18,8 +18,9 @@ from treegui.base.files import PathLike, Stamp, reading, replacing, stamp_of
 from treegui.base.progress import Progress
 from treegui.learn.derived.recipes import with_recipes_of
 from treegui.learn.fit import Fit
-from treegui.learn.options import DEFAULTS, Options, learners
-from treegui.learn.payoffs import named_payoffs
+from treegui.learn.learners.catalogue import LEARNERS
+from treegui.learn.options import DEFAULTS, Options
+from treegui.model.deciding.payoffs import named_payoffs
 from treegui.model.predictor import Predictor
 from treegui.model.stored.json_form import read_model, undamaged
 from treegui.table.choices import ReadChoices
@@ -62,7 +63,7 @@ def model_alone(path: Path) -> Analysis:
 
 
 def without_table(model: Predictor) -> Analysis:
-    algorithm = model.algorithm if model.algorithm in learners() else DEFAULTS["algorithm"]
+    algorithm = model.algorithm if model.algorithm in LEARNERS else DEFAULTS["algorithm"]
     rule = model.target.decision
     options = Options(
         algorithm,

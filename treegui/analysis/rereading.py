@@ -183,6 +183,6 @@ def _with_known_classes(column: pd.Series, target: Target, choices: ReadChoices)
     if set(meanings) == set(spelt):
         classes = [target.classes[target.class_names.index(meanings[text])] for text in spelt]
         return pd.Series(found.codes).map(dict(enumerate(classes))).astype("category")
-    if len(spelt) == target.width == 2:
+    if len(spelt) == len(target.classes) == 2:
         raise UnknownClasses(target.name, spelt, target.class_names)
     return column

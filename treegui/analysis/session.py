@@ -5,16 +5,16 @@ exports too, so what leaves is what is then on the screen.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.editing import edits
-from treegui.analysis.editing.picked import Picked
+from treegui.analysis.editing.picked import Picked, editor_of
 from treegui.analysis.history import History
 from treegui.analysis.project import ProjectFile
 from treegui.analysis.steps import OptionChange, Step, Work, carried_out
-from treegui.analysis.training import retargeted, trained
+from treegui.analysis.training import retargeted, retrained
 from treegui.base.arrays import Integers
 from treegui.base.events import Event
 from treegui.base.jobs import Jobs
@@ -253,7 +253,7 @@ class Session:
     def _show(self, analysis: Analysis) -> None:
         if analysis is not self.analysis:
             keeps_node = analysis.table is self.analysis.table and analysis.can_be_pruned
-            keeps_node &= analysis.has_scorecard == self.analysis.has_scorecard
+            keeps_node &= editor_of(analysis) is editor_of(self.analysis)
             self.selection = Selection(self.selection.branches if keeps_node else None)
         self.analysis = analysis
         self.asked.emit()
@@ -267,8 +267,4 @@ def _changed(options: Options, changes: Sequence[OptionChange]) -> Options:
 
 
 def _retrained(changes: Sequence[OptionChange], analysis: Analysis, progress: Progress) -> Analysis:
-    """With nothing to predict yet, the options are only noted."""
-    options = _changed(analysis.options, changes)
-    if not analysis.targets:
-        return replace(analysis, options=options)
-    return trained(analysis, analysis.targets, options, progress)
+    return retrained(analysis, _changed(analysis.options, changes), progress)

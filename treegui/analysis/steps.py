@@ -18,7 +18,6 @@ from treegui.base.progress import Progress
 from treegui.base.words import count
 from treegui.learn.options import Options
 from treegui.model.features import require_columns
-from treegui.model.words.wording import size_in_brief
 
 Work = Callable[[Analysis, Progress], Analysis]
 OptionChange = Callable[[Options], Options]
@@ -60,9 +59,9 @@ def carried_out(step: Step, shown: Analysis, progress: Progress) -> tuple[Analys
         return after, " ".join([f"{step.name}.", *sentences])
     if step.account:
         sentences.insert(0, step.account(shown, after))
-    if after.has_tree and before.fit is None:
+    if after.can_be_pruned and before.fit is None:
         sentences.append("Click a node to see its rule and change its split.")
-    return after, " ".join([f"{step.name}: {size_in_brief(after.model)}.", *sentences])
+    return after, " ".join([f"{step.name}: {after.model.size_text}.", *sentences])
 
 
 def _with_nothing_lost(before: Analysis, after: Analysis, is_out_of_sight: bool) -> tuple[Analysis, list[str]]:

@@ -9,61 +9,37 @@ import numpy as np
 
 from treegui.analysis.analysis import Analysis, Optimism, TargetChoices
 from treegui.analysis.columns.survey_names import with_file_defaults
-from treegui.analysis.editing import hand_work, small_trees
+from treegui.analysis.editing import hand_work
+from treegui.analysis.editing.editor import learnt
+from treegui.analysis.editing.picked import editor_of
 from treegui.analysis.rows import OwnRows, Rows, Training, are_same_rows
 from treegui.base.arrays import Integers
 from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
 from treegui.base.words import fold
 from treegui.learn.derived.table import formula_notes, prepared
-from treegui.learn.fit import Fit
-from treegui.learn.learners.registry import learn, with_predictions
-from treegui.learn.options import DEFAULTS, Options, at_defaults
+from treegui.learn.learners.registry import learn
+from treegui.learn.options import DEFAULTS, Affects, Options, affecting, at_defaults, unset
 from treegui.learn.prepare.columns import columns_of
 from treegui.learn.prepare.inputs import tied_to_targets
 from treegui.learn.prepare.setup import Setup, directions_of, set_up
 from treegui.learn.prepare.suitability import Unsuited, check_suited, in_force
-from treegui.model.tree import Tree
 from treegui.table.kinds import kind_of
 from treegui.table.read import Table
-
-_MOST_ROWS_FOR_A_CURVE = 20_000
-_FOR_HOLDING_OUT = ("holdout", "holdout_by", "seed")
-_OF_ITS_CLASSES = ("outcome", "cutoff", "payoffs", "budget", "true_share")
-_OF_A_TARGET = (*_OF_ITS_CLASSES, "task", "monotonic", "first_splits")
-_ONLY_FOR_CLASSES = {
-    "criterion": None,
-    "balance": False,
-    "true_share": None,
-    "prune": None,
-    "outcome": None,
-    "cutoff": None,
-    "payoffs": None,
-    "budget": None,
-}
 
 
 def trained(analysis: Analysis, targets: Sequence[str], options: Options, progress: Progress) -> Analysis:
     """On the table that is on show. For the same targets, a single tree keeps the user's own work."""
-    is_same_kind = (
-        options.learner.is_single_tree if analysis.has_tree else options.algorithm == analysis.options.algorithm
-    )
     is_same_question = list(map(fold, targets)) == list(map(fold, analysis.targets))
-    keeps_work = is_same_question and is_same_kind and hand_work.has_hand_work(analysis)
+    editor = editor_of(analysis)
+    keeps_work = is_same_question and hand_work.has_hand_work(analysis) and editor.can_keep_work(analysis, options)
     setup = set_up(analysis.opened, targets, options, progress)
     if keeps_work and (times_held := _held_around_hand_work(analysis, setup, options)) is not None:
         setup = set_up(analysis.opened, targets, options, progress, times_held)
-    if keeps_work and analysis.has_scorecard:
-        own_trees, whole = small_trees.worked_on(analysis, setup.whole)
-        setup = replace(setup, whole=whole)
-        fit = _learnt(setup, options, progress, own_trees)
-    elif keeps_work:
-        old, whole = hand_work.translated(analysis, setup.whole)
-        setup = replace(setup, whole=whole)
-        fit = _around(old, analysis, setup, options, progress)
-        fit = fit.with_undersized_marked(options.learner.min_leaf(setup.problem, options))
+    if keeps_work:
+        fit, setup = editor.retrained(analysis, setup, options, progress)
     else:
-        fit = _learnt(setup, options, progress, kept=None)
+        fit = learnt(setup, options, progress)
     training = Training.of(analysis.opened, setup)
     if keeps_work:
         training = training.following(analysis.rows.training, analysis.answers)
@@ -78,13 +54,21 @@ def trained(analysis: Analysis, targets: Sequence[str], options: Options, progre
     )
 
 
+def retrained(analysis: Analysis, options: Options, progress: Progress) -> Analysis:
+    """With nothing to predict yet, the options are only noted."""
+    if not analysis.targets:
+        return replace(analysis, options=options)
+    return trained(analysis, analysis.targets, options, progress)
+
+
 def _held_around_hand_work(analysis: Analysis, fresh: Setup, options: Options) -> Integers | None:
     """Rows that shaped the user's own splits are not held out, unless the user asks for other held-out rows.
 
     None where the `fresh` setup will do.
     """
     training, times = analysis.rows.training, fresh.held.times_used
-    if training is None or any(getattr(options, name) != getattr(analysis.options, name) for name in _FOR_HOLDING_OUT):
+    names = affecting(Affects.TEST_ROWS)
+    if training is None or any(getattr(options, name) != getattr(analysis.options, name) for name in names):
         return None
     unseen = training.times_unseen(analysis.opened, times, analysis.answers)
     if np.array_equal(unseen, times):
@@ -111,37 +95,6 @@ def adopted(analysis: Analysis, algorithm: str, progress: Progress) -> Analysis:
     return trained(replace(analysis, fit=None), analysis.targets, at_defaults(analysis.options, algorithm), progress)
 
 
-def _learnt(setup: Setup, options: Options, progress: Progress, kept: Tree | None) -> Fit:
-    return learn(setup.problem, options, progress, kept, curve=len(setup.problem.rows) <= _MOST_ROWS_FOR_A_CURVE)
-
-
-def _around(old: Tree, analysis: Analysis, setup: Setup, options: Options, progress: Progress) -> Fit:
-    if hand_work.is_hand_built(old):
-        return hand_work.refigured(old, setup.problem, options.algorithm, analysis.trained.level)
-    if _only_drops_unused_columns(analysis, setup, options):
-        return analysis.trained.with_tree(old, features=setup.whole.features)
-    kept = hand_work.skeleton(old, analysis.trained.level)
-    options = replace(options, first_splits=())  # They are among the user's own splits by now.
-    fit = _learnt(setup, options, progress, kept if len(kept) > 1 else None)
-    tree = hand_work.with_hand_work(fit.grown.tree, kept, old, setup.problem)
-    return fit.with_tree(with_predictions(tree, setup.problem, options.algorithm))
-
-
-def _only_drops_unused_columns(analysis: Analysis, setup: Setup, options: Options) -> bool:
-    training = analysis.rows.training
-    if not analysis.rows.are_own or training is None or training.table is not analysis.table or options.rotate:
-        return False
-    before = analysis.required_setup
-    dropped = set(setup.left_out) - set(before.left_out)
-    return (
-        bool(dropped)
-        and set(before.left_out) < set(setup.left_out)
-        and dropped.isdisjoint(own.name for own in (*analysis.model.sources, *analysis.model.recipes))
-        and replace(options, ignore=analysis.options.ignore, columns=analysis.options.columns) == analysis.options
-        and np.array_equal(before.held_shares, setup.held_shares)
-    )
-
-
 def _optimism(before: Analysis, setup: Setup, keeps_work: bool) -> Optimism | None:
     if not len(setup.held_out):
         return None
@@ -159,14 +112,14 @@ def _optimism(before: Analysis, setup: Setup, keeps_work: bool) -> Optimism | No
 def retargeted(analysis: Analysis, targets: Sequence[str], options: Options, progress: Progress) -> Analysis:
     """A new question. What was chosen for the old target is set aside, and what was chosen for the new comes back."""
     analysis = _without_model(replace(analysis, options=options))
-    options = replace(options, **{name: DEFAULTS[name] for name in _OF_A_TARGET})
+    options = replace(options, **unset(Affects.TARGET))
     if options.weights in targets:
         options = options.changed(weights=None)
     if options.holdout_by in targets:
         options = replace(options, holdout_by=None)
     options = without_ties(analysis.opened, targets, options)
     if targets and (choices := analysis.earlier_targets.get(targets[0])):
-        for names in (_OF_A_TARGET, _OF_ITS_CLASSES):
+        for names in (affecting(Affects.TARGET), affecting(Affects.CLASSES)):
             again = {name: value for name in names if (value := choices.options.get(name)) and options.applies(name)}
             with suppress(TreeguiError):  # They may speak of classes or columns that have gone.
                 return replace(trained(analysis, targets, replace(options, **again), progress), title=choices.title)
@@ -175,7 +128,9 @@ def retargeted(analysis: Analysis, targets: Sequence[str], options: Options, pro
     except Unsuited:
         suits_any = options.learner.predicts_numbers and options.learner.predicts_several
         algorithm = options.algorithm if suits_any else DEFAULTS["algorithm"]
-        return trained(analysis, targets, options.changed(algorithm=algorithm, **_ONLY_FOR_CLASSES), progress)
+        return trained(
+            analysis, targets, options.changed(algorithm=algorithm, prune=None, **unset(Affects.TASK)), progress
+        )
 
 
 def _without_model(analysis: Analysis) -> Analysis:
@@ -187,7 +142,7 @@ def target_choices(analysis: Analysis) -> dict[str, TargetChoices]:
     """For each column that has been the first target, the present one included."""
     if not analysis.targets:
         return dict(analysis.earlier_targets)
-    chosen = {name: value for name, value in analysis.options.given().items() if name in _OF_A_TARGET}
+    chosen = {name: value for name, value in analysis.options.given().items() if name in affecting(Affects.TARGET)}
     return {**analysis.earlier_targets, analysis.targets[0]: TargetChoices(chosen, analysis.title)}
 
 
@@ -211,7 +166,7 @@ def reimported(analysis: Analysis, table: Table, progress: Progress) -> Analysis
     if not all(name in new for name in analysis.targets):
         if table.frame.columns.tolist() == old_columns:
             raise TreeguiError(f"That would leave no target. {' '.join(formula_notes(table, options))}")
-        options = replace(options, **{name: DEFAULTS[name] for name in _OF_A_TARGET})
+        options = replace(options, **unset(Affects.TARGET))
         return replace(_without_model(moved), options=options)
     old = analysis.prepared.frame
     if all(kind_of(new[name]) == kind_of(old[name]) for name in analysis.targets):

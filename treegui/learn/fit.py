@@ -12,7 +12,7 @@ from treegui.base.progress import Progress
 from treegui.learn import pruning
 from treegui.learn.engine.grower import Grower, Response, Rules
 from treegui.learn.figures import gains, tally
-from treegui.learn.options import Options
+from treegui.learn.options import Affects, Options, affecting
 from treegui.learn.problem import Fold, Problem
 from treegui.learn.rounding import Rounding, rounded
 from treegui.model.kinds import SingleTree
@@ -57,6 +57,10 @@ class Fit:
         tree, rounding = rounded(tree, problem, collapsed, tree.marked(fixed), min_leaf, progress)
         return replace(self.with_tree(tree), rounding=rounding)
 
+    def with_folds_noted(self, tree: Tree) -> Tree:
+        """One of its grown trees, with a strength of 0 where the level collapses it and 1 elsewhere."""
+        return tree.having(strength=tree["strength"] > self.level)
+
     def with_undersized_marked(self, min_leaf: int) -> "Fit":
         """On the branches of hand-made splits that have fewer rows than this, and on no others."""
         tree = self.grown.outline
@@ -80,10 +84,9 @@ class Fit:
 
 def rules_for(problem: Problem, options: Options, usual: Rules) -> Rules:
     """The learner's `usual` rules, with the user's in their place where given."""
-    limits = ("max_depth", "max_leaves", "max_features", "min_split", "min_leaf", "min_gain")
     return replace(
         usual,
-        **{name: value for name in limits if (value := options.in_effect(name)) is not None},
+        **{name: value for name in affecting(Affects.GROWTH) if (value := options.in_effect(name)) is not None},
         entropy=options.by_entropy,
         by_ratio=options.in_effect("criterion") == "gain-ratio",
         tolerance=problem.tolerance,

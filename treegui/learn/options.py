@@ -2,9 +2,10 @@
 
 import math
 import numbers
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
-from typing import TYPE_CHECKING, Any, Literal
+from enum import Flag, auto
+from typing import Any, Literal
 
 import numpy as np
 
@@ -12,22 +13,29 @@ from treegui.base.errors import TreeguiError, not_found
 from treegui.base.words import listing
 from treegui.learn.derived.choices import Merge, checked_formulas, checked_labels, checked_merges
 from treegui.learn.first_splits import checked_first_splits
-from treegui.learn.payoffs import checked_payoffs
+from treegui.learn.learners.catalogue import LEARNERS, Learner
 from treegui.learn.prepare.true_share import checked_shares
+from treegui.model.deciding.payoffs import checked_payoffs
 from treegui.table.categories import label_text, plain_label
 from treegui.table.filters import TESTS, Filter, parse_filter
-
-if TYPE_CHECKING:
-    from treegui.learn.learners.learner import Learner
 
 _DIRECTIONS = {"up": 1, "down": -1, 1: 1, -1: -1}
 
 
-def learners() -> Mapping[str, "Learner"]:
-    """Imported late, since every learner takes options."""
-    from treegui.learn.learners.registry import LEARNERS
+class Affects(Flag):
+    """What an option bears on, and so when it is kept, reset or set aside."""
 
-    return LEARNERS
+    METHOD = 0  # Only how one method learns.
+    PROBLEM = auto()  # What is to be learnt, and from what. It holds for every method.
+    TEST_ROWS = auto()  # Which rows are kept for testing.
+    TARGET = auto()  # It was chosen for one target, and is set aside while another is predicted.
+    CLASSES = auto()  # It names the target's classes or is about one of them, so it goes when they change.
+    TASK = auto()  # Its meaning depends on the kind of target, so it goes when that changes.
+    DECISION = auto()  # Only how probabilities become a class, so nothing is trained again.
+    GROWTH = auto()  # It is the limit of the same name in the grower's `Rules`.
+
+
+_OF_CLASSES = Affects.PROBLEM | Affects.TARGET | Affects.CLASSES | Affects.TASK
 
 
 @dataclass(frozen=True)
@@ -39,16 +47,12 @@ class Spec:
     ]  # fmt: skip
     unset: str  # In words, what happens when the option is not given.
     help: str
-    values: Mapping[str, str] | None = None  # Of a choice, with their labels. None stands for the learners.
+    affects: Affects = Affects.METHOD
+    # Its place among the window's settings. None for one that is set where it acts, such as in a column's menu.
+    panel: Literal["main", "more"] | None = "more"
+    choices: Mapping[str, str] = field(default_factory=dict)  # With their labels.
     low: float = 0
     high: float = 2**30
-    is_common: bool = True  # Whether every learner takes it. Otherwise, those that do say so.
-
-    @property
-    def choices(self) -> Mapping[str, str]:
-        if self.type == "choice" and self.values is None:
-            return {name: learner.label for name, learner in learners().items()}
-        return self.values or {}
 
 
 def _option(default: Any, label: str, type: Any, unset: str, help: str, **more: Any) -> Any:
@@ -61,166 +65,176 @@ class Options:
         "guided", "Method", "choice", "guided",
         "How the tree is found. A guided tree is the most accurate that you can still read. "
         "A scorecard adds up a few small trees, and predicts about as well as a forest, which is hundreds.",
+        panel="main", choices={name: learner.label for name, learner in LEARNERS.items()},
     )  # fmt: skip
     task: str | None = _option(
         None, "Predict as", "choice", "from the target",
         "Whether the target's values are classes to tell apart or amounts to estimate.",
-        values={"classification": "Classes", "regression": "A number"},
+        choices={"classification": "Classes", "regression": "A number"},
+        affects=Affects.PROBLEM | Affects.TARGET,
     )  # fmt: skip
     outcome: str | None = _option(
         None, "Outcome of interest", "text", "a scarce class; else yes, true or the highest; else the rarest",
         "The class that you want to find. Rates, lift, the cut-off and directions refer to it.",
+        affects=_OF_CLASSES, panel=None,
     )  # fmt: skip
     cutoff: float | None = _option(
         None, "Cut-off", "number", "the likeliest class",
         "Predict the outcome of interest whenever its probability is at least this.",
-        high=1,
+        high=1, affects=_OF_CLASSES | Affects.DECISION, panel=None,
     )  # fmt: skip
     payoffs: Mapping[str, Mapping[str, float]] | None = _option(
         None, "Payoffs", "payoffs", "none",
         "What a row is worth for each predicted and actual class, 0 where left out. Each prediction is then the one "
         "that pays best, and scores are in money.",
+        affects=_OF_CLASSES | Affects.DECISION, panel=None,
     )  # fmt: skip
     budget: float | None = _option(
         None, "Budget", "number", "none",
-        "The share of rows that can be given the outcome of interest. It goes to the best whole leaves that fit.",
-        high=1, is_common=False,
+        "The share of rows that can be given the outcome of interest. It goes to the best whole groups that fit.",
+        high=1, affects=_OF_CLASSES | Affects.DECISION, panel=None,
     )  # fmt: skip
     columns: tuple[str, ...] | None = _option(
         None, "Columns", "columns", "all but identifiers and free text",
         "The columns that the tree may use, even those that look like identifiers.",
+        affects=Affects.PROBLEM, panel=None,
     )  # fmt: skip
-    ignore: tuple[str, ...] = _option((), "Ignore", "columns", "none", "Columns that the tree must not use.")
+    ignore: tuple[str, ...] = _option(
+        (), "Ignore", "columns", "none",
+        "Columns that the tree must not use.",
+        affects=Affects.PROBLEM, panel=None,
+    )  # fmt: skip
     where: tuple[Filter, ...] = _option(
-        (), "Filter", "filters", "all rows", "Conditions that the rows used must meet, such as 'year >= 2024'."
-    )
+        (), "Filter", "filters", "all rows",
+        "Conditions that the rows used must meet, such as 'year >= 2024'.",
+        affects=Affects.PROBLEM, panel=None,
+    )  # fmt: skip
     derive: Mapping[str, str] | None = _option(
         None, "Formula columns", "formulas", "none",
         "New columns, each with a name and a formula such as '[Debt] / [Income]'. The model computes them itself.",
+        affects=Affects.PROBLEM, panel=None,
     )  # fmt: skip
     merge: Mapping[str, Merge] | None = _option(
         None, "Merged categories", "merges", "none",
         "For a column, each new category and the old ones that it takes in. The model merges them itself.",
+        affects=Affects.PROBLEM, panel=None,
     )  # fmt: skip
     labels: Mapping[str, str] | None = _option(
         None, "Readable names", "labels", "the file's, or the columns' own",
         "What to call a column in pictures and rules. Files, formulas and exported code keep its own name.",
+        affects=Affects.PROBLEM, panel=None,
     )  # fmt: skip
     max_leaves: int | None = _option(
-        None, "Most leaves", "count", "16 for guided, else no limit",
+        None, "Most groups", "count", "16 for guided, else no limit",
         "The most groups that the tree may end in. Fewer are easier to read; more can predict better.",
-        low=1,
+        low=1, affects=Affects.GROWTH, panel="main",
     )  # fmt: skip
     max_splits: int | None = _option(
         None, "Most questions", "count", "15",
         "The most questions that a scorecard may ask, in all its small trees together.",
-        high=200, is_common=False,
+        high=200,
     )  # fmt: skip
     max_depth: int | None = _option(
-        None,
-        "Most levels",
-        "count",
-        "3 for chaid, else no limit",
+        None, "Most levels", "count", "3 for chaid, else no limit",
         "The most questions that the tree may ask about any one row.",
-    )
+        affects=Affects.GROWTH, panel="main",
+    )  # fmt: skip
     min_leaf: int | None = _option(
-        None, "Smallest leaf", "count", "the method's own",
-        "The fewest rows that a leaf may rest on. Raise it if the tree makes rules about a few odd rows.",
-        low=1,
+        None, "Smallest group", "count", "the method's own",
+        "The fewest rows that a group may rest on. Raise it if the tree makes rules about a few odd rows.",
+        low=1, affects=Affects.GROWTH, panel="main",
     )  # fmt: skip
     first_splits: tuple[str, ...] = _option(
         (), "First splits", "splits", "none",
         "The splits that the tree must begin with, a level for each, "
         "such as 'age=25, 35, 50' or 'plan=basic; plus, max'.",
-        is_common=False,
+        affects=Affects.TARGET, panel=None,
     )  # fmt: skip
     balance: bool = _option(
         False, "Balance classes", "flag", "off",
         "Treat each class as equally important, so that a rare outcome is not ignored. "
         "The rates shown stay those of the real rows.",
+        affects=Affects.PROBLEM | Affects.TASK, panel="main",
     )  # fmt: skip
     holdout: float | None = _option(
-        None, "Share held out", "number", "0.25 from 200 rows up, else 0",
+        None, "Share of test rows", "number", "0.25 from 200 rows up, else 0",
         "The share of rows that is hidden from training and kept to test the tree fairly. 0 trains on all.",
-        high=0.9,
+        high=0.9, affects=Affects.PROBLEM | Affects.TEST_ROWS,
     )  # fmt: skip
     holdout_by: str | None = _option(
-        None, "Hold out by", "column", "at random",
+        None, "Pick test rows by", "column", "at random",
         "Keep the rows of each group, such as a customer, together. With a date, test on the latest rows.",
+        affects=Affects.PROBLEM | Affects.TEST_ROWS,
     )  # fmt: skip
     weights: str | None = _option(
-        None,
-        "Row weights",
-        "column",
-        "the file's own, or none",
+        None, "Row weights", "column", "the file's own, or none",
         "A column that says how much each row counts, such as a survey weight.",
-    )
+        affects=Affects.PROBLEM,
+    )  # fmt: skip
     weights_as: str | None = _option(
         None, "Weights are", "choice", "from the column",
         "With counts, a row stands for that many rows. With survey weights, only their proportions matter.",
-        values={"counts": "Counts of rows", "survey": "Survey weights"},
+        choices={"counts": "Counts of rows", "survey": "Survey weights"},
+        affects=Affects.PROBLEM,
     )  # fmt: skip
     true_share: Mapping[str, float] | None = _option(
         None, "True share", "shares", "the table's",
         "A class's share outside the table, such as 'yes=0.015', where the table holds more or fewer of it on purpose. "
         "Chances, money and lift are then the true ones.",
+        affects=_OF_CLASSES,
     )  # fmt: skip
     monotonic: Mapping[str, int] | None = _option(
         None, "Directions", "directions", "none",
         "Columns for which a higher value may only raise, or only lower, the prediction. For two classes, that is "
         "the chance of the outcome of interest.",
-        is_common=False,
+        affects=Affects.PROBLEM | Affects.TARGET | Affects.TASK, panel=None,
     )  # fmt: skip
     criterion: str | None = _option(
         None, "Split measure", "choice", "the method's own",
         "How a split's worth is measured. Gini and entropy seldom disagree; gain ratio distrusts many branches.",
-        values={"gini": "Gini", "entropy": "Entropy", "gain-ratio": "Gain ratio", "squared-error": "Squared error"},
-        is_common=False,
+        choices={"gini": "Gini", "entropy": "Entropy", "gain-ratio": "Gain ratio", "squared-error": "Squared error"},
+        affects=Affects.TASK,
     )  # fmt: skip
     prune: str | None = _option(
         None, "Pruning", "choice", "the method's own",
         "How branches that only fit chance are removed. The size slider can always bring them back.",
-        values={"none": "None", "contribution": "By contribution", "cost-complexity": "Cost-complexity",
-                "error-based": "Error-based"},
-        is_common=False,
+        choices={"none": "None", "contribution": "By contribution", "cost-complexity": "Cost-complexity",
+                 "error-based": "Error-based"},
     )  # fmt: skip
     strength: float | None = _option(
         None, "Pruning strength", "number", "0.1; by validation; 0.25",
         "By contribution or cost-complexity, higher prunes more. Error-based takes a confidence: lower prunes more.",
-        high=math.inf, is_common=False,
+        high=math.inf,
     )  # fmt: skip
     round_thresholds: bool = _option(
         False, "Round thresholds", "flag", "off; guided always does",
         "Move each threshold to the roundest value that the rows can hardly tell from it.",
-        is_common=False,
+        panel=None,
     )  # fmt: skip
     min_split: int | None = _option(
-        None,
-        "Smallest to split",
-        "count",
-        "100 for chaid, else 2",
+        None, "Smallest to split", "count", "100 for chaid, else 2",
         "A group with fewer rows than this is not split again.",
-        low=2,
-    )
+        low=2, affects=Affects.GROWTH,
+    )  # fmt: skip
     significance: float | None = _option(
         None, "Significance level", "number", "0.05",
         "Groups stay apart, and a node is split, only where the p-value is at most this. Lower gives a smaller tree.",
-        high=1, is_common=False,
+        high=1,
     )  # fmt: skip
     min_gain: float | None = _option(
         None, "Smallest gain", "number", "0",
         "A split must lower its group's impurity by at least this much.",
-        high=math.inf, is_common=False,
+        high=math.inf, affects=Affects.GROWTH,
     )  # fmt: skip
     max_features: int | None = _option(
         None, "Columns per split", "count", "all; some for ensembles",
         "Consider only this many columns, drawn at random, at each split.",
-        low=1,
+        low=1, affects=Affects.GROWTH,
     )  # fmt: skip
     trees: int | None = _option(
         None, "Trees", "count", "200 in a forest; up to 500 rounds",
         "The size of a forest, or the most rounds of boosting. More is slower and a little better.",
-        low=1, high=10_000, is_common=False,
+        low=1, high=10_000,
     )  # fmt: skip
     rotate: bool = _option(
         False, "Rotate numbers", "flag", "off",
@@ -230,19 +244,18 @@ class Options:
     plain_dates: bool = _option(
         False, "Plain dates", "flag", "off",
         "Split a date only into earlier and later, and not by its month or weekday.",
+        affects=Affects.PROBLEM,
     )  # fmt: skip
     seed: int = _option(
-        0, "Seed", "count", "0", "Fixes all random choices. Try another to see how much is chance.", high=2**32 - 1
-    )
+        0, "Seed", "count", "0",
+        "Fixes all random choices. Try another to see how much is chance.",
+        high=2**32 - 1, affects=Affects.PROBLEM | Affects.TEST_ROWS,
+    )  # fmt: skip
     threads: int | None = _option(
-        None,
-        "Threads",
-        "count",
-        "all cores",
+        None, "Threads", "count", "all cores",
         "How many processor cores to use. The tree is the same.",
-        low=1,
-        high=1024,
-    )
+        low=1, high=1024, affects=Affects.PROBLEM,
+    )  # fmt: skip
 
     def __post_init__(self) -> None:
         for name, spec in SPECS.items():
@@ -251,7 +264,7 @@ class Options:
             object.__setattr__(self, name, value)
             harmless = value == DEFAULTS[name] or (name, value) == ("prune", "none")
             if not harmless and not takes(self.algorithm, name):
-                takers = [algorithm for algorithm in learners() if takes(algorithm, name)]
+                takers = [algorithm for algorithm in LEARNERS if takes(algorithm, name)]
                 raise TreeguiError(f"{name} does not apply to {self.algorithm}, only to {listing(takers)}.")
         if self.strength is not None and self.pruning == "none":
             raise TreeguiError("strength has no meaning without pruning. Choose a method with prune.")
@@ -273,13 +286,13 @@ class Options:
         """With these changes, and without the options that they leave meaningless."""
         values = {name: getattr(self, name) for name in SPECS}
         algorithm = changes.get("algorithm", self.algorithm)
-        stale = [name for name in SPECS if algorithm in learners() and not takes(algorithm, name)]
+        stale = [name for name in SPECS if algorithm in LEARNERS and not takes(algorithm, name)]
         if "algorithm" in changes or "prune" in changes:
             stale.append("strength")
         if "weights" in changes:
             stale.append("weights_as")
         if "task" in changes:
-            stale += ["outcome", "cutoff", "payoffs", "budget", "balance", "true_share", "criterion", "monotonic"]
+            stale += affecting(Affects.TASK)
         return Options(**values | {name: DEFAULTS[name] for name in stale} | changes)
 
     def applies(self, name: str) -> bool:
@@ -296,8 +309,8 @@ class Options:
         return replace(self, ignore=(*self.ignore, column), monotonic=directions)
 
     @property
-    def learner(self) -> "Learner":
-        return learners()[self.algorithm]
+    def learner(self) -> Learner:
+        return LEARNERS[self.algorithm]
 
     def in_effect(self, name: str) -> Any:
         """An option's value, or else the learner's default for it."""
@@ -322,20 +335,41 @@ class Options:
 
 SPECS: dict[str, Spec] = {option.name: option.metadata["spec"] for option in fields(Options)}
 DEFAULTS: dict[str, Any] = {option.name: option.default for option in fields(Options)}
+_LISTED_BY_LEARNERS = {name for learner in LEARNERS.values() for name in learner.options}
 
 
-_SHARED_OPTIONS = ("task", "outcome", "cutoff", "payoffs", "columns", "ignore", "where", "balance", "holdout",
-                   "holdout_by", "weights", "weights_as", "seed", "threads", "budget", "monotonic", "derive", "merge",
-                   "labels", "plain_dates")  # fmt: skip
+def affecting(what: Affects) -> list[str]:
+    return [name for name, spec in SPECS.items() if spec.affects & what]
+
+
+def unset(what: Affects) -> dict[str, Any]:
+    """The changes that put those options back to their defaults."""
+    return {name: DEFAULTS[name] for name in affecting(what)}
 
 
 def at_defaults(options: Options, algorithm: str) -> Options:
     """The same problem, for another method with its own default settings."""
-    return Options(algorithm, **{name: getattr(options, name) for name in _SHARED_OPTIONS if takes(algorithm, name)})
+    shared = [name for name in affecting(Affects.PROBLEM) if takes(algorithm, name)]
+    return Options(algorithm, **{name: getattr(options, name) for name in shared})
 
 
 def takes(algorithm: str, option: str) -> bool:
-    return SPECS[option].is_common or option in learners()[algorithm].own_options
+    """An option that no learner lists is for all of them."""
+    return option not in _LISTED_BY_LEARNERS or option in LEARNERS[algorithm].options
+
+
+def description(name: str) -> str:
+    """An option's help, with its choices and the methods that take it."""
+    sentences = [SPECS[name].help]
+    if choices := ", ".join(f"`{choice}`" for choice in SPECS[name].choices):
+        sentences.append(f"One of {choices}.")
+    takers = [algorithm for algorithm in LEARNERS if takes(algorithm, name)]
+    others = [algorithm for algorithm in LEARNERS if algorithm not in takers]
+    if others:
+        sentences.append(
+            f"Only for {', '.join(takers)}." if len(takers) < len(others) else f"Not for {', '.join(others)}."
+        )
+    return " ".join(sentences)
 
 
 def _checked(name: str, spec: Spec, value: Any) -> Any:
@@ -352,25 +386,11 @@ def _checked(name: str, spec: Spec, value: Any) -> Any:
         return bool(value)
     if spec.type == "columns":
         return tuple(map(str, value if isinstance(value, Iterable) and not isinstance(value, str) else [value]))
-    if spec.type == "filters":
-        return _checked_filters(value)
-    if spec.type == "splits":
-        return checked_first_splits(value)
-    if spec.type == "formulas":
-        return checked_formulas(value)
-    if spec.type == "merges":
-        return checked_merges(value)
-    if spec.type == "labels":
-        return checked_labels(value)
-    if spec.type == "payoffs":
-        return checked_payoffs(value)
-    if spec.type == "shares":
-        return checked_shares(value)
     if spec.type == "directions":
         if not isinstance(value, Mapping) or not all(way in list(_DIRECTIONS) for way in value.values()):
             raise TreeguiError(f"{name} must give each column 1 (up) or -1 (down), not {value!r}.")
         return {str(column): _DIRECTIONS[way] for column, way in value.items()} or None
-    return label_text(plain_label(value))
+    return _CHECKS[spec.type](value) if spec.type in _CHECKS else label_text(plain_label(value))
 
 
 def _checked_number(name: str, spec: Spec, value: Any) -> float:
@@ -387,3 +407,14 @@ def _checked_filters(value: Any) -> tuple[Filter, ...]:
         value = [(name, "in" if isinstance(own, list | tuple | set) else "=", own) for name, own in value.items()]
     single = not isinstance(value, list | tuple) or (len(value) > 1 and value[1] in (*TESTS, "=="))
     return tuple(map(parse_filter, [value] if single else value))
+
+
+_CHECKS: dict[str, Callable[[Any], Any]] = {
+    "filters": _checked_filters,
+    "splits": checked_first_splits,
+    "formulas": checked_formulas,
+    "merges": checked_merges,
+    "labels": checked_labels,
+    "payoffs": checked_payoffs,
+    "shares": checked_shares,
+}

@@ -6,7 +6,7 @@ import numpy as np
 
 from treegui.base.arrays import Floats, Integers, Mask
 from treegui.base.compiled import kernel, step
-from treegui.model.decisions import is_decided
+from treegui.model.deciding.nodes import is_decided
 from treegui.model.tree import Mark, Tree
 
 UNPRUNED = -1.0

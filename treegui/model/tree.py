@@ -36,7 +36,7 @@ NODE = np.dtype(
         ("by_category", np.bool_),
         ("saw_blanks", np.bool_),
         ("marks", np.uint8),  # The bits of `Mark`.
-        ("decision", np.int16),  # 0, unless the user set its class. See `tree/decisions.py`.
+        ("decision", np.int16),  # 0, unless the user set its class. See `deciding/nodes.py`.
         ("rows", np.int64),  # How many real rows reach it,
         ("weight", np.float64),  # and their total weight.
         ("strength", np.float64),  # The weakest pruning that collapses it.

@@ -16,10 +16,10 @@ STEP = pd.DataFrame({"x": X, "y": yes_or_no(X > 20)})
 @pytest.mark.parametrize(
     ("frame", "options", "reason"),
     [
-        (STEP, {"min_leaf": 100}, "117 rows cannot make two branches while “Smallest leaf” is 100"),
+        (STEP, {"min_leaf": 100}, "117 rows cannot make two branches while “Smallest group” is 100"),
         (STEP, {"min_split": 200}, "This node has 117 rows, and .* is 200"),
         (STEP, {"min_gain": 0.9}, "gains as much as .*, which is 0.9"),
-        (STEP.assign(x=X > 35), {"min_leaf": 20}, "leaves a branch under “Smallest leaf”, which is 20"),
+        (STEP.assign(x=X > 35), {"min_leaf": 20}, "leaves a branch under “Smallest group”, which is 20"),
         (STEP, {"algorithm": "chaid", "significance": 1e-90}, "is significant while"),
     ],
 )

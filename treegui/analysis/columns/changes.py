@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from treegui.analysis.analysis import Analysis
-from treegui.analysis.training import retargeted, trained
+from treegui.analysis.training import retargeted, retrained
 from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
 from treegui.base.words import fold, listing
@@ -35,7 +35,7 @@ def with_formulas(analysis: Analysis, formulas: Mapping[str, str], progress: Pro
     _require_other_formulas(analysis, options)
     old, new = analysis.prepared.frame, prepared(analysis.opened, options).frame
     if all(new[name].equals(old[name]) for name in analysis.targets):
-        return _retrained(analysis, options, progress)
+        return retrained(analysis, options, progress)
     return retargeted(analysis, analysis.targets, options, progress)
 
 
@@ -57,7 +57,7 @@ def without_formula(analysis: Analysis, name: str, progress: Progress) -> Analys
     if options.weights == name:
         options = options.changed(weights=None)
     totals = tuple(total for total in analysis.totals if total.column != name)
-    return _retrained(replace(analysis, totals=totals), options, progress)
+    return retrained(replace(analysis, totals=totals), options, progress)
 
 
 def merge_of(options: Options, column: str) -> Merge:
@@ -81,7 +81,7 @@ def with_merge(analysis: Analysis, column: str, merge: Merge, progress: Progress
     if column in analysis.targets[:1]:
         options = _with_classes_renamed(options, now_called)
     totals = tuple(total for total in analysis.totals if total.column != column or not merge)
-    return _retrained(replace(analysis, totals=totals), options, progress)
+    return retrained(replace(analysis, totals=totals), options, progress)
 
 
 def label_of(options: Options, column: str) -> str:
@@ -94,12 +94,6 @@ def with_label(analysis: Analysis, column: str, label: str) -> Analysis:
     if label.strip() != column:
         labels[column] = label
     return replace(analysis, options=replace(analysis.options, labels=labels))
-
-
-def _retrained(analysis: Analysis, options: Options, progress: Progress) -> Analysis:
-    if not analysis.targets:
-        return replace(analysis, options=options)
-    return trained(analysis, analysis.targets, options, progress)
 
 
 def _but(texts: Mapping[str, str] | None, name: str) -> dict[str, str]:

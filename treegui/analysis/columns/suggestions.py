@@ -67,7 +67,7 @@ class _Candidate:
 
 
 def skill_name(problem: Problem) -> str:
-    return "Brier skill" if any(target.classes for target in problem.targets) else "R²"
+    return problem.targets[0].words.skill
 
 
 def suggestions(problem: Problem, options: Options, taken: Collection[str], progress: Progress) -> list[Suggestion]:

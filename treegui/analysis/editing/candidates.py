@@ -15,7 +15,7 @@ from treegui.learn.engine.assembly import moment_between, number_between
 from treegui.learn.engine.grower import Rules
 from treegui.learn.figures import gains, impurity_between, measured, tally
 from treegui.learn.fit import rules_for
-from treegui.learn.learners.learner import Task
+from treegui.learn.learners.learner import Task, implementation_of
 from treegui.model.kinds import SingleTree
 from treegui.model.predictor import Predictor
 from treegui.model.routing import route
@@ -81,7 +81,7 @@ class NodeRows:
     @property
     def has_amounts(self) -> bool:
         """Whether a target is a number, so that impurity is squared error."""
-        return not self.entropy and not all(target.classes for target in self.problem.targets)
+        return not self.entropy and any(target.has_amounts for target in self.problem.targets)
 
     @property
     def measure(self) -> str:
@@ -138,16 +138,17 @@ class NodeRows:
             wanting = set(range(len(self.problem.features))) - {split.feature for split in splits}
             splits += self._best_splits(sorted(wanting), min_leaf, progress)
         found = parallel(partial(self.preview, may_be_typed=False), splits)
-        if self.analysis.options.learner.own_test is None:
+        if implementation_of(self.analysis.options).test is None:
             found.sort(key=lambda candidate: -float(f"{candidate.gain:.9g}"))  # Rounding errors break no tie.
         return sorted(found, key=lambda candidate: candidate.undersized)
 
     def _best_splits(self, features: list[int], min_leaf: int, progress: Progress) -> list[Split]:
         options = replace(self.analysis.options, min_leaf=min_leaf)
-        if self.problem.n_rows < 2 * min_leaf or not features or options.learner.candidates is None:
+        search = implementation_of(options).candidates
+        if self.problem.n_rows < 2 * min_leaf or not features or search is None:
             return []
         root = self.analysis.problem.with_features(features)
-        splits = options.learner.candidates(Task(self.problem.with_features(features), options, progress, root=root))
+        splits = search(Task(self.problem.with_features(features), options, progress, root=root))
         return [replace(split, feature=features[split.feature]) for split in splits]
 
     @staticmethod
@@ -196,12 +197,12 @@ class NodeRows:
             edges = _bin_edges(values)
         size, width = len(edges) - 1, problem.targets[0].width
         bins = np.clip(np.searchsorted(edges, values, "right") - 1, 0, size - 1)
-        labels = truth.astype(int) if problem.targets[0].classes else 0
+        labels = problem.targets[0].class_places(truth)
         rows = np.bincount(bins * width + labels, problem.sizes[known], size * width).reshape(size, width).astype(float)
-        shown = truth == problem.targets[0].outcome if problem.targets[0].classes else truth
+        figures = problem.targets[0].row_figures(truth)
         weight = np.bincount(bins, weights, size)
         return Distribution(
-            edges, rows, np.bincount(bins, shown * weights, size) / np.where(weight > 0, weight, np.nan)
+            edges, rows, np.bincount(bins, figures * weights, size) / np.where(weight > 0, weight, np.nan)
         )
 
     def stability(self, progress: Progress) -> list[Stability]:

@@ -6,21 +6,21 @@ from dataclasses import replace
 import numpy as np
 
 from treegui.analysis.analysis import Analysis, Optimism
-from treegui.analysis.editing import bands, small_trees
+from treegui.analysis.editing import bands
 from treegui.analysis.editing.candidates import Candidate, NodeRows
 from treegui.analysis.editing.hand_work import is_hand_built, refigured
 from treegui.analysis.editing.inheritance import inherited
 from treegui.analysis.editing.obstacles import Cause, Obstacle, next_split, why_no_candidates
+from treegui.analysis.editing.picked import editor_of
 from treegui.base.arrays import Mask
 from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
 from treegui.learn import pruning
 from treegui.learn.figures import constrained, remeasured, tree_gains
 from treegui.learn.learners.registry import learn, with_predictions
-from treegui.learn.learners.scorecard.points import with_points
 from treegui.learn.options import Options
 from treegui.learn.prepare.outcome import with_decision_rule
-from treegui.model.decisions import with_decisions_of
+from treegui.model.deciding.nodes import with_decisions_of
 from treegui.model.targets import Target
 from treegui.model.tree import Mark, Split, Tree
 
@@ -47,24 +47,16 @@ def toggle(analysis: Analysis, node: int, _: Progress) -> Analysis:
 
 def at_node(analysis: Analysis, node: int, edit: NodeEdit, progress: Progress) -> Analysis:
     """Makes any edit to a single tree's node at a node of the outline, which may be a scorecard's."""
-    if not analysis.has_scorecard:
-        return edit(analysis, node, progress)
-    place, *branches = analysis.model.outline.branches_to(node)
-    return small_trees.edited(analysis, place, lambda tree: edit(tree, tree.model.tree.follow(branches), progress))
+    branches = analysis.model.outline.branches_to(node)
+    within = branches[analysis.model.top_depth :]
+    return editor_of(analysis).with_tree_edited(
+        analysis, branches, lambda tree: edit(tree, tree.model.tree.follow(within), progress)
+    )
 
 
 def at_level(analysis: Analysis, level: float) -> Analysis:
     fit = replace(analysis.trained, level=float(level))
-    return watched(_with_points_refitted(replace(analysis, fit=fit)))
-
-
-def _with_points_refitted(analysis: Analysis) -> Analysis:
-    """Only a scorecard has any."""
-    if not analysis.has_scorecard:
-        return analysis
-    if not analysis.rows.are_own:
-        raise TreeguiError(small_trees.NEEDS_OWN_ROWS)
-    return replace(analysis, fit=with_points(analysis.trained, analysis.problem))
+    return watched(editor_of(analysis).brought_up_to_date(replace(analysis, fit=fit)))
 
 
 def with_leaves(analysis: Analysis, leaves: int) -> Analysis:
@@ -75,7 +67,7 @@ def with_leaves(analysis: Analysis, leaves: int) -> Analysis:
 
 def with_round_thresholds(analysis: Analysis, progress: Progress) -> Analysis:
     """All but the locked ones. Retraining will round too."""
-    _require_own_rows(analysis)
+    _require_training_rows(analysis)
     fit = analysis.trained.with_round_thresholds(analysis.problem, analysis.min_leaf, Mark.LOCKED, progress)
     fit = fit.with_tree(with_predictions(fit.grown.tree, analysis.problem, analysis.options.algorithm))
     return replace(analysis, fit=fit, options=replace(analysis.options, round_thresholds=True))
@@ -97,12 +89,12 @@ def with_outcome(analysis: Analysis, outcome: int) -> Analysis:
     monotonic = {name: -way for name, way in (options.monotonic or {}).items()} if flipped else options.monotonic
     options = replace(options, outcome=target.class_names[outcome], cutoff=None, budget=None, monotonic=monotonic)
     target = with_decision_rule(replace(target, outcome=outcome, focused=True), options)
-    return _with_points_refitted(with_target(analysis, options, target))
+    return editor_of(analysis).brought_up_to_date(with_target(analysis, options, target))
 
 
 def root_alone(analysis: Analysis) -> Analysis:
     """A tree of one leaf, which from now on grows only where the user asks."""
-    _require_own_rows(analysis)
+    _require_training_rows(analysis)
     root = Tree.of([None]).having(marks=Mark.HAND_BUILT)
     fit = refigured(root, analysis.problem, analysis.options.algorithm, level=0.0)
     return replace(analysis, fit=fit, options=replace(analysis.options, first_splits=()))
@@ -110,19 +102,20 @@ def root_alone(analysis: Analysis) -> Analysis:
 
 def with_split(analysis: Analysis, node: int, split: Split, progress: Progress) -> Analysis:
     """Branches that are moved, merged or divided keep what is below them. Where another split replaces a whole
-    branch, that is grown again, unless the tree is built by hand.
+    branch, that is grown again, unless the tree is built by hand or is one of several.
     """
-    _require_own_rows(analysis)
+    _require_training_rows(analysis)
     tree, by_hand = analysis.model.tree, is_hand_built(analysis.grown)
+    regrows = analysis.options.learner.is_single_tree and not by_hand
     branch = _hand_made(analysis, node, split)
     below = None
     if not tree.is_leaf[node]:
-        old = _with_folds_noted(analysis).subtree(int(analysis.shown[node]))
+        old = analysis.trained.with_folds_noted(analysis.grown).subtree(int(analysis.shown[node]))
         below = inherited(old, split, analysis.reaching(node, analysis.problem), always=by_hand)
     if below is not None:
         branch = branch.grafted({1 + place: part for place, part in below.items()})
         branch = replace(branch, value=branch.value[:, :0])
-    elif not by_hand and tree["rows"][node] and not tree.is_leaf[tree.children(node)].all():
+    elif regrows and tree["rows"][node] and not tree.is_leaf[tree.children(node)].all():
         branch = _grown_below(analysis, node, branch, int(tree.leaves_below[node]), progress)
     return _with_branches(analysis, {node: branch})
 
@@ -144,7 +137,7 @@ def merged_with_next(analysis: Analysis, node: int, progress: Progress) -> Analy
 
 def grown_one_level(analysis: Analysis, node: int, progress: Progress) -> Analysis:
     """Each leaf at or below the node takes its best split, where the options allow one."""
-    _require_own_rows(analysis)
+    _require_training_rows(analysis)
     leaves, branches, obstacles = _leaves_under(analysis.model.tree, node), {}, []
     for done, leaf in enumerate(leaves):
         progress.report("Growing one level", done / len(leaves))
@@ -163,7 +156,9 @@ def regrown(analysis: Analysis, node: int, progress: Progress) -> Analysis:
 
     Regrowing at the root hands a tree that was built by hand back to the method.
     """
-    _require_own_rows(analysis)
+    _require_training_rows(analysis)
+    if not analysis.options.learner.is_single_tree:
+        raise TreeguiError("This tree is one of several, so it cannot be grown alone. Train the whole model again.")
     tree = analysis.model.tree.subtree(node)
     keeps = pruning.held_open(tree, Mark.LOCKED) | (np.arange(len(tree)) == 0)
     kept = tree.pruned(~keeps)
@@ -214,7 +209,7 @@ def _hand_made(analysis: Analysis, node: int, split: Split) -> Tree:
     return Tree.stump(split).having(marks=[Mark.EDITED | lock, *[0] * split.n_children])
 
 
-def _require_own_rows(analysis: Analysis) -> None:
+def _require_training_rows(analysis: Analysis) -> None:
     if analysis.rows.are_other:
         raise TreeguiError(
             "This tree's figures come from other rows. To change its splits, show those rows or refit it."
@@ -239,11 +234,6 @@ def _grown_below(analysis: Analysis, node: int, kept: Tree | None, leaves: int, 
     return fit.grown.tree.having(strength=is_open * 1.0)
 
 
-def _with_folds_noted(analysis: Analysis) -> Tree:
-    """The grown tree, with a strength of 0 where the slider collapses it and 1 elsewhere."""
-    return analysis.grown.having(strength=(analysis.grown["strength"] > analysis.trained.level) * 1.0)
-
-
 def _with_branches(analysis: Analysis, branches: Mapping[int, Tree]) -> Analysis:
     """Nodes that bring no prediction of their own get the method's. The slider is laid out afresh."""
     problem, grown = analysis.problem, analysis.grown
@@ -256,7 +246,7 @@ def _with_branches(analysis: Analysis, branches: Mapping[int, Tree]) -> Analysis
         marks[0] |= grown["marks"][at] & np.uint8(Mark.HAND_BUILT)
         branch = branch.having(strength=strength, marks=marks, decision=decision)
         grafts[at] = replace(branch, names={**branch.names, **name})
-    grafted = _with_folds_noted(analysis).grafted(grafts)
+    grafted = analysis.trained.with_folds_noted(analysis.grown).grafted(grafts)
     tree = with_predictions(remeasured(grafted, problem)[0], problem, analysis.options.algorithm)
     value = np.where(np.isnan(grafted.value), tree.value, grafted.value)
     for at in grafts:

@@ -11,13 +11,13 @@ from treegui.learn.figures import remeasured
 from treegui.learn.fit import Fit
 from treegui.learn.learners.registry import with_predictions
 from treegui.learn.problem import Problem
-from treegui.model.decisions import (
+from treegui.model.deciding.nodes import (
     UNSET,
     decisions_in_force,
     is_decided,
-    own_decisions,
+    set_decisions,
     with_decisions_of,
-    with_own_decisions,
+    with_set_decisions,
 )
 from treegui.model.features import Feature
 from treegui.model.kernels import UNSEEN
@@ -76,8 +76,8 @@ def moves(before: Analysis, after: Analysis) -> Moves:
     return Moves(*(round(sizes[counted].sum()) for counted in (has_moved, was_decided, is_now)))
 
 
-def translated(analysis: Analysis, problem: Problem) -> tuple[Tree, Problem]:
-    """The grown tree in a new problem's features. A split on a column that is not in use goes, and all below."""
+def translated(analysis: Analysis, tree: Tree, problem: Problem) -> tuple[Tree, Problem]:
+    """A tree of the model in a new problem's features. A split on a column that is not in use goes, and all below."""
     old, features, columns = analysis.trained.grown.features, list(problem.features), list(problem.columns)
     places = {fold(feature.name): place for place, feature in enumerate(features)}
     sources = {fold(source.name) for feature in features for source in feature.sources}
@@ -88,7 +88,7 @@ def translated(analysis: Analysis, problem: Problem) -> tuple[Tree, Problem]:
         return place is not None and features[place].kind == feature.kind and is_there
 
     is_lost = np.array([not is_usable(feature) for feature in old])
-    tree = analysis.grown.pruned(is_lost[analysis.grown["feature"]] & ~analysis.grown.is_leaf)
+    tree = tree.pruned(is_lost[tree["feature"]] & ~tree.is_leaf)
     for feature in (old[place] for place in tree.used_features):
         if feature.derivation and feature.derivation.is_fitted:  # Other rows give another; the split is on this one.
             place = places[fold(feature.name)]
@@ -109,12 +109,12 @@ def translated(analysis: Analysis, problem: Problem) -> tuple[Tree, Problem]:
 def _with_classes_recoded(tree: Tree, old: Target, new: Target) -> Tree:
     """A decision for a class that is no longer there goes."""
     places = {text: place for place in range(len(new.classes)) for text in new.as_feature.spelt(place)}
-    decisions = own_decisions(tree)
+    decisions = set_decisions(tree)
     for node in np.flatnonzero(is_decided(tree)):
         decisions[node] = next(
             (places[text] for text in old.as_feature.spelt(decisions[node]) if text in places), UNSET
         )
-    return with_own_decisions(tree, decisions)
+    return with_set_decisions(tree, decisions)
 
 
 def refigured(tree: Tree, problem: Problem, algorithm: str, level: float) -> Fit:

@@ -9,7 +9,7 @@ from treegui.analysis.analysis import Analysis
 from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
 from treegui.learn.evidence import Evidence, rows_at_splits
-from treegui.learn.learners.learner import Task
+from treegui.learn.learners.learner import Task, implementation_of
 from treegui.learn.significance import (
     USUAL_LEVEL,
     AdjustedTest,
@@ -86,7 +86,7 @@ class SplitTester:
     """Tests splits of one node's training rows, which are the task's."""
 
     def __init__(self, task: Task) -> None:
-        self.task, self.problem = task, task.problem
+        self.task, self.problem, self.learner = task, task.problem, implementation_of(task.options)
 
     def significance(self, split: Split, may_be_typed: bool = True) -> Significance:
         problem, options = self.problem, self.task.options
@@ -95,7 +95,7 @@ class SplitTester:
         test = self._evidence.of_split(split)
         if test is None:
             return Significance(Verdict.ONE_BRANCH)
-        own_test = options.learner.own_test(self.task, split) if options.learner.own_test else None
+        own_test = self.learner.test(self.task, split) if self.learner.test else None
         log_ways = (own_test or test).log_ways + math.log(len(problem.features))
         adjusted = AdjustedTest(test.log_p, log_ways).log_adjusted
         level = options.in_effect("significance") or USUAL_LEVEL
@@ -104,8 +104,8 @@ class SplitTester:
         return Significance(verdict, adjusted, test.log_p, own_test, level, is_searched)
 
     def _is_offered(self, split: Split) -> bool:
-        learner, problem = self.task.options.learner, self.problem.with_features([split.feature])
-        if learner.candidates is None or learner.own_test or len(problem.rows) > _MOST_ROWS_TO_SEARCH_AGAIN:
+        learner, problem = self.learner, self.problem.with_features([split.feature])
+        if learner.candidates is None or learner.test or len(problem.rows) > _MOST_ROWS_TO_SEARCH_AGAIN:
             return False
         options = replace(self.task.options, min_leaf=learner.min_leaf(self.task.root or problem, self.task.options))
         offered = learner.candidates(replace(self.task, problem=problem, options=options))

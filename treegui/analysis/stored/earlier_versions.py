@@ -59,6 +59,6 @@ def with_outcome_of(model: Predictor, options: Options) -> Options:
     """Where anything rests on the model's outcome, retraining must not choose another."""
     target = model.target
     is_relied_on = options.cutoff is not None or options.budget is not None or options.monotonic
-    if target.classes and (target.focused or is_relied_on):
+    if target.can_decide and (target.focused or is_relied_on):
         return replace(options, outcome=target.class_names[target.outcome])
     return options

@@ -12,7 +12,7 @@ from treegui.base.threads import parallel
 from treegui.learn.engine.grower import Grower, Response, Rules
 from treegui.learn.figures import constrained
 from treegui.learn.fit import Fit, rules_for
-from treegui.learn.learners.learner import Learner, Task
+from treegui.learn.learners.learner import Implementation, Task
 from treegui.learn.problem import Fold, Problem
 from treegui.model.kinds import Boosting
 from treegui.model.routing import Router, block_of, spans
@@ -162,11 +162,4 @@ class _Booster:
         return parallel(grow, jobs, min(threads, abreast))
 
 
-BOOSTING = Learner(
-    name="boosting",
-    label="Gradient boosting",
-    fit=_fit,
-    own_options=frozenset({"monotonic", "trees"}),
-    predicts_several=False,
-    is_rival=True,
-)
+BOOSTING = Implementation(_fit)

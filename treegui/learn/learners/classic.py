@@ -9,9 +9,10 @@ from treegui.learn import fit, pruning
 from treegui.learn.engine.grower import CELLS_WORTH_SHARING, UNLIMITED, Rules
 from treegui.learn.expected import allowing_for_class_weights
 from treegui.learn.figures import measured, remeasured, tree_gains
-from treegui.learn.learners.learner import GAIN_OPTIONS, SINGLE_TREE_OPTIONS, Learner, Task
+from treegui.learn.learners.learner import Implementation, Task
 from treegui.learn.options import Options
 from treegui.learn.problem import Problem
+from treegui.learn.rounding import rounded_split
 from treegui.learn.significance import for_search
 from treegui.model.tree import Split, Tree
 
@@ -80,32 +81,12 @@ def best_splits(usual: Rules, task: Task) -> list[Split]:
     return [split for split in parallel(best, range(len(task.problem.features))) if split]
 
 
-CART = Learner(
-    name="cart",
-    label="CART",
-    fit=partial(_fit, BINARY),
-    candidates=partial(best_splits, BINARY),
-    own_options=SINGLE_TREE_OPTIONS | GAIN_OPTIONS | {"monotonic"},
-    own_min_leaf=_least_leaf,
-    defaults={"prune": "cost-complexity"},
-    is_rival=True,
-)
-ID3 = Learner(
-    name="id3",
-    label="ID3",
-    fit=partial(_fit, _MULTIWAY),
-    candidates=partial(best_splits, _MULTIWAY),
-    own_options=SINGLE_TREE_OPTIONS | GAIN_OPTIONS,
-    defaults={"criterion": "entropy"},
-    predicts_numbers=False,
-)
-C45 = Learner(
-    name="c45",
-    label="C4.5",
-    fit=partial(_fit, _QUINLAN),
-    candidates=partial(best_splits, _QUINLAN),
-    own_options=SINGLE_TREE_OPTIONS | GAIN_OPTIONS,
-    defaults={"criterion": "gain-ratio", "prune": "error-based", "min_leaf": 2},
-    predicts_numbers=False,
-    is_rival=True,
-)
+def rounded_splits(task: Task) -> list[Split]:
+    """Each column's best two-way split, at a round threshold."""
+    min_leaf = task.options.min_leaf or 1
+    return parallel(partial(rounded_split, problem=task.problem, min_leaf=min_leaf), best_splits(BINARY, task))
+
+
+CART = Implementation(partial(_fit, BINARY), partial(best_splits, BINARY), _least_leaf)
+ID3 = Implementation(partial(_fit, _MULTIWAY), partial(best_splits, _MULTIWAY))
+C45 = Implementation(partial(_fit, _QUINLAN), partial(best_splits, _QUINLAN))

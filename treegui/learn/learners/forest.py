@@ -12,7 +12,7 @@ from treegui.learn.engine.grower import Rules
 from treegui.learn.expected import allowing_for_class_weights
 from treegui.learn.figures import measured
 from treegui.learn.fit import Fit, rules_for
-from treegui.learn.learners.learner import GAIN_OPTIONS, Learner, Task
+from treegui.learn.learners.learner import Implementation, Task
 from treegui.learn.problem import Problem
 from treegui.learn.significance import for_search
 from treegui.model.kinds import Forest, SingleTree
@@ -85,11 +85,4 @@ def _best_size_to_split(members: list[tuple[Tree, Mask]], problem: Problem, n_tr
     return int(_SIZES_TO_SPLIT[errors[is_offered].argmin()])
 
 
-FOREST = Learner(
-    name="forest",
-    label="Random forest",
-    fit=_fit,
-    own_options=GAIN_OPTIONS | {"monotonic", "trees"},
-    is_rival=True,
-    is_slow=True,
-)
+FOREST = Implementation(_fit)

@@ -1,7 +1,6 @@
-"""Every learner, in the order that the window lists them, and the one way in to them all."""
+"""The one way in to all the learners."""
 
 from dataclasses import replace
-from pkgutil import resolve_name
 
 from treegui.base.progress import Progress
 from treegui.base.threads import single_threaded_algebra
@@ -9,25 +8,12 @@ from treegui.learn.expected import with_expected_values
 from treegui.learn.figures import with_categories
 from treegui.learn.first_splits import first_tree
 from treegui.learn.fit import Fit
-from treegui.learn.learners.learner import Learner, Task
+from treegui.learn.learners.catalogue import LEARNERS as LEARNERS
+from treegui.learn.learners.learner import Task, implementation_of
 from treegui.learn.options import Options
 from treegui.learn.problem import Problem
 from treegui.model.routing import route
 from treegui.model.tree import Mark, Tree
-
-# Each is "module:record", within this folder.
-_RECORDS = (
-    "guided.learner:GUIDED",
-    "scorecard.learner:SCORECARD",
-    "classic:CART",
-    "classic:ID3",
-    "classic:C45",
-    "chaid.learner:CHAID",
-    "forest:FOREST",
-    "boosting:BOOSTING",
-)
-_ALL: list[Learner] = [resolve_name(f"treegui.learn.learners.{record}") for record in _RECORDS]
-LEARNERS = {learner.name: learner for learner in _ALL}
 
 
 def learn(
@@ -41,9 +27,10 @@ def learn(
     """A single tree begins with the `kept` splits. It is cross-validated if its size needs that, or for its `curve`."""
     if kept is None and options.first_splits:
         kept = first_tree(options.first_splits, problem)
+    implementation = implementation_of(options)
     with single_threaded_algebra:
-        fit = options.learner.fit(Task(problem, options, progress, kept, curve, root))
-    min_leaf = options.learner.min_leaf(root or problem, options)
+        fit = implementation.fit(Task(problem, options, progress, kept, curve, root))
+    min_leaf = implementation.min_leaf(root or problem, options)
     if options.round_thresholds and fit.rounding is None:
         fit = fit.with_round_thresholds(problem, min_leaf, Mark.EDITED | Mark.LOCKED, progress)
     if options.learner.shrinks:

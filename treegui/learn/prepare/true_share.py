@@ -11,8 +11,8 @@ import numpy as np
 from treegui.base.arrays import totals_by
 from treegui.base.errors import TreeguiError
 from treegui.base.words import exact
-from treegui.learn.payoffs import place_of_class
 from treegui.learn.problem import Problem
+from treegui.model.deciding.payoffs import place_of_class
 from treegui.table.categories import label_text, plain_label
 
 Shares = Mapping[str, float]

@@ -11,7 +11,7 @@ import numpy as np
 from treegui.base.arrays import Array, Floats, Integers, Mask
 from treegui.base.progress import Progress
 from treegui.base.words import count
-from treegui.model.decisions import node_classes
+from treegui.model.deciding.nodes import node_classes
 from treegui.model.features import Feature
 from treegui.model.kinds.single_tree import SingleTree
 from treegui.model.predictor import Explanation, Predictor, Results

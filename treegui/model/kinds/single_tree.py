@@ -9,7 +9,7 @@ import pandas as pd
 from treegui.base.arrays import Array, Floats, Integers
 from treegui.base.progress import Progress
 from treegui.base.words import count
-from treegui.model.decisions import node_classes
+from treegui.model.deciding.nodes import node_classes
 from treegui.model.predictor import Explanation, Predictor, Results
 from treegui.model.routing import Columns, route
 from treegui.model.stored.values import Json

@@ -9,7 +9,7 @@ from typing import Any
 
 from treegui.base.errors import TreeguiError
 from treegui.base.files import reading
-from treegui.model.decisions import check_decisions
+from treegui.model.deciding.nodes import check_decisions
 from treegui.model.derived.filter import MeetsFilter
 from treegui.model.kinds import MODEL_KINDS
 from treegui.model.predictor import Predictor

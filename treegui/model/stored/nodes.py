@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from treegui.model.decisions import UNSET, own_decisions, with_own_decisions
+from treegui.model.deciding.nodes import UNSET, set_decisions, with_set_decisions
 from treegui.model.features import Feature
 from treegui.model.stored.values import Json, filled, finite, labels, require, seconds
 from treegui.model.tree import Mark, Split, Tree
 
 
 def node_documents(tree: Tree, features: tuple[Feature, ...], whole: bool = False) -> Iterator[Json]:
-    decisions = own_decisions(tree).tolist()
+    decisions = set_decisions(tree).tolist()
     rows, weights, marks, strengths = (tree[field].tolist() for field in ("rows", "weight", "marks", "strength"))
     values, means, variances = tree.value.tolist(), tree.mean.tolist(), tree.variance.tolist()
     for node in range(len(tree)):
@@ -67,7 +67,7 @@ def read_tree(nodes: list[Json], features: tuple[Feature, ...], width: int) -> T
     names = {place: str(node["name"]) for place, node in enumerate(nodes) if "name" in node}
     decisions = [node.get("decision", UNSET) for node in nodes]
     require(all(isinstance(place, int) and UNSET <= place < width for place in decisions), "a decision is no class")
-    tree = with_own_decisions(tree, np.array(decisions))
+    tree = with_set_decisions(tree, np.array(decisions))
     categories = {
         place: _codes(node["categories"], _parted_by(tree, place, features))
         for place, node in enumerate(nodes)

@@ -10,7 +10,7 @@ from treegui.base.arrays import TINY, Array, Floats, Integers
 from treegui.base.words import percent
 from treegui.metrics.sample import Sample
 from treegui.metrics.scores import ClassScores
-from treegui.model.decision_rule import DecisionRule
+from treegui.model.deciding.rule import DecisionRule
 from treegui.model.features import Feature
 from treegui.model.kernels import UNSEEN
 from treegui.model.stored.values import Json, filled, labels

@@ -9,7 +9,7 @@ import pandas as pd
 from treegui.base.arrays import Array, Floats, Integers
 from treegui.metrics.sample import Sample
 from treegui.metrics.scores import NumberScores
-from treegui.model.decision_rule import DecisionRule
+from treegui.model.deciding.rule import DecisionRule
 from treegui.model.features import Feature
 from treegui.model.stored.values import Json
 from treegui.model.targets.losses import Loss, SquaredError

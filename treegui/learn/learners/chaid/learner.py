@@ -12,9 +12,9 @@ from treegui.learn.engine.grower import Rules
 from treegui.learn.figures import remeasured
 from treegui.learn.learners.chaid.bins import Bins
 from treegui.learn.learners.chaid.search import Merged, NodeSearch, ranked
-from treegui.learn.learners.learner import SINGLE_TREE_OPTIONS, Learner, Task
+from treegui.learn.learners.learner import Implementation, Task
 from treegui.learn.problem import Problem
-from treegui.learn.significance import USUAL_LEVEL, AdjustedTest
+from treegui.learn.significance import AdjustedTest
 from treegui.model.routing import route
 from treegui.model.tree import Mark, Split, Tree
 
@@ -113,13 +113,4 @@ def _test(task: Task, split: Split) -> AdjustedTest | None:
     return search.test_of(Bins.of(task.root or task.problem, split.feature), split)
 
 
-CHAID = Learner(
-    name="chaid",
-    label="CHAID",
-    fit=_fit,
-    candidates=_candidates,
-    own_test=_test,
-    own_options=SINGLE_TREE_OPTIONS | {"significance"},
-    defaults={"significance": USUAL_LEVEL, "max_depth": 3, "min_split": 100, "min_leaf": 50},  # As in SPSS.
-    predicts_several=False,
-)
+CHAID = Implementation(_fit, _candidates, test=_test)

@@ -2,24 +2,20 @@
 
 import math
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
-from treegui.base.threads import parallel
 from treegui.learn import fit, pruning
 from treegui.learn.figures import remeasured, tally
 from treegui.learn.learners import classic
 from treegui.learn.learners.guided.growth import Growth, Proposal
-from treegui.learn.learners.learner import GAIN_OPTIONS, SINGLE_TREE_OPTIONS, Learner, Task
-from treegui.learn.options import Options
+from treegui.learn.learners.learner import Implementation, Task
 from treegui.learn.problem import Problem
-from treegui.learn.rounding import rounded_split
 from treegui.learn.significance import effective_weights
 from treegui.learn.teaching.selection import FEW_ROWS, leaf_sizes, screened, searchable
 from treegui.learn.teaching.training_sets import AugmentedSet
 from treegui.model.routing import route
-from treegui.model.tree import Mark, Split, Tree
+from treegui.model.tree import Mark, Tree
 
 _USERS_OWN = Mark.EDITED | Mark.LOCKED | Mark.EXPANDED
 _SPLIT_OPTIMISM = 8  # In rows' worth of error: about how much better a split looks on the rows that chose it.
@@ -76,27 +72,4 @@ def _error(tree: Tree, problem: Problem) -> float:
     return float(errors[tree.is_leaf].sum() / (errors[0] or 1))
 
 
-def _candidates(task: Task) -> list[Split]:
-    """With thresholds as round as those of its trees."""
-    min_leaf = task.options.min_leaf or 1
-    splits = classic.best_splits(classic.BINARY, task)
-    return parallel(partial(rounded_split, problem=task.problem, min_leaf=min_leaf), splits)
-
-
-def _least_leaf(problem: Problem, options: Options) -> int:
-    _, least_leaf = leaf_sizes(problem, options)
-    return least_leaf
-
-
-GUIDED = Learner(
-    name="guided",
-    label="Guided tree",
-    fit=_fit,
-    own_min_leaf=_least_leaf,
-    candidates=_candidates,
-    own_options=SINGLE_TREE_OPTIONS | GAIN_OPTIONS | {"monotonic"},
-    defaults={"prune": "cost-complexity", "max_leaves": 16},
-    looks_ahead=True,
-    shrinks=True,
-    is_rival=True,
-)
+GUIDED = Implementation(_fit, classic.rounded_splits, lambda problem, options: leaf_sizes(problem, options)[1])

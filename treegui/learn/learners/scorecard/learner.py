@@ -11,7 +11,8 @@ from treegui.base.progress import Progress
 from treegui.base.threads import parallel
 from treegui.learn import fit
 from treegui.learn.engine.grower import Rules
-from treegui.learn.learners.learner import Learner, Task
+from treegui.learn.learners.classic import rounded_splits
+from treegui.learn.learners.learner import Implementation, Task
 from treegui.learn.learners.scorecard.points import sways, with_order
 from treegui.learn.learners.scorecard.search import Search
 from treegui.learn.learners.scorecard.training_rows import TrainingRows
@@ -141,12 +142,4 @@ def _best_of_size(training: TrainingRows, rules: Rules, size: int, progress: Pro
     return Search(search.rows, rules, progress, best)
 
 
-SCORECARD = Learner(
-    name="scorecard",
-    label="Scorecard",
-    fit=_fit,
-    own_options=frozenset({"max_splits", "monotonic", "budget"}),
-    defaults={"max_splits": 15},
-    predicts_several=False,
-    is_rival=True,
-)
+SCORECARD = Implementation(_fit, rounded_splits, lambda problem, options: leaf_sizes(problem, options)[1])

@@ -1,0 +1,85 @@
+"""How a model is edited, refitted and trained again around the user's work. This is a single tree's way."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from treegui.analysis.analysis import Analysis
+from treegui.analysis.editing import hand_work
+from treegui.base.progress import Progress
+from treegui.learn.figures import constrained
+from treegui.learn.fit import Fit
+from treegui.learn.learners.learner import implementation_of
+from treegui.learn.learners.registry import learn, with_predictions
+from treegui.learn.options import Options
+from treegui.learn.prepare.setup import Setup
+from treegui.model.tree import Tree
+
+_MOST_ROWS_FOR_A_CURVE = 20_000  # Above this, cross-validating every size is slow, and waits until it is asked for.
+
+
+def learnt(setup: Setup, options: Options, progress: Progress, kept: Tree | None = None) -> Fit:
+    return learn(setup.problem, options, progress, kept, curve=len(setup.problem.rows) <= _MOST_ROWS_FOR_A_CURVE)
+
+
+class Editor:
+    """Every edit is written for a single tree. A kind of model that is made of several trees has a subclass."""
+
+    def tree_at(self, analysis: Analysis, branches: tuple[int, ...]) -> Analysis:
+        """The analysis of the one tree that holds a node of the outline."""
+        return analysis
+
+    def with_tree_edited(
+        self, analysis: Analysis, branches: tuple[int, ...], edit: Callable[[Analysis], Analysis]
+    ) -> Analysis:
+        return edit(analysis)
+
+    def brought_up_to_date(self, analysis: Analysis) -> Analysis:
+        """After its level of pruning or its outcome has changed."""
+        return analysis
+
+    def refitted(self, analysis: Analysis) -> Fit:
+        """The same splits, with the figures of the training rows. A node that none reaches predicts as before."""
+        fit, problem = analysis.trained, analysis.problem
+        tree = hand_work.refigured(analysis.grown, problem, fit.grown.algorithm, fit.level).grown.tree
+        tree = replace(tree, value=np.where(tree["rows"][:, None] > 0, tree.value, analysis.grown.value))
+        return replace(fit.with_tree(constrained(tree, problem.directions)), curve=None)
+
+    def can_keep_work(self, analysis: Analysis, options: Options) -> bool:
+        """Whether training with these options can begin from the user's own splits."""
+        return options.learner.is_single_tree
+
+    def retrained(self, analysis: Analysis, setup: Setup, options: Options, progress: Progress) -> tuple[Fit, Setup]:
+        """Around the user's own work. The setup may gain the features that this rests on."""
+        old, whole = hand_work.translated(analysis, analysis.grown, setup.whole)
+        setup = replace(setup, whole=whole)
+        fit = _around(old, analysis, setup, options, progress)
+        return fit.with_undersized_marked(implementation_of(options).min_leaf(setup.problem, options)), setup
+
+
+def _around(old: Tree, analysis: Analysis, setup: Setup, options: Options, progress: Progress) -> Fit:
+    if hand_work.is_hand_built(old):
+        return hand_work.refigured(old, setup.problem, options.algorithm, analysis.trained.level)
+    if _only_drops_unused_columns(analysis, setup, options):
+        return analysis.trained.with_tree(old, features=setup.whole.features)
+    kept = hand_work.skeleton(old, analysis.trained.level)
+    options = replace(options, first_splits=())  # They are among the user's own splits by now.
+    fit = learnt(setup, options, progress, kept if len(kept) > 1 else None)
+    tree = hand_work.with_hand_work(fit.grown.tree, kept, old, setup.problem)
+    return fit.with_tree(with_predictions(tree, setup.problem, options.algorithm))
+
+
+def _only_drops_unused_columns(analysis: Analysis, setup: Setup, options: Options) -> bool:
+    training = analysis.rows.training
+    if not analysis.rows.are_own or training is None or training.table is not analysis.table or options.rotate:
+        return False
+    before = analysis.required_setup
+    dropped = set(setup.left_out) - set(before.left_out)
+    return (
+        bool(dropped)
+        and set(before.left_out) < set(setup.left_out)
+        and dropped.isdisjoint(own.name for own in (*analysis.model.sources, *analysis.model.recipes))
+        and replace(options, ignore=analysis.options.ignore, columns=analysis.options.columns) == analysis.options
+        and np.array_equal(before.held_shares, setup.held_shares)
+    )
