@@ -7,7 +7,7 @@ from treegui.base.errors import TreeguiError, TreeguiWarning
 if TYPE_CHECKING:
     from treegui.api import Model, load, read_table, suggest_columns, train
 
-__version__ = "0.1.0"
+__version__ = "0.3.0"
 __all__ = ["Model", "TreeguiError", "TreeguiWarning", "load", "read_table", "suggest_columns", "train"]
 
 
