@@ -2,8 +2,9 @@
 
 import os
 import warnings
-from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -35,11 +36,12 @@ from treegui.model.stored.json_form import read_model, to_json
 from treegui.output.code.text import tree_text
 from treegui.output.options import ExportOptions
 from treegui.output.registry import find_export
-from treegui.present.caption import caption
+from treegui.present.caption import caption, caution_lines
 from treegui.present.cautions import cautions
 from treegui.present.result import Evaluation, evaluated
 from treegui.present.summaries import columns_account, rounding_account, rows_account
 from treegui.results.drivers import drivers, drivers_frame
+from treegui.results.validation import is_small
 from treegui.scoring.conforming import conform
 from treegui.scoring.flags import flag_rows
 from treegui.table.choices import Kind, ReadChoices
@@ -103,7 +105,10 @@ def train(
     fit = learn(setup.problem, chosen, progress)
     analysis = Analysis(table, tuple(names), chosen, fit, OwnRows(Training.of(table, setup), bound=setup))
     notes += filter(None, (rows_account(setup), columns_account(setup), rounding_account(analysis)))
-    model = Model(analysis.model, notes, [caution.text for caution in cautions(analysis)], caption(analysis))
+    model = Model(analysis.model, notes, [caution.text for caution in cautions(analysis)])
+    # A small table's caption is cross-validated, which takes five more trainings, so it waits until it is needed.
+    model._caption = partial(caption, analysis) if is_small(analysis) else caption(analysis)
+    model._shared_cautions = tuple(caution_lines(analysis))
     if p_values:
         model._split_notes = significance_notes(analysis, progress)
     return model
@@ -177,12 +182,15 @@ class Model:
     After training, `notes` says which rows and columns were left out, and `cautions` what might mislead.
     """
 
-    def __init__(
-        self, predictor: Predictor, notes: Sequence[str] = (), cautions: Sequence[str] = (), caption: str = ""
-    ) -> None:
-        self._caption = caption
+    def __init__(self, predictor: Predictor, notes: Sequence[str] = (), cautions: Sequence[str] = ()) -> None:
+        self._caption: str | Callable[[], str] = ""
+        self._shared_cautions: tuple[str, ...] = ()
         self._split_notes: Mapping[int, str] = {}
         self._predictor, self.notes, self.cautions = predictor, list(notes), list(cautions)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickled model holds no rows."""
+        return vars(self) | {"_caption": self._caption() if callable(self._caption) else self._caption}
 
     def __repr__(self) -> str:
         targets = ", ".join(target.name for target in self._predictor.targets)
@@ -297,7 +305,9 @@ class Model:
         of an ensemble to draw.
         """
         export = find_export(path, report=report)
-        analysis = replace(self._analysis(), remembered_caption=self._caption)
+        analysis = replace(
+            self._analysis(), remembered_caption=self._caption, remembered_cautions=self._shared_cautions
+        )
         if tested_on is not None:
             analysis = judged_on(analysis, frame_like(analysis, tested_on, ReadChoices()), Progress())
         export.write(analysis, path, ExportOptions.of(options), Progress())

@@ -25,7 +25,7 @@ from treegui.base.progress import Progress
 from treegui.learn.options import Options
 from treegui.present.gains_table import gains_table, rows_of, views_of
 from treegui.present.headline import headline
-from treegui.results.segments import in_held_out
+from treegui.results.segments import in_test
 from treegui.table.choices import ReadChoices
 
 GOING = Progress()
@@ -132,7 +132,7 @@ class Walk:
         is_on_input = analysis.options.where and analysis.targets != ("region",)
         assert list(map(str, analysis.model.scope)) == (["region != east"] if is_on_input else [])
         if analysis.rows.are_other:
-            assert in_held_out(analysis).gains.rows.sum() == len(rows)
+            assert in_test(analysis).gains.rows.sum() == len(rows)
         segmented = gains_table(analysis, views_of(analysis)[0]).segmented
         saved = rows_of(analysis, segmented, np.arange(len(segmented.segments)))
         assert saved.plan.tolist() == rows.plan.tolist()

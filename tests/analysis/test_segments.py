@@ -75,7 +75,7 @@ def test_an_ensembles_segments_are_bands_that_follow_their_rules(customers):
 
 def test_a_model_alone_has_the_figures_of_its_training_rows(customers):
     analysis = analyse(customers.assign(w=customers.spend), "churn", weights="w")
-    stored, counted = segments.as_stored(analysis.model).gains, segments.in_training(analysis).gains
+    stored, counted = segments.as_stored(analysis).gains, segments.in_training(analysis).gains
     for name in ("rows", "size", "cases"):
         np.testing.assert_allclose(getattr(stored, name), getattr(counted, name))
 

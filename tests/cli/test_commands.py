@@ -72,7 +72,7 @@ def test_the_command_and_python_give_the_same_tree(run, customers):
     options = {"max_depth": 3, "ignore": ["value", "joined"], "monotonic": {"age": -1}, "where": "calls < 6"}
     expected = treegui.train(treegui.read_table("c.xlsx"), "churn", balance=True, **options).to_text()
     assert treegui.load("m.json").to_text() == expected
-    assert all(part in printed for part in (expected, "held-out rows", "Always guessing", "customer_id (identifier)"))
+    assert all(part in printed for part in (expected, "test rows", "Always guessing", "customer_id (identifier)"))
 
 
 def test_a_small_table_is_cross_validated_and_a_project_can_be_exported(run, tmp_path):

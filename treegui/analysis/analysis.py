@@ -1,6 +1,6 @@
 """The analysis is a value. Every change gives a new one, which shares the table with the old."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
@@ -81,7 +81,9 @@ class Analysis:
     kept: tuple[Kept, ...] = ()
     earlier_targets: Mapping[str, TargetChoices] = field(default_factory=dict)
     title: str = ""  # The user's own, for pictures and slides.
-    remembered_caption: str = ""  # For a model that has left its rows behind: what was said of them and its score.
+    # For a model that has left its rows behind: what was said of them and its score, or a way to say it.
+    remembered_caption: str | Callable[[], str] = ""
+    remembered_cautions: tuple[str, ...] = ()
 
     @cached_property
     def model(self) -> Predictor:

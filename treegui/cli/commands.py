@@ -29,11 +29,12 @@ from treegui.output.options import EXPORT_SPECS, ExportOptions
 from treegui.output.registry import EXPORT_ENDINGS, find_export
 from treegui.present import summaries
 from treegui.present.cautions import Caution, cautions
-from treegui.present.result import evaluated, segments_text
-from treegui.results import measures, validation
-from treegui.results.drivers import drivers, drivers_text
-from treegui.results.policy import decision_account
-from treegui.results.segments import in_training, segments_frame
+from treegui.present.decisions import decision_account
+from treegui.present.groups import groups_table
+from treegui.present.quality import drivers_table, scores_text
+from treegui.present.result import evaluated
+from treegui.results import validation
+from treegui.results.drivers import drivers
 from treegui.scoring.scored.files import as_it_came, write_scored
 from treegui.scoring.scored.scoring import score_file
 from treegui.scoring.scored.tables import check_ending, from_frame, lines_of, write_table
@@ -90,7 +91,7 @@ def _train(given: Namespace) -> None:
     totals = totals_named(prepared(table, options), given.total, given.average)
     analysis = trained(Analysis(table, totals=totals), listed(given.target, names), options, progress)
     split_notes = significance_notes(analysis, progress) if given.p_values else {}
-    tests = validation.tests_of(analysis, progress, given.cross_validate)[::-1]
+    tests = validation.tests_of(analysis, progress, given.cross_validate)
     if given.output:
         _save(analysis, given.output, progress)
     account = [
@@ -102,12 +103,10 @@ def _train(given: Namespace) -> None:
     ]
     parts = [tree_text(analysis.model, split_notes), "\n".join(filter(None, account))]
     if totals:
-        segments = segments_text(segments_frame(in_training(analysis)), analysis.model.target.unit)
-        parts.append(f"On the training rows:\n{segments}")
+        parts.append(f"On the training rows:\n{replace(groups_table(analysis), note='').as_text()}")
     if given.drivers:
-        parts.append(drivers_text(drivers(analysis, progress)))
-    parts += [measures.scores_text(tested, analysis.model.targets) for tested in tests]
-    print(*parts, *map(_caution_text, cautions(analysis)), sep="\n\n")
+        parts.append(drivers_table(drivers(analysis, progress)).as_text())
+    print(*parts, scores_text(tests), *map(_caution_text, cautions(analysis)), sep="\n\n")
 
 
 def _suggest(given: Namespace) -> None:

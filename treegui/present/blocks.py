@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -47,6 +47,7 @@ class Column:
     unit: str | None = None
     help: str = ""
     tints: Floats | None = None  # From -1 to 1: how strongly each cell is marked as bad or as good.
+    bounds: tuple[Floats, Floats] | None = None  # The ends of each value's 95% interval.
 
     @classmethod
     def of(
@@ -72,7 +73,9 @@ class Column:
 
     def take(self, rows: Integers) -> "Column":
         tints = None if self.tints is None else self.tints[rows]
-        return replace(self, values=self.values[rows], text=lambda row: self.text(int(rows[row])), tints=tints)
+        bounds = self.bounds and (self.bounds[0][rows], self.bounds[1][rows])
+        values = self.values[rows]
+        return replace(self, values=values, text=lambda row: self.text(int(rows[row])), tints=tints, bounds=bounds)
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,16 +117,23 @@ class Table:
 
     def frame(self) -> pd.DataFrame:
         """Unrounded, under the headings, for a spreadsheet."""
-        return pd.DataFrame({column.key: column.values for column in self.columns}).set_axis(self.headings, axis=1)
+        parts = []
+        for column in self.columns:
+            parts.append(pd.Series(column.values, name=column.heading))
+            if column.bounds:
+                parts.append(pd.Series(column.bounds[0], name=f"{column.heading}, at least"))
+                parts.append(pd.Series(column.bounds[1], name=f"{column.heading}, at most"))
+        return pd.concat(parts, axis=1)
 
     def as_text(self) -> str:
-        """For a terminal. Prose comes last, as it is too long to line up."""
+        """For a terminal, with its note. Prose comes last, as it is too long to line up."""
         short = [[column.heading, *column.texts] for column in self.columns if column.holds is not Holds.PROSE]
         prose = [[column.heading, *column.texts] for column in self.columns if column.holds is Holds.PROSE]
         lines = aligned(list(zip(*short, strict=True))).split("\n")
         width = max(map(len, lines))
         rows = zip(lines, *prose, strict=True)
-        return "\n".join("  ".join([line.ljust(width), *map(one_line, rest)]).rstrip() for line, *rest in rows)
+        lines = ["  ".join([line.ljust(width), *map(one_line, rest)]).rstrip() for line, *rest in rows]
+        return "\n".join([*lines, self.note]).rstrip()
 
 
 class Mark(Enum):
@@ -131,7 +141,7 @@ class Mark(Enum):
 
     LINE = auto()
     DASHED = auto()  # A reference, such as what guessing would give.
-    DOTS = auto()  # Small and many.
+    DOTS = auto()  # One for each row. The document leaves them out.
     MARKER = auto()  # Large and few.
     BARS = auto()  # Lying across: `x` has their lengths, and `y` their places among the names of the y axis.
 
@@ -201,6 +211,7 @@ class TreeDrawing:
 
 
 Block = Text | Table | Chart | Findings | TreeDrawing
+OneKind = TypeVar("OneKind", bound=Block)
 
 
 @dataclass(frozen=True, eq=False)
@@ -208,6 +219,9 @@ class Section:
     key: str
     title: str
     blocks: Sequence[Block]
+
+    def blocks_of(self, kind: type[OneKind]) -> list[OneKind]:
+        return [block for block in self.blocks if isinstance(block, kind)]
 
 
 @dataclass(frozen=True, eq=False)

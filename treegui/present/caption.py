@@ -1,11 +1,16 @@
 """The words above a picture that is handed on."""
 
 from treegui.analysis.analysis import Analysis
+from treegui.base.progress import Progress
 from treegui.base.words import count
 from treegui.model.scope import scope_sentences
 from treegui.model.words.wording import title
-from treegui.present.headline import headline
-from treegui.results.drift import CARD_KEY, has_drift
+from treegui.present.cautions import cautions
+from treegui.present.groups import CARD_KEY, stability_text
+from treegui.present.quality import verdict
+from treegui.results import validation
+from treegui.results.drift import drift_of
+from treegui.results.segments import has_drift, has_stored_figures
 
 
 def picture_title(analysis: Analysis) -> str:
@@ -14,14 +19,26 @@ def picture_title(analysis: Analysis) -> str:
 
 def caption(analysis: Analysis) -> str:
     """What the model was trained on, and how well it does."""
-    model = analysis.model
     if not analysis.rows.exist:
-        return analysis.remembered_caption or _trained_on(analysis)
-    data = _trained_on(analysis)
-    if not model.is_readable and analysis.rows.have_outcome and not analysis.rows.tested:
-        return data  # An ensemble's score on its own rows says nothing, and is slow to find.
-    text = f"{data} {headline(analysis).score}.".lstrip()
-    return f"{text} {CARD_KEY}" if analysis.has_tree and has_drift(analysis) else text
+        remembered = analysis.remembered_caption
+        return remembered() if callable(remembered) else remembered or _trained_on(analysis)
+    key = CARD_KEY if has_drift(analysis) and drift_of(analysis).now.nodes is not None else ""
+    return " ".join(filter(None, [_trained_on(analysis), _score(analysis), key]))
+
+
+def caution_lines(analysis: Analysis) -> list[str]:
+    """What must be shown wherever the score is. They give away no row's values."""
+    if not analysis.rows.have_outcome:
+        return list(analysis.remembered_cautions)
+    return [f"Caution: {caution.shared_text}" for caution in cautions(analysis)]
+
+
+def _score(analysis: Analysis) -> str:
+    if not analysis.rows.have_outcome:
+        return stability_text(drift_of(analysis)) if has_drift(analysis) else ""
+    if not has_stored_figures(analysis.model) and validation.usual_basis(analysis) is validation.Basis.TRAINING:
+        return ""  # An ensemble's score on its own rows says nothing, and is slow to find.
+    return verdict(validation.fairest(analysis, Progress())).line
 
 
 def _trained_on(analysis: Analysis) -> str:

@@ -7,15 +7,15 @@ import numpy as np
 
 from treegui.analysis.analysis import Analysis
 from treegui.base.progress import Progress
-from treegui.base.words import exact, listing, percent
+from treegui.base.words import count, exact, listing, percent
 from treegui.learn.options import Options
-from treegui.metrics.scores import NumberScores
 from treegui.model.features import Feature
 from treegui.model.targets import Target
 from treegui.model.words.conditions import rule_of, rule_text
 from treegui.model.words.wording import RARE, class_name
-from treegui.results import faults, leaks
-from treegui.results.measures import brief_score, decimal_text
+from treegui.present.quality import verdict
+from treegui.present.targets import wording_of
+from treegui.results import faults, leaks, once_for_each_analysis
 from treegui.results.validation import date_split_on, on_latest
 from treegui.table.filters import Filter
 from treegui.table.units import show_roughly, show_value
@@ -53,6 +53,7 @@ class Caution:
         return self.without_rows or self.text
 
 
+@once_for_each_analysis
 def cautions(analysis: Analysis) -> list[Caution]:
     outliers = _outliers(analysis)
     # An outlier can hide any amount of signal, so it is the thing to mention.
@@ -143,21 +144,17 @@ def _dates(analysis: Analysis) -> list[Caution]:
     date = date_split_on(analysis)
     if date is None:
         return []
-    feature, target = analysis.model.features[date], analysis.model.target
+    feature = analysis.model.features[date]
     remedy = Remedy("test on the latest rows", "holdout_by", feature.name)
     text = f"The model splits on {feature.title} itself, and later rows may differ."
     if analysis.problem.n_rows > _MOST_ROWS_TO_RETRAIN:
         return [Caution(text, remedy)]
-    tested = on_latest(analysis, date, Progress())
-    score = brief_score(scores := tested.scores[0], target)
-    if isinstance(scores, NumberScores):
-        score += f" (R² {decimal_text(scores.r2.value)})"
-    return [Caution(f"{text} Trained on the earlier rows and tested on the latest {tested.n_rows:,}: {score}.", remedy)]
+    return [Caution(f"{text} {verdict(on_latest(analysis, date, Progress())).line}", remedy)]
 
 
 def _rarity(analysis: Analysis) -> list[Caution]:
     target, problem = analysis.model.target, analysis.problem
-    if not (target.width == 2 or (target.width > 2 and target.focused)):
+    if not target.has_outcome:
         return []
     rate = problem.sample.mean(problem.truth[0][problem.rows] == target.outcome)
     if not 0 < rate <= RARE:
@@ -170,13 +167,10 @@ def _rarity(analysis: Analysis) -> list[Caution]:
 
 def _drifts(analysis: Analysis) -> list[Caution]:
     model, target = analysis.model, analysis.model.target
-    spell = percent if target.classes else target.text
-    what = f"rate of {target.class_names[target.outcome]}" if target.classes else f"mean {target.title}"
-    rows, found = analysis.rows.nouns[1], []
+    wording, found = wording_of(target), []
     for node in faults.drifting_nodes(analysis)[:_MOST_DRIFTS]:
         rule, held = rule_text(rule_of(model.tree, node, model.features), model.features, 3), analysis.held_tally
-        trained, tested = spell(model.tree.mean[node, target.outcome]), spell(held.mean[node, target.outcome])
-        found.append(
-            Caution(f"The {what} is {trained} in training but {tested} on {held.rows[node]:,} {rows} for: {rule}.")
-        )
+        overall, rows = model.tree.mean[0, target.outcome], count(held.rows[node], *analysis.rows.nouns)
+        before, now = (target.figure_text(mean[node, target.outcome], overall) for mean in (model.tree.mean, held.mean))
+        found.append(Caution(wording.fill(wording.phrases.drifted_node, before=before, now=now, rows=rows, rule=rule)))
     return found

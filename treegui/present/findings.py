@@ -1,100 +1,167 @@
 """What a model has found, in sentences for someone who will never see the tree."""
 
+import math
 from dataclasses import dataclass
+from enum import Enum, auto
+
+import numpy as np
 
 from treegui.analysis.analysis import Analysis
+from treegui.base.arrays import Floats, Mask
 from treegui.base.words import count, percent, shortened
-from treegui.model.targets import Target
 from treegui.model.words.conditions import rule_of
-from treegui.model.words.wording import RARE, has_one_rate
-from treegui.present.caption import caption
-from treegui.present.headline import headline
-from treegui.results.groups import Group, Why, are_held_out, key_groups
-from treegui.results.measures import earnings
-from treegui.results.policy import decision_account
+from treegui.present.blocks import Finding, Findings
+from treegui.present.earlier_findings import findings as earlier  # noqa
+from treegui.present.earlier_findings import overview, rate_text  # noqa
+from treegui.present.groups import GroupFigures, group_figures
+from treegui.present.targets import wording_of
+from treegui.present.targets.wording import earnings
 
-_LONGEST_RULE = 500
-
-
-@dataclass(frozen=True)
-class Finding:
-    claim: str  # Such as: 79% are “bad”.
-    condition: str  # The rest of that sentence.
-    evidence: str
+_MOST_HIGH, _MOST_LOW, _MOST_OTHERWISE = 3, 2, 5  # Five findings fit on a screen or a slide.
+_NOTABLE_GAP = 0.05  # From the overall rate, as a share of the widest gap. A group that is nearer is just ordinary.
+_LONGEST_RULE = 500  # Characters, which is a short paragraph.
 
 
-def overview(analysis: Analysis, groups: list[Group]) -> list[str]:
-    """The data and the score, the usual rate, and how decisions are made."""
-    target, sentences = analysis.model.target, [caption(analysis)]
-    if analysis.rows.have_outcome:
-        sentences.append(
-            headline(analysis).context if analysis.rows.tested else "Expect it to do less well on new rows."
-        )
-    usual = ""
-    if groups and has_one_rate(target):
-        rows = analysis.rows.nouns[1] if are_held_out(analysis) else "training rows"
-        usual = f"Over all the {rows}, {_state(target, groups[0], groups[0].usual_rate)}."
-    return [" ".join(sentences), usual, decision_account(analysis.model)]
+class _Why(Enum):
+    """Why some groups matter."""
+
+    CHOSEN = auto()
+    MONEY = auto()
+    LARGEST = auto()
+    HIGH = auto()
+    LOW = auto()
 
 
-def findings(analysis: Analysis, groups: list[Group]) -> dict[str, list[Finding]]:
-    """Under their headings."""
-    target = analysis.model.target
-    what = f"“{target.class_names[target.outcome]}”" if target.classes else target.title
-    headings = {
-        Why.CHOSEN: "The main groups that the budget takes",
-        Why.MONEY: "The groups with most at stake",
-        Why.ABOVE: f"Where {what} is {'common' if target.classes else 'high'}",
-        Why.BELOW: f"Where {what} is {'rare' if target.classes else 'low'}",
-        Why.LARGEST: "The largest groups",
+def _key_groups(figures: GroupFigures) -> dict[_Why, list[int]]:
+    """The places of the few groups to tell a reader of, by what the model is for."""
+    segments, gains, target = figures.segments, figures.segments.gains, figures.segments.target
+
+    def greatest(merit: Floats, among: Mask, most: int = _MOST_OTHERWISE) -> list[int]:
+        order = np.argsort(-merit, kind="stable")
+        return list(order[among[order]][:most].tolist())
+
+    has_rows = gains.size > 0
+    if has_rows.sum() < 2:
+        return {}
+    is_chosen = has_rows & (segments.decisions == target.outcome)
+    if target.decision.budget is not None and is_chosen.any():
+        return {_Why.CHOSEN: greatest(gains.cases, is_chosen)}
+    if gains.payoff is not None and gains.payoff.any():
+        return {_Why.MONEY: greatest(np.abs(gains.payoff), gains.payoff != 0)}
+    if segments.agreement is not None:
+        return {_Why.LARGEST: greatest(gains.size, has_rows)}
+    gaps = np.where(figures.is_reliable, segments.rates - segments.overall_rate, 0)
+    least_gap = _NOTABLE_GAP * np.abs(gaps).max()
+    high = greatest(figures.excess, gaps > least_gap, _MOST_HIGH)
+    low = greatest(-figures.excess, gaps < -least_gap, _MOST_LOW)
+    found = {_Why.HIGH: sorted(high, key=lambda place: -gaps[place]), _Why.LOW: sorted(low, key=gaps.__getitem__)}
+    return {why: places for why, places in found.items() if places}
+
+
+def findings_title(analysis: Analysis) -> str:
+    figures, wording = group_figures(analysis), wording_of(analysis.model.target)
+    if figures is None or figures.segments.agreement is not None:
+        return f"The groups that tell most about {analysis.model.target.title}"
+    rate, high = figures.rate_text(figures.segments.overall_rate), _key_groups(figures).get(_Why.HIGH)
+    if not high:
+        return wording.fill(wording.phrases.overall, rate=rate, rows=figures.rows)
+    highest = figures.rate_text(figures.segments.rates[high[0]])
+    return wording.fill(wording.phrases.overall_and_highest, rate=rate, rows=figures.rows, highest=highest)
+
+
+def findings(analysis: Analysis, groups=None) -> list[Findings]:
+    if groups is not None:
+        return earlier(analysis, groups)
+    if (figures := group_figures(analysis)) is None or not (key_groups := _key_groups(figures)):
+        return []
+    words = analysis.model.target.words
+    titles = {
+        _Why.CHOSEN: "The main groups that the budget takes",
+        _Why.MONEY: "The groups with most at stake",
+        _Why.LARGEST: "The largest groups",
+        _Why.HIGH: words.high_groups,
+        _Why.LOW: words.low_groups,
     }
-    return {
-        headings[why]: [_finding(analysis, group) for group in chosen]
-        for why, chosen in key_groups(groups, target).items()
-    }
+    shown = np.concatenate(list(key_groups.values()))
+    ends = [0, *figures.segments.rates[shown], *figures.test_rates[shown]]
+    span = (float(np.nanmin(ends)), float(np.nanmax(ends)))
+    return [
+        Findings(titles[why], [_finding(analysis, figures, place, span) for place in places])
+        for why, places in key_groups.items()
+    ]
 
 
-def rate_text(target: Target, group: Group, rate: float) -> str:
-    """With the digits of the tree's cards."""
-    if not target.classes:
-        return target.text(rate)
-    return percent(rate, 1 if group.usual_rate <= RARE else 0)
+def findings_note(analysis: Analysis) -> str:
+    """On the groups that were passed over for being small."""
+    if (figures := group_figures(analysis)) is None or not (high := _key_groups(figures).get(_Why.HIGH)):
+        return ""
+    rates = figures.segments.rates
+    n_groups = int((~figures.is_reliable & (rates >= rates[high[-1]])).sum())
+    if n_groups == 1:
+        return "One more group looks high, but has too few rows to rely on."
+    return f"{n_groups:,} more groups look high, but have too few rows to rely on." if n_groups else ""
 
 
-def _state(target: Target, group: Group, rate: float) -> str:
-    if target.classes:
-        return f"{rate_text(target, group, rate)} are “{target.class_names[group.label]}”"
-    return f"the average {target.title} is {rate_text(target, group, rate)}"
-
-
-def _finding(analysis: Analysis, group: Group) -> Finding:
-    model, condition = analysis.model, f"the {group.rule[:1].lower()}{group.rule[1:]}"
-    if group.node is not None:
-        rule = rule_of(model.tree, group.node, model.features)
-        *others, last = [passing.text(model.features[place]) for place, passing in rule.items()]
-        condition = "; ".join([*others, f"and {last}"]) if others else last
-    claim = _state(model.target, group, group.rate)
+def _finding(analysis: Analysis, figures: GroupFigures, place: int, span: tuple[float, float]) -> Finding:
+    model, segments, wording = analysis.model, figures.segments, wording_of(analysis.model.target)
+    rate, test_rate = segments.rates[place], figures.test_rates[place]
+    node = None if segments.nodes is None else int(segments.nodes[place])
+    if node is None:
+        conditions = [(segments.rules[place], "")]
+        in_words = f"the {segments.rules[place][:1].lower()}{segments.rules[place][1:]}"
+    else:
+        rule = rule_of(model.tree, node, model.features)
+        conditions = [(model.features[at].subject, passing.test(model.features[at])) for at, passing in rule.items()]
+        *others, last = map(" ".join, conditions)
+        in_words = "; ".join([*others, f"and {last}"]) if others else last
+    places = {"rate": figures.rate_text(rate), "conditions": shortened(in_words, _LONGEST_RULE)}
     return Finding(
-        claim=claim[0].upper() + claim[1:],
-        condition=f"where {shortened(condition, _LONGEST_RULE)}.",
-        evidence=_evidence(analysis, group),
+        sentence=wording.fill(wording.phrases.finding, segments.labels[place], **places),
+        evidence=_evidence(analysis, figures, place),
+        name=figures.name(place),
+        node=node,
+        conditions=conditions,
+        figure=places["rate"],
+        size=f"of {segments.gains.rows[place]:,}",
+        test_text="" if math.isnan(test_rate) else f"{figures.rate_text(test_rate)} in {analysis.rows.nouns[1]}",
+        bar=float(np.interp(rate, span, (0, 1))),
+        test_bar=float(np.interp(test_rate, span, (0, 1))),
+        colour=figures.colour(place),
     )
 
 
-def _evidence(analysis: Analysis, group: Group) -> str:
-    target = analysis.model.target
-    subject = "This band" if group.node is None else f"Leaf {group.number:,}"
-    if group.name:
-        subject += f", “{group.name}”,"
-    size = f"{subject} has {count(group.rows, 'row')}, {percent(group.share)} of all"
-    if target.classes and group.usual_rate:
-        found = percent(group.share * group.rate / group.usual_rate)
-        size += f", and {found} of those that are “{target.class_names[group.label]}”"
-    sentences = [f"{size}."]
-    if group.held_out_rows:
-        rows = count(group.held_out_rows, *analysis.rows.nouns)
-        sentences.append(f"On {rows}: {rate_text(target, group, group.held_out_rate)}.")
-    if group.payoff is not None:
-        decision = "It" if group.decision is None else f"Predicting “{target.class_names[group.decision]}” there"
-        sentences.append(f"{decision} {earnings(group.payoff)} on those {count(group.rows, 'row')}.")
+def _evidence(analysis: Analysis, figures: GroupFigures, place: int) -> str:
+    segments, wording = figures.segments, wording_of(figures.segments.target)
+    label, share, rows = segments.labels[place], segments.gains.share[place], count(segments.gains.rows[place], "row")
+    overall = segments.overall_rate if segments.agreement is None else analysis.model.tree.mean[0, label]
+    found = percent(share * segments.rates[place] / overall if overall else math.nan)
+    size = {"group": figures.name(place), "rows": rows, "share": percent(share), "found": found}
+    sentences = [wording.fill(wording.phrases.group_size, label, **size)]
+    if not math.isnan(figures.test_rates[place]):
+        n_tested = int(figures.test_rows[place])
+        sentences.append(f"On {count(n_tested, *analysis.rows.nouns)}: {figures.rate_text(figures.test_rates[place])}.")
+    if segments.gains.payoff is not None:
+        payoff = earnings(segments.gains.payoff[place])
+        if segments.decisions is None:
+            sentences.append(f"It {payoff} on those {rows}.")
+        else:
+            sentences.append(f"Predicting {wording.name(segments.decisions[place])} there {payoff} on those {rows}.")
     return " ".join(sentences)
+
+
+@dataclass(frozen=True)
+class NextStep:
+    key: str
+    title: str
+    text: str
+
+
+def next_steps(analysis: Analysis) -> list[NextStep]:
+    steps = [NextStep("decide", *wording_of(analysis.model.target).phrases.decide_step)]
+    if analysis.rows.are_own:
+        steps.append(NextStep("compare", "See whether another method does better", "Each is tested on the same rows"))
+    return [
+        *steps,
+        NextStep("apply", "Apply it to other rows", "Score a file, or check it on next month's"),
+        NextStep("slides", "Make slides", "These findings, the tree and its test"),
+    ]

@@ -8,22 +8,19 @@ import pandas as pd
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.binding import judged_on
 from treegui.analysis.rows import Rows
+from treegui.base.arrays import Array
 from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
-from treegui.base.words import aligned, count, find_name, listing, one_line, percent
-from treegui.metrics.scores import ClassScores, Estimate, Scores
+from treegui.base.words import count, find_name, listing
+from treegui.present.groups import groups_table
+from treegui.present.quality import comparison_table, scores_text
 from treegui.present.summaries import filter_notes
+from treegui.present.targets import wording_of
 from treegui.results import comparison
-from treegui.results.drift import ARROWS, Drift, drift_account, drift_of, has_drift
-from treegui.results.measures import scores_text
-from treegui.results.segments import in_held_out, segments_frame
+from treegui.results.drift import Drift, drift_of
+from treegui.results.segments import Segments, View, has_drift, in_test
 from treegui.results.validation import on_other_table, overlap_of
 from treegui.table.read import Table
-from treegui.table.units import show_value
-
-_SHARES = ("share", "rate", "share_before", "rate_before", "cumulative_share", "cumulative_found")
-_MOVES = ("share_moved", "rate_moved", "mean_moved")
-_NOT_PRINTED = ("rule", "rate_low", "rate_high", "mean_low", "mean_high", "stability_index")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -37,14 +34,11 @@ class Evaluation:
     scores: dict[str, object]
     segments: pd.DataFrame
     notes: list[str]
-    scores_text: str
-    unit: str | None = None  # The first target's.
+    text: str  # As it is printed.
     comparison: pd.DataFrame | None = None
-    comparison_text: str = ""
 
     def __repr__(self) -> str:
-        parts = [self.scores_text, segments_text(self.segments, self.unit), self.comparison_text]
-        return "\n\n".join(filter(None, parts))
+        return self.text
 
 
 def evaluated(
@@ -64,117 +58,77 @@ def evaluated(
         return result
     entries, target = comparison.with_kept(judged, progress), judged.model.target
     lines = [comparison.line_of(entry, entries[0], target) for entry in entries]
-    headings, rows = comparison.comparison_cells(lines, target)
-    table_text = aligned([headings, *([cell.text for cell in cells] for cells in rows)])
-    text = f"{table_text}\n{comparison.caveats_text(lines)}".rstrip()
-    return replace(result, comparison=comparison.comparison_frame(lines, target), comparison_text=text)
+    text = f"{result.text}\n\n{comparison_table(lines).as_text()}"
+    return replace(result, comparison=comparison.comparison_frame(lines, target), text=text)
 
 
 def evaluation_of(judged: Analysis) -> Evaluation:
     """Of a model that is being judged on another table."""
-    if not has_drift(judged):
-        if not judged.rows.have_outcome:
-            raise TreeguiError(f"{_no_outcome(judged)}, and only a single tree has shares to compare without it.")
-        return _scored(judged, segments_frame(in_held_out(judged)), {})
-    drift = drift_of(judged)
-    segments, index = _beside_training(drift), {"stability_index": drift.stability_index}
+    segments, index, table = _segments_frame(in_test(judged)), {}, groups_table(judged, View.TEST)
+    if has_drift(judged):
+        drift, change = drift_of(judged), groups_table(judged, View.CHANGE)
+        segments, index = segments.assign(**_before(drift)), {"stability_index": drift.stability_index}
+        gains = table.only("lift", "cumulative_share", "cumulative_found").columns
+        table = replace(change, columns=[*change.columns, *gains])
     if judged.rows.have_outcome:
-        result = _scored(judged, segments, index)
-        return replace(result, scores_text=f"{result.scores_text}\n\n{drift_account(drift)}")
-    n_rows = judged.problem.n_rows
-    note = f"{_no_outcome(judged)}, so only the shares of its {count(n_rows, 'row')} are compared."
-    notes = [f"{note} If the column has another name, map it.", *filter_notes(judged), *judged.opened.notes]
-    return Evaluation(
-        {"rows": n_rows, **index},
-        segments,
-        notes,
-        "\n".join([*notes, drift_account(drift)]),
-        unit=drift.now.target.unit,
-    )
+        scores, notes, text = _scored(judged, index)
+    else:
+        lack = f"There are no values of {listing([repr(name) for name in judged.targets])} in {judged.opened.name}"
+        if not index:
+            raise TreeguiError(f"{lack}, and only a single tree has shares to compare without it.")
+        rows = count(judged.problem.n_rows, "row")
+        note = f"{lack}, so only the shares of its {rows} are compared. If the column has another name, map it."
+        scores, notes = {"rows": judged.problem.n_rows, **index}, [note, *filter_notes(judged), *judged.opened.notes]
+        text = "\n".join(notes)
+    return Evaluation(scores, segments, notes, f"{text}\n\n{table.as_text()}")
 
 
-def _no_outcome(judged: Analysis) -> str:
-    return f"There are no values of {listing([repr(name) for name in judged.targets])} in {judged.opened.name}"
-
-
-def _scored(judged: Analysis, segments: pd.DataFrame, more: dict[str, float]) -> Evaluation:
-    tested, targets = on_other_table(judged), judged.model.targets
-    counts = {"rows": judged.required_setup.held.n_rows}
+def _scored(judged: Analysis, more: dict[str, float]) -> tuple[dict[str, object], list[str], str]:
+    """The scores under their public names, the notes, and both as text."""
+    tested, counts = on_other_table(judged), {"rows": judged.required_setup.held.n_rows}
     if judged.rows.training is not None:
         counts["overlap"] = overlap_of(judged)
-    named = [_named_scores(scores) for scores in tested.scores]
-    if not judged.rows.tested:  # Those are scores of training, and must not pass for a test.
-        tested, named = replace(tested, scores=[]), [dict.fromkeys(scores, math.nan) for scores in named]
-    by_target: dict[str, dict[str, object]] = {
-        target.name: {**counts, **scores, **more} for target, scores in zip(targets, named, strict=True)
-    }
-    return Evaluation(
-        scores=by_target[targets[0].name] if len(targets) == 1 else dict(by_target),
-        segments=segments,
-        notes=list(tested.notes),
-        scores_text=scores_text(tested, targets if tested.scores else ()),
-        unit=targets[0].unit,
-    )
+    by_target: dict[str, dict[str, object]] = {}
+    for target, scores in zip(tested.targets, tested.scores, strict=True):
+        named = wording_of(target).named_scores(scores)
+        if not judged.rows.tested:  # Those are scores of training, and must not pass for a test.
+            named = dict.fromkeys(named, math.nan)
+        by_target[target.name] = {**counts, **named, **more}
+    text = scores_text([tested]) if judged.rows.tested else "\n".join(tested.notes)
+    return dict(by_target) if len(by_target) > 1 else by_target[tested.targets[0].name], list(tested.notes), text
 
 
-def _beside_training(drift: Drift) -> pd.DataFrame:
-    rate, before = "rate" if drift.now.target.classes else "mean", drift.before.gains
-    added = {
-        "share_before": before.share,
+def _segments_frame(segments: Segments) -> pd.DataFrame:
+    """With the public names of the columns."""
+    target, counts, gains, rate = segments.target, segments.counts, segments.gains, segments.target.figure_key
+    columns: dict[str, object] = {"leaf": segments.numbers}
+    if any(segments.names):
+        columns["name"] = segments.names
+    columns["rule"] = segments.rules
+    if segments.decisions is not None:
+        columns["prediction"] = target.predictions(segments.decisions)
+    columns |= {"rows": counts.rows, "share": counts.share}
+    if segments.is_partly_known:
+        columns["rows_with_outcome"] = gains.rows
+    columns |= {target.total_key: gains.cases, rate: gains.rate}
+    if gains.intervals:
+        columns[f"{rate}_low"] = [interval.low for interval in gains.intervals]
+        columns[f"{rate}_high"] = [interval.high for interval in gains.intervals]
+    columns["lift"] = gains.lift
+    columns |= {"cumulative_share": counts.cumulative_share, "cumulative_found": gains.cumulative_found}
+    if gains.payoff is not None:
+        columns["payoff"] = gains.payoff
+    for sums in segments.sums:
+        columns[f"{'average' if sums.of.is_average else 'total'} {sums.of.column}"] = sums.values
+    return pd.DataFrame(columns)
+
+
+def _before(drift: Drift) -> dict[str, Array]:
+    rate = drift.now.target.figure_key
+    return {
+        "share_before": drift.before.counts.share,
         "share_moved": drift.share_moves,
-        f"{rate}_before": before.rate,
+        f"{rate}_before": drift.before.gains.rate,
         f"{rate}_moved": drift.rate_moves,
         "stability_index": drift.stability_parts,
     }
-    return segments_frame(drift.now).assign(**added)
-
-
-def _named_scores(scores: Scores) -> dict[str, float]:
-    if not isinstance(scores, ClassScores):
-        named = _with_bounds(r2=scores.r2, rmse=scores.rmse, mae=scores.mae)
-        return named | {"baseline_rmse": scores.baseline_rmse, "baseline_mae": scores.baseline_mae}
-    named = _with_bounds(
-        accuracy=scores.accuracy,
-        recall=scores.recall(scores.outcome),
-        precision=scores.precision(scores.outcome),
-        auc=scores.auc,
-    )
-    named |= {"baseline_accuracy": scores.baseline, "skill": scores.skill, "share_chosen": scores.share_chosen}
-    if scores.payoffs:
-        named |= _with_bounds(payoff=scores.payoff)
-        named |= {"payoff_per_row": scores.payoff_per_row, "baseline_payoff": scores.baseline_payoff}
-    return named
-
-
-def _with_bounds(**estimates: Estimate) -> dict[str, float]:
-    named: dict[str, float] = {}
-    for name, estimate in estimates.items():
-        named |= {name: estimate.value, f"{name}_low": estimate.low, f"{name}_high": estimate.high}
-    return named
-
-
-def segments_text(segments: pd.DataFrame, unit: str | None = None) -> str:
-    """The rules come last, as they are too long to line up."""
-    names = [name for name in segments if name not in (*_NOT_PRINTED, *_MOVES) and segments[name].notna().any()]
-    columns = [[str(name), *_column_text(segments, str(name), unit)] for name in names]
-    padded = [[cell.rjust(width) for cell in cells] for cells in columns if (width := max(map(len, cells)))]
-    rules = ["rule", *map(one_line, segments["rule"])]
-    return "\n".join("  ".join(cells) for cells in zip(*padded, rules, strict=True))
-
-
-def _column_text(segments: pd.DataFrame, name: str, unit: str | None) -> list[str]:
-    """A figure that has moved by more than chance gets an arrow."""
-    cells = [_cell_text(name, value, unit) for value in segments[name].tolist()]
-    if f"{name}_moved" not in segments:
-        return cells
-    return [f"{ARROWS[move]} {cell}".strip() for cell, move in zip(cells, segments[f"{name}_moved"], strict=True)]
-
-
-def _cell_text(name: str, value: object, unit: str | None) -> str:
-    if not isinstance(value, float):
-        return one_line(str(value))
-    return (
-        percent(value, 1)
-        if name in _SHARES
-        else show_value(value, unit if name in ("mean", "mean_before") else None, 3)
-    )

@@ -9,7 +9,9 @@ from treegui.base.arrays import Array, Floats, Integers
 from treegui.base.words import count, listing
 from treegui.metrics import change
 from treegui.metrics.sample import Sample
-from treegui.results.segments import Segmented, as_stored, has_stored_figures, in_held_out
+from treegui.results import once_for_each_analysis
+from treegui.results.segments import Segments, as_stored, in_test
+from treegui.results.segments import has_drift as has_drift
 
 _FALSE_ALARMS = 0.05  # The chance of marking any share when none has changed, and likewise any rate.
 _SOME_SHIFT, _LARGE_SHIFT = 0.1, 0.25  # The customary bounds of the population stability index.
@@ -23,8 +25,8 @@ CARD_KEY = "Training → this table; ▲▼ is more than chance."
 class Drift:
     """Each array has an entry for each segment. A move is 1 or -1 where the change is more than chance, or else 0."""
 
-    before: Segmented
-    now: Segmented
+    before: Segments
+    now: Segments
     share_moves: Integers
     rate_moves: Integers  # For a number, of the mean.
     stability_parts: Floats
@@ -35,22 +37,18 @@ class Drift:
         return float(self.stability_parts.sum())
 
 
-def has_drift(analysis: Analysis) -> bool:
-    """Whether the model is on another table, and knows its segments as they were."""
-    return analysis.rows.are_other and has_stored_figures(analysis.model)
-
-
+@once_for_each_analysis
 def drift_of(analysis: Analysis) -> Drift:
-    before, now = as_stored(analysis.model), in_held_out(analysis)
+    before, now = as_stored(analysis), in_test(analysis)
     assert now.problem is not None and now.places is not None
     old, new = before.gains, now.gains
     worth = _worth_of_a_row(now.problem.sample, now.places)
     old_rows, new_rows = worth * old.size, worth * now.counts.size
-    share_chances = change.chance_of_rates(old.share, old_rows.sum(), new.share, new_rows.sum())
+    share_chances = change.chance_of_rates(old.share, old_rows.sum(), now.counts.share, new_rows.sum())
     return Drift(
         before=before,
         now=now,
-        share_moves=_moves(new.share - old.share, share_chances),
+        share_moves=_moves(now.counts.share - old.share, share_chances),
         rate_moves=_moves(new.rate - old.rate, _rate_chances(before, now)),
         stability_parts=change.stability_parts(old.size, now.counts.size),
         is_mix_changed=change.chance_of_mix(old_rows, new_rows) < _FALSE_ALARMS,
@@ -62,13 +60,13 @@ def _worth_of_a_row(sample: Sample, values: Array) -> float:
     return sample.effective_size(values) / float(sample.sizes.sum())
 
 
-def _rate_chances(before: Segmented, now: Segmented) -> Floats:
+def _rate_chances(before: Segments, now: Segments) -> Floats:
     assert now.problem is not None and now.places is not None
     old, new, target = before.gains, now.gains, now.target
     if not now.has_outcome:
-        return np.ones(len(now.segments))
+        return np.ones(len(now))
     truth = now.problem.truth[0][now.problem.rows]
-    answers = truth == target.outcome if target.classes else truth
+    answers = target.row_figures(truth)
     worth = _worth_of_a_row(now.problem.sample, answers - new.rate[now.places])
     if target.classes:
         return change.chance_of_rates(old.rate, worth * old.size, new.rate, worth * new.size)
@@ -106,9 +104,9 @@ def moves_text(drift: Drift) -> str:
     return f"Changed by more than chance: {'; '.join(changed)}."
 
 
-def _named(segmented: Segmented, is_meant: Array) -> str:
-    numbers = np.sort(segmented.segments.numbers[is_meant]).tolist()
-    singular, plural = segmented.segments.nouns
+def _named(segmented: Segments, is_meant: Array) -> str:
+    numbers = np.sort(segmented.numbers[is_meant]).tolist()
+    singular, plural = "group", "groups"
     if len(numbers) > _MOST_NAMED:
         return count(len(numbers), singular, plural)
     return f"{singular if len(numbers) == 1 else plural} {listing([str(number) for number in numbers])}"

@@ -7,7 +7,9 @@ from enum import Enum, auto
 from treegui.analysis.analysis import Analysis
 from treegui.model.targets import Target
 from treegui.model.words.wording import has_one_rate
-from treegui.results.segments import Segmented, in_held_out, in_training
+from treegui.results.segments import Segments as Segmented
+from treegui.results.segments import in_test as in_held_out
+from treegui.results.segments import in_training
 
 _MOST_ABOVE, _MOST_BELOW, _MOST_OTHERWISE = 3, 2, 5
 _NOTABLE_GAP = 0.05  # From the usual rate, as a share of the widest. A group that is nearer is just ordinary.

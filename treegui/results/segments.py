@@ -1,96 +1,88 @@
-"""An analysis's rows, sorted into its model's segments and added up."""
+"""The segment table: the groups into which a model sorts rows, and what some rows come to in each."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from enum import Enum, auto
 
 import numpy as np
 import pandas as pd
 
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.columns.column_totals import Sums, sums_by_group
-from treegui.base.arrays import Floats, Integers
+from treegui.base.arrays import Array, Floats, Integers, totals_by
 from treegui.learn.problem import Problem
 from treegui.metrics.gains import Gains, gains_of, shares_alone
-from treegui.metrics.scores import ClassScores, Scores
+from treegui.metrics.scores import Scores
 from treegui.model.predictor import Predictor
-from treegui.model.segments import Segments, as_bands, band_segments, leaf_segments
+from treegui.model.routing import Columns
 from treegui.model.targets import Target
+from treegui.model.words.conditions import leaf_rules, rule_text
+from treegui.results import once_for_each_analysis
+from treegui.results.curves import expected
+from treegui.table.units import show_value
+
+_BANDS = 10  # Tenths, as in the customary gains table.
+_DIGITS_OF_AN_EDGE = 3  # Enough to read at a glance. More are used where two edges would look the same.
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class PartlyKnown(Gains):
-    """The rows and shares are of everyone. The other figures are of the rows whose outcome is known."""
+class Segments:
+    """A tree's leaves, or bands of an ensemble's predictions, for the first target.
 
-    everyone: Gains
-    known_rows: Integers
-
-    @classmethod
-    def of(cls, known: Gains, everyone: Gains) -> "PartlyKnown":
-        return replace(cls(**vars(known), everyone=everyone, known_rows=known.rows), rows=everyone.rows)
-
-    @property
-    def share(self) -> Floats:
-        return self.everyone.share
-
-    @property
-    def cumulative_share(self) -> Floats:
-        return self.everyone.cumulative_share
-
-    def pooled(self, places: Integers) -> Gains:
-        return PartlyKnown.of(Gains.pooled(replace(self, rows=self.known_rows), places), self.everyone.pooled(places))
-
-
-@dataclass(frozen=True, eq=False)
-class Segmented:
-    """Some rows in a model's segments, for its first target."""
+    Each array has an entry for each segment, and a *place* is an index into them. The order is the model's own, with
+    the highest prediction first. The rows' outcomes have no say in it, so running totals on test rows are honest.
+    """
 
     target: Target
-    segments: Segments
-    gains: Gains
+    numbers: Integers
+    names: Sequence[str]  # The user's. Empty where there is none.
+    rules: Sequence[str]
+    counts: Gains  # Of all the rows. Use it for their numbers and shares.
+    gains: Gains  # Of the rows whose outcome is known. With no outcomes, its cases and rates are NaN.
+    has_outcome: bool = True
+    decisions: Array | None = None  # The place of a class, or a number. None where a band's rows may differ.
+    agreement: Floats | None = None  # Among several classes of equal interest: the share that has the predicted one.
+    nodes: Integers | None = None  # A single tree's.
+    edges: Floats | None = None  # Between the bands of a forest or of boosting, lowest first.
     sums: Sequence[Sums] = ()  # Of the columns that the user added.
-    problem: Problem | None = None  # The rows, unless the figures are those stored in the model,
-    places: Integers | None = None  # and the place of each one's segment.
-    has_outcome: bool = True  # Without it, the cases and all that follows from them are NaN.
+    problem: Problem | None = None  # The rows of `gains`, unless the figures are those stored in the model.
+    places: Integers | None = None  # The segment of each of those rows.
+
+    def __len__(self) -> int:
+        return len(self.numbers)
 
     @property
-    def counts(self) -> Gains:
-        """Of all its rows, whether or not their outcome is known."""
-        return self.gains.everyone if isinstance(self.gains, PartlyKnown) else self.gains
+    def segments(self) -> "Segments":
+        return self
+
+    @property
+    def is_partly_known(self) -> bool:
+        return self.counts is not self.gains
+
+    @property
+    def rates(self) -> Floats:
+        """The figure that describes each segment."""
+        return self.gains.rate if self.agreement is None else self.agreement
+
+    @property
+    def labels(self) -> Integers:
+        """The class that each of `rates` is of."""
+        if self.agreement is None or self.decisions is None:
+            return np.full(len(self), self.target.outcome)
+        return self.decisions
+
+    @property
+    def overall_rate(self) -> float:
+        return float(self.gains.cases.sum() / self.gains.size.sum())
 
 
-def in_training(analysis: Analysis) -> Segmented:
-    """A tree whose training rows are not on show gives the figures that it stores."""
-    if not analysis.rows.are_own:
-        return as_stored(analysis.model)
-    return _segmented(analysis, analysis.problem, analysis.training_scores[0])
+class View(Enum):
+    """The rows that a segment table counts."""
 
-
-def in_held_out(analysis: Analysis) -> Segmented:
-    """On another table, all the rows are counted, even those that trained the model or have no outcome."""
-    rows = analysis.rows
-    if rows.compared is None:
-        return _segmented(analysis, rows.counted, None)
-    if rows.are_own:
-        return _segmented(analysis, rows.compared, analysis.held_scores[0])
-    if rows.counted is rows.compared:
-        return _segmented(analysis, rows.counted, analysis.training_scores[0])
-    everyone = _segmented(analysis, rows.counted, None)
-    places = places_of_rows(analysis, everyone.segments, rows.compared.rows)
-    known = gains_of(analysis.training_scores[0], places, len(everyone.segments))
-    gains = PartlyKnown.of(known, everyone.gains)
-    return replace(everyone, gains=gains, problem=rows.compared, places=places, has_outcome=True)
-
-
-def places_of_rows(analysis: Analysis, segments: Segments, rows: Integers) -> Integers:
-    """The place of the segment for each of these rows of the table."""
-    model, columns = analysis.model, analysis.problem.columns
-    if model.is_scorecard:
-        bands = model.results(columns, rows).bands
-        assert bands is not None
-        return leaf_segments(model.banded).places_of(bands)
-    if model.is_ensemble:
-        return segments.places_of_predictions(model.values(columns, rows)[:, model.target.outcome])
-    return segments.places_of(analysis.leaves[rows])
+    TRAINING = auto()
+    TEST = auto()  # For a model that was trained on another table, all the rows of this one.
+    CHANGE = auto()  # Those two side by side.
+    HELD_OUT = TEST
 
 
 def has_stored_figures(model: Predictor) -> bool:
@@ -98,77 +90,156 @@ def has_stored_figures(model: Predictor) -> bool:
     return model.is_readable
 
 
-def as_stored(model: Predictor) -> Segmented:
+def has_drift(analysis: Analysis) -> bool:
+    """Whether the model is on another table, and knows its segments as they were."""
+    return analysis.rows.are_other and has_stored_figures(analysis.model)
+
+
+def views_of(analysis: Analysis) -> list[View]:
+    """Those that can be shown, with the usual one first."""
+    rows, views = analysis.rows, [View.CHANGE] if has_drift(analysis) else []
+    if rows.are_other and (rows.have_outcome or not views):
+        views.append(View.TEST)
+    if has_stored_figures(analysis.model) or rows.are_own:
+        views.append(View.TRAINING)
+    if rows.compared and View.TEST not in views:
+        views.append(View.TEST)
+    return views
+
+
+def segments_in(analysis: Analysis, view: View) -> Segments:
+    return in_training(analysis) if view is View.TRAINING else in_test(analysis)
+
+
+@once_for_each_analysis
+def as_stored(analysis: Analysis) -> Segments:
     """The training rows, as a single tree's nodes or a scorecard's bands record them."""
-    tree, target, segments = model.banded.tree, model.target, leaf_segments(model.banded)
-    leaves = segments.nodes
-    if model.is_scorecard:
-        segments = as_bands(segments, model)
+    model, banded = analysis.model, analysis.model.banded
+    tree, target, leaves = banded.tree, model.target, _ranked_leaves(banded)
+    rules, decisions = dict(leaf_rules(tree, banded.features)), banded.node_decisions[0][leaves]
     size = tree["weight"][leaves] * (tree["rows"][0] / (tree["weight"][0] or 1))
-    observed = tree.mean[leaves][:, model.outputs[0]]
-    payoff = None
-    if target.decision.payoffs and segments.decisions is not None:
-        payoff = size * target.decision.expected_payoffs(observed)[np.arange(len(segments)), segments.decisions]
-    gains = Gains(
-        rows=tree["rows"][leaves],
-        size=size,
-        cases=size * observed[:, target.outcome],
-        payoff=payoff,
-        variance=None if target.classes else tree.variance[leaves, 0],
+    observed = np.where(size[:, None] > 0, tree.mean[leaves][:, model.outputs[0]], 0)
+    has_leaves = model.has_leaves
+    if not has_leaves and (target.decision.budget is None or not target.is_binary):
+        decisions = None  # Only a budget gives all the rows of a band one decision.
+    payoff = agreement = None
+    if decisions is not None and target.decision.payoffs:
+        payoff = size * target.decision.expected_payoffs(observed)[np.arange(len(leaves)), decisions]
+    if decisions is not None and not target.has_one_figure:
+        agreement = np.where(size > 0, tree.mean[leaves, decisions], np.nan)
+    variance = target.figure_variance(tree)[leaves]
+    gains = Gains(tree["rows"][leaves], size, size * observed[:, target.outcome], payoff=payoff, variance=variance)
+    return Segments(
+        target=target,
+        numbers=tree.leaf_number[leaves],
+        names=[tree.names.get(leaf, "") for leaf in leaves.tolist()],
+        rules=[rule_text(rules[leaf], banded.features) for leaf in leaves.tolist()],
+        counts=gains,
+        gains=gains,
+        decisions=decisions,
+        agreement=agreement,
+        nodes=leaves if has_leaves else None,
     )
-    return Segmented(target, segments, gains)
 
 
-def _segmented(analysis: Analysis, problem: Problem, scores: Scores | None) -> Segmented:
+def _ranked_leaves(model: Predictor) -> Integers:
+    tree = model.tree
+    return tree.leaves[np.argsort(-tree.value[tree.leaves, model.target.outcome], kind="stable")]
+
+
+@once_for_each_analysis
+def in_training(analysis: Analysis) -> Segments:
+    """A model whose training rows are not on show gives the figures that it stores."""
+    if not analysis.rows.are_own:
+        return as_stored(analysis)
+    return _counted(analysis, analysis.problem, analysis.training_scores[0])
+
+
+@once_for_each_analysis
+def in_test(analysis: Analysis) -> Segments:
+    """On another table, all the rows are counted, even those that trained the model or have no outcome."""
+    rows = analysis.rows
+    if rows.compared is None:
+        return _counted(analysis, rows.counted, None)
+    if rows.are_own:
+        return _counted(analysis, rows.compared, analysis.held_scores[0])
+    if rows.counted is rows.compared:
+        return _counted(analysis, rows.counted, analysis.training_scores[0])
+    everyone = _counted(analysis, rows.counted, None)
+    places = _places_of_rows(analysis, everyone.edges, rows.compared.rows)
+    return _with_outcomes(replace(everyone, problem=rows.compared, places=places), analysis.training_scores[0])
+
+
+def _counted(analysis: Analysis, problem: Problem, scores: Scores | None) -> Segments:
     """Rows whose outcome is not known have no scores."""
-    model, sample = analysis.model, problem.sample
-    if model.is_readable:
-        segments = as_bands(leaf_segments(model.banded), model) if model.is_scorecard else leaf_segments(model)
-        places = places_of_rows(analysis, segments, problem.rows)
+    if has_stored_figures(analysis.model):
+        segments, places = as_stored(analysis), _places_of_rows(analysis, None, problem.rows)
     else:
-        segments, places = band_segments(model.target, _predicted(model, problem, scores), sample.weights)
-    n_segments = len(segments)
-    return Segmented(
-        target=model.target,
-        segments=segments,
-        gains=shares_alone(sample, places, n_segments) if scores is None else gains_of(scores, places, n_segments),
-        sums=sums_by_group(analysis.totals, analysis.prepared, problem, places, n_segments),
-        problem=problem,
-        places=places,
-        has_outcome=scores is not None,
-    )
-
-
-def _predicted(model: Predictor, problem: Problem, scores: Scores | None) -> Floats:
-    """The chance of the outcome, or the number. Scores already hold it."""
+        segments, places = _bands(analysis.model, problem, scores)
+    counts = shares_alone(problem.sample, places, len(segments))
+    sums = sums_by_group(analysis.totals, analysis.prepared, problem, places, len(segments))
+    segments = replace(segments, counts=counts, gains=counts, sums=sums, problem=problem, places=places)
     if scores is None:
-        return model.values(problem.columns, problem.rows)[:, model.target.outcome]
-    return scores.probabilities[:, scores.outcome] if isinstance(scores, ClassScores) else scores.predicted
+        return replace(segments, has_outcome=False, agreement=None)
+    segments = _with_outcomes(segments, scores)
+    return replace(segments, counts=segments.gains)
 
 
-def segments_frame(segmented: Segmented) -> pd.DataFrame:
-    """With the public names of the columns."""
-    target, segments, gains = segmented.target, segmented.segments, segmented.gains
-    columns: dict[str, object] = {"leaf": segments.numbers}
-    if any(segments.names):
-        columns["name"] = segments.names
-    columns["rule"] = segments.rules
-    if segments.decisions is not None:
-        columns["prediction"] = target.predictions(segments.decisions)
-    rate = "rate" if target.classes else "mean"
-    columns |= {"rows": gains.rows, "share": gains.share}
-    if isinstance(gains, PartlyKnown):
-        columns["rows_with_outcome"] = gains.known_rows
-    columns["cases" if target.classes else "total"] = gains.cases
-    columns[rate] = gains.rate
-    if gains.intervals:
-        columns[f"{rate}_low"] = [interval.low for interval in gains.intervals]
-        columns[f"{rate}_high"] = [interval.high for interval in gains.intervals]
-    columns["lift"] = gains.lift
-    columns["cumulative_share"] = gains.cumulative_share
-    columns["cumulative_found"] = gains.cumulative_found
-    if gains.payoff is not None:
-        columns["payoff"] = gains.payoff
-    for sums in segmented.sums:
-        columns[f"{'average' if sums.of.is_average else 'total'} {sums.of.column}"] = sums.values
-    return pd.DataFrame(columns)
+def _with_outcomes(segments: Segments, scores: Scores) -> Segments:
+    assert segments.places is not None
+    gains, agreement = gains_of(scores, segments.places, len(segments)), None
+    if segments.decisions is not None and not segments.target.has_one_figure:
+        right = totals_by(segments.places, scores.sample.sizes * (scores.truth == scores.predicted), len(segments))
+        agreement = right / np.where(gains.size > 0, gains.size, np.nan)
+    return replace(segments, gains=gains, agreement=agreement, has_outcome=True)
+
+
+def _bands(model: Predictor, problem: Problem, scores: Scores | None) -> tuple[Segments, Integers]:
+    """Bands that hold about a tenth of the rows each, and the place of each row's band."""
+    target = model.target
+    predicted = _predictions(model, problem.columns, problem.rows) if scores is None else expected(scores)
+    shares = np.arange(1, _BANDS) / _BANDS
+    edges = _rounded(np.unique(np.quantile(predicted, shares, weights=problem.sample.weights, method="inverted_cdf")))
+    edges = edges[edges > predicted.min()]
+    rules = []
+    for high, low in zip([None, *edges[::-1]], [*edges[::-1], None], strict=True):
+        ends = [f"{sign} {show_value(end, target.unit)}" for sign, end in (("≥", low), ("<", high)) if end is not None]
+        rules.append(f"{target.words.estimate} {' and '.join(ends)}" if ends else "All rows")
+    places, numbers = _places_among(edges, predicted), np.arange(1, len(rules) + 1)
+    counts = shares_alone(problem.sample, places, len(rules))
+    names = [""] * len(rules)
+    bands = Segments(target=target, numbers=numbers, names=names, rules=rules, counts=counts, gains=counts, edges=edges)
+    return bands, places
+
+
+def _rounded(edges: Floats) -> Floats:
+    """With as few digits as keep them apart."""
+    for digits in range(_DIGITS_OF_AN_EDGE, np.finfo(float).precision):
+        rounded = np.unique([float(f"{edge:.{digits}g}") for edge in edges])
+        if len(rounded) == len(edges):
+            return rounded
+    return edges
+
+
+def _predictions(model: Predictor, columns: Columns, rows: Integers) -> Floats:
+    return model.values(columns, rows)[:, model.target.outcome]
+
+
+def _places_among(edges: Floats, predicted: Floats) -> Integers:
+    return len(edges) - np.searchsorted(edges, predicted, side="right")
+
+
+def _places_of_rows(analysis: Analysis, edges: Floats | None, rows: Integers) -> Integers:
+    """The place of the segment of each of these rows of the table."""
+    model, columns = analysis.model, analysis.problem.columns
+    if edges is not None:
+        return _places_among(edges, _predictions(model, columns, rows))
+    ranked, place_of_leaf = _ranked_leaves(model.banded), np.zeros(len(model.banded.tree), np.int64)
+    place_of_leaf[ranked] = np.arange(len(ranked))
+    return place_of_leaf[model.results(columns, rows).groups]
+
+
+def rows_of(analysis: Analysis, segments: Segments, places: Integers) -> pd.DataFrame:
+    """All the rows in these segments that meet the filter: test rows or not, and with an outcome or without."""
+    rows = np.flatnonzero(analysis.is_in_filter)
+    return analysis.rows_as_read(rows[np.isin(_places_of_rows(analysis, segments.edges, rows), places)])

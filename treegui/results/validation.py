@@ -1,5 +1,6 @@
 """How well a model does on rows that it has not seen."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from pathlib import Path
@@ -7,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from treegui.analysis.analysis import Analysis, scores_of
+from treegui.analysis.analysis import Analysis, Optimism, scores_of
 from treegui.analysis.binding import judged_on
 from treegui.analysis.rereading import read_like
 from treegui.base.arrays import Array, Floats, Integers
@@ -26,10 +27,11 @@ from treegui.metrics.scores import Scores
 from treegui.model.decisions import allocate
 from treegui.model.predictor import Predictor
 from treegui.model.routing import Columns
+from treegui.model.targets import Target
 from treegui.table.choices import ReadChoices
 
-SMALL_TABLE, FOLDS = 200, 5
-# These say what the problem is. The others say how to solve it, and a rival method has its own.
+SMALL_TABLE = 200  # Below this, a quarter of the rows is too few to test on, and too many to spare.
+FOLDS = 5  # The usual balance between the bias of smaller training sets and the time taken.
 
 
 class Basis(Enum):
@@ -45,32 +47,44 @@ class Basis(Enum):
 @dataclass(frozen=True, eq=False)
 class Tested:
     basis: Basis
+    targets: tuple[Target, ...]
     scores: list[Scores]  # For each target.
     n_rows: int
     leaves: float  # The mean over the folds, where there are folds.
     rows: Integers | None = None  # Which were tested, if they are the open table's.
-    is_optimistic: bool = False
+    optimism: Optimism | None = None
     table_name: str = ""
     date_name: str = ""  # By which the rows are the latest.
     notes: tuple[str, ...] = ()  # On what had to be passed over in another table.
 
+    @property
+    def is_optimistic(self) -> bool:
+        return self.optimism is not None
 
-# Pruning and editing a tree change nothing that this test rests on.
-_LATEST: WeakKeyDictionary[Setup, tuple[tuple[int, Options], Tested]] = WeakKeyDictionary()
+
+# The last test of each basis that trains afresh. Pruning and editing a tree change nothing that these rest on.
+_RETRAINED: WeakKeyDictionary[Setup, dict[Basis, tuple[object, Tested]]] = WeakKeyDictionary()
+
+
+def _remembered(analysis: Analysis, basis: Basis, key: object, test: Callable[[], Tested]) -> Tested:
+    known = _RETRAINED.setdefault(analysis.required_setup, {})
+    if basis not in known or known[basis][0] != key:
+        known[basis] = (key, test())
+    return replace(known[basis][1], targets=analysis.model.targets)
 
 
 def on_training(analysis: Analysis) -> Tested:
-    problem = analysis.problem
-    return Tested(Basis.TRAINING, analysis.training_scores, problem.n_rows, analysis.model.n_leaves, problem.rows)
+    problem, model = analysis.problem, analysis.model
+    return Tested(Basis.TRAINING, model.targets, analysis.training_scores, problem.n_rows, model.n_leaves, problem.rows)
 
 
 def on_held_out(analysis: Analysis) -> Tested:
-    held = analysis.required_setup.held
-    tested = Tested(Basis.HELD_OUT, analysis.held_scores, held.n_rows, analysis.model.n_leaves, held.rows)
+    held, model = analysis.required_setup.held, analysis.model
+    tested = Tested(Basis.HELD_OUT, model.targets, analysis.held_scores, held.n_rows, model.n_leaves, held.rows)
     if analysis.rows.are_other:
         notes = tuple(filter(None, [overlap_text(analysis)]))
         return replace(tested, basis=Basis.OTHER_TABLE, table_name=analysis.opened.name, notes=notes)
-    return replace(tested, is_optimistic=bool(analysis.optimistic))
+    return replace(tested, optimism=analysis.optimistic)
 
 
 def fairest_at_hand(analysis: Analysis) -> Tested:
@@ -106,12 +120,21 @@ def can_validate(analysis: Analysis) -> bool:
 def is_small(analysis: Analysis) -> bool:
     """Whether the table is cross-validated without being asked."""
     is_grouped_by_user = analysis.required_setup.grouped_by is not None and analysis.options.holdout_by is not None
-    return can_validate(analysis) and analysis.required_setup.whole.n_rows < SMALL_TABLE and not is_grouped_by_user
+    if not can_validate(analysis) or analysis.required_setup.whole.n_rows >= SMALL_TABLE or is_grouped_by_user:
+        return False
+    return len(analysis.problem.folds(FOLDS, analysis.options.seed)) > 1
 
 
 def cross_validated(analysis: Analysis, progress: Progress, options: Options | None = None) -> Tested:
     """The whole procedure, from the choice of columns on, in each fold of the training rows. Not hand edits."""
-    problem, options = analysis.problem.in_own_order(), options or analysis.options
+    if options is not None:
+        return _in_folds(analysis, options, progress)
+    key = replace(analysis.options, labels=None)
+    return _remembered(analysis, Basis.CROSS_VALIDATION, key, lambda: _in_folds(analysis, analysis.options, progress))
+
+
+def _in_folds(analysis: Analysis, options: Options, progress: Progress) -> Tested:
+    problem = analysis.problem.in_own_order()
     folds = problem.folds(FOLDS, analysis.options.seed)  # The same for all that are compared.
     if not can_validate(analysis) or len(folds) < 2:
         raise TreeguiError(f"Cross-validation needs at least {FEWEST_ROWS_TO_VALIDATE} training rows, in two groups.")
@@ -125,7 +148,7 @@ def cross_validated(analysis: Analysis, progress: Progress, options: Options | N
     decisions = [np.concatenate(by_fold) for by_fold in zip(*(trial.decisions for trial in trials), strict=True)]
     scores = scores_of(tested, problem, np.concatenate([trial.values for trial in trials]), decisions=decisions)
     leaves = float(np.mean([trial.leaves for trial in trials]))
-    return Tested(Basis.CROSS_VALIDATION, scores, problem.n_rows, leaves, tested.rows)
+    return Tested(Basis.CROSS_VALIDATION, analysis.model.targets, scores, problem.n_rows, leaves, tested.rows)
 
 
 @dataclass(frozen=True, eq=False)
@@ -187,10 +210,12 @@ def date_split_on(analysis: Analysis) -> int | None:
 
 def on_latest(analysis: Analysis, date: int, progress: Progress) -> Tested:
     """The whole procedure on the earlier rows, tested on the latest by the feature `date`. Not hand edits."""
-    whole, options = analysis.required_setup.whole, replace(analysis.options, first_splits=(), labels=None)
-    known = _LATEST.get(analysis.required_setup)
-    if known and known[0] == (date, options):
-        return known[1]
+    options = replace(analysis.options, first_splits=(), labels=None)
+    return _remembered(analysis, Basis.LATEST, (date, options), lambda: _on_latest(analysis, date, options, progress))
+
+
+def _on_latest(analysis: Analysis, date: int, options: Options, progress: Progress) -> Tested:
+    whole = analysis.required_setup.whole
     progress.report("Testing on the latest rows")
     is_latest = hold_out_latest(whole.columns[date][whole.rows], whole.sizes, USUAL_HOLDOUT)
     if not is_latest.any():
@@ -198,9 +223,8 @@ def on_latest(analysis: Analysis, date: int, progress: Progress) -> Tested:
     earlier, latest = whole.part(~is_latest), whole.part(is_latest)
     trial = _tried_without(latest.times_used, analysis, options, latest, progress.silent())
     scores = scores_of(latest, earlier, trial.values, decisions=trial.decisions)
-    tested = Tested(Basis.LATEST, scores, latest.n_rows, trial.leaves, latest.rows, date_name=whole.features[date].name)
-    _LATEST[analysis.required_setup] = ((date, options), tested)
-    return tested
+    tested = Tested(Basis.LATEST, whole.targets, scores, latest.n_rows, trial.leaves, latest.rows)
+    return replace(tested, date_name=whole.features[date].name)
 
 
 def trained_and_held_out(analysis: Analysis, progress: Progress, options: Options) -> Tested:
@@ -268,11 +292,29 @@ def bases_for(analysis: Analysis) -> list[Basis]:
     return [basis for basis in Basis if is_possible[basis]]
 
 
+def usual_basis(analysis: Analysis) -> Basis:
+    """That of the score which every surface quotes. Cross-validating a large table would be slow."""
+    if analysis.rows.tested:
+        return Basis.HELD_OUT
+    return Basis.CROSS_VALIDATION if is_small(analysis) else Basis.TRAINING
+
+
+def run_test(analysis: Analysis, basis: Basis, progress: Progress) -> Tested:
+    """One of `bases_for`. Another table is tested by `on_file`."""
+    if basis is Basis.LATEST and (date := date_split_on(analysis)) is not None:
+        return on_latest(analysis, date, progress)
+    if basis is Basis.CROSS_VALIDATION:
+        return cross_validated(analysis, progress)
+    return on_held_out(analysis) if basis is Basis.HELD_OUT else on_training(analysis)
+
+
+def fairest(analysis: Analysis, progress: Progress) -> Tested:
+    return run_test(analysis, usual_basis(analysis), progress)
+
+
 def tests_of(analysis: Analysis, progress: Progress, cross_validate: bool = False) -> list[Tested]:
-    """Every score that is worth stating, fairest first."""
-    tests = tests_at_hand(analysis)
-    if (date := date_split_on(analysis)) is not None:
-        tests.append(on_latest(analysis, date, progress))
+    """Every score that is worth stating, with the `fairest` first."""
+    bases = [basis for basis in bases_for(analysis) if basis not in (Basis.OTHER_TABLE, Basis.CROSS_VALIDATION)]
     if cross_validate or is_small(analysis):
-        tests.append(cross_validated(analysis, progress))
-    return sorted(tests, key=lambda tested: tested.basis is Basis.TRAINING)
+        bases.insert(-1, Basis.CROSS_VALIDATION)
+    return [run_test(analysis, basis, progress) for basis in dict.fromkeys([usual_basis(analysis), *bases])]

@@ -15,8 +15,8 @@ from treegui.base.arrays import Floats, Integers, Mask
 from treegui.base.words import count, percent
 from treegui.gui.widgets.charts import Plot
 from treegui.model.words.wording import class_name
-from treegui.output.pictures.colours import class_colours
 from treegui.output.pictures.shading import Shade, Shading, Span, mixed
+from treegui.present.colours import class_colours
 
 _MOST_IN_LEGEND = 10
 _MANY_POINTS = 800

@@ -14,8 +14,8 @@ from treegui.gui.widgets.charts import Plot, share_tick
 from treegui.learn.fit import Curve
 from treegui.model.features import Feature
 from treegui.model.targets import Target
-from treegui.output.pictures.colours import class_colours
 from treegui.output.pictures.shading import mixed
+from treegui.present.colours import class_colours
 from treegui.results.drivers import Driver
 
 MOST_POINTS = 600

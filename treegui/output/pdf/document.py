@@ -14,7 +14,6 @@ from treegui.model.words import scorecard
 from treegui.model.words.wording import decision_note, size_in_brief
 from treegui.output.pdf import figures
 from treegui.output.pdf.pages import PAGE, PICTURE_AREA, Pages, cell, explained_cell, heading, paragraphs, plain, table
-from treegui.output.pictures.colours import ABOVE, BELOW
 from treegui.output.pictures.pictures import painting, pdf_writer, write_buffer
 from treegui.output.pictures.shading import Shading, mixed
 from treegui.output.pictures.theme import LIGHT
@@ -22,6 +21,7 @@ from treegui.output.pictures.tree_file import headed_picture
 from treegui.output.request import ExportRequest
 from treegui.present import summaries
 from treegui.present.cautions import cautions
+from treegui.present.colours import ABOVE, BELOW
 from treegui.present.findings import findings, overview
 from treegui.present.rules_table import long_lists, rules_table
 from treegui.results import validation

@@ -15,8 +15,8 @@ from treegui.model.predictor import Predictor
 from treegui.model.targets import Target
 from treegui.model.words.wording import has_one_rate
 from treegui.output.pdf.charts import Axis, Bar, BarChart, Chart, Plot
-from treegui.output.pictures.colours import ABOVE, BELOW, class_colours
 from treegui.output.pictures.theme import LIGHT
+from treegui.present.colours import ABOVE, BELOW, class_colours
 from treegui.present.findings import rate_text
 from treegui.results.groups import Group
 from treegui.results.measures import rows_tested

@@ -12,10 +12,10 @@ from treegui.model.words import scorecard
 from treegui.model.words.card_words import point_card_words
 from treegui.model.words.wording import class_name
 from treegui.output.pictures.cards import PADDING_ACROSS, Card, Cards, card_of
-from treegui.output.pictures.colours import ABOVE, class_colours
 from treegui.output.pictures.layout import Layout, Room, left_to_right, top_down_layouts
 from treegui.output.pictures.shading import Shade, Shading
 from treegui.output.pictures.text import Phrase
+from treegui.present.colours import ABOVE, class_colours
 
 _BETWEEN_TREES, _BETWEEN_PHRASES = 16.0, 8.0
 _NARROWEST_START = 560.0

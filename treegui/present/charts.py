@@ -1,0 +1,236 @@
+"""The charts. Each is one function, which gives None where the chart does not apply."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from treegui.analysis.analysis import Analysis
+from treegui.base.arrays import Array
+from treegui.base.progress import Progress
+from treegui.base.words import brief, count, figure, percent
+from treegui.learn.importance import importance
+from treegui.metrics.scores import ClassScores, NumberScores
+from treegui.model.predictor import Predictor
+from treegui.model.targets import Target
+from treegui.present.blocks import INK, MUTED, Axis, Chart, Mark, Series
+from treegui.present.colours import ABOVE, BELOW
+from treegui.present.groups import group_figures
+from treegui.present.quality import rows_tested
+from treegui.present.targets import wording_of
+from treegui.present.targets.wording import earnings, lift_text
+from treegui.results import curves
+from treegui.results.drivers import Driver
+from treegui.results.validation import Tested
+
+_MOST_GROUPS, _MOST_DRIVERS = 20, 8  # Bars that can be read at a glance.
+_MOST_ON_A_LINE, _MOST_DOTS = 300, 1500  # More points look no different, and draw more slowly.
+
+ScoreChart = Callable[..., Chart | None]
+_SCORE_CHARTS: list[ScoreChart] = []
+_share_axis = partial(Axis, spell=percent, span=(0, 1))
+
+
+def _score_chart(*kinds: type) -> Callable[[Callable[[Any, Target, str], Chart | None]], ScoreChart]:
+    """Make a chart of these kinds of scores into one of a test, and list it for every surface."""
+
+    def register(build: Callable[[Any, Target, str], Chart | None]) -> ScoreChart:
+        def chart(tested: Tested, place: int = 0) -> Chart | None:
+            scores, rows = tested.scores[place], f"On {rows_tested(tested)}."
+            return build(scores, tested.targets[place], rows) if isinstance(scores, kinds) else None
+
+        _SCORE_CHARTS.append(chart)
+        return chart
+
+    return register
+
+
+def score_charts(tested: Tested, place: int = 0) -> list[Chart]:
+    """All that apply to the target in this place."""
+    return [chart for build in _SCORE_CHARTS if (chart := build(tested, place))]
+
+
+def _thinned(*series: Array, most: int = _MOST_ON_A_LINE) -> list[Array]:
+    """Evenly spaced points, with both ends."""
+    places = np.linspace(0, len(series[0]) - 1, min(len(series[0]), most)).astype(int)
+    return [values[places] for values in series]
+
+
+def _series(mark: Mark, x: Any, y: Any, colour: str, name: str = "", read: Callable[..., str] | None = None) -> Series:
+    """`read` words a point, given its x and y."""
+    x, y = np.atleast_1d(np.asarray(x, float), np.asarray(y, float))
+    return Series(mark, x, y, colour, name, list(map(read, x.tolist(), y.tolist())) if read else ())
+
+
+def _diagonal(name: str, ends: Sequence[float] = (0, 1)) -> Series:
+    return _series(Mark.DASHED, ends, ends, MUTED, name)
+
+
+@_score_chart(ClassScores)
+def payoff_chart(scores: ClassScores, target: Target, rows: str) -> Chart | None:
+    if not scores.payoffs:
+        return None
+    curve, wording = curves.payoff_by_share(scores, target), wording_of(target)
+    name, alike = wording.name(curve.label), f"{wording.name(scores.best_for_all)} for every row"
+
+    def read(share: float, payoff: float) -> str:
+        return f"{name} for the best {percent(share)} of rows {earnings(payoff)}"
+
+    series = [
+        _series(Mark.DASHED, [0, 1], [scores.baseline_payoff] * 2, MUTED, alike),
+        _series(Mark.LINE, *_thinned(curve.shares, curve.payoffs), ABOVE, "Other shares", read),
+        _series(Mark.MARKER, curve.share_now, scores.payoff.value, INK, "Its decisions", read),
+    ]
+    return Chart("Payoff", rows, _share_axis(f"Rows given {name}, best first"), Axis("Payoff", brief), series)
+
+
+@_score_chart(NumberScores)
+def predicted_chart(scores: NumberScores, target: Target, rows: str) -> Chart:
+    def read(predicted: float, actual: float) -> str:
+        return f"Where it predicts {target.text(predicted)}, the average is {target.text(actual)}"
+
+    predicted, actual = curves.calibration(scores.predicted, scores.truth, scores.sample)
+    series = [
+        _diagonal("Perfect", (scores.predicted.min(), scores.predicted.max())),
+        _series(Mark.DOTS, *_thinned(scores.predicted, scores.truth, most=_MOST_DOTS), BELOW),
+        _series(Mark.MARKER, predicted, actual, ABOVE, "Average of like rows", read),
+    ]
+    axis = partial(Axis, spell=target.text, unit=target.unit)
+    return Chart(
+        "Predicted and actual", rows, axis(f"Predicted {target.title}"), axis(f"Actual {target.title}"), series
+    )
+
+
+@_score_chart(ClassScores, NumberScores)
+def gains_chart(scores: ClassScores | NumberScores, target: Target, rows: str) -> Chart | None:
+    if (curve := curves.gains(scores, target.row_figures(scores.truth))) is None:
+        return None
+    wording = wording_of(target)
+
+    def read(share: float, found: float) -> str:
+        lift = lift_text(found / share if share else np.nan)
+        return f"The highest {percent(share)} of rows hold {percent(found)} of all {wording.name()}: a lift of {lift}"
+
+    series = [_diagonal("Picking at random"), _series(Mark.LINE, *curve, ABOVE, "This model", read)]
+    if isinstance(scores, ClassScores) and scores.share_chosen:
+        chosen = (scores.share_chosen, scores.recall(scores.outcome).value)
+        series.append(_series(Mark.MARKER, *chosen, INK, "Its decisions", read))
+    x, y = _share_axis("Rows taken, highest first"), _share_axis(f"Share of all {wording.name()}")
+    return Chart("Gains", rows, x, y, series)
+
+
+@_score_chart(ClassScores)
+def roc_chart(scores: ClassScores, target: Target, rows: str) -> Chart | None:
+    if not 0 < scores.prevalence < 1:
+        return None
+    name = wording_of(target).name()
+
+    def read(alarms: float, found: float) -> str:
+        return f"Finding {percent(found)} of all {name} takes in {percent(alarms)} of the others"
+
+    series = [_diagonal("Picking at random"), _series(Mark.LINE, *_thinned(*scores.roc), ABOVE, "This model", read)]
+    note = f"{rows} The area under it is {figure(scores.auc.value, 3)}."
+    return Chart("ROC curve", note, _share_axis("False alarms"), _share_axis(f"Share of all {name}"), series)
+
+
+@_score_chart(ClassScores)
+def calibration_chart(scores: ClassScores, target: Target, rows: str) -> Chart | None:
+    name = wording_of(target).name()
+    chances, rates = curves.calibration(curves.expected(scores), scores.truth == scores.outcome, scores.sample)
+    if not scores.prevalence or not len(chances):
+        return None
+
+    def read(chance: float, rate: float) -> str:
+        return f"Where it gives a chance of {percent(chance)}, {percent(rate)} are {name}"
+
+    top = min(1.1 * float(max(chances.max(), rates.max())), 1)  # Room above the last point.
+    series = [_diagonal("Perfect", (0, top)), _series(Mark.MARKER, chances, rates, ABOVE, "Rows of like chance", read)]
+    x, y = (Axis(title, percent, (0, top)) for title in (f"Predicted chance of {name}", "Actual rate"))
+    return Chart("Do the chances come true?", rows, x, y, series)
+
+
+def groups_chart(analysis: Analysis) -> Chart | None:
+    figures = group_figures(analysis)
+    if figures is None or (n_groups := int((figures.segments.gains.size > 0).sum())) < 2:
+        return None
+    segments, wording = figures.segments, wording_of(figures.segments.target)
+    shown = np.sort(np.argsort(-segments.gains.size, kind="stable")[: min(n_groups, _MOST_GROUPS)])
+    if segments.nodes is not None:  # Bands keep their order, in which a rate that is out of step shows.
+        shown = shown[np.lexsort((-segments.rates[shown], segments.labels[shown]))]
+    names = [segments.rules[place] if segments.nodes is None else figures.name(place) for place in shown]
+    colours, series = np.array([figures.colour(place) for place in shown]), []
+    for colour in dict.fromkeys(colours.tolist()):
+        lines = np.flatnonzero(colours == colour)
+        rates, label = segments.rates[shown[lines]], segments.labels[shown[lines[0]]]
+        sizes = [f"of {rows:,}" for rows in segments.gains.rows[shown[lines]]]
+        name = "" if segments.agreement is None else wording.name(label)
+        series.append(Series(Mark.BARS, rates, 1.0 * lines, colour, name, list(map(figures.rate_text, rates)), sizes))
+    title = "Rate of the predicted class in each group"
+    if segments.agreement is None:
+        title = wording.fill(wording.phrases.groups_chart)
+        series.append(_series(Mark.DASHED, [segments.overall_rate] * 2, [-0.5, len(shown) - 0.5], MUTED, "All rows"))
+    if len(tested := np.flatnonzero(np.isfinite(figures.test_rates[shown]))):
+        rows = analysis.rows.nouns[1]
+        read: Callable[..., str] = lambda rate, _: f"{figures.rate_text(rate)} in {rows}"  # noqa: E731
+        series.append(_series(Mark.MARKER, figures.test_rates[shown[tested]], tested, INK, rows.capitalize(), read))
+    note = f"On {figures.rows}."
+    if len(shown) < n_groups:
+        note += f" These are the {len(shown)} largest of {n_groups:,} groups."
+    nodes = None if segments.nodes is None else segments.nodes[shown]
+    return Chart(
+        title, note, Axis(spell=figures.rate_text, unit=segments.target.unit), Axis(names=names), series, nodes
+    )
+
+
+def drivers_chart(model: Predictor, drivers: Sequence[Driver] = ()) -> Chart | None:
+    """With `drivers`, each bar also names the column that could best replace it."""
+    shares = importance(model)
+    places = [place for place in np.argsort(-shares, kind="stable")[:_MOST_DRIVERS].tolist() if shares[place] > 0]
+    if not places:
+        return None
+    others = {driver.column: f"or {driver.stand_ins[0].title}" for driver in drivers if driver.stand_ins}
+    asides = [others.get(model.features[place].name, "") for place in places]
+    lengths, lines = shares[places], np.arange(len(places), dtype=float)
+    bars = Series(Mark.BARS, lengths, lines, MUTED, texts=list(map(percent, lengths)), asides=asides)
+    note, names = "Each column's share of what the splits gain.", [model.features[place].title for place in places]
+    return Chart("What matters most", note, Axis(spell=percent), Axis(names=names), [bars])
+
+
+def _by_size(title: str, note: str, y: Axis, series: list[Series], n_leaves: int) -> Chart:
+    values = np.concatenate([line.y for line in series])
+    now = _series(Mark.DASHED, [n_leaves] * 2, y.span or [values.min(), values.max()], MUTED, "This tree")
+    return Chart(title, note, Axis("Groups", "{:,.0f}".format, is_log=True), y, [now, *series])
+
+
+def _size_reading(sentence: str, spell: Callable[[float], str], leaves: float, value: float) -> str:
+    return sentence.format(groups=count(round(leaves), "group"), value=spell(value))
+
+
+def pruning_chart(analysis: Analysis) -> Chart | None:
+    if (curve := analysis.trained.curve) is None:
+        return None
+    leaves, training, validated = _thinned(curve.leaves, curve.training, curve.validated)
+    in_training = partial(_size_reading, "With {groups}, {value} of the error is left in training", percent)
+    in_test = partial(_size_reading, "With {groups}, {value} of the error is left in cross-validation", percent)
+    series = [
+        _series(Mark.LINE, leaves, training, BELOW, "Training", in_training),
+        _series(Mark.LINE, leaves, validated, ABOVE, "Cross-validated", in_test),
+        _series(Mark.MARKER, curve.leaves[curve.best], curve.validated[curve.best], INK, "Best size", in_test),
+    ]
+    y = Axis("Error left", percent, (0, float(max(training.max(), validated.max(), 1))))
+    note = "Of the tree as it was grown, within the training rows."
+    return _by_size("Pruning curve", note, y, series, analysis.model.n_leaves)
+
+
+def payoff_by_size_chart(analysis: Analysis, progress: Progress) -> Chart | None:
+    if not analysis.model.target.decision.payoffs:
+        return None
+    curve, rows = curves.payoff_by_size(analysis, progress), analysis.rows
+    read = partial(_size_reading, "With {groups}, it {value} a row", earnings)
+    series = [_series(Mark.LINE, curve.leaves, curve.training, BELOW, "Training", read)]
+    note = "There are no test rows, and training rows favour the largest tree."
+    if curve.held_out is not None:
+        series.append(_series(Mark.LINE, curve.leaves, curve.held_out, ABOVE, rows.nouns[1].capitalize(), read))
+        note = f"Picking a size by the {rows.nouns[1]} makes their score optimistic."
+    return _by_size("Payoff by size", note, Axis("Payoff a row", brief), series, analysis.model.n_leaves)

@@ -1,0 +1,284 @@
+"""The segment table as readers see it: as a gains table, as a list of rules, and beside that of training."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from treegui.analysis.analysis import Analysis
+from treegui.base.arrays import Floats, Integers, Mask
+from treegui.base.words import amount, count, listing, percent, shortened
+from treegui.metrics.scores import Estimate
+from treegui.model.decisions import UNSET, decisions_in_force
+from treegui.model.predictor import Predictor
+from treegui.model.targets import Target
+from treegui.model.words import scorecard
+from treegui.model.words.card_words import few_rows
+from treegui.model.words.conditions import WHOLE, leaf_rules
+from treegui.present.blocks import Column, Holds, Table
+from treegui.present.colours import ABOVE, BELOW
+from treegui.present.decisions import decision_account
+from treegui.present.quality import estimates_column
+from treegui.present.targets import wording_of
+from treegui.present.targets.wording import earnings, lift_text, share_text
+from treegui.results.curves import FEWEST_TO_SHOW
+from treegui.results.drift import Drift, drift_of
+from treegui.results.segments import Segments, View, as_stored, has_stored_figures, in_test, segments_in, views_of
+from treegui.table.units import show_total
+
+ARROWS = {1: "▲", -1: "▼", 0: ""}
+CARD_KEY = "Training → this table; ▲▼ is more than chance."
+_SOME_SHIFT, _LARGE_SHIFT = 0.1, 0.25  # The customary bounds of the population stability index.
+_MOST_NAMED = 4  # More groups than this are counted in a sentence, not listed.
+_LONGEST_LIST = 2000  # Characters, which is about half a page.
+
+_counts = partial(Column.of, spell="{:,}".format, holds=Holds.COUNTS)
+_shares = partial(Column.of, spell=share_text, holds=Holds.SHARES)
+
+
+@dataclass(frozen=True, eq=False)
+class GroupFigures:
+    """The figures by which the groups are told of, and those of the test rows in the same groups."""
+
+    segments: Segments
+    rows: str  # Such as "1,102 training rows".
+    is_reliable: Mask  # Whether it has enough rows.
+    test_rows: Integers
+    test_rates: Floats  # NaN where there are too few.
+
+    @property
+    def excess(self) -> Floats:
+        """How far each group moves the overall rate, which takes both size and a rate unlike the rest."""
+        return self.segments.gains.share * (self.segments.rates - self.segments.overall_rate)
+
+    def rate_text(self, rate: float) -> str:
+        return self.segments.target.figure_text(rate, self.segments.overall_rate)
+
+    def name(self, place: int) -> str:
+        name, number = self.segments.names[place], self.segments.numbers[place]
+        return f"Group {number:,} (“{name}”)" if name else f"Group {number:,}"
+
+    def colour(self, place: int) -> str:
+        if self.segments.agreement is None:
+            return ABOVE if self.excess[place] > 0 else BELOW
+        return wording_of(self.segments.target).colour(self.segments.labels[place])
+
+
+def group_figures(analysis: Analysis) -> GroupFigures | None:
+    """Bands of predictions exist only on rows with an outcome, and are best told of on test rows."""
+    views, is_stored = views_of(analysis), has_stored_figures(analysis.model)
+    if not is_stored and not analysis.rows.have_outcome:
+        return None
+    view = View.TRAINING if is_stored or View.TEST not in views else View.TEST
+    segments = as_stored(analysis) if is_stored else segments_in(analysis, view)
+    rows = count(int(segments.gains.rows.sum()), *(analysis.rows.nouns if view is View.TEST else ["training row"]))
+    test_rows, test_rates = np.zeros(len(segments), np.int64), np.full(len(segments), math.nan)
+    if is_stored and View.TEST in views:
+        test_rows = in_test(analysis).gains.rows
+        test_rates = np.where(test_rows >= FEWEST_TO_SHOW, in_test(analysis).rates, math.nan)
+    is_reliable = segments.gains.rows >= few_rows(analysis.model.tree)
+    return GroupFigures(segments, rows, is_reliable, test_rows, test_rates)
+
+
+def view_name(analysis: Analysis, view: View) -> str:
+    tested = "This table" if analysis.rows.are_other else "Test rows"
+    return {View.TRAINING: "Training rows", View.TEST: tested, View.CHANGE: "Before and now"}[view]
+
+
+def groups_table(analysis: Analysis, view: View | None = None) -> Table:
+    """The gains table, best first. Without a `view`, the usual one."""
+    view = view or views_of(analysis)[0]
+    return segments_table(analysis, segments_in(analysis, view), view)
+
+
+def segments_table(analysis: Analysis, segments: Segments, view: View) -> Table:
+    columns = [Column.of("group", "Group", segments.numbers)]
+    if any(segments.names):
+        columns.append(Column.of("name", "Name", segments.names))
+    columns.append(Column.of("rule", "Rule", segments.rules, holds=Holds.PROSE))
+    columns += _predictions(analysis.model, segments)
+    columns.append(_counts("rows", "Rows", segments.counts.rows))
+    if segments.is_partly_known:
+        columns.append(_counts("known_rows", "With outcome", segments.gains.rows))
+    if view is View.CHANGE:
+        columns, note = columns + _change_columns(drift := drift_of(analysis)), drift_text(drift)
+    else:
+        columns, note = columns + _gains_columns(analysis, segments, view), decision_account(analysis.model)
+    if segments.gains.payoff is not None:
+        columns.append(Column.of("payoff", "Payoff", segments.gains.payoff, amount, Holds.NUMBERS))
+    for number, sums in enumerate(segments.sums):
+        columns.append(Column.of(f"sum_{number}", sums.of.heading, sums.values, sums.text, Holds.NUMBERS))
+    return Table("The groups", columns, note, segments.nodes)
+
+
+def _predictions(model: Predictor, segments: Segments) -> list[Column]:
+    """A column for each target."""
+    if segments.decisions is None:
+        return []
+    decisions, is_by_hand = [segments.decisions], np.zeros(len(segments), bool)
+    if segments.nodes is not None:
+        decisions = [by_node[segments.nodes] for by_node in model.node_decisions]
+        is_by_hand = decisions_in_force(model.tree)[segments.nodes] != UNSET
+
+    def column(place: int) -> Column:
+        target, wording = model.targets[place], wording_of(model.targets[place])
+
+        def text(row: int) -> str:
+            words = target.decision_text(decisions[place][row])
+            return f"{words} (by hand)" if is_by_hand[row] and not place else words
+
+        heading = "Prediction" if len(model.targets) == 1 else f"Prediction of {target.title}"
+        key, values = f"prediction_{place}" if place else "prediction", target.predictions(decisions[place]).to_numpy()
+        return Column(key, heading, values, text, wording.decision_holds, target.unit)
+
+    return [column(place) for place in range(len(decisions))]
+
+
+def _rates(key: str, heading: str, target: Target, rates: Floats, intervals: Sequence[Estimate] = ()) -> Column:
+    wording = wording_of(target)
+    if not intervals:
+        return Column.of(key, heading, rates, target.figure_text, wording.rate_holds, unit=target.unit)
+    column = estimates_column(key, heading, intervals, wording.rate_text, wording.rate_holds)
+    return replace(column, unit=target.unit, help="In brackets is the 95% interval.")
+
+
+def _gains_columns(analysis: Analysis, segments: Segments, view: View) -> list[Column]:
+    target, wording, gains = segments.target, wording_of(segments.target), segments.gains
+    phrases, running = wording.phrases, "Of this group and all those above it."
+    share = _shares("share", "% of rows", segments.counts.share)
+    running_share = _shares("cumulative_share", "Running % of rows", segments.counts.cumulative_share, help=running)
+    if not segments.has_outcome:
+        return [share, running_share]
+    total, lift = partial(show_total, unit=segments.target.unit), "How many times the figure for all rows."
+    columns = [
+        share,
+        Column.of("cases", wording.fill(phrases.cases_heading), gains.cases, total, Holds.NUMBERS),
+        _rates("rate", target.words.figure_heading, target, gains.rate, gains.intervals),
+    ]
+    if segments.agreement is not None:
+        columns.append(_shares("agreement", "Rate of the prediction", segments.agreement))
+    if has_stored_figures(analysis.model) and View.TEST in views_of(analysis):
+        other = as_stored(analysis) if view is View.TEST else in_test(analysis)
+        rows = "Training" if view is View.TEST else analysis.rows.adjective
+        heading = wording.fill(phrases.other_rate_heading, rows=rows)
+        columns.append(_counts("other_rows", f"{rows} rows", other.counts.rows))
+        columns.append(_rates("other_rate", heading, target, other.gains.rate))
+    return [
+        *columns,
+        Column.of("lift", "Lift", gains.lift, lift_text, Holds.NUMBERS, help=lift),
+        running_share,
+        _shares("cumulative_found", wording.fill(phrases.found_heading), gains.cumulative_found, help=running),
+    ]
+
+
+def _change_columns(drift: Drift) -> list[Column]:
+    def marked(column: Column, moves: Integers) -> Column:
+        return replace(column, text=lambda row: f"{ARROWS[moves[row]]} {column.text(row)}".strip())
+
+    target, now, phrases = drift.now.target, drift.now.gains, wording_of(drift.now.target).phrases
+    columns = [
+        _shares("share_before", "Share before", drift.before.counts.share),
+        marked(_shares("share", "Share now", drift.now.counts.share), drift.share_moves),
+        _rates("rate_before", phrases.rate_before_heading, target, drift.before.gains.rate),
+    ]
+    if drift.now.has_outcome:
+        rates = _rates("rate", phrases.rate_now_heading, target, now.rate, now.intervals)
+        columns.append(marked(rates, drift.rate_moves))
+    return [*columns, Column.of("stability", "Stability index", drift.stability_parts, "{:.3f}".format, Holds.NUMBERS)]
+
+
+def rules_table(analysis: Analysis, most: int | None = None) -> Table:
+    """The groups of a tree or a scorecard, or the `most` largest, in the order of their numbers."""
+    figures = group_figures(analysis)
+    assert figures is not None
+    segments, table = figures.segments, segments_table(analysis, figures.segments, View.TRAINING)
+    keys = [*table.keys[: table.keys.index("rows") + 1], *(["rate", "lift"] if segments.agreement is None else [])]
+    columns = list(table.only(*keys, "agreement", "other_rows").columns)
+    if "other_rate" in table.keys:
+        columns.append(_rates("other_rate", table["other_rate"].heading, segments.target, figures.test_rates))
+    table = replace(table, columns=columns)
+    largest = table.order("rows", is_rising=False)[:most]
+    if len(largest) < len(table):
+        table = replace(table, note=f"These are the {len(largest):,} largest of {len(table):,} groups. {table.note}")
+    return replace(table, title="The rules", note=table.note.strip()).take(largest[segments.numbers[largest].argsort()])
+
+
+def points_table(model: Predictor) -> Table:
+    """A scorecard's start, and each of its leaves."""
+    frame = scorecard.points_table(model)
+    nodes, outline = frame.index.to_numpy(), model.outline
+
+    def points(total: int) -> Column:
+        values = outline.value[nodes, total]
+        texts = [scorecard.number_text(model, value, "+" if row and value else "") for row, value in enumerate(values)]
+        heading = "Points" if len(model.base) == 1 else f"Points for {model.target.class_names[total]}"
+        return Column(f"points_{total}", heading, values, texts.__getitem__, Holds.NUMBERS)
+
+    trees, rules = frame.iloc[:, 0].to_numpy(), frame.iloc[:, 1].to_numpy()
+    columns = [Column.of("tree", "Tree", trees), Column.of("rule", "Rule", rules, holds=Holds.PROSE)]
+    if outline.names:
+        columns.append(Column.of("name", "Name", [outline.names.get(node, "") for node in nodes.tolist()]))
+    columns += [*map(points, range(len(model.base))), _counts("rows", "Rows", outline["rows"][nodes])]
+    note = " ".join([*scorecard.scale_sentences(model), ", ".join(scorecard.scale_marks(model))])
+    return Table("The points", columns, note.strip(), nodes)
+
+
+def long_lists_table(model: Predictor, most: int | None = None) -> Table:
+    """In full, each condition of a tree's first `most` groups whose categories the rules only count."""
+    groups = defaultdict(list)
+    for number, (_, rule) in enumerate(leaf_rules(model.tree, model.features)[:most], start=1):
+        for place, condition in rule.items():
+            if condition.is_summed_up(model.features[place]):
+                groups[shortened(condition.text(model.features[place], WHOLE), _LONGEST_LIST)].append(str(number))
+    columns = [
+        Column.of("groups", "Groups", [listing(numbers, most=_MOST_NAMED) for numbers in groups.values()]),
+        Column.of("condition", "Condition", list(groups), holds=Holds.PROSE),
+    ]
+    return Table("Long lists of categories", columns, "The rules only count these.")
+
+
+def selection_text(segments: Segments, places: Integers) -> str:
+    """What these segments come to together."""
+    wording, counts, gains = wording_of(segments.target), segments.counts.pooled(places), segments.gains.pooled(places)
+    parts = [f"{count(int(counts.rows[0]), 'row')} ({share_text(counts.share[0])})"]
+    if segments.has_outcome:
+        cases, found = show_total(gains.cases[0], segments.target.unit), percent(gains.cumulative_found[0], 1)
+        rate, lift = segments.target.figure_text(gains.rate[0]), lift_text(gains.lift[0])
+        parts.append(wording.fill(wording.phrases.selection, cases=cases, found=found, rate=rate, lift=lift))
+    if gains.payoff is not None:
+        parts.append(earnings(gains.payoff[0]))
+    parts += [f"{sums.of.heading} {sums.text(sums.pooled(places).values[0])}" for sums in segments.sums]
+    return f"{count(len(places), 'group')}: {' · '.join(parts)}"
+
+
+def stability_text(drift: Drift) -> str:
+    index = drift.stability_index
+    if index < _SOME_SHIFT:
+        return f"Population stability index {index:.3f}: the mix of rows is stable."
+    if not drift.is_mix_changed:
+        return f"Population stability index {index:.3f}: no more than chance, with so few rows."
+    if index < _LARGE_SHIFT:
+        return f"Population stability index {index:.3f}: the mix of rows has shifted somewhat."
+    return f"Population stability index {index:.3f}: the mix of rows has shifted greatly."
+
+
+def moves_text(drift: Drift) -> str:
+    def named(moves: Integers) -> str:
+        numbers = [str(number) for number in np.sort(drift.now.numbers[moves != 0])]
+        if len(numbers) > _MOST_NAMED:
+            return count(len(numbers), "group")
+        return f"group {numbers[0]}" if len(numbers) == 1 else f"groups {listing(numbers)}"
+
+    changes = {
+        "The share of {groups} changed by more than chance.": drift.share_moves,
+        wording_of(drift.now.target).phrases.rates_moved: drift.rate_moves,
+    }
+    sentences = [sentence.format(groups=named(moves)) for sentence, moves in changes.items() if moves.any()]
+    return " ".join(sentences) or "No group differs from training by more than chance."
+
+
+def drift_text(drift: Drift) -> str:
+    return f"{stability_text(drift)} {moves_text(drift)}"

@@ -1,0 +1,156 @@
+"""The words for a target that has classes."""
+
+import math
+
+import numpy as np
+
+from treegui.base.words import amount, percent
+from treegui.metrics.scores import ClassScores, Estimate
+from treegui.model.words.wording import class_name
+from treegui.present.blocks import Holds
+from treegui.present.colours import class_colours
+from treegui.present.targets.wording import (
+    Measure,
+    Phrases,
+    Verdict,
+    Wording,
+    decimal_text,
+    earnings,
+    share_text,
+    with_bounds,
+    with_interval,
+)
+
+CHANCES = "Quality of chances"  # The Brier skill.
+_SCARCE = 0.3  # Below this share of rows, never predicting an outcome is so often right that accuracy says little.
+_TOP_SHARES = (0.01, 0.05, 0.1, 0.2)  # Round shares of the rows that someone might act on.
+_FINE_INTERVAL = 0.1  # Below this rate, whole percents are too coarse for an interval.
+
+
+class ClassWording(Wording[ClassScores]):
+    rate_holds, decision_holds = Holds.SHARES, Holds.LABELS
+    phrases = Phrases(
+        cases_heading="Rows of {name}",
+        found_heading="Running % of {name}",
+        other_rate_heading="{rows} rate",
+        rate_before_heading="Rate before",
+        rate_now_heading="Rate now",
+        groups_chart="Rate of {name} in each group",
+        overall="{target} is {name} in {rate} of {rows}",
+        overall_and_highest="{target} is {name} in {rate} of {rows}, and in {highest} of one group",
+        finding="{rate} are {name} where {conditions}.",
+        group_size="{group} has {rows}, {share} of all, and {found} of those that are {name}.",
+        selection="{cases} {name} ({found} of all) · rate {rate} · lift {lift}",
+        drifted_node="The rate of {name} is {before} in training but {now} on {rows} for: {rule}.",
+        rates_moved="The rate of {groups} changed by more than chance.",
+        decide_step=("Choose whom to act on", "By a budget, or by what each result is worth"),
+    )
+
+    def name(self, label: int | None = None) -> str:
+        return f"“{self.target.class_names[self.target.outcome if label is None else label]}”"
+
+    def colour(self, label: int) -> str:
+        return class_colours(self.target)[label]
+
+    def rate_text(self, rate: Estimate) -> str:
+        if math.isnan(rate.low):
+            return share_text(rate.value)
+        decimals = int(rate.high < _FINE_INTERVAL)
+        return f"{share_text(rate.value)} ({100 * rate.low:.{decimals}f}–{100 * rate.high:.{decimals}f}%)"
+
+    def verdict(self, scores: ClassScores, rows: str) -> Verdict:
+        rule = self.target.decision
+        if rule.payoffs:
+            return self._in_money(scores, rows)
+        if scores.prevalence and (rule.budget is not None or rule.cutoff is not None):
+            return self._by_choice(scores, rows)
+        if self.target.has_one_figure and 0 < scores.prevalence < _SCARCE:
+            return self._by_ranking(scores, rows) if rule.takes_likeliest else self._by_choice(scores, rows)
+        return self._by_accuracy(scores, rows)
+
+    def _by_accuracy(self, scores: ClassScores, rows: str) -> Verdict:
+        right, line = share_text(scores.accuracy.value), "On {rows}, it is {right} right."
+        if self.target.has_one_figure and scores.prevalence:
+            line = "On {rows}, it is {right} right, and finds {found} of all {name}."
+        return Verdict(
+            line=self.fill(line, rows=rows, right=right, found=percent(scores.recall(scores.outcome).value)),
+            context=f"Always guessing {self.name(scores.guess)} is {share_text(scores.baseline)} right.",
+            brief=f"{right} right",
+        )
+
+    def _by_ranking(self, scores: ClassScores, rows: str) -> Verdict:
+        share = _share_to_quote(scores)
+        line = "On {rows}, the {share} that it ranks highest hold {found} of all {name}."
+        return self._by_gains(line, share, float(np.interp(share, *scores.gains)), scores, rows)
+
+    def _by_choice(self, scores: ClassScores, rows: str) -> Verdict:
+        if not scores.share_chosen:
+            context = f"{share_text(scores.prevalence)} of them really are."
+            return Verdict(f"On {rows}, no row is predicted {self.name()}.", context, "none chosen")
+        line = "On {rows}, the {share} that it chooses hold {found} of all {name}."
+        return self._by_gains(line, scores.share_chosen, scores.recall(scores.outcome).value, scores, rows)
+
+    def _by_gains(self, line: str, share: float, found: float, scores: ClassScores, rows: str) -> Verdict:
+        rate = scores.prevalence * found / share
+        return Verdict(
+            line=self.fill(line, rows=rows, share=percent(share), found=percent(found)),
+            context=f"Their rate is {share_text(rate)}, against {share_text(scores.prevalence)} for all rows.",
+            brief=f"{percent(share)} hold {percent(found)}",
+        )
+
+    def _in_money(self, scores: ClassScores, rows: str) -> Verdict:
+        context = f"Predicting {self.name(scores.best_for_all)} for every row {earnings(scores.baseline_payoff)}."
+        if self.target.decision.budget is not None and scores.share_chosen:
+            found = percent(scores.recall(scores.outcome).value)
+            context += f" The {percent(scores.share_chosen)} that it chooses hold {found} of all {self.name()}."
+        return Verdict(
+            line=f"On {rows}, it {earnings(scores.payoff.value)}, or {amount(abs(scores.payoff_per_row))} a row.",
+            context=context,
+            brief=f"{earnings(scores.payoff_per_row)} a row",
+        )
+
+    def measures(self, scores: ClassScores) -> list[Measure]:
+        target, found = self.target, []
+        outcome, guess = class_name(target, target.outcome), class_name(target, scores.guess)
+        if scores.payoffs:
+            alike = f"Predicting {class_name(target, scores.best_for_all)} for every row"
+            found += [
+                Measure("Payoff", with_interval(scores.payoff, amount), "What these rows bring, given the decisions"),
+                Measure("Payoff for each row", amount(scores.payoff_per_row), "To compare with a file of another size"),
+                Measure(alike, amount(scores.baseline_payoff), "The payoff to beat"),
+            ]
+        if (budget := target.decision.budget) is not None:
+            meaning = f"The budget is {100 * budget:g}%"
+            found.append(Measure(f"Rows given {outcome}", share_text(scores.share_chosen), meaning))
+        recall, precision = scores.recall(target.outcome), scores.precision(target.outcome)
+        return [
+            *found,
+            Measure("Accuracy", with_interval(scores.accuracy), "The share of rows that it predicts rightly"),
+            Measure(f"Always guessing {guess}", share_text(scores.baseline), "The accuracy to beat"),
+            Measure(f"Recall of {outcome}", with_interval(recall), "How many of them it finds"),
+            Measure(f"Precision of {outcome}", with_interval(precision), "How often it is right when it says so"),
+            Measure(
+                f"AUC for {outcome}", with_interval(scores.auc, decimal_text), "Ranking: 0.5 is luck, 1 is perfect"
+            ),
+            Measure(CHANCES, decimal_text(scores.skill), "0 is guessing, 1 is perfect (Brier skill)"),
+        ]
+
+    def named_scores(self, scores: ClassScores) -> dict[str, float]:
+        recall, precision = scores.recall(scores.outcome), scores.precision(scores.outcome)
+        named = with_bounds(accuracy=scores.accuracy, recall=recall, precision=precision, auc=scores.auc)
+        named |= {"baseline_accuracy": scores.baseline, "skill": scores.skill, "share_chosen": scores.share_chosen}
+        if scores.payoffs:
+            named |= with_bounds(payoff=scores.payoff)
+            named |= {"payoff_per_row": scores.payoff_per_row, "baseline_payoff": scores.baseline_payoff}
+        return named
+
+
+def _share_to_quote(scores: ClassScores) -> float:
+    """The least round share that has room for every case, moved to the nearest end of a group if one is near.
+
+    Which rows have the outcome has no say, or the quoted share would be the one that flatters the model.
+    """
+    wanted = next((share for share in _TOP_SHARES if share >= scores.prevalence), _TOP_SHARES[-1])
+    ends = scores.gains[0]
+    near = ends[(ends > wanted / 2) & (ends < 2 * wanted)]
+    return float(near[np.abs(near - wanted).argmin()]) if len(near) else wanted

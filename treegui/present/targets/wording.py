@@ -1,0 +1,116 @@
+"""What the wording of every kind of target provides, and how figures are spelt."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import ClassVar, Generic, TypeVar
+
+from treegui.base.words import amount, percent
+from treegui.metrics.scores import Estimate
+from treegui.model.targets import Target
+from treegui.present.blocks import Holds
+
+ScoresOfKind = TypeVar("ScoresOfKind")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Phrases:
+    """In each, {target} is the target's title, and {name} is the class that is spoken of."""
+
+    cases_heading: str
+    found_heading: str
+    other_rate_heading: str  # With {rows}.
+    rate_before_heading: str
+    rate_now_heading: str
+    groups_chart: str
+    overall: str  # With {rate} and {rows}.
+    overall_and_highest: str  # With {highest} as well.
+    finding: str  # With {rate} and {conditions}.
+    group_size: str  # With {group}, {rows}, {share} and {found}.
+    selection: str  # With {cases}, {found}, {rate} and {lift}.
+    drifted_node: str  # With {before}, {now}, {rows} and {rule}.
+    rates_moved: str  # With {groups}.
+    decide_step: tuple[str, str]  # A title, and a line under it.
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """How useful a model is, in the measure that suits the question."""
+
+    line: str
+    context: str  # What the score should be measured against.
+    brief: str  # The score alone, in a few words.
+
+
+@dataclass(frozen=True)
+class Measure:
+    name: str
+    text: str
+    meaning: str
+
+
+@dataclass(frozen=True)
+class Wording(ABC, Generic[ScoresOfKind]):
+    """A *rate* is the share of a class or the mean of a number, and *cases* are the rows of that class or the total."""
+
+    target: Target
+
+    phrases: ClassVar[Phrases]
+    rate_holds: ClassVar[Holds]
+    decision_holds: ClassVar[Holds]
+
+    def fill(self, phrase: str, label: int | None = None, **places: str) -> str:
+        """One of `phrases`, about the outcome of interest or another class."""
+        return phrase.format(target=self.target.title, name=self.name(label), **places)
+
+    @abstractmethod
+    def name(self, label: int | None = None) -> str: ...
+
+    @abstractmethod
+    def colour(self, label: int) -> str: ...
+
+    @abstractmethod
+    def rate_text(self, rate: Estimate) -> str:
+        """For a table, with the interval if there is one."""
+
+    @abstractmethod
+    def verdict(self, scores: ScoresOfKind, rows: str) -> Verdict:
+        """`rows` is such as "368 test rows"."""
+
+    @abstractmethod
+    def measures(self, scores: ScoresOfKind) -> list[Measure]:
+        """The main scores, with 95% intervals."""
+
+    @abstractmethod
+    def named_scores(self, scores: ScoresOfKind) -> dict[str, float]:
+        """Under their public names."""
+
+
+def share_text(value: float) -> str:
+    return percent(value, 1)
+
+
+def decimal_text(value: float) -> str:
+    return "–" if math.isnan(value) else f"{value:z.3f}"
+
+
+def lift_text(lift: float) -> str:
+    return "–" if math.isnan(lift) else f"{lift:.2f}×"
+
+
+def earnings(payoff: float) -> str:
+    return f"loses {amount(-payoff)}" if payoff < 0 else f"earns {amount(payoff)}"
+
+
+def with_interval(estimate: Estimate, spell: Callable[[float], str] = share_text) -> str:
+    if math.isnan(estimate.low):
+        return spell(estimate.value)
+    return f"{spell(estimate.value)} ({spell(estimate.low)} to {spell(estimate.high)})"
+
+
+def with_bounds(**estimates: Estimate) -> dict[str, float]:
+    named: dict[str, float] = {}
+    for name, estimate in estimates.items():
+        named |= {name: estimate.value, f"{name}_low": estimate.low, f"{name}_high": estimate.high}
+    return named

@@ -1,0 +1,109 @@
+"""The data of the curves: gains, calibration, and the payoff by the share that is chosen or by the tree's size."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from treegui.analysis.analysis import Analysis
+from treegui.analysis.rows import Rows
+from treegui.base.arrays import Array, Floats, Integers
+from treegui.base.progress import Progress
+from treegui.learn import pruning
+from treegui.learn.figures import tally
+from treegui.metrics.sample import Sample
+from treegui.metrics.scores import ClassScores, Scores
+from treegui.model.routing import route
+from treegui.model.targets import Target
+
+FEWEST_TO_SHOW = 5  # Rows. The average of fewer says little, and could give away one row's value.
+_MOST_SIZES = 60  # More points would look no different on the curve.
+_BINS = 10  # Tenths, as is customary in a calibration plot.
+
+
+def expected(scores: Scores) -> Floats:
+    """For each row, the chance of the outcome or the predicted number."""
+    return scores.probabilities[:, scores.outcome] if isinstance(scores, ClassScores) else scores.predicted
+
+
+def gains(scores: Scores, answers: Array) -> tuple[Floats, Floats] | None:
+    """At each whole percent of the rows, highest prediction first, their share of the total of `answers`.
+
+    Shares of a total mean something only where there is one, and no part of it is negative.
+    """
+    if answers.min() < 0 or not answers.any():
+        return None
+    _, step = np.unique(-expected(scores), return_inverse=True)
+    taken, found = (np.append(0, np.cumsum(np.bincount(step, scores.sample.weights * part))) for part in (1, answers))
+    shares = np.linspace(0, 1, 101)
+    return shares, np.interp(shares, taken / taken[-1], found / found[-1])
+
+
+def calibration(predicted: Floats, answers: Array, sample: Sample) -> tuple[Floats, Floats]:
+    """The mean prediction and the mean answer, in bins of rows that have like predictions."""
+    n_bins = int(np.clip(sample.sizes.sum() // (2 * FEWEST_TO_SHOW), 1, _BINS))
+    edges = np.quantile(predicted, np.arange(1, n_bins) / n_bins, weights=sample.weights, method="inverted_cdf")
+    bins = np.searchsorted(edges, predicted)
+    sizes, expected_totals, totals = (np.bincount(bins, sample.sizes * part) for part in (1, predicted, answers))
+    is_shown = np.bincount(bins, sample.weights if sample.counted else None) >= FEWEST_TO_SHOW
+    return expected_totals[is_shown] / sizes[is_shown], totals[is_shown] / sizes[is_shown]
+
+
+@dataclass(frozen=True, eq=False)
+class PayoffByShare:
+    """As more rows are given the class that is acted on, from those that the model thinks best down."""
+
+    label: int
+    shares: Floats
+    payoffs: Floats
+    share_now: float  # Where the model's own decisions stand,
+    payoff_now: float
+    baseline: float  # and the best decision for everyone alike.
+
+
+def payoff_by_share(scores: ClassScores, target: Target) -> PayoffByShare:
+    rule, chances = target.decision, scores.probabilities
+    label = rule.class_acted_on(target.outcome)
+    shares, payoffs = scores.payoff_curve(label, rule.decide_without(chances, label), rule.merit(chances, label))
+    return PayoffByShare(
+        label=label,
+        shares=shares,
+        payoffs=payoffs,
+        share_now=scores.sample.mean(scores.predicted == label),
+        payoff_now=scores.payoff.value,
+        baseline=scores.baseline_payoff,
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class PayoffBySize:
+    """For each row, at steps of the size slider. The budget and the decisions set by hand hold at each."""
+
+    leaves: Integers
+    training: Floats
+    held_out: Floats | None
+    rows: Rows  # Which say what those are called.
+
+
+def payoff_by_size(analysis: Analysis, progress: Progress) -> PayoffBySize:
+    fit, grown, target = analysis.trained, analysis.grown, analysis.model.target
+    rule, classes = target.decision, slice(target.width)
+    # What each node's rows would add to the mean payoff, for each decision that it could take.
+    worth = [rule.expected_payoffs(grown.mean[:, classes]) * (grown["weight"] / grown["weight"][0])[:, None]]
+    if held := analysis.rows.tested:
+        found = tally(grown, held, route(grown, held.columns, held.rows).leaves, held.weights)
+        worth.append(rule.expected_payoffs(found.mean[:, classes]) * (found.weight / found.weight[0])[:, None])
+
+    levels, leaves = analysis.sizes
+    steps = np.arange(len(levels))
+    if len(steps) > _MOST_SIZES:
+        steps = np.unique(np.geomspace(1, len(levels), _MOST_SIZES).round().astype(int)) - 1
+    payoffs = np.zeros((len(worth), len(steps)))
+    for place, level in enumerate(levels[steps]):
+        progress.check()
+        model = replace(fit, level=float(level)).pruned()
+        nodes = np.flatnonzero(grown.visible(pruning.collapsed_at(grown, level)))[model.tree.is_leaf]
+        decisions = model.node_decisions[0][model.tree.is_leaf]
+        payoffs[:, place] = [by_node[nodes, decisions].sum() for by_node in worth]
+    return PayoffBySize(
+        leaves[steps], training=payoffs[0], held_out=payoffs[1] if len(worth) > 1 else None, rows=analysis.rows
+    )
