@@ -1,5 +1,6 @@
 """The docs' examples run, their links lead somewhere, and the options page is current."""
 
+import inspect
 import re
 import shlex
 import shutil
@@ -8,10 +9,12 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+import treegui
 from docs.options_table import up_to_date
 from treegui.base.files import resource
 from treegui.cli import main
 from treegui.formula.functions import FUNCTIONS
+from treegui.learn.options import SPECS
 from treegui.table.filters import parse_filter
 
 ROOT = Path(__file__).parents[1]
@@ -64,3 +67,8 @@ def test_links_lead_somewhere():
 def test_ci_runs_the_readmes_test_command():
     (command,) = [line for line in PAGES[ROOT / "README.md"].splitlines() if line.endswith("bin/pytest")]
     assert command in (ROOT / ".ci" / "run").read_text()
+
+
+def test_the_help_of_train_names_every_option_and_argument():
+    documented = set(re.findall(r"^ +\**(\w+):", treegui.train.__doc__, re.MULTILINE))
+    assert documented >= {*SPECS, *inspect.signature(treegui.train).parameters}

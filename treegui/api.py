@@ -1,6 +1,8 @@
 """The public names."""
 
+import inspect
 import os
+import textwrap
 import warnings
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -27,7 +29,7 @@ from treegui.base.files import PathLike, write_text
 from treegui.base.progress import Progress
 from treegui.learn.derived.table import prepared
 from treegui.learn.learners.registry import learn
-from treegui.learn.options import Options
+from treegui.learn.options import SPECS, Options, description
 from treegui.learn.prepare.encoding import are_classes
 from treegui.learn.prepare.setup import set_up
 from treegui.learn.prepare.suitability import require_named
@@ -49,6 +51,8 @@ from treegui.table.inference.frames import as_if_read, words_as_numbers
 from treegui.table.kinds import kind_of, with_text_names
 from treegui.table.read import Table, open_table
 
+_HELP_WIDTH = 116
+
 
 def read_table(
     path: PathLike,
@@ -64,7 +68,26 @@ def read_table(
     all_rows: bool = False,
     keep_codes: Collection[str] | bool = (),
 ) -> pd.DataFrame:
-    """A spreadsheet as a DataFrame with typed columns. `attrs["notes"]` lists what was skipped or unreadable."""
+    """Read a spreadsheet or other data file as a DataFrame with typed columns.
+
+    Whatever is not given is detected. The result's `attrs["notes"]` lists what was skipped or unreadable.
+
+    Args:
+        path: The file.
+        sheet: The name of a workbook's sheet.
+        encoding: Of a text file, such as "cp1252".
+        separator: Between the cells of a text file: a character, or comma, semicolon, tab, bar or space.
+        header_row: The row of column names, counting from 1. 0 means that there is none.
+        decimal: The decimal mark, "." or ",".
+        date_order: "day-first" or "month-first".
+        kinds: For some columns, "number", "category", "date" or "text".
+        orders: For some columns, their categories in order, such as {"size": ["S", "M", "L"]}.
+        all_rows: Keep rows that look like units, totals or notes.
+        keep_codes: The columns in which codes for missing, such as -999, stay numbers. True stands for all.
+
+    Raises:
+        TreeguiError: If the file cannot be read, or can be read in two ways. The message says what to give.
+    """
     choices = ReadChoices(
         sheet=sheet,
         encoding=encoding,
@@ -92,15 +115,22 @@ def train(
     keep_codes: Collection[str] | bool = (),
     **options: Any,
 ) -> "Model":
-    """Learn to predict one column, or a list of them, from the others.
+    """Learn to predict one column, or several, from the others.
 
-    With `p_values`, each split is tested, and the model's text says whether it could be chance.
+    Args:
+        frame: The rows to learn from. From 200 rows up, a quarter are kept for testing; see `holdout`.
+        target: The name of the column to predict, or a list of names.
+        p_values: Test each split, so that `Model.to_text` says whether it could be chance.
+        keep_codes: As for `read_table`.
+        **options: Those below. The window and the command line have the same.
+
+    Raises:
+        TreeguiError: If a column or an option is unknown, or does not suit the target.
+
+    Options:
     """
-    frame, names, progress = with_text_names(frame), _target_names(target), Progress()
-    chosen = Options.of(with_file_defaults(options, frame, names))
-    frame, notes = _typed(frame, names, chosen, keep_codes)
-    table = Table(frame)
-    require_named(chosen, table)
+    table, names, chosen, notes = _checked(frame, target, keep_codes, options)
+    progress = Progress()
     setup = set_up(table, names, chosen, progress)
     fit = learn(setup.problem, chosen, progress)
     analysis = Analysis(table, tuple(names), chosen, fit, OwnRows(Training.of(table, setup), bound=setup))
@@ -114,6 +144,14 @@ def train(
     return model
 
 
+def _option_help(name: str) -> str:
+    text = f"{name}: {description(name)} Default: {SPECS[name].unset}."
+    return textwrap.fill(text, _HELP_WIDTH, initial_indent=" " * 4, subsequent_indent=" " * 8)
+
+
+train.__doc__ = "\n".join([inspect.getdoc(train) or "", *map(_option_help, SPECS)])
+
+
 def suggest_columns(
     frame: pd.DataFrame,
     target: Hashable | Sequence[Hashable],
@@ -121,20 +159,32 @@ def suggest_columns(
     keep_codes: Collection[str] | bool = (),
     **options: Any,
 ) -> pd.DataFrame:
-    """Formulas that make a small tree better in cross-validation on the training rows, best first. Options as `train`.
+    """Find formulas on two columns that make a small tree better, in cross-validation on the training rows.
 
-    A row's `name` and `formula` go into `derive`. Its skills are R², or for classes the Brier skill.
+    Args:
+        frame, target, keep_codes, **options: As for `train`.
+
+    Returns:
+        A row for each formula, best first. Its `name` and `formula` go into the option `derive`. `skill_without`,
+        `skill_with` and `gain` are in R², or for classes in Brier skill.
     """
-    frame, names, progress = with_text_names(frame), _target_names(target), Progress()
-    chosen = Options.of(with_file_defaults(options, frame, names))
-    table = Table(_typed(frame, names, chosen, keep_codes)[0])
-    require_named(chosen, table)
+    table, names, chosen, _ = _checked(frame, target, keep_codes, options)
+    progress = Progress()
     problem = set_up(table, names, chosen, progress).problem
     return suggestions_frame(suggestions(problem, chosen, prepared(table, chosen).frame.columns, progress))
 
 
-def _target_names(target: Hashable | Sequence[Hashable]) -> list[str]:
-    return [str(name) for name in (target if isinstance(target, list | tuple | pd.Index) else [target])]
+def _checked(
+    frame: pd.DataFrame, target: Any, keep_codes: Collection[str] | bool, given: Mapping[str, Any]
+) -> tuple[Table, list[str], Options, list[str]]:
+    """The table, the names of the targets, the options, and notes on how the columns were typed."""
+    frame = with_text_names(frame)
+    names = [str(name) for name in (target if isinstance(target, list | tuple | pd.Index) else [target])]
+    options = Options.of(with_file_defaults(given, frame, names))
+    frame, notes = _typed(frame, names, options, keep_codes)
+    table = Table(frame)
+    require_named(options, table)
+    return table, names, options, notes
 
 
 def _typed(
@@ -155,7 +205,7 @@ def _typed(
 def _matching(columns: Mapping[Any, Any] | None, accept: str | Iterable[str]) -> ReadChoices:
     if not isinstance(columns, Mapping | None):
         raise TreeguiError("columns must be a dict, like {'model column': 'frame column'}.")
-    renames = {str(name): str(own) for name, own in (columns or {}).items()}
+    renames = {str(name): str(column) for name, column in (columns or {}).items()}
     return ReadChoices(renames=renames, accepted=_names(accept))
 
 
@@ -170,16 +220,21 @@ def _others(models: Mapping[str, "Model"]) -> tuple[Kept, ...]:
 
 
 def load(path: PathLike) -> "Model":
-    """A saved model, or a project's. Only a project's knows its training rows, and leaves them out of its tests."""
+    """Open a model that was saved as .json, or the model of a .treegui project.
+
+    Only a project's model knows its training rows, and leaves them out when it is evaluated.
+    """
     if is_project(Path(path)):
         return _ProjectModel(load_project(Path(path), Progress()))
     return Model(read_model(Path(path)))
 
 
 class Model:
-    """A trained tree, forest or boosted ensemble.
+    """A trained tree, scorecard, forest or boosted ensemble. It comes from `train` or `load`, and never changes.
 
-    After training, `notes` says which rows and columns were left out, and `cautions` what might mislead.
+    Attributes:
+        notes: After training, which rows and columns were left out.
+        cautions: After training, what might mislead.
     """
 
     def __init__(self, predictor: Predictor, notes: Sequence[str] = (), cautions: Sequence[str] = ()) -> None:
@@ -198,19 +253,29 @@ class Model:
 
     @property
     def n_leaves(self) -> int:
+        """The number of leaves, in all its trees together."""
         return self._predictor.n_leaves
 
     @property
     def n_splits(self) -> int:
+        """The number of splits, in all its trees together."""
         return self._predictor.n_splits
 
     def predict(
         self, frame: pd.DataFrame, *, columns: Mapping[Any, Any] | None = None, accept: str | Iterable[str] = ()
     ) -> pd.Series | pd.DataFrame:
-        """A prediction for each row, in a column for each target if there are several.
+        """Predict a class or a number for each row.
 
-        `columns` maps the model's names to the frame's, where they differ. A column that is unlike the one in
-        training is an error, unless `accept` names it. Single doubtful cells give a `TreeguiWarning`.
+        Args:
+            frame: Rows with the columns that the model uses. Other columns are ignored.
+            columns: From the model's names for columns to the frame's, where they differ.
+            accept: Columns to use although they are unlike those of training, which is otherwise an error.
+
+        Returns:
+            A Series with the frame's index, or a DataFrame if there are several targets.
+
+        Warns:
+            TreeguiWarning: If single cells are doubtful, such as a category that training never met.
         """
         found = self._predictor.predict(self._encode(frame, columns, accept), len(frame))
         return (found[0] if len(found) == 1 else pd.concat(found, axis=1)).set_axis(frame.index)
@@ -218,7 +283,11 @@ class Model:
     def predict_proba(
         self, frame: pd.DataFrame, *, columns: Mapping[Any, Any] | None = None, accept: str | Iterable[str] = ()
     ) -> pd.DataFrame:
-        """A column for each class. With several targets, the columns are pairs of target and class."""
+        """Give each class's probability for each row. The arguments are those of `predict`.
+
+        Returns:
+            A column for each class. With several targets, the columns are pairs of target and class.
+        """
         model = self._predictor
         wanted = [(target, part) for target, part in zip(model.targets, model.outputs, strict=True) if target.classes]
         if not wanted:
@@ -242,12 +311,18 @@ class Model:
         averages: str | Iterable[str] = (),
         against: Mapping[str, "Model"] | None = None,
     ) -> Evaluation:
-        """The model, unchanged, on other rows: its `scores`, and its `segments`, best first, beside those of training.
+        """Test the model, unchanged, on other rows.
 
-        Every row is scored, unless the model was loaded from a project, which leaves out those that trained it.
-        Without the target's column, only the segments' shares are compared.
-        Rows are weighted as in training, unless other `weights` are named. `totals` and `averages` name columns to
-        sum up for each segment. `against` names other models, which the result's `comparison` sets beside this one.
+        Args:
+            frame: The rows. A project's model leaves out those that trained it. Without the target's column, only the
+                shares of the groups are compared with those of training.
+            columns, accept: As for `predict`.
+            weights, weights_as: As for `train`. By default, rows are weighted as in training.
+            totals, averages: Columns to add up, or to average, for each group.
+            against: Other models by name, which the result's `comparison` sets beside this one.
+
+        Returns:
+            The `scores`, and the `segments`: the groups, best first, beside their figures from training.
         """
         analysis = self._analysis()
         table = frame_like(analysis, frame, outcome_optional(analysis, _matching(columns, accept)))
@@ -256,15 +331,21 @@ class Model:
         return evaluated(analysis, table, Progress(), weights=weights, weights_as=weights_as)
 
     def drivers(self, frame: pd.DataFrame, *, columns: Mapping[Any, Any] | None = None) -> pd.DataFrame:
-        """For each column, its `importance` to the model, its skill `alone` on these rows, and its `stand_ins`."""
+        """Rank the columns by what they tell about the target. The arguments are those of `predict`.
+
+        Returns:
+            For each column, its `importance` to the model, its skill `alone` on these rows, and its `stand_ins`.
+        """
         analysis, progress = self._analysis(), Progress()
         judged = judged_on(analysis, frame_like(analysis, frame, _matching(columns, ())), progress)
         return drivers_frame(drivers(judged, progress))
 
     def decide(self, *, leaves: Mapping[int, Any] | None = None, **options: Any) -> "Model":
-        """A copy with other `payoffs`, `budget` or `cutoff`, and with classes set by hand for these numbered `leaves`.
+        """Make a copy that turns probabilities into classes in another way. Nothing is trained again.
 
-        None removes an option, or a leaf's decision. Nothing is trained again.
+        Args:
+            leaves: From a leaf's number to the class that it must predict. None leaves it to the model again.
+            **options: `payoffs`, `budget` or `cutoff`, as for `train`. None removes one.
         """
         for name in options:
             if name not in deciding.RULE_OPTIONS:
@@ -292,6 +373,7 @@ class Model:
         return tree_text(self._predictor, self._split_notes)
 
     def save(self, path: PathLike) -> None:
+        """Write the model as JSON, which `load` opens. The file holds no rows."""
         write_text(path, to_json(self._predictor))
 
     def export(

@@ -39,6 +39,9 @@ class Above(Derivation):
     def to_python(self):
         return ["return None if None in inputs else int(inputs[0] > inputs[1])"]
 
+    def to_javascript(self):
+        return ["return inputs.some(Number.isNaN) ? NaN : Number(inputs[0] > inputs[1]);"]
+
     def to_sql(self, inputs, syntax):
         return "CASE WHEN {0} > {1} THEN 1 WHEN {0} <= {1} THEN 0 END".format(*inputs)
 

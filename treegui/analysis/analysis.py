@@ -129,7 +129,7 @@ class Analysis:
     def tables(self) -> list[Table]:
         """All that it holds, each once, with the one on show first."""
         trainings = filter(None, [self.rows.training, *(kept.training for kept in self.kept)])
-        trained_on = [own.table for training in trainings for own in training.with_earlier]
+        trained_on = [earlier.table for training in trainings for earlier in training.with_earlier]
         return list(dict.fromkeys(filter(None, [self.table, self.other_table, *trained_on])))
 
     @cached_property
@@ -226,7 +226,7 @@ class Analysis:
         """The leaf of each of the table's rows."""
         return route(self.model.tree, self.problem.columns, self.problem.table_size).leaves
 
-    def made_ready(self) -> "Analysis":
+    def with_caches_filled(self) -> "Analysis":
         """Work out now what every view of it will ask for."""
         wanted = {
             "prepared": self.table,
@@ -300,11 +300,11 @@ def scores_of(
     """
     found: list[Scores] = []
     for place, (target, part) in enumerate(zip(tested.targets, tested.outputs, strict=True)):
-        own = values[:, part]
-        decided = target.decide(own) if decisions is None else decisions[place]
+        predicted = values[:, part]
+        decided = target.decide(predicted) if decisions is None else decisions[place]
         if places is not None:
-            own, decided = own.take(places, axis=0), decided.take(places)
+            predicted, decided = predicted.take(places, axis=0), decided.take(places)
         truth = tested.truth[place][tested.rows]
         learnt = truth if trained is tested else trained.truth[place][trained.rows]
-        found.append(target.scores(truth, tested.sample, own, decided, (learnt, trained.sample)))
+        found.append(target.scores(truth, tested.sample, predicted, decided, (learnt, trained.sample)))
     return found

@@ -38,14 +38,14 @@ def bound(model: Predictor, table: Table, options: Options, progress: Progress, 
     as_read = replace(options, task=task, outcome=None, payoffs=None, monotonic=None)
     setup = set_up(table, names, as_read, progress, times_held)
 
-    own = {fold(feature.name) for feature in model.features}
-    others = [place for place, feature in enumerate(setup.whole.features) if fold(feature.name) not in own]
+    in_model = {fold(feature.name) for feature in model.features}
+    others = [place for place, feature in enumerate(setup.whole.features) if fold(feature.name) not in in_model]
     features = (*model.features, *(setup.whole.features[place] for place in others))
     columns = (*(_encoded(feature, table) for feature in model.features), *(setup.whole.columns[at] for at in others))
     known = {fold(feature.name) for feature in features}
     monotonic = {name: way for name, way in (options.monotonic or {}).items() if fold(name) in known}
     directions = directions_of(
-        features, model.targets, replace(options, monotonic=monotonic), [own.name for own in features]
+        features, model.targets, replace(options, monotonic=monotonic), [feature.name for feature in features]
     )
 
     truth = tuple(target.encode(prepared(table, options).frame) for target in model.targets)
@@ -130,16 +130,16 @@ def on_training_rows(analysis: Analysis, progress: Progress) -> Analysis:
         raise TreeguiError(NO_TRAINING_ROWS)
     other_table = analysis.table if analysis.rows.are_other else analysis.other_table
     analysis = replace(_moved_to(analysis, training.table), other_table=other_table)
-    model = _without_strangers(analysis.trained.grown, training.table)
+    model = _without_added_features(analysis.trained.grown, training.table)
     setup = bound(model, training.table, _as_weighted(analysis), progress, training.times_held)
     training = replace(Training.of(training.table, setup), earlier=training.earlier)
     return _with_rows(analysis, OwnRows(training, bound=setup))
 
 
-def _without_strangers(model: Predictor, table: Table) -> Predictor:
+def _without_added_features(model: Predictor, table: Table) -> Predictor:
     """Without the features that another table added after the model's own."""
-    is_own = [_is_there(feature, columns_of(table)) for feature in model.features]
-    last = np.concatenate([np.flatnonzero(is_own), model.used_features]).max(initial=-1)
+    is_present = [_is_there(feature, columns_of(table)) for feature in model.features]
+    last = np.concatenate([np.flatnonzero(is_present), model.used_features]).max(initial=-1)
     return replace(model, features=model.features[: last + 1])
 
 

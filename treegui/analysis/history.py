@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from treegui.analysis.analysis import Analysis
 
-_MOST_STEPS = 200
+_MOST_STEPS = 200  # Each new step counts the bytes of all, so their number needs a bound too.
 MOST_BYTES = 500e6  # For what only earlier steps still need. The last one can always be undone.
 
 

@@ -39,11 +39,11 @@ def is_in_use(kept: Kept, analysis: Analysis) -> bool:
     return is_same(kept.fit, analysis.fit)
 
 
-def is_same(own: Fit, fit: Fit | None) -> bool:
+def is_same(first: Fit, fit: Fit | None) -> bool:
     """Whether they are one model, at whatever payoffs and budget."""
-    if fit is None or own.level != fit.level or _question(own) != _question(fit):
+    if fit is None or first.level != fit.level or _question(first) != _question(fit):
         return False
-    return len(own.grown.trees) == len(fit.grown.trees) and all(
+    return len(first.grown.trees) == len(fit.grown.trees) and all(
         tree is other
         or (
             tree.names == other.names
@@ -52,7 +52,7 @@ def is_same(own: Fit, fit: Fit | None) -> bool:
             and np.array_equal(tree.keys, other.keys)
             and np.array_equal(tree.key_branch, other.key_branch)
         )
-        for tree, other in zip(own.grown.trees, fit.grown.trees, strict=True)
+        for tree, other in zip(first.grown.trees, fit.grown.trees, strict=True)
     )
 
 
@@ -77,7 +77,7 @@ def gone_back(analysis: Analysis, name: str, progress: Progress) -> Analysis:
     restored = replace(
         analysis,
         targets=kept.targets,
-        options=_with_columns_made_since(kept, analysis.options),
+        options=_with_newer_columns(kept, analysis.options),
         fit=kept.fit,
         rows=Rows(training),
         optimistic=kept.optimistic,
@@ -101,11 +101,11 @@ def _columns_relied_on(kept: Kept) -> set[str]:
     model, options = kept.fit.grown, kept.options
     features = [model.features[place] for place in model.used_features]
     features += [target.formula or target.as_feature for target in model.targets]
-    names = [own.name for feature in features for own in feature.with_all_inputs]
+    names = [step.name for feature in features for step in feature.with_all_inputs]
     return set(map(fold, [*names, *(condition.column for condition in options.where), options.weights or ""]))
 
 
-def _with_columns_made_since(kept: Kept, now: Options) -> Options:
+def _with_newer_columns(kept: Kept, now: Options) -> Options:
     """Today's formulas, merges and readable names, but for any that would make the kept tree another tree.
 
     A merge of a column that it only splits on does not: the tree knows the categories as they were.

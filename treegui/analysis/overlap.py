@@ -1,4 +1,4 @@
-"""Which rows of one table are records of another, as in a cumulative extract or a file that was sorted or mended.
+"""Which rows of one table are records of another, as in a cumulative extract or a file that was sorted or corrected.
 
 Equal values alone prove nothing: in a table of few columns, most new rows equal some old one. Rows are paired only on
 evidence that chance would not give. That is a long run in the same order, one table lying whole within the other, or
@@ -24,7 +24,7 @@ NEW = -1
 _FALSE_ALARM = 1e-4  # The chance that one kind of evidence pairs rows of two unrelated tables.
 _LONGEST_RUN, _SHORTEST_RUN = 32, 10  # In changes of row. Even with two kinds of row, each agrees 1 time in 3.
 _SLACK = 2  # Chance is credited with this multiple of its estimate, as columns are seldom independent.
-_MOST_MENDED = 0.1  # Where more of the rows differ in several cells, they are new observations and not corrections.
+_MOST_CORRECTED = 0.1  # Where more of the rows differ in several cells, they are new observations and not corrections.
 _SAMPLE = 20_000  # Rows from which a chance is estimated.
 _PAIRS, _MOST_TELLING = 5000, 30  # Rows and columns in which dependence is looked for.
 
@@ -70,7 +70,7 @@ def _matched(columns: list[_Shared], n_new: int, answers: Collection[str]) -> In
                 break
             found = find(rest)
             match[new_rows] = np.where(found == NEW, NEW, old_rows[found])
-    match = _with_mended_rows(match, columns)
+    match = _with_corrected_rows(match, columns)
     if any(_has_other_answers(match, column) for column in columns if column.name in answers):
         return np.full(n_new, NEW)
     if _is_beyond_chance(columns, len(all_old), n_new):  # Then even a second copy of an old row is that row.
@@ -201,19 +201,19 @@ def _is_beyond_chance(columns: list[_Shared], n_old: int, n_new: int) -> bool:
 # What is left
 
 
-def _with_mended_rows(match: Integers, columns: list[_Shared]) -> Integers:
+def _with_corrected_rows(match: Integers, columns: list[_Shared]) -> Integers:
     """A row that stands in an old row's place, between the same neighbours, and agrees with it in most cells."""
     n_old = len(columns[0].old)
     is_free = ~_is_taken(match, n_old)
-    if is_free.mean() > _MOST_MENDED:
+    if is_free.mean() > _MOST_CORRECTED:
         return match
     from_above, from_below = _following(match)[1], n_old - 1 - _following(_reversed(match, n_old))[1][::-1]
     rows = np.flatnonzero((match == NEW) & (from_above == from_below))
     places = from_above[rows]
     agreement = np.mean([column.old[places] == column.new[rows] for column in columns], axis=0)
-    mended = match.copy()
-    mended[rows] = np.where(is_free[places] & (agreement >= 0.5), places, NEW)
-    return mended
+    corrected = match.copy()
+    corrected[rows] = np.where(is_free[places] & (agreement >= 0.5), places, NEW)
+    return corrected
 
 
 def _has_other_answers(match: Integers, answer: _Shared) -> bool:

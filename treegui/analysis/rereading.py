@@ -67,7 +67,9 @@ def read_like(analysis: Analysis, source: Path | bytes, choices: ReadChoices, pr
     columns = _known_columns(analysis)
     # A column of 0 and 1 may now say yes and no, which reading it as numbers would lose.
     typed = [column for column in columns if not (column.profile and column.profile.zero_or_one)]
-    expected = known | {fold(own.name): (own.kind, ColumnStyle(own.notation, unit=own.unit)) for own in typed}
+    expected = known | {
+        fold(column.name): (column.kind, ColumnStyle(column.notation, unit=column.unit)) for column in typed
+    }
     # A choice that names a column which has since gone is kept for when it is back.
     table = open_table(source, replace(choices, kinds={}, orders={}), progress, expected)
     present = set(map(fold, table.frame.columns))
@@ -82,7 +84,7 @@ def frame_like(analysis: Analysis, frame: pd.DataFrame, choices: ReadChoices) ->
     styles = styles_of(frame)
     frame = with_text_names(frame).reset_index(drop=True)
     frame = pd.DataFrame(renamed({str(name): column for name, column in frame.items()}, choices.renames))
-    attach_styles(frame, styles | {name: styles[own] for name, own in choices.renames.items() if own in styles})
+    attach_styles(frame, styles | {name: styles[given] for name, given in choices.renames.items() if given in styles})
     return _conformed(analysis, Table(frame, "the table", choices=choices), _known_columns(analysis))
 
 
@@ -100,7 +102,9 @@ def _known_columns(analysis: Analysis) -> list[Feature]:
     columns = [source for feature in model.features for source in feature.sources]
     columns += [source for target in model.targets if target.formula for source in target.sources]
     # Classes such as 0 and 1 keep their type only if the column is left to show it.
-    return columns + [own.as_feature for own in model.targets if all(isinstance(label, str) for label in own.classes)]
+    return columns + [
+        target.as_feature for target in model.targets if all(isinstance(label, str) for label in target.classes)
+    ]
 
 
 def _conformed(analysis: Analysis, table: Table, columns: list[Feature]) -> Table:
@@ -117,10 +121,10 @@ def _conformed(analysis: Analysis, table: Table, columns: list[Feature]) -> Tabl
     for source in model.sources:
         name = find_name(source.name, frame.columns)
         if source.kind != "category" and not _has_values(frame[name], values := checked.frame[source.name]):
-            own = styles.get(name, ColumnStyle())
-            frame[name], styles[name] = values, _converted_style(own, source)
-            if set(own.codes) - set(source.codes or ()):  # Its notes say that these became blank.
-                notes = [note for note in notes if note not in own.notes]
+            style = styles.get(name, ColumnStyle())
+            frame[name], styles[name] = values, _converted_style(style, source)
+            if set(style.codes) - set(source.codes or ()):  # Its notes say that these became blank.
+                notes = [note for note in notes if note not in style.notes]
     attach_styles(frame, styles)
     present = set(map(fold, frame.columns))
     for column in columns:
@@ -143,7 +147,7 @@ def _require_columns_of(model: Predictor, table: Table) -> None:
         )
     except MissingColumns as missing:
         if absent := [
-            target.name for target in targets if any(own.name in missing.suggestions for own in target.sources)
+            target.name for target in targets if any(source.name in missing.suggestions for source in target.sources)
         ]:
             raise NoOutcome(absent, missing) from None
         raise
@@ -155,16 +159,16 @@ def _respelt_for(feature: Feature, column: pd.Series) -> pd.Series:
     return column if is_known else respelt(column, feature.levels)
 
 
-def _converted_style(own: ColumnStyle, source: Feature) -> ColumnStyle:
+def _converted_style(style: ColumnStyle, source: Feature) -> ColumnStyle:
     """Of a column that now holds the model's values, so that they are not converted a second time."""
     return ColumnStyle(
         source.notation,
         unit=source.unit,
         codes=source.codes or (),
-        kept_codes=() if source.codes else own.codes,
-        zone=source.zone if own.offsets else None,
-        label=own.label,
-        is_weight=own.is_weight,
+        kept_codes=() if source.codes else style.codes,
+        zone=source.zone if style.offsets else None,
+        label=style.label,
+        is_weight=style.is_weight,
     )
 
 

@@ -57,7 +57,9 @@ def _scope(table: Table, targets: Sequence[str], options: Options) -> Scope:
 def _names_individuals(condition: Filter, table: Table, columns: Columns) -> bool:
     """By a column that tells people or records apart, or by a value that hardly any row has."""
     column = columns[find_name(condition.column, columns)]
-    sources = [columns[find_name(own.name, columns)] for own in column.formula.sources] if column.formula else [column]
+    sources = (
+        [columns[find_name(source.name, columns)] for source in column.formula.sources] if column.formula else [column]
+    )
     if (condition.values or column.formula) and any(left_out_for(source.role) for source in sources):
         return True
     test = NEGATIONS.get(condition.test, condition.test)

@@ -54,7 +54,7 @@ def carried_out(step: Step, shown: Analysis, progress: Progress) -> tuple[Analys
             sentences.insert(1, f"Those rows are on show, as {after.other_table.name} does not suit the new model.")
     if after.rows.are_other:  # A branch that was hidden may need a column that this table lacks.
         require_columns(after.model.sources, after.frame.columns.tolist())
-    after = after.made_ready()
+    after = after.with_caches_filled()
     if after.fit is None:
         return after, " ".join([f"{step.name}.", *sentences])
     if step.account:
@@ -121,7 +121,7 @@ def _are_on_same_rows(first: Training | None, second: Training | None) -> bool:
 def _defines_all_of(options: Options, others: Options) -> bool:
     """Whether they have the other options' formulas and merges, unchanged."""
     pairs = ((options.derive or {}, others.derive or {}), (options.merge or {}, others.merge or {}))
-    return all(own.get(name) == made for own, theirs in pairs for name, made in theirs.items())
+    return all(ours.get(name) == definition for ours, theirs in pairs for name, definition in theirs.items())
 
 
 def _holds_all_of(kept: Kept, analysis: Analysis) -> bool:
@@ -135,7 +135,10 @@ def _holds_all_of(kept: Kept, analysis: Analysis) -> bool:
 
 def _moves(before: Analysis, after: Analysis) -> Moves | None:
     """None unless both are single trees for the same targets, on the same rows."""
-    are_alike = all(own.has_tree and own.rows.are_own for own in (before, after)) and before.targets == after.targets
+    are_alike = (
+        all(analysis.has_tree and analysis.rows.are_own for analysis in (before, after))
+        and before.targets == after.targets
+    )
     if are_alike and _are_on_same_rows(before.rows.training, after.rows.training):
         return hand_work.moves(before, after)
     return None

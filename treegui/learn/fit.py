@@ -20,9 +20,9 @@ from treegui.model.predictor import Predictor
 from treegui.model.routing import route
 from treegui.model.tree import Mark, Tree
 
-FEWEST_ROWS_TO_VALIDATE = 10
+FEWEST_ROWS_TO_VALIDATE = 10  # Two for each of five folds.
 _MANY_ROWS = 8000  # Above this, three folds judge a size as well as five.
-_USUAL_CONFIDENCE, _USUAL_CONTRIBUTION = 0.25, 0.1
+_USUAL_CONFIDENCE, _USUAL_CONTRIBUTION = 0.25, 0.1  # The first is the default of C4.5.
 _WIDEST_STEP = 3  # A size is judged near the strength that ends it, however early it began.
 
 
@@ -115,10 +115,10 @@ def grow_around(
     starts = route(kept, grower.columns, rows).leaves
     branches = {}
     for leaf in kept.leaves.tolist():
-        own = response.portion(starts == leaf)
-        if own.weights is not None and own.weights.any() and not kept.marked(Mark.COLLAPSED)[leaf]:
+        reaching = response.portion(starts == leaf)
+        if reaching.weights is not None and reaching.weights.any() and not kept.marked(Mark.COLLAPSED)[leaf]:
             below = replace(rules, max_depth=max(rules.max_depth - int(kept.depth[leaf]), 0))
-            branches[leaf] = grower.grow(own, below, threads).tree
+            branches[leaf] = grower.grow(reaching, below, threads).tree
     tree = kept.grafted(branches)
     return tree, route(tree, grower.columns, rows).leaves
 
@@ -173,10 +173,10 @@ def curve_of(tree: Tree, problem: Problem, folds: Sequence[tuple[Tree, Floats]])
     typical[:-1] = np.maximum(typical[:-1], levels[1:] / _WIDEST_STEP)
     typical = np.where(levels > 0, typical, np.where(leaves == leaves[-1], np.inf, levels))
     validated = np.sum([pruning.errors_along(*fold, typical) for fold in folds], axis=0)
-    own = node_errors(tree, problem, np.ones(len(problem.rows), bool))
+    errors = node_errors(tree, problem, np.ones(len(problem.rows), bool))
     best = int(np.flatnonzero(validated <= validated.min() + 1e-9 * abs(validated[-1]))[-1])
-    whole = own[0] or 1.0
-    return Curve(levels, leaves, pruning.errors_along(tree, own, levels) / whole, validated / whole, best)
+    whole = errors[0] or 1.0
+    return Curve(levels, leaves, pruning.errors_along(tree, errors, levels) / whole, validated / whole, best)
 
 
 def finished(tree: Tree, problem: Problem, options: Options, curve: Curve | None) -> Fit:

@@ -404,7 +404,9 @@ def _checked_number(name: str, spec: Spec, value: Any) -> float:
 
 def _checked_filters(value: Any) -> tuple[Filter, ...]:
     if isinstance(value, Mapping):
-        value = [(name, "in" if isinstance(own, list | tuple | set) else "=", own) for name, own in value.items()]
+        value = [
+            (name, "in" if isinstance(wanted, list | tuple | set) else "=", wanted) for name, wanted in value.items()
+        ]
     single = not isinstance(value, list | tuple) or (len(value) > 1 and value[1] in (*TESTS, "=="))
     return tuple(map(parse_filter, [value] if single else value))
 

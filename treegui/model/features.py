@@ -54,7 +54,7 @@ class Feature:
     def __post_init__(self) -> None:
         reading: Hashable = self.name, self.kind, self.levels, self.matches_part, self.codes, self.zone
         if self.derivation is not None:  # A digest, since formulas made from formulas would nest without bound.
-            inputs = [(own.reading, own.spellings) for own in self.inputs]
+            inputs = [(operand.reading, operand.spellings) for operand in self.inputs]
             recipe = repr((reading, self.derivation.method, self.derivation.to_document(), inputs))
             reading = hashlib.sha256(recipe.encode()).digest()
         object.__setattr__(self, "reading", reading)
@@ -82,10 +82,10 @@ class Feature:
     def labelled(self, labels: Mapping[str, str]) -> "Feature":
         """With the readable names that `labels` gives by folded name, and no others."""
         done: dict[Hashable, Feature] = {}
-        for own in self.with_all_inputs:
-            label, inputs = labels.get(fold(own.name)), tuple(done[feature.reading] for feature in own.inputs)
-            is_same = (label, inputs) == (own.label, own.inputs)
-            done[own.reading] = own if is_same else replace(own, label=label, inputs=inputs)
+        for step in self.with_all_inputs:
+            label, inputs = labels.get(fold(step.name)), tuple(done[feature.reading] for feature in step.inputs)
+            is_same = (label, inputs) == (step.label, step.inputs)
+            done[step.reading] = step if is_same else replace(step, label=label, inputs=inputs)
         return done[self.reading]
 
     def with_only(self, kept: Sequence[int]) -> "Feature":
@@ -106,7 +106,7 @@ class Feature:
     @property
     def sources(self) -> list["Feature"]:
         """The table's columns that it is read from."""
-        return [own for own in self.with_all_inputs if own.derivation is None]
+        return [feature for feature in self.with_all_inputs if feature.derivation is None]
 
     @property
     def is_column(self) -> bool:
@@ -151,7 +151,7 @@ class Feature:
 
     def from_sources(self, sources: Mapping["Feature", Floats]) -> Floats:
         """From the columns that it is read from, each as some feature of that name encodes it."""
-        return _computed([self], lambda own: own._recoded(sources))[0]
+        return _computed([self], lambda source: source._recoded(sources))[0]
 
     def _recoded(self, sources: Mapping["Feature", Floats]) -> Floats:
         source = next(source for source in sources if source.name == self.name)
@@ -240,7 +240,7 @@ def lineage(features: Iterable[Feature]) -> list[Feature]:
         if has_inputs:
             found[feature.reading] = feature
         elif feature.reading not in found:
-            pending += [(feature, True), *((own, False) for own in feature.inputs[::-1])]
+            pending += [(feature, True), *((operand, False) for operand in feature.inputs[::-1])]
     return list(found.values())
 
 
@@ -256,17 +256,17 @@ def encode_all(features: Sequence[Feature], frame: pd.DataFrame) -> list[Floats]
 def _computed(features: Sequence[Feature], read: Callable[[Feature], Floats]) -> list[Floats]:
     """Each column is read, and each derivation computed, once. Values are let go after their last use."""
     steps, wanted = lineage(features), {feature.reading for feature in features}
-    last_user = {own.reading: step for step in steps for own in step.inputs}
+    last_user = {operand.reading: step for step in steps for operand in step.inputs}
     values: dict[Hashable, Floats] = {}
     for step in steps:
-        inputs = [values[own.reading] for own in step.inputs]
+        inputs = [values[operand.reading] for operand in step.inputs]
         values[step.reading] = step.derivation.compute(inputs) if step.derivation else read(step)
-        for own in step.inputs:
-            if last_user[own.reading] is step and own.reading not in wanted:
-                values.pop(own.reading, None)
+        for operand in step.inputs:
+            if last_user[operand.reading] is step and operand.reading not in wanted:
+                values.pop(operand.reading, None)
     return [values[feature.reading] for feature in features]
 
 
 def require_columns(features: list[Feature], names: list[str]) -> None:
     """Raises `MissingColumns` unless all that the features are read from is among `names`."""
-    match_columns((own.name for own in lineage(features) if own.derivation is None), names, {}, may_ungarble=False)
+    match_columns((step.name for step in lineage(features) if step.derivation is None), names, {}, may_ungarble=False)

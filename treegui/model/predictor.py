@@ -107,7 +107,7 @@ class Predictor(ABC):
         """The columns that scoring reads."""
         used = [self.features[place] for place in self.used_features]
         found: dict[str, Feature] = {}
-        for source in (own for own in lineage(used) if own.derivation is None):
+        for source in (step for step in lineage(used) if step.derivation is None):
             found[source.name] = _joined(found[source.name], source) if source.name in found else source
         # A column that is split on as it stands is known best by that feature.
         return list((found | {feature.name: feature for feature in used if feature.derivation is None}).values())
@@ -115,14 +115,14 @@ class Predictor(ABC):
     @cached_property
     def all_read(self) -> list[Feature]:
         """Every feature that the trees or the scope need, each after those that it is made from."""
-        return lineage([*(self.features[place] for place in self.used_features), *(own.test for own in self.scope)])
+        return lineage([*(self.features[place] for place in self.used_features), *(limit.test for limit in self.scope)])
 
     @property
     def recipes(self) -> list[Feature]:
         """The derived features that a reader meets, each after those that it is made from."""
         met = [self.features[place] for place in self.used_features]
         met += [target.formula for target in self.targets if target.formula]
-        return list({own.name: own for own in lineage(met) if own.derivation}.values())
+        return list({feature.name: feature for feature in lineage(met) if feature.derivation}.values())
 
     def labelled(self, labels: Mapping[str, str]) -> "Predictor":
         """With these readable names for columns, and no others."""
@@ -134,7 +134,7 @@ class Predictor(ABC):
 
     def notes_on_renames(self, renamed: Iterable[str]) -> list[str]:
         """Mapping a column that is not needed does no harm, unless it is a slip for one that is."""
-        needed = {fold(own.name) for own in self.all_read if own.derivation is None}
+        needed = {fold(feature.name) for feature in self.all_read if feature.derivation is None}
         idle = [name for name in renamed if fold(name) not in needed]
         return [f"The model uses no column named {name!r}, so mapping it changed nothing." for name in idle]
 

@@ -12,7 +12,7 @@ from treegui.model.tree import Tree
 
 Columns = Sequence[Floats] | Mapping[int, Floats]
 _BLOCK_CELLS = 1 << 18  # 2 MB, which stays in the processor's cache.
-_FEWEST_BLOCK_ROWS, _MOST_BLOCK_ROWS = 2048, 32768
+_FEWEST_BLOCK_ROWS, _MOST_BLOCK_ROWS = 2048, 32768  # Enough to repay a call, and few enough to share among threads.
 _ROWS_IN_STEP = 512  # How many go down the tree together.
 
 

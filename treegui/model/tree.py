@@ -225,15 +225,15 @@ class Tree:
 
     def split(self, node: int) -> Split:
         """The test at an inner node."""
-        own = dict(zip(_NODE_FIELDS, self.nodes[node].item(), strict=True))
-        keys = slice(self.first_key[node], self.first_key[node] + own["n_keys"])
+        fields = dict(zip(_NODE_FIELDS, self.nodes[node].item(), strict=True))
+        keys = slice(self.first_key[node], self.first_key[node] + fields["n_keys"])
         return Split(
-            own["feature"],
+            fields["feature"],
             tuple(self.keys[keys].tolist()),
-            branches=tuple(self.key_branch[keys].tolist()) if own["by_category"] else None,
-            blank_branch=own["blank_branch"],
-            other_branch=own["other_branch"],
-            saw_blanks=own["saw_blanks"],
+            branches=tuple(self.key_branch[keys].tolist()) if fields["by_category"] else None,
+            blank_branch=fields["blank_branch"],
+            other_branch=fields["other_branch"],
+            saw_blanks=fields["saw_blanks"],
         )
 
     def visible(self, collapsed: Mask) -> Mask:
@@ -257,7 +257,7 @@ class Tree:
         first_child = np.concatenate([part.first_child + at for part, at in zip(parts, offsets, strict=False)])
         placed = list(zip(parts, offsets.tolist(), strict=False))
         names = {node + at: name for part, at in placed for node, name in part.names.items()}
-        categories = {node + at: own for part, at in placed for node, own in part.categories.items()}
+        categories = {node + at: levels for part, at in placed for node, levels in part.categories.items()}
         keys, key_branch = (np.concatenate([getattr(part, name) for part in parts]) for name in ("keys", "key_branch"))
         width = max(part.value.shape[1] for part in parts)
         value = np.concatenate(

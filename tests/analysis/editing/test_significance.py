@@ -44,7 +44,7 @@ def test_every_split_of_any_single_tree_is_tested_on_its_own_rows(customers, alg
     found, tree = split_significances(analysis, GOING), analysis.model.tree
     assert list(found) == np.flatnonzero(~tree.is_leaf).tolist()
     assert found[0].verdict is Verdict.SIGNIFICANT
-    assert (found[0].own_test is not None) == (algorithm == "chaid")
+    assert (found[0].method_test is not None) == (algorithm == "chaid")
     last = max(found)
     assert found[last].log_p == pytest.approx(NodeRows(analysis, last).preview(tree.split(last)).significance.log_p)
 

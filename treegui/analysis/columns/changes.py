@@ -66,7 +66,7 @@ def merge_of(options: Options, column: str) -> Merge:
 
 def with_merge(analysis: Analysis, column: str, merge: Merge, progress: Progress) -> Analysis:
     """In place of the column's earlier one. Filters, the outcome and payoffs follow the categories' new names."""
-    others = {name: own for name, own in (analysis.options.merge or {}).items() if fold(name) != fold(column)}
+    others = {name: other for name, other in (analysis.options.merge or {}).items() if fold(name) != fold(column)}
     options = replace(analysis.options, merge={**others, column: merge})
     _require_other_formulas(analysis, options)
     now_called = _successors(analysis, column, merge)
@@ -102,7 +102,7 @@ def _but(texts: Mapping[str, str] | None, name: str) -> dict[str, str]:
 
 def _readers(analysis: Analysis, name: str) -> list[str]:
     formulas = [column.formula for column in columns_of(analysis.prepared).values() if column.formula]
-    return [formula.name for formula in formulas if any(own.name == name for own in formula.inputs)]
+    return [formula.name for formula in formulas if any(operand.name == name for operand in formula.inputs)]
 
 
 def _require_other_formulas(analysis: Analysis, options: Options) -> None:

@@ -16,8 +16,30 @@ from treegui.learn.prepare.inputs import LeftOut, tied_to_targets
 from treegui.table.notation import attach_styles
 from treegui.table.summary import ColumnSummary, summarise
 
-_ROWS_SHOWN = 200
+_ROWS_SHOWN = 200  # More than a dialog is scrolled through.
 _ROUND_DIGITS = (2, 3, 6)  # The fewest of these that keep the edges apart.
+
+
+@dataclass(frozen=True)
+class Pairing:
+    """In both templates, `{0}` and `{1}` stand for the columns."""
+
+    name_template: str
+    formula_template: str
+    is_natural: bool = True  # Ratios and differences mean something far more often than products and sums do.
+
+    def name(self, first: str, second: str) -> str:
+        return self.name_template.format(first, second)
+
+    def formula(self, first: str, second: str) -> str:
+        return self.formula_template.format(bracketed(first), bracketed(second))
+
+
+RATIO = Pairing("{0} per {1}", "{0} / {1}")
+DIFFERENCE = Pairing("{0} minus {1}", "{0} - {1}")
+DAYS_BETWEEN = Pairing("Days from {1} to {0}", "DAYS({0}, {1})")
+PRODUCT = Pairing("{0} times {1}", "{0} * {1}", is_natural=False)
+SUM = Pairing("{0} plus {1}", "{0} + {1}", is_natural=False)
 
 
 @dataclass(frozen=True)
@@ -33,11 +55,11 @@ def preview(analysis: Analysis, name: str, formula: str) -> Preview:
     require_formula(analysis.opened, options, name)
     table = prepared(analysis.opened, options)
     columns = columns_of(table)
-    made = columns[name]
-    names = [name, *(feature.name for feature in (made.formula.inputs if made.formula else ()))]
+    column = columns[name]
+    names = [name, *(feature.name for feature in (column.formula.inputs if column.formula else ()))]
     rows = table.frame[names].head(_ROWS_SHOWN)
-    attach_styles(rows, {own: columns[own].style for own in names})
-    return Preview(rows, summarise(made.series), tied_to_targets(columns, analysis.targets).get(name))
+    attach_styles(rows, {shown: columns[shown].style for shown in names})
+    return Preview(rows, summarise(column.series), tied_to_targets(columns, analysis.targets).get(name))
 
 
 def bands_formula(column: Column, n_bands: int) -> str:

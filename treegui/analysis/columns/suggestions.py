@@ -8,8 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from treegui.analysis.columns import pairings
-from treegui.analysis.columns.pairings import Pairing
+from treegui.analysis.columns.previews import DAYS_BETWEEN, DIFFERENCE, PRODUCT, RATIO, SUM, Pairing
 from treegui.analysis.columns.usefulness import feature_usefulness, sample_of
 from treegui.base.arrays import Floats
 from treegui.base.progress import Progress
@@ -25,17 +24,18 @@ from treegui.model.features import Feature
 from treegui.model.routing import route
 
 NOTHING_FOUND = "No ratio, difference, product or sum of two columns makes a small tree clearly better."
-_FEWEST_ROWS = 50
+_FEWEST_ROWS = 50  # Fewer leave a fold with under ten rows to test on.
+# The work grows with the pairs tried, and with the columns beside which each is tried.
 _MOST_PAIRED, _MOST_BESIDE, _MOST_HIDDEN_PAIRS = 7, 12, 5
-_SHORTLIST, _MOST_SUGGESTED = 10, 5
+_SHORTLIST, _MOST_SUGGESTED = 10, 5  # Twice as many are checked as are shown, since some fail the check.
 _FOLDS = 5
 _FIRST_SEEDS, _LAST_SEEDS = range(1), range(1, 5)  # The shortlist meets new folds, so that a lucky deal does not count.
-_LEAVES, _ROWS_PER_LEAF, _SMALLEST_LEAF = 16, 15, 5
-_SMALLEST_GAIN, _SIGNIFICANCE = 0.005, 0.01  # The first is in skill.
+_LEAVES, _ROWS_PER_LEAF, _SMALLEST_LEAF = 16, 15, 5  # A tree of the default size, or smaller on few rows.
+_SMALLEST_GAIN, _SIGNIFICANCE = 0.005, 0.01  # The first is in skill. The second is strict, as many are tried.
 _DISCOUNT = 0.85  # On the gain of a pairing that seldom means anything.
 _FEWEST_VALUES = 5  # Fewer are codes or answers, and no amounts.
 _LIKE_SCALE = 4  # Columns are added or subtracted only if their spreads are within this factor.
-_NEARLY_ALL = 0.95
+_NEARLY_ALL = 0.95  # A divisor must be positive in so many of the rows, or the ratio has no order.
 
 
 @dataclass(frozen=True)
@@ -88,18 +88,20 @@ def suggestions(problem: Problem, options: Options, taken: Collection[str], prog
     beside = sorted({*useful[:_MOST_BESIDE], *(place for pair in pairs for place in pair)})
     trial = _Trial(sample, sample.with_features(beside), progress)
     first = trial.errors_with(candidates, _FIRST_SEEDS, "Trying formulas")
-    rough = {own: own.worth(trial.skill(first[own]) - trial.skill(first[None])) for own in candidates}
-    shortlist = sorted(candidates, key=lambda own: -rough[own])[:_SHORTLIST]
+    rough = {tried: tried.worth(trial.skill(first[tried]) - trial.skill(first[None])) for tried in candidates}
+    shortlist = sorted(candidates, key=lambda tried: -rough[tried])[:_SHORTLIST]
     errors = trial.errors_with(shortlist, _LAST_SEEDS, "Checking the best")
     without = trial.skill(errors[None])
 
     best: dict[_Candidate, Suggestion] = {}
-    for own in sorted(shortlist, key=lambda own: -own.worth(trial.skill(errors[own]) - without)):
-        names = (sample.features[own.first].name, sample.features[own.second].name)
-        found = Suggestion(own.pairing.name(*names), own.pairing.formula(*names), without, trial.skill(errors[own]))
-        is_new = fold(found.name) not in map(fold, taken) and all(own.pair != other.pair for other in best)
-        if is_new and trial.supports(own, errors) and _adds_to(list(best), own, trial):
-            best[own] = found
+    for tried in sorted(shortlist, key=lambda tried: -tried.worth(trial.skill(errors[tried]) - without)):
+        names = (sample.features[tried.first].name, sample.features[tried.second].name)
+        found = Suggestion(
+            tried.pairing.name(*names), tried.pairing.formula(*names), without, trial.skill(errors[tried])
+        )
+        is_new = fold(found.name) not in map(fold, taken) and all(tried.pair != other.pair for other in best)
+        if is_new and trial.supports(tried, errors) and _adds_to(list(best), tried, trial):
+            best[tried] = found
     return list(best.values())[:_MOST_SUGGESTED]
 
 
@@ -114,7 +116,7 @@ def _adds_to(better: list[_Candidate], candidate: _Candidate, trial: "_Trial") -
 
 def suggestions_frame(found: list[Suggestion]) -> pd.DataFrame:
     return pd.DataFrame(
-        [(own.name, own.formula, own.skill_without, own.skill_with, own.gain) for own in found],
+        [(row.name, row.formula, row.skill_without, row.skill_with, row.gain) for row in found],
         columns=["name", "formula", "skill_without", "skill_with", "gain"],
     )
 
@@ -165,16 +167,16 @@ def _candidates(sample: Problem, first: int, second: int) -> Iterator[_Candidate
     if "date" in (features[0].kind, features[1].kind):
         if features[0].kind == features[1].kind:
             later, earlier = (first, second) if left.mean() >= right.mean() else (second, first)
-            yield _Candidate(pairings.DAYS_BETWEEN, later, earlier)
+            yield _Candidate(DAYS_BETWEEN, later, earlier)
         return
     if np.mean(right > 0) >= _NEARLY_ALL:
-        yield _Candidate(pairings.RATIO, first, second)
+        yield _Candidate(RATIO, first, second)
     elif np.mean(left > 0) >= _NEARLY_ALL:
-        yield _Candidate(pairings.RATIO, second, first)
+        yield _Candidate(RATIO, second, first)
     if features[0].unit == features[1].unit and right.std() / _LIKE_SCALE <= left.std() <= right.std() * _LIKE_SCALE:
-        yield _Candidate(pairings.DIFFERENCE, first, second)
-        yield _Candidate(pairings.SUM, first, second)
-    yield _Candidate(pairings.PRODUCT, first, second)
+        yield _Candidate(DIFFERENCE, first, second)
+        yield _Candidate(SUM, first, second)
+    yield _Candidate(PRODUCT, first, second)
 
 
 class _Trial:
@@ -217,10 +219,10 @@ class _Trial:
     def _errors(self, problem: Problem, folds: list[Fold]) -> Floats:
         grower, response = problem.grower(1, self.progress.silent()), problem.response()
         errors = np.zeros(len(problem.rows))
-        for own in folds:
-            grown = grower.grow(response.portion(own.learnt), self.rules)
-            learnt = replace(problem, weights=own.learnt * problem.sample.weights).part(grown.rows)
-            tree, tested = measured(grown.tree, learnt, grown.leaves), np.flatnonzero(own.tested)
+        for part in folds:
+            grown = grower.grow(response.portion(part.learnt), self.rules)
+            learnt = replace(problem, weights=part.learnt * problem.sample.weights).part(grown.rows)
+            tree, tested = measured(grown.tree, learnt, grown.leaves), np.flatnonzero(part.tested)
             predicted = tree.value[route(tree, problem.columns, tested, threads=1).leaves] * problem.scale
-            errors[tested] += own.tested[tested] * ((predicted - self.answers[tested]) ** 2).sum(axis=1)
+            errors[tested] += part.tested[tested] * ((predicted - self.answers[tested]) ** 2).sum(axis=1)
         return errors

@@ -21,13 +21,13 @@ def newly_opened(table: Table) -> Analysis:
 
 def with_file_defaults(given: Mapping[str, Any], frame: pd.DataFrame, targets: Collection[str] = ()) -> dict[str, Any]:
     """The `given` options, and the file's own where they are silent. `weights=None` turns the file's weight off."""
-    options, own_labels = dict(given), given.get("labels") or {}
-    if isinstance(own_labels, Mapping):
-        taken = {fold(str(text)) for pair in own_labels.items() for text in pair}
+    options, given_labels = dict(given), given.get("labels") or {}
+    if isinstance(given_labels, Mapping):
+        taken = {fold(str(text)) for pair in given_labels.items() for text in pair}
         labels = {
             name: label for name, label in _readable_names(frame).items() if not {fold(name), fold(label)} & taken
         }
-        options["labels"] = labels | dict(own_labels) or None
+        options["labels"] = labels | dict(given_labels) or None
     weights = [name for name, style in styles_of(frame).items() if style.is_weight and name in frame]
     if weights and fold(weights[0]) not in map(fold, targets):
         options.setdefault("weights", weights[0])

@@ -6,7 +6,7 @@ from treegui.analysis.analysis import Analysis
 from treegui.base.arrays import Floats
 from treegui.model.features import Feature
 
-_ENOUGH_ROWS = 2000
+_ENOUGH_ROWS = 2000  # Their median lies within about two percentiles of that of all rows.
 
 
 def source_values(analysis: Analysis, source: Feature) -> Floats:

@@ -15,6 +15,7 @@ from treegui.learn.options import Options
 from treegui.learn.prepare.setup import set_up
 from treegui.learn.problem import Problem
 
+# A small forest on a sample is enough to rank columns, and the user waits for it.
 _MOST_ROWS = 5000
 _TREES, _LEAVES, _SMALLEST_LEAF = 30, 24, 5
 

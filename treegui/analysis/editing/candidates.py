@@ -21,11 +21,11 @@ from treegui.model.predictor import Predictor
 from treegui.model.routing import route
 from treegui.model.tree import Split, Tree
 
-RESAMPLES = 50
-_BINS = 40
+RESAMPLES = 50  # A share of wins is then good to about 7 points.
+_BINS = 40  # Of a histogram. More would be a few pixels wide in the side panel.
 _LARGEST_WHOLE = 1e15  # Beyond it a float cannot hold the half between two whole numbers.
 _RELAXED_SHARE = 0.25  # Of a node's rows: the smallest branch that is tried next, where the smallest leaf allows none.
-_MOST_ROWS_TO_RESAMPLE = 100_000
+_MOST_ROWS_TO_RESAMPLE = 100_000  # Each resample grows a tree, while the user waits.
 
 
 @dataclass(frozen=True)
@@ -225,10 +225,10 @@ class NodeRows:
         winners = [split for split in parallel(winner, range(RESAMPLES)) if split]
         found = []
         for feature in {split.feature for split in winners}:
-            own = [split for split in winners if split.feature == feature]
-            cuts = [split.keys[0] for split in own if split.keys and split.branches is None]
+            won = [split for split in winners if split.feature == feature]
+            cuts = [split.keys[0] for split in won if split.keys and split.branches is None]
             low, high = np.quantile(cuts, [0.05, 0.95], method="nearest") if cuts else (math.nan, math.nan)
-            found.append(Stability(feature, len(own) / RESAMPLES, float(low), float(high)))
+            found.append(Stability(feature, len(won) / RESAMPLES, float(low), float(high)))
         return sorted(found, key=lambda stability: (-stability.wins, stability.feature))
 
 

@@ -79,7 +79,7 @@ def _only_drops_unused_columns(analysis: Analysis, setup: Setup, options: Option
     return (
         bool(dropped)
         and set(before.left_out) < set(setup.left_out)
-        and dropped.isdisjoint(own.name for own in (*analysis.model.sources, *analysis.model.recipes))
+        and dropped.isdisjoint(feature.name for feature in (*analysis.model.sources, *analysis.model.recipes))
         and replace(options, ignore=analysis.options.ignore, columns=analysis.options.columns) == analysis.options
         and np.array_equal(before.held_shares, setup.held_shares)
     )

@@ -7,9 +7,9 @@ import numpy as np
 
 from treegui.analysis.analysis import Analysis, Optimism
 from treegui.analysis.editing import bands
+from treegui.analysis.editing.bands import inherited
 from treegui.analysis.editing.candidates import Candidate, NodeRows
 from treegui.analysis.editing.hand_work import is_hand_built, refigured
-from treegui.analysis.editing.inheritance import inherited
 from treegui.analysis.editing.obstacles import Cause, Obstacle, next_split, why_no_candidates
 from treegui.analysis.editing.picked import editor_of
 from treegui.base.arrays import Mask

@@ -67,8 +67,10 @@ def moves(before: Analysis, after: Analysis) -> Moves:
         before.leaves[problem.rows] * np.int64(len(new)) + after.leaves[problem.rows], return_inverse=True
     )
     (old_leaves, new_leaves), sizes = np.divmod(pairs, len(new)), np.bincount(places, problem.sizes)
-    is_made = old.marked(Mark.EDITED | Mark.LOCKED)[old.parent]
-    is_special = is_made | old.marked(Mark.COLLAPSED) | is_decided(old) | np.isin(np.arange(len(old)), list(old.names))
+    is_edited = old.marked(Mark.EDITED | Mark.LOCKED)[old.parent]
+    is_special = (
+        is_edited | old.marked(Mark.COLLAPSED) | is_decided(old) | np.isin(np.arange(len(old)), list(old.names))
+    )
     has_moved = np.zeros(len(pairs), bool)
     for node in np.flatnonzero(is_special).tolist():
         has_moved |= old.under(node)[old_leaves] != new.under(new.follow(old.branches_to(node)))[new_leaves]

@@ -75,8 +75,8 @@ def next_split(rows: NodeRows, candidates: list[Candidate]) -> Candidate | Obsta
     if not allowed:
         return set_by("min_gain", Cause.GAINS_TOO_LITTLE, rows)
     for candidate in allowed:
-        own_test = candidate.significance.own_test
-        if own_test is None or math.exp(own_test.log_adjusted) <= options.in_effect("significance"):
+        method_test = candidate.significance.method_test
+        if method_test is None or math.exp(method_test.log_adjusted) <= options.in_effect("significance"):
             return candidate
     return set_by("significance", Cause.NOT_SIGNIFICANT, rows)
 

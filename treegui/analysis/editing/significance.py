@@ -33,7 +33,7 @@ class Significance:
     verdict: Verdict
     log_p: float = math.nan  # Allowing for the whole search.
     log_unadjusted: float = math.nan  # Had there been no search.
-    own_test: AdjustedTest | None = None  # The learner's, if it has one and could have made this split.
+    method_test: AdjustedTest | None = None  # The learner's, if it has one and could have made this split.
     level: float = USUAL_LEVEL
     is_best_of_search: bool = False  # Whether it is the very split that the method offers for its column.
 
@@ -59,9 +59,9 @@ class Significance:
             plain = _verdict_text(self.log_unadjusted, self.log_unadjusted <= math.log(self.level))
             is_lost = self.verdict is Verdict.COULD_BE_CHANCE and self.log_unadjusted <= math.log(self.level)
             found = f"{plain} If you chose it by trying many, it could be chance." if is_lost else plain
-        if self.own_test is None:
+        if self.method_test is None:
             return found
-        return f"{found} For this column alone, {method} gives p = {p_text(self.own_test.log_adjusted)}."
+        return f"{found} For this column alone, {method} gives p = {p_text(self.method_test.log_adjusted)}."
 
 
 def _verdict_text(log_p: float, is_significant: bool) -> str:
@@ -95,13 +95,13 @@ class SplitTester:
         test = self._evidence.of_split(split)
         if test is None:
             return Significance(Verdict.ONE_BRANCH)
-        own_test = self.learner.test(self.task, split) if self.learner.test else None
-        log_ways = (own_test or test).log_ways + math.log(len(problem.features))
+        method_test = self.learner.test(self.task, split) if self.learner.test else None
+        log_ways = (method_test or test).log_ways + math.log(len(problem.features))
         adjusted = AdjustedTest(test.log_p, log_ways).log_adjusted
         level = options.in_effect("significance") or USUAL_LEVEL
         verdict = Verdict.SIGNIFICANT if math.exp(adjusted) <= level else Verdict.COULD_BE_CHANCE
         is_searched = not may_be_typed or self._is_offered(split)
-        return Significance(verdict, adjusted, test.log_p, own_test, level, is_searched)
+        return Significance(verdict, adjusted, test.log_p, method_test, level, is_searched)
 
     def _is_offered(self, split: Split) -> bool:
         learner, problem = self.learner, self.problem.with_features([split.feature])
@@ -109,7 +109,7 @@ class SplitTester:
             return False
         options = replace(self.task.options, min_leaf=learner.min_leaf(self.task.root or problem, self.task.options))
         offered = learner.candidates(replace(self.task, problem=problem, options=options))
-        return any((own.keys, own.branches) == (split.keys, split.branches) for own in offered)
+        return any((other.keys, other.branches) == (split.keys, split.branches) for other in offered)
 
     @cached_property
     def _evidence(self) -> Evidence:

@@ -70,7 +70,8 @@ class _Reader:
             totals=tuple(ColumnTotal(str(total["column"]), bool(total["is_average"])) for total in document["totals"]),
             kept=tuple(map(self._kept, document["kept"])),
             earlier_targets={
-                name: TargetChoices(dict(own["options"]), str(own["title"])) for name, own in earlier.items()
+                name: TargetChoices(dict(choices["options"]), str(choices["title"]))
+                for name, choices in earlier.items()
             },
             title=str(document["title"]),
         )

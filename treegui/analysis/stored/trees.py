@@ -39,15 +39,15 @@ def unpack(arrays: Mapping[str, Array], names: Sequence[_ByNode], categories: Se
     require(key_ends[-1] == len(arrays["keys"]) == len(arrays["key_branch"]), "its splits are cut short")
     trees: list[Tree] = []
     for end, size, key_start, key_end in zip(ends, arrays["sizes"], [0, *key_ends], key_ends, strict=False):
-        own, keys = slice(end - size, end), slice(key_start, key_end)
+        part, keys = slice(end - size, end), slice(key_start, key_end)
         trees.append(
             Tree(
-                nodes=nodes[own],
+                nodes=nodes[part],
                 keys=arrays["keys"][keys].astype(float),
                 key_branch=arrays["key_branch"][keys].astype(np.int32),
                 names={int(node): str(name) for node, name in _of_tree(names, len(trees))},
-                categories={int(node): tuple(map(int, own)) for node, own in _of_tree(categories, len(trees))},
-                **{name: arrays[name][own].astype(float) for name in _FIGURES},
+                categories={int(node): tuple(map(int, levels)) for node, levels in _of_tree(categories, len(trees))},
+                **{name: arrays[name][part].astype(float) for name in _FIGURES},
             )
         )
     return tuple(trees)

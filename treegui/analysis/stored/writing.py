@@ -97,7 +97,7 @@ class _Writer:
             "names": [list(tree.names.items()) for tree in grown.trees],
             "categories": [list(tree.categories.items()) for tree in grown.trees],
             "level": fit.level,
-            "curve": fit.curve and {name: np.asarray(own).tolist() for name, own in asdict(fit.curve).items()},
+            "curve": fit.curve and {name: np.asarray(values).tolist() for name, values in asdict(fit.curve).items()},
             "training": training and self._training(training),
         }
 

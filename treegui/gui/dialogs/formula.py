@@ -5,8 +5,7 @@ from enum import StrEnum
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QSpinBox, QWidget
 
 from treegui.analysis.analysis import Analysis
-from treegui.analysis.columns import pairings
-from treegui.analysis.columns.previews import Preview, bands_formula, preview
+from treegui.analysis.columns.previews import DAYS_BETWEEN, DIFFERENCE, RATIO, Preview, bands_formula, preview
 from treegui.base.errors import TreeguiError
 from treegui.base.jobs import Jobs
 from treegui.base.words import count, fold
@@ -125,8 +124,8 @@ class FormulaDialog(QDialog):
                 failed=self._fail,
             )
         elif isinstance(second, str):
-            difference = pairings.DAYS_BETWEEN if self.columns[first].kind == "date" else pairings.DIFFERENCE
-            pairing = pairings.RATIO if way is Way.RATIO else difference
+            difference = DAYS_BETWEEN if self.columns[first].kind == "date" else DIFFERENCE
+            pairing = RATIO if way is Way.RATIO else difference
             self._fill(pairing.name(first, second), pairing.formula(first, second))
 
     def _fill(self, name: str, formula: str) -> None:

@@ -36,7 +36,7 @@ class CalendarPart(Calculation):
 
     @classmethod
     def from_document(cls, document: Mapping[str, Any], inputs: Sequence[Operand]) -> Self:
-        require([own.kind for own in inputs] == ["date"], "a part of the calendar is not taken from one date")
+        require([operand.kind for operand in inputs] == ["date"], "a part of the calendar is not taken from one date")
         return {part.name: part for part in (MONTH, WEEKDAY)}[document["part"]]  # type: ignore[return-value]
 
 

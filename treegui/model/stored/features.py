@@ -19,8 +19,8 @@ class FeatureWriter:
 
     def __init__(self, columns: Sequence[Feature], others: Sequence[Feature]) -> None:
         split_on = {feature.reading for feature in columns}
-        inputs = lineage(own for feature in (*columns, *others) for own in feature.inputs)
-        intermediates = [own for own in inputs if own.derivation and own.reading not in split_on]
+        inputs = lineage(operand for feature in (*columns, *others) for operand in feature.inputs)
+        intermediates = [operand for operand in inputs if operand.derivation and operand.reading not in split_on]
         self._places = {feature.reading: place for place, feature in enumerate([*columns, *intermediates])}
         self.columns = list(map(self.document, columns))
         self.intermediates = list(map(self.document, intermediates))
@@ -40,7 +40,10 @@ class FeatureWriter:
             matches_part=feature.matches_part,
         )
         if derivation := feature.derivation:
-            inputs = [self._places[own.reading] if own.derivation else self.document(own) for own in feature.inputs]
+            inputs = [
+                self._places[operand.reading] if operand.derivation else self.document(operand)
+                for operand in feature.inputs
+            ]
             return document | {"derived": {"method": derivation.method, "inputs": inputs, **derivation.to_document()}}
         if feature.codes is not None and feature.kind == "date":
             document["zone"] = feature.zone
@@ -72,10 +75,10 @@ class FeatureReader:
     def __init__(self, model: Json) -> None:
         documents = [*model["columns"], *model.get("intermediates", ())]
         needs = {
-            place: [own for own in document.get("derived", {}).get("inputs", ()) if isinstance(own, int)]
+            place: [operand for operand in document.get("derived", {}).get("inputs", ()) if isinstance(operand, int)]
             for place, document in enumerate(documents)
         }
-        require(all(own in needs for inputs in needs.values() for own in inputs), "a column's input is missing")
+        require(all(operand in needs for inputs in needs.values() for operand in inputs), "a column's input is missing")
         self._by_place: dict[int, Feature] = {}
         for place in TopologicalSorter(needs).static_order():
             self._by_place[place] = self.feature(documents[place])
@@ -90,7 +93,10 @@ class FeatureReader:
             return replace(feature, codes=read_codes(document), zone=zone)
         derived = document["derived"]
         require(derived["method"] in DERIVATIONS, f"{derived['method']!r} is no way to derive a column")
-        inputs = tuple(self._by_place[own] if isinstance(own, int) else self.feature(own) for own in derived["inputs"])
+        inputs = tuple(
+            self._by_place[operand] if isinstance(operand, int) else self.feature(operand)
+            for operand in derived["inputs"]
+        )
         return replace(feature, inputs=inputs, derivation=DERIVATIONS[derived["method"]].from_document(derived, inputs))
 
 

@@ -9,7 +9,7 @@ from treegui.model.kernels import UNSEEN
 from treegui.model.predictor import Predictor
 from treegui.model.tree import Split, Tree
 
-_MOST_LISTED = 50
+_MOST_LISTED = 50  # A column of more categories may be one of names.
 
 
 def as_shared(model: Predictor) -> Predictor:
@@ -17,7 +17,9 @@ def as_shared(model: Predictor) -> Predictor:
     kept = needed_categories(model)
     if not kept:
         return model
-    features = [own.with_only(kept[place]) if place in kept else own for place, own in enumerate(model.features)]
+    features = [
+        feature.with_only(kept[place]) if place in kept else feature for place, feature in enumerate(model.features)
+    ]
     new_codes = {place: {old: new for new, old in enumerate(codes)} for place, codes in kept.items()}
     return replace(model, features=tuple(features), trees=tuple(_recoded(tree, new_codes) for tree in model.trees))
 
@@ -46,15 +48,15 @@ def _named_by_splits(model: Predictor, place: int) -> set[int]:
     named: set[int] = set()
     for tree in model.trees:
         nodes = np.repeat(np.arange(len(tree)), tree["n_keys"])
-        is_own = tree["feature"][nodes] == place
-        parting = nodes[is_own & (tree.key_branch != tree["other_branch"][nodes])]
+        is_on_feature = tree["feature"][nodes] == place
+        parting = nodes[is_on_feature & (tree.key_branch != tree["other_branch"][nodes])]
         named.update(tree.keys[np.isin(nodes, parting)].astype(int).tolist())
     return named
 
 
 def _named_elsewhere(model: Predictor, feature: Feature) -> set[int]:
     """Those that formulas know; and those such as 007 beside 7, which would otherwise be matched by number."""
-    operands = [own for made in model.recipes for own in made.inputs if own.name == feature.name]
+    operands = [operand for recipe in model.recipes for operand in recipe.inputs if operand.name == feature.name]
     labels = [level for operand in operands for level in operand.levels]
     labels += [level for level in feature.levels if feature.code_by_number(level) == UNSEEN]
     return {int(code) for code in map(feature.code_of, labels) if code >= 0}

@@ -168,7 +168,7 @@ def _runs(feature: Feature, named: list[int], passing: frozenset[int]) -> list[l
     runs: list[list[int]] = []
     for level in named:
         span = range(runs[-1][-1], level + 1) if runs else ()
-        if span and all(own in passing and not is_non_answer(feature.text(own)) for own in span):
+        if span and all(between in passing and not is_non_answer(feature.text(between)) for between in span):
             runs[-1].append(level)
         else:
             runs.append([level])

@@ -87,7 +87,7 @@ def scale_sentences(model: Predictor) -> list[str]:
 def _possible_totals(model: Predictor) -> Floats:
     """Every whole number from the least total to the greatest, for two classes."""
     leaves = [tree.value[tree.is_leaf, 0] for tree in model.trees]
-    return model.base[0] + np.arange(sum(own.min() for own in leaves), sum(own.max() for own in leaves) + 1)
+    return model.base[0] + np.arange(sum(points.min() for points in leaves), sum(points.max() for points in leaves) + 1)
 
 
 def scale_marks(model: Predictor) -> list[str]:
@@ -95,12 +95,12 @@ def scale_marks(model: Predictor) -> list[str]:
     if model.target.width != 2 or not model.n_splits:
         return []
     totals = _possible_totals(model)
-    unit = next((own for own in (POINTS_TO_DOUBLE, 10, 5) if (totals % own == 0).sum() >= _FEWEST_MARKS), 1)
+    unit = next((value for value in (POINTS_TO_DOUBLE, 10, 5) if (totals % value == 0).sum() >= _FEWEST_MARKS), 1)
     totals = totals[totals % unit == 0]
     step = unit * -(-len(totals) // _MOST_MARKS)
     totals = totals[totals % max(step, 1) == 0]
     chances = model.target.from_points(totals[:, None])[:, model.target.outcome]
-    return [f"{number_text(model, total)} → {percent(own)}" for total, own in zip(totals, chances, strict=True)]
+    return [f"{number_text(model, total)} → {percent(value)}" for total, value in zip(totals, chances, strict=True)]
 
 
 @dataclass(frozen=True)
@@ -148,7 +148,9 @@ def points_cells(model: Predictor) -> pd.DataFrame:
     """`points_table` as text. The rule comes last, so that however wide its column is, its points stand beside it."""
     table = points_table(model)
     for name in table.select_dtypes(float):
-        table[name] = [number_text(model, own, "+" if node and own else "") for node, own in table[name].items()]
+        table[name] = [
+            number_text(model, points, "+" if node and points else "") for node, points in table[name].items()
+        ]
     table["Rows"] = table["Rows"].map("{:,}".format)
     words = table.columns.intersection(["Rule", "Name"]).tolist()
     return table[[*table.columns.drop([*words, "Rows"]).insert(1, "Rows"), *reversed(words)]]
@@ -201,9 +203,9 @@ def reasons(model: Predictor, columns: Columns, results: Results, most: int, cat
         codes.append((tree.leaf_number[route(tree, columns, n_rows).leaves] - 1) * n_totals + label)
         sizes.append(np.abs(moves).ravel().take(codes[-1]))
         codes[-1] += len(texts)
-        for (_, rule), own in zip(leaf_rules(tree, model.features), moves.tolist(), strict=True):
+        for (_, rule), by_total in zip(leaf_rules(tree, model.features), moves.tolist(), strict=True):
             text = rule_text(rule, model.features, categories)
-            texts += [f"{text} ({number_text(model, move, '+')} against the average)" for move in own]
+            texts += [f"{text} ({number_text(model, move, '+')} against the average)" for move in by_total]
     if not codes:
         return Reasons([], [])
     order = np.argsort(-np.column_stack(sizes), axis=1, kind="stable")[:, :most]

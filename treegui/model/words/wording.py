@@ -9,7 +9,7 @@ from treegui.base.arrays import Array
 from treegui.base.words import count, listing, percent
 from treegui.model.predictor import Predictor
 from treegui.model.targets import Target
-from treegui.model.targets.classes import RARE
+from treegui.model.targets.classes import RARE as RARE
 from treegui.model.words.conditions import branch_condition
 
 FEW_ROWS = 10
@@ -58,12 +58,12 @@ def node_words(model: Predictor, node: int, most: int | None = None) -> NodeWord
 def _rates(model: Predictor, node: int) -> tuple[str, str]:
     """The observed rate of the class that matters at a node, and the predicted one if it clearly differs."""
     tree, target = model.tree, model.target
-    shown = target.outcome if target.width == 2 or target.focused else int(model.node_decisions[0][node])
-    decimals = 1 if tree.mean[0, shown] <= RARE else 0
-    observed, predicted = percent(tree.mean[node, shown], decimals), percent(tree.value[node, shown], decimals)
-    return f"{observed} {class_name(target, shown)}", f"expect {predicted}" if expects_otherwise(
-        model, node, shown
-    ) else ""
+    shown = target.outcome if target.has_one_figure else int(model.node_decisions[0][node])
+    observed, predicted = (
+        target.figure_text(rates[node, shown], tree.mean[0, shown]) for rates in (tree.mean, tree.value)
+    )
+    expectation = f"expect {predicted}" if expects_otherwise(model, node, shown) else ""
+    return f"{observed} {class_name(target, shown)}", expectation
 
 
 def expects_otherwise(model: Predictor, node: int, output: int) -> bool:
@@ -94,13 +94,12 @@ def class_name(target: Target, label: int) -> str:
 def prediction_text(model: Predictor, decisions: Sequence[Array], place: int) -> str:
     """One node's or row's decisions, for all the targets."""
     return " · ".join(
-        target.class_names[own[place]] if target.classes else target.text(own[place])
-        for target, own in zip(model.targets, decisions, strict=True)
+        target.decision_text(decided[place]) for target, decided in zip(model.targets, decisions, strict=True)
     )
 
 
 def size_in_brief(model: Predictor) -> str:
-    return count(model.n_splits, "question") if model.is_scorecard else count(model.n_leaves, "leaf", "leaves")
+    return count(model.n_splits, "question") if model.has_points else count(model.n_leaves, "leaf", "leaves")
 
 
 def title(model: Predictor) -> str:
@@ -113,7 +112,7 @@ def decision_note(target: Target) -> str:
 
 
 def rate_name(target: Target) -> str:
-    return f"Rate of {target.class_names[target.outcome]}" if target.classes else "Mean"
+    return target.words.figure_heading
 
 
 def prediction_heading(model: Predictor, target: Target) -> str:
@@ -122,7 +121,7 @@ def prediction_heading(model: Predictor, target: Target) -> str:
 
 def has_one_rate(target: Target) -> bool:
     """Among several classes, none of which the user singled out, each leaf has the rate of its own prediction."""
-    return target.width <= 2 or target.focused
+    return target.has_one_figure
 
 
 def rated_classes(model: Predictor) -> Array:

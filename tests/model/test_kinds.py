@@ -1,0 +1,40 @@
+"""Every kind of model answers the same questions, for every kind of target."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.support import analyse
+from treegui.model.kinds import Boosting, Forest, Scorecard, SingleTree
+from treegui.model.stored.json_form import from_document, to_document
+from treegui.model.targets import ClassTarget, NumberTarget
+
+random = np.random.default_rng(0)
+FRAME = pd.DataFrame({"a": random.integers(0, 10, 150), "b": random.integers(0, 10, 150)})
+AMOUNT = 4.0 * (FRAME["a"] >= 5) + 2 * (FRAME["b"] >= 3) + random.normal(0, 0.3, 150)
+TRUTH = {NumberTarget: AMOUNT, ClassTarget: np.where(AMOUNT > 3, "yes", "no")}
+METHODS = [
+    (SingleTree, {"algorithm": "cart"}),
+    (SingleTree, {"algorithm": "forest", "trees": 1}),
+    (Scorecard, {"algorithm": "scorecard"}),
+    (Forest, {"algorithm": "forest", "trees": 3}),
+    (Boosting, {"algorithm": "boosting", "trees": 1}),
+]
+
+
+@pytest.mark.parametrize("target_kind", TRUTH)
+@pytest.mark.parametrize(("kind", "options"), METHODS)
+def test_it_is_stored_as_its_kind_and_explains_a_case(kind, options, target_kind):
+    analysis = analyse(FRAME.assign(y=TRUTH[target_kind]), "y", **options)
+    model, columns = analysis.model, analysis.problem.columns
+    stored = from_document(to_document(model, whole=True))
+    assert (type(model), type(stored), type(stored.target)) == (kind, kind, target_kind)
+    np.testing.assert_array_equal(stored.values(columns, 150), model.values(columns, 150))
+
+    reached = model.explain(columns).nodes
+    assert model.outline.is_leaf[reached].all()
+    if model.is_readable:  # The leaves that it names add up to the first row's prediction.
+        results = model.results(columns, 1)
+        added = model.outline.value[reached].sum(axis=0) + (model.base or 0)
+        np.testing.assert_allclose(added, (results.values if results.totals is None else results.totals)[0])
+        assert model.banded.tree.is_leaf[results.groups].all()
