@@ -40,6 +40,7 @@ from treegui.output.options import ExportOptions
 from treegui.output.registry import find_export
 from treegui.present.caption import caption, caution_lines
 from treegui.present.cautions import cautions
+from treegui.present.maths import maths_text
 from treegui.present.result import Evaluation, evaluated
 from treegui.present.summaries import columns_account, rounding_account, rows_account
 from treegui.results.drivers import drivers, drivers_frame
@@ -369,8 +370,14 @@ class Model:
             warnings.warn(" ".join(notes), TreeguiWarning, stacklevel=3)
         return encoded
 
-    def to_text(self) -> str:
-        return tree_text(self._predictor, self._split_notes)
+    def to_text(self, *, maths: bool = False) -> str:
+        """Write the model out, with a line for each node.
+
+        Args:
+            maths: For a single tree, add each node's counts and impurity, and each split's gain.
+        """
+        text = tree_text(self._predictor, self._split_notes)
+        return f"{text}\n\n{maths_text(self._analysis(), Progress())}" if maths else text
 
     def save(self, path: PathLike) -> None:
         """Write the model as JSON, which `load` opens. The file holds no rows."""

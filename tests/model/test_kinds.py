@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import treegui
 from tests.support import analyse
 from treegui.model.kinds import Boosting, Forest, Scorecard, SingleTree
 from treegui.model.stored.json_form import from_document, to_document
@@ -38,3 +39,11 @@ def test_it_is_stored_as_its_kind_and_explains_a_case(kind, options, target_kind
         added = model.outline.value[reached].sum(axis=0) + (model.base or 0)
         np.testing.assert_allclose(added, (results.values if results.totals is None else results.totals)[0])
         assert model.banded.tree.is_leaf[results.groups].all()
+
+
+def test_only_a_single_tree_gives_its_maths():
+    frame = pd.DataFrame({"x": list("aaaabbbb"), "y": ["no"] * 4 + ["yes"] * 4})
+    model = treegui.train(frame, "y", algorithm="id3")
+    assert "gain 1.000 bits" in model.to_text(maths=True) and "gain" not in model.to_text()
+    with pytest.raises(treegui.TreeguiError, match="single tree"):
+        treegui.train(frame, "y", algorithm="forest", trees=2).to_text(maths=True)

@@ -56,13 +56,13 @@ class SingleTree(Predictor):
 
     @property
     def size_text(self) -> str:
-        return count(self.n_leaves, "leaf", "leaves")
+        return count(self.n_leaves, "group")
 
     def explain(self, case: Columns) -> Explanation:
         leaf = int(route(self.tree, case, 1).leaves[0])
         path = enumerate(self.tree.path(leaf)[1:_MOST_STEPS], 1)
         steps = [f"{step}. {node_words(self, node, _MOST_CATEGORIES).condition}" for step, node in path]
-        return Explanation(steps, f"Leaf {self.tree.leaf_number[leaf]}: {node_words(self, leaf).figures}", [leaf])
+        return Explanation(steps, f"Group {self.tree.leaf_number[leaf]}: {node_words(self, leaf).figures}", [leaf])
 
     @classmethod
     def recognises(cls, document: Json, n_trees: int) -> bool:
