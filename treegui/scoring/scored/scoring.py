@@ -29,8 +29,15 @@ class Scored:
     rows: NewRows
     choices: ReadChoices
     results: dict[str, pa.Array]
-    summary: list[str]  # What was flagged, matched, skipped or unreadable.
     units: Mapping[str, str]  # Of the results that have one.
+    found: Results
+    n_flagged: int
+    notes: list[str]  # What was flagged, matched, skipped or unreadable.
+
+    @property
+    def summary(self) -> list[str]:
+        rows = count(len(self.found.values), "row")
+        return [f"Scored {rows}; {self.n_flagged:,} flagged for a value that the model did not expect.", *self.notes]
 
     def beside_results(self, inputs: Mapping[str, pa.ChunkedArray]) -> pa.Table:
         """An input gives way to a result of the same name, as when a scored file is scored again."""
@@ -54,9 +61,8 @@ def score_file(model: Predictor, source: Path, choices: ReadChoices, progress: P
         results |= _points(model, columns, found)
     flagged = flag_rows(model, columns, n_rows, new.flags)
     results["flag"] = _looked_up(flagged.codes, ["", *map(str, flagged.flags)])
-    summary = [f"Scored {count(n_rows, 'row')}; {flagged.n_flagged:,} flagged.", *flagged.summary(), *new.notes]
-    summary += model.notes_on_renames(choices.renames)
-    return Scored(new, choices, results, summary, prediction_units(model))
+    notes = [*flagged.summary(), *new.notes, *model.notes_on_renames(choices.renames)]
+    return Scored(new, choices, results, prediction_units(model), found, flagged.n_flagged, notes)
 
 
 def _predictions(model: Predictor, found: Results) -> dict[str, pa.Array]:
