@@ -239,7 +239,11 @@ def _places_of_rows(analysis: Analysis, edges: Floats | None, rows: Integers) ->
     return place_of_leaf[model.results(columns, rows).groups]
 
 
-def rows_of(analysis: Analysis, segments: Segments, places: Integers) -> pd.DataFrame:
+def row_places(analysis: Analysis, segments: Segments, places: Integers) -> Integers:
     """All the rows in these segments that meet the filter: test rows or not, and with an outcome or without."""
     rows = np.flatnonzero(analysis.is_in_filter)
-    return analysis.rows_as_read(rows[np.isin(_places_of_rows(analysis, segments.edges, rows), places)])
+    return rows[np.isin(_places_of_rows(analysis, segments.edges, rows), places)]
+
+
+def rows_of(analysis: Analysis, segments: Segments, places: Integers) -> pd.DataFrame:
+    return analysis.rows_as_read(row_places(analysis, segments, places))

@@ -41,6 +41,7 @@ from treegui.base.words import one_line, shortened
 from treegui.gui import style
 from treegui.gui.widgets.basic import tip
 from treegui.output.pictures.shading import mixed
+from treegui.present.colours import ABOVE
 
 Index = QModelIndex | QPersistentModelIndex
 _DISPLAY, _ALIGNMENT, _GROUND, _TIP = (
@@ -59,13 +60,14 @@ _ROW_HEIGHT, _WIDEST, _MEASURED_ROWS, _MEASURED_COLUMNS, _WRAPPED_ROWS = 26, 320
 
 @dataclass(frozen=True)
 class Content:
-    """`figures` are the columns to align right. `tint` says how strongly a cell is highlighted, from 0 to 1."""
+    """`figures` are the columns to align right. `tint` says how strongly a cell is marked, from -1 (bad) to 1."""
 
     headings: Sequence[str] = ()
     n_rows: int = 0
     text: Callable[[int, int], str] = lambda row, column: ""
     figures: Collection[int] = ()
     tint: Callable[[int, int], float] | None = None
+    helps: Sequence[str] = ()  # For each heading.
 
     @classmethod
     def of(cls, headings: Sequence[str], rows: Sequence[Sequence[str]], **more: Any) -> "Content":
@@ -89,7 +91,7 @@ class _Model(QAbstractTableModel):
         if role == _ALIGNMENT and index.column() in content.figures:
             return _RIGHT
         if role == _GROUND and content.tint and (share := content.tint(index.row(), index.column())):
-            return mixed(style.theme().accent, style.theme().ground, 0.3 * share)
+            return mixed(style.theme().accent if share > 0 else ABOVE, style.theme().ground, 0.3 * abs(share))
         if role == _TIP and len(text := content.text(index.row(), index.column())) > 12:
             return tip(text)
         return None
@@ -98,7 +100,9 @@ class _Model(QAbstractTableModel):
         if orientation != Qt.Orientation.Horizontal or section >= len(self.content.headings):
             return None
         if role == _ALIGNMENT:
-            return _RIGHT if section in self.content.figures else _LEFT
+            return (_RIGHT if section in self.content.figures else _LEFT) | Qt.TextFlag.TextWordWrap
+        if role == _TIP and self.content.helps:
+            return tip(self.content.helps[section])
         return self._padded(one_line(self.content.headings[section]), section) if role == _DISPLAY else None
 
     def _padded(self, text: str, column: int) -> str:

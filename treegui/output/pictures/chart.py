@@ -146,6 +146,11 @@ class ChartPicture:
     def points(self, series: Series) -> list[QPointF]:
         return list(map(QPointF, self.x.at(series.x).tolist(), self.y.at(series.y).tolist()))
 
+    def nearest(self, to: QPointF, x: list[float], y: list[float]) -> int:
+        """The place of the point that is drawn nearest to a position."""
+        distances = np.hypot(self.x.at(np.array(x)) - to.x(), self.y.at(np.array(y)) - to.y())
+        return int(np.nan_to_num(distances, nan=np.inf).argmin())
+
     def band(self, place: int) -> QRectF:
         """The strip that holds one name and its bars."""
         top, bottom = self.y.at(np.array([place - 0.5, place + 0.5])).tolist()

@@ -1,0 +1,268 @@
+"""The Apply page: one typed case, a file to score, and next month's rows."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
+
+from treegui.analysis.analysis import Analysis
+from treegui.analysis.columns.typical import typical_case
+from treegui.analysis.session import Selection
+from treegui.base.errors import TreeguiError
+from treegui.base.files import same_file
+from treegui.base.progress import Progress
+from treegui.base.words import shortened
+from treegui.gui import style
+from treegui.gui.dialogs import prompts
+from treegui.gui.dialogs.questions import answered
+from treegui.gui.pages.parts import GAP, ChartCard, Page, TableCard, Views, invitation
+from treegui.gui.shell.context import Context, PageName
+from treegui.gui.tree.table_bar import TableBar
+from treegui.gui.widgets.basic import STRETCH, Choice, button, column, holding, label, row, scrolling, show_text
+from treegui.gui.widgets.cards import Card, Columns, PageHeading
+from treegui.gui.widgets.chart_view import ChartView
+from treegui.gui.widgets.panel import Panel, lacking
+from treegui.gui.widgets.table_view import TableView
+from treegui.model.features import Feature
+from treegui.model.predictor import Predictor
+from treegui.present.applying import Answer, Preview, answer, preview
+from treegui.present.blocks import Table
+from treegui.present.groups import groups_table
+from treegui.scoring.scored.files import write_scored
+from treegui.scoring.scored.scoring import Scored, score_file
+from treegui.table.choices import ReadChoices
+from treegui.table.formats.registry import TABLE_ENDINGS
+
+ROW_FORMATS = {".xlsx": "Excel workbook", ".csv": "CSV", ".parquet": "Parquet"}
+_LONGEST_NAME, _MOST_STEPS, _MOST_CHECKS, _LEAST_HEIGHT = 32, 40, 15, 200
+
+
+class ApplyPage(Page):
+    purpose = "Here you will get predictions for one case that you type, or for every row of a file."
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.case, self.file, self.later = CaseView(context), FileView(context), LaterRowsView(context)
+        names = {self.case: "One case", self.file: "A file to score", self.later: "Next month's rows"}
+        self.views = Views("What to apply the model to", names)
+        self.heading.say("Apply the model to other rows")
+        self.lay_out(self.views, grows=self.views)
+
+    def refresh(self) -> None:
+        if not self.is_lacking():
+            self.show_content()
+
+    def choose_file(self) -> None:
+        self.context.go_to(PageName.APPLY)
+        self.views.turn_to(self.file)
+        self.file.choose()
+
+
+class CaseView(Panel):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context.session)
+        self.fields: dict[str, QWidget] = {}
+        self.texts: dict[str, str] = {}
+        self._sources: list[tuple[object, ...]] = []  # What the fields were made for.
+        self.form = QFormLayout(horizontalSpacing=GAP, verticalSpacing=style.GRID)
+        self.form.setContentsMargins(0, 0, 0, 0)
+        fields = scrolling(holding(self.form))
+        fields.setMinimumHeight(_LEAST_HEIGHT)
+        about = label("These are the columns that the model asks about. Each starts at a typical value.", "note")
+        self.prediction, self.fault, self.conclusion = label(role="figure"), label(role="caution"), label(role="strong")
+        self.chances, self.steps = ChartView(), TableView(_MOST_STEPS)
+        self.steps.horizontalHeader().hide()
+        self.find = button("Show it in the tree", partial(self._find, context), role="link", icon="tree")
+        why = column(self.steps, self.conclusion, row(self.find, STRETCH))
+        self.result = holding(column(self.prediction, self.chances, why, spacing=GAP))
+        self.card = Card("Prediction", self.fault, self.result, STRETCH)
+        self.set_content(column(Columns(Card("Type a case", about, fields, grows=fields), self.card, narrowest=640)))
+        self.session.opened.connect(self._forget)
+
+    def _forget(self) -> None:
+        self.texts, self._sources = {}, []
+
+    def refresh(self) -> None:
+        analysis = self.session.analysis
+        reason = lacking(analysis, rows=False)
+        if not reason and not analysis.model.sources:
+            reason = "This model asks about no column, so it predicts the same for every case."
+        if not self.explain(reason):
+            self.present(lambda _: typical_case(analysis), partial(self._draw_form, analysis.model.sources))
+
+    def _draw_form(self, sources: list[Feature], typical: dict[str, str]) -> None:
+        self.texts = typical | self.texts
+        if (
+            described := [(source.name, source.title, source.kind, source.levels) for source in sources]
+        ) != self._sources:
+            self._sources = list(described)
+            while self.form.rowCount():
+                self.form.removeRow(0)
+            self.fields = {source.name: self._field(source) for source in sources}
+            for source in sources:
+                self.form.addRow(label(shortened(source.title, _LONGEST_NAME), wrap=False), self.fields[source.name])
+        self._ask(selects=False)
+
+    def _field(self, feature: Feature) -> QWidget:
+        typed = partial(self._typed, feature.name)
+        if feature.kind == "category":
+            choice = Choice(feature.title, typed)
+            names = map(feature.text, range(len(feature.levels)))
+            choice.offer([*((name, name) for name in names), ("(blank)", "")], self.texts[feature.name])
+            return choice
+        line = QLineEdit(self.texts[feature.name], placeholderText="blank")
+        line.setAccessibleName(feature.title)
+        line.textEdited.connect(typed)
+        return line
+
+    def _typed(self, name: str, text: str) -> None:
+        self.texts[name] = text
+        self._ask(selects=True)
+
+    def _find(self, context: Context) -> None:
+        self._ask(selects=True)
+        context.go_to(PageName.TREE)
+
+    def _ask(self, selects: bool) -> None:
+        analysis, texts = self.session.analysis, dict(self.texts)
+
+        def done(found: Answer) -> None:
+            self._draw_answer(found)
+            if selects and len(found.nodes) == 1 and analysis is self.session.analysis:
+                self.session.select(Selection(analysis.model.outline.branches_to(found.nodes[0]), sender=self))
+
+        def failed(error: BaseException) -> None:
+            if not isinstance(error, TreeguiError):
+                self.session.jobs.report(error)
+            show_text(self.fault, str(error))
+            self.result.hide()
+
+        if analysis.fit and all(source.name in texts for source in analysis.model.sources):
+            self.session.jobs.run(self.card, lambda _: answer(analysis.model, texts), done, failed=failed)
+
+    def _draw_answer(self, found: Answer) -> None:
+        self.fault.hide()
+        self.result.show()
+        self.card.heading.setText(found.title)
+        self.prediction.setText(found.prediction)
+        self.chances.show_chart(found.chances)
+        self.steps.show_table(found.steps)
+        self.conclusion.setText(found.conclusion)
+        self.find.setVisible(len(found.nodes) == 1)
+
+
+class FileView(Panel):
+    """The file is scored again whenever the model changes, so that what is saved is what the model on show says."""
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context.session)
+        self.source: tuple[Path, ReadChoices] | None = None
+        self._scored: tuple[Predictor, Scored] | None = None
+        self.invitation = invitation(
+            "Get a prediction for every row of a file",
+            "It needs the columns that the model asks about. You will see the result before anything is saved.",
+            "folder",
+            "Choose a file…",
+            self.choose,
+        )
+        self.heading, self.checks = PageHeading(), label()
+        save = button("Save the scored rows…", self._save, role="main", icon="download")
+        tools = row(save, button("Choose another file…", self.choose), STRETCH)
+        self.summary = Card("File", self.heading, self.checks, STRETCH, tools)
+        self.counts, self.rows = ChartCard(context.exports, STRETCH), TableCard(context.exports, TableView())
+        self.rows.view.setMinimumHeight(_LEAST_HEIGHT)
+        top = Columns(self.summary, self.counts, stretches=(3, 2))
+        self.result = holding(column(top, self.rows, grows=self.rows, spacing=GAP))
+        self.set_content(column(self.invitation, self.result))
+        self.session.opened.connect(partial(self._take, None))
+
+    def choose(self) -> None:
+        if path := prompts.file_to_open(self, "Score a file", TABLE_ENDINGS):
+            self.session.when_settled(lambda _: self._take((path, ReadChoices())))
+
+    def _take(self, source: tuple[Path, ReadChoices] | None) -> None:
+        self.source, self._scored = source, None
+        self.invalidate()
+
+    def refresh(self) -> None:
+        if self.explain(lacking(self.session.analysis, rows=False)):
+            return
+        self.show_content()
+        model = self.session.analysis.model
+        is_current = self._scored is not None and self._scored[0] is model
+        self.invitation.setVisible(self._scored is None)
+        self.result.setVisible(self._scored is not None)
+        self.result.setEnabled(is_current)
+        if self.source is None or is_current:
+            return
+        path, choices = self.source
+
+        def work(progress: Progress) -> tuple[Scored, Preview]:
+            return (scored := score_file(model, path, choices, progress)), preview(model, scored)
+
+        def done(result: tuple[Scored, Preview]) -> None:
+            self._scored = (model, result[0])
+            self.refresh()
+            self._draw(path, result[1])
+
+        def failed(error: BaseException) -> None:
+            again = answered(self, self.session.jobs, error, choices)
+            self._take((path, again) if again else None)
+
+        self.session.jobs.run(self, work, done, "Scoring", failed)
+
+    def _draw(self, path: Path, shown: Preview) -> None:
+        self.summary.heading.setText(path.name)
+        self.heading.say(shown.line, shown.context)
+        self.checks.setText("\n".join(shown.checks[:_MOST_CHECKS]))
+        self.counts.show_chart(shown.predictions)
+        self.rows.show_table(shown.rows)
+
+    def _save(self) -> None:
+        def save(analysis: Analysis) -> None:
+            if self.source is None:
+                return
+            source, choices = self.source
+            first = {ending: name for ending, name in ROW_FORMATS.items() if ending == source.suffix.lower()}
+            path = prompts.file_to_write(self, "Save the scored rows", f"{source.stem} scored", first | ROW_FORMATS)
+            question = f"This replaces {source.name}, the file being scored, with the scored rows alone."
+            if path is None or (same_file(path, source) and not prompts.ask(self, question, ["Replace it"])):
+                return
+            known = self._scored[1] if self._scored and self._scored[0] is analysis.model else None
+
+            def work(progress: Progress) -> None:
+                write_scored(known or score_file(analysis.model, source, choices, progress), path, progress)
+
+            self.session.jobs.run(path, work, lambda _: self.session.say(f"Saved {path}."), "Saving", writes=True)
+
+        self.session.when_settled(save)
+
+
+class LaterRowsView(Panel):
+    """While another table is on show, each group as it was in training and as it is now."""
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context.session)
+        self.invitation = invitation(
+            "See whether the model still holds",
+            "Choose a newer table, with or without the outcome. Every page then shows the model on those rows, "
+            "and this one compares each group before and now. Undo goes back.",
+            "swap",
+            "Choose a newer table…",
+            context.tables.switch,
+        )
+        scores = button("How good is it now?", partial(context.go_to, PageName.QUALITY), role="link", icon="badge")
+        tools = row(button("Choose another table…", context.tables.switch, icon="swap"), scores, STRETCH)
+        self.groups = TableCard(context.exports, TableView(sortable=True, many=True), tools)
+        self.groups.view.setMinimumHeight(_LEAST_HEIGHT)
+        cards = column(self.invitation, self.groups)
+        self.set_content(column(TableBar(self.session), cards, grows=cards))
+
+    def refresh(self) -> None:
+        analysis = self.session.analysis
+        if not self.explain(lacking(analysis, rows=False)):
+            self.present(lambda _: groups_table(analysis) if analysis.rows.are_other else None, self._draw)
+
+    def _draw(self, table: Table | None) -> None:
+        self.invitation.setVisible(table is None)
+        self.groups.show_table(table)

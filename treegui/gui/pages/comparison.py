@@ -1,0 +1,115 @@
+"""This model beside kept trees and other methods."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+from PySide6.QtWidgets import QWidget
+
+from treegui.analysis.analysis import Analysis
+from treegui.base.progress import Cancelled, Progress
+from treegui.gui.pages.parts import TableCard
+from treegui.gui.shell import kept_trees
+from treegui.gui.shell.context import Context
+from treegui.gui.widgets.basic import STRETCH, button, column, having, holding, label, row
+from treegui.gui.widgets.panel import Panel, lacking
+from treegui.gui.widgets.table_view import TableView
+from treegui.present.blocks import Column
+from treegui.present.quality import comparison_table
+from treegui.results import comparison, validation
+from treegui.results.comparison import Entry, Line
+
+_MOST_LINES = 20
+_ROOM_FOR_BUTTONS = "\N{EM SPACE}" * 7
+
+
+@dataclass(frozen=True, eq=False)
+class _Trained:
+    """The other methods' results, which outlast any change that leaves the rows and the question as they were."""
+
+    analysis: Analysis
+    entries: list[Entry]
+
+    def holds_for(self, analysis: Analysis) -> bool:
+        old = self.analysis
+        is_same_question = old.table is analysis.table and old.model.targets == analysis.model.targets
+        return is_same_question and np.array_equal(old.required_setup.held_shares, analysis.required_setup.held_shares)
+
+
+class ComparisonView(Panel):
+    """Opening it starts it. The methods are trained in turn, and each line is filled in as it comes."""
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(session := context.session)
+        self.table = TableView(_MOST_LINES)
+        self.go_on = button("Go on", self.invalidate, "Train the methods that are still missing", "main")
+        keep = button("Keep this tree…", partial(kept_trees.keep, self, session), icon="pin")
+        why = label("A kept tree stays in this list, to compare with and to go back to.", "note")
+        self.card = TableCard(context.exports, self.table, row(self.go_on, keep, why, grows=why))
+        self.set_content(column(self.card, STRETCH))
+        self._trained: _Trained | None = None
+        session.opened.connect(lambda: setattr(self, "_trained", None))
+
+    def refresh(self) -> None:
+        analysis = self.session.analysis
+        if self.explain(lacking(analysis)):
+            return
+        if not analysis.rows.tested:
+            if self.explain(validation.overlap_text(analysis) if analysis.rows.are_other else ""):
+                return
+            if not validation.can_validate(analysis):
+                self.explain("There are too few rows to compare methods.")
+                return
+            self.explain("Cross-validating…")
+        known = self._trained.entries if self._trained and self._trained.holds_for(analysis) else []
+
+        def work(progress: Progress) -> list[Line]:
+            entries = comparison.with_kept(analysis, progress)
+            for wanted in comparison.method_entries(analysis):
+                entries.append(next((entry for entry in known if entry.method == wanted.method), wanted))
+            return [comparison.line_of(entry, entries[0], analysis.model.target) for entry in entries]
+
+        self.present(work, partial(self._draw_and_train, analysis), "Comparing")
+
+    def _draw_and_train(self, analysis: Analysis, lines: list[Line]) -> None:
+        self._trained = _Trained(analysis.bare(), [line.entry for line in lines if line.entry.method])
+        self._draw(lines)
+        waiting = [place for place, line in enumerate(lines) if line.entry.method and not line.entry.tested]
+        if not waiting:
+            return
+        place, method = waiting[0], lines[waiting[0]].entry.method
+        assert method is not None
+
+        def work(progress: Progress) -> list[Line]:
+            entry = comparison.tested_method(analysis, method, progress)
+            line = comparison.line_of(entry, lines[0].entry, analysis.model.target)
+            return [*lines[:place], line, *lines[place + 1 :]]
+
+        def failed(error: BaseException) -> None:
+            self.go_on.show()
+            if not isinstance(error, Cancelled):
+                self.session.jobs.report(error)
+
+        done = partial(self._draw_and_train, analysis)
+        self.session.jobs.run(self, work, done, f"Training {method.learner.label}", failed)
+
+    def _draw(self, lines: list[Line]) -> None:
+        table = comparison_table(lines)
+        buttons = Column("buttons", "", np.full(len(lines), ""), lambda _: _ROOM_FOR_BUTTONS)
+        self.card.show_table(replace(table, columns=[*table.columns, buttons]))
+        for place, line in enumerate(lines[1:], 1):
+            self.table.setIndexWidget(self.table.source.index(place, len(table.columns)), self._buttons(line.entry))
+        self.go_on.hide()
+
+    def _buttons(self, entry: Entry) -> QWidget:
+        session, name = self.session, entry.name
+        offers = {
+            "Use": partial(kept_trees.go_back, session, name),
+            "Forget": partial(kept_trees.forget, session, name),
+        }
+        if entry.method:
+            offers = {"Use": partial(kept_trees.adopt, session, entry.method)}
+        links = [
+            having(button(text, act, role="link"), accessibleName=f"{text} {name}") for text, act in offers.items()
+        ]
+        return holding(row(STRETCH, *links, spacing=0))

@@ -1,0 +1,224 @@
+"""The Decide page: the groups as a gains table beside its chart, the rules for deciding, and the rows to act on."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QMenu
+
+from treegui.analysis.analysis import Analysis
+from treegui.analysis.columns.column_totals import ColumnTotal, summable_columns
+from treegui.analysis.session import Selection
+from treegui.base.arrays import Integers
+from treegui.base.words import listing
+from treegui.gui.dialogs.payoffs import payoffs_button
+from treegui.gui.node.decision_menu import offer_decisions
+from treegui.gui.pages.parts import GAP, ChartCard, Page, TableCard
+from treegui.gui.pages.share_rule import Budget, Cutoff
+from treegui.gui.shell.context import Context
+from treegui.gui.shell.exports import Rows
+from treegui.gui.widgets.basic import STRETCH, Choice, button, column, holding, label, pop_up, row, tip, unmnemonic
+from treegui.gui.widgets.cards import Card, Columns, Flow
+from treegui.gui.widgets.panel import NO_TABLE
+from treegui.gui.widgets.table_view import TableView
+from treegui.present.blocks import Chart, Table
+from treegui.present.cautions import cautions
+from treegui.present.charts import gains_chart, groups_chart, payoff_chart
+from treegui.present.groups import segments_table, selection_text, view_name
+from treegui.present.targets import wording_of
+from treegui.results import validation
+from treegui.results.segments import Segments, View, row_places, rows_of, segments_in, views_of
+
+_LEAST_HEIGHT = 200
+_ORDER = "The groups are listed highest first, as the model ranks them."
+_HOW_TO_SELECT = "Select groups to add them up and to get their rows. Hold Shift or Ctrl to select several."
+_PAYOFFS = "Say what each result is worth. Each group then takes the decision that pays best."
+
+
+@dataclass(frozen=True)
+class _Listed:
+    analysis: Analysis
+    segments: Segments
+    table: Table
+    chart: Chart | None
+    cautions: list[str]
+
+
+class DecidePage(Page):
+    purpose = "Here you will choose which groups of rows to act on, by a budget or by what each result is worth."
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        session, exports = self.session, context.exports
+        self.listed: _Listed | None = None
+        self._chosen: tuple[object, View] | None = None  # The user's choice, and the table that it was made for.
+        self.budget, self.cutoff = Budget(session), Cutoff(session)
+        payoffs = holding(column(row(payoffs_button(session), STRETCH), label(_PAYOFFS, "note"), STRETCH, spacing=2))
+        self.rules = Card("", Columns(self.budget, self.cutoff, payoffs, narrowest=600))
+        self.rules.body.setContentsMargins(GAP, 12, GAP, 12)
+
+        self.table, self.about = TableView(sortable=True, many=True), label()
+        self.table.setMinimumHeight(_LEAST_HEIGHT)
+        self.rows = Choice("Rows to count", self._choose_rows)
+        self.rows.setMinimumContentsLength(12)
+        self.rows.setToolTip(tip("The order is the same for both, so the running shares of the test rows are fair."))
+        self.add = button("Add column", self._offer_totals, "Show a column's total or average", "quiet", "plus")
+        self.see = button("See their rows", self._see_rows, icon="table")
+        self.save = button("Save their rows…", self._save_rows, "All that meet the filter", icon="download")
+        self.overrule = button("Set their decision", self._offer_decisions, "Overrule the model", icon="scales")
+        self.card = TableCard(exports, self.table, self.about, Flow(self.see, self.save, self.overrule))
+        for place, tool in enumerate((self.add, self.rows), 1):
+            self.card.top.insertWidget(place, tool)
+        self.chart = ChartCard(exports)
+        side = holding(column(self.chart, STRETCH, spacing=0))
+        columns = Columns(self.card, side, stretches=(10, 3), narrowest=1180)
+        self.lay_out(self.rules, columns, grows=columns)
+
+        self.table.picked.connect(self._pick)
+        self.table.selectionModel().selectionChanged.connect(lambda: self._total_selection())
+        self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.table.customContextMenuRequested.connect(self._show_menu)
+        session.selected.connect(self._follow_selection)
+        session.opened.connect(self._start_afresh)
+
+    def _start_afresh(self) -> None:
+        self._chosen, self.listed = None, None
+        self.table.forget_sorting()
+
+    def _choose_rows(self, view: View) -> None:
+        self._chosen = (self.session.analysis.table, view)
+        self.invalidate()
+
+    def refresh(self) -> None:
+        analysis = self.session.analysis
+        if self.is_lacking() or self.explain("" if (offered := views_of(analysis)) else NO_TABLE):
+            return
+        view = next((view for view in offered if self._chosen == (analysis.table, view)), offered[0])
+        self.rows.offer([(view_name(analysis, other), other) for other in offered], view)
+        self.present(lambda _: _listed(analysis, view), self._draw)
+
+    def _draw(self, listed: _Listed) -> None:
+        self.listed, target = listed, listed.segments.target
+        self.heading.say(wording_of(target).phrases.decide_step[0], listed.table.note or _ORDER)
+        self.rules.setVisible(target.can_decide)
+        self.add.setVisible(listed.analysis.rows.exist)
+        self.overrule.setVisible(target.can_decide and listed.segments.nodes is not None)
+        self.card.show_table(replace(listed.table, note=""))
+        self.chart.show_chart(listed.chart, listed.cautions)
+        self._follow_selection()
+
+    def _follow_selection(self) -> None:
+        """The groups under the selected node are lit."""
+        if self.listed is None:
+            return
+        selection, nodes, tree = self.session.selection, self.listed.segments.nodes, self.listed.analysis.model.tree
+        if selection.sender is not self:
+            self.table.clearSelection()
+        lit = np.zeros(len(self.listed.segments), bool)
+        if nodes is not None and selection.branches:
+            lit = tree.under(tree.follow(selection.branches))[nodes]
+        self.table.light(lit, scrolls=selection.sender is not self)
+        self._total_selection()
+
+    def _pick(self, line: int, _: int) -> None:
+        if self.listed and (nodes := self.listed.segments.nodes) is not None:
+            branches = self.listed.analysis.model.tree.branches_to(nodes[self.table.order[line]])
+            self.session.select(Selection(branches, sender=self))
+
+    # The selected groups
+
+    def _selected(self) -> Integers:
+        """Their places: of those selected here, or else of those that were selected on another page."""
+        places = self.table.selected_rows()
+        return places if len(places) else np.flatnonzero(self.table.lit)
+
+    def _total_selection(self) -> None:
+        if self.listed is None:
+            return
+        places = self._selected()
+        self.about.setText(selection_text(self.listed.segments, places) if len(places) else _HOW_TO_SELECT)
+        self.overrule.setEnabled(len(places) > 0)
+        for action in (self.see, self.save):
+            action.setEnabled(len(places) > 0 and self.listed.analysis.rows.exist)
+
+    def _selected_rows(self) -> Rows:
+        assert self.listed is not None
+        return partial(rows_of, self.listed.analysis, self.listed.segments, self._selected())
+
+    def _save_rows(self) -> None:
+        rows = self._selected_rows()
+        self.context.exports.save_rows(lambda: rows)
+
+    def _see_rows(self) -> None:
+        assert self.listed is not None
+        analysis, segments, places = self.listed.analysis, self.listed.segments, self._selected()
+        about = f"in group {listing([str(number) for number in np.sort(segments.numbers[places])], 'or', 4)}"
+
+        def done(rows: Integers) -> None:
+            if analysis is self.session.analysis:
+                self.session.select(Selection(rows=rows, about=about, sender=self))
+
+        self.session.jobs.run(self.see, lambda _: row_places(analysis, segments, places), done)
+
+    def decisions_menu(self, menu: QMenu) -> QMenu:
+        assert self.listed is not None and self.listed.segments.nodes is not None
+        tree, leaves = self.listed.analysis.model.tree, self.listed.segments.nodes[self._selected()]
+        offer_decisions(menu, self.session, [tree.branches_to(leaf) for leaf in leaves])
+        return menu
+
+    def _offer_decisions(self) -> None:
+        pop_up(self.decisions_menu(QMenu(self)), self.overrule.mapToGlobal(self.overrule.rect().bottomLeft()))
+
+    def _show_menu(self, at: QPoint) -> None:
+        if self.listed is None or not len(self._selected()):
+            return
+        menu = QMenu(self)
+        if self.overrule.isVisible():
+            self.decisions_menu(menu.addMenu("Set the Decision"))
+        if self.save.isEnabled():
+            menu.addAction("Copy Their Rows", partial(self.context.exports.copy_rows, self._selected_rows))
+            menu.addAction("Save Their Rows…", self._save_rows)
+        pop_up(menu, self.table.viewport().mapToGlobal(at))
+
+    # Totals
+
+    def totals_menu(self) -> QMenu:
+        menu, analysis = QMenu(self), self.session.analysis
+        for title, is_average in (("Total of", False), ("Average of", True)):
+            part = menu.addMenu(title)
+            part.setStyleSheet("menu-scrollable: 1")
+            for name in summable_columns(analysis.prepared):
+                total = ColumnTotal(name, is_average)
+                action = part.addAction(unmnemonic(name), partial(self._toggle_total, total))
+                action.setCheckable(True)
+                action.setChecked(total in analysis.totals)
+            part.setEnabled(not part.isEmpty())
+        for total in analysis.totals:
+            menu.addAction(unmnemonic(f"Remove “{total.heading}”"), partial(self._toggle_total, total))
+        return menu
+
+    def _offer_totals(self) -> None:
+        pop_up(self.totals_menu(), self.add.mapToGlobal(self.add.rect().bottomLeft()))
+
+    def _toggle_total(self, total: ColumnTotal) -> None:
+        is_added = total not in self.session.analysis.totals
+
+        def work(analysis: Analysis, _: object) -> Analysis:
+            others = tuple(other for other in analysis.totals if other != total)
+            return replace(analysis, totals=(*others, total) if is_added else others)
+
+        self.session.change(f"{'Add' if is_added else 'Remove'} “{total.heading}”", work)
+
+
+def _listed(analysis: Analysis, view: View) -> _Listed:
+    """The chart is of the same rows as the table."""
+    segments = segments_in(analysis, view)
+    table, tested = segments_table(analysis, segments, view), None
+    if view is View.TRAINING and analysis.rows.are_own:
+        tested = validation.on_training(analysis)
+    elif view is not View.TRAINING and analysis.rows.tested:
+        tested = validation.on_held_out(analysis)
+    chart = (tested and (payoff_chart(tested) or gains_chart(tested))) or groups_chart(analysis)
+    shown = table.only(*(key for key in table.keys if key != "other_rows"))  # Its width is better given to the rule.
+    return _Listed(analysis, segments, shown, chart, [caution.text for caution in cautions(analysis)])

@@ -1,0 +1,186 @@
+"""The Findings page: the groups that matter, the drivers, and what to do next."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtWidgets import QAbstractButton, QLabel, QLayout, QSizePolicy, QWidget
+
+from treegui.analysis.analysis import Analysis
+from treegui.analysis.session import Selection
+from treegui.gui import style
+from treegui.gui.pages.panels import DriversPanel
+from treegui.gui.pages.parts import GAP, Page
+from treegui.gui.shell.context import Context, PageName
+from treegui.gui.style import GRID
+from treegui.gui.widgets import icons
+from treegui.gui.widgets.basic import STRETCH, column, empty, holding, label, row, show_text, tip
+from treegui.gui.widgets.cards import Card, Chips, Columns, divider
+from treegui.present.blocks import Finding, Findings
+from treegui.present.cautions import cautions
+from treegui.present.findings import NextStep, findings, findings_note, findings_title, next_steps
+
+_BAR_WIDTH = 150
+_ICONS = {"decide": "scales", "compare": "badge", "apply": "play", "slides": "slides"}
+
+
+@dataclass(frozen=True)
+class _Found:
+    analysis: Analysis
+    title: str
+    lists: list[Findings]
+    note: str
+    cautions: list[str]
+    steps: list[NextStep]
+
+
+class FindingsPage(Page):
+    purpose = "Here you will read which groups of rows stand out, and which columns matter most."
+
+    def __init__(self, context: Context, compare: Callable[[], object]) -> None:
+        super().__init__(context)
+        self.actions_by_key = {
+            "decide": partial(context.go_to, PageName.DECIDE),
+            "compare": compare,
+            "apply": partial(context.go_to, PageName.APPLY),
+            "slides": partial(context.show_export, ".pptx"),
+        }
+        self.groups: dict[_Entry, int] = {}  # The node that each entry stands for.
+        self.lists, self.steps = column(spacing=0), column(spacing=0)
+        self.note, self.cautions, self.drivers = (
+            label(role="muted"),
+            label(role="caution"),
+            DriversPanel(self.session, context.exports),
+        )
+        left = holding(column(Card("", self.lists, self.note), STRETCH, spacing=0))
+        right = holding(column(self.drivers, Card("What next?", self.steps), STRETCH, spacing=GAP))
+        self.lay_out(self.cautions, Columns(left, right, stretches=(7, 5)), STRETCH)
+        self.session.selected.connect(self._mark_selection)
+
+    def refresh(self) -> None:
+        analysis = self.session.analysis
+
+        def work(_: object) -> _Found:
+            notes = [f"⚠ {caution.text}" for caution in cautions(analysis)]
+            title, note = findings_title(analysis), findings_note(analysis)
+            return _Found(analysis, title, findings(analysis), note, notes, next_steps(analysis))
+
+        if not self.is_lacking():
+            self.present(work, self._draw)
+
+    def _draw(self, found: _Found) -> None:
+        self.groups = {}
+        empty(self.lists)
+        for place, listed in enumerate(found.lists):
+            heading = label(listed.title, "heading")
+            heading.setContentsMargins(0, GAP if place else 0, 0, GRID)
+            self.lists.addWidget(heading)
+            for finding in listed.groups:
+                self.lists.addWidget(divider())
+                self.lists.addWidget(self._group(found.analysis, finding))
+        empty(self.steps)
+        for step in found.steps:
+            words = column(label(step.title, "strong"), label(step.text, "muted"), spacing=2)
+            self.steps.addWidget(divider())
+            layout = row(_Icon(_ICONS[step.key]), words, grows=words, spacing=12)
+            self.steps.addWidget(_Entry(layout, step.title, self.actions_by_key[step.key]))
+        how = " Click a group to find it in the tree." if self.groups else ""
+        self.heading.say(found.title, f"These are patterns in the rows, not causes.{how}")
+        show_text(self.note, found.note if found.lists else found.note or "No group stands out from the rest.")
+        show_text(self.cautions, "\n".join(found.cautions))
+        self._mark_selection()
+
+    def _group(self, analysis: Analysis, finding: Finding) -> "_Entry":
+        size = label(finding.size, "muted", wrap=False)
+        top = row(label(finding.figure, "title", wrap=False), size, STRETCH, spacing=5)
+        top.setAlignment(size, Qt.AlignmentFlag.AlignBottom)
+        size.setContentsMargins(0, 0, 0, 2)
+        tested = label(f"● {finding.test_text}" if finding.test_text else "", "note")
+        figures = holding(column(top, _Bar(finding), tested, STRETCH, spacing=2))
+        figures.setFixedWidth(style.px(_BAR_WIDTH) + GAP)
+        (chips := Chips()).show_chips(finding.conditions)
+        words = column(chips, label(finding.name, "note"), STRETCH, spacing=4)
+        layout = row(figures, words, grows=words, spacing=GAP)
+        if finding.node is None:
+            entry = _Entry(layout, finding.sentence, self.actions_by_key["decide"])
+        else:
+            selection = Selection(analysis.model.outline.branches_to(finding.node), sender=self)
+            entry = _Entry(layout, finding.sentence, partial(self._find, selection))
+            self.groups[entry] = finding.node
+        entry.setToolTip(tip(finding.evidence))
+        entry.setAccessibleDescription(finding.evidence)
+        return entry
+
+    def _find(self, selection: Selection) -> None:
+        self.session.select(selection)
+        self.context.go_to(PageName.TREE)
+
+    def _mark_selection(self) -> None:
+        picked = self.session.node
+        for entry, node in self.groups.items():
+            entry.is_picked = node == picked
+            entry.update()
+
+
+class _Entry(QAbstractButton):
+    """A line of a list that is clicked as a whole."""
+
+    def __init__(self, content: QLayout, name: str, action: Callable[[], object]) -> None:
+        super().__init__()
+        self.is_picked = False
+        content.setContentsMargins(GRID, GRID, GRID, GRID)
+        self.setLayout(content)
+        self.setAccessibleName(name)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setAttribute(Qt.WidgetAttribute.WA_Hover)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
+        for part in self.findChildren(QLabel):
+            part.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.clicked.connect(lambda: action())
+
+    def paintEvent(self, _: object) -> None:
+        ground = style.surfaces().frame if self.underMouse() else None
+        ground = style.surfaces().chosen if self.is_picked else ground
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(QColor(style.theme().accent) if self.hasFocus() else Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(ground) if ground else Qt.BrushStyle.NoBrush)
+            painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 1.5, -0.5, -1.5), 6, 6)
+
+
+class _Bar(QWidget):
+    """A group's figure, with a dot for that of its test rows."""
+
+    def __init__(self, finding: Finding) -> None:
+        super().__init__()
+        self.finding = finding
+        self.setFixedHeight(style.px(12))
+
+    def paintEvent(self, _: object) -> None:
+        theme, finding, middle = style.theme(), self.finding, self.height() / 2
+        length, radius = self.width() - middle, middle - 1.5
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(Qt.PenStyle.NoPen)
+            for colour, share in ((style.surfaces().chip, 1), (finding.colour, finding.bar)):
+                painter.setBrush(QColor(colour))
+                painter.drawRoundedRect(QRectF(0, 1, share * length, self.height() - 2), 2, 2)
+            if not math.isnan(finding.test_bar):
+                painter.setPen(QPen(QColor(theme.ground), 1))
+                painter.setBrush(QColor(theme.ink))
+                painter.drawEllipse(QPointF(max(finding.test_bar * length, radius), middle), radius, radius)
+
+
+class _Icon(QWidget):
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.name = name
+        self.setFixedSize(QSize(style.px(20), style.px(20)))
+
+    def paintEvent(self, _: object) -> None:
+        with QPainter(self) as painter:
+            icons.paint(painter, self.name, self.rect(), style.theme().accent)

@@ -1,0 +1,132 @@
+"""What the pages share: their frame, and a card for a chart, for a table and for an invitation."""
+
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLayout, QWidget
+
+from treegui.gui.shell.context import Context
+from treegui.gui.shell.exports import Exports, Rows
+from treegui.gui.style import GRID
+from treegui.gui.widgets.basic import (
+    STRETCH,
+    Part,
+    button,
+    column,
+    holding,
+    icon_button,
+    label,
+    row,
+    scrolling,
+    show_text,
+)
+from treegui.gui.widgets.cards import Card, PageHeading, Segments
+from treegui.gui.widgets.chart_view import ChartView
+from treegui.gui.widgets.panel import NO_TARGET, Panel, lacking
+from treegui.gui.widgets.table_view import TableView
+from treegui.present.blocks import Chart, Table
+
+GAP = 2 * GRID
+
+
+class Page(Panel):
+    """A heading over cards. It scrolls where the window is small."""
+
+    purpose = ""  # Said while there is no model.
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context.session)
+        self.context, self.heading = context, PageHeading()
+
+    def lay_out(self, *parts: Part, grows: Part = None) -> None:
+        body = column(self.heading, *parts, grows=grows, spacing=GAP)
+        body.setContentsMargins(3 * GRID, GAP, 3 * GRID, GAP)
+        self.area = scrolling(holding(body))
+        self.set_content(column(self.area))
+
+    def is_lacking(self, rows: bool = False) -> bool:
+        """Says what is missing, if there is nothing to show."""
+        if self.session.analysis.fit is None:
+            return self.explain(f"{self.purpose}\n\n{NO_TARGET}")
+        return self.explain(lacking(self.session.analysis, rows))
+
+
+class Views(QWidget):
+    """Buttons that each show one view. The others are hidden, and so do no work."""
+
+    def __init__(self, name: str, views: Mapping[QWidget, str], *tools: Part) -> None:
+        super().__init__()
+        self.views, self.switch = views, Segments(name, [(text, view) for view, text in views.items()], self.turn_to)
+        stack = column(*views)
+        self.setLayout(column(row(self.switch, STRETCH, *tools), stack, grows=stack, spacing=GAP))
+        self.turn_to(next(iter(views)))
+
+    def turn_to(self, shown: QWidget) -> None:
+        self.switch.set_value(shown)
+        for view in sorted(self.views, key=lambda view: view is shown):
+            view.setVisible(view is shown)
+
+
+class _BlockCard(Card):
+    def __init__(self, view: QWidget, tool: QWidget, *under: Part) -> None:
+        super().__init__("")
+        self.note = label(role="note")
+        self.body.removeWidget(self.heading)
+        self.top = row(self.heading, tool, grows=self.heading)
+        self.body.addLayout(column(self.top, self.note, spacing=0))
+        self.body.addLayout(column(view, *under), 1)
+        self.body.setContentsMargins(GAP, GRID, GAP, GAP)
+
+    def _entitle(self, block: Chart | Table | None) -> None:
+        self.setVisible(block is not None)
+        if block is not None:
+            show_text(self.heading, block.title)
+            show_text(self.note, block.note)
+
+
+class ChartCard(_BlockCard):
+    """It is hidden while it has no chart."""
+
+    def __init__(self, exports: Exports, *under: Part) -> None:
+        self.view = ChartView()
+        save = icon_button("picture", "Save this chart as a picture", partial(exports.save_chart, self.view))
+        super().__init__(self.view, save, *under)
+
+    def show_chart(self, chart: Chart | None, cautions: Iterable[str] = ()) -> None:
+        self._entitle(chart)
+        self.view.show_chart(chart)
+        self.view.footnotes = list(cautions)
+
+
+class TableCard(_BlockCard):
+    """It is hidden while it has no table."""
+
+    def __init__(self, exports: Exports, view: TableView, *under: Part) -> None:
+        self.view = view
+        super().__init__(view, icon_button("copy", "Copy this table", partial(self._copy, exports, False)), *under)
+        view.copy_asked.connect(partial(self._copy, exports, True))
+
+    def show_table(self, table: Table | None) -> None:
+        self._entitle(table)
+        if table is not None:
+            self.view.show_table(table)
+
+    def _copy(self, exports: Exports, only_selected: bool) -> None:
+        def shown() -> Rows:
+            rows = self.view.selected_rows()
+            return self.view.record.take(rows if only_selected and len(rows) else self.view.order).frame
+
+        exports.copy_rows(shown)
+
+
+def invitation(title: str, text: str, icon: str, offer: str, action: Callable[[], object]) -> Card:
+    """What a view shows before it has been used."""
+    words = [label(title, "title"), label(text, "muted")]
+    for line in words:
+        line.setAlignment(Qt.AlignmentFlag.AlignCenter)
+    middle = column(STRETCH, *words, row(STRETCH, button(offer, action, role="main", icon=icon), STRETCH), STRETCH)
+    middle.setSpacing(GAP)
+    centred: QLayout = row(STRETCH, middle, STRETCH)
+    centred.setStretchFactor(middle, 3)  # type: ignore[attr-defined]
+    return Card("", centred, grows=centred)

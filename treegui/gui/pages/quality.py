@@ -1,0 +1,170 @@
+"""The Quality page: a verdict, the scores behind it, other methods, and other sizes of this tree."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from treegui.analysis.analysis import Analysis
+from treegui.analysis.session import Selection
+from treegui.base.progress import Progress
+from treegui.gui.dialogs import prompts
+from treegui.gui.dialogs.questions import answered
+from treegui.gui.pages.comparison import ComparisonView
+from treegui.gui.pages.panels import PruningPanel
+from treegui.gui.pages.parts import GAP, ChartCard, Page, TableCard, Views
+from treegui.gui.pages.share_rule import Cutoff
+from treegui.gui.shell.context import Context, PageName
+from treegui.gui.shell.table_actions import refit_step
+from treegui.gui.widgets.basic import STRETCH, Choice, button, column, holding, label, row, show_text, tip
+from treegui.gui.widgets.cards import Columns
+from treegui.gui.widgets.table_view import TableView
+from treegui.metrics.scores import ClassScores
+from treegui.present.blocks import Chart, Table
+from treegui.present.cautions import cautions
+from treegui.present.charts import groups_chart, score_charts
+from treegui.present.quality import basis_name, confusion_table, scores_table, verdict
+from treegui.present.targets.wording import Verdict
+from treegui.results import validation
+from treegui.results.validation import Basis, Tested
+from treegui.table.choices import ReadChoices
+from treegui.table.formats.registry import TABLE_ENDINGS
+
+_MOST_LINES, _CHART_ROWS = 14, 3
+_REFIT = "Keep the splits, and let the test rows count in the groups too. Do this last, before you export."
+
+
+@dataclass(frozen=True)
+class _Judged:
+    tested: Tested
+    place: int  # The target's.
+    verdict: Verdict
+    cautions: list[str]
+    scores: Table
+    confusion: Table | None
+    charts: list[Chart]
+
+
+class QualityPage(Page):
+    purpose = "Here you will see how well the model predicts rows that it has not seen."
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.basis: Basis | None = None  # The user's choice.
+        self.file: tuple[Path, ReadChoices] | None = None
+        self.judged: _Judged | None = None
+        self.rows, self.target = Choice("Rows to judge by", self._choose), Choice("Target", lambda _: self.invalidate())
+        self.rows.setToolTip(tip("The rows that the scores come from. Training rows flatter any model."))
+        self.rows.setMinimumContentsLength(14)
+        self.refit = button("Refit on all rows", partial(self.session.do, refit_step()), _REFIT, "link", "refresh")
+        self.switch = button(
+            "Show it in the tree", self._switch, "Switch to this file. Undo goes back.", "link", "swap"
+        )
+        self.cautions, self.cutoff = label(role="caution"), Cutoff(self.session)
+        self.scores = TableCard(context.exports, TableView(_MOST_LINES), STRETCH)
+        self.confusion = TableCard(context.exports, TableView(_MOST_LINES), STRETCH, self.cutoff)
+        self.confusion.view.setSelectionBehavior(TableView.SelectionBehavior.SelectItems)
+        self.confusion.view.picks_on_move = False
+        self.confusion.view.picked.connect(self._select_rows)
+        self.charts = [ChartCard(context.exports) for _ in range(2 * _CHART_ROWS)]
+        pairs = [Columns(*self.charts[first : first + 2], narrowest=640) for first in range(0, len(self.charts), 2)]
+        tables = Columns(self.scores, self.confusion, narrowest=1000)
+        self.overview = holding(column(tables, *pairs, row(self.refit, self.switch, STRETCH), STRETCH, spacing=GAP))
+        self.comparison, self.pruning = ComparisonView(context), PruningPanel(self.session, context.exports)
+        names = {
+            self.overview: "Scores",
+            self.comparison: "Other methods and kept trees",
+            self.pruning: "Pruning curve",
+        }
+        self.views = Views("Ways to judge the model", names, self.target, self.rows)
+        self.lay_out(self.cautions, self.views, grows=self.views)
+        self.session.opened.connect(self._start_afresh)
+
+    def _start_afresh(self) -> None:
+        self.basis, self.judged = None, None
+        self.views.turn_to(self.overview)
+
+    def compare(self) -> None:
+        self.views.turn_to(self.comparison)
+        self.context.go_to(PageName.QUALITY)
+
+    def _choose(self, basis: Basis) -> None:
+        if basis != Basis.OTHER_TABLE:
+            self.basis = basis
+        elif path := prompts.file_to_open(self, "Test on another file", TABLE_ENDINGS):
+            self.basis, self.file = basis, (path, ReadChoices())
+        self.views.turn_to(self.overview)
+        self.invalidate()
+
+    def _switch(self) -> None:
+        if self.file:
+            self.context.tables.switch_to(*self.file)
+        self.basis, self.file = None, None
+
+    def refresh(self) -> None:
+        analysis = self.session.analysis
+        if self.is_lacking(rows=True):
+            return
+        offered, targets = validation.bases_for(analysis), analysis.model.targets
+        basis = self.basis if self.basis and self.basis in offered else validation.usual_basis(analysis)
+        self.rows.offer([(basis_name(analysis, other), other) for other in offered], basis)
+        place = min(max(self.target.currentIndex(), 0), len(targets) - 1)
+        self.target.offer([(target.title, at) for at, target in enumerate(targets)], place)
+        self.target.setVisible(len(targets) > 1)
+        self.switch.setVisible(basis is Basis.OTHER_TABLE and analysis.is_readable)
+        self.refit.setVisible(analysis.can_be_refitted)
+        self.overview.setEnabled(basis in (Basis.HELD_OUT, Basis.TRAINING))  # Other tests are slow to follow a change.
+        work = partial(_judged, analysis, basis, self.file if basis is Basis.OTHER_TABLE else None, place)
+        self.session.jobs.run(self, work, self._draw, "Testing", partial(self._fall_back, analysis, basis))
+
+    def _fall_back(self, analysis: Analysis, basis: Basis, error: BaseException) -> None:
+        again = answered(self, self.session.jobs, error, self.file[1] if self.file else ReadChoices())
+        if self.file and again:
+            self.file = (self.file[0], again)
+        else:
+            self.file, self.basis = None, Basis.HELD_OUT if analysis.rows.tested else Basis.TRAINING
+        if self.file or self.basis != basis:
+            self.invalidate()
+
+    def _draw(self, judged: _Judged) -> None:
+        self.judged = judged
+        self.show_content()
+        self.overview.setEnabled(True)
+        self.heading.say(judged.verdict.line, judged.verdict.context)
+        show_text(self.cautions, "\n".join(f"⚠ {caution}" for caution in judged.cautions))
+        self.scores.show_table(judged.scores)
+        self.confusion.show_table(judged.confusion)
+        self.cutoff.setEnabled(judged.place == 0)
+        for place, card in enumerate(self.charts):
+            card.show_chart(judged.charts[place] if place < len(judged.charts) else None, judged.cautions)
+        for card in self.charts[::2]:
+            card.parentWidget().setVisible(not card.isHidden())
+
+    def _select_rows(self, actual: int, column: int) -> None:
+        if self.judged is None or (rows := self.judged.tested.rows) is None:
+            return
+        scores, predicted = self.judged.tested.scores[self.judged.place], column - 1
+        names = self.judged.tested.targets[self.judged.place].class_names
+        if isinstance(scores, ClassScores) and 0 <= predicted < len(names):
+            rows = np.unique(rows[(scores.truth == actual) & (scores.predicted == predicted)])
+            self.session.select(Selection(rows=rows, about=f"actually {names[actual]}, predicted {names[predicted]}"))
+
+
+def _judged(
+    analysis: Analysis, basis: Basis, file: tuple[Path, ReadChoices] | None, place: int, progress: Progress
+) -> _Judged:
+    tested = validation.on_file(analysis, *file, progress) if file else validation.run_test(analysis, basis, progress)
+    confusion = confusion_table(tested, place)
+    if confusion and tested.rows is not None:
+        confusion = replace(confusion, note=f"{confusion.note} Click a count to see its rows.")
+    groups = None if place or file else groups_chart(analysis)
+    return _Judged(
+        tested=tested,
+        place=place,
+        verdict=verdict(tested, place),
+        cautions=[caution.text for caution in cautions(analysis)],
+        scores=scores_table([tested], place),
+        confusion=confusion,
+        charts=[*score_charts(tested, place), *filter(None, [groups])],
+    )
