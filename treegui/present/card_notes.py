@@ -9,18 +9,20 @@ from treegui.analysis.analysis import Analysis
 from treegui.analysis.columns.column_totals import sums_by_node
 from treegui.base.arrays import Array, Floats
 from treegui.base.words import count, percent, shortened
-from treegui.model.decisions import UNSET, decisions_in_force
+from treegui.model.deciding.nodes import UNSET, decisions_in_force
 from treegui.model.words.card_words import CardWords, card_words, figure_text, shown_outputs
-from treegui.model.words.wording import class_name, has_one_rate
-from treegui.results.drift import ARROWS, drift_of, has_drift
+from treegui.model.words.wording import class_name
+from treegui.present.groups import ARROWS
+from treegui.results.curves import FEWEST_TO_SHOW
+from treegui.results.drift import drift_of
+from treegui.results.segments import has_drift
 
 _LONGEST_HEADING = 40
-_FEWEST_TO_MARK = 5  # Test rows. The figure of fewer would say little, and could give away one row's value.
 
 
 def card_wording(analysis: Analysis) -> Callable[[int], CardWords] | None:
     """None for an ensemble, whose members' cards are left as they are."""
-    if not analysis.has_tree:
+    if not analysis.model.has_leaves:
         return None
     model, tree = analysis.model, analysis.model.tree
     is_by_hand = tree.is_leaf & (decisions_in_force(tree) != UNSET)
@@ -53,7 +55,7 @@ def _test_values(analysis: Analysis) -> Floats:
         return np.full(len(nodes), np.nan)
     tally = analysis.tally_of(analysis.rows.tested)
     values = tally.mean[nodes, shown_outputs(analysis.model, nodes)]
-    return np.where(tally.rows >= _FEWEST_TO_MARK, values, np.nan)
+    return np.where(tally.rows >= FEWEST_TO_SHOW, values, np.nan)
 
 
 def _changes(analysis: Analysis) -> Callable[[int, CardWords], CardWords]:
@@ -62,7 +64,7 @@ def _changes(analysis: Analysis) -> Callable[[int, CardWords], CardWords]:
 
     def at_leaves(by_segment: Array) -> Floats:
         by_node = np.zeros(len(tree))
-        by_node[drift.now.segments.nodes] = np.nan_to_num(by_segment)
+        by_node[drift.now.nodes] = np.nan_to_num(by_segment)
         return by_node
 
     sizes, cases = (
@@ -80,7 +82,7 @@ def _changes(analysis: Analysis) -> Callable[[int, CardWords], CardWords]:
             words = replace(words, rows=f"{tree['rows'][0]:,}→{count(analysis.rows.counted.n_rows, 'row')}")
         if not (drift.now.has_outcome and sizes[0][node] and sizes[1][node]):
             return words
-        if not has_one_rate(model.target):  # Drift is measured for one class, and this card may show another.
+        if not model.target.has_one_figure:  # Drift is measured for one class, and this card may show another.
             words = replace(words, label=class_name(model.target, model.target.outcome))
         before, now = (figure_text(model, total[node] / size[node]) for total, size in zip(cases, sizes, strict=True))
         return replace(words, figure=_from_to(before, now, rate_moves[node]))

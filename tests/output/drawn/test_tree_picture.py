@@ -121,6 +121,11 @@ def test_a_picture_has_its_title_its_data_its_score_and_its_cut_off(customers, t
     assert svg_texts(path)[:2] == ["What predicts churn", "Trained on 600 rows."]
 
 
+def test_a_picture_carries_the_caution_with_its_score(customers, tmp_path):
+    treegui.train(customers.assign(reason=customers.churn + "!"), "churn").export(tmp_path / "tree.svg")
+    assert any(text.startswith("Caution: reason alone gives churn away") for text in svg_texts(tmp_path / "tree.svg"))
+
+
 def test_a_short_japanese_name_is_not_broken_but_a_long_one_wraps():
     assert [line.text for line in wrapped([Phrase("is not ライトプラン", bold=True)], 70)][-1].endswith("ライトプラン")
     lines = wrapped([Phrase("とても長い名前" * 6)], 140)

@@ -12,7 +12,7 @@ from treegui.model.targets import Target
 from treegui.model.tree import Tree
 from treegui.model.words.conditions import Condition, branch_condition, verb
 from treegui.model.words.scorecard import points_text, start_text
-from treegui.model.words.wording import RARE, class_name, expects_otherwise, has_one_rate, prediction_text
+from treegui.model.words.wording import RARE, class_name, expects_otherwise, prediction_text
 
 _FEW_ROWS = 20  # With fewer, a rate near a half is not known to within 20 points.
 _LONGEST_NAME = 100  # Characters. Anything longer is a paragraph that was read as a name.
@@ -112,7 +112,7 @@ def shown_outputs(model: Predictor, nodes: Integers) -> Integers:
 
     That is the number or the outcome, if there is one. Otherwise it is a leaf's prediction or a node's commonest class.
     """
-    if has_one_rate(model.target):
+    if model.target.has_one_figure:
         return np.full(len(nodes), model.target.outcome)
     commonest = model.tree.mean[nodes, model.outputs[0]].argmax(axis=1)
     return np.where(model.tree.is_leaf[nodes], model.node_decisions[0][nodes], commonest)
@@ -123,7 +123,7 @@ def figure_text(model: Predictor, value: float) -> str:
     target = model.target
     if not target.classes:
         return target.text(value)
-    is_rare = has_one_rate(target) and model.trees[0].mean[0, target.outcome] <= RARE
+    is_rare = target.has_one_figure and model.trees[0].mean[0, target.outcome] <= RARE
     return percent(value, 1 if is_rare else 0)
 
 
@@ -131,7 +131,7 @@ def figure_name(target: Target) -> str:
     """What the cards' figures are."""
     if not target.classes:
         return f"Average {shortened(target.title, _LIST_LENGTH // 2)}"
-    if has_one_rate(target):
+    if target.has_one_figure:
         return f"Share of {shortened(class_name(target, target.outcome), _LIST_LENGTH // 2)}"
     return "Share of each class"
 
@@ -141,7 +141,7 @@ def _prediction_is_plain(model: Predictor, leaf: int, output: int) -> bool:
     tree, target = model.tree, model.target
     if len(model.targets) > 1 or not tree["rows"][leaf]:
         return False
-    if not target.classes or not has_one_rate(target):
+    if not target.classes or not target.has_one_figure:
         return True
     decided = model.node_decisions[0][leaf]
     if decided == output:

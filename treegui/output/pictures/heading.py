@@ -1,4 +1,6 @@
-"""A tree to hand on, under its title and a line on its data and score, with the key to its shading."""
+"""A tree to hand on, under its title, its data, its score and any caution, with the key to its shading."""
+
+from collections.abc import Sequence
 
 from PySide6.QtCore import QSizeF
 from PySide6.QtGui import QPainter
@@ -24,9 +26,11 @@ def legend(shading: Shading) -> list[Phrase]:
 
 
 class HeadedPicture:
-    def __init__(self, tree: TreePicture, title: str, caption: str, aspect: float | None = None) -> None:
+    def __init__(
+        self, tree: TreePicture, title: str, caption: str, cautions: Sequence[str], aspect: float | None = None
+    ) -> None:
         """Given the `aspect` of a page, width over height, it fills that page, with the heading at the top."""
-        self.tree = tree
+        self.tree, self._cautions = tree, cautions
         width = max(tree.size.width() - 2 * MARGIN, _NARROWEST)
         self._wrap(title, caption, width)
         self.size = QSizeF(width + 2 * _BORDER, self._above + tree.size.height() + self._below)
@@ -40,6 +44,8 @@ class HeadedPicture:
             *wrapped([Phrase(shortened(title, _LONGEST_TITLE), bold=True, pixels=_TITLE_PIXELS)], width),
             *wrapped([Phrase(shortened(caption, _LONGEST_CAPTION), muted=True)], width),
         ]
+        for caution in self._cautions:
+            self._heading += wrapped([Phrase(shortened(caution, _LONGEST_CAPTION), is_caution=True)], width)
         self._legend = wrapped(legend(self.tree.cards.shading), width)
         self._above = _BORDER + height_of(self._heading) + _GAP
         self._below = _GAP + height_of(self._legend) + _BORDER

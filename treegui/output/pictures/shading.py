@@ -11,7 +11,7 @@ from treegui.base.arrays import Floats
 from treegui.base.words import shortened
 from treegui.model.predictor import Predictor
 from treegui.model.words.card_words import few_rows, shown_outputs
-from treegui.model.words.wording import class_name, has_one_rate
+from treegui.model.words.wording import class_name
 from treegui.output.pictures.theme import Theme
 from treegui.present.colours import ABOVE, BELOW, class_colours
 
@@ -54,7 +54,7 @@ class Shading:
     def __init__(self, model: Predictor, values: Floats | None = None, span: Span | None = None) -> None:
         """It shades the tree's nodes, or else each row of `values`. An ensemble needs the `span` of its scale."""
         self.model, target = model, model.target
-        self.is_scale = has_one_rate(target)
+        self.is_scale = target.has_one_figure
         of_nodes, values = values is None, model.tree.mean if values is None else values
         if self.is_scale:
             self.colours, self.span = [BELOW, ABOVE], span or _span_of_leaves(model)

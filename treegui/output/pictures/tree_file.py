@@ -7,6 +7,7 @@ from treegui.output.pictures.layout import SLIDE_ROOM, deepest_level
 from treegui.output.pictures.pictures import SLIDE, pixels, save_picture
 from treegui.output.pictures.tree_picture import TreePicture
 from treegui.output.request import ExportRequest
+from treegui.present.caption import caution_lines
 from treegui.present.card_notes import card_wording
 
 
@@ -26,6 +27,8 @@ def headed_picture(
     model, caption, stops = request.member, request.caption, None
     if len(model.tree) > most_nodes:
         stops = model.tree.is_leaf | (model.tree.depth == deepest_level(model.tree, root, most_nodes))
-        caption += f" These are the top levels of a tree of {model.n_leaves:,} leaves."
+        caption += f" These are the top levels of a tree of {model.n_leaves:,} groups."
     tree = TreePicture(model, request.options.sideways, root=root, stops=stops, room=room, wording=wording)
-    return HeadedPicture(tree, request.title, caption, width / height if size else None)
+    return HeadedPicture(
+        tree, request.title, caption, caution_lines(request.analysis), width / height if size else None
+    )
