@@ -265,3 +265,8 @@ def test_an_export_never_replaces_the_projects_own_table(run):
     pd.read_csv(EXAMPLES / "tennis.csv").to_excel("days.xlsx", index=False)
     run("train", "days.xlsx", "--target", "play", "--algorithm", "id3", "-o", "p.treegui")
     assert "overwrite the input" in run("export", "p.treegui", "days.xlsx", fails=True)
+
+
+def test_train_shows_the_maths_of_a_textbook(run):
+    printed = run("train", EXAMPLES / "tennis.csv", "--target", "play", "--algorithm", "id3", "--maths")
+    assert "0.940" in printed and "0.247" in printed

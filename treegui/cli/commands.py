@@ -31,6 +31,7 @@ from treegui.present import summaries
 from treegui.present.cautions import Caution, cautions
 from treegui.present.decisions import decision_account
 from treegui.present.groups import groups_table
+from treegui.present.maths import maths_text
 from treegui.present.quality import drivers_table, scores_text
 from treegui.present.result import evaluated
 from treegui.results import validation
@@ -102,6 +103,8 @@ def _train(given: Namespace) -> None:
         decision_account(analysis.model),
     ]
     parts = [tree_text(analysis.model, split_notes), "\n".join(filter(None, account))]
+    if given.maths:
+        parts.insert(1, maths_text(analysis, progress))
     if totals:
         parts.append(f"On the training rows:\n{replace(groups_table(analysis), note='').as_text()}")
     if given.drivers:
@@ -117,9 +120,9 @@ def _suggest(given: Namespace) -> None:
     problem = set_up(table, listed(given.target, names), options, progress).problem
     found = suggestions(problem, options, names, progress)
     print(f"A small tree's {skill_name(problem)}, cross-validated on the training rows:" if found else NOTHING_FOUND)
-    for own in found:
-        flag = f'--derive "{own.name}={own.formula}"'
-        print(one_line(f"  {own.skill_without:.3f} → {own.skill_with:.3f} ({own.gain:+.3f}) with {flag}"))
+    for column in found:
+        flag = f'--derive "{column.name}={column.formula}"'
+        print(one_line(f"  {column.skill_without:.3f} → {column.skill_with:.3f} ({column.gain:+.3f}) with {flag}"))
 
 
 def _save(analysis: Analysis, output: Path, progress: Progress) -> None:

@@ -55,6 +55,7 @@ def _add_train(train: argparse.ArgumentParser) -> None:
     )
     train.add_argument("--cross-validate", action="store_true", help="also score the whole procedure in five folds")
     train.add_argument("--p-values", action="store_true", help="say of each split whether it could be chance")
+    train.add_argument("--maths", action="store_true", help="also show the counts, impurity and gains at each node")
     train.add_argument("--drivers", action="store_true", help="also show what each column does, in the tree and alone")
     _add_totals(train)
 
@@ -72,7 +73,7 @@ def _add_predict(predict: argparse.ArgumentParser) -> None:
 def _add_evaluate(evaluate: argparse.ArgumentParser) -> None:
     evaluate.add_argument("model", type=Path, metavar="MODEL", help="a model's JSON, or a project")
     _add_file(evaluate)
-    evaluate.add_argument("-o", "--output", type=Path, metavar="OUT", help="save the segments as .csv or .xlsx")
+    evaluate.add_argument("-o", "--output", type=Path, metavar="OUT", help="save the groups as .csv or .xlsx")
     evaluate.add_argument("--weights", metavar="COLUMN", help="a column of row weights")
     evaluate.add_argument("--weights-as", choices=("counts", "survey"), help="what the weights are")
     evaluate.add_argument(
@@ -84,7 +85,7 @@ def _add_evaluate(evaluate: argparse.ArgumentParser) -> None:
 
 def _add_totals(command: argparse.ArgumentParser) -> None:
     for word in ("total", "average"):
-        about = f"show this column's {word} for each leaf"
+        about = f"show this column's {word} for each group"
         command.add_argument(f"--{word}", action="append", default=[], metavar="COLUMN", help=about)
 
 
@@ -97,7 +98,7 @@ def _add_decide(decide: argparse.ArgumentParser) -> None:
     decide.add_argument("--budget", type=float, metavar="X", help="the share of rows that can be given the outcome")
     decide.add_argument("--cutoff", type=float, metavar="X", help="give the outcome from this probability up")
     decide.add_argument(
-        "--leaf", action="extend", nargs="+", default=[], metavar="N=CLASS", help="set a leaf's decision; N= clears it"
+        "--leaf", action="extend", nargs="+", default=[], metavar="N=CLASS", help="set a group's decision; N= clears it"
     )
     decide.add_argument(
         "--without", action="extend", nargs="+", default=[], choices=("payoffs", "budget", "cutoff"), help="remove it"
