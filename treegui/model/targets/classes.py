@@ -8,6 +8,7 @@ import pandas as pd
 
 from treegui.base.arrays import TINY, Array, Floats, Integers
 from treegui.base.words import percent
+from treegui.metrics.change import Yardstick, chance_of_rates
 from treegui.metrics.sample import Sample
 from treegui.metrics.scores import ClassScores
 from treegui.model.deciding.rule import DecisionRule
@@ -100,6 +101,15 @@ class ClassTarget(Target):
     ) -> ClassScores:
         commonest = int(np.bincount(training[0].astype(int), training[1].weights).argmax())
         return ClassScores(truth.astype(int), decisions, values, sample, self.outcome, commonest, self.decision.payoffs)
+
+    @property
+    def yardsticks(self) -> list[Yardstick]:
+        if self.decision.payoffs:
+            return [Yardstick.PAYOFF, Yardstick.SKILL]
+        return [Yardstick.ACCURACY if self.decision.budget is None else Yardstick.RECALL, Yardstick.SKILL]
+
+    def chance_of_change(self, before: Floats, now: Floats, sizes: tuple[Floats, Floats], variance: Floats) -> Floats:
+        return chance_of_rates(before, sizes[0], now, sizes[1])
 
     @property
     def words(self) -> TargetWords:

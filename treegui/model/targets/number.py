@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from treegui.base.arrays import Array, Floats, Integers
+from treegui.metrics.change import Yardstick, chance_of_means
 from treegui.metrics.sample import Sample
 from treegui.metrics.scores import NumberScores
 from treegui.model.deciding.rule import DecisionRule
@@ -15,6 +16,8 @@ from treegui.model.stored.values import Json
 from treegui.model.targets.losses import Loss, SquaredError
 from treegui.model.targets.target import Target, TargetWords
 from treegui.model.tree import Tree
+
+_ROUNDING = 1e-9  # Means that differ by this share of their size were only added up in another order.
 
 
 @dataclass(frozen=True)
@@ -75,6 +78,14 @@ class NumberTarget(Target):
     ) -> NumberScores:
         known, weighted = training
         return NumberScores(truth, decisions, sample, weighted.mean(known), weighted.median(known))
+
+    @property
+    def yardsticks(self) -> list[Yardstick]:
+        return [Yardstick.R2, Yardstick.MAE]
+
+    def chance_of_change(self, before: Floats, now: Floats, sizes: tuple[Floats, Floats], variance: Floats) -> Floats:
+        difference = np.where(np.isclose(now, before, rtol=_ROUNDING, atol=0), 0, now - before)
+        return chance_of_means(difference, variance, *sizes)
 
     @property
     def words(self) -> TargetWords:

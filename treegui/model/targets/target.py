@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from treegui.base.arrays import Array, Floats, Integers
+from treegui.metrics.change import Yardstick
 from treegui.metrics.sample import Sample
 from treegui.metrics.scores import Scores
 from treegui.model.deciding.rule import DecisionRule
@@ -178,6 +179,15 @@ class Target(ABC):
         self, truth: Floats, sample: Sample, values: Floats, decisions: Array, training: tuple[Floats, Sample]
     ) -> Scores:
         """On some rows. The truth and the sample of the `training` rows give the guess to compare with."""
+
+    @property
+    @abstractmethod
+    def yardsticks(self) -> list[Yardstick]:
+        """The scores by which models are compared: what the model is for, and then how good its estimates are."""
+
+    @abstractmethod
+    def chance_of_change(self, before: Floats, now: Floats, sizes: tuple[Floats, Floats], variance: Floats) -> Floats:
+        """For each group, the p-value of the change in its figure between two samples of these effective sizes."""
 
     # Its words.
 
