@@ -31,6 +31,6 @@ def user(qtbot, tmp_path, monkeypatch):
 def analyst(user, customers):
     """With a CART tree for churn on screen."""
     user.open(customers.drop(columns="value"))
-    user.choose(user.space.sidebar.options.fields["algorithm"], "CART")
-    user.choose(user.space.sidebar.target, "churn")
+    user.choose(user.space.settings.options.fields["algorithm"], "CART")
+    user.predict("churn")
     return user

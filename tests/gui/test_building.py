@@ -9,7 +9,7 @@ def ask_for(user, editor, text):
 
 
 def test_four_age_bands_from_nothing_then_a_level_and_undo(analyst):
-    analyst.menu("Start from the Root Alone")
+    analyst.menu("Build by Hand")
     assert analyst.model.n_leaves == 1
     editor = pick_candidate(analyst, "age")
     analyst.type(editor.cuts.field, "25, 35, 50")

@@ -21,17 +21,16 @@ def loans(seed=0, size=400):
 @pytest.fixture
 def lender(user):
     user.open(loans())
-    user.choose(user.space.sidebar.target, "Default")
+    user.predict("Default")
     return user
 
 
 def column_menu(user, name):
-    columns = user.space.sidebar.columns
-    return columns.menu_for(next(summary for summary in columns.survey.summaries if summary.name == name))
+    return user.space.settings.columns.menu_for(name)
 
 
 def listed(columns):
-    return [summary.name for place, summary in enumerate(columns.survey.summaries) if not columns.isRowHidden(place)]
+    return [name for place, name in enumerate(columns.names) if not columns.isRowHidden(place)]
 
 
 def test_a_formula_is_completed_checked_previewed_and_undone(lender):
@@ -52,7 +51,7 @@ def test_a_formula_is_completed_checked_previewed_and_undone(lender):
     lender.tab("Data")
     assert "Burden" in lender.space.data.table.content.headings
     lender.menu("Undo Add Burden")
-    assert "Burden" not in listed(lender.space.sidebar.columns) and not lender.told
+    assert "Burden" not in listed(lender.space.settings.columns) and not lender.told
 
 
 def test_pointing_makes_columns_that_can_be_predicted_and_deleted(lender):
@@ -65,8 +64,10 @@ def test_pointing_makes_columns_that_can_be_predicted_and_deleted(lender):
     assert frame["Income band"].value_counts().between(70, 130).tolist() == [True] * 4
 
     lender.menu("Delete This Column", column_menu(lender, "Income band"))
-    lender.choose(lender.space.sidebar.target, "Debt per Income")
-    assert lender.space.sidebar.columns.remarks[:2] == ["left out: part of the target"] * 2
+    lender.predict("Debt per Income")
+    assert [lender.space.settings.columns.state(place).remark for place in (0, 1)] == [
+        "left out: part of the target"
+    ] * 2
     assert columns_used(lender.session.analysis) <= {"own", "Default"} and not lender.told
 
 
@@ -99,12 +100,13 @@ def test_merges_names_and_formulas_outlast_saving_and_reloading(lender):
 def test_many_columns_are_searched_sorted_and_ticked_in_one_step(user):
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 30))).add_prefix("q")
     user.open(frame.assign(customer_id=range(300), y=yes_or_no(frame.q27 > 0)))
-    sidebar = user.space.sidebar
-    columns, tools = sidebar.columns, sidebar.column_tools
-    user.choose(sidebar.target, "y")
+    settings = user.space.settings
+    user.click(settings.column_section.header)
+    columns, tools = settings.columns, settings.column_tools
+    user.predict("y")
 
     def pause():
-        QTest.qWait(columns.pause.remainingTime() + 100)
+        QTest.qWait(columns.ticks.pause.remainingTime() + 100)
         user.wait()
 
     def click(place, across, keys=Qt.KeyboardModifier.NoModifier):
@@ -137,7 +139,7 @@ def test_a_season_is_put_in_the_dates_readable_name(user):
     days = pd.date_range("2021-01-01", "2023-12-31")
     noise = np.random.default_rng(0).normal(size=len(days))
     user.open(pd.DataFrame({"dt": days, "sales": 10 * (days.month >= 11) + noise}))
-    user.choose(user.space.sidebar.target, "sales")
+    user.predict("sales")
     user.fills.append(lambda dialog: dialog.setTextValue("Order date"))
     user.menu("Readable Name", column_menu(user, "dt"))
     user.select(1)
@@ -157,7 +159,7 @@ def test_a_surveys_questions_name_its_columns(user):
         "Q3: Other",
         "Would you return?",
     ]
-    user.choose(user.space.sidebar.target, "Would you return?")
+    user.predict("Would you return?")
     assert user.model.target.title == "Would you return?"
     assert [(source.name, source.title) for source in user.model.sources] == [("Q1", "How old are you?")]
 

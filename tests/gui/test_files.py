@@ -12,11 +12,12 @@ import treegui
 from tests.output.support import svg_texts
 from treegui.analysis import session
 from treegui.gui.dialogs import prompts
+from treegui.gui.shell.context import PageName
 
 
 def test_three_clicks_from_launch_to_a_tree(user):
-    user.click(user.window.welcome.samples[0])
-    user.choose(user.space.sidebar.target, "species")
+    user.click(user.window.welcome.samples[1])
+    user.predict("species")
     assert user.view.isVisible() and user.view.picture.tree.n_leaves >= 3
     assert "held-out rows" in user.space.tree.score.whole
     assert "Always guessing Adelie" in user.space.tree.context.whole
@@ -30,14 +31,15 @@ def test_dropping_and_pasting(qtbot, user, customers):
             QPoint(5, 5), Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
         )
     )
-    qtbot.waitUntil(lambda: user.space.sidebar.name.whole == "dropped.xlsx")
+    qtbot.waitUntil(lambda: user.space.top.file_name == "dropped.xlsx")
     user.wait()
-    assert user.space.sidebar.columns.remarks[:2] == [
+    assert [user.space.settings.columns.state(place).remark for place in (0, 1)] == [
         "left out: identifier",
         f"number · {customers.age.isna().sum()} blanks",
     ]
     QApplication.clipboard().setText("a\tb\n1,5\tx\n2,25\ty\n")
     user.menu("Paste a Table")
+    user.turn_to(PageName.DATA)
     assert user.column(user.space.data.table, "a") == ["1.5", "2.25"]
 
 
@@ -52,17 +54,18 @@ def test_bad_input_leaves_what_was_open(analyst):
         analyst.files.append(name)
         analyst.menu("Open…")
         assert cause in analyst.told.pop()
-    analyst.choose(analyst.space.sidebar.target, "customer_id")
+    analyst.predict("customer_id")
     assert "too many" in analyst.told.pop()
     analyst.files.append("nowhere/tree.json")
-    analyst.menu("Model as JSON")
+    analyst.export("Model as JSON")
     assert "does not exist" in analyst.told.pop()
-    assert analyst.session.analysis is before and analyst.space.sidebar.target.value == "churn"
+    assert analyst.session.analysis is before and analyst.space.top.target.value == "churn"
 
 
 def test_a_doubtful_date_is_asked_about(user):
     user.answers.append("4 March 2025")
     user.open(pd.DataFrame({"day": ["03/04/2025", "05/06/2025"], "n": [1, 2]}))
+    user.turn_to(PageName.DATA)
     assert "ambiguous" in user.told[0]
     assert user.column(user.space.data.table, "day")[0] == "2025-03-04"
 
@@ -79,7 +82,8 @@ def test_the_import_preview_changes_kinds_and_orders(analyst):
         analyst.press("Down", dialog)
 
     analyst.fills.append(fill)
-    analyst.press("Import…")
+    analyst.turn_to(PageName.DATA)
+    analyst.press("How it was read")
     features = {feature.name: feature for feature in analyst.model.features}
     assert features["calls"].kind == "category"
     assert (features["plan"].ordered, features["plan"].levels) == (True, ("family", "basic", "max", "plus"))
@@ -92,9 +96,10 @@ def test_the_import_preview_changes_the_header_row_and_the_sheet(user, customers
     user.files.append("book.xlsx")
     user.fills.append(lambda dialog: dialog.header.setValue(0))
     user.menu("Open with Import Options")
-    assert user.space.sidebar.shape.text().split()[:2] == ["31", "rows,"]
-    user.choose(user.space.sidebar.sheet, "Two")
-    assert user.space.sidebar.shape.text().split()[:2] == ["9", "rows,"]
+    user.turn_to(PageName.DATA)
+    assert user.space.data.shape.text().split()[:2] == ["31", "rows,"]
+    user.choose(user.space.data.notes.sheet, "Two")
+    assert user.space.data.shape.text().split()[:2] == ["9", "rows,"]
 
 
 def test_filtering_by_point_and_click(analyst, customers):
@@ -107,13 +112,14 @@ def test_filtering_by_point_and_click(analyst, customers):
         )
 
     analyst.fills.append(fill)
-    analyst.press("Filter rows…")
+    analyst.turn_to(PageName.DATA)
+    analyst.press("Filter")
     assert (
         len(analyst.session.analysis.setup.usable)
         == (customers.plan != "family").sum()
         == analyst.space.data.table.content.n_rows
     )
-    analyst.press("×")
+    analyst.press("Only plan not in family")
     assert len(analyst.session.analysis.setup.usable) == 600
 
 
@@ -128,11 +134,11 @@ def test_cancel_keeps_the_old_tree_and_closing_mid_job_is_clean(qtbot, analyst, 
 
     monkeypatch.setattr(session, "trained", endless)
     before, status = analyst.session.analysis, analyst.window.status
-    analyst.space.sidebar.options.fields["balance"].click()
+    analyst.space.settings.options.fields["balance"].click()
     qtbot.waitUntil(lambda: status.cancel.isVisible() and status.bar.value() == 50)
     analyst.click(status.cancel)
-    assert analyst.session.analysis is before and not analyst.space.sidebar.options.fields["balance"].isChecked()
-    analyst.space.sidebar.options.fields["balance"].click()
+    assert analyst.session.analysis is before and not analyst.space.settings.options.fields["balance"].isChecked()
+    analyst.space.settings.options.fields["balance"].click()
     qtbot.waitUntil(lambda: len(workers) == 2)
     analyst.answers.append("Don't save")
     assert analyst.window.close()
@@ -187,9 +193,19 @@ def test_reloading_keeps_the_tree_and_refreshes_its_figures(analyst, customers):
 def test_exports_follow_a_collapse(analyst, customers):
     analyst.toggle(1 if not analyst.view.picture.tree.is_leaf[1] else 2)
     analyst.tab("Regions")
-    analyst.files += ["tree.png", "tree.svg", "plot.png", "plot.svg", "plot.pdf", "tree.json", "tree.sql", "report.pdf"]
-    for entry in ["Picture of the Tree"] * 2 + ["Picture of the Plot"] * 3 + ["Model as JSON", "SQL", "PDF Report"]:
-        analyst.menu(entry)
+    files = {
+        "PNG": "tree.png",
+        "SVG": "tree.svg",
+        "Model as JSON": "tree.json",
+        "SQL": "tree.sql",
+        "PDF R": "report.pdf",
+    }
+    for label, name in files.items():
+        analyst.export(label, name)
+    for name in ("plot.png", "plot.svg", "plot.pdf"):
+        analyst.files.append(name)
+        analyst.space.exports.save_chart(analyst.space.regions.chart)
+        analyst.wait()
     assert treegui.load(analyst.folder / "tree.json").n_leaves == analyst.view.picture.tree.n_leaves
     assert "collapsed" not in svg_texts(analyst.folder / "tree.svg")
     assert analyst.space.regions.drawing.regions.x.feature.name in svg_texts(analyst.folder / "plot.svg")

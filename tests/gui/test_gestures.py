@@ -138,9 +138,9 @@ def test_regrouping_categories(analyst):
 
 def test_the_table_of_thresholds(user):
     user.open(example("bankruptcy"))
-    fields = user.space.sidebar.options.fields
+    fields = user.space.settings.options.fields
     user.choose(fields["algorithm"], "ID3")
-    user.choose(user.space.sidebar.target, "bankrupt")
+    user.predict("bankrupt")
     user.select(0)
     editor = user.space.node.splits.editor
     user.click(editor.cuts.as_table)
@@ -158,7 +158,7 @@ def test_split_regrow_lock_name_and_retrain(analyst, monkeypatch):
     monkeypatch.setattr(QInputDialog, "getText", lambda *_, **__: ("Young & restless", True))
     analyst.press("Name")
     analyst.press("Lock Split")
-    analyst.type(analyst.space.sidebar.options.fields["min_leaf"], "25")
+    analyst.type(analyst.space.settings.options.fields["min_leaf"], "25")
     tree = analyst.model.tree
     assert [tree.names[node] for node in np.flatnonzero(tree.marked(Mark.LOCKED))] == ["Young & restless"]
     analyst.select(0)
@@ -171,7 +171,7 @@ def test_split_regrow_lock_name_and_retrain(analyst, monkeypatch):
 def test_one_selection_everywhere(analyst):
     space, leaf = analyst.space, int(analyst.model.tree.leaves[1])
     analyst.select(leaf)
-    assert set(analyst.column(space.data.table, "Leaf")) == {"2"}
+    assert set(analyst.column(space.data.table, "Group")) == {"2"}
     analyst.menu("Copy Its Rows")
     assert QApplication.clipboard().text().count("\n") == 1 + space.data.table.content.n_rows
     analyst.tab("Rules")
@@ -181,7 +181,7 @@ def test_one_selection_everywhere(analyst):
     assert analyst.view.node == analyst.model.tree.leaves[2]
     analyst.tab("Data")
     analyst.click(space.data.only)
-    analyst.cell(space.data.table, analyst.column(space.data.table, "Leaf").index("1"))
+    analyst.cell(space.data.table, analyst.column(space.data.table, "Group").index("1"))
     assert analyst.view.node == analyst.model.tree.leaves[0]
 
 
@@ -268,20 +268,20 @@ def test_evaluation(analyst):
 
 
 def test_ticks_choose_columns_and_bring_identifiers_back(analyst):
-    columns = analyst.space.sidebar.columns
+    columns = analyst.space.settings.columns
     for place, name, is_used in ((1, "age", False), (0, "customer_id", True), (1, "age", True)):
         analyst.click(columns.viewport(), columns.visualItemRect(columns.item(place)).topLeft() + QPoint(10, 16))
         assert (name not in analyst.session.analysis.setup.left_out) == is_used
 
 
 def test_only_options_that_apply_are_offered(analyst):
-    sidebar, fields = analyst.space.sidebar, analyst.space.sidebar.options.fields
+    settings, fields = analyst.space.settings, analyst.space.settings.options.fields
     analyst.press("More options")
     assert fields["prune"].isVisible() and not fields["trees"].isVisible()
-    directions = [sidebar.columns.menu_for(sidebar.columns.survey.summaries[place]).actions()[-1] for place in (1, 4)]
+    directions = [settings.columns.menu_for(settings.columns.names[place]).actions()[-1] for place in (1, 4)]
     assert [action.isEnabled() for action in directions] == [True, False]
     analyst.choose(fields["algorithm"], "ID3")
-    analyst.choose(sidebar.target, "spend")
+    analyst.predict("spend")
     assert analyst.model.algorithm == "guided"
     methods = fields["algorithm"]
     assert not fields["balance"].isEnabled() and not methods.model().item(methods.findText("ID3")).isEnabled()
@@ -290,7 +290,7 @@ def test_only_options_that_apply_are_offered(analyst):
 
 
 def test_an_ensemble_pages_through_its_trees(analyst):
-    analyst.choose(analyst.space.sidebar.options.fields["algorithm"], "Random forest")
+    analyst.choose(analyst.space.settings.options.fields["algorithm"], "Random forest")
     analyst.tab("Regions")
     assert analyst.space.regions.drawing.regions.raster is not None
     analyst.keys(analyst.space.tree.member, KEY.Key_Up)
@@ -304,14 +304,14 @@ def test_text_stays_text_in_labels_tooltips_and_plots(user, text):
         return document.toPlainText()
 
     user.open(pd.DataFrame({text: AWKWARD * 4, "y": [text if len(word) > 4 else "other" for word in AWKWARD * 4]}))
-    user.choose(user.space.sidebar.options.fields["algorithm"], "CART")
-    user.choose(user.space.sidebar.target, "y")
+    user.choose(user.space.settings.options.fields["algorithm"], "CART")
+    user.predict("y")
     user.select(1)
     user.tab("Regions")
     plot = user.space.regions.chart.plot
     assert text in [label.item.toPlainText() for _, label in plot.key.items]
     assert plot.getAxis("bottom").label.toPlainText().strip() == text
-    assert shown(user.space.sidebar.columns.item(0).toolTip()).startswith(text)
+    assert shown(user.space.settings.columns.item(0).toolTip()).startswith(text)
     assert {label.textFormat() for label in user.window.findChildren(QLabel) if text in label.text()} == {
         Qt.TextFormat.PlainText
     }

@@ -79,7 +79,7 @@ def test_next_month_stands_beside_the_training_rows(analyst, next_month):
 
 def test_a_model_without_its_rows_is_trained_only_when_asked(analyst, next_month):
     analyst.files += ["model.json", "model.json"]
-    analyst.menu("Model as JSON")
+    analyst.export("Model as JSON")
     analyst.answers.append("Don't save")
     analyst.menu("Open…")
     model = to_json(analyst.model)
@@ -106,9 +106,9 @@ def test_going_back_and_changing_the_target_keep_what_was_made(analyst):
     conditions = analyst.conditions
     do(analyst, lambda own, _: keeping.kept_as(own, "First"), False)
     make_things(analyst)
-    analyst.choose(analyst.space.sidebar.target, "spend")
+    analyst.predict("spend")
     reopen_without_sources(analyst)
-    analyst.choose(analyst.space.sidebar.target, "churn")
+    analyst.predict("churn")
     assert_has_things(analyst)
     kept_trees.go_back(analyst.session, "First")
     analyst.wait()
@@ -123,15 +123,15 @@ def test_another_sheet_keeps_what_was_made(user, customers):
         pd.DataFrame({"a": [1, 2], "b": [3, 4]}).to_excel(book, sheet_name="Notes", index=False)
     user.files.append("book.xlsx")
     user.menu("Open…")
-    user.choose(user.space.sidebar.sheet, "One")
-    user.choose(user.space.sidebar.options.fields["algorithm"], "CART")
-    user.choose(user.space.sidebar.target, "churn")
+    user.choose(user.space.settings.notes.sheet, "One")
+    user.choose(user.space.settings.options.fields["algorithm"], "CART")
+    user.predict("churn")
     make_things(user)
-    user.choose(user.space.sidebar.sheet, "Two")
+    user.choose(user.space.settings.notes.sheet, "Two")
     assert_has_things(user)
-    for choice, text in ((user.space.sidebar.sheet, "Notes"), (user.space.sidebar.sheet, "One")):
+    for choice, text in ((user.space.settings.notes.sheet, "Notes"), (user.space.settings.notes.sheet, "One")):
         user.choose(choice, text)
-    user.choose(user.space.sidebar.target, "churn")
+    user.predict("churn")
     assert_has_things(user)
     assert [kept.training.table.found.sheet for kept in user.session.analysis.kept] == ["One", "Two"]
 
@@ -151,7 +151,7 @@ def test_reloading_keeps_a_refit(analyst, customers):
 
 
 def test_a_forest_is_not_tested_on_its_own_rows_after_reloading(analyst, customers):
-    analyst.choose(analyst.space.sidebar.options.fields["algorithm"], "Random forest")
+    analyst.choose(analyst.space.settings.options.fields["algorithm"], "Random forest")
     append_a_row(analyst, customers)
     assert "151 rows of table.csv" in analyst.space.tree.score.whole
     assert "left out 450 rows that trained the model" in analyst.space.tree.context.whole

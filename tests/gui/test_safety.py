@@ -126,6 +126,6 @@ def test_a_cut_off_keeps_its_decimals(analyst, typed):
 
 def test_one_click_leaves_out_the_row_that_a_caution_names(user, customers):
     user.open(customers.assign(value=customers.value.mask(customers.index == 41, 9999)))
-    user.choose(user.space.sidebar.target, "value")
+    user.predict("value")
     user.press("Leave that row out")
     assert user.session.analysis.setup.whole.n_rows == 599 and not user.space.tree.cautions.isVisible()

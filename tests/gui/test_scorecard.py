@@ -9,8 +9,8 @@ from treegui.output.code.text import tree_text
 @pytest.fixture
 def scorer(user, customers):
     user.open(customers.drop(columns="value"))
-    user.choose(user.space.sidebar.options.fields["algorithm"], "Scorecard")
-    user.choose(user.space.sidebar.target, "churn")
+    user.choose(user.space.settings.options.fields["algorithm"], "Scorecard")
+    user.predict("churn")
     return user
 
 

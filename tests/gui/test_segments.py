@@ -111,7 +111,7 @@ def test_next_month_with_and_without_its_outcome(analyst, customers):
 
 
 def test_a_numeric_node_shows_its_spread(analyst, customers):
-    analyst.choose(analyst.space.sidebar.target, "spend")
+    analyst.predict("spend")
     analyst.select(0)
     rows, table = rows_by_leaf(analyst, customers), analyst.space.node.figures
     shown, spend = (

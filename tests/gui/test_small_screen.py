@@ -3,7 +3,7 @@
 
 def test_the_split_editor_is_in_sight_beside_a_numbers_figures(analyst):
     analyst.window.resize(1366, 738)
-    analyst.choose(analyst.space.sidebar.target, "spend")
+    analyst.predict("spend")
     analyst.select(0)
     button = analyst.space.node.splits.editor.apply
     assert button.visibleRegion().boundingRect() == button.rect()

@@ -65,7 +65,7 @@ def test_a_title_is_undone_outlasts_retraining_and_goes_into_projects_and_export
 
 def test_the_tabs_make_way_for_a_large_tree_until_they_are_asked_for(user):
     user.open(staircase(16))
-    user.choose(user.space.sidebar.target, "Sale_Price")
+    user.predict("Sale_Price")
     tabs = user.space.tabs
     assert tabs.is_folded and tabs.height() < 40 and user.view.shows_all
     user.tab("Rules")

@@ -8,6 +8,8 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QMenu
 
 from tests.support import conditions
 from treegui.gui.dialogs import prompts
+from treegui.gui.shell.context import PageName
+from treegui.gui.shell.export_sheet import ExportSheet
 from treegui.gui.shell.window import Window
 
 LEFT = Qt.MouseButton.LeftButton
@@ -131,15 +133,38 @@ class User:
 
     def menu(self, text, within=None):
         menus = [within, *within.findChildren(QMenu)] if within else self.window.findChildren(QMenu)
-        action = next(
-            entry for menu in menus for entry in menu.actions() if entry.text().replace("&", "").startswith(text)
-        )
+        actions = [entry for owner in [*menus, *([] if within else [self.window])] for entry in owner.actions()]
+        action = next(entry for entry in actions if entry.text().replace("&", "").startswith(text))
         assert action.isEnabled()
         action.trigger()
         self.wait()
 
+    def turn_to(self, page):
+        self.click(self.space.rail.buttons[page])
+
+    def predict(self, name):
+        self.choose(self.space.top.target, name)
+
+    def export(self, label, file=None, fill=None):
+        """Through the Export sheet. `fill` may change its fields first."""
+        self.click(self.space.top.export)
+        (sheet,) = [sheet for sheet in self.window.findChildren(ExportSheet) if sheet.isVisible()]
+        sheet.formats.setCurrentItem(sheet.formats.findItems(label, Qt.MatchFlag.MatchStartsWith)[0])
+        self.wait()
+        if fill:
+            fill(sheet)
+        self.files[:0] = [file] if file else []
+        self.click(sheet.save)
+        self.click(sheet.leave)
+        self.window.activateWindow()
+
     def tab(self, name, tabs=None):
-        bar = (tabs or self.space.tabs).tabBar()
+        if tabs is None:
+            pages = {"Data": "DATA", "Rules": "DECIDE", "Evaluation": "QUALITY", "What if?": "APPLY"}
+            self.turn_to(PageName[pages.get(name, "TREE")])
+            self.space.regions.setVisible(name == "Regions")
+            return self.wait()
+        bar = tabs.tabBar()
         self.click(bar, bar.tabRect([bar.tabText(place) for place in range(bar.count())].index(name)).center())
 
     def page(self, name):

@@ -75,7 +75,9 @@ def apply(application: QApplication) -> None:
     application.setPalette(_palette(colours, more))
     sheet = resource("controls/style.qss").read_text(encoding="utf-8")
     scaled = Template(re.sub(r"(\d+)em", lambda length: f"{px(int(length[1]))}px", sheet))
-    names = asdict(more) | asdict(colours) | {"controls": resource("controls").as_posix()}
+    names = (
+        asdict(more) | asdict(colours) | {"caution_ground": more.caution, "controls": resource("controls").as_posix()}
+    )
     application.setStyleSheet(scaled.substitute(names))
 
 

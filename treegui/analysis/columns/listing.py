@@ -1,34 +1,47 @@
-"""Which of the table's rows are listed, in what order, and which of them the selection picks out."""
+"""Which of the table's rows are listed, in what order, and what the model says of each."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
-from enum import Enum, IntFlag
+from enum import Enum, auto
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
 
 from treegui.analysis.analysis import Analysis
+from treegui.analysis.columns.changes import label_of
 from treegui.analysis.editing.picked import Picked
 from treegui.analysis.session import Selection
-from treegui.base.arrays import Integers, Mask
+from treegui.base.arrays import Array, Integers, Mask
+from treegui.base.errors import TreeguiError
+from treegui.base.progress import Progress
+from treegui.base.words import fold, percent
 from treegui.learn.prepare.columns import columns_of
+from treegui.model.words.wording import prediction_text
+from treegui.table.filters import Filter
 
-
-class Use(IntFlag):
-    """A row that stands for many can have some on each side."""
-
-    NONE = 0
-    TRAINING = 1
-    HELD_OUT = 2
-    BOTH = 3
+_TRAINING, _TEST = 1, 2  # Bits, since a row that stands for many can have some on each side.
+_USES = ("", "training", "test", "both")
 
 
 class Added(Enum):
-    """The columns that are shown before the table's own."""
+    """The columns that are shown beside the table's own."""
 
-    ROW = "Row"
-    USE = "Role"
-    LEAF = "Leaf"
-    PREDICTION = "Prediction"
+    ROW = auto()
+    PREDICTION = auto()
+    CHANCE = auto()
+    GROUP = auto()
+    USE = auto()
+
+
+@dataclass(frozen=True)
+class AddedColumn:
+    title: str
+    note: str
+    text: Callable[[int], str]  # Of one of the table's rows.
+    keys: Callable[[Integers], Array]  # To sort these rows by.
+    is_figure: bool = True
 
 
 @dataclass(frozen=True)
@@ -40,42 +53,103 @@ class Order:
 @dataclass(frozen=True)
 class Listing:
     analysis: Analysis
+    added: dict[Added, AddedColumn]
     rows: Integers  # Those listed, in order.
-    uses: Integers  # For each of the table's rows.
     lit: Mask | None  # For each of the table's rows, whether it stands out. None if all those listed would.
     n_filtered: int  # How many meet the filter,
     n_selected: int | None  # and how many of those are selected.
     start: int  # The place in `rows` to scroll to.
+    found_column: str | None  # One whose name holds the words sought, where no row does.
+
+    @property
+    def columns(self) -> list[Added | str]:
+        """What was observed stands next to what is predicted."""
+        names = self.analysis.prepared.frame.columns.tolist()
+        targets = [name for name in self.analysis.targets if name in names]
+        return list(dict.fromkeys([Added.ROW, *targets, *self.added, *names]))
 
 
-def added_columns(analysis: Analysis) -> list[Added]:
-    added = [Added.ROW, Added.USE] if analysis.rows.have_outcome else [Added.ROW]
-    return [*added, Added.LEAF, Added.PREDICTION] if analysis.has_tree and analysis.rows.exist else added
-
-
-def listing(analysis: Analysis, selection: Selection, narrowed_to: Selection, order: Order | None) -> Listing:
-    is_listed = analysis.is_in_filter
-    uses = np.zeros(len(is_listed), np.int8)
-    if setup := analysis.rows.setup:
-        uses[setup.problem.rows] = Use.TRAINING
-        uses[setup.held_out] |= int(Use.HELD_OUT)
+def listing(
+    analysis: Analysis,
+    selection: Selection,
+    narrowed_to: Selection,
+    order: Order | None,
+    sought: str,
+    progress: Progress,
+) -> Listing:
+    added, is_listed = _added_columns(analysis, progress), analysis.is_in_filter
     lit, narrowed = _selected(analysis, selection), _selected(analysis, narrowed_to)
     rows: Integers = np.flatnonzero(is_listed if narrowed is None else is_listed & narrowed)
+    found_column = None
+    if sought:
+        holding = rows[_holds(analysis, sought, progress)[rows]]
+        found_column = None if len(holding) else _column_named(analysis, sought)
+        rows = holding if found_column is None else rows
     if order is not None:
-        rows = _sorted(analysis, rows, uses, order)
+        rows = _sorted(analysis, rows, added, order)
 
     is_sought = np.zeros(0, bool) if lit is None else lit[rows]
     if selection.row is not None:
         is_sought = rows == selection.row
     return Listing(
         analysis=analysis,
+        added=added,
         rows=rows,
-        uses=uses,
         lit=None if lit is None or lit[rows].all() else lit,
         n_filtered=int(is_listed.sum()),
         n_selected=None if lit is None else int((lit & is_listed).sum()),
         start=int(is_sought.argmax()) if len(is_sought) else 0,
+        found_column=found_column,
     )
+
+
+# A forest takes seconds to predict a large table, so that is not done again for each sort or search.
+_KNOWN: WeakKeyDictionary[Analysis, dict[Added, AddedColumn]] = WeakKeyDictionary()
+
+
+def _added_columns(analysis: Analysis, progress: Progress) -> dict[Added, AddedColumn]:
+    if (known := _KNOWN.get(analysis)) is not None:
+        return known
+    added = {Added.ROW: AddedColumn("Row", "", lambda row: f"{row + 1:,}", lambda rows: rows)}
+    if analysis.fit and analysis.rows.exist:
+        added |= _predicted_columns(analysis, progress)
+    if setup := analysis.rows.setup:
+        uses = np.zeros(len(analysis.frame), np.int8)
+        uses[setup.problem.rows] = _TRAINING
+        uses[setup.held_out] |= _TEST
+        added[Added.USE] = AddedColumn("Used for", "", lambda row: _USES[uses[row]], uses.take, is_figure=False)
+    _KNOWN[analysis] = added
+    return added
+
+
+def _predicted_columns(analysis: Analysis, progress: Progress) -> dict[Added, AddedColumn]:
+    """`places` says which line of the results each row takes: a single tree has a line for each node."""
+    model, problem, target = analysis.model, analysis.problem, analysis.model.target
+    groups = {}
+    if analysis.has_tree:
+        places, values, decisions = analysis.leaves, model.tree.value, model.node_decisions
+        numbers = model.tree.leaf_number
+        groups[Added.GROUP] = AddedColumn(
+            "Group", "in the tree", lambda row: str(numbers[places[row]]), lambda rows: numbers[places[rows]]
+        )
+    else:
+        results = model.results(problem.columns, problem.table_size, progress)
+        places, values, decisions = np.arange(problem.table_size), results.values, results.decisions
+    columns = {
+        Added.PREDICTION: AddedColumn(
+            "Prediction",
+            "by the model",
+            lambda row: prediction_text(model, decisions, places[row]),
+            lambda rows: decisions[0][places[rows]],
+            is_figure=not target.outcome_places,
+        )
+    }
+    if target.outcome_places:
+        chances, note = values[:, target.outcome], f"of {target.class_names[target.outcome]}"
+        columns[Added.CHANCE] = AddedColumn(
+            "Chance", note, lambda row: percent(chances[places[row]]), lambda rows: chances[places[rows]]
+        )
+    return columns | groups
 
 
 def _selected(analysis: Analysis, selection: Selection) -> Mask | None:
@@ -87,17 +161,31 @@ def _selected(analysis: Analysis, selection: Selection) -> Mask | None:
     return picked.analysis.model.tree.under(picked.node)[picked.analysis.leaves]
 
 
-def _sorted(analysis: Analysis, rows: Integers, uses: Integers, order: Order) -> Integers:
+def _holds(analysis: Analysis, sought: str, progress: Progress) -> Mask:
+    """For each row, whether one of its cells holds these words, or is this number or date."""
+    frame = analysis.prepared.frame
+    found = np.zeros(len(frame), bool)
+    for name, column in columns_of(analysis.prepared).items():
+        progress.check()
+        if column.kind == "text":
+            found |= column.series.str.contains(sought, case=False, regex=False, na=False).to_numpy(bool)
+        elif column.kind == "category" or any(map(str.isdigit, sought)):
+            with suppress(TreeguiError):  # The words are no number, or no date.
+                found |= Filter(name, "contains" if column.kind == "category" else "=", (sought,)).holds(frame)
+    return found
+
+
+def _column_named(analysis: Analysis, sought: str) -> str | None:
+    names = analysis.prepared.frame.columns
+    return next((name for name in names if fold(sought) in fold(f"{name} {label_of(analysis.options, name)}")), None)
+
+
+def _sorted(analysis: Analysis, rows: Integers, added: dict[Added, AddedColumn], order: Order) -> Integers:
     """Blanks come last either way."""
-    if isinstance(order.column, str) and order.column in analysis.prepared.frame:
-        column = columns_of(analysis.prepared)[order.column]
+    if isinstance(order.column, Added):
+        keys = pd.Series(added.get(order.column, added[Added.ROW]).keys(rows))
+    elif column := columns_of(analysis.prepared).get(order.column):
         keys = column.series.take(rows).str.lower() if column.kind == "text" else column.series.take(rows)
-    elif order.column is Added.USE:
-        keys = pd.Series(uses[rows])
-    elif order.column is Added.LEAF and Added.LEAF in added_columns(analysis):
-        keys = pd.Series(analysis.model.tree.leaf_number[analysis.leaves[rows]])
-    elif order.column is Added.PREDICTION and Added.PREDICTION in added_columns(analysis):
-        keys = pd.Series(analysis.model.node_predictions[0].rank().to_numpy()[analysis.leaves[rows]])
     else:
-        keys = pd.Series(rows)
+        return rows
     return rows[keys.reset_index(drop=True).sort_values(ascending=order.is_rising, kind="stable").index.to_numpy()]

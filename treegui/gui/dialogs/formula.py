@@ -11,10 +11,9 @@ from treegui.base.jobs import Jobs
 from treegui.base.words import count, fold
 from treegui.formula.functions import FUNCTIONS
 from treegui.formula.syntax import FormulaError, bracketed
-from treegui.gui.tabs.data import frame_content
 from treegui.gui.widgets.basic import STRETCH, Choice, column, holding, label, row, show_text
 from treegui.gui.widgets.formula_edit import FormulaEdit
-from treegui.gui.widgets.tables import Content, Table
+from treegui.gui.widgets.tables import Content, Table, frame_content
 from treegui.learn.prepare.columns import columns_of
 
 _USUAL_BANDS, _MOST_BANDS = 4, 20

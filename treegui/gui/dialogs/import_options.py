@@ -14,9 +14,8 @@ from treegui.base.jobs import Jobs
 from treegui.base.progress import Progress
 from treegui.base.words import count
 from treegui.gui.dialogs.column_kind import ColumnKind, kind_name
-from treegui.gui.tabs.data import frame_content
 from treegui.gui.widgets.basic import STRETCH, Choice, column, having, holding, row
-from treegui.gui.widgets.tables import Content, Table
+from treegui.gui.widgets.tables import Content, Table, frame_content
 from treegui.table import read
 from treegui.table.choices import SEPARATORS, Kind, Question, ReadChoices
 from treegui.table.formats.encoding import ENCODINGS

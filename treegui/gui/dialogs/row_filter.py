@@ -24,7 +24,7 @@ _EXAMPLES = {"number": "a number", "date": "2024, 2024-03 or 2024-03-15"}
 
 
 class FilterDialog(QDialog):
-    def __init__(self, parent: QWidget, frame: pd.DataFrame, jobs: Jobs) -> None:
+    def __init__(self, parent: QWidget, frame: pd.DataFrame, jobs: Jobs, first: str | None = None) -> None:
         super().__init__(parent)
         self.setWindowTitle("Filter rows")
         self.frame, self.jobs = frame, jobs
@@ -34,7 +34,7 @@ class FilterDialog(QDialog):
             Choice("Column", lambda _: self._choose_column()),
             Choice("Test", lambda _: self._try()),
         )
-        self.column.offer([(name, name) for name in frame.columns], frame.columns[0])
+        self.column.offer([(name, name) for name in frame.columns], first or frame.columns[0])
         self.value, self.categories, self.result_line = QLineEdit(), QListWidget(), label(role="muted")
         self.value.setAccessibleName("Value")
         self.categories.setAccessibleName("Categories")

@@ -6,10 +6,10 @@ Each waits until every change that was asked for before it is on the screen.
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 import pandas as pd
-from PySide6.QtCore import QSizeF
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
 
@@ -20,12 +20,10 @@ from treegui.base.files import same_file
 from treegui.base.progress import Progress
 from treegui.base.words import count
 from treegui.gui.dialogs import prompts
-from treegui.gui.dialogs.export_options import SizeDialog, SqlDialog
+from treegui.gui.dialogs.export_options import SizeDialog
 from treegui.gui.dialogs.questions import answered
-from treegui.gui.widgets.charts import Chart, ChartPicture
 from treegui.output.options import ExportOptions
-from treegui.output.pictures.heading import HeadedPicture
-from treegui.output.pictures.pictures import prepared, save_picture, to_image
+from treegui.output.pictures.pictures import Picture, pixels, prepared, save_picture, to_image
 from treegui.output.pictures.tree_file import headed_picture
 from treegui.output.registry import EXPORTS, Export
 from treegui.output.request import ExportRequest
@@ -36,11 +34,28 @@ from treegui.table.choices import ReadChoices
 from treegui.table.formats.registry import TABLE_ENDINGS
 
 Rows = Callable[[], pd.DataFrame]
-PictureMaker = Callable[[tuple[int, int] | None], HeadedPicture]
 _PICTURES = {export.ending: export.label for export in EXPORTS if export.is_picture}
 _ROWS = {".xlsx": "Excel workbook", ".csv": "CSV", ".parquet": "Parquet"}
 _MOST_CELLS_TO_COPY = 2_000_000
 _MOST_SUMMARY_LINES = 15
+
+
+@runtime_checkable
+class PictureSource(Protocol):
+    """A chart in the window."""
+
+    def picture(self) -> Picture | None: ...
+
+    def accessibleName(self) -> str: ...
+
+
+def _size(options: ExportOptions) -> tuple[int, int] | None:
+    return None if options.size is None else pixels(options.size)
+
+
+def tree_picture(analysis: Analysis, options: ExportOptions, focus: Branches) -> Picture:
+    request = ExportRequest(analysis, Path(), options, Progress())
+    return headed_picture(request, _size(options), root=request.member.outline.follow(focus))
 
 
 class Exports:
@@ -55,55 +70,43 @@ class Exports:
 
         self.session.when_settled(await_panels)
 
-    def _destination(self, title: str, what: str, kinds: dict[str, str]) -> Path | None:
+    def _destination(self, parent: QWidget, title: str, what: str, kinds: dict[str, str]) -> Path | None:
         subject = self.session.targets[0] if self.session.targets else "table"
-        path = prompts.file_to_write(self.parent, title, f"{subject} {what}", kinds)
+        path = prompts.file_to_write(parent, title, f"{subject} {what}", kinds)
         sources = [table.source for table in self.session.analysis.tables if isinstance(table.source, Path)]
         if path and any(same_file(path, source) for source in sources):
             question = f"This replaces {path.name}, the file that your rows came from."
-            return path if prompts.ask(self.parent, question, ["Replace it"], cautious=True) else None
+            return path if prompts.ask(parent, question, ["Replace it"], cautious=True) else None
         return path
 
-    def _write(self, path: Path, work: Callable[[Progress], object]) -> None:
-        self.jobs.run(path, work, lambda _: self.session.say(f"Saved {path}."), "Saving", writes=True)
+    def _write(self, path: Path, work: Callable[[Progress], object], then: Callable[[Path], object] | None) -> None:
+        def done(_: object) -> None:
+            self.session.say(f"Saved {path}.")
+            if then:
+                then(path)
+
+        self.jobs.run(path, work, done, "Saving", writes=True)
+
+    def save(
+        self, parent: QWidget, export: Export, options: ExportOptions, focus: Branches, then: Callable[[Path], object]
+    ) -> None:
+        """A picture is of the branch in `focus`. `then` hears of the file once it is written."""
+
+        def work(analysis: Analysis, path: Path, progress: Progress) -> None:
+            if export.is_picture:
+                save_picture(tree_picture(analysis, options, focus), path, _size(options))
+            else:
+                export.write(analysis, path, options, progress)
+
+        what = "report" if export.is_report else "tree"
+        if path := self._destination(parent, "Export", what, {export.ending: export.label}):
+            self.session.when_settled(lambda analysis: self._write(path, partial(work, analysis, path), then))
 
     # Pictures
 
-    def _picture_file(self, natural: QSizeF, what: str) -> tuple[Path, tuple[int, int] | None] | None:
-        path = self._destination("Save a picture", what, _PICTURES)
-        if path is None or path.suffix.lower() != ".png":
-            return (path, None) if path else None
-        dialog = SizeDialog(self.parent, natural)
-        return (path, dialog.pixels) if prompts.accepted(dialog) else None
-
-    def _tree_picture(self, view: ExportOptions, focus: Branches) -> PictureMaker:
-        """What a worker calls to lay the tree out for a page of some size."""
-        analysis = self.session.analysis
-
-        def make(size: tuple[int, int] | None) -> HeadedPicture:
-            request = ExportRequest(analysis, Path(), view, Progress())
-            return headed_picture(request, size, root=request.member.outline.follow(focus))
-
-        return make
-
-    def save_tree(self, view: ExportOptions, focus: Branches) -> None:
-        """`view` says how the tree is being shown, and `focus` which branch of it."""
-
-        def measure(_: Analysis) -> None:
-            make = self._tree_picture(view, focus)
-            self.jobs.run("picture", lambda _: make(None).size, partial(save, make), "Drawing")
-
-        def save(make: PictureMaker, natural: QSizeF) -> None:
-            if file := self._picture_file(natural, "tree"):
-                path, size = file
-                self._write(path, lambda _: save_picture(make(size), path, size))
-
-        self.session.when_settled(measure)
-
     def copy_tree(self, view: ExportOptions, focus: Branches) -> None:
-        def copy(_: Analysis) -> None:
-            make = self._tree_picture(view, focus)
-            self.jobs.run("copy", lambda _: to_image(make(None)), self._copy_image, "Copying")
+        def copy(analysis: Analysis) -> None:
+            self.jobs.run("copy", lambda _: to_image(tree_picture(analysis, view, focus)), self._copy_image, "Copying")
 
         self.session.when_settled(copy)
 
@@ -111,42 +114,32 @@ class Exports:
         QApplication.clipboard().setImage(image)
         self.session.say("Copied the picture.")
 
-    def save_chart(self, chart: Chart) -> None:
+    def save_chart(self, chart: PictureSource) -> None:
         self.when_drawn(partial(self._save_chart, chart))
 
-    def _save_chart(self, chart: Chart) -> None:
-        if chart.drawing is None:
+    def _save_chart(self, chart: PictureSource) -> None:
+        picture = chart.picture()
+        path = picture and self._destination(self.parent, "Save a picture", chart.accessibleName().lower(), _PICTURES)
+        if not picture or not path:
             return
-        picture = ChartPicture(chart.drawing, chart.caption)
-        if file := self._picture_file(picture.size, chart.accessibleName().lower()):
-            try:
-                write = prepared(picture, *file)
-            except TreeguiError as error:
-                self.jobs.report(error)
-            else:
-                self._write(file[0], lambda _: write())
+        size = None
+        if path.suffix.lower() == ".png":
+            if not prompts.accepted(dialog := SizeDialog(self.parent, picture.size)):
+                return
+            size = dialog.fields.pixels
+        try:
+            write = prepared(picture, path, size)
+        except TreeguiError as error:
+            self.jobs.report(error)
+        else:
+            self._write(path, lambda _: write(), None)
 
-    def copy_chart(self, chart: Chart) -> None:
+    def copy_chart(self, chart: PictureSource) -> None:
         def copy() -> None:
-            if chart.drawing:
-                self._copy_image(to_image(ChartPicture(chart.drawing, chart.caption)))
+            if picture := chart.picture():
+                self._copy_image(to_image(picture))
 
         self.when_drawn(copy)
-
-    # The model
-
-    def save(self, export: Export, view: ExportOptions) -> None:
-        """`view` says how the tree is being shown."""
-        options = view
-        if "dialect" in export.options:
-            if not prompts.accepted(dialog := SqlDialog(self.parent)):
-                return
-            options = ExportOptions(**dialog.choices)
-        what = "report" if export.is_report else "tree"
-        if path := self._destination("Export", what, {export.ending: export.label}):
-            self.session.when_settled(
-                lambda analysis: self._write(path, partial(export.write, analysis, path, options))
-            )
 
     # Rows
 
@@ -187,7 +180,7 @@ class Exports:
             left_out = "Rows that the filter excludes are left out." if self.session.analysis.options.where else ""
             self.jobs.run(path, work, done, "Saving", writes=True)
 
-        if path := self._destination("Save rows", "rows", _ROWS):
+        if path := self._destination(self.parent, "Save rows", "rows", _ROWS):
             self.when_drawn(lambda: write(path, shown()))
 
     # Scoring

@@ -1,13 +1,13 @@
-"""The status bar: the last thing said, and the job that the user is waiting for."""
+"""The last thing said, and the job that the user is waiting for."""
 
 import time
 from collections.abc import Callable
 
-from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QProgressBar, QStatusBar
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QProgressBar, QWidget
 
 from treegui.base.jobs import Jobs
-from treegui.gui.widgets.basic import OneLine, button, holding, label, row
+from treegui.gui.widgets.basic import OneLine, button, holding, row
 
 _SHOWN_AFTER = 0.15  # Seconds. A bar for less would only flicker.
 _COMPILING_AFTER = 1.5  # Seconds. Loading what was compiled before takes less.
@@ -15,21 +15,19 @@ WARM_UP = "warm-up"  # The channel of the job that compiles the learners.
 FIRST_RUN = "Compiling the learners for this computer. This happens once, and takes about 15 seconds."
 
 
-class StatusBar(QStatusBar):
+class Status(QWidget):
     def __init__(self, jobs: Jobs, cancel: Callable[[], object]) -> None:
-        super().__init__(sizeGripEnabled=False)
-        self.jobs, self.message, self.stage = jobs, OneLine(), label(role="muted", wrap=False)
+        super().__init__()
+        self.jobs, self.message, self.stage = jobs, OneLine("note", lines=2), OneLine("note", lines=2)
         self.bar = QProgressBar(textVisible=False)
-        self.bar.setFixedSize(160, 10)
+        self.bar.setFixedSize(72, 6)
         self.bar.setAccessibleName("Progress")
-        self.cancel = button("Cancel", cancel, "Stop, and keep what was open (Esc)")
-        self.cancel.setFixedHeight(20)
-        self.waiting = holding(row(self.stage, self.bar, self.cancel))
-        self.addWidget(self.message, 1)
-        self.addPermanentWidget(self.waiting)
+        self.cancel = button("Cancel", cancel, "Stop, and keep what was open (Esc)", "link")
+        self.waiting = holding(row(self.stage, self.bar, self.cancel, grows=self.stage))
+        for text in (self.message, self.stage):
+            text.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.setLayout(row(self.message, self.waiting))
         self.waiting.hide()
-        self.setContentsMargins(6, 0, 4, 0)
-        self.setFixedHeight(26)
         timer = QTimer(self, interval=50)
         timer.timeout.connect(self._follow)
         timer.start()
@@ -39,10 +37,11 @@ class StatusBar(QStatusBar):
         job = next((job for job in self.jobs.live.values() if job.title and now - job.began > _SHOWN_AFTER), None)
         compiling = warming is not None and now - warming.began > _COMPILING_AFTER
         self.waiting.setVisible(job is not None or compiling)
+        self.message.setVisible(self.waiting.isHidden())
         self.cancel.setVisible(job is not None)
         if job or compiling:
             share = job.share if job and not compiling else 0
             self.bar.setVisible(not compiling)  # Its animation would slow the compiler.
-            self.stage.setText(f"{job.stage or job.title}…" if job and not compiling else FIRST_RUN)
+            self.stage.say(f"{job.stage or job.title}…" if job and not compiling else FIRST_RUN)
             self.bar.setRange(0, 100 if share >= 0 else 0)  # With no range, it only shows that work goes on.
             self.bar.setValue(int(100 * share))

@@ -1,6 +1,7 @@
 """Giving the open analysis other rows, or reading its own in another way."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +16,11 @@ from treegui.base.progress import Progress
 from treegui.gui.dialogs import prompts
 from treegui.gui.dialogs.import_options import ImportDialog
 from treegui.gui.dialogs.questions import answered
+from treegui.gui.dialogs.row_filter import FilterDialog
+from treegui.learn.options import Options
 from treegui.present.summaries import refit_account
 from treegui.table.choices import Kind, ReadChoices
+from treegui.table.filters import Filter
 from treegui.table.formats.registry import TABLE_ENDINGS
 from treegui.table.read import Table
 
@@ -66,6 +70,21 @@ class TableActions:
         of_codes = {True: f"Keep the codes in {name}", False: f"Blank the codes in {name}"}
         step_name = of_codes[how] if isinstance(how, bool) else f"Read {name} as {how}"
         self.session.do(self._step(step_name, read, ReadChoices()))
+
+    def ask_for_filter(self, name: str | None = None) -> None:
+        """`name` is the column to begin with."""
+        if self.session.analysis.can_train:
+            dialog = FilterDialog(self.parent, self.session.analysis.prepared.frame, self.session.jobs, name)
+            if prompts.accepted(dialog) and (added := dialog.filter):
+                self.session.change_options(
+                    "Filter rows", lambda options: replace(options, where=(*options.where, added))
+                )
+
+    def remove_filter(self, condition: Filter) -> None:
+        def without(options: Options) -> Options:
+            return replace(options, where=tuple(other for other in options.where if other != condition))
+
+        self.session.change_options("Remove a filter", without)
 
     def open_sheet(self, sheet: str) -> None:
         self.session.do(

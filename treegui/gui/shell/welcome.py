@@ -3,19 +3,37 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from PySide6.QtCore import QSettings, Qt
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtWidgets import QFrame, QPushButton, QWidget
 
 from treegui.base.files import resource
-from treegui.gui.widgets.basic import STRETCH, button, column, empty, holding, label, row, unmnemonic
+from treegui.base.words import shortened
+from treegui.gui.style import GRID, px
+from treegui.gui.widgets.basic import STRETCH, button, column, empty, having, holding, label, row, scrolling, unmnemonic
 
-SAMPLES = {
-    "penguins.csv": "Penguins: 344 rows. Predict the species.",
-    "churn.csv": "Phone customers: 5,000 rows. Predict churn.",
-    "concrete.csv": "Concrete: 1,030 mixes. Predict the strength.",
-}
-_MOST_RECENT = 6
+
+class Sample(NamedTuple):
+    file: str
+    name: str
+    about: str
+
+    @property
+    def path(self) -> Path:
+        return sample(self.file)
+
+
+SAMPLES = (
+    Sample("churn.csv", "Phone customers", "Who leaves? 5,000 rows"),
+    Sample("penguins.csv", "Penguins", "Which species? 344 rows"),
+    Sample("concrete.csv", "Concrete", "How strong? 1,030 mixes"),
+    Sample("iris.csv", "Iris", "The textbook's 150 flowers"),
+    Sample("tennis.csv", "Tennis", "14 days, to work by hand"),
+)
+_MOST_RECENT, _LONGEST_NAME = 5, 36
+_WIDTH = 680
+_CENTRED = Qt.AlignmentFlag.AlignCenter
 
 
 def sample(name: str) -> Path:
@@ -33,30 +51,44 @@ def remember_file(path: Path) -> None:
 
 
 class Welcome(QWidget):
-    def __init__(self, open_file: Callable[[Path], None], browse: Callable[[], None]) -> None:
+    def __init__(self, open_file: Callable[[Path], None], browse: Callable[[], None], status: QWidget) -> None:
         super().__init__()
         self.open_file = open_file
-        self.browse = button("Open a file…", browse, role="main")
-        drop = QFrame()
-        drop.setProperty("role", "drop")
-        invitation = label("Drop a spreadsheet here, or paste its cells\nExcel, CSV, OpenDocument or Parquet", "hint")
-        drop.setLayout(column(STRETCH, invitation, row(STRETCH, self.browse, STRETCH), STRETCH, margin=20))
-        drop.setMinimumHeight(200)
-        self.samples = [button(about, partial(open_file, sample(name))) for name, about in SAMPLES.items()]
-        self.recent = column()
-        lists = row(spacing=24)
-        lists.addLayout(column(label("Try a sample", "heading"), *self.samples, STRETCH), 1)
-        lists.addLayout(column(label("Recent files", "heading"), self.recent, STRETCH), 1)
-        heading = label("Open a table, pick a column, and get a decision tree that you can read.", "muted")
-        page = holding(column(label("treegui", "title"), heading, drop, lists, spacing=14))
-        page.setFixedWidth(700)
-        self.setLayout(column(STRETCH, row(STRETCH, page, STRETCH), STRETCH))
+        self.browse = button("Open a file…", browse, role="main", icon="folder")
+        drop = having(QFrame(), role="drop")
+        invitation = having(label("Drop a spreadsheet here, or paste its cells", "heading"), alignment=_CENTRED)
+        formats = having(label("Excel, CSV, OpenDocument, Parquet, SPSS, Stata or SAS", "muted"), alignment=_CENTRED)
+        drop.setLayout(column(STRETCH, invitation, formats, row(STRETCH, self.browse, STRETCH), STRETCH, margin=12))
+        drop.setMaximumHeight(px(200))
+        self.samples: list[QPushButton] = []
+        samples = column(label("Try a sample", "heading"), spacing=2)
+        for offered in SAMPLES:
+            self.samples.append(button(offered.name, partial(open_file, offered.path), role="link", icon="table"))
+            self.samples[-1].setMinimumWidth(px(150))
+            samples.addLayout(row(self.samples[-1], label(offered.about, "muted", wrap=False), STRETCH))
+        self.recent = column(spacing=2)
+        lists = row(spacing=3 * GRID)
+        lists.addLayout(column(samples, STRETCH, spacing=0), 5)
+        lists.addLayout(column(label("Recent files", "heading"), self.recent, STRETCH, spacing=2), 4)
+        purpose = label("Open a table, pick a column, and get a decision tree that you can read.", "muted")
+        parts = column(
+            column(label("treegui", "figure"), purpose, spacing=2), drop, lists, spacing=2 * GRID, grows=drop
+        )
+        page = holding(parts)
+        page.setMaximumSize(px(_WIDTH), px(470))
+        across = row(STRETCH, page, STRETCH)
+        across.setStretchFactor(page, 100)
+        down = column(STRETCH, across, STRETCH, margin=GRID, spacing=0)
+        down.setStretchFactor(across, 100)
+        content = scrolling(holding(down))
+        self.setLayout(column(content, row(status, margin=GRID), grows=content, spacing=0))
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setAccessibleName("Welcome")
 
     def showEvent(self, _: object) -> None:
         empty(self.recent)
         for path in recent_files():
-            self.recent.addWidget(button(unmnemonic(path.name[:48]), partial(self.open_file, path), str(path)))
+            name = unmnemonic(shortened(path.name, _LONGEST_NAME))
+            self.recent.addWidget(button(name, partial(self.open_file, path), str(path), "link", "file"))
         if not recent_files():
             self.recent.addWidget(label("The files that you open will be listed here.", "muted"))

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QMainWindow, QStackedWidget
 from treegui.base.errors import TreeguiError
 from treegui.base.jobs import Jobs
 from treegui.gui.dialogs import prompts
-from treegui.gui.shell.status import StatusBar
+from treegui.gui.shell.status import Status
 from treegui.gui.shell.welcome import Welcome
 
 if TYPE_CHECKING:
@@ -29,12 +29,11 @@ class Window(QMainWindow):
         # What the user asked for before the workspace had loaded.
         self._wanted: Path | None = None
         self._wants_to_browse = False
-        self.welcome = Welcome(self.open, self._browse)
+        self.status = Status(self.jobs, self._cancel)
+        self.welcome = Welcome(self.open, self._browse, self.status)
         self.pages = QStackedWidget()
         self.pages.addWidget(self.welcome)
-        self.status = StatusBar(self.jobs, self._cancel)
         self.setCentralWidget(self.pages)
-        self.setStatusBar(self.status)
         self.menuBar().addMenu("&File")  # Holds the place of the menus, so that nothing jumps when they come.
         self.setAcceptDrops(True)
         self.setWindowTitle("treegui[*]")
@@ -53,10 +52,16 @@ class Window(QMainWindow):
         workspace = self.workspace = Workspace(self, self.jobs, self.status.message.say)
         Menus(self, workspace)
         self.pages.addWidget(workspace)
-        workspace.session.opened.connect(lambda: self.pages.setCurrentWidget(workspace))
+        workspace.session.opened.connect(lambda: self._show_workspace(workspace))
         gc.freeze()  # The libraries' objects need never be looked at again.
         QTimer.singleShot(0, self, lambda: self._begin(workspace))
         return workspace
+
+    def _show_workspace(self, workspace: "Workspace") -> None:
+        if self.pages.currentWidget() is not workspace:
+            workspace.top.messages.addWidget(self.status)
+            self.pages.setCurrentWidget(workspace)
+            self.pages.removeWidget(self.welcome)  # Or its size would still count.
 
     def _begin(self, workspace: "Workspace") -> None:
         workspace.files.begin(self._wanted)
@@ -111,5 +116,5 @@ class Window(QMainWindow):
         self.hide()
         self.jobs.stop(patience=1.0)
         if self.workspace:
-            self.workspace.leave()
+            self.workspace.files.recovery.discard()
         event.accept()

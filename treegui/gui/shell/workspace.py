@@ -1,35 +1,40 @@
-"""The panels, put together around one session."""
+"""The pages, put together around one session."""
 
 import gc
 from collections.abc import Callable
-from functools import partial
 
-from PySide6.QtCore import QByteArray, QSettings, Qt
 from PySide6.QtGui import QContextMenuEvent
-from PySide6.QtWidgets import QMainWindow, QMenu, QSplitter, QWidget
+from PySide6.QtWidgets import QMainWindow, QMenu, QStackedWidget, QWidget
 
+from treegui.analysis.analysis import Analysis
 from treegui.analysis.session import Session
 from treegui.analysis.warm_up import warm_up
 from treegui.base.jobs import Jobs
-from treegui.gui.dialogs import prompts
+from treegui.gui.data.column_actions import ColumnActions
+from treegui.gui.data.page import DataPage
+from treegui.gui.data.ticks import ColumnTicks
 from treegui.gui.node.actions import NodeActions
 from treegui.gui.node.panel import NodePanel
-from treegui.gui.shell.drawer import Drawer
-from treegui.gui.shell.exports import Exports
+from treegui.gui.settings.panel import Settings, SidePanel
+from treegui.gui.shell.bars import Rail, TopBar
+from treegui.gui.shell.context import Context, PageName
+from treegui.gui.shell.export_sheet import ExportSheet
+from treegui.gui.shell.exports import Exports, PictureSource
 from treegui.gui.shell.files import Files
+from treegui.gui.shell.manual import Manual
 from treegui.gui.shell.status import WARM_UP
 from treegui.gui.shell.table_actions import TableActions
-from treegui.gui.sidebar.panel import Sidebar
-from treegui.gui.tabs.data import DataTab
+from treegui.gui.style import px
 from treegui.gui.tabs.evaluation import EvaluationTab
+from treegui.gui.tabs.pages.importance import ImportancePage
 from treegui.gui.tabs.regions import Placing, RegionsTab
 from treegui.gui.tabs.rules import RulesTab
 from treegui.gui.tabs.what_if import WhatIfTab
 from treegui.gui.tree.panel import TreePanel
-from treegui.gui.widgets.basic import button, column, having, pop_up, scrolling
-from treegui.gui.widgets.charts import Chart
+from treegui.gui.widgets.basic import column, holding, pop_up, row
 
-_ROOM_FOR_ALL = 1800
+_SIDE_WIDTH = 320
+_MOST_FOR_THE_SIDE = 0.4  # Of the window's width, however large the text.
 
 
 class Workspace(QWidget):
@@ -38,54 +43,69 @@ class Workspace(QWidget):
         session = self.session = Session(jobs, say)
         self.files, self.exports = Files(window, session), Exports(window, session)
         self.table_actions = TableActions(window, session)
+        context = Context(session, self.exports, self.table_actions, self.go_to, self.show_export, self.show_help)
+        ticks, column_actions = ColumnTicks(self, session), ColumnActions(self, session, self.table_actions)
+        self.top, self.rail = TopBar(context, ticks), Rail(self.go_to)
+        self.data, self.settings = DataPage(context, ticks, column_actions), Settings(context, ticks, column_actions)
+
         self.node_actions = NodeActions(window, session, self.exports)
-        self.sidebar = Sidebar(session, self.table_actions)
         self.tree, self.node = TreePanel(session, self.node_actions), NodePanel(session, self.node_actions)
-        self.data, self.regions = DataTab(session, self.exports), RegionsTab(session)
-        self.rules, self.evaluation, self.what_if = (
-            RulesTab(session, self.exports),
-            EvaluationTab(session, self.table_actions),
-            WhatIfTab(session),
-        )
-        self.save_plot = having(button("Save picture…", self.save_visible_chart), flat=True)
-        self.tabs = Drawer(self.save_plot)
-        self.tree.cramped.connect(self.tabs.make_way)
-        pages = {
-            "Data": self.data,
-            "Regions": self.regions,
-            "Rules": self.rules,
-            "Evaluation": self.evaluation,
-            "What if?": self.what_if,
+        self.regions = RegionsTab(session)
+        self.regions.show_placing(Placing.BESIDE)
+        self.regions.placing_asked.connect(lambda placing: self.regions.setVisible(placing is not Placing.BELOW))
+        self.side = SidePanel(session, self.settings, self.node)
+        tree_page = holding(row(self.tree, self.regions, self.side, spacing=0))
+        self.regions.hide()
+
+        self.findings = ImportancePage(session)
+        self.rules = RulesTab(session, self.exports)
+        self.evaluation = EvaluationTab(session, self.table_actions)
+        self.what_if = WhatIfTab(session)
+
+        self.pages: dict[PageName, QWidget] = {
+            PageName.DATA: self.data,
+            PageName.TREE: tree_page,
+            PageName.FINDINGS: self.findings,
+            PageName.DECIDE: self.rules,
+            PageName.QUALITY: self.evaluation,
+            PageName.APPLY: self.what_if,
         }
-        for name, page in pages.items():
-            self.tabs.addTab(page, name)
-        self.save_plot.hide()
-        for signal in (self.tabs.currentChanged, self.evaluation.stack.currentChanged):
-            signal.connect(self._offer_to_save_plot)
-        self.left = scrolling(self.sidebar)
-        self.left.setMinimumWidth(250)
-        self.node.setMinimumWidth(300)
-        self.middle = _splitter("middle", Qt.Orientation.Vertical, {self.tree: 505, self.tabs: 200}, self.tree)
-        self.columns = _splitter(
-            "columns", Qt.Orientation.Horizontal, {self.left: 256, self.middle: 800, self.node: 310}, self.middle
-        )
-        self.setLayout(column(self.columns))
-        self.placing, self._sizes_below = Placing.BELOW, self.middle.sizes()
-        self.regions.placing_asked.connect(self.place_regions)
-        for event in (self.tabs.currentChanged, session.opened):
-            event.connect(lambda *_: self.place_regions(Placing.BELOW))
-        for event in (session.changed, session.saved):
-            event.connect(self._entitle)
+        self.page, self.stack = PageName.TREE, QStackedWidget()
+        for page in self.pages.values():
+            self.stack.addWidget(page)
+        body = row(self.rail, self.stack, grows=self.stack, spacing=0)
+        self.setLayout(column(self.top, body, grows=body, spacing=0))
+        self.manual: Manual | None = None
+        self._targets: tuple[str, ...] = ()
         session.opened.connect(self._greet)
+        session.changed.connect(self._follow_analysis)
+        session.saved.connect(self._entitle)
         session.selected.connect(self._show_selected_rows)
-        for event in (session.changed, session.selected):
-            event.connect(self._share_width)
         jobs.run(WARM_UP, warm_up, lambda _: gc.freeze())
 
+    def go_to(self, page: PageName) -> None:
+        self.page = page
+        self.rail.buttons[page].setChecked(True)
+        self.stack.setCurrentWidget(self.pages[page])
+        if not any(button.hasFocus() for button in self.rail.buttons.values()):  # Arrow keys go on along the rail.
+            self._focus_on_page()
+
+    def _focus_on_page(self) -> None:
+        if self.page is PageName.TREE:
+            (self.tree.view if self.session.analysis.fit else self.top.target).setFocus()
+        else:
+            (self.data.table if self.page is PageName.DATA else self.pages[self.page]).setFocus()
+
     def _greet(self) -> None:
-        self.show_tab(0)
-        self.tabs.start_afresh()
-        self.sidebar.target.setFocus()
+        self._targets = ()
+        self.go_to(PageName.TREE)
+
+    def _follow_analysis(self) -> None:
+        self._entitle()
+        self._fit_text()
+        if self.session.analysis.targets != self._targets:
+            self._targets = self.session.analysis.targets
+            self._focus_on_page()
 
     def _entitle(self) -> None:
         session, table = self.session, self.session.analysis.table
@@ -95,113 +115,47 @@ class Workspace(QWidget):
         self.window().setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – treegui")
         self.window().setWindowModified(session.is_modified)
 
-    def _show_selected_rows(self) -> None:
-        if self.session.selection.rows is not None:
-            self.show_tab(0)
-
-    def show_tab(self, place: int) -> None:
-        if self.tabs.isHidden():
-            self.toggle_tree_alone()
-        self.tabs.unfold()
-        self.tabs.setCurrentIndex(place)
-
-    def place_regions(self, placing: Placing) -> None:
-        """They have their room until another tab is chosen."""
-        if placing is self.placing:
-            return
-        if self.placing is Placing.BELOW:
-            self.show_tab(self.tabs.indexOf(self.regions))
-            self._sizes_below = self.middle.sizes()
-        self.placing, is_below = placing, placing is Placing.BELOW
-        self.regions.show_placing(placing)
-        self.left.setVisible(is_below)
-        self.tabs.switch.setVisible(is_below)
-        self.tree.setVisible(placing is not Placing.ALONE)
-        self._share_width()
-        self.middle.setOrientation(Qt.Orientation.Vertical if is_below else Qt.Orientation.Horizontal)
-        self.middle.setSizes(self._sizes_below if is_below else [self.width(), self.width()])
-
-    def toggle_regions(self, placing: Placing) -> None:
-        self.place_regions(Placing.BELOW if placing is self.placing else placing)
-
-    def show_comparison(self) -> None:
-        self.evaluation.list.setCurrentRow(self.evaluation.stack.indexOf(self.evaluation.comparison))
-        self.show_tab(self.tabs.indexOf(self.evaluation))
-
-    def toggle_tree_alone(self) -> None:
-        self.place_regions(Placing.BELOW)
-        for part in (self.left, self.tabs):
-            part.setHidden(not part.isHidden())
-        self._share_width()
-
-    def _share_width(self) -> None:
-        """In a narrow window, the tree needs the node panel's room until there is a node to explain."""
-        is_wanted = self.session.picked is not None or self.width() >= _ROOM_FOR_ALL
-        if self.placing is not Placing.BELOW:
-            is_wanted = False
-        self.node.setVisible(is_wanted and not self.tabs.isHidden())
+    def _fit_text(self) -> None:
+        self.rail.fit_text()
+        self.side.setFixedWidth(min(px(_SIDE_WIDTH), max(int(self.width() * _MOST_FOR_THE_SIDE), _SIDE_WIDTH)))
 
     def resizeEvent(self, _: object) -> None:
-        self._share_width()
+        self._fit_text()
 
-    def _offer_to_save_plot(self) -> None:
-        tab = self.tabs.currentWidget()
-        page = self.evaluation.stack.currentWidget() if tab is self.evaluation else tab
-        self.save_plot.setVisible(bool(page and page.findChild(Chart)))
+    def _show_selected_rows(self) -> None:
+        if self.session.selection.rows is not None:
+            self.go_to(PageName.DATA)
 
-    def save_visible_chart(self) -> None:
-        if self.evaluation.importance.isVisible():
-            self.evaluation.importance.show_as(is_chart=True)
-        charts = [chart for chart in self.tabs.findChildren(Chart) if chart.isVisible() and chart.drawing]
-        if len(charts) > 1:
-            menu = QMenu(self)
-            for chart in charts:
-                menu.addAction(chart.accessibleName(), partial(self.exports.save_chart, chart))
-            pop_up(menu, self.save_plot.mapToGlobal(self.save_plot.rect().bottomLeft()))
-        elif charts:
-            self.exports.save_chart(charts[0])
-        else:
-            prompts.tell(self, "Show a plot first, under Regions or Evaluation.")
+    def toggle_side_panel(self) -> None:
+        self.go_to(PageName.TREE)
+        self.side.setVisible(self.side.isHidden())
 
-    def save_tree(self) -> None:
-        self.exports.save_tree(self.tree.export_options(), self.tree.focus)
+    def show_export(self, ending: str = "") -> None:
+        """With no `ending`, at the format that was last used."""
+
+        def show(analysis: Analysis) -> None:
+            if analysis.fit:
+                ExportSheet(self, self.exports, self.tree.export_options(), self.tree.focus, ending).open()
+
+        self.session.when_settled(show)
+
+    def show_help(self, topic: str = "") -> None:
+        """With no `topic`, at what the manual says of the page on show."""
+        self.manual = self.manual or Manual(self.window())
+        self.manual.show_topic(topic or (self.page.help_topic if self.isVisible() else "tour.md"))
 
     def copy_tree(self) -> None:
         self.exports.copy_tree(self.tree.export_options(), self.tree.focus)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         """Any picture can be saved or copied from a right click."""
-        under, exports = self.childAt(event.pos()), self.exports
-        chart = under and under.parentWidget()
-        if not isinstance(chart, Chart) and under is not self.tree.view:
-            return
-        menu = QMenu(self)
-        if isinstance(chart, Chart):
-            menu.addAction("Save Picture…", lambda: exports.save_chart(chart))
-            menu.addAction("Copy Picture", lambda: exports.copy_chart(chart))
-        else:
-            menu.addAction("Save Picture…", self.save_tree)
+        under, menu = self.childAt(event.pos()), QMenu(self)
+        charts = [part for part in (under, under and under.parentWidget()) if isinstance(part, PictureSource)]
+        if under is self.tree.view:
+            menu.addAction("Save Picture…", lambda: self.show_export(".png"))
             menu.addAction("Copy Picture", self.copy_tree)
             menu.addAction("Change the Title…", self.tree.retitle)
+        elif charts:
+            menu.addAction("Save Picture…", lambda: self.exports.save_chart(charts[0]))
+            menu.addAction("Copy Picture", lambda: self.exports.copy_chart(charts[0]))
         pop_up(menu, event.globalPos())
-
-    def leave(self) -> None:
-        self.place_regions(Placing.BELOW)
-        if self.tabs.isHidden():
-            self.toggle_tree_alone()
-        self.tabs.unfold()
-        for splitter in (self.middle, self.columns) if self.session.analysis.table else ():
-            QSettings().setValue(splitter.objectName(), splitter.saveState())
-        self.files.recovery.discard()
-
-
-def _splitter(name: str, way: Qt.Orientation, sizes: dict[QWidget, int], grows: QWidget) -> QSplitter:
-    splitter = QSplitter(way, handleWidth=1, childrenCollapsible=False)
-    splitter.setObjectName(name)
-    for place, part in enumerate(sizes):
-        splitter.addWidget(part)
-        splitter.setStretchFactor(place, int(part is grows or way == Qt.Orientation.Vertical))
-    splitter.setSizes(list(sizes.values()))
-    if isinstance(state := QSettings().value(name), QByteArray):
-        splitter.restoreState(state)
-    return splitter

@@ -206,6 +206,9 @@ class Chart(pg.GraphicsView):
         self.scene().sigMouseMoved.connect(self._read)
         self.scene().sigMouseClicked.connect(self._clicked)
 
+    def picture(self) -> "ChartPicture | None":
+        return ChartPicture(self.drawing, self.caption) if self.drawing else None
+
     def show_drawing(self, drawing: Drawing) -> None:
         self.drawing, self.reading = drawing, None
         self.setBackground(style.theme().ground)

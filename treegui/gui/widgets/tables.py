@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from functools import cache, lru_cache
 from typing import Any
 
+import pandas as pd
 from PySide6.QtCore import (
     QAbstractTableModel,
     QEvent,
@@ -42,6 +44,9 @@ from treegui.gui import style
 from treegui.gui.widgets.basic import tip
 from treegui.output.pictures.shading import mixed
 from treegui.present.colours import ABOVE
+from treegui.table.categories import label_text, plain_label
+from treegui.table.notation import ColumnStyle, styles_of
+from treegui.table.units import show_value
 
 Index = QModelIndex | QPersistentModelIndex
 _DISPLAY, _ALIGNMENT, _GROUND, _TIP = (
@@ -72,6 +77,25 @@ class Content:
     @classmethod
     def of(cls, headings: Sequence[str], rows: Sequence[Sequence[str]], **more: Any) -> "Content":
         return cls(headings, len(rows), lambda row, column: rows[row][column], **more)
+
+
+def frame_content(frame: pd.DataFrame) -> Content:
+    @cache
+    def values(place: int) -> Any:
+        return frame.iloc[:, place].array
+
+    @lru_cache(maxsize=4096)
+    def text(row: int, place: int) -> str:
+        value = values(place)[row]
+        if pd.isna(value):
+            return ""
+        if place in figures and (unit := styles.get(frame.columns[place], ColumnStyle()).unit):
+            return show_value(value.total_seconds() if isinstance(value, pd.Timedelta) else value, unit)
+        return label_text(plain_label(value))
+
+    figures = {place for place, dtype in enumerate(frame.dtypes) if dtype.kind in "iufm"}
+    styles = styles_of(frame)
+    return Content(frame.columns.tolist(), len(frame), text, figures)
 
 
 class _Model(QAbstractTableModel):
@@ -149,7 +173,14 @@ class Table(QTableView):
     sort_asked = Signal()
     copy_asked = Signal()
 
-    def __init__(self, name: str, sortable: bool = False, stretched: int | None = None, many: bool = False) -> None:
+    def __init__(
+        self,
+        name: str,
+        sortable: bool = False,
+        stretched: int | None = None,
+        many: bool = False,
+        header: QHeaderView | None = None,
+    ) -> None:
         """The `stretched` column takes the spare width. With `many`, several rows can be selected."""
         super().__init__(showGrid=False, wordWrap=False)
         self.setTabKeyNavigation(False)
@@ -158,6 +189,9 @@ class Table(QTableView):
         self.source, self.stretched, self.picks_on_move = _Model(self), stretched, True
         self.wrapped: int | None = None
         self.sorted_by: tuple[int, bool] | None = None
+        self.has_column_rules = False
+        if header:
+            self.setHorizontalHeader(header)
         self.setModel(self.source)
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         modes = QAbstractItemView.SelectionMode
@@ -242,6 +276,11 @@ class Table(QTableView):
             bottom = top + self.rowHeight(row) - 1
             painter.drawLine(0, bottom, self.viewport().width(), bottom)
             row += 1
+        column = self.columnAt(0) if self.has_column_rules else -1
+        while 0 <= column < len(self.content.headings) and (left := self.columnViewportPosition(column)) < self.width():
+            right = left + self.columnWidth(column) - 1
+            painter.drawLine(right, 0, right, min(self.viewport().height(), self.verticalHeader().length()))
+            column += 1
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
@@ -261,6 +300,8 @@ class Table(QTableView):
             cells = [content.text(row, column)[:80] for row in range(min(content.n_rows, _MEASURED_ROWS))]
             with_arrow = f"{heading}   " if header.isSortIndicatorShown() else heading
             widest = max(map(metrics.horizontalAdvance, [with_arrow, *cells]))
+            if self.has_column_rules:
+                widest = max(widest, header.sectionSizeHint(column) - 16)
             self.setColumnWidth(
                 column, min(widest + 16, _WIDEST if self.stretched in (None, len(content.headings) - 1) else 170)
             )

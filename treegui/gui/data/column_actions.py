@@ -1,25 +1,43 @@
-"""Making, merging and naming columns: each asks in a dialog, and becomes one step."""
+"""What can be done to a column. Making, merging and naming each ask in a dialog, and become one step."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
 
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QWidget
 
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.columns import changes
 from treegui.analysis.session import Session, Step, Work
+from treegui.analysis.training import conflict
 from treegui.base.words import listing
+from treegui.gui.data.ticks import ColumnState
 from treegui.gui.dialogs import prompts
 from treegui.gui.dialogs.formula import FormulaDialog, Way
 from treegui.gui.dialogs.merging import MergeDialog
 from treegui.gui.dialogs.suggested import SuggestionsDialog
+from treegui.gui.shell.table_actions import TableActions
+from treegui.gui.widgets.basic import tip
+from treegui.learn.options import Options
 from treegui.learn.prepare.columns import Column
+from treegui.table.blanked import codes_text
+from treegui.table.choices import KINDS
 
 _WAYS = {"&Formula…": Way.TYPED, "&Ratio…": Way.RATIO, "&Difference…": Way.DIFFERENCE, "&Bands…": Way.BANDS}
 
 
+def _add_tick(menu: QMenu, text: str, act: Callable[[], object], is_ticked: bool, about: str = "") -> QAction:
+    action = menu.addAction(text, act)
+    action.setCheckable(True)
+    action.setChecked(is_ticked)
+    action.setToolTip(tip(about))
+    return action
+
+
 class ColumnActions:
-    def __init__(self, parent: QWidget, session: Session) -> None:
-        self.parent, self.session = parent, session
+    def __init__(self, parent: QWidget, session: Session, tables: TableActions) -> None:
+        self.parent, self.session, self.tables = parent, session, tables
         self.adding = QMenu("Add a Colu&mn", parent)
         for text, way in _WAYS.items():
             self.adding.addAction(text, self._later(self._ask_for_formula, way, None))
@@ -37,8 +55,45 @@ class ColumnActions:
         self.adding.setEnabled(self.can_train)
         self._suggest.setEnabled(analysis.rows.are_own)
 
-    def offer(self, menu: QMenu, column: Column) -> None:
-        """The entries for one column."""
+    def offer(self, menu: QMenu, state: ColumnState) -> None:
+        """Add the entries for one column."""
+        session, name, targets = self.session, state.summary.name, list(self.session.targets)
+        menu.setToolTipsVisible(True)
+        menu.addAction("Filter by This Column…", partial(self.tables.ask_for_filter, name)).setEnabled(self.can_train)
+        menu.addSeparator()
+        menu.addAction("Predict This Column", lambda: session.predict([name])).setEnabled(targets != [name])
+        if name in targets and len(targets) > 1:
+            menu.addAction("Stop Predicting It", lambda: session.predict([other for other in targets if other != name]))
+        elif targets and name not in targets:
+            menu.addAction("Predict It Too", lambda: session.predict([*targets, name]))
+        menu.addSeparator()
+        self._offer_changes(menu, state.column)
+        self._offer_readings(menu, state)
+        menu.addSeparator()
+        for text, way in (("Higher May Only Raise the Prediction", 1), ("Higher May Only Lower the Prediction", -1)):
+            is_set = state.direction == way
+            why = conflict(session.analysis, session.options, monotonic={name: way})
+            action = _add_tick(menu, text, partial(self._direct, name, None if is_set else way), is_set, why)
+            action.setEnabled(is_set or not why)
+
+    def _offer_readings(self, menu: QMenu, state: ColumnState) -> None:
+        summary, style, read_as = state.summary, state.column.style, partial(self.tables.read_as, state.summary.name)
+        kinds = menu.addMenu("Read As")
+        kinds.setEnabled(state.column.formula is None)
+        for kind in KINDS:
+            _add_tick(kinds, kind.capitalize(), partial(read_as, kind), kind == summary.kind and not summary.ordered)
+        if style.has_codes:
+            is_kept, about = bool(style.kept_codes), "A code for missing is read as a blank, unless you keep it."
+            _add_tick(menu, f"Keep {codes_text(style)} as Written", partial(read_as, not is_kept), is_kept, about)
+
+    def _direct(self, name: str, way: int | None) -> None:
+        def directed(options: Options) -> Options:
+            others = {other: given for other, given in (options.monotonic or {}).items() if other != name}
+            return replace(options, monotonic=others if way is None else others | {name: way})
+
+        self.session.change_options("Set a direction", directed)
+
+    def _offer_changes(self, menu: QMenu, column: Column) -> None:
         name = column.name
         if column.formula:
             entries = [

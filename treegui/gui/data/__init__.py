@@ -1,0 +1,1 @@
+"""The Data page: the rows, the columns, and how they were read."""

@@ -1,0 +1,1 @@
+"""The Settings panel: the method, its parameters and the columns that it may use."""

@@ -1,0 +1,161 @@
+"""The parameters, built from the declared options. Only those that apply are shown."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+from PySide6.QtGui import QStandardItemModel
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QWidget
+
+from treegui.analysis.analysis import Analysis
+from treegui.analysis.session import Session
+from treegui.analysis.training import conflict
+from treegui.base.errors import TreeguiError
+from treegui.base.threads import all_cores
+from treegui.base.words import exact
+from treegui.gui.style import GRID
+from treegui.gui.widgets.basic import Choice, column, having, holding, label, tip
+from treegui.learn.learners.catalogue import LEARNERS
+from treegui.learn.options import SPECS, Options, Spec
+from treegui.learn.prepare.columns import columns_of
+from treegui.learn.prepare.true_share import shares_text
+
+_LABEL_WIDTH = 132
+
+
+def values_used(analysis: Analysis, options: Options) -> dict[str, object]:
+    """What stands in for each option that is not given, where it is known. None is no limit."""
+    used: dict[str, object] = {"criterion": "gini", "prune": options.pruning, "threads": all_cores()}
+    used |= options.learner.defaults
+    if options.learner.is_single_tree:
+        used = dict.fromkeys(("max_leaves", "max_depth", "max_features")) | {"min_split": 2, "min_gain": 0} | used
+    if analysis.fit is None or analysis.options != options:
+        return used
+    used |= {"task": analysis.model.target.task, "trees": len(analysis.model.trees)}
+    if analysis.model.target.has_amounts:
+        used["criterion"] = "squared-error"
+    if (setup := analysis.setup) and analysis.rows.are_own:
+        n_tested = setup.held.n_rows
+        used |= {"holdout": n_tested / (n_tested + setup.problem.n_rows), "weights_as": setup.weights_as}
+        used["holdout_by"] = setup.grouped_by
+        if options.learner.is_single_tree:
+            used["min_leaf"] = analysis.min_leaf
+    return used
+
+
+def _value_text(name: str, value: Any) -> str:
+    if SPECS[name].type == "shares":
+        return shares_text(value)
+    return f"{round(100 * value, 1):g}%" if name == "holdout" else exact(value)
+
+
+def _placeholder(name: str, used: Mapping[str, object]) -> str:
+    if name not in used:
+        return "such as yes=1.5%" if SPECS[name].type == "shares" else "set by the method"
+    return "no limit" if used[name] is None else _value_text(name, used[name])
+
+
+class OptionsPanel(QWidget):
+    """The main settings. The others are in `rare`, for the owner to place."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session, self.advice = session, label(role="note")
+        self.fields = {name: self._field(name, spec) for name, spec in SPECS.items() if spec.panel}
+        main, rare = QFormLayout(verticalSpacing=GRID - 2), QFormLayout(verticalSpacing=GRID - 2)
+        self.forms = {name: main if SPECS[name].panel == "main" else rare for name in self.fields}
+        for name, field in self.fields.items():
+            spec, form = SPECS[name], self.forms[name]
+            field.setAccessibleName(spec.label)
+            if name == "algorithm":
+                form.addRow(column(label(spec.label, "strong"), field, self.advice, spacing=GRID // 2))
+            elif spec.type == "flag":
+                form.addRow(field)
+            else:
+                form.addRow(having(label(spec.label), minimumWidth=_LABEL_WIDTH), field)
+        for form in (main, rare):
+            form.setContentsMargins(0, 0, 0, 0)
+            form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        self.rare = holding(rare)
+        self.setLayout(main)
+        self._drawn: tuple[object, ...] = ()
+        session.asked.connect(self.refresh)
+
+    def _field(self, name: str, spec: Spec) -> QWidget:
+        if spec.type == "flag":
+            box = QCheckBox(spec.label)
+            box.clicked.connect(lambda: self._set(name, box.isChecked()))
+            return box
+        if spec.type in ("choice", "column"):
+            return Choice(spec.label, partial(self._set, name))
+        line = QLineEdit()
+        line.setMinimumWidth(60)
+        line.editingFinished.connect(partial(self._typed, name, line))
+        return line
+
+    def refresh(self) -> None:
+        analysis, options = self.session.analysis, self.session.options
+        if self._drawn == (
+            drawn := (options, analysis.table and analysis.prepared, analysis.setup, analysis.fit is None)
+        ):
+            return
+        self._drawn, used = drawn, values_used(analysis, options)
+        self.advice.setText(options.learner.advice)
+        for name, field in self.fields.items():
+            spec, value, why = SPECS[name], getattr(options, name), ""
+            if name != "algorithm":
+                self.forms[name].setRowVisible(field, options.applies(name))
+            if isinstance(field, QCheckBox):
+                field.setChecked(value)
+                why = "" if value else conflict(analysis, options, **{name: True})
+            elif isinstance(field, QLineEdit):
+                field.setText("" if value is None else _value_text(name, value))
+                field.setPlaceholderText(_placeholder(name, used))
+            elif isinstance(field, Choice):
+                self._offer(name, field, value, used.get(name))
+            field.setEnabled(not why)
+            field.setToolTip(tip(why or f"{spec.help}\nDefault: {spec.unset}."))
+
+    def _offer(self, name: str, field: Choice, value: object, used: object) -> None:
+        spec, analysis = SPECS[name], self.session.analysis
+        if spec.type == "column":
+            columns = columns_of(analysis.prepared).values() if analysis.table else ()
+            names = [column.name for column in columns if name != "weights" or column.kind == "number"]
+            offered = [(column, column) for column in names if column not in self.session.targets]
+            usual = f"{used} (default)" if used and value is None else spec.unset.capitalize()
+            field.offer([("None" if name == "weights" else usual, None), *offered], value)
+            return
+        usual = f"{spec.choices[str(used)]} (default)" if value is None and used in spec.choices else "Default"
+        unset = [] if name == "algorithm" else [(usual, None)]
+        field.offer([*unset, *((text, key) for key, text in spec.choices.items())], value)
+        entries = field.model()
+        for place, (_, key) in enumerate(field.entries):
+            why = "" if key == value else conflict(analysis, self.session.options, **{name: key})
+            if isinstance(entries, QStandardItemModel):
+                entries.item(place).setEnabled(not why)
+                advice = LEARNERS[str(key)].advice if name == "algorithm" else ""
+                entries.item(place).setToolTip(tip(why or advice))
+
+    def _typed(self, name: str, line: QLineEdit) -> None:
+        if not line.isModified():
+            return
+        line.setModified(False)
+        if SPECS[name].type == "shares":
+            self._set(name, line.text().strip() or None)
+            return
+        text = line.text().strip().replace(",", "" if SPECS[name].type == "count" else ".")
+        try:
+            value: object = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1) if text else None
+        except ValueError:
+            value = text
+        self._set(name, value)
+
+    def _set(self, name: str, value: object) -> None:
+        session, title = self.session, SPECS[name].label
+        self._drawn = ()
+        try:
+            if session.options.changed(**{name: value}) != session.options:
+                session.change_options(f"Change “{title}”", lambda options: options.changed(**{name: value}))
+        except TreeguiError as error:
+            self.refresh()
+            session.jobs.report(TreeguiError(str(error).replace(name, title, 1)))

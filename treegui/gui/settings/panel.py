@@ -1,0 +1,76 @@
+"""The side panel of the Tree page: Settings, or the picked group."""
+
+from PySide6.QtWidgets import QFrame, QStackedWidget, QWidget
+
+from treegui.analysis.session import Session
+from treegui.gui.data.column_actions import ColumnActions
+from treegui.gui.data.notes import TableNotes
+from treegui.gui.data.ticks import ColumnTicks
+from treegui.gui.settings.column_list import ColumnList, ColumnTools
+from treegui.gui.settings.options_panel import OptionsPanel
+from treegui.gui.shell.context import Context
+from treegui.gui.style import GRID
+from treegui.gui.widgets import icons
+from treegui.gui.widgets.basic import STRETCH, column, holding, label, scrolling, show_text
+from treegui.gui.widgets.cards import Section, Segments
+from treegui.present.summaries import table_account
+
+
+class Settings(QWidget):
+    def __init__(self, context: Context, ticks: ColumnTicks, actions: ColumnActions) -> None:
+        super().__init__()
+        self.session, self.ticks = context.session, ticks
+        self.options, self.account = OptionsPanel(self.session), label(role="note")
+        self.notes, self.columns = TableNotes(self.session, context.tables), ColumnList(ticks, actions)
+        self.column_tools = ColumnTools(self.columns)
+        listed = column(self.column_tools, self.columns)
+        listed.setContentsMargins(0, 0, 0, GRID)
+        self.column_section = Section("Columns", holding(listed))
+        self.more = Section("More settings", self.options.rare)
+        sections = column(self.column_section, self.more, spacing=2)
+        self.setLayout(parts := column(self.notes, self.options, self.account, sections, STRETCH, spacing=12))
+        parts.setContentsMargins(2 * GRID, 0, 2 * GRID, GRID)
+        self.session.asked.connect(self._refresh)
+        ticks.marked.connect(self._count_columns)
+
+    def _refresh(self) -> None:
+        analysis = self.session.analysis
+        for part in (self.options, self.options.rare):
+            part.setEnabled(analysis.can_train)
+        show_text(self.account, table_account(analysis))
+
+    def _count_columns(self) -> None:
+        offered = sum(state.is_ticked is not None for state in self.ticks.states.values())
+        self.column_section.header.setText(f"Columns: {self.ticks.n_used:,} of {offered:,}" if offered else "Columns")
+
+
+class SidePanel(QFrame):
+    """Its width never changes with what it shows, so picking a group does not move the tree."""
+
+    def __init__(self, session: Session, settings: Settings, group: QWidget) -> None:
+        super().__init__()
+        self.setProperty("role", "side")
+        self.session, self.group, self.settings = session, group, scrolling(settings)
+        self.switch = Segments("Side panel", [("Settings", self.settings), ("Group", group)], self.turn_to)
+        self.switch.buttons[self.settings].setIcon(icons.icon("sliders", gap=True))
+        self.switch.buttons[self.settings].setIconSize(icons.size(gap=True))
+        self.stack = QStackedWidget()
+        for page in (self.settings, group):
+            self.stack.addWidget(page)
+        top = column(self.switch)
+        top.setContentsMargins(2 * GRID, 12, 2 * GRID, 12)
+        self.setLayout(column(top, self.stack, grows=self.stack, spacing=0))
+        session.selected.connect(lambda: self.turn_to(group if session.picked else self.settings))
+        session.opened.connect(lambda: self.turn_to(self.settings))
+        for event in (session.selected, session.changed):
+            event.connect(self._name_group)
+
+    def turn_to(self, page: QWidget) -> None:
+        self.switch.set_value(page)
+        self.stack.setCurrentWidget(page)
+
+    def _name_group(self) -> None:
+        name, node = "Group", self.session.node
+        if node is not None and (tree := self.session.analysis.model.tree).is_leaf[node]:
+            name = f"Group {tree.leaf_number[node]}"
+        self.switch.buttons[self.group].setText(name)

@@ -1,0 +1,135 @@
+"""The bar along the top, and the rail of pages at the left."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QButtonGroup, QFrame, QSizePolicy, QToolButton, QWidget
+
+from treegui.analysis.columns.changes import label_of
+from treegui.analysis.editing import edits
+from treegui.base.words import count, one_line
+from treegui.gui import style
+from treegui.gui.data.ticks import ColumnTicks
+from treegui.gui.shell.context import Context, PageName
+from treegui.gui.style import GRID, px
+from treegui.gui.widgets import icons
+from treegui.gui.widgets.basic import STRETCH, Choice, button, column, having, icon_button, label, row, tip, unmnemonic
+from treegui.learn.options import SPECS
+
+_BAR_HEIGHT, _RAIL_WIDTH, _PAGE_HEIGHT = 48, 68, 60
+_WIDEST_NAME = 220
+_ROOM_FOR_ALL = 1100  # In a narrower bar, messages need the room of the count of columns.
+
+
+class _NameChoice(Choice):
+    """As wide as the name that it shows, within limits."""
+
+    def sizeHint(self) -> QSize:
+        width = self.fontMetrics().horizontalAdvance(self.currentText() or self.placeholderText()) + px(40)
+        return QSize(min(width, _WIDEST_NAME), super().sizeHint().height())
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint().boundedTo(QSize(px(80), px(_BAR_HEIGHT)))
+
+
+class TopBar(QFrame):
+    def __init__(self, context: Context, ticks: ColumnTicks) -> None:
+        super().__init__()
+        self.setProperty("role", "top")
+        session = self.session = context.session
+        self.ticks, self.file_name = ticks, ""
+        self.file = button("", lambda: None, role="picker", icon="folder")
+        self.file.setAccessibleName("File")
+        self.target = having(_NameChoice("Column to predict", lambda name: session.predict([name])), role="strong")
+        self.target.setPlaceholderText("Choose a column…")
+        self.target.setToolTip(tip("What the tree should predict. To predict several, use a column's menu in Data."))
+        self.outcome, self.is_ = _NameChoice("Outcome of interest", self._choose_outcome), label("is", "muted", False)
+        self.outcome.setToolTip(tip(SPECS["outcome"].help))
+        self.sources = button("", partial(context.go_to, PageName.DATA), "Choose the columns in Data", "aside")
+        self.export = button(
+            "Export", partial(context.show_export, ""), "Slides, a report, pictures or code", "main", "export"
+        )
+        self.messages, self.tools = row(), row(spacing=2)
+        asking = (label("Predict", "muted", wrap=False), self.target, self.is_, self.outcome, self.sources)
+        self.setLayout(parts := row(self.file, *asking, self.messages, self.tools, self.export, grows=self.messages))
+        parts.insertSpacing(1, GRID)
+        parts.setContentsMargins(12, 0, 12, 0)
+        self.setFixedHeight(px(_BAR_HEIGHT))
+        for event in (session.asked, session.saved):
+            event.connect(self._refresh)
+        ticks.marked.connect(self._count_sources)
+
+    def add_tool(self, action: QAction, icon: str) -> None:
+        action.setIcon(icons.icon(icon, "muted"))
+        action.setIconVisibleInMenu(False)
+        tool = icon_button(icon, action.iconText(), lambda: None)
+        tool.setDefaultAction(action)
+        self.tools.addWidget(tool)
+        QWidget.setTabOrder(self.export.previousInFocusChain(), tool)
+
+    def _refresh(self) -> None:
+        session, analysis = self.session, self.session.analysis
+        table = analysis.table
+        self.setFixedHeight(px(_BAR_HEIGHT))
+        self.file_name = table.name if table else "A model, without a table"
+        self._fit_file_name()
+        self.target.setEnabled(analysis.can_train)
+        self.export.setEnabled(analysis.fit is not None)
+        names = dict.fromkeys([*(analysis.prepared.frame.columns.tolist() if table else ()), *session.targets])
+        self.target.offer(
+            [(label_of(session.options, name), name) for name in names], next(iter(session.targets), None)
+        )
+        target = analysis.model.target if analysis.fit and analysis.targets == session.targets else None
+        self.outcome.offer(
+            zip(target.class_names, range(target.width), strict=False) if target else (), target and target.outcome
+        )
+        for part in (self.is_, self.outcome):
+            part.setVisible(self.outcome.count() > 1)
+        for choice in (self.target, self.outcome):
+            choice.updateGeometry()
+
+    def _fit_file_name(self) -> None:
+        room = min(_WIDEST_NAME, self.width() // 8)
+        name = self.file.fontMetrics().elidedText(one_line(self.file_name), Qt.TextElideMode.ElideMiddle, room)
+        self.file.setText(unmnemonic(name))
+        self.file.setToolTip(tip(self.file_name))
+
+    def _count_sources(self) -> None:
+        n_more, sources = len(self.session.targets) - 1, count(self.ticks.n_used, "column")
+        self.sources.setText(f"and {n_more} more, from {sources}" if n_more > 0 else f"from {sources}")
+        has_room = self.width() >= px(_ROOM_FOR_ALL)
+        self.sources.setVisible(has_room and bool(self.session.targets and self.ticks.states))
+
+    def resizeEvent(self, _: object) -> None:
+        self._fit_file_name()
+        self._count_sources()
+
+    def _choose_outcome(self, outcome: int) -> None:
+        self.session.change("Choose the outcome", lambda analysis, _: edits.with_outcome(analysis, outcome))
+
+
+class Rail(QFrame):
+    def __init__(self, go_to: Callable[[PageName], None]) -> None:
+        super().__init__()
+        self.setProperty("role", "rail")
+        self.setAccessibleName("Pages")
+        self.buttons: dict[PageName, QToolButton] = {}
+        group = QButtonGroup(self)
+        for number, page in enumerate(PageName, 1):
+            made = self.buttons[page] = icon_button(page.icon, page.label, partial(go_to, page))
+            having(made, role="page", text=page.label, checkable=True)
+            made.setShortcut(keys := QKeySequence(f"Ctrl+{number}"))
+            made.setToolTip(tip(f"{page.purpose} ({keys.toString(QKeySequence.SequenceFormat.NativeText)})"))
+            made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
+            made.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+            made.setIconSize(QSize(22, 22))
+            group.addButton(made)
+        self.setLayout(column(*self.buttons.values(), STRETCH, spacing=0))
+        self.fit_text()
+
+    def fit_text(self) -> None:
+        self.setFixedWidth(px(_RAIL_WIDTH))
+        for made in self.buttons.values():
+            made.setFixedHeight(_PAGE_HEIGHT + px(style.SMALL) - style.SMALL)

@@ -1,0 +1,128 @@
+"""The manual, in a window that can stay open beside the work."""
+
+import re
+from pathlib import Path
+
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import (
+    QColor,
+    QDesktopServices,
+    QImage,
+    QTextBlock,
+    QTextCursor,
+    QTextDocument,
+    QTextFormat,
+    QTextTable,
+)
+from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QTextBrowser, QWidget
+
+from treegui.base.files import resource
+from treegui.gui import style
+from treegui.gui.style import GRID, px
+from treegui.gui.widgets.basic import column, having, holding, row
+
+# In the order in which a newcomer needs them. The other pages of docs/ are for developers, and open from links.
+_CONTENTS = ("tour", "reading", "columns", "deciding", "scorecard", "exports", "methods", "options", "commands")
+_HEADING_SIZES = {1: 24, 2: style.TITLE}
+
+
+def manual_folder() -> Path:
+    """Among the resources when installed, and docs/ in a checkout."""
+    bundled = resource("manual")
+    return bundled if bundled.is_dir() else bundled.parent.parent / "docs"
+
+
+def anchor_of(heading: str) -> str:
+    """As links in Markdown spell a heading."""
+    return re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-")
+
+
+class Manual(QDialog):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("treegui manual")
+        self.page = manual_folder() / "tour.md"
+        self.pages = [manual_folder() / f"{name}.md" for name in _CONTENTS]
+        self.contents = having(QListWidget(), role="plain", accessibleName="Contents", wordWrap=True)
+        self.contents.addItems([page.read_text(encoding="utf-8").split("\n")[0].lstrip("# ") for page in self.pages])
+        self.contents.currentRowChanged.connect(lambda place: self.show_topic(self.pages[place].name))
+        self.search = QLineEdit(placeholderText="Find on this page", clearButtonEnabled=True)
+        self.search.setAccessibleName("Find on this page")
+        self.search.returnPressed.connect(self._find)
+        self.text = having(QTextBrowser(), openLinks=False, accessibleName="Manual", frameShape=0)
+        self.text.anchorClicked.connect(self._follow)
+        side = holding(column(self.search, self.contents, margin=GRID))
+        side.setFixedWidth(px(220))
+        self.setLayout(row(side, self.text, grows=self.text, spacing=0))
+        self.resize(parent.screen().availableSize().boundedTo(parent.size()) * 0.85)
+        self.setMaximumWidth(px(1100))
+
+    def show_topic(self, topic: str) -> None:
+        """A page, a heading after #, or both."""
+        name, _, anchor = topic.partition("#")
+        page = manual_folder() / name if name else self.page
+        if not page.is_file():
+            return
+        self.page = page
+        self.show()
+        self.raise_()
+        self.contents.blockSignals(True)
+        self.contents.setCurrentRow(self.pages.index(page) if page in self.pages else -1)
+        self.contents.blockSignals(False)
+        document = QTextDocument(self.text, defaultFont=style.text_font(style.HEADING), documentMargin=3 * GRID)
+        document.setMarkdown(page.read_text(encoding="utf-8"))
+        headings = self._lay_out(document)
+        self.text.setDocument(document)
+        if anchor in headings:
+            top = document.documentLayout().blockBoundingRect(headings[anchor]).top()
+            document.documentLayout().documentSize()  # Lays out the rest, so that there is room to scroll.
+            self.text.verticalScrollBar().setValue(int(top) - 2 * GRID)
+
+    def _lay_out(self, document: QTextDocument) -> dict[str, QTextBlock]:
+        """Qt's Markdown comes with no spacing, and pictures at their full size. Gives the headings by anchor."""
+        headings, block = {}, document.begin()
+        while block.isValid():
+            cursor, look = QTextCursor(block), block.blockFormat()
+            look.setLineHeight(3, look.LineHeightTypes.LineDistanceHeight.value)
+            if level := look.headingLevel():
+                headings[anchor_of(block.text())] = block
+                look.setTopMargin(3 * GRID)
+                look.setBottomMargin(GRID)
+            cursor.setBlockFormat(look)
+            for span in block.textFormats():
+                cursor.setPosition(block.position() + span.start)
+                cursor.setPosition(block.position() + span.start + span.length, QTextCursor.MoveMode.KeepAnchor)
+                if span.format.isImageFormat():
+                    self._fit_picture(document, cursor)
+                elif level:
+                    text = cursor.charFormat()
+                    text.clearProperty(QTextFormat.Property.FontSizeAdjustment)
+                    text.setFont(style.text_font(_HEADING_SIZES.get(level, style.HEADING), bold=True))
+                    cursor.setCharFormat(text)
+            block = block.next()
+        for table in document.rootFrame().childFrames():
+            if isinstance(table, QTextTable):
+                grid = table.format()
+                grid.setCellPadding(GRID - 2)
+                grid.setBorderBrush(QColor(style.surfaces().rule))
+                table.setFormat(grid)
+        return headings
+
+    def _fit_picture(self, document: QTextDocument, cursor: QTextCursor) -> None:
+        picture, density = cursor.charFormat().toImageFormat(), self.devicePixelRatioF()
+        image = QImage(str(manual_folder() / picture.name()))
+        width = min(self.text.width() - 9 * GRID, image.width())
+        fitted = image.scaledToWidth(round(width * density), Qt.TransformationMode.SmoothTransformation)
+        fitted.setDevicePixelRatio(density)
+        document.addResource(QTextDocument.ResourceType.ImageResource, QUrl(picture.name()), fitted)
+
+    def _follow(self, link: QUrl) -> None:
+        if link.isRelative():
+            self.show_topic(link.toString())
+        else:
+            QDesktopServices.openUrl(link)
+
+    def _find(self) -> None:
+        if not self.text.find(self.search.text()):
+            self.text.moveCursor(QTextCursor.MoveOperation.Start)
+            self.text.find(self.search.text())

@@ -1,1 +1,0 @@
-"""The left of the window: what to predict, and from what."""
