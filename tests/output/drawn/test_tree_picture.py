@@ -113,7 +113,7 @@ def test_a_picture_has_its_title_its_data_its_score_and_its_cut_off(customers, t
     model.export(path, title="Who <b>leaves</b> & why")
     title, caption, *rest = svg_texts(path)
     assert title == "Who <b>leaves</b> & why"
-    assert caption.startswith("Trained on 450 rows.") and "150 held-out rows" in caption
+    assert caption.startswith("Trained on 450 rows.") and "150 test rows" in caption
     assert "Predicts yes from a chance of 20%." in rest
 
     treegui.train(customers, "churn", max_leaves=2, **FULL).save(tmp_path / "model.json")
