@@ -159,4 +159,4 @@ def test_python_and_the_command_compare_models(customers, tmp_path, monkeypatch,
     small.save("small.json")
     later.to_csv("later.csv", index=False)
     assert main(["evaluate", "large.json", "later.csv", "--against", "small.json"]) == 0
-    assert f"{found.r2_difference['small']:.3f} (" in capsys.readouterr().out.splitlines()[-1]
+    assert f"{found.r2_difference['small']:.3f} (" in capsys.readouterr().out

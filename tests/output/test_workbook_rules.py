@@ -12,8 +12,8 @@ def test_the_rules_have_held_out_figures_and_the_cutoff(customers, tmp_path):
     find_export(path).write(analysis, path, ExportOptions(), Progress())
     sheets = pd.read_excel(path, sheet_name=["Rules", "About"], engine="openpyxl")
     rules, held_out = sheets["Rules"], customers.iloc[analysis.required_setup.held.rows]
-    assert rules["Held-out rows"].sum() == len(held_out)
-    assert (rules["Held-out rows"] * rules["Held-out rate"]).sum() == pytest.approx((held_out["churn"] == "yes").sum())
+    assert rules["Test rows"].sum() == len(held_out)
+    assert (rules["Test rows"] * rules["Test rate"]).sum() == pytest.approx((held_out["churn"] == "yes").sum())
     assert set(rules["Cut-off"]) == {0.2}
     assert (rules["Chance of yes"] >= 0.2).tolist() == (rules["Prediction"] == "yes").tolist()
     assert "Predicts yes from a chance of 20%." in sheets["About"]["About"].tolist()

@@ -232,7 +232,7 @@ class Analysis:
             "prepared": self.table,
             "model": self.fit,
             "is_in_filter": self.rows.are_other,
-            "folded": self.is_readable,
+            "folded": self.fit,
             "leaves": self.has_tree and self.rows.exist,
         }
         for name, is_wanted in wanted.items():

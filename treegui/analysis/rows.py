@@ -81,11 +81,11 @@ class Rows:
     have_outcome: ClassVar[bool] = False
     are_own: ClassVar[bool] = False
     are_other: ClassVar[bool] = False
-    heading: ClassVar[str] = "Held-out"  # Over figures that stand beside those of training.
-    adjective: ClassVar[str] = "Held-out"  # Before "rows" or "rate", in a heading.
-    nouns: ClassVar[tuple[str, str]] = ("held-out row", "held-out rows")  # For the rows that test the model.
+    heading: ClassVar[str] = "Test rows"  # Over figures that stand beside those of training.
+    adjective: ClassVar[str] = "Test"  # Before "rows" or "rate", in a heading.
+    nouns: ClassVar[tuple[str, str]] = ("test row", "test rows")  # For the rows that test the model.
     lack: ClassVar[str] = (  # Why work that needs rows and their outcomes cannot be done.
-        "This model has no table. Give it one with File ▸ Switch to Another Table, or use File ▸ Score a File."
+        "This model has no table. Give it one on the Apply page."
     )
 
     @property
@@ -182,7 +182,7 @@ class RowsWithoutOutcome(Rows):
 
     exist = are_other = True
     heading, adjective, nouns = OtherRows.heading, OtherRows.adjective, OtherRows.nouns
-    lack = "This needs the outcome, which this table does not have. The Rules tab can compare its shares."
+    lack = "This needs the outcome, which this table does not have. The Decide page can compare its shares."
 
     @property
     def problem(self) -> Problem:

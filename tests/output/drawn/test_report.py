@@ -33,7 +33,7 @@ def test_findings_come_first_and_then_the_tree_the_scores_and_the_rules(customer
     findings, tree, scores, rules = report(analysis, tmp_path, title="Who <i>leaves</i>")
     assert findings.startswith("Who <i>leaves</i>")
     assert all(part in findings for part in ("Where “yes” is common", "calls < 9", "Column importance"))
-    assert "All rows" in tree and "<b>plan</b>" in rules and "Held-out rate" in rules
+    assert "All rows" in tree and "<b>plan</b>" in rules and "Test rate" in rules
     missed, found = analysis.held_scores[0].confusion[1]
     assert f"Really yes {missed:.0f} (" in scores and f") {found:.0f} (" in scores and "Gains" in scores
 

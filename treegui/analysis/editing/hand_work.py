@@ -29,11 +29,10 @@ _BY_HAND = Mark.EDITED | Mark.LOCKED | Mark.COLLAPSED | Mark.HAND_BUILT
 
 
 def has_hand_work(analysis: Analysis) -> bool:
-    return any(tree["marks"].any() or tree.names or is_decided(tree).any() for tree in _editable_trees(analysis))
-
-
-def _editable_trees(analysis: Analysis) -> tuple[Tree, ...]:
-    return analysis.trained.grown.trees if analysis.is_readable else ()
+    if analysis.fit is None:
+        return False
+    outline = analysis.grown
+    return bool(outline["marks"][analysis.fit.grown.top_depth :].any() or outline.names or is_decided(outline).any())
 
 
 def is_hand_built(tree: Tree) -> bool:
@@ -43,7 +42,7 @@ def is_hand_built(tree: Tree) -> bool:
 
 def hand_work_lost(before: Analysis, after: Analysis) -> bool:
     def amount(analysis: Analysis) -> int:
-        if not _editable_trees(analysis):
+        if analysis.fit is None:
             return 0
         tree = analysis.grown
         return int(tree.marked(_BY_HAND).sum() + is_decided(tree).sum()) + len(tree.names)

@@ -77,7 +77,7 @@ def plottable(analysis: Analysis, node: int = 0) -> dict[str, Feature]:
     model, features = analysis.model, analysis.features
     shares = importance(model)
     order = np.argsort(-shares, kind="stable").tolist()
-    if not model.is_ensemble and len(model.tree) > 1:
+    if model.has_leaves and len(model.tree) > 1:
         tree = model.tree
         below = importance(model, tree.under(node))
         own = [] if tree.is_leaf[node] else [node]

@@ -66,7 +66,7 @@ def can_outline(model: Predictor, axes: list[Axis]) -> bool:
         sources = {source.name for source in feature.sources}
         if not feature.is_column and sources & names and _oblique_line(feature, axes) is None:
             return False
-    return not model.is_ensemble
+    return model.has_leaves
 
 
 def patches_of(

@@ -86,9 +86,11 @@ def regions(analysis: Analysis, columns: list[Feature], node: int = 0) -> Region
 def _axis(model: Predictor, node: int, column: Feature, values: Floats, predicted: Floats) -> Axis:
     if column.kind == "category":
         target = model.target
-        return category_axis(column, values, predicted[:, target.outcome] if target.width <= 2 else predicted.argmax(1))
+        return category_axis(
+            column, values, predicted[:, target.outcome] if target.has_one_figure else predicted.argmax(1)
+        )
     cuts: list[float] = []
-    if not model.is_ensemble and not model.tree.is_leaf[node]:
+    if model.has_leaves and not model.tree.is_leaf[node]:
         split = model.tree.split(node)
         if model.features[split.feature].name == column.name:
             cuts = list(split.keys)
