@@ -18,8 +18,9 @@ from treegui.analysis.training import retargeted, started_over, trained
 from treegui.base.progress import Progress
 from treegui.cli import main
 from treegui.model.stored.json_form import to_json
+from treegui.present.decisions import decision_account
 from treegui.present.headline import headline
-from treegui.results import policy, validation
+from treegui.results import validation
 
 MAILING = {"yes": {"yes": 38, "no": -2}}
 LENDING = {"no": {"no": 1000, "yes": -5000}}
@@ -82,9 +83,9 @@ def test_the_last_word_outranks_the_budget_and_is_paid_from_it(buyers):
 def test_the_budget_tells_what_the_next_leaf_would_add(buyers):
     analysis = grow(buyers, "buys", budget=0.5, payoffs=MAILING)
     leaf = leaf_of(treegui.Model(analysis.model), buyers, "c")
-    assert policy.decision_account(analysis.model) == (
+    assert decision_account(analysis.model) == (
         "Predicting yes pays where the chance of yes is above 5.0%. "
-        "The budget of 50% takes 2 leaves: 30.0% of training rows, with 67% of yes. "
+        "The budget of 50% takes 2 groups: 30.0% of training rows, with 67% of yes. "
         f"The next, leaf {leaf}, would add 40.0% of rows and 30% of yes, worth 240."
     )
 

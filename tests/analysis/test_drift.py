@@ -11,8 +11,9 @@ from treegui.analysis.project import load_project, save_project
 from treegui.base.progress import Progress
 from treegui.cli import main
 from treegui.present.card_notes import card_wording
+from treegui.present.groups import stability_text
 from treegui.present.headline import headline
-from treegui.results.drift import drift_of, stability_text
+from treegui.results.drift import drift_of
 from treegui.table.read import Table
 
 USUAL_MIX, USUAL_RATES = (0.25, 0.25, 0.25, 0.25), (0.8, 0.5, 0.2, 0.02)
@@ -104,7 +105,7 @@ def test_a_project_waits_for_the_outcome(tmp_path):
     analysis = analyse(month(0), "left", **FULL, columns=["area"])
     save_project(judged_on(analysis, Table(later.drop(columns="left")), Progress()), tmp_path / "p.treegui", Progress())
     waiting = load_project(tmp_path / "p.treegui", Progress())
-    leaf = drift_of(waiting).now.segments.nodes[0]
+    leaf = drift_of(waiting).now.nodes[0]
     share = f"{100 * (month(0).area == 'a').mean():.0f}→{(later.area == 'a').mean():.0%}▲ of rows"
     assert card_wording(waiting)(leaf).rows == share and "shifted greatly" in headline(waiting).score
 

@@ -28,7 +28,7 @@ from treegui.model.stored.json_form import to_document
 from treegui.model.tree import Mark, Split
 from treegui.model.words.wording import node_words
 from treegui.output.code.text import tree_text
-from treegui.present.rules_table import rules_table
+from treegui.present.groups import rules_table
 from treegui.table.choices import ReadChoices
 from treegui.table.read import Table
 
@@ -123,7 +123,7 @@ def test_regrowing_below_a_node_leaves_the_rest(customers):
 
 def test_rules_merge_conditions_into_ranges():
     frame = pd.DataFrame({"x": np.arange(30) + 0.5, "y": np.repeat(["no", "yes", "no"], 10)})
-    rule = rules_table(edits.named(grow(frame, "y"), 0, "everyone")).frame.iloc[1]
+    rule = rules_table(edits.named(grow(frame, "y"), 0, "everyone")).frame().iloc[1]
     assert (rule["Rule"], rule["Rows"], rule["Rate of yes"], rule["Lift"]) == ("x ≥ 10 and < 20", 10, 1, 3)
 
 

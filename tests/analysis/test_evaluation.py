@@ -23,8 +23,8 @@ from treegui.metrics.sample import Sample
 from treegui.metrics.scores import ClassScores, NumberScores, wilson
 from treegui.model.stored.json_form import to_json
 from treegui.present.cautions import cautions
+from treegui.present.quality import rows_tested
 from treegui.results import validation
-from treegui.results.measures import rows_tested
 from treegui.table.choices import ReadChoices
 from treegui.table.read import Table
 
@@ -118,7 +118,7 @@ def test_cross_validation_sees_through_a_tree_that_learnt_noise():
 
 def test_edits_mark_the_held_out_score_and_refitting_uses_all_rows(customers):
     analysis = analyse(customers, "churn", algorithm="cart")
-    assert not validation.on_held_out(analysis).is_optimistic
+    assert validation.on_held_out(analysis).optimism is None
     assert "possibly optimistic" in rows_tested(validation.on_held_out(edits.collapsed(analysis, 1)))
     whole = refitted(analysis)
     assert (whole.model.tree["rows"][0], whole.held_scores) == (600, [])

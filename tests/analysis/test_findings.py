@@ -2,54 +2,63 @@ import pandas as pd
 import pytest
 
 from tests.support import analyse, grow
+from treegui.model.deciding.payoffs import cutoff_in_force
 from treegui.present.cautions import cautions
-from treegui.present.findings import findings
-from treegui.present.rules_table import rules_table
-from treegui.results.groups import groups_of
-from treegui.results.policy import cutoff_in_force
+from treegui.present.findings import findings, findings_note, findings_title
+from treegui.present.groups import rules_table
 
 # For each band of x: its rows, and how many of them bought. 25% do in all.
-BANDS = [(10, 10), (100, 60), (290, 30)]
+BANDS = [(20, 20), (200, 120), (580, 60)]
 BUYERS = pd.DataFrame(
     [(x, "yes" if row < bought else "no") for x, (rows, bought) in enumerate(BANDS) for row in range(rows)],
     columns=["x", "bought"],
 )
 
 
+def by_title(analysis):
+    return {block.title: block.groups for block in findings(analysis)}
+
+
 def found(**options):
-    analysis = grow(BUYERS, "bought", **options)
-    return findings(analysis, groups_of(analysis))
+    return by_title(grow(BUYERS, "bought", **options))
 
 
 def test_groups_are_told_of_with_their_size_and_rate():
     common, rare = found().values()
-    assert [finding.claim for finding in common + rare] == ["100% are “yes”", "60% are “yes”", "10% are “yes”"]
-    assert common[1].condition == "where x ≥ 0.5 and < 1.5."
-    assert common[1].evidence == "Leaf 2 has 100 rows, 25% of all, and 60% of those that are “yes”."
+    assert [finding.figure for finding in common + rare] == ["100%", "60%", "10%"]
+    assert common[1].sentence == "60% are “yes” where x ≥ 0.5 and < 1.5."
+    assert common[1].evidence == "Group 2 has 200 rows, 25% of all, and 60% of those that are “yes”."
+    assert (common[1].conditions, common[1].bar) == ([("x", "≥ 0.5 and < 1.5")], pytest.approx(0.6))
 
 
-def test_large_groups_matter_more_than_a_tiny_one_with_a_higher_mean():
-    amounts = [0] * 400 + [50] * 40 + [60] * 40 + [70] * 40 + [100] * 2
+def test_a_group_with_too_few_rows_is_only_counted():
+    analysis = grow(BUYERS[12:], "bought")
+    assert [finding.figure for finding in findings(analysis)[0].groups] == ["60%"]
+    assert findings_note(analysis) == "One more group looks high, but has too few rows to rely on."
+    assert findings_title(analysis) == "bought is “yes” in 24% of 788 training rows, and in 60% of one group"
+
+
+def test_large_groups_matter_more_than_a_small_one_with_a_higher_mean():
+    amounts = [0] * 1000 + [50] * 100 + [60] * 100 + [70] * 100 + [100] * 20
     analysis = grow(pd.DataFrame({"x": amounts, "y": amounts}), "y", task="regression")
-    high = findings(analysis, groups_of(analysis))["Where y is high"]
-    assert [finding.claim for finding in high] == [f"The average y is {mean}" for mean in (70, 60, 50)]
+    assert [finding.figure for finding in by_title(analysis)["Where y is high"]] == ["70", "60", "50"]
 
 
 def test_a_budget_tells_of_the_groups_that_it_takes():
     (taken,) = found(budget=0.1)["The main groups that the budget takes"]
-    assert taken.claim == "100% are “yes”"
+    assert taken.figure == "100%"
 
 
 def test_payoffs_put_the_most_money_first():
     first, second = found(payoffs={"yes": {"yes": 10, "no": -14}})["The groups with most at stake"]
-    assert "earns 100 on those 10 rows" in first.evidence and "earns 40 on those 100 rows" in second.evidence
+    assert "earns 200 on those 20 rows" in first.evidence and "earns 80 on those 200 rows" in second.evidence
 
 
 def test_among_several_classes_a_leaf_has_the_rate_of_its_prediction():
     analysis = grow(pd.DataFrame({"x": [0] * 4 + [1] * 6 + [2] * 2, "y": list("aaabbbbbbbcc")}), "y")
-    assert rules_table(analysis).frame["Rate of the prediction"].tolist() == [0.75, 1, 1]
-    largest = findings(analysis, groups_of(analysis))["The largest groups"]
-    assert [finding.claim for finding in largest] == ["100% are “b”", "75% are “a”", "100% are “c”"]
+    assert rules_table(analysis)["agreement"].values.tolist() == [0.75, 1, 1]
+    claims = [finding.sentence.partition(" where")[0] for finding in by_title(analysis)["The largest groups"]]
+    assert claims == ["100% are “b”", "75% are “a”", "100% are “c”"]
 
 
 @pytest.mark.parametrize(
@@ -71,6 +80,6 @@ def test_payoffs_that_leave_one_decision_are_pointed_out(customers):
     def warned(loss):
         payoffs = {"yes": {"yes": 1, "no": -loss}}
         analysis = analyse(customers.drop(columns="value"), "churn", algorithm="cart", max_leaves=2, payoffs=payoffs)
-        return any("every leaf predicts no" in caution.text for caution in cautions(analysis))
+        return any("every group predicts no" in caution.text for caution in cautions(analysis))
 
     assert warned(1000) and not warned(0.5)

@@ -23,9 +23,8 @@ from treegui.analysis.training import retargeted, trained, trained_on_these_rows
 from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
 from treegui.learn.options import Options
-from treegui.present.gains_table import gains_table, rows_of, views_of
 from treegui.present.headline import headline
-from treegui.results.segments import in_test
+from treegui.results.segments import in_test, rows_of, segments_in, views_of
 from treegui.table.choices import ReadChoices
 
 GOING = Progress()
@@ -133,8 +132,8 @@ class Walk:
         assert list(map(str, analysis.model.scope)) == (["region != east"] if is_on_input else [])
         if analysis.rows.are_other:
             assert in_test(analysis).gains.rows.sum() == len(rows)
-        segmented = gains_table(analysis, views_of(analysis)[0]).segmented
-        saved = rows_of(analysis, segmented, np.arange(len(segmented.segments)))
+        segmented = segments_in(analysis, views_of(analysis)[0])
+        saved = rows_of(analysis, segmented, np.arange(len(segmented)))
         assert saved.plan.tolist() == rows.plan.tolist()
 
 

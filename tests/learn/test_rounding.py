@@ -55,7 +55,7 @@ def test_textbook_methods_keep_their_midpoints_until_asked(houses):
     assert not (after.model.tree.keys % 1).any() and after.model.tree["rows"].min() >= 40
     assert after.fit.rounding.skill_after == pytest.approx(after.training_scores[0].skill)
     assert plain.training_scores[0].skill - after.training_scores[0].skill < 0.02
-    assert "On held-out rows: off by" in rounding_cost(plain, after)
+    assert "On test rows: off by" in rounding_cost(plain, after)
     model = treegui.train(houses, "price", algorithm="cart", max_leaves=12, min_leaf=40, round_thresholds=True)
     assert model.to_text() == treegui.Model(after.model).to_text() and model.notes[-1].startswith("Rounding")
 

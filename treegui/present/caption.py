@@ -43,7 +43,7 @@ def _score(analysis: Analysis) -> str:
 
 def _trained_on(analysis: Analysis) -> str:
     model, training = analysis.model, analysis.rows.training
-    if training is None and not model.is_readable:  # A member of an ensemble sees only some of the rows.
+    if training is None and not has_stored_figures(model):  # A member of an ensemble sees only some of the rows.
         return " ".join(scope_sentences(model.scope))
     n_rows = model.outline["rows"][0] if training is None else training.times_trained.sum()
     text = f"Trained on {count(int(n_rows), 'row')}"

@@ -11,8 +11,9 @@ from treegui.base.words import count, exact, listing, percent
 from treegui.learn.options import Options
 from treegui.model.features import Feature
 from treegui.model.targets import Target
+from treegui.model.targets.classes import RARE
 from treegui.model.words.conditions import rule_of, rule_text
-from treegui.model.words.wording import RARE, class_name
+from treegui.model.words.wording import class_name
 from treegui.present.quality import verdict
 from treegui.present.targets import wording_of
 from treegui.results import faults, leaks, once_for_each_analysis
@@ -20,8 +21,9 @@ from treegui.results.validation import date_split_on, on_latest
 from treegui.table.filters import Filter
 from treegui.table.units import show_roughly, show_value
 
-_MOST_DRIFTS, _MOST_LEAKS, _MOST_PARTS = 3, 5, 10
-_MOST_ROWS_TO_RETRAIN = 20_000  # Unasked.
+_MOST_DRIFTS, _MOST_LEAKS, _MOST_PARTS = 3, 5, 10  # More would bury the other cautions.
+_MOST_ROWS_TO_RETRAIN = 20_000  # Training on more takes too long to do unasked.
+_LEAVE_OUT = "If it is only known afterwards, leave it out."
 
 
 @dataclass(frozen=True)
@@ -70,13 +72,13 @@ def cautions(analysis: Analysis) -> list[Caution]:
 def _one_decision(analysis: Analysis) -> list[Caution]:
     """Payoffs that were typed for the wrong class come to this."""
     model = analysis.model
-    if not model.target.decision.payoffs or not analysis.has_tree or model.n_leaves == 1:
+    if not model.target.decision.payoffs or not model.has_leaves or model.n_leaves == 1:
         return []
     decided = np.unique(model.node_decisions[0][model.tree.leaves])
     if len(decided) > 1:
         return []
     name = class_name(model.target, int(decided[0]))
-    return [Caution(f"At these payoffs every leaf predicts {name}. Check that they are the right way round.")]
+    return [Caution(f"At these payoffs every group predicts {name}. Check that they are the right way round.")]
 
 
 def _no_signal(analysis: Analysis) -> list[Caution]:
@@ -120,7 +122,7 @@ def _leaks(analysis: Analysis) -> list[Caution]:
         found.append(caution(feature, text))
     problem, features = analysis.problem, analysis.features
     texts = {
-        place: f"{features[place].title} alone gives {target} away. If it is only known afterwards, leave it out."
+        place: f"{features[place].title} alone gives {target} away. {_LEAVE_OUT}"
         for place in leaks.giving_away(analysis.model, problem)
     }
     for leak in leaks.one_sided(problem):
@@ -133,11 +135,11 @@ def _leaks(analysis: Analysis) -> list[Caution]:
 
 
 def _one_sided_text(column: str, target: Target, label: int | None) -> str:
-    rows = "those with an unusual amount" if label is None else f"those that are {class_name(target, label)}"
-    return (
-        f"{column} alone gives {target.title} away in many rows: it hardly varies except among {rows}. "
-        "If it is only known afterwards, leave it out."
-    )
+    if label is None:
+        sign = "It hardly varies except among those with an unusual amount."
+    else:
+        sign = f"It hardly varies except among those that are {class_name(target, label)}."
+    return f"{column} alone gives {target.title} away in many rows. {sign} {_LEAVE_OUT}"
 
 
 def _dates(analysis: Analysis) -> list[Caution]:

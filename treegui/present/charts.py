@@ -104,7 +104,8 @@ def predicted_chart(scores: NumberScores, target: Target, rows: str) -> Chart:
 
 @_score_chart(ClassScores, NumberScores)
 def gains_chart(scores: ClassScores | NumberScores, target: Target, rows: str) -> Chart | None:
-    if (curve := curves.gains(scores, target.row_figures(scores.truth))) is None:
+    answers = target.row_figures(scores.truth)
+    if (curve := curves.gains(scores, answers)) is None:
         return None
     wording = wording_of(target)
 
@@ -113,8 +114,8 @@ def gains_chart(scores: ClassScores | NumberScores, target: Target, rows: str) -
         return f"The highest {percent(share)} of rows hold {percent(found)} of all {wording.name()}: a lift of {lift}"
 
     series = [_diagonal("Picking at random"), _series(Mark.LINE, *curve, ABOVE, "This model", read)]
-    if isinstance(scores, ClassScores) and scores.share_chosen:
-        chosen = (scores.share_chosen, scores.recall(scores.outcome).value)
+    if target.can_decide and (is_chosen := scores.predicted == target.outcome).any():
+        chosen = (scores.sample.mean(is_chosen), scores.sample.mean(is_chosen * answers) / scores.sample.mean(answers))
         series.append(_series(Mark.MARKER, *chosen, INK, "Its decisions", read))
     x, y = _share_axis("Rows taken, highest first"), _share_axis(f"Share of all {wording.name()}")
     return Chart("Gains", rows, x, y, series)

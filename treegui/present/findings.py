@@ -11,7 +11,7 @@ from treegui.base.arrays import Floats, Mask
 from treegui.base.words import count, percent, shortened
 from treegui.model.words.conditions import rule_of
 from treegui.present.blocks import Finding, Findings
-from treegui.present.earlier_findings import findings as earlier  # noqa
+from treegui.present.earlier_findings import findings as earlier
 from treegui.present.earlier_findings import overview, rate_text  # noqa
 from treegui.present.groups import GroupFigures, group_figures
 from treegui.present.targets import wording_of

@@ -16,7 +16,7 @@ from treegui.present.blocks import Column, Holds, Table
 from treegui.present.targets import wording_of
 from treegui.present.targets.classes import CHANCES
 from treegui.present.targets.wording import Verdict, decimal_text, share_text, with_interval
-from treegui.results.comparison import Line, yardsticks_for
+from treegui.results.comparison import Line
 from treegui.results.drivers import Driver
 from treegui.results.validation import Basis, Tested
 
@@ -153,7 +153,7 @@ def comparison_table(lines: Sequence[Line]) -> Table:
     ]
     if target.decision.budget is not None:
         columns.append(Column.of("chosen", "Chosen", [line.share_chosen for line in lines], share_text, Holds.SHARES))
-    for place, yardstick in enumerate(yardsticks_for(target)):
+    for place, yardstick in enumerate(target.yardsticks):
         heading, spell = _YARDSTICKS[yardstick]
         spell, gaps = spell or target.error_text, [line.differences[place] for line in lines]
         columns.append(

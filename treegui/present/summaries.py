@@ -7,9 +7,9 @@ from treegui.learn.options import SPECS
 from treegui.learn.prepare.inputs import LeftOut
 from treegui.learn.prepare.setup import Setup
 from treegui.learn.prepare.suitability import in_force
-from treegui.results.drift import has_drift
-from treegui.results.measures import brief_score
-from treegui.results.validation import overlap_of
+from treegui.present.quality import brief_verdict
+from treegui.results.segments import has_drift
+from treegui.results.validation import on_held_out, overlap_of
 
 
 def table_account(analysis: Analysis) -> str:
@@ -34,7 +34,7 @@ def filter_notes(analysis: Analysis) -> list[str]:
 def rows_account(setup: Setup) -> str:
     """Where every row of the training table went."""
     first = f"Trained on {count(setup.problem.n_rows, 'row')}"
-    return _account(first, {"held out for testing": setup.held.n_rows}, setup)
+    return _account(first, {"kept as test rows": setup.held.n_rows}, setup)
 
 
 def _account(first: str, second: dict[str, int], setup: Setup) -> str:
@@ -62,24 +62,25 @@ def rounding_account(analysis: Analysis) -> str:
         return ""
     if not rounding.thresholds:
         return "The thresholds are already as round as they can be."
+    skill = analysis.model.target.words.skill
     return (
         f"Rounding {count(rounding.thresholds, 'threshold')} moved {count(rounding.rows_moved, 'training row')}, "
-        f"and took the training skill from {rounding.skill_before:.3f} to {rounding.skill_after:.3f}."
+        f"and took their {skill} from {rounding.skill_before:.3f} to {rounding.skill_after:.3f}."
     )
 
 
 def rounding_cost(before: Analysis, after: Analysis) -> str:
     if not after.rows.tested:
         return rounding_account(after)
-    change = " → ".join(brief_score(analysis.held_scores[0], after.model.target) for analysis in (before, after))
-    return f"{rounding_account(after)} On held-out rows: {change}."
+    change = " → ".join(brief_verdict(on_held_out(analysis)) for analysis in (before, after))
+    return f"{rounding_account(after)} On test rows: {change}."
 
 
 def refit_account(before: Analysis, after: Analysis) -> str:
     """What taking the figures of other rows did to the predictions."""
     if not after.can_be_pruned or after.rows.are_other:
         return (
-            "The model is unchanged. The Rules tab has each leaf before and now."
+            "The model is unchanged. The Decide page has each group before and now."
             if has_drift(after)
             else "The model is unchanged."
         )

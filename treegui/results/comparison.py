@@ -17,7 +17,7 @@ from treegui.learn.options import Options
 from treegui.learn.prepare.holdout import held_as_given
 from treegui.learn.problem import Problem
 from treegui.metrics.change import Yardstick, difference, score_by
-from treegui.metrics.scores import ClassScores, Estimate
+from treegui.metrics.scores import Estimate
 from treegui.model.predictor import Predictor
 from treegui.model.targets import Target
 from treegui.results import validation
@@ -57,10 +57,10 @@ class Entry:
     method: Options | None = None
     tested: Tested | None = None
     caveat: str = ""
-    own_on_its_rows: Tested | None = None  # This model, where the entry is tested on only some of the rows.
+    this_model: Tested | None = None  # This model, where the entry is tested on only some of the rows.
 
 
-def own_entry(analysis: Analysis, progress: Progress) -> Entry:
+def _this_model(analysis: Analysis, progress: Progress) -> Entry:
     if analysis.rows.tested:
         return Entry(THIS_MODEL, tested=validation.on_held_out(analysis))
     caveat = Caveat.SETTINGS_ONLY if has_hand_work(analysis) else ""
@@ -70,7 +70,7 @@ def own_entry(analysis: Analysis, progress: Progress) -> Entry:
 def kept_entry(analysis: Analysis, kept: Kept, progress: Progress) -> Entry:
     """It decides as it did when it was kept, and its decisions are valued at today's payoffs.
 
-    Held-out rows that trained it are left out, and this model is then scored again on the rest.
+    Test rows that trained it are left out, and this model is then scored again on the rest.
     """
     model, held = kept.fit.pruned(), analysis.rows.tested
     if not _predicts_the_same(model, analysis.model):
@@ -91,9 +91,9 @@ def kept_entry(analysis: Analysis, kept: Kept, progress: Progress) -> Entry:
     if kept.optimistic is Optimism.SEEN:
         return Entry(kept.name, kept, tested=tested, caveat=Caveat.SEEN)
     if unseen.n_rows < held.n_rows:
-        own = validation.model_on(unseen, analysis, analysis.model, held.columns, progress)
+        this_model = validation.model_on(unseen, analysis, analysis.model, held.columns, progress)
         caveat = f"scored, and compared with this model, on the {count(unseen.n_rows, 'row')} that did not train it"
-        return Entry(kept.name, kept, tested=tested, caveat=caveat, own_on_its_rows=own)
+        return Entry(kept.name, kept, tested=tested, caveat=caveat, this_model=this_model)
     is_same_rule = model.target.decision == analysis.model.target.decision
     return Entry(kept.name, kept, tested=tested, caveat="" if is_same_rule else Caveat.OTHER_RULE)
 
@@ -109,10 +109,8 @@ def _unseen_by(kept: Kept, held: Problem, analysis: Analysis) -> Problem:
 def _predicts_the_same(other: Predictor, model: Predictor) -> bool:
     """It may know fewer classes, but no others."""
     return len(other.targets) == len(model.targets) and all(
-        own.name == target.name
-        and bool(own.classes) == bool(target.classes)
-        and set(own.class_names) <= set(target.class_names)
-        for own, target in zip(other.targets, model.targets, strict=True)
+        theirs.name == ours.name and theirs.task == ours.task and set(theirs.class_names) <= set(ours.class_names)
+        for theirs, ours in zip(other.targets, model.targets, strict=True)
     )
 
 
@@ -134,16 +132,7 @@ def tested_method(analysis: Analysis, method: Options, progress: Progress) -> En
 
 def with_kept(analysis: Analysis, progress: Progress) -> list[Entry]:
     """This model, and then the kept ones."""
-    return [own_entry(analysis, progress), *(kept_entry(analysis, kept, progress) for kept in analysis.kept)]
-
-
-def yardsticks_for(target: Target) -> list[Yardstick]:
-    """What the model is for, and then how good its estimates are."""
-    if not target.classes:
-        return [Yardstick.R2, Yardstick.MAE]
-    if target.decision.payoffs:
-        return [Yardstick.PAYOFF, Yardstick.SKILL]
-    return [Yardstick.ACCURACY if target.decision.budget is None else Yardstick.RECALL, Yardstick.SKILL]
+    return [_this_model(analysis, progress), *(kept_entry(analysis, kept, progress) for kept in analysis.kept)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -153,20 +142,20 @@ class Line:
     entry: Entry
     scores: list[float]
     differences: list[Estimate]
-    share_chosen: float = math.nan
+    share_chosen: float = math.nan  # Of the rows, that are given the outcome.
 
 
-def line_of(entry: Entry, own: Entry, target: Target) -> Line:
-    """A model that has seen the rows gets no difference, as that would flatter it."""
-    yardsticks = yardsticks_for(target)
+def line_of(entry: Entry, first: Entry, target: Target) -> Line:
+    """`first` is this model's entry. A model that has seen the rows gets no difference, as that would flatter it."""
+    yardsticks = target.yardsticks
     differences = [Estimate(math.nan)] * len(yardsticks)
-    if entry.tested is None or own.tested is None:
+    if entry.tested is None or first.tested is None:
         return Line(entry, [math.nan] * len(yardsticks), differences)
     scores = entry.tested.scores[0]
-    if entry is not own and entry.caveat is not Caveat.SEEN:
-        own_scores = (entry.own_on_its_rows or own.tested).scores[0]
-        differences = [difference(yardstick, scores, own_scores) for yardstick in yardsticks]
-    share = scores.share_chosen if isinstance(scores, ClassScores) else math.nan
+    if entry is not first and entry.caveat is not Caveat.SEEN:
+        baseline = (entry.this_model or first.tested).scores[0]
+        differences = [difference(yardstick, scores, baseline) for yardstick in yardsticks]
+    share = scores.sample.mean(scores.predicted == target.outcome)
     return Line(entry, [score_by(yardstick, scores) for yardstick in yardsticks], differences, share)
 
 
@@ -176,7 +165,7 @@ def comparison_frame(lines: Sequence[Line], target: Target) -> pd.DataFrame:
     for line in lines:
         tested = line.entry.tested
         row: dict[str, object] = {"model": line.entry.name, "leaves": tested.leaves if tested else math.nan}
-        for yardstick, score, gap in zip(yardsticks_for(target), line.scores, line.differences, strict=True):
+        for yardstick, score, gap in zip(target.yardsticks, line.scores, line.differences, strict=True):
             name = yardstick.value
             row |= {name: score, f"{name}_difference": gap.value}
             row |= {f"{name}_difference_low": gap.low, f"{name}_difference_high": gap.high}
@@ -192,7 +181,7 @@ class Cell:
 
 def comparison_cells(lines: Sequence[Line], target: Target) -> tuple[list[str], list[list[Cell]]]:
     """Headings, and a row for each line."""
-    yardsticks, has_budget = yardsticks_for(target), target.decision.budget is not None
+    yardsticks, has_budget = target.yardsticks, target.decision.budget is not None
     headings = ["Model", "Leaves", "Chosen"] if has_budget else ["Model", "Leaves"]
     for yardstick in yardsticks:
         headings += [_HEADINGS[yardstick], "Difference"]

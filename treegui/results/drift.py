@@ -15,7 +15,6 @@ from treegui.results.segments import has_drift as has_drift
 
 _FALSE_ALARMS = 0.05  # The chance of marking any share when none has changed, and likewise any rate.
 _SOME_SHIFT, _LARGE_SHIFT = 0.1, 0.25  # The customary bounds of the population stability index.
-_ROUNDING = 1e-9  # Means that differ by this share of their size were only added up in another order.
 _MOST_NAMED = 4
 ARROWS = {1: "▲", -1: "▼", 0: ""}
 CARD_KEY = "Training → this table; ▲▼ is more than chance."
@@ -65,15 +64,11 @@ def _rate_chances(before: Segments, now: Segments) -> Floats:
     old, new, target = before.gains, now.gains, now.target
     if not now.has_outcome:
         return np.ones(len(now))
-    truth = now.problem.truth[0][now.problem.rows]
-    answers = target.row_figures(truth)
+    answers = target.row_figures(now.problem.truth[0][now.problem.rows])
     worth = _worth_of_a_row(now.problem.sample, answers - new.rate[now.places])
-    if target.classes:
-        return change.chance_of_rates(old.rate, worth * old.size, new.rate, worth * new.size)
-    assert old.variance is not None and new.variance is not None
-    difference = np.where(np.isclose(new.rate, old.rate, rtol=_ROUNDING, atol=0), 0, new.rate - old.rate)
     # A leaf was chosen for its small spread in training, so the larger of the two is nearer the truth.
-    return change.chance_of_means(difference, np.fmax(old.variance, new.variance), worth * old.size, worth * new.size)
+    variance = np.fmax.reduce([gains.variance for gains in (old, new) if gains.variance is not None])
+    return target.chance_of_change(old.rate, new.rate, (worth * old.size, worth * new.size), variance)
 
 
 def _moves(difference: Floats, chances: Floats) -> Integers:

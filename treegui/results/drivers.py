@@ -22,10 +22,14 @@ from treegui.model.targets import ClassTarget
 from treegui.model.tree import Tree
 
 HEADINGS = ("Column", "In this model", "Alone", "Could be replaced by")
+# These limits keep the search to a second or two on any table. Its figures hardly change beyond them.
 _MOST_ROWS, _MOST_CELLS, _MOST_COLUMNS = 20_000, 4_000_000, 100
-_FOLDS, _DEPTH, _SMALLEST_LEAF = 3, 4, 5
-_MOST_REPLACED, _SPLITS_OF_EACH, _TREES_SEARCHED = 12, 3, 10
-_CANDIDATES, _MOST_STAND_INS, _LEAST_LIKENESS = 4, 3, 0.25
+_MOST_REPLACED = 12  # The most important columns, for which stand-ins are sought,
+_SPLITS_OF_EACH, _TREES_SEARCHED = 3, 10  # at their main splits in the first trees,
+_CANDIDATES = 4  # among the columns that look most like them.
+_FOLDS, _DEPTH, _SMALLEST_LEAF = 3, 4, 5  # Sixteen leaves can follow any pattern in one column that a reader could.
+_MOST_STAND_INS = 3  # They fit on a line.
+_LEAST_LIKENESS = 0.25  # A correlation of a half. Anything weaker is no substitute.
 
 
 @dataclass(frozen=True)

@@ -11,28 +11,30 @@ from treegui.base.progress import Progress
 from treegui.learn.figures import effective_rows
 from treegui.learn.fit import given_level
 from treegui.learn.problem import Problem
-from treegui.metrics.change import chance_of_means, chance_of_rates
 from treegui.model.features import Feature
 from treegui.model.predictor import Predictor
 from treegui.results.validation import FOLDS, can_validate, cross_validated
 
-_NO_SKILL = -0.01
+_NO_SKILL = -0.01  # Just below guessing, since a weak but real signal can score 0 on few test rows.
 _FEW_ROWS = 30  # A tree of fewer rows is shown even where validation finds nothing.
-_FEWEST_ROWS_TO_JUDGE = 20
-_MOST_OUTLYING_VALUES, _MOST_OUTLYING_SHARE, _OUTLYING = 3, 0.02, 8  # So many times as far out as any other row.
+_FEWEST_ROWS_TO_JUDGE = 20  # Among fewer, one far value is no sign of a mistake.
+_MOST_OUTLYING_VALUES = 3  # Slips and codes such as 9999 come in very few values,
+_MOST_OUTLYING_SHARE = 0.02  # and in few rows. More are a real group.
+_OUTLYING = 8  # Times as far from the median as any other row. A misplaced decimal point gives about 10.
 _ROWS_FOR_A_MEDIAN = 10_000  # More would hardly move it.
 _EXPLAINED = 0.1  # Far values are explained if the model misses them by less than this share of their distance.
-_FALSE_DRIFT_CHANCE = 0.01  # For the whole tree.
-_SMALLEST_DRIFT, _FEWEST_DRIFTING_ROWS = 0.2, 5  # The first is in the target's standard deviations.
+_FALSE_DRIFT_CHANCE = 0.01  # For the whole tree. It is strict, as the caution comes unasked.
+_SMALLEST_DRIFT = 0.2  # In the target's standard deviations: by custom, the least effect that matters.
+_FEWEST_DRIFTING_ROWS = 5  # The figure of fewer says little, and could give away one row's value.
 
 
 def has_signal(analysis: Analysis) -> bool:
-    curve = analysis.trained.curve
-    if analysis.rows.are_other or (analysis.has_tree and is_hand_built(analysis.grown)):
+    curve, is_one_tree = analysis.trained.curve, analysis.model.has_leaves
+    if analysis.rows.are_other or (is_one_tree and is_hand_built(analysis.grown)):
         return True  # No method has searched these rows, so none has come back empty.
-    if analysis.has_scorecard and not _found_questions(analysis):
+    if analysis.model.has_points and not _found_questions(analysis):
         return False
-    if curve is None and analysis.has_tree and given_level(analysis.options) is None:
+    if curve is None and is_one_tree and given_level(analysis.options) is None:
         return analysis.model.n_splits > 0 or analysis.grown["strength"][0] > 0  # A split with evidence has strength.
     if curve is None:
         return len(analysis.grown) > 1 and not any(scores.skill < _NO_SKILL for scores in analysis.held_scores[:1])
@@ -65,7 +67,7 @@ class Outliers:
 def outliers(analysis: Analysis) -> Outliers | None:
     """A few values of a numeric target that lie far beyond all the rest, and that the model cannot explain."""
     rows, model = analysis.required_setup.usable, analysis.model
-    if model.target.classes or len(rows) < _FEWEST_ROWS_TO_JUDGE:
+    if not model.target.has_amounts or len(rows) < _FEWEST_ROWS_TO_JUDGE:
         return None
     values = analysis.problem.truth[0][rows]
     distances = np.abs(values - np.median(values[:: len(values) // _ROWS_FOR_A_MEDIAN + 1]))
@@ -94,8 +96,8 @@ def parts_of_targets(model: Predictor) -> list[Feature]:
 
 
 def drifting_nodes(analysis: Analysis) -> list[int]:
-    """Those whose held-out rows differ from their training rows by more than chance, worst first."""
-    if not analysis.has_tree or not analysis.rows.tested:
+    """Those whose test rows differ from their training rows by more than chance, worst first."""
+    if not analysis.model.has_leaves or not analysis.rows.tested:
         return []
     tree, target, held = analysis.model.tree, analysis.model.target, analysis.held_tally
     tested_size = _effective_rows(analysis, analysis.required_setup.held)
@@ -104,12 +106,8 @@ def drifting_nodes(analysis: Analysis) -> list[int]:
     )
     trained, tested = tree.mean[:, target.outcome], held.mean[:, target.outcome]
     difference = np.abs(trained - tested)
-    if target.classes:
-        variance = tree.mean[:, target.outcome] * (1 - tree.mean[:, target.outcome])
-        chances = chance_of_rates(trained, trained_size, tested, tested_size)
-    else:
-        variance = np.maximum(tree.variance[:, 0], held.variance[:, 0])
-        chances = chance_of_means(difference, variance, trained_size, tested_size)
+    variance = np.maximum(target.figure_variance(tree), held.variance[:, target.outcome])
+    chances = target.chance_of_change(trained, tested, (trained_size, tested_size), variance)
     is_far = chances < _FALSE_DRIFT_CHANCE / len(tree)
     matters = (difference >= _SMALLEST_DRIFT * np.sqrt(variance[0])) & (tested_size >= _FEWEST_DRIFTING_ROWS)
     nodes = np.flatnonzero(is_far & matters & (tree["rows"] > 0))

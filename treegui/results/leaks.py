@@ -1,6 +1,8 @@
 """Looking for columns that give the target away, as those do that are filled in after it is known."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,17 +14,19 @@ from treegui.learn.engine.grower import Rules
 from treegui.learn.figures import measured
 from treegui.learn.importance import importance
 from treegui.learn.problem import Problem
-from treegui.metrics.scores import ClassScores
 from treegui.model.predictor import Predictor
 from treegui.model.routing import route
 
-_FEWEST_ROWS, _MOST_ROWS, _MOST_ROWS_TO_ADD_UP = 20, 4000, 1000
+_FEWEST_ROWS = 20  # On fewer, a column can be nearly always right by luck.
+_MOST_ROWS, _MOST_ROWS_TO_ADD_UP = 4000, 1000  # A leak is plain in so many, and the search runs after each edit.
 _LEANED_ON = 0.3  # A column that says all by itself has at least this share of a model's importance.
-_LEAK_SKILL = 0.97
-_MOST_WRONG, _LEAST_SAVED = 0.04, 0.7  # Of all rows, and of the errors of always guessing.
+_LEAK_SKILL = 0.97  # Honest measurements seldom explain so much of an amount alone.
+_LEAVES_FOR_AN_AMOUNT = 64  # Enough steps to follow a copy of the target beyond `_LEAK_SKILL`.
+_MOST_WRONG = 0.04  # Of all rows. A leak may have a few slips.
+_LEAST_SAVED = 0.7  # Of the errors of always guessing, which is itself seldom wrong about a rare outcome.
 # A column is one-sided if so much of one class has it filled in, at so many times the odds of the others.
 _LEAST_FILLED, _ODDS_RATIO, _FEWEST_FILLED = 0.15, 100, 10
-_MOST_FILLED_ELSEWHERE = 0.04
+_MOST_FILLED_ELSEWHERE = 0.04  # As with `_MOST_WRONG`.
 _USUAL_AMOUNT = 0.3  # Where one amount has this share of the rows, as 0 has of claims, the others are like a class.
 _UNEXPLAINED = 1e-3  # The share of the target's variance that rounding its parts may leave.
 _EXCEPTIONS = 0.1  # The share of rows that a formula may miss.
@@ -105,40 +109,45 @@ def giving_away(model: Predictor, problem: Problem) -> list[int]:
     suspects = np.flatnonzero(shares >= _LEANED_ON).tolist()
     if not suspects or problem.n_rows < _FEWEST_ROWS:
         return []
-    samples = [problem.sampled(_MOST_ROWS)]
-    if problem.targets[
-        0
-    ].has_amounts:  # No tree can follow the far end of a skewed amount, but it can follow its ranks.
-        ranks = np.zeros(problem.table_size)
-        ranks[samples[0].rows] = pd.Series(problem.truth[0][samples[0].rows]).rank()
-        samples.append(replace(samples[0], truth=(ranks, *problem.truth[1:])))
-    return [place for place in suspects if any(_gives_away(sample.with_features([place])) for sample in samples)]
+    gives_away = _gives_amount_away if problem.targets[0].has_amounts else _gives_class_away
+    sample = problem.sampled(_MOST_ROWS)
+    return [place for place in suspects if gives_away(sample.with_features([place]))]
 
 
-def _gives_away(problem: Problem) -> bool:
-    """Whether a small tree on the problem's one column is nearly always right on rows that it has not seen."""
-    is_filled = ~np.isnan(problem.columns[0][problem.rows])
-    if problem.amounts and is_filled.mean() >= 0.5:  # A copy with a few blanks is still a copy.
-        problem = problem.part(is_filled)
-    if not (folds := problem.folds(2, seed=0)):
-        return False
-    has_classes = bool(problem.targets[0].classes)
-    rules = Rules(max_leaves=2 * problem.width if has_classes else 64, level_cost=0.0)
-    errors, errors_of_guessing = [], []
-    for fold in folds:
+def _small_tree_scores(problem: Problem, most_leaves: int) -> Iterator[Any]:
+    """The scores of a tree on the problem's one column, on each half of the rows when it is grown on the other."""
+    for fold in problem.folds(2, seed=0):
         learnt, tested = problem.portion(fold.learnt), problem.portion(fold.tested)
-        grown = learnt.grower(1, Progress()).grow(learnt.response(), rules)
+        grown = learnt.grower(1, Progress()).grow(learnt.response(), Rules(max_leaves=most_leaves, level_cost=0.0))
         tree = measured(grown.tree, learnt.part(grown.rows), grown.leaves)
-        scores = scores_of(tested, learnt, tree.value, route(tree, problem.columns, tested.rows).leaves)[0]
-        if not isinstance(scores, ClassScores):
-            return scores.skill >= _LEAK_SKILL
+        yield scores_of(tested, learnt, tree.value, route(tree, problem.columns, tested.rows).leaves)[0]
+
+
+def _gives_amount_away(problem: Problem) -> bool:
+    """No tree can follow the far end of a skewed amount, but it can follow its ranks, so those are tried too."""
+    ranks = np.zeros(problem.table_size)
+    ranks[problem.rows] = pd.Series(problem.truth[0][problem.rows]).rank()
+    is_filled = ~np.isnan(problem.columns[0][problem.rows])
+    if is_filled.mean() >= 0.5:  # A copy with a few blanks is still a copy.
+        problem = problem.part(is_filled)
+    for version in (problem, replace(problem, truth=(ranks, *problem.truth[1:]))):
+        scores = next(_small_tree_scores(version, _LEAVES_FOR_AN_AMOUNT), None)
+        if scores is not None and scores.skill >= _LEAK_SKILL:
+            return True
+    return False
+
+
+def _gives_class_away(problem: Problem) -> bool:
+    errors, errors_of_guessing = [], []
+    for scores in _small_tree_scores(problem, 2 * problem.width):
         errors.append(1 - scores.accuracy.value)
         errors_of_guessing.append(1 - scores.baseline)
         if errors[-1] > 2 * _MOST_WRONG:  # The other half could not make up for that.
             return False
     # Among more classes, a plain measurement often tells them apart nearly as well.
     most_wrong = _MOST_WRONG if problem.width == 2 else 0.75 * _MOST_WRONG
-    return bool(np.mean(errors) <= most_wrong and np.mean(errors) < (1 - _LEAST_SAVED) * np.mean(errors_of_guessing))
+    is_seldom_wrong = bool(errors) and np.mean(errors) <= most_wrong
+    return bool(is_seldom_wrong and np.mean(errors) < (1 - _LEAST_SAVED) * np.mean(errors_of_guessing))
 
 
 def parts_of_amount(problem: Problem) -> list[int]:

@@ -183,10 +183,10 @@ def _tried_without(
 def _trial(model: Predictor, columns: Columns, tested: Problem, progress: Progress) -> _Trial:
     found = model.results(columns, tested.rows, progress)
     values, decisions = np.zeros((len(tested.rows), tested.width)), []
-    for place, (own, target) in enumerate(zip(model.targets, tested.targets, strict=True)):
-        classes = np.array([int(target.as_feature.code_of(label)) for label in own.classes] or [0])
+    for place, (learnt, target) in enumerate(zip(model.targets, tested.targets, strict=True)):
+        classes = np.array([int(target.as_feature.code_of(label)) for label in learnt.classes] or [0])
         values[:, tested.outputs[place].start + classes] = found.values[:, model.outputs[place]]
-        decisions.append(classes[found.decisions[place]] if own.classes else found.decisions[place])
+        decisions.append(found.decisions[place] if learnt.has_amounts else classes[found.decisions[place]])
     return _Trial(values, decisions, model.n_leaves)
 
 

@@ -14,7 +14,8 @@ from tests.support import analyse
 from treegui.analysis.regions.axes import plottable
 from treegui.base.progress import Progress
 from treegui.model.words.card_words import card_words
-from treegui.results.drivers import drivers, drivers_frame, drivers_text
+from treegui.present.quality import drivers_table
+from treegui.results.drivers import drivers, drivers_frame
 
 LABELS = {"raw_date": "Order date", "raw_size": "Size", "raw_own": "Owner", "raw_sales": "Sales"}
 OPTIONS = {"labels": LABELS, "merge": {"raw_own": {"Yes": ["Y"]}}}
@@ -47,7 +48,7 @@ def test_axes_and_drivers():
     analysis = analyse(orders(), "raw_sales", **OPTIONS)
     assert plottable(analysis)["raw_size"].title == "Size"
     found = drivers(analysis, Progress())
-    assert "raw_" not in drivers_text(found) and "raw_size" in set(drivers_frame(found).column)
+    assert "raw_" not in drivers_table(found).as_text() and "raw_size" in set(drivers_frame(found).column)
 
 
 def test_a_card_gives_a_formulas_name_alone():
