@@ -81,7 +81,7 @@ def million_rows() -> Iterator[Line]:
             "sorting": lambda: data.horizontalHeader().setSortIndicator(5, Qt.SortOrder.DescendingOrder),
             "selecting all of": data.selectAll,
             "plotting": partial(space.show_tab, 1),
-            "scoring": space.exports.score,
+            "scoring": space.apply.choose_file,
         }
         answers = {
             "file_to_open": lambda *_: path,
@@ -131,9 +131,9 @@ def judging() -> Iterator[Line]:
         run(window, partial(window.open, path))
         run(window, partial(space.session.predict, ["y"]))
         filled: list[float] = []
-        space.evaluation.comparison.table.source.modelReset.connect(lambda: filled.append(time.perf_counter()))
+        space.quality.comparison.table.source.modelReset.connect(lambda: filled.append(time.perf_counter()))
         start = time.perf_counter()
-        run(window, space.show_comparison)
+        run(window, space.quality.compare)
         yield within("comparing methods, 100,000 rows, until all but the forest show", filled[-2] - start, 5)
     with window_with(1_000_000) as (window, path):
         space = window.workspace

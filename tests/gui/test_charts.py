@@ -2,12 +2,10 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint
-from PySide6.QtTest import QTest
 
 from tests.support import grow
 from treegui.analysis.editing.candidates import NodeRows
-from treegui.gui.widgets.charts import Chart, Reading
+from treegui.gui.widgets.charts import Chart
 
 
 def shown(qtbot, drawing):
@@ -17,16 +15,6 @@ def shown(qtbot, drawing):
     chart.show()
     qtbot.waitExposed(chart)
     return chart
-
-
-def test_a_chart_reads_out_under_the_pointer(qtbot):
-    chart = shown(qtbot, lambda plot: (plot.axis("bottom", "x", (0, 10)), plot.axis("left", "y", (0, 1))))
-    chart.read_at = lambda at: Reading(f"{at.x():.0f}", (at.x(), 0.5))
-    middle = chart.mapFromScene(chart.plot.vb.sceneBoundingRect().center())
-    for at, expected in ((middle, "5"), (QPoint(2, 2), None)):
-        QTest.qWait(20)
-        QTest.mouseMove(chart.viewport(), at)
-        assert (chart.reading and chart.reading.text) == expected
 
 
 @pytest.mark.parametrize("side", ["left", "bottom"])

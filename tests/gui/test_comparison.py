@@ -5,24 +5,23 @@ import threading
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QInputDialog, QPushButton
 
+from treegui.gui.shell.context import PageName
 from treegui.results import comparison
-
-PAGE = "What does simplicity cost?"
 
 
 def press_on_line(analyst, name):
-    buttons = analyst.space.evaluation.comparison.findChildren(QPushButton)
+    buttons = analyst.space.quality.comparison.findChildren(QPushButton)
     [found for found in buttons if found.accessibleName() == name][-1].click()
     analyst.wait()
 
 
 def test_keep_try_another_and_go_back(analyst, monkeypatch):
     monkeypatch.setattr(QInputDialog, "getText", lambda *_, **__: ("<b>R&D", True))
-    table, first = analyst.space.evaluation.comparison.table, analyst.conditions
+    table, first = analyst.space.quality.comparison.table, analyst.conditions
     analyst.menu("Keep This Tree")
     analyst.toggle(2 if analyst.session.analysis.model.tree.is_leaf[1] else 1)
     edited = analyst.conditions
-    analyst.page(PAGE)
+    analyst.view_of(PageName.QUALITY, "Other methods")
     assert analyst.column(table, "Model")[:2] == ["This model", "<b>R&D"]
     accuracy = dict(zip(analyst.column(table, "Model"), analyst.column(table, "Accuracy"), strict=True))
 
@@ -38,7 +37,7 @@ def test_keep_try_another_and_go_back(analyst, monkeypatch):
 
 
 def test_results_come_one_by_one_and_outlast_cancel(analyst, monkeypatch):
-    page, reached, free = analyst.space.evaluation.comparison, threading.Event(), threading.Event()
+    page, reached, free = analyst.space.quality.comparison, threading.Event(), threading.Event()
     asked, test = [], comparison.tested_method
 
     def held_up(analysis, method, progress):
@@ -49,13 +48,15 @@ def test_results_come_one_by_one_and_outlast_cancel(analyst, monkeypatch):
         return test(analysis, progress=progress, method=method)
 
     monkeypatch.setattr(comparison, "tested_method", held_up)
-    analyst.space.show_comparison()
+    analyst.space.quality.compare()
     while not reached.is_set():
         assert analyst.window.jobs.live
         QTest.qWait(5)
-    skills = dict(zip(analyst.column(page.table, "Model"), analyst.column(page.table, "Skill"), strict=True))
+    skills = dict(
+        zip(analyst.column(page.table, "Model"), analyst.column(page.table, "Quality of chances"), strict=True)
+    )
     assert skills["Random forest"] == "–" != skills["C4.5"]
-    analyst.menu("Cancel the Job")
+    analyst.window.jobs.cancel()
     free.set()
     analyst.press("Go on")
-    assert "–" not in analyst.column(page.table, "Skill") and asked.count("c45") == 1
+    assert "–" not in analyst.column(page.table, "Quality of chances") and asked.count("c45") == 1

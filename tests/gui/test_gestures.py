@@ -175,9 +175,9 @@ def test_one_selection_everywhere(analyst):
     analyst.menu("Copy Its Rows")
     assert QApplication.clipboard().text().count("\n") == 1 + space.data.table.content.n_rows
     analyst.tab("Rules")
-    numbers = analyst.column(space.rules.table, "Leaf")
-    assert [number for row, number in enumerate(numbers) if space.rules.table.content.tint(row, 0)] == ["2"]
-    analyst.cell(space.rules.table, numbers.index("3"), 1)
+    numbers = analyst.column(space.decide.table, "Group")
+    assert [number for row, number in enumerate(numbers) if space.decide.table.content.tint(row, 0)] == ["2"]
+    analyst.cell(space.decide.table, numbers.index("3"), 0)
     assert analyst.view.node == analyst.model.tree.leaves[2]
     analyst.tab("Data")
     analyst.click(space.data.only)
@@ -216,55 +216,11 @@ def test_regions_follow_the_picked_node_and_take_room(analyst):
     assert analyst.view.isVisible() and analyst.space.left.isVisible()
 
 
-def test_tables_sort_and_rules_paste_into_a_spreadsheet(analyst):
+def test_the_data_sorts(analyst):
     for _ in range(2):
         analyst.sort(analyst.space.data.table, "age")
     ages = analyst.column(analyst.space.data.table, "age")
     assert (ages[0], ages[-1]) == ("79", "")
-    analyst.tab("Rules")
-    analyst.sort(analyst.space.rules.table, "Rate of yes")
-    rates = [float(text.split("%")[0]) for text in analyst.column(analyst.space.rules.table, "Rate of yes")]
-    assert rates == sorted(rates)
-    analyst.press("Copy")
-    assert QApplication.clipboard().text().startswith("Leaf\tPredicts\tRows\tShare\tCases\tRate of yes\tHeld-out")
-
-
-def test_what_if(analyst):
-    tab = analyst.space.what_if
-    analyst.tab("What if?")
-    assert tab.answer.text().startswith("churn: no")
-    analyst.type(tab.fields["age"], "20")
-    assert tab.answer.text().startswith("churn: yes")
-    assert analyst.model.tree.is_leaf[analyst.view.node] and "age <" in tab.path.text()
-
-
-def test_evaluation(analyst):
-    tab = analyst.space.evaluation
-    analyst.page("Confusion and cut-off")
-    missed = int(tab.classes.matrix.content.text(1, 1))
-    analyst.cell(tab.classes.matrix, 1, 1)
-    assert analyst.column(analyst.space.data.table, "churn") == ["yes"] * missed
-    analyst.page("Confusion and cut-off")
-    tab.classes.cutoff.setValue(1)
-    analyst.wait()
-    assert (analyst.model.target.decision.cutoff, tab.classes.matrix.content.text(1, 1)) == (0.01, "0")
-    analyst.page("Pruning curve")
-    analyst.click(tab.pruning.chart.viewport(), analyst.spot(tab.pruning.chart, 0.1, 0.5))
-    assert analyst.model.n_leaves == 1
-    analyst.page("Column importance")
-    assert set(analyst.column(tab.importance.table, "In this model")) == {"0%"}
-    assert set(analyst.column(tab.importance.table, "Column")[:2]) == {"age", "plan"}
-    analyst.page("Scores")
-    analyst.choose(tab.rows, "Cross-validation")
-    assert "cross-validated in 5 folds" in tab.scores.on.text()
-    analyst.files.append("table.csv")
-    analyst.choose(tab.rows, "Another file…")
-    assert "150 rows of table.csv. Overlap: left out 450 rows" in tab.scores.on.text()
-    analyst.page("What does simplicity cost?")
-    assert "Random forest" in analyst.column(tab.comparison.table, "Model")
-    analyst.page("ROC and gains")
-    analyst.press("Refit on all rows")
-    assert analyst.model.tree["rows"][0] == 600
 
 
 def test_ticks_choose_columns_and_bring_identifiers_back(analyst):

@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 import treegui
+from treegui.analysis.editing import edits
 
 
 def test_a_renamed_column_is_suggested_and_scored(analyst, customers):
@@ -12,6 +13,7 @@ def test_a_renamed_column_is_suggested_and_scored(analyst, customers):
     analyst.files += ["new.csv", "out.csv"]
     analyst.fills.append(lambda dialog: offered.append(dialog.renames))
     analyst.menu("Score a File")
+    analyst.press("Save the scored rows…")
     assert offered == [{"age": "Age in years"}]
     scored = pd.read_csv(analyst.folder / "out.csv")
     assert scored.prediction.tolist() == treegui.Model(analyst.model).predict(customers).tolist()
@@ -24,4 +26,20 @@ def test_a_column_on_another_scale_is_scored_only_if_the_user_insists(analyst, c
     analyst.answers.append(answer)
     analyst.menu("Score a File")
     assert any("'age' seems to be on another scale" in text for text in analyst.told)
-    assert (analyst.folder / "out.csv").exists() == bool(answer)
+    assert analyst.space.apply.file.result.isVisible() == bool(answer)
+
+
+def test_the_preview_counts_each_prediction_and_follows_the_model(analyst, customers):
+    customers.to_csv(analyst.folder / "new.csv", index=False)
+    analyst.files += ["new.csv", "out.csv"]
+    analyst.menu("Score a File")
+    view, predictions = analyst.space.apply.file, treegui.Model(analyst.model).predict(customers)
+    assert view.heading.title.text() == f"“yes” is predicted for {(predictions == 'yes').sum()} of 600 rows"
+    assert analyst.column(view.rows.view, "prediction") == predictions[:100].tolist()
+    assert not (analyst.folder / "out.csv").exists()
+
+    analyst.session.reshape("Prune", lambda analysis, _: edits.with_leaves(analysis, 1))
+    analyst.wait()
+    assert view.heading.title.text() == "“yes” is predicted for 0 of 600 rows"
+    analyst.press("Save the scored rows…")
+    assert set(pd.read_csv(analyst.folder / "out.csv").prediction) == {"no"}

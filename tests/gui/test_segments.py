@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QMenu
 
 from treegui.base.progress import Progress
 from treegui.gui.node.decision_menu import offer_decisions
-from treegui.results.payoff_curves import payoff_by_size
+from treegui.gui.shell.context import PageName
+from treegui.results.curves import payoff_by_size
 
 
 def rows_by_leaf(analyst, frame):
@@ -20,27 +21,27 @@ def rows_by_leaf(analyst, frame):
 
 
 def figures(analyst, heading):
-    table = analyst.space.rules.table
+    table = analyst.space.decide.table
     values = [float(text.split()[0].replace(",", "").rstrip("%")) for text in analyst.column(table, heading)]
-    return pd.Series(values, map(int, analyst.column(table, "Leaf"))).sort_index()
+    return pd.Series(values, map(int, analyst.column(table, "Group"))).sort_index()
 
 
 def test_leaves_are_totalled_and_their_rows_saved(analyst, customers):
-    rules, rows = analyst.space.rules, rows_by_leaf(analyst, customers)
-    analyst.tab("Rules")
+    rules, rows = analyst.space.decide, rows_by_leaf(analyst, customers)
+    analyst.turn_to(PageName.DECIDE)
     analyst.menu("spend", within=rules.totals_menu())
     training = rows[~rows.held]
     np.testing.assert_allclose(figures(analyst, "Total spend"), training.groupby("leaf").spend.sum(), atol=0.5)
-    analyst.choose(rules.rows, "Held-out rows")
+    analyst.choose(rules.rows, "Test rows")
     held = rows[rows.held]
-    assert figures(analyst, "Cases").tolist() == (held.churn == "yes").groupby(held.leaf).sum().tolist()
+    assert figures(analyst, "Rows of “yes”").tolist() == (held.churn == "yes").groupby(held.leaf).sum().tolist()
 
-    best = list(map(int, analyst.column(rules.table, "Leaf")[:2]))
+    best = list(map(int, analyst.column(rules.table, "Group")[:2]))
     analyst.cell(rules.table, 0)
     QTest.keyClick(rules.table, Qt.Key.Key_Down, Qt.KeyboardModifier.ShiftModifier)
-    assert rules.about.text().startswith(f"2 leaves: {held.leaf.isin(best).sum()} rows")
+    assert rules.about.text().startswith(f"2 groups: {held.leaf.isin(best).sum()} rows")
     analyst.files.append("best.csv")
-    analyst.press("Save rows…")
+    analyst.press("Save their rows…")
     saved = pd.read_csv(analyst.folder / "best.csv")
     assert saved.customer_id.tolist() == rows.customer_id[rows.leaf.isin(best)].tolist()
 
@@ -55,42 +56,41 @@ def test_payoffs_a_budget_and_the_last_word(analyst, customers):
         is_chosen = analyst.model.node_predictions[0].to_numpy()[analyst.session.analysis.leaves] == "yes"
         return (rows.churn.map({"yes": 100, "no": -20}) * is_chosen)[rows.held], is_chosen[~rows.held]
 
-    rules = analyst.space.rules
-    analyst.tab("Rules")
+    rules = analyst.space.decide
+    analyst.turn_to(PageName.DECIDE)
     analyst.fills.append(fill)
     analyst.press("Payoffs…")
     payoffs, chosen = earned()
-    assert analyst.space.tree.score.whole.startswith(f"Earns {payoffs.sum():,} on 150 held-out rows")
     curve = payoff_by_size(analyst.session.analysis, Progress())
     assert curve.held_out[curve.leaves == analyst.model.n_leaves] == pytest.approx([payoffs.mean()])
 
     assert chosen.mean() > 0.2
     analyst.click(rules.budget.is_used)
-    assert 0 < earned()[1].mean() <= 0.2 and "The next, leaf" in rules.about.text()
+    assert 0 < earned()[1].mean() <= 0.2 and "The next, group" in rules.heading.line.text()
 
-    worst = analyst.model.tree.leaves[int(analyst.column(rules.table, "Leaf")[-1]) - 1]
+    worst = analyst.model.tree.leaves[int(analyst.column(rules.table, "Group")[-1]) - 1]
     offer_decisions(menu := QMenu(), analyst.session, [analyst.model.tree.branches_to(worst)])
     analyst.menu("yes", within=menu)
-    assert analyst.column(rules.table, "Predicts")[-1] == "yes (by hand)"
-    for name in ("Payoff", "Pruning curve"):
-        analyst.page(name)
-    assert f"loses {-earned()[0].sum():,}" in analyst.space.evaluation.payoff.about.whole
+    assert analyst.column(rules.table, "Prediction")[-1] == "yes (by hand)"
+    analyst.view_of(PageName.QUALITY, "Pruning curve")
+    assert analyst.space.quality.pruning.card.view.chart.title == "Payoff by size"
+    assert f"loses {-earned()[0].sum():,}" in analyst.space.quality.heading.title.text()
 
 
 def test_next_month_with_and_without_its_outcome(analyst, customers):
     later = customers[(customers.plan != "basic") | (customers.calls < 3)].reset_index(drop=True)
     later.to_csv(analyst.folder / "known.csv", index=False)
     later.drop(columns="churn").to_csv(analyst.folder / "unknown.csv", index=False)
-    analyst.page("Scores")
+    analyst.turn_to(PageName.QUALITY)
     analyst.files.append("known.csv")
-    analyst.choose(analyst.space.evaluation.rows, "Another file…")
+    analyst.choose(analyst.space.quality.rows, "Another file…")
     analyst.press("Show it in the tree")
-    analyst.tab("Rules")
-    table = analyst.space.rules.table
+    analyst.turn_to(PageName.DECIDE)
+    table = analyst.space.decide.table
     shares = analyst.column(table, "Share now")
     counts = rows_by_leaf(analyst, later).leaf.value_counts(normalize=True)
     assert [text.split()[-1] for text in shares] == [
-        f"{counts[int(leaf)]:.1%}" for leaf in analyst.column(table, "Leaf")
+        f"{counts[int(leaf)]:.1%}" for leaf in analyst.column(table, "Group")
     ]
     assert any("▼" in text for text in shares) and "Rate now" in table.content.headings
 
@@ -98,13 +98,15 @@ def test_next_month_with_and_without_its_outcome(analyst, customers):
     analyst.answers.append("It is not known yet")
     analyst.menu("Switch to Another Table")
     assert analyst.column(table, "Share now") == shares and "Rate now" not in table.content.headings
-    assert analyst.space.tree.score.whole.startswith("Population stability index")
+    assert analyst.space.decide.heading.line.text().startswith("Population stability index")
     analyst.cell(table, 0)
     analyst.files.append("best.csv")
-    analyst.press("Save rows…")
+    analyst.press("Save their rows…")
     assert len(pd.read_csv(analyst.folder / "best.csv")) == int(analyst.column(table, "Rows")[0])
-    for name in ("Regions", "Evaluation", "What if?", "Data"):
-        analyst.tab(name)
+    analyst.view_of(PageName.APPLY, "Next month's rows")
+    assert analyst.column(analyst.space.apply.later.groups.view, "Share now") == shares
+    for page in reversed(PageName):
+        analyst.turn_to(page)
     assert set(analyst.column(analyst.space.data.table, "Prediction")) == {"yes"}
     analyst.menu("Reload")
     assert len(analyst.told) == 1

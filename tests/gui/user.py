@@ -167,10 +167,10 @@ class User:
         bar = tabs.tabBar()
         self.click(bar, bar.tabRect([bar.tabText(place) for place in range(bar.count())].index(name)).center())
 
-    def page(self, name):
-        self.tab("Evaluation")
-        pages = self.space.evaluation.list
-        self.click(pages.viewport(), pages.visualItemRect(pages.findItems(name, Qt.MatchFlag.MatchExactly)[0]).center())
+    def view_of(self, page, name):
+        """One of the views that a page switches between."""
+        self.turn_to(page)
+        self.press(name, within=self.space.pages[page])
 
     def card(self, node):
         return self.view.to_screen(self.view.picture.box(node).center()).toPoint()

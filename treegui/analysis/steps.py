@@ -91,7 +91,7 @@ def _with_nothing_lost(before: Analysis, after: Analysis, is_out_of_sight: bool)
         name = "" if any(kept.name == _named_by_table(training) for kept in after.kept) else _named_by_table(training)
     if name:
         after, name = _with_kept(before, after, name)
-        sentences.append(f"The earlier model is kept as “{name}”, under Edit ▸ Kept Trees.")
+        sentences.append(f"The earlier model is kept as “{name}”, on the Quality page.")
     if before.options.budget is not None and not after.options.applies("budget"):
         sentences.append("This method has no leaves to fit into a budget, so the budget is off.")
     return after, sentences

@@ -17,6 +17,7 @@ from treegui.gui.dialogs import prompts
 from treegui.gui.dialogs.questions import answered
 from treegui.gui.pages.parts import GAP, ChartCard, Page, TableCard, Views, invitation
 from treegui.gui.shell.context import Context, PageName
+from treegui.gui.shell.exports import ROW_FORMATS
 from treegui.gui.tree.table_bar import TableBar
 from treegui.gui.widgets.basic import STRETCH, Choice, button, column, holding, label, row, scrolling, show_text
 from treegui.gui.widgets.cards import Card, Columns, PageHeading
@@ -33,7 +34,6 @@ from treegui.scoring.scored.scoring import Scored, score_file
 from treegui.table.choices import ReadChoices
 from treegui.table.formats.registry import TABLE_ENDINGS
 
-ROW_FORMATS = {".xlsx": "Excel workbook", ".csv": "CSV", ".parquet": "Parquet"}
 _LONGEST_NAME, _MOST_STEPS, _MOST_CHECKS, _LEAST_HEIGHT = 32, 40, 15, 200
 
 
@@ -73,7 +73,7 @@ class CaseView(Panel):
         self.chances, self.steps = ChartView(), TableView(_MOST_STEPS)
         self.steps.horizontalHeader().hide()
         self.find = button("Show it in the tree", partial(self._find, context), role="link", icon="tree")
-        why = column(self.steps, self.conclusion, row(self.find, STRETCH))
+        why = column(label("Why", "heading"), self.steps, self.conclusion, row(self.find, STRETCH))
         self.result = holding(column(self.prediction, self.chances, why, spacing=GAP))
         self.card = Card("Prediction", self.fault, self.result, STRETCH)
         self.set_content(column(Columns(Card("Type a case", about, fields, grows=fields), self.card, narrowest=640)))
@@ -147,6 +147,7 @@ class CaseView(Panel):
         self.prediction.setText(found.prediction)
         self.chances.show_chart(found.chances)
         self.steps.show_table(found.steps)
+        self.steps.setVisible(len(found.steps) > 0)
         self.conclusion.setText(found.conclusion)
         self.find.setVisible(len(found.nodes) == 1)
 

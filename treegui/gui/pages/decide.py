@@ -33,7 +33,7 @@ from treegui.results.segments import Segments, View, row_places, rows_of, segmen
 _LEAST_HEIGHT = 200
 _ORDER = "The groups are listed highest first, as the model ranks them."
 _HOW_TO_SELECT = "Select groups to add them up and to get their rows. Hold Shift or Ctrl to select several."
-_PAYOFFS = "Say what each result is worth. Each group then takes the decision that pays best."
+_PAYOFFS = "Decide by what each result earns or costs."
 
 
 @dataclass(frozen=True)
@@ -54,9 +54,8 @@ class DecidePage(Page):
         self.listed: _Listed | None = None
         self._chosen: tuple[object, View] | None = None  # The user's choice, and the table that it was made for.
         self.budget, self.cutoff = Budget(session), Cutoff(session)
-        payoffs = holding(column(row(payoffs_button(session), STRETCH), label(_PAYOFFS, "note"), STRETCH, spacing=2))
-        self.rules = Card("", Columns(self.budget, self.cutoff, payoffs, narrowest=600))
-        self.rules.body.setContentsMargins(GAP, 12, GAP, 12)
+        payoffs = column(row(payoffs_button(session), STRETCH), label(_PAYOFFS, "note"), spacing=4)
+        self.rules = Card("How to decide", self.budget, self.cutoff, payoffs)
 
         self.table, self.about = TableView(sortable=True, many=True), label()
         self.table.setMinimumHeight(_LEAST_HEIGHT)
@@ -71,9 +70,9 @@ class DecidePage(Page):
         for place, tool in enumerate((self.add, self.rows), 1):
             self.card.top.insertWidget(place, tool)
         self.chart = ChartCard(exports)
-        side = holding(column(self.chart, STRETCH, spacing=0))
-        columns = Columns(self.card, side, stretches=(10, 3), narrowest=1180)
-        self.lay_out(self.rules, columns, grows=columns)
+        side = holding(column(self.rules, self.chart, STRETCH, spacing=GAP))
+        columns = Columns(self.card, side, stretches=(7, 3), narrowest=1100)
+        self.lay_out(columns, grows=columns)
 
         self.table.picked.connect(self._pick)
         self.table.selectionModel().selectionChanged.connect(lambda: self._total_selection())
@@ -104,6 +103,8 @@ class DecidePage(Page):
         self.rules.setVisible(target.can_decide)
         self.add.setVisible(listed.analysis.rows.exist)
         self.overrule.setVisible(target.can_decide and listed.segments.nodes is not None)
+        model = listed.analysis.model
+        self.table.bold_phrases = [model.features[place].subject for place in model.used_features]
         self.card.show_table(replace(listed.table, note=""))
         self.chart.show_chart(listed.chart, listed.cautions)
         self._follow_selection()

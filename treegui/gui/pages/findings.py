@@ -55,8 +55,12 @@ class FindingsPage(Page):
             label(role="caution"),
             DriversPanel(self.session, context.exports),
         )
-        left = holding(column(Card("", self.lists, self.note), STRETCH, spacing=0))
-        right = holding(column(self.drivers, Card("What next?", self.steps), STRETCH, spacing=GAP))
+        groups, steps = Card("", self.lists, self.note), Card("What next?", self.steps)
+        for card, inset in ((groups, self.note), (steps, steps.heading)):
+            card.body.setContentsMargins(GRID, GAP, GRID, GRID)  # The entries reach further out than the text.
+            inset.setContentsMargins(GRID, 0, GRID, GRID if card is groups else 0)
+        left = holding(column(groups, STRETCH, spacing=0))
+        right = holding(column(self.drivers, steps, STRETCH, spacing=GAP))
         self.lay_out(self.cautions, Columns(left, right, stretches=(7, 5)), STRETCH)
         self.session.selected.connect(self._mark_selection)
 
@@ -76,15 +80,15 @@ class FindingsPage(Page):
         empty(self.lists)
         for place, listed in enumerate(found.lists):
             heading = label(listed.title, "heading")
-            heading.setContentsMargins(0, GAP if place else 0, 0, GRID)
+            heading.setContentsMargins(GRID, GRID if place else 0, GRID, GRID)
             self.lists.addWidget(heading)
             for finding in listed.groups:
-                self.lists.addWidget(divider())
+                self.lists.addWidget(_divider())
                 self.lists.addWidget(self._group(found.analysis, finding))
         empty(self.steps)
         for step in found.steps:
             words = column(label(step.title, "strong"), label(step.text, "muted"), spacing=2)
-            self.steps.addWidget(divider())
+            self.steps.addWidget(_divider())
             layout = row(_Icon(_ICONS[step.key]), words, grows=words, spacing=12)
             self.steps.addWidget(_Entry(layout, step.title, self.actions_by_key[step.key]))
         how = " Click a group to find it in the tree." if self.groups else ""
@@ -98,11 +102,11 @@ class FindingsPage(Page):
         top = row(label(finding.figure, "title", wrap=False), size, STRETCH, spacing=5)
         top.setAlignment(size, Qt.AlignmentFlag.AlignBottom)
         size.setContentsMargins(0, 0, 0, 2)
-        tested = label(f"● {finding.test_text}" if finding.test_text else "", "note")
-        figures = holding(column(top, _Bar(finding), tested, STRETCH, spacing=2))
+        about = label(f"● {finding.test_text}\n{finding.name}" if finding.test_text else finding.name, "note")
+        figures = holding(column(top, _Bar(finding), about, STRETCH, spacing=2))
         figures.setFixedWidth(style.px(_BAR_WIDTH) + GAP)
         (chips := Chips()).show_chips(finding.conditions)
-        words = column(chips, label(finding.name, "note"), STRETCH, spacing=4)
+        words = column(chips, STRETCH, spacing=0)
         layout = row(figures, words, grows=words, spacing=GAP)
         if finding.node is None:
             entry = _Entry(layout, finding.sentence, self.actions_by_key["decide"])
@@ -125,13 +129,19 @@ class FindingsPage(Page):
             entry.update()
 
 
+def _divider() -> QWidget:
+    line = divider()
+    line.setStyleSheet(f"margin: 0 {GRID}px")
+    return line
+
+
 class _Entry(QAbstractButton):
     """A line of a list that is clicked as a whole."""
 
     def __init__(self, content: QLayout, name: str, action: Callable[[], object]) -> None:
         super().__init__()
         self.is_picked = False
-        content.setContentsMargins(GRID, GRID, GRID, GRID)
+        content.setContentsMargins(GRID, GRID - 1, GRID, GRID - 1)
         self.setLayout(content)
         self.setAccessibleName(name)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
@@ -166,9 +176,8 @@ class _Bar(QWidget):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(Qt.PenStyle.NoPen)
-            for colour, share in ((style.surfaces().chip, 1), (finding.colour, finding.bar)):
-                painter.setBrush(QColor(colour))
-                painter.drawRoundedRect(QRectF(0, 1, share * length, self.height() - 2), 2, 2)
+            painter.setBrush(QColor(finding.colour))
+            painter.drawRoundedRect(QRectF(0, 1, max(finding.bar * length, 2), self.height() - 2), 2, 2)
             if not math.isnan(finding.test_bar):
                 painter.setPen(QPen(QColor(theme.ground), 1))
                 painter.setBrush(QColor(theme.ink))

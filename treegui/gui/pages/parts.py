@@ -23,7 +23,7 @@ from treegui.gui.widgets.basic import (
 )
 from treegui.gui.widgets.cards import Card, PageHeading, Segments
 from treegui.gui.widgets.chart_view import ChartView
-from treegui.gui.widgets.panel import NO_TARGET, Panel, lacking
+from treegui.gui.widgets.panel import NO_TARGET, Panel
 from treegui.gui.widgets.table_view import TableView
 from treegui.present.blocks import Chart, Table
 
@@ -45,11 +45,9 @@ class Page(Panel):
         self.area = scrolling(holding(body))
         self.set_content(column(self.area))
 
-    def is_lacking(self, rows: bool = False) -> bool:
-        """Says what is missing, if there is nothing to show."""
-        if self.session.analysis.fit is None:
-            return self.explain(f"{self.purpose}\n\n{NO_TARGET}")
-        return self.explain(lacking(self.session.analysis, rows))
+    def is_lacking(self) -> bool:
+        """Says what the page is for, while there is no model."""
+        return self.explain("" if self.session.analysis.fit else f"{self.purpose}\n\n{NO_TARGET}")
 
 
 class Views(QWidget):
@@ -75,7 +73,7 @@ class _BlockCard(Card):
         self.body.removeWidget(self.heading)
         self.top = row(self.heading, tool, grows=self.heading)
         self.body.addLayout(column(self.top, self.note, spacing=0))
-        self.body.addLayout(column(view, *under), 1)
+        self.body.addLayout(column(view, *under, grows=None if STRETCH in under else view), 1)
         self.body.setContentsMargins(GAP, GRID, GAP, GAP)
 
     def _entitle(self, block: Chart | Table | None) -> None:

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from PySide6.QtWidgets import QMenu
 
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.session import Selection
@@ -15,9 +16,10 @@ from treegui.gui.pages.comparison import ComparisonView
 from treegui.gui.pages.panels import PruningPanel
 from treegui.gui.pages.parts import GAP, ChartCard, Page, TableCard, Views
 from treegui.gui.pages.share_rule import Cutoff
+from treegui.gui.shell import kept_trees
 from treegui.gui.shell.context import Context, PageName
 from treegui.gui.shell.table_actions import refit_step
-from treegui.gui.widgets.basic import STRETCH, Choice, button, column, holding, label, row, show_text, tip
+from treegui.gui.widgets.basic import STRETCH, Choice, button, column, holding, label, menu_button, row, show_text, tip
 from treegui.gui.widgets.cards import Columns
 from treegui.gui.widgets.table_view import TableView
 from treegui.metrics.scores import ClassScores
@@ -61,6 +63,9 @@ class QualityPage(Page):
         self.switch = button(
             "Show it in the tree", self._switch, "Switch to this file. Undo goes back.", "link", "swap"
         )
+        self.kept = menu_button("Kept trees", menu := QMenu(self), "Keep this tree, or go back to another", "pin")
+        menu.aboutToShow.connect(partial(kept_trees.offer_kept, menu, self.session))
+        self.give_table = button("Choose a table with the outcome…", context.tables.switch, role="main", icon="folder")
         self.cautions, self.cutoff = label(role="caution"), Cutoff(self.session)
         self.scores = TableCard(context.exports, TableView(_MOST_LINES), STRETCH)
         self.confusion = TableCard(context.exports, TableView(_MOST_LINES), STRETCH, self.cutoff)
@@ -70,14 +75,15 @@ class QualityPage(Page):
         self.charts = [ChartCard(context.exports) for _ in range(2 * _CHART_ROWS)]
         pairs = [Columns(*self.charts[first : first + 2], narrowest=640) for first in range(0, len(self.charts), 2)]
         tables = Columns(self.scores, self.confusion, narrowest=1000)
-        self.overview = holding(column(tables, *pairs, row(self.refit, self.switch, STRETCH), STRETCH, spacing=GAP))
+        self.cards = holding(column(tables, *pairs, row(self.refit, STRETCH), spacing=GAP))
+        self.overview = holding(column(row(self.give_table, self.switch, STRETCH), self.cards, STRETCH, spacing=0))
         self.comparison, self.pruning = ComparisonView(context), PruningPanel(self.session, context.exports)
         names = {
             self.overview: "Scores",
-            self.comparison: "Other methods and kept trees",
+            self.comparison: "Other methods",
             self.pruning: "Pruning curve",
         }
-        self.views = Views("Ways to judge the model", names, self.target, self.rows)
+        self.views = Views("Ways to judge the model", names, self.target, self.rows, self.kept)
         self.lay_out(self.cautions, self.views, grows=self.views)
         self.session.opened.connect(self._start_afresh)
 
@@ -104,7 +110,16 @@ class QualityPage(Page):
 
     def refresh(self) -> None:
         analysis = self.session.analysis
-        if self.is_lacking(rows=True):
+        if self.is_lacking():
+            return
+        self.give_table.setHidden(analysis.rows.have_outcome)
+        self.cards.setVisible(analysis.rows.have_outcome)
+        self.rows.setVisible(analysis.rows.have_outcome)
+        if not analysis.rows.have_outcome:
+            for part in (self.target, self.switch, self.cautions):
+                part.hide()
+            self.heading.say("There are no rows to test this model on", analysis.rows.lack)
+            self.show_content()
             return
         offered, targets = validation.bases_for(analysis), analysis.model.targets
         basis = self.basis if self.basis and self.basis in offered else validation.usual_basis(analysis)

@@ -24,7 +24,7 @@ class ShareRule(QWidget):
         self.percent.setAccessibleName(spec.label)
         self.percent.setValue(100 * self.usual)
         self.setToolTip(tip(spec.help))
-        self.setLayout(column(row(self.is_used, self.percent, STRETCH), self.meaning, STRETCH, spacing=2))
+        self.setLayout(column(row(self.is_used, self.percent, STRETCH), self.meaning, spacing=4))
         self.is_used.clicked.connect(self._set)
         self.percent.valueChanged.connect(lambda _: self._set(True))
         session.changed.connect(self._refresh)
@@ -54,12 +54,12 @@ class ShareRule(QWidget):
 
 class Budget(ShareRule):
     option, usual, step_name = "budget", 0.2, "Set the budget"
-    sentence = "Predict {outcome} for at most this share of the rows, the likeliest first."
+    sentence = "Predict {outcome} for at most this share of the rows."
 
 
 class Cutoff(ShareRule):
     option, usual, step_name = "cutoff", 0.5, "Set the cut-off"
-    sentence = "Predict {outcome} where its chance is at least this. Lower finds more, with more false alarms."
+    sentence = "Predict {outcome} where its chance is at least this."
 
     def applies(self) -> bool:
         """Payoffs outrank a cut-off."""

@@ -11,7 +11,7 @@ from typing import Protocol, runtime_checkable
 import numpy as np
 import pandas as pd
 from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.session import Branches, Session
@@ -21,21 +21,16 @@ from treegui.base.progress import Progress
 from treegui.base.words import count
 from treegui.gui.dialogs import prompts
 from treegui.gui.dialogs.export_options import SizeDialog
-from treegui.gui.dialogs.questions import answered
 from treegui.output.options import ExportOptions
 from treegui.output.pictures.pictures import Picture, pixels, prepared, save_picture, to_image
 from treegui.output.pictures.tree_file import headed_picture
 from treegui.output.registry import EXPORTS, Export
 from treegui.output.request import ExportRequest
-from treegui.scoring.scored.files import write_scored
-from treegui.scoring.scored.scoring import Scored, score_file
 from treegui.scoring.scored.tables import for_pasting, from_frame, write_table
-from treegui.table.choices import ReadChoices
-from treegui.table.formats.registry import TABLE_ENDINGS
 
 Rows = Callable[[], pd.DataFrame]
 _PICTURES = {export.ending: export.label for export in EXPORTS if export.is_picture}
-_ROWS = {".xlsx": "Excel workbook", ".csv": "CSV", ".parquet": "Parquet"}
+ROW_FORMATS = {".xlsx": "Excel workbook", ".csv": "CSV", ".parquet": "Parquet"}
 _MOST_CELLS_TO_COPY = 2_000_000
 _MOST_SUMMARY_LINES = 15
 
@@ -180,35 +175,5 @@ class Exports:
             left_out = "Rows that the filter excludes are left out." if self.session.analysis.options.where else ""
             self.jobs.run(path, work, done, "Saving", writes=True)
 
-        if path := self._destination(self.parent, "Save rows", "rows", _ROWS):
+        if path := self._destination(self.parent, "Save rows", "rows", ROW_FORMATS):
             self.when_drawn(lambda: write(path, shown()))
-
-    # Scoring
-
-    def score(self) -> None:
-        if source := prompts.file_to_open(self.parent, "Score a file", TABLE_ENDINGS):
-            self._score(source, ReadChoices())
-
-    def _score(self, source: Path, choices: ReadChoices) -> None:
-        def failed(error: BaseException) -> None:
-            if again := answered(self.parent, self.jobs, error, choices):
-                self._score(source, again)
-
-        def run(analysis: Analysis) -> None:
-            work = partial(score_file, analysis.model, source, choices)
-            self.jobs.run(source, work, partial(self._save_scored, source), "Scoring", failed)
-
-        self.session.when_settled(run)
-
-    def _save_scored(self, source: Path, scored: Scored) -> None:
-        own_kind = {ending: name for ending, name in _ROWS.items() if ending == source.suffix.lower()}
-        path = prompts.file_to_write(self.parent, "Save the scored rows", f"{source.stem} scored", own_kind | _ROWS)
-        question = f"This replaces {source.name}, the file being scored, with the scored rows alone."
-        if path is None or (same_file(path, source) and not prompts.ask(self.parent, question, ["Replace it"])):
-            return
-
-        def done(_: None) -> None:
-            summary = "\n".join([f"Saved {path.name}.", *scored.summary[:_MOST_SUMMARY_LINES]])
-            prompts.tell(self.parent, summary, QMessageBox.Icon.Information)
-
-        self.jobs.run(path, partial(write_scored, scored, path), done, "Saving", writes=True)

@@ -9,7 +9,7 @@ from treegui.analysis.analysis import Analysis
 from treegui.analysis.session import Session, Step
 from treegui.analysis.training import adopted
 from treegui.base.progress import Progress
-from treegui.base.words import count, shortened
+from treegui.base.words import shortened
 from treegui.gui.widgets.basic import unmnemonic
 from treegui.learn.options import Options
 
@@ -18,8 +18,8 @@ _LONGEST_NAME = 60
 
 def keep(parent: QWidget, session: Session) -> None:
     def ask(analysis: Analysis) -> None:
-        usual = f"{analysis.options.learner.label}, {count(analysis.model.n_leaves, 'leaf', 'leaves')}"
-        question = "A name to find it by, under Edit ▸ Kept Trees:"
+        usual = f"{analysis.options.learner.label}, {analysis.model.size_text}"
+        question = "A name to find it by, on the Quality page:"
         name, accepted = QInputDialog.getText(parent, "Keep this tree", question, text=usual)
         if accepted:
             name = keeping.free_name(analysis, name.strip() or usual)
@@ -52,5 +52,5 @@ def offer_kept(menu: QMenu, session: Session) -> None:
         action = menu.addAction(unmnemonic(shortened(kept.name, _LONGEST_NAME)), partial(go_back, session, kept.name))
         action.setCheckable(True)
         action.setChecked(keeping.is_in_use(kept, session.analysis))
-    if menu.isEmpty():
-        menu.addAction("None yet").setEnabled(False)
+    menu.addSeparator()
+    menu.addAction("Keep This Tree…", partial(keep, menu.parentWidget(), session))

@@ -97,7 +97,7 @@ class Menus(QObject):
         menu.addSeparator()
         self.reload = add("", tables.reload, "F5", lambda analysis: analysis.table)
         add("S&witch to Another Table…", tables.switch, need=_a_model)
-        add("S&core a File…", workspace.exports.score, "Ctrl+Shift+O", _a_model)
+        add("S&core a File…", workspace.apply.choose_file, "Ctrl+Shift+O", _a_model)
         menu.addSeparator()
         self.save = add("&Save Project", files.save, Keys.Save, _anything)
         add("Save Project &As…", partial(files.save, anew=True), "Ctrl+Shift+S", _anything)

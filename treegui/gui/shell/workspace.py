@@ -15,6 +15,10 @@ from treegui.gui.data.page import DataPage
 from treegui.gui.data.ticks import ColumnTicks
 from treegui.gui.node.actions import NodeActions
 from treegui.gui.node.panel import NodePanel
+from treegui.gui.pages.apply import ApplyPage
+from treegui.gui.pages.decide import DecidePage
+from treegui.gui.pages.findings import FindingsPage
+from treegui.gui.pages.quality import QualityPage
 from treegui.gui.settings.panel import Settings, SidePanel
 from treegui.gui.shell.bars import Rail, TopBar
 from treegui.gui.shell.context import Context, PageName
@@ -25,11 +29,7 @@ from treegui.gui.shell.manual import Manual
 from treegui.gui.shell.status import WARM_UP
 from treegui.gui.shell.table_actions import TableActions
 from treegui.gui.style import px
-from treegui.gui.tabs.evaluation import EvaluationTab
-from treegui.gui.tabs.pages.importance import ImportancePage
 from treegui.gui.tabs.regions import Placing, RegionsTab
-from treegui.gui.tabs.rules import RulesTab
-from treegui.gui.tabs.what_if import WhatIfTab
 from treegui.gui.tree.panel import TreePanel
 from treegui.gui.widgets.basic import column, holding, pop_up, row
 
@@ -57,18 +57,16 @@ class Workspace(QWidget):
         tree_page = holding(row(self.tree, self.regions, self.side, spacing=0))
         self.regions.hide()
 
-        self.findings = ImportancePage(session)
-        self.rules = RulesTab(session, self.exports)
-        self.evaluation = EvaluationTab(session, self.table_actions)
-        self.what_if = WhatIfTab(session)
+        self.decide, self.quality, self.apply = DecidePage(context), QualityPage(context), ApplyPage(context)
+        self.findings = FindingsPage(context, self.quality.compare)
 
         self.pages: dict[PageName, QWidget] = {
             PageName.DATA: self.data,
             PageName.TREE: tree_page,
             PageName.FINDINGS: self.findings,
-            PageName.DECIDE: self.rules,
-            PageName.QUALITY: self.evaluation,
-            PageName.APPLY: self.what_if,
+            PageName.DECIDE: self.decide,
+            PageName.QUALITY: self.quality,
+            PageName.APPLY: self.apply,
         }
         self.page, self.stack = PageName.TREE, QStackedWidget()
         for page in self.pages.values():

@@ -1,22 +1,28 @@
 """The one widget for a table's record."""
 
 import numpy as np
-from PySide6.QtCore import QRect, Qt
-from PySide6.QtGui import QFontMetrics, QResizeEvent
+from PySide6.QtCore import QPointF, QRect, Qt
+from PySide6.QtGui import QColor, QFontMetrics, QPainter, QResizeEvent, QTextLayout
+from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from treegui.base.arrays import Integers, Mask
+from treegui.base.words import shortened
 from treegui.gui import style
-from treegui.gui.widgets.tables import Content, Table
+from treegui.gui.widgets.tables import Content, Index, Table, laid_out
 from treegui.present import blocks
 from treegui.present.blocks import Column, Holds
 
-_MEASURED_ROWS = 40
-_PADDING, _NARROWEST_PROSE, _WIDEST_LABELS = 16, 200, 280
-_LIT = 0.4
+_MEASURED_LINES = 40  # They fill a screen. Lines further down are measured as they come into sight.
+_LINE, _PADDING, _NARROWEST_PROSE, _WIDEST_LABELS = 28, 16, 140, 280
+_LONGEST_PROSE = 2000
+_LIT, _STRONGEST = 0.4, 0.7
 
 
 class TableView(Table):
-    """Its rows are the record's, and its lines are those rows as they are sorted. Prose takes the spare width."""
+    """Its rows are the record's, and its lines are those rows as they are sorted.
+
+    Prose is shown whole. It takes the spare width, or if that is too little, it runs above the figures that follow it.
+    """
 
     def __init__(self, most_lines: int = 0, sortable: bool = False, many: bool = False) -> None:
         """With `most_lines`, it is just as tall as its lines, up to so many. Without, it takes the room it is given."""
@@ -25,27 +31,31 @@ class TableView(Table):
         self.record = blocks.Table("", [Column.of("", "", [])])
         self.order: Integers = np.arange(0)  # The row on each line.
         self.lit: Mask = np.zeros(0, bool)
-        self._widths: list[int] = []
+        self.prose: int | None = None  # The place of its column,
+        self.is_stacked = False  # and whether it runs above the figures.
+        self.bold_phrases: list[str] = []  # Those that stand out in the prose.
+        self._widths: list[int] = []  # That each column needs, with all its prose on one line.
+        self.setItemDelegate(_Cell(self))
+        self.setVerticalScrollMode(Table.ScrollMode.ScrollPerPixel)
         self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideNone)
+        self.horizontalHeader().setMinimumSectionSize(0)
+        self.horizontalHeader().sectionResized.connect(lambda *_: self.viewport().update())
+        self.verticalScrollBar().valueChanged.connect(lambda _: self._fit_lines())
+        self.horizontalScrollBar().valueChanged.connect(lambda _: self.viewport().update())
         self.sort_asked.connect(lambda: self.show_table(self.record, self.lit))
 
     def show_table(self, record: blocks.Table, lit: Mask | None = None) -> None:
         """The selection stays if the lines do."""
         if record.keys != self.record.keys:
             self.forget_sorting()
-        order = np.arange(len(record))
+        order, columns = np.arange(len(record)), record.columns
         if self.sorted_by:
             order = record.order(record.keys[self.sorted_by[0]], self.sorted_by[1])
-        is_same = np.array_equal(order, self.order) and np.array_equal(record.nodes, self.record.nodes)  # type: ignore[arg-type]
-        self.record, self.order, columns = record, order, record.columns
+        is_same = np.array_equal(order, self.order) and np.array_equal(columns[0].values, self.record.columns[0].values)
+        self.record, self.order = record, order
         self.lit = np.zeros(len(record), bool) if lit is None else lit
+        self.prose = next((place for place, column in enumerate(columns) if column.holds is Holds.PROSE), None)
         self.setAccessibleName(record.title)
-        if self.wrapped is not None:
-            self.setItemDelegateForColumn(self.wrapped, None)  # type: ignore[arg-type]
-        if (prose := next((at for at, column in enumerate(columns) if column.holds is Holds.PROSE), None)) is not None:
-            self.wrap(prose)
-        else:
-            self.wrapped = None
         content = Content(
             headings=record.headings,
             n_rows=len(order),
@@ -59,7 +69,7 @@ class TableView(Table):
 
     def _tint(self, line: int, place: int) -> float:
         row, tints = self.order[line], self.record.columns[place].tints
-        return _LIT if self.lit[row] else 0.0 if tints is None else float(tints[row])
+        return _LIT if self.lit[row] else 0.0 if tints is None else _STRONGEST * float(tints[row])
 
     def light(self, lit: Mask, scrolls: bool) -> None:
         """Marks these rows, and may bring one into sight."""
@@ -75,37 +85,101 @@ class TableView(Table):
             is_selected[span] = True
         return self.order[is_selected]
 
+    # Widths and heights
+
     def fit_columns(self) -> None:
         """A heading wraps, so that its column is no wider than its cells need."""
         metrics, small = self.fontMetrics(), QFontMetrics(style.text_font(style.SMALL))
         self._widths = []
         for place, heading in enumerate(self.content.headings):
-            cells = [self.content.text(line, place)[:80] for line in range(min(self.content.n_rows, _MEASURED_ROWS))]
-            words = [*map(small.horizontalAdvance, heading.split()), small.horizontalAdvance(heading) * 0.6]
-            widest = min(max([*map(metrics.horizontalAdvance, cells), *words]), style.px(_WIDEST_LABELS))
-            self._widths.append(style.px(_NARROWEST_PROSE) if place == self.wrapped else round(widest) + _PADDING)
+            cells = [self.content.text(line, place)[:200] for line in range(min(self.content.n_rows, _MEASURED_LINES))]
+            words = [*map(small.horizontalAdvance, heading.split()), small.horizontalAdvance(heading) * 2 // 3]
+            widest = max([*map(metrics.horizontalAdvance, cells), *words]) + _PADDING
+            self._widths.append(widest if place == self.prose else min(widest, style.px(_WIDEST_LABELS)))
         self._share_width()
 
     def _share_width(self) -> None:
         header, small = self.horizontalHeader(), QFontMetrics(style.text_font(style.SMALL))
-        widths = list(self._widths)
-        spare = self.viewport().width() - sum(widths)
-        takers = range(len(widths)) if self.wrapped is None else [self.wrapped]
+        widths, takers = list(self._widths), list(range(len(self._widths)))
+        self.is_stacked = False
+        if self.prose is not None:
+            room = self.viewport().width() - sum(widths) + widths[self.prose]
+            self.is_stacked = self.prose < len(widths) - 1 and 2 * room < widths[self.prose]
+            widths[self.prose] = 0 if self.is_stacked else min(widths[self.prose], style.px(_NARROWEST_PROSE))
+            takers = takers[self.prose + 1 :] if self.is_stacked else [self.prose]
+        spare, tallest = self.viewport().width() - sum(widths), small.height()
         for place in takers:
             widths[place] += max(spare, 0) // len(takers)
-        tallest = small.height()
         for place, (width, heading) in enumerate(zip(widths, self.content.headings, strict=False)):
             self.setColumnWidth(place, width)
-            box = small.boundingRect(QRect(0, 0, width - _PADDING + 2, 0), Qt.TextFlag.TextWordWrap, heading)
+            box = small.boundingRect(QRect(0, 0, max(width - _PADDING, 1), 0), Qt.TextFlag.TextWordWrap, heading)
             tallest = max(tallest, box.height())
         header.setFixedHeight(tallest + 10)
-        self._fit_rows()
+        self._fit_lines()
         if self.most_lines:
             lines = sum(map(self.rowHeight, range(min(self.content.n_rows, self.most_lines))))
             scroll_bar = self.horizontalScrollBar().sizeHint().height() if spare < 0 else 0
             self.setFixedHeight((0 if header.isHidden() else header.height()) + lines + scroll_bar)
 
+    def _lines_in_sight(self) -> range:
+        first = max(self.rowAt(0), 0)
+        return range(first, min(first + _MEASURED_LINES, self.content.n_rows))
+
+    def _fit_lines(self) -> None:
+        least, figures = style.px(_LINE), style.px(_LINE) - 4 if self.is_stacked else 0
+        for line in self._lines_in_sight():
+            prose = 0 if self.prose is None else round(self._laid_out(line).boundingRect().height())
+            self.setRowHeight(line, max(prose + least - self.fontMetrics().height(), least) + figures)
+
+    def _laid_out(self, line: int) -> QTextLayout:
+        assert self.prose is not None
+        width = self.columnWidth(self.prose)
+        if self.is_stacked:
+            width = self.viewport().width() - self.horizontalHeader().sectionPosition(self.prose)
+        text = shortened(self.content.text(line, self.prose), _LONGEST_PROSE)
+        return laid_out(text, self.font(), width, [phrase for phrase in self.bold_phrases if phrase in text])
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         if event.size().width() != event.oldSize().width():
             self._share_width()
+
+    def draw_rules(self, painter: QPainter) -> None:
+        """The prose is drawn here, as it may cross several cells."""
+        super().draw_rules(painter)
+        if self.prose is None:
+            return
+        painter.setPen(QColor(style.theme().ink))
+        left, inset = self.columnViewportPosition(self.prose) + 4, (style.px(_LINE) - self.fontMetrics().height()) // 2
+        for line in self._lines_in_sight():
+            if (top := self.rowViewportPosition(line)) < self.viewport().height():
+                self._laid_out(line).draw(painter, QPointF(left, top + inset))
+
+
+class _Cell(QStyledItemDelegate):
+    """Its text stands on the first line of its row, or on the last where prose runs above it."""
+
+    def __init__(self, view: TableView) -> None:
+        super().__init__(view)
+        self.view = view
+
+    def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
+        super().initStyleOption(option, index)
+        option.text = ""
+        if self.view.is_stacked:  # The frame of a cell would cross the prose.
+            option.state &= ~QStyle.StateFlag.State_HasFocus
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        super().paint(painter, option, index)
+        view, place = self.view, index.column()
+        if place == view.prose:
+            return
+        box = QRect(option.rect.left() + 4, option.rect.top(), option.rect.width() - 6, style.px(_LINE))
+        is_under_prose = view.is_stacked and view.prose is not None and place > view.prose
+        if is_under_prose:
+            box.moveBottom(option.rect.bottom() - 2)
+        side = Qt.AlignmentFlag.AlignRight if place in view.content.figures else Qt.AlignmentFlag.AlignLeft
+        painter.setFont(style.text_font(bold=view.is_stacked and not is_under_prose))
+        painter.setPen(QColor(style.theme().ink))
+        text = painter.fontMetrics().elidedText(index.data(), Qt.TextElideMode.ElideRight, box.width() + 2)
+        painter.drawText(box, side | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip, text)

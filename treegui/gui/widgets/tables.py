@@ -13,6 +13,7 @@ from PySide6.QtCore import (
     QModelIndex,
     QPersistentModelIndex,
     QPointF,
+    QRegularExpression,
     Qt,
     Signal,
 )
@@ -26,6 +27,7 @@ from PySide6.QtGui import (
     QPaintEvent,
     QPalette,
     QResizeEvent,
+    QTextCharFormat,
     QTextLayout,
     QTextOption,
 )
@@ -133,9 +135,12 @@ class _Model(QAbstractTableModel):
         return text + _GAP if column in self.content.figures else text
 
 
-def _laid_out(text: str, font: QFont, cell_width: int) -> QTextLayout:
+def laid_out(text: str, font: QFont, cell_width: int, bold: Collection[str] = ()) -> QTextLayout:
+    """Wrapped, with the `bold` phrases in bold wherever they occur as whole words."""
     breakable = text.replace("_", "_\N{ZERO WIDTH SPACE}")
     layout, option, top = QTextLayout(breakable, font), QTextOption(), 0.0
+    if bold:
+        layout.setFormats(_bold_ranges(breakable, bold))
     option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
     layout.setTextOption(option)
     layout.beginLayout()
@@ -145,6 +150,18 @@ def _laid_out(text: str, font: QFont, cell_width: int) -> QTextLayout:
         top += line.height()
     layout.endLayout()
     return layout
+
+
+def _bold_ranges(text: str, phrases: Collection[str]) -> list[QTextLayout.FormatRange]:
+    longest_first = (QRegularExpression.escape(phrase) for phrase in sorted(phrases, key=len, reverse=True))
+    pattern = "|".join(longest_first).replace("_", "_\N{ZERO WIDTH SPACE}")
+    matches, ranges = QRegularExpression(rf"(?<![^ (])(?:{pattern})(?= )").globalMatch(text), []
+    while matches.hasNext():
+        match, found, look = matches.next(), QTextLayout.FormatRange(), QTextCharFormat()
+        look.setFontWeight(QFont.Weight.Bold)
+        found.start, found.length, found.format = match.capturedStart(), match.capturedLength(), look
+        ranges.append(found)
+    return ranges
 
 
 class _Wrapping(QStyledItemDelegate):
@@ -161,7 +178,7 @@ class _Wrapping(QStyledItemDelegate):
         painter.setPen(
             option.palette.color(QPalette.ColorRole.HighlightedText if is_selected else QPalette.ColorRole.Text)
         )
-        lines = _laid_out(index.data(), option.font, option.rect.width())
+        lines = laid_out(index.data(), option.font, option.rect.width())
         painter.setClipRect(option.rect)
         spare = max(option.rect.height() - lines.boundingRect().height(), 0)
         lines.draw(painter, QPointF(option.rect.left() + _PADDING, option.rect.top() + spare / 2))
@@ -241,7 +258,7 @@ class Table(QTableView):
         self.setVerticalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
         for row in range(self.content.n_rows):
             text = shortened(self.content.text(row, self.wrapped), _LONGEST_CELL)
-            lines = _laid_out(text, self.font(), self.columnWidth(self.wrapped))
+            lines = laid_out(text, self.font(), self.columnWidth(self.wrapped))
             self.setRowHeight(row, max(round(lines.boundingRect().height()) + 8, style.px(_ROW_HEIGHT)))
 
     def wrap(self, column: int) -> None:

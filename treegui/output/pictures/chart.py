@@ -16,7 +16,7 @@ from treegui.present.blocks import INK, MUTED, Axis, Chart, Mark, Series
 from treegui.table.units import CLOCK_STEPS, CLOCK_UNITS
 
 # In text sizes.
-_LINE, _GAP, _BAR, _BAR_PITCH, _PLOT_HEIGHT = 1.45, 0.6, 0.95, 2.1, 19
+_LINE, _GAP, _BAR, _BAR_PITCH, _PLOT_HEIGHT = 1.45, 0.6, 0.95, 2.0, 18
 _TICK_PITCH_ACROSS, _TICK_PITCH_UP = 5.5, 2.2
 _RADII = {Mark.DOTS: 0.2, Mark.MARKER: 0.36}
 _WIDEST_NAMES, _WIDEST_FIGURES = 0.4, 0.35  # As shares of the width, so that a quarter is left for the bars.
@@ -106,7 +106,7 @@ class ChartPicture:
                 left, top = 0, top + self._line
             entries.append((series, QRectF(left, top, width, self._line)))
             left += width + self.em
-        return entries, top + (self._line + self._gap / 2 if entries else 0)
+        return entries, top + (self._line + self._gap if entries else 0)
 
     def _bars_at(self, place: float) -> list[Series]:
         return [series for series in self._bars if place in series.y]
