@@ -100,13 +100,13 @@ def test_a_sheet_gets_each_type_as_it_looked(score_types):
     assert [cell.value for cell in row[1:4]] == [0.1, "9223372036854775807", "1850-01-02"]
 
 
-def test_a_stray_date_among_numbers_is_not_shown_as_a_number(score):
+def test_a_stray_date_and_the_numbers_after_it_keep_their_types(score):
     book = openpyxl.Workbook()
-    for row in [("amount", "n"), *((1395, n) for n in range(60)), (1395, date(2024, 3, 27))]:
+    for row in [("amount", "n"), *((1395, n) for n in range(60)), (1395, date(2024, 3, 27)), (1395, 3)]:
         book.active.append(row)
     book.save("new.xlsx")
     assert main(["predict", "m.json", "new.xlsx", "-o", "out.xlsx"]) == 0
-    assert [cell.value for cell in openpyxl.load_workbook("out.xlsx").active["B"][-2:]] == [59, "2024-03-27"]
+    assert [cell.value for cell in openpyxl.load_workbook("out.xlsx").active["B"][-2:]] == [datetime(2024, 3, 27), 3]
 
 
 def test_a_sheet_of_no_rows_has_its_headings(tmp_path):

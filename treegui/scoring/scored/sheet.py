@@ -1,4 +1,4 @@
-"""A table as a workbook of one sheet. Each column has one number format, and text stays text."""
+"""A table as a workbook of one sheet. Text stays text."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -19,11 +19,14 @@ _NARROWEST, _WIDEST = 12, 40  # Characters. The narrowest shows a date.
 def mixed_cells(text: pa.Array, values: list[pa.Array], number_format: str | None = None) -> pa.ChunkedArray:
     """A column for a sheet. Each cell is the first of `values` that is not null in its row, or else its text.
 
-    One format cannot show both dates and numbers, so the kind that comes first is kept, and the other stays text.
+    A number format would show a date as a number, so in a column that has one, a stray date stays text.
     """
     values = [choice for choice in values if choice.null_count < len(choice)]
-    choices = [*(choice for choice in values if _holds_dates(choice) == _holds_dates(values[0])), text]
-    about = {"format": _number_format(choices[0]) or number_format or ""}
+    if number_format:
+        values = [choice for choice in values if not _holds_dates(choice)]
+    elif values and all(map(_holds_dates, values)):
+        number_format = _number_format(values[0])
+    choices, about = [*values, text], {"format": number_format or ""}
     fields = [pa.field(str(place), choice.type, metadata=about) for place, choice in enumerate(choices)]
     return pa.chunked_array([pa.StructArray.from_arrays(choices, fields=fields)])
 
@@ -42,6 +45,8 @@ def write_sheet(path: Path, table: pa.Table, batches: Iterable[pa.Table]) -> Non
         records() if len(table) else [dict.fromkeys(names)],  # The headings come from the first record.
         str(path),
         sheet_name="Data",
+        float_format="General",  # Or a number below a date in its column would take the date's format.
+        datetime_format="yyyy-mm-dd",
         freeze_row=1,
         bold_headers=True,
         column_widths={name: min(max(len(name) + 3, len(formats[name]), _NARROWEST), _WIDEST) for name in names},
@@ -68,8 +73,11 @@ def _cells(column: pa.Array) -> Array:
         return np.append(_cells(column.dictionary), np.array([None]))[column.indices.fill_null(-1).to_numpy()]
     cells = np.full(len(column), None, object)
     if pa.types.is_struct(kind):
-        for choice in map(_cells, column.flatten()):
-            cells = np.where(np.equal(cells, None), choice, cells)  # type: ignore[call-overload]
+        for choice in column.flatten():
+            found = _cells(choice)
+            if _holds_dates(choice) and not _number_format(column):  # Among numbers, only its type marks a date.
+                found = np.where(np.isnan(_as_numbers(choice)), found, np.array(choice.to_pylist(), object))  # type: ignore[arg-type]
+            cells = np.where(np.equal(cells, None), found, cells)  # type: ignore[call-overload]
         return cells
     is_text = pc.invert(column.is_null(nan_is_null=True)).to_numpy(zero_copy_only=False)
     if (numbers := _as_numbers(column)) is not None:
