@@ -27,8 +27,7 @@ class ExportOptions:
     dialect: str = _option(STANDARD.name, OptionSpec(", ".join(dialect.name for dialect in DIALECTS), "D"))
     prefix: str = _option("", OptionSpec("put before the name of each column the SQL adds", "TEXT"))
     size: tuple[int, int] | str | None = _option(None, OptionSpec("a picture's pixels, or `slide`", "WIDTHxHEIGHT"))
-    # None lets the tree take the direction in which it reads best.
-    sideways: bool | None = _option(None, OptionSpec("draw the tree left to right, or not; else whichever reads best"))
+    sideways: bool | None = _option(None, OptionSpec("draw the tree left to right, as is usual, or top down"))
     title: str = _option("", OptionSpec("the title of a picture or a slide", "TEXT"))
     member: int = _option(1, OptionSpec("which tree of an ensemble to draw", "N", parse=int))
 

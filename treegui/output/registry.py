@@ -67,9 +67,14 @@ EXPORTS = (
         options=("sideways", "member", "title"),
     ),
     Export(
-        ".pdf", "PDF Report", "pdf.document:write",
+        ".pdf", "PDF Report", "report:write",
         "The findings, the tree, its test and every group, to print or to send.",
         options=("sideways", "title"), is_report=True,
+    ),
+    Export(
+        ".html", "Web Page", "web.page:write",
+        "One file that anyone can open: the findings, a tree to explore, and a form that predicts.",
+        options=("member", "title"),
     ),
     Export(
         ".png", "PNG Picture", _PICTURE, "The tree, to paste into a message or a document.",
@@ -88,7 +93,7 @@ EXPORTS = (
     ),
     Export(".py", "Python", "code.python:write", "A module that scores rows, and needs only the standard library."),
     Export(".json", "Model as JSON", "code.text:write_json", "The model without its rows, for treegui to open again."),
-    Export(".dot", "Graphviz DOT", "code.dot:write", "The tree, for Graphviz to draw.", options=("member",)),
+    Export(".dot", "Graphviz DOT", "code.text:write_dot", "The tree, for Graphviz to draw.", options=("member",)),
 )  # fmt: skip
 EXPORT_ENDINGS = tuple(export.ending for export in EXPORTS if not export.is_report)
 REPORT_ENDINGS = tuple(export.ending for export in EXPORTS if export.is_report)

@@ -8,7 +8,9 @@ from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
 from treegui.model.predictor import Predictor
 from treegui.output.options import ExportOptions
+from treegui.present.blocks import Document
 from treegui.present.caption import caption, picture_title
+from treegui.present.document import document
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,9 @@ class ExportRequest:
     @property
     def title(self) -> str:
         return str(self.options.title or picture_title(self.analysis))
+
+    def document(self, **limits: int) -> Document:
+        return document(self.analysis, self.progress, self.options.title, **limits)
 
     @property
     def caption(self) -> str:

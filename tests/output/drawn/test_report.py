@@ -1,6 +1,5 @@
 import subprocess
 
-import numpy as np
 import pandas as pd
 import pytest
 
@@ -10,7 +9,6 @@ from tests.output.support import needs
 from tests.support import analyse, grow
 from treegui.base.progress import Progress
 from treegui.output.options import ExportOptions
-from treegui.output.pdf.charts import ticks
 from treegui.output.registry import find_export
 
 pytestmark = needs("pdftotext")
@@ -32,17 +30,17 @@ def test_findings_come_first_and_then_the_tree_the_scores_and_the_rules(customer
     analysis = analyse(frame, "churn", algorithm="cart", where="calls < 9")
     findings, tree, scores, rules = report(analysis, tmp_path, title="Who <i>leaves</i>")
     assert findings.startswith("Who <i>leaves</i>")
-    assert all(part in findings for part in ("Where “yes” is common", "calls < 9", "Column importance"))
+    assert all(part in findings for part in ("Where “yes” is common", "calls < 9", "What matters most"))
     assert "All rows" in tree and "<b>plan</b>" in rules and "Test rate" in rules
     missed, found = analysis.held_scores[0].confusion[1]
-    assert f"Really yes {missed:.0f} (" in scores and f") {found:.0f} (" in scores and "Gains" in scores
+    assert f"yes {missed:.0f} {found:.0f} " in scores and "Gains" in scores
 
 
 def test_payoffs_have_their_groups_and_their_curve(customers, tmp_path):
     analysis = analyse(customers, "churn", algorithm="cart", payoffs={"yes": {"yes": 90, "no": -10}})
-    findings, _, scores, *_ = report(analysis, tmp_path)
+    findings, _, scores, *others = report(analysis, tmp_path)
     assert "above 10.0%" in findings and "most at stake" in findings
-    assert "Share of rows given “yes”" in scores
+    assert "it earns" in scores and "Payoff" in " ".join([scores, *others])
 
 
 @pytest.mark.parametrize(
@@ -66,14 +64,14 @@ def test_every_kind_of_model_has_a_report(customers, tmp_path, target, options):
 def test_a_model_has_scores_only_from_a_frame_to_test_it_on(customers, tmp_path, options):
     model, path = treegui.train(customers[:400], "churn", **options), tmp_path / "report.pdf"
     model.export(path, report=True)
-    assert "Confusion matrix" not in " ".join(pages_of(path))
+    assert "Right and wrong predictions" not in " ".join(pages_of(path))
     model.export(path, report=True, tested_on=customers[400:])
-    assert "Confusion matrix" in pages_of(path)[2] and "On 200 rows" in pages_of(path)[2]
+    assert "Right and wrong predictions" in pages_of(path)[2] and "On 200 rows" in pages_of(path)[2]
 
 
 def test_a_large_tree_shows_its_top_levels(tmp_path):
     tree = report(grow(staircase(64), "Sale_Price", task="regression"), tmp_path)[1]
-    assert "top levels of a tree of 64 leaves" in tree and tree.count(" 40 rows") == 16
+    assert "top levels of a tree of 64" in tree and tree.count(" 40 rows") == 16
 
 
 def test_categories_that_a_rule_only_counts_are_listed(tmp_path):
@@ -83,18 +81,10 @@ def test_categories_that_a_rule_only_counts_are_listed(tmp_path):
     assert all(town in rules for town in towns)
 
 
-@pytest.mark.parametrize(
-    ("values", "expected"),
-    [([0, 1], [0, 0.2, 0.4, 0.6, 0.8, 1]), ([-74, 85], [-100, -50, 0, 50, 100]), ([0, 0], [-1, -0.5, 0, 0.5, 1])],
-)
-def test_ticks_are_round_and_span_the_values(values, expected):
-    assert ticks(np.array(values, float)).tolist() == pytest.approx(expected)
-
-
-def test_a_scorecards_report_opens_with_its_weightiest_answer_and_has_no_stray_page(customers, tmp_path):
+def test_a_scorecards_report_opens_with_its_weightiest_answer_and_ends_with_its_points(customers, tmp_path):
     payoffs = {"yes": {"yes": 90, "no": -10}}
     analysis = analyse(customers.drop(columns="value"), "churn", algorithm="scorecard", payoffs=payoffs)
-    findings, _, scores, points = report(analysis, tmp_path)
+    findings, *_, points = report(analysis, tmp_path)
     outline = analysis.model.outline
-    assert f"most points +{outline.value[outline.is_leaf].max():.0f} where" in findings
-    assert "All other settings are the defaults." in scores and "Points Add" in points
+    assert f"The total gains +{outline.value[outline.is_leaf].max():.0f} where" in findings
+    assert "All other settings are the defaults." in points and "The points Add" in points

@@ -10,11 +10,16 @@ from tests.support import AWKWARD, FULL, analyse
 from treegui.base.progress import Progress
 from treegui.output.options import ExportOptions
 from treegui.output.registry import find_export
+from treegui.present.groups import rules_table
 
 
 def slides_of(model, folder, **options):
     model.export(folder / "tree.pptx", **options)
     return list(pptx.Presentation(folder / "tree.pptx").slides)
+
+
+def tree_slide_of(model, folder, **options):
+    return next(filter(leaves_on, slides_of(model, folder, **options)))
 
 
 def shapes_of(slide):
@@ -46,7 +51,7 @@ def ends_of(connector):
 
 @pytest.mark.parametrize("sideways", [False, True])
 def test_every_connector_is_glued_to_the_two_cards_that_it_touches(customers, sideways, tmp_path):
-    slide = slides_of(treegui.train(customers, "churn", max_leaves=6, **FULL), tmp_path, sideways=sideways)[0]
+    slide = tree_slide_of(treegui.train(customers, "churn", max_leaves=6, **FULL), tmp_path, sideways=sideways)
     cards = {shape.shape_id: shape for shape in shapes_of(slide)}
     connectors = [shape for shape in cards.values() if isinstance(shape, Connector)]
     assert len(connectors) == 10
@@ -58,15 +63,20 @@ def test_every_connector_is_glued_to_the_two_cards_that_it_touches(customers, si
 
 
 def test_sixteen_leaves_fit_one_slide_in_nine_points(tmp_path):
-    slide = slides_of(treegui.train(staircase(16), "Sale_Price", task="regression", **FULL), tmp_path)[0]
+    slide = tree_slide_of(treegui.train(staircase(16), "Sale_Price", task="regression", **FULL), tmp_path)
     assert len(leaves_on(slide)) == 16 and min(text_sizes(slide)) >= 9
 
 
 def test_a_larger_tree_goes_on_to_the_slides_that_it_names(tmp_path):
     slides = slides_of(treegui.train(staircase(40), "Sale_Price", task="regression", **FULL), tmp_path)
-    assert sorted(name for slide in slides for name in leaves_on(slide)) == sorted(f"Leaf {n}" for n in range(1, 41))
+    assert sorted(name for slide in slides for name in leaves_on(slide)) == sorted(f"Group {n}" for n in range(1, 41))
     assert min(size for slide in slides for size in text_sizes(slide)) >= 9
-    pointers = [shape for shape in slides[0].shapes if shape.has_text_frame and ": slide " in shape.text_frame.text]
+    pointers = [
+        shape
+        for slide in slides
+        for shape in slide.shapes
+        if shape.has_text_frame and ": slide " in shape.text_frame.text
+    ]
     assert pointers
     for pointer in pointers:
         named = slides[int(pointer.text_frame.text.rpartition(": slide ")[2]) - 1]
@@ -77,12 +87,14 @@ def test_a_larger_tree_goes_on_to_the_slides_that_it_names(tmp_path):
 def test_rules_follow_the_tree_and_scores_need_rows(customers, tmp_path):
     analysis, path = analyse(customers, "churn", algorithm="cart", max_leaves=4), tmp_path / "scored.pptx"
     find_export(path).write(analysis, path, ExportOptions(title="Who leaves"), Progress())
-    tree, rules, scores = pptx.Presentation(path).slides
-    assert tree.shapes.title.text == "Who leaves"
+    slides = list(pptx.Presentation(path).slides)
+    assert slides[0].shapes.title.text == next(filter(leaves_on, slides)).shapes.title.text == "Who leaves"
+    scores, _, rules = [slide for slide in slides if any(shape.has_table for shape in slide.shapes)]
     headings, *rows = cells_of(rules)
     assert sum(int(row[headings.index("Rows")]) for row in rows) == 450
     assert cells_of(scores)[1][1].startswith(f"{analysis.held_scores[0].accuracy.value:.1%}")
-    assert len(slides_of(treegui.train(customers, "churn", max_leaves=4, **FULL), tmp_path)) == 2
+    untested = slides_of(treegui.train(customers, "churn", max_leaves=4, **FULL), tmp_path)
+    assert sum(shape.has_table for slide in untested for shape in slide.shapes) == 1
 
 
 def test_awkward_names_stay_text(tmp_path):
@@ -96,8 +108,8 @@ def test_a_single_leaf_and_a_forest_make_decks(customers, tmp_path):
     stump = treegui.train(
         pd.DataFrame({"x": [1, 1, 1, 1], "z": [1, 2, 1, 2], "y": list("aabb")}), "y", algorithm="cart"
     )
-    assert leaves_on(slides_of(stump, tmp_path)[0]) == ["Leaf 1"]
-    (slide,) = slides_of(treegui.train(customers, "churn", algorithm="forest", max_depth=2), tmp_path, member=2)
+    assert leaves_on(tree_slide_of(stump, tmp_path)) == ["Group 1"]
+    slide = tree_slide_of(treegui.train(customers, "churn", algorithm="forest", max_depth=2), tmp_path, member=2)
     assert any(shape.has_text_frame and shape.text_frame.text.startswith("Tree 2 of") for shape in slide.shapes)
 
 
@@ -118,5 +130,7 @@ def test_categories_that_the_rules_only_count_are_listed_in_full(tmp_path):
 
 def test_a_scorecards_bands_hold_every_tested_row(customers, tmp_path):
     analysis = analyse(customers.drop(columns="value"), "churn", algorithm="scorecard")
-    bands = [slide for title, slide in deck_of(analysis, tmp_path).items() if title.startswith("The score bands")]
-    assert sum(int(row[1]) for slide in bands for row in cells_of(slide)[1:]) == len(analysis.required_setup.held_out)
+    bands = rules_table(analysis)
+    slides = [slide for title, slide in deck_of(analysis, tmp_path).items() if title.startswith(bands.title)]
+    tested = [int(row[bands.keys.index("other_rows")]) for slide in slides for row in cells_of(slide)[1:]]
+    assert sum(tested) == len(analysis.required_setup.held_out)

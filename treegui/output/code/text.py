@@ -1,4 +1,4 @@
-"""A model in plain text, and as JSON."""
+"""A model in plain text, as JSON, and for Graphviz."""
 
 from collections.abc import Mapping
 from functools import singledispatch
@@ -12,6 +12,7 @@ from treegui.model.scope import scope_sentences
 from treegui.model.stored.json_form import to_json
 from treegui.model.stored.sharing import as_shared
 from treegui.model.words import scorecard
+from treegui.model.words.card_words import point_card_words
 from treegui.model.words.conditions import branch_condition, leaf_rules, rule_text
 from treegui.model.words.wording import node_words, title
 from treegui.output.request import ExportRequest
@@ -104,3 +105,36 @@ def _rules_text(model: Predictor) -> str:
         when = f"If {rule_text(rule, model.features)}, then" if rule else "For all rows,"
         lines.append(f"{model.tree.leaf_number[leaf]}. {when} {title(model)} is {words.prediction} ({words.figures}).")
     return "\n".join(map(one_line, lines))
+
+
+def write_dot(request: ExportRequest) -> None:
+    write_text(request.path, to_dot(request.member))
+
+
+def to_dot(model: Predictor) -> str:
+    tree = model.outline
+    lines = ["digraph tree {", '  node [shape=box, style=rounded, fontname="sans-serif"];']
+    for node in tree.reading_order.tolist():
+        label = _label(tree.names.get(node, ""), *_words(model, node))
+        lines.append(f"  {node} [label={label}];")
+        if node > 0:
+            lines.append(f"  {tree.parent[node]} -> {node};")
+    return "\n".join([*lines, "}\n"])
+
+
+@singledispatch
+def _words(model: Predictor, node: int) -> list[str]:
+    words = node_words(model, node)
+    return [words.condition, words.prediction, words.figures]
+
+
+@_words.register
+def _points_words(model: Scorecard, node: int) -> list[str]:
+    card = point_card_words(model, node)
+    return [card.condition, card.figure, card.rows, *([] if node else scorecard.scale_sentences(model))]
+
+
+def _label(*lines: str) -> str:
+    """Graphviz reads entities and backslash codes even inside quotes."""
+    escapes = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
+    return '"' + "\\n".join(one_line(line).translate(escapes) for line in lines if line) + '"'

@@ -45,6 +45,11 @@ class Span(NamedTuple):
     high: float
 
 
+def tint(strength: float) -> Shade:
+    """For a table's cell, from -1 for bad to 1 for good."""
+    return Shade(BELOW if strength > 0 else ABOVE, _STRONGEST_CLASS * abs(float(np.nan_to_num(strength))))
+
+
 class Shading:
     """A rate or an average runs from blue, through no colour at that of all rows, to orange at the highest.
 

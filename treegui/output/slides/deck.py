@@ -1,205 +1,95 @@
-"""The deck: the tree, its rules and its scores."""
+"""The document as a PowerPoint deck. Every slide of a section bears that section's cautions."""
 
-from collections import deque
-from collections.abc import Callable
+import io
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
+from itertools import zip_longest
 
-import numpy as np
-from pandas.api.types import is_numeric_dtype
 from pptx.presentation import Presentation
+from pptx.slide import Slide
+from PySide6.QtCore import QBuffer, QRectF, QSizeF
 
-from treegui.analysis.analysis import Analysis
 from treegui.base.files import replacing
-from treegui.base.words import count, percent, shortened
-from treegui.model.predictor import Predictor
-from treegui.model.words import scorecard
-from treegui.model.words.card_words import CardWords, card_words
-from treegui.output.pictures.heading import legend
-from treegui.output.pictures.layout import deepest_level
-from treegui.output.pictures.shading import Shading
-from treegui.output.pictures.theme import LIGHT
-from treegui.output.pictures.tree_picture import TreePicture
+from treegui.base.words import one_line
+from treegui.output.pictures.chart import ChartPicture, chart_height
+from treegui.output.pictures.pictures import to_image
 from treegui.output.request import ExportRequest
-from treegui.output.slides.page import BODY, FOOT, add_slide, add_text_box, new_deck, write_phrases
+from treegui.output.slides.page import Heading, Paragraph, add_paragraphs, new_deck, paged, placement
 from treegui.output.slides.tables import SlideTable
-from treegui.output.slides.tree_shapes import TreeShapes, text_points
-from treegui.present.card_notes import card_wording
-from treegui.present.findings import rate_text
-from treegui.present.rules_table import long_lists, rules_table
-from treegui.present.summaries import rows_account
-from treegui.results import validation
-from treegui.results.groups import are_held_out, groups_of
-from treegui.results.measures import measures, rows_tested
-from treegui.results.policy import decision_account
+from treegui.output.slides.tree_slides import add_tree
+from treegui.present.blocks import Chart, Findings, Role, Section, Table, Text, TreeDrawing
 
-LEGIBLE_POINTS = 9
-_MOST_TREE_SLIDES, _MOST_RULES = 30, 60
-_MOST_NODES_ON_A_SLIDE = 63
-_LEAVES_TO_MOVE = 8  # A branch of about this size is worth a slide of its own.
-_LONGEST_CELL = 900
-_LEGEND_POINTS, _RULE_POINTS, _SCORE_POINTS = 10, 12, 15
+_MOST_ROWS = 60  # About five slides of a table.
+_BETWEEN = 32  # Points, between the two halves of a slide.
+_POINTS = {Role.LEAD: 20, Role.BODY: 14, Role.ASIDE: 11}
+_CHART_POINTS, _CHART_DENSITY = 12, 3  # The pixels for each point keep a chart sharp on a large screen.
 
 
 def write(request: ExportRequest) -> None:
     request.progress.report("Making the slides")
-    deck = new_deck(request.title)
-    if request.model.is_scorecard:
-        _add_scorecard(deck, request)
-    else:
-        _add_tree(deck, request)
-    if not request.model.is_ensemble:
-        _rules(request.analysis).add_to(deck)
-        _long_lists(request.model).add_to(deck)
-    elif request.model.is_scorecard:
-        _bands(request.analysis).add_to(deck)
-    if request.analysis.rows.have_outcome:
-        for table in _scores(request.analysis):
-            table.add_to(deck)
-    request.progress.check()
+    document = request.document(most_rows=_MOST_ROWS)
+    deck = new_deck(document.title)
+    for section in document.sections:
+        request.progress.check()
+        texts = [text for text in section.blocks_of(Text) if text.role is not Role.CAUTION]
+        cautions = tuple(text.text for text in section.blocks_of(Text) if text.role is Role.CAUTION)
+        is_titled = section is document.sections[0] or section.blocks_of(TreeDrawing)
+        heading = Heading(
+            document.title if is_titled else section.title, " ".join(text.text for text in texts), cautions
+        )
+        if section.blocks_of(TreeDrawing):
+            add_tree(deck, request, replace(heading, caption=request.caption))
+            continue
+        tables = section.blocks_of(Table)
+        if section.blocks_of(Chart) or not tables:
+            heading = replace(heading, caption="")
+            _add_prose_and_charts(deck, heading, _prose(section, texts), section.blocks_of(Chart))
+        for table in tables:
+            SlideTable(table, replace(heading, title=table.title, caption=f"{heading.caption} {table.note}")).add_to(
+                deck
+            )
+            heading = replace(heading, caption="")
     with replacing(request.path) as draft:
         deck.save(str(draft))
 
 
-def _add_scorecard(deck: Presentation, request: ExportRequest) -> None:
-    """Its trees on one slide, and then its table of points."""
-    model = request.model
-    picture, slide = TreePicture(model, request.options.sideways), add_slide(deck, request.title, request.caption)
-    TreeShapes(slide, picture, BODY).add()
-    write_phrases(add_text_box(slide, FOOT), legend(picture.cards.shading), _LEGEND_POINTS)
-    cells = scorecard.points_cells(model)
-    SlideTable(
-        title="The points",
-        caption=" ".join(scorecard.scale_sentences(model)),
-        headings=list(cells.columns),
-        rows=cells.map(partial(shortened, most=_LONGEST_CELL)).to_numpy().tolist(),
-        points=_RULE_POINTS,
-        long_column=cells.shape[1] - 1,
-        figure_columns=scorecard.figure_columns(cells),
-    ).add_to(deck)
+def _prose(section: Section, texts: Sequence[Text]) -> list[list[Paragraph]]:
+    """In passages, each of which stays on one slide if it can."""
+    passages = [[Paragraph(text.text, _POINTS[text.role], text.role)] for text in texts]
+    for findings in section.blocks_of(Findings):
+        passages.append([Paragraph(findings.title, _POINTS[Role.BODY] + 2, bold=True)])
+        for group in findings.groups:
+            passages[-1].append(Paragraph(group.sentence, _POINTS[Role.BODY]))
+            passages[-1].append(Paragraph(group.evidence, _POINTS[Role.ASIDE], Role.ASIDE))
+    return passages
 
 
-def _add_tree(deck: Presentation, request: ExportRequest) -> None:
-    """A tree too large to be read on one slide goes on to others, a branch to each."""
-    model, tree = request.member, request.member.tree
-    wording = card_wording(request.analysis) or partial(card_words, model)
-    roots, n_slides = deque([0]), 1
-    while roots:
-        request.progress.check()
-        root = roots.popleft()
-        picture, unfinished = _legible_part(
-            model, wording, root, request.options.sideways, first_free_slide=n_slides + 1
-        )
-        continued = unfinished[: max(_MOST_TREE_SLIDES - n_slides, 0)]
-        roots.extend(continued)
-        n_slides += len(continued)
-        if root:
-            path = " ▸ ".join(card_words(model, node).condition for node in tree.path(root)[1:])
-            slide = add_slide(deck, f"{request.title}, continued", path)
-        else:
-            slide = add_slide(deck, request.title, request.caption)
-        TreeShapes(slide, picture, BODY).add()
-        write_phrases(add_text_box(slide, FOOT), legend(picture.cards.shading), _LEGEND_POINTS)
+def _add_prose_and_charts(
+    deck: Presentation, heading: Heading, passages: list[list[Paragraph]], charts: Sequence[Chart]
+) -> None:
+    """Prose takes the left of each slide and a chart the right. The charts that are left over go two to a slide."""
+    body = heading.body
+    left = QRectF(body.left(), body.top(), (body.width() - _BETWEEN) / 2, body.height())
+    right = left.translated(left.width() + _BETWEEN, 0)
+    area = left if charts else body
+    pages = paged(passages, area)
+    for paragraphs, chart in zip_longest(pages, charts[: len(pages)]):
+        slide = heading.add_to(deck)
+        add_paragraphs(slide, paragraphs, area)
+        if chart:
+            _add_chart(slide, chart, right)
+    for first in range(len(pages), len(charts), 2):
+        slide = heading.add_to(deck)
+        for chart, half in zip(charts[first : first + 2], (left, right), strict=False):
+            _add_chart(slide, chart, half)
 
 
-def _legible_part(
-    model: Predictor, wording: Callable[[int], CardWords], root: int, sideways: bool | None, first_free_slide: int
-) -> tuple[TreePicture, list[int]]:
-    """As much under `root` as can be read on one slide, and the nodes whose branches must go on others."""
-    tree, is_below = model.tree, model.tree.under(root)
-    is_below[root] = False
-    stops = tree.is_leaf | (is_below & (tree.depth == deepest_level(tree, root, _MOST_NODES_ON_A_SLIDE)))
-    while True:
-        is_shown = is_below & tree.visible(stops)
-        order = tree.reading_order
-        unfinished = order[(is_shown & stops & ~tree.is_leaf)[order]].tolist()
-        slides = {node: first_free_slide + place for place, node in enumerate(unfinished)}
-        picture = TreePicture(model, sideways, root=root, stops=stops, wording=partial(_words, model, wording, slides))
-        branches = np.flatnonzero(is_shown & ~stops)
-        if text_points(picture, BODY) >= LEGIBLE_POINTS or not len(branches):
-            return picture, unfinished
-        ends = tree.sum_up(is_shown & stops)[branches]
-        stops[branches[np.abs(ends - _LEAVES_TO_MOVE).argmin()]] = True
-
-
-def _words(model: Predictor, wording: Callable[[int], CardWords], slides: dict[int, int], node: int) -> CardWords:
-    words = wording(node)
-    if node not in slides:
-        return words
-    leaves = count(int(model.tree.leaves_below[node]), "leaf", "leaves")
-    note = f"{leaves}: slide {slides[node]}" if slides[node] <= _MOST_TREE_SLIDES else f"{leaves} not shown"
-    return replace(words, notes=(*words.notes, note))
-
-
-def _rules(analysis: Analysis) -> SlideTable:
-    rules = rules_table(analysis).of_largest(_MOST_RULES)
-    shown, n_leaves = rules.frame, analysis.model.n_leaves
-    headings = [str(name) for name in shown.columns]
-    columns = [[shortened(text, _LONGEST_CELL) for text in rules.texts(name)] for name in headings]
-    caption = "Each row of the table meets one rule, and so reaches one leaf."
-    if len(shown) < n_leaves:
-        caption += f" These are the {len(shown):,} largest of {n_leaves:,}."
-    shading = Shading(analysis.model)
-    return SlideTable(
-        title="The rules",
-        caption=f"{caption} {decision_account(analysis.model)}".strip(),
-        headings=headings,
-        rows=list(zip(*columns, strict=True)),
-        points=_RULE_POINTS,
-        long_column=headings.index("Rule"),
-        figure_columns=[place for place, name in enumerate(headings) if is_numeric_dtype(shown[name])],
-        marks=[shading.shade(leaf).on(LIGHT) for leaf in shown.index.tolist()],
-    )
-
-
-def _long_lists(model: Predictor) -> SlideTable:
-    lists = long_lists(model, _MOST_RULES)
-    return SlideTable(
-        title="Long lists of categories",
-        caption="The rules only count these.",
-        headings=["Leaves", "Condition"],
-        rows=[[", ".join(numbers), shortened(text, _LONGEST_CELL)] for text, numbers in lists.items()],
-        points=_RULE_POINTS,
-        long_column=1,
-        figure_columns=(),
-    )
-
-
-def _bands(analysis: Analysis) -> SlideTable:
-    target = analysis.model.target
-    rows = [
-        [f"{band.number}", f"{band.rows:,}", percent(band.share), rate_text(target, band, band.rate), band.rule]
-        for band in groups_of(analysis)
-    ]
-    rate = f"Rate of {target.class_names[target.outcome]}" if target.classes else "Mean"
-    counted = f"the {analysis.rows.nouns[1]}" if are_held_out(analysis) else "the training rows"
-    return SlideTable(
-        title="The score bands",
-        caption=f"On {counted}. {decision_account(analysis.model)}".strip(),
-        headings=["Band", "Rows", "Share", rate, "Rule"],
-        rows=rows,
-        points=_RULE_POINTS,
-        long_column=4,
-        figure_columns=range(4),
-    )
-
-
-def _scores(analysis: Analysis) -> list[SlideTable]:
-    """A table for each target, with the fairest test first."""
-    tests, tables = validation.tests_at_hand(analysis), []
-    for place, target in enumerate(analysis.model.targets):
-        by_test = [measures(tested.scores[place], target) for tested in tests]
-        rows = [
-            [same[0].name, *(measure.value for measure in same), same[0].meaning] for same in zip(*by_test, strict=True)
-        ]
-        table = SlideTable(
-            title=f"How well it predicts {target.title}",
-            caption=f"{rows_account(analysis.required_setup)} In brackets are 95% intervals.",
-            headings=["Measure", *(f"On {rows_tested(tested)}" for tested in tests), "Meaning"],
-            rows=rows,
-            points=_SCORE_POINTS,
-            long_column=len(tests) + 1,
-            figure_columns=(),
-        )
-        tables.append(table)
-    return tables
+def _add_chart(slide: Slide, chart: Chart, area: QRectF) -> None:
+    natural = chart_height(chart, area.width(), _CHART_POINTS)
+    size = QSizeF(area.width(), min(1.3 * natural, area.height()))
+    pixels, buffer = (size * _CHART_DENSITY).toSize(), QBuffer()
+    image = to_image(ChartPicture(chart, size, text_size=_CHART_POINTS), (pixels.width(), pixels.height()))
+    image.save(buffer, "PNG")  # type: ignore[call-overload]
+    picture = slide.shapes.add_picture(io.BytesIO(buffer.data().data()), *placement(QRectF(area.topLeft(), size)))
+    picture.name = one_line(chart.title)
+    picture.element.xpath(".//p:cNvPr")[0].set("descr", one_line(f"{chart.title}. {chart.note}"))

@@ -1,6 +1,8 @@
 """A wide, plain slide, and the text that goes on it. Lengths are in points."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 import pptx
 import regex
@@ -10,24 +12,26 @@ from pptx.presentation import Presentation
 from pptx.slide import Slide
 from pptx.text.text import TextFrame, _Paragraph
 from pptx.util import Length, Pt
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor
 
 from treegui.base.words import one_line, shortened
-from treegui.output.pictures.text import TEXT_PIXELS, UNSPACED, Phrase
+from treegui.output.pictures.text import TEXT_PIXELS, UNSPACED, Phrase, wrapped
 from treegui.output.pictures.theme import LIGHT
+from treegui.present.blocks import Role
 
 WIDTH, HEIGHT = 960, 540
 _SIDE = 22
 _TITLE = QRectF(_SIDE, 14, WIDTH - 2 * _SIDE, 34)
-_CAPTION = QRectF(_SIDE, 50, WIDTH - 2 * _SIDE, 26)
-BODY = QRectF(_SIDE, 76, WIDTH - 2 * _SIDE, 432)
+_BELOW_HEADING, _BOTTOM = 12, 508
 FOOT = QRectF(_SIDE, 514, WIDTH - 2 * _SIDE, 16)
 
 # Every PowerPoint has it, and it is a little narrower than the typeface in which cards are measured.
 _TYPEFACE = "Arial"
 _TITLE_POINTS, _SMALLEST_TITLE, _CAPTION_POINTS = 24, 12, 11
-_LONGEST_TITLE, _LONGEST_CAPTION = 200, 320
+_LONGEST_TITLE, _LONGEST_CAPTION = 200, 600
+_LINE_SPACING = 1.2
+_INKS = {Role.ASIDE: LIGHT.muted, Role.CAUTION: LIGHT.caution}
 # Office programs may add their own space between Japanese and Latin text, and a card has no room for both.
 _BETWEEN_SCRIPTS = regex.compile(rf"(?<=[{UNSPACED}ー）]) (?=[^ {UNSPACED}])|(?<=[^ {UNSPACED}]) (?=[{UNSPACED}])")
 _TITLE_ONLY = 5  # That layout's place in python-pptx's template.
@@ -59,17 +63,77 @@ def new_deck(title: str) -> Presentation:
     return deck
 
 
-def add_slide(deck: Presentation, title: str, caption: str) -> Slide:
-    slide = deck.slides.add_slide(deck.slide_layouts[_TITLE_ONLY])
-    heading, title = slide.shapes.title, shortened(title, _LONGEST_TITLE)
-    heading.left, heading.top, heading.width, heading.height = placement(_TITLE)
-    full_width = Phrase(title, bold=True, pixels=_TITLE_POINTS).width or 1
-    points = max(min(_TITLE_POINTS, _TITLE_POINTS * _TITLE.width() // full_width), _SMALLEST_TITLE)
-    write(plain(heading.text_frame), title, points, bold=True)
-    heading.text_frame.vertical_anchor = MSO_ANCHOR.BOTTOM
-    if caption:
-        write(add_text_box(slide, _CAPTION), shortened(caption, _LONGEST_CAPTION), _CAPTION_POINTS, LIGHT.muted)
-    return slide
+@dataclass(frozen=True)
+class Paragraph:
+    text: str
+    points: int
+    role: Role = Role.BODY
+    bold: bool = False
+
+    @property
+    def space_above(self) -> float:
+        """An aside and a caution keep close to what they are about."""
+        return self.points * (0.2 if self.role in (Role.ASIDE, Role.CAUTION) else 0.7)
+
+
+def text_height(text: str, points: int, width: float, bold: bool = False) -> float:
+    return max(len(wrapped([Phrase(text, bold=bold, pixels=points)], width)), 1) * points * _LINE_SPACING
+
+
+def _height(paragraphs: Sequence[Paragraph], width: float) -> float:
+    return sum(part.space_above + text_height(part.text, part.points, width, part.bold) for part in paragraphs)
+
+
+def paged(passages: Sequence[list[Paragraph]], area: QRectF) -> list[list[Paragraph]]:
+    """What goes on each slide. A passage is parted only if it is too long for a slide of its own."""
+    pages: list[list[Paragraph]] = []
+    for passage in passages:
+        for piece in [passage] if _height(passage, area.width()) <= area.height() else [[part] for part in passage]:
+            if not pages or _height(pages[-1] + piece, area.width()) > area.height():
+                pages.append([])
+            pages[-1] += piece
+    return pages
+
+
+def add_paragraphs(slide: Slide, paragraphs: Sequence[Paragraph], area: QRectF) -> None:
+    frame = slide.shapes.add_textbox(*placement(area)).text_frame
+    for place, part in enumerate(paragraphs):
+        paragraph = frame.add_paragraph() if place else plain(frame)
+        paragraph.space_before = length(part.space_above if place else 0)
+        write(paragraph, part.text, part.points, _INKS.get(part.role, LIGHT.ink), bold=part.bold)
+
+
+@dataclass(frozen=True)
+class Heading:
+    """The top of a slide. It is as tall as its caption and cautions need, so that no caution is cut."""
+
+    title: str
+    caption: str
+    cautions: tuple[str, ...]
+
+    @property
+    def _notes(self) -> list[Paragraph]:
+        caption = Paragraph(shortened(self.caption.strip(), _LONGEST_CAPTION), _CAPTION_POINTS, Role.ASIDE)
+        cautions = [Paragraph(text, _CAPTION_POINTS, Role.CAUTION) for text in self.cautions]
+        return [note for note in (caption, *cautions) if note.text]
+
+    @cached_property
+    def body(self) -> QRectF:
+        """The room that is left."""
+        top = min(_TITLE.bottom() + _height(self._notes, _TITLE.width()) + _BELOW_HEADING, HEIGHT / 2)
+        return QRectF(_SIDE, top, _TITLE.width(), _BOTTOM - top)
+
+    def add_to(self, deck: Presentation) -> Slide:
+        slide = deck.slides.add_slide(deck.slide_layouts[_TITLE_ONLY])
+        shape, title = slide.shapes.title, shortened(self.title, _LONGEST_TITLE)
+        shape.left, shape.top, shape.width, shape.height = placement(_TITLE)
+        full_width = Phrase(title, bold=True, pixels=_TITLE_POINTS).width or 1
+        points = max(min(_TITLE_POINTS, _TITLE_POINTS * _TITLE.width() // full_width), _SMALLEST_TITLE)
+        write(plain(shape.text_frame), title, points, bold=True)
+        shape.text_frame.vertical_anchor = MSO_ANCHOR.BOTTOM
+        if self._notes:
+            add_paragraphs(slide, self._notes, QRectF(_TITLE.bottomLeft() + QPointF(0, 2), self.body.topRight()))
+        return slide
 
 
 def add_text_box(slide: Slide, box: QRectF) -> _Paragraph:

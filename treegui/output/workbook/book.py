@@ -1,26 +1,28 @@
 """The sheets that a reader sees, and how they are laid out."""
 
 import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import singledispatch
 from typing import Any
-
-import pandas as pd
 
 from treegui.analysis.analysis import Analysis
 from treegui.base.errors import TreeguiError
 from treegui.formula.writing import nesting
+from treegui.model.deciding.payoffs import cutoff_in_force
+from treegui.model.kinds import Scorecard
 from treegui.model.predictor import Predictor
 from treegui.model.scope import scope_sentences
 from treegui.model.stored.sharing import as_shared
-from treegui.model.targets import Target
-from treegui.model.words.conditions import leaf_rules
-from treegui.model.words.scorecard import points_table, scale_marks, scale_sentences
-from treegui.model.words.wording import decision_note, has_one_rate
+from treegui.model.words.conditions import Condition, leaf_rules
+from treegui.model.words.wording import decision_note
 from treegui.output.request import ExportRequest
 from treegui.output.workbook.cells import ModelSheet, new_workbook, write_cell
 from treegui.output.workbook.formulas import ROW, Formulas
 from treegui.output.workbook.scoring import score_formulas
-from treegui.present.rules_table import Holds, RulesTable, rules_table
-from treegui.results.policy import cutoff_in_force, decision_account
+from treegui.present.blocks import Column, Holds, Table
+from treegui.present.caption import caution_lines
+from treegui.present.groups import points_table, rules_table
 from treegui.scoring.cells import EXCEL_ROWS
 from treegui.scoring.result_names import prediction_units, probability_name
 from treegui.table.units import format_of_unit, sheet_scale
@@ -32,7 +34,7 @@ _PLAIN = {"valign": "top"}
 _WRAPPED = {"valign": "top", "text_wrap": True}
 _PERCENT = {"valign": "top", "num_format": "0.0%"}
 _DECIMAL = {"valign": "top", "num_format": "#,##0.00"}
-_LOOKS = {Holds.PROSE: _WRAPPED, Holds.COUNTS: _PLAIN, Holds.SHARES: _PERCENT, Holds.RATIOS: _DECIMAL}
+_LOOKS = {Holds.PROSE: _WRAPPED, Holds.SHARES: _PERCENT, Holds.NUMBERS: _DECIMAL}
 _WIDE_COLUMN = 80
 _LINE_HEIGHT, _TALLEST_ROW = 15, 409  # In points.
 # A row has a greatest height, so a long list runs on over several.
@@ -47,92 +49,83 @@ def write(request: ExportRequest) -> None:
     model = as_shared(request.model)
     if model.n_leaves >= EXCEL_ROWS:
         raise TreeguiError(f"The tree has {model.n_leaves:,} leaves, and a sheet holds {EXCEL_ROWS:,} rows.")
-    rules = RulesTable(points_table(model), {"Rule": Holds.PROSE}) if model.is_scorecard else _rules(request.analysis)
-    long_lists = _long_lists(model)
+    name, rules, long_lists = _rules(model, request.analysis)
+    about = [request.title, request.caption, *caution_lines(request.analysis), decision_note(model.target), rules.note]
+    about = [line for line in (*about, *scope_sentences(model.scope)) if line]
     with new_workbook(request.path) as book:
-        rules_sheet = book.add_worksheet("Points" if model.is_scorecard else "Rules")
-        score_sheet = book.add_worksheet("Score")
+        rules_sheet, score_sheet = book.add_worksheet(name), book.add_worksheet("Score")
         model_sheet = ModelSheet(book, book.add_format(_HEADING))
-        _write_table(book, rules_sheet, rules)
+        _write_table(book, rules_sheet, rules.columns)
         _write_score(book, score_sheet, model, score_formulas(model, model_sheet))
-        if model.is_scorecard:
-            for row, line in enumerate([*scale_sentences(model), *scale_marks(model)], start=len(rules.frame) + 2):
-                write_cell(rules_sheet, row, 1, line)
-        if len(long_lists):
-            _write_table(book, book.add_worksheet("Categories"), RulesTable(long_lists, {"Categories": Holds.PROSE}))
-            beside_table = rules.frame.shape[1] + 1
+        if long_lists:
+            _write_table(book, book.add_worksheet("Categories"), long_lists)
+            beside_table = len(rules.columns) + 1
             rules_sheet.set_column(beside_table, beside_table, 30)
             rules_sheet.write_url(0, beside_table, "internal:Categories!A1", string="Long lists of categories, in full")
-        _write_table(book, book.add_worksheet("About"), RulesTable(_about(request), {"About": Holds.PROSE}))
+        _write_table(book, book.add_worksheet("About"), [Column.of("about", "About", about, holds=Holds.PROSE)])
 
 
-def _rules(analysis: Analysis) -> RulesTable:
-    """With the model's chance for each leaf, which need not be its rows' rate, and the cut-off that this is held to."""
-    rules, model = rules_table(analysis), analysis.model
-    if model.target.classes and has_one_rate(model.target):
-        outcome = model.target.outcome
-        chances = model.tree.value[model.tree.leaves, outcome]
-        rules = rules.with_column(f"Chance of {model.target.class_names[outcome]}", chances, Holds.SHARES)
-    if (cutoff := cutoff_in_force(model.target)) is not None:
-        rules = rules.with_column("Cut-off", cutoff, Holds.SHARES)
-    return rules
+@singledispatch
+def _rules(model: Predictor, analysis: Analysis) -> tuple[str, Table, list[Column]]:
+    """The first sheet's name and its table, and the lists of categories that the table only counts.
+
+    A tree's rules come with each group's chance, which need not be its rows' rate, and the cut-off for that chance.
+    """
+    rules, target, tree = rules_table(analysis), model.target, model.tree
+    columns = list(rules.columns)
+    for label in target.outcome_places if target.has_one_figure else ():
+        heading = f"Chance of {target.class_names[label]}"
+        columns.append(Column.of("chance", heading, tree.value[tree.leaves, label], holds=Holds.SHARES))
+    if (cutoff := cutoff_in_force(target)) is not None:
+        columns.append(Column.of("cutoff", "Cut-off", [cutoff] * len(rules), holds=Holds.SHARES))
+    numbered = [(int(tree.leaf_number[leaf]), rule) for leaf, rule in leaf_rules(tree, model.features)]
+    return "Rules", replace(rules, columns=columns), _long_lists(model, "Group", numbered)
 
 
-def _about(request: ExportRequest) -> pd.DataFrame:
-    lines = [request.title, request.caption, decision_note(request.model.target), decision_account(request.model)]
-    return pd.DataFrame({"About": [line for line in (*lines, *scope_sentences(request.model.scope)) if line]})
+@_rules.register
+def _points(model: Scorecard, analysis: Analysis) -> tuple[str, Table, list[Column]]:
+    numbered = [(at, rule) for at, tree in enumerate(model.trees, 1) for _, rule in leaf_rules(tree, model.features)]
+    return "Points", points_table(model), _long_lists(model, "Tree", numbered)
 
 
-def _long_lists(model: Predictor) -> pd.DataFrame:
+def _long_lists(model: Predictor, heading: str, numbered: list[tuple[int, Mapping[int, Condition]]]) -> list[Column]:
     rows = []
-    numbered = [
-        (tree_number if model.is_scorecard else leaf_number, rule)
-        for tree_number, tree in enumerate(model.trees, start=1)
-        for leaf_number, (_, rule) in enumerate(leaf_rules(tree, model.features), start=1)
-    ]
     for number, rule in numbered:
         for place, condition in rule.items():
-            if condition.levels is None or not condition.is_summed_up(model.features[place]):
-                continue
-            feature = model.features[place]
-            names = [feature.text(level) for level in condition.named_levels(feature)]
-            for start in range(0, len(names), _CATEGORIES_IN_A_CELL):
-                listed = "; ".join(names[start : start + _CATEGORIES_IN_A_CELL])
-                rows.append(
-                    {"Tree" if model.is_scorecard else "Leaf": number, "Column": feature.name, "Categories": listed}
-                )
+            if condition.levels is not None and condition.is_summed_up(feature := model.features[place]):
+                names = [feature.text(level) for level in condition.named_levels(feature)]
+                for start in range(0, len(names), _CATEGORIES_IN_A_CELL):
+                    rows.append((number, feature.name, "; ".join(names[start : start + _CATEGORIES_IN_A_CELL])))
     if len(rows) >= EXCEL_ROWS:
         raise TreeguiError("The tree's lists of categories are too long for a sheet. Prune it, or export Python.")
-    return pd.DataFrame(rows)
+    columns = [
+        ("number", heading, Holds.LABELS),
+        ("column", "Column", Holds.LABELS),
+        ("list", "Categories", Holds.PROSE),
+    ]
+    return [
+        Column.of(key, title, list(values), holds=holds)
+        for (key, title, holds), values in zip(columns, zip(*rows, strict=True), strict=False)
+    ]
 
 
-def _write_table(book: Any, sheet: Any, rules: RulesTable) -> None:
-    heading_style, table = book.add_format(_HEADING), rules.frame
-    for column, name in enumerate(map(str, table.columns)):
-        holds, values = rules.holds.get(name), table[name]
-        if isinstance(holds, Target) and holds.unit:
-            values = values / sheet_scale(holds.unit)
-        look = _look_of(holds)
-        style = book.add_format(look)
-        sheet.set_column(column, column, _WIDE_COLUMN if look is _WRAPPED else max(len(name) + 4, 10))
-        write_cell(sheet, 0, column, name, heading_style)
-        for row, value in enumerate(values.tolist(), start=1):
-            write_cell(sheet, row, column, value, style)
-            if look is _WRAPPED and len(value) > _WIDE_COLUMN:  # LibreOffice does not fit a row to its text.
-                lines = math.ceil(len(value) / _WIDE_COLUMN)
-                sheet.set_row(row, min(lines * _LINE_HEIGHT, _TALLEST_ROW))
+def _write_table(book: Any, sheet: Any, columns: Sequence[Column]) -> None:
+    heading_style = book.add_format(_HEADING)
+    for place, column in enumerate(columns):
+        is_prose, values = column.holds is Holds.PROSE, column.values
+        style = book.add_format(_in_unit(column.unit) if column.unit else _LOOKS.get(column.holds, _PLAIN))
+        sheet.set_column(place, place, _WIDE_COLUMN if is_prose else max(len(column.heading) + 4, 10))
+        write_cell(sheet, 0, place, column.heading, heading_style)
+        for row, value in enumerate((values / sheet_scale(column.unit) if column.unit else values).tolist(), start=1):
+            write_cell(sheet, row, place, value, style)
+            if is_prose and len(value) > _WIDE_COLUMN:  # LibreOffice does not fit a row to its text.
+                sheet.set_row(row, min(math.ceil(len(value) / _WIDE_COLUMN) * _LINE_HEIGHT, _TALLEST_ROW))
     sheet.freeze_panes(1, 0)
-    sheet.autofilter(0, 0, len(table), table.shape[1] - 1)
+    sheet.autofilter(0, 0, len(columns[0].values), len(columns) - 1)
 
 
 def _in_unit(unit: str) -> object:
     return _PLAIN | {"num_format": format_of_unit(unit)}
-
-
-def _look_of(holds: Holds | Target | None) -> object:
-    if isinstance(holds, Target):
-        return _in_unit(holds.unit) if holds.unit else _DECIMAL
-    return _LOOKS[holds] if holds else _PLAIN
 
 
 def _write_score(book: Any, sheet: Any, model: Predictor, formulas: Formulas) -> None:
