@@ -379,6 +379,13 @@ class Model:
         text = tree_text(self._predictor, self._split_notes)
         return f"{text}\n\n{maths_text(self._analysis(), Progress())}" if maths else text
 
+    def _repr_html_(self) -> str:
+        from treegui.output.request import ExportRequest
+        from treegui.output.web.page import notebook_html  # It brings Qt, which predicting does without.
+
+        analysis = replace(self._analysis(), remembered_caption=self._caption)
+        return notebook_html(ExportRequest(analysis, Path(), ExportOptions(), Progress()))
+
     def save(self, path: PathLike) -> None:
         """Write the model as JSON, which `load` opens. The file holds no rows."""
         write_text(path, to_json(self._predictor))

@@ -1,0 +1,106 @@
+// Predicts one case from MODEL and DERIVATIONS, as the exported Python module does. A blank is NaN.
+
+const MODEL = JSON.parse(document.getElementById("model").textContent);
+
+const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
+
+// `typed` has a number for each field of the form: its value, or the place of the choice that was made.
+function encode(typed) {
+  const inputs = [];
+  MODEL.columns.forEach((column, place) => {
+    const value = typed[column.field];
+    if (column.inputs) inputs.push(DERIVATIONS[place](column.inputs.map((earlier) => inputs[earlier])));
+    else if (column.codes) inputs.push(column.codes[value] ?? NaN);
+    else inputs.push(column.missing.includes(value) ? NaN : value);
+  });
+  return inputs;
+}
+
+// The leaf that a case reaches, with the branch that it takes and the column that is asked about at each node.
+function walk(nodes, inputs) {
+  const branches = [];
+  const asked = [];
+  let node = nodes[0];
+  while (!node.value) {
+    const value = inputs[node.column];
+    let next = node.blank;
+    if (!Number.isNaN(value)) {
+      next = node.cuts ? node.first + node.cuts.filter((cut) => cut <= value).length : (node.groups[value] ?? node.other);
+    }
+    branches.push(next - node.first);
+    asked.push(node.column);
+    node = nodes[next];
+  }
+  return { leaf: node, branches, asked };
+}
+
+function totalPoints(leaves) {
+  const unit = 10 ** Math.abs(MODEL.scale.decimals);
+  return MODEL.base.map((start, place) => {
+    const total = sum(leaves.map((leaf) => leaf.value[place])) + start;
+    return MODEL.scale.decimals < 0 ? Math.round(total / unit) * unit : Math.round(total * unit) / unit;
+  });
+}
+
+const asShares = (odds) => odds.map((part) => part / sum(odds));
+
+function fromPoints(target, totals) {
+  if (!target.classes.length) return totals;
+  const odds = totals.map((total) => 2 ** (total / MODEL.scale.points_to_double));
+  return asShares(target.classes.length === 2 ? [0, 1].map((label) => (label === target.outcome ? odds[0] : 1)) : odds);
+}
+
+// Boosting's trees take turns to add to its scores.
+function fromBoosting(target, leaves) {
+  const scores = MODEL.base.map(
+    (start, place) => sum(leaves.filter((_, tree) => tree % MODEL.base.length === place).map((leaf) => leaf.value[0])) + start,
+  );
+  if (!target.classes.length) return scores;
+  if (target.classes.length !== 2) return asShares(scores.map((score) => Math.exp(score - Math.max(...scores))));
+  const second = 0.5 + 0.5 * Math.tanh(scores[0] / 2);
+  return [1 - second, second];
+}
+
+const meanOf = (leaves) => leaves[0].value.map((_, place) => sum(leaves.map((leaf) => leaf.value[place])) / leaves.length);
+
+// What predicting each class is worth: its payoff, or else its weighted chance.
+function merits(target, chances) {
+  if (target.payoffs.length) return target.payoffs.map((amounts) => sum(amounts.map((amount, at) => chances[at] * amount)));
+  return chances.map((chance, label) => chance * (target.class_weights[label] ?? 1));
+}
+
+// The first of the highest scores. Where `ties` are given, they settle equal scores.
+function best(scores, ties = []) {
+  const beats = (label, other) => scores[label] > scores[other] || (scores[label] === scores[other] && ties[label] > ties[other]);
+  return scores.reduce((leader, _, label) => (beats(label, leader) ? label : leader), 0);
+}
+
+// The place of a class, or a number.
+function decide(target, values, totals) {
+  if (!target.classes.length) return values[0];
+  const scores = merits(target, values);
+  if (MODEL.scale?.in_budget) {
+    const standing = totals.length === 1 ? totals[0] : values[target.outcome];
+    if (MODEL.scale.in_budget[MODEL.scale.band_edges.filter((edge) => edge <= standing).length]) return target.outcome;
+    scores[target.outcome] = -Infinity;
+    return best(scores, values);
+  }
+  if (target.payoffs.length) return best(scores, values);
+  if (target.cutoff !== null) scores[target.outcome] = values[target.outcome] >= target.cutoff ? Infinity : -Infinity;
+  return best(scores);
+}
+
+function predict(typed) {
+  const inputs = encode(typed);
+  const walks = MODEL.trees.map((nodes) => walk(nodes, inputs));
+  const leaves = walks.map(({ leaf }) => leaf);
+  const totals = MODEL.scale && totalPoints(leaves);
+  let all = meanOf(leaves);
+  if (MODEL.base.length) all = totals ? fromPoints(MODEL.targets[0], totals) : fromBoosting(MODEL.targets[0], leaves);
+  const answers = MODEL.targets.map((target, place) => {
+    const values = all.slice(target.start, target.start + (target.classes.length || 1));
+    // A single tree's leaves hold its decisions, some of which may have been set by hand.
+    return { target, values, decision: leaves[0].decisions?.[place] ?? decide(target, values, totals) };
+  });
+  return { answers, walks, totals };
+}

@@ -1,0 +1,150 @@
+"""The document as one HTML file. The templates, the style and the scripts are in resources/web."""
+
+import base64
+import hashlib
+from collections.abc import Sequence
+from dataclasses import asdict
+from functools import cache
+from itertools import groupby
+from typing import Any
+
+import jinja2
+import numpy as np
+from PySide6.QtCore import QSizeF
+
+from treegui.base.files import resource, write_text
+from treegui.base.words import count, one_line
+from treegui.model.scope import scope_sentences
+from treegui.output.pictures.chart import ChartPicture
+from treegui.output.pictures.drawing import Run
+from treegui.output.pictures.heading import legend
+from treegui.output.pictures.layout import deepest_level
+from treegui.output.pictures.pictures import to_svg
+from treegui.output.pictures.shading import tint
+from treegui.output.pictures.theme import DARK, LIGHT
+from treegui.output.pictures.tree_file import headed_picture
+from treegui.output.pictures.tree_picture import TreePicture
+from treegui.output.request import ExportRequest
+from treegui.output.web.form import Form
+from treegui.present.blocks import Block, Chart, Column, Findings, Holds, Table, Text, TreeDrawing
+from treegui.present.card_notes import card_wording
+
+_SCRIPTS = ("scorer.js", "tree.js", "form.js")
+# The typeface in which cards are measured, cut down to Latin, Greek and Cyrillic: docs/installing.md says how.
+_FONTS = {400: "Inter-Regular.woff2", 700: "Inter-Bold.woff2"}
+_TREE_ROOM = (920, 1400)  # Pixels. The tree's panel on a laptop, which scrolls more readily down than across.
+_MOST_NODES = 2000  # A browser folds this many at once, and each adds about a kilobyte.
+_MOST_NODES_IN_A_NOTEBOOK = 64  # More cannot be read in a cell.
+_CHART_WIDTH, _CHART_TEXT = 440, 13  # Pixels. Shrunk to a phone, its text is still over 10 pixels high.
+_SPACE = 0.28  # The width of one, in text sizes.
+
+
+def write(request: ExportRequest) -> None:
+    request.progress.report("Making the page")
+    document, model, form = request.document(), request.model, Form(request.model)
+    tree = request.member.outline
+    stops = tree.is_leaf | (tree.depth == deepest_level(tree, 0, _MOST_NODES))
+    picture = TreePicture(request.member, True, stops=stops, room=_TREE_ROOM, wording=card_wording(request.analysis))
+    # Each of the model's trees that is drawn, and the node at which its drawing begins.
+    roots = np.flatnonzero(tree.depth == picture.model.top_depth).tolist()
+    drawn = [[model.trees.index(member), root] for member, root in zip(picture.model.trees, roots, strict=True)]
+    # No text of the user's is in the script, which is all that the page's policy allows to run.
+    parts = [f"const DERIVATIONS = {form.derivations()};", *map(_source, _SCRIPTS)]
+    script = "\n".join(['"use strict";', *parts])
+    page = _templates().get_template("page.html")
+    html = page.render(
+        document=document,
+        tree=_tree(picture),
+        fields=form.fields,
+        scope=scope_sentences(model.scope),
+        is_drawn_in_part=len(drawn) < len(model.trees),
+        model=form.data() | {"drawn": drawn},
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        style=_source("page.css"),
+        fonts={
+            weight: base64.b64encode(resource(f"web/{name}").read_bytes()).decode() for weight, name in _FONTS.items()
+        },
+    )
+    request.progress.check()
+    write_text(request.path, html)
+
+
+def notebook_html(request: ExportRequest) -> str:
+    """The tree alone, with no script or style that could touch the notebook around it."""
+    svg = _inline(to_svg(headed_picture(request, most_nodes=_MOST_NODES_IN_A_NOTEBOOK)))
+    return svg.replace("<svg", '<svg style="max-width: 100%; height: auto"', 1)
+
+
+def _source(name: str) -> str:
+    return resource(f"web/{name}").read_text(encoding="utf-8")
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    templates = jinja2.Environment(
+        loader=jinja2.FunctionLoader(_source),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
+    templates.tests["instance"] = isinstance
+    templates.filters |= {"px": "{:.1f}".format, "share": "{:.1%}".format, "look": _look, "tint": _tint}
+    templates.globals |= {kind.__name__: kind for kind in (Text, Table, Findings, TreeDrawing)}
+    templates.globals |= {"runs_of": _runs_of, "chart_drawings": _chart_drawings, "spaces_between": _spaces_between}
+    templates.globals |= {"light": asdict(LIGHT), "dark": asdict(DARK)}
+    return templates
+
+
+def _tree(picture: TreePicture) -> dict[str, Any]:
+    tree, light = picture.tree, picture.drawing(LIGHT)
+
+    def step(node: int) -> str:
+        words = picture.cards.words(node)
+        return one_line(words.text if tree.is_leaf[node] else words.condition)
+
+    forks = {drawn.parent for drawn in light.nodes if drawn.connector}
+    return {
+        "light": light,
+        "dark": picture.drawing(DARK),
+        "step": step,
+        "folds": {node: count(int(tree.leaves_below[node]), "group") for node in forks},
+        "is_cut_short": len(light.nodes) < len(tree),
+        "key": [
+            (phrase.text, phrase.swatch and [phrase.swatch.on(theme).name() for theme in (LIGHT, DARK)])
+            for phrase in legend(picture.cards.shading)
+        ],
+    }
+
+
+def _spaces_between(first: Run, second: Run) -> str:
+    return " " * round((second.left - first.left - first.width) / (_SPACE * min(first.pixels, second.pixels)))
+
+
+def _runs_of(blocks: Sequence[Block]) -> list[list[Block]]:
+    """Neighbours of one type, which share a row of the page if they fit."""
+    return [list(run) for _, run in groupby(blocks, type)]
+
+
+def _chart_drawings(chart: Chart) -> dict[str, str]:
+    size = QSizeF(_CHART_WIDTH, 0)
+    return {
+        look: _inline(to_svg(ChartPicture(chart, size, theme, _CHART_TEXT, headed=False), ground=theme.ground))
+        for look, theme in (("light", LIGHT), ("dark", DARK))
+    }
+
+
+def _inline(svg: str) -> str:
+    return svg[svg.index("<svg") :].replace("<title>treegui</title>", "", 1)
+
+
+def _look(column: Column) -> str:
+    return "number" if column.is_figure else "prose" if column.holds is Holds.PROSE else ""
+
+
+def _tint(strength: float) -> str:
+    """Partly clear, so that it suits both looks."""
+    shade = tint(strength)
+    return f"{shade.colour}{round(255 * shade.strength):02X}"
