@@ -46,9 +46,9 @@ def _score_chart(*kinds: type) -> Callable[[Callable[[Any, Target, str], Chart |
     return register
 
 
-def score_charts(tested: Tested, place: int = 0) -> list[Chart]:
+def score_charts(tested: Tested, place: int = 0, but: Sequence[ScoreChart] = ()) -> list[Chart]:
     """All that apply to the target in this place."""
-    return [chart for build in _SCORE_CHARTS if (chart := build(tested, place))]
+    return [chart for build in _SCORE_CHARTS if build not in but and (chart := build(tested, place))]
 
 
 def _thinned(*series: Array, most: int = _MOST_ON_A_LINE) -> list[Array]:

@@ -78,7 +78,8 @@ def _quality(tests: list[Tested], place: int, cautions: list[Text]) -> Section:
         *cautions,
         quality.scores_table(tests, place),
         quality.confusion_table(tests[0], place, _MOST_CLASSES),
-        *charts.score_charts(tests[0], place),
+        # The gains chart says the same as the ROC curve, in plainer terms.
+        *charts.score_charts(tests[0], place, but=[charts.roc_chart]),
     )
 
 

@@ -203,7 +203,7 @@ def rules_table(analysis: Analysis, most: int | None = None) -> Table:
     largest = table.order("rows", is_rising=False)[:most]
     if len(largest) < len(table):
         table = replace(table, note=f"These are the {len(largest):,} largest of {len(table):,} groups. {table.note}")
-    return replace(table, title="The rules", note=table.note.strip()).take(largest[segments.numbers[largest].argsort()])
+    return replace(table, note=table.note.strip()).take(largest[segments.numbers[largest].argsort()])
 
 
 def points_table(model: Predictor) -> Table:
