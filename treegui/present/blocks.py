@@ -141,7 +141,7 @@ class Mark(Enum):
 
     LINE = auto()
     DASHED = auto()  # A reference, such as what guessing would give.
-    DOTS = auto()  # One for each row. The document leaves them out.
+    DOTS = auto()  # Small and many. They may be single rows, so the document leaves them out.
     MARKER = auto()  # Large and few.
     BARS = auto()  # Lying across: `x` has their lengths, and `y` their places among the names of the y axis.
 

@@ -17,15 +17,17 @@ from treegui.model.targets import Target
 from treegui.present.blocks import INK, MUTED, Axis, Chart, Mark, Series
 from treegui.present.colours import ABOVE, BELOW
 from treegui.present.groups import group_figures
-from treegui.present.quality import rows_tested
+from treegui.present.quality import comparison_table, rows_tested, yardstick_spelling
 from treegui.present.targets import wording_of
 from treegui.present.targets.wording import earnings, lift_text
 from treegui.results import curves
+from treegui.results.comparison import Line
 from treegui.results.drivers import Driver
 from treegui.results.validation import Tested
 
 _MOST_GROUPS, _MOST_DRIVERS = 20, 8  # Bars that can be read at a glance.
 _MOST_ON_A_LINE, _MOST_DOTS = 300, 1500  # More points look no different, and draw more slowly.
+_MOST_SIZES_MARKED = 60  # More dots would run together.
 
 ScoreChart = Callable[..., Chart | None]
 _SCORE_CHARTS: list[ScoreChart] = []
@@ -198,10 +200,27 @@ def drivers_chart(model: Predictor, drivers: Sequence[Driver] = ()) -> Chart | N
     return Chart("What matters most", note, Axis(spell=percent), Axis(names=names), [bars])
 
 
+def comparison_charts(lines: Sequence[Line]) -> list[Chart]:
+    """For each score, a bar for each model. The first line is this model's."""
+    table, first, charts = comparison_table(lines), lines[0].entry.tested, []
+    assert first is not None
+    for yardstick in first.targets[0].yardsticks:
+        column, places = table[yardstick.value], np.arange(len(lines), dtype=float)
+        bars = [
+            Series(Mark.BARS, column.values[part], places[part], colour, texts=column.texts[part])
+            for part, colour in ((slice(1), ABOVE), (slice(1, None), MUTED))
+        ]
+        x, y = Axis(spell=yardstick_spelling(yardstick, first.targets[0])), Axis(names=table["model"].texts)
+        charts.append(Chart(column.heading, f"On {rows_tested(first)}.", x, y, bars))
+    return charts
+
+
 def _by_size(title: str, note: str, y: Axis, series: list[Series], n_leaves: int) -> Chart:
     values = np.concatenate([line.y for line in series])
-    now = _series(Mark.DASHED, [n_leaves] * 2, y.span or [values.min(), values.max()], MUTED, "This tree")
-    return Chart(title, note, Axis("Groups", "{:,.0f}".format, is_log=True), y, [now, *series])
+    now = _series(Mark.DASHED, [n_leaves] * 2, [values.min(), values.max()], MUTED, "This tree")
+    lines = [line for line in series if line.mark is Mark.LINE and len(line.x) <= _MOST_SIZES_MARKED]
+    dots = [Series(Mark.DOTS, line.x, line.y, line.colour) for line in lines]
+    return Chart(title, note, Axis("Groups", "{:,.0f}".format, is_log=True), y, [now, *dots, *series])
 
 
 def _size_reading(sentence: str, spell: Callable[[float], str], leaves: float, value: float) -> str:
@@ -219,9 +238,8 @@ def pruning_chart(analysis: Analysis) -> Chart | None:
         _series(Mark.LINE, leaves, validated, ABOVE, "Cross-validated", in_test),
         _series(Mark.MARKER, curve.leaves[curve.best], curve.validated[curve.best], INK, "Best size", in_test),
     ]
-    y = Axis("Error left", percent, (0, float(max(training.max(), validated.max(), 1))))
     note = "Of the tree as it was grown, within the training rows."
-    return _by_size("Pruning curve", note, y, series, analysis.model.n_leaves)
+    return _by_size("Pruning curve", note, Axis("Error left", percent), series, analysis.model.n_leaves)
 
 
 def payoff_by_size_chart(analysis: Analysis, progress: Progress) -> Chart | None:

@@ -60,7 +60,7 @@ def _findings(analysis: Analysis, cautions: list[Text]) -> Section:
         Text(caption(analysis)),
         *cautions,
         Text(decision_account(analysis.model)),
-        *(Text(f"The total gains {points} where {rule}.") for rule, points in answers.items()),
+        *(Text(f"The total changes by {points} where {rule}.") for rule, points in answers.items()),
         *findings(analysis),
         Text(f"These are patterns in the rows, not causes. {findings_note(analysis)}".strip(), Role.ASIDE),
         charts.groups_chart(analysis),

@@ -49,7 +49,7 @@ def _key_groups(figures: GroupFigures) -> dict[_Why, list[int]]:
     if gains.payoff is not None and gains.payoff.any():
         return {_Why.MONEY: greatest(np.abs(gains.payoff), gains.payoff != 0)}
     if segments.agreement is not None:
-        return {_Why.LARGEST: greatest(gains.size, has_rows)}
+        return {_Why.LARGEST: greatest(gains.size, has_rows & figures.is_reliable)}
     gaps = np.where(figures.is_reliable, segments.rates - segments.overall_rate, 0)
     least_gap = _NOTABLE_GAP * np.abs(gaps).max()
     high = greatest(figures.excess, gaps > least_gap, _MOST_HIGH)

@@ -11,6 +11,7 @@ from treegui.analysis.analysis import Analysis
 from treegui.base.words import amount, count, listing, percent, shortened
 from treegui.metrics.change import Yardstick
 from treegui.metrics.scores import ClassScores, Estimate
+from treegui.model.targets import Target
 from treegui.model.words.wording import decision_note
 from treegui.present.blocks import Column, Holds, Table
 from treegui.present.targets import wording_of
@@ -82,7 +83,8 @@ def brief_verdict(tested: Tested) -> str:
 
 def scores_table(tests: Sequence[Tested], place: int = 0) -> Table:
     """A column for each test."""
-    by_test = [wording_of(tested.targets[place]).measures(tested.scores[place]) for tested in tests]
+    wording = wording_of(tests[0].targets[place])
+    by_test = [wording.measures(tested.scores[place], tests[0].scores[place]) for tested in tests]
     scores = [
         Column.of(f"test_{number}", f"On {rows_tested(tested)}", [measure.text for measure in measures])
         for number, (tested, measures) in enumerate(zip(tests, by_test, strict=True))
@@ -154,8 +156,8 @@ def comparison_table(lines: Sequence[Line]) -> Table:
     if target.decision.budget is not None:
         columns.append(Column.of("chosen", "Chosen", [line.share_chosen for line in lines], share_text, Holds.SHARES))
     for place, yardstick in enumerate(target.yardsticks):
-        heading, spell = _YARDSTICKS[yardstick]
-        spell, gaps = spell or target.error_text, [line.differences[place] for line in lines]
+        heading, spell = _YARDSTICKS[yardstick][0], yardstick_spelling(yardstick, target)
+        gaps = [line.differences[place] for line in lines]
         columns.append(
             Column.of(yardstick.value, heading, [line.scores[place] for line in lines], spell, Holds.NUMBERS)
         )
@@ -164,6 +166,10 @@ def comparison_table(lines: Sequence[Line]) -> Table:
         signs = np.array([float(gap.low > 0) - float(gap.high < 0) for gap in gaps])
         columns.append(replace(column, tints=-signs if yardstick is Yardstick.MAE else signs))
     return Table("This model beside others", columns, " ".join([f"On {rows_tested(first)}.", *_caveats(lines)]))
+
+
+def yardstick_spelling(yardstick: Yardstick, target: Target) -> Callable[[float], str]:
+    return _YARDSTICKS[yardstick][1] or target.error_text
 
 
 def _difference_text(spell: Callable[[float], str], gap: Estimate) -> str:

@@ -64,9 +64,12 @@ class ClassWording(Wording[ClassScores]):
             return self._in_money(scores, rows)
         if scores.prevalence and (rule.budget is not None or rule.cutoff is not None):
             return self._by_choice(scores, rows)
-        if self.target.has_one_figure and 0 < scores.prevalence < _SCARCE:
+        if self._is_scarce(scores):
             return self._by_ranking(scores, rows) if rule.takes_likeliest else self._by_choice(scores, rows)
         return self._by_accuracy(scores, rows)
+
+    def _is_scarce(self, scores: ClassScores) -> bool:
+        return self.target.has_one_figure and 0 < scores.prevalence < _SCARCE
 
     def _by_accuracy(self, scores: ClassScores, rows: str) -> Verdict:
         right, line = share_text(scores.accuracy.value), "On {rows}, it is {right} right."
@@ -109,31 +112,32 @@ class ClassWording(Wording[ClassScores]):
             brief=f"{earnings(scores.payoff_per_row)} a row",
         )
 
-    def measures(self, scores: ClassScores) -> list[Measure]:
+    def measures(self, scores: ClassScores, first: ClassScores) -> list[Measure]:
         target, found = self.target, []
         outcome, guess = class_name(target, target.outcome), class_name(target, scores.guess)
         if scores.payoffs:
-            alike = f"Predicting {class_name(target, scores.best_for_all)} for every row"
+            alike = f"Predicting {class_name(target, first.best_for_all)} for every row"
             found += [
                 Measure("Payoff", with_interval(scores.payoff, amount), "What these rows bring, given the decisions"),
                 Measure("Payoff for each row", amount(scores.payoff_per_row), "To compare with a file of another size"),
-                Measure(alike, amount(scores.baseline_payoff), "The payoff to beat"),
+                Measure(alike, amount(scores.payoffs_if_alike[first.best_for_all]), "The payoff to beat"),
             ]
         if (budget := target.decision.budget) is not None:
             meaning = f"The budget is {100 * budget:g}%"
             found.append(Measure(f"Rows given {outcome}", share_text(scores.share_chosen), meaning))
         recall, precision = scores.recall(target.outcome), scores.precision(target.outcome)
-        return [
-            *found,
+        auc = with_interval(scores.auc, decimal_text)
+        of_decisions = [
             Measure("Accuracy", with_interval(scores.accuracy), "The share of rows that it predicts rightly"),
             Measure(f"Always guessing {guess}", share_text(scores.baseline), "The accuracy to beat"),
             Measure(f"Recall of {outcome}", with_interval(recall), "How many of them it finds"),
             Measure(f"Precision of {outcome}", with_interval(precision), "How often it is right when it says so"),
-            Measure(
-                f"AUC for {outcome}", with_interval(scores.auc, decimal_text), "Ranking: 0.5 is luck, 1 is perfect"
-            ),
+        ]
+        of_chances = [
+            Measure(f"AUC for {outcome}", auc, "Ranking: 0.5 is luck, 1 is perfect"),
             Measure(CHANCES, decimal_text(scores.skill), "0 is guessing, 1 is perfect (Brier skill)"),
         ]
+        return found + (of_chances + of_decisions if self._is_scarce(first) else of_decisions + of_chances)
 
     def named_scores(self, scores: ClassScores) -> dict[str, float]:
         recall, precision = scores.recall(scores.outcome), scores.precision(scores.outcome)

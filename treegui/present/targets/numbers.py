@@ -45,7 +45,7 @@ class NumberWording(Wording[NumberScores]):
             brief=f"off by {error} on average",
         )
 
-    def measures(self, scores: NumberScores) -> list[Measure]:
+    def measures(self, scores: NumberScores, first: NumberScores) -> list[Measure]:
         error = self.target.error_text
         return [
             Measure("Average error", with_interval(scores.mae, error), "How far off a prediction is (MAE)"),

@@ -79,8 +79,8 @@ class Wording(ABC, Generic[ScoresOfKind]):
         """`rows` is such as "368 test rows"."""
 
     @abstractmethod
-    def measures(self, scores: ScoresOfKind) -> list[Measure]:
-        """The main scores, with 95% intervals."""
+    def measures(self, scores: ScoresOfKind, first: ScoresOfKind) -> list[Measure]:
+        """The main scores, with 95% intervals. Those of the `first` test in a table fix their order and names."""
 
     @abstractmethod
     def named_scores(self, scores: ScoresOfKind) -> dict[str, float]:
