@@ -101,7 +101,6 @@ def test_many_columns_are_searched_sorted_and_ticked_in_one_step(user):
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 30))).add_prefix("q")
     user.open(frame.assign(customer_id=range(300), y=yes_or_no(frame.q27 > 0)))
     settings = user.space.settings
-    user.click(settings.column_section.header)
     columns, tools = settings.columns, settings.column_tools
     user.predict("y")
 

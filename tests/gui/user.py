@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QMenu
 
 from tests.support import conditions
 from treegui.gui.dialogs import prompts
+from treegui.gui.export.sheet import ExportSheet
 from treegui.gui.shell.context import PageName
-from treegui.gui.shell.export_sheet import ExportSheet
 from treegui.gui.shell.window import Window
 
 LEFT = Qt.MouseButton.LeftButton

@@ -27,7 +27,8 @@ from treegui.table.kinds import as_floats
 from treegui.table.read import Table
 
 NO_TRAINING_ROWS = (
-    "This model came without its training rows. To change how it is trained, use File ▸ Train on These Rows."
+    "This model came without its training rows. To change how it is trained, "
+    "use Another table ▸ Train on These Rows, in Data."
 )
 
 

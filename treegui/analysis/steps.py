@@ -60,7 +60,7 @@ def carried_out(step: Step, shown: Analysis, progress: Progress) -> tuple[Analys
     if step.account:
         sentences.insert(0, step.account(shown, after))
     if after.can_be_pruned and before.fit is None:
-        sentences.append("Click a node to see its rule and change its split.")
+        sentences.append("Click a group to see its rule, or a round button to prune.")
     return after, " ".join([f"{step.name}: {after.model.size_text}.", *sentences])
 
 

@@ -14,7 +14,7 @@ from treegui.gui.widgets import icons
 from treegui.gui.widgets.basic import tip
 from treegui.output.pictures.shading import mixed
 
-_HEIGHT, _ICON, _LINE, _WIDEST_BAR = 92, 16, 18, 40
+_HEIGHT, _ICON, _LINE, _WIDEST_BAR = 92, 16, 18, 56
 _NARROWEST, _WIDEST = 104, 260  # A chart needs the first. A name that needs more than the second is cut short.
 
 
@@ -61,6 +61,8 @@ class ColumnHeader(QHeaderView):
         width = QFontMetrics(style.text_font(bold=True)).horizontalAdvance(title.strip()) + 2 * GRID + px(_ICON)
         if section < len(self.names) and self.names[section] is not None:
             width = max(width + px(_ICON) + GRID, px(_NARROWEST))
+        elif section < len(self.notes):
+            width = max(width, QFontMetrics(style.text_font(style.SMALL)).horizontalAdvance(self.notes[section]) + 20)
         return QSize(min(width, px(_WIDEST)), px(_HEIGHT))
 
     def _box(self, section: int) -> QRect:
@@ -90,9 +92,7 @@ class ColumnHeader(QHeaderView):
             paint_bars(painter, state.summary.bars, chart, is_used)
             write_line(painter, last, _last_line(state), style.text_font(style.SMALL), theme.muted)
         elif section < len(self.notes):
-            painter.setFont(style.text_font(style.SMALL))
-            painter.setPen(QColor(theme.muted))
-            painter.drawText(inside, Qt.AlignmentFlag.AlignBottom | Qt.TextFlag.TextWordWrap, self.notes[section])
+            write_line(painter, last, self.notes[section], style.text_font(style.SMALL), theme.muted)
         write_line(painter, name, title, style.text_font(bold=True), theme.ink if is_used else theme.muted)
         if self.sortIndicatorSection() == section:
             is_rising = self.sortIndicatorOrder() == Qt.SortOrder.AscendingOrder
@@ -135,4 +135,4 @@ class ColumnHeader(QHeaderView):
 def _last_line(state: ColumnState) -> str:
     if state.why_unused and state.why_unused.is_unasked:
         return state.remark
-    return " · ".join(filter(None, [state.summary.extent or state.summary.kind_name, state.blanks]))
+    return " · ".join(filter(None, [state.blanks, state.summary.extent or state.summary.kind_name]))

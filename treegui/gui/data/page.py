@@ -29,10 +29,9 @@ class DataPage(RowList):
         header = ColumnHeader(ticks)
         super().__init__(context.session, context.exports, "Data", header)
         self.header, self.ticks, self.column_actions, self.tables = header, ticks, actions, context.tables
-        self.table.has_column_rules = True
         self.shape, self.notes = label(role="heading", wrap=False), TableNotes(self.session, self.tables)
         self.only = having(QCheckBox("Only these"), checked=True)
-        self.search = QLineEdit(placeholderText="Find a value or a column", clearButtonEnabled=True)
+        self.search = QLineEdit(placeholderText="Find a value or column", clearButtonEnabled=True)
         self.search.setAccessibleName("Find a value or a column")
         self.search.addAction(icons.icon("search", "muted"), QLineEdit.ActionPosition.LeadingPosition)
         self.search.setMinimumWidth(100)
@@ -44,7 +43,7 @@ class DataPage(RowList):
         reading = button("How it was read", self.tables.import_options, "See it, and change it", role="link")
         summary = holding(row(self.shape, reading, self.about, self.only, grows=self.about))
         tools = row(self.search, self.add_filter, self.add_column, self.other_table, self.output, grows=self.search)
-        bar = Columns(summary, holding(tools), stretches=(6, 5), narrowest=1080)
+        bar = Columns(summary, holding(tools), stretches=(1, 1), narrowest=1080)
         bar.box.setSpacing(GRID)
         top = column(bar, self.notes)
         top.setContentsMargins(2 * GRID, GRID + 2, GRID, GRID + 2)

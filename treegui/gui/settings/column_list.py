@@ -25,7 +25,7 @@ from treegui.gui.widgets import icons
 from treegui.gui.widgets.basic import Choice, button, column, pop_up, row, tip
 from treegui.gui.widgets.tables import Index
 
-_BARS_WIDTH, _TEXT_FROM, _ROW_HEIGHT, _ROWS_IN_SIGHT = 48, 26, 40, 8
+_BARS_WIDTH, _TEXT_FROM, _ROW_HEIGHT, _FEWEST_IN_SIGHT = 48, 26, 40, 4
 _ORDERS = [("In the file's order", False), ("Most useful first", True)]
 
 
@@ -50,6 +50,9 @@ class ColumnList(QListWidget):
         ticks.marked.connect(self._mark)
         self.session.asked.connect(self._measure_usefulness)
 
+    def sizeHint(self) -> QSize:
+        return self.minimumSize()
+
     def state(self, place: int) -> ColumnState:
         return self.ticks.states[self.names[place]]
 
@@ -60,7 +63,7 @@ class ColumnList(QListWidget):
         self.clear()
         self.addItems([""] * len(self.names))
         if self.names:
-            self.setFixedHeight(px(_ROW_HEIGHT) * min(len(self.names), _ROWS_IN_SIGHT) + 2 * self.frameWidth())
+            self.setMinimumHeight(px(_ROW_HEIGHT) * min(len(self.names), _FEWEST_IN_SIGHT))
             self.show_only(self._sought)
             self._point_at_new_column()
 

@@ -18,9 +18,9 @@ from treegui.gui.widgets import icons
 from treegui.gui.widgets.basic import STRETCH, Choice, button, column, having, icon_button, label, row, tip, unmnemonic
 from treegui.learn.options import SPECS
 
-_BAR_HEIGHT, _RAIL_WIDTH, _PAGE_HEIGHT = 48, 68, 60
+_BAR_HEIGHT, _RAIL_WIDTH, _PAGE_HEIGHT = 44, 68, 60
 _WIDEST_NAME = 220
-_ROOM_FOR_ALL = 1100  # In a narrower bar, messages need the room of the count of columns.
+_ROOM_FOR_ALL = 900  # In a narrower bar, names need the room of the count of columns.
 
 
 class _NameChoice(Choice):
@@ -51,11 +51,11 @@ class TopBar(QFrame):
         self.export = button(
             "Export", partial(context.show_export, ""), "Slides, a report, pictures or code", "main", "export"
         )
-        self.messages, self.tools = row(), row(spacing=2)
+        self.tools = row(spacing=2)
         asking = (label("Predict", "muted", wrap=False), self.target, self.is_, self.outcome, self.sources)
-        self.setLayout(parts := row(self.file, *asking, self.messages, self.tools, self.export, grows=self.messages))
+        self.setLayout(parts := row(self.file, *asking, STRETCH, self.tools, self.export))
         parts.insertSpacing(1, GRID)
-        parts.setContentsMargins(12, 0, 12, 0)
+        parts.setContentsMargins(12, 0, 12, 4)
         self.setFixedHeight(px(_BAR_HEIGHT))
         for event in (session.asked, session.saved):
             event.connect(self._refresh)
@@ -91,7 +91,7 @@ class TopBar(QFrame):
             choice.updateGeometry()
 
     def _fit_file_name(self) -> None:
-        room = min(_WIDEST_NAME, self.width() // 8)
+        room = min(_WIDEST_NAME, self.width() // 7)
         name = self.file.fontMetrics().elidedText(one_line(self.file_name), Qt.TextElideMode.ElideMiddle, room)
         self.file.setText(unmnemonic(name))
         self.file.setToolTip(tip(self.file_name))

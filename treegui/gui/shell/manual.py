@@ -54,7 +54,7 @@ class Manual(QDialog):
         side = holding(column(self.search, self.contents, margin=GRID))
         side.setFixedWidth(px(220))
         self.setLayout(row(side, self.text, grows=self.text, spacing=0))
-        self.resize(parent.screen().availableSize().boundedTo(parent.size()) * 0.85)
+        self.resize(parent.size() * 0.9)
         self.setMaximumWidth(px(1100))
 
     def show_topic(self, topic: str) -> None:
@@ -84,6 +84,9 @@ class Manual(QDialog):
         while block.isValid():
             cursor, look = QTextCursor(block), block.blockFormat()
             look.setLineHeight(3, look.LineHeightTypes.LineDistanceHeight.value)
+            if not (cursor.currentTable() or look.hasProperty(QTextFormat.Property.BlockCodeLanguage)):
+                look.setBottomMargin(GRID // 2 if block.textList() else 12)
+            look.setNonBreakableLines(False)
             if level := look.headingLevel():
                 headings[anchor_of(block.text())] = block
                 look.setTopMargin(3 * GRID)

@@ -3,12 +3,14 @@
 import time
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from treegui.base.jobs import Jobs
+from treegui.gui.style import GRID, px
 from treegui.gui.widgets.basic import OneLine, button, holding, row
 
+_ROOM_FOR_MENUS, _HEIGHT = 270, 22
 _SHOWN_AFTER = 0.15  # Seconds. A bar for less would only flicker.
 _COMPILING_AFTER = 1.5  # Seconds. Loading what was compiled before takes less.
 WARM_UP = "warm-up"  # The channel of the job that compiles the learners.
@@ -18,19 +20,29 @@ FIRST_RUN = "Compiling the learners for this computer. This happens once, and ta
 class Status(QWidget):
     def __init__(self, jobs: Jobs, cancel: Callable[[], object]) -> None:
         super().__init__()
-        self.jobs, self.message, self.stage = jobs, OneLine("note", lines=2), OneLine("note", lines=2)
+        self.jobs, self.message, self.stage = jobs, OneLine("note"), OneLine("note")
+        self._size = QSize(0, px(_HEIGHT))
         self.bar = QProgressBar(textVisible=False)
-        self.bar.setFixedSize(72, 6)
+        self.bar.setFixedSize(120, 6)
         self.bar.setAccessibleName("Progress")
         self.cancel = button("Cancel", cancel, "Stop, and keep what was open (Esc)", "link")
         self.waiting = holding(row(self.stage, self.bar, self.cancel, grows=self.stage))
         for text in (self.message, self.stage):
             text.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.setLayout(row(self.message, self.waiting))
+        self.setContentsMargins(GRID, 0, 12, 0)
         self.waiting.hide()
         timer = QTimer(self, interval=50)
         timer.timeout.connect(self._follow)
         timer.start()
+
+    def fit_beside(self, menus: QWidget) -> None:
+        if self.parent() is menus:
+            self._size = QSize(max(self.window().width() - px(_ROOM_FOR_MENUS), 0), px(_HEIGHT))
+            self.updateGeometry()
+
+    def sizeHint(self) -> QSize:
+        return self._size
 
     def _follow(self) -> None:
         now, warming = time.monotonic(), self.jobs.live.get(WARM_UP)

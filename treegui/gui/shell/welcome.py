@@ -51,7 +51,7 @@ def remember_file(path: Path) -> None:
 
 
 class Welcome(QWidget):
-    def __init__(self, open_file: Callable[[Path], None], browse: Callable[[], None], status: QWidget) -> None:
+    def __init__(self, open_file: Callable[[Path], None], browse: Callable[[], None]) -> None:
         super().__init__()
         self.open_file = open_file
         self.browse = button("Open a file…", browse, role="main", icon="folder")
@@ -80,8 +80,7 @@ class Welcome(QWidget):
         across.setStretchFactor(page, 100)
         down = column(STRETCH, across, STRETCH, margin=GRID, spacing=0)
         down.setStretchFactor(across, 100)
-        content = scrolling(holding(down))
-        self.setLayout(column(content, row(status, margin=GRID), grows=content, spacing=0))
+        self.setLayout(column(scrolling(holding(down))))
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setAccessibleName("Welcome")
 

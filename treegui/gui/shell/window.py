@@ -4,7 +4,7 @@ import gc
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QSettings, Qt, QTimer, Signal
+from PySide6.QtCore import QByteArray, QEvent, QSettings, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
@@ -30,17 +30,26 @@ class Window(QMainWindow):
         self._wanted: Path | None = None
         self._wants_to_browse = False
         self.status = Status(self.jobs, self._cancel)
-        self.welcome = Welcome(self.open, self._browse, self.status)
+        self.welcome = Welcome(self.open, self._browse)
         self.pages = QStackedWidget()
         self.pages.addWidget(self.welcome)
         self.setCentralWidget(self.pages)
         self.menuBar().addMenu("&File")  # Holds the place of the menus, so that nothing jumps when they come.
+        if self.menuBar().isNativeMenuBar():
+            self.statusBar().addWidget(self.status, 1)
+        else:  # The rest of the menus' line is free, and height is scarce.
+            self.menuBar().setCornerWidget(self.status)
         self.setAcceptDrops(True)
         self.setWindowTitle("treegui[*]")
         geometry = QSettings().value("geometry")
         if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
             room = self.screen().availableSize()
             self.resize(min(room.width(), 1600), min(room.height() - 30, 1000))
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.FontChange) and (bar := self.menuWidget()):
+            self.status.fit_beside(bar)
+        return super().event(event)
 
     def _deliver(self) -> None:
         self.jobs.deliver()
@@ -59,7 +68,6 @@ class Window(QMainWindow):
 
     def _show_workspace(self, workspace: "Workspace") -> None:
         if self.pages.currentWidget() is not workspace:
-            workspace.top.messages.addWidget(self.status)
             self.pages.setCurrentWidget(workspace)
             self.pages.removeWidget(self.welcome)  # Or its size would still count.
 

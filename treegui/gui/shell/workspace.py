@@ -13,6 +13,7 @@ from treegui.base.jobs import Jobs
 from treegui.gui.data.column_actions import ColumnActions
 from treegui.gui.data.page import DataPage
 from treegui.gui.data.ticks import ColumnTicks
+from treegui.gui.export.sheet import ExportSheet
 from treegui.gui.node.actions import NodeActions
 from treegui.gui.node.panel import NodePanel
 from treegui.gui.pages.apply import ApplyPage
@@ -22,7 +23,6 @@ from treegui.gui.pages.quality import QualityPage
 from treegui.gui.settings.panel import Settings, SidePanel
 from treegui.gui.shell.bars import Rail, TopBar
 from treegui.gui.shell.context import Context, PageName
-from treegui.gui.shell.export_sheet import ExportSheet
 from treegui.gui.shell.exports import Exports, PictureSource
 from treegui.gui.shell.files import Files
 from treegui.gui.shell.manual import Manual

@@ -168,9 +168,8 @@ class PercentBox(QDoubleSpinBox):
 class OneLine(QLabel):
     """Text that is cut short to fit, and is whole in its tooltip."""
 
-    def __init__(self, role: str = "", lines: int = 1) -> None:
+    def __init__(self, role: str = "") -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText)
-        self.lines = lines
         self.setProperty("role", role)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.whole = ""
@@ -181,12 +180,7 @@ class OneLine(QLabel):
         self.resizeEvent(None)
 
     def resizeEvent(self, _: object) -> None:
-        metrics, rest, lines = self.fontMetrics(), one_line(self.whole), []
-        while len(lines) < self.lines - 1 and metrics.horizontalAdvance(rest) > self.width():
-            fitting = metrics.elidedText(rest, Qt.TextElideMode.ElideRight, self.width())[:-1]
-            lines.append(fitting.rpartition(" ")[0] or fitting)
-            rest = rest[len(lines[-1]) :].lstrip()
-        self.setText("\n".join([*lines, metrics.elidedText(rest, Qt.TextElideMode.ElideRight, self.width())]))
+        self.setText(self.fontMetrics().elidedText(one_line(self.whole), Qt.TextElideMode.ElideRight, self.width()))
 
     def minimumSizeHint(self) -> QSize:
         return QSize(20, super().minimumSizeHint().height())

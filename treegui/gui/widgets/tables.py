@@ -102,6 +102,7 @@ def frame_content(frame: pd.DataFrame) -> Content:
 
 class _Model(QAbstractTableModel):
     content = Content()
+    indent = ""
 
     def rowCount(self, parent: Index | None = None) -> int:
         return self.content.n_rows
@@ -132,7 +133,7 @@ class _Model(QAbstractTableModel):
         return self._padded(one_line(self.content.headings[section]), section) if role == _DISPLAY else None
 
     def _padded(self, text: str, column: int) -> str:
-        return text + _GAP if column in self.content.figures else text
+        return text + _GAP if column in self.content.figures else self.indent + text
 
 
 def laid_out(text: str, font: QFont, cell_width: int, bold: Collection[str] = ()) -> QTextLayout:
@@ -198,7 +199,10 @@ class Table(QTableView):
         many: bool = False,
         header: QHeaderView | None = None,
     ) -> None:
-        """The `stretched` column takes the spare width. With `many`, several rows can be selected."""
+        """The `stretched` column takes the spare width. With `many`, several rows can be selected.
+
+        A table with a `header` of its own is ruled between its columns too.
+        """
         super().__init__(showGrid=False, wordWrap=False)
         self.setTabKeyNavigation(False)
         self.setAccessibleName(name)
@@ -206,7 +210,8 @@ class Table(QTableView):
         self.source, self.stretched, self.picks_on_move = _Model(self), stretched, True
         self.wrapped: int | None = None
         self.sorted_by: tuple[int, bool] | None = None
-        self.has_column_rules = False
+        self.has_column_rules = header is not None
+        self.source.indent = _GAP if header else ""
         if header:
             self.setHorizontalHeader(header)
         self.setModel(self.source)
@@ -318,9 +323,13 @@ class Table(QTableView):
             with_arrow = f"{heading}   " if header.isSortIndicatorShown() else heading
             widest = max(map(metrics.horizontalAdvance, [with_arrow, *cells]))
             if self.has_column_rules:
-                widest = max(widest, header.sectionSizeHint(column) - 16)
+                widest = max(widest, header.sectionSizeHint(column) - 24)
             self.setColumnWidth(
-                column, min(widest + 16, _WIDEST if self.stretched in (None, len(content.headings) - 1) else 170)
+                column,
+                min(
+                    widest + 16 + metrics.horizontalAdvance(self.source.indent),
+                    _WIDEST if self.stretched in (None, len(content.headings) - 1) else 170,
+                ),
             )
         if self.stretched is not None and self.stretched < len(content.headings):
             header.setSectionResizeMode(self.stretched, QHeaderView.ResizeMode.Stretch)

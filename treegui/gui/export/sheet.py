@@ -12,7 +12,7 @@ from treegui.analysis.analysis import Analysis
 from treegui.analysis.session import Branches
 from treegui.base.errors import TreeguiError
 from treegui.gui.dialogs.export_options import SizeFields, SqlFields
-from treegui.gui.shell.export_preview import Preview, PreviewView, preview
+from treegui.gui.export.preview import Preview, PreviewView, preview
 from treegui.gui.shell.exports import Exports
 from treegui.gui.style import GRID, px
 from treegui.gui.widgets import icons
@@ -38,6 +38,7 @@ class ExportSheet(QDialog):
         self.typing.timeout.connect(self._draw_preview)
         self.formats = having(QListWidget(), role="plain", accessibleName="Formats", iconSize=icons.size(gap=True))
         self.formats.setFixedWidth(px(184))
+        self.formats.ensurePolished()  # Or its entries are measured without the style sheet's padding.
         for export in EXPORTS:
             icon = "picture" if export.is_picture else _ICONS.get(export.ending, "code")
             item = QListWidgetItem(icons.icon(icon, "muted", gap=True), export.label, self.formats)

@@ -8,44 +8,80 @@ from pathlib import Path
 from PySide6.QtCore import QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QFontDatabase, QImage, QPainter
 from PySide6.QtWidgets import QPlainTextEdit, QStackedWidget, QWidget
+from python_calamine import CalamineWorkbook
 
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.session import Branches
 from treegui.base.progress import Progress
+from treegui.base.words import figure
 from treegui.gui import style
+from treegui.gui.export.slide_images import slide_images
 from treegui.gui.shell.exports import tree_picture
 from treegui.gui.style import GRID
 from treegui.gui.widgets.basic import having, label, scrolling
+from treegui.gui.widgets.tables import Content, Table
+from treegui.output import report
 from treegui.output.options import ExportOptions
-from treegui.output.pictures.pictures import to_image
+from treegui.output.pictures.pictures import painting, to_image
 from treegui.output.registry import Export
+from treegui.output.request import ExportRequest
 
-_TEXT_ENDINGS = (".txt", ".sql", ".py", ".json", ".dot")
 _MOST_CHARACTERS, _LONGEST_LINE = 20_000, 300  # More would take Qt a moment to lay out.
+_MOST_PAGES, _MOST_ROWS = 5, 100
 _PIXELS = 1400  # Along a page's longer side: sharp on a dense screen.
 
 
 @dataclass(frozen=True)
 class Preview:
-    """Pages, a file's text, or else a message."""
+    """Pages, a file's text, a sheet's cells, or else a message."""
 
     pages: Sequence[QImage] = ()
     text: str = ""
+    cells: Content | None = None
     message: str = ""
     natural_size: QSizeF | None = None  # Of a picture.
 
 
 def preview(export: Export, analysis: Analysis, options: ExportOptions, focus: Branches, progress: Progress) -> Preview:
-    if export.ending in _TEXT_ENDINGS:
-        with tempfile.TemporaryDirectory() as folder:
-            export.write(analysis, path := Path(folder, f"tree{export.ending}"), options, progress)
-            with path.open(encoding="utf-8") as file:
-                lines = file.read(_MOST_CHARACTERS).splitlines()
-        return Preview(text="\n".join(line[:_LONGEST_LINE] for line in lines))
-    picture = tree_picture(analysis, options, focus if export.is_picture else ())
-    shape = QSizeF(*options.size) if isinstance(options.size, tuple) else picture.size
-    shape = (shape * (_PIXELS / max(shape.width(), shape.height()))).expandedTo(QSizeF(16, 16)).toSize()
-    return Preview([to_image(picture, (shape.width(), shape.height()))], natural_size=picture.size)
+    """The file is really written, to a temporary folder, wherever it can be read back."""
+    if export.is_report:
+        return _report(ExportRequest(analysis, Path(), options, progress))
+    if export.is_picture or export.ending == ".html":  # Qt has no browser, so a web page shows its tree.
+        picture = tree_picture(analysis, options, focus if export.is_picture else ())
+        shape = QSizeF(*options.size) if isinstance(options.size, tuple) else picture.size
+        size = (shape * (_PIXELS / max(shape.width(), shape.height()))).expandedTo(QSizeF(16, 16)).toSize()
+        return Preview([to_image(picture, (size.width(), size.height()))], natural_size=picture.size)
+    with tempfile.TemporaryDirectory() as folder:
+        export.write(analysis, path := Path(folder, f"tree{export.ending}"), options, progress)
+        return _READERS.get(export.ending, _text)(path)
+
+
+def _report(request: ExportRequest) -> Preview:
+    """Its pages are painted one under another, on an image that holds the first few."""
+    scale = _PIXELS / report.PAGE.width()
+    height = round(scale * report.PAGE.height())
+    image = QImage(_PIXELS, _MOST_PAGES * height, QImage.Format.Format_RGB32)
+    image.fill(Qt.GlobalColor.white)
+    with painting(image) as painter:
+        painter.scale(scale, scale)
+        report.paint(request, painter, lambda: painter.translate(0, height / scale))
+        n_pages = min(round(painter.transform().dy() / height) + 1, _MOST_PAGES)
+    return Preview([image.copy(0, page * height, _PIXELS, height) for page in range(n_pages)])
+
+
+def _text(path: Path) -> Preview:
+    with path.open(encoding="utf-8") as file:
+        return Preview(text="\n".join(line[:_LONGEST_LINE] for line in file.read(_MOST_CHARACTERS).splitlines()))
+
+
+def _first_sheet(path: Path) -> Preview:
+    with CalamineWorkbook.from_path(path) as book:
+        headings, *rows = book.get_sheet_by_index(0).to_python(nrows=_MOST_ROWS)
+    texts = [[figure(cell) if isinstance(cell, float) else str(cell) for cell in row] for row in rows]
+    return Preview(cells=Content.of(list(map(str, headings)), texts))
+
+
+_READERS = {".xlsx": _first_sheet, ".pptx": lambda path: Preview(slide_images(path, _MOST_PAGES, _PIXELS))}
 
 
 class _Pages(QWidget):
@@ -83,14 +119,14 @@ class _Pages(QWidget):
 class PreviewView(QStackedWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.pages, self.message = _Pages(), label(role="hint")
+        self.pages, self.cells, self.message = _Pages(), Table("Preview"), label(role="hint")
         self.text = having(QPlainTextEdit(readOnly=True, tabChangesFocus=True), accessibleName="Preview")
         self.text.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         fixed = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
         fixed.setPixelSize(style.px(style.SMALL))
         self.text.document().setDefaultFont(fixed)
         self._scrolling = scrolling(self.pages)
-        for part in (self.message, self._scrolling, self.text):
+        for part in (self.message, self._scrolling, self.text, self.cells):
             self.addWidget(part)
 
     def show_preview(self, made: Preview) -> None:
@@ -99,4 +135,7 @@ class PreviewView(QStackedWidget):
         self.pages.pages = made.pages
         self.pages.resizeEvent(None)
         self.pages.update()
-        self.setCurrentWidget(self._scrolling if made.pages else self.text if made.text else self.message)
+        self.cells.fill(made.cells or Content())
+        self._scrolling.verticalScrollBar().setValue(0)
+        views = ((self._scrolling, made.pages), (self.text, made.text), (self.cells, made.cells))
+        self.setCurrentWidget(next((view for view, content in views if content), self.message))

@@ -1,0 +1,1 @@
+"""The Export sheet, and its previews."""
