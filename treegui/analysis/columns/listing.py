@@ -126,7 +126,7 @@ def _predicted_columns(analysis: Analysis, progress: Progress) -> dict[Added, Ad
     """`places` says which line of the results each row takes: a single tree has a line for each node."""
     model, problem, target = analysis.model, analysis.problem, analysis.model.target
     groups = {}
-    if analysis.has_tree:
+    if model.has_leaves:
         places, values, decisions = analysis.leaves, model.tree.value, model.node_decisions
         numbers = model.tree.leaf_number
         groups[Added.GROUP] = AddedColumn(

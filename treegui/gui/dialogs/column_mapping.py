@@ -1,9 +1,9 @@
 """The user says what a table calls the columns that a model needs."""
 
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QWidget
+from PySide6.QtWidgets import QDialog, QFormLayout, QWidget
 
 from treegui.base.words import shortened
-from treegui.gui.widgets.basic import Choice, column, holding, label, scrolling
+from treegui.gui.widgets.basic import Choice, OkCancel, column, holding, label, scrolling
 from treegui.table.renames import MissingColumns
 
 _LONGEST_NAME = 40
@@ -25,9 +25,7 @@ class MappingDialog(QDialog):
             field.offer([(spare, spare) for spare in missing.spare], suggestion)
             form.addRow(label(shortened(name, _LONGEST_NAME), wrap=False), field)
 
-        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
-        self.buttons.accepted.connect(self.accept)
-        self.buttons.rejected.connect(self.reject)
+        self.buttons = OkCancel(self)
         about = label("This table lacks columns that the model needs. If they were renamed, say which is which.")
         fields = scrolling(holding(form))
         self.setLayout(column(about, fields, self.buttons, grows=fields, margin=14, spacing=12))
@@ -40,4 +38,4 @@ class MappingDialog(QDialog):
     def _check(self) -> None:
         """Each needs a column of its own."""
         is_complete = len(set(self.renames.values())) == len(self.fields)
-        self.buttons.button(QDialogButtonBox.StandardButton.Ok).setEnabled(is_complete)
+        self.buttons.ok.setEnabled(is_complete)

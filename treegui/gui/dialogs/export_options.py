@@ -4,9 +4,9 @@ from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtCore import QSettings, QSizeF
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QSpinBox, QWidget
 
-from treegui.gui.widgets.basic import Choice, column, having, label, row
+from treegui.gui.widgets.basic import Choice, OkCancel, column, having, label, row
 from treegui.output.pictures.pictures import SLIDE
 from treegui.output.sql.dialects import DIALECTS, STANDARD
 
@@ -80,10 +80,7 @@ def _ask_for(dialog: QDialog, title: str, name: str, field: QWidget) -> None:
     dialog.setMinimumWidth(480)
     form = QFormLayout(dialog)
     form.addRow(name, having(field, accessibleName=name))
-    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
-    buttons.accepted.connect(dialog.accept)
-    buttons.rejected.connect(dialog.reject)
-    form.addRow(buttons)
+    form.addRow(OkCancel(dialog))
 
 
 class SizeDialog(QDialog):

@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QSpinBox, QWidget
 
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.columns.previews import DAYS_BETWEEN, DIFFERENCE, RATIO, Preview, bands_formula, preview
@@ -11,7 +11,7 @@ from treegui.base.jobs import Jobs
 from treegui.base.words import count, fold
 from treegui.formula.functions import FUNCTIONS
 from treegui.formula.syntax import FormulaError, bracketed
-from treegui.gui.widgets.basic import STRETCH, Choice, column, holding, label, row, show_text
+from treegui.gui.widgets.basic import STRETCH, Choice, OkCancel, column, holding, label, row, show_text
 from treegui.gui.widgets.formula_edit import FormulaEdit
 from treegui.gui.widgets.tables import Content, Table, frame_content
 from treegui.learn.prepare.columns import columns_of
@@ -40,15 +40,13 @@ class FormulaDialog(QDialog):
         self.setWindowTitle("Change the formula" if editing else "New column")
         self.analysis, self.jobs, self.editing = analysis, jobs, editing
         self.made: dict[str, str] = {}
-        self.columns = {name: own for name, own in columns_of(analysis.prepared).items() if name != editing}
+        self.columns = {name: source for name, source in columns_of(analysis.prepared).items() if name != editing}
         self.name, self.formula = QLineEdit(editing or "", placeholderText=_UNNAMED), FormulaEdit(list(self.columns))
         self.name.setEnabled(not editing)
         self.formula.setPlaceholderText("Such as [Debt] / [Income]. Type [ to list the columns.")
         self.fault, self.summary = label(role="caution"), label(role="muted")
         self.table = Table("Preview")
-        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
-        self.buttons.accepted.connect(self.accept)
-        self.buttons.rejected.connect(self.reject)
+        self.buttons = OkCancel(self)
 
         self.form = QFormLayout()
         self.form.addRow("Make", self._pointing(way))
@@ -66,7 +64,7 @@ class FormulaDialog(QDialog):
 
     def _pointing(self, way: Way) -> QWidget:
         self.way = Choice("Kind of column", lambda _: self._choose_way())
-        self.way.offer([(own.value, own) for own in Way], way)
+        self.way.offer([(offered.value, offered) for offered in Way], way)
         self.first = Choice("First column", lambda _: self._choose_first())
         self.second = Choice("Second column", lambda _: self._write())
         self.joiner = label(wrap=False)
@@ -84,7 +82,7 @@ class FormulaDialog(QDialog):
         self.insert_column.offer([(name, bracketed(name)) for name in self.columns])
         self.insert_function = Choice("Insert a function", self._insert)
         self.insert_function.setPlaceholderText("Insert a function…")
-        self.insert_function.offer([(f"{own.usage}: {own.about}", f"{name}(") for name, own in FUNCTIONS.items()])
+        self.insert_function.offer([(f"{call.usage}: {call.about}", f"{name}(") for name, call in FUNCTIONS.items()])
         return holding(row(self.insert_column, self.insert_function))
 
     def _insert(self, text: str) -> None:
@@ -99,13 +97,15 @@ class FormulaDialog(QDialog):
         self.second.setVisible(way in (Way.RATIO, Way.DIFFERENCE))
         self.n_bands.setVisible(way is Way.BANDS)
         kinds = ("number", "date") if way is Way.DIFFERENCE else ("number",)
-        self.first.offer([(name, name) for name, own in self.columns.items() if own.kind in kinds], self.first.value)
+        self.first.offer(
+            [(name, name) for name, source in self.columns.items() if source.kind in kinds], self.first.value
+        )
         self._choose_first()
 
     def _choose_first(self) -> None:
         first = self.columns.get(str(self.first.value))
         kind = first.kind if first else "number"
-        others = [(name, name) for name, own in self.columns.items() if own.kind == kind and own is not first]
+        others = [(name, name) for name, source in self.columns.items() if source.kind == kind and source is not first]
         self.second.offer(others, self.second.value)
         self._write()
 
@@ -181,4 +181,4 @@ class FormulaDialog(QDialog):
 
     def _allow(self, made: dict[str, str]) -> None:
         self.made = made
-        self.buttons.button(QDialogButtonBox.StandardButton.Ok).setEnabled(bool(made))
+        self.buttons.ok.setEnabled(bool(made))

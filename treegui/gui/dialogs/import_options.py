@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker
-from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QFormLayout, QPlainTextEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QPlainTextEdit, QSpinBox, QWidget
 
 from treegui.base.errors import TreeguiError
 from treegui.base.jobs import Jobs
 from treegui.base.progress import Progress
 from treegui.base.words import count
 from treegui.gui.dialogs.column_kind import ColumnKind, kind_name
-from treegui.gui.widgets.basic import STRETCH, Choice, column, having, holding, row
+from treegui.gui.widgets.basic import STRETCH, Choice, OkCancel, column, having, holding, row
 from treegui.gui.widgets.tables import Content, Table, frame_content
 from treegui.table import read
 from treegui.table.choices import SEPARATORS, Kind, Question, ReadChoices
@@ -65,9 +65,7 @@ class ImportDialog(QDialog):
         self.notes.setAccessibleName("What was detected and skipped")
         self.notes.setFixedHeight(110)
 
-        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
-        self.buttons.accepted.connect(self.accept)
-        self.buttons.rejected.connect(self.reject)
+        self.buttons = OkCancel(self)
         self.finished.connect(lambda _: jobs.drop(self))
         self._lay_out()
 
@@ -113,7 +111,7 @@ class ImportDialog(QDialog):
     def _read(self, choices: ReadChoices) -> None:
         self.choices, self.table = choices, None
         self.notes.setPlainText("Reading…")
-        self.buttons.button(QDialogButtonBox.StandardButton.Ok).setEnabled(False)
+        self.buttons.ok.setEnabled(False)
         self.jobs.run(self, partial(self._table_for, choices), self._draw, failed=self._failed)
 
     def _table_for(self, choices: ReadChoices, progress: Progress) -> read.Table:
@@ -139,7 +137,7 @@ class ImportDialog(QDialog):
         self.preview.fill(replace(frame_content(frame), headings=headings))
         shape = f"{count(len(frame), 'row')} and {count(len(headings), 'column')}."
         self.notes.setPlainText("\n".join([shape, *(table.notes or ["Nothing was skipped."])]))
-        self.buttons.button(QDialogButtonBox.StandardButton.Ok).setEnabled(True)
+        self.buttons.ok.setEnabled(True)
 
     def _show_choices(self, found: ReadChoices, sheets: tuple[str, ...]) -> None:
         self.sheet.offer([(sheet, sheet) for sheet in sheets], found.sheet)

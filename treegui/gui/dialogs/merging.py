@@ -8,7 +8,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QDialog,
-    QDialogButtonBox,
     QHeaderView,
     QLineEdit,
     QSpinBox,
@@ -20,7 +19,7 @@ from PySide6.QtWidgets import (
 from treegui.base.errors import TreeguiError
 from treegui.base.jobs import Jobs
 from treegui.base.words import count, fold, one_line
-from treegui.gui.widgets.basic import STRETCH, button, column, having, label, row
+from treegui.gui.widgets.basic import STRETCH, OkCancel, button, column, having, label, row
 from treegui.learn.derived.choices import Merge, becomes, checked_merges
 from treegui.table.categories import categories_of, label_text
 
@@ -55,9 +54,7 @@ class MergeDialog(QDialog):
         self.fewest.setAccessibleName("Fewest rows")
         rare = button(f"Put into {_OTHER} those with under", self._merge_rare)
         self.result_line = label(role="muted")
-        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
-        self.buttons.accepted.connect(self.accept)
-        self.buttons.rejected.connect(self.reject)
+        self.buttons = OkCancel(self)
         parts = (
             label("Type a new name beside a category. Those with the same name become one."),
             self.table,
@@ -70,7 +67,7 @@ class MergeDialog(QDialog):
         self.resize(520, 500)
         self.finished.connect(lambda _: jobs.drop(self))
         self.join.setEnabled(False)
-        self.buttons.button(QDialogButtonBox.StandardButton.Ok).setEnabled(False)
+        self.buttons.ok.setEnabled(False)
         jobs.run(self, lambda _: _counted(series), self._list)
 
     def _table(self) -> QTableWidget:
@@ -139,7 +136,7 @@ class MergeDialog(QDialog):
         except TreeguiError as error:
             self.merge = None
             self.result_line.setText(str(error))
-        self.buttons.button(QDialogButtonBox.StandardButton.Ok).setEnabled(self.merge is not None)
+        self.buttons.ok.setEnabled(self.merge is not None)
 
     def _groups(self) -> dict[str, list[str]]:
         """What was merged earlier, and is not in this table, stays with its category."""

@@ -42,7 +42,7 @@ def _with_reading(parent: QWidget, question: Question, choices: ReadChoices) -> 
 
 def _with_outcome_explained(parent: QWidget, error: NoOutcome, choices: ReadChoices) -> ReadChoices | None:
     names = listing([f"“{name}”" for name in error.targets], "or")
-    text = f"This table has no column {names}. Without it, each leaf's share of the rows can still be compared."
+    text = f"This table has no column {names}. Without it, each group's share of the rows can still be compared."
     unknown, renamed = "It is not known yet", "It has another name"
     answer = prompts.ask(parent, text, [unknown, renamed])
     if answer == renamed:

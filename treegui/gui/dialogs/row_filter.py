@@ -2,12 +2,12 @@
 
 import pandas as pd
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLineEdit, QListWidget, QWidget
+from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QWidget
 
 from treegui.base.errors import TreeguiError
 from treegui.base.jobs import Jobs
 from treegui.base.words import one_line
-from treegui.gui.widgets.basic import STRETCH, Choice, column, label, row
+from treegui.gui.widgets.basic import STRETCH, Choice, OkCancel, column, label, row
 from treegui.table.categories import categories_of, label_text
 from treegui.table.filters import Filter
 from treegui.table.kinds import kind_of
@@ -38,9 +38,7 @@ class FilterDialog(QDialog):
         self.value, self.categories, self.result_line = QLineEdit(), QListWidget(), label(role="muted")
         self.value.setAccessibleName("Value")
         self.categories.setAccessibleName("Categories")
-        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
-        self.buttons.accepted.connect(self.accept)
-        self.buttons.rejected.connect(self.reject)
+        self.buttons = OkCancel(self)
         self.value.textChanged.connect(lambda _: self._try())
         self.categories.itemChanged.connect(lambda _: self._try())
         self.finished.connect(lambda _: jobs.drop(self))
@@ -99,4 +97,4 @@ class FilterDialog(QDialog):
     def _report(self, found: Filter | None, text: str) -> None:
         self.filter = found
         self.result_line.setText(text)
-        self.buttons.button(QDialogButtonBox.StandardButton.Ok).setEnabled(found is not None)
+        self.buttons.ok.setEnabled(found is not None)

@@ -60,13 +60,17 @@ class SuggestionsDialog(QDialog):
     def chosen(self) -> dict[str, str]:
         items = map(self.list.topLevelItem, range(len(self.found)))
         are_ticked = [item is not None and item.checkState(0) == Qt.CheckState.Checked for item in items]
-        return {own.name: own.formula for own, is_ticked in zip(self.found, are_ticked, strict=True) if is_ticked}
+        return {
+            suggestion.name: suggestion.formula
+            for suggestion, is_ticked in zip(self.found, are_ticked, strict=True)
+            if is_ticked
+        }
 
     def _show(self, found: list[Suggestion]) -> None:
         self.found = found
         self.busy.hide()
         self.about.setText(
-            "Each of these made a small tree better in cross-validation, without any held-out row. "
+            "Each of these made a small tree better in cross-validation, without any test row. "
             "Tick those that mean something in your work."
             if found
             else NOTHING_FOUND
@@ -76,10 +80,12 @@ class SuggestionsDialog(QDialog):
             self.add.hide()
             self.buttons.setStandardButtons(QDialogButtonBox.StandardButton.Close)
             self.resize(self.width(), _MESSAGE_HEIGHT)
-        for own in found:
-            change = f"{own.skill_without:.2f} → {own.skill_with:.2f}"
-            item = QTreeWidgetItem([one_line(own.name), one_line(own.formula), change, f"{own.gain:+.2f}"])
+        for suggestion in found:
+            change = f"{suggestion.skill_without:.2f} → {suggestion.skill_with:.2f}"
+            item = QTreeWidgetItem(
+                [one_line(suggestion.name), one_line(suggestion.formula), change, f"{suggestion.gain:+.2f}"]
+            )
             item.setCheckState(0, Qt.CheckState.Unchecked)
-            item.setToolTip(0, tip(own.name))
-            item.setToolTip(1, tip(own.formula))
+            item.setToolTip(0, tip(suggestion.name))
+            item.setToolTip(1, tip(suggestion.formula))
             self.list.addTopLevelItem(item)

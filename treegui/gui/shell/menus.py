@@ -39,7 +39,7 @@ def _a_model(analysis: Analysis) -> object:
 
 
 def _a_tree_with_rows(analysis: Analysis) -> object:
-    return analysis.has_tree and analysis.rows.are_own
+    return analysis.fit and analysis.model.has_leaves and analysis.rows.are_own
 
 
 class Menus(QObject):
