@@ -14,7 +14,8 @@ from treegui.base.jobs import Jobs
 from treegui.base.progress import Progress
 from treegui.base.words import count
 from treegui.gui.dialogs.column_kind import ColumnKind, kind_name
-from treegui.gui.widgets.basic import STRETCH, Choice, OkCancel, column, having, holding, row
+from treegui.gui.style import px
+from treegui.gui.widgets.basic import STRETCH, Choice, OkCancel, column, having, holding, row, scrolling
 from treegui.gui.widgets.tables import Content, Table, frame_content
 from treegui.table import read
 from treegui.table.choices import SEPARATORS, Kind, Question, ReadChoices
@@ -52,7 +53,7 @@ class ImportDialog(QDialog):
         self, parent: QWidget, jobs: Jobs, source: Path | bytes | None, choices: ReadChoices, table: read.Table | None
     ) -> None:
         super().__init__(parent)
-        self.setWindowTitle("Import options")
+        self.setWindowTitle("How it was read")
         self.jobs, self.source, self.choices, self.table = jobs, source, choices, table
         self._first_table = table
         self.form = QFormLayout()
@@ -92,8 +93,8 @@ class ImportDialog(QDialog):
             widget.setEnabled(self.source is not None)
 
     def _lay_out(self) -> None:
-        left = holding(column(self.form, self.columns.ordering, STRETCH))
-        left.setFixedWidth(310)
+        left = scrolling(holding(column(self.form, self.columns.ordering, STRETCH)))
+        left.setFixedWidth(px(340))
         right = column(self.preview, self.notes, grows=self.preview)
         body = row(left, right, grows=right, spacing=12)
         self.setLayout(column(body, self.buttons, grows=body, margin=12))

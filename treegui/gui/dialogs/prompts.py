@@ -4,10 +4,12 @@ import traceback
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QSettings, Qt
+from PySide6.QtCore import QMargins, QSettings, Qt
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QInputDialog, QMessageBox, QPlainTextEdit, QWidget
 
 from treegui.gui.widgets.basic import button, column, tip, unmnemonic
+
+_FRAME = QMargins(4, 32, 4, 4)  # What a title bar and borders take.
 
 
 def _box(parent: QWidget, icon: QMessageBox.Icon, text: str) -> QMessageBox:
@@ -57,11 +59,19 @@ def show_page(parent: QWidget, title: str, text: str) -> None:
     dialog.setWindowTitle(title)
     dialog.setLayout(column(page, button("Close", dialog.accept), margin=10))
     dialog.resize(640, 520)
+    fit_to_screen(dialog)
     dialog.finished.connect(dialog.deleteLater)
     dialog.show()
 
 
+def fit_to_screen(dialog: QDialog) -> None:
+    room = dialog.screen().availableSize().shrunkBy(_FRAME)
+    if dialog.size().boundedTo(room) != dialog.size():
+        dialog.resize(dialog.size().boundedTo(room))
+
+
 def accepted(dialog: QDialog) -> bool:
+    fit_to_screen(dialog)
     answer = dialog.exec()
     dialog.deleteLater()
     return answer == QDialog.DialogCode.Accepted

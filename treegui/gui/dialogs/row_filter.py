@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QWidget
 from treegui.base.errors import TreeguiError
 from treegui.base.jobs import Jobs
 from treegui.base.words import one_line
-from treegui.gui.widgets.basic import STRETCH, Choice, OkCancel, column, label, row
+from treegui.gui.widgets.basic import Choice, OkCancel, column, label, row
 from treegui.table.categories import categories_of, label_text
 from treegui.table.filters import Filter
 from treegui.table.kinds import kind_of
@@ -43,10 +43,12 @@ class FilterDialog(QDialog):
         self.categories.itemChanged.connect(lambda _: self._try())
         self.finished.connect(lambda _: jobs.drop(self))
         self.finished.connect(lambda _: jobs.drop(self.categories))
-        parts = (label("Keep only the rows where"), row(self.column, self.test), self.value, self.categories, STRETCH)
-        self.setLayout(column(*parts, self.result_line, self.buttons, margin=12))
+        parts = (label("Use only the rows where"), row(self.column, self.test), self.value, self.categories)
+        self.setLayout(layout := column(*parts, self.result_line, self.buttons, grows=self.categories, margin=16))
+        layout.insertStretch(len(parts), 0)
         self.resize(440, 340)
         self._choose_column()
+        (self.test if first else self.column).setFocus()
 
     def _choose_column(self) -> None:
         values = self.frame[self.column.value]
