@@ -62,7 +62,8 @@ class SidePanel(QFrame):
             self.stack.addWidget(page)
         top = column(self.switch)
         top.setContentsMargins(2 * GRID, 12, 2 * GRID, 12)
-        self.setLayout(column(top, self.stack, grows=self.stack, spacing=0))
+        self.setLayout(parts := column(top, self.stack, grows=self.stack, spacing=0))
+        parts.setContentsMargins(1, 0, 0, 0)  # Leaves its border in sight.
         session.selected.connect(lambda: self.turn_to(group if session.picked else self.settings))
         session.opened.connect(lambda: self.turn_to(self.settings))
         for event in (session.selected, session.changed):
