@@ -105,7 +105,7 @@ def million_rows() -> Iterator[Line]:
 def editing() -> Iterator[Line]:
     """Each is the median of nine, under the slowest of the tabs."""
     with window_with(100_000) as (window, path):
-        space, session, slider = window.workspace, window.workspace.session, window.workspace.tree.slider
+        space, session, slider = window.workspace, window.workspace.session, window.workspace.tree.sizing.slider
         run(window, partial(window.open, path))
         run(window, partial(space.session.predict, ["y"]))
         steps = {

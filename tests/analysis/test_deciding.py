@@ -19,7 +19,7 @@ from treegui.base.progress import Progress
 from treegui.cli import main
 from treegui.model.stored.json_form import to_json
 from treegui.present.decisions import decision_account
-from treegui.present.headline import headline
+from treegui.present.headline import answer
 from treegui.results import validation
 
 MAILING = {"yes": {"yes": 38, "no": -2}}
@@ -230,10 +230,9 @@ def test_validation_and_rivals_keep_to_the_budget(customers):
 
 
 def test_the_headline_speaks_of_what_the_tree_is_for(buyers):
-    money = headline(grow(buyers, "buys", payoffs=MAILING))
-    assert money.score == "Earns 900 on its 100 training rows, or 9 a row"
-    assert money.context.startswith("The best for everyone alike, “yes”, earns 880.")
-    assert headline(grow(buyers, "buys", budget=0.5)).score.startswith("The chosen 30% of rows hold 67% of “yes”")
+    money = answer(grow(buyers, "buys", payoffs=MAILING), Progress())
+    assert money.title.endswith("most about buys") and "earns" in money.line and "cross-validated" in money.line
+    assert "that it chooses hold" in answer(grow(buyers, "buys", budget=0.5), Progress()).line
     rare = pd.DataFrame({"x": np.arange(1000) // 200, "y": "no"})
     rare.loc[[*range(29), *range(200, 975, 25)], "y"] = "yes"
-    assert headline(grow(rare, "y")).score.startswith("The best 20% of rows hold 48% of “yes”")
+    assert "the 20% that it ranks highest hold 48% of all “yes”" in answer(grow(rare, "y"), Progress()).line

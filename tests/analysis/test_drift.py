@@ -12,7 +12,7 @@ from treegui.base.progress import Progress
 from treegui.cli import main
 from treegui.present.card_notes import card_wording
 from treegui.present.groups import stability_text
-from treegui.present.headline import headline
+from treegui.present.headline import answer
 from treegui.results.drift import drift_of
 from treegui.table.read import Table
 
@@ -107,7 +107,7 @@ def test_a_project_waits_for_the_outcome(tmp_path):
     waiting = load_project(tmp_path / "p.treegui", Progress())
     leaf = drift_of(waiting).now.nodes[0]
     share = f"{100 * (month(0).area == 'a').mean():.0f}→{(later.area == 'a').mean():.0%}▲ of rows"
-    assert card_wording(waiting)(leaf).rows == share and "shifted greatly" in headline(waiting).score
+    assert card_wording(waiting)(leaf).rows == share and "shifted greatly" in answer(waiting, Progress()).line
 
     known = reloaded(waiting, Table(later), Progress())
     before, now = ((rows.left[rows.area == "a"] == "yes").mean() for rows in (month(0), later))

@@ -23,7 +23,7 @@ from treegui.analysis.training import retargeted, trained, trained_on_these_rows
 from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
 from treegui.learn.options import Options
-from treegui.present.headline import headline
+from treegui.present.headline import answer
 from treegui.results.segments import in_test, rows_of, segments_in, views_of
 from treegui.table.choices import ReadChoices
 
@@ -127,7 +127,7 @@ class Walk:
     def check_all_rows_are_counted(self, analysis):
         rows = RECORDS.loc[self.records(analysis.opened)]
         rows = rows[rows.region != "east"] if analysis.options.where else rows
-        assert headline(analysis).score
+        assert answer(analysis, Progress()).line
         is_on_input = analysis.options.where and analysis.targets != ("region",)
         assert list(map(str, analysis.model.scope)) == (["region != east"] if is_on_input else [])
         if analysis.rows.are_other:

@@ -19,8 +19,8 @@ def test_three_clicks_from_launch_to_a_tree(user):
     user.click(user.window.welcome.samples[1])
     user.predict("species")
     assert user.view.isVisible() and user.view.picture.tree.n_leaves >= 3
-    assert "held-out rows" in user.space.tree.score.whole
-    assert "Always guessing Adelie" in user.space.tree.context.whole
+    assert "held-out rows" in user.space.tree.answer.shown.line
+    assert "Always guessing Adelie" in user.space.tree.answer.shown.context
 
 
 def test_dropping_and_pasting(qtbot, user, customers):
@@ -204,11 +204,11 @@ def test_exports_follow_a_collapse(analyst, customers):
         analyst.export(label, name)
     for name in ("plot.png", "plot.svg", "plot.pdf"):
         analyst.files.append(name)
-        analyst.space.exports.save_chart(analyst.space.regions.chart)
+        analyst.space.exports.save_chart(analyst.space.tree.regions.chart)
         analyst.wait()
     assert treegui.load(analyst.folder / "tree.json").n_leaves == analyst.view.picture.tree.n_leaves
     assert "collapsed" not in svg_texts(analyst.folder / "tree.svg")
-    assert analyst.space.regions.drawing.regions.x.feature.name in svg_texts(analyst.folder / "plot.svg")
+    assert analyst.space.tree.regions.drawing.regions.x.feature.name in svg_texts(analyst.folder / "plot.svg")
     assert QImage(str(analyst.folder / "plot.png")).width() == QImage(str(analyst.folder / "tree.png")).width() == 1920
     assert all((analyst.folder / name).stat().st_size > 200 for name in ("plot.pdf", "tree.sql", "report.pdf"))
     analyst.menu("Dark")
@@ -243,4 +243,4 @@ def test_a_model_opens_alone_and_takes_a_table(user, customers):
         user.tab(name)
     assert user.space.what_if.answer.text().startswith("churn:")
     user.menu("Switch to Another Table")
-    assert "600 rows of rows.csv" in user.space.tree.score.whole
+    assert "600 rows of rows.csv" in user.space.tree.answer.shown.line

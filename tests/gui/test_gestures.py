@@ -30,8 +30,8 @@ def test_a_handle_prunes_and_everything_follows(analyst):
     def seen():
         return (
             analyst.view.picture.tree.n_leaves,
-            analyst.space.tree.context.whole,
-            len(analyst.space.regions.drawing.regions.patches),
+            analyst.space.tree.answer.shown.context,
+            len(analyst.space.tree.regions.drawing.regions.patches),
         )
 
     before = seen()
@@ -41,7 +41,7 @@ def test_a_handle_prunes_and_everything_follows(analyst):
     analyst.toggle(0)
     after = seen()
     assert (after[0], after[2]) == (1, 1) and after[1] != before[1]
-    assert "possibly optimistic" in analyst.space.tree.score.whole
+    assert "possibly optimistic" in analyst.space.tree.answer.shown.line
     analyst.menu("Undo Collapse")
     assert seen() == before
     analyst.menu("Redo Collapse")
@@ -51,7 +51,7 @@ def test_a_handle_prunes_and_everything_follows(analyst):
 
 
 def test_the_slider_is_one_undo_step(analyst):
-    slider, before = analyst.space.tree.slider, analyst.model.n_leaves
+    slider, before = analyst.space.tree.sizing.slider, analyst.model.n_leaves
     for _ in range(2):
         analyst.click(slider, QPoint(slider.width() - 3, slider.height() // 2))
     assert analyst.model.n_leaves > before
@@ -186,7 +186,7 @@ def test_one_selection_everywhere(analyst):
 
 
 def test_regions_select_and_their_edges_drag(analyst):
-    tab = analyst.space.regions
+    tab = analyst.space.tree.regions
     analyst.tab("Regions")
     analyst.choose(tab.across, "→ age")
     analyst.choose(tab.up, "↑ calls")
@@ -200,7 +200,7 @@ def test_regions_select_and_their_edges_drag(analyst):
 
 
 def test_regions_follow_the_picked_node_and_take_room(analyst):
-    tab, tree = analyst.space.regions, analyst.model.tree
+    tab, tree = analyst.space.tree.regions, analyst.model.tree
     analyst.tab("Regions")
     node = next(node for node in range(1, len(tree)) if not tree.is_leaf[node])
     analyst.select(node)
@@ -248,7 +248,7 @@ def test_only_options_that_apply_are_offered(analyst):
 def test_an_ensemble_pages_through_its_trees(analyst):
     analyst.choose(analyst.space.settings.options.fields["algorithm"], "Random forest")
     analyst.tab("Regions")
-    assert analyst.space.regions.drawing.regions.raster is not None
+    assert analyst.space.tree.regions.drawing.regions.raster is not None
     analyst.keys(analyst.space.tree.member, KEY.Key_Up)
     assert analyst.view.picture.tree is analyst.model.trees[1]
 
@@ -264,7 +264,7 @@ def test_text_stays_text_in_labels_tooltips_and_plots(user, text):
     user.predict("y")
     user.select(1)
     user.tab("Regions")
-    plot = user.space.regions.chart.plot
+    plot = user.space.tree.regions.chart.plot
     assert text in [label.item.toPlainText() for _, label in plot.key.items]
     assert plot.getAxis("bottom").label.toPlainText().strip() == text
     assert shown(user.space.settings.columns.item(0).toolTip()).startswith(text)

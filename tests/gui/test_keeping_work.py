@@ -61,15 +61,15 @@ def test_next_month_stands_beside_the_training_rows(analyst, next_month):
     model, rows = to_json(analyst.model), analyst.session.analysis.frame
     switch(analyst, next_month)
     reopen_without_sources(analyst)
-    assert "250 rows of next.csv" in analyst.space.tree.score.whole
+    assert "250 rows of next.csv" in analyst.space.tree.answer.shown.line
     analyst.press("Show the training rows")
     pd.testing.assert_frame_equal(analyst.session.analysis.frame, rows)
-    assert to_json(analyst.model) == model and "150 held-out rows" in analyst.space.tree.score.whole
+    assert to_json(analyst.model) == model and "150 held-out rows" in analyst.space.tree.answer.shown.line
 
     analyst.press("Show the other table")
     analyst.session.change_options("Untick", lambda options: options.without("age"))
     analyst.wait()
-    assert analyst.model.tree["rows"][0] == 450 and "250 rows of next.csv" in analyst.space.tree.score.whole
+    assert analyst.model.tree["rows"][0] == 450 and "250 rows of next.csv" in analyst.space.tree.answer.shown.line
     analyst.press("Train on these rows")
     assert analyst.model.tree["rows"][0] < 250
     kept_trees.go_back(analyst.session, "From table.csv, 600 rows")
@@ -153,13 +153,13 @@ def test_reloading_keeps_a_refit(analyst, customers):
 def test_a_forest_is_not_tested_on_its_own_rows_after_reloading(analyst, customers):
     analyst.choose(analyst.space.settings.options.fields["algorithm"], "Random forest")
     append_a_row(analyst, customers)
-    assert "151 rows of table.csv" in analyst.space.tree.score.whole
-    assert "left out 450 rows that trained the model" in analyst.space.tree.context.whole
+    assert "151 rows of table.csv" in analyst.space.tree.answer.shown.line
+    assert "left out 450 rows that trained the model" in analyst.space.tree.answer.shown.context
 
 
 def test_every_page_copes_when_all_the_rows_trained_the_model(analyst, customers):
     switch(analyst, customers.take(analyst.session.analysis.problem.rows))
-    assert "none is left to test it" in analyst.space.tree.context.whole
+    assert "none is left to test it" in analyst.space.tree.answer.shown.context
     analyst.select(1)
     for name in ("Regions", "Rules", "What if?", "Data"):
         analyst.tab(name)

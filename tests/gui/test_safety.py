@@ -46,7 +46,7 @@ def test_switching_maps_a_renamed_column_and_refitting_says_what_changed(analyst
     customers.rename(columns={"plan": "Plan name"}).to_csv(analyst.folder / "next.csv", index=False)
     analyst.files.append("next.csv")
     analyst.menu("Switch to Another Table")
-    assert "150 rows of next.csv" in analyst.space.tree.score.whole
+    assert "150 rows of next.csv" in analyst.space.tree.answer.shown.line
     for tab in ("Regions", "Rules", "Evaluation", "What if?"):
         analyst.tab(tab)
     analyst.press("Refit on these rows")

@@ -64,7 +64,7 @@ def test_every_tab_has_something_to_show(scorer):
 
 def test_the_regions_show_the_column_of_the_picked_tree(scorer):
     scorer.tab("Regions")
-    outline, regions = scorer.model.outline, scorer.space.regions
+    outline, regions = scorer.model.outline, scorer.space.tree.regions
     for top in outline.children(0):
         scorer.select(top)
         assert scorer.model.features[outline["feature"][top]].name in (regions.across.value, regions.up.value)

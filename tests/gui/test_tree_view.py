@@ -22,7 +22,7 @@ def test_a_likely_target_or_any_column_is_one_click_away(user, customers):
 
 
 def test_the_tree_stays_whole_when_a_node_is_picked_and_the_minimap_is_beside_it(analyst):
-    slider, view, minimap = analyst.space.tree.slider, analyst.view, analyst.space.tree.minimap
+    slider, view, minimap = analyst.space.tree.sizing.slider, analyst.view, analyst.space.tree.minimap
     while analyst.model.n_leaves < 12:
         analyst.keys(slider, Qt.Key.Key_Right)
     width = view.width()

@@ -162,7 +162,7 @@ class User:
         if tabs is None:
             pages = {"Data": "DATA", "Rules": "DECIDE", "Evaluation": "QUALITY", "What if?": "APPLY"}
             self.turn_to(PageName[pages.get(name, "TREE")])
-            self.space.regions.setVisible(name == "Regions")
+            self.space.tree.beside.show_panel(self.space.tree.regions if name == "Regions" else None)
             return self.wait()
         bar = tabs.tabBar()
         self.click(bar, bar.tabRect([bar.tabText(place) for place in range(bar.count())].index(name)).center())
@@ -200,7 +200,16 @@ class User:
         return chart.mapFromScene(chart.plot.vb.mapViewToScene(QPointF(x, y)))
 
 
+def open_section(user, content):
+    """One of the group panel's."""
+    section = user.space.node.sections[content]
+    if not section.is_open:
+        user.click(section.header)
+    return content
+
+
 def pick_candidate(user, column):
+    open_section(user, user.space.node.splits)
     table = user.space.node.splits.table
     user.cell(table, next(row for row, text in enumerate(user.column(table, "Split")) if column in text))
     return user.space.node.splits.editor

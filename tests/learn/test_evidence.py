@@ -96,7 +96,7 @@ def test_a_card_shows_its_rows_and_adds_only_an_expectation_that_clearly_differs
         words = card_words(model, leaf)
         assert (f"{mean:.0%}" if target == "churn" else model.target.text(mean)) in words.text
         if not 0.09 < gaps[leaf] < 0.11 and not 0.4 < mean < 0.6:
-            assert any(note.startswith("expect") for note in words.notes) == (gaps[leaf] > 0.1)
+            assert bool(words.expected) == (gaps[leaf] > 0.1)
 
 
 def test_a_rule_that_is_exact_for_one_group_stays_exact():

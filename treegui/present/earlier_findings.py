@@ -8,10 +8,11 @@ from treegui.model.targets import Target
 from treegui.model.words.conditions import rule_of
 from treegui.model.words.wording import RARE, has_one_rate
 from treegui.present.caption import caption
-from treegui.present.headline import headline
+from treegui.present.quality import verdict
 from treegui.results.groups import Group, Why, are_held_out, key_groups
 from treegui.results.measures import earnings
 from treegui.results.policy import decision_account
+from treegui.results.validation import on_held_out
 
 _LONGEST_RULE = 500
 
@@ -28,7 +29,7 @@ def overview(analysis: Analysis, groups: list[Group]) -> list[str]:
     target, sentences = analysis.model.target, [caption(analysis)]
     if analysis.rows.have_outcome:
         sentences.append(
-            headline(analysis).context if analysis.rows.tested else "Expect it to do less well on new rows."
+            verdict(on_held_out(analysis)).context if analysis.rows.tested else "Expect it to do less well on new rows."
         )
     usual = ""
     if groups and has_one_rate(target):

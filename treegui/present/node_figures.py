@@ -1,4 +1,4 @@
-"""What the rows at one node show."""
+"""What the rows of the picked group show."""
 
 from dataclasses import dataclass
 
@@ -6,15 +6,85 @@ import numpy as np
 
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.columns.column_totals import sums_by_node
+from treegui.analysis.editing.picked import Picked
 from treegui.base.arrays import Floats
-from treegui.base.words import amount
+from treegui.base.words import amount, count
 from treegui.learn.problem import Problem
+from treegui.metrics.scores import mean_of, share_of
 from treegui.model.targets import Target
-from treegui.results.measures import share_text
+from treegui.model.words.card_words import figure_text, has_few_rows
+from treegui.model.words.conditions import WHOLE, rule_of, rule_text
+from treegui.model.words.group_words import (
+    counts_text,
+    figure_meaning,
+    prediction_sentences,
+    row_figures,
+    shown_output,
+    test_counts_text,
+)
+from treegui.model.words.scorecard import points_phrases
 
 _BINS = 24
 _TAIL = 0.005  # So that a few far values do not squeeze all the others into one bar.
 _NONE = "–"
+_MOST_CATEGORIES, _RECIPE_PARTS = 6, 5  # More would push the panel's buttons out of sight.
+
+
+@dataclass(frozen=True)
+class GroupSummary:
+    name: str  # The user's, if it has one.
+    figure: str
+    meaning: str  # Of the figure.
+    counts: str
+    prediction: str
+    conditions: list[tuple[str, str]]  # Each column, and its test in brief.
+    whole_rule: str  # With every category and recipe. Empty if the conditions say it all.
+
+
+def group_summary(picked: Picked) -> GroupSummary:
+    analysis, node = picked.analysis, picked.node
+    model, tree, outline = analysis.model, analysis.model.tree, picked.whole.model.outline
+    rule, counts, sentences = rule_of(tree, node, model.features), [counts_text(model, node)], []
+    if analysis.rows.tested:
+        tally = analysis.tally_of(analysis.reaching(node, analysis.rows.tested))
+        counts.append(test_counts_text(model, node, int(tally.rows[node]), tally.mean[node]))
+    figure = figure_text(model, tree.mean[node, shown_output(model, node)]) if tree["rows"][node] else _NONE
+    meaning = figure_meaning(model, node)
+    if picked.whole is analysis:
+        sentences += prediction_sentences(model, node)
+    elif tree.is_leaf[node]:  # Of a scorecard, where points are what counts.
+        sentences = [f"{figure} {meaning}."]
+        figure, *others = points_phrases(picked.whole.model, outline.value[picked.outline_node])
+        meaning = ", ".join([f"points in tree {picked.branches[0] + 1}", *others])
+    tests = [(model.features[place], condition) for place, condition in rule.items()]
+    recipes = [f"{feature.title} = {recipe}" for feature, _ in tests if (recipe := feature.recipe(_RECIPE_PARTS))]
+    brief, whole = (rule_text(rule, model.features, most) for most in (_MOST_CATEGORIES, WHOLE))
+    return GroupSummary(
+        name=outline.names.get(picked.outline_node, ""),
+        figure=figure,
+        meaning=meaning,
+        counts=" ".join(counts),
+        prediction=" ".join(sentences),
+        conditions=[(feature.subject, condition.test(feature, _MOST_CATEGORIES)) for feature, condition in tests],
+        whole_rule="\n".join([whole, *recipes]) if recipes or whole != brief else "",
+    )
+
+
+def sureness_sentences(analysis: Analysis, node: int) -> list[str]:
+    """How far a group's figure may be from the truth. Only test rows can say that fairly."""
+    model, tested = analysis.model, analysis.rows.tested
+    sentences = ["It has few rows, so its figure may be far off."] if has_few_rows(model.tree, node) else []
+    problem = analysis.reaching(node, tested or analysis.problem)
+    values = row_figures(model, node, problem.truth[0][problem.rows])
+    found = (mean_of if model.target.has_amounts else share_of)(values, problem.sample)
+    if np.isnan(found.low):
+        return [*sentences, "Too few rows fall here to give a range for its figure."]
+    value, low, high = (figure_text(model, end) for end in (found.value, found.low, found.high))
+    rows = count(problem.n_rows, "test row" if tested else "training row")
+    sentences.append(f"In {rows} it is {value}, so the true figure is likely between {low} and {high}.")
+    if node and not tested:
+        sentences.append("The tree chose these rows for standing out, so it may be nearer the average.")
+    return sentences
 
 
 def node_figures(analysis: Analysis, node: int) -> list[list[str]]:
@@ -41,12 +111,8 @@ def _figures(analysis: Analysis, node: int, is_held_out: bool) -> dict[str, str]
     for target, part in zip(model.targets, model.outputs, strict=True):
         for label in np.argsort(-tree.mean[node, part], kind="stable").tolist():
             observed = mean[node, part][label] if weight[node] else np.nan
-            if not target.classes:
-                figures[f"Mean {target.title}"] = target.text(observed)
-            elif len(model.targets) == 1 and target.class_names[label] not in ("Rows", "Payoff"):
-                figures[target.class_names[label]] = share_text(observed)
-            else:  # The class's name alone could be that of another line.
-                figures[f"{target.title}: {target.class_names[label]}"] = share_text(observed)
+            names = [f"{target.title}: {name}" for name in target.class_names] or [f"Mean {target.title}"]
+            figures[names[label]] = target.figure_text(observed)
 
     if (rule := model.target.decision).payoffs:
         leaves = np.flatnonzero(tree.under(node) & tree.is_leaf)
@@ -56,7 +122,7 @@ def _figures(analysis: Analysis, node: int, is_held_out: bool) -> dict[str, str]
         figures["Payoff"] = amount(float(for_each_row @ weight[leaves] * n_rows / (weight[0] or 1)))
 
     if problem:
-        if not model.target.classes:
+        if model.target.has_amounts:
             figures |= _spread(analysis.reaching(node, problem), model.target)
         for sums in sums_by_node(analysis.totals, analysis.prepared, problem, tree, analysis.leaves):
             figures[sums.of.heading] = sums.text(sums.values[node])
@@ -90,7 +156,7 @@ class Histogram:
 
 def node_histogram(analysis: Analysis, node: int) -> Histogram | None:
     """Of the first target. None unless that is a number which varies, and rows reach the node."""
-    if not analysis.rows.have_outcome or analysis.model.target.classes:
+    if not analysis.rows.have_outcome or not analysis.model.target.has_amounts:
         return None
     whole, own = analysis.problem, analysis.reaching(node, analysis.problem)
     if not len(own.rows):

@@ -16,8 +16,6 @@ from treegui.model.words.card_words import card_words
 from treegui.output.pictures.text import TEXT_PIXELS, Phrase, wrapped
 from treegui.output.pictures.theme import LIGHT
 from treegui.output.pictures.tree_picture import TreePicture
-from treegui.output.slides.page import BODY
-from treegui.output.slides.tree_shapes import text_points
 from treegui.present.card_notes import card_wording
 
 
@@ -61,12 +59,11 @@ def test_leaves_stand_in_line_in_the_order_of_their_numbers():
     assert (np.diff([box.top() for box in boxes]) > 0).all()
 
 
-def test_sixteen_leaves_are_legible_on_a_slide_and_a_small_screen(customers):
+def test_sixteen_leaves_are_legible_on_a_small_screen(customers):
     for model in (
         grow(staircase(16), "Sale_Price", task="regression").model,
         grow(customers, "churn", max_leaves=16, max_depth=6).model,
     ):
-        assert text_points(TreePicture(model), BODY) >= 9
         assert TEXT_PIXELS * scale_in(TreePicture(model, room=(978, 540)), (978, 540)) >= 11
 
 

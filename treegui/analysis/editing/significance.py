@@ -44,9 +44,9 @@ class Significance:
     @property
     def brief(self) -> str:
         """For a table's cell."""
-        if self.verdict is Verdict.SIGNIFICANT:
-            return f"< {_SMALLEST_SHOWN}" if self.p < _SMALLEST_SHOWN else f"{self.p:.3f}"
-        return "chance?" if self.verdict is Verdict.COULD_BE_CHANCE else "no test"
+        if math.isnan(self.log_p):
+            return "–"
+        return f"< {_SMALLEST_SHOWN}" if self.p < _SMALLEST_SHOWN else f"{self.p:.3f}"
 
     def text(self, method: str, by_hand: bool = False) -> str:
         """`method` is the learner's label. Bands that were typed `by_hand` lead with their plain p-value."""

@@ -42,7 +42,8 @@ class Regions:
         return self.axes[1] if len(self.axes) > 1 else None
 
 
-def regions(analysis: Analysis, columns: list[Feature], node: int = 0) -> Regions:
+def regions(analysis: Analysis, columns: list[Feature], node: int = 0, axes: list[Axis] | None = None) -> Regions:
+    """`axes` are those of an earlier survey of the same columns, if they are to hold still."""
     model, usable = analysis.model, analysis.required_setup.usable
     if node:
         usable = usable[model.tree.under(node)[analysis.leaves[usable]]]
@@ -50,7 +51,7 @@ def regions(analysis: Analysis, columns: list[Feature], node: int = 0) -> Region
     rows = random.choice(usable, min(len(usable), MOST_POINTS), replace=False)
     predicted = model.values(analysis.problem.columns, rows)[:, model.outputs[0]]
     values = [source_values(analysis, column)[rows] for column in columns]
-    axes = [_axis(model, node, column, own, predicted) for column, own in zip(columns, values, strict=True)]
+    axes = axes or [_axis(model, node, column, own, predicted) for column, own in zip(columns, values, strict=True)]
     places = [axis.places(own) for axis, own in zip(axes, values, strict=True)]
     is_placed = np.isfinite(places).all(axis=0)
     rows, predicted, places = rows[is_placed], predicted[is_placed], [own[is_placed] for own in places]

@@ -1,4 +1,4 @@
-"""What can be done to the selected node, offered alike in the menu bar, on a right click and beside the tree."""
+"""What can be done to the picked group, offered alike in the menu bar, on a right click and beside the tree."""
 
 from collections.abc import Callable
 
@@ -16,10 +16,12 @@ from treegui.model.tree import Mark
 class NodeActions(QObject):
     def __init__(self, parent: QWidget, session: Session, exports: Exports) -> None:
         super().__init__(parent)
-        self.session, self.widget, self.menu = session, parent, QMenu("&Node", parent)
-        self.fold = self._add("Collapse", "Ctrl+E", self.toggle)
+        self.session, self.widget, self.menu = session, parent, QMenu("&Group", parent)
+        self.fold = self._add("Prune Here", "Ctrl+E", self.toggle)
         self.split = self._add(
-            "Split This Leaf", "Ctrl+T", lambda branches: session.edit("Split a leaf", branches, edits.with_best_split)
+            "Split This Group",
+            "Ctrl+T",
+            lambda branches: session.edit("Split a group", branches, edits.with_best_split),
         )
         self.grow_level = self._add(
             "Grow One Level",
@@ -36,7 +38,6 @@ class NodeActions(QObject):
         )
         self.lock = self._add("Lock Split", "Ctrl+L", self._lock)
         self.name = self._add("Name…", "F2", self._name)
-        self.name.setIconText("Name")  # For its button. Older Qt would keep the dots.
         self.decisions = self.menu.addMenu("Set the Decision")
         self.decisions.aboutToShow.connect(self._offer_decisions)
         self.menu.addSeparator()
@@ -64,18 +65,18 @@ class NodeActions(QObject):
         if picked:
             tree, node = analysis.model.outline, picked.outline_node
             folded = bool(analysis.folded[node])
-            self.fold.setText("Expand" if folded else "Collapse")
+            self.fold.setText("Expand" if folded else "Prune Here")
             self.fold.setEnabled(folded or not tree.is_leaf[node])
             self.split.setEnabled(self.split.isEnabled() and bool(tree.is_leaf[node]))
             siblings = tree.children(int(tree.parent[node]))
-            self.merge.setEnabled(self.merge.isEnabled() and len(siblings) > 2 and node in siblings[:-1])
+            is_branch = node in siblings[:-1] and len(picked.branches) > analysis.model.top_depth
+            self.merge.setEnabled(self.merge.isEnabled() and len(siblings) > 2 and is_branch)
             self.lock.setText("Unlock Split" if tree.marked(Mark.LOCKED)[node] else "Lock Split")
             self.lock.setEnabled(not tree.is_leaf[node])
-            self.decisions.menuAction().setEnabled(analysis.has_tree and analysis.model.target.width > 1)
-            if analysis.has_scorecard:  # These would grow a tree as if the others were not there.
+            self.decisions.menuAction().setEnabled(self.session.node is not None and analysis.model.target.can_decide)
+            if analysis.model.has_points:  # These would grow a tree as if the others were not there.
                 for action in (self.regrow, self.grow_level):
                     action.setEnabled(False)
-                self.merge.setEnabled(self.merge.isEnabled() and len(picked.branches) > 1)
 
     def _offer_decisions(self) -> None:
         if (node := self.session.node) is not None:
@@ -83,8 +84,8 @@ class NodeActions(QObject):
 
     def toggle(self, branches: Branches) -> None:
         analysis = self.session.analysis
-        if analysis.can_be_pruned and (branches or analysis.has_tree):
-            name = "Expand" if analysis.folded[analysis.model.outline.follow(branches)] else "Collapse"
+        if analysis.can_be_pruned and len(branches) >= analysis.model.top_depth:
+            name = "Expand" if analysis.folded[analysis.model.outline.follow(branches)] else "Prune"
             self.session.edit(name, branches, edits.toggle)
 
     def _lock(self, branches: Branches) -> None:
@@ -98,4 +99,4 @@ class NodeActions(QObject):
         old = tree.names.get(tree.follow(branches), "")
         name, accepted = QInputDialog.getText(self.widget, "Name", "A name for this group of rows:", text=old)
         if accepted:
-            self.session.edit("Name a node", branches, lambda analysis, node, _: edits.named(analysis, node, name))
+            self.session.edit("Name a group", branches, lambda analysis, node, _: edits.named(analysis, node, name))

@@ -4,7 +4,7 @@ from functools import partial
 
 import pyqtgraph as pg
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QSizePolicy, QStackedWidget, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QStackedWidget, QWidget
 
 from treegui.analysis.editing.candidates import Thresholds
 from treegui.analysis.editing.typed import rounded_cut, with_cuts
@@ -19,7 +19,7 @@ from treegui.gui.widgets.tables import Content, Table
 from treegui.model.tree import Split
 from treegui.model.typed import typed_cuts
 
-LEAST_HEIGHT = 110
+_HEIGHT = 130
 
 
 class CutEditor(QWidget):
@@ -36,17 +36,16 @@ class CutEditor(QWidget):
         views = QStackedWidget()
         views.addWidget(self.chart)
         views.addWidget(self.table)
-        views.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
-        views.setMinimumHeight(LEAST_HEIGHT)
+        views.setFixedHeight(style.px(_HEIGHT))
         self.field = QLineEdit(placeholderText="such as 25, 35, 50")
         self.field.setAccessibleName("Cuts")
         self.field.setToolTip(tip("Type as many cuts as you like, such as 25, 35, 50. Or drag their lines."))
         self.field.editingFinished.connect(self.take_typed)
-        self.as_table = QCheckBox("Table")
-        self.as_table.setToolTip(tip("List every threshold with its gain"))
+        self.as_table = QCheckBox("List")
+        self.as_table.setToolTip(tip("List every cut with its gain"))
         self.as_table.toggled.connect(lambda listed: views.setCurrentIndex(int(listed)))
         typing = row(label("Cut at", wrap=False), self.field, self.as_table)
-        self.setLayout(column(views, typing, grows=views, spacing=4))
+        self.setLayout(column(views, label("Drag a blue line, or type one cut or several.", "note"), typing, spacing=4))
 
     def begin(self, found: SplitColumn, cuts: Thresholds) -> None:
         self.column, self.lines = found, []

@@ -2,17 +2,18 @@
 
 import numpy as np
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtWidgets import QWidget
 
 from treegui.analysis.editing.typed import regrouped
-from treegui.base.words import percent
+from treegui.gui import style
 from treegui.gui.node.split_column import SplitColumn, letter
 from treegui.gui.widgets.basic import column, label
 from treegui.gui.widgets.tables import Content, Table
 from treegui.model.tree import Split
 
-_NARROWEST_CATEGORY = 70
+_NARROWEST_CATEGORY, _BRANCH_WIDTH = 70, 24
 _FIRST_BRANCH_COLUMN = 3
+_MOST_LINES = 5
 
 
 class GroupEditor(QWidget):
@@ -25,9 +26,8 @@ class GroupEditor(QWidget):
         self.table = Table("Categories and their branches")
         self.table.wrap(0)
         self.table.picks_on_move = False
-        self.table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         self.table.picked.connect(self._regroup)
-        hint = label("Click under a letter to move a category.", "muted", wrap=False)
+        hint = label("Click a circle to move a category.", "note")
         self.setLayout(column(self.table, hint, grows=self.table, spacing=4))
 
     def begin(self, found: SplitColumn) -> None:
@@ -41,6 +41,7 @@ class GroupEditor(QWidget):
     def show_split(self, found: SplitColumn, split: Split) -> None:
         self.split = split
         table, levels, target = self.table, self.levels, found.rows.problem.targets[0]
+        overall = float(found.rows.analysis.model.tree.mean[0, target.outcome])
         totals = found.distribution.rows.sum(axis=1)
         branches = dict(zip(split.keys, split.branches or (), strict=True))
         offered = min(max(branches.values(), default=0) + 2, len(levels))  # Those in use, and a new one.
@@ -49,14 +50,18 @@ class GroupEditor(QWidget):
             level = levels[place]
             if which >= _FIRST_BRANCH_COLUMN:
                 return "●" if branches.get(level, split.other_branch) == which - _FIRST_BRANCH_COLUMN else "○"
-            rate = (percent if target.classes else target.text)(found.distribution.means[level])
+            rate = target.figure_text(found.distribution.means[level], overall)
             return (found.feature.text(level), f"{totals[level]:,.0f}", rate)[which]
 
-        rate_name = target.class_names[target.outcome][:10] if target.classes else "Mean"
+        rate_name = target.words.short_figure_heading
         headings = ["Category", "Rows", rate_name, *map(letter, range(offered))]
         scrolled, current = table.verticalScrollBar().value(), table.currentIndex()
         table.fill(Content(headings, len(levels), text, figures=(1, 2)))
-        table.give_spare_width(0, least=_NARROWEST_CATEGORY)
+        for place in range(_FIRST_BRANCH_COLUMN, len(headings)):
+            table.setColumnWidth(place, style.px(_BRANCH_WIDTH))
+        others = table.horizontalHeader().length() - table.columnWidth(0) + table.verticalScrollBar().sizeHint().width()
+        table.setColumnWidth(0, max(table.width() - others, style.px(_NARROWEST_CATEGORY)))
+        table.fit_height(_MOST_LINES)
         if current.isValid():
             table.setCurrentIndex(table.source.index(current.row(), current.column()))
             table.verticalScrollBar().setValue(scrolled)

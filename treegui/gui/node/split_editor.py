@@ -4,24 +4,22 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtWidgets import QMenu, QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from treegui.analysis.editing import bands, edits
 from treegui.analysis.editing.candidates import Candidate, NodeRows
 from treegui.analysis.session import Branches, Session
 from treegui.base.errors import TreeguiError
 from treegui.base.words import count, percent
-from treegui.gui.node.cut_editor import LEAST_HEIGHT, CutEditor
+from treegui.gui.node.cut_editor import CutEditor
 from treegui.gui.node.group_editor import GroupEditor
 from treegui.gui.node.split_column import SplitColumn, letter
-from treegui.gui.widgets.basic import Choice, button, column, having, label, row, tip
+from treegui.gui.widgets.basic import Choice, button, column, label, menu_button, row
 from treegui.model.tree import Mark, Split
 from treegui.model.words.wording import node_words
 
 _MOST_PREVIEWED = 12
 _BANDS_OFFERED = (2, 3, 4, 5)
-_SHORT_LIST = 200  # In pixels.
-_BANDS_WIDTH, _BLANKS_WIDTH = 60, 90  # With the button, they fit the narrowest panel beside its scroll bar.
 
 
 class SplitEditor(QWidget):
@@ -33,22 +31,17 @@ class SplitEditor(QWidget):
         self.cuts, self.groups = CutEditor(), GroupEditor()
         self.groups.hide()
         self.blanks = Choice("Where blanks go", lambda branch: self._change(replace(self.split, blank_branch=branch)))
-        self.bands = having(QToolButton(), text="Bands", popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
-        self.bands.setMinimumWidth(_BANDS_WIDTH)
-        self.blanks.setMinimumWidth(_BLANKS_WIDTH)
-        self.bands.setToolTip(tip("Find the best bands of this column, merge two branches, or split one further"))
-        self.bands_menu = QMenu(self.bands)
-        self.bands.setMenu(self.bands_menu)
+        self.bands_menu = QMenu(self)
+        about = "Find the best bands of this column, merge two branches, or split one further"
+        self.bands = menu_button("More branches", self.bands_menu, about)
         self.bands_menu.aboutToShow.connect(self._offer_bands)
-        self.preview = label()
+        self.preview = label(role="note")
         self.apply = button("Use this split", self._apply, role="main")
         self.cuts.changed.connect(partial(self._change, by_hand=True))
         self.cuts.refused.connect(self.preview.setText)
         self.groups.changed.connect(partial(self._change, by_hand=True))
-        finish = row(self.bands, self.blanks, self.apply, grows=self.blanks, spacing=4)
-        parts = column(self.cuts, self.groups, finish, self.preview, grows=self.cuts, spacing=4)
-        parts.setStretchFactor(self.groups, 1)
-        self.setLayout(parts)
+        finish = row(self.bands, self.apply, grows=self.apply)
+        self.setLayout(column(self.cuts, self.groups, self.preview, self.blanks, finish))
 
     def begin(self, rows: NodeRows, split: Split, branches: Branches) -> None:
         """`branches` lead to the node."""
@@ -68,22 +61,14 @@ class SplitEditor(QWidget):
             self.cuts.begin(found, found.thresholds)
         tree, node = found.rows.analysis.model.tree, found.rows.node
         self._change(split, by_hand=bool(tree.marked(Mark.EDITED)[node]) and split == tree.split(node))
-        self._claim_height(self.groups.table.whole_height() if found.thresholds is None else None)
-
-    def _claim_height(self, needed: int | None) -> None:
-        """A short list of categories leaves the rest of the height to the candidates."""
-        is_short = needed is not None and needed < _SHORT_LIST
-        self.groups.table.setMinimumHeight(needed if needed and is_short else LEAST_HEIGHT)
-        policy = QSizePolicy.Policy
-        self.setSizePolicy(policy.Preferred, policy.Maximum if is_short else policy.Preferred)
 
     def _change(self, split: Split, by_hand: bool = False) -> None:
         if (found := self.column) is None:
             return
         self.split = split
         keyed = max(split.branches or [len(split.keys)]) + 1
-        places = [(f"Blanks to {letter(branch)}", branch) for branch in range(keyed) if keyed > 1]
-        self.blanks.offer([*places, ("Blanks alone", keyed)], split.blank_branch)
+        places = [(f"Blank cells go to branch {letter(branch)}", branch) for branch in range(keyed) if keyed > 1]
+        self.blanks.offer([*places, ("Blank cells get their own branch", keyed)], split.blank_branch)
         (self.groups if found.thresholds is None else self.cuts).show_split(found, split)
         show = partial(self._show_children, found, by_hand)
         self.session.jobs.run(self.preview, lambda _: found.rows.preview(split), show)
@@ -93,11 +78,11 @@ class SplitEditor(QWidget):
         for branch, child in enumerate(tree.children(0)[:_MOST_PREVIEWED]):
             words, rows = node_words(candidate.stump, child), count(int(tree["rows"][child]), "row")
             test = "" if found.thresholds is None else f"{words.test} → "  # Categories are in the list above.
-            lines.append(f"{letter(branch)}: {test}{words.observed or words.prediction}, in {rows}")
+            lines.append(f"Branch {letter(branch)}: {test}{words.observed or words.prediction}, in {rows}")
         sureness = candidate.significance.text(found.rows.analysis.options.learner.label, by_hand)
-        lines.append(f"Gain: {percent(found.rows.share_of(candidate.gain), 1)}. {sureness}")
+        lines.append(f"It explains {percent(found.rows.share_of(candidate.gain), 1)} of the variation. {sureness}")
         if candidate.undersized:
-            lines.append(f"This goes under the smallest leaf of {found.rows.min_leaf:,} rows, and will be marked.")
+            lines.append(f"A branch has under {found.rows.min_leaf:,} rows, the smallest group, and will be marked.")
         self.preview.setText("\n".join(lines))
 
     def _offer_bands(self) -> None:

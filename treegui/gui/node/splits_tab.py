@@ -3,30 +3,28 @@
 from dataclasses import dataclass
 from functools import cache
 
-from PySide6.QtWidgets import QSizePolicy
-
 from treegui.analysis.editing.candidates import Candidate, NodeRows
 from treegui.analysis.editing.obstacles import Obstacle, next_split
 from treegui.analysis.editing.picked import Picked
 from treegui.analysis.session import Session
 from treegui.base.progress import Progress
 from treegui.base.words import percent
+from treegui.gui.node.sections import GroupSection
 from treegui.gui.node.split_editor import SplitEditor
 from treegui.gui.widgets.basic import column, label, tip
-from treegui.gui.widgets.panel import Panel, lacking
+from treegui.gui.widgets.panel import lacking
 from treegui.gui.widgets.tables import Content, Table
 from treegui.model.tree import Mark
-from treegui.model.words.wording import node_words
+from treegui.present.maths import split_in_brief
 
-_GAIN = "Gain is the share of this group's variation that a split explains. A small p speaks against chance."
+_GAIN = "Pick a split to try it. Gain is the share of the variation that it explains. A p over 0.05 could be chance."
 _ALONE = "These figures are of each split alone. Using one refits the points of all the trees."
 _LOOKED_AHEAD = "●\N{NO-BREAK SPACE}was chosen by looking ahead."
 _MEASURE = "Each column's best split. Variation is measured by {}."
 _CHANCE = (
     "p is how often chance alone would give as good a split, allowing for every column and cut that could be tried."
 )
-_RATIO = "Ratio is the gain allowing for the number and sizes of the branches."
-_LEAST_HEIGHT = 120
+_LINES = 5
 
 
 @dataclass(frozen=True)
@@ -49,35 +47,20 @@ class _Found:
         return bool(is_beaten and analysis.options.learner.looks_ahead and not is_edited)
 
 
-def _in_brief(candidate: Candidate) -> str:
-    """The first branch says all that there is to say of two."""
-    split = candidate.split
-    if split.n_children > 2:
-        return f"{candidate.stump.features[split.feature].title}, in {split.n_children:,} branches"
-    return node_words(candidate.stump, 1).condition
-
-
-class SplitsTab(Panel):
+class SplitsTab(GroupSection):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.about, self.table = label(role="muted"), Table("Candidate splits", stretched=0)
+        self.about, self.table = label(role="note"), Table("Candidate splits", stretched=0)
         self.editor = SplitEditor(session)
         self.table.wrap(0)
-        self.table.setMinimumHeight(_LEAST_HEIGHT)
-        self.table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)  # The editor comes first.
         self.found: _Found | None = None
         self.table.picked.connect(lambda row, _: self._pick(row))
-        parts = column(self.about, self.table, self.editor, margin=1, spacing=4)
-        parts.setStretchFactor(self.table, 2)
-        parts.setStretchFactor(self.editor, 3)
-        self.set_content(parts)
-        session.selected.connect(self.invalidate)
+        self.set_content(column(self.about, self.table, self.editor))
 
-    def refresh(self) -> None:
-        picked = self.session.picked
+    def show_group(self, picked: Picked) -> None:
         self.editor.setEnabled(False)
         self.found = None
-        if picked is None or self.explain(lacking(picked.whole)):
+        if self.explain(lacking(picked.whole)):
             return
 
         def search(progress: Progress) -> _Found:
@@ -100,12 +83,8 @@ class SplitsTab(Panel):
             self.explain(found.obstacle.text)
             return
         self.found = found
-        headings, explained = ["Split", "Gain", "p"], [_MEASURE.format(found.rows.measure), _CHANCE]
-        if found.rows.entropy:
-            headings.append("Ratio")
-            explained.append(_RATIO)
-        self.about.setToolTip(tip(" ".join(explained)))
-        if found.picked.whole.has_scorecard:
+        self.about.setToolTip(tip(f"{_MEASURE.format(found.rows.measure)} {_CHANCE}"))
+        if found.picked.whole.model.has_points:
             self.about.setText(_ALONE)
         elif found.obstacle:
             self.about.setText(f"{found.obstacle.text} You can still split it by hand.")
@@ -115,13 +94,14 @@ class SplitsTab(Panel):
         @cache
         def text(row: int, place: int) -> str:
             candidate = found.candidates[row]
-            if headings[place] == "p":
+            if place == 2:
                 return candidate.significance.brief
             if place:
-                return percent(found.shares[row] if place == 1 else candidate.gain_ratio, 1)
-            return f"● {_in_brief(candidate)}" if found.has_own and row == 0 else _in_brief(candidate)
+                return percent(found.shares[row], 1)
+            return f"● {split_in_brief(candidate)}" if found.has_own and row == 0 else split_in_brief(candidate)
 
-        self.table.fill(Content(headings, len(found.candidates), text, figures=(1, 2, 3)))
+        self.table.fill(Content(["Split", "Gain", "p"], len(found.candidates), text, figures=(1, 2)))
+        self.table.fit_height(_LINES)
         self.table.point_at(0)
         self._pick(0)
 

@@ -124,7 +124,7 @@ class Menus(QObject):
     def _find(self) -> None:
         workspace = self.workspace
         if workspace.page is PageName.TREE and self.session.analysis.fit:
-            workspace.tree.search.setFocus()
+            workspace.tree.start_search()
         else:
             workspace.go_to(PageName.DATA)
             workspace.data.search.setFocus()
@@ -157,7 +157,7 @@ class Menus(QObject):
         add("T&urn the Tree", tree.turn_tree, "Ctrl+U", _a_model)
         add(
             "Regions Beside the &Tree",
-            lambda: workspace.regions.setVisible(workspace.regions.isHidden()),
+            partial(tree.beside.toggle, tree.regions),
             "F8",
             _a_model,
         )

@@ -29,11 +29,11 @@ from treegui.gui.shell.manual import Manual
 from treegui.gui.shell.status import WARM_UP
 from treegui.gui.shell.table_actions import TableActions
 from treegui.gui.style import px
-from treegui.gui.tabs.regions import Placing, RegionsTab
 from treegui.gui.tree.panel import TreePanel
 from treegui.gui.widgets.basic import column, holding, pop_up, row
 
 _SIDE_WIDTH = 320
+_ROOM_FOR_THREE = 1700  # In a narrower window, the side panel makes way for what stands beside the tree.
 _MOST_FOR_THE_SIDE = 0.4  # Of the window's width, however large the text.
 
 
@@ -49,13 +49,12 @@ class Workspace(QWidget):
         self.data, self.settings = DataPage(context, ticks, column_actions), Settings(context, ticks, column_actions)
 
         self.node_actions = NodeActions(window, session, self.exports)
-        self.tree, self.node = TreePanel(session, self.node_actions), NodePanel(session, self.node_actions)
-        self.regions = RegionsTab(session)
-        self.regions.show_placing(Placing.BESIDE)
-        self.regions.placing_asked.connect(lambda placing: self.regions.setVisible(placing is not Placing.BELOW))
+        self.tree, self.node = TreePanel(context, self.node_actions), NodePanel(session, self.node_actions)
         self.side = SidePanel(session, self.settings, self.node)
-        tree_page = holding(row(self.tree, self.regions, self.side, spacing=0))
-        self.regions.hide()
+        tree_page = holding(row(self.tree, self.side, grows=self.tree, spacing=0))
+        self.node.rows_asked.connect(lambda: self.tree.beside.show_panel(self.tree.rows))
+        self.tree.side_toggled.connect(self.toggle_side_panel)
+        self.tree.beside.changed.connect(self._share_width)
 
         self.decide, self.quality, self.apply = DecidePage(context), QualityPage(context), ApplyPage(context)
         self.findings = FindingsPage(context, self.quality.compare)
@@ -123,6 +122,9 @@ class Workspace(QWidget):
     def _show_selected_rows(self) -> None:
         if self.session.selection.rows is not None:
             self.go_to(PageName.DATA)
+
+    def _share_width(self) -> None:
+        self.side.setVisible(self.tree.beside.shown is None or self.width() >= px(_ROOM_FOR_THREE))
 
     def toggle_side_panel(self) -> None:
         self.go_to(PageName.TREE)

@@ -1,115 +1,144 @@
-"""The centre of the window: the score line, the size slider and the tree."""
+"""The Tree page: the answer, the tree with whatever stands beside it, and the tools under it."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
 from PySide6.QtCore import QPoint, Qt, QTimer, Signal
-from PySide6.QtWidgets import QLineEdit, QSlider, QSpinBox, QStackedWidget, QToolTip
+from PySide6.QtGui import QShortcut
+from PySide6.QtWidgets import QLineEdit, QSpinBox, QStackedWidget, QToolTip, QWidget
 
 from treegui.analysis.analysis import Analysis
-from treegui.analysis.editing import edits
-from treegui.analysis.session import Branches, Selection, Session
-from treegui.base.arrays import Floats
+from treegui.analysis.session import Branches, Selection
 from treegui.base.progress import Progress
 from treegui.base.words import fold
+from treegui.gui import style
+from treegui.gui.data.rows import GroupRows
 from treegui.gui.dialogs import prompts
 from treegui.gui.dialogs.export_options import TitleDialog
 from treegui.gui.node.actions import NodeActions
+from treegui.gui.pages.panels import DriversPanel, PruningPanel
+from treegui.gui.shell.context import Context, PageName
+from treegui.gui.style import GRID
+from treegui.gui.tree.accessible import NodeLabels
+from treegui.gui.tree.answer import AnswerLines
+from treegui.gui.tree.beside import Beside
 from treegui.gui.tree.caution_list import CautionList
-from treegui.gui.tree.legend import Legend
-from treegui.gui.tree.minimap import Minimap
+from treegui.gui.tree.corners import Legend, Minimap
 from treegui.gui.tree.points_table import PointsTable
 from treegui.gui.tree.preview import TablePreview
+from treegui.gui.tree.regions import RegionsPanel
+from treegui.gui.tree.size_control import SizeControl, size_steps
 from treegui.gui.tree.table_bar import TableBar
 from treegui.gui.tree.view import TreeView
-from treegui.gui.widgets.basic import STRETCH, OneLine, button, column, having, holding, label, row, tip
+from treegui.gui.widgets.basic import STRETCH, button, column, having, holding, icon_button, row, scrolling, tip
 from treegui.gui.widgets.panel import Panel, lacking
 from treegui.model.words.scorecard import points_cells
-from treegui.model.words.wording import node_words, size_in_brief
 from treegui.output.options import ExportOptions
+from treegui.output.pictures.heading import legend
 from treegui.output.pictures.tree_picture import TreePicture
-from treegui.present.caption import picture_title
 from treegui.present.card_notes import card_wording
 from treegui.present.cautions import Caution, cautions
-from treegui.present.headline import Headline, headline, toggle_preview
+from treegui.present.groups import CARD_KEY
+from treegui.present.headline import Answer, answer, toggle_preview
+from treegui.results.segments import has_drift
 
-_COMFORTABLE_SCALE = 0.85  # A card's text is then 10 pixels high.
 _SETTLING_MS = 120  # A window that is being resized is laid out anew only once it rests.
+_ROOM_FOR_NAMES = 800  # In a narrower page, the buttons under the tree show only their icons.
 
 
 @dataclass(frozen=True)
 class _Shown:
     analysis: Analysis
     picture: TreePicture
-    levels: Floats
+    steps: tuple[int, int]  # Of the size control.
     points: pd.DataFrame | None  # A scorecard's table.
 
 
 class TreePanel(Panel):
-    cramped = Signal()  # A new tree is too small to be read in comfort.
+    side_toggled = Signal()  # The user wants the side panel hidden, or back.
 
-    def __init__(self, session: Session, node_actions: NodeActions) -> None:
-        super().__init__(session)
+    def __init__(self, context: Context, node_actions: NodeActions) -> None:
+        super().__init__(session := context.session)
         self.node_actions = node_actions
         self.sideways: bool | None = None  # The user's choice for this table, if they made one.
         self.focus: Branches = ()
         self._drawn: tuple[object, ...] = ()
-        self._levels: Floats = np.zeros(1)
-        self.score, self.context, self.cautions = OneLine("heading"), OneLine("muted"), CautionList(session)
-        self.slider = having(QSlider(Qt.Orientation.Horizontal), pageStep=1)
-        self.slider.setAccessibleName("Tree size")
-        self.slider.setToolTip(tip("Slide left to prune the weakest splits, and right to bring them back."))
-        self.slider.setMinimumWidth(70)
-        self.slider.valueChanged.connect(self._resize)
-        self.leaves = label(wrap=False)
-        self.leaves.setMinimumWidth(62)
-        self.member = having(QSpinBox(), minimum=1, prefix="Tree ", keyboardTracking=False)
-        self.member.setAccessibleName("Member tree")
-        self.member.valueChanged.connect(lambda _: self.invalidate())
-        self.search = QLineEdit(placeholderText="Find in tree", clearButtonEnabled=True)
-        self.search.setAccessibleName("Find in tree")
-        self.search.setFixedWidth(130)
-        self.search.returnPressed.connect(self._find)
-        self.view = TreeView()
-        self.minimap, self.legend, self.preview = Minimap(self.view), Legend(self.retitle), TablePreview(session)
+        self._kind: type | None = None  # Of the model on show.
+        self.answer = AnswerLines(self.retitle, partial(context.go_to, PageName.QUALITY))
+        self.tables, self.cautions, self.preview = TableBar(session), CautionList(session), TablePreview(session)
+        self.view, self.points, self.drivers = TreeView(), PointsTable(session), DriversPanel(session, context.exports)
+        self.labels, self.legend, self.minimap = NodeLabels(self.view), Legend(self.view), Minimap(self.view)
+        drivers = column(self.drivers, STRETCH)
+        drivers.setContentsMargins(GRID + 4, GRID + 4, 2 * GRID, 0)
+        self._drivers_page = scrolling(holding(drivers))
+        self.views = QStackedWidget()
+        for view in (self.view, self.points, self._drivers_page):
+            self.views.addWidget(view)
+        self.regions, self.pruning = RegionsPanel(session), PruningPanel(session, context.exports)
+        self.rows, self.beside = GroupRows(session, context.exports), Beside(self.views)
+        self.beside.add(self.regions, "Regions", "scatter", "The rows and the tree's regions, on two columns")
+        self.beside.add(self.rows, "Rows", "table", "The rows of the picked group")
+        self.beside.add(self.pruning, "Pruning", "curve", "How well the tree does at each size")
+        top = column(self.answer, self.tables, self.cautions, spacing=GRID // 2)
+        top.setContentsMargins(2 * GRID, GRID + 4, 2 * GRID, 0)
+        middle = row(self.beside)
+        middle.setContentsMargins(GRID // 2, 0, 0, 0)  # With the picture's own margin, it lines up with the answer.
+        self.set_content(column(top, middle, self._tools(), grows=middle, spacing=0))
+        self._pages.addWidget(self.preview)
+        self._add_shortcuts()
+
         self._settling = QTimer(self, singleShot=True, interval=_SETTLING_MS)
         self._settling.timeout.connect(self._use_the_room)
-        self.whole = button("Whole tree", lambda: self.focus_on(()), "Stop focusing on one branch")
-        self.turn = button("", self.turn_tree, "Lay the tree out top-down, or left to right")
-        self.points = PointsTable(session)
-        self.as_table = having(button("Table", self._turn_page, "Show the points as a table"), checkable=True)
-        self.views = QStackedWidget()
-        self.views.addWidget(self.view)
-        self.views.addWidget(self.points)
-        self.sizing = holding(row(label("Size", wrap=False), self.slider, self.leaves, grows=self.slider))
-        self.paging = holding(row(self.member, STRETCH))
-        self.fit = button("Fit", self.view.fit, "Show the whole tree. The wheel or a pinch zooms, and dragging pans.")
-        tools = row(self.sizing, self.paging, self.whole, self.search, self.as_table, self.turn, self.fit)
-        tools.setStretch(0, 1)
-        tools.setStretch(1, 1)
-        self.tables = TableBar(session)
-        scores = column(self.score, self.context, spacing=2)
-        top = column(row(scores, self.minimap, grows=scores), self.tables, self.cautions, tools, spacing=2)
-        top.setContentsMargins(8, 4, 8, 4)
-        self.set_content(column(top, self.views, self.legend, grows=self.views, spacing=0))
-        self._pages.addWidget(self.preview)
-
         self.view.resized.connect(self._settling.start)
         self.view.picked.connect(self._pick)
         self.view.toggled.connect(lambda node: node_actions.toggle(self._branches(node)))
-        self.view.focused.connect(
-            lambda node: self.focus_on(() if self._branches(node) == self.focus else self._branches(node))
-        )
+        self.view.focused.connect(lambda node: self._toggle_focus(self._branches(node)))
         self.view.hovered.connect(self._preview)
         self.view.menu_asked.connect(self._show_menu)
+        self.view.step_asked.connect(self.sizing.step)
         session.selected.connect(self._follow_selection)
         session.opened.connect(self._start_afresh)
         session.asked.connect(self._wait)
 
+    def _tools(self) -> QWidget:
+        self.sizing = SizeControl(self.session)
+        self.member = having(
+            QSpinBox(), minimum=1, prefix="Tree ", keyboardTracking=False, accessibleName="Member tree"
+        )
+        self.member.valueChanged.connect(lambda _: self.invalidate())
+        self.as_table = having(button("Table", self._turn_page, "Show the points as a table"), checkable=True)
+        self.as_trees = having(button("See its trees", self._turn_page, "Page through its trees"), checkable=True)
+        self.whole = button("Whole tree", lambda: self.focus_on(()), "Stop focusing on one branch")
+        self.search = QLineEdit(placeholderText="Find in tree", clearButtonEnabled=True, accessibleName="Find in tree")
+        self.search.setMaximumWidth(style.px(160))
+        self.search.returnPressed.connect(self._find)
+        self.search.hide()
+        self.turn = icon_button("turn", "Turn the tree: top-down, or left to right", self.turn_tree)
+        self.finder = icon_button("search", "Find in the tree", self._toggle_search)
+        self.fit = icon_button("fit", "Show the whole tree. Ctrl and the wheel zoom, and dragging pans.", self.view.fit)
+        self.alone = icon_button("sliders", "Show or hide the side panel", self.side_toggled.emit)
+        icons = row(self.turn, self.finder, self.fit, self.alone, spacing=0)
+        parts = (self.sizing, self.as_trees, self.member, self.as_table, self.whole, STRETCH, self.search)
+        tools = row(*parts, self.beside.button_row, icons)
+        tools.setContentsMargins(2 * GRID, GRID // 2, GRID, GRID + 2)
+        tools.setStretch(0, 2)
+        made = holding(tools)
+        made.setMinimumWidth(GRID)  # Or the buttons' names, which come and go, would widen the window.
+        return made
+
+    def _add_shortcuts(self) -> None:
+        QShortcut("Ctrl+B", self, lambda: self.focus_on(self.session.selection.branches or ()))
+        QShortcut("Ctrl+Shift+B", self, lambda: self.focus_on(()))
+        QShortcut("F9", self, partial(self.beside.show_panel, self.regions, is_alone=True))
+
+    # Drawing
+
     def _start_afresh(self) -> None:
-        self.focus, self.sideways = (), None
-        self.search.clear()
+        self.focus, self.sideways, self._kind = (), None, None
+        self.search.hide()
+        self.beside.show_panel(None)
 
     def _wait(self) -> None:
         session = self.session
@@ -123,8 +152,15 @@ class TreePanel(Panel):
             self.preview.show_table(session.analysis.table)
             self._pages.setCurrentWidget(self.preview)
 
+    def refresh(self) -> None:
+        if self.session.analysis.fit is None:
+            self._wait()
+        else:
+            self.session.jobs.drop(self.answer)
+            self._lay_out()
+
     def _use_the_room(self) -> None:
-        if self.view.is_fitted and self.session.analysis.fit is not None:
+        if self.view.is_fitted and self.view.width() and self.session.analysis.fit is not None:
             self._lay_out()
 
     def _subject(self, analysis: Analysis) -> tuple[object, ...]:
@@ -134,71 +170,62 @@ class TreePanel(Panel):
 
     def _lay_out(self) -> None:
         analysis, member, focus, sideways = self.session.analysis, self.member.value() - 1, self.focus, self.sideways
-        room = (self.view.width(), self.view.height())
+        room = self.view.room()
 
         def lay_out(_: Progress) -> _Shown:
             model = analysis.model.member(min(member, len(analysis.model.trees) - 1))
             root = model.outline.follow(focus)
             picture = TreePicture(model, sideways, root=root, room=room, wording=card_wording(analysis))
-            levels = analysis.sizes[0] if analysis.can_be_pruned else np.zeros(1)
-            return _Shown(analysis, picture, levels, points_cells(model) if model.is_scorecard else None)
+            steps = size_steps(analysis) if analysis.can_be_pruned else (0, 0)
+            return _Shown(analysis, picture, steps, points_cells(model) if model.has_points else None)
 
         self.present(lay_out, self._draw)
 
-    def refresh(self) -> None:
-        analysis = self.session.analysis
-        if analysis.fit is None:
-            self._wait()
-            return
-        self._lay_out()
-        self.session.jobs.run("scores", lambda _: _judged(analysis), self._draw_scores)
-
     def _draw(self, shown: _Shown) -> None:
         analysis, model, picture = shown.analysis, shown.analysis.model, shown.picture
-        subject = self._subject(analysis)
-        is_new, picked = subject != self._drawn, self.session.picked
-        self.view.show_picture(picture, analysis.folded if analysis.can_be_pruned else None, anew=is_new)
-        if is_new and self.view.fitting_scale() < _COMFORTABLE_SCALE:
-            self.cramped.emit()
+        subject, picked = self._subject(analysis), self.session.picked
+        self.view.show_picture(picture, analysis.folded if analysis.can_be_pruned else None, subject != self._drawn)
         self.view.select(picked.outline_node if picked else None, reveal=False)
-        self._drawn = subject
-        self.legend.show_key(analysis, picture)
+        keys = legend(picture.cards.shading)
+        if model.has_leaves and has_drift(analysis):
+            keys.insert(0, replace(keys[-1], text=CARD_KEY, swatch=None))
+        self.legend.show_keys(keys)
         self.sizing.setVisible(analysis.can_be_pruned)
-        self.paging.setVisible(picture.model is not model)
-        self.as_table.setVisible(model.is_scorecard)
-        if shown.points is None:
-            self.as_table.setChecked(False)
-        else:
-            self.points.show_points(model, shown.points)
-        self._turn_page()
+        self.sizing.show_size(model.size_text, *shown.steps)
         self.whole.setVisible(picture.root != 0)
-        self.turn.setText("Top-down" if picture.sideways else "Left to right")
-        self.leaves.setText(size_in_brief(model))
-        for control in (self.slider, self.member):
-            control.blockSignals(True)
+        self.as_trees.setVisible(picture.model is not model)
+        self.as_table.setVisible(shown.points is not None)
+        if shown.points is not None:
+            self.points.show_points(model, shown.points)
+        self.member.blockSignals(True)
         self.member.setMaximum(len(model.trees))
         self.member.setSuffix(f" of {len(model.trees):,}")
-        if analysis.can_be_pruned:
-            self._levels = shown.levels
-            self.slider.setMaximum(len(self._levels) - 1)
-            self.slider.setEnabled(len(self._levels) > 1)
-            if not self.slider.isSliderDown() and not self.session.is_busy:
-                self.slider.setValue(int(np.count_nonzero(self._levels > analysis.trained.level)))
-        for control in (self.slider, self.member):
-            control.blockSignals(False)
+        self.member.blockSignals(False)
+        if type(model) is not self._kind:
+            self.as_table.setChecked(False)
+            self.as_trees.setChecked(False)
+        self._turn_page()
+        self._drawn, self._kind = subject, type(model)
+        # After the tree, which must not wait for a score.
+        self.session.jobs.run(self.answer, partial(_judged, analysis), self._draw_answer)
+
+    def _draw_answer(self, judged: tuple[Answer, list[Caution]]) -> None:
+        self.answer.show_answer(judged[0])
+        self.cautions.show_cautions(judged[1])
 
     def _turn_page(self) -> None:
-        is_table = self.as_table.isChecked()
-        self.views.setCurrentWidget(self.points if is_table else self.view)
-        self.legend.setVisible(not is_table)
-        for control in (self.turn, self.fit):
-            control.setEnabled(not is_table)
+        """A forest or boosting opens on its drivers, since no one of its trees says much."""
+        has_members = not self.as_trees.isHidden()
+        view: QWidget = self.points if self.as_table.isChecked() else self.view
+        self.views.setCurrentWidget(self._drivers_page if has_members and not self.as_trees.isChecked() else view)
+        self.member.setVisible(has_members and self.as_trees.isChecked())
+        for control in (self.turn, self.finder, self.fit):
+            control.setEnabled(self.views.currentWidget() is self.view)
 
-    def _draw_scores(self, judged: tuple[Headline, list[Caution]]) -> None:
-        words, found = judged
-        self.score.say(words.score)
-        self.context.say(words.context)
-        self.cautions.show_cautions(found)
+    def resizeEvent(self, _: object) -> None:
+        self.beside.show_names(self.width() >= style.px(_ROOM_FOR_NAMES))
+
+    # What the user asks for
 
     def export_options(self) -> ExportOptions:
         return ExportOptions(sideways=self.sideways, member=self.member.value())
@@ -210,7 +237,7 @@ class TreePanel(Panel):
     def retitle(self) -> None:
         if self.session.analysis.fit is None:
             return
-        before = picture_title(self.session.analysis)
+        before = self.answer.shown.title
         dialog = TitleDialog(self, before)
         if prompts.accepted(dialog) and (title := dialog.title) != before:
             self.session.change("Change the title", lambda analysis, _: replace(analysis, title=title))
@@ -218,6 +245,9 @@ class TreePanel(Panel):
     def focus_on(self, branches: Branches) -> None:
         self.focus = branches
         self.invalidate()
+
+    def _toggle_focus(self, branches: Branches) -> None:
+        self.focus_on(() if branches == self.focus else branches)
 
     def _branches(self, node: int) -> Branches:
         return self.view.picture.tree.branches_to(node) if self.view.picture else ()
@@ -239,10 +269,6 @@ class TreePanel(Panel):
         self._pick(node)
         self.node_actions.menu.popup(at)
 
-    def _resize(self, step: int) -> None:
-        level = self._levels[step]
-        self.session.reshape("Change the size", lambda analysis, _: edits.at_level(analysis, level), joins=True)
-
     def _preview(self, node: int | None) -> None:
         analysis = self.session.analysis
         if node is None or not analysis.rows.have_outcome or not analysis.can_be_pruned:
@@ -258,6 +284,17 @@ class TreePanel(Panel):
             "preview", lambda _: toggle_preview(analysis, analysis.model.outline.follow(branches)), show
         )
 
+    def start_search(self) -> None:
+        self.search.show()
+        self.search.setFocus(Qt.FocusReason.ShortcutFocusReason)
+
+    def _toggle_search(self) -> None:
+        if self.search.isHidden():
+            self.start_search()
+        else:
+            self.view.setFocus()
+            self.search.hide()
+
     def _find(self) -> None:
         """The next node, in reading order, whose condition, prediction or name holds the words."""
         picture, wanted, start = self.view.picture, fold(self.search.text()), self.view.node
@@ -268,26 +305,17 @@ class TreePanel(Panel):
             order = picture.tree.reading_order
             for node in np.roll(order, 0 if start is None else -1 - int((order == start).argmax())).tolist():
                 progress.check()
-                if wanted in fold(_searched_text(picture, node)):
+                if wanted in fold(picture.cards.searched_text(node)):
                     return int(node)
             return None
 
         def found(node: int | None) -> None:
-            self.session.say(f"No node mentions “{wanted}”." if node is None else "Press Enter again for the next.")
+            self.session.say(f"No group mentions “{wanted}”." if node is None else "Press Enter again for the next.")
             if node is not None and picture is self.view.picture:
                 self._pick(node)
 
         self.session.jobs.run("find", look, found, "Searching")
 
 
-def _searched_text(picture: TreePicture, node: int) -> str:
-    if picture.model.is_scorecard:
-        return picture.cards.words(node).text
-    words = node_words(picture.model, node)
-    return f"{words.condition} {words.prediction} {picture.tree.names.get(node, '')}"
-
-
-def _judged(analysis: Analysis) -> tuple[Headline, list[Caution]]:
-    if not analysis.rows.exist:
-        return Headline(f"A model of {analysis.model.target.title}, without its table", lacking(analysis)), []
-    return headline(analysis), cautions(analysis) if analysis.rows.have_outcome else []
+def _judged(analysis: Analysis, progress: Progress) -> tuple[Answer, list[Caution]]:
+    return answer(analysis, progress), cautions(analysis) if analysis.rows.have_outcome else []

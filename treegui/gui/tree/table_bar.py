@@ -18,7 +18,7 @@ class TableBar(QWidget):
         self.refit = button(
             "Refit on these rows",
             partial(session.do, refit_step("Refit on these rows")),
-            "Keep the splits, and give the leaves the figures of this table's rows. The present model is kept.",
+            "Keep the splits, and give the groups the figures of this table's rows. The present model is kept.",
         )
         self.train = button(
             "Train on these rows",

@@ -1,5 +1,6 @@
 """The tree on screen: zoom, pan, select and collapse."""
 
+import numpy as np
 from PySide6.QtCore import QEvent, QLineF, QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QColor,
@@ -16,24 +17,27 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from treegui.base.arrays import Mask
-from treegui.base.words import shortened
 from treegui.gui import style
 from treegui.gui.tree.overlay import paint_badge, paint_outline
 from treegui.gui.widgets.basic import tip
-from treegui.model.words.conditions import WHOLE
-from treegui.model.words.wording import node_words
 from treegui.output.pictures.cards import CORNER_RADIUS
-from treegui.output.pictures.layout import LARGEST_SCALE
+from treegui.output.pictures.layout import LARGEST_SCALE, LEVEL_GAP
 from treegui.output.pictures.painter import paint_nodes
+from treegui.output.pictures.rows import SCROLLED_SCALE, SMALLEST_SCALE
 from treegui.output.pictures.tree_picture import MARGIN, TreePicture
 
-_LARGEST_ZOOM, _OPENING_ZOOM = 4.0, 0.9
+KEY_HEIGHT = 24  # At the top left, where a tree that runs left to right leaves room for it.
+_LARGEST_ZOOM = 4.0
 _TOO_FAR_TO_READ = 0.42
 _ZOOM_PER_WHEEL_UNIT = 1.0015  # A wheel's notch is 120 units.
-_HANDLE_RADIUS, _SMALLEST_HANDLE, _LARGEST_HANDLE = 6.0, 4.5, 10.0
+_HANDLE_RADIUS, _SMALLEST_HANDLE, _LARGEST_HANDLE = 5.5, 4.5, 10.0
 _TOUCHPAD = QInputDevice.DeviceType.TouchPad
-_LONGEST_TOOLTIP = 1000
+_STEP_KEYS = {"[": -1, "]": 1}
 _DRAG_FROM = 4  # Pixels.
+
+
+def text_scale() -> float:
+    return style.text_size() / 100
 
 
 class TreeView(QWidget):
@@ -44,6 +48,8 @@ class TreeView(QWidget):
     focused = Signal(int)
     hovered = Signal(object)  # The node whose handle is under the pointer, or None.
     menu_asked = Signal(int, QPoint)
+    step_asked = Signal(int)  # So many splits more, or fewer.
+    selection_changed = Signal()
     resized = Signal()
     moved = Signal()  # Another part of the picture, or another picture, is in view.
 
@@ -52,7 +58,8 @@ class TreeView(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleName("Tree")
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        self.setMinimumHeight(120)
+        self.setMinimumSize(160, 120)
+        self.setAccessibleDescription("Arrows move about it, Space prunes or expands, and [ and ] change its size.")
         self.picture: TreePicture | None = None
         self.folded: Mask | None = None
         self.node: int | None = None
@@ -68,7 +75,7 @@ class TreeView(QWidget):
         old, self.picture, self.folded = self.picture, picture, folded
         touched = self.node if self._hovered is None else self._hovered
         self.node = self._hovered = None
-        if old is None or anew or (self.is_fitted and (touched is None or self.fitting_scale() >= _TOO_FAR_TO_READ)):
+        if old is None or anew or (self.is_fitted and (touched is None or self._is_legible_whole)):
             self._open()
             return
         anchor = old.root if touched is None else touched
@@ -79,12 +86,12 @@ class TreeView(QWidget):
     def select(self, node: int | None, reveal: bool = True) -> None:
         self.node = node if self.picture and node is not None and self.picture.shows(node) else None
         if self.picture and self.node is not None and reveal:
-            self.setAccessibleDescription(self.picture.cards.words(self.node).text)
             if self.scale < _TOO_FAR_TO_READ:
-                self.scale = _OPENING_ZOOM
+                self.scale = SCROLLED_SCALE * text_scale()
                 self.centre_on(self.picture.box(self.node).center())
-            elif not self.area().contains(self.picture.box(self.node)):
+            elif not self.area().intersects(self.picture.box(self.node)):
                 self.centre_on(self.picture.box(self.node).center())
+        self.selection_changed.emit()
         self.update()
 
     # Where things are
@@ -98,9 +105,23 @@ class TreeView(QWidget):
     def area(self) -> QRectF:
         return QRectF(self.to_picture(QPointF()), self.size().toSizeF() / self.scale)
 
+    def room(self) -> tuple[float, float]:
+        """For a picture, whose text is then as large as the user asked for."""
+        return self.width() / text_scale(), self.height() / text_scale()
+
+    def _free_area(self) -> QRectF:
+        """All of the view that the key does not cover."""
+        has_corner = self.picture and self.picture.heading and not self.picture.layout.has_banner
+        return QRectF(self.rect()).adjusted(0, 0 if has_corner else style.px(KEY_HEIGHT - MARGIN / 2), 0, 0)
+
     def fitting_scale(self) -> float:
-        size = self.picture.size if self.picture else self.size().toSizeF()
-        return min(self.width() / size.width(), self.height() / size.height(), LARGEST_SCALE)
+        area = self._free_area()
+        size = self.picture.size if self.picture else area.size()
+        return max(min(area.width() / size.width(), area.height() / size.height(), LARGEST_SCALE * text_scale()), 1e-6)
+
+    @property
+    def _is_legible_whole(self) -> bool:
+        return self.fitting_scale() >= SMALLEST_SCALE * text_scale() - 0.02  # The key may take a little.
 
     @property
     def shows_all(self) -> bool:
@@ -110,17 +131,22 @@ class TreeView(QWidget):
     def fit(self) -> None:
         if self.picture:
             self.scale = self.fitting_scale()
-            self.centre_on(QRectF(QPointF(), self.picture.size).center())
+            self._move_to(self._free_area().center() - QRectF(QPointF(), self.picture.size).center() * self.scale)
             self.is_fitted = self.scale >= _TOO_FAR_TO_READ
 
     def _open(self) -> None:
-        """Fitted, unless that would be too small to read: then its root."""
+        """Fitted, unless that would be too small to read: then as wide as the view if it can be, at its root."""
         self.fit()
-        if self.picture and not self.is_fitted:
-            self.scale = _OPENING_ZOOM
-            centred = QRectF(self.rect()).center() - self.picture.box(self.picture.root).center() * self.scale
-            self._move_to(QPointF(0, centred.y()) if self.picture.sideways else QPointF(centred.x(), 0))
-            self.is_fitted = True
+        if self.picture is None or self._is_legible_whole:
+            return
+        area, size, root = self._free_area(), self.picture.size, self.picture.box(self.picture.root)
+        across = area.width() / size.width() / text_scale()
+        self.scale = (min(across, 1.0) if across >= SMALLEST_SCALE else SCROLLED_SCALE) * text_scale()
+        centred, spare = area.center() - root.center() * self.scale, area.size() - size * self.scale
+        x = spare.width() / 2 if spare.width() > 0 else min(max(centred.x(), spare.width()), 0)
+        y = spare.height() / 2 if spare.height() > 0 else min(max(centred.y() - area.top(), spare.height()), 0)
+        self._move_to(QPointF(x, area.top() + y))
+        self.is_fitted = True
 
     def _move_to(self, origin: QPointF) -> None:
         self.origin, self.is_fitted = origin, False
@@ -137,10 +163,11 @@ class TreeView(QWidget):
         self._move_to(about - fixed * self.scale)
 
     def handle_at(self, node: int) -> QPointF:
-        """Mostly outside the card, so that it covers no text."""
+        """Where its branches part, or on the edge of a leaf that has more below it."""
         assert self.picture
         outward = QPointF(1, 0) if self.picture.sideways else QPointF(0, 1)
-        return self.to_screen(QPointF(*self.picture.exits[node].tolist())) + outward * (self._handle_radius() - 1.5)
+        distance = 1 if self.picture.tree.is_leaf[node] else min(self.picture.layout.level_gap, LEVEL_GAP) / 2
+        return self.to_screen(QPointF(*self.picture.exits[node].tolist()) + outward * distance)
 
     def _handle_radius(self) -> float:
         return min(max(_HANDLE_RADIUS * self.scale, _SMALLEST_HANDLE), _LARGEST_HANDLE)
@@ -149,12 +176,11 @@ class TreeView(QWidget):
         if not self.picture or self.folded is None or self.scale < _TOO_FAR_TO_READ:
             return []
         nodes = self.picture.within(self.area())
-        if self.picture.model.is_scorecard:
-            nodes = nodes[nodes > 0]  # Its start cannot be collapsed.
+        nodes = nodes[self.picture.tree.depth[nodes] >= self.picture.model.top_depth]
         return list(nodes[self.folded[nodes] | ~self.picture.tree.is_leaf[nodes]].tolist())
 
     def _handle_under(self, point: QPointF) -> int | None:
-        reach = self._handle_radius() + 2
+        reach = self._handle_radius() + 3
         return next((node for node in self._handles() if QLineF(self.handle_at(node), point).length() <= reach), None)
 
     # Painting
@@ -189,31 +215,32 @@ class TreeView(QWidget):
         arm, upright = QPointF(radius / 2, 0), QPointF(0, radius / 2)
         for node in self._handles():
             at = self.handle_at(node)
-            painter.setPen(QPen(QColor(theme.accent if node == self._hovered else theme.muted), 1))
+            is_hovered, is_folded = node == self._hovered, self.folded is not None and self.folded[node]
+            painter.setPen(QPen(QColor(theme.accent if is_hovered else theme.line if is_folded else theme.muted), 1))
             painter.setBrush(QColor(theme.card))
             painter.drawEllipse(at, radius, radius)
+            painter.setPen(QPen(QColor(theme.accent if is_hovered else theme.muted), 1.2))
             painter.drawLine(at - arm, at + arm)
-            if self.folded is not None and self.folded[node]:
+            if is_folded:
                 painter.drawLine(at - upright, at + upright)
 
     # The mouse, the trackpad and the keys
 
     def resizeEvent(self, _: object) -> None:
-        """A click may open the node panel. A tree that was whole in view stays so, and otherwise the node does."""
-        if self.picture is None:
-            return
-        if self.is_fitted and (self.node is None or self.fitting_scale() >= _TOO_FAR_TO_READ):
+        if self.is_fitted:
             self._open()
-        elif self.node is not None:
-            beyond = self.to_screen(self.picture.box(self.node).bottomRight()).x() + MARGIN - self.width()
-            self.origin -= QPointF(max(beyond, 0), 0)
         self.moved.emit()
         self.resized.emit()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        """A trackpad's scrolling pans. A wheel zooms, and so does a pinch, which Windows sends as Ctrl and a wheel."""
+        """A trackpad's scrolling pans, and so does a wheel over a tree that is too long to be read whole.
+
+        Otherwise a wheel zooms, and so does a pinch, which Windows sends as Ctrl and a wheel.
+        """
         is_trackpad = event.phase() != Qt.ScrollPhase.NoScrollPhase or event.deviceType() == _TOUCHPAD
-        if (is_trackpad or event.angleDelta().x()) and not event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+        is_long = self.picture is not None and self.picture.sideways and not self._is_legible_whole
+        scrolls = is_trackpad or event.angleDelta().x() or (is_long and self.scale >= _TOO_FAR_TO_READ)
+        if scrolls and not event.modifiers() & Qt.KeyboardModifier.ControlModifier:
             distance = event.angleDelta() if event.pixelDelta().isNull() else event.pixelDelta()
             self._move_to(self.origin + distance.toPointF())
         else:
@@ -229,12 +256,8 @@ class TreeView(QWidget):
         return super().event(event)
 
     def _about(self, point: QPointF) -> str:
-        """The card under the pointer, with every category that it had to count rather than name."""
         node = self.picture.node_at(self.to_picture(point)) if self.picture else None
-        if self.picture is None or node is None:
-            return ""
-        words = node_words(self.picture.model, node, WHOLE)
-        return f"{shortened(words.condition, _LONGEST_TOOLTIP)}\n{words.figures}"
+        return "" if self.picture is None or node is None else self.picture.cards.description(node)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
@@ -263,7 +286,7 @@ class TreeView(QWidget):
                 self.picked.emit(self.picture.node_at(self.to_picture(event.position())))
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        """Its first click has picked the node, which may since have moved to make room for the node panel."""
+        """Its first click has picked the node."""
         if self.picture is None or self._clicked_a_handle:
             self.mousePressEvent(event)
         elif self.node is not None:
@@ -292,10 +315,12 @@ class TreeView(QWidget):
             self.menu_asked.emit(node, event.globalPos())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        """Arrows move as they point: to the parent, to the first child, and along the level."""
+        """Arrows move as they point: to the parent, to the first child, and along the level or the leaves."""
         keys, picture = Qt.Key, self.picture
         arrows = [keys.Key_Up, keys.Key_Down, keys.Key_Left, keys.Key_Right]
-        if picture is None or event.key() not in [*arrows, keys.Key_Space, keys.Key_Home]:
+        if event.text() in _STEP_KEYS:
+            self.step_asked.emit(_STEP_KEYS[event.text()])
+        elif picture is None or event.key() not in [*arrows, keys.Key_Space, keys.Key_Home]:
             super().keyPressEvent(event)
         elif self.node is None or event.key() == keys.Key_Home:
             self.picked.emit(picture.root)
@@ -309,10 +334,10 @@ class TreeView(QWidget):
 
 
 def _neighbours(picture: TreePicture, node: int) -> list[int]:
-    """Its parent, its first child, and the nodes before and after it on its level. Where there is none, itself."""
+    """Its parent, its first child, and the nodes before and after it in its line. Where there is none, itself."""
     tree = picture.tree
-    found = [int(tree.parent[node]), next(iter(tree.children(node)), node)]
-    for beside in (node - 1, node + 1):
-        is_on_level = 0 <= beside < len(tree) and tree.depth[beside] == tree.depth[node]
-        found.append(beside if is_on_level else node)
+    line = tree.leaves if picture.sideways and tree.is_leaf[node] else np.flatnonzero(tree.depth == tree.depth[node])
+    place = int((line == node).argmax())
+    before, after = line.take([place - 1, place + 1], mode="clip").tolist()
+    found = [int(tree.parent[node]), next(iter(tree.children(node)), node), before, after]
     return [neighbour if picture.shows(neighbour) else node for neighbour in found]

@@ -6,6 +6,11 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QTransform
 
+from treegui.output.pictures.fonts import font
+from treegui.output.pictures.theme import Theme
+
+_LEAST_ROOM = 0.5  # Of a badge's size. In less, it would seem to belong to a neighbour.
+
 
 class _InPixels(pg.GraphicsObject):
     """Drawn in the scene's pixels, with an ordinary pen. Many readers of SVG stretch any other with the axes."""
@@ -41,12 +46,35 @@ class Shape(_InPixels):
 
 
 class Dots(_InPixels):
-    def __init__(self, points: list[QPointF], colours: Sequence[QColor], size: float) -> None:
+    def __init__(self, points: list[QPointF], colours: Sequence[QColor], hollow: Sequence[bool], size: float) -> None:
         super().__init__()
-        self._points, self._colours, self._radius = points, colours, size / 2
+        self._dots, self._radius = list(zip(points, colours, hollow, strict=True)), size / 2
 
     def paint_in_scene(self, painter: QPainter, to_scene: QTransform) -> None:
-        painter.setPen(Qt.PenStyle.NoPen)
-        for point, colour in zip(self._points, self._colours, strict=True):
-            painter.setBrush(colour)
+        for point, colour, is_hollow in self._dots:
+            painter.setPen(QPen(colour, 1.2) if is_hollow else Qt.PenStyle.NoPen)
+            painter.setBrush(Qt.BrushStyle.NoBrush if is_hollow else colour)
             painter.drawEllipse(to_scene.map(point), self._radius, self._radius)
+
+
+class Badges(_InPixels):
+    """Short texts, such as the numbers of groups, each on a rounded ground."""
+
+    def __init__(self, texts: Sequence[tuple[QRectF, str]], theme: Theme) -> None:
+        """Each stands in the top left corner of its rectangle, if that has room for it."""
+        super().__init__()
+        self._texts, self._theme = texts, theme
+
+    def paint_in_scene(self, painter: QPainter, to_scene: QTransform) -> None:
+        painter.setFont(font(12, bold=True))
+        for area, text in self._texts:
+            room, badge = to_scene.mapRect(area), QRectF(0, 0, painter.fontMetrics().horizontalAdvance(text) + 10, 18)
+            if room.width() < badge.width() * _LEAST_ROOM or room.height() < badge.height() * _LEAST_ROOM:
+                continue
+            inset = QPointF(min((room.width() - badge.width()) / 2, 4), min((room.height() - badge.height()) / 2, 4))
+            badge.moveTopLeft(room.topLeft() + inset)
+            painter.setPen(QColor(self._theme.line))
+            painter.setBrush(QColor(self._theme.card))
+            painter.drawRoundedRect(badge, 9, 9)
+            painter.setPen(QColor(self._theme.ink))
+            painter.drawText(badge, Qt.AlignmentFlag.AlignCenter, text)

@@ -12,10 +12,10 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import QColor, QContextMenuEvent, QPainter, QPainterPath, QPen, QTransform
 from PySide6.QtWidgets import QFrame
 
-from treegui.base.words import column_figure, one_line, percent, shortened
+from treegui.base.words import column_figure, one_line, shortened
 from treegui.gui import style
 from treegui.gui.widgets.chart_axis import Axis
-from treegui.gui.widgets.chart_marks import Dots, Shape
+from treegui.gui.widgets.chart_marks import Badges, Dots, Shape
 from treegui.model.features import Feature
 from treegui.output.pictures.fonts import font
 from treegui.output.pictures.theme import LIGHT, Theme
@@ -23,6 +23,7 @@ from treegui.table.kinds import date_text
 from treegui.table.units import CLOCK_UNITS, show_roughly
 
 Drawing = Callable[["Plot"], object]
+_KEYS_IN_A_ROW = 4
 _PICTURE_SIZE = QSizeF(800, 450)
 
 pg.setConfigOptions(antialias=True, exitCleanup=False)
@@ -53,11 +54,11 @@ class Plot(pg.PlotItem):
     def __init__(self, theme: Theme, is_for_file: bool = False) -> None:
         super().__init__(axisItems={side: Axis(side) for side in ("left", "bottom")}, enableMenu=False)
         self.theme, self.is_for_file = theme, is_for_file
-        self.key = pg.LegendItem(verSpacing=-3, labelTextSize="11px")
+        self.key = pg.LegendItem(verSpacing=-3, colCount=_KEYS_IN_A_ROW, labelTextSize="11px")
         self.key.setFlag(self.key.GraphicsItemFlag.ItemIgnoresTransformations, False)
         self.key.mouseDragEvent = lambda event: event.ignore()
-        self.layout.addItem(self.key, 2, 3)
-        self.layout.setAlignment(self.key, Qt.AlignmentFlag.AlignTop)
+        self.layout.addItem(self.key, 4, 0, 1, 2)
+        self.layout.setAlignment(self.key, Qt.AlignmentFlag.AlignHCenter)
         self.layout.setContentsMargins(4, 6, 10, 6)
         self._dots: dict[object, pg.ScatterPlotItem] = {}
         self._legend: object = None
@@ -120,9 +121,6 @@ class Plot(pg.PlotItem):
     def unit_axis(self, side: str, name: str, span: tuple[float, float], unit: str | None) -> None:
         self.feature_axis(side, Feature(name, "number", unit=unit), span)
 
-    def share_axis(self, side: str, name: str) -> None:
-        self.axis(side, name, (-0.01, 1.03), percent)
-
     def path(self, path: QPainterPath, fill: QColor | str | None, outline: QPen | None = None) -> None:
         self.addItem(Shape(lambda to_scene: to_scene.map(path), fill, outline), ignoreBounds=True)
 
@@ -156,19 +154,22 @@ class Plot(pg.PlotItem):
             )
             self.addItem(self._dots[key], ignoreBounds=True)
 
-    def mixed_dots(self, x: Any, y: Any, colours: Sequence[QColor], size: float) -> None:
+    def mixed_dots(self, x: Any, y: Any, colours: Sequence[QColor], hollow: Sequence[bool], size: float) -> None:
         """Each has its own colour, and they are drawn in the order given."""
-        dots = Dots(list(map(QPointF, x.tolist(), y.tolist())), colours, size)
+        dots = Dots(list(map(QPointF, x.tolist(), y.tolist())), colours, hollow, size)
         if not self.is_for_file:
             dots.setCacheMode(dots.CacheMode.DeviceCoordinateCache)
         self.addItem(dots, ignoreBounds=True)
+
+    def badges(self, texts: Sequence[tuple[QRectF, str]]) -> None:
+        self.addItem(Badges(texts, self.theme), ignoreBounds=True)
 
     def add_swatches(self, entries: Iterable[tuple[str, str]]) -> None:
         """Under the legend's dots, the names of shades."""
         self._wanted_legend += [_Key(name, colour, is_swatch=True) for name, colour in entries]
 
     def legend_of(self, entries: Iterable[tuple[str, str]], heading: str = "") -> None:
-        """Names and their colours, beside the plot, where they cover nothing."""
+        """Names and their colours, under the plot, where they cover nothing."""
         self._wanted_legend = [_Key(heading)] if heading else []
         self._wanted_legend += [_Key(name, colour) for name, colour in entries]
 
@@ -184,6 +185,7 @@ class Plot(pg.PlotItem):
             self.key.addItem(sample, text if key.colour else f"<b>{text}</b>")
         for sample, _ in self.key.items:
             sample.mouseClickEvent = lambda event: event.ignore()
+        self.key.setMinimumWidth(1)  # Or it would push a narrow plot out of sight.
         self.key.setMaximumSize(self.key.layout.preferredSize() if self.key.items else QSizeF(0, 0))
 
 

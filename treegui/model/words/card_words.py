@@ -33,6 +33,7 @@ class CardWords:
     figure: str = ""  # The rate or the average that its rows show, or its points.
     label: str = ""  # The class that a rate is of.
     rows: str = ""
+    expected: str = ""  # What the model expects of a leaf, where that is clearly not its figure.
     notes: tuple[str, ...] = ()
     test_value: float | None = None  # The rate or the average in its test rows.
 
@@ -43,7 +44,7 @@ class CardWords:
     @property
     def text(self) -> str:
         figure = f"{self.figure} {self.label}".strip()
-        return ", ".join(filter(None, [self.condition, figure, self.rows, *self.notes]))
+        return ", ".join(filter(None, [self.condition, figure, self.rows, self.expected, *self.notes]))
 
 
 def card_words(model: Predictor, node: int) -> CardWords:
@@ -56,7 +57,7 @@ def card_words(model: Predictor, node: int) -> CardWords:
     if not rows:
         return replace(words, rows=count(rows, "row"), notes=tuple(notes))
     if tree.is_leaf[node] and expects_otherwise(model, node, output):
-        notes.append(f"expect {figure_text(model, tree.value[node, output])}")
+        words = replace(words, expected=f"expect {figure_text(model, tree.value[node, output])}")
     return replace(
         words,
         figure=figure_text(model, tree.mean[node, output]),
@@ -134,6 +135,14 @@ def figure_name(target: Target) -> str:
     if target.has_one_figure:
         return f"Share of {shortened(class_name(target, target.outcome), _LIST_LENGTH // 2)}"
     return "Share of each class"
+
+
+def side_names(target: Target) -> tuple[str, str]:
+    """What a row is that lies below the figure of all rows, and one that lies above it."""
+    if not target.classes:
+        return "Below average", "Above average"
+    others = [name for label, name in enumerate(target.class_names) if label != target.outcome]
+    return others[0] if len(others) == 1 else "Any other", target.class_names[target.outcome]
 
 
 def _prediction_is_plain(model: Predictor, leaf: int, output: int) -> bool:

@@ -6,18 +6,22 @@ from functools import cache, lru_cache, partial
 
 import numpy as np
 
+from treegui.base.words import shortened
 from treegui.model.predictor import Predictor
-from treegui.model.words.card_words import CardWords, card_words, figure_name, has_few_rows
+from treegui.model.words.card_words import CardWords, card_words, figure_name, figure_text, has_few_rows
+from treegui.model.words.conditions import WHOLE
+from treegui.model.words.wording import node_words
 from treegui.output.pictures.shading import Shading
 from treegui.output.pictures.text import Line, Phrase, height_of, wrapped
 
 Wording = Callable[[int], CardWords]
-PADDING_ACROSS, PADDING_DOWN = 7.0, 3.5
+PADDING_ACROSS, PADDING_DOWN = 6.5, 3.0
 CORNER_RADIUS = 6.0
-BAR_HEIGHT = 9.0
+BAR_HEIGHT = 8.0
 _FIGURE_PIXELS = 15
 _GAP = 7.0  # After a leaf's number, and before a note.
 _AFTER_FIGURE = 5.0
+_LONGEST_DESCRIPTION = 1000  # Characters.
 _NARROWEST = 40.0
 
 
@@ -67,13 +71,27 @@ class Cards:
     def figure(self, node: int) -> tuple[Phrase, ...]:
         """Where all cards speak of one class, only the root names it."""
         words = self.words(node)
-        is_doubtful = self.tree.is_leaf[node] and self.has_few_rows(node)
+        remark = words.expected or ("few rows" if self.tree.is_leaf[node] and self.has_few_rows(node) else "")
         return (
             Phrase(words.figure, bold=True, pixels=_FIGURE_PIXELS),
             Phrase("" if node and self.shading.is_scale else words.label),
             Phrase(words.rows, muted=True, gap=_AFTER_FIGURE),
-            Phrase("· few rows" if is_doubtful else "", muted=True),
+            Phrase(f"· {remark}" if remark else "", muted=True),
         )
+
+    def description(self, node: int) -> str:
+        """In plain text, with every category that the card had to count rather than name."""
+        words, tested = node_words(self.model, node, WHOLE), self.words(node).test_value
+        parts = [shortened(words.condition, _LONGEST_DESCRIPTION), words.figures]
+        if tested is not None:
+            parts.append(f"{figure_text(self.model, tested)} in test rows")
+        if self.tree.is_leaf[node]:
+            parts += [f"predicts {words.prediction}", "few rows" if self.has_few_rows(node) else ""]
+        return ", ".join(filter(None, [*parts, self.tree.names.get(node)]))
+
+    def searched_text(self, node: int) -> str:
+        words = node_words(self.model, node, WHOLE)
+        return f"{words.condition} {words.prediction} {self.tree.names.get(node, '')}"
 
     def has_few_rows(self, node: int) -> bool:
         return has_few_rows(self.tree, node)

@@ -6,6 +6,7 @@ from PySide6.QtCore import QSizeF
 from PySide6.QtGui import QPainter
 
 from treegui.base.words import one_line, shortened
+from treegui.model.words.card_words import few_rows
 from treegui.model.words.wording import decision_note
 from treegui.output.pictures.shading import Shading
 from treegui.output.pictures.text import Phrase, TextPainter, height_of, wrapped
@@ -21,8 +22,10 @@ _NARROWEST = 760.0  # Or a small tree's heading would wrap into a column.
 
 def legend(shading: Shading) -> list[Phrase]:
     keys = [Phrase(text, muted=True, swatch=shade, gap=_BETWEEN_KEYS) for shade, text in shading.keys]
-    note = one_line(decision_note(shading.model.target))
-    return [*keys, Phrase(note, muted=True, gap=_BETWEEN_KEYS)] if note else keys
+    tree = shading.model.outline
+    has_stripes = (tree["rows"][tree.is_leaf] < few_rows(tree)).any()
+    notes = ["Striped bars have few rows." if has_stripes else "", one_line(decision_note(shading.model.target))]
+    return keys + [Phrase(note, muted=True, gap=_BETWEEN_KEYS) for note in notes if note]
 
 
 class HeadedPicture:

@@ -12,7 +12,8 @@ from treegui.model.words import scorecard
 from treegui.model.words.card_words import point_card_words
 from treegui.model.words.wording import class_name
 from treegui.output.pictures.cards import PADDING_ACROSS, Card, Cards, card_of
-from treegui.output.pictures.layout import Layout, Room, left_to_right, top_down_layouts
+from treegui.output.pictures.layout import Layout, Room, top_down_layouts
+from treegui.output.pictures.rows import left_to_right
 from treegui.output.pictures.shading import Shade, Shading
 from treegui.output.pictures.text import Phrase
 from treegui.present.colours import ABOVE, class_colours
@@ -64,6 +65,11 @@ class PointCards(Cards):
         if marks := [Phrase(mark, gap=2 * _BETWEEN_PHRASES) for mark in scorecard.scale_marks(self.model)]:
             paragraphs.append((Phrase("Total and chance:", muted=True), *marks))
         return replace(card_of(tuple(paragraphs), line_width), width=line_width + 2 * PADDING_ACROSS)
+
+    def description(self, node: int) -> str:
+        return self.words(node).text
+
+    searched_text = description
 
     def bar_parts(self, leaf: int) -> list[tuple[float, str]]:
         return [(float(self.tree.value[leaf].max()), self.shading.shade(leaf).colour)]

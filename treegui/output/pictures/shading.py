@@ -34,7 +34,7 @@ class Shade:
     strength: float
 
     def on(self, theme: Theme) -> QColor:
-        return mixed(self.colour, theme.card, self.strength)
+        return mixed(self.colour, theme.card, self.strength * theme.tint)
 
 
 class Span(NamedTuple):

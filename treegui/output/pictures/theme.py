@@ -12,6 +12,7 @@ class Theme:
     line: str
     accent: str
     caution: str
+    tint: float = 1.0  # How strongly cards are shaded. Light ink needs a darker card than dark ink does.
 
 
 LIGHT = Theme(
@@ -31,4 +32,5 @@ DARK = Theme(
     line="#4A5361",
     accent="#7EA6FF",
     caution="#F2BC6B",
+    tint=0.7,
 )

@@ -13,15 +13,13 @@ from treegui.output.pictures.cards import BAR_HEIGHT, CORNER_RADIUS, PADDING_ACR
 from treegui.output.pictures.drawing import Box, Connector, NodeDrawing, Text, TreeDrawing
 from treegui.output.pictures.layout import (
     CHART_GAP,
-    HEADING_HEIGHT,
     MOST_TO_MEASURE,
     SLIDE_ROOM,
     Room,
-    bars_heading,
-    left_to_right,
     top_down,
 )
 from treegui.output.pictures.painter import paint_nodes
+from treegui.output.pictures.rows import HEADING_HEIGHT, bars_heading, left_to_right
 from treegui.output.pictures.scorecard import PointCards, scorecard_cards
 from treegui.output.pictures.shading import mixed
 from treegui.output.pictures.text import Line, Phrase, height_of
@@ -29,7 +27,7 @@ from treegui.output.pictures.theme import LIGHT, Theme
 
 MARGIN = 12.0
 _THINNEST_BRANCH, _THICKEST_BRANCH = 1.2, 4.5
-_SHORTEST_BAR, _DOT = 2.0, 9.0
+_SHORTEST_BAR, _DOT = 2.0, 8.5
 _BAR_STRENGTH = 0.85
 _FAR_FROM_ZERO = 5  # Times the spread of the bars' ends. From zero, such bars would all look alike.
 
@@ -171,7 +169,7 @@ class TreePicture:
             top, bar_top = middle - line.height / 2, middle - BAR_HEIGHT / 2
         else:
             top = middle - (line.height + BAR_HEIGHT) / 2 - 1
-            bar_top = top + line.height
+            bar_top = top + line.height - 0.5
         return Text(left, top, (line,)), QRectF(left + layout.figure_width, bar_top, layout.bar_length, BAR_HEIGHT)
 
     def _bar_on_card(self, leaf: int) -> QRectF:

@@ -2,121 +2,104 @@
 
 import math
 from dataclasses import replace
-from enum import Enum
 from functools import partial
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, Signal
+from PySide6.QtCore import QPointF
 from PySide6.QtGui import QColor, QPen
-from PySide6.QtWidgets import QBoxLayout
+from PySide6.QtWidgets import QSizePolicy
 
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.editing import edits
 from treegui.analysis.editing.typed import rounded_cut, with_cuts
-from treegui.analysis.regions.axes import plottable
+from treegui.analysis.regions.axes import Axis, plottable
 from treegui.analysis.regions.patches import Edge
 from treegui.analysis.regions.survey import regions, rows_note, shade_note
 from treegui.analysis.session import Branches, Selection, Session
 from treegui.base.progress import Progress
-from treegui.gui.tabs.region_drawing import RegionDrawing
+from treegui.gui.tree.region_drawing import RegionDrawing
 from treegui.gui.widgets import drawings
-from treegui.gui.widgets.basic import Choice, button, column, having, holding, label, row, tip
+from treegui.gui.widgets.basic import Choice, button, column, having, label, row, tip
 from treegui.gui.widgets.charts import Chart, Reading
 from treegui.gui.widgets.panel import Panel, lacking
+from treegui.learn.pruning import UNPRUNED
 
 _NOTHING = ("no second column",)  # Not a string, so no column can be taken for it.
 _MOST_EDGES, _NEAR_PIXELS = 40, 4
-_SIDE_WIDTH = 225
+_NARROWEST_CHOICE = 70
 
 
-class Placing(Enum):
-    """Where the regions are. The values label the buttons."""
-
-    BELOW = "Below the tree"
-    BESIDE = "Beside the tree"
-    ALONE = "Alone"
-
-
-class RegionsTab(Panel):
-    placing_asked = Signal(Placing)
+class RegionsPanel(Panel):
+    """Its axes hold still while the tree is picked, pruned or grown, unless it is asked to follow the picked group."""
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.chart, self.note = Chart("Decision regions"), label(role="note")
         self.across, self.up = (Choice(name, lambda _: self._choose()) for name in ("Column across", "Column up"))
-        self.placings = {
-            placing: having(button(placing.value, partial(self.placing_asked.emit, placing)), flat=True)
-            for placing in Placing
-        }
+        self.follows = having(button("Follow group", self._start_afresh), checkable=True)
+        self.follows.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        self.follows.setToolTip(tip("Show only the picked group's rows, on the columns that split it"))
         self.drawing: RegionDrawing | None = None
         self.lines: list[pg.InfiniteLine] = []
         self._titles: dict[str, str] = {}  # Of the columns that can be an axis, by name.
-        self._chosen: tuple[object, object] | None = None  # The axes, while they are not the node's own.
-        self._branches: tuple[int, ...] = ()  # To the node whose rows are shown.
-        self._controls = row(self.across, self.up, row(*self.placings.values(), spacing=0), spacing=4)
+        self._chosen: tuple[object, object] | None = None  # The names of the axes' columns, once they are settled.
+        self._axes: list[Axis] | None = None  # Those on show, while they are to hold still.
+        self._branches: Branches = ()  # To the node whose rows are shown.
+        self._targets: tuple[str, ...] = ()
+        controls = row(self.across, self.up, self.follows, spacing=4)
         for choice in (self.across, self.up):
-            self._controls.setStretchFactor(choice, 1)
-        self._side = holding(column(self._controls, self.note, margin=6, spacing=4))
-        self._parts = column(self._side, self.chart, grows=self.chart, spacing=0)
-        self.set_content(self._parts)
-        self.show_placing(Placing.BELOW)
+            choice.setMinimumWidth(_NARROWEST_CHOICE)
+            controls.setStretchFactor(choice, 1)
+        self.set_content(column(controls, self.chart, self.note, grows=self.chart, spacing=4))
         self.chart.clicked.connect(self._clicked)
         self.chart.read_at = self._read_at
         session.selected.connect(self._follow_selection)
         session.opened.connect(self._start_afresh)
-        session.changed.connect(self._follow_analysis)
-
-    def show_placing(self, placing: Placing) -> None:
-        """Below the tree height is scarce, so the controls stand at the side."""
-        for own, control in self.placings.items():
-            control.setVisible(own is not placing)
-        is_strip, ways = placing is Placing.BELOW, QBoxLayout.Direction
-        self._parts.setDirection(ways.LeftToRight if is_strip else ways.TopToBottom)
-        self._controls.setDirection(ways.TopToBottom if is_strip else ways.LeftToRight)
-        self._side.setMaximumWidth(_SIDE_WIDTH if is_strip else self.maximumWidth())
-        self._side.setMinimumWidth(_SIDE_WIDTH if is_strip else 0)
 
     def _start_afresh(self) -> None:
-        self._chosen, self._branches = None, ()
+        self._chosen = self._axes = None
+        self._branches = (self.follows.isChecked() and self.session.selection.branches) or ()
         self.invalidate()
-
-    def _follow_analysis(self) -> None:
-        if self._branches and self.session.selection.branches is None:
-            self._start_afresh()
 
     def _follow_selection(self) -> None:
-        selection = self.session.selection
-        if selection.sender is self and self.drawing:  # A click in the plot must not change the plane that was clicked.
+        """A click in the plot must not change the plane that was clicked."""
+        if self.follows.isChecked() and self.session.selection.sender is not self:
+            self._start_afresh()
+        elif self.drawing and self.isVisible():
             self._draw((self._titles, self.drawing))
-            return
-        self._chosen, self._branches = None, selection.branches or ()
-        self.invalidate()
+        else:
+            self.invalidate()
 
     def _choose(self) -> None:
-        self._chosen = (self.across.value, self.up.value)
+        self._chosen, self._axes = (self.across.value, self.up.value), None
         self.invalidate()
 
     def refresh(self) -> None:
-        analysis, chosen, branches = self.session.analysis, self._chosen, self._branches
+        analysis = self.session.analysis
         if self.explain(lacking(analysis)):
             return
-        node = 0
-        if analysis.has_tree:
+        if analysis.targets != self._targets:
+            self._targets, self._chosen, self._axes, self._branches = analysis.targets, None, None, ()
+        if self.drawing and self.drawing.analysis.rows.setup is not analysis.rows.setup:
+            self._axes = None  # Other rows need another span.
+        chosen, axes, branches, node = self._chosen, self._axes, self._branches, 0
+        if analysis.model.has_leaves:
             tree = analysis.model.tree
-            node = tree.follow(self._branches)
+            node = tree.follow(branches)
             if node and tree.is_leaf[node]:  # A leaf draws no line, so it is shown among its siblings.
                 node = int(tree.parent[node])
 
         def survey(_: Progress) -> tuple[dict[str, str], RegionDrawing]:
-            columns = plottable(analysis, node)
+            columns = plottable(analysis if chosen else _with_two_columns(analysis), node)
             names = list(dict.fromkeys([*_asked_at(analysis, branches), *columns]))
             if chosen and chosen[0] in names and chosen[1] in (*names, _NOTHING):
                 shown = [columns[str(name)] for name in dict.fromkeys(chosen) if name != _NOTHING]
             else:  # The names of categories are easier to read at the side.
                 shown = sorted((columns[name] for name in names[:2]), key=lambda feature: feature.kind == "category")
+            is_held = axes is not None and [axis.feature for axis in axes] == shown
             titles = {name: feature.title for name, feature in columns.items()}
-            return titles, RegionDrawing.of(analysis, regions(analysis, shown, node))
+            return titles, RegionDrawing.of(analysis, regions(analysis, shown, node, axes if is_held else None))
 
         self.present(survey, self._draw)
 
@@ -130,9 +113,13 @@ class RegionsTab(Panel):
         self.across.offer([(f"→ {title}", name) for name, title in self._titles.items()], found.x.feature.name)
         upward: list[tuple[str, object]] = [(f"↑ {title}", name) for name, title in self._titles.items()]
         self.up.offer([*upward, ("↑ nothing", _NOTHING)], found.y.feature.name if found.y else _NOTHING)
-        self.chart.caption = f"{shade_note(found)} {rows_note(analysis.model, found)}"
-        self.note.setText(self.chart.caption)
-        self.note.setToolTip(tip(f"{self.chart.caption} Click a node to see its rows. Drag an edge to move it."))
+        self._chosen, self._axes = (self.across.value, self.up.value), found.axes
+        hollow = "Hollow points are test rows." if drawing.is_test.any() else ""
+        self.chart.caption = f"{shade_note(found)} {rows_note(analysis.model, found)} {hollow}".strip()
+        is_movable = any(edge.key is not None for edge in found.edges)
+        self.note.setText(
+            f"Drag a line with arrows to move its cut. {self.chart.caption}" if is_movable else self.chart.caption
+        )
         self.chart.show_drawing(drawing)
         self._highlight(drawing)
         movable = [edge for edge in found.edges if edge.key is not None]
@@ -150,7 +137,7 @@ class RegionsTab(Panel):
         axes = drawing.regions.axes
         low, high = (axes[1 - edge.axis].low, axes[1 - edge.axis].high) if len(axes) > 1 else (0, 1)
         span = ((edge.span[0] - low) / (high - low), (edge.span[1] - low) / (high - low))
-        line = drawings.movable_line(self.chart.plot, 0 if edge.axis else 90, "#00000000", span)
+        line = drawings.movable_line(self.chart.plot, 0 if edge.axis else 90, self.chart.plot.theme.ink, span, width=1)
         line.setValue(edge.value)
         line.sigPositionChangeFinished.connect(partial(self._dragged, drawing, edge))
         return line
@@ -163,7 +150,6 @@ class RegionsTab(Panel):
             cut = math.ceil(cut)
         split = tree.split(edge.node)
         moved = with_cuts(split, [cut if key == edge.key else old for key, old in enumerate(split.keys)])
-        self._chosen = (self.across.value, self.up.value)
         self.session.edit(
             f"Move {axis.feature.name} to {axis.feature.text(cut)}",
             tree.branches_to(edge.node),
@@ -183,7 +169,7 @@ class RegionsTab(Panel):
 
     def _clicked(self, at: QPointF) -> None:
         drawing = self.drawing
-        if drawing is None or drawing.analysis is not self.session.analysis or not drawing.analysis.has_tree:
+        if drawing is None or drawing.analysis is not self.session.analysis or not drawing.analysis.model.has_leaves:
             return
         point = self._nearest_point(drawing, at, _NEAR_PIXELS if drawing.regions.patches else math.inf)
         if point is not None:
@@ -192,9 +178,15 @@ class RegionsTab(Panel):
             self.session.select(Selection(drawing.analysis.model.tree.branches_to(patch.node), sender=self))
 
 
+def _with_two_columns(analysis: Analysis) -> Analysis:
+    """A tree that does not yet use two columns is shown on those that it will use as it grows."""
+    is_small = analysis.model.has_leaves and len(analysis.model.used_features) < 2
+    return edits.at_level(analysis, UNPRUNED) if is_small else analysis
+
+
 def _asked_at(analysis: Analysis, branches: Branches) -> list[str]:
     """The columns that a scorecard's node and those above it ask about."""
-    if not analysis.has_scorecard:
+    if not analysis.model.has_points:
         return []
     outline = analysis.model.outline
     asking = [node for node in outline.path(outline.follow(branches))[:0:-1] if not outline.is_leaf[node]]

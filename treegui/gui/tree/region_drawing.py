@@ -12,11 +12,10 @@ from treegui.analysis.regions.axes import Axis
 from treegui.analysis.regions.patches import Patch, Raster
 from treegui.analysis.regions.survey import Regions
 from treegui.base.arrays import Floats, Integers, Mask
-from treegui.base.words import count, percent
+from treegui.base.words import count
 from treegui.gui.widgets.charts import Plot
-from treegui.model.words.wording import class_name
+from treegui.model.words.card_words import side_names
 from treegui.output.pictures.shading import Shade, Shading, Span, mixed
-from treegui.present.colours import class_colours
 
 _MOST_IN_LEGEND = 10
 _MANY_POINTS = 800
@@ -32,6 +31,7 @@ class RegionDrawing:
     y: Floats
     y_span: tuple[float, float]
     truth: Floats
+    is_test: Mask
     point_colours: Integers  # Places among the shading's colours.
     shading: Shading  # Of each patch, or each cell of the raster.
     picked: Mask | None = None  # The points of a selected node. The others are then drawn faintly.
@@ -46,7 +46,7 @@ class RegionDrawing:
         shading = Shading(analysis.model, painted, _scale_span(analysis, regions))
         if regions.y:
             y, y_span = regions.places[1], (regions.y.low, regions.y.high)
-        elif target.classes:
+        elif not target.has_amounts:
             y, y_span = np.random.default_rng(1).uniform(0.04, 0.96, len(truth)), (0.0, 1.0)
         else:
             both = np.append(truth, regions.predicted) if len(truth) else painted
@@ -60,13 +60,14 @@ class RegionDrawing:
             y=y,
             y_span=y_span,
             truth=truth,
+            is_test=np.isin(regions.rows, analysis.required_setup.held_out),
             point_colours=_point_colours(shading, truth),
             shading=shading,
         )
 
     @property
     def is_step_line(self) -> bool:
-        return self.regions.y is None and not self.analysis.model.target.classes
+        return self.regions.y is None and self.analysis.model.target.has_amounts
 
     def outline(self, patch: Patch) -> QPolygonF:
         """With one column, a patch runs the whole height of the plot."""
@@ -103,21 +104,14 @@ class RegionDrawing:
         patch, target = self.patch_at(at), self.analysis.model.target
         if patch is None or not len(patch.points):
             return ""
-        truth = self.truth[patch.points]
-        observed = (
-            np.bincount(truth.astype(int), minlength=target.width) / len(truth)
-            if target.classes
-            else truth.mean(keepdims=True)
-        )
+        observed = target.answers(self.truth[patch.points]).mean(axis=0)
         actual, predicted = self._figure(observed, patch.values), self._figure(patch.values, patch.values)
-        return f"{count(len(truth), 'point')} here: {actual}. Predicted: {predicted}."
+        return f"{count(len(patch.points), 'point')} here: {actual}. Predicted: {predicted}."
 
     def _figure(self, values: Floats, predicted: Floats) -> str:
         target = self.analysis.model.target
-        if not target.classes:
-            return target.text(values[0])
-        label = target.outcome if target.width == 2 else int(predicted.argmax())
-        return f"{percent(values[label])} {class_name(target, label)}"
+        label = target.outcome if target.has_one_figure else int(predicted.argmax())
+        return " ".join([target.figure_text(values[label]), *target.class_names[label : label + 1]])
 
     def __call__(self, plot: Plot) -> None:
         regions, target = self.regions, self.analysis.model.target
@@ -127,6 +121,7 @@ class RegionDrawing:
             self._draw_raster(plot, regions.raster)
         self._draw_points(plot)
         self._draw_own_split(plot)
+        plot.badges(self._numbers())
         if self.is_step_line:
             plot.line(*self._steps(), plot.theme.ink, 2.5)
         _draw_axis(plot, "bottom", regions.x)
@@ -162,7 +157,7 @@ class RegionDrawing:
             solid[colour] if is_picked else faint[colour]
             for colour, is_picked in zip(self.point_colours.tolist(), picked.tolist(), strict=True)
         ]
-        plot.mixed_dots(self.x, self.y, colours, size=6.5 if len(self.x) < _MANY_POINTS else 4.5)
+        plot.mixed_dots(self.x, self.y, colours, self.is_test.tolist(), size=6.5 if len(self.x) < _MANY_POINTS else 4.5)
 
     def _draw_own_split(self, plot: Plot) -> None:
         """The line that this node draws stands out from those that are drawn below it."""
@@ -172,16 +167,24 @@ class RegionDrawing:
                 x, y = (span, (edge.value, edge.value)) if edge.axis else ((edge.value, edge.value), span)
                 plot.line(x, y, plot.theme.ink, 2.5)
 
+    def _numbers(self) -> list[tuple[QRectF, str]]:
+        """Each group's number, in its largest region. Where other columns part a region, it has a range of them."""
+        boxes: dict[str, QRectF] = {}
+        for patch in (patch for patch in self.regions.patches if len(patch.points)):
+            numbers = self.analysis.model.tree.leaf_number[self.analysis.leaves[self.regions.rows[patch.points]]]
+            text = "–".join(map(str, dict.fromkeys([numbers.min(), numbers.max()])))
+            box = _box_within(self.outline(patch))
+            boxes[text] = max(boxes.get(text, box), box, key=lambda box: box.width() * box.height())
+        return [(box, text) for text, box in boxes.items()]
+
     def _draw_legend(self, plot: Plot) -> None:
-        target = self.analysis.model.target
-        keys = [(text, shade) for shade, text in self.shading.keys if shade]
-        if not target.classes:
-            plot.legend_of([(text, shade.colour) for text, shade in reversed(keys)], target.title)
+        """Among several classes, the shades are the colours of the points."""
+        target, shading = self.analysis.model.target, self.shading
+        if not shading.is_scale:
+            plot.legend_of(list(zip(target.class_names, shading.colours, strict=True))[:_MOST_IN_LEGEND])
             return
-        classes = list(zip(target.class_names, class_colours(target), strict=True))
-        plot.legend_of(classes[:_MOST_IN_LEGEND], target.title)
-        if target.width == 2:
-            plot.add_swatches([(text, shade.on(plot.theme).name()) for text, shade in reversed(keys)])
+        plot.legend_of(zip(side_names(target), shading.colours, strict=True))
+        plot.add_swatches([(text, shade.on(plot.theme).name()) for shade, text in shading.keys[::2] if shade])
 
     def _steps(self) -> tuple[Floats, Floats]:
         regions = self.regions
@@ -195,17 +198,30 @@ class RegionDrawing:
         return steps[:, :2].ravel(), np.repeat(steps[:, 2], 2)
 
 
+def _box_within(outline: QPolygonF) -> QRectF:
+    """A slanting region does not fill its bounds, so it gets a small box about its middle."""
+    box, corners = outline.boundingRect(), outline.toList()[:-1]
+    if (
+        all(corner.x() in (box.left(), box.right()) or corner.y() in (box.top(), box.bottom()) for corner in corners)
+        and len(corners) == 4
+    ):
+        return box
+    box.setSize(box.size() / 4)
+    box.moveCenter(sum(corners, QPointF()) / len(corners))
+    return box
+
+
 def _point_colours(shading: Shading, truth: Floats) -> Integers:
     """On a scale, a row has the outcome or not, or is above the average or not."""
     target = shading.model.target
     if not shading.is_scale:
         return truth.astype(int)
-    return (truth == target.outcome if target.classes else truth > shading.span.usual).astype(int)
+    return np.greater(target.row_figures(truth), shading.span.usual).astype(int)
 
 
 def _scale_span(analysis: Analysis, regions: Regions) -> Span | None:
     """An ensemble has no leaves to set the ends of its scale, so its predictions do."""
-    if not analysis.model.is_ensemble:
+    if analysis.model.has_leaves:
         return None
     target = analysis.model.target
     predicted = regions.predicted[:, target.outcome]

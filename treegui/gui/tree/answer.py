@@ -1,0 +1,56 @@
+"""The answer above the tree: what matters, which a click rewords, and how useful the model is."""
+
+from collections.abc import Callable
+from html import escape
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QFontMetrics, QMouseEvent
+from PySide6.QtWidgets import QWidget
+
+from treegui.base.words import one_line
+from treegui.gui import style
+from treegui.gui.widgets.basic import OneLine, column, label, tip
+from treegui.present.headline import Answer
+
+_LINK = "How good is that?".replace(" ", "\N{NO-BREAK SPACE}")
+
+
+class _Title(OneLine):
+    def __init__(self, retitle: Callable[[], object]) -> None:
+        super().__init__("title")
+        self.retitle = retitle
+        self.setCursor(Qt.CursorShape.IBeamCursor)
+
+    def resizeEvent(self, event: object) -> None:
+        """A long title is made smaller before it is cut short."""
+        fits = QFontMetrics(style.text_font(style.TITLE, bold=True)).horizontalAdvance(self.whole) <= self.width()
+        if self.property("role") != (role := "title" if fits else "heading"):
+            self.setProperty("role", role)
+            self.style().polish(self)
+        super().resizeEvent(event)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        is_on_text = event.position().x() <= self.fontMetrics().horizontalAdvance(self.text())
+        if event.button() == Qt.MouseButton.LeftButton and is_on_text:
+            self.retitle()
+
+
+class AnswerLines(QWidget):
+    def __init__(self, retitle: Callable[[], object], show_quality: Callable[[], object]) -> None:
+        super().__init__()
+        self.shown = Answer("", "")
+        self.title, self.line = _Title(retitle), label(" ", "muted")
+        self.line.setTextFormat(Qt.TextFormat.RichText)
+        self.line.setTextInteractionFlags(Qt.TextInteractionFlag.LinksAccessibleByMouse)
+        self.line.linkActivated.connect(lambda _: show_quality())
+        self.setLayout(column(self.title, self.line, spacing=2))
+
+    def show_answer(self, answer: Answer) -> None:
+        self.shown = answer
+        self.title.say(answer.title)
+        self.title.setToolTip(tip(f"{answer.title}\nClick to change the title."))
+        link = f' <a href="quality" style="color: {style.theme().accent}; text-decoration: none">{_LINK}</a>'
+        self.line.setText(escape(one_line(answer.line)) + (link if answer.has_score else ""))
+        self.line.setToolTip(tip(answer.context))
+        self.line.setAccessibleName(answer.line)
+        self.line.setAccessibleDescription(answer.context)
