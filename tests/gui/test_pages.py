@@ -25,10 +25,9 @@ def test_a_finding_leads_to_its_group_on_every_page(analyst):
 
 def test_the_drivers_are_tried_alone_too(analyst):
     analyst.turn_to(PageName.FINDINGS)
-    drivers = analyst.space.findings.drivers
-    assert (
-        set(drivers.card.view.chart.y.names[:2]) == set(analyst.column(drivers.table, "Column")[:2]) == {"age", "plan"}
-    )
+    drivers, model = analyst.space.findings.drivers, analyst.model
+    assert set(drivers.card.view.chart.y.names) == {model.features[place].name for place in model.used_features}
+    assert set(analyst.column(drivers.table, "Column")) >= {"age", "plan", "calls", "spend"}
 
 
 def test_the_groups_sort_and_paste_into_a_spreadsheet(analyst):

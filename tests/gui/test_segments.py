@@ -96,14 +96,16 @@ def test_next_month_with_and_without_its_outcome(analyst, customers):
 
     analyst.files.append("unknown.csv")
     analyst.answers.append("It is not known yet")
-    analyst.menu("Switch to Another Table")
+    analyst.view_of(PageName.APPLY, "Next month's rows")
+    analyst.press("Choose another table…")
+    analyst.turn_to(PageName.DECIDE)
     assert analyst.column(table, "Share now") == shares and "Rate now" not in table.content.headings
     assert analyst.space.decide.heading.line.text().startswith("Population stability index")
     analyst.cell(table, 0)
     analyst.files.append("best.csv")
     analyst.press("Save their rows…")
     assert len(pd.read_csv(analyst.folder / "best.csv")) == int(analyst.column(table, "Rows")[0])
-    analyst.view_of(PageName.APPLY, "Next month's rows")
+    analyst.turn_to(PageName.APPLY)
     assert analyst.column(analyst.space.apply.later.groups.view, "Share now") == shares
     for page in reversed(PageName):
         analyst.turn_to(page)

@@ -14,7 +14,7 @@ from treegui.base.arrays import Integers
 from treegui.base.words import listing
 from treegui.gui.dialogs.payoffs import payoffs_button
 from treegui.gui.node.decision_menu import offer_decisions
-from treegui.gui.pages.parts import GAP, ChartCard, Page, TableCard
+from treegui.gui.pages.parts import GAP, GroupsCard, Page, TableCard
 from treegui.gui.pages.share_rule import Budget, Cutoff
 from treegui.gui.shell.context import Context
 from treegui.gui.shell.exports import Rows
@@ -30,7 +30,7 @@ from treegui.present.targets import wording_of
 from treegui.results import validation
 from treegui.results.segments import Segments, View, row_places, rows_of, segments_in, views_of
 
-_LEAST_HEIGHT = 200
+_LEAST_HEIGHT = 240
 _ORDER = "The groups are listed highest first, as the model ranks them."
 _HOW_TO_SELECT = "Select groups to add them up and to get their rows. Hold Shift or Ctrl to select several."
 _PAYOFFS = "Decide by what each result earns or costs."
@@ -69,7 +69,7 @@ class DecidePage(Page):
         self.card = TableCard(exports, self.table, self.about, Flow(self.see, self.save, self.overrule))
         for place, tool in enumerate((self.add, self.rows), 1):
             self.card.top.insertWidget(place, tool)
-        self.chart = ChartCard(exports)
+        self.chart = GroupsCard(context)
         side = holding(column(self.rules, self.chart, STRETCH, spacing=GAP))
         columns = Columns(self.card, side, stretches=(7, 3), narrowest=1100)
         self.lay_out(columns, grows=columns)

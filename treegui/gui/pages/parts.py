@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLayout, QWidget
 
+from treegui.analysis.session import Branches, Selection
 from treegui.gui.shell.context import Context
 from treegui.gui.shell.exports import Exports, Rows
 from treegui.gui.style import GRID
@@ -22,7 +23,7 @@ from treegui.gui.widgets.basic import (
     show_text,
 )
 from treegui.gui.widgets.cards import Card, PageHeading, Segments
-from treegui.gui.widgets.chart_view import ChartView
+from treegui.gui.widgets.chart_view import ChartView, Reading
 from treegui.gui.widgets.panel import NO_TARGET, Panel
 from treegui.gui.widgets.table_view import TableView
 from treegui.present.blocks import Chart, Table
@@ -95,6 +96,32 @@ class ChartCard(_BlockCard):
         self._entitle(chart)
         self.view.show_chart(chart)
         self.view.footnotes = list(cautions)
+
+
+class GroupsCard(ChartCard):
+    """Where the bars of its chart are groups of the tree, a click selects one, and those selected are lit."""
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context.exports)
+        self.session = context.session
+        self.paths: list[Branches] = []  # To the group of each bar.
+        self.view.picked.connect(self._pick)
+        self.session.selected.connect(self._light)
+
+    def show_chart(self, chart: Chart | None, cautions: Iterable[str] = ()) -> None:
+        super().show_chart(chart, cautions)
+        nodes = () if chart is None or chart.nodes is None else chart.nodes
+        self.paths = [self.session.analysis.model.tree.branches_to(node) for node in nodes]
+        self._light()
+
+    def _pick(self, bar: Reading) -> None:
+        if self.paths:
+            self.session.select(Selection(self.paths[round(bar.y)], sender=self))
+
+    def _light(self) -> None:
+        start = self.session.selection.branches
+        self.view.lit = [place for place, path in enumerate(self.paths) if start and path[: len(start)] == start]
+        self.view.update()
 
 
 class TableCard(_BlockCard):

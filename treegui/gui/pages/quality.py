@@ -14,7 +14,7 @@ from treegui.gui.dialogs import prompts
 from treegui.gui.dialogs.questions import answered
 from treegui.gui.pages.comparison import ComparisonView
 from treegui.gui.pages.panels import PruningPanel
-from treegui.gui.pages.parts import GAP, ChartCard, Page, TableCard, Views
+from treegui.gui.pages.parts import GAP, GroupsCard, Page, TableCard, Views
 from treegui.gui.pages.share_rule import Cutoff
 from treegui.gui.shell import kept_trees
 from treegui.gui.shell.context import Context, PageName
@@ -72,7 +72,7 @@ class QualityPage(Page):
         self.confusion.view.setSelectionBehavior(TableView.SelectionBehavior.SelectItems)
         self.confusion.view.picks_on_move = False
         self.confusion.view.picked.connect(self._select_rows)
-        self.charts = [ChartCard(context.exports) for _ in range(2 * _CHART_ROWS)]
+        self.charts = [GroupsCard(context) for _ in range(2 * _CHART_ROWS)]
         pairs = [Columns(*self.charts[first : first + 2], narrowest=640) for first in range(0, len(self.charts), 2)]
         tables = Columns(self.scores, self.confusion, narrowest=1000)
         self.cards = holding(column(tables, *pairs, row(self.refit, STRETCH), spacing=GAP))
