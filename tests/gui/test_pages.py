@@ -100,7 +100,7 @@ def test_hidden_pages_do_no_work(analyst):
     ("target", "algorithm"), [("churn", "scorecard"), ("churn", "boosting"), ("spend", "cart"), ("plan", "forest")]
 )
 def test_every_page_fits_a_small_window(analyst, target, algorithm):
-    analyst.window.resize(910, 480)
+    analyst.window.setFixedSize(910, 480)
     analyst.session.change_options("Method", lambda options: options.changed(algorithm=algorithm))
     analyst.predict(target)
     for name in PAGES:

@@ -2,19 +2,22 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import zip_longest
 
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from treegui.analysis.analysis import Analysis
 from treegui.base.progress import Cancelled, Progress
-from treegui.gui.pages.parts import TableCard
+from treegui.gui.pages.parts import GAP, ChartCard, TableCard
 from treegui.gui.shell import kept_trees
 from treegui.gui.shell.context import Context
 from treegui.gui.widgets.basic import STRETCH, button, column, having, holding, label, row
+from treegui.gui.widgets.cards import Columns
 from treegui.gui.widgets.panel import Panel, lacking
 from treegui.gui.widgets.table_view import TableView
 from treegui.present.blocks import Column
+from treegui.present.charts import comparison_charts
 from treegui.present.quality import comparison_table
 from treegui.results import comparison, validation
 from treegui.results.comparison import Entry, Line
@@ -46,7 +49,8 @@ class ComparisonView(Panel):
         keep = button("Keep this tree…", partial(kept_trees.keep, self, session), icon="pin")
         why = label("A kept tree stays in this list, to compare with and to go back to.", "note")
         self.card = TableCard(context.exports, self.table, row(self.go_on, keep, why, grows=why))
-        self.set_content(column(self.card, STRETCH))
+        self.charts = [ChartCard(context.exports, STRETCH), ChartCard(context.exports, STRETCH)]
+        self.set_content(column(self.card, Columns(*self.charts), STRETCH, spacing=GAP))
         self._trained: _Trained | None = None
         session.opened.connect(lambda: setattr(self, "_trained", None))
 
@@ -99,6 +103,8 @@ class ComparisonView(Panel):
         self.card.show_table(replace(table, columns=[*table.columns, buttons]))
         for place, line in enumerate(lines[1:], 1):
             self.table.setIndexWidget(self.table.source.index(place, len(table.columns)), self._buttons(line.entry))
+        for card, chart in zip_longest(self.charts, comparison_charts(lines)):
+            card.show_chart(chart)
         self.go_on.hide()
 
     def _buttons(self, entry: Entry) -> QWidget:

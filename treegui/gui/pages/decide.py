@@ -19,7 +19,7 @@ from treegui.gui.pages.share_rule import Budget, Cutoff
 from treegui.gui.shell.context import Context
 from treegui.gui.shell.exports import Rows
 from treegui.gui.widgets.basic import STRETCH, Choice, button, column, holding, label, pop_up, row, tip, unmnemonic
-from treegui.gui.widgets.cards import Card, Columns, Flow
+from treegui.gui.widgets.cards import Card, Columns, Flow, divider
 from treegui.gui.widgets.panel import NO_TABLE
 from treegui.gui.widgets.table_view import TableView
 from treegui.present.blocks import Chart, Table
@@ -66,7 +66,7 @@ class DecidePage(Page):
         self.see = button("See their rows", self._see_rows, icon="table")
         self.save = button("Save their rows…", self._save_rows, "All that meet the filter", icon="download")
         self.overrule = button("Set their decision", self._offer_decisions, "Overrule the model", icon="scales")
-        self.card = TableCard(exports, self.table, self.about, Flow(self.see, self.save, self.overrule))
+        self.card = TableCard(exports, self.table, divider(), self.about, Flow(self.see, self.save, self.overrule))
         for place, tool in enumerate((self.add, self.rows), 1):
             self.card.top.insertWidget(place, tool)
         self.chart = GroupsCard(context)

@@ -13,17 +13,18 @@ from treegui.analysis.analysis import Analysis
 from treegui.analysis.session import Selection
 from treegui.gui import style
 from treegui.gui.pages.panels import DriversPanel
-from treegui.gui.pages.parts import GAP, Page
+from treegui.gui.pages.parts import GAP, GroupsCard, Page
 from treegui.gui.shell.context import Context, PageName
 from treegui.gui.style import GRID
 from treegui.gui.widgets import icons
 from treegui.gui.widgets.basic import STRETCH, column, empty, holding, label, row, show_text, tip
-from treegui.gui.widgets.cards import Card, Chips, Columns, divider
-from treegui.present.blocks import Finding, Findings
+from treegui.gui.widgets.cards import Card, Chips, Columns, Flow, divider
+from treegui.present.blocks import Chart, Finding, Findings
 from treegui.present.cautions import cautions
+from treegui.present.charts import groups_chart
 from treegui.present.findings import NextStep, findings, findings_note, findings_title, next_steps
 
-_BAR_WIDTH = 150
+_BAR_WIDTH = 156
 _ICONS = {"decide": "scales", "compare": "badge", "apply": "play", "slides": "slides"}
 
 
@@ -33,6 +34,7 @@ class _Found:
     title: str
     lists: list[Findings]
     note: str
+    chart: Chart | None
     cautions: list[str]
     steps: list[NextStep]
 
@@ -59,7 +61,8 @@ class FindingsPage(Page):
         for card, inset in ((groups, self.note), (steps, steps.heading)):
             card.body.setContentsMargins(GRID, GAP, GRID, GRID)  # The entries reach further out than the text.
             inset.setContentsMargins(GRID, 0, GRID, GRID if card is groups else 0)
-        left = holding(column(groups, STRETCH, spacing=0))
+        self.chart = GroupsCard(context)
+        left = holding(column(groups, self.chart, STRETCH, spacing=GAP))
         right = holding(column(self.drivers, steps, STRETCH, spacing=GAP))
         self.lay_out(self.cautions, Columns(left, right, stretches=(7, 5)), STRETCH)
         self.session.selected.connect(self._mark_selection)
@@ -70,7 +73,9 @@ class FindingsPage(Page):
         def work(_: object) -> _Found:
             notes = [f"⚠ {caution.text}" for caution in cautions(analysis)]
             title, note = findings_title(analysis), findings_note(analysis)
-            return _Found(analysis, title, findings(analysis), note, notes, next_steps(analysis))
+            return _Found(
+                analysis, title, findings(analysis), note, groups_chart(analysis), notes, next_steps(analysis)
+            )
 
         if not self.is_lacking():
             self.present(work, self._draw)
@@ -95,13 +100,13 @@ class FindingsPage(Page):
         self.heading.say(found.title, f"These are patterns in the rows, not causes.{how}")
         show_text(self.note, found.note if found.lists else found.note or "No group stands out from the rest.")
         show_text(self.cautions, "\n".join(found.cautions))
+        self.chart.show_chart(found.chart, found.cautions)
         self._mark_selection()
 
     def _group(self, analysis: Analysis, finding: Finding) -> "_Entry":
         size = label(finding.size, "muted", wrap=False)
-        top = row(label(finding.figure, "title", wrap=False), size, STRETCH, spacing=5)
-        top.setAlignment(size, Qt.AlignmentFlag.AlignBottom)
-        size.setContentsMargins(0, 0, 0, 2)
+        size.setContentsMargins(0, style.px(6), 0, 0)  # On the figure's baseline.
+        top = Flow(label(finding.figure, "title", wrap=False), size, spacing=4)
         about = label(f"● {finding.test_text}\n{finding.name}" if finding.test_text else finding.name, "note")
         figures = holding(column(top, _Bar(finding), about, STRETCH, spacing=2))
         figures.setFixedWidth(style.px(_BAR_WIDTH) + GAP)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import zip_longest
 from pathlib import Path
 
 import numpy as np
@@ -14,13 +15,13 @@ from treegui.gui.dialogs import prompts
 from treegui.gui.dialogs.questions import answered
 from treegui.gui.pages.comparison import ComparisonView
 from treegui.gui.pages.panels import PruningPanel
-from treegui.gui.pages.parts import GAP, GroupsCard, Page, TableCard, Views
+from treegui.gui.pages.parts import GAP, ChartCard, GroupsCard, Page, TableCard, Views
 from treegui.gui.pages.share_rule import Cutoff
 from treegui.gui.shell import kept_trees
 from treegui.gui.shell.context import Context, PageName
 from treegui.gui.shell.table_actions import refit_step
 from treegui.gui.widgets.basic import STRETCH, Choice, button, column, holding, label, menu_button, row, show_text, tip
-from treegui.gui.widgets.cards import Columns
+from treegui.gui.widgets.cards import Card, Columns
 from treegui.gui.widgets.table_view import TableView
 from treegui.metrics.scores import ClassScores
 from treegui.present.blocks import Chart, Table
@@ -33,8 +34,10 @@ from treegui.results.validation import Basis, Tested
 from treegui.table.choices import ReadChoices
 from treegui.table.formats.registry import TABLE_ENDINGS
 
-_MOST_LINES, _CHART_ROWS = 14, 3
-_REFIT = "Keep the splits, and let the test rows count in the groups too. Do this last, before you export."
+_MOST_LINES, _MOST_CHARTS = 14, 6
+_REFIT = (
+    "Keep the splits, and let the test rows count in the groups too. Do this last, as none is then left to test it."
+)
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,7 @@ class _Judged:
     scores: Table
     confusion: Table | None
     charts: list[Chart]
+    groups: Chart | None
 
 
 class QualityPage(Page):
@@ -59,7 +63,8 @@ class QualityPage(Page):
         self.rows, self.target = Choice("Rows to judge by", self._choose), Choice("Target", lambda _: self.invalidate())
         self.rows.setToolTip(tip("The rows that the scores come from. Training rows flatter any model."))
         self.rows.setMinimumContentsLength(14)
-        self.refit = button("Refit on all rows", partial(self.session.do, refit_step()), _REFIT, "link", "refresh")
+        refit = button("Refit on all rows", partial(self.session.do, refit_step()), icon="refresh")
+        self.refit = Card("Use every row", label(_REFIT, "note"), row(refit, STRETCH))
         self.switch = button(
             "Show it in the tree", self._switch, "Switch to this file. Undo goes back.", "link", "swap"
         )
@@ -72,10 +77,10 @@ class QualityPage(Page):
         self.confusion.view.setSelectionBehavior(TableView.SelectionBehavior.SelectItems)
         self.confusion.view.picks_on_move = False
         self.confusion.view.picked.connect(self._select_rows)
-        self.charts = [GroupsCard(context) for _ in range(2 * _CHART_ROWS)]
-        pairs = [Columns(*self.charts[first : first + 2], narrowest=640) for first in range(0, len(self.charts), 2)]
-        tables = Columns(self.scores, self.confusion, narrowest=1000)
-        self.cards = holding(column(tables, *pairs, row(self.refit, STRETCH), spacing=GAP))
+        self.charts, self.groups = [ChartCard(context.exports) for _ in range(_MOST_CHARTS)], GroupsCard(context)
+        left = holding(column(self.scores, self.confusion, self.groups, STRETCH, spacing=GAP))
+        right = holding(column(*self.charts, self.refit, STRETCH, spacing=GAP))
+        self.cards = Columns(left, right, stretches=(3, 2), narrowest=1100)
         self.overview = holding(column(row(self.give_table, self.switch, STRETCH), self.cards, STRETCH, spacing=0))
         self.comparison, self.pruning = ComparisonView(context), PruningPanel(self.session, context.exports)
         names = {
@@ -151,10 +156,9 @@ class QualityPage(Page):
         self.scores.show_table(judged.scores)
         self.confusion.show_table(judged.confusion)
         self.cutoff.setEnabled(judged.place == 0)
-        for place, card in enumerate(self.charts):
-            card.show_chart(judged.charts[place] if place < len(judged.charts) else None, judged.cautions)
-        for card in self.charts[::2]:
-            card.parentWidget().setVisible(not card.isHidden())
+        for card, chart in zip_longest(self.charts, judged.charts):
+            card.show_chart(chart, judged.cautions)
+        self.groups.show_chart(judged.groups, judged.cautions)
 
     def _select_rows(self, actual: int, column: int) -> None:
         if self.judged is None or (rows := self.judged.tested.rows) is None:
@@ -173,7 +177,6 @@ def _judged(
     confusion = confusion_table(tested, place)
     if confusion and tested.rows is not None:
         confusion = replace(confusion, note=f"{confusion.note} Click a count to see its rows.")
-    groups = None if place or file else groups_chart(analysis)
     return _Judged(
         tested=tested,
         place=place,
@@ -181,5 +184,6 @@ def _judged(
         cautions=[caution.text for caution in cautions(analysis)],
         scores=scores_table([tested], place),
         confusion=confusion,
-        charts=[*score_charts(tested, place), *filter(None, [groups])],
+        charts=score_charts(tested, place),
+        groups=None if place or file else groups_chart(analysis),
     )

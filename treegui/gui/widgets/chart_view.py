@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from treegui.gui import style
 from treegui.gui.style import GRID
+from treegui.gui.widgets.basic import tip
 from treegui.output.pictures.chart import ChartPicture, chart_height
 from treegui.present.blocks import Chart, Mark, Series
 
@@ -97,6 +98,7 @@ class ChartView(QWidget):
         if reading is not self.reading:
             self.reading = reading
             self.setAccessibleDescription(reading.text if reading else self.chart.note if self.chart else "")
+            self.setToolTip(tip(reading.text) if reading and self.chart and self.chart.y.names else "")
             self.update()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:

@@ -1,5 +1,7 @@
 """The one widget for a table's record."""
 
+import re
+
 import numpy as np
 from PySide6.QtCore import QPointF, QRect, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QResizeEvent, QTextLayout
@@ -15,13 +17,14 @@ from treegui.present.blocks import Column, Holds
 _MEASURED_LINES = 40  # They fill a screen. Lines further down are measured as they come into sight.
 _LINE, _PADDING, _NARROWEST_PROSE, _WIDEST_LABELS = 28, 16, 140, 280
 _LONGEST_PROSE = 2000
+_AFTER_A_SIGN = re.compile("(?<=[<≥]) ")  # No line ends there.
 _LIT, _STRONGEST = 0.4, 0.7
 
 
 class TableView(Table):
     """Its rows are the record's, and its lines are those rows as they are sorted.
 
-    Prose is shown whole. It takes the spare width, or if that is too little, it runs above the figures that follow it.
+    Prose is shown whole. It wraps, or where it would need over two lines, it runs above the figures that follow it.
     """
 
     def __init__(self, most_lines: int = 0, sortable: bool = False, many: bool = False) -> None:
@@ -98,18 +101,23 @@ class TableView(Table):
             self._widths.append(widest if place == self.prose else min(widest, style.px(_WIDEST_LABELS)))
         self._share_width()
 
+    def _shared_widths(self) -> list[int]:
+        widths, room = list(self._widths), self.viewport().width()
+        takers = range(len(widths))
+        self.is_stacked = False
+        if (prose := self.prose) is not None and (lacking := sum(widths) - room) > 0:
+            left, least = widths[prose] - lacking, style.px(_NARROWEST_PROSE)
+            self.is_stacked = prose < len(widths) - 1 and left < max(widths[prose] / 2, least)
+            widths[prose] = 0 if self.is_stacked else max(left, least)
+            takers = range(prose + 1, len(widths))
+        spare = max(room - sum(widths), 0)
+        for place in takers:
+            widths[place] += spare // len(takers)
+        return widths
+
     def _share_width(self) -> None:
         header, small = self.horizontalHeader(), QFontMetrics(style.text_font(style.SMALL))
-        widths, takers = list(self._widths), list(range(len(self._widths)))
-        self.is_stacked = False
-        if self.prose is not None:
-            room = self.viewport().width() - sum(widths) + widths[self.prose]
-            self.is_stacked = self.prose < len(widths) - 1 and 2 * room < widths[self.prose]
-            widths[self.prose] = 0 if self.is_stacked else min(widths[self.prose], style.px(_NARROWEST_PROSE))
-            takers = takers[self.prose + 1 :] if self.is_stacked else [self.prose]
-        spare, tallest = self.viewport().width() - sum(widths), small.height()
-        for place in takers:
-            widths[place] += max(spare, 0) // len(takers)
+        widths, tallest = self._shared_widths(), small.height()
         for place, (width, heading) in enumerate(zip(widths, self.content.headings, strict=False)):
             self.setColumnWidth(place, width)
             box = small.boundingRect(QRect(0, 0, max(width - _PADDING, 1), 0), Qt.TextFlag.TextWordWrap, heading)
@@ -118,7 +126,7 @@ class TableView(Table):
         self._fit_lines()
         if self.most_lines:
             lines = sum(map(self.rowHeight, range(min(self.content.n_rows, self.most_lines))))
-            scroll_bar = self.horizontalScrollBar().sizeHint().height() if spare < 0 else 0
+            scroll_bar = self.horizontalScrollBar().sizeHint().height() if sum(widths) > self.viewport().width() else 0
             self.setFixedHeight((0 if header.isHidden() else header.height()) + lines + scroll_bar)
 
     def _lines_in_sight(self) -> range:
@@ -137,7 +145,8 @@ class TableView(Table):
         if self.is_stacked:
             width = self.viewport().width() - self.horizontalHeader().sectionPosition(self.prose)
         text = shortened(self.content.text(line, self.prose), _LONGEST_PROSE)
-        return laid_out(text, self.font(), width, [phrase for phrase in self.bold_phrases if phrase in text])
+        bold = [phrase for phrase in self.bold_phrases if phrase in text]
+        return laid_out(_AFTER_A_SIGN.sub("\N{NO-BREAK SPACE}", text), self.font(), width, bold)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

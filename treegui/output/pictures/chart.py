@@ -19,7 +19,7 @@ from treegui.table.units import CLOCK_STEPS, CLOCK_UNITS
 _LINE, _GAP, _BAR, _BAR_PITCH, _PLOT_HEIGHT = 1.45, 0.6, 0.95, 2.0, 18
 _TICK_PITCH_ACROSS, _TICK_PITCH_UP = 5.5, 2.2
 _RADII = {Mark.DOTS: 0.2, Mark.MARKER: 0.36}
-_WIDEST_NAMES, _WIDEST_FIGURES = 0.4, 0.35  # As shares of the width, so that a quarter is left for the bars.
+_WIDEST_NAMES, _NARROWEST_BARS = 0.5, 0.25  # As shares of the width.
 _LEFT, _RIGHT, _CENTRE = Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight, Qt.AlignmentFlag.AlignHCenter
 
 
@@ -123,7 +123,8 @@ class ChartPicture:
         names, values = list(self.chart.y.names), np.append(self._values("x"), 0)
         beside = [" ".join(filter(None, pair)) for series in self._bars for pair in _beside(series)]
         left = min(self._widest(names), _WIDEST_NAMES * self._width) + 2 * self._gap
-        right = min(self._widest(beside) + 2 * self._gap, _WIDEST_FIGURES * self._width)
+        right = min(self._widest(beside) + 2.5 * self._gap, (1 - _NARROWEST_BARS) * self._width - left)
+        right = max(right, self._widest([text for series in self._bars for text in series.texts]) + 2 * self._gap)
         frame = area.adjusted(left + right, 0, -self._gap, 0) if self._has_marks else area.adjusted(left, 0, -right, 0)
         self._names_width = left - 2 * self._gap
         frame.setHeight(min(frame.height(), 1.4 * len(names) * self._pitch()))
@@ -263,7 +264,9 @@ class ChartPicture:
                 left, right = self._names_width + 2 * self._gap, self.frame.left() - self._gap
             box = QRectF(left, top, right - left, self._line)
             self._write(painter, box, text)
-            self._write(painter, box.adjusted(self._widest([text]) + self._gap, 0, 0, 0), aside, is_muted=True)
+            box.setLeft(left + self._widest([text]) + self._gap)
+            if self._widest([aside]) <= box.width() + self._gap:  # Part of one would say nothing.
+                self._write(painter, box.adjusted(0, 0, self._gap, 0), aside, is_muted=True)
 
 
 def _beside(series: Series) -> list[tuple[str, str]]:
