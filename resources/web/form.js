@@ -98,13 +98,17 @@ function update(form, tree) {
   const asked = new Set([...columns].map((column) => column.field));
   fields.forEach((field, place) => field.classList.toggle("is-idle", !asked.has(place)));
   showNote("blanks", titles((_, place) => asked.has(place) && Number.isNaN(typed[place])));
+  const isUnusual = ({ field, limits, missing }) => limits && !missing.includes(typed[field]) && (typed[field] < limits[0] || typed[field] > limits[1]);
+  const unusual = MODEL.columns.filter(isUnusual).map((column) => column.field);
+  showNote("unusual", titles((_, place) => unusual.includes(place)));
   const { classes } = MODEL.targets[0];
   const points = totals && classes.length ? totals : [];
   showNote("points", points.map((total, label) => (points.length > 1 ? `${total} ${classes[label]}` : total)));
 
   const paths = MODEL.drawn.map(([place, root]) => tree.follow(root, walks[place].branches));
   const steps = paths.flatMap((path) => path.slice(1)).slice(0, MOST_STEPS);
-  document.getElementById("steps").replaceChildren(...steps.map(({ group }) => filled("step-template", { step: group.dataset.step })));
+  const stepView = ({ group: { dataset } }) => filled("step-template", { step: dataset.step, figure: dataset.figure ?? "" });
+  document.getElementById("steps").replaceChildren(...steps.map(stepView));
   tree.light(paths.filter((path) => path.length).map((path) => path.at(-1)));
 }
 

@@ -89,9 +89,13 @@ class TreeView {
       node.stack = node.isFolded ? 0 : sum(node.children.map((child) => child.room + GAP)) - GAP;
       node.room = node.isWhole ? node.high - node.low : Math.max(node.height, node.stack);
     }
+    let saved = 0; // By folding, in the trees above.
     for (const node of parentsFirst) {
       const { parent } = node;
-      if (!parent) node.start = node.low;
+      if (!parent) {
+        node.start = node.low - saved;
+        saved += node.high - node.low - node.room;
+      }
       node.isHidden = Boolean(parent && (parent.isHidden || parent.isFolded));
       if (parent?.isWhole) node.shift = parent.shift;
       else node.shift = node.isWhole ? node.start - node.low : node.start + (node.room - node.height) / 2 - node.top;
@@ -102,9 +106,7 @@ class TreeView {
       }
       this.place(node);
     }
-    const tops = parentsFirst.filter((node) => !node.parent);
-    const lowest = (bottom) => Math.max(...tops.map(bottom));
-    this.height = this.fullHeight - lowest((top) => top.high) + lowest((top) => top.start + top.room);
+    this.height = this.fullHeight - saved;
     this.zoom(this.scale);
   }
 
@@ -130,13 +132,12 @@ class TreeView {
     for (const part of this.svg.querySelectorAll(".lit")) part.classList.remove("lit");
     for (const end of ends) {
       for (let node = end; node; node = node.parent) {
-        if (node !== end) node.isFolded = false;
+        if (node !== end && node.isFolded) this.fold(node, false);
         node.group.classList.add("lit");
         node.branch?.classList.add("lit");
         node.branch?.parentNode.append(node.branch); // On top of the branches that share its trunk.
       }
     }
-    this.arrange();
     if (ends.length === 1) this.reveal(ends[0]);
   }
 

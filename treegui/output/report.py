@@ -1,17 +1,15 @@
 """The document as a PDF: pages of A4 on its side, on which text runs on, with the charts beside it."""
 
-import math
 import re
 from collections.abc import Callable, Sequence
 from functools import singledispatch
 from html import escape
 
-import numpy as np
 from PySide6.QtCore import QBuffer, QMarginsF, QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QAbstractTextDocumentLayout, QColor, QPainter, QPalette, QTextDocument
 
 from treegui.base.words import one_line, shortened
-from treegui.output.pictures.chart import ChartPicture, chart_height
+from treegui.output.pictures.chart import ChartPicture, stacked
 from treegui.output.pictures.fonts import font
 from treegui.output.pictures.pictures import Picture, paint_within, painting, pdf_writer, write_buffer
 from treegui.output.pictures.shading import tint
@@ -129,20 +127,6 @@ def _laid_out(parts: Sequence[str], size: QSizeF) -> QTextDocument:
     return document
 
 
-def _stacked(charts: Sequence[Chart]) -> list[list[ChartPicture]]:
-    """In as few columns as will hold them, each squeezed to fit a page."""
-    if not charts:
-        return []
-    heights = np.array([chart_height(chart, _CHARTS_WIDTH, _SMALL_POINTS) for chart in charts])
-    n_columns = min(math.ceil(heights.sum() / (_MOST_SQUEEZE * _BODY.height())), len(charts))
-    columns = []
-    for places in np.array_split(np.arange(len(charts)), n_columns):
-        squeeze = min((_BODY.height() - _BETWEEN * (len(places) - 1)) / heights[places].sum(), 1)
-        sizes = {place: QSizeF(_CHARTS_WIDTH, squeeze * heights[place]) for place in places.tolist()}
-        columns.append([ChartPicture(charts[place], size, text_size=_SMALL_POINTS) for place, size in sizes.items()])
-    return columns
-
-
 class _Pages:
     def __init__(self, painter: QPainter, new_page: Callable[[], object], title: str) -> None:
         self.painter, self.new_page, self.title = painter, new_page, title
@@ -157,7 +141,8 @@ class _Pages:
         area = _BODY.adjusted(0, 0, -_CHARTS_WIDTH - _BETWEEN, 0) if charts else _BODY
         documents = {scale: _laid_out(parts, area.size() / scale) for scale in _TEXT_SCALES}
         scale = min(documents, key=lambda scale: documents[scale].pageCount())
-        columns, right = _stacked(charts), _BODY.right() - _CHARTS_WIDTH
+        columns = stacked(charts, QSizeF(_CHARTS_WIDTH, _BODY.height()), _SMALL_POINTS, _BETWEEN, _MOST_SQUEEZE)
+        right = _BODY.right() - _CHARTS_WIDTH
         for page in range(documents[scale].pageCount()):
             self._turn()
             self._paint_text(documents[scale], page, scale)
@@ -189,8 +174,6 @@ class _Pages:
         document.documentLayout().draw(self.painter, context)
         self.painter.restore()
 
-    def _paint_charts(self, pictures: Sequence[ChartPicture], left: float) -> None:
-        top = _BODY.top()
-        for picture in pictures:
-            paint_within(self.painter, picture, QRectF(QPointF(left, top), picture.size))
-            top += picture.size.height() + _BETWEEN
+    def _paint_charts(self, column: Sequence[tuple[ChartPicture, float]], left: float) -> None:
+        for picture, top in column:
+            paint_within(self.painter, picture, QRectF(QPointF(left, _BODY.top() + top), picture.size))

@@ -45,7 +45,11 @@ class ExportRequest:
     @property
     def caption(self) -> str:
         """A line on the data and the score, to go under the title."""
+        return f"{self.member_note} {caption(self.analysis)}".strip()
+
+    @property
+    def member_note(self) -> str:
+        """Which tree is drawn, if the model is not drawn whole."""
         if self.member is self.model:
-            return caption(self.analysis)
-        member = f"Tree {self.options.member:,} of the {len(self.model.trees):,} that predict together."
-        return f"{member} {caption(self.analysis)}".strip()
+            return ""
+        return f"Tree {self.options.member:,} of the {len(self.model.trees):,} that predict together."

@@ -57,12 +57,15 @@ def far_outside(profile: Profile, values: Floats) -> Mask:
     """The numbers that are many times larger or smaller than any in training."""
     if profile.bounds is None:
         return np.zeros(len(values), bool)
-    low, high = profile.bounds
-    largest = FAR * max(abs(low), abs(high))
-    is_far = (values > largest) | (values < -largest)
-    if low > 0:
-        is_far |= values < low / FAR
-    return is_far
+    least, greatest = plausible(profile.bounds)
+    return (values < least) | (values > greatest)
+
+
+def plausible(bounds: Bounds) -> Bounds:
+    """The least and the greatest number that are not far outside the bounds of training."""
+    low, high = bounds
+    greatest = FAR * max(abs(low), abs(high))
+    return low / FAR if low > 0 else -greatest, greatest
 
 
 def _misfit(size: float, typical: Bounds) -> float:

@@ -50,6 +50,9 @@ def test_a_typed_case_gets_its_prediction_and_its_path(browser, open_page, plans
     assert (
         "plan is plus" in find(browser, "#steps").text and len(browser.find_elements(By.CSS_SELECTOR, ".node.lit")) == 3
     )
+    assert not find(browser, "#unusual").is_displayed()
+    find(browser, "[data-name=age] input").send_keys("000")
+    assert find(browser, "#unusual b").text == "age" and find(browser, ".prediction").text == "waits"
     find(browser, "[data-name=age] input").send_keys("e")
     assert find(browser, "#unreadable b").text == "age" and not find(browser, ".prediction").is_displayed()
 
@@ -77,6 +80,14 @@ def test_folding_closes_up_the_tree_and_unfolding_restores_it(browser, open_page
     assert len(browser.execute_script(CARDS)) == len(whole) and find(browser, ".frame svg").size["height"] == height
     find(browser, "[data-action=in]").click()
     assert find(browser, ".frame svg").size["height"] == pytest.approx(1.25 * height, abs=2)
+
+
+def test_a_finding_leads_to_its_group_in_a_folded_tree(browser, open_page, model):
+    open_page(model)
+    find(browser, "[data-action=fold]").click()
+    finding = find(browser, "a.finding")
+    finding.send_keys(Keys.ENTER)
+    assert find(browser, f".node.lit[data-node='{finding.get_attribute('data-node')}']").is_displayed()
 
 
 def test_it_makes_no_request_and_its_policy_allows_no_other_script(browser, open_page, model, customers):

@@ -1,6 +1,7 @@
 """The one painter of charts, for the window and for every export. Its lengths are in proportion to the text's size."""
 
 import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -275,3 +276,23 @@ def _beside(series: Series) -> list[tuple[str, str]]:
 
 def chart_height(chart: Chart, width: float, text_size: int = 12, headed: bool = True) -> float:
     return ChartPicture(chart, QSizeF(width, 0), LIGHT, text_size, headed).size.height()
+
+
+def stacked(
+    charts: Sequence[Chart], room: QSizeF, text_size: int, gap: float, most_squeeze: float = 1.0
+) -> list[list[tuple[ChartPicture, float]]]:
+    """In columns that each fit the room, with each chart's top. Charts share one if they need squeeze no more."""
+    heights = [chart_height(chart, room.width(), text_size) for chart in charts]
+    columns: list[list[int]] = []
+    for place, height in enumerate(heights):
+        if not columns or sum(heights[above] + gap for above in columns[-1]) + height > most_squeeze * room.height():
+            columns.append([])
+        columns[-1].append(place)
+
+    def laid_out(places: list[int]) -> Iterator[tuple[ChartPicture, float]]:
+        top, squeeze = 0.0, min((room.height() - gap * (len(places) - 1)) / sum(heights[at] for at in places), 1)
+        for at in places:
+            yield ChartPicture(charts[at], QSizeF(room.width(), squeeze * heights[at]), text_size=text_size), top
+            top += squeeze * heights[at] + gap
+
+    return [list(laid_out(places)) for places in columns]

@@ -1,17 +1,15 @@
 """The document as a PowerPoint deck. Every slide of a section bears that section's cautions."""
 
 import io
-from collections.abc import Sequence
 from dataclasses import replace
-from itertools import zip_longest
 
 from pptx.presentation import Presentation
 from pptx.slide import Slide
-from PySide6.QtCore import QBuffer, QRectF, QSizeF
+from PySide6.QtCore import QBuffer, QPointF, QRectF
 
 from treegui.base.files import replacing
 from treegui.base.words import one_line
-from treegui.output.pictures.chart import ChartPicture, chart_height
+from treegui.output.pictures.chart import ChartPicture, stacked
 from treegui.output.pictures.pictures import to_image
 from treegui.output.request import ExportRequest
 from treegui.output.slides.page import Heading, Paragraph, add_paragraphs, new_deck, paged, placement
@@ -43,7 +41,7 @@ def write(request: ExportRequest) -> None:
         tables = section.blocks_of(Table)
         if section.blocks_of(Chart) or not tables:
             heading = replace(heading, caption="")
-            _add_prose_and_charts(deck, heading, _prose(section, texts), section.blocks_of(Chart))
+            _add_prose_and_charts(deck, heading, section)
         for table in tables:
             SlideTable(table, replace(heading, title=table.title, caption=f"{heading.caption} {table.note}")).add_to(
                 deck
@@ -53,43 +51,41 @@ def write(request: ExportRequest) -> None:
         deck.save(str(draft))
 
 
-def _prose(section: Section, texts: Sequence[Text]) -> list[list[Paragraph]]:
+def _prose(section: Section) -> list[list[Paragraph]]:
     """In passages, each of which stays on one slide if it can."""
-    passages = [[Paragraph(text.text, _POINTS[text.role], text.role)] for text in texts]
-    for findings in section.blocks_of(Findings):
-        passages.append([Paragraph(findings.title, _POINTS[Role.BODY] + 2, bold=True)])
-        for group in findings.groups:
-            passages[-1].append(Paragraph(group.sentence, _POINTS[Role.BODY]))
-            passages[-1].append(Paragraph(group.evidence, _POINTS[Role.ASIDE], Role.ASIDE))
+    passages = []
+    for block in section.blocks:
+        if isinstance(block, Findings):
+            passages.append([Paragraph(block.title, _POINTS[Role.BODY] + 2, bold=True)])
+            for group in block.groups:
+                passages[-1].append(Paragraph(group.sentence, _POINTS[Role.BODY]))
+                passages[-1].append(Paragraph(group.evidence, _POINTS[Role.ASIDE], Role.ASIDE))
+        elif isinstance(block, Text) and block.role is not Role.CAUTION:
+            passages.append([Paragraph(block.text, _POINTS[block.role], block.role)])
     return passages
 
 
-def _add_prose_and_charts(
-    deck: Presentation, heading: Heading, passages: list[list[Paragraph]], charts: Sequence[Chart]
-) -> None:
-    """Prose takes the left of each slide and a chart the right. The charts that are left over go two to a slide."""
+def _add_prose_and_charts(deck: Presentation, heading: Heading, section: Section) -> None:
+    """Prose takes the left of each slide and charts the right. The charts that are left over take both halves."""
     body = heading.body
     left = QRectF(body.left(), body.top(), (body.width() - _BETWEEN) / 2, body.height())
     right = left.translated(left.width() + _BETWEEN, 0)
-    area = left if charts else body
-    pages = paged(passages, area)
-    for paragraphs, chart in zip_longest(pages, charts[: len(pages)]):
-        slide = heading.add_to(deck)
-        add_paragraphs(slide, paragraphs, area)
-        if chart:
-            _add_chart(slide, chart, right)
-    for first in range(len(pages), len(charts), 2):
-        slide = heading.add_to(deck)
-        for chart, half in zip(charts[first : first + 2], (left, right), strict=False):
-            _add_chart(slide, chart, half)
+    columns = stacked(section.blocks_of(Chart), left.size(), _CHART_POINTS, _BETWEEN)
+    area = left if columns else body
+    pages = paged(_prose(section), area)
+    while pages or columns:
+        slide, halves = heading.add_to(deck), [left, right]
+        if pages:
+            add_paragraphs(slide, pages.pop(0), area)
+            halves = [right]
+        for half in halves[: len(columns)]:
+            for picture, top in columns.pop(0):
+                _add_chart(slide, picture, half.topLeft() + QPointF(0, top))
 
 
-def _add_chart(slide: Slide, chart: Chart, area: QRectF) -> None:
-    natural = chart_height(chart, area.width(), _CHART_POINTS)
-    size = QSizeF(area.width(), min(1.3 * natural, area.height()))
-    pixels, buffer = (size * _CHART_DENSITY).toSize(), QBuffer()
-    image = to_image(ChartPicture(chart, size, text_size=_CHART_POINTS), (pixels.width(), pixels.height()))
-    image.save(buffer, "PNG")  # type: ignore[call-overload]
-    picture = slide.shapes.add_picture(io.BytesIO(buffer.data().data()), *placement(QRectF(area.topLeft(), size)))
-    picture.name = one_line(chart.title)
-    picture.element.xpath(".//p:cNvPr")[0].set("descr", one_line(f"{chart.title}. {chart.note}"))
+def _add_chart(slide: Slide, picture: ChartPicture, corner: QPointF) -> None:
+    chart, pixels, buffer = picture.chart, (picture.size * _CHART_DENSITY).toSize(), QBuffer()
+    to_image(picture, (pixels.width(), pixels.height())).save(buffer, "PNG")  # type: ignore[call-overload]
+    shape = slide.shapes.add_picture(io.BytesIO(buffer.data().data()), *placement(QRectF(corner, picture.size)))
+    shape.name = one_line(chart.title)
+    shape.element.xpath(".//p:cNvPr")[0].set("descr", one_line(f"{chart.title}. {chart.note}"))

@@ -13,6 +13,7 @@ from treegui.model.predictor import Predictor
 from treegui.model.stored.sharing import as_shared
 from treegui.output.code.python import scorer_data
 from treegui.present.colours import class_colours
+from treegui.scoring.scale import plausible
 from treegui.table.units import CLOCK_UNITS, DURATION, PERCENT, is_measure, show_value
 
 # Stands for any category that the model does not know. No cell of a table holds this character.
@@ -70,7 +71,10 @@ class Form:
         place = [field.name for field in self.fields].index(feature.name)
         field = self.fields[place]
         if field.reader != "choice":
-            return {"field": place, "missing": list(feature.codes or ())}
+            limits = feature.profile and feature.profile.bounds
+            if limits and feature.kind != "date":
+                limits = plausible(limits)
+            return {"field": place, "missing": list(feature.codes or ()), "limits": limits}
         codes = feature.encode_column(pd.Series([*field.choices, _ANOTHER], name=feature.name))
         return {"field": place, "codes": [None if np.isnan(code) else code for code in codes.tolist()]}
 

@@ -13,7 +13,7 @@ import numpy as np
 from PySide6.QtCore import QSizeF
 
 from treegui.base.files import resource, write_text
-from treegui.base.words import count, one_line
+from treegui.base.words import count
 from treegui.model.scope import scope_sentences
 from treegui.output.pictures.chart import ChartPicture
 from treegui.output.pictures.drawing import Run
@@ -54,7 +54,7 @@ def write(request: ExportRequest) -> None:
     page = _templates().get_template("page.html")
     html = page.render(
         document=document,
-        tree=_tree(picture),
+        tree=_tree(picture) | {"note": request.member_note},
         fields=form.fields,
         scope=scope_sentences(model.scope),
         is_drawn_in_part=len(drawn) < len(model.trees),
@@ -101,15 +101,11 @@ def _templates() -> jinja2.Environment:
 def _tree(picture: TreePicture) -> dict[str, Any]:
     tree, light = picture.tree, picture.drawing(LIGHT)
 
-    def step(node: int) -> str:
-        words = picture.cards.words(node)
-        return one_line(words.text if tree.is_leaf[node] else words.condition)
-
     forks = {drawn.parent for drawn in light.nodes if drawn.connector}
     return {
         "light": light,
         "dark": picture.drawing(DARK),
-        "step": step,
+        "words": picture.cards.words,
         "folds": {node: count(int(tree.leaves_below[node]), "group") for node in forks},
         "is_cut_short": len(light.nodes) < len(tree),
         "key": [
