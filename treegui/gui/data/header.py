@@ -15,6 +15,7 @@ from treegui.gui.widgets.basic import tip
 from treegui.output.pictures.shading import mixed
 
 _HEIGHT, _ICON, _LINE, _WIDEST_BAR = 92, 16, 18, 56
+_WIDEST_FOR_LAST_LINE = 200
 _NARROWEST, _WIDEST = 104, 260  # A chart needs the first. A name that needs more than the second is cut short.
 
 
@@ -53,6 +54,13 @@ class ColumnHeader(QHeaderView):
         name = self.names[section] if 0 <= section < len(self.names) else None
         return None if name is None else self.ticks.states.get(name)
 
+    def _last_line(self, section: int) -> str:
+        if (state := self.state(section)) is None:
+            return self.notes[section] if section < len(self.notes) else ""
+        if state.why_unused and state.why_unused.is_unasked:
+            return state.remark
+        return " · ".join(filter(None, [state.summary.extent or state.summary.kind_name, state.blanks]))
+
     def sizeHint(self) -> QSize:
         return QSize(super().sizeHint().width(), px(_HEIGHT))
 
@@ -61,8 +69,8 @@ class ColumnHeader(QHeaderView):
         width = QFontMetrics(style.text_font(bold=True)).horizontalAdvance(title.strip()) + 2 * GRID + px(_ICON)
         if section < len(self.names) and self.names[section] is not None:
             width = max(width + px(_ICON) + GRID, px(_NARROWEST))
-        elif section < len(self.notes):
-            width = max(width, QFontMetrics(style.text_font(style.SMALL)).horizontalAdvance(self.notes[section]) + 20)
+        last_line = QFontMetrics(style.text_font(style.SMALL)).horizontalAdvance(self._last_line(section))
+        width = max(width, min(last_line + 3 * GRID, px(_WIDEST_FOR_LAST_LINE)))
         return QSize(min(width, px(_WIDEST)), px(_HEIGHT))
 
     def _box(self, section: int) -> QRect:
@@ -90,9 +98,7 @@ class ColumnHeader(QHeaderView):
             name.adjust(px(_ICON) + GRID // 2, 0, GRID // 2 - px(_ICON), 0)
             chart = QRectF(inside.left(), name.bottom() + 6, inside.width(), last.top() - name.bottom() - 8)
             paint_bars(painter, state.summary.bars, chart, is_used)
-            write_line(painter, last, _last_line(state), style.text_font(style.SMALL), theme.muted)
-        elif section < len(self.notes):
-            write_line(painter, last, self.notes[section], style.text_font(style.SMALL), theme.muted)
+        write_line(painter, last, self._last_line(section), style.text_font(style.SMALL), theme.muted)
         write_line(painter, name, title, style.text_font(bold=True), theme.ink if is_used else theme.muted)
         if self.sortIndicatorSection() == section:
             is_rising = self.sortIndicatorOrder() == Qt.SortOrder.AscendingOrder
@@ -130,9 +136,3 @@ class ColumnHeader(QHeaderView):
             QToolTip.showText(event.globalPos(), tip(f"{state.description}\n\n{advice}"), self)
             return True
         return super().viewportEvent(event)
-
-
-def _last_line(state: ColumnState) -> str:
-    if state.why_unused and state.why_unused.is_unasked:
-        return state.remark
-    return " · ".join(filter(None, [state.blanks, state.summary.extent or state.summary.kind_name]))

@@ -57,6 +57,8 @@ class DataPage(RowList):
         header.menu_asked.connect(lambda section, at: pop_up(self.menu_for(section), at))
         self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.table.customContextMenuRequested.connect(self._show_cell_menu)
+        ticks.listed.connect(self.table.fit_columns)
+        ticks.marked.connect(lambda: self.listed and self.about.say(self.account(self.listed)))
         self.session.opened.connect(self._start_afresh)
         self._offer_tables()
 

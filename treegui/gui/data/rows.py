@@ -75,7 +75,7 @@ class RowList(Panel):
         is_same_table = old is not None and old.analysis.table is listed.analysis.table
         is_unlit = is_same_table and old is not None and old.lit is None and listed.lit is None
         stays = old is not None and (is_unlit or selection.sender is self) and np.array_equal(old.rows, listed.rows)
-        n_leading = len(listed.added) + len(listed.analysis.targets)
+        n_leading = min(len(listed.added) + len(listed.analysis.targets), len(self.columns) - 1)
         self.table.fill(self._content(listed), keep_place=stays, changed=n_leading if is_unlit else None)
         if not stays and selection.row is not None:
             self.table.point_at(listed.start)

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QButtonGroup, QFrame, QSizePolicy, QToolButton, QW
 from treegui.analysis.columns.changes import label_of
 from treegui.analysis.editing import edits
 from treegui.base.words import count, one_line
-from treegui.gui import style
 from treegui.gui.data.ticks import ColumnTicks
 from treegui.gui.shell.context import Context, PageName
 from treegui.gui.style import GRID, px
@@ -123,13 +122,16 @@ class Rail(QFrame):
             made.setShortcut(keys := QKeySequence(f"Ctrl+{number}"))
             made.setToolTip(tip(f"{page.purpose} ({keys.toString(QKeySequence.SequenceFormat.NativeText)})"))
             made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
-            made.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+            made.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
             made.setIconSize(QSize(22, 22))
             group.addButton(made)
-        self.setLayout(column(*self.buttons.values(), STRETCH, spacing=0))
+        self.setLayout(parts := column(spacing=0))
+        for made in self.buttons.values():
+            parts.addWidget(made, stretch=1)
+        parts.addStretch(0)
         self.fit_text()
 
     def fit_text(self) -> None:
         self.setFixedWidth(px(_RAIL_WIDTH))
         for made in self.buttons.values():
-            made.setFixedHeight(_PAGE_HEIGHT + px(style.SMALL) - style.SMALL)
+            made.setMaximumHeight(px(_PAGE_HEIGHT))

@@ -3,14 +3,15 @@
 import time
 from collections.abc import Callable
 
-from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, QPoint, QRect, Qt, QTimer
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from treegui.base.jobs import Jobs
 from treegui.gui.style import GRID, px
 from treegui.gui.widgets.basic import OneLine, button, holding, row
 
-_ROOM_FOR_MENUS, _HEIGHT = 270, 22
+_ROOM_FOR_MENUS = 260
 _SHOWN_AFTER = 0.15  # Seconds. A bar for less would only flicker.
 _COMPILING_AFTER = 1.5  # Seconds. Loading what was compiled before takes less.
 WARM_UP = "warm-up"  # The channel of the job that compiles the learners.
@@ -21,7 +22,6 @@ class Status(QWidget):
     def __init__(self, jobs: Jobs, cancel: Callable[[], object]) -> None:
         super().__init__()
         self.jobs, self.message, self.stage = jobs, OneLine("note"), OneLine("note")
-        self._size = QSize(0, px(_HEIGHT))
         self.bar = QProgressBar(textVisible=False)
         self.bar.setFixedSize(120, 6)
         self.bar.setAccessibleName("Progress")
@@ -36,13 +36,14 @@ class Status(QWidget):
         timer.timeout.connect(self._follow)
         timer.start()
 
-    def fit_beside(self, menus: QWidget) -> None:
-        if self.parent() is menus:
-            self._size = QSize(max(self.window().width() - px(_ROOM_FOR_MENUS), 0), px(_HEIGHT))
-            self.updateGeometry()
+    def stand_beside(self, menus: QWidget) -> None:
+        self.setParent(menus)
+        menus.installEventFilter(self)
 
-    def sizeHint(self) -> QSize:
-        return self._size
+    def eventFilter(self, menus: QObject, event: QEvent) -> bool:
+        if isinstance(event, QResizeEvent):
+            self.setGeometry(QRect(QPoint(), event.size()).adjusted(px(_ROOM_FOR_MENUS), 0, 0, 0))
+        return False
 
     def _follow(self) -> None:
         now, warming = time.monotonic(), self.jobs.live.get(WARM_UP)

@@ -4,7 +4,7 @@ import gc
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QEvent, QSettings, Qt, QTimer, Signal
+from PySide6.QtCore import QByteArray, QSettings, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
@@ -16,6 +16,8 @@ from treegui.gui.shell.welcome import Welcome
 
 if TYPE_CHECKING:
     from treegui.gui.shell.workspace import Workspace
+
+_SMALLEST = (860, 420)  # Within what a 1366×768 screen has at 150%, beside its task bar.
 
 
 class Window(QMainWindow):
@@ -38,18 +40,14 @@ class Window(QMainWindow):
         if self.menuBar().isNativeMenuBar():
             self.statusBar().addWidget(self.status, 1)
         else:  # The rest of the menus' line is free, and height is scarce.
-            self.menuBar().setCornerWidget(self.status)
+            self.status.stand_beside(self.menuBar())
+        self.setMinimumSize(*_SMALLEST)
         self.setAcceptDrops(True)
         self.setWindowTitle("treegui[*]")
         geometry = QSettings().value("geometry")
         if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
             room = self.screen().availableSize()
             self.resize(min(room.width(), 1600), min(room.height() - 30, 1000))
-
-    def event(self, event: QEvent) -> bool:
-        if event.type() in (QEvent.Type.Resize, QEvent.Type.FontChange) and (bar := self.menuWidget()):
-            self.status.fit_beside(bar)
-        return super().event(event)
 
     def _deliver(self) -> None:
         self.jobs.deliver()

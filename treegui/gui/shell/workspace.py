@@ -34,7 +34,7 @@ from treegui.gui.widgets.basic import column, holding, pop_up, row
 
 _SIDE_WIDTH = 320
 _ROOM_FOR_THREE = 1700  # In a narrower window, the side panel makes way for what stands beside the tree.
-_MOST_FOR_THE_SIDE = 0.4  # Of the window's width, however large the text.
+_MOST_FOR_THE_SIDE = 0.35  # Of the window's width, however large the text.
 
 
 class Workspace(QWidget):
@@ -73,7 +73,7 @@ class Workspace(QWidget):
         body = row(self.rail, self.stack, grows=self.stack, spacing=0)
         self.setLayout(column(self.top, body, grows=body, spacing=0))
         self.manual: Manual | None = None
-        self._targets: tuple[str, ...] = ()
+        self._targets: tuple[str, ...] | None = None
         session.opened.connect(self._greet)
         session.changed.connect(self._follow_analysis)
         session.saved.connect(self._entitle)
@@ -94,7 +94,7 @@ class Workspace(QWidget):
             (self.data.table if self.page is PageName.DATA else self.pages[self.page]).setFocus()
 
     def _greet(self) -> None:
-        self._targets = ()
+        self._targets = None
         self.go_to(PageName.TREE)
 
     def _follow_analysis(self) -> None:
