@@ -161,12 +161,14 @@ def groups_chart(analysis: Analysis) -> Chart | None:
     shown = np.sort(np.argsort(-segments.gains.size, kind="stable")[: min(n_groups, _MOST_GROUPS)])
     if segments.nodes is not None:  # Bands keep their order, in which a rate that is out of step shows.
         shown = shown[np.lexsort((-segments.rates[shown], segments.labels[shown]))]
-    names = [segments.rules[place] if segments.nodes is None else figures.name(place) for place in shown]
+    names = list(map(figures.name, shown))
+    if segments.nodes is None:
+        names = [segments.rules[place].removeprefix(segments.target.words.estimate).strip() for place in shown]
     colours, series = np.array([figures.colour(place) for place in shown]), []
     for colour in dict.fromkeys(colours.tolist()):
         lines = np.flatnonzero(colours == colour)
         rates, label = segments.rates[shown[lines]], segments.labels[shown[lines[0]]]
-        sizes = [f"of {rows:,}" for rows in segments.gains.rows[shown[lines]]]
+        sizes = list(map(figures.size_text, shown[lines]))
         name = "" if segments.agreement is None else wording.name(label)
         series.append(Series(Mark.BARS, rates, 1.0 * lines, colour, name, list(map(figures.rate_text, rates)), sizes))
     title = "Rate of the predicted class in each group"
@@ -178,6 +180,8 @@ def groups_chart(analysis: Analysis) -> Chart | None:
         read: Callable[..., str] = lambda rate, _: f"{figures.rate_text(rate)} in {rows}"  # noqa: E731
         series.append(_series(Mark.MARKER, figures.test_rates[shown[tested]], tested, INK, rows.capitalize(), read))
     note = f"On {figures.rows}."
+    if segments.edges is not None:
+        note += f" The groups are bands of the {segments.target.words.estimate}."
     if len(shown) < n_groups:
         note += f" These are the {len(shown)} largest of {n_groups:,} groups."
     nodes = None if segments.nodes is None else segments.nodes[shown]

@@ -11,8 +11,6 @@ from treegui.base.arrays import Floats, Mask
 from treegui.base.words import count, percent, shortened
 from treegui.model.words.conditions import rule_of
 from treegui.present.blocks import Finding, Findings
-from treegui.present.earlier_findings import findings as earlier
-from treegui.present.earlier_findings import overview, rate_text  # noqa
 from treegui.present.groups import GroupFigures, group_figures
 from treegui.present.targets import wording_of
 from treegui.present.targets.wording import earnings
@@ -50,6 +48,8 @@ def _key_groups(figures: GroupFigures) -> dict[_Why, list[int]]:
         return {_Why.MONEY: greatest(np.abs(gains.payoff), gains.payoff != 0)}
     if segments.agreement is not None:
         return {_Why.LARGEST: greatest(gains.size, has_rows & figures.is_reliable)}
+    if not target.has_one_figure:  # Bands rank the rows by one class, and none was singled out.
+        return {}
     gaps = np.where(figures.is_reliable, segments.rates - segments.overall_rate, 0)
     least_gap = _NOTABLE_GAP * np.abs(gaps).max()
     high = greatest(figures.excess, gaps > least_gap, _MOST_HIGH)
@@ -60,8 +60,8 @@ def _key_groups(figures: GroupFigures) -> dict[_Why, list[int]]:
 
 def findings_title(analysis: Analysis) -> str:
     figures, wording = group_figures(analysis), wording_of(analysis.model.target)
-    if figures is None or figures.segments.agreement is not None:
-        return f"The groups that tell most about {analysis.model.target.title}"
+    if figures is None or not analysis.model.target.has_one_figure:
+        return f"What tells most about {analysis.model.target.title}"
     rate, high = figures.rate_text(figures.segments.overall_rate), _key_groups(figures).get(_Why.HIGH)
     if not high:
         return wording.fill(wording.phrases.overall, rate=rate, rows=figures.rows)
@@ -69,9 +69,7 @@ def findings_title(analysis: Analysis) -> str:
     return wording.fill(wording.phrases.overall_and_highest, rate=rate, rows=figures.rows, highest=highest)
 
 
-def findings(analysis: Analysis, groups=None) -> list[Findings]:
-    if groups is not None:
-        return earlier(analysis, groups)
+def findings(analysis: Analysis) -> list[Findings]:
     if (figures := group_figures(analysis)) is None or not (key_groups := _key_groups(figures)):
         return []
     words = analysis.model.target.words
@@ -84,7 +82,8 @@ def findings(analysis: Analysis, groups=None) -> list[Findings]:
     }
     shown = np.concatenate(list(key_groups.values()))
     ends = [0, *figures.segments.rates[shown], *figures.test_rates[shown]]
-    span = (float(np.nanmin(ends)), float(np.nanmax(ends)))
+    least = float(np.nanmin(ends))
+    span = (least, least + (float(np.nanmax(ends)) - least or 1))
     return [
         Findings(titles[why], [_finding(analysis, figures, place, span) for place in places])
         for why, places in key_groups.items()
@@ -115,14 +114,15 @@ def _finding(analysis: Analysis, figures: GroupFigures, place: int, span: tuple[
         *others, last = map(" ".join, conditions)
         in_words = "; ".join([*others, f"and {last}"]) if others else last
     places = {"rate": figures.rate_text(rate), "conditions": shortened(in_words, _LONGEST_RULE)}
+    size, payoff = figures.size_text(place), segments.gains.payoff
     return Finding(
         sentence=wording.fill(wording.phrases.finding, segments.labels[place], **places),
         evidence=_evidence(analysis, figures, place),
-        name=figures.name(place),
+        name=figures.name(place) if payoff is None else f"{figures.name(place)} · {earnings(payoff[place])}",
         node=node,
         conditions=conditions,
         figure=places["rate"],
-        size=f"of {segments.gains.rows[place]:,}",
+        size=size if segments.agreement is None else f"{wording.name(segments.labels[place])}, {size}",
         test_text="" if math.isnan(test_rate) else f"{figures.rate_text(test_rate)} in {analysis.rows.nouns[1]}",
         bar=float(np.interp(rate, span, (0, 1))),
         test_bar=float(np.interp(test_rate, span, (0, 1))),

@@ -57,6 +57,10 @@ class GroupFigures:
     def rate_text(self, rate: float) -> str:
         return self.segments.target.figure_text(rate, self.segments.overall_rate)
 
+    def size_text(self, place: int) -> str:
+        rows = int(self.segments.gains.rows[place])
+        return wording_of(self.segments.target).phrases.size.format(number=rows, rows=count(rows, "row"))
+
     def name(self, place: int) -> str:
         name, number = self.segments.names[place], self.segments.numbers[place]
         return f"Group {number:,} (“{name}”)" if name else f"Group {number:,}"

@@ -1,43 +1,30 @@
 """This model beside kept trees and other methods, all on the same rows."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-import numpy as np
 import pandas as pd
 
 from treegui.analysis.analysis import Analysis, Kept, Optimism
 from treegui.analysis.editing.hand_work import has_hand_work
 from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
-from treegui.base.words import amount, count, listing
+from treegui.base.words import count
 from treegui.learn.options import Options
 from treegui.learn.prepare.holdout import held_as_given
 from treegui.learn.problem import Problem
-from treegui.metrics.change import Yardstick, difference, score_by
+from treegui.metrics.change import difference, score_by
 from treegui.metrics.scores import Estimate
 from treegui.model.predictor import Predictor
 from treegui.model.targets import Target
 from treegui.results import validation
-from treegui.results.measures import decimal_text, share_text
 from treegui.results.validation import Tested
 from treegui.scoring.conforming import UnlikeColumn, conform
 from treegui.table.renames import MissingColumns
 
 THIS_MODEL = "This model"
-_HEADINGS = {yardstick: yardstick.value.capitalize() for yardstick in Yardstick} | {
-    Yardstick.R2: "R²",
-    Yardstick.MAE: "MAE",
-}
-_SPELLINGS: dict[Yardstick, Callable[[float], str]] = {
-    Yardstick.PAYOFF: amount,
-    Yardstick.RECALL: share_text,
-    Yardstick.ACCURACY: share_text,
-    Yardstick.SKILL: decimal_text,
-    Yardstick.R2: decimal_text,
-}
 
 
 class Caveat(StrEnum):
@@ -171,50 +158,3 @@ def comparison_frame(lines: Sequence[Line], target: Target) -> pd.DataFrame:
             row |= {f"{name}_difference_low": gap.low, f"{name}_difference_high": gap.high}
         rows.append(row | {"note": str(line.entry.caveat)})
     return pd.DataFrame(rows)
-
-
-@dataclass(frozen=True)
-class Cell:
-    text: str
-    is_real: bool = False  # Whether it is a difference that is more than chance.
-
-
-def comparison_cells(lines: Sequence[Line], target: Target) -> tuple[list[str], list[list[Cell]]]:
-    """Headings, and a row for each line."""
-    yardsticks, has_budget = target.yardsticks, target.decision.budget is not None
-    headings = ["Model", "Leaves", "Chosen"] if has_budget else ["Model", "Leaves"]
-    for yardstick in yardsticks:
-        headings += [_HEADINGS[yardstick], "Difference"]
-    rows = []
-    for line in lines:
-        tested = line.entry.tested
-        cells = [Cell(line.entry.name), Cell(f"{tested.leaves:,.0f}" if tested else "–")]
-        if has_budget:
-            cells.append(Cell(share_text(line.share_chosen)))
-        for yardstick, score, gap in zip(yardsticks, line.scores, line.differences, strict=True):
-            spell = target.error_text if yardstick is Yardstick.MAE else _SPELLINGS[yardstick]
-            cells += [Cell(spell(score)), Cell(_difference_text(gap, spell), bool(gap.low > 0 or gap.high < 0))]
-        rows.append(cells)
-    return headings, rows
-
-
-def _difference_text(gap: Estimate, spell: Callable[[float], str]) -> str:
-    def signed(value: float) -> str:
-        return f"{'-' if value < 0 else '+'}{spell(abs(value))}"
-
-    if math.isnan(gap.value):
-        return ""
-    if math.isnan(gap.low):
-        return signed(gap.value)
-    if not np.any([gap.low, gap.high]):
-        return "none"
-    return f"{signed(gap.value)} ({signed(gap.low)} to {signed(gap.high)})"
-
-
-def caveats_text(lines: Sequence[Line]) -> str:
-    """A sentence for each caveat, naming those that it is true of."""
-    named: dict[str, list[str]] = {}
-    for line in lines:
-        if line.entry.caveat:
-            named.setdefault(line.entry.caveat.removesuffix("."), []).append(f"“{line.entry.name}”")
-    return " ".join(f"{listing(names)}: {caveat}." for caveat, names in named.items())

@@ -9,7 +9,6 @@ import pandas as pd
 from treegui.analysis.analysis import Analysis
 from treegui.base.arrays import Floats, Integers, totals_by
 from treegui.base.progress import Progress
-from treegui.base.words import aligned, one_line, percent
 from treegui.learn.engine.grower import Grower, Rules
 from treegui.learn.figures import measured
 from treegui.learn.fit import node_errors
@@ -21,7 +20,6 @@ from treegui.model.routing import route
 from treegui.model.targets import ClassTarget
 from treegui.model.tree import Tree
 
-HEADINGS = ("Column", "In this model", "Alone", "Could be replaced by")
 # These limits keep the search to a second or two on any table. Its figures hardly change beyond them.
 _MOST_ROWS, _MOST_CELLS, _MOST_COLUMNS = 20_000, 4_000_000, 100
 _MOST_REPLACED = 12  # The most important columns, for which stand-ins are sought,
@@ -46,11 +44,6 @@ class Driver:
     importance: float
     alone: float  # The skill of a small tree on this column and no other.
     stand_ins: list[StandIn]
-
-    @property
-    def texts(self) -> list[str]:
-        stand_ins = ", ".join(f"{other.title} ({percent(other.likeness)})" for other in self.stand_ins)
-        return [self.title, percent(self.importance), percent(self.alone), stand_ins]
 
 
 def drivers(analysis: Analysis, progress: Progress) -> list[Driver]:
@@ -172,9 +165,3 @@ def drivers_frame(found: list[Driver]) -> pd.DataFrame:
         }
         for driver in found
     )
-
-
-def drivers_text(found: list[Driver]) -> str:
-    rows = [HEADINGS, *(driver.texts for driver in found)]
-    figures = aligned([row[:-1] for row in rows]).split("\n")
-    return "\n".join(f"{line}  {one_line(row[-1])}".rstrip() for line, row in zip(figures, rows, strict=True))

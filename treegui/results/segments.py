@@ -52,10 +52,6 @@ class Segments:
         return len(self.numbers)
 
     @property
-    def segments(self) -> "Segments":
-        return self
-
-    @property
     def is_partly_known(self) -> bool:
         return self.counts is not self.gains
 
@@ -82,7 +78,6 @@ class View(Enum):
     TRAINING = auto()
     TEST = auto()  # For a model that was trained on another table, all the rows of this one.
     CHANGE = auto()  # Those two side by side.
-    HELD_OUT = TEST
 
 
 def has_stored_figures(model: Predictor) -> bool:

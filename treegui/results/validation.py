@@ -92,12 +92,6 @@ def fairest_at_hand(analysis: Analysis) -> Tested:
     return on_held_out(analysis) if analysis.rows.tested else on_training(analysis)
 
 
-def tests_at_hand(analysis: Analysis) -> list[Tested]:
-    """That, and then the score on the training rows, where it is another and they are on show."""
-    fairest = fairest_at_hand(analysis)
-    return [fairest, on_training(analysis)] if fairest.basis is Basis.HELD_OUT else [fairest]
-
-
 def overlap_of(judged: Analysis) -> int:
     """How many rows of another table are known to have trained the model."""
     return judged.required_setup.problem.n_rows

@@ -39,6 +39,7 @@ class ClassWording(Wording[ClassScores]):
         overall="{target} is {name} in {rate} of {rows}",
         overall_and_highest="{target} is {name} in {rate} of {rows}, and in {highest} of one group",
         finding="{rate} are {name} where {conditions}.",
+        size="of {number:,}",
         group_size="{group} has {rows}, {share} of all, and {found} of those that are {name}.",
         selection="{cases} {name} ({found} of all) · rate {rate} · lift {lift}",
         drifted_node="The rate of {name} is {before} in training but {now} on {rows} for: {rule}.",

@@ -20,6 +20,7 @@ class NumberWording(Wording[NumberScores]):
         overall="{target} averages {rate} over {rows}",
         overall_and_highest="{target} averages {rate} over {rows}, and {highest} in one group",
         finding="The average {target} is {rate} where {conditions}.",
+        size="in {rows}",
         group_size="{group} has {rows}, {share} of all.",
         selection="total {cases} ({found} of all) · average {rate} · lift {lift}",
         drifted_node="The average {target} is {before} in training but {now} on {rows} for: {rule}.",

@@ -27,6 +27,7 @@ class Phrases:
     overall: str  # With {rate} and {rows}.
     overall_and_highest: str  # With {highest} as well.
     finding: str  # With {rate} and {conditions}.
+    size: str  # Beside a group's figure. With the {number} of its rows, or those {rows} in words.
     group_size: str  # With {group}, {rows}, {share} and {found}.
     selection: str  # With {cases}, {found}, {rate} and {lift}.
     drifted_node: str  # With {before}, {now}, {rows} and {rule}.
