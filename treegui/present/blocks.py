@@ -1,5 +1,6 @@
 """The records that every surface shows. They say what to show; the window and the exports only lay them out."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
@@ -193,10 +194,10 @@ class Finding:
     conditions: Sequence[tuple[str, str]]  # Each is a column and its test, such as ("Age", "< 30").
     figure: str  # Such as "80%".
     size: str  # Such as "of 20".
-    test_text: str  # Such as "88% in test rows". Empty where it has none.
-    bar: float  # The figure, as a share of the scale that all of a model's findings have in common.
-    test_bar: float  # Likewise for the test rows, or NaN.
+    bar: float  # The figure, as a share of the scale that it has in common with like findings.
     colour: str
+    test_text: str = ""  # Such as "88% in test rows".
+    test_bar: float = math.nan
 
 
 @dataclass(frozen=True)

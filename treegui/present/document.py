@@ -8,7 +8,6 @@ from treegui.analysis.analysis import Analysis
 from treegui.base.progress import Progress
 from treegui.base.words import count, figure, listing
 from treegui.learn.options import SPECS
-from treegui.model.words import scorecard
 from treegui.present import charts, groups, quality, summaries
 from treegui.present.blocks import Block, Chart, Document, Mark, Role, Section, Text, TreeDrawing
 from treegui.present.caption import caption, caution_lines, picture_title
@@ -52,7 +51,6 @@ def _without_rows(chart: Chart) -> Chart:
 
 
 def _findings(analysis: Analysis, cautions: list[Text]) -> Section:
-    answers = scorecard.weightiest_answers(analysis.model)
     return _section(
         "findings",
         "Findings",
@@ -60,7 +58,6 @@ def _findings(analysis: Analysis, cautions: list[Text]) -> Section:
         Text(caption(analysis)),
         *cautions,
         Text(decision_account(analysis.model)),
-        *(Text(f"The total changes by {points} where {rule}.") for rule, points in answers.items()),
         *findings(analysis),
         Text(f"These are patterns in the rows, not causes. {findings_note(analysis)}".strip(), Role.ASIDE),
         charts.groups_chart(analysis),

@@ -9,8 +9,12 @@ import numpy as np
 from treegui.analysis.analysis import Analysis
 from treegui.base.arrays import Floats, Mask
 from treegui.base.words import count, percent, shortened
+from treegui.model.predictor import Predictor
+from treegui.model.tree import Tree
+from treegui.model.words import scorecard
 from treegui.model.words.conditions import rule_of
 from treegui.present.blocks import Finding, Findings
+from treegui.present.colours import ABOVE
 from treegui.present.groups import GroupFigures, group_figures
 from treegui.present.targets import wording_of
 from treegui.present.targets.wording import earnings
@@ -47,7 +51,7 @@ def _key_groups(figures: GroupFigures) -> dict[_Why, list[int]]:
     if gains.payoff is not None and gains.payoff.any():
         return {_Why.MONEY: greatest(np.abs(gains.payoff), gains.payoff != 0)}
     if segments.agreement is not None:
-        return {_Why.LARGEST: greatest(gains.size, has_rows & figures.is_reliable)}
+        return {_Why.LARGEST: greatest(gains.size, has_rows & figures.is_reliable) or greatest(gains.size, has_rows)}
     if not target.has_one_figure:  # Bands rank the rows by one class, and none was singled out.
         return {}
     gaps = np.where(figures.is_reliable, segments.rates - segments.overall_rate, 0)
@@ -70,6 +74,45 @@ def findings_title(analysis: Analysis) -> str:
 
 
 def findings(analysis: Analysis) -> list[Findings]:
+    return [*_weightiest_answers(analysis.model), *_group_findings(analysis)]
+
+
+def _weightiest_answers(model: Predictor) -> list[Findings]:
+    """The few leaves of a scorecard that have most points."""
+    if not model.has_points:
+        return []
+    outline, found = model.outline, []
+    points = np.where(outline.is_leaf & (outline.depth > model.top_depth), outline.value.max(axis=1), 0)
+    for node in np.argsort(-points, kind="stable")[: min(_MOST_OTHERWISE, (points > 0).sum())].tolist():
+        number, *branches = outline.branches_to(node)
+        conditions = _conditions(model, model.trees[number], model.trees[number].follow(branches))
+        figure, rows = scorecard.points_text(model, outline.value[node]), count(outline["rows"][node], "row")
+        finding = Finding(
+            sentence=f"The total changes by {figure} where {_in_words(conditions)}.",
+            evidence=f"That is so of {rows}.",
+            name=f"Tree {number + 1}",
+            node=node,
+            conditions=conditions,
+            figure=figure,
+            size=f"in {rows}",
+            bar=float(points[node] / points.max()),
+            colour=ABOVE,
+        )
+        found.append(finding)
+    return [Findings("The answers that add most points", found)] if found else []
+
+
+def _conditions(model: Predictor, tree: Tree, node: int) -> list[tuple[str, str]]:
+    rule = rule_of(tree, node, model.features)
+    return [(model.features[place].subject, passing.test(model.features[place])) for place, passing in rule.items()]
+
+
+def _in_words(conditions: list[tuple[str, str]]) -> str:
+    *others, last = map(" ".join, conditions)
+    return shortened("; ".join([*others, f"and {last}"]) if others else last, _LONGEST_RULE)
+
+
+def _group_findings(analysis: Analysis) -> list[Findings]:
     if (figures := group_figures(analysis)) is None or not (key_groups := _key_groups(figures)):
         return []
     words = analysis.model.target.words
@@ -109,11 +152,9 @@ def _finding(analysis: Analysis, figures: GroupFigures, place: int, span: tuple[
         conditions = [(segments.rules[place], "")]
         in_words = f"the {segments.rules[place][:1].lower()}{segments.rules[place][1:]}"
     else:
-        rule = rule_of(model.tree, node, model.features)
-        conditions = [(model.features[at].subject, passing.test(model.features[at])) for at, passing in rule.items()]
-        *others, last = map(" ".join, conditions)
-        in_words = "; ".join([*others, f"and {last}"]) if others else last
-    places = {"rate": figures.rate_text(rate), "conditions": shortened(in_words, _LONGEST_RULE)}
+        conditions = _conditions(model, model.tree, node)
+        in_words = _in_words(conditions)
+    places = {"rate": figures.rate_text(rate), "conditions": in_words}
     size, payoff = figures.size_text(place), segments.gains.payoff
     return Finding(
         sentence=wording.fill(wording.phrases.finding, segments.labels[place], **places),

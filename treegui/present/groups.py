@@ -76,7 +76,7 @@ def group_figures(analysis: Analysis) -> GroupFigures | None:
     views, is_stored = views_of(analysis), has_stored_figures(analysis.model)
     if not is_stored and not analysis.rows.have_outcome:
         return None
-    view = View.TRAINING if is_stored or View.TEST not in views else View.TEST
+    view = View.TRAINING if is_stored else views[0]
     segments = as_stored(analysis) if is_stored else segments_in(analysis, view)
     rows = count(int(segments.gains.rows.sum()), *(analysis.rows.nouns if view is View.TEST else ["training row"]))
     test_rows, test_rates = np.zeros(len(segments), np.int64), np.full(len(segments), math.nan)

@@ -6,18 +6,12 @@ import numpy as np
 
 from treegui.analysis.analysis import Analysis
 from treegui.base.arrays import Array, Floats, Integers
-from treegui.base.words import count, listing
 from treegui.metrics import change
 from treegui.metrics.sample import Sample
 from treegui.results import once_for_each_analysis
 from treegui.results.segments import Segments, as_stored, in_test
-from treegui.results.segments import has_drift as has_drift
 
 _FALSE_ALARMS = 0.05  # The chance of marking any share when none has changed, and likewise any rate.
-_SOME_SHIFT, _LARGE_SHIFT = 0.1, 0.25  # The customary bounds of the population stability index.
-_MOST_NAMED = 4
-ARROWS = {1: "▲", -1: "▼", 0: ""}
-CARD_KEY = "Training → this table; ▲▼ is more than chance."
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,38 +68,3 @@ def _rate_chances(before: Segments, now: Segments) -> Floats:
 def _moves(difference: Floats, chances: Floats) -> Integers:
     """With Bonferroni's correction for the number of segments."""
     return np.where(chances < _FALSE_ALARMS / len(chances), np.sign(difference), 0).astype(np.int64)
-
-
-def stability_text(drift: Drift) -> str:
-    index = drift.stability_index
-    if index < _SOME_SHIFT:
-        verdict = "the mix of rows is stable"
-    elif not drift.is_mix_changed:
-        verdict = "no more than chance, with so few rows"
-    elif index < _LARGE_SHIFT:
-        verdict = "the mix of rows has shifted somewhat"
-    else:
-        verdict = "the mix of rows has shifted greatly"
-    return f"Population stability index {index:.3f}: {verdict}."
-
-
-def moves_text(drift: Drift) -> str:
-    moves = {"share": drift.share_moves}
-    if drift.now.has_outcome:
-        moves["rate" if drift.now.target.classes else "mean"] = drift.rate_moves
-    changed = [f"the {what} of {_named(drift.now, own != 0)}" for what, own in moves.items() if own.any()]
-    if not changed:
-        return f"No {' or '.join(moves)} differs from training by more than chance."
-    return f"Changed by more than chance: {'; '.join(changed)}."
-
-
-def _named(segmented: Segments, is_meant: Array) -> str:
-    numbers = np.sort(segmented.numbers[is_meant]).tolist()
-    singular, plural = "group", "groups"
-    if len(numbers) > _MOST_NAMED:
-        return count(len(numbers), singular, plural)
-    return f"{singular if len(numbers) == 1 else plural} {listing([str(number) for number in numbers])}"
-
-
-def drift_account(drift: Drift) -> str:
-    return f"{stability_text(drift)} {moves_text(drift)}"

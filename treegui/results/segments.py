@@ -92,14 +92,15 @@ def has_drift(analysis: Analysis) -> bool:
 
 def views_of(analysis: Analysis) -> list[View]:
     """Those that can be shown, with the usual one first."""
-    rows, views = analysis.rows, [View.CHANGE] if has_drift(analysis) else []
-    if rows.are_other and (rows.have_outcome or not views):
-        views.append(View.TEST)
-    if has_stored_figures(analysis.model) or rows.are_own:
-        views.append(View.TRAINING)
-    if rows.compared and View.TEST not in views:
-        views.append(View.TEST)
-    return views
+    rows, is_stored = analysis.rows, has_stored_figures(analysis.model)
+    is_possible = {
+        View.CHANGE: has_drift(analysis),
+        View.TEST: rows.compared is not None or (rows.are_other and not is_stored),
+        View.TRAINING: is_stored or rows.are_own,
+    }
+    # An ensemble knows its training rows too well for those to come first.
+    order = [View.TRAINING, View.TEST] if is_stored and not rows.are_other else list(is_possible)
+    return [view for view in order if is_possible[view]]
 
 
 def segments_in(analysis: Analysis, view: View) -> Segments:

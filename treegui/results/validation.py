@@ -57,10 +57,6 @@ class Tested:
     date_name: str = ""  # By which the rows are the latest.
     notes: tuple[str, ...] = ()  # On what had to be passed over in another table.
 
-    @property
-    def is_optimistic(self) -> bool:
-        return self.optimism is not None
-
 
 # The last test of each basis that trains afresh. Pruning and editing a tree change nothing that these rest on.
 _RETRAINED: WeakKeyDictionary[Setup, dict[Basis, tuple[object, Tested]]] = WeakKeyDictionary()
@@ -85,11 +81,6 @@ def on_held_out(analysis: Analysis) -> Tested:
         notes = tuple(filter(None, [overlap_text(analysis)]))
         return replace(tested, basis=Basis.OTHER_TABLE, table_name=analysis.opened.name, notes=notes)
     return replace(tested, optimism=analysis.optimistic)
-
-
-def fairest_at_hand(analysis: Analysis) -> Tested:
-    """The best test that needs no training."""
-    return on_held_out(analysis) if analysis.rows.tested else on_training(analysis)
 
 
 def overlap_of(judged: Analysis) -> int:
@@ -260,7 +251,7 @@ def on_other_table(judged: Analysis) -> Tested:
     if not judged.rows.have_outcome:
         raise TreeguiError(
             f"{judged.opened.name} has no outcome to score the model by. "
-            "File ▸ Switch to Another Table compares each leaf's share of its rows."
+            "File ▸ Switch to Another Table compares each group's share of its rows."
         )
     omitted = judged.required_setup.omitted
     notes = [overlap_text(judged), *judged.required_setup.notes, *judged.opened.notes]
@@ -271,7 +262,8 @@ def on_other_table(judged: Analysis) -> Tested:
     ):
         if n_rows:
             notes.append(f"Left out {count(n_rows, 'row')} {why}.")
-    return replace(fairest_at_hand(judged), rows=None, notes=tuple(filter(None, notes)))
+    tested = on_held_out(judged) if judged.rows.tested else on_training(judged)
+    return replace(tested, rows=None, notes=tuple(filter(None, notes)))
 
 
 def bases_for(analysis: Analysis) -> list[Basis]:

@@ -28,7 +28,7 @@ from treegui.learn.payoffs import checked_payoffs, named_payoffs
 from treegui.model.decision_rule import Payoffs
 from treegui.model.features import Feature
 from treegui.model.targets import Target
-from treegui.results.policy import payoffs_account
+from treegui.present.decisions import payoffs_account
 
 _LONGEST_NAME = 24
 _QUESTIONS = {
