@@ -105,7 +105,8 @@ def test_every_page_fits_a_small_window(analyst, target, algorithm):
     analyst.predict(target)
     for name in PAGES:
         analyst.turn_to(name)
-        analyst.wait()
+        for _ in range(10):  # A change of size passes through one level of layouts in each turn.
+            analyst.wait()
         page = analyst.space.pages[name]
         assert page.heading.title.isVisible() and page.heading.title.text()
         assert page.area.widget().width() == page.area.viewport().width()
