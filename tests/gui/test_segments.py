@@ -61,6 +61,9 @@ def test_payoffs_a_budget_and_the_last_word(analyst, customers):
     analyst.fills.append(fill)
     analyst.press("Payoffs…")
     payoffs, chosen = earned()
+    analyst.turn_to(PageName.TREE)
+    assert f"150 test rows, it earns {payoffs.sum():,}" in analyst.space.tree.answer.shown.line
+    analyst.turn_to(PageName.DECIDE)
     curve = payoff_by_size(analyst.session.analysis, Progress())
     assert curve.held_out[curve.leaves == analyst.model.n_leaves] == pytest.approx([payoffs.mean()])
 
@@ -117,11 +120,11 @@ def test_next_month_with_and_without_its_outcome(analyst, customers):
 def test_a_numeric_node_shows_its_spread(analyst, customers):
     analyst.predict("spend")
     analyst.select(0)
-    rows, table = rows_by_leaf(analyst, customers), analyst.space.node.figures
+    rows, table = rows_by_leaf(analyst, customers), analyst.space.node.figures.table
     shown, spend = (
         dict(zip(analyst.column(table, ""), analyst.column(table, "Training"), strict=True)),
         rows.spend[~rows.held],
     )
     expected = {"Median": spend.median(), "Upper quartile": spend.quantile(0.75), "Std. deviation": spend.std()}
     assert {name: float(shown[name]) for name in expected} == pytest.approx(expected, abs=0.01)
-    assert analyst.space.node.histogram.isVisible()
+    assert analyst.space.node.figures.histogram.isVisible()

@@ -23,7 +23,7 @@ from treegui.gui.widgets.cards import Card, Columns, Flow, divider
 from treegui.gui.widgets.panel import NO_TABLE
 from treegui.gui.widgets.table_view import TableView
 from treegui.present.blocks import Chart, Table
-from treegui.present.cautions import cautions
+from treegui.present.caption import caution_lines
 from treegui.present.charts import gains_chart, groups_chart, payoff_chart
 from treegui.present.groups import segments_table, selection_text, view_name
 from treegui.present.targets import wording_of
@@ -222,4 +222,4 @@ def _listed(analysis: Analysis, view: View) -> _Listed:
         tested = validation.on_held_out(analysis)
     chart = (tested and (payoff_chart(tested) or gains_chart(tested))) or groups_chart(analysis)
     shown = table.only(*(key for key in table.keys if key != "other_rows"))  # Its width is better given to the rule.
-    return _Listed(analysis, segments, shown, chart, [caution.text for caution in cautions(analysis)])
+    return _Listed(analysis, segments, shown, chart, caution_lines(analysis))

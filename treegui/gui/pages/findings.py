@@ -20,7 +20,7 @@ from treegui.gui.widgets import icons
 from treegui.gui.widgets.basic import STRETCH, column, empty, holding, label, row, show_text, tip
 from treegui.gui.widgets.cards import Card, Chips, Columns, Flow, divider
 from treegui.present.blocks import Chart, Finding, Findings
-from treegui.present.cautions import cautions
+from treegui.present.caption import caution_lines
 from treegui.present.charts import groups_chart
 from treegui.present.findings import NextStep, findings, findings_note, findings_title, next_steps
 
@@ -71,10 +71,15 @@ class FindingsPage(Page):
         analysis = self.session.analysis
 
         def work(_: object) -> _Found:
-            notes = [f"⚠ {caution.text}" for caution in cautions(analysis)]
             title, note = findings_title(analysis), findings_note(analysis)
             return _Found(
-                analysis, title, findings(analysis), note, groups_chart(analysis), notes, next_steps(analysis)
+                analysis,
+                title,
+                findings(analysis),
+                note,
+                groups_chart(analysis),
+                caution_lines(analysis),
+                next_steps(analysis),
             )
 
         if not self.is_lacking():

@@ -25,7 +25,7 @@ from treegui.gui.widgets.cards import Card, Columns
 from treegui.gui.widgets.table_view import TableView
 from treegui.metrics.scores import ClassScores
 from treegui.present.blocks import Chart, Table
-from treegui.present.cautions import cautions
+from treegui.present.caption import caution_lines
 from treegui.present.charts import groups_chart, score_charts
 from treegui.present.quality import basis_name, confusion_table, scores_table, verdict
 from treegui.present.targets.wording import Verdict
@@ -152,7 +152,7 @@ class QualityPage(Page):
         self.show_content()
         self.overview.setEnabled(True)
         self.heading.say(judged.verdict.line, judged.verdict.context)
-        show_text(self.cautions, "\n".join(f"⚠ {caution}" for caution in judged.cautions))
+        show_text(self.cautions, "\n".join(judged.cautions))
         self.scores.show_table(judged.scores)
         self.confusion.show_table(judged.confusion)
         self.cutoff.setEnabled(judged.place == 0)
@@ -181,7 +181,7 @@ def _judged(
         tested=tested,
         place=place,
         verdict=verdict(tested, place),
-        cautions=[caution.text for caution in cautions(analysis)],
+        cautions=caution_lines(analysis),
         scores=scores_table([tested], place),
         confusion=confusion,
         charts=score_charts(tested, place),
