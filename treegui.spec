@@ -4,7 +4,7 @@ import sys
 import uuid
 from pathlib import Path
 
-from PyInstaller.utils.hooks import collect_data_files, collect_submodules
+from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
 
 from treegui import __version__
 from treegui.analysis.project import PROJECT_ENDING
@@ -26,6 +26,7 @@ found = Analysis(
         ("LICENSE", "."),
         (str(compiled), f"standalone/compiled/{compiled.name}"),
         *collect_data_files("pptx"),
+        *copy_metadata("rustpy-xlsxwriter"),  # It reads its own version when it is imported.
     ],
     hiddenimports=[module for package in IMPORTED_BY_NAME for module in collect_submodules(package)],
     # python-pptx finds its templates by a path through the folders of its source.

@@ -55,7 +55,8 @@ def paint(request: ExportRequest, painter: QPainter, new_page: Callable[[], obje
     """For the file, and for its preview."""
     document = request.document()
     pages = _Pages(painter, new_page, document.title)
-    parts, charts = [_paragraph(shortened(document.title, _LONGEST_TITLE), "title")], []
+    parts = [_paragraph(shortened(document.title, _LONGEST_TITLE), "title")]
+    charts: list[Chart] = []
     for section in document.sections:
         request.progress.check()
         # The first section follows the title, and one of sentences alone follows whatever is before it.

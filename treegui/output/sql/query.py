@@ -21,7 +21,7 @@ from treegui.output.sql.dialects import STANDARD, find_dialect
 from treegui.output.sql.predicates import Predicates
 from treegui.output.sql.steps import select
 from treegui.output.sql.syntax import Syntax
-from treegui.scoring.result_names import leaf_results, probability_name, total_names
+from treegui.scoring.scored.scoring import leaf_results, probability_name, total_names
 
 
 def write(request: ExportRequest) -> None:

@@ -24,7 +24,7 @@ from treegui.present.blocks import Column, Holds, Table
 from treegui.present.caption import caution_lines
 from treegui.present.groups import points_table, rules_table
 from treegui.scoring.cells import EXCEL_ROWS
-from treegui.scoring.result_names import prediction_units, probability_name
+from treegui.scoring.scored.scoring import prediction_units, probability_name
 from treegui.table.units import format_of_unit, sheet_scale
 
 READY_ROWS = 1000
@@ -88,7 +88,9 @@ def _points(model: Scorecard, analysis: Analysis) -> tuple[str, Table, list[Colu
     return "Points", points_table(model), _long_lists(model, "Tree", numbered)
 
 
-def _long_lists(model: Predictor, heading: str, numbered: list[tuple[int, Mapping[int, Condition]]]) -> list[Column]:
+def _long_lists(
+    model: Predictor, heading: str, numbered: Sequence[tuple[int, Mapping[int, Condition]]]
+) -> list[Column]:
     rows = []
     for number, rule in numbered:
         for place, condition in rule.items():

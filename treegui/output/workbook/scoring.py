@@ -13,7 +13,7 @@ from treegui.model.words.scorecard import asking_trees
 from treegui.output.code.points import Arithmetic, Language
 from treegui.output.workbook.cells import ModelSheet
 from treegui.output.workbook.formulas import Formulas
-from treegui.scoring.result_names import leaf_results, prediction_units, probability_name, total_names
+from treegui.scoring.scored.scoring import leaf_results, prediction_units, probability_name, total_names
 from treegui.table.units import sheet_scale
 
 

@@ -12,16 +12,17 @@ from treegui.base.progress import Progress
 from treegui.base.words import count, fold, shortened
 from treegui.model.predictor import Predictor, Results
 from treegui.model.routing import Columns
+from treegui.model.targets import Target
 from treegui.model.words.conditions import leaf_rules, rule_text
 from treegui.model.words.scorecard import reasons
 from treegui.scoring.flags import flag_rows
 from treegui.scoring.new_rows import NewRows, read_for
-from treegui.scoring.result_names import prediction_name, prediction_units, probability_name, total_names
-from treegui.table.categories import label_text
+from treegui.table.categories import Label, label_text
 from treegui.table.choices import ReadChoices
 
 LONGEST_RULE = 400  # Characters. Every row repeats its leaf's rule, so this bounds the size of the file.
-_FEW_CATEGORIES, _REASONS = 3, 3
+_FEW_CATEGORIES = 3  # Named in a rule that would otherwise be too long.
+_REASONS = 3  # For a row's score. Later ones seldom move it much.
 
 
 @dataclass(frozen=True)
@@ -103,3 +104,36 @@ def _points(model: Predictor, columns: Columns, found: Results) -> dict[str, pa.
 
 def _looked_up(codes: Integers, texts: list[str]) -> pa.Array:
     return pa.DictionaryArray.from_arrays(codes.astype(np.int32), pa.array(texts, pa.string()))
+
+
+# The names of the columns that scoring adds, the same in every format.
+
+
+def prediction_name(model: Predictor, target: Target) -> str:
+    return "prediction" if len(model.targets) == 1 else f"prediction_{target.name}"
+
+
+def probability_name(model: Predictor, target: Target, label: int) -> str:
+    name = target.class_names[label]
+    return f"probability_{name}" if len(model.targets) == 1 else f"probability_{target.name}_{name}"
+
+
+def prediction_units(model: Predictor) -> dict[str, str]:
+    return {prediction_name(model, target): target.unit for target in model.targets if target.unit}
+
+
+def total_names(model: Predictor) -> list[str]:
+    """Of a scorecard's total, or of each class's."""
+    return ["total_points"] if len(model.base) == 1 else [f"total_points_{name}" for name in model.target.class_names]
+
+
+def leaf_results(model: Predictor) -> dict[str, list[Label]]:
+    """For each leaf of a single tree: what it predicts, and the probability of the outcome."""
+    leaves, first_target = model.tree.leaves, model.target
+    results = {
+        prediction_name(model, target): predictions.take(leaves).tolist()
+        for target, predictions in zip(model.targets, model.node_predictions, strict=True)
+    }
+    for outcome in first_target.outcome_places:
+        results[probability_name(model, first_target, outcome)] = model.tree.value[leaves, outcome].tolist()
+    return results
