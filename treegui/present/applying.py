@@ -1,12 +1,13 @@
-"""What is said of new rows: the answer for one typed case, and the preview of a scored file."""
+"""What is said of new rows: the answer for one typed case, the preview of a scored file, and a later table."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
 
+from treegui.analysis.analysis import Analysis
 from treegui.analysis.editing.typed import typed_case
 from treegui.base.arrays import Array, Floats
 from treegui.base.words import count, figure, percent
@@ -15,6 +16,9 @@ from treegui.model.targets import Target
 from treegui.model.words.wording import prediction_text, title
 from treegui.present.blocks import Axis, Chart, Column, Holds, Mark, Series, Table
 from treegui.present.colours import BELOW, class_colours
+from treegui.present.groups import groups_table
+from treegui.present.quality import verdict
+from treegui.results.validation import on_held_out
 from treegui.scoring.scored.files import as_it_came
 from treegui.scoring.scored.scoring import Scored
 
@@ -119,3 +123,20 @@ def _first_rows(scored: Scored) -> Table:
         columns.append(Column.of(name, name, cells, holds=Holds.NUMBERS if is_figure else Holds.LABELS))
     note = "In the saved file, the added columns come after your own."
     return Table(f"The first {count(len(table), 'row')}", columns, note)
+
+
+@dataclass(frozen=True)
+class LaterRows:
+    line: str
+    context: str
+    groups: Table
+
+
+def later_rows(analysis: Analysis) -> LaterRows:
+    """For a model that is on another table."""
+    groups, name = groups_table(analysis), analysis.opened.name
+    line, context = f"No row of {name} can test the model", groups.note
+    if analysis.rows.tested:
+        found = verdict(on_held_out(analysis))
+        line, context = found.line, f"{found.context} {groups.note}"
+    return LaterRows(line, context, replace(groups, title=f"The groups in {name}", note=""))

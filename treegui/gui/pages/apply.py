@@ -15,7 +15,7 @@ from treegui.base.words import shortened
 from treegui.gui import style
 from treegui.gui.dialogs import prompts
 from treegui.gui.dialogs.questions import answered
-from treegui.gui.pages.parts import GAP, ChartCard, Page, TableCard, Views, invitation
+from treegui.gui.pages.parts import GAP, ChartCard, Page, TableCard, Views, column_names, invitation
 from treegui.gui.shell.context import Context, PageName
 from treegui.gui.shell.exports import ROW_FORMATS
 from treegui.gui.tree.table_bar import TableBar
@@ -26,9 +26,7 @@ from treegui.gui.widgets.panel import Panel, lacking
 from treegui.gui.widgets.table_view import TableView
 from treegui.model.features import Feature
 from treegui.model.predictor import Predictor
-from treegui.present.applying import Answer, Preview, answer, preview
-from treegui.present.blocks import Table
-from treegui.present.groups import groups_table
+from treegui.present.applying import Answer, LaterRows, Preview, answer, later_rows, preview
 from treegui.scoring.scored.files import write_scored
 from treegui.scoring.scored.scoring import Scored, score_file
 from treegui.table.choices import ReadChoices
@@ -252,18 +250,26 @@ class LaterRowsView(Panel):
             "Choose a newer table…",
             context.tables.switch,
         )
-        scores = button("How good is it now?", partial(context.go_to, PageName.QUALITY), role="link", icon="badge")
-        tools = row(button("Choose another table…", context.tables.switch, icon="swap"), scores, STRETCH)
-        self.groups = TableCard(context.exports, TableView(sortable=True, many=True), tools)
+        self.heading, self.groups = PageHeading(), TableCard(context.exports, TableView(sortable=True, many=True))
+        self.heading.title.setProperty("role", "heading")
         self.groups.view.setMinimumHeight(_LEAST_HEIGHT)
-        cards = column(self.invitation, self.groups)
-        self.set_content(column(TableBar(self.session), cards, grows=cards))
+        self.groups.top.insertWidget(1, button("Choose another table…", context.tables.switch, "", "quiet", "swap"))
+        self.result = holding(column(self.heading, self.groups, grows=self.groups, spacing=GAP))
+        cards = column(self.invitation, self.result)
+        self.set_content(column(cards, TableBar(self.session), grows=cards))
 
     def refresh(self) -> None:
         analysis = self.session.analysis
-        if not self.explain(lacking(analysis, rows=False)):
-            self.present(lambda _: groups_table(analysis) if analysis.rows.are_other else None, self._draw)
+        if self.explain(lacking(analysis, rows=False)):
+            return
+        self.invitation.setHidden(analysis.rows.are_other)
+        self.result.setVisible(analysis.rows.are_other)
+        if analysis.rows.are_other:
+            self.present(lambda _: later_rows(analysis), partial(self._draw, analysis))
+        else:
+            self.show_content()
 
-    def _draw(self, table: Table | None) -> None:
-        self.invitation.setVisible(table is None)
-        self.groups.show_table(table)
+    def _draw(self, analysis: Analysis, later: LaterRows) -> None:
+        self.heading.say(later.line, later.context)
+        self.groups.view.bold_phrases = column_names(analysis.model)
+        self.groups.show_table(later.groups)

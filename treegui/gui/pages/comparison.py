@@ -23,6 +23,7 @@ from treegui.results import comparison, validation
 from treegui.results.comparison import Entry, Line
 
 _MOST_LINES = 20
+_HOW_TO_READ = "A shaded difference is more than chance. Other methods have their default settings."
 _ROOM_FOR_BUTTONS = "\N{EM SPACE}" * 7
 
 
@@ -100,7 +101,7 @@ class ComparisonView(Panel):
     def _draw(self, lines: list[Line]) -> None:
         table = comparison_table(lines)
         buttons = Column("buttons", "", np.full(len(lines), ""), lambda _: _ROOM_FOR_BUTTONS)
-        self.card.show_table(replace(table, columns=[*table.columns, buttons]))
+        self.card.show_table(replace(table, columns=[*table.columns, buttons], note=f"{table.note} {_HOW_TO_READ}"))
         for place, line in enumerate(lines[1:], 1):
             self.table.setIndexWidget(self.table.source.index(place, len(table.columns)), self._buttons(line.entry))
         for card, chart in zip_longest(self.charts, comparison_charts(lines)):

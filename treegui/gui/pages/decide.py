@@ -14,7 +14,7 @@ from treegui.base.arrays import Integers
 from treegui.base.words import listing
 from treegui.gui.dialogs.payoffs import payoffs_button
 from treegui.gui.node.decision_menu import offer_decisions
-from treegui.gui.pages.parts import GAP, GroupsCard, Page, TableCard
+from treegui.gui.pages.parts import GAP, ChartCard, Page, TableCard, column_names
 from treegui.gui.pages.share_rule import Budget, Cutoff
 from treegui.gui.shell.context import Context
 from treegui.gui.shell.exports import Rows
@@ -24,7 +24,7 @@ from treegui.gui.widgets.panel import NO_TABLE
 from treegui.gui.widgets.table_view import TableView
 from treegui.present.blocks import Chart, Table
 from treegui.present.caption import caution_lines
-from treegui.present.charts import gains_chart, groups_chart, payoff_chart
+from treegui.present.charts import gains_chart, payoff_chart, predicted_chart
 from treegui.present.groups import segments_table, selection_text, view_name
 from treegui.present.targets import wording_of
 from treegui.results import validation
@@ -32,6 +32,7 @@ from treegui.results.segments import Segments, View, row_places, rows_of, segmen
 
 _LEAST_HEIGHT = 240
 _ORDER = "The groups are listed highest first, as the model ranks them."
+_ACTED_ON = "{total}. These are predicted {name}. Select others to add them up."
 _HOW_TO_SELECT = "Select groups to add them up and to get their rows. Hold Shift or Ctrl to select several."
 _PAYOFFS = "Decide by what each result earns or costs."
 
@@ -43,6 +44,7 @@ class _Listed:
     table: Table
     chart: Chart | None
     cautions: list[str]
+    acted_on: Integers  # The places of the groups that are given the class which is acted on.
 
 
 class DecidePage(Page):
@@ -69,9 +71,9 @@ class DecidePage(Page):
         self.card = TableCard(exports, self.table, divider(), self.about, Flow(self.see, self.save, self.overrule))
         for place, tool in enumerate((self.add, self.rows), 1):
             self.card.top.insertWidget(place, tool)
-        self.chart = GroupsCard(context)
-        side = holding(column(self.rules, self.chart, STRETCH, spacing=GAP))
-        columns = Columns(self.card, side, stretches=(7, 3), narrowest=1100)
+        self.chart = ChartCard(exports)
+        self.side = holding(column(self.rules, self.chart, STRETCH, spacing=GAP))
+        columns = Columns(self.card, self.side, stretches=(7, 3), narrowest=1100)
         self.lay_out(columns, grows=columns)
 
         self.table.picked.connect(self._pick)
@@ -101,10 +103,10 @@ class DecidePage(Page):
         self.listed, target = listed, listed.segments.target
         self.heading.say(wording_of(target).phrases.decide_step[0], listed.table.note or _ORDER)
         self.rules.setVisible(target.can_decide)
+        self.side.setVisible(target.can_decide or listed.chart is not None)
         self.add.setVisible(listed.analysis.rows.exist)
         self.overrule.setVisible(target.can_decide and listed.segments.nodes is not None)
-        model = listed.analysis.model
-        self.table.bold_phrases = [model.features[place].subject for place in model.used_features]
+        self.table.bold_phrases = column_names(listed.analysis.model)
         self.card.show_table(replace(listed.table, note=""))
         self.chart.show_chart(listed.chart, listed.cautions)
         self._follow_selection()
@@ -130,15 +132,21 @@ class DecidePage(Page):
     # The selected groups
 
     def _selected(self) -> Integers:
-        """Their places: of those selected here, or else of those that were selected on another page."""
-        places = self.table.selected_rows()
-        return places if len(places) else np.flatnonzero(self.table.lit)
+        """Their places: of those selected here, or else on another page, or else of those that the model acts on."""
+        assert self.listed is not None
+        for places in (self.table.selected_rows(), np.flatnonzero(self.table.lit)):
+            if len(places):
+                return places
+        return self.listed.acted_on
 
     def _total_selection(self) -> None:
         if self.listed is None:
             return
-        places = self._selected()
-        self.about.setText(selection_text(self.listed.segments, places) if len(places) else _HOW_TO_SELECT)
+        places, segments = self._selected(), self.listed.segments
+        text = selection_text(segments, places) if len(places) else _HOW_TO_SELECT
+        if len(places) and places is self.listed.acted_on:
+            text = _ACTED_ON.format(total=text, name=wording_of(segments.target).name(_class_acted_on(segments)))
+        self.about.setText(text)
         self.overrule.setEnabled(len(places) > 0)
         for action in (self.see, self.save):
             action.setEnabled(len(places) > 0 and self.listed.analysis.rows.exist)
@@ -212,6 +220,10 @@ class DecidePage(Page):
         self.session.change(f"{'Add' if is_added else 'Remove'} “{total.heading}”", work)
 
 
+def _class_acted_on(segments: Segments) -> int:
+    return segments.target.decision.class_acted_on(segments.target.outcome)
+
+
 def _listed(analysis: Analysis, view: View) -> _Listed:
     """The chart is of the same rows as the table."""
     segments = segments_in(analysis, view)
@@ -220,6 +232,7 @@ def _listed(analysis: Analysis, view: View) -> _Listed:
         tested = validation.on_training(analysis)
     elif view is not View.TRAINING and analysis.rows.tested:
         tested = validation.on_held_out(analysis)
-    chart = (tested and (payoff_chart(tested) or gains_chart(tested))) or groups_chart(analysis)
+    chart = tested and (payoff_chart(tested) or gains_chart(tested) or predicted_chart(tested))
     shown = table.only(*(key for key in table.keys if key != "other_rows"))  # Its width is better given to the rule.
-    return _Listed(analysis, segments, shown, chart, caution_lines(analysis))
+    acted_on = np.flatnonzero(segments.target.can_decide and segments.decisions == _class_acted_on(segments))
+    return _Listed(analysis, segments, shown, chart, caution_lines(analysis), acted_on)

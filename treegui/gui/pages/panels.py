@@ -8,8 +8,9 @@ from treegui.analysis.analysis import Analysis
 from treegui.analysis.editing import edits
 from treegui.analysis.session import Session, Step
 from treegui.analysis.training import with_curve
-from treegui.gui.pages.parts import ChartCard
+from treegui.gui.pages.parts import GAP, ChartCard
 from treegui.gui.shell.exports import Exports
+from treegui.gui.style import GRID
 from treegui.gui.widgets.basic import STRETCH, button, column, holding, label, row
 from treegui.gui.widgets.cards import Card, Section
 from treegui.gui.widgets.chart_view import Reading
@@ -79,7 +80,7 @@ class DriversPanel(Panel):
             "Every column, in this model and alone", holding(column(label(_HOW_TO_READ, "note"), self.table))
         )
         self.card = ChartCard(exports, self.details)
-        self.card.body.setContentsMargins(16, 8, 16, 4)
+        self.card.body.setContentsMargins(GAP, GRID, GAP, GRID)
         self.set_content(column(self.card))
 
     def refresh(self) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from treegui.analysis.session import Branches, Selection
 from treegui.gui.shell.context import Context
@@ -26,6 +26,7 @@ from treegui.gui.widgets.cards import Card, PageHeading, Segments
 from treegui.gui.widgets.chart_view import ChartView, Reading
 from treegui.gui.widgets.panel import NO_TARGET, Panel
 from treegui.gui.widgets.table_view import TableView
+from treegui.model.predictor import Predictor
 from treegui.present.blocks import Chart, Table
 
 GAP = 2 * GRID
@@ -145,6 +146,11 @@ class TableCard(_BlockCard):
         exports.copy_rows(shown)
 
 
+def column_names(model: Predictor) -> list[str]:
+    """As its rules spell them."""
+    return [model.features[place].subject for place in model.used_features]
+
+
 def invitation(title: str, text: str, icon: str, offer: str, action: Callable[[], object]) -> Card:
     """What a view shows before it has been used."""
     words = [label(title, "title"), label(text, "muted")]
@@ -152,6 +158,6 @@ def invitation(title: str, text: str, icon: str, offer: str, action: Callable[[]
         line.setAlignment(Qt.AlignmentFlag.AlignCenter)
     middle = column(STRETCH, *words, row(STRETCH, button(offer, action, role="main", icon=icon), STRETCH), STRETCH)
     middle.setSpacing(GAP)
-    centred: QLayout = row(STRETCH, middle, STRETCH)
-    centred.setStretchFactor(middle, 3)  # type: ignore[attr-defined]
+    centred = row(STRETCH, middle, STRETCH)
+    centred.setStretchFactor(middle, 3)
     return Card("", centred, grows=centred)

@@ -15,7 +15,7 @@ from treegui.gui.dialogs import prompts
 from treegui.gui.dialogs.questions import answered
 from treegui.gui.pages.comparison import ComparisonView
 from treegui.gui.pages.panels import PruningPanel
-from treegui.gui.pages.parts import GAP, ChartCard, GroupsCard, Page, TableCard, Views
+from treegui.gui.pages.parts import GAP, ChartCard, GroupsCard, Page, TableCard, Views, invitation
 from treegui.gui.pages.share_rule import Cutoff
 from treegui.gui.shell import kept_trees
 from treegui.gui.shell.context import Context, PageName
@@ -70,7 +70,13 @@ class QualityPage(Page):
         )
         self.kept = menu_button("Kept trees", menu := QMenu(self), "Keep this tree, or go back to another", "pin")
         menu.aboutToShow.connect(partial(kept_trees.offer_kept, menu, self.session))
-        self.give_table = button("Choose a table with the outcome…", context.tables.switch, role="main", icon="folder")
+        self.give_table = invitation(
+            "Test it on rows whose outcome is known",
+            "The table needs the columns that the model asks about, and the column that it predicts.",
+            "folder",
+            "Choose a table…",
+            context.tables.switch,
+        )
         self.cautions, self.cutoff = label(role="caution"), Cutoff(self.session)
         self.scores = TableCard(context.exports, TableView(_MOST_LINES), STRETCH)
         self.confusion = TableCard(context.exports, TableView(_MOST_LINES), STRETCH, self.cutoff)
@@ -81,7 +87,8 @@ class QualityPage(Page):
         left = holding(column(self.scores, self.confusion, self.groups, STRETCH, spacing=GAP))
         right = holding(column(*self.charts, self.refit, STRETCH, spacing=GAP))
         self.cards = Columns(left, right, stretches=(3, 2), narrowest=1100)
-        self.overview = holding(column(row(self.give_table, self.switch, STRETCH), self.cards, STRETCH, spacing=0))
+        body = column(self.give_table, self.cards)
+        self.overview = holding(column(row(self.switch, STRETCH), body, grows=body, spacing=0))
         self.comparison, self.pruning = ComparisonView(context), PruningPanel(self.session, context.exports)
         names = {
             self.overview: "Scores",

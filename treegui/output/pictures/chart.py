@@ -19,6 +19,7 @@ from treegui.table.units import CLOCK_STEPS, CLOCK_UNITS
 # In text sizes.
 _LINE, _GAP, _BAR, _BAR_PITCH, _PLOT_HEIGHT = 1.45, 0.6, 0.95, 2.0, 18
 _TICK_PITCH_ACROSS, _TICK_PITCH_UP = 5.5, 2.2
+_MOST_TICKS = 10
 _RADII = {Mark.DOTS: 0.2, Mark.MARKER: 0.36}
 _WIDEST_NAMES, _NARROWEST_BARS = 0.5, 0.25  # As shares of the width.
 _LEFT, _RIGHT, _CENTRE = Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight, Qt.AlignmentFlag.AlignHCenter
@@ -40,7 +41,7 @@ class _Scale:
 
 
 def _scale(axis: Axis, values: Floats, most_ticks: float) -> _Scale:
-    values, most_ticks = values[np.isfinite(values)], max(most_ticks, 2)
+    values, most_ticks = values[np.isfinite(values)], min(max(most_ticks, 2), _MOST_TICKS)
     low, high = axis.span or ((float(values.min()), float(values.max())) if len(values) else (1, 2))
     if axis.is_log:
         low, high = max(low, 1e-9), max(high, 2 * low)
@@ -50,7 +51,7 @@ def _scale(axis: Axis, values: Floats, most_ticks: float) -> _Scale:
     if math.isclose(low, high):
         low, high = low - (abs(low) or 1), high + (abs(high) or 1)
     step = _round_step((high - low) / most_ticks, axis.unit)
-    first, last = round(low / step, 9), round(high / step, 9)
+    first, last = round(low / step, 2), round(high / step, 2)  # A hair past a tick needs no further one.
     if axis.span:
         return _Scale((low, high), [step * place for place in range(math.ceil(first), math.floor(last) + 1)])
     ticks = [step * place for place in range(math.floor(first), math.ceil(last) + 1)]
