@@ -48,8 +48,9 @@ def _doubt(tree: Tree, size: Floats, share_of_siblings: Floats, mean: Floats, va
     # The variance within the leaves below, which is 0 all along an exact rule of several steps.
     is_pure = variance <= 1e-20 * np.maximum(variance[0], (mean**2).sum(axis=1) * 1e-8)
     noise = tree.sum_up(np.where(tree.is_leaf & ~is_pure, size * variance, 0)) / np.maximum(size - tree.leaves_below, 1)
-    # A few rows may agree by luck, so a branch counts as no quieter than the whole tree, or than its own parent.
-    noise = _HALF_BELIEVED * np.max([noise, noise[parent], np.minimum(noise[0], variance[parent])], axis=0)
+    # A few rows may agree by luck, so a branch counts as no quieter than the whole tree, or than its parent.
+    least = np.maximum(noise[parent], np.minimum(noise[0], variance[parent]))
+    noise = _HALF_BELIEVED * np.maximum((noise + noise[parent]) / 2, least)
     doubt = noise / np.maximum(signal + noise, TINY)
     doubt[is_pure & (signal >= _BEYOND_DOUBT * variance[parent])] = 0
     doubt[size == 0], doubt[0] = 1, 0
