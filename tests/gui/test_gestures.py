@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
     QToolTip,
 )
 
-from tests.gui.user import pick_candidate
+from tests.gui.user import open_section, pick_candidate
 from tests.support import AWKWARD, example
 from treegui.model.tree import Mark
 
@@ -30,21 +30,21 @@ def test_a_handle_prunes_and_everything_follows(analyst):
     def seen():
         return (
             analyst.view.picture.tree.n_leaves,
-            analyst.space.tree.answer.shown.context,
+            analyst.space.tree.answer.shown.line,
             len(analyst.space.tree.regions.drawing.regions.patches),
         )
 
     before = seen()
     QTest.mouseMove(analyst.view, analyst.view.handle_at(0).toPoint())
     analyst.wait()
-    assert "→ 1 leaf" in QToolTip.text()
+    assert "→ 1 group" in QToolTip.text()
     analyst.toggle(0)
     after = seen()
     assert (after[0], after[2]) == (1, 1) and after[1] != before[1]
     assert "possibly optimistic" in analyst.space.tree.answer.shown.line
-    analyst.menu("Undo Collapse")
+    analyst.menu("Undo Prune")
     assert seen() == before
-    analyst.menu("Redo Collapse")
+    analyst.menu("Redo Prune")
     assert seen() == after
     analyst.toggle(0)
     assert seen() == before
@@ -79,20 +79,21 @@ def test_zoom_pan_minimap_fit_and_turn(analyst):
     minimap = analyst.space.tree.minimap
     analyst.click(minimap, minimap.rect().bottomLeft() + QPoint(4, -2))
     assert view.area().center().y() > 0.8 * view.picture.size.height()
-    analyst.press("Fit")
+    analyst.click(analyst.space.tree.fit)
     assert analyst.card(0) == start and not minimap.isVisible()
-    analyst.press("Left to right")
-    assert analyst.card(1).x() == analyst.card(2).x() > analyst.card(0).x()
+    analyst.click(analyst.space.tree.turn)
+    assert analyst.card(1).y() == analyst.card(2).y() > analyst.card(0).y()
 
 
 def test_keys_search_and_focus(analyst):
-    analyst.keys(analyst.view, KEY.Key_Down, KEY.Key_Down, KEY.Key_Right)
+    analyst.keys(analyst.view, KEY.Key_Right, KEY.Key_Right, KEY.Key_Down)
     assert analyst.session.node == 2
-    analyst.keys(analyst.view, KEY.Key_Up, KEY.Key_Space)
+    analyst.keys(analyst.view, KEY.Key_Left, KEY.Key_Space)
     assert analyst.model.n_leaves == 1
     analyst.keys(analyst.view, KEY.Key_Space)
+    analyst.menu("Find")
     analyst.type(analyst.space.tree.search, "BASIC")
-    assert "plan is basic" in analyst.space.node.rule.text()
+    assert ("plan", "is basic") in analyst.space.node.summary.conditions
     node = analyst.session.node
     QTest.mouseDClick(analyst.view, Qt.MouseButton.LeftButton, pos=analyst.card(node))
     analyst.wait()
@@ -107,7 +108,7 @@ def test_another_candidate_with_a_typed_and_a_second_cut(analyst):
     analyst.type(editor.cuts.field, "lots")
     assert "not a number" in editor.preview.text()
     analyst.type(editor.cuts.field, "40, 80,5")
-    analyst.choose(editor.blanks, "Blanks to B")
+    analyst.choose(editor.blanks, "Blank cells go to branch B")
     assert editor.preview.text().count("rows") == 3
     analyst.press("Use this split")
     split = analyst.model.tree.split(0)
@@ -142,7 +143,7 @@ def test_the_table_of_thresholds(user):
     user.choose(fields["algorithm"], "ID3")
     user.predict("bankrupt")
     user.select(0)
-    editor = user.space.node.splits.editor
+    editor = open_section(user, user.space.node.splits).editor
     user.click(editor.cuts.as_table)
     assert user.column(editor.cuts.table, "Entropy left") == ["0.925", "0.629", "0.863", "0.848", "0.743", "0.925"]
     user.cell(editor.cuts.table, 4)
@@ -153,19 +154,21 @@ def test_the_table_of_thresholds(user):
 def test_split_regrow_lock_name_and_retrain(analyst, monkeypatch):
     leaves = analyst.model.n_leaves
     analyst.select(int(analyst.model.tree.leaves[0]))
-    analyst.menu("Split This Leaf")
+    analyst.menu("Split This Group")
     assert analyst.model.n_leaves == leaves + 1
     monkeypatch.setattr(QInputDialog, "getText", lambda *_, **__: ("Young & restless", True))
     analyst.press("Name")
-    analyst.press("Lock Split")
+    analyst.menu("Lock Split")
+    analyst.press("Settings")
     analyst.type(analyst.space.settings.options.fields["min_leaf"], "25")
     tree = analyst.model.tree
     assert [tree.names[node] for node in np.flatnonzero(tree.marked(Mark.LOCKED))] == ["Young & restless"]
     analyst.select(0)
     analyst.menu("Regrow Below")
     assert analyst.model.tree.marked(Mark.LOCKED).any()
-    analyst.tab("How stable is it?", analyst.space.node.tabs)
-    assert analyst.column(analyst.space.node.stability.table, "Column")[0] in ("age", "plan")
+    sureness = open_section(analyst, analyst.space.node.sureness)
+    assert sureness.text.text().startswith("In 150 test rows it is")
+    assert analyst.column(sureness.table, "Column")[0] in ("age", "plan")
 
 
 def test_one_selection_everywhere(analyst):
@@ -194,26 +197,24 @@ def test_regions_select_and_their_edges_drag(analyst):
     analyst.drag(tab.chart.viewport(), analyst.spot(tab.chart, edge.value, 6.5), analyst.spot(tab.chart, 45, 6.5))
     assert analyst.model.tree.split(edge.node).keys[0] == pytest.approx(45, abs=0.5)
     analyst.click(tab.chart.viewport(), analyst.spot(tab.chart, 30, 6.5))
-    assert "age < 4" in analyst.space.node.rule.text()
+    assert dict(analyst.space.node.summary.conditions)["age"].startswith("< 4")
     analyst.click(tab.chart.viewport(), analyst.spot(tab.chart, tab.drawing.x[0], tab.drawing.y[0]))
     assert analyst.view.node == analyst.session.analysis.leaves[analyst.session.selection.row]
 
 
-def test_regions_follow_the_picked_node_and_take_room(analyst):
-    tab, tree = analyst.space.tree.regions, analyst.model.tree
-    analyst.tab("Regions")
+def test_regions_hold_still_unless_asked_to_follow_the_picked_group(analyst):
+    panel, tree = analyst.space.tree.regions, analyst.model.tree
+    analyst.press("Regions")
+    before = panel.drawing
+    assert before.is_test.sum() == np.isin(before.regions.rows, analyst.session.analysis.setup.held_out).sum() > 0
     node = next(node for node in range(1, len(tree)) if not tree.is_leaf[node])
     analyst.select(node)
-    found = tab.drawing.regions
+    analyst.click(analyst.space.tree.sizing.larger)
+    assert panel.drawing.regions.axes == before.regions.axes and np.array_equal(panel.drawing.x, before.x)
+    analyst.press("Follow group")
+    found, tree = panel.drawing.regions, analyst.model.tree
     assert len(found.rows) and tree.under(node)[analyst.session.analysis.leaves[found.rows]].all()
     assert any(edge.node == node for edge in found.edges)
-    strip = tab.chart.height()
-    analyst.press("Beside the tree")
-    assert analyst.view.isVisible() and tab.chart.height() > 2 * strip
-    analyst.press("Alone")
-    assert not analyst.view.isVisible()
-    analyst.tab("Rules")
-    assert analyst.view.isVisible() and analyst.space.left.isVisible()
 
 
 def test_the_data_sorts(analyst):
@@ -245,10 +246,12 @@ def test_only_options_that_apply_are_offered(analyst):
     assert "Most groups must be" in analyst.told.pop()
 
 
-def test_an_ensemble_pages_through_its_trees(analyst):
+def test_an_ensemble_opens_on_its_drivers_and_pages_through_its_trees(analyst):
     analyst.choose(analyst.space.settings.options.fields["algorithm"], "Random forest")
+    assert analyst.space.tree.drivers.isVisible() and not analyst.view.isVisible()
     analyst.tab("Regions")
     assert analyst.space.tree.regions.drawing.regions.raster is not None
+    analyst.press("See its trees")
     analyst.keys(analyst.space.tree.member, KEY.Key_Up)
     assert analyst.view.picture.tree is analyst.model.trees[1]
 
@@ -268,9 +271,9 @@ def test_text_stays_text_in_labels_tooltips_and_plots(user, text):
     assert text in [label.item.toPlainText() for _, label in plot.key.items]
     assert plot.getAxis("bottom").label.toPlainText().strip() == text
     assert shown(user.space.settings.columns.item(0).toolTip()).startswith(text)
-    assert {label.textFormat() for label in user.window.findChildren(QLabel) if text in label.text()} == {
-        Qt.TextFormat.PlainText
-    }
+    rich = [label for label in user.window.findChildren(QLabel) if label.textFormat() != Qt.TextFormat.PlainText]
+    assert any(text in shown(label.text()) for label in rich)
+    assert not any(text in label.text() for label in rich)
 
 
 def test_every_control_has_an_accessible_name(analyst):

@@ -1,8 +1,9 @@
 """A scorecard in the window: its trees, its table, its edits and every tab."""
 
 import pytest
-from PySide6.QtCore import Qt
 
+from tests.gui.user import open_section
+from treegui.gui.shell.context import PageName
 from treegui.output.code.text import tree_text
 
 
@@ -16,8 +17,8 @@ def scorer(user, customers):
 
 def test_it_is_edited_and_undone_as_a_tree_is(scorer):
     panel, before, n_splits = scorer.space.tree, tree_text(scorer.model), scorer.model.n_splits
-    assert panel.leaves.text() == f"{n_splits} questions" and n_splits > 1
-    scorer.keys(panel.slider, Qt.Key.Key_Left)
+    assert panel.sizing.size_text.text() == f"{n_splits} questions" and n_splits > 1
+    scorer.click(panel.sizing.smaller)
     assert scorer.model.n_splits == n_splits - 1
     scorer.menu("Undo")
 
@@ -29,10 +30,10 @@ def test_it_is_edited_and_undone_as_a_tree_is(scorer):
     outline, features = scorer.model.outline, scorer.model.features
     node = next(node for node in range(1, len(outline)) if features[outline["feature"][node]].name == "calls")
     scorer.select(node)
-    editor = scorer.space.node.splits.editor
+    editor = open_section(scorer, scorer.space.node.splits).editor
     scorer.type(editor.cuts.field, "2")
     scorer.press("Use this split")
-    assert scorer.model.outline.split(node).keys == (2,) and scorer.model.is_scorecard
+    assert scorer.model.outline.split(node).keys == (2,) and scorer.model.has_points
 
 
 def test_the_table_lists_every_leaf_and_picks_it(scorer):
@@ -41,29 +42,35 @@ def test_the_table_lists_every_leaf_and_picks_it(scorer):
     assert table.isVisible() and table.content.n_rows == scorer.model.n_leaves + 1
     assert table.content.headings == ["Tree", "Rows", "Points", "Rule"] and not scorer.space.tree.legend.isVisible()
     scorer.cell(table, 1)
-    assert scorer.space.node.heading.text() == f"Tree 1: {table.content.text(1, 2)}"
+    assert scorer.space.node.figure.text() == table.content.text(1, 2)
 
 
-def test_every_tab_has_something_to_show(scorer):
-    scorer.tab("What if?")
-    added = scorer.space.what_if.path.text().replace("−", "-").splitlines()
-    _, total = scorer.space.what_if.answer.text().replace("−", "-").splitlines()
-    points = [int(added[0].removeprefix("Start at ")), *(int(line.partition(":")[0]) for line in added[1:])]
-    assert total == f"Total: {sum(points)}" and len(points) == len(scorer.model.trees) + 1
-    scorer.tab("Rules")
-    assert scorer.space.rules.table.content.n_rows == scorer.model.banded.n_leaves
+def test_every_page_has_something_to_show(scorer):
+    scorer.turn_to(PageName.DECIDE)
+    assert scorer.space.decide.table.content.n_rows == scorer.model.banded.n_leaves
+    scorer.turn_to(PageName.TREE)
     scorer.select(len(scorer.model.outline) - 1)
-    for name in ("Data", "Regions", "Evaluation"):
-        scorer.tab(name)
-    pages = scorer.space.evaluation.list
-    for place in range(pages.count()):
-        pages.setCurrentRow(place)
-        scorer.wait()
+    for content in scorer.space.node.sections:
+        open_section(scorer, content)
+    for name in ("Regions", "Rows", "Pruning"):
+        scorer.press(name)
+    for page in PageName:
+        scorer.turn_to(page)
     assert not scorer.told
 
 
+def test_a_typed_case_adds_up(scorer):
+    scorer.turn_to(PageName.APPLY)
+    case = scorer.space.apply.case
+    start, *added = (step.replace("−", "-") for step in scorer.column(case.steps, "Step"))
+    points = [int(start.removeprefix("Start at ")), *(int(line.partition(":")[0]) for line in added)]
+    assert case.conclusion.text().replace("−", "-") == f"Total: {sum(points)}"
+    assert len(added) == len(scorer.model.trees)
+
+
 def test_the_regions_show_the_column_of_the_picked_tree(scorer):
-    scorer.tab("Regions")
+    scorer.press("Regions")
+    scorer.press("Follow group")
     outline, regions = scorer.model.outline, scorer.space.tree.regions
     for top in outline.children(0):
         scorer.select(top)

@@ -1,10 +1,11 @@
 import pptx
 from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtGui import QNativeGestureEvent, QPointingDevice, QWheelEvent
-from PySide6.QtWidgets import QApplication, QPushButton, QScrollArea
+from PySide6.QtGui import QAccessible, QNativeGestureEvent, QPointingDevice, QWheelEvent
+from PySide6.QtWidgets import QApplication, QPushButton
 
-from tests.output.drawn.support import staircase
+from tests.gui.user import open_section
 from tests.output.support import svg_texts
+from tests.support import example
 from treegui.analysis.project import load_project
 from treegui.base.progress import Progress
 
@@ -21,19 +22,71 @@ def test_a_likely_target_or_any_column_is_one_click_away(user, customers):
     assert user.session.targets == ("spend",)
 
 
-def test_the_tree_stays_whole_when_a_node_is_picked_and_the_minimap_is_beside_it(analyst):
-    slider, view, minimap = analyst.space.tree.sizing.slider, analyst.view, analyst.space.tree.minimap
-    while analyst.model.n_leaves < 12:
-        analyst.keys(slider, Qt.Key.Key_Right)
-    width = view.width()
-    analyst.select(1)
-    assert view.width() < width and view.shows_all and not minimap.isVisible()
+def test_picking_moves_nothing_and_the_map_comes_with_zooming(analyst):
+    view, minimap = analyst.view, analyst.space.tree.minimap
+    while analyst.model.n_leaves < 16:
+        analyst.click(analyst.space.tree.sizing.larger)
+    nodes = range(len(analyst.model.tree))
+    places = [view.mapTo(analyst.window, analyst.card(node)) for node in nodes]
+    for node in (1, nodes[-1]):
+        analyst.select(node)
+        assert [view.mapTo(analyst.window, analyst.card(node)) for node in nodes] == places
+    assert view.shows_all and not minimap.isVisible()
     view.zoom(3)
-    analyst.wait()
+    assert minimap.isVisible()
+
+
+def test_the_size_steps_one_split_at_a_time_even_where_pruning_would_take_several(user):
+    user.open(example("iris"))
+    user.choose(user.space.settings.options.fields["algorithm"], "CART")
+    user.predict("species")
+    sizing, sizes = user.space.tree.sizing, []
+    while sizing.larger.isEnabled():
+        user.click(sizing.larger)
+    largest = user.model.n_leaves
+    assert len(user.session.analysis.sizes[0]) == largest > 5
+    while sizing.smaller.isEnabled():
+        user.keys(user.view, "[")
+        sizes.append(user.model.n_leaves)
+    assert sizes == list(range(largest - 1, 0, -1))
+
+
+def test_the_focus_starts_on_the_tree_and_home_prunes_nothing(analyst):
+    assert analyst.window.focusWidget() is analyst.view
+    analyst.click(analyst.space.tree.sizing.slider)
+    leaves = analyst.model.n_leaves
+    analyst.keys(analyst.window.focusWidget(), Qt.Key.Key_Home)
+    assert (analyst.model.n_leaves, analyst.session.node) == (leaves, 0)
+
+
+def test_a_screen_reader_finds_each_node_in_reading_order(analyst, qtbot):
+    tree, reader = analyst.model.tree, QAccessible.queryAccessibleInterface(analyst.view)
+
+    def names():
+        found = [reader.child(place) for place in range(reader.childCount())]
+        return [child.text(QAccessible.Text.Name) for child in found if child.role() == QAccessible.Role.StaticText]
+
+    qtbot.waitUntil(lambda: len(names()) == len(tree))
+    assert names()[0].startswith("All rows, ") and "450 rows" in names()[0]
+    assert ["predicts" in name for name in names()] == tree.is_leaf[tree.reading_order].tolist()
+
+
+def test_a_group_gives_its_counts_its_rows_and_its_maths(analyst, customers):
+    analysis, panel = analyst.session.analysis, analyst.space.node
+    leaf = int(analysis.model.tree.leaves[0])
+    analyst.select(leaf)
+    left = (customers.churn == "yes")[analysis.leaves == leaf]
+    is_test = left.index.isin(analysis.setup.held_out)
+    training, test = left[~is_test], left[is_test]
+    assert panel.figure.text() == f"{training.mean():.0%}"
     assert (
-        minimap.isVisible()
-        and minimap.mapTo(analyst.window, minimap.rect().bottomLeft()).y() < view.mapTo(analyst.window, QPoint()).y()
+        panel.summary.counts == f"{training.sum()} of {len(training)} rows. In test rows, {test.sum()} of {len(test)}."
     )
+    figures = open_section(analyst, panel.maths).figures.content
+    gini = 2 * training.mean() * (1 - training.mean())
+    assert ("Gini", f"{gini:.3f}") in [(figures.text(line, 0), figures.text(line, 1)) for line in range(figures.n_rows)]
+    analyst.press("See its rows")
+    assert analyst.view.isVisible() and analyst.space.tree.rows.table.content.n_rows == len(left)
 
 
 def test_a_trackpad_pans_by_scrolling_and_zooms_by_pinching(analyst):
@@ -50,39 +103,29 @@ def test_a_trackpad_pans_by_scrolling_and_zooms_by_pinching(analyst):
 
 def test_a_title_is_undone_outlasts_retraining_and_goes_into_projects_and_exports(analyst):
     analyst.fills.append(lambda dialog: dialog.field.setText("Who leaves"))
-    analyst.click(analyst.space.tree.legend, QPoint(20, 8))
+    analyst.click(analyst.space.tree.answer.title, QPoint(20, 8))
     analyst.menu("Undo Change the title")
-    assert analyst.space.tree.legend.title.text == "What predicts churn"
+    assert analyst.space.tree.answer.shown.title.endswith("most about churn")
     analyst.menu("Redo")
     analyst.menu("Retrain")
-    for name, entry in {"a.treegui": "Save Project", "a.svg": "Picture of the Tree", "a.pptx": "PowerPoint"}.items():
-        analyst.files.append(name)
-        analyst.menu(entry)
+    analyst.files.append("a.treegui")
+    analyst.menu("Save")
+    analyst.export("SVG", "a.svg")
+    analyst.export("PowerPoint", "a.pptx")
     assert load_project(analyst.folder / "a.treegui", Progress()).title == "Who leaves"
     assert svg_texts(analyst.folder / "a.svg")[0] == "Who leaves"
     assert pptx.Presentation(analyst.folder / "a.pptx").slides[0].shapes.title.text == "Who leaves"
 
 
-def test_the_tabs_make_way_for_a_large_tree_until_they_are_asked_for(user):
-    user.open(staircase(16))
-    user.predict("Sale_Price")
-    tabs = user.space.tabs
-    assert tabs.is_folded and tabs.height() < 40 and user.view.shows_all
-    user.tab("Rules")
-    assert tabs.height() > 150
-    user.press("Top-down" if user.view.picture.sideways else "Left to right")
-    assert tabs.height() > 150
-    user.press("Hide")
-    assert tabs.height() < 40
-
-
 def test_the_tree_stays_whole_beside_the_regions(analyst):
     analyst.select(1)
     analyst.menu("Regions Beside the Tree")
-    assert analyst.view.is_fitted and analyst.view.shows_all
+    assert analyst.space.tree.regions.isVisible() and analyst.view.is_fitted and analyst.view.shows_all
 
 
-def test_the_node_panel_is_as_wide_as_its_content(analyst):
+def test_the_group_panel_is_as_wide_as_its_content(analyst):
     analyst.select(0)
-    area = analyst.space.node.findChild(QScrollArea)
-    assert area.widget().minimumSizeHint().width() <= area.width() - area.verticalScrollBar().sizeHint().width()
+    panel = analyst.space.node
+    for content in panel.sections:
+        open_section(analyst, content)
+        assert panel.area.widget().width() <= panel.area.viewport().width()

@@ -29,7 +29,7 @@ class Answer:
 
 
 def answer(analysis: Analysis, progress: Progress) -> Answer:
-    heading = analysis.title or _what_matters(analysis)
+    heading = analysis.title or what_matters(analysis)
     if not analysis.rows.exist:
         return Answer(heading, analysis.rows.lack)
     drift = stability_text(drift_of(analysis)) if has_drift(analysis) else ""
@@ -44,7 +44,7 @@ def answer(analysis: Analysis, progress: Progress) -> Answer:
     return Answer(heading, " ".join(filter(None, sentences)), found.context, has_score=True)
 
 
-def _what_matters(analysis: Analysis) -> str:
+def what_matters(analysis: Analysis) -> str:
     model, target = analysis.model, title(analysis.model)
     if not model.n_splits:
         return f"{target}, in all rows together"
