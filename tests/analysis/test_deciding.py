@@ -235,4 +235,4 @@ def test_the_headline_speaks_of_what_the_tree_is_for(buyers):
     assert "that it chooses hold" in answer(grow(buyers, "buys", budget=0.5), Progress()).line
     rare = pd.DataFrame({"x": np.arange(1000) // 200, "y": "no"})
     rare.loc[[*range(29), *range(200, 975, 25)], "y"] = "yes"
-    assert "the 20% that it ranks highest hold 48% of all “yes”" in answer(grow(rare, "y"), Progress()).line
+    assert "the 10% that it ranks highest hold 24% of all “yes”" in answer(grow(rare, "y"), Progress()).line

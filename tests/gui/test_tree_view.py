@@ -109,7 +109,7 @@ def test_a_title_is_undone_outlasts_retraining_and_goes_into_projects_and_export
     analyst.menu("Redo")
     analyst.menu("Retrain")
     analyst.files.append("a.treegui")
-    analyst.menu("Save")
+    analyst.menu("Save Project")
     analyst.export("SVG", "a.svg")
     analyst.export("PowerPoint", "a.pptx")
     assert load_project(analyst.folder / "a.treegui", Progress()).title == "Who leaves"

@@ -82,8 +82,8 @@ def _changes(analysis: Analysis) -> Callable[[int, CardWords], CardWords]:
             words = replace(words, rows=f"{tree['rows'][0]:,}→{count(analysis.rows.counted.n_rows, 'row')}")
         if not (drift.now.has_outcome and sizes[0][node] and sizes[1][node]):
             return words
-        if not model.target.has_one_figure:  # Drift is measured for one class, and this card may show another.
-            words = replace(words, label=class_name(model.target, model.target.outcome))
+        # Drift is measured for the outcome, and among several classes this card may have shown another.
+        words = replace(words, label=words.label and class_name(model.target, model.target.outcome))
         before, now = (figure_text(model, total[node] / size[node]) for total, size in zip(cases, sizes, strict=True))
         return replace(words, figure=_from_to(before, now, rate_moves[node]))
 

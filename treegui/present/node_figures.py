@@ -10,17 +10,16 @@ from treegui.analysis.editing.picked import Picked
 from treegui.base.arrays import Floats
 from treegui.base.words import amount, count
 from treegui.learn.problem import Problem
-from treegui.metrics.scores import mean_of, share_of
 from treegui.model.targets import Target
 from treegui.model.words.card_words import figure_text, has_few_rows
 from treegui.model.words.conditions import WHOLE, rule_of, rule_text
 from treegui.model.words.group_words import (
     counts_text,
+    figure_estimate,
     figure_meaning,
     prediction_sentences,
-    row_figures,
     shown_output,
-    test_counts_text,
+    tested_counts_text,
 )
 from treegui.model.words.scorecard import points_phrases
 
@@ -47,7 +46,7 @@ def group_summary(picked: Picked) -> GroupSummary:
     rule, counts, sentences = rule_of(tree, node, model.features), [counts_text(model, node)], []
     if analysis.rows.tested:
         tally = analysis.tally_of(analysis.reaching(node, analysis.rows.tested))
-        counts.append(test_counts_text(model, node, int(tally.rows[node]), tally.mean[node]))
+        counts.append(tested_counts_text(model, node, int(tally.rows[node]), tally.mean[node]))
     figure = figure_text(model, tree.mean[node, shown_output(model, node)]) if tree["rows"][node] else _NONE
     meaning = figure_meaning(model, node)
     if picked.whole is analysis:
@@ -75,8 +74,7 @@ def sureness_sentences(analysis: Analysis, node: int) -> list[str]:
     model, tested = analysis.model, analysis.rows.tested
     sentences = ["It has few rows, so its figure may be far off."] if has_few_rows(model.tree, node) else []
     problem = analysis.reaching(node, tested or analysis.problem)
-    values = row_figures(model, node, problem.truth[0][problem.rows])
-    found = (mean_of if model.target.has_amounts else share_of)(values, problem.sample)
+    found = figure_estimate(model, node, problem.truth[0][problem.rows], problem.sample)
     if np.isnan(found.low):
         return [*sentences, "Too few rows fall here to give a range for its figure."]
     value, low, high = (figure_text(model, end) for end in (found.value, found.low, found.high))

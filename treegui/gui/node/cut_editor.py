@@ -78,9 +78,7 @@ class CutEditor(QWidget):
         return True
 
     def _list_cuts(self, found: SplitColumn, cuts: Thresholds) -> None:
-        headings = ["Cut", "Gain"]
-        if not found.rows.has_amounts:  # Squared units mean nothing to a reader.
-            headings.append(f"{found.rows.measure.capitalize()} left")
+        headings = ["Cut", "Gain", f"{found.rows.measure.capitalize()} left"]
 
         def text(place: int, which: int) -> str:
             if which == 0:

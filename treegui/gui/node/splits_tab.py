@@ -84,7 +84,7 @@ class SplitsTab(GroupSection):
             return
         self.found = found
         self.about.setToolTip(tip(f"{_MEASURE.format(found.rows.measure)} {_CHANCE}"))
-        if found.picked.whole.model.has_points:
+        if found.picked.analysis is not found.picked.whole:
             self.about.setText(_ALONE)
         elif found.obstacle:
             self.about.setText(f"{found.obstacle.text} You can still split it by hand.")

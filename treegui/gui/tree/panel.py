@@ -25,7 +25,7 @@ from treegui.gui.tree.accessible import NodeLabels
 from treegui.gui.tree.answer import AnswerLines
 from treegui.gui.tree.beside import Beside
 from treegui.gui.tree.caution_list import CautionList
-from treegui.gui.tree.corners import Legend, Minimap
+from treegui.gui.tree.guides import Legend, Minimap
 from treegui.gui.tree.points_table import PointsTable
 from treegui.gui.tree.preview import TablePreview
 from treegui.gui.tree.regions import RegionsPanel
@@ -37,6 +37,7 @@ from treegui.gui.widgets.panel import Panel, lacking
 from treegui.model.words.scorecard import points_cells
 from treegui.output.options import ExportOptions
 from treegui.output.pictures.heading import legend
+from treegui.output.pictures.text import Phrase
 from treegui.output.pictures.tree_picture import TreePicture
 from treegui.present.card_notes import card_wording
 from treegui.present.cautions import Caution, cautions
@@ -45,6 +46,7 @@ from treegui.present.headline import Answer, answer, toggle_preview
 from treegui.results.segments import has_drift
 
 _SETTLING_MS = 120  # A window that is being resized is laid out anew only once it rests.
+_ROOM_FOR_ALL_TOOLS = 500
 _ROOM_FOR_NAMES = 800  # In a narrower page, the buttons under the tree show only their icons.
 
 
@@ -52,6 +54,7 @@ _ROOM_FOR_NAMES = 800  # In a narrower page, the buttons under the tree show onl
 class _Shown:
     analysis: Analysis
     picture: TreePicture
+    keys: list[Phrase]
     steps: tuple[int, int]  # Of the size control.
     points: pd.DataFrame | None  # A scorecard's table.
 
@@ -81,7 +84,7 @@ class TreePanel(Panel):
         self.beside.add(self.regions, "Regions", "scatter", "The rows and the tree's regions, on two columns")
         self.beside.add(self.rows, "Rows", "table", "The rows of the picked group")
         self.beside.add(self.pruning, "Pruning", "curve", "How well the tree does at each size")
-        top = column(self.answer, self.tables, self.cautions, spacing=GRID // 2)
+        top = column(row(self.answer, self.minimap, grows=self.answer), self.tables, self.cautions, spacing=GRID // 2)
         top.setContentsMargins(2 * GRID, GRID + 4, 2 * GRID, 0)
         middle = row(self.beside)
         middle.setContentsMargins(GRID // 2, 0, 0, 0)  # With the picture's own margin, it lines up with the answer.
@@ -175,9 +178,13 @@ class TreePanel(Panel):
         def lay_out(_: Progress) -> _Shown:
             model = analysis.model.member(min(member, len(analysis.model.trees) - 1))
             root = model.outline.follow(focus)
-            picture = TreePicture(model, sideways, root=root, room=room, wording=card_wording(analysis))
+            wording = card_wording(analysis)
+            picture = TreePicture(model, sideways, root=root, room=room, wording=wording)
+            keys = legend(picture.cards.shading)
+            if wording and has_drift(analysis):
+                keys.insert(0, replace(keys[-1], text=CARD_KEY, swatch=None))
             steps = size_steps(analysis) if analysis.can_be_pruned else (0, 0)
-            return _Shown(analysis, picture, steps, points_cells(model) if model.has_points else None)
+            return _Shown(analysis, picture, keys, steps, points_cells(model) if model.has_points else None)
 
         self.present(lay_out, self._draw)
 
@@ -186,10 +193,7 @@ class TreePanel(Panel):
         subject, picked = self._subject(analysis), self.session.picked
         self.view.show_picture(picture, analysis.folded if analysis.can_be_pruned else None, subject != self._drawn)
         self.view.select(picked.outline_node if picked else None, reveal=False)
-        keys = legend(picture.cards.shading)
-        if model.has_leaves and has_drift(analysis):
-            keys.insert(0, replace(keys[-1], text=CARD_KEY, swatch=None))
-        self.legend.show_keys(keys)
+        self.legend.show_keys(shown.keys)
         self.sizing.setVisible(analysis.can_be_pruned)
         self.sizing.show_size(model.size_text, *shown.steps)
         self.whole.setVisible(picture.root != 0)
@@ -224,6 +228,8 @@ class TreePanel(Panel):
 
     def resizeEvent(self, _: object) -> None:
         self.beside.show_names(self.width() >= style.px(_ROOM_FOR_NAMES))
+        for control in (self.sizing.slider, self.turn, self.finder):  # Keys and menus do what these do.
+            control.setVisible(self.width() >= style.px(_ROOM_FOR_ALL_TOOLS))
 
     # What the user asks for
 

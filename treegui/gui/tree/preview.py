@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QFontMetrics, QPainter
+from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from treegui.analysis.columns.changes import label_of
@@ -12,18 +12,17 @@ from treegui.analysis.columns.column_choice import survey
 from treegui.analysis.columns.likely_targets import LikelyTarget, likely_targets
 from treegui.analysis.session import Session
 from treegui.base.progress import Progress
-from treegui.base.words import count, one_line, shortened
+from treegui.base.words import count, shortened
 from treegui.gui import style
-from treegui.gui.widgets.basic import button, column, empty, label, row, tip, unmnemonic
-from treegui.output.pictures.fonts import font
-from treegui.output.pictures.shading import mixed
+from treegui.gui.data.header import paint_bars, write_line
+from treegui.gui.widgets.basic import button, column, empty, holding, label, tip, unmnemonic
+from treegui.gui.widgets.cards import Flow
 from treegui.table.read import Table
 from treegui.table.summary import ColumnSummary
 
 Index = QModelIndex | QPersistentModelIndex
 _TILE = QSize(176, 88)
 _LONGEST_NAME = 26
-_WIDEST_BAR = 22.0
 _LINE = 16
 
 
@@ -32,7 +31,7 @@ class TablePreview(QWidget):
         super().__init__()
         self.session = session
         self._table: Table | None = None
-        self._offers = row(spacing=8)
+        self._offers = Flow()
         self._summaries = _Summaries(self)
         self.tiles = QListView(flow=QListView.Flow.LeftToRight, resizeMode=QListView.ResizeMode.Adjust)
         self.tiles.setAccessibleName("Columns at a glance")
@@ -44,10 +43,11 @@ class TablePreview(QWidget):
         self.tiles.setModel(self._summaries)
         self.tiles.setItemDelegate(_Tile(self._summaries))
         self.tiles.clicked.connect(lambda index: session.predict([self._summaries.columns[index.row()].name]))
-        question = label("What do you want to predict?", "heading")
-        question.setFont(font(17, bold=True))
+        question = label("What do you want to predict?", "title")
         others = label("Or click any other column:", "muted")
-        self.setLayout(column(question, self._offers, others, self.tiles, grows=self.tiles, margin=14, spacing=10))
+        self.setLayout(
+            column(question, holding(self._offers), others, self.tiles, grows=self.tiles, margin=16, spacing=10)
+        )
 
     def show_table(self, table: Table) -> None:
         if table is self._table:
@@ -68,10 +68,8 @@ class TablePreview(QWidget):
             text = f"{unmnemonic(shortened(title, _LONGEST_NAME))}\n{unmnemonic(target.about)}"
             role = "main" if target is targets[0] else ""
             offer = button(text, partial(self.session.predict, [target.name]), f"Predict {title}", role)
-            offer.setMinimumSize(110, 46)
-            offer.setMaximumWidth(230)
-            self._offers.addWidget(offer, stretch=1)
-        self._offers.addStretch()
+            offer.setStyleSheet(f"padding: 6px 14px; min-height: {style.px(34)}px")
+            self._offers.addWidget(offer)
         self._summaries.show(summaries, [label_of(self.session.options, summary.name) for summary in summaries])
 
 
@@ -102,7 +100,7 @@ class _Tile(QStyledItemDelegate):
         self.summaries = summaries
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return _TILE
+        return _TILE * style.px(100) / 100
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         summary, theme = self.summaries.columns[index.row()], style.theme()
@@ -114,25 +112,13 @@ class _Tile(QStyledItemDelegate):
         painter.setBrush(QColor(theme.card))
         painter.drawRoundedRect(card, 5, 5)
 
-        painter.setPen(QColor(theme.ink))
-        painter.setFont(font(12, bold=True))
-        _write(painter, inside, Qt.AlignmentFlag.AlignTop, index.data())
+        line = inside.toRect()
+        line.setHeight(style.px(_LINE))
+        write_line(painter, line, index.data(), style.text_font(style.SMALL, bold=True), theme.ink)
         about = summary.extent or summary.kind
         if summary.blanks:
             about += f" · {count(summary.blanks, 'blank')}"
-        painter.setPen(QColor(theme.muted))
-        painter.setFont(font(11))
-        _write(painter, inside, Qt.AlignmentFlag.AlignBottom, about)
-
-        plot = inside.adjusted(0, _LINE + 3, 0, -_LINE)
-        for place, rows in enumerate(summary.bars):
-            width = min(plot.width() / len(summary.bars), _WIDEST_BAR)
-            height = max(plot.height() * rows / max(summary.bars), 1) if rows else 0
-            bar = QRectF(plot.left() + place * width, plot.bottom() - height, width - 1, height)
-            painter.fillRect(bar, mixed(theme.accent, theme.card, 0.5))
+        line.moveBottom(round(inside.bottom()))
+        write_line(painter, line, about, style.text_font(style.SMALL), theme.muted)
+        paint_bars(painter, summary.bars, inside.adjusted(0, line.height() + 3, 0, -line.height()), is_used=True)
         painter.restore()
-
-
-def _write(painter: QPainter, box: QRectF, alignment: Qt.AlignmentFlag, text: str) -> None:
-    fitted = QFontMetrics(painter.font()).elidedText(one_line(text), Qt.TextElideMode.ElideRight, int(box.width()))
-    painter.drawText(box, alignment, fitted)

@@ -32,6 +32,7 @@ class RegionDrawing:
     y_span: tuple[float, float]
     truth: Floats
     is_test: Mask
+    is_step_line: bool  # Whether a number is drawn upward, against one column.
     point_colours: Integers  # Places among the shading's colours.
     shading: Shading  # Of each patch, or each cell of the raster.
     picked: Mask | None = None  # The points of a selected node. The others are then drawn faintly.
@@ -44,9 +45,10 @@ class RegionDrawing:
         else:
             painted = regions.raster.values.reshape(-1, target.width)
         shading = Shading(analysis.model, painted, _scale_span(analysis, regions))
+        is_step_line = regions.y is None and target.has_amounts
         if regions.y:
             y, y_span = regions.places[1], (regions.y.low, regions.y.high)
-        elif not target.has_amounts:
+        elif not is_step_line:
             y, y_span = np.random.default_rng(1).uniform(0.04, 0.96, len(truth)), (0.0, 1.0)
         else:
             both = np.append(truth, regions.predicted) if len(truth) else painted
@@ -60,14 +62,11 @@ class RegionDrawing:
             y=y,
             y_span=y_span,
             truth=truth,
+            is_step_line=is_step_line,
             is_test=np.isin(regions.rows, analysis.required_setup.held_out),
             point_colours=_point_colours(shading, truth),
             shading=shading,
         )
-
-    @property
-    def is_step_line(self) -> bool:
-        return self.regions.y is None and self.analysis.model.target.has_amounts
 
     def outline(self, patch: Patch) -> QPolygonF:
         """With one column, a patch runs the whole height of the plot."""
@@ -220,8 +219,8 @@ def _point_colours(shading: Shading, truth: Floats) -> Integers:
 
 
 def _scale_span(analysis: Analysis, regions: Regions) -> Span | None:
-    """An ensemble has no leaves to set the ends of its scale, so its predictions do."""
-    if analysis.model.has_leaves:
+    """Without leaves to set the ends of the scale, the predictions do."""
+    if regions.raster is None:
         return None
     target = analysis.model.target
     predicted = regions.predicted[:, target.outcome]

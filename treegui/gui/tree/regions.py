@@ -169,7 +169,7 @@ class RegionsPanel(Panel):
 
     def _clicked(self, at: QPointF) -> None:
         drawing = self.drawing
-        if drawing is None or drawing.analysis is not self.session.analysis or not drawing.analysis.model.has_leaves:
+        if drawing is None or drawing.analysis is not self.session.analysis:
             return
         point = self._nearest_point(drawing, at, _NEAR_PIXELS if drawing.regions.patches else math.inf)
         if point is not None:
@@ -180,7 +180,7 @@ class RegionsPanel(Panel):
 
 def _with_two_columns(analysis: Analysis) -> Analysis:
     """A tree that does not yet use two columns is shown on those that it will use as it grows."""
-    is_small = analysis.model.has_leaves and len(analysis.model.used_features) < 2
+    is_small = analysis.can_be_pruned and len(analysis.model.used_features) < 2
     return edits.at_level(analysis, UNPRUNED) if is_small else analysis
 
 

@@ -23,7 +23,7 @@ def _with_single_steps(analysis: Analysis) -> Analysis:
     """The same tree, but splits that pruning would take away together now go one by one."""
     fit = analysis.trained
     tree = analysis.grown.having(strength=pruning.one_by_one(analysis.grown, fit.level))
-    return replace(analysis, fit=fit.with_tree(tree)) if analysis.model.has_leaves else analysis
+    return replace(analysis, fit=fit.with_tree(tree))
 
 
 def size_steps(analysis: Analysis) -> tuple[int, int]:

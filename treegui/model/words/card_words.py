@@ -128,6 +128,16 @@ def figure_text(model: Predictor, value: float) -> str:
     return percent(value, 1 if is_rare else 0)
 
 
+def figure_span(model: Predictor) -> tuple[float, float, float]:
+    """The lowest figure, that of all rows, and the highest. Neither tiny leaves nor tiny gaps between rates count."""
+    tree, target = model.tree, model.target
+    figures = tree.mean[:, target.outcome]
+    usual, trusted = float(figures[0]), figures[tree.is_leaf & (tree["rows"] >= few_rows(tree))]
+    if target.classes:
+        return 0.0, usual, float(trusted.max(initial=min(2 * usual, (1 + usual) / 2)))
+    return float(trusted.min(initial=usual)), usual, float(trusted.max(initial=usual))
+
+
 def figure_name(target: Target) -> str:
     """What the cards' figures are."""
     if not target.classes:

@@ -6,6 +6,8 @@ import numpy as np
 
 from treegui.base.arrays import Floats
 from treegui.base.words import count, figure
+from treegui.metrics.sample import Sample
+from treegui.metrics.scores import Estimate, mean_of, share_of
 from treegui.model.decisions import UNSET, decisions_in_force
 from treegui.model.predictor import Predictor
 from treegui.model.targets import Target
@@ -41,7 +43,7 @@ def counts_text(model: Predictor, node: int) -> str:
     return f"{round(value * rows):,} of {count(rows, 'row')}." if _has_counts(model, node) else f"{count(rows, 'row')}."
 
 
-def test_counts_text(model: Predictor, node: int, rows: int, means: Floats) -> str:
+def tested_counts_text(model: Predictor, node: int, rows: int, means: Floats) -> str:
     """`means` are those of its test rows."""
     value = means[shown_output(model, node)]
     if not rows:
@@ -69,9 +71,9 @@ def prediction_sentences(model: Predictor, node: int) -> list[str]:
     return sentences
 
 
-def row_figures(model: Predictor, node: int, truth: Floats) -> Floats:
-    """For each row, that whose mean over a group is the figure on this node's card."""
-    return (truth == shown_output(model, node)).astype(float) if model.target.classes else truth
+def figure_estimate(model: Predictor, node: int, truth: Floats, sample: Sample) -> Estimate:
+    """What some rows give for the figure on this node's card."""
+    return share_of(truth == shown_output(model, node), sample) if model.target.classes else mean_of(truth, sample)
 
 
 # The maths

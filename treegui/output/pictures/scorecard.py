@@ -10,7 +10,6 @@ from treegui.base.words import shortened
 from treegui.model.predictor import Predictor
 from treegui.model.words import scorecard
 from treegui.model.words.card_words import point_card_words
-from treegui.model.words.wording import class_name
 from treegui.output.pictures.cards import PADDING_ACROSS, Card, Cards, card_of
 from treegui.output.pictures.layout import Layout, Room, top_down_layouts
 from treegui.output.pictures.rows import left_to_right
@@ -41,7 +40,7 @@ class PointShading(Shading):
         if len(self.colours) > 1:
             names = [shortened(name, _LONGEST_NAME) for name in target.class_names[:_MOST_CLASSES]]
             return [(Shade(colour, _STRONGEST), name) for colour, name in zip(self.colours, names, strict=False)]
-        subject = shortened(class_name(target, target.outcome) if target.classes else target.title, _LONGEST_NAME)
+        subject = shortened(target.words.subject, _LONGEST_NAME)
         return [(Shade(ABOVE, 0), "No points"), (Shade(ABOVE, _STRONGEST), f"Most points toward {subject}")]
 
 

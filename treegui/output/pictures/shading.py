@@ -10,8 +10,7 @@ from PySide6.QtGui import QColor
 from treegui.base.arrays import Floats
 from treegui.base.words import shortened
 from treegui.model.predictor import Predictor
-from treegui.model.words.card_words import few_rows, shown_outputs
-from treegui.model.words.wording import class_name
+from treegui.model.words.card_words import figure_span, shown_outputs
 from treegui.output.pictures.theme import Theme
 from treegui.present.colours import ABOVE, BELOW, class_colours
 
@@ -62,7 +61,7 @@ class Shading:
         self.is_scale = target.has_one_figure
         of_nodes, values = values is None, model.tree.mean if values is None else values
         if self.is_scale:
-            self.colours, self.span = [BELOW, ABOVE], span or _span_of_leaves(model)
+            self.colours, self.span = [BELOW, ABOVE], span or Span(*figure_span(model))
             low, usual, high = self.span
             gaps = np.nan_to_num(values[:, target.outcome] - usual)
             self.hue = (gaps > 0).astype(int)
@@ -80,7 +79,7 @@ class Shading:
     def keys(self) -> list[tuple[Shade | None, str]]:
         target = self.model.target
         if self.is_scale:
-            name = shortened(class_name(target, target.outcome) if target.classes else target.title, _LONGEST_KEY)
+            name = shortened(target.words.subject, _LONGEST_KEY)
             return [
                 (Shade(BELOW, _STRONGEST_BELOW), f"Less {name}"),
                 (Shade(ABOVE, 0), "As in all rows"),
@@ -93,13 +92,3 @@ class Shading:
         if target.width > _MOST_KEYS:
             keys.append((None, f"and {target.width - _MOST_KEYS} more"))
         return keys
-
-
-def _span_of_leaves(model: Predictor) -> Span:
-    """Neither tiny leaves nor tiny gaps between rates decide the deepest shades."""
-    tree, target = model.tree, model.target
-    figures = tree.mean[:, target.outcome]
-    usual, trusted = float(figures[0]), figures[tree.is_leaf & (tree["rows"] >= few_rows(tree))]
-    if target.classes:
-        return Span(0.0, usual, float(trusted.max(initial=min(2 * usual, (1 + usual) / 2))))
-    return Span(float(trusted.min(initial=usual)), usual, float(trusted.max(initial=usual)))

@@ -1,4 +1,4 @@
-"""What stands in the corners of the tree's view: the key to its shading, and a map while only part of it is in view."""
+"""What helps to read the tree's view: the key to its shading, and a map while only part of it is in view."""
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -14,7 +14,7 @@ from treegui.output.pictures.theme import Theme
 from treegui.output.pictures.tree_picture import MARGIN, TreePicture
 
 _BARS_HEADING = 210  # The width that is left free at the right of the key.
-_MAP_WIDTH, _MAP_HEIGHT = 84, 60
+_MAP_WIDTH, _MAP_HEIGHT = 64, 42
 _SMALLEST_FRAME = 2  # Pixels.
 
 
@@ -52,18 +52,20 @@ class Legend(QWidget):
 
 class Minimap(QWidget):
     def __init__(self, view: TreeView) -> None:
-        super().__init__(view)
+        super().__init__()
         self.view = view
         self._drawn: tuple[tuple[TreePicture, Theme], QPixmap] | None = None
         self.setAccessibleName("Map of the tree")
         self.setToolTip("The whole tree. Click or drag to move about it.")
         self.setFixedSize(_MAP_WIDTH, _MAP_HEIGHT)
+        policy = self.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)  # So that its coming and going moves nothing.
+        self.setSizePolicy(policy)
         self.hide()
         view.moved.connect(self._follow)
 
     def _follow(self) -> None:
         self.setVisible(not self.view.shows_all)
-        self.move(int(MARGIN), self.view.height() - _MAP_HEIGHT - 2)
         self.update()
 
     def _scales(self, picture: TreePicture) -> tuple[float, float]:
