@@ -8,7 +8,7 @@ from scipy.special import chdtrc, rel_entr, stdtr
 
 from treegui.base.arrays import Floats
 from treegui.metrics.sample import Sample
-from treegui.metrics.scores import ClassScores, Estimate, Scores, mean_of
+from treegui.metrics.scores import Estimate, Scores, mean_of
 
 _HALF_A_ROW = 0.5
 
@@ -54,7 +54,7 @@ def chance_of_means(difference: Floats, variance: Floats, size_before: Floats, s
     return np.where(can_tell, 2 * stdtr(freedom, -t), 1.0)
 
 
-class Yardstick(Enum):
+class Metric(Enum):
     """A score that is a mean over rows. Its value is the public name."""
 
     PAYOFF = "payoff"
@@ -65,29 +65,29 @@ class Yardstick(Enum):
     MAE = "mae"
 
 
-def score_by(yardstick: Yardstick, scores: Scores) -> float:
-    values, sample = _by_row(yardstick, scores)
+def score_by(metric: Metric, scores: Scores) -> float:
+    values, sample = _by_row(metric, scores)
     return sample.mean(values) if len(values) else math.nan
 
 
-def difference(yardstick: Yardstick, scores: Scores, base: Scores) -> Estimate:
+def difference(metric: Metric, scores: Scores, base: Scores) -> Estimate:
     """Taken row by row, so that rows which are easy or hard for both models do not widen the interval."""
-    values, sample = _by_row(yardstick, scores)
-    return mean_of(values - _by_row(yardstick, base)[0], sample)
+    values, sample = _by_row(metric, scores)
+    return mean_of(values - _by_row(metric, base)[0], sample)
 
 
-def _by_row(yardstick: Yardstick, scores: Scores) -> tuple[Floats, Sample]:
+def _by_row(metric: Metric, scores: Scores) -> tuple[Floats, Sample]:
     """Values whose mean is the score, and their rows."""
     sample = scores.sample
-    if yardstick in (Yardstick.SKILL, Yardstick.R2):
+    if metric in (Metric.SKILL, Metric.R2):
         return 1 - scores.squared_errors / (scores.spread or math.nan), sample
-    if not isinstance(scores, ClassScores):
+    if metric is Metric.MAE:
         return np.abs(scores.truth - scores.predicted), sample
-    if yardstick is Yardstick.PAYOFF:
+    if metric is Metric.PAYOFF:
         assert scores.earned is not None
         return scores.earned * sample.sizes.sum(), sample
     is_right = (scores.truth == scores.predicted).astype(float)
-    if yardstick is Yardstick.RECALL:
-        cases = scores.truth == scores.outcome
+    if metric is Metric.RECALL:
+        cases = scores.answers
         return is_right[cases], sample.part(cases)
     return is_right, sample

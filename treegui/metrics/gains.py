@@ -8,7 +8,7 @@ import numpy as np
 
 from treegui.base.arrays import Array, Floats, Integers, totals_by
 from treegui.metrics.sample import Sample
-from treegui.metrics.scores import ClassScores, Estimate, Scores, mean_of, share_of
+from treegui.metrics.scores import Estimate, Scores
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,7 +20,7 @@ class Gains:
     cases: Floats  # How much of that has the outcome of interest. For a number, its total.
     intervals: Sequence[Estimate] = ()  # Of the rates. Only the rows themselves can give these.
     payoff: Floats | None = None  # What the segment's rows bring, given the model's decisions.
-    variance: Floats | None = None  # Of a number, within the segment.
+    variance: Floats | None = None  # Within the segment.
 
     @property
     def share(self) -> Floats:
@@ -56,23 +56,16 @@ class Gains:
 
 def gains_of(scores: Scores, segment: Integers, n_segments: int) -> Gains:
     """`segment` has the place of each scored row's segment."""
-    sample, sizes = scores.sample, scores.sample.sizes
-    answers: Array
-    if isinstance(scores, ClassScores):
-        answers, estimate, earned = scores.truth == scores.outcome, share_of, scores.earned
-    else:
-        answers, estimate, earned = scores.truth, mean_of, None
+    sample, sizes, answers, earned = scores.sample, scores.sample.sizes, scores.answers, scores.earned
     size, cases = totals_by(segment, sizes, n_segments), totals_by(segment, sizes * answers, n_segments)
-    variance = None
-    if not isinstance(scores, ClassScores):
-        variance = _ratio(totals_by(segment, sizes * (answers - _ratio(cases, size)[segment]) ** 2, n_segments), size)
+    squares = totals_by(segment, sizes * (answers - _ratio(cases, size)[segment]) ** 2, n_segments)
     return Gains(
         rows=rows_in(sample, segment, n_segments),
         size=size,
         cases=cases,
-        intervals=[estimate(answers[rows], sample.part(rows)) for rows in _members(segment, n_segments)],
+        intervals=[scores.figure_of(rows) for rows in _members(segment, n_segments)],
         payoff=None if earned is None else totals_by(segment, sizes * earned, n_segments),
-        variance=variance,
+        variance=_ratio(squares, size),
     )
 
 

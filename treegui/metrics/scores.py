@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 from scipy.special import stdtrit
@@ -91,6 +92,19 @@ class ClassScores:
     guess: int  # The commonest class of the training rows.
     payoffs: Payoffs = ()
 
+    @property
+    def expected(self) -> Floats:
+        """For each row, the chance of the outcome."""
+        return self.probabilities[:, self.outcome]
+
+    @property
+    def answers(self) -> Array:
+        """For each row, whether it has the outcome."""
+        return np.equal(self.truth, self.outcome)
+
+    def figure_of(self, rows: Integers) -> Estimate:
+        return share_of(self.truth[rows] == self.outcome, self.sample.part(rows))
+
     @cached_property
     def confusion(self) -> Floats:
         """Actual classes down, predicted across."""
@@ -145,7 +159,7 @@ class ClassScores:
 
     @property
     def baseline_payoff(self) -> float:
-        """That of the best decision for everyone alike."""
+        """That of giving every row the one class that pays best."""
         return float(self.payoffs_if_alike.max())
 
     def payoff_curve(self, label: int, others: Integers, merit: Floats) -> tuple[Floats, Floats]:
@@ -184,8 +198,8 @@ class ClassScores:
     @cached_property
     def _found(self) -> tuple[Floats, Floats]:
         """The weight of other rows and of the outcome that is taken in, as the cut-off falls."""
-        _, step = np.unique(-self.probabilities[:, self.outcome], return_inverse=True)
-        is_outcome = self.truth == self.outcome
+        _, step = np.unique(-self.expected, return_inverse=True)
+        is_outcome = self.answers
         others = np.cumsum(np.bincount(step, self.sample.weights * ~is_outcome))
         outcome = np.cumsum(np.bincount(step, self.sample.weights * is_outcome))
         return np.append(0.0, others), np.append(0.0, outcome)
@@ -208,7 +222,7 @@ class ClassScores:
         area = float(np.trapezoid(true_rates, false_rates))
         if math.isnan(area):
             return Estimate(area)
-        chances, is_outcome = self.probabilities[:, self.outcome], self.truth == self.outcome
+        chances, is_outcome = self.expected, self.answers
         cases, others = (self.sample.part(rows).effective_size(chances[rows]) for rows in (is_outcome, ~is_outcome))
         return _newcombe(min(area, 1), cases, others)
 
@@ -222,6 +236,18 @@ class NumberScores:
     sample: Sample
     mean: float
     median: float
+    earned: ClassVar[None] = None  # A number has no payoffs.
+
+    @property
+    def expected(self) -> Floats:
+        return self.predicted
+
+    @property
+    def answers(self) -> Array:
+        return self.truth
+
+    def figure_of(self, rows: Integers) -> Estimate:
+        return mean_of(self.truth[rows], self.sample.part(rows))
 
     @property
     def squared_errors(self) -> Floats:

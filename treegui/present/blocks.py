@@ -55,7 +55,7 @@ class Column:
         cls,
         key: str,
         heading: str,
-        values: Array | Sequence[object],
+        values: Array | Sequence[Any],
         spell: Callable[[Any], str] = str,
         holds: Holds = Holds.LABELS,
         **more: Any,

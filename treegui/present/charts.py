@@ -17,7 +17,7 @@ from treegui.model.targets import Target
 from treegui.present.blocks import INK, MUTED, Axis, Chart, Mark, Series
 from treegui.present.colours import ABOVE, BELOW
 from treegui.present.groups import group_figures
-from treegui.present.quality import comparison_table, rows_tested, yardstick_spelling
+from treegui.present.quality import comparison_table, metric_spelling, rows_tested
 from treegui.present.targets import wording_of
 from treegui.present.targets.wording import earnings, lift_text
 from treegui.results import curves
@@ -53,10 +53,10 @@ def score_charts(tested: Tested, place: int = 0, but: Sequence[ScoreChart] = ())
     return [chart for build in _SCORE_CHARTS if build not in but and (chart := build(tested, place))]
 
 
-def _thinned(*series: Array, most: int = _MOST_ON_A_LINE) -> list[Array]:
+def _thinned(x: Array, y: Array, most: int = _MOST_ON_A_LINE) -> tuple[Array, Array]:
     """Evenly spaced points, with both ends."""
-    places = np.linspace(0, len(series[0]) - 1, min(len(series[0]), most)).astype(int)
-    return [values[places] for values in series]
+    places = np.linspace(0, len(x) - 1, min(len(x), most)).astype(int)
+    return x[places], y[places]
 
 
 def _series(mark: Mark, x: Any, y: Any, colour: str, name: str = "", read: Callable[..., str] | None = None) -> Series:
@@ -92,7 +92,7 @@ def predicted_chart(scores: NumberScores, target: Target, rows: str) -> Chart:
     def read(predicted: float, actual: float) -> str:
         return f"Where it predicts {target.text(predicted)}, the average is {target.text(actual)}"
 
-    predicted, actual = curves.calibration(scores.predicted, scores.truth, scores.sample)
+    predicted, actual = curves.calibration(scores)
     series = [
         _diagonal("Perfect", (scores.predicted.min(), scores.predicted.max())),
         _series(Mark.DOTS, *_thinned(scores.predicted, scores.truth, most=_MOST_DOTS), BELOW),
@@ -106,8 +106,8 @@ def predicted_chart(scores: NumberScores, target: Target, rows: str) -> Chart:
 
 @_score_chart(ClassScores, NumberScores)
 def gains_chart(scores: ClassScores | NumberScores, target: Target, rows: str) -> Chart | None:
-    answers = target.row_figures(scores.truth)
-    if (curve := curves.gains(scores, answers)) is None:
+    answers = scores.answers
+    if (curve := curves.gains(scores)) is None:
         return None
     wording = wording_of(target)
 
@@ -140,7 +140,7 @@ def roc_chart(scores: ClassScores, target: Target, rows: str) -> Chart | None:
 @_score_chart(ClassScores)
 def calibration_chart(scores: ClassScores, target: Target, rows: str) -> Chart | None:
     name = wording_of(target).name()
-    chances, rates = curves.calibration(curves.expected(scores), scores.truth == scores.outcome, scores.sample)
+    chances, rates = curves.calibration(scores)
     if not scores.prevalence or not len(chances):
         return None
 
@@ -208,13 +208,13 @@ def comparison_charts(lines: Sequence[Line]) -> list[Chart]:
     """For each score, a bar for each model. The first line is this model's."""
     table, first, charts = comparison_table(lines), lines[0].entry.tested, []
     assert first is not None
-    for yardstick in first.targets[0].yardsticks:
-        column, places = table[yardstick.value], np.arange(len(lines), dtype=float)
+    for metric in first.targets[0].metrics:
+        column, places = table[metric.value], np.arange(len(lines), dtype=float)
         bars = [
             Series(Mark.BARS, column.values[part], places[part], colour, texts=column.texts[part])
             for part, colour in ((slice(1), ABOVE), (slice(1, None), MUTED))
         ]
-        x, y = Axis(spell=yardstick_spelling(yardstick, first.targets[0])), Axis(names=table["model"].texts)
+        x, y = Axis(spell=metric_spelling(metric, first.targets[0])), Axis(names=table["model"].texts)
         charts.append(Chart(column.heading, f"On {rows_tested(first)}.", x, y, bars))
     return charts
 
@@ -234,12 +234,11 @@ def _size_reading(sentence: str, spell: Callable[[float], str], leaves: float, v
 def pruning_chart(analysis: Analysis) -> Chart | None:
     if (curve := analysis.trained.curve) is None:
         return None
-    leaves, training, validated = _thinned(curve.leaves, curve.training, curve.validated)
     in_training = partial(_size_reading, "With {groups}, {value} of the error is left in training", percent)
     in_test = partial(_size_reading, "With {groups}, {value} of the error is left in cross-validation", percent)
     series = [
-        _series(Mark.LINE, leaves, training, BELOW, "Training", in_training),
-        _series(Mark.LINE, leaves, validated, ABOVE, "Cross-validated", in_test),
+        _series(Mark.LINE, *_thinned(curve.leaves, curve.training), BELOW, "Training", in_training),
+        _series(Mark.LINE, *_thinned(curve.leaves, curve.validated), ABOVE, "Cross-validated", in_test),
         _series(Mark.MARKER, curve.leaves[curve.best], curve.validated[curve.best], INK, "Best size", in_test),
     ]
     note = "Of the tree as it was grown, within the training rows."

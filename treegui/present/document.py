@@ -114,4 +114,4 @@ def _setting(name: str, value: object) -> str:
         return listing([str(part) for part in value], most=_MOST_LISTED)
     if isinstance(value, bool):
         return "yes" if value else "no"
-    return str(SPECS[name].choices.get(value, value))
+    return str(SPECS[name].choices.get(str(value), value))

@@ -17,7 +17,7 @@ from treegui.model.predictor import Predictor
 from treegui.model.targets import Target
 from treegui.model.words import scorecard
 from treegui.model.words.card_words import few_rows
-from treegui.model.words.conditions import WHOLE, leaf_rules
+from treegui.model.words.conditions import WHOLE, leaf_rules, rule_text
 from treegui.present.blocks import Column, Holds, Table
 from treegui.present.colours import ABOVE, BELOW
 from treegui.present.decisions import decision_account
@@ -79,7 +79,8 @@ def group_figures(analysis: Analysis) -> GroupFigures | None:
     view = View.TRAINING if is_stored else views[0]
     segments = as_stored(analysis) if is_stored else segments_in(analysis, view)
     rows = count(int(segments.gains.rows.sum()), *(analysis.rows.nouns if view is View.TEST else ["training row"]))
-    test_rows, test_rates = np.zeros(len(segments), np.int64), np.full(len(segments), math.nan)
+    test_rows: Integers = np.zeros(len(segments), np.int64)
+    test_rates = np.full(len(segments), math.nan)
     if is_stored and View.TEST in views:
         test_rows = in_test(analysis).gains.rows
         test_rates = np.where(test_rows >= FEWEST_TO_SHOW, in_test(analysis).rates, math.nan)
@@ -212,8 +213,13 @@ def rules_table(analysis: Analysis, most: int | None = None) -> Table:
 
 def points_table(model: Predictor) -> Table:
     """A scorecard's start, and each of its leaves."""
-    frame = scorecard.points_table(model)
-    nodes, outline = frame.index.to_numpy(), model.outline
+    outline, lines = model.outline, [(0, "Start", "All rows")]
+    for number, tree in scorecard.asking_trees(model).items():
+        for leaf, rule in leaf_rules(tree, model.features):
+            node = outline.follow((number - 1, *tree.branches_to(leaf)))
+            lines.append((node, str(number), rule_text(rule, model.features)))
+    places, trees, rules = zip(*lines, strict=True)
+    nodes = np.array(places)
 
     def points(total: int) -> Column:
         values = outline.value[nodes, total]
@@ -221,7 +227,6 @@ def points_table(model: Predictor) -> Table:
         heading = "Points" if len(model.base) == 1 else f"Points for {model.target.class_names[total]}"
         return Column(f"points_{total}", heading, values, texts.__getitem__, Holds.NUMBERS)
 
-    trees, rules = frame.iloc[:, 0].to_numpy(), frame.iloc[:, 1].to_numpy()
     columns = [Column.of("tree", "Tree", trees), Column.of("rule", "Rule", rules, holds=Holds.PROSE)]
     if outline.names:
         columns.append(Column.of("name", "Name", [outline.names.get(node, "") for node in nodes.tolist()]))

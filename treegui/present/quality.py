@@ -9,7 +9,7 @@ import numpy as np
 
 from treegui.analysis.analysis import Analysis
 from treegui.base.words import amount, count, listing, percent, shortened
-from treegui.metrics.change import Yardstick
+from treegui.metrics.change import Metric
 from treegui.metrics.scores import ClassScores, Estimate
 from treegui.model.targets import Target
 from treegui.model.words.wording import decision_note
@@ -35,13 +35,13 @@ _BASIS_NOTES = {
     ),
     Basis.TRAINING: "Expect it to do less well on new rows.",
 }
-_YARDSTICKS: dict[Yardstick, tuple[str, Callable[[float], str] | None]] = {  # None spells it as the target's error.
-    Yardstick.PAYOFF: ("Payoff", amount),
-    Yardstick.RECALL: ("Recall", share_text),
-    Yardstick.ACCURACY: ("Accuracy", share_text),
-    Yardstick.SKILL: (CHANCES, decimal_text),
-    Yardstick.R2: ("R²", decimal_text),
-    Yardstick.MAE: ("Average error", None),
+_METRICS: dict[Metric, tuple[str, Callable[[float], str] | None]] = {  # None spells it as the target's error.
+    Metric.PAYOFF: ("Payoff", amount),
+    Metric.RECALL: ("Recall", share_text),
+    Metric.ACCURACY: ("Accuracy", share_text),
+    Metric.SKILL: (CHANCES, decimal_text),
+    Metric.R2: ("R²", decimal_text),
+    Metric.MAE: ("Average error", None),
 }
 
 
@@ -155,21 +155,19 @@ def comparison_table(lines: Sequence[Line]) -> Table:
     ]
     if target.decision.budget is not None:
         columns.append(Column.of("chosen", "Chosen", [line.share_chosen for line in lines], share_text, Holds.SHARES))
-    for place, yardstick in enumerate(target.yardsticks):
-        heading, spell = _YARDSTICKS[yardstick][0], yardstick_spelling(yardstick, target)
+    for place, metric in enumerate(target.metrics):
+        heading, spell = _METRICS[metric][0], metric_spelling(metric, target)
         gaps = [line.differences[place] for line in lines]
-        columns.append(
-            Column.of(yardstick.value, heading, [line.scores[place] for line in lines], spell, Holds.NUMBERS)
-        )
-        key, meaning = f"{yardstick.value}_difference", "From this model, with a 95% interval. Shaded if beyond chance."
+        columns.append(Column.of(metric.value, heading, [line.scores[place] for line in lines], spell, Holds.NUMBERS))
+        key, meaning = f"{metric.value}_difference", "From this model, with a 95% interval. Shaded if beyond chance."
         column = estimates_column(key, "Difference", gaps, partial(_difference_text, spell), Holds.NUMBERS, meaning)
         signs = np.array([float(gap.low > 0) - float(gap.high < 0) for gap in gaps])
-        columns.append(replace(column, tints=-signs if yardstick is Yardstick.MAE else signs))
+        columns.append(replace(column, tints=-signs if metric is Metric.MAE else signs))
     return Table("This model beside others", columns, " ".join([f"On {rows_tested(first)}.", *_caveats(lines)]))
 
 
-def yardstick_spelling(yardstick: Yardstick, target: Target) -> Callable[[float], str]:
-    return _YARDSTICKS[yardstick][1] or target.error_text
+def metric_spelling(metric: Metric, target: Target) -> Callable[[float], str]:
+    return _METRICS[metric][1] or target.error_text
 
 
 def _difference_text(spell: Callable[[float], str], gap: Estimate) -> str:

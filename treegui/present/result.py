@@ -25,7 +25,7 @@ from treegui.table.read import Table
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Evaluation:
-    """`segments` has a row for each leaf, best first. `notes` says which rows or cells were passed over.
+    """`segments` has a row for each group, best first. `notes` says which rows or cells were passed over.
 
     With several targets, `scores` has a dict for each, and the segments are those of the first. Where there are
     other models to test, `comparison` has a row for each.

@@ -124,7 +124,7 @@ def with_kept(analysis: Analysis, progress: Progress) -> list[Entry]:
 
 @dataclass(frozen=True, eq=False)
 class Line:
-    """An entry's figures: a score for each yardstick, and how far that lies above this model's."""
+    """An entry's figures: a score for each metric, and how far that lies above this model's."""
 
     entry: Entry
     scores: list[float]
@@ -134,16 +134,16 @@ class Line:
 
 def line_of(entry: Entry, first: Entry, target: Target) -> Line:
     """`first` is this model's entry. A model that has seen the rows gets no difference, as that would flatter it."""
-    yardsticks = target.yardsticks
-    differences = [Estimate(math.nan)] * len(yardsticks)
+    metrics = target.metrics
+    differences = [Estimate(math.nan)] * len(metrics)
     if entry.tested is None or first.tested is None:
-        return Line(entry, [math.nan] * len(yardsticks), differences)
+        return Line(entry, [math.nan] * len(metrics), differences)
     scores = entry.tested.scores[0]
     if entry is not first and entry.caveat is not Caveat.SEEN:
         baseline = (entry.this_model or first.tested).scores[0]
-        differences = [difference(yardstick, scores, baseline) for yardstick in yardsticks]
+        differences = [difference(metric, scores, baseline) for metric in metrics]
     share = scores.sample.mean(scores.predicted == target.outcome)
-    return Line(entry, [score_by(yardstick, scores) for yardstick in yardsticks], differences, share)
+    return Line(entry, [score_by(metric, scores) for metric in metrics], differences, share)
 
 
 def comparison_frame(lines: Sequence[Line], target: Target) -> pd.DataFrame:
@@ -152,8 +152,8 @@ def comparison_frame(lines: Sequence[Line], target: Target) -> pd.DataFrame:
     for line in lines:
         tested = line.entry.tested
         row: dict[str, object] = {"model": line.entry.name, "leaves": tested.leaves if tested else math.nan}
-        for yardstick, score, gap in zip(target.yardsticks, line.scores, line.differences, strict=True):
-            name = yardstick.value
+        for metric, score, gap in zip(target.metrics, line.scores, line.differences, strict=True):
+            name = metric.value
             row |= {name: score, f"{name}_difference": gap.value}
             row |= {f"{name}_difference_low": gap.low, f"{name}_difference_high": gap.high}
         rows.append(row | {"note": str(line.entry.caveat)})

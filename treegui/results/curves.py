@@ -5,12 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from treegui.analysis.analysis import Analysis
-from treegui.analysis.rows import Rows
-from treegui.base.arrays import Array, Floats, Integers
+from treegui.base.arrays import Floats, Integers
 from treegui.base.progress import Progress
 from treegui.learn import pruning
 from treegui.learn.figures import tally
-from treegui.metrics.sample import Sample
 from treegui.metrics.scores import ClassScores, Scores
 from treegui.model.routing import route
 from treegui.model.targets import Target
@@ -20,26 +18,23 @@ _MOST_SIZES = 60  # More points would look no different on the curve.
 _BINS = 10  # Tenths, as is customary in a calibration plot.
 
 
-def expected(scores: Scores) -> Floats:
-    """For each row, the chance of the outcome or the predicted number."""
-    return scores.probabilities[:, scores.outcome] if isinstance(scores, ClassScores) else scores.predicted
-
-
-def gains(scores: Scores, answers: Array) -> tuple[Floats, Floats] | None:
-    """At each whole percent of the rows, highest prediction first, their share of the total of `answers`.
+def gains(scores: Scores) -> tuple[Floats, Floats] | None:
+    """At each whole percent of the rows, highest prediction first, their share of the cases or of the total.
 
     Shares of a total mean something only where there is one, and no part of it is negative.
     """
+    answers = scores.answers
     if answers.min() < 0 or not answers.any():
         return None
-    _, step = np.unique(-expected(scores), return_inverse=True)
+    _, step = np.unique(-scores.expected, return_inverse=True)
     taken, found = (np.append(0, np.cumsum(np.bincount(step, scores.sample.weights * part))) for part in (1, answers))
     shares = np.linspace(0, 1, 101)
     return shares, np.interp(shares, taken / taken[-1], found / found[-1])
 
 
-def calibration(predicted: Floats, answers: Array, sample: Sample) -> tuple[Floats, Floats]:
+def calibration(scores: Scores) -> tuple[Floats, Floats]:
     """The mean prediction and the mean answer, in bins of rows that have like predictions."""
+    predicted, answers, sample = scores.expected, scores.answers, scores.sample
     n_bins = int(np.clip(sample.sizes.sum() // (2 * FEWEST_TO_SHOW), 1, _BINS))
     edges = np.quantile(predicted, np.arange(1, n_bins) / n_bins, weights=sample.weights, method="inverted_cdf")
     bins = np.searchsorted(edges, predicted)
@@ -55,23 +50,14 @@ class PayoffByShare:
     label: int
     shares: Floats
     payoffs: Floats
-    share_now: float  # Where the model's own decisions stand,
-    payoff_now: float
-    baseline: float  # and the best decision for everyone alike.
+    share_now: float  # Where the model's decisions stand.
 
 
 def payoff_by_share(scores: ClassScores, target: Target) -> PayoffByShare:
     rule, chances = target.decision, scores.probabilities
     label = rule.class_acted_on(target.outcome)
     shares, payoffs = scores.payoff_curve(label, rule.decide_without(chances, label), rule.merit(chances, label))
-    return PayoffByShare(
-        label=label,
-        shares=shares,
-        payoffs=payoffs,
-        share_now=scores.sample.mean(scores.predicted == label),
-        payoff_now=scores.payoff.value,
-        baseline=scores.baseline_payoff,
-    )
+    return PayoffByShare(label, shares, payoffs, share_now=scores.sample.mean(scores.predicted == label))
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +67,6 @@ class PayoffBySize:
     leaves: Integers
     training: Floats
     held_out: Floats | None
-    rows: Rows  # Which say what those are called.
 
 
 def payoff_by_size(analysis: Analysis, progress: Progress) -> PayoffBySize:
@@ -104,6 +89,4 @@ def payoff_by_size(analysis: Analysis, progress: Progress) -> PayoffBySize:
         nodes = np.flatnonzero(grown.visible(pruning.collapsed_at(grown, level)))[model.tree.is_leaf]
         decisions = model.node_decisions[0][model.tree.is_leaf]
         payoffs[:, place] = [by_node[nodes, decisions].sum() for by_node in worth]
-    return PayoffBySize(
-        leaves[steps], training=payoffs[0], held_out=payoffs[1] if len(worth) > 1 else None, rows=analysis.rows
-    )
+    return PayoffBySize(leaves[steps], training=payoffs[0], held_out=payoffs[1] if len(worth) > 1 else None)

@@ -61,7 +61,8 @@ def _rate_chances(before: Segments, now: Segments) -> Floats:
     answers = target.row_figures(now.problem.truth[0][now.problem.rows])
     worth = _worth_of_a_row(now.problem.sample, answers - new.rate[now.places])
     # A leaf was chosen for its small spread in training, so the larger of the two is nearer the truth.
-    variance = np.fmax.reduce([gains.variance for gains in (old, new) if gains.variance is not None])
+    assert old.variance is not None and new.variance is not None
+    variance = np.fmax(old.variance, new.variance)
     return target.chance_of_change(old.rate, new.rate, (worth * old.size, worth * new.size), variance)
 
 

@@ -18,7 +18,6 @@ from treegui.model.routing import Columns
 from treegui.model.targets import Target
 from treegui.model.words.conditions import leaf_rules, rule_text
 from treegui.results import once_for_each_analysis
-from treegui.results.curves import expected
 from treegui.table.units import show_value
 
 _BANDS = 10  # Tenths, as in the customary gains table.
@@ -112,12 +111,12 @@ def as_stored(analysis: Analysis) -> Segments:
     """The training rows, as a single tree's nodes or a scorecard's bands record them."""
     model, banded = analysis.model, analysis.model.banded
     tree, target, leaves = banded.tree, model.target, _ranked_leaves(banded)
-    rules, decisions = dict(leaf_rules(tree, banded.features)), banded.node_decisions[0][leaves]
+    rules, has_leaves = dict(leaf_rules(tree, banded.features)), model.has_leaves
     size = tree["weight"][leaves] * (tree["rows"][0] / (tree["weight"][0] or 1))
     observed = np.where(size[:, None] > 0, tree.mean[leaves][:, model.outputs[0]], 0)
-    has_leaves = model.has_leaves
-    if not has_leaves and (target.decision.budget is None or not target.is_binary):
-        decisions = None  # Only a budget gives all the rows of a band one decision.
+    # Only a budget gives all the rows of a band one decision.
+    is_decided = has_leaves or (target.decision.budget is not None and target.is_binary)
+    decisions = banded.node_decisions[0][leaves] if is_decided else None
     payoff = agreement = None
     if decisions is not None and target.decision.payoffs:
         payoff = size * target.decision.expected_payoffs(observed)[np.arange(len(leaves)), decisions]
@@ -193,7 +192,7 @@ def _with_outcomes(segments: Segments, scores: Scores) -> Segments:
 def _bands(model: Predictor, problem: Problem, scores: Scores | None) -> tuple[Segments, Integers]:
     """Bands that hold about a tenth of the rows each, and the place of each row's band."""
     target = model.target
-    predicted = _predictions(model, problem.columns, problem.rows) if scores is None else expected(scores)
+    predicted = _predictions(model, problem.columns, problem.rows) if scores is None else scores.expected
     shares = np.arange(1, _BANDS) / _BANDS
     edges = _rounded(np.unique(np.quantile(predicted, shares, weights=problem.sample.weights, method="inverted_cdf")))
     edges = edges[edges > predicted.min()]
@@ -232,7 +231,8 @@ def _places_of_rows(analysis: Analysis, edges: Floats | None, rows: Integers) ->
         return _places_among(edges, _predictions(model, columns, rows))
     ranked, place_of_leaf = _ranked_leaves(model.banded), np.zeros(len(model.banded.tree), np.int64)
     place_of_leaf[ranked] = np.arange(len(ranked))
-    return place_of_leaf[model.results(columns, rows).groups]
+    are_routed = as_stored(analysis).nodes is not None
+    return place_of_leaf[analysis.leaves[rows] if are_routed else model.results(columns, rows).groups]
 
 
 def row_places(analysis: Analysis, segments: Segments, places: Integers) -> Integers:

@@ -300,7 +300,9 @@ def fairest(analysis: Analysis, progress: Progress) -> Tested:
 
 def tests_of(analysis: Analysis, progress: Progress, cross_validate: bool = False) -> list[Tested]:
     """Every score that is worth stating, with the `fairest` first."""
-    bases = [basis for basis in bases_for(analysis) if basis not in (Basis.OTHER_TABLE, Basis.CROSS_VALIDATION)]
-    if cross_validate or is_small(analysis):
-        bases.insert(-1, Basis.CROSS_VALIDATION)
+    is_validated = cross_validate or is_small(analysis)
+    left_out = {Basis.OTHER_TABLE} if is_validated else {Basis.OTHER_TABLE, Basis.CROSS_VALIDATION}
+    bases = [basis for basis in bases_for(analysis) if basis not in left_out]
+    if cross_validate and Basis.CROSS_VALIDATION not in bases:
+        bases.append(Basis.CROSS_VALIDATION)  # It will say why it cannot be done.
     return [run_test(analysis, basis, progress) for basis in dict.fromkeys([usual_basis(analysis), *bases])]

@@ -8,7 +8,7 @@ import pandas as pd
 
 from treegui.base.arrays import TINY, Array, Floats, Integers
 from treegui.base.words import percent
-from treegui.metrics.change import Yardstick, chance_of_rates
+from treegui.metrics.change import Metric, chance_of_rates
 from treegui.metrics.sample import Sample
 from treegui.metrics.scores import ClassScores
 from treegui.model.deciding.rule import DecisionRule
@@ -103,10 +103,10 @@ class ClassTarget(Target):
         return ClassScores(truth.astype(int), decisions, values, sample, self.outcome, commonest, self.decision.payoffs)
 
     @property
-    def yardsticks(self) -> list[Yardstick]:
+    def metrics(self) -> list[Metric]:
         if self.decision.payoffs:
-            return [Yardstick.PAYOFF, Yardstick.SKILL]
-        return [Yardstick.ACCURACY if self.decision.budget is None else Yardstick.RECALL, Yardstick.SKILL]
+            return [Metric.PAYOFF, Metric.SKILL]
+        return [Metric.ACCURACY if self.decision.budget is None else Metric.RECALL, Metric.SKILL]
 
     def chance_of_change(self, before: Floats, now: Floats, sizes: tuple[Floats, Floats], variance: Floats) -> Floats:
         return chance_of_rates(before, sizes[0], now, sizes[1])

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from treegui.base.arrays import Array, Floats, Integers
-from treegui.metrics.change import Yardstick, chance_of_means
+from treegui.metrics.change import Metric, chance_of_means
 from treegui.metrics.sample import Sample
 from treegui.metrics.scores import NumberScores
 from treegui.model.deciding.rule import DecisionRule
@@ -80,8 +80,8 @@ class NumberTarget(Target):
         return NumberScores(truth, decisions, sample, weighted.mean(known), weighted.median(known))
 
     @property
-    def yardsticks(self) -> list[Yardstick]:
-        return [Yardstick.R2, Yardstick.MAE]
+    def metrics(self) -> list[Metric]:
+        return [Metric.R2, Metric.MAE]
 
     def chance_of_change(self, before: Floats, now: Floats, sizes: tuple[Floats, Floats], variance: Floats) -> Floats:
         difference = np.where(np.isclose(now, before, rtol=_ROUNDING, atol=0), 0, now - before)

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from treegui.base.arrays import Array, Floats, Integers
-from treegui.metrics.change import Yardstick
+from treegui.metrics.change import Metric
 from treegui.metrics.sample import Sample
 from treegui.metrics.scores import Scores
 from treegui.model.deciding.rule import DecisionRule
@@ -182,7 +182,7 @@ class Target(ABC):
 
     @property
     @abstractmethod
-    def yardsticks(self) -> list[Yardstick]:
+    def metrics(self) -> list[Metric]:
         """The scores by which models are compared: what the model is for, and then how good its estimates are."""
 
     @abstractmethod
