@@ -39,9 +39,8 @@ def test_pictures_slides_and_the_report(algorithm, tmp_path):
         texts.append("".join(deck.read(name).decode() for name in deck.namelist() if name.endswith(".xml")))
     report = " ".join(subprocess.check_output(["pdftotext", tmp_path / "m.pdf", "-"], encoding="utf-8").split())
     assert "Y as Yes in raw_own" in report and "Size for raw_size" in report
-    texts.append(re.sub("Merged categories:.*?All other settings", "", report))
-    for text in texts:
-        assert "Order date" in text and "raw_" not in text
+    for text in [*texts, report]:  # The record of the settings names the file's own columns.
+        assert "Order date" in text and "raw_" not in re.sub("Merged categories:.*?All other settings", "", text)
 
 
 def test_axes_and_drivers():

@@ -81,4 +81,4 @@ def test_a_trend_is_scored_on_the_latest_rows(tmp_path, capsys):
     frame.to_csv(tmp_path / "sales.csv", index=False)
     assert main(["train", str(tmp_path / "sales.csv"), "--target", "sales"]) == 0
     printed = capsys.readouterr().out
-    assert "on the latest 274 rows by Order date" in printed and '--holdout-by "Order date"' in printed
+    assert "On the latest 274 rows by Order date" in printed and '--holdout-by "Order date"' in printed

@@ -12,7 +12,7 @@ from treegui.analysis.editing import edits
 from treegui.base.progress import Progress
 from treegui.cli import main
 from treegui.model.tree import Split
-from treegui.model.words.scorecard import points_table
+from treegui.present.groups import points_table
 
 CARD = {"algorithm": "scorecard", "holdout": 0}
 
@@ -124,7 +124,7 @@ def test_a_blank_that_tells_is_asked_about():
     frame = noise(random, 400).assign(income=np.where(random.random(400) < 0.3, np.nan, random.normal(size=400)))
     frame["y"] = yes_or_no(frame["income"].isna())
     analysis = analyse(frame, "y", **CARD)
-    assert points_table(analysis.model)["Rule"].tolist() == ["All rows", "income is not blank", "income is blank"]
+    assert points_table(analysis.model)["rule"].texts == ["All rows", "income is not blank", "income is blank"]
 
 
 def test_a_budget_takes_the_best_whole_bands():
