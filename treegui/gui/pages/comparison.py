@@ -24,7 +24,6 @@ from treegui.results.comparison import Entry, Line
 
 _MOST_LINES = 20
 _HOW_TO_READ = "A shaded difference is more than chance. Other methods have their default settings."
-_ROOM_FOR_BUTTONS = "\N{EM SPACE}" * 7
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,10 +99,12 @@ class ComparisonView(Panel):
 
     def _draw(self, lines: list[Line]) -> None:
         table = comparison_table(lines)
-        buttons = Column("buttons", "", np.full(len(lines), ""), lambda _: _ROOM_FOR_BUTTONS)
-        self.card.show_table(replace(table, columns=[*table.columns, buttons], note=f"{table.note} {_HOW_TO_READ}"))
+        room = "\N{EM SPACE}" * (7 if any(line.entry.kept for line in lines) else 2)
+        name, *figures = table.columns
+        columns = [name, Column("buttons", "", np.full(len(lines), ""), lambda _: room), *figures]
+        self.card.show_table(replace(table, columns=columns, note=f"{table.note} {_HOW_TO_READ}"))
         for place, line in enumerate(lines[1:], 1):
-            self.table.setIndexWidget(self.table.source.index(place, len(table.columns)), self._buttons(line.entry))
+            self.table.setIndexWidget(self.table.source.index(place, 1), self._buttons(line.entry))
         for card, chart in zip_longest(self.charts, comparison_charts(lines)):
             card.show_chart(chart)
         self.go_on.hide()
@@ -119,4 +120,4 @@ class ComparisonView(Panel):
         links = [
             having(button(text, act, role="link"), accessibleName=f"{text} {name}") for text, act in offers.items()
         ]
-        return holding(row(STRETCH, *links, spacing=0))
+        return holding(row(*links, STRETCH, spacing=0))

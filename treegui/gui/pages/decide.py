@@ -18,6 +18,7 @@ from treegui.gui.pages.parts import GAP, ChartCard, Page, TableCard, column_name
 from treegui.gui.pages.share_rule import Budget, Cutoff
 from treegui.gui.shell.context import Context
 from treegui.gui.shell.exports import Rows
+from treegui.gui.style import px
 from treegui.gui.widgets.basic import STRETCH, Choice, button, column, holding, label, pop_up, row, tip, unmnemonic
 from treegui.gui.widgets.cards import Card, Columns, Flow, divider
 from treegui.gui.widgets.panel import NO_TABLE
@@ -30,7 +31,7 @@ from treegui.present.targets import wording_of
 from treegui.results import validation
 from treegui.results.segments import Segments, View, row_places, rows_of, segments_in, views_of
 
-_LEAST_HEIGHT = 240
+_LEAST_HEIGHT = 260
 _ORDER = "The groups are listed highest first, as the model ranks them."
 _ACTED_ON = "{total}. These are predicted {name}. Select others to add them up."
 _HOW_TO_SELECT = "Select groups to add them up and to get their rows. Hold Shift or Ctrl to select several."
@@ -60,7 +61,6 @@ class DecidePage(Page):
         self.rules = Card("How to decide", self.budget, self.cutoff, payoffs)
 
         self.table, self.about = TableView(sortable=True, many=True), label()
-        self.table.setMinimumHeight(_LEAST_HEIGHT)
         self.rows = Choice("Rows to count", self._choose_rows)
         self.rows.setMinimumContentsLength(12)
         self.rows.setToolTip(tip("The order is the same for both, so the running shares of the test rows are fair."))
@@ -104,6 +104,7 @@ class DecidePage(Page):
         self.heading.say(wording_of(target).phrases.decide_step[0], listed.table.note or _ORDER)
         self.rules.setVisible(target.can_decide)
         self.side.setVisible(target.can_decide or listed.chart is not None)
+        self.table.setMinimumHeight(px(_LEAST_HEIGHT))
         self.add.setVisible(listed.analysis.rows.exist)
         self.overrule.setVisible(target.can_decide and listed.segments.nodes is not None)
         self.table.bold_phrases = column_names(listed.analysis.model)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from html import escape
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
@@ -18,13 +19,14 @@ from treegui.gui.shell.context import Context, PageName
 from treegui.gui.style import GRID
 from treegui.gui.widgets import icons
 from treegui.gui.widgets.basic import STRETCH, column, empty, holding, label, row, show_text, tip
-from treegui.gui.widgets.cards import Card, Chips, Columns, Flow, divider
+from treegui.gui.widgets.cards import Card, Chips, Columns
 from treegui.present.blocks import Chart, Finding, Findings
 from treegui.present.caption import caution_lines
 from treegui.present.charts import groups_chart
 from treegui.present.findings import NextStep, findings, findings_note, findings_title, next_steps
+from treegui.results.segments import views_of
 
-_BAR_WIDTH = 156
+_BAR_WIDTH = 164
 _ICONS = {"decide": "scales", "compare": "badge", "apply": "play", "slides": "slides"}
 
 
@@ -93,27 +95,24 @@ class FindingsPage(Page):
             heading.setContentsMargins(GRID, GRID if place else 0, GRID, GRID)
             self.lists.addWidget(heading)
             for finding in listed.groups:
-                self.lists.addWidget(_divider())
                 self.lists.addWidget(self._group(found.analysis, finding))
         empty(self.steps)
         for step in found.steps:
             words = column(label(step.title, "strong"), label(step.text, "muted"), spacing=2)
-            self.steps.addWidget(_divider())
             layout = row(_Icon(_ICONS[step.key]), words, grows=words, spacing=12)
             self.steps.addWidget(_Entry(layout, step.title, self.actions_by_key[step.key]))
         how = " Click a group to find it in the tree." if self.groups else ""
         self.heading.say(found.title, f"These are patterns in the rows, not causes.{how}")
-        show_text(self.note, found.note if found.lists else found.note or "No group stands out from the rest.")
+        is_unknown = not views_of(found.analysis)
+        none_found = found.analysis.rows.lack if is_unknown else "No group stands out from the rest."
+        show_text(self.note, found.note if found.lists else none_found)
         show_text(self.cautions, "\n".join(found.cautions))
         self.chart.show_chart(found.chart, found.cautions)
         self._mark_selection()
 
     def _group(self, analysis: Analysis, finding: Finding) -> "_Entry":
-        size = label(finding.size, "muted", wrap=False)
-        size.setContentsMargins(0, style.px(6), 0, 0)  # On the figure's baseline.
-        top = Flow(label(finding.figure, "title", wrap=False), size, spacing=4)
         about = label(f"● {finding.test_text}\n{finding.name}" if finding.test_text else finding.name, "note")
-        figures = holding(column(top, _Bar(finding), about, STRETCH, spacing=2))
+        figures = holding(column(_figure(finding), _Bar(finding), about, STRETCH, spacing=2))
         figures.setFixedWidth(style.px(_BAR_WIDTH) + GAP)
         (chips := Chips()).show_chips(finding.conditions)
         words = column(chips, STRETCH, spacing=0)
@@ -139,14 +138,19 @@ class FindingsPage(Page):
             entry.update()
 
 
-def _divider() -> QWidget:
-    line = divider()
-    line.setStyleSheet(f"margin: 0 {GRID}px")
-    return line
+def _figure(finding: Finding) -> QLabel:
+    """The figure in large type, and its size in small."""
+    figure, size = (escape(text).replace("_", "_\N{ZERO WIDTH SPACE}") for text in (finding.figure, finding.size))
+    made = label(
+        f'<b style="font-size: {style.px(style.TITLE)}px">{figure}</b> '
+        f'<span style="color: {style.theme().muted}">{size}</span>'
+    )
+    made.setTextFormat(Qt.TextFormat.RichText)
+    return made
 
 
 class _Entry(QAbstractButton):
-    """A line of a list that is clicked as a whole."""
+    """A line of a list, under a hairline, that is clicked as a whole."""
 
     def __init__(self, content: QLayout, name: str, action: Callable[[], object]) -> None:
         super().__init__()
@@ -166,10 +170,11 @@ class _Entry(QAbstractButton):
         ground = style.surfaces().frame if self.underMouse() else None
         ground = style.surfaces().chosen if self.is_picked else ground
         with QPainter(self) as painter:
+            painter.fillRect(GRID, 0, self.width() - 2 * GRID, 1, QColor(style.surfaces().rule))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(QColor(style.theme().accent) if self.hasFocus() else Qt.PenStyle.NoPen)
             painter.setBrush(QColor(ground) if ground else Qt.BrushStyle.NoBrush)
-            painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 1.5, -0.5, -1.5), 6, 6)
+            painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 2.5, -0.5, -1.5), 6, 6)
 
 
 class _Bar(QWidget):

@@ -22,7 +22,7 @@ from treegui.gui.widgets.basic import (
     scrolling,
     show_text,
 )
-from treegui.gui.widgets.cards import Card, PageHeading, Segments
+from treegui.gui.widgets.cards import Card, Columns, PageHeading, Segments
 from treegui.gui.widgets.chart_view import ChartView, Reading
 from treegui.gui.widgets.panel import NO_TARGET, Panel
 from treegui.gui.widgets.table_view import TableView
@@ -59,7 +59,10 @@ class Views(QWidget):
         super().__init__()
         self.views, self.switch = views, Segments(name, [(text, view) for view, text in views.items()], self.turn_to)
         stack = column(*views)
-        self.setLayout(column(row(self.switch, STRETCH, *tools), stack, grows=stack, spacing=GAP))
+        bar = holding(row(self.switch, STRETCH))
+        if tools:
+            bar = Columns(bar, holding(row(STRETCH, *tools)), stretches=(0, 1))
+        self.setLayout(column(bar, stack, grows=stack, spacing=GAP))
         self.turn_to(next(iter(views)))
 
     def turn_to(self, shown: QWidget) -> None:
