@@ -11,7 +11,7 @@ import pytest
 
 import treegui
 from treegui.base.files import resource
-from treegui.learn.learners.registry import LEARNERS
+from treegui.learn.learners.catalogue import LEARNERS
 from treegui.output.registry import EXPORT_ENDINGS
 from treegui.output.sql.dialects import DIALECTS
 

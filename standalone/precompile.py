@@ -13,7 +13,7 @@ from treegui.base.files import resource
 
 def train_every_learner() -> None:
     """A kernel is compiled for the types that it is called with, so the way to compile it is to use it."""
-    from treegui.learn.learners.registry import LEARNERS
+    from treegui.learn.learners.catalogue import LEARNERS
 
     penguins = treegui.read_table(resource("samples") / "penguins.csv")
     for name in LEARNERS:

@@ -109,7 +109,7 @@ def pressing_rows(model, frame, random):
     rows.loc[random.integers(70, 120, 8), "colour"] = "never seen"
     rows.loc[random.integers(70, 120, 4), "colour"] = ""
     tree = model.outline
-    for node in np.flatnonzero(~tree.is_leaf)[int(model.is_scorecard) :]:
+    for node in np.flatnonzero(~tree.is_leaf)[model.top_depth :]:
         split = tree.split(node)
         feature = model.features[split.feature]
         for cut in split.keys if feature.kind != "category" and not feature.derivation else ():

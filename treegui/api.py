@@ -19,7 +19,7 @@ from treegui.analysis.columns.column_totals import totals_named
 from treegui.analysis.columns.suggestions import suggestions, suggestions_frame
 from treegui.analysis.columns.survey_names import with_file_defaults
 from treegui.analysis.editing.significance import significance_notes
-from treegui.analysis.keeping import kept_as
+from treegui.analysis.kept_models import kept_as
 from treegui.analysis.project import is_project, load_project, without_table
 from treegui.analysis.rereading import frame_like, outcome_optional
 from treegui.analysis.rows import OwnRows, Training

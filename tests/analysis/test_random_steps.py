@@ -10,7 +10,7 @@ import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-from treegui.analysis import deciding, keeping, switching
+from treegui.analysis import deciding, kept_models, switching
 from treegui.analysis.analysis import Optimism
 from treegui.analysis.binding import judged_on, refitted, reloaded
 from treegui.analysis.columns import changes
@@ -92,18 +92,20 @@ class Walk:
         if step.name not in ("Reload", "Refit", "Train here", "Go back"):
             assert new is old
         if new is not old:
-            kept = next(kept for kept in after.kept if keeping.is_in_use(kept, before))
-            assert any(self.records(own.training.table) is old for own in after.kept if keeping.is_in_use(own, before))
+            kept = next(kept for kept in after.kept if kept_models.is_in_use(kept, before))
+            assert any(
+                self.records(own.training.table) is old for own in after.kept if kept_models.is_in_use(own, before)
+            )
             assert kept.fit.grown.n_leaves == before.trained.grown.n_leaves
         if step.name in ("Switch", "Turn over", "Save and open", "Keep"):
-            assert keeping.is_same(before.fit, after.fit)
+            assert kept_models.is_same(before.fit, after.fit)
         assert {kept.name for kept in before.kept} <= {kept.name for kept in after.kept}
         assert set(before.options.derive) <= set(after.options.derive)
         assert (before.options.labels or {}).items() <= (after.options.labels or {}).items()
         if before.options.payoffs or before.earlier_targets.get("churn", before).options == {"payoffs": PAYOFFS}:
             assert after.options.payoffs == (PAYOFFS if after.targets == ("churn",) else None)
         if before.has_tree and before.grown.names and not (after.has_tree and after.grown.names):
-            assert any(keeping.is_in_use(kept, before) for kept in after.kept)
+            assert any(kept_models.is_in_use(kept, before) for kept in after.kept)
 
     def note_training(self, step, before, after):
         """The records that had a part in the model, and whether splits from an earlier training are still in it."""
@@ -180,7 +182,7 @@ def go_back(walk, choice):
     if not (kept := walk.analysis.kept):
         return None
     walk.gone_back_to = kept[choice % len(kept)].name
-    return rebuild("Go back", lambda own, going: keeping.gone_back(own, walk.gone_back_to, going), True)
+    return rebuild("Go back", lambda own, going: kept_models.gone_back(own, walk.gone_back_to, going), True)
 
 
 def save_and_open(walk, _):
@@ -246,7 +248,7 @@ ACTIONS = [  # Each gives a step, or None where the window would not offer it.
     change_target,
     read_again,
     lambda *_: rebuild("Train here", trained_on_these_rows, True),
-    lambda *_: Step("Keep", lambda own, _: keeping.kept_as(own, "Mine")),
+    lambda *_: Step("Keep", lambda own, _: kept_models.kept_as(own, "Mine")),
     lambda *_: Step("Label", lambda own, _: changes.with_label(own, "plan", "Tariff")),
     lambda _, choice: with_options(ignore=["region", "load"][: choice % 3]),
     lambda _, choice: with_options(where=["region != east"][: choice % 2]),

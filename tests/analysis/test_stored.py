@@ -12,7 +12,7 @@ import pytest
 from pyarrow import parquet
 
 from tests.support import analyse
-from treegui.analysis.keeping import gone_back
+from treegui.analysis.kept_models import gone_back
 from treegui.analysis.project import load_project, save_project
 from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress

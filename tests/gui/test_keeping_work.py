@@ -6,7 +6,7 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
-from treegui.analysis import deciding, keeping
+from treegui.analysis import deciding, kept_models
 from treegui.analysis.columns import changes
 from treegui.analysis.editing import edits
 from treegui.analysis.session import Step
@@ -104,7 +104,7 @@ def test_a_column_is_read_again_without_its_source(analyst, column):
 
 def test_going_back_and_changing_the_target_keep_what_was_made(analyst):
     conditions = analyst.conditions
-    do(analyst, lambda own, _: keeping.kept_as(own, "First"), False)
+    do(analyst, lambda own, _: kept_models.kept_as(own, "First"), False)
     make_things(analyst)
     analyst.predict("spend")
     reopen_without_sources(analyst)

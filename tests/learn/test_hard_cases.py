@@ -7,7 +7,7 @@ import pytest
 import treegui
 from tests.support import FULL, analyse, assert_exports_agree, conditions, grow
 from treegui import TreeguiError
-from treegui.learn.learners.registry import LEARNERS
+from treegui.learn.learners.catalogue import LEARNERS
 from treegui.present.summaries import columns_account, rows_account
 
 BOTH = pytest.mark.parametrize("algorithm", ["cart", "guided"])

@@ -8,7 +8,7 @@ import treegui
 from tests.support import FULL, analyse, by_json, by_python, conditions, example, grow
 from treegui import TreeguiError
 from treegui.analysis.editing import edits
-from treegui.learn.learners.registry import LEARNERS
+from treegui.learn.learners.catalogue import LEARNERS
 from treegui.present.cautions import cautions
 
 

@@ -184,10 +184,6 @@ class Analysis:
         return self.fit is not None and self.fit.grown.has_leaves
 
     @property
-    def has_scorecard(self) -> bool:
-        return self.fit is not None and self.fit.grown.has_points
-
-    @property
     def is_readable(self) -> bool:
         return self.fit is not None and self.fit.grown.is_readable
 

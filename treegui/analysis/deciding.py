@@ -10,7 +10,7 @@ from treegui.base.errors import TreeguiError
 from treegui.learn.options import Affects, affecting
 from treegui.learn.prepare.outcome import with_decision_rule
 from treegui.model.deciding import nodes as by_hand
-from treegui.model.deciding.payoffs import TwoClassPayoffs, place_of_class, two_class_payoffs
+from treegui.model.deciding.payoffs import place_of_class
 
 RULE_OPTIONS = affecting(Affects.DECISION)
 
@@ -62,6 +62,3 @@ def with_leaf_decisions(analysis: Analysis, by_leaf: Mapping[Any, Any]) -> Analy
 def _require_classes(analysis: Analysis) -> None:
     if (target := analysis.model.target).has_amounts:
         raise TreeguiError(f"Decisions are between classes, and the target {target.name!r} is a number.")
-
-
-Stakes, stakes_of = TwoClassPayoffs, two_class_payoffs

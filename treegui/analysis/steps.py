@@ -11,7 +11,7 @@ from treegui.analysis.analysis import Analysis, Kept
 from treegui.analysis.binding import on_training_rows
 from treegui.analysis.editing import hand_work
 from treegui.analysis.editing.hand_work import Moves
-from treegui.analysis.keeping import is_in_use, is_same, kept_as
+from treegui.analysis.kept_models import is_in_use, is_same, kept_as
 from treegui.analysis.rows import Training, are_same_rows
 from treegui.analysis.switching import shown_if_it_can_be
 from treegui.base.progress import Progress

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from treegui.analysis.analysis import Analysis, Optimism, TargetChoices
 from treegui.analysis.columns.survey_names import with_file_defaults
@@ -201,3 +202,10 @@ def conflict(analysis: Analysis, options: Options, **changes: Any) -> str:
     except TreeguiError as error:
         return str(error)
     return ""
+
+
+def warm_up(progress: Progress) -> None:
+    """Compile the kernels, or load them from the cache, before the user needs them."""
+    steps = np.arange(40)
+    frame = pd.DataFrame({"x": steps / 2, "y": steps % 7 > 3})
+    trained(Analysis(Table(frame)), ["y"], Options("cart"), progress)

@@ -11,7 +11,7 @@ from treegui.analysis.analysis import Analysis
 from treegui.analysis.columns.column_totals import totals_named
 from treegui.analysis.columns.suggestions import NOTHING_FOUND, skill_name, suggestions
 from treegui.analysis.editing.significance import significance_notes
-from treegui.analysis.keeping import kept_as
+from treegui.analysis.kept_models import kept_as
 from treegui.analysis.project import PROJECT_ENDING, is_project, load_project, model_alone, save_project
 from treegui.analysis.rereading import outcome_optional, read_like
 from treegui.analysis.training import trained

@@ -71,14 +71,6 @@ class Predictor(ABC):
     scope: tuple[Limit, ...] = ()  # The filters that the training rows met.
 
     @property
-    def is_scorecard(self) -> bool:
-        return self.has_points
-
-    @property
-    def is_ensemble(self) -> bool:
-        return not self.has_leaves
-
-    @property
     def tree(self) -> Tree:
         return self.trees[0]
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from treegui.base.words import amount, count, listing, percent
+from treegui.model.deciding.nodes import UNSET, decisions_in_force, leaf_allocation
 from treegui.model.deciding.payoffs import break_even
-from treegui.model.decisions import UNSET, decisions_in_force, leaf_allocation
 from treegui.model.predictor import Predictor
 from treegui.model.targets import Target
 from treegui.model.words.wording import class_name

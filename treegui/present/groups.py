@@ -12,7 +12,7 @@ from treegui.analysis.analysis import Analysis
 from treegui.base.arrays import Floats, Integers, Mask
 from treegui.base.words import amount, count, listing, percent, shortened
 from treegui.metrics.scores import Estimate
-from treegui.model.decisions import UNSET, decisions_in_force
+from treegui.model.deciding.nodes import UNSET, decisions_in_force
 from treegui.model.predictor import Predictor
 from treegui.model.targets import Target
 from treegui.model.words import scorecard

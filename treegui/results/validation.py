@@ -17,14 +17,15 @@ from treegui.base.progress import Progress
 from treegui.base.words import count, fold
 from treegui.learn.fit import FEWEST_ROWS_TO_VALIDATE
 from treegui.learn.importance import importance
-from treegui.learn.learners.registry import LEARNERS, learn
+from treegui.learn.learners.catalogue import LEARNERS
+from treegui.learn.learners.registry import learn
 from treegui.learn.options import Options, at_defaults
 from treegui.learn.prepare.holdout import USUAL_HOLDOUT
 from treegui.learn.prepare.setup import Setup, set_up
 from treegui.learn.problem import Problem
 from treegui.metrics.folds import hold_out_latest
 from treegui.metrics.scores import Scores
-from treegui.model.decisions import allocate
+from treegui.model.deciding.nodes import allocate
 from treegui.model.predictor import Predictor
 from treegui.model.routing import Columns
 from treegui.model.targets import Target

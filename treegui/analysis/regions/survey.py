@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from treegui.analysis.analysis import Analysis
-from treegui.analysis.columns.typical import source_values
+from treegui.analysis.editing.typed import source_values
 from treegui.analysis.regions.axes import Axis, category_axis, number_axis
 from treegui.analysis.regions.patches import Edge, Patch, Raster, can_outline, exact_raster, patches_of, smoothed_raster
 from treegui.base.arrays import Floats, Integers

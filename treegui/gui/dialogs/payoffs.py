@@ -16,7 +16,6 @@ from PySide6.QtWidgets import (
 )
 
 from treegui.analysis import deciding
-from treegui.analysis.deciding import Stakes, stakes_of
 from treegui.analysis.editing.typed import typed_value
 from treegui.analysis.session import Session
 from treegui.base.errors import TreeguiError
@@ -24,8 +23,8 @@ from treegui.base.words import exact, shortened
 from treegui.gui.dialogs import prompts
 from treegui.gui.widgets.basic import Choice, button, column, holding, label
 from treegui.learn.options import SPECS
-from treegui.learn.payoffs import checked_payoffs, named_payoffs
-from treegui.model.decision_rule import Payoffs
+from treegui.model.deciding.payoffs import TwoClassPayoffs, checked_payoffs, named_payoffs, two_class_payoffs
+from treegui.model.deciding.rule import Payoffs
 from treegui.model.features import Feature
 from treegui.model.targets import Target
 from treegui.present.decisions import payoffs_account
@@ -87,21 +86,21 @@ class PayoffsDialog(QDialog):
 
     def _show_form(self, in_matrix: bool) -> None:
         payoffs = self.payoffs
-        stakes = None if in_matrix else stakes_of(self.target.with_decision(payoffs=payoffs))
-        self.uses_matrix.setChecked(stakes is None)
-        self.sentences.setVisible(stakes is not None)
-        self.table.setVisible(stakes is None)
-        if stakes is None:
+        terms = None if in_matrix else two_class_payoffs(self.target.with_decision(payoffs=payoffs))
+        self.uses_matrix.setChecked(terms is None)
+        self.sentences.setVisible(terms is not None)
+        self.table.setVisible(terms is None)
+        if terms is None:
             self.matrix.show_payoffs(payoffs)
         else:
-            self.sentences.show_stakes(stakes)
+            self.sentences.show_terms(terms)
         self._read()
         self.adjustSize()
 
     def _read(self) -> None:
         ok = self.buttons.button(QDialogButtonBox.StandardButton.Ok)
         try:
-            payoffs = self.matrix.payoffs() if self.uses_matrix.isChecked() else self.sentences.stakes().payoffs
+            payoffs = self.matrix.payoffs() if self.uses_matrix.isChecked() else self.sentences.terms().payoffs
             is_at_stake = checked_payoffs(named_payoffs(payoffs, self.target) or {}) is not None
         except TreeguiError as error:
             self.meaning.setText(str(error))
@@ -132,11 +131,11 @@ class _Sentences(QWidget):
             form.addRow(self.questions[name], field)
         self.setLayout(form)
 
-    def show_stakes(self, stakes: Stakes) -> None:
-        self.acted_on.offer([(name, place) for place, name in enumerate(self.names)], stakes.label)
+    def show_terms(self, terms: TwoClassPayoffs) -> None:
+        self.acted_on.offer([(name, place) for place, name in enumerate(self.names)], terms.label)
         self._word_questions()
         for name, field in self.fields.items():
-            field.setText(_text(getattr(stakes, name)))
+            field.setText(_text(getattr(terms, name)))
 
     def _word_questions(self) -> None:
         place = self.acted_on.currentIndex()
@@ -145,12 +144,12 @@ class _Sentences(QWidget):
             self.questions[name].setText(text)
             self.fields[name].setAccessibleName(text)
 
-    def stakes(self) -> Stakes:
+    def terms(self) -> TwoClassPayoffs:
         amounts = {name: _amount(field.text()) for name, field in self.fields.items()}
         for name in ("lost", "cost", "missed"):
             if amounts[name] < 0:  # Taken as it stands, a loss of -5,000 would be a gain.
                 raise TreeguiError("Write a loss or a cost without a minus sign.")
-        return Stakes(label=self.acted_on.currentIndex(), **amounts)
+        return TwoClassPayoffs(label=self.acted_on.currentIndex(), **amounts)
 
 
 class _Matrix(QTableWidget):

@@ -9,7 +9,7 @@ from treegui.analysis import deciding
 from treegui.analysis.session import Branches, Session
 from treegui.base.words import shortened
 from treegui.gui.widgets.basic import unmnemonic
-from treegui.model.decisions import UNSET, decisions_in_force
+from treegui.model.deciding.nodes import UNSET, decisions_in_force
 
 _LONGEST_NAME = 60
 

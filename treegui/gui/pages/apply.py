@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from treegui.analysis.analysis import Analysis
-from treegui.analysis.columns.typical import typical_case
+from treegui.analysis.editing.typed import typical_case
 from treegui.analysis.session import Selection
 from treegui.base.errors import TreeguiError
 from treegui.base.files import same_file

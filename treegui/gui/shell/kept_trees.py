@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QInputDialog, QMenu, QWidget
 
-from treegui.analysis import keeping
+from treegui.analysis import kept_models
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.session import Session, Step
 from treegui.analysis.training import adopted
@@ -22,21 +22,21 @@ def keep(parent: QWidget, session: Session) -> None:
         question = "A name to find it by, on the Quality page:"
         name, accepted = QInputDialog.getText(parent, "Keep this tree", question, text=usual)
         if accepted:
-            name = keeping.free_name(analysis, name.strip() or usual)
-            session.change(f"Keep “{name}”", lambda analysis, _: keeping.kept_as(analysis, name))
+            name = kept_models.free_name(analysis, name.strip() or usual)
+            session.change(f"Keep “{name}”", lambda analysis, _: kept_models.kept_as(analysis, name))
 
     session.when_settled(ask)
 
 
 def go_back(session: Session, name: str) -> None:
     def work(analysis: Analysis, progress: Progress) -> Analysis:
-        return keeping.gone_back(analysis, name, progress)
+        return kept_models.gone_back(analysis, name, progress)
 
     session.do(Step(f"Go back to “{name}”", work, "Preparing", rebuilds=True, picks_rows=True))
 
 
 def forget(session: Session, name: str) -> None:
-    session.change(f"Forget “{name}”", lambda analysis, _: keeping.forgotten(analysis, name))
+    session.change(f"Forget “{name}”", lambda analysis, _: kept_models.forgotten(analysis, name))
 
 
 def adopt(session: Session, method: Options) -> None:
@@ -51,6 +51,6 @@ def offer_kept(menu: QMenu, session: Session) -> None:
     for kept in session.analysis.kept:
         action = menu.addAction(unmnemonic(shortened(kept.name, _LONGEST_NAME)), partial(go_back, session, kept.name))
         action.setCheckable(True)
-        action.setChecked(keeping.is_in_use(kept, session.analysis))
+        action.setChecked(kept_models.is_in_use(kept, session.analysis))
     menu.addSeparator()
     menu.addAction("Keep This Tree…", partial(keep, menu.parentWidget(), session))

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QStackedWidget, QWidget
 
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.session import Session
-from treegui.analysis.warm_up import warm_up
+from treegui.analysis.training import warm_up
 from treegui.base.jobs import Jobs
 from treegui.gui.data.column_actions import ColumnActions
 from treegui.gui.data.page import DataPage

@@ -25,7 +25,7 @@ def lacking(analysis: Analysis, rows: bool = True, one_tree: str = "") -> str:
     if analysis.fit is None:
         return NO_TARGET
     if one_tree and not analysis.has_tree:
-        return (SMALL_TREES if analysis.has_scorecard else MANY_TREES).format(one_tree)
+        return (SMALL_TREES if analysis.is_readable else MANY_TREES).format(one_tree)
     return analysis.rows.lack if rows else ""
 
 

@@ -8,7 +8,7 @@ from treegui.learn.expected import with_expected_values
 from treegui.learn.figures import with_categories
 from treegui.learn.first_splits import first_tree
 from treegui.learn.fit import Fit
-from treegui.learn.learners.catalogue import LEARNERS as LEARNERS
+from treegui.learn.learners.catalogue import LEARNERS
 from treegui.learn.learners.learner import Task, implementation_of
 from treegui.learn.options import Options
 from treegui.learn.problem import Problem

@@ -7,8 +7,8 @@ import numpy as np
 from treegui.base.arrays import Floats, totals_by
 from treegui.base.words import find_name
 from treegui.learn.options import Options
-from treegui.learn.payoffs import payoff_matrix
 from treegui.learn.problem import Problem
+from treegui.model.deciding.payoffs import payoff_matrix
 from treegui.model.targets import Target
 from treegui.table.categories import label_key
 from treegui.table.inference.scales import is_non_answer

@@ -118,8 +118,8 @@ def is_decided(tree: Tree) -> Mask:
     return set_decisions(tree) != UNSET
 
 
-def check_decisions(tree: Tree, target: Target, is_ensemble: bool) -> None:
+def check_decisions(tree: Tree, target: Target, has_groups: bool) -> None:
     """Of a model that is being read from a file."""
-    by_node, n_classes = set_decisions(tree), 0 if is_ensemble else len(target.classes)
+    by_node, n_classes = set_decisions(tree), len(target.classes) if has_groups else 0
     require(((by_node >= UNSET) & (by_node < n_classes)).all(), "a decision is no class")
-    require(not is_ensemble or target.decision.budget is None, "it has a budget, but is not a single tree")
+    require(has_groups or target.decision.budget is None, "it has a budget, but is not a single tree")

@@ -121,7 +121,7 @@ def from_document(document: Json, trees: tuple[Tree, ...] = ()) -> Predictor:
         require(model.weights_as in ("counts", "survey"), "its weights are of no known kind")
     trees = trees or tuple(read_tree(nodes, model.features, model.node_width) for nodes in document["trees"])
     model = replace(model, trees=trees).with_document(document)
-    check_decisions(model.banded.tree, model.target, not model.is_readable)
+    check_decisions(model.banded.tree, model.target, model.is_readable)
     return model
 
 

@@ -9,10 +9,11 @@ from treegui.base.words import count, percent, shortened
 from treegui.model.features import Feature
 from treegui.model.predictor import Predictor
 from treegui.model.targets import Target
+from treegui.model.targets.classes import RARE
 from treegui.model.tree import Tree
 from treegui.model.words.conditions import Condition, branch_condition, verb
 from treegui.model.words.scorecard import points_text, start_text
-from treegui.model.words.wording import RARE, class_name, expects_otherwise, prediction_text
+from treegui.model.words.wording import class_name, expects_otherwise, prediction_text
 
 _FEW_ROWS = 20  # With fewer, a rate near a half is not known to within 20 points.
 _LONGEST_NAME = 100  # Characters. Anything longer is a paragraph that was read as a name.

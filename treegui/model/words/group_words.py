@@ -8,7 +8,7 @@ from treegui.base.arrays import Floats
 from treegui.base.words import count, figure
 from treegui.metrics.sample import Sample
 from treegui.metrics.scores import Estimate, mean_of, share_of
-from treegui.model.decisions import UNSET, decisions_in_force
+from treegui.model.deciding.nodes import UNSET, decisions_in_force
 from treegui.model.predictor import Predictor
 from treegui.model.targets import Target
 from treegui.model.tree import Tree

@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from treegui.model.kinds.scorecard import PointScale, Scorecard
 
 _FEWEST_MARKS, _MOST_MARKS = 2, 9  # On the printed scale.
-_MOST_ANSWERS = 5
 
 
 def _scorecard(model: Predictor) -> "Scorecard":
@@ -159,15 +158,6 @@ def points_cells(model: Predictor) -> pd.DataFrame:
 def figure_columns(cells: pd.DataFrame) -> list[int]:
     """The places of those among `points_cells`."""
     return [place for place, name in enumerate(cells) if name not in ("Tree", "Name", "Rule")]
-
-
-def weightiest_answers(model: Predictor) -> dict[str, str]:
-    """The rules of the few leaves with most points, and those points. Other models have none."""
-    if not model.has_points:
-        return {}
-    rules, value = points_table(model)["Rule"].iloc[1:], model.outline.value
-    leaves = sorted(rules.index.tolist(), key=lambda leaf: -value[leaf].max())[:_MOST_ANSWERS]
-    return {rules[leaf]: points_text(model, value[leaf]) for leaf in leaves if value[leaf].any()}
 
 
 def sum_lines(model: Predictor, case: Columns) -> list[str]:

@@ -3,13 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from treegui.base.arrays import Array
 from treegui.base.words import count, listing, percent
 from treegui.model.predictor import Predictor
 from treegui.model.targets import Target
-from treegui.model.targets.classes import RARE as RARE
 from treegui.model.words.conditions import branch_condition
 
 FEW_ROWS = 10
@@ -98,10 +95,6 @@ def prediction_text(model: Predictor, decisions: Sequence[Array], place: int) ->
     )
 
 
-def size_in_brief(model: Predictor) -> str:
-    return count(model.n_splits, "question") if model.has_points else count(model.n_leaves, "leaf", "leaves")
-
-
 def title(model: Predictor) -> str:
     return listing([target.title for target in model.targets])
 
@@ -109,23 +102,3 @@ def title(model: Predictor) -> str:
 def decision_note(target: Target) -> str:
     """Why a node may predict a class that is not its likeliest."""
     return target.decision.explanation(class_name(target, target.outcome)) if target.classes else ""
-
-
-def rate_name(target: Target) -> str:
-    return target.words.figure_heading
-
-
-def prediction_heading(model: Predictor, target: Target) -> str:
-    return "Prediction" if len(model.targets) == 1 else f"Prediction of {target.title}"
-
-
-def has_one_rate(target: Target) -> bool:
-    """Among several classes, none of which the user singled out, each leaf has the rate of its own prediction."""
-    return target.has_one_figure
-
-
-def rated_classes(model: Predictor) -> Array:
-    """For each node, the class whose rate is shown."""
-    if has_one_rate(model.target):
-        return np.full(len(model.tree), model.target.outcome)
-    return model.node_decisions[0]

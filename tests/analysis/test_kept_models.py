@@ -9,7 +9,7 @@ from scipy import stats
 
 import treegui
 from tests.support import analyse, conditions
-from treegui.analysis import deciding, keeping
+from treegui.analysis import deciding, kept_models
 from treegui.analysis.analysis import Optimism
 from treegui.analysis.binding import judged_on, refitted
 from treegui.analysis.columns.changes import with_merge
@@ -32,7 +32,7 @@ MAILING = {"yes": {"yes": 90, "no": -30}}
 def first(customers):
     """An edited tree, kept."""
     analysis = analyse(customers.drop(columns="value"), "churn", algorithm="cart")
-    return keeping.kept_as(edits.toggled(edits.named(analysis, 1, "Mine"), 1), "First")
+    return kept_models.kept_as(edits.toggled(edits.named(analysis, 1, "Mine"), 1), "First")
 
 
 def retrained(analysis, **changes):
@@ -49,14 +49,14 @@ def test_going_back_through_a_saved_project(first, tmp_path):
     assert [kept.name for kept in other.kept] == ["First"]
     assert lines(other)[1].entry.caveat is Caveat.OTHER_TARGET
     save_project(other, tmp_path / "work.treegui", GOING)
-    back = keeping.gone_back(load_project(tmp_path / "work.treegui", GOING), "First", GOING)
+    back = kept_models.gone_back(load_project(tmp_path / "work.treegui", GOING), "First", GOING)
     assert (conditions(back), back.options, back.optimistic) == (conditions(first), first.options, Optimism.WATCHED)
     assert (
         back.model.tree.names == {1: "Mine"}
         and back.required_setup.held_out.tolist() == first.required_setup.held_out.tolist()
     )
     assert back.held_scores[0].accuracy == first.held_scores[0].accuracy
-    assert keeping.is_in_use(back.kept[0], back) and conditions(edits.toggled(back, 1)) != conditions(back)
+    assert kept_models.is_in_use(back.kept[0], back) and conditions(edits.toggled(back, 1)) != conditions(back)
 
 
 def stepped(analysis, work, picks_rows=False):
@@ -68,11 +68,11 @@ def test_edits_are_kept_when_a_step_would_lose_them(first):
     for work in (
         lambda own, _: retrained(own, algorithm="forest", trees=3),
         lambda own, going: adopted(own, "c45", going),
-        lambda own, going: keeping.gone_back(own, "First", going),
+        lambda own, going: kept_models.gone_back(own, "First", going),
         started_over,
     ):
         after, _ = stepped(edited, work)
-        assert keeping.gone_back(after, "Edited tree", GOING).model.tree.names == {1: "Mine", 2: "Yours"}
+        assert kept_models.gone_back(after, "Edited tree", GOING).model.tree.names == {1: "Mine", 2: "Yours"}
     assert len(stepped(edited, lambda own, _: retrained(own, max_depth=3))[0].kept) == 1
 
 
@@ -82,18 +82,18 @@ def test_a_merge_across_a_split_says_how_many_rows_it_moved(customers):
     after, said = stepped(before, lambda own, going: with_merge(own, "plan", {"Low": ["basic", "plus"]}, going))
     was, now = (own.model.tree["rows"][1] for own in (before, after))
     assert was != now and f"moved {abs(now - was)} training rows" in said and f"{now} rows, in place of {was}" in said
-    assert keeping.is_in_use(after.kept[0], before)
+    assert kept_models.is_in_use(after.kept[0], before)
 
 
 def test_payoffs_that_a_step_drops_are_kept_with_their_model(first):
     paying = deciding.with_rule(replace(first, kept=()), payoffs={"yes": {"yes": 90}})
     paying = started_over(paying, GOING)
     after, _ = stepped(paying, lambda own, going: with_merge(own, "churn", {"all": ["yes", "no"]}, going))
-    assert keeping.gone_back(after, "Earlier model", GOING).options.payoffs == paying.options.payoffs
+    assert kept_models.gone_back(after, "Earlier model", GOING).options.payoffs == paying.options.payoffs
 
 
 def test_a_name_that_is_taken_gets_a_number(first):
-    assert [kept.name for kept in keeping.kept_as(first, " First ").kept] == ["First", "First (2)"]
+    assert [kept.name for kept in kept_models.kept_as(first, " First ").kept] == ["First", "First (2)"]
 
 
 def test_the_difference_in_money_is_taken_row_by_row(first):
@@ -116,7 +116,7 @@ def test_a_kept_tree_is_tested_only_on_rows_that_did_not_train_it(first):
     assert (kept.scores[0], kept.differences[0].value) == pytest.approx((old, old - new))
     assert f"on the {len(unseen)} rows that did not train it" in kept.entry.caveat
 
-    on_all_rows = lines(keeping.gone_back(keeping.kept_as(refitted(first), "All"), "First", GOING))[-1]
+    on_all_rows = lines(kept_models.gone_back(kept_models.kept_as(refitted(first), "All"), "First", GOING))[-1]
     assert on_all_rows.entry.caveat is Caveat.SEEN_ALL and np.isnan(on_all_rows.scores[0])
 
 
@@ -125,12 +125,12 @@ def test_kept_trees_follow_to_next_months_table(first):
     unseen = later.frame.drop(index=first.problem.rows, errors="ignore")
     expected = (Model(first.model).predict(unseen) == unseen.churn).mean()
     assert lines(later)[1].scores[0] == pytest.approx(expected) and not lines(later)[1].entry.caveat
-    back = keeping.gone_back(later, "First", GOING)
+    back = kept_models.gone_back(later, "First", GOING)
     assert back.rows.are_other and back.held_scores[0].accuracy.value == pytest.approx(expected)
 
 
 def test_a_small_table_is_compared_in_the_same_folds(customers):
-    kept = keeping.kept_as(analyse(customers[:120], "churn", algorithm="cart", prune="none", max_depth=2), "Small")
+    kept = kept_models.kept_as(analyse(customers[:120], "churn", algorithm="cart", prune="none", max_depth=2), "Small")
     assert lines(retrained(kept, seed=5))[1].differences[0].high == 0
 
 

@@ -1,1 +1,0 @@
-from treegui.model.deciding.payoffs import *  # noqa: F403

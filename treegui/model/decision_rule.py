@@ -1,1 +1,0 @@
-from treegui.model.deciding.rule import *  # noqa: F403

@@ -1,1 +1,0 @@
-from treegui.model.deciding.nodes import *  # noqa: F403
