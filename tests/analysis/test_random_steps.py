@@ -133,7 +133,7 @@ class Walk:
         is_on_input = analysis.options.where and analysis.targets != ("region",)
         assert list(map(str, analysis.model.scope)) == (["region != east"] if is_on_input else [])
         if analysis.rows.are_other:
-            assert in_test(analysis).gains.rows.sum() == len(rows)
+            assert in_test(analysis).counts.rows.sum() == len(rows)
         segmented = segments_in(analysis, views_of(analysis)[0])
         saved = rows_of(analysis, segmented, np.arange(len(segmented)))
         assert saved.plan.tolist() == rows.plan.tolist()

@@ -81,22 +81,23 @@ def _weightiest_answers(model: Predictor) -> list[Findings]:
     """The few leaves of a scorecard that have most points."""
     if not model.has_points:
         return []
-    outline, found = model.outline, []
+    outline, wording, found = model.outline, wording_of(model.target), []
     points = np.where(outline.is_leaf & (outline.depth > model.top_depth), outline.value.max(axis=1), 0)
     for node in np.argsort(-points, kind="stable")[: min(_MOST_OTHERWISE, (points > 0).sum())].tolist():
         number, *branches = outline.branches_to(node)
         conditions = _conditions(model, model.trees[number], model.trees[number].follow(branches))
-        figure, rows = scorecard.points_text(model, outline.value[node]), count(outline["rows"][node], "row")
+        label, rows = int(outline.value[node].argmax()), count(outline["rows"][node], "row")
+        change, is_for_a_class = scorecard.points_text(model, outline.value[node]), len(model.base) > 1
         finding = Finding(
-            sentence=f"The total changes by {figure} where {_in_words(conditions)}.",
+            sentence=f"The total changes by {change} where {_in_words(conditions)}.",
             evidence=f"That is so of {rows}.",
             name=f"Tree {number + 1}",
             node=node,
             conditions=conditions,
-            figure=figure,
-            size=f"in {rows}",
+            figure=scorecard.number_text(model, points[node], "+"),
+            size=f"for {wording.name(label)}, in {rows}" if is_for_a_class else f"in {rows}",
             bar=float(points[node] / points.max()),
-            colour=ABOVE,
+            colour=wording.colour(label) if is_for_a_class else ABOVE,
         )
         found.append(finding)
     return [Findings("The answers that add most points", found)] if found else []
