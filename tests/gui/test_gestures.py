@@ -135,7 +135,8 @@ def test_dragging_a_threshold_previews_its_children(analyst):
 def test_regrouping_categories(analyst):
     analyst.select(0)
     editor = pick_candidate(analyst, "plan")
-    analyst.cell(editor.groups.table, analyst.column(editor.groups.table, "Category").index("max"), 5)
+    names = [text.split()[0] for text in analyst.column(editor.groups.table, "Category (rows)")]
+    analyst.cell(editor.groups.table, names.index("max"), 4)
     analyst.press("Use this split")
     assert {"plan is basic", "plan is max", "plan is family or plus"} <= set(analyst.conditions)
 
@@ -219,14 +220,6 @@ def test_regions_hold_still_unless_asked_to_follow_the_picked_group(analyst):
     found, tree = panel.drawing.regions, analyst.model.tree
     assert len(found.rows) and tree.under(node)[analyst.session.analysis.leaves[found.rows]].all()
     assert any(edge.node == node for edge in found.edges)
-
-
-def test_the_data_sorts(analyst):
-    analyst.tab("Data")
-    for _ in range(2):
-        analyst.sort(analyst.space.data.table, "age")
-    ages = analyst.column(analyst.space.data.table, "age")
-    assert (ages[0], ages[-1]) == ("79", "")
 
 
 def test_ticks_choose_columns_and_bring_identifiers_back(analyst):

@@ -40,7 +40,7 @@ def test_the_table_lists_every_leaf_and_picks_it(scorer):
     scorer.press("Table")
     table = scorer.space.tree.points.table
     assert table.isVisible() and table.content.n_rows == scorer.model.n_leaves + 1
-    assert table.content.headings == ["Tree", "Rows", "Points", "Rule"] and not scorer.space.tree.legend.isVisible()
+    assert table.content.headings == ["Tree", "Rule", "Points", "Rows"] and not scorer.space.tree.legend.isVisible()
     scorer.cell(table, 1)
     assert scorer.space.node.figure.text() == table.content.text(1, 2)
 

@@ -1,5 +1,5 @@
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 import pandas as pd
@@ -50,6 +50,32 @@ def test_cards_hold_their_whole_condition_and_never_overlap(customers, options, 
             assert run.left + run.width <= card.left + card.width and card.top < run.baseline < card.top + card.height
     boxes = [picture.box(node) for node in range(len(tree))]
     assert not any(first.intersects(second) for first, second in combinations(boxes, 2))
+
+
+@pytest.mark.parametrize(
+    ("target", "options"),
+    [
+        ("churn", {"max_leaves": 1}),
+        ("plan", {"max_leaves": 12}),
+        ("value", {"max_leaves": 70}),
+        ("value", {}),
+        (["churn", "value"], {"max_leaves": 8}),
+        ("value", {"algorithm": "boosting", "max_depth": 3}),
+        ("plan", {"algorithm": "scorecard"}),
+    ],
+    ids=str,
+)
+def test_any_drawing_lies_within_its_size_and_no_cards_overlap(customers, target, options):
+    model = grow(customers, target, **options).model.member(0)
+    for sideways, room in product((True, False), [(300, 200), (974, 560)]):
+        drawing = TreePicture(model, sideways, room=room).drawing()
+        for box in (box for drawn in drawing.nodes for box in (drawn.card, *drawn.marks)):
+            assert 0 <= box.left <= box.left + box.width <= drawing.width
+            assert 0 <= box.top <= box.top + box.height <= drawing.height
+        starts = np.array([(drawn.card.left, drawn.card.top) for drawn in drawing.nodes])
+        ends = starts + np.array([(drawn.card.width, drawn.card.height) for drawn in drawing.nodes])
+        overlaps = ((starts[:, None] < ends) & (starts < ends[:, None])).all(axis=2)
+        assert overlaps.sum() == len(starts)
 
 
 def test_leaves_stand_in_line_in_the_order_of_their_numbers():

@@ -12,7 +12,7 @@ from treegui.gui.widgets.tables import Content, Table
 from treegui.model.tree import Split
 
 _NARROWEST_CATEGORY, _BRANCH_WIDTH = 70, 24
-_FIRST_BRANCH_COLUMN = 3
+_FIRST_BRANCH_COLUMN = 2
 _MOST_LINES = 5
 
 
@@ -51,12 +51,12 @@ class GroupEditor(QWidget):
             if which >= _FIRST_BRANCH_COLUMN:
                 return "●" if branches.get(level, split.other_branch) == which - _FIRST_BRANCH_COLUMN else "○"
             rate = target.figure_text(found.distribution.means[level], overall)
-            return (found.feature.text(level), f"{totals[level]:,.0f}", rate)[which]
+            return rate if which else f"{found.feature.text(level)} ({totals[level]:,.0f})"
 
         rate_name = target.words.short_figure_heading
-        headings = ["Category", "Rows", rate_name, *map(letter, range(offered))]
+        headings = ["Category (rows)", rate_name, *map(letter, range(offered))]
         scrolled, current = table.verticalScrollBar().value(), table.currentIndex()
-        table.fill(Content(headings, len(levels), text, figures=(1, 2)))
+        table.fill(Content(headings, len(levels), text, figures=(1,)))
         for place in range(_FIRST_BRANCH_COLUMN, len(headings)):
             table.setColumnWidth(place, style.px(_BRANCH_WIDTH))
         others = table.horizontalHeader().length() - table.columnWidth(0) + table.verticalScrollBar().sizeHint().width()

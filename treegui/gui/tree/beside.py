@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QPushButton, QSplitter, QStackedWidget, QWidget
 from treegui.gui.style import GRID
 from treegui.gui.widgets.basic import button, having, holding, label, row
 
-_TREE_SHARE = 0.6  # Of the width, until the user drags the divider.
-_NARROWEST, _USEFUL_WIDTH = 200, 430  # Of a panel.
+_TREE_SHARE = 0.58  # Of the width, until the user drags the divider.
+_NARROWEST = 200
 
 
 class Beside(QSplitter):
@@ -51,8 +51,8 @@ class Beside(QSplitter):
         for other, control in self.buttons.items():
             control.setChecked(other is panel)
         if not keeps_widths:
-            tree_width = 0 if is_alone else min(round(_TREE_SHARE * self.width()), self.width() - _USEFUL_WIDTH)
-            self.setSizes([tree_width, self.width() - tree_width])
+            share = 0 if is_alone else _TREE_SHARE
+            self.setSizes([round(share * self.width()), round((1 - share) * self.width())])
         self.changed.emit()
 
     def show_names(self, are_shown: bool) -> None:

@@ -36,7 +36,8 @@ class Legend(QWidget):
         self._place()
 
     def _place(self) -> None:
-        self._lines = wrapped(self._keys, self.view.width() / text_scale() - _BARS_HEADING)[:1]
+        room = self.view.width() / text_scale() - (_BARS_HEADING if self.view.shows_all else 2 * MARGIN)
+        self._lines = wrapped(self._keys, room)[:1]
         width = sum(line.width for line in self._lines) + 2 * MARGIN
         self.setGeometry(0, 0, style.px(width) if self.view.shows_all else self.view.width(), style.px(KEY_HEIGHT))
         self.update()
@@ -62,10 +63,10 @@ class Minimap(QWidget):
         policy.setRetainSizeWhenHidden(True)  # So that its coming and going moves nothing.
         self.setSizePolicy(policy)
         self.hide()
-        view.moved.connect(self._follow)
+        view.moved.connect(self.follow)
 
-    def _follow(self) -> None:
-        self.setVisible(not self.view.shows_all)
+    def follow(self) -> None:
+        self.setVisible(not self.view.shows_all and not self.view.isHidden())
         self.update()
 
     def _scales(self, picture: TreePicture) -> tuple[float, float]:

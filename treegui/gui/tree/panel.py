@@ -4,13 +4,12 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
-import pandas as pd
 from PySide6.QtCore import QPoint, Qt, QTimer, Signal
 from PySide6.QtGui import QShortcut
 from PySide6.QtWidgets import QLineEdit, QSpinBox, QStackedWidget, QToolTip, QWidget
 
 from treegui.analysis.analysis import Analysis
-from treegui.analysis.session import Branches, Selection
+from treegui.analysis.session import Branches, Selection, Session
 from treegui.base.progress import Progress
 from treegui.base.words import fold
 from treegui.gui import style
@@ -26,22 +25,23 @@ from treegui.gui.tree.answer import AnswerLines
 from treegui.gui.tree.beside import Beside
 from treegui.gui.tree.caution_list import CautionList
 from treegui.gui.tree.guides import Legend, Minimap
-from treegui.gui.tree.points_table import PointsTable
 from treegui.gui.tree.preview import TablePreview
 from treegui.gui.tree.regions import RegionsPanel
 from treegui.gui.tree.size_control import SizeControl, size_steps
 from treegui.gui.tree.table_bar import TableBar
 from treegui.gui.tree.view import TreeView
-from treegui.gui.widgets.basic import STRETCH, button, column, having, holding, icon_button, row, scrolling, tip
+from treegui.gui.widgets.basic import STRETCH, button, column, having, holding, icon_button, label, row, scrolling, tip
 from treegui.gui.widgets.panel import Panel, lacking
-from treegui.model.words.scorecard import points_cells
+from treegui.gui.widgets.table_view import TableView
+from treegui.model.predictor import Predictor
 from treegui.output.options import ExportOptions
 from treegui.output.pictures.heading import legend
 from treegui.output.pictures.text import Phrase
 from treegui.output.pictures.tree_picture import TreePicture
+from treegui.present.blocks import Table
 from treegui.present.card_notes import card_wording
 from treegui.present.cautions import Caution, cautions
-from treegui.present.groups import CARD_KEY
+from treegui.present.groups import CARD_KEY, points_table
 from treegui.present.headline import Answer, answer, toggle_preview
 from treegui.results.segments import has_drift
 
@@ -53,10 +53,28 @@ _ROOM_FOR_NAMES = 800  # In a narrower page, the buttons under the tree show onl
 @dataclass(frozen=True)
 class _Shown:
     analysis: Analysis
+    subject: tuple[object, ...]
     picture: TreePicture
     keys: list[Phrase]
     steps: tuple[int, int]  # Of the size control.
-    points: pd.DataFrame | None  # A scorecard's table.
+    points: Table | None  # A scorecard's table.
+
+
+class PointsTable(QWidget):
+    """A scorecard as a table, in place of its trees."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.scale, self.table = label(role="muted"), TableView()
+        self._branches: list[Branches] = []
+        self.table.picked.connect(lambda line, _: session.select(Selection(self._branches[line], sender=self)))
+        self.setLayout(column(self.scale, self.table, grows=self.table, margin=GRID + 4))
+
+    def show_points(self, model: Predictor, points: Table) -> None:
+        assert points.nodes is not None
+        self._branches = [model.outline.branches_to(node) for node in points.nodes.tolist()]
+        self.scale.setText(points.note)
+        self.table.show_table(points)
 
 
 class TreePanel(Panel):
@@ -163,17 +181,19 @@ class TreePanel(Panel):
             self._lay_out()
 
     def _use_the_room(self) -> None:
-        if self.view.is_fitted and self.view.width() and self.session.analysis.fit is not None:
+        """A tree that the user has zoomed or scrolled stays put, unless the width has changed."""
+        analysis = self.session.analysis
+        if analysis.fit and self.view.width() and (self.view.is_fitted or self._subject(analysis) != self._drawn):
             self._lay_out()
 
     def _subject(self, analysis: Analysis) -> tuple[object, ...]:
         """While this stays the same, a new picture is of the tree that the user is already reading."""
         held_out = analysis.rows.setup and id(analysis.rows.setup.held_out)
-        return (held_out, analysis.targets, self.sideways, self.focus, self.member.value())
+        return (held_out, analysis.targets, self.sideways, self.focus, self.member.value(), self.view.room()[0])
 
     def _lay_out(self) -> None:
         analysis, member, focus, sideways = self.session.analysis, self.member.value() - 1, self.focus, self.sideways
-        room = self.view.room()
+        room, subject = self.view.room(), self._subject(analysis)
 
         def lay_out(_: Progress) -> _Shown:
             model = analysis.model.member(min(member, len(analysis.model.trees) - 1))
@@ -184,13 +204,13 @@ class TreePanel(Panel):
             if wording and has_drift(analysis):
                 keys.insert(0, replace(keys[-1], text=CARD_KEY, swatch=None))
             steps = size_steps(analysis) if analysis.can_be_pruned else (0, 0)
-            return _Shown(analysis, picture, keys, steps, points_cells(model) if model.has_points else None)
+            return _Shown(analysis, subject, picture, keys, steps, points_table(model) if model.has_points else None)
 
         self.present(lay_out, self._draw)
 
     def _draw(self, shown: _Shown) -> None:
         analysis, model, picture = shown.analysis, shown.analysis.model, shown.picture
-        subject, picked = self._subject(analysis), self.session.picked
+        subject, picked = shown.subject, self.session.picked
         self.view.show_picture(picture, analysis.folded if analysis.can_be_pruned else None, subject != self._drawn)
         self.view.select(picked.outline_node if picked else None, reveal=False)
         self.legend.show_keys(shown.keys)
@@ -225,11 +245,19 @@ class TreePanel(Panel):
         self.member.setVisible(has_members and self.as_trees.isChecked())
         for control in (self.turn, self.finder, self.fit):
             control.setEnabled(self.views.currentWidget() is self.view)
+        self.minimap.follow()
+        self._fit_tools()
 
     def resizeEvent(self, _: object) -> None:
-        self.beside.show_names(self.width() >= style.px(_ROOM_FOR_NAMES))
-        for control in (self.sizing.slider, self.turn, self.finder):  # Keys and menus do what these do.
-            control.setVisible(self.width() >= style.px(_ROOM_FOR_ALL_TOOLS))
+        self._fit_tools()
+
+    def _fit_tools(self) -> None:
+        extras = (self.as_table, self.whole, self.search)
+        room = self.width() - sum(extra.sizeHint().width() + GRID for extra in extras if not extra.isHidden())
+        self.beside.show_names(room >= style.px(_ROOM_FOR_NAMES))
+        for control in (self.sizing.slider, self.turn):  # Keys and menus do what these do.
+            control.setVisible(room >= style.px(_ROOM_FOR_ALL_TOOLS))
+        self.finder.setVisible(self.width() >= style.px(_ROOM_FOR_ALL_TOOLS))
 
     # What the user asks for
 
@@ -292,6 +320,7 @@ class TreePanel(Panel):
 
     def start_search(self) -> None:
         self.search.show()
+        self._fit_tools()
         self.search.setFocus(Qt.FocusReason.ShortcutFocusReason)
 
     def _toggle_search(self) -> None:
@@ -300,6 +329,7 @@ class TreePanel(Panel):
         else:
             self.view.setFocus()
             self.search.hide()
+            self._fit_tools()
 
     def _find(self) -> None:
         """The next node, in reading order, whose condition, prediction or name holds the words."""

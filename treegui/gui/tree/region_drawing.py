@@ -183,7 +183,8 @@ class RegionDrawing:
             plot.legend_of(list(zip(target.class_names, shading.colours, strict=True))[:_MOST_IN_LEGEND])
             return
         plot.legend_of(zip(side_names(target), shading.colours, strict=True))
-        plot.add_swatches([(text, shade.on(plot.theme).name()) for shade, text in shading.keys[::2] if shade])
+        if plot.is_for_file:  # In the window, the tree's key stands beside it.
+            plot.add_swatches([(text, shade.on(plot.theme).name()) for shade, text in shading.keys[::2] if shade])
 
     def _steps(self) -> tuple[Floats, Floats]:
         regions = self.regions

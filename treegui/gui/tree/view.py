@@ -139,7 +139,8 @@ class TreeView(QWidget):
         self.fit()
         if self.picture is None or self._is_legible_whole:
             return
-        area, size, root = self._free_area(), self.picture.size, self.picture.box(self.picture.root)
+        area = QRectF(self.rect()).adjusted(0, style.px(KEY_HEIGHT - MARGIN / 2), 0, 0)
+        size, root = self.picture.size, self.picture.box(self.picture.root)
         across = area.width() / size.width() / text_scale()
         self.scale = (min(across, 1.0) if across >= SMALLEST_SCALE else SCROLLED_SCALE) * text_scale()
         centred, spare = area.center() - root.center() * self.scale, area.size() - size * self.scale

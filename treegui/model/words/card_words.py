@@ -124,7 +124,8 @@ def figure_text(model: Predictor, value: float) -> str:
     """A rate or an average. A rare outcome's rates need a decimal to differ."""
     target = model.target
     if not target.classes:
-        return target.text(value)
+        is_rounding_error = abs(value) < 1e-9 * np.abs(model.trees[0].mean[:3, 0]).max()  # As at boosting's root.
+        return target.text(0.0 if is_rounding_error else value)
     is_rare = target.has_one_figure and model.trees[0].mean[0, target.outcome] <= RARE
     return percent(value, 1 if is_rare else 0)
 

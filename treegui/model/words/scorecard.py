@@ -143,23 +143,6 @@ def points_table(model: Predictor) -> pd.DataFrame:
     return pd.DataFrame(columns | {"Rows": outline["rows"][nodes]}, index=nodes)
 
 
-def points_cells(model: Predictor) -> pd.DataFrame:
-    """`points_table` as text. The rule comes last, so that however wide its column is, its points stand beside it."""
-    table = points_table(model)
-    for name in table.select_dtypes(float):
-        table[name] = [
-            number_text(model, points, "+" if node and points else "") for node, points in table[name].items()
-        ]
-    table["Rows"] = table["Rows"].map("{:,}".format)
-    words = table.columns.intersection(["Rule", "Name"]).tolist()
-    return table[[*table.columns.drop([*words, "Rows"]).insert(1, "Rows"), *reversed(words)]]
-
-
-def figure_columns(cells: pd.DataFrame) -> list[int]:
-    """The places of those among `points_cells`."""
-    return [place for place, name in enumerate(cells) if name not in ("Tree", "Name", "Rule")]
-
-
 def sum_lines(model: Predictor, case: Columns) -> list[str]:
     """One row's total, added up."""
     lines = [start_text(model)]

@@ -14,6 +14,7 @@ from treegui.model.tree import Tree
 from treegui.output.pictures.cards import Cards
 from treegui.output.pictures.layout import (
     CHART_GAP,
+    LARGEST_SCALE,
     LEVEL_GAP,
     MOST_TO_MEASURE,
     MOST_TO_SEARCH,
@@ -28,6 +29,7 @@ SMALLEST_SCALE = 0.7  # Text is then over 8 pixels high. A tree that would be sm
 SCROLLED_SCALE = 0.9  # at this scale.
 
 # These lengths are in pixels.
+_AMPLE_ROOM = (1250.0, 700.0)  # For 16 leaves. Any more goes to larger text.
 HEADING_HEIGHT = 20.0
 _ROW_GAP, _AFTER_FIGURES = 3.0, 6.0
 _ONE_LINE_ROW, _TWO_LINE_ROW = 25.0, 30.0  # A leaf's figure stands before its bar, or above it.
@@ -67,6 +69,8 @@ def left_to_right(cards: Cards, nodes: Integers, tree: Tree, room: Room, hides_r
     """`nodes` are those to show, and `tree` is the tree that they form."""
     if len(nodes) > MOST_TO_MEASURE:
         return _unmeasured(tree)
+    enlargement = min(max(float(np.min(np.divide(room, _AMPLE_ROOM))), 1.0), LARGEST_SCALE)
+    room = (room[0] / enlargement, room[1] / enlargement)
     is_searched = len(nodes) <= MOST_TO_SEARCH
     shapes = [_shapes(cards, node, _LINE_WIDTHS if is_searched else _LINE_WIDTHS[1::3]) for node in nodes.tolist()]
     if hides_root:
@@ -149,7 +153,10 @@ class _Rows:
             _, node, choices[node] = min(steps)
 
     def laid_out(self, choices: list[int], room: Room) -> Layout:
-        """Spare width goes to longer lines and then to the bars, and spare height to the rows."""
+        """Spare width goes to longer lines and then to the bars, and spare height to the rows.
+
+        A room of no height is that of a tree to be scrolled.
+        """
         tree, width = self.tree, room[0] - self.chart_width
         chosen, lefts = self._widened(choices, width)
         sizes = np.array([(shape.width, shape.height) for shape in chosen])
@@ -164,7 +171,7 @@ class _Rows:
         pitches = np.arange(_HIGHEST_ROW, self.pitch, -1.0).tolist() if room[1] else []
         pitch = next((it for it in pitches if self._bands(chosen, it)[0] + HEADING_HEIGHT <= room[1]), self.pitch)
         sizes[tree.is_leaf, 1] = np.maximum(sizes[tree.is_leaf, 1], pitch - max(_ROW_GAP, pitch / 7))
-        tops = HEADING_HEIGHT + self._middles(chosen, pitch) - sizes[:, 1] / 2
+        tops = HEADING_HEIGHT + self._middles(chosen, pitch, is_scrolled=not room[1]) - sizes[:, 1] / 2
         line_widths = np.array([shape.line_width for shape in chosen])
         bar_length = self.bar_length + longer_bars
         return Layout(
@@ -187,15 +194,18 @@ class _Rows:
             chosen[node] = min(allowed, key=lambda shape: (shape.height, shape.width))
         return chosen, lefts
 
-    def _middles(self, chosen: list[_Shape], pitch: float) -> Floats:
-        """A card stands between its first and last child, as far as its band allows."""
+    def _middles(self, chosen: list[_Shape], pitch: float, is_scrolled: bool) -> Floats:
+        """A card stands between its first and last child, as far as its band allows.
+
+        In a tree that is scrolled it stands beside its first, since from between them neither might be in sight.
+        """
         bands, tops = np.array(self._bands(chosen, pitch)), np.zeros(len(chosen))
         for node in self.inner:
             below = bands[self.children[node]]
             tops[self.children[node]] = tops[node] + (bands[node] - below.sum()) / 2 + np.cumsum(below) - below
         middles = tops + bands / 2
         for node in reversed(self.inner):
-            between = (middles[self.children[node][0]] + middles[self.children[node][-1]]) / 2
+            between = (middles[self.children[node][0]] + middles[self.children[node][0 if is_scrolled else -1]]) / 2
             reach = (chosen[node].height + _ROW_GAP) / 2
             middles[node] = min(max(between, tops[node] + reach), tops[node] + bands[node] - reach)
         return np.asarray(middles)
@@ -204,7 +214,6 @@ class _Rows:
 def _unmeasured(tree: Tree) -> Layout:
     width, height = UNMEASURED_CARD
     sizes = np.where(tree.is_leaf[:, None], (2 * width, _TWO_LINE_ROW - _ROW_GAP), (width, height))
-    middles = (tree.leaf_number - 1 + tree.leaves_below / 2) * _TWO_LINE_ROW
-    corners = np.column_stack([tree.depth * (width + LEVEL_GAP), middles - sizes[:, 1] / 2])
+    corners = np.column_stack([tree.depth * (width + LEVEL_GAP), (tree.leaf_number - 1) * _TWO_LINE_ROW])
     line_widths = np.where(tree.is_leaf, 2 * UNMEASURED_LINE, UNMEASURED_LINE)
     return Layout(LEVEL_GAP, corners, sizes, line_widths, bar_length=_UNMEASURED_BAR)
