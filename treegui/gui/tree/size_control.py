@@ -34,7 +34,7 @@ def size_steps(analysis: Analysis) -> tuple[int, int]:
 
 def _at_step(step: int, analysis: Analysis, _: Progress) -> Analysis:
     analysis = _with_single_steps(analysis)
-    return edits.at_level(analysis, analysis.sizes[0].take(step, mode="clip"))
+    return edits.at_level(analysis, float(analysis.sizes[0].take(step, mode="clip")))
 
 
 class SizeControl(QWidget):

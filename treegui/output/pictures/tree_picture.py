@@ -197,7 +197,8 @@ class TreePicture:
         def place(value: float) -> float:
             return room.left() + (room.width() - _DOT / 2) * (value - low) / ((high - low) or 1)
 
-        marks, total, is_hatched = [], 0.0, self.cards.has_few_rows(leaf)
+        marks: list[Box] = []
+        total, is_hatched = 0.0, self.cards.has_few_rows(leaf)
         for value, colour in self.cards.bar_parts(leaf):
             total += value
             left, right = sorted((place(start), place(total)))
