@@ -18,9 +18,11 @@ from PySide6.QtWidgets import QApplication
 
 from benchmarks.files import mixed
 from benchmarks.measuring import Line, within
+from treegui.analysis.columns.listing import Added
 from treegui.analysis.session import Selection
 from treegui.gui.dialogs import prompts
 from treegui.gui.shell import launch, recovery
+from treegui.gui.shell.context import PageName
 from treegui.gui.shell.window import Window
 from treegui.learn.options import Options
 
@@ -74,13 +76,26 @@ def window_with(rows: int) -> Iterator[tuple[Window, Path]]:
 
 def million_rows() -> Iterator[Line]:
     with window_with(1_000_000) as (window, path):
-        space, data = window.workspace, window.workspace.data.table
+        space, data = window.workspace, window.workspace.data
+
+        def sort_by(column: Added | str) -> None:
+            data.header.setSortIndicator(data.columns.index(column), Qt.SortOrder.DescendingOrder)
+
+        def search(words: str) -> None:
+            data.search.setText(words)
+            data.search.returnPressed.emit()
+
         steps = {
             "opening": partial(window.open, path),
             "training on": partial(space.session.predict, ["y"]),
-            "sorting": lambda: data.horizontalHeader().setSortIndicator(5, Qt.SortOrder.DescendingOrder),
-            "selecting all of": data.selectAll,
-            "plotting": partial(space.show_tab, 1),
+            "listing": partial(space.go_to, PageName.DATA),
+            "sorting": partial(sort_by, "x1"),
+            "sorting by chance": partial(sort_by, Added.CHANCE),
+            "selecting all of": data.table.selectAll,
+            "searching": partial(search, "12"),
+            "clearing the search of": partial(search, ""),
+            **{f"{page.label} of": partial(space.go_to, page) for page in list(PageName)[:0:-1]},
+            "plotting": partial(space.tree.beside.show_panel, space.tree.regions),
             "scoring": space.apply.choose_file,
         }
         answers = {
@@ -103,7 +118,7 @@ def million_rows() -> Iterator[Line]:
 
 
 def editing() -> Iterator[Line]:
-    """Each is the median of nine, under the slowest of the tabs."""
+    """Each is the median of nine, under the slowest of the pages."""
     with window_with(100_000) as (window, path):
         space, session, slider = window.workspace, window.workspace.session, window.workspace.tree.sizing.slider
         run(window, partial(window.open, path))
@@ -114,8 +129,8 @@ def editing() -> Iterator[Line]:
             "an undo": session.undo,
         }
         times = {name: [] for name in steps}
-        for tab in range(space.tabs.count()):
-            run(window, partial(space.show_tab, tab))
+        for page in PageName:
+            run(window, partial(space.go_to, page))
             rounds = [[run(window, action)[0] for action in (*steps.values(), session.undo)] for _ in range(9)]
             for place, name in enumerate(steps):
                 times[name].append(median(turn[place] for turn in rounds))
@@ -140,7 +155,7 @@ def judging() -> Iterator[Line]:
         run(window, partial(window.open, path))
         run(window, partial(space.session.predict, ["y"]))
         run(window, partial(space.session.select, Selection(())))
-        opening = partial(space.node.tabs.setCurrentWidget, space.node.stability)
+        opening = partial(space.node.sections[space.node.sureness].set_open, True)
         yield within("the root's stability, 1,000,000 rows", run(window, opening)[0], 5)
 
 

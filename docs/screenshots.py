@@ -6,11 +6,14 @@ import tempfile
 from pathlib import Path
 
 import pytest
+from PIL import Image
 from PySide6.QtCore import QSettings
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from tests.gui.user import User
+from tests.gui.user import User, open_section
 from treegui.gui.shell import launch, recovery
+from treegui.gui.shell.context import PageName
 from treegui.gui.shell.welcome import sample
 
 PICTURES = Path(__file__).with_name("pictures")
@@ -19,26 +22,31 @@ PICTURES = Path(__file__).with_name("pictures")
 def tour(user: User) -> None:
     def take(name, widget=user.window):
         user.wait()
+        user.session.say("")
+        QTest.qWait(200)  # Until the progress bar has gone.
+        user.wait()
         widget.grab().save(str(PICTURES / f"{name}.png"))
 
+    space, options = user.space, user.space.settings.options.fields
     user.files.append(shutil.copy(sample("churn.csv"), user.folder))
     user.menu("Open…")
-    user.choose(user.space.sidebar.target, "churn")
-    options = user.space.sidebar.options.fields
-    user.type(options["max_leaves"], "9")  # So that the cards can be read on a page.
-    user.tab("Regions")
+    user.predict("churn")
+    user.type(options["max_leaves"], "10")  # So that the cards can be read on a page.
+    for page in (PageName.DATA, PageName.FINDINGS, PageName.DECIDE, PageName.QUALITY):
+        user.turn_to(page)
+        take(page.name.lower())
+    user.turn_to(PageName.TREE)
+    tree = user.model.tree
+    user.select(max(tree.is_leaf.nonzero()[0], key=lambda leaf: tree.value[leaf, 1] * tree["rows"][leaf]))
     take("window")
-    user.select(1)
-    user.tab("Rules")
+    user.select(0)
+    open_section(user, space.node.splits)
     take("split")
-    user.menu("Undo")
-    user.page("Pruning curve")
-    take("pruning", user.space.tabs)
-    user.files.append(PICTURES / "slide.png")
-    user.menu("Picture of the Tree")
+    user.menu("Regions Beside")
+    take("regions")
+    user.export("PowerPoint", "churn.pptx", fill=lambda sheet: take("export", sheet))
     user.choose(options["algorithm"], "Scorecard")
-    user.files.append(PICTURES / "scorecard.png")
-    user.menu("Picture of the Tree")
+    user.export("PNG", PICTURES / "scorecard.png")
 
 
 def main() -> None:
@@ -54,6 +62,8 @@ def main() -> None:
         user = User(patch, Path(folder))
         tour(user)
         user.leave()
+    for path in PICTURES.glob("*.png"):  # The manual is bundled, and a palette makes it a third of the size.
+        Image.open(path).convert("RGB").quantize(dither=Image.Dither.NONE).save(path, optimize=True)
 
 
 if __name__ == "__main__":

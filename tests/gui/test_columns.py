@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QLabel
 
 from tests.gui.user import LEFT
 from tests.support import columns_used, yes_or_no
+from treegui.gui.shell.context import PageName
 
 
 def loans(seed=0, size=400):
@@ -48,7 +49,7 @@ def test_a_formula_is_completed_checked_previewed_and_undone(lender):
     lender.fills.append(write)
     lender.menu("Formula…")
     assert columns_used(lender.session.analysis) == {"Burden", "own"}
-    lender.tab("Data")
+    lender.turn_to(PageName.DATA)
     assert "Burden" in lender.space.data.table.content.headings
     lender.menu("Undo Add Burden")
     assert "Burden" not in listed(lender.space.settings.columns) and not lender.told
@@ -92,8 +93,7 @@ def test_merges_names_and_formulas_outlast_saving_and_reloading(lender):
     analysis = lender.session.analysis
     assert len(analysis.frame) == 500 and set(analysis.prepared.frame.own) == {"Yes", "No", "Other"}
     assert "Home owner is Yes" in lender.conditions and any(" per " in text for text in lender.conditions)
-    for tab in ("Data", "Regions", "Rules", "Evaluation"):
-        lender.tab(tab)
+    lender.look_at_everything()
     assert not lender.told
 
 
@@ -142,8 +142,10 @@ def test_a_season_is_put_in_the_dates_readable_name(user):
     user.fills.append(lambda dialog: dialog.setTextValue("Order date"))
     user.menu("Readable Name", column_menu(user, "dt"))
     user.select(1)
-    shown = " ".join(label.text() for label in user.space.findChildren(QLabel) if label.isVisible())
-    assert "Order date is in" in shown and "Order date =" not in shown and "dt" not in shown
+    shown = " ".join(
+        label.accessibleName() or label.text() for label in user.space.findChildren(QLabel) if label.isVisible()
+    )
+    assert "Order date is in" in shown and "Order date =" not in shown and "dt" not in shown.split()
 
 
 def test_a_surveys_questions_name_its_columns(user):

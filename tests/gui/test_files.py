@@ -19,8 +19,8 @@ def test_three_clicks_from_launch_to_a_tree(user):
     user.click(user.window.welcome.samples[1])
     user.predict("species")
     assert user.view.isVisible() and user.view.picture.tree.n_leaves >= 3
-    assert "held-out rows" in user.space.tree.answer.shown.line
-    assert "Always guessing Adelie" in user.space.tree.answer.shown.context
+    assert "test rows" in user.space.tree.answer.shown.line
+    assert "Always guessing “Adelie”" in user.space.tree.answer.shown.context
 
 
 def test_dropping_and_pasting(qtbot, user, customers):
@@ -126,13 +126,13 @@ def test_filtering_by_point_and_click(analyst, customers):
 def test_cancel_keeps_the_old_tree_and_closing_mid_job_is_clean(qtbot, analyst, monkeypatch):
     workers = []
 
-    def endless(analysis, targets, options, progress):
+    def endless(analysis, options, progress):
         workers.append(threading.current_thread())
         assert threading.current_thread() is not threading.main_thread()
         while not threading.Event().wait(0.005):
             progress.report("Growing", 0.5)
 
-    monkeypatch.setattr(session, "trained", endless)
+    monkeypatch.setattr(session, "retrained", endless)
     before, status = analyst.session.analysis, analyst.window.status
     analyst.space.settings.options.fields["balance"].click()
     qtbot.waitUntil(lambda: status.cancel.isVisible() and status.bar.value() == 50)
@@ -192,7 +192,7 @@ def test_reloading_keeps_the_tree_and_refreshes_its_figures(analyst, customers):
 
 def test_exports_follow_a_collapse(analyst, customers):
     analyst.toggle(1 if not analyst.view.picture.tree.is_leaf[1] else 2)
-    analyst.tab("Regions")
+    analyst.menu("Regions Beside")
     files = {
         "PNG": "tree.png",
         "SVG": "tree.svg",
@@ -226,11 +226,9 @@ def test_scoring_asks_before_replacing_its_input(analyst, answer):
     analyst.files += ["table.csv", "table.csv"]
     analyst.answers.append(answer)
     analyst.menu("Score a File")
-    assert (
-        ("prediction" in pd.read_csv(analyst.folder / "table.csv"))
-        == bool(answer)
-        == ("Scored 600 rows" in analyst.told[-1])
-    )
+    analyst.press("Save the scored rows…")
+    assert "This replaces table.csv" in analyst.told[0]
+    assert ("prediction" in pd.read_csv(analyst.folder / "table.csv")) == bool(answer)
 
 
 def test_a_model_opens_alone_and_takes_a_table(user, customers):
@@ -239,8 +237,9 @@ def test_a_model_opens_alone_and_takes_a_table(user, customers):
     user.files += ["model.json", "rows.csv"]
     user.menu("Open…")
     user.select(1)
-    for name in ("Regions", "Rules", "Evaluation", "What if?"):
-        user.tab(name)
-    assert user.space.what_if.answer.text().startswith("churn:")
+    user.look_at_everything()
+    user.view_of(PageName.APPLY, "One case")
+    assert user.space.apply.case.prediction.text() in ("yes", "no")
+    user.turn_to(PageName.TREE)
     user.menu("Switch to Another Table")
     assert "600 rows of rows.csv" in user.space.tree.answer.shown.line

@@ -11,6 +11,7 @@ from treegui.analysis.columns import changes
 from treegui.analysis.editing import edits
 from treegui.analysis.session import Step
 from treegui.gui.shell import kept_trees
+from treegui.gui.shell.context import PageName
 from treegui.model.stored.json_form import to_json
 
 PAYOFFS = {"yes": {"yes": 90.0, "no": -30.0}}
@@ -161,14 +162,9 @@ def test_every_page_copes_when_all_the_rows_trained_the_model(analyst, customers
     switch(analyst, customers.take(analyst.session.analysis.problem.rows))
     assert "none is left to test it" in analyst.space.tree.answer.shown.context
     analyst.select(1)
-    for name in ("Regions", "Rules", "What if?", "Data"):
-        analyst.tab(name)
-    pages = analyst.space.evaluation.list
-    for page in (pages.item(place) for place in range(pages.count()) if not pages.isRowHidden(place)):
-        analyst.page(page.text())
-    analyst.files += ["report.pdf", "slides.pptx"]
-    for entry in ("PDF Report", "PowerPoint"):
-        analyst.menu(entry)
+    analyst.look_at_everything()
+    analyst.export("PDF Report", "report.pdf")
+    analyst.export("PowerPoint", "slides.pptx")
     assert not analyst.told
 
 
@@ -193,6 +189,6 @@ def test_saved_rows_are_all_there_in_their_own_categories(analyst, next_month, n
     analyst.files.append("rows.csv")
     analyst.menu("Save Its Rows")
     assert pd.read_csv(analyst.folder / "rows.csv").plan.tolist() == next_month.plan.tolist()
-    analyst.tab("Rules")
+    analyst.turn_to(PageName.DECIDE)
     for heading, n_rows in {"Rows": 250, "With outcome": n_known}.items():
-        assert not n_rows or sum(map(int, analyst.column(analyst.space.rules.table, heading))) == n_rows
+        assert not n_rows or sum(map(int, analyst.column(analyst.space.decide.table, heading))) == n_rows

@@ -12,6 +12,7 @@ from tests.output.support import svg_texts
 from treegui.analysis.project import load_project, save_project
 from treegui.base.progress import Progress
 from treegui.gui.shell import recovery
+from treegui.gui.shell.context import PageName
 from treegui.scoring.scored import tables
 
 
@@ -21,16 +22,19 @@ def shrink(analyst):
 
 
 def test_exports_scores_and_saves_wait_for_retraining(analyst):
-    analyst.files += ["tree.json", "tree.svg", "table.csv", "scored.csv", "work"]
-    for entry in ("Model as JSON", "Picture of the Tree", "Score a File", "Save Project"):
+    for label, name in {"Model as JSON": "tree.json", "SVG": "tree.svg"}.items():
         shrink(analyst)
-        analyst.menu(entry)
+        analyst.export(label, name)
         analyst.menu("Undo")
+    analyst.files += ["table.csv", "scored.csv", "work"]
+    shrink(analyst)
+    analyst.menu("Score a File")
+    analyst.press("Save the scored rows…")
+    analyst.menu("Undo")
+    shrink(analyst)
+    analyst.menu("Save Project")
     assert treegui.load(analyst.folder / "tree.json").n_leaves == 2
-    assert (
-        sum(text.endswith(" rows") and text.split()[0].isdigit() for text in svg_texts(analyst.folder / "tree.svg"))
-        == 3
-    )
+    assert {"1", "2", "3"} & set(svg_texts(analyst.folder / "tree.svg")) == {"1", "2"}
     assert pd.read_csv(analyst.folder / "scored.csv").leaf.max() == 2
     assert load_project(analyst.folder / "work.treegui", Progress()).model.n_leaves == 2
 
@@ -47,8 +51,7 @@ def test_switching_maps_a_renamed_column_and_refitting_says_what_changed(analyst
     analyst.files.append("next.csv")
     analyst.menu("Switch to Another Table")
     assert "150 rows of next.csv" in analyst.space.tree.answer.shown.line
-    for tab in ("Regions", "Rules", "Evaluation", "What if?"):
-        analyst.tab(tab)
+    analyst.look_at_everything()
     analyst.press("Refit on these rows")
     assert "of 600 rows" in analyst.window.status.message.whole and analyst.model.tree["rows"][0] == 600
 
@@ -117,8 +120,8 @@ def test_quitting_during_an_export_asks_and_leaves_nothing_behind(analyst, monke
 
 @pytest.mark.parametrize("typed", ["6.5", "6,5"])
 def test_a_cut_off_keeps_its_decimals(analyst, typed):
-    analyst.page("Confusion and cut-off")
-    box = analyst.space.evaluation.classes.cutoff
+    analyst.view_of(PageName.QUALITY, "Scores")
+    box = analyst.space.quality.cutoff.percent
     box.selectAll()
     analyst.keys(box, typed, Qt.Key.Key_Return)
     assert (analyst.model.target.decision.cutoff, box.text()) == (0.065, "6.5%")

@@ -1,26 +1,48 @@
-"""What must stay in sight on a laptop's screen."""
+"""A screen of 1366×768 at 150% has 910×480 pixels for a window, less its title and the task bar."""
+
+import pytest
+from PySide6.QtCore import QRect
+from PySide6.QtWidgets import QAbstractButton, QComboBox
+
+from treegui.gui.export.sheet import ExportSheet
+from treegui.gui.shell.context import PageName
+
+WIDTH, HEIGHT = 910, 440
 
 
-def test_the_split_editor_is_in_sight_beside_a_numbers_figures(analyst):
-    analyst.window.resize(1366, 738)
-    analyst.predict("spend")
-    analyst.select(0)
-    button = analyst.space.node.splits.editor.apply
-    assert button.visibleRegion().boundingRect() == button.rect()
+def is_whole(widget):
+    return widget.visibleRegion().boundingRect() == widget.rect() and widget.width() >= widget.minimumSizeHint().width()
 
 
-def test_the_scores_wrap_and_do_not_scroll_within_their_page(analyst):
-    analyst.window.resize(1200, 738)
-    analyst.select(0)
-    analyst.page("Scores")
-    table = analyst.space.evaluation.stack.currentWidget().table
-    assert table.horizontalScrollBar().maximum() == table.verticalScrollBar().maximum() == 0
+@pytest.fixture
+def laptop(user, customers):
+    user.window.resize(WIDTH, HEIGHT)
+    user.open(
+        customers.rename(columns={"churn": "翌月までに契約を解約したかどうか"}), "顧客の契約と解約についての調査.csv"
+    )
+    user.predict("翌月までに契約を解約したかどうか")
+    return user
 
 
-def test_rules_that_have_no_room_do_not_deepen_their_rows(analyst):
-    analyst.window.resize(1366, 738)
-    analyst.select(0)
-    analyst.tab("Rules")
-    table = analyst.space.rules.table
-    assert table.horizontalScrollBar().maximum() > 0
-    assert table.verticalHeader().length() == table.content.n_rows * table.verticalHeader().defaultSectionSize()
+def test_the_frames_controls_are_whole_and_apart(laptop):
+    space = laptop.space
+    for page in PageName:
+        laptop.turn_to(page)
+        assert laptop.window.size().toTuple() == (WIDTH, HEIGHT) and space.pages[page].width() == space.stack.width()
+    laptop.turn_to(PageName.DATA)
+    for part in (space.top, space.rail, space.data):
+        controls = [*part.findChildren(QAbstractButton), *part.findChildren(QComboBox)]
+        boxes = [
+            QRect(it.mapTo(space, it.rect().topLeft()), it.size()) for it in controls if it.isVisible() and is_whole(it)
+        ]
+        assert len(boxes) == sum(control.isVisible() for control in controls)
+        assert sum(box.intersects(other) for box in boxes for other in boxes) == len(boxes)
+
+
+def test_the_export_sheet_fits(laptop):
+    laptop.click(laptop.space.top.export)
+    sheet = laptop.window.findChild(ExportSheet)
+    for place in range(sheet.formats.count()):
+        sheet.formats.setCurrentRow(place)
+    laptop.wait()
+    assert sheet.width() <= WIDTH and sheet.height() <= HEIGHT and is_whole(sheet.save)

@@ -11,6 +11,7 @@ from treegui.gui.dialogs import prompts
 from treegui.gui.export.sheet import ExportSheet
 from treegui.gui.shell.context import PageName
 from treegui.gui.shell.window import Window
+from treegui.gui.widgets.cards import Segments
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -132,8 +133,10 @@ class User:
         self.wait()
 
     def menu(self, text, within=None):
-        menus = [within, *within.findChildren(QMenu)] if within else self.window.findChildren(QMenu)
-        actions = [entry for owner in [*menus, *([] if within else [self.window])] for entry in owner.actions()]
+        """The menu bar's entries come before those of the same name elsewhere."""
+        roots = [within] if within else [self.window.menuBar(), self.window]
+        owners = [owner for root in roots for owner in (root, *root.findChildren(QMenu))]
+        actions = [entry for owner in owners for entry in owner.actions() if not entry.menu()]
         action = next(entry for entry in actions if entry.text().replace("&", "").startswith(text))
         assert action.isEnabled()
         action.trigger()
@@ -166,6 +169,20 @@ class User:
             return self.wait()
         bar = tabs.tabBar()
         self.click(bar, bar.tabRect([bar.tabText(place) for place in range(bar.count())].index(name)).center())
+
+    def look_at_everything(self):
+        """Every page, every view that a page switches between, and all that can stand beside the tree."""
+        for page in PageName:
+            self.turn_to(page)
+            for switch in self.space.pages[page].findChildren(Segments):
+                for choice in switch.buttons.values():
+                    if choice.isVisible() and choice.isEnabled():
+                        self.click(choice)
+        self.turn_to(PageName.TREE)
+        tree = self.space.tree
+        for panel in (tree.regions, tree.rows, tree.pruning, None):
+            tree.beside.show_panel(panel)
+            self.wait()
 
     def view_of(self, page, name):
         """One of the views that a page switches between."""

@@ -66,7 +66,7 @@ class NodePanel(Panel):
         analysis, picked = self.session.analysis, self.session.picked
         if analysis.fit is not None and not analysis.can_be_pruned:
             is_readable = analysis.model.is_readable
-            self.explain(NEEDS_OWN_ROWS if is_readable else lacking(analysis, rows=False, one_tree="groups"))
+            self.explain(NEEDS_OWN_ROWS if is_readable else lacking(analysis, rows=False, one_tree=True))
         elif picked is None:
             self.explain("Click a group in the tree to see its rule, and to change how it splits.")
         else:

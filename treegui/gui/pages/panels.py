@@ -47,7 +47,7 @@ class PruningPanel(Panel):
 
     def refresh(self) -> None:
         analysis = self.session.analysis
-        if self.explain(lacking(analysis, one_tree="sizes")):
+        if self.explain(lacking(analysis, one_tree=True)):
             return
         has_payoffs = bool(analysis.model.target.decision.payoffs)
         self.in_money.setVisible(has_payoffs)

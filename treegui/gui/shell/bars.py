@@ -73,7 +73,7 @@ class TopBar(QFrame):
         table = analysis.table
         self.setFixedHeight(px(_BAR_HEIGHT))
         self.file_name = table.name if table else "A model, without a table"
-        self._fit_file_name()
+        self.resizeEvent(None)
         self.target.setEnabled(analysis.can_train)
         self.export.setEnabled(analysis.fit is not None)
         names = dict.fromkeys([*(analysis.prepared.frame.columns.tolist() if table else ()), *session.targets])
@@ -92,7 +92,7 @@ class TopBar(QFrame):
     def _fit_file_name(self) -> None:
         room = min(_WIDEST_NAME, self.width() // 7)
         name = self.file.fontMetrics().elidedText(one_line(self.file_name), Qt.TextElideMode.ElideMiddle, room)
-        self.file.setText(unmnemonic(name))
+        self.file.setText(f" {unmnemonic(name)}")  # Qt leaves no gap after the icon of a button with a menu.
         self.file.setToolTip(tip(self.file_name))
 
     def _count_sources(self) -> None:
@@ -123,7 +123,7 @@ class Rail(QFrame):
             made.setToolTip(tip(f"{page.purpose} ({keys.toString(QKeySequence.SequenceFormat.NativeText)})"))
             made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
             made.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-            made.setIconSize(QSize(22, 22))
+            made.setIconSize(icons.size(22))
             group.addButton(made)
         self.setLayout(parts := column(spacing=0))
         for made in self.buttons.values():

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject, QSettings
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QWidget
+from PySide6.QtWidgets import QAbstractButton, QApplication, QMainWindow, QMenu, QWidget
 
 from treegui import __version__
 from treegui.analysis.analysis import Analysis
@@ -180,8 +180,11 @@ class Menus(QObject):
             action.setChecked(value == chosen)
 
     def _restyle(self) -> None:
+        old_size = style.text_size()
         if isinstance(application := QApplication.instance(), QApplication):
             style.apply(application)
+        for control in self.window.findChildren(QAbstractButton):
+            control.setIconSize(control.iconSize() * (style.text_size() / old_size))
         self.session.asked.emit()
         self.session.changed.emit()
 

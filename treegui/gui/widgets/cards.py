@@ -1,5 +1,6 @@
 """What pages are built from: headings, cards, folding sections, chips, and layouts that follow the width."""
 
+import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from html import escape
 
@@ -150,9 +151,10 @@ class Flow(QLayout):
 
 class _Chip(QLabel):
     def __init__(self, plain: str, bold: str = "") -> None:
-        super().__init__(textFormat=Qt.TextFormat.RichText)
+        super().__init__(textFormat=Qt.TextFormat.RichText, indent=0)
         self.setProperty("role", "chip")
-        self.setText(f"{escape(one_line(plain))} <b>{escape(one_line(bold))}</b>")
+        unbroken = re.sub("([<≥]) ", "\\1\N{NO-BREAK SPACE}", one_line(bold))  # A sign stays with its number.
+        self.setText(f"{escape(one_line(plain))} <b>{escape(unbroken)}</b>")
         self.setAccessibleName(f"{plain} {bold}".strip())
         self.ensurePolished()
         self._on_one_line = super().sizeHint()

@@ -14,18 +14,15 @@ from treegui.gui.widgets.basic import holding, label
 Data = TypeVar("Data")
 NO_TARGET = "Choose the column to predict, at the top of the window."
 NO_TABLE = Rows.lack
-MANY_TREES = (
-    "A forest or boosting has hundreds of trees, so it has no one set of {}. Choose a single-tree method for that."
-)
-SMALL_TREES = "A scorecard has no one set of {}. The slider above it tries more questions or fewer."
+_NOT_ONE_TREE = "This is for a single tree, and this model has several. Settings, beside the tree, has other methods."
 
 
-def lacking(analysis: Analysis, rows: bool = True, one_tree: str = "") -> str:
-    """Why a panel has nothing to show, if it has not. `one_tree` names what only a single tree has."""
+def lacking(analysis: Analysis, rows: bool = True, one_tree: bool = False) -> str:
+    """Why a panel has nothing to show, if it has not. It says whether it needs `rows`, and `one_tree`."""
     if analysis.fit is None:
         return NO_TARGET
-    if one_tree and not analysis.has_tree:
-        return (SMALL_TREES if analysis.is_readable else MANY_TREES).format(one_tree)
+    if one_tree and not analysis.model.has_leaves:
+        return _NOT_ONE_TREE
     return analysis.rows.lack if rows else ""
 
 
