@@ -167,5 +167,5 @@ def test_a_surveys_questions_name_its_columns(user):
     (user.folder / "later.csv").write_text("Q1,Q4\n" + "25,yes\n55,no\n" * 20)
     user.files.append(user.folder / "later.csv")
     user.menu("Switch to Another Table")
-    user.menu("Train on These Rows")
+    user.press("Train on these rows")
     assert user.model.sources[0].title == "How old are you?" and user.model.tree["rows"][0] == 40 and not user.told

@@ -65,7 +65,7 @@ def test_next_month_stands_beside_the_training_rows(analyst, next_month):
     assert "250 rows of next.csv" in analyst.space.tree.answer.shown.line
     analyst.press("Show the training rows")
     pd.testing.assert_frame_equal(analyst.session.analysis.frame, rows)
-    assert to_json(analyst.model) == model and "150 held-out rows" in analyst.space.tree.answer.shown.line
+    assert to_json(analyst.model) == model and "150 test rows" in analyst.space.tree.answer.shown.line
 
     analyst.press("Show the other table")
     analyst.session.change_options("Untick", lambda options: options.without("age"))

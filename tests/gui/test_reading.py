@@ -61,4 +61,4 @@ def test_units_show_in_the_rows_the_cards_and_a_reopened_project(user):
     shown = [user.column(user.space.data.table, name)[51] for name in ("wait", "fee", "cut")]
     assert shown == ["25:30:00", "$1,395.50", "2%"]
     assert user.conditions == ["wait < 24:00:00", "wait ≥ 24:00:00"]
-    assert "Off by $" in user.space.tree.answer.shown.line
+    assert "off by $" in user.space.tree.answer.shown.line
