@@ -56,6 +56,8 @@ def test_long_lists_of_categories_are_given_whole(tmp_path):
     frame = pd.DataFrame({"town": towns * 3, "y": ["p", "q"] * 300})
     treegui.train(frame, "y", columns=["town"], **FULL).export(tmp_path / "m.xlsx")
     listed = (
-        pd.read_excel(tmp_path / "m.xlsx", "Categories", engine="openpyxl").groupby("Leaf")["Categories"].agg("; ".join)
+        pd.read_excel(tmp_path / "m.xlsx", "Categories", engine="openpyxl")
+        .groupby("Group")["Categories"]
+        .agg("; ".join)
     )
     assert sorted(text.split("; ") for text in listed) == [towns[::2], towns[1::2]]

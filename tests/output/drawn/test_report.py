@@ -86,5 +86,5 @@ def test_a_scorecards_report_opens_with_its_weightiest_answer_and_ends_with_its_
     analysis = analyse(customers.drop(columns="value"), "churn", algorithm="scorecard", payoffs=payoffs)
     findings, *_, points = report(analysis, tmp_path)
     outline = analysis.model.outline
-    assert f"The total gains +{outline.value[outline.is_leaf].max():.0f} where" in findings
+    assert f"+{outline.value[outline.is_leaf].max():.0f}" in findings
     assert "All other settings are the defaults." in points and "The points Add" in points

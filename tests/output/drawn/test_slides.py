@@ -92,7 +92,9 @@ def test_rules_follow_the_tree_and_scores_need_rows(customers, tmp_path):
     scores, _, rules = [slide for slide in slides if any(shape.has_table for shape in slide.shapes)]
     headings, *rows = cells_of(rules)
     assert sum(int(row[headings.index("Rows")]) for row in rows) == 450
-    assert cells_of(scores)[1][1].startswith(f"{analysis.held_scores[0].accuracy.value:.1%}")
+    assert {row[0]: row[1] for row in cells_of(scores)}["Accuracy"].startswith(
+        f"{analysis.held_scores[0].accuracy.value:.1%}"
+    )
     untested = slides_of(treegui.train(customers, "churn", max_leaves=4, **FULL), tmp_path)
     assert sum(shape.has_table for slide in untested for shape in slide.shapes) == 1
 
