@@ -119,7 +119,6 @@ class ClassTarget(Target):
             figure=f"rate of {outcome}",
             figure_heading=f"Rate of {outcome}",
             short_figure_heading="Rate",
-            total_heading="Cases",
             estimate=f"chance of {outcome}",
             skill="Brier skill",
             high_groups=f"Where “{outcome}” is common",

@@ -94,7 +94,6 @@ class NumberTarget(Target):
             figure=f"mean {self.title}",
             figure_heading="Mean",
             short_figure_heading="Mean",
-            total_heading="Total",
             estimate=f"predicted {self.title}",
             skill="R²",
             high_groups=f"Where {self.title} is high",

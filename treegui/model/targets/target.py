@@ -29,7 +29,6 @@ class TargetWords:
     figure: str  # rate of yes; mean Price
     figure_heading: str  # Rate of yes; Mean
     short_figure_heading: str  # Rate; Mean
-    total_heading: str  # Cases; Total
     estimate: str  # chance of yes; predicted Price
     skill: str  # Brier skill; R²
     high_groups: str  # Where “yes” is common; Where Price is high
