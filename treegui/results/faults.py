@@ -13,6 +13,7 @@ from treegui.learn.fit import given_level
 from treegui.learn.problem import Problem
 from treegui.model.features import Feature
 from treegui.model.predictor import Predictor
+from treegui.results.curves import FEWEST_TO_SHOW
 from treegui.results.validation import FOLDS, can_validate, cross_validated
 
 _NO_SKILL = -0.01  # Just below guessing, since a weak but real signal can score 0 on few test rows.
@@ -25,7 +26,6 @@ _ROWS_FOR_A_MEDIAN = 10_000  # More would hardly move it.
 _EXPLAINED = 0.1  # Far values are explained if the model misses them by less than this share of their distance.
 _FALSE_DRIFT_CHANCE = 0.01  # For the whole tree. It is strict, as the caution comes unasked.
 _SMALLEST_DRIFT = 0.2  # In the target's standard deviations: by custom, the least effect that matters.
-_FEWEST_DRIFTING_ROWS = 5  # The figure of fewer says little, and could give away one row's value.
 
 
 def has_signal(analysis: Analysis) -> bool:
@@ -109,7 +109,7 @@ def drifting_nodes(analysis: Analysis) -> list[int]:
     variance = np.maximum(target.figure_variance(tree), held.variance[:, target.outcome])
     chances = target.chance_of_change(trained, tested, (trained_size, tested_size), variance)
     is_far = chances < _FALSE_DRIFT_CHANCE / len(tree)
-    matters = (difference >= _SMALLEST_DRIFT * np.sqrt(variance[0])) & (tested_size >= _FEWEST_DRIFTING_ROWS)
+    matters = (difference >= _SMALLEST_DRIFT * np.sqrt(variance[0])) & (tested_size >= FEWEST_TO_SHOW)
     nodes = np.flatnonzero(is_far & matters & (tree["rows"] > 0))
     return list(nodes[np.lexsort((-difference[nodes], chances[nodes]))].tolist())
 
