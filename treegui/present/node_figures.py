@@ -93,7 +93,7 @@ def node_figures(analysis: Analysis, node: int) -> list[list[str]]:
     elif analysis.rows.are_other:
         columns[analysis.rows.heading] = {"Rows": f"{analysis.reaching(node, analysis.problem).n_rows:,}"}
     names = dict.fromkeys(name for figures in reversed(columns.values()) for name in figures)
-    return [["", *columns], *([name, *(own.get(name, _NONE) for own in columns.values())] for name in names)]
+    return [["", *columns], *([name, *(column.get(name, _NONE) for column in columns.values())] for name in names)]
 
 
 def _figures(analysis: Analysis, node: int, is_held_out: bool) -> dict[str, str]:
@@ -156,10 +156,10 @@ def node_histogram(analysis: Analysis, node: int) -> Histogram | None:
     """Of the first target. None unless that is a number which varies, and rows reach the node."""
     if not analysis.rows.have_outcome or not analysis.model.target.has_amounts:
         return None
-    whole, own = analysis.problem, analysis.reaching(node, analysis.problem)
-    if not len(own.rows):
+    whole, group = analysis.problem, analysis.reaching(node, analysis.problem)
+    if not len(group.rows):
         return None
-    ends = [np.quantile(problem.truth[0][problem.rows], [_TAIL, 1 - _TAIL]) for problem in (whole, own)]
+    ends = [np.quantile(problem.truth[0][problem.rows], [_TAIL, 1 - _TAIL]) for problem in (whole, group)]
     low, high = float(np.min(ends)), float(np.max(ends))
     edges = np.unique(np.linspace(low, high, _BINS + 1))
     if len(edges) < 2:
@@ -172,4 +172,4 @@ def node_histogram(analysis: Analysis, node: int) -> Histogram | None:
         values, weights = problem.truth[0][problem.rows].clip(edges[0], edges[-1]), problem.sample.weights
         return np.histogram(values, edges, weights=weights)[0] / weights.sum()
 
-    return Histogram(edges, shares(own), shares(whole), analysis.model.target.unit)
+    return Histogram(edges, shares(group), shares(whole), analysis.model.target.unit)

@@ -11,9 +11,7 @@ from treegui.analysis.editing.candidates import Candidate, NodeRows
 from treegui.analysis.session import Branches, Session
 from treegui.base.errors import TreeguiError
 from treegui.base.words import count, percent
-from treegui.gui.node.cut_editor import CutEditor
-from treegui.gui.node.group_editor import GroupEditor
-from treegui.gui.node.split_column import SplitColumn, letter
+from treegui.gui.node.branch_editors import CutEditor, GroupEditor, SplitColumn, letter
 from treegui.gui.widgets.basic import Choice, button, column, label, menu_button, row
 from treegui.model.tree import Mark, Split
 from treegui.model.words.wording import node_words

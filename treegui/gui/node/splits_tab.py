@@ -35,7 +35,7 @@ class _Found:
     rows: NodeRows
     candidates: list[Candidate]
     shares: list[float]  # Each one's gain, out of all that there is to gain.
-    has_own: bool
+    has_current: bool
     obstacle: Obstacle | None  # Why the method would not split a leaf.
 
     @property
@@ -43,7 +43,7 @@ class _Found:
         """Whether the learner passed over a split that gains more at once."""
         analysis = self.rows.analysis
         is_edited = analysis.model.tree.marked(Mark.EDITED | Mark.LOCKED)[self.rows.node]
-        is_beaten = self.has_own and max(self.shares) > self.shares[0]
+        is_beaten = self.has_current and max(self.shares) > self.shares[0]
         return bool(is_beaten and analysis.options.learner.looks_ahead and not is_edited)
 
 
@@ -66,14 +66,21 @@ class SplitsTab(GroupSection):
         def search(progress: Progress) -> _Found:
             node = picked.node
             rows, tree = NodeRows(picked.analysis, node), picked.analysis.model.tree
-            own = [] if tree.is_leaf[node] or not len(rows.problem.rows) else [rows.preview(tree.split(node))]
-            others = [other for other in rows.candidates(progress) if not own or not rows.is_same(other, own[0])]
-            candidates = own + others
+            current = [] if tree.is_leaf[node] or not len(rows.problem.rows) else [rows.preview(tree.split(node))]
+            others = [
+                other for other in rows.candidates(progress) if not current or not rows.is_same(other, current[0])
+            ]
+            candidates = current + others
             shares = [rows.share_of(candidate.gain) for candidate in candidates]
-            best = None if own else next_split(rows, others)
+            best = None if current else next_split(rows, others)
             obstacle = best if isinstance(best, Obstacle) else None
             return _Found(
-                picked=picked, rows=rows, candidates=candidates, shares=shares, has_own=bool(own), obstacle=obstacle
+                picked=picked,
+                rows=rows,
+                candidates=candidates,
+                shares=shares,
+                has_current=bool(current),
+                obstacle=obstacle,
             )
 
         self.present(search, self._draw)
@@ -98,7 +105,7 @@ class SplitsTab(GroupSection):
                 return candidate.significance.brief
             if place:
                 return percent(found.shares[row], 1)
-            return f"● {split_in_brief(candidate)}" if found.has_own and row == 0 else split_in_brief(candidate)
+            return f"● {split_in_brief(candidate)}" if found.has_current and row == 0 else split_in_brief(candidate)
 
         self.table.fill(Content(["Split", "Gain", "p"], len(found.candidates), text, figures=(1, 2)))
         self.table.fit_height(_LINES)

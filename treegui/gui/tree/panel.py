@@ -21,9 +21,8 @@ from treegui.gui.pages.panels import DriversPanel, PruningPanel
 from treegui.gui.shell.context import Context, PageName
 from treegui.gui.style import GRID
 from treegui.gui.tree.accessible import NodeLabels
-from treegui.gui.tree.answer import AnswerLines
+from treegui.gui.tree.answer import AnswerLines, CautionList
 from treegui.gui.tree.beside import Beside
-from treegui.gui.tree.caution_list import CautionList
 from treegui.gui.tree.guides import Legend, Minimap
 from treegui.gui.tree.preview import TablePreview
 from treegui.gui.tree.regions import RegionsPanel

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
-import pandas as pd
 
 from treegui.base.arrays import Floats, Integers
 from treegui.base.words import count, listing, percent
@@ -124,23 +123,6 @@ def _pass_marks_text(model: Predictor) -> str:
         return f"Every row is predicted {names[0]}."
     steps = [f"{name} from {number_text(model, cut)}" for cut, name in zip(marks.cuts, names[1:], strict=True)]
     return f"Predicts {listing(steps)}, and {names[0]} below that."
-
-
-def points_table(model: Predictor) -> pd.DataFrame:
-    """A row for the start and for each leaf, indexed by its node of the outline."""
-    outline = model.outline
-    headings = ["Points"] if len(model.base) == 1 else [f"Points for {name}" for name in model.target.class_names]
-    nodes, trees, rules = [0], ["Start"], ["All rows"]
-    for number, tree in asking_trees(model).items():
-        for leaf, rule in leaf_rules(tree, model.features):
-            nodes.append(outline.follow((number - 1, *tree.branches_to(leaf))))
-            trees.append(str(number))
-            rules.append(rule_text(rule, model.features))
-    columns: dict[str, object] = {"Tree": trees, "Rule": rules}
-    if outline.names:
-        columns["Name"] = [outline.names.get(node, "") for node in nodes]
-    columns |= dict(zip(headings, outline.value[nodes].T, strict=True))
-    return pd.DataFrame(columns | {"Rows": outline["rows"][nodes]}, index=nodes)
 
 
 def sum_lines(model: Predictor, case: Columns) -> list[str]:

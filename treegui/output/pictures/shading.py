@@ -21,8 +21,8 @@ _MOST_KEYS, _LONGEST_KEY = 10, 30
 
 @lru_cache(maxsize=1024)
 def mixed(colour: str, ground: str, share: float) -> QColor:
-    own, base = QColor(colour), QColor(ground)
-    channels = ((own.redF(), base.redF()), (own.greenF(), base.greenF()), (own.blueF(), base.blueF()))
+    top, base = QColor(colour), QColor(ground)
+    channels = ((top.redF(), base.redF()), (top.greenF(), base.greenF()), (top.blueF(), base.blueF()))
     red, green, blue = (share * above + (1 - share) * below for above, below in channels)
     return QColor.fromRgbF(red, green, blue)
 

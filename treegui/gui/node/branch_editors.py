@@ -1,23 +1,52 @@
-"""The cuts of a number or a date: typed, dragged, or picked from a list."""
+"""The two editors of a split's branches: cuts for a number or a date, and a list for categories."""
 
+from dataclasses import dataclass
 from functools import partial
+from string import ascii_uppercase
 
+import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QStackedWidget, QWidget
 
-from treegui.analysis.editing.candidates import Thresholds
-from treegui.analysis.editing.typed import rounded_cut, with_cuts
+from treegui.analysis.editing.candidates import Distribution, NodeRows, Thresholds
+from treegui.analysis.editing.typed import regrouped, rounded_cut, with_cuts
 from treegui.base.errors import TreeguiError
 from treegui.base.words import figure, percent
 from treegui.gui import style
-from treegui.gui.node.split_column import SplitColumn
 from treegui.gui.widgets import drawings
 from treegui.gui.widgets.basic import column, label, row, tip
 from treegui.gui.widgets.charts import Chart
 from treegui.gui.widgets.tables import Content, Table
+from treegui.model.features import Feature
 from treegui.model.tree import Split
-from treegui.model.typed import typed_cuts
+from treegui.model.typed import Extent, typed_cuts
+
+
+def letter(branch: int) -> str:
+    return ascii_uppercase[branch] if branch < len(ascii_uppercase) else str(branch + 1)
+
+
+@dataclass(frozen=True)
+class SplitColumn:
+    rows: NodeRows
+    feature: Feature
+    distribution: Distribution
+    extent: Extent
+    thresholds: Thresholds | None  # A category has none.
+
+    @classmethod
+    def of(cls, rows: NodeRows, place: int) -> "SplitColumn":
+        """Slow, so for a worker."""
+        feature = rows.problem.features[place]
+        return cls(
+            rows=rows,
+            feature=feature,
+            distribution=rows.distribution(place),
+            extent=Extent.of(rows.problem.columns[place][rows.problem.rows]),
+            thresholds=None if feature.kind == "category" else rows.thresholds(place),
+        )
+
 
 _HEIGHT = 130
 
@@ -102,3 +131,63 @@ class CutEditor(QWidget):
             picked = self.column.thresholds.cuts[place]
             others = sorted(self.split.keys, key=lambda cut: abs(cut - picked))[1:]
             self.changed.emit(with_cuts(self.split, [picked, *others]))
+
+
+_NARROWEST_CATEGORY, _BRANCH_WIDTH = 70, 24
+_FIRST_BRANCH_COLUMN = 2
+_MOST_LINES = 5
+
+
+class GroupEditor(QWidget):
+    changed = Signal(object)  # With the new split.
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.split = Split(0)
+        self.levels: list[int] = []
+        self.table = Table("Categories and their branches")
+        self.table.wrap(0)
+        self.table.picks_on_move = False
+        self.table.picked.connect(self._regroup)
+        hint = label("Click a circle to move a category.", "note")
+        self.setLayout(column(self.table, hint, grows=self.table, spacing=4))
+
+    def begin(self, found: SplitColumn) -> None:
+        """Categories are listed in their own order if they have one, and otherwise by rate."""
+        levels = np.flatnonzero(found.distribution.rows.any(axis=1))
+        if not found.feature.ordered:
+            levels = levels[np.argsort(-found.distribution.means[levels])]
+        self.levels = levels.tolist()
+        self.table.fill(Content())
+
+    def show_split(self, found: SplitColumn, split: Split) -> None:
+        self.split = split
+        table, levels, target = self.table, self.levels, found.rows.problem.targets[0]
+        overall = float(found.rows.analysis.model.tree.mean[0, target.outcome])
+        totals = found.distribution.rows.sum(axis=1)
+        branches = dict(zip(split.keys, split.branches or (), strict=True))
+        offered = min(max(branches.values(), default=0) + 2, len(levels))  # Those in use, and a new one.
+
+        def text(place: int, which: int) -> str:
+            level = levels[place]
+            if which >= _FIRST_BRANCH_COLUMN:
+                return "●" if branches.get(level, split.other_branch) == which - _FIRST_BRANCH_COLUMN else "○"
+            rate = target.figure_text(found.distribution.means[level], overall)
+            return rate if which else f"{found.feature.text(level)} ({totals[level]:,.0f})"
+
+        rate_name = target.words.short_figure_heading
+        headings = ["Category (rows)", rate_name, *map(letter, range(offered))]
+        scrolled, current = table.verticalScrollBar().value(), table.currentIndex()
+        table.fill(Content(headings, len(levels), text, figures=(1,)))
+        for place in range(_FIRST_BRANCH_COLUMN, len(headings)):
+            table.setColumnWidth(place, style.px(_BRANCH_WIDTH))
+        others = table.horizontalHeader().length() - table.columnWidth(0) + table.verticalScrollBar().sizeHint().width()
+        table.setColumnWidth(0, max(table.width() - others, style.px(_NARROWEST_CATEGORY)))
+        table.fit_height(_MOST_LINES)
+        if current.isValid():
+            table.setCurrentIndex(table.source.index(current.row(), current.column()))
+            table.verticalScrollBar().setValue(scrolled)
+
+    def _regroup(self, place: int, which: int) -> None:
+        if which >= _FIRST_BRANCH_COLUMN:
+            self.changed.emit(regrouped(self.split, self.levels, self.levels[place], which - _FIRST_BRANCH_COLUMN))
