@@ -15,7 +15,7 @@ from treegui.present.quality import brief_verdict, rows_tested, verdict
 from treegui.results.drift import drift_of
 from treegui.results.faults import has_signal
 from treegui.results.segments import has_drift
-from treegui.results.validation import Basis, fairest, on_held_out, on_training
+from treegui.results.validation import Basis, fairest, on_held_out, on_training, overlap_text
 
 _WORTH_NAMING = 0.25  # Of the first column's importance. A second column with less would seem its equal.
 
@@ -38,7 +38,7 @@ def answer(analysis: Analysis, progress: Progress) -> Answer:
         return Answer(heading, f"{rows} {drift}".strip(), moves_text(drift_of(analysis)) if drift else "")
     tested = fairest(analysis, progress)
     found = verdict(tested)
-    sentences = [found.line, *tested.notes, drift]
+    sentences = [found.line, overlap_text(analysis) if analysis.rows.are_other else "", drift]
     if tested.basis is Basis.CROSS_VALIDATION:  # That score does not follow pruning, and this one does.
         sentences.append(f"As drawn, on its training rows: {brief_verdict(on_training(analysis))}.")
     return Answer(heading, " ".join(filter(None, sentences)), found.context, has_score=True)
