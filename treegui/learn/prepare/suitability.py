@@ -6,7 +6,7 @@ from dataclasses import replace
 from treegui.base.errors import TreeguiError
 from treegui.base.words import find_name, fold
 from treegui.learn.derived.table import prepared, require_sound
-from treegui.learn.options import Options
+from treegui.learn.options import Affects, Options, affecting
 from treegui.model.targets import Target
 from treegui.table.filters import require_matches
 from treegui.table.read import Table
@@ -17,19 +17,17 @@ class Unsuited(TreeguiError):
 
 
 def check_suited(targets: Sequence[Target], options: Options) -> None:
-    number = next((target.name for target in targets if not target.classes), None)
-    names_a_class = options.cutoff is not None or options.outcome is not None
+    number = next((target for target in targets if target.has_amounts), None)
     for_classes = {
         options.algorithm: not options.learner.predicts_numbers,
         f"The criterion {options.criterion}": options.criterion not in (None, "squared-error"),
         "Error-based pruning": options.pruning == "error-based",
         "balance": options.balance,
-        "A cut-off or an outcome of interest": names_a_class and not targets[0].classes,
-        "A true share": options.true_share is not None and not targets[0].classes,
-        "A payoff or a budget": (options.payoffs is not None or options.budget is not None) and not targets[0].classes,
+        # These speak of the first target alone.
+        **{name: number is targets[0] and name in options.given() for name in affecting(Affects.CLASSES)},
     }
     if number is not None and (what := next((what for what, asked in for_classes.items() if asked), None)):
-        raise Unsuited(f"{what} is for classes, and the target {number!r} is a number.")
+        raise Unsuited(f"{what} is for classes, and the target {number.name!r} is a number.")
     if number is None and options.criterion == "squared-error":
         raise Unsuited(f"The criterion squared-error is for numbers, and {targets[0].name!r} holds classes.")
     if len(targets) > 1 and not options.learner.predicts_several:
