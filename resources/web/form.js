@@ -89,7 +89,9 @@ function update(form, tree) {
   const isEmpty = fields.length > 0 && !form.classList.contains("is-started");
   showNote("unreadable", unreadable);
   document.getElementById("invitation").hidden = !isEmpty;
-  if ((document.getElementById("result").hidden = isEmpty || unreadable.length > 0)) return tree.light([]);
+  const hasAnswer = !isEmpty && !unreadable.length;
+  for (const id of ["answers", "reasons"]) document.getElementById(id).hidden = !hasAnswer;
+  if (!hasAnswer) return tree.light([]);
 
   const { answers, walks, totals } = predict(typed);
   document.getElementById("answers").replaceChildren(...answers.map(answerView));

@@ -23,7 +23,7 @@ return arguments[0].map((values) => {
   values.forEach((value, place) => (controls[place].value = value));
   form.dispatchEvent(new Event("input"));
   return {
-    shown: texts("#result:not([hidden]) .prediction"),
+    shown: texts("#answers:not([hidden]) .prediction"),
     answers: predict([...form.querySelectorAll(".field")].map(read)).answers.map(({target, ...answer}) => answer),
     lit: [...document.querySelectorAll(".node.lit")].map((node) => Number(node.dataset.node)),
   };

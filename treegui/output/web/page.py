@@ -32,7 +32,7 @@ from treegui.present.card_notes import card_wording
 _SCRIPTS = ("scorer.js", "tree.js", "form.js")
 # The typeface in which cards are measured, cut down to Latin, Greek and Cyrillic: docs/installing.md says how.
 _FONTS = {400: "Inter-Regular.woff2", 700: "Inter-Bold.woff2"}
-_TREE_ROOM = (920, 1400)  # Pixels. The tree's panel on a laptop, which scrolls more readily down than across.
+_TREE_ROOM = (1040, 1000)  # Pixels. Shrunk by a tenth, it fills the tree's panel on a laptop.
 _MOST_NODES = 2000  # A browser folds this many at once, and each adds about a kilobyte.
 _MOST_NODES_IN_A_NOTEBOOK = 64  # More cannot be read in a cell.
 _CHART_WIDTH, _CHART_TEXT = 440, 13  # Pixels. Shrunk to a phone, its text is still over 10 pixels high.
