@@ -38,10 +38,10 @@ from treegui.model.stored.json_form import read_model, to_json
 from treegui.output.code.text import tree_text
 from treegui.output.options import ExportOptions
 from treegui.output.registry import find_export
-from treegui.present.caption import caption, caution_lines
 from treegui.present.cautions import cautions
+from treegui.present.evaluation import Evaluation, evaluated
+from treegui.present.headline import caption, caution_lines
 from treegui.present.maths import maths_text
-from treegui.present.result import Evaluation, evaluated
 from treegui.present.summaries import columns_account, rounding_account, rows_account
 from treegui.results.drivers import drivers, drivers_frame
 from treegui.results.validation import is_small

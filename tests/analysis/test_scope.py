@@ -6,7 +6,7 @@ import treegui
 from tests.support import analyse
 from treegui.analysis.project import load_project, save_project
 from treegui.base.progress import Progress
-from treegui.present.caption import caption
+from treegui.present.headline import caption
 
 
 @pytest.fixture(scope="module")

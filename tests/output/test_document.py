@@ -16,8 +16,8 @@ from treegui.base.progress import Progress
 from treegui.output.options import ExportOptions
 from treegui.output.registry import find_export
 from treegui.present.blocks import Table, Text
-from treegui.present.caption import caution_lines
 from treegui.present.document import document
+from treegui.present.headline import caution_lines
 
 
 def on_slides(path):

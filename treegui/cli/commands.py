@@ -30,10 +30,10 @@ from treegui.output.registry import EXPORT_ENDINGS, find_export
 from treegui.present import summaries
 from treegui.present.cautions import Caution, cautions
 from treegui.present.decisions import decision_account
+from treegui.present.evaluation import evaluated
 from treegui.present.groups import groups_table
 from treegui.present.maths import maths_text
 from treegui.present.quality import drivers_table, scores_text
-from treegui.present.result import evaluated
 from treegui.results import validation
 from treegui.results.drivers import drivers
 from treegui.scoring.scored.files import as_it_came, write_scored

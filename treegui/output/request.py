@@ -9,8 +9,8 @@ from treegui.base.progress import Progress
 from treegui.model.predictor import Predictor
 from treegui.output.options import ExportOptions
 from treegui.present.blocks import Document
-from treegui.present.caption import caption, picture_title
 from treegui.present.document import document
+from treegui.present.headline import caption, picture_title
 
 
 @dataclass(frozen=True)

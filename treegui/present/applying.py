@@ -14,8 +14,7 @@ from treegui.base.words import count, figure, percent
 from treegui.model.predictor import Predictor
 from treegui.model.targets import Target
 from treegui.model.words.wording import prediction_text, title
-from treegui.present.blocks import Axis, Chart, Column, Holds, Mark, Series, Table
-from treegui.present.colours import BELOW, class_colours
+from treegui.present.blocks import BELOW, Axis, Chart, Column, Holds, Mark, Series, Table, class_colours
 from treegui.present.groups import groups_table
 from treegui.present.quality import verdict
 from treegui.results.validation import on_held_out

@@ -1,5 +1,6 @@
 """The records that every surface shows. They say what to show; the window and the exports only lay them out."""
 
+import colorsys
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -11,6 +12,7 @@ import pandas as pd
 
 from treegui.base.arrays import Array, Floats, Integers
 from treegui.base.words import aligned, figure, one_line
+from treegui.model.targets import Target
 
 
 class Role(Enum):
@@ -229,3 +231,19 @@ class Section:
 class Document:
     title: str
     sections: Sequence[Section]
+
+
+# Okabe and Ito's palette.
+_CLASSES = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#B8A900", "#7F7F7F")
+ABOVE, BELOW = "#E07B00", "#0072B2"  # Above and below the figure of all rows. Also the outcome and the other class.
+
+
+def class_colours(target: Target) -> list[str]:
+    if target.width == 2:
+        return [ABOVE if label == target.outcome else BELOW for label in range(2)]
+    return [_CLASSES[label] if label < len(_CLASSES) else _spare_colour(label) for label in range(target.width)]
+
+
+def _spare_colour(label: int) -> str:
+    parts = colorsys.hls_to_rgb(label * 0.381966 % 1, 0.35 + 0.12 * (label % 3), 0.55)
+    return "#" + "".join(f"{round(255 * part):02X}" for part in parts)

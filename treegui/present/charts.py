@@ -14,8 +14,7 @@ from treegui.learn.importance import importance
 from treegui.metrics.scores import ClassScores, NumberScores
 from treegui.model.predictor import Predictor
 from treegui.model.targets import Target
-from treegui.present.blocks import INK, MUTED, Axis, Chart, Mark, Series
-from treegui.present.colours import ABOVE, BELOW
+from treegui.present.blocks import ABOVE, BELOW, INK, MUTED, Axis, Chart, Mark, Series
 from treegui.present.groups import group_figures
 from treegui.present.quality import comparison_table, metric_spelling, rows_tested
 from treegui.present.targets import wording_of

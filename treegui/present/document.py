@@ -10,9 +10,9 @@ from treegui.base.words import count, figure, listing
 from treegui.learn.options import SPECS
 from treegui.present import charts, groups, quality, summaries
 from treegui.present.blocks import Block, Chart, Document, Mark, Role, Section, Text, TreeDrawing
-from treegui.present.caption import caption, caution_lines, picture_title
 from treegui.present.decisions import decision_account
 from treegui.present.findings import findings, findings_note, findings_title
+from treegui.present.headline import caption, caution_lines, picture_title
 from treegui.results import validation
 from treegui.results.segments import has_stored_figures
 from treegui.results.validation import Tested

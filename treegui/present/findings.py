@@ -13,8 +13,7 @@ from treegui.model.predictor import Predictor
 from treegui.model.tree import Tree
 from treegui.model.words import scorecard
 from treegui.model.words.conditions import rule_of
-from treegui.present.blocks import Finding, Findings
-from treegui.present.colours import ABOVE
+from treegui.present.blocks import ABOVE, Finding, Findings
 from treegui.present.groups import GroupFigures, group_figures
 from treegui.present.targets import wording_of
 from treegui.present.targets.wording import earnings

@@ -18,8 +18,7 @@ from treegui.model.targets import Target
 from treegui.model.words import scorecard
 from treegui.model.words.card_words import few_rows
 from treegui.model.words.conditions import WHOLE, leaf_rules, rule_text
-from treegui.present.blocks import Column, Holds, Table
-from treegui.present.colours import ABOVE, BELOW
+from treegui.present.blocks import ABOVE, BELOW, Column, Holds, Table
 from treegui.present.decisions import decision_account
 from treegui.present.quality import estimates_column
 from treegui.present.targets import wording_of

@@ -19,7 +19,7 @@ from treegui.gui.widgets import icons
 from treegui.gui.widgets.basic import OneLine, button, column, having, label, row, tip
 from treegui.output.options import ExportOptions
 from treegui.output.registry import EXPORTS, Export
-from treegui.present.caption import picture_title
+from treegui.present.headline import picture_title
 
 _ICONS = {".pptx": "slides", ".pdf": "file", ".html": "globe", ".xlsx": "table", ".txt": "list"}
 _TYPING_PAUSE = 300  # Milliseconds, after which the preview is drawn again.

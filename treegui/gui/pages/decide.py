@@ -24,9 +24,9 @@ from treegui.gui.widgets.cards import Card, Columns, Flow, divider
 from treegui.gui.widgets.panel import NO_TABLE
 from treegui.gui.widgets.table_view import TableView
 from treegui.present.blocks import Chart, Table
-from treegui.present.caption import caution_lines
 from treegui.present.charts import gains_chart, payoff_chart, predicted_chart
 from treegui.present.groups import segments_table, selection_text, view_name
+from treegui.present.headline import caution_lines
 from treegui.present.targets import wording_of
 from treegui.results import validation
 from treegui.results.segments import Segments, View, row_places, rows_of, segments_in, views_of

@@ -21,9 +21,9 @@ from treegui.gui.widgets import icons
 from treegui.gui.widgets.basic import STRETCH, column, empty, holding, label, row, show_text, tip
 from treegui.gui.widgets.cards import Card, Chips, Columns
 from treegui.present.blocks import Chart, Finding, Findings
-from treegui.present.caption import caution_lines
 from treegui.present.charts import groups_chart
 from treegui.present.findings import NextStep, findings, findings_note, findings_title, next_steps
+from treegui.present.headline import caution_lines
 from treegui.results.segments import views_of
 
 _BAR_WIDTH = 164

@@ -25,8 +25,8 @@ from treegui.gui.widgets.cards import Card, Columns
 from treegui.gui.widgets.table_view import TableView
 from treegui.metrics.scores import ClassScores
 from treegui.present.blocks import Chart, Table
-from treegui.present.caption import caution_lines
 from treegui.present.charts import groups_chart, score_charts
+from treegui.present.headline import caution_lines
 from treegui.present.quality import basis_name, confusion_table, scores_table, verdict
 from treegui.present.targets.wording import Verdict
 from treegui.results import validation

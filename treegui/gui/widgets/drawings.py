@@ -11,7 +11,7 @@ from treegui.gui.widgets.charts import Plot, share_tick
 from treegui.model.features import Feature
 from treegui.model.targets import Target
 from treegui.output.pictures.shading import mixed
-from treegui.present.colours import BELOW, class_colours
+from treegui.present.blocks import BELOW, class_colours
 from treegui.present.node_figures import Histogram
 
 MOST_POINTS = 600

@@ -45,7 +45,7 @@ from treegui.base.words import one_line, shortened
 from treegui.gui import style
 from treegui.gui.widgets.basic import tip
 from treegui.output.pictures.shading import mixed
-from treegui.present.colours import ABOVE
+from treegui.present.blocks import ABOVE
 from treegui.table.categories import label_text, plain_label
 from treegui.table.notation import ColumnStyle, styles_of
 from treegui.table.units import show_value

@@ -15,7 +15,7 @@ from treegui.output.pictures.layout import Layout, Room, top_down_layouts
 from treegui.output.pictures.rows import left_to_right
 from treegui.output.pictures.shading import Shade, Shading
 from treegui.output.pictures.text import Phrase
-from treegui.present.colours import ABOVE, class_colours
+from treegui.present.blocks import ABOVE, class_colours
 
 _BETWEEN_TREES, _BETWEEN_PHRASES = 16.0, 8.0
 _NARROWEST_START = 560.0

@@ -12,7 +12,7 @@ from treegui.base.words import shortened
 from treegui.model.predictor import Predictor
 from treegui.model.words.card_words import figure_span, shown_outputs
 from treegui.output.pictures.theme import Theme
-from treegui.present.colours import ABOVE, BELOW, class_colours
+from treegui.present.blocks import ABOVE, BELOW, class_colours
 
 # How much of a colour is mixed into a card. Muted ink stays readable on the strongest.
 _STRONGEST_ABOVE, _STRONGEST_BELOW, _STRONGEST_CLASS = 0.5, 0.26, 0.36

@@ -7,8 +7,8 @@ from treegui.output.pictures.layout import SLIDE_ROOM, deepest_level
 from treegui.output.pictures.pictures import SLIDE, pixels, save_picture
 from treegui.output.pictures.tree_picture import TreePicture
 from treegui.output.request import ExportRequest
-from treegui.present.caption import caution_lines
 from treegui.present.card_notes import card_wording
+from treegui.present.headline import caution_lines
 
 
 def write(request: ExportRequest) -> None:

@@ -12,7 +12,7 @@ from treegui.model.features import Feature, lineage
 from treegui.model.predictor import Predictor
 from treegui.model.stored.sharing import as_shared
 from treegui.output.code.python import scorer_data
-from treegui.present.colours import class_colours
+from treegui.present.blocks import class_colours
 from treegui.scoring.scale import plausible
 from treegui.table.units import CLOCK_UNITS, DURATION, PERCENT, is_measure, show_value
 

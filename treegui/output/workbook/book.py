@@ -21,8 +21,8 @@ from treegui.output.workbook.cells import ModelSheet, new_workbook, write_cell
 from treegui.output.workbook.formulas import ROW, Formulas
 from treegui.output.workbook.scoring import score_formulas
 from treegui.present.blocks import Column, Holds, Table
-from treegui.present.caption import caution_lines
 from treegui.present.groups import points_table, rules_table
+from treegui.present.headline import caution_lines
 from treegui.scoring.cells import EXCEL_ROWS
 from treegui.scoring.scored.scoring import prediction_units, probability_name
 from treegui.table.units import format_of_unit, sheet_scale

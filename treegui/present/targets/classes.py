@@ -7,8 +7,7 @@ import numpy as np
 from treegui.base.words import amount, percent
 from treegui.metrics.scores import ClassScores, Estimate
 from treegui.model.words.wording import class_name
-from treegui.present.blocks import Holds
-from treegui.present.colours import class_colours
+from treegui.present.blocks import Holds, class_colours
 from treegui.present.targets.wording import (
     Measure,
     Phrases,

@@ -3,8 +3,7 @@
 import math
 
 from treegui.metrics.scores import Estimate, NumberScores
-from treegui.present.blocks import Holds
-from treegui.present.colours import BELOW
+from treegui.present.blocks import BELOW, Holds
 from treegui.present.targets.wording import Measure, Phrases, Verdict, Wording, decimal_text, with_bounds, with_interval
 
 
