@@ -89,6 +89,22 @@ def test_the_pruning_curve_prunes_by_keyboard(analyst):
     assert analyst.model.n_leaves == 1
 
 
+def test_tab_goes_through_the_findings_first(analyst):
+    analyst.turn_to(PageName.FINDINGS)
+    analyst.space.findings.setFocus()
+    for entry in analyst.space.findings.groups:
+        analyst.keys(QApplication.focusWidget(), Qt.Key.Key_Tab)
+        assert entry.hasFocus()
+
+
+def test_without_a_model_each_page_leads_to_the_choice_of_a_column(user, customers):
+    user.open(customers)
+    for name in PAGES:
+        user.turn_to(name)
+        user.press("Choose a column")
+        assert user.space.page is PageName.TREE
+
+
 def test_hidden_pages_do_no_work(analyst):
     space = analyst.space
     assert (space.decide.listed, space.quality.judged, space.findings.groups) == (None, None, {})

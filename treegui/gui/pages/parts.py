@@ -1,13 +1,14 @@
 """What the pages share: their frame, and a card for a chart, for a table and for an invitation."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
+from itertools import pairwise
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QLayout, QScrollArea, QWidget
 
 from treegui.analysis.session import Branches, Selection
-from treegui.gui.shell.context import Context
+from treegui.gui.shell.context import Context, PageName
 from treegui.gui.shell.exports import Exports, Rows
 from treegui.gui.style import GRID
 from treegui.gui.widgets.basic import (
@@ -24,7 +25,7 @@ from treegui.gui.widgets.basic import (
 )
 from treegui.gui.widgets.cards import Card, Columns, PageHeading, Segments
 from treegui.gui.widgets.chart_view import ChartView, Reading
-from treegui.gui.widgets.panel import NO_TARGET, Panel
+from treegui.gui.widgets.panel import Panel
 from treegui.gui.widgets.table_view import TableView
 from treegui.model.predictor import Predictor
 from treegui.present.blocks import Chart, Table
@@ -42,14 +43,37 @@ class Page(Panel):
         self.context, self.heading = context, PageHeading()
 
     def lay_out(self, *parts: Part, grows: Part = None) -> None:
-        body = column(self.heading, *parts, grows=grows, spacing=GAP)
-        body.setContentsMargins(3 * GRID, GAP, 3 * GRID, GAP)
-        self.area = scrolling(holding(body))
+        choose = partial(self.context.go_to, PageName.TREE)
+        self.no_model = invitation("First choose what to predict", self.purpose, "target", "Choose a column", choose)
+        self.body = holding(column(self.heading, *parts, grows=grows, spacing=GAP))
+        self.area = scrolling(holding(column(self.no_model, self.body, margin=GAP)))
         self.set_content(column(self.area))
 
     def is_lacking(self) -> bool:
-        """Says what the page is for, while there is no model."""
-        return self.explain("" if self.session.analysis.fit else f"{self.purpose}\n\n{NO_TARGET}")
+        """Whether there is no model, in which case it says what the page is for."""
+        is_lacking = self.session.analysis.fit is None
+        self.no_model.setVisible(is_lacking)
+        self.body.setHidden(is_lacking)
+        if is_lacking:
+            self.show_content()
+        return is_lacking
+
+    def focusNextPrevChild(self, is_forward: bool) -> bool:
+        """Tab follows the layout. Qt's own order is that in which the widgets were made."""
+        stops = [part for part in _in_reading_order(self.body.layout()) if part.focusPolicy() & Qt.FocusPolicy.TabFocus]
+        for first, second in pairwise(stops):
+            self.setTabOrder(first, second)
+        return super().focusNextPrevChild(is_forward)
+
+
+def _in_reading_order(layout: QLayout | None) -> Iterator[QWidget]:
+    for item in map(layout.itemAt, range(layout.count())) if layout else ():
+        if item and (widget := item.widget()):
+            yield widget
+            content = widget.widget() if isinstance(widget, QScrollArea) else widget
+            yield from _in_reading_order(content and content.layout())
+        elif item:
+            yield from _in_reading_order(item.layout())
 
 
 class Views(QWidget):
