@@ -103,7 +103,7 @@ def _amounts(target: Target, predictions: Array) -> tuple[str, str, Chart]:
     edges = np.clip(edges, low, high)
     names = [f"{target.text(start, 3)} to {target.text(end, 3)}" for start, end in pairwise(edges)]
     texts = [_counted(rows, len(predictions)) for rows in counts.tolist()]
-    bars = Series(Mark.BARS, counts.astype(float), np.arange(len(counts)), BELOW, texts=texts)
+    bars = Series(Mark.BARS, counts.astype(float), np.arange(len(counts), dtype=float), BELOW, texts=texts)
     return (
         f"The predicted {target.title} of {count(len(predictions), 'row')} averages {target.text(predictions.mean())}",
         f"The lowest prediction is {target.text(low)}, and the highest is {target.text(high)}.",

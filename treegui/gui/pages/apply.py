@@ -41,7 +41,11 @@ class ApplyPage(Page):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self.case, self.file, self.later = CaseView(context), FileView(context), LaterRowsView(context)
-        names = {self.case: "One case", self.file: "A file to score", self.later: "Next month's rows"}
+        names: dict[QWidget, str] = {
+            self.case: "One case",
+            self.file: "A file to score",
+            self.later: "Next month's rows",
+        }
         self.views = Views("What to apply the model to", names)
         self.heading.say("Apply the model to other rows")
         self.lay_out(self.views, grows=self.views)
@@ -70,8 +74,8 @@ class CaseView(Panel):
         self.prediction, self.fault, self.conclusion = label(role="figure"), label(role="caution"), label(role="strong")
         self.chances, self.steps = ChartView(), TableView(_MOST_STEPS)
         self.steps.horizontalHeader().hide()
-        self.find = button("Show it in the tree", partial(self._find, context), role="link", icon="tree")
-        why = column(label("Why", "heading"), self.steps, self.conclusion, row(self.find, STRETCH))
+        self.to_tree = button("Show it in the tree", partial(self._find, context), role="link", icon="tree")
+        why = column(label("Why", "heading"), self.steps, self.conclusion, row(self.to_tree, STRETCH))
         self.result = holding(column(self.prediction, self.chances, why, spacing=GAP))
         self.card = Card("Prediction", self.fault, self.result, STRETCH)
         self.set_content(column(Columns(Card("Type a case", about, fields, grows=fields), self.card, narrowest=640)))
@@ -147,7 +151,7 @@ class CaseView(Panel):
         self.steps.show_table(found.steps)
         self.steps.setVisible(len(found.steps) > 0)
         self.conclusion.setText(found.conclusion)
-        self.find.setVisible(len(found.nodes) == 1)
+        self.to_tree.setVisible(len(found.nodes) == 1)
 
 
 class FileView(Panel):

@@ -233,7 +233,7 @@ def _listed(analysis: Analysis, view: View) -> _Listed:
         tested = validation.on_training(analysis)
     elif view is not View.TRAINING and analysis.rows.tested:
         tested = validation.on_held_out(analysis)
-    chart = tested and (payoff_chart(tested) or gains_chart(tested) or predicted_chart(tested))
+    chart = (payoff_chart(tested) or gains_chart(tested) or predicted_chart(tested)) if tested else None
     shown = table.only(*(key for key in table.keys if key != "other_rows"))  # Its width is better given to the rule.
     acted_on = np.flatnonzero(segments.target.can_decide and segments.decisions == _class_acted_on(segments))
     return _Listed(analysis, segments, shown, chart, caution_lines(analysis), acted_on)

@@ -46,7 +46,7 @@ class FindingsPage(Page):
 
     def __init__(self, context: Context, compare: Callable[[], object]) -> None:
         super().__init__(context)
-        self.actions_by_key = {
+        self.actions_by_key: dict[str, Callable[[], object]] = {
             "decide": partial(context.go_to, PageName.DECIDE),
             "compare": compare,
             "apply": partial(context.go_to, PageName.APPLY),

@@ -11,7 +11,7 @@ from treegui.analysis.training import with_curve
 from treegui.gui.pages.parts import GAP, ChartCard
 from treegui.gui.shell.exports import Exports
 from treegui.gui.style import GRID
-from treegui.gui.widgets.basic import STRETCH, button, column, holding, label, row
+from treegui.gui.widgets.basic import STRETCH, button, column, having, holding, label, row
 from treegui.gui.widgets.cards import Card, Section
 from treegui.gui.widgets.chart_view import Reading
 from treegui.gui.widgets.panel import Panel, lacking
@@ -34,7 +34,7 @@ class PruningPanel(Panel):
 
     def __init__(self, session: Session, exports: Exports) -> None:
         super().__init__(session)
-        self.in_money = QCheckBox("In money", checked=True)
+        self.in_money = having(QCheckBox("In money"), checked=True)
         self.in_money.clicked.connect(self.invalidate)
         self.card = ChartCard(exports, label("Click the curve to prune the tree to that size.", "note"))
         self.card.view.picked.connect(self._prune)

@@ -41,6 +41,7 @@ class Page(Panel):
     def __init__(self, context: Context) -> None:
         super().__init__(context.session)
         self.context, self.heading = context, PageHeading()
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # So that the order of Tab can start from it.
 
     def lay_out(self, *parts: Part, grows: Part = None) -> None:
         choose = partial(self.context.go_to, PageName.TREE)
@@ -61,7 +62,7 @@ class Page(Panel):
     def focusNextPrevChild(self, is_forward: bool) -> bool:
         """Tab follows the layout. Qt's own order is that in which the widgets were made."""
         stops = [part for part in _in_reading_order(self.body.layout()) if part.focusPolicy() & Qt.FocusPolicy.TabFocus]
-        for first, second in pairwise(stops):
+        for first, second in pairwise([self, *stops]):
             self.setTabOrder(first, second)
         return super().focusNextPrevChild(is_forward)
 
@@ -71,7 +72,7 @@ def _in_reading_order(layout: QLayout | None) -> Iterator[QWidget]:
         if item and (widget := item.widget()):
             yield widget
             content = widget.widget() if isinstance(widget, QScrollArea) else widget
-            yield from _in_reading_order(content and content.layout())
+            yield from _in_reading_order(content.layout() if content else None)
         elif item:
             yield from _in_reading_order(item.layout())
 

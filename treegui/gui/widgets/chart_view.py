@@ -51,7 +51,9 @@ class ChartView(QWidget):
         self.update()
 
     def picture(self) -> "_Saved | None":
-        return self.chart and _Saved(replace(self.chart, note=" ".join([self.chart.note, *self.footnotes]).strip()))
+        if self.chart is None:
+            return None
+        return _Saved(replace(self.chart, note=" ".join([self.chart.note, *self.footnotes]).strip()))
 
     def laid_out(self) -> ChartPicture:
         assert self.chart is not None

@@ -51,7 +51,8 @@ class TableView(Table):
         """The selection stays if the lines do."""
         if record.keys != self.record.keys:
             self.forget_sorting()
-        order, columns = np.arange(len(record)), record.columns
+        order: Integers = np.arange(len(record))
+        columns = record.columns
         if self.sorted_by:
             order = record.order(record.keys[self.sorted_by[0]], self.sorted_by[1])
         is_same = np.array_equal(order, self.order) and np.array_equal(columns[0].values, self.record.columns[0].values)

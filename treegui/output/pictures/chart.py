@@ -61,8 +61,8 @@ def _scale(axis: Axis, values: Floats, most_ticks: float) -> _Scale:
 def _round_step(least: float, unit: str | None) -> float:
     power = 10.0 ** math.floor(math.log10(least))
     on_the_clock = CLOCK_STEPS if unit in CLOCK_UNITS and least >= 1 else ()
-    steps = [step for step in on_the_clock if step >= least] or [power * digit for digit in (1, 2, 5, 10, 20)]
-    return min(step for step in steps if step >= least)
+    steps: list[float] = [step for step in on_the_clock if step >= least]
+    return min(steps or (power * digit for digit in (1, 2, 5, 10, 20) if power * digit >= least))
 
 
 class ChartPicture:
