@@ -90,8 +90,9 @@ def test_the_pruning_curve_prunes_by_keyboard(analyst):
 
 
 def test_tab_goes_through_the_findings_first(analyst):
+    analyst.window.activateWindow()
+    analyst.wait()
     analyst.turn_to(PageName.FINDINGS)
-    analyst.space.findings.setFocus()
     for entry in analyst.space.findings.groups:
         analyst.keys(QApplication.focusWidget(), Qt.Key.Key_Tab)
         assert entry.hasFocus()

@@ -29,6 +29,17 @@ def test_a_column_on_another_scale_is_scored_only_if_the_user_insists(analyst, c
     assert analyst.space.apply.file.result.isVisible() == bool(answer)
 
 
+def test_the_preview_of_amounts_counts_round_ranges(analyst, customers):
+    analyst.predict("age")
+    analyst.session.reshape("Grow", lambda analysis, _: edits.with_leaves(analysis, 8))
+    analyst.files.append("table.csv")
+    analyst.menu("Score a File")
+    chart, predictions = analyst.space.apply.file.counts.view.chart, treegui.Model(analyst.model).predict(customers)
+    ranges = [list(map(float, name.split(" to "))) for name in chart.y.names]
+    assert len(ranges) > 1
+    assert chart.series[0].x.tolist() == [predictions.between(*ends, inclusive="left").sum() for ends in ranges]
+
+
 def test_the_preview_counts_each_prediction_and_follows_the_model(analyst, customers):
     customers.to_csv(analyst.folder / "new.csv", index=False)
     analyst.files += ["new.csv", "out.csv"]

@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMenu
 
+from tests.gui.user import open_section
 from treegui.base.progress import Progress
 from treegui.gui.node.decision_menu import offer_decisions
 from treegui.gui.shell.context import PageName
@@ -120,6 +121,7 @@ def test_next_month_with_and_without_its_outcome(analyst, customers):
 def test_a_numeric_node_shows_its_spread(analyst, customers):
     analyst.predict("spend")
     analyst.select(0)
+    open_section(analyst, analyst.space.node.figures)
     rows, table = rows_by_leaf(analyst, customers), analyst.space.node.figures.table
     shown, spend = (
         dict(zip(analyst.column(table, ""), analyst.column(table, "Training"), strict=True)),

@@ -99,9 +99,9 @@ def _classes(target: Target, scored: Scored) -> tuple[str, str, Chart | None]:
 
 def _amounts(target: Target, predictions: Array) -> tuple[str, str, Chart]:
     low, high = predictions.min(), predictions.max()
-    counts, edges = np.histogram(predictions, _MOST_BARS if low < high else 1)
-    edges = np.clip(edges, low, high)
-    names = [f"{target.text(start, 3)} to {target.text(end, 3)}" for start, end in pairwise(edges)]
+    edges = _round_edges(low, high)
+    counts = np.bincount(np.searchsorted(edges[1:-1], predictions, side="right"), minlength=len(edges) - 1)
+    names = [f"{target.text(start)} to {target.text(end)}" for start, end in pairwise(edges)]
     texts = [_counted(rows, len(predictions)) for rows in counts.tolist()]
     bars = Series(Mark.BARS, counts.astype(float), np.arange(len(counts), dtype=float), BELOW, texts=texts)
     return (
@@ -109,6 +109,16 @@ def _amounts(target: Target, predictions: Array) -> tuple[str, str, Chart]:
         f"The lowest prediction is {target.text(low)}, and the highest is {target.text(high)}.",
         Chart("Rows with each prediction", "", Axis(), Axis(names=names), [bars]),
     )
+
+
+def _round_edges(low: float, high: float) -> Floats:
+    """Of a few ranges of one width, which together hold both values."""
+    if np.isclose(low, high, atol=0):
+        return np.array([low, high])
+    least = (high - low) / _MOST_BARS
+    steps = 10 ** np.floor(np.log10(least)) * np.array([1, 2, 5, 10, 20])
+    step = steps[steps >= least][0]
+    return np.asarray(np.arange(np.floor(low / step), np.floor(high / step) + 2) * step)
 
 
 def _first_rows(scored: Scored) -> Table:
