@@ -53,7 +53,7 @@ def _test_values(analysis: Analysis) -> Floats:
     nodes = np.arange(len(analysis.model.tree))
     if not analysis.rows.tested:
         return np.full(len(nodes), np.nan)
-    tally = analysis.tally_of(analysis.rows.tested)
+    tally = analysis.held_tally
     values = tally.mean[nodes, shown_outputs(analysis.model, nodes)]
     return np.where(tally.rows >= FEWEST_TO_SHOW, values, np.nan)
 
@@ -85,7 +85,7 @@ def _changes(analysis: Analysis) -> Callable[[int, CardWords], CardWords]:
         # Drift is measured for the outcome, and among several classes this card may have shown another.
         words = replace(words, label=words.label and class_name(model.target, model.target.outcome))
         before, now = (figure_text(model, total[node] / size[node]) for total, size in zip(cases, sizes, strict=True))
-        return replace(words, figure=_from_to(before, now, rate_moves[node]))
+        return replace(words, figure=_from_to(before, now, rate_moves[node]), expected="")
 
     return changed
 

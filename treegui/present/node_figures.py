@@ -45,7 +45,7 @@ def group_summary(picked: Picked) -> GroupSummary:
     model, tree, outline = analysis.model, analysis.model.tree, picked.whole.model.outline
     rule, counts, sentences = rule_of(tree, node, model.features), [counts_text(model, node)], []
     if analysis.rows.tested:
-        tally = analysis.tally_of(analysis.reaching(node, analysis.rows.tested))
+        tally = analysis.held_tally
         counts.append(tested_counts_text(model, node, int(tally.rows[node]), tally.mean[node]))
     figure = figure_text(model, tree.mean[node, shown_output(model, node)]) if tree["rows"][node] else _NONE
     meaning = figure_meaning(model, node)

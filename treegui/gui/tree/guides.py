@@ -13,7 +13,6 @@ from treegui.output.pictures.text import LINE_HEIGHT, Line, Phrase, TextPainter,
 from treegui.output.pictures.theme import Theme
 from treegui.output.pictures.tree_picture import MARGIN, TreePicture
 
-_BARS_HEADING = 210  # The width that is left free at the right of the key.
 _MAP_WIDTH, _MAP_HEIGHT = 64, 42
 _SMALLEST_FRAME = 2  # Pixels.
 
@@ -36,7 +35,10 @@ class Legend(QWidget):
         self._place()
 
     def _place(self) -> None:
-        room = self.view.width() / text_scale() - (_BARS_HEADING if self.view.shows_all else 2 * MARGIN)
+        view, right = self.view, float(self.view.width())
+        if view.shows_all and view.picture and (heading := view.picture.heading):  # The bars' heading is on this line.
+            right = view.to_screen(QPointF(heading.left, 0)).x()
+        room = right / text_scale() - 2 * MARGIN
         self._lines = wrapped(self._keys, room)[:1]
         width = sum(line.width for line in self._lines) + 2 * MARGIN
         self.setGeometry(0, 0, style.px(width) if self.view.shows_all else self.view.width(), style.px(KEY_HEIGHT))

@@ -118,7 +118,7 @@ class RegionsPanel(Panel):
         self.chart.caption = f"{shade_note(found)} {rows_note(analysis.model, found)} {hollow}".strip()
         is_movable = any(edge.key is not None for edge in found.edges)
         self.note.setText(
-            f"Drag a line with arrows to move its cut. {self.chart.caption}" if is_movable else self.chart.caption
+            f"Drag a line with a ◆ to move its cut. {self.chart.caption}" if is_movable else self.chart.caption
         )
         self.chart.show_drawing(drawing)
         self._highlight(drawing)

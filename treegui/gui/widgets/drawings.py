@@ -15,7 +15,7 @@ from treegui.present.blocks import BELOW, class_colours
 from treegui.present.node_figures import Histogram
 
 MOST_POINTS = 600
-_ARROWHEAD = 13
+_DIAMOND = 13
 
 
 def thinned(*series: Array, most: int = MOST_POINTS) -> list[Array]:
@@ -27,9 +27,9 @@ def thinned(*series: Array, most: int = MOST_POINTS) -> list[Array]:
 def movable_line(
     plot: Plot, angle: int, colour: str, span: tuple[float, float] = (0, 1), width: float = 2
 ) -> pg.InfiniteLine:
-    """Its two arrowheads show that it can be dragged."""
+    """Its diamond shows that it can be dragged."""
     pens = {"pen": pg.mkPen(colour, width=width), "hoverPen": pg.mkPen(plot.theme.accent, width=4)}
-    line = pg.InfiniteLine(angle=angle, movable=True, span=span, markers=[("<|>", 0.5, _ARROWHEAD)], **pens)
+    line = pg.InfiniteLine(angle=angle, movable=True, span=span, markers=[("<|>", 0.5, _DIAMOND)], **pens)
     line.setCursor(Qt.CursorShape.SplitHCursor if angle else Qt.CursorShape.SplitVCursor)
     line.setZValue(10)
     plot.addItem(line, ignoreBounds=True)

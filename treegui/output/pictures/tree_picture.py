@@ -204,7 +204,8 @@ class TreePicture:
             left, right = sorted((place(start), place(total)))
             width = right - left if marks else max(right - left, _SHORTEST_BAR)
             fill = mixed(colour, theme.ground, _BAR_STRENGTH).name()
-            marks.append(Box(left, room.top(), width, room.height(), 1.5, fill, is_hatched=is_hatched))
+            outline = fill if is_hatched else None
+            marks.append(Box(left, room.top(), width, room.height(), 1.5, fill, outline, is_hatched=is_hatched))
             start = total
         tested = self.cards.words(leaf).test_value
         if tested is not None and low <= tested <= high:
