@@ -160,7 +160,7 @@ def test_a_forest_is_not_tested_on_its_own_rows_after_reloading(analyst, custome
 
 def test_every_page_copes_when_all_the_rows_trained_the_model(analyst, customers):
     switch(analyst, customers.take(analyst.session.analysis.problem.rows))
-    assert "none is left to test it" in analyst.space.tree.answer.shown.context
+    assert "none is left to test it" in analyst.space.tree.answer.shown.line
     analyst.select(1)
     analyst.look_at_everything()
     analyst.export("PDF Report", "report.pdf")
