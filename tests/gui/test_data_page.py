@@ -1,5 +1,6 @@
 """The data table: its header, its search, and the model's columns."""
 
+import pandas as pd
 import pytest
 from PySide6.QtCore import Qt
 
@@ -54,3 +55,14 @@ def test_any_models_rows_sort_by_their_chance(analyst, data, method):
     assert chances[data.listed.rows].tolist() == sorted(chances, reverse=True)
     assert float(analyst.column(data.table, "Chance")[0].strip("%>")) == pytest.approx(100 * chances.max(), abs=1)
     assert analyst.column(data.table, "Prediction")[::599] == ["yes", "no"]
+
+
+def test_large_amounts_have_commas_and_years_and_identifiers_have_none(user):
+    years, prices = (
+        [1990 + row % 7 for row in range(300)],
+        [-12345.5, -0.5, *(37 * row * row % 5000 for row in range(298))],
+    )
+    user.open(pd.DataFrame({"customer_id": range(100_000, 100_300), "year": years, "price": prices}))
+    user.turn_to(PageName.DATA)
+    first = [user.column(user.space.data.table, name)[:2] for name in ("customer_id", "year", "price")]
+    assert first == [["100000", "100001"], ["1990", "1991"], ["-12,345.5", "-0.5"]]

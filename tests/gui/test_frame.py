@@ -32,7 +32,7 @@ def test_settings_show_the_values_that_training_used(analyst):
     assert (shown["max_leaves"], shown["max_depth"], shown["holdout"]) == ("16", "no limit", "25%")
     assert int(shown["min_leaf"]) == analyst.session.analysis.min_leaf <= analyst.model.tree["rows"].min()
     analyst.choose(fields["algorithm"], "ID3")
-    assert fields["criterion"].currentText() == "Entropy (default)"
+    assert (fields["criterion"].placeholderText(), fields["criterion"].currentIndex()) == ("Entropy", -1)
     assert "information gain" in analyst.space.settings.options.advice.text()
 
 

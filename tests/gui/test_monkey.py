@@ -4,10 +4,12 @@ import os
 import random
 
 from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtGui import QDesktopServices
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMenu, QWidget
 
 from treegui.gui.dialogs import prompts
+from treegui.gui.shell.context import PageName
 from treegui.gui.widgets.basic import Choice
 
 STEPS, SEED = int(os.environ.get("MONKEY_STEPS", "300")), int(os.environ.get("MONKEY_SEED", "0"))
@@ -26,6 +28,8 @@ def test_random_use_breaks_nothing(analyst, monkeypatch):
     monkeypatch.setattr(
         QFileDialog, "getOpenFileName", lambda *_: (str(dice.choice(sorted(analyst.folder.glob("*.*")))), "")
     )
+
+    monkeypatch.setattr(QDesktopServices, "openUrl", lambda _: True)
 
     def poke(within):
         widget = dice.choice(
@@ -80,8 +84,14 @@ def test_random_use_breaks_nothing(analyst, monkeypatch):
         if dice.random() < 0.15:
             actions = [action for menu in window.findChildren(QMenu) for action in menu.actions() if action.isEnabled()]
             dice.choice(
-                [action for action in actions if action.text() not in ("&Quit", "Dark", "Light", "System")]
+                [
+                    action
+                    for action in actions
+                    if action.text() not in ("&Quit", "Dark", "Light", "System") and not action.text().endswith("%")
+                ]
             ).trigger()
+        elif dice.random() < 0.1:  # The rail is a small part of what can be poked, and the tree is the heart of it.
+            analyst.space.go_to(dice.choice([*PageName, *[PageName.TREE] * 3]))
         else:
             poke(window)
         if analyst.session.analysis.table and not analyst.session.targets and not analyst.session.is_busy:

@@ -22,7 +22,7 @@ from treegui.model.tree import Mark, Tree
 
 FEWEST_ROWS_TO_VALIDATE = 10  # Two for each of five folds.
 _MANY_ROWS = 8000  # Above this, three folds judge a size as well as five.
-_USUAL_CONFIDENCE, _USUAL_CONTRIBUTION = 0.25, 0.1  # The first is the default of C4.5.
+USUAL_CONFIDENCE, _USUAL_CONTRIBUTION = 0.25, 0.1  # The first is the default of C4.5.
 _WIDEST_STEP = 3  # A size is judged near the strength that ends it, however early it began.
 
 
@@ -138,7 +138,7 @@ def with_strengths(
     if options.pruning != "error-based":
         return tree.having(strength=pruning.cost_complexity(tree, split_gains))
     errors = np.column_stack([weight * (1 - mean[:, part].max(axis=1)) for part in problem.outputs])
-    collapsed = pruning.error_based(tree, weight, errors, options.strength or _USUAL_CONFIDENCE)
+    collapsed = pruning.error_based(tree, weight, errors, options.strength or USUAL_CONFIDENCE)
     return tree.having(strength=pruning.passing_through(tree, split_gains, collapsed))
 
 

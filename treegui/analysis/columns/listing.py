@@ -18,10 +18,13 @@ from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
 from treegui.base.words import fold, percent
 from treegui.learn.prepare.columns import columns_of
+from treegui.learn.prepare.inputs import left_out_for
 from treegui.model.words.wording import prediction_text
 from treegui.table.filters import Filter
+from treegui.table.read import Table
 
 _TRAINING, _TEST = 1, 2  # Bits, since a row that stands for many can have some on each side.
+_LARGE = 10_000
 _USES = ("", "training", "test", "both")
 
 
@@ -150,6 +153,17 @@ def _predicted_columns(analysis: Analysis, progress: Progress) -> dict[Added, Ad
             "Chance", note, lambda row: percent(chances[places[row]]), lambda rows: chances[places[rows]]
         )
     return columns | groups
+
+
+def large_amounts(table: Table) -> list[str]:
+    """The columns of numbers that are hard to read without commas. A year is not one, and nor is an identifier."""
+    numbers = {
+        name: column
+        for name, column in columns_of(table).items()
+        if column.kind == "number" and column.series.dtype.kind in "iuf"
+    }
+    large = [name for name, column in numbers.items() if (column.series.abs() >= _LARGE).any()]
+    return [name for name in large if left_out_for(numbers[name].role) is None]
 
 
 def _selected(analysis: Analysis, selection: Selection) -> Mask | None:

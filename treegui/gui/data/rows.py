@@ -8,8 +8,9 @@ import pandas as pd
 from PySide6.QtWidgets import QHeaderView, QMenu
 
 from treegui.analysis.columns.changes import label_of
-from treegui.analysis.columns.listing import Added, Listing, Order, listing
+from treegui.analysis.columns.listing import Added, Listing, Order, large_amounts, listing
 from treegui.analysis.session import Selection, Session
+from treegui.base.progress import Progress
 from treegui.base.words import count
 from treegui.gui.shell.exports import Exports, Rows
 from treegui.gui.style import GRID
@@ -65,7 +66,17 @@ class RowList(Panel):
         sorted_by = self.table.sorted_by
         order = Order(self.columns[sorted_by[0]], is_rising=sorted_by[1]) if sorted_by else None
         narrowed_to = self._narrowed_to if self.is_narrowed else Selection()
-        self.present(partial(listing, analysis, selection, narrowed_to, order, self.sought), self.draw)
+        table, sought, known = analysis.prepared, self.sought, self._cells
+
+        def work(progress: Progress) -> tuple[Listing, Content]:
+            cells = known[1] if known[0] is table else frame_content(table.frame, large_amounts(table))
+            return listing(analysis, selection, narrowed_to, order, sought, progress), cells
+
+        def done(found: tuple[Listing, Content]) -> None:
+            self._cells = (table, found[1])
+            self.draw(found[0])
+
+        self.present(work, done)
 
     def draw(self, listed: Listing) -> None:
         old, self.listed, selection = self.listed, listed, self.session.selection
@@ -92,10 +103,7 @@ class RowList(Panel):
         return f"{rows} meet the filter" if listed.analysis.options.where else rows
 
     def _content(self, listed: Listing) -> Content:
-        table, columns, lit = listed.analysis.prepared, listed.columns, listed.lit
-        if self._cells[0] is not table:
-            self._cells = (table, frame_content(table.frame))
-        cells = self._cells[1]
+        cells, columns, lit = self._cells[1], listed.columns, listed.lit
         places = {name: place for place, name in enumerate(cells.headings)}
 
         def text(place: int, which: int) -> str:

@@ -64,7 +64,6 @@ class ExportSheet(QDialog):
         self.resize(min(px(1000), parent.window().width() - 32), min(px(660), parent.window().height() - 24))
 
         self.formats.currentRowChanged.connect(lambda _: self._turn_to_format())
-        self.formats.itemActivated.connect(lambda _: self.save.click())
         self.finished.connect(self._close)
         last = QSettings().value("export")
         wanted = [export.ending == ending if ending else export.label == last for export in EXPORTS]
@@ -122,6 +121,7 @@ class ExportSheet(QDialog):
         for control in (self.open_file, self.open_folder):
             control.setVisible(path is not None)
         self.save.setVisible(path is None)
+        (self.open_file if path else self.save).setDefault(True)
         if path:
             self.open_file.setFocus()
 

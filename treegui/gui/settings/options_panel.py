@@ -1,11 +1,13 @@
 """The parameters, built from the declared options. Only those that apply are shown."""
 
+import math
 from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-from PySide6.QtGui import QStandardItemModel
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QWidget
+from PySide6.QtCore import QRect, QSize, Qt
+from PySide6.QtGui import QColor, QFontMetrics, QPainter, QStandardItemModel
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.session import Session
@@ -13,14 +15,19 @@ from treegui.analysis.training import conflict
 from treegui.base.errors import TreeguiError
 from treegui.base.threads import all_cores
 from treegui.base.words import exact
-from treegui.gui.style import GRID
+from treegui.gui import style
+from treegui.gui.data.header import write_line
+from treegui.gui.style import GRID, px
 from treegui.gui.widgets.basic import Choice, column, having, holding, label, tip
+from treegui.gui.widgets.tables import Index
+from treegui.learn.fit import USUAL_CONFIDENCE
 from treegui.learn.learners.catalogue import LEARNERS
 from treegui.learn.options import SPECS, Options, Spec
 from treegui.learn.prepare.columns import columns_of
 from treegui.learn.prepare.true_share import shares_text
 
-_LABEL_WIDTH = 132
+_LABEL_WIDTH, _LIST_WIDTH, _NAME_HEIGHT = 116, 380, 20
+_WRAPPED = Qt.TextFlag.TextWordWrap
 
 
 def values_used(analysis: Analysis, options: Options) -> dict[str, object]:
@@ -29,11 +36,15 @@ def values_used(analysis: Analysis, options: Options) -> dict[str, object]:
     used |= options.learner.defaults
     if options.learner.is_single_tree:
         used = dict.fromkeys(("max_leaves", "max_depth", "max_features")) | {"min_split": 2, "min_gain": 0} | used
+    if options.pruning == "error-based":
+        used["strength"] = USUAL_CONFIDENCE
     if analysis.fit is None or analysis.options != options:
         return used
     used |= {"task": analysis.model.target.task, "trees": len(analysis.model.trees)}
     if analysis.model.target.has_amounts:
         used["criterion"] = "squared-error"
+    if options.pruning != "error-based" and 0 <= analysis.fit.level < math.inf:
+        used["strength"] = float(f"{analysis.fit.level:.3g}")
     if (setup := analysis.setup) and analysis.rows.are_own:
         n_tested = setup.held.n_rows
         used |= {"holdout": n_tested / (n_tested + setup.problem.n_rows), "weights_as": setup.weights_as}
@@ -53,6 +64,52 @@ def _placeholder(name: str, used: Mapping[str, object]) -> str:
     if name not in used:
         return "such as yes=1.5%" if SPECS[name].type == "shares" else "set by the method"
     return "no limit" if used[name] is None else _value_text(name, used[name])
+
+
+def _show_default(field: Choice, text: str) -> None:
+    """In grey, as in a field that is typed in."""
+    if text:
+        field.setPlaceholderText(text)
+        field.setCurrentIndex(-1)
+
+
+class _Method(QStyledItemDelegate):
+    """An entry in the list of methods: its name, over the line on when to pick it."""
+
+    def __init__(self, methods: Choice) -> None:
+        super().__init__(methods)
+        self.methods = methods
+
+    def _advice(self, index: Index) -> str:
+        return LEARNERS[str(self.methods.entries[index.row()][1])].advice
+
+    def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
+        super().initStyleOption(option, index)
+        option.text = ""
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        room = QRect(0, 0, px(_LIST_WIDTH) - 2 * GRID, 0)
+        advice = QFontMetrics(style.text_font(style.SMALL)).boundingRect(room, _WRAPPED, self._advice(index))
+        return QSize(px(_LIST_WIDTH), px(_NAME_HEIGHT) + advice.height() + GRID)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        super().paint(painter, option, index)
+        box, theme = option.rect.adjusted(GRID, GRID // 2, -GRID, 0), style.theme()
+        colours = (
+            (theme.ink, theme.muted) if index.flags() & Qt.ItemFlag.ItemIsEnabled else [style.surfaces().disabled] * 2
+        )
+        painter.save()
+        write_line(
+            painter,
+            QRect(box.topLeft(), QSize(box.width(), px(_NAME_HEIGHT))),
+            index.data(),
+            style.text_font(bold=True),
+            colours[0],
+        )
+        painter.setFont(style.text_font(style.SMALL))
+        painter.setPen(QColor(colours[1]))
+        painter.drawText(box.adjusted(0, px(_NAME_HEIGHT), 0, 0), _WRAPPED, self._advice(index))
+        painter.restore()
 
 
 class OptionsPanel(QWidget):
@@ -87,7 +144,10 @@ class OptionsPanel(QWidget):
             box.clicked.connect(lambda: self._set(name, box.isChecked()))
             return box
         if spec.type in ("choice", "column"):
-            return Choice(spec.label, partial(self._set, name))
+            choice = Choice(spec.label, partial(self._set, name))
+            if name == "algorithm":
+                choice.setItemDelegate(_Method(choice))
+            return choice
         line = QLineEdit()
         line.setMinimumWidth(60)
         line.editingFinished.connect(partial(self._typed, name, line))
@@ -96,7 +156,12 @@ class OptionsPanel(QWidget):
     def refresh(self) -> None:
         analysis, options = self.session.analysis, self.session.options
         if self._drawn == (
-            drawn := (options, analysis.table and analysis.prepared, analysis.setup, analysis.fit is None)
+            drawn := (
+                options,
+                analysis.table and analysis.prepared,
+                analysis.setup,
+                analysis.fit and analysis.fit.level,
+            )
         ):
             return
         self._drawn, used = drawn, values_used(analysis, options)
@@ -122,19 +187,19 @@ class OptionsPanel(QWidget):
             columns = columns_of(analysis.prepared).values() if analysis.table else ()
             names = [column.name for column in columns if name != "weights" or column.kind == "number"]
             offered = [(column, column) for column in names if column not in self.session.targets]
-            usual = f"{used} (default)" if used and value is None else spec.unset.capitalize()
-            field.offer([("None" if name == "weights" else usual, None), *offered], value)
+            unset, usual = [("None" if name == "weights" else spec.unset.capitalize(), None)], str(used or "")
+            field.offer([*unset, *offered], value)
+            _show_default(field, usual if value is None else "")
             return
-        usual = f"{spec.choices[str(used)]} (default)" if value is None and used in spec.choices else "Default"
-        unset = [] if name == "algorithm" else [(usual, None)]
+        unset = [] if name == "algorithm" else [("Default", None)]
         field.offer([*unset, *((text, key) for key, text in spec.choices.items())], value)
+        _show_default(field, spec.choices.get(str(used), "") if value is None else "")
         entries = field.model()
         for place, (_, key) in enumerate(field.entries):
             why = "" if key == value else conflict(analysis, self.session.options, **{name: key})
             if isinstance(entries, QStandardItemModel):
                 entries.item(place).setEnabled(not why)
-                advice = LEARNERS[str(key)].advice if name == "algorithm" else ""
-                entries.item(place).setToolTip(tip(why or advice))
+                entries.item(place).setToolTip(tip(why))
 
     def _typed(self, name: str, line: QLineEdit) -> None:
         if not line.isModified():
@@ -156,6 +221,7 @@ class OptionsPanel(QWidget):
         try:
             if session.options.changed(**{name: value}) != session.options:
                 session.change_options(f"Change “{title}”", lambda options: options.changed(**{name: value}))
+            self.refresh()
         except TreeguiError as error:
             self.refresh()
             session.jobs.report(TreeguiError(str(error).replace(name, title, 1)))

@@ -8,6 +8,7 @@ from PySide6.QtGui import (
     QColor,
     QDesktopServices,
     QImage,
+    QPainter,
     QTextBlock,
     QTextCursor,
     QTextDocument,
@@ -107,6 +108,10 @@ class Manual(QDialog):
             if isinstance(table, QTextTable):
                 grid = table.format()
                 grid.setCellPadding(GRID - 2)
+                grid.setBorderCollapse(True)
+                grid.setBorder(1)
+                grid.setBorderStyle(grid.BorderStyle.BorderStyle_Solid)
+                grid.setTopMargin(GRID)
                 grid.setBorderBrush(QColor(style.surfaces().rule))
                 table.setFormat(grid)
         return headings
@@ -116,6 +121,10 @@ class Manual(QDialog):
         image = QImage(str(manual_folder() / picture.name()))
         width = min(self.text.width() - 9 * GRID, image.width())
         fitted = image.scaledToWidth(round(width * density), Qt.TransformationMode.SmoothTransformation)
+        fitted.convertTo(QImage.Format.Format_RGB32)
+        with QPainter(fitted) as painter:
+            painter.setPen(QColor(style.theme().line))
+            painter.drawRect(fitted.rect().adjusted(0, 0, -1, -1))
         fitted.setDevicePixelRatio(density)
         document.addResource(QTextDocument.ResourceType.ImageResource, QUrl(picture.name()), fitted)
 

@@ -1,5 +1,6 @@
 """One table view for everything. Cells are asked for as they come into sight, so size costs nothing."""
 
+import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -59,10 +60,11 @@ _LEFT, _RIGHT = (
     side | Qt.AlignmentFlag.AlignVCenter for side in (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight)
 )
 _GAP = "\N{NO-BREAK SPACE}" * 2  # Keeps a figure clear of the words in the next column.
+_MEASURED_HEADINGS = 300  # More, or the cells of more columns, would take long enough to notice.
 _LONGEST_CELL = 1000
 _PADDING = 4
 _OUT_OF_SIGHT = 1200  # A width that holds most rules on one line.
-_ROW_HEIGHT, _WIDEST, _MEASURED_ROWS, _MEASURED_COLUMNS, _WRAPPED_ROWS = 26, 320, 12, 60, 200
+_ROW_HEIGHT, _WIDEST, _MEASURED_ROWS, _MEASURED_COLUMNS, _WRAPPED_ROWS = 26, 320, 20, 50, 200
 
 
 @dataclass(frozen=True)
@@ -81,7 +83,13 @@ class Content:
         return cls(headings, len(rows), lambda row, column: rows[row][column], **more)
 
 
-def frame_content(frame: pd.DataFrame) -> Content:
+def _with_commas(number: str) -> str:
+    return re.sub(r"^-?\d+", lambda whole: f"{int(whole[0]):,}" if int(whole[0]) else whole[0], number)
+
+
+def frame_content(frame: pd.DataFrame, large: Collection[str] = ()) -> Content:
+    """The `large` columns are written with commas between their thousands."""
+
     @cache
     def values(place: int) -> Any:
         return frame.iloc[:, place].array
@@ -93,7 +101,8 @@ def frame_content(frame: pd.DataFrame) -> Content:
             return ""
         if place in figures and (unit := styles.get(frame.columns[place], ColumnStyle()).unit):
             return show_value(value.total_seconds() if isinstance(value, pd.Timedelta) else value, unit)
-        return label_text(plain_label(value))
+        text = label_text(plain_label(value))
+        return _with_commas(text) if frame.columns[place] in large else text
 
     figures = {place for place, dtype in enumerate(frame.dtypes) if dtype.kind in "iufm"}
     styles = styles_of(frame)
@@ -318,8 +327,9 @@ class Table(QTableView):
     def fit_columns(self) -> None:
         content, metrics, header = self.content, self.fontMetrics(), self.horizontalHeader()
         header.setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
-        for column, heading in enumerate(content.headings[:_MEASURED_COLUMNS]):
-            cells = [content.text(row, column)[:80] for row in range(min(content.n_rows, _MEASURED_ROWS))]
+        rows = range(0, content.n_rows, content.n_rows // _MEASURED_ROWS + 1)
+        for column, heading in enumerate(content.headings[:_MEASURED_HEADINGS]):
+            cells = [content.text(row, column)[:80] for row in rows if column < _MEASURED_COLUMNS]
             with_arrow = f"{heading}   " if header.isSortIndicatorShown() else heading
             widest = max(map(metrics.horizontalAdvance, [with_arrow, *cells]))
             if self.has_column_rules:
