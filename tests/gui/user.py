@@ -27,7 +27,7 @@ class User:
             prompts, "ask", lambda parent, text, *_, **__: (self.told.append(text), self.answers.pop(0))[1]
         )
         monkeypatch.setattr(prompts, "accepted", self._fill)
-        monkeypatch.setattr(Window, "unexpected", self._unexpected)
+        monkeypatch.setattr(Window, "unexpected", staticmethod(self._unexpected))
         for chooser in ("getOpenFileName", "getSaveFileName"):
             monkeypatch.setattr(QFileDialog, chooser, lambda *_: (str(self.folder / self.files.pop(0)), ""))
         self.launch()

@@ -37,6 +37,7 @@ class RowList(Panel):
         self.output.setMenu(menu := QMenu(self))
         menu.addAction("Copy These Rows", partial(exports.copy_rows, self._listed_rows))
         menu.addAction("Save These Rows…", partial(exports.save_rows, self._listed_rows))
+        self._offer_output(False)
         self.output.setPopupMode(self.output.ToolButtonPopupMode.InstantPopup)
         self.table.picked.connect(lambda place, _: self._pick(place))
         self.table.sort_asked.connect(self.invalidate)
@@ -45,6 +46,10 @@ class RowList(Panel):
         )
         session.selected.connect(self.invalidate)
         session.opened.connect(self.table.forget_sorting)
+
+    def _offer_output(self, has_rows: bool) -> None:
+        for action in self.output.menu().actions():
+            action.setEnabled(has_rows)
 
     def _pick(self, place: int) -> None:
         if self.listed and self.listed.analysis.table is self.session.analysis.table:
@@ -93,6 +98,7 @@ class RowList(Panel):
         elif not stays and listed.lit is not None:
             self.table.verticalScrollBar().setValue(listed.start)
         self.about.say(self.account(listed))
+        self._offer_output(len(listed.rows) > 0)
 
     def account(self, listed: Listing) -> str:
         rows = count(listed.n_filtered, "row")
