@@ -4,6 +4,7 @@ from PySide6.QtGui import QAccessible, QNativeGestureEvent, QPointingDevice, QWh
 from PySide6.QtWidgets import QApplication, QPushButton
 
 from tests.gui.user import open_section
+from tests.output.drawn.support import staircase
 from tests.output.support import svg_texts
 from tests.support import example
 from treegui.analysis.project import load_project
@@ -34,6 +35,14 @@ def test_picking_moves_nothing_and_the_map_comes_with_zooming(analyst):
     assert view.shows_all and not minimap.isVisible()
     view.zoom(3)
     assert minimap.isVisible()
+
+
+def test_the_first_tree_is_laid_out_for_the_room_that_it_gets(user):
+    user.open(staircase(16))
+    widths = []
+    user.view.moved.connect(lambda: user.view.picture and widths.append(user.view.picture.size.width()))
+    user.predict("Sale_Price")
+    assert min(widths) > 0.8 * user.view.width()
 
 
 def test_the_size_steps_one_split_at_a_time_even_where_pruning_would_take_several(user):

@@ -211,6 +211,9 @@ class TreePanel(Panel):
     def _draw(self, shown: _Shown) -> None:
         analysis, model, picture = shown.analysis, shown.analysis.model, shown.picture
         subject, picked = shown.subject, self.session.picked
+        if self.view.picture is None and subject != self._subject(analysis):
+            self._lay_out()  # The view has only now been shown, and given its width.
+            return
         self.view.show_picture(picture, analysis.folded if analysis.can_be_pruned else None, subject != self._drawn)
         self.view.select(picked.outline_node if picked else None, reveal=False)
         self.legend.show_keys(shown.keys)
