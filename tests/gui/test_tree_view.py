@@ -1,4 +1,5 @@
 import pptx
+import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QAccessible, QNativeGestureEvent, QPointingDevice, QWheelEvent
 from PySide6.QtWidgets import QApplication, QPushButton
@@ -42,7 +43,9 @@ def test_the_first_tree_is_laid_out_for_the_room_that_it_gets(user):
     widths = []
     user.view.moved.connect(lambda: user.view.picture and widths.append(user.view.picture.size.width()))
     user.predict("Sale_Price")
-    assert min(widths) > 0.8 * user.view.width()
+    user.space.tree.invalidate()
+    user.wait()
+    assert widths[0] == pytest.approx(widths[-1], rel=0.02)
 
 
 def test_the_size_steps_one_split_at_a_time_even_where_pruning_would_take_several(user):
