@@ -3,7 +3,7 @@
 import threading
 
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QInputDialog, QPushButton
+from PySide6.QtWidgets import QApplication, QInputDialog, QPushButton
 
 from treegui.gui.shell.context import PageName
 from treegui.results import comparison
@@ -24,6 +24,11 @@ def test_keep_try_another_and_go_back(analyst, monkeypatch):
     analyst.view_of(PageName.QUALITY, "Other methods")
     assert analyst.column(table, "Model")[:2] == ["This model", "<b>R&D"]
     accuracy = dict(zip(analyst.column(table, "Model"), analyst.column(table, "Accuracy"), strict=True))
+
+    table.copy_asked.emit()
+    analyst.wait()
+    heading, *lines = QApplication.clipboard().text().splitlines()
+    assert heading.startswith("Model\tLeaves\tAccuracy\tDifference") and len(lines) == len(accuracy)
 
     press_on_line(analyst, "Use Gradient boosting")
     assert analyst.column(table, "Accuracy")[0] == accuracy["Gradient boosting"]

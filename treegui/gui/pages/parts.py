@@ -41,6 +41,7 @@ class Page(Panel):
     def __init__(self, context: Context) -> None:
         super().__init__(context.session)
         self.context, self.heading = context, PageHeading()
+        self.session.opened.connect(partial(self.explain, "One moment…"))  # What it shows is of the last table.
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # So that the order of Tab can start from it.
 
     def lay_out(self, *parts: Part, grows: Part = None) -> None:
@@ -169,7 +170,8 @@ class TableCard(_BlockCard):
     def _copy(self, exports: Exports, only_selected: bool) -> None:
         def shown() -> Rows:
             rows = self.view.selected_rows()
-            return self.view.record.take(rows if only_selected and len(rows) else self.view.order).frame
+            table = self.view.record.only(*(column.key for column in self.view.record.columns if column.heading))
+            return table.take(rows if only_selected and len(rows) else self.view.order).frame
 
         exports.copy_rows(shown)
 

@@ -31,8 +31,9 @@ def check_ending(path: PathLike) -> str:
 
 
 def from_frame(frame: pd.DataFrame) -> pa.Table:
-    table = pa.Table.from_pandas(frame, preserve_index=False)
-    return pa.table([days_if_possible(column) for column in table.columns], names=table.column_names)
+    """Its headings may repeat, which Arrow's own conversion refuses."""
+    table = pa.Table.from_pandas(frame.set_axis(range(frame.shape[1]), axis=1), preserve_index=False)
+    return pa.table([days_if_possible(column) for column in table.columns], names=list(map(str, frame.columns)))
 
 
 def days_if_possible(column: pa.ChunkedArray) -> pa.ChunkedArray:
