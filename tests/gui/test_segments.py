@@ -88,7 +88,7 @@ def test_next_month_with_and_without_its_outcome(analyst, customers):
     analyst.turn_to(PageName.QUALITY)
     analyst.files.append("known.csv")
     analyst.choose(analyst.space.quality.rows, "Another file…")
-    analyst.press("Show it in the tree")
+    analyst.press("Switch to this file")
     analyst.turn_to(PageName.DECIDE)
     table = analyst.space.decide.table
     shares = analyst.column(table, "Share now")

@@ -108,7 +108,7 @@ class PayoffsDialog(QDialog):
             return
         self.payoffs = payoffs if is_at_stake else ()
         meaning = payoffs_account(self.target.with_decision(payoffs=self.payoffs))
-        self.meaning.setText(meaning or "Each leaf will take the decision that pays best.")
+        self.meaning.setText(meaning or "Each group will take the decision that pays best.")
         ok.setEnabled(True)
 
     def _remove(self) -> None:

@@ -102,11 +102,12 @@ class DecidePage(Page):
     def _draw(self, listed: _Listed) -> None:
         self.listed, target = listed, listed.segments.target
         self.heading.say(wording_of(target).phrases.decide_step[0], listed.table.note or _ORDER)
-        self.rules.setVisible(target.can_decide)
-        self.side.setVisible(target.can_decide or listed.chart is not None)
+        has_choice = target.can_decide
+        self.rules.setVisible(has_choice)
+        self.side.setVisible(has_choice or listed.chart is not None)
         self.table.setMinimumHeight(px(_LEAST_HEIGHT))
         self.add.setVisible(listed.analysis.rows.exist)
-        self.overrule.setVisible(target.can_decide and listed.segments.nodes is not None)
+        self.overrule.setVisible(has_choice and listed.segments.nodes is not None)
         self.table.bold_phrases = column_names(listed.analysis.model)
         self.card.show_table(replace(listed.table, note=""))
         self.chart.show_chart(listed.chart, listed.cautions)

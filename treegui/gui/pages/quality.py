@@ -23,7 +23,6 @@ from treegui.gui.shell.table_actions import refit_step
 from treegui.gui.widgets.basic import STRETCH, Choice, button, column, holding, label, menu_button, row, show_text, tip
 from treegui.gui.widgets.cards import Card, Columns
 from treegui.gui.widgets.table_view import TableView
-from treegui.metrics.scores import ClassScores
 from treegui.present.blocks import Chart, Table
 from treegui.present.charts import groups_chart, score_charts
 from treegui.present.headline import caution_lines
@@ -66,7 +65,7 @@ class QualityPage(Page):
         refit = button("Refit on all rows", partial(self.session.do, refit_step()), icon="refresh")
         self.refit = Card("Use every row", label(_REFIT, "note"), row(refit, STRETCH))
         self.switch = button(
-            "Show it in the tree", self._switch, "Switch to this file. Undo goes back.", "link", "swap"
+            "Switch to this file", self._switch, "Every page then shows its rows. Undo goes back.", "link", "swap"
         )
         self.kept = menu_button("Kept trees", menu := QMenu(self), "Keep this tree, or go back to another", "pin")
         menu.aboutToShow.connect(partial(kept_trees.offer_kept, menu, self.session))
@@ -139,7 +138,7 @@ class QualityPage(Page):
         place = min(max(self.target.currentIndex(), 0), len(targets) - 1)
         self.target.offer([(target.title, at) for at, target in enumerate(targets)], place)
         self.target.setVisible(len(targets) > 1)
-        self.switch.setVisible(basis is Basis.OTHER_TABLE and analysis.is_readable)
+        self.switch.setVisible(basis is Basis.OTHER_TABLE)
         self.refit.setVisible(analysis.can_be_refitted)
         self.overview.setEnabled(basis in (Basis.HELD_OUT, Basis.TRAINING))  # Other tests are slow to follow a change.
         work = partial(_judged, analysis, basis, self.file if basis is Basis.OTHER_TABLE else None, place)
@@ -172,7 +171,7 @@ class QualityPage(Page):
             return
         scores, predicted = self.judged.tested.scores[self.judged.place], column - 1
         names = self.judged.tested.targets[self.judged.place].class_names
-        if isinstance(scores, ClassScores) and 0 <= predicted < len(names):
+        if 0 <= predicted < len(names):
             rows = np.unique(rows[(scores.truth == actual) & (scores.predicted == predicted)])
             self.session.select(Selection(rows=rows, about=f"actually {names[actual]}, predicted {names[predicted]}"))
 
