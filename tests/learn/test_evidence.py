@@ -95,8 +95,8 @@ def test_a_card_shows_its_rows_and_adds_only_an_expectation_that_clearly_differs
     for leaf, mean in rows.items():
         words = card_words(model, leaf)
         assert (f"{mean:.0%}" if target == "churn" else model.target.text(mean)) in words.text
-        if not 0.09 < gaps[leaf] < 0.11 and not 0.4 < mean < 0.6:
-            assert bool(words.expected) == (gaps[leaf] > 0.1)
+        if not 0.19 < gaps[leaf] < 0.21 and not 0.4 < mean < 0.6:
+            assert bool(words.expected) == (gaps[leaf] > 0.2)
 
 
 def test_a_rule_that_is_exact_for_one_group_stays_exact():

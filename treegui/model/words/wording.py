@@ -10,7 +10,7 @@ from treegui.model.targets import Target
 from treegui.model.words.conditions import branch_condition
 
 FEW_ROWS = 10
-_CLEARLY = 0.1  # Of the target's standard deviation: 5 points of a rate near 50%, and 1 point of one near 1%.
+_CLEARLY = 0.2  # Of the target's standard deviation: 10 points of a rate near 50%, and 2 points of one near 1%.
 
 
 @dataclass(frozen=True)
