@@ -66,7 +66,7 @@ def test_pointing_makes_columns_that_can_be_predicted_and_deleted(lender):
 
     lender.menu("Delete This Column", column_menu(lender, "Income band"))
     lender.predict("Debt per Income")
-    assert [lender.space.settings.columns.state(place).remark for place in (0, 1)] == [
+    assert [lender.space.settings.columns.column_state(place).remark for place in (0, 1)] == [
         "left out: part of the target"
     ] * 2
     assert columns_used(lender.session.analysis) <= {"own", "Default"} and not lender.told

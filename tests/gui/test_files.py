@@ -33,7 +33,7 @@ def test_dropping_and_pasting(qtbot, user, customers):
     )
     qtbot.waitUntil(lambda: user.space.top.file_name == "dropped.xlsx")
     user.wait()
-    assert [user.space.settings.columns.state(place).remark for place in (0, 1)] == [
+    assert [user.space.settings.columns.column_state(place).remark for place in (0, 1)] == [
         "left out: identifier",
         f"number · {customers.age.isna().sum()} blanks",
     ]

@@ -36,9 +36,9 @@ def test_an_order_is_shown_and_can_be_dropped_and_had_back(user):
     columns = user.space.settings.columns
 
     def drop_the_order():
-        assert columns.state(0).remark == "ordered"
+        assert columns.column_state(0).remark == "ordered"
         user.menu("Category", columns.menu_for(columns.names[0]))
-        assert columns.state(0).remark == "category"
+        assert columns.column_state(0).remark == "category"
 
     drop_the_order()
     user.menu("Undo")

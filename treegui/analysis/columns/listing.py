@@ -196,6 +196,7 @@ def _column_named(analysis: Analysis, sought: str) -> str | None:
 
 def _sorted(analysis: Analysis, rows: Integers, added: dict[Added, AddedColumn], order: Order) -> Integers:
     """Blanks come last either way."""
+    keys: pd.Series
     if isinstance(order.column, Added):
         keys = pd.Series(added.get(order.column, added[Added.ROW]).keys(rows))
     elif column := columns_of(analysis.prepared).get(order.column):

@@ -50,12 +50,12 @@ class ColumnHeader(QHeaderView):
         self.setSectionsClickable(True)
         ticks.marked.connect(self.viewport().update)
 
-    def state(self, section: int) -> ColumnState | None:
+    def column_state(self, section: int) -> ColumnState | None:
         name = self.names[section] if 0 <= section < len(self.names) else None
         return None if name is None else self.ticks.states.get(name)
 
     def _last_line(self, section: int) -> str:
-        if (state := self.state(section)) is None:
+        if (state := self.column_state(section)) is None:
             return self.notes[section] if section < len(self.notes) else ""
         if state.why_unused and state.why_unused.is_unasked:
             return state.remark
@@ -83,7 +83,7 @@ class ColumnHeader(QHeaderView):
         return QRect(self._box(section).right() - px(_ICON) - GRID // 2, GRID + 1, px(_ICON), px(_ICON))
 
     def paintSection(self, painter: QPainter, rect: QRect, section: int) -> None:
-        theme, surfaces, state = style.theme(), style.surfaces(), self.state(section)
+        theme, surfaces, state = style.theme(), style.surfaces(), self.column_state(section)
         painter.fillRect(rect, QColor(surfaces.chosen if state and state.is_target else surfaces.frame))
         painter.setPen(QColor(surfaces.rule))
         painter.drawPolyline([rect.topRight(), rect.bottomRight(), rect.bottomLeft()])
@@ -109,7 +109,7 @@ class ColumnHeader(QHeaderView):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         at = event.position().toPoint()
         section = self.logicalIndexAt(at)
-        state = self.state(section) if event.button() == Qt.MouseButton.LeftButton else None
+        state = self.column_state(section) if event.button() == Qt.MouseButton.LeftButton else None
         self._pressed_a_control = True
         if state and state.is_ticked is not None and self.tick_box(section).adjusted(-4, -8, 4, 6).contains(at):
             self.ticks.tick([state.summary.name], not state.is_ticked)
@@ -131,7 +131,7 @@ class ColumnHeader(QHeaderView):
             self.menu_asked.emit(section, event.globalPos())
 
     def viewportEvent(self, event: QEvent) -> bool:
-        if isinstance(event, QHelpEvent) and (state := self.state(self.logicalIndexAt(event.pos()))):
+        if isinstance(event, QHelpEvent) and (state := self.column_state(self.logicalIndexAt(event.pos()))):
             advice = "Tick it to let the model use it. Click its name to sort, or its arrow for more."
             QToolTip.showText(event.globalPos(), tip(f"{state.description}\n\n{advice}"), self)
             return True

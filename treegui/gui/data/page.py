@@ -58,7 +58,7 @@ class DataPage(RowList):
         self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.table.customContextMenuRequested.connect(self._show_cell_menu)
         ticks.listed.connect(self.table.fit_columns)
-        ticks.marked.connect(lambda: self.listed and self.about.say(self.account(self.listed)))
+        ticks.marked.connect(lambda: self.about.say(self.account(self.listed) if self.listed else ""))
         self.session.opened.connect(self._start_afresh)
         self._offer_tables()
 
@@ -99,7 +99,7 @@ class DataPage(RowList):
         return f"Left out: {listing(left_out, most=3)}" if left_out else ""
 
     def menu_for(self, section: int) -> QMenu:
-        menu, state = QMenu(self), self.header.state(section)
+        menu, state = QMenu(self), self.header.column_state(section)
         orders = {"Sort Lowest First": Qt.SortOrder.AscendingOrder, "Sort Highest First": Qt.SortOrder.DescendingOrder}
         for text, order in orders.items():
             menu.addAction(text, partial(self.header.setSortIndicator, section, order))

@@ -44,7 +44,7 @@ class ExportSheet(QDialog):
             item = QListWidgetItem(icons.icon(icon, "muted", gap=True), export.label, self.formats)
             item.setToolTip(tip(export.purpose))
         self.heading, self.purpose, self.preview = label(role="title"), label(role="muted"), PreviewView()
-        self.title = QLineEdit(placeholderText=picture_title(self.analysis), accessibleName="Title")
+        self.title = having(QLineEdit(placeholderText=picture_title(self.analysis)), accessibleName="Title")
         self.title.textEdited.connect(lambda _: self.typing.start())
         self.picture_size, self.sql = SizeFields(self.typing.start), SqlFields(self.typing.start)
         self.form = QFormLayout(verticalSpacing=GRID)

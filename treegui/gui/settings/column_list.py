@@ -53,7 +53,7 @@ class ColumnList(QListWidget):
     def sizeHint(self) -> QSize:
         return self.minimumSize()
 
-    def state(self, place: int) -> ColumnState:
+    def column_state(self, place: int) -> ColumnState:
         return self.ticks.states[self.names[place]]
 
     def _list(self) -> None:
@@ -77,7 +77,7 @@ class ColumnList(QListWidget):
     def _mark(self) -> None:
         self.blockSignals(True)
         for place in range(self.count()):
-            item, state = self.item(place), self.state(place)
+            item, state = self.item(place), self.column_state(place)
             tick = {True: Qt.CheckState.Checked, False: Qt.CheckState.Unchecked, None: None}[state.is_ticked]
             item.setData(Qt.ItemDataRole.CheckStateRole, tick)
             item.setData(Qt.ItemDataRole.AccessibleTextRole, f"{state.title}, {state.remark}")
@@ -90,7 +90,7 @@ class ColumnList(QListWidget):
     def show_only(self, sought: str) -> None:
         self._sought = sought
         for place, name in enumerate(self.names):
-            self.setRowHidden(place, fold(sought) not in fold(f"{name} {self.state(place).title}"))
+            self.setRowHidden(place, fold(sought) not in fold(f"{name} {self.column_state(place).title}"))
 
     def sort_by_usefulness(self, is_wanted: bool) -> None:
         self._is_sorted, self._sorted_for = is_wanted, ()
@@ -147,7 +147,7 @@ class _Row(QStyledItemDelegate):
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         super().paint(painter, option, index)
-        state, theme = self.columns.state(index.row()), style.theme()
+        state, theme = self.columns.column_state(index.row()), style.theme()
         box = QRect(option.rect).adjusted(px(_TEXT_FROM), 3, -GRID, -3)
         line = QRect(box.x(), box.y(), box.width() - _BARS_WIDTH - GRID, box.height() // 2)
         painter.save()

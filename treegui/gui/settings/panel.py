@@ -65,7 +65,7 @@ class SidePanel(QFrame):
         self.setLayout(parts := column(top, self.stack, grows=self.stack, spacing=0))
         parts.setContentsMargins(1, 0, 0, 0)  # Leaves its border in sight.
         session.selected.connect(lambda: self.turn_to(group if session.picked else self.settings))
-        session.changed.connect(lambda: session.picked or self.turn_to(self.settings))
+        session.changed.connect(lambda: None if session.picked else self.turn_to(self.settings))
         for event in (session.selected, session.changed):
             event.connect(self._name_group)
 

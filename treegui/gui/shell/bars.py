@@ -66,7 +66,7 @@ class TopBar(QFrame):
         tool = icon_button(icon, action.iconText(), lambda: None)
         tool.setDefaultAction(action)
         self.tools.addWidget(tool)
-        QWidget.setTabOrder(self.export.previousInFocusChain(), tool)
+        QWidget.setTabOrder(self.export.previousInFocusChain() or self.file, tool)
 
     def _refresh(self) -> None:
         session, analysis = self.session, self.session.analysis

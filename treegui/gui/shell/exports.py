@@ -6,7 +6,7 @@ Each waits until every change that was asked for before it is on the screen.
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Protocol, runtime_checkable
+from typing import Protocol
 
 import numpy as np
 import pandas as pd
@@ -35,7 +35,6 @@ _MOST_CELLS_TO_COPY = 2_000_000
 _MOST_SUMMARY_LINES = 15
 
 
-@runtime_checkable
 class PictureSource(Protocol):
     """A chart in the window."""
 

@@ -53,4 +53,4 @@ def offer_kept(menu: QMenu, session: Session) -> None:
         action.setCheckable(True)
         action.setChecked(kept_models.is_in_use(kept, session.analysis))
     menu.addSeparator()
-    menu.addAction("Keep This Tree…", partial(keep, menu.parentWidget(), session))
+    menu.addAction("Keep This Tree…", partial(keep, menu.parentWidget() or menu, session))

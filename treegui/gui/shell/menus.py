@@ -155,12 +155,7 @@ class Menus(QObject):
         add("Zoom &Out", partial(tree.view.zoom, 0.8), "Ctrl+-", _a_model)
         add("&Fit the Tree", tree.view.fit, "Ctrl+0", _a_model)
         add("T&urn the Tree", tree.turn_tree, "Ctrl+U", _a_model)
-        add(
-            "Regions Beside the &Tree",
-            partial(tree.beside.toggle, tree.regions),
-            "F8",
-            _a_model,
-        )
+        add("Regions Beside the &Tree", partial(tree.beside.toggle, tree.regions), "F8", _a_model)
         add("Hide or Show the Side &Panel", workspace.toggle_side_panel, "F11", _anything)
         menu.addSeparator()
         self._offer(menu.addMenu("&Look"), "look", {look: look for look in style.LOOKS}, style.chosen_look())

@@ -23,7 +23,7 @@ from treegui.gui.pages.quality import QualityPage
 from treegui.gui.settings.panel import Settings, SidePanel
 from treegui.gui.shell.bars import Rail, TopBar
 from treegui.gui.shell.context import Context, PageName
-from treegui.gui.shell.exports import Exports, PictureSource
+from treegui.gui.shell.exports import Exports
 from treegui.gui.shell.files import Files
 from treegui.gui.shell.manual import Manual
 from treegui.gui.shell.status import WARM_UP
@@ -31,6 +31,8 @@ from treegui.gui.shell.table_actions import TableActions
 from treegui.gui.style import px
 from treegui.gui.tree.panel import TreePanel
 from treegui.gui.widgets.basic import column, holding, pop_up, row
+from treegui.gui.widgets.chart_view import ChartView
+from treegui.gui.widgets.charts import Chart
 
 _SIDE_WIDTH = 320
 _ROOM_FOR_THREE = 1700  # In a narrower window, the side panel makes way for what stands beside the tree.
@@ -150,7 +152,7 @@ class Workspace(QWidget):
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         """Any picture can be saved or copied from a right click."""
         under, menu = self.childAt(event.pos()), QMenu(self)
-        charts = [part for part in (under, under and under.parentWidget()) if isinstance(part, PictureSource)]
+        charts = [part for part in (under, under and under.parentWidget()) if isinstance(part, Chart | ChartView)]
         if under is self.tree.view:
             menu.addAction("Save Picture…", lambda: self.show_export(".png"))
             menu.addAction("Copy Picture", self.copy_tree)
