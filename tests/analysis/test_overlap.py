@@ -80,6 +80,22 @@ def test_an_extract_that_was_sorted_anew_holds_each_old_row_once(shape):
         assert (rows.to_numpy()[match[match != NEW]] == new.to_numpy()[match != NEW]).all()
 
 
+@pytest.mark.parametrize("shape", ["some", "more", "many"])
+def test_a_shuffled_extract_is_known_though_some_rows_were_deleted_or_corrected(shape):
+    rows = drawn(np.random.default_rng(7), 6000, shape)
+    new = rows[10:].copy()
+    new.loc[10:29, "y"] = new.y.map({"yes": "no", "no": "yes"})
+    match = found(rows[:5000], new.sample(frac=1, random_state=0))
+    assert 4970 <= (match != NEW).sum() <= 5000
+
+
+@pytest.mark.parametrize("shape", ["fewest", "few", "some"])
+@pytest.mark.parametrize("size", [500, 20_000])
+def test_the_same_customers_shuffled_and_with_new_outcomes_are_new_rows(shape, size):
+    old, later = (drawn(np.random.default_rng(seed), size, shape) for seed in (8, 9))
+    assert (found(old, old.assign(y=later.y).sample(frac=1, random_state=0)) == NEW).all()
+
+
 def test_a_few_old_rows_are_found_among_many_new_ones():
     rows = drawn(np.random.default_rng(3), 1500, "many")
     new = pd.concat([rows[1000:], rows.loc[[3, 700, 700]]]).sample(frac=1, random_state=0)

@@ -1,8 +1,8 @@
 """Which rows of one table are records of another, as in a cumulative extract or a file that was sorted or corrected.
 
 Equal values alone prove nothing: in a table of few columns, most new rows equal some old one. Rows are paired only on
-evidence that chance would not give. That is a long run in the same order, one table lying whole within the other, or
-many more equal rows than are to be expected.
+evidence that chance would not give. That is a long run in the same order, one table lying almost whole within the
+other, or many more equal rows than are to be expected.
 """
 
 import math
@@ -158,11 +158,27 @@ def _continued(match: Integers, old: Array, new: Array) -> Integers:
 
 
 def _as_a_whole(rest: _Rest) -> Integers:
-    """Whether the larger table is the smaller and more rows, or was drawn afresh, by the ratio of their likelihoods."""
+    """Whether the larger table is the smaller and more rows, or was drawn afresh, by the ratio of their likelihoods.
+
+    A few of the smaller table's rows may have been deleted or corrected.
+    """
     fewer, more = sorted(rest.counts(), key=np.sum)
-    if (more >= fewer).all() and _log_chance(more - fewer, fewer) - _log_chance(more, fewer) > -math.log(_FALSE_ALARM):
-        return rest.paired()
+    gone, added = np.maximum(fewer - more, 0), np.maximum(more - fewer, 0)
+    if gone.sum() <= _MOST_CORRECTED * fewer.sum():
+        log_ratio = _log_chance_of_losing(gone, fewer) + _log_chance(added, fewer) - _log_chance(more, fewer)
+        if log_ratio > -math.log(_FALSE_ALARM):
+            return rest.paired()
     return np.full(len(rest.new), NEW)
+
+
+def _log_chance_of_losing(gone: Integers, counts: Integers) -> float:
+    """Of losing just these rows: the hypergeometric, times 1 / ((k + 1)(k + 2)) for losing k, which sums to 1."""
+
+    def log_ways(total: Integers, chosen: Integers) -> float:
+        return float(np.sum(gammaln(total + 1) - gammaln(chosen + 1) - gammaln(total - chosen + 1)))
+
+    n_gone = gone.sum()
+    return log_ways(counts, gone) - log_ways(counts.sum(), n_gone) - math.log((n_gone + 1) * (n_gone + 2))
 
 
 def _log_chance(counts: Integers, seen: Integers) -> float:
