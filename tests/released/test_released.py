@@ -106,7 +106,8 @@ def test_the_project_of_version_1_opens_whole():
 def assert_holds_all(opened, stored, members, folder=""):
     """Of the project's own tree, or a kept one."""
     assert json.loads(json.dumps(opened.options.given())).items() >= stored["options"].items()
-    assert (opened.fit.level, opened.optimistic) == (stored["level"], stored["optimistic"])
+    assert opened.fit.level == stored["level"]
+    assert opened.optimistic == (stored["optimistic"] and stored["optimistic"].replace("held-out", "test"))
     trees = opened.fit.grown.trees
     assert [[list(pair) for pair in tree.names.items()] for tree in trees] == stored["names"]
     document = to_document(opened.fit.grown, whole=True)

@@ -37,10 +37,10 @@ from treegui.table.read import Table
 
 
 class Optimism(StrEnum):
-    """Why the held-out rows may no longer be a fair test. Projects store these words."""
+    """Why the test rows may no longer be a fair test. Projects store the name, and not the words."""
 
-    WATCHED = "you changed the tree while its held-out score was in view"
-    SEEN = "the tree was grown before these rows were held out, and may have seen them"
+    WATCHED = "you changed the tree while its test score was in view"
+    SEEN = "the tree was grown before these rows became test rows, and may have seen them"
 
 
 @dataclass(frozen=True, eq=False)
@@ -194,7 +194,7 @@ class Analysis:
 
     @property
     def can_be_refitted(self) -> bool:
-        """Whether its own table has held-out rows that its leaves could take in."""
+        """Whether its own table has test rows that its leaves could take in."""
         return self.is_readable and self.rows.are_own and self.rows.tested is not None
 
     @property

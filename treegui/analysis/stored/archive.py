@@ -50,7 +50,7 @@ class Archive:
 
     def array(self, member: str, n_rows: int) -> Array:
         values = _array(self.read(member, n_rows))
-        require(values.shape == (n_rows,) and values.dtype.kind in "iu", "its held-out rows do not match its table")
+        require(values.shape == (n_rows,) and values.dtype.kind in "iu", "its test rows do not match its table")
         return values
 
     def arrays(self, member: str) -> dict[str, Array]:

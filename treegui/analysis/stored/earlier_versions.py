@@ -12,6 +12,11 @@ from treegui.learn.prepare.weights import SURVEY
 from treegui.model.predictor import Predictor
 from treegui.model.stored.json_form import from_document
 
+_OPTIMISM_NAMES = {  # They stored the words that were shown.
+    "you changed the tree while its held-out score was in view": "WATCHED",
+    "the tree was grown before these rows were held out, and may have seen them": "SEEN",
+}
+
 
 def upgraded(document: Json, archive: Archive) -> Json:
     if document["version"] >= 3:
@@ -23,24 +28,25 @@ def upgraded(document: Json, archive: Archive) -> Json:
         "table": 0 if table else None,
         "other_table": None,
         "earlier_targets": {},
-        "kept": [_with_members(kept, f"kept/{place}/", archive) for place, kept in enumerate(document["kept"])],
+        "kept": [_upgraded_model(kept, f"kept/{place}/", archive) for place, kept in enumerate(document["kept"])],
     }
     if document["version"] == 1:
         document["options"] = _options_of_version_1(document).given()
     if "model" not in document:
         return document
-    document = _with_members(document, "", archive)
+    document = _upgraded_model(document, "", archive)
     if document.get("fitted_elsewhere"):
         document["training"] = None
     return document | {"shows_training_rows": document["training"] is not None}
 
 
-def _with_members(model: Json, folder: str, archive: Archive) -> Json:
+def _upgraded_model(model: Json, folder: str, archive: Archive) -> Json:
     """Version 1 has its trees in the document, and its held-out rows as a list."""
     held = next((name for name in (f"{folder}held-out.npy", f"{folder}held-out.json") if name in archive), None)
     training: Json = {"table": 0, "trained": None, "held": held, "weights_as": model.get("weights_as"), "earlier": []}
     trees = f"{folder}trees.npz" if "names" in model else None
-    return model | {"trees": trees, "categories": [], "training": training if held else None}
+    optimistic = _OPTIMISM_NAMES[model["optimistic"]] if model["optimistic"] else None
+    return model | {"trees": trees, "categories": [], "training": training if held else None, "optimistic": optimistic}
 
 
 def _options_of_version_1(document: Json) -> Options:

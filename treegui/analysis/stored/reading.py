@@ -124,7 +124,7 @@ class _Reader:
 
 
 def _optimism(about: Json) -> Optimism | None:
-    return Optimism(about["optimistic"]) if about["optimistic"] else None
+    return Optimism[about["optimistic"]] if about["optimistic"] else None
 
 
 def _curve(stored: Json) -> Curve:

@@ -48,7 +48,7 @@ class _Writer:
             "targets": analysis.targets,
             "options": analysis.options.given(),
             "earlier_targets": {name: asdict(choices) for name, choices in analysis.earlier_targets.items()},
-            "optimistic": analysis.optimistic,
+            "optimistic": analysis.optimistic and analysis.optimistic.name,
             "title": analysis.title,
             "totals": [asdict(total) for total in analysis.totals],
             "kept": [self._kept(kept) for kept in analysis.kept],
@@ -86,7 +86,8 @@ class _Writer:
         }
 
     def _kept(self, kept: Kept) -> Json:
-        about = {"name": kept.name, "options": kept.options.given(), "optimistic": kept.optimistic}
+        optimistic = kept.optimistic and kept.optimistic.name
+        about = {"name": kept.name, "options": kept.options.given(), "optimistic": optimistic}
         return about | self._model(kept.fit, kept.training)
 
     def _model(self, fit: Fit, training: Training | None) -> Json:
