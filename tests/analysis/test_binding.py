@@ -10,7 +10,8 @@ from treegui.analysis.binding import judged_on, refitted, reloaded
 from treegui.analysis.editing import edits
 from treegui.analysis.project import load_project, open_any, save_project
 from treegui.analysis.rereading import UnknownClasses, read_again, read_like
-from treegui.analysis.training import trained
+from treegui.analysis.steps import Step, carried_out
+from treegui.analysis.training import reimported, started_over, trained
 from treegui.base.progress import Progress
 from treegui.learn.options import Options, at_defaults
 from treegui.model.stored.json_form import to_json
@@ -102,3 +103,35 @@ def test_another_method_is_given_the_whole_problem():
         "payoffs": {"yes": {"yes": 1}},
         "seed": 3,
     }
+
+
+def after_asking(analysis, **changes):
+    def work(before, going):
+        return trained(before, before.targets, before.options.changed(**changes), going)
+
+    return carried_out(Step("Options", work, rebuilds=True), analysis, GOING)
+
+
+@pytest.mark.parametrize("algorithm", ["cart", "scorecard"])
+@pytest.mark.parametrize("changes", [{"seed": 4}, {"holdout": 0.5}, {"holdout": 0.1, "seed": 4}])
+def test_rows_that_shaped_the_users_splits_never_become_test_rows(analysis, algorithm, changes):
+    edited = edits.named(trained(analysis, ["churn"], at_defaults(analysis.options, algorithm), GOING), 1, "Mine")
+    after, said = after_asking(edited, **changes)
+    assert after.rows.tested.rows.tolist() == edited.rows.tested.rows.tolist()
+    assert "Mine" in after.grown.names.values() and not after.optimistic and "cannot become test rows" in said
+    assert set(started_over(after, GOING).rows.tested.rows) & set(edited.problem.rows)
+
+
+def test_an_edited_tree_keeps_its_test_rows_on_a_table_with_one_more_column(analysis, customers, tmp_path):
+    customers.assign(visits=customers.index % 7).to_csv(tmp_path / "wider.csv", index=False)
+    wider = open_any(tmp_path / "wider.csv", analysis.table.choices, GOING).table
+    after = reimported(edits.named(analysis, 1, "Mine"), wider, GOING)
+    assert after.rows.tested.rows.tolist() == analysis.rows.tested.rows.tolist()
+
+
+def test_an_edited_tree_may_give_up_test_rows_but_not_be_tested_by_another_column(analysis):
+    edited = edits.named(analysis, 1, "Mine")
+    fewer, said = after_asking(edited, holdout=0.1)
+    assert set(fewer.rows.tested.rows) < set(edited.rows.tested.rows) and "cannot become test rows" not in said
+    with pytest.raises(treegui.TreeguiError, match="Start Over"):
+        after_asking(edited, holdout_by="joined")

@@ -109,7 +109,7 @@ def test_the_difference_in_money_is_taken_row_by_row(first):
 
 
 def test_a_kept_tree_is_tested_only_on_rows_that_did_not_train_it(first):
-    now = retrained(edits.root_alone(first), seed=1)
+    now = retrained(started_over(first, GOING), seed=1)
     unseen = now.frame.take(np.intersect1d(now.setup.held_out, first.setup.held_out))
     old, new = ((Model(own.model).predict(unseen) == unseen.churn).mean() for own in (first, now))
     kept = lines(now)[1]

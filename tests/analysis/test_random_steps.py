@@ -11,7 +11,6 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from treegui.analysis import deciding, kept_models, switching
-from treegui.analysis.analysis import Optimism
 from treegui.analysis.binding import judged_on, refitted, reloaded
 from treegui.analysis.columns import changes
 from treegui.analysis.editing import edits
@@ -122,7 +121,7 @@ class Walk:
     def check_tests_are_fair(self, analysis):
         records, tested = self.records(analysis.opened), analysis.rows.tested
         tested = set(records[tested.rows]) if tested else set()
-        assert not tested & self.seen or (analysis.rows.are_own and analysis.optimistic is Optimism.SEEN)
+        assert not tested & self.seen
         if analysis.rows.are_other and analysis.rows.have_outcome:
             assert tested == set(records[analysis.problem.rows]) - self.seen
 
@@ -253,6 +252,7 @@ ACTIONS = [  # Each gives a step, or None where the window would not offer it.
     lambda _, choice: with_options(ignore=["region", "load"][: choice % 3]),
     lambda _, choice: with_options(where=["region != east"][: choice % 2]),
     lambda _, choice: with_options(seed=choice),
+    lambda _, choice: with_options(holdout=choice / 12),
     lambda _, choice: with_options(**METHODS[choice % len(METHODS)]),
 ]
 

@@ -154,15 +154,21 @@ def reloaded(analysis: Analysis, table: Table, progress: Progress) -> Analysis:
     setup = bound(moved.trained.grown, table, _as_weighted(moved), progress, None)
     training = analysis.rows.training
     assert training is not None
-    places = training.places_of(table, analysis.answers)
-    times = _times_held_again(training, places, setup) if moved.options.holdout_by is None else setup.held.times_used
-    times = training.times_unseen(table, times * training.times_held.any(), analysis.answers)
-    setup = replace(setup, held_shares=held_as_given(setup.whole, _whole_groups(setup.whole, times)))
+    times = fair_test_rows(moved, training, setup) * training.times_held.any()
+    setup = replace(setup, held_shares=held_as_given(setup.whole, times))
     if not len(setup.problem.rows):
         return judged_on(analysis, table, progress)
     # With no row in common, the file is either new or changed beyond recognition.
-    is_doubtful = len(setup.held_out) and (places == NEW).all()
+    is_doubtful = len(setup.held_out) and (training.places_of(table, analysis.answers) == NEW).all()
     return _refigured(replace(moved, optimistic=Optimism.SEEN if is_doubtful else moved.optimistic), setup)
+
+
+def fair_test_rows(analysis: Analysis, training: Training, fresh: Setup) -> Integers:
+    """For splits that come from `training`: how often each row of the table on show is held out. None trained them."""
+    table, times = analysis.opened, fresh.held.times_used
+    if analysis.options.holdout_by is None:
+        times = _times_held_again(training, training.places_of(table, analysis.answers), fresh)
+    return _whole_groups(fresh.whole, training.times_unseen(table, times, analysis.answers))
 
 
 def _times_held_again(training: Training, places: Integers, fresh: Setup) -> Integers:

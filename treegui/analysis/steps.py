@@ -7,6 +7,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from treegui.analysis.analysis import Analysis, Kept
 from treegui.analysis.binding import on_training_rows
 from treegui.analysis.editing import hand_work
@@ -16,7 +18,7 @@ from treegui.analysis.rows import Training, are_same_rows
 from treegui.analysis.switching import shown_if_it_can_be
 from treegui.base.progress import Progress
 from treegui.base.words import count
-from treegui.learn.options import Options
+from treegui.learn.options import Affects, Options, affecting
 from treegui.model.features import require_columns
 
 Work = Callable[[Analysis, Progress], Analysis]
@@ -92,9 +94,21 @@ def _with_nothing_lost(before: Analysis, after: Analysis, is_out_of_sight: bool)
     if name:
         after, name = _with_kept(before, after, name)
         sentences.append(f"The earlier model is kept as “{name}”, on the Quality page.")
+    if hand_work.has_hand_work(after) and not goes_back and _asks_in_vain_for_test_rows(before, after):
+        sentences.append("Rows that shaped your own splits cannot become test rows. Edit ▸ Start Over draws new ones.")
     if before.options.budget is not None and not after.options.applies("budget"):
         sentences.append("This method has no leaves to fit into a budget, so the budget is off.")
     return after, sentences
+
+
+def _asks_in_vain_for_test_rows(before: Analysis, after: Analysis) -> bool:
+    old, new = before.rows.training, after.rows.training
+    is_asked = any(
+        getattr(before.options, name) != getattr(after.options, name) for name in affecting(Affects.TEST_ROWS)
+    )
+    if not is_asked or old is None or new is None:
+        return False
+    return bool(old.times_held.any() or after.options.holdout) and np.array_equal(old.times_held, new.times_held)
 
 
 def _with_kept(before: Analysis, after: Analysis, name: str) -> tuple[Analysis, str]:

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from treegui.analysis.analysis import Analysis, Optimism, TargetChoices
+from treegui.analysis.binding import fair_test_rows
 from treegui.analysis.columns.survey_names import with_file_defaults
 from treegui.analysis.editing import hand_work
 from treegui.analysis.editing.editor import learnt
@@ -63,19 +64,21 @@ def retrained(analysis: Analysis, options: Options, progress: Progress) -> Analy
 
 
 def _held_around_hand_work(analysis: Analysis, fresh: Setup, options: Options) -> Integers | None:
-    """Rows that shaped the user's own splits are not held out, unless the user asks for other held-out rows.
-
-    None where the `fresh` setup will do.
-    """
+    """Rows that shaped the user's own splits never become test rows. None where the `fresh` setup will do."""
     training, times = analysis.rows.training, fresh.held.times_used
-    names = affecting(Affects.TEST_ROWS)
-    if training is None or any(getattr(options, name) != getattr(analysis.options, name) for name in names):
+    if training is None:
         return None
-    unseen = training.times_unseen(analysis.opened, times, analysis.answers)
-    if np.array_equal(unseen, times):
+    if np.array_equal(training.times_unseen(analysis.opened, times, analysis.answers), times):
         return None
+    if options.holdout_by not in (None, analysis.options.holdout_by):  # The present test rows are not such a test.
+        raise TreeguiError(
+            f"Testing by {options.holdout_by!r} would test on rows that shaped your own splits. "
+            "Choose Edit ▸ Start Over first, which keeps this tree on the Quality page."
+        )
     if are_same_rows(training.table, analysis.opened):
         unseen = np.minimum(training.times_held, fresh.whole.times_used)
+    else:
+        unseen = fair_test_rows(analysis, training, fresh)
     return unseen if unseen.sum() < fresh.whole.n_rows else None
 
 
