@@ -11,9 +11,9 @@ from tests.output.support import needs, paste, recalculated
 from tests.support import assert_exports_agree
 from treegui.api import Model
 from treegui.model.derived.derivation import Derivation
-from treegui.model.derived.registry import DERIVATIONS
 from treegui.model.features import Feature
 from treegui.model.kinds import SingleTree
+from treegui.model.stored.features import DERIVATIONS
 from treegui.model.targets import NumberTarget
 from treegui.model.tree import Split, Tree
 

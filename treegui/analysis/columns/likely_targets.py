@@ -19,8 +19,9 @@ _OUTCOME_WORDS = frozenset({
     "diagnosis", "species", "price", "sales", "revenue", "profit", "score", "rating", "satisfaction",
 })  # fmt: skip
 _WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-_MOST_OFFERED, _MOST_CLASSES = 4, 12
-_LONGEST_CLASS = 20
+_MOST_OFFERED = 4  # Few enough to take in at a glance.
+_MOST_CLASSES = 12  # Words with more values are seldom an outcome.
+_LONGEST_CLASS = 20  # Characters, so that a line has room for several classes.
 _SAMPLE = 20_000  # Rows enough to count a column's values by.
 # What speaks for a column. Tables tend to put their outcome last or first, and many outcomes are yes or no.
 _FOR_NAME, _FOR_LAST, _FOR_FIRST, _FOR_TWO_VALUES, _FOR_CLASSES = 4.0, 2.5, 1.5, 1.0, 0.5

@@ -28,7 +28,7 @@ _FEWEST_ROWS = 50  # Fewer leave a fold with under ten rows to test on.
 # The work grows with the pairs tried, and with the columns beside which each is tried.
 _MOST_PAIRED, _MOST_BESIDE, _MOST_HIDDEN_PAIRS = 7, 12, 5
 _SHORTLIST, _MOST_SUGGESTED = 10, 5  # Twice as many are checked as are shown, since some fail the check.
-_FOLDS = 5
+_FOLDS = 5  # As many as test a small table.
 _FIRST_SEEDS, _LAST_SEEDS = range(1), range(1, 5)  # The shortlist meets new folds, so that a lucky deal does not count.
 _LEAVES, _ROWS_PER_LEAF, _SMALLEST_LEAF = 16, 15, 5  # A tree of the default size, or smaller on few rows.
 _SMALLEST_GAIN, _SIGNIFICANCE = 0.005, 0.01  # The first is in skill. The second is strict, as many are tried.

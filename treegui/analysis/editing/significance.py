@@ -18,7 +18,7 @@ from treegui.model.tree import Mark, Split
 
 _FEWEST_ROWS = 10  # On fewer, the tests' approximations fail.
 _MOST_ROWS_TO_SEARCH_AGAIN = 20_000  # More would delay the preview of a cut that is being dragged.
-_SMALLEST_SHOWN = 0.001
+_SMALLEST_SHOWN = 0.001  # A p-value is shown with three decimals.
 
 
 class Verdict(Enum):

@@ -10,11 +10,11 @@ from treegui.base.arrays import Floats
 from treegui.learn.importance import importance
 from treegui.model.features import Feature
 
-_MARGIN = 0.03
+_MARGIN = 0.03  # Of the range, so that the outermost points are drawn whole.
 _SPREAD = 0.38  # Less than a half, so that no point crosses the edge between two values.
 _LARGEST = 1e150  # Its square can still be held.
-_FEW_VALUES = 30
-_BULK = (0.01, 0.99)
+_FEW_VALUES = 30  # With no more distinct values, each matters, and none is cut off as extreme.
+_BULK = (0.01, 0.99)  # Quantiles between which an axis always shows the values.
 
 
 @dataclass(frozen=True, eq=False)

@@ -19,7 +19,7 @@ from treegui.model.routing import route
 from treegui.model.tree import Split, Tree
 
 Polygon = list[tuple[float, float]]
-_MOST_SPLITS, _MOST_PATCHES = 400, 1500
+_MOST_SPLITS, _MOST_PATCHES = 400, 1500  # More would be too small to see, and slow to cut out.
 
 
 class Line(NamedTuple):

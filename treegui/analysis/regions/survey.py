@@ -14,7 +14,7 @@ from treegui.model.features import Feature
 from treegui.model.predictor import Predictor
 from treegui.model.words.conditions import rule_of, rule_text
 
-MOST_POINTS = 3000
+MOST_POINTS = 3000  # More would hide one another and the regions behind them.
 
 
 @dataclass(frozen=True, eq=False)

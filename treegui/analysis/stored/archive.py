@@ -19,8 +19,8 @@ from treegui.table.limits import check_shape
 _ALWAYS_UNPACKED, _UNPACKED_PER_BYTE = 8e6, 100
 # The same for its tables, in memory. Sorted or constant columns pack far better than anything else.
 _ALWAYS_IN_TABLES, _IN_TABLES_PER_BYTE = 150e6, 2000
-_BYTES_IN_A_CELL = 8
-_SMALL_MEMBER = 100_000
+_BYTES_IN_A_CELL = 8  # A double or a pointer.
+_SMALL_MEMBER = 100_000  # Bytes: far within what any project may unpack to, however well they pack.
 _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)  # The others cannot be stopped at the size that they declare.
 
 

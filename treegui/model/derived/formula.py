@@ -19,8 +19,8 @@ from treegui.model.profile import sizes_of
 from treegui.model.stored.values import require
 
 _DIGITS = 10  # Kept of a typical value: more than any measurement has, and fewer than arithmetic blurs.
-_FEWEST_DECIMALS, _MOST_DECIMALS = 2, 200
-_CHARACTERS_IN_A_PART = 30
+_FEWEST_DECIMALS, _MOST_DECIMALS = 2, 200  # Cents are always kept, and 10 to this power is far from overflow.
+_CHARACTERS_IN_A_PART = 30  # About one term of a component's description.
 
 
 class Calculation(Derivation):

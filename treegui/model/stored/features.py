@@ -6,12 +6,19 @@ from graphlib import TopologicalSorter
 
 import pandas as pd
 
-from treegui.model.derived.registry import DERIVATIONS
+from treegui.model.derived.calendar import CalendarPart
+from treegui.model.derived.component import Component
+from treegui.model.derived.derivation import Derivation
+from treegui.model.derived.formula import Formula
 from treegui.model.features import Feature, lineage
 from treegui.model.profile import Bounds, Profile
+from treegui.model.scope import MeetsFilter
 from treegui.model.stored.values import Json, filled, finite, labels, readable_name, require, seconds, spellings
 from treegui.table.kinds import date_text
 from treegui.table.zones import UTC
+
+# Every way of deriving a feature, by its name in a stored model.
+DERIVATIONS: dict[str, type[Derivation]] = {way.method: way for way in (Component, Formula, CalendarPart, MeetsFilter)}
 
 
 class FeatureWriter:

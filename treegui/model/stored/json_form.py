@@ -10,10 +10,9 @@ from typing import Any
 from treegui.base.errors import TreeguiError
 from treegui.base.files import reading
 from treegui.model.deciding.nodes import check_decisions
-from treegui.model.derived.filter import MeetsFilter
 from treegui.model.kinds import MODEL_KINDS
 from treegui.model.predictor import Predictor
-from treegui.model.scope import Limit
+from treegui.model.scope import Limit, MeetsFilter
 from treegui.model.stored.features import FeatureReader, FeatureWriter, codes_document, read_codes
 from treegui.model.stored.nodes import node_documents, read_tree
 from treegui.model.stored.sharing import as_shared

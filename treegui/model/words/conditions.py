@@ -12,8 +12,9 @@ from treegui.model.tree import Split, Tree
 from treegui.table.inference.scales import is_non_answer
 
 WHOLE = sys.maxsize  # As `most`, asks for every category.
+# A longer list of categories is no longer read at a glance, and is summed up. The last two are in characters.
 _MOST_LISTED, _LONGEST_LIST, _LONGEST_EXAMPLE = 12, 120, 30
-_SHORTEST_RUN = 3
+_SHORTEST_RUN = 3  # "Jan to Feb" is no shorter than naming both.
 
 
 @dataclass(frozen=True)
