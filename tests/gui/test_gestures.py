@@ -26,7 +26,7 @@ KEY = Qt.Key
 
 
 def test_a_handle_prunes_and_everything_follows(analyst):
-    analyst.tab("Regions")
+    analyst.menu("Regions Beside")
 
     def seen():
         return (
@@ -178,16 +178,16 @@ def test_split_regrow_lock_name_and_retrain(analyst, monkeypatch):
 def test_one_selection_everywhere(analyst):
     space, leaf = analyst.space, int(analyst.model.tree.leaves[1])
     analyst.select(leaf)
-    analyst.tab("Data")
+    analyst.turn_to(PageName.DATA)
     assert set(analyst.column(space.data.table, "Group")) == {"2"}
     analyst.menu("Copy Its Rows")
     assert QApplication.clipboard().text().count("\n") == 1 + space.data.table.content.n_rows
-    analyst.tab("Rules")
+    analyst.turn_to(PageName.DECIDE)
     numbers = analyst.column(space.decide.table, "Group")
     assert [number for row, number in enumerate(numbers) if space.decide.table.content.tint(row, 0)] == ["2"]
     analyst.cell(space.decide.table, numbers.index("3"), 0)
     assert analyst.view.node == analyst.model.tree.leaves[2]
-    analyst.tab("Data")
+    analyst.turn_to(PageName.DATA)
     analyst.click(space.data.only)
     analyst.cell(space.data.table, analyst.column(space.data.table, "Group").index("1"))
     assert analyst.view.node == analyst.model.tree.leaves[0]
@@ -195,7 +195,7 @@ def test_one_selection_everywhere(analyst):
 
 def test_regions_select_and_their_edges_drag(analyst):
     tab = analyst.space.tree.regions
-    analyst.tab("Regions")
+    analyst.menu("Regions Beside")
     analyst.choose(tab.across, "→ age")
     analyst.choose(tab.up, "↑ calls")
     edge = next(edge for edge in tab.drawing.regions.edges if edge.axis == 0)
@@ -247,7 +247,7 @@ def test_only_options_that_apply_are_offered(analyst):
 def test_an_ensemble_opens_on_its_drivers_and_pages_through_its_trees(analyst):
     analyst.choose(analyst.space.settings.options.fields["algorithm"], "Random forest")
     assert analyst.space.tree.drivers.isVisible() and not analyst.view.isVisible()
-    analyst.tab("Regions")
+    analyst.menu("Regions Beside")
     assert analyst.space.tree.regions.drawing.regions.raster is not None
     analyst.press("See its trees")
     analyst.keys(analyst.space.tree.member, KEY.Key_Up)
@@ -264,7 +264,7 @@ def test_text_stays_text_in_labels_tooltips_and_plots(user, text):
     user.choose(user.space.settings.options.fields["algorithm"], "CART")
     user.predict("y")
     user.select(1)
-    user.tab("Regions")
+    user.menu("Regions Beside")
     plot = user.space.tree.regions.chart.plot
     assert text in [label.item.toPlainText() for _, label in plot.key.items]
     assert plot.getAxis("bottom").label.toPlainText().strip() == text

@@ -161,15 +161,6 @@ class User:
         self.click(sheet.leave)
         self.window.activateWindow()
 
-    def tab(self, name, tabs=None):
-        if tabs is None:
-            pages = {"Data": "DATA", "Rules": "DECIDE", "Evaluation": "QUALITY", "What if?": "APPLY"}
-            self.turn_to(PageName[pages.get(name, "TREE")])
-            self.space.tree.beside.show_panel(self.space.tree.regions if name == "Regions" else None)
-            return self.wait()
-        bar = tabs.tabBar()
-        self.click(bar, bar.tabRect([bar.tabText(place) for place in range(bar.count())].index(name)).center())
-
     def look_at_everything(self):
         """Every page, every view that a page switches between, and all that can stand beside the tree."""
         for page in PageName:
