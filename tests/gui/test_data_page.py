@@ -66,3 +66,14 @@ def test_large_amounts_have_commas_and_years_and_identifiers_have_none(user):
     user.turn_to(PageName.DATA)
     first = [user.column(user.space.data.table, name)[:2] for name in ("customer_id", "year", "price")]
     assert first == [["100000", "100001"], ["1990", "1991"], ["-12,345.5", "-0.5"]]
+
+
+def test_among_several_classes_none_is_singled_out_until_the_user_does(user):
+    user.menu("Iris")
+    user.predict("species")
+    user.turn_to(PageName.DATA)
+    table, outcome = user.space.data.table, user.space.top.outcome
+    assert outcome.value is None and user.column(table, "Prediction")[0] == "setosa"
+    of_prediction = user.column(table, "Chance")[0]
+    user.choose(outcome, "virginica")
+    assert int(of_prediction.strip("<>%")) > 90 and int(user.column(table, "Chance")[0].strip("<>%")) < 10

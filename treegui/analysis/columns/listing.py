@@ -148,7 +148,9 @@ def _predicted_columns(analysis: Analysis, progress: Progress) -> dict[Added, Ad
         )
     }
     if target.outcome_places:
-        chances, note = values[:, target.outcome], f"of {target.class_names[target.outcome]}"
+        chances, note = values[np.arange(len(values)), decisions[0]], "of that prediction"
+        if target.has_outcome:
+            chances, note = values[:, target.outcome], f"of {target.class_names[target.outcome]}"
         columns[Added.CHANCE] = AddedColumn(
             "Chance", note, lambda row: percent(chances[places[row]]), lambda rows: chances[places[rows]]
         )

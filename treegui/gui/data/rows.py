@@ -85,7 +85,7 @@ class RowList(Panel):
 
     def draw(self, listed: Listing) -> None:
         old, self.listed, selection = self.listed, listed, self.session.selection
-        columns, self.columns = self.columns, listed.columns
+        columns, self.columns = self.columns, self.columns_for(listed)
         if columns != self.columns:
             self.table.forget_sorting()
         is_same_table = old is not None and old.analysis.table is listed.analysis.table
@@ -100,16 +100,24 @@ class RowList(Panel):
         self.about.say(self.account(listed))
         self._offer_output(len(listed.rows) > 0)
 
+    def columns_for(self, listed: Listing) -> list[Added | str]:
+        return listed.columns
+
     def account(self, listed: Listing) -> str:
         rows = count(listed.n_filtered, "row")
         if self.sought:
             return f"{len(listed.rows):,} of {rows} hold “{self.sought}”"
         if listed.n_selected is not None:
-            return f"{listed.n_selected:,} of {rows}: {self.session.selection.about or 'in the picked group'}"
+            about = self.session.selection.about
+            return (
+                f"{listed.n_selected:,} of {rows}: {about}"
+                if about
+                else f"{listed.n_selected:,} of {rows} are in the picked group"
+            )
         return f"{rows} meet the filter" if listed.analysis.options.where else rows
 
     def _content(self, listed: Listing) -> Content:
-        cells, columns, lit = self._cells[1], listed.columns, listed.lit
+        cells, columns, lit = self._cells[1], self.columns, listed.lit
         places = {name: place for place, name in enumerate(cells.headings)}
 
         def text(place: int, which: int) -> str:
@@ -138,3 +146,11 @@ class GroupRows(RowList):
         tools = row(self.about, self.output, grows=self.about)
         tools.setContentsMargins(GRID, 0, 0, 0)
         self.set_content(column(tools, self.table, grows=self.table, spacing=0))
+
+    def columns_for(self, listed: Listing) -> list[Added | str]:
+        """There is little room, so the columns that the tree asks about come first. The tree shows what it predicts."""
+        analysis = listed.analysis
+        asked = [source.name for source in analysis.trained.grown.sources] if analysis.fit else []
+        shown = [column for column in listed.columns if column not in (Added.PREDICTION, Added.CHANCE)]
+        first = [Added.ROW, *analysis.targets, Added.GROUP, Added.USE, *asked]
+        return [column for column in dict.fromkeys([*first, *shown]) if column in shown]

@@ -129,7 +129,7 @@ class OptionsPanel(QWidget):
             elif spec.type == "flag":
                 form.addRow(field)
             else:
-                form.addRow(having(label(spec.label), minimumWidth=_LABEL_WIDTH), field)
+                form.addRow(having(label(spec.label, wrap=False), minimumWidth=_LABEL_WIDTH), field)
         for form in (main, rare):
             form.setContentsMargins(0, 0, 0, 0)
             form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)

@@ -45,6 +45,7 @@ class TopBar(QFrame):
         self.target.setPlaceholderText("Choose a column…")
         self.target.setToolTip(tip("What the tree should predict. To predict several, use a column's menu in Data."))
         self.outcome, self.is_ = _NameChoice("Outcome of interest", self._choose_outcome), label("is", "muted", False)
+        self.outcome.setPlaceholderText("any class")
         self.outcome.setToolTip(tip(SPECS["outcome"].help))
         self.sources = button("", partial(context.go_to, PageName.DATA), "Choose the columns in Data", "aside")
         self.export = button(
@@ -81,9 +82,8 @@ class TopBar(QFrame):
             [(label_of(session.options, name), name) for name in names], next(iter(session.targets), None)
         )
         target = analysis.model.target if analysis.fit and analysis.targets == session.targets else None
-        self.outcome.offer(
-            zip(target.class_names, range(target.width), strict=False) if target else (), target and target.outcome
-        )
+        classes = zip(target.class_names, range(target.width), strict=False) if target else ()
+        self.outcome.offer(classes, target.outcome if target and target.has_outcome else None)
         for part in (self.is_, self.outcome):
             part.setVisible(self.outcome.count() > 1)
         for choice in (self.target, self.outcome):
