@@ -86,7 +86,7 @@ def test_the_budget_tells_what_the_next_leaf_would_add(buyers):
     assert decision_account(analysis.model) == (
         "Predicting yes pays where the chance of yes is above 5.0%. "
         "The budget of 50% takes 2 groups: 30.0% of training rows, with 67% of yes. "
-        f"The next, group {leaf}, would add 40.0% of rows and 30% of yes, worth 240."
+        f"The next, group {leaf}, would add 40.0% of rows and 30% of yes. That is worth 240."
     )
 
 

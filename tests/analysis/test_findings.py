@@ -2,10 +2,15 @@ import pandas as pd
 import pytest
 
 from tests.support import analyse, grow
+from treegui.base.progress import Progress
 from treegui.model.deciding.payoffs import cutoff_in_force
 from treegui.present.cautions import cautions
+from treegui.present.document import document
 from treegui.present.findings import findings, findings_note, findings_title
-from treegui.present.groups import rules_table
+from treegui.present.groups import WEIGHTED, rules_table
+from treegui.present.headline import answer
+from treegui.present.quality import confusion_table
+from treegui.results.validation import on_training
 
 # For each band of x: its rows, and how many of them bought. 25% do in all.
 BANDS = [(20, 20), (200, 120), (580, 60)]
@@ -51,7 +56,7 @@ def test_a_budget_tells_of_the_groups_that_it_takes():
 
 def test_payoffs_put_the_most_money_first():
     first, second = found(payoffs={"yes": {"yes": 10, "no": -14}})["The groups with most at stake"]
-    assert "earns 200 on those 20 rows" in first.evidence and "earns 80 on those 200 rows" in second.evidence
+    assert "20 rows has a payoff of 200." in first.evidence and "200 rows has a payoff of 80." in second.evidence
 
 
 def test_among_several_classes_a_leaf_has_the_rate_of_its_prediction():
@@ -83,3 +88,23 @@ def test_payoffs_that_leave_one_decision_are_pointed_out(customers):
         return any("every group predicts no" in caution.text for caution in cautions(analysis))
 
     assert warned(1000) and not warned(0.5)
+
+
+def test_a_forest_tells_of_the_bands_that_differ_by_more_than_chance_however_small():
+    rows = pd.DataFrame({"x": range(400), "y": [x**2 + x % 7 for x in range(400)]})
+    high, low = findings(analyse(rows, "y", algorithm="forest", trees=10))
+    assert high.groups[0].conditions[0][0] == low.groups[0].conditions[0][0] == "predicted y"
+    assert high.groups[0].bar > low.groups[0].bar
+
+
+def test_weighted_figures_do_not_pass_for_counts():
+    plain, weighted = grow(BUYERS, "bought"), grow(BUYERS, "bought", true_share={"yes": 0.021})
+    assert findings_title(weighted).startswith("bought is “yes” in 2.1% of 800 training rows (weighted)")
+    assert WEIGHTED in findings_note(weighted) and WEIGHTED in rules_table(weighted).note
+    assert "weighted" in confusion_table(on_training(weighted)).note
+    assert "weighted" not in findings_title(plain) + findings_note(plain) + confusion_table(on_training(plain)).note
+
+
+def test_the_document_has_the_title_that_stands_above_the_tree():
+    analysis = grow(BUYERS, "bought")
+    assert document(analysis, Progress()).title == answer(analysis, Progress()).title == "x tells most about bought"

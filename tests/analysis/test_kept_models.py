@@ -20,6 +20,7 @@ from treegui.analysis.training import adopted, retargeted, started_over, trained
 from treegui.api import Model
 from treegui.base.progress import Progress
 from treegui.cli import main
+from treegui.present.quality import caveat_sentences
 from treegui.results import comparison
 from treegui.results.comparison import Caveat
 from treegui.table.read import Table
@@ -114,7 +115,7 @@ def test_a_kept_tree_is_tested_only_on_rows_that_did_not_train_it(first):
     old, new = ((Model(own.model).predict(unseen) == unseen.churn).mean() for own in (first, now))
     kept = lines(now)[1]
     assert (kept.scores[0], kept.differences[0].value) == pytest.approx((old, old - new))
-    assert f"on the {len(unseen)} rows that did not train it" in kept.entry.caveat
+    assert f"the {len(unseen)} rows that did not train “First”" in caveat_sentences([kept.entry])[0]
 
     on_all_rows = lines(kept_models.gone_back(kept_models.kept_as(refitted(first), "All"), "First", GOING))[-1]
     assert on_all_rows.entry.caveat is Caveat.SEEN_ALL and np.isnan(on_all_rows.scores[0])

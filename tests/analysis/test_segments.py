@@ -83,7 +83,8 @@ def test_a_model_alone_has_the_figures_of_its_training_rows(customers):
 def test_rows_without_a_known_target_are_left_out_and_reported(customers):
     model = treegui.train(customers, "churn", **SMALL)
     result = model.evaluate(customers.assign(churn=[None, "maybe", *customers.churn[2:]]))
-    assert result.scores["rows"] == 598 and "2 rows" in " ".join(result.notes)
+    assert result.scores["rows"] == 598 and "Left out 1 row with a blank target." in result.notes
+    assert "Left out 1 row with a class that the model does not know." in result.notes
 
 
 @pytest.mark.parametrize("ending", ["csv", "xlsx"])

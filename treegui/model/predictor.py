@@ -191,6 +191,11 @@ class Predictor(ABC):
         """A single tree whose leaves are the model's groups, where it `is_readable`."""
         return self
 
+    @property
+    def group_decisions(self) -> Array | None:
+        """For each node of `banded`, the first target's decision. None if the rows of one group may differ in it."""
+        return None
+
     def member(self, index: int) -> "Predictor":
         """What is drawn of it: one of its trees, or the whole where it `is_readable`."""
         return self

@@ -72,9 +72,9 @@ def cautions(analysis: Analysis) -> list[Caution]:
 def _one_decision(analysis: Analysis) -> list[Caution]:
     """Payoffs that were typed for the wrong class come to this."""
     model = analysis.model
-    if not model.target.decision.payoffs or not model.has_leaves or model.n_leaves == 1:
+    if not model.target.decision.payoffs or model.group_decisions is None or not model.n_splits:
         return []
-    decided = np.unique(model.node_decisions[0][model.tree.leaves])
+    decided = np.unique(model.group_decisions[model.banded.tree.leaves])
     if len(decided) > 1:
         return []
     name = class_name(model.target, int(decided[0]))
@@ -99,15 +99,15 @@ def _outliers(analysis: Analysis) -> list[Caution]:
     name, unit = analysis.model.target.title, analysis.model.target.unit
     values = listing([show_value(value, unit) for value in found.values], "or")
     rows = listing([f"{row + 1:,}" for row in found.rows.tolist()], most=5)
-    others = " to ".join(show_roughly(end, unit) for end in found.usual)
+    low, high = (show_roughly(end, unit) for end in found.usual)
     condition = Filter(
         analysis.model.target.name, "!=" if len(found.values) == 1 else "not in", tuple(map(exact, found.values))
     )
     shared = f"A few rows have a {name} so far from the others that they outweigh them all."
     if len(found.rows) == 1:
-        text = f"Row {rows} has a {name} of {values}, while the others run from {others}. It outweighs them all."
+        text = f"Row {rows} has a {name} of {values}, while the others run from {low} to {high}. It outweighs them all."
         return [Caution(text, Remedy("leave that row out", "where", condition), shared)]
-    text = f"Rows {rows} have a {name} of {values}, while the others run from {others}. They outweigh them all."
+    text = f"Rows {rows} have a {name} of {values}, while the others run from {low} to {high}. They outweigh them all."
     return [Caution(text, Remedy("leave those rows out", "where", condition), shared)]
 
 
@@ -125,8 +125,8 @@ def _leaks(analysis: Analysis) -> list[Caution]:
         place: f"{features[place].title} alone gives {target} away. {_LEAVE_OUT}"
         for place in leaks.giving_away(analysis.model, problem)
     }
-    for leak in leaks.one_sided(problem):
-        texts.setdefault(leak.feature, _one_sided_text(features[leak.feature].title, analysis.model.target, leak.label))
+    for place, label in leaks.one_sided(problem).items():
+        texts.setdefault(place, _one_sided_text(features[place].title, analysis.model.target, label))
     if not found and (parts := leaks.parts_of_amount(problem)):
         names = listing([features[place].title for place in parts], most=_MOST_PARTS)
         texts.setdefault(parts[0], "")
@@ -164,7 +164,7 @@ def _rarity(analysis: Analysis) -> list[Caution]:
     text = f"Only {percent(rate, 1)} of rows are {class_name(target, target.outcome)}, so accuracy means little."
     is_adjusted = not target.decision.takes_likeliest
     remedy = None if is_adjusted else Remedy("predict it more often", "balance")
-    return [Caution(f"{text} Judge by recall and precision.", remedy)]
+    return [Caution(f"{text} Judge it by how many of them are among the rows that it ranks highest.", remedy)]
 
 
 def _drifts(analysis: Analysis) -> list[Caution]:

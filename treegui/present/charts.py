@@ -9,16 +9,16 @@ import numpy as np
 from treegui.analysis.analysis import Analysis
 from treegui.base.arrays import Array
 from treegui.base.progress import Progress
-from treegui.base.words import brief, count, figure, percent
+from treegui.base.words import amount, brief, count, figure, percent
 from treegui.learn.importance import importance
 from treegui.metrics.scores import ClassScores, NumberScores
 from treegui.model.predictor import Predictor
 from treegui.model.targets import Target
 from treegui.present.blocks import ABOVE, BELOW, INK, MUTED, Axis, Chart, Mark, Series
-from treegui.present.groups import group_figures
+from treegui.present.groups import band_tests, group_figures, group_rules
 from treegui.present.quality import comparison_table, metric_spelling, rows_tested
 from treegui.present.targets import wording_of
-from treegui.present.targets.wording import earnings, lift_text
+from treegui.present.targets.wording import lift_text
 from treegui.results import curves
 from treegui.results.comparison import Line
 from treegui.results.drivers import Driver
@@ -72,16 +72,20 @@ def _diagonal(name: str, ends: Sequence[float] = (0, 1)) -> Series:
 def payoff_chart(scores: ClassScores, target: Target, rows: str) -> Chart | None:
     if not scores.payoffs:
         return None
-    curve, wording = curves.payoff_by_share(scores, target), wording_of(target)
-    name, alike = wording.name(curve.label), f"{wording.name(scores.best_for_all)} for every row"
+    rule, chances, wording = target.decision, scores.probabilities, wording_of(target)
+    label = rule.class_acted_on(target.outcome)
+    curve = scores.payoff_curve(label, rule.decide_without(chances, label), rule.merit(chances, label))
+    name, alike = wording.name(label), f"{wording.name(scores.best_for_all)} for every row"
 
     def read(share: float, payoff: float) -> str:
-        return f"{name} for the best {percent(share)} of rows {earnings(payoff)}"
+        return f"With {name} for the best {percent(share)} of rows, the payoff is {amount(payoff)}"
 
     series = [
         _series(Mark.DASHED, [0, 1], [scores.baseline_payoff] * 2, MUTED, alike),
-        _series(Mark.LINE, *_thinned(curve.shares, curve.payoffs), ABOVE, "Other shares", read),
-        _series(Mark.MARKER, curve.share_now, scores.payoff.value, INK, "Its decisions", read),
+        _series(Mark.LINE, *_thinned(*curve), ABOVE, "Other shares", read),
+        _series(
+            Mark.MARKER, scores.sample.mean(scores.predicted == label), scores.payoff.value, INK, "Its decisions", read
+        ),
     ]
     return Chart("Payoff", rows, _share_axis(f"Rows given {name}, best first"), Axis("Payoff", brief), series)
 
@@ -105,10 +109,9 @@ def predicted_chart(scores: NumberScores, target: Target, rows: str) -> Chart:
 
 @_score_chart(ClassScores, NumberScores)
 def gains_chart(scores: ClassScores | NumberScores, target: Target, rows: str) -> Chart | None:
-    answers = scores.answers
     if (curve := curves.gains(scores)) is None:
         return None
-    wording = wording_of(target)
+    wording, answers = wording_of(target), scores.answers
 
     def read(share: float, found: float) -> str:
         lift = lift_text(found / share if share else np.nan)
@@ -162,7 +165,9 @@ def groups_chart(analysis: Analysis) -> Chart | None:
         shown = shown[np.lexsort((-segments.rates[shown], segments.labels[shown]))]
     names = list(map(figures.name, shown))
     if segments.nodes is None:
-        names = [segments.rules[place].removeprefix(segments.target.words.estimate).strip() for place in shown]
+        edges = segments.edges
+        rules = group_rules(analysis.model, segments) if edges is None else band_tests(edges, segments.target)
+        names = [rules[place] for place in shown]
     colours, series = np.array([figures.colour(place) for place in shown]), []
     for colour in dict.fromkeys(colours.tolist()):
         lines = np.flatnonzero(colours == colour)
@@ -175,9 +180,9 @@ def groups_chart(analysis: Analysis) -> Chart | None:
         title = wording.fill(wording.phrases.groups_chart)
         series.append(_series(Mark.DASHED, [segments.overall_rate] * 2, [-0.5, len(shown) - 0.5], MUTED, "All rows"))
     if len(tested := np.flatnonzero(np.isfinite(figures.test_rates[shown]))):
-        rows = analysis.rows.nouns[1]
-        read: Callable[..., str] = lambda rate, _: f"{figures.rate_text(rate)} in {rows}"  # noqa: E731
-        series.append(_series(Mark.MARKER, figures.test_rates[shown[tested]], tested, INK, rows.capitalize(), read))
+        rows, rates = analysis.rows.nouns[1], figures.test_rates[shown[tested]]
+        texts = [f"{figures.rate_text(rate)} in {rows}" for rate in rates]
+        series.append(Series(Mark.MARKER, rates, 1.0 * tested, INK, analysis.rows.heading, texts))
     note = f"On {figures.rows}."
     if segments.edges is not None:
         note += f" The groups are bands of the {segments.target.words.estimate}."
@@ -248,10 +253,10 @@ def payoff_by_size_chart(analysis: Analysis, progress: Progress) -> Chart | None
     if not analysis.model.target.decision.payoffs:
         return None
     curve, rows = curves.payoff_by_size(analysis, progress), analysis.rows
-    read = partial(_size_reading, "With {groups}, it {value} a row", earnings)
+    read = partial(_size_reading, "With {groups}, the payoff is {value} a row", amount)
     series = [_series(Mark.LINE, curve.leaves, curve.training, BELOW, "Training", read)]
     note = "There are no test rows, and training rows favour the largest tree."
     if curve.held_out is not None:
-        series.append(_series(Mark.LINE, curve.leaves, curve.held_out, ABOVE, rows.nouns[1].capitalize(), read))
+        series.append(_series(Mark.LINE, curve.leaves, curve.held_out, ABOVE, rows.heading, read))
         note = f"Picking a size by the {rows.nouns[1]} makes their score optimistic."
     return _by_size("Payoff by size", note, Axis("Payoff a row", brief), series, analysis.model.n_leaves)

@@ -14,7 +14,7 @@ _MOST_NAMED = 6  # More groups than this are counted.
 
 def decision_account(model: Predictor) -> str:
     """Empty for a model with no payoffs, budget or decisions set by hand."""
-    return " ".join(filter(None, [payoffs_account(model.target), budget_account(model), hand_account(model)]))
+    return " ".join(filter(None, [payoffs_account(model.target), _budget_account(model), _hand_account(model)]))
 
 
 def payoffs_account(target: Target) -> str:
@@ -32,7 +32,7 @@ def payoffs_account(target: Target) -> str:
     return "Each prediction is the one that pays best."
 
 
-def budget_account(model: Predictor) -> str:
+def _budget_account(model: Predictor) -> str:
     """What the budget buys on the training rows, and what the next group would add."""
     target, tree, rule = model.target, model.banded.tree, model.target.decision
     if rule.budget is None:
@@ -53,16 +53,16 @@ def budget_account(model: Predictor) -> str:
         sentences.append("The decisions set by hand take more than the budget.")
     if spent.next is None:
         return " ".join([*sentences, "No other group is worth taking."])
-    added = f"{percent(shares[spent.next], 1)} of rows and {percent(found[spent.next])} of {outcome}"
+    number, share, held = spent.next + 1, percent(shares[spent.next], 1), percent(found[spent.next])
+    sentences.append(f"The next, group {number}, would add {share} of rows and {held} of {outcome}.")
     if rule.payoffs:
-        node = tree.leaves[spent.next]
-        expected = rule.expected_payoffs(tree.mean[[node], : target.width])[0]
+        expected = rule.expected_payoffs(tree.mean[tree.leaves[[spent.next]], : target.width])[0]
         gain = (expected[target.outcome] - expected[spent.decisions[spent.next]]) * shares[spent.next] * tree["rows"][0]
-        added += f", worth {amount(gain)}"
-    return " ".join([*sentences, f"The next, group {spent.next + 1}, would add {added}."])
+        sentences.append(f"That is worth {amount(gain)}.")
+    return " ".join(sentences)
 
 
-def hand_account(model: Predictor) -> str:
+def _hand_account(model: Predictor) -> str:
     numbers = np.flatnonzero(decisions_in_force(model.tree)[model.tree.leaves] != UNSET) + 1
     if len(numbers) == 1:
         return f"The decision of group {numbers[0]} was set by hand."

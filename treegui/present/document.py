@@ -11,7 +11,7 @@ from treegui.learn.options import SPECS
 from treegui.present import charts, groups, quality, summaries
 from treegui.present.blocks import Block, Chart, Document, Mark, Role, Section, Text, TreeDrawing
 from treegui.present.decisions import decision_account
-from treegui.present.findings import findings, findings_note, findings_title
+from treegui.present.findings import NOT_CAUSES, findings, findings_note, findings_title
 from treegui.present.headline import caption, caution_lines, picture_title
 from treegui.results import validation
 from treegui.results.segments import has_stored_figures
@@ -24,11 +24,11 @@ _MOST_LISTED = 20  # In one setting.
 
 def document(analysis: Analysis, progress: Progress, title: str = "", most_rows: int = _MOST_RULES) -> Document:
     """It is made to be handed on, so it holds no single row's values. Lists of groups have `most_rows`."""
-    model = analysis.model
+    model, title = analysis.model, title or picture_title(analysis)
     tests = validation.tests_of(analysis, progress) if analysis.rows.have_outcome else []
     cautions = [Text(line, Role.CAUTION) for line in caution_lines(analysis)]
     sections = [
-        _findings(analysis, cautions),
+        _findings(analysis, title, cautions),
         _section("tree", "The model", Text(caption(analysis), Role.ASIDE), *cautions, TreeDrawing()),
         *(_quality(tests, place, cautions) for place in range(len(model.targets) if tests else 0)),
     ]
@@ -37,7 +37,7 @@ def document(analysis: Analysis, progress: Progress, title: str = "", most_rows:
         sections.append(_section("groups", "The groups", groups.rules_table(analysis, most_rows), lists))
     if model.has_points:
         sections.append(_section("points", "The points", groups.points_table(model)))
-    return Document(title or picture_title(analysis), [*sections, _record(analysis)])
+    return Document(title, [*sections, _record(analysis)])
 
 
 def _section(key: str, title: str, *blocks: Block | None) -> Section:
@@ -50,16 +50,17 @@ def _without_rows(chart: Chart) -> Chart:
     return replace(chart, series=[series for series in chart.series if series.mark is not Mark.DOTS])
 
 
-def _findings(analysis: Analysis, cautions: list[Text]) -> Section:
+def _findings(analysis: Analysis, title: str, cautions: list[Text]) -> Section:
+    lead = findings_title(analysis)
     return _section(
         "findings",
         "Findings",
-        Text(f"{findings_title(analysis)}.", Role.LEAD),
+        None if lead == title else Text(f"{lead}.", Role.LEAD),
         Text(caption(analysis)),
         *cautions,
         Text(decision_account(analysis.model)),
         *findings(analysis),
-        Text(f"These are patterns in the rows, not causes. {findings_note(analysis)}".strip(), Role.ASIDE),
+        Text(f"{NOT_CAUSES} {findings_note(analysis)}".strip(), Role.ASIDE),
         charts.groups_chart(analysis),
         charts.drivers_chart(analysis.model),
     )
@@ -96,6 +97,7 @@ def _record(analysis: Analysis) -> Section:
 _ENTRIES: dict[str, Callable[[str, Any], list[str]]] = {
     "monotonic": lambda column, way: [f"{column} up" if way > 0 else f"{column} down"],
     "derive": lambda column, formula: [f"{column} = {formula.strip().removeprefix('=')}"],
+    "true_share": lambda label, share: [f"{100 * share:g}% {label}"],
     "labels": lambda column, label: [f"{label} for {column}"],
     "payoffs": lambda predicted, amounts: [
         f"{figure(amount)} for predicting {predicted} when it is {actual}" for actual, amount in amounts.items()

@@ -12,14 +12,16 @@ from treegui.base.arrays import Array
 from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
 from treegui.base.words import count, find_name, listing
-from treegui.present.groups import groups_table
-from treegui.present.quality import comparison_table, scores_text
+from treegui.model.targets import Target
+from treegui.present.groups import group_rules, groups_table
+from treegui.present.quality import caveat_sentences, comparison_table, scores_text, table_notes
 from treegui.present.summaries import filter_notes
 from treegui.present.targets import wording_of
 from treegui.results import comparison
+from treegui.results.comparison import Line
 from treegui.results.drift import Drift, drift_of
-from treegui.results.segments import Segments, View, has_drift, in_test
-from treegui.results.validation import on_other_table, overlap_of
+from treegui.results.segments import View, has_drift, in_test
+from treegui.results.validation import on_other_table
 from treegui.table.read import Table
 
 
@@ -53,18 +55,18 @@ def evaluated(
     if used := [source.name for source in analysis.model.sources]:  # The other columns need not be prepared.
         analysis = replace(analysis, options=replace(analysis.options, columns=tuple(used), ignore=()))
     judged = judged_on(analysis, table, progress)
-    result = evaluation_of(judged)
+    result = _evaluation_of(judged)
     if not judged.kept or not judged.rows.tested:
         return result
     entries, target = comparison.with_kept(judged, progress), judged.model.target
     lines = [comparison.line_of(entry, entries[0], target) for entry in entries]
     text = f"{result.text}\n\n{comparison_table(lines).as_text()}"
-    return replace(result, comparison=comparison.comparison_frame(lines, target), text=text)
+    return replace(result, comparison=_comparison_frame(lines, target), text=text)
 
 
-def evaluation_of(judged: Analysis) -> Evaluation:
+def _evaluation_of(judged: Analysis) -> Evaluation:
     """Of a model that is being judged on another table."""
-    segments, index, table = _segments_frame(in_test(judged)), {}, groups_table(judged, View.TEST)
+    segments, index, table = _segments_frame(judged), {}, groups_table(judged, View.TEST)
     if has_drift(judged):
         drift, change = drift_of(judged), groups_table(judged, View.CHANGE)
         segments, index = segments.assign(**_before(drift)), {"stability_index": drift.stability_index}
@@ -73,11 +75,16 @@ def evaluation_of(judged: Analysis) -> Evaluation:
     if judged.rows.have_outcome:
         scores, notes, text = _scored(judged, index)
     else:
-        lack = f"There are no values of {listing([repr(name) for name in judged.targets])} in {judged.opened.name}"
+        targets, table_name = listing([repr(name) for name in judged.targets]), judged.opened.name
         if not index:
-            raise TreeguiError(f"{lack}, and only a single tree has shares to compare without it.")
-        rows = count(judged.problem.n_rows, "row")
-        note = f"{lack}, so only the shares of its {rows} are compared. If the column has another name, map it."
+            raise TreeguiError(
+                f"There are no values of {targets} in {table_name}, "
+                "and only a single tree has shares to compare without it."
+            )
+        note = (
+            f"There are no values of {targets} in {table_name}, so only the shares of its "
+            f"{count(judged.problem.n_rows, 'row')} are compared. If the column has another name, map it."
+        )
         scores, notes = {"rows": judged.problem.n_rows, **index}, [note, *filter_notes(judged), *judged.opened.notes]
         text = "\n".join(notes)
     return Evaluation(scores, segments, notes, f"{text}\n\n{table.as_text()}")
@@ -86,25 +93,27 @@ def evaluation_of(judged: Analysis) -> Evaluation:
 def _scored(judged: Analysis, more: dict[str, float]) -> tuple[dict[str, object], list[str], str]:
     """The scores under their public names, the notes, and both as text."""
     tested, counts = on_other_table(judged), {"rows": judged.required_setup.held.n_rows}
-    if judged.rows.training is not None:
-        counts["overlap"] = overlap_of(judged)
+    if tested.overlap is not None:
+        counts["overlap"] = tested.overlap
     by_target: dict[str, dict[str, object]] = {}
     for target, scores in zip(tested.targets, tested.scores, strict=True):
         named = wording_of(target).named_scores(scores)
         if not judged.rows.tested:  # Those are scores of training, and must not pass for a test.
             named = dict.fromkeys(named, math.nan)
         by_target[target.name] = {**counts, **named, **more}
-    text = scores_text([tested]) if judged.rows.tested else "\n".join(tested.notes)
-    return dict(by_target) if len(by_target) > 1 else by_target[tested.targets[0].name], list(tested.notes), text
+    notes = table_notes(tested)
+    text = scores_text([tested]) if judged.rows.tested else "\n".join(notes)
+    return dict(by_target) if len(by_target) > 1 else by_target[tested.targets[0].name], notes, text
 
 
-def _segments_frame(segments: Segments) -> pd.DataFrame:
+def _segments_frame(judged: Analysis) -> pd.DataFrame:
     """With the public names of the columns."""
+    segments = in_test(judged)
     target, counts, gains, rate = segments.target, segments.counts, segments.gains, segments.target.figure_key
     columns: dict[str, object] = {"leaf": segments.numbers}
     if any(segments.names):
         columns["name"] = segments.names
-    columns["rule"] = segments.rules
+    columns["rule"] = group_rules(judged.model, segments)
     if segments.decisions is not None:
         columns["prediction"] = target.predictions(segments.decisions)
     columns |= {"rows": counts.rows, "share": counts.share}
@@ -132,3 +141,17 @@ def _before(drift: Drift) -> dict[str, Array]:
         f"{rate}_moved": drift.rate_moves,
         "stability_index": drift.stability_parts,
     }
+
+
+def _comparison_frame(lines: list[Line], target: Target) -> pd.DataFrame:
+    """With the public names of the columns."""
+    rows = []
+    for line in lines:
+        tested = line.entry.tested
+        row: dict[str, object] = {"model": line.entry.name, "leaves": tested.leaves if tested else math.nan}
+        for metric, score, gap in zip(target.metrics, line.scores, line.differences, strict=True):
+            name = metric.value
+            row |= {name: score, f"{name}_difference": gap.value}
+            row |= {f"{name}_difference_low": gap.low, f"{name}_difference_high": gap.high}
+        rows.append(row | {"note": "".join(caveat_sentences([line.entry]))})
+    return pd.DataFrame(rows)

@@ -8,16 +8,18 @@ import numpy as np
 
 from treegui.analysis.analysis import Analysis
 from treegui.base.arrays import Floats, Mask
-from treegui.base.words import count, percent, shortened
+from treegui.base.words import amount, count, percent, shortened
 from treegui.model.predictor import Predictor
 from treegui.model.tree import Tree
 from treegui.model.words import scorecard
 from treegui.model.words.conditions import rule_of
 from treegui.present.blocks import ABOVE, Finding, Findings
-from treegui.present.groups import GroupFigures, group_figures
+from treegui.present.groups import WEIGHTED, GroupFigures, band_tests, group_figures
+from treegui.present.headline import what_matters
 from treegui.present.targets import wording_of
 from treegui.present.targets.wording import earnings
 
+NOT_CAUSES = "These are patterns in the rows, not causes."
 _MOST_HIGH, _MOST_LOW, _MOST_OTHERWISE = 3, 2, 5  # Five findings fit on a screen or a slide.
 _NOTABLE_GAP = 0.05  # From the overall rate, as a share of the widest gap. A group that is nearer is just ordinary.
 _LONGEST_RULE = 500  # Characters, which is a short paragraph.
@@ -64,7 +66,7 @@ def _key_groups(figures: GroupFigures) -> dict[_Why, list[int]]:
 def findings_title(analysis: Analysis) -> str:
     figures, wording = group_figures(analysis), wording_of(analysis.model.target)
     if figures is None or not analysis.model.target.has_one_figure:
-        return f"What tells most about {analysis.model.target.title}"
+        return what_matters(analysis)
     rate, high = figures.rate_text(figures.segments.overall_rate), _key_groups(figures).get(_Why.HIGH)
     if not high:
         return wording.fill(wording.phrases.overall, rate=rate, rows=figures.rows)
@@ -134,27 +136,28 @@ def _group_findings(analysis: Analysis) -> list[Findings]:
 
 
 def findings_note(analysis: Analysis) -> str:
-    """On the groups that were passed over for being small."""
-    if (figures := group_figures(analysis)) is None or not (high := _key_groups(figures).get(_Why.HIGH)):
+    """On the groups that were passed over for being small, and on weights."""
+    if (figures := group_figures(analysis)) is None:
         return ""
-    rates = figures.segments.rates
-    n_groups = int((~figures.is_reliable & (rates >= rates[high[-1]])).sum())
+    rates, high, sentences = figures.segments.rates, _key_groups(figures).get(_Why.HIGH), []
+    n_groups = int((~figures.is_reliable & (rates >= rates[high[-1]])).sum()) if high else 0
     if n_groups == 1:
-        return "One more group looks high, but has too few rows to rely on."
-    return f"{n_groups:,} more groups look high, but have too few rows to rely on." if n_groups else ""
+        sentences.append("One more group looks high, but has too few rows to rely on.")
+    elif n_groups:
+        sentences.append(f"{n_groups:,} more groups look high, but have too few rows to rely on.")
+    return " ".join([*sentences, WEIGHTED] if figures.segments.is_weighted else sentences)
 
 
 def _finding(analysis: Analysis, figures: GroupFigures, place: int, span: tuple[float, float]) -> Finding:
     model, segments, wording = analysis.model, figures.segments, wording_of(analysis.model.target)
     rate, test_rate = segments.rates[place], figures.test_rates[place]
     node = None if segments.nodes is None else int(segments.nodes[place])
-    if node is None:
-        conditions = [(segments.rules[place], "")]
-        in_words = f"the {segments.rules[place][:1].lower()}{segments.rules[place][1:]}"
+    if segments.edges is None:
+        tree = model.banded.tree
+        conditions = _conditions(model.banded, tree, int(tree.leaves[segments.numbers[place] - 1]))
     else:
-        conditions = _conditions(model, model.tree, node)
-        in_words = _in_words(conditions)
-    places = {"rate": figures.rate_text(rate), "conditions": in_words}
+        conditions = [(model.target.words.estimate, band_tests(segments.edges, model.target)[place])]
+    places = {"rate": figures.rate_text(rate), "conditions": _in_words(conditions)}
     size, payoff = figures.size_text(place), segments.gains.payoff
     return Finding(
         sentence=wording.fill(wording.phrases.finding, segments.labels[place], **places),
@@ -178,15 +181,16 @@ def _evidence(analysis: Analysis, figures: GroupFigures, place: int) -> str:
     found = percent(share * segments.rates[place] / overall if overall else math.nan)
     size = {"group": figures.name(place), "rows": rows, "share": percent(share), "found": found}
     sentences = [wording.fill(wording.phrases.group_size, label, **size)]
+    if segments.gains.payoff is not None:
+        payoff = amount(segments.gains.payoff[place])
+        if segments.decisions is None:
+            sentences.append(f"The payoff on those {rows} is {payoff}.")
+        else:
+            decision = wording.name(segments.decisions[place])
+            sentences.append(f"Predicting {decision} for those {rows} has a payoff of {payoff}.")
     if not math.isnan(figures.test_rates[place]):
         n_tested = int(figures.test_rows[place])
         sentences.append(f"On {count(n_tested, *analysis.rows.nouns)}: {figures.rate_text(figures.test_rates[place])}.")
-    if segments.gains.payoff is not None:
-        payoff = earnings(segments.gains.payoff[place])
-        if segments.decisions is None:
-            sentences.append(f"It {payoff} on those {rows}.")
-        else:
-            sentences.append(f"Predicting {wording.name(segments.decisions[place])} there {payoff} on those {rows}.")
     return " ".join(sentences)
 
 

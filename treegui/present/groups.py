@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 
@@ -20,16 +21,17 @@ from treegui.model.words.card_words import few_rows
 from treegui.model.words.conditions import WHOLE, leaf_rules, rule_text
 from treegui.present.blocks import ABOVE, BELOW, Column, Holds, Table
 from treegui.present.decisions import decision_account
-from treegui.present.quality import estimates_column
 from treegui.present.targets import wording_of
-from treegui.present.targets.wording import earnings, lift_text, share_text
+from treegui.present.targets.wording import earnings, estimates_column, lift_text, share_text
+from treegui.results import once_for_each_analysis
 from treegui.results.curves import FEWEST_TO_SHOW
 from treegui.results.drift import Drift, drift_of
 from treegui.results.segments import Segments, View, as_stored, has_stored_figures, in_test, segments_in, views_of
-from treegui.table.units import show_total
+from treegui.table.units import show_total, show_value
 
 ARROWS = {1: "▲", -1: "▼", 0: ""}
 CARD_KEY = "Training → this table; ▲▼ is more than chance."
+WEIGHTED = "Rates and shares are weighted, and numbers of rows are not."
 _SOME_SHIFT, _LARGE_SHIFT = 0.1, 0.25  # The customary bounds of the population stability index.
 _MOST_NAMED = 4  # More groups than this are counted in a sentence, not listed.
 _LONGEST_LIST = 2000  # Characters, which is about half a page.
@@ -70,6 +72,7 @@ class GroupFigures:
         return wording_of(self.segments.target).colour(self.segments.labels[place])
 
 
+@once_for_each_analysis
 def group_figures(analysis: Analysis) -> GroupFigures | None:
     """Bands of predictions exist only on rows with an outcome, and are best told of on test rows."""
     views, is_stored = views_of(analysis), has_stored_figures(analysis.model)
@@ -84,7 +87,26 @@ def group_figures(analysis: Analysis) -> GroupFigures | None:
         test_rows = in_test(analysis).gains.rows
         test_rates = np.where(test_rows >= FEWEST_TO_SHOW, in_test(analysis).rates, math.nan)
     is_reliable = segments.gains.rows >= few_rows(analysis.model.tree)
+    if not is_stored:  # Bands are all of one size, which says nothing of whether one stands out. Its interval does.
+        overall = segments.overall_rate
+        is_reliable = np.array([rate.low > overall or rate.high < overall for rate in segments.gains.intervals])
+    rows = f"{rows} (weighted)" if segments.is_weighted else rows
     return GroupFigures(segments, rows, is_reliable, test_rows, test_rates)
+
+
+def band_tests(edges: Floats, target: Target) -> list[str]:
+    """Such as "≥ 0.2 and < 0.3", highest first."""
+    ends = [show_value(edge, target.unit) for edge in edges[::-1]]
+    return [f"≥ {ends[0]}", *(f"≥ {low} and < {high}" for high, low in pairwise(ends)), f"< {ends[-1]}"]
+
+
+def group_rules(model: Predictor, segments: Segments) -> list[str]:
+    if segments.edges is None:
+        rules, features = leaf_rules(model.banded.tree, model.banded.features), model.banded.features
+        return [rule_text(rules[number - 1][1], features) for number in segments.numbers]
+    if len(segments) == 1:
+        return ["All rows"]
+    return [f"{model.target.words.estimate} {test}" for test in band_tests(segments.edges, model.target)]
 
 
 def view_name(analysis: Analysis, view: View) -> str:
@@ -102,13 +124,14 @@ def segments_table(analysis: Analysis, segments: Segments, view: View) -> Table:
     columns = [Column.of("group", "Group", segments.numbers)]
     if any(segments.names):
         columns.append(Column.of("name", "Name", segments.names))
-    columns.append(Column.of("rule", "Rule", segments.rules, holds=Holds.PROSE))
+    columns.append(Column.of("rule", "Rule", group_rules(analysis.model, segments), holds=Holds.PROSE))
     columns += _predictions(analysis.model, segments)
     columns.append(_counts("rows", "Rows", segments.counts.rows))
     if segments.is_partly_known:
         columns.append(_counts("known_rows", "With outcome", segments.gains.rows))
     if view is View.CHANGE:
-        columns, note = columns + _change_columns(drift := drift_of(analysis)), drift_text(drift)
+        drift = drift_of(analysis)
+        columns, note = columns + _change_columns(drift), f"{stability_text(drift)} {moves_text(drift)}"
     else:
         columns, note = columns + _gains_columns(analysis, segments, view), decision_account(analysis.model)
     if segments.gains.payoff is not None:
@@ -203,11 +226,10 @@ def rules_table(analysis: Analysis, most: int | None = None) -> Table:
     columns = list(table.only(*keys, "agreement", "other_rows").columns)
     if "other_rate" in table.keys:
         columns.append(_rates("other_rate", table["other_rate"].heading, segments.target, figures.test_rates))
-    table = replace(table, columns=columns)
     largest = table.order("rows", is_rising=False)[:most]
-    if len(largest) < len(table):
-        table = replace(table, note=f"These are the {len(largest):,} largest of {len(table):,} groups. {table.note}")
-    return replace(table, note=table.note.strip()).take(largest[segments.numbers[largest].argsort()])
+    cut = f"These are the {len(largest):,} largest of {len(table):,} groups." if len(largest) < len(table) else ""
+    note = " ".join(filter(None, [cut, WEIGHTED if segments.is_weighted else "", table.note]))
+    return replace(table, columns=columns, note=note).take(largest[segments.numbers[largest].argsort()])
 
 
 def points_table(model: Predictor) -> Table:
@@ -286,7 +308,3 @@ def moves_text(drift: Drift) -> str:
     }
     sentences = [sentence.format(groups=named(moves)) for sentence, moves in changes.items() if moves.any()]
     return " ".join(sentences) or "No group differs from training by more than chance."
-
-
-def drift_text(drift: Drift) -> str:
-    return f"{stability_text(drift)} {moves_text(drift)}"

@@ -13,12 +13,11 @@ from treegui.model.scope import scope_sentences
 from treegui.model.words.wording import title
 from treegui.present.cautions import cautions
 from treegui.present.groups import CARD_KEY, moves_text, stability_text
-from treegui.present.quality import brief_verdict, rows_tested, verdict
-from treegui.results import validation
+from treegui.present.quality import rows_tested, table_notes, verdict
 from treegui.results.drift import drift_of
 from treegui.results.faults import has_signal
 from treegui.results.segments import has_drift, has_stored_figures
-from treegui.results.validation import Basis, fairest, on_held_out, on_training, overlap_text
+from treegui.results.validation import Basis, fairest, on_held_out, on_training, usual_basis
 
 _WORTH_NAMING = 0.25  # Of the first column's importance. A second column with less would seem its equal.
 
@@ -32,7 +31,7 @@ class Answer:
 
 
 def answer(analysis: Analysis, progress: Progress) -> Answer:
-    heading = analysis.title or what_matters(analysis)
+    heading = picture_title(analysis)
     if not analysis.rows.exist:
         return Answer(heading, analysis.rows.lack)
     drift = stability_text(drift_of(analysis)) if has_drift(analysis) else ""
@@ -41,9 +40,9 @@ def answer(analysis: Analysis, progress: Progress) -> Answer:
         return Answer(heading, f"{rows} {drift}".strip(), moves_text(drift_of(analysis)) if drift else "")
     tested = fairest(analysis, progress)
     found = verdict(tested)
-    sentences = [found.line, overlap_text(analysis) if analysis.rows.are_other else "", drift]
+    sentences = [found.line, *table_notes(tested), drift]
     if tested.basis is Basis.CROSS_VALIDATION:  # That score does not follow pruning, and this one does.
-        sentences.append(f"As drawn, on its training rows: {brief_verdict(on_training(analysis))}.")
+        sentences.append(f"As drawn, on its training rows: {verdict(on_training(analysis)).brief}.")
     return Answer(heading, " ".join(filter(None, sentences)), found.context, has_score=True)
 
 
@@ -68,12 +67,13 @@ def toggle_preview(analysis: Analysis, node: int) -> str:
     old, new = map(on_held_out if analysis.rows.tested else on_training, (analysis, after))
     return (
         f"{'Expand' if analysis.folded[node] else 'Prune'}: {analysis.model.size_text} → {after.model.size_text}\n"
-        f"On {rows_tested(old)}: {brief_verdict(old)} → {brief_verdict(new)}"
+        f"On {rows_tested(old)}: {verdict(old).brief} → {verdict(new).brief}"
     )
 
 
 def picture_title(analysis: Analysis) -> str:
-    return analysis.title or f"What predicts {title(analysis.model)}"
+    """The same on the Tree page and in every export."""
+    return analysis.title or what_matters(analysis)
 
 
 def caption(analysis: Analysis) -> str:
@@ -95,9 +95,9 @@ def caution_lines(analysis: Analysis) -> list[str]:
 def _score(analysis: Analysis) -> str:
     if not analysis.rows.have_outcome:
         return stability_text(drift_of(analysis)) if has_drift(analysis) else ""
-    if not has_stored_figures(analysis.model) and validation.usual_basis(analysis) is validation.Basis.TRAINING:
+    if not has_stored_figures(analysis.model) and usual_basis(analysis) is Basis.TRAINING:
         return ""  # An ensemble's score on its own rows says nothing, and is slow to find.
-    return verdict(validation.fairest(analysis, Progress())).line
+    return verdict(fairest(analysis, Progress())).line
 
 
 def _trained_on(analysis: Analysis) -> str:
@@ -105,7 +105,7 @@ def _trained_on(analysis: Analysis) -> str:
     if training is None and not has_stored_figures(model):  # A member of an ensemble sees only some of the rows.
         return " ".join(scope_sentences(model.scope))
     n_rows = model.outline["rows"][0] if training is None else training.times_trained.sum()
-    text = f"Trained on {count(int(n_rows), 'row')}"
+    rows = count(int(n_rows), "row")
     if training is not None and training.table.source is not None:
-        text += f" of {training.table.name}"
-    return f"{text}, where {where}." if (where := analysis.scope.text) else f"{text}."
+        rows = f"{rows} of {training.table.name}"
+    return f"Trained on {rows}, where {where}." if (where := analysis.scope.text) else f"Trained on {rows}."

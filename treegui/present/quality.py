@@ -1,27 +1,27 @@
 """How good a model is: the verdict, and the tables of scores, of confusion and of other models."""
 
 import math
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from treegui.analysis.analysis import Analysis
-from treegui.base.words import amount, count, listing, percent, shortened
+from treegui.analysis.analysis import Analysis, Optimism
+from treegui.base.words import amount, count, listing, percent
+from treegui.learn.prepare.setup import Omitted
 from treegui.metrics.change import Metric
-from treegui.metrics.scores import ClassScores, Estimate
+from treegui.metrics.scores import Estimate
 from treegui.model.targets import Target
-from treegui.model.words.wording import decision_note
 from treegui.present.blocks import Column, Holds, Table
 from treegui.present.targets import wording_of
 from treegui.present.targets.classes import CHANCES
-from treegui.present.targets.wording import Verdict, decimal_text, share_text, with_interval
-from treegui.results.comparison import Line
+from treegui.present.targets.wording import Verdict, decimal_text, estimates_column, share_text, with_interval
+from treegui.results.comparison import Caveat, Entry, Line
 from treegui.results.drivers import Driver
 from treegui.results.validation import Basis, Tested
 
-_LONGEST_CLASS = 24  # Characters in a heading, so that one long name does not crowd out the other columns.
 _ROWS = {
     Basis.HELD_OUT: "{test_rows}",
     Basis.LATEST: "the latest {rows} by {date}, when trained on the earlier ones",
@@ -34,6 +34,19 @@ _BASIS_NOTES = {
         "Each row was predicted by a model trained without it. This tests the settings, and not changes made by hand."
     ),
     Basis.TRAINING: "Expect it to do less well on new rows.",
+}
+_OPTIMISM = {
+    Optimism.WATCHED: "The score may be optimistic: you changed the tree while its test score was in view.",
+    Optimism.SEEN: "The score may be optimistic: the tree is older than these test rows, and may have seen them.",
+}
+_CAVEATS = {  # Each reads rightly for one model and for several.
+    Caveat.SEEN: "{models} may have seen these rows.",
+    Caveat.SEEN_SOME: "Only the {rows} that did not train {models} are scored, and compared with this model.",
+    Caveat.SEEN_ALL: "All these rows trained {models}, so they cannot be a test.",
+    Caveat.OTHER_RULE: "The decisions of {models} follow other payoffs, or another cut-off or budget.",
+    Caveat.SETTINGS_ONLY: "The scores of {models} are of the settings, without hand edits.",
+    Caveat.OTHER_TARGET: "The target of {models} is something else.",
+    Caveat.FAILED: "{models} cannot be tested. {error}",
 }
 _METRICS: dict[Metric, tuple[str, Callable[[float], str] | None]] = {  # None spells it as the target's error.
     Metric.PAYOFF: ("Payoff", amount),
@@ -71,14 +84,34 @@ def verdict(tested: Tested, place: int = 0) -> Verdict:
     """`place` is the target's. The context also says all that limits the test."""
     target = tested.targets[place]
     found = wording_of(target).verdict(tested.scores[place], rows_tested(tested))
-    optimism = tested.optimism and f"The score may be optimistic: {tested.optimism}."
-    context = filter(None, [found.context, _BASIS_NOTES.get(tested.basis), optimism, *tested.notes])
+    optimism = tested.optimism and _OPTIMISM[tested.optimism]
+    context = filter(None, [found.context, _BASIS_NOTES.get(tested.basis), optimism, *table_notes(tested)])
     line = f"{target.title}: {found.line}" if len(tested.targets) > 1 else found.line
     return replace(found, line=line, context=" ".join(context))
 
 
-def brief_verdict(tested: Tested) -> str:
-    return verdict(tested).brief
+def table_notes(tested: Tested) -> list[str]:
+    """On the rows and cells of another table that had to be passed over."""
+    overlap = overlap_text(tested.overlap, is_any_left=tested.basis is not Basis.TRAINING)
+    return list(filter(None, [overlap, *tested.reading_notes, *left_out_notes(tested.omitted)]))
+
+
+def overlap_text(overlap: int | None, is_any_left: bool) -> str:
+    if overlap is None:
+        return "A model alone does not know its training rows, so any that are here are scored too."
+    if overlap and not is_any_left:
+        return f"Overlap: {count(overlap, 'row')} trained the model, and none is left to test it."
+    return f"Overlap: left out {count(overlap, 'row')} that trained the model." if overlap else ""
+
+
+def left_out_notes(omitted: Omitted) -> list[str]:
+    reasons = [
+        (omitted.filtered_out, "Left out {rows} that the filter excludes."),
+        (omitted.blank_targets, "Left out {rows} with a blank target."),
+        (omitted.weightless, "Left out {rows} with a weight of 0."),
+        (omitted.unknown_classes, "Left out {rows} with a class that the model does not know."),
+    ]
+    return [sentence.format(rows=count(n_rows, "row")) for n_rows, sentence in reasons if n_rows]
 
 
 def scores_table(tests: Sequence[Tested], place: int = 0) -> Table:
@@ -105,42 +138,9 @@ def scores_text(tests: Sequence[Tested]) -> str:
 
 
 def confusion_table(tested: Tested, place: int = 0, most: int | None = None) -> Table | None:
-    """A row for each actual class, or for the `most` commonest. Survey weights are scaled to add up to the rows."""
-    scores, target = tested.scores[place], tested.targets[place]
-    if not isinstance(scores, ClassScores):
-        return None
-    sizes = scores.confusion * (tested.n_rows / scores.confusion.sum())
-    totals = sizes.sum(axis=1)
-    labels = np.sort(np.argsort(-totals, kind="stable")[:most])
-    names = [shortened(name, _LONGEST_CLASS) for name in target.class_names]
-    columns = [Column.of("actual", "Really", [names[label] for label in labels])]
-    for label in labels.tolist():
-        tints = np.where(labels == label, 1, -1) * sizes[labels, label] / np.where(totals > 0, totals, 1)[labels]
-        heading, counts = f"Predicted {names[label]}", sizes[labels, label]
-        columns.append(Column.of(f"predicted_{label}", heading, counts, "{:,.0f}".format, Holds.COUNTS, tints=tints))
-    for key, heading, score, meaning in (
-        ("recall", "Recall", scores.recall, "How many rows of this class it finds"),
-        ("precision", "Precision", scores.precision, "How often it is right when it predicts this class"),
-    ):
-        columns.append(estimates_column(key, heading, list(map(score, labels)), with_interval, Holds.SHARES, meaning))
-    notes = [f"On {rows_tested(tested)}.", decision_note(target)]
-    if target.is_binary and scores.prevalence and not scores.share_chosen:
-        notes.append(f"No row is predicted “{names[target.outcome]}”, so the gains say more of the model's worth.")
-    if len(labels) < target.width:
-        notes.append(f"These are the {len(labels)} commonest of {target.width:,} classes.")
-    return Table("Right and wrong predictions", columns, " ".join(filter(None, notes)))
-
-
-def estimates_column(
-    key: str,
-    heading: str,
-    estimates: Sequence[Estimate],
-    spell: Callable[[Estimate], str],
-    holds: Holds,
-    help: str = "",
-) -> Column:
-    values, lows, highs = np.array([(estimate.value, estimate.low, estimate.high) for estimate in estimates]).T
-    return Column(key, heading, values, lambda row: spell(estimates[row]), holds, help=help, bounds=(lows, highs))
+    """A row for each actual class, or for the `most` commonest."""
+    wording = wording_of(tested.targets[place])
+    return wording.confusion_table(tested.scores[place], tested.n_rows, f"On {rows_tested(tested)}.", most)
 
 
 def comparison_table(lines: Sequence[Line]) -> Table:
@@ -163,7 +163,8 @@ def comparison_table(lines: Sequence[Line]) -> Table:
         column = estimates_column(key, "Difference", gaps, partial(_difference_text, spell), Holds.NUMBERS, meaning)
         signs = np.array([float(gap.low > 0) - float(gap.high < 0) for gap in gaps])
         columns.append(replace(column, tints=-signs if metric is Metric.MAE else signs))
-    return Table("This model beside others", columns, " ".join([f"On {rows_tested(first)}.", *_caveats(lines)]))
+    caveats = caveat_sentences([line.entry for line in lines])
+    return Table("This model beside others", columns, " ".join([f"On {rows_tested(first)}.", *caveats]))
 
 
 def metric_spelling(metric: Metric, target: Target) -> Callable[[float], str]:
@@ -178,13 +179,17 @@ def _difference_text(spell: Callable[[float], str], gap: Estimate) -> str:
     return with_interval(gap, lambda value: f"{'-' if value < 0 else '+'}{spell(abs(value))}")
 
 
-def _caveats(lines: Sequence[Line]) -> list[str]:
+def caveat_sentences(entries: Sequence[Entry]) -> list[str]:
     """A sentence for each caveat, naming the models that it is true of."""
-    named: dict[str, list[str]] = {}
-    for line in lines:
-        if line.entry.caveat:
-            named.setdefault(line.entry.caveat.removesuffix("."), []).append(f"“{line.entry.name}”")
-    return [f"{listing(names)}: {caveat}." for caveat, names in named.items()]
+    named = defaultdict(list)
+    for entry in entries:
+        if entry.caveat:
+            n_rows = entry.tested.n_rows if entry.tested else 0
+            named[entry.caveat, n_rows, entry.error].append(f"“{entry.name}”")
+    return [
+        _CAVEATS[caveat].format(models=listing(names), rows=count(n_rows, "row"), error=error)
+        for (caveat, n_rows, error), names in named.items()
+    ]
 
 
 def drivers_table(drivers: Sequence[Driver]) -> Table:

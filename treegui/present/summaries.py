@@ -3,13 +3,15 @@
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.binding import shift
 from treegui.base.words import count, listing
-from treegui.learn.options import SPECS
 from treegui.learn.prepare.inputs import LeftOut
-from treegui.learn.prepare.setup import Setup
+from treegui.learn.prepare.setup import Omitted, Setup
 from treegui.learn.prepare.suitability import in_force
-from treegui.present.quality import brief_verdict
+from treegui.present.quality import left_out_notes, overlap_text, verdict
 from treegui.results.segments import has_drift
 from treegui.results.validation import on_held_out, overlap_of
+
+_WEIGHTS_AS = {"counts": "The weights are read as counts of rows.", "survey": "The weights are read as survey weights."}
+_MOST_COLUMNS = 10  # More are counted.
 
 
 def table_account(analysis: Analysis) -> str:
@@ -19,35 +21,31 @@ def table_account(analysis: Analysis) -> str:
         return " ".join(filter_notes(analysis)) if analysis.rows.exist else ""
     if analysis.rows.are_own:
         return rows_account(setup)
-    tested = f"on {count(setup.held.n_rows, 'row')} of this table"
-    first = f"Trained on {training.table.name}; tested {tested}" if training else f"Scored {tested}"
-    return _account(first, {"left out as they trained the model": overlap_of(analysis)}, setup)
+    rows = count(setup.held.n_rows, "row")
+    if training is None:
+        return _account(setup, f"Scored on {rows} of this table.")
+    overlap = overlap_text(overlap_of(analysis), is_any_left=bool(analysis.rows.tested))
+    return _account(setup, f"Trained on {training.table.name}, and tested on {rows} of this table.", overlap)
 
 
 def filter_notes(analysis: Analysis) -> list[str]:
     """For a table without the outcome, which has no setup to say this."""
-    n_outside = int((~analysis.is_in_filter).sum())
-    left_out = [f"Left out {count(n_outside, 'row')} that the filter excludes."] if n_outside else []
+    left_out = left_out_notes(Omitted(filtered_out=int((~analysis.is_in_filter).sum())))
     return [*left_out, *in_force(analysis.options, analysis.prepared.frame.columns)[1]]
 
 
 def rows_account(setup: Setup) -> str:
     """Where every row of the training table went."""
-    first = f"Trained on {count(setup.problem.n_rows, 'row')}"
-    return _account(first, {"kept as test rows": setup.held.n_rows}, setup)
+    rows, n_held = count(setup.problem.n_rows, "row"), setup.held.n_rows
+    if not n_held:
+        return _account(setup, f"Trained on {rows}.")
+    return _account(setup, f"Trained on {rows}, and kept {count(n_held, 'test row')}.")
 
 
-def _account(first: str, second: dict[str, int], setup: Setup) -> str:
-    others = second | {
-        "filtered out": setup.omitted.filtered_out,
-        "left out for a blank target": setup.omitted.blank_targets,
-        "left out for a weight of 0": setup.omitted.weightless,
-        "left out for a class that the model does not know": setup.omitted.unknown_classes,
-    }
-    parts = [first, *(f"{rows:,} {why}" for why, rows in others.items() if rows)]
-    sentences = ["; ".join(parts) + "."]
+def _account(setup: Setup, *first: str) -> str:
+    sentences = [*filter(None, first), *left_out_notes(setup.omitted)]
     if setup.weights_as is not None:
-        sentences.append(f"The weights are read as {SPECS['weights_as'].choices[setup.weights_as].lower()}.")
+        sentences.append(_WEIGHTS_AS[setup.weights_as])
     if setup.grouped_by is not None:
         sentences.append(f"Rows with the same {setup.grouped_by} are tested together.")
     if setup.has_copies:
@@ -72,18 +70,15 @@ def rounding_account(analysis: Analysis) -> str:
 def rounding_cost(before: Analysis, after: Analysis) -> str:
     if not after.rows.tested:
         return rounding_account(after)
-    change = " → ".join(brief_verdict(on_held_out(analysis)) for analysis in (before, after))
+    change = " → ".join(verdict(on_held_out(analysis)).brief for analysis in (before, after))
     return f"{rounding_account(after)} On test rows: {change}."
 
 
 def refit_account(before: Analysis, after: Analysis) -> str:
     """What taking the figures of other rows did to the predictions."""
     if not after.can_be_pruned or after.rows.are_other:
-        return (
-            "The model is unchanged. The Decide page has each group before and now."
-            if has_drift(after)
-            else "The model is unchanged."
-        )
+        where_to_look = " The Decide page has each group before and now." if has_drift(after) else ""
+        return f"The model is unchanged.{where_to_look}"
     moved = shift(before.model, after)
     if moved.mean_change is None:
         return f"The decision changed for {moved.changed:,} of {count(moved.n_rows, 'row')}."
@@ -94,4 +89,4 @@ def columns_account(setup: Setup) -> str:
     """The columns that were left out unasked."""
     unasked = (LeftOut.IDENTIFIER, LeftOut.FREE_TEXT, LeftOut.FROM_TARGET, LeftOut.IN_TARGET)
     unused = [f"{name} ({why})" for name, why in setup.left_out.items() if why in unasked]
-    return f"Left out: {listing(unused, most=10)}." if unused else ""
+    return f"Left out: {listing(unused, most=_MOST_COLUMNS)}." if unused else ""

@@ -1,17 +1,13 @@
 """This model beside kept trees and other methods, all on the same rows."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
-from enum import StrEnum
-
-import pandas as pd
+from enum import Enum, auto
 
 from treegui.analysis.analysis import Analysis, Kept, Optimism
 from treegui.analysis.editing.hand_work import has_hand_work
 from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
-from treegui.base.words import count
 from treegui.learn.options import Options
 from treegui.learn.prepare.holdout import held_as_given
 from treegui.learn.problem import Problem
@@ -27,12 +23,16 @@ from treegui.table.renames import MissingColumns
 THIS_MODEL = "This model"
 
 
-class Caveat(StrEnum):
-    SEEN = "may have seen these rows"
-    SEEN_ALL = "was trained on all these rows, so they cannot test it"
-    OTHER_RULE = "decides by other payoffs, cut-off or budget"
-    SETTINGS_ONLY = "its settings, without hand edits"
-    OTHER_TARGET = "predicts something else"
+class Caveat(Enum):
+    """Why a line is not a fair comparison, or has no scores."""
+
+    SEEN = auto()  # The model may have been trained on the test rows.
+    SEEN_SOME = auto()  # It is scored on the test rows that did not train it.
+    SEEN_ALL = auto()
+    OTHER_RULE = auto()
+    SETTINGS_ONLY = auto()
+    OTHER_TARGET = auto()
+    FAILED = auto()
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,14 +43,15 @@ class Entry:
     kept: Kept | None = None
     method: Options | None = None
     tested: Tested | None = None
-    caveat: str = ""
+    caveat: Caveat | None = None
+    error: str = ""  # The message with which it failed.
     this_model: Tested | None = None  # This model, where the entry is tested on only some of the rows.
 
 
 def _this_model(analysis: Analysis, progress: Progress) -> Entry:
     if analysis.rows.tested:
         return Entry(THIS_MODEL, tested=validation.on_held_out(analysis))
-    caveat = Caveat.SETTINGS_ONLY if has_hand_work(analysis) else ""
+    caveat = Caveat.SETTINGS_ONLY if has_hand_work(analysis) else None
     return Entry(THIS_MODEL, tested=validation.cross_validated(analysis, progress), caveat=caveat)
 
 
@@ -72,17 +73,16 @@ def kept_entry(analysis: Analysis, kept: Kept, progress: Progress) -> Entry:
         frame = conform(model.sources, analysis.frame, accepted=analysis.opened.choices.accepted).frame
         tested = validation.model_on(unseen, analysis, model, model.encode(frame), progress)
     except (MissingColumns, UnlikeColumn) as error:
-        return Entry(kept.name, kept, caveat=error.text)
+        return Entry(kept.name, kept, caveat=Caveat.FAILED, error=error.text)
     except TreeguiError as error:
-        return Entry(kept.name, kept, caveat=str(error))
+        return Entry(kept.name, kept, caveat=Caveat.FAILED, error=str(error))
     if kept.optimistic is Optimism.SEEN:
         return Entry(kept.name, kept, tested=tested, caveat=Caveat.SEEN)
     if unseen.n_rows < held.n_rows:
         this_model = validation.model_on(unseen, analysis, analysis.model, held.columns, progress)
-        caveat = f"scored, and compared with this model, on the {count(unseen.n_rows, 'row')} that did not train it"
-        return Entry(kept.name, kept, tested=tested, caveat=caveat, this_model=this_model)
+        return Entry(kept.name, kept, tested=tested, caveat=Caveat.SEEN_SOME, this_model=this_model)
     is_same_rule = model.target.decision == analysis.model.target.decision
-    return Entry(kept.name, kept, tested=tested, caveat="" if is_same_rule else Caveat.OTHER_RULE)
+    return Entry(kept.name, kept, tested=tested, caveat=None if is_same_rule else Caveat.OTHER_RULE)
 
 
 def _unseen_by(kept: Kept, held: Problem, analysis: Analysis) -> Problem:
@@ -144,17 +144,3 @@ def line_of(entry: Entry, first: Entry, target: Target) -> Line:
         differences = [difference(metric, scores, baseline) for metric in metrics]
     share = scores.sample.mean(scores.predicted == target.outcome)
     return Line(entry, [score_by(metric, scores) for metric in metrics], differences, share)
-
-
-def comparison_frame(lines: Sequence[Line], target: Target) -> pd.DataFrame:
-    """With the public names of the columns."""
-    rows = []
-    for line in lines:
-        tested = line.entry.tested
-        row: dict[str, object] = {"model": line.entry.name, "leaves": tested.leaves if tested else math.nan}
-        for metric, score, gap in zip(target.metrics, line.scores, line.differences, strict=True):
-            name = metric.value
-            row |= {name: score, f"{name}_difference": gap.value}
-            row |= {f"{name}_difference_low": gap.low, f"{name}_difference_high": gap.high}
-        rows.append(row | {"note": str(line.entry.caveat)})
-    return pd.DataFrame(rows)

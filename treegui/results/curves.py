@@ -1,4 +1,4 @@
-"""The data of the curves: gains, calibration, and the payoff by the share that is chosen or by the tree's size."""
+"""The data of the curves: gains, calibration, and the payoff by the tree's size."""
 
 from dataclasses import dataclass, replace
 
@@ -9,9 +9,8 @@ from treegui.base.arrays import Floats, Integers
 from treegui.base.progress import Progress
 from treegui.learn import pruning
 from treegui.learn.figures import tally
-from treegui.metrics.scores import ClassScores, Scores
+from treegui.metrics.scores import Scores
 from treegui.model.routing import route
-from treegui.model.targets import Target
 
 FEWEST_TO_SHOW = 5  # Rows. The average of fewer says little, and could give away one row's value.
 _MOST_SIZES = 60  # More points would look no different on the curve.
@@ -41,23 +40,6 @@ def calibration(scores: Scores) -> tuple[Floats, Floats]:
     sizes, expected_totals, totals = (np.bincount(bins, sample.sizes * part) for part in (1, predicted, answers))
     is_shown = np.bincount(bins, sample.weights if sample.counted else None) >= FEWEST_TO_SHOW
     return expected_totals[is_shown] / sizes[is_shown], totals[is_shown] / sizes[is_shown]
-
-
-@dataclass(frozen=True, eq=False)
-class PayoffByShare:
-    """As more rows are given the class that is acted on, from those that the model thinks best down."""
-
-    label: int
-    shares: Floats
-    payoffs: Floats
-    share_now: float  # Where the model's decisions stand.
-
-
-def payoff_by_share(scores: ClassScores, target: Target) -> PayoffByShare:
-    rule, chances = target.decision, scores.probabilities
-    label = rule.class_acted_on(target.outcome)
-    shares, payoffs = scores.payoff_curve(label, rule.decide_without(chances, label), rule.merit(chances, label))
-    return PayoffByShare(label, shares, payoffs, share_now=scores.sample.mean(scores.predicted == label))
 
 
 @dataclass(frozen=True, eq=False)

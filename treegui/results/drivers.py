@@ -99,30 +99,24 @@ def _skill_alone(problem: Problem, place: int, progress: Progress) -> float:
     return float(1 - errors.min() / errors[0]) if errors[0] > 0 else 0.0
 
 
-@dataclass(frozen=True, eq=False)
-class _MainSplit:
-    importance: float
-    branching: Problem  # The rows that reach it, with the branch that each takes as their class.
-
-
 def _stand_ins(model: Predictor, place: int, problem: Problem, grower: Grower) -> list[StandIn]:
     """As CART's surrogate splits, but cross-validated, so that a column with many values gains nothing by chance."""
     splits = _main_splits(model, place, problem)
     if not splits:
         return []
-    weights = [split.importance for split in splits]
-    promise = np.average([_promise(split.branching, grower) for split in splits], axis=0, weights=weights)
+    weights, branchings = zip(*splits, strict=True)
+    promise = np.average([_promise(branching, grower) for branching in branchings], axis=0, weights=weights)
     found = []
     for other in [other for other in np.argsort(-promise).tolist() if other != place][:_CANDIDATES]:
-        skills = [_skill_alone(split.branching, other, grower.progress) for split in splits]
+        skills = [_skill_alone(branching, other, grower.progress) for branching in branchings]
         feature, likeness = model.features[other], float(np.average(skills, weights=weights))
         found.append(StandIn(column=feature.name, title=feature.title, likeness=likeness))
     found.sort(key=lambda stand_in: -stand_in.likeness)
     return [stand_in for stand_in in found if stand_in.likeness >= _LEAST_LIKENESS][:_MOST_STAND_INS]
 
 
-def _main_splits(model: Predictor, place: int, problem: Problem) -> list[_MainSplit]:
-    """The column's most important ones, among those that part these rows."""
+def _main_splits(model: Predictor, place: int, problem: Problem) -> list[tuple[float, Problem]]:
+    """The column's most important ones: each one's importance, and its rows with their branches as their classes."""
     ranked: list[tuple[float, Tree, int]] = []
     for tree in model.trees[:_TREES_SEARCHED]:
         removed = split_importance(model, tree)
@@ -134,7 +128,7 @@ def _main_splits(model: Predictor, place: int, problem: Problem) -> list[_MainSp
         if len(np.unique(branches[branches >= 0])) > 1:
             target = ClassTarget("branch", tuple(range(tree["n_children"][node])))
             branching = replace(problem, targets=(target,), truth=(branches.astype(float),)).part(branches >= 0)
-            splits.append(_MainSplit(share, branching))
+            splits.append((share, branching))
     return splits
 
 

@@ -13,6 +13,7 @@ from treegui.learn.fit import given_level
 from treegui.learn.problem import Problem
 from treegui.model.features import Feature
 from treegui.model.predictor import Predictor
+from treegui.results import once_for_each_analysis
 from treegui.results.curves import FEWEST_TO_SHOW
 from treegui.results.validation import FOLDS, can_validate, cross_validated
 
@@ -28,6 +29,7 @@ _FALSE_DRIFT_CHANCE = 0.01  # For the whole tree. It is strict, as the caution c
 _SMALLEST_DRIFT = 0.2  # In the target's standard deviations: by custom, the least effect that matters.
 
 
+@once_for_each_analysis
 def has_signal(analysis: Analysis) -> bool:
     curve, is_one_tree = analysis.trained.curve, analysis.model.has_leaves
     if analysis.rows.are_other or (is_one_tree and is_hand_built(analysis.grown)):

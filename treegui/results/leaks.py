@@ -1,7 +1,7 @@
 """Looking for columns that give the target away, as those do that are filled in after it is known."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -32,39 +32,35 @@ _UNEXPLAINED = 1e-3  # The share of the target's variance that rounding its part
 _EXCEPTIONS = 0.1  # The share of rows that a formula may miss.
 
 
-@dataclass(frozen=True)
-class OneSided:
-    feature: int
-    label: int | None  # The class that it is filled in for. None stands for the amounts other than the usual one.
+def one_sided(problem: Problem) -> dict[int, int | None]:
+    """The columns that have one value, such as a blank or 0, in all but a few rows of every class but one.
 
-
-def one_sided(problem: Problem) -> list[OneSided]:
-    """The columns that have one value, such as a blank or 0, in all but a few rows of every class but one."""
+    Each comes with that class. None stands for the amounts other than the usual one.
+    """
     problem = problem.sampled(_MOST_ROWS)
     labels, has_amounts = problem.strata, problem.targets[0].has_amounts
     if has_amounts:
         values = problem.truth[0][problem.rows]
         is_usual = _is_commonest(values, values)
         if is_usual.mean() < _USUAL_AMOUNT:
-            return []
+            return {}
         labels = (~is_usual).astype(int)
-    found = []
+    found: dict[int, int | None] = {}
     for place, feature in enumerate(problem.features):
         if feature.is_date_part:  # A date's month is blank just where the date is.
             continue
         values = problem.columns[place][problem.rows]
         for label in _suspect_classes(values, labels, not has_amounts):
             is_in_class = labels == label
-            ways_to_be_filled = [~_is_commonest(values, values[~is_in_class])]
-            ways_to_be_filled.append(
-                ~np.isnan(values) & ~_is_commonest(values, values[~is_in_class & ~np.isnan(values)])
-            )
+            others = values[~is_in_class]
+            ways_to_be_filled = [
+                ~_is_commonest(values, others),
+                ~np.isnan(values) & ~_is_commonest(values, others[~np.isnan(others)]),
+            ]
             if feature.kind == "category" and labels.max() == 1:
-                ways_to_be_filled.append(
-                    _is_commonest(values, values[is_in_class & ~np.isin(values, values[~is_in_class])])
-                )
+                ways_to_be_filled.append(_is_commonest(values, values[is_in_class & ~np.isin(values, others)]))
             if any(_marks_a_class(is_filled, is_in_class, problem.sizes) for is_filled in ways_to_be_filled):
-                found.append(OneSided(place, None if has_amounts else label))
+                found[place] = None if has_amounts else label
                 break
     return found
 

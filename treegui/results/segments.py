@@ -16,9 +16,7 @@ from treegui.metrics.scores import Scores
 from treegui.model.predictor import Predictor
 from treegui.model.routing import Columns
 from treegui.model.targets import Target
-from treegui.model.words.conditions import leaf_rules, rule_text
 from treegui.results import once_for_each_analysis
-from treegui.table.units import show_value
 
 _BANDS = 10  # Tenths, as in the customary gains table.
 _DIGITS_OF_AN_EDGE = 3  # Enough to read at a glance. More are used where two edges would look the same.
@@ -35,7 +33,6 @@ class Segments:
     target: Target
     numbers: Integers
     names: Sequence[str]  # The user's. Empty where there is none.
-    rules: Sequence[str]
     counts: Gains  # Of all the rows. Use it for their numbers and shares.
     gains: Gains  # Of the rows whose outcome is known. With no outcomes, its cases and rates are NaN.
     has_outcome: bool = True
@@ -53,6 +50,10 @@ class Segments:
     @property
     def is_partly_known(self) -> bool:
         return self.counts is not self.gains
+
+    @property
+    def is_weighted(self) -> bool:
+        return not np.allclose(self.gains.size, self.gains.rows)
 
     @property
     def rates(self) -> Floats:
@@ -111,12 +112,9 @@ def as_stored(analysis: Analysis) -> Segments:
     """The training rows, as a single tree's nodes or a scorecard's bands record them."""
     model, banded = analysis.model, analysis.model.banded
     tree, target, leaves = banded.tree, model.target, _ranked_leaves(banded)
-    rules, has_leaves = dict(leaf_rules(tree, banded.features)), model.has_leaves
     size = tree["weight"][leaves] * (tree["rows"][0] / (tree["weight"][0] or 1))
     observed = np.where(size[:, None] > 0, tree.mean[leaves][:, model.outputs[0]], 0)
-    # Only a budget gives all the rows of a band one decision.
-    is_decided = has_leaves or (target.decision.budget is not None and target.is_binary)
-    decisions = banded.node_decisions[0][leaves] if is_decided else None
+    decisions = None if model.group_decisions is None else model.group_decisions[leaves]
     payoff = agreement = None
     if decisions is not None and target.decision.payoffs:
         payoff = size * target.decision.expected_payoffs(observed)[np.arange(len(leaves)), decisions]
@@ -128,12 +126,11 @@ def as_stored(analysis: Analysis) -> Segments:
         target=target,
         numbers=tree.leaf_number[leaves],
         names=[tree.names.get(leaf, "") for leaf in leaves.tolist()],
-        rules=[rule_text(rules[leaf], banded.features) for leaf in leaves.tolist()],
         counts=gains,
         gains=gains,
         decisions=decisions,
         agreement=agreement,
-        nodes=leaves if has_leaves else None,
+        nodes=leaves if model.has_leaves else None,
     )
 
 
@@ -191,20 +188,13 @@ def _with_outcomes(segments: Segments, scores: Scores) -> Segments:
 
 def _bands(model: Predictor, problem: Problem, scores: Scores | None) -> tuple[Segments, Integers]:
     """Bands that hold about a tenth of the rows each, and the place of each row's band."""
-    target = model.target
     predicted = _predictions(model, problem.columns, problem.rows) if scores is None else scores.expected
     shares = np.arange(1, _BANDS) / _BANDS
     edges = _rounded(np.unique(np.quantile(predicted, shares, weights=problem.sample.weights, method="inverted_cdf")))
     edges = edges[edges > predicted.min()]
-    rules = []
-    for high, low in zip([None, *edges[::-1]], [*edges[::-1], None], strict=True):
-        ends = [f"{sign} {show_value(end, target.unit)}" for sign, end in (("≥", low), ("<", high)) if end is not None]
-        rules.append(f"{target.words.estimate} {' and '.join(ends)}" if ends else "All rows")
-    places, numbers = _places_among(edges, predicted), np.arange(1, len(rules) + 1)
-    counts = shares_alone(problem.sample, places, len(rules))
-    names = [""] * len(rules)
-    bands = Segments(target=target, numbers=numbers, names=names, rules=rules, counts=counts, gains=counts, edges=edges)
-    return bands, places
+    places, n_bands = _places_among(edges, predicted), len(edges) + 1
+    counts, numbers, names = shares_alone(problem.sample, places, n_bands), np.arange(1, n_bands + 1), [""] * n_bands
+    return Segments(target=model.target, numbers=numbers, names=names, counts=counts, gains=counts, edges=edges), places
 
 
 def _rounded(edges: Floats) -> Floats:

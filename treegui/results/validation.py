@@ -1,7 +1,8 @@
 """How well a model does on rows that it has not seen."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from pathlib import Path
 from weakref import WeakKeyDictionary
@@ -21,7 +22,8 @@ from treegui.learn.learners.catalogue import LEARNERS
 from treegui.learn.learners.registry import learn
 from treegui.learn.options import Options, at_defaults
 from treegui.learn.prepare.holdout import USUAL_HOLDOUT
-from treegui.learn.prepare.setup import Setup, set_up
+from treegui.learn.prepare.setup import Omitted, Setup, set_up
+from treegui.learn.prepare.suitability import Unsuited, check_suited
 from treegui.learn.problem import Problem
 from treegui.metrics.folds import hold_out_latest
 from treegui.metrics.scores import Scores
@@ -56,7 +58,9 @@ class Tested:
     optimism: Optimism | None = None
     table_name: str = ""
     date_name: str = ""  # By which the rows are the latest.
-    notes: tuple[str, ...] = ()  # On what had to be passed over in another table.
+    overlap: int | None = 0  # See `overlap_of`.
+    omitted: Omitted = field(default_factory=Omitted)  # The other rows that another file had and that were not scored.
+    reading_notes: tuple[str, ...] = ()  # From reading that file and matching its columns.
 
 
 # The last test of each basis that trains afresh. Pruning and editing a tree change nothing that these rest on.
@@ -79,24 +83,21 @@ def on_held_out(analysis: Analysis) -> Tested:
     held, model = analysis.required_setup.held, analysis.model
     tested = Tested(Basis.HELD_OUT, model.targets, analysis.held_scores, held.n_rows, model.n_leaves, held.rows)
     if analysis.rows.are_other:
-        notes = tuple(filter(None, [overlap_text(analysis)]))
-        return replace(tested, basis=Basis.OTHER_TABLE, table_name=analysis.opened.name, notes=notes)
+        return replace(tested, basis=Basis.OTHER_TABLE, table_name=analysis.opened.name, overlap=overlap_of(analysis))
     return replace(tested, optimism=analysis.optimistic)
 
 
-def overlap_of(judged: Analysis) -> int:
-    """How many rows of another table are known to have trained the model."""
-    return judged.required_setup.problem.n_rows
+def overlap_of(analysis: Analysis) -> int | None:
+    """How many rows of another table trained the model. None if it does not know its training rows."""
+    if not analysis.rows.are_other:
+        return 0
+    return analysis.rows.training and analysis.required_setup.problem.n_rows
 
 
 def overlap_text(judged: Analysis) -> str:
-    if judged.rows.training is None:
-        return "A model alone does not know its training rows, so any that are here are scored too."
     if not (overlap := overlap_of(judged)):
         return ""
-    if not judged.rows.tested:
-        return f"Overlap: {count(overlap, 'row')} trained the model, and none is left to test it."
-    return f"Overlap: left out {count(overlap, 'row')} that trained the model."
+    return f"Overlap: {count(overlap, 'row')} trained the model, and none is left to test it."
 
 
 def can_validate(analysis: Analysis) -> bool:
@@ -124,10 +125,11 @@ def _in_folds(analysis: Analysis, options: Options, progress: Progress) -> Teste
     folds = problem.folds(FOLDS, analysis.options.seed)  # The same for all that are compared.
     if not can_validate(analysis) or len(folds) < 2:
         raise TreeguiError(f"Cross-validation needs at least {FEWEST_ROWS_TO_VALIDATE} training rows, in two groups.")
-    trials = []
+    trials, held = [], analysis.required_setup.held
     for done, part in enumerate(folds):
         progress.report(f"Cross-validating {options.learner.label}", done / len(folds))
-        trials.append(_tried(analysis, options, problem.portion(part.tested), progress.silent()))
+        tested = problem.portion(part.tested)
+        trials.append(_retrained(analysis, options, tested, held.times_used + tested.times_used, progress.silent()))
     places = np.concatenate([np.flatnonzero(fold.tested) for fold in folds])
     shares = np.concatenate([fold.tested[fold.tested > 0] for fold in folds])
     tested = problem.part(places).portion(shares)
@@ -146,17 +148,8 @@ class _Trial:
     leaves: int
 
 
-def _tried(analysis: Analysis, options: Options, tested: Problem, progress: Progress) -> _Trial:
-    """Train without the tested and held-out rows."""
-    hidden = analysis.required_setup.held.times_used
-    if tested is not analysis.required_setup.held:
-        hidden = hidden + tested.times_used
-    return _tried_without(hidden, analysis, options, tested, progress)
-
-
-def _tried_without(
-    hidden: Integers, analysis: Analysis, options: Options, tested: Problem, progress: Progress
-) -> _Trial:
+def _retrained(analysis: Analysis, options: Options, tested: Problem, hidden: Integers, progress: Progress) -> _Trial:
+    """Train without the `hidden` rows, which include the tested ones."""
     problem = set_up(analysis.opened, analysis.targets, options, progress, hidden).problem
     model = learn(problem, options, progress).pruned()
     trial = _trial(model, problem.columns, tested, progress)
@@ -168,12 +161,10 @@ def _tried_without(
 
 def _trial(model: Predictor, columns: Columns, tested: Problem, progress: Progress) -> _Trial:
     found = model.results(columns, tested.rows, progress)
-    values, decisions = np.zeros((len(tested.rows), tested.width)), []
-    for place, (learnt, target) in enumerate(zip(model.targets, tested.targets, strict=True)):
-        classes = np.array([int(target.as_feature.code_of(label)) for label in learnt.classes] or [0])
-        values[:, tested.outputs[place].start + classes] = found.values[:, model.outputs[place]]
-        decisions.append(found.decisions[place] if learnt.has_amounts else classes[found.decisions[place]])
-    return _Trial(values, decisions, model.n_leaves)
+    parts = zip(model.targets, tested.targets, model.outputs, found.decisions, strict=True)
+    by_target = [learnt.restated(target, found.values[:, part], decided) for learnt, target, part, decided in parts]
+    values, decisions = zip(*by_target, strict=True)
+    return _Trial(np.hstack(values), list(decisions), model.n_leaves)
 
 
 def date_split_on(analysis: Analysis) -> int | None:
@@ -185,9 +176,7 @@ def date_split_on(analysis: Analysis) -> int | None:
     model, by = analysis.model, analysis.options.holdout_by
     dates = [place for place in model.used_features.tolist() if model.features[place].kind == "date"]
     is_by_date = by is not None and any(fold(model.features[place].name) == fold(by) for place in dates)
-    if not dates or not can_validate(analysis):
-        return None
-    if is_by_date and analysis.rows.tested:
+    if not dates or not can_validate(analysis) or (is_by_date and analysis.rows.tested):
         return None
     whole = analysis.required_setup.whole
     dates = [place for place in dates if whole.sample.mean(np.isnan(whole.columns[place][whole.rows])) < 0.5]
@@ -207,16 +196,16 @@ def _on_latest(analysis: Analysis, date: int, options: Options, progress: Progre
     if not is_latest.any():
         raise TreeguiError(f"There are no latest rows, as {whole.features[date].name!r} has only one value.")
     earlier, latest = whole.part(~is_latest), whole.part(is_latest)
-    trial = _tried_without(latest.times_used, analysis, options, latest, progress.silent())
+    trial = _retrained(analysis, options, latest, latest.times_used, progress.silent())
     scores = scores_of(latest, earlier, trial.values, decisions=trial.decisions)
     tested = Tested(Basis.LATEST, whole.targets, scores, latest.n_rows, trial.leaves, latest.rows)
     return replace(tested, date_name=whole.features[date].name)
 
 
 def trained_and_held_out(analysis: Analysis, progress: Progress, options: Options) -> Tested:
-    """A model with other options, trained and tested on the same rows as the analysis's own."""
+    """A model with other options, trained and tested on the same rows as this one."""
     held = analysis.required_setup.held
-    return _on_held_out(analysis, _tried(analysis, options, held, progress), held)
+    return _on_held_out(analysis, _retrained(analysis, options, held, held.times_used, progress), held)
 
 
 def model_on(tested: Problem, analysis: Analysis, model: Predictor, columns: Columns, progress: Progress) -> Tested:
@@ -231,15 +220,13 @@ def _on_held_out(analysis: Analysis, trial: _Trial, tested: Problem) -> Tested:
 
 def rival_options(analysis: Analysis) -> list[Options]:
     """For each method that is compared and can predict these targets, the slowest last."""
-    targets = analysis.model.targets
-    has_numbers = not all(target.classes for target in targets)
-    return [
-        at_defaults(analysis.options, learner.name)
-        for learner in sorted(LEARNERS.values(), key=lambda learner: learner.is_slow)
-        if learner.is_rival
-        and (learner.predicts_numbers or not has_numbers)
-        and (learner.predicts_several or len(targets) == 1)
-    ]
+    rivals = []
+    for learner in sorted(LEARNERS.values(), key=lambda learner: learner.is_slow):
+        if learner.is_rival:
+            with suppress(Unsuited):
+                check_suited(analysis.model.targets, options := at_defaults(analysis.options, learner.name))
+                rivals.append(options)
+    return rivals
 
 
 def on_file(analysis: Analysis, source: Path, choices: ReadChoices, progress: Progress) -> Tested:
@@ -254,17 +241,9 @@ def on_other_table(judged: Analysis) -> Tested:
             f"{judged.opened.name} has no outcome to score the model by. "
             "File ▸ Switch to Another Table compares each group's share of its rows."
         )
-    omitted = judged.required_setup.omitted
-    notes = [overlap_text(judged), *judged.required_setup.notes, *judged.opened.notes]
-    for n_rows, why in (
-        (omitted.filtered_out, "that the filter excludes"),
-        (omitted.weightless, "with a weight of 0"),
-        (omitted.blank_targets + omitted.unknown_classes, "with a blank or unknown target"),
-    ):
-        if n_rows:
-            notes.append(f"Left out {count(n_rows, 'row')} {why}.")
-    tested = on_held_out(judged) if judged.rows.tested else on_training(judged)
-    return replace(tested, rows=None, notes=tuple(filter(None, notes)))
+    setup, tested = judged.required_setup, on_held_out(judged) if judged.rows.tested else on_training(judged)
+    notes = (*setup.notes, *judged.opened.notes)
+    return replace(tested, rows=None, overlap=overlap_of(judged), omitted=setup.omitted, reading_notes=notes)
 
 
 def bases_for(analysis: Analysis) -> list[Basis]:

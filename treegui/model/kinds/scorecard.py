@@ -92,6 +92,12 @@ class Scorecard(Predictor):
         return SingleTree((Feature(name, "number"),), self.targets, (self.scale.bands,), self.algorithm)
 
     @property
+    def group_decisions(self) -> Array | None:
+        """Only a budget between two classes gives all the rows of a band one decision."""
+        is_by_band = self.target.decision.budget is not None and self.target.is_binary
+        return self.banded.group_decisions if is_by_band else None
+
+    @property
     def size_text(self) -> str:
         return count(self.n_splits, "question")
 

@@ -55,6 +55,10 @@ class SingleTree(Predictor):
         return decisions
 
     @property
+    def group_decisions(self) -> Array:
+        return self.node_decisions[0]
+
+    @property
     def size_text(self) -> str:
         return count(self.n_leaves, "group")
 

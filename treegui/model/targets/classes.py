@@ -96,6 +96,12 @@ class ClassTarget(Target):
         classes = pd.Series(self.classes, dtype=object if is_mixed else None, name=self.name)
         return classes.take(decisions).reset_index(drop=True)
 
+    def restated(self, other: Target, values: Floats, decisions: Array) -> tuple[Floats, Array]:
+        places = np.array([int(other.as_feature.code_of(label)) for label in self.classes])
+        chances = np.zeros((len(values), other.width))
+        chances[:, places] = values
+        return chances, places[decisions]
+
     def scores(
         self, truth: Floats, sample: Sample, values: Floats, decisions: Array, training: tuple[Floats, Sample]
     ) -> ClassScores:

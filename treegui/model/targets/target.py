@@ -170,6 +170,10 @@ class Target(ABC):
     def predictions(self, decisions: Array) -> pd.Series:
         """Decisions as a column of a table."""
 
+    def restated(self, other: "Target", values: Floats, decisions: Array) -> tuple[Floats, Array]:
+        """Its values and decisions as those of `other`: the same column, which may have more classes."""
+        return values, decisions
+
     def with_decision(self, **changes: Any) -> Self:
         return replace(self, decision=replace(self.decision, **changes))
 

@@ -1,20 +1,26 @@
 """The words for a target that has classes."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
-from treegui.base.words import amount, percent
+from treegui.base.arrays import Array, Floats
+from treegui.base.words import amount, count, percent, shortened
 from treegui.metrics.scores import ClassScores, Estimate
-from treegui.model.words.wording import class_name
-from treegui.present.blocks import Holds, class_colours
+from treegui.model.targets import Target
+from treegui.model.words.wording import class_name, decision_note
+from treegui.present.blocks import Axis, Chart, Column, Holds, Mark, Series, Table, class_colours
 from treegui.present.targets.wording import (
+    MOST_BARS,
     Measure,
     Phrases,
     Verdict,
     Wording,
     decimal_text,
     earnings,
+    estimates_column,
+    rows_and_share,
     share_text,
     with_bounds,
     with_interval,
@@ -23,6 +29,7 @@ from treegui.present.targets.wording import (
 CHANCES = "Quality of chances"  # The Brier skill.
 _SCARCE = 0.3  # Below this share of rows, never predicting an outcome is so often right that accuracy says little.
 _TOP_SHARES = (0.01, 0.05, 0.1, 0.2)  # Round shares of the rows that someone might act on.
+_LONGEST_CLASS = 24  # Characters in a heading, so that one long name does not crowd out the other columns.
 _FINE_INTERVAL = 0.1  # Below this rate, whole percents are too coarse for an interval.
 
 
@@ -102,15 +109,18 @@ class ClassWording(Wording[ClassScores]):
         )
 
     def _in_money(self, scores: ClassScores, rows: str) -> Verdict:
-        context = f"Predicting {self.name(scores.best_for_all)} for every row {earnings(scores.baseline_payoff)}."
+        name, alike = self.name(scores.best_for_all), amount(abs(scores.baseline_payoff))
+        context = f"Predicting {name} for every row earns {alike}."
+        if scores.baseline_payoff < 0:
+            context = f"Predicting {name} for every row loses {alike}."
         if self.target.decision.budget is not None and scores.share_chosen:
             found = percent(scores.recall(scores.outcome).value)
             context += f" The {percent(scores.share_chosen)} that it chooses hold {found} of all {self.name()}."
-        return Verdict(
-            line=f"On {rows}, it {earnings(scores.payoff.value)}, or {amount(abs(scores.payoff_per_row))} a row.",
-            context=context,
-            brief=f"{earnings(scores.payoff_per_row)} a row",
-        )
+        total, each = amount(abs(scores.payoff.value)), amount(abs(scores.payoff_per_row))
+        line = f"On {rows}, it earns {total}, or {each} a row."
+        if scores.payoff.value < 0:
+            line = f"On {rows}, it loses {total}, or {each} a row."
+        return Verdict(line, context, f"{earnings(scores.payoff_per_row)} a row")
 
     def measures(self, scores: ClassScores, first: ClassScores) -> list[Measure]:
         target, found = self.target, []
@@ -129,7 +139,7 @@ class ClassWording(Wording[ClassScores]):
         auc = with_interval(scores.auc, decimal_text)
         of_decisions = [
             Measure("Accuracy", with_interval(scores.accuracy), "The share of rows that it predicts rightly"),
-            Measure(f"Always guessing {guess}", share_text(scores.baseline), "The accuracy to beat"),
+            Measure(f"Always guessing {guess}", share_text(scores.baseline), "The accuracy without a model"),
             Measure(f"Recall of {outcome}", with_interval(recall), "How many of them it finds"),
             Measure(f"Precision of {outcome}", with_interval(precision), "How often it is right when it says so"),
         ]
@@ -147,6 +157,56 @@ class ClassWording(Wording[ClassScores]):
             named |= with_bounds(payoff=scores.payoff)
             named |= {"payoff_per_row": scores.payoff_per_row, "baseline_payoff": scores.baseline_payoff}
         return named
+
+    def confusion_table(self, scores: ClassScores, n_rows: int, note: str, most: int | None) -> Table:
+        target, sizes = self.target, scores.confusion * (n_rows / scores.confusion.sum())
+        totals = sizes.sum(axis=1)
+        labels = np.sort(np.argsort(-totals, kind="stable")[:most])
+        names = [shortened(name, _LONGEST_CLASS) for name in target.class_names]
+        columns = [Column.of("actual", "Really", [names[label] for label in labels])]
+        for label in labels.tolist():
+            tints = np.where(labels == label, 1, -1) * sizes[labels, label] / np.where(totals > 0, totals, 1)[labels]
+            heading, counts = f"Predicted {names[label]}", sizes[labels, label]
+            columns.append(
+                Column.of(f"predicted_{label}", heading, counts, "{:,.0f}".format, Holds.COUNTS, tints=tints)
+            )
+        for key, heading, score, meaning in (
+            ("recall", "Recall", scores.recall, "How many rows of this class it finds"),
+            ("precision", "Precision", scores.precision, "How often it is right when it predicts this class"),
+        ):
+            columns.append(
+                estimates_column(key, heading, list(map(score, labels)), with_interval, Holds.SHARES, meaning)
+            )
+        notes = [note, decision_note(target)]
+        if not np.allclose(sizes, sizes.round()):
+            notes.append("The counts are weighted, and scaled to add up to the number of rows.")
+        if target.is_binary and scores.prevalence and not scores.share_chosen:
+            notes.append(f"No row is predicted “{names[target.outcome]}”, so the gains say more of the model's worth.")
+        if len(labels) < target.width:
+            notes.append(f"These are the {len(labels)} commonest of {target.width:,} classes.")
+        return Table("Right and wrong predictions", columns, " ".join(filter(None, notes)))
+
+    def predictions_summary(self, values: Floats, decisions: Array) -> tuple[str, str, Chart | None]:
+        """Few rows may be predicted a scarce outcome though many will have it, so the expected number is given too."""
+        target, counts, n_rows = self.target, np.bincount(decisions, minlength=self.target.width), len(decisions)
+        label = target.outcome if target.has_outcome else int(counts.argmax())
+        labels = sorted(range(target.width), key=lambda other: (other != label, -counts[other]))[:MOST_BARS]
+        texts = [rows_and_share(rows, n_rows) for rows in counts.tolist()]
+        return (
+            f"{self.name(label)} is predicted for {counts[label]:,} of {count(n_rows, 'row')}",
+            f"Adding up every row's chance, expect about {values[:, label].sum():,.0f} to be {self.name(label)}. "
+            "To find the likeliest, sort the saved rows by that chance.",
+            class_bars("Rows with each prediction", target, labels, counts / n_rows, texts),
+        )
+
+
+def class_bars(name: str, target: Target, labels: list[int], shares: Floats, texts: Sequence[str]) -> Chart | None:
+    names, colours = target.class_names, class_colours(target)
+    bars = [
+        Series(Mark.BARS, shares[[label]], np.array([place]), colours[label], texts=[texts[label]])
+        for place, label in enumerate(labels)
+    ]
+    return Chart(name, "", Axis(span=(0, 1)), Axis(names=[names[label] for label in labels]), bars) if bars else None
 
 
 def _share_to_quote(scores: ClassScores) -> float:

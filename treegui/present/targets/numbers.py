@@ -1,10 +1,25 @@
 """The words for a target that is a number."""
 
 import math
+from itertools import pairwise
 
+import numpy as np
+
+from treegui.base.arrays import Array, Floats
+from treegui.base.words import count
 from treegui.metrics.scores import Estimate, NumberScores
-from treegui.present.blocks import BELOW, Holds
-from treegui.present.targets.wording import Measure, Phrases, Verdict, Wording, decimal_text, with_bounds, with_interval
+from treegui.present.blocks import BELOW, Axis, Chart, Holds, Mark, Series
+from treegui.present.targets.wording import (
+    MOST_BARS,
+    Measure,
+    Phrases,
+    Verdict,
+    Wording,
+    decimal_text,
+    rows_and_share,
+    with_bounds,
+    with_interval,
+)
 
 
 class NumberWording(Wording[NumberScores]):
@@ -58,3 +73,15 @@ class NumberWording(Wording[NumberScores]):
     def named_scores(self, scores: NumberScores) -> dict[str, float]:
         named = with_bounds(r2=scores.r2, rmse=scores.rmse, mae=scores.mae)
         return named | {"baseline_rmse": scores.baseline_rmse, "baseline_mae": scores.baseline_mae}
+
+    def predictions_summary(self, values: Floats, decisions: Array) -> tuple[str, str, Chart]:
+        text, low, high, n_rows = self.target.text, decisions.min(), decisions.max(), len(decisions)
+        counts, edges = np.histogram(decisions, MOST_BARS if low < high else 1)
+        names = [f"{text(start, 3)} to {text(end, 3)}" for start, end in pairwise(np.clip(edges, low, high))]
+        texts = [rows_and_share(rows, n_rows) for rows in counts.tolist()]
+        bars = Series(Mark.BARS, counts.astype(float), np.arange(len(counts)), BELOW, texts=texts)
+        return (
+            f"The predicted {self.name()} of {count(n_rows, 'row')} averages {text(decisions.mean())}",
+            f"The lowest prediction is {text(low)}, and the highest is {text(high)}.",
+            Chart("Rows with each prediction", "", Axis(), Axis(names=names), [bars]),
+        )

@@ -2,16 +2,20 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Generic, TypeVar
 
-from treegui.base.words import amount, percent
+import numpy as np
+
+from treegui.base.arrays import Array, Floats
+from treegui.base.words import amount, count, percent
 from treegui.metrics.scores import Estimate
 from treegui.model.targets import Target
-from treegui.present.blocks import Holds
+from treegui.present.blocks import Chart, Column, Holds, Table
 
 ScoresOfKind = TypeVar("ScoresOfKind")
+MOST_BARS = 6  # More would push what is under a chart of predictions out of sight.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -87,6 +91,14 @@ class Wording(ABC, Generic[ScoresOfKind]):
     def named_scores(self, scores: ScoresOfKind) -> dict[str, float]:
         """Under their public names."""
 
+    def confusion_table(self, scores: ScoresOfKind, n_rows: int, note: str, most: int | None) -> Table | None:
+        """What was predicted against what was so, if a table can show that."""
+        return None
+
+    @abstractmethod
+    def predictions_summary(self, values: Floats, decisions: Array) -> tuple[str, str, Chart | None]:
+        """Of a scored file: a line, its context, and a chart."""
+
 
 def share_text(value: float) -> str:
     return percent(value, 1)
@@ -100,7 +112,12 @@ def lift_text(lift: float) -> str:
     return "–" if math.isnan(lift) else f"{lift:.2f}×"
 
 
+def rows_and_share(rows: int, n_rows: int) -> str:
+    return f"{count(rows, 'row')} · {percent(rows / n_rows)}"
+
+
 def earnings(payoff: float) -> str:
+    """As a label. A sentence is written whole, once for a gain and once for a loss."""
     return f"loses {amount(-payoff)}" if payoff < 0 else f"earns {amount(payoff)}"
 
 
@@ -108,6 +125,18 @@ def with_interval(estimate: Estimate, spell: Callable[[float], str] = share_text
     if math.isnan(estimate.low):
         return spell(estimate.value)
     return f"{spell(estimate.value)} ({spell(estimate.low)} to {spell(estimate.high)})"
+
+
+def estimates_column(
+    key: str,
+    heading: str,
+    estimates: Sequence[Estimate],
+    spell: Callable[[Estimate], str],
+    holds: Holds,
+    help: str = "",
+) -> Column:
+    values, lows, highs = np.array([(estimate.value, estimate.low, estimate.high) for estimate in estimates]).T
+    return Column(key, heading, values, lambda row: spell(estimates[row]), holds, help=help, bounds=(lows, highs))
 
 
 def with_bounds(**estimates: Estimate) -> dict[str, float]:
