@@ -118,7 +118,7 @@ def million_rows() -> Iterator[Line]:
 
 
 def editing() -> Iterator[Line]:
-    """Each is the median of nine, under the slowest of the pages."""
+    """Each is the median of nine, with the slowest of what can stand beside the tree."""
     with window_with(100_000) as (window, path):
         space, session, slider = window.workspace, window.workspace.session, window.workspace.tree.sizing.slider
         run(window, partial(window.open, path))
@@ -129,13 +129,14 @@ def editing() -> Iterator[Line]:
             "an undo": session.undo,
         }
         times = {name: [] for name in steps}
-        for page in PageName:
-            run(window, partial(space.go_to, page))
+        for panel in (space.tree.regions, space.tree.rows, space.tree.pruning, None):
+            run(window, partial(space.tree.beside.show_panel, panel))
             rounds = [[run(window, action)[0] for action in (*steps.values(), session.undo)] for _ in range(9)]
             for place, name in enumerate(steps):
                 times[name].append(median(turn[place] for turn in rounds))
         for name, own in times.items():
-            yield within(f"{name} shows everywhere, 100,000 rows", max(own), 0.05)
+            yield within(f"{name} shows, 100,000 rows", max(own), 0.05)
+        space.node.sections[space.node.splits].set_open(True)
         selecting = median(run(window, partial(session.select, Selection(())))[0] for _ in range(9))
         yield within("the root's candidates, 100,000 rows", selecting, 0.3)
 
