@@ -135,3 +135,9 @@ def test_an_edited_tree_may_give_up_test_rows_but_not_be_tested_by_another_colum
     assert set(fewer.rows.tested.rows) < set(edited.rows.tested.rows) and "cannot become test rows" not in said
     with pytest.raises(treegui.TreeguiError, match="Start Over"):
         after_asking(edited, holdout_by="joined")
+
+
+def test_starting_over_keeps_a_tree_whose_only_edit_is_an_expanded_branch(analysis):
+    stump = edits.with_leaves(analysis, 1)
+    after, _ = carried_out(Step("Start over", started_over, rebuilds=True), edits.expanded(stump, 0), GOING)
+    assert [kept.name for kept in after.kept] == ["Edited tree"]

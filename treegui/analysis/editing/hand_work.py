@@ -47,7 +47,8 @@ def hand_work_lost(before: Analysis, after: Analysis) -> bool:
         tree = analysis.grown
         return int(tree.marked(_BY_HAND).sum() + is_decided(tree).sum()) + len(tree.names)
 
-    return amount(after) < amount(before)
+    # Expanded branches are not counted, as retraining marks some itself. They matter if all the work is gone.
+    return amount(after) < amount(before) or (has_hand_work(before) and not has_hand_work(after))
 
 
 @dataclass(frozen=True)
