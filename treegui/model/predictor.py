@@ -175,6 +175,11 @@ class Predictor(ABC):
         """The nodes that a reader sees and picks."""
         return self.tree
 
+    @property
+    def added_points(self) -> Floats:
+        """For each node of the outline, the most points that it adds to a total. Only a scorecard's leaves add any."""
+        return np.zeros(len(self.outline))
+
     def with_outline(self, outline: Tree) -> Self:
         return replace(self, trees=(outline,))
 

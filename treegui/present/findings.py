@@ -13,7 +13,7 @@ from treegui.model.predictor import Predictor
 from treegui.model.tree import Tree
 from treegui.model.words import scorecard
 from treegui.model.words.conditions import rule_of
-from treegui.present.blocks import ABOVE, Finding, Findings
+from treegui.present.blocks import ABOVE, Finding, Findings, class_colours
 from treegui.present.groups import WEIGHTED, GroupFigures, band_tests, group_figures
 from treegui.present.headline import what_matters
 from treegui.present.targets import wording_of
@@ -80,10 +80,7 @@ def findings(analysis: Analysis) -> list[Findings]:
 
 def _weightiest_answers(model: Predictor) -> list[Findings]:
     """The few leaves of a scorecard that have most points."""
-    if not model.has_points:
-        return []
-    outline, wording, found = model.outline, wording_of(model.target), []
-    points = np.where(outline.is_leaf & (outline.depth > model.top_depth), outline.value.max(axis=1), 0)
+    outline, points, wording, found = model.outline, model.added_points, wording_of(model.target), []
     for node in np.argsort(-points, kind="stable")[: min(_MOST_OTHERWISE, (points > 0).sum())].tolist():
         number, *branches = outline.branches_to(node)
         conditions = _conditions(model, model.trees[number], model.trees[number].follow(branches))
@@ -98,7 +95,7 @@ def _weightiest_answers(model: Predictor) -> list[Findings]:
             figure=scorecard.number_text(model, points[node], "+"),
             size=f"for {wording.name(label)}, in {rows}" if is_for_a_class else f"in {rows}",
             bar=float(points[node] / points.max()),
-            colour=wording.colour(label) if is_for_a_class else ABOVE,
+            colour=class_colours(model.target)[label] if is_for_a_class else ABOVE,
         )
         found.append(finding)
     return [Findings("The answers that add most points", found)] if found else []

@@ -19,7 +19,7 @@ from treegui.model.targets import Target
 from treegui.model.words import scorecard
 from treegui.model.words.card_words import few_rows
 from treegui.model.words.conditions import WHOLE, leaf_rules, rule_text
-from treegui.present.blocks import ABOVE, BELOW, Column, Holds, Table
+from treegui.present.blocks import ABOVE, BELOW, Column, Holds, Table, class_colours
 from treegui.present.decisions import decision_account
 from treegui.present.targets import wording_of
 from treegui.present.targets.wording import earnings, estimates_column, lift_text, share_text
@@ -69,7 +69,7 @@ class GroupFigures:
     def colour(self, place: int) -> str:
         if self.segments.agreement is None:
             return ABOVE if self.excess[place] > 0 else BELOW
-        return wording_of(self.segments.target).colour(self.segments.labels[place])
+        return class_colours(self.segments.target)[int(self.segments.labels[place])]
 
 
 @once_for_each_analysis

@@ -91,7 +91,7 @@ def overlap_of(analysis: Analysis) -> int | None:
     """How many rows of another table trained the model. None if it does not know its training rows."""
     if not analysis.rows.are_other:
         return 0
-    return analysis.rows.training and analysis.required_setup.problem.n_rows
+    return None if analysis.rows.training is None else analysis.required_setup.problem.n_rows
 
 
 def overlap_text(judged: Analysis) -> str:

@@ -71,6 +71,11 @@ class Scorecard(Predictor):
     def outline(self) -> Tree:
         return joined(self.trees, self.base)
 
+    @property
+    def added_points(self) -> Floats:
+        outline = self.outline
+        return np.where(outline.is_leaf & (outline.depth > self.top_depth), outline.value.max(axis=1), 0)
+
     def with_outline(self, outline: Tree) -> Self:
         return replace(self, trees=parted(outline))
 

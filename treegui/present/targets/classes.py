@@ -56,9 +56,6 @@ class ClassWording(Wording[ClassScores]):
     def name(self, label: int | None = None) -> str:
         return f"“{self.target.class_names[self.target.outcome if label is None else label]}”"
 
-    def colour(self, label: int) -> str:
-        return class_colours(self.target)[label]
-
     def rate_text(self, rate: Estimate) -> str:
         if math.isnan(rate.low):
             return share_text(rate.value)

@@ -45,9 +45,6 @@ class NumberWording(Wording[NumberScores]):
     def name(self, label: int | None = None) -> str:
         return self.target.title
 
-    def colour(self, label: int) -> str:
-        return BELOW
-
     def rate_text(self, rate: Estimate) -> str:
         text = self.target.text(rate.value)
         return text if math.isnan(rate.low) else f"{text} (± {self.target.error_text(rate.high - rate.value, 2)})"
@@ -79,7 +76,7 @@ class NumberWording(Wording[NumberScores]):
         counts, edges = np.histogram(decisions, MOST_BARS if low < high else 1)
         names = [f"{text(start, 3)} to {text(end, 3)}" for start, end in pairwise(np.clip(edges, low, high))]
         texts = [rows_and_share(rows, n_rows) for rows in counts.tolist()]
-        bars = Series(Mark.BARS, counts.astype(float), np.arange(len(counts)), BELOW, texts=texts)
+        bars = Series(Mark.BARS, counts.astype(float), np.arange(len(counts), dtype=float), BELOW, texts=texts)
         return (
             f"The predicted {self.name()} of {count(n_rows, 'row')} averages {text(decisions.mean())}",
             f"The lowest prediction is {text(low)}, and the highest is {text(high)}.",

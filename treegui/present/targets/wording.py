@@ -73,9 +73,6 @@ class Wording(ABC, Generic[ScoresOfKind]):
     def name(self, label: int | None = None) -> str: ...
 
     @abstractmethod
-    def colour(self, label: int) -> str: ...
-
-    @abstractmethod
     def rate_text(self, rate: Estimate) -> str:
         """For a table, with the interval if there is one."""
 
