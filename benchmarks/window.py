@@ -147,7 +147,9 @@ def judging() -> Iterator[Line]:
         run(window, partial(window.open, path))
         run(window, partial(space.session.predict, ["y"]))
         filled: list[float] = []
-        space.quality.comparison.table.source.modelReset.connect(lambda: filled.append(time.perf_counter()))
+        card = space.quality.comparison.card
+        show = card.show_table
+        card.show_table = lambda table: (show(table), filled.append(time.perf_counter()))
         start = time.perf_counter()
         run(window, space.quality.compare)
         yield within("comparing methods, 100,000 rows, until all but the forest show", filled[-2] - start, 5)
