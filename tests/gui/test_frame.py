@@ -88,6 +88,12 @@ def test_every_sample_opens(user):
         assert user.session.analysis.table.name == sample.file and not user.told
 
 
+def test_tennis_opens_with_the_textbooks_method(user):
+    user.menu("Tennis")
+    user.predict("play")
+    assert user.model.n_leaves == 5 and "outlook is overcast" in user.conditions
+
+
 def test_focus_starts_on_the_tree_and_tab_skips_what_is_hidden(analyst):
     assert analyst.window.focusWidget() is analyst.view
     for page in PageName:

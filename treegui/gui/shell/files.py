@@ -1,6 +1,7 @@
 """Opening and saving, without ever losing what is open unasked."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from treegui.gui.dialogs import prompts
 from treegui.gui.dialogs.import_options import ImportDialog
 from treegui.gui.dialogs.questions import answered
 from treegui.gui.shell import recovery
-from treegui.gui.shell.welcome import remember_file
+from treegui.gui.shell.welcome import SAMPLES, remember_file
 from treegui.table.choices import ReadChoices
 from treegui.table.formats.registry import TABLE_ENDINGS
 
@@ -60,7 +61,10 @@ class Files:
 
         def read(progress: Progress) -> tuple[Analysis, ProjectFile | None]:
             file = ProjectFile.as_it_stands(source) if isinstance(source, Path) and is_project(source) else None
-            return open_any(source, wanted, progress), file
+            analysis = open_any(source, wanted, progress)
+            if sample := next((sample for sample in SAMPLES if sample.path == source), None):
+                analysis = replace(analysis, options=analysis.options.changed(algorithm=sample.algorithm))
+            return analysis, file
 
         def failed(error: BaseException) -> None:
             if again := answered(self.parent, self.jobs, error, wanted):

@@ -18,6 +18,7 @@ class Sample(NamedTuple):
     file: str
     name: str
     about: str
+    algorithm: str = "guided"
 
     @property
     def path(self) -> Path:
@@ -29,7 +30,7 @@ SAMPLES = (
     Sample("penguins.csv", "Penguins", "Which species? 344 rows"),
     Sample("concrete.csv", "Concrete", "How strong? 1,030 mixes"),
     Sample("iris.csv", "Iris", "The textbook's 150 flowers"),
-    Sample("tennis.csv", "Tennis", "14 days, to work by hand"),
+    Sample("tennis.csv", "Tennis", "14 days, to work by hand", algorithm="id3"),
 )
 _MOST_RECENT, _LONGEST_NAME = 5, 36
 _WIDTH = 680

@@ -47,7 +47,7 @@ class Workspace(QWidget):
         self.table_actions = TableActions(window, session)
         context = Context(session, self.exports, self.table_actions, self.go_to, self.show_export, self.show_help)
         ticks, column_actions = ColumnTicks(self, session), ColumnActions(self, session, self.table_actions)
-        self.top, self.rail = TopBar(context, ticks), Rail(self.go_to)
+        self.top, self.rail = TopBar(context, ticks), Rail(self._turn_by_hand)
         self.data, self.settings = DataPage(context, ticks, column_actions), Settings(context, ticks, column_actions)
 
         self.node_actions = NodeActions(window, session, self.exports)
@@ -81,6 +81,11 @@ class Workspace(QWidget):
         session.saved.connect(self._entitle)
         session.selected.connect(self._show_selected_rows)
         jobs.run(WARM_UP, warm_up, lambda _: gc.freeze())
+
+    def _turn_by_hand(self, page: PageName) -> None:
+        """The last message was about the page that the user is leaving."""
+        self.session.say("")
+        self.go_to(page)
 
     def go_to(self, page: PageName) -> None:
         self.page = page
