@@ -75,8 +75,9 @@ def _remembered(analysis: Analysis, basis: Basis, key: object, test: Callable[[]
 
 
 def on_training(analysis: Analysis) -> Tested:
-    problem, model = analysis.problem, analysis.model
-    return Tested(Basis.TRAINING, model.targets, analysis.training_scores, problem.n_rows, model.n_leaves, problem.rows)
+    problem, model, scores = analysis.problem, analysis.model, analysis.training_scores
+    tested = Tested(Basis.TRAINING, model.targets, scores, problem.n_rows, model.n_leaves, problem.rows)
+    return replace(tested, overlap=overlap_of(analysis))
 
 
 def on_held_out(analysis: Analysis) -> Tested:
@@ -243,7 +244,7 @@ def on_other_table(judged: Analysis) -> Tested:
         )
     setup, tested = judged.required_setup, on_held_out(judged) if judged.rows.tested else on_training(judged)
     notes = (*setup.notes, *judged.opened.notes)
-    return replace(tested, rows=None, overlap=overlap_of(judged), omitted=setup.omitted, reading_notes=notes)
+    return replace(tested, rows=None, omitted=setup.omitted, reading_notes=notes)
 
 
 def bases_for(analysis: Analysis) -> list[Basis]:
