@@ -179,7 +179,7 @@ def test_what_cannot_be_learnt_from_is_named(columns, cause):
 def test_blank_targets_are_left_out_and_counted(customers):
     analysis = grow(customers.assign(churn=customers.churn.mask(customers.index < 7)), "churn")
     assert analysis.model.tree["rows"][0] == 593
-    assert "7 left out for a blank target" in rows_account(analysis.required_setup)
+    assert "Left out 7 rows with a blank target." in rows_account(analysis.required_setup)
 
 
 @pytest.mark.parametrize(("rows", "levels", "classes"), [(400, 50, 10), (1000, 100, 20), (400, 20, 20)])
