@@ -88,9 +88,10 @@ def test_zoom_pan_minimap_fit_and_turn(analyst):
 
 def test_keys_search_and_focus(analyst):
     analyst.keys(analyst.view, KEY.Key_Right, KEY.Key_Right)
-    assert analyst.session.node == 1
+    order = analyst.view.picture.reading_order
+    assert analyst.session.node == order[1]
     analyst.keys(analyst.view, KEY.Key_Right, KEY.Key_Right, KEY.Key_Right, KEY.Key_Down)
-    assert analyst.session.node == analyst.model.tree.leaves[1]
+    assert analyst.session.node == order[analyst.model.tree.is_leaf[order]][1]
     analyst.keys(analyst.view, KEY.Key_Home, KEY.Key_Space)
     assert analyst.model.n_leaves == 1
     analyst.keys(analyst.view, KEY.Key_Space)

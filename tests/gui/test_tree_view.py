@@ -24,6 +24,36 @@ def test_a_likely_target_or_any_column_is_one_click_away(user, customers):
     assert user.session.targets == ("spend",)
 
 
+def test_the_keyboard_alone_chooses_the_target(user, customers):
+    user.open(customers)
+    preview = user.space.tree.preview
+    preview.setFocus()
+    user.keys(user.window.focusWidget(), Qt.Key.Key_Return)
+    assert user.session.targets == ("churn",)
+    user.menu("Undo")
+    preview.tiles.setFocus()
+    preview.tiles.setCurrentIndex(preview.tiles.model().index(3))
+    user.keys(preview.tiles, Qt.Key.Key_Return)
+    assert user.session.targets == ("spend",)
+
+
+def test_the_down_arrow_goes_through_the_groups_as_they_are_drawn(analyst):
+    picture = analyst.view.picture
+    leaves = sorted(picture.tree.leaves.tolist(), key=lambda leaf: picture.box(leaf).top())
+    analyst.select(leaves[0])
+    for leaf in leaves[1:]:
+        analyst.keys(analyst.view, Qt.Key.Key_Down)
+        assert analyst.session.node == leaf
+
+
+def test_a_button_stays_under_the_pointer_when_it_opens_a_panel(analyst):
+    page = analyst.space.tree
+    rows = page.beside.buttons[page.rows]
+    place = rows.mapTo(analyst.window, QPoint())
+    analyst.click(rows)
+    assert page.rows.isVisible() and rows.mapTo(analyst.window, QPoint()) == place
+
+
 def test_picking_moves_nothing_and_the_map_comes_with_zooming(analyst):
     view, minimap = analyst.view, analyst.space.tree.minimap
     while analyst.model.n_leaves < 16:
@@ -80,7 +110,7 @@ def test_a_screen_reader_finds_each_node_in_reading_order(analyst, qtbot):
 
     qtbot.waitUntil(lambda: len(names()) == len(tree))
     assert names()[0].startswith("All rows, ") and "450 rows" in names()[0]
-    assert ["predicts" in name for name in names()] == tree.is_leaf[tree.reading_order].tolist()
+    assert ["predicts" in name for name in names()] == tree.is_leaf[analyst.view.picture.reading_order].tolist()
 
 
 def test_a_group_gives_its_counts_its_rows_and_its_maths(analyst, customers):

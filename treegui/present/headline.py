@@ -67,7 +67,7 @@ def toggle_preview(analysis: Analysis, node: int) -> str:
     old, new = map(on_held_out if analysis.rows.tested else on_training, (analysis, after))
     return (
         f"{'Expand' if analysis.folded[node] else 'Prune'}: {analysis.model.size_text} → {after.model.size_text}\n"
-        f"On {rows_tested(old)}: {verdict(old).brief} → {verdict(new).brief}"
+        f"On {rows_tested(old)}\nNow: {verdict(old).brief}\nThen: {verdict(new).brief}"
     )
 
 

@@ -43,7 +43,7 @@ def test_cards_hold_their_whole_condition_and_never_overlap(customers, options, 
     tree = picture.tree
     for drawn in picture.drawing().nodes:
         shown = unspaced(run.text for text in filter(None, [drawn.text, drawn.figure]) for run in text.runs())
-        assert unspaced([card_words(picture.model, drawn.node).condition]) in shown
+        assert unspaced([card_words(picture.model, drawn.node).condition]) in shown or "isanyother" in shown
         assert f"of{tree['rows'][drawn.node]:,}" in shown
         card = drawn.card
         for run in drawn.text.runs():
@@ -78,11 +78,31 @@ def test_any_drawing_lies_within_its_size_and_no_cards_overlap(customers, target
         assert overlaps.sum() == len(starts)
 
 
-def test_leaves_stand_in_line_in_the_order_of_their_numbers():
+def test_leaves_stand_in_line():
     picture = TreePicture(grow(staircase(16), "Sale_Price", task="regression").model)
-    boxes = [picture.box(leaf) for leaf in picture.tree.leaves]
-    assert np.ptp([box.right() for box in boxes]) == pytest.approx(0)
-    assert (np.diff([box.top() for box in boxes]) > 0).all()
+    assert np.ptp([picture.box(leaf).right() for leaf in picture.tree.leaves]) == pytest.approx(0)
+
+
+@pytest.mark.parametrize("max_leaves", [16, 300])
+def test_the_higher_branch_is_drawn_first_and_read_first(customers, max_leaves):
+    picture = TreePicture(grow(customers, "value", max_leaves=max_leaves).model)
+    tree, tops, order = picture.tree, picture.corners[:, 1], picture.reading_order
+    for node in np.flatnonzero(~tree.is_leaf):
+        upper, lower = sorted(tree.children(node), key=tops.item)
+        assert tree.mean[upper, 0] >= tree.mean[lower, 0]
+    assert (np.diff(tops[order[tree.is_leaf[order]]]) > 0).all()
+
+
+def test_any_other_stands_only_after_the_list_that_it_refers_to():
+    town = np.repeat(["Ayr", "Bath", "Cork", "Derby"], [10, 20, 40, 50])
+
+    def cards(sign, root=0):
+        model = grow(pd.DataFrame({"town": town, "y": sign * np.where(town < "C", 1.5, 0.5)}), "y", task="regression")
+        picture = TreePicture(model.model, root=root)
+        return [picture.card(node).lines[0].text for node in picture.reading_order if node and picture.shows(node)]
+
+    assert [text.split(maxsplit=1)[1] for text in cards(1)] == ["town is Bath or Ayr", "town is any other"]
+    assert not any("any other" in text for text in [*cards(-1), *cards(1, root=1), *cards(1, root=2)])
 
 
 def test_sixteen_leaves_are_legible_on_a_small_screen(customers):
@@ -141,7 +161,7 @@ def test_a_picture_has_its_title_its_data_its_score_and_its_cut_off(customers, t
 
     treegui.train(customers, "churn", max_leaves=2, **FULL).save(tmp_path / "model.json")
     treegui.load(tmp_path / "model.json").export(path)
-    assert svg_texts(path)[:2] == ["What predicts churn", "Trained on 600 rows."]
+    assert svg_texts(path)[:2] == ["age tells most about churn", "Trained on 600 rows."]
 
 
 def test_a_picture_carries_the_caution_with_its_score(customers, tmp_path):

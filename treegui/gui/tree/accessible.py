@@ -38,7 +38,7 @@ class NodeLabels:
         view, picture = self.view, self.view.picture
         if picture is None:
             return
-        order = picture.tree.reading_order
+        order = picture.reading_order
         nodes = order[np.isin(order, picture.within(view.area()))][:_MOST_LABELS].tolist()
         while len(self.labels) > len(nodes):
             self.labels.pop().deleteLater()

@@ -45,7 +45,7 @@ from treegui.present.headline import Answer, answer, toggle_preview
 from treegui.results.segments import has_drift
 
 _SETTLING_MS = 120  # A window that is being resized is laid out anew only once it rests.
-_ROOM_FOR_ALL_TOOLS = 500
+_ROOM_FOR_ALL_TOOLS, _ROOM_FOR_SLIDER = 500, 600
 _ROOM_FOR_NAMES = 800  # In a narrower page, the buttons under the tree show only their icons.
 
 
@@ -141,10 +141,10 @@ class TreePanel(Panel):
         self.fit = icon_button("fit", "Show the whole tree. Ctrl and the wheel zoom, and dragging pans.", self.view.fit)
         self.alone = icon_button("sliders", "Show or hide the side panel", self.side_toggled.emit)
         icons = row(self.turn, self.finder, self.fit, self.alone, spacing=0)
-        parts = (self.sizing, self.as_trees, self.member, self.as_table, self.whole, STRETCH, self.search)
-        tools = row(*parts, self.beside.button_row, icons)
+        # What opens beside the tree widens the page. At the left, its buttons stay under the pointer.
+        parts = (self.sizing, self.as_trees, self.member, self.as_table, self.beside.button_row)
+        tools = row(*parts, STRETCH, self.whole, self.search, icons)
         tools.setContentsMargins(2 * GRID, GRID // 2, GRID, GRID + 2)
-        tools.setStretch(0, 2)
         made = holding(tools)
         made.setMinimumWidth(GRID)  # Or the buttons' names, which come and go, would widen the window.
         return made
@@ -258,6 +258,7 @@ class TreePanel(Panel):
         extras = (self.as_table, self.whole, self.search)
         room = self.width() - sum(extra.sizeHint().width() + GRID for extra in extras if not extra.isHidden())
         self.beside.show_names(room >= style.px(_ROOM_FOR_NAMES))
+        self.sizing.use_room(room >= style.px(_ROOM_FOR_SLIDER))
         for control in (self.sizing.slider, self.turn):  # Keys and menus do what these do.
             control.setVisible(room >= style.px(_ROOM_FOR_ALL_TOOLS))
         self.finder.setVisible(self.width() >= style.px(_ROOM_FOR_ALL_TOOLS))
@@ -315,7 +316,7 @@ class TreePanel(Panel):
         branches, at = self._branches(node), self.view.mapToGlobal(self.view.handle_at(node).toPoint())
 
         def show(text: str) -> None:
-            QToolTip.showText(at, tip(text), self.view)
+            QToolTip.showText(at, f'<p style="white-space: nowrap">{tip(text)}</p>', self.view)
 
         self.session.jobs.run(
             "preview", lambda _: toggle_preview(analysis, analysis.model.outline.follow(branches)), show
@@ -341,7 +342,7 @@ class TreePanel(Panel):
             return
 
         def look(progress: Progress) -> int | None:
-            order = picture.tree.reading_order
+            order = picture.reading_order
             for node in np.roll(order, 0 if start is None else -1 - int((order == start).argmax())).tolist():
                 progress.check()
                 if wanted in fold(picture.cards.searched_text(node)):

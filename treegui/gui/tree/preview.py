@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QColor, QPainter, QShortcut
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from treegui.analysis.columns.changes import label_of
@@ -42,12 +42,20 @@ class TablePreview(QWidget):
         self.tiles.viewport().setAutoFillBackground(False)
         self.tiles.setModel(self._summaries)
         self.tiles.setItemDelegate(_Tile(self._summaries))
-        self.tiles.clicked.connect(lambda index: session.predict([self._summaries.columns[index.row()].name]))
+        self.setFocusProxy(self.tiles)
+        self.tiles.clicked.connect(self._predict)
+        for key in ("Return", "Enter", "Space"):
+            shortcut = QShortcut(key, self.tiles, lambda: self._predict(self.tiles.currentIndex()))
+            shortcut.setContext(Qt.ShortcutContext.WidgetShortcut)
         question = label("What do you want to predict?", "title")
         others = label("Or click any other column:", "muted")
         self.setLayout(
             column(question, holding(self._offers), others, self.tiles, grows=self.tiles, margin=16, spacing=10)
         )
+
+    def _predict(self, tile: QModelIndex) -> None:
+        if tile.isValid():
+            self.session.predict([self._summaries.columns[tile.row()].name])
 
     def show_table(self, table: Table) -> None:
         if table is self._table:
@@ -62,6 +70,8 @@ class TablePreview(QWidget):
     def _draw(self, table: Table | None, found: tuple[list[LikelyTarget], Sequence[ColumnSummary]]) -> None:
         self._table = table
         targets, summaries = found
+        had_focus = self.window().focusWidget() is self.focusProxy()
+        self.setFocusProxy(self.tiles)
         empty(self._offers)
         for target in targets:
             title = label_of(self.session.options, target.name)
@@ -69,7 +79,12 @@ class TablePreview(QWidget):
             role = "main" if target is targets[0] else ""
             offer = button(text, partial(self.session.predict, [target.name]), f"Predict {title}", role)
             offer.setStyleSheet(f"padding: 6px 14px; min-height: {style.px(34)}px")
+            offer.setAutoDefault(True)  # Enter presses it.
             self._offers.addWidget(offer)
+            if target is targets[0]:
+                self.setFocusProxy(offer)
+        if had_focus:
+            self.setFocus()
         self._summaries.show(summaries, [label_of(self.session.options, summary.name) for summary in summaries])
 
 
@@ -108,7 +123,8 @@ class _Tile(QStyledItemDelegate):
         inside = card.adjusted(8, 5, -8, -4)
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(QColor(theme.accent if option.state & QStyle.StateFlag.State_MouseOver else theme.line))
+        is_lit = option.state & (QStyle.StateFlag.State_MouseOver | QStyle.StateFlag.State_HasFocus)
+        painter.setPen(QColor(theme.accent if is_lit else theme.line))
         painter.setBrush(QColor(theme.card))
         painter.drawRoundedRect(card, 5, 5)
 

@@ -16,7 +16,7 @@ from treegui.gui import style
 from treegui.gui.widgets.basic import having, icon_button, label, row, tip
 from treegui.learn import pruning
 
-_SHORTEST_SLIDER, _LONGEST_SLIDER = 40, 140
+_SHORT_SLIDER, _LONG_SLIDER = 44, 120
 
 
 def _with_single_steps(analysis: Analysis) -> Analysis:
@@ -48,15 +48,15 @@ class SizeControl(QWidget):
         self.slider = having(QSlider(Qt.Orientation.Horizontal), pageStep=1, accessibleName="Tree size")
         self.slider.setToolTip(tip("Slide left to prune the weakest splits, and right to bring them back."))
         self.slider.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # Its Home key would prune the whole tree away.
-        self.slider.setMinimumWidth(_SHORTEST_SLIDER)
-        self.slider.setMaximumWidth(_LONGEST_SLIDER)
         self.slider.valueChanged.connect(self._resize)
         stepper = having(QFrame(), role="card")
         stepper.setLayout(row(self.smaller, self.size_text, self.larger, spacing=0))
         stepper.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
-        parts = row(stepper, self.slider, grows=self.slider)
-        parts.setAlignment(Qt.AlignmentFlag.AlignLeft)
-        self.setLayout(parts)
+        self.setLayout(row(stepper, self.slider))
+
+    def use_room(self, is_ample: bool) -> None:
+        """The slider has one of two lengths, so that what follows it seldom moves."""
+        self.slider.setFixedWidth(_LONG_SLIDER if is_ample else _SHORT_SLIDER)
 
     def show_size(self, text: str, step: int, last: int) -> None:
         self.size_text.setText(text)

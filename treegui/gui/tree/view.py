@@ -1,6 +1,5 @@
 """The tree on screen: zoom, pan, select and collapse."""
 
-import numpy as np
 from PySide6.QtCore import QEvent, QLineF, QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QColor,
@@ -74,7 +73,8 @@ class TreeView(QWidget):
         """`folded` is None for a tree that cannot be pruned. Once zoomed, what the user last touched stays put."""
         old, self.picture, self.folded = self.picture, picture, folded
         touched = self.node if self._hovered is None else self._hovered
-        self.node = self._hovered = None
+        self.node = None
+        self._hover(None)  # What was said of a handle is not true of the new tree.
         if old is None or anew or (self.is_fitted and (touched is None or self._is_legible_whole)):
             self._open()
             return
@@ -167,7 +167,8 @@ class TreeView(QWidget):
         """Where its branches part, or on the edge of a leaf that has more below it."""
         assert self.picture
         outward = QPointF(1, 0) if self.picture.sideways else QPointF(0, 1)
-        distance = 1 if self.picture.tree.is_leaf[node] else min(self.picture.layout.level_gap, LEVEL_GAP) / 2
+        is_leaf = self.picture.tree.is_leaf[node]
+        distance = _HANDLE_RADIUS / 2 if is_leaf else min(self.picture.layout.level_gap, LEVEL_GAP) / 2
         return self.to_screen(QPointF(*self.picture.exits[node].tolist()) + outward * distance)
 
     def _handle_radius(self) -> float:
@@ -336,9 +337,14 @@ class TreeView(QWidget):
 
 def _neighbours(picture: TreePicture, node: int) -> list[int]:
     """Its parent, its first child, and the nodes before and after it in its line. Where there is none, itself."""
-    tree = picture.tree
-    line = tree.leaves if picture.sideways and tree.is_leaf[node] else np.flatnonzero(tree.depth == tree.depth[node])
+    tree, order = picture.tree, picture.reading_order
+    line = order[(tree.is_leaf if picture.sideways and tree.is_leaf[node] else tree.depth == tree.depth[node])[order]]
     place = int((line == node).argmax())
     before, after = line.take([place - 1, place + 1], mode="clip").tolist()
-    found = [int(tree.parent[node]), next(iter(tree.children(node)), node), before, after]
+    found = [
+        int(tree.parent[node]),
+        min(tree.children(node), key=picture.cards.places.item, default=node),
+        before,
+        after,
+    ]
     return [neighbour if picture.shows(neighbour) else node for neighbour in found]

@@ -30,6 +30,7 @@ class CardWords:
     column: str = ""  # What the branch into the node tests. Empty at the root.
     verb: str = ""
     test: tuple[str, ...]  # Phrases, between which a line may break.
+    as_remainder: tuple[str, ...] = ()  # A shorter test, if there is one, for a card that is read after its sibling.
     recipe: str = ""  # What a blend of columns is made of.
     figure: str = ""  # The rate or the average that its rows show, or its points.
     label: str = ""  # The class that a rate is of.
@@ -98,6 +99,7 @@ def _branch_words(model: Predictor, tree: Tree, node: int) -> CardWords:
         column=shortened(feature.subject, _LONGEST_NAME),
         verb=own_verb if has_verb else "",
         test=tuple(test[1:] if has_verb else test),
+        as_remainder=_as_remainder(feature, condition) if tree["n_children"][tree.parent[node]] == 2 else (),
         recipe=shortened(recipe, _LONGEST_NAME),
     )
 
@@ -212,13 +214,25 @@ def _categories(feature: Feature, condition: Condition) -> list[str]:
     names, others = _names(feature, condition), _names(feature, condition.rivals or Condition())
     if condition.unseen and not others:
         return []
-    if condition.unseen and len(others) < len(names) and _how_many_to_name(others) == len(others):
+    named = _how_many_to_name(names)
+    # A denial is harder to read, so it must about halve the list, or be whole where the list would be cut.
+    is_better = 2 * len(others) <= len(names) + 1 or named < len(names)
+    if condition.unseen and len(others) < len(names) and is_better and _how_many_to_name(others) == len(others):
         # The denial is a phrase of its own, so that no line ends between its words.
         return [verb(feature, is_negative=True), *_listed(others)]
-    named = _how_many_to_name(names)
     if named < len(names):
         names = [*names[:named], f"{len(names) - named:,} more"]
     return [verb(feature), *_listed(names)]
+
+
+def _as_remainder(feature: Feature, condition: Condition) -> tuple[str, ...]:
+    """The words "any other" are true only of the branch that takes unseen categories, and they replace only a list."""
+    if not (condition.levels and condition.unseen and condition.rivals) or feature.ordered or feature.is_date_part:
+        return ()
+    names, others = _names(feature, condition), _names(feature, condition.rivals)
+    if min(len(names), len(others)) < 2 or _how_many_to_name(others) < len(others):
+        return ()
+    return ("any other", "or blank") if condition.blank and condition.saw_blanks else ("any other",)
 
 
 def _names(feature: Feature, condition: Condition) -> list[str]:

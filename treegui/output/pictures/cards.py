@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, lru_cache, partial
+from functools import cache, cached_property, lru_cache, partial
 
 import numpy as np
 
+from treegui.base.arrays import Integers
 from treegui.base.words import shortened
 from treegui.model.predictor import Predictor
 from treegui.model.words.card_words import CardWords, card_words, figure_name, figure_text, has_few_rows
@@ -42,8 +43,9 @@ def card_of(paragraphs: tuple[tuple[Phrase, ...], ...], line_width: float, spare
 class Cards:
     """The cards of one tree, wrapped to any width. Left to right, a leaf's figure and bar stand beside its card."""
 
-    def __init__(self, model: Predictor, sideways: bool, wording: Wording | None = None) -> None:
-        self.model, self.tree, self.sideways = model, model.outline, sideways
+    def __init__(self, model: Predictor, sideways: bool, wording: Wording | None = None, root: int = 0) -> None:
+        """`root` is the first node that is shown."""
+        self.model, self.tree, self.sideways, self.root = model, model.outline, sideways, root
         self.words = cache(wording or partial(card_words, model))
         self.shading = self._shading()
         self._paragraphs = cache(self._paragraphs_of)
@@ -51,22 +53,43 @@ class Cards:
     def _shading(self) -> Shading:
         return Shading(self.model)
 
+    @cached_property
+    def places(self) -> Integers:
+        """Where each node's first leaf is drawn among the leaves, counting from 1.
+
+        Left to right, the higher of two branches comes first. More than two keep their order, which may be a scale.
+        """
+        tree = self.tree
+        if not (self.sideways and self.shading.is_scale):
+            return tree.leaf_number
+        figures, firsts = tree.mean[:, self.model.target.outcome], tree.first_child[tree["n_children"] == 2]
+        lower = firsts[figures[firsts] < figures[firsts + 1]]
+        moves = np.zeros(len(tree))
+        moves[lower], moves[lower + 1] = tree.leaves_below[lower + 1], -tree.leaves_below[lower]
+        return tree.leaf_number + tree.sum_down(moves).astype(int)
+
+    def _condition(self, node: int) -> tuple[Phrase, ...]:
+        """A card does not repeat the list of categories on the sibling that is read before it."""
+        words = self.words(node)
+        verb, test = words.verb, words.test
+        if words.as_remainder and node != self.root and self.places[node] > self.places[self.tree.parent[node]]:
+            verb, test = "is", words.as_remainder
+        column = Phrase(words.column, clings=self.sideways and bool(self._number(node)))
+        return (*self._number(node), column, Phrase(verb), *(Phrase(phrase, bold=True) for phrase in test))
+
     def card(self, node: int, line_width: float) -> Card:
         holds_bar = self.tree.is_leaf[node] and not self.sideways
         return card_of(self._paragraphs(node), line_width, BAR_HEIGHT + PADDING_DOWN if holds_bar else 0.0)
 
     def _paragraphs_of(self, node: int) -> tuple[tuple[Phrase, ...], ...]:
         words, is_leaf = self.words(node), self.tree.is_leaf[node]
-        condition = (Phrase(words.column), Phrase(words.verb), *(Phrase(phrase, bold=True) for phrase in words.test))
-        recipe = (Phrase(words.recipe, muted=True),)
-        if is_leaf:
-            condition = (*self._number(node), *condition)
+        condition, recipe = self._condition(node), (Phrase(words.recipe, muted=True),)
         if is_leaf and self.sideways:
             return (*condition, *(Phrase(f"· {note}", muted=True, gap=_GAP) for note in words.notes)), recipe
         return condition, recipe, self.figure(node), *((Phrase(note, muted=True),) for note in words.notes)
 
-    def _number(self, leaf: int) -> tuple[Phrase, ...]:
-        return (Phrase(f"{self.tree.leaf_number[leaf]} ", muted=True),)
+    def _number(self, node: int) -> tuple[Phrase, ...]:
+        return (Phrase(f"{self.tree.leaf_number[node]} ", muted=True),) if self.tree.is_leaf[node] else ()
 
     def figure(self, node: int) -> tuple[Phrase, ...]:
         """Where all cards speak of one class, only the root names it."""

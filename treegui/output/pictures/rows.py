@@ -67,8 +67,9 @@ def bars_heading(cards: Cards, nodes: Integers) -> str:
 
 def left_to_right(cards: Cards, nodes: Integers, tree: Tree, room: Room, hides_root: bool = False) -> Layout:
     """`nodes` are those to show, and `tree` is the tree that they form."""
+    places = cards.places[nodes]
     if len(nodes) > MOST_TO_MEASURE:
-        return _unmeasured(tree)
+        return _unmeasured(tree, places)
     enlargement = min(max(float(np.min(np.divide(room, _AMPLE_ROOM))), 1.0), LARGEST_SCALE)
     room = (room[0] / enlargement, room[1] / enlargement)
     is_searched = len(nodes) <= MOST_TO_SEARCH
@@ -77,8 +78,10 @@ def left_to_right(cards: Cards, nodes: Integers, tree: Tree, room: Room, hides_r
         shapes[0] = [_Shape(-LEVEL_GAP, 0.0, 0.0)]
     figures = max(Line.of(cards.figure(leaf)).width for leaf in nodes[tree.is_leaf].tolist())
     heading = Phrase(bars_heading(cards, nodes)).width
-    two_lines = _Rows(tree, shapes, _TWO_LINE_ROW, 0.0, max(_SHORTEST_BAR, figures, heading))
-    one_line = _Rows(tree, shapes, _ONE_LINE_ROW, figures + _AFTER_FIGURES, max(_SHORTEST_BAR, heading - figures))
+    two_lines = _Rows(tree, places, shapes, _TWO_LINE_ROW, 0.0, max(_SHORTEST_BAR, figures, heading))
+    one_line = _Rows(
+        tree, places, shapes, _ONE_LINE_ROW, figures + _AFTER_FIGURES, max(_SHORTEST_BAR, heading - figures)
+    )
     if not is_searched:
         return two_lines.laid_out(two_lines.free_choices(), (room[0] / SCROLLED_SCALE, 0.0))
     scale, choices, rows = max(((*rows.best_for(room), rows) for rows in (two_lines, one_line)), key=lambda it: it[0])
@@ -92,13 +95,19 @@ class _Rows:
     """A tree with one form of row. A *choice* is a place among a node's shapes."""
 
     def __init__(
-        self, tree: Tree, shapes: list[list[_Shape]], pitch: float, figure_width: float, bar_length: float
+        self,
+        tree: Tree,
+        places: Integers,
+        shapes: list[list[_Shape]],
+        pitch: float,
+        figure_width: float,
+        bar_length: float,
     ) -> None:
-        """`pitch` is the least height of a row."""
+        """Siblings stand in the order of their `places`. `pitch` is the least height of a row."""
         self.tree, self.shapes, self.pitch = tree, shapes, pitch
         self.figure_width, self.bar_length = figure_width, bar_length
         self.chart_width = CHART_GAP + figure_width + bar_length
-        self.children = [tree.children(node) for node in range(len(tree))]
+        self.children = [sorted(tree.children(node), key=places.item) for node in range(len(tree))]
         self.inner = np.flatnonzero(~tree.is_leaf).tolist()
 
     def _chosen(self, choices: list[int]) -> list[_Shape]:
@@ -211,9 +220,10 @@ class _Rows:
         return np.asarray(middles)
 
 
-def _unmeasured(tree: Tree) -> Layout:
+def _unmeasured(tree: Tree, places: Integers) -> Layout:
     width, height = UNMEASURED_CARD
     sizes = np.where(tree.is_leaf[:, None], (2 * width, _TWO_LINE_ROW - _ROW_GAP), (width, height))
-    corners = np.column_stack([tree.depth * (width + LEVEL_GAP), (tree.leaf_number - 1) * _TWO_LINE_ROW])
+    rows = np.searchsorted(np.sort(places[tree.is_leaf]), places)
+    corners = np.column_stack([tree.depth * (width + LEVEL_GAP), rows * _TWO_LINE_ROW])
     line_widths = np.where(tree.is_leaf, 2 * UNMEASURED_LINE, UNMEASURED_LINE)
     return Layout(LEVEL_GAP, corners, sizes, line_widths, bar_length=_UNMEASURED_BAR)

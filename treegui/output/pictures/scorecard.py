@@ -1,11 +1,11 @@
 """A scorecard's picture: a card with its start and its scale, over its small trees."""
 
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
-from treegui.base.arrays import Floats
+from treegui.base.arrays import Floats, Integers
 from treegui.base.words import shortened
 from treegui.model.predictor import Predictor
 from treegui.model.words import scorecard
@@ -47,13 +47,18 @@ class PointShading(Shading):
 class PointCards(Cards):
     heading = "Points"
 
-    def __init__(self, model: Predictor, sideways: bool) -> None:
-        super().__init__(model, sideways, partial(point_card_words, model))
+    def __init__(self, model: Predictor, sideways: bool, root: int) -> None:
+        super().__init__(model, sideways, partial(point_card_words, model), root)
+
+    @cached_property
+    def places(self) -> Integers:
+        """In the order of the table of points."""
+        return self.tree.leaf_number
 
     def _shading(self) -> Shading:
         return PointShading(self.model)
 
-    def _number(self, leaf: int) -> tuple[Phrase, ...]:
+    def _number(self, node: int) -> tuple[Phrase, ...]:
         return ()
 
     def card(self, node: int, line_width: float) -> Card:
@@ -113,11 +118,11 @@ class PointCards(Cards):
         return max(layouts, key=lambda layout: min(layout.scale_in(room), 1.0))
 
 
-def scorecard_cards(model: Predictor, sideways: bool | None, room: Room) -> PointCards:
+def scorecard_cards(model: Predictor, sideways: bool | None, room: Room, root: int) -> PointCards:
     """Unless the user chose, its trees stand side by side where one under another they would be too small to read."""
     if sideways is not None:
-        return PointCards(model, sideways)
-    both = [PointCards(model, sideways=True), PointCards(model, sideways=False)]
+        return PointCards(model, sideways, root)
+    both = [PointCards(model, sideways=True, root=root), PointCards(model, sideways=False, root=root)]
     return max(both, key=lambda cards: min(cards.layout(room).scale_in(room), _LARGE_ENOUGH))
 
 

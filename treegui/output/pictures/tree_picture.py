@@ -33,13 +33,13 @@ _FAR_FROM_ZERO = 5  # Times the spread of the bars' ends. From zero, such bars w
 
 
 @singledispatch
-def _cards(model: Predictor, sideways: bool | None, room: Room, wording: Wording | None) -> Cards:
-    return Cards(model, sideways is not False, wording)
+def _cards(model: Predictor, sideways: bool | None, room: Room, wording: Wording | None, root: int) -> Cards:
+    return Cards(model, sideways is not False, wording, root)
 
 
 @_cards.register
-def _(model: Scorecard, sideways: bool | None, room: Room, wording: Wording | None) -> Cards:
-    return scorecard_cards(model, sideways, room)
+def _(model: Scorecard, sideways: bool | None, room: Room, wording: Wording | None, root: int) -> Cards:
+    return scorecard_cards(model, sideways, room, root)
 
 
 class TreePicture:
@@ -60,7 +60,7 @@ class TreePicture:
         It runs left to right unless `sideways` is False. `wording` gives a node's words, in place of `card_words`.
         """
         room = (max(room[0] - 2 * MARGIN, 1), max(room[1] - 2 * MARGIN, 1))
-        self.cards = _cards(model, sideways, room, wording)
+        self.cards = _cards(model, sideways, room, wording, root)
         self.model, self.tree, self.root, self.sideways = model, model.outline, root, self.cards.sideways
         stops = self.tree.is_leaf if stops is None else stops
         is_under_root = self.tree.under(root)
@@ -87,6 +87,11 @@ class TreePicture:
         self._drawn: dict[tuple[int, Theme], NodeDrawing] = {}
 
     # Where things are
+
+    @cached_property
+    def reading_order(self) -> Integers:
+        """Each of the tree's nodes, then all that is below it, with branches in the order in which they are drawn."""
+        return np.lexsort((self.tree.depth, self.cards.places))
 
     def shows(self, node: int) -> bool:
         return not np.isnan(self.corners[node, 0])
