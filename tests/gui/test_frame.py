@@ -94,6 +94,12 @@ def test_tennis_opens_with_the_textbooks_method(user):
     assert user.model.n_leaves == 5 and "outlook is overcast" in user.conditions
 
 
+def test_enter_takes_the_suggested_target(user):
+    user.menu("Iris")
+    user.keys(user.window.focusWidget(), Qt.Key.Key_Return)
+    assert user.session.targets == ("species",) and user.window.focusWidget() is user.view
+
+
 def test_focus_starts_on_the_tree_and_tab_skips_what_is_hidden(analyst):
     assert analyst.window.focusWidget() is analyst.view
     for page in PageName:

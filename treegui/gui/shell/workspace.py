@@ -96,7 +96,7 @@ class Workspace(QWidget):
 
     def _focus_on_page(self) -> None:
         if self.page is PageName.TREE:
-            (self.tree.view if self.session.analysis.fit else self.top.target).setFocus()
+            (self.tree.view if self.session.analysis.fit else self.tree.preview).setFocus()
         else:
             (self.data.table if self.page is PageName.DATA else self.pages[self.page]).setFocus()
 
