@@ -13,6 +13,7 @@ from tests.output.drawn.support import staircase
 from tests.output.support import svg_texts
 from tests.support import FULL, analyse, grow
 from treegui.model.words.card_words import card_words
+from treegui.output.pictures.rows import SCROLLED_SCALE
 from treegui.output.pictures.text import TEXT_PIXELS, Phrase, wrapped
 from treegui.output.pictures.theme import LIGHT
 from treegui.output.pictures.tree_picture import TreePicture
@@ -111,6 +112,15 @@ def test_sixteen_leaves_are_legible_on_a_small_screen(customers):
         grow(customers, "churn", max_leaves=16, max_depth=6).model,
     ):
         assert TEXT_PIXELS * scale_in(TreePicture(model, room=(978, 540)), (978, 540)) >= 11
+
+
+def test_in_a_tree_too_wide_for_its_room_the_short_branches_keep_their_bars_in_sight():
+    steps = np.arange(10)
+    frame = pd.DataFrame({"years since the last time that the customer rang us about a bill": steps, "y": 4.0**steps})
+    picture = TreePicture(grow(frame, "y", task="regression").model, room=(400, 260))
+    leaf = min(picture.tree.leaves.tolist(), key=picture.tree.depth.item)
+    bar = picture.node_drawing(leaf, LIGHT).marks[0]
+    assert picture.size.width() > 600 and bar.left * SCROLLED_SCALE < 400
 
 
 def test_leaves_differ_by_shade_and_bar_although_all_predict_the_same():

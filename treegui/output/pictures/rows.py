@@ -88,6 +88,8 @@ def left_to_right(cards: Cards, nodes: Integers, tree: Tree, room: Room, hides_r
     if scale >= SMALLEST_SCALE:
         return rows.laid_out(choices, (room[0] / scale, room[1] / scale))
     scale, choices = two_lines.best_for((room[0] / SCROLLED_SCALE, math.inf))
+    if scale < 1:  # Its deepest branch cannot fit the width, but the others may.
+        choices = [len(ways) - 1 for ways in shapes]
     return two_lines.laid_out(choices, (room[0] / SCROLLED_SCALE, 0.0))
 
 
@@ -167,14 +169,15 @@ class _Rows:
         A room of no height is that of a tree to be scrolled.
         """
         tree, width = self.tree, room[0] - self.chart_width
-        chosen, lefts = self._widened(choices, width)
+        needed = self._widths(self._chosen(choices))[0]
+        # In a tree that is wider than its room, a leaf's words and its bar could then not be seen at once.
+        is_lined_up = (needed + self.chart_width) * SMALLEST_SCALE <= room[0] * SCROLLED_SCALE
+        chosen, lefts = self._widened(choices, max(width, needed) if is_lined_up else width)
         sizes = np.array([(shape.width, shape.height) for shape in chosen])
         right = float((lefts + sizes[:, 0]).max())
         spare = max(width - right, 0.0)
         longer_bars = min(spare / 2, max(_LONGEST_BAR - self.bar_length, 0.0))
         right += min(spare - longer_bars, _SHORTEST_BAR)
-        # In a tree that is wider than its room, a leaf's words and its bar could then not be seen at once.
-        is_lined_up = (right + self.chart_width) * SMALLEST_SCALE <= room[0] * SCROLLED_SCALE
         if is_lined_up:
             sizes[tree.is_leaf, 0] = right - lefts[tree.is_leaf]
         pitches = np.arange(_HIGHEST_ROW, self.pitch, -1.0).tolist() if room[1] else []
@@ -196,7 +199,7 @@ class _Rows:
         for node, parent in enumerate(tree.parent.tolist()):
             lefts[node] = lefts[parent] + chosen[parent].width + LEVEL_GAP if node else 0.0
             least = chosen[node].width
-            widest = least + max(max(width, min(needed[0], 2 * width)) - lefts[node] - needed[node], 0.0)
+            widest = least + max(width - lefts[node] - needed[node], 0.0)
             if self.children[node]:  # Few cards use their whole share, so each may take two.
                 widest = min(least + 2 * (widest - least) / levels[node], max(_WIDEST_INNER_CARD, least))
             allowed = [shape for shape in self.shapes[node] if shape.width <= widest + 1e-6]
