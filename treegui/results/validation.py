@@ -15,7 +15,7 @@ from treegui.analysis.rereading import read_like
 from treegui.base.arrays import Array, Floats, Integers
 from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
-from treegui.base.words import count, fold
+from treegui.base.words import fold
 from treegui.learn.fit import FEWEST_ROWS_TO_VALIDATE
 from treegui.learn.importance import importance
 from treegui.learn.learners.catalogue import LEARNERS
@@ -93,12 +93,6 @@ def overlap_of(analysis: Analysis) -> int | None:
     if not analysis.rows.are_other:
         return 0
     return None if analysis.rows.training is None else analysis.required_setup.problem.n_rows
-
-
-def overlap_text(judged: Analysis) -> str:
-    if not (overlap := overlap_of(judged)):
-        return ""
-    return f"Overlap: {count(overlap, 'row')} trained the model, and none is left to test it."
 
 
 def can_validate(analysis: Analysis) -> bool:

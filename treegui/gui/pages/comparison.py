@@ -18,7 +18,7 @@ from treegui.gui.widgets.panel import Panel, lacking
 from treegui.gui.widgets.table_view import TableView
 from treegui.present.blocks import Column
 from treegui.present.charts import comparison_charts
-from treegui.present.quality import comparison_table
+from treegui.present.quality import comparison_table, overlap_text
 from treegui.results import comparison, validation
 from treegui.results.comparison import Entry, Line
 
@@ -59,7 +59,8 @@ class ComparisonView(Panel):
         if self.explain(lacking(analysis)):
             return
         if not analysis.rows.tested:
-            if self.explain(validation.overlap_text(analysis) if analysis.rows.are_other else ""):
+            if analysis.rows.are_other and (overlap := validation.overlap_of(analysis)):
+                self.explain(overlap_text(overlap, is_any_left=False))
                 return
             if not validation.can_validate(analysis):
                 self.explain("There are too few rows to compare methods.")

@@ -22,7 +22,7 @@ from treegui.gui.widgets.basic import STRETCH, column, empty, holding, label, ro
 from treegui.gui.widgets.cards import Card, Chips, Columns
 from treegui.present.blocks import Chart, Finding, Findings
 from treegui.present.charts import groups_chart
-from treegui.present.findings import NextStep, findings, findings_note, findings_title, next_steps
+from treegui.present.findings import NOT_CAUSES, NextStep, findings, findings_note, findings_title, next_steps
 from treegui.present.headline import caution_lines
 from treegui.results.segments import views_of
 
@@ -102,7 +102,7 @@ class FindingsPage(Page):
             layout = row(_Icon(_ICONS[step.key]), words, grows=words, spacing=12)
             self.steps.addWidget(_Entry(layout, step.title, self.actions_by_key[step.key]))
         how = " Click a group to find it in the tree." if self.groups else ""
-        self.heading.say(found.title, f"These are patterns in the rows, not causes.{how}")
+        self.heading.say(found.title, NOT_CAUSES + how)
         is_unknown = not views_of(found.analysis)
         none_found = found.analysis.rows.lack if is_unknown else "No group stands out from the rest."
         show_text(self.note, found.note if found.lists else none_found)
