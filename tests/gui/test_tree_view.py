@@ -165,6 +165,19 @@ def test_the_tree_stays_whole_beside_the_regions(analyst):
     assert analyst.space.tree.regions.isVisible() and analyst.view.is_fitted and analyst.view.shows_all
 
 
+def test_the_points_of_the_regions_follow_a_change_of_size(analyst):
+    analyst.menu("Regions Beside the Tree")
+    beside, regions = analyst.space.tree.beside, analyst.space.tree.regions
+    regions.chart.grab()
+    beside.setSizes([300, beside.width() - 300])
+    analyst.wait()
+    kept = regions.chart.grab().toImage()
+    regions.chart.show_drawing(lambda _: None)
+    regions.invalidate()
+    analyst.wait()
+    assert regions.chart.grab().toImage() == kept
+
+
 def test_the_group_panel_is_as_wide_as_its_content(analyst):
     analyst.select(0)
     panel = analyst.space.node

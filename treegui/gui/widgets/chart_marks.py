@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QTransform
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPixmap, QTransform
 
 from treegui.output.pictures.fonts import font
 from treegui.output.pictures.theme import Theme
@@ -55,6 +55,25 @@ class Dots(_InPixels):
             painter.setPen(QPen(colour, 1.2) if is_hollow else Qt.PenStyle.NoPen)
             painter.setBrush(Qt.BrushStyle.NoBrush if is_hollow else colour)
             painter.drawEllipse(to_scene.map(point), self._radius, self._radius)
+
+
+class ScreenDots(Dots):
+    """Painted once for each view of them. Qt's own cache is lost whenever the plot is drawn anew."""
+
+    _view: tuple[QTransform, QRectF, float] | None = None
+
+    def paint_in_scene(self, painter: QPainter, to_scene: QTransform) -> None:
+        area = QRectF(to_scene.mapRect(self.boundingRect()).toAlignedRect())
+        density = painter.device().devicePixelRatio()
+        if self._view != (to_scene, area, density):
+            self._view, self._painted = (to_scene, area, density), QPixmap((area.size() * density).toSize())
+            self._painted.setDevicePixelRatio(density)
+            self._painted.fill(Qt.GlobalColor.transparent)
+            with QPainter(self._painted) as on_pixmap:
+                on_pixmap.setRenderHint(QPainter.RenderHint.Antialiasing)
+                on_pixmap.translate(-area.topLeft())
+                super().paint_in_scene(on_pixmap, to_scene)
+        painter.drawPixmap(area.topLeft(), self._painted)
 
 
 class Badges(_InPixels):

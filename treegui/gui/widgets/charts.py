@@ -15,7 +15,7 @@ from PySide6.QtWidgets import QFrame
 from treegui.base.words import column_figure, one_line, shortened
 from treegui.gui import style
 from treegui.gui.widgets.chart_axis import Axis
-from treegui.gui.widgets.chart_marks import Badges, Dots, Shape
+from treegui.gui.widgets.chart_marks import Badges, Dots, ScreenDots, Shape
 from treegui.model.features import Feature
 from treegui.output.pictures.fonts import font
 from treegui.output.pictures.theme import LIGHT, Theme
@@ -60,7 +60,7 @@ class Plot(pg.PlotItem):
         self.layout.addItem(self.key, 4, 0, 1, 2)
         self.layout.setAlignment(self.key, Qt.AlignmentFlag.AlignHCenter)
         self.layout.setContentsMargins(4, 6, 10, 6)
-        self._dots: dict[object, pg.ScatterPlotItem] = {}
+        self._dots: dict[object, pg.GraphicsObject] = {}
         self._legend: object = None
         self.hideButtons()
         self.setMouseEnabled(False, False)
@@ -156,10 +156,12 @@ class Plot(pg.PlotItem):
 
     def mixed_dots(self, x: Any, y: Any, colours: Sequence[QColor], hollow: Sequence[bool], size: float) -> None:
         """Each has its own colour, and they are drawn in the order given."""
-        dots = Dots(list(map(QPointF, x.tolist(), y.tolist())), colours, hollow, size)
-        if not self.is_for_file:
-            dots.setCacheMode(dots.CacheMode.DeviceCoordinateCache)
-        self.addItem(dots, ignoreBounds=True)
+        key = (x.tobytes(), y.tobytes(), tuple(map(QColor.rgba, colours)), tuple(hollow), size)
+        kind = Dots if self.is_for_file else ScreenDots
+        self._dots[key] = self._spare_dots.get(key) or kind(
+            list(map(QPointF, x.tolist(), y.tolist())), colours, hollow, size
+        )
+        self.addItem(self._dots[key], ignoreBounds=True)
 
     def badges(self, texts: Sequence[tuple[QRectF, str]]) -> None:
         self.addItem(Badges(texts, self.theme), ignoreBounds=True)

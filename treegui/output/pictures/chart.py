@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt
@@ -275,6 +276,7 @@ def _beside(series: Series) -> list[tuple[str, str]]:
     return list(zip(series.texts, series.asides or [""] * len(series.texts), strict=True))
 
 
+@lru_cache(maxsize=128)  # A page that is being laid out asks hundreds of times.
 def chart_height(chart: Chart, width: float, text_size: int = 12, headed: bool = True) -> float:
     return ChartPicture(chart, QSizeF(width, 0), LIGHT, text_size, headed).size.height()
 
