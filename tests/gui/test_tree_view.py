@@ -46,8 +46,9 @@ def test_the_down_arrow_goes_through_the_groups_as_they_are_drawn(analyst):
         assert analyst.session.node == leaf
 
 
-def test_a_button_stays_under_the_pointer_when_it_opens_a_panel(analyst):
+def test_a_button_stays_under_the_pointer_when_it_opens_a_panel(analyst, qtbot):
     page = analyst.space.tree
+    qtbot.waitUntil(lambda: page.sizing.width() == page.sizing.sizeHint().width())
     rows = page.beside.buttons[page.rows]
     place = rows.mapTo(analyst.window, QPoint())
     analyst.click(rows)
