@@ -82,6 +82,7 @@ class TablePreview(QWidget):
             offer.setAutoDefault(True)  # Enter presses it.
             self._offers.addWidget(offer)
             if target is targets[0]:
+                offer.show()  # A window that is not active forgets a focus that is given to a hidden widget.
                 self.setFocusProxy(offer)
         if had_focus:
             self.setFocus()
