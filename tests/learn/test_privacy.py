@@ -32,3 +32,11 @@ def test_an_outlying_salary_is_shown_to_its_analyst_and_not_to_readers(customers
     analysis = analyse(customers.assign(value=customers.value.mask(customers.index == 41, 9999)), "value", holdout=0)
     (caution,) = cautions(analysis)
     assert "9999" in caution.text and not any(map(str.isdigit, caution.shared_text))
+
+
+def test_no_node_of_a_forest_shows_that_one_claim_is_its_whole_total():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"x": random.normal(size=500), "y": (random.random(500) < 0.1) * random.lognormal(7, 1, 500)})
+    for tree in analyse(frame, "y", algorithm="forest", trees=10, min_split=2).model.trees:
+        of_one_claim = tree.mean[:, 0] ** 2 * (tree["weight"] - 1)
+        assert len(tree) > 9 and not np.isclose(tree.variance[:, 0], of_one_claim)[tree.mean[:, 0] > 0].any()

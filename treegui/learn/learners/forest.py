@@ -48,6 +48,8 @@ def _fit(task: Task) -> Fit:
         grown = grower.grow(response.portion(drawn), replace(rules, seed=int(random.integers(2**31))))
         resampled = replace(problem, weights=drawn * problem.sample.weights).part(grown.rows)
         tree = allowing_for_class_weights(measured(grown.tree, resampled, grown.leaves), resampled)
+        # A small node's own variance could show that one row holds its whole total, so each is given the root's.
+        tree = replace(tree, variance=np.repeat(tree.variance[:1], len(tree), axis=0))
         if index == 0:
             require_memory(2.0 * n_trees * (tree.nodes.nbytes + 2 * tree.value.nbytes), "A forest of this size")
         return tree, drawn[:_ROWS_TO_JUDGE] == 0
