@@ -132,3 +132,18 @@ def test_every_page_fits_a_small_window(analyst, target, algorithm):
         for table in filter(TableView.isVisible, page.findChildren(TableView)):
             assert table.horizontalScrollBar().maximum() == 0, table.accessibleName()
     assert not analyst.told
+
+
+@pytest.mark.parametrize("method", ["Random forest", "Gradient boosting", "Scorecard"])
+def test_the_settings_shown_are_those_that_the_method_chose(analyst, method):
+    fields = analyst.space.settings.options.fields
+    analyst.choose(fields["algorithm"], method)
+    names = ["max_leaves", "max_depth", "min_leaf", "min_split", "max_features"]
+    shown = {name: fields[name].placeholderText() for name in names}
+    assert shown["max_depth"] == "no limit"
+    given = {name: int(text) for name, text in shown.items() if text != "no limit"}
+    if method != "Scorecard":  # Its smallest group, once given, also changes which questions it trusts.
+        before = [tree["rows"].tolist() for tree in analyst.model.trees]
+        analyst.session.change_options("Type them in", lambda options: options.changed(**given))
+        analyst.wait()
+        assert [tree["rows"].tolist() for tree in analyst.model.trees][:10] == before[:10]

@@ -22,6 +22,7 @@ from treegui.gui.widgets.basic import Choice, column, having, holding, label, ti
 from treegui.gui.widgets.tables import Index
 from treegui.learn.fit import USUAL_CONFIDENCE
 from treegui.learn.learners.catalogue import LEARNERS
+from treegui.learn.learners.learner import implementation_of
 from treegui.learn.options import SPECS, Options, Spec
 from treegui.learn.prepare.columns import columns_of
 from treegui.learn.prepare.true_share import shares_text
@@ -32,9 +33,9 @@ _WRAPPED = Qt.TextFlag.TextWordWrap
 
 def values_used(analysis: Analysis, options: Options) -> dict[str, object]:
     """What stands in for each option that is not given, where it is known. None is no limit."""
-    used: dict[str, object] = {"criterion": "gini", "prune": options.pruning, "threads": all_cores()}
+    used: dict[str, object] = {"criterion": "gini", "prune": options.pruning, "threads": all_cores(), "seed": 0}
     used |= options.learner.defaults
-    if options.learner.is_single_tree:
+    if not options.learner.chooses_limits:
         used = dict.fromkeys(("max_leaves", "max_depth", "max_features")) | {"min_split": 2, "min_gain": 0} | used
     if options.pruning == "error-based":
         used["strength"] = USUAL_CONFIDENCE
@@ -49,8 +50,8 @@ def values_used(analysis: Analysis, options: Options) -> dict[str, object]:
         n_tested = setup.held.n_rows
         used |= {"holdout": n_tested / (n_tested + setup.problem.n_rows), "weights_as": setup.weights_as}
         used["holdout_by"] = setup.grouped_by
-        if options.learner.is_single_tree:
-            used["min_leaf"] = analysis.min_leaf
+        chosen = implementation_of(options).chosen
+        used |= chosen(setup.problem, options, analysis.model) if chosen else {"min_leaf": analysis.min_leaf}
     return used
 
 

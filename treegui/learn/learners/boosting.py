@@ -12,9 +12,11 @@ from treegui.base.threads import parallel
 from treegui.learn.engine.grower import Grower, Response, Rules
 from treegui.learn.figures import constrained
 from treegui.learn.fit import Fit, rules_for
-from treegui.learn.learners.learner import Implementation, Task
+from treegui.learn.learners.learner import Implementation, Task, limits_of
+from treegui.learn.options import Options
 from treegui.learn.problem import Fold, Problem
 from treegui.model.kinds import Boosting
+from treegui.model.predictor import Predictor
 from treegui.model.routing import Router, block_of, spans
 from treegui.model.targets.losses import Gradients, newton_step
 from treegui.model.tree import Tree
@@ -162,4 +164,10 @@ class _Booster:
         return parallel(grow, jobs, min(threads, abreast))
 
 
-BOOSTING = Implementation(_fit)
+def _chosen(problem: Problem, options: Options, model: Predictor) -> dict[str, object]:
+    """The option `trees` counts rounds, each of which has a tree for every score."""
+    rounds = len(model.trees) // max(len(model.base), 1)
+    return limits_of(rules_for(problem, options, _usual_rules(problem))) | {"trees": rounds}
+
+
+BOOSTING = Implementation(_fit, chosen=_chosen)

@@ -21,6 +21,7 @@ class Learner:
     is_single_tree: bool = True
     predicts_numbers: bool = True
     predicts_several: bool = True
+    chooses_limits: bool = False  # Whether its limits on growth depend on the table.
     looks_ahead: bool = False  # Whether it may pass over the split that gains most at once.
     shrinks: bool = False  # Whether a node predicts what is expected of new rows, and not what its own rows show.
     is_rival: bool = False  # Whether the comparison of methods trains it,
@@ -65,13 +66,13 @@ _ALL = (
         "forest", "Random forest",
         "Hundreds of trees that vote. Pick it when accuracy matters more than reading the rules.",
         "forest:FOREST", _GAIN | {"monotonic", "trees"},
-        is_single_tree=False, is_rival=True, is_slow=True,
+        is_single_tree=False, chooses_limits=True, is_rival=True, is_slow=True,
     ),
     Learner(
         "boosting", "Gradient boosting",
         "Many small trees, each correcting the last. Often the most accurate, but it cannot be read.",
         "boosting:BOOSTING", frozenset({"monotonic", "trees"}),
-        is_single_tree=False, predicts_several=False, is_rival=True,
+        is_single_tree=False, predicts_several=False, chooses_limits=True, is_rival=True,
     ),
 )  # fmt: skip
 LEARNERS = {learner.name: learner for learner in _ALL}

@@ -12,10 +12,12 @@ from treegui.learn.engine.grower import Rules
 from treegui.learn.expected import allowing_for_class_weights
 from treegui.learn.figures import measured
 from treegui.learn.fit import Fit, rules_for
-from treegui.learn.learners.learner import Implementation, Task
+from treegui.learn.learners.learner import Implementation, Task, limits_of
+from treegui.learn.options import Options
 from treegui.learn.problem import Problem
 from treegui.learn.significance import for_search
 from treegui.model.kinds import Forest, SingleTree
+from treegui.model.predictor import Predictor
 from treegui.model.routing import route
 from treegui.model.tree import Tree
 
@@ -25,6 +27,7 @@ _LEVEL_COST = 2.0  # A resample repeats rows, which doubles what grouping catego
 _SIZES_TO_SPLIT = np.array([2, 10, 30, 100, 300, 1000])
 _FEWEST_GROUPS = 5  # A tree must be able to end in about so many, or it could not even rank the rows.
 _ROWS_TO_JUDGE, _TREES_TO_JUDGE = 3000, 60  # More would seldom choose another size.
+_TREES_TO_READ = 10  # Enough to show the size to split, and quick in the largest forest.
 
 
 def _usual_rules(problem: Problem) -> Rules:
@@ -55,12 +58,16 @@ def _fit(task: Task) -> Fit:
         return tree, drawn[:_ROWS_TO_JUDGE] == 0
 
     members = parallel(member, range(min(n_trees, _TREES_TO_JUDGE)), task.threads)
-    if options.min_split is None and options.min_leaf is None and not problem.counted:
+    if _chooses_size_to_split(problem, options):
         rules = replace(rules, min_split=_best_size_to_split(members, problem, n_trees))
     trees = [tree.pruned(tree["rows"] < rules.min_split) for tree, _ in members]
     trees += [tree for tree, _ in parallel(member, range(len(trees), n_trees), task.threads)]
     kind = Forest if len(trees) > 1 else SingleTree
     return Fit(kind(problem.features, problem.targets, tuple(trees), options.algorithm))
+
+
+def _chooses_size_to_split(problem: Problem, options: Options) -> bool:
+    return options.min_split is None and options.min_leaf is None and not problem.counted
 
 
 def _best_size_to_split(members: list[tuple[Tree, Mask]], problem: Problem, n_trees: int) -> int:
@@ -87,4 +94,14 @@ def _best_size_to_split(members: list[tuple[Tree, Mask]], problem: Problem, n_tr
     return int(_SIZES_TO_SPLIT[errors[is_offered].argmin()])
 
 
-FOREST = Implementation(_fit)
+def _chosen(problem: Problem, options: Options, model: Predictor) -> dict[str, object]:
+    """The size to split is not stored. It is read from the trees, as the largest on offer that they keep to."""
+    rules = rules_for(problem, options, _usual_rules(problem))
+    if _chooses_size_to_split(problem, options):
+        trees = [tree for tree in model.trees[:_TREES_TO_READ] if len(tree) > 1]
+        least = min((tree["rows"][~tree.is_leaf].min() for tree in trees), default=0)
+        rules = replace(rules, min_split=int(_SIZES_TO_SPLIT[least >= _SIZES_TO_SPLIT].max(initial=rules.min_split)))
+    return limits_of(rules)
+
+
+FOREST = Implementation(_fit, chosen=_chosen)

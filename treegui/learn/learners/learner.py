@@ -6,10 +6,12 @@ from pkgutil import resolve_name
 
 from treegui.base.progress import Progress
 from treegui.base.threads import all_cores
+from treegui.learn.engine.grower import UNLIMITED, Rules
 from treegui.learn.fit import Fit, given_level
-from treegui.learn.options import Options
+from treegui.learn.options import Affects, Options, affecting
 from treegui.learn.problem import Problem
 from treegui.learn.significance import AdjustedTest
+from treegui.model.predictor import Predictor
 from treegui.model.tree import Split, Tree
 
 
@@ -48,6 +50,14 @@ class Implementation:
     # For a learner that chooses splits by a test, that test of a split. It is None for one that the learner could not
     # have made. Such a learner gives its candidates best first; those of others are ranked by gain.
     test: Callable[[Task, Split], AdjustedTest | None] | None = None
+    # By option, the values that it chose for itself in training this model on these rows.
+    chosen: Callable[[Problem, Options, Predictor], dict[str, object]] | None = None
+
+
+def limits_of(rules: Rules) -> dict[str, object]:
+    """By option. None is no limit."""
+    limits = {name: getattr(rules, name) for name in affecting(Affects.GROWTH)}
+    return {name: None if limit == UNLIMITED else limit for name, limit in limits.items()}
 
 
 def implementation_of(options: Options) -> Implementation:
