@@ -194,10 +194,11 @@ def groups_chart(analysis: Analysis) -> Chart | None:
     )
 
 
-def drivers_chart(model: Predictor, drivers: Sequence[Driver] = ()) -> Chart | None:
+def drivers_chart(model: Predictor, drivers: Sequence[Driver] = (), most: int | None = None) -> Chart | None:
     """With `drivers`, each bar also names the column that could best replace it."""
     shares = importance(model)
-    places = [place for place in np.argsort(-shares, kind="stable")[:_MOST_DRIVERS].tolist() if shares[place] > 0]
+    order = np.argsort(-shares, kind="stable")[: most or _MOST_DRIVERS]
+    places = [place for place in order.tolist() if shares[place] > 0]
     if not places:
         return None
     others = {driver.column: f"or {driver.stand_ins[0].title}" for driver in drivers if driver.stand_ins}

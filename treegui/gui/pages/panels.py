@@ -23,6 +23,7 @@ from treegui.results import validation
 from treegui.results.drivers import Driver, drivers
 
 _MOST_LINES = 12
+_BARS_ON_A_PAGE = 16  # They fit on a laptop's screen.
 _HOW_TO_READ = (
     "In the model, the first of two like columns takes all the credit. "
     "Alone is the share of the error that a column removes by itself."
@@ -73,12 +74,14 @@ class PruningPanel(Panel):
 class DriversPanel(Panel):
     """What each column does in the model is shown at once. What it can do alone takes longer, and follows."""
 
-    def __init__(self, session: Session, exports: Exports) -> None:
+    def __init__(self, session: Session, exports: Exports, fills_page: bool = False) -> None:
         super().__init__(session)
+        self._most_bars = _BARS_ON_A_PAGE if fills_page else None
         self.table = TableView(_MOST_LINES, sortable=True)
         self.details = Section(
             "Every column, in this model and alone", holding(column(label(_HOW_TO_READ, "note"), self.table))
         )
+        self.details.set_open(fills_page)
         self.card = ChartCard(exports, self.details)
         self.card.body.setContentsMargins(GAP, GRID, GAP, GRID)
         self.set_content(column(self.card))
@@ -87,7 +90,9 @@ class DriversPanel(Panel):
         analysis = self.session.analysis
         self.session.jobs.drop(self.table)
         if not self.explain(lacking(analysis, rows=False)):
-            self.present(lambda _: drivers_chart(analysis.model), partial(self._draw_and_go_on, analysis))
+            self.present(
+                lambda _: drivers_chart(analysis.model, (), self._most_bars), partial(self._draw_and_go_on, analysis)
+            )
 
     def _draw_and_go_on(self, analysis: Analysis, chart: Chart | None) -> None:
         self._draw_chart(chart)
@@ -95,7 +100,7 @@ class DriversPanel(Panel):
         self.table.setEnabled(False)
 
         def done(found: list[Driver]) -> None:
-            self._draw_chart(drivers_chart(analysis.model, found))
+            self._draw_chart(drivers_chart(analysis.model, found, self._most_bars))
             self.table.show_table(drivers_table(found))
             self.table.setEnabled(True)
 

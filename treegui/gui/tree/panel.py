@@ -88,7 +88,8 @@ class TreePanel(Panel):
         self._kind: type | None = None  # Of the model on show.
         self.answer = AnswerLines(self.retitle, partial(context.go_to, PageName.QUALITY))
         self.tables, self.cautions, self.preview = TableBar(session), CautionList(session), TablePreview(session)
-        self.view, self.points, self.drivers = TreeView(), PointsTable(session), DriversPanel(session, context.exports)
+        self.view, self.points = TreeView(), PointsTable(session)
+        self.drivers = DriversPanel(session, context.exports, fills_page=True)
         self.labels, self.legend, self.minimap = NodeLabels(self.view), Legend(self.view), Minimap(self.view)
         drivers = column(self.drivers, STRETCH)
         drivers.setContentsMargins(GRID + 4, GRID + 4, 2 * GRID, 0)
