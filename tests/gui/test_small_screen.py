@@ -46,3 +46,25 @@ def test_the_export_sheet_fits(laptop):
         sheet.formats.setCurrentRow(place)
     laptop.wait()
     assert sheet.width() <= WIDTH and sheet.height() <= HEIGHT and is_whole(sheet.save)
+
+
+def test_decide_fits_several_classes_and_says_which_ranks_them(user, customers):
+    user.window.resize(WIDTH, HEIGHT)
+    kinds = [("youngest", "middling", "veterans")[place % 3] for place in range(150)]
+    user.open(customers[["age"]].head(150).assign(code=[place % 3 for place in range(150)], kind=kinds))
+    user.predict("kind")
+    user.turn_to(PageName.DECIDE)
+    decide, target = user.space.decide, user.model.target
+    assert decide.table.horizontalScrollBar().maximum() == 0
+    assert f"ranked by their chance of “{target.class_names[target.outcome]}”" in decide.heading.line.text()
+
+
+def test_a_long_name_is_cut_short_in_the_regions_choosers(user, customers):
+    name = "the age of the customer in whole years on the day that the contract was first signed"
+    user.window.resize(WIDTH, HEIGHT)
+    user.open(customers.rename(columns={"age": name}))
+    user.predict("churn")
+    user.space.tree.beside.show_panel(regions := user.space.tree.regions)
+    user.wait()
+    user.choose(regions.across, f"→ {name}")
+    assert regions.across.shown_text().endswith("…") and name in regions.across.toolTip()

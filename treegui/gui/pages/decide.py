@@ -33,6 +33,9 @@ from treegui.results.segments import Segments, View, row_places, rows_of, segmen
 
 _LEAST_HEIGHT = 260
 _ORDER = "The groups are listed highest first, as the model ranks them."
+_NO_OUTCOME = (
+    "No class is chosen, so the groups are ranked by their chance of {name}. You can choose another in the top bar."
+)
 _ACTED_ON = "{total}. These are predicted {name}. Select others to add them up."
 _HOW_TO_SELECT = "Select groups to add them up and to get their rows. Hold Shift or Ctrl to select several."
 _PAYOFFS = "Decide by what each result earns or costs."
@@ -101,7 +104,10 @@ class DecidePage(Page):
 
     def _draw(self, listed: _Listed) -> None:
         self.listed, target = listed, listed.segments.target
-        self.heading.say(wording_of(target).phrases.decide_step[0], listed.table.note or _ORDER)
+        wording, line = wording_of(target), listed.table.note or _ORDER
+        if not target.has_one_figure:
+            line = f"{_NO_OUTCOME.format(name=wording.name())} {listed.table.note}".strip()
+        self.heading.say(wording.phrases.decide_step[0], line)
         has_choice = target.can_decide
         self.rules.setVisible(has_choice)
         self.side.setVisible(has_choice or listed.chart is not None)

@@ -18,6 +18,7 @@ from treegui.analysis.regions.patches import Edge
 from treegui.analysis.regions.survey import regions, rows_note, shade_note
 from treegui.analysis.session import Branches, Selection, Session
 from treegui.base.progress import Progress
+from treegui.gui.style import px
 from treegui.gui.tree.region_drawing import RegionDrawing
 from treegui.gui.widgets import drawings
 from treegui.gui.widgets.basic import Choice, button, column, having, label, row, tip
@@ -28,6 +29,7 @@ from treegui.learn.pruning import UNPRUNED
 _NOTHING = ("no second column",)  # Not a string, so no column can be taken for it.
 _MOST_EDGES, _NEAR_PIXELS = 40, 4
 _NARROWEST_CHOICE = 70
+_AROUND_A_NAME = 44  # Pixels, for the padding and the arrow of a drop-down.
 
 
 class RegionsPanel(Panel):
@@ -114,6 +116,7 @@ class RegionsPanel(Panel):
         upward: list[tuple[str, object]] = [(f"↑ {title}", name) for name, title in self._titles.items()]
         self.up.offer([*upward, ("↑ nothing", _NOTHING)], found.y.feature.name if found.y else _NOTHING)
         self._chosen, self._axes = (self.across.value, self.up.value), found.axes
+        self._fit_choices()
         hollow = "Hollow points are test rows." if drawing.is_test.any() else ""
         self.chart.caption = f"{shade_note(found)} {rows_note(analysis.model, found)} {hollow}".strip()
         is_movable = any(edge.key is not None for edge in found.edges)
@@ -124,6 +127,16 @@ class RegionsPanel(Panel):
         self._highlight(drawing)
         movable = [edge for edge in found.edges if edge.key is not None]
         self.lines = [self._edge_line(drawing, edge) for edge in movable[:_MOST_EDGES]]
+
+    def _fit_choices(self) -> None:
+        """The shorter name takes no more width than it needs, and the longer has the rest."""
+        widths = {}
+        for choice in (self.across, self.up):
+            choice.setToolTip(tip(choice.currentText()))
+            widths[choice] = choice.fontMetrics().horizontalAdvance(choice.currentText()) + px(_AROUND_A_NAME)
+        shorter, longer = sorted(widths, key=widths.__getitem__)
+        shorter.setMaximumWidth(max(widths[shorter], _NARROWEST_CHOICE))
+        longer.setMaximumWidth(self.maximumWidth())
 
     def _highlight(self, drawing: RegionDrawing) -> None:
         plot, found = self.chart.plot, drawing.regions

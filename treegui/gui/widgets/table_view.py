@@ -38,6 +38,7 @@ class TableView(Table):
         self.is_stacked = False  # and whether it runs above the figures.
         self.bold_phrases: list[str] = []  # Those that stand out in the prose.
         self._widths: list[int] = []  # That each column needs, with all its prose on one line.
+        self._least_widths: list[int] = []  # With its heading wrapped after every word.
         self.setItemDelegate(_Cell(self))
         self.setVerticalScrollMode(Table.ScrollMode.ScrollPerPixel)
         self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideNone)
@@ -94,11 +95,12 @@ class TableView(Table):
     def fit_columns(self) -> None:
         """A heading wraps, so that its column is no wider than its cells need."""
         metrics, small = self.fontMetrics(), QFontMetrics(style.text_font(style.SMALL))
-        self._widths = []
+        self._widths, self._least_widths = [], []
         for place, heading in enumerate(self.content.headings):
             cells = [self.content.text(line, place)[:200] for line in range(min(self.content.n_rows, _MEASURED_LINES))]
-            words = [*map(small.horizontalAdvance, heading.split()), small.horizontalAdvance(heading) * 2 // 3]
-            widest = max([*map(metrics.horizontalAdvance, cells), *words]) + _PADDING
+            texts = [*map(metrics.horizontalAdvance, cells), *map(small.horizontalAdvance, heading.split())]
+            self._least_widths.append(least := max(texts, default=0) + _PADDING)
+            widest = max(least, small.horizontalAdvance(heading) * 2 // 3 + _PADDING)
             self._widths.append(widest if place == self.prose else min(widest, style.px(_WIDEST_LABELS)))
         self._share_width()
 
@@ -111,6 +113,9 @@ class TableView(Table):
             self.is_stacked = prose < len(widths) - 1 and left < max(widths[prose] / 2, least)
             widths[prose] = 0 if self.is_stacked else max(left, least)
             takers = range(prose + 1, len(widths))
+        for place in reversed(range(len(widths))):  # A taller heading is better than scrolling sideways.
+            if place != prose and (lacking := sum(widths) - room) > 0:
+                widths[place] = min(widths[place], max(widths[place] - lacking, self._least_widths[place]))
         spare = max(room - sum(widths), 0)
         for place in takers:
             widths[place] += spare // len(takers)
