@@ -4,12 +4,14 @@ import pytest
 from tests.support import analyse, grow
 from treegui.base.progress import Progress
 from treegui.model.deciding.payoffs import cutoff_in_force
+from treegui.present import applying
 from treegui.present.cautions import cautions
+from treegui.present.charts import drivers_chart
 from treegui.present.document import document
 from treegui.present.findings import findings, findings_note, findings_title
 from treegui.present.groups import WEIGHTED, rules_table
 from treegui.present.headline import answer
-from treegui.present.quality import confusion_table
+from treegui.present.quality import confusion_table, scores_table
 from treegui.results.validation import on_training
 
 # For each band of x: its rows, and how many of them bought. 25% do in all.
@@ -108,3 +110,27 @@ def test_weighted_figures_do_not_pass_for_counts():
 def test_the_document_has_the_title_that_stands_above_the_tree():
     analysis = grow(BUYERS, "bought")
     assert document(analysis, Progress()).title == answer(analysis, Progress()).title == "x tells most about bought"
+
+
+def test_the_title_names_the_columns_in_the_order_of_the_drivers():
+    rows = [(a, b, 10 * (a ^ b) + a) for a in (0, 1) for b in (0, 1)] * 30
+    analysis = grow(pd.DataFrame(rows, columns=["a", "b", "y"]), "y", algorithm="cart", task="regression")
+    assert analysis.model.features[analysis.model.tree["feature"][0]].name == "a"
+    assert drivers_chart(analysis.model).y.names[0] == "b"
+    assert answer(analysis, Progress()).title == "b tells most about y"
+
+
+def test_no_class_is_singled_out_in_the_scores_unless_it_was_chosen():
+    frame = pd.DataFrame({"x": [0] * 40 + [1] * 70, "kind": ["a"] * 40 + ["b"] * 40 + ["c"] * 30})
+
+    def scores(**options):
+        table = scores_table([on_training(grow(frame, "kind", algorithm="cart", **options))])
+        return dict(zip(table["measure"].texts, table["test_0"].texts, strict=True))
+
+    assert scores()["Average recall"] == "66.7%" and not any("AUC" in name for name in scores())
+    assert {"Recall of b", "AUC for b"} <= set(scores(outcome="b"))
+
+
+def test_a_typed_case_says_what_its_groups_share_is_of():
+    conclusion = applying.answer(grow(BUYERS, "bought").model, {"x": "1"}).conclusion
+    assert conclusion.endswith("200 rows · 25% of all training rows")

@@ -122,6 +122,12 @@ class ClassScores:
         return float(self.confusion[self.guess].sum() / self.confusion.sum())
 
     @property
+    def average_recall(self) -> float:
+        """Over the classes that these rows have, each counting equally."""
+        totals = self.confusion.sum(axis=1)
+        return float((self.confusion.diagonal()[totals > 0] / totals[totals > 0]).mean())
+
+    @property
     def prevalence(self) -> float:
         """The share of rows that have the outcome."""
         return float(self.confusion[self.outcome].sum() / self.confusion.sum())

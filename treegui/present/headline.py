@@ -53,9 +53,7 @@ def what_matters(analysis: Analysis) -> str:
     if analysis.rows.are_own and not has_signal(analysis):
         return f"No column tells much about {target}"
     shares = importance(model)
-    order = np.argsort(-shares, kind="stable").tolist()
-    # A lone tree's first split is the best on all rows, however much later ones gain within their groups.
-    first, *others = dict.fromkeys([int(model.tree["feature"][0]), *order] if len(model.trees) == 1 else order)
+    first, *others = np.argsort(-shares, kind="stable").tolist()
     if others and shares[others[0]] >= _WORTH_NAMING * shares[first] > 0:
         return f"{model.features[first].title} and {model.features[others[0]].title} tell most about {target}"
     return f"{model.features[first].title} tells most about {target}"

@@ -66,7 +66,8 @@ class SingleTree(Predictor):
         leaf = int(route(self.tree, case, 1).leaves[0])
         path = enumerate(self.tree.path(leaf)[1:_MOST_STEPS], 1)
         steps = [f"{step}. {node_words(self, node, _MOST_CATEGORIES).condition}" for step, node in path]
-        return Explanation(steps, f"Group {self.tree.leaf_number[leaf]}: {node_words(self, leaf).figures}", [leaf])
+        figures = node_words(self, leaf).figures
+        return Explanation(steps, f"Group {self.tree.leaf_number[leaf]}: {figures} of all training rows", [leaf])
 
     @classmethod
     def recognises(cls, document: Json, n_trees: int) -> bool:

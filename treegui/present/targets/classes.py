@@ -132,18 +132,21 @@ class ClassWording(Wording[ClassScores]):
         if (budget := target.decision.budget) is not None:
             meaning = f"The budget is {100 * budget:g}%"
             found.append(Measure(f"Rows given {outcome}", share_text(scores.share_chosen), meaning))
-        recall, precision = scores.recall(target.outcome), scores.precision(target.outcome)
-        auc = with_interval(scores.auc, decimal_text)
         of_decisions = [
             Measure("Accuracy", with_interval(scores.accuracy), "The share of rows that it predicts rightly"),
             Measure(f"Always guessing {guess}", share_text(scores.baseline), "The accuracy without a model"),
+        ]
+        skill = Measure(CHANCES, decimal_text(scores.skill), "0 is guessing, 1 is perfect (Brier skill)")
+        if not target.has_one_figure:
+            meaning = "How many of each class it finds, on average. Choose a class for its own recall and AUC"
+            return [*found, *of_decisions, Measure("Average recall", share_text(scores.average_recall), meaning), skill]
+        recall, precision = scores.recall(target.outcome), scores.precision(target.outcome)
+        auc = with_interval(scores.auc, decimal_text)
+        of_decisions += [
             Measure(f"Recall of {outcome}", with_interval(recall), "How many of them it finds"),
             Measure(f"Precision of {outcome}", with_interval(precision), "How often it is right when it says so"),
         ]
-        of_chances = [
-            Measure(f"AUC for {outcome}", auc, "Ranking: 0.5 is luck, 1 is perfect"),
-            Measure(CHANCES, decimal_text(scores.skill), "0 is guessing, 1 is perfect (Brier skill)"),
-        ]
+        of_chances = [Measure(f"AUC for {outcome}", auc, "Ranking: 0.5 is luck, 1 is perfect"), skill]
         return found + (of_chances + of_decisions if self._is_scarce(first) else of_decisions + of_chances)
 
     def named_scores(self, scores: ClassScores) -> dict[str, float]:
