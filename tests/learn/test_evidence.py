@@ -174,3 +174,11 @@ def test_noise_is_seldom_split_on_where_some_people_have_many_rows():
         people = noise(random, 300).assign(customer=range(300), y=yes_or_no(random.random(300) < 0.5))
         split += treegui.train(people.loc[people.index.repeat(np.minimum(random.zipf(1.8, 300), 80))], "y").n_splits > 0
     assert split <= 2
+
+
+def test_a_forest_ranks_a_real_flag_above_amounts_that_are_noise():
+    random = np.random.default_rng(0)
+    frame = noise(random, 1200).assign(flag=random.random(1200) < 0.3)
+    frame["y"] = yes_or_no(random.random(1200) < np.where(frame.flag, 0.3, 0.1))
+    found = treegui.train(frame, "y", algorithm="forest", min_split=2).drivers(frame).set_index("column").importance
+    assert found.idxmax() == "flag"

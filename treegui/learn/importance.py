@@ -13,11 +13,16 @@ def importance(model: Predictor, among: Mask | None = None) -> Floats:
 
     `among` are the nodes of a single tree that count, if not all.
     """
-    totals = np.zeros(len(model.features))
+    totals, beyond_chance = np.zeros((2, len(model.features)))
     for tree in model.trees:
         removed = split_importance(model, tree)
         counted = ~tree.is_leaf if among is None else among & ~tree.is_leaf
         totals += np.bincount(tree["feature"][counted], removed[counted], len(totals))
+        if model.gain_by_chance:  # Deep trees would otherwise favour any column of many values.
+            variance = tree.sum_up(removed) / np.maximum(tree["rows"], 1)  # Nearly all of a node's is removed below it.
+            removed = np.maximum(removed - model.gain_by_chance * variance, 0)
+            beyond_chance += np.bincount(tree["feature"][counted], removed[counted], len(totals))
+    totals = beyond_chance if beyond_chance.any() else totals
     return totals / (totals.sum() or 1)
 
 

@@ -58,6 +58,8 @@ class Predictor(ABC):
     has_points: ClassVar[bool] = False
     # The depth in the outline at which its trees begin. No test leads to the nodes down to there.
     top_depth: ClassVar[int] = 0
+    # What one of its splits would gain on pure noise, in rows' worth of variance. Only more counts as importance.
+    gain_by_chance: ClassVar[float] = 0.0
     # What one of its groups of rows is called, and several.
     group_nouns: ClassVar[tuple[str, str]] = ("band", "bands")
 

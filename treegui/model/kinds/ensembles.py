@@ -57,6 +57,8 @@ class Ensemble(Predictor):
 
 @dataclass(frozen=True, eq=False)
 class Forest(Ensemble):
+    gain_by_chance = 12.0  # The best of many cuts gains about 6, and a resample's repeated rows double that.
+
     def _added_to(self, index: int) -> slice:
         return slice(None)
 
