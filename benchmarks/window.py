@@ -94,7 +94,7 @@ def million_rows() -> Iterator[Line]:
             "selecting all of": data.table.selectAll,
             "searching": partial(search, "12"),
             "clearing the search of": partial(search, ""),
-            **{f"{page.label} of": partial(space.go_to, page) for page in list(PageName)[:0:-1]},
+            **{f"the {page.label} page for": partial(space.go_to, page) for page in list(PageName)[:0:-1]},
             "plotting": partial(space.tree.beside.show_panel, space.tree.regions),
             "scoring": space.apply.choose_file,
         }
@@ -198,11 +198,11 @@ _STARTED = """
 import os, sys
 from treegui.cli import main
 from treegui.gui.shell import welcome
+from treegui.gui.shell.window import Window
 if sys.argv[1] == "window":
-    welcome.Welcome.paintEvent = lambda *_: os._exit(0)
+    Window.paintEvent = lambda *_: os._exit(0)
     main([])
 else:
-    from treegui.gui.shell.window import Window
     load = Window.finish_loading
     def and_predict(window):
         space = load(window)
@@ -223,7 +223,7 @@ def starting() -> Iterator[Line]:
             ("a later launch until a sample's tree", "tree", 3),
         ):
             start = time.perf_counter()
-            subprocess.run([sys.executable, "-c", _STARTED, until], env=fresh, check=True)
+            subprocess.run([sys.executable, "-c", _STARTED, until], env=fresh, check=True, timeout=120)
             yield within(work, time.perf_counter() - start, limit)
 
 
