@@ -15,7 +15,7 @@ from treegui.output.pictures.theme import DARK, LIGHT, Theme
 
 LOOKS = ("System", "Light", "Dark")
 TEXT_SIZES = (100, 115, 130, 150)  # Per cent.
-FIGURE, TITLE, HEADING, BODY, SMALL = 28, 19, 14, 13, 12  # Pixels, at a text size of 100%.
+TITLE, HEADING, BODY, SMALL = 19, 14, 13, 12  # Pixels, at a text size of 100%.
 GRID = 8
 
 

@@ -60,8 +60,6 @@ class Predictor(ABC):
     top_depth: ClassVar[int] = 0
     # What one of its splits would gain on pure noise, in rows' worth of variance. Only more counts as importance.
     gain_by_chance: ClassVar[float] = 0.0
-    # What one of its groups of rows is called, and several.
-    group_nouns: ClassVar[tuple[str, str]] = ("band", "bands")
 
     features: tuple[Feature, ...]
     targets: tuple[Target, ...]

@@ -18,7 +18,7 @@ from treegui.gui.pages.parts import GAP, GroupsCard, Page
 from treegui.gui.shell.context import Context, PageName
 from treegui.gui.style import GRID
 from treegui.gui.widgets import icons
-from treegui.gui.widgets.basic import STRETCH, column, empty, holding, label, row, show_text, tip
+from treegui.gui.widgets.basic import STRETCH, breakable, column, empty, holding, label, row, show_text, tip
 from treegui.gui.widgets.cards import Card, Chips, Columns
 from treegui.present.blocks import Chart, Finding, Findings
 from treegui.present.charts import groups_chart
@@ -140,7 +140,7 @@ class FindingsPage(Page):
 
 def _figure(finding: Finding) -> QLabel:
     """The figure in large type, and its size in small."""
-    figure, size = (escape(text).replace("_", "_\N{ZERO WIDTH SPACE}") for text in (finding.figure, finding.size))
+    figure, size = (breakable(escape(text)) for text in (finding.figure, finding.size))
     made = label(
         f'<b style="font-size: {style.px(style.TITLE)}px">{figure}</b> '
         f'<span style="color: {style.theme().muted}">{size}</span>'

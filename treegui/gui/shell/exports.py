@@ -32,7 +32,6 @@ Rows = Callable[[], pd.DataFrame]
 _PICTURES = {export.ending: export.label for export in EXPORTS if export.is_picture}
 ROW_FORMATS = {".xlsx": "Excel workbook", ".csv": "CSV", ".parquet": "Parquet"}
 _MOST_CELLS_TO_COPY = 2_000_000
-_MOST_SUMMARY_LINES = 15
 
 
 class PictureSource(Protocol):

@@ -57,6 +57,16 @@ def unmnemonic(text: str) -> str:
     return one_line(text).replace("&", "&&")
 
 
+def breakable(text: str) -> str:
+    """A line may end after an underscore, so that a column's long name wraps between its words."""
+    return text.replace("_", "_\N{ZERO WIDTH SPACE}")
+
+
+def signs_attached(text: str) -> str:
+    """No line ends between a condition's sign and its number."""
+    return text.replace("< ", "<\N{NO-BREAK SPACE}").replace("≥ ", "≥\N{NO-BREAK SPACE}")
+
+
 def label(text: str = "", role: str = "", wrap: bool = True) -> QLabel:
     made = QLabel(text, wordWrap=wrap, textFormat=Qt.TextFormat.PlainText)
     made.setProperty("role", role)

@@ -1,6 +1,5 @@
 """What pages are built from: headings, cards, folding sections, chips, and layouts that follow the width."""
 
-import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from html import escape
 
@@ -11,7 +10,18 @@ from treegui.base.words import one_line
 from treegui.gui import style
 from treegui.gui.style import GRID
 from treegui.gui.widgets import icons
-from treegui.gui.widgets.basic import Part, button, column, empty, having, label, row, show_text, unmnemonic
+from treegui.gui.widgets.basic import (
+    Part,
+    button,
+    column,
+    empty,
+    having,
+    label,
+    row,
+    show_text,
+    signs_attached,
+    unmnemonic,
+)
 
 
 def divider() -> QFrame:
@@ -153,8 +163,7 @@ class _Chip(QLabel):
     def __init__(self, plain: str, bold: str = "") -> None:
         super().__init__(textFormat=Qt.TextFormat.RichText, indent=0)
         self.setProperty("role", "chip")
-        unbroken = re.sub("([<≥]) ", "\\1\N{NO-BREAK SPACE}", one_line(bold))  # A sign stays with its number.
-        self.setText(f"{escape(one_line(plain))} <b>{escape(unbroken)}</b>")
+        self.setText(f"{escape(one_line(plain))} <b>{escape(signs_attached(one_line(bold)))}</b>")
         self.setAccessibleName(f"{plain} {bold}".strip())
         self.ensurePolished()
         self._on_one_line = super().sizeHint()

@@ -1,7 +1,5 @@
 """The one widget for a table's record."""
 
-import re
-
 import numpy as np
 from PySide6.QtCore import QPointF, QRect, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QResizeEvent, QTextLayout
@@ -10,6 +8,7 @@ from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 from treegui.base.arrays import Integers, Mask
 from treegui.base.words import shortened
 from treegui.gui import style
+from treegui.gui.widgets.basic import signs_attached
 from treegui.gui.widgets.tables import Content, Index, Table, laid_out
 from treegui.present import blocks
 from treegui.present.blocks import Column, Holds
@@ -17,7 +16,6 @@ from treegui.present.blocks import Column, Holds
 _MEASURED_LINES = 40  # They fill a screen. Lines further down are measured as they come into sight.
 _LINE, _PADDING, _NARROWEST_PROSE, _WIDEST_LABELS = 28, 16, 140, 280
 _LONGEST_PROSE = 2000
-_AFTER_A_SIGN = re.compile("(?<=[<≥]) ")  # No line ends there.
 _LIT, _STRONGEST = 0.4, 0.7
 
 
@@ -152,7 +150,7 @@ class TableView(Table):
             width = self.viewport().width() - self.horizontalHeader().sectionPosition(self.prose)
         text = shortened(self.content.text(line, self.prose), _LONGEST_PROSE)
         bold = [phrase for phrase in self.bold_phrases if phrase in text]
-        return laid_out(_AFTER_A_SIGN.sub("\N{NO-BREAK SPACE}", text), self.font(), width, bold)
+        return laid_out(signs_attached(text), self.font(), width, bold)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

@@ -44,7 +44,7 @@ from PySide6.QtWidgets import (
 
 from treegui.base.words import one_line, shortened
 from treegui.gui import style
-from treegui.gui.widgets.basic import tip
+from treegui.gui.widgets.basic import breakable, tip
 from treegui.output.pictures.shading import mixed
 from treegui.present.blocks import ABOVE
 from treegui.table.categories import label_text, plain_label
@@ -63,7 +63,6 @@ _GAP = "\N{NO-BREAK SPACE}" * 2  # Keeps a figure clear of the words in the next
 _MEASURED_HEADINGS = 300  # More, or the cells of more columns, would take long enough to notice.
 _LONGEST_CELL = 1000
 _PADDING = 4
-_OUT_OF_SIGHT = 1200  # A width that holds most rules on one line.
 _ROW_HEIGHT, _WIDEST, _MEASURED_ROWS, _MEASURED_COLUMNS, _WRAPPED_ROWS = 26, 320, 20, 50, 200
 
 
@@ -147,10 +146,10 @@ class _Model(QAbstractTableModel):
 
 def laid_out(text: str, font: QFont, cell_width: int, bold: Collection[str] = ()) -> QTextLayout:
     """Wrapped, with the `bold` phrases in bold wherever they occur as whole words."""
-    breakable = text.replace("_", "_\N{ZERO WIDTH SPACE}")
-    layout, option, top = QTextLayout(breakable, font), QTextOption(), 0.0
+    text = breakable(text)
+    layout, option, top = QTextLayout(text, font), QTextOption(), 0.0
     if bold:
-        layout.setFormats(_bold_ranges(breakable, bold))
+        layout.setFormats(_bold_ranges(text, bold))
     option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
     layout.setTextOption(option)
     layout.beginLayout()
@@ -164,7 +163,7 @@ def laid_out(text: str, font: QFont, cell_width: int, bold: Collection[str] = ()
 
 def _bold_ranges(text: str, phrases: Collection[str]) -> list[QTextLayout.FormatRange]:
     longest_first = (QRegularExpression.escape(phrase) for phrase in sorted(phrases, key=len, reverse=True))
-    pattern = "|".join(longest_first).replace("_", "_\N{ZERO WIDTH SPACE}")
+    pattern = breakable("|".join(longest_first))
     matches, ranges = QRegularExpression(rf"(?<![^ (])(?:{pattern})(?= )").globalMatch(text), []
     while matches.hasNext():
         match, found, look = matches.next(), QTextLayout.FormatRange(), QTextCharFormat()
@@ -286,13 +285,6 @@ class Table(QTableView):
     def _follow_width(self, column: int) -> None:
         if column == self.wrapped:
             self._fit_rows()
-
-    def give_spare_width(self, column: int, least: int) -> None:
-        """With less than `least` to spare it runs on out of sight, since wrapping there would only deepen the rows."""
-        others = self.horizontalHeader().length() - self.columnWidth(column)
-        room = self.width() - self.verticalScrollBar().sizeHint().width()
-        self.setColumnWidth(column, room - others if room - others >= least else _OUT_OF_SIGHT)
-        self._fit_rows()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)

@@ -24,7 +24,6 @@ _MOST_STEPS, _MOST_CATEGORIES = 40, 5
 @dataclass(frozen=True, eq=False)
 class SingleTree(Predictor):
     has_leaves = True
-    group_nouns = ("leaf", "leaves")
 
     @classmethod
     def like(cls, model: Predictor, tree: Tree, targets: tuple[Target, ...]) -> Self:
