@@ -51,6 +51,7 @@ class Column:
     help: str = ""
     tints: Floats | None = None  # From -1 to 1: how strongly each cell is marked as bad or as good.
     bounds: tuple[Floats, Floats] | None = None  # The ends of each value's 95% interval.
+    bars: tuple[Floats, Floats] | None = None  # Where a bar in each cell starts and ends, on any common scale.
 
     @classmethod
     def of(
@@ -77,8 +78,11 @@ class Column:
     def take(self, rows: Integers) -> "Column":
         tints = None if self.tints is None else self.tints[rows]
         bounds = self.bounds and (self.bounds[0][rows], self.bounds[1][rows])
+        bars = self.bars and (self.bars[0][rows], self.bars[1][rows])
         values = self.values[rows]
-        return replace(self, values=values, text=lambda row: self.text(int(rows[row])), tints=tints, bounds=bounds)
+        return replace(
+            self, values=values, text=lambda row: self.text(int(rows[row])), tints=tints, bounds=bounds, bars=bars
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -209,18 +213,34 @@ class Findings:
 
 
 @dataclass(frozen=True)
+class KeyFigure:
+    text: str  # Such as "58%".
+    meaning: str  # Such as "of rows are approved".
+
+
+@dataclass(frozen=True)
+class KeyFigures:
+    """Two to four figures, in large type."""
+
+    figures: Sequence[KeyFigure]
+
+
+@dataclass(frozen=True)
 class TreeDrawing:
     """Where the picture of the model goes."""
 
 
-Block = Text | Table | Chart | Findings | TreeDrawing
+Block = Text | Table | Chart | Findings | KeyFigures | TreeDrawing
 OneKind = TypeVar("OneKind", bound=Block)
 
 
 @dataclass(frozen=True, eq=False)
 class Section:
+    """One point, which should fit one slide: a little text, and one or two tables or charts."""
+
     key: str
-    title: str
+    topic: str  # A word or two, such as "Drivers".
+    title: str  # Its finding, as a sentence with no full stop.
     blocks: Sequence[Block]
 
     def blocks_of(self, kind: type[OneKind]) -> list[OneKind]:

@@ -26,7 +26,7 @@ from treegui.output.pictures.tree_file import headed_picture
 from treegui.output.pictures.tree_picture import TreePicture
 from treegui.output.request import ExportRequest
 from treegui.output.web.form import Form
-from treegui.present.blocks import Block, Chart, Column, Findings, Holds, Table, Text, TreeDrawing
+from treegui.present.blocks import Block, Chart, Column, Findings, Holds, KeyFigures, Table, Text, TreeDrawing
 from treegui.present.card_notes import card_wording
 
 _SCRIPTS = ("scorer.js", "tree.js", "form.js")
@@ -92,7 +92,7 @@ def _templates() -> jinja2.Environment:
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     templates.tests["instance"] = isinstance
     templates.filters |= {"px": "{:.1f}".format, "share": "{:.1%}".format, "look": _look, "tint": _tint}
-    templates.globals |= {kind.__name__: kind for kind in (Text, Table, Findings, TreeDrawing)}
+    templates.globals |= {kind.__name__: kind for kind in (Text, Table, Findings, KeyFigures, TreeDrawing)}
     templates.globals |= {"runs_of": _runs_of, "chart_drawings": _chart_drawings, "spaces_between": _spaces_between}
     templates.globals |= {"light": asdict(LIGHT), "dark": asdict(DARK)}
     return templates
