@@ -1,0 +1,80 @@
+"""A scorecard's grades: about ten bands of its total, whose rates run one way and which never straddle a cut-off."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from treegui.base.arrays import Floats, Mask, totals_by
+from treegui.learn.figures import measured
+from treegui.learn.problem import Problem
+from treegui.model.tree import Split, Tree
+
+_USUAL_SHARE, _LEAST_SHARE = 0.1, 0.05  # Of the rows, in a grade.
+_FEWEST_ROWS = 5  # The average of fewer could give away one row's value.
+_CANDIDATES = 100  # Edges are sought at the percentiles.
+_COARSEST_EDGE = 0.05  # Edges are rounded to a power of ten within this share of the interquartile range.
+# What a fault costs. Each outweighs the one before it, and the first any unevenness of the grades.
+_TOO_SMALL, _REVERSED = 1.0, 100.0
+_ROUNDING = 1e-9
+
+
+def grades(standings: Floats, values: Floats, problem: Problem, cutoffs: Sequence[float] = ()) -> Tree:
+    """A tree of one split on the standings of the problem's rows, with their figures and their mean `values`.
+
+    The `cutoffs` are the standings at which the decision changes. Each that has rows on both sides is an edge.
+    """
+    target, weights = problem.targets[0], problem.sample.weights
+    cuts = [cut for cut in cutoffs if standings.min() < cut <= standings.max()]
+    edges = _candidates(standings, weights, cuts)
+    steps = np.searchsorted(edges, standings, side="right")
+    expected = values[:, target.outcome]
+    way = 1 if expected[standings.argmax()] >= expected[standings.argmin()] else -1
+    figures = way * target.row_figures(problem.truth[0][problem.rows])
+    running = [
+        np.append(0, np.cumsum(totals_by(steps, part, len(edges) + 1)))
+        for part in (problem.sizes, weights, weights * figures)
+    ]
+    edges = edges[_best_edges(*running, is_cutoff=np.isin(edges, cuts))]
+
+    tree = Tree.stump(Split(0, tuple(edges.tolist()), blank_branch=0)) if len(edges) else Tree.of([None])
+    nodes = tree.leaves[np.searchsorted(edges, standings, side="right")]
+    tree = measured(tree, replace(problem, directions=()), nodes)
+    predicted = tree.sum_up(np.column_stack([totals_by(nodes, weights * part, len(tree)) for part in values.T]))
+    weight = tree["weight"][:, None]
+    return replace(tree, value=np.divide(predicted, weight, out=tree.mean.copy(), where=weight > 0))
+
+
+def _candidates(standings: Floats, weights: Floats, cuts: Sequence[float]) -> Floats:
+    """The cut-offs, and round values at and just after each percentile."""
+    distinct, place = np.unique(standings, return_inverse=True)
+    running = np.cumsum(totals_by(place, weights)) / weights.sum()
+    reaching = np.searchsorted(running, np.arange(1, _CANDIDATES) / _CANDIDATES - _ROUNDING)
+    edges = np.unique(distinct[np.append(reaching, reaching + 1).clip(max=len(distinct) - 1)])
+    if spread := float(np.ptp(np.quantile(edges, [0.25, 0.75]))):
+        edges = np.round(edges, -math.floor(math.log10(_COARSEST_EDGE * spread)))
+    return np.union1d(edges[(edges > distinct[0]) & (edges <= distinct[-1])], cuts)
+
+
+def _best_edges(rows: Floats, weights: Floats, cases: Floats, is_cutoff: Mask) -> list[int]:
+    """By dynamic programming, from running totals at each edge and at both ends. Rates are to rise."""
+    size = len(rows)
+    # Each of these has an entry for the grade that runs from one edge to another.
+    n_rows, weight, found = (part[None, :] - part[:, None] for part in (rows, weights, cases))
+    share, rate = weight / weights[-1], found / np.where(weight > 0, weight, 1)
+    is_small = (share < _LEAST_SHARE - _ROUNDING) | (n_rows < _FEWEST_ROWS)
+    cost = np.where(weight > 0, (share - _USUAL_SHARE) ** 2 + _TOO_SMALL * is_small, np.inf)
+    for cut in 1 + np.flatnonzero(is_cutoff):
+        cost[:cut, cut + 1 :] = np.inf
+
+    least, earlier = np.full((size, size), np.inf), np.zeros((size, size), int)
+    least[0] = cost[0]
+    for start in range(1, size - 1):
+        ways = least[:start, start, None] + _REVERSED * (rate[:start, start, None] >= rate[start])
+        earlier[start], least[start] = ways.argmin(axis=0), ways.min(axis=0) + cost[start]
+    chosen, start, end = [], int(least[:, -1].argmin()), size - 1
+    while start:
+        chosen.append(start - 1)
+        start, end = int(earlier[start, end]), start
+    return chosen[::-1]
