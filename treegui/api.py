@@ -336,6 +336,7 @@ class Model:
 
         Returns:
             For each column, its `importance` to the model, its skill `alone` on these rows, and its `stand_ins`.
+            With two classes, also its `information_value`, and the `weight_of_evidence` of each of its bands.
         """
         analysis, progress = self._analysis(), Progress()
         judged = judged_on(analysis, frame_like(analysis, frame, _matching(columns, ())), progress)

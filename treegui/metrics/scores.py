@@ -232,6 +232,16 @@ class ClassScores:
         cases, others = (self.sample.part(rows).effective_size(chances[rows]) for rows in (is_outcome, ~is_outcome))
         return _newcombe(min(area, 1), cases, others)
 
+    @property
+    def gini(self) -> Estimate:
+        return Estimate(2 * self.auc.value - 1, 2 * self.auc.low - 1, 2 * self.auc.high - 1)
+
+    @property
+    def ks(self) -> float:
+        """Kolmogorov and Smirnov's statistic: the widest gap between the running shares of the outcome and the rest."""
+        false_rates, true_rates = self.roc
+        return float(np.abs(true_rates - false_rates).max())
+
 
 @dataclass(frozen=True, eq=False)
 class NumberScores:

@@ -206,4 +206,9 @@ def drivers_table(drivers: Sequence[Driver]) -> Table:
         shares("alone", "Alone", [driver.alone for driver in drivers], alone),
         Column.of("stand_ins", "Could be replaced by", others, holds=Holds.PROSE, help="And how well it would do."),
     ]
+    if values := [driver.information.value for driver in drivers if driver.information]:
+        meaning = "By a lender's custom, under 0.02 is useless, 0.1 is medium and 0.3 is strong."
+        columns.insert(
+            3, Column.of("information", "Information value", values, "{:.3f}".format, Holds.NUMBERS, help=meaning)
+        )
     return Table("What each column does", columns)

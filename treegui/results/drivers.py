@@ -19,6 +19,7 @@ from treegui.model.predictor import Predictor
 from treegui.model.routing import route
 from treegui.model.targets import ClassTarget
 from treegui.model.tree import Tree
+from treegui.results.information import Information, information
 
 # These limits keep the search to a second or two on any table. Its figures hardly change beyond them.
 _MOST_ROWS, _MOST_CELLS, _MOST_COLUMNS = 20_000, 4_000_000, 100
@@ -44,6 +45,7 @@ class Driver:
     importance: float
     alone: float  # The skill of a small tree on this column and no other.
     stand_ins: list[StandIn]
+    information: Information | None  # For two classes.
 
 
 def drivers(analysis: Analysis, progress: Progress) -> list[Driver]:
@@ -64,6 +66,7 @@ def drivers(analysis: Analysis, progress: Progress) -> list[Driver]:
                 importance=float(shares[place]),
                 alone=_skill_alone(problem, place, progress),
                 stand_ins=_stand_ins(model, place, problem, grower) if is_replaced else [],
+                information=information(analysis.problem, place),
             )
         )
     return sorted(found, key=lambda driver: -max(driver.importance, driver.alone))
@@ -156,6 +159,11 @@ def drivers_frame(found: list[Driver]) -> pd.DataFrame:
             "importance": driver.importance,
             "alone": driver.alone,
             "stand_ins": {other.column: other.likeness for other in driver.stand_ins},
+            **_information_columns(driver.information),
         }
         for driver in found
     )
+
+
+def _information_columns(found: Information | None) -> dict[str, object]:
+    return {"information_value": found.value, "weight_of_evidence": found.weights_of_evidence} if found else {}

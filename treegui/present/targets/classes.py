@@ -147,12 +147,19 @@ class ClassWording(Wording[ClassScores]):
             Measure(f"Precision of {outcome}", with_interval(precision), "How often it is right when it says so"),
         ]
         of_chances = [Measure(f"AUC for {outcome}", auc, "Ranking: 0.5 is luck, 1 is perfect"), skill]
+        if target.is_binary:
+            of_chances[1:1] = [
+                Measure("Gini", with_interval(scores.gini, decimal_text), "2 × AUC − 1: 0 is luck, 1 is perfect"),
+                Measure("KS", decimal_text(scores.ks), "The widest gap between the two classes' running shares"),
+            ]
         return found + (of_chances + of_decisions if self._is_scarce(first) else of_decisions + of_chances)
 
     def named_scores(self, scores: ClassScores) -> dict[str, float]:
         recall, precision = scores.recall(scores.outcome), scores.precision(scores.outcome)
         named = with_bounds(accuracy=scores.accuracy, recall=recall, precision=precision, auc=scores.auc)
         named |= {"baseline_accuracy": scores.baseline, "skill": scores.skill, "share_chosen": scores.share_chosen}
+        if self.target.is_binary:
+            named |= with_bounds(gini=scores.gini) | {"ks": scores.ks}
         if scores.payoffs:
             named |= with_bounds(payoff=scores.payoff)
             named |= {"payoff_per_row": scores.payoff_per_row, "baseline_payoff": scores.baseline_payoff}
