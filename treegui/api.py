@@ -21,7 +21,7 @@ from treegui.analysis.columns.survey_names import with_file_defaults
 from treegui.analysis.editing.significance import significance_notes
 from treegui.analysis.kept_models import kept_as
 from treegui.analysis.project import is_project, load_project, without_table
-from treegui.analysis.rereading import frame_like, outcome_optional
+from treegui.analysis.rereading import frame_like, outcome_optional, read_like
 from treegui.analysis.rows import OwnRows, Training
 from treegui.base.arrays import Floats
 from treegui.base.errors import TreeguiError, TreeguiWarning, not_found
@@ -36,6 +36,7 @@ from treegui.learn.prepare.suitability import require_named
 from treegui.model.predictor import Predictor
 from treegui.model.stored.json_form import read_model, to_json
 from treegui.output.code.text import tree_text
+from treegui.output.month import Run, write_month
 from treegui.output.options import ExportOptions
 from treegui.output.registry import find_export
 from treegui.present.cautions import cautions
@@ -330,6 +331,28 @@ class Model:
         analysis = replace(analysis, totals=totals_named(table, _names(totals), _names(averages)) or analysis.totals)
         analysis = replace(analysis, kept=(*analysis.kept, *_others(against or {})))
         return evaluated(analysis, table, Progress(), weights=weights, weights_as=weights_as)
+
+    def run(
+        self,
+        path: PathLike,
+        folder: PathLike,
+        *,
+        columns: Mapping[Any, Any] | None = None,
+        accept: str | Iterable[str] = (),
+    ) -> Run:
+        """Score next month's file, and save the scored rows, the figures and a project's exports in a dated folder.
+
+        Args:
+            path: The file, with or without the target's column.
+            folder: Where the dated folder is made. Its `months.csv` has each run's figures side by side.
+            columns, accept: As for `predict`.
+
+        Returns:
+            The dated `folder`, and the figures of all the `months`.
+        """
+        analysis, progress = self._analysis(), Progress()
+        table = read_like(analysis, Path(path), outcome_optional(analysis, _matching(columns, accept)), progress)
+        return write_month(judged_on(analysis, table, progress), Path(folder), progress)
 
     def drivers(self, frame: pd.DataFrame, *, columns: Mapping[Any, Any] | None = None) -> pd.DataFrame:
         """Rank the columns by what they tell about the target. The arguments are those of `predict`.

@@ -11,8 +11,8 @@ from treegui.analysis.project import load_project, save_project
 from treegui.base.progress import Progress
 from treegui.cli import main
 from treegui.present.card_notes import card_wording
-from treegui.present.groups import stability_text
 from treegui.present.headline import answer
+from treegui.present.next_month import stability_text
 from treegui.results.drift import drift_of
 from treegui.table.read import Table
 
@@ -70,6 +70,28 @@ def test_chance_alone_is_seldom_marked(weights):
         drift = drift_of(judged_on(analysis, Table(month(100 + seed, 200)), Progress()))
         alarms += [drift.share_moves.any(), drift.rate_moves.any()]
     assert np.mean(alarms) <= 0.1
+
+
+@pytest.mark.parametrize("options", [{}, {"algorithm": "scorecard"}, {"algorithm": "boosting"}])
+@pytest.mark.parametrize("target", ["left", "spend"])
+def test_a_small_rise_in_every_group_is_seen_and_a_new_mix_is_not(target, options):
+    model = treegui.train(month(0, 4000), target, columns=["area"], **options)
+
+    def moved(**changes):
+        return model.evaluate(month(1, 4000, **changes)).scores["rate_moved"]
+
+    assert moved() == moved(mix=(0.55, 0.25, 0.15, 0.05)) == 0
+    assert (moved(rates=(0.84, 0.55, 0.24, 0.03)), moved(rates=(0.76, 0.45, 0.16, 0.01))) == (1, -1)
+
+
+def test_the_luck_of_training_is_not_taken_for_a_change():
+    def rows(seed, size):
+        random = np.random.default_rng(seed)
+        frame = pd.DataFrame(random.normal(size=(size, 4)), columns=list("abcd"))
+        return frame.assign(y=yes_or_no(random.logistic(size=size) < frame.a + frame.b / 2 + frame.c / 3))
+
+    results = [treegui.train(rows(seed, 1500), "y").evaluate(rows(100 + seed, 20_000)) for seed in range(20)]
+    assert sum(result.segments.rate_moved.any() or result.scores["rate_moved"] != 0 for result in results) <= 2
 
 
 def test_a_large_index_from_a_few_rows_is_put_down_to_chance():

@@ -30,6 +30,7 @@ class User:
         monkeypatch.setattr(Window, "unexpected", staticmethod(self._unexpected))
         for chooser in ("getOpenFileName", "getSaveFileName"):
             monkeypatch.setattr(QFileDialog, chooser, lambda *_: (str(self.folder / self.files.pop(0)), ""))
+        monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(self.folder / self.files.pop(0)))
         self.launch()
 
     def launch(self, path=None):

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from treegui.analysis.columns.column_totals import ColumnTotal
+from treegui.analysis.routine import Month, RememberedExport
 from treegui.analysis.rows import Rows, Training
 from treegui.analysis.scope import Scope, scope_of
 from treegui.base.arrays import Array, Floats, Integers, Mask
@@ -81,6 +82,8 @@ class Analysis:
     kept: tuple[Kept, ...] = ()
     earlier_targets: Mapping[str, TargetChoices] = field(default_factory=dict)
     title: str = ""  # The user's own, for pictures and slides.
+    exports: tuple[RememberedExport, ...] = ()  # To make again for each month.
+    months: tuple[Month, ...] = ()
     # For a model that has left its rows behind: what was said of them and its score, or a way to say it.
     remembered_caption: str | Callable[[], str] = ""
     remembered_cautions: tuple[str, ...] = ()

@@ -1,9 +1,11 @@
 """Undo is a list of analyses, each with the name of the step that made it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from treegui.analysis.analysis import Analysis
+from treegui.analysis.routine import RememberedExport, with_export
 
 _MOST_STEPS = 200  # Each new step counts the bytes of all, so their number needs a bound too.
 MOST_BYTES = 500e6  # For what only earlier steps still need. The last one can always be undone.
@@ -36,8 +38,16 @@ class History:
     def add(self, name: str, analysis: Analysis, joins: bool = False) -> None:
         """A step that `joins` takes the place of the last if it has the same name."""
         kept = self._at if joins and self.undo_name == name and not self.redo_name else self._at + 1
-        self._entries = _within_bounds([*self._entries[:kept], _entry(name, analysis)])
+        entry = _entry(name, replace(analysis, exports=self.current.exports))
+        self._entries = _within_bounds([*self._entries[:kept], entry])
         self._at = len(self._entries) - 1
+
+    def remember(self, export: RememberedExport) -> None:
+        """In every step, since exporting changes nothing on the screen that undo could take back."""
+        if (exports := with_export(self.current.exports, export)) != self.current.exports:
+            self._entries = [
+                entry._replace(analysis=replace(entry.analysis, exports=exports)) for entry in self._entries
+            ]
 
     def undo(self) -> None:
         self._at = max(self._at - 1, 0)

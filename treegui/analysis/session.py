@@ -13,6 +13,7 @@ from treegui.analysis.editing import edits
 from treegui.analysis.editing.picked import Picked, editor_of
 from treegui.analysis.history import History
 from treegui.analysis.project import ProjectFile
+from treegui.analysis.routine import RememberedExport
 from treegui.analysis.steps import OptionChange, Step, Work, carried_out
 from treegui.analysis.training import retargeted, retrained
 from treegui.base.arrays import Integers
@@ -115,6 +116,10 @@ class Session:
 
     def note_saved(self, step: Analysis, file: ProjectFile) -> None:
         self._safe, self.file = step, file
+        self.saved.emit()
+
+    def remember(self, export: RememberedExport) -> None:
+        self.history.remember(export)
         self.saved.emit()
 
     # Intents

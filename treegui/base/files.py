@@ -60,6 +60,20 @@ def replacing(path: PathLike) -> Iterator[Path]:
             draft.unlink()
 
 
+@contextmanager
+def making_folder(path: Path) -> Iterator[Path]:
+    """Yield a draft folder to fill. It gets the name `path` only once it is whole."""
+    draft = path.parent / f".{uuid.uuid4().hex[:12]}"
+    try:
+        draft.mkdir(parents=True)
+        yield draft
+        draft.rename(path)
+    except OSError as error:
+        raise TreeguiError(f"Cannot make a folder in {path.parent}: {error.strerror or error}.") from None
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
 def _put_in_place(draft: Path, target: Path) -> None:
     """The draft was written in the same folder, so a refusal now is about the old file itself."""
     try:

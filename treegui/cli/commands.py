@@ -8,12 +8,14 @@ from pathlib import Path
 
 from treegui.analysis import deciding
 from treegui.analysis.analysis import Analysis
+from treegui.analysis.binding import judged_on
 from treegui.analysis.columns.column_totals import totals_named
 from treegui.analysis.columns.suggestions import NOTHING_FOUND, skill_name, suggestions
 from treegui.analysis.editing.significance import significance_notes
 from treegui.analysis.kept_models import kept_as
 from treegui.analysis.project import PROJECT_ENDING, is_project, load_project, model_alone, save_project
 from treegui.analysis.rereading import outcome_optional, read_like
+from treegui.analysis.routine import with_export
 from treegui.analysis.training import trained
 from treegui.base.errors import TreeguiError
 from treegui.base.files import same_file
@@ -25,6 +27,7 @@ from treegui.learn.derived.table import prepared
 from treegui.learn.prepare.setup import set_up
 from treegui.learn.prepare.suitability import require_named
 from treegui.output.code.text import tree_text
+from treegui.output.month import write_month
 from treegui.output.options import EXPORT_SPECS, ExportOptions
 from treegui.output.registry import EXPORT_ENDINGS, find_export
 from treegui.present import summaries
@@ -50,6 +53,7 @@ def run(given: Namespace) -> None:
         "suggest": _suggest,
         "predict": _predict,
         "evaluate": _evaluate,
+        "run": _run,
         "decide": _decide,
         "export": _export,
     }
@@ -173,6 +177,12 @@ def _evaluate(given: Namespace) -> None:
     print(result)
 
 
+def _run(given: Namespace) -> None:
+    analysis, progress = _opened(given.model), Progress()
+    table = read_like(analysis, given.file, outcome_optional(analysis, scoring_choices(given)), progress)
+    print(write_month(judged_on(analysis, table, progress), given.output, progress))
+
+
 def _decide(given: Namespace) -> None:
     _check_model_ending(given.output)
     analysis = _opened(given.model)
@@ -197,7 +207,13 @@ def _export(given: Namespace) -> None:
     analysis = _opened(given.model)
     _keep_sources_safe(analysis, given.output)
     options = ExportOptions.of({name: getattr(given, name) for name in EXPORT_SPECS})
-    find_export(given.output, report=given.report).write(analysis, given.output, options, Progress())
+    if given.remember and not is_project(given.model):
+        raise TreeguiError(f"Only a {PROJECT_ENDING} project can remember an export.")
+    export = find_export(given.output, report=given.report)
+    export.write(analysis, given.output, options, Progress())
+    if given.remember:
+        exports = with_export(analysis.exports, export.remembered(given.output, options))
+        save_project(replace(analysis, exports=exports), given.model, Progress())
 
 
 def _opened(path: Path) -> Analysis:

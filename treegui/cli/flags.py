@@ -83,6 +83,14 @@ def _add_evaluate(evaluate: argparse.ArgumentParser) -> None:
     _add_matching(evaluate)
 
 
+def _add_run(run: argparse.ArgumentParser) -> None:
+    run.add_argument("model", type=Path, metavar="PROJECT", help="a project, or a model's JSON")
+    _add_file(run)
+    about = "the folder that holds all the months. Each run makes a dated folder in it"
+    run.add_argument("-o", "--output", type=Path, required=True, metavar="FOLDER", help=about)
+    _add_matching(run)
+
+
 def _add_totals(command: argparse.ArgumentParser) -> None:
     for word in ("total", "average"):
         about = f"show this column's {word} for each group"
@@ -119,6 +127,7 @@ def _add_export(export: argparse.ArgumentParser) -> None:
     export.add_argument("output", type=Path, metavar="OUT", help=", ".join(EXPORT_ENDINGS))
     _add_export_options(export)
     export.add_argument("--report", action="store_true", help=f"{', '.join(REPORT_ENDINGS)}: write the whole report")
+    export.add_argument("--remember", action="store_true", help="note it in the project, for `run` to make again")
 
 
 def _add_file(command: argparse.ArgumentParser) -> None:
@@ -169,6 +178,7 @@ COMMANDS = {
     "suggest": ("find ratios, differences and the like that would make a tree better", _add_question),
     "predict": ("score the rows of a file", _add_predict),
     "evaluate": ("judge a model on rows whose target is known", _add_evaluate),
+    "run": ("do a project's steps and exports again on new files, into a dated folder", _add_run),
     "decide": ("change a model's payoffs, budget or decisions, without training it again", _add_decide),
     "export": ("write a model as a picture, text, a workbook or code", _add_export),
 }

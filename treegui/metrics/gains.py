@@ -21,6 +21,7 @@ class Gains:
     intervals: Sequence[Estimate] = ()  # Of the rates. Only the rows themselves can give these.
     payoff: Floats | None = None  # What the segment's rows bring, given the model's decisions.
     variance: Floats | None = None  # Within the segment.
+    expected: Floats | None = None  # The rate that the model expects of these rows.
 
     @property
     def share(self) -> Floats:
@@ -66,6 +67,7 @@ def gains_of(scores: Scores, segment: Integers, n_segments: int) -> Gains:
         intervals=[scores.figure_of(rows) for rows in _members(segment, n_segments)],
         payoff=None if earned is None else totals_by(segment, sizes * earned, n_segments),
         variance=_ratio(squares, size),
+        expected=_ratio(totals_by(segment, sizes * scores.expected, n_segments), size),
     )
 
 

@@ -15,6 +15,7 @@ from treegui.output.options import ExportOptions
 
 if TYPE_CHECKING:
     from treegui.analysis.analysis import Analysis
+    from treegui.analysis.routine import RememberedExport
     from treegui.base.progress import Progress
     from treegui.model.predictor import Predictor
 
@@ -45,6 +46,11 @@ class Export:
                 f"{count(len(model.trees), 'tree')}. Export it as Python or JSON, or train a single tree."
             )
         return None
+
+    def remembered(self, path: Path, options: ExportOptions) -> "RememberedExport":
+        from treegui.analysis.routine import RememberedExport
+
+        return RememberedExport(path.name, self.is_report, {name: getattr(options, name) for name in self.options})
 
     def write(self, analysis: "Analysis", path: PathLike, options: ExportOptions, progress: "Progress") -> None:
         from treegui.output.request import ExportRequest  # It brings pandas, which `--help` does without.

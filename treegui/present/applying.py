@@ -13,6 +13,7 @@ from treegui.model.predictor import Predictor
 from treegui.model.words.wording import prediction_text, title
 from treegui.present.blocks import Chart, Column, Holds, Table
 from treegui.present.groups import groups_table
+from treegui.present.next_month import change_sentences
 from treegui.present.quality import verdict
 from treegui.present.targets import wording_of
 from treegui.present.targets.classes import class_bars
@@ -90,8 +91,8 @@ class LaterRows:
 def later_rows(analysis: Analysis) -> LaterRows:
     """For a model that is on another table."""
     groups, name = groups_table(analysis), analysis.opened.name
-    line, context = f"No row of {name} can test the model", groups.note
+    line, context = f"No row of {name} can test the model", change_sentences(analysis)
     if analysis.rows.tested:
         found = verdict(on_held_out(analysis))
-        line, context = found.line, f"{found.context} {groups.note}"
-    return LaterRows(line, context, replace(groups, title=f"The groups in {name}", note=""))
+        line, context = found.line, [found.context, *context]
+    return LaterRows(line, " ".join(context), replace(groups, title=f"The groups in {name}", note=""))

@@ -12,7 +12,7 @@ from treegui.base.words import count, percent, shortened
 from treegui.model.deciding.nodes import UNSET, decisions_in_force
 from treegui.model.words.card_words import CardWords, card_words, figure_text, shown_outputs
 from treegui.model.words.wording import class_name
-from treegui.present.groups import ARROWS
+from treegui.present.next_month import ARROWS
 from treegui.results.curves import FEWEST_TO_SHOW
 from treegui.results.drift import drift_of
 from treegui.results.segments import has_drift

@@ -14,12 +14,13 @@ from treegui.base.progress import Progress
 from treegui.base.words import count, find_name, listing
 from treegui.model.targets import Target
 from treegui.present.groups import group_rules, groups_table
+from treegui.present.next_month import overall_text
 from treegui.present.quality import caveat_sentences, comparison_table, scores_text, table_notes
 from treegui.present.summaries import filter_notes
 from treegui.present.targets import wording_of
 from treegui.results import comparison
 from treegui.results.comparison import Line
-from treegui.results.drift import Drift, drift_of
+from treegui.results.drift import Drift, drift_of, overall_change
 from treegui.results.segments import View, has_drift, in_test
 from treegui.results.validation import on_other_table
 from treegui.table.read import Table
@@ -73,7 +74,9 @@ def _evaluation_of(judged: Analysis) -> Evaluation:
         gains = table.only("lift", "cumulative_share", "cumulative_found").columns
         table = replace(change, columns=[*change.columns, *gains])
     if judged.rows.have_outcome:
-        scores, notes, text = _scored(judged, index)
+        overall = overall_change(judged)
+        scores, notes, text = _scored(judged, {**index, "rate_moved": overall.move if overall else 0})
+        text = f"{text}\n\n{overall_text(judged)}".rstrip()
     else:
         targets, table_name = listing([repr(name) for name in judged.targets]), judged.opened.name
         if not index:
@@ -90,7 +93,7 @@ def _evaluation_of(judged: Analysis) -> Evaluation:
     return Evaluation(scores, segments, notes, f"{text}\n\n{table.as_text()}")
 
 
-def _scored(judged: Analysis, more: dict[str, float]) -> tuple[dict[str, object], list[str], str]:
+def _scored(judged: Analysis, of_first_target: dict[str, float]) -> tuple[dict[str, object], list[str], str]:
     """The scores under their public names, the notes, and both as text."""
     tested, counts = on_other_table(judged), {"rows": judged.required_setup.held.n_rows}
     if tested.overlap is not None:
@@ -100,7 +103,8 @@ def _scored(judged: Analysis, more: dict[str, float]) -> tuple[dict[str, object]
         named = wording_of(target).named_scores(scores)
         if not judged.rows.tested:  # Those are scores of training, and must not pass for a test.
             named = dict.fromkeys(named, math.nan)
-        by_target[target.name] = {**counts, **named, **more}
+        by_target[target.name] = {**counts, **named}
+    by_target[tested.targets[0].name] |= of_first_target
     notes = table_notes(tested)
     text = scores_text([tested]) if judged.rows.tested else "\n".join(notes)
     return dict(by_target) if len(by_target) > 1 else by_target[tested.targets[0].name], notes, text

@@ -21,6 +21,7 @@ from treegui.model.words.card_words import few_rows
 from treegui.model.words.conditions import WHOLE, leaf_rules, rule_text
 from treegui.present.blocks import ABOVE, BELOW, Column, Holds, Table, class_colours
 from treegui.present.decisions import decision_account
+from treegui.present.next_month import ARROWS, moves_text, stability_text
 from treegui.present.targets import wording_of
 from treegui.present.targets.wording import earnings, estimates_column, lift_text, share_text
 from treegui.results import once_for_each_analysis
@@ -29,10 +30,7 @@ from treegui.results.drift import Drift, drift_of
 from treegui.results.segments import Segments, View, as_stored, has_stored_figures, in_test, segments_in, views_of
 from treegui.table.units import show_total, show_value
 
-ARROWS = {1: "▲", -1: "▼", 0: ""}
-CARD_KEY = "Training → this table; ▲▼ is more than chance."
 WEIGHTED = "Rates and shares are weighted, and numbers of rows are not."
-_SOME_SHIFT, _LARGE_SHIFT = 0.1, 0.25  # The customary bounds of the population stability index.
 _MOST_NAMED = 4  # More groups than this are counted in a sentence, not listed.
 _LONGEST_LIST = 2000  # Characters, which is about half a page.
 
@@ -282,29 +280,3 @@ def selection_text(segments: Segments, places: Integers) -> str:
         parts.append(earnings(gains.payoff[0]))
     parts += [f"{sums.of.heading} {sums.text(sums.pooled(places).values[0])}" for sums in segments.sums]
     return f"{count(len(places), 'group')}: {' · '.join(parts)}"
-
-
-def stability_text(drift: Drift) -> str:
-    index = drift.stability_index
-    if index < _SOME_SHIFT:
-        return f"Population stability index {index:.3f}: the mix of rows is stable."
-    if not drift.is_mix_changed:
-        return f"Population stability index {index:.3f}: no more than chance, with so few rows."
-    if index < _LARGE_SHIFT:
-        return f"Population stability index {index:.3f}: the mix of rows has shifted somewhat."
-    return f"Population stability index {index:.3f}: the mix of rows has shifted greatly."
-
-
-def moves_text(drift: Drift) -> str:
-    def named(moves: Integers) -> str:
-        numbers = [str(number) for number in np.sort(drift.now.numbers[moves != 0])]
-        if len(numbers) > _MOST_NAMED:
-            return count(len(numbers), "group")
-        return f"group {numbers[0]}" if len(numbers) == 1 else f"groups {listing(numbers)}"
-
-    changes = {
-        "The share of {groups} changed by more than chance.": drift.share_moves,
-        wording_of(drift.now.target).phrases.rates_moved: drift.rate_moves,
-    }
-    sentences = [sentence.format(groups=named(moves)) for sentence, moves in changes.items() if moves.any()]
-    return " ".join(sentences) or "No group differs from training by more than chance."

@@ -12,7 +12,7 @@ from treegui.learn.importance import importance
 from treegui.model.scope import scope_sentences
 from treegui.model.words.wording import title
 from treegui.present.cautions import cautions
-from treegui.present.groups import CARD_KEY, moves_text, stability_text
+from treegui.present.next_month import CARD_KEY, moves_text, overall_text, stability_text
 from treegui.present.quality import rows_tested, table_notes, verdict
 from treegui.results.drift import drift_of
 from treegui.results.faults import has_signal
@@ -40,7 +40,7 @@ def answer(analysis: Analysis, progress: Progress) -> Answer:
         return Answer(heading, f"{rows} {drift}".strip(), moves_text(drift_of(analysis)) if drift else "")
     tested = fairest(analysis, progress)
     found = verdict(tested)
-    sentences = [found.line, *table_notes(tested), drift]
+    sentences = [found.line, *table_notes(tested), overall_text(analysis), drift]
     if tested.basis is Basis.CROSS_VALIDATION:  # That score does not follow pruning, and this one does.
         sentences.append(f"As drawn, on its training rows: {verdict(on_training(analysis)).brief}.")
     return Answer(heading, " ".join(filter(None, sentences)), found.context, has_score=True)

@@ -156,7 +156,7 @@ def comparison_table(lines: Sequence[Line]) -> Table:
     if target.decision.budget is not None:
         columns.append(Column.of("chosen", "Chosen", [line.share_chosen for line in lines], share_text, Holds.SHARES))
     for place, metric in enumerate(target.metrics):
-        heading, spell = _METRICS[metric][0], metric_spelling(metric, target)
+        heading, spell = metric_heading(metric), metric_spelling(metric, target)
         gaps = [line.differences[place] for line in lines]
         columns.append(Column.of(metric.value, heading, [line.scores[place] for line in lines], spell, Holds.NUMBERS))
         key, meaning = f"{metric.value}_difference", "From this model, with a 95% interval. Shaded if beyond chance."
@@ -165,6 +165,10 @@ def comparison_table(lines: Sequence[Line]) -> Table:
         columns.append(replace(column, tints=-signs if metric is Metric.MAE else signs))
     caveats = caveat_sentences([line.entry for line in lines])
     return Table("This model beside others", columns, " ".join([f"On {rows_tested(first)}.", *caveats]))
+
+
+def metric_heading(metric: Metric) -> str:
+    return _METRICS[metric][0]
 
 
 def metric_spelling(metric: Metric, target: Target) -> Callable[[float], str]:

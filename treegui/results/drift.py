@@ -1,17 +1,21 @@
-"""Next month: how the segments of another table differ from those of the training rows."""
+"""Next month: how another table differs from the training rows, as a whole and in each segment."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from treegui.analysis.analysis import Analysis
-from treegui.base.arrays import Array, Floats, Integers
+from treegui.base.arrays import TINY, Array, Floats, Integers, totals_by
 from treegui.metrics import change
 from treegui.metrics.sample import Sample
 from treegui.results import once_for_each_analysis
-from treegui.results.segments import Segments, as_stored, in_test
+from treegui.results.segments import Segments, as_stored, has_drift, has_stored_figures, in_test
 
-_FALSE_ALARMS = 0.05  # The chance of marking any share when none has changed, and likewise any rate.
+_FALSE_ALARMS = 0.05  # The chance of marking any share when none has changed.
+# For the rate of all rows, and for the segments' rates. The second test errs on the safe side, so they add up to 5%.
+_FALSE_RATE_ALARMS = 0.04
+_LEAST_UNEXPLAINED = 1e-6  # Of the variance. Less is rounding.
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,8 +45,8 @@ def drift_of(analysis: Analysis) -> Drift:
     return Drift(
         before=before,
         now=now,
-        share_moves=_moves(now.counts.share - old.share, share_chances),
-        rate_moves=_moves(new.rate - old.rate, _rate_chances(before, now)),
+        share_moves=_moves(now.counts.share - old.share, share_chances, _FALSE_ALARMS),
+        rate_moves=_moves(new.rate - old.rate, _rate_chances(before, now), _FALSE_RATE_ALARMS),
         stability_parts=change.stability_parts(old.size, now.counts.size),
         is_mix_changed=change.chance_of_mix(old_rows, new_rows) < _FALSE_ALARMS,
     )
@@ -61,11 +65,68 @@ def _rate_chances(before: Segments, now: Segments) -> Floats:
     answers = target.row_figures(now.problem.truth[0][now.problem.rows])
     worth = _worth_of_a_row(now.problem.sample, answers - new.rate[now.places])
     # A leaf was chosen for its small spread in training, so the larger of the two is nearer the truth.
-    assert old.variance is not None and new.variance is not None
-    variance = np.fmax(old.variance, new.variance)
-    return target.chance_of_change(old.rate, new.rate, (worth * old.size, worth * new.size), variance)
+    assert old.variance is not None and new.variance is not None and new.expected is not None
+    variance, usual = np.fmax(old.variance, new.variance), _nearest_usual(new.rate, old.rate, new.expected)
+    return target.chance_of_change(usual, new.rate, (worth * old.size, worth * new.size), variance)
 
 
-def _moves(difference: Floats, chances: Floats) -> Integers:
+def _nearest_usual(now: Floats, trained: Floats, expected: Floats) -> Floats:
+    """A search finds the groups that were lucky, so any rate from that of training to the expected one is usual."""
+    return np.clip(now, np.fmin(trained, expected), np.fmax(trained, expected))
+
+
+def _moves(difference: Floats, chances: Floats, false_alarms: float) -> Integers:
     """With Bonferroni's correction for the number of segments."""
-    return np.where(chances < _FALSE_ALARMS / len(chances), np.sign(difference), 0).astype(np.int64)
+    return np.where(chances < false_alarms / len(chances), np.sign(difference), 0).astype(np.int64)
+
+
+@dataclass(frozen=True)
+class OverallChange:
+    """The rate, or the mean, of all the new rows. What is expected allows for a change in the mix of rows."""
+
+    observed: float
+    expected: float
+    move: int  # As in `Drift`.
+
+
+@once_for_each_analysis
+def overall_change(analysis: Analysis) -> OverallChange | None:
+    """For any kind of model, on those rows of another table that test it."""
+    if not analysis.rows.are_other or not analysis.rows.tested:
+        return None
+    scores = analysis.held_scores[0]
+    sample, errors = scores.sample, scores.answers - scores.expected
+    observed, expected = np.array([sample.mean(scores.answers)]), np.array([sample.mean(scores.expected)])
+    spread = sample.mean((scores.answers - observed) ** 2)
+    unexplained = sample.mean((errors - (observed - expected)) ** 2)
+    # Only what the model does not explain is chance, so each row tells more than it would by itself.
+    worth = _worth_of_a_row(sample, errors) * max(spread / max(unexplained, _LEAST_UNEXPLAINED * spread, TINY), 1)
+    trained_size, trained_rate = _training_like(analysis, float(expected[0]))
+    usual = _nearest_usual(observed, np.array([trained_rate]), expected)
+    sizes = (np.array([worth * trained_size]), np.array([worth * sample.sizes.sum()]))
+    chance = analysis.model.target.chance_of_change(usual, observed, sizes, np.array([spread]))
+    move = _moves(observed - usual, chance, _FALSE_RATE_ALARMS)
+    return OverallChange(float(observed[0]), float(expected[0]), int(move[0]))
+
+
+def _training_like(analysis: Analysis, expected: float) -> tuple[float, float]:
+    """The effective size and the rate of the training rows, when their segments are mixed as the new rows' are."""
+    model, training = analysis.model, analysis.rows.training
+    if not has_stored_figures(model):
+        return float(model.tree["rows"][0] if training is None else training.times_trained.sum()), expected
+    old, now, tested = as_stored(analysis).gains, in_test(analysis), analysis.required_setup.held
+    assert now.problem is not None and now.places is not None
+    places = now.places[np.isin(now.problem.rows, tested.rows)]
+    shares = totals_by(places, tested.sample.sizes, len(now)) / tested.sample.sizes.sum()
+    return float(1 / (shares**2 / np.maximum(old.size, 1)).sum()), float(shares @ np.nan_to_num(old.rate, nan=expected))
+
+
+def month_figures(analysis: Analysis) -> dict[str, float]:
+    """Those of a model on another table that are worth following from month to month."""
+    figures, target = {"rows": float(analysis.rows.counted.n_rows)}, analysis.model.target
+    if overall := overall_change(analysis):
+        figures |= {"observed": overall.observed, "expected": overall.expected, "rate_moved": overall.move}
+        figures |= {metric.value: change.score_by(metric, analysis.held_scores[0]) for metric in target.metrics}
+    if has_drift(analysis):
+        figures["stability_index"] = drift_of(analysis).stability_index
+    return {name: float(value) for name, value in figures.items() if math.isfinite(value)}

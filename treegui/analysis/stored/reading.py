@@ -12,6 +12,7 @@ import pandas as pd
 from treegui.analysis.analysis import Analysis, Kept, Optimism, TargetChoices
 from treegui.analysis.binding import judged_on, on_training_rows
 from treegui.analysis.columns.column_totals import ColumnTotal
+from treegui.analysis.routine import Month, RememberedExport
 from treegui.analysis.rows import Rows, Training
 from treegui.analysis.stored import trees
 from treegui.analysis.stored.archive import Archive
@@ -74,6 +75,8 @@ class _Reader:
                 for name, choices in earlier.items()
             },
             title=str(document["title"]),
+            exports=tuple(map(RememberedExport.from_document, document.get("exports", ()))),
+            months=tuple(map(Month.from_document, document.get("months", ()))),
         )
         if "model" not in document:
             return analysis

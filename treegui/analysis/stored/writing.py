@@ -51,6 +51,8 @@ class _Writer:
             "optimistic": analysis.optimistic and analysis.optimistic.name,
             "title": analysis.title,
             "totals": [asdict(total) for total in analysis.totals],
+            "exports": [asdict(export) for export in analysis.exports],
+            "months": [month.to_document() for month in analysis.months],
             "kept": [self._kept(kept) for kept in analysis.kept],
         }
         if analysis.fit:

@@ -101,6 +101,11 @@ def file_to_open(parent: QWidget, title: str, endings: Sequence[str]) -> Path | 
     return _remembered(name) if name else None
 
 
+def folder_to_write(parent: QWidget, title: str) -> Path | None:
+    name = QFileDialog.getExistingDirectory(parent, title, str(_folder()))
+    return Path(name) if name else None
+
+
 def file_to_write(parent: QWidget, title: str, stem: str, kinds: Mapping[str, str]) -> Path | None:
     """`kinds` names each ending. A name typed without one gets that of the kind chosen."""
     filters = {f"{name} (*{ending})": ending for ending, name in kinds.items()}

@@ -27,12 +27,14 @@ from treegui.gui.widgets.table_view import TableView
 from treegui.model.features import Feature
 from treegui.model.predictor import Predictor
 from treegui.present.applying import Answer, LaterRows, Preview, answer, later_rows, preview
+from treegui.present.next_month import months_table, saved_each_month
 from treegui.scoring.scored.files import write_scored
 from treegui.scoring.scored.scoring import Scored, score_file
 from treegui.table.choices import ReadChoices
 from treegui.table.formats.registry import TABLE_ENDINGS
 
 _LONGEST_NAME, _MOST_STEPS, _MOST_CHECKS, _LEAST_HEIGHT = 32, 40, 15, 200
+_MOST_MONTHS = 6
 
 
 class ApplyPage(Page):
@@ -257,21 +259,29 @@ class LaterRowsView(Panel):
         self.heading, self.groups = PageHeading(), TableCard(context.exports, TableView(sortable=True, many=True))
         self.heading.title.setProperty("role", "heading")
         self.groups.view.setMinimumHeight(_LEAST_HEIGHT)
-        self.groups.top.insertWidget(1, button("Choose another table…", context.tables.switch, "", "quiet", "swap"))
-        self.result = holding(column(self.heading, self.groups, grows=self.groups, spacing=GAP))
-        cards = column(self.invitation, self.result)
+        self.months, self.saves = TableCard(context.exports, TableView(_MOST_MONTHS)), label(role="note")
+        save = button("Save this month…", context.exports.save_month, role="main", icon="download")
+        tools = row(save, button("Choose another table…", context.tables.switch), self.saves, grows=self.saves)
+        self.result = holding(column(self.heading, tools, self.groups, grows=self.groups, spacing=GAP))
+        cards = column(self.invitation, self.result, self.months, spacing=GAP)
+        self.session.saved.connect(self._say_what_is_saved)
         self.set_content(column(cards, TableBar(self.session), grows=cards))
 
     def refresh(self) -> None:
         analysis = self.session.analysis
         if self.explain(lacking(analysis, rows=False)):
             return
+        self._say_what_is_saved()
+        self.months.show_table(months_table(analysis))
         self.invitation.setHidden(analysis.rows.are_other)
         self.result.setVisible(analysis.rows.are_other)
         if analysis.rows.are_other:
             self.present(lambda _: later_rows(analysis), partial(self._draw, analysis))
         else:
             self.show_content()
+
+    def _say_what_is_saved(self) -> None:
+        self.saves.setText(saved_each_month(self.session.history.current))
 
     def _draw(self, analysis: Analysis, later: LaterRows) -> None:
         self.heading.say(later.line, later.context)

@@ -4,6 +4,7 @@ Each waits until every change that was asked for before it is on the screen.
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Protocol
@@ -15,12 +16,14 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.session import Branches, Session
+from treegui.analysis.steps import Step
 from treegui.base.errors import TreeguiError
 from treegui.base.files import same_file
 from treegui.base.progress import Progress
 from treegui.base.words import count
 from treegui.gui.dialogs import prompts
 from treegui.gui.dialogs.export_options import SizeDialog
+from treegui.output.month import Run, write_month
 from treegui.output.options import ExportOptions
 from treegui.output.pictures.pictures import Picture, pixels, prepared, save_picture, to_image
 from treegui.output.pictures.tree_file import headed_picture
@@ -91,9 +94,30 @@ class Exports:
             else:
                 export.write(analysis, path, options, progress)
 
+        def done(path: Path) -> None:
+            self.session.remember(export.remembered(path, options))
+            then(path)
+
         what = "report" if export.is_report else "tree"
         if path := self._destination(parent, "Export", what, {export.ending: export.label}):
-            self.session.when_settled(lambda analysis: self._write(path, partial(work, analysis, path), then))
+            self.session.when_settled(lambda analysis: self._write(path, partial(work, analysis, path), done))
+
+    def save_month(self) -> None:
+        """For the other table that is on show."""
+
+        def write(parent: Path, analysis: Analysis) -> None:
+            analysis = replace(analysis, exports=self.session.history.current.exports)
+            self.jobs.run(parent, partial(write_month, analysis, parent), done, "Saving", writes=True)
+
+        def done(run: Run) -> None:
+            def keep_figures(analysis: Analysis, _: Progress) -> Analysis:
+                return replace(analysis, months=run.months)
+
+            saved = f"Saved in {run.folder}."
+            self.session.do(Step("Keep this month's figures", keep_figures, account=lambda *_: saved))
+
+        if parent := prompts.folder_to_write(self.parent, "Choose the folder that holds all the months"):
+            self.session.when_settled(partial(write, parent))
 
     # Pictures
 

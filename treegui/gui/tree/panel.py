@@ -40,8 +40,9 @@ from treegui.output.pictures.tree_picture import TreePicture
 from treegui.present.blocks import Table
 from treegui.present.card_notes import card_wording
 from treegui.present.cautions import Caution, cautions
-from treegui.present.groups import CARD_KEY, points_table
+from treegui.present.groups import points_table
 from treegui.present.headline import Answer, answer, toggle_preview
+from treegui.present.next_month import CARD_KEY
 from treegui.results.segments import has_drift
 
 _SETTLING_MS = 120  # A window that is being resized is laid out anew only once it rests.

@@ -1,0 +1,97 @@
+"""A month's folder: the scored rows, the figures, and each export that the project remembers."""
+
+import json
+from dataclasses import dataclass, replace
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+
+from treegui.analysis.analysis import Analysis
+from treegui.analysis.rereading import unchanged_source
+from treegui.analysis.routine import Month, in_order
+from treegui.base.errors import TreeguiError
+from treegui.base.files import making_folder, reading, write_text
+from treegui.base.progress import Progress
+from treegui.model.stored.json_form import undamaged
+from treegui.output.options import ExportOptions
+from treegui.output.registry import find_export
+from treegui.present.groups import groups_table
+from treegui.present.next_month import change_sentences, months_table
+from treegui.present.quality import scores_text
+from treegui.results.drift import month_figures
+from treegui.results.validation import on_other_table
+from treegui.scoring.scored.files import write_scored
+from treegui.scoring.scored.scoring import Scored, score_file
+from treegui.scoring.scored.tables import TABLE_OUTPUTS, from_frame, write_table
+
+_FIGURES, _MONTHS = "figures.json", "months.csv"
+
+
+@dataclass(frozen=True, repr=False)
+class Run:
+    """What `Model.run` made."""
+
+    folder: Path
+    months: tuple[Month, ...]  # This one, and those before it.
+    text: str  # As it is printed.
+
+    def __repr__(self) -> str:
+        return self.text
+
+
+def write_month(judged: Analysis, parent: Path, progress: Progress) -> Run:
+    """For a model on another table. The folder is new, so nothing that the user has edited is overwritten."""
+    table, scored = Path(judged.opened.name), _scored(judged, progress)
+    month = Month(datetime.now().astimezone(), table.name, judged.model.target.name, month_figures(judged))
+    judged = replace(judged, months=in_order([*judged.months, *_months_in(parent), month]))
+    side_by_side = months_table(judged)
+    assert side_by_side is not None
+    parts = ["\n".join(scored.summary), *_findings(judged), side_by_side.as_text()]
+    folder = _unused(parent / f"{month.run_at:%Y-%m-%d} {table.stem}")
+    with making_folder(folder) as draft:
+        parts += _write_exports(judged, draft, progress)
+        ending = table.suffix.lower() if table.suffix.lower() in TABLE_OUTPUTS else TABLE_OUTPUTS[0]
+        write_scored(scored, draft / f"scored{ending}", progress)
+        write_table(from_frame(groups_table(judged).frame()), draft / "groups.csv", progress)
+        write_text(draft / _FIGURES, json.dumps(month.to_document(), indent=2, ensure_ascii=False))
+        write_text(draft / "summary.txt", "\n\n".join(parts) + "\n")
+        write_table(from_frame(side_by_side.frame()), parent / _MONTHS, progress)
+    return Run(folder, judged.months, "\n\n".join([*parts, f"Saved in {folder}."]))
+
+
+def _scored(judged: Analysis, progress: Progress) -> Scored:
+    if not judged.rows.are_other:
+        raise TreeguiError("These are the training rows. Choose a newer table first.")
+    if not isinstance(source := unchanged_source(judged.opened), Path):
+        raise TreeguiError(f"{judged.opened.name} has changed or gone. Reload it first.")
+    return score_file(judged.model, source, judged.opened.choices, progress)
+
+
+def _findings(judged: Analysis) -> list[str]:
+    scores = scores_text([on_other_table(judged)]) if judged.rows.tested else judged.rows.lack
+    return list(filter(None, [scores, " ".join(change_sentences(judged))]))
+
+
+def _months_in(parent: Path) -> list[Month]:
+    months = []
+    for path in parent.glob(f"[0-9]*/{_FIGURES}"):
+        with reading(path), undamaged(str(path), "file of figures"):
+            months.append(Month.from_document(json.loads(path.read_bytes())))
+    return months
+
+
+def _unused(folder: Path) -> Path:
+    names = (folder if number == 1 else folder.with_name(f"{folder.name} ({number})") for number in count(1))
+    return next(name for name in names if not name.exists())
+
+
+def _write_exports(judged: Analysis, folder: Path, progress: Progress) -> list[str]:
+    """Returns a note for each that cannot be made, as when the model has since become a forest."""
+    notes = []
+    for remembered in judged.exports:
+        export = find_export(remembered.name, report=remembered.is_report)
+        try:
+            export.write(judged, folder / remembered.name, ExportOptions.of(remembered.options), progress)
+        except TreeguiError as error:
+            notes.append(f"{remembered.name} was not made. {error}")
+    return notes
