@@ -31,7 +31,7 @@ found = Analysis(
     hiddenimports=[module for package in IMPORTED_BY_NAME for module in collect_submodules(package)],
     # python-pptx finds its templates by a path through the folders of its source.
     module_collection_mode={"pptx": "pyz+py"},
-    excludes=["duckdb", "hypothesis", "lightgbm", "mypy", "pyspark", "pytest", "sklearn", "tkinter"],
+    excludes=["duckdb", "hypothesis", "lightgbm", "mypy", "pyspark", "pytest", "sklearn", "tkinter", "treegui.sklearn"],
 )
 modules = PYZ(found.pure)
 # On Windows a program either has a console, which the commands need, or has none, as befits the window.

@@ -25,7 +25,7 @@ def kernels_not_compiled() -> list[str]:
     from numba.extending import is_jitted
 
     for module in pkgutil.walk_packages(treegui.__path__, "treegui."):
-        if not module.name.startswith(("treegui.gui", "treegui.output")):
+        if not module.name.startswith(("treegui.gui", "treegui.output", "treegui.sklearn")):
             importlib.import_module(module.name)
     kernels = [found for found in gc.get_objects() if is_jitted(found) and found.stats.cache_path]
     return [f"{kernel.__module__}.{kernel.__name__}" for kernel in kernels if not kernel.signatures]

@@ -29,7 +29,7 @@ def read_weights(column: Column, wanted: Mask) -> Floats:
     if len(bad := np.flatnonzero(~(np.isfinite(weights) & (weights >= 0)))):
         raise TreeguiError(f"The weight in {column.name!r} is blank, negative or infinite in row {bad[0] + 1:,}.")
     if not weights.any():
-        raise TreeguiError(f"Every weight in {column.name!r} is 0.")
+        raise TreeguiError(f"Every weight in {column.name!r} is zero.")
     return weights
 
 
