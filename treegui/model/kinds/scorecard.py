@@ -1,5 +1,6 @@
-"""A scorecard: a start, and a few small trees whose points are added to it."""
+"""A scorecard: a start, and a list of lines whose points are added to it."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -14,15 +15,18 @@ from treegui.base.words import count
 from treegui.model.deciding.nodes import node_classes
 from treegui.model.features import Feature
 from treegui.model.kinds.single_tree import SingleTree
+from treegui.model.lines import Line
 from treegui.model.predictor import Explanation, Predictor, Results
 from treegui.model.routing import Columns, route
+from treegui.model.stored.lines import Entry, as_tree, lines_of_leaves
 from treegui.model.stored.nodes import node_documents, read_tree
-from treegui.model.stored.values import Json, require
+from treegui.model.stored.values import Json, filled, finite, require
 from treegui.model.targets import Target
+from treegui.model.targets.classes import POINTS_TO_DOUBLE
 from treegui.model.tree import Mark, Split, Tree
 from treegui.model.words.scorecard import asking_trees, sum_lines
 
-_MOST_POINTS = 10_000  # For a class, at the start or in a leaf. Every possible total is listed to find the pass marks.
+_MOST_POINTS = 10_000  # For a class, at the start or from a line. Pass marks are found by listing every total.
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +34,25 @@ class PointScale:
     decimals: int = 0  # Of every number of points. Below 0, they are tens, hundreds and so on.
     # A tree of one split, on a row's `standing`, with the figures of the training rows.
     bands: Tree = field(default_factory=lambda: Tree.of([None]))
+    # A lender's scale: a total, the odds against the outcome there, and the points that double those odds.
+    anchor: tuple[float, float, float] | None = None
+    # For an amount: a total beyond one of these counts as that limit.
+    limits: tuple[float, float] = (-math.inf, math.inf)
+
+    @property
+    def even(self) -> float:
+        """The total at which the odds are even."""
+        return self.anchor[0] - self.anchor[2] * math.log2(self.anchor[1]) if self.anchor else 0.0
+
+    @property
+    def to_double(self) -> float:
+        """The points that double the odds of the outcome."""
+        return -self.anchor[2] if self.anchor else POINTS_TO_DOUBLE
+
+    @property
+    def toward_outcome(self) -> int:
+        """1 if more points make the outcome likelier, and -1 if they make it rarer."""
+        return -1 if self.anchor else 1
 
     def is_taken(self, target: Target) -> Array:
         """For each node of `bands`, whether the budget stretches to it."""
@@ -38,19 +61,81 @@ class PointScale:
 
 @dataclass(frozen=True, eq=False)
 class Scorecard(Predictor):
-    """`base` is the start. Each tree adds to all of its totals, which `Target.from_points` turns into values."""
+    """`base` is the start. Each of its `lines` adds to all of its totals, which `values_of` turns into values."""
 
     has_points, top_depth = True, 1
 
     scale: PointScale = field(default_factory=PointScale)
+    entries: tuple[Entry, ...] = ()  # One for each tree. A scorecard of older, deeper trees has none.
+
+    @cached_property
+    def lines(self) -> tuple[Line, ...]:
+        if not self.entries:
+            return tuple(line for tree in self.trees for line in lines_of_leaves(tree))
+        return tuple(filter(None, map(Entry.read, self.entries, self.trees)))
+
+    def with_lines(self, lines: Sequence[Line]) -> Self:
+        """In this order, and with the points that they have."""
+        kept = [as_tree(line, self.node_width, self.scale.decimals) for line in lines]
+        nothing = np.zeros((1, self.node_width))
+        trees = [tree for tree, _ in kept] or [replace(Tree.of([None]), mean=nothing, value=nothing)]
+        everyone = self.scale.bands
+        for tree in trees:
+            tree["rows"][0], tree["weight"][0] = everyone["rows"][0], everyone["weight"][0]
+        return replace(self, trees=tuple(trees), entries=tuple(entry for _, entry in kept))
+
+    @cached_property
+    def n_splits(self) -> int:
+        return len(self.lines) if self.entries else super().n_splits
+
+    @cached_property
+    def sloped_features(self) -> set[int]:
+        return {line.feature for line in self.lines if line.slope}
+
+    @cached_property
+    def lines_by_feature(self) -> dict[int, list[int]]:
+        """The places of each column's lines."""
+        places: dict[int, list[int]] = {}
+        for place, line in enumerate(self.lines):
+            places.setdefault(line.feature, []).append(place)
+        return places
+
+    def feature_points(self, columns: Columns, rows: int | Integers) -> dict[int, Floats]:
+        """What each column's lines give to each row, for each total."""
+        return {feature: self._points(places, columns, rows) for feature, places in self.lines_by_feature.items()}
+
+    @cached_property
+    def average_points(self) -> dict[int, Floats]:
+        """The mean of `feature_points` over the training rows."""
+        return {
+            feature: np.sum([self.lines[place].average or [0.0] * len(self.base) for place in places], axis=0)
+            for feature, places in self.lines_by_feature.items()
+        }
+
+    def _points(self, places: Sequence[int], columns: Columns, rows: int | Integers) -> Floats:
+        points = np.zeros((rows if isinstance(rows, int) else len(rows), len(self.base)))
+        for place in places:
+            points += self.lines[place].points_of(columns, rows, self.scale.decimals)
+        return points
 
     def totals(self, columns: Columns, rows: int | Integers) -> Floats:
         """Each row's points, as a reader would add them up."""
-        total = sum(tree.value.take(route(tree, columns, rows).leaves, axis=0) for tree in self.trees)
-        return np.round(np.add(total, self.base), self.scale.decimals)
+        total = self._points(range(len(self.lines)), columns, rows) + self.base
+        return np.round(total, self.scale.decimals).clip(*self.scale.limits)
+
+    @cached_property
+    def total_range(self) -> tuple[float, float]:
+        """No row's first total lies outside it."""
+        given = [tree.value[tree.is_leaf, 0] for tree in self.trees]
+        least, most = (self.base[0] + sum(map(end, given)) for end in (min, max))
+        low, high = np.clip([least, most], *self.scale.limits).tolist()
+        return low, high
+
+    def values_of(self, totals: Floats) -> Floats:
+        return self.target.from_points((totals - self.scale.even) * (POINTS_TO_DOUBLE / self.scale.to_double))
 
     def values(self, columns: Columns, rows: int | Integers, progress: Progress | None = None) -> Floats:
-        return self.target.from_points(self.totals(columns, rows))
+        return self.values_of(self.totals(columns, rows))
 
     def results(self, columns: Columns, rows: int | Integers, progress: Progress | None = None) -> Results:
         return self.results_of_totals(self.totals(columns, rows))
@@ -58,7 +143,7 @@ class Scorecard(Predictor):
     def results_of_totals(self, totals: Floats) -> Results:
         """A row's own chances decide, but a budget goes to whole bands."""
         target = self.target
-        values = target.from_points(totals)
+        values = self.values_of(totals)
         bands = route(self.scale.bands, [standing(totals, values, target)], len(totals)).leaves
         if target.decision.budget is None:
             decisions = target.decide(values)
@@ -83,12 +168,16 @@ class Scorecard(Predictor):
         """A tree that asks nothing goes, unless it was the user who collapsed it, or it is the last."""
         outline, is_shown = self.outline, super().shown(collapsed)
         tops = outline.children(0)
-        is_shown[tops] = ~(collapsed | outline.is_leaf)[tops] | outline.marked(Mark.COLLAPSED)[tops]
+        is_shown[tops] = ~(collapsed | outline.is_leaf)[tops] | (
+            outline.marked(Mark.COLLAPSED)[tops] & (not self.entries)
+        )
         is_shown[tops[0]] |= not is_shown[tops].any()
         return is_shown
 
     def pruned(self, collapsed: Mask) -> Self:
-        return replace(self, trees=tuple(compress(super().pruned(collapsed).trees, self.shown(collapsed)[1:])))
+        is_shown = self.shown(collapsed)[1:].tolist()
+        trees, entries = compress(super().pruned(collapsed).trees, is_shown), compress(self.entries, is_shown)
+        return replace(self, trees=tuple(trees), entries=tuple(entries))
 
     @cached_property
     def banded(self) -> SingleTree:
@@ -121,7 +210,10 @@ class Scorecard(Predictor):
 
     def to_document(self) -> Json:
         bands = list(node_documents(self.scale.bands, self.banded.features))
-        return super().to_document() | {"scale": {"decimals": self.scale.decimals, "bands": bands}}
+        lowest, highest = (limit if math.isfinite(limit) else None for limit in self.scale.limits)
+        scale = filled(anchor=list(self.scale.anchor or ()), lowest=lowest, highest=highest)
+        scale = {"decimals": self.scale.decimals, **scale, "bands": bands}
+        return super().to_document() | filled(scale=scale, lines=[entry.to_document() for entry in self.entries])
 
     def with_document(self, document: Json) -> Self:
         decimals, nodes = document["scale"]["decimals"], document["scale"]["bands"]
@@ -131,7 +223,25 @@ class Scorecard(Predictor):
         are_whole = not decimals and not (points % 1).any() and np.abs(points).max() <= _MOST_POINTS
         require(are_whole or self.target.has_amounts, "its points are not whole numbers of a sane size")
         columns = tuple(Feature(str(node["split"]["column"]), "number") for node in nodes[:1] if "split" in node)
-        return replace(self, scale=PointScale(decimals, read_tree(nodes, columns, self.target.width)))
+        bands, scale = read_tree(nodes, columns, self.target.width), document["scale"]
+        lines = document.get("lines", ())
+        require(len(lines) in (0, len(self.trees)), "its lines do not match its trees")
+        entries = tuple(Entry.from_document(*pair, len(self.base)) for pair in zip(lines, self.trees, strict=False))
+        anchor, limits = self._anchor(scale), self._limits(scale)
+        return replace(self, scale=PointScale(decimals, bands, anchor, limits), entries=entries)
+
+    def _anchor(self, scale: Json) -> tuple[float, float, float] | None:
+        if "anchor" not in scale:
+            return None
+        total, odds, to_double = map(finite, scale["anchor"])
+        require(self.target.is_binary and odds > 0 and to_double > 0, "its scale of points is unsound")
+        return total, odds, to_double
+
+    def _limits(self, scale: Json) -> tuple[float, float]:
+        lowest = finite(scale["lowest"]) if "lowest" in scale else -math.inf
+        highest = finite(scale["highest"]) if "highest" in scale else math.inf
+        require(lowest <= highest, "its lowest total is above its highest")
+        return lowest, highest
 
 
 def standing(totals: Floats, values: Floats, target: Target) -> Floats:
