@@ -31,14 +31,22 @@ function walk(nodes, inputs) {
     asked.push(node.column);
     node = nodes[next];
   }
-  return { leaf: node, branches, asked };
+  return { leaf: node.slope ? { value: along(node.slope, inputs) } : node, branches, asked };
+}
+
+// The points between the ends of a scorecard's slope. Its rates are in units of the total's last digit.
+function along(slope, inputs) {
+  const distance = inputs[slope.column] - slope.low;
+  const ticks = slope.rates.map((rate) => Math.sign(rate) * Math.floor(distance * Math.abs(rate) + MODEL.scale.half));
+  return ticks.map((count) => count * 10 ** -MODEL.scale.decimals);
 }
 
 function totalPoints(leaves) {
   const unit = 10 ** Math.abs(MODEL.scale.decimals);
   return MODEL.base.map((start, place) => {
     const total = sum(leaves.map((leaf) => leaf.value[place])) + start;
-    return MODEL.scale.decimals < 0 ? Math.round(total / unit) * unit : Math.round(total * unit) / unit;
+    const rounded = MODEL.scale.decimals < 0 ? Math.round(total / unit) * unit : Math.round(total * unit) / unit;
+    return Math.min(Math.max(rounded, MODEL.scale.lowest ?? -Infinity), MODEL.scale.highest ?? Infinity);
   });
 }
 
@@ -46,7 +54,7 @@ const asShares = (odds) => odds.map((part) => part / sum(odds));
 
 function fromPoints(target, totals) {
   if (!target.classes.length) return totals;
-  const odds = totals.map((total) => 2 ** (total / MODEL.scale.points_to_double));
+  const odds = totals.map((total) => 2 ** ((total - MODEL.scale.even) / MODEL.scale.points_to_double));
   return asShares(target.classes.length === 2 ? [0, 1].map((label) => (label === target.outcome ? odds[0] : 1)) : odds);
 }
 
@@ -102,5 +110,10 @@ function predict(typed) {
     // A single tree's leaves hold its decisions, some of which may have been set by hand.
     return { target, values, decision: leaves[0].decisions?.[place] ?? decide(target, values, totals) };
   });
-  return { answers, walks, totals };
+  // A scorecard has a tree for each line, and lists the branches that lead to the line's points.
+  const lines = MODEL.lines?.map((path, place) => ({
+    passes: path.every((branch, depth) => walks[place].branches[depth] === branch),
+    points: leaves[place].value,
+  }));
+  return { answers, walks, totals, lines };
 }

@@ -1,9 +1,12 @@
 """Which columns a model leans on."""
 
+from functools import singledispatch
+
 import numpy as np
 
 from treegui.base.arrays import Floats, Mask
 from treegui.learn.figures import gains
+from treegui.model.kinds import Scorecard
 from treegui.model.predictor import Predictor
 from treegui.model.tree import Tree
 
@@ -26,6 +29,7 @@ def importance(model: Predictor, among: Mask | None = None) -> Floats:
     return totals / (totals.sum() or 1)
 
 
+@singledispatch
 def split_importance(model: Predictor, tree: Tree) -> Floats:
     """The squared error that each node's split removes, in one of the model's trees."""
     scale = np.ones(tree.mean.shape[1])
@@ -33,3 +37,13 @@ def split_importance(model: Predictor, tree: Tree) -> Floats:
         for target, part in zip(model.targets, model.outputs, strict=True):
             scale[part] = 1 if target.classes else 1 / (np.sqrt(tree.variance[0, part.start]) or 1)
     return np.asarray(gains(tree, tree["weight"], tree.mean * scale, entropy=False) * tree["weight"][0])
+
+
+@split_importance.register
+def _of_a_line(model: Scorecard, tree: Tree) -> Floats:
+    """A line's is known, and belongs to its last question."""
+    if not model.entries:
+        return split_importance.dispatch(Predictor)(model, tree)
+    entry, removed = model.entries[model.trees.index(tree)], np.zeros(len(tree))
+    removed[tree.follow(entry.path[:-1])] = entry.line.importance * tree["weight"][0]
+    return removed

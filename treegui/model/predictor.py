@@ -95,6 +95,11 @@ class Predictor(ABC):
         return np.unique(np.concatenate([tree.used_features for tree in self.trees]))
 
     @cached_property
+    def sloped_features(self) -> set[int]:
+        """Those whose values are multiplied, and not only compared."""
+        return set()
+
+    @cached_property
     def sources(self) -> list[Feature]:
         """The columns that scoring reads."""
         used = [self.features[place] for place in self.used_features]

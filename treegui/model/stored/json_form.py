@@ -54,7 +54,7 @@ def to_json(model: Predictor) -> str:
     for key, value in to_document(as_shared(model)).items():
         if key == "trees":
             text = block([block([line(node) for node in tree], "    ") for tree in value], "  ")
-        elif key in ("targets", "columns", "intermediates", "scope"):
+        elif key in ("targets", "columns", "intermediates", "scope", "lines"):
             text = block([line(entry) for entry in value], "  ")
         else:
             text = line(value)

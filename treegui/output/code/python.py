@@ -1,5 +1,6 @@
 """A model as a Python module with no dependencies: its nodes as data, and a loop that walks them."""
 
+import math
 from collections.abc import Hashable, Mapping
 from functools import singledispatch
 from typing import Any
@@ -7,9 +8,9 @@ from typing import Any
 from treegui.base.files import resource, write_text
 from treegui.model.features import Feature, lineage
 from treegui.model.kinds import Scorecard, SingleTree
+from treegui.model.lines import HALF
 from treegui.model.predictor import Predictor
 from treegui.model.stored.sharing import as_shared
-from treegui.model.targets.classes import POINTS_TO_DOUBLE
 from treegui.model.tree import Tree
 from treegui.output.readings import unit_endings
 from treegui.output.request import ExportRequest
@@ -66,7 +67,15 @@ def _add_decisions(model: SingleTree, data: dict[str, Any]) -> None:
 
 @_complete.register
 def _add_scale(model: Scorecard, data: dict[str, Any]) -> None:
-    data["scale"] = {"decimals": model.scale.decimals, "points_to_double": POINTS_TO_DOUBLE}
+    scale = model.scale
+    lowest, highest = (limit if math.isfinite(limit) else None for limit in scale.limits)
+    data["scale"] = {"decimals": scale.decimals, "even": scale.even, "points_to_double": scale.to_double}
+    data["scale"] |= {"lowest": lowest, "highest": highest, "half": HALF}
+    data["lines"] = [[step.branch for step in line.branches] for line in model.lines] if model.entries else []
+    for entry, tree, nodes in zip(model.entries, model.trees, data["trees"], strict=False):
+        if (line := entry.read(tree)) and line.slope:
+            leaf, rates = tree.follow(entry.path), line.rates(scale.decimals).tolist()
+            nodes[leaf]["slope"] = {"column": nodes[tree.parent[leaf]]["column"], "low": line.slope.low, "rates": rates}
     if model.target.decision.budget is not None:
         bands = model.scale.bands
         data["scale"]["band_edges"] = bands.keys.tolist()

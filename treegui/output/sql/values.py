@@ -81,6 +81,8 @@ class Values:
             return False
         if any(source.name == column.name for made in self._model.all_read for source in made.inputs):
             return True
+        if any(self._model.features[place].name == column.name for place in self._model.sloped_features):
+            return True
         edges = np.array([*(column.codes or ()), *column.levels, *self._cuts.get(column.name, ())], float)
         with np.errstate(over="ignore"):
             singles = edges.astype(np.float32)

@@ -12,7 +12,7 @@ from treegui.base.errors import TreeguiError
 from treegui.model.features import Feature
 from treegui.model.predictor import Predictor
 from treegui.model.tree import Tree
-from treegui.model.words.conditions import Condition, leaf_rules
+from treegui.model.words.conditions import Condition, Rule, leaf_rules
 from treegui.output.workbook.cells import ModelSheet, letter
 from treegui.output.workbook.inputs import BLANK_PLACE, FIRST_LEVEL_PLACE, read
 from treegui.scoring.flags import Flag, Oddity
@@ -65,13 +65,19 @@ class Formulas:
 
     def leaf_of(self, tree: Tree) -> str:
         """Add a step that finds the number of the row's leaf, and give its cell."""
-        rules = [rule for _, rule in leaf_rules(tree, self._features)]
+        return self.rule_met([rule for _, rule in leaf_rules(tree, self._features)])
+
+    def rule_met(self, rules: Sequence[Rule]) -> str:
+        """Add a step that finds the number of the one rule that the row meets, or else 0, and give its cell."""
         factors = [self._model_sheet.store("leaf", range(1, len(rules) + 1))]
-        for place in tree.used_features.tolist():
+        for place in sorted({place for rule in rules for place in rule}):
             feature, conditions = self._features[place], [rule.get(place, Condition()) for rule in rules]
             meets = self._in_categories if feature.kind == "category" else self._in_range
             factors.append(meets(feature, self._cells[feature.reading], conditions))
         return self.step(f"SUMPRODUCT({'*'.join(factors)})")
+
+    def cell_of(self, feature: Feature) -> str:
+        return self._cells[feature.reading]
 
     def step(self, formula: str) -> str:
         return self._work(f'IF({self._in_use},{formula},"")')

@@ -7,10 +7,10 @@ import numpy as np
 
 from treegui.base.words import exact
 from treegui.model.kinds import Scorecard
+from treegui.model.lines import Line
 from treegui.model.predictor import Predictor
 from treegui.model.words.conditions import leaf_rules, rule_text
-from treegui.model.words.scorecard import asking_trees
-from treegui.output.code.points import Arithmetic, Language
+from treegui.output.code.points import Arithmetic, Language, Reading, points_names
 from treegui.output.workbook.cells import ModelSheet
 from treegui.output.workbook.formulas import Formulas
 from treegui.scoring.scored.scoring import leaf_results, prediction_units, probability_name, total_names
@@ -25,7 +25,8 @@ def _nested_ifs(branches: Sequence[tuple[str, str]], otherwise: str) -> str:
 
 _EXCEL = Language(
     number=exact,
-    real=str,
+    real=exact,
+    floor=lambda value: f"INT({value})",
     all_of=lambda tests: f"AND({','.join(tests)})",
     any_of=lambda tests: f"OR({','.join(tests)})",
     first_met=_nested_ifs,
@@ -48,19 +49,16 @@ def score_formulas(model: Predictor, model_sheet: ModelSheet) -> Formulas:
 
 @score_formulas.register
 def _of_scorecard(model: Scorecard, model_sheet: ModelSheet) -> Formulas:
-    """With one total, each tree's points are shown too."""
-    target, trees, arithmetic = model.target, asking_trees(model), Arithmetic(model, _EXCEL)
-    n_totals, n_chances = len(model.base), len(target.classes)
-    n_results = 2 + n_totals + bool(n_chances) + (len(trees) if n_totals == 1 else 0)
-    formulas = Formulas(model, model_sheet, n_results=n_results)
+    """With one total, each column's points are shown too."""
+    target, point_names, arithmetic = model.target, points_names(model), Arithmetic(model, _EXCEL)
+    n_chances = len(target.classes)
+    formulas = Formulas(model, model_sheet, n_results=2 + len(model.base) + bool(n_chances) + len(point_names))
 
-    leaves = {number: formulas.leaf_of(tree) for number, tree in trees.items()}
-    totals, points = [], {}
+    readings, totals = [_reading(line, model, formulas) for line in model.lines], []
     for place, start in enumerate(model.base):
-        for number, tree in trees.items():
-            name = f"points_{number}"
-            points[name] = formulas.looked_up(name, tree.value[tree.leaves, place].tolist(), leaves[number])
-        totals.append(formulas.step(f"ROUND({'+'.join([exact(start), *points.values()])},{model.scale.decimals})"))
+        terms = arithmetic.feature_points(readings, place)
+        points = {feature: formulas.step(formula) for feature, formula in terms.items()}
+        totals.append(formulas.step(arithmetic.total(start, list(points.values()))))
     chances = [formulas.step(chance) for chance in arithmetic.chances(totals)]
     band = formulas.step(arithmetic.band(totals, chances))
 
@@ -70,8 +68,15 @@ def _of_scorecard(model: Scorecard, model_sheet: ModelSheet) -> Formulas:
         formulas.show(probability_name(model, target, target.outcome), chances[target.outcome])
     else:
         formulas.show("prediction", f"{totals[0]}/{exact(sheet_scale(target.unit))}")
-    shown = dict(zip(total_names(model), totals, strict=True)) | {"band": band} | (points if n_totals == 1 else {})
+    shown = dict(zip(total_names(model), totals, strict=True)) | {"band": band}
+    shown |= {name: points[feature] for feature, name in point_names.items()}
     for name, formula in shown.items():
         formulas.show(name, formula)
     formulas.finish()
     return formulas
+
+
+def _reading(line: Line, model: Scorecard, formulas: Formulas) -> Reading:
+    passes = f"{formulas.rule_met([line.rule(model.features)])}=1" if line.branches else ""
+    value = formulas.cell_of(model.features[line.feature])
+    return Reading(passes, value, f'{value}=""')
