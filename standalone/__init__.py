@@ -1,1 +1,1 @@
-"""What the standalone application adds to the package. treegui.spec builds it."""
+"""What the standalone application adds to the package. build.py builds it."""

@@ -38,7 +38,7 @@ def model(tmp_path_factory: pytest.TempPathFactory) -> Path:
 
 @pytest.mark.parametrize("algorithm", LEARNERS)
 def test_each_learner_trains_from_a_new_folder(tmp_path: Path, algorithm: str) -> None:
-    assert "held-out" in run(tmp_path, "train", PENGUINS, "--target", "species", "--algorithm", algorithm).lower()
+    assert "test rows" in run(tmp_path, "train", PENGUINS, "--target", "species", "--algorithm", algorithm).lower()
 
 
 def test_predict_prints_what_the_package_predicts(tmp_path: Path, model: Path) -> None:
@@ -69,6 +69,12 @@ def test_a_project_gives_a_report_and_slides(tmp_path: Path) -> None:
 def test_scored_files_are_written_and_read(tmp_path: Path, model: Path, ending: str) -> None:
     run(tmp_path, "predict", model, PENGUINS, "-o", f"scored{ending}")
     assert "344 rows" in run(tmp_path, "inspect", f"scored{ending}")
+
+
+def test_the_notices_cover_the_large_libraries_and_nothing_is_under_the_gpl() -> None:
+    text = (PROGRAM.parent / "NOTICES.txt").read_text(encoding="utf-8")
+    assert all(name in text for name in ("GNU LESSER", "Apache Arrow", "LLVM", "SciPy Developers", "pandas"))
+    assert not list(PROGRAM.parent.rglob("*readline*"))
 
 
 def test_spss_and_old_code_pages_are_read(tmp_path: Path) -> None:

@@ -21,8 +21,8 @@ jobs:
       run:
         shell: bash
     steps:
-      - uses: actions/checkout@v5
-      - uses: actions/setup-python@v6
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.13"
       - name: Install Qt's libraries and the programs that check the exports
@@ -30,15 +30,17 @@ jobs:
         run: .ci/debian-packages
       - run: python -m pip install -e ".[test,standalone]"
       - run: python -m pytest
-      - name: Build the standalone application
-        run: python -m PyInstaller -y treegui.spec
+      - name: Install NSIS, which makes the installer
+        if: runner.os == 'Windows'
+        run: |
+          choco install nsis --yes --no-progress
+          echo 'C:\Program Files (x86)\NSIS' >> "$GITHUB_PATH"
+      - name: Build the Windows installer, the macOS image or the Linux archive
+        run: python -m standalone.build
       - name: Try the standalone application
         run: python -m pytest standalone/check.py
-      - name: Pack it, since an artifact would lose its links and permissions
-        env:
-          FOLDER: ${{ runner.os == 'macOS' && 'treegui.app' || 'treegui' }}
-        run: tar -czf treegui.tar.gz -C dist "$FOLDER"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: treegui-${{ runner.os }}
-          path: treegui.tar.gz
+          path: dist/treegui-*
+          if-no-files-found: error
