@@ -1,0 +1,300 @@
+"""Giving a scorecard's lines their points. They are fitted all together, and then made round."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from treegui.base.arrays import Floats, Mask
+from treegui.learn.figures import with_categories
+from treegui.learn.fit import Fit
+from treegui.learn.grades import grades
+from treegui.learn.learners.scorecard.regression import Regression, loss_for
+from treegui.learn.problem import Problem
+from treegui.learn.significance import effective_weights
+from treegui.model.kinds.scorecard import Scorecard, standing
+from treegui.model.lines import Branch, Line, Slope
+from treegui.model.tree import Tree
+
+_FIRST_PENALTY, _FIRST_STEPS = 0.25, 3
+_MOST_STEPS, _CLOSE_ENOUGH = 40, 0.02  # The second is in ticks.
+# A number's points are rounded to a power of ten within this share of its usual error, or else of its spread.
+_SHARE_OF_ERROR, _SHARE_OF_SPREAD = 0.1, 1e-4
+_TICKS_ASTRAY = 5  # From end to end of a slope, its round points may stray by half as many.
+_MOST_STRETCH = 2.0
+_FEWEST_ROWS = 5  # The average of fewer could give away one row's value.
+
+
+@dataclass(frozen=True)
+class _Prior:
+    """Student's distribution, for a line's effect. With few degrees of freedom, a large one is hardly shrunk."""
+
+    freedom: int
+    usual: float  # In log-odds, or in the target's standard deviations.
+
+    def penalty(self, effects: Floats) -> Floats:
+        return (self.freedom + 1) / (self.freedom * self.usual**2 + (effects**2).mean(axis=0))
+
+
+_FOR_AN_AMOUNT, _FOR_TWO_CLASSES, _FOR_MORE_CLASSES = _Prior(10, 0.2), _Prior(4, 0.35), _Prior(4, 0.8)
+
+
+def refitted(model: Scorecard, lines: Sequence[Line], problem: Problem, spare: Sequence[Line] = ()) -> Fit:
+    """The model with just these lines, in reading order. The size slider offers the `spare` ones too, in turn."""
+    hidden = [*spare, *(line for line in lines if line.is_removed)]
+    fitter = _Fitter(model, [line for line in lines if not line.is_removed], problem)
+    card, lines = fitter.scorecard()
+    strengths = [*fitter.strengths(), *(-np.arange(1, len(hidden) + 1) / (len(hidden) + 1))]
+    lines = [*lines, *(replace(line, points=(), importance=0.0) for line in hidden)]
+    order = _reading_order(lines)
+    return _as_fit(card, [lines[place] for place in order], [strengths[place] for place in order], level=0.0)
+
+
+def with_points(fit: Fit, problem: Problem) -> Fit:
+    """The lines on show get the points that these rows give them. The slider stays as it is."""
+    model = fit.grown
+    assert isinstance(model, Scorecard)
+    if not model.entries:
+        return refitted(model, model.pruned(fit.collapsed).lines, problem)
+    tops = zip(model.entries, model.trees, fit.collapsed[1:].tolist(), strict=False)
+    found = [(line, tree["strength"][0], is_hidden) for entry, tree, is_hidden in tops if (line := entry.read(tree))]
+    card, shown = _Fitter(model, [line for line, _, is_hidden in found if not is_hidden], problem).scorecard()
+    fitted = iter(shown)
+    lines = [line if is_hidden else next(fitted) for line, _, is_hidden in found]
+    return _as_fit(card, lines, [strength for _, strength, _ in found], fit.level)
+
+
+def _as_fit(card: Scorecard, lines: Sequence[Line], strengths: Sequence[float], level: float) -> Fit:
+    card = card.with_lines(lines)
+    trees = [tree.having(strength=strength) for tree, strength in zip(card.trees, strengths, strict=False)]
+    return Fit(replace(card, trees=tuple(trees) or card.trees), level)
+
+
+def _reading_order(lines: Sequence[Line]) -> list[int]:
+    """The columns that move the total most come first. Within one, lines go from low to high, and nested ones last."""
+    importance = np.bincount([line.feature for line in lines], [line.importance for line in lines]) if lines else []
+
+    def position(place: int) -> tuple[float, ...]:
+        line = lines[place]
+        split = line.splits[-1]
+        return -importance[line.feature], line.feature, len(line.within), *(split.keys[:1] or [math.inf])
+
+    return sorted(range(len(lines)), key=position)
+
+
+def ways_of(line: Line) -> list[tuple[int, int | None]]:
+    """For each ordered question, its feature and whether a higher value gets more of the points (1), or less (-1).
+
+    It is None for a band in the middle, which does both.
+    """
+    ways: list[tuple[int, int | None]] = [(line.slope.feature, 1)] if line.slope else []
+    for step in line.branches:
+        sides = np.arange(len(step.split.keys) + 1) if step.split.branches is None else np.array(step.split.branches)
+        changes = set(np.diff((sides == step.branch).astype(int)).tolist()) - {0}
+        if changes:
+            ways.append((step.split.feature, changes.pop() if len(changes) == 1 else None))
+    return ways
+
+
+class _Fitter:
+    def __init__(self, model: Scorecard, lines: Sequence[Line], problem: Problem) -> None:
+        self.model, self.problem, self.target = model, problem, problem.targets[0]
+        self.lines = [_as_met(line, problem) for line in lines]
+        self.weights, self.loss = problem.sample.weights, loss_for(problem)
+        design, self.sizes = np.ones((1 + len(lines), len(problem.rows))), np.ones(1 + len(lines))
+        for place, line in enumerate(self.lines, 1):
+            design[place] = line.units(problem.columns, problem.rows)
+            if line.slope:  # A step between equal halves is two standard deviations, and the prior takes a slope alike.
+                self.sizes[place] = 2 * math.sqrt(self._variance(design[place])) or 1.0
+                design[place] /= self.sizes[place]
+        # Weighting a whole class only moves the start, so the effects are fitted without it.
+        self.regression = Regression(self.loss, design, effective_weights(problem))
+
+        truth = problem.truth[0][problem.rows]
+        self.centre = self.target.centre(truth) + model.scale.even
+        if self.target.has_amounts:
+            self.prior, self.unit, self.tolerance = _FOR_AN_AMOUNT, self.target.spread(truth), 1e-7
+        else:
+            self.prior = _FOR_TWO_CLASSES if self.target.is_binary else _FOR_MORE_CLASSES
+            is_reversed = self.target.is_binary and not self.target.outcome  # The loss is for the second class.
+            self.unit = model.scale.to_double / math.log(2) * (-1 if is_reversed else 1)  # Points for one of score.
+            self.tolerance = _CLOSE_ENOUGH / abs(self.unit)
+        self.effects, self.penalty = self._obeying_directions()
+
+    def _variance(self, values: Floats) -> float:
+        return float(np.average((values - np.average(values, weights=self.weights)) ** 2, weights=self.weights))
+
+    def _fitted(self, is_free: Mask) -> tuple[Floats, Floats]:
+        """The effects and their penalties. Lines that are not free have no effect."""
+        regression = (
+            self.regression if is_free.all() else replace(self.regression, design=self.regression.design[is_free])
+        )
+        effects = np.zeros((self.target.n_scores, is_free.sum()))
+        effects[:, 0] = self.loss.start(regression.weights)
+        for step in range(_MOST_STEPS):
+            # The prior is steep near 0, and would hold the large effect of a few rows there.
+            penalty = self.prior.penalty(effects) if step >= _FIRST_STEPS else np.full(is_free.sum(), _FIRST_PENALTY)
+            penalty[0] = 0
+            before, effects = effects, regression.improved(effects, penalty)
+            if step >= _FIRST_STEPS and np.abs(effects - before).max() < self.tolerance:
+                break
+        all_effects, all_penalties = np.zeros((len(effects), len(is_free))), np.ones(len(is_free))
+        all_effects[:, is_free], all_penalties[is_free] = effects, penalty
+        return all_effects, all_penalties
+
+    def _obeying_directions(self) -> tuple[Floats, Floats]:
+        """A line that would go against a direction gets no points."""
+        directions = self.problem.directions
+        signs = [{way and way * directions[at] for at, way in ways_of(line) if directions[at]} for line in self.lines]
+        is_free = np.array([True, *(len(wanted) < 2 and None not in wanted for wanted in signs)])
+        wanted = np.array([0, *(sum(filter(None, wanted)) for wanted in signs)])
+        while True:
+            effects, penalty = self._fitted(is_free)
+            if (agreement := wanted * effects[0]).min() >= 0:
+                return effects, penalty
+            is_free[agreement.argmin()] = False
+
+    def strengths(self) -> list[float]:
+        """For the slider: each line's turn to go, when the one that adds least to the others always goes next."""
+        errors, curvature = self.regression.derivatives(self.effects)
+        inverses = self.regression.inverses(curvature, self.penalty * self.regression.noise(errors))
+        effects, left, turns = self.effects, list(range(1, len(self.lines) + 1)), [0.0] * len(self.lines)
+        for turn in range(1, len(turns) + 1):
+            variances = np.maximum(inverses[:, left, left], np.finfo(float).tiny)
+            weakest = left.pop(int((effects[:, left] ** 2 / variances).sum(axis=0).argmin()))
+            shares = inverses[:, weakest] / inverses[:, weakest, weakest, None]
+            effects = effects - shares * effects[:, weakest, None]
+            inverses = inverses - shares[:, :, None] * inverses[:, None, weakest]
+            turns[weakest - 1] = float(turn)
+        return turns
+
+    def scorecard(self) -> tuple[Scorecard, list[Line]]:
+        """The model with its start, scale and bands; and its lines, with their points and figures."""
+        problem, effects, decimals = self.problem, self.effects, 0
+        if self.target.has_amounts:
+            effects, decimals = self._uncapped(), self._decimals()
+        points = (effects * self.unit / self.sizes).T[1:]
+        if points.shape[1] > 1:  # Only the lead of one class over another counts.
+            points = points - points.min(axis=1, keepdims=True)
+        lines = [_with_round_points(*pair, decimals) for pair in zip(self.lines, points, strict=True)]
+        added = np.zeros((len(problem.rows), self.target.n_scores))
+        for feature in dict.fromkeys(line.feature for line in lines):
+            places = [place for place, line in enumerate(lines) if line.feature == feature]
+            given = [lines[place].points_of(problem.columns, problem.rows, decimals) for place in places]
+            of_column = np.sum(given, axis=0)
+            added += of_column
+            for place, own in zip(places, given, strict=True):
+                lines[place] = self._with_figures(lines[place], self.regression.design[1 + place] > 0, own, of_column)
+
+        scale = replace(self.model.scale, decimals=decimals, limits=(-math.inf, math.inf))
+        card = replace(self.model, scale=scale, base=self._start(added, decimals)).with_lines(lines)
+        if self.target.has_amounts:
+            card = replace(card, scale=replace(scale, limits=self._limits(card, added + card.base)))
+        totals = np.round(added + card.base, decimals).clip(*card.scale.limits)
+        values = card.values_of(totals)
+        bands = grades(standing(totals, values, self.target), values, problem)
+        return replace(card, scale=replace(card.scale, bands=bands)), lines
+
+    def _uncapped(self) -> Floats:
+        """The effects, all stretched alike to take in the errors beyond the cap."""
+        scores = self.regression.scores(self.effects)
+        beyond = (self.loss.answers - scores - self.loss.gradients(scores).errors)[:, 0]
+        scores = scores[:, 0] - np.average(scores[:, 0], weights=self.weights)
+        stretch = 1 + np.average(beyond * scores, weights=self.weights) / (self._variance(scores) or 1)
+        return np.asarray(self.effects * np.clip(stretch, 1, _MOST_STRETCH))
+
+    def _decimals(self) -> int:
+        errors = self.loss.gradients(self.regression.scores(self.effects)).errors[:, 0]
+        share = max(_SHARE_OF_ERROR * math.sqrt(self._variance(errors)), _SHARE_OF_SPREAD)
+        return -math.floor(math.log10(self.unit * share))
+
+    def _start(self, added: Floats, decimals: int) -> tuple[float, ...]:
+        """With it, the mean prediction is the mean of the rows, by their true weights."""
+        loss, scores = self.problem.loss(standardised=True), added / self.unit
+        start = loss.start(self.weights) - np.average(scores, axis=0, weights=self.weights)
+        for _ in range(_MOST_STEPS):
+            gradients = loss.gradients(loss.predictions(start + scores))
+            step = np.clip((self.weights @ gradients.errors) / (self.weights @ gradients.curvature), -1, 1)
+            start += step / min(len(start), 2)  # Each class's step, taken alone, would overshoot.
+            if np.abs(step).max() < self.tolerance:
+                break
+        start = start * self.unit + self.centre
+        return tuple((np.round(start - start.min() * (len(start) > 1), decimals) + 0.0).tolist())
+
+    def _limits(self, card: Scorecard, totals: Floats) -> tuple[float, float]:
+        """Round amounts just outside the training rows', where totals go beyond them or could lose their sign."""
+        truth, decimals = self.problem.truth[0][self.problem.rows], card.scale.decimals
+        lowest, highest = _rounded_down(truth.min(), 1, decimals), -_rounded_down(-truth.max(), 2, decimals)
+        could_turn = card.total_range[0] < 0 <= lowest, card.total_range[1] > 0 >= highest
+        return (
+            lowest if totals.min() < lowest - 10.0**-decimals / 2 or could_turn[0] else -math.inf,
+            highest if totals.max() > highest + 10.0**-decimals / 2 or could_turn[1] else math.inf,
+        )
+
+    def _with_figures(self, line: Line, is_own: Mask, given: Floats, of_column: Floats) -> Line:
+        problem, shares = self.problem, self.weights / self.weights.sum()
+        average = shares @ given
+        line = replace(
+            line,
+            rows=round(problem.sizes @ is_own),
+            weight=float(self.weights @ is_own),
+            observed=self._observed(is_own),
+            halves=(),
+            average=tuple(average.tolist()),
+            importance=max(float((shares @ ((given - average) * of_column)).sum()), 0.0),
+        )
+        if line.slope is None or given.shape[1] > 1:
+            return line
+        values, middle = problem.columns[line.feature][problem.rows], line.slope.low / 2 + line.slope.high / 2
+        passes = line.passes(problem.columns, problem.rows)
+        halves = self._observed(passes & (values < middle)) + self._observed(passes & (values >= middle))
+        return replace(line, halves=halves if len(halves) == 2 else ())
+
+    def _observed(self, is_among: Mask) -> tuple[float, ...]:
+        """Nothing, if it would tell of a few rows: of these, or of the few others."""
+        problem, n_rows = self.problem, self.problem.sizes @ is_among
+        fewest = max(_FEWEST_ROWS, problem.smallest_private_leaf) if self.target.has_amounts else 1
+        if n_rows < fewest or 0 < problem.n_rows - n_rows < fewest:
+            return ()
+        weights = self.weights * is_among
+        means = weights @ problem.answers / weights.sum()
+        return tuple(means.tolist()) if self.target.n_scores > 1 else (float(means[self.target.outcome]),)
+
+
+def _as_met(line: Line, problem: Problem) -> Line:
+    """With what the rows show of its blanks and categories."""
+    branches = []
+    for step in line.branches:
+        met = with_categories(Tree.stump(step.split), problem).categories.get(1 + step.branch, ())
+        has_blanks = bool(np.isnan(problem.columns[step.split.feature][problem.rows]).any())
+        branches.append(Branch(replace(step.split, saw_blanks=has_blanks), step.branch, met))
+    slope = line.slope and _slope_as_met(line.slope, problem.columns[line.feature][problem.rows])
+    return replace(line, branches=tuple(branches), slope=slope)
+
+
+def _slope_as_met(slope: Slope, values: Floats) -> Slope:
+    """It counts in ones. Unless it was told otherwise, a blank counts as a round value near the median."""
+    known, blank_as = values[~np.isnan(values)], slope.blank_as
+    if math.isnan(blank_as):
+        digits = 1 - math.floor(math.log10(slope.high - slope.low))
+        blank_as = round(float(np.median(known)), digits) if len(known) else slope.low
+    blank_as = min(max(blank_as, slope.low), slope.high) + 0.0
+    return replace(slope, per=1.0, blank_as=blank_as, saw_blanks=len(known) < len(values))
+
+
+def _with_round_points(line: Line, points: Floats, decimals: int) -> Line:
+    """A slope counts in ones if it can, and else in the tens or tenths that give it points of a handy size."""
+    slope = line.slope
+    if slope is not None:
+        span, largest = slope.high - slope.low, np.abs(points).max() * 10.0 ** max(decimals, 0)
+        power = math.ceil(-math.log10(largest)) if 0 < largest < 0.1 else 0
+        slope = replace(slope, per=float(f"1e{min(power, math.floor(math.log10(span / 2)))}"))
+        points, decimals = points * slope.per, decimals + math.ceil(math.log10(span / slope.per / _TICKS_ASTRAY))
+    return replace(line, slope=slope, points=tuple(round(value, decimals) + 0.0 for value in points.tolist()))
+
+
+def _rounded_down(value: float, digits: int, decimals: int) -> float:
+    """To so many significant digits, and to no more than so many decimals."""
+    decimals = min(decimals, digits - 1 - math.floor(math.log10(abs(value)))) if value else 0
+    return round(math.floor(round(value * 10.0**decimals, 9)) / 10.0**decimals, decimals) + 0.0
