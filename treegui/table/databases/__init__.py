@@ -1,0 +1,1 @@
+"""Reading a table or a query from a database, and never writing to one."""

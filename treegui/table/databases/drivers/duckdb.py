@@ -1,0 +1,46 @@
+"""DuckDB."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import duckdb
+
+from treegui.table.databases.columns import Batch
+from treegui.table.databases.connection import ROWS_IN_A_BATCH, Connection
+from treegui.table.databases.flavours import DUCKDB
+
+
+class DuckDb(Connection):
+    errors = (duckdb.Error,)
+    flavour = DUCKDB
+
+    def connect(self, password: str) -> None:
+        """Without extensions, a view in the file cannot make DuckDB use the network."""
+        self._spill = TemporaryDirectory()
+        self._connection = duckdb.connect(
+            config={
+                "autoinstall_known_extensions": False,
+                "autoload_known_extensions": False,
+                "python_enable_replacements": False,
+                "temp_directory": self._spill.name,
+            }
+        )
+        path = Path(self.address.database)
+        self._connection.execute(f"ATTACH {self.flavour.literal(str(path))} (READ_ONLY)")
+        ((name,),) = self.rows("SELECT database_name FROM duckdb_databases() WHERE path IS NOT NULL")
+        self._connection.execute(f"USE {self.flavour.name(str(name))}")
+
+    def execute(self, statement: str) -> tuple[list[str], Iterator[Batch]]:
+        reader = self._connection.execute(statement).to_arrow_reader(ROWS_IN_A_BATCH)
+        return reader.schema.names, (batch.columns for batch in reader)
+
+    def cancel(self) -> None:
+        self._connection.interrupt()
+
+    def check_alive(self) -> None:
+        """A file has no connection to lose."""
+
+    def close(self) -> None:
+        self._connection.close()
+        self._spill.cleanup()

@@ -1,0 +1,117 @@
+"""The rows that the user chose, a table or one SELECT, and the statements that read them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import pyarrow as pa
+import sqlglot
+from sqlglot import exp
+from sqlglot.errors import ErrorLevel, ParseError, SqlglotError
+from sqlglot.tokens import TokenType
+
+from treegui.base.errors import TreeguiError
+from treegui.base.words import find_name, fold
+from treegui.table.cells import Cells
+from treegui.table.databases.connection import SINGLE, Connection, TableName
+from treegui.table.databases.flavours import Flavour
+from treegui.table.limits import check_shape
+
+_ONLY_SELECT = "treegui only reads, so a query must be one SELECT."
+_NOT_READING = (exp.DML, exp.DDL, exp.Command, exp.Into, exp.Lock)
+_STARTS = (TokenType.SELECT, TokenType.WITH, TokenType.L_PAREN, TokenType.FROM)
+
+
+@dataclass(frozen=True)
+class Selection:
+    connection: Connection
+    rows: str  # As they are written after FROM.
+    names: list[str]
+    types: list[str]
+
+    @classmethod
+    def of_table(cls, connection: Connection, table: TableName) -> "Selection":
+        return cls._described(connection, connection.flavour.name(*table))
+
+    @classmethod
+    def of_query(cls, connection: Connection, query: str) -> "Selection":
+        return cls._described(connection, f"({one_select(query, connection.flavour)})")
+
+    @classmethod
+    def _described(cls, connection: Connection, rows: str) -> "Selection":
+        columns = connection.describe(rows)
+        names = [name for name, _ in columns]
+        check_shape(0, len(names))
+        if not names or not all(names):
+            raise TreeguiError("Every column needs a name. In a query, give it one with AS.")
+        if repeated := next((name for name in names if names.count(name) > 1), None):
+            raise TreeguiError(f"Two columns are named {repeated!r}. In the query, give each its own name with AS.")
+        return cls(connection, rows, names, [kind for _, kind in columns])
+
+    @property
+    def flavour(self) -> Flavour:
+        return self.connection.flavour
+
+    def value(self, name: str) -> str:
+        """A column of `t`, in a plain type."""
+        conversion = self.flavour.conversions.get(self.types[self.names.index(name)], self.flavour.other_types)
+        return conversion.format(f"t.{self.flavour.name(name)}")
+
+    def count(self) -> int:
+        self.connection.progress.report("Counting the rows")
+        return int(str(self.connection.rows(f"SELECT {self.flavour.count} FROM {self.rows} AS t")[0][0]))
+
+    def select(self, source: str = "", more: Sequence[str] = ()) -> str:
+        """All the columns, and `more`. `source` is what follows FROM, if that is not just the rows."""
+        values = [
+            f"{self.value(name)} * 1e0" if kind == SINGLE else self.value(name)
+            for name, kind in zip(self.names, self.types, strict=True)
+        ]
+        listed = ", ".join(f"{value} AS c{place}" for place, value in enumerate([*values, *more]))
+        return f"SELECT {listed} FROM {source or f'{self.rows} AS t'}"
+
+    def read(self, select: str, expected_rows: int = 0) -> list[Cells]:
+        """The result of a `select`."""
+        columns = self.connection.cells(select, expected_rows)
+        for place, kind in enumerate(self.types):
+            if kind == SINGLE and pa.types.is_floating(columns[place].type):
+                columns[place] = Cells(columns[place].values.cast(pa.float32()))
+        return columns
+
+    def first_rows(self, count: int) -> list[Cells]:
+        return self.read(self.flavour.first_rows.format(select=self.select(), count=count))
+
+
+def find_table_named(name: str, tables: dict[str, TableName]) -> TableName:
+    """By the name in the list, or with its schema. One in another catalog is not listed, and is taken on trust."""
+    known = {".".join(parts): parts for parts in tables.values()} | tables
+    if name.count(".") == 2 and fold(name) not in map(fold, known):
+        return tuple(name.split("."))
+    is_full = name not in tables and fold(name) not in map(fold, tables) and fold(name) in map(fold, known)
+    return known[find_name(name, known if is_full else tables, "table or view")]
+
+
+def one_select(query: str, flavour: Flavour) -> str:
+    """The query as it was written, but for its comments, which MySQL may run, and its closing semicolon."""
+    dialect = sqlglot.Dialect.get_or_raise(flavour.sqlglot_name)
+    try:
+        tokens = dialect.tokenize(query)
+        while tokens and tokens[-1].token_type is TokenType.SEMICOLON:
+            tokens.pop()
+        if not tokens or tokens[0].token_type not in _STARTS:
+            raise TreeguiError(_ONLY_SELECT)
+        first, *others = dialect.parser(error_level=ErrorLevel.IMMEDIATE).parse(tokens, query)
+    except (SqlglotError, RecursionError) as error:
+        place = error.errors[0] if isinstance(error, ParseError) and error.errors else None
+        where = f" The trouble is in line {place['line']}, near {place['highlight']!r}." if place else ""
+        raise TreeguiError(
+            f"treegui cannot follow the query, so it cannot be sure that it only reads.{where} "
+            "If the query is right, make a view of it in the database, and open that."
+        ) from None
+    if others or not isinstance(first, exp.Query) or first.find(*_NOT_READING):
+        raise TreeguiError(_ONLY_SELECT)
+    parts, end = [], tokens[0].start
+    for token in (token for token in tokens if token.token_type is not TokenType.HINT):
+        gap = query[end : token.start]
+        parts += [" " if gap.strip() else gap, query[max(token.start, end) : token.end + 1]]
+        end = token.end + 1
+    return "".join(parts)
