@@ -46,10 +46,10 @@ def _read(source: Source, choices: ReadChoices, progress: Progress) -> Grid:
         raise TreeguiError("The Parquet file is cut short or damaged.") from None
     places = [place for place, name in enumerate(table.column_names) if not name.startswith("__index_level_")]
     table = table.select(places)
-    return Grid([_cells(column) for column in table.columns], names=table.column_names)
+    return Grid([cells_of_arrow(column) for column in table.columns], names=table.column_names)
 
 
-def _cells(column: pa.ChunkedArray) -> Cells:
+def cells_of_arrow(column: pa.ChunkedArray) -> Cells:
     if pa.types.is_float16(column.type):
         return Cells(pa.chunked_array([pa.array(widened(column.to_numpy()), from_pandas=True)]))
     held = column.type.value_type if pa.types.is_dictionary(column.type) else column.type
