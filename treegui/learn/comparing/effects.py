@@ -1,0 +1,81 @@
+"""What the teacher says of an experiment: whether its two sides were alike, and each row's effect."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from treegui.base.arrays import TINY, Floats, totals_by
+from treegui.base.progress import Progress
+from treegui.learn.comparing.cuts import Binned, binned
+from treegui.learn.comparing.steps import Rows, Sum, fitted_sum
+from treegui.learn.problem import Problem
+from treegui.learn.significance import effective_weights, squared_weights
+from treegui.learn.teaching.recent import Recent, fingerprint
+
+# How many times better than chance the columns must explain who was treated, and how the effect varies. By chance
+# alone they reach these in about 1 table of 500, and 1 of 50.
+_UNLIKE, _UNEVEN = math.log(40), math.log(5)
+_MOST_TERMS, _MOST_EFFECT_TERMS = 12, 6
+_LEAST_CHANCE = 0.1  # Of being on a side, as a share of the chance for all rows.
+_MOST_NAMED = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Effects:
+    by_row: Floats
+    are_uneven: bool  # Whether they differ by more than chance.
+    unlike: list[int]  # The places of the features that predict who was treated, strongest first.
+    noise: float  # The variance of the difference in all the rows.
+
+
+def _rows(problem: Problem, values: Floats) -> Rows:
+    weights = effective_weights(problem)
+    squares = squared_weights(problem, weights)
+    return Rows(values, weights, weights if squares is None else squares, problem.sizes)
+
+
+def _unlike_columns(chances: Sum) -> list[int]:
+    """A fair draw leaves none."""
+    if chances.evidence < _UNLIKE:
+        return []
+    strongest, *others = np.argsort(-chances.by_column, kind="stable")[:_MOST_NAMED].tolist()
+    return [
+        strongest,
+        *(place for place in others if chances.by_column[place] > _UNLIKE + math.log(len(chances.by_column))),
+    ]
+
+
+_recent: Recent[Effects] = Recent()
+
+
+def effects_in(problem: Problem, progress: Progress, columns: list[Binned] | None = None) -> Effects:
+    """Each edit of a tree asks again, so the last few answers are kept."""
+    return _recent.get(fingerprint(problem), lambda: _effects(problem, columns or binned(problem), progress))
+
+
+def _effects(problem: Problem, columns: list[Binned], progress: Progress) -> Effects:
+    """What the columns say of the outcome, and of who was treated, is taken off both. What is left of the outcome is
+    then the effect times what is left of the treatment, plus noise: Robinson's way, or the "R-learner".
+    """
+    values, treated = problem.truth[0][problem.rows].T
+    plain, side = _rows(problem, values), treated.astype(int)
+    by_side = totals_by(side, plain.weights, 2)
+    if not by_side.all():
+        return Effects(np.zeros(len(values)), are_uneven=False, unlike=[], noise=0.0)
+    means, share = totals_by(side, plain.weights * values, 2) / by_side, by_side[1] / by_side.sum()
+    progress.report("Finding the usual outcome", 0.2)
+    gaps = values - means[side]
+    surprises = gaps - fitted_sum(columns, _rows(problem, gaps), _MOST_TERMS, progress).fitted
+    chances = fitted_sum(columns, _rows(problem, treated), _MOST_TERMS, progress)
+    unlike = _unlike_columns(chances)
+    are_alike = not unlike
+    chance = share if are_alike else np.clip(chances.fitted, _LEAST_CHANCE * share, 1 - _LEAST_CHANCE * (1 - share))
+    push = treated - chance
+    rows = Rows(surprises / push, plain.weights * push**2, plain.noise_weights * push**4, plain.sizes)
+    progress.report("Finding where the effect differs", 0.5)
+    found = fitted_sum(columns, rows, _MOST_EFFECT_TERMS, progress, nests=True)
+    # After a fair draw, the effect on all the rows is just their difference.
+    shift = np.average(found.fitted, weights=plain.weights) if are_alike else 0.0
+    noise = float(rows.noise_weights @ (rows.values - found.fitted) ** 2 / max(rows.weights.sum() ** 2, TINY))
+    return Effects(means[1] - means[0] + found.fitted - shift, found.evidence > _UNEVEN, unlike, noise)

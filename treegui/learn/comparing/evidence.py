@@ -1,0 +1,89 @@
+"""Whether a split of a comparison shows more than chance. The tests work on totals, which add up when bins are joined.
+
+The last three axes of the totals are the branches, the sides, and the sums that `side_totals` gives.
+"""
+
+import math
+
+import numpy as np
+
+from treegui.base.arrays import TINY, Array, Floats, Integers, totals_by
+from treegui.learn.significance import GroupTest, log_chi_squared_tail
+
+_FEWEST_ROWS = 3  # The mean of fewer is left out of a test.
+
+
+def side_totals(cells: Array, n_groups: int, terms: list[Floats]) -> Floats:
+    """A row's cell is twice its group, plus its side. Its `terms` are its weight, and that times its value and the
+    value's square. More may follow.
+    """
+    return np.stack([totals_by(cells, term, 2 * n_groups).reshape(n_groups, 2) for term in terms], axis=-1)
+
+
+def standard_terms(values: Floats, weights: Floats) -> list[Floats]:
+    """About the mean, so that sums of squares keep their digits."""
+    centred = values - np.average(values, weights=weights)
+    return [weights, weights * centred, weights * centred**2]
+
+
+def _precisions(totals: Floats) -> tuple[Floats, Floats]:
+    """Each mean, and 1 over its variance. A few rows may agree by luck, so none count as quieter than their side."""
+    size, whole = totals[..., 0], totals.sum(axis=-3, keepdims=True)
+    means = totals[..., 1] / np.maximum(size, TINY)
+    within = np.maximum(totals[..., 2] - size * means**2, 0)
+    usual = within.sum(axis=-2, keepdims=True) / np.maximum(whole[..., 0] - totals.shape[-3], 1)
+    least = 1e-12 * whole[..., 2].sum(axis=-1, keepdims=True) / np.maximum(whole[..., 0].sum(axis=-1, keepdims=True), 1)
+    variance = np.maximum(np.maximum(within / np.maximum(size - 1, 1), usual), least + 1e-200)
+    return means, np.where(size >= _FEWEST_ROWS, size / variance, 0)
+
+
+def _disagreement(values: Floats, precisions: Floats) -> tuple[Floats, Floats]:
+    """Cochran's Q along the last axis, and its degrees of freedom."""
+    shares = precisions / np.maximum(precisions.sum(axis=-1, keepdims=True), TINY)
+    centre = (shares * values).sum(axis=-1, keepdims=True)
+    return (precisions * (values - centre) ** 2).sum(axis=-1), np.maximum((precisions > 0).sum(axis=-1) - 1, 0)
+
+
+def _log_p(statistic: Floats, freedom: Floats) -> Floats:
+    return np.where(freedom > 0, log_chi_squared_tail(statistic, np.maximum(freedom, 1)), 0.0)
+
+
+def log_p_of_rates(totals: Floats) -> Floats:
+    """That the difference is the same in every branch."""
+    means, precisions = _precisions(totals)
+    variance = (1 / np.maximum(precisions, 1e-250)).sum(axis=-1)
+    return _log_p(*_disagreement(np.diff(means)[..., 0], np.where(precisions.all(axis=-1), 1 / variance, 0)))
+
+
+def log_p_of_mix(totals: Floats) -> Floats:
+    """That the mix changes nothing. It takes both: the branches' shares must move, and their figures must differ."""
+    size = totals[..., 0]
+    expected = size.sum(axis=-1, keepdims=True) * (size.sum(axis=-2) / size.sum(axis=(-2, -1))[..., None])[..., None, :]
+    moved = ((size - expected) ** 2 / np.maximum(expected, TINY)).sum(axis=(-2, -1))
+    gaps, freedom = _disagreement(*(np.swapaxes(part, -1, -2) for part in _precisions(totals)))
+    return np.maximum(_log_p(moved, np.asarray(size.shape[-2] - 1)), _log_p(gaps.sum(axis=-1), freedom.sum(axis=-1)))
+
+
+class SidesTest(GroupTest):
+    """Whether groups differ in their difference or, where it `counts_mix`, in that or in how their shares moved."""
+
+    width = 6
+
+    def __init__(self, truth: Floats, weights: Floats, counts_mix: bool) -> None:
+        self.side, self.terms, self.counts_mix = (
+            truth[:, 1].astype(int),
+            standard_terms(truth[:, 0], weights),
+            counts_mix,
+        )
+
+    def totals(self, groups: Integers, n_groups: int) -> Floats:
+        return side_totals(2 * groups + self.side, n_groups, self.terms).reshape(n_groups, self.width)
+
+    def means(self, totals: Floats) -> Floats:
+        return np.diff(totals[..., 1::3] / np.maximum(totals[..., ::3], TINY))
+
+    def log_p(self, totals: Floats) -> Floats:
+        totals = totals.reshape(*totals.shape[:-1], 2, 3)
+        if not self.counts_mix:
+            return log_p_of_rates(totals)
+        return np.minimum(np.minimum(log_p_of_rates(totals), log_p_of_mix(totals)) + math.log(2), 0)

@@ -1,0 +1,328 @@
+"""A target that is a difference: in a rate or an average, between the two sides of an experiment, or two periods."""
+
+import math
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+
+from treegui.base.arrays import TINY, Array, Floats, Integers, totals_by
+from treegui.base.words import percent, shortened
+from treegui.metrics.change import Metric
+from treegui.metrics.gains import Gains, gains_of
+from treegui.metrics.sample import Sample
+from treegui.metrics.scores import Estimate, Scores
+from treegui.metrics.sides import SIDE_FIGURES, DifferenceScores, Sides, row_differences, split_gains
+from treegui.model.features import Feature
+from treegui.model.stored.values import Json, filled, finite, require
+from treegui.model.targets.classes import ClassTarget
+from treegui.model.targets.number import NumberTarget
+from treegui.model.targets.offer import Offer
+from treegui.model.targets.target import Target, TargetWords
+from treegui.model.tree import Tree
+from treegui.table.units import DURATION, PERCENT, TIME_OF_DAY
+
+_LONGEST_SIDE = 24  # Characters of a side's name on a card.
+_FINE = 0.001  # A smaller difference in a rate needs two decimals of a point.
+
+
+@dataclass(frozen=True, kw_only=True)
+class DifferenceTarget(NumberTarget):
+    """It predicts a number, the second side's figure less the baseline's. Its truth is as `metrics/sides.py` says."""
+
+    task, figure_key, total_key = "comparison", "difference", "total_difference"
+    compare_as: ClassVar[str]
+
+    plain: Target  # The column as it would be predicted without a comparison.
+    side_names: tuple[str, str]
+    side_tests: tuple[Feature, ...] = field(compare=False)  # For each side, 1 in its rows.
+
+    @classmethod
+    def of(cls, plain: Target, side_names: tuple[str, str], side_tests: tuple[Feature, ...], **more: Any) -> Self:
+        shared = {name: getattr(plain, name) for name in ("notation", "label", "spellings", "codes", "formula")}
+        unit = DURATION if plain.unit == TIME_OF_DAY else plain.unit
+        return cls(plain.name, unit=unit, plain=plain, side_names=side_names, side_tests=side_tests, **shared, **more)
+
+    # Its columns.
+
+    @property
+    def measured(self) -> Target:
+        return replace(self.plain, label=self.label)
+
+    @property
+    def compared(self) -> Feature:
+        return self.side_tests[0].inputs[0]
+
+    @property
+    def tests(self) -> tuple[Feature, ...]:
+        return self.side_tests
+
+    @property
+    def comparison(self) -> dict[str, Any]:
+        baseline, versus = self.side_names
+        return {"compare": self.compared.name, "baseline": baseline, "versus": versus, "compare_as": self.compare_as}
+
+    @property
+    def are_rates(self) -> bool:
+        return not self.plain.has_amounts
+
+    @property
+    def as_feature(self) -> Feature:
+        return self.measured.as_feature
+
+    @property
+    def sources(self) -> list[Feature]:
+        return [*self.plain.sources, *self.compared.sources]
+
+    def encode(self, frame: pd.DataFrame) -> Floats:
+        """The first column is 1 for the outcome and 0 for any other class. A row of neither side is blank."""
+        values, (is_baseline, is_versus) = self.plain.encode(frame), (test.encode(frame) == 1 for test in self.tests)
+        truth = np.column_stack([self.plain.row_figures(values), is_versus]).astype(float)
+        truth[np.isnan(values) | ~(is_baseline | is_versus)] = np.nan
+        return truth
+
+    def measured_truth(self, truth: Floats) -> Floats:
+        if not self.are_rates:
+            return truth[:, 0]
+        outcome = self.plain.outcome
+        return np.where(np.isnan(truth[:, 0]), np.nan, np.where(truth[:, 0] == 1, outcome, int(outcome == 0)))
+
+    def has_rows_in(self, frame: pd.DataFrame) -> bool:
+        return all((test.encode(frame) == 1).any() for test in self.tests)
+
+    # Its values.
+
+    def answers(self, truth: Floats, weights: Floats | None = None) -> Array:
+        return row_differences(truth, weights)[:, None]
+
+    def row_figures(self, truth: Floats) -> Array:
+        return row_differences(truth)
+
+    def spread(self, truth: Floats) -> float:
+        return super().spread(row_differences(truth))
+
+    def centre(self, truth: Floats) -> float:
+        return super().centre(row_differences(truth))
+
+    def node_statistics(
+        self, tree: Tree, leaves: Integers, truth: Floats, weights: Floats | None, node_weights: Floats
+    ) -> tuple[Floats, Floats]:
+        """The variance is that of the difference, times the node's rows. Where a side is missing, both are 0."""
+        weights = np.ones(len(truth)) if weights is None else weights
+        by_side = []
+        for is_on_side in (truth[:, 1] == 0, truth[:, 1] == 1):
+            places, side_weights = leaves[is_on_side], weights[is_on_side]
+            weight = tree.sum_up(totals_by(places, side_weights, len(tree)))
+            mean, variance = super().node_statistics(tree, places, truth[is_on_side, 0], side_weights, weight)
+            by_side.append((weight, mean, variance * (node_weights / np.where(weight > 0, weight, 1))[:, None]))
+        (old_weight, old_mean, old_variance), (new_weight, new_mean, new_variance) = by_side
+        has_both = ((old_weight > 0) & (new_weight > 0))[:, None]
+        return np.where(has_both, new_mean - old_mean, 0), np.where(has_both, old_variance + new_variance, 0)
+
+    def node_sides(self, tree: Tree, leaves: Integers, truth: Floats, sample: Sample) -> Floats:
+        numbers = tree.leaf_number[leaves]
+        order = np.argsort(numbers, kind="stable")  # A node's leaves have consecutive numbers.
+        starts, ends = np.searchsorted(numbers[order], [tree.leaf_number, tree.leaf_number + tree.leaves_below])
+        groups = [order[start:end] for start, end in zip(starts, ends, strict=True)]
+        return Sides.of(truth, sample, groups, self.are_rates).figures
+
+    def sides_in(self, tree: Tree) -> Sides:
+        """Of each node's training rows."""
+        assert tree.sides is not None
+        return Sides(tree.sides, self.are_rates)
+
+    def is_sound_in(self, tree: Tree) -> bool:
+        is_shaped = tree.sides is not None and tree.sides.shape == (len(tree), 2, len(SIDE_FIGURES))
+        return is_shaped and bool(np.isfinite(self.sides_in(tree).figures).all())
+
+    def scores(  # type: ignore[override]
+        self, truth: Floats, sample: Sample, values: Floats, decisions: Array, training: tuple[Floats, Sample]
+    ) -> DifferenceScores:
+        return DifferenceScores(truth, decisions, sample, self.are_rates, self.direction)
+
+    def figure_estimate(self, truth: Floats, sample: Sample) -> Estimate:
+        return Sides.of(truth, sample, [np.arange(len(truth))], self.are_rates).estimate()
+
+    def gains(self, scores: Scores, segment: Integers, n_segments: int) -> Gains:
+        """A segment's total is its difference, times its rows."""
+        assert isinstance(scores, DifferenceScores)
+        gains = gains_of(scores, segment, n_segments)
+        sides = scores.sides_of([np.flatnonzero(segment == place) for place in range(n_segments)])
+        return replace(gains, cases=gains.size * sides.difference, sides=sides.figures)
+
+    @property
+    def direction(self) -> float:
+        """1 where a rise is wanted, and -1 where a fall is."""
+        return 1.0
+
+    @property
+    def metrics(self) -> list[Metric]:
+        return [Metric.QINI]
+
+    # Its words.
+
+    @property
+    def measure(self) -> str:
+        """Such as: the rate of “yes”; the average Price."""
+        return f"the rate of {self.plain.words.subject}" if self.are_rates else f"the average {self.title}"
+
+    @property
+    def words(self) -> TargetWords:
+        return TargetWords(
+            subject=self.plain.words.subject,
+            figure=f"difference in {self.measure}",
+            figure_heading="Difference",
+            short_figure_heading="Difference",
+            estimate=f"expected difference in {self.measure}",
+            skill="R²",
+            high_groups="Where the difference is highest",
+            low_groups="Where the difference is lowest",
+        )
+
+    @property
+    def question(self) -> str:
+        return f"the difference in {self.title} ({self.side_names[1]} minus {self.side_names[0]})"
+
+    @property
+    def card_heading(self) -> str:
+        return f"{self.side_names[1]} minus {self.side_names[0]}"
+
+    def size_text(self, value: float, digits: int = 3) -> str:
+        """Without a sign. That of a rate or a percentage is in points."""
+        if not self.are_rates and self.unit != PERCENT:
+            return self.error_text(abs(value), digits)
+        return f"{self._points(abs(value))} points"
+
+    def _points(self, value: float) -> str:
+        return f"{100 * value:.{2 if 1e-9 < value < _FINE else 1}f}"
+
+    def signed_text(self, value: float) -> str:
+        """With no word for points, as at the ends of an interval."""
+        if math.isnan(value):
+            return "–"
+        is_in_points = self.are_rates or self.unit == PERCENT
+        size = self._points(abs(value)) if is_in_points else self.error_text(abs(value), 3)
+        return f"-{size}" if value < 0 else f"+{size}"
+
+    def text(self, value: float, digits: int = 4) -> str:
+        return "–" if math.isnan(value) else f"{'-' if value < 0 else '+'}{self.size_text(value)}"
+
+    def estimate_text(self, difference: Estimate) -> str:
+        if math.isnan(difference.low):
+            return self.text(difference.value)
+        return (
+            f"{self.text(difference.value)} ({self.signed_text(difference.low)} to {self.signed_text(difference.high)})"
+        )
+
+    def level_text(self, mean: float) -> str:
+        """One side's rate or average."""
+        if math.isnan(mean):
+            return "none"
+        return percent(mean, 1) if self.are_rates else self.plain.text(mean)
+
+    def levels_text(self, means: Floats) -> str:
+        named = zip(self.side_names, means.tolist(), strict=True)
+        return " → ".join(f"{shortened(name, _LONGEST_SIDE)} {self.level_text(mean)}" for name, mean in named)
+
+    def node_text(self, tree: Tree, node: int) -> str:
+        rows = self.sides_in(tree).rows[node]
+        if rows.all() or not rows.any():
+            return self.text(tree.mean[node, 0])
+        return f"only {shortened(self.side_names[int(rows.argmax())], _LONGEST_SIDE)}"
+
+    def node_notes(self, tree: Tree, node: int) -> list[str]:
+        return [self.levels_text(self.sides_in(tree).mean[node])]
+
+    # Its stored form.
+
+    def to_document(self) -> Json:
+        plain = filled(unit=self.plain.unit, focused=self.plain.focused) | self.plain.to_document()
+        return {"comparison": {"as": self.compare_as, "sides": list(self.side_names), "of": plain}}
+
+    @classmethod
+    def from_document(cls, document: Json, **fields: Any) -> Self | None:  # type: ignore[override]
+        if "comparison" not in document:
+            return None
+        about, tests = document["comparison"], fields.pop("side_tests", ())
+        require(about["as"] in COMPARISONS, "its comparison is of no known kind")
+        are_tests = len(tests) == len(about["sides"]) == 2 and all(len(test.inputs) == 1 for test in tests)
+        require(are_tests and isinstance(about["of"].get("unit"), str | None), "its comparison does not have two sides")
+        fields |= {"unit": about["of"].get("unit"), "focused": bool(about["of"].get("focused"))}
+        plain = ClassTarget.from_document(about["of"], **fields) or NumberTarget.from_document(about["of"], **fields)
+        target = COMPARISONS[about["as"]].of(plain, (str(about["sides"][0]), str(about["sides"][1])), tests)
+        return target.with_document(about)  # type: ignore[return-value]
+
+    def with_document(self, about: Json) -> Self:
+        return self
+
+
+@dataclass(frozen=True, kw_only=True)
+class Experiment(DifferenceTarget):
+    """The baseline is the control group. A node predicts the effect that can be expected in new rows."""
+
+    compare_as = "experiment"
+    why_no_errors = "No row shows its own effect, so there is no error to measure row by row. See the Qini curve."
+
+    offer: Offer = field(default_factory=Offer)
+    unlike: tuple[str, ...] = ()  # The columns that predict who was treated. With any, a difference is no cause.
+    is_uneven: bool = False  # Whether the effect differs between rows by more than chance.
+
+    @property
+    def direction(self) -> float:
+        return self.offer.direction
+
+    def treated_shares(self, tree: Tree) -> Floats:
+        """The share of each node's rows that the offer goes to."""
+        shares = np.zeros(len(tree))
+        shares[tree.leaves] = self.offer.shares(tree.value[tree.leaves, 0], tree["weight"][tree.leaves])
+        return np.where(tree.is_leaf, shares, tree.sum_up(shares * tree["weight"]) / np.maximum(tree["weight"], TINY))
+
+    def with_options(self, **options: Any) -> Self:
+        return replace(self, offer=Offer(**{name: options.get(name) for name in ("cost", "worth", "budget")}))
+
+    @property
+    def rule_options(self) -> dict[str, Any]:
+        return dict(vars(self.offer))
+
+    def to_document(self) -> Json:
+        about = super().to_document()["comparison"]
+        return {
+            "comparison": about | filled(unlike=list(self.unlike), uneven=self.is_uneven) | self.offer.to_document()
+        }
+
+    def with_document(self, about: Json) -> Self:
+        offer = Offer(**{name: finite(about[name]) for name in ("cost", "worth", "budget") if name in about})
+        require(0 <= (offer.budget or 0) <= 1, "its budget is not a share of rows")
+        unlike = tuple(map(str, about.get("unlike", ())))
+        return replace(self, offer=offer, unlike=unlike, is_uneven=bool(about.get("uneven")))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Periods(DifferenceTarget):
+    """The baseline is the earlier period. A node predicts its rows' change, or 0 if it has rows in only one period."""
+
+    compare_as = "periods"
+    why_no_errors = why_no_tests = (
+        "A comparison of periods accounts for the rows that it has, and predicts no others, so it has nothing to test."
+    )
+
+    def split_gains(self, tree: Tree) -> Floats:
+        """A split may show a change in the mix, though the difference is the same in all its branches."""
+        sides, gains = self.sides_in(tree), np.zeros(len(tree))
+        for node in np.flatnonzero(~tree.is_leaf).tolist():
+            branches = sides[list(tree.children(node))]
+            gains[node] = np.sum(split_gains(branches.weight, np.nan_to_num(branches.mean)))
+        return np.asarray(gains * tree["weight"] / (tree["weight"][0] or 1))
+
+    def node_text(self, tree: Tree, node: int) -> str:
+        before, after = self.sides_in(tree).rows[node]
+        return self.text(tree.mean[node, 0]) if bool(before) == bool(after) else "gone" if before else "new"
+
+    def node_notes(self, tree: Tree, node: int) -> list[str]:
+        weight = self.sides_in(tree).weight
+        before, after = map(percent, (weight[node] / np.maximum(weight[0], TINY)).tolist())
+        return [*super().node_notes(tree, node), *([f"{before} → {after} of rows"] if node else [])]
+
+
+COMPARISONS: dict[str, type[DifferenceTarget]] = {kind.compare_as: kind for kind in (Experiment, Periods)}

@@ -1,0 +1,194 @@
+"""The words that an experiment and a comparison of periods share: tables, cards and the picked group."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from treegui.analysis.analysis import Analysis
+from treegui.base.arrays import Array, Integers
+from treegui.base.words import count, percent, shortened
+from treegui.metrics.scores import Estimate
+from treegui.metrics.sides import DifferenceScores, Sides
+from treegui.model.predictor import Predictor
+from treegui.model.targets import DifferenceTarget
+from treegui.model.words.card_words import CardWords, card_words
+from treegui.model.words.conditions import rule_of, rule_text
+from treegui.present.blocks import Column, Finding, Holds
+from treegui.present.targets.numbers import NumberWording
+from treegui.present.targets.wording import Measure, estimates_column, with_bounds
+from treegui.results.segments import Segments
+from treegui.results.sides import fairest_sides, segment_sides, shown_estimate, tested_sides, trained_sides
+
+_LONGEST_SIDE, _LONGEST_RULE, _MOST_CATEGORIES = 20, 120, 3
+_KEYS = ("baseline", "versus")
+
+
+@dataclass(frozen=True)
+class DifferenceWording(NumberWording):
+    target: DifferenceTarget
+
+    phrases = replace(
+        NumberWording.phrases,
+        other_rate_heading="{rows} difference",
+        rate_before_heading="Difference before",
+        rate_now_heading="Difference now",
+        drifted_node="The difference is {before} in training but {now} on {rows} for: {rule}.",
+        rates_moved="The difference in {groups} changed by more than chance.",
+    )
+
+    def name(self, label: int | None = None) -> str:
+        return self.target.words.figure
+
+    def rate_text(self, rate: Estimate) -> str:
+        return self.target.estimate_text(rate)
+
+    @property
+    def sides(self) -> list[str]:
+        """Their names, for headings."""
+        return [shortened(name, _LONGEST_SIDE) for name in self.target.side_names]
+
+    @property
+    def subject(self) -> str:
+        """Such as: Churn (“yes”); average Price."""
+        target = self.target
+        return f"{target.title} ({target.plain.words.subject})" if target.are_rates else f"average {target.title}"
+
+    @property
+    def figure_word(self) -> str:
+        return "rate" if self.target.are_rates else "average"
+
+    # Scores
+
+    def measures(self, scores: DifferenceScores, first: DifferenceScores) -> list[Measure]:  # type: ignore[override]
+        target, whole = self.target, scores.whole
+        levels = [
+            Measure(f"{self.figure_word.capitalize()} for {name}", target.level_text(mean), f"Of {target.measure}")
+            for name, mean in zip(self.sides, whole.mean[0].tolist(), strict=True)
+        ]
+        return [*levels, Measure("Difference", self.rate_text(whole.estimate()), "The second less the first")]
+
+    def named_scores(self, scores: DifferenceScores) -> dict[str, float]:  # type: ignore[override]
+        named = {name: float(values[0]) for name, values in self._named_sides(scores.whole).items()}
+        return named | with_bounds(difference=scores.whole.estimate())
+
+    # The table of groups
+
+    def _named_sides(self, sides: Sides) -> dict[str, Array]:
+        named: dict[str, Array] = {}
+        for side, key in enumerate(_KEYS):
+            named |= {f"{key}_rows": sides.rows[:, side], f"{key}_{self.target.plain.figure_key}": sides.mean[:, side]}
+        return named
+
+    def named_figures(self, analysis: Analysis, segments: Segments) -> dict[str, Array] | None:
+        sides = segment_sides(segments)
+        values, lows, highs = np.array([(found.value, found.low, found.high) for found in sides.estimates]).T
+        return self._named_sides(sides) | {"difference": values, "difference_low": lows, "difference_high": highs}
+
+    def figure_columns(self, analysis: Analysis, segments: Segments, is_training: bool) -> list[Column] | None:
+        sides, target = segment_sides(segments), self.target
+        holds = Holds.SHARES if target.are_rates else Holds.NUMBERS
+        levels = [
+            Column.of(f"{key}_rate", name, means, target.level_text, holds, unit=target.plain.unit, help=about)
+            for key, name, means in zip(_KEYS, self.sides, sides.mean.T, strict=True)
+            if (about := f"Of {target.measure}.")
+        ]
+        columns = [*levels, self._differences("rate", "Difference", sides.estimates)]
+        if is_training and (tested := tested_sides(analysis)) is not None and segments.nodes is not None:
+            found = [shown_estimate(tested, node) for node in segments.nodes.tolist()]
+            # The interval of the training rows is not to be relied on, as they chose the groups.
+            columns[-1] = self._differences("rate", "Difference", list(map(Estimate, sides.difference.tolist())))
+            columns.append(self._differences("tested_difference", f"In {analysis.rows.nouns[1]}", found))
+        return columns
+
+    def _differences(self, key: str, heading: str, found: list[Estimate]) -> Column:
+        column = estimates_column(
+            key, heading, found, self.rate_text, Holds.NUMBERS, "In brackets is the 95% interval."
+        )
+        return replace(column, unit=self.target.unit)
+
+    def selection_text(self, segments: Segments, places: Integers) -> str | None:
+        pooled = segment_sides(segments)[places].pooled()
+        return f"{self.target.levels_text(pooled.mean[0])} · {self.rate_text(pooled.estimate())}"
+
+    # One group
+
+    def card_changes(self, analysis: Analysis) -> Callable[[int, CardWords], CardWords]:
+        """Each card gains its interval: that of the test rows, if there are any."""
+        sides, tested, target = fairest_sides(analysis), analysis.rows.tested, self.target
+
+        def changed(node: int, words: CardWords) -> CardWords:
+            found = shown_estimate(sides, node)
+            note = f"95%: {target.signed_text(found.low)} to {target.signed_text(found.high)}"
+            if tested:
+                ends = f"({target.signed_text(found.low)} to {target.signed_text(found.high)})"
+                note = f"{analysis.rows.heading.lower()}: {target.signed_text(found.value)} {ends}"
+            return replace(
+                words,
+                figure=card_words(analysis.model, node).figure,
+                notes=words.notes if math.isnan(found.low) else (*words.notes, note),
+                test_value=found.value if tested and not math.isnan(found.value) else None,
+            )
+
+        return changed
+
+    def group_meaning(self, analysis: Analysis, node: int) -> tuple[str, list[str]] | None:
+        trained, tested, target = trained_sides(analysis), tested_sides(analysis), self.target
+        counts = [
+            f"{name}: {target.level_text(mean)} in {count(rows, 'row')}." if rows else f"{name}: no rows."
+            for name, mean, rows in zip(
+                self.sides, trained.mean[node].tolist(), trained.rows[node].tolist(), strict=True
+            )
+        ]
+        if tested is not None and not math.isnan((found := shown_estimate(tested, node)).value):
+            counts.append(f"In {count(int(tested.rows[node].sum()), *analysis.rows.nouns)}, {self.rate_text(found)}.")
+        return f"in {self.subject}", counts
+
+    def group_figures(self, analysis: Analysis, node: int, is_held_out: bool) -> dict[str, str] | None:
+        sides = tested_sides(analysis) if is_held_out else trained_sides(analysis)
+        if sides is None:
+            return {}
+        figures = {}
+        for name, rows, mean in zip(self.sides, sides.rows[node].tolist(), sides.mean[node].tolist(), strict=True):
+            figures |= {
+                f"Rows, {name}": f"{rows:,}",
+                f"{self.figure_word.capitalize()}, {name}": self.target.level_text(mean),
+            }
+        return figures | {"Difference": self.target.text(sides.difference[node])}
+
+    def finding(self, analysis: Analysis, node: int, colour: str, longest: float) -> Finding:
+        """`longest` is the difference that fills the bar."""
+        model, trained, tested = analysis.model, trained_sides(analysis), tested_sides(analysis)
+        tree, target, rule = model.tree, self.target, rule_of(model.tree, node, model.features)
+        figure, rows = target.node_text(tree, node), count(int(tree["rows"][node]), "row")
+        found = Estimate(math.nan) if tested is None else shown_estimate(tested, node)
+        test_text = "" if math.isnan(found.value) else f"{self.rate_text(found)} in {analysis.rows.nouns[1]}"
+        share, way = percent(tree["weight"][node] / tree["weight"][0]), math.copysign(1, tree.mean[node, 0])
+        return Finding(
+            sentence=f"Where {rule_in_words(model, node)}: {figure}, with {target.levels_text(trained.mean[node])}.",
+            evidence=f"{group_name(model, node)} has {rows}, {share} of all. {test_text and test_text + '.'}".strip(),
+            name=f"{group_name(model, node)} · {target.levels_text(trained.mean[node])}",
+            node=node,
+            conditions=[(model.features[at].subject, test.test(model.features[at])) for at, test in rule.items()],
+            figure=figure,
+            size=f"in {rows}",
+            bar=abs(float(tree.mean[node, 0])) / (longest or 1),
+            colour=colour,
+            test_text=test_text,
+            test_bar=float(np.clip(way * found.value / (longest or 1), 0, 1)),
+        )
+
+
+def rule_in_words(model: Predictor, node: int) -> str:
+    rule = rule_of(model.tree, node, model.features)
+    return shortened(rule_text(rule, model.features, _MOST_CATEGORIES), _LONGEST_RULE)
+
+
+def group_name(model: Predictor, leaf: int) -> str:
+    tree = model.tree
+    return f"Group {tree.leaf_number[leaf]:,}" + (f" (“{tree.names[leaf]}”)" if leaf in tree.names else "")
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]

@@ -1,0 +1,210 @@
+"""The words for two periods: the sentence that leads, and the waterfall that divides the change."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from treegui.analysis.analysis import Analysis
+from treegui.base.arrays import Array, Floats
+from treegui.base.words import count, percent, shortened
+from treegui.metrics.sides import DifferenceScores
+from treegui.model.predictor import Predictor
+from treegui.model.targets import Periods
+from treegui.present.blocks import ABOVE, BELOW, MUTED, Axis, Chart, Column, Findings, Holds, Mark, Series
+from treegui.present.targets.differences import DifferenceWording, capitalised, rule_in_words
+from treegui.present.targets.wording import Story, Verdict
+from treegui.results.segments import Segments
+from treegui.results.sides import Change, change_of, segment_sides, sign_of
+
+_MOST_BARS, _MOST_FINDINGS, _LONGEST_NAME = 8, 4, 70
+_NEARLY_ALL = 0.8  # One shift that gives so much of the mix part is named as all of it.
+_STANDS_OUT, _MOST_OF_IT = 1.25, 0.5  # A group's share of the rate part: over its share of the rows, and at the least.
+
+
+@dataclass(frozen=True)
+class PeriodsWording(DifferenceWording):
+    target: Periods
+
+    phrases = replace(
+        DifferenceWording.phrases, decide_step=("Go through the groups", "Each one's part of the change, and its rows")
+    )
+
+    def verdict(self, scores: DifferenceScores, rows: str) -> Verdict:  # type: ignore[override]
+        target, whole = self.target, scores.whole
+        line = f"On {rows}, the change is {self.rate_text(whole.estimate())}: {target.levels_text(whole.mean[0])}."
+        return Verdict(line, target.why_no_tests, target.text(whole.difference[0]))
+
+    def named_figures(self, analysis: Analysis, segments: Segments) -> dict[str, Array] | None:
+        mix, rate = segment_sides(segments).parts
+        return (super().named_figures(analysis, segments) or {}) | {"mix_part": mix, "rate_part": rate}
+
+    def figure_columns(self, analysis: Analysis, segments: Segments, is_training: bool) -> list[Column] | None:
+        sides, spell, unit = segment_sides(segments), self.target.signed_text, self.target.unit
+        (mix, rate), shares = sides.parts, sides.shares
+        moves = [f"{percent(before)} → {percent(after)}" for before, after in shares.tolist()]
+        return [
+            Column("moved", "Share of rows", np.diff(shares)[:, 0], moves.__getitem__, Holds.SHARES),
+            *(super().figure_columns(analysis, segments, is_training) or ()),
+            Column.of("mix_part", "Mix part", mix, spell, Holds.NUMBERS, unit=unit, help="From its share of the rows."),
+            Column.of("rate_part", "Rate part", rate, spell, Holds.NUMBERS, unit=unit, help="From its own figure."),
+        ]
+
+    def groups_note(self, analysis: Analysis) -> str:
+        return self._division(change_of(analysis))
+
+    # The story
+
+    def story(self, analysis: Analysis) -> Story:
+        change = change_of(analysis)
+        lines = [self._division(change), *self._reversal(change), *self._comings_and_goings(analysis.model, change)]
+        return Story(
+            title=self.title(analysis),
+            lines=lines,
+            findings=self._findings(analysis, change),
+            chart=self.waterfall(analysis),
+            note=f"This divides the change from {self.sides[0]} to {self.sides[1]}. It does not show its cause.",
+            cautions=[],
+        )
+
+    def title(self, analysis: Analysis) -> str:
+        change, target = change_of(analysis), self.target
+        whole, subject = change.whole.value, capitalised(self.subject)
+        if not sign_of(change.whole):
+            moved = f"{subject} changed by no more than chance ({target.text(whole)})"
+            if not analysis.model.n_splits or abs(change.rate) <= 2 * change.rate_error:
+                return moved
+            mix, rate = map(target.signed_text, (change.mix, change.rate))
+            return f"{moved}; {mix} from the mix of rows offsets {rate} within the groups"
+        moved = f"{subject} {'fell' if whole < 0 else 'rose'} {target.size_text(whole)}"
+        if not analysis.model.n_splits:
+            return f"{moved} from {self.sides[0]} to {self.sides[1]}"
+        is_mostly_mix = change.mix / whole >= change.rate / whole
+        part, cause = (
+            self._main_mix(analysis.model, change) if is_mostly_mix else self._main_rate(analysis.model, change)
+        )
+        size = target.signed_text(abs(part)).removeprefix("+")
+        return f"{moved}; {size} of that is {cause}" if abs(part) <= abs(whole) else f"{moved}; all of that is {cause}"
+
+    def _main_mix(self, model: Predictor, change: Change) -> tuple[float, str]:
+        node, own = change.main_shift()
+        before, after = change.node_shares[node]
+        way = "new" if not before else "more" if after > before else "fewer" if after else "the loss of the"
+        shift = f"{way} rows where {rule_in_words(model, node)}"
+        return change.mix, shift if own / change.mix >= _NEARLY_ALL else f"the mix of rows, above all {shift}"
+
+    def _main_rate(self, model: Predictor, change: Change) -> tuple[float, str]:
+        leaves, way = change.leaves, "a fall" if change.rate < 0 else "a rise"
+        shares_of_part = leaves.parts[1] / change.rate
+        stands_out = shares_of_part >= np.maximum(_STANDS_OUT * leaves.shares.mean(axis=1), _MOST_OF_IT)
+        if not stands_out.any():
+            return change.rate, f"{way} within the groups"
+        place = int((shares_of_part * stands_out).argmax())
+        return float(leaves.parts[1][place]), f"{way} where {rule_in_words(model, model.tree.leaves[place])}"
+
+    def _division(self, change: Change) -> str:
+        whole, (mix, rate) = (
+            self.target.text(change.whole.value),
+            map(self.target.signed_text, (change.mix, change.rate)),
+        )
+        if len(change.tree) == 1:
+            return "The tree is one group, so none of the change is put down to the mix of rows."
+        return f"Of the change of {whole}, {mix} comes from the mix of rows, and {rate} from within the groups."
+
+    def _reversal(self, change: Change) -> list[str]:
+        if not change.is_reversed:
+            return []
+        whole, parts = ("rose", "fell") if change.whole.value > 0 else ("fell", "rose")
+        groups = f"{len(change.against):,} of {count(len(change.leaves), 'group')}"
+        return [
+            f"The whole moved against its parts (Simpson's paradox): the {self.figure_word} {whole} in all rows "
+            f"together, but {parts} in {groups}. "
+            f"Within the groups, the change is {self.target.text(change.rate)}."
+        ]
+
+    def _comings_and_goings(self, model: Predictor, change: Change) -> list[str]:
+        sentences = []
+        for leaf, (before, after) in zip(model.tree.leaves.tolist(), change.leaves.shares.tolist(), strict=True):
+            if after and not before:
+                sentences.append(f"Rows where {rule_in_words(model, leaf)} are new, and are {percent(after)} of all.")
+            elif before and not after:
+                sentences.append(
+                    f"Rows where {rule_in_words(model, leaf)} are gone, and were {percent(before)} of all."
+                )
+        return sentences[:_MOST_FINDINGS]
+
+    def _findings(self, analysis: Analysis, change: Change) -> list[Findings]:
+        if not analysis.model.n_splits:
+            return []
+        (mix, rate), shares, target, leaves = change.leaves.parts, change.leaves.shares, self.target, change.tree.leaves
+        places = [place for place in np.argsort(-np.abs(mix + rate), kind="stable").tolist() if shares[place].any()]
+        found, longest = [], float(np.abs(mix + rate).max()) or 1
+        for place in places[:_MOST_FINDINGS]:
+            part, (before, after) = float(mix[place] + rate[place]), map(percent, shares[place].tolist())
+            finding = self.finding(analysis, int(leaves[place]), ABOVE if part > 0 else BELOW, longest)
+            parts = f"mix {target.signed_text(mix[place])}, rate {target.signed_text(rate[place])}"
+            finding = replace(
+                finding,
+                sentence=f"{finding.sentence} Its share of the rows went from {before} to {after}.",
+                evidence=f"Its part of the change is {target.text(part)}: {parts}.",
+                name=f"{finding.name} · {before} → {after} of rows",
+                figure=target.signed_text(part),
+                size=parts,
+                bar=abs(part) / longest,
+                test_text="",
+                test_bar=np.nan,
+            )
+            found.append(finding)
+        return [Findings("The groups with the largest parts of the change", found)]
+
+    def waterfall(self, analysis: Analysis) -> Chart | None:
+        """From nothing, through each group's mix part and then its rate part, to the whole change."""
+        model, change, target = analysis.model, change_of(analysis), self.target
+        if not model.n_splits:
+            return None
+        (mix, rate), rows = change.leaves.parts, change.leaves.rows
+        order = np.argsort(-np.abs(mix) - np.abs(rate), kind="stable")
+        named, others = np.split(order, [_MOST_BARS - 1] if len(order) > _MOST_BARS else [len(order)])
+        bars: list[tuple[str, float, float, bool]] = []  # Each one's name, start and end, and whether it is a total.
+
+        def add_steps(kind: str, parts: Floats, start: float, total: str) -> float:
+            steps = [
+                (self._bar_name(model, place, kind, rows[place].tolist()), parts[place])
+                for place in sorted(named.tolist(), key=lambda place: -parts[place])
+                if parts[place] or rows[place].all()
+            ]
+            steps += [(f"{kind}: {count(len(others), 'other group')}", parts[others].sum())] * bool(len(others))
+            ends = (start + np.cumsum([0, *(part for _, part in steps)])).tolist()
+            bars.extend((name, ends[at], ends[at + 1], False) for at, (name, _) in enumerate(steps))
+            bars.append((total, start, ends[-1], True))
+            return float(ends[-1])
+
+        end = add_steps("Rate", rate, add_steps("Mix", mix, 0.0, "All the mix"), f"All the {self.figure_word}s")
+        bars.append(("The whole change", 0.0, end, True))
+        names, starts, ends, is_total = (np.array(part) for part in zip(*bars, strict=True))
+        kinds = (("Adds", ABOVE, ~is_total & (ends >= starts)), ("Takes away", BELOW, ~is_total & (ends < starts)))
+        series = [
+            Series(
+                Mark.BARS,
+                ends[lines],
+                lines * 1.0,
+                colour,
+                name,
+                list(map(target.signed_text, (ends - starts)[lines])),
+                starts=starts[lines],
+            )
+            for name, colour, chosen in (*kinds, ("Total", MUTED, is_total))
+            if len(lines := np.flatnonzero(chosen))
+        ]
+        note = (
+            f"{capitalised(self.subject)}: {target.levels_text(change.nodes.mean[0])}, or {target.text(end)}. "
+            f"Mix is a change in a group's share of the rows, and rate a change in its own {self.figure_word}."
+        )
+        return Chart(
+            "Where the change came from", note, Axis(spell=target.signed_text), Axis(names=names.tolist()), series
+        )
+
+    def _bar_name(self, model: Predictor, place: int, kind: str, rows: list[int]) -> str:
+        leaf = int(model.tree.leaves[place])
+        name = model.tree.names.get(leaf) or rule_in_words(model, leaf)
+        kind = kind if all(rows) else "Gone" if rows[0] else "New"
+        return shortened(f"{kind}, group {place + 1}: {name}", _LONGEST_NAME)

@@ -1,0 +1,166 @@
+"""What a comparison finds: both sides of every node, whom to treat, who is harmed, and the parts of a change."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from treegui.analysis.analysis import Analysis
+from treegui.base.arrays import TINY, Floats, Integers
+from treegui.metrics.scores import Estimate
+from treegui.metrics.sides import Sides
+from treegui.model.targets import DifferenceTarget, Experiment
+from treegui.model.tree import Tree
+from treegui.results import once_for_each_analysis
+from treegui.results.curves import FEWEST_TO_SHOW
+from treegui.results.segments import Segments
+
+_SMALL_SHARE = 1 / 3  # Of two branches, one so small is the natural one to name.
+
+
+def compared_target(analysis: Analysis) -> DifferenceTarget:
+    target = analysis.model.target
+    assert isinstance(target, DifferenceTarget)
+    return target
+
+
+def trained_sides(analysis: Analysis) -> Sides:
+    """Of each node."""
+    return compared_target(analysis).sides_in(analysis.model.tree)
+
+
+@once_for_each_analysis
+def tested_sides(analysis: Analysis) -> Sides | None:
+    """Of each node, in the rows that test the model."""
+    if (rows := analysis.rows.tested) is None:
+        return None
+    target, tree = compared_target(analysis), analysis.model.tree
+    figures = target.node_sides(tree, analysis.leaves[rows.rows], rows.truth[0][rows.rows], rows.sample)
+    return Sides(figures, target.are_rates)
+
+
+def fairest_sides(analysis: Analysis) -> Sides:
+    tested = tested_sides(analysis)
+    return trained_sides(analysis) if tested is None else tested
+
+
+def shown_estimate(sides: Sides, group: int) -> Estimate:
+    """Nothing, where a side has so few rows that its mean would say little, and could give one row away."""
+    return sides.estimate(group) if sides.rows[group].min() >= FEWEST_TO_SHOW else Estimate(np.nan)
+
+
+def segment_sides(segments: Segments) -> Sides:
+    """Of the rows that a segment table counts, whose outcome must be known."""
+    assert isinstance(segments.target, DifferenceTarget) and segments.gains.sides is not None
+    return Sides(segments.gains.sides, segments.target.are_rates)
+
+
+def sign_of(difference: Estimate) -> int:
+    """0 unless its interval lies wholly on one side of nothing."""
+    return int(difference.low > 0) - int(difference.high < 0)
+
+
+# Experiments
+
+
+@dataclass(frozen=True)
+class Treatment:
+    """What treating some rows comes to, against treating none."""
+
+    share: float
+    rows: float
+    effect: Estimate  # On each of them.
+    payoff: Estimate  # Of them all.
+
+
+def treatment(target: Experiment, groups: Sides, shares: Floats) -> Treatment:
+    """`shares` says how much of each group is treated."""
+    share = float(groups.weight.sum(axis=1) @ shares / max(groups.weight.sum(), TINY))
+    if not share:
+        return Treatment(0.0, 0.0, Estimate(np.nan), Estimate(0.0, 0.0, 0.0))
+    rows, effect = share * float(groups.rows.sum()), shown_estimate(groups.pooled(shares), 0)
+    payoff, *ends = (rows * target.offer.payoffs(np.array([effect.value, effect.low, effect.high]))).tolist()
+    return Treatment(share, rows, effect, Estimate(payoff, *sorted(ends)))
+
+
+def harmed_leaves(analysis: Analysis, direction: float) -> list[int]:
+    """Those in which the effect goes against the `direction`, beyond chance in the test rows or in the training rows.
+
+    A search picks groups that stand out, so the training rows count only where the model expects as much.
+    """
+    tree, trained, tested = analysis.model.tree, trained_sides(analysis), tested_sides(analysis)
+
+    def is_harmed(leaf: int) -> bool:
+        if tested is not None and direction * sign_of(shown_estimate(tested, leaf)) < 0:
+            return True
+        return bool(direction * tree.value[leaf, 0] < 0 and direction * sign_of(trained.estimate(leaf)) < 0)
+
+    return sorted(filter(is_harmed, tree.leaves.tolist()), key=lambda leaf: direction * tree.value[leaf, 0])
+
+
+# Periods
+
+
+@dataclass(frozen=True, eq=False)
+class Change:
+    """The change between two periods, divided among a tree's leaves. The parts add up to the whole."""
+
+    tree: Tree
+    nodes: Sides
+
+    @property
+    def leaves(self) -> Sides:
+        return self.nodes[self.tree.leaves]
+
+    @property
+    def whole(self) -> Estimate:
+        return self.nodes.estimate(0)
+
+    @property
+    def mix(self) -> float:
+        return float(self.leaves.parts[0].sum())
+
+    @property
+    def rate(self) -> float:
+        return float(self.leaves.parts[1].sum())
+
+    @property
+    def rate_error(self) -> float:
+        """The standard error of the whole rate part."""
+        leaves = self.leaves
+        variances = leaves.shares.mean(axis=1) ** 2 * leaves.error_variance.sum(axis=1)
+        return float(np.sqrt(variances[leaves.rows.all(axis=1)].sum()))
+
+    @property
+    def against(self) -> Integers:
+        """The leaves whose own figure moved against the whole."""
+        return self.tree.leaves[self.leaves.difference * self.whole.value < 0]
+
+    @property
+    def is_reversed(self) -> bool:
+        """Whether the whole clearly moved, and against its parts: most of them, or all of them taken together."""
+        on_both = int(self.leaves.rows.all(axis=1).sum())
+        if not sign_of(self.whole) or on_both < 2:
+            return False
+        is_opposed = self.rate * self.whole.value < 0
+        return 2 * len(self.against) > on_both or (is_opposed and abs(self.rate) > 2 * self.rate_error)
+
+    @property
+    def node_shares(self) -> Floats:
+        return np.asarray(self.nodes.weight / np.maximum(self.nodes.weight[0], TINY))
+
+    def main_shift(self) -> tuple[int, float]:
+        """The node whose share, moving against all the other rows, gives most of the mix part; and what it gives."""
+        tree, leaves, shares = self.tree, self.leaves, self.node_shares
+        totals = np.zeros(len(tree))
+        totals[tree.leaves] = leaves.shares.mean(axis=1) * np.nanmean(
+            np.where(leaves.rows.any(axis=1)[:, None], leaves.mean, 0), axis=1
+        )
+        usual, moved = shares.mean(axis=1), np.diff(shares)[:, 0]
+        levels = tree.sum_up(totals) / np.maximum(usual, TINY)
+        own = moved * (levels - levels[0]) / np.maximum(1 - usual, 1e-9)
+        merit = np.round(own[1:] / (self.mix or 1), 6)
+        return (node := 1 + int(np.lexsort((moved[1:] < 0, usual[1:] > _SMALL_SHARE, -merit))[0])), float(own[node])
+
+
+def change_of(analysis: Analysis) -> Change:
+    return Change(analysis.model.tree, trained_sides(analysis))
