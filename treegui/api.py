@@ -43,7 +43,7 @@ from treegui.present.cautions import cautions
 from treegui.present.evaluation import Evaluation, evaluated
 from treegui.present.headline import caption, caution_lines
 from treegui.present.maths import maths_text
-from treegui.present.summaries import columns_account, rounding_account, rows_account
+from treegui.present.summaries import columns_account, rounding_account, rows_account, story_account
 from treegui.results.drivers import drivers, drivers_frame
 from treegui.results.validation import is_small
 from treegui.scoring.conforming import conform
@@ -137,10 +137,12 @@ def train(
     fit = learn(setup.problem, chosen, progress)
     analysis = Analysis(table, tuple(names), chosen, fit, OwnRows(Training.of(table, setup), bound=setup))
     notes += filter(None, (rows_account(setup), columns_account(setup), rounding_account(analysis)))
-    model = Model(analysis.model, notes, [caution.text for caution in cautions(analysis)])
+    story = story_account(analysis)
+    model = Model(analysis.model, [*notes, *story], [caution.text for caution in cautions(analysis)])
     # A small table's caption is cross-validated, which takes five more trainings, so it waits until it is needed.
     model._caption = partial(caption, analysis) if is_small(analysis) else caption(analysis)
     model._shared_cautions = tuple(caution_lines(analysis))
+    model._story = story
     if p_values:
         model._split_notes = significance_notes(analysis, progress)
     return model
@@ -241,6 +243,7 @@ class Model:
 
     def __init__(self, predictor: Predictor, notes: Sequence[str] = (), cautions: Sequence[str] = ()) -> None:
         self._caption: str | Callable[[], str] = ""
+        self._story: list[str] = []  # A comparison's, as told with its test rows.
         self._shared_cautions: tuple[str, ...] = ()
         self._split_notes: Mapping[int, str] = {}
         self._predictor, self.notes, self.cautions = predictor, list(notes), list(cautions)
@@ -400,7 +403,9 @@ class Model:
         Args:
             maths: For a single tree, add each node's counts and impurity, and each split's gain.
         """
-        text = tree_text(self._predictor, self._split_notes)
+        text = "\n".join(
+            [tree_text(self._predictor, self._split_notes), *(self._story or story_account(self._analysis()))]
+        )
         return f"{text}\n\n{maths_text(self._analysis(), Progress())}" if maths else text
 
     def _repr_html_(self) -> str:

@@ -34,10 +34,10 @@ NO_TRAINING_ROWS = (
 
 def bound(model: Predictor, table: Table, options: Options, progress: Progress, times_held: Integers | None) -> Setup:
     """A setup whose features begin with the model's own, in their places, so that its trees route the rows."""
-    task = options.task or (model.target.task if len(model.targets) == 1 else None)
+    task = options.task or (model.target.measured.task if len(model.targets) == 1 else None)
     names = [target.name for target in model.targets]
-    as_read = replace(options, task=task, outcome=None, payoffs=None, monotonic=None)
-    setup = set_up(table, names, as_read, progress, times_held)
+    as_read = replace(options, task=task, outcome=None, payoffs=None, monotonic=None, **model.target.comparison)
+    setup = set_up(table, names, as_read, progress, times_held, is_for_training=False)
 
     in_model = {fold(feature.name) for feature in model.features}
     others = [place for place, feature in enumerate(setup.whole.features) if fold(feature.name) not in in_model]
@@ -50,7 +50,7 @@ def bound(model: Predictor, table: Table, options: Options, progress: Progress, 
     )
 
     truth = tuple(target.encode(prepared(table, options).frame) for target in model.targets)
-    is_known = ~np.asarray(np.isnan(truth).any(axis=0))[setup.whole.rows]
+    is_known = ~np.isnan(np.column_stack(truth)).any(axis=1)[setup.whole.rows]
     if not is_known.any():
         raise TreeguiError(f"No row of the table has a value of {names[0]!r} that the model knows.")
     whole = replace(setup.whole, targets=model.targets, truth=truth)
@@ -78,7 +78,9 @@ def lacks_outcome(model: Predictor, table: Table) -> bool:
     columns = columns_of(table)
 
     def is_known(target: Target) -> bool:
-        if not _is_there(target.formula or target.as_feature, columns):
+        if not all(_is_there(part, columns) for part in (target.formula or target.as_feature, *target.tests)):
+            return False
+        if not target.has_rows_in(table.frame):
             return False
         if target.formula:
             return not np.isnan(target.formula.encode(table.frame)).all()

@@ -57,7 +57,8 @@ def is_same(first: Fit, fit: Fit | None) -> bool:
 
 
 def _question(fit: Fit) -> list[tuple[object, ...]]:
-    return [(target.name, target.classes, target.outcome, target.decision.cutoff) for target in fit.grown.targets]
+    targets = [(target.measured, target.comparison) for target in fit.grown.targets]
+    return [(target.name, target.classes, target.outcome, target.decision.cutoff, how) for target, how in targets]
 
 
 def forgotten(analysis: Analysis, name: str) -> Analysis:

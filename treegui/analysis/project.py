@@ -3,7 +3,7 @@
 import io
 import zipfile
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pyarrow as pa
@@ -74,7 +74,7 @@ def without_table(model: Predictor) -> Analysis:
         weights=model.weights,
         weights_as=model.weights_as,
     )
-    options = with_recipes_of(model, options)
+    options = with_recipes_of(model, replace(options, **model.target.comparison, **model.target.rule_options))
     return Analysis(None, tuple(target.name for target in model.targets), with_outcome_of(model, options), Fit(model))
 
 

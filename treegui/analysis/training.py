@@ -119,6 +119,8 @@ def retargeted(analysis: Analysis, targets: Sequence[str], options: Options, pro
     options = replace(options, **unset(Affects.TARGET))
     if options.weights in targets:
         options = options.changed(weights=None)
+    if options.compare in targets or len(targets) > 1:
+        options = options.changed(compare=None)
     if options.holdout_by in targets:
         options = replace(options, holdout_by=None)
     options = without_ties(analysis.opened, targets, options)

@@ -107,6 +107,8 @@ def _train(given: Namespace) -> None:
         decision_account(analysis.model),
     ]
     parts = [tree_text(analysis.model, split_notes), "\n".join(filter(None, account))]
+    if story := summaries.story_account(analysis):
+        parts += ["\n".join(story), replace(groups_table(analysis), note="").as_text()]
     if given.maths:
         parts.insert(1, maths_text(analysis, progress))
     if totals:

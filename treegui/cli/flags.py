@@ -105,11 +105,18 @@ def _add_decide(decide: argparse.ArgumentParser) -> None:
     add_payoff_flag(decide)
     decide.add_argument("--budget", type=float, metavar="X", help="the share of rows that can be given the outcome")
     decide.add_argument("--cutoff", type=float, metavar="X", help="give the outcome from this probability up")
+    decide.add_argument("--cost", type=float, metavar="X", help="in an experiment, the cost of treating one row")
+    decide.add_argument("--worth", type=float, metavar="X", help="in an experiment, the worth of one more result")
     decide.add_argument(
         "--leaf", action="extend", nargs="+", default=[], metavar="N=CLASS", help="set a group's decision; N= clears it"
     )
     decide.add_argument(
-        "--without", action="extend", nargs="+", default=[], choices=("payoffs", "budget", "cutoff"), help="remove it"
+        "--without",
+        action="extend",
+        nargs="+",
+        default=[],
+        choices=("payoffs", "budget", "cutoff", "cost", "worth"),
+        help="remove it",
     )
 
 

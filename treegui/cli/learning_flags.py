@@ -15,6 +15,7 @@ _METAVARS = {
     "count": "N",
     "number": "X",
     "text": "CLASS",
+    "value": "VALUE",
     "column": "COLUMN",
     "columns": "COLUMN",
     "filters": "CONDITION",

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from treegui.base.arrays import TINY, Floats, Integers, totals_by
+from treegui.learn.comparing.evidence import SidesTest
 from treegui.learn.problem import Problem
 from treegui.learn.significance import (
     AdjustedTest,
@@ -21,9 +22,13 @@ from treegui.learn.significance import (
     squared_weights,
 )
 from treegui.model.routing import route
+from treegui.model.targets import Experiment, Periods
 from treegui.model.tree import Split, Tree
 
 _LEAST_STATISTIC = 4.0  # About χ² at the 5% level.
+
+group_test_for.register(Experiment, lambda target, truth, weights, _: SidesTest(truth, weights, counts_mix=False))
+group_test_for.register(Periods, lambda target, truth, weights, _: SidesTest(truth, weights, counts_mix=True))
 
 
 class Evidence:

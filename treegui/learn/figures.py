@@ -59,9 +59,10 @@ def measured(tree: Tree, problem: Problem, leaves: Integers) -> Tree:
     mean = found.mean
     for node in np.flatnonzero(found.rows == 0):
         mean[node] = mean[tree.parent[node]]
-    variance = found.variance if problem.amounts else found.variance[:, :0]
+    variance = found.variance if any(target.has_amounts for target in problem.targets) else found.variance[:, :0]
     tree = replace(tree.having(rows=found.rows, weight=found.weight), mean=mean, variance=variance, value=mean)
-    return constrained(tree, problem.directions)
+    sides = problem.targets[0].node_sides(tree, leaves, problem.truth[0][problem.rows], problem.sample)
+    return constrained(replace(tree, sides=sides), problem.directions)
 
 
 def remeasured(tree: Tree, problem: Problem) -> tuple[Tree, Integers]:
@@ -141,7 +142,8 @@ def _last_keyed_branch(tree: Tree) -> Integers:
 
 def tree_gains(tree: Tree, problem: Problem, entropy: bool) -> Floats:
     """As `gains`, from the figures that the tree holds."""
-    return gains(tree, tree["weight"], tree.mean * problem.scale, entropy)
+    own = problem.targets[0].split_gains(tree)
+    return gains(tree, tree["weight"], tree.mean * problem.scale, entropy) if own is None else own
 
 
 def gains(tree: Tree, weight: Floats, mean: Floats, entropy: bool) -> Floats:

@@ -32,6 +32,8 @@ def importance(model: Predictor, among: Mask | None = None) -> Floats:
 @singledispatch
 def split_importance(model: Predictor, tree: Tree) -> Floats:
     """The squared error that each node's split removes, in one of the model's trees."""
+    if (own := model.target.split_gains(tree)) is not None:
+        return np.asarray(own * tree["weight"][0])
     scale = np.ones(tree.mean.shape[1])
     if len(model.targets) > 1 and tree.variance.size:
         for target, part in zip(model.targets, model.outputs, strict=True):

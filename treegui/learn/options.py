@@ -13,7 +13,7 @@ from treegui.base.errors import TreeguiError, not_found
 from treegui.base.words import listing
 from treegui.learn.derived.choices import Merge, checked_formulas, checked_labels, checked_merges
 from treegui.learn.first_splits import checked_first_splits
-from treegui.learn.learners.catalogue import LEARNERS, Learner
+from treegui.learn.learners.catalogue import ALL_LEARNERS, COMPARING, LEARNERS, Learner
 from treegui.learn.prepare.true_share import checked_shares
 from treegui.model.deciding.payoffs import checked_payoffs
 from treegui.table.categories import label_text, plain_label
@@ -43,7 +43,7 @@ class Spec:
     label: str
     type: Literal[
         "choice", "count", "number", "flag", "text", "column", "columns", "filters", "directions", "payoffs", "splits",
-        "formulas", "merges", "labels", "shares",
+        "formulas", "merges", "labels", "shares", "value",
     ]  # fmt: skip
     unset: str  # In words, what happens when the option is not given.
     help: str
@@ -93,6 +93,39 @@ class Options:
         None, "Budget", "number", "none",
         "The share of rows that can be given the outcome of interest. It goes to the best whole groups that fit.",
         high=1, affects=_OF_CLASSES | Affects.DECISION, panel=None,
+    )  # fmt: skip
+    compare: str | None = _option(
+        None, "Compare", "column", "none",
+        "A column whose two values are compared: a control group and a treated one, or two periods. "
+        "The tree then predicts the difference in the target.",
+        affects=Affects.PROBLEM, panel=None,
+    )  # fmt: skip
+    baseline: str | None = _option(
+        None, "Baseline", "value", "from the column",
+        "The control group, or the earlier period. Of a date, it may be 2024, 2024-Q1, 2024-03 or 2024-01 to 2024-06.",
+        affects=Affects.PROBLEM, panel=None,
+    )  # fmt: skip
+    versus: str | None = _option(
+        None, "Versus", "value", "the other value, or the latest period",
+        "The treated group, or the later period. Rows of any third value are left out.",
+        affects=Affects.PROBLEM, panel=None,
+    )  # fmt: skip
+    compare_as: str | None = _option(
+        None, "Compare as", "choice", "periods for a date or a year, else experiment",
+        "In an experiment, the tree finds where the effect differs. Between periods, it accounts for the change.",
+        choices={"experiment": "An experiment", "periods": "Two periods"},
+        affects=Affects.PROBLEM, panel=None,
+    )  # fmt: skip
+    cost: float | None = _option(
+        None, "Cost of an offer", "number", "0",
+        "In an experiment, what it costs to treat one row. A group is treated only where its effect pays for that.",
+        high=math.inf, affects=Affects.PROBLEM | Affects.TARGET | Affects.DECISION, panel=None,
+    )  # fmt: skip
+    worth: float | None = _option(
+        None, "Worth of a result", "number", "1",
+        "In an experiment, what one more case of the outcome is worth, or one more unit of the amount. "
+        "It is negative where fewer are wanted.",
+        low=-math.inf, high=math.inf, affects=Affects.PROBLEM | Affects.TARGET | Affects.DECISION, panel=None,
     )  # fmt: skip
     columns: tuple[str, ...] | None = _option(
         None, "Columns", "columns", "all but identifiers and free text",
@@ -263,7 +296,12 @@ class Options:
             value = DEFAULTS[name] if given is None else _checked(name, spec, given)
             object.__setattr__(self, name, value)
             harmless = value == DEFAULTS[name] or (name, value) == ("prune", "none")
-            if not harmless and not takes(self.algorithm, name):
+            if not harmless and name in COMPARING.options - _OF_METHODS and self.compare is None:
+                raise TreeguiError(f"{name} has no meaning without compare. Name the column whose values to compare.")
+            is_for_others = name == "algorithm" or not takes(COMPARING.name, name)
+            if not harmless and self.compare is not None and is_for_others:
+                raise TreeguiError(f"{name} does not apply to a comparison, which has a method of its own.")
+            if not harmless and self.compare is None and not takes(self.algorithm, name):
                 takers = [algorithm for algorithm in LEARNERS if takes(algorithm, name)]
                 raise TreeguiError(f"{name} does not apply to {self.algorithm}, only to {listing(takers)}.")
         if self.strength is not None and self.pruning == "none":
@@ -286,7 +324,10 @@ class Options:
         """With these changes, and without the options that they leave meaningless."""
         values = {name: getattr(self, name) for name in SPECS}
         algorithm = changes.get("algorithm", self.algorithm)
-        stale = [name for name in SPECS if algorithm in LEARNERS and not takes(algorithm, name)]
+        method = algorithm if changes.get("compare", self.compare) is None else COMPARING.name
+        stale = [name for name in SPECS if method in ALL_LEARNERS and not takes(method, name)]
+        if changes.get("compare", self.compare) != self.compare:
+            stale += ["algorithm", "baseline", "versus", "compare_as", *affecting(Affects.DECISION)]
         if "algorithm" in changes or "prune" in changes:
             stale.append("strength")
         if "weights" in changes:
@@ -301,7 +342,7 @@ class Options:
             return False
         if name == "weights_as" and self.weights is None:
             return False
-        return takes(self.algorithm, name)
+        return takes(self.learner.name, name)
 
     def without(self, column: str) -> "Options":
         """With a column left out, and with it any direction that it had."""
@@ -310,7 +351,7 @@ class Options:
 
     @property
     def learner(self) -> Learner:
-        return LEARNERS[self.algorithm]
+        return LEARNERS[self.algorithm] if self.compare is None else COMPARING
 
     def in_effect(self, name: str) -> Any:
         """An option's value, or else the learner's default for it."""
@@ -335,7 +376,8 @@ class Options:
 
 SPECS: dict[str, Spec] = {option.name: option.metadata["spec"] for option in fields(Options)}
 DEFAULTS: dict[str, Any] = {option.name: option.default for option in fields(Options)}
-_LISTED_BY_LEARNERS = {name for learner in LEARNERS.values() for name in learner.options}
+_OF_METHODS = {name for learner in LEARNERS.values() for name in learner.options}
+_LISTED_BY_LEARNERS = _OF_METHODS | COMPARING.options
 
 
 def affecting(what: Affects) -> list[str]:
@@ -349,13 +391,15 @@ def unset(what: Affects) -> dict[str, Any]:
 
 def at_defaults(options: Options, algorithm: str) -> Options:
     """The same problem, for another method with its own default settings."""
-    shared = [name for name in affecting(Affects.PROBLEM) if takes(algorithm, name)]
+    method = algorithm if options.compare is None else COMPARING.name
+    shared = [name for name in affecting(Affects.PROBLEM) if takes(method, name)]
     return Options(algorithm, **{name: getattr(options, name) for name in shared})
 
 
 def takes(algorithm: str, option: str) -> bool:
     """An option that no learner lists is for all of them."""
-    return option not in _LISTED_BY_LEARNERS or option in LEARNERS[algorithm].options
+    learner = ALL_LEARNERS[algorithm]
+    return option in learner.options or not (option in _LISTED_BY_LEARNERS or option in learner.refuses)
 
 
 def description(name: str) -> str:
@@ -365,7 +409,7 @@ def description(name: str) -> str:
         sentences.append(f"One of {choices}.")
     takers = [algorithm for algorithm in LEARNERS if takes(algorithm, name)]
     others = [algorithm for algorithm in LEARNERS if algorithm not in takers]
-    if others:
+    if takers and others:
         sentences.append(
             f"Only for {', '.join(takers)}." if len(takers) < len(others) else f"Not for {', '.join(others)}."
         )
@@ -398,6 +442,7 @@ def _checked_number(name: str, spec: Spec, value: Any) -> float:
     is_number = isinstance(value, numbers.Real) and not isinstance(value, bool) and math.isfinite(value)
     if not (is_number and spec.low <= value <= spec.high and (not is_count or value == int(value))):
         limit = f"from {spec.low} to {spec.high:,}" if spec.high < 2**30 else f"of {spec.low} or more"
+        limit = "that is finite" if spec.low == -math.inf else limit
         raise TreeguiError(f"{name} must be a {'whole number' if is_count else 'number'} {limit}, not {value!r}.")
     return int(value) if is_count else float(value)
 

@@ -117,7 +117,7 @@ class Problem:
     @cached_property
     def labels(self) -> Integers | None:
         """Each row's class, where there is one target and it has classes."""
-        return self.strata if len(self.targets) == 1 and not self.amounts else None
+        return self.strata if len(self.targets) == 1 and not self.targets[0].has_amounts else None
 
     @cached_property
     def strata(self) -> Integers:
@@ -127,7 +127,15 @@ class Problem:
     @property
     def amounts(self) -> list[Floats]:
         """The truth of the targets that are numbers, for the whole table."""
-        return [truth for target, truth in zip(self.targets, self.truth, strict=True) if target.has_amounts]
+        measured = self.measured
+        return [truth for target, truth in zip(measured.targets, measured.truth, strict=True) if target.has_amounts]
+
+    @property
+    def measured(self) -> "Problem":
+        """That of predicting what each row itself shows. Only a comparison's is another."""
+        if (target := self.targets[0]).measured is target:
+            return self
+        return replace(self, targets=(target.measured,), truth=(target.measured_truth(self.truth[0]),))
 
     @cached_property
     def spreads(self) -> Floats:
@@ -157,7 +165,8 @@ class Problem:
     @cached_property
     def answers(self) -> Floats:
         """For each row, an indicator of each class and the value of each number."""
-        parts = [target.answers(truth[self.rows]) for target, truth in zip(self.targets, self.truth, strict=True)]
+        targets = zip(self.targets, self.truth, strict=True)
+        parts = [target.answers(truth[self.rows], self.weights) for target, truth in targets]
         return np.hstack(parts, dtype=float)
 
     @cached_property
@@ -215,7 +224,7 @@ class Problem:
 
     def shuffled_by(self, hashes: Array, seed: int) -> Integers:
         """The places in an order that depends on the rows' contents, and not on how the file was sorted."""
-        tie_breakers: list[Array] = [truth[self.rows] for truth in self.truth]
+        tie_breakers: list[Array] = [part for truth in self.truth for part in np.atleast_2d(truth[self.rows].T)]
         tie_breakers += [values for values in (self.weights, self.groups) if values is not None]
         return shuffled(hashes, tie_breakers[::-1], seed)
 

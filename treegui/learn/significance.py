@@ -6,14 +6,14 @@ P-values are kept as natural logarithms, so that those too small for a float sti
 import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, singledispatch
 
 import numpy as np
 from scipy.special import betainc, betaln, chdtrc, gammaln
 
 from treegui.base.arrays import TINY, Floats, Integers, totals_by
 from treegui.learn.problem import Problem
-from treegui.model.targets import Target
+from treegui.model.targets import NumberTarget, Target
 
 USUAL_LEVEL = 0.05
 _MOSTLY = 0.5  # Where one amount has this share of the rows, as 0 has of claims, ranks would show little else.
@@ -179,10 +179,12 @@ def textbook_test(problem: Problem) -> GroupTest:
     )
 
 
+@singledispatch
 def group_test_for(target: Target, truth: Floats, weights: Floats, for_classes: type[ChiSquaredTest]) -> GroupTest:
-    return (
-        FTest(truth, weights) if target.has_amounts else for_classes(target.class_places(truth), target.width, weights)
-    )
+    return for_classes(target.class_places(truth), target.width, weights)
+
+
+group_test_for.register(NumberTarget, lambda target, truth, weights, _: FTest(truth, weights))
 
 
 def _pearson_terms(observed: Floats, expected: Floats) -> Floats:

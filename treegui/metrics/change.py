@@ -63,6 +63,7 @@ class Metric(Enum):
     SKILL = "skill"
     R2 = "r2"
     MAE = "mae"
+    QINI = "qini_area"
 
 
 def score_by(metric: Metric, scores: Scores) -> float:
@@ -81,6 +82,8 @@ def _by_row(metric: Metric, scores: Scores) -> tuple[Floats, Sample]:
     sample = scores.sample
     if metric in (Metric.SKILL, Metric.R2):
         return 1 - scores.squared_errors / (scores.spread or math.nan), sample
+    if metric is Metric.QINI:
+        return scores.ranking_gains, sample  # type: ignore[union-attr]
     if metric is Metric.MAE:
         return np.abs(scores.truth - scores.predicted), sample
     if metric is Metric.PAYOFF:

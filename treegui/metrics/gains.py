@@ -21,6 +21,7 @@ class Gains:
     intervals: Sequence[Estimate] = ()  # Of the rates. Only the rows themselves can give these.
     payoff: Floats | None = None  # What the segment's rows bring, given the model's decisions.
     variance: Floats | None = None  # Within the segment.
+    sides: Floats | None = None  # In a comparison. See `sides.py`.
     expected: Floats | None = None  # The rate that the model expects of these rows.
 
     @property

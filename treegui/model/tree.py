@@ -85,6 +85,7 @@ class Tree:
     names: Mapping[int, str]
     # For the branches of splits on categories: those that have rows there, the largest first. Only words use them.
     categories: Mapping[int, tuple[int, ...]] = dataclasses.field(default_factory=dict)
+    sides: Floats | None = None  # In a comparison, each node's figures on each side. See `metrics/sides.py`.
 
     @classmethod
     def bare(cls, nodes: Array, keys: Floats, key_branch: Integers) -> "Tree":
@@ -286,7 +287,8 @@ class Tree:
         names, categories = _renumbered(self.names, order), _renumbered(self.categories, order)
         value = self.value[order]
         mean = value if self.mean is self.value else self.mean[order]
-        return Tree(nodes, self.keys[keys], self.key_branch[keys], mean, self.variance[order], value, names, categories)
+        variance, sides = self.variance[order], None if self.sides is None else self.sides[order]
+        return Tree(nodes, self.keys[keys], self.key_branch[keys], mean, variance, value, names, categories, sides)
 
 
 def _renumbered(by_node: Mapping[int, Any], order: Integers) -> dict[int, Any]:

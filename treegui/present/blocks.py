@@ -165,6 +165,7 @@ class Series:
     name: str = ""  # A series that has one is in the key.
     texts: Sequence[str] = ()  # For each point: what stands beside a bar, or is read out for any other point.
     asides: Sequence[str] = ()  # Muted, after a bar's text.
+    starts: Floats | None = None  # Where bars begin, if not at 0. They end at `x`.
 
 
 @dataclass(frozen=True)

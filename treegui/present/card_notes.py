@@ -13,6 +13,7 @@ from treegui.model.deciding.nodes import UNSET, decisions_in_force
 from treegui.model.words.card_words import CardWords, card_words, figure_text, shown_outputs
 from treegui.model.words.wording import class_name
 from treegui.present.next_month import ARROWS
+from treegui.present.targets import wording_of
 from treegui.results.curves import FEWEST_TO_SHOW
 from treegui.results.drift import drift_of
 from treegui.results.segments import has_drift
@@ -33,7 +34,7 @@ def card_wording(analysis: Analysis) -> Callable[[int], CardWords] | None:
     # Such a card also speaks of the rows that the tree was trained on.
     whose = " here" if analysis.rows.are_other else ""
     changes = _changes(analysis) if has_drift(analysis) else None
-    tested = _test_values(analysis)
+    tested, of_target = _test_values(analysis), wording_of(model.target).card_changes(analysis)
 
     def wording(node: int) -> CardWords:
         words = card_words(model, node)
@@ -43,7 +44,8 @@ def card_wording(analysis: Analysis) -> Callable[[int], CardWords] | None:
         for sums, values in totals:
             notes.append(f"{shortened(sums.of.heading, _LONGEST_HEADING)}{whose}: {sums.text(values[node])}")
         test_value = None if np.isnan(tested[node]) else float(tested[node])
-        return replace(words, notes=(*words.notes, *notes), test_value=test_value)
+        words = of_target(node, replace(words, test_value=test_value))
+        return replace(words, notes=(*words.notes, *notes))
 
     return wording
 

@@ -15,7 +15,7 @@ from treegui.model.targets.classes import RARE
 from treegui.model.words.conditions import rule_of, rule_text
 from treegui.model.words.wording import class_name
 from treegui.present.quality import verdict
-from treegui.present.targets import wording_of
+from treegui.present.targets import story_of, wording_of
 from treegui.results import faults, leaks, once_for_each_analysis
 from treegui.results.validation import date_split_on, on_latest
 from treegui.table.filters import Filter
@@ -60,6 +60,7 @@ def cautions(analysis: Analysis) -> list[Caution]:
     outliers = _outliers(analysis)
     # An outlier can hide any amount of signal, so it is the thing to mention.
     return [
+        *_of_story(analysis),
         *(outliers or _no_signal(analysis)),
         *_leaks(analysis),
         *_dates(analysis),
@@ -81,11 +82,20 @@ def _one_decision(analysis: Analysis) -> list[Caution]:
     return [Caution(f"At these payoffs every group predicts {name}. Check that they are the right way round.")]
 
 
+def _of_story(analysis: Analysis) -> list[Caution]:
+    story, columns = story_of(analysis), analysis.prepared.frame.columns
+    return [
+        Caution(text, Remedy("leave that column out", "ignore", column) if column in columns else None)
+        for text, column in (story.cautions if story else ())
+    ]
+
+
 def _no_signal(analysis: Analysis) -> list[Caution]:
     name = analysis.model.target.title
-    if np.ptp(analysis.problem.truth[0][analysis.problem.rows]) == 0:
+    if np.ptp(analysis.problem.measured.truth[0][analysis.problem.rows]) == 0:
         return [Caution(f"{name} is the same in every training row, so there is nothing to predict.")]
-    if analysis.options.max_depth == 0 or analysis.options.max_leaves == 1 or faults.has_signal(analysis):
+    is_told = analysis.options.max_depth == 0 or analysis.options.max_leaves == 1 or story_of(analysis)
+    if is_told or faults.has_signal(analysis):
         return []
     return [
         Caution(f"Nothing in these columns predicts {name} better than always guessing, as far as these rows can show.")
@@ -96,7 +106,7 @@ def _outliers(analysis: Analysis) -> list[Caution]:
     found = faults.outliers(analysis)
     if found is None:
         return []
-    name, unit = analysis.model.target.title, analysis.model.target.unit
+    name, unit = analysis.model.target.title, analysis.model.target.measured.unit
     values = listing([show_value(value, unit) for value in found.values], "or")
     rows = listing([f"{row + 1:,}" for row in found.rows.tolist()], most=5)
     low, high = (show_roughly(end, unit) for end in found.usual)
@@ -120,13 +130,13 @@ def _leaks(analysis: Analysis) -> list[Caution]:
     for feature in faults.parts_of_targets(analysis.model):
         text = f"{feature.title} goes into the formula for {target}, so the tree may only be finding that formula."
         found.append(caution(feature, text))
-    problem, features = analysis.problem, analysis.features
+    problem, features = analysis.problem.measured, analysis.features
     texts = {
         place: f"{features[place].title} alone gives {target} away. {_LEAVE_OUT}"
         for place in leaks.giving_away(analysis.model, problem)
     }
     for place, label in leaks.one_sided(problem).items():
-        texts.setdefault(place, _one_sided_text(features[place].title, analysis.model.target, label))
+        texts.setdefault(place, _one_sided_text(features[place].title, problem.targets[0], label))
     if not found and (parts := leaks.parts_of_amount(problem)):
         names = listing([features[place].title for place in parts], most=_MOST_PARTS)
         texts.setdefault(parts[0], "")

@@ -12,12 +12,13 @@ from treegui.base.progress import Progress
 from treegui.base.words import amount, brief, count, figure, percent
 from treegui.learn.importance import importance
 from treegui.metrics.scores import ClassScores, NumberScores
+from treegui.metrics.sides import DifferenceScores
 from treegui.model.predictor import Predictor
-from treegui.model.targets import Target
+from treegui.model.targets import Experiment, Target
 from treegui.present.blocks import ABOVE, BELOW, INK, MUTED, Axis, Chart, Mark, Series
 from treegui.present.groups import band_tests, group_figures, group_rules
 from treegui.present.quality import comparison_table, metric_spelling, rows_tested
-from treegui.present.targets import wording_of
+from treegui.present.targets import story_of, wording_of
 from treegui.present.targets.wording import lift_text
 from treegui.results import curves
 from treegui.results.comparison import Line
@@ -155,7 +156,38 @@ def calibration_chart(scores: ClassScores, target: Target, rows: str) -> Chart |
     return Chart("Do the chances come true?", rows, x, y, series)
 
 
+@_score_chart(DifferenceScores)
+def qini_chart(scores: DifferenceScores, target: Experiment, rows: str) -> Chart | None:
+    shares, fewest, extra = scores.qini
+    if target.why_no_tests or (is_shown := fewest >= curves.FEWEST_TO_SHOW).sum() < 2:
+        return None
+    name = (
+        f"Extra {target.plain.words.subject} among the treated"
+        if target.are_rates
+        else f"Extra {target.title} among the treated"
+    )
+
+    def read(share: float, total: float) -> str:
+        return (
+            f"In the best {percent(share)} of rows, the treated have {amount(total)} more than the control rows suggest"
+        )
+
+    series = [
+        _series(Mark.DASHED, [0, 1], [0, extra[-1]], MUTED, "Treating at random"),
+        _series(
+            Mark.LINE,
+            *_thinned(np.append(0, shares[is_shown]), np.append(0, extra[is_shown])),
+            ABOVE,
+            "This model",
+            read,
+        ),
+    ]
+    return Chart("Qini curve", rows, _share_axis("Rows taken, best first"), Axis(name, brief), series)
+
+
 def groups_chart(analysis: Analysis) -> Chart | None:
+    if story := story_of(analysis):
+        return story.chart
     figures = group_figures(analysis)
     if figures is None or (n_groups := int((figures.segments.gains.size > 0).sum())) < 2:
         return None

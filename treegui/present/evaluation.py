@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from typing import Any
 
 import pandas as pd
 
@@ -21,7 +22,7 @@ from treegui.present.targets import wording_of
 from treegui.results import comparison
 from treegui.results.comparison import Line
 from treegui.results.drift import Drift, drift_of, overall_change
-from treegui.results.segments import View, has_drift, in_test
+from treegui.results.segments import Segments, View, has_drift, in_test
 from treegui.results.validation import on_other_table
 from treegui.table.read import Table
 
@@ -71,7 +72,16 @@ def _evaluation_of(judged: Analysis) -> Evaluation:
     if has_drift(judged):
         drift, change = drift_of(judged), groups_table(judged, View.CHANGE)
         segments, index = segments.assign(**_before(drift)), {"stability_index": drift.stability_index}
-        gains = table.only("lift", "cumulative_share", "cumulative_found").columns
+        gains = table.only(
+            "lift",
+            "cumulative_share",
+            "cumulative_found",
+            "baseline_rate",
+            "versus_rate",
+            "mix_part",
+            "rate_part",
+            "action",
+        ).columns
         table = replace(change, columns=[*change.columns, *gains])
     if judged.rows.have_outcome:
         overall = overall_change(judged)
@@ -113,8 +123,8 @@ def _scored(judged: Analysis, of_first_target: dict[str, float]) -> tuple[dict[s
 def _segments_frame(judged: Analysis) -> pd.DataFrame:
     """With the public names of the columns."""
     segments = in_test(judged)
-    target, counts, gains, rate = segments.target, segments.counts, segments.gains, segments.target.figure_key
-    columns: dict[str, object] = {"leaf": segments.numbers}
+    target, counts, gains = segments.target, segments.counts, segments.gains
+    columns: dict[str, Any] = {"leaf": segments.numbers}
     if any(segments.names):
         columns["name"] = segments.names
     columns["rule"] = group_rules(judged.model, segments)
@@ -123,7 +133,16 @@ def _segments_frame(judged: Analysis) -> pd.DataFrame:
     columns |= {"rows": counts.rows, "share": counts.share}
     if segments.is_partly_known:
         columns["rows_with_outcome"] = gains.rows
-    columns |= {target.total_key: gains.cases, rate: gains.rate}
+    own = wording_of(target).named_figures(judged, segments) if segments.has_outcome else None
+    columns |= own or _named_gains(segments)
+    for sums in segments.sums:
+        columns[f"{'average' if sums.of.is_average else 'total'} {sums.of.column}"] = sums.values
+    return pd.DataFrame(columns)
+
+
+def _named_gains(segments: Segments) -> dict[str, Any]:
+    target, counts, gains, rate = segments.target, segments.counts, segments.gains, segments.target.figure_key
+    columns: dict[str, Any] = {target.total_key: gains.cases, rate: gains.rate}
     if gains.intervals:
         columns[f"{rate}_low"] = [interval.low for interval in gains.intervals]
         columns[f"{rate}_high"] = [interval.high for interval in gains.intervals]
@@ -131,9 +150,7 @@ def _segments_frame(judged: Analysis) -> pd.DataFrame:
     columns |= {"cumulative_share": counts.cumulative_share, "cumulative_found": gains.cumulative_found}
     if gains.payoff is not None:
         columns["payoff"] = gains.payoff
-    for sums in segments.sums:
-        columns[f"{'average' if sums.of.is_average else 'total'} {sums.of.column}"] = sums.values
-    return pd.DataFrame(columns)
+    return columns
 
 
 def _before(drift: Drift) -> dict[str, Array]:

@@ -16,7 +16,7 @@ from treegui.model.words.conditions import rule_of
 from treegui.present.blocks import ABOVE, Finding, Findings, class_colours
 from treegui.present.groups import WEIGHTED, GroupFigures, band_tests, group_figures
 from treegui.present.headline import what_matters
-from treegui.present.targets import wording_of
+from treegui.present.targets import story_of, wording_of
 from treegui.present.targets.wording import earnings
 
 NOT_CAUSES = "These are patterns in the rows, not causes."
@@ -65,7 +65,7 @@ def _key_groups(figures: GroupFigures) -> dict[_Why, list[int]]:
 
 def findings_title(analysis: Analysis) -> str:
     figures, wording = group_figures(analysis), wording_of(analysis.model.target)
-    if figures is None or not analysis.model.target.has_one_figure:
+    if figures is None or story_of(analysis) or not analysis.model.target.has_one_figure:
         return what_matters(analysis)
     rate, high = figures.rate_text(figures.segments.overall_rate), _key_groups(figures).get(_Why.HIGH)
     if not high:
@@ -74,7 +74,14 @@ def findings_title(analysis: Analysis) -> str:
     return wording.fill(wording.phrases.overall_and_highest, rate=rate, rows=figures.rows, highest=highest)
 
 
+def findings_lead(analysis: Analysis) -> str:
+    """What stands under the title."""
+    return " ".join(story.lines) if (story := story_of(analysis)) else NOT_CAUSES
+
+
 def findings(analysis: Analysis) -> list[Findings]:
+    if story := story_of(analysis):
+        return story.findings
     return [*_weightiest_answers(analysis.model), *_group_findings(analysis)]
 
 
@@ -134,6 +141,8 @@ def _group_findings(analysis: Analysis) -> list[Findings]:
 
 def findings_note(analysis: Analysis) -> str:
     """On the groups that were passed over for being small, and on weights."""
+    if story := story_of(analysis):
+        return story.note
     if (figures := group_figures(analysis)) is None:
         return ""
     rates, high, sentences = figures.segments.rates, _key_groups(figures).get(_Why.HIGH), []

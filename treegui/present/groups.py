@@ -131,7 +131,8 @@ def segments_table(analysis: Analysis, segments: Segments, view: View) -> Table:
         drift = drift_of(analysis)
         columns, note = columns + _change_columns(drift), f"{stability_text(drift)} {moves_text(drift)}"
     else:
-        columns, note = columns + _gains_columns(analysis, segments, view), decision_account(analysis.model)
+        columns += _gains_columns(analysis, segments, view)
+        note = wording_of(segments.target).groups_note(analysis) or decision_account(analysis.model)
     if segments.gains.payoff is not None:
         columns.append(Column.of("payoff", "Payoff", segments.gains.payoff, amount, Holds.NUMBERS))
     for number, sums in enumerate(segments.sums):
@@ -177,6 +178,8 @@ def _gains_columns(analysis: Analysis, segments: Segments, view: View) -> list[C
     running_share = _shares("cumulative_share", "Running % of rows", segments.counts.cumulative_share, help=running)
     if not segments.has_outcome:
         return [share, running_share]
+    if own := wording.figure_columns(analysis, segments, view is View.TRAINING):
+        return own
     total, lift = partial(show_total, unit=segments.target.unit), "How many times the figure for all rows."
     columns = [
         share,
@@ -221,7 +224,7 @@ def rules_table(analysis: Analysis, most: int | None = None) -> Table:
     assert figures is not None
     segments, table = figures.segments, segments_table(analysis, figures.segments, View.TRAINING)
     keys = [*table.keys[: table.keys.index("rows") + 1], *(["rate", "lift"] if segments.agreement is None else [])]
-    columns = list(table.only(*keys, "agreement", "other_rows").columns)
+    columns = list(table.only(*keys, "agreement", "other_rows").columns if "lift" in table.keys else table.columns)
     if "other_rate" in table.keys:
         columns.append(_rates("other_rate", table["other_rate"].heading, segments.target, figures.test_rates))
     largest = table.order("rows", is_rising=False)[:most]
@@ -272,7 +275,9 @@ def selection_text(segments: Segments, places: Integers) -> str:
     """What these segments come to together."""
     wording, counts, gains = wording_of(segments.target), segments.counts.pooled(places), segments.gains.pooled(places)
     parts = [f"{count(int(counts.rows[0]), 'row')} ({share_text(counts.share[0])})"]
-    if segments.has_outcome:
+    if segments.has_outcome and (own := wording.selection_text(segments, places)):
+        parts.append(own)
+    elif segments.has_outcome:
         cases, found = show_total(gains.cases[0], segments.target.unit), percent(gains.cumulative_found[0], 1)
         rate, lift = segments.target.figure_text(gains.rate[0]), lift_text(gains.lift[0])
         parts.append(wording.fill(wording.phrases.selection, cases=cases, found=found, rate=rate, lift=lift))

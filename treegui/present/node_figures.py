@@ -22,6 +22,7 @@ from treegui.model.words.group_words import (
     tested_counts_text,
 )
 from treegui.model.words.scorecard import points_phrases
+from treegui.present.targets import wording_of
 
 _BINS = 24
 _TAIL = 0.005  # So that a few far values do not squeeze all the others into one bar.
@@ -48,7 +49,8 @@ def group_summary(picked: Picked) -> GroupSummary:
         tally = analysis.held_tally
         counts.append(tested_counts_text(model, node, int(tally.rows[node]), tally.mean[node]))
     figure = figure_text(model, tree.mean[node, shown_output(model, node)]) if tree["rows"][node] else _NONE
-    meaning = figure_meaning(model, node)
+    figure = model.target.node_text(tree, node) or figure
+    meaning, counts = wording_of(model.target).group_meaning(analysis, node) or (figure_meaning(model, node), counts)
     if picked.whole is analysis:
         sentences += prediction_sentences(model, node)
     elif tree.is_leaf[node]:  # Of a scorecard, where points are what counts.
@@ -98,6 +100,8 @@ def node_figures(analysis: Analysis, node: int) -> list[list[str]]:
 
 def _figures(analysis: Analysis, node: int, is_held_out: bool) -> dict[str, str]:
     model, tree = analysis.model, analysis.model.tree
+    if (own := wording_of(model.target).group_figures(analysis, node, is_held_out)) is not None:
+        return own
     # Only the model's own rows give the training figures that the tree does not store.
     problem = analysis.rows.compared if is_held_out else analysis.problem if analysis.rows.are_own else None
     if is_held_out:
@@ -154,9 +158,9 @@ class Histogram:
 
 def node_histogram(analysis: Analysis, node: int) -> Histogram | None:
     """Of the first target. None unless that is a number which varies, and rows reach the node."""
-    if not analysis.rows.have_outcome or not analysis.model.target.has_amounts:
+    if not analysis.rows.have_outcome or not analysis.model.target.measured.has_amounts:
         return None
-    whole, group = analysis.problem, analysis.reaching(node, analysis.problem)
+    whole, group = analysis.problem.measured, analysis.reaching(node, analysis.problem).measured
     if not len(group.rows):
         return None
     ends = [np.quantile(problem.truth[0][problem.rows], [_TAIL, 1 - _TAIL]) for problem in (whole, group)]
@@ -172,4 +176,4 @@ def node_histogram(analysis: Analysis, node: int) -> Histogram | None:
         values, weights = problem.truth[0][problem.rows].clip(edges[0], edges[-1]), problem.sample.weights
         return np.histogram(values, edges, weights=weights)[0] / weights.sum()
 
-    return Histogram(edges, shares(group), shares(whole), analysis.model.target.unit)
+    return Histogram(edges, shares(group), shares(whole), whole.targets[0].unit)

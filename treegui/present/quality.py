@@ -55,6 +55,7 @@ _METRICS: dict[Metric, tuple[str, Callable[[float], str] | None]] = {  # None sp
     Metric.SKILL: (CHANCES, decimal_text),
     Metric.R2: ("R²", decimal_text),
     Metric.MAE: ("Average error", None),
+    Metric.QINI: ("Qini area", None),
 }
 
 
@@ -85,7 +86,10 @@ def verdict(tested: Tested, place: int = 0) -> Verdict:
     target = tested.targets[place]
     found = wording_of(target).verdict(tested.scores[place], rows_tested(tested))
     optimism = tested.optimism and _OPTIMISM[tested.optimism]
-    context = filter(None, [found.context, _BASIS_NOTES.get(tested.basis), optimism, *table_notes(tested)])
+    context = filter(
+        None,
+        [found.context, not target.why_no_tests and _BASIS_NOTES.get(tested.basis), optimism, *table_notes(tested)],
+    )
     line = f"{target.title}: {found.line}" if len(tested.targets) > 1 else found.line
     return replace(found, line=line, context=" ".join(context))
 
@@ -108,6 +112,7 @@ def left_out_notes(omitted: Omitted) -> list[str]:
     reasons = [
         (omitted.filtered_out, "Left out {rows} that the filter excludes."),
         (omitted.blank_targets, "Left out {rows} with a blank target."),
+        (omitted.not_compared, "Left out {rows} on neither side of the comparison."),
         (omitted.weightless, "Left out {rows} with a weight of 0."),
         (omitted.unknown_classes, "Left out {rows} with a class that the model does not know."),
     ]

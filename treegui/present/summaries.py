@@ -7,6 +7,7 @@ from treegui.learn.prepare.inputs import LeftOut
 from treegui.learn.prepare.setup import Omitted, Setup
 from treegui.learn.prepare.suitability import in_force
 from treegui.present.quality import left_out_notes, overlap_text, verdict
+from treegui.present.targets import story_of
 from treegui.results.segments import has_drift
 from treegui.results.validation import on_held_out, overlap_of
 
@@ -87,6 +88,12 @@ def refit_account(before: Analysis, after: Analysis) -> str:
 
 def columns_account(setup: Setup) -> str:
     """The columns that were left out unasked."""
-    unasked = (LeftOut.IDENTIFIER, LeftOut.FREE_TEXT, LeftOut.FROM_TARGET, LeftOut.IN_TARGET)
+    unasked = (LeftOut.IDENTIFIER, LeftOut.FREE_TEXT, LeftOut.FROM_TARGET, LeftOut.IN_TARGET, LeftOut.PERIOD)
     unused = [f"{name} ({why})" for name, why in setup.left_out.items() if why in unasked]
     return f"Left out: {listing(unused, most=_MOST_COLUMNS)}." if unused else ""
+
+
+def story_account(analysis: Analysis) -> list[str]:
+    """The sentences of a comparison's story."""
+    story = story_of(analysis)
+    return [f"{story.title}.", *story.lines, story.note] if story else []

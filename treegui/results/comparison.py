@@ -96,9 +96,16 @@ def _unseen_by(kept: Kept, held: Problem, analysis: Analysis) -> Problem:
 def _predicts_the_same(other: Predictor, model: Predictor) -> bool:
     """It may know fewer classes, but no others."""
     return len(other.targets) == len(model.targets) and all(
-        theirs.name == ours.name and theirs.task == ours.task and set(theirs.class_names) <= set(ours.class_names)
+        theirs.name == ours.name
+        and theirs.task == ours.task
+        and _is_same_comparison(theirs, ours)
+        and set(theirs.class_names) <= set(ours.class_names)
         for theirs, ours in zip(other.targets, model.targets, strict=True)
     )
+
+
+def _is_same_comparison(theirs: Target, ours: Target) -> bool:
+    return not ours.comparison or (theirs.comparison, theirs.words.figure) == (ours.comparison, ours.words.figure)
 
 
 def method_entries(analysis: Analysis) -> list[Entry]:

@@ -92,7 +92,7 @@ class OverallChange:
 @once_for_each_analysis
 def overall_change(analysis: Analysis) -> OverallChange | None:
     """For any kind of model, on those rows of another table that test it."""
-    if not analysis.rows.are_other or not analysis.rows.tested:
+    if not analysis.rows.are_other or not analysis.rows.tested or analysis.model.target.why_no_tests:
         return None
     scores = analysis.held_scores[0]
     sample, errors = scores.sample, scores.answers - scores.expected

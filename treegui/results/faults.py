@@ -69,9 +69,9 @@ class Outliers:
 def outliers(analysis: Analysis) -> Outliers | None:
     """A few values of a numeric target that lie far beyond all the rest, and that the model cannot explain."""
     rows, model = analysis.required_setup.usable, analysis.model
-    if not model.target.has_amounts or len(rows) < _FEWEST_ROWS_TO_JUDGE:
+    if not model.target.measured.has_amounts or len(rows) < _FEWEST_ROWS_TO_JUDGE:
         return None
-    values = analysis.problem.truth[0][rows]
+    values = analysis.problem.measured.truth[0][rows]
     distances = np.abs(values - np.median(values[:: len(values) // _ROWS_FOR_A_MEDIAN + 1]))
     farthest = distances.max()
     for _ in range(_MOST_OUTLYING_VALUES):

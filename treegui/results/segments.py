@@ -11,7 +11,7 @@ from treegui.analysis.analysis import Analysis
 from treegui.analysis.columns.column_totals import Sums, sums_by_group
 from treegui.base.arrays import Array, Floats, Integers, totals_by
 from treegui.learn.problem import Problem
-from treegui.metrics.gains import Gains, gains_of, shares_alone
+from treegui.metrics.gains import Gains, shares_alone
 from treegui.metrics.scores import Scores
 from treegui.model.predictor import Predictor
 from treegui.model.routing import Columns
@@ -122,6 +122,7 @@ def as_stored(analysis: Analysis) -> Segments:
         agreement = np.where(size > 0, tree.mean[leaves, decisions], np.nan)
     variance = target.figure_variance(tree)[leaves]
     gains = Gains(tree["rows"][leaves], size, size * observed[:, target.outcome], payoff=payoff, variance=variance)
+    gains = replace(gains, sides=None if tree.sides is None else tree.sides[leaves])
     return Segments(
         target=target,
         numbers=tree.leaf_number[leaves],
@@ -179,7 +180,7 @@ def _counted(analysis: Analysis, problem: Problem, scores: Scores | None) -> Seg
 
 def _with_outcomes(segments: Segments, scores: Scores) -> Segments:
     assert segments.places is not None
-    gains, agreement = gains_of(scores, segments.places, len(segments)), None
+    gains, agreement = segments.target.gains(scores, segments.places, len(segments)), None
     if segments.decisions is not None and not segments.target.has_one_figure:
         right = totals_by(segments.places, scores.sample.sizes * (scores.truth == scores.predicted), len(segments))
         agreement = right / np.where(gains.size > 0, gains.size, np.nan)

@@ -96,7 +96,8 @@ def overlap_of(analysis: Analysis) -> int | None:
 
 
 def can_validate(analysis: Analysis) -> bool:
-    return analysis.rows.are_own and analysis.problem.n_rows >= FEWEST_ROWS_TO_VALIDATE
+    is_testable = analysis.rows.are_own and not analysis.model.target.why_no_tests
+    return is_testable and analysis.problem.n_rows >= FEWEST_ROWS_TO_VALIDATE
 
 
 def is_small(analysis: Analysis) -> bool:
@@ -217,7 +218,7 @@ def rival_options(analysis: Analysis) -> list[Options]:
     """For each method that is compared and can predict these targets, the slowest last."""
     rivals = []
     for learner in sorted(LEARNERS.values(), key=lambda learner: learner.is_slow):
-        if learner.is_rival:
+        if learner.is_rival and analysis.options.learner.name in LEARNERS:
             with suppress(Unsuited):
                 check_suited(analysis.model.targets, options := at_defaults(analysis.options, learner.name))
                 rivals.append(options)

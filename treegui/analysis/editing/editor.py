@@ -60,14 +60,14 @@ class Editor:
 
 def _around(old: Tree, analysis: Analysis, setup: Setup, options: Options, progress: Progress) -> Fit:
     if hand_work.is_hand_built(old):
-        return hand_work.refigured(old, setup.problem, options.algorithm, analysis.trained.level)
+        return hand_work.refigured(old, setup.problem, options.learner.name, analysis.trained.level)
     if _only_drops_unused_columns(analysis, setup, options):
         return analysis.trained.with_tree(old, features=setup.whole.features)
     kept = hand_work.skeleton(old, analysis.trained.level)
     options = replace(options, first_splits=())  # They are among the user's own splits by now.
     fit = learnt(setup, options, progress, kept if len(kept) > 1 else None)
     tree = hand_work.with_hand_work(fit.grown.tree, kept, old, setup.problem)
-    return fit.with_tree(with_predictions(tree, setup.problem, options.algorithm))
+    return fit.with_tree(with_predictions(tree, setup.problem, options.learner.name))
 
 
 def _only_drops_unused_columns(analysis: Analysis, setup: Setup, options: Options) -> bool:

@@ -69,7 +69,7 @@ def with_round_thresholds(analysis: Analysis, progress: Progress) -> Analysis:
     """All but the locked ones. Retraining will round too."""
     _require_training_rows(analysis)
     fit = analysis.trained.with_round_thresholds(analysis.problem, analysis.min_leaf, Mark.LOCKED, progress)
-    fit = fit.with_tree(with_predictions(fit.grown.tree, analysis.problem, analysis.options.algorithm))
+    fit = fit.with_tree(with_predictions(fit.grown.tree, analysis.problem, analysis.options.learner.name))
     return replace(analysis, fit=fit, options=replace(analysis.options, round_thresholds=True))
 
 
@@ -96,7 +96,7 @@ def root_alone(analysis: Analysis) -> Analysis:
     """A tree of one leaf, which from now on grows only where the user asks."""
     _require_training_rows(analysis)
     root = Tree.of([None]).having(marks=Mark.HAND_BUILT)
-    fit = refigured(root, analysis.problem, analysis.options.algorithm, level=0.0)
+    fit = refigured(root, analysis.problem, analysis.options.learner.name, level=0.0)
     return replace(analysis, fit=fit, options=replace(analysis.options, first_splits=()))
 
 
@@ -247,7 +247,7 @@ def _with_branches(analysis: Analysis, branches: Mapping[int, Tree]) -> Analysis
         branch = branch.having(strength=strength, marks=marks, decision=decision)
         grafts[at] = replace(branch, names={**branch.names, **name})
     grafted = analysis.trained.with_folds_noted(analysis.grown).grafted(grafts)
-    tree = with_predictions(remeasured(grafted, problem)[0], problem, analysis.options.algorithm)
+    tree = with_predictions(remeasured(grafted, problem)[0], problem, analysis.options.learner.name)
     value = np.where(np.isnan(grafted.value), tree.value, grafted.value)
     for at in grafts:
         value[tree.follow(grown.branches_to(at))] = grown.value[at]

@@ -63,7 +63,7 @@ def _options_of_version_1(document: Json) -> Options:
 
 def with_outcome_of(model: Predictor, options: Options) -> Options:
     """Where anything rests on the model's outcome, retraining must not choose another."""
-    target = model.target
+    target = model.target.measured
     is_relied_on = options.cutoff is not None or options.budget is not None or options.monotonic
     if target.can_decide and (target.focused or is_relied_on):
         return replace(options, outcome=target.class_names[target.outcome])

@@ -21,6 +21,8 @@ def pack(trees: Sequence[Tree]) -> bytes:
     arrays = {field: np.concatenate([tree[field] for tree in trees]) for field in _NODE_FIELDS}
     for name in (*_FIGURES, "keys", "key_branch"):
         arrays[name] = np.concatenate([getattr(tree, name) for tree in trees])
+    if trees[0].sides is not None:  # A comparison is one tree.
+        arrays["sides"] = trees[0].sides
     buffer = io.BytesIO()
     np.savez(buffer, allow_pickle=False, sizes=[len(tree) for tree in trees], **arrays)
     return buffer.getvalue()
@@ -47,6 +49,7 @@ def unpack(arrays: Mapping[str, Array], names: Sequence[_ByNode], categories: Se
                 key_branch=arrays["key_branch"][keys].astype(np.int32),
                 names={int(node): str(name) for node, name in _of_tree(names, len(trees))},
                 categories={int(node): tuple(map(int, levels)) for node, levels in _of_tree(categories, len(trees))},
+                sides=arrays["sides"][part].astype(float) if "sides" in arrays else None,
                 **{name: arrays[name][part].astype(float) for name in _FIGURES},
             )
         )

@@ -22,7 +22,7 @@ from treegui.gui.widgets.basic import STRETCH, breakable, column, empty, holding
 from treegui.gui.widgets.cards import Card, Chips, Columns
 from treegui.present.blocks import Chart, Finding, Findings
 from treegui.present.charts import groups_chart
-from treegui.present.findings import NOT_CAUSES, NextStep, findings, findings_note, findings_title, next_steps
+from treegui.present.findings import NextStep, findings, findings_lead, findings_note, findings_title, next_steps
 from treegui.present.headline import caution_lines
 from treegui.results.segments import views_of
 
@@ -34,6 +34,7 @@ _ICONS = {"decide": "scales", "compare": "badge", "apply": "play", "slides": "sl
 class _Found:
     analysis: Analysis
     title: str
+    lead: str
     lists: list[Findings]
     note: str
     chart: Chart | None
@@ -77,6 +78,7 @@ class FindingsPage(Page):
             return _Found(
                 analysis,
                 title,
+                findings_lead(analysis),
                 findings(analysis),
                 note,
                 groups_chart(analysis),
@@ -102,10 +104,10 @@ class FindingsPage(Page):
             layout = row(_Icon(_ICONS[step.key]), words, grows=words, spacing=12)
             self.steps.addWidget(_Entry(layout, step.title, self.actions_by_key[step.key]))
         how = " Click a group to find it in the tree." if self.groups else ""
-        self.heading.say(found.title, NOT_CAUSES + how)
+        self.heading.say(found.title, (found.lead + how).strip())
         is_unknown = not views_of(found.analysis)
         none_found = found.analysis.rows.lack if is_unknown else "No group stands out from the rest."
-        show_text(self.note, found.note if found.lists else none_found)
+        show_text(self.note, found.note if found.lists else f"{none_found} {found.note}".strip())
         show_text(self.cautions, "\n".join(found.cautions))
         self.chart.show_chart(found.chart, found.cautions)
         self._mark_selection()

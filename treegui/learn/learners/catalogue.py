@@ -18,6 +18,7 @@ class Learner:
     implementation: str  # The "module:name" of its `Implementation`, within this folder.
     options: frozenset[str]  # Which it takes, of the options that not every learner does.
     defaults: Mapping[str, Any] = field(default_factory=dict)  # Read through `Options.in_effect`.
+    refuses: frozenset[str] = frozenset()  # Of the options that every method takes.
     is_single_tree: bool = True
     predicts_numbers: bool = True
     predicts_several: bool = True
@@ -76,3 +77,14 @@ _ALL = (
     ),
 )  # fmt: skip
 LEARNERS = {learner.name: learner for learner in _ALL}
+
+# It is not chosen as a method. The option `compare` brings it.
+COMPARING = Learner(
+    "comparison", "Comparison", "It finds the groups that account for the difference between two values of a column.",
+    "comparing:COMPARING",
+    frozenset({"first_splits", "round_thresholds", "budget", "baseline", "versus", "compare_as", "cost", "worth"}),
+    {"max_leaves": 8},
+    refuses=frozenset({"cutoff", "payoffs", "actions", "balance", "true_share", "max_features", "rotate"}),
+    predicts_several=False, looks_ahead=True, shrinks=True,
+)  # fmt: skip
+ALL_LEARNERS = LEARNERS | {COMPARING.name: COMPARING}

@@ -4,10 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pkgutil import resolve_name
 
+from treegui.base.arrays import Integers
 from treegui.base.progress import Progress
 from treegui.base.threads import all_cores
 from treegui.learn.engine.grower import UNLIMITED, Rules
+from treegui.learn.expected import with_expected_values
 from treegui.learn.fit import Fit, given_level
+from treegui.learn.learners.catalogue import Learner
 from treegui.learn.options import Affects, Options, affecting
 from treegui.learn.problem import Problem
 from treegui.learn.significance import AdjustedTest
@@ -52,6 +55,8 @@ class Implementation:
     test: Callable[[Task, Split], AdjustedTest | None] | None = None
     # By option, the values that it chose for itself in training this model on these rows.
     chosen: Callable[[Problem, Options, Predictor], dict[str, object]] | None = None
+    # For a learner that `shrinks`: a tree that was just measured, with its predictions, given the rows' leaves.
+    expected: Callable[[Tree, Problem, Integers], Tree] = with_expected_values
 
 
 def limits_of(rules: Rules) -> dict[str, object]:
@@ -61,5 +66,9 @@ def limits_of(rules: Rules) -> dict[str, object]:
 
 
 def implementation_of(options: Options) -> Implementation:
-    found: Implementation = resolve_name(f"treegui.learn.learners.{options.learner.implementation}")
+    return code_of(options.learner)
+
+
+def code_of(learner: Learner) -> Implementation:
+    found: Implementation = resolve_name(f"treegui.learn.learners.{learner.implementation}")
     return found

@@ -4,12 +4,11 @@ from dataclasses import replace
 
 from treegui.base.progress import Progress
 from treegui.base.threads import single_threaded_algebra
-from treegui.learn.expected import with_expected_values
 from treegui.learn.figures import with_categories
 from treegui.learn.first_splits import first_tree
 from treegui.learn.fit import Fit
-from treegui.learn.learners.catalogue import LEARNERS
-from treegui.learn.learners.learner import Task, implementation_of
+from treegui.learn.learners.catalogue import ALL_LEARNERS
+from treegui.learn.learners.learner import Task, code_of, implementation_of
 from treegui.learn.options import Options
 from treegui.learn.problem import Problem
 from treegui.model.routing import route
@@ -34,7 +33,7 @@ def learn(
     if options.round_thresholds and fit.rounding is None:
         fit = fit.with_round_thresholds(problem, min_leaf, Mark.EDITED | Mark.LOCKED, progress)
     if options.learner.shrinks:
-        fit = fit.with_tree(with_predictions(fit.grown.tree, problem, options.algorithm))
+        fit = fit.with_tree(with_predictions(fit.grown.tree, problem, options.learner.name))
     if fit.grown.is_readable:
         trees = tuple(tree if tree.categories else with_categories(tree, problem) for tree in fit.grown.trees)
         fit = replace(fit, grown=replace(fit.grown, trees=trees))
@@ -43,6 +42,6 @@ def learn(
 
 def with_predictions(tree: Tree, problem: Problem, algorithm: str) -> Tree:
     """A single tree that was just measured on the problem's rows, with the values that its method predicts."""
-    if algorithm not in LEARNERS or not LEARNERS[algorithm].shrinks:
+    if algorithm not in ALL_LEARNERS or not ALL_LEARNERS[algorithm].shrinks:
         return tree
-    return with_expected_values(tree, problem, route(tree, problem.columns, problem.rows).leaves)
+    return code_of(ALL_LEARNERS[algorithm]).expected(tree, problem, route(tree, problem.columns, problem.rows).leaves)

@@ -12,6 +12,8 @@ from treegui.learn.prepare.identifiers import Role
 class LeftOut(StrEnum):
     TARGET = "the target"
     WEIGHTS = "the row weights"
+    COMPARED = "the column compared"
+    PERIOD = "tells the periods apart"
     GROUPS = "the groups held out"
     NOT_CHOSEN = "not chosen"
     IDENTIFIER = "identifier"
@@ -22,7 +24,7 @@ class LeftOut(StrEnum):
     @property
     def is_unasked(self) -> bool:
         """Whether a tick can bring back a column that the user never unticked."""
-        return self in (LeftOut.GROUPS, LeftOut.IDENTIFIER, LeftOut.FREE_TEXT, LeftOut.IN_TARGET)
+        return self in (LeftOut.GROUPS, LeftOut.IDENTIFIER, LeftOut.FREE_TEXT, LeftOut.PERIOD, LeftOut.IN_TARGET)
 
 
 _BY_ROLE = {

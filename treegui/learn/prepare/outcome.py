@@ -32,6 +32,8 @@ def with_outcome(target: Target, labels: Floats, counts: Floats | None, options:
 
 
 def with_decision_rule(target: Target, options: Options) -> Target:
+    if target.comparison:
+        return target.with_options(**options.given())
     payoffs = payoff_matrix(options.payoffs, target)
     return target.with_decision(cutoff=options.cutoff, payoffs=payoffs, budget=options.budget)
 

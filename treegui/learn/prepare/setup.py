@@ -25,6 +25,7 @@ from treegui.learn.prepare.identifiers import Role, are_codes, gives_each_its_ou
 from treegui.learn.prepare.inputs import LeftOut, left_out_for, unused_inputs
 from treegui.learn.prepare.outcome import with_class_weights, with_outcome
 from treegui.learn.prepare.rotation import components
+from treegui.learn.prepare.sides import Comparison, compared, comparison_in, marks_of_period, with_effects_noted
 from treegui.learn.prepare.suitability import check_suited, in_force
 from treegui.learn.prepare.true_share import shares_text, with_true_share
 from treegui.learn.prepare.weights import COUNTS, meaning_of_weights, read_weights, with_counts
@@ -43,6 +44,7 @@ class Omitted:
     filtered_out: int = 0
     blank_targets: int = 0
     weightless: int = 0
+    not_compared: int = 0  # On neither side of a comparison.
     unknown_classes: int = 0  # To a model that was trained on another table.
 
 
@@ -83,6 +85,7 @@ def set_up(
     options: Options,
     progress: Progress,
     times_held: Integers | None = None,
+    is_for_training: bool = True,
 ) -> Setup:
     """`times_held` fixes the rows kept for testing, as a saved project does. See `Problem.times_used`."""
     progress.report("Preparing")
@@ -97,7 +100,10 @@ def set_up(
     notes += map(str, unmatched(options.where, frame))
     if options.true_share:
         notes.append(f"The classes are weighted to their true shares: {shares_text(options.true_share)}.")
-    setup = replace(_usable_rows(table, target_names, options), notes=(*unmade, *notes))
+    comparison = None if options.compare is None else comparison_in(table, _filtered(table, options), options)
+    if comparison and comparison.is_of_periods and options.holdout is None:
+        options = replace(options, holdout=0)  # The change to account for is that in all the rows.
+    setup = replace(_usable_rows(table, target_names, options, comparison), notes=(*unmade, *notes))
 
     roles = _roles(columns, setup, progress, of=[name for name in columns if name not in setup.left_out])
     unused = unused_inputs(columns, roles, [target.name for target in setup.whole.targets], options)
@@ -137,15 +143,38 @@ def set_up(
     whole = replace(
         setup.whole, targets=targets, features=tuple(features), columns=tuple(encoded), directions=directions
     )
-    return replace(setup, whole=whole)
+    setup = replace(setup, whole=whole)
+    if comparison is None:
+        return setup
+    setup = replace(setup, whole=compared(whole, comparison, options))
+    if comparison.is_of_periods:
+        return setup if options.columns is not None else _without_marks_of_period(setup)
+    return replace(setup, whole=with_effects_noted(setup.whole, setup.problem, progress)) if is_for_training else setup
 
 
-def _usable_rows(table: Table, target_names: Sequence[str], options: Options) -> Setup:
+def _without_marks_of_period(setup: Setup) -> Setup:
+    marks = marks_of_period(setup.problem)
+    places = [
+        place
+        for place, feature in enumerate(setup.whole.features)
+        if (feature.inputs[0] if feature.is_date_part else feature).name not in marks
+    ]
+    if not places:
+        raise TreeguiError("There is no column to learn from: each only tells the periods apart.")
+    left_out = {**setup.left_out, **dict.fromkeys(sorted(marks), LeftOut.PERIOD)}
+    return replace(setup, whole=setup.whole.with_features(places), left_out=left_out)
+
+
+def _usable_rows(table: Table, target_names: Sequence[str], options: Options, comparison: Comparison | None) -> Setup:
     """The rows that meet the filter and have a target and a weight. There are no inputs yet, and none is held out."""
     frame, columns = table.frame, columns_of(table)
     names = list(dict.fromkeys(find_name(name, frame.columns) for name in target_names))
     left_out = dict.fromkeys(names, LeftOut.TARGET)
-    wanted = _filtered(table, options)
+    wanted = in_filter = _filtered(table, options)
+    if comparison:
+        wanted = in_filter & (comparison.rows[0] | comparison.rows[1])
+        left_out |= comparison.left_out(columns, names)
+        options = comparison.options_of_outcome(columns[names[0]], wanted, options)
     weights, weights_as = _weights(table, wanted, options)
     weighty, counts = wanted if weights is None else weights > 0, None
     if options.weights is not None:
@@ -171,7 +200,8 @@ def _usable_rows(table: Table, target_names: Sequence[str], options: Options) ->
     if options.true_share:
         problem = with_true_share(problem, options.true_share)
     omitted = Omitted(
-        filtered_out=int((~wanted).sum()),
+        filtered_out=int((~in_filter).sum()),
+        not_compared=int(in_filter.sum() - wanted.sum()),
         blank_targets=int(weighty.sum()) - len(rows),
         weightless=int(wanted.sum() - weighty.sum()),
     )

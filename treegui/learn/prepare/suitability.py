@@ -17,14 +17,16 @@ class Unsuited(TreeguiError):
 
 
 def check_suited(targets: Sequence[Target], options: Options) -> None:
+    targets = [target.measured for target in targets]
     number = next((target for target in targets if target.has_amounts), None)
+    about_classes = set(affecting(Affects.CLASSES)) - ({"budget"} if options.compare else set())
     for_classes = {
         options.algorithm: not options.learner.predicts_numbers,
         f"The criterion {options.criterion}": options.criterion not in (None, "squared-error"),
         "Error-based pruning": options.pruning == "error-based",
         "balance": options.balance,
         # These speak of the first target alone.
-        **{name: number is targets[0] and name in options.given() for name in affecting(Affects.CLASSES)},
+        **{name: number is targets[0] and name in options.given() for name in about_classes},
     }
     if number is not None and (what := next((what for what, asked in for_classes.items() if asked), None)):
         raise Unsuited(f"{what} is for classes, and the target {number.name!r} is a number.")
@@ -43,6 +45,7 @@ def require_named(options: Options, table: Table) -> None:
     require_sound(table, options)
     frame = prepared(table, options).frame
     named = [*(options.columns or ()), *options.ignore, *(options.monotonic or ()), options.weights, options.holdout_by]
+    named.append(options.compare)
     for name in (*named, *(options.labels or ())):
         if name is not None:
             find_name(name, frame.columns)

@@ -27,7 +27,8 @@ def to_document(model: Predictor, whole: bool = False) -> Json:
     """`whole` keeps what only further work needs: unused columns, pruning strengths and hand marks."""
     features = model.features if whole else [model.features[index] for index in model.used_features]
     tests = [limit.test for limit in model.scope]
-    writer = FeatureWriter(features, [*tests, *(target.formula for target in model.targets if target.formula)])
+    of_targets = [part for target in model.targets for part in (target.formula, *target.tests) if part]
+    writer = FeatureWriter(features, [*tests, *of_targets])
     return {
         "format": FORMAT,
         "version": VERSION,
@@ -71,6 +72,7 @@ def _target_document(target: Target, writer: FeatureWriter) -> Json:
         focused=target.focused,
         spellings=dict(target.spellings) or None,
         formula=target.formula and writer.document(target.formula),
+        tests=list(map(writer.document, target.tests)),
     )
     return document | target.to_document() | codes_document(target.codes)
 
@@ -120,6 +122,7 @@ def from_document(document: Json, trees: tuple[Tree, ...] = ()) -> Predictor:
         require(model.weights_as in ("counts", "survey"), "its weights are of no known kind")
     trees = trees or tuple(read_tree(nodes, model.features, model.node_width) for nodes in document["trees"])
     model = replace(model, trees=trees).with_document(document)
+    require(all(map(model.target.is_sound_in, trees)), "its nodes lack the figures of the two sides")
     check_decisions(model.banded.tree, model.target, model.is_readable)
     return model
 
@@ -136,4 +139,6 @@ def _target(document: Json, reader: FeatureReader) -> Target:
         "formula": reader.feature(document["formula"]) if "formula" in document else None,
         "codes": read_codes(document),
     }
+    if "comparison" in document:
+        fields["side_tests"] = tuple(map(reader.feature, document["tests"]))
     return next(filter(None, (kind.from_document(document, **fields) for kind in TARGET_KINDS)))

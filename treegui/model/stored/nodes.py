@@ -32,6 +32,7 @@ def node_documents(tree: Tree, features: tuple[Feature, ...], whole: bool = Fals
             value=values[node],
             observed=means[node] if means[node] != values[node] else None,
             variance=variances[node],
+            sides=None if tree.sides is None else tree.sides[node].tolist(),
             marks=[str(mark.name).lower() for mark in kept],
             strength=strengths[node] if whole and children else None,
         )
@@ -73,6 +74,8 @@ def read_tree(nodes: list[Json], features: tuple[Feature, ...], width: int) -> T
         for place, node in enumerate(nodes)
         if place and "categories" in node
     }
+    if "sides" in nodes[0]:
+        tree = replace(tree, sides=np.array([node["sides"] for node in nodes], float))
     return replace(tree, mean=mean, variance=variance, value=value, names=names, categories=categories).having(
         rows=[finite(node["rows"]) for node in nodes],
         weight=[finite(node.get("weight", node["rows"])) for node in nodes],

@@ -44,7 +44,7 @@ class ClassTarget(Target):
     def width(self) -> int:
         return len(self.classes)
 
-    def answers(self, truth: Floats) -> Array:
+    def answers(self, truth: Floats, weights: Floats | None = None) -> Array:
         return np.equal(truth[:, None], np.arange(self.width))
 
     def row_figures(self, truth: Floats) -> Array:

@@ -28,7 +28,7 @@ class NumberTarget(Target):
     def as_feature(self) -> Feature:
         return Feature(self.name, "number", self.notation, unit=self.unit, label=self.label, codes=self.codes)
 
-    def answers(self, truth: Floats) -> Array:
+    def answers(self, truth: Floats, weights: Floats | None = None) -> Array:
         return truth[:, None]
 
     def row_figures(self, truth: Floats) -> Array:

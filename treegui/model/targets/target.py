@@ -10,8 +10,9 @@ import pandas as pd
 
 from treegui.base.arrays import Array, Floats, Integers
 from treegui.metrics.change import Metric
+from treegui.metrics.gains import Gains, gains_of
 from treegui.metrics.sample import Sample
-from treegui.metrics.scores import Scores
+from treegui.metrics.scores import Estimate, Scores, mean_of
 from treegui.model.deciding.rule import DecisionRule
 from treegui.model.features import Feature
 from treegui.model.stored.values import Json
@@ -51,6 +52,9 @@ class Target(ABC):
     total_key: ClassVar[str]
     # Whether its values are amounts: they have a unit and a variance, and the mean of a few rows gives them away.
     has_amounts: ClassVar[bool]
+    # Where it is so, why single rows have no error to measure, and why no rows can test the model.
+    why_no_errors: ClassVar[str] = ""
+    why_no_tests: ClassVar[str] = ""
 
     name: str
     classes: tuple[Label, ...] = ()
@@ -78,6 +82,28 @@ class Target(ABC):
     def encode(self, frame: pd.DataFrame) -> Floats:
         """The truth, given any formula's column."""
         return self.as_feature.encode(frame)
+
+    @property
+    def measured(self) -> "Target":
+        """What each row itself shows. For a comparison, that is the column whose figures are compared."""
+        return self
+
+    def measured_truth(self, truth: Floats) -> Floats:
+        return truth
+
+    @property
+    def tests(self) -> tuple[Feature, ...]:
+        """The conditions on other columns that its truth is also made from."""
+        return ()
+
+    def has_rows_in(self, frame: pd.DataFrame) -> bool:
+        """Whether a table has the rows that those need."""
+        return True
+
+    @property
+    def comparison(self) -> dict[str, Any]:
+        """The options that would make this same comparison, if it is one."""
+        return {}
 
     # Its values.
 
@@ -115,7 +141,7 @@ class Target(ABC):
         return len(self.classes) > 1
 
     @abstractmethod
-    def answers(self, truth: Floats) -> Array:
+    def answers(self, truth: Floats, weights: Floats | None = None) -> Array:
         """For each row, the values that a perfect model would give."""
 
     @abstractmethod
@@ -148,6 +174,18 @@ class Target(ABC):
     ) -> tuple[Floats, Floats]:
         """The mean and the variance of the answers at each node, for rows that fall in `leaves`."""
 
+    def node_sides(self, tree: Tree, leaves: Integers, truth: Floats, sample: Sample) -> Floats | None:
+        """A tree's `sides`, for those rows."""
+        return None
+
+    def is_sound_in(self, tree: Tree) -> bool:
+        """Whether a tree that was read from a file has the further figures that it needs."""
+        return True
+
+    def split_gains(self, tree: Tree) -> Floats | None:
+        """What each split contributes, unless that follows from the nodes' means."""
+        return None
+
     @abstractmethod
     def figure_variance(self, tree: Tree) -> Floats:
         """The variance of `row_figures` at each node, where this is the tree's first target."""
@@ -174,6 +212,15 @@ class Target(ABC):
         """Its values and decisions as those of `other`: the same column, which may have more classes."""
         return values, decisions
 
+    def with_options(self, **options: Any) -> Self:
+        """With any rule of its own for deciding, which is not a `DecisionRule`, set from the options."""
+        return self
+
+    @property
+    def rule_options(self) -> dict[str, Any]:
+        """The options that would set that rule again."""
+        return {}
+
     def with_decision(self, **changes: Any) -> Self:
         return replace(self, decision=replace(self.decision, **changes))
 
@@ -182,6 +229,12 @@ class Target(ABC):
         self, truth: Floats, sample: Sample, values: Floats, decisions: Array, training: tuple[Floats, Sample]
     ) -> Scores:
         """On some rows. The truth and the sample of the `training` rows give the guess to compare with."""
+
+    def figure_estimate(self, truth: Floats, sample: Sample) -> Estimate:
+        return mean_of(self.row_figures(truth), sample)
+
+    def gains(self, scores: Scores, segment: Integers, n_segments: int) -> Gains:
+        return gains_of(scores, segment, n_segments)
 
     @property
     @abstractmethod
@@ -216,6 +269,24 @@ class Target(ABC):
     def text(self, value: float, digits: int = 4) -> str:
         """A number in its unit."""
         return show_value(value, self.unit, digits)
+
+    @property
+    def question(self) -> str:
+        """What a model of it predicts, within a sentence."""
+        return self.title
+
+    @property
+    def card_heading(self) -> str:
+        """What the cards' figures are, unless they are the usual ones."""
+        return ""
+
+    def node_text(self, tree: Tree, node: int) -> str:
+        """What stands on a node's card in place of the usual figure, if anything."""
+        return ""
+
+    def node_notes(self, tree: Tree, node: int) -> list[str]:
+        """Short phrases that follow a node's figure."""
+        return []
 
     def error_text(self, value: float, digits: int = 4) -> str:
         """A difference between two numbers. That between two times of day is a duration."""

@@ -62,10 +62,10 @@ def card_words(model: Predictor, node: int) -> CardWords:
         words = replace(words, expected=f"expect {figure_text(model, tree.value[node, output])}")
     return replace(
         words,
-        figure=figure_text(model, tree.mean[node, output]),
+        figure=target.node_text(tree, node) or figure_text(model, tree.mean[node, output]),
         label=shortened(class_name(target, output), _LONGEST_NAME) if target.classes else "",
         rows=f"of {rows:,}" if target.classes else count(rows, "row"),
-        notes=tuple(notes),
+        notes=(*target.node_notes(tree, node), *notes),
     )
 
 
@@ -144,6 +144,8 @@ def figure_span(model: Predictor) -> tuple[float, float, float]:
 
 def figure_name(target: Target) -> str:
     """What the cards' figures are."""
+    if target.card_heading:
+        return shortened(target.card_heading, _LIST_LENGTH // 2)
     if not target.classes:
         return f"Average {shortened(target.title, _LIST_LENGTH // 2)}"
     if target.has_one_figure:

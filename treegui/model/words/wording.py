@@ -78,8 +78,10 @@ def expects_otherwise(model: Predictor, node: int, output: int) -> bool:
 
 def _means(model: Predictor, node: int) -> tuple[str, str]:
     """The prediction is the headline, so the observed mean is added only if it reads differently."""
-    observed = model.target.text(model.tree.mean[node, 0])
-    return "" if observed == model.target.text(model.node_decisions[0][node]) else f"observed {observed}", ""
+    target, tree = model.target, model.tree
+    observed = target.node_text(tree, node) or target.text(tree.mean[node, 0])
+    observed = "" if observed == target.text(model.node_decisions[0][node]) else f"observed {observed}"
+    return ", ".join(filter(None, [observed, *target.node_notes(tree, node)])), ""
 
 
 def class_name(target: Target, label: int) -> str:
@@ -96,7 +98,7 @@ def prediction_text(model: Predictor, decisions: Sequence[Array], place: int) ->
 
 
 def title(model: Predictor) -> str:
-    return listing([target.title for target in model.targets])
+    return listing([target.question for target in model.targets])
 
 
 def decision_note(target: Target) -> str:

@@ -253,16 +253,19 @@ class ChartPicture:
         painter.drawRoundedRect(box.normalized(), self.em / 6, self.em / 6)
 
     def _paint_bars(self, painter: QPainter, series: Series) -> None:
-        start, thickness = float(self.x.at(0)), min(_BAR * self.em, 0.8 * self.band(0).height())
-        for end, place in zip(self.x.at(np.nan_to_num(series.x)).tolist(), series.y.tolist(), strict=True):
+        thickness = min(_BAR * self.em, 0.8 * self.band(0).height())
+        starts, ends = (self.x.at(np.nan_to_num(part)).tolist() for part in (_starts(series), series.x))
+        for start, end, place in zip(starts, ends, series.y.tolist(), strict=True):
             top = self._middle_of_bar(series, place) - thickness / 2
             self._paint_bar(painter, series, QRectF(start, top, end - start, thickness))
 
     def _paint_figures(self, painter: QPainter, series: Series) -> None:
         """After each bar; but before it where there are other marks, whose figure it would seem to be."""
-        for length, place, (text, aside) in zip(series.x, series.y, _beside(series), strict=False):
+        for far_end, place, (text, aside) in zip(
+            np.fmax(series.x, _starts(series)), series.y, _beside(series), strict=False
+        ):
             top = self._middle_of_bar(series, place) - self._line / 2
-            left, right = float(self.x.at(np.fmax(length, 0))) + self._gap, self._width
+            left, right = float(self.x.at(far_end)) + self._gap, self._width
             if self._has_marks:
                 left, right = self._names_width + 2 * self._gap, self.frame.left() - self._gap
             box = QRectF(left, top, right - left, self._line)
@@ -270,6 +273,10 @@ class ChartPicture:
             box.setLeft(left + self._widest([text]) + self._gap)
             if self._widest([aside]) <= box.width() + self._gap:  # Part of one would say nothing.
                 self._write(painter, box.adjusted(0, 0, self._gap, 0), aside, is_muted=True)
+
+
+def _starts(bars: Series) -> Floats:
+    return np.zeros(len(bars.x)) if bars.starts is None else bars.starts
 
 
 def _beside(series: Series) -> list[tuple[str, str]]:

@@ -2,13 +2,27 @@
 
 from typing import Any
 
-from treegui.model.targets import ClassTarget, NumberTarget, Target
+from treegui.analysis.analysis import Analysis
+from treegui.model.targets import ClassTarget, Experiment, NumberTarget, Periods, Target
 from treegui.present.targets.classes import ClassWording
+from treegui.present.targets.experiments import ExperimentWording
 from treegui.present.targets.numbers import NumberWording
-from treegui.present.targets.wording import Wording
+from treegui.present.targets.periods import PeriodsWording
+from treegui.present.targets.wording import Story, Wording
+from treegui.results import once_for_each_analysis
 
-_WORDINGS: dict[type[Target], type[Wording[Any]]] = {ClassTarget: ClassWording, NumberTarget: NumberWording}
+_WORDINGS: dict[type[Target], type[Wording[Any]]] = {
+    ClassTarget: ClassWording,
+    NumberTarget: NumberWording,
+    Experiment: ExperimentWording,
+    Periods: PeriodsWording,
+}
 
 
 def wording_of(target: Target) -> Wording[Any]:
     return _WORDINGS[type(target)](target)
+
+
+@once_for_each_analysis
+def story_of(analysis: Analysis) -> Story | None:
+    return wording_of(analysis.model.target).story(analysis)
