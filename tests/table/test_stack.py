@@ -1,0 +1,81 @@
+import pandas as pd
+import pytest
+
+import treegui
+from treegui.table import limits
+
+
+def stacked(folder, **texts):
+    for name, text in texts.items():
+        (folder / f"{name}.csv").write_text(text, encoding="utf-8")
+    return treegui.read_table([folder / f"{name}.csv" for name in texts])
+
+
+def test_columns_match_despite_case_order_and_spaces(tmp_path):
+    frame = stacked(tmp_path, jan="Region,Amount\nNorth,1\nSouth,2\n", feb="AMOUNT , region\n3.5,north\n")
+    assert frame.columns.tolist() == ["Region", "Amount", "source"]
+    assert frame.Amount.tolist() == [1, 2, 3.5]
+    assert frame.Region.tolist() == ["North", "South", "North"]
+    assert frame.source.tolist() == ["jan.csv", "jan.csv", "feb.csv"]
+    assert frame.source.cat.categories.tolist() == ["jan.csv", "feb.csv"]
+
+
+def test_a_missing_column_and_one_of_another_kind_are_named(tmp_path):
+    frame = stacked(tmp_path, jan="id,size,fee\na,1,5\nb,2,6\n", feb="id,size\nc,large\nd,small\n")
+    assert frame.fee.isna().tolist() == [False, False, True, True]
+    assert frame["size"].tolist() == ["1", "2", "large", "small"]
+    assert frame.attrs["notes"] == [
+        "Missing from feb.csv, and blank in those rows: 'fee'.",
+        "'size' is not of one kind: it holds numbers in jan.csv; words in feb.csv.",
+    ]
+
+
+def test_each_file_is_read_in_its_own_notation(tmp_path):
+    frame = stacked(
+        tmp_path,
+        us='day,fee\n03/31/2025,"1,234.5"\n03/04/2025,2.25\n',
+        de="day;fee\n30/04/2025;1.234,5\n03/04/2025;1.500\n",
+    )
+    assert frame.fee.tolist() == [1234.5, 2.25, 1234.5, 1500]
+    assert frame.day.dt.strftime("%m-%d").tolist() == ["03-31", "03-04", "04-30", "04-03"]
+
+
+def test_one_file_settles_the_dates_that_another_leaves_in_doubt(tmp_path):
+    frame = stacked(tmp_path, jan="day,fee\n31/01/2025,1\n", feb="day,fee\n01/02/2025,2\n")
+    assert frame.day.dt.month.tolist() == [1, 2]
+
+
+def test_formats_mix_and_give_what_one_file_would(tmp_path, customers):
+    customers[:200].to_csv(tmp_path / "a.csv", index=False)
+    customers[200:400].to_excel(tmp_path / "b.xlsx", index=False)
+    customers[400:].to_parquet(tmp_path / "c.parquet", index=False)
+    customers.to_csv(tmp_path / "all.csv", index=False)
+    frame = treegui.read_table([tmp_path / name for name in ("a.csv", "b.xlsx", "c.parquet")])
+    pd.testing.assert_frame_equal(frame.drop(columns="source"), treegui.read_table(tmp_path / "all.csv"))
+
+
+def test_sheets_are_stacked_under_their_names(tmp_path):
+    with pd.ExcelWriter(tmp_path / "year.xlsx") as book:
+        for name in ("Jan", "Feb"):
+            pd.DataFrame({"fee": [1, 2], "source": ["web", "shop"]}).to_excel(book, sheet_name=name, index=False)
+    frame = treegui.read_table(tmp_path / "year.xlsx", ["Jan", "Feb"])
+    assert frame.source.tolist() == ["web", "shop"] * 2
+    assert frame["source (2)"].tolist() == ["Jan", "Jan", "Feb", "Feb"]
+
+
+def test_the_source_is_no_input_unless_it_is_chosen(tmp_path, customers):
+    for answer, rows in customers.groupby("churn"):
+        rows.to_csv(tmp_path / f"{answer}.csv", index=False)
+    frame = treegui.read_table(sorted(tmp_path.glob("*.csv")))
+    assert "source" not in treegui.train(frame, "churn", algorithm="cart").to_text()
+    assert "source" in treegui.train(frame, "churn", algorithm="cart", columns=["source", "age"]).to_text()
+
+
+def test_what_cannot_be_stacked_is_refused(tmp_path, monkeypatch):
+    with pytest.raises(treegui.TreeguiError, match=r"b\.csv has none of the columns of a\.csv"):
+        stacked(tmp_path, a="x,y\n1,2\n", b="u,v\n1,2\n")
+    with pytest.raises(treegui.TreeguiError, match="given twice"):
+        treegui.read_table([tmp_path / "a.csv", str(tmp_path / "a.csv")])
+    monkeypatch.setattr(limits, "MAX_ROWS", 5)
+    with pytest.raises(treegui.TreeguiError, match="more than 5 rows"):
+        stacked(tmp_path, a="x,y\n1,2\n3,4\n5,6\n", b="x,y\n1,2\n3,4\n5,6\n")

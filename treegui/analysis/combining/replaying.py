@@ -1,0 +1,206 @@
+"""The steps that made an analysis's table, with new files in place of the old ones."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
+
+from treegui.analysis.analysis import Analysis
+from treegui.analysis.combining.newer_files import with_newer_parts
+from treegui.analysis.combining.planning import iso_date, own_columns
+from treegui.analysis.rereading import outcome_optional, read_like
+from treegui.base.errors import TreeguiError
+from treegui.base.progress import Progress
+from treegui.base.words import fold, listing
+from treegui.table.choices import ReadChoices
+from treegui.table.combining.combined import base_and_steps, combined
+from treegui.table.combining.step import CombiningStep
+from treegui.table.combining.summarise import Summarise
+from treegui.table.notation import style_of
+from treegui.table.read import Table
+from treegui.table.sources.source import Input, Source, SourceLike, as_source
+from treegui.table.sources.stack import Stack, for_all_parts, one_or_stack, parts_of
+
+_LEAST_ALIKE = 0.5  # The share of the shorter list of columns that the other must have.
+
+
+class DateNeeded(TreeguiError):
+    """A summary counted the details before one date, which cannot be assumed to suit the new files."""
+
+    def __init__(self, step: Summarise) -> None:
+        self.text, self.date = f"Last time, only {step.table} before {step.date} were counted.", step.date or ""
+        super().__init__(f"{self.text}\nGive the date for these files with --before (before= in Python).")
+
+
+@dataclass(frozen=True)
+class Replay:
+    source: Source
+    choices: ReadChoices
+    account: list[str]  # Which file was taken for which table.
+
+
+@dataclass(frozen=True, eq=False)
+class _Known:
+    """One of the tables that were combined."""
+
+    name: str
+    given: Input
+    columns: frozenset[str]  # Folded.
+
+
+def with_new_files(
+    analysis: Analysis,
+    files: Sequence[SourceLike],
+    choices: ReadChoices,
+    progress: Progress,
+    before: object = None,
+    latest: Source | None = None,
+) -> Replay:
+    """Each file stands for the table whose columns it has. A table that gets no new file is read from where it was.
+
+    `before` is the new date of each summary that has one date for all. `latest` is what an earlier replay read, whose
+    files are built on if it had the same steps.
+    """
+    table = _with_latest_steps(analysis)
+    base, steps = base_and_steps(table and table.source)
+    if table is None or not steps:
+        return Replay(one_or_stack(files), choices, [])
+    if latest is not None and _recipe(base_and_steps(latest)[1]) == _recipe(steps):
+        base, steps = base_and_steps(latest)
+    added = {name for step in steps for name in step.names}
+    own = _Known(base.short_name, Input(base, table.choices), _folded(set(own_columns(table.frame)) - added))
+    others = [_Known(step.table, step.other, _folded(step.other_columns)) for step in steps if step.other]
+    new_parts, columns = _allotted([own, *others], files, choices, progress)
+
+    account, replayed = [], []
+    for step, known in zip(steps, others, strict=True):
+        if new_parts[own] and all(_folded(step.names) <= columns[part.name] for part in new_parts[own]):
+            replayed.append(step)  # The new rows came with these columns.
+            continue
+        if new_parts[known]:
+            other, sentence = with_newer_parts(step, new_parts[known], choices, progress)
+            step = replace(step, other=other)
+        else:
+            sentence = f"For {step.table}, {known.given.name} was read again."
+        account.append(sentence)
+        if isinstance(step, Summarise) and step.date:
+            if before is None:
+                raise DateNeeded(step)
+            step = replace(step, date=iso_date(before))
+        replayed.append(step)
+
+    main = _main_input(own.given, new_parts[own], choices)
+    account.insert(0, f"The rows are those of {main.name}{'' if new_parts[own] else ', read again'}.")
+    choices = replace(main.choices, date_order=main.choices.date_order or _date_order(table, steps))
+    return Replay(combined(main.source, replayed), choices, list(dict.fromkeys(account)))
+
+
+def read_new(analysis: Analysis, new: Replay, progress: Progress) -> Table:
+    """As the model reads it, with or without the outcome."""
+    table = read_like(analysis, new.source, outcome_optional(analysis, new.choices), progress)
+    return replace(table, notes=(*new.account, *table.notes))
+
+
+def _with_latest_steps(analysis: Analysis) -> Table | None:
+    """The table on show may have next month's files already. It is passed over if it lacks a step of the model's."""
+    training = analysis.rows.training
+    if training is None or analysis.table is None:
+        return analysis.table
+    shown, trained = (_recipe(base_and_steps(table.source)[1]) for table in (analysis.table, training.table))
+    return analysis.table if shown == trained else training.table
+
+
+def _recipe(steps: Sequence[CombiningStep]) -> list[CombiningStep]:
+    """Without what changes from month to month."""
+    undated = [replace(step, date=None) if isinstance(step, Summarise) else step for step in steps]
+    return [replace(step, other=None) for step in undated]
+
+
+def _main_input(old: Input, parts: list[Input], choices: ReadChoices) -> Input:
+    if not parts:
+        answers = {name: value for name, value in vars(choices).items() if value and name != "sheet"}
+        return Input(old.source, replace(old.choices, **answers))
+    if len(parts) > 1:
+        return Input(Stack(tuple(parts)), for_all_parts(choices))
+    return Input(parts[0].source, replace(choices, sheet=parts[0].choices.sheet))
+
+
+def _date_order(table: Table, steps: Sequence[CombiningStep]) -> str | None:
+    """A column that holds one date throughout, such as 01/02/2025, is read as it was before."""
+    names = [name for step in steps for name in step.ours if table.frame[name].dtype.kind == "M"]
+    return next(filter(None, (style_of(table.frame[name]).notation for name in names)), None)
+
+
+def _folded(names: Sequence[str] | set[str]) -> frozenset[str]:
+    return frozenset(map(fold, names))
+
+
+def _allotted(
+    tables: list[_Known], files: Sequence[SourceLike], choices: ReadChoices, progress: Progress
+) -> tuple[dict[_Known, list[Input]], dict[str, frozenset[str]]]:
+    """The new parts of each table, and each part's columns by its name."""
+    allotted: dict[_Known, list[Input]] = {known: [] for known in tables}
+    columns_by_name = {}
+    for source in map(as_source, files):
+        found: dict[_Known, list[Input]] = {}
+        for part, columns in _sheets_of(source, choices, progress):
+            columns_by_name[part.name] = columns
+            for known in _tables_like(part, columns, tables):
+                found.setdefault(known, []).append(part)
+        if not found:
+            names = listing(list(dict.fromkeys(known.name for known in tables)), "or")
+            raise TreeguiError(f"{source.name} does not have the columns of {names}.")
+        for known, parts in found.items():
+            allotted[known] += _sheets_for(known, parts)
+    return allotted, columns_by_name
+
+
+def _sheets_of(source: Source, choices: ReadChoices, progress: Progress) -> list[tuple[Input, frozenset[str]]]:
+    """Each with its columns, under the names that the steps know. One workbook may hold several of the tables."""
+    first = source.read(choices, progress)
+    found = [first]
+    for sheet in first.sheets if choices.sheet is None else ():
+        if sheet != first.choices.sheet:
+            with suppress(TreeguiError):  # It holds no table.
+                found.append(source.read(replace(choices, sheet=sheet), progress))
+    known_as = {fold(in_file): fold(name) for name, in_file in choices.renames.items()}
+    return [
+        (
+            Input(source, replace(_layout(choices), sheet=one.choices.sheet if len(one.sheets) > 1 else None)),
+            frozenset(known_as.get(name, name) for name in map(fold, one.sheet.columns)),
+        )
+        for one in found
+    ]
+
+
+def _layout(choices: ReadChoices) -> ReadChoices:
+    return ReadChoices(encoding=choices.encoding, separator=choices.separator, header_row=choices.header_row)
+
+
+def _tables_like(part: Input, columns: frozenset[str], tables: list[_Known]) -> list[_Known]:
+    """Several, if two steps read the same table. Between tables of the same columns, the names decide."""
+
+    def likeness(known: _Known) -> tuple[float, float]:
+        names = SequenceMatcher(None, fold(part.name), fold(parts_of(known.given)[-1].name))
+        return len(columns & known.columns) / len(columns | known.columns), names.ratio()
+
+    def is_alike(known: _Known) -> bool:
+        shared, fewer = len(columns & known.columns), min(len(columns), len(known.columns))
+        return shared >= min(2, fewer) and shared >= _LEAST_ALIKE * fewer
+
+    alike = list(filter(is_alike, tables))
+    best = max(map(likeness, alike), default=None)
+    chosen = [known for known in alike if likeness(known) == best]
+    if len({(known.given.source.name, known.given.choices.sheet) for known in chosen}) > 1:
+        raise TreeguiError(
+            f"{part.name} could stand for {listing([known.name for known in chosen], 'or')}. Name it so."
+        )
+    return chosen
+
+
+def _sheets_for(known: _Known, sheets: list[Input]) -> list[Input]:
+    """Of one file's that have the table's columns: all if it was made of several, or else the one of the same name."""
+    old = parts_of(known.given)
+    if len({part.source.name for part in old}) < len(old):
+        return sheets
+    return [next((sheet for sheet in sheets if sheet.choices.sheet == old[-1].choices.sheet), sheets[0])]

@@ -1,0 +1,85 @@
+"""`treegui combine`: stack tables, look up columns and summarise details, and save the result."""
+
+from argparse import Namespace
+from dataclasses import dataclass, field
+
+from treegui.analysis.columns.survey_names import newly_opened
+from treegui.analysis.combining.planning import look_up_step, summarise_step
+from treegui.analysis.project import is_project, save_project
+from treegui.base.errors import TreeguiError
+from treegui.base.progress import Progress
+from treegui.base.words import count, fold
+from treegui.cli.values import keep_safe, listed, read_choices, source_from_words, source_of
+from treegui.scoring.scored.tables import check_ending, from_frame, write_table
+from treegui.table.choices import ReadChoices
+from treegui.table.combining.combined import with_step
+from treegui.table.combining.step import CombiningStep
+from treegui.table.read import Table, open_table
+
+_VERBS = ("look_up", "summarise")
+
+
+@dataclass
+class _Asked:
+    """One --look-up or --summarise, with the flags that belong to it."""
+
+    verb: str
+    files: list[str]
+    flags: dict[str, list[str]] = field(default_factory=dict)
+
+    def last(self, flag: str) -> str | None:
+        return self.flags[flag][-1] if flag in self.flags else None
+
+
+def combine(given: Namespace) -> None:
+    if not is_project(given.output):
+        check_ending(given.output)
+    progress, choices, steps = Progress(), read_choices(given), _steps_in(given.steps or [])
+    for source in (source_of(given), *(source_from_words(asked.files) for asked in steps)):
+        keep_safe(source.paths, given.output)
+    table, account = open_table(source_of(given), choices, progress), list[str]()
+    for asked in steps:
+        answers = ReadChoices(asked.last("from_sheet"), decimal=choices.decimal, date_order=choices.date_order)
+        other = open_table(source_from_words(asked.files), answers, progress)
+        step = _planned(asked, table, other, progress)
+        table = with_step(table, step, step.added(table.frame, other.frame, progress), progress)
+        account += [step.description, *(f"{other.name}: {note}" for note in other.notes)]
+    if is_project(given.output):
+        save_project(newly_opened(table), given.output, progress)
+    else:
+        write_table(from_frame(table.frame), given.output, progress)
+    shape = f"Saved {count(len(table.frame), 'row')} and {count(table.frame.shape[1], 'column')} in {given.output}."
+    print(*account, *table.notes, shape, sep="\n")
+
+
+def _steps_in(flags: list[tuple[str, list[str]]]) -> list[_Asked]:
+    """A flag belongs to the step that it follows. Those that come before any belong to the first."""
+    steps = [_Asked(flag, words) for flag, words in flags if flag in _VERBS]
+    place = -1
+    for flag, words in flags:
+        if flag in _VERBS:
+            place += 1
+        elif not steps or (flag in ("dated", "before", "undated") and steps[max(place, 0)].verb != "summarise"):
+            verbs = "--summarise" if steps or flag in ("dated", "before", "undated") else "--look-up or --summarise"
+            raise TreeguiError(f"--{flag.replace('_', '-')} goes after {verbs}.")
+        else:
+            steps[max(place, 0)].flags.setdefault(flag, []).extend(words)
+    return steps
+
+
+def _planned(asked: _Asked, table: Table, other: Table, progress: Progress) -> CombiningStep:
+    ours = table.frame.columns.tolist()
+    on = dict(_pair(word, ours) for word in listed(asked.flags.get("on", []), ours)) or None
+    columns = listed(asked.flags["columns"], other.frame.columns) if "columns" in asked.flags else None
+    if asked.verb == "look_up":
+        return look_up_step(table.frame, other, on, columns, progress)
+    dated = False if "undated" in asked.flags else asked.last("dated")
+    return summarise_step(table.frame, other, on, progress, dated=dated, before=asked.last("before"), columns=columns)
+
+
+def _pair(word: str, ours: list[str]) -> tuple[str, str]:
+    """From `name`, or `ours=theirs`."""
+    if fold(word) in map(fold, ours) or "=" not in word:
+        return word, word
+    first, _, second = word.rpartition("=")
+    return first, second

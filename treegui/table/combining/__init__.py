@@ -1,0 +1,1 @@
+"""Adding columns from another table: looking them up, or summarising details."""

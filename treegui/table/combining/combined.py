@@ -1,0 +1,176 @@
+"""A source with columns from other tables. It records the steps, so that reading it again replays them."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Self
+
+import pandas as pd
+import pyarrow as pa
+
+from treegui.base.errors import TreeguiError
+from treegui.base.files import Stamp
+from treegui.base.progress import Progress
+from treegui.base.words import fold, listing
+from treegui.table.blanked import with_codes_restored
+from treegui.table.cells import Cells
+from treegui.table.choices import Question, ReadChoices
+from treegui.table.combining.look_up import LookUp
+from treegui.table.combining.step import Added, CombiningStep
+from treegui.table.combining.summarise import Summarise
+from treegui.table.layout.sheet import Sheet
+from treegui.table.notation import attach_styles, styles_of
+from treegui.table.own_cells import TableCells
+from treegui.table.read import Table, for_columns, typed
+from treegui.table.renames import MissingColumns, match_columns, renamed
+from treegui.table.sources.source import Found, Json, Pasted, Source, joint_stamp, naming
+from treegui.table.sources.stored import input_from, source_from, stored_input
+
+_STEPS: dict[str, type[CombiningStep]] = {step.kind: step for step in (LookUp, Summarise)}
+
+
+@dataclass(frozen=True)
+class Combined(Source):
+    base: Source
+    steps: tuple[CombiningStep, ...]
+
+    @property
+    def name(self) -> str:
+        return self.base.name
+
+    @property
+    def short_name(self) -> str:
+        return self.base.short_name
+
+    @property
+    def _sources(self) -> list[Source]:
+        return [self.base, *(step.other.source for step in self.steps if step.other)]
+
+    @property
+    def paths(self) -> tuple[Path, ...]:
+        return tuple(path for source in self._sources for path in source.paths)
+
+    def stamp(self) -> Stamp | None:
+        return joint_stamp(self._sources)
+
+    def read(self, choices: ReadChoices, progress: Progress, headings: Collection[str] = ()) -> Found:
+        """A table that already has all of a step's columns, as one that was combined and saved does, keeps its own."""
+        added_names = {fold(name) for step in self.steps for name in step.names}
+        found = self.base.read(choices, progress, [name for name in headings if fold(name) not in added_names])
+        sheet = found.sheet
+        for step in self.steps:
+            if set(map(fold, step.names)) <= set(map(fold, sheet.columns)):
+                continue
+            names = match_columns(step.ours, sheet.columns, choices.renames)
+            ours = _typed_columns(sheet, names, found.choices, progress)
+            sheet = _sheet_with(sheet, step.added(ours, _other_rows(step, choices, progress), progress))
+        return replace(found, sheet=sheet)
+
+    def stored(self) -> Json:
+        steps = [
+            asdict(replace(step, other=None)) | {"kind": step.kind, "other": step.other and stored_input(step.other)}
+            for step in self.steps
+        ]
+        return {"kind": "combined", "base": self.base.stored(), "steps": steps}
+
+    @classmethod
+    def from_stored(cls, stored: Json) -> Self:
+        def step_from(kind: str, other: Json | None, other_columns: list[str], **fields: Json) -> CombiningStep:
+            return _STEPS[kind](
+                other=input_from(other) if other else None, other_columns=tuple(other_columns), **fields
+            )
+
+        return cls(source_from(stored["base"]), tuple(step_from(**step) for step in stored["steps"]))
+
+
+def base_and_steps(source: Source | None) -> tuple[Source, tuple[CombiningStep, ...]]:
+    return (source.base, source.steps) if isinstance(source, Combined) else (source or Pasted(), ())
+
+
+def combined(base: Source, steps: Collection[CombiningStep]) -> Source:
+    return Combined(base, tuple(steps)) if steps else base
+
+
+def with_step(table: Table, step: CombiningStep, added: Added, progress: Progress) -> Table:
+    """As reading it again with the step would give, but from the rows that are open."""
+    cells = table.cells or TableCells.of_frame(table.frame)
+    sheet = _sheet_with(cells.sheet, added)
+    new = typed(replace(sheet, columns={name: sheet.columns[name] for name in step.names}), ReadChoices(), progress)
+    base, steps = base_and_steps(table.source)
+    source = Combined(base, (*steps, step))
+    is_unchanged = table.source is not None and table.source.stamp() == table.stamp
+    return replace(
+        table,
+        frame=beside(table.frame, new),
+        source=source,
+        notes=(*table.notes, *added.notes),
+        stamp=source.stamp() if is_unchanged else None,
+        cells=TableCells.of(sheet, cells.separator),
+    )
+
+
+def without_step(table: Table, step: CombiningStep) -> Table:
+    base, steps = base_and_steps(table.source)
+    others = [other for other in steps if other is not step]
+    if later := next((other for other in others if set(other.ours) & set(step.names)), None):
+        raise TreeguiError(f"“{later.title}” needs a column of {step.table}. Remove that step first.")
+    source, names = combined(base, others), [name for name in table.frame.columns if name not in step.names]
+    frame, cells = table.frame[names], table.cells
+    attach_styles(frame, {name: style for name, style in styles_of(frame).items() if name in names})
+    if cells is not None:
+        columns = {name: column for name, column in cells.sheet.columns.items() if name not in step.names}
+        cells = replace(cells, sheet=replace(cells.sheet, columns=columns))
+    is_unchanged = table.source is not None and table.source.stamp() == table.stamp
+    return replace(
+        table,
+        frame=frame,
+        source=source,
+        choices=for_columns(table.choices, names),
+        notes=tuple(note for note in table.notes if not note.startswith(step.note_start)),
+        stamp=source.stamp() if is_unchanged else None,
+        cells=cells,
+    )
+
+
+def beside(frame: pd.DataFrame, added: pd.DataFrame) -> pd.DataFrame:
+    both = pd.concat([frame.reset_index(drop=True), added], axis="columns").set_axis(frame.index)
+    both.attrs = dict(frame.attrs)
+    attach_styles(both, styles_of(frame) | styles_of(added))
+    return both
+
+
+def _sheet_with(sheet: Sheet, added: Added) -> Sheet:
+    """A column of the file that has since taken an added column's name gives way."""
+    arrays = pa.Table.from_pandas(with_codes_restored(added.frame), preserve_index=False)
+    columns = dict(zip(added.frame.columns, map(Cells, arrays.columns), strict=True))
+    taken = set(map(fold, columns))
+    own = {f"{name} (file)" if fold(name) in taken else name: cells for name, cells in sheet.columns.items()}
+    described = sheet.described | styles_of(added.frame)
+    return replace(sheet, columns=own | columns, notes=[*sheet.notes, *added.notes], described=described)
+
+
+def _other_rows(step: CombiningStep, of_base: ReadChoices, progress: Progress) -> pd.DataFrame:
+    """An answer about decimal marks or dates is given once, so it holds here too."""
+    assert step.other is not None
+    own = step.other.choices
+    choices = replace(own, decimal=own.decimal or of_base.decimal, date_order=own.date_order or of_base.date_order)
+    found = step.other.source.read(choices, progress, step.theirs)
+    try:
+        names = match_columns(step.theirs, found.sheet.columns, of_base.renames)
+    except MissingColumns as missing:
+        lacking = listing([repr(name) for name in missing.suggestions], "or", most=8)
+        raise TreeguiError(f"{step.other.name} has no column {lacking}, which “{step.title}” needs.") from None
+    with naming(step.other.name):
+        sheet = replace(found.sheet, columns=renamed(found.sheet.columns, names))
+        return typed(sheet, for_columns(found.choices, sheet.columns), progress)
+
+
+def _typed_columns(sheet: Sheet, names: Mapping[str, str], choices: ReadChoices, progress: Progress) -> pd.DataFrame:
+    """`names` gives the sheet's name for each column that is wanted. The others may show how these are written."""
+    columns = {name: sheet.columns[in_sheet] for name, in_sheet in names.items()}
+    described = {name: sheet.described[in_sheet] for name, in_sheet in names.items() if in_sheet in sheet.described}
+    try:
+        return typed(replace(sheet, columns=columns, described=described), for_columns(choices, columns), progress)
+    except Question:
+        columns = {name: cells for name, cells in sheet.columns.items() if name not in names.values()} | columns
+        return typed(replace(sheet, columns=columns, described=described), for_columns(choices, columns), progress)

@@ -1,0 +1,132 @@
+"""Matching the rows of two tables by their keys. A blank matches nothing."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from treegui.base.arrays import Array, Integers
+from treegui.base.errors import TreeguiError
+from treegui.base.progress import Progress
+from treegui.table.categories import label_text, plain_label
+from treegui.table.cells import LARGEST_PLAIN_WHOLE, mask
+from treegui.table.kinds import as_floats, kind_of
+from treegui.table.notation import style_of
+from treegui.table.zones import MOMENT, Stamps
+
+NONE = -1
+
+
+@dataclass(frozen=True)
+class Matched:
+    """Rows with the same code have the same key. Codes run from 0, and NONE is for a blank or a key with no match."""
+
+    listed: Integers  # For the rows of the table that lists the keys, such as customers.
+    sought: Integers  # For those of the table whose keys are sought there, such as orders.
+    n_keys: int
+
+
+def matched(listing: pd.DataFrame, seeking: pd.DataFrame, pairs: Mapping[str, str], progress: Progress) -> Matched:
+    """`pairs` gives, for each column of the key in `listing`, its name in `seeking`."""
+    found = None
+    for listed_name, sought_name in pairs.items():
+        progress.report("Matching keys")
+        column = matched_column(listing[listed_name], seeking[sought_name])
+        found = column if found is None else both(found, column)
+    if found is None:
+        raise TreeguiError("Name at least one column to match on.")
+    return found
+
+
+def both(first: Matched, second: Matched) -> Matched:
+    """By the two keys together."""
+
+    def paired(major: Integers, minor: Integers) -> Integers:
+        return np.where((major == NONE) | (minor == NONE), NONE, major.astype(np.int64) * second.n_keys + minor)
+
+    listed = paired(first.listed, second.listed)
+    keys = pd.Index(pd.unique(listed[listed != NONE]))
+    return Matched(_places(listed, keys), _places(paired(first.sought, second.sought), keys), len(keys))
+
+
+def matched_column(listed: pd.Series, sought: pd.Series) -> Matched:
+    kinds = {kind_of(listed), kind_of(sought)}
+    if kinds not in ({"number"}, {"date"}):
+        return _matched_as_text(listed, sought)
+    if kinds == {"date"}:
+        values = moments(listed), moments(sought, like=listed)
+    elif all(column.dtype.kind in "iu" for column in (listed, sought)):  # Long ones would not survive as floats.
+        values = listed.array, sought.array  # type: ignore[assignment]
+    else:
+        values = as_floats(listed), as_floats(sought)
+    codes, keys = pd.factorize(values[0])
+    return Matched(codes, _places(values[1], pd.Index(keys)), len(keys))
+
+
+def moments(column: pd.Series, like: pd.Series | None = None) -> Array:
+    """Dates on their own clock, or on that of the column that they are `like` if both have a time zone."""
+    stamps, other = _stamps(column), None if like is None else _stamps(like.iloc[:1])
+    if stamps is None:
+        if column.dtype.kind != "M":
+            column = column.dt.to_timestamp() if isinstance(column.dtype, pd.PeriodDtype) else pd.to_datetime(column)
+        return column.to_numpy(MOMENT, na_value=np.datetime64("NaT", "us"))
+    if like is None or other is None:
+        return stamps.clock
+    zone = style_of(like).zone or other.style().zone
+    return stamps.clock if zone is None else stamps.in_zone(zone)
+
+
+def _stamps(column: pd.Series) -> Stamps | None:
+    if isinstance(column.dtype, pd.DatetimeTZDtype):
+        return Stamps.of(column)
+    offsets = style_of(column).offsets
+    return Stamps.unpacked(column.to_numpy(MOMENT), offsets) if offsets else None
+
+
+def _places(values: Array, keys: pd.Index) -> Integers:
+    return keys.get_indexer(pd.Index(values, copy=False))
+
+
+def _matched_as_text(listed: pd.Series, sought: pd.Series) -> Matched:
+    """Keys match despite case and leading zeros, but for those that the listing table tells apart by these alone."""
+    (listed_codes, listed_text), (sought_codes, sought_text) = _distinct_text(listed), _distinct_text(sought)
+    keys = pc.unique(listed_text).drop_null()
+    places = _index_in(sought_text, keys)
+    if len(left := np.flatnonzero(places == NONE)):
+        plain = _plain(keys)
+        is_distinct = ~pd.Series(plain, dtype="str").duplicated(keep=False).to_numpy()
+        places[left] = _index_in(_plain(sought_text.take(left)), pc.if_else(is_distinct, plain, None))
+    listed_places = np.append(_index_in(listed_text, keys), NONE)
+    return Matched(listed_places[listed_codes], np.append(places, NONE)[sought_codes], len(keys))
+
+
+def _distinct_text(column: pd.Series) -> tuple[Integers, pa.Array]:
+    """Each row's place among the distinct values, and those as trimmed text."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        column = column.cat.remove_unused_categories() if len(column) < len(column.cat.categories) else column
+        codes, values = column.cat.codes.to_numpy(), column.cat.categories
+    else:
+        codes, values = pd.factorize(column)
+    if values.dtype.kind == "f" and ((values % 1 == 0) & (abs(values) < LARGEST_PLAIN_WHOLE)).all():
+        values = values.astype(np.int64)
+    if values.dtype.kind in "iu" or values.inferred_type == "string":
+        text = pa.array(values)
+    else:
+        text = pa.array([label_text(plain_label(value)) for value in values], pa.string())
+    trimmed = pc.utf8_trim_whitespace(pa.chunked_array([text]).combine_chunks().cast(pa.large_string()))
+    return codes, pc.if_else(pc.equal(trimmed, ""), None, trimmed)
+
+
+def _plain(text: pa.Array) -> pa.Array:
+    """As `fold` has it, and whole numbers without leading zeros or a decimal point."""
+    if not mask(pc.string_is_ascii(text.drop_null())).all():
+        text = pc.utf8_normalize(text, "NFKC")
+    text = pc.replace_substring_regex(pc.utf8_lower(text), r"\s\s+", " ")
+    return pc.replace_substring_regex(text, r"^0*(\d+?)(?:\.0)?$", r"\1")
+
+
+def _index_in(text: pa.Array, keys: pa.Array) -> Integers:
+    return np.array(pc.index_in(text, keys, skip_nulls=True).fill_null(NONE))

@@ -1,0 +1,228 @@
+"""Summarising a table of details for each of our rows."""
+
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from treegui.base.arrays import Array, Floats, Integers
+from treegui.base.errors import TreeguiError
+from treegui.base.memory import require_memory
+from treegui.base.progress import Progress
+from treegui.base.words import count, listing
+from treegui.table.categories import categories_of
+from treegui.table.combining.keys import NONE, Matched, matched, moments
+from treegui.table.combining.look_up import taken
+from treegui.table.combining.spans import Spans, Tally
+from treegui.table.combining.step import Added, CombiningStep
+from treegui.table.inference.frames import as_kind
+from treegui.table.kinds import as_floats, kind_of
+from treegui.table.notation import ColumnStyle, attach_styles, styles_of
+from treegui.table.units import CLOCK_UNITS, DURATION
+from treegui.table.zones import MOMENT
+
+_DAY = np.timedelta64(1, "D")
+_BYTES_FOR_A_DETAIL = 80
+
+
+class Statistic(StrEnum):
+    """Projects store these words, and the columns' names begin with them."""
+
+    COUNT = "count"
+    SUM = "sum of"
+    AVERAGE = "average of"
+    LEAST = "least of"
+    MOST = "most of"
+    DISTINCT = "distinct values of"
+    COMMONEST = "commonest"
+    DAYS_SINCE = "days since last"
+
+
+OF_NUMBERS = (Statistic.SUM, Statistic.AVERAGE, Statistic.LEAST, Statistic.MOST)
+OF_CATEGORIES = (Statistic.DISTINCT, Statistic.COMMONEST)
+
+
+class Figure(NamedTuple):
+    statistic: Statistic
+    column: str | None = None  # Of the details. The count has none.
+
+    @property
+    def name(self) -> str:
+        return f"{self.statistic} {self.column or ''}".strip()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Summarise(CombiningStep):
+    """With `dated`, only details strictly before our column `before`, or else before the one `date`, are counted."""
+
+    kind, verb = "summarise", "Summarise"
+
+    figures: dict[str, Figure]  # By the name of the added column.
+    dated: str | None = None
+    before: str | None = None
+    date: str | None = None  # In ISO form.
+
+    def __post_init__(self) -> None:  # JSON gives lists and plain words.
+        figures = {name: Figure(Statistic(statistic), column) for name, (statistic, column) in self.figures.items()}
+        object.__setattr__(self, "figures", figures)
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.figures)
+
+    @property
+    def ours(self) -> list[str]:
+        return list(dict.fromkeys([*self.on, *filter(None, [self.before])]))
+
+    @property
+    def theirs(self) -> list[str]:
+        named = [*self.on.values(), self.dated, *(figure.column for figure in self.figures.values())]
+        return list(dict.fromkeys(filter(None, named)))
+
+    @property
+    def description(self) -> str:
+        when = f", with {self.dated} before {self.before or self.date}" if self.dated else ""
+        return f"Summarised from {self.table}, by {self.key_text}{when}: {listing(self.names, most=8)}."
+
+    def _added(self, frame: pd.DataFrame, other: pd.DataFrame, progress: Progress) -> Added:
+        require_memory(_BYTES_FOR_A_DETAIL * len(other), f"Summarising {self.table}")
+        keys = matched(frame, other, self.on, progress)
+        if len(other) and keys.n_keys and (keys.sought == NONE).all():
+            raise TreeguiError(f"No row of {self.table} matches any of this table's by {self.key_text}.")
+        ends, dates = self._dates(frame, other)
+        if ends is None or dates is None:
+            spans = Spans.without_dates(keys)
+        else:
+            spans = Spans.before(keys, ends, dates, progress)
+        working, columns, styles = _Working(spans, other, ends, dates), {}, {}
+        has_no_date = np.zeros(len(frame), bool) if ends is None else np.isnat(ends)
+        for place, (name, figure) in enumerate(self.figures.items()):
+            progress.report("Summarising", place / len(self.figures))
+            column = working.column(figure)
+            columns[name] = column.mask(has_no_date) if has_no_date.any() else column
+            styles[name] = self._marked(_style_of(figure, styles_of(other).get(figure.column or "", ColumnStyle())))
+        added = pd.DataFrame(columns, copy=False)
+        attach_styles(added, styles)
+        return Added(added, self._notes(keys, spans, dates, int(has_no_date.sum())))
+
+    def _dates(self, frame: pd.DataFrame, details: pd.DataFrame) -> tuple[Array | None, Array | None]:
+        """Our rows' and the details'."""
+        if self.dated is None:
+            return None, None
+        dated = _as_dates(details[self.dated])
+        if self.before is None:
+            ends, dates = np.full(len(frame), np.datetime64(self.date or "NaT", "us")), moments(dated)
+        else:
+            ends, dates = moments(_as_dates(frame[self.before]), like=dated), moments(dated)
+        if _has_times(ends) and not _has_times(dates):  # A detail of the same day may have come later in it.
+            ends = ends.astype("datetime64[D]").astype(MOMENT)
+        return ends, dates
+
+    def _notes(self, keys: Matched, spans: Spans, dates: Array | None, n_without_date: int) -> list[str]:
+        n_details, is_ours = len(keys.sought), keys.sought != NONE
+        n_foreign = n_details - int(is_ours.sum())
+        n_undated = 0 if dates is None else int((np.isnat(dates) & is_ours).sum())
+        left_out = {
+            f"not before {self.before or self.date}": spans.n_unused - n_foreign - n_undated,
+            f"with no {self.dated}": n_undated,
+            "that match no row": n_foreign,
+        }
+        n_without = int((spans.count()[spans.of_rows] == 0).sum()) - n_without_date
+        note = f"{n_details - spans.n_unused:,} of {count(n_details, 'detail')} were counted."
+        if dates is not None and not np.isnat(latest := np.fmax.reduce(dates, initial=np.datetime64("NaT", "us"))):
+            note += f" They run to {latest.astype('datetime64[D]')}."
+        if reasons := [f"{n_rows:,} {reason}" for reason, n_rows in left_out.items() if n_rows]:
+            note += f" Left out: {listing(reasons)}."
+        if n_without:
+            note += f" There are none for {count(n_without, 'row')}."
+        if not n_without_date:
+            return [note]
+        return [note, f"{self.before!r} is blank in {count(n_without_date, 'row')}, whose figures are blank too."]
+
+
+class _Working:
+    """What several figures of one column share is worked out once."""
+
+    def __init__(self, spans: Spans, details: pd.DataFrame, ends: Array | None, dates: Array | None) -> None:
+        self.spans, self.details, self.ends, self.dates = spans, details, ends, dates
+        self.numbers, self.sums, self.tally = cache(self._numbers), cache(self._sums), cache(self._tally)
+
+    def column(self, figure: Figure) -> pd.Series:
+        if figure.statistic is Statistic.DAYS_SINCE:
+            return pd.Series(self._days_since_last())
+        values = self._of_spans(figure.statistic, figure.column or "")[self.spans.of_rows]
+        if figure.statistic is Statistic.COMMONEST:
+            return taken(self.tally(figure.column)[1], values)
+        is_timed = figure.statistic in OF_NUMBERS and self.details[figure.column].dtype.kind == "m"
+        return pd.Series(pd.to_timedelta(values, unit="s") if is_timed else values, copy=False)
+
+    def _of_spans(self, statistic: Statistic, name: str) -> Array:
+        spans = self.spans
+        match statistic:
+            case Statistic.SUM:
+                return self.sums(name)
+            case Statistic.AVERAGE:
+                counts = spans.count(np.isnan(self.numbers(name)))
+                return self.sums(name) / np.where(counts > 0, counts, np.nan)
+            case Statistic.LEAST:
+                return 0.0 - spans.most(-self.numbers(name))
+            case Statistic.MOST:
+                return spans.most(self.numbers(name))
+            case Statistic.DISTINCT:
+                return spans.distinct(self.tally(name)[0])
+            case Statistic.COMMONEST:
+                return spans.commonest(self.tally(name)[0])
+        return spans.count()
+
+    def _numbers(self, name: str) -> Floats:
+        column = self.details[name]
+        if kind_of(column) != "number" and not pd.api.types.is_bool_dtype(column):
+            column = as_kind(column, "number", None)
+            if column.isna().all() and self.details[name].notna().any():
+                raise TreeguiError(f"{name!r} holds no numbers, so it has no sum, average, least or most.")
+        return as_floats(column)
+
+    def _sums(self, name: str) -> Floats:
+        return self.spans.sum(self.numbers(name))
+
+    def _tally(self, name: str) -> tuple[Tally, pd.Series]:
+        """With the value that each code stands for. They are in order, so that the rows' order decides no tie."""
+        column = self.details[name]
+        codes: Integers
+        if kind_of(column) in ("number", "date"):
+            codes, values = pd.factorize(column, sort=True)
+            return self.spans.tally(codes), pd.Series(values)
+        found = categories_of(column)
+        is_ordered = bool(getattr(column.dtype, "ordered", False))
+        return self.spans.tally(found.codes), pd.Series(pd.Categorical(found.labels, found.labels, is_ordered))
+
+    def _days_since_last(self) -> Floats:
+        if self.ends is None or self.dates is None:
+            raise TreeguiError("The days since the last detail need the details' dates, and a date to count up to.")
+        last = self.spans.most(self.dates.view(np.int64).astype(float))[self.spans.of_rows]
+        return np.asarray((self.ends.view(np.int64) - last) / (_DAY / np.timedelta64(1, "us")))
+
+
+def _as_dates(column: pd.Series) -> pd.Series:
+    if kind_of(column) == "date":
+        return column
+    dates = as_kind(column, "date", None)
+    if dates.isna().all() and column.notna().any():
+        raise TreeguiError(f"{column.name!r} holds no dates.")
+    return dates
+
+
+def _has_times(dates: Array) -> bool:
+    """The first rows nearly always settle it."""
+    return any((some > some.astype("datetime64[D]")).any() for some in (dates[:200], dates))
+
+
+def _style_of(figure: Figure, of_details: ColumnStyle) -> ColumnStyle:
+    if figure.statistic is Statistic.COMMONEST:
+        return replace(of_details, label=None, codes=())
+    if figure.statistic is Statistic.SUM and of_details.unit in CLOCK_UNITS:
+        return ColumnStyle(unit=DURATION)
+    return ColumnStyle(unit=of_details.unit if figure.statistic in OF_NUMBERS else None)

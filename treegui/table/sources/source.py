@@ -1,0 +1,185 @@
+"""A source gives a table's cells. Whatever it is, they are then typed in the same way."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from treegui.base.errors import TreeguiError
+from treegui.base.files import Stamp, stamp_of
+from treegui.base.progress import Progress
+from treegui.base.words import fold
+from treegui.table.choices import Question, ReadChoices
+from treegui.table.formats.registry import read_grid
+from treegui.table.grid import Grid
+from treegui.table.layout.sheet import Sheet, find_table
+from treegui.table.renames import MissingColumns
+
+Json = dict[str, Any]
+_HEADER_WITHIN = 200
+
+
+@dataclass(frozen=True)
+class Found:
+    """A source's cells. `choices` are the user's, with what was detected where they were silent."""
+
+    sheet: Sheet
+    choices: ReadChoices
+    sheets: tuple[str, ...] = ()  # All those of a workbook.
+
+
+class Source(ABC):
+    """Each kind is a frozen dataclass that says where the cells are, and is listed in `stored.py`."""
+
+    @property
+    @abstractmethod
+    def name(self) -> str:
+        """As users see it."""
+
+    @property
+    def short_name(self) -> str:
+        """For use within a column's name."""
+        return self.name
+
+    @property
+    def paths(self) -> tuple[Path, ...]:
+        """The files that it reads, which no output may overwrite."""
+        return ()
+
+    def stamp(self) -> Stamp | None:
+        """Differs once the cells may have changed. None if that cannot be told."""
+        return None
+
+    @abstractmethod
+    def read(self, choices: ReadChoices, progress: Progress, headings: Collection[str] = ()) -> Found:
+        """`headings` are known to be in the header, which saves guessing where that is."""
+
+    @abstractmethod
+    def stored(self) -> Json:
+        """What a project keeps of it, with its `kind`."""
+
+    @classmethod
+    @abstractmethod
+    def from_stored(cls, stored: Json) -> Self: ...
+
+
+@dataclass(frozen=True)
+class File(Source):
+    path: Path
+
+    @property
+    def name(self) -> str:
+        return self.path.name
+
+    @property
+    def short_name(self) -> str:
+        return self.path.stem
+
+    @property
+    def paths(self) -> tuple[Path, ...]:
+        return (self.path,)
+
+    def stamp(self) -> Stamp | None:
+        return stamp_of(self.path)
+
+    def read(self, choices: ReadChoices, progress: Progress, headings: Collection[str] = ()) -> Found:
+        with naming(self.name):
+            return _found_in(read_grid(self.path, choices, progress), choices, headings)
+
+    def stored(self) -> Json:
+        return {"kind": "file", "path": str(self.path.resolve())}
+
+    @classmethod
+    def from_stored(cls, stored: Json) -> Self:
+        return cls(Path(stored["path"]))
+
+
+@dataclass(frozen=True)
+class Pasted(Source):
+    """A project keeps the table, but not the pasted text, which may hold more."""
+
+    text: bytes | None = None
+
+    @property
+    def name(self) -> str:
+        return "Pasted cells"
+
+    def stamp(self) -> Stamp | None:
+        return None if self.text is None else Stamp(0, len(self.text))
+
+    def read(self, choices: ReadChoices, progress: Progress, headings: Collection[str] = ()) -> Found:
+        if self.text is None:
+            raise TreeguiError("These cells were pasted, so there is no file to read again.")
+        with naming(self.name):
+            return _found_in(read_grid(self.text, choices, progress), choices, headings)
+
+    def stored(self) -> Json:
+        return {"kind": "pasted"}
+
+    @classmethod
+    def from_stored(cls, stored: Json) -> Self:
+        return cls()
+
+
+SourceLike = Source | Path | bytes
+
+
+def as_source(given: SourceLike) -> Source:
+    if isinstance(given, Source):
+        return given
+    return File(given) if isinstance(given, Path) else Pasted(given)
+
+
+@dataclass(frozen=True)
+class Input:
+    """A source that is one of several, with its own choices."""
+
+    source: Source
+    choices: ReadChoices = field(default_factory=ReadChoices)
+
+    @property
+    def name(self) -> str:
+        return f"{self.choices.sheet} of {self.source.name}" if self.choices.sheet else self.source.name
+
+    @property
+    def short_name(self) -> str:
+        return self.choices.sheet or self.source.short_name
+
+
+def joint_stamp(sources: Collection[Source]) -> Stamp | None:
+    stamps = [stamp for source in sources if (stamp := source.stamp())]
+    if len(stamps) < len(sources):
+        return None
+    return Stamp(sum(stamp.modified for stamp in stamps), sum(stamp.size for stamp in stamps))
+
+
+def _found_in(grid: Grid, choices: ReadChoices, headings: Collection[str]) -> Found:
+    header_row = _row_with(headings, grid) if choices.header_row is None else choices.header_row
+    sheet = find_table(grid, header_row, choices.all_rows)
+    detected = replace(
+        choices, sheet=grid.sheet, encoding=grid.encoding, separator=grid.separator, header_row=sheet.header_row
+    )
+    return Found(sheet, detected, grid.sheets)
+
+
+def _row_with(headings: Collection[str], grid: Grid) -> int | None:
+    needed = set(map(fold, headings))
+    if not needed or grid.names is not None:
+        return None
+    rows = grid.rows(np.arange(min(grid.height, _HEADER_WITHIN)))
+    return next((grid.number_of(place) for place, row in enumerate(rows) if needed <= set(map(fold, row))), None)
+
+
+@contextmanager
+def naming(name: str) -> Iterator[None]:
+    """Say which file an error is about."""
+    try:
+        yield
+    except TreeguiError as error:
+        if isinstance(error, Question | MissingColumns) or name in str(error):
+            raise
+        raise TreeguiError(f"Cannot open {name}. {error}") from None

@@ -1,0 +1,250 @@
+"""Several files or sheets, one under another. Their cells are stacked, and then typed as if they were one file."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from itertools import takewhile
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from treegui.base.errors import TreeguiError
+from treegui.base.files import Stamp
+from treegui.base.memory import require_memory
+from treegui.base.progress import Progress
+from treegui.base.words import fold, listing, unused_name
+from treegui.table.cells import Cells, are_blank, mask
+from treegui.table.choices import ReadChoices
+from treegui.table.inference.ambiguity import settle_notations
+from treegui.table.inference.columns import attempt_reading, type_columns
+from treegui.table.layout.sheet import Sheet
+from treegui.table.limits import check_shape
+from treegui.table.notation import ColumnStyle, styles_of
+from treegui.table.sources.source import Found, Input, Json, Source, SourceLike, as_source, joint_stamp
+from treegui.table.sources.stored import input_from, stored_input
+from treegui.table.units import CLOCK_UNITS
+
+SOURCE_COLUMN = "source"
+_PER_FILE = ("sheet", "encoding", "separator", "header_row")  # Choices that a part may have of its own.
+_KIND_WORDS = {"number": "numbers", "date": "dates", None: "words"}
+_BYTES_IN_A_CELL = 24  # As text, and then typed.
+_MOST_NAMED = 3
+
+
+@dataclass(frozen=True)
+class Stack(Source):
+    parts: tuple[Input, ...]
+
+    @property
+    def name(self) -> str:
+        names = [part.name for part in self.parts]
+        return listing(names) if len(names) < 3 else f"{names[0]} to {names[-1]} ({len(names):,} tables)"
+
+    @property
+    def short_name(self) -> str:
+        """The whole words with which all the parts' names begin, such as "orders"."""
+        names = [part.short_name for part in self.parts]
+        words = zip(*(re.findall(r"[^\W\d_]+", name) for name in names), strict=False)
+        return " ".join(alike[0] for alike in takewhile(lambda alike: len(set(alike)) == 1, words)) or names[0]
+
+    @property
+    def paths(self) -> tuple[Path, ...]:
+        return tuple(path for part in self.parts for path in part.source.paths)
+
+    @property
+    def labels(self) -> list[str]:
+        """What the source column calls each part: the shortest kind of name that tells them all apart."""
+        sheets = [part.choices.sheet or part.name for part in self.parts]
+        files = [part.source.name for part in self.parts]
+        in_folders = [
+            os.path.join(*(path.resolve().parent.name for path in p.source.paths), p.name) for p in self.parts
+        ]
+        numbered = [f"{part.name} ({number})" for number, part in enumerate(self.parts, 1)]
+        ways = (files, sheets if len(set(files)) == 1 else [part.name for part in self.parts], in_folders, numbered)
+        return next(names for names in ways if len(set(map(fold, names))) == len(names))
+
+    def stamp(self) -> Stamp | None:
+        return joint_stamp([part.source for part in self.parts])
+
+    def read(self, choices: ReadChoices, progress: Progress, headings: Collection[str] = ()) -> Found:
+        found: dict[str, Found] = {}
+        names: set[str] = set()
+        for place, (label, part) in enumerate(zip(self.labels, self.parts, strict=True)):
+            progress.report(f"Reading {label}", place / len(self.parts))
+            found[label] = part.source.read(_choices_for(part, choices), progress.silent(), headings)
+            names.update(map(fold, found[label].sheet.columns))
+            n_rows = sum(len(earlier.sheet.lines) for earlier in found.values())
+            check_shape(n_rows, len(names) + 1)
+            require_memory(_BYTES_IN_A_CELL * n_rows * len(names), "Stacking these tables")
+        _require_each_once(self.parts, list(found.values()))
+        detected = {name: {getattr(part.choices, name) for part in found.values()} for name in _PER_FILE[1:]}
+        shared = {name: values.pop() for name, values in detected.items() if len(values) == 1}
+        return Found(_stacked_sheet(found, progress), replace(choices, **shared))
+
+    def stored(self) -> Json:
+        return {"kind": "stack", "parts": list(map(stored_input, self.parts))}
+
+    @classmethod
+    def from_stored(cls, stored: Json) -> Self:
+        return cls(tuple(map(input_from, stored["parts"])))
+
+
+def one_or_stack(sources: Sequence[SourceLike]) -> Source:
+    if not sources:
+        raise TreeguiError("Name at least one file.")
+    return as_source(sources[0]) if len(sources) == 1 else Stack(tuple(Input(as_source(one)) for one in sources))
+
+
+def parts_of(given: Input) -> tuple[Input, ...]:
+    """A stack's own, or else the table itself as a part. How its columns are typed is then the stack's choice."""
+    if isinstance(given.source, Stack):
+        return tuple(Input(part.source, _choices_for(part, given.choices)) for part in given.source.parts)
+    return (Input(given.source, _choices_for(Input(given.source), given.choices)),)
+
+
+def for_all_parts(choices: ReadChoices) -> ReadChoices:
+    """Without those that `parts_of` gives to the parts."""
+    return replace(choices, **dict.fromkeys(_PER_FILE))
+
+
+def _choices_for(part: Input, of_all: ReadChoices) -> ReadChoices:
+    own = {name: value for name in _PER_FILE if (value := getattr(part.choices, name)) is not None}
+    return ReadChoices(
+        **{name: getattr(of_all, name) for name in _PER_FILE} | own,
+        all_rows=of_all.all_rows,
+        decimal=of_all.decimal,
+        date_order=of_all.date_order,
+    )
+
+
+def _require_each_once(parts: Sequence[Input], found: Sequence[Found]) -> None:
+    seen = set()
+    for part, read in zip(parts, found, strict=True):
+        origin = str(part.source.stored()), read.choices.sheet
+        if origin in seen:
+            raise TreeguiError(f"{part.name} is given twice, so its rows would be counted twice.")
+        seen.add(origin)
+
+
+def _stacked_sheet(found: dict[str, Found], progress: Progress) -> Sheet:
+    """`found` has each part by its label."""
+    parts = _named_alike(found)
+    sizes = {label: len(part.sheet.lines) for label, part in parts.items()}
+    names = list(dict.fromkeys(name for part in parts.values() for name in part.sheet.columns))
+    notes = _notes_on_missing(names, parts)
+    shown = {label: _Shown.by(part) for label, part in parts.items()}
+    columns, described = {}, {}
+    for name in names:
+        progress.check()
+        holders = {label: part for label, part in parts.items() if name in part.sheet.columns}
+        notes += _note_on_kinds(name, {label: s.kinds[name] for label, s in shown.items() if name in s.kinds})
+        if len({part.notations.get(name) for part in shown.values()} - {None}) > 1:
+            holders = {label: _in_plain_notation(name, part, shown[label]) for label, part in holders.items()}
+        columns[name] = _joined(
+            [holders[label].sheet.columns[name] if label in holders else sizes[label] for label in parts]
+        )
+        if styles := [part.sheet.described[name] for part in holders.values() if name in part.sheet.described]:
+            described[name] = styles[0]
+
+    name = unused_name(SOURCE_COLUMN, names)
+    codes = np.repeat(np.arange(len(parts), dtype=np.int32), list(sizes.values()))
+    columns[name] = Cells(pa.chunked_array([pa.DictionaryArray.from_arrays(codes, list(parts))]))
+    described[name] = ColumnStyle(names_source=True)
+    notes += [f"{label}: {note}" for label, part in parts.items() for note in part.sheet.notes]
+    return Sheet(columns, np.arange(len(codes)) + 1, header_row=None, notes=notes, described=described)
+
+
+def _named_alike(found: dict[str, Found]) -> dict[str, Found]:
+    """Each column takes the name that it has in the first part that holds it."""
+    first_names: dict[str, str] = {}
+    parts = {}
+    for label, part in found.items():
+        sheet, uses = part.sheet, Counter(map(fold, part.sheet.columns))
+        if first_names and first_names.keys().isdisjoint(uses):
+            raise TreeguiError(
+                f"{label} has none of the columns of {next(iter(found))}, so they cannot be stacked. "
+                "To set its columns beside the others, look them up."
+            )
+        names = {name: name if uses[fold(name)] > 1 else first_names.get(fold(name), name) for name in sheet.columns}
+        first_names = {fold(name): name for name in sheet.columns} | first_names
+        columns = {names[name]: cells for name, cells in sheet.columns.items()}
+        described = {names[name]: style for name, style in sheet.described.items() if name in names}
+        parts[label] = replace(part, sheet=replace(sheet, columns=columns, described=described))
+    return parts
+
+
+@dataclass(frozen=True)
+class _Shown:
+    """What a sample of one part shows of each column that is not empty."""
+
+    kinds: dict[str, str | None]  # None for words.
+    notations: dict[str, str | None]
+
+    @classmethod
+    def by(cls, part: Found) -> "_Shown":
+        kinds, readings = dict[str, str | None](), {}
+        for name, cells in part.sheet.columns.items():
+            is_plain_text = cells.is_text and cells.native is None
+            sample = Cells(cells.sample) if is_plain_text else cells.pick(slice(1000))
+            if mask(are_blank(sample.text)).all():
+                continue
+            reading = attempt_reading(sample, None, name)
+            if reading and reading.ambiguous_cell:
+                reading = attempt_reading(cells, None, name)
+            kinds[name] = reading and reading.kind
+            if reading and cells.is_text and reading.unit not in CLOCK_UNITS:
+                readings[name] = reading
+        return cls(kinds, settle_notations(readings, part.choices, part.choices.separator, {}))
+
+
+def _in_plain_notation(name: str, part: Found, shown: _Shown) -> Found:
+    """Where parts differ in their decimal marks or orders of day and month, each is read in its own."""
+    if name not in shown.notations:
+        return part
+    alone = replace(part.sheet, columns={name: part.sheet.columns[name]})
+    frame, _ = type_columns(alone, part.choices, Progress(), part.choices.separator, {name: shown.notations[name]})
+    is_read = frame[name].notna().to_numpy()
+    text = pc.if_else(is_read, pa.array(frame[name]).cast(pa.string()), alone.columns[name].text)
+    described = {name: ColumnStyle(unit=styles_of(frame).get(name, ColumnStyle()).unit)}
+    return replace(part, sheet=replace(alone, columns={name: Cells(text, is_read)}, described=described))
+
+
+def _joined(pieces: Sequence[Cells | int]) -> Cells:
+    """A number stands for so many blanks."""
+    present = [piece for piece in pieces if isinstance(piece, Cells)]
+    types, formats = {cells.type for cells in present}, {cells.number_format for cells in present} - {None}
+    shared = types.pop() if len(types) == 1 else pa.string()
+    chunks, native = [], []
+    for piece in pieces:
+        cells = Cells(pa.chunked_array([pa.nulls(piece, shared)])) if isinstance(piece, int) else piece
+        chunks += (cells.values if cells.type == shared and not cells.is_text else cells.text.cast(shared)).chunks
+        is_typed = cells.type != shared and not (cells.is_text or pa.types.is_dictionary(cells.type))
+        native.append(np.full(len(cells), is_typed) if cells.native is None else cells.native)
+    is_native = np.concatenate(native)
+    number_format = formats.pop() if len(formats) == 1 else None
+    return Cells(pa.chunked_array(chunks, shared), is_native if is_native.any() else None, number_format)
+
+
+def _notes_on_missing(names: Sequence[str], parts: dict[str, Found]) -> list[str]:
+    """Columns that the same parts lack share a note."""
+    by_parts: dict[tuple[str, ...], list[str]] = {}
+    for name in names:
+        if lacking := tuple(label for label, part in parts.items() if name not in part.sheet.columns):
+            by_parts.setdefault(lacking, []).append(repr(name))
+    return [
+        f"Missing from {listing(lacking, most=_MOST_NAMED)}, and blank in those rows: {listing(missing, most=8)}."
+        for lacking, missing in by_parts.items()
+    ]
+
+
+def _note_on_kinds(name: str, kinds: dict[str, str | None]) -> list[str]:
+    by_kind: dict[str | None, list[str]] = {}
+    for label, kind in kinds.items():
+        by_kind.setdefault(kind, []).append(label)
+    held = [f"{_KIND_WORDS[kind]} in {listing(labels, most=_MOST_NAMED)}" for kind, labels in by_kind.items()]
+    return [f"{name!r} is not of one kind: it holds {'; '.join(held)}."] if len(held) > 1 else []
