@@ -5,10 +5,20 @@ from typing import TYPE_CHECKING, Any
 from treegui.base.errors import TreeguiError, TreeguiWarning
 
 if TYPE_CHECKING:
-    from treegui.api import Model, load, read_table, suggest_columns, train
+    from treegui.api import Model, load, look_up, read_table, suggest_columns, summarise, train
 
 __version__ = "0.3.0"
-__all__ = ["Model", "TreeguiError", "TreeguiWarning", "load", "read_table", "suggest_columns", "train"]
+__all__ = [
+    "Model",
+    "TreeguiError",
+    "TreeguiWarning",
+    "load",
+    "look_up",
+    "read_table",
+    "suggest_columns",
+    "summarise",
+    "train",
+]
 
 
 def __getattr__(name: str) -> Any:

@@ -4,11 +4,12 @@ import inspect
 import os
 import textwrap
 import warnings
-from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from datetime import date
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, cast
 
 import pandas as pd
 
@@ -18,10 +19,12 @@ from treegui.analysis.binding import judged_on
 from treegui.analysis.columns.column_totals import totals_named
 from treegui.analysis.columns.suggestions import suggestions, suggestions_frame
 from treegui.analysis.columns.survey_names import with_file_defaults
+from treegui.analysis.combining.planning import Key, look_up_step, short_name, summarise_step
+from treegui.analysis.combining.replaying import read_new, with_new_files
 from treegui.analysis.editing.significance import significance_notes
 from treegui.analysis.kept_models import kept_as
 from treegui.analysis.project import is_project, load_project, without_table
-from treegui.analysis.rereading import frame_like, outcome_optional, read_like
+from treegui.analysis.rereading import frame_like, outcome_optional
 from treegui.analysis.rows import OwnRows, Training
 from treegui.base.arrays import Floats
 from treegui.base.errors import TreeguiError, TreeguiWarning, not_found
@@ -36,7 +39,7 @@ from treegui.learn.prepare.suitability import require_named
 from treegui.model.predictor import Predictor
 from treegui.model.stored.json_form import read_model, to_json
 from treegui.output.code.text import tree_text
-from treegui.output.month import Run, write_month
+from treegui.output.month import Run, latest_source, write_month
 from treegui.output.options import ExportOptions
 from treegui.output.registry import find_export
 from treegui.present.cautions import cautions
@@ -49,16 +52,20 @@ from treegui.results.validation import is_small
 from treegui.scoring.conforming import conform
 from treegui.scoring.flags import flag_rows
 from treegui.table.choices import Kind, ReadChoices
-from treegui.table.inference.frames import as_if_read, words_as_numbers
+from treegui.table.combining.combined import beside
+from treegui.table.combining.step import CombiningStep
+from treegui.table.inference.frames import as_if_read, with_words_typed, words_as_numbers
 from treegui.table.kinds import kind_of, with_text_names
 from treegui.table.read import Table, open_table
+from treegui.table.sources.source import File, Input, Source
+from treegui.table.sources.stack import Stack
 
 _HELP_WIDTH = 116
 
 
 def read_table(
-    path: PathLike,
-    sheet: str | None = None,
+    path: PathLike | Sequence[PathLike],
+    sheet: str | Sequence[str] | None = None,
     *,
     encoding: str | None = None,
     separator: str | None = None,
@@ -75,8 +82,8 @@ def read_table(
     Whatever is not given is detected. The result's `attrs["notes"]` lists what was skipped or unreadable.
 
     Args:
-        path: The file.
-        sheet: The name of a workbook's sheet.
+        path: The file. A list of files is stacked by column name, with a column `source` that names each row's file.
+        sheet: The name of a workbook's sheet. A list of sheets is stacked too.
         encoding: Of a text file, such as "cp1252".
         separator: Between the cells of a text file: a character, or comma, semicolon, tab, bar or space.
         header_row: The row of column names, counting from 1. 0 means that there is none.
@@ -91,7 +98,7 @@ def read_table(
         TreeguiError: If the file cannot be read, or can be read in two ways. The message says what to give.
     """
     choices = ReadChoices(
-        sheet=sheet,
+        sheet=None if isinstance(sheet, list | tuple) else cast(str | None, sheet),
         encoding=encoding,
         separator=separator,
         header_row=header_row,
@@ -102,11 +109,94 @@ def read_table(
         all_rows=all_rows,
         keep_codes=keep_codes,
     )
-    if not isinstance(path, str | os.PathLike):
-        raise TreeguiError(f"Expected the path of a file, not a {type(path).__name__}.")
-    table = open_table(Path(path), choices)
-    table.frame.attrs["notes"] = list(table.notes)
+    sources, sheets = _sources(path), sheet if isinstance(sheet, list | tuple) else [None]
+    parts = tuple(Input(source, ReadChoices(name)) for source in sources for name in sheets)
+    if not parts:
+        raise TreeguiError("Name at least one file and sheet.")
+    is_one = isinstance(path, str | os.PathLike) and not isinstance(sheet, list | tuple)
+    table = open_table(sources[0] if is_one else Stack(parts), choices)
+    table.frame.attrs |= {"notes": list(table.notes), "name": short_name(table)}
     return table.frame
+
+
+def _sources(given: PathLike | Iterable[PathLike]) -> list[Source]:
+    paths = list(given) if isinstance(given, list | tuple | Iterator) else [given]
+    for path in paths:
+        if not isinstance(path, str | os.PathLike):
+            raise TreeguiError(f"Expected the path of a file, not a {type(path).__name__}.")
+    return [File(Path(cast(PathLike, path))) for path in paths]
+
+
+def look_up(
+    frame: pd.DataFrame,
+    other: pd.DataFrame,
+    on: Key = None,
+    *,
+    columns: str | Iterable[str] | None = None,
+    name: str | None = None,
+) -> pd.DataFrame:
+    """Add to each row the columns of the row that matches it in another table. The rows stay as they are.
+
+    A blank key matches nothing, and 00123 matches 123. The result's `attrs["notes"]` says how many found no match.
+
+    Args:
+        frame: The rows.
+        other: The table in which to look them up.
+        on: The key: a column's name, a list of names, or {"ours": "theirs"}. By default it is found from the values.
+        columns: Those of `other` to add. By default, all but the key.
+        name: What to call `other`, in notes and in a column's name that would clash. By default, its file's name.
+
+    Raises:
+        TreeguiError: If `other` repeats a key with different values, or no row finds a match.
+    """
+    ours, table = with_text_names(frame), _other_table(other, name, "other")
+    step = look_up_step(ours, table, on, None if columns is None else _names(columns), Progress())
+    return _with_step(frame, step, table)
+
+
+def summarise(
+    frame: pd.DataFrame,
+    details: pd.DataFrame,
+    on: Key = None,
+    *,
+    dated: str | Literal[False] | None = None,
+    before: str | date | None = None,
+    columns: str | Iterable[str] | None = None,
+    name: str | None = None,
+) -> pd.DataFrame:
+    """Add to each row the figures of its details, such as a customer's orders. The rows stay as they are.
+
+    It adds `count`; for numbers `sum of`, `average of`, `least of` and `most of` the column; for categories
+    `distinct values of` and `commonest`; and with dates, `days since last`.
+
+    Args:
+        frame: The rows.
+        details: The table that has any number of rows for each of those.
+        on, name: As for `look_up`.
+        dated: The column of the details' dates. False counts all the details, whatever their dates.
+        before: A column of `frame`, or one date for all. Only the details strictly before it are counted.
+        columns: Those of `details` to summarise. By default, all but identifiers, dates and free text.
+
+    Raises:
+        TreeguiError: If the details have dates and `before` is not given, since later ones give the outcome away.
+    """
+    ours, table = with_text_names(frame), _other_table(details, name, "details")
+    keys = [*map(str, on.values())] if isinstance(on, Mapping) else _names(on if isinstance(on, list) else str(on))
+    table = replace(table, frame=with_words_typed(table.frame, but=keys)[0])
+    wanted = None if columns is None else _names(columns)
+    step = summarise_step(ours, table, on, Progress(), dated=dated, before=before, columns=wanted)
+    return _with_step(frame, step, table)
+
+
+def _other_table(frame: pd.DataFrame, name: str | None, otherwise: str) -> Table:
+    return Table(with_text_names(frame), str(name or frame.attrs.get("name") or otherwise))
+
+
+def _with_step(frame: pd.DataFrame, step: CombiningStep, other: Table) -> pd.DataFrame:
+    added = step.added(with_text_names(frame), other.frame, Progress())
+    result = beside(frame, added.frame)
+    result.attrs["notes"] = [*frame.attrs.get("notes", ()), step.description, *added.notes]
+    return result
 
 
 def train(
@@ -337,16 +427,19 @@ class Model:
 
     def run(
         self,
-        path: PathLike,
+        path: PathLike | Sequence[PathLike],
         folder: PathLike,
         *,
+        before: str | date | None = None,
         columns: Mapping[Any, Any] | None = None,
         accept: str | Iterable[str] = (),
     ) -> Run:
         """Score next month's file, and save the scored rows, the figures and a project's exports in a dated folder.
 
         Args:
-            path: The file, with or without the target's column.
+            path: The file, with or without the target's column. In a list, each stands for the project's table whose
+                columns it has.
+            before: The new date, if the project summarises the details before one date.
             folder: Where the dated folder is made. Its `months.csv` has each run's figures side by side.
             columns, accept: As for `predict`.
 
@@ -354,7 +447,9 @@ class Model:
             The dated `folder`, and the figures of all the `months`.
         """
         analysis, progress = self._analysis(), Progress()
-        table = read_like(analysis, Path(path), outcome_optional(analysis, _matching(columns, accept)), progress)
+        choices, latest = _matching(columns, accept), latest_source(Path(folder))
+        new = with_new_files(analysis, _sources(path), choices, progress, before, latest)
+        table = read_new(analysis, new, progress)
         return write_month(judged_on(analysis, table, progress), Path(folder), progress)
 
     def drivers(self, frame: pd.DataFrame, *, columns: Mapping[Any, Any] | None = None) -> pd.DataFrame:

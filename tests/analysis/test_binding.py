@@ -92,7 +92,7 @@ def test_a_project_is_read_anew_from_its_own_rows(analysis, customers, source, t
     retyped = read_again(table, replace(table.choices, kinds={**table.choices.kinds, "calls": "category"}), GOING)
     assert retyped.frame.calls.astype(str).tolist() == customers.calls.astype(str).tolist()
     pd.testing.assert_frame_equal(retyped.frame.drop(columns="calls"), table.frame.drop(columns="calls"))
-    assert retyped.source == source
+    assert retyped.source.paths == (source,)
 
 
 def test_another_method_is_given_the_whole_problem():

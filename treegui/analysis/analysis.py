@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -134,6 +135,11 @@ class Analysis:
         trainings = filter(None, [self.rows.training, *(kept.training for kept in self.kept)])
         trained_on = [earlier.table for training in trainings for earlier in training.with_earlier]
         return list(dict.fromkeys(filter(None, [self.table, self.other_table, *trained_on])))
+
+    @property
+    def paths(self) -> list[Path]:
+        """The files that its tables were read from."""
+        return [path for table in self.tables if table.source for path in table.source.paths]
 
     @cached_property
     def prepared(self) -> Table:

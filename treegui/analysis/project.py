@@ -25,6 +25,7 @@ from treegui.model.predictor import Predictor
 from treegui.model.stored.json_form import read_model, undamaged
 from treegui.table.choices import ReadChoices
 from treegui.table.read import open_table
+from treegui.table.sources.source import SourceLike
 
 PROJECT_ENDING = ".treegui"
 
@@ -45,11 +46,11 @@ class ProjectFile:
         return stamp_of(self.path) not in (self.stamp, None)
 
 
-def is_project(source: Path | bytes) -> bool:
+def is_project(source: SourceLike) -> bool:
     return isinstance(source, Path) and source.suffix.lower() == PROJECT_ENDING
 
 
-def open_any(source: Path | bytes, choices: ReadChoices, progress: Progress) -> Analysis:
+def open_any(source: SourceLike, choices: ReadChoices, progress: Progress) -> Analysis:
     """A project, a model or a table."""
     if isinstance(source, Path) and is_project(source):
         return load_project(source, progress)

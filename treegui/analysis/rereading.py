@@ -1,14 +1,12 @@
 """Reading rows for an analysis that is already open: its own in another way, or a file's in the model's way."""
 
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from treegui.analysis.analysis import Analysis
 from treegui.base.errors import TreeguiError
-from treegui.base.files import stamp_of
 from treegui.base.progress import Progress
 from treegui.base.words import count, find_name, fold, listing
 from treegui.model.features import Feature, require_columns
@@ -23,6 +21,7 @@ from treegui.table.kinds import as_floats, kind_of, with_text_names
 from treegui.table.notation import ColumnStyle, attach_styles, styles_of
 from treegui.table.read import Table, open_table, retyped
 from treegui.table.renames import MissingColumns, renamed
+from treegui.table.sources.source import Source, SourceLike
 
 
 class UnknownClasses(TreeguiError):
@@ -45,9 +44,9 @@ def outcome_optional(analysis: Analysis, choices: ReadChoices) -> ReadChoices:
     return replace(choices, accepted=(*choices.accepted, *analysis.targets))
 
 
-def unchanged_source(table: Table) -> Path | bytes | None:
+def unchanged_source(table: Table) -> Source | None:
     """What the table was read from, if reading that again would give the same rows."""
-    if isinstance(table.source, Path) and (table.stamp is None or stamp_of(table.source) != table.stamp):
+    if table.source is None or table.stamp is None or table.source.stamp() != table.stamp:
         return None
     return table.source
 
@@ -61,7 +60,7 @@ def read_again(table: Table, choices: ReadChoices, progress: Progress) -> Table:
     return retyped(table, choices, progress)
 
 
-def read_like(analysis: Analysis, source: Path | bytes, choices: ReadChoices, progress: Progress) -> Table:
+def read_like(analysis: Analysis, source: SourceLike, choices: ReadChoices, progress: Progress) -> Table:
     """A table whose columns have the kinds, notations, spellings and scales that the model knows."""
     known = {fold(name): (kind, ColumnStyle()) for name, kind in choices.kinds.items()}
     columns = _known_columns(analysis)

@@ -18,11 +18,13 @@ from treegui.table.read import Table
 
 
 def are_same_rows(first: Table, second: Table) -> bool:
-    """Whether two tables are one, though some columns may have been read in other ways."""
-    if first.frame is second.frame or (first.cells is not None and first.cells is second.cells):
+    """Whether two tables are one, though some columns may have been added or read in other ways."""
+    if first.frame is second.frame:
+        return True
+    if first.cells and second.cells and first.cells.sheet.lines is second.cells.sheet.lines:
         return True
     origins = [(table.source, table.stamp, table.found.sheet, len(table.frame)) for table in (first, second)]
-    return first.source is not None and origins[0] == origins[1]
+    return first.stamp is not None and origins[0] == origins[1]
 
 
 @dataclass(frozen=True, eq=False)

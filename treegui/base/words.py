@@ -26,6 +26,16 @@ def find_name(name: object, known: Iterable[str], what: str = "column") -> str:
     return alike[0]
 
 
+def unused_name(name: str, taken: Iterable[str]) -> str:
+    """Itself, or else with the first number that sets it apart: `name (2)`."""
+    folded = set(map(fold, taken))
+    free, number = name, 1
+    while fold(free) in folded:
+        number += 1
+        free = f"{name} ({number})"
+    return free
+
+
 def one_line(text: str) -> str:
     return _CONTROL.sub(" ", text)
 

@@ -11,23 +11,23 @@ from treegui.analysis.analysis import Analysis
 from treegui.analysis.binding import judged_on
 from treegui.analysis.columns.column_totals import totals_named
 from treegui.analysis.columns.suggestions import NOTHING_FOUND, skill_name, suggestions
+from treegui.analysis.combining.replaying import Replay, read_new, with_new_files
 from treegui.analysis.editing.significance import significance_notes
 from treegui.analysis.kept_models import kept_as
 from treegui.analysis.project import PROJECT_ENDING, is_project, load_project, model_alone, save_project
-from treegui.analysis.rereading import outcome_optional, read_like
 from treegui.analysis.routine import with_export
 from treegui.analysis.training import trained
 from treegui.base.errors import TreeguiError
-from treegui.base.files import same_file
 from treegui.base.progress import Progress
 from treegui.base.words import count, one_line
+from treegui.cli.combining import combine
 from treegui.cli.learning_flags import options_of
-from treegui.cli.values import listed, payoffs_of, read_choices, scoring_choices
+from treegui.cli.values import keep_safe, listed, payoffs_of, read_choices, scoring_choices, source_of, sources_of
 from treegui.learn.derived.table import prepared
 from treegui.learn.prepare.setup import set_up
 from treegui.learn.prepare.suitability import require_named
 from treegui.output.code.text import tree_text
-from treegui.output.month import write_month
+from treegui.output.month import latest_source, write_month
 from treegui.output.options import EXPORT_SPECS, ExportOptions
 from treegui.output.registry import EXPORT_ENDINGS, find_export
 from treegui.present import summaries
@@ -43,12 +43,14 @@ from treegui.scoring.scored.files import as_it_came, write_scored
 from treegui.scoring.scored.scoring import score_file
 from treegui.scoring.scored.tables import check_ending, from_frame, lines_of, write_table
 from treegui.table.read import open_table
+from treegui.table.sources.source import Source
 from treegui.table.summary import summarise
 
 
 def run(given: Namespace) -> None:
     commands = {
         "inspect": _inspect,
+        "combine": combine,
         "train": _train,
         "suggest": _suggest,
         "predict": _predict,
@@ -61,7 +63,7 @@ def run(given: Namespace) -> None:
 
 
 def _inspect(given: Namespace) -> None:
-    table = open_table(given.file, read_choices(given))
+    table = open_table(source_of(given), read_choices(given))
     columns = [summarise(column) for _, column in table.frame.items()]
     if given.json:
         about = [{"name": column.name, "kind": column.kind, "blanks": column.blanks} for column in columns]
@@ -87,9 +89,9 @@ def _inspect(given: Namespace) -> None:
 
 
 def _train(given: Namespace) -> None:
-    _keep_safe(given.file, given.output)
+    keep_safe(source_of(given).paths, given.output)
     _check_model_ending(given.output)
-    table, progress = open_table(given.file, read_choices(given)), Progress()
+    table, progress = open_table(source_of(given), read_choices(given)), Progress()
     options = options_of(given, table)
     require_named(options, table)
     names = prepared(table, options).frame.columns.tolist()
@@ -119,7 +121,7 @@ def _train(given: Namespace) -> None:
 
 
 def _suggest(given: Namespace) -> None:
-    table, progress = open_table(given.file, read_choices(given)), Progress()
+    table, progress = open_table(source_of(given), read_choices(given)), Progress()
     options = options_of(given, table)
     require_named(options, table)
     names = prepared(table, options).frame.columns.tolist()
@@ -151,27 +153,29 @@ def _predict(given: Namespace) -> None:
     if given.output:
         check_ending(given.output)
     if not given.overwrite:
-        _keep_safe(given.file, given.output, advice="Choose another name or pass --overwrite.")
-    progress = Progress()
-    scored = score_file(_opened(given.model).model, given.file, scoring_choices(given), progress)
+        keep_safe(source_of(given).paths, given.output, advice="Choose another name or pass --overwrite.")
+    analysis, progress = _opened(given.model), Progress()
+    new = _replayed(analysis, given, progress)
+    keep_safe(set(new.source.paths) - set(source_of(given).paths), given.output)
+    scored = score_file(analysis.model, new.source, new.choices, progress)
     if given.output:
         write_scored(scored, given.output, progress)
     else:
         sys.stdout.buffer.writelines(lines_of(as_it_came(scored), progress))
         sys.stdout.buffer.flush()
-    print(*scored.summary, sep="\n", file=sys.stdout if given.output else sys.stderr)
+    print(*new.account, *scored.summary, sep="\n", file=sys.stdout if given.output else sys.stderr)
 
 
 def _evaluate(given: Namespace) -> None:
     if given.output:
         check_ending(given.output)
-    _keep_safe(given.file, given.output)
+    keep_safe(source_of(given).paths, given.output)
     analysis, progress = _opened(given.model), Progress()
-    _keep_sources_safe(analysis, given.output)
-    table = read_like(analysis, given.file, outcome_optional(analysis, scoring_choices(given)), progress)
+    keep_safe(analysis.paths, given.output)
+    table = read_new(analysis, _replayed(analysis, given, progress), progress)
     analysis = replace(analysis, totals=totals_named(table, given.total, given.average) or analysis.totals)
     for path in given.against:
-        _keep_safe(path, given.output)
+        keep_safe([path], given.output)
         analysis = replace(analysis, kept=kept_as(replace(_opened(path), kept=analysis.kept), path.name).kept)
     result = evaluated(analysis, table, progress, weights=given.weights, weights_as=given.weights_as)
     if given.output:
@@ -181,14 +185,18 @@ def _evaluate(given: Namespace) -> None:
 
 def _run(given: Namespace) -> None:
     analysis, progress = _opened(given.model), Progress()
-    table = read_like(analysis, given.file, outcome_optional(analysis, scoring_choices(given)), progress)
+    table = read_new(analysis, _replayed(analysis, given, progress, latest_source(given.output)), progress)
     print(write_month(judged_on(analysis, table, progress), given.output, progress))
+
+
+def _replayed(analysis: Analysis, given: Namespace, progress: Progress, latest: Source | None = None) -> Replay:
+    return with_new_files(analysis, sources_of(given), scoring_choices(given), progress, given.before, latest)
 
 
 def _decide(given: Namespace) -> None:
     _check_model_ending(given.output)
     analysis = _opened(given.model)
-    _keep_sources_safe(analysis, given.output)
+    keep_safe(analysis.paths, given.output)
     changes = dict.fromkeys(given.without)
     changes |= {name: value for name in deciding.RULE_OPTIONS if (value := getattr(given, name)) is not None}
     if given.payoffs:
@@ -207,7 +215,7 @@ def _decide(given: Namespace) -> None:
 
 def _export(given: Namespace) -> None:
     analysis = _opened(given.model)
-    _keep_sources_safe(analysis, given.output)
+    keep_safe(analysis.paths, given.output)
     options = ExportOptions.of({name: getattr(given, name) for name in EXPORT_SPECS})
     if given.remember and not is_project(given.model):
         raise TreeguiError(f"Only a {PROJECT_ENDING} project can remember an export.")
@@ -229,14 +237,3 @@ def _check_model_ending(output: Path | None) -> None:
             f"Cannot write a model to {output}. Use one of: {', '.join(endings)}.\n"
             "To write rows with their predictions, save the model and run `treegui predict`."
         )
-
-
-def _keep_sources_safe(analysis: Analysis, output: Path | None) -> None:
-    for table in analysis.tables:
-        if isinstance(table.source, Path):
-            _keep_safe(table.source, output)
-
-
-def _keep_safe(source: Path, output: Path | None, advice: str = "Choose another name.") -> None:
-    if output and same_file(source, output):
-        raise TreeguiError(f"The output would overwrite the input, {source.name}. {advice}")

@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import NoReturn
 
@@ -36,6 +37,30 @@ def parser(arguments: Sequence[str] | None = None) -> argparse.ArgumentParser:
 def _add_inspect(inspect: argparse.ArgumentParser) -> None:
     _add_file(inspect)
     inspect.add_argument("--json", action="store_true", help="print JSON")
+
+
+class _InOrder(argparse.Action):
+    """Gathers flags in `steps`, in the order given, since each belongs to the --look-up or --summarise before it."""
+
+    def __call__(self, _: object, given: argparse.Namespace, words: object, flag: str | None = None) -> None:
+        given.steps = [*(given.steps or []), (self.dest, words)]
+
+
+def _add_combine(combine: argparse.ArgumentParser) -> None:
+    _add_file(combine)
+    about = ".csv, .xlsx or .parquet; or .treegui, for a project that keeps the steps"
+    combine.add_argument("-o", "--output", type=Path, required=True, metavar="OUT", help=about)
+    combine.set_defaults(steps=None)
+    steps = combine.add_argument_group("other tables (each flag belongs to the --look-up or --summarise before it)")
+    add = partial(steps.add_argument, action=_InOrder, default=argparse.SUPPRESS)
+    add("--look-up", nargs="+", metavar="FILE", help="add the columns of the row that matches in this table")
+    add("--summarise", nargs="+", metavar="FILE", help="add the count, sums and the like of the rows that match here")
+    add("--on", nargs="+", metavar="COLUMN", help="the key, or OURS=THEIRS; else it is found from the values")
+    add("--from-sheet", nargs=1, metavar="S", help="the other table's sheet")
+    add("--columns", nargs="+", metavar="COLUMN", help="the other table's columns to use")
+    add("--dated", nargs=1, metavar="COLUMN", help="the details' dates")
+    add("--before", nargs=1, metavar="COLUMN|DATE", help="count only the details before each row's date, or this one")
+    add("--undated", nargs=0, help="count all the details, whatever their dates")
 
 
 def _add_question(command: argparse.ArgumentParser) -> None:
@@ -121,6 +146,7 @@ def _add_decide(decide: argparse.ArgumentParser) -> None:
 
 
 def _add_matching(command: argparse.ArgumentParser) -> None:
+    command.add_argument("--before", metavar="DATE", help="the new date, if a project summarises details before one")
     command.add_argument(
         "--map", action="append", default=[], metavar='"MODEL COLUMN=FILE COLUMN"', help="a renamed column"
     )
@@ -141,7 +167,7 @@ def _add_file(command: argparse.ArgumentParser) -> None:
     from treegui.table.formats.registry import FORMATS
 
     formats = "; ".join(input_format.label for input_format in FORMATS)
-    command.add_argument("file", type=Path, metavar="FILE", help=formats)
+    command.add_argument("files", nargs="+", metavar="FILE", help=f"{formats}. Several are stacked")
     add = command.add_argument_group("reading the file (all detected unless given)").add_argument
     add("--sheet", metavar="S", help="a workbook's sheet")
     add("--encoding", metavar="E", help="such as utf-8, cp1252 or cp932")
@@ -181,6 +207,7 @@ def _add_export_options(command: argparse.ArgumentParser) -> None:
 
 COMMANDS = {
     "inspect": ("show how a file is read", _add_inspect),
+    "combine": ("stack tables, look up columns in another, or summarise its details", _add_combine),
     "train": ("train a model, and print it with its scores", _add_train),
     "suggest": ("find ratios, differences and the like that would make a tree better", _add_question),
     "predict": ("score the rows of a file", _add_predict),

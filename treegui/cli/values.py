@@ -2,14 +2,19 @@
 
 import argparse
 import csv
+import glob
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import fields, replace
+from pathlib import Path
 from typing import Any
 
 from treegui.base.errors import TreeguiError
+from treegui.base.files import same_file
 from treegui.base.words import fold, one_line
 from treegui.table.choices import ReadChoices
+from treegui.table.sources.source import File, Source
+from treegui.table.sources.stack import one_or_stack
 
 
 def pairs(texts: Sequence[str], example: str) -> dict[str, str]:
@@ -56,6 +61,25 @@ def merges_of(texts: Sequence[str], columns: Iterable[str]) -> dict[str, dict[st
     return dict(merges)
 
 
+def source_of(given: argparse.Namespace) -> Source:
+    """What FILE… names. Several are stacked."""
+    return source_from_words(given.files)
+
+
+def sources_of(given: argparse.Namespace) -> list[Source]:
+    return [source for word in given.files for source in _sources_in(word)]
+
+
+def source_from_words(words: Sequence[str]) -> Source:
+    return one_or_stack([source for word in words for source in _sources_in(word)])
+
+
+def _sources_in(word: str) -> list[Source]:
+    """On Windows, the shell leaves a pattern such as *.csv to the program."""
+    matches = [] if Path(word).exists() else sorted(glob.glob(word))
+    return [File(Path(name)) for name in matches or [word]]
+
+
 def read_choices(given: argparse.Namespace) -> ReadChoices:
     kinds: dict[str, Any] = pairs(given.kind, "zip=category")
     orders = {name: order.split(",") for name, order in pairs(given.order, "size=small,medium,large").items()}
@@ -76,3 +100,9 @@ def listed(words: Sequence[str], columns: Iterable[str]) -> list[str]:
         is_a_column = fold(word) in known or fold(word.rpartition("=")[0]) in known
         names += [word] if is_a_column else word.split(",")
     return [name.strip() for name in names]
+
+
+def keep_safe(inputs: Iterable[Path], output: Path | None, advice: str = "Choose another name.") -> None:
+    for path in inputs:
+        if output and same_file(path, output):
+            raise TreeguiError(f"The output would overwrite the input, {path.name}. {advice}")

@@ -46,6 +46,7 @@ class Feature:
     label: str | None = None  # A readable name. Files and exported code go by `name`.
     codes: tuple[float, ...] | None = ()  # The numbers that stand for a blank. None before format version 3.
     zone: str | None = None  # That on whose clock a time with an offset is read. See `table/zones.py`.
+    from_table: str | None = None  # The other table in which it was looked up, or from which it was summarised.
     is_partial: bool = False  # Whether training met more categories than `levels` lists.
     matches_part: bool = False  # Whether its one category stands for any text that contains it.
     # Equal for features that encode a column alike. A formula may know other categories than a split does.
@@ -269,4 +270,10 @@ def _computed(features: Sequence[Feature], read: Callable[[Feature], Floats]) ->
 
 def require_columns(features: list[Feature], names: list[str]) -> None:
     """Raises `MissingColumns` unless all that the features are read from is among `names`."""
-    match_columns((step.name for step in lineage(features) if step.derivation is None), names, {}, may_ungarble=False)
+    sources = [step for step in lineage(features) if step.derivation is None]
+    match_columns((source.name for source in sources), names, {}, may_ungarble=False, tables=other_tables(sources))
+
+
+def other_tables(sources: Iterable[Feature]) -> dict[str, str]:
+    """For each column that came from another table, that table's name."""
+    return {source.name: source.from_table for source in sources if source.from_table}

@@ -23,8 +23,11 @@ from treegui.results.validation import on_other_table
 from treegui.scoring.scored.files import write_scored
 from treegui.scoring.scored.scoring import Scored, score_file
 from treegui.scoring.scored.tables import TABLE_OUTPUTS, from_frame, write_table
+from treegui.table.combining.combined import Combined, base_and_steps
+from treegui.table.sources.source import Source
+from treegui.table.sources.stored import source_from
 
-_FIGURES, _MONTHS = "figures.json", "months.csv"
+_FIGURES, _MONTHS, _SOURCES = "figures.json", "months.csv", "sources.json"
 
 
 @dataclass(frozen=True, repr=False)
@@ -46,7 +49,7 @@ def write_month(judged: Analysis, parent: Path, progress: Progress) -> Run:
     judged = replace(judged, months=in_order([*judged.months, *_months_in(parent), month]))
     side_by_side = months_table(judged)
     assert side_by_side is not None
-    parts = ["\n".join(scored.summary), *_findings(judged), side_by_side.as_text()]
+    parts = ["\n".join([*_tables_read(judged), *scored.summary]), *_findings(judged), side_by_side.as_text()]
     folder = _unused(parent / f"{month.run_at:%Y-%m-%d} {table.stem}")
     with making_folder(folder) as draft:
         parts += _write_exports(judged, draft, progress)
@@ -54,17 +57,33 @@ def write_month(judged: Analysis, parent: Path, progress: Progress) -> Run:
         write_scored(scored, draft / f"scored{ending}", progress)
         write_table(from_frame(groups_table(judged).frame()), draft / "groups.csv", progress)
         write_text(draft / _FIGURES, json.dumps(month.to_document(), indent=2, ensure_ascii=False))
+        if isinstance(source := judged.opened.source, Combined):
+            write_text(draft / _SOURCES, json.dumps(source.stored(), indent=2, ensure_ascii=False))
         write_text(draft / "summary.txt", "\n\n".join(parts) + "\n")
         write_table(from_frame(side_by_side.frame()), parent / _MONTHS, progress)
     return Run(folder, judged.months, "\n\n".join([*parts, f"Saved in {folder}."]))
 
 
+def latest_source(parent: Path) -> Source | None:
+    """What the last run in this folder combined, so that a fourteenth month is added to thirteen."""
+    path = max(parent.glob(f"[0-9]*/{_SOURCES}"), key=lambda path: path.stat().st_mtime_ns, default=None)
+    if path is None:
+        return None
+    with reading(path), undamaged(str(path), "list of sources"):
+        return source_from(json.loads(path.read_bytes()))
+
+
 def _scored(judged: Analysis, progress: Progress) -> Scored:
     if not judged.rows.are_other:
         raise TreeguiError("These are the training rows. Choose a newer table first.")
-    if not isinstance(source := unchanged_source(judged.opened), Path):
+    if (source := unchanged_source(judged.opened)) is None:
         raise TreeguiError(f"{judged.opened.name} has changed or gone. Reload it first.")
     return score_file(judged.model, source, judged.opened.choices, progress)
+
+
+def _tables_read(judged: Analysis) -> list[str]:
+    steps = base_and_steps(judged.opened.source)[1]
+    return [f"For {step.table}: {step.other.name}." for step in steps if step.other]
 
 
 def _findings(judged: Analysis) -> list[str]:

@@ -88,7 +88,8 @@ def refit_account(before: Analysis, after: Analysis) -> str:
 
 def columns_account(setup: Setup) -> str:
     """The columns that were left out unasked."""
-    unasked = (LeftOut.IDENTIFIER, LeftOut.FREE_TEXT, LeftOut.FROM_TARGET, LeftOut.IN_TARGET, LeftOut.PERIOD)
+    by_contents = (LeftOut.IDENTIFIER, LeftOut.FREE_TEXT, LeftOut.PERIOD, LeftOut.SOURCE)
+    unasked = (*by_contents, LeftOut.FROM_TARGET, LeftOut.IN_TARGET)
     unused = [f"{name} ({why})" for name, why in setup.left_out.items() if why in unasked]
     return f"Left out: {listing(unused, most=_MOST_COLUMNS)}." if unused else ""
 

@@ -11,7 +11,7 @@ from treegui.base.arrays import Floats, Mask
 from treegui.base.errors import TreeguiError
 from treegui.base.threads import parallel, threads_for
 from treegui.base.words import fold, listing, shortened
-from treegui.model.features import Feature
+from treegui.model.features import Feature, other_tables
 from treegui.model.kernels import UNSEEN
 from treegui.model.profile import Profile, sizes_of
 from treegui.model.scope import Limit
@@ -67,7 +67,7 @@ def conform(
     styles, trusted = styles_of(frame), set(map(fold, accepted))
     former = styles if any(feature.codes is None for feature in features) else None
     names = [feature.name for feature in features]
-    matches = match_columns(names, frame.columns.tolist(), renames or {}, styles=former)
+    matches = match_columns(names, frame.columns.tolist(), renames or {}, styles=former, tables=other_tables(features))
 
     def checked(feature: Feature) -> tuple[pd.Series, _Check]:
         heading = matches[feature.name]

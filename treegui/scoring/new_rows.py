@@ -1,28 +1,21 @@
 """Reading a new file the way that a model read its training table."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from treegui.base.arrays import Mask
 from treegui.base.progress import Progress
-from treegui.base.words import fold
-from treegui.model.features import Feature
+from treegui.model.features import Feature, other_tables
 from treegui.model.scope import Limit
 from treegui.scoring.conforming import conform
 from treegui.scoring.flags import Flag, Oddity
 from treegui.table.choices import ReadChoices
-from treegui.table.formats.registry import read_grid
-from treegui.table.grid import Grid
 from treegui.table.inference.columns import type_columns, unread_note
-from treegui.table.layout.sheet import Sheet, find_table
-from treegui.table.read import naming
+from treegui.table.layout.sheet import Sheet
 from treegui.table.renames import match_columns
-
-_HEADER_WITHIN = 200
+from treegui.table.sources.source import SourceLike, as_source
 
 
 @dataclass(frozen=True)
@@ -36,18 +29,18 @@ class NewRows:
 
 
 def read_for(
-    features: Sequence[Feature], source: Path, choices: ReadChoices, progress: Progress, scope: Sequence[Limit] = ()
+    features: Sequence[Feature],
+    source: SourceLike,
+    choices: ReadChoices,
+    progress: Progress,
+    scope: Sequence[Limit] = (),
 ) -> NewRows:
     """Raises what the user can answer: a `Question`, `MissingColumns` or `UnlikeColumn`."""
     names = [feature.name for feature in features]
-    with naming(source.name):
-        grid = read_grid(source, choices, progress)
-        header_row = choices.header_row
-        if header_row is None:
-            header_row = _header_row((choices.renames.get(name, name) for name in names), grid)
-        sheet = find_table(grid, header_row, choices.all_rows)
+    found = as_source(source).read(choices, progress, [choices.renames.get(name, name) for name in names])
+    sheet, separator = found.sheet, found.choices.separator
     former = sheet.described if any(feature.codes is None for feature in features) else None
-    matches = match_columns(names, sheet.columns, choices.renames, styles=former)
+    matches = match_columns(names, sheet.columns, choices.renames, styles=former, tables=other_tables(features))
     needed = {matches[feature.name]: feature for feature in features}
     tested = [
         source
@@ -57,7 +50,7 @@ def read_for(
     ]
     matches |= match_columns((feature.name for feature in tested), sheet.columns, choices.renames)
     read = {matches[feature.name]: feature for feature in tested} | needed
-    as_read = _typed(sheet, read, choices, grid.separator, progress)
+    as_read = _typed(sheet, read, choices, separator, progress)
     new = conform(features, as_read, renames=matches, accepted=choices.accepted, cells=sheet.columns, scope=scope)
     unread = [
         unread_note(sheet, name, feature.kind, new.flags[flag])
@@ -69,7 +62,7 @@ def read_for(
         as_read=as_read,
         frame=new.frame,
         flags=new.flags,
-        separator=grid.separator,
+        separator=separator,
         notes=[*new.notes, *sheet.notes, *unread],
     )
 
@@ -84,12 +77,3 @@ def _typed(
     expected = {name: feature.notation for name, feature in needed.items()}
     units = {name: feature.unit for name, feature in needed.items()}
     return type_columns(part, replace(choices, kinds=kinds, orders={}), progress, separator, expected, units=units)[0]
-
-
-def _header_row(names: Iterable[str], grid: Grid) -> int | None:
-    """The model knows what the header must say, so there is no need to guess."""
-    needed = set(map(fold, names))
-    if not needed or grid.names is not None:
-        return None
-    rows = grid.rows(np.arange(min(grid.height, _HEADER_WITHIN)))
-    return next((grid.number_of(place) for place, row in enumerate(rows) if needed <= set(map(fold, row))), None)

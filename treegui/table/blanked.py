@@ -90,7 +90,8 @@ def with_codes_blank(frame: pd.DataFrame, keep: Collection[str] | bool = ()) -> 
         style = styles.get(name, ColumnStyle())
         codes = style.codes or style.kept_codes
         if name in numbers:
-            unlabelled = set(found[name]).difference(value for value, _ in style.value_labels)
+            # An added column's codes were found in its own table, where no value was repeated or added up.
+            unlabelled = set(() if style.from_table else found[name]).difference(dict(style.value_labels))
             codes = tuple(sorted({*unlabelled, *codes, *(code for code, _ in style.code_labels)}))
             uses = [np.count_nonzero(numbers[name] == code) for code in codes]
         elif codes and isinstance(dtype, pd.CategoricalDtype):

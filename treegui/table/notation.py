@@ -31,10 +31,13 @@ class ColumnStyle:
     label: str | None = None  # The file's readable name for it: a variable label, or what a survey asked.
     former_names: tuple[str, ...] = ()  # What earlier releases may have called it, where they misread the header.
     is_weight: bool = False  # Whether the file weights its rows by it.
+    names_source: bool = False  # Whether it says which of several stacked tables each row is from.
+    from_table: str | None = None  # The other table in which it was looked up, or from which it was summarised,
+    key: tuple[str, ...] = ()  # and the columns of this one by which that was done.
     notes: tuple[str, ...] = ()  # What was assumed or left blank in reading it.
 
     def __post_init__(self) -> None:  # JSON gives lists.
-        for name in ("codes", "kept_codes", "blank_words", "former_names", "notes"):
+        for name in ("codes", "kept_codes", "blank_words", "former_names", "key", "notes"):
             object.__setattr__(self, name, tuple(getattr(self, name)))
         for name in ("code_labels", "value_labels"):
             object.__setattr__(self, name, tuple(map(tuple, getattr(self, name))))

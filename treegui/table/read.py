@@ -1,25 +1,22 @@
-"""A file, or pasted cells, becomes a typed table."""
+"""The cells of a source become a typed table."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 
 import pandas as pd
 
-from treegui.base.errors import TreeguiError
-from treegui.base.files import Stamp, stamp_of
+from treegui.base.files import Stamp
 from treegui.base.progress import Progress
 from treegui.base.words import find_name, fold
 from treegui.table.blanked import with_codes_blank
-from treegui.table.choices import Kind, Question, ReadChoices
-from treegui.table.formats.registry import read_grid
+from treegui.table.choices import Kind, ReadChoices
 from treegui.table.inference.columns import type_columns
 from treegui.table.inference.scales import natural_order
-from treegui.table.layout.sheet import find_table
+from treegui.table.layout.sheet import Sheet
 from treegui.table.notation import ColumnStyle, attach_styles, style_of, styles_of
 from treegui.table.own_cells import TableCells
-from treegui.table.renames import MissingColumns, renamed
+from treegui.table.renames import renamed
+from treegui.table.sources.source import Source, SourceLike, as_source, naming
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,58 +25,59 @@ class Table:
 
     frame: pd.DataFrame
     name: str = "Table"
-    source: Path | bytes | None = None
+    source: Source | None = None
     choices: ReadChoices = field(default_factory=ReadChoices)
     found: ReadChoices = field(default_factory=ReadChoices)
     sheets: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
-    stamp: Stamp | None = None  # Of the source file, when it was read.
+    stamp: Stamp | None = None  # Of the source, when it was read.
     cells: TableCells | None = None  # A DataFrame has none, nor has a project of version 1 or 2.
 
 
 def open_table(
-    source: Path | bytes,
+    source: SourceLike,
     choices: ReadChoices | None = None,
     progress: Progress | None = None,
     known: Mapping[str, tuple[Kind, ColumnStyle]] | None = None,
 ) -> Table:
     """`known` gives the kind, notation and unit of columns that an earlier table or a model has met, by folded name."""
     choices, progress = choices or ReadChoices(), progress or Progress()
-    name = source.name if isinstance(source, Path) else "Pasted cells"
-    stamp = stamp_of(source) if isinstance(source, Path) else None
-    with naming(name):
-        grid = read_grid(source, choices, progress)
-        sheet = find_table(grid, choices.header_row, choices.all_rows)
-        sheet = replace(sheet, columns=renamed(sheet.columns, choices.renames))
+    source = as_source(source)
+    stamp, found = source.stamp(), source.read(choices, progress)
+    separator = found.choices.separator
+    with naming(source.name):
+        sheet = replace(found.sheet, columns=renamed(found.sheet.columns, choices.renames))
         met = {column: known[fold(column)] for column in sheet.columns if known and fold(column) in known}
         kinds = {column: kind for column, (kind, _) in met.items()} | dict(choices.kinds)
         notations = {column: style.notation for column, (_, style) in met.items()}
         units = {column: style.unit for column, (_, style) in met.items()}
-        asked = choices if known is None else _for_columns(choices, sheet.columns)
-        frame, _ = type_columns(sheet, replace(choices, kinds=kinds), progress, grid.separator, notations, units=units)
+        asked = choices if known is None else for_columns(choices, sheet.columns)
+        frame, _ = type_columns(sheet, replace(choices, kinds=kinds), progress, separator, notations, units=units)
         frame = _finished(frame, asked)
-    found = replace(
-        choices, sheet=grid.sheet, encoding=grid.encoding, separator=grid.separator, header_row=sheet.header_row
-    )
     notes = (*sheet.notes, *_notes_on(frame, frame.columns))
     return Table(
         frame,
-        name,
+        source.name,
         source=source,
         choices=choices,
-        found=found,
-        sheets=grid.sheets,
+        found=found.choices,
+        sheets=found.sheets,
         notes=notes,
         stamp=stamp,
-        cells=TableCells.of(sheet, grid.separator),
+        cells=TableCells.of(sheet, separator),
     )
+
+
+def typed(sheet: Sheet, choices: ReadChoices, progress: Progress) -> pd.DataFrame:
+    """Some of a table's columns, as `open_table` would give them."""
+    return _finished(type_columns(sheet, choices, progress, choices.separator)[0], choices)
 
 
 def retyped(table: Table, choices: ReadChoices, progress: Progress) -> Table:
     """From its own cells, with other kinds, orders, codes or notations. The other columns stay as they are."""
     cells, old = table.cells or TableCells.of_frame(table.frame), table.choices
     names = [name for name in table.frame.columns.tolist() if name in cells.sheet.columns]
-    styles, before, after = styles_of(table.frame), _for_columns(old, names), _for_columns(choices, names)
+    styles, before, after = styles_of(table.frame), for_columns(old, names), for_columns(choices, names)
     is_new_notation = (old.decimal, old.date_order) != (choices.decimal, choices.date_order)
     notations = {name: style.notation for name, style in styles.items()}
     with naming(table.name):
@@ -102,7 +100,7 @@ def retyped(table: Table, choices: ReadChoices, progress: Progress) -> Table:
     return replace(table, frame=frame, choices=choices, found=found, notes=notes, cells=cells)
 
 
-def _for_columns(choices: ReadChoices, names: Collection[str]) -> ReadChoices:
+def for_columns(choices: ReadChoices, names: Collection[str]) -> ReadChoices:
     """Without those that speak of other columns, which a later file may lack."""
     present = set(map(fold, names))
     kept = choices.keep_codes
@@ -142,14 +140,3 @@ def _order_scales(frame: pd.DataFrame, choices: ReadChoices) -> None:
             frame[name] = frame[name].cat.as_unordered()
         elif not dtype.ordered and (order := natural_order(dtype.categories.tolist())):
             frame[name] = frame[name].cat.reorder_categories(order, ordered=True)
-
-
-@contextmanager
-def naming(name: str) -> Iterator[None]:
-    """Say which file an error is about."""
-    try:
-        yield
-    except TreeguiError as error:
-        if isinstance(error, Question | MissingColumns) or name in str(error):
-            raise
-        raise TreeguiError(f"Cannot open {name}. {error}") from None

@@ -22,11 +22,23 @@ _SHORTEST_PART = 3  # Fewer letters turn up inside other names by chance.
 class MissingColumns(TreeguiError):
     """`suggestions` has each missing column, with the likeliest of the table's `spare` columns if any is like it."""
 
-    def __init__(self, missing: Sequence[str], spare: Sequence[str]) -> None:
+    def __init__(self, missing: Sequence[str], spare: Sequence[str], tables: Mapping[str, str] | None = None) -> None:
+        """`tables` gives, for each column that came from another table, that table's name."""
         self.suggestions, self.spare = _suggestions(missing, spare), list(spare)
         names = listing([repr(name) for name in missing], most=8)
         noun = "columns" if len(missing) > 1 else "column"
         self.text = f"The model needs the {noun} {names}, which the table does not have."
+        by_table: dict[str, list[str]] = {}
+        for name in missing:
+            if tables and name in tables:
+                by_table.setdefault(tables[name], []).append(repr(name))
+        self.are_from_other_tables = bool(by_table)
+        if by_table:
+            came = [f"{listing(added, most=8)} came from {table}." for table, added in by_table.items()]
+            self.text = " ".join([self.text, *came])
+            advice = "Look up or summarise them first, or use the model's project, which repeats those steps."
+            super().__init__(f"{self.text}\n{advice}")
+            return
         name = next((name for name in missing if self.suggestions[name]), missing[0])
         likeliest = self.suggestions[name]
         question = f"Is {name!r} now {likeliest!r}?" if likeliest else "Was it renamed?"
@@ -41,6 +53,7 @@ def match_columns(
     *,
     may_ungarble: bool = True,
     styles: Mapping[str, ColumnStyle] | None = None,
+    tables: Mapping[str, str] | None = None,
 ) -> dict[str, str]:
     """The table's name for each needed column. Raises `MissingColumns` if there is none for some.
 
@@ -66,7 +79,7 @@ def match_columns(
     }
     found = {name: formerly[name] for name in missing if name in formerly} | recoded
     if len(found) < len(missing):
-        raise MissingColumns(missing, spare)
+        raise MissingColumns(missing, spare, tables)
     return matches | found
 
 

@@ -4,7 +4,6 @@ import io
 import json
 from dataclasses import replace
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -30,6 +29,7 @@ from treegui.table.blanked import with_known_codes_blank
 from treegui.table.choices import ReadChoices
 from treegui.table.own_cells import unpack_cells
 from treegui.table.read import Table
+from treegui.table.sources.stored import source_from
 
 
 def read_project(archive: Archive, progress: Progress) -> Analysis:
@@ -87,7 +87,7 @@ class _Reader:
         return Table(
             frame=self._frame(about["rows"]),
             name=about["name"],
-            source=Path(about["source"]) if about["source"] else None,
+            source=source_from(about["source"]) if about["source"] else None,
             choices=ReadChoices(**about["choices"]),
             found=ReadChoices(**about["found"]),
             sheets=tuple(about["sheets"]),

@@ -7,7 +7,6 @@ import zipfile
 from collections.abc import Callable
 from dataclasses import asdict, replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -79,7 +78,7 @@ class _Writer:
             "rows": self._member(frame, "table-{}.parquet", lambda: with_codes_restored(frame).to_parquet(index=False)),
             "cells": cells and self._member(cells, "cells-{}.parquet", partial(pack_cells, cells)),
             "name": table.name,
-            "source": str(table.source.resolve()) if isinstance(table.source, Path) else None,
+            "source": table.source and table.source.stored(),
             "stamp": table.stamp,
             "choices": asdict(table.choices),
             "found": asdict(table.found),

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker
@@ -20,6 +19,7 @@ from treegui.gui.widgets.tables import Content, Table, frame_content
 from treegui.table import read
 from treegui.table.choices import SEPARATORS, Kind, Question, ReadChoices
 from treegui.table.formats.encoding import ENCODINGS
+from treegui.table.sources.source import SourceLike
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class ImportDialog(QDialog):
     """
 
     def __init__(
-        self, parent: QWidget, jobs: Jobs, source: Path | bytes | None, choices: ReadChoices, table: read.Table | None
+        self, parent: QWidget, jobs: Jobs, source: SourceLike | None, choices: ReadChoices, table: read.Table | None
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle("How it was read")

@@ -51,6 +51,9 @@ def _with_outcome_explained(parent: QWidget, error: NoOutcome, choices: ReadChoi
 
 
 def _with_renames(parent: QWidget, missing: MissingColumns, choices: ReadChoices) -> ReadChoices | None:
+    if missing.are_from_other_tables:
+        prompts.tell(parent, str(missing))
+        return None
     if len(missing.spare) < len(missing.suggestions):
         prompts.tell(parent, missing.text)
         return None

@@ -69,7 +69,7 @@ class Exports:
     def _destination(self, parent: QWidget, title: str, what: str, kinds: dict[str, str]) -> Path | None:
         subject = self.session.targets[0] if self.session.targets else "table"
         path = prompts.file_to_write(parent, title, f"{subject} {what}", kinds)
-        sources = [table.source for table in self.session.analysis.tables if isinstance(table.source, Path)]
+        sources = self.session.analysis.paths
         if path and any(same_file(path, source) for source in sources):
             question = f"This replaces {path.name}, the file that your rows came from."
             return path if prompts.ask(parent, question, ["Replace it"], cautious=True) else None

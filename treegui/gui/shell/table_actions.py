@@ -23,6 +23,7 @@ from treegui.table.choices import Kind, ReadChoices
 from treegui.table.filters import Filter
 from treegui.table.formats.registry import TABLE_ENDINGS
 from treegui.table.read import Table
+from treegui.table.sources.source import Pasted, SourceLike
 
 Reading = Callable[[Analysis, ReadChoices, Progress], Analysis]
 
@@ -94,8 +95,8 @@ class TableActions:
     def reload(self) -> None:
         def queue(analysis: Analysis) -> None:
             table = analysis.opened
-            if isinstance(table.source, Path):
-                self._take(f"Reload {table.source}", table.source, table.choices, reloaded)
+            if table.source is not None and not isinstance(table.source, Pasted):
+                self._take(f"Reload {table.name}", table.source, table.choices, reloaded)
             else:
                 prompts.tell(self.parent, "These cells were pasted, so there is no file to read again.")
 
@@ -109,7 +110,7 @@ class TableActions:
         self._take(f"Switch to {path.name}", path, choices, judged_on)
 
     def _take(
-        self, name: str, source: Path, choices: ReadChoices, bind: Callable[[Analysis, Table, Progress], Analysis]
+        self, name: str, source: SourceLike, choices: ReadChoices, bind: Callable[[Analysis, Table, Progress], Analysis]
     ) -> None:
         def read(analysis: Analysis, choices: ReadChoices, progress: Progress) -> Analysis:
             return bind(analysis, rereading.read_like(analysis, source, choices, progress), progress)

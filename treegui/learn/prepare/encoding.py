@@ -44,9 +44,8 @@ def encode_input(column: Column, rows: Integers, is_code: bool) -> tuple[Feature
             )
         notation = style.notation or ("." if kind == "number" else None)
         profile = profile_of(kind, values[rows])
-        return Feature(
-            name, kind, notation, unit=style.unit, profile=profile, codes=style.codes, zone=style.zone
-        ), values
+        feature = Feature(name, kind, notation, unit=style.unit, profile=profile, codes=style.codes, zone=style.zone)
+        return replace(feature, from_table=style.from_table), values
     ordered = bool(getattr(series.dtype, "ordered", False))
     met = series.take(rows)
     if ordered:
@@ -59,7 +58,7 @@ def encode_input(column: Column, rows: Integers, is_code: bool) -> tuple[Feature
     }
     feature = Feature(name, "category", None, tuple(found.labels), ordered, spellings, codes=style.codes)
     codes = column.shared(tuple(map(label_key, feature.levels)), lambda: feature.encode_column(series))
-    return replace(feature, profile=profile_of("category", codes[rows])), codes
+    return replace(feature, profile=profile_of("category", codes[rows]), from_table=style.from_table), codes
 
 
 def limits_of(filters: Iterable[Filter], columns: Mapping[str, Column]) -> tuple[Limit, ...]:

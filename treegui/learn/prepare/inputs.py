@@ -18,13 +18,15 @@ class LeftOut(StrEnum):
     NOT_CHOSEN = "not chosen"
     IDENTIFIER = "identifier"
     FREE_TEXT = "free text"
+    SOURCE = "names the stacked table"
     FROM_TARGET = "made from the target"
     IN_TARGET = "part of the target"
 
     @property
     def is_unasked(self) -> bool:
         """Whether a tick can bring back a column that the user never unticked."""
-        return self in (LeftOut.GROUPS, LeftOut.IDENTIFIER, LeftOut.FREE_TEXT, LeftOut.PERIOD, LeftOut.IN_TARGET)
+        by_contents = (LeftOut.IDENTIFIER, LeftOut.FREE_TEXT, LeftOut.PERIOD, LeftOut.SOURCE)
+        return self in (*by_contents, LeftOut.GROUPS, LeftOut.IN_TARGET)
 
 
 _BY_ROLE = {
@@ -73,6 +75,7 @@ def _unchosen(columns: Columns, roles: Mapping[str, Role], options: Options) -> 
         return {name: LeftOut.NOT_CHOSEN for name in roles if name not in chosen}
 
     unused = {name: reason for name, role in roles.items() if (reason := left_out_for(role))}
+    unused |= {name: LeftOut.SOURCE for name in roles if columns[name].style.names_source}
     if options.holdout_by is not None:
         grouping = find_name(options.holdout_by, columns)
         if grouping in roles and columns[grouping].kind != "date":

@@ -43,6 +43,7 @@ class FeatureWriter:
             categories=list(feature.levels),
             ordered=feature.ordered,
             spellings=dict(feature.spellings) or None,
+            from_table=feature.from_table,
             partial=feature.is_partial,
             matches_part=feature.matches_part,
         )
@@ -124,6 +125,7 @@ def _described(document: Json) -> Feature:
         label=readable_name(document),
         unit=unit,
         profile=_profile(document["profile"], kind) if "profile" in document else None,
+        from_table=str(document["from_table"]) if document.get("from_table") else None,
         is_partial=bool(document.get("partial")),
         matches_part=matches_part,
     )

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -19,6 +18,7 @@ from treegui.scoring.flags import flag_rows
 from treegui.scoring.new_rows import NewRows, read_for
 from treegui.table.categories import Label, label_text
 from treegui.table.choices import ReadChoices
+from treegui.table.sources.source import SourceLike
 
 LONGEST_RULE = 400  # Characters. Every row repeats its leaf's rule, so this bounds the size of the file.
 _FEW_CATEGORIES = 3  # Named in a rule that would otherwise be too long.
@@ -50,7 +50,7 @@ class Scored:
         return pa.table(columns | self.results)
 
 
-def score_file(model: Predictor, source: Path, choices: ReadChoices, progress: Progress) -> Scored:
+def score_file(model: Predictor, source: SourceLike, choices: ReadChoices, progress: Progress) -> Scored:
     new = read_for(model.sources, source, choices, progress, model.scope)
     progress.report("Scoring")
     columns, n_rows = model.encode(new.frame), len(new.frame)
