@@ -138,11 +138,13 @@ class Change:
     @property
     def is_reversed(self) -> bool:
         """Whether the whole clearly moved, and against its parts: most of them, or all of them taken together."""
-        on_both = int(self.leaves.rows.all(axis=1).sum())
-        if not sign_of(self.whole) or on_both < 2:
+        on_both, way = int(self.leaves.rows.all(axis=1).sum()), sign_of(self.whole)
+        if not way or on_both < 2:
             return False
-        is_opposed = self.rate * self.whole.value < 0
-        return 2 * len(self.against) > on_both or (is_opposed and abs(self.rate) > 2 * self.rate_error)
+        clearly_against = sum(sign_of(change) == -way for change in self.leaves.estimates)
+        # Where only the mix moved, most groups go against the whole half the time, by chance.
+        errors_needed = 1 if 2 * len(self.against) > on_both else 2
+        return 2 * clearly_against > on_both or -way * self.rate > errors_needed * self.rate_error
 
     @property
     def node_shares(self) -> Floats:
@@ -157,9 +159,10 @@ class Change:
         )
         usual, moved = shares.mean(axis=1), np.diff(shares)[:, 0]
         levels = tree.sum_up(totals) / np.maximum(usual, TINY)
-        own = moved * (levels - levels[0]) / np.maximum(1 - usual, 1e-9)
-        merit = np.round(own[1:] / (self.mix or 1), 6)
-        return (node := 1 + int(np.lexsort((moved[1:] < 0, usual[1:] > _SMALL_SHARE, -merit))[0])), float(own[node])
+        given = moved * (levels - levels[0]) / np.maximum(1 - usual, 1e-9)
+        merit = np.round(given[1:] / (self.mix or 1), 6)
+        node = 1 + int(np.lexsort((moved[1:] < 0, usual[1:] > _SMALL_SHARE, -merit))[0])
+        return node, float(given[node])
 
 
 def change_of(analysis: Analysis) -> Change:

@@ -93,7 +93,7 @@ def usual_sides(
     if column.kind == "date":
         values = periods_in(series, _unit(series, baseline or versus))
     else:
-        values = _in_order(column, series, compare_as)
+        values = in_order(series, compare_as)
         baseline, versus = (
             name and find_name(name, values, f"value of {column.name!r}") for name in (baseline, versus)
         )
@@ -122,7 +122,7 @@ def _unit(dates: pd.Series, given: str | None) -> str:
     return "Y" if np.diff(np.array([months[0], months[-1]], "datetime64[M]")).astype(int)[0] >= _SPAN_OF_YEARS else "M"
 
 
-def _in_order(column: Column, series: pd.Series, compare_as: str) -> list[str]:
+def in_order(series: pd.Series, compare_as: str) -> list[str]:
     """The baseline comes first. Periods that have no order of their own come as they do in the table."""
     found = categories_of(series)
     values = list(map(label_text, found.labels))

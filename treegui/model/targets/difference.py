@@ -170,7 +170,7 @@ class DifferenceTarget(NumberTarget):
     @property
     def words(self) -> TargetWords:
         return TargetWords(
-            subject=self.plain.words.subject,
+            subject="difference",
             figure=f"difference in {self.measure}",
             figure_heading="Difference",
             short_figure_heading="Difference",
@@ -178,6 +178,8 @@ class DifferenceTarget(NumberTarget):
             skill="R²",
             high_groups="Where the difference is highest",
             low_groups="Where the difference is lowest",
+            less="Lower {}",
+            more="Higher {}",
         )
 
     @property
@@ -218,12 +220,15 @@ class DifferenceTarget(NumberTarget):
     def level_text(self, mean: float) -> str:
         """One side's rate or average."""
         if math.isnan(mean):
-            return "none"
+            return "–"
         return percent(mean, 1) if self.are_rates else self.plain.text(mean)
 
     def levels_text(self, means: Floats) -> str:
         named = zip(self.side_names, means.tolist(), strict=True)
-        return " → ".join(f"{shortened(name, _LONGEST_SIDE)} {self.level_text(mean)}" for name, mean in named)
+        return " → ".join(f"{shortened(name, _LONGEST_SIDE)}: {self.level_text(mean)}" for name, mean in named)
+
+    def point_sides(self, truth: Floats, usual: float) -> Integers:
+        return truth[:, 1].astype(int)
 
     def node_text(self, tree: Tree, node: int) -> str:
         rows = self.sides_in(tree).rows[node]
@@ -232,7 +237,9 @@ class DifferenceTarget(NumberTarget):
         return f"only {shortened(self.side_names[int(rows.argmax())], _LONGEST_SIDE)}"
 
     def node_notes(self, tree: Tree, node: int) -> list[str]:
-        return [self.levels_text(self.sides_in(tree).mean[node])]
+        """Only the root names the two sides."""
+        means = self.sides_in(tree).mean[node]
+        return [" → ".join(map(self.level_text, means.tolist())) if node else self.levels_text(means)]
 
     # Its stored form.
 

@@ -64,10 +64,10 @@ class DifferenceWording(NumberWording):
     def measures(self, scores: DifferenceScores, first: DifferenceScores) -> list[Measure]:  # type: ignore[override]
         target, whole = self.target, scores.whole
         levels = [
-            Measure(f"{self.figure_word.capitalize()} for {name}", target.level_text(mean), f"Of {target.measure}")
+            Measure(f"{self.figure_word.capitalize()} for {name}", target.level_text(mean), capitalised(target.measure))
             for name, mean in zip(self.sides, whole.mean[0].tolist(), strict=True)
         ]
-        return [*levels, Measure("Difference", self.rate_text(whole.estimate()), "The second less the first")]
+        return [*levels, Measure("Difference", self.rate_text(whole.estimate()), "The second minus the first")]
 
     def named_scores(self, scores: DifferenceScores) -> dict[str, float]:  # type: ignore[override]
         named = {name: float(values[0]) for name, values in self._named_sides(scores.whole).items()}
@@ -88,11 +88,10 @@ class DifferenceWording(NumberWording):
 
     def figure_columns(self, analysis: Analysis, segments: Segments, is_training: bool) -> list[Column] | None:
         sides, target = segment_sides(segments), self.target
-        holds = Holds.SHARES if target.are_rates else Holds.NUMBERS
+        heading, holds = self.figure_word.capitalize(), Holds.SHARES if target.are_rates else Holds.NUMBERS
         levels = [
-            Column.of(f"{key}_rate", name, means, target.level_text, holds, unit=target.plain.unit, help=about)
+            Column.of(f"{key}_rate", f"{heading}, {name}", means, target.level_text, holds, unit=target.plain.unit)
             for key, name, means in zip(_KEYS, self.sides, sides.mean.T, strict=True)
-            if (about := f"Of {target.measure}.")
         ]
         columns = [*levels, self._differences("rate", "Difference", sides.estimates)]
         if is_training and (tested := tested_sides(analysis)) is not None and segments.nodes is not None:
@@ -163,19 +162,21 @@ class DifferenceWording(NumberWording):
         tree, target, rule = model.tree, self.target, rule_of(model.tree, node, model.features)
         figure, rows = target.node_text(tree, node), count(int(tree["rows"][node]), "row")
         found = Estimate(math.nan) if tested is None else shown_estimate(tested, node)
-        test_text = "" if math.isnan(found.value) else f"{self.rate_text(found)} in {analysis.rows.nouns[1]}"
         share, way = percent(tree["weight"][node] / tree["weight"][0]), math.copysign(1, tree.mean[node, 0])
+        levels, test_rows = target.levels_text(trained.mean[node]), analysis.rows.nouns[1]
+        evidence = [] if math.isnan(found.value) else [f"In {test_rows}, it is {self.rate_text(found)}."]
         return Finding(
-            sentence=f"Where {rule_in_words(model, node)}: {figure}, with {target.levels_text(trained.mean[node])}.",
-            evidence=f"{group_name(model, node)} has {rows}, {share} of all. {test_text and test_text + '.'}".strip(),
-            name=f"{group_name(model, node)} · {target.levels_text(trained.mean[node])}",
+            sentence=f"The difference is {figure} where {rule_in_words(model, node)}.",
+            evidence=" ".join([f"{group_name(model, node)} has {rows}, {share} of all. {levels}.", *evidence]),
+            name=group_name(model, node),
             node=node,
             conditions=[(model.features[at].subject, test.test(model.features[at])) for at, test in rule.items()],
+            detail=" ".join([f"{levels}, in {rows}.", *evidence]),
             figure=figure,
-            size=f"in {rows}",
+            size="",
             bar=abs(float(tree.mean[node, 0])) / (longest or 1),
             colour=colour,
-            test_text=test_text,
+            test_text=f"{target.signed_text(found.value)} in {test_rows}" if evidence else "",
             test_bar=float(np.clip(way * found.value / (longest or 1), 0, 1)),
         )
 

@@ -53,9 +53,9 @@ class ExperimentWording(DifferenceWording):
         overall, levels = self.rate_text(whole.estimate()), target.levels_text(whole.mean[0])
         if (halves := scores.halves) is None or np.isnan(halves.difference).any():
             line = f"On {rows}, the {self.effect} is {overall}."
-            return Verdict(line, f"{capitalised(self.subject)}: {levels}.", target.text(whole.difference[0]))
+            return Verdict(line, f"{levels}.", target.text(whole.difference[0]))
         share, (best, rest) = percent(halves.weight[0].sum() / halves.weight.sum()), halves.estimates
-        context = f"For all of them together it is {overall}: {levels}."
+        context = f"For all of them together it is {overall}. {levels}."
         if target.direction * (best.value - rest.value) <= _Z * math.sqrt(halves.error_variance.sum()):
             context += " These rows alone cannot confirm that the groups differ."
         return Verdict(
@@ -134,8 +134,8 @@ class ExperimentWording(DifferenceWording):
             return []
         if not offer.is_in_money:
             overall = f"Treating rows at random gives {self.rate_text(everyone.effect)}."
-            own = f"On {rows}, the {self.effect} on those treated is {self.rate_text(chosen.effect)}."
-            return [own, overall] if chosen.share else [overall]
+            treated = f"On {rows}, the {self.effect} on those treated is {self.rate_text(chosen.effect)}."
+            return [treated, overall] if chosen.share else [overall]
         cost, worth = amount(offer.cost or 0), amount(1 if offer.worth is None else offer.worth)
         result = (
             f"each further {self.target.plain.words.subject}"

@@ -10,13 +10,13 @@ from treegui.base.words import count, percent, shortened
 from treegui.metrics.sides import DifferenceScores
 from treegui.model.predictor import Predictor
 from treegui.model.targets import Periods
-from treegui.present.blocks import ABOVE, BELOW, MUTED, Axis, Chart, Column, Findings, Holds, Mark, Series
+from treegui.present.blocks import ABOVE, BELOW, MUTED, Axis, Chart, Column, Holds, Mark, Series
 from treegui.present.targets.differences import DifferenceWording, capitalised, rule_in_words
 from treegui.present.targets.wording import Story, Verdict
 from treegui.results.segments import Segments
 from treegui.results.sides import Change, change_of, segment_sides, sign_of
 
-_MOST_BARS, _MOST_FINDINGS, _LONGEST_NAME = 8, 4, 70
+_MOST_BARS, _MOST_NAMED, _LONGEST_NAME = 8, 4, 70
 _NEARLY_ALL = 0.8  # One shift that gives so much of the mix part is named as all of it.
 _STANDS_OUT, _MOST_OF_IT = 1.25, 0.5  # A group's share of the rate part: over its share of the rows, and at the least.
 
@@ -31,7 +31,7 @@ class PeriodsWording(DifferenceWording):
 
     def verdict(self, scores: DifferenceScores, rows: str) -> Verdict:  # type: ignore[override]
         target, whole = self.target, scores.whole
-        line = f"On {rows}, the change is {self.rate_text(whole.estimate())}: {target.levels_text(whole.mean[0])}."
+        line = f"On {rows}, the change is {self.rate_text(whole.estimate())}. {target.levels_text(whole.mean[0])}."
         return Verdict(line, target.why_no_tests, target.text(whole.difference[0]))
 
     def named_figures(self, analysis: Analysis, segments: Segments) -> dict[str, Array] | None:
@@ -60,7 +60,7 @@ class PeriodsWording(DifferenceWording):
         return Story(
             title=self.title(analysis),
             lines=lines,
-            findings=self._findings(analysis, change),
+            findings=[],  # The waterfall has every group.
             chart=self.waterfall(analysis),
             note=f"This divides the change from {self.sides[0]} to {self.sides[1]}. It does not show its cause.",
             cautions=[],
@@ -86,11 +86,11 @@ class PeriodsWording(DifferenceWording):
         return f"{moved}; {size} of that is {cause}" if abs(part) <= abs(whole) else f"{moved}; all of that is {cause}"
 
     def _main_mix(self, model: Predictor, change: Change) -> tuple[float, str]:
-        node, own = change.main_shift()
+        node, given = change.main_shift()
         before, after = change.node_shares[node]
         way = "new" if not before else "more" if after > before else "fewer" if after else "the loss of the"
         shift = f"{way} rows where {rule_in_words(model, node)}"
-        return change.mix, shift if own / change.mix >= _NEARLY_ALL else f"the mix of rows, above all {shift}"
+        return change.mix, shift if given / change.mix >= _NEARLY_ALL else f"the mix of rows, above all {shift}"
 
     def _main_rate(self, model: Predictor, change: Change) -> tuple[float, str]:
         leaves, way = change.leaves, "a fall" if change.rate < 0 else "a rise"
@@ -130,31 +130,7 @@ class PeriodsWording(DifferenceWording):
                 sentences.append(
                     f"Rows where {rule_in_words(model, leaf)} are gone, and were {percent(before)} of all."
                 )
-        return sentences[:_MOST_FINDINGS]
-
-    def _findings(self, analysis: Analysis, change: Change) -> list[Findings]:
-        if not analysis.model.n_splits:
-            return []
-        (mix, rate), shares, target, leaves = change.leaves.parts, change.leaves.shares, self.target, change.tree.leaves
-        places = [place for place in np.argsort(-np.abs(mix + rate), kind="stable").tolist() if shares[place].any()]
-        found, longest = [], float(np.abs(mix + rate).max()) or 1
-        for place in places[:_MOST_FINDINGS]:
-            part, (before, after) = float(mix[place] + rate[place]), map(percent, shares[place].tolist())
-            finding = self.finding(analysis, int(leaves[place]), ABOVE if part > 0 else BELOW, longest)
-            parts = f"mix {target.signed_text(mix[place])}, rate {target.signed_text(rate[place])}"
-            finding = replace(
-                finding,
-                sentence=f"{finding.sentence} Its share of the rows went from {before} to {after}.",
-                evidence=f"Its part of the change is {target.text(part)}: {parts}.",
-                name=f"{finding.name} · {before} → {after} of rows",
-                figure=target.signed_text(part),
-                size=parts,
-                bar=abs(part) / longest,
-                test_text="",
-                test_bar=np.nan,
-            )
-            found.append(finding)
-        return [Findings("The groups with the largest parts of the change", found)]
+        return sentences[:_MOST_NAMED]
 
     def waterfall(self, analysis: Analysis) -> Chart | None:
         """From nothing, through each group's mix part and then its rate part, to the whole change."""
@@ -196,7 +172,7 @@ class PeriodsWording(DifferenceWording):
             if len(lines := np.flatnonzero(chosen))
         ]
         note = (
-            f"{capitalised(self.subject)}: {target.levels_text(change.nodes.mean[0])}, or {target.text(end)}. "
+            f"{capitalised(self.subject)} changed by {target.text(end)}. {target.levels_text(change.nodes.mean[0])}. "
             f"Mix is a change in a group's share of the rows, and rate a change in its own {self.figure_word}."
         )
         return Chart(
