@@ -1,6 +1,6 @@
 """Training an analysis, and training it again around the user's own work."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -137,6 +137,23 @@ def retargeted(analysis: Analysis, targets: Sequence[str], options: Options, pro
         return trained(
             analysis, targets, options.changed(algorithm=algorithm, prune=None, **unset(Affects.TASK)), progress
         )
+
+
+def compared(
+    analysis: Analysis, target: str, changes: Mapping[str, Any], unticked: Sequence[str], progress: Progress
+) -> Analysis:
+    """Trained on a comparison. For the same target, the user's own splits stay."""
+    options = analysis.options
+    if analysis.targets != (target,):
+        analysis, options = _without_model(analysis), replace(options, **unset(Affects.TARGET))
+    if changes["compare_as"] != analysis.options.compare_as:
+        options = replace(options, **unset(Affects.DECISION))
+    unused = {
+        name: None for name in ("weights", "holdout_by") if getattr(options, name) in (target, changes["compare"])
+    }
+    options = without_ties(analysis.opened, [target], options.changed(**changes, **unused))
+    options = replace(options, task=None, ignore=(*options.ignore, *unticked))
+    return trained(analysis, [target], options, progress)
 
 
 def _without_model(analysis: Analysis) -> Analysis:

@@ -203,6 +203,7 @@ class Finding:
     size: str  # Such as "of 20".
     bar: float  # The figure, as a share of the scale that it has in common with like findings.
     colour: str
+    detail: str = ""  # A line under its conditions.
     test_text: str = ""  # Such as "88% in test rows".
     test_bar: float = math.nan
 

@@ -209,7 +209,7 @@ class NextStep:
 
 def next_steps(analysis: Analysis) -> list[NextStep]:
     steps = [NextStep("decide", *wording_of(analysis.model.target).phrases.decide_step)]
-    if analysis.rows.are_own:
+    if analysis.rows.are_own and analysis.options.compare is None:
         steps.append(NextStep("compare", "See whether another method does better", "Each is tested on the same rows"))
     return [
         *steps,

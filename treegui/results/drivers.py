@@ -8,7 +8,6 @@ import pandas as pd
 
 from treegui.analysis.analysis import Analysis
 from treegui.base.arrays import Floats, Integers, totals_by
-from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
 from treegui.learn.engine.grower import Grower, Rules
 from treegui.learn.figures import measured
@@ -51,8 +50,7 @@ class Driver:
 
 def drivers(analysis: Analysis, progress: Progress) -> list[Driver]:
     """Strongest first, in the model or alone. Of very many columns, only the most promising are tried."""
-    if why_not := analysis.model.target.why_no_errors:
-        raise TreeguiError(f"Columns cannot be tried alone. {why_not}")
+    analysis.model.target.require_row_errors("Columns cannot be tried alone.")
     model, problem = analysis.model, _sample(analysis.problem)
     shares = importance(model)
     grower = problem.grower(1, progress)

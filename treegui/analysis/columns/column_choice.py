@@ -41,6 +41,8 @@ class ColumnChoice:
             return LeftOut.TARGET
         if name == options.weights:
             return LeftOut.WEIGHTS
+        if name == options.compare or (options.compare and self.unfit.get(name) is LeftOut.COMPARED):
+            return LeftOut.COMPARED
         if self.unfit.get(name) is LeftOut.FROM_TARGET:
             return LeftOut.FROM_TARGET
         if _is_among(name, options.ignore) or (options.columns is not None and not _is_among(name, options.columns)):

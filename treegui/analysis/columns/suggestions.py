@@ -72,6 +72,7 @@ def skill_name(problem: Problem) -> str:
 
 def suggestions(problem: Problem, options: Options, taken: Collection[str], progress: Progress) -> list[Suggestion]:
     """Best first, and one for each pair of columns. `problem` has the training rows, and `taken` the names in use."""
+    problem.targets[0].require_row_errors("Columns cannot be suggested.")
     if problem.n_rows < _FEWEST_ROWS or len(problem.features) < 2:
         return []
     sample = sample_of(problem)

@@ -117,6 +117,8 @@ class NodeRows:
             learnt = tally(stump, problem, routes.leaves, problem.learning_weights)
             weight, mean = learnt.weight, learnt.mean
         gain = float(gains(stump, weight, mean * self.analysis.problem.scale, self.entropy)[0])
+        if (own_gains := problem.targets[0].split_gains(stump)) is not None:
+            gain = float(own_gains[0])
         shares = weight[1:][weight[1:] > 0] / (weight[0] or 1)
         information = float(-(shares * np.log2(shares)).sum())
         bits = gain if self.has_amounts else float(gains(stump, weight, mean, True)[0])
@@ -199,11 +201,10 @@ class NodeRows:
         bins = np.clip(np.searchsorted(edges, values, "right") - 1, 0, size - 1)
         labels = problem.targets[0].class_places(truth)
         rows = np.bincount(bins * width + labels, problem.sizes[known], size * width).reshape(size, width).astype(float)
-        figures = problem.targets[0].row_figures(truth)
-        weight = np.bincount(bins, weights, size)
-        return Distribution(
-            edges, rows, np.bincount(bins, figures * weights, size) / np.where(weight > 0, weight, np.nan)
-        )
+        target, by_bin = problem.targets[0], Tree.stump(Split(0, tuple(range(size))))  # Bins as the leaves of a tree.
+        weight = by_bin.sum_up(np.bincount(bins + 1, weights, len(by_bin)))
+        means = target.node_statistics(by_bin, bins + 1, truth, weights, weight)[0][:, target.outcome]
+        return Distribution(edges, rows, np.where(weight > 0, means, np.nan)[1:-1])
 
     def stability(self, progress: Progress) -> list[Stability]:
         """How the best split varies over resamples of the rows."""

@@ -82,4 +82,4 @@ def next_split(rows: NodeRows, candidates: list[Candidate]) -> Candidate | Obsta
 
 
 def _is_pure(rows: NodeRows) -> bool:
-    return all(np.ptp(truth[rows.problem.rows]) == 0 for truth in rows.problem.truth)
+    return all(np.ptp(truth[rows.problem.rows]) == 0 for truth in rows.problem.measured.truth)

@@ -14,6 +14,7 @@ from treegui.analysis.training import conflict
 from treegui.base.words import listing
 from treegui.gui.data.ticks import ColumnState
 from treegui.gui.dialogs import prompts
+from treegui.gui.dialogs.comparing import ask_to_compare, stop_comparing
 from treegui.gui.dialogs.formula import FormulaDialog, Way
 from treegui.gui.dialogs.merging import MergeDialog
 from treegui.gui.dialogs.suggested import SuggestionsDialog
@@ -66,6 +67,11 @@ class ColumnActions:
             menu.addAction("Stop Predicting It", lambda: session.predict([other for other in targets if other != name]))
         elif targets and name not in targets:
             menu.addAction("Predict It Too", lambda: session.predict([*targets, name]))
+        compare = menu.addAction("Compare Its Values…", partial(ask_to_compare, self.parent, session, name))
+        compare.setToolTip(tip("A control group with a treated one, or two periods."))
+        compare.setEnabled(self.can_train)
+        if session.options.compare == name:
+            menu.addAction("Stop Comparing", partial(stop_comparing, session)).setEnabled(self.can_train)
         menu.addSeparator()
         self._offer_changes(menu, state.column)
         self._offer_readings(menu, state)

@@ -18,7 +18,7 @@ from treegui.table.summary import ColumnSummary
 
 _FEW_COLUMNS = 12  # With more, people tick several in a row.
 _PAUSE = 900  # Milliseconds after the last of those ticks, before the tree regrows.
-_FIXED = (LeftOut.TARGET, LeftOut.WEIGHTS, LeftOut.FROM_TARGET)
+_FIXED = (LeftOut.TARGET, LeftOut.WEIGHTS, LeftOut.COMPARED, LeftOut.FROM_TARGET)
 _ARROWS = {1: "↑", -1: "↓"}
 
 
@@ -119,7 +119,8 @@ class ColumnTicks(QObject):
         if analysis.setup and analysis.targets == self.session.targets and analysis.options.columns is None:
             # Training has the last word, on all but the columns that it was told to ignore.
             ignored = {name: why for name, why in unfit.items() if name in analysis.options.ignore}
-            unfit = ignored | {name: why for name, why in analysis.setup.left_out.items() if why.is_unasked}
+            left_out = analysis.setup.left_out.items()
+            unfit = ignored | {name: why for name, why in left_out if why.is_unasked or why is LeftOut.COMPARED}
         if self.table:
             unfit |= tied_to_targets(columns_of(self.table), self.session.targets)
         return ColumnChoice([summary.name for summary in self.survey.summaries], self.session.targets, unfit)

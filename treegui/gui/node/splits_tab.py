@@ -18,6 +18,9 @@ from treegui.model.tree import Mark
 from treegui.present.maths import split_in_brief
 
 _GAIN = "Pick a split to try it. Gain is the share of the variation that it explains. A p over 0.05 could be chance."
+_COMPARING = (
+    "Pick a split to try it. A difference always explains little of the rows, so go by p: over 0.05 could be chance."
+)
 _ALONE = "These figures are of each split alone. Using one refits the points of all the trees."
 _LOOKED_AHEAD = "●\N{NO-BREAK SPACE}was chosen by looking ahead."
 _MEASURE = "Each column's best split. Variation is measured by {}."
@@ -95,6 +98,8 @@ class SplitsTab(GroupSection):
             self.about.setText(_ALONE)
         elif found.obstacle:
             self.about.setText(f"{found.obstacle.text} You can still split it by hand.")
+        elif found.rows.analysis.options.compare:
+            self.about.setText(_COMPARING)
         else:
             self.about.setText(f"{_GAIN} {_LOOKED_AHEAD}" if found.looked_ahead else _GAIN)
 

@@ -25,6 +25,8 @@ from treegui.results.comparison import Entry, Line
 _MOST_LINES = 20
 _HOW_TO_READ = "A shaded difference is more than chance. Other methods have their default settings."
 
+_ONE_METHOD = "A comparison has only one method. Keep this tree, and it will stand here beside your next."
+
 
 @dataclass(frozen=True, eq=False)
 class _Trained:
@@ -56,7 +58,7 @@ class ComparisonView(Panel):
 
     def refresh(self) -> None:
         analysis = self.session.analysis
-        if self.explain(lacking(analysis)):
+        if self.explain(lacking(analysis) or analysis.model.target.why_no_tests):
             return
         if not analysis.rows.tested:
             if analysis.rows.are_other and (overlap := validation.overlap_of(analysis)):
@@ -102,8 +104,9 @@ class ComparisonView(Panel):
         table = comparison_table(lines)
         room = "\N{EM SPACE}" * (7 if any(line.entry.kept for line in lines) else 2)
         name, *figures = table.columns
+        how_to_read = _ONE_METHOD if self.session.options.compare else _HOW_TO_READ
         columns = [name, Column("buttons", "", np.full(len(lines), ""), lambda _: room), *figures]
-        self.card.show_table(replace(table, columns=columns, note=f"{table.note} {_HOW_TO_READ}"))
+        self.card.show_table(replace(table, columns=columns, note=f"{table.note} {how_to_read}"))
         for place, line in enumerate(lines[1:], 1):
             self.table.setIndexWidget(self.table.source.index(place, 1), self._buttons(line.entry))
         for card, chart in zip_longest(self.charts, comparison_charts(lines)):

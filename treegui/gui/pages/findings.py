@@ -107,7 +107,7 @@ class FindingsPage(Page):
         self.heading.say(found.title, (found.lead + how).strip())
         is_unknown = not views_of(found.analysis)
         none_found = found.analysis.rows.lack if is_unknown else "No group stands out from the rest."
-        show_text(self.note, found.note if found.lists else f"{none_found} {found.note}".strip())
+        show_text(self.note, found.note if found.lists or (found.note and not is_unknown) else none_found)
         show_text(self.cautions, "\n".join(found.cautions))
         self.chart.show_chart(found.chart, found.cautions)
         self._mark_selection()
@@ -117,7 +117,7 @@ class FindingsPage(Page):
         figures = holding(column(_figure(finding), _Bar(finding), about, STRETCH, spacing=2))
         figures.setFixedWidth(style.px(_BAR_WIDTH) + GAP)
         (chips := Chips()).show_chips(finding.conditions)
-        words = column(chips, STRETCH, spacing=0)
+        words = column(chips, *([label(finding.detail, "note")] if finding.detail else []), STRETCH, spacing=4)
         layout = row(figures, words, grows=words, spacing=GAP)
         if finding.node is None:
             entry = _Entry(layout, finding.sentence, self.actions_by_key["decide"])

@@ -48,7 +48,7 @@ class PruningPanel(Panel):
 
     def refresh(self) -> None:
         analysis = self.session.analysis
-        if self.explain(lacking(analysis, one_tree=True)):
+        if self.explain(lacking(analysis, one_tree=True) or analysis.model.target.why_no_errors):
             return
         has_payoffs = bool(analysis.model.target.decision.payoffs)
         self.in_money.setVisible(has_payoffs)
@@ -96,7 +96,8 @@ class DriversPanel(Panel):
 
     def _draw_and_go_on(self, analysis: Analysis, chart: Chart | None) -> None:
         self._draw_chart(chart)
-        self.details.setVisible(analysis.rows.have_outcome)
+        can_try_alone = analysis.rows.have_outcome and not analysis.model.target.why_no_errors
+        self.details.setVisible(can_try_alone)
         self.table.setEnabled(False)
 
         def done(found: list[Driver]) -> None:
@@ -104,7 +105,7 @@ class DriversPanel(Panel):
             self.table.show_table(drivers_table(found))
             self.table.setEnabled(True)
 
-        if analysis.rows.have_outcome:
+        if can_try_alone:
             self.session.jobs.run(self.table, partial(drivers, analysis), done, "Trying each column")
 
     def _draw_chart(self, chart: Chart | None) -> None:

@@ -41,7 +41,7 @@ def values_used(analysis: Analysis, options: Options) -> dict[str, object]:
         used["strength"] = USUAL_CONFIDENCE
     if analysis.fit is None or analysis.options != options:
         return used
-    used |= {"task": analysis.model.target.task, "trees": len(analysis.model.trees)}
+    used |= {"task": analysis.model.target.measured.task, "trees": len(analysis.model.trees)}
     if analysis.model.target.has_amounts:
         used["criterion"] = "squared-error"
     if options.pruning != "error-based" and 0 <= analysis.fit.level < math.inf:

@@ -1,6 +1,6 @@
 """The bar along the top, and the rail of pages at the left."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 
 from PySide6.QtCore import QSize, Qt
@@ -9,8 +9,9 @@ from PySide6.QtWidgets import QButtonGroup, QFrame, QSizePolicy, QToolButton, QW
 
 from treegui.analysis.columns.changes import label_of
 from treegui.analysis.editing import edits
-from treegui.base.words import count, one_line
+from treegui.base.words import count, one_line, shortened
 from treegui.gui.data.ticks import ColumnTicks
+from treegui.gui.dialogs.comparing import ask_to_compare
 from treegui.gui.shell.context import Context, PageName
 from treegui.gui.style import GRID, px
 from treegui.gui.widgets import icons
@@ -18,7 +19,7 @@ from treegui.gui.widgets.basic import STRETCH, Choice, button, column, having, i
 from treegui.learn.options import SPECS
 
 _BAR_HEIGHT, _RAIL_WIDTH, _PAGE_HEIGHT = 44, 68, 60
-_WIDEST_NAME = 220
+_WIDEST_NAME, _LONGEST_SIDE = 220, 14
 _ROOM_FOR_ALL = 900  # In a narrower bar, names need the room of the count of columns.
 
 
@@ -48,11 +49,12 @@ class TopBar(QFrame):
         self.outcome.setPlaceholderText("any class")
         self.outcome.setToolTip(tip(SPECS["outcome"].help))
         self.sources = button("", partial(context.go_to, PageName.DATA), "Choose the columns in Data", "aside")
+        self.sides = button("", self._change_sides, "Choose what is compared, or stop comparing", "picker")
         self.export = button(
             "Export", partial(context.show_export, ""), "Slides, a report, pictures or code", "main", "export"
         )
         self.tools = row(spacing=2)
-        asking = (label("Predict", "muted", wrap=False), self.target, self.is_, self.outcome, self.sources)
+        asking = (label("Predict", "muted", wrap=False), self.target, self.is_, self.outcome, self.sides, self.sources)
         self.setLayout(parts := row(self.file, *asking, STRETCH, self.tools, self.export))
         parts.insertSpacing(1, GRID)
         parts.setContentsMargins(12, 0, 12, 4)
@@ -82,12 +84,25 @@ class TopBar(QFrame):
             [(label_of(session.options, name), name) for name in names], next(iter(session.targets), None)
         )
         target = analysis.model.target if analysis.fit and analysis.targets == session.targets else None
+        self._show_sides(target.comparison if target else {})
+        target = target and target.measured
         classes = zip(target.class_names, range(target.width), strict=False) if target else ()
         self.outcome.offer(classes, target.outcome if target and target.has_outcome else None)
         for part in (self.is_, self.outcome):
             part.setVisible(self.outcome.count() > 1)
         for choice in (self.target, self.outcome):
             choice.updateGeometry()
+
+    def _show_sides(self, comparison: Mapping[str, str]) -> None:
+        name = self.session.options.compare
+        sides = [shortened(comparison[side], _LONGEST_SIDE) for side in ("versus", "baseline") if comparison]
+        self.sides.setText(unmnemonic(" against ".join(sides) or f"comparing {shortened(name or '', _LONGEST_SIDE)}"))
+        self.sides.setVisible(name is not None)
+        self.sides.setEnabled(self.session.analysis.can_train)
+
+    def _change_sides(self) -> None:
+        if name := self.session.options.compare:
+            ask_to_compare(self, self.session, name)
 
     def _fit_file_name(self) -> None:
         room = min(_WIDEST_NAME, self.width() // 7)
@@ -106,6 +121,10 @@ class TopBar(QFrame):
         self._count_sources()
 
     def _choose_outcome(self, outcome: int) -> None:
+        if self.session.options.compare:  # The tree itself is about the outcome, and so is grown again.
+            name = self.session.analysis.model.target.measured.class_names[outcome]
+            self.session.change_options("Choose the outcome", lambda options: options.changed(outcome=name, worth=None))
+            return
         self.session.change("Choose the outcome", lambda analysis, _: edits.with_outcome(analysis, outcome))
 
 

@@ -63,7 +63,8 @@ class Files:
             file = ProjectFile.as_it_stands(source) if isinstance(source, Path) and is_project(source) else None
             analysis = open_any(source, wanted, progress)
             if sample := next((sample for sample in SAMPLES if sample.path == source), None):
-                analysis = replace(analysis, options=analysis.options.changed(algorithm=sample.algorithm))
+                options = analysis.options.changed(algorithm=sample.algorithm, compare=sample.compare)
+                analysis = replace(analysis, options=options)
             return analysis, file
 
         def failed(error: BaseException) -> None:

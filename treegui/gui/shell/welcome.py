@@ -19,6 +19,7 @@ class Sample(NamedTuple):
     name: str
     about: str
     algorithm: str = "guided"
+    compare: str | None = None
 
     @property
     def path(self) -> Path:
@@ -29,6 +30,8 @@ SAMPLES = (
     Sample("churn.csv", "Phone customers", "Who leaves? 5,000 rows"),
     Sample("penguins.csv", "Penguins", "Which species? 344 rows"),
     Sample("concrete.csv", "Concrete", "How strong? 1,030 mixes"),
+    Sample("coupon_test.csv", "Coupon test", "Whom does it persuade?", compare="Offer"),
+    Sample("two_years.csv", "Two years", "Why did churn rise?", compare="Year"),
     Sample("iris.csv", "Iris", "The textbook's 150 flowers"),
     Sample("tennis.csv", "Tennis", "14 days, to work by hand", algorithm="id3"),
 )
@@ -76,7 +79,7 @@ class Welcome(QWidget):
             column(label("treegui", "figure"), purpose, spacing=2), drop, lists, spacing=2 * GRID, grows=drop
         )
         page = holding(parts)
-        page.setMaximumSize(px(_WIDTH), px(470))
+        page.setMaximumSize(px(_WIDTH), px(540))
         across = row(STRETCH, page, STRETCH)
         across.setStretchFactor(page, 100)
         down = column(STRETCH, across, STRETCH, margin=GRID, spacing=0)

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from treegui.base.arrays import Array, Floats, Integers
+from treegui.base.errors import TreeguiError
 from treegui.metrics.change import Metric
 from treegui.metrics.gains import Gains, gains_of
 from treegui.metrics.sample import Sample
@@ -34,6 +35,8 @@ class TargetWords:
     skill: str  # Brier skill; R²
     high_groups: str  # Where “yes” is common; Where Price is high
     low_groups: str
+    less: str = "Less {}"  # In the key of the shades, with the subject.
+    more: str = "More {}"
 
 
 @dataclass(frozen=True)
@@ -110,6 +113,10 @@ class Target(ABC):
     @property
     def width(self) -> int:
         return 1
+
+    def require_row_errors(self, refusal: str) -> None:
+        if self.why_no_errors:
+            raise TreeguiError(f"{refusal} {self.why_no_errors}")
 
     @property
     def n_scores(self) -> int:
@@ -279,6 +286,10 @@ class Target(ABC):
     def card_heading(self) -> str:
         """What the cards' figures are, unless they are the usual ones."""
         return ""
+
+    def point_sides(self, truth: Floats, usual: float) -> Integers:
+        """Which of two colours each row has as a point: whether it lies above the `usual` figure."""
+        return np.greater(self.row_figures(truth), usual).astype(int)
 
     def node_text(self, tree: Tree, node: int) -> str:
         """What stands on a node's card in place of the usual figure, if anything."""

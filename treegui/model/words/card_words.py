@@ -155,6 +155,8 @@ def figure_name(target: Target) -> str:
 
 def side_names(target: Target) -> tuple[str, str]:
     """What a row is that lies below the figure of all rows, and one that lies above it."""
+    if how := target.comparison:
+        return how["baseline"], how["versus"]
     if not target.classes:
         return "Below average", "Above average"
     others = [name for label, name in enumerate(target.class_names) if label != target.outcome]

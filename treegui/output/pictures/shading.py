@@ -81,9 +81,9 @@ class Shading:
         if self.is_scale:
             name = shortened(target.words.subject, _LONGEST_KEY)
             return [
-                (Shade(BELOW, _STRONGEST_BELOW), f"Less {name}"),
+                (Shade(BELOW, _STRONGEST_BELOW), target.words.less.format(name)),
                 (Shade(ABOVE, 0), "As in all rows"),
-                (Shade(ABOVE, _STRONGEST_ABOVE), f"More {name}"),
+                (Shade(ABOVE, _STRONGEST_ABOVE), target.words.more.format(name)),
             ]
         keys: list[tuple[Shade | None, str]] = [
             (Shade(colour, _STRONGEST_CLASS), shortened(name, _LONGEST_KEY))
