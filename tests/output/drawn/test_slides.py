@@ -40,6 +40,10 @@ def cells_of(slide):
     return [[cell.text for cell in row.cells] for row in table.rows]
 
 
+def on_topic(slides, topic):
+    return [slide for slide in slides if slide.element.xpath(".//a:t/text()")[0].startswith(topic)]
+
+
 def ends_of(connector):
     """Where a reader draws it, once it is flipped and turned about its centre."""
     (frame,) = connector.element.xpath(".//a:xfrm")
@@ -80,7 +84,7 @@ def test_a_larger_tree_goes_on_to_the_slides_that_it_names(tmp_path):
     assert pointers
     for pointer in pointers:
         named = slides[int(pointer.text_frame.text.rpartition(": slide ")[2]) - 1]
-        top = next(shape for shape in named.shapes if shape.shape_type == MSO_SHAPE_TYPE.AUTO_SHAPE)
+        top = next(shape for shape in named.shapes if shape.element.xpath(".//a:prstGeom[@prst='roundRect']"))
         assert top.name == pointer.name
 
 
@@ -88,15 +92,16 @@ def test_rules_follow_the_tree_and_scores_need_rows(customers, tmp_path):
     analysis, path = analyse(customers, "churn", algorithm="cart", max_leaves=4), tmp_path / "scored.pptx"
     find_export(path).write(analysis, path, ExportOptions(title="Who leaves"), Progress())
     slides = list(pptx.Presentation(path).slides)
-    assert slides[0].shapes.title.text == next(filter(leaves_on, slides)).shapes.title.text == "Who leaves"
-    scores, _, rules = [slide for slide in slides if any(shape.has_table for shape in slide.shapes)]
+    assert "Who leaves" in slides[0].element.xpath(".//a:t/text()")
+    scores, rules = on_topic(slides, "Scores")[0], on_topic(slides, "Every group")[0]
+    assert slides.index(next(filter(leaves_on, slides))) < slides.index(scores) < slides.index(rules)
     headings, *rows = cells_of(rules)
     assert sum(int(row[headings.index("Rows")]) for row in rows) == 450
     assert {row[0]: row[1] for row in cells_of(scores)}["Accuracy"].startswith(
         f"{analysis.held_scores[0].accuracy.value:.1%}"
     )
     untested = slides_of(treegui.train(customers, "churn", max_leaves=4, **FULL), tmp_path)
-    assert sum(shape.has_table for slide in untested for shape in slide.shapes) == 1
+    assert on_topic(untested, "Every group") and not on_topic(untested, "Scores")
 
 
 def test_awkward_names_stay_text(tmp_path):
@@ -117,7 +122,7 @@ def test_a_single_leaf_and_a_forest_make_decks(customers, tmp_path):
 
 def deck_of(analysis, folder):
     find_export(folder / "deck.pptx").write(analysis, folder / "deck.pptx", ExportOptions(), Progress())
-    return {slide.shapes.title.text: slide for slide in pptx.Presentation(folder / "deck.pptx").slides}
+    return list(pptx.Presentation(folder / "deck.pptx").slides)
 
 
 def test_categories_that_the_rules_only_count_are_listed_in_full(tmp_path):
@@ -126,13 +131,13 @@ def test_categories_that_the_rules_only_count_are_listed_in_full(tmp_path):
     )
     frame["price"] = frame["price"] * 100 + frame.index / 1000
     slides = deck_of(analyse(frame, "price", algorithm="cart", max_leaves=2), tmp_path)
-    _, *lists = cells_of(slides["Long lists of categories"])
+    _, *lists = cells_of(on_topic(slides, "Long lists")[0])
     assert [leaves for leaves, _ in lists] == ["1", "2"] and all(text.count("town ") > 15 for _, text in lists)
 
 
 def test_a_scorecards_bands_hold_every_tested_row(customers, tmp_path):
     analysis = analyse(customers.drop(columns="value"), "churn", algorithm="scorecard")
     bands = rules_table(analysis)
-    slides = [slide for title, slide in deck_of(analysis, tmp_path).items() if title.startswith(bands.title)]
+    slides = on_topic(deck_of(analysis, tmp_path), "Every group")
     tested = [int(row[bands.keys.index("other_rows")]) for slide in slides for row in cells_of(slide)[1:]]
     assert sum(tested) == len(analysis.required_setup.held_out)

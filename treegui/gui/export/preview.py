@@ -15,13 +15,13 @@ from treegui.analysis.session import Branches
 from treegui.base.progress import Progress
 from treegui.base.words import figure
 from treegui.gui import style
-from treegui.gui.export.slide_images import slide_images
 from treegui.gui.shell.exports import tree_picture
 from treegui.gui.style import GRID
 from treegui.gui.widgets.basic import having, label, scrolling
 from treegui.gui.widgets.tables import Content, Table
-from treegui.output import report
 from treegui.output.options import ExportOptions
+from treegui.output.pages.layout import A4, SLIDE, Paper, laid_out
+from treegui.output.pages.painting import paint_page
 from treegui.output.pictures.pictures import painting, to_image
 from treegui.output.registry import Export
 from treegui.output.request import ExportRequest
@@ -44,8 +44,8 @@ class Preview:
 
 def preview(export: Export, analysis: Analysis, options: ExportOptions, focus: Branches, progress: Progress) -> Preview:
     """The file is really written, to a temporary folder, wherever it can be read back."""
-    if export.is_report:
-        return _report(ExportRequest(analysis, Path(), options, progress))
+    if export.is_report or export.ending == ".pptx":
+        return _first_pages(ExportRequest(analysis, Path(), options, progress), A4 if export.is_report else SLIDE)
     if export.is_picture or export.ending == ".html":  # Qt has no browser, so a web page shows its tree.
         picture = tree_picture(analysis, options, focus if export.is_picture else ())
         shape = QSizeF(*options.size) if isinstance(options.size, tuple) else picture.size
@@ -53,20 +53,19 @@ def preview(export: Export, analysis: Analysis, options: ExportOptions, focus: B
         return Preview([to_image(picture, (size.width(), size.height()))], natural_size=picture.size)
     with tempfile.TemporaryDirectory() as folder:
         export.write(analysis, path := Path(folder, f"tree{export.ending}"), options, progress)
-        return _READERS.get(export.ending, _text)(path)
+        return _first_sheet(path) if export.ending == ".xlsx" else _text(path)
 
 
-def _report(request: ExportRequest) -> Preview:
-    """Its pages are painted one under another, on an image that holds the first few."""
-    scale = _PIXELS / report.PAGE.width()
-    height = round(scale * report.PAGE.height())
-    image = QImage(_PIXELS, _MOST_PAGES * height, QImage.Format.Format_RGB32)
-    image.fill(Qt.GlobalColor.white)
-    with painting(image) as painter:
-        painter.scale(scale, scale)
-        report.paint(request, painter, lambda: painter.translate(0, height / scale))
-        n_pages = min(round(painter.transform().dy() / height) + 1, _MOST_PAGES)
-    return Preview([image.copy(0, page * height, _PIXELS, height) for page in range(n_pages)])
+def _first_pages(request: ExportRequest, paper: Paper) -> Preview:
+    """The slides and the report are laid out by the same code as this."""
+    scale, images = _PIXELS / paper.size.width(), []
+    for page in laid_out(request, paper)[1][:_MOST_PAGES]:
+        images.append(QImage((scale * paper.size).toSize(), QImage.Format.Format_RGB32))
+        images[-1].fill(Qt.GlobalColor.white)
+        with painting(images[-1]) as painter:
+            painter.scale(scale, scale)
+            paint_page(painter, page)
+    return Preview(images)
 
 
 def _text(path: Path) -> Preview:
@@ -79,9 +78,6 @@ def _first_sheet(path: Path) -> Preview:
         headings, *rows = book.get_sheet_by_index(0, load_merged_cells=False).to_python(nrows=_MOST_ROWS)
     texts = [[figure(cell) if isinstance(cell, float) else str(cell) for cell in row] for row in rows]
     return Preview(cells=Content.of(list(map(str, headings)), texts))
-
-
-_READERS = {".xlsx": _first_sheet, ".pptx": lambda path: Preview(slide_images(path, _MOST_PAGES, _PIXELS))}
 
 
 class _Pages(QWidget):

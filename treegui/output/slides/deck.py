@@ -1,91 +1,159 @@
-"""The document as a PowerPoint deck. Every slide of a section bears that section's cautions."""
+"""The document as a PowerPoint deck, in which all is PowerPoint's own: text, tables, charts and shapes."""
 
-import io
-from dataclasses import replace
+from functools import singledispatch
 
-from pptx.presentation import Presentation
+from pptx.enum.shapes import MSO_SHAPE
+from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
 from pptx.slide import Slide
-from PySide6.QtCore import QBuffer, QPointF, QRectF
+from pptx.table import _Cell
+from pptx.text.text import TextFrame
 
 from treegui.base.files import replacing
-from treegui.base.words import one_line
-from treegui.output.pictures.chart import ChartPicture, stacked
-from treegui.output.pictures.pictures import to_image
+from treegui.output.pages.items import (
+    CELL_MARGIN,
+    Anchor,
+    Cell,
+    Fill,
+    Grid,
+    Item,
+    Key,
+    PageNumber,
+    PlacedChart,
+    PlacedModel,
+    Row,
+    Title,
+    Words,
+)
+from treegui.output.pages.layout import SLIDE, laid_out
 from treegui.output.request import ExportRequest
-from treegui.output.slides.page import Heading, Paragraph, add_paragraphs, new_deck, paged, placement
-from treegui.output.slides.tables import SlideTable
-from treegui.output.slides.tree_slides import add_tree
-from treegui.present.blocks import Chart, Findings, Role, Section, Table, Text, TreeDrawing
+from treegui.output.slides.charts import add_chart
+from treegui.output.slides.page import (
+    add_text_box,
+    describe,
+    drop_style,
+    element,
+    length,
+    mark_as_decoration,
+    placement,
+    plain,
+    rgb,
+    write_phrases,
+)
+from treegui.output.slides.page import write as write_run
+from treegui.output.slides.template import add_slide, new_deck, set_languages
+from treegui.output.slides.tree_slides import add_drawing
 
-_MOST_ROWS = 60  # About five slides of a table.
-_BETWEEN = 32  # Points, between the two halves of a slide.
-_POINTS = {Role.LEAD: 20, Role.BODY: 14, Role.ASIDE: 11}
-_CHART_POINTS, _CHART_DENSITY = 12, 3  # The pixels for each point keep a chart sharp on a large screen.
+_ANCHORS = {Anchor.TOP: MSO_ANCHOR.TOP, Anchor.MIDDLE: MSO_ANCHOR.MIDDLE, Anchor.BOTTOM: MSO_ANCHOR.BOTTOM}
+_PLAIN_TABLE = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"  # PowerPoint's "No Style, No Grid".
+_NUMBER_FIELD = "{B6F15528-21DE-4FAA-801E-634DDDAF4B2B}"  # Any identifier will do.
 
 
 def write(request: ExportRequest) -> None:
     request.progress.report("Making the slides")
-    document = request.document(most_rows=_MOST_ROWS)
-    deck = new_deck(document.title)
-    for section in document.sections:
+    document, pages = laid_out(request, SLIDE)
+    deck = new_deck(document.title, SLIDE.size)
+    for page in pages:
         request.progress.check()
-        texts = [text for text in section.blocks_of(Text) if text.role is not Role.CAUTION]
-        cautions = tuple(text.text for text in section.blocks_of(Text) if text.role is Role.CAUTION)
-        is_titled = section is document.sections[0] or section.blocks_of(TreeDrawing)
-        heading = Heading(
-            document.title if is_titled else section.title, " ".join(text.text for text in texts), cautions
-        )
-        if section.blocks_of(TreeDrawing):
-            add_tree(deck, request, replace(heading, caption=request.caption))
-            continue
-        tables = section.blocks_of(Table)
-        if section.blocks_of(Chart) or not tables:
-            heading = replace(heading, caption="")
-            _add_prose_and_charts(deck, heading, section)
-        for table in tables:
-            SlideTable(table, replace(heading, title=table.title, caption=f"{heading.caption} {table.note}")).add_to(
-                deck
-            )
-            heading = replace(heading, caption="")
+        slide = add_slide(deck)
+        for item in page:
+            _add(item, slide)
+    set_languages(deck)
     with replacing(request.path) as draft:
         deck.save(str(draft))
 
 
-def _prose(section: Section) -> list[list[Paragraph]]:
-    """In passages, each of which stays on one slide if it can."""
-    passages = []
-    for block in section.blocks:
-        if isinstance(block, Findings):
-            passages.append([Paragraph(block.title, _POINTS[Role.BODY] + 2, bold=True)])
-            for group in block.groups:
-                passages[-1].append(Paragraph(group.sentence, _POINTS[Role.BODY]))
-                passages[-1].append(Paragraph(group.evidence, _POINTS[Role.ASIDE], Role.ASIDE))
-        elif isinstance(block, Text) and block.role is not Role.CAUTION:
-            passages.append([Paragraph(block.text, _POINTS[block.role], block.role)])
-    return passages
+@singledispatch
+def _add(item: Item, slide: Slide) -> None:
+    raise NotImplementedError
 
 
-def _add_prose_and_charts(deck: Presentation, heading: Heading, section: Section) -> None:
-    """Prose takes the left of each slide and charts the right. The charts that are left over take both halves."""
-    body = heading.body
-    left = QRectF(body.left(), body.top(), (body.width() - _BETWEEN) / 2, body.height())
-    right = left.translated(left.width() + _BETWEEN, 0)
-    columns = stacked(section.blocks_of(Chart), left.size(), _CHART_POINTS, _BETWEEN)
-    area = left if columns else body
-    pages = paged(_prose(section), area)
-    while pages or columns:
-        slide, halves = heading.add_to(deck), [left, right]
-        if pages:
-            add_paragraphs(slide, pages.pop(0), area)
-            halves = [right]
-        for half in halves[: len(columns)]:
-            for picture, top in columns.pop(0):
-                _add_chart(slide, picture, half.topLeft() + QPointF(0, top))
+@_add.register
+def _(words: Words, slide: Slide) -> None:
+    _fill_frame(slide.shapes.add_textbox(*placement(words.box)).text_frame, words)
 
 
-def _add_chart(slide: Slide, picture: ChartPicture, corner: QPointF) -> None:
-    chart, pixels, buffer = picture.chart, (picture.size * _CHART_DENSITY).toSize(), QBuffer()
-    to_image(picture, (pixels.width(), pixels.height())).save(buffer, "PNG")  # type: ignore[call-overload]
-    shape = slide.shapes.add_picture(io.BytesIO(buffer.data().data()), *placement(QRectF(corner, picture.size)))
-    shape.name = one_line(chart.title)
-    shape.element.xpath(".//p:cNvPr")[0].set("descr", one_line(f"{chart.title}. {chart.note}"))
+@_add.register
+def _(title: Title, slide: Slide) -> None:
+    shape = slide.shapes.title
+    shape.left, shape.top, shape.width, shape.height = placement(title.box)
+    _fill_frame(shape.text_frame, title)
+    slide.shapes.element.append(shape.element)  # Over any ground that was laid before it.
+
+
+@_add.register
+def _(number: PageNumber, slide: Slide) -> None:
+    shape = slide.shapes.add_textbox(*placement(number.box))
+    _fill_frame(shape.text_frame, number)
+    (run,) = shape.element.xpath(".//a:r")
+    field = element(f'<a:fld id="{_NUMBER_FIELD}" type="slidenum"/>')
+    field.extend(list(run))
+    run.getparent().replace(run, field)
+
+
+@_add.register
+def _(key: Key, slide: Slide) -> None:
+    write_phrases(add_text_box(slide, key.box), key.phrases, key.points)
+
+
+@_add.register
+def _(fill: Fill, slide: Slide) -> None:
+    shape = slide.shapes.add_shape(MSO_SHAPE.RECTANGLE, *placement(fill.box))
+    drop_style(shape)
+    shape.fill.solid()
+    shape.fill.fore_color.rgb = rgb(fill.colour)
+    mark_as_decoration(shape)
+
+
+@_add.register
+def _(placed: PlacedChart, slide: Slide) -> None:
+    add_chart(slide, placed)
+
+
+@_add.register
+def _(placed: PlacedModel, slide: Slide) -> None:
+    add_drawing(placed.picture, slide, placed.box)
+
+
+@_add.register
+def _(grid: Grid, slide: Slide) -> None:
+    shape = slide.shapes.add_table(len(grid.rows), len(grid.widths), *placement(grid.box))
+    describe(shape, grid.description)
+    table = shape.table
+    table.first_row, table.horz_banding = grid.rows[0].is_heading, False
+    shape.element.xpath(".//a:tableStyleId")[0].text = _PLAIN_TABLE
+    for column, width in zip(table.columns, grid.widths, strict=True):
+        column.width = length(width)
+    for line, row, height in zip(table.rows, grid.rows, grid.heights, strict=True):
+        line.height, cells = length(height), list(line.cells)
+        if len(row.cells) < len(cells):
+            cells[0].merge(cells[-1])
+        for place, cell in enumerate(cells):
+            _fill_cell(cell, row.cells[place] if place < len(row.cells) else Cell([]), row)
+
+
+def _fill_frame(frame: TextFrame, words: Words) -> None:
+    plain(frame)
+    frame.vertical_anchor = _ANCHORS[words.anchor]
+    _fill_paragraphs(frame, words)
+
+
+def _fill_paragraphs(frame: TextFrame, content: Words | Cell) -> None:
+    for place, part in enumerate(content.paragraphs):
+        paragraph = frame.add_paragraph() if place else frame.paragraphs[0]
+        paragraph.alignment = PP_ALIGN.RIGHT if content.is_to_the_right else PP_ALIGN.LEFT
+        paragraph.space_before = length(part.space_above if place else 0)
+        # An empty cell would take the template's larger size, and stretch its row.
+        write_run(paragraph, part.shown or " ", part.points, part.colour, bold=part.bold)
+
+
+def _fill_cell(cell: _Cell, content: Cell, row: Row) -> None:
+    cell.margin_left = cell.margin_right = length(CELL_MARGIN)
+    cell.margin_top = cell.margin_bottom = length(0)
+    cell.vertical_anchor = MSO_ANCHOR.MIDDLE
+    colour, thickness = row.rule
+    rule = f'<a:lnB w="{length(thickness)}"><a:solidFill><a:srgbClr val="{rgb(colour)}"/></a:solidFill></a:lnB>'
+    cell._tc.get_or_add_tcPr().append(element(rule))  # python-pptx has no call for a border.
+    if content.ground:
+        cell.fill.solid()
+        cell.fill.fore_color.rgb = rgb(content.ground)
+    _fill_paragraphs(cell.text_frame, content)

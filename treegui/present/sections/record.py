@@ -1,49 +1,161 @@
-"""The page for the record: where the model came from, and how it was made."""
+"""The record: where the model came from, and how it was made. It closes the document, and heads exported code."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
+from datetime import date
 from typing import Any
 
+import numpy as np
+
+from treegui import __version__
 from treegui.analysis.analysis import Analysis
-from treegui.base.words import count, figure, listing
+from treegui.base.words import count, figure, fold, listing
 from treegui.learn.options import SPECS
+from treegui.learn.prepare.inputs import LeftOut
+from treegui.model.deciding.nodes import is_decided
+from treegui.model.tree import Mark
 from treegui.present import summaries
-from treegui.present.blocks import Section, Text
+from treegui.present.blocks import Column, Holds, Section, Table
+from treegui.present.headline import caution_lines
 from treegui.present.sections.registry import Context, Entry, Part, record_of, records, section, writes
 
-_MOST_LISTED = 20  # In one setting.
+_MOST_LISTED = 20  # In one list.
+_LONGEST_ROW = 600  # Characters. More sentences go on in the next row, which can start a page.
+_TOLD_ELSEWHERE = ("algorithm", "columns", "ignore", "derive")
+_LEFT_OUT = {
+    LeftOut.NOT_CHOSEN: "Left out by choice: {columns}.",
+    LeftOut.IDENTIFIER: "Left out as identifiers: {columns}.",
+    LeftOut.FREE_TEXT: "Left out as free text: {columns}.",
+    LeftOut.FROM_TARGET: "Left out as made from the target: {columns}.",
+    LeftOut.IN_TARGET: "Left out as part of the target: {columns}.",
+}
 
 
 @writes(Part.RECORD)
 def for_the_record(context: Context) -> Iterator[Section]:
-    yield section("record", "For the record", "Data and settings", *map(Text, record_of(context.analysis).values()))
+    headings, texts = list[str](), list[str]()
+    for entry, sentences in record_of(context.analysis).items():
+        for place, sentence in enumerate(sentences):
+            if place and len(texts[-1]) + len(sentence) < _LONGEST_ROW:
+                texts[-1] += f" {sentence}"
+            else:
+                headings.append("" if place else entry.value)
+                texts.append(sentence)
+    topic, columns = (
+        "For the record",
+        [Column.of("entry", "", headings), Column.of("text", "", texts, holds=Holds.PROSE)],
+    )
+    yield section("record", topic, "Where the model came from, and how it was made", Table(topic, columns))
+
+
+def today() -> str:
+    return date.today().isoformat()
 
 
 @records(Entry.DATA)
 def _data(analysis: Analysis) -> Iterator[str]:
-    if (source := analysis.table) and analysis.rows.have_outcome:
-        yield f"{source.name}: {count(len(source.frame), 'row')}, {count(source.frame.shape[1], 'column')}."
-        yield summaries.table_account(analysis)
-        yield summaries.columns_account(analysis.required_setup)
+    training = analysis.rows.training
+    for table in dict.fromkeys(filter(None, [training and training.table, analysis.table])):
+        size = f"{count(len(table.frame), 'row')} and {count(table.frame.shape[1], 'column')}"
+        name = f"{table.name}, sheet {table.found.sheet}" if len(table.sheets) > 1 else table.name
+        is_trained_on = training is not None and table is training.table
+        yield f"{name} has {size}." if is_trained_on else f"It is applied to {name}, which has {size}."
+
+
+@records(Entry.ROWS)
+def _rows(analysis: Analysis) -> Iterator[str]:
+    yield summaries.table_account(analysis)
+
+
+@records(Entry.LEFT_OUT)
+def _left_out(analysis: Analysis) -> Iterator[str]:
+    """Only its own rows know why. On another table, it leaves out whatever it does not read."""
+    if not analysis.rows.are_own:
+        return
+    by_reason = defaultdict(list)
+    for name, why in analysis.required_setup.left_out.items():
+        if why is not LeftOut.TARGET:
+            by_reason[why].append(name)
+    for why, names in by_reason.items():
+        yield _LEFT_OUT.get(why, "Left out ({why}): {columns}.").format(why=why, columns=_listed(names))
+    if not by_reason:
+        yield "None."
+
+
+def _listed(names: list[str]) -> str:
+    return listing(names, most=_MOST_LISTED)
+
+
+@records(Entry.FORMULAS)
+def _formulas(analysis: Analysis) -> Iterator[str]:
+    """Those that the model uses."""
+    yield from (f"{feature.title} = {recipe}." for feature in analysis.model.recipes if (recipe := feature.recipe(8)))
+
+
+@records(Entry.METHOD)
+def _method(analysis: Analysis) -> Iterator[str]:
+    model = analysis.model
+    targets = listing([target.title for target in model.targets])
+    yield f"{analysis.options.learner.label}, {model.size_text}. It predicts {targets}."
+    if model.sources:
+        yield f"It reads {_listed([source.title for source in model.sources])}."
 
 
 @records(Entry.SETTINGS)
 def _settings(analysis: Analysis) -> Iterator[str]:
-    options = analysis.options
-    texts = {name: _setting(name, getattr(options, name)) for name in options.given()} | {"where": analysis.scope.text}
-    settings = [f"{SPECS[name].label}: {text}." for name, text in texts.items() if text and name != "algorithm"]
-    yield f"{options.learner.label}, {analysis.model.size_text}."
+    options, read = analysis.options, {fold(feature.name) for feature in analysis.model.all_read}
+    given = {name: getattr(options, name) for name in options.given() if name not in _TOLD_ELSEWHERE}
+    if options.merge:  # That of a column which is not used changes nothing, and may list people.
+        read |= set(map(fold, analysis.targets))
+        given["merge"] = {column: merge for column, merge in options.merge.items() if fold(column) in read}
+    texts = {name: _setting(name, value) for name, value in given.items()} | {"where": analysis.scope.text}
+    settings = [f"{SPECS[name].label}: {text}." for name, text in texts.items() if text]
     yield from settings
-    yield "All other settings are the defaults." if settings else "Default settings."
+    if analysis.rows.training is None:
+        yield "A model without its project does not keep the settings of its training."
+    else:
+        yield "All other settings are the defaults." if settings else "All are the defaults."
+
+
+@records(Entry.HAND_EDITS)
+def _hand_edits(analysis: Analysis) -> Iterator[str]:
+    model, found = analysis.model, []
+    if model.is_readable:
+        tree, is_shown = analysis.grown, analysis.trained.is_shown & (analysis.grown.depth >= model.top_depth)
+        is_split = is_shown & ~tree.is_leaf & ~analysis.trained.collapsed
+        if (is_edited := is_split & tree.marked(Mark.EDITED)).any():
+            columns = [model.features[place].title for place in np.unique(tree["feature"][is_edited])]
+            found.append(f"Set by hand: {count(int(is_edited.sum()), 'split')}, on {_listed(columns)}.")
+        for sentence, is_marked, nouns in (
+            ("Locked: {}.", is_split & tree.marked(Mark.LOCKED), ("split", "splits")),
+            ("Pruned by hand: {}.", is_shown & tree.marked(Mark.COLLAPSED), ("branch", "branches")),
+            ("Held open: {}.", is_split & tree.marked(Mark.EXPANDED), ("branch", "branches")),
+            ("Overruled: {}.", is_shown & is_decided(tree), ("decision", "decisions")),
+        ):
+            found += [sentence.format(count(int(is_marked.sum()), *nouns))] if is_marked.any() else []
+    yield from found or ([] if analysis.rows.training is None else ["None."])
+    if analysis.optimistic:
+        yield f"The test score may be optimistic, as {analysis.optimistic}."
+
+
+@records(Entry.CAUTIONS)
+def _cautions(analysis: Analysis) -> Iterator[str]:
+    yield from caution_lines(analysis) or (["None was raised."] if analysis.rows.are_own else [])
+
+
+@records(Entry.MADE)
+def _made(analysis: Analysis) -> Iterator[str]:
+    yield f"On {today()}, with treegui {__version__}."
 
 
 # For each setting that is a dict: the phrases for one of its entries.
 _ENTRIES: dict[str, Callable[[str, Any], list[str]]] = {
     "monotonic": lambda column, way: [f"{column} up" if way > 0 else f"{column} down"],
-    "derive": lambda column, formula: [f"{column} = {formula.strip().removeprefix('=')}"],
     "true_share": lambda label, share: [f"{100 * share:g}% {label}"],
     "labels": lambda column, label: [f"{label} for {column}"],
     "payoffs": lambda predicted, amounts: [
-        f"{figure(amount)} for predicting {predicted} when it is {actual}" for actual, amount in amounts.items()
+        f"{amount if isinstance(amount, str) else figure(amount)} for predicting {predicted} when it is {actual}"
+        for actual, amount in amounts.items()
     ],
     "merge": lambda column, merge: [
         f"{listing(list(olds), most=_MOST_LISTED)} as {new} in {column}" for new, olds in merge.items()
@@ -53,7 +165,7 @@ _ENTRIES: dict[str, Callable[[str, Any], list[str]]] = {
 
 def _setting(name: str, value: object) -> str:
     if isinstance(value, Mapping):
-        phrases = _ENTRIES.get(name, lambda key, part: [f"{key}: {part}"])
+        phrases = _ENTRIES.get(name, lambda key, part: [f"{_setting(name, part)} for {key}"])
         value = [phrase for entry in value.items() for phrase in phrases(*entry)]
     if isinstance(value, list | tuple):
         return listing([str(part) for part in value], most=_MOST_LISTED)

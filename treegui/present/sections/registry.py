@@ -98,18 +98,21 @@ def records(entry: Entry) -> Callable[[EntryWriter], EntryWriter]:
 
 
 def sections_of(part: Part, context: Context) -> list[Section]:
-    """A writer for the kind of target outranks one for the kind of model."""
+    """Those of the most particular kind that has writers. A kind of target outranks a kind of model."""
     model, writers = context.model, _SECTION_WRITERS[part]
-    for_target = [writer for kind, writer in writers if kind and isinstance(model.target, kind)]
-    for_model = [writer for kind, writer in writers if kind and isinstance(model, kind)]
-    general = [writer for kind, writer in writers if kind is None]
-    return [found for writer in for_target or for_model or general for found in writer(context)]
+    kinds = [*type(model.target).__mro__, *type(model).__mro__]
+    kind = next((kind for kind in kinds if any(kind is own for own, _ in writers)), None)
+    return [found for own, writer in writers if own is kind for found in writer(context)]
 
 
-def record_of(analysis: Analysis) -> dict[Entry, str]:
-    """The lines that have something to say."""
-    lines = {entry: [text for writer in _ENTRY_WRITERS[entry] for text in writer(analysis) if text] for entry in Entry}
-    return {entry: " ".join(sentences) for entry, sentences in lines.items() if sentences}
+def record_of(analysis: Analysis) -> dict[Entry, list[str]]:
+    """The sentences of each line that has any. A model without its rows may remember some from its training."""
+    lines = {}
+    for entry in Entry:
+        written = [text for writer in _ENTRY_WRITERS[entry] for text in writer(analysis) if text]
+        remembered = analysis.remembered_record.get(entry.name, ())
+        lines[entry] = list(remembered) if remembered and entry is Entry.SETTINGS else [*remembered, *written]
+    return {entry: sentences for entry, sentences in lines.items() if sentences}
 
 
 def section(key: str, topic: str, finding: str, *blocks: Block | None) -> Section:

@@ -1,0 +1,140 @@
+"""What surrounds a section's charts and tables: its title, its sentences, its key figures, its notes and cautions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from PySide6.QtCore import QRectF, QSizeF
+
+from treegui.base.words import shortened
+from treegui.output.pages.items import WASH, Anchor, Fill, Page, PageNumber, Paragraph, Title, Words, text_height
+from treegui.output.pictures.theme import LIGHT
+from treegui.present.blocks import ABOVE, Document, KeyFigure, KeyFigures, Role, Section, Text
+
+MARGIN, _GAP, _TOP, _FOOT = 40, 14, 22, 31
+_TITLE_POINTS, _COVER_TITLE_POINTS = (24, 22, 20, 18, 16, 14), (32, 30, 28, 26, 24, 22, 20, 18, 16)
+_FIGURE_POINTS = (32, 28, 24, 20, 16, 12)
+_TOPIC_POINTS, _MEANING_POINTS, _CAUTION_POINTS, _NOTE_POINTS, _FOOT_POINTS = 11, 12, 11, 10, 9
+_SENTENCE_POINTS = {Role.LEAD: 15, Role.BODY: 13}
+_LOWEST_BODY = 150  # However long the sentences and cautions are.
+_LONGEST_TITLE, _LONGEST_FOOT, _LONGEST_TEXT = 200, 110, 1200  # Characters.
+_COVER_SHARE = 0.41  # Of the page's width.
+_NAVY, _ON_NAVY, _MUTED_ON_NAVY, _TOPIC_ON_NAVY, _CAUTION_GROUND = "#14263F", "#FFFFFF", "#C4D0E0", "#FFB454", "#FDF3E3"
+
+
+@dataclass(frozen=True)
+class Frame:
+    items: Page
+    body: QRectF  # The room that is left.
+
+
+def foot(paper: QSizeF) -> QRectF:
+    return QRectF(MARGIN, paper.height() - _FOOT + 7, paper.width() - 3 * MARGIN, _FOOT - 16)
+
+
+def running_title(document: Document, paper: QSizeF) -> Words:
+    return Words(foot(paper), [Paragraph(shortened(document.title, _LONGEST_FOOT), _FOOT_POINTS, LIGHT.muted)])
+
+
+def page_number(number: int, paper: QSizeF) -> PageNumber:
+    box = QRectF(foot(paper).topRight(), QSizeF(MARGIN, foot(paper).height()))
+    return PageNumber(box, [Paragraph(str(number), _FOOT_POINTS, LIGHT.muted)], is_to_the_right=True)
+
+
+def frame(section: Section, paper: QSizeF, is_first: bool = True) -> Frame:
+    """Every page of a section bears its cautions. Only the first has its sentences, key figures and notes."""
+    room = QRectF(MARGIN, _TOP, paper.width() - 2 * MARGIN, paper.height() - _TOP - _FOOT)
+    topic = section.topic if is_first else f"{section.topic}, continued"
+    sizes = [Paragraph(shortened(section.title, _LONGEST_TITLE), points, bold=True) for points in _TITLE_POINTS]
+    title = next((size for size in sizes[:3] if size.width <= room.width()), None) or _within(
+        sizes[1:], room.width(), 2
+    )
+    items: Page = [Words(*_from_top(room, [Paragraph(topic, _TOPIC_POINTS, LIGHT.accent, True)], 3))]
+    items.append(Title(*_from_top(room, [title], 6)))
+    if sentences := _sentences(section, LIGHT.ink, LIGHT.muted) if is_first else []:
+        items.append(Words(*_from_top(room, sentences, 0)))
+    room.setTop(room.top() + (_GAP if sentences else 0.8 * _GAP))
+    return _around_body(section, items, room, is_first)
+
+
+def cover(section: Section, document: Document, paper: QSizeF) -> Frame:
+    """The recommendation on a dark ground, with its figures beside it."""
+    ground = QRectF(0, 0, round(_COVER_SHARE * paper.width()), paper.height())
+    side = ground.adjusted(MARGIN, 1.4 * MARGIN, -0.8 * MARGIN, -0.8 * MARGIN)
+    items: Page = [Fill(ground, _NAVY), Fill(QRectF(side.left(), side.top() - _GAP, MARGIN, 3), ABOVE)]
+    items.append(Words(*_from_top(side, [Paragraph(section.topic, 14, _TOPIC_ON_NAVY, True)], _GAP)))
+    name = "" if document.title == section.title else shortened(document.title, _LONGEST_TITLE)
+    about = [Paragraph(name, 12, _ON_NAVY, True), Paragraph(document.source, 11, _MUTED_ON_NAVY, space_above=3)]
+    items.append(Words(*_from_bottom(side, [part for part in about if part.text], _GAP), Anchor.BOTTOM))
+    sentences = _sentences(section, _ON_NAVY, _MUTED_ON_NAVY)
+    spare = side.height() - text_height(sentences, side.width()) - 1.5 * _GAP
+    sizes = [Paragraph(shortened(section.title, _LONGEST_TITLE), size, _ON_NAVY, True) for size in _COVER_TITLE_POINTS]
+    title = next((size for size in sizes if text_height([size], side.width()) <= spare), sizes[-1])
+    items.append(Title(*_from_top(side, [title], 1.5 * _GAP)))
+    if sentences:
+        items.append(Words(*_from_top(side, sentences, 0)))
+    room = QRectF(ground.topRight(), QSizeF(paper.width() - ground.width(), paper.height()))
+    return _around_body(section, items, room.adjusted(0.8 * MARGIN, MARGIN, -MARGIN, -_FOOT), is_first=True)
+
+
+def _within(sizes: Sequence[Paragraph], width: float, most_lines: int) -> Paragraph:
+    return next((size for size in sizes if len(size.lines(width)) <= most_lines), sizes[-1])
+
+
+def _from_top(room: QRectF, paragraphs: list[Paragraph], gap: float) -> tuple[QRectF, list[Paragraph]]:
+    """Takes their place from the room."""
+    box = QRectF(room.topLeft(), QSizeF(room.width(), text_height(paragraphs, room.width())))
+    room.setTop(box.bottom() + gap)
+    return box, paragraphs
+
+
+def _from_bottom(room: QRectF, paragraphs: list[Paragraph], gap: float) -> tuple[QRectF, list[Paragraph]]:
+    height = text_height(paragraphs, room.width())
+    box = QRectF(room.left(), room.bottom() - height, room.width(), height)
+    room.setBottom(box.top() - gap)
+    return box, paragraphs
+
+
+def _texts(section: Section, role: Role) -> list[str]:
+    return [shortened(text.text, _LONGEST_TEXT) for text in section.blocks_of(Text) if text.role is role]
+
+
+def _sentences(section: Section, ink: str, muted: str) -> list[Paragraph]:
+    return [
+        Paragraph(text, points, ink if role is Role.LEAD else muted, space_above=0.5 * points)
+        for role, points in _SENTENCE_POINTS.items()
+        for text in _texts(section, role)
+    ]
+
+
+def _around_body(section: Section, items: Page, room: QRectF, is_first: bool) -> Frame:
+    if is_first and (notes := " ".join(_texts(section, Role.ASIDE)).strip()):
+        items.append(Words(*_from_bottom(room, [Paragraph(notes, _NOTE_POINTS, LIGHT.muted)], _GAP / 2), Anchor.BOTTOM))
+    if texts := _texts(section, Role.CAUTION):
+        inner = room.adjusted(10, 0, -10, -6)
+        words = Words(*_from_bottom(inner, [Paragraph(text, _CAUTION_POINTS, LIGHT.caution) for text in texts], 12))
+        items += [Fill(words.box.adjusted(-10, -6, 10, 6), _CAUTION_GROUND), words]
+        room.setBottom(inner.bottom())
+    for block in section.blocks_of(KeyFigures) if is_first else ():
+        items += _tiles(block.figures, room)
+    room.setHeight(max(room.height() - _GAP / 3, _LOWEST_BODY))
+    return Frame(items, room)
+
+
+def _tiles(figures: Sequence[KeyFigure], room: QRectF) -> Page:
+    """In a row, which takes its place from the room."""
+    width, padding = (room.width() + _GAP) / len(figures) - _GAP, 12
+    inner = width - 2 * padding
+    fitting = (size for size in _FIGURE_POINTS if all(_large(key, size).width <= inner for key in figures))
+    points = next(fitting, _FIGURE_POINTS[-1])
+    texts = [[_large(key, points), Paragraph(key.meaning, _MEANING_POINTS, LIGHT.muted, False, 2)] for key in figures]
+    height = max(text_height(paragraphs, inner) for paragraphs in texts) + 2 * padding
+    items: Page = []
+    for place, paragraphs in enumerate(texts):
+        box = QRectF(room.left() + place * (width + _GAP), room.top(), width, height)
+        items += [Fill(box, WASH), Words(box.adjusted(padding, padding, -padding, -padding), paragraphs)]
+    room.setTop(room.top() + height + 1.6 * _GAP)
+    return items
+
+
+def _large(key: KeyFigure, points: int) -> Paragraph:
+    return Paragraph(key.text, points, bold=True)

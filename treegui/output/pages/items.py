@@ -1,0 +1,159 @@
+"""What stands on a page, as plain records. Lengths are in points, from the page's top left corner."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import lru_cache
+
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QFontMetricsF, QTextLayout, QTextOption
+
+from treegui.base.words import one_line
+from treegui.output.pictures.fonts import font
+from treegui.output.pictures.pictures import Picture
+from treegui.output.pictures.text import Phrase
+from treegui.output.pictures.theme import LIGHT
+from treegui.present.blocks import Chart
+
+LINE_SPACING = 1.2
+CELL_MARGIN = 7  # On a cell's left and right.
+WASH, HAIRLINE = "#F2F5F9", "#DDE2EA"
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: str
+    points: int
+    colour: str = LIGHT.ink
+    bold: bool = False
+    space_above: float = 0  # Unless it comes first.
+
+    @property
+    def shown(self) -> str:
+        """No line ends between a sign and its threshold."""
+        return re.sub(" ([<≥]) (?=[^a-z])", " \\1\xa0", one_line(self.text))
+
+    @property
+    def width(self) -> float:
+        """On one line."""
+        return _width(self.shown, self.points, self.bold)
+
+    def lines(self, width: float) -> Sequence[str]:
+        """In the bundled typeface. That of the slides is a little narrower, so what fits here fits there."""
+        return [self.shown] if self.width <= width else _wrapped(self.shown, self.points, self.bold, width)
+
+
+@lru_cache(maxsize=16_384)
+def _width(text: str, points: int, bold: bool) -> float:
+    return QFontMetricsF(font(points, bold)).horizontalAdvance(text)
+
+
+@lru_cache(maxsize=4096)
+def _wrapped(text: str, points: int, bold: bool, width: float) -> tuple[str, ...]:
+    layout, option = QTextLayout(text, font(points, bold)), QTextOption()
+    option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+    option.setUseDesignMetrics(True)
+    layout.setTextOption(option)
+    units, lines = text.encode("utf-16-le"), []  # Qt counts a line's start and length in these.
+    layout.beginLayout()
+    while (line := layout.createLine()).isValid():
+        line.setLineWidth(width)
+        lines.append(units[2 * line.textStart() : 2 * (line.textStart() + line.textLength())].decode("utf-16-le"))
+    layout.endLayout()
+    return tuple(line.rstrip() for line in lines)
+
+
+def text_height(paragraphs: Sequence[Paragraph], width: float) -> float:
+    spaces = sum(part.space_above for part in paragraphs[1:])
+    return spaces + sum(len(part.lines(width)) * part.points * LINE_SPACING for part in paragraphs)
+
+
+class Anchor(Enum):
+    TOP = auto()
+    MIDDLE = auto()
+    BOTTOM = auto()
+
+
+@dataclass(frozen=True)
+class Words:
+    box: QRectF
+    paragraphs: Sequence[Paragraph]
+    anchor: Anchor = Anchor.TOP
+    is_to_the_right: bool = False
+
+
+class Title(Words):
+    """Each page has one."""
+
+
+class PageNumber(Words):
+    """On a slide, it follows when slides are moved."""
+
+
+@dataclass(frozen=True)
+class Key:
+    """One line that says what a drawing's colours mean."""
+
+    box: QRectF
+    phrases: Sequence[Phrase]
+    points: int
+
+
+@dataclass(frozen=True)
+class Fill:
+    """A rectangle of colour, which says nothing that the text does not."""
+
+    box: QRectF
+    colour: str
+
+
+@dataclass(frozen=True)
+class Cell:
+    paragraphs: Sequence[Paragraph]
+    is_to_the_right: bool = False
+    ground: str | None = None
+
+
+@dataclass(frozen=True)
+class Row:
+    """Its cells are one for each column, or a single one that spans them all."""
+
+    cells: Sequence[Cell]
+    is_heading: bool = False
+
+    def widths(self, columns: Sequence[float]) -> Sequence[float]:
+        return columns if len(self.cells) == len(columns) else [sum(columns)]
+
+    @property
+    def rule(self) -> tuple[str, float]:
+        """The colour and the thickness of the line under it."""
+        return (LIGHT.ink, 1.0) if self.is_heading else (HAIRLINE, 0.75)
+
+
+@dataclass(frozen=True)
+class Grid:
+    box: QRectF
+    widths: Sequence[float]
+    heights: Sequence[float]
+    rows: Sequence[Row]
+    description: str
+
+
+@dataclass(frozen=True)
+class PlacedChart:
+    """Without its title and note."""
+
+    box: QRectF
+    chart: Chart
+    points: int
+
+
+@dataclass(frozen=True)
+class PlacedModel:
+    box: QRectF
+    picture: Picture
+
+
+Item = Words | Key | Fill | Grid | PlacedChart | PlacedModel
+Page = list[Item]  # Later items lie over earlier ones.

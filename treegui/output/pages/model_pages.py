@@ -1,0 +1,95 @@
+"""The model's drawing. A tree too large to be read on one page goes on to others, a branch to each."""
+
+from collections import deque
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QRectF, QSizeF
+
+from treegui.base.words import count
+from treegui.model.predictor import Predictor
+from treegui.model.words.card_words import CardWords, card_words
+from treegui.output.pages.frames import foot, frame
+from treegui.output.pages.items import Key, Page, PlacedModel
+from treegui.output.pictures.cards import Wording
+from treegui.output.pictures.heading import legend
+from treegui.output.pictures.layout import deepest_level
+from treegui.output.pictures.pictures import Picture
+from treegui.output.pictures.text import TEXT_PIXELS
+from treegui.output.pictures.tree_picture import TreePicture
+from treegui.output.request import ExportRequest
+from treegui.present.blocks import Role, Section, Text
+from treegui.present.card_notes import card_wording
+
+_LARGEST_POINTS, _LEGIBLE_POINTS, _SMALLEST_POINTS = 16, 9, 1  # PowerPoint has no smaller text.
+_KEY_POINTS = 10
+_BORDER = 10  # A picture brings an empty one of its own, which may lie outside the room.
+_MOST_PAGES = 30  # No audience follows a tree further.
+_MOST_NODES_ON_A_PAGE = 63  # Six full levels. More are never legible, so they are not tried.
+_LEAVES_TO_MOVE = 8  # A branch of about this size is worth a page of its own.
+
+
+def model_pages(request: ExportRequest, section: Section, paper: QSizeF, number: int, pointer: str) -> list[Page]:
+    """`number` is that of the first."""
+    model, pages = request.member, list[Page]()
+    section = replace(section, blocks=[Text(request.member_note, Role.ASIDE), *section.blocks])
+    wording = card_wording(request.analysis) or partial(card_words, model)
+    roots, last_taken = deque([0]), number
+    while roots:
+        request.progress.check()
+        root, part = roots.popleft(), section
+        if root:
+            path = " ▸ ".join(wording(node).condition for node in model.tree.path(root)[1:])
+            part = replace(part, title=f"The branch where {path}")
+        around = frame(part, paper, is_first=not root)
+        area = around.body.adjusted(-_BORDER, -_BORDER, _BORDER, _BORDER)
+        pointers = [pointer.replace("{number}", str(page)) for page in range(last_taken + 1, number + _MOST_PAGES)]
+        picture, continued = _legible_part(model, wording, root, request.options.sideways, area, pointers)
+        roots.extend(continued)
+        last_taken += len(continued)
+        key = Key(foot(paper), legend(picture.cards.shading), _KEY_POINTS)
+        pages.append([*around.items, _centred(picture, area), key])
+    return pages
+
+
+def _legible_part(
+    model: Predictor, wording: Wording, root: int, sideways: bool | None, area: QRectF, pointers: list[str]
+) -> tuple[TreePicture, list[int]]:
+    """As much under `root` as can be read on one page, and the nodes whose branches go on the next free pages."""
+    room = (area.width() * TEXT_PIXELS / _LEGIBLE_POINTS, area.height() * TEXT_PIXELS / _LEGIBLE_POINTS)
+    tree = model.outline
+    if model.top_depth:  # Several small trees are packed onto one page.
+        return TreePicture(model, sideways, room=room), []
+    is_below = tree.under(root)
+    is_below[root] = False
+    stops = tree.is_leaf | (is_below & (tree.depth == deepest_level(tree, root, _MOST_NODES_ON_A_PAGE)))
+
+    def words(unfinished: list[int], node: int) -> CardWords:
+        if node not in unfinished:
+            return wording(node)
+        groups, place = count(int(tree.leaves_below[node]), "group"), unfinished.index(node)
+        note = pointers[place].format(groups=groups) if place < len(pointers) else f"{groups} not shown"
+        return replace(wording(node), notes=(*wording(node).notes, note))
+
+    while True:
+        is_shown, order = is_below & tree.visible(stops), tree.reading_order
+        unfinished = order[(is_shown & stops & ~tree.is_leaf)[order]].tolist()
+        picture = TreePicture(model, sideways, root=root, stops=stops, room=room, wording=partial(words, unfinished))
+        branches = np.flatnonzero(is_shown & ~stops)
+        if _text_points(picture, area) >= _LEGIBLE_POINTS or not len(branches):
+            return picture, unfinished[: len(pointers)]
+        ends = tree.sum_up(is_shown & stops)[branches]
+        stops[branches[np.abs(ends - _LEAVES_TO_MOVE).argmin()]] = True
+
+
+def _text_points(picture: Picture, area: QRectF) -> float:
+    """The size of the cards' text, once the picture fits the area. Sizes go in tenths of a point."""
+    scale = min(area.width() / picture.size.width(), area.height() / picture.size.height())
+    return min(int(round(10 * scale * TEXT_PIXELS, 6)) / 10, _LARGEST_POINTS)
+
+
+def _centred(picture: Picture, area: QRectF) -> PlacedModel:
+    box = QRectF(area.topLeft(), picture.size * (max(_text_points(picture, area), _SMALLEST_POINTS) / TEXT_PIXELS))
+    box.moveCenter(area.center())
+    return PlacedModel(box, picture)

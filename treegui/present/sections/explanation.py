@@ -1,0 +1,151 @@
+"""What the model has found: its groups, its drawing and its drivers. And, among the details, every group."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from treegui.analysis.analysis import Analysis
+from treegui.base.words import count, percent
+from treegui.learn.importance import importance
+from treegui.present import groups
+from treegui.present.blocks import ABOVE, BELOW, PLAIN, Axis, Chart, Mark, Role, Section, Series, Text, TreeDrawing
+from treegui.present.charts import drivers_chart, groups_chart
+from treegui.present.findings import NOT_CAUSES, findings, findings_note, findings_title
+from treegui.present.headline import caption
+from treegui.present.sections.registry import Context, Part, section, writes
+from treegui.results.breakdown import profile_of
+from treegui.results.segments import has_stored_figures
+
+_MOST_PROFILES, _MOST_VALUES, _MOST_BARS = 3, 10, 10
+_WORTH_A_CHART = 0.03  # A column's share of the importance.
+_ONE_AT_A_TIME = "A chart of one column takes no account of the others."
+
+
+@writes(Part.GROUPS)
+def key_groups(context: Context) -> Iterator[Section]:
+    analysis = context.analysis
+    if found := findings(analysis):
+        note = Text(f"{NOT_CAUSES} {findings_note(analysis)}".strip(), Role.ASIDE)
+        # Without a test the opening has the chart, and a large tree's own bars say it better.
+        is_charted = context.tests and not (context.model.has_leaves and context.model.n_leaves > _MOST_BARS)
+        chart = groups_chart(analysis) if is_charted else None
+        yield section("findings", "Groups", _range_of_groups(analysis), *found, chart, note, *context.cautions)
+
+
+def _range_of_groups(analysis: Analysis) -> str:
+    figures, target = groups.group_figures(analysis), analysis.model.target
+    if figures is not None and figures.segments.agreement is not None:
+        shares = np.sort(figures.segments.gains.share)[::-1]
+        return f"The largest of {count(len(shares), 'group')} holds {percent(shares[0])} of the rows"
+    if figures is None or not target.has_one_figure or figures.is_reliable.sum() < 2:
+        return findings_title(analysis)
+    rates = figures.segments.rates[figures.is_reliable]
+    low, high, overall = map(figures.rate_text, (rates.min(), rates.max(), figures.segments.overall_rate))
+    return f"The {target.words.figure} is {overall} overall, but runs from {low} to {high} between groups"
+
+
+@writes(Part.MODEL)
+def drawn_model(context: Context) -> Iterator[Section]:
+    about = Text(caption(context.analysis), Role.ASIDE)
+    yield section("tree", "The model", _shape(context), about, *context.cautions, TreeDrawing())
+
+
+def _shape(context: Context) -> str:
+    model, tree = context.model, context.model.tree
+    if not model.is_readable:
+        return f"{count(len(model.trees), 'tree')} predict together, and this is one of them"
+    if not model.n_splits:
+        return "The model asks no question, and treats all rows alike"
+    if model.has_points:
+        return f"A row's score is the sum of its points for {count(len(model.sources), 'column')}"
+    first, depth = model.features[tree["feature"][0]].title, int(tree.depth.max())
+    if depth == 1:
+        return f"One question, about {first}, sorts the rows into {model.n_leaves:,} groups"
+    return f"At most {depth} questions, starting with {first}, sort the rows into {model.n_leaves:,} groups"
+
+
+@dataclass(frozen=True)
+class _Profile:
+    """How the outcome varies with one column."""
+
+    column: str
+    low: str
+    high: str
+    chart: Chart
+
+
+@writes(Part.DRIVERS)
+def drivers(context: Context) -> Iterator[Section]:
+    analysis, model = context.analysis, context.model
+    if (chart := drivers_chart(model)) is None:
+        return
+    shares = importance(model)
+    places = [place for place in np.argsort(-shares, kind="stable").tolist() if shares[place] >= _WORTH_A_CHART]
+    can_be_charted = analysis.rows.have_outcome and model.target.has_one_figure and not model.target.comparison
+    profiles = list(filter(None, (_profile(analysis, place) for place in places[: _MOST_PROFILES * can_be_charted])))
+    if len(chart.y.names) < 2 and not profiles:
+        return
+    chart = replace(chart, series=[replace(series, colour=PLAIN) for series in chart.series])
+    names, texts = chart.y.names, chart.series[0].texts
+    title = f"{names[0]} does all of the model's work"
+    if len(names) > 1:
+        title = f"{names[0]} does {texts[0]} of the model's work, and {names[1]} {texts[1]}"
+    note = Text(f"{NOT_CAUSES} {_ONE_AT_A_TIME}" if profiles else NOT_CAUSES, Role.ASIDE)
+    yield section("drivers", "Drivers", title, chart, profiles[0].chart if profiles else None, note)
+    if len(profiles) == _MOST_PROFILES:
+        _, second, third = profiles
+        title = (
+            f"The {model.target.words.figure} runs from {second.low} to {second.high} with {second.column}, "
+            f"and from {third.low} to {third.high} with {third.column}"
+        )
+        yield section("profiles", "Drivers", title, second.chart, third.chart, note)
+
+
+def _profile(analysis: Analysis, place: int) -> _Profile | None:
+    if (found := profile_of(analysis, place, _MOST_VALUES)) is None:
+        return None
+    (cells, gains), feature, target = found, analysis.model.features[place], analysis.model.target
+    overall = float(gains.cases.sum() / gains.size.sum())
+
+    def spell(rate: float) -> str:
+        return target.figure_text(rate, overall)
+
+    has_order = feature.kind != "category" or feature.ordered
+    order = np.arange(len(cells)) if has_order else np.lexsort((-gains.rate, np.arange(len(cells)) == cells.pool))
+    rates, rows, series = gains.rate[order], gains.rows[order], []
+    for is_above, colour in ((True, ABOVE), (False, BELOW)):
+        lines = np.flatnonzero((rates > overall) == is_above)
+        texts, sizes = list(map(spell, rates[lines])), [count(size, "row") for size in rows[lines]]
+        series.append(Series(Mark.BARS, rates[lines], 1.0 * lines, colour, texts=texts, asides=sizes))
+    counted = count(int(rows.sum()), *(analysis.rows.nouns if analysis.rows.are_other else ["training row"]))
+    figure, names = target.words.figure, [cells.names[cell] for cell in order]
+    title, note = f"The {figure}, by {feature.title}", f"On {counted}. Orange is above the overall {spell(overall)}."
+    chart = Chart(title, note, Axis(spell=spell, unit=target.unit), Axis(names=names), series)
+    return _Profile(feature.title, spell(rates.min()), spell(rates.max()), chart)
+
+
+@writes(Part.DETAILS)
+def every_group(context: Context) -> Iterator[Section]:
+    model, most = context.model, context.most_rows
+    if has_stored_figures(model):
+        yield section(
+            "groups", "Every group", _steadiness(context.analysis), groups.rules_table(context.analysis, most)
+        )
+        if len(lists := groups.long_lists_table(model.banded, most)):
+            title = "Some rules only count their categories, which are listed here"
+            yield section("lists", "Long lists", title, replace(lists, note=""))
+
+
+def _steadiness(analysis: Analysis) -> str:
+    figures = groups.group_figures(analysis)
+    assert figures is not None
+    segments, is_tested = figures.segments, np.isfinite(figures.test_rates)
+    if is_tested.sum() < 2 or segments.agreement is not None:
+        return f"Every row falls in one of {len(segments):,} groups" if len(segments) > 1 else "All rows are one group"
+    sides = [rates[is_tested] > segments.overall_rate for rates in (segments.rates, figures.test_rates)]
+    n_steady, n_tested = int((sides[0] == sides[1]).sum()), int(is_tested.sum())
+    which = f"All {n_tested:,}" if n_steady == n_tested else f"{n_steady:,} of the {n_tested:,}"
+    if is_tested.all():
+        return f"{which} groups stay on their side of the average on {analysis.rows.nouns[1]}"
+    return f"{which} groups with enough {analysis.rows.nouns[1]} stay on their side of the average"
