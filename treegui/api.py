@@ -43,10 +43,12 @@ from treegui.output.month import Run, latest_source, write_month
 from treegui.output.options import ExportOptions
 from treegui.output.registry import find_export
 from treegui.present.cautions import cautions
+from treegui.present.document import record_of_training
 from treegui.present.evaluation import Evaluation, evaluated
 from treegui.present.headline import caption, caution_lines
 from treegui.present.maths import maths_text
 from treegui.present.summaries import columns_account, rounding_account, rows_account, story_account
+from treegui.results.breakdown import broken_down_by
 from treegui.results.drivers import drivers, drivers_frame
 from treegui.results.validation import is_small
 from treegui.scoring.conforming import conform
@@ -233,6 +235,7 @@ def train(
     model._caption = partial(caption, analysis) if is_small(analysis) else caption(analysis)
     model._shared_cautions = tuple(caution_lines(analysis))
     model._story = story
+    model._record = record_of_training(analysis)
     if p_values:
         model._split_notes = significance_notes(analysis, progress)
     return model
@@ -335,6 +338,7 @@ class Model:
         self._caption: str | Callable[[], str] = ""
         self._story: list[str] = []  # A comparison's, as told with its test rows.
         self._shared_cautions: tuple[str, ...] = ()
+        self._record: Mapping[str, tuple[str, ...]] = {}
         self._split_notes: Mapping[int, str] = {}
         self._predictor, self.notes, self.cautions = predictor, list(notes), list(cautions)
 
@@ -405,6 +409,7 @@ class Model:
         totals: str | Iterable[str] = (),
         averages: str | Iterable[str] = (),
         against: Mapping[str, "Model"] | None = None,
+        by: Hashable | None = None,
     ) -> Evaluation:
         """Test the model, unchanged, on other rows.
 
@@ -415,6 +420,7 @@ class Model:
             weights, weights_as: As for `train`. By default, rows are weighted as in training.
             totals, averages: Columns to add up, or to average, for each group.
             against: Other models by name, which the result's `comparison` sets beside this one.
+            by: Any column, used or not. The result's `breakdown` has the decisions and scores for each of its values.
 
         Returns:
             The `scores`, and the `segments`: the groups, best first, beside their figures from training.
@@ -423,6 +429,7 @@ class Model:
         table = frame_like(analysis, frame, outcome_optional(analysis, _matching(columns, accept)))
         analysis = replace(analysis, totals=totals_named(table, _names(totals), _names(averages)) or analysis.totals)
         analysis = replace(analysis, kept=(*analysis.kept, *_others(against or {})))
+        analysis = broken_down_by(analysis, table, [] if by is None else [by])
         return evaluated(analysis, table, Progress(), weights=weights, weights_as=weights_as)
 
     def run(
@@ -515,21 +522,34 @@ class Model:
         write_text(path, to_json(self._predictor))
 
     def export(
-        self, path: PathLike, *, report: bool = False, tested_on: pd.DataFrame | None = None, **options: Any
+        self,
+        path: PathLike,
+        *,
+        report: bool = False,
+        tested_on: pd.DataFrame | None = None,
+        by: str | Iterable[str] = (),
+        against: Mapping[str, "Model"] | None = None,
+        **options: Any,
     ) -> None:
         """Write the format that the ending names. With `report`, a .pdf is the whole report.
 
         A model keeps no rows, so a report, slides or a workbook have scores only from a frame to be `tested_on`.
+        With one, `by` and `against` add what they do to `evaluate`.
         `table`, `dialect` and the `prefix` of the added columns are for SQL. For pictures, `size` is the pixels or
         "slide", `sideways` says whether the tree runs left to right, `title` goes above it, and `member` is which tree
         of an ensemble to draw.
         """
         export = find_export(path, report=report)
         analysis = replace(
-            self._analysis(), remembered_caption=self._caption, remembered_cautions=self._shared_cautions
+            self._analysis(),
+            remembered_caption=self._caption,
+            remembered_cautions=self._shared_cautions,
+            remembered_record=self._record,
         )
         if tested_on is not None:
             analysis = judged_on(analysis, frame_like(analysis, tested_on, ReadChoices()), Progress())
+        analysis = replace(analysis, kept=(*analysis.kept, *_others(against or {})))
+        analysis = broken_down_by(analysis, analysis.table, _names(by))
         export.write(analysis, path, ExportOptions.of(options), Progress())
 
 

@@ -157,7 +157,7 @@ def test_a_title_is_undone_outlasts_retraining_and_goes_into_projects_and_export
     analyst.export("PowerPoint", "a.pptx")
     assert load_project(analyst.folder / "a.treegui", Progress()).title == "Who leaves"
     assert svg_texts(analyst.folder / "a.svg")[0] == "Who leaves"
-    assert pptx.Presentation(analyst.folder / "a.pptx").slides[0].shapes.title.text == "Who leaves"
+    assert pptx.Presentation(analyst.folder / "a.pptx").core_properties.title == "Who leaves"
 
 
 def test_the_tree_stays_whole_beside_the_regions(analyst):

@@ -80,6 +80,7 @@ class Analysis:
     optimistic: Optimism | None = None
     other_table: Table | None = None  # One that was switched to, and waits while the training rows are on show.
     totals: tuple[ColumnTotal, ...] = ()  # Shown for each node and segment.
+    by: tuple[str, ...] = ()  # The columns by which its decisions and scores are broken down.
     kept: tuple[Kept, ...] = ()
     earlier_targets: Mapping[str, TargetChoices] = field(default_factory=dict)
     title: str = ""  # The user's own, for pictures and slides.
@@ -88,6 +89,7 @@ class Analysis:
     # For a model that has left its rows behind: what was said of them and its score, or a way to say it.
     remembered_caption: str | Callable[[], str] = ""
     remembered_cautions: tuple[str, ...] = ()
+    remembered_record: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
     @cached_property
     def model(self) -> Predictor:

@@ -37,7 +37,9 @@ from treegui.present.evaluation import evaluated
 from treegui.present.groups import groups_table
 from treegui.present.maths import maths_text
 from treegui.present.quality import drivers_table, scores_text
+from treegui.present.sections.affected import affected_text
 from treegui.results import validation
+from treegui.results.breakdown import breakdowns, broken_down_by
 from treegui.results.drivers import drivers
 from treegui.scoring.scored.files import as_it_came, write_scored
 from treegui.scoring.scored.scoring import score_file
@@ -97,6 +99,7 @@ def _train(given: Namespace) -> None:
     names = prepared(table, options).frame.columns.tolist()
     totals = totals_named(prepared(table, options), given.total, given.average)
     analysis = trained(Analysis(table, totals=totals), listed(given.target, names), options, progress)
+    analysis = broken_down_by(analysis, table, given.by)
     split_notes = significance_notes(analysis, progress) if given.p_values else {}
     tests = validation.tests_of(analysis, progress, given.cross_validate)
     if given.output:
@@ -115,6 +118,8 @@ def _train(given: Namespace) -> None:
         parts.insert(1, maths_text(analysis, progress))
     if totals:
         parts.append(f"On the training rows:\n{replace(groups_table(analysis), note='').as_text()}")
+    if analysis.by:
+        parts.append(affected_text(analysis, breakdowns(analysis)))
     if given.drivers:
         parts.append(drivers_table(drivers(analysis, progress)).as_text())
     print(*parts, scores_text(tests), *map(_caution_text, cautions(analysis)), sep="\n\n")
@@ -174,6 +179,7 @@ def _evaluate(given: Namespace) -> None:
     keep_safe(analysis.paths, given.output)
     table = read_new(analysis, _replayed(analysis, given, progress), progress)
     analysis = replace(analysis, totals=totals_named(table, given.total, given.average) or analysis.totals)
+    analysis = broken_down_by(analysis, table, given.by)
     for path in given.against:
         keep_safe([path], given.output)
         analysis = replace(analysis, kept=kept_as(replace(_opened(path), kept=analysis.kept), path.name).kept)
@@ -216,6 +222,7 @@ def _decide(given: Namespace) -> None:
 def _export(given: Namespace) -> None:
     analysis = _opened(given.model)
     keep_safe(analysis.paths, given.output)
+    analysis = broken_down_by(analysis, analysis.table, given.by)
     options = ExportOptions.of({name: getattr(given, name) for name in EXPORT_SPECS})
     if given.remember and not is_project(given.model):
         raise TreeguiError(f"Only a {PROJECT_ENDING} project can remember an export.")

@@ -83,6 +83,7 @@ def _add_train(train: argparse.ArgumentParser) -> None:
     train.add_argument("--maths", action="store_true", help="also show the counts, impurity and gains at each node")
     train.add_argument("--drivers", action="store_true", help="also show what each column does, in the tree and alone")
     _add_totals(train)
+    _add_by(train)
 
 
 def _add_predict(predict: argparse.ArgumentParser) -> None:
@@ -105,6 +106,7 @@ def _add_evaluate(evaluate: argparse.ArgumentParser) -> None:
         "--against", type=Path, action="append", default=[], metavar="MODEL", help="another model to compare it with"
     )
     _add_totals(evaluate)
+    _add_by(evaluate)
     _add_matching(evaluate)
 
 
@@ -114,6 +116,11 @@ def _add_run(run: argparse.ArgumentParser) -> None:
     about = "the folder that holds all the months. Each run makes a dated folder in it"
     run.add_argument("-o", "--output", type=Path, required=True, metavar="FOLDER", help=about)
     _add_matching(run)
+
+
+def _add_by(command: argparse.ArgumentParser) -> None:
+    about = "show the decisions and scores for each value of this column"
+    command.add_argument("--by", action="append", default=[], metavar="COLUMN", help=about)
 
 
 def _add_totals(command: argparse.ArgumentParser) -> None:
@@ -156,6 +163,7 @@ def _add_matching(command: argparse.ArgumentParser) -> None:
 
 
 def _add_export(export: argparse.ArgumentParser) -> None:
+    _add_by(export)
     export.add_argument("model", type=Path, metavar="MODEL", help="a model's JSON, or a project")
     export.add_argument("output", type=Path, metavar="OUT", help=", ".join(EXPORT_ENDINGS))
     _add_export_options(export)

@@ -253,11 +253,13 @@ class Section:
 class Document:
     title: str
     sections: Sequence[Section]
+    source: str  # Its table and its date.
 
 
 # Okabe and Ito's palette.
 _CLASSES = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#B8A900", "#7F7F7F")
 ABOVE, BELOW = "#E07B00", "#0072B2"  # Above and below the figure of all rows. Also the outcome and the other class.
+PLAIN = "#4F6A92"  # Of bars whose colour means nothing.
 
 
 def class_colours(target: Target) -> list[str]:

@@ -17,9 +17,11 @@ from treegui.model.targets import Target
 from treegui.present.groups import group_rules, groups_table
 from treegui.present.next_month import overall_text
 from treegui.present.quality import caveat_sentences, comparison_table, scores_text, table_notes
+from treegui.present.sections.affected import affected_text, breakdown_frame
 from treegui.present.summaries import filter_notes
 from treegui.present.targets import wording_of
 from treegui.results import comparison
+from treegui.results.breakdown import breakdowns
 from treegui.results.comparison import Line
 from treegui.results.drift import Drift, drift_of, overall_change
 from treegui.results.segments import Segments, View, has_drift, in_test
@@ -32,7 +34,7 @@ class Evaluation:
     """`segments` has a row for each group, best first. `notes` says which rows or cells were passed over.
 
     With several targets, `scores` has a dict for each, and the segments are those of the first. Where there are
-    other models to test, `comparison` has a row for each.
+    other models to test, `comparison` has a row for each. `breakdown` has one for each value of the column `by`.
     """
 
     scores: dict[str, object]
@@ -40,6 +42,7 @@ class Evaluation:
     notes: list[str]
     text: str  # As it is printed.
     comparison: pd.DataFrame | None = None
+    breakdown: pd.DataFrame | None = None
 
     def __repr__(self) -> str:
         return self.text
@@ -57,13 +60,21 @@ def evaluated(
     if used := [source.name for source in analysis.model.sources]:  # The other columns need not be prepared.
         analysis = replace(analysis, options=replace(analysis.options, columns=tuple(used), ignore=()))
     judged = judged_on(analysis, table, progress)
-    result = _evaluation_of(judged)
+    result = _with_breakdown(_evaluation_of(judged), judged)
     if not judged.kept or not judged.rows.tested:
         return result
     entries, target = comparison.with_kept(judged, progress), judged.model.target
     lines = [comparison.line_of(entry, entries[0], target) for entry in entries]
     text = f"{result.text}\n\n{comparison_table(lines).as_text()}"
     return replace(result, comparison=_comparison_frame(lines, target), text=text)
+
+
+def _with_breakdown(result: Evaluation, judged: Analysis) -> Evaluation:
+    """A project may keep several columns. All are printed, and the first is given."""
+    if not (found := breakdowns(judged)):
+        return result
+    frame = breakdown_frame(found[0], judged.model.target, is_a_test=judged.rows.tested is not None)
+    return replace(result, breakdown=frame, text=f"{result.text}\n\n{affected_text(judged, found)}")
 
 
 def _evaluation_of(judged: Analysis) -> Evaluation:

@@ -48,7 +48,7 @@ class Entry:
     this_model: Tested | None = None  # This model, where the entry is tested on only some of the rows.
 
 
-def _this_model(analysis: Analysis, progress: Progress) -> Entry:
+def this_model(analysis: Analysis, progress: Progress) -> Entry:
     if analysis.rows.tested:
         return Entry(THIS_MODEL, tested=validation.on_held_out(analysis))
     caveat = Caveat.SETTINGS_ONLY if has_hand_work(analysis) else None
@@ -126,7 +126,7 @@ def tested_method(analysis: Analysis, method: Options, progress: Progress) -> En
 
 def with_kept(analysis: Analysis, progress: Progress) -> list[Entry]:
     """This model, and then the kept ones."""
-    return [_this_model(analysis, progress), *(kept_entry(analysis, kept, progress) for kept in analysis.kept)]
+    return [this_model(analysis, progress), *(kept_entry(analysis, kept, progress) for kept in analysis.kept)]
 
 
 @dataclass(frozen=True, eq=False)

@@ -57,7 +57,8 @@ def without_formula(analysis: Analysis, name: str, progress: Progress) -> Analys
     if options.weights == name:
         options = options.changed(weights=None)
     totals = tuple(total for total in analysis.totals if total.column != name)
-    return retrained(replace(analysis, totals=totals), options, progress)
+    by = tuple(other for other in analysis.by if other != name)
+    return retrained(replace(analysis, totals=totals, by=by), options, progress)
 
 
 def merge_of(options: Options, column: str) -> Merge:

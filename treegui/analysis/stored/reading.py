@@ -69,6 +69,7 @@ class _Reader:
             options=Options.of(document["options"]),
             other_table=other_table,
             totals=tuple(ColumnTotal(str(total["column"]), bool(total["is_average"])) for total in document["totals"]),
+            by=tuple(map(str, document.get("by", ()))),
             kept=tuple(map(self._kept, document["kept"])),
             earlier_targets={
                 name: TargetChoices(dict(choices["options"]), str(choices["title"]))

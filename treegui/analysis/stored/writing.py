@@ -52,6 +52,7 @@ class _Writer:
             "totals": [asdict(total) for total in analysis.totals],
             "exports": [asdict(export) for export in analysis.exports],
             "months": [month.to_document() for month in analysis.months],
+            "by": analysis.by,
             "kept": [self._kept(kept) for kept in analysis.kept],
         }
         if analysis.fit:

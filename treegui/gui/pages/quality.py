@@ -13,6 +13,7 @@ from treegui.analysis.session import Selection
 from treegui.base.progress import Progress
 from treegui.gui.dialogs import prompts
 from treegui.gui.dialogs.questions import answered
+from treegui.gui.pages.affected import AffectedView
 from treegui.gui.pages.comparison import ComparisonView
 from treegui.gui.pages.panels import PruningPanel
 from treegui.gui.pages.parts import GAP, ChartCard, GroupsCard, Page, TableCard, Views, invitation
@@ -89,8 +90,10 @@ class QualityPage(Page):
         body = column(self.give_table, self.cards)
         self.overview = holding(column(row(self.switch, STRETCH), body, grows=body, spacing=0))
         self.comparison, self.pruning = ComparisonView(context), PruningPanel(self.session, context.exports)
+        self.affected = AffectedView(context)
         names = {
             self.overview: "Scores",
+            self.affected: "Who is affected",
             self.comparison: "Other methods",
             self.pruning: "Pruning curve",
         }

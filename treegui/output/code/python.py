@@ -14,6 +14,7 @@ from treegui.model.stored.sharing import as_shared
 from treegui.model.tree import Tree
 from treegui.output.readings import unit_endings
 from treegui.output.request import ExportRequest
+from treegui.present.document import record_comment
 from treegui.table.categories import label_key
 from treegui.table.units import CLOCK_UNITS, is_measure
 
@@ -21,7 +22,7 @@ _DATA_GOES_HERE = "# The model.\n"
 
 
 def write(request: ExportRequest) -> None:
-    write_text(request.path, to_python(request.model))
+    write_text(request.path, record_comment(request.analysis, "#") + to_python(request.model))
 
 
 def to_python(model: Predictor) -> str:

@@ -1,7 +1,6 @@
 """The one painter of charts, for the window and for every export. Its lengths are in proportion to the text's size."""
 
 import math
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -70,8 +69,16 @@ class ChartPicture:
     """A chart laid out at one size. Without a height, it takes the one that suits it."""
 
     def __init__(
-        self, chart: Chart, size: QSizeF, theme: Theme = LIGHT, text_size: int = 12, headed: bool = True
+        self,
+        chart: Chart,
+        size: QSizeF,
+        theme: Theme = LIGHT,
+        text_size: int = 12,
+        headed: bool = True,
+        is_filling: bool = False,
     ) -> None:
+        """With `is_filling`, few bars grow thick to fill the height, as on a slide."""
+        self._most_spread, self._least_thickness = (4.0, 0.6) if is_filling else (1.4, 0.0)
         self.chart, self.theme, self.em = chart, theme, text_size
         self._width, self._line, self._gap = size.width(), _LINE * text_size, _GAP * text_size
         self._bars = [series for series in chart.series if series.mark is Mark.BARS]
@@ -130,7 +137,7 @@ class ChartPicture:
         right = max(right, self._widest([text for series in self._bars for text in series.texts]) + 2 * self._gap)
         frame = area.adjusted(left + right, 0, -self._gap, 0) if self._has_marks else area.adjusted(left, 0, -right, 0)
         self._names_width = left - 2 * self._gap
-        frame.setHeight(min(frame.height(), 1.4 * len(names) * self._pitch()))
+        frame.setHeight(min(frame.height(), self._most_spread * len(names) * self._pitch()))
         low, high = self.chart.x.span or (float(np.nanmin(values)), float(np.nanmax(values)))
         return frame, _Scale((low, high if high > low else low + 1), []), _Scale((-0.5, len(names) - 0.5), [])
 
@@ -254,6 +261,8 @@ class ChartPicture:
 
     def _paint_bars(self, painter: QPainter, series: Series) -> None:
         thickness = min(_BAR * self.em, 0.8 * self.band(0).height())
+        if self._pitch() == _BAR_PITCH * self.em:  # No bars share a place.
+            thickness = max(thickness, self._least_thickness * self.band(0).height())
         starts, ends = (self.x.at(np.nan_to_num(part)).tolist() for part in (_starts(series), series.x))
         for start, end, place in zip(starts, ends, series.y.tolist(), strict=True):
             top = self._middle_of_bar(series, place) - thickness / 2
@@ -286,23 +295,3 @@ def _beside(series: Series) -> list[tuple[str, str]]:
 @lru_cache(maxsize=128)  # A page that is being laid out asks hundreds of times.
 def chart_height(chart: Chart, width: float, text_size: int = 12, headed: bool = True) -> float:
     return ChartPicture(chart, QSizeF(width, 0), LIGHT, text_size, headed).size.height()
-
-
-def stacked(
-    charts: Sequence[Chart], room: QSizeF, text_size: int, gap: float, most_squeeze: float = 1.0
-) -> list[list[tuple[ChartPicture, float]]]:
-    """In columns that each fit the room, with each chart's top. Charts share one if they need squeeze no more."""
-    heights = [chart_height(chart, room.width(), text_size) for chart in charts]
-    columns: list[list[int]] = []
-    for place, height in enumerate(heights):
-        if not columns or sum(heights[above] + gap for above in columns[-1]) + height > most_squeeze * room.height():
-            columns.append([])
-        columns[-1].append(place)
-
-    def laid_out(places: list[int]) -> Iterator[tuple[ChartPicture, float]]:
-        top, squeeze = 0.0, min((room.height() - gap * (len(places) - 1)) / sum(heights[at] for at in places), 1)
-        for at in places:
-            yield ChartPicture(charts[at], QSizeF(room.width(), squeeze * heights[at]), text_size=text_size), top
-            top += squeeze * heights[at] + gap
-
-    return [list(laid_out(places)) for places in columns]

@@ -17,12 +17,14 @@ from treegui.output.sql.predicates import Predicates
 from treegui.output.sql.scorecard import scorecard_query
 from treegui.output.sql.steps import select
 from treegui.output.sql.syntax import Syntax
+from treegui.present.document import record_comment
 from treegui.scoring.scored.scoring import leaf_results
 
 
 def write(request: ExportRequest) -> None:
     options = request.options
-    write_text(request.path, to_sql(request.model, table=options.table, dialect=options.dialect, prefix=options.prefix))
+    query = to_sql(request.model, table=options.table, dialect=options.dialect, prefix=options.prefix)
+    write_text(request.path, record_comment(request.analysis, "--") + query)
 
 
 def to_sql(model: Predictor, *, table: str, dialect: str, prefix: str) -> str:

@@ -68,12 +68,9 @@ class ClassWording(Wording[ClassScores]):
             return self._in_money(scores, rows)
         if scores.prevalence and (rule.budget is not None or rule.cutoff is not None):
             return self._by_choice(scores, rows)
-        if self._is_scarce(scores):
+        if is_scarce(self.target, scores):
             return self._by_ranking(scores, rows) if rule.takes_likeliest else self._by_choice(scores, rows)
         return self._by_accuracy(scores, rows)
-
-    def _is_scarce(self, scores: ClassScores) -> bool:
-        return self.target.has_one_figure and 0 < scores.prevalence < _SCARCE
 
     def _by_accuracy(self, scores: ClassScores, rows: str) -> Verdict:
         right, line = share_text(scores.accuracy.value), "On {rows}, it is {right} right."
@@ -86,7 +83,7 @@ class ClassWording(Wording[ClassScores]):
         )
 
     def _by_ranking(self, scores: ClassScores, rows: str) -> Verdict:
-        share = _share_to_quote(scores)
+        share = share_to_quote(scores)
         line = "On {rows}, the {share} that it ranks highest hold {found} of all {name}."
         return self._by_gains(line, share, float(np.interp(share, *scores.gains)), scores, rows)
 
@@ -152,7 +149,7 @@ class ClassWording(Wording[ClassScores]):
                 Measure("Gini", with_interval(scores.gini, decimal_text), "2 × AUC − 1: 0 is luck, 1 is perfect"),
                 Measure("KS", decimal_text(scores.ks), "The widest gap between the two classes' running shares"),
             ]
-        return found + (of_chances + of_decisions if self._is_scarce(first) else of_decisions + of_chances)
+        return found + (of_chances + of_decisions if is_scarce(self.target, first) else of_decisions + of_chances)
 
     def named_scores(self, scores: ClassScores) -> dict[str, float]:
         recall, precision = scores.recall(scores.outcome), scores.precision(scores.outcome)
@@ -216,7 +213,11 @@ def class_bars(name: str, target: Target, labels: list[int], shares: Floats, tex
     return Chart(name, "", Axis(span=(0, 1)), Axis(names=[names[label] for label in labels]), bars) if bars else None
 
 
-def _share_to_quote(scores: ClassScores) -> float:
+def is_scarce(target: Target, scores: ClassScores) -> bool:
+    return target.has_one_figure and 0 < scores.prevalence < _SCARCE
+
+
+def share_to_quote(scores: ClassScores) -> float:
     """The least round share that has room for every case, moved to the nearest end of a group if one is near.
 
     Which rows have the outcome has no say, or the quoted share would be the one that flatters the model.
