@@ -100,3 +100,14 @@ def test_a_model_says_which_table_a_missing_column_came_from(tmp_path, customers
     treegui.train(whole, "churn", algorithm="cart").save(tmp_path / "model.json")
     with pytest.raises(TreeguiError, match="'plan' came from accounts"):
         treegui.load(tmp_path / "model.json").predict(bare)
+
+
+def test_rows_that_share_a_key_are_tested_together_if_its_columns_give_their_outcome_away():
+    random = np.random.default_rng(1)
+    shops = pd.DataFrame({"town": np.arange(200) // 10, "street": np.arange(200) % 10, "area": random.random(200)})
+    sales = shops.assign(chance=random.choice([0.1, 0.9], 200)).sample(4000, replace=True, random_state=1)
+    sales = sales.assign(won=random.random(4000) < sales.chance, luck=random.random(4000) < 0.5)
+    frame = treegui.look_up(sales.drop(columns=["area", "chance"]), shops, on=["town", "street"])
+    together = "same town and street are tested together"
+    assert together in " ".join(treegui.train(frame, "won", algorithm="cart").notes)
+    assert together not in " ".join(treegui.train(frame, "luck", algorithm="cart").notes)

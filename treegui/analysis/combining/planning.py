@@ -1,6 +1,7 @@
 """From what the user asks for, a step with everything settled: its key, its columns and their names."""
 
 from collections.abc import Collection, Hashable, Mapping, Sequence
+from dataclasses import replace
 from datetime import date
 
 import pandas as pd
@@ -11,14 +12,16 @@ from treegui.base.words import find_name, fold, listing
 from treegui.learn.prepare.identifiers import Role, role_of
 from treegui.learn.prepare.likeness import TableSample
 from treegui.table.choices import Question
+from treegui.table.combining.combined import base_and_steps, combined
 from treegui.table.combining.look_up import LookUp, names_for
 from treegui.table.combining.suggesting import suggested_key
 from treegui.table.combining.summarise import OF_CATEGORIES, OF_NUMBERS, Figure, Statistic, Summarise
 from treegui.table.inference.frames import as_kind
 from treegui.table.kinds import as_floats, date_text, kind_of
 from treegui.table.notation import style_of
-from treegui.table.read import Table
+from treegui.table.read import Table, open_table
 from treegui.table.sources.source import Input
+from treegui.table.sources.stack import Stack, for_all_parts, parts_of
 
 Key = Hashable | Sequence[Hashable] | Mapping[Hashable, Hashable] | None
 _ROWS_THAT_SHOW_A_ROLE = 20_000
@@ -40,7 +43,7 @@ def look_up_step(
     return LookUp(
         table=short_name(other),
         on=pairs,
-        other=_input_of(other),
+        other=input_of(other),
         other_columns=own_columns(other.frame),
         columns=dict(zip(wanted, names, strict=True)),
     )
@@ -75,13 +78,20 @@ def summarise_step(
     return Summarise(
         table=short_name(details),
         on=pairs,
-        other=_input_of(details),
+        other=input_of(details),
         other_columns=own_columns(details.frame),
         figures=dict(zip(names, figures, strict=True)),
         dated=dated_name,
         before=find_name(before, frame.columns) if is_column else None,
         date=None if before is None or is_column else iso_date(before, "a column of the table or a date"),
     )
+
+
+def stacked_under(table: Table, other: Table, progress: Progress) -> Table:
+    """Both are read again, as one. The new rows also get any columns that were added from other tables."""
+    (base, steps), ours, theirs = base_and_steps(table.source), input_of(table), input_of(other)
+    parts = [*parts_of(Input(base, ours.choices if ours else table.choices)), *(parts_of(theirs) if theirs else ())]
+    return open_table(combined(Stack(tuple(parts)), steps), for_all_parts(table.choices), progress, known={})
 
 
 def key_to_look_up(frame: pd.DataFrame, other: pd.DataFrame, progress: Progress) -> dict[str, str]:
@@ -140,12 +150,14 @@ def iso_date(given: object, expected: str = "a date") -> str:
 
 
 def short_name(table: Table) -> str:
-    given = _input_of(table)
+    given = input_of(table)
     return given.short_name if given else table.name
 
 
-def _input_of(table: Table) -> Input | None:
-    return table.source and Input(table.source, table.choices)
+def input_of(table: Table) -> Input | None:
+    """With the sheet that was found, where there was a choice."""
+    sheet = table.found.sheet if len(table.sheets) > 1 else table.choices.sheet
+    return table.source and Input(table.source, replace(table.choices, sheet=sheet))
 
 
 def _required(pairs: dict[str, str], other: Table) -> dict[str, str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
 
 from treegui.analysis.analysis import Analysis
@@ -12,6 +12,7 @@ from treegui.analysis.rereading import outcome_optional, read_like
 from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
 from treegui.base.words import fold, listing
+from treegui.scoring.scored.scoring import Scored, score_file
 from treegui.table.choices import ReadChoices
 from treegui.table.combining.combined import base_and_steps, combined
 from treegui.table.combining.step import CombiningStep
@@ -28,8 +29,10 @@ class DateNeeded(TreeguiError):
     """A summary counted the details before one date, which cannot be assumed to suit the new files."""
 
     def __init__(self, step: Summarise) -> None:
-        self.text, self.date = f"Last time, only {step.table} before {step.date} were counted.", step.date or ""
-        super().__init__(f"{self.text}\nGive the date for these files with --before (before= in Python).")
+        super().__init__(
+            f"Last time, only {step.table} before {step.date} were counted.\n"
+            "Give the date for these files with --before (before= in Python)."
+        )
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,32 @@ class Replay:
     source: Source
     choices: ReadChoices
     account: list[str]  # Which file was taken for which table.
+
+    def read_like(self, analysis: Analysis, progress: Progress) -> Table:
+        table = read_like(analysis, self.source, self.choices, progress)
+        return replace(table, notes=(*self.account, *table.notes))
+
+
+@dataclass(frozen=True)
+class NewFiles:
+    """As the user gave them, with the answers to any questions."""
+
+    files: Sequence[SourceLike]
+    choices: ReadChoices = field(default_factory=ReadChoices)
+    before: str | None = None
+
+    @property
+    def source(self) -> Source:
+        """All of them, for their name and their paths."""
+        return one_or_stack(self.files)
+
+    def replayed(self, analysis: Analysis, progress: Progress) -> Replay:
+        return with_new_files(analysis, self.files, self.choices, progress, self.before)
+
+    def scored(self, analysis: Analysis, progress: Progress) -> Scored:
+        new = self.replayed(analysis, progress)
+        scored = score_file(analysis.model, new.source, new.choices, progress)
+        return replace(scored, notes=[*new.account, *scored.notes])
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,8 +126,14 @@ def with_new_files(
 
 def read_new(analysis: Analysis, new: Replay, progress: Progress) -> Table:
     """As the model reads it, with or without the outcome."""
-    table = read_like(analysis, new.source, outcome_optional(analysis, new.choices), progress)
-    return replace(table, notes=(*new.account, *table.notes))
+    return replace(new, choices=outcome_optional(analysis, new.choices)).read_like(analysis, progress)
+
+
+def with_one_date(analysis: Analysis) -> Summarise | None:
+    """The first step that will need a new date."""
+    table = _with_latest_steps(analysis)
+    steps = base_and_steps(table and table.source)[1]
+    return next((step for step in steps if isinstance(step, Summarise) and step.date), None)
 
 
 def _with_latest_steps(analysis: Analysis) -> Table | None:

@@ -111,7 +111,7 @@ def with_step(table: Table, step: CombiningStep, added: Added, progress: Progres
 
 def without_step(table: Table, step: CombiningStep) -> Table:
     base, steps = base_and_steps(table.source)
-    others = [other for other in steps if other is not step]
+    others = [other for other in steps if other.names != step.names]
     if later := next((other for other in others if set(other.ours) & set(step.names)), None):
         raise TreeguiError(f"“{later.title}” needs a column of {step.table}. Remove that step first.")
     source, names = combined(base, others), [name for name in table.frame.columns if name not in step.names]

@@ -84,7 +84,7 @@ class CombiningStep(ABC):
         return replace(
             style,
             from_table=self.table,
-            key=tuple(self.ours),
+            key=tuple(self.on),
             names_source=False,
             is_weight=False,
             row_tags=None,

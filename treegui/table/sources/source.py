@@ -14,6 +14,8 @@ from treegui.base.files import Stamp, stamp_of
 from treegui.base.progress import Progress
 from treegui.base.words import fold
 from treegui.table.choices import Question, ReadChoices
+from treegui.table.databases.address import Address
+from treegui.table.databases.systems import system_of_file
 from treegui.table.formats.registry import read_grid
 from treegui.table.grid import Grid
 from treegui.table.layout.sheet import Sheet, find_table
@@ -131,7 +133,13 @@ SourceLike = Source | Path | bytes
 def as_source(given: SourceLike) -> Source:
     if isinstance(given, Source):
         return given
-    return File(given) if isinstance(given, Path) else Pasted(given)
+    if isinstance(given, bytes):
+        return Pasted(given)
+    if system := system_of_file(given):
+        from treegui.table.databases.source import Database  # It is a source itself, and SQLGlot is slow to load.
+
+        return Database(Address.of_file(system, given))
+    return File(given)
 
 
 @dataclass(frozen=True)

@@ -82,9 +82,14 @@ class Stack(Source):
             check_shape(n_rows, len(names) + 1)
             require_memory(_BYTES_IN_A_CELL * n_rows * len(names), "Stacking these tables")
         _require_each_once(self.parts, list(found.values()))
-        detected = {name: {getattr(part.choices, name) for part in found.values()} for name in _PER_FILE[1:]}
+        detected = {name: {getattr(part.choices, name) for part in found.values()} for name in _PER_FILE}
         shared = {name: values.pop() for name, values in detected.items() if len(values) == 1}
-        return Found(_stacked_sheet(found, progress), replace(choices, **shared))
+        sheet = _stacked_sheet(found, progress)
+        if any(part.choices.sheet for part in self.parts):
+            return Found(sheet, replace(choices, **shared | {"sheet": None}))
+        first, *others = found.values()
+        sheets = tuple(name for name in first.sheets if all(name in other.sheets for other in others))
+        return Found(sheet, replace(choices, **shared), sheets)
 
     def stored(self) -> Json:
         return {"kind": "stack", "parts": list(map(stored_input, self.parts))}

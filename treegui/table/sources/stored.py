@@ -12,6 +12,7 @@ _KINDS = {
     "file": "sources.source:File",
     "pasted": "sources.source:Pasted",
     "stack": "sources.stack:Stack",
+    "database": "databases.source:Database",
     "combined": "combining.combined:Combined",
 }
 

@@ -1,0 +1,66 @@
+import pandas as pd
+import pytest
+
+from tests.analysis.test_replaying import customers, orders
+from treegui.gui.shell.context import PageName
+
+
+@pytest.fixture
+def shop(user):
+    for month in range(1, 5):
+        orders(month).to_csv(user.folder / f"orders_{month}.csv", index=False)
+    with pd.ExcelWriter(user.folder / "book.xlsx") as book:
+        customers("2025-04-01").to_excel(book, sheet_name="Customers", index=False)
+        pd.DataFrame({"Plan": ["basic", "plus", "plus"], "Fee": [5, 8, 10]}).to_excel(
+            book, sheet_name="Plans", index=False
+        )
+    return user
+
+
+def combine(user, verb, *fills):
+    user.turn_to(PageName.DATA)
+    menu = user.space.pages[PageName.DATA].others
+    menu.aboutToShow.emit()
+    user.fills += fills
+    user.menu(verb, within=menu)
+    return user.session.analysis.frame
+
+
+def test_months_are_stacked_on_opening_and_afterwards(shop):
+    shop.files += [["orders_1.csv", "orders_2.csv"], "orders_3.csv"]
+    shop.menu("Open…")
+    frame = combine(shop, "Stack More Rows", lambda dialog: shop.press("Choose files…", dialog))
+    assert frame.source.value_counts().to_dict() == {f"orders_{month}.csv": 200 for month in (1, 2, 3)}
+    shop.menu("Undo Stack orders_3.csv")
+    assert len(shop.session.analysis.frame) == 400 and not shop.told
+
+
+def test_repeated_keys_are_shown_and_can_be_summarised(shop):
+    def look_up(dialog):
+        assert "Plans repeats 1 key" in dialog.problem.text() and not dialog.buttons.ok.isEnabled()
+        assert shop.column(dialog.rows, "Fee") == ["8", "10"]
+        shop.press("Summarise it instead…", dialog)
+
+    shop.files.append("book.xlsx")
+    shop.menu("Open…")
+    assert combine(shop, "Look Up Columns", look_up)["average of Fee"].tolist()[:2] == [5, 9]
+    assert "average of Fee" not in combine(shop, "Remove “Summarise Plans”")
+
+
+def test_details_are_summarised_up_to_a_date_and_again_next_month(shop):
+    def summarise(dialog):
+        shop.press("Choose files…", dialog)
+        assert dialog.key.pairs == {"Customer": "Customer"} and not dialog.buttons.ok.isEnabled()
+        shop.choose(dialog.before, "Each row's As of")
+        assert "600 of 600 details were counted" in dialog.notes.text()
+
+    shop.files += ["book.xlsx", [f"orders_{month}.csv" for month in (1, 2, 3)], ["may.csv", "orders_4.csv"]]
+    shop.menu("Open…")
+    shop.choose(shop.space.settings.options.fields["algorithm"], "CART")
+    shop.predict("Left")
+    combine(shop, "Summarise Details", summarise)
+    assert [source.name for source in shop.model.sources] == ["days since last Day"]
+    assert not shop.session.analysis.kept
+    customers("2025-05-01").to_csv(shop.folder / "may.csv", index=False)
+    shop.menu("Switch to Another Table")
+    assert shop.session.analysis.frame["count"].sum() == 800 and not shop.told

@@ -1,0 +1,1 @@
+"""Stacking tables, looking up columns and summarising details, each with a preview."""

@@ -1,0 +1,83 @@
+"""The entries of the Data page's menu that combine tables, and the choice of next month's files."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QMenu, QWidget
+
+from treegui.analysis.analysis import Analysis
+from treegui.analysis.combining.planning import iso_date
+from treegui.analysis.combining.replaying import NewFiles, with_one_date
+from treegui.analysis.session import Session, Step
+from treegui.analysis.switching import with_table_as
+from treegui.base.errors import TreeguiError
+from treegui.base.progress import Progress
+from treegui.base.words import shortened
+from treegui.gui.combining.adding import LookUpDialog, SummariseDialog
+from treegui.gui.combining.dialog import CombiningDialog
+from treegui.gui.combining.stacking import StackDialog
+from treegui.gui.dialogs import prompts
+from treegui.gui.widgets.basic import unmnemonic
+from treegui.table.combining.combined import base_and_steps, without_step
+from treegui.table.combining.step import CombiningStep
+from treegui.table.formats.registry import TABLE_ENDINGS
+
+_LONGEST_NAME = 50
+
+
+class CombiningActions:
+    def __init__(self, parent: QWidget, session: Session) -> None:
+        self.parent, self.session = parent, session
+
+    def offer(self, menu: QMenu) -> None:
+        """Columns are added to the training rows, so that next month's get them too."""
+        analysis = self.session.analysis
+        can_add = analysis.table is not None and not analysis.rows.are_other
+        verbs = (
+            ("Stack More Rows…", StackDialog, analysis.table is not None),
+            ("Look Up Columns…", LookUpDialog, can_add),
+            ("Summarise Details…", SummariseDialog, can_add),
+        )
+        for text, kind, is_possible in verbs:
+            menu.addAction(text, partial(self.session.when_settled, partial(self._ask, kind))).setEnabled(is_possible)
+        for step in base_and_steps(analysis.opened.source)[1] if can_add else ():
+            text = f"Remove “{shortened(step.title, _LONGEST_NAME)}”, by {shortened(step.key_text, _LONGEST_NAME)}"
+            menu.addAction(unmnemonic(text), partial(self._remove, step))
+        menu.addSeparator()
+
+    def _ask(self, kind: type[StackDialog | LookUpDialog | SummariseDialog], analysis: Analysis) -> None:
+        dialog = kind(self.parent, self.session.jobs, analysis.opened)
+        dialog.other.begin_beside(analysis.opened)
+        self._carry_out(dialog)
+
+    def _carry_out(self, dialog: CombiningDialog) -> None:
+        if prompts.accepted(dialog) and (preview := dialog.preview):
+
+            def work(analysis: Analysis, progress: Progress) -> Analysis:
+                return with_table_as(analysis, preview.table, progress)
+
+            self.session.do(Step(preview.step_name, work, "Training", rebuilds=True, picks_rows=True))
+        elif isinstance(dialog, LookUpDialog) and dialog.wants_summary:
+            summarising = SummariseDialog(self.parent, self.session.jobs, dialog.ours)
+            summarising.instead_of(dialog)
+            self._carry_out(summarising)
+
+    def _remove(self, step: CombiningStep) -> None:
+        def work(analysis: Analysis, progress: Progress) -> Analysis:
+            return with_table_as(analysis, without_step(analysis.opened, step), progress)
+
+        self.session.do(Step(f"Remove the columns of {step.table}", work, "Training", rebuilds=True))
+
+
+def ask_for_new_files(parent: QWidget, title: str, analysis: Analysis) -> NewFiles | None:
+    """With the new date, if details were summarised up to one date for all."""
+    if not (paths := prompts.files_to_open(parent, title, TABLE_ENDINGS)):
+        return None
+    if (step := with_one_date(analysis)) is None:
+        return NewFiles(paths)
+    question, typed = f"Last time, only {step.table} before {step.date} were counted. Which date now?", step.date
+    while (typed := prompts.line_of_text(parent, title, question, typed or "")) is not None:
+        try:
+            return NewFiles(paths, before=iso_date(typed))
+        except TreeguiError as error:
+            question = str(error)
+    return None

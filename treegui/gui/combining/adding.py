@@ -1,0 +1,176 @@
+"""Adding columns from another table, by looking them up or by summarising details."""
+
+from collections.abc import Callable, Mapping, Sequence
+from datetime import date
+from functools import partial
+
+import pandas as pd
+from PySide6.QtCore import QDate
+from PySide6.QtWidgets import QDateEdit, QFormLayout, QWidget
+
+from treegui.analysis.combining import planning
+from treegui.base.jobs import Jobs
+from treegui.base.progress import Progress
+from treegui.gui.combining.dialog import CombiningDialog, Preview
+from treegui.gui.combining.fields import KeyEditor, TickList
+from treegui.gui.widgets.basic import STRETCH, Choice, button, column, holding, label, row
+from treegui.table.combining.combined import with_step
+from treegui.table.combining.look_up import RepeatedKeys
+from treegui.table.combining.step import CombiningStep
+from treegui.table.combining.suggesting import suggested_key
+from treegui.table.combining.summarise import Figure, Statistic
+from treegui.table.read import Table
+
+_NO_KEY = "Choose the columns that say which rows belong together."
+_ONE_DATE = object()
+
+
+def _previewed(ours: Table, other: Table, plan: Callable[[Progress], CombiningStep], progress: Progress) -> Preview:
+    step = plan(progress)
+    added = step.added(ours.frame, other.frame, progress)
+    table = with_step(ours, step, added, progress)
+    notes = [note.removeprefix(step.note_start) for note in added.notes]
+    return Preview(table, step.title, table.frame[[*step.ours, *step.names]], [*notes, *other.notes])
+
+
+class LookUpDialog(CombiningDialog):
+    """It is rejected with `wants_summary` if the user would rather summarise the same table."""
+
+    def __init__(self, parent: QWidget, jobs: Jobs, ours: Table) -> None:
+        purpose = "Choose a table that has one row for each customer, product or the like. Its columns join yours."
+        super().__init__(parent, jobs, ours, "Look up columns", purpose, "Add the columns")
+        self.wants_summary = False
+        self.key = KeyEditor(ours.frame.columns.tolist(), self._list_columns)
+        self.columns = TickList[str]("Columns to add", self._try)
+        self.offer = holding(row(button("Summarise it instead…", self._summarise), STRETCH))
+        self.choices = holding(column(self.key, self.columns, grows=self.columns))
+        self.lay_out("Look up in", column(self.choices), [self.offer])
+        self.choices.hide()
+
+    def use_other(self, other: Table | None) -> None:
+        def suggest(pairs: Mapping[str, str]) -> None:
+            assert other is not None
+            self.key.offer(planning.own_columns(other.frame), pairs)
+            self.choices.show()
+            self._list_columns()
+
+        self.choices.hide()
+        self.columns.offer({}, ())
+        if other is not None:
+            self.run(partial(planning.key_to_look_up, self.ours.frame, other.frame), suggest)
+
+    def _list_columns(self) -> None:
+        if other := self.other.table:
+            names = planning.columns_to_look_up(other.frame, self.key.pairs)
+            self.columns.offer({name: name for name in names}, names)
+            self._try()
+
+    def _try(self) -> None:
+        other, pairs, names = self.other.table, self.key.pairs, self.columns.ticked
+        if other is None or not pairs or not names:
+            self.ask_for("Tick the columns to add." if pairs else _NO_KEY)
+            return
+        plan = partial(planning.look_up_step, self.ours.frame, other, pairs, names)
+        self.run(partial(_previewed, self.ours, other, plan), self.draw)
+
+    def show_rows(self, frame: pd.DataFrame | None, notes: Sequence[str] = (), problem: str = "") -> None:
+        super().show_rows(frame, notes, problem)
+        self.offer.setVisible(frame is not None and bool(problem))
+
+    def failed(self, error: BaseException) -> None:
+        if isinstance(error, RepeatedKeys):
+            self.show_rows(error.rows, problem=str(error))
+        else:
+            super().failed(error)
+
+    def _summarise(self) -> None:
+        self.wants_summary = True
+        self.reject()
+
+
+class SummariseDialog(CombiningDialog):
+    def __init__(self, parent: QWidget, jobs: Jobs, ours: Table) -> None:
+        purpose = (
+            "Choose a table that has many rows for each of yours, such as orders. Their figures join your columns."
+        )
+        super().__init__(parent, jobs, ours, "Summarise details", purpose, "Add the columns")
+        self.key = KeyEditor(ours.frame.columns.tolist(), self._list_figures)
+        self.dated = Choice("The details' dates", lambda _: self._list_figures())
+        self.before = Choice("Before", lambda _: self._try())
+        self.before.setPlaceholderText("Choose…")
+        self.date = QDateEdit(calendarPopup=True, displayFormat="yyyy-MM-dd", keyboardTracking=False)
+        self.date.setAccessibleName("The date for all")
+        self.date.dateChanged.connect(lambda _: self._try())
+        self.form = QFormLayout()
+        self.form.setContentsMargins(0, 0, 0, 0)
+        for title, field in (("Dated by", self.dated), ("Before", self.before), ("Date", self.date)):
+            self.form.addRow(title, field)
+        self.dates = holding(column(label("Details that count", role="section"), self.form, spacing=4))
+        self.figures = TickList[Figure]("Columns to add", self._try)
+        self.choices = holding(column(self.key, self.dates, self.figures, grows=self.figures))
+        self._instead: tuple[Mapping[str, str], list[str]] | None = None  # The key and columns of a look-up.
+        self.lay_out("Summarise", column(self.choices))
+        self.choices.hide()
+
+    def instead_of(self, look_up: LookUpDialog) -> None:
+        """Each column that was to be looked up gets one figure: its average, or its commonest value."""
+        self._instead = look_up.key.pairs, look_up.columns.ticked
+        self.other.continue_from(look_up.other)
+
+    def use_other(self, other: Table | None) -> None:
+        self.choices.hide()
+        self.figures.offer({}, ())
+        if other is None:
+            self._instead = None
+        elif self._instead:
+            self._suggest(other, self._instead[0])
+        else:
+            self.run(partial(suggested_key, self.ours.frame, other.frame), partial(self._suggest, other))
+
+    def _suggest(self, other: Table, pairs: Mapping[str, str]) -> None:
+        self.key.offer(planning.own_columns(other.frame), pairs)
+        dated = planning.date_columns(other.frame)
+        is_in_key = any(name in pairs.values() for name in dated)
+        entries = [*((name, name) for name in dated), ("No date: count them all", False)]
+        self.dated.offer(entries, dated[0] if dated and not is_in_key else False)
+        own_dates = [(f"Each row's {name}", name) for name in planning.date_columns(self.ours.frame)]
+        self.before.offer([*own_dates, ("One date for all", _ONE_DATE)])
+        self.date.setDate(QDate.currentDate())
+        self.dates.setVisible(bool(dated))
+        self.choices.show()
+        self._list_figures()
+
+    def _list_figures(self) -> None:
+        if (other := self.other.table) is None:
+            return
+        pairs, dated = self.key.pairs, str(self.dated.value) if self.dated.value else None
+
+        def offer(usual: list[Figure]) -> None:
+            if self._instead:
+                typical = (Statistic.AVERAGE, Statistic.COMMONEST)
+                usual = [
+                    figure for figure in usual if figure.statistic in typical and figure.column in self._instead[1]
+                ]
+            possible = planning.possible_figures(other.frame, pairs, dated)
+            self.figures.offer({figure: figure.name for figure in possible}, usual)
+            self._try()
+
+        self.run(lambda _: planning.usual_figures(other.frame, pairs, dated), offer)
+
+    def _try(self) -> None:
+        other, pairs, figures, dated = self.other.table, self.key.pairs, self.figures.ticked, self.dated.value
+        is_one_date = self.before.value is _ONE_DATE
+        self.form.setRowVisible(self.before, bool(dated))
+        self.form.setRowVisible(self.date, bool(dated) and is_one_date)
+        if other is None or not pairs or not figures:
+            self.ask_for("Tick the columns to add." if pairs else _NO_KEY)
+        elif dated and self.before.value is None:
+            self.ask_for(
+                "Up to when do the details count? Choose the day on which you would have made the prediction. "
+                "Details from that day on would give the outcome away."
+            )
+        else:
+            before = date(*self.date.date().getDate()) if is_one_date else str(self.before.value)
+            dates = {"dated": str(dated), "before": before} if dated else {"dated": False}
+            plan = partial(planning.summarise_step, self.ours.frame, other, pairs, figures=figures, **dates)
+            self.run(partial(_previewed, self.ours, other, plan), self.draw)
