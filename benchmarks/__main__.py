@@ -2,9 +2,15 @@
 
 import sys
 
-from benchmarks import files, scoring, training, window
+from benchmarks import combining, files, scoring, training, window
 
-GROUPS = {"training": training.ALL, "files": files.ALL, "scoring": scoring.ALL, "window": window.ALL}
+GROUPS = {
+    "training": training.ALL,
+    "files": files.ALL,
+    "combining": combining.ALL,
+    "scoring": scoring.ALL,
+    "window": window.ALL,
+}
 
 
 def main() -> None:

@@ -59,7 +59,7 @@ from treegui.table.combining.step import CombiningStep
 from treegui.table.inference.frames import as_if_read, with_words_typed, words_as_numbers
 from treegui.table.kinds import kind_of, with_text_names
 from treegui.table.read import Table, open_table
-from treegui.table.sources.source import File, Input, Source
+from treegui.table.sources.source import Input, Source, as_source
 from treegui.table.sources.stack import Stack
 
 _HELP_WIDTH = 116
@@ -126,7 +126,7 @@ def _sources(given: PathLike | Iterable[PathLike]) -> list[Source]:
     for path in paths:
         if not isinstance(path, str | os.PathLike):
             raise TreeguiError(f"Expected the path of a file, not a {type(path).__name__}.")
-    return [File(Path(cast(PathLike, path))) for path in paths]
+    return [as_source(Path(cast(PathLike, path))) for path in paths]
 
 
 def look_up(

@@ -30,8 +30,15 @@ class User:
         monkeypatch.setattr(Window, "unexpected", staticmethod(self._unexpected))
         for chooser in ("getOpenFileName", "getSaveFileName"):
             monkeypatch.setattr(QFileDialog, chooser, lambda *_: (str(self.folder / self.files.pop(0)), ""))
+        monkeypatch.setattr(QFileDialog, "getOpenFileNames", self._several_files)
         monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(self.folder / self.files.pop(0)))
         self.launch()
+
+    def _several_files(self, *given):
+        """An entry of `files` may be a list."""
+        if self.files and isinstance(self.files[0], list):
+            return [str(self.folder / name) for name in self.files.pop(0)], ""
+        return list(filter(None, QFileDialog.getOpenFileName(*given)[:1])), ""
 
     def launch(self, path=None):
         self.window = Window()

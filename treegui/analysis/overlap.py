@@ -267,10 +267,13 @@ def _places_among(old: Array, new: Array, is_offered: Mask) -> Integers:
 
 
 def _shared_columns(old: Table, new: Table) -> list[_Shared]:
-    """One that is the same in every old row, as the date of an extract is, says nothing of any row."""
+    """One that is the same in every old row, as the date of an extract is, says nothing of any row.
+
+    Nor does one from another table, which changes from month to month while the record stays the same.
+    """
     others, shared = {fold(name): column for name, column in columns_of(new).items()}, []
     for name, column in columns_of(old).items():
-        if (other := others.get(fold(name))) is None:
+        if (other := others.get(fold(name))) is None or column.style.from_table:
             continue
         as_numbers = "number" in (column.kind, other.kind)
         before, now = _cell_hashes(column, as_numbers), _cell_hashes(other, as_numbers)

@@ -13,7 +13,7 @@ from treegui.base.errors import TreeguiError
 from treegui.base.files import same_file
 from treegui.base.words import fold, one_line
 from treegui.table.choices import ReadChoices
-from treegui.table.sources.source import File, Source
+from treegui.table.sources.source import Source, as_source
 from treegui.table.sources.stack import one_or_stack
 
 
@@ -77,7 +77,7 @@ def source_from_words(words: Sequence[str]) -> Source:
 def _sources_in(word: str) -> list[Source]:
     """On Windows, the shell leaves a pattern such as *.csv to the program."""
     matches = [] if Path(word).exists() else sorted(glob.glob(word))
-    return [File(Path(name)) for name in matches or [word]]
+    return [as_source(Path(name)) for name in matches or [word]]
 
 
 def read_choices(given: argparse.Namespace) -> ReadChoices:

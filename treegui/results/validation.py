@@ -4,7 +4,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
-from pathlib import Path
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -32,6 +31,7 @@ from treegui.model.predictor import Predictor
 from treegui.model.routing import Columns
 from treegui.model.targets import Target
 from treegui.table.choices import ReadChoices
+from treegui.table.sources.source import SourceLike
 
 SMALL_TABLE = 200  # Below this, a quarter of the rows is too few to test on, and too many to spare.
 FOLDS = 5  # The usual balance between the bias of smaller training sets and the time taken.
@@ -225,7 +225,7 @@ def rival_options(analysis: Analysis) -> list[Options]:
     return rivals
 
 
-def on_file(analysis: Analysis, source: Path, choices: ReadChoices, progress: Progress) -> Tested:
+def on_file(analysis: Analysis, source: SourceLike, choices: ReadChoices, progress: Progress) -> Tested:
     """Its rows are filtered and weighted as the open table's are."""
     return on_other_table(judged_on(analysis, read_like(analysis, source, choices, progress), progress))
 

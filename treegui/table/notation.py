@@ -33,7 +33,7 @@ class ColumnStyle:
     is_weight: bool = False  # Whether the file weights its rows by it.
     names_source: bool = False  # Whether it says which of several stacked tables each row is from.
     from_table: str | None = None  # The other table in which it was looked up, or from which it was summarised,
-    key: tuple[str, ...] = ()  # and the columns of this one by which that was done.
+    key: tuple[str, ...] = ()  # and the columns of this one on which the two matched.
     notes: tuple[str, ...] = ()  # What was assumed or left blank in reading it.
 
     def __post_init__(self) -> None:  # JSON gives lists.

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QMenu
 from treegui.analysis.columns.listing import Added, Listing
 from treegui.analysis.switching import other_side
 from treegui.base.words import count, listing, shortened
+from treegui.gui.combining.actions import CombiningActions
 from treegui.gui.data.column_actions import ColumnActions
 from treegui.gui.data.header import ColumnHeader
 from treegui.gui.data.notes import TableNotes
@@ -39,7 +40,9 @@ class DataPage(RowList):
         self.add_filter = button("Filter", self.tables.ask_for_filter, "Use only some of the rows", icon="filter")
         self.add_column = menu_button("Column", actions.adding, "Make a column from others", icon="plus")
         self.others = QMenu(self)
-        self.other_table = menu_button("Another table", self.others, "Try the model on other rows", icon="swap")
+        self.other_table = menu_button(
+            "Another table", self.others, "Add its rows or columns, or test on it", icon="swap"
+        )
         reading = button("How it was read", self.tables.import_options, "See it, and change it", role="link")
         summary = holding(row(self.shape, reading, self.about, self.only, grows=self.about))
         tools = row(self.search, self.add_filter, self.add_column, self.other_table, self.output, grows=self.search)
@@ -116,6 +119,7 @@ class DataPage(RowList):
         session, menu = self.session, self.others
         analysis = session.analysis
         menu.clear()
+        CombiningActions(self, session).offer(menu)
         menu.addAction("Switch to Another Table…", self.tables.switch).setEnabled(analysis.fit is not None)
         if hidden := other_side(analysis):
             name = unmnemonic(shortened(hidden.name, _LONGEST_NAME))

@@ -46,6 +46,8 @@ class ColumnState:
             remark = f"= {self.column.formula.recipe()}"
         elif self.column.is_merged:
             remark += ", merged"
+        elif self.column.style.from_table:
+            remark += f", from {self.column.style.from_table}"
         if self.why_unused in _FIXED:
             remark = str(self.why_unused)
         elif self.why_unused and self.why_unused.is_unasked:

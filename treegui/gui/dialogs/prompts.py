@@ -96,9 +96,17 @@ def _remembered(name: str) -> Path:
 
 
 def file_to_open(parent: QWidget, title: str, endings: Sequence[str]) -> Path | None:
-    kinds = f"Files that treegui reads ({' '.join(f'*{ending}' for ending in endings)});;All files (*)"
-    name, _ = QFileDialog.getOpenFileName(parent, title, str(_folder()), kinds)
+    name, _ = QFileDialog.getOpenFileName(parent, title, str(_folder()), _kinds(endings))
     return _remembered(name) if name else None
+
+
+def files_to_open(parent: QWidget, title: str, endings: Sequence[str]) -> list[Path]:
+    names, _ = QFileDialog.getOpenFileNames(parent, title, str(_folder()), _kinds(endings))
+    return list(map(_remembered, names))
+
+
+def _kinds(endings: Sequence[str]) -> str:
+    return f"Files that treegui reads ({' '.join(f'*{ending}' for ending in endings)});;All files (*)"
 
 
 def folder_to_write(parent: QWidget, title: str) -> Path | None:

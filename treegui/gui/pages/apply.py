@@ -1,11 +1,13 @@
 """The Apply page: one typed case, a file to score, and next month's rows."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from treegui.analysis.analysis import Analysis
+from treegui.analysis.combining.replaying import NewFiles
 from treegui.analysis.editing.typed import typical_case
 from treegui.analysis.session import Selection
 from treegui.base.errors import TreeguiError
@@ -13,6 +15,7 @@ from treegui.base.files import same_file
 from treegui.base.progress import Progress
 from treegui.base.words import shortened
 from treegui.gui import style
+from treegui.gui.combining.actions import ask_for_new_files
 from treegui.gui.dialogs import prompts
 from treegui.gui.dialogs.questions import answered
 from treegui.gui.pages.parts import GAP, ChartCard, Page, TableCard, Views, column_names, invitation
@@ -29,9 +32,7 @@ from treegui.model.predictor import Predictor
 from treegui.present.applying import Answer, LaterRows, Preview, answer, later_rows, preview
 from treegui.present.next_month import months_table, saved_each_month
 from treegui.scoring.scored.files import write_scored
-from treegui.scoring.scored.scoring import Scored, score_file
-from treegui.table.choices import ReadChoices
-from treegui.table.formats.registry import TABLE_ENDINGS
+from treegui.scoring.scored.scoring import Scored
 
 _LONGEST_NAME, _MOST_STEPS, _MOST_CHECKS, _LEAST_HEIGHT = 32, 40, 15, 200
 _MOST_MONTHS = 6
@@ -161,7 +162,7 @@ class FileView(Panel):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context.session)
-        self.source: tuple[Path, ReadChoices] | None = None
+        self.source: NewFiles | None = None
         self._scored: tuple[Predictor, Scored] | None = None
         self.invitation = invitation(
             "Get a prediction for every row of a file",
@@ -182,10 +183,10 @@ class FileView(Panel):
         self.session.opened.connect(partial(self._take, None))
 
     def choose(self) -> None:
-        if path := prompts.file_to_open(self, "Score a file", TABLE_ENDINGS):
-            self.session.when_settled(lambda _: self._take((path, ReadChoices())))
+        if files := ask_for_new_files(self, "Score a file", self.session.analysis):
+            self.session.when_settled(lambda _: self._take(files))
 
-    def _take(self, source: tuple[Path, ReadChoices] | None) -> None:
+    def _take(self, source: NewFiles | None) -> None:
         self.source, self._scored = source, None
         self.invalidate()
 
@@ -200,24 +201,24 @@ class FileView(Panel):
         self.result.setEnabled(is_current)
         if self.source is None or is_current:
             return
-        path, choices = self.source
+        analysis, files = self.session.analysis, self.source
 
         def work(progress: Progress) -> tuple[Scored, Preview]:
-            return (scored := score_file(model, path, choices, progress)), preview(model, scored)
+            return (scored := files.scored(analysis, progress)), preview(model, scored)
 
         def done(result: tuple[Scored, Preview]) -> None:
             self._scored = (model, result[0])
             self.refresh()
-            self._draw(path, result[1])
+            self._draw(files.source.name, result[1])
 
         def failed(error: BaseException) -> None:
-            again = answered(self, self.session.jobs, error, choices)
-            self._take((path, again) if again else None)
+            again = answered(self, self.session.jobs, error, files.choices)
+            self._take(replace(files, choices=again) if again else None)
 
         self.session.jobs.run(self, work, done, "Scoring", failed)
 
-    def _draw(self, path: Path, shown: Preview) -> None:
-        self.summary.heading.setText(path.name)
+    def _draw(self, name: str, shown: Preview) -> None:
+        self.summary.heading.setText(name)
         self.heading.say(shown.line, shown.context)
         self.checks.setText("\n".join(shown.checks[:_MOST_CHECKS]))
         self.counts.show_chart(shown.predictions)
@@ -227,16 +228,19 @@ class FileView(Panel):
         def save(analysis: Analysis) -> None:
             if self.source is None:
                 return
-            source, choices = self.source
+            files, source = self.source, Path(self.source.source.name)
             first = {ending: name for ending, name in ROW_FORMATS.items() if ending == source.suffix.lower()}
             path = prompts.file_to_write(self, "Save the scored rows", f"{source.stem} scored", first | ROW_FORMATS)
-            question = f"This replaces {source.name}, the file being scored, with the scored rows alone."
-            if path is None or (same_file(path, source) and not prompts.ask(self, question, ["Replace it"])):
+            if path is None:
+                return
+            question = f"This replaces {path.name}, the file being scored, with the scored rows alone."
+            is_read = any(same_file(path, read) for read in (*files.source.paths, *analysis.paths))
+            if is_read and not prompts.ask(self, question, ["Replace it"]):
                 return
             known = self._scored[1] if self._scored and self._scored[0] is analysis.model else None
 
             def work(progress: Progress) -> None:
-                write_scored(known or score_file(analysis.model, source, choices, progress), path, progress)
+                write_scored(known or files.scored(analysis, progress), path, progress)
 
             self.session.jobs.run(path, work, lambda _: self.session.say(f"Saved {path}."), "Saving", writes=True)
 

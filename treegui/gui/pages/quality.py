@@ -3,15 +3,15 @@
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import zip_longest
-from pathlib import Path
 
 import numpy as np
 from PySide6.QtWidgets import QMenu
 
 from treegui.analysis.analysis import Analysis
+from treegui.analysis.combining.replaying import NewFiles
 from treegui.analysis.session import Selection
 from treegui.base.progress import Progress
-from treegui.gui.dialogs import prompts
+from treegui.gui.combining.actions import ask_for_new_files
 from treegui.gui.dialogs.questions import answered
 from treegui.gui.pages.affected import AffectedView
 from treegui.gui.pages.comparison import ComparisonView
@@ -32,7 +32,6 @@ from treegui.present.targets.wording import Verdict
 from treegui.results import validation
 from treegui.results.validation import Basis, Tested
 from treegui.table.choices import ReadChoices
-from treegui.table.formats.registry import TABLE_ENDINGS
 
 _MOST_LINES, _MOST_CHARTS = 14, 6
 _REFIT = (
@@ -58,7 +57,7 @@ class QualityPage(Page):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self.basis: Basis | None = None  # The user's choice.
-        self.file: tuple[Path, ReadChoices] | None = None
+        self.file: NewFiles | None = None
         self.judged: _Judged | None = None
         self.rows, self.target = Choice("Rows to judge by", self._choose), Choice("Target", lambda _: self.invalidate())
         self.rows.setToolTip(tip("The rows that the scores come from. Training rows flatter any model."))
@@ -112,14 +111,14 @@ class QualityPage(Page):
     def _choose(self, basis: Basis) -> None:
         if basis != Basis.OTHER_TABLE:
             self.basis = basis
-        elif path := prompts.file_to_open(self, "Test on another file", TABLE_ENDINGS):
-            self.basis, self.file = basis, (path, ReadChoices())
+        elif files := ask_for_new_files(self, "Test on another file", self.session.analysis):
+            self.basis, self.file = basis, files
         self.views.turn_to(self.overview)
         self.invalidate()
 
     def _switch(self) -> None:
         if self.file:
-            self.context.tables.switch_to(*self.file)
+            self.context.tables.switch_to(self.file)
         self.basis, self.file = None, None
 
     def refresh(self) -> None:
@@ -148,9 +147,9 @@ class QualityPage(Page):
         self.session.jobs.run(self, work, self._draw, "Testing", partial(self._fall_back, analysis, basis))
 
     def _fall_back(self, analysis: Analysis, basis: Basis, error: BaseException) -> None:
-        again = answered(self, self.session.jobs, error, self.file[1] if self.file else ReadChoices())
+        again = answered(self, self.session.jobs, error, self.file.choices if self.file else ReadChoices())
         if self.file and again:
-            self.file = (self.file[0], again)
+            self.file = replace(self.file, choices=again)
         else:
             self.file, self.basis = None, Basis.HELD_OUT if analysis.rows.tested else Basis.TRAINING
         if self.file or self.basis != basis:
@@ -179,10 +178,11 @@ class QualityPage(Page):
             self.session.select(Selection(rows=rows, about=f"actually {names[actual]}, predicted {names[predicted]}"))
 
 
-def _judged(
-    analysis: Analysis, basis: Basis, file: tuple[Path, ReadChoices] | None, place: int, progress: Progress
-) -> _Judged:
-    tested = validation.on_file(analysis, *file, progress) if file else validation.run_test(analysis, basis, progress)
+def _judged(analysis: Analysis, basis: Basis, file: NewFiles | None, place: int, progress: Progress) -> _Judged:
+    if new := file and file.replayed(analysis, progress):
+        tested = validation.on_file(analysis, new.source, new.choices, progress)
+    else:
+        tested = validation.run_test(analysis, basis, progress)
     confusion = confusion_table(tested, place)
     if confusion and tested.rows is not None:
         confusion = replace(confusion, note=f"{confusion.note} Click a count to see its rows.")

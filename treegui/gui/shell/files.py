@@ -1,6 +1,6 @@
 """Opening and saving, without ever losing what is open unasked."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -19,8 +19,9 @@ from treegui.gui.shell import recovery
 from treegui.gui.shell.welcome import SAMPLES, remember_file
 from treegui.table.choices import ReadChoices
 from treegui.table.formats.registry import TABLE_ENDINGS
+from treegui.table.sources.source import SourceLike, as_source
+from treegui.table.sources.stack import one_or_stack
 
-Source = Path | bytes
 Action = Callable[[], object]
 _SAVE, _DISCARD = "Save", "Don't save"
 _REPLACE, _SAVE_AS = "Replace it", "Save under another name…"
@@ -34,8 +35,12 @@ class Files:
         self.recovery = recovery.Recovery(parent, session)
 
     def browse(self) -> None:
-        if path := prompts.file_to_open(self.parent, "Open", (*TABLE_ENDINGS, PROJECT_ENDING, ".json")):
-            self.open(path)
+        if paths := prompts.files_to_open(self.parent, "Open", (*TABLE_ENDINGS, PROJECT_ENDING, ".json")):
+            self.open_all(paths)
+
+    def open_all(self, paths: Sequence[Path]) -> None:
+        """Several are stacked."""
+        self.open(paths[0] if len(paths) == 1 else one_or_stack(paths))
 
     def browse_with_options(self) -> None:
         if path := prompts.file_to_open(self.parent, "Open with import options", TABLE_ENDINGS):
@@ -46,7 +51,7 @@ class Files:
     def paste(self) -> None:
         clipboard, text = QApplication.clipboard().mimeData(), QApplication.clipboard().text()
         if clipboard and (files := [url.toLocalFile() for url in clipboard.urls() if url.isLocalFile()]):
-            self.open(Path(files[0]))
+            self.open_all(list(map(Path, files)))
         elif "\n" in text.strip():
             choices = ReadChoices(encoding="utf_8", separator="\t" if "\t" in text else None)
             self.open(text.encode(errors="replace"), choices)
@@ -55,7 +60,7 @@ class Files:
                 self.parent, "The clipboard holds no table. Copy some cells, with their headings, and paste again."
             )
 
-    def open(self, source: Source, choices: ReadChoices | None = None) -> None:
+    def open(self, source: SourceLike, choices: ReadChoices | None = None) -> None:
         """The file is read first, so that a bad one costs nothing."""
         wanted = choices or ReadChoices()
 
@@ -73,12 +78,12 @@ class Files:
 
         self.jobs.run("open", read, partial(self._start, source), "Opening", failed)
 
-    def _start(self, source: Source, opened: tuple[Analysis, ProjectFile | None]) -> None:
+    def _start(self, source: SourceLike, opened: tuple[Analysis, ProjectFile | None]) -> None:
         def start() -> None:
             if isinstance(source, Path):
                 remember_file(source)
             self.session.start(*opened)
-            self.session.say(f"Opened {source.name if isinstance(source, Path) else 'the pasted cells'}.")
+            self.session.say(f"Opened {'the pasted cells' if isinstance(source, bytes) else as_source(source).name}.")
 
         self._after_output(partial(self._leave_for, start))
 

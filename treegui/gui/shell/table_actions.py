@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
+from functools import partial
 from typing import Any
 
 from PySide6.QtWidgets import QWidget
@@ -10,9 +10,11 @@ from PySide6.QtWidgets import QWidget
 from treegui.analysis import rereading, switching
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.binding import judged_on, refitted, reloaded
+from treegui.analysis.combining.replaying import NewFiles
 from treegui.analysis.session import Session, Step
 from treegui.analysis.training import trained_on_these_rows
 from treegui.base.progress import Progress
+from treegui.gui.combining.actions import ask_for_new_files
 from treegui.gui.dialogs import prompts
 from treegui.gui.dialogs.import_options import ImportDialog
 from treegui.gui.dialogs.questions import answered
@@ -21,9 +23,7 @@ from treegui.learn.options import Options
 from treegui.present.summaries import refit_account
 from treegui.table.choices import Kind, ReadChoices
 from treegui.table.filters import Filter
-from treegui.table.formats.registry import TABLE_ENDINGS
-from treegui.table.read import Table
-from treegui.table.sources.source import Pasted, SourceLike
+from treegui.table.sources.source import Pasted, Source
 
 Reading = Callable[[Analysis, ReadChoices, Progress], Analysis]
 
@@ -41,6 +41,10 @@ def train_here_step() -> Step:
 
 def turn_over_step() -> Step:
     return Step("Show the other table", switching.turned_over, "Preparing", rebuilds=True, picks_rows=True)
+
+
+def _reloaded(source: Source, analysis: Analysis, choices: ReadChoices, progress: Progress) -> Analysis:
+    return reloaded(analysis, rereading.read_like(analysis, source, choices, progress), progress)
 
 
 class TableActions:
@@ -96,25 +100,24 @@ class TableActions:
         def queue(analysis: Analysis) -> None:
             table = analysis.opened
             if table.source is not None and not isinstance(table.source, Pasted):
-                self._take(f"Reload {table.name}", table.source, table.choices, reloaded)
+                self._take(f"Reload {table.name}", partial(_reloaded, table.source), table.choices)
             else:
                 prompts.tell(self.parent, "These cells were pasted, so there is no file to read again.")
 
         self.session.when_settled(queue)
 
     def switch(self) -> None:
-        if path := prompts.file_to_open(self.parent, "Switch to another table", TABLE_ENDINGS):
-            self.switch_to(path, ReadChoices())
+        if files := ask_for_new_files(self.parent, "Switch to another table", self.session.analysis):
+            self.switch_to(files)
 
-    def switch_to(self, path: Path, choices: ReadChoices) -> None:
-        self._take(f"Switch to {path.name}", path, choices, judged_on)
-
-    def _take(
-        self, name: str, source: SourceLike, choices: ReadChoices, bind: Callable[[Analysis, Table, Progress], Analysis]
-    ) -> None:
+    def switch_to(self, files: NewFiles) -> None:
         def read(analysis: Analysis, choices: ReadChoices, progress: Progress) -> Analysis:
-            return bind(analysis, rereading.read_like(analysis, source, choices, progress), progress)
+            new = replace(files, choices=choices).replayed(analysis, progress)
+            return judged_on(analysis, new.read_like(analysis, progress), progress)
 
+        self._take(f"Switch to {files.source.name}", read, files.choices)
+
+    def _take(self, name: str, read: Reading, choices: ReadChoices) -> None:
         self.session.do(self._step(name, read, choices, picks_rows=True, account=refit_account))
 
     def _step(self, name: str, read: Reading, choices: ReadChoices, **more: Any) -> Step:

@@ -81,11 +81,11 @@ class Window(QMainWindow):
             self._wants_to_browse = True
             self.status.message.say("Starting…")
 
-    def open(self, path: Path) -> None:
+    def open(self, *paths: Path) -> None:
         if self.workspace:
-            self.workspace.files.open(path)
+            self.workspace.files.open_all(paths)
         else:
-            self._wanted = path
+            self._wanted = paths[0]
             self.status.message.say("Starting…")
 
     def _cancel(self) -> None:
@@ -111,8 +111,8 @@ class Window(QMainWindow):
         event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
 
     def dropEvent(self, event: QDropEvent) -> None:
-        path = next(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile())
-        QTimer.singleShot(0, self, lambda: self.open(path))  # So that a question does not hold up the drag's source.
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        QTimer.singleShot(0, self, lambda: self.open(*paths))  # So that a question does not hold up the drag's source.
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if self.workspace and not self.workspace.files.may_quit(self.close):

@@ -25,6 +25,7 @@ from treegui.learn.prepare.identifiers import Role, are_codes, gives_each_its_ou
 from treegui.learn.prepare.inputs import LeftOut, left_out_for, unused_inputs
 from treegui.learn.prepare.outcome import with_class_weights, with_outcome
 from treegui.learn.prepare.rotation import components
+from treegui.learn.prepare.shared_keys import Grouping, with_shared_keys
 from treegui.learn.prepare.sides import Comparison, compared, comparison_in, marks_of_period, with_effects_noted
 from treegui.learn.prepare.suitability import check_suited, in_force
 from treegui.learn.prepare.true_share import shares_text, with_true_share
@@ -261,10 +262,14 @@ def _divided(
     contents = _contents(roles, problem.rows)
     hashes = row_hashes(contents, problem.rows)
     groups = copies = groups_of_copies(problem, contents.values(), hashes)
+    together = None
     if grouping:
-        groups = holdout.groups_in(grouping, is_asked_for=grouping[0].name == asked_by)[problem.rows]
-        if copies is not None:
-            groups = holdout.joined(groups, copies)
+        of_rows = holdout.groups_in(grouping, is_asked_for=grouping[0].name == asked_by)
+        together = Grouping(tuple(column.name for column in grouping), of_rows[problem.rows])
+    if asked_by is None:
+        together = with_shared_keys(together, problem, columns)
+    if together:
+        groups = together.groups if copies is None else holdout.joined(together.groups, copies)
     problem = replace(problem, groups=groups)
 
     share = options.holdout
@@ -281,7 +286,7 @@ def _divided(
             held = holdout.held_at_random(problem, hashes, share, options.seed)
         if asked_by and not held.any():
             raise TreeguiError(f"Rows cannot be held out by {asked_by!r}: it has only one value.")
-    grouped_by = None if is_by_date or not grouping else listing([column.name for column in grouping])
+    grouped_by = None if is_by_date or not together else listing(together.names)
     return replace(setup, whole=problem, held_shares=held, grouped_by=grouped_by, has_copies=copies is not None)
 
 
