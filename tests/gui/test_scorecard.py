@@ -1,8 +1,8 @@
-"""A scorecard in the window: its trees, its table, its edits and every tab."""
+"""A scorecard in the window: its table, its edits and every page."""
 
 import pytest
+from PySide6.QtCore import Qt
 
-from tests.gui.user import open_section
 from treegui.gui.shell.context import PageName
 from treegui.output.code.text import tree_text
 
@@ -15,43 +15,55 @@ def scorer(user, customers):
     return user
 
 
-def test_it_is_edited_and_undone_as_a_tree_is(scorer):
-    panel, before, n_splits = scorer.space.tree, tree_text(scorer.model), scorer.model.n_splits
-    assert panel.sizing.size_text.text() == f"{n_splits} questions" and n_splits > 1
+def pick(user, column):
+    """Clicks the column's first line that has points, and gives the model's line."""
+    view, model = user.space.tree.points, user.model
+    line, box = next(
+        (line.attribute, box)
+        for line, box in view.boxes()
+        if model.features[line.attribute.feature].name == column and line.attribute.passing
+    )
+    user.click(view.table, box.center().toPoint())
+    return model.lines[line.line]
+
+
+def picked_line(user):
+    return user.model.lines[user.session.selection.attribute.line]
+
+
+def test_the_table_stands_in_place_of_the_tree_and_the_slider_changes_its_size(scorer):
+    panel, n_lines = scorer.space.tree, len(scorer.model.lines)
+    assert panel.points.isVisible() and not panel.view.isVisible() and n_lines > 1
+    before = panel.sizing.size_text.text()
     scorer.click(panel.sizing.smaller)
-    assert scorer.model.n_splits == n_splits - 1
+    assert len(scorer.model.lines) < n_lines and panel.sizing.size_text.text() != before
+
+
+def test_a_line_is_moved_named_removed_and_brought_back(scorer):
+    before, panel = tree_text(scorer.model), scorer.space.line
+    keys = (1.0, 6.0)[: len(pick(scorer, "calls").splits[-1].keys)]
+    assert panel.isVisible() and panel.condition.text().startswith("calls")
+    scorer.type(panel.cuts.field, "1, 2, 3")
+    scorer.press("Use this line")
+    assert panel.fault.isVisible() and tree_text(scorer.model) == before
+
+    scorer.type(panel.cuts.field, ", ".join(map(str, keys)))
+    scorer.type(panel.name, "Callers")
+    scorer.press("Use this line")
+    assert picked_line(scorer).splits[-1].keys == keys and "“Callers”" in tree_text(scorer.model)
+    scorer.keys(scorer.space.tree.points, Qt.Key.Key_Delete)
+    assert "Callers" not in tree_text(scorer.model)
     scorer.menu("Undo")
-
-    scorer.toggle(1)
-    assert len(scorer.model.trees[0]) == 1
     scorer.menu("Undo")
-    assert tree_text(scorer.model) == before
-
-    outline, features = scorer.model.outline, scorer.model.features
-    node = next(node for node in range(1, len(outline)) if features[outline["feature"][node]].name == "calls")
-    scorer.select(node)
-    editor = open_section(scorer, scorer.space.node.splits).editor
-    scorer.type(editor.cuts.field, "2")
-    scorer.press("Use this split")
-    assert scorer.model.outline.split(node).keys == (2,) and scorer.model.has_points
-
-
-def test_the_table_lists_every_leaf_and_picks_it(scorer):
-    scorer.press("Table")
-    table = scorer.space.tree.points.table
-    assert table.isVisible() and table.content.n_rows == scorer.model.n_leaves + 1
-    assert table.content.headings == ["Tree", "Rule", "Points", "Rows"] and not scorer.space.tree.legend.isVisible()
-    scorer.cell(table, 1)
-    assert scorer.space.node.figure.text() == table.content.text(1, 2)
+    assert tree_text(scorer.model) == before and not scorer.told
 
 
 def test_every_page_has_something_to_show(scorer):
     scorer.turn_to(PageName.DECIDE)
     assert scorer.space.decide.table.content.n_rows == scorer.model.banded.n_leaves
     scorer.turn_to(PageName.TREE)
-    scorer.select(len(scorer.model.outline) - 1)
-    for content in scorer.space.node.sections:
-        open_section(scorer, content)
+    scorer.keys(scorer.space.tree.points, Qt.Key.Key_Down, Qt.Key.Key_Down)
+    assert scorer.space.tree.points.place_picked() == 1
     for name in ("Regions", "Rows", "Pruning"):
         scorer.press(name)
     for page in PageName:
@@ -59,19 +71,20 @@ def test_every_page_has_something_to_show(scorer):
     assert not scorer.told
 
 
-def test_a_typed_case_adds_up(scorer):
+def test_a_typed_case_adds_up_by_column(scorer):
     scorer.turn_to(PageName.APPLY)
     case = scorer.space.apply.case
     start, *added = (step.replace("−", "-") for step in scorer.column(case.steps, "Step"))
     points = [int(start.removeprefix("Start at ")), *(int(line.partition(":")[0]) for line in added)]
-    assert case.conclusion.text().replace("−", "-") == f"Total: {sum(points)}"
-    assert len(added) == len(scorer.model.trees)
+    assert case.conclusion.text().replace("−", "-").splitlines()[0] == f"Total: {sum(points)}"
+    assert len(added) == len(scorer.model.lines_by_feature)
 
 
-def test_the_regions_show_the_column_of_the_picked_tree(scorer):
+def test_the_regions_show_the_column_of_the_picked_line(scorer):
     scorer.press("Regions")
     scorer.press("Follow group")
-    outline, regions = scorer.model.outline, scorer.space.tree.regions
-    for top in outline.children(0):
-        scorer.select(top)
-        assert scorer.model.features[outline["feature"][top]].name in (regions.across.value, regions.up.value)
+    view, regions = scorer.space.tree.points, scorer.space.tree.regions
+    for line, _ in view.boxes():
+        view.pick(line)
+        scorer.wait()
+        assert scorer.model.features[line.attribute.feature].name in (regions.across.value, regions.up.value)

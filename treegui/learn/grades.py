@@ -9,7 +9,9 @@ import numpy as np
 from treegui.base.arrays import Floats, Mask, totals_by
 from treegui.learn.figures import measured
 from treegui.learn.problem import Problem
+from treegui.model.kinds.scorecard import Scorecard, standing
 from treegui.model.tree import Split, Tree
+from treegui.model.words.scorecard import pass_marks
 
 _USUAL_SHARE, _LEAST_SHARE = 0.1, 0.05  # Of the rows, in a grade.
 _FEWEST_ROWS = 5  # The average of fewer could give away one row's value.
@@ -18,6 +20,20 @@ _COARSEST_EDGE = 0.05  # Edges are rounded to a power of ten within this share o
 # What a fault costs. Each outweighs the one before it, and the first any unevenness of the grades.
 _TOO_SMALL, _REVERSED = 1.0, 100.0
 _ROUNDING = 1e-9
+
+
+def with_grades(model: Scorecard, problem: Problem, totals: Floats | None = None) -> Scorecard:
+    """From the problem's rows, whose `totals` may be known. With more than two classes, no total is a cut-off."""
+    totals = model.totals(problem.columns, problem.rows) if totals is None else totals
+    values = model.values_of(totals)
+    cutoffs = pass_marks(model).cuts if model.target.is_binary and not _decides_by_band(model) else ()
+    bands = grades(standing(totals, values, model.target), values, problem, cutoffs)
+    return replace(model, scale=replace(model.scale, bands=bands))
+
+
+def _decides_by_band(model: Scorecard) -> bool:
+    """Such a budget takes whole grades, wherever they end."""
+    return model.target.decision.budget is not None
 
 
 def grades(standings: Floats, values: Floats, problem: Problem, cutoffs: Sequence[float] = ()) -> Tree:

@@ -1,137 +1,222 @@
-"""A scorecard's picture: a card with its start and its scale, over its small trees."""
+"""A scorecard's table, laid out in its room. The window, the pictures, the PDF and the slides all show this layout."""
 
-from dataclasses import replace
-from functools import cached_property, partial
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise
 
 import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
 
-from treegui.base.arrays import Floats, Integers
-from treegui.base.words import shortened
-from treegui.model.predictor import Predictor
-from treegui.model.words import scorecard
-from treegui.model.words.card_words import point_card_words
-from treegui.output.pictures.cards import PADDING_ACROSS, Card, Cards, card_of
-from treegui.output.pictures.layout import Layout, Room, top_down_layouts
-from treegui.output.pictures.rows import left_to_right
-from treegui.output.pictures.shading import Shade, Shading
-from treegui.output.pictures.text import Phrase
-from treegui.present.blocks import ABOVE, class_colours
+from treegui.model.kinds import Scorecard
+from treegui.output.pictures.layout import SLIDE_ROOM, Room
+from treegui.output.pictures.shading import mixed, tint
+from treegui.output.pictures.text import LINE_HEIGHT, Line, Phrase, TextPainter, height_of, wrapped
+from treegui.output.pictures.theme import LIGHT, Theme
+from treegui.present.blocks import INK
+from treegui.present.scorecard import Block, CardLine, Curve, Effect, Point, PointsCard, points_card
 
-_BETWEEN_TREES, _BETWEEN_PHRASES = 16.0, 8.0
-_NARROWEST_START = 560.0
-_STRONGEST = 0.5
-_LARGE_ENOUGH = 0.8  # A scale at which text is about 10 pixels high.
-_MOST_CLASSES, _LONGEST_NAME = 10, 30
-
-
-class PointShading(Shading):
-    """The more points, the deeper. Among several classes, in the colour of the one that gets most."""
-
-    def __init__(self, model: Predictor) -> None:
-        self.model, self.is_scale, outline = model, True, model.outline
-        self.colours = class_colours(model.target) if len(model.base) > 1 else [ABOVE]
-        self.hue = outline.value.argmax(axis=1)
-        points = np.where(outline.is_leaf, outline.value.max(axis=1), 0)
-        self.strength = np.maximum(_STRONGEST * points / (points.max() or 1), 0)
-
-    @property
-    def keys(self) -> list[tuple[Shade | None, str]]:
-        target = self.model.target
-        if len(self.colours) > 1:
-            names = [shortened(name, _LONGEST_NAME) for name in target.class_names[:_MOST_CLASSES]]
-            return [(Shade(colour, _STRONGEST), name) for colour, name in zip(self.colours, names, strict=False)]
-        subject = shortened(target.words.subject, _LONGEST_NAME)
-        return [(Shade(ABOVE, 0), "No points"), (Shade(ABOVE, _STRONGEST), f"Most points toward {subject}")]
+PADDING_ACROSS, PADDING_DOWN = 6.0, 3.5
+_CHART_WIDTH, _TALLEST_CHART = 64.0, 40.0
+_WIDEST_TITLE, _NARROWEST_TITLE, _NARROWEST_CONDITION, _WIDEST_FIGURE = 210.0, 90.0, 130.0, 230.0
+_BETWEEN_PARTS, _ABOVE_NOTES = 20.0, 8.0
+_SCALES = (1.3, 1.2, 1.1, 1.0, 0.92, 0.85, 0.78, 0.72, 0.66, 0.58, 0.5)
+_LEGIBLE_SCALE = 0.66  # On a slide, that gives text of 8 points.
+_MOST_PARTS = 2  # Side by side.
+_AREA_STRENGTH = 0.16
 
 
-class PointCards(Cards):
-    heading = "Points"
-
-    def __init__(self, model: Predictor, sideways: bool, root: int) -> None:
-        super().__init__(model, sideways, partial(point_card_words, model), root)
-
-    @cached_property
-    def places(self) -> Integers:
-        """In the order of the table of points."""
-        return self.tree.leaf_number
-
-    def _shading(self) -> Shading:
-        return PointShading(self.model)
-
-    def _number(self, node: int) -> tuple[Phrase, ...]:
-        return ()
-
-    def card(self, node: int, line_width: float) -> Card:
-        if node:
-            return super().card(node, line_width)
-        sentences = [Phrase(sentence, gap=_BETWEEN_PHRASES) for sentence in scorecard.scale_sentences(self.model)]
-        paragraphs = [(Phrase(f"{scorecard.start_text(self.model)}.", bold=True), *sentences)]
-        if marks := [Phrase(mark, gap=2 * _BETWEEN_PHRASES) for mark in scorecard.scale_marks(self.model)]:
-            paragraphs.append((Phrase("Total and chance:", muted=True), *marks))
-        return replace(card_of(tuple(paragraphs), line_width), width=line_width + 2 * PADDING_ACROSS)
-
-    def description(self, node: int) -> str:
-        return self.words(node).text
-
-    searched_text = description
-
-    def bar_parts(self, leaf: int) -> list[tuple[float, str]]:
-        return [(float(self.tree.value[leaf].max()), self.shading.shade(leaf).colour)]
-
-    @property
-    def bar_ends(self) -> tuple[float, float]:
-        points = self.tree.value[self.tree.is_leaf].max(axis=1)
-        return min(float(points.min()), 0.0), float(points.max())
-
-    def layout(self, room: Room) -> Layout:
-        """Left to right the trees stand one under another, so that all their bars are in line."""
-        start_height = self.card(0, room[0] - 2 * PADDING_ACROSS).height + _BETWEEN_TREES
-        below = (room[0], max(room[1] - start_height, 1.0))
-        nodes = np.arange(len(self.tree))
-        trees = left_to_right(self, nodes, self.tree, below, hides_root=True) if self.sideways else self._packed(below)
-        line_width = max(float(trees.size[0]), _NARROWEST_START) - 2 * PADDING_ACROSS
-        start = self.card(0, line_width)
-        corners = np.add(trees.corners, (0, start.height + _BETWEEN_TREES))
-        sizes, line_widths = trees.sizes.copy(), trees.line_widths.copy()
-        corners[0], sizes[0], line_widths[0] = (0, 0), (start.width, start.height), line_width
-        return replace(trees, corners=corners, sizes=sizes, line_widths=line_widths, has_banner=True)
-
-    def _packed(self, room: Room) -> Layout:
-        """Trees that run top-down stand in rows, in their own order."""
-        outline = self.tree
-        nodes_of = [np.flatnonzero(outline.under(top)) for top in outline.children(0)]
-        layouts = []
-        for alike in zip(
-            *(top_down_layouts(self, nodes, outline.subtree(nodes[0])) for nodes in nodes_of), strict=False
-        ):
-            sizes = np.array([layout.size for layout in alike]) + _BETWEEN_TREES
-            ends = np.append(0, np.cumsum(sizes[:, 0]))
-            lengths = np.unique(ends[:, None] - ends)  # Every run of neighbours may be the longest row.
-            packings = [_in_rows(sizes, longest) for longest in lengths[lengths >= sizes[:, 0].max() - 1]]
-            offsets = max(packings, key=lambda offsets: (room / (offsets + sizes).max(axis=0)).min())
-            corners, card_sizes = np.zeros((2, len(outline), 2))
-            line_widths = np.zeros(len(outline))
-            for nodes, layout, offset in zip(nodes_of, alike, offsets, strict=True):
-                corners[nodes], card_sizes[nodes] = layout.corners + offset, layout.sizes
-                line_widths[nodes] = layout.line_widths
-            layouts.append(replace(alike[0], corners=corners, sizes=card_sizes, line_widths=line_widths))
-        return max(layouts, key=lambda layout: min(layout.scale_in(room), 1.0))
+@dataclass(frozen=True)
+class Cell:
+    box: QRectF
+    lines: Sequence[Line]
+    is_figure: bool = False  # It is then set to the right.
+    pull: float = 0.0
 
 
-def scorecard_cards(model: Predictor, sideways: bool | None, room: Room, root: int) -> PointCards:
-    """Unless the user chose, its trees stand side by side where one under another they would be too small to read."""
-    if sideways is not None:
-        return PointCards(model, sideways, root)
-    both = [PointCards(model, sideways=True, root=root), PointCards(model, sideways=False, root=root)]
-    return max(both, key=lambda cards: min(cards.layout(room).scale_in(room), _LARGE_ENOUGH))
+@dataclass(frozen=True)
+class PlacedBlock:
+    block: Block
+    box: QRectF
+    title: Cell
+    rows: Sequence[Sequence[Cell]]  # For each of its lines: the condition, and the figures.
+    span: Cell  # Of the effect, which has its chart to the left of it.
+    chart: QRectF
+
+    def on_chart(self, points: Sequence[Point]) -> list[QPointF]:
+        box = self.chart
+        return [QPointF(box.left() + x * box.width(), box.bottom() - y * box.height()) for x, y in points]
 
 
-def _in_rows(sizes: Floats, longest: float) -> Floats:
-    """The corners of boxes that follow each other in rows no longer than `longest`."""
-    corners, left, top, bottom = np.zeros(sizes.shape), 0.0, 0.0, 0.0
-    for corner, (width, height) in zip(corners, sizes, strict=True):
-        if left + width > longest + 1:
-            left, top = 0.0, bottom
-        corner[:] = left, top
-        left, bottom = left + width, max(bottom, top + height)
-    return corners
+@dataclass(frozen=True)
+class Part:
+    """Blocks that stand one under another, below their headings."""
+
+    headings: Sequence[Cell]
+    blocks: Sequence[PlacedBlock]
+
+
+def _phrases(card: PointsCard, line: CardLine) -> list[Phrase]:
+    n_others = len(line.figures) - card.n_points_columns
+    figures = [Phrase(text, muted=at < n_others, bold=at >= n_others) for at, text in enumerate(line.figures)]
+    return [Phrase(line.condition), *figures]
+
+
+def _widths(card: PointsCard, room: float) -> list[float]:
+    """Of the columns. Where there is too little room, the conditions wrap first, and then the titles."""
+    headings = [Phrase(heading, bold=True).width for heading in card.headings]
+    title = max(Phrase(block.title, bold=True).width for block in card.blocks)
+    condition, *figures = np.max([[phrase.width for phrase in _phrases(card, line)] for line in card.lines], axis=0)
+    span = max((Phrase(block.effect.span).width for block in card.blocks if block.effect), default=0)
+    effect = _CHART_WIDTH + PADDING_ACROSS + span
+    wanted = [min(title, _WIDEST_TITLE), condition, *np.minimum(figures, _WIDEST_FIGURE), effect]
+    widths = np.maximum(wanted, headings) + 2 * PADDING_ACROSS + 1
+    for place, narrowest in ((1, 2 * _NARROWEST_CONDITION), (0, _NARROWEST_TITLE), (1, _NARROWEST_CONDITION)):
+        widths[place] -= np.clip(widths.sum() - room, 0, max(widths[place] - narrowest, 0))
+    return list((widths * max(room / widths.sum(), 1)).tolist())
+
+
+class ScorecardPicture:
+    """In pixels, with no heading. It holds no Qt fonts, so any thread may make it or paint it."""
+
+    def __init__(self, card: PointsCard, width: float, n_parts: int = 1) -> None:
+        """It is wider than `width` only if it must be. The blocks are shared among `n_parts`, side by side."""
+        self.card = card
+        self.widths = _widths(card, (width - (n_parts - 1) * _BETWEEN_PARTS) / n_parts)
+        pitch, heights = sum(self.widths) + _BETWEEN_PARTS, [self._placed(at, 0, 0).box.height() for at in card.blocks]
+        runs = _even_runs(heights, n_parts)
+        self.parts = [self._part(card.blocks[run], place * pitch) for place, run in enumerate(runs)]
+        width = len(runs) * pitch - _BETWEEN_PARTS
+        top = max(part.blocks[-1].box.bottom() for part in self.parts) + _ABOVE_NOTES
+        notes = wrapped([Phrase(note, muted=True) for note in card.notes], width - 2 * PADDING_ACROSS)
+        self.notes = Cell(QRectF(0, top, width, height_of(notes) + 2 * PADDING_DOWN), notes)
+        self.size = QSizeF(width, self.notes.box.bottom())
+
+    def _cells(self, phrases: Sequence[Phrase], first: int, left: float, top: float) -> list[Cell]:
+        """Neighbours in one row, from the column in place `first`."""
+        lefts, cells = list(accumulate(self.widths, initial=left)), []
+        for place, phrase in enumerate(phrases, first):
+            lines = wrapped([phrase], self.widths[place] - 2 * PADDING_ACROSS)
+            box = QRectF(lefts[place], top, self.widths[place], max(height_of(lines), LINE_HEIGHT) + 2 * PADDING_DOWN)
+            cells.append(Cell(box, lines, is_figure=2 <= place < len(self.widths) - 1))
+        return _stretched(cells, max(cell.box.bottom() for cell in cells))
+
+    def _placed(self, block: Block, left: float, top: float) -> PlacedBlock:
+        (title,) = self._cells([Phrase(block.title, bold=True)], 0, left, top)
+        rows, bottom = [], top
+        for line in block.lines:
+            *others, points = self._cells(_phrases(self.card, line), 1, left, bottom)
+            rows.append([*others, replace(points, pull=line.pull)])
+            bottom = points.box.bottom()
+        bottom = max(bottom, title.box.bottom())
+        rows[-1] = _stretched(rows[-1], bottom)
+        box = QRectF(left, top, sum(self.widths), bottom - top)
+        effect = box.adjusted(box.width() - self.widths[-1], 0, 0, 0)
+        lines = [Line.of([Phrase(block.effect.span, muted=True)])] if block.effect else []
+        width = (
+            effect.width() - max(Phrase(at.effect.span).width for at in self.card.blocks if at.effect) if lines else 0
+        )
+        height = min(box.height() - 2 * PADDING_DOWN - 1, _TALLEST_CHART)
+        chart = QRectF(effect.left() + 2 * PADDING_ACROSS, top + PADDING_DOWN + 0.5, width - 4 * PADDING_ACROSS, height)
+        return PlacedBlock(block, box, *_stretched([title], bottom), rows, Cell(effect, lines, is_figure=True), chart)
+
+    def _part(self, blocks: Sequence[Block], left: float) -> Part:
+        phrases = [Phrase(heading, bold=True, muted=True) for heading in self.card.headings]
+        *headings, last = self._cells(phrases, 0, left, 0)
+        placed, top = [], last.box.bottom()
+        for block in blocks:
+            placed.append(self._placed(block, left, top))
+            top = placed[-1].box.bottom()
+        return Part([*headings, replace(last, is_figure=True)], placed)
+
+    def scale_in(self, room: Room) -> float:
+        return min(room[0] / self.size.width(), room[1] / self.size.height())
+
+    def line_boxes(self) -> Iterator[tuple[CardLine, QRectF]]:
+        for placed in (placed for part in self.parts for placed in part.blocks):
+            for line, cells in zip(placed.block.lines, placed.rows, strict=True):
+                yield line, cells[0].box.united(cells[-1].box)
+
+    def paint(self, painter: QPainter, theme: Theme = LIGHT) -> None:
+        text = TextPainter(painter, theme)
+        for part in self.parts:
+            for cell in part.headings:
+                _paint_cell(painter, text, cell)
+            for placed in part.blocks:
+                for cell in (placed.title, placed.span, *(cell for cells in placed.rows for cell in cells)):
+                    _paint_cell(painter, text, cell)
+                if placed.block.effect:
+                    _paint_effect(painter, placed, placed.block.effect, theme)
+                painter.setPen(QPen(QColor(theme.line), 0.8))
+                painter.drawLine(QLineF(placed.box.bottomLeft(), placed.box.bottomRight()))
+            painter.setPen(QPen(QColor(theme.muted), 1))
+            painter.drawLine(QLineF(part.blocks[0].box.topLeft(), part.blocks[0].box.topRight()))
+        _paint_cell(painter, text, self.notes)
+
+
+def _stretched(cells: Sequence[Cell], bottom: float) -> list[Cell]:
+    return [replace(cell, box=cell.box.adjusted(0, 0, 0, bottom - cell.box.bottom())) for cell in cells]
+
+
+def _even_runs(heights: Sequence[float], n_runs: int) -> list[slice]:
+    """Neighbours in at most so many runs, of about equal height."""
+    ends = np.cumsum(heights)
+    cuts = {int(np.abs(ends - ends[-1] * run / n_runs).argmin()) + 1 for run in range(1, n_runs + 1)}
+    return [slice(start, end) for start, end in pairwise([0, *sorted(cuts)])]
+
+
+def cell_colour(cell: Cell, theme: Theme) -> QColor | None:
+    return tint(-cell.pull).on(theme) if cell.pull else None
+
+
+def curve_colour(curve: Curve, theme: Theme) -> QColor:
+    return QColor(theme.ink if curve.colour == INK else curve.colour)
+
+
+def area_colour(theme: Theme) -> QColor:
+    return mixed(theme.muted, theme.ground, _AREA_STRENGTH)
+
+
+def _paint_cell(painter: QPainter, text: TextPainter, cell: Cell) -> None:
+    if colour := cell_colour(cell, text.theme):
+        painter.fillRect(cell.box.adjusted(0, 0.5, 0, -0.5), colour)
+    top = cell.box.top() + PADDING_DOWN
+    for line in cell.lines:
+        left = cell.box.right() - PADDING_ACROSS - line.width if cell.is_figure else cell.box.left() + PADDING_ACROSS
+        text.paint([line], left, top)
+        top += line.height
+
+
+def _paint_effect(painter: QPainter, placed: PlacedBlock, effect: Effect, theme: Theme) -> None:
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(area_colour(theme))
+    painter.drawPolygon(QPolygonF(placed.on_chart(effect.area)))
+    for curve in effect.curves:
+        style = Qt.PenStyle.DotLine if curve.is_dashed else Qt.PenStyle.SolidLine
+        painter.setPen(QPen(curve_colour(curve, theme), 1.2, style, j=Qt.PenJoinStyle.RoundJoin))
+        painter.drawPolyline(QPolygonF(placed.on_chart(curve.points)))
+
+
+def fitted(card: PointsCard, room: Room = SLIDE_ROOM) -> ScorecardPicture:
+    """The layout that can be shown largest in the room."""
+    pictures = []
+    for scale in _SCALES:
+        for n_parts in range(1, _MOST_PARTS + 1):
+            pictures.append(ScorecardPicture(card, room[0] / scale, n_parts))
+            if pictures[-1].scale_in(room) >= scale - 1e-6:
+                return pictures[-1]
+    return max(pictures, key=lambda picture: picture.scale_in(room))
+
+
+def scorecard_pages(model: Scorecard, room: Room) -> list[ScorecardPicture]:
+    """One picture, unless its text would then be too small to read."""
+    card = points_card(model)
+    heights = [len(block.lines) for block in card.blocks]
+    pages = [fitted(card, room)]
+    while (scale := min(page.scale_in(room) for page in pages)) < _LEGIBLE_SCALE - 1e-6:
+        runs = _even_runs(heights, max(len(pages) + 1, math.ceil(len(pages) * _LEGIBLE_SCALE / scale)))
+        if len(runs) <= len(pages):
+            break
+        pages = [fitted(replace(card, blocks=card.blocks[run]), room) for run in runs]
+    return pages

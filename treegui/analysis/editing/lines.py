@@ -1,0 +1,150 @@
+"""Editing a scorecard: a line is removed, moved, named or added, and all the points are fitted again."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from treegui.analysis.analysis import Analysis
+from treegui.analysis.editing.editor import card_of, require_training_rows
+from treegui.analysis.editing.edits import watched
+from treegui.analysis.rows import OwnRows
+from treegui.base.arrays import Mask
+from treegui.base.errors import TreeguiError
+from treegui.learn.figures import remeasured
+from treegui.learn.fit import Fit
+from treegui.learn.grades import with_grades
+from treegui.learn.learners.scorecard import fitting, learner
+from treegui.learn.options import Affects, unset
+from treegui.model.kinds import Scorecard, SingleTree
+from treegui.model.lines import Branch, Line
+from treegui.model.tree import Split, Tree
+from treegui.model.words.attributes import Attribute, attributes
+
+
+def _question(line: Line) -> Hashable:
+    """What it asks, whatever its points."""
+    branches = tuple((replace(step.split, saw_blanks=False), step.branch) for step in line.branches)
+    return branches, line.slope and (line.feature, line.slope.low, line.slope.high)
+
+
+def with_line(analysis: Analysis, old: Line | None, new: Line) -> Analysis:
+    """With a new line in place of an old one, or beside the others."""
+    require_training_rows(analysis)
+    lines, problem = _others(analysis, old), analysis.problem
+    if _question(new) in map(_question, lines):
+        raise TreeguiError("The scorecard already has this line.")
+    if not np.ptp(np.nan_to_num(new.units(problem.columns, problem.rows))):
+        raise TreeguiError("This line would give every training row the same points.")
+    return _refitted(analysis, [*lines, replace(new, is_edited=True, is_removed=False)])
+
+
+def without_line(analysis: Analysis, line: Line) -> Analysis:
+    require_training_rows(analysis)
+    return _refitted(analysis, [*_others(analysis, line), replace(line, is_edited=False, is_removed=True)])
+
+
+def with_best_line(analysis: Analysis, column: str, is_slope: bool) -> Analysis:
+    """With the step or the slope on this column that adds most to the others."""
+    require_training_rows(analysis)
+    place = next((at for at, feature in enumerate(analysis.features) if feature.name == column), None)
+    line = None if place is None else learner.best_line(card_of(analysis.model), place, is_slope, analysis.problem)
+    if line is None:
+        raise TreeguiError(f"No further line of this kind can be drawn on {column!r}.")
+    return with_line(analysis, None, line)
+
+
+def _others(analysis: Analysis, line: Line | None) -> list[Line]:
+    lines = card_of(analysis.model).lines
+    others = [other for other in lines if line is None or _question(other) != _question(line)]
+    if line and len(others) == len(lines):
+        raise TreeguiError("That line is no longer on the scorecard.")
+    return others
+
+
+def _refitted(analysis: Analysis, lines: Sequence[Line]) -> Analysis:
+    """The lines that are not on show stay behind these, for the size slider."""
+    grown = card_of(analysis.trained.grown)
+    known = set(map(_question, [*card_of(analysis.model).lines, *lines]))
+    spare = [line for line in grown.lines if _question(line) not in known]
+    return watched(replace(analysis, fit=fitting.refitted(grown, lines, analysis.problem, spare)))
+
+
+def regraded(analysis: Analysis) -> Analysis:
+    """With grades that end at the present cut-off. Other models, and a scorecard without its rows, stay as they are."""
+    if not isinstance(grown := analysis.trained.grown, Scorecard) or not analysis.rows.are_own:
+        return analysis
+    scale = with_grades(card_of(analysis.model), analysis.problem).scale
+    return replace(analysis, fit=replace(analysis.trained, grown=replace(grown, scale=scale)))
+
+
+def moved(line: Line, split: Split) -> Line:
+    """With other ends for its slope, or another split for its last branch."""
+    if line.slope is None:
+        return replace(line, branches=(*line.within, Branch(split, line.branches[-1].branch)))
+    low, high = split.keys
+    return replace(line, slope=replace(line.slope, low=low, high=high, blank_as=np.nan))
+
+
+def regrouped(line: Line, is_in: Mapping[int, bool]) -> Split:
+    """A step's split, with these categories in its branch or out of it."""
+    split, own = line.splits[-1], line.branches[-1].branch
+    was = dict(zip(split.keys, split.branches or (), strict=True))
+    changed = {
+        float(level): own if is_ticked else _other_branch(own)
+        for level, is_ticked in is_in.items()
+        if is_ticked != (was.get(level, split.other_branch) == own)
+    }
+    keys, branches = zip(*sorted((was | changed).items()), strict=True)
+    return replace(split, keys=keys, branches=branches)
+
+
+def with_blanks(line: Line, split: Split, are_in: bool) -> Split:
+    """A split for a step, with the blanks in its branch or out of it."""
+    own = line.branches[-1].branch
+    if are_in == (split.blank_branch == own):
+        return split
+    return replace(split, blank_branch=own if are_in else _other_branch(own))
+
+
+def _other_branch(branch: int) -> int:
+    return 0 if branch else 1
+
+
+def rows_meeting(analysis: Analysis, attribute: Attribute) -> Mask:
+    """Among all the table's rows. Those of a slope lie above its low end."""
+    lines, problem = card_of(analysis.model).lines, analysis.problem
+    meets = np.ones(problem.table_size, bool)
+    for place in (*attribute.passing, *attribute.failing):
+        meets &= lines[place].passes(problem.columns, problem.table_size) == (place in attribute.passing)
+    return meets & (problem.columns[attribute.feature] > attribute.slope.low) if attribute.slope else meets
+
+
+def followed(picked: Attribute | None, before: Analysis, after: Analysis) -> Attribute | None:
+    """What is picked after a change: a line that the user has just made, or else the same one if it is still there."""
+    old, new = (analysis.fit and analysis.model for analysis in (before, after))
+    if not isinstance(old, Scorecard) or not isinstance(new, Scorecard) or before.targets != after.targets:
+        return None
+    if [feature.name for feature in old.features] != [feature.name for feature in new.features]:
+        return None
+    known = set(map(_question, old.lines))
+    wanted = {_question(line) for line in new.lines if line.is_edited} - known
+    if not wanted and picked is None:
+        return None
+    wanted = wanted or {_question(old.lines[picked.line]) if picked else None}
+    found = [
+        at for by_column in attributes(new).values() for at in by_column if _question(new.lines[at.line]) in wanted
+    ]
+    has_points = picked is None or bool(picked.passing)
+    return max(found, key=lambda attribute: bool(attribute.passing) == has_points, default=None)
+
+
+def as_one_group(analysis: Analysis) -> Analysis:
+    """The training rows under a tree of one leaf, in which any column can be studied as if it stood alone."""
+    require_training_rows(analysis)
+    model, setup = analysis.model, analysis.required_setup
+    targets = (model.target.with_decision(payoffs=(), cutoff=None, budget=None),)
+    setup = replace(setup, whole=replace(setup.whole, targets=targets, directions=(0,) * len(model.features)))
+    fit = Fit(SingleTree.like(model, remeasured(Tree.of([None]), setup.problem)[0], targets), level=0.0)
+    options = replace(analysis.options, monotonic=None, **unset(Affects.DECISION))
+    return replace(analysis, options=options, rows=OwnRows(analysis.rows.training, bound=setup), fit=fit)

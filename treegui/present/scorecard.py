@@ -1,0 +1,318 @@
+"""A scorecard as one table: a block of lines for each column, with a small chart of that column's effect."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from treegui.analysis.analysis import Analysis
+from treegui.analysis.editing.editor import card_of
+from treegui.analysis.editing.lines import rows_meeting
+from treegui.base.arrays import Floats
+from treegui.base.words import count, figure, percent, shortened
+from treegui.model.features import Feature
+from treegui.model.kinds import Scorecard
+from treegui.model.lines import Line
+from treegui.model.stored.sharing import as_shared
+from treegui.model.words.attributes import Attribute, attributes, is_classic, overall_figures
+from treegui.model.words.scorecard import number_text, points_text, scale_marks, scale_sentences
+from treegui.present.blocks import ABOVE, BELOW, INK, Column, Finding, Findings, Holds, Table, class_colours
+from treegui.present.targets import wording_of
+from treegui.results.curves import FEWEST_TO_SHOW
+from treegui.results.information import weight_of_evidence
+
+_MOST_POINTS_COLUMNS = 6  # With more classes, one cell lists all of a line's points.
+_LONGEST_NAME, _LONGEST_CLASS = 100, 20  # Characters.
+_MOST_CURVES, _MOST_FINDINGS = 8, 5
+_BEYOND_THE_ENDS = 0.15  # Of a chart's span, so that the level parts show.
+_BAR_WIDTH = 0.7
+_NONE = "–"
+
+Point = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Curve:
+    """In the unit square, from its bottom left corner."""
+
+    points: Sequence[Point]
+    colour: str = INK
+    is_dashed: bool = False  # It holds only under a condition on another column.
+
+
+@dataclass(frozen=True)
+class Effect:
+    """A column's points along its values. The area between the first curve and `zero` is shaded."""
+
+    curves: Sequence[Curve]
+    zero: float
+    span: str  # Its least points and its most.
+
+    @property
+    def area(self) -> list[Point]:
+        points = self.curves[0].points
+        return [(points[0][0], self.zero), *points, (points[-1][0], self.zero)]
+
+
+@dataclass(frozen=True)
+class CardLine:
+    attribute: Attribute | None  # The start has none.
+    condition: str
+    figures: Sequence[str]  # Under the card's `figure_headings`, the last of which are those of the points.
+    pull: float = 0.0  # From -1 to 1: how far it can move the total toward the outcome, against the strongest line.
+
+
+@dataclass(frozen=True)
+class Block:
+    title: str
+    lines: Sequence[CardLine]
+    effect: Effect | None = None
+
+
+@dataclass(frozen=True)
+class PointsCard:
+    figure_headings: Sequence[str]
+    n_points_columns: int
+    blocks: Sequence[Block]  # The first is the start.
+    notes: Sequence[str]
+
+    @property
+    def headings(self) -> list[str]:
+        return ["Column", "Condition", *self.figure_headings, "Effect"]
+
+    @property
+    def lines(self) -> list[CardLine]:
+        return [line for block in self.blocks for line in block.lines]
+
+
+def points_card(model: Scorecard) -> PointsCard:
+    model, n_totals = as_shared(model), len(model.base)
+    by_feature, target = attributes(model), model.target
+    strongest = max((abs(_reach(model, line)) for lines in by_feature.values() for line in lines), default=0) or 1
+    has_columns, has_evidence = n_totals <= _MOST_POINTS_COLUMNS, target.is_binary and is_classic(model)
+
+    def figures(rows: int, rate: str, evidence: float, points: Sequence[float], sign: str, each: str) -> list[str]:
+        weight = _NONE if math.isnan(evidence) else f"{evidence:+z.2f}".replace("-", "−")
+        cells = [number_text(model, value, sign) for value in points]
+        cells = cells if has_columns else [points_text(model, np.array(points), sign)]
+        return [f"{rows:,}", rate, *[weight] * has_evidence, *(cell + each for cell in cells)]
+
+    def card_line(line: Attribute) -> CardLine:
+        each = " each" if line.slope else ""
+        cells = figures(line.rows, rate_text(model, line), _evidence(model, line), line.points, "+", each)
+        return CardLine(line, _condition(model, line), cells, _reach(model, line) / strongest * (n_totals == 1))
+
+    overall = _figure_text(model, overall_figures(model))
+    start = figures(int(model.scale.bands["rows"][0]), overall, math.nan, model.base, "", "")
+    blocks = [Block("Start", [CardLine(None, "all rows", start)])]
+    for place, lines in by_feature.items():
+        title = shortened(model.features[place].subject, _LONGEST_NAME)
+        blocks.append(Block(title, list(map(card_line, lines)), _effect(model, place)))
+    points = [shortened(name, _LONGEST_CLASS) for name in target.class_names] if has_columns and n_totals > 1 else []
+    headings = ["Rows", _rate_heading(model), *["WoE"] * has_evidence, *(points or ["Points"])]
+    notes = [*scale_sentences(model), scale_marks(model)]
+    if n_totals == 1 and any(line.halves for line in model.lines):
+        notes.append(f"An arrow runs from the {target.words.figure} below the middle of a range to that above it.")
+    return PointsCard(headings, len(points) or 1, blocks, list(filter(None, notes)))
+
+
+def _condition(model: Scorecard, line: Attribute) -> str:
+    name = model.lines[line.line].name if line.passing else ""
+    return f"{line.test(model.features)} (“{name}”)" if name else line.test(model.features)
+
+
+def _reach(model: Scorecard, line: Attribute) -> float:
+    """The most points that it can give, as a positive number if they count toward the outcome."""
+    units = (line.slope.high - line.slope.low) / line.slope.per if line.slope else 1.0
+    return max(line.points, key=abs) * units * model.scale.toward_outcome
+
+
+def _rate_heading(model: Scorecard) -> str:
+    target = model.target
+    if target.has_amounts:
+        return target.words.short_figure_heading
+    return shortened(target.words.figure_heading, _LONGEST_CLASS) if target.has_one_figure else "Commonest"
+
+
+def _figure_text(model: Scorecard, observed: Sequence[float] | Floats) -> str:
+    target = model.target
+    if not target.has_one_figure:
+        label = int(np.argmax(observed))
+        return f"{percent(observed[label])} {shortened(target.class_names[label], _LONGEST_CLASS)}"
+    return target.figure_text(_one_figure(model, observed), _one_figure(model, overall_figures(model)))
+
+
+def _one_figure(model: Scorecard, observed: Sequence[float] | Floats) -> float:
+    return float(observed[model.target.outcome if len(observed) > 1 else 0]) if len(observed) else math.nan
+
+
+def _shown_figures(model: Scorecard, line: Attribute) -> Sequence[float]:
+    """The average of very few rows could give one of them away."""
+    return () if model.target.has_amounts and line.rows < FEWEST_TO_SHOW else line.observed
+
+
+def rate_text(model: Scorecard, line: Attribute) -> str:
+    if line.slope and len(model.base) == 1 and (halves := model.lines[line.line].halves):
+        return " → ".join(_figure_text(model, [half]) for half in halves)
+    return _figure_text(model, observed) if (observed := _shown_figures(model, line)) else _NONE
+
+
+def _evidence(model: Scorecard, line: Attribute) -> float:
+    if not model.target.is_binary or not line.observed or line.slope:
+        return math.nan
+    return float(weight_of_evidence(np.array(line.observed), float(overall_figures(model)[0]))[0])
+
+
+def _effect(model: Scorecard, place: int) -> Effect:
+    """A curve for each total, and for each further condition that some of the column's lines stand in."""
+    feature, by_condition = model.features[place], {(): list[Line]()}
+    for line in (model.lines[at] for at in model.lines_by_feature[place]):
+        own = tuple(branch for branch in line.branches if branch.split.feature == place)
+        condition = tuple(branch for branch in line.branches if branch not in own)
+        by_condition.setdefault(condition, []).append(replace(line, branches=own))
+    values = _values_along(feature, [line for lines in by_condition.values() for line in lines])
+
+    def points_of(lines: list[Line]) -> Floats:
+        given = [line.points_of({place: values}, len(values), model.scale.decimals) for line in lines]
+        return np.sum([np.zeros((len(values), len(model.base))), *given], axis=0)
+
+    plain = by_condition.pop(())
+    layers = [points_of(plain)] * bool(plain) + [points_of(plain + lines) for lines in by_condition.values()]
+    heights = np.hstack(layers)
+    low, high = min(float(heights.min()), 0.0), max(float(heights.max()), 0.0)
+    if feature.kind == "category" or np.isnan(values).any():
+        across, heights = _as_bars(heights, is_ordered=feature.ordered or feature.is_date_part)
+    else:
+        across = (values - values[0]) / (values[-1] - values[0])
+    heights = (heights - low) / (high - low or 1)
+    colours = class_colours(model.target) if len(model.base) > 1 else [INK]
+    curves = [
+        Curve(list(zip(across.tolist(), curve.tolist(), strict=True)), colours[at % len(colours)], is_dashed)
+        for at, curve in enumerate(heights.T[:_MOST_CURVES])
+        for is_dashed in [at >= len(colours) * bool(plain)]
+    ]
+    span = f"{number_text(model, low, '+')} to {number_text(model, high, '+')}"
+    return Effect(curves, -low / (high - low or 1), span)
+
+
+def _values_along(feature: Feature, lines: list[Line]) -> Floats:
+    """Each category, or both sides of every cut. Blanks are among them only where no line asks about more."""
+    if feature.kind == "category":
+        return np.append(np.arange(len(feature.levels)), [-1.0] * feature.is_partial + [math.nan])
+    keys = np.unique([key for line in lines for split in line.splits for key in split.keys])
+    if not len(keys):
+        return np.array([0.0, math.nan])
+    margin = _BEYOND_THE_ENDS * np.ptp(keys) or abs(keys[0]) or 1
+    return np.sort([keys[0] - margin, *np.nextafter(keys, -math.inf), *keys, keys[-1] + margin])
+
+
+def _as_bars(heights: Floats, is_ordered: bool) -> tuple[Floats, Floats]:
+    """The outline of a bar for each run of categories with like points. Those with no order are sorted."""
+    heights = heights[:-1] if is_ordered else np.unique(heights, axis=0)
+    heights = heights[np.append(True, np.diff(heights, axis=0).any(axis=1))]
+    gap = (1 - _BAR_WIDTH) / 2
+    across = (np.arange(len(heights))[:, None] + [0, gap, gap, 1 - gap, 1 - gap, 1]) / len(heights)
+    return across.ravel(), np.repeat(heights, 6, axis=0) * np.tile([0, 0, 1, 1, 0, 0], len(heights))[:, None]
+
+
+def points_table(model: Scorecard) -> Table:
+    """The card with its figures unrounded and each class's points apart, for a spreadsheet."""
+    card, target, n_totals = points_card(model), model.target, len(model.base)
+    lines = [line.attribute for line in card.lines if line.attribute]
+    titles = [block.title for block in card.blocks for _ in block.lines]
+    rates = [
+        _one_figure(model, overall_figures(model)),
+        *(_one_figure(model, _shown_figures(model, at)) for at in lines),
+    ]
+    columns = [
+        Column.of("column", "Column", titles),
+        Column.of("condition", "Condition", [line.condition for line in card.lines], holds=Holds.PROSE),
+        Column.of(
+            "rows", "Rows", [model.scale.bands["rows"][0], *(at.rows for at in lines)], "{:,}".format, Holds.COUNTS
+        ),
+        Column.of(
+            "rate",
+            target.words.figure_heading,
+            rates,
+            target.figure_text,
+            wording_of(target).rate_holds,
+            unit=target.unit,
+        ),
+    ]
+    if target.is_binary:
+        weights = [math.nan, *(_evidence(model, line) for line in lines)]
+        columns.append(Column.of("evidence", "Weight of evidence", weights, figure, Holds.NUMBERS))
+    for total, points in enumerate(zip(model.base, *(line.points for line in lines), strict=True)):
+        heading = "Points" if n_totals == 1 else f"Points for {target.class_names[total]}"
+        columns.append(Column.of(f"points_{total}", heading, points, partial(number_text, model), Holds.NUMBERS))
+    return Table("The points", columns, " ".join([*scale_sentences(model), scale_marks(model)]).strip())
+
+
+def card_text(model: Scorecard) -> list[str]:
+    """For a terminal. The condition comes last, as it is too long to line up."""
+    card = points_card(model)
+    figures = zip(card.figure_headings, zip(*(line.figures for line in card.lines), strict=True), strict=True)
+    titles = ["" if line is not block.lines[0] else block.title for block in card.blocks for line in block.lines]
+    columns = [
+        Column.of("column", "Column", titles),
+        *(Column.of(f"figure_{place}", *cells) for place, cells in enumerate(figures)),
+        Column.of("condition", "Condition", [line.condition for line in card.lines], holds=Holds.PROSE),
+    ]
+    return [*Table("", columns).as_text().split("\n"), *card.notes]
+
+
+@dataclass(frozen=True)
+class LineSummary:
+    points: str
+    condition: str
+    figures: list[str]  # Sentences.
+
+
+def line_summary(analysis: Analysis, line: Attribute) -> LineSummary:
+    model, target = card_of(analysis.model), analysis.model.target
+    rate = _figure_text(model, observed) if (observed := _shown_figures(model, line)) else _NONE
+    figures = [f"{_rate_heading(model)}: {rate} in {count(line.rows, 'training row')}."]
+    if tested := analysis.rows.compared:
+        part = tested.part(rows_meeting(analysis, line)[tested.rows])
+        if part.n_rows and target.has_one_figure:
+            rate = _figure_text(model, [part.sample.mean(target.row_figures(part.truth[0][part.rows]))])
+            figures.append(f"In {count(part.n_rows, *analysis.rows.nouns)}: {rate}.")
+    if not math.isnan(weight := _evidence(model, line)):
+        figures.append(f"Weight of evidence: {weight:+z.2f}.".replace("-", "−"))
+    points = points_text(model, np.array(line.points))
+    condition = f"{model.features[line.feature].subject}{':' if line.slope else ''} {line.test(model.features)}"
+    return LineSummary(f"{points} each" if line.slope else points, condition, figures)
+
+
+def strongest_lines(model: Scorecard) -> list[Findings]:
+    """The few that can move the total furthest."""
+    shared = as_shared(model)
+    lines = [line for by_column in attributes(shared).values() for line in by_column]
+    lines = sorted((line for line in lines if any(line.points)), key=lambda line: -abs(_reach(model, line)))
+    found = []
+    for line in lines[:_MOST_FINDINGS]:
+        subject, test = model.features[line.feature].subject, line.test(shared.features)
+        reach, points, label = _reach(model, line), np.array(line.points), int(np.abs(line.points).argmax())
+        change, rows = points_text(model, points), count(line.rows, "row")
+        sentence = f"The total changes by {change} where {subject} {test}."
+        size, colour = f"in {rows}", ABOVE if reach > 0 else BELOW
+        if line.slope:
+            sentence, size = f"The total changes by {change} with {subject}, for {test}.", f"each, in {rows}"
+        if len(points) > 1:
+            size, colour = f"for {wording_of(model.target).name(label)}, {size}", class_colours(model.target)[label]
+        finding = Finding(
+            sentence=sentence,
+            evidence=f"That is so of {rows}.",
+            name="",
+            node=None,
+            attribute=line,
+            conditions=[(subject, test)],
+            figure=number_text(model, points[label], "+"),
+            size=size,
+            bar=abs(reach / _reach(model, lines[0])),
+            colour=colour,
+        )
+        found.append(finding)
+    return [Findings("The lines that count most", found)] if found else []
