@@ -1,6 +1,6 @@
 """Random trees of every shape, with rows that press on their edges."""
 
-from functools import partial
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -8,9 +8,11 @@ import pandas as pd
 from tests.random_formulas import random_recipes
 from tests.support import AWKWARD, analyse
 from treegui.analysis import deciding
-from treegui.analysis.editing import edits
+from treegui.analysis.editing import edits, lines
 from treegui.api import Model
+from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
+from treegui.model.lines import Branch, Line
 from treegui.model.tree import Split
 
 SPELLINGS = ["red", "Red", "RED ", "green", " green", "blue", "Été", "ÉTÉ", "dark  grey", "dark grey"]
@@ -132,12 +134,9 @@ def random_scorecard(seed, with_formulas=False):
     analysis = analyse(frame, "y", algorithm="scorecard", max_splits=6, balance=balance, **inputs)
     analysis = edits.at_level(analysis, -1)
     for _ in range(random.integers(3)):
-        edit = partial(_split_at_random, random)
-        analysis = edits.at_node(analysis, int(random.choice(analysis.model.outline.leaves)), edit, Progress())
+        split = random_split(analysis, random)
+        with suppress(TreeguiError):  # It may part no rows.
+            analysis = lines.with_line(analysis, None, Line((Branch(split, int(random.integers(split.n_children))),)))
     if not is_number:
         analysis = with_random_rule(analysis, random)
     return Model(analysis.model), pressing_rows(analysis.model, frame, random)
-
-
-def _split_at_random(random, analysis, node, progress):
-    return edits.with_split(analysis, node, random_split(analysis, random), progress)

@@ -2,6 +2,7 @@
 
 import runpy
 import sqlite3
+from dataclasses import replace
 from pathlib import Path
 
 import duckdb
@@ -10,6 +11,7 @@ import pandas as pd
 
 import treegui
 from treegui.analysis.analysis import Analysis
+from treegui.analysis.editing import edits, lines
 from treegui.analysis.training import trained
 from treegui.base.progress import Progress
 from treegui.learn.options import Options
@@ -106,3 +108,11 @@ def noise(random, size):
 
 def yes_or_no(flags):
     return np.where(flags, "yes", "no")
+
+
+def with_a_name(analysis, name):
+    """On a tree's first branch, or a scorecard's first line."""
+    if not analysis.model.has_points:
+        return edits.named(analysis, 1, name)
+    line = analysis.model.lines[0]
+    return replace(lines.with_line(analysis, line, replace(line, name=name)), optimistic=analysis.optimistic)

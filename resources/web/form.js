@@ -2,7 +2,6 @@
 
 const DIGITS = 4; // Of a predicted number.
 const MOST_CLASSES = 5;
-const MOST_STEPS = 40;
 
 // "1:30" and "1:30:00" as seconds.
 function seconds(text) {
@@ -81,7 +80,7 @@ function showNote(id, texts) {
   note.querySelector("[data-place]").textContent = texts.join(", ");
 }
 
-function update(form, tree) {
+function update(form, drawing) {
   const fields = [...form.querySelectorAll(".field")];
   const typed = fields.map(read);
   const titles = (test) => fields.filter(test).map((field) => field.querySelector(".name").textContent);
@@ -91,9 +90,10 @@ function update(form, tree) {
   document.getElementById("invitation").hidden = !isEmpty;
   const hasAnswer = !isEmpty && !unreadable.length;
   for (const id of ["answers", "reasons"]) document.getElementById(id).hidden = !hasAnswer;
-  if (!hasAnswer) return tree.light([]);
+  if (!hasAnswer) return drawing.clear();
 
-  const { answers, walks, totals } = predict(typed);
+  const found = predict(typed);
+  const { answers, walks, totals } = found;
   document.getElementById("answers").replaceChildren(...answers.map(answerView));
   const columns = new Set();
   for (const place of new Set(walks.flatMap((walk) => walk.asked))) addLineage(place, columns);
@@ -107,29 +107,27 @@ function update(form, tree) {
   const points = totals && classes.length ? totals : [];
   showNote("points", points.map((total, label) => (points.length > 1 ? `${total} ${classes[label]}` : total)));
 
-  const paths = MODEL.drawn.map(([place, root]) => tree.follow(root, walks[place].branches));
-  const steps = paths.flatMap((path) => path.slice(1)).slice(0, MOST_STEPS);
-  const stepView = ({ group: { dataset } }) => filled("step-template", { step: dataset.step, figure: dataset.figure ?? "" });
-  document.getElementById("steps").replaceChildren(...steps.map(stepView));
-  tree.light(paths.filter((path) => path.length).map((path) => path.at(-1)));
+  const { steps, reasons } = drawing.show(found);
+  document.getElementById("steps").replaceChildren(...steps.map((step) => filled("step-template", step)));
+  showNote("adverse", reasons);
 }
 
 function start() {
   document.documentElement.classList.add("has-scripts");
-  const tree = new TreeView(document.getElementById("drawing"));
+  const drawing = new (MODEL.card ? CardView : TreeView)(document.getElementById("drawing"));
   const form = document.getElementById("case");
   form.onsubmit = (event) => event.preventDefault();
   form.oninput = form.onchange = () => {
     form.classList.add("is-started");
-    update(form, tree);
+    update(form, drawing);
   };
   form.onreset = () => {
     for (const part of [form, ...form.querySelectorAll(".field")]) part.classList.remove("is-started", "is-idle");
-    setTimeout(() => update(form, tree)); // The fields are emptied only after this event.
+    setTimeout(() => update(form, drawing)); // The fields are emptied only after this event.
   };
-  update(form, tree);
+  update(form, drawing);
   for (const link of document.querySelectorAll("a[data-node]")) {
-    link.onclick = () => tree.light([tree.nodes.get(Number(link.dataset.node))].filter(Boolean));
+    link.onclick = () => drawing.light([drawing.nodes.get(Number(link.dataset.node))].filter(Boolean));
   }
 }
 

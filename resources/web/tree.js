@@ -4,6 +4,7 @@ const GAP = 8; // Pixels between the cards of a folded tree.
 const SMALLEST_LEGIBLE = 0.75; // At first, a tree that would be smaller than this scrolls instead.
 const LARGEST_FIT = 1.15;
 const ZOOM_STEP = 1.25;
+const MOST_STEPS = 40;
 
 class TreeView {
   constructor(figure) {
@@ -36,7 +37,7 @@ class TreeView {
     const { y, height } = group.querySelector(".card").getBBox();
     const id = Number(group.dataset.node);
     const branch = this.svg.querySelector(`#branch-${id}`);
-    const parent = branch && this.nodes.get(Number(group.dataset.parent)); // A scorecard's trees stand apart.
+    const parent = branch && this.nodes.get(Number(group.dataset.parent));
     const node = { group, branch, parent, top: y, height, children: [] };
     node.points = branch ? Array.from(branch.points, ({ x, y }) => [x, y]) : [];
     node.toggle = group.querySelector(".toggle");
@@ -120,11 +121,18 @@ class TreeView {
     node.branch?.setAttribute("points", moved.join(" "));
   }
 
-  // The nodes that these branches lead through from a node, as far as the tree is drawn.
-  follow(id, branches) {
-    const path = [this.nodes.get(id)];
-    for (const branch of branches) path.push(path.at(-1)?.children[branch]);
-    return path.filter(Boolean);
+  clear() {
+    this.light([]);
+  }
+
+  // Lights up a case's path, as far as the tree is drawn, and gives its steps.
+  show({ walks }) {
+    const path = [this.nodes.get(0)];
+    for (const branch of walks[MODEL.drawn[0][0]].branches) path.push(path.at(-1)?.children[branch]);
+    const drawn = path.filter(Boolean);
+    this.light([drawn.at(-1)]);
+    const steps = drawn.slice(1, MOST_STEPS + 1).map(({ group: { dataset } }) => ({ step: dataset.step, figure: dataset.figure ?? "" }));
+    return { steps, reasons: [] };
   }
 
   // Lights up the way to each of these nodes, and unfolds it.

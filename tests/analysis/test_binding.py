@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 import treegui
+from tests.support import with_a_name
 from treegui.analysis.binding import judged_on, refitted, reloaded
 from treegui.analysis.editing import edits
 from treegui.analysis.project import load_project, open_any, save_project
@@ -115,7 +116,7 @@ def after_asking(analysis, **changes):
 @pytest.mark.parametrize("algorithm", ["cart", "scorecard"])
 @pytest.mark.parametrize("changes", [{"seed": 4}, {"holdout": 0.5}, {"holdout": 0.1, "seed": 4}])
 def test_rows_that_shaped_the_users_splits_never_become_test_rows(analysis, algorithm, changes):
-    edited = edits.named(trained(analysis, ["churn"], at_defaults(analysis.options, algorithm), GOING), 1, "Mine")
+    edited = with_a_name(trained(analysis, ["churn"], at_defaults(analysis.options, algorithm), GOING), "Mine")
     after, said = after_asking(edited, **changes)
     assert after.rows.tested.rows.tolist() == edited.rows.tested.rows.tolist()
     assert "Mine" in after.grown.names.values() and not after.optimistic and "cannot become test rows" in said

@@ -10,10 +10,11 @@ import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
+from tests.support import with_a_name
 from treegui.analysis import deciding, kept_models, switching
 from treegui.analysis.binding import judged_on, refitted, reloaded
 from treegui.analysis.columns import changes
-from treegui.analysis.editing import edits
+from treegui.analysis.editing import lines
 from treegui.analysis.editing.hand_work import has_hand_work
 from treegui.analysis.project import load_project, open_any, save_project
 from treegui.analysis.rereading import read_like
@@ -193,9 +194,15 @@ def save_and_open(walk, _):
 
 
 def name_a_node(walk, _):
-    if not walk.analysis.has_tree or len(walk.analysis.model.tree) < 2:
+    if not walk.analysis.can_be_pruned or not walk.analysis.model.n_splits:
         return None
-    return Step("Name", lambda own, _: edits.named(own, 1, "Mine"))
+    return Step("Name", lambda own, _: with_a_name(own, "Mine"))
+
+
+def remove_a_line(walk, _):
+    if not walk.analysis.can_be_pruned or not walk.analysis.model.has_points or not walk.analysis.model.lines:
+        return None
+    return Step("Remove a line", lambda own, _: lines.without_line(own, own.model.lines[-1]))
 
 
 def set_payoffs(walk, _):
@@ -241,6 +248,7 @@ ACTIONS = [  # Each gives a step, or None where the window would not offer it.
     go_back,
     save_and_open,
     name_a_node,
+    remove_a_line,
     set_payoffs,
     add_formula,
     merge,

@@ -34,10 +34,10 @@ def test_it_is_stored_as_its_kind_and_explains_a_case(kind, options, target_kind
 
     reached = model.explain(columns).nodes
     assert model.outline.is_leaf[reached].all()
-    if model.is_readable:  # The leaves that it names add up to the first row's prediction.
-        results = model.results(columns, 1)
-        added = model.outline.value[reached].sum(axis=0) + (model.base or 0)
-        np.testing.assert_allclose(added, (results.values if results.totals is None else results.totals)[0])
+    results = model.results(columns, 1)
+    if model.has_leaves:
+        np.testing.assert_allclose(model.tree.value[reached], results.values)
+    if model.is_readable:
         assert model.banded.tree.is_leaf[results.groups].all()
 
 

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from functools import partial
 
 from treegui.analysis.analysis import Analysis
-from treegui.analysis.editing import edits
-from treegui.analysis.editing.picked import Picked, editor_of
+from treegui.analysis.editing import edits, lines
+from treegui.analysis.editing.picked import Picked
 from treegui.analysis.history import History
 from treegui.analysis.project import ProjectFile
 from treegui.analysis.routine import RememberedExport
@@ -21,6 +21,7 @@ from treegui.base.events import Event
 from treegui.base.jobs import Jobs
 from treegui.base.progress import Cancelled, Progress
 from treegui.learn.options import Options
+from treegui.model.words.attributes import Attribute
 
 Branches = tuple[int, ...]
 
@@ -31,6 +32,7 @@ class Selection:
     row: int | None = None  # The row through which that node was picked.
     rows: Integers | None = None  # Or else some rows,
     about: str = ""  # and what they are.
+    attribute: Attribute | None = None  # Or else a line of a scorecard's table.
     sender: object = None
 
 
@@ -165,11 +167,11 @@ class Session:
         """A change to one node, if it is still there when its turn comes."""
 
         def at_node(analysis: Analysis, progress: Progress) -> Analysis:
-            outline = analysis.model.outline
-            node = outline.follow(branches)
-            if not analysis.is_readable or outline.depth[node] != len(branches):
+            tree = analysis.model.tree
+            node = tree.follow(branches)
+            if not analysis.has_tree or tree.depth[node] != len(branches):
                 raise _NodeGone
-            return edits.at_node(analysis, node, work, progress)
+            return work(analysis, node, progress)
 
         self.reshape(name, at_node)
 
@@ -257,9 +259,9 @@ class Session:
 
     def _show(self, analysis: Analysis) -> None:
         if analysis is not self.analysis:
-            keeps_node = analysis.table is self.analysis.table and analysis.can_be_pruned
-            keeps_node &= editor_of(analysis) is editor_of(self.analysis)
-            self.selection = Selection(self.selection.branches if keeps_node else None)
+            keeps_node = analysis.table is self.analysis.table and analysis.has_tree
+            attribute = lines.followed(self.selection.attribute, self.analysis, analysis)
+            self.selection = Selection(self.selection.branches if keeps_node else None, attribute=attribute)
         self.analysis = analysis
         self.asked.emit()
         self.changed.emit()

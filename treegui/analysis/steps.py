@@ -61,7 +61,7 @@ def carried_out(step: Step, shown: Analysis, progress: Progress) -> tuple[Analys
         return after, " ".join([f"{step.name}.", *sentences])
     if step.account:
         sentences.insert(0, step.account(shown, after))
-    if after.can_be_pruned and before.fit is None:
+    if after.has_tree and before.fit is None:
         sentences.append("Click a group to see its rule, or a round button to prune.")
     return after, " ".join([f"{step.name}: {after.model.size_text}.", *sentences])
 

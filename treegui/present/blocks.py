@@ -13,6 +13,7 @@ import pandas as pd
 from treegui.base.arrays import Array, Floats, Integers
 from treegui.base.words import aligned, figure, one_line
 from treegui.model.targets import Target
+from treegui.model.words.attributes import Attribute
 
 
 class Role(Enum):
@@ -198,6 +199,7 @@ class Finding:
     evidence: str
     name: str
     node: int | None  # A band of predictions has none.
+    attribute: Attribute | None = None  # Where it is a line of a scorecard's table.
     conditions: Sequence[tuple[str, str]]  # Each is a column and its test, such as ("Age", "< 30").
     figure: str  # Such as "80%".
     size: str  # Such as "of 20".

@@ -9,13 +9,14 @@ import numpy as np
 from treegui.analysis.analysis import Analysis
 from treegui.base.arrays import Floats, Mask
 from treegui.base.words import amount, count, percent, shortened
+from treegui.model.kinds import Scorecard
 from treegui.model.predictor import Predictor
 from treegui.model.tree import Tree
-from treegui.model.words import scorecard
 from treegui.model.words.conditions import rule_of
-from treegui.present.blocks import ABOVE, Finding, Findings, class_colours
+from treegui.present.blocks import Finding, Findings
 from treegui.present.groups import WEIGHTED, GroupFigures, band_tests, group_figures
 from treegui.present.headline import what_matters
+from treegui.present.scorecard import strongest_lines
 from treegui.present.targets import story_of, wording_of
 from treegui.present.targets.wording import earnings
 
@@ -82,30 +83,8 @@ def findings_lead(analysis: Analysis) -> str:
 def findings(analysis: Analysis) -> list[Findings]:
     if story := story_of(analysis):
         return story.findings
-    return [*_weightiest_answers(analysis.model), *_group_findings(analysis)]
-
-
-def _weightiest_answers(model: Predictor) -> list[Findings]:
-    """The few leaves of a scorecard that have most points."""
-    outline, points, wording, found = model.outline, model.added_points, wording_of(model.target), []
-    for node in np.argsort(-points, kind="stable")[: min(_MOST_OTHERWISE, (points > 0).sum())].tolist():
-        number, *branches = outline.branches_to(node)
-        conditions = _conditions(model, model.trees[number], model.trees[number].follow(branches))
-        label, rows = int(outline.value[node].argmax()), count(outline["rows"][node], "row")
-        change, is_for_a_class = scorecard.points_text(model, outline.value[node]), len(model.base) > 1
-        finding = Finding(
-            sentence=f"The total changes by {change} where {_in_words(conditions)}.",
-            evidence=f"That is so of {rows}.",
-            name=f"Tree {number + 1}",
-            node=node,
-            conditions=conditions,
-            figure=scorecard.number_text(model, points[node], "+"),
-            size=f"for {wording.name(label)}, in {rows}" if is_for_a_class else f"in {rows}",
-            bar=float(points[node] / points.max()),
-            colour=class_colours(model.target)[label] if is_for_a_class else ABOVE,
-        )
-        found.append(finding)
-    return [Findings("The answers that add most points", found)] if found else []
+    model = analysis.model
+    return [*(strongest_lines(model) if isinstance(model, Scorecard) else []), *_group_findings(analysis)]
 
 
 def _conditions(model: Predictor, tree: Tree, node: int) -> list[tuple[str, str]]:

@@ -16,12 +16,12 @@ from treegui.metrics.scores import Estimate
 from treegui.model.deciding.nodes import UNSET, decisions_in_force
 from treegui.model.predictor import Predictor
 from treegui.model.targets import Target
-from treegui.model.words import scorecard
 from treegui.model.words.card_words import few_rows
 from treegui.model.words.conditions import WHOLE, leaf_rules, rule_text
 from treegui.present.blocks import ABOVE, BELOW, Column, Holds, Table, class_colours
 from treegui.present.decisions import decision_account
 from treegui.present.next_month import ARROWS, moves_text, stability_text
+from treegui.present.scorecard import points_table as points_table
 from treegui.present.targets import wording_of
 from treegui.present.targets.wording import earnings, estimates_column, lift_text, share_text
 from treegui.results import once_for_each_analysis
@@ -231,30 +231,6 @@ def rules_table(analysis: Analysis, most: int | None = None) -> Table:
     cut = f"These are the {len(largest):,} largest of {len(table):,} groups." if len(largest) < len(table) else ""
     note = " ".join(filter(None, [cut, WEIGHTED if segments.is_weighted else "", table.note]))
     return replace(table, columns=columns, note=note).take(largest[segments.numbers[largest].argsort()])
-
-
-def points_table(model: Predictor) -> Table:
-    """A scorecard's start, and each of its leaves."""
-    outline, lines = model.outline, [(0, "Start", "All rows")]
-    for number, tree in scorecard.asking_trees(model).items():
-        for leaf, rule in leaf_rules(tree, model.features):
-            node = outline.follow((number - 1, *tree.branches_to(leaf)))
-            lines.append((node, str(number), rule_text(rule, model.features)))
-    places, trees, rules = zip(*lines, strict=True)
-    nodes = np.array(places)
-
-    def points(total: int) -> Column:
-        values = outline.value[nodes, total]
-        texts = [scorecard.number_text(model, value, "+" if row and value else "") for row, value in enumerate(values)]
-        heading = "Points" if len(model.base) == 1 else f"Points for {model.target.class_names[total]}"
-        return Column(f"points_{total}", heading, values, texts.__getitem__, Holds.NUMBERS)
-
-    columns = [Column.of("tree", "Tree", trees), Column.of("rule", "Rule", rules, holds=Holds.PROSE)]
-    if outline.names:
-        columns.append(Column.of("name", "Name", [outline.names.get(node, "") for node in nodes.tolist()]))
-    columns += [*map(points, range(len(model.base))), _counts("rows", "Rows", outline["rows"][nodes])]
-    note = " ".join([*scorecard.scale_sentences(model), ", ".join(scorecard.scale_marks(model))])
-    return Table("The points", columns, note.strip(), nodes)
 
 
 def long_lists_table(model: Predictor, most: int | None = None) -> Table:

@@ -64,7 +64,7 @@ def what_matters(analysis: Analysis) -> str:
 
 def toggle_preview(analysis: Analysis, node: int) -> str:
     """What a click on this node's handle would do."""
-    after = edits.at_node(analysis, node, edits.toggle, Progress())
+    after = edits.toggled(analysis, node)
     old, new = map(on_held_out if analysis.rows.tested else on_training, (analysis, after))
     return (
         f"{'Expand' if analysis.folded[node] else 'Prune'}: {analysis.model.size_text} → {after.model.size_text}\n"
@@ -108,7 +108,7 @@ def _trained_on(analysis: Analysis) -> str:
     model, training = analysis.model, analysis.rows.training
     if training is None and not has_stored_figures(model):  # A member of an ensemble sees only some of the rows.
         return " ".join(scope_sentences(model.scope))
-    n_rows = model.outline["rows"][0] if training is None else training.times_trained.sum()
+    n_rows = model.banded.tree["rows"][0] if training is None else training.times_trained.sum()
     rows = count(int(n_rows), "row")
     if training is not None and training.table.source is not None:
         rows = f"{rows} of {training.table.name}"

@@ -21,7 +21,6 @@ from treegui.model.words.group_words import (
     shown_output,
     tested_counts_text,
 )
-from treegui.model.words.scorecard import points_phrases
 from treegui.present.targets import wording_of
 
 _BINS = 24
@@ -43,29 +42,23 @@ class GroupSummary:
 
 def group_summary(picked: Picked) -> GroupSummary:
     analysis, node = picked.analysis, picked.node
-    model, tree, outline = analysis.model, analysis.model.tree, picked.whole.model.outline
-    rule, counts, sentences = rule_of(tree, node, model.features), [counts_text(model, node)], []
+    model, tree = analysis.model, analysis.model.tree
+    rule, counts = rule_of(tree, node, model.features), [counts_text(model, node)]
     if analysis.rows.tested:
         tally = analysis.held_tally
         counts.append(tested_counts_text(model, node, int(tally.rows[node]), tally.mean[node]))
     figure = figure_text(model, tree.mean[node, shown_output(model, node)]) if tree["rows"][node] else _NONE
     figure = model.target.node_text(tree, node) or figure
     meaning, counts = wording_of(model.target).group_meaning(analysis, node) or (figure_meaning(model, node), counts)
-    if picked.whole is analysis:
-        sentences += prediction_sentences(model, node)
-    elif tree.is_leaf[node]:  # Of a scorecard, where points are what counts.
-        sentences = [f"{figure} {meaning}."]
-        figure, *others = points_phrases(picked.whole.model, outline.value[picked.outline_node])
-        meaning = ", ".join([f"points in tree {picked.branches[0] + 1}", *others])
     tests = [(model.features[place], condition) for place, condition in rule.items()]
     recipes = [f"{feature.title} = {recipe}" for feature, _ in tests if (recipe := feature.recipe(_RECIPE_PARTS))]
     brief, whole = (rule_text(rule, model.features, most) for most in (_MOST_CATEGORIES, WHOLE))
     return GroupSummary(
-        name=outline.names.get(picked.outline_node, ""),
+        name=tree.names.get(node, ""),
         figure=figure,
         meaning=meaning,
         counts=" ".join(counts),
-        prediction=" ".join(sentences),
+        prediction=" ".join(prediction_sentences(model, node)),
         conditions=[(feature.subject, condition.test(feature, _MOST_CATEGORIES)) for feature, condition in tests],
         whole_rule="\n".join([whole, *recipes]) if recipes or whole != brief else "",
     )

@@ -62,7 +62,6 @@ def test_cards_hold_their_whole_condition_and_never_overlap(customers, options, 
         ("value", {}),
         (["churn", "value"], {"max_leaves": 8}),
         ("value", {"algorithm": "boosting", "max_depth": 3}),
-        ("plan", {"algorithm": "scorecard"}),
     ],
     ids=str,
 )

@@ -58,12 +58,14 @@ def assert_page_agrees(browser, model, rows):
         assert np.array([answer["values"] for answer in answers]) == pytest.approx(expected.values[:, part], rel=1e-9)
         if target.classes:
             assert [case["shown"][place] for case in found] == [target.class_names[label] for label in decisions]
+    if predictor.has_points:  # tests/output/test_scorecard_table.py checks its lines and reasons.
+        return
     for row, case in enumerate(found[:: 10 if predictor.is_readable else len(found)]):
         reached = (
             predictor.member(0).explain({place: values[10 * row :][:1] for place, values in columns.items()}).nodes
         )
-        assert {node for node in case["lit"] if predictor.outline.is_leaf[node]} >= set(reached)
-        assert sum(predictor.outline.is_leaf[case["lit"]]) == len(predictor.member(0).trees)
+        assert {node for node in case["lit"] if predictor.tree.is_leaf[node]} >= set(reached)
+        assert sum(predictor.tree.is_leaf[case["lit"]]) == 1
 
 
 @settings(max_examples=20)

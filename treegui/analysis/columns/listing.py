@@ -11,6 +11,7 @@ import pandas as pd
 
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.columns.changes import label_of
+from treegui.analysis.editing.lines import rows_meeting
 from treegui.analysis.editing.picked import Picked
 from treegui.analysis.session import Selection
 from treegui.base.arrays import Array, Integers, Mask
@@ -171,10 +172,12 @@ def large_amounts(table: Table) -> list[str]:
 def _selected(analysis: Analysis, selection: Selection) -> Mask | None:
     if selection.rows is not None:
         return np.bincount(selection.rows, minlength=len(analysis.frame)) > 0
+    if selection.attribute and analysis.rows.exist:
+        return rows_meeting(analysis, selection.attribute)
     picked = Picked.of(analysis, selection.branches)
     if picked is None or not picked.node or not analysis.rows.exist:
         return None
-    return picked.analysis.model.tree.under(picked.node)[picked.analysis.leaves]
+    return analysis.model.tree.under(picked.node)[analysis.leaves]
 
 
 def _holds(analysis: Analysis, sought: str, progress: Progress) -> Mask:

@@ -1,22 +1,29 @@
-"""How a model is edited, refitted and trained again around the user's work. This is a single tree's way."""
+"""How a model is edited, refitted and trained again around the user's work."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.editing import hand_work
+from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
+from treegui.base.threads import single_threaded_algebra
 from treegui.learn.figures import constrained
 from treegui.learn.fit import Fit
 from treegui.learn.learners.learner import implementation_of
 from treegui.learn.learners.registry import learn, with_predictions
+from treegui.learn.learners.scorecard import fitting
 from treegui.learn.options import Options
 from treegui.learn.prepare.setup import Setup
+from treegui.learn.problem import Problem
+from treegui.model.kinds import Scorecard
+from treegui.model.lines import Branch, Line
+from treegui.model.predictor import Predictor
 from treegui.model.tree import Tree
 
 _MOST_ROWS_FOR_A_CURVE = 20_000  # Above this, cross-validating every size is slow, and waits until it is asked for.
+NEEDS_OWN_ROWS = "A scorecard's points are refitted at each change, which needs the rows that they rest on."
 
 
 def learnt(setup: Setup, options: Options, progress: Progress, kept: Tree | None = None) -> Fit:
@@ -24,16 +31,7 @@ def learnt(setup: Setup, options: Options, progress: Progress, kept: Tree | None
 
 
 class Editor:
-    """Every edit is written for a single tree. A kind of model that is made of several trees has a subclass."""
-
-    def tree_at(self, analysis: Analysis, branches: tuple[int, ...]) -> Analysis:
-        """The analysis of the one tree that holds a node of the outline."""
-        return analysis
-
-    def with_tree_edited(
-        self, analysis: Analysis, branches: tuple[int, ...], edit: Callable[[Analysis], Analysis]
-    ) -> Analysis:
-        return edit(analysis)
+    """A single tree's way."""
 
     def brought_up_to_date(self, analysis: Analysis) -> Analysis:
         """After its level of pruning or its outcome has changed."""
@@ -83,3 +81,52 @@ def _only_drops_unused_columns(analysis: Analysis, setup: Setup, options: Option
         and replace(options, ignore=analysis.options.ignore, columns=analysis.options.columns) == analysis.options
         and np.array_equal(before.held_shares, setup.held_shares)
     )
+
+
+class ScorecardEditor(Editor):
+    def brought_up_to_date(self, analysis: Analysis) -> Analysis:
+        require_training_rows(analysis)
+        return replace(analysis, fit=self.refitted(analysis))
+
+    def refitted(self, analysis: Analysis) -> Fit:
+        return fitting.with_points(analysis.trained, analysis.problem)
+
+    def can_keep_work(self, analysis: Analysis, options: Options) -> bool:
+        return options.algorithm == analysis.options.algorithm
+
+    def retrained(self, analysis: Analysis, setup: Setup, options: Options, progress: Progress) -> tuple[Fit, Setup]:
+        """The user's own lines stay, those that were removed stay out, and the learner adds others."""
+        kept, whole = [], setup.whole
+        for line in card_of(analysis.trained.grown).lines:
+            if line.is_edited or line.is_removed or line.name:
+                moved, whole = _translated(analysis, line, whole)
+                kept += [moved] if moved else []
+        setup = replace(setup, whole=whole)
+        with single_threaded_algebra:
+            found = card_of(learnt(setup, options, progress).pruned())
+            others = [line for line in found.lines if all(line.feature != own.feature for own in kept)]
+            return fitting.refitted(found, [*kept, *others], setup.problem), setup
+
+
+def _translated(analysis: Analysis, line: Line, problem: Problem) -> tuple[Line | None, Problem]:
+    """In a new problem's features. None if one of its columns is no longer in use."""
+    splits = []
+    for split in line.splits:
+        stump, problem = hand_work.translated(analysis, Tree.stump(split), problem)
+        if len(stump) == 1:
+            return None, problem
+        splits.append(stump.split(0))
+    branches = tuple(Branch(split, old.branch) for split, old in zip(splits, line.branches, strict=False))
+    return replace(
+        line, branches=branches, slope=line.slope and replace(line.slope, feature=splits[-1].feature)
+    ), problem
+
+
+def card_of(model: Predictor) -> Scorecard:
+    assert isinstance(model, Scorecard)
+    return model
+
+
+def require_training_rows(analysis: Analysis) -> None:
+    if not analysis.rows.are_own:
+        raise TreeguiError(NEEDS_OWN_ROWS)

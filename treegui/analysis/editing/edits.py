@@ -45,15 +45,6 @@ def toggle(analysis: Analysis, node: int, _: Progress) -> Analysis:
     return toggled(analysis, node)
 
 
-def at_node(analysis: Analysis, node: int, edit: NodeEdit, progress: Progress) -> Analysis:
-    """Makes any edit to a single tree's node at a node of the outline, which may be a scorecard's."""
-    branches = analysis.model.outline.branches_to(node)
-    within = branches[analysis.model.top_depth :]
-    return editor_of(analysis).with_tree_edited(
-        analysis, branches, lambda tree: edit(tree, tree.model.tree.follow(within), progress)
-    )
-
-
 def at_level(analysis: Analysis, level: float) -> Analysis:
     fit = replace(analysis.trained, level=float(level))
     return watched(editor_of(analysis).brought_up_to_date(replace(analysis, fit=fit)))

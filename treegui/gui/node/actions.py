@@ -63,20 +63,17 @@ class NodeActions(QObject):
             offered = [self.name, self.copy_rows, self.save_rows] if analysis.rows.exist else [self.name]
             action.setEnabled(picked is not None and (analysis.rows.have_outcome or action in offered))
         if picked:
-            tree, node = analysis.model.outline, picked.outline_node
+            tree, node = analysis.model.tree, picked.node
             folded = bool(analysis.folded[node])
             self.fold.setText("Expand" if folded else "Prune Here")
             self.fold.setEnabled(folded or not tree.is_leaf[node])
             self.split.setEnabled(self.split.isEnabled() and bool(tree.is_leaf[node]))
             siblings = tree.children(int(tree.parent[node]))
-            is_branch = node in siblings[:-1] and len(picked.branches) > analysis.model.top_depth
+            is_branch = node in siblings[:-1] and node > 0
             self.merge.setEnabled(self.merge.isEnabled() and len(siblings) > 2 and is_branch)
             self.lock.setText("Unlock Split" if tree.marked(Mark.LOCKED)[node] else "Lock Split")
             self.lock.setEnabled(not tree.is_leaf[node])
             self.decisions.menuAction().setEnabled(self.session.node is not None and analysis.model.target.can_decide)
-            if analysis.model.has_points:  # These would grow a tree as if the others were not there.
-                for action in (self.regrow, self.grow_level):
-                    action.setEnabled(False)
 
     def _offer_decisions(self) -> None:
         if (node := self.session.node) is not None:
@@ -84,18 +81,18 @@ class NodeActions(QObject):
 
     def toggle(self, branches: Branches) -> None:
         analysis = self.session.analysis
-        if analysis.can_be_pruned and len(branches) >= analysis.model.top_depth:
-            name = "Expand" if analysis.folded[analysis.model.outline.follow(branches)] else "Prune"
+        if analysis.has_tree:
+            name = "Expand" if analysis.folded[analysis.model.tree.follow(branches)] else "Prune"
             self.session.edit(name, branches, edits.toggle)
 
     def _lock(self, branches: Branches) -> None:
-        tree = self.session.analysis.model.outline
+        tree = self.session.analysis.model.tree
         lock = not tree.marked(Mark.LOCKED)[tree.follow(branches)]
         name = "Lock a split" if lock else "Unlock a split"
         self.session.edit(name, branches, lambda analysis, node, _: edits.locked(analysis, node, lock))
 
     def _name(self, branches: Branches) -> None:
-        tree = self.session.analysis.model.outline
+        tree = self.session.analysis.model.tree
         old = tree.names.get(tree.follow(branches), "")
         name, accepted = QInputDialog.getText(self.widget, "Name", "A name for this group of rows:", text=old)
         if accepted:

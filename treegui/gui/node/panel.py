@@ -4,7 +4,6 @@ from functools import partial
 
 from PySide6.QtCore import Qt, QTimer, Signal
 
-from treegui.analysis.editing.small_trees import NEEDS_OWN_ROWS
 from treegui.analysis.session import Session
 from treegui.base.words import shortened
 from treegui.gui import style
@@ -64,14 +63,13 @@ class NodePanel(Panel):
 
     def refresh(self) -> None:
         analysis, picked = self.session.analysis, self.session.picked
-        if analysis.fit is not None and not analysis.can_be_pruned:
-            is_readable = analysis.model.is_readable
-            self.explain(NEEDS_OWN_ROWS if is_readable else lacking(analysis, rows=False, one_tree=True))
+        if analysis.fit is not None and not analysis.has_tree:
+            self.explain(lacking(analysis, rows=False, one_tree=True))
         elif picked is None:
             self.explain("Click a group in the tree to see its rule, and to change how it splits.")
         else:
-            tree, splitting = analysis.model.outline, self.sections[self.splits]
-            splitting.header.setText("Split it further" if tree.is_leaf[picked.outline_node] else "Change its split")
+            tree, splitting = analysis.model.tree, self.sections[self.splits]
+            splitting.header.setText("Split it further" if tree.is_leaf[picked.node] else "Change its split")
             if len(tree) == 1:  # Splitting it is all that there is to do.
                 splitting.set_open(True)
             self.see_rows.setEnabled(analysis.rows.exist)

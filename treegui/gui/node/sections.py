@@ -73,9 +73,9 @@ class Sureness(GroupSection):
         self.set_content(column(self.text, self.about, self.table))
 
     def show_group(self, picked: Picked) -> None:
-        if self.explain(lacking(picked.whole)):
+        if self.explain(lacking(picked.analysis)):
             return
-        features = picked.whole.features
+        features = picked.analysis.features
 
         def draw_stability(found: list[Stability]) -> None:
             lines = [
@@ -134,7 +134,7 @@ class Maths(GroupSection):
     def show_group(self, picked: Picked) -> None:
         def work(progress: Progress) -> tuple[list[list[str]], str, list[list[str]]]:
             figures = [list(line) for line in node_maths(picked.analysis.model, picked.node)]
-            if not picked.whole.rows.are_own:
+            if not picked.analysis.rows.are_own:
                 return figures, "", [["Split"]]
             rows = NodeRows(picked.analysis, picked.node)
             return figures, candidates_note(rows), candidates_maths(rows, rows.candidates(progress))

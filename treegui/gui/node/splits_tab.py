@@ -21,7 +21,6 @@ _GAIN = "Pick a split to try it. Gain is the share of the variation that it expl
 _COMPARING = (
     "Pick a split to try it. A difference always explains little of the rows, so go by p: over 0.05 could be chance."
 )
-_ALONE = "These figures are of each split alone. Using one refits the points of all the trees."
 _LOOKED_AHEAD = "●\N{NO-BREAK SPACE}was chosen by looking ahead."
 _MEASURE = "Each column's best split. Variation is measured by {}."
 _CHANCE = (
@@ -63,7 +62,7 @@ class SplitsTab(GroupSection):
     def show_group(self, picked: Picked) -> None:
         self.editor.setEnabled(False)
         self.found = None
-        if self.explain(lacking(picked.whole)):
+        if self.explain(lacking(picked.analysis)):
             return
 
         def search(progress: Progress) -> _Found:
@@ -94,9 +93,7 @@ class SplitsTab(GroupSection):
             return
         self.found = found
         self.about.setToolTip(tip(f"{_MEASURE.format(found.rows.measure)} {_CHANCE}"))
-        if found.picked.analysis is not found.picked.whole:
-            self.about.setText(_ALONE)
-        elif found.obstacle:
+        if found.obstacle:
             self.about.setText(f"{found.obstacle.text} You can still split it by hand.")
         elif found.rows.analysis.options.compare:
             self.about.setText(_COMPARING)

@@ -134,7 +134,7 @@ class CaseView(Panel):
         def done(found: Answer) -> None:
             self._draw_answer(found)
             if selects and len(found.nodes) == 1 and analysis is self.session.analysis:
-                self.session.select(Selection(analysis.model.outline.branches_to(found.nodes[0]), sender=self))
+                self.session.select(Selection(analysis.model.tree.branches_to(found.nodes[0]), sender=self))
 
         def failed(error: BaseException) -> None:
             if not isinstance(error, TreeguiError):

@@ -119,10 +119,13 @@ class FindingsPage(Page):
         (chips := Chips()).show_chips(finding.conditions)
         words = column(chips, *([label(finding.detail, "note")] if finding.detail else []), STRETCH, spacing=4)
         layout = row(figures, words, grows=words, spacing=GAP)
-        if finding.node is None:
+        if finding.attribute:
+            selection = Selection(attribute=finding.attribute, sender=self)
+            entry = _Entry(layout, finding.sentence, partial(self._find, selection))
+        elif finding.node is None:
             entry = _Entry(layout, finding.sentence, self.actions_by_key["decide"])
         else:
-            selection = Selection(analysis.model.outline.branches_to(finding.node), sender=self)
+            selection = Selection(analysis.model.tree.branches_to(finding.node), sender=self)
             entry = _Entry(layout, finding.sentence, partial(self._find, selection))
             self.groups[entry] = finding.node
         entry.setToolTip(tip(finding.evidence))

@@ -1,4 +1,4 @@
-"""The side panel of the Tree page: Settings, or the picked group."""
+"""The side panel of the Tree page: Settings, or the picked group or line."""
 
 from PySide6.QtWidgets import QFrame, QStackedWidget, QWidget
 
@@ -50,10 +50,13 @@ class Settings(QWidget):
 class SidePanel(QFrame):
     """Its width never changes with what it shows, so picking a group does not move the tree."""
 
-    def __init__(self, session: Session, settings: Settings, group: QWidget) -> None:
+    def __init__(self, session: Session, settings: Settings, node: QWidget, line: QWidget) -> None:
         super().__init__()
         self.setProperty("role", "side")
-        self.session, self.group, self.settings = session, group, scrolling(settings)
+        self.session, self.node, self.line, self.settings = session, node, line, scrolling(settings)
+        group = self.group = QStackedWidget()
+        group.addWidget(node)
+        group.addWidget(line)
         self.switch = Segments("Side panel", [("Settings", self.settings), ("Group", group)], self.turn_to)
         self.switch.buttons[self.settings].setIcon(icons.icon("sliders", gap=True))
         self.switch.buttons[self.settings].setIconSize(icons.size(gap=True))
@@ -64,17 +67,23 @@ class SidePanel(QFrame):
         top.setContentsMargins(2 * GRID, 12, 2 * GRID, 12)
         self.setLayout(parts := column(top, self.stack, grows=self.stack, spacing=0))
         parts.setContentsMargins(1, 0, 0, 0)  # Leaves its border in sight.
-        session.selected.connect(lambda: self.turn_to(group if session.picked else self.settings))
-        session.changed.connect(lambda: None if session.picked else self.turn_to(self.settings))
+        session.selected.connect(lambda: self.turn_to(group if self._has_pick else self.settings))
+        session.changed.connect(lambda: None if self._has_pick else self.turn_to(self.settings))
         for event in (session.selected, session.changed):
             event.connect(self._name_group)
+
+    @property
+    def _has_pick(self) -> bool:
+        return bool(self.session.picked or self.session.selection.attribute)
 
     def turn_to(self, page: QWidget) -> None:
         self.switch.set_value(page)
         self.stack.setCurrentWidget(page)
 
     def _name_group(self) -> None:
-        name, node = "Group", self.session.node
+        has_lines = bool(self.session.analysis.fit and self.session.analysis.model.has_points)
+        self.group.setCurrentWidget(self.line if has_lines else self.node)
+        name, node = "Line" if has_lines else "Group", self.session.node
         if node is not None and (tree := self.session.analysis.model.tree).is_leaf[node]:
             name = f"Group {tree.leaf_number[node]}"
         self.switch.buttons[self.group].setText(name)

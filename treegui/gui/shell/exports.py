@@ -51,7 +51,7 @@ def _size(options: ExportOptions) -> tuple[int, int] | None:
 
 def tree_picture(analysis: Analysis, options: ExportOptions, focus: Branches) -> Picture:
     request = ExportRequest(analysis, Path(), options, Progress())
-    return headed_picture(request, _size(options), root=request.member.outline.follow(focus))
+    return headed_picture(request, _size(options), root=request.member.tree.follow(focus))
 
 
 class Exports:
@@ -162,12 +162,11 @@ class Exports:
 
     def node_rows(self) -> Rows:
         """Those of the selected node, as a worker will fetch them."""
-        whole, picked = self.session.analysis, self.session.picked
+        analysis, node = self.session.analysis, self.session.node
 
         def fetch() -> pd.DataFrame:
-            analysis, node = (picked.analysis, picked.node) if picked else (whole, 0)
             is_reached = analysis.model.tree.under(node)[analysis.leaves] if node else True
-            return whole.rows_as_read(np.flatnonzero(whole.is_in_filter & is_reached))
+            return analysis.rows_as_read(np.flatnonzero(analysis.is_in_filter & is_reached))
 
         return fetch
 

@@ -20,6 +20,7 @@ from treegui.gui.pages.apply import ApplyPage
 from treegui.gui.pages.decide import DecidePage
 from treegui.gui.pages.findings import FindingsPage
 from treegui.gui.pages.quality import QualityPage
+from treegui.gui.scorecard.panel import LinePanel
 from treegui.gui.settings.panel import Settings, SidePanel
 from treegui.gui.shell.bars import Rail, TopBar
 from treegui.gui.shell.context import Context, PageName
@@ -52,7 +53,8 @@ class Workspace(QWidget):
 
         self.node_actions = NodeActions(window, session, self.exports)
         self.tree, self.node = TreePanel(context, self.node_actions), NodePanel(session, self.node_actions)
-        self.side = SidePanel(session, self.settings, self.node)
+        self.line = LinePanel(session)
+        self.side = SidePanel(session, self.settings, self.node, self.line)
         tree_page = holding(row(self.tree, self.side, grows=self.tree, spacing=0))
         self.node.rows_asked.connect(lambda: self.tree.beside.show_panel(self.tree.rows))
         self.tree.side_toggled.connect(self.toggle_side_panel)
@@ -158,7 +160,7 @@ class Workspace(QWidget):
         """Any picture can be saved or copied from a right click."""
         under, menu = self.childAt(event.pos()), QMenu(self)
         charts = [part for part in (under, under and under.parentWidget()) if isinstance(part, Chart | ChartView)]
-        if under is self.tree.view:
+        if under in (self.tree.view, self.tree.points.table):
             menu.addAction("Save Picture…", lambda: self.show_export(".png"))
             menu.addAction("Copy Picture", self.copy_tree)
             menu.addAction("Change the Title…", self.tree.retitle)

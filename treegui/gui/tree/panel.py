@@ -9,7 +9,7 @@ from PySide6.QtGui import QShortcut
 from PySide6.QtWidgets import QLineEdit, QSpinBox, QStackedWidget, QToolTip, QWidget
 
 from treegui.analysis.analysis import Analysis
-from treegui.analysis.session import Branches, Selection, Session
+from treegui.analysis.session import Branches, Selection
 from treegui.base.progress import Progress
 from treegui.base.words import fold
 from treegui.gui import style
@@ -18,6 +18,7 @@ from treegui.gui.dialogs import prompts
 from treegui.gui.dialogs.export_options import TitleDialog
 from treegui.gui.node.actions import NodeActions
 from treegui.gui.pages.panels import DriversPanel, PruningPanel
+from treegui.gui.scorecard.view import ScorecardView
 from treegui.gui.shell.context import Context, PageName
 from treegui.gui.style import GRID
 from treegui.gui.tree.accessible import NodeLabels
@@ -29,20 +30,29 @@ from treegui.gui.tree.regions import RegionsPanel
 from treegui.gui.tree.size_control import SizeControl, size_steps
 from treegui.gui.tree.table_bar import TableBar
 from treegui.gui.tree.view import TreeView
-from treegui.gui.widgets.basic import STRETCH, button, column, having, holding, icon_button, label, row, scrolling, tip
+from treegui.gui.widgets.basic import (
+    STRETCH,
+    button,
+    column,
+    having,
+    holding,
+    icon_button,
+    menu_button,
+    row,
+    scrolling,
+    tip,
+)
 from treegui.gui.widgets.panel import Panel, lacking
-from treegui.gui.widgets.table_view import TableView
-from treegui.model.predictor import Predictor
+from treegui.model.kinds import Scorecard
 from treegui.output.options import ExportOptions
 from treegui.output.pictures.heading import legend
 from treegui.output.pictures.text import Phrase
 from treegui.output.pictures.tree_picture import TreePicture
-from treegui.present.blocks import Table
 from treegui.present.card_notes import card_wording
 from treegui.present.cautions import Caution, cautions
-from treegui.present.groups import points_table
 from treegui.present.headline import Answer, answer, toggle_preview
 from treegui.present.next_month import CARD_KEY
+from treegui.present.scorecard import PointsCard, points_card
 from treegui.results.segments import has_drift
 
 _SETTLING_MS = 120  # A window that is being resized is laid out anew only once it rests.
@@ -57,24 +67,6 @@ class _Shown:
     picture: TreePicture
     keys: list[Phrase]
     steps: tuple[int, int]  # Of the size control.
-    points: Table | None  # A scorecard's table.
-
-
-class PointsTable(QWidget):
-    """A scorecard as a table, in place of its trees."""
-
-    def __init__(self, session: Session) -> None:
-        super().__init__()
-        self.scale, self.table = label(role="muted"), TableView()
-        self._branches: list[Branches] = []
-        self.table.picked.connect(lambda line, _: session.select(Selection(self._branches[line], sender=self)))
-        self.setLayout(column(self.scale, self.table, grows=self.table, margin=GRID + 4))
-
-    def show_points(self, model: Predictor, points: Table) -> None:
-        assert points.nodes is not None
-        self._branches = [model.outline.branches_to(node) for node in points.nodes.tolist()]
-        self.scale.setText(points.note)
-        self.table.show_table(points)
 
 
 class TreePanel(Panel):
@@ -89,7 +81,7 @@ class TreePanel(Panel):
         self._kind: type | None = None  # Of the model on show.
         self.answer = AnswerLines(self.retitle, partial(context.go_to, PageName.QUALITY))
         self.tables, self.cautions, self.preview = TableBar(session), CautionList(session), TablePreview(session)
-        self.view, self.points = TreeView(), PointsTable(session)
+        self.view, self.points = TreeView(), ScorecardView(session)
         self.drivers = DriversPanel(session, context.exports, fills_page=True)
         self.labels, self.legend, self.minimap = NodeLabels(self.view), Legend(self.view), Minimap(self.view)
         drivers = column(self.drivers, STRETCH)
@@ -130,7 +122,9 @@ class TreePanel(Panel):
             QSpinBox(), minimum=1, prefix="Tree ", keyboardTracking=False, accessibleName="Member tree"
         )
         self.member.valueChanged.connect(lambda _: self.invalidate())
-        self.as_table = having(button("Table", self._turn_page, "Show the points as a table"), checkable=True)
+        self.add_line = menu_button(
+            "Add a line", self.points.add_menu, "The best on the column that you choose", "plus"
+        )
         self.as_trees = having(button("See its trees", self._turn_page, "Page through its trees"), checkable=True)
         self.whole = button("Whole tree", lambda: self.focus_on(()), "Stop focusing on one branch")
         self.search = QLineEdit(placeholderText="Find in tree", clearButtonEnabled=True)
@@ -144,7 +138,7 @@ class TreePanel(Panel):
         self.alone = icon_button("sliders", "Show or hide the side panel", self.side_toggled.emit)
         icons = row(self.turn, self.finder, self.fit, self.alone, spacing=0)
         # What opens beside the tree widens the page. At the left, its buttons stay under the pointer.
-        parts = (self.sizing, self.as_trees, self.member, self.as_table, self.beside.button_row)
+        parts = (self.sizing, self.as_trees, self.member, self.add_line, self.beside.button_row)
         tools = row(*parts, STRETCH, self.whole, self.search, icons)
         tools.setContentsMargins(2 * GRID, GRID // 2, GRID, GRID + 2)
         made = holding(tools)
@@ -185,6 +179,8 @@ class TreePanel(Panel):
     def _use_the_room(self) -> None:
         """A tree that the user has zoomed or scrolled stays put, unless the width has changed."""
         analysis = self.session.analysis
+        if self.views.currentWidget() is self.points:
+            return
         if analysis.fit and self.view.width() and (self.view.is_fitted or self._subject(analysis) != self._drawn):
             self._lay_out()
 
@@ -196,17 +192,19 @@ class TreePanel(Panel):
     def _lay_out(self) -> None:
         analysis, member, focus, sideways = self.session.analysis, self.member.value() - 1, self.focus, self.sideways
         room, subject = self.view.room(), self._subject(analysis)
+        if isinstance(card := analysis.model, Scorecard):
+            self.present(lambda _: (points_card(card), _steps(analysis)), partial(self._draw_card, analysis))
+            return
 
         def lay_out(_: Progress) -> _Shown:
             model = analysis.model.member(min(member, len(analysis.model.trees) - 1))
-            root = model.outline.follow(focus)
+            root = model.tree.follow(focus)
             wording = card_wording(analysis)
             picture = TreePicture(model, sideways, root=root, room=room, wording=wording)
             keys = legend(picture.cards.shading)
             if wording and has_drift(analysis):
                 keys.insert(0, replace(keys[-1], text=CARD_KEY, swatch=None))
-            steps = size_steps(analysis) if analysis.can_be_pruned else (0, 0)
-            return _Shown(analysis, subject, picture, keys, steps, points_table(model) if model.has_points else None)
+            return _Shown(analysis, subject, picture, keys, _steps(analysis))
 
         self.present(lay_out, self._draw)
 
@@ -217,24 +215,34 @@ class TreePanel(Panel):
             self._lay_out()  # The view has only now been shown, and given its width.
             return
         self.view.show_picture(picture, analysis.folded if analysis.can_be_pruned else None, subject != self._drawn)
-        self.view.select(picked.outline_node if picked else None, reveal=False)
+        self.view.select(picked.node if picked else None, reveal=False)
         self.legend.show_keys(shown.keys)
-        self.sizing.setVisible(analysis.can_be_pruned)
-        self.sizing.show_size(model.size_text, *shown.steps)
         self.whole.setVisible(picture.root != 0)
-        self.as_trees.setVisible(picture.model is not model)
-        self.as_table.setVisible(shown.points is not None)
-        if shown.points is not None:
-            self.points.show_points(model, shown.points)
         self.member.blockSignals(True)
         self.member.setMaximum(len(model.trees))
         self.member.setSuffix(f" of {len(model.trees):,}")
         self.member.blockSignals(False)
+        self._drawn = subject
+        self._draw_around(analysis, shown.steps)
+
+    def _draw_card(self, analysis: Analysis, shown: tuple[PointsCard, tuple[int, int]]) -> None:
+        self.points.show_card(shown[0])
+        self.whole.hide()
+        self.search.hide()
+        self.focus, self._drawn = (), ()
+        self._draw_around(analysis, shown[1])
+
+    def _draw_around(self, analysis: Analysis, steps: tuple[int, int]) -> None:
+        """The tools and the answer."""
+        model = analysis.model
+        self.sizing.setVisible(analysis.can_be_pruned)
+        self.sizing.show_size(model.size_text, *steps)
+        self.as_trees.setVisible(not model.is_readable)
+        self.add_line.hide()
         if type(model) is not self._kind:
-            self.as_table.setChecked(False)
             self.as_trees.setChecked(False)
+        self._kind = type(model)
         self._turn_page()
-        self._drawn, self._kind = subject, type(model)
         # After the tree, which must not wait for a score.
         self.session.jobs.run(self.answer, partial(_judged, analysis), self._draw_answer)
 
@@ -245,7 +253,7 @@ class TreePanel(Panel):
     def _turn_page(self) -> None:
         """A forest or boosting opens on its drivers, since no one of its trees says much."""
         has_members = not self.as_trees.isHidden()
-        view: QWidget = self.points if self.as_table.isChecked() else self.view
+        view: QWidget = self.points if self._kind is Scorecard else self.view
         self.views.setCurrentWidget(self._drivers_page if has_members and not self.as_trees.isChecked() else view)
         self.member.setVisible(has_members and self.as_trees.isChecked())
         for control in (self.turn, self.finder, self.fit):
@@ -257,7 +265,7 @@ class TreePanel(Panel):
         self._fit_tools()
 
     def _fit_tools(self) -> None:
-        extras = (self.as_table, self.whole, self.search)
+        extras = (self.add_line, self.whole, self.search)
         room = self.width() - sum(extra.sizeHint().width() + GRID for extra in extras if not extra.isHidden())
         self.beside.show_names(room >= style.px(_ROOM_FOR_NAMES))
         self.sizing.use_room(room >= style.px(_ROOM_FOR_SLIDER))
@@ -302,7 +310,7 @@ class TreePanel(Panel):
         branches, picture = self.session.selection.branches, self.view.picture
         if branches is not None and branches[: len(self.focus)] != self.focus:
             self.focus_on(())
-        elif picture:
+        elif picture and self._kind is not Scorecard:
             self.view.select(None if branches is None else picture.tree.follow(branches))
 
     def _show_menu(self, node: int, at: QPoint) -> None:
@@ -320,9 +328,7 @@ class TreePanel(Panel):
         def show(text: str) -> None:
             QToolTip.showText(at, f'<p style="white-space: nowrap">{tip(text)}</p>', self.view)
 
-        self.session.jobs.run(
-            "preview", lambda _: toggle_preview(analysis, analysis.model.outline.follow(branches)), show
-        )
+        self.session.jobs.run("preview", lambda _: toggle_preview(analysis, analysis.model.tree.follow(branches)), show)
 
     def start_search(self) -> None:
         self.search.show()
@@ -340,7 +346,7 @@ class TreePanel(Panel):
     def _find(self) -> None:
         """The next node, in reading order, whose condition, prediction or name holds the words."""
         picture, wanted, start = self.view.picture, fold(self.search.text()), self.view.node
-        if picture is None or not wanted:
+        if picture is None or not wanted or self._kind is Scorecard:
             return
 
         def look(progress: Progress) -> int | None:
@@ -357,6 +363,10 @@ class TreePanel(Panel):
                 self._pick(node)
 
         self.session.jobs.run("find", look, found, "Searching")
+
+
+def _steps(analysis: Analysis) -> tuple[int, int]:
+    return size_steps(analysis) if analysis.can_be_pruned else (0, 0)
 
 
 def _judged(analysis: Analysis, progress: Progress) -> tuple[Answer, list[Caution]]:

@@ -25,6 +25,7 @@ from treegui.gui.widgets.basic import Choice, button, column, having, label, row
 from treegui.gui.widgets.charts import Chart, Reading
 from treegui.gui.widgets.panel import Panel, lacking
 from treegui.learn.pruning import UNPRUNED
+from treegui.model.words.attributes import Attribute
 
 _NOTHING = ("no second column",)  # Not a string, so no column can be taken for it.
 _MOST_EDGES, _NEAR_PIXELS = 40, 4
@@ -92,9 +93,11 @@ class RegionsPanel(Panel):
             if node and tree.is_leaf[node]:  # A leaf draws no line, so it is shown among its siblings.
                 node = int(tree.parent[node])
 
+        line = self.session.selection.attribute if self.follows.isChecked() else None
+
         def survey(_: Progress) -> tuple[dict[str, str], RegionDrawing]:
             columns = plottable(analysis if chosen else _with_two_columns(analysis), node)
-            names = list(dict.fromkeys([*_asked_at(analysis, branches), *columns]))
+            names = list(dict.fromkeys([*_asked_by(analysis, line), *columns]))
             if chosen and chosen[0] in names and chosen[1] in (*names, _NOTHING):
                 shown = [columns[str(name)] for name in dict.fromkeys(chosen) if name != _NOTHING]
             else:  # The names of categories are easier to read at the side.
@@ -197,11 +200,7 @@ def _with_two_columns(analysis: Analysis) -> Analysis:
     return edits.at_level(analysis, UNPRUNED) if is_small else analysis
 
 
-def _asked_at(analysis: Analysis, branches: Branches) -> list[str]:
-    """The columns that a scorecard's node and those above it ask about."""
-    if not analysis.model.has_points:
-        return []
-    outline = analysis.model.outline
-    asking = [node for node in outline.path(outline.follow(branches))[:0:-1] if not outline.is_leaf[node]]
-    features = [analysis.features[outline["feature"][node]] for node in asking]
+def _asked_by(analysis: Analysis, line: Attribute | None) -> list[str]:
+    """The columns that a scorecard's line asks about."""
+    features = [analysis.features[place] for place in (line.feature, *line.rule)] if line else []
     return [source.name for feature in features for source, _ in feature.source_shares()]

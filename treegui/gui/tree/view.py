@@ -111,7 +111,7 @@ class TreeView(QWidget):
 
     def _free_area(self) -> QRectF:
         """All of the view that the key does not cover."""
-        has_corner = self.picture and self.picture.heading and not self.picture.layout.has_banner
+        has_corner = self.picture and self.picture.heading
         return QRectF(self.rect()).adjusted(0, 0 if has_corner else style.px(KEY_HEIGHT - MARGIN / 2), 0, 0)
 
     def fitting_scale(self) -> float:
@@ -178,7 +178,6 @@ class TreeView(QWidget):
         if not self.picture or self.folded is None or self.scale < _TOO_FAR_TO_READ:
             return []
         nodes = self.picture.within(self.area())
-        nodes = nodes[self.picture.tree.depth[nodes] >= self.picture.model.top_depth]
         return list(nodes[self.folded[nodes] | ~self.picture.tree.is_leaf[nodes]].tolist())
 
     def _handle_under(self, point: QPointF) -> int | None:

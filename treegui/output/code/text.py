@@ -1,21 +1,22 @@
 """A model in plain text, as JSON, and for Graphviz."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import singledispatch
 
 from treegui.base.files import write_text
 from treegui.base.words import count, one_line
 from treegui.learn.options import SPECS
+from treegui.model.features import Feature
 from treegui.model.kinds import Scorecard, SingleTree
 from treegui.model.predictor import Predictor
 from treegui.model.scope import scope_sentences
 from treegui.model.stored.json_form import to_json
 from treegui.model.stored.sharing import as_shared
-from treegui.model.words import scorecard
-from treegui.model.words.card_words import point_card_words
-from treegui.model.words.conditions import branch_condition, leaf_rules, rule_text
+from treegui.model.words.attributes import attributes
+from treegui.model.words.conditions import Condition, branch_condition, leaf_rules, rule_text
 from treegui.model.words.wording import node_words, title
 from treegui.output.request import ExportRequest
+from treegui.present.scorecard import card_text, points_card
 
 _DEEPEST_INDENT = 40
 
@@ -61,17 +62,8 @@ def _recipes(model: Predictor) -> list[str]:
 
 @tree_text.register
 def _scorecard_text(model: Scorecard, notes: Mapping[int, str] | None = None) -> str:
-    lines = [f"{title(model)}: a scorecard of {scorecard.size_text(model)}", scorecard.start_text(model)]
-    for number, tree in scorecard.asking_trees(model).items():
-        lines.append(f"Tree {number}")
-        for node in tree.reading_order[1:].tolist():
-            feature, condition = branch_condition(tree, node, model.features)
-            ending = f" → {scorecard.points_text(model, tree.value[node])}" if tree.is_leaf[node] else ""
-            name = f" “{tree.names[node]}”" if node in tree.names else ""
-            rows = count(int(tree["rows"][node]), "row")
-            lines.append(f"{'  ' * tree.depth[node]}{condition.text(feature)}{ending}{name} ({rows})")
-    lines += [*scorecard.scale_sentences(model), ", ".join(scorecard.scale_marks(model)), *_recipes(model)]
-    return "\n".join(map(one_line, filter(None, lines)))
+    lines = [f"{title(model)}: a scorecard of {model.size_text}", *card_text(model), *_recipes(model)]
+    return "\n".join(map(one_line, lines))
 
 
 @singledispatch
@@ -80,17 +72,22 @@ def _details(model: Predictor) -> list[str]:
     return []
 
 
-_details.register(SingleTree, lambda model: [_rules_text(model), _lists_text(model)])
-_details.register(Scorecard, lambda model: [_lists_text(model)])
+@_details.register
+def _(model: SingleTree) -> list[str]:
+    branches = [branch_condition(model.tree, node, model.features) for node in model.tree.reading_order[1:].tolist()]
+    return [_rules_text(model), _lists_text(branches)]
 
 
-def _lists_text(model: Predictor) -> str:
-    """In full, each list of categories that the tree and its rules sum up."""
+@_details.register
+def _(model: Scorecard) -> list[str]:
+    rules = [line.rule for lines in attributes(model).values() for line in lines]
+    return [_lists_text((model.features[place], condition) for rule in rules for place, condition in rule.items())]
+
+
+def _lists_text(conditions: Iterable[tuple[Feature, Condition]]) -> str:
+    """In full, each list of categories that these conditions sum up."""
     lists = []
-    tree = model.outline
-    tested = tree.depth > model.top_depth
-    for node in tree.reading_order[tested[tree.reading_order]].tolist():
-        feature, condition = branch_condition(tree, node, model.features)
+    for feature, condition in conditions:
         if condition.is_summed_up(feature):
             names = [f"  {feature.text(level)}" for level in condition.named_levels(feature)]
             lists.append("\n".join(map(one_line, [f"{condition.text(feature)}:", *names])))
@@ -112,26 +109,32 @@ def write_dot(request: ExportRequest) -> None:
 
 
 def to_dot(model: Predictor) -> str:
-    tree = model.outline
     lines = ["digraph tree {", '  node [shape=box, style=rounded, fontname="sans-serif"];']
-    for node in tree.reading_order.tolist():
-        label = _label(tree.names.get(node, ""), *_words(model, node))
-        lines.append(f"  {node} [label={label}];")
+    for node, parent, words in _boxes(model):
+        lines.append(f"  {node} [label={_label(*words)}];")
         if node > 0:
-            lines.append(f"  {tree.parent[node]} -> {node};")
+            lines.append(f"  {parent} -> {node};")
     return "\n".join([*lines, "}\n"])
 
 
 @singledispatch
-def _words(model: Predictor, node: int) -> list[str]:
-    words = node_words(model, node)
-    return [words.condition, words.prediction, words.figures]
+def _boxes(model: Predictor) -> Iterator[tuple[int, int, list[str]]]:
+    """Each one's number, that of its parent, and its lines."""
+    tree = model.tree
+    for node in tree.reading_order.tolist():
+        words = node_words(model, node)
+        yield node, tree.parent[node], [tree.names.get(node, ""), words.condition, words.prediction, words.figures]
 
 
-@_words.register
-def _points_words(model: Scorecard, node: int) -> list[str]:
-    card = point_card_words(model, node)
-    return [card.condition, card.figure, card.rows, *([] if node else scorecard.scale_sentences(model))]
+@_boxes.register
+def _(model: Scorecard) -> Iterator[tuple[int, int, list[str]]]:
+    """A box for each column, one after another."""
+    card = points_card(model)
+    for place, block in enumerate(card.blocks):
+        lines = [f"{line.condition}: {', '.join(line.figures[-card.n_points_columns :])}" for line in block.lines]
+        order = ", ".join(card.figure_headings[-card.n_points_columns :])
+        yield place, place - 1, [block.title, *lines] if place else [f"{block.title} ({order})", *lines]
+    yield len(card.blocks), len(card.blocks) - 1, list(card.notes)
 
 
 def _label(*lines: str) -> str:

@@ -76,7 +76,7 @@ class Connector:
 
 @dataclass(frozen=True)
 class NodeDrawing:
-    node: int  # In the model's outline.
+    node: int
     parent: int  # The root is its own parent.
     description: str  # Plain text, for a screen reader or a tooltip.
     connector: Connector | None  # From the parent.

@@ -8,6 +8,7 @@ from PySide6.QtGui import QPainter
 from treegui.base.words import one_line, shortened
 from treegui.model.words.card_words import few_rows
 from treegui.model.words.wording import decision_note
+from treegui.output.pictures.scorecard import ScorecardPicture
 from treegui.output.pictures.shading import Shading
 from treegui.output.pictures.text import Phrase, TextPainter, height_of, wrapped
 from treegui.output.pictures.theme import LIGHT
@@ -30,7 +31,12 @@ def legend(shading: Shading) -> list[Phrase]:
 
 class HeadedPicture:
     def __init__(
-        self, tree: TreePicture, title: str, caption: str, cautions: Sequence[str], aspect: float | None = None
+        self,
+        tree: TreePicture | ScorecardPicture,
+        title: str,
+        caption: str,
+        cautions: Sequence[str],
+        aspect: float | None = None,
     ) -> None:
         """Given the `aspect` of a page, width over height, it fills that page, with the heading at the top."""
         self.tree, self._cautions = tree, cautions
@@ -49,7 +55,7 @@ class HeadedPicture:
         ]
         for caution in self._cautions:
             self._heading += wrapped([Phrase(shortened(caution, _LONGEST_CAPTION), is_caution=True)], width)
-        self._legend = wrapped(legend(self.tree.cards.shading), width)
+        self._legend = wrapped(legend(self.tree.cards.shading), width) if isinstance(self.tree, TreePicture) else []
         self._above = _BORDER + height_of(self._heading) + _GAP
         self._below = _GAP + height_of(self._legend) + _BORDER
 

@@ -2,13 +2,16 @@
 
 import math
 
+from treegui.model.kinds import Scorecard
 from treegui.output.pictures.heading import HeadedPicture
 from treegui.output.pictures.layout import SLIDE_ROOM, deepest_level
 from treegui.output.pictures.pictures import SLIDE, pixels, save_picture
+from treegui.output.pictures.scorecard import fitted
 from treegui.output.pictures.tree_picture import TreePicture
 from treegui.output.request import ExportRequest
 from treegui.present.card_notes import card_wording
 from treegui.present.headline import caution_lines
+from treegui.present.scorecard import points_card
 
 
 def write(request: ExportRequest) -> None:
@@ -23,12 +26,13 @@ def headed_picture(
     width, height = size or SLIDE
     times_as_tall = (height / width) / (SLIDE[1] / SLIDE[0])
     room = (SLIDE_ROOM[0], SLIDE_ROOM[1] * times_as_tall)
-    wording = card_wording(request.analysis)
     model, caption, stops = request.member, request.caption, None
+    cautions, aspect = caution_lines(request.analysis), width / height if size else None
+    if isinstance(model, Scorecard):
+        return HeadedPicture(fitted(points_card(model), room), request.title, caption, cautions, aspect)
+    wording = card_wording(request.analysis)
     if len(model.tree) > most_nodes:
         stops = model.tree.is_leaf | (model.tree.depth == deepest_level(model.tree, root, most_nodes))
         caption += f" These are the top levels of a tree of {model.n_leaves:,} groups."
     tree = TreePicture(model, request.options.sideways, root=root, stops=stops, room=room, wording=wording)
-    return HeadedPicture(
-        tree, request.title, caption, caution_lines(request.analysis), width / height if size else None
-    )
+    return HeadedPicture(tree, request.title, caption, cautions, aspect)

@@ -20,8 +20,8 @@ from treegui.output.pictures.layout import (
 )
 from treegui.output.pictures.painter import paint_nodes
 from treegui.output.pictures.rows import HEADING_HEIGHT, bars_heading, left_to_right
-from treegui.output.pictures.scorecard import PointCards, scorecard_cards
 from treegui.output.pictures.shading import mixed
+from treegui.output.pictures.small_trees import PointCards, scorecard_cards
 from treegui.output.pictures.text import Line, Phrase, height_of
 from treegui.output.pictures.theme import LIGHT, Theme
 

@@ -14,6 +14,7 @@ from treegui.model.kinds import Scorecard
 from treegui.model.predictor import Predictor
 from treegui.model.scope import scope_sentences
 from treegui.model.stored.sharing import as_shared
+from treegui.model.words.attributes import attributes
 from treegui.model.words.conditions import Condition, leaf_rules
 from treegui.model.words.wording import decision_note
 from treegui.output.request import ExportRequest
@@ -21,8 +22,9 @@ from treegui.output.workbook.cells import ModelSheet, new_workbook, write_cell
 from treegui.output.workbook.formulas import ROW, Formulas
 from treegui.output.workbook.scoring import score_formulas
 from treegui.present.blocks import Column, Holds, Table
-from treegui.present.groups import points_table, rules_table
+from treegui.present.groups import rules_table
 from treegui.present.headline import caution_lines
+from treegui.present.scorecard import points_table
 from treegui.scoring.cells import EXCEL_ROWS
 from treegui.scoring.scored.scoring import prediction_units, probability_name
 from treegui.table.units import format_of_unit, sheet_scale
@@ -84,8 +86,9 @@ def _rules(model: Predictor, analysis: Analysis) -> tuple[str, Table, list[Colum
 
 @_rules.register
 def _points(model: Scorecard, analysis: Analysis) -> tuple[str, Table, list[Column]]:
-    numbered = [(at, rule) for at, tree in enumerate(model.trees, 1) for _, rule in leaf_rules(tree, model.features)]
-    return "Points", points_table(model), _long_lists(model, "Tree", numbered)
+    lines = [line for by_column in attributes(model).values() for line in by_column]
+    numbered = [(row, line.rule) for row, line in enumerate(lines, start=3)]  # Below the headings and the start.
+    return "Points", points_table(model), _long_lists(model, "Row of Points", numbered)
 
 
 def _long_lists(

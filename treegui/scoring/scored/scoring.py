@@ -9,11 +9,12 @@ import pyarrow as pa
 from treegui.base.arrays import Integers
 from treegui.base.progress import Progress
 from treegui.base.words import count, fold, shortened
+from treegui.model.kinds import Scorecard
 from treegui.model.predictor import Predictor, Results
+from treegui.model.reasons import Reasons
 from treegui.model.routing import Columns
 from treegui.model.targets import Target
 from treegui.model.words.conditions import leaf_rules, rule_text
-from treegui.model.words.scorecard import reasons
 from treegui.scoring.flags import flag_rows
 from treegui.scoring.new_rows import NewRows, read_for
 from treegui.table.categories import Label, label_text
@@ -22,7 +23,6 @@ from treegui.table.sources.source import SourceLike
 
 LONGEST_RULE = 400  # Characters. Every row repeats its leaf's rule, so this bounds the size of the file.
 _FEW_CATEGORIES = 3  # Named in a rule that would otherwise be too long.
-_REASONS = 3  # For a row's score. Later ones seldom move it much.
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ def score_file(model: Predictor, source: SourceLike, choices: ReadChoices, progr
     results = _predictions(model, found)
     if found.leaves is not None:
         results |= _leaves(model, found.leaves)
-    if found.totals is not None:
+    if isinstance(model, Scorecard):
         results |= _points(model, columns, found)
     flagged = flag_rows(model, columns, n_rows, new.flags)
     results["flag"] = _looked_up(flagged.codes, ["", *map(str, flagged.flags)])
@@ -93,13 +93,15 @@ def _leaves(model: Predictor, reached: Integers) -> dict[str, pa.Array]:
     return results
 
 
-def _points(model: Predictor, columns: Columns, found: Results) -> dict[str, pa.Array]:
+def _points(model: Scorecard, columns: Columns, found: Results) -> dict[str, pa.Array]:
     assert found.totals is not None and found.bands is not None
     results = dict(zip(total_names(model), map(pa.array, found.totals.T), strict=True))
     results["band"] = pa.array(model.banded.tree.leaf_number[found.bands])
-    why = reasons(model, columns, found, _REASONS, _FEW_CATEGORIES)
-    texts = [shortened(text, LONGEST_RULE) for text in why.texts]
-    return results | {f"reason_{number}": _looked_up(codes, texts) for number, codes in enumerate(why.codes, 1)}
+    reasons = Reasons(model)
+    places, texts = reasons.ranked(reasons.moves(columns, found.decisions[0])), ["", *reasons.lines]
+    return results | {
+        name: _looked_up(1 + codes, texts) for name, codes in zip(reason_names(model), places.T, strict=True)
+    }
 
 
 def _looked_up(codes: Integers, texts: list[str]) -> pa.Array:
@@ -125,6 +127,10 @@ def prediction_units(model: Predictor) -> dict[str, str]:
 def total_names(model: Predictor) -> list[str]:
     """Of a scorecard's total, or of each class's."""
     return ["total_points"] if len(model.base) == 1 else [f"total_points_{name}" for name in model.target.class_names]
+
+
+def reason_names(model: Scorecard) -> list[str]:
+    return [f"reason_{number}" for number in range(1, Reasons(model).n_given + 1)]
 
 
 def leaf_results(model: Predictor) -> dict[str, list[Label]]:
