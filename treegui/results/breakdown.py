@@ -12,7 +12,7 @@ import numpy as np
 from treegui.analysis.analysis import Analysis
 from treegui.base.arrays import Floats, Integers, totals_by
 from treegui.base.errors import TreeguiError
-from treegui.base.words import count, find_name, fold
+from treegui.base.words import find_name, fold
 from treegui.learn.derived.table import prepared
 from treegui.learn.prepare.columns import Columns, columns_of
 from treegui.learn.prepare.encoding import encode_input
@@ -28,6 +28,7 @@ from treegui.results.curves import FEWEST_TO_SHOW
 from treegui.table.read import Table
 
 MOST_VALUES = 50  # More categories than this may be people's names.
+FEWEST_TO_QUOTE = 30  # Rows. The figure of fewer is too unsure to stand in a title.
 _BANDS = 6  # Of numbers or dates. They are of about equal size, and their ends are round.
 _MOST_NUMBERS = 10  # A column with so few different numbers has a cell for each.
 
@@ -132,31 +133,34 @@ def _breakdown(analysis: Analysis, name: str, most: int) -> Breakdown:
     )
 
 
-def cells_of(feature: Feature, values: Floats, sample: Sample, most: int) -> Cells:
+def cells_of(feature: Feature, values: Floats, sample: Sample, most: int, fewest: int = FEWEST_TO_SHOW) -> Cells:
     """At most `most` categories have a cell of their own. The others share one."""
     is_known = ~np.isnan(values)
     if feature.kind == "category":
         names, known = [feature.text(level) for level in range(len(feature.levels))], values[is_known].astype(np.int64)
     else:
-        names, known = _bands(feature, values[is_known], sample.part(is_known))
+        names, known = _bands(feature, values[is_known], sample.part(is_known), fewest)
     places = np.full(len(values), len(names))
     places[is_known] = known
     return _without_small_cells(
-        Cells([*names, "Blank"], places), sample, most if feature.kind == "category" else MOST_VALUES
+        Cells([*names, "Blank"], places), sample, most if feature.kind == "category" else MOST_VALUES, fewest
     )
 
 
-def _without_small_cells(cells: Cells, sample: Sample, most: int) -> Cells:
+def _without_small_cells(cells: Cells, sample: Sample, most: int, fewest: int) -> Cells:
     """They are pooled. If even the pool is small, it joins the smallest of the others."""
     rows = rows_in(sample, cells.places, len(cells))
     largest = np.argsort(-rows, kind="stable")[:most]
-    shown = np.sort(largest[rows[largest] >= FEWEST_TO_SHOW])
+    shown = np.sort(largest[rows[largest] >= fewest])
     names, n_pooled = [cells.names[place] for place in shown], int(rows.sum() - rows[shown].sum())
     moved = np.full(len(cells), len(shown))
     if not names:
         names = ["All values"]
     elif n_pooled >= FEWEST_TO_SHOW:
-        names.append(count(np.count_nonzero(rows) - len(shown), "other value"))
+        n_values = np.count_nonzero(rows) - len(shown)
+        names.append(
+            f"{n_values:,} other values" if n_values > 1 else cells.names[np.setdiff1d(rows.nonzero(), shown)[0]]
+        )
     elif n_pooled:
         moved[:] = smallest = int(rows[shown].argmin())
         names[smallest] = f"{names[smallest]}, and a few other rows"
@@ -164,7 +168,7 @@ def _without_small_cells(cells: Cells, sample: Sample, most: int) -> Cells:
     return Cells(names, moved[cells.places], len(shown) if len(names) > len(shown) else None)
 
 
-def _bands(feature: Feature, values: Floats, sample: Sample) -> tuple[list[str], Integers]:
+def _bands(feature: Feature, values: Floats, sample: Sample, fewest: int) -> tuple[list[str], Integers]:
     """Their names, and each value's band. The outer ones are open, as the least and the greatest are single rows'."""
     distinct, places = np.unique(values, return_inverse=True)
     if not len(distinct):
@@ -174,7 +178,7 @@ def _bands(feature: Feature, values: Floats, sample: Sample) -> tuple[list[str],
     wanted = distinct[1:] if len(distinct) <= _MOST_NUMBERS else _round_edges(feature, distinct, below[1:] / below[-1])
     edges, starts = list[float](), [0]
     for edge, (start, end) in zip(wanted, pairwise([*distinct.searchsorted(wanted), len(distinct)]), strict=True):
-        if min(below[start] - below[starts[-1]], below[end] - below[start]) >= FEWEST_TO_SHOW:
+        if min(below[start] - below[starts[-1]], below[end] - below[start]) >= fewest:
             edges.append(float(edge))
             starts.append(start)
     is_whole = feature.kind == "number" and not feature.unit and bool((distinct % 1 == 0).all())
@@ -215,5 +219,7 @@ def profile_of(analysis: Analysis, place: int, most: int) -> tuple[Cells, Gains]
     values = problem.columns[place][problem.rows]
     if feature.kind == "category":
         values = np.where(values < 0, np.nan, values)
-    cells = cells_of(feature, values, problem.sample, most)
+    cells = cells_of(
+        feature, values, problem.sample, most, max(min(problem.n_rows // 20, FEWEST_TO_QUOTE), FEWEST_TO_SHOW)
+    )
     return (cells, gains_of(analysis.training_scores[0], cells.places, len(cells))) if len(cells) > 1 else None

@@ -1,8 +1,14 @@
+import io
+import zipfile
+
+import openpyxl
 import pandas as pd
 import pptx
 import pytest
 from pptx.enum.shapes import MSO_SHAPE_TYPE
 from pptx.shapes.connector import Connector
+from pptx.util import Pt
+from PySide6.QtCore import QRectF
 
 import treegui
 from tests.output.drawn.support import staircase
@@ -11,6 +17,8 @@ from treegui.base.progress import Progress
 from treegui.output.options import ExportOptions
 from treegui.output.registry import find_export
 from treegui.present.groups import rules_table
+
+WORDS_ALONE = (MSO_SHAPE_TYPE.TEXT_BOX, MSO_SHAPE_TYPE.PLACEHOLDER)
 
 
 def slides_of(model, folder, **options):
@@ -141,3 +149,51 @@ def test_a_scorecards_bands_hold_every_tested_row(customers, tmp_path):
     slides = on_topic(deck_of(analysis, tmp_path), "Every group")
     tested = [int(row[bands.keys.index("other_rows")]) for slide in slides for row in cells_of(slide)[1:]]
     assert sum(tested) == len(analysis.required_setup.held_out)
+
+
+def charts_on(slides):
+    return [shape for slide in slides for shape in slide.shapes if shape.has_chart]
+
+
+def test_charts_are_powerpoints_own_and_all_that_is_drawn_has_alternative_text(customers, tmp_path):
+    analysis = analyse(customers, "spend", algorithm="cart", max_leaves=4)
+    slides = deck_of(analysis, tmp_path)
+    assert not any(slide.element.xpath(".//p:pic") for slide in slides)
+    errors = charts_on(slides[:1])[0].chart.plots[0].series[0].values
+    assert errors[:2] == pytest.approx((analysis.held_scores[0].mae.value, analysis.held_scores[0].baseline_mae))
+    drawn = [shape for slide in slides for shape in slide.shapes if shape.shape_type not in WORDS_ALONE]
+    about = [shape.element.xpath(".//p:cNvPr")[0] for shape in drawn]
+    assert len(charts_on(slides)) > 3 and all(part.get("descr") or len(part) for part in about)
+
+
+def test_a_name_that_looks_like_a_formula_stays_text_in_a_charts_sheet(tmp_path):
+    frame = pd.DataFrame({"=SUM(1)": ["=1+1", "{=2}", "http://a"] * 100, "y": [1.5, 20.5, 300.5] * 100})
+    charts = charts_on(deck_of(analyse(frame, "y", algorithm="cart", task="regression"), tmp_path))
+    sheets = [openpyxl.load_workbook(io.BytesIO(shape.chart.part.chart_workbook.xlsx_part.blob)) for shape in charts]
+    cells = [cell for book in sheets for row in book.active for cell in row]
+    assert {"=SUM(1)", "=1+1", "{=2}"} <= {cell.value for cell in cells}
+    assert not any(cell.data_type == "f" or cell.hyperlink for cell in cells)
+
+
+@pytest.mark.parametrize(
+    ("name", "language", "typeface"), [("プラン", "ja-JP", "Yu Gothic"), ("요금", "ko-KR", "Malgun Gothic")]
+)
+def test_text_has_its_language_and_the_theme_a_typeface_for_it(customers, name, language, typeface, tmp_path):
+    slides = deck_of(analyse(customers.rename(columns={"churn": name}), name, algorithm="cart"), tmp_path)
+    runs = [run for slide in slides for run in slide.element.xpath(".//a:r")]
+    assert {(name in run.text, run.rPr.get("lang")) for run in runs} == {(True, language), (False, "en-GB")}
+    assert (
+        f'<a:ea typeface="{typeface}"' in zipfile.ZipFile(tmp_path / "deck.pptx").read("ppt/theme/theme1.xml").decode()
+    )
+
+
+def test_nothing_leaves_its_slide_and_no_table_runs_into_other_text(customers, tmp_path):
+    frame = customers.rename(columns=lambda name: f"{name} {'as it was recorded that year ' * 3}".strip())
+    target = next(name for name in frame if name.startswith("churn"))
+    for slide in deck_of(analyse(frame, target, max_leaves=24, algorithm="cart", prune="none"), tmp_path):
+        shapes = [shape for shape in slide.shapes if not isinstance(shape, Connector)]
+        boxes = [QRectF(shape.left, shape.top, shape.width, shape.height) for shape in shapes]
+        assert all(QRectF(0, 0, Pt(960), Pt(540)).contains(box) for box in boxes)
+        for shape, box in zip(shapes, boxes, strict=True):
+            if shape.has_chart or shape.has_table:
+                assert sum(map(box.adjusted(9, 9, -9, -9).intersects, boxes)) == 1

@@ -1,12 +1,14 @@
 """What surrounds a section's charts and tables: its title, its sentences, its key figures, its notes and cautions."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+import regex
 from PySide6.QtCore import QRectF, QSizeF
 
 from treegui.base.words import shortened
 from treegui.output.pages.items import WASH, Anchor, Fill, Page, PageNumber, Paragraph, Title, Words, text_height
+from treegui.output.pictures.text import UNSPACED
 from treegui.output.pictures.theme import LIGHT
 from treegui.present.blocks import ABOVE, Document, KeyFigure, KeyFigures, Role, Section, Text
 
@@ -68,12 +70,18 @@ def cover(section: Section, document: Document, paper: QSizeF) -> Frame:
     sentences = _sentences(section, _ON_NAVY, _MUTED_ON_NAVY)
     spare = side.height() - text_height(sentences, side.width()) - 1.5 * _GAP
     sizes = [Paragraph(shortened(section.title, _LONGEST_TITLE), size, _ON_NAVY, True) for size in _COVER_TITLE_POINTS]
+    sizes = [size for size in sizes if _has_whole_words(size, side.width())] or sizes[-1:]
     title = next((size for size in sizes if text_height([size], side.width()) <= spare), sizes[-1])
     items.append(Title(*_from_top(side, [title], 1.5 * _GAP)))
     if sentences:
         items.append(Words(*_from_top(side, sentences, 0)))
     room = QRectF(ground.topRight(), QSizeF(paper.width() - ground.width(), paper.height()))
     return _around_body(section, items, room.adjusted(0.8 * MARGIN, MARGIN, -MARGIN, -_FOOT), is_first=True)
+
+
+def _has_whole_words(text: Paragraph, width: float) -> bool:
+    """Whether no line need end within a word. Scripts without spaces may end one anywhere."""
+    return all(replace(text, text=word).width <= width for word in regex.split(rf"[ {UNSPACED}]", text.shown))
 
 
 def _within(sizes: Sequence[Paragraph], width: float, most_lines: int) -> Paragraph:

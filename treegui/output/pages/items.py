@@ -32,7 +32,7 @@ class Paragraph:
     @property
     def shown(self) -> str:
         """No line ends between a sign and its threshold."""
-        return re.sub(" ([<≥]) (?=[^a-z])", " \\1\xa0", one_line(self.text))
+        return re.sub(" ([<≥]) (?=[^a-z])", "\xa0\\1\xa0", one_line(self.text))
 
     @property
     def width(self) -> float:

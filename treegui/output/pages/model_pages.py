@@ -35,16 +35,23 @@ def model_pages(request: ExportRequest, section: Section, paper: QSizeF, number:
     model, pages = request.member, list[Page]()
     section = replace(section, blocks=[Text(request.member_note, Role.ASIDE), *section.blocks])
     wording = card_wording(request.analysis) or partial(card_words, model)
+    most_pages = _MOST_PAGES if model is request.model else 1  # One tree of many is only an example.
     roots, last_taken = deque([0]), number
     while roots:
         request.progress.check()
         root, part = roots.popleft(), section
         if root:
             path = " ▸ ".join(wording(node).condition for node in model.tree.path(root)[1:])
-            part = replace(part, title=f"The branch where {path}")
-        around = frame(part, paper, is_first=not root)
+            blocks = [Text(path), *(text for text in section.blocks_of(Text) if text.role is Role.CAUTION)]
+            part = replace(
+                section,
+                topic=f"{section.topic}, continued",
+                title=f"The branch where {wording(root).condition}",
+                blocks=blocks,
+            )
+        around = frame(part, paper)
         area = around.body.adjusted(-_BORDER, -_BORDER, _BORDER, _BORDER)
-        pointers = [pointer.replace("{number}", str(page)) for page in range(last_taken + 1, number + _MOST_PAGES)]
+        pointers = [pointer.replace("{number}", str(page)) for page in range(last_taken + 1, number + most_pages)]
         picture, continued = _legible_part(model, wording, root, request.options.sideways, area, pointers)
         roots.extend(continued)
         last_taken += len(continued)

@@ -24,14 +24,14 @@ from treegui.output.pages.items import (
 )
 from treegui.output.pictures.shading import tint
 from treegui.output.pictures.theme import LIGHT
-from treegui.present.blocks import ABOVE, BELOW, Block, Chart, Column, Findings, Holds, Table
+from treegui.present.blocks import ABOVE, BELOW, Block, Chart, Column, Finding, Findings, Holds, Table
 
 _TITLE_POINTS, _NOTE_POINTS, _UNDER_HEADING = 14, 11, 8
 _TABLE_POINTS = (15, 14, 13, 12, 11)  # The last is also for a table that takes several pages.
 _CHART_POINTS, _SMALLEST_CHART_POINTS = 13, 9
 _LOWEST_PLOT, _NARROWEST_CHART, _BAR_PITCH, _KEY_HEIGHT = 190, 260, 1.6, 26  # The pitch is in text sizes.
 # In text sizes. Rows share the height that is left over: up to so much each, or so much in all if they are few.
-_LEAST_PADDING, _MOST_PADDING, _ALL_PADDING = 0.6, 2.2, 11
+_LEAST_PADDING, _MOST_PADDING, _ALL_PADDING = 0.6, 2.2, 14
 _WIDEST_LABEL, _NARROWEST_PROSE, _BARS_WIDTH, _BAR_HEIGHT = 16, 15, 7, 0.9  # In text sizes.
 _LONGEST_TITLE, _LONGEST_TEXT = 200, 900  # Characters. More would not fit a page.
 
@@ -220,8 +220,8 @@ class FindingsPanel(_GridPanel):
         self.findings, self.groups = findings, [group for part in findings for group in part.groups]
         self.n_rows, self.description = len(self.groups), " ".join(f"{part.title}." for part in findings)
 
-    def _figure(self, text: str, points: int, colour: str = LIGHT.ink) -> Paragraph:
-        return Paragraph(text, points + 8, colour, bold=True)
+    def _figure(self, group: Finding, points: int) -> list[Paragraph]:
+        return [Paragraph(group.figure, points + 8, group.colour, bold=True), Paragraph(group.size, 10, LIGHT.muted)]
 
     def _rows(self, points: int) -> list[Row]:
         rows = []
@@ -230,12 +230,13 @@ class FindingsPanel(_GridPanel):
             for group in part.groups:
                 conditions = shortened("  ·  ".join(map(" ".join, group.conditions)), _LONGEST_TEXT)
                 evidence = Paragraph(group.evidence, max(points - 3, 10), LIGHT.muted, space_above=2)
-                figure = Cell([self._figure(group.figure, points, group.colour)], is_to_the_right=True)
+                figure = Cell(self._figure(group, points), is_to_the_right=True)
                 rows.append(Row([figure, Cell([Paragraph(conditions, points), evidence])]))
         return rows
 
     def _widths(self, points: int, width: float) -> list[float]:
-        figures = max(self._figure(group.figure, points).width for group in self.groups) + 2 * CELL_MARGIN + 4
+        widest = max(part.width for group in self.groups for part in self._figure(group, points))
+        figures = min(widest, _WIDEST_LABEL * points / 1.5) + 2 * CELL_MARGIN + 4
         return [figures, max(width - figures, _NARROWEST_PROSE * points)]
 
 

@@ -32,7 +32,7 @@ from treegui.table.units import CLOCK_UNITS, show_value
 _COLOURS = {INK: LIGHT.ink, MUTED: "#98A4B5"}
 _BAR_COLOURS = {Mark.MARKER: "#B9C2CF", Mark.DASHED: LIGHT.muted}  # Of marks that become bars.
 _KEY_HEIGHT = 22
-_WIDEST_PITCH = 100  # Points from one name to the next. Few bars leave room under them rather than grow fat.
+_WIDEST_PITCH, _THICKEST_BAR = 140, 48  # Points. The pitch is from one name to the next.
 _WIDEST_NAMES = 0.42  # Of the chart's width. Longer names wrap.
 _LONGEST_NAME, _MOST_READ_OUT = 60, 20
 _DAY = 86_400  # Seconds. A sheet counts time in days.
@@ -163,7 +163,10 @@ def _add_bars(slide: Slide, placed: PlacedChart) -> Any:
     shape: Any = slide.shapes.add_chart(XL_CHART_TYPE.BAR_CLUSTERED, *placement(box), data)
     plot, across, down = shape.chart.plots[0], shape.chart.value_axis, shape.chart.category_axis
     shape.chart.has_legend = plot.vary_by_categories = across.visible = across.has_major_gridlines = False
-    plot.gap_width, plot.overlap = 60, 100 if is_floating else 0
+    plot.gap_width, plot.overlap = (
+        max(60, round(100 * (box.height() / len(names) / _THICKEST_BAR - 1))),
+        100 if is_floating else 0,
+    )
     down.reverse_order, down.major_tick_mark = True, XL_TICK_MARK.NONE
     down.tick_label_position, down.format.line.color.rgb = XL_TICK_LABEL_POSITION.LOW, rgb(LIGHT.line)
     # Bars that share a name are too thin for a label each.

@@ -16,11 +16,10 @@ from treegui.present.blocks import MUTED, PLAIN, Axis, Chart, Column, Holds, Mar
 from treegui.present.sections.registry import Context, Part, section, writes
 from treegui.present.targets import wording_of
 from treegui.present.targets.wording import share_text
-from treegui.results.breakdown import MOST_VALUES, Breakdown, breakdowns, rows_broken_down
+from treegui.results.breakdown import FEWEST_TO_QUOTE, MOST_VALUES, Breakdown, breakdowns, rows_broken_down
 from treegui.results.curves import FEWEST_TO_SHOW
 
 _MOST_ON_A_SLIDE = 10
-_FEWEST_TO_QUOTE = 30  # Rows. The share of fewer is too unsure to stand in a title.
 _SMALL_CELLS = f"Values with under {FEWEST_TO_SHOW} rows are pooled. A figure that rests on few rows can be far off."
 
 
@@ -64,7 +63,7 @@ def _headline_figures(found: Breakdown) -> Floats:
 
 
 def _finding(found: Breakdown, target: Target) -> str:
-    figures, is_large = _headline_figures(found), found.gains.rows >= _FEWEST_TO_QUOTE
+    figures, is_large = _headline_figures(found), found.gains.rows >= FEWEST_TO_QUOTE
     places = np.flatnonzero(is_large) if is_large.sum() > 1 else np.arange(len(figures))
     low, high = places[figures[places].argmin()], places[figures[places].argmax()]
     spell = target.figure_text if found.share_chosen is None else percent
@@ -85,10 +84,10 @@ def _chart(found: Breakdown, target: Target) -> Chart:
     title, spell = f"Average {target.words.estimate}", target.figure_text
     if found.share_chosen is not None:
         title, spell = f"Share given “{_action(target)}”", percent  # type: ignore[assignment]
-    is_large = found.gains.rows >= _FEWEST_TO_QUOTE
+    is_large = found.gains.rows >= FEWEST_TO_QUOTE
     series = [
         Series(Mark.BARS, figures[part], places[part], colour, name, list(map(spell, figures[part].tolist())))
-        for part, colour, name in ((is_large, PLAIN, ""), (~is_large, MUTED, f"Under {_FEWEST_TO_QUOTE} rows"))
+        for part, colour, name in ((is_large, PLAIN, ""), (~is_large, MUTED, f"Under {FEWEST_TO_QUOTE} rows"))
         if part.any()
     ]
     return Chart(title, f"By {found.title}.", Axis(spell=spell), Axis(names=found.values), series)

@@ -9,6 +9,7 @@ import numpy as np
 from treegui.analysis.kept_models import is_in_use
 from treegui.base.words import count, percent
 from treegui.metrics.change import Metric
+from treegui.metrics.scores import ClassScores
 from treegui.present import charts, quality
 from treegui.present.blocks import Column, Holds, Role, Section, Table, Text
 from treegui.present.sections.registry import Context, Part, section, writes
@@ -28,6 +29,10 @@ def tested_charts(context: Context) -> Iterator[Section]:
     """The gains chart says the same as the ROC curve, in plainer terms. For amounts, it is only a footnote."""
     for place, target in enumerate(context.model.targets if context.tests else ()):
         tested, told = context.tests[0], [charts.roc_chart, charts.payoff_chart]
+        if not target.has_one_figure:  # The charts are of one class, and none was singled out.
+            title = _commonest_mistake(tested, place)
+            yield section("predictions", "Predictions", title, _confusion(tested, place), *context.cautions)
+            continue
         if not target.has_amounts and (gains := charts.gains_chart(tested, place)):
             title, table = _gains(tested, place)
             told.append(charts.gains_chart)
@@ -62,13 +67,23 @@ def _confusion(tested: Tested, place: int) -> Table | None:
     return replace(table, columns=columns)
 
 
+def _commonest_mistake(tested: Tested, place: int) -> str:
+    scores, name = tested.scores[place], wording_of(tested.targets[place]).name
+    assert isinstance(scores, ClassScores)
+    mistakes = scores.confusion - np.diag(scores.confusion.diagonal())
+    actual, predicted = divmod(int(mistakes.argmax()), len(mistakes))
+    if not mistakes.any():
+        return f"It makes no mistake on {quality.rows_tested(tested)}"
+    return f"Its commonest mistake is to take {name(actual)} for {name(predicted)}"
+
+
 def _calibration(tested: Tested, place: int) -> str:
     predicted, actual = curves.calibration(tested.scores[place])
     if len(predicted) < 2:
         return quality.verdict(tested, place).line.removesuffix(".")
     target, gap = tested.targets[place], float(np.abs(actual - predicted).max())
     within = target.error_text(gap, 2) if target.has_amounts else count(math.ceil(100 * gap) or 1, "point")
-    return f"In all {len(predicted)} bands of like rows, the {target.words.figure} is within {within} of the prediction"
+    return f"In each band of like rows, the {target.words.figure} is within {within} of the prediction"
 
 
 @writes(Part.COMPARISON)

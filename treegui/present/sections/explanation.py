@@ -92,7 +92,8 @@ def drivers(context: Context) -> Iterator[Section]:
     if len(names) > 1:
         title = f"{names[0]} does {texts[0]} of the model's work, and {names[1]} {texts[1]}"
     note = Text(f"{NOT_CAUSES} {_ONE_AT_A_TIME}" if profiles else NOT_CAUSES, Role.ASIDE)
-    yield section("drivers", "Drivers", title, chart, profiles[0].chart if profiles else None, note)
+    blocks = [chart if len(names) > 1 else None, profiles[0].chart if profiles else None, note]
+    yield section("drivers", "Drivers", title, *blocks)
     if len(profiles) == _MOST_PROFILES:
         _, second, third = profiles
         title = (
@@ -129,9 +130,9 @@ def _profile(analysis: Analysis, place: int) -> _Profile | None:
 def every_group(context: Context) -> Iterator[Section]:
     model, most = context.model, context.most_rows
     if has_stored_figures(model):
-        yield section(
-            "groups", "Every group", _steadiness(context.analysis), groups.rules_table(context.analysis, most)
-        )
+        table = groups.rules_table(context.analysis, most)
+        if len(table) > 2:  # The drawing says all that there is to say of fewer.
+            yield section("groups", "Every group", _steadiness(context.analysis), table)
         if len(lists := groups.long_lists_table(model.banded, most)):
             title = "Some rules only count their categories, which are listed here"
             yield section("lists", "Long lists", title, replace(lists, note=""))
@@ -142,10 +143,12 @@ def _steadiness(analysis: Analysis) -> str:
     assert figures is not None
     segments, is_tested = figures.segments, np.isfinite(figures.test_rates)
     if is_tested.sum() < 2 or segments.agreement is not None:
-        return f"Every row falls in one of {len(segments):,} groups" if len(segments) > 1 else "All rows are one group"
+        return f"Every row falls in one of {len(segments):,} groups"
     sides = [rates[is_tested] > segments.overall_rate for rates in (segments.rates, figures.test_rates)]
     n_steady, n_tested = int((sides[0] == sides[1]).sum()), int(is_tested.sum())
-    which = f"All {n_tested:,}" if n_steady == n_tested else f"{n_steady:,} of the {n_tested:,}"
+    which = f"{n_steady:,} of the {n_tested:,}"
+    if n_steady == n_tested:
+        which = f"All {n_tested:,}" if n_tested > 2 else "Both"
     if is_tested.all():
         return f"{which} groups stay on their side of the average on {analysis.rows.nouns[1]}"
     return f"{which} groups with enough {analysis.rows.nouns[1]} stay on their side of the average"

@@ -59,7 +59,7 @@ def _data(analysis: Analysis) -> Iterator[str]:
         size = f"{count(len(table.frame), 'row')} and {count(table.frame.shape[1], 'column')}"
         name = f"{table.name}, sheet {table.found.sheet}" if len(table.sheets) > 1 else table.name
         is_trained_on = training is not None and table is training.table
-        yield f"{name} has {size}." if is_trained_on else f"It is applied to {name}, which has {size}."
+        yield f"{name}: {size}." if is_trained_on else f"Applied to {name}: {size}."
 
 
 @records(Entry.ROWS)
@@ -140,7 +140,9 @@ def _hand_edits(analysis: Analysis) -> Iterator[str]:
 
 @records(Entry.CAUTIONS)
 def _cautions(analysis: Analysis) -> Iterator[str]:
-    yield from caution_lines(analysis) or (["None was raised."] if analysis.rows.are_own else [])
+    yield from [line.partition(": ")[2] for line in caution_lines(analysis)] or (
+        ["None was raised."] if analysis.rows.are_own else []
+    )
 
 
 @records(Entry.MADE)
