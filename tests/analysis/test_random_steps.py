@@ -24,6 +24,7 @@ from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
 from treegui.learn.options import Options
 from treegui.present.headline import answer
+from treegui.results.breakdown import breakdowns, broken_down_by
 from treegui.results.segments import in_test, rows_of, segments_in, views_of
 from treegui.table.choices import ReadChoices
 
@@ -100,6 +101,7 @@ class Walk:
         if step.name in ("Switch", "Turn over", "Save and open", "Keep"):
             assert kept_models.is_same(before.fit, after.fit)
         assert {kept.name for kept in before.kept} <= {kept.name for kept in after.kept}
+        assert set(before.by) <= set(after.by) and len(breakdowns(after)) == len(after.by)
         assert set(before.options.derive) <= set(after.options.derive)
         assert (before.options.labels or {}).items() <= (after.options.labels or {}).items()
         if before.options.payoffs or before.earlier_targets.get("churn", before).options == {"payoffs": PAYOFFS}:
@@ -256,6 +258,7 @@ ACTIONS = [  # Each gives a step, or None where the window would not offer it.
     read_again,
     lambda *_: rebuild("Train here", trained_on_these_rows, True),
     lambda *_: Step("Keep", lambda own, _: kept_models.kept_as(own, "Mine")),
+    lambda *_: Step("Break down", lambda own, _: broken_down_by(own, own.table, ["region"])),
     lambda *_: Step("Label", lambda own, _: changes.with_label(own, "plan", "Tariff")),
     lambda _, choice: with_options(ignore=["region", "load"][: choice % 3]),
     lambda _, choice: with_options(where=["region != east"][: choice % 2]),

@@ -78,7 +78,7 @@ class ChartPicture:
         is_filling: bool = False,
     ) -> None:
         """With `is_filling`, few bars grow thick to fill the height, as on a slide."""
-        self._most_spread, self._least_thickness = (4.0, 0.6) if is_filling else (1.4, 0.0)
+        self._most_spread, self._least_thickness = (6.0, 0.55) if is_filling else (1.4, 0.0)
         self.chart, self.theme, self.em = chart, theme, text_size
         self._width, self._line, self._gap = size.width(), _LINE * text_size, _GAP * text_size
         self._bars = [series for series in chart.series if series.mark is Mark.BARS]
@@ -262,7 +262,7 @@ class ChartPicture:
     def _paint_bars(self, painter: QPainter, series: Series) -> None:
         thickness = min(_BAR * self.em, 0.8 * self.band(0).height())
         if self._pitch() == _BAR_PITCH * self.em:  # No bars share a place.
-            thickness = max(thickness, self._least_thickness * self.band(0).height())
+            thickness = max(thickness, min(self._least_thickness * self.band(0).height(), 4 * self.em))
         starts, ends = (self.x.at(np.nan_to_num(part)).tolist() for part in (_starts(series), series.x))
         for start, end, place in zip(starts, ends, series.y.tolist(), strict=True):
             top = self._middle_of_bar(series, place) - thickness / 2
