@@ -110,9 +110,9 @@ class _Checker:
     # Single words
 
     def _place(self, part: Part) -> int:
-        names = [column.name for column in self.columns]
+        places = {column.name: place for place, column in enumerate(self.columns) if not column.is_searched}
         try:
-            return names.index(find_name(part.text, names))
+            return places[find_name(part.text, places)]
         except TreeguiError as error:
             raise part.error(str(error)) from None
 
@@ -226,6 +226,8 @@ class _Checker:
                 return Value(apply(op.NOT, self.test(first)), Holds.TEST)
             case "ISBLANK":
                 return Value(self._is_blank(first), Holds.TEST)
+            case "CONTAINS":
+                return self._contains(part)
             case "ABS":
                 number = self.number(first)
                 return replace(number, expression=apply(op.ABS, number.expression))
@@ -249,6 +251,14 @@ class _Checker:
             values.append(self._text(""))
         expression = apply(op.IF, test, *(value.expression for value in values))
         return Value(expression, shared_kind(values, part), all(value.is_exact for value in values))
+
+    def _contains(self, part: Part) -> Value:
+        """Each text that is sought has an input of its own, whose one category stands for the cells that hold it."""
+        name, text = sought_by(part)
+        for place, column in enumerate(self.columns):
+            if column.is_searched and (fold(column.name), column.levels) == (fold(name.text), (text,)):
+                return Value(apply(COMPARISONS["="], Input(place), 0), Holds.TEST)
+        raise name.error("A column of text is needed here.")
 
     def _extreme(self, operation: op.Operation, part: Part) -> Value:
         values = list(map(self.value, part.parts))
@@ -288,6 +298,17 @@ class _Checker:
     def _whole_days(self, part: Part) -> Expression:
         date = self.date(part)
         return apply(op.DAYS_SINCE_1970, self.date_column(part)) if part.form is Form.COLUMN else apply(op.FLOOR, date)
+
+
+def is_search(part: Part) -> bool:
+    return part.form is Form.CALL and part.text.upper() == "CONTAINS"
+
+
+def sought_by(call: Part) -> tuple[Part, str]:
+    """The column and the text of a CONTAINS."""
+    if [part.form for part in call.parts] != [Form.COLUMN, Form.TEXT] or not fold(call.parts[1].text):
+        raise call.error('Give a column and some text, like CONTAINS([Comment], "refund").')
+    return call.parts[0], " ".join(call.parts[1].text.split())
 
 
 def _require_equality(part: Part) -> None:

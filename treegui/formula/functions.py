@@ -29,6 +29,7 @@ _ALL = (
     Function("OR", "test, test, …", "True where any test is.", most=_MANY),
     Function("NOT", "test", "True where the test is false."),
     Function("ISBLANK", "value", "True where the value is blank."),
+    Function("CONTAINS", "column, text", "True where the column holds the text, in capitals or not.", 2, 2),
     Function("ABS", "number", "The number without its sign."),
     Function("LN", "number", "The natural logarithm. Blank for 0 or less."),
     Function("SQRT", "number", "The square root. Blank below 0."),
@@ -53,6 +54,7 @@ INSTEAD = {
     "POWER": "Write a power like [Height] ^ 2.",
     **dict.fromkeys(("LOG", "LOG10"), "Write a logarithm like LN([Income]), or to base 10, LN([Income]) / LN(10)."),
     "IFERROR": "What cannot be computed is blank. Fill it like IF(ISBLANK([Debt]), 0, [Debt]).",
+    **dict.fromkeys(("SEARCH", "FIND", "ISNUMBER", "COUNTIF"), 'Look for text like CONTAINS([Comment], "refund").'),
     "DATEDIF": "Count the days between dates like DAYS([End], [Start]).",
     **dict.fromkeys(("TODAY", "NOW"), "Give a fixed date like DATE(2025, 4, 3), so that a row's result never changes."),
 }

@@ -22,6 +22,10 @@ class Operand(Protocol):
     def kind(self) -> str: ...
     @property
     def levels(self) -> tuple[Label, ...]: ...
+    @property
+    def is_searched(self) -> bool:
+        """Whether it only tells which cells hold its one level."""
+
     def code_of(self, label: Label) -> float: ...
 
 

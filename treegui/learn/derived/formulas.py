@@ -1,6 +1,6 @@
 """A formula becomes a column, with the feature that computes it from a raw file."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -10,12 +10,14 @@ import pandas as pd
 from treegui.base.arrays import Floats, Integers
 from treegui.base.errors import TreeguiError, not_found
 from treegui.base.words import find_name, fold
+from treegui.formula.checking import is_search, sought_by
 from treegui.formula.operations import COMPARISONS
 from treegui.formula.syntax import Form, Part, parse
 from treegui.learn.prepare.columns import Column, Columns
 from treegui.learn.prepare.encoding import encode_input
 from treegui.model.derived.calendar import MONTH, WEEKDAY, CalendarPart
 from treegui.model.derived.formula import Formula
+from treegui.model.derived.search import Search, characters_in
 from treegui.model.features import Feature
 from treegui.model.kernels import UNSEEN
 from treegui.model.profile import profile_of
@@ -29,9 +31,12 @@ _FEW_CATEGORIES = 12  # Of more, a formula keeps only those that it names: they 
 def formula_column(name: str, text: str, columns: Columns) -> Column:
     """Raises `FormulaError`. A category that the table lacks is no error, as a later table may have it."""
     formula = parse(text)
-    named = dict.fromkeys(_column_of(part, columns) for part in formula.walk() if part.form is Form.COLUMN)
+    sought = [sought_by(part) for part in formula.walk() if is_search(part)]
+    read = [part for part in formula.walk() if part.form is Form.COLUMN and part not in dict(sought)]
+    named = dict.fromkeys(_column_of(part, columns) for part in read)
     compared = list(_compared_texts(formula, columns))
     encoded = [_operand(column, [part.text for other, part in compared if other is column]) for column in named]
+    encoded += _searches(sought, columns)
     inputs, input_values = tuple(feature for feature, _ in encoded), [values for _, values in encoded]
 
     derivation = Formula.on(text, inputs, input_values)
@@ -52,7 +57,7 @@ def formula_column(name: str, text: str, columns: Columns) -> Column:
     if levels:
         codes = np.nan_to_num(values, nan=-1).astype(int)
         series = categorical(codes, levels, is_ordered)
-    return Column(series.set_axis(next(iter(named)).series.index).rename(name), ColumnStyle(), formula=feature)
+    return Column(series.set_axis(columns[inputs[0].name].series.index).rename(name), ColumnStyle(), formula=feature)
 
 
 def require_categories(text: str, columns: Columns) -> None:
@@ -79,6 +84,23 @@ def _compared_texts(formula: Part, columns: Columns) -> Iterator[tuple[Column, P
             column = _column_of(sides[Form.COLUMN], columns)
             if column.kind in ("category", "text") and column.formula is None:
                 yield column, sides[Form.TEXT]
+
+
+def _searches(sought: Sequence[tuple[Part, str]], columns: Columns) -> Iterator[tuple[Feature, Floats]]:
+    """An input for each text that CONTAINS looks for in each column."""
+    terms: dict[Column, dict[str, None]] = {}
+    for part, term in sought:
+        column = _column_of(part, columns)
+        if column.kind not in ("category", "text"):
+            raise part.error("A column of text is needed here.")
+        if column.formula is not None or column.is_merged:
+            raise part.error('CONTAINS reads only the text of the file. Compare this column like [Region] = "North".')
+        terms.setdefault(column, {})[term] = None
+    for column, of_column in terms.items():
+        search = Search.for_parts(of_column, characters_in(column.series))
+        tidied = search.tidied(column.series)
+        for term in of_column:
+            yield Feature.searching(column.name, search, (term,)), tidied.encoded((term,))
 
 
 def _operand(column: Column, texts: Collection[str]) -> tuple[Feature, Floats]:

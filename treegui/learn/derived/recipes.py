@@ -1,11 +1,16 @@
-"""The formulas, merges and readable names that a model holds, as the options that would make them again."""
+"""The formulas, merges, readable names and words that a model holds, as the options that would make them again."""
 
 from dataclasses import replace
 
 from treegui.base.words import fold
 from treegui.learn.options import Options
 from treegui.model.derived.formula import Formula
+from treegui.model.features import Feature
 from treegui.model.predictor import Predictor
+
+
+def _is_word(feature: Feature) -> bool:
+    return feature.is_text_part and not feature.column.is_list
 
 
 def with_recipes_of(model: Predictor, options: Options) -> Options:
@@ -20,4 +25,5 @@ def with_recipes_of(model: Predictor, options: Options) -> Options:
         for new, spellings in feature.spellings.items():
             if new and (olds := [old for old in spellings if fold(old) != fold(new)]):
                 merges.setdefault(feature.name, {})[new] = olds
-    return replace(options, derive=formulas, merge=merges, labels=labels)  # type: ignore[arg-type]
+    words = dict.fromkeys(feature.column.name for feature in model.features if _is_word(feature))
+    return replace(options, derive=formulas, merge=merges, labels=labels, words=tuple(words))  # type: ignore[arg-type]

@@ -44,6 +44,8 @@ class Derivation(ABC):
     # Whether it is a repeating part of one date, such as its month. It is blank just where the date is, and a reader
     # takes it for the date itself.
     is_date_part: ClassVar[bool] = False
+    # Whether it is a question about one list or text, with the answers no and yes. That column has the credit for it.
+    is_text_part: ClassVar[bool] = False
 
     @abstractmethod
     def compute(self, inputs: Sequence[Floats]) -> Floats:
@@ -82,6 +84,15 @@ class Derivation(ABC):
     def preposition(self) -> str:
         """For words alone: that before a date part's categories, as in "Order date is in Dec"."""
         return ""
+
+    def answer(self, level: int) -> tuple[str, str]:
+        """Of a text part, the verb and the term that say one of its answers, as in "does not include Delivery"."""
+        raise NotImplementedError
+
+    @property
+    def n_tried(self) -> int:
+        """How many like it were compared with the target to find it. A test of its splits allows for them."""
+        return 1
 
     def linear_terms(self) -> Sequence[LinearTerm] | None:
         """If it is a sum with a term for each input, those terms. Its regions then have exact, straight edges."""

@@ -1,0 +1,226 @@
+"""Recognising a column of ticked options, such as "Price; Delivery; App", and finding its options.
+
+In a list, a few parts come again and again, in any company and at any place. In "Smith, Ann" and "Portland, OR" each
+part keeps to its place, and two surnames or two states never meet.
+"""
+
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import combinations, pairwise
+
+import pandas as pd
+
+from treegui.base.arrays import Integers
+from treegui.base.words import fold
+from treegui.learn.prepare.name_hints import Hint, hint_in
+from treegui.model.derived.search import SPACES, Search, letter_swaps
+
+Cells = Mapping[str, int]  # Each text, and how many rows have it.
+_Lists = Counter[tuple[str, ...]]
+
+_COMMAS = ",，、،"
+_USUAL_SEPARATORS = f";；|\n{_COMMAS}\t•"  # The first that makes a list of the column is taken.
+_DOUBTFUL_SEPARATORS = "/+&・ "  # These are more often within a category's name.
+_WRAPPING = "[]{}\"'"  # As a database or a program writes a list.
+_FEWEST_CELLS, _MOST_CELLS = 20, 2000  # To judge a column by.
+_FEWEST_OPTIONS, _COMPARED = 3, 8  # Two options make only three categories. So many of the commonest are compared.
+_REPEATED, _LEAST_REPEATED = 3, 0.7  # This share of the parts come so many times. The others were typed under "Other".
+_FEW = 0.05  # A share of the rows that may be slips.
+_LEAST_MET = 0.7  # Of the pairs of options that chance would bring together. Some exclude each other.
+_FEWEST_TO_SHOW_ORDER = 12  # Pairs that come again. By chance, each would be the other way round half the time.
+_FEWEST_PEOPLE = 10
+FEWEST_ROWS = 5  # What fewer rows have may point to individuals.
+
+
+@dataclass(frozen=True)
+class ListForm:
+    separator: str
+    wrapping: str = ""
+
+    def options(self, cells: Cells) -> list[str]:
+        """Commonest first, each in its commonest spelling."""
+        spellings = defaultdict[str, Counter[str]](Counter)
+        for parts, rows in self.lists(cells).items():
+            for part in parts:
+                spellings[_key(part)][part] += rows
+        rows_of = {key: spelt.total() for key, spelt in spellings.items()}
+
+        def is_option(key: str) -> bool:
+            """What is only commoner options with another separator between them is not."""
+            inner = [part for part in re.split(f"[{re.escape(_USUAL_SEPARATORS)}]", key) if part]
+            return rows_of[key] >= FEWEST_ROWS and (
+                inner == [key] or any(rows_of.get(part, 0) < rows_of[key] for part in inner)
+            )
+
+        keys = sorted(filter(is_option, rows_of), key=lambda key: (-rows_of[key], key))
+        return [" ".join(max(sorted(spellings[key]), key=spellings[key].__getitem__).split()) for key in keys]
+
+    def search(self, options: Sequence[str], characters: Iterable[str]) -> Search:
+        """Spaces do not count, and any usual separator will do, unless an option holds it."""
+        separator, held = self.separator, fold("".join(options))
+        swaps = letter_swaps(options, characters)
+        swaps += [(other, separator) for other in _USUAL_SEPARATORS if not fold(other) or fold(other) not in held]
+        swaps += [
+            (space, separator if separator == " " else "") for space in f" {SPACES}" if space not in _USUAL_SEPARATORS
+        ]
+        swaps = [(old, new) for old, new in (*swaps, *((mark, "") for mark in self.wrapping)) if old != separator]
+        needles = list(map(Search(separator, tuple(swaps)).tidy, options))
+        for needle in sorted(needles, key=len, reverse=True):
+            if any(other in needle and other != needle for other in needles):  # "Price, in general" is not Price.
+                swaps.append((needle, f"{separator}{needle.replace(separator, '')}{separator}"))
+        return Search(separator, tuple(swaps), is_list=True)
+
+    def lists(self, cells: Cells) -> _Lists:
+        """Each cell's parts. An option that holds the separator is put together again."""
+        separator = re.escape(self.separator)
+        outside_brackets = re.compile(rf"(?:\([^()]*\)|（[^（）]*）|[^{separator}])+")
+        lists = _Lists()
+        for text, rows in cells.items():
+            parts = outside_brackets.findall(text) if "(" in text or "（" in text else text.split(self.separator)
+            lists[tuple(part for part in parts if self._bare(part))] += rows
+        tails, joined = _tails(lists) if not self.wrapping else set(), _Lists()
+        for listed, rows in lists.items():
+            whole: list[str] = []
+            for part in listed:
+                whole.append(whole.pop() + self.separator + part if tails and _key(part) in tails else part)
+            joined[tuple(map(self._bare, whole))] += rows
+        return joined
+
+    def _bare(self, part: str) -> str:
+        return part.strip(f" {SPACES}{self.wrapping}")
+
+
+def _key(part: str) -> str:
+    return (part.lower() if part.isascii() else fold(part)).replace(" ", "").strip()
+
+
+def _tails(lists: _Lists) -> set[str]:
+    """The parts that only continue an option. One never comes first. Either it is never seen apart from the part before
+    it, or it follows only one or two, and starts in lower case where options do not."""
+    key = cache(_key)
+    rows, pairs, capitalised = Counter[str](), Counter[tuple[str, str]](), set[str]()
+    for parts, times in lists.items():
+        for part in parts:
+            rows[key(part)] += times
+        for pair in pairwise(map(key, parts)):
+            pairs[pair] += times
+        capitalised.update(key(part) for part in parts if not part.lstrip()[:1].islower())
+    firsts = {key(parts[0]) for parts in lists if parts}
+    tails = {after for (before, after), times in pairs.items() if rows[before] == rows[after] == times >= FEWEST_ROWS}
+    if len(firsts & capitalised) > len(firsts - capitalised):
+        n_before = Counter(after for _, after in pairs)
+        tails |= {part for part in set(rows) - capitalised if rows[part] >= FEWEST_ROWS and n_before[part] <= 2}
+    return tails - firsts
+
+
+def cells_at(column: pd.Series, rows: Integers, most: int) -> Cells:
+    """About so many of those that are filled, evenly spaced."""
+    filled = column.take(rows).dropna()
+    return Counter(map(str, filled.iloc[:: len(filled) // most + 1].tolist()))
+
+
+def list_form(column: pd.Series, rows: Integers) -> ListForm | None:
+    """How a column of words lists its options, if it does. It is judged by these rows."""
+    dtype = column.dtype
+    if isinstance(dtype, pd.CategoricalDtype):
+        few = dtype.categories.tolist() if len(dtype.categories) <= _MOST_CELLS else None
+        if dtype.ordered or (few is not None and not _separators_in(list(map(str, few)))):
+            return None
+    cells = cells_at(column, rows, _MOST_CELLS)
+    if sum(cells.values()) < _FEWEST_CELLS or hint_in(str(column.name), holds_numbers=False) is Hint.PERSON:
+        return None
+    wrapping = _WRAPPING if all(text[:1] + text[-1:] in ("[]", "{}") for text in cells) else ""
+    forms = (ListForm(separator, wrapping) for separator in _separators_in(list(cells)))
+    return next((form for form in forms if _could_be_list(cells, form) and _is_list(cells, form)), None)
+
+
+def _separators_in(texts: Sequence[str]) -> list[str]:
+    """Those that enough different texts hold."""
+    if len(texts) <= _FEWEST_OPTIONS:
+        return []
+    content = "".join(texts)
+    return [mark for mark in _USUAL_SEPARATORS + _DOUBTFUL_SEPARATORS if content.count(mark) >= _FEWEST_OPTIONS]
+
+
+def _could_be_list(cells: Cells, form: ListForm) -> bool:
+    """A quick look, which spares most columns the full test."""
+    share = sum(rows for text, rows in cells.items() if form.separator in text) / sum(cells.values())
+    if share < _FEW or (form.separator in _DOUBTFUL_SEPARATORS and share == 1):
+        return False
+    parts = form.separator.join(cells).lower().split(form.separator)
+    return len(set(map(str.strip, parts))) <= 0.6 * len(parts)
+
+
+def _is_list(cells: Cells, form: ListForm) -> bool:
+    lists, rows, key = _Lists(), Counter[str](), cache(_key)
+    for parts, times in form.lists(cells).items():
+        lists[tuple(map(key, parts))] += times
+        for part in parts:
+            rows[key(part)] += times
+    options = {part for part, times in rows.items() if times >= _REPEATED}
+    several = _Lists({parts: times for parts, times in lists.items() if len(parts) > 1})
+    in_company = {part for parts in several for part in parts}
+    commonest = sorted(options & in_company, key=lambda part: (-rows[part], part))[:_COMPARED]
+    if len(commonest) < _FEWEST_OPTIONS or sum(rows[part] for part in options) < _LEAST_REPEATED * rows.total():
+        return False
+    n_combinations = len({frozenset(parts) & options for parts in lists})
+    n_repeating = sum(times for parts, times in several.items() if len(set(parts)) < len(parts))
+    if n_combinations < 1.5 * min(len(options), _COMPARED) or n_repeating > 4 * _FEW * several.total():
+        return False
+
+    pairs = Counter[tuple[str, str]]()  # In the order in which they are listed.
+    for parts, times in several.items():
+        for pair in combinations([part for part in parts if part in commonest], 2):
+            pairs[pair] += times
+    return (
+        _suits_separator(form.separator, commonest, pairs, lists)
+        and 4 * sum(_changes_place(part, lists) for part in commonest) >= len(commonest)
+        and _meet_freely(commonest, pairs, several)
+        and not _are_people(form.options(cells))
+    )
+
+
+def _suits_separator(separator: str, options: Sequence[str], pairs: Counter[tuple[str, str]], lists: _Lists) -> bool:
+    """What also parts names or the words of a sentence needs more signs of a list."""
+    is_tested = pairs.total() - len(pairs) >= _FEWEST_TO_SHOW_ORDER
+    keeps_order = is_tested and not any((second, first) in pairs for first, second in pairs)  # As a form's boxes do.
+    if separator in _DOUBTFUL_SEPARATORS:
+        stand_alone = 2 * sum((option,) in lists for option in options) >= len(options)
+        return stand_alone and (keeps_order or separator != " ")
+    are_pairs = sum(times for parts, times in lists.items() if len(parts) == 2) > 0.8 * lists.total()
+    return keeps_order or not are_pairs or separator not in _COMMAS  # "Lee, James" and "James, Lee" are two people.
+
+
+def _changes_place(option: str, lists: _Lists) -> bool:
+    """Counted from either end."""
+    from_start, from_end = Counter[int](), Counter[int]()
+    for parts, times in lists.items():
+        if option in parts:
+            from_start[parts.index(option)] += times
+            from_end[len(parts) - parts.index(option)] += times
+    return max(*from_start.values(), *from_end.values()) < (1 - _FEW) * from_start.total()
+
+
+def _meet_freely(options: Sequence[str], pairs: Counter[tuple[str, str]], lists: _Lists) -> bool:
+    """Whether about as many pairs of them share a cell as would if all the parts were dealt out at random."""
+    companions = Counter[str]()
+    for parts, times in lists.items():
+        for part in parts:
+            companions[part] += times * (len(parts) - 1)
+    total, met, expected = companions.total(), 0, 0.0
+    for first, second in combinations(options, 2):
+        met += (first, second) in pairs or (second, first) in pairs
+        expected += 1 - math.exp(-companions[first] * companions[second] / total)
+    return met >= _LEAST_MET * expected
+
+
+def _are_people(options: Sequence[str]) -> bool:
+    """Addresses for mail, or many options of which nearly all are two or three capitalised words."""
+    if 2 * sum("@" in option for option in options) > len(options):
+        return True
+    names = sum(option.istitle() and len(option.split()) in (2, 3) for option in options)
+    return len(options) >= _FEWEST_PEOPLE and names >= 0.9 * len(options)

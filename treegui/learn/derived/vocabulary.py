@@ -1,0 +1,150 @@
+"""The words of a column of free text, and which of them may be people's names."""
+
+import string
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+import regex
+from scipy.sparse import csc_array
+
+from treegui.base.progress import Progress
+from treegui.base.words import fold
+from treegui.model.derived.search import SPACES, Search, letter_swaps
+
+_APOSTROPHES = "'’"
+_USUAL_BREAKS = f"{string.punctuation}{SPACES}‘’“”–—…"
+_MOST_OTHER_BREAKS = 24  # Each is one more replacement in SQL and Excel.
+_BREAK = regex.compile(r"[^\p{L}\p{N}\p{M} ]|\p{Variation_Selector}")
+_SIGN = regex.compile(r"[\p{So}\p{Sc}#%]")  # An emoji, a currency sign and the like say as much as a word.
+# Scripts without spaces. Most Chinese words have one or two characters, and a run of katakana is one word.
+_HAN, _KATAKANA, _SYLLABLES = r"\p{Han}", r"\p{Katakana}ー", r"\p{Hiragana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_UNSPACED = regex.compile(f"[{_HAN}{_KATAKANA}{_SYLLABLES}]")
+_RUNS = regex.compile(f"([{_HAN}]+)|([{_SYLLABLES}]+)|([{_KATAKANA}]+|[^{_HAN}{_KATAKANA}{_SYLLABLES}]+)")
+_IS_SYLLABLE = regex.compile(f"[{_SYLLABLES}]")
+
+
+class Word(NamedTuple):
+    text: str
+    is_whole: bool  # Otherwise it is a sign, or a run of characters in a script without spaces.
+
+    @property
+    def weight(self) -> tuple[bool, int]:
+        """Of words that always come together, the one that is likeliest to carry the meaning is the heaviest."""
+        return not _IS_SYLLABLE.match(self.text), len(self.text)
+
+
+class Vocabulary:
+    """`uses` has a row for each text and a column for each of the `words`, with 1 where the text has the word."""
+
+    def __init__(self, texts: Sequence[str], progress: Progress) -> None:
+        counts = Counter("".join(texts))
+        others = sorted(
+            (mark for mark in counts if _BREAK.match(mark) and mark.isprintable()),
+            key=lambda mark: (-counts[mark], mark),
+        )
+        self._characters = set(counts)
+        self._breaks = _USUAL_BREAKS + "".join(
+            [mark for mark in others if mark not in _USUAL_BREAKS][:_MOST_OTHER_BREAKS]
+        )
+        # Here "don't" stays one word, so that a card can say it.
+        spaced = str.maketrans(dict.fromkeys(self._breaks, " ") | dict.fromkeys(_APOSTROPHES, "'"))
+        signs = {mark for mark in counts if _SIGN.match(mark)}
+        places: dict[Word, int] = {}
+
+        @cache
+        def places_in(piece: str) -> list[int]:
+            return [places.setdefault(word, len(places)) for word in _words_in(fold(piece).strip("'"))]
+
+        found: list[int] = []
+        ends = [0]
+        for text in texts:
+            progress.check()
+            found += {place for piece in text.translate(spaced).split() for place in places_in(piece)}
+            found += [places.setdefault(Word(sign, False), len(places)) for sign in sorted(signs.intersection(text))]
+            ends.append(len(found))
+        rows = np.repeat(np.arange(len(texts)), np.diff(ends))
+        self.words = list(places)
+        self.uses = csc_array((np.ones(len(found)), (rows, np.array(found, int))), shape=(len(texts), len(places)))
+
+    def search(self, terms: Iterable[str], is_whole: bool) -> Search:
+        if not is_whole:
+            return Search.for_parts(terms, self._characters)
+        letters = [swap for swap in letter_swaps(terms, self._characters) if swap[0] not in self._breaks]
+        return Search(" ", (*letters, *((mark, " ") for mark in self._breaks)))
+
+
+def are_sentences(texts: Sequence[str]) -> bool:
+    """Whether most are longer than a name or a code, and have several words."""
+
+    def is_sentence(text: str) -> bool:
+        return (len(text) > 20 and " " in text) or len(text.split()) > _LONGEST_NAME or len(_UNSPACED.findall(text)) > 6
+
+    return 2 * sum(map(is_sentence, texts)) >= len(texts)
+
+
+def _words_in(piece: str) -> list[Word]:
+    """Of the text between two breaks. A number or a single letter is no word."""
+    if piece.isascii() or not _UNSPACED.search(piece):
+        return [Word(piece, True)] if _is_word(piece) else []
+    runs: list[str] = []
+    for han, syllables, other in _RUNS.findall(piece):
+        runs += [*han, *_runs_of(han, 2), *_runs_of(syllables, 3), *([other] if _is_word(other) else [])]
+    return [Word(run, False) for run in runs]
+
+
+def _is_word(text: str) -> bool:
+    return len(text) > 1 and any(map(str.isalpha, text))
+
+
+def _runs_of(text: str, length: int) -> list[str]:
+    return [text[start : start + length] for start in range(len(text) - length + 1)]
+
+
+# Names
+
+_BEFORE_A_NAME = regex.compile(r"(?ri)(@|\b(mr|mrs|ms|miss|dr|herrn?|frau|mme|mlle|sr|sra)\.? +)$")
+_FROM_A_NAME = regex.compile(
+    rf"[\w.]+@|[{_HAN}{_KATAKANA}]{{1,4}}(さん|様|さま|氏|先生|女士|小姐)|\p{{Hangul}}{{2,4}} ?[님씨]"
+)
+# German capitalises every noun. A name takes no article.
+_ARTICLE = regex.compile(r"(?ri)\b(d(er|ie|as|e[mns])|[kms]?ein(e[mnrs]?)?|zu[mr]|im|vom|beim) +$")
+_SENTENCE_START = regex.compile(r"(?r)(^|[.!?:\n])\W*$")
+_SURE_SIGN = 4  # A title or an article counts for so many uses, as most uses have neither.
+_LONGEST_NAME = 3  # In words. A longer text in which every word is capitalised is a heading.
+_NEARBY = 12  # Characters before a word, which hold any title or article.
+
+
+def spelling_unless_name(word: Word, texts: Iterable[str], owners: Iterable[str]) -> str | None:
+    """How to show a word that these texts use, or None unless they show that it is no name.
+
+    `owners` has the name of whoever each text's row is about, if the table says.
+    """
+    sought = regex.escape(word.text).replace("'", f"[{_APOSTROPHES}]")
+    pattern = regex.compile(
+        rf"(?i)(?<![\p{{L}}\p{{N}}]){sought}(?![\p{{L}}\p{{N}}])" if word.is_whole else f"(?i){sought}"
+    )
+    for_a_name, spellings = 0, Counter[str]()
+    for text, owner in zip(texts, owners, strict=True):
+        text = unicodedata.normalize("NFKC", text)
+        for use in pattern.finditer(text):
+            spellings[use[0]] += 1
+            for_a_name += _SURE_SIGN if pattern.search(owner) else _sign_of_a_name(text, use.start(), use[0])
+    if for_a_name >= 0:
+        return None
+    return word.text if any(map(str.islower, spellings)) else max(sorted(spellings), key=spellings.__getitem__)
+
+
+def _sign_of_a_name(text: str, start: int, spelt: str) -> int:
+    """Above 0 for a name, and below for an ordinary word. A capital that starts a sentence shows nothing."""
+    before = text[max(start - _NEARBY, 0) : start]
+    if _BEFORE_A_NAME.search(before) or _FROM_A_NAME.match(text, start):
+        return _SURE_SIGN
+    if not spelt[0].isupper() or spelt.isupper() or (text.istitle() and len(text.split()) > _LONGEST_NAME):
+        return -1
+    if _ARTICLE.search(before):
+        return -_SURE_SIGN
+    return 0 if _SENTENCE_START.search(before) else 1
