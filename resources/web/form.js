@@ -18,6 +18,8 @@ const READERS = {
   },
   date: (day, time) => day.valueAsNumber / 1000 + (time.value ? seconds(time.value) : 0),
   clock: (input) => seconds(input.value),
+  text: (input) => input.value,
+  options: (...boxes) => boxes.map((box) => (box.checked ? box.value : "")).join(""),
 };
 
 function read(field) {

@@ -4,12 +4,26 @@ const MODEL = JSON.parse(document.getElementById("model").textContent);
 
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 
-// `typed` has a number for each field of the form: its value, or the place of the choice that was made.
+// 0 if the text holds the option or word, and otherwise -1.
+function search(text, { needle, separator, swaps }) {
+  const tidied = swaps.reduce((sofar, [old, other]) => sofar.split(old).join(other), separator + text.toLowerCase() + separator);
+  if ([...tidied].every((character) => character === " " || character === separator)) return NaN;
+  return needle && tidied.includes(needle) ? 0 : -1;
+}
+
+function categoryOf(text, codes) {
+  const folded = text.normalize("NFKC").trim().split(/\s+/).join(" ").toLowerCase();
+  return folded ? (new Map(codes).get(folded) ?? -1) : NaN;
+}
+
+// `typed` has each field of the form: its number, its text, or the place of the choice that was made.
 function encode(typed) {
   const inputs = [];
   MODEL.columns.forEach((column, place) => {
     const value = typed[column.field];
     if (column.inputs) inputs.push(DERIVATIONS[place](column.inputs.map((earlier) => inputs[earlier])));
+    else if (column.search) inputs.push(search(value || "", column.search));
+    else if (column.texts) inputs.push(categoryOf(value || "", column.texts));
     else if (column.codes) inputs.push(column.codes[value] ?? NaN);
     else inputs.push(column.missing.includes(value) ? NaN : value);
   });

@@ -1,5 +1,6 @@
 """Binding a model that already exists to the rows of a table: a saved one, a reloaded one, or next month's."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -16,9 +17,10 @@ from treegui.learn.derived.table import prepared
 from treegui.learn.options import Options
 from treegui.learn.prepare.columns import Columns, columns_of
 from treegui.learn.prepare.holdout import held_as_given
+from treegui.learn.prepare.inputs import left_out_for
 from treegui.learn.prepare.setup import Setup, directions_of, set_up, unlabelled_rows
 from treegui.learn.problem import Problem
-from treegui.model.features import Feature, require_columns
+from treegui.model.features import Feature, encode_all, require_columns
 from treegui.model.kernels import UNSEEN
 from treegui.model.predictor import Predictor
 from treegui.model.targets import Target
@@ -37,12 +39,13 @@ def bound(model: Predictor, table: Table, options: Options, progress: Progress, 
     task = options.task or (model.target.measured.task if len(model.targets) == 1 else None)
     names = [target.name for target in model.targets]
     as_read = replace(options, task=task, outcome=None, payoffs=None, monotonic=None, **model.target.comparison)
+    as_read = replace(as_read, words=(*options.words, *_unrecognised_lists(model, table)))
     setup = set_up(table, names, as_read, progress, times_held, is_for_training=False)
 
     in_model = {fold(feature.name) for feature in model.features}
     others = [place for place, feature in enumerate(setup.whole.features) if fold(feature.name) not in in_model]
     features = (*model.features, *(setup.whole.features[place] for place in others))
-    columns = (*(_encoded(feature, table) for feature in model.features), *(setup.whole.columns[at] for at in others))
+    columns = (*_all_encoded(model.features, table), *(setup.whole.columns[at] for at in others))
     known = {fold(feature.name) for feature in features}
     monotonic = {name: way for name, way in (options.monotonic or {}).items() if fold(name) in known}
     directions = directions_of(
@@ -61,6 +64,19 @@ def bound(model: Predictor, table: Table, options: Options, progress: Progress, 
 
 def _is_there(feature: Feature, columns: Columns) -> bool:
     return {fold(source.name) for source in feature.sources} <= set(map(fold, columns))
+
+
+def _unrecognised_lists(model: Predictor, table: Table) -> list[str]:
+    """In a few rows, lists may look like identifiers, and leave no column to use."""
+    lists = {fold(feature.column.name) for feature in model.features if feature.column.is_list}
+    return [name for name, column in columns_of(table).items() if fold(name) in lists and left_out_for(column.role)]
+
+
+def _all_encoded(features: Sequence[Feature], table: Table) -> tuple[Floats, ...]:
+    """The questions about one text are answered together, so that it is tidied once."""
+    parts = [feature for feature in features if feature.is_text_part and _is_there(feature, columns_of(table))]
+    answers = dict(zip(parts, encode_all(parts, table.frame), strict=True))
+    return tuple(answers[feature] if feature in answers else _encoded(feature, table) for feature in features)
 
 
 def _encoded(feature: Feature, table: Table) -> Floats:
@@ -93,7 +109,7 @@ def _everyone(model: Predictor, table: Table, options: Options) -> Problem:
     """The table's rows in the model's features, whatever their outcome."""
     if not len(table.frame):
         raise TreeguiError("The table has no rows.")
-    columns = tuple(_encoded(feature, table) for feature in model.features)
+    columns = _all_encoded(model.features, table)
     return replace(unlabelled_rows(table, model.targets, options), features=model.features, columns=columns)
 
 

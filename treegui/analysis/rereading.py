@@ -9,6 +9,7 @@ from treegui.analysis.analysis import Analysis
 from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
 from treegui.base.words import count, find_name, fold, listing
+from treegui.learn.prepare.columns import columns_of
 from treegui.model.features import Feature, require_columns
 from treegui.model.kernels import UNSEEN
 from treegui.model.predictor import Predictor
@@ -69,6 +70,11 @@ def read_like(analysis: Analysis, source: SourceLike, choices: ReadChoices, prog
     expected = known | {
         fold(column.name): (column.kind, ColumnStyle(column.notation, unit=column.unit)) for column in typed
     }
+    # Lists and free text are read as the table on show has them, and never as numbers.
+    shown = {} if analysis.table is None else columns_of(analysis.table)
+    for name in {column.name for column in columns if column.search}:
+        is_category = name in shown and shown[name].kind == "category"
+        expected[fold(name)] = ("category" if is_category else "text", ColumnStyle())
     # A choice that names a column which has since gone is kept for when it is back.
     table = open_table(source, replace(choices, kinds={}, orders={}), progress, expected)
     present = set(map(fold, table.frame.columns))
@@ -127,7 +133,7 @@ def _conformed(analysis: Analysis, table: Table, columns: list[Feature]) -> Tabl
     attach_styles(frame, styles)
     present = set(map(fold, frame.columns))
     for column in columns:
-        if column.kind == "category" and fold(column.name) in present:
+        if column.kind == "category" and not column.search and fold(column.name) in present:
             name = find_name(column.name, frame.columns)
             frame[name] = _respelt_for(column, frame[name])
     for target in model.targets:

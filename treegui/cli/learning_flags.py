@@ -65,7 +65,7 @@ def options_of(given: argparse.Namespace, table: Table) -> Options:
     if given.payoffs:
         target = frame[find_name(listed(given.target, columns)[0], columns)]
         values["payoffs"] = payoffs_of(given.payoffs, map(label_text, categories_of(target).labels))
-    for name in ("columns", "ignore", "monotonic"):
+    for name in ("columns", "ignore", "words", "monotonic"):
         values[name] = values[name] and listed(values[name], columns)
     values["monotonic"] = pairs(values["monotonic"] or (), "income=up")
     stated = {name: value for name, value in values.items() if value is not None}

@@ -88,9 +88,8 @@ class Evidence:
             # separate tries, as Miller and Siegmund found for the largest χ² of a cut.
             tries = math.ceil(max(-2 * log_p, _LEAST_STATISTIC) * math.log(max(self.weights.sum(), 2)))
             n_values = min(n_values, max(tries + 1, n_branches))
-        return AdjustedTest(
-            log_p, log_groupings(n_values + has_blanks, n_branches, ordered=ordered, has_blanks=has_blanks)
-        )
+        log_ways = log_groupings(n_values + has_blanks, n_branches, ordered=ordered, has_blanks=has_blanks)
+        return AdjustedTest(log_p, log_ways + math.log(feature.n_tried))
 
 
 def rows_at_splits(tree: Tree, leaves: Integers) -> Iterator[tuple[int, Integers]]:

@@ -1,11 +1,13 @@
 """Which columns a model leans on."""
 
+from collections.abc import Sequence
 from functools import singledispatch
 
 import numpy as np
 
 from treegui.base.arrays import Floats, Mask
 from treegui.learn.figures import gains
+from treegui.model.features import Feature
 from treegui.model.kinds import Scorecard
 from treegui.model.predictor import Predictor
 from treegui.model.tree import Tree
@@ -27,6 +29,21 @@ def importance(model: Predictor, among: Mask | None = None) -> Floats:
             beyond_chance += np.bincount(tree["feature"][counted], removed[counted], len(totals))
     totals = beyond_chance if beyond_chance.any() else totals
     return totals / (totals.sum() or 1)
+
+
+def by_column(features: Sequence[Feature]) -> list[list[int]]:
+    """The places of each column's features. Only a list or a text has several."""
+    places: dict[tuple[str, bool], list[int]] = {}
+    for place, feature in enumerate(features):
+        places.setdefault((feature.column.name, feature.is_text_part), []).append(place)
+    return list(places.values())
+
+
+def column_importance(model: Predictor) -> list[tuple[Feature, float]]:
+    """The columns that have any, most important first."""
+    shares = importance(model)
+    found = [(model.features[places[0]].column, float(shares[places].sum())) for places in by_column(model.features)]
+    return sorted((pair for pair in found if pair[1] > 0), key=lambda pair: -pair[1])
 
 
 @singledispatch

@@ -137,6 +137,11 @@ class Options:
         "Columns that the tree must not use.",
         affects=Affects.PROBLEM, panel=None,
     )  # fmt: skip
+    words: tuple[str, ...] = _option(
+        (), "Words", "columns", "none",
+        "Columns of free text whose words the tree may ask about, as in 'Comment mentions refund'.",
+        affects=Affects.PROBLEM, panel=None,
+    )  # fmt: skip
     where: tuple[Filter, ...] = _option(
         (), "Filter", "filters", "all rows",
         "Conditions that the rows used must meet, such as 'year >= 2024'.",

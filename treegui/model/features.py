@@ -13,6 +13,7 @@ from pandas.api.types import infer_dtype
 from treegui.base.arrays import Floats
 from treegui.base.words import find_name, fold
 from treegui.model.derived.derivation import Derivation
+from treegui.model.derived.search import Search, Tidied
 from treegui.model.kernels import UNSEEN
 from treegui.model.profile import Profile
 from treegui.table.as_trained import as_trained
@@ -48,28 +49,56 @@ class Feature:
     zone: str | None = None  # That on whose clock a time with an offset is read. See `table/zones.py`.
     from_table: str | None = None  # The other table in which it was looked up, or from which it was summarised.
     is_partial: bool = False  # Whether training met more categories than `levels` lists.
-    matches_part: bool = False  # Whether its one category stands for any text that contains it.
+    search: Search | None = None  # With one, its one category stands for any text in which that is found.
     # Equal for features that encode a column alike. A formula may know other categories than a split does.
     reading: Hashable = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
-        reading: Hashable = self.name, self.kind, self.levels, self.matches_part, self.codes, self.zone
+        reading: Hashable = self.name, self.kind, self.levels, self.search, self.codes, self.zone
         if self.derivation is not None:  # A digest, since formulas made from formulas would nest without bound.
             inputs = [(operand.reading, operand.spellings) for operand in self.inputs]
             recipe = repr((reading, self.derivation.method, self.derivation.to_document(), inputs))
             reading = hashlib.sha256(recipe.encode()).digest()
         object.__setattr__(self, "reading", reading)
 
+    @classmethod
+    def searching(cls, name: str, search: Search, terms: tuple[Label, ...]) -> "Feature":
+        """A column as it is read to find one term. With none, it only tells which cells are blank."""
+        return cls(name, "category", levels=terms, is_partial=True, search=search)
+
+    @property
+    def is_searched(self) -> bool:
+        return self.search is not None
+
+    @property
+    def is_list(self) -> bool:
+        return self.search is not None and self.search.is_list
+
     @property
     def title(self) -> str:
         """What a reader knows it by."""
         if self.is_date_part:
             return self.name.removesuffix(self.inputs[0].name) + self.inputs[0].title
+        if self.is_text_part:
+            return self.column.title + self.name.removeprefix(self.column.name)
         return self.label or self.name
 
     @property
     def is_date_part(self) -> bool:
         return self.derivation is not None and self.derivation.is_date_part
+
+    @property
+    def is_text_part(self) -> bool:
+        return self.derivation is not None and self.derivation.is_text_part
+
+    @property
+    def column(self) -> "Feature":
+        """What has the credit for it: the list or text that it asks about, or else itself."""
+        return self.inputs[0] if self.is_text_part else self
+
+    @property
+    def n_tried(self) -> int:
+        return self.derivation.n_tried if self.derivation else 1
 
     @property
     def preposition(self) -> str:
@@ -78,7 +107,7 @@ class Feature:
     @property
     def subject(self) -> str:
         """What a condition on it speaks of. For a date's month, that is the date."""
-        return self.inputs[0].title if self.is_date_part else self.title
+        return self.inputs[0].title if self.is_date_part else self.column.title
 
     def labelled(self, labels: Mapping[str, str]) -> "Feature":
         """With the readable names that `labels` gives by folded name, and no others."""
@@ -155,6 +184,8 @@ class Feature:
         return _computed([self], lambda source: source._recoded(sources))[0]
 
     def _recoded(self, sources: Mapping["Feature", Floats]) -> Floats:
+        if self.kind == "category" and self in sources:
+            return sources[self]
         source = next(source for source in sources if source.name == self.name)
         values = sources[source]
         if source.kind != "category":
@@ -172,6 +203,8 @@ class Feature:
 
     def encode_column(self, column: pd.Series) -> Floats:
         column = self.as_trained(column)
+        if self.search:
+            return self.search.tidied(column).encoded(self.levels)
         if self.kind == "category":
             found = categories_of(column)
             return np.array([*map(self.code_of, found.labels), np.nan])[found.codes]
@@ -185,8 +218,8 @@ class Feature:
 
     def code_of(self, label: Label) -> float:
         """By text, or failing that by number: a spreadsheet turns the code 007 into 7."""
-        if self.matches_part:
-            return 0.0 if label_key(self.levels[0]) in label_key(label) else UNSEEN
+        if self.search:
+            return float(self.encode_column(pd.Series([label]))[0])
         code = self.codes_by_text.get(label_key(label))
         if code is None:
             is_missing = self.codes and (_number(label) in self.codes or label_key(label) in self.blank_texts)
@@ -246,10 +279,15 @@ def lineage(features: Iterable[Feature]) -> list[Feature]:
 
 
 def encode_all(features: Sequence[Feature], frame: pd.DataFrame) -> list[Floats]:
+    tidied: dict[tuple[str, Search], Tidied] = {}
+
     def read(source: Feature) -> Floats:
-        return source.encode_column(
-            frame[source.name if source.name in frame else find_name(source.name, frame.columns)]
-        )
+        column = frame[source.name if source.name in frame else find_name(source.name, frame.columns)]
+        if source.search is None:
+            return source.encode_column(column)
+        if (key := (source.name, source.search)) not in tidied:
+            tidied[key] = source.search.tidied(source.as_trained(column))
+        return tidied[key].encoded(source.levels)
 
     return _computed(features, read)
 

@@ -238,7 +238,9 @@ class Predictor(ABC):
 
 
 def _joined(first: Feature, second: Feature) -> Feature:
-    """One column with the categories that either of two formulas knows."""
+    """One column with the categories that either of two formulas knows, or all the terms that are sought in it."""
+    if second.is_searched and not (first.is_searched and second.is_list):
+        first = replace(first, search=second.search, is_partial=True)
     added = [level for level in second.levels if level not in first.levels]
     if not added or first.kind != second.kind:
         return first

@@ -15,6 +15,7 @@ from treegui.formula import operations as op
 from treegui.formula.operations import COMPARISONS, Constant, Expression, Input, apply, folded
 from treegui.formula.values import Operand
 from treegui.model.derived.formula import Calculation
+from treegui.model.derived.search import FOUND, Search
 from treegui.model.features import Feature
 from treegui.model.profile import Profile
 from treegui.model.stored.values import finite, require
@@ -124,7 +125,10 @@ def _matching_categories(condition: Filter, column: Feature) -> tuple[Feature, l
     """The feature to read the column by, and its codes that match."""
     is_merged = any(fold(old) != fold(new) for new, olds in column.spellings.items() for old in olds)
     if condition.test == "contains" and column.derivation is None and not is_merged:
-        return replace(column.with_only([]), levels=condition.values[:1], matches_part=True), [0.0]
+        terms = (" ".join(condition.values[0].split()),)
+        spellings = (text for level in range(len(column.levels)) for text in column.spelt(level))
+        search = Search.for_parts(terms, set("".join(spellings)))
+        return replace(column.with_only([]), levels=terms, search=search), [FOUND]
     categories = pd.Categorical(column.levels, pd.Index(column.levels, dtype=object), column.ordered)
     matches = condition.holds(pd.DataFrame({column.name: categories}))
     codes = [code for code, is_match in enumerate(matches) if is_match]

@@ -46,7 +46,7 @@ def typed_value(feature: Feature, text: str) -> float:
             value = float(feature.encode_column(pd.Series([text], name=feature.name))[0])
     except Question as question:
         raise TreeguiError(f"{question.text} Write the year first, like 2025-04-03.") from None
-    if not math.isfinite(value):
+    if not math.isfinite(value) and not feature.search:
         raise TreeguiError(f"{text!r} is not a {feature.kind}.")
     return value
 

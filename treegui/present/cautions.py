@@ -123,8 +123,8 @@ def _outliers(analysis: Analysis) -> list[Caution]:
 
 def _leaks(analysis: Analysis) -> list[Caution]:
     def caution(feature: Feature, text: str) -> Caution:
-        is_a_column = feature.name in analysis.prepared.frame.columns
-        return Caution(text, Remedy("leave that column out", "ignore", feature.name) if is_a_column else None)
+        is_a_column = feature.column.name in analysis.prepared.frame.columns
+        return Caution(text, Remedy("leave that column out", "ignore", feature.column.name) if is_a_column else None)
 
     found, target = [], analysis.model.target.title
     for feature in faults.parts_of_targets(analysis.model):

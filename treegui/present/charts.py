@@ -10,7 +10,7 @@ from treegui.analysis.analysis import Analysis
 from treegui.base.arrays import Array
 from treegui.base.progress import Progress
 from treegui.base.words import amount, brief, count, figure, percent
-from treegui.learn.importance import importance
+from treegui.learn.importance import column_importance
 from treegui.metrics.scores import ClassScores, NumberScores
 from treegui.metrics.sides import DifferenceScores
 from treegui.model.predictor import Predictor
@@ -228,16 +228,14 @@ def groups_chart(analysis: Analysis) -> Chart | None:
 
 def drivers_chart(model: Predictor, drivers: Sequence[Driver] = (), most: int | None = None) -> Chart | None:
     """With `drivers`, each bar also names the column that could best replace it."""
-    shares = importance(model)
-    order = np.argsort(-shares, kind="stable")[: most or _MOST_DRIVERS]
-    places = [place for place in order.tolist() if shares[place] > 0]
-    if not places:
+    shares = dict(column_importance(model)[: most or _MOST_DRIVERS])
+    if not shares:
         return None
     others = {driver.column: f"or {driver.stand_ins[0].title}" for driver in drivers if driver.stand_ins}
-    asides = [others.get(model.features[place].name, "") for place in places]
-    lengths, lines = shares[places], np.arange(len(places), dtype=float)
+    asides = [others.get(column.name, "") for column in shares]
+    lengths, lines = np.array(list(shares.values())), np.arange(len(shares), dtype=float)
     bars = Series(Mark.BARS, lengths, lines, MUTED, texts=list(map(percent, lengths)), asides=asides)
-    note, names = "Each column's share of what the splits gain.", [model.features[place].title for place in places]
+    note, names = "Each column's share of what the splits gain.", [column.title for column in shares]
     return Chart("What matters most", note, Axis(spell=percent), Axis(names=names), [bars])
 
 

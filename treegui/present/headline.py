@@ -2,13 +2,11 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.editing import edits
 from treegui.base.progress import Progress
 from treegui.base.words import count
-from treegui.learn.importance import importance
+from treegui.learn.importance import column_importance
 from treegui.model.scope import scope_sentences
 from treegui.model.words.wording import title
 from treegui.present.cautions import cautions
@@ -55,11 +53,10 @@ def what_matters(analysis: Analysis) -> str:
         return f"{target}, in all rows together"
     if analysis.rows.are_own and not has_signal(analysis):
         return f"No column tells much about {target}"
-    shares = importance(model)
-    first, *others = np.argsort(-shares, kind="stable").tolist()
-    if others and shares[others[0]] >= _WORTH_NAMING * shares[first] > 0:
-        return f"{model.features[first].title} and {model.features[others[0]].title} tell most about {target}"
-    return f"{model.features[first].title} tells most about {target}"
+    (first, share), *others = column_importance(model) or [(model.features[0].column, 0.0)]
+    if others and others[0][1] >= _WORTH_NAMING * share:
+        return f"{first.title} and {others[0][0].title} tell most about {target}"
+    return f"{first.title} tells most about {target}"
 
 
 def toggle_preview(analysis: Analysis, node: int) -> str:

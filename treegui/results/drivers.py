@@ -12,7 +12,7 @@ from treegui.base.progress import Progress
 from treegui.learn.engine.grower import Grower, Rules
 from treegui.learn.figures import measured
 from treegui.learn.fit import node_errors
-from treegui.learn.importance import importance, split_importance
+from treegui.learn.importance import by_column, importance, split_importance
 from treegui.learn.prepare.encoding import MAX_CLASSES
 from treegui.learn.problem import Problem
 from treegui.model.predictor import Predictor
@@ -45,7 +45,7 @@ class Driver:
     importance: float
     alone: float  # The skill of a small tree on this column and no other.
     stand_ins: list[StandIn]
-    information: Information | None  # For two classes.
+    information: Information | None  # For two classes. Of a list or a text, that of its strongest option or word.
 
 
 def drivers(analysis: Analysis, progress: Progress) -> list[Driver]:
@@ -55,18 +55,19 @@ def drivers(analysis: Analysis, progress: Progress) -> list[Driver]:
     shares = importance(model)
     grower = problem.grower(1, progress)
     promise = grower.merits(problem.response(), Rules())
-    places = np.lexsort((-promise, -shares))[:_MOST_COLUMNS].tolist()
-    found = []
-    for rank, place in enumerate(places):
-        progress.report("Trying each column", rank / len(places))
-        is_replaced = rank < _MOST_REPLACED and shares[place] > 0
+    columns = sorted(by_column(problem.features), key=lambda places: (-shares[places].sum(), -promise[places].max()))
+    columns, found = columns[:_MOST_COLUMNS], []
+    for rank, places in enumerate(columns):
+        progress.report("Trying each column", rank / len(columns))
+        place, share = max(places, key=promise.__getitem__), float(shares[places].sum())
+        is_replaced = rank < _MOST_REPLACED and share > 0
         found.append(
             Driver(
-                column=problem.features[place].name,
-                title=model.features[place].title,
-                importance=float(shares[place]),
-                alone=_skill_alone(problem, place, progress),
-                stand_ins=_stand_ins(model, place, problem, grower) if is_replaced else [],
+                column=problem.features[place].column.name,
+                title=model.features[place].column.title,
+                importance=share,
+                alone=_skill_alone(problem, places, progress),
+                stand_ins=_stand_ins(model, places, problem, grower) if is_replaced else [],
                 information=information(analysis.problem, place),
             )
         )
@@ -87,9 +88,9 @@ def _sample(problem: Problem) -> Problem:
     )
 
 
-def _skill_alone(problem: Problem, place: int, progress: Progress) -> float:
+def _skill_alone(problem: Problem, places: list[int], progress: Progress) -> float:
     """Cross-validated, at the best depth. That may be 0, so a useless column has no skill, and never less."""
-    problem = problem.with_features([place])
+    problem = problem.with_features(places)
     grower, response = problem.grower(1, progress), problem.response()
     rules = Rules(max_depth=_DEPTH, min_leaf=min(_SMALLEST_LEAF, max(problem.n_rows // 10, 1)), level_cost=0.0)
     errors = np.zeros(_DEPTH + 1)
@@ -103,28 +104,29 @@ def _skill_alone(problem: Problem, place: int, progress: Progress) -> float:
     return float(1 - errors.min() / errors[0]) if errors[0] > 0 else 0.0
 
 
-def _stand_ins(model: Predictor, place: int, problem: Problem, grower: Grower) -> list[StandIn]:
+def _stand_ins(model: Predictor, places: list[int], problem: Problem, grower: Grower) -> list[StandIn]:
     """As CART's surrogate splits, but cross-validated, so that a column with many values gains nothing by chance."""
-    splits = _main_splits(model, place, problem)
+    splits = _main_splits(model, places, problem)
     if not splits:
         return []
     weights, branchings = zip(*splits, strict=True)
     promise = np.average([_promise(branching, grower) for branching in branchings], axis=0, weights=weights)
     found = []
-    for other in [other for other in np.argsort(-promise).tolist() if other != place][:_CANDIDATES]:
+    others = [other for other in by_column(problem.features) if other != places]
+    for other in sorted(others, key=lambda other: -promise[other].max())[:_CANDIDATES]:
         skills = [_skill_alone(branching, other, grower.progress) for branching in branchings]
-        feature, likeness = model.features[other], float(np.average(skills, weights=weights))
+        feature, likeness = model.features[other[0]].column, float(np.average(skills, weights=weights))
         found.append(StandIn(column=feature.name, title=feature.title, likeness=likeness))
     found.sort(key=lambda stand_in: -stand_in.likeness)
     return [stand_in for stand_in in found if stand_in.likeness >= _LEAST_LIKENESS][:_MOST_STAND_INS]
 
 
-def _main_splits(model: Predictor, place: int, problem: Problem) -> list[tuple[float, Problem]]:
+def _main_splits(model: Predictor, places: list[int], problem: Problem) -> list[tuple[float, Problem]]:
     """The column's most important ones: each one's importance, and its rows with their branches as their classes."""
     ranked: list[tuple[float, Tree, int]] = []
     for tree in model.trees[:_TREES_SEARCHED]:
         removed = split_importance(model, tree)
-        nodes = np.flatnonzero((tree["feature"] == place) & (removed > 0) & (tree["n_children"] <= MAX_CLASSES))
+        nodes = np.flatnonzero(np.isin(tree["feature"], places) & (removed > 0) & (tree["n_children"] <= MAX_CLASSES))
         ranked += [(float(removed[node]), tree, int(node)) for node in nodes]
     splits = []
     for share, tree, node in sorted(ranked, key=lambda entry: -entry[0])[:_SPLITS_OF_EACH]:

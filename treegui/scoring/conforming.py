@@ -11,6 +11,7 @@ from treegui.base.arrays import Floats, Mask
 from treegui.base.errors import TreeguiError
 from treegui.base.threads import parallel, threads_for
 from treegui.base.words import fold, listing, shortened
+from treegui.model.derived.search import FOUND, Search
 from treegui.model.features import Feature, other_tables
 from treegui.model.kernels import UNSEEN
 from treegui.model.profile import Profile, sizes_of
@@ -28,6 +29,7 @@ from treegui.table.respelling import respellings
 from treegui.table.units import CLOCK_UNITS, is_measure, show_roughly, show_value, unit_key
 
 _ENOUGH_CELLS = 10  # Fewer can all be odd by chance, so their rows are only flagged.
+_ENOUGH_LISTS = 100  # An option that none of so many includes may have been renamed.
 _NEARLY_ALL = 0.9
 _ENDS_IN_A_UNIT = r"[^\d\s.,)]\.?\s*$"
 
@@ -72,6 +74,8 @@ def conform(
     def checked(feature: Feature) -> tuple[pd.Series, _Check]:
         heading = matches[feature.name]
         check = _Check(feature, is_accepted=bool({fold(feature.name), fold(heading)} & trusted))
+        if feature.search:
+            return check.texts(frame[heading], feature.search), check
         if feature.kind == "category":
             return check.categories(frame[heading]), check
         return check.amounts(frame[heading], styles.get(heading, ColumnStyle()), (cells or {}).get(heading)), check
@@ -130,6 +134,19 @@ class _Check:
                 f"{_examples(strangers)}. It knows {_examples(feature.levels)}."
             )
         return _relabelled(found, meanings)
+
+    def texts(self, column: pd.Series, search: Search) -> pd.Series:
+        """Lists or free text, in which the feature's levels are sought."""
+        feature, column = self.feature, _bare(self.feature.as_trained(column))
+        if feature.profile is None:
+            return column
+        is_filled = column.notna().to_numpy()
+        self._check_blanks(feature.profile, is_filled)
+        if search.is_list and is_filled.sum() >= _ENOUGH_LISTS:
+            tidied = search.tidied(column)
+            if absent := [option for option in feature.levels if FOUND not in tidied.encoded([option])]:
+                self.notes.append(f"In {feature.name!r}, no row includes these options: {_examples(absent)}.")
+        return column
 
     def amounts(self, column: pd.Series, style: ColumnStyle, cells: Cells | None) -> pd.Series:
         """Numbers or dates."""

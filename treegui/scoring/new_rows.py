@@ -11,7 +11,7 @@ from treegui.model.features import Feature, other_tables
 from treegui.model.scope import Limit
 from treegui.scoring.conforming import conform
 from treegui.scoring.flags import Flag, Oddity
-from treegui.table.choices import ReadChoices
+from treegui.table.choices import Kind, ReadChoices
 from treegui.table.inference.columns import type_columns, unread_note
 from treegui.table.layout.sheet import Sheet
 from treegui.table.renames import match_columns
@@ -73,7 +73,7 @@ def _typed(
     if not needed:
         return pd.DataFrame(index=range(len(sheet.lines)))
     part = replace(sheet, columns={name: sheet.columns[name] for name in needed})
-    kinds = {name: feature.kind for name, feature in needed.items()}
+    kinds: dict[str, Kind] = {name: "text" if feature.search else feature.kind for name, feature in needed.items()}
     expected = {name: feature.notation for name, feature in needed.items()}
     units = {name: feature.unit for name, feature in needed.items()}
     return type_columns(part, replace(choices, kinds=kinds, orders={}), progress, separator, expected, units=units)[0]

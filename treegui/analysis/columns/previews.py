@@ -56,7 +56,7 @@ def preview(analysis: Analysis, name: str, formula: str) -> Preview:
     table = prepared(analysis.opened, options)
     columns = columns_of(table)
     column = columns[name]
-    names = [name, *(feature.name for feature in (column.formula.inputs if column.formula else ()))]
+    names = [name, *dict.fromkeys(feature.name for feature in (column.formula.inputs if column.formula else ()))]
     rows = table.frame[names].head(_ROWS_SHOWN)
     attach_styles(rows, {shown: columns[shown].style for shown in names})
     return Preview(rows, summarise(column.series), tied_to_targets(columns, analysis.targets).get(name))

@@ -46,5 +46,5 @@ def column_usefulness(analysis: Analysis, progress: Progress) -> dict[str, float
     sample = sample_of(set_up(analysis.opened, analysis.targets, every_column, progress, held).problem)
     found = defaultdict[str, float](float)
     for feature, share in zip(sample.features, feature_usefulness(sample, progress).tolist(), strict=True):
-        found[(feature.inputs[0] if feature.is_date_part else feature).name] += share
+        found[(feature.inputs[0] if feature.is_date_part else feature.column).name] += share
     return dict(found)

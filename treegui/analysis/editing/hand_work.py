@@ -19,7 +19,7 @@ from treegui.model.deciding.nodes import (
     with_decisions_of,
     with_set_decisions,
 )
-from treegui.model.features import Feature
+from treegui.model.features import Feature, encode_all
 from treegui.model.kernels import UNSEEN
 from treegui.model.kinds import SingleTree
 from treegui.model.targets import Target
@@ -80,7 +80,9 @@ def moves(before: Analysis, after: Analysis) -> Moves:
 
 def translated(analysis: Analysis, tree: Tree, problem: Problem) -> tuple[Tree, Problem]:
     """A tree of the model in a new problem's features. A split on a column that is not in use goes, and all below."""
-    old, features, columns = analysis.trained.grown.features, list(problem.features), list(problem.columns)
+    old = analysis.trained.grown.features
+    problem = _with_text_parts(problem, [old[place] for place in tree.used_features], analysis)
+    features, columns = list(problem.features), list(problem.columns)
     places = {fold(feature.name): place for place, feature in enumerate(features)}
     sources = {fold(source.name) for feature in features for source in feature.sources}
 
@@ -106,6 +108,23 @@ def translated(analysis: Analysis, tree: Tree, problem: Problem) -> tuple[Tree, 
     )
     problem = replace(problem, features=tuple(features), columns=tuple(columns))
     return tree.with_splits(moved).having(marks=marks), problem
+
+
+def _with_text_parts(problem: Problem, used: list[Feature], analysis: Analysis) -> Problem:
+    """A word or an option that was not chosen this time stays, while its column is still asked about."""
+    names = {fold(feature.name) for feature in problem.features}
+    asked = {(fold(part.column.name), part.column.is_list) for part in problem.features if part.is_text_part}
+    kept = [
+        part
+        for part in used
+        if part.is_text_part and fold(part.name) not in names and (fold(part.column.name), part.column.is_list) in asked
+    ]
+    return replace(
+        problem,
+        features=(*problem.features, *kept),
+        columns=(*problem.columns, *encode_all(kept, analysis.frame)),
+        directions=(*problem.directions, *[0] * len(kept)),
+    )
 
 
 def _with_classes_recoded(tree: Tree, old: Target, new: Target) -> Tree:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from treegui.analysis.analysis import Analysis
 from treegui.base.arrays import Floats
@@ -17,6 +18,10 @@ from treegui.model.typed import typed_value
 def typed_case(model: Predictor, texts: Mapping[str, str]) -> dict[int, Floats]:
     """One row to route, from the text for each column that the model reads."""
     sources = {source: np.array([typed_value(source, texts[source.name])]) for source in model.sources}
+    searched = {source.name for source in model.all_read if source.search}
+    for source in model.all_read:
+        if source.derivation is None and source.name in searched.intersection(texts):
+            sources[source] = source.encode_column(pd.Series([texts[source.name]]))
     return {place: model.features[place].from_sources(sources) for place in model.used_features.tolist()}
 
 
@@ -72,7 +77,10 @@ def typical_case(analysis: Analysis) -> dict[str, str]:
         return {source.name: "" for source in sources}
     rows = analysis.problem.rows
     rows = rows[:: max(len(rows) // _ENOUGH_ROWS, 1)]
-    return {source.name: _typical(source, source_values(analysis, source)[rows]) for source in sources}
+    return {
+        source.name: "" if source.search else _typical(source, source_values(analysis, source)[rows])
+        for source in sources
+    }
 
 
 def _typical(feature: Feature, values: Floats) -> str:

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.columns import changes
+from treegui.analysis.columns.column_choice import with_words
 from treegui.analysis.session import Session, Step, Work
 from treegui.analysis.training import conflict
 from treegui.base.words import listing
@@ -20,6 +21,7 @@ from treegui.gui.dialogs.merging import MergeDialog
 from treegui.gui.dialogs.suggested import SuggestionsDialog
 from treegui.gui.shell.table_actions import TableActions
 from treegui.gui.widgets.basic import tip
+from treegui.learn.derived.text_parts import why_no_words
 from treegui.learn.options import Options
 from treegui.learn.prepare.columns import Column
 from treegui.table.blanked import codes_text
@@ -74,6 +76,7 @@ class ColumnActions:
             menu.addAction("Stop Comparing", partial(stop_comparing, session)).setEnabled(self.can_train)
         menu.addSeparator()
         self._offer_changes(menu, state.column)
+        self._offer_words(menu, state)
         self._offer_readings(menu, state)
         menu.addSeparator()
         for text, way in (("Higher May Only Raise the Prediction", 1), ("Higher May Only Lower the Prediction", -1)):
@@ -81,6 +84,17 @@ class ColumnActions:
             why = conflict(session.analysis, session.options, monotonic={name: way})
             action = _add_tick(menu, text, partial(self._direct, name, None if is_set else way), is_set, why)
             action.setEnabled(is_set or not why)
+
+    def _offer_words(self, menu: QMenu, state: ColumnState) -> None:
+        column, is_on = state.column, not state.has_words
+        if state.is_ticked is None or (is_on and why_no_words(column)):
+            return
+        name = f"Use the words of {column.name}" if is_on else f"Stop using the words of {column.name}"
+        switch = partial(self.session.change_options, name, partial(with_words, column=column, is_on=is_on))
+        about = (
+            "The tree may then ask whether the text mentions a word. Use only text that was written before the outcome."
+        )
+        _add_tick(menu, "Ask About Its Words", lambda: switch(), state.has_words, about).setEnabled(self.can_train)
 
     def _offer_readings(self, menu: QMenu, state: ColumnState) -> None:
         summary, style, read_as = state.summary, state.column.style, partial(self.tables.read_as, state.summary.name)

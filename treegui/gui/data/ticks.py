@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from treegui.analysis.columns.changes import label_of
-from treegui.analysis.columns.column_choice import ColumnChoice, Survey, survey
+from treegui.analysis.columns.column_choice import ColumnChoice, Survey, asks_words, survey
 from treegui.analysis.session import Session
 from treegui.base.words import count
 from treegui.learn.prepare.columns import Column, columns_of
@@ -29,6 +29,7 @@ class ColumnState:
     title: str
     why_unused: LeftOut | None
     direction: int | None
+    has_words: bool  # Whether they are switched on.
 
     @property
     def is_target(self) -> bool:
@@ -46,7 +47,11 @@ class ColumnState:
             remark = f"= {self.column.formula.recipe()}"
         elif self.column.is_merged:
             remark += ", merged"
-        elif self.column.style.from_table:
+        elif self.has_words:
+            remark = "words"
+        elif self.column.list_form:
+            remark = "ticked options"
+        if self.column.style.from_table:
             remark += f", from {self.column.style.from_table}"
         if self.why_unused in _FIXED:
             remark = str(self.why_unused)
@@ -119,8 +124,9 @@ class ColumnTicks(QObject):
     def _choice(self) -> ColumnChoice:
         analysis, unfit = self.session.analysis, dict(self.survey.unfit)
         if analysis.setup and analysis.targets == self.session.targets and analysis.options.columns is None:
-            # Training has the last word, on all but the columns that it was told to ignore.
-            ignored = {name: why for name, why in unfit.items() if name in analysis.options.ignore}
+            # Training has the last word, on all but the columns that it was told to ignore or to take words from.
+            told = (*analysis.options.ignore, *analysis.options.words)
+            ignored = {name: why for name, why in unfit.items() if name in told}
             left_out = analysis.setup.left_out.items()
             unfit = ignored | {name: why for name, why in left_out if why.is_unasked or why is LeftOut.COMPARED}
         if self.table:
@@ -136,7 +142,8 @@ class ColumnTicks(QObject):
         for summary in self.survey.summaries:
             name = summary.name
             why, direction = choice.why_unused(name, options), (options.monotonic or {}).get(name)
-            self.states[name] = ColumnState(summary, columns[name], label_of(options, name), why, direction)
+            title, has_words = label_of(options, name), asks_words(options, name)
+            self.states[name] = ColumnState(summary, columns[name], title, why, direction, has_words)
 
     def for_bulk(self, names: Iterable[str], is_ticked: bool) -> list[str]:
         """An identifier, or a part of the target, comes back only by a tick of its own."""

@@ -1,10 +1,11 @@
 """The Apply page: one typed case, a file to score, and next month's rows."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QWidget
 
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.combining.replaying import NewFiles
@@ -22,11 +23,23 @@ from treegui.gui.pages.parts import GAP, ChartCard, Page, TableCard, Views, colu
 from treegui.gui.shell.context import Context, PageName
 from treegui.gui.shell.exports import ROW_FORMATS
 from treegui.gui.tree.table_bar import TableBar
-from treegui.gui.widgets.basic import STRETCH, Choice, button, column, holding, label, row, scrolling, show_text
+from treegui.gui.widgets.basic import (
+    STRETCH,
+    Choice,
+    button,
+    column,
+    holding,
+    label,
+    row,
+    scrolling,
+    show_text,
+    unmnemonic,
+)
 from treegui.gui.widgets.cards import Card, Columns, PageHeading
 from treegui.gui.widgets.chart_view import ChartView
 from treegui.gui.widgets.panel import Panel, lacking
 from treegui.gui.widgets.table_view import TableView
+from treegui.model.derived.search import Search
 from treegui.model.features import Feature
 from treegui.model.predictor import Predictor
 from treegui.present.applying import Answer, LaterRows, Preview, answer, later_rows, preview
@@ -98,7 +111,7 @@ class CaseView(Panel):
     def _draw_form(self, sources: list[Feature], typical: dict[str, str]) -> None:
         self.texts = typical | self.texts
         if (
-            described := [(source.name, source.title, source.kind, source.levels) for source in sources]
+            described := [(source.name, source.title, source.kind, source.levels, source.search) for source in sources]
         ) != self._sources:
             self._sources = list(described)
             while self.form.rowCount():
@@ -110,7 +123,9 @@ class CaseView(Panel):
 
     def _field(self, feature: Feature) -> QWidget:
         typed = partial(self._typed, feature.name)
-        if feature.kind == "category":
+        if feature.search and feature.is_list:
+            return _option_ticks(feature, feature.search, self.texts[feature.name], typed)
+        if feature.kind == "category" and not feature.search:
             choice = Choice(feature.title, typed)
             names = map(feature.text, range(len(feature.levels)))
             choice.offer([*((name, name) for name in names), ("(blank)", "")], self.texts[feature.name])
@@ -155,6 +170,20 @@ class CaseView(Panel):
         self.steps.setVisible(len(found.steps) > 0)
         self.conclusion.setText(found.conclusion)
         self.to_tree.setVisible(len(found.nodes) == 1)
+
+
+def _option_ticks(feature: Feature, search: Search, text: str, typed: Callable[[str], None]) -> QWidget:
+    """A tick for each option that the model asks about. Those that are ticked make a list."""
+    options = [*map(str, feature.levels), "(any other)"]
+    boxes = {option: QCheckBox(unmnemonic(shortened(option, 2 * _LONGEST_NAME))) for option in options}
+
+    def listed() -> str:
+        return search.separator.join(option for option, box in boxes.items() if box.isChecked())
+
+    for option, box in boxes.items():
+        box.setChecked(search.tidy(option) in search.tidy(text))
+        box.clicked.connect(lambda: typed(listed()))
+    return holding(column(*boxes.values(), spacing=4))
 
 
 class FileView(Panel):

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from treegui.base.arrays import Floats, Integers
+from treegui.learn.derived.vocabulary import are_sentences
 from treegui.learn.prepare.likeness import Likeness, TableSample
 from treegui.learn.prepare.name_hints import Hint, hint_in
 from treegui.table.categories import looks_like_text
@@ -18,6 +19,7 @@ from treegui.table.kinds import as_floats, kind_of
 class Role(Enum):
     ORDINARY = auto()
     CODE = auto()  # Numbers that name places or kinds of thing, to be used as categories.
+    LIST = auto()  # Ticked options. See `learn/derived/lists.py`.
     IDENTIFIER = auto()
     REPEATING_IDENTIFIER = auto()  # Its rows belong together.
     FREE_TEXT = auto()
@@ -119,7 +121,7 @@ class _Values:
 def _role_of_words(values: _Values, likeness: Likeness, examples: list[str]) -> Role:
     length = float(np.mean([len(text) for text in examples]))
     if looks_like_text(values.distinct, values.filled, length) and values.hint not in _IDENTIFYING:
-        return Role.FREE_TEXT if length > 20 and " " in examples[0] else Role.IDENTIFIER
+        return Role.FREE_TEXT if are_sentences(examples) else Role.IDENTIFIER
     return values.identifier if values.name_individuals(likeness) else Role.ORDINARY
 
 

@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 from enum import StrEnum
 
 from treegui.base.words import find_name
+from treegui.learn.derived.text_parts import why_no_words
 from treegui.learn.options import Options
 from treegui.learn.prepare.columns import Columns
 from treegui.learn.prepare.identifiers import Role
@@ -68,13 +69,19 @@ def unused_inputs(
     return _unchosen(columns, roles, options) | tied
 
 
+def worded_columns(columns: Columns, options: Options) -> set[str]:
+    """Those whose words may be asked about. In a later table, a column may no longer hold text."""
+    return {name for name in (find_name(given, columns) for given in options.words) if not why_no_words(columns[name])}
+
+
 def _unchosen(columns: Columns, roles: Mapping[str, Role], options: Options) -> dict[str, LeftOut]:
     ignored = {find_name(name, columns) for name in options.ignore}
+    worded = worded_columns(columns, options)
     if options.columns is not None:
-        chosen = {find_name(name, columns) for name in options.columns} - ignored
+        chosen = {find_name(name, columns) for name in (*options.columns, *worded)} - ignored
         return {name: LeftOut.NOT_CHOSEN for name in roles if name not in chosen}
 
-    unused = {name: reason for name, role in roles.items() if (reason := left_out_for(role))}
+    unused = {name: reason for name, role in roles.items() if name not in worded and (reason := left_out_for(role))}
     unused |= {name: LeftOut.SOURCE for name in roles if columns[name].style.names_source}
     if options.holdout_by is not None:
         grouping = find_name(options.holdout_by, columns)

@@ -14,6 +14,7 @@ from treegui.base.threads import parallel, threads_for
 from treegui.base.words import find_name, fold, listing
 from treegui.learn.derived.formulas import calendar_parts
 from treegui.learn.derived.table import formula_notes, prepared
+from treegui.learn.derived.text_parts import no_words_note, option_features, word_features
 from treegui.learn.hashing import row_hashes, varies
 from treegui.learn.options import Options
 from treegui.learn.prepare import holdout
@@ -22,7 +23,7 @@ from treegui.learn.prepare.copies import groups_of_copies
 from treegui.learn.prepare.encoding import encode_input, encode_target
 from treegui.learn.prepare.holdout import best_identifier, standing_in_for_people
 from treegui.learn.prepare.identifiers import Role, are_codes, gives_each_its_outcome, role_of
-from treegui.learn.prepare.inputs import LeftOut, left_out_for, unused_inputs
+from treegui.learn.prepare.inputs import LeftOut, left_out_for, unused_inputs, worded_columns
 from treegui.learn.prepare.outcome import with_class_weights, with_outcome
 from treegui.learn.prepare.rotation import components
 from treegui.learn.prepare.shared_keys import Grouping, with_shared_keys
@@ -111,7 +112,9 @@ def set_up(
     inputs = [name for name in roles if name not in unused]
     if not inputs:
         reasons = "; ".join(f"{name!r} is left out ({reason})" for name, reason in list(unused.items())[:4])
-        raise TreeguiError(f"There is no column to learn from: {reasons or 'the table holds only the target'}.")
+        problem = f"There is no column to learn from: {reasons or 'the table holds only the target'}."
+        advice = "To ask about the words of free text, tick it in Data, or name it in the option words."
+        raise TreeguiError(f"{problem} {advice}" if LeftOut.FREE_TEXT in unused.values() else problem)
     setup = replace(setup, left_out={**setup.left_out, **unused})
     # Rows are known by the file's own cells, so that a formula or a merge leaves the same ones held out.
     raw_roles = roles if columns is raw_columns else _roles(raw_columns, setup, progress, of=roles)
@@ -120,23 +123,28 @@ def set_up(
     training = setup.problem
     directed = {find_name(name, columns) for name in options.monotonic or ()}
 
-    def encode(name: str) -> tuple[Feature, Floats]:
+    worded, taken = worded_columns(columns, options), set(map(fold, columns))
+    identifiers = [columns[name] for name, why in unused.items() if why is LeftOut.IDENTIFIER]
+
+    def encode(name: str) -> list[tuple[Feature, Floats]]:
         progress.check()
         column = columns[name]
+        if name in worded:
+            return word_features(raw_columns[name], identifiers, training, taken, progress)
+        if column.list_form:
+            return option_features(column, column.list_form, training, taken)
         is_code = roles[name] is Role.CODE or (
             column.kind == "number" and are_codes(column.series, column.table, training.targets[0].name)
         )
-        return encode_input(column, training.rows, is_code and name not in directed)
+        feature, values = encode_input(column, training.rows, is_code and name not in directed)
+        has_parts = feature.kind == "date" and name not in directed and not options.plain_dates
+        return [(feature, values), *(calendar_parts(feature, column, training.rows, taken) if has_parts else ())]
 
-    features, encoded = [], []
     threads = options.threads or threads_for(len(frame))
-    for name, (feature, values) in zip(inputs, parallel(encode, inputs, threads), strict=True):
-        features.append(feature)
-        encoded.append(values)
-        if feature.kind == "date" and name not in directed and not options.plain_dates:
-            for part, codes in calendar_parts(feature, columns[name], training.rows, taken=set(map(fold, columns))):
-                features.append(part)
-                encoded.append(codes)
+    found = [pair for of_column in parallel(encode, inputs, threads) for pair in of_column]
+    features, encoded = [feature for feature, _ in found], [values for _, values in found]
+    wordless = worded.intersection(inputs) - {feature.column.name for feature in features if feature.column.levels}
+    setup = replace(setup, notes=(*setup.notes, *map(no_words_note, sorted(wordless))))
     if options.rotate:
         features, encoded = components(features, encoded, training.rows)
     targets = with_class_weights(training) if options.balance else training.targets
@@ -241,7 +249,9 @@ def _roles(columns: Columns, setup: Setup, progress: Progress, of: Collection[st
     problem, roles = setup.whole, {}
     for name, column in columns.items():
         progress.check()
-        if name in of:
+        if name in of and column.list_form:
+            roles[name] = Role.LIST
+        elif name in of:
             is_counted = setup.weights_as == COUNTS and column.formula is None
             roles[name] = role_of(column.series, column.table, problem.times_used) if is_counted else column.role
             is_usable = not is_counted and column.formula is None and not left_out_for(roles[name])

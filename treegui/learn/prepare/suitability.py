@@ -6,7 +6,9 @@ from dataclasses import replace
 from treegui.base.errors import TreeguiError
 from treegui.base.words import find_name, fold
 from treegui.learn.derived.table import prepared, require_sound
+from treegui.learn.derived.text_parts import require_words
 from treegui.learn.options import Affects, Options, affecting
+from treegui.learn.prepare.columns import columns_of
 from treegui.model.targets import Target
 from treegui.table.filters import require_matches
 from treegui.table.read import Table
@@ -49,6 +51,8 @@ def require_named(options: Options, table: Table) -> None:
     for name in (*named, *(options.labels or ())):
         if name is not None:
             find_name(name, frame.columns)
+    for name in options.words:
+        require_words(columns_of(prepared(table, options))[find_name(name, frame.columns)])
     require_matches(options.where, frame)
 
 
@@ -73,6 +77,7 @@ def in_force(options: Options, names: Collection[str]) -> tuple[Options, list[st
         where=tuple(condition for condition in options.where if is_there(condition.column)),
         columns=None if options.columns is None else tuple(filter(is_there, options.columns)),
         ignore=tuple(filter(is_there, options.ignore)),
+        words=tuple(filter(is_there, options.words)),
         monotonic={name: way for name, way in (options.monotonic or {}).items() if is_there(name)},
     )
     return options, notes

@@ -10,6 +10,8 @@ from treegui.model.derived.calendar import CalendarPart
 from treegui.model.derived.component import Component
 from treegui.model.derived.derivation import Derivation
 from treegui.model.derived.formula import Formula
+from treegui.model.derived.presence import Presence
+from treegui.model.derived.search import Search
 from treegui.model.features import Feature, lineage
 from treegui.model.profile import Bounds, Profile
 from treegui.model.scope import MeetsFilter
@@ -18,7 +20,9 @@ from treegui.table.kinds import date_text
 from treegui.table.zones import UTC
 
 # Every way of deriving a feature, by its name in a stored model.
-DERIVATIONS: dict[str, type[Derivation]] = {way.method: way for way in (Component, Formula, CalendarPart, MeetsFilter)}
+DERIVATIONS: dict[str, type[Derivation]] = {
+    way.method: way for way in (Component, Formula, CalendarPart, Presence, MeetsFilter)
+}
 
 
 class FeatureWriter:
@@ -45,8 +49,9 @@ class FeatureWriter:
             spellings=dict(feature.spellings) or None,
             from_table=feature.from_table,
             partial=feature.is_partial,
-            matches_part=feature.matches_part,
         )
+        if feature.search:
+            document["search"] = feature.search.to_document()
         if derivation := feature.derivation:
             inputs = [
                 self._places[operand.reading] if operand.derivation else self.document(operand)
@@ -113,8 +118,11 @@ def _described(document: Json) -> Feature:
     require(kind in ("number", "date", "category"), f"{kind!r} is no kind of column")
     require(notation in (None, ".", ",", "day-first", "month-first"), "a notation is unknown")
     require(isinstance(unit, str | None), "a unit is not text")
-    levels, matches_part = labels(document.get("categories", [])), bool(document.get("matches_part"))
-    require(len(levels) == 1 or not matches_part, "a filter is unsound")
+    levels = labels(document.get("categories", []))
+    search = Search.from_document(document["search"]) if "search" in document else None
+    if document.get("matches_part"):
+        search = Search.for_parts(map(str, levels))
+    require(search is None or (kind == "category" and len(levels) <= 1), "a search is unsound")
     return Feature(
         name=str(document["name"]),
         kind=kind,
@@ -127,7 +135,7 @@ def _described(document: Json) -> Feature:
         profile=_profile(document["profile"], kind) if "profile" in document else None,
         from_table=str(document["from_table"]) if document.get("from_table") else None,
         is_partial=bool(document.get("partial")),
-        matches_part=matches_part,
+        search=search,
     )
 
 

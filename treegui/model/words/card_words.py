@@ -91,6 +91,9 @@ def few_rows(tree: Tree) -> float:
 
 def _branch_words(model: Predictor, tree: Tree, node: int) -> CardWords:
     feature, condition = branch_condition(tree, node, model.features)
+    if answer := condition.answer(feature):
+        column, term = (shortened(name, _LONGEST_NAME) for name in (feature.subject, answer[1]))
+        return CardWords(column=column, verb=answer[0], test=(term,))
     test, own_verb = _test(feature, condition), verb(feature)
     has_verb = test[0] == own_verb
     # A formula has a name that the user chose, and its recipe would crowd every card that tests it.

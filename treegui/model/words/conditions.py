@@ -59,6 +59,8 @@ class Condition:
 
     def test(self, feature: Feature, most: int | None = None) -> str:
         """In words, without the column's name. A long list of categories is summed up, or cut to about `most`."""
+        if answer := self.answer(feature):
+            return " ".join(answer)
         if self.only_blank or (self.levels == frozenset() and self.blank and not feature.is_partial):
             return "is blank" if self.blank else "matches nothing"
         words = self._levels_text(feature, self.levels, most) if self.levels is not None else self._range_text(feature)
@@ -67,6 +69,12 @@ class Condition:
         if not (self.blank and self.saw_blanks):
             return words
         return f"{words}, or blank" if " or " in words or " and " in words else f"{words} or blank"
+
+    def answer(self, feature: Feature) -> tuple[str, str] | None:
+        """Of a question about a list or a text, the verb and the term of the one answer that passes."""
+        if feature.derivation is None or not feature.is_text_part or len(self.levels or ()) != 1:
+            return None
+        return feature.derivation.answer(min(self.levels or ()))
 
     def only_value(self, feature: Feature) -> int | None:
         """Of a column that holds 0 and 1 alone, the one that passes."""

@@ -1,11 +1,12 @@
 """A model as a Python module with no dependencies: its nodes as data, and a loop that walks them."""
 
 import math
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from functools import singledispatch
 from typing import Any
 
 from treegui.base.files import resource, write_text
+from treegui.model.derived.search import Search
 from treegui.model.features import Feature, lineage
 from treegui.model.kinds import Scorecard, SingleTree
 from treegui.model.lines import HALF
@@ -15,7 +16,7 @@ from treegui.model.tree import Tree
 from treegui.output.readings import unit_endings
 from treegui.output.request import ExportRequest
 from treegui.present.document import record_comment
-from treegui.table.categories import label_key
+from treegui.table.categories import Label
 from treegui.table.units import CLOCK_UNITS, is_measure
 
 _DATA_GOES_HERE = "# The model.\n"
@@ -89,8 +90,8 @@ def _column(feature: Feature, places: Mapping[Hashable, int]) -> dict[str, Any]:
     column: dict[str, Any] = {"name": feature.name, "kind": "time" if feature.unit in CLOCK_UNITS else feature.kind}
     if feature.codes:
         column["missing"] = list(feature.codes)
-    if feature.matches_part:
-        return column | {"kind": "part", "part": label_key(feature.levels[0])}
+    if feature.search:
+        return column | {"kind": "text", **search_data(feature.search, feature.levels)}
     if feature.kind == "category":
         codes = dict.fromkeys(feature.blank_texts) | feature.codes_by_text
         return column | {"codes": codes, "numbers": feature.codes_by_number}
@@ -100,6 +101,10 @@ def _column(feature: Feature, places: Mapping[Hashable, int]) -> dict[str, Any]:
         endings = unit_endings(feature.unit) if is_measure(feature.unit) else [feature.unit]
         column |= {"unit": feature.unit, "endings": endings, "decimal": feature.notation}
     return column
+
+
+def search_data(search: Search, terms: Sequence[Label]) -> dict[str, Any]:
+    return {"needle": search.needle(terms), "separator": search.separator, "swaps": search.swaps}
 
 
 def _functions(features: list[Feature]) -> list[str]:

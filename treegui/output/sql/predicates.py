@@ -13,9 +13,9 @@ from treegui.model.predictor import Predictor
 from treegui.model.profile import Bounds
 from treegui.model.words.conditions import Condition, Rule
 from treegui.output.sql.syntax import Syntax
+from treegui.output.sql.texts import Texts
 from treegui.output.sql.values import Values
 from treegui.scoring.scale import FAR
-from treegui.table.categories import label_key
 
 _NEVER = "0 = 1"
 # The years 1 to 9999, in seconds since 1970. Many databases refuse any other date.
@@ -37,7 +37,7 @@ class Predicates:
     def __init__(self, model: Predictor, syntax: Syntax) -> None:
         self.features = model.features
         self.values = Values(model, syntax, self._place_among_levels)
-        self._syntax = syntax
+        self._syntax, self._texts = syntax, Texts(syntax, self.values.steps)
         # The leaves of a large tree share most of their conditions.
         self._meets = cache(self._write_condition)
         self._value = self.values.of
@@ -80,6 +80,11 @@ class Predicates:
         return f"CASE {' '.join(branches)} ELSE {UNSEEN:.0f} END"
 
     def _write_condition(self, feature: Feature, condition: Condition) -> str:
+        if feature.is_text_part and len(condition.levels or ()) == 1:  # Far shorter than to compare its value.
+            test = (
+                self._texts.has_term(feature.column) if feature.column.levels else self._texts.is_blank(feature.column)
+            )
+            return test if condition.levels == {1} else f"NOT ({test})"
         if condition.levels is not None:
             return self._in_categories(feature, condition, condition.levels)
         value = self._value(feature)
@@ -120,16 +125,16 @@ class Predicates:
         if feature.derivation is not None:
             codes = [[str(level)] for level in range(len(feature.levels))]
             return _CategoryKey(expression=f"COALESCE({self._value(feature)}, -1)", by_level=codes, blanks=["-1"])
+        if feature.search:
+            found = f"WHEN {self._texts.has_term(feature)} THEN 0 " if feature.levels else ""
+            place = f"CASE {found}WHEN NOT ({self._texts.is_blank(feature)}) THEN -1 END"
+            return _CategoryKey(expression=place, by_level=[["0"]], blanks=[])
         are_numbers = all(type(level) in (int, float) for level in feature.levels)
         if feature.levels and are_numbers and not feature.spellings:
             numbers = [[syntax.literal(level)] for level in feature.levels]
             are_exact = all(abs(float(level)) < _LARGEST_EXACT for level in feature.levels)
             number = self.values.number(feature) if are_exact else syntax.column(feature.name)
             return _CategoryKey(expression=number, by_level=numbers, blanks=[])
-        if feature.matches_part:
-            text, part = f"LOWER({syntax.trimmed_text(feature.name)})", syntax.literal(label_key(feature.levels[0]))
-            found = f"CASE WHEN REPLACE({text}, {part}, '') <> {text} THEN 0 WHEN {text} <> '' THEN -1 END"
-            return _CategoryKey(expression=found, by_level=[["0"]], blanks=[])
 
         spellings = [feature.spelt(level) for level in range(len(feature.levels))]
         if all(isinstance(level, bool) for level in feature.levels):  # Many databases keep these as 1 and 0.

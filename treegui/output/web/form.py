@@ -11,7 +11,7 @@ from treegui.base.words import fold
 from treegui.model.features import Feature, lineage
 from treegui.model.predictor import Predictor
 from treegui.model.stored.sharing import as_shared
-from treegui.output.code.python import scorer_data
+from treegui.output.code.python import scorer_data, search_data
 from treegui.present.blocks import class_colours
 from treegui.scoring.scale import plausible
 from treegui.table.units import CLOCK_UNITS, DURATION, PERCENT, is_measure, show_value
@@ -24,9 +24,10 @@ _ANOTHER = "\0"
 class Field:
     name: str
     title: str
-    reader: str  # The key, in `READERS` of form.js, of what turns its text into a number.
+    reader: str  # The key, in `READERS` of form.js, of what reads its controls.
     hint: str = ""
     choices: tuple[str, ...] = ()
+    separator: str = ""  # Between the options that are ticked.
 
 
 class Form:
@@ -70,6 +71,10 @@ class Form:
         """Each choice is encoded here, so that the script need know nothing of spellings and merges."""
         place = [field.name for field in self.fields].index(feature.name)
         field = self.fields[place]
+        if feature.search:
+            return {"field": place, "search": search_data(feature.search, feature.levels)}
+        if field.reader == "text":
+            return {"field": place, "texts": list(feature.codes_by_text.items())}
         if field.reader != "choice":
             limits = feature.profile and feature.profile.bounds
             if limits and feature.kind != "date":
@@ -83,6 +88,11 @@ def _field(readings: list[Feature]) -> Field:
     """A formula and a split may read one column in different ways, and so know different categories."""
     first = readings[0]
     name, title, unit = first.name, first.title, first.unit
+    if first.search and all(feature.is_list for feature in readings):
+        options = _distinct(str(option) for feature in readings for option in feature.levels)
+        return Field(name, title, "options", choices=options, separator=first.search.separator)
+    if any(feature.search for feature in readings):
+        return Field(name, title, "text")
     if any(feature.kind == "category" for feature in readings):
         spellings = (
             text for feature in readings for code in range(len(feature.levels)) for text in feature.spelt(code)

@@ -9,12 +9,13 @@ import math
 from collections.abc import Hashable, Sequence
 
 from treegui.base.errors import TreeguiError
+from treegui.model.derived.search import Search
 from treegui.model.features import Feature
 from treegui.model.predictor import Predictor
 from treegui.model.tree import Tree
 from treegui.model.words.conditions import Condition, Rule, leaf_rules
 from treegui.output.workbook.cells import ModelSheet, letter
-from treegui.output.workbook.inputs import BLANK_PLACE, FIRST_LEVEL_PLACE, read
+from treegui.output.workbook.inputs import BLANK_PLACE, FIRST_LEVEL_PLACE, read, search_place, tidied
 from treegui.scoring.flags import Flag, Oddity
 from treegui.table.units import is_measure
 
@@ -46,6 +47,7 @@ class Formulas:
         self._in_use = self._work(self._is_in_use())
         self._places = {name: model_sheet.place_of(name) for name in self.input_names}
         self._cells: dict[Hashable, str] = {}
+        self._tidied: dict[tuple[str, Search], str] = {}
         for feature in model.all_read:
             self._cells[feature.reading] = self.step(
                 self._derived(feature) if feature.derivation else self._read(feature)
@@ -136,8 +138,15 @@ class Formulas:
         return f"INDEX({_OWN_INPUTS},1,{self._places[source.name]})"
 
     def _read(self, source: Feature) -> str:
+        cell, sheet, search = self._pasted(source), self._model_sheet, source.search
+        if search and (source.name, search) not in self._tidied:
+            self._tidied[source.name, search] = tidied(source.name, search, cell, sheet, self.step)
+        if search:
+            value = search_place(source, search, self._tidied[source.name, search], sheet)
+        else:
+            value = read(source, cell, sheet, self.step)
         # Tested outside, so that a missing column stays an error and is not taken for a blank.
-        return f"IF({self._places[source.name]}>0,{read(source, self._pasted(source), self._model_sheet, self.step)})"
+        return f"IF({self._places[source.name]}>0,{value})"
 
     def _in_categories(self, feature: Feature, cell: str, conditions: list[Condition]) -> str:
         """For each leaf, whether the cell meets its condition."""

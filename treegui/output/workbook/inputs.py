@@ -8,6 +8,7 @@ from typing import Any
 
 from treegui.base.words import exact
 from treegui.formula.writing import Step
+from treegui.model.derived.search import Search
 from treegui.model.features import Feature
 from treegui.output.readings import SUMMER_TIME, offsets_of, unit_endings
 from treegui.output.workbook.cells import ModelSheet
@@ -17,6 +18,8 @@ from treegui.table.units import EXCEL_DAY_OF_1970, PERCENT, SECONDS_IN_A_DAY, is
 
 # A leaf's condition on categories is a string with y or n for each. These are places in it.
 BLANK_PLACE, UNSEEN_PLACE, FIRST_LEVEL_PLACE = 1, 2, 3
+_SWAPS_IN_A_STEP = 40  # Formulas nest 64 deep.
+_TAB_IN_LIBREOFFICE = ("\x01", "\t")  # As its formulas see one in a cell of several lines.
 _BEFORE_ANY_DATE = -1e12  # In seconds since 1970.
 
 
@@ -35,6 +38,31 @@ def read(source: Feature, cell: str, sheet: ModelSheet, step: Step) -> str:
         number = step(value)
         value = f"IF(ISNUMBER(MATCH({number},{sheet.store(f'{source.name}: missing', source.codes)},0)),NA(),{number})"
     return f'IFERROR({value},"")'
+
+
+def tidied(name: str, search: Search, cell: str, sheet: ModelSheet, step: Step) -> str:
+    """Add the steps that make a cell ready for `search_place`, and give the last one's cell."""
+    separator = _text(name, search.separator, sheet)
+    text = f'{separator}&LOWER(IFERROR({cell}&"",""))&{separator}'
+    for done, (old, new) in enumerate([_TAB_IN_LIBREOFFICE, *search.swaps]):
+        text = step(text) if done and not done % _SWAPS_IN_A_STEP else text
+        text = f"SUBSTITUTE({text},{_text(name, old, sheet)},{_text(name, new, sheet)})"
+    return step(text)
+
+
+def search_place(source: Feature, search: Search, text: str, sheet: ModelSheet) -> str:
+    """The place of a feature that has a search, from its `tidied` text."""
+    place = str(UNSEEN_PLACE)
+    if needle := search.needle(source.levels):
+        place = f"IF(ISNUMBER(FIND({_text(source.name, needle, sheet)},{text})),{FIRST_LEVEL_PLACE},{place})"
+    return f'IF(TRIM(SUBSTITUTE({text},{_text(source.name, search.separator, sheet)},""))="",{BLANK_PLACE},{place})'
+
+
+def _text(name: str, text: str, sheet: ModelSheet) -> str:
+    """A line break or a lone space is safer by its code than in a cell."""
+    if len(text) > 2 and text.isprintable():
+        return sheet.cell(f"{name}: text", text)
+    return "&".join(f"_xlfn.UNICHAR({ord(character)})" for character in text) or '""'
 
 
 def _number_in_text(source: Feature, cell: str, sheet: ModelSheet, step: Step) -> str:
@@ -83,10 +111,6 @@ def _offset(cell: str) -> str:
 def _category_place(source: Feature, cell: str, sheet: ModelSheet, step: Step) -> str:
     """Numbers and truth values match by value first, since their text differs between languages: 1,5 and WAHR."""
     text = f'TRIM({cell}&"")'
-    if source.matches_part:
-        part = sheet.cell(f"{source.name}: part", str(source.levels[0]))
-        found = f"IF(ISNUMBER(FIND(LOWER({part}),LOWER({text}))),{FIRST_LEVEL_PLACE},{UNSEEN_PLACE})"
-        return f'IF({text}="",{BLANK_PLACE},{found})'
 
     def looked_up(heading: str, places: Mapping[Any, int], is_match: str) -> str:
         keys = sheet.store(f"{source.name}: {heading}", list(places))

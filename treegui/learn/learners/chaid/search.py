@@ -77,4 +77,5 @@ def ranked(found: list[Merged | None]) -> list[Merged]:
 
 def _log_ways(bins: Bins, sizes: Floats, n_groups: int) -> float:
     n_categories = int(np.count_nonzero(sizes))
-    return log_groupings(n_categories, n_groups, ordered=bins.is_ordered, has_blanks=bool(sizes[bins.blank]))
+    log_ways = log_groupings(n_categories, n_groups, ordered=bins.is_ordered, has_blanks=bool(sizes[bins.blank]))
+    return log_ways + math.log(bins.feature.n_tried)
