@@ -100,7 +100,7 @@ def _searches(sought: Sequence[tuple[Part, str]], columns: Columns) -> Iterator[
         search = Search.for_parts(of_column, characters_in(column.series))
         tidied = search.tidied(column.series)
         for term in of_column:
-            yield Feature.searching(column.name, search, (term,)), tidied.encoded((term,))
+            yield Feature.searching(column.name, search, (term,), column.style.from_table), tidied.encoded((term,))
 
 
 def _operand(column: Column, texts: Collection[str]) -> tuple[Feature, Floats]:

@@ -15,6 +15,7 @@ def _is_word(feature: Feature) -> bool:
 
 def with_recipes_of(model: Predictor, options: Options) -> Options:
     targets = [target.formula or target.as_feature for target in model.targets]
+    targets += model.target.tests
     formulas, labels = {}, {target.name: target.label or "" for target in model.targets}
     merges: dict[str, dict[str, list[str]]] = {}
     for feature in (inner for outer in (*targets, *model.features) for inner in outer.with_all_inputs):

@@ -179,7 +179,7 @@ def _features(
 
     def encoded(presence: Presence, search: Search) -> tuple[Feature, Floats]:
         levels = (presence.term,) if presence.term else ()
-        source = replace(Feature.searching(column.name, search, levels), profile=profile)
+        source = replace(Feature.searching(column.name, search, levels, column.style.from_table), profile=profile)
         name = " ".join([column.name, *presence.answer(1)])
         feature = Feature(name, "category", levels=ANSWERS, derivation=presence, inputs=(source,))
         return feature, column.shared(feature.reading, lambda: presence.compute([tidied(search).encoded(levels)]))
