@@ -62,9 +62,9 @@ class Feature:
         object.__setattr__(self, "reading", reading)
 
     @classmethod
-    def searching(cls, name: str, search: Search, terms: tuple[Label, ...]) -> "Feature":
+    def searching(cls, name: str, search: Search, terms: tuple[Label, ...], from_table: str | None) -> "Feature":
         """A column as it is read to find one term. With none, it only tells which cells are blank."""
-        return cls(name, "category", levels=terms, is_partial=True, search=search)
+        return cls(name, "category", levels=terms, is_partial=True, search=search, from_table=from_table)
 
     @property
     def is_searched(self) -> bool:

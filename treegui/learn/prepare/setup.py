@@ -144,7 +144,8 @@ def set_up(
     found = [pair for of_column in parallel(encode, inputs, threads) for pair in of_column]
     features, encoded = [feature for feature, _ in found], [values for _, values in found]
     wordless = worded.intersection(inputs) - {feature.column.name for feature in features if feature.column.levels}
-    setup = replace(setup, notes=(*setup.notes, *map(no_words_note, sorted(wordless))))
+    if is_for_training:
+        setup = replace(setup, notes=(*setup.notes, *map(no_words_note, sorted(wordless))))
     if options.rotate:
         features, encoded = components(features, encoded, training.rows)
     targets = with_class_weights(training) if options.balance else training.targets
