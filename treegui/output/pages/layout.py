@@ -34,7 +34,7 @@ def laid_out(request: ExportRequest, paper: Paper) -> tuple[Document, list[Page]
     for section in document.sections:
         request.progress.check()
         if section.blocks_of(TreeDrawing):
-            pages += model_pages(request, section, paper.size, len(pages) + 1, paper.pointer)
+            pages += model_pages(request.member, request, section, paper.size, len(pages) + 1, paper.pointer)
         else:
             pages += _section_pages(section, document, paper.size)
     for number, page in enumerate(pages[1:], start=2):

@@ -1,13 +1,15 @@
 """The model's drawing. A tree too large to be read on one page goes on to others, a branch to each."""
 
 from collections import deque
+from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import partial, singledispatch
 
 import numpy as np
 from PySide6.QtCore import QRectF, QSizeF
 
 from treegui.base.words import count
+from treegui.model.kinds import Scorecard
 from treegui.model.predictor import Predictor
 from treegui.model.words.card_words import CardWords, card_words
 from treegui.output.pages.frames import foot, frame
@@ -16,6 +18,7 @@ from treegui.output.pictures.cards import Wording
 from treegui.output.pictures.heading import legend
 from treegui.output.pictures.layout import deepest_level
 from treegui.output.pictures.pictures import Picture
+from treegui.output.pictures.scorecard import scorecard_pages
 from treegui.output.pictures.text import TEXT_PIXELS
 from treegui.output.pictures.tree_picture import TreePicture
 from treegui.output.request import ExportRequest
@@ -23,16 +26,19 @@ from treegui.present.blocks import Role, Section, Text
 from treegui.present.card_notes import card_wording
 
 _LARGEST_POINTS, _LEGIBLE_POINTS, _SMALLEST_POINTS = 16, 9, 1  # PowerPoint has no smaller text.
-_KEY_POINTS = 10
+_LARGER_POINTS, _KEY_POINTS = (11, 13, 16), 10
 _BORDER = 10  # A picture brings an empty one of its own, which may lie outside the room.
 _MOST_PAGES = 30  # No audience follows a tree further.
 _MOST_NODES_ON_A_PAGE = 63  # Six full levels. More are never legible, so they are not tried.
 _LEAVES_TO_MOVE = 8  # A branch of about this size is worth a page of its own.
 
 
-def model_pages(request: ExportRequest, section: Section, paper: QSizeF, number: int, pointer: str) -> list[Page]:
-    """`number` is that of the first."""
-    model, pages = request.member, list[Page]()
+@singledispatch
+def model_pages(
+    model: Predictor, request: ExportRequest, section: Section, paper: QSizeF, number: int, pointer: str
+) -> list[Page]:
+    """`model` is the request's member, and `number` is that of the first page."""
+    pages: list[Page] = []
     section = replace(section, blocks=[Text(request.member_note, Role.ASIDE), *section.blocks])
     wording = card_wording(request.analysis) or partial(card_words, model)
     most_pages = _MOST_PAGES if model is request.model else 1  # One tree of many is only an example.
@@ -60,14 +66,25 @@ def model_pages(request: ExportRequest, section: Section, paper: QSizeF, number:
     return pages
 
 
+@model_pages.register
+def _(
+    model: Scorecard, request: ExportRequest, section: Section, paper: QSizeF, number: int, pointer: str
+) -> list[Page]:
+    first, later = frame(section, paper), frame(section, paper, is_first=False)
+    pages: list[Page] = []
+    for picture in scorecard_pages(model, (first.body.width(), first.body.height())):
+        around = later if pages else first
+        placed = _centred(picture, around.body)
+        placed.box.moveTop(around.body.top())
+        pages.append([*around.items, placed])
+    return pages
+
+
 def _legible_part(
     model: Predictor, wording: Wording, root: int, sideways: bool | None, area: QRectF, pointers: list[str]
 ) -> tuple[TreePicture, list[int]]:
     """As much under `root` as can be read on one page, and the nodes whose branches go on the next free pages."""
-    room = (area.width() * TEXT_PIXELS / _LEGIBLE_POINTS, area.height() * TEXT_PIXELS / _LEGIBLE_POINTS)
-    tree = model.outline
-    if model.top_depth:  # Several small trees are packed onto one page.
-        return TreePicture(model, sideways, room=room), []
+    tree = model.tree
     is_below = tree.under(root)
     is_below[root] = False
     stops = tree.is_leaf | (is_below & (tree.depth == deepest_level(tree, root, _MOST_NODES_ON_A_PAGE)))
@@ -82,12 +99,24 @@ def _legible_part(
     while True:
         is_shown, order = is_below & tree.visible(stops), tree.reading_order
         unfinished = order[(is_shown & stops & ~tree.is_leaf)[order]].tolist()
-        picture = TreePicture(model, sideways, root=root, stops=stops, room=room, wording=partial(words, unfinished))
+        drawn = partial(TreePicture, model, sideways, root=root, stops=stops, wording=partial(words, unfinished))
+        picture = _largest(drawn, area)
         branches = np.flatnonzero(is_shown & ~stops)
         if _text_points(picture, area) >= _LEGIBLE_POINTS or not len(branches):
             return picture, unfinished[: len(pointers)]
         ends = tree.sum_up(is_shown & stops)[branches]
         stops[branches[np.abs(ends - _LEAVES_TO_MOVE).argmin()]] = True
+
+
+def _largest(drawn: Callable[..., TreePicture], area: QRectF) -> TreePicture:
+    """A tree arranges itself for its room. In a smaller one its cards wrap, and it may then be shown larger."""
+    pictures = []
+    for points in (_LEGIBLE_POINTS, *_LARGER_POINTS):
+        room = area.size() * (TEXT_PIXELS / points)
+        pictures.append(drawn(room=(room.width(), room.height())))
+        if _text_points(pictures[-1], area) < points:
+            break
+    return max(pictures, key=lambda picture: _text_points(picture, area))
 
 
 def _text_points(picture: Picture, area: QRectF) -> float:

@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import groupby
 
 import numpy as np
@@ -13,7 +13,6 @@ from treegui.base.words import shortened
 from treegui.output.pages.items import (
     CELL_MARGIN,
     Cell,
-    Fill,
     Grid,
     Page,
     Paragraph,
@@ -24,15 +23,16 @@ from treegui.output.pages.items import (
 )
 from treegui.output.pictures.shading import tint
 from treegui.output.pictures.theme import LIGHT
-from treegui.present.blocks import ABOVE, BELOW, Block, Chart, Column, Finding, Findings, Holds, Table
+from treegui.present.blocks import Block, Chart, Column, Finding, Findings, Holds, Table
 
 _TITLE_POINTS, _NOTE_POINTS, _UNDER_HEADING = 14, 11, 8
-_TABLE_POINTS = (15, 14, 13, 12, 11)  # The last is also for a table that takes several pages.
+_TABLE_POINTS = (15, 14, 13, 12, 11)  # A table has the largest that takes no more pages than the last.
+_SIZES_IF_LONG = 3  # One that takes several pages keeps to the smallest few.
 _CHART_POINTS, _SMALLEST_CHART_POINTS = 13, 9
 _LOWEST_PLOT, _NARROWEST_CHART, _BAR_PITCH, _KEY_HEIGHT = 190, 260, 1.6, 26  # The pitch is in text sizes.
 # In text sizes. Rows share the height that is left over: up to so much each, or so much in all if they are few.
 _LEAST_PADDING, _MOST_PADDING, _ALL_PADDING = 0.6, 2.2, 14
-_WIDEST_LABEL, _NARROWEST_PROSE, _BARS_WIDTH, _BAR_HEIGHT = 16, 15, 7, 0.9  # In text sizes.
+_WIDEST_LABEL, _NARROWEST_PROSE = 16, 15  # In text sizes.
 _LONGEST_TITLE, _LONGEST_TEXT = 200, 900  # Characters. More would not fit a page.
 
 
@@ -93,10 +93,6 @@ class _GridPanel(Panel):
     def _widths(self, points: int, width: float) -> list[float]:
         """They come to more than `width` if it is too narrow."""
 
-    def _bars(self, grid: Grid, places: Sequence[int], points: int) -> Iterator[Fill]:
-        """`places` says which of all the rows are in the grid."""
-        yield from ()
-
     def _heights(self, points: int, widths: Sequence[float]) -> list[float]:
         def height(row: Row) -> float:
             sized = zip(row.cells, row.widths(widths), strict=True)
@@ -112,20 +108,29 @@ class _GridPanel(Panel):
         return self.heading_height(width) + self._height(_TABLE_POINTS[-1], width)
 
     def pages(self, first: QRectF, later: QRectF) -> list[Page]:
-        area = self._headed(first)[1]
-        sizes = [points for points in _TABLE_POINTS if self.n_rows * points < area.height()]
-        points = next((size for size in sizes if self._height(size, area.width()) <= area.height()), _TABLE_POINTS[-1])
-        widths = np.array(self._widths(points, area.width()))
-        widths *= area.width() / widths.sum()
-        rows, heights, pages = self._rows(points), np.array(self._heights(points, widths.tolist())), []
-        for places in self._shared_out(heights, area.height(), self._headed(later)[1].height()):
+        area, later_height = self._headed(first)[1], self._headed(later)[1].height()
+
+        def fitted(points: int) -> tuple[Floats, Floats, list[list[int]]]:
+            widths = np.array(self._widths(points, area.width()))
+            widths *= area.width() / widths.sum()
+            heights = np.array(self._heights(points, widths.tolist()))
+            return widths, heights, self._shared_out(heights, area.height(), later_height)
+
+        def is_as_good(points: int) -> bool:
+            return self._height(points, area.width()) <= fewest * area.height() and len(fitted(points)[2]) <= fewest
+
+        fewest = len(fitted(_TABLE_POINTS[-1])[2])
+        sizes = _TABLE_POINTS if fewest == 1 else _TABLE_POINTS[-_SIZES_IF_LONG:]
+        points = next(filter(is_as_good, sizes[:-1]), sizes[-1])
+        (widths, heights, parts), rows, pages = fitted(points), self._rows(points), list[Page]()
+        for places in parts:
             page, room = self._headed(later if pages else first)
             is_padded = np.array([not rows[place].is_heading for place in places])
             spare = max(room.height() - heights[places].sum(), 0) / max(is_padded.sum(), 1)
             padded = heights[places] + is_padded * min(spare, max(_MOST_PADDING, _ALL_PADDING / self.n_rows) * points)
             room.setHeight(padded.sum())
             grid = Grid(room, widths.tolist(), padded.tolist(), [rows[place] for place in places], self.description)
-            pages.append([*page, grid, *self._bars(grid, places, points)])
+            pages.append([*page, grid])
         return pages
 
     def _shared_out(self, heights: Floats, first_room: float, later_room: float) -> list[list[int]]:
@@ -148,8 +153,6 @@ class _GridPanel(Panel):
 
 
 class TablePanel(_GridPanel):
-    """A column that has bars is followed by an empty one, on which they lie."""
-
     def __init__(self, table: Table, shows_title: bool) -> None:
         super().__init__(table.title if shows_title else "", table.note)
         self.table, self.n_rows, self.has_headings = table, len(table), any(table.headings)
@@ -157,8 +160,6 @@ class TablePanel(_GridPanel):
         self.texts = {column: [shortened(text, _LONGEST_TEXT) for text in column.texts] for column in table.columns}
 
     def _rows(self, points: int) -> list[Row]:
-        empty = Cell([Paragraph("", points)])
-
         def heading(column: Column) -> Cell:
             return Cell([Paragraph(column.heading, self._heading_points(points), LIGHT.muted, True)], column.is_figure)
 
@@ -168,12 +169,8 @@ class TablePanel(_GridPanel):
             is_heading = not self.has_headings and column is self.table.columns[0]
             return Cell([Paragraph(self.texts[column][row], points, bold=is_heading)], column.is_figure, ground)
 
-        def spaced(cells: Sequence[Cell]) -> list[Cell]:
-            pairs = zip(self.table.columns, cells, strict=True)
-            return [part for column, cell in pairs for part in ([cell, empty] if column.bars else [cell])]
-
-        rows = [Row(spaced([cell(column, row) for column in self.table.columns])) for row in range(self.n_rows)]
-        return [Row(spaced(list(map(heading, self.table.columns))), True), *rows] if self.has_headings else rows
+        rows = [Row([cell(column, row) for column in self.table.columns]) for row in range(self.n_rows)]
+        return [Row(list(map(heading, self.table.columns)), is_heading=True), *rows] if self.has_headings else rows
 
     def _heading_points(self, points: int) -> int:
         return max(points - 2, _TABLE_POINTS[-1] - 1)
@@ -188,28 +185,10 @@ class TablePanel(_GridPanel):
             most = {Holds.PROSE: _NARROWEST_PROSE, Holds.LABELS: _WIDEST_LABEL}.get(column.holds, math.inf) * points
             needs.append(max(min(whole, most), min(max(parts, default=0), _WIDEST_LABEL * points), heading / 3))
             wishes.append(max(needs[-1], whole, 0.6 * heading))
-            if column.bars:
-                needs.append(_BARS_WIDTH * points / 2)
-                wishes.append(_BARS_WIDTH * points)
         least, best = (np.array(widths) + 2 * CELL_MARGIN + 2 for widths in (needs, wishes))
         if best.sum() <= width:
             return list(best * width / best.sum())
         return list(least + (best - least) * max(width - least.sum(), 0) / ((best - least).sum() or 1))
-
-    def _bars(self, grid: Grid, places: Sequence[int], points: int) -> Iterator[Fill]:
-        rights = iter(grid.box.left() + np.cumsum(grid.widths))
-        middles = grid.box.top() + np.cumsum(grid.heights) - np.array(grid.heights) / 2
-        for column in self.table.columns:
-            left = next(rights)
-            if column.bars is None:
-                continue
-            ends, room = np.nan_to_num(np.array(column.bars)), (left, next(rights) - CELL_MARGIN)
-            starts, stops = np.interp(ends, (ends.min(), ends.max()), room)
-            for place, middle in zip(places, middles.tolist(), strict=True):
-                if (row := place - self.has_headings) >= 0 and starts[row] != stops[row]:
-                    box = QRectF(starts[row], middle, stops[row] - starts[row], 0).normalized()
-                    half = _BAR_HEIGHT * points / 2
-                    yield Fill(box.adjusted(0, -half, 0, half), BELOW if stops[row] > starts[row] else ABOVE)
 
 
 class FindingsPanel(_GridPanel):

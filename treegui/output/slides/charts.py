@@ -32,6 +32,7 @@ from treegui.table.units import CLOCK_UNITS, show_value
 _COLOURS = {INK: LIGHT.ink, MUTED: "#98A4B5"}
 _BAR_COLOURS = {Mark.MARKER: "#B9C2CF", Mark.DASHED: LIGHT.muted}  # Of marks that become bars.
 _KEY_HEIGHT = 22
+_MOST_PAIRS = 12  # More names leave no room for a second bar under each.
 _WIDEST_PITCH, _THICKEST_BAR = 140, 48  # Points. The pitch is from one name to the next.
 _WIDEST_NAMES = 0.42  # Of the chart's width. Longer names wrap.
 _LONGEST_NAME, _MOST_READ_OUT = 60, 20
@@ -107,10 +108,14 @@ class _Layer:
     bars: dict[int, _Bar]
 
 
+def _shown(chart: Chart) -> list[Series]:
+    return [series for series in chart.series if series.mark is not Mark.MARKER or len(chart.y.names) <= _MOST_PAIRS]
+
+
 def _layers(chart: Chart) -> tuple[list[str], list[_Layer]]:
     """PowerPoint cannot lay marks over bars that lie across. So a marker is a second bar, and a line has a bar."""
     names, layers = list(chart.y.names), list[_Layer]()
-    for series in chart.series:
+    for series in _shown(chart):
         places, ends = series.y.round().astype(int).tolist(), series.x.tolist()
         texts, asides = (
             (series.texts, series.asides) if series.mark is Mark.BARS else (list(map(chart.x.spell, ends)), ())
@@ -151,7 +156,7 @@ def _add_bars(slide: Slide, placed: PlacedChart) -> Any:
     names, layers = _layers(chart)
     is_floating = any(series.starts is not None for series in chart.series)
     layers = _floating(chart, layers[0]) if is_floating else layers
-    if keyed := {series.name: series for series in chart.series if series.name and series.name not in names}:
+    if keyed := {series.name: series for series in _shown(chart) if series.name and series.name not in names}:
         colours = {name: _BAR_COLOURS.get(series.mark, _colour(series)) for name, series in keyed.items()}
         _add_key(slide, colours, box, points)
     box.setHeight(min(box.height(), len(names) * _WIDEST_PITCH))

@@ -1,12 +1,15 @@
 """The document as a PowerPoint deck, in which all is PowerPoint's own: text, tables, charts and shapes."""
 
+from collections.abc import Callable
 from functools import singledispatch
+from typing import Any
 
 from pptx.enum.shapes import MSO_SHAPE
 from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
 from pptx.slide import Slide
 from pptx.table import _Cell
 from pptx.text.text import TextFrame
+from PySide6.QtCore import QRectF
 
 from treegui.base.files import replacing
 from treegui.output.pages.items import (
@@ -25,11 +28,13 @@ from treegui.output.pages.items import (
     Words,
 )
 from treegui.output.pages.layout import SLIDE, laid_out
+from treegui.output.pictures.scorecard import ScorecardPicture
+from treegui.output.pictures.tree_picture import TreePicture
 from treegui.output.request import ExportRequest
 from treegui.output.slides.charts import add_chart
 from treegui.output.slides.page import (
+    add_table,
     add_text_box,
-    describe,
     drop_style,
     element,
     length,
@@ -37,14 +42,16 @@ from treegui.output.slides.page import (
     placement,
     plain,
     rgb,
+    underline,
     write_phrases,
 )
 from treegui.output.slides.page import write as write_run
+from treegui.output.slides.scorecard import add_scorecard
 from treegui.output.slides.template import add_slide, new_deck, set_languages
-from treegui.output.slides.tree_slides import add_drawing
+from treegui.output.slides.tree_slides import add_tree
 
 _ANCHORS = {Anchor.TOP: MSO_ANCHOR.TOP, Anchor.MIDDLE: MSO_ANCHOR.MIDDLE, Anchor.BOTTOM: MSO_ANCHOR.BOTTOM}
-_PLAIN_TABLE = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"  # PowerPoint's "No Style, No Grid".
+_DRAWINGS: dict[type, Callable[[Any, Slide, QRectF], None]] = {TreePicture: add_tree, ScorecardPicture: add_scorecard}
 _NUMBER_FIELD = "{B6F15528-21DE-4FAA-801E-634DDDAF4B2B}"  # Any identifier will do.
 
 
@@ -111,16 +118,13 @@ def _(placed: PlacedChart, slide: Slide) -> None:
 
 @_add.register
 def _(placed: PlacedModel, slide: Slide) -> None:
-    add_drawing(placed.picture, slide, placed.box)
+    _DRAWINGS[type(placed.picture)](placed.picture, slide, placed.box)
 
 
 @_add.register
 def _(grid: Grid, slide: Slide) -> None:
-    shape = slide.shapes.add_table(len(grid.rows), len(grid.widths), *placement(grid.box))
-    describe(shape, grid.description)
-    table = shape.table
-    table.first_row, table.horz_banding = grid.rows[0].is_heading, False
-    shape.element.xpath(".//a:tableStyleId")[0].text = _PLAIN_TABLE
+    table = add_table(slide, grid.box, len(grid.rows), len(grid.widths), grid.description)
+    table.first_row = grid.rows[0].is_heading
     for column, width in zip(table.columns, grid.widths, strict=True):
         column.width = length(width)
     for line, row, height in zip(table.rows, grid.rows, grid.heights, strict=True):
@@ -150,9 +154,7 @@ def _fill_cell(cell: _Cell, content: Cell, row: Row) -> None:
     cell.margin_left = cell.margin_right = length(CELL_MARGIN)
     cell.margin_top = cell.margin_bottom = length(0)
     cell.vertical_anchor = MSO_ANCHOR.MIDDLE
-    colour, thickness = row.rule
-    rule = f'<a:lnB w="{length(thickness)}"><a:solidFill><a:srgbClr val="{rgb(colour)}"/></a:solidFill></a:lnB>'
-    cell._tc.get_or_add_tcPr().append(element(rule))  # python-pptx has no call for a border.
+    underline(cell, *row.rule)
     if content.ground:
         cell.fill.solid()
         cell.fill.fore_color.rgb = rgb(content.ground)

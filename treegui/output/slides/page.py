@@ -10,6 +10,7 @@ from pptx.oxml import parse_xml
 from pptx.oxml.ns import nsdecls
 from pptx.shapes.base import BaseShape
 from pptx.slide import Slide
+from pptx.table import Table, _Cell
 from pptx.text.text import TextFrame, _Paragraph
 from pptx.util import Length, Pt
 from PySide6.QtCore import QRectF
@@ -21,6 +22,7 @@ from treegui.output.pictures.theme import LIGHT
 
 # Office programs may add their own space between Japanese and Latin text, and a card has no room for both.
 _BETWEEN_SCRIPTS = regex.compile(rf"(?<=[{UNSPACED}ー）]) (?=[^ {UNSPACED}])|(?<=[^ {UNSPACED}]) (?=[{UNSPACED}])")
+_NO_STYLE = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"  # PowerPoint's "No Style, No Grid".
 _DECORATIVE = (
     '<a:extLst><a:ext uri="{C183D7F6-B498-43B3-948B-1728B52AA6E4}">'
     '<d:decorative xmlns:d="http://schemas.microsoft.com/office/drawing/2017/decorative" val="1"/></a:ext></a:extLst>'
@@ -58,6 +60,20 @@ def drop_style(shape: BaseShape) -> None:
     """The template's style would add a shadow and an outline."""
     for style in shape.element.xpath("p:style"):
         shape.element.remove(style)
+
+
+def add_table(slide: Slide, box: QRectF, n_rows: int, n_columns: int, description: str) -> Table:
+    """With no style of its own."""
+    shape = slide.shapes.add_table(n_rows, n_columns, *placement(box))
+    describe(shape, description)
+    shape.element.xpath(".//a:tableStyleId")[0].text, shape.table.horz_banding = _NO_STYLE, False
+    return shape.table
+
+
+def underline(cell: _Cell, colour: str, thickness: float) -> None:
+    """Call it before the cell is given a fill."""
+    rule = f'<a:lnB w="{length(thickness)}"><a:solidFill><a:srgbClr val="{rgb(colour)}"/></a:solidFill></a:lnB>'
+    cell._tc.get_or_add_tcPr().append(element(rule))
 
 
 def add_text_box(slide: Slide, box: QRectF) -> _Paragraph:

@@ -1,7 +1,5 @@
 """A tree's picture as PowerPoint's own shapes, with connectors that follow a card when it is moved."""
 
-from functools import singledispatch
-
 from pptx.enum.dml import MSO_LINE, MSO_PATTERN
 from pptx.enum.shapes import MSO_CONNECTOR, MSO_SHAPE
 from pptx.enum.text import PP_ALIGN
@@ -15,7 +13,6 @@ from PySide6.QtGui import QTransform
 
 from treegui.base.words import one_line
 from treegui.output.pictures.drawing import Box, NodeDrawing, Point, Text
-from treegui.output.pictures.pictures import Picture
 from treegui.output.pictures.text import TEXT_PIXELS, height_of
 from treegui.output.pictures.theme import LIGHT
 from treegui.output.pictures.tree_picture import TreePicture
@@ -36,13 +33,7 @@ _SLACK = 30  # Pixels.
 _WHOLE = 100_000  # The unit in which a shape's adjustments are stored.
 
 
-@singledispatch
-def add_drawing(picture: Picture, slide: Slide, box: QRectF) -> None:
-    raise NotImplementedError
-
-
-@add_drawing.register
-def _(picture: TreePicture, slide: Slide, box: QRectF) -> None:
+def add_tree(picture: TreePicture, slide: Slide, box: QRectF) -> None:
     _TreeShapes(slide, picture, box).add()
 
 

@@ -4,17 +4,20 @@ import base64
 import hashlib
 from collections.abc import Sequence
 from dataclasses import asdict
-from functools import cache
+from functools import cache, singledispatch
 from itertools import groupby
 from typing import Any
 
 import jinja2
-import numpy as np
 from PySide6.QtCore import QSizeF
 
 from treegui.base.files import resource, write_text
 from treegui.base.words import count
+from treegui.model.kinds import Scorecard
+from treegui.model.predictor import Predictor
+from treegui.model.reasons import Reasons
 from treegui.model.scope import scope_sentences
+from treegui.model.words.scorecard import reasons_heading
 from treegui.output.pictures.chart import ChartPicture
 from treegui.output.pictures.drawing import Run
 from treegui.output.pictures.heading import legend
@@ -28,8 +31,9 @@ from treegui.output.request import ExportRequest
 from treegui.output.web.form import Form
 from treegui.present.blocks import Block, Chart, Column, Findings, Holds, KeyFigures, Table, Text, TreeDrawing
 from treegui.present.card_notes import card_wording
+from treegui.present.scorecard import points_card
 
-_SCRIPTS = ("scorer.js", "tree.js", "form.js")
+_SCRIPTS = ("scorer.js", "tree.js", "card.js", "form.js")
 # The typeface in which cards are measured, cut down to Latin, Greek and Cyrillic: docs/installing.md says how.
 _FONTS = {400: "Inter-Regular.woff2", 700: "Inter-Bold.woff2"}
 _TREE_ROOM = (1040, 1000)  # Pixels. Shrunk by a tenth, it fills the tree's panel on a laptop.
@@ -42,23 +46,18 @@ _SPACE = 0.28  # The width of one, in text sizes.
 def write(request: ExportRequest) -> None:
     request.progress.report("Making the page")
     document, model, form = request.document(), request.model, Form(request.model)
-    tree = request.member.outline
-    stops = tree.is_leaf | (tree.depth == deepest_level(tree, 0, _MOST_NODES))
-    picture = TreePicture(request.member, True, stops=stops, room=_TREE_ROOM, wording=card_wording(request.analysis))
-    # Each of the model's trees that is drawn, and the node at which its drawing begins.
-    roots = np.flatnonzero(tree.depth == picture.model.top_depth).tolist()
-    drawn = [[model.trees.index(member), root] for member, root in zip(picture.model.trees, roots, strict=True)]
+    drawing, data = _drawing(request.member, request)
     # No text of the user's is in the script, which is all that the page's policy allows to run.
     parts = [f"const DERIVATIONS = {form.derivations()};", *map(_source, _SCRIPTS)]
     script = "\n".join(['"use strict";', *parts])
     page = _templates().get_template("page.html")
     html = page.render(
         document=document,
-        tree=_tree(picture) | {"note": request.member_note},
+        **drawing,
         fields=form.fields,
         scope=scope_sentences(model.scope),
-        is_drawn_in_part=len(drawn) < len(model.trees),
-        model=form.data() | {"drawn": drawn},
+        is_drawn_in_part=not model.is_readable,
+        model=form.data() | data,
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         style=_source("page.css"),
@@ -68,6 +67,31 @@ def write(request: ExportRequest) -> None:
     )
     request.progress.check()
     write_text(request.path, html)
+
+
+@singledispatch
+def _drawing(member: Predictor, request: ExportRequest) -> tuple[dict[str, Any], dict[str, Any]]:
+    """What the templates need to draw it, and what the scripts need to show a case in it."""
+    stops = member.tree.is_leaf | (member.tree.depth == deepest_level(member.tree, 0, _MOST_NODES))
+    picture = TreePicture(member, True, stops=stops, room=_TREE_ROOM, wording=card_wording(request.analysis))
+    return {"tree": _tree(picture) | {"note": request.member_note}, "card": None}, {
+        "drawn": [[request.options.member - 1, 0]]
+    }
+
+
+@_drawing.register
+def _(member: Scorecard, request: ExportRequest) -> tuple[dict[str, Any], dict[str, Any]]:
+    reasons = Reasons(member)
+    columns = zip(reasons.lines.items(), reasons.averages.tolist(), strict=True)
+    data = {
+        "columns": [{"name": name, "places": places, "averages": averages} for (name, places), averages in columns],
+        "slopes": [place for place, line in enumerate(member.lines) if line.slope],
+        "weights": reasons.weights.tolist(),
+        "ticks": reasons.ticks_in_a_point,
+        "most": reasons.n_given,
+        "headings": [reasons_heading(member, label) for label in range(len(reasons.weights))],
+    }
+    return {"card": points_card(member)}, {"card": data}
 
 
 def notebook_html(request: ExportRequest) -> str:

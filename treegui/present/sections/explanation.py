@@ -30,6 +30,7 @@ def key_groups(context: Context) -> Iterator[Section]:
         # Without a test the opening has the chart, and a large tree's own bars say it better.
         is_charted = context.tests and not (context.model.has_leaves and context.model.n_leaves > _MOST_BARS)
         chart = groups_chart(analysis) if is_charted else None
+        found = found[:1] if context.model.has_points else found  # Its strongest lines. The chart has its bands.
         yield section("findings", "Groups", _range_of_groups(analysis), *found, chart, note, *context.cautions)
 
 
@@ -84,7 +85,7 @@ def drivers(context: Context) -> Iterator[Section]:
     places = [place for place in np.argsort(-shares, kind="stable").tolist() if shares[place] >= _WORTH_A_CHART]
     can_be_charted = analysis.rows.have_outcome and model.target.has_one_figure and not model.target.comparison
     profiles = list(filter(None, (_profile(analysis, place) for place in places[: _MOST_PROFILES * can_be_charted])))
-    if len(chart.y.names) < 2 and not profiles:
+    if len(chart.y.names) < 3 and not profiles:  # The drawing says as much.
         return
     chart = replace(chart, series=[replace(series, colour=PLAIN) for series in chart.series])
     names, texts = chart.y.names, chart.series[0].texts

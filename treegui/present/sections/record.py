@@ -3,9 +3,8 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from datetime import date
+from functools import singledispatch
 from typing import Any
-
-import numpy as np
 
 from treegui import __version__
 from treegui.analysis.analysis import Analysis
@@ -13,6 +12,8 @@ from treegui.base.words import count, figure, fold, listing
 from treegui.learn.options import SPECS
 from treegui.learn.prepare.inputs import LeftOut
 from treegui.model.deciding.nodes import is_decided
+from treegui.model.kinds import Scorecard
+from treegui.model.predictor import Predictor
 from treegui.model.tree import Mark
 from treegui.present import summaries
 from treegui.present.blocks import Column, Holds, Section, Table
@@ -77,7 +78,7 @@ def _left_out(analysis: Analysis) -> Iterator[str]:
         if why is not LeftOut.TARGET:
             by_reason[why].append(name)
     for why, names in by_reason.items():
-        yield _LEFT_OUT.get(why, "Left out ({why}): {columns}.").format(why=why, columns=_listed(names))
+        yield _LEFT_OUT.get(why, "Not an input, as it is {why}: {columns}.").format(why=why, columns=_listed(names))
     if not by_reason:
         yield "None."
 
@@ -119,23 +120,36 @@ def _settings(analysis: Analysis) -> Iterator[str]:
 
 @records(Entry.HAND_EDITS)
 def _hand_edits(analysis: Analysis) -> Iterator[str]:
-    model, found = analysis.model, []
-    if model.is_readable:
-        tree, is_shown = analysis.grown, analysis.trained.is_shown & (analysis.grown.depth >= model.top_depth)
-        is_split = is_shown & ~tree.is_leaf & ~analysis.trained.collapsed
-        if (is_edited := is_split & tree.marked(Mark.EDITED)).any():
-            columns = [model.features[place].title for place in np.unique(tree["feature"][is_edited])]
-            found.append(f"Set by hand: {count(int(is_edited.sum()), 'split')}, on {_listed(columns)}.")
-        for sentence, is_marked, nouns in (
-            ("Locked: {}.", is_split & tree.marked(Mark.LOCKED), ("split", "splits")),
-            ("Pruned by hand: {}.", is_shown & tree.marked(Mark.COLLAPSED), ("branch", "branches")),
-            ("Held open: {}.", is_split & tree.marked(Mark.EXPANDED), ("branch", "branches")),
-            ("Overruled: {}.", is_shown & is_decided(tree), ("decision", "decisions")),
-        ):
-            found += [sentence.format(count(int(is_marked.sum()), *nouns))] if is_marked.any() else []
+    counted = _edits(analysis.trained.grown, analysis) if analysis.is_readable else []
+    found = [sentence.format(count(number, *nouns)) for sentence, number, nouns in counted if number]
     yield from found or ([] if analysis.rows.training is None else ["None."])
     if analysis.optimistic:
         yield f"The test score may be optimistic, as {analysis.optimistic}."
+
+
+_Edits = list[tuple[str, int, tuple[str, str]]]  # A sentence, and the number and the nouns that go in it.
+
+
+@singledispatch
+def _edits(grown: Predictor, analysis: Analysis) -> _Edits:
+    tree, is_shown = grown.outline, analysis.trained.is_shown
+    is_split = is_shown & ~tree.is_leaf & ~analysis.trained.collapsed
+    marked = [
+        ("Set by hand: {}.", is_split & tree.marked(Mark.EDITED), ("split", "splits")),
+        ("Locked: {}.", is_split & tree.marked(Mark.LOCKED), ("split", "splits")),
+        ("Pruned by hand: {}.", is_shown & tree.marked(Mark.COLLAPSED), ("branch", "branches")),
+        ("Held open: {}.", is_split & tree.marked(Mark.EXPANDED), ("branch", "branches")),
+        ("Overruled: {}.", is_shown & is_decided(tree), ("decision", "decisions")),
+    ]
+    return [(sentence, int(is_marked.sum()), nouns) for sentence, is_marked, nouns in marked]
+
+
+@_edits.register
+def _(grown: Scorecard, analysis: Analysis) -> _Edits:
+    return [
+        ("Set by hand: {}.", sum(line.is_edited and not line.is_removed for line in grown.lines), ("line", "lines")),
+        ("Removed by hand: {}.", sum(line.is_removed for line in grown.lines), ("line", "lines")),
+    ]
 
 
 @records(Entry.CAUTIONS)
