@@ -52,7 +52,6 @@ class Column:
     help: str = ""
     tints: Floats | None = None  # From -1 to 1: how strongly each cell is marked as bad or as good.
     bounds: tuple[Floats, Floats] | None = None  # The ends of each value's 95% interval.
-    bars: tuple[Floats, Floats] | None = None  # Where a bar in each cell starts and ends, on any common scale.
 
     @classmethod
     def of(
@@ -79,11 +78,8 @@ class Column:
     def take(self, rows: Integers) -> "Column":
         tints = None if self.tints is None else self.tints[rows]
         bounds = self.bounds and (self.bounds[0][rows], self.bounds[1][rows])
-        bars = self.bars and (self.bars[0][rows], self.bars[1][rows])
         values = self.values[rows]
-        return replace(
-            self, values=values, text=lambda row: self.text(int(rows[row])), tints=tints, bounds=bounds, bars=bars
-        )
+        return replace(self, values=values, text=lambda row: self.text(int(rows[row])), tints=tints, bounds=bounds)
 
 
 @dataclass(frozen=True, eq=False)
