@@ -52,7 +52,7 @@ def _of_packages(paths: set[str]) -> Iterator[Notice]:
         if not is_bundled or package.name == "treegui" or _QT_PACKAGES.match(package.name):
             continue
         licences = [file for file in files if _is_licence(file)]
-        stated = package.metadata.get("License-Expression") or package.metadata.get("License")
+        stated = package.metadata.json.get("license_expression") or package.metadata.json.get("license")
         if not licences and not stated:
             raise SystemExit(f"{package.name} is bundled, and states no licence.")
         yield f"{package.name} {package.version}", list(map(_text, licences)) or [f"Licence: {stated}"]
