@@ -12,6 +12,7 @@ from treegui.cli import main
 from treegui.learn.options import Options
 from treegui.table.choices import ReadChoices
 from treegui.table.combining.combined import without_step
+from treegui.table.read import open_table
 
 GOING = Progress()
 N_CUSTOMERS = 120
@@ -56,8 +57,8 @@ def make(tmp_path, monkeypatch):
 
 def n_orders(analysis, *names, before=None):
     files = [analysis.paths[0].with_name(name) for name in names]
-    new = with_new_files(analysis, files, ReadChoices(accepted=["count"]), GOING, before)
-    return treegui.table.read.open_table(new.source, new.choices).frame["count"].sum()
+    new = with_new_files(analysis, files, ReadChoices(), GOING, before)
+    return open_table(new.source, new.choices).frame["count"].sum()
 
 
 def test_a_saved_project_reads_the_same_table_again(make):
@@ -113,3 +114,14 @@ def test_each_run_builds_on_the_last(make, tmp_path):
         customers(f"2025-0{month + 1}-01").to_csv(f"month {month}.csv", index=False)
         run("run", "p.treegui", f"month {month}.csv", f"orders_{month}.csv", "-o", "months")
         assert pd.read_csv(next(tmp_path.glob(f"months/*month {month}/scored.csv")))["count"].sum() == 200 * month
+
+
+def test_a_new_month_that_renames_a_column_is_asked_about(make):
+    analysis = make()
+    orders(4).rename(columns={"Amount": "Total"}).to_csv("orders_4.csv", index=False)
+    files = [analysis.paths[0].with_name(name) for name in ("later.csv", "orders_4.csv")]
+    with pytest.raises(treegui.TreeguiError, match=r"'Amount', which orders_4\.csv does not have"):
+        with_new_files(analysis, files, ReadChoices(), GOING)
+    new = with_new_files(analysis, files, ReadChoices(renames={"Amount": "Total"}), GOING)
+    total = open_table(new.source, new.choices).frame["sum of Amount"].sum()
+    assert total == pytest.approx(pd.concat(map(orders, range(1, 5))).Amount.sum())

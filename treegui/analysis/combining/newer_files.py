@@ -30,7 +30,7 @@ def with_newer_parts(
     kept = _still_needed(step, [part for part in old if not _is_given_again(part, new)], new, choices, progress)
     names = listing([part.name for part in new], most=3)
     if not kept and len(new) == 1:
-        only = Input(new[0].source, replace(choices, sheet=new[0].choices.sheet))
+        only = Input(new[0].source, replace(choices, sheet=new[0].choices.sheet, renames=new[0].choices.renames))
         return only, f"For {step.table}, {names} was read."
     stacked = Input(Stack((*kept, *new)), choices)
     if not kept:

@@ -19,7 +19,8 @@ from treegui.table.combining.step import CombiningStep
 from treegui.table.combining.summarise import Summarise
 from treegui.table.notation import style_of
 from treegui.table.read import Table
-from treegui.table.sources.source import Input, Source, SourceLike, as_source
+from treegui.table.renames import MissingColumns, renamed
+from treegui.table.sources.source import Found, Input, Source, SourceLike, as_source
 from treegui.table.sources.stack import Stack, for_all_parts, one_or_stack, parts_of
 
 _LEAST_ALIKE = 0.5  # The share of the shorter list of columns that the other must have.
@@ -103,9 +104,11 @@ def with_new_files(
 
     account, replayed = [], []
     for step, known in zip(steps, others, strict=True):
-        if new_parts[own] and all(_folded(step.names) <= columns[part.name] for part in new_parts[own]):
+        if new_parts[own] and all(_folded(step.names) <= _folded(columns[part.name]) for part in new_parts[own]):
             replayed.append(step)  # The new rows came with these columns.
             continue
+        for part in new_parts[known]:
+            _require_columns(step, part, columns[part.name], choices)
         if new_parts[known]:
             other, sentence = with_newer_parts(step, new_parts[known], choices, progress)
             step = replace(step, other=other)
@@ -151,13 +154,20 @@ def _recipe(steps: Sequence[CombiningStep]) -> list[CombiningStep]:
     return [replace(step, other=None) for step in undated]
 
 
+def _require_columns(step: CombiningStep, part: Input, present: list[str], choices: ReadChoices) -> None:
+    """Stacked with the others, a month that lacked a column would only lower the sums."""
+    needed = [name for name in step.theirs if fold(name) not in _folded(choices.accepted)]
+    if missing := [name for name in needed if fold(name) not in _folded(present)]:
+        raise MissingColumns(missing, [name for name in present if name not in needed], lacking=part.name)
+
+
 def _main_input(old: Input, parts: list[Input], choices: ReadChoices) -> Input:
     if not parts:
-        answers = {name: value for name, value in vars(choices).items() if value and name != "sheet"}
+        answers = {name: value for name, value in vars(choices).items() if value and name not in ("sheet", "renames")}
         return Input(old.source, replace(old.choices, **answers))
     if len(parts) > 1:
         return Input(Stack(tuple(parts)), for_all_parts(choices))
-    return Input(parts[0].source, replace(choices, sheet=parts[0].choices.sheet))
+    return Input(parts[0].source, replace(choices, sheet=parts[0].choices.sheet, renames=parts[0].choices.renames))
 
 
 def _date_order(table: Table, steps: Sequence[CombiningStep]) -> str | None:
@@ -172,7 +182,7 @@ def _folded(names: Sequence[str] | set[str]) -> frozenset[str]:
 
 def _allotted(
     tables: list[_Known], files: Sequence[SourceLike], choices: ReadChoices, progress: Progress
-) -> tuple[dict[_Known, list[Input]], dict[str, frozenset[str]]]:
+) -> tuple[dict[_Known, list[Input]], dict[str, list[str]]]:
     """The new parts of each table, and each part's columns by its name."""
     allotted: dict[_Known, list[Input]] = {known: [] for known in tables}
     columns_by_name = {}
@@ -180,7 +190,7 @@ def _allotted(
         found: dict[_Known, list[Input]] = {}
         for part, columns in _sheets_of(source, choices, progress):
             columns_by_name[part.name] = columns
-            for known in _tables_like(part, columns, tables):
+            for known in _tables_like(part, _folded(columns), tables):
                 found.setdefault(known, []).append(part)
         if not found:
             names = listing(list(dict.fromkeys(known.name for known in tables)), "or")
@@ -190,7 +200,7 @@ def _allotted(
     return allotted, columns_by_name
 
 
-def _sheets_of(source: Source, choices: ReadChoices, progress: Progress) -> list[tuple[Input, frozenset[str]]]:
+def _sheets_of(source: Source, choices: ReadChoices, progress: Progress) -> list[tuple[Input, list[str]]]:
     """Each with its columns, under the names that the steps know. One workbook may hold several of the tables."""
     first = source.read(choices, progress)
     found = [first]
@@ -198,18 +208,19 @@ def _sheets_of(source: Source, choices: ReadChoices, progress: Progress) -> list
         if sheet != first.choices.sheet:
             with suppress(TreeguiError):  # It holds no table.
                 found.append(source.read(replace(choices, sheet=sheet), progress))
-    known_as = {fold(in_file): fold(name) for name, in_file in choices.renames.items()}
-    return [
-        (
-            Input(source, replace(_layout(choices), sheet=one.choices.sheet if len(one.sheets) > 1 else None)),
-            frozenset(known_as.get(name, name) for name in map(fold, one.sheet.columns)),
-        )
-        for one in found
-    ]
+    return [_as_part(source, one, choices) for one in found]
 
 
-def _layout(choices: ReadChoices) -> ReadChoices:
-    return ReadChoices(encoding=choices.encoding, separator=choices.separator, header_row=choices.header_row)
+def _as_part(source: Source, found: Found, choices: ReadChoices) -> tuple[Input, list[str]]:
+    present = _folded(list(found.sheet.columns))
+    own = ReadChoices(
+        sheet=found.choices.sheet if len(found.sheets) > 1 else None,
+        encoding=choices.encoding,
+        separator=choices.separator,
+        header_row=choices.header_row,
+        renames={name: in_file for name, in_file in choices.renames.items() if fold(in_file) in present},
+    )
+    return Input(source, own), list(renamed(found.sheet.columns, own.renames))
 
 
 def _tables_like(part: Input, columns: frozenset[str], tables: list[_Known]) -> list[_Known]:

@@ -27,10 +27,10 @@ _ONE_DATE = object()
 
 def _previewed(ours: Table, other: Table, plan: Callable[[Progress], CombiningStep], progress: Progress) -> Preview:
     step = plan(progress)
-    added = step.added(ours.frame, other.frame, progress)
+    added = step.added(ours.frame, other, progress)
     table = with_step(ours, step, added, progress)
     notes = [note.removeprefix(step.note_start) for note in added.notes]
-    return Preview(table, step.title, table.frame[[*step.ours, *step.names]], [*notes, *other.notes])
+    return Preview(table, step.title, table.frame[[*step.ours, *step.names]], notes)
 
 
 class LookUpDialog(CombiningDialog):
@@ -43,8 +43,8 @@ class LookUpDialog(CombiningDialog):
         self.key = KeyEditor(ours.frame.columns.tolist(), self._list_columns)
         self.columns = TickList[str]("Columns to add", self._try)
         self.offer = holding(row(button("Summarise it instead…", self._summarise), STRETCH))
-        self.choices = holding(column(self.key, self.columns, grows=self.columns))
-        self.lay_out("Look up in", column(self.choices), [self.offer])
+        self.choices = holding(column(self.key, self.columns, grows=self.columns, spacing=12))
+        self.lay_out("Look up in", [self.choices], [self.offer])
         self.choices.hide()
 
     def use_other(self, other: Table | None) -> None:
@@ -105,11 +105,11 @@ class SummariseDialog(CombiningDialog):
         self.form.setContentsMargins(0, 0, 0, 0)
         for title, field in (("Dated by", self.dated), ("Before", self.before), ("Date", self.date)):
             self.form.addRow(title, field)
-        self.dates = holding(column(label("Details that count", role="section"), self.form, spacing=4))
+        self.dates = holding(column(label("Details that count", role="strong"), self.form, spacing=4))
         self.figures = TickList[Figure]("Columns to add", self._try)
-        self.choices = holding(column(self.key, self.dates, self.figures, grows=self.figures))
+        self.choices = holding(column(self.key, self.dates, self.figures, grows=self.figures, spacing=12))
         self._instead: tuple[Mapping[str, str], list[str]] | None = None  # The key and columns of a look-up.
-        self.lay_out("Summarise", column(self.choices))
+        self.lay_out("Summarise", [self.choices])
         self.choices.hide()
 
     def instead_of(self, look_up: LookUpDialog) -> None:
@@ -152,7 +152,7 @@ class SummariseDialog(CombiningDialog):
                     figure for figure in usual if figure.statistic in typical and figure.column in self._instead[1]
                 ]
             possible = planning.possible_figures(other.frame, pairs, dated)
-            self.figures.offer({figure: figure.name for figure in possible}, usual)
+            self.figures.offer({figure: figure.name for figure in (*usual, *possible)}, usual)
             self._try()
 
         self.run(lambda _: planning.usual_figures(other.frame, pairs, dated), offer)

@@ -14,7 +14,7 @@ from treegui.base.progress import Cancelled, Progress
 from treegui.gui.combining.other_table import OtherTable
 from treegui.gui.style import GRID, px
 from treegui.gui.widgets import tables
-from treegui.gui.widgets.basic import OkCancel, OneLine, Part, column, holding, label, row, scrolling, show_text
+from treegui.gui.widgets.basic import OkCancel, OneLine, column, holding, label, row, scrolling, show_text
 from treegui.table.read import Table
 
 Result = TypeVar("Result")
@@ -50,8 +50,12 @@ class CombiningDialog(QDialog):
         timer.timeout.connect(self._follow)
         timer.start()
 
-    def lay_out(self, heading: str, choices: Part, beneath_problem: Sequence[Part] = ()) -> None:
-        left = scrolling(holding(column(label(heading, role="section"), self.other, choices, grows=choices)))
+    def lay_out(self, heading: str, choices: Sequence[QWidget] = (), beneath_problem: Sequence[QWidget] = ()) -> None:
+        side = column(label(heading, role="strong"), self.other)
+        for part in choices:
+            side.addWidget(part, 1)
+        side.addStretch(0)
+        left = scrolling(holding(side))
         left.setFixedWidth(px(380))
         right = column(self.notes, self.problem, *beneath_problem)
         for part in (self.invitation, self.rows):

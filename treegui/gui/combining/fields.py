@@ -23,7 +23,7 @@ class KeyEditor(QWidget):
         self.lines: list[tuple[Choice, Choice]] = []
         self._box = column(spacing=4)
         more = button("Add a column to the key", lambda: self._add_line(None, None), role="link")
-        self.setLayout(column(label("Match on", role="section"), self._box, row(more, STRETCH), spacing=4))
+        self.setLayout(column(label("Match on", role="strong"), self._box, row(more, STRETCH), spacing=4))
 
     @property
     def pairs(self) -> dict[str, str]:
@@ -71,7 +71,7 @@ class TickList(QWidget, Generic[Item]):
         self.list.setMinimumHeight(px(110))
         self.list.itemChanged.connect(lambda _: changed())
         every, none = (button(text, partial(self._tick_all, text == "All"), role="link") for text in ("All", "None"))
-        top = row(label(heading, role="section", wrap=False), STRETCH, every, none)
+        top = row(label(heading, role="strong", wrap=False), STRETCH, every, none)
         self.setLayout(column(top, self.list, grows=self.list, spacing=4))
 
     @property

@@ -11,7 +11,7 @@ from treegui.gui.dialogs import prompts
 from treegui.gui.dialogs.import_options import ImportDialog
 from treegui.gui.dialogs.questions import answered
 from treegui.gui.style import px
-from treegui.gui.widgets.basic import STRETCH, OneLine, button, column, label, row
+from treegui.gui.widgets.basic import STRETCH, button, column, label, row
 from treegui.table.choices import ReadChoices
 from treegui.table.combining.combined import base_and_steps
 from treegui.table.formats.registry import TABLE_ENDINGS
@@ -31,7 +31,7 @@ class OtherTable(QWidget):
         self.table: Table | None = None
         self._sources: Sequence[Source] = ()
         self._sheet_names: Sequence[str] = ()
-        self.about = OneLine()
+        self.about = label(role="muted")
         self.choose = button("Choose files…", self.browse, "Several files are stacked into one table", icon="folder")
         self.reading = button("How it was read", self._show_reading, "See it, and change it", role="link")
         self.sheets = QListWidget()
@@ -39,8 +39,7 @@ class OtherTable(QWidget):
         self.sheets.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
         self.sheets.itemSelectionChanged.connect(self._read_sheets)
         self.hint = label("Hold Ctrl or Shift to choose several sheets.", role="note")
-        self.buttons = row(self.choose, self.reading, STRETCH)
-        self.setLayout(column(self.buttons, self.about, self.sheets, self.hint, spacing=4))
+        self.setLayout(column(row(self.choose, self.reading, STRETCH), self.about, self.sheets, self.hint, spacing=4))
         self._list_sheets((), ())
         self.reading.hide()
         self.about.hide()
@@ -105,7 +104,7 @@ class OtherTable(QWidget):
 
     def _take(self, table: Table | None) -> None:
         self.table = table
-        self.about.say(f"{count(len(table.frame), 'row')} in {table.name}" if table else "")
+        self.about.setText(f"{count(len(table.frame), 'row')} in {table.name}" if table else "")
         for part in (self.about, self.reading):
             part.setVisible(table is not None)
         self._changed(table)

@@ -11,7 +11,6 @@ from treegui.base.progress import Progress
 from treegui.base.words import count
 from treegui.gui.combining.dialog import CombiningDialog, Preview
 from treegui.gui.dialogs.questions import answered
-from treegui.gui.widgets.basic import STRETCH, column
 from treegui.table.choices import Question
 from treegui.table.notation import style_of
 from treegui.table.read import Table
@@ -23,7 +22,7 @@ class StackDialog(CombiningDialog):
     def __init__(self, parent: QWidget, jobs: Jobs, ours: Table) -> None:
         purpose = "Choose files or sheets that have more rows of the same kind, such as other months."
         super().__init__(parent, jobs, ours, "Stack more rows", purpose, "Stack them")
-        self.lay_out("Add the rows of", column(STRETCH))
+        self.lay_out("Add the rows of")
         self._choices = ours.choices
 
     def use_other(self, other: Table | None) -> None:

@@ -21,9 +21,9 @@ from treegui.table.combining.summarise import Summarise
 from treegui.table.layout.sheet import Sheet
 from treegui.table.notation import attach_styles, styles_of
 from treegui.table.own_cells import TableCells
-from treegui.table.read import Table, for_columns, typed
-from treegui.table.renames import MissingColumns, match_columns, renamed
-from treegui.table.sources.source import Found, Json, Pasted, Source, joint_stamp, naming
+from treegui.table.read import Table, for_columns, open_table, typed
+from treegui.table.renames import MissingColumns, match_columns
+from treegui.table.sources.source import Found, Json, Pasted, Source, joint_stamp
 from treegui.table.sources.stored import input_from, source_from, stored_input
 
 _STEPS: dict[str, type[CombiningStep]] = {step.kind: step for step in (LookUp, Summarise)}
@@ -63,7 +63,7 @@ class Combined(Source):
                 continue
             names = match_columns(step.ours, sheet.columns, choices.renames)
             ours = _typed_columns(sheet, names, found.choices, progress)
-            sheet = _sheet_with(sheet, step.added(ours, _other_rows(step, choices, progress), progress))
+            sheet = _sheet_with(sheet, step.added(ours, _other_table(step, choices, progress), progress))
         return replace(found, sheet=sheet)
 
     def stored(self) -> Json:
@@ -149,20 +149,20 @@ def _sheet_with(sheet: Sheet, added: Added) -> Sheet:
     return replace(sheet, columns=own | columns, notes=[*sheet.notes, *added.notes], described=described)
 
 
-def _other_rows(step: CombiningStep, of_base: ReadChoices, progress: Progress) -> pd.DataFrame:
+def _other_table(step: CombiningStep, of_base: ReadChoices, progress: Progress) -> Table:
     """An answer about decimal marks or dates is given once, so it holds here too."""
     assert step.other is not None
     own = step.other.choices
     choices = replace(own, decimal=own.decimal or of_base.decimal, date_order=own.date_order or of_base.date_order)
-    found = step.other.source.read(choices, progress, step.theirs)
+    table = open_table(step.other.source, choices, progress, known={})
     try:
-        names = match_columns(step.theirs, found.sheet.columns, of_base.renames)
+        names = match_columns(step.theirs, table.frame.columns, {})
     except MissingColumns as missing:
         lacking = listing([repr(name) for name in missing.suggestions], "or", most=8)
         raise TreeguiError(f"{step.other.name} has no column {lacking}, which “{step.title}” needs.") from None
-    with naming(step.other.name):
-        sheet = replace(found.sheet, columns=renamed(found.sheet.columns, names))
-        return typed(sheet, for_columns(found.choices, sheet.columns), progress)
+    frame, styles = table.frame[list(names.values())].set_axis(list(names), axis="columns"), styles_of(table.frame)
+    attach_styles(frame, styles | {name: styles[in_file] for name, in_file in names.items() if in_file in styles})
+    return replace(table, frame=frame, cells=None)
 
 
 def _typed_columns(sheet: Sheet, names: Mapping[str, str], choices: ReadChoices, progress: Progress) -> pd.DataFrame:

@@ -11,7 +11,8 @@ from treegui.base.memory import require_memory
 from treegui.base.progress import Progress
 from treegui.base.words import listing
 from treegui.table.limits import check_shape
-from treegui.table.notation import ColumnStyle
+from treegui.table.notation import ColumnStyle, styles_of
+from treegui.table.read import Table
 from treegui.table.sources.source import Input
 
 _BYTES_IN_A_CELL = 24  # As it is worked out, kept and typed.
@@ -69,12 +70,15 @@ class CombiningStep(ABC):
     def description(self) -> str:
         """A sentence, with no value of any row."""
 
-    def added(self, frame: pd.DataFrame, other: pd.DataFrame, progress: Progress) -> Added:
-        """Both have the columns under the names that the step knows."""
+    def added(self, frame: pd.DataFrame, other: Table, progress: Progress) -> Added:
+        """Both have the columns under the names that the step knows. Notes from reading the other are passed on."""
         check_shape(len(frame), frame.shape[1] + len(self.names))
         require_memory(_BYTES_IN_A_CELL * len(frame) * len(self.names), f"Adding the columns of {self.table}")
-        added = self._added(frame, other, progress)
-        return replace(added, notes=[self.note_start + note for note in added.notes])
+        added = self._added(frame, other.frame, progress)
+        styles = styles_of(other.frame)
+        unused = {note for name, style in styles.items() if name not in self.theirs for note in style.notes}
+        notes = [*added.notes, *(note for note in other.notes if note not in unused)]
+        return replace(added, notes=[self.note_start + note for note in notes])
 
     @abstractmethod
     def _added(self, frame: pd.DataFrame, other: pd.DataFrame, progress: Progress) -> Added: ...

@@ -26,6 +26,7 @@ from treegui.table.zones import MOMENT
 
 _DAY = np.timedelta64(1, "D")
 _BYTES_FOR_A_DETAIL = 80
+_DIGITS_OF_A_SUM, _MOST_EXACT_POWER = 14, 22
 
 
 class Statistic(StrEnum):
@@ -132,12 +133,12 @@ class Summarise(CombiningStep):
         }
         n_without = int((spans.count()[spans.of_rows] == 0).sum()) - n_without_date
         note = f"{n_details - spans.n_unused:,} of {count(n_details, 'detail')} were counted."
-        if dates is not None and not np.isnat(latest := np.fmax.reduce(dates, initial=np.datetime64("NaT", "us"))):
-            note += f" They run to {latest.astype('datetime64[D]')}."
         if reasons := [f"{n_rows:,} {reason}" for reason, n_rows in left_out.items() if n_rows]:
             note += f" Left out: {listing(reasons)}."
         if n_without:
-            note += f" There are none for {count(n_without, 'row')}."
+            note += f" No details count for {count(n_without, 'row')}."
+        if dates is not None and not np.isnat(latest := np.fmax.reduce(dates, initial=np.datetime64("NaT", "us"))):
+            note += f" The table ends on {latest.astype('datetime64[D]')}."
         if not n_without_date:
             return [note]
         return [note, f"{self.before!r} is blank in {count(n_without_date, 'row')}, whose figures are blank too."]
@@ -186,7 +187,7 @@ class _Working:
         return as_floats(column)
 
     def _sums(self, name: str) -> Floats:
-        return self.spans.sum(self.numbers(name))
+        return _without_noise(self.spans.sum(self.numbers(name)))
 
     def _tally(self, name: str) -> tuple[Tally, pd.Series]:
         """With the value that each code stands for. They are in order, so that the rows' order decides no tie."""
@@ -204,6 +205,14 @@ class _Working:
             raise TreeguiError("The days since the last detail need the details' dates, and a date to count up to.")
         last = self.spans.most(self.dates.view(np.int64).astype(float))[self.spans.of_rows]
         return np.asarray((self.ends.view(np.int64) - last) / (_DAY / np.timedelta64(1, "us")))
+
+
+def _without_noise(sums: Floats) -> Floats:
+    """So that 0.1 and 0.2 make 0.3, whatever the order of the details."""
+    with np.errstate(divide="ignore"):
+        decimals = _DIGITS_OF_A_SUM - np.ceil(np.log10(np.abs(sums)))
+    scales = 10.0 ** np.nan_to_num(decimals).clip(0, _MOST_EXACT_POWER)
+    return np.where((decimals > 0) & (decimals <= _MOST_EXACT_POWER), np.rint(sums * scales) / scales, sums)
 
 
 def _as_dates(column: pd.Series) -> pd.Series:

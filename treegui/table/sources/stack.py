@@ -25,6 +25,7 @@ from treegui.table.inference.columns import attempt_reading, type_columns
 from treegui.table.layout.sheet import Sheet
 from treegui.table.limits import check_shape
 from treegui.table.notation import ColumnStyle, styles_of
+from treegui.table.renames import renamed
 from treegui.table.sources.source import Found, Input, Json, Source, SourceLike, as_source, joint_stamp
 from treegui.table.sources.stored import input_from, stored_input
 from treegui.table.units import CLOCK_UNITS
@@ -76,7 +77,7 @@ class Stack(Source):
         names: set[str] = set()
         for place, (label, part) in enumerate(zip(self.labels, self.parts, strict=True)):
             progress.report(f"Reading {label}", place / len(self.parts))
-            found[label] = part.source.read(_choices_for(part, choices), progress.silent(), headings)
+            found[label] = _read_part(part, choices, progress.silent(), headings)
             names.update(map(fold, found[label].sheet.columns))
             n_rows = sum(len(earlier.sheet.lines) for earlier in found.values())
             check_shape(n_rows, len(names) + 1)
@@ -107,24 +108,36 @@ def one_or_stack(sources: Sequence[SourceLike]) -> Source:
 
 def parts_of(given: Input) -> tuple[Input, ...]:
     """A stack's own, or else the table itself as a part. How its columns are typed is then the stack's choice."""
-    if isinstance(given.source, Stack):
-        return tuple(Input(part.source, _choices_for(part, given.choices)) for part in given.source.parts)
-    return (Input(given.source, _choices_for(Input(given.source), given.choices)),)
+    parts = given.source.parts if isinstance(given.source, Stack) else (Input(given.source),)
+    return tuple(
+        Input(
+            part.source,
+            replace(_choices_for(part, given.choices), renames={**given.choices.renames, **part.choices.renames}),
+        )
+        for part in parts
+    )
 
 
 def for_all_parts(choices: ReadChoices) -> ReadChoices:
     """Without those that `parts_of` gives to the parts."""
-    return replace(choices, **dict.fromkeys(_PER_FILE))
+    return replace(choices, renames={}, **dict.fromkeys(_PER_FILE))
 
 
 def _choices_for(part: Input, of_all: ReadChoices) -> ReadChoices:
     own = {name: value for name in _PER_FILE if (value := getattr(part.choices, name)) is not None}
     return ReadChoices(
         **{name: getattr(of_all, name) for name in _PER_FILE} | own,
-        all_rows=of_all.all_rows,
-        decimal=of_all.decimal,
-        date_order=of_all.date_order,
+        all_rows=of_all.all_rows or part.choices.all_rows,
+        decimal=part.choices.decimal or of_all.decimal,
+        date_order=part.choices.date_order or of_all.date_order,
     )
+
+
+def _read_part(part: Input, of_all: ReadChoices, progress: Progress, headings: Collection[str]) -> Found:
+    found = part.source.read(_choices_for(part, of_all), progress, headings)
+    present = set(map(fold, found.sheet.columns))
+    renames = {name: in_file for name, in_file in part.choices.renames.items() if fold(in_file) in present}
+    return replace(found, sheet=replace(found.sheet, columns=renamed(found.sheet.columns, renames)))
 
 
 def _require_each_once(parts: Sequence[Input], found: Sequence[Found]) -> None:
