@@ -195,7 +195,7 @@ def _other_table(frame: pd.DataFrame, name: str | None, otherwise: str) -> Table
 
 
 def _with_step(frame: pd.DataFrame, step: CombiningStep, other: Table) -> pd.DataFrame:
-    added = step.added(with_text_names(frame), other.frame, Progress())
+    added = step.added(with_text_names(frame), other, Progress())
     result = beside(frame, added.frame)
     result.attrs["notes"] = [*frame.attrs.get("notes", ()), step.description, *added.notes]
     return result

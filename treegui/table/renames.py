@@ -22,12 +22,18 @@ _SHORTEST_PART = 3  # Fewer letters turn up inside other names by chance.
 class MissingColumns(TreeguiError):
     """`suggestions` has each missing column, with the likeliest of the table's `spare` columns if any is like it."""
 
-    def __init__(self, missing: Sequence[str], spare: Sequence[str], tables: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self,
+        missing: Sequence[str],
+        spare: Sequence[str],
+        tables: Mapping[str, str] | None = None,
+        lacking: str = "the table",
+    ) -> None:
         """`tables` gives, for each column that came from another table, that table's name."""
         self.suggestions, self.spare = _suggestions(missing, spare), list(spare)
         names = listing([repr(name) for name in missing], most=8)
         noun = "columns" if len(missing) > 1 else "column"
-        self.text = f"The model needs the {noun} {names}, which the table does not have."
+        self.text = f"The model needs the {noun} {names}, which {lacking} does not have."
         by_table: dict[str, list[str]] = {}
         for name in missing:
             if tables and name in tables:
