@@ -107,9 +107,14 @@ def points_card(model: Scorecard) -> PointsCard:
     overall = _figure_text(model, overall_figures(model))
     start = figures(int(model.scale.bands["rows"][0]), overall, math.nan, model.base, "", "")
     blocks = [Block("Start", [CardLine(None, "all rows", start)])]
-    for place, lines in by_feature.items():
-        title = shortened(model.features[place].subject, _LONGEST_NAME)
-        blocks.append(Block(title, list(map(card_line, lines)), _effect(model, place)))
+    by_column: dict[str, list[int]] = {}  # The options of a list, or the words of a text, share a block.
+    for place in by_feature:
+        by_column.setdefault(model.features[place].column.name, []).append(place)
+    for places in by_column.values():
+        title = shortened(model.features[places[0]].subject, _LONGEST_NAME)
+        lines = [line for place in places for line in by_feature[place]]
+        effect = _effect(model, places[0]) if len(places) == 1 else _effect_of_each(model, lines)
+        blocks.append(Block(title, list(map(card_line, lines)), effect))
     points = [shortened(name, _LONGEST_CLASS) for name in target.class_names] if has_columns and n_totals > 1 else []
     headings = ["Rows", _rate_heading(model), *["WoE"] * has_evidence, *(points or ["Points"])]
     notes = [*scale_sentences(model), scale_marks(model)]
@@ -181,20 +186,26 @@ def _effect(model: Scorecard, place: int) -> Effect:
     plain = by_condition.pop(())
     layers = [points_of(plain)] * bool(plain) + [points_of(plain + lines) for lines in by_condition.values()]
     heights = np.hstack(layers)
-    low, high = min(float(heights.min()), 0.0), max(float(heights.max()), 0.0)
     if feature.kind == "category" or np.isnan(values).any():
-        across, heights = _as_bars(heights, is_ordered=feature.ordered or feature.is_date_part)
+        is_ordered = feature.ordered or feature.is_date_part
+        across, heights = _as_bars(heights[:-1] if is_ordered else np.unique(heights, axis=0))
     else:
         across = (values - values[0]) / (values[-1] - values[0])
-    heights = (heights - low) / (high - low or 1)
-    colours = class_colours(model.target) if len(model.base) > 1 else [INK]
+    return _scaled(model, across, heights, n_solid=len(model.base) * bool(plain))
+
+
+def _effect_of_each(model: Scorecard, lines: list[Attribute]) -> Effect:
+    return _scaled(model, *_as_bars(np.array([line.points for line in lines])), n_solid=len(model.base))
+
+
+def _scaled(model: Scorecard, across: Floats, heights: Floats, n_solid: int) -> Effect:
+    low, high = min(float(heights.min()), 0.0), max(float(heights.max()), 0.0)
+    colours, size = class_colours(model.target) if len(model.base) > 1 else [INK], high - low or 1
     curves = [
-        Curve(list(zip(across.tolist(), curve.tolist(), strict=True)), colours[at % len(colours)], is_dashed)
-        for at, curve in enumerate(heights.T[:_MOST_CURVES])
-        for is_dashed in [at >= len(colours) * bool(plain)]
+        Curve(list(zip(across.tolist(), curve, strict=True)), colours[at % len(colours)], is_dashed=at >= n_solid)
+        for at, curve in enumerate(((heights.T[:_MOST_CURVES] - low) / size).tolist())
     ]
-    span = f"{number_text(model, low, '+')} to {number_text(model, high, '+')}"
-    return Effect(curves, -low / (high - low or 1), span)
+    return Effect(curves, -low / size, f"{number_text(model, low, '+')} to {number_text(model, high, '+')}")
 
 
 def _values_along(feature: Feature, lines: list[Line]) -> Floats:
@@ -208,9 +219,8 @@ def _values_along(feature: Feature, lines: list[Line]) -> Floats:
     return np.sort([keys[0] - margin, *np.nextafter(keys, -math.inf), *keys, keys[-1] + margin])
 
 
-def _as_bars(heights: Floats, is_ordered: bool) -> tuple[Floats, Floats]:
-    """The outline of a bar for each run of categories with like points. Those with no order are sorted."""
-    heights = heights[:-1] if is_ordered else np.unique(heights, axis=0)
+def _as_bars(heights: Floats) -> tuple[Floats, Floats]:
+    """The outline of a bar for each run of categories with like points."""
     heights = heights[np.append(True, np.diff(heights, axis=0).any(axis=1))]
     gap = (1 - _BAR_WIDTH) / 2
     across = (np.arange(len(heights))[:, None] + [0, gap, gap, 1 - gap, 1 - gap, 1]) / len(heights)

@@ -61,7 +61,8 @@ def _by_category(feature: Feature, codes: Floats, sizes: Floats, fewest: float) 
     large = np.flatnonzero(rows >= (fewest if n_levels > _BANDS else 0))
     band_of_level = np.full(n_levels + 1, len(large))
     band_of_level[large] = np.arange(len(large))
-    return band_of_level[levels], [*(f"is {feature.text(level)}" for level in large.tolist()), "is another category"]
+    tests = [Condition(levels=frozenset([level]), unseen=False).test(feature) for level in large.tolist()]
+    return band_of_level[levels], [*tests, "is another category"]
 
 
 def _by_range(feature: Feature, values: Floats, sizes: Floats) -> tuple[Integers, list[str]]:

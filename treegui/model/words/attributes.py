@@ -70,7 +70,7 @@ def attributes(model: Scorecard) -> dict[int, list[Attribute]]:
         steps = [place for place in places if _is_step(model.lines[place])]
         bands = _bands(model, feature, steps) if steps else []
         others = [_of_line(model, place) for place in places if not bands or place not in steps]
-        listed = [band for band in bands if band.passing or lists_all]
+        listed = [band for band in bands if band.passing or (lists_all and not model.features[feature].is_text_part)]
         slopes = [other for other in others if other.slope and not other.rule]
         found[feature] = [*slopes, *listed, *(other for other in others if other not in slopes)]
     return found

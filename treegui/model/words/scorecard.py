@@ -8,10 +8,12 @@ import numpy as np
 
 from treegui.base.arrays import Floats
 from treegui.base.words import figure, listing, percent
+from treegui.model.features import Feature
 from treegui.model.predictor import Explanation
 from treegui.model.reasons import Reasons
 from treegui.model.routing import Columns
 from treegui.model.tree import Tree
+from treegui.model.words.conditions import Condition
 from treegui.model.words.wording import class_name, decision_note
 from treegui.table.units import DURATION, TIME_OF_DAY, show_value
 
@@ -123,22 +125,23 @@ def reasons_heading(model: "Scorecard", predicted: int) -> str:
     return f"Counts most toward {class_name(target, label)}, against the average row"
 
 
+def _value_text(feature: Feature, value: float) -> str:
+    if feature.kind == "category" and value >= 0:
+        return Condition(levels=frozenset([int(value)]), blank=False, unseen=False).text(feature)
+    return f"{feature.title} is {feature.text(value)}"
+
+
 def explained(model: "Scorecard", case: Columns) -> Explanation:
     """One row's total, added up column by column, and its reasons."""
     steps = [f"Start at {points_text(model, np.array(model.base), sign='')}"]
     for place, points in model.feature_points(case, 1).items():
-        feature = model.features[place]
-        steps.append(f"{points_text(model, points[0])}: {feature.title} is {feature.text(case[place][0])}")
+        steps.append(f"{points_text(model, points[0])}: {_value_text(model.features[place], case[place][0])}")
     results, reasons = model.results(case, 1), Reasons(model)
     conclusion = f"Total: {points_text(model, model.totals(case, 1)[0], sign='')}"
     places = reasons.ranked(reasons.moves(case, results.decisions[0]))[0].tolist()
     if names := [list(reasons.lines)[place] for place in places if place >= 0]:
         conclusion += f"\n{reasons_heading(model, int(results.decisions[0][0]))}: {', '.join(names)}"
     return Explanation(steps, conclusion, [])
-
-
-def start_text(model: "Scorecard") -> str:
-    return f"Start at {points_text(model, np.array(model.base), sign='')}"
 
 
 def asking_trees(model: "Scorecard") -> dict[int, Tree]:
