@@ -21,7 +21,6 @@ from treegui.model.words.conditions import WHOLE, leaf_rules, rule_text
 from treegui.present.blocks import ABOVE, BELOW, Column, Holds, Table, class_colours
 from treegui.present.decisions import decision_account
 from treegui.present.next_month import ARROWS, moves_text, stability_text
-from treegui.present.scorecard import points_table as points_table
 from treegui.present.targets import wording_of
 from treegui.present.targets.wording import earnings, estimates_column, lift_text, share_text
 from treegui.results import once_for_each_analysis

@@ -12,7 +12,6 @@ from treegui.model.targets import Target
 from treegui.model.targets.classes import RARE
 from treegui.model.tree import Tree
 from treegui.model.words.conditions import Condition, branch_condition, verb
-from treegui.model.words.scorecard import points_text, start_text
 from treegui.model.words.wording import class_name, expects_otherwise, prediction_text
 
 _FEW_ROWS = 20  # With fewer, a rate near a half is not known to within 20 points.
@@ -32,7 +31,7 @@ class CardWords:
     test: tuple[str, ...]  # Phrases, between which a line may break.
     as_remainder: tuple[str, ...] = ()  # A shorter test, if there is one, for a card that is read after its sibling.
     recipe: str = ""  # What a blend of columns is made of.
-    figure: str = ""  # The rate or the average that its rows show, or its points.
+    figure: str = ""  # The rate or the average that its rows show.
     label: str = ""  # The class that a rate is of.
     rows: str = ""
     expected: str = ""  # What the model expects of a leaf, where that is clearly not its figure.
@@ -67,17 +66,6 @@ def card_words(model: Predictor, node: int) -> CardWords:
         rows=f"of {rows:,}" if target.classes else count(rows, "row"),
         notes=(*target.node_notes(tree, node), *notes),
     )
-
-
-def point_card_words(model: Predictor, node: int) -> CardWords:
-    """For a node of a scorecard's outline."""
-    outline = model.outline
-    if outline.depth[node] > 1:
-        words = replace(_branch_words(model, outline, node), rows=count(int(outline["rows"][node]), "row"))
-    else:
-        words = CardWords(test=(f"Tree {node}" if node else start_text(model),))
-    figure = points_text(model, outline.value[node]) if outline.is_leaf[node] else ""
-    return replace(words, figure=figure, notes=tuple(_name_notes(outline, node)))
 
 
 def has_few_rows(tree: Tree, node: int) -> bool:

@@ -45,7 +45,7 @@ class Cards:
 
     def __init__(self, model: Predictor, sideways: bool, wording: Wording | None = None, root: int = 0) -> None:
         """`root` is the first node that is shown."""
-        self.model, self.tree, self.sideways, self.root = model, model.outline, sideways, root
+        self.model, self.tree, self.sideways, self.root = model, model.tree, sideways, root
         self.words = cache(wording or partial(card_words, model))
         self.shading = self._shading()
         self._paragraphs = cache(self._paragraphs_of)

@@ -23,7 +23,7 @@ _NARROWEST = 760.0  # Or a small tree's heading would wrap into a column.
 
 def legend(shading: Shading) -> list[Phrase]:
     keys = [Phrase(text, muted=True, swatch=shade, gap=_BETWEEN_KEYS) for shade, text in shading.keys]
-    tree = shading.model.outline
+    tree = shading.model.tree
     has_stripes = (tree["rows"][tree.is_leaf] < few_rows(tree)).any()
     notes = ["Striped bars have few rows." if has_stripes else "", one_line(decision_note(shading.model.target))]
     return keys + [Phrase(note, muted=True, gap=_BETWEEN_KEYS) for note in notes if note]

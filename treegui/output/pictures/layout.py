@@ -34,13 +34,12 @@ class Layout:
     figure_width: float = 0.0
     bar_length: float = 0.0
     is_lined_up: bool = False  # Whether all leaves end in one line, under a heading.
-    has_banner: bool = False  # Whether the root is a card above all the others, as a scorecard's start is.
 
     @property
     def size(self) -> Floats:
         beside = CHART_GAP + self.figure_width + self.bar_length if self.bar_length else 0.0
         ends = self.corners + self.sizes
-        ends[int(self.has_banner) :, 0] += beside
+        ends[:, 0] += beside
         return np.asarray(ends.max(axis=0))
 
     def scale_in(self, room: Room) -> float:

@@ -65,7 +65,7 @@ def bars_heading(cards: Cards, nodes: Integers) -> str:
     return f"{cards.heading}  ● test rows" if is_tested else cards.heading
 
 
-def left_to_right(cards: Cards, nodes: Integers, tree: Tree, room: Room, hides_root: bool = False) -> Layout:
+def left_to_right(cards: Cards, nodes: Integers, tree: Tree, room: Room) -> Layout:
     """`nodes` are those to show, and `tree` is the tree that they form."""
     places = cards.places[nodes]
     if len(nodes) > MOST_TO_MEASURE:
@@ -74,8 +74,6 @@ def left_to_right(cards: Cards, nodes: Integers, tree: Tree, room: Room, hides_r
     room = (room[0] / enlargement, room[1] / enlargement)
     is_searched = len(nodes) <= MOST_TO_SEARCH
     shapes = [_shapes(cards, node, _LINE_WIDTHS if is_searched else _LINE_WIDTHS[1::3]) for node in nodes.tolist()]
-    if hides_root:
-        shapes[0] = [_Shape(-LEVEL_GAP, 0.0, 0.0)]
     figures = max(Line.of(cards.figure(leaf)).width for leaf in nodes[tree.is_leaf].tolist())
     heading = Phrase(bars_heading(cards, nodes)).width
     two_lines = _Rows(tree, places, shapes, _TWO_LINE_ROW, 0.0, max(_SHORTEST_BAR, figures, heading))

@@ -1,13 +1,12 @@
 """A tree laid out in its room. It gives the drawing that the screen, the pictures, the slides and the web page show."""
 
-from functools import cached_property, singledispatch
+from functools import cached_property
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF
 from PySide6.QtGui import QPainter
 
 from treegui.base.arrays import Integers, Mask
-from treegui.model.kinds import Scorecard
 from treegui.model.predictor import Predictor
 from treegui.output.pictures.cards import BAR_HEIGHT, CORNER_RADIUS, PADDING_ACROSS, PADDING_DOWN, Card, Cards, Wording
 from treegui.output.pictures.drawing import Box, Connector, NodeDrawing, Text, TreeDrawing
@@ -21,7 +20,6 @@ from treegui.output.pictures.layout import (
 from treegui.output.pictures.painter import paint_nodes
 from treegui.output.pictures.rows import HEADING_HEIGHT, bars_heading, left_to_right
 from treegui.output.pictures.shading import mixed
-from treegui.output.pictures.small_trees import PointCards, scorecard_cards
 from treegui.output.pictures.text import Line, Phrase, height_of
 from treegui.output.pictures.theme import LIGHT, Theme
 
@@ -30,16 +28,6 @@ _THINNEST_BRANCH, _THICKEST_BRANCH = 1.2, 4.5
 _SHORTEST_BAR, _DOT = 2.0, 8.5
 _BAR_STRENGTH = 0.85
 _FAR_FROM_ZERO = 5  # Times the spread of the bars' ends. From zero, such bars would all look alike.
-
-
-@singledispatch
-def _cards(model: Predictor, sideways: bool | None, room: Room, wording: Wording | None, root: int) -> Cards:
-    return Cards(model, sideways is not False, wording, root)
-
-
-@_cards.register
-def _(model: Scorecard, sideways: bool | None, room: Room, wording: Wording | None, root: int) -> Cards:
-    return scorecard_cards(model, sideways, room, root)
 
 
 class TreePicture:
@@ -60,19 +48,13 @@ class TreePicture:
         It runs left to right unless `sideways` is False. `wording` gives a node's words, in place of `card_words`.
         """
         room = (max(room[0] - 2 * MARGIN, 1), max(room[1] - 2 * MARGIN, 1))
-        self.cards = _cards(model, sideways, room, wording, root)
-        self.model, self.tree, self.root, self.sideways = model, model.outline, root, self.cards.sideways
+        self.cards = Cards(model, sideways is not False, wording, root)
+        self.model, self.tree, self.root, self.sideways = model, model.tree, root, self.cards.sideways
         stops = self.tree.is_leaf if stops is None else stops
         is_under_root = self.tree.under(root)
         self.nodes = np.flatnonzero(is_under_root & self.tree.visible(stops & is_under_root))
-        if isinstance(self.cards, PointCards) and not root:
-            self.layout = self.cards.layout(room)
-        else:
-            shape = self.tree.subtree(root).pruned(stops[is_under_root]) if root else self.tree.pruned(stops)
-            self.layout = (left_to_right if self.sideways else top_down)(self.cards, self.nodes, shape, room)
-        layout = self.layout
-        # Whether a branch is drawn into each node. A scorecard's trees stand apart.
-        self.has_branch = is_under_root & (self.tree.depth > self.tree.depth[root] + layout.has_banner)
+        shape = self.tree.subtree(root).pruned(stops[is_under_root]) if root else self.tree.pruned(stops)
+        layout = self.layout = (left_to_right if self.sideways else top_down)(self.cards, self.nodes, shape, room)
         self.size = QSizeF(*(layout.size + 2 * MARGIN).tolist())
         # These have a row for each of the tree's nodes, which is NaN for those that are not shown.
         self.corners, self.sizes = np.full((2, len(self.tree), 2), np.nan)
@@ -128,9 +110,8 @@ class TreePicture:
     def heading(self) -> Text | None:
         if not self.layout.is_lined_up:
             return None
-        first = self.nodes[int(self.layout.has_banner) :]
-        left = float(self.exits[first, 0].max()) + CHART_GAP
-        top = max(float(self.corners[first, 1].min()) - HEADING_HEIGHT, 0.0)
+        left = float(self.exits[self.nodes, 0].max()) + CHART_GAP
+        top = max(float(self.corners[self.nodes, 1].min()) - HEADING_HEIGHT, 0.0)
         return Text(left, top, (Line.of([Phrase(bars_heading(self.cards, self.nodes), muted=True)]),))
 
     def node_drawing(self, node: int, theme: Theme) -> NodeDrawing:
@@ -150,7 +131,7 @@ class TreePicture:
             node=node,
             parent=node if node == self.root else int(self.tree.parent[node]),
             description=self.cards.words(node).text,
-            connector=self._connector(node, theme) if self.has_branch[node] else None,
+            connector=self._connector(node, theme) if node != self.root else None,
             card=Box(left, top, width, height, CORNER_RADIUS, shade.on(theme).name(), outline, is_dashed=is_doubtful),
             text=Text(left + PADDING_ACROSS, top + text_top, card.lines, scale),
             figure=figure if is_leaf else None,

@@ -14,7 +14,6 @@ from treegui.model.kinds import Scorecard
 from treegui.model.predictor import Predictor
 from treegui.model.scope import scope_sentences
 from treegui.model.stored.sharing import as_shared
-from treegui.model.words.attributes import attributes
 from treegui.model.words.conditions import Condition, leaf_rules
 from treegui.model.words.wording import decision_note
 from treegui.output.request import ExportRequest
@@ -24,7 +23,7 @@ from treegui.output.workbook.scoring import score_formulas
 from treegui.present.blocks import Column, Holds, Table
 from treegui.present.groups import rules_table
 from treegui.present.headline import caution_lines
-from treegui.present.scorecard import points_table
+from treegui.present.scorecard import points_card, points_table
 from treegui.scoring.cells import EXCEL_ROWS
 from treegui.scoring.scored.scoring import prediction_units, probability_name
 from treegui.table.units import format_of_unit, sheet_scale
@@ -86,7 +85,7 @@ def _rules(model: Predictor, analysis: Analysis) -> tuple[str, Table, list[Colum
 
 @_rules.register
 def _points(model: Scorecard, analysis: Analysis) -> tuple[str, Table, list[Column]]:
-    lines = [line for by_column in attributes(model).values() for line in by_column]
+    lines = [line.attribute for line in points_card(model).lines if line.attribute]
     numbered = [(row, line.rule) for row, line in enumerate(lines, start=3)]  # Below the headings and the start.
     return "Points", points_table(model), _long_lists(model, "Row of Points", numbered)
 
