@@ -48,11 +48,11 @@ def grades(standings: Floats, values: Floats, problem: Problem, cutoffs: Sequenc
     expected = values[:, target.outcome]
     way = 1 if expected[standings.argmax()] >= expected[standings.argmin()] else -1
     figures = way * target.row_figures(problem.truth[0][problem.rows])
-    running = [
+    rows, weight, cases = [
         np.append(0, np.cumsum(totals_by(steps, part, len(edges) + 1)))
         for part in (problem.sizes, weights, weights * figures)
     ]
-    edges = edges[_best_edges(*running, is_cutoff=np.isin(edges, cuts))]
+    edges = edges[_best_edges(rows, weight, cases, is_cutoff=np.isin(edges, cuts))]
 
     tree = Tree.stump(Split(0, tuple(edges.tolist()), blank_branch=0)) if len(edges) else Tree.of([None])
     nodes = tree.leaves[np.searchsorted(edges, standings, side="right")]

@@ -56,7 +56,9 @@ class Reasons:
     def averages(self) -> Floats:
         """For each column and each row of `weights`: the ticks of the average training row."""
         lines, n_totals = self.model.lines, len(self.model.base)
-        sums = [sum(np.array(lines[at].average or [0.0] * n_totals) for at in places) for places in self.lines.values()]
+        sums = [
+            np.sum([lines[at].average or [0.0] * n_totals for at in places], axis=0) for places in self.lines.values()
+        ]
         return np.rint(np.reshape(sums, (-1, n_totals)) @ self.weights.T * self.ticks_in_a_point)
 
     def points(self, name: str, columns: Columns, n_rows: int) -> Floats:

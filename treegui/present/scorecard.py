@@ -14,7 +14,7 @@ from treegui.base.arrays import Floats
 from treegui.base.words import count, figure, percent, shortened
 from treegui.model.features import Feature
 from treegui.model.kinds import Scorecard
-from treegui.model.lines import Line
+from treegui.model.lines import Branch, Line
 from treegui.model.stored.sharing import as_shared
 from treegui.model.words.attributes import Attribute, attributes, is_classic, overall_figures
 from treegui.model.words.scorecard import number_text, points_text, scale_marks, scale_sentences
@@ -88,7 +88,7 @@ class PointsCard:
 
 
 def points_card(model: Scorecard) -> PointsCard:
-    model, n_totals = as_shared(model), len(model.base)
+    model, n_totals = card_of(as_shared(model)), len(model.base)
     by_feature, target = attributes(model), model.target
     strongest = max((abs(_reach(model, line)) for lines in by_feature.values() for line in lines), default=0) or 1
     has_columns, has_evidence = n_totals <= _MOST_POINTS_COLUMNS, target.is_binary and is_classic(model)
@@ -172,7 +172,8 @@ def _evidence(model: Scorecard, line: Attribute) -> float:
 
 def _effect(model: Scorecard, place: int) -> Effect:
     """A curve for each total, and for each further condition that some of the column's lines stand in."""
-    feature, by_condition = model.features[place], {(): list[Line]()}
+    feature = model.features[place]
+    by_condition: dict[tuple[Branch, ...], list[Line]] = {(): []}
     for line in (model.lines[at] for at in model.lines_by_feature[place]):
         own = tuple(branch for branch in line.branches if branch.split.feature == place)
         condition = tuple(branch for branch in line.branches if branch not in own)
@@ -298,7 +299,7 @@ def line_summary(analysis: Analysis, line: Attribute) -> LineSummary:
 
 def strongest_lines(model: Scorecard) -> list[Findings]:
     """The few that can move the total furthest."""
-    shared = as_shared(model)
+    shared = card_of(as_shared(model))
     lines = [line for by_column in attributes(shared).values() for line in by_column]
     lines = sorted((line for line in lines if any(line.points)), key=lambda line: -abs(_reach(model, line)))
     found = []

@@ -18,7 +18,7 @@ from treegui.gui import style
 from treegui.gui.node.branch_editors import CutEditor, SplitColumn
 from treegui.gui.scorecard.view import remove_picked_line
 from treegui.gui.style import GRID
-from treegui.gui.widgets.basic import STRETCH, button, column, holding, label, row, scrolling, show_text
+from treegui.gui.widgets.basic import STRETCH, button, column, having, holding, label, row, scrolling, show_text
 from treegui.gui.widgets.panel import Panel
 from treegui.model.lines import Line
 from treegui.model.tree import Split
@@ -52,11 +52,11 @@ class LinePanel(Panel):
         self.about, self.fault, self.cuts = label(role="heading"), label(role="caution"), CutEditor()
         self.cuts.changed.connect(self._take_cuts)
         self.cuts.refused.connect(partial(show_text, self.fault))
-        self.categories = QListWidget(accessibleName="Categories that meet this line")
+        self.categories = having(QListWidget(), accessibleName="Categories that meet this line")
         self.categories.setFixedHeight(style.px(_LIST_HEIGHT))
         self.categories.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.blanks = QCheckBox("Blank cells meet it too")
-        self.name = QLineEdit(placeholderText="A name for this line, if you like", accessibleName="Name")
+        self.name = having(QLineEdit(placeholderText="A name for this line, if you like"), accessibleName="Name")
         about = "All the points are then fitted again"
         self.apply = button("Use this line", self._apply, about, role="main")
         remove = button("Remove", partial(remove_picked_line, session), about, icon="close")

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter, QPen
+from PySide6.QtGui import QColor, QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter, QPen, QResizeEvent
 from PySide6.QtWidgets import QFrame, QMenu, QScrollArea, QWidget
 
 from treegui.analysis.editing import lines
@@ -58,7 +58,8 @@ class AddLineMenu(QMenu):
 
 class ScorecardView(QScrollArea):
     def __init__(self, session: Session) -> None:
-        super().__init__(accessibleName="Scorecard")
+        super().__init__()
+        self.setAccessibleName("Scorecard")
         self.session, self.add_menu, self.table = session, AddLineMenu(session, self), _Table(self)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
@@ -86,8 +87,8 @@ class ScorecardView(QScrollArea):
         self.table.resize(int(size.width()) + _MARGIN, int(size.height()) + _MARGIN)
         self.table.update()
 
-    def resizeEvent(self, event: object) -> None:
-        super().resizeEvent(event)  # type: ignore[arg-type]
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
         self._lay_out()
 
     def boxes(self) -> list[tuple[CardLine, QRectF]]:

@@ -119,7 +119,7 @@ class ScorecardPicture:
         )
         height = min(box.height() - 2 * PADDING_DOWN - 1, _TALLEST_CHART)
         chart = QRectF(effect.left() + 2 * PADDING_ACROSS, top + PADDING_DOWN + 0.5, width - 4 * PADDING_ACROSS, height)
-        return PlacedBlock(block, box, *_stretched([title], bottom), rows, Cell(effect, lines, is_figure=True), chart)
+        return PlacedBlock(block, box, _stretched([title], bottom)[0], rows, Cell(effect, lines, is_figure=True), chart)
 
     def _part(self, blocks: Sequence[Block], left: float) -> Part:
         phrases = [Phrase(heading, bold=True, muted=True) for heading in self.card.headings]
