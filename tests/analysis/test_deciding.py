@@ -92,7 +92,7 @@ def test_the_budget_tells_what_the_next_leaf_would_add(buyers):
 
 def test_a_budget_holds_at_every_size(customers):
     analysis = grow(customers, "churn", budget=0.25, max_leaves=20)
-    for level in analysis.sizes[0]:
+    for level in analysis.sizes[0]:  # As the edit itself leaves it, before the budget divides a leaf again.
         model = treegui.Model(edits.at_level(analysis, level).model)
         chance, is_chosen = model.predict_proba(customers)["yes"], model.predict(customers) == "yes"
         assert is_chosen.mean() <= 0.25 < (is_chosen | (chance == chance[~is_chosen].max())).mean()
@@ -129,13 +129,14 @@ def test_an_edit_python_and_the_commands_give_the_same_model(customers, tmp_path
     monkeypatch.chdir(tmp_path)
     customers.to_parquet("rows.parquet")
     frame, options = treegui.read_table("rows.parquet"), {"payoffs": MAILING, "budget": 0.3}
-    expected = to_json(analyse(frame, "churn", **options).model)
-    assert to_json(deciding.with_rule(analyse(frame, "churn"), **options).model) == expected
-    treegui.train(frame, "churn").decide(**options).save("python.json")
-    flags, train = ["--payoff", "yes:yes=38", "--payoff", "YES:no=-2", "--budget", "0.3"], "train rows.parquet --target"
+    expected = to_json(analyse(frame, "churn", algorithm="cart", **options).model)
+    assert to_json(deciding.with_rule(analyse(frame, "churn", algorithm="cart"), **options).model) == expected
+    treegui.train(frame, "churn", algorithm="cart", **options).save("python.json")
+    flags = ["--payoff", "yes:yes=38", "--payoff", "YES:no=-2", "--budget", "0.3"]
+    train = "train rows.parquet --algorithm cart --target"
     assert main([*train.split(), "churn", *flags, "-o", "trained.json"]) == 0
-    assert main([*train.split(), "churn", "--cutoff", "0.1", "-o", "plain.json"]) == 0
-    assert main(["decide", "plain.json", *flags, "--without", "cutoff", "-o", "decided.json"]) == 0
+    assert main([*train.split(), "churn", "--cutoff", "0.1", "-o", "plain.treegui"]) == 0
+    assert main(["decide", "plain.treegui", *flags, "--without", "cutoff", "-o", "decided.json"]) == 0
     for name in ("python", "trained", "decided"):
         assert (tmp_path / f"{name}.json").read_text(encoding="utf-8") == expected
     assert main(["decide", "decided.json", "--leaf", "1=yes", "2=no", "-o", "decided.json"]) == 0
@@ -161,7 +162,6 @@ def test_classes_of_any_type_and_spelling_take_payoffs(buyers, tmp_path):
         ("churn", {"payoffs": {"yes": 1}}, "must be like"),
         ("churn", {"payoffs": {"yes": {"no": float("nan")}}}, "must be an amount"),
         ("churn", {"budget": 20}, "from 0 to 1"),
-        ("churn", {"budget": 0.2, "algorithm": "forest"}, "does not apply to forest"),
         ("value", {"budget": 0.2}, "is a number"),
     ],
 )

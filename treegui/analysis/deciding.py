@@ -1,37 +1,139 @@
-"""Edits to how a model decides. None of them trains it again."""
+"""Edits to how a model decides. None of them trains it again, though a budget may divide a leaf."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from treegui.analysis.analysis import Analysis
+from treegui.analysis.binding import on_training_rows
 from treegui.analysis.editing.edits import watched, with_target
+from treegui.analysis.editing.lines import regraded
+from treegui.analysis.switching import shown_if_it_can_be
 from treegui.base.errors import TreeguiError
-from treegui.learn.options import Affects, affecting
+from treegui.base.progress import Progress
+from treegui.learn.options import Affects, Options, affecting
+from treegui.learn.policy import with_policy
+from treegui.learn.prepare.columns import columns_of
 from treegui.learn.prepare.outcome import with_decision_rule
+from treegui.learn.prepare.payoff_formulas import with_payoff_formulas
 from treegui.model.deciding import nodes as by_hand
-from treegui.model.deciding.payoffs import place_of_class
+from treegui.model.deciding.actions import place_of_choice, with_other_name
+from treegui.model.deciding.payoffs import cells_in, cells_of, has_formulas
+from treegui.model.predictor import Predictor
+from treegui.model.targets import Target
 
 RULE_OPTIONS = affecting(Affects.DECISION)
 
 
 def with_rule(analysis: Analysis, **changes: Any) -> Analysis:
-    """With other `RULE_OPTIONS`. The model is the one that training with them would have given."""
+    """With other `RULE_OPTIONS`. Without training rows, a budget goes to whole groups."""
     _require_classes(analysis)
     options = replace(analysis.options, **changes)
     if options == analysis.options:
         return analysis
-    changed = with_target(analysis, options, with_decision_rule(analysis.model.target, options))
+    old = analysis.trained.grown.target
+    if replace(options, actions=analysis.options.actions) == analysis.options:
+        renamed = old.with_decision(actions=with_decision_rule(old, options).decision.actions)
+        if renamed.acted_on == old.acted_on:
+            return _with_target(analysis, options, renamed)
+    if analysis.rows.training is None:
+        changed = _decided_without_rows(analysis, options)
+    else:
+        changed = _on_own_rows(analysis, lambda own: _decided_on_rows(own, options), Progress())
+    if (options.payoffs, options.budget) != (analysis.options.payoffs, analysis.options.budget):
+        changed = replace(changed, fit=replace(changed.trained, is_grown_for_payoffs=False))
     # A cut-off is tuned with an eye on the scores. Payoffs and budgets are facts of the business.
     return watched(changed) if options.cutoff != analysis.options.cutoff else changed
 
 
-def with_decision(analysis: Analysis, node: int, label: int | None) -> Analysis:
-    """The user's last word on the class for a node's rows. None leaves it to the model again."""
-    return with_decision_for_all(analysis, [analysis.model.tree.branches_to(node)], label)
+def _decided_on_rows(analysis: Analysis, options: Options) -> Analysis:
+    setup, (target, *others) = analysis.required_setup, analysis.trained.grown.targets
+    whole = replace(setup.whole, targets=(with_decision_rule(target, options).with_decision(budget_cut=None), *others))
+    whole = with_payoff_formulas(whole, setup.problem, options.payoffs, columns_of(analysis.prepared))
+    analysis = replace(analysis, rows=replace(analysis.rows, bound=replace(setup, whole=whole)))  # type: ignore[call-arg]
+    analysis = _with_policy(_with_target(analysis, options, whole.targets[0]))
+    return regraded(analysis) if options.budget is None else analysis  # A budget has done so.
 
 
-def with_decision_for_all(analysis: Analysis, nodes: Iterable[Sequence[int]], label: int | None) -> Analysis:
+def _decided_without_rows(analysis: Analysis, options: Options) -> Analysis:
+    model = analysis.trained.grown
+    old, new = model.target, with_decision_rule(model.target, options)
+    cells = cells_of(options.payoffs, old)
+    if cells != cells_in(old.decision):
+        if has_formulas(cells):
+            raise TreeguiError(
+                "A payoff that is a formula is worked out on the training rows, which a model does not hold. "
+                "Give the payoffs when you train, or use a project."
+            )
+        analysis = replace(analysis, fit=replace(analysis.trained, grown=_without_amounts(model)))
+    cuts_alike = (new.decision.budget, new.acted_on) == (old.decision.budget, old.acted_on)
+    if not cuts_alike or new.decision.by_row != old.decision.by_row:
+        new = new.with_decision(budget_cut=None)
+    if new.decision.takes_whole_groups and not model.is_readable:
+        raise TreeguiError(
+            "A forest or boosting has no groups, so its budget is placed on the training rows, which a model does not "
+            "hold. Give the budget when you train, use a project, or take the top rows of a file that you score."
+        )
+    return _with_target(analysis, options, new)
+
+
+def _without_amounts(model: Predictor) -> Predictor:
+    return model if model.tree.amounts is None else model.with_outline(replace(model.tree, amounts=None))
+
+
+def _with_target(analysis: Analysis, options: Options, target: Target) -> Analysis:
+    if analysis.has_tree:
+        tree = by_hand.with_choices_recoded(analysis.grown, analysis.trained.grown.target, target)
+        analysis = replace(analysis, fit=analysis.trained.with_tree(tree))
+    return with_target(analysis, options, target)
+
+
+def _with_policy(analysis: Analysis) -> Analysis:
+    return replace(analysis, fit=with_policy(analysis.trained, analysis.problem, analysis.options))
+
+
+def _on_own_rows(analysis: Analysis, work: Callable[[Analysis], Analysis], progress: Progress) -> Analysis:
+    """Another table that is on show comes back afterwards."""
+    if analysis.rows.are_own:
+        return work(analysis)
+    after = work(on_training_rows(analysis, progress))
+    return after if after.other_table is None else shown_if_it_can_be(after, after.other_table, progress)
+
+
+def with_policy_kept_up(before: Analysis, after: Analysis, progress: Progress) -> Analysis:
+    """After an edit that moved rows or decisions, the budget is spent again and the amounts are worked out again."""
+    if before.fit is None or after.fit is None or after.fit is before.fit or after.rows.training is None:
+        return after
+    rules = [analysis.model.target.decision for analysis in (before, after)]
+    if not any(rule.budget is not None or rule.formulas for rule in rules):
+        return after
+    is_by_with_rule = rules[0] != rules[1] and before.model.target.outcome == after.model.target.outcome
+    if is_by_with_rule or _are_alike(before.model, after.model):
+        return after
+    return _on_own_rows(after, _with_policy, progress)
+
+
+def _are_alike(first: Predictor, second: Predictor) -> bool:
+    """But for names and marks."""
+    if first.base != second.base or first.target != second.target or len(first.trees) != len(second.trees):
+        return False
+    return all(
+        np.array_equal(tree.value, other.value)
+        and np.array_equal(tree.keys, other.keys)
+        and np.array_equal(tree["decision"], other["decision"])
+        and (tree.amounts is None) == (other.amounts is None)
+        for tree, other in zip(first.trees, second.trees, strict=True)
+    )
+
+
+def with_decision(analysis: Analysis, node: int, choice: int | None) -> Analysis:
+    """The user's last word on the action for a node's rows. None leaves it to the model again."""
+    return with_decision_for_all(analysis, [analysis.model.tree.branches_to(node)], choice)
+
+
+def with_decision_for_all(analysis: Analysis, nodes: Iterable[Sequence[int]], choice: int | None) -> Analysis:
     """Nodes are given by the branches that lead to them, since freeing one may let the slider prune others."""
     _require_classes(analysis)
     if not analysis.has_tree:
@@ -40,25 +142,43 @@ def with_decision_for_all(analysis: Analysis, nodes: Iterable[Sequence[int]], la
     for branches in nodes:
         if tree.depth[node := tree.follow(branches)] != len(branches):
             raise TreeguiError("That node is no longer in the tree.")
-        tree = by_hand.with_decision(tree, node, label)
+        tree = by_hand.with_decision(tree, node, choice)
     return watched(replace(analysis, fit=analysis.trained.with_tree(tree)))
 
 
-def with_leaf_decisions(analysis: Analysis, by_leaf: Mapping[Any, Any]) -> Analysis:
-    """From the numbers of leaves to the names of classes, or None."""
+def with_other_action(analysis: Analysis, nodes: Iterable[Sequence[int]], name: str, counts_as: int) -> Analysis:
+    """Gives the nodes an action that is new, such as Refer. For money and the budget, it counts as a class."""
+    renamed = with_rule(analysis, actions=with_other_name(analysis.model.target, name, counts_as))
+    choice = place_of_choice(renamed.model.target.decision.actions[counts_as][-1], renamed.model.target)
+    return _spent_again(with_decision_for_all(renamed, nodes, choice))
+
+
+def decided(analysis: Analysis, changes: Mapping[str, Any], by_leaf: Mapping[Any, Any]) -> Analysis:
+    """With `changes` to the rule, and from the numbers of leaves to the names of classes or actions, or None.
+
+    The numbers are those of the tree as it is given, before a new budget divides any leaf.
+    """
     if not isinstance(by_leaf, Mapping):
         raise TreeguiError("leaves must be a dict, like {3: 'yes'}.")
+    if "actions" in changes:
+        analysis = with_rule(analysis, actions=changes["actions"])
     _require_classes(analysis)
     tree, target = analysis.model.tree, analysis.model.target
-    branches = {str(number): tree.branches_to(leaf) for number, leaf in enumerate(tree.leaves.tolist(), 1)}
+    branches = {str(number): tree.branches_to(leaf) for number, leaf in enumerate(tree.leaves.tolist(), 1) if by_leaf}
     for number, name in by_leaf.items():
         if str(number) not in branches:
             raise TreeguiError(f"There is no leaf {number!r}. They are numbered from 1 to {tree.n_leaves:,}.")
-        label = None if name is None else place_of_class(name, target)
-        analysis = with_decision_for_all(analysis, [branches[str(number)]], label)
-    return analysis
+        choice = None if name is None else place_of_choice(name, target)
+        analysis = with_decision_for_all(analysis, [branches[str(number)]], choice)
+    return with_rule(_spent_again(analysis) if by_leaf else analysis, **changes)
+
+
+def _spent_again(analysis: Analysis) -> Analysis:
+    if analysis.options.budget is None or analysis.rows.training is None:
+        return analysis
+    return _on_own_rows(analysis, _with_policy, Progress())
 
 
 def _require_classes(analysis: Analysis) -> None:
-    if (target := analysis.model.target).has_amounts:
+    if not (target := analysis.model.target).classes:
         raise TreeguiError(f"Decisions are between classes, and the target {target.name!r} is a number.")

@@ -2,19 +2,30 @@
 
 import numpy as np
 
+from treegui.analysis.analysis import Analysis
+from treegui.base.arrays import Integers
 from treegui.base.words import amount, count, listing, percent
-from treegui.model.deciding.nodes import UNSET, decisions_in_force, leaf_allocation
+from treegui.learn.policy import NEAR_ENOUGH
+from treegui.model.deciding.nodes import UNSET, Allocation, decisions_in_force, leaf_allocation
 from treegui.model.deciding.payoffs import break_even
 from treegui.model.predictor import Predictor
 from treegui.model.targets import Target
-from treegui.model.words.wording import class_name
+from treegui.model.tree import Mark
+from treegui.model.words.wording import class_name, is_overruled_by_expectation
 
 _MOST_NAMED = 6  # More groups than this are counted.
 
 
 def decision_account(model: Predictor) -> str:
     """Empty for a model with no payoffs, budget or decisions set by hand."""
-    return " ".join(filter(None, [payoffs_account(model.target), _budget_account(model), _hand_account(model)]))
+    accounts = [payoffs_account(model.target), _amounts_account(model), _budget_account(model), _hand_account(model)]
+    return " ".join(filter(None, accounts))
+
+
+def choosing(target: Target, label: int) -> str:
+    """To begin a sentence with: “Approve”, or else Predicting good."""
+    action = target.action_text(label)
+    return f"Predicting {class_name(target, label)}" if action == target.class_names[label] else f"“{action}”"
 
 
 def payoffs_account(target: Target) -> str:
@@ -22,49 +33,119 @@ def payoffs_account(target: Target) -> str:
         return ""
     if found := break_even(target):
         label, chance = found
-        name, other = class_name(target, label), class_name(target, 1 - label)
+        choice, name, other = choosing(target, label), class_name(target, label), class_name(target, 1 - label)
+        sentence = f"{choice} pays where the chance of {other} is below {percent(1 - chance, 1)}"
         if label == target.outcome:
-            return f"Predicting {name} pays where the chance of {name} is above {percent(chance, 1)}."
-        return f"Predicting {name} pays where the chance of {other} is below {percent(1 - chance, 1)}."
+            sentence = f"{choice} pays where the chance of {name} is above {percent(chance, 1)}"
+        return f"{sentence}, at the average amounts." if target.decision.formulas else f"{sentence}."
     payoffs = np.array(target.decision.payoffs)
-    for label in np.flatnonzero((payoffs == payoffs.max(axis=0)).all(axis=1)).tolist():
+    for label in np.flatnonzero((payoffs == payoffs.max(axis=0)).all(axis=1) & (not target.decision.formulas)).tolist():
         return f"Whatever a row turns out to be, nothing pays more than predicting {class_name(target, label)}."
     return "Each prediction is the one that pays best."
 
 
+def _amounts_account(model: Predictor) -> str:
+    if model.has_leaves and model.target.decision.formulas:
+        return "Each group is decided by its own average amounts."
+    return "Each row is decided by its own amounts." if model.payoff_features else ""
+
+
 def _budget_account(model: Predictor) -> str:
-    """What the budget buys on the training rows, and what the next group would add."""
-    target, tree, rule = model.target, model.banded.tree, model.target.decision
+    """What the budget buys on the training rows, and why any of it is left."""
+    target, rule = model.target, model.target.decision
     if rule.budget is None:
         return ""
-    spent, outcome = leaf_allocation(tree, target), class_name(target, target.outcome)
-    weights = tree["weight"][tree.leaves]
-    cases = weights * tree.mean[tree.leaves, target.outcome]
-    shares, found = weights / (weights.sum() or 1), cases / (cases.sum() or 1)
-    is_taken, budget = spent.decisions == target.outcome, f"{100 * rule.budget:g}%"
+    budget = f"{100 * rule.budget:g}%"
+    if rule.budget_cut is not None:
+        return _cut_account(model, budget)
+    tree, spent = model.banded.tree, leaf_allocation(model.banded.tree, target)
+    weights, outcome = tree["weight"][tree.leaves], class_name(target, target.outcome)
+    cases, is_taken = weights * tree.mean[tree.leaves, target.outcome], spent.decisions == target.acted_on
+    sentences = [f"The budget of {budget} takes no group."]
     if is_taken.any():
-        sentences = [
-            f"The budget of {budget} takes {count(int(is_taken.sum()), 'group')}: "
-            f"{percent(spent.share, 1)} of training rows, with {percent(found[is_taken].sum())} of {outcome}."
-        ]
-    else:
-        sentences = [f"The budget of {budget} takes no group."]
+        groups, found = count(int(is_taken.sum()), "group"), percent(cases[is_taken].sum() / (cases.sum() or 1))
+        share = percent(spent.share, 1)
+        sentences = [f"The budget of {budget} takes {groups}: {share} of training rows, with {found} of {outcome}."]
+    if tree.marked(Mark.BUDGET).any():
+        parts = np.flatnonzero(tree.sum_down(tree.marked(Mark.BUDGET) & ~tree.is_leaf)[tree.leaves]) + 1
+        sentences += [f"Dividing to fit it made groups {_listed(parts)}."] if len(parts) else []
     if round(spent.share - rule.budget, 9) > 0:
         sentences.append("The decisions set by hand take more than the budget.")
-    if spent.next is None:
-        return " ".join([*sentences, "No other group is worth taking."])
-    number, share, held = spent.next + 1, percent(shares[spent.next], 1), percent(found[spent.next])
-    sentences.append(f"The next, group {number}, would add {share} of rows and {held} of {outcome}.")
-    if rule.payoffs:
-        expected = rule.expected_payoffs(tree.mean[tree.leaves[[spent.next]], : target.width])[0]
-        gain = (expected[target.outcome] - expected[spent.decisions[spent.next]]) * shares[spent.next] * tree["rows"][0]
-        sentences.append(f"That is worth {amount(gain)}.")
+    if _is_short(spent, rule.budget):
+        sentences.append(_shortfall(model, spent))
     return " ".join(sentences)
+
+
+def _is_short(spent: Allocation, budget: float) -> bool:
+    return spent.share < (1 - NEAR_ENOUGH) * budget
+
+
+def _shortfall(model: Predictor, spent: Allocation) -> str:
+    target, tree, rule = model.target, model.banded.tree, model.target.decision
+    if spent.next is None:
+        if rule.payoffs:
+            return "The rest is not spent, as any other group would lose money."
+        if rule.cutoff is not None:
+            return "The rest is not spent, as no other group passes the cut-off."
+        return "The rest is not spent, as every other group was decided by hand."
+    leaf = tree.leaves[[spent.next]]
+    share, cases = tree["weight"][leaf[0]] / tree["weight"][0], tree.mean[:, target.outcome]
+    found, outcome = percent(share * cases[leaf[0]] / (cases[0] or 1)), class_name(target, target.outcome)
+    sentence = f"The next, group {spent.next + 1}, would add {percent(share, 1)} of rows and {found} of {outcome}."
+    if not rule.payoffs:
+        return sentence
+    amounts = tree.amounts_at(leaf)
+    gain = target.merit(tree.mean[leaf, : target.width], amounts)[0] * share * tree["rows"][0]
+    return f"{sentence} That is worth {amount(gain)}."
+
+
+def _cut_account(model: Predictor, budget: str) -> str:
+    target, rule = model.target, model.target.decision
+    assert rule.budget_cut is not None
+    if rule.budget_cut <= 0 and rule.payoffs:
+        return f"The budget of {budget} is not all spent, as any further row would lose money."
+    if rule.budget_cut <= 0 and rule.cutoff is not None:
+        return f"The budget of {budget} is not all spent, as no further row passes the cut-off."
+    if rule.budget_cut <= 0 or not rule.budget:
+        return f"The budget of {budget} takes every row." if rule.budget else "The budget of 0% takes no row."
+    if model.payoff_features:
+        return f"The budget of {budget} takes the rows that are expected to gain {amount(rule.budget_cut)} or more."
+    name, chance = class_name(target, target.acted_on), percent(min(rule.budget_cut, 1), 1)
+    return f"The budget of {budget} takes the rows whose chance of {name} is {chance} or more."
+
+
+def whole_groups_note(analysis: Analysis) -> str:
+    """For a model without its training rows, whose budget is therefore not all spent."""
+    model, budget = analysis.model, analysis.model.target.decision.budget
+    if budget is None or not model.target.decision.takes_whole_groups or analysis.rows.training is not None:
+        return ""
+    spent = leaf_allocation(model.banded.tree, model.target)
+    if spent.next is None or not _is_short(spent, budget):
+        return ""
+    return (
+        f"The budget takes whole groups, {percent(spent.share, 1)} of rows, as the model has no rows to divide the "
+        "next by. To spend it all, give the budget when you train, or use a project."
+    )
 
 
 def _hand_account(model: Predictor) -> str:
     numbers = np.flatnonzero(decisions_in_force(model.tree)[model.tree.leaves] != UNSET) + 1
     if len(numbers) == 1:
         return f"The decision of group {numbers[0]} was set by hand."
-    named = listing([str(number) for number in numbers], most=_MOST_NAMED)
-    return f"The decisions of groups {named} were set by hand." if len(numbers) else ""
+    return f"The decisions of groups {_listed(numbers)} were set by hand." if len(numbers) else ""
+
+
+def expectation_note(model: Predictor) -> str:
+    """On the groups whose rows alone would give another decision."""
+    if not model.has_leaves or not model.target.can_decide:
+        return ""
+    numbers = np.flatnonzero(is_overruled_by_expectation(model, model.tree.leaves)) + 1
+    why = "A search finds groups that were lucky, so new rows are expected to be nearer the average."
+    if len(numbers) == 1:
+        return f"Group {numbers[0]} is decided by the rate expected in new rows, not by its training rate. {why}"
+    sentence = f"Groups {_listed(numbers)} are decided by the rates expected in new rows, not by their training rates."
+    return f"{sentence} {why}" if len(numbers) else ""
+
+
+def _listed(numbers: Integers) -> str:
+    return listing([str(number) for number in numbers], most=_MOST_NAMED)

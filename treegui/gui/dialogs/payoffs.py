@@ -1,5 +1,6 @@
 """What each result is worth: in plain sentences for two classes, and otherwise in a matrix."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt
@@ -7,8 +8,8 @@ from PySide6.QtWidgets import (
     QCheckBox,
     QDialog,
     QDialogButtonBox,
-    QFormLayout,
     QLineEdit,
+    QMenu,
     QPushButton,
     QTableWidget,
     QTableWidgetItem,
@@ -16,20 +17,34 @@ from PySide6.QtWidgets import (
 )
 
 from treegui.analysis import deciding
+from treegui.analysis.analysis import Analysis
+from treegui.analysis.columns.column_totals import summable_columns
 from treegui.analysis.editing.typed import typed_value
 from treegui.analysis.session import Session
+from treegui.analysis.steps import Step
 from treegui.base.errors import TreeguiError
-from treegui.base.words import exact, shortened
+from treegui.base.words import exact, find_name
+from treegui.formula.syntax import Form, parse
 from treegui.gui.dialogs import prompts
-from treegui.gui.widgets.basic import Choice, button, column, holding, label
+from treegui.gui.dialogs.actions import ActionsForm, quoted_names
+from treegui.gui.widgets.basic import STRETCH, OkCancel, button, column, holding, label, menu_button, row, unmnemonic
 from treegui.learn.options import SPECS
-from treegui.model.deciding.payoffs import TwoClassPayoffs, checked_payoffs, named_payoffs, two_class_payoffs
-from treegui.model.deciding.rule import Payoffs
+from treegui.model.deciding.payoffs import (
+    Amount,
+    Cells,
+    TwoClassPayoffs,
+    cells_in,
+    checked_payoffs,
+    has_formulas,
+    named_payoffs,
+    payoff_matrix,
+    two_class_payoffs,
+)
 from treegui.model.features import Feature
 from treegui.model.targets import Target
 from treegui.present.decisions import payoffs_account
+from treegui.results.policy import can_be_grown_for_payoffs
 
-_LONGEST_NAME = 24
 _QUESTIONS = {
     "earned": "One that really is {acted_on} earns",
     "lost": "One that turns out {other} loses",
@@ -46,145 +61,159 @@ def payoffs_button(session: Session) -> QPushButton:
 
 
 def has_classes(session: Session) -> bool:
-    return session.analysis.fit is not None and session.analysis.model.target.width > 1
+    return session.analysis.fit is not None and session.analysis.model.target.can_decide
 
 
 def ask_for_payoffs(parent: QWidget, session: Session) -> None:
-    dialog = PayoffsDialog(parent, target := session.analysis.model.target)
-    if prompts.accepted(dialog) and dialog.payoffs != target.decision.payoffs:
-        payoffs = named_payoffs(dialog.payoffs, target)
+    dialog = PayoffsDialog(parent, session.analysis)
+    if not prompts.accepted(dialog):
+        return
+    payoffs = named_payoffs(dialog.cells, dialog.target)
+    changes = {"payoffs": payoffs, **dialog.actions_form.changes()} if payoffs else {"payoffs": None}
+    if payoffs or dialog.target.decision.payoffs:
         name = "Set the payoffs" if payoffs else "Remove the payoffs"
-        session.change(name, lambda analysis, _: deciding.with_rule(analysis, payoffs=payoffs))
+        session.do(Step(name, lambda analysis, _: deciding.with_rule(analysis, **changes), account=_offer))
+
+
+def _offer(before: Analysis, after: Analysis) -> str:
+    return "The Decide page offers a tree that is grown for them." if can_be_grown_for_payoffs(after) else ""
 
 
 class PayoffsDialog(QDialog):
-    def __init__(self, parent: QWidget, target: Target) -> None:
+    def __init__(self, parent: QWidget, analysis: Analysis) -> None:
         super().__init__(parent)
         self.setWindowTitle("What is each result worth?")
-        self.target, self.payoffs = target, target.decision.payoffs
-        self.sentences, self.matrix = _Sentences(target), _Matrix(target)
-        self.uses_matrix, self.meaning = QCheckBox("Give every combination, in a table"), label(role="muted")
+        self.target = target = analysis.model.target
+        self.cells = cells_in(target.decision)
+        self.columns = analysis.prepared.frame.columns.tolist() if analysis.can_train else []
+        self.actions_form, self.matrix = ActionsForm(target), _Matrix(target)
+        self.fields = {name: QLineEdit(placeholderText="0") for name in _QUESTIONS}
+        self.questions = {name: label(wrap=False) for name in _QUESTIONS}
+        for name, field in self.fields.items():
+            field.setAlignment(Qt.AlignmentFlag.AlignRight)
+            field.textChanged.connect(lambda _: self._read())
+            self.actions_form.form.addRow(self.questions[name], field)
+        self.uses_matrix, self.meaning = QCheckBox("Give every combination, in a table"), label(role="strong")
         self.meaning.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
-        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
-        if self.payoffs:
+        self.buttons = OkCancel(self)
+        if self.cells:
             self.buttons.addButton(button("Remove payoffs", self._remove), QDialogButtonBox.ButtonRole.ResetRole)
         about = label("What one row brings, in any currency. Write a loss with a minus sign.")
         self.table = holding(column(about, self.matrix))
-        parts = (self.sentences, self.table, self.uses_matrix, self.meaning, self.buttons)
-        self.setLayout(column(*parts, grows=self.table, margin=12, spacing=8))
-        self.setMinimumWidth(480)
-        self.uses_matrix.setVisible(target.width == 2)
+        formulas = self._formula_help(summable_columns(analysis.prepared) if self.columns else [])
+        parts = (self.actions_form, self.table, formulas, self.uses_matrix, self.meaning, self.buttons)
+        self.setLayout(column(*parts, grows=self.table, margin=16, spacing=12))
+        self.setMinimumWidth(520)
+        self.uses_matrix.setVisible(target.is_binary)
 
-        self.buttons.accepted.connect(self.accept)
-        self.buttons.rejected.connect(self.reject)
+        self._is_filling = False
         self.uses_matrix.clicked.connect(self._show_form)
         self._show_form(in_matrix=False)
         self.matrix.itemChanged.connect(lambda _: self._read())
-        self.sentences.acted_on.activated.connect(lambda _: self._read())
-        for field in self.sentences.fields.values():
-            field.textChanged.connect(lambda _: self._read())
+        self.actions_form.changed.connect(self._read)
+        if not self.uses_matrix.isChecked():
+            self.fields["earned"].setFocus()
+
+    def _formula_help(self, columns: Sequence[str]) -> QWidget:
+        menu = QMenu(self)
+        menu.setStyleSheet("menu-scrollable: 1")
+        for name in columns:
+            menu.addAction(unmnemonic(name), partial(self._insert, f"[{name.replace(']', ']]')}]"))
+        about = label("An amount can depend on a column, such as 0.1 * [Amount].", "note", wrap=False)
+        made = holding(row(about, STRETCH, menu_button("Insert a column", menu)))
+        made.setHidden(not columns)
+        return made
+
+    def _insert(self, text: str) -> None:
+        if not self.uses_matrix.isChecked():
+            focused = self.focusWidget()
+            next((field for field in self.fields.values() if field is focused), self.fields["earned"]).insert(text)
+        elif (place := self.matrix.currentIndex()).isValid():
+            self.matrix.setItem(place.row(), place.column(), QTableWidgetItem(f"{place.data() or ''}{text}"))
 
     def _show_form(self, in_matrix: bool) -> None:
-        payoffs = self.payoffs
-        terms = None if in_matrix else two_class_payoffs(self.target.with_decision(payoffs=payoffs))
+        terms = None
+        if self.target.is_binary and not in_matrix:
+            terms = two_class_payoffs(self.cells, self.actions_form.acted_on.currentIndex())
+        self._is_filling = True
         self.uses_matrix.setChecked(terms is None)
-        self.sentences.setVisible(terms is not None)
         self.table.setVisible(terms is None)
-        if terms is None:
-            self.matrix.show_payoffs(payoffs)
-        else:
-            self.sentences.show_terms(terms)
+        self.matrix.show_cells(self.cells)
+        for name, field in self.fields.items():
+            self.actions_form.form.setRowVisible(field, terms is not None)
+            field.setText(_text(getattr(terms, name, 0)))
+        self._is_filling = False
         self._read()
         self.adjustSize()
 
     def _read(self) -> None:
-        ok = self.buttons.button(QDialogButtonBox.StandardButton.Ok)
+        if self._is_filling:
+            return
+        self._word_questions()
         try:
-            payoffs = self.matrix.payoffs() if self.uses_matrix.isChecked() else self.sentences.terms().payoffs
-            is_at_stake = checked_payoffs(named_payoffs(payoffs, self.target) or {}) is not None
+            cells = self._typed_cells()
+            checked_payoffs(named_payoffs(cells, self.target) or {})
+            target = self.actions_form.named_target()
         except TreeguiError as error:
             self.meaning.setText(str(error))
-            ok.setEnabled(False)
+            self.buttons.ok.setEnabled(False)
             return
-        self.payoffs = payoffs if is_at_stake else ()
-        meaning = payoffs_account(self.target.with_decision(payoffs=self.payoffs))
+        self.cells = cells
+        meaning = payoffs_account(target.with_decision(payoffs=payoff_matrix(cells, target.width), formulas=()))
+        if has_formulas(cells):
+            meaning = "Each result will be valued by its row's own amounts."
         self.meaning.setText(meaning or "Each group will take the decision that pays best.")
-        ok.setEnabled(True)
-
-    def _remove(self) -> None:
-        self.payoffs = ()
-        self.accept()
-
-
-class _Sentences(QWidget):
-    def __init__(self, target: Target) -> None:
-        super().__init__()
-        self.names = _quoted_names(target)
-        self.acted_on = Choice("The class that is acted on", lambda _: self._word_questions())
-        self.fields = {name: QLineEdit(placeholderText="0") for name in _QUESTIONS}
-        self.questions = {name: label(wrap=False) for name in _QUESTIONS}
-        form = QFormLayout()
-        form.setContentsMargins(0, 0, 0, 0)
-        form.addRow(label("You approve, mail or call the rows predicted", wrap=False), self.acted_on)
-        for name, field in self.fields.items():
-            field.setAlignment(Qt.AlignmentFlag.AlignRight)
-            form.addRow(self.questions[name], field)
-        self.setLayout(form)
-
-    def show_terms(self, terms: TwoClassPayoffs) -> None:
-        self.acted_on.offer([(name, place) for place, name in enumerate(self.names)], terms.label)
-        self._word_questions()
-        for name, field in self.fields.items():
-            field.setText(_text(getattr(terms, name)))
+        self.buttons.ok.setEnabled(True)
 
     def _word_questions(self) -> None:
-        place = self.acted_on.currentIndex()
+        names, place = quoted_names(self.target), self.actions_form.acted_on.currentIndex()
         for name, question in _QUESTIONS.items():
-            text = question.format(acted_on=self.names[place], other=self.names[1 - place])
+            text = question.format(acted_on=names[place], other=names[place == 0])
             self.questions[name].setText(text)
             self.fields[name].setAccessibleName(text)
 
-    def terms(self) -> TwoClassPayoffs:
-        amounts = {name: _amount(field.text()) for name, field in self.fields.items()}
-        for name in ("lost", "cost", "missed"):
-            if amounts[name] < 0:  # Taken as it stands, a loss of -5,000 would be a gain.
-                raise TreeguiError("Write a loss or a cost without a minus sign.")
-        return TwoClassPayoffs(label=self.acted_on.currentIndex(), **amounts)
+    def _typed_cells(self) -> Cells:
+        if self.uses_matrix.isChecked():
+            return {place: amount for place, text in self.matrix.texts().items() if (amount := self._amount(text))}
+        amounts = {name: self._amount(field.text()) for name, field in self.fields.items()}
+        # Taken as it stands, a loss of -5,000 would be a gain.
+        if any(_text(amounts[name]).startswith(("-", "−")) for name in ("lost", "cost", "missed")):
+            raise TreeguiError("Write a loss or a cost without a minus sign.")
+        return TwoClassPayoffs(label=self.actions_form.acted_on.currentIndex(), **amounts).cells
+
+    def _amount(self, text: str) -> Amount:
+        if "[" not in text:
+            return typed_value(Feature("The amount", "number"), text) if text.strip() else 0.0
+        for part in parse(text).walk():
+            if part.form is Form.COLUMN and self.columns:
+                find_name(part.text, self.columns)
+        return text.strip().removeprefix("=").strip()
+
+    def _remove(self) -> None:
+        self.cells = {}
+        self.accept()
 
 
 class _Matrix(QTableWidget):
     def __init__(self, target: Target) -> None:
         super().__init__(target.width, target.width)
         self.setAccessibleName("Payoffs")
-        self.setVerticalHeaderLabels([f"Predicted {name}" for name in _quoted_names(target)])
-        self.setHorizontalHeaderLabels([f"Really\n{name}" for name in _quoted_names(target)])
+        self.setVerticalHeaderLabels([f"Predicted {name}" for name in quoted_names(target)])
+        self.setHorizontalHeaderLabels([f"Really\n{name}" for name in quoted_names(target)])
         self.setSizeAdjustPolicy(QTableWidget.SizeAdjustPolicy.AdjustToContents)
         self.resizeColumnsToContents()
+        if target.is_binary:
+            self.horizontalHeader().setSectionResizeMode(self.horizontalHeader().ResizeMode.Stretch)
 
-    def show_payoffs(self, payoffs: Payoffs) -> None:
-        self.blockSignals(True)
+    def show_cells(self, cells: Cells) -> None:
         self.clearContents()
-        for predicted, amounts in enumerate(payoffs):
-            for actual, amount in enumerate(amounts):
-                self.setItem(predicted, actual, QTableWidgetItem(_text(amount)))
-        self.blockSignals(False)
+        for place, amount in cells.items():
+            self.setItem(*place, QTableWidgetItem(_text(amount)))
 
-    def payoffs(self) -> Payoffs:
-        places = range(self.rowCount())
-        return tuple(tuple(map(partial(self._amount_at, predicted), places)) for predicted in places)
-
-    def _amount_at(self, predicted: int, actual: int) -> float:
-        item = self.item(predicted, actual)
-        return _amount(item.text()) if item else 0.0
+    def texts(self) -> dict[tuple[int, int], str]:
+        places = [(predicted, actual) for predicted in range(self.rowCount()) for actual in range(self.rowCount())]
+        return {place: item.text() for place in places if (item := self.item(*place))}
 
 
-def _quoted_names(target: Target) -> list[str]:
-    return [f"“{shortened(name, _LONGEST_NAME)}”" for name in target.class_names]
-
-
-def _text(amount: float) -> str:
-    return exact(amount) if amount else ""
-
-
-def _amount(text: str) -> float:
-    return typed_value(Feature("The amount", "number"), text) if text.strip() else 0.0
+def _text(amount: Amount) -> str:
+    return amount if isinstance(amount, str) else exact(amount) if amount else ""

@@ -2,19 +2,26 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
+from weakref import ref
 
 import numpy as np
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMenu, QWidget
 
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.columns.column_totals import ColumnTotal, summable_columns
-from treegui.analysis.session import Selection
+from treegui.analysis.session import Selection, Session
+from treegui.analysis.steps import Step
+from treegui.analysis.training import retrained
 from treegui.base.arrays import Integers
+from treegui.base.errors import TreeguiError
+from treegui.base.progress import Cancelled, Progress
 from treegui.base.words import listing
+from treegui.gui.dialogs.actions import ask_for_actions
 from treegui.gui.dialogs.payoffs import payoffs_button
 from treegui.gui.node.decision_menu import offer_decisions
-from treegui.gui.pages.parts import GAP, ChartCard, Page, TableCard, column_names
+from treegui.gui.pages.parts import GAP, ChartCard, Page, TableCard, Views, column_names
+from treegui.gui.pages.ranked_list import RankedList
 from treegui.gui.pages.share_rule import Budget, Cutoff
 from treegui.gui.shell.context import Context
 from treegui.gui.shell.exports import Rows
@@ -23,22 +30,28 @@ from treegui.gui.widgets.basic import STRETCH, Choice, button, column, holding, 
 from treegui.gui.widgets.cards import Card, Columns, Flow, divider
 from treegui.gui.widgets.panel import NO_TABLE
 from treegui.gui.widgets.table_view import TableView
+from treegui.learn.options import SPECS
+from treegui.model.words.card_words import few_rows
 from treegui.present.blocks import Chart, Table
 from treegui.present.charts import gains_chart, payoff_chart, predicted_chart
-from treegui.present.groups import segments_table, selection_text, view_name
+from treegui.present.groups import selection_text, view_name
 from treegui.present.headline import caution_lines
+from treegui.present.policy import offer_text, policy_table, table_to_act_on
 from treegui.present.targets import wording_of
 from treegui.results import validation
+from treegui.results.policy import Offer, can_be_grown_for_payoffs, has_policy, offer_of, ranked_rows
 from treegui.results.segments import Segments, View, row_places, rows_of, segments_in, views_of
+from treegui.scoring.ranking import Top
 
 _LEAST_HEIGHT = 260
-_ORDER = "The groups are listed highest first, as the model ranks them."
+_ORDER = "The groups are listed best first, as the model ranks them."
+_FEW_LAST = "Groups of under {rows:,.0f} training rows are less sure, and come after the others that are decided alike."
 _NO_OUTCOME = (
     "No class is chosen, so the groups are ranked by their chance of {name}. You can choose another in the top bar."
 )
-_ACTED_ON = "{total}. These are predicted {name}. Select others to add them up."
+_ACTED_ON = "{total}. These are the groups to act on. Select others to add them up."
 _HOW_TO_SELECT = "Select groups to add them up and to get their rows. Hold Shift or Ctrl to select several."
-_PAYOFFS = "Decide by what each result earns or costs."
+_PAYOFFS = "Say what each result earns or costs, and what your actions are called."
 
 
 @dataclass(frozen=True)
@@ -46,6 +59,8 @@ class _Listed:
     analysis: Analysis
     segments: Segments
     table: Table
+    places: Integers  # Of the segment on each of the table's lines.
+    policy: Table | None
     chart: Chart | None
     cautions: list[str]
     acted_on: Integers  # The places of the groups that are given the class which is acted on.
@@ -60,8 +75,11 @@ class DecidePage(Page):
         self.listed: _Listed | None = None
         self._chosen: tuple[object, View] | None = None  # The user's choice, and the table that it was made for.
         self.budget, self.cutoff = Budget(session), Cutoff(session)
-        payoffs = column(row(payoffs_button(session), STRETCH), label(_PAYOFFS, "note"), spacing=4)
-        self.rules = Card("How to decide", self.budget, self.cutoff, payoffs)
+        name_actions = button("Actions…", lambda: ask_for_actions(self.window(), session), SPECS["actions"].help)
+        payoffs = column(row(payoffs_button(session), name_actions, STRETCH), label(_PAYOFFS, "note"), spacing=4)
+        self.offer = _PayoffTreeOffer(session)
+        self.rules = Card("How to decide", self.budget, self.cutoff, payoffs, self.offer)
+        self.ranked = RankedList(session, self._save_list)
 
         self.table, self.about = TableView(sortable=True, many=True), label()
         self.rows = Choice("Rows to count", self._choose_rows)
@@ -72,11 +90,13 @@ class DecidePage(Page):
         self.save = button("Save their rows…", self._save_rows, "All that meet the filter", icon="download")
         self.overrule = button("Set their decision", self._offer_decisions, "Overrule the model", icon="scales")
         self.card = TableCard(exports, self.table, divider(), self.about, Flow(self.see, self.save, self.overrule))
+        self.policy = TableCard(exports, TableView(sortable=True))
+        self.views = Views("What to list", {self.card: "Groups", self.policy: "Policy"}, self.ranked)
         for place, tool in enumerate((self.add, self.rows), 1):
             self.card.top.insertWidget(place, tool)
         self.chart = ChartCard(exports)
         self.side = holding(column(self.rules, self.chart, STRETCH, spacing=GAP))
-        columns = Columns(self.card, self.side, stretches=(7, 3), narrowest=1100)
+        columns = Columns(self.views, self.side, stretches=(7, 3), narrowest=1100)
         self.lay_out(columns, grows=columns)
 
         self.table.picked.connect(self._pick)
@@ -104,7 +124,9 @@ class DecidePage(Page):
 
     def _draw(self, listed: _Listed) -> None:
         self.listed, target = listed, listed.segments.target
-        wording, line = wording_of(target), listed.table.note or _ORDER
+        wording, line, tree = wording_of(target), listed.table.note or _ORDER, listed.analysis.model.tree
+        if listed.segments.nodes is not None and (tree["rows"][listed.segments.nodes] < few_rows(tree)).any():
+            line = f"{line} {_FEW_LAST.format(rows=few_rows(tree))}"
         if not target.has_one_figure:
             line = f"{_NO_OUTCOME.format(name=wording.name())} {listed.table.note}".strip()
         self.heading.say(wording.phrases.decide_step[0], line)
@@ -115,7 +137,14 @@ class DecidePage(Page):
         self.add.setVisible(listed.analysis.rows.exist)
         self.overrule.setVisible(has_choice and listed.segments.nodes is not None)
         self.table.bold_phrases = column_names(listed.analysis.model)
+        self.policy.view.bold_phrases = self.table.bold_phrases
+        shown = self.card if listed.policy is None or self.policy.isHidden() else self.policy
         self.card.show_table(replace(listed.table, note=""))
+        self.policy.show_table(listed.policy)
+        self.views.turn_to(shown)
+        self.views.switch.setVisible(listed.policy is not None)
+        self.ranked.setVisible(listed.analysis.rows.exist)
+        self.offer.follow(listed.analysis)
         self.chart.show_chart(listed.chart, listed.cautions)
         self._follow_selection()
 
@@ -128,13 +157,13 @@ class DecidePage(Page):
             self.table.clearSelection()
         lit = np.zeros(len(self.listed.segments), bool)
         if nodes is not None and selection.branches:
-            lit = tree.under(tree.follow(selection.branches))[nodes]
+            lit = tree.under(tree.follow(selection.branches))[nodes[self.listed.places]]
         self.table.light(lit, scrolls=selection.sender is not self)
         self._total_selection()
 
     def _pick(self, line: int, _: int) -> None:
         if self.listed and (nodes := self.listed.segments.nodes) is not None:
-            branches = self.listed.analysis.model.tree.branches_to(nodes[self.table.order[line]])
+            branches = self.listed.analysis.model.tree.branches_to(nodes[self.listed.places[self.table.order[line]]])
             self.session.select(Selection(branches, sender=self))
 
     # The selected groups
@@ -142,9 +171,9 @@ class DecidePage(Page):
     def _selected(self) -> Integers:
         """Their places: of those selected here, or else on another page, or else of those that the model acts on."""
         assert self.listed is not None
-        for places in (self.table.selected_rows(), np.flatnonzero(self.table.lit)):
-            if len(places):
-                return places
+        for lines in (self.table.selected_rows(), np.flatnonzero(self.table.lit)):
+            if len(lines):
+                return self.listed.places[lines]
         return self.listed.acted_on
 
     def _total_selection(self) -> None:
@@ -153,7 +182,7 @@ class DecidePage(Page):
         places, segments = self._selected(), self.listed.segments
         text = selection_text(segments, places) if len(places) else _HOW_TO_SELECT
         if len(places) and places is self.listed.acted_on:
-            text = _ACTED_ON.format(total=text, name=wording_of(segments.target).name(_class_acted_on(segments)))
+            text = _ACTED_ON.format(total=text)
         self.about.setText(text)
         self.overrule.setEnabled(len(places) > 0)
         for action in (self.see, self.save):
@@ -166,6 +195,9 @@ class DecidePage(Page):
     def _save_rows(self) -> None:
         rows = self._selected_rows()
         self.context.exports.save_rows(lambda: rows)
+
+    def _save_list(self, top: Top) -> None:
+        self.context.exports.save_list(lambda analysis: ranked_rows(analysis, top))
 
     def _see_rows(self) -> None:
         assert self.listed is not None
@@ -228,19 +260,51 @@ class DecidePage(Page):
         self.session.change(f"{'Add' if is_added else 'Remove'} “{total.heading}”", work)
 
 
-def _class_acted_on(segments: Segments) -> int:
-    return segments.target.decision.class_acted_on(segments.target.outcome)
+class _PayoffTreeOffer(QWidget):
+    """The tree that is grown for the payoffs, with what it would gain. It is tried unasked, on a worker."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session, self.text, self._tried = session, label(role="strong"), ref(session.analysis)
+        grow = Step("Grow the tree for the payoffs", _trained_again, "Training", rebuilds=True)
+        self.grow = button("Grow it for the payoffs", partial(session.do, grow), role="main", icon="tree")
+        self.setLayout(column(divider(), self.text, row(self.grow, STRETCH)))
+        self.hide()
+
+    def follow(self, analysis: Analysis) -> None:
+        if analysis is self._tried():
+            return
+        self._tried = ref(analysis)
+        self.session.jobs.drop(self)
+        self.setVisible(can_be_grown_for_payoffs(analysis))
+        if not self.isHidden():
+            self.text.setText("Trying a tree that is grown for these payoffs…")
+            self.session.jobs.run(self, partial(offer_of, analysis), self._draw, failed=self._fail)
+
+    def _draw(self, offer: Offer | None) -> None:
+        self.setVisible(offer is not None)
+        self.text.setText(offer_text(offer) if offer else "")
+
+    def _fail(self, error: BaseException) -> None:
+        self.hide()
+        if not isinstance(error, TreeguiError | Cancelled):
+            self.session.jobs.report(error)
+
+
+def _trained_again(analysis: Analysis, progress: Progress) -> Analysis:
+    return retrained(analysis, analysis.options, progress)
 
 
 def _listed(analysis: Analysis, view: View) -> _Listed:
     """The chart is of the same rows as the table."""
     segments = segments_in(analysis, view)
-    table, tested = segments_table(analysis, segments, view), None
+    (table, places), tested = table_to_act_on(analysis, segments, view), None
     if view is View.TRAINING and analysis.rows.are_own:
         tested = validation.on_training(analysis)
     elif view is not View.TRAINING and analysis.rows.tested:
         tested = validation.on_held_out(analysis)
     chart = (payoff_chart(tested) or gains_chart(tested) or predicted_chart(tested)) if tested else None
     shown = table.only(*(key for key in table.keys if key != "other_rows"))  # Its width is better given to the rule.
-    acted_on = np.flatnonzero(segments.target.can_decide and segments.decisions == _class_acted_on(segments))
-    return _Listed(analysis, segments, shown, chart, caution_lines(analysis), acted_on)
+    acted_on = np.flatnonzero(segments.target.can_decide and segments.decisions == segments.target.acted_on)
+    policy = policy_table(analysis) if has_policy(analysis.model) else None
+    return _Listed(analysis, segments, shown, places, policy, chart, caution_lines(analysis), acted_on)

@@ -4,8 +4,9 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from treegui.analysis import deciding
 from treegui.analysis.session import Session
-from treegui.gui.widgets.basic import STRETCH, PercentBox, column, label, row, tip
+from treegui.gui.widgets.basic import STRETCH, Choice, PercentBox, column, label, row, tip
 from treegui.learn.options import SPECS
+from treegui.model.targets import Target
 
 
 class ShareRule(QWidget):
@@ -24,13 +25,17 @@ class ShareRule(QWidget):
         self.percent.setAccessibleName(spec.label)
         self.percent.setValue(100 * self.usual)
         self.setToolTip(tip(spec.help))
-        self.setLayout(column(row(self.is_used, self.percent, STRETCH), self.meaning, spacing=4))
+        self.line = row(self.is_used, self.percent, STRETCH)
+        self.setLayout(column(self.line, self.meaning, spacing=4))
         self.is_used.clicked.connect(self._set)
         self.percent.valueChanged.connect(lambda _: self._set(True))
         session.changed.connect(self._refresh)
 
     def applies(self) -> bool:
         return self.session.analysis.options.applies(self.option)
+
+    def _explain(self, target: Target) -> None:
+        self.meaning.setText(self.sentence.format(outcome=target.words.subject))
 
     def _set(self, is_used: bool) -> None:
         change = {self.option: self.percent.share if is_used else None}
@@ -44,7 +49,7 @@ class ShareRule(QWidget):
             return
         target = analysis.model.target
         share = getattr(target.decision, self.option)
-        self.meaning.setText(self.sentence.format(outcome=target.words.subject))
+        self._explain(target)
         self.is_used.setChecked(share is not None)
         if share is not None:
             self.percent.blockSignals(True)
@@ -54,7 +59,22 @@ class ShareRule(QWidget):
 
 class Budget(ShareRule):
     option, usual, step_name = "budget", 0.2, "Set the budget"
-    sentence = "Predict {outcome} for at most this share of the rows."
+    sentence = "At most this share of the rows, best first."
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.action = Choice("The action that the budget limits", self._limit)
+        self.line.insertWidget(2, label("for", wrap=False))
+        self.line.insertWidget(3, self.action, 100)
+
+    def _explain(self, target: Target) -> None:
+        super()._explain(target)
+        self.action.offer(
+            zip(target.action_names, target.class_names, strict=False), target.class_names[target.acted_on]
+        )
+
+    def _limit(self, name: str) -> None:
+        self.session.change("Choose the action", lambda analysis, _: deciding.with_rule(analysis, act_on=name))
 
 
 class Cutoff(ShareRule):

@@ -1,13 +1,24 @@
 """How probabilities become a class."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from treegui.base.arrays import Floats, Integers
+from treegui.base.arrays import Floats, Integers, Mask
 from treegui.metrics.scores import Payoffs as Payoffs
+from treegui.model.features import Feature
 from treegui.model.stored.values import finite, require
+
+
+@dataclass(frozen=True)
+class PayoffFormula:
+    """A payoff that depends on the row, such as a tenth of the loan."""
+
+    predicted: int
+    actual: int
+    text: str
+    feature: Feature = field(compare=False)
 
 
 @dataclass(frozen=True)
@@ -18,59 +29,112 @@ class DecisionRule:
     - `cutoff`: the outcome of interest whenever it is at least so likely, and otherwise the best of the rest.
     - `class_weights`: the likeliest class once scaled by these.
 
-    A `budget` needs to see all the leaves at once, so it is applied in `nodes.py`.
-    resources/scorer.py.txt repeats `decide` for ensembles.
+    A `budget` then limits the class that is acted on: to the rows from `budget_cut` up, or with no cut, to the whole
+    groups that `nodes.py` chooses. resources/scorer.py.txt and resources/web/scorer.js repeat `decide`.
+
+    *Amounts* are the values of the `formulas`: a column for each, and a row for each row of probabilities.
     """
 
     class_weights: tuple[float, ...] = ()
     cutoff: float | None = None
-    payoffs: Payoffs = ()
-    budget: float | None = None  # The share of the rows that can be given the outcome.
+    payoffs: Payoffs = ()  # In the place of a formula is its average, which stands in for a blank.
+    formulas: tuple[PayoffFormula, ...] = ()
+    # Whether a model that has no leaves decides by each row's own amounts, and not by their averages.
+    by_row: bool = field(default=False, compare=False)
+    budget: float | None = None  # The share of the rows that can be acted on.
+    budget_cut: float | None = field(default=None, compare=False)  # The least `priority` that the budget reaches.
+    acted_on: int | None = None  # If the user said which class that is.
+    # For each class: the name of what is done, which may be empty, and then other actions that count as that class.
+    actions: tuple[tuple[str, ...], ...] = ()
 
     @property
     def takes_likeliest(self) -> bool:
-        return self == DecisionRule()
+        return not (self.class_weights or self.payoffs) and self.cutoff is None and self.budget is None
 
-    def decide(self, probabilities: Floats, outcome: int) -> Integers:
+    @property
+    def takes_whole_groups(self) -> bool:
+        return self.budget is not None and self.budget_cut is None
+
+    @property
+    def other_actions(self) -> list[tuple[str, int]]:
+        """Those that only the user gives to a group, each with the class that it counts as."""
+        return [(name, label) for label, names in enumerate(self.actions) for name in names[1:]]
+
+    def class_acted_on(self, outcome: int) -> int:
+        """The user's choice; else the only class that gains or loses anything, as approving a loan does; else the only
+        one whose action has a name; else the outcome.
+        """
+        paying = [label for label, amounts in enumerate(self.payoffs) if any(amounts)]
+        named = [label for label, names in enumerate(self.actions) if names[0]]
+        inferred = next((labels[0] for labels in (paying, named) if len(labels) == 1), outcome)
+        return inferred if self.acted_on is None else self.acted_on
+
+    def decide(self, probabilities: Floats, outcome: int, amounts: Floats | None = None) -> Integers:
         """A class for each row of probabilities."""
+        if self.budget is None or self.budget_cut is None:
+            return self._without_budget(probabilities, outcome, amounts)
+        label = self.class_acted_on(outcome)
+        is_taken = self.is_worth_taking(probabilities, outcome, amounts)
+        is_taken &= self.priority(probabilities, label, amounts) >= self.budget_cut
+        return np.where(is_taken, label, self.decide_without(probabilities, label, amounts))
+
+    def _without_budget(self, probabilities: Floats, outcome: int, amounts: Floats | None) -> Integers:
         if self.payoffs:
-            return _best_paying(self.expected_payoffs(probabilities), probabilities)
+            return _best_paying(self.expected_payoffs(probabilities, amounts), probabilities)
         scores = probabilities * (self.class_weights or 1.0)
         if self.cutoff is not None and probabilities.shape[1] > 1:
             scores[:, outcome] = np.where(probabilities[:, outcome] >= self.cutoff, np.inf, -np.inf)
         return np.asarray(scores.argmax(axis=1))
 
-    def decide_without(self, probabilities: Floats, barred: int) -> Integers:
+    def is_worth_taking(self, probabilities: Floats, outcome: int, amounts: Floats | None = None) -> Mask:
+        """Whether a budget may go to each row. It never goes where the payoffs or the cut-off would refuse."""
+        if not self.payoffs and self.cutoff is None:
+            return np.ones(len(probabilities), bool)
+        return np.equal(self._without_budget(probabilities, outcome, amounts), self.class_acted_on(outcome))
+
+    def decide_without(self, probabilities: Floats, barred: int, amounts: Floats | None = None) -> Integers:
         """The best class other than one."""
-        scores = self.expected_payoffs(probabilities) if self.payoffs else probabilities * (self.class_weights or 1.0)
+        scores = probabilities * (self.class_weights or 1.0)
+        if self.payoffs:
+            scores = self.expected_payoffs(probabilities, amounts)
         scores[:, barred] = -np.inf
         return _best_paying(scores, probabilities)
 
-    def expected_payoffs(self, probabilities: Floats) -> Floats:
+    def expected_payoffs(self, probabilities: Floats, amounts: Floats | None = None) -> Floats:
         """For each row of probabilities, what predicting each class pays on average."""
         expected = np.zeros(probabilities.shape)
         # Added class by class, as the Python export does, so that both round alike.
-        for actual, amounts in enumerate(np.transpose(self.payoffs)):
-            expected += probabilities[:, actual, None] * amounts
+        for actual in range(len(self.payoffs)):
+            expected += probabilities[:, actual, None] * self._payoffs_if(actual, amounts)
         return expected
 
-    def merit(self, probabilities: Floats, label: int) -> Floats:
+    def _payoffs_if(self, actual: int, amounts: Floats | None) -> Floats:
+        """What predicting each class pays for a row of this class: for all rows alike, or for each."""
+        payoffs = np.array(self.payoffs)[:, actual]
+        if amounts is None:
+            return payoffs
+        payoffs = np.tile(payoffs, (len(amounts), 1))
+        for formula, values in zip(self.formulas, amounts.T, strict=False):
+            if formula.actual == actual:
+                np.copyto(payoffs[:, formula.predicted], values, where=~np.isnan(values))
+        return payoffs
+
+    def merit(self, probabilities: Floats, label: int, amounts: Floats | None = None) -> Floats:
         """A class's chance or, with payoffs, how much more it pays than the best of the other classes."""
         if not self.payoffs or len(self.payoffs) == 1:
             return probabilities[:, label]
-        expected = self.expected_payoffs(probabilities)
+        expected = self.expected_payoffs(probabilities, amounts)
         return expected[:, label] - np.delete(expected, label, axis=1).max(axis=1)
 
-    def class_acted_on(self, outcome: int) -> int:
-        """The only prediction that gains or loses anything, as approving a loan does. Failing that, the outcome."""
-        paying = [label for label, amounts in enumerate(self.payoffs) if any(amounts)]
-        return paying[0] if len(paying) == 1 else outcome
+    def priority(self, probabilities: Floats, label: int, amounts: Floats | None = None) -> Floats:
+        """What a budget cuts on: a class's chance or, where each row has its own amounts, its `merit`."""
+        return probabilities[:, label] if amounts is None else self.merit(probabilities, label, amounts)
 
-    def explanation(self, outcome_name: str) -> str:
+    def explanation(self, outcome_name: str, acted_on_name: str) -> str:
         """Why it may predict a class that is not the likeliest. Empty if it never does."""
         if self.budget is not None:
-            leaves = "best leaves that pay and" if self.payoffs else "best leaves that"
-            return f"Predicts {outcome_name} for the {leaves} fit in {100 * self.budget:g}% of rows."
+            rows = "best rows that pay" if self.payoffs else "best rows"
+            return f"Predicts {acted_on_name} for the {rows}, up to {100 * self.budget:g}% of all."
         if self.payoffs:
             return "Predicts whatever pays best."
         if self.cutoff is not None:
@@ -79,25 +143,45 @@ class DecisionRule:
             return "Predicts as if the classes were equally common."
         return ""
 
-    def to_document(self) -> dict[str, Any]:
+    def to_document(self, outcome: int) -> dict[str, Any]:
+        """Without the formulas, which are stored with the model's other features."""
         return {
             "class_weights": list(self.class_weights),
             "cutoff": self.cutoff,
             "payoffs": [list(amounts) for amounts in self.payoffs],
+            "by_row": self.by_row,
             "budget": self.budget,
+            "budget_cut": self.budget_cut,
+            "acted_on": self.acted_on if self.budget is None else self.class_acted_on(outcome),
+            "actions": [list(names) for names in self.actions],
         }
 
     @classmethod
-    def from_document(cls, document: dict[str, Any], n_classes: int) -> "DecisionRule":
+    def from_document(cls, document: dict[str, Any], n_classes: int, outcome: int) -> "DecisionRule":
         weights = tuple(map(finite, document.get("class_weights", ())))
         require(len(weights) in (0, n_classes), "its class weights do not match its classes")
         payoffs = tuple(tuple(map(finite, amounts)) for amounts in document.get("payoffs", ()))
         is_square = len(payoffs) == n_classes and all(len(amounts) == n_classes for amounts in payoffs)
         require(not payoffs or is_square, "its payoffs do not match its classes")
-        budget = finite(document["budget"]) if "budget" in document else None
+        budget, cut, cutoff = (
+            finite(document[key]) if key in document else None for key in ("budget", "budget_cut", "cutoff")
+        )
         require(budget is None or (n_classes and 0 <= budget <= 1), "its budget is not a share of rows")
-        cutoff = finite(document["cutoff"]) if "cutoff" in document else None
-        return cls(class_weights=weights, cutoff=cutoff, payoffs=payoffs, budget=budget)
+        actions = tuple(tuple(map(str, names)) for names in document.get("actions", ()))
+        require(len(actions) in (0, n_classes) and all(actions), "its actions do not match its classes")
+        rule = cls(
+            weights,
+            cutoff,
+            payoffs,
+            by_row=bool(document.get("by_row")),
+            budget=budget,
+            budget_cut=cut,
+            actions=actions,
+        )
+        # A stored budget that names no class limits the outcome.
+        acted_on = document.get("acted_on", None if budget is None else outcome)
+        require(acted_on is None or (type(acted_on) is int and 0 <= acted_on < n_classes), "it acts on no class")
+        return rule if acted_on == rule.class_acted_on(outcome) else replace(rule, acted_on=acted_on)
 
 
 def _best_paying(amounts: Floats, probabilities: Floats) -> Integers:

@@ -1,0 +1,148 @@
+"""A tree that is grown for the payoffs. It spends its leaves where the best decision changes, and nowhere else."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.special import softmax
+
+from treegui.base.arrays import TINY, Floats, Integers
+from treegui.learn import fit, pruning
+from treegui.learn.engine.grower import Grower, Response, Rules
+from treegui.learn.figures import constrained, remeasured, tree_gains
+from treegui.learn.learners.guided.student import MOST_LEAVES_TO_LOOK_AHEAD, Student
+from treegui.learn.learners.learner import Task
+from treegui.learn.prepare.payoff_formulas import are_inputs, node_amounts
+from treegui.learn.significance import for_search
+from treegui.learn.teaching.selection import Selection, can_be_judged, leaf_sizes
+from treegui.learn.teaching.training_sets import (
+    TaughtRows,
+    most_rows_to_teach,
+    synthetic_rows_affordable,
+    teaching_folds,
+)
+from treegui.model.routing import route
+from treegui.model.tree import Mark, Tree
+
+_TEACHERS_ROWS = 100  # In a node's chances, the teacher's opinion counts as so many rows beside the node's own.
+_PRICE_OF_A_LEAF = 0.003  # As a share of all that the tree gains over giving every row one decision.
+_USUAL_LEAF, _FEWEST_LEAVES = 20, 20  # A policy has no smaller group, if the rows would fill so many.
+_TRACE = 1e-6  # A split that changes no decision keeps so much of its usual gain, for the slider to go by.
+
+
+def payoff_inputs(task: Task) -> list[int]:
+    """The features that the payoffs read. They may change a decision though they say nothing of the outcome."""
+    rule = task.problem.targets[0].decision
+    names = {source.name for formula in rule.formulas for source in formula.feature.sources}
+    is_wanted = task.options.payoffs and rule.by_row
+    return [place for place, feature in enumerate(task.problem.features) if is_wanted and feature.name in names]
+
+
+def grown_for_payoffs(usual: fit.Fit, task: Task, chosen: Selection, fixed: Mark) -> fit.Fit:
+    """The `usual` tree stays where no other is expected to earn more. Splits with a `fixed` mark are not rounded."""
+    problem, options = task.problem, task.options
+    has_teacher = bool(chosen.trusted or payoff_inputs(task)) and can_be_judged(problem) and not problem.counted
+    usual = replace(usual, is_grown_for_payoffs=True)
+    if not has_teacher or len(problem.targets) > 1 or fit.given_level(options) is not None:
+        return usual
+    lesson = _Lesson(task, chosen)
+    tree = lesson.believed(lesson.grown())
+    earnings = lesson.earnings(tree)
+    gains = np.where(tree.is_leaf, 0, np.maximum(tree.sum_of_children(earnings) - earnings, 0))
+    price = _PRICE_OF_A_LEAF * gains.sum()
+    collapsed = pruning.best_within(tree, gains - price * ~tree.is_leaf, lesson.rules.max_leaves)
+    trees = tree.pruned(collapsed), lesson.believed(usual.pruned().tree)
+    ours, theirs = (lesson.earnings(one)[one.is_leaf].sum() - price * one.n_leaves for one in trees)
+    if ours <= theirs or trees[0].n_leaves == 1:
+        return usual
+    gains = gains / (gains.sum() or 1) + _TRACE * tree_gains(tree, problem, entropy=False)
+    tree = tree.having(strength=pruning.passing_through(tree, gains, collapsed))
+    grown = fit.at_level(tree, problem, options, 0.0, curve=None)
+    grown = grown.with_round_thresholds(problem, lesson.rules.min_leaf, fixed, task.progress)
+    return replace(grown.with_tree(lesson.believed(grown.grown.tree)), is_grown_for_payoffs=True)
+
+
+class _Lesson:
+    """What the teacher expects each decision to earn, in real rows and then in synthetic ones."""
+
+    def __init__(self, task: Task, chosen: Selection) -> None:
+        self.task, self.chosen, self.target = task, chosen, task.problem.targets[0]
+        self.sample = sample = chosen.problem.sampled(most_rows_to_teach(chosen.problem))
+        searched = for_search(sample)
+        folds = teaching_folds(searched, task.options)
+        self.rows = TaughtRows(replace(task, problem=searched), folds, synthetic_rows_affordable(searched))
+        self.origins = np.concatenate([np.arange(len(sample.rows)), self.rows.begins_as])
+        self.weights = sample.sample.weights[self.origins] / sample.sample.weights.mean()
+
+        real = self.rows.real  # Its classes may be weighted, so the teacher's chances go back to the true shares.
+        taught = real.loss.as_values(np.vstack([real.mean(np.ones(real.n_rows)), self.rows.opinions]))
+        true_shares = np.average(sample.answers, axis=0, weights=sample.sample.weights)
+        self.chances = self.target.reweighted(np.maximum(taught, TINY), true_shares)[1:]
+        self.expected = self.target.decision.expected_payoffs(self.chances, self._amounts())
+        self.charges = self._charges()
+
+        least = max(leaf_sizes(sample, task.options)[1], min(_USUAL_LEAF, sample.n_rows // _FEWEST_LEAVES))
+        self.rules = fit.rules_for(sample, task.options, Rules(min_leaf=least, free_levels=2, exhaustive_levels=6))
+
+    def _amounts(self) -> Floats | None:
+        """Amounts that are not known when deciding count as their averages."""
+        formulas = self.target.decision.formulas
+        if not formulas or not are_inputs(formulas, self.task.problem):
+            return None
+        if not are_inputs(formulas, self.sample):
+            return np.column_stack([values[self.sample.rows[self.origins]] for values in self.sample.payoff_columns])
+        sources = dict(zip(self.sample.features, self.rows.block, strict=True))
+        return np.column_stack([formula.feature.from_sources(sources) for formula in formulas])
+
+    def _charges(self) -> Floats:
+        """For each class. Under a budget, acting on a row is charged what the first row left out would have gained."""
+        label, budget, charges = self.target.acted_on, self.target.decision.budget, np.zeros(self.target.width)
+        if budget is not None and self.task.root is None:
+            gains = self.expected[:, label] - np.delete(self.expected, label, axis=1).max(axis=1)
+            charges[label] = max(np.quantile(gains, 1 - budget, weights=self.weights, method="inverted_cdf"), 0)
+        return charges
+
+    def grown(self) -> Tree:
+        """Each row's answer leans toward its best decision, and is at its steepest where that is in doubt."""
+        task, expected, chosen = self.task, self.expected - self.charges, self.chosen
+        leads = np.diff(np.sort(expected, axis=1)[:, -2:], axis=1)
+        usual_lead = float(np.median(leads[leads > 0])) if leads.any() else 1.0
+        answers = softmax(2 * expected / usual_lead, axis=1)
+        response = Response(answers, weights=self.weights, n_real=len(self.sample.rows))
+        columns, directions = list(self.rows.block), self._directions()
+        grower = Grower(self.sample.features, columns, None, directions, task.threads, task.progress)
+        task.progress.report("Growing the tree for the payoffs", 0.9)
+        student = Student(grower, response, self.rules, task.threads)
+        draft = student.grown(None if task.kept is None else chosen.narrowed(task.kept))
+        if task.kept is None and self.rules.max_leaves <= MOST_LEAVES_TO_LOOK_AHEAD:
+            draft = student.reconsidered(draft, paired=[])
+        return chosen.widened(draft.tree)
+
+    def _directions(self) -> list[int]:
+        """They are for the chance of the last of two classes, and predicting it need not pay for being right."""
+        payoffs = np.array(self.target.decision.payoffs)
+        way = 1 if payoffs[-1, -1] - payoffs[0, -1] >= payoffs[-1, 0] - payoffs[0, 0] else -1
+        return [way * direction for direction in self.sample.directions]
+
+    def believed(self, tree: Tree) -> Tree:
+        """With the figures of the real rows, and chances between theirs and the teacher's."""
+        problem = self.task.problem
+        tree = remeasured(tree, problem)[0]
+        leaves, weights = route(tree, problem.columns, self.sample.rows).leaves, self.sample.sample.weights
+        opinion = _means(tree, leaves, weights, self.chances[: len(leaves)], otherwise=tree.mean)
+        belief = (tree["rows"] / (tree["rows"] + _TEACHERS_ROWS))[:, None]
+        value = belief * tree.mean + (1 - belief) * opinion
+        value[0] = tree.mean[0]
+        return constrained(replace(tree, value=value), problem.directions)
+
+    def earnings(self, tree: Tree) -> Floats:
+        """What each node of a `believed` tree is expected to bring, as a leaf."""
+        problem, amounts = self.task.problem, None
+        if self.target.decision.formulas and are_inputs(self.target.decision.formulas, problem):
+            amounts = node_amounts(tree, problem)
+        expected = self.target.decision.expected_payoffs(tree.value, amounts) - self.charges
+        return np.asarray(tree["weight"] * expected.max(axis=1))
+
+
+def _means(tree: Tree, leaves: Integers, weights: Floats, values: Floats, otherwise: Floats) -> Floats:
+    weight, means = Response(values).means(tree, np.arange(len(leaves)), leaves, weights)
+    return np.where(weight[:, None] > 0, means, otherwise)

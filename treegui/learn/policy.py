@@ -1,0 +1,98 @@
+"""What the decision rule takes from the training rows once a model is fitted: each node's amounts, and where the
+budget ends. It is done again after every change to the model or the rule.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from treegui.learn.dividing import best_part, divided, undivided
+from treegui.learn.fit import Fit
+from treegui.learn.grades import with_grades
+from treegui.learn.learners.learner import implementation_of
+from treegui.learn.options import Options
+from treegui.learn.prepare.payoff_formulas import node_amounts
+from treegui.learn.problem import Problem
+from treegui.model.deciding.nodes import leaf_allocation, taken_within
+from treegui.model.kinds import Scorecard
+from treegui.model.predictor import Predictor
+from treegui.model.routing import route
+
+MOST_DIVISIONS = 3  # Each adds a condition to the rule of a group.
+NEAR_ENOUGH = 0.05  # So small a share of the budget is not worth another question.
+_FEWEST_ROWS = 5  # In a part of a leaf, whatever the method allows.
+
+
+def with_policy(fit: Fit, problem: Problem, options: Options) -> Fit:
+    if not fit.grown.has_leaves:
+        return _with_budget_cut(fit, problem, options)
+    fit = _with_amounts(undivided(fit, problem), problem)
+    return fit if fit.grown.target.decision.budget is None else _with_leaves_divided(fit, problem, options)
+
+
+def _with_leaves_divided(fit: Fit, problem: Problem, options: Options) -> Fit:
+    """The best leaf that does not fit is divided, until the budget is spent or nothing more would pay."""
+    target, label = fit.grown.target, fit.grown.target.acted_on
+    budget, total = target.decision.budget or 0.0, problem.sample.weights.sum()
+    merits = target.decision.merit(problem.answers[:, : target.width], label, problem.payoff_amounts)
+    min_leaf = max(implementation_of(options).min_leaf(problem, options), problem.smallest_private_leaf, _FEWEST_ROWS)
+    best, spent = fit, leaf_allocation(tree := fit.pruned().tree, target)
+    most_spent = spent.share
+    for questions_left in range(MOST_DIVISIONS, 0, -1):
+        if spent.next is None or spent.share >= (1 - NEAR_ENOUGH) * budget:
+            break
+        leaf = int(tree.leaves[spent.next])
+        is_in_leaf = route(tree, problem.columns, problem.rows).leaves == leaf
+        split = best_part(
+            problem.part(is_in_leaf),
+            merits[is_in_leaf],
+            room=(budget - spent.share) * total,
+            min_leaf=min_leaf,
+            slack=NEAR_ENOUGH * budget * total,
+            must_fit=questions_left == 1,
+        )
+        if split is None or (after := divided(fit, leaf, split, problem)) is None:
+            break
+        fit = _with_amounts(after, problem)
+        spent = leaf_allocation(tree := fit.pruned().tree, target)
+        if spent.share > most_spent:
+            best, most_spent = fit, spent.share
+    return best
+
+
+def _with_budget_cut(fit: Fit, problem: Problem, options: Options) -> Fit:
+    if fit.grown.target.decision.budget is None:
+        return fit
+    target = fit.grown.target.with_decision(budget_cut=_budget_cut(fit.pruned(), problem, options))
+    fit = replace(fit, grown=replace(fit.grown, targets=(target, *fit.grown.targets[1:])))
+    if isinstance(card := fit.pruned(), Scorecard) and isinstance(fit.grown, Scorecard):  # A grade ends at the cut.
+        return replace(fit, grown=replace(fit.grown, scale=with_grades(card, problem).scale))
+    return fit
+
+
+def _budget_cut(model: Predictor, problem: Problem, options: Options) -> float:
+    """Halfway between the last score that fits and the next, so that no rounding in an export moves a row across it."""
+    target, rule = model.target, model.target.decision
+    if as_if_new := implementation_of(options).as_if_new:
+        problem, values = as_if_new(problem, options, model)
+    else:
+        values = model.values(problem.columns, problem.rows)
+    chances, amounts = values[:, : target.width], model.row_amounts(problem.columns, problem.rows)
+    priority = rule.priority(chances, target.acted_on, amounts)
+    weights = problem.sample.weights * rule.is_worth_taking(chances, target.outcome, amounts)
+    reach = float(np.abs(priority).max()) or 1.0
+    steps, step = np.unique(np.round(-priority / reach, 9), return_inverse=True)
+    shares = np.bincount(step, weights) / problem.sample.weights.sum()
+    n_taken = taken_within(np.arange(len(steps)), shares, rule.budget or 0.0)
+    if n_taken == len(steps):
+        return -max(reach, 1.0)
+    if not rule.budget:
+        return float(np.finfo(np.float32).max)
+    last = -steps[n_taken - 1] if n_taken else -steps[0] + 1e-6
+    return float(reach * (last - steps[n_taken]) / 2)
+
+
+def _with_amounts(fit: Fit, problem: Problem) -> Fit:
+    tree = fit.grown.tree
+    amounts = node_amounts(tree, problem) if fit.grown.target.decision.formulas else None
+    return fit if amounts is tree.amounts else fit.with_tree(replace(tree, amounts=amounts))

@@ -1,0 +1,62 @@
+"""The names of what is done with each class, such as Approve, and other actions for single groups, such as Refer.
+
+A *choice* is a place in `Target.action_names`: that of a class, or after those, that of one of the other actions.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+from treegui.base.errors import TreeguiError
+from treegui.base.words import find_name, fold, one_line
+from treegui.model.deciding.payoffs import class_text, place_of_class
+from treegui.model.targets import Target
+
+NamedActions = Mapping[str, tuple[str, ...]]
+
+
+def checked_actions(given: Any) -> NamedActions | None:
+    """For each class as text: its action, and then any others that count as that class."""
+    if not isinstance(given, Mapping):
+        raise TreeguiError(f"actions must be like {{'good': 'Approve', 'bad': 'Decline'}}, not {given!r}.")
+    named = {}
+    for label, names in given.items():
+        names = names if isinstance(names, list | tuple) else [names]
+        if not names or not all(isinstance(name, str) and one_line(name).strip() for name in names):
+            raise TreeguiError(f"The action for {label!r} must be a name, or a list of names, not {given[label]!r}.")
+        named[class_text(label)] = tuple(one_line(name).strip() for name in names)
+    return named or None
+
+
+def actions_by_class(named: NamedActions | None, target: Target) -> tuple[tuple[str, ...], ...]:
+    """As `DecisionRule.actions`. Classes may share an action, but each other action needs a name of its own."""
+    if not named:
+        return ()
+    actions: list[tuple[str, ...]] = [("",)] * target.width
+    for label, (usual, *others) in named.items():
+        place = place_of_class(label, target)
+        actions[place] = ("" if usual == target.class_names[place] else usual, *others)
+    taken = {fold(name) for name in (*target.class_names, *(names[0] for names in actions))}
+    for name in (name for names in actions for name in names[1:]):
+        if fold(name) in taken:
+            raise TreeguiError(f"There is already an action or a class named {name!r}.")
+        taken.add(fold(name))
+    return tuple(actions) if any(map(any, actions)) else ()
+
+
+def named_actions(target: Target) -> NamedActions | None:
+    pairs = zip(target.class_names, target.decision.actions, strict=False)
+    return {label: (names[0] or label, *names[1:]) for label, names in pairs if any(names)} or None
+
+
+def with_other_name(target: Target, name: str, counts_as: int) -> NamedActions | None:
+    """The target's actions, with one more that counts as a class."""
+    named, label = named_actions(target) or {}, target.class_names[counts_as]
+    return checked_actions({**named, label: (*named.get(label, (label,)), name)})
+
+
+def place_of_choice(name: Any, target: Target) -> int:
+    """Given the name of a class or of an action."""
+    choices = {action: place for place, action in reversed(list(enumerate(target.action_names)))}
+    choices |= {label: place for place, label in enumerate(target.class_names)}
+    what = f"class or action of {target.name!r}" if target.decision.actions else f"class of {target.name!r}"
+    return choices[find_name(class_text(name), choices, what)]

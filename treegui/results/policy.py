@@ -1,0 +1,232 @@
+"""A model as a policy: its rules with one action each, and how it does against the simple alternatives."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from itertools import chain
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from treegui.analysis.analysis import Analysis
+from treegui.analysis.training import retrained
+from treegui.base.arrays import Floats, Integers, totals_by
+from treegui.base.progress import Progress
+from treegui.base.words import fold
+from treegui.metrics.change import Metric, difference
+from treegui.metrics.gains import Gains, gains_of
+from treegui.metrics.scores import ClassScores, Estimate, total_of
+from treegui.model.deciding.nodes import is_decided
+from treegui.model.predictor import Predictor
+from treegui.model.words.card_words import few_rows
+from treegui.model.words.conditions import Condition, Rule, all_rules
+from treegui.results import once_for_each_analysis
+from treegui.results.segments import Segments, View, as_stored, segments_in
+from treegui.results.validation import Basis, Tested, can_validate, run_test
+from treegui.scoring.ranking import Top, ranking
+from treegui.scoring.scored.scoring import RANK, result_columns, with_ranks
+
+
+def has_policy(model: Predictor) -> bool:
+    """Whether the user has said anything of how to decide."""
+    rule = model.target.decision
+    is_set = bool(rule.payoffs or rule.actions) or rule.budget is not None or rule.cutoff is not None
+    return model.target.can_decide and (is_set or bool(is_decided(model.tree).any()))
+
+
+@dataclass(frozen=True, eq=False)
+class PolicyRule:
+    action: str
+    label: int  # The class that the action counts as.
+    conditions: Rule | None = None  # A model that has no leaves has one rule for each class, and no conditions.
+    groups: Sequence[int] = ()  # The numbers of its leaves.
+
+
+@once_for_each_analysis
+def policy_rules(analysis: Analysis) -> list[PolicyRule]:
+    """Sibling leaves that have one action are one rule. Those that act come first, and of those the largest."""
+    model, target = analysis.model, analysis.model.target
+    if not model.has_leaves:
+        rules = [PolicyRule(target.action_text(label), label) for label in range(target.width)]
+        return sorted(rules, key=lambda rule: rule.label != target.acted_on)
+    weights = model.tree["weight"][model.tree.leaves]
+
+    def place(rule: PolicyRule) -> tuple[object, ...]:
+        is_usual = rule.action == target.action_text(rule.label)
+        side = 0 if rule.label == target.acted_on and is_usual else 1 + is_usual
+        return side, rule.action, -weights[np.subtract(rule.groups, 1)].sum()
+
+    return sorted(_merged_leaves(model), key=place)
+
+
+def _merged_leaves(model: Predictor) -> Iterator[PolicyRule]:
+    tree, pairs = model.tree, list(zip(model.node_actions, model.node_decisions[0].tolist(), strict=True))
+    kinds = list(dict.fromkeys(pairs[leaf] for leaf in tree.leaves.tolist()))
+    counts = tree.sum_up(tree.is_leaf[:, None] & np.array([[pair == kind for kind in kinds] for pair in pairs]))
+    is_alike, kind = np.count_nonzero(counts, axis=1) == 1, counts.argmax(axis=1)
+    if is_alike[0]:
+        yield PolicyRule(*kinds[0], {}, range(1, tree.n_leaves + 1))
+        return
+    nodes = np.flatnonzero(tree.visible(is_alike)).tolist()
+    rules = {nodes[node]: rule for node, rule in all_rules(tree.pruned(is_alike), model.features)}
+    for parent in (node for node in nodes if not is_alike[node]):
+        feature, runs = int(tree["feature"][parent]), list[list[int]]()
+        for child in (child for child in tree.children(parent) if is_alike[child]):
+            has_no_place = tree["by_category"][parent] or rules[child][feature].only_blank
+            run = next(
+                (run for run in runs if kind[run[0]] == kind[child] and (has_no_place or run[-1] == child - 1)), None
+            )
+            if run is None:
+                runs.append(run := [])
+            run.append(child)
+        for run in runs:
+            groups = [int(tree.leaf_number[child]) + at for child in run for at in range(tree.leaves_below[child])]
+            conditions = {**rules[run[0]], feature: _either([rules[child][feature] for child in run])}
+            yield PolicyRule(*kinds[kind[run[0]]], conditions, groups)
+
+
+def _either(conditions: Sequence[Condition]) -> Condition:
+    """For branches of one split: any that have categories, or ranges that touch."""
+    first, ranges = conditions[0], [condition for condition in conditions if condition.low < condition.high]
+    return replace(
+        first,
+        low=min((condition.low for condition in ranges), default=first.low),
+        high=max((condition.high for condition in ranges), default=first.high),
+        levels=None
+        if first.levels is None
+        else frozenset(chain(*(condition.levels or () for condition in conditions))),
+        blank=any(condition.blank for condition in conditions),
+        unseen=any(condition.unseen for condition in conditions),
+        met=tuple(chain(*(condition.met for condition in conditions))),
+    )
+
+
+def policy_gains(analysis: Analysis, view: View) -> Gains | None:
+    """What the training rows or the test rows come to under each of the `policy_rules`, if that is known."""
+    rules, rows, is_test = policy_rules(analysis), analysis.rows, view is not View.TRAINING
+    if is_test and rows.tested is None:
+        return None
+    if analysis.has_tree:
+        rule_of_group = np.zeros(analysis.model.n_leaves + 1, int)
+        for place, rule in enumerate(rules):
+            rule_of_group[list(rule.groups)] = place
+        if not is_test:
+            segments = segments_in(analysis, view)
+            return _pooled(segments.gains, rule_of_group[segments.numbers], len(rules))
+        assert rows.tested is not None
+        groups = analysis.model.tree.leaf_number[analysis.leaves[rows.tested.rows]]
+        return gains_of(analysis.held_scores[0], rule_of_group[groups], len(rules))
+    if not is_test and not rows.are_own:
+        return None
+    scores = (analysis.held_scores if is_test else analysis.training_scores)[0]
+    return gains_of(scores, np.argsort([rule.label for rule in rules])[scores.predicted.astype(int)], len(rules))
+
+
+def _pooled(gains: Gains, pool: Integers, n_pools: int) -> Gains:
+    rows, size, cases = (totals_by(pool, totals, n_pools) for totals in (gains.rows, gains.size, gains.cases))
+    payoff = None if gains.payoff is None else totals_by(pool, gains.payoff, n_pools)
+    return Gains(rows.astype(np.int64), size, cases, payoff=payoff)
+
+
+def order_to_act(analysis: Analysis, segments: Segments) -> Integers:
+    """The places of the segments, best first for the class that is acted on.
+
+    Leaves that are acted on come before all others. Within each side, those with too few rows to rely on come last.
+    """
+    model, target, places = analysis.model, segments.target, np.arange(len(segments))
+    if segments.nodes is None:
+        return places[::-1] if target.is_binary and target.acted_on != target.outcome else places
+    tree, nodes = model.tree, segments.nodes
+    merit = target.merit(tree.value[nodes, : target.width], tree.amounts_at(nodes))
+    is_passed_over = target.can_decide & (model.node_decisions[0][nodes] != target.acted_on)
+    return np.lexsort((-merit, as_stored(analysis).gains.rows < few_rows(tree), is_passed_over))
+
+
+def ranked_rows(analysis: Analysis, top: Top) -> tuple[pd.DataFrame, list[str]]:
+    """The list to act on, from all the rows that meet the filter, and notes on it."""
+    model, rows = analysis.model, np.flatnonzero(analysis.is_in_filter)
+    found = ranking(model, model.results(analysis.problem.columns, rows), top)
+    rows = rows[found.rows]
+    columns = {place: analysis.problem.columns[place][rows] for place in model.used_features.tolist()}
+    results = with_ranks(pa.table(result_columns(model, columns, model.results(columns, len(rows))))).to_pandas()
+    taken = set(map(fold, results.columns))
+    inputs = analysis.rows_as_read(rows).rename(columns=lambda name: f"{name} (input)" if fold(name) in taken else name)
+    return pd.concat([results[[RANK]], inputs.reset_index(drop=True), results.drop(columns=RANK)], axis=1), found.notes
+
+
+def can_be_grown_for_payoffs(analysis: Analysis) -> bool:
+    """Whether training again might give a tree that earns more."""
+    options = analysis.options
+    is_wanted = bool(options.payoffs) and options.learner.grows_for_payoffs and analysis.rows.are_own
+    return is_wanted and not analysis.trained.is_grown_for_payoffs
+
+
+@dataclass(frozen=True, eq=False)
+class Offer:
+    """The tree that is grown for the payoffs, beside the present one on the same rows."""
+
+    now: Tested
+    offered: Tested
+
+    @property
+    def gain(self) -> Estimate:
+        return difference(Metric.PAYOFF, self.offered.scores[0], self.now.scores[0])
+
+
+def offer_of(analysis: Analysis, progress: Progress) -> Offer | None:
+    """None if it would decide as the present tree does, or if no rows can test it."""
+    grown = retrained(analysis, analysis.options, progress)
+    decisions = [one.training_scores[0].predicted for one in (analysis, grown)]
+    if np.array_equal(*decisions) or not (analysis.rows.tested or can_validate(analysis)):
+        return None
+    basis = Basis.HELD_OUT if analysis.rows.tested else Basis.CROSS_VALIDATION
+    return Offer(*(run_test(one, basis, progress) for one in (analysis, grown)))
+
+
+class Plan(Enum):
+    POLICY = auto()
+    AT_RANDOM = auto()  # As many rows as the policy acts on.
+    EVERYONE = auto()
+    NO_ONE = auto()
+
+
+@dataclass(frozen=True)
+class Alternative:
+    """A way to choose the rows to act on, and what it comes to."""
+
+    kind: Plan
+    share: float  # Of the rows, that are acted on.
+    rate: float  # Of the outcome among those.
+    found: float  # The share of all the outcome that those hold.
+    payoff: Estimate
+
+
+def alternatives(tested: Tested) -> list[Alternative]:
+    """In the order of `Plan`. The first target must have classes."""
+    scores, label = tested.scores[0], tested.targets[0].acted_on
+    assert isinstance(scores, ClassScores)
+    sample, n_rows, left_alone = scores.sample, len(scores.truth), class_left_alone(tested)
+    is_chosen = scores.predicted == label
+
+    def alternative(kind: Plan, chosen: Floats) -> Alternative:
+        """`chosen` is each row's chance of being acted on."""
+        share, cases, payoff = sample.mean(chosen), sample.mean(chosen * scores.answers), scores.payoff
+        if scores.payoffs and kind is not Plan.POLICY:
+            payoff = total_of(chosen * scores.worth[:, label] + (1 - chosen) * scores.worth[:, left_alone], sample)
+        if kind is Plan.AT_RANDOM:  # Which rows are drawn adds to the doubt.
+            payoff = Estimate(payoff.value)
+        return Alternative(kind, share, cases / (share or math.nan), cases / (scores.prevalence or math.nan), payoff)
+
+    plans = (is_chosen * 1.0, np.full(n_rows, sample.mean(is_chosen)), np.ones(n_rows), np.zeros(n_rows))
+    return list(map(alternative, Plan, plans))
+
+
+def class_left_alone(tested: Tested) -> int:
+    """What all rows would be given, were none acted on: the other class that pays best, or else the commonest."""
+    scores = tested.scores[0]
+    assert isinstance(scores, ClassScores)
+    merits = np.array(scores.payoffs_if_alike if scores.payoffs else scores.confusion.sum(axis=1))
+    merits[tested.targets[0].acted_on] = -np.inf
+    return int(merits.argmax())
