@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, Literal, cast
 
 import pandas as pd
+import pyarrow as pa
 
 from treegui.analysis import deciding
 from treegui.analysis.analysis import Analysis, Kept
@@ -43,6 +44,7 @@ from treegui.output.month import Run, latest_source, write_month
 from treegui.output.options import ExportOptions
 from treegui.output.registry import find_export
 from treegui.present.cautions import cautions
+from treegui.present.decisions import whole_groups_note
 from treegui.present.document import record_of_training
 from treegui.present.evaluation import Evaluation, evaluated
 from treegui.present.headline import caption, caution_lines
@@ -53,6 +55,8 @@ from treegui.results.drivers import drivers, drivers_frame
 from treegui.results.validation import is_small
 from treegui.scoring.conforming import conform
 from treegui.scoring.flags import flag_rows
+from treegui.scoring.ranking import Top, ranking
+from treegui.scoring.scored.scoring import result_columns, with_ranks
 from treegui.table.choices import Kind, ReadChoices
 from treegui.table.combining.combined import beside
 from treegui.table.combining.step import CombiningStep
@@ -398,6 +402,32 @@ class Model:
         }
         return parts[model.target.name] if len(model.targets) == 1 else pd.concat(parts, axis=1)
 
+    def score(
+        self,
+        frame: pd.DataFrame,
+        *,
+        top: int | float | str | None = None,
+        columns: Mapping[Any, Any] | None = None,
+        accept: str | Iterable[str] = (),
+    ) -> pd.DataFrame:
+        """Give the columns that `treegui predict` adds: the prediction, any action, the chances and the group.
+
+        Args:
+            frame, columns, accept: As for `predict`.
+            top: Keep only the best rows, in order and with their `rank`: a count, or a share such as 0.2 or "20%".
+
+        Returns:
+            A DataFrame with the frame's index.
+        """
+        model, length = self._predictor, None if top is None else Top.of(top)
+        encoded = self._encode(frame, columns, accept)
+        found = model.results(encoded, len(frame))
+        table, index = pa.table(result_columns(model, encoded, found)), frame.index
+        if length:
+            rows = ranking(model, found, length).rows
+            table, index = with_ranks(table.take(rows)), index[rows]
+        return table.to_pandas().set_axis(index)
+
     def evaluate(
         self,
         frame: pd.DataFrame,
@@ -474,13 +504,22 @@ class Model:
         """Make a copy that turns probabilities into classes in another way. Nothing is trained again.
 
         Args:
-            leaves: From a leaf's number to the class that it must predict. None leaves it to the model again.
-            **options: `payoffs`, `budget` or `cutoff`, as for `train`. None removes one.
+            leaves: From a leaf's number to the class or the action that it must have. None frees it again.
+            **options: `payoffs`, `budget`, `cutoff`, `act_on` or `actions`, as for `train`. None removes one.
+
+        Warns:
+            TreeguiWarning: If whole groups leave part of a budget unspent. Only `train` and a project's model have the
+                rows to divide a group by. The copy's `notes` say the same.
         """
         for name in options:
             if name not in deciding.RULE_OPTIONS:
                 raise not_found("option of decide", name, deciding.RULE_OPTIONS)
-        return self._like(deciding.with_leaf_decisions(deciding.with_rule(self._analysis(), **options), leaves or {}))
+        decided = deciding.decided(self._analysis(), options, leaves or {})
+        model = self._like(decided)
+        if note := whole_groups_note(decided):
+            warnings.warn(note, TreeguiWarning, stacklevel=2)
+            model.notes.append(note)
+        return model
 
     def _analysis(self) -> Analysis:
         return without_table(self._predictor)

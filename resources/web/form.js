@@ -57,8 +57,9 @@ function filled(id, texts) {
   return copy;
 }
 
-function answerView({ target, values, decision }) {
-  const prediction = target.classes.length ? target.classes[decision] : numberText(decision, target.spelling);
+function answerView({ target, values, decision, action }) {
+  const predicted = target.classes.length ? target.classes[decision] : numberText(decision, target.spelling);
+  const prediction = action && action !== predicted ? `${action} (${predicted})` : predicted;
   const view = filled("answer-template", { target: target.title, prediction });
   const likeliest = target.classes.map((_, label) => label).sort((first, second) => values[second] - values[first]);
   for (const label of likeliest.slice(0, MOST_CLASSES)) {

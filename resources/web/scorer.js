@@ -86,9 +86,13 @@ function fromBoosting(target, leaves) {
 const meanOf = (leaves) => leaves[0].value.map((_, place) => sum(leaves.map((leaf) => leaf.value[place])) / leaves.length);
 
 // What predicting each class is worth: its payoff, or else its weighted chance.
-function merits(target, chances) {
-  if (target.payoffs.length) return target.payoffs.map((amounts) => sum(amounts.map((amount, at) => chances[at] * amount)));
-  return chances.map((chance, label) => chance * (target.class_weights[label] ?? 1));
+function merits(target, chances, inputs) {
+  if (!target.payoffs.length) return chances.map((chance, label) => chance * (target.class_weights[label] ?? 1));
+  const payoffs = target.payoffs.map((amounts) => [...amounts]);
+  for (const [predicted, actual, column] of target.formulas) {
+    if (Number.isFinite(inputs[column])) payoffs[predicted][actual] = inputs[column]; // A blank counts as the average.
+  }
+  return payoffs.map((amounts) => sum(amounts.map((amount, at) => chances[at] * amount)));
 }
 
 // The first of the highest scores. Where `ties` are given, they settle equal scores.
@@ -98,18 +102,25 @@ function best(scores, ties = []) {
 }
 
 // The place of a class, or a number.
-function decide(target, values, totals) {
+function decide(target, values, totals, inputs) {
   if (!target.classes.length) return values[0];
-  const scores = merits(target, values);
-  if (MODEL.scale?.in_budget) {
+  const worth = merits(target, values, inputs);
+  const scores = [...worth];
+  const hasCutoff = target.cutoff !== null && !target.payoffs.length;
+  if (hasCutoff) scores[target.outcome] = values[target.outcome] >= target.cutoff ? Infinity : -Infinity;
+  const unlimited = best(scores, target.payoffs.length ? values : []);
+  if (target.budget === null) return unlimited;
+
+  const chosen = target.acted_on;
+  const other = best(worth.map((merit, label) => (label === chosen ? -Infinity : merit)), values);
+  if (target.budget_cut === null) {
+    // The budget goes to whole score bands.
     const standing = totals.length === 1 ? totals[0] : values[target.outcome];
-    if (MODEL.scale.in_budget[MODEL.scale.band_edges.filter((edge) => edge <= standing).length]) return target.outcome;
-    scores[target.outcome] = -Infinity;
-    return best(scores, values);
+    return MODEL.scale.in_budget[MODEL.scale.band_edges.filter((edge) => edge <= standing).length] ? chosen : other;
   }
-  if (target.payoffs.length) return best(scores, values);
-  if (target.cutoff !== null) scores[target.outcome] = values[target.outcome] >= target.cutoff ? Infinity : -Infinity;
-  return best(scores);
+  const isWorthIt = unlimited === chosen || (!target.payoffs.length && !hasCutoff);
+  const priority = target.formulas.length ? worth[chosen] - worth[other] : values[chosen];
+  return isWorthIt && priority >= target.budget_cut ? chosen : other;
 }
 
 function predict(typed) {
@@ -122,7 +133,8 @@ function predict(typed) {
   const answers = MODEL.targets.map((target, place) => {
     const values = all.slice(target.start, target.start + (target.classes.length || 1));
     // A single tree's leaves hold its decisions, some of which may have been set by hand.
-    return { target, values, decision: leaves[0].decisions?.[place] ?? decide(target, values, totals) };
+    const decision = leaves[0].decisions?.[place] ?? decide(target, values, totals, inputs);
+    return { target, values, decision, action: place ? undefined : (leaves[0].action ?? target.actions[decision]) };
   });
   // A scorecard has a tree for each line, and lists the branches that lead to the line's points.
   const lines = MODEL.lines?.map((path, place) => ({

@@ -49,8 +49,8 @@ def test_leaves_are_totalled_and_their_rows_saved(analyst, customers):
 
 def test_payoffs_a_budget_and_the_last_word(analyst, customers):
     def fill(dialog):
-        analyst.keys(dialog.sentences.fields["earned"], "100")
-        analyst.keys(dialog.sentences.fields["lost"], "20")
+        analyst.keys(dialog.fields["earned"], "100")
+        analyst.keys(dialog.fields["lost"], "20")
 
     def earned():
         rows = rows_by_leaf(analyst, customers)
@@ -70,15 +70,15 @@ def test_payoffs_a_budget_and_the_last_word(analyst, customers):
 
     assert chosen.mean() > 0.2
     analyst.click(rules.budget.is_used)
-    assert 0 < earned()[1].mean() <= 0.2 and "The next, group" in rules.heading.line.text()
+    assert 0.18 < earned()[1].mean() <= 0.2 and "The budget of 20% takes" in rules.heading.line.text()
 
     worst = analyst.model.tree.leaves[int(analyst.column(rules.table, "Group")[-1]) - 1]
     offer_decisions(menu := QMenu(), analyst.session, [analyst.model.tree.branches_to(worst)])
     analyst.menu("yes", within=menu)
-    assert analyst.column(rules.table, "Prediction")[-1] == "yes (by hand)"
+    assert "yes (by hand)" in analyst.column(rules.table, "Prediction")
     analyst.view_of(PageName.QUALITY, "Pruning curve")
     assert analyst.space.quality.pruning.card.view.chart.title == "Payoff by size"
-    assert f"loses {-earned()[0].sum():,}" in analyst.space.quality.heading.title.text()
+    assert f"earns {earned()[0].sum():,}" in analyst.space.quality.heading.title.text()
 
 
 def test_next_month_with_and_without_its_outcome(analyst, customers):

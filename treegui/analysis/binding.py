@@ -15,6 +15,7 @@ from treegui.base.progress import Progress
 from treegui.base.words import find_name, fold
 from treegui.learn.derived.table import prepared
 from treegui.learn.options import Options
+from treegui.learn.policy import with_policy
 from treegui.learn.prepare.columns import Columns, columns_of
 from treegui.learn.prepare.holdout import held_as_given
 from treegui.learn.prepare.inputs import left_out_for
@@ -38,7 +39,8 @@ def bound(model: Predictor, table: Table, options: Options, progress: Progress, 
     """A setup whose features begin with the model's own, in their places, so that its trees route the rows."""
     task = options.task or (model.target.measured.task if len(model.targets) == 1 else None)
     names = [target.name for target in model.targets]
-    as_read = replace(options, task=task, outcome=None, payoffs=None, monotonic=None, **model.target.comparison)
+    as_read = replace(options, task=task, outcome=None, monotonic=None, **model.target.comparison)
+    as_read = replace(as_read, payoffs=None, act_on=None, actions=None)
     as_read = replace(as_read, words=(*options.words, *_unrecognised_lists(model, table)))
     setup = set_up(table, names, as_read, progress, times_held, is_for_training=False)
 
@@ -56,10 +58,17 @@ def bound(model: Predictor, table: Table, options: Options, progress: Progress, 
     is_known = ~np.isnan(np.column_stack(truth)).any(axis=1)[setup.whole.rows]
     if not is_known.any():
         raise TreeguiError(f"No row of the table has a value of {names[0]!r} that the model knows.")
-    whole = replace(setup.whole, targets=model.targets, truth=truth)
+    formulas = model.target.decision.formulas
+    amounts = tuple(_encoded(formula.feature, table) for formula in formulas)
+    whole = replace(setup.whole, targets=model.targets, truth=truth, payoff_columns=amounts)
     whole = replace(whole, features=features, columns=columns, directions=directions).part(is_known)
     omitted = replace(setup.omitted, unknown_classes=len(np.unique(setup.whole.rows[~is_known])))
-    return replace(setup, whole=whole, held_shares=setup.held_shares[is_known], omitted=omitted)
+    notes = setup.notes + tuple(
+        f"The payoff {formula.text} counts as its average in training, as the table lacks a column for it."
+        for formula in formulas
+        if not _is_there(formula.feature, columns_of(table))
+    )
+    return replace(setup, whole=whole, held_shares=setup.held_shares[is_known], omitted=omitted, notes=notes)
 
 
 def _is_there(feature: Feature, columns: Columns) -> bool:
@@ -247,7 +256,9 @@ def _refigured(analysis: Analysis, setup: Setup) -> Analysis:
     setup = _with_new_levels(setup, analysis.prepared)
     training = Training.of(analysis.opened, setup).following(analysis.rows.training, analysis.answers)
     analysis = _with_rows(analysis, OwnRows(training, bound=setup))
-    return replace(analysis, fit=editor_of(analysis).refitted(analysis))
+    return replace(
+        analysis, fit=with_policy(editor_of(analysis).refitted(analysis), analysis.problem, analysis.options)
+    )
 
 
 def _with_new_levels(setup: Setup, table: Table) -> Setup:

@@ -20,7 +20,8 @@ from treegui.learn.derived.recipes import with_recipes_of
 from treegui.learn.fit import Fit
 from treegui.learn.learners.catalogue import LEARNERS
 from treegui.learn.options import DEFAULTS, Options
-from treegui.model.deciding.payoffs import named_payoffs
+from treegui.model.deciding.actions import named_actions
+from treegui.model.deciding.payoffs import cells_in, named_payoffs
 from treegui.model.predictor import Predictor
 from treegui.model.stored.json_form import read_model, undamaged
 from treegui.table.choices import ReadChoices
@@ -69,7 +70,9 @@ def without_table(model: Predictor) -> Analysis:
     options = Options(
         algorithm,
         cutoff=rule.cutoff,
-        payoffs=named_payoffs(rule.payoffs, model.target),
+        payoffs=named_payoffs(cells_in(rule), model.target),
+        act_on=None if rule.acted_on is None else model.target.class_names[rule.acted_on],
+        actions=named_actions(model.target),
         budget=rule.budget,
         balance=bool(rule.class_weights),
         weights=model.weights,

@@ -11,6 +11,7 @@ import numpy as np
 
 from treegui.analysis.analysis import Analysis, Kept
 from treegui.analysis.binding import on_training_rows
+from treegui.analysis.deciding import with_policy_kept_up
 from treegui.analysis.editing import hand_work
 from treegui.analysis.editing.hand_work import Moves
 from treegui.analysis.kept_models import is_in_use, is_same, kept_as
@@ -49,6 +50,8 @@ def carried_out(step: Step, shown: Analysis, progress: Progress) -> tuple[Analys
     after, sentences = step.work(before, progress), list[str]()
     if step.rebuilds and before.fit is not None:
         after, sentences = _with_nothing_lost(before, after, is_out_of_sight=trains_out_of_sight)
+    if not step.rebuilds:
+        after = with_policy_kept_up(before, after, progress)
     if trains_out_of_sight and after.other_table is not None:
         sentences.insert(0, f"It was trained on {after.opened.name}.")
         after = shown_if_it_can_be(after, after.other_table, progress)
@@ -63,7 +66,7 @@ def carried_out(step: Step, shown: Analysis, progress: Progress) -> tuple[Analys
         sentences.insert(0, step.account(shown, after))
     if after.has_tree and before.fit is None:
         sentences.append("Click a group to see its rule, or a round button to prune.")
-    return after, " ".join([f"{step.name}: {after.model.size_text}.", *sentences])
+    return after, " ".join([f"{step.name}: {after.model.size_text}.", *filter(None, sentences)])
 
 
 def _with_nothing_lost(before: Analysis, after: Analysis, is_out_of_sight: bool) -> tuple[Analysis, list[str]]:
@@ -96,8 +99,6 @@ def _with_nothing_lost(before: Analysis, after: Analysis, is_out_of_sight: bool)
         sentences.append(f"The earlier model is kept as “{name}”, on the Quality page.")
     if hand_work.has_hand_work(after) and not goes_back and _asks_in_vain_for_test_rows(before, after):
         sentences.append("Rows that shaped your own splits cannot become test rows. Edit ▸ Start Over draws new ones.")
-    if before.options.budget is not None and not after.options.applies("budget"):
-        sentences.append("This method has no leaves to fit into a budget, so the budget is off.")
     return after, sentences
 
 

@@ -22,6 +22,7 @@ from treegui.base.words import fold
 from treegui.learn.derived.table import formula_notes, prepared
 from treegui.learn.learners.registry import learn
 from treegui.learn.options import DEFAULTS, Affects, Options, affecting, at_defaults, unset
+from treegui.learn.policy import with_policy
 from treegui.learn.prepare.columns import columns_of
 from treegui.learn.prepare.inputs import tied_to_targets
 from treegui.learn.prepare.setup import Setup, directions_of, set_up
@@ -40,6 +41,7 @@ def trained(analysis: Analysis, targets: Sequence[str], options: Options, progre
         setup = set_up(analysis.opened, targets, options, progress, times_held)
     if keeps_work:
         fit, setup = editor.retrained(analysis, setup, options, progress)
+        fit = with_policy(fit, setup.problem, options)
     else:
         fit = learnt(setup, options, progress)
     training = Training.of(analysis.opened, setup)
@@ -199,7 +201,7 @@ def reimported(analysis: Analysis, table: Table, progress: Progress) -> Analysis
 
 
 def with_curve(analysis: Analysis, progress: Progress) -> Analysis:
-    curve = learn(analysis.problem, analysis.options, progress, curve=True).curve
+    curve = learn(analysis.problem, replace(analysis.options, payoffs=None), progress, curve=True).curve
     return replace(analysis, fit=replace(analysis.trained, curve=curve))
 
 

@@ -22,7 +22,16 @@ from treegui.base.progress import Progress
 from treegui.base.words import count, one_line
 from treegui.cli.combining import combine
 from treegui.cli.learning_flags import options_of
-from treegui.cli.values import keep_safe, listed, payoffs_of, read_choices, scoring_choices, source_of, sources_of
+from treegui.cli.values import (
+    actions_of,
+    keep_safe,
+    listed,
+    payoffs_of,
+    read_choices,
+    scoring_choices,
+    source_of,
+    sources_of,
+)
 from treegui.learn.derived.table import prepared
 from treegui.learn.prepare.setup import set_up
 from treegui.learn.prepare.suitability import require_named
@@ -32,7 +41,7 @@ from treegui.output.options import EXPORT_SPECS, ExportOptions
 from treegui.output.registry import EXPORT_ENDINGS, find_export
 from treegui.present import summaries
 from treegui.present.cautions import Caution, cautions
-from treegui.present.decisions import decision_account
+from treegui.present.decisions import decision_account, whole_groups_note
 from treegui.present.evaluation import evaluated
 from treegui.present.groups import groups_table
 from treegui.present.maths import maths_text
@@ -41,6 +50,7 @@ from treegui.present.sections.affected import affected_text
 from treegui.results import validation
 from treegui.results.breakdown import breakdowns, broken_down_by
 from treegui.results.drivers import drivers
+from treegui.scoring.ranking import Top
 from treegui.scoring.scored.files import as_it_came, write_scored
 from treegui.scoring.scored.scoring import score_file
 from treegui.scoring.scored.tables import check_ending, from_frame, lines_of, write_table
@@ -159,10 +169,13 @@ def _predict(given: Namespace) -> None:
         check_ending(given.output)
     if not given.overwrite:
         keep_safe(source_of(given).paths, given.output, advice="Choose another name or pass --overwrite.")
+    top = None if given.top is None else Top.of(given.top)
     analysis, progress = _opened(given.model), Progress()
     new = _replayed(analysis, given, progress)
     keep_safe(set(new.source.paths) - set(source_of(given).paths), given.output)
     scored = score_file(analysis.model, new.source, new.choices, progress)
+    if top:
+        scored = scored.top(analysis.model, top)
     if given.output:
         write_scored(scored, given.output, progress)
     else:
@@ -207,16 +220,21 @@ def _decide(given: Namespace) -> None:
     changes |= {name: value for name in deciding.RULE_OPTIONS if (value := getattr(given, name)) is not None}
     if given.payoffs:
         changes["payoffs"] = payoffs_of(given.payoffs, analysis.model.target.class_names)
+    if given.actions:
+        changes["actions"] = actions_of(given.actions)
     by_leaf = {}
     for text in given.leaf:
         number, equals, name = text.partition("=")
         if not equals:
             raise TreeguiError(f"Cannot understand {text!r}. Write it like 3=yes.")
         by_leaf[number] = name or None
-    analysis = deciding.with_leaf_decisions(deciding.with_rule(analysis, **changes), by_leaf)
+    analysis = deciding.decided(analysis, changes, by_leaf)
     if given.output:
         _save(analysis, given.output, Progress())
-    print(*filter(None, [tree_text(analysis.model), decision_account(analysis.model)]), sep="\n\n")
+    print(
+        *filter(None, [tree_text(analysis.model), decision_account(analysis.model), whole_groups_note(analysis)]),
+        sep="\n\n",
+    )
 
 
 def _export(given: Namespace) -> None:

@@ -92,6 +92,7 @@ def _add_predict(predict: argparse.ArgumentParser) -> None:
     predict.add_argument(
         "-o", "--output", type=Path, metavar="OUT", help=".csv, .xlsx or .parquet; else CSV is printed"
     )
+    predict.add_argument("--top", metavar="N", help="only the N best rows, ranked; or a share, like 20%%")
     predict.add_argument("--overwrite", action="store_true", help="let the output replace the file that is scored")
     _add_matching(predict)
 
@@ -130,24 +131,31 @@ def _add_totals(command: argparse.ArgumentParser) -> None:
 
 
 def _add_decide(decide: argparse.ArgumentParser) -> None:
-    from treegui.cli.learning_flags import add_payoff_flag
+    from treegui.cli.learning_flags import add_action_flag, add_payoff_flag
 
     decide.add_argument("model", type=Path, metavar="MODEL", help="a model's JSON, or a project")
     decide.add_argument("-o", "--output", type=Path, metavar="MODEL.json", help="save the model, or the project")
     add_payoff_flag(decide)
-    decide.add_argument("--budget", type=float, metavar="X", help="the share of rows that can be given the outcome")
+    add_action_flag(decide)
+    decide.add_argument("--act-on", metavar="CLASS", help="the class whose rows you approve, mail or call")
+    decide.add_argument("--budget", type=float, metavar="X", help="the share of rows that can be acted on")
     decide.add_argument("--cutoff", type=float, metavar="X", help="give the outcome from this probability up")
     decide.add_argument("--cost", type=float, metavar="X", help="in an experiment, the cost of treating one row")
     decide.add_argument("--worth", type=float, metavar="X", help="in an experiment, the worth of one more result")
     decide.add_argument(
-        "--leaf", action="extend", nargs="+", default=[], metavar="N=CLASS", help="set a group's decision; N= clears it"
+        "--leaf",
+        action="extend",
+        nargs="+",
+        default=[],
+        metavar="N=CLASS",
+        help="set its class or action; N= clears it",
     )
     decide.add_argument(
         "--without",
         action="extend",
         nargs="+",
         default=[],
-        choices=("payoffs", "budget", "cutoff", "cost", "worth"),
+        choices=("payoffs", "budget", "cutoff", "actions", "cost", "worth"),
         help="remove it",
     )
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from treegui.analysis.columns.survey_names import with_file_defaults
 from treegui.base.words import find_name
-from treegui.cli.values import formulas_of, listed, merges_of, pairs, payoffs_of
+from treegui.cli.values import actions_of, formulas_of, listed, merges_of, pairs, payoffs_of
 from treegui.learn.derived.table import prepared, require_sound
 from treegui.learn.options import SPECS, Options
 from treegui.table.categories import categories_of, label_text
@@ -31,8 +31,8 @@ _METAVARS = {
 def add_options(command: argparse.ArgumentParser) -> None:
     group = command.add_argument_group("learning")
     for name, spec in SPECS.items():
-        if spec.type == "payoffs":
-            add_payoff_flag(group)
+        if own_flag := {"payoffs": add_payoff_flag, "actions": add_action_flag}.get(spec.type):
+            own_flag(group)
             continue
         how: dict[str, Any] = {"metavar": _METAVARS.get(spec.type)}
         if spec.type == "flag":
@@ -51,6 +51,11 @@ def add_payoff_flag(group: argparse._ActionsContainer) -> None:
     group.add_argument("--payoff", dest="payoffs", action="extend", nargs="+", metavar=metavar, help=about)
 
 
+def add_action_flag(group: argparse._ActionsContainer) -> None:
+    about = SPECS["actions"].help
+    group.add_argument("--actions", "--action", action="extend", nargs="+", metavar="CLASS=NAME", help=about)
+
+
 def options_of(given: argparse.Namespace, table: Table) -> Options:
     values = {name: getattr(given, name) for name in SPECS}
     values |= {
@@ -62,9 +67,10 @@ def options_of(given: argparse.Namespace, table: Table) -> Options:
     require_sound(table, made)
     frame = prepared(table, made).frame
     columns = frame.columns.tolist()
-    if given.payoffs:
+    if given.payoffs or given.actions:
         target = frame[find_name(listed(given.target, columns)[0], columns)]
-        values["payoffs"] = payoffs_of(given.payoffs, map(label_text, categories_of(target).labels))
+        classes = list(map(label_text, categories_of(target).labels))
+        values |= {"payoffs": payoffs_of(given.payoffs or (), classes), "actions": actions_of(given.actions or ())}
     for name in ("columns", "ignore", "words", "monotonic"):
         values[name] = values[name] and listed(values[name], columns)
     values["monotonic"] = pairs(values["monotonic"] or (), "income=up")

@@ -24,18 +24,26 @@ def pairs(texts: Sequence[str], example: str) -> dict[str, str]:
     return dict(text.rsplit("=", 1) for text in texts)
 
 
-def payoffs_of(texts: Sequence[str], classes: Iterable[str]) -> dict[str, dict[str, float]]:
-    """A class's own name may hold a colon, so the colon with a class on each side of it is the one that parts them."""
-    known, payoffs = set(map(fold, classes)), defaultdict[str, dict[str, float]](dict)
+def payoffs_of(texts: Sequence[str], classes: Iterable[str]) -> dict[str, dict[str, str]]:
+    """A class's name may hold a colon, and it or a formula an equals sign. Those beside known classes are the ones."""
+    known, payoffs = set(map(fold, classes)), defaultdict[str, dict[str, str]](dict)
     for text in texts:
-        names, _, amount = text.rpartition("=")
-        readings = [(names[:at], names[at + 1 :]) for at, char in enumerate(names) if char == ":"]
-        try:
-            predicted, actual = max(readings, key=lambda pair: sum(fold(name) in known for name in pair))
-            payoffs[predicted][actual] = float(amount)
-        except ValueError:
-            raise TreeguiError(f"Cannot understand {text!r}. Write it like predicted:actual=-5000.") from None
+        colons, signs = ([at for at, char in enumerate(text) if char == mark] for mark in ":=")
+        readings = [(text[:at], text[at + 1 : to], text[to + 1 :]) for at in colons for to in signs if at < to]
+        if not readings:
+            raise TreeguiError(f"Cannot understand {text!r}. Write it like predicted:actual=-5000.")
+        predicted, actual, amount = max(readings, key=lambda reading: sum(fold(name) in known for name in reading[:2]))
+        payoffs[predicted][actual] = amount
     return dict(payoffs)
+
+
+def actions_of(texts: Sequence[str]) -> dict[str, list[str]]:
+    """A class that is given again gets another action."""
+    actions = defaultdict[str, list[str]](list)
+    for text in texts:
+        for label, name in pairs([text], "good=Approve").items():
+            actions[label].append(name)
+    return dict(actions)
 
 
 def formulas_of(texts: Sequence[str]) -> dict[str, str]:

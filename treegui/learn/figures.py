@@ -41,6 +41,13 @@ def tally(tree: Tree, problem: Problem, leaves: Integers, weights: Floats | None
     return Tally(rows.astype(np.int64), weight, np.hstack(means), np.hstack(variances))
 
 
+def mean_worth(tree: Tree, problem: Problem, leaves: Integers) -> Floats:
+    """At each node, what predicting each class would bring for the average one of the problem's rows there."""
+    weights = problem.sample.weights
+    totals = np.column_stack([np.bincount(leaves, weights * worth, len(tree)) for worth in problem.worth.T])
+    return tree.sum_up(totals) / np.maximum(tree.sum_up(np.bincount(leaves, weights, len(tree))), TINY)[:, None]
+
+
 def effective_rows(tree: Tree, problem: Problem, leaves: Integers) -> Floats:
     """How many independent rows of equal weight each node's are worth. A group's rows in one leaf count as one."""
     weights, leaves = problem.sample.weights, leaves.astype(np.int64)

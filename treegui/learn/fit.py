@@ -45,6 +45,7 @@ class Fit:
     level: float = pruning.UNPRUNED
     curve: Curve | None = None
     rounding: Rounding | None = None
+    is_grown_for_payoffs: bool = False  # Those that it has now, with the budget that it has now.
 
     def with_tree(self, tree: Tree, **changes: Any) -> "Fit":
         """With another single tree or outline, and any other `changes` to the model."""

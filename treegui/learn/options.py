@@ -15,6 +15,7 @@ from treegui.learn.derived.choices import Merge, checked_formulas, checked_label
 from treegui.learn.first_splits import checked_first_splits
 from treegui.learn.learners.catalogue import ALL_LEARNERS, COMPARING, LEARNERS, Learner
 from treegui.learn.prepare.true_share import checked_shares
+from treegui.model.deciding.actions import checked_actions
 from treegui.model.deciding.payoffs import checked_payoffs
 from treegui.table.categories import label_text, plain_label
 from treegui.table.filters import TESTS, Filter, parse_filter
@@ -43,7 +44,7 @@ class Spec:
     label: str
     type: Literal[
         "choice", "count", "number", "flag", "text", "column", "columns", "filters", "directions", "payoffs", "splits",
-        "formulas", "merges", "labels", "shares", "value",
+        "formulas", "merges", "labels", "shares", "value", "actions",
     ]  # fmt: skip
     unset: str  # In words, what happens when the option is not given.
     help: str
@@ -83,16 +84,29 @@ class Options:
         "Predict the outcome of interest whenever its probability is at least this.",
         high=1, affects=_OF_CLASSES | Affects.DECISION, panel=None,
     )  # fmt: skip
-    payoffs: Mapping[str, Mapping[str, float]] | None = _option(
+    payoffs: Mapping[str, Mapping[str, float | str]] | None = _option(
         None, "Payoffs", "payoffs", "none",
-        "What a row is worth for each predicted and actual class, 0 where left out. Each prediction is then the one "
-        "that pays best, and scores are in money.",
+        "What a row is worth for each predicted and actual class: a number, or a formula such as '0.1 * [Amount]'. It "
+        "is 0 where left out. Each prediction is then the one that pays best, scores are in money, and a guided tree "
+        "is grown to earn most.",
         affects=_OF_CLASSES | Affects.DECISION, panel=None,
     )  # fmt: skip
     budget: float | None = _option(
         None, "Budget", "number", "none",
-        "The share of rows that can be given the outcome of interest. It goes to the best whole groups that fit.",
+        "The share of rows that can be acted on. It goes to the best rows. A tree divides the group that does not fit, "
+        "by up to three questions beyond its limits on size.",
         high=1, affects=_OF_CLASSES | Affects.DECISION, panel=None,
+    )  # fmt: skip
+    act_on: str | None = _option(
+        None, "Class to act on", "text", "the only class with payoffs or an action; else the outcome",
+        "The predicted class whose rows you approve, mail or call. A budget limits it, and it leads the list.",
+        affects=_OF_CLASSES | Affects.DECISION, panel=None,
+    )  # fmt: skip
+    actions: Mapping[str, tuple[str, ...]] | None = _option(
+        None, "Actions", "actions", "none",
+        "What is done with each predicted class, such as Approve for good. Scored rows gain an action. Further names "
+        "for a class, such as Refer, can be given to single groups, and count as that class.",
+        affects=_OF_CLASSES | Affects.DECISION, panel=None,
     )  # fmt: skip
     compare: str | None = _option(
         None, "Compare", "column", "none",
@@ -468,5 +482,6 @@ _CHECKS: dict[str, Callable[[Any], Any]] = {
     "merges": checked_merges,
     "labels": checked_labels,
     "payoffs": checked_payoffs,
+    "actions": checked_actions,
     "shares": checked_shares,
 }

@@ -46,6 +46,7 @@ class Problem:
     directions: tuple[
         int, ...
     ] = ()  # 1 or -1 for a feature that may only raise or lower the number, or the last class.
+    payoff_columns: tuple[Floats, ...] = ()  # For the whole table, the values of each formula among the payoffs.
 
     def part(self, places: Integers | Mask) -> "Problem":
         weights = None if self.weights is None else self.weights[places]
@@ -136,6 +137,17 @@ class Problem:
         if (target := self.targets[0]).measured is target:
             return self
         return replace(self, targets=(target.measured,), truth=(target.measured_truth(self.truth[0]),))
+
+    @property
+    def payoff_amounts(self) -> Floats | None:
+        """For each place, the values of the payoffs' formulas, if there are any."""
+        return np.column_stack([values[self.rows] for values in self.payoff_columns]) if self.payoff_columns else None
+
+    @cached_property
+    def worth(self) -> Floats:
+        """For each place, what predicting each class would bring, given what the row is. There must be payoffs."""
+        target = self.targets[0]
+        return target.decision.expected_payoffs(target.answers(self.truth[0][self.rows]), self.payoff_amounts)
 
     @cached_property
     def spreads(self) -> Floats:

@@ -122,14 +122,14 @@ def held_open(tree: Tree, marks: Mark = Mark.EDITED | Mark.LOCKED | Mark.EXPANDE
 
 
 def collapsed_at(tree: Tree, level: float) -> Mask:
-    """The user's own choices outrank the level."""
-    by_level = (tree["strength"] <= level) & ~held_open(tree)
+    """The user's own choices outrank the level, and so does a split that the budget made."""
+    by_level = (tree["strength"] <= level) & ~held_open(tree) & ~tree.marked(Mark.BUDGET)
     return np.asarray((by_level | tree.marked(Mark.COLLAPSED)) & ~tree.is_leaf)
 
 
 def steps(tree: Tree) -> tuple[Floats, Integers]:
-    """The levels at which the tree changes, rising, and its leaves at each."""
-    inner = ~tree.is_leaf & tree.visible(tree.marked(Mark.COLLAPSED)) & ~tree.marked(Mark.COLLAPSED)
+    """The levels at which the tree changes, rising, and its leaves at each, before a budget divides any."""
+    inner = ~tree.is_leaf & tree.visible(tree.marked(Mark.COLLAPSED)) & ~tree.marked(Mark.COLLAPSED | Mark.BUDGET)
     free = inner & ~held_open(tree)
     levels, place = np.unique(tree["strength"][free], return_inverse=True)
     lost = np.cumsum(np.bincount(place, tree["n_children"][free] - 1)).astype(int)

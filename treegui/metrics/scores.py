@@ -57,6 +57,11 @@ def mean_of(values: Array, sample: Sample) -> Estimate:
     return Estimate(mean, mean - reach, mean + reach)
 
 
+def total_of(values: Floats, sample: Sample) -> Estimate:
+    each, rows = mean_of(values, sample), float(sample.sizes.sum())
+    return Estimate(float(values @ sample.sizes), each.low * rows, each.high * rows)
+
+
 def _newcombe(area: float, cases: float, others: float) -> Estimate:
     """The areas that lie within reach of this one by their own variance, which unlike its own is never zero."""
     areas = np.append(np.linspace(0, 1, 10_001), area)
@@ -91,6 +96,9 @@ class ClassScores:
     outcome: int
     guess: int  # The commonest class of the training rows.
     payoffs: Payoffs = ()
+    # Where payoffs have formulas: their values in each row, and the `worth` that those give.
+    amounts: Floats | None = None
+    worth_by_row: Floats | None = None
 
     @property
     def expected(self) -> Floats:
@@ -137,18 +145,27 @@ class ClassScores:
         """The share of rows that are predicted to."""
         return float(self.confusion[:, self.outcome].sum() / self.confusion.sum())
 
+    def share_given(self, label: int) -> float:
+        return self.sample.mean(self.predicted == label)
+
+    def found_by(self, label: int) -> float:
+        """The share of all the outcome that is in the rows given a class."""
+        return self.sample.mean((self.predicted == label) & self.answers) / (self.prevalence or math.nan)
+
+    @cached_property
+    def worth(self) -> Floats:
+        """For each row, what predicting each class would bring."""
+        return np.array(self.payoffs).T[self.truth] if self.worth_by_row is None else self.worth_by_row
+
     @cached_property
     def earned(self) -> Floats | None:
         """What each row's prediction brings, where there are payoffs."""
-        return np.array(self.payoffs)[self.predicted, self.truth] if self.payoffs else None
+        return self.worth[np.arange(len(self.truth)), self.predicted] if self.payoffs else None
 
     @cached_property
     def payoff(self) -> Estimate:
         """What all the rows bring."""
-        if self.earned is None:
-            return Estimate(math.nan)
-        each, rows = mean_of(self.earned, self.sample), float(self.sample.sizes.sum())
-        return Estimate(float(self.earned @ self.sample.sizes), each.low * rows, each.high * rows)
+        return Estimate(math.nan) if self.earned is None else total_of(self.earned, self.sample)
 
     @property
     def payoff_per_row(self) -> float:
@@ -157,7 +174,7 @@ class ClassScores:
     @cached_property
     def payoffs_if_alike(self) -> Floats:
         """For each class, what all the rows would bring if every one were given it."""
-        return np.array(self.payoffs) @ np.bincount(self.truth, self.sample.sizes, len(self.payoffs))
+        return np.asarray(self.sample.sizes @ self.worth)
 
     @property
     def best_for_all(self) -> int:
@@ -170,11 +187,11 @@ class ClassScores:
 
     def payoff_curve(self, label: int, others: Integers, merit: Floats) -> tuple[Floats, Floats]:
         """The share of rows that is given a class, highest `merit` first, and the payoff. The rest get `others`."""
-        payoffs, sizes = np.array(self.payoffs), self.sample.sizes
-        passed_over = sizes * payoffs[others, self.truth]
+        sizes = self.sample.sizes
+        passed_over = sizes * self.worth[np.arange(len(others)), others]
         _, step = np.unique(-merit, return_inverse=True)
         taken = np.cumsum(np.bincount(step, sizes))
-        added = np.cumsum(np.bincount(step, sizes * payoffs[label, self.truth] - passed_over))
+        added = np.cumsum(np.bincount(step, sizes * self.worth[:, label] - passed_over))
         return np.append(0.0, taken / taken[-1]), passed_over.sum() + np.append(0.0, added)
 
     def precision(self, label: int) -> Estimate:

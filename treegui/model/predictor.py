@@ -12,6 +12,7 @@ import pandas as pd
 from treegui.base.arrays import Array, Floats, Integers, Mask
 from treegui.base.progress import Progress
 from treegui.base.words import fold
+from treegui.model.deciding.nodes import UNSET, decisions_in_force
 from treegui.model.features import Feature, encode_all, lineage, require_columns
 from treegui.model.routing import Columns
 from treegui.model.scope import Limit
@@ -30,6 +31,7 @@ class Results:
     leaves: Integers | None = None  # Only a single tree has these.
     totals: Floats | None = None  # Only a scorecard has these,
     bands: Integers | None = None  # and the node of each row's score band.
+    amounts: Floats | None = None  # Of the payoffs' formulas, where each row is decided by its own.
 
     @property
     def groups(self) -> Integers | None:
@@ -92,7 +94,19 @@ class Predictor(ABC):
 
     @cached_property
     def used_features(self) -> Integers:
-        return np.unique(np.concatenate([tree.used_features for tree in self.trees]))
+        """Those that the trees split on, and those that give each row its own payoffs."""
+        return np.unique(np.concatenate([*(tree.used_features for tree in self.trees), self._payoff_sources]))
+
+    @property
+    def payoff_features(self) -> list[Feature]:
+        """The payoffs' formulas, where each row is decided by its own amounts. A leaf goes by its averages."""
+        rule = self.target.decision
+        return [formula.feature for formula in rule.formulas] if rule.by_row and not self.has_leaves else []
+
+    @cached_property
+    def _payoff_sources(self) -> Integers:
+        names = {source.name for feature in self.payoff_features for source in feature.sources}
+        return np.flatnonzero([feature.name in names and not feature.derivation for feature in self.features])
 
     @cached_property
     def sloped_features(self) -> set[int]:
@@ -104,15 +118,19 @@ class Predictor(ABC):
         """The columns that scoring reads."""
         used = [self.features[place] for place in self.used_features]
         found: dict[str, Feature] = {}
-        for source in (step for step in lineage(used) if step.derivation is None):
+        for source in (step for step in self.all_needed if step.derivation is None):
             found[source.name] = _joined(found[source.name], source) if source.name in found else source
         # A column that is split on as it stands is known best by that feature.
         return list((found | {feature.name: feature for feature in used if feature.derivation is None}).values())
 
     @cached_property
     def all_read(self) -> list[Feature]:
-        """Every feature that the trees or the scope need, each after those that it is made from."""
-        return lineage([*(self.features[place] for place in self.used_features), *(limit.test for limit in self.scope)])
+        """Every feature that predicting needs, and then those of the scope, each after those that it is made from."""
+        return lineage([*self.all_needed, *(limit.test for limit in self.scope)])
+
+    @cached_property
+    def all_needed(self) -> list[Feature]:
+        return lineage([*(self.features[place] for place in self.used_features), *self.payoff_features])
 
     @property
     def recipes(self) -> list[Feature]:
@@ -147,13 +165,24 @@ class Predictor(ABC):
     def values(self, columns: Columns, rows: int | Integers, progress: Progress | None = None) -> Floats:
         """Probabilities and numbers for the given rows, or the first so many."""
 
-    def decide(self, values: Floats) -> list[Array]:
-        """For each target, what its rule makes of each row of values."""
-        return [target.decide(values[:, part]) for target, part in zip(self.targets, self.outputs, strict=True)]
+    def decide(self, values: Floats, amounts: Floats | None = None) -> list[Array]:
+        """For each target, what its rule makes of each row of values, and of any `row_amounts`."""
+        decisions = [target.decide(values[:, part]) for target, part in zip(self.targets, self.outputs, strict=True)]
+        if amounts is not None:
+            decisions[0] = self.target.decision.decide(values[:, self.outputs[0]], self.target.outcome, amounts)
+        return decisions
 
     def results(self, columns: Columns, rows: int | Integers, progress: Progress | None = None) -> Results:
-        values = self.values(columns, rows, progress)
-        return Results(values, self.decide(values))
+        values, amounts = self.values(columns, rows, progress), self.row_amounts(columns, rows)
+        return Results(values, self.decide(values, amounts), amounts=amounts)
+
+    def row_amounts(self, columns: Columns, rows: int | Integers) -> Floats | None:
+        """The values of the `payoff_features` in each row, if there are any."""
+        if not self.payoff_features:
+            return None
+        wanted = slice(rows) if isinstance(rows, int) else rows
+        sources = {self.features[place]: columns[place][wanted] for place in self._payoff_sources.tolist()}
+        return np.column_stack([feature.from_sources(sources) for feature in self.payoff_features])
 
     def predictions(self, decisions: Sequence[Array]) -> list[pd.Series]:
         return [target.predictions(decided) for target, decided in zip(self.targets, decisions, strict=True)]
@@ -172,6 +201,23 @@ class Predictor(ABC):
     @cached_property
     def node_predictions(self) -> list[pd.Series]:
         return self.predictions(self.node_decisions)
+
+    @property
+    def has_actions(self) -> bool:
+        """Whether scored rows and exports name an action beside each prediction."""
+        return bool(self.target.decision.actions)
+
+    @cached_property
+    def node_actions(self) -> list[str]:
+        """What is done with the rows of every node, where the model `has_leaves`."""
+        by_hand, names = decisions_in_force(self.tree), self.target.action_names
+        return [names[choice] for choice in np.where(by_hand == UNSET, self.node_decisions[0], by_hand).tolist()]
+
+    def row_actions(self, results: Results) -> tuple[Integers, list[str]]:
+        """Each row's place in a list of actions, and that list."""
+        if results.leaves is None:
+            return results.decisions[0], self.target.action_names
+        return results.leaves, self.node_actions
 
     # Reading and pruning.
 

@@ -16,7 +16,7 @@ LEAF = -1
 
 
 class Mark(IntFlag):
-    """What the user did to a node."""
+    """What the user, or the user's budget, did to a node."""
 
     EDITED = 1
     LOCKED = 2
@@ -24,6 +24,7 @@ class Mark(IntFlag):
     EXPANDED = 8
     UNDERSIZED = 16  # A split by hand left it fewer rows than the smallest leaf.
     HAND_BUILT = 32  # On the root of a tree that was begun from it alone. Retraining grows nothing in such a tree.
+    BUDGET = 64  # It is a leaf but for the split with which the budget divides it. See `learn/dividing.py`.
 
 
 NODE = np.dtype(
@@ -86,6 +87,8 @@ class Tree:
     # For the branches of splits on categories: those that have rows there, the largest first. Only words use them.
     categories: Mapping[int, tuple[int, ...]] = dataclasses.field(default_factory=dict)
     sides: Floats | None = None  # In a comparison, each node's figures on each side. See `metrics/sides.py`.
+    # For a single tree whose payoffs have formulas: what each of those comes to at each node.
+    amounts: Floats | None = None
 
     @classmethod
     def bare(cls, nodes: Array, keys: Floats, key_branch: Integers) -> "Tree":
@@ -221,6 +224,9 @@ class Tree:
         """The node and all below it."""
         return self.sum_down(np.arange(len(self)) == node) > 0
 
+    def amounts_at(self, nodes: Integers) -> Floats | None:
+        return None if self.amounts is None else self.amounts[nodes]
+
     def marked(self, marks: Mark) -> Mask:
         return np.not_equal(self["marks"] & int(marks), 0)
 
@@ -287,8 +293,9 @@ class Tree:
         names, categories = _renumbered(self.names, order), _renumbered(self.categories, order)
         value = self.value[order]
         mean = value if self.mean is self.value else self.mean[order]
-        variance, sides = self.variance[order], None if self.sides is None else self.sides[order]
-        return Tree(nodes, self.keys[keys], self.key_branch[keys], mean, variance, value, names, categories, sides)
+        figures, sides = (mean, self.variance[order], value), None if self.sides is None else self.sides[order]
+        splits = nodes, self.keys[keys], self.key_branch[keys]
+        return Tree(*splits, *figures, names, categories, sides, self.amounts_at(order))
 
 
 def _renumbered(by_node: Mapping[int, Any], order: Integers) -> dict[int, Any]:

@@ -10,7 +10,7 @@ from treegui.analysis.analysis import Analysis
 from treegui.analysis.editing.typed import typed_case
 from treegui.base.words import count, figure, percent
 from treegui.model.predictor import Predictor
-from treegui.model.words.wording import prediction_text, title
+from treegui.model.words.wording import prediction_text, title, with_action
 from treegui.present.blocks import Chart, Column, Holds, Table
 from treegui.present.groups import groups_table
 from treegui.present.next_month import change_sentences
@@ -41,9 +41,13 @@ def answer(model: Predictor, texts: Mapping[str, str]) -> Answer:
     results, explanation = model.results(case, 1), model.explain(case)
     chances = results.values[0, : len(model.target.classes)]
     labels = np.argsort(-chances, kind="stable")[:MOST_BARS].tolist()
+    prediction = prediction_text(model, results.decisions, 0)
+    if model.has_actions:
+        places, actions = model.row_actions(results)
+        prediction = with_action(prediction, actions[places[0]])
     return Answer(
         title=f"Predicted {title(model)}",
-        prediction=prediction_text(model, results.decisions, 0),
+        prediction=prediction,
         chances=class_bars("Chances", model.target, labels, chances, list(map(percent, chances))),
         steps=Table("Why", [Column.of("step", "Step", explanation.steps, holds=Holds.PROSE)]),
         conclusion=explanation.conclusion,

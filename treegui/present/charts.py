@@ -74,9 +74,9 @@ def payoff_chart(scores: ClassScores, target: Target, rows: str) -> Chart | None
     if not scores.payoffs:
         return None
     rule, chances, wording = target.decision, scores.probabilities, wording_of(target)
-    label = rule.class_acted_on(target.outcome)
-    curve = scores.payoff_curve(label, rule.decide_without(chances, label), rule.merit(chances, label))
-    name, alike = wording.name(label), f"{wording.name(scores.best_for_all)} for every row"
+    label, amounts = target.acted_on, scores.amounts if rule.by_row else None
+    curve = scores.payoff_curve(label, rule.decide_without(chances, label, amounts), target.merit(chances, amounts))
+    name, alike = wording.action(label), f"{wording.action(scores.best_for_all)} for every row"
 
     def read(share: float, payoff: float) -> str:
         return f"With {name} for the best {percent(share)} of rows, the payoff is {amount(payoff)}"

@@ -47,9 +47,9 @@ def _key_groups(figures: GroupFigures) -> dict[_Why, list[int]]:
     has_rows = gains.size > 0
     if has_rows.sum() < 2:
         return {}
-    is_chosen = has_rows & (segments.decisions == target.outcome)
+    is_chosen = has_rows & (segments.decisions == target.acted_on)
     if target.decision.budget is not None and is_chosen.any():
-        return {_Why.CHOSEN: greatest(gains.cases, is_chosen)}
+        return {_Why.CHOSEN: greatest(gains.cases if target.acted_on == target.outcome else gains.size, is_chosen)}
     if gains.payoff is not None and gains.payoff.any():
         return {_Why.MONEY: greatest(np.abs(gains.payoff), gains.payoff != 0)}
     if segments.agreement is not None:
@@ -171,8 +171,8 @@ def _evidence(analysis: Analysis, figures: GroupFigures, place: int) -> str:
         if segments.decisions is None:
             sentences.append(f"The payoff on those {rows} is {payoff}.")
         else:
-            decision = wording.name(segments.decisions[place])
-            sentences.append(f"Predicting {decision} for those {rows} has a payoff of {payoff}.")
+            decision = wording.choosing(segments.decisions[place])
+            sentences.append(f"{decision} for those {rows} has a payoff of {payoff}.")
     if not math.isnan(figures.test_rates[place]):
         n_tested = int(figures.test_rows[place])
         sentences.append(f"On {count(n_tested, *analysis.rows.nouns)}: {figures.rate_text(figures.test_rates[place])}.")

@@ -19,7 +19,7 @@ from treegui.model.targets import Target
 from treegui.model.words.card_words import few_rows
 from treegui.model.words.conditions import WHOLE, leaf_rules, rule_text
 from treegui.present.blocks import ABOVE, BELOW, Column, Holds, Table, class_colours
-from treegui.present.decisions import decision_account
+from treegui.present.decisions import decision_account, expectation_note
 from treegui.present.next_month import ARROWS, moves_text, stability_text
 from treegui.present.targets import wording_of
 from treegui.present.targets.wording import earnings, estimates_column, lift_text, share_text
@@ -76,7 +76,8 @@ def group_figures(analysis: Analysis) -> GroupFigures | None:
     if not is_stored and not analysis.rows.have_outcome:
         return None
     view = View.TRAINING if is_stored else views[0]
-    segments = as_stored(analysis) if is_stored else segments_in(analysis, view)
+    has_own_amounts = bool(analysis.model.target.decision.formulas)  # Only the rows give their payoffs exactly.
+    segments = as_stored(analysis) if is_stored and not has_own_amounts else segments_in(analysis, view)
     rows = count(int(segments.gains.rows.sum()), *(analysis.rows.nouns if view is View.TEST else ["training row"]))
     test_rows: Integers = np.zeros(len(segments), np.int64)
     test_rates = np.full(len(segments), math.nan)
@@ -132,6 +133,7 @@ def segments_table(analysis: Analysis, segments: Segments, view: View) -> Table:
     else:
         columns += _gains_columns(analysis, segments, view)
         note = wording_of(segments.target).groups_note(analysis) or decision_account(analysis.model)
+        note = f"{note} {expectation_note(analysis.model)}".strip()
     if segments.gains.payoff is not None:
         columns.append(Column.of("payoff", "Payoff", segments.gains.payoff, amount, Holds.NUMBERS))
     for number, sums in enumerate(segments.sums):
@@ -159,7 +161,15 @@ def _predictions(model: Predictor, segments: Segments) -> list[Column]:
         key, values = f"prediction_{place}" if place else "prediction", target.predictions(decisions[place]).to_numpy()
         return Column(key, heading, values, text, wording.decision_holds, target.unit)
 
-    return [column(place) for place in range(len(decisions))]
+    columns = [column(place) for place in range(len(decisions))]
+    if model.has_actions:  # It says more than the prediction, and takes its place.
+        nodes, name = segments.nodes, model.target.action_text
+        actions = list(map(name, decisions[0])) if nodes is None else [model.node_actions[node] for node in nodes]
+        texts = [
+            f"{action} (by hand)" if by_hand else action for action, by_hand in zip(actions, is_by_hand, strict=True)
+        ]
+        columns[0] = replace(Column.of("action", "Action", actions), text=texts.__getitem__)
+    return columns
 
 
 def _rates(key: str, heading: str, target: Target, rates: Floats, intervals: Sequence[Estimate] = ()) -> Column:
@@ -185,6 +195,9 @@ def _gains_columns(analysis: Analysis, segments: Segments, view: View) -> list[C
         Column.of("cases", wording.fill(phrases.cases_heading), gains.cases, total, Holds.NUMBERS),
         _rates("rate", target.words.figure_heading, target, gains.rate, gains.intervals),
     ]
+    if segments.nodes is not None and segments.agreement is None and expectation_note(analysis.model):
+        expected = analysis.model.tree.value[segments.nodes, target.outcome]
+        columns.append(_shares("expected", "Expected rate", expected, help="In new rows. Each decision rests on this."))
     if segments.agreement is not None:
         columns.append(_shares("agreement", "Rate of the prediction", segments.agreement))
     if has_stored_figures(analysis.model) and View.TEST in views_of(analysis):
@@ -223,7 +236,9 @@ def rules_table(analysis: Analysis, most: int | None = None) -> Table:
     assert figures is not None
     segments, table = figures.segments, segments_table(analysis, figures.segments, View.TRAINING)
     keys = [*table.keys[: table.keys.index("rows") + 1], *(["rate", "lift"] if segments.agreement is None else [])]
-    columns = list(table.only(*keys, "agreement", "other_rows").columns if "lift" in table.keys else table.columns)
+    columns = list(
+        table.only(*keys, "expected", "agreement", "other_rows").columns if "lift" in table.keys else table.columns
+    )
     if "other_rate" in table.keys:
         columns.append(_rates("other_rate", table["other_rate"].heading, segments.target, figures.test_rates))
     largest = table.order("rows", is_rising=False)[:most]

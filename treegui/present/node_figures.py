@@ -9,6 +9,7 @@ from treegui.analysis.columns.column_totals import sums_by_node
 from treegui.analysis.editing.picked import Picked
 from treegui.base.arrays import Floats
 from treegui.base.words import amount, count
+from treegui.learn.figures import mean_worth
 from treegui.learn.problem import Problem
 from treegui.model.targets import Target
 from treegui.model.words.card_words import figure_text, has_few_rows
@@ -111,7 +112,9 @@ def _figures(analysis: Analysis, node: int, is_held_out: bool) -> dict[str, str]
 
     if (rule := model.target.decision).payoffs:
         leaves = np.flatnonzero(tree.under(node) & tree.is_leaf)
-        expected = rule.expected_payoffs(mean[leaves, : model.target.width])
+        expected = rule.expected_payoffs(mean[leaves, : model.target.width], tree.amounts_at(leaves))
+        if problem and rule.formulas:
+            expected = mean_worth(tree, problem, analysis.leaves[problem.rows])[leaves]
         for_each_row = expected[np.arange(len(leaves)), model.node_decisions[0][leaves]]
         n_rows = problem.n_rows if problem else rows[0]
         figures["Payoff"] = amount(float(for_each_row @ weight[leaves] * n_rows / (weight[0] or 1)))

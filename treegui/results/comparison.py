@@ -136,7 +136,7 @@ class Line:
     entry: Entry
     scores: list[float]
     differences: list[Estimate]
-    share_chosen: float = math.nan  # Of the rows, that are given the outcome.
+    share_chosen: float = math.nan  # Of the rows, that are acted on.
 
 
 def line_of(entry: Entry, first: Entry, target: Target) -> Line:
@@ -149,5 +149,5 @@ def line_of(entry: Entry, first: Entry, target: Target) -> Line:
     if entry is not first and entry.caveat is not Caveat.SEEN:
         baseline = (entry.this_model or first.tested).scores[0]
         differences = [difference(metric, scores, baseline) for metric in metrics]
-    share = scores.sample.mean(scores.predicted == target.outcome)
+    share = scores.sample.mean(scores.predicted == target.acted_on)
     return Line(entry, [score_by(metric, scores) for metric in metrics], differences, share)

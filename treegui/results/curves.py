@@ -8,7 +8,7 @@ from treegui.analysis.analysis import Analysis
 from treegui.base.arrays import Floats, Integers
 from treegui.base.progress import Progress
 from treegui.learn import pruning
-from treegui.learn.figures import tally
+from treegui.learn.figures import mean_worth, tally
 from treegui.metrics.scores import Scores
 from treegui.model.routing import route
 
@@ -55,10 +55,12 @@ def payoff_by_size(analysis: Analysis, progress: Progress) -> PayoffBySize:
     fit, grown, target = analysis.trained, analysis.grown, analysis.model.target
     rule, classes = target.decision, slice(target.width)
     # What each node's rows would add to the mean payoff, for each decision that it could take.
-    worth = [rule.expected_payoffs(grown.mean[:, classes]) * (grown["weight"] / grown["weight"][0])[:, None]]
+    in_training = rule.expected_payoffs(grown.mean[:, classes], grown.amounts)
+    worth = [in_training * (grown["weight"] / grown["weight"][0])[:, None]]
     if held := analysis.rows.tested:
-        found = tally(grown, held, route(grown, held.columns, held.rows).leaves, held.weights)
-        worth.append(rule.expected_payoffs(found.mean[:, classes]) * (found.weight / found.weight[0])[:, None])
+        reached = route(grown, held.columns, held.rows).leaves
+        weight = tally(grown, held, reached, held.weights).weight
+        worth.append(mean_worth(grown, held, reached) * (weight / weight[0])[:, None])
 
     levels, leaves = analysis.sizes
     steps = np.arange(len(levels))

@@ -117,7 +117,8 @@ def as_stored(analysis: Analysis) -> Segments:
     decisions = None if model.group_decisions is None else model.group_decisions[leaves]
     payoff = agreement = None
     if decisions is not None and target.decision.payoffs:
-        payoff = size * target.decision.expected_payoffs(observed)[np.arange(len(leaves)), decisions]
+        amounts = tree.amounts_at(leaves)
+        payoff = size * target.decision.expected_payoffs(observed, amounts)[np.arange(len(leaves)), decisions]
     if decisions is not None and not target.has_one_figure:
         agreement = np.where(size > 0, tree.mean[leaves, decisions], np.nan)
     variance = target.figure_variance(tree)[leaves]

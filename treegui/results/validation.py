@@ -26,7 +26,6 @@ from treegui.learn.prepare.suitability import Unsuited, check_suited
 from treegui.learn.problem import Problem
 from treegui.metrics.folds import hold_out_latest
 from treegui.metrics.scores import Scores
-from treegui.model.deciding.nodes import allocate
 from treegui.model.predictor import Predictor
 from treegui.model.routing import Columns
 from treegui.model.targets import Target
@@ -112,7 +111,7 @@ def cross_validated(analysis: Analysis, progress: Progress, options: Options | N
     """The whole procedure, from the choice of columns on, in each fold of the training rows. Not hand edits."""
     if options is not None:
         return _in_folds(analysis, options, progress)
-    key = replace(analysis.options, labels=None)
+    key = replace(analysis.options, labels=None, actions=None), analysis.trained.is_grown_for_payoffs
     return _remembered(analysis, Basis.CROSS_VALIDATION, key, lambda: _in_folds(analysis, analysis.options, progress))
 
 
@@ -147,12 +146,10 @@ class _Trial:
 def _retrained(analysis: Analysis, options: Options, tested: Problem, hidden: Integers, progress: Progress) -> _Trial:
     """Train without the `hidden` rows, which include the tested ones."""
     problem = set_up(analysis.opened, analysis.targets, options, progress, hidden).problem
+    if options is analysis.options and not analysis.trained.is_grown_for_payoffs:
+        options = replace(options, payoffs=None)  # The problem's payoffs still decide, but do not shape the tree.
     model = learn(problem, options, progress).pruned()
-    trial = _trial(model, problem.columns, tested, progress)
-    if (target := tested.targets[0]).decision.budget is not None and not options.applies("budget"):
-        # A rival that has no leaves keeps to the budget too, by taking its best rows.
-        trial.decisions[0] = allocate(target, trial.values[:, : target.width], tested.sample.weights).decisions
-    return trial
+    return _trial(model, problem.columns, tested, progress)
 
 
 def _trial(model: Predictor, columns: Columns, tested: Problem, progress: Progress) -> _Trial:

@@ -131,7 +131,7 @@ def _successors(analysis: Analysis, column: str, merge: Merge) -> dict[str, list
 
 
 def _with_classes_renamed(options: Options, now_called: Mapping[str, list[str]]) -> Options:
-    """Payoffs and true shares go unless every class that they were set for is still a class of its own."""
+    """Payoffs, actions and true shares go unless every class that they were set for is still a class of its own."""
     names = {old: new[0] for old, new in now_called.items()}
     are_renamed_only = (
         len({name for new in now_called.values() for name in new}) == len(set(names.values())) == len(names)
@@ -148,4 +148,6 @@ def _with_classes_renamed(options: Options, now_called: Mapping[str, list[str]])
         }
     shares = {renamed(name): share for name, share in (options.true_share or {}).items() if are_renamed_only}
     outcome = options.outcome and renamed(options.outcome)
+    actions = {renamed(name): names for name, names in (options.actions or {}).items() if are_renamed_only}
+    options = replace(options, act_on=options.act_on and renamed(options.act_on), actions=actions)
     return replace(options, outcome=outcome, payoffs=payoffs, true_share=shares or None, task=None)

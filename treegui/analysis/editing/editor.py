@@ -11,8 +11,8 @@ from treegui.base.progress import Progress
 from treegui.base.threads import single_threaded_algebra
 from treegui.learn.figures import constrained
 from treegui.learn.fit import Fit
-from treegui.learn.learners.learner import implementation_of
-from treegui.learn.learners.registry import learn, with_predictions
+from treegui.learn.learners.learner import implementation_of, with_predictions
+from treegui.learn.learners.registry import learn
 from treegui.learn.learners.scorecard import fitting
 from treegui.learn.options import Options
 from treegui.learn.prepare.setup import Setup
@@ -65,6 +65,8 @@ def _around(old: Tree, analysis: Analysis, setup: Setup, options: Options, progr
     options = replace(options, first_splits=())  # They are among the user's own splits by now.
     fit = learnt(setup, options, progress, kept if len(kept) > 1 else None)
     tree = hand_work.with_hand_work(fit.grown.tree, kept, old, setup.problem)
+    if fit.is_grown_for_payoffs and len(tree) == len(fit.grown.tree):  # Its teacher had a say in its chances.
+        return fit.with_tree(tree)
     return fit.with_tree(with_predictions(tree, setup.problem, options.learner.name))
 
 

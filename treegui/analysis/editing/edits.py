@@ -17,7 +17,8 @@ from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
 from treegui.learn import pruning
 from treegui.learn.figures import constrained, remeasured, tree_gains
-from treegui.learn.learners.registry import learn, with_predictions
+from treegui.learn.learners.learner import with_predictions
+from treegui.learn.learners.registry import learn
 from treegui.learn.options import Options
 from treegui.learn.prepare.outcome import with_decision_rule
 from treegui.model.deciding.nodes import with_decisions_of

@@ -9,20 +9,18 @@ from treegui.base.words import fold
 from treegui.learn import pruning
 from treegui.learn.figures import remeasured
 from treegui.learn.fit import Fit
-from treegui.learn.learners.registry import with_predictions
+from treegui.learn.learners.learner import with_predictions
 from treegui.learn.problem import Problem
 from treegui.model.deciding.nodes import (
     UNSET,
     decisions_in_force,
     is_decided,
-    set_decisions,
+    with_choices_recoded,
     with_decisions_of,
-    with_set_decisions,
 )
 from treegui.model.features import Feature, encode_all
 from treegui.model.kernels import UNSEEN
 from treegui.model.kinds import SingleTree
-from treegui.model.targets import Target
 from treegui.model.tree import Mark, Split, Tree
 
 _BY_HAND = Mark.EDITED | Mark.LOCKED | Mark.COLLAPSED | Mark.HAND_BUILT
@@ -32,7 +30,9 @@ def has_hand_work(analysis: Analysis) -> bool:
     if analysis.fit is None:
         return False
     outline = analysis.grown
-    return bool(outline["marks"][analysis.fit.grown.top_depth :].any() or outline.names or is_decided(outline).any())
+    return bool(
+        outline.marked(~Mark.BUDGET)[analysis.fit.grown.top_depth :].any() or outline.names or is_decided(outline).any()
+    )
 
 
 def is_hand_built(tree: Tree) -> bool:
@@ -102,7 +102,7 @@ def translated(analysis: Analysis, tree: Tree, problem: Problem) -> tuple[Tree, 
         place = places[fold(old[split.feature].name)]
         return _recoded(replace(split, feature=place), old[split.feature], features[place])
 
-    tree = _with_classes_recoded(tree, analysis.model.target, problem.targets[0])
+    tree = with_choices_recoded(tree, analysis.model.target, problem.targets[0])
     marks = np.where(
         tree.is_leaf, tree["marks"] & np.uint8(Mark.HAND_BUILT), tree["marks"] & ~np.uint8(Mark.UNDERSIZED)
     )
@@ -125,17 +125,6 @@ def _with_text_parts(problem: Problem, used: list[Feature], analysis: Analysis) 
         columns=(*problem.columns, *encode_all(kept, analysis.frame)),
         directions=(*problem.directions, *[0] * len(kept)),
     )
-
-
-def _with_classes_recoded(tree: Tree, old: Target, new: Target) -> Tree:
-    """A decision for a class that is no longer there goes."""
-    places = {text: place for place in range(len(new.classes)) for text in new.as_feature.spelt(place)}
-    decisions = set_decisions(tree)
-    for node in np.flatnonzero(is_decided(tree)):
-        decisions[node] = next(
-            (places[text] for text in old.as_feature.spelt(decisions[node]) if text in places), UNSET
-        )
-    return with_set_decisions(tree, decisions)
 
 
 def refigured(tree: Tree, problem: Problem, algorithm: str, level: float) -> Fit:

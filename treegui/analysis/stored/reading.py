@@ -109,7 +109,8 @@ class _Reader:
                 self._trees[member] = trees.unpack(self.archive.arrays(member), about["names"], about["categories"])
             model = from_document(about["model"], self._trees[member])
             trees.check_sound(model)
-        return Fit(model, float(about["level"]), about["curve"] and _curve(about["curve"]))
+        curve = about["curve"] and _curve(about["curve"])
+        return Fit(model, float(about["level"]), curve, is_grown_for_payoffs=bool(about.get("grown_for_payoffs")))
 
     def _training(self, about: Json | None) -> Training | None:
         if about is None:

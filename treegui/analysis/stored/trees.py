@@ -23,6 +23,8 @@ def pack(trees: Sequence[Tree]) -> bytes:
         arrays[name] = np.concatenate([getattr(tree, name) for tree in trees])
     if trees[0].sides is not None:  # A comparison is one tree.
         arrays["sides"] = trees[0].sides
+    if trees[0].amounts is not None:  # Only a single tree has any.
+        arrays["amounts"] = trees[0].amounts
     buffer = io.BytesIO()
     np.savez(buffer, allow_pickle=False, sizes=[len(tree) for tree in trees], **arrays)
     return buffer.getvalue()
@@ -50,6 +52,7 @@ def unpack(arrays: Mapping[str, Array], names: Sequence[_ByNode], categories: Se
                 names={int(node): str(name) for node, name in _of_tree(names, len(trees))},
                 categories={int(node): tuple(map(int, levels)) for node, levels in _of_tree(categories, len(trees))},
                 sides=arrays["sides"][part].astype(float) if "sides" in arrays else None,
+                amounts=arrays["amounts"][part].astype(float) if "amounts" in arrays else None,
                 **{name: arrays[name][part].astype(float) for name in _FIGURES},
             )
         )

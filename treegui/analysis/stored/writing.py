@@ -100,6 +100,7 @@ class _Writer:
             "names": [list(tree.names.items()) for tree in grown.trees],
             "categories": [list(tree.categories.items()) for tree in grown.trees],
             "level": fit.level,
+            "grown_for_payoffs": fit.is_grown_for_payoffs,
             "curve": fit.curve and {name: np.asarray(values).tolist() for name, values in asdict(fit.curve).items()},
             "training": training and self._training(training),
         }

@@ -20,6 +20,7 @@ from treegui.gui.combining.actions import ask_for_new_files
 from treegui.gui.dialogs import prompts
 from treegui.gui.dialogs.questions import answered
 from treegui.gui.pages.parts import GAP, ChartCard, Page, TableCard, Views, column_names, invitation
+from treegui.gui.pages.ranked_list import RankedList
 from treegui.gui.shell.context import Context, PageName
 from treegui.gui.shell.exports import ROW_FORMATS
 from treegui.gui.tree.table_bar import TableBar
@@ -44,6 +45,7 @@ from treegui.model.features import Feature
 from treegui.model.predictor import Predictor
 from treegui.present.applying import Answer, LaterRows, Preview, answer, later_rows, preview
 from treegui.present.next_month import months_table, saved_each_month
+from treegui.scoring.ranking import Top
 from treegui.scoring.scored.files import write_scored
 from treegui.scoring.scored.scoring import Scored
 
@@ -203,7 +205,7 @@ class FileView(Panel):
         self.heading, self.checks = PageHeading(), label()
         save = button("Save the scored rows…", self._save, role="main", icon="download")
         tools = row(save, button("Choose another file…", self.choose), STRETCH)
-        self.summary = Card("File", self.heading, self.checks, STRETCH, tools)
+        self.summary = Card("File", self.heading, self.checks, STRETCH, tools, RankedList(self.session, self._save))
         self.counts, self.rows = ChartCard(context.exports, STRETCH), TableCard(context.exports, TableView())
         self.rows.view.setMinimumHeight(_LEAST_HEIGHT)
         top = Columns(self.summary, self.counts, stretches=(3, 2))
@@ -253,13 +255,14 @@ class FileView(Panel):
         self.counts.show_chart(shown.predictions)
         self.rows.show_table(shown.rows)
 
-    def _save(self) -> None:
+    def _save(self, top: Top | None = None) -> None:
         def save(analysis: Analysis) -> None:
             if self.source is None:
                 return
             files, source = self.source, Path(self.source.source.name)
             first = {ending: name for ending, name in ROW_FORMATS.items() if ending == source.suffix.lower()}
-            path = prompts.file_to_write(self, "Save the scored rows", f"{source.stem} scored", first | ROW_FORMATS)
+            name = f"{source.stem} list" if top else f"{source.stem} scored"
+            path = prompts.file_to_write(self, "Save the scored rows", name, first | ROW_FORMATS)
             if path is None:
                 return
             question = f"This replaces {path.name}, the file being scored, with the scored rows alone."
@@ -268,10 +271,12 @@ class FileView(Panel):
                 return
             known = self._scored[1] if self._scored and self._scored[0] is analysis.model else None
 
-            def work(progress: Progress) -> None:
-                write_scored(known or files.scored(analysis, progress), path, progress)
+            def work(progress: Progress) -> str:
+                scored = known or files.scored(analysis, progress)
+                write_scored(listed := scored.top(analysis.model, top) if top else scored, path, progress)
+                return " ".join([f"Saved {path}.", *(note for note in listed.notes if note not in scored.notes)])
 
-            self.session.jobs.run(path, work, lambda _: self.session.say(f"Saved {path}."), "Saving", writes=True)
+            self.session.jobs.run(path, work, self.session.say, "Saving", writes=True)
 
         self.session.when_settled(save)
 

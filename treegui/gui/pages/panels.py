@@ -51,8 +51,9 @@ class PruningPanel(Panel):
         if self.explain(lacking(analysis, one_tree=True) or analysis.model.target.why_no_errors):
             return
         has_payoffs = bool(analysis.model.target.decision.payoffs)
-        self.in_money.setVisible(has_payoffs)
-        if has_payoffs and self.in_money.isChecked():
+        is_only_in_money = has_payoffs and analysis.trained.is_grown_for_payoffs and not analysis.trained.curve
+        self.in_money.setVisible(has_payoffs and not is_only_in_money)
+        if is_only_in_money or (has_payoffs and self.in_money.isChecked()):
             self.present(partial(payoff_by_size_chart, analysis), self._draw)
         elif analysis.trained.curve or has_payoffs or validation.can_validate(analysis):
             self.present(lambda _: pruning_chart(analysis), self._draw)

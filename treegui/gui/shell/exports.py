@@ -184,6 +184,20 @@ class Exports:
 
         self.when_drawn(lambda: self.jobs.run("copy", partial(work, shown()), done, "Copying"))
 
+    def save_list(self, ranked: Callable[[Analysis], tuple[pd.DataFrame, list[str]]]) -> None:
+        """`ranked` gives the rows to act on, and notes on them."""
+
+        def work(analysis: Analysis, path: Path, progress: Progress) -> str:
+            frame, notes = ranked(analysis)
+            write_table(from_frame(frame), path, progress)
+            return " ".join([f"Saved {count(len(frame), 'row')} as {path}.", *notes])
+
+        def write(path: Path, analysis: Analysis) -> None:
+            self.jobs.run(path, partial(work, analysis, path), self.session.say, "Saving", writes=True)
+
+        if path := self._destination(self.parent, "Save the list", "list", ROW_FORMATS):
+            self.session.when_settled(partial(write, path))
+
     def save_rows(self, shown: Callable[[], Rows]) -> None:
         def write(path: Path, fetch: Rows) -> None:
             def work(progress: Progress) -> int:

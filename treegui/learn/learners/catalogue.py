@@ -6,7 +6,7 @@ from typing import Any
 
 from treegui.learn.significance import USUAL_LEVEL
 
-_SINGLE_TREE = frozenset({"prune", "strength", "round_thresholds", "budget", "first_splits"})
+_SINGLE_TREE = frozenset({"prune", "strength", "round_thresholds", "first_splits"})
 _GAIN = frozenset({"criterion", "min_gain"})
 
 
@@ -25,6 +25,7 @@ class Learner:
     chooses_limits: bool = False  # Whether its limits on growth depend on the table.
     looks_ahead: bool = False  # Whether it may pass over the split that gains most at once.
     shrinks: bool = False  # Whether a node predicts what is expected of new rows, and not what its own rows show.
+    grows_for_payoffs: bool = False  # Whether payoffs shape its tree, and do not only decide at its leaves.
     is_rival: bool = False  # Whether the comparison of methods trains it,
     is_slow: bool = False  # and then only once the others are done.
 
@@ -34,12 +35,12 @@ _ALL = (
     Learner(
         "guided", "Guided tree", "The most accurate tree that is still easy to read. Start here.",
         "guided.learner:GUIDED", _SINGLE_TREE | _GAIN | {"monotonic"}, {"prune": "cost-complexity", "max_leaves": 16},
-        looks_ahead=True, shrinks=True, is_rival=True,
+        looks_ahead=True, shrinks=True, grows_for_payoffs=True, is_rival=True,
     ),
     Learner(
         "scorecard", "Scorecard",
         "A few small trees whose points add up. Pick it for more accuracy that can still be checked by hand.",
-        "scorecard.learner:SCORECARD", frozenset({"max_splits", "monotonic", "budget"}), {"max_splits": 15},
+        "scorecard.learner:SCORECARD", frozenset({"max_splits", "monotonic"}), {"max_splits": 15},
         is_single_tree=False, predicts_several=False, looks_ahead=True, is_rival=True,
     ),
     Learner(
@@ -82,7 +83,7 @@ LEARNERS = {learner.name: learner for learner in _ALL}
 COMPARING = Learner(
     "comparison", "Comparison", "It finds the groups that account for the difference between two values of a column.",
     "comparing:COMPARING",
-    frozenset({"first_splits", "round_thresholds", "budget", "baseline", "versus", "compare_as", "cost", "worth"}),
+    frozenset({"first_splits", "round_thresholds", "baseline", "versus", "compare_as", "cost", "worth"}),
     {"max_leaves": 8},
     refuses=frozenset({"cutoff", "payoffs", "actions", "balance", "true_share", "max_features", "rotate"}),
     predicts_several=False, looks_ahead=True, shrinks=True,

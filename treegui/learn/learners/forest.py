@@ -27,6 +27,7 @@ _LEVEL_COST = 2.0  # A resample repeats rows, which doubles what grouping catego
 _SIZES_TO_SPLIT = np.array([2, 10, 30, 100, 300, 1000])
 _FEWEST_GROUPS = 5  # A tree must be able to end in about so many, or it could not even rank the rows.
 _ROWS_TO_JUDGE, _TREES_TO_JUDGE = 3000, 60  # More would seldom choose another size.
+_ROWS_TO_RANK = 20_000  # They place a budget's cut to within about half a point.
 _TREES_TO_READ = 10  # Enough to show the size to split, and quick in the largest forest.
 
 
@@ -104,4 +105,18 @@ def _chosen(problem: Problem, options: Options, model: Predictor) -> dict[str, o
     return limits_of(rules)
 
 
-FOREST = Implementation(_fit, chosen=_chosen)
+def _out_of_bag(problem: Problem, options: Options, model: Predictor) -> tuple[Problem, Floats]:
+    """Each row is judged by the trees whose resamples left it out."""
+    problem = problem.in_own_order()
+    judged = problem.part(np.arange(min(len(problem.rows), _ROWS_TO_RANK)))
+    sums, votes = np.zeros((len(judged.rows), problem.width)), np.zeros(len(judged.rows))
+    for index, tree in enumerate(model.trees):
+        is_unseen = problem.resample(np.random.default_rng([options.seed, index]))[:_ROWS_TO_RANK] == 0
+        sums[is_unseen] += tree.value[route(tree, problem.columns, judged.rows[is_unseen]).leaves]
+        votes += is_unseen
+    if problem.counted or not votes.any():  # A row that stands for many is in nearly every resample.
+        return problem, model.values(problem.columns, problem.rows)
+    return judged.part(votes > 0), sums[votes > 0] / votes[votes > 0, None]
+
+
+FOREST = Implementation(_fit, chosen=_chosen, as_if_new=_out_of_bag)

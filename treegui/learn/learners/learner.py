@@ -4,17 +4,18 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pkgutil import resolve_name
 
-from treegui.base.arrays import Integers
+from treegui.base.arrays import Floats, Integers
 from treegui.base.progress import Progress
 from treegui.base.threads import all_cores
 from treegui.learn.engine.grower import UNLIMITED, Rules
 from treegui.learn.expected import with_expected_values
 from treegui.learn.fit import Fit, given_level
-from treegui.learn.learners.catalogue import Learner
+from treegui.learn.learners.catalogue import ALL_LEARNERS, Learner
 from treegui.learn.options import Affects, Options, affecting
 from treegui.learn.problem import Problem
 from treegui.learn.significance import AdjustedTest
 from treegui.model.predictor import Predictor
+from treegui.model.routing import route
 from treegui.model.tree import Split, Tree
 
 
@@ -57,6 +58,8 @@ class Implementation:
     chosen: Callable[[Problem, Options, Predictor], dict[str, object]] | None = None
     # For a learner that `shrinks`: a tree that was just measured, with its predictions, given the rows' leaves.
     expected: Callable[[Tree, Problem, Integers], Tree] = with_expected_values
+    # For a model that knows its training rows too well: some of them, and what it would say of them were they new.
+    as_if_new: Callable[[Problem, Options, Predictor], tuple[Problem, Floats]] | None = None
 
 
 def limits_of(rules: Rules) -> dict[str, object]:
@@ -72,3 +75,10 @@ def implementation_of(options: Options) -> Implementation:
 def code_of(learner: Learner) -> Implementation:
     found: Implementation = resolve_name(f"treegui.learn.learners.{learner.implementation}")
     return found
+
+
+def with_predictions(tree: Tree, problem: Problem, algorithm: str) -> Tree:
+    """A single tree that was just measured on the problem's rows, with the values that its method predicts."""
+    if algorithm not in ALL_LEARNERS or not ALL_LEARNERS[algorithm].shrinks:
+        return tree
+    return code_of(ALL_LEARNERS[algorithm]).expected(tree, problem, route(tree, problem.columns, problem.rows).leaves)

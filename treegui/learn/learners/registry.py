@@ -7,11 +7,10 @@ from treegui.base.threads import single_threaded_algebra
 from treegui.learn.figures import with_categories
 from treegui.learn.first_splits import first_tree
 from treegui.learn.fit import Fit
-from treegui.learn.learners.catalogue import ALL_LEARNERS
-from treegui.learn.learners.learner import Task, code_of, implementation_of
+from treegui.learn.learners.learner import Task, implementation_of, with_predictions
 from treegui.learn.options import Options
+from treegui.learn.policy import with_policy
 from treegui.learn.problem import Problem
-from treegui.model.routing import route
 from treegui.model.tree import Mark, Tree
 
 
@@ -32,16 +31,11 @@ def learn(
     min_leaf = implementation.min_leaf(root or problem, options)
     if options.round_thresholds and fit.rounding is None:
         fit = fit.with_round_thresholds(problem, min_leaf, Mark.EDITED | Mark.LOCKED, progress)
-    if options.learner.shrinks:
+    if options.learner.shrinks and not fit.is_grown_for_payoffs:
         fit = fit.with_tree(with_predictions(fit.grown.tree, problem, options.learner.name))
     if fit.grown.is_readable:
         trees = tuple(tree if tree.categories else with_categories(tree, problem) for tree in fit.grown.trees)
         fit = replace(fit, grown=replace(fit.grown, trees=trees))
-    return fit if kept is None else fit.with_undersized_marked(min_leaf)
-
-
-def with_predictions(tree: Tree, problem: Problem, algorithm: str) -> Tree:
-    """A single tree that was just measured on the problem's rows, with the values that its method predicts."""
-    if algorithm not in ALL_LEARNERS or not ALL_LEARNERS[algorithm].shrinks:
-        return tree
-    return code_of(ALL_LEARNERS[algorithm]).expected(tree, problem, route(tree, problem.columns, problem.rows).leaves)
+    if kept is not None:
+        fit = fit.with_undersized_marked(min_leaf)
+    return with_policy(fit, problem, options) if root is None else fit

@@ -8,7 +8,8 @@ from treegui.base.arrays import Floats, totals_by
 from treegui.base.words import find_name
 from treegui.learn.options import Options
 from treegui.learn.problem import Problem
-from treegui.model.deciding.payoffs import payoff_matrix
+from treegui.model.deciding.actions import actions_by_class
+from treegui.model.deciding.payoffs import cells_in, cells_of, payoff_matrix, place_of_class
 from treegui.model.targets import Target
 from treegui.table.categories import label_key
 from treegui.table.inference.scales import is_non_answer
@@ -32,10 +33,17 @@ def with_outcome(target: Target, labels: Floats, counts: Floats | None, options:
 
 
 def with_decision_rule(target: Target, options: Options) -> Target:
+    """Formulas that are new have yet to be worked out on the rows: see `payoff_formulas.py`."""
     if target.comparison:
         return target.with_options(**options.given())
-    payoffs = payoff_matrix(options.payoffs, target)
-    return target.with_decision(cutoff=options.cutoff, payoffs=payoffs, budget=options.budget)
+    if (cells := cells_of(options.payoffs, target)) != cells_in(target.decision):
+        target = target.with_decision(payoffs=payoff_matrix(cells, target.width), formulas=(), by_row=False)
+    return target.with_decision(
+        cutoff=options.cutoff,
+        budget=options.budget,
+        acted_on=None if options.act_on is None else place_of_class(options.act_on, target),
+        actions=actions_by_class(options.actions, target),
+    )
 
 
 def _usual_outcome(target: Target, totals: Floats) -> int:
@@ -47,6 +55,16 @@ def _usual_outcome(target: Target, totals: Floats) -> int:
         return places[-1]
     keys = {label_key(target.classes[place]): place for place in places}
     return next((keys[word] for word in _AFFIRMATIVE if word in keys), rarest)
+
+
+def likely_acted_on(target: Target) -> int:
+    """The side to start from when asking the user. A yes is gone after, as a buyer is. Of two classes that have names
+    of their own, such as good and bad, the rarer is kept out, and the commoner approved.
+    """
+    rule = target.decision
+    is_said = target.focused or rule.payoffs or rule.actions or rule.budget is not None or rule.acted_on is not None
+    is_yes_or_no = any(not isinstance(label, str) or label_key(label) in _AFFIRMATIVE for label in target.classes)
+    return target.acted_on if is_said or is_yes_or_no or not target.is_binary else 1 - target.outcome
 
 
 def _real_answers(target: Target, totals: Floats) -> list[int]:

@@ -25,6 +25,7 @@ from treegui.learn.prepare.holdout import best_identifier, standing_in_for_peopl
 from treegui.learn.prepare.identifiers import Role, are_codes, gives_each_its_outcome, role_of
 from treegui.learn.prepare.inputs import LeftOut, left_out_for, unused_inputs, worded_columns
 from treegui.learn.prepare.outcome import with_class_weights, with_outcome
+from treegui.learn.prepare.payoff_formulas import with_payoff_formulas
 from treegui.learn.prepare.rotation import components
 from treegui.learn.prepare.shared_keys import Grouping, with_shared_keys
 from treegui.learn.prepare.sides import Comparison, compared, comparison_in, marks_of_period, with_effects_noted
@@ -153,7 +154,7 @@ def set_up(
     whole = replace(
         setup.whole, targets=targets, features=tuple(features), columns=tuple(encoded), directions=directions
     )
-    setup = replace(setup, whole=whole)
+    setup = replace(setup, whole=with_payoff_formulas(whole, training, options.payoffs, columns))
     if comparison is None:
         return setup
     setup = replace(setup, whole=compared(whole, comparison, options))

@@ -67,12 +67,17 @@ class TaughtRows:
             return _Teaching(block, begins_as, *Teacher(self.real, block, seed, progress).opinions(folds, task.threads))
 
         teaching = _recent.get((fingerprint(problem, folds), n_synthetic, seed), teach)
-        self.block, self._begins_as, self._opinions = teaching.block, teaching.begins_as, teaching.opinions
+        self.block, self.begins_as, self._opinions = teaching.block, teaching.begins_as, teaching.opinions
         self.teachers_error = teaching.error
+
+    @property
+    def opinions(self) -> Floats:
+        """The teacher's answer for every row, the real ones too."""
+        return np.asarray(np.mean(self._opinions, axis=0))
 
     def answers(self, fold: int | None) -> Floats:
         """For a fold, synthetic rows are answered by a teacher that never saw its test rows."""
-        answers = np.mean(self._opinions, axis=0) if fold is None else self._opinions[fold].copy()
+        answers = self.opinions if fold is None else self._opinions[fold].copy()
         answers[: self.real.n_rows] = self.real.answers
         return answers
 
@@ -81,7 +86,7 @@ class TaughtRows:
 
         Each weighs in proportion to the real row that it began as, and goes when that is left out.
         """
-        weights, begins_as = self.real.weights * shares, self._begins_as[:n_synthetic]
+        weights, begins_as = self.real.weights * shares, self.begins_as[:n_synthetic]
         return np.concatenate([weights, weights[begins_as] * min(worth / len(begins_as), 1)])
 
 

@@ -10,6 +10,7 @@ from typing import Any
 from treegui.base.errors import TreeguiError
 from treegui.base.files import reading
 from treegui.model.deciding.nodes import check_decisions
+from treegui.model.deciding.rule import PayoffFormula
 from treegui.model.kinds import MODEL_KINDS
 from treegui.model.predictor import Predictor
 from treegui.model.scope import Limit, MeetsFilter
@@ -28,6 +29,7 @@ def to_document(model: Predictor, whole: bool = False) -> Json:
     features = model.features if whole else [model.features[index] for index in model.used_features]
     tests = [limit.test for limit in model.scope]
     of_targets = [part for target in model.targets for part in (target.formula, *target.tests) if part]
+    of_targets += [payoff.feature for payoff in model.target.decision.formulas]
     writer = FeatureWriter(features, [*tests, *of_targets])
     return {
         "format": FORMAT,
@@ -73,6 +75,10 @@ def _target_document(target: Target, writer: FeatureWriter) -> Json:
         spellings=dict(target.spellings) or None,
         formula=target.formula and writer.document(target.formula),
         tests=list(map(writer.document, target.tests)),
+        payoff_formulas=[
+            {"predicted": payoff.predicted, "actual": payoff.actual, "column": writer.document(payoff.feature)}
+            for payoff in target.decision.formulas
+        ],
     )
     return document | target.to_document() | codes_document(target.codes)
 
@@ -141,4 +147,13 @@ def _target(document: Json, reader: FeatureReader) -> Target:
     }
     if "comparison" in document:
         fields["side_tests"] = tuple(map(reader.feature, document["tests"]))
-    return next(filter(None, (kind.from_document(document, **fields) for kind in TARGET_KINDS)))
+    target = next(filter(None, (kind.from_document(document, **fields) for kind in TARGET_KINDS)))
+    formulas = tuple(_payoff_formula(entry, target, reader) for entry in document.get("payoff_formulas", ()))
+    return target.with_decision(formulas=formulas) if formulas else target
+
+
+def _payoff_formula(document: Json, target: Target, reader: FeatureReader) -> PayoffFormula:
+    predicted, actual, feature = document["predicted"], document["actual"], reader.feature(document["column"])
+    has_place = all(type(place) is int and 0 <= place < len(target.decision.payoffs) for place in (predicted, actual))
+    require(has_place and feature.kind == "number" and feature.derivation, "a payoff's formula is unsound")
+    return PayoffFormula(predicted, actual, feature.recipe(), feature)

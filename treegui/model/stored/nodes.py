@@ -19,7 +19,7 @@ def node_documents(tree: Tree, features: tuple[Feature, ...], whole: bool = Fals
     for node in range(len(tree)):
         children = list(tree.children(node))
         split = tree.split(node) if children else None
-        kept = Mark(marks[node]) if whole else Mark(marks[node]) & (Mark.EDITED | Mark.LOCKED)
+        kept = Mark(marks[node]) if whole else Mark(marks[node]) & (Mark.EDITED | Mark.LOCKED | Mark.BUDGET)
         yield filled(
             id=node,
             name=tree.names.get(node),
@@ -33,6 +33,7 @@ def node_documents(tree: Tree, features: tuple[Feature, ...], whole: bool = Fals
             observed=means[node] if means[node] != values[node] else None,
             variance=variances[node],
             sides=None if tree.sides is None else tree.sides[node].tolist(),
+            amounts=None if tree.amounts is None else tree.amounts[node].tolist(),
             marks=[str(mark.name).lower() for mark in kept],
             strength=strengths[node] if whole and children else None,
         )
@@ -67,8 +68,11 @@ def read_tree(nodes: list[Json], features: tuple[Feature, ...], width: int) -> T
     require(shaped and np.isfinite([value, mean]).all(), "its values do not match its target")
     names = {place: str(node["name"]) for place, node in enumerate(nodes) if "name" in node}
     decisions = [node.get("decision", UNSET) for node in nodes]
-    require(all(isinstance(place, int) and UNSET <= place < width for place in decisions), "a decision is no class")
+    most = np.iinfo(tree["decision"].dtype).max
+    require(all(isinstance(place, int) and UNSET <= place < most for place in decisions), "a decision is no class")
     tree = with_set_decisions(tree, np.array(decisions))
+    if "amounts" in nodes[0]:
+        tree = replace(tree, amounts=np.array([list(map(finite, node["amounts"])) for node in nodes]))
     categories = {
         place: _codes(node["categories"], _parted_by(tree, place, features))
         for place, node in enumerate(nodes)

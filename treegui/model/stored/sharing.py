@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from treegui.model.features import Feature
+from treegui.model.features import Feature, lineage
 from treegui.model.kernels import UNSEEN
 from treegui.model.predictor import Predictor
 from treegui.model.tree import Split, Tree
@@ -56,7 +56,8 @@ def _named_by_splits(model: Predictor, place: int) -> set[int]:
 
 def _named_elsewhere(model: Predictor, feature: Feature) -> set[int]:
     """Those that formulas know; and those such as 007 beside 7, which would otherwise be matched by number."""
-    operands = [operand for recipe in model.recipes for operand in recipe.inputs if operand.name == feature.name]
+    recipes = [*model.recipes, *lineage(model.payoff_features)]
+    operands = [operand for recipe in recipes for operand in recipe.inputs if operand.name == feature.name]
     labels = [level for operand in operands for level in operand.levels]
     labels += [level for level in feature.levels if feature.code_by_number(level) == UNSEEN]
     return {int(code) for code in map(feature.code_of, labels) if code >= 0}

@@ -138,12 +138,13 @@ class ClassTarget(Target):
         return label_text(self.classes[int(decision)])
 
     def to_document(self) -> Json:
-        rule = filled(**self.decision.to_document())
+        rule = filled(**self.decision.to_document(self.outcome))
         return {"classes": list(self.classes), "outcome": self.classes[self.outcome], **rule}
 
     @classmethod
     def from_document(cls, document: Json, **fields: Any) -> Self | None:
         if not (classes := labels(document.get("classes", []))):
             return None
-        rule = DecisionRule.from_document(document, len(classes))
-        return cls(classes=classes, outcome=classes.index(document["outcome"]), decision=rule, **fields)
+        outcome = classes.index(document["outcome"])
+        rule = DecisionRule.from_document(document, len(classes), outcome)
+        return cls(classes=classes, outcome=outcome, decision=rule, **fields)

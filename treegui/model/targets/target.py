@@ -211,6 +211,30 @@ class Target(ABC):
     def decide(self, values: Floats) -> Array:
         """For each row of values. What a single tree decides is in `SingleTree.node_decisions`."""
 
+    @property
+    def acted_on(self) -> int:
+        """The class whose rows are approved, mailed or called. A budget limits it."""
+        return self.decision.class_acted_on(self.outcome)
+
+    @property
+    def action_names(self) -> list[str]:
+        """What is done with each class, which is the class's own name unless the user gave one. Then any others."""
+        usual = [names[0] for names in self.decision.actions] or [""] * len(self.classes)
+        others = [name for name, _ in self.decision.other_actions]
+        return [action or name for action, name in zip(usual, self.class_names, strict=True)] + others
+
+    @property
+    def action_classes(self) -> list[int]:
+        """For each of `action_names`, the class that it counts as."""
+        return [*range(len(self.classes)), *(label for _, label in self.decision.other_actions)]
+
+    def action_text(self, choice: int) -> str:
+        return self.action_names[choice]
+
+    def merit(self, values: Floats, amounts: Floats | None = None) -> Floats:
+        """For each row of values, what the list to act on is ranked by."""
+        return self.decision.merit(values, self.acted_on, amounts)
+
     @abstractmethod
     def predictions(self, decisions: Array) -> pd.Series:
         """Decisions as a column of a table."""

@@ -13,7 +13,7 @@ from treegui.model.predictor import Predictor
 from treegui.model.targets import Target
 from treegui.model.tree import Tree
 from treegui.model.words.card_words import figure_text, shown_outputs
-from treegui.model.words.wording import class_name, expects_otherwise, prediction_text
+from treegui.model.words.wording import class_name, expects_otherwise, is_overruled_by_expectation, prediction_text
 
 _CLEARLY_MORE, _CLEARLY_LESS = 1.15, 0.85  # Times the average. Between these, a ratio would overstate a difference.
 
@@ -66,8 +66,15 @@ def prediction_sentences(model: Predictor, node: int) -> list[str]:
         return [divides, "Their prediction is set by hand."] if is_by_hand else [divides]
     predicted = prediction_text(model, model.node_decisions, node)
     sentences = [f"Predicts {predicted}, as set by hand." if is_by_hand else f"Predicts {predicted}."]
+    if model.has_actions:
+        action = model.node_actions[node]
+        sentences = [
+            f"Action: {action}, as set by hand." if is_by_hand else f"Action: {action} (predicts {predicted})."
+        ]
     if model.target.classes and tree["rows"][node] and expects_otherwise(model, node, output):
         sentences.append(f"In new rows the model expects {figure_text(model, tree.value[node, output])}.")
+        if not is_by_hand and is_overruled_by_expectation(model, np.array([node]))[0]:
+            sentences.append("It decides by that, as a search finds groups that were lucky in training.")
     return sentences
 
 

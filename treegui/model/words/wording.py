@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from treegui.base.arrays import Array
+import numpy as np
+
+from treegui.base.arrays import Array, Integers, Mask
 from treegui.base.words import count, listing, percent
 from treegui.model.predictor import Predictor
 from treegui.model.targets import Target
@@ -45,7 +47,7 @@ def node_words(model: Predictor, node: int, most: int | None = None) -> NodeWord
     return NodeWords(
         column=column,
         test=test,
-        prediction=prediction_text(model, model.node_decisions, node),
+        prediction=node_prediction(model, node),
         observed=observed if rows else "",
         predicted=predicted,
         size=f"{count(rows, 'row')} · {percent(tree['weight'][node] / (tree['weight'][0] or 1))}",
@@ -67,13 +69,27 @@ def expects_otherwise(model: Predictor, node: int, output: int) -> bool:
     """Whether what a node predicts is clearly not what its rows show, or leads to another class."""
     tree, target = model.tree, model.target
     observed, expected = (figures[node : node + 1, model.outputs[0]] for figures in (tree.mean, tree.value))
-    if target.classes and target.decide(observed)[0] != target.decide(expected)[0]:
+    if target.classes and is_overruled_by_expectation(model, np.array([node]))[0]:
         return True
     if target.classes:
         variance = tree.mean[0, output] * (1 - tree.mean[0, output])
     else:
         variance = tree.variance[0, 0] if tree.variance.size else 0.0
     return bool((observed[0, output] - expected[0, output]) ** 2 > _CLEARLY**2 * variance)
+
+
+def is_overruled_by_expectation(model: Predictor, nodes: Integers) -> Mask:
+    """Whether a node's own rows would lead to another class than what the model expects of it does.
+
+    A budget or the user may have the last word, and then neither matters.
+    """
+    tree, target = model.tree, model.target
+    amounts = tree.amounts_at(nodes)
+    by_rows, by_expectation = (
+        target.decision.decide(figures[nodes, model.outputs[0]], target.outcome, amounts)
+        for figures in (tree.mean, tree.value)
+    )
+    return np.asarray((by_rows != by_expectation) & (by_rows != model.node_decisions[0][nodes]))
 
 
 def _means(model: Predictor, node: int) -> tuple[str, str]:
@@ -97,10 +113,22 @@ def prediction_text(model: Predictor, decisions: Sequence[Array], place: int) ->
     )
 
 
+def node_prediction(model: Predictor, node: int) -> str:
+    """With its action, if that has a name: Approve (good)."""
+    predicted = prediction_text(model, model.node_decisions, node)
+    return with_action(predicted, model.node_actions[node]) if model.has_actions else predicted
+
+
+def with_action(predicted: str, action: str) -> str:
+    return predicted if action == predicted else f"{action} ({predicted})"
+
+
 def title(model: Predictor) -> str:
     return listing([target.question for target in model.targets])
 
 
 def decision_note(target: Target) -> str:
     """Why a node may predict a class that is not its likeliest."""
-    return target.decision.explanation(class_name(target, target.outcome)) if target.classes else ""
+    if not target.classes:
+        return ""
+    return target.decision.explanation(class_name(target, target.outcome), class_name(target, target.acted_on))

@@ -7,11 +7,12 @@ from typing import Any
 
 from treegui.base.files import resource, write_text
 from treegui.model.derived.search import Search
-from treegui.model.features import Feature, lineage
+from treegui.model.features import Feature
 from treegui.model.kinds import Scorecard, SingleTree
 from treegui.model.lines import HALF
 from treegui.model.predictor import Predictor
 from treegui.model.stored.sharing import as_shared
+from treegui.model.targets import Target
 from treegui.model.tree import Tree
 from treegui.output.readings import unit_endings
 from treegui.output.request import ExportRequest
@@ -34,7 +35,7 @@ def to_python(model: Predictor) -> str:
     lines = ["TARGETS = [", *(f"    {target!r}," for target in data["targets"]), "]"]
     lines += [f"BASE = {data['base']!r}", f"SCALE = {data['scale']!r}"]
     lines += ["COLUMNS = [", *(f"    {_column(feature, places)!r}," for feature in model.all_read), "]"]
-    n_needed = len(lineage(model.features[place] for place in model.used_features))
+    n_needed = len(model.all_needed)
     lines.append(f"N_NEEDED = {n_needed}  # The trees need so many of those. The others serve the filter.")
     lines.append(f"SCOPE = {[places[limit.test.reading] for limit in model.scope]!r}")
     lines += [*_functions(model.all_read), "TREES = ["]
@@ -46,14 +47,19 @@ def to_python(model: Predictor) -> str:
 
 def scorer_data(model: Predictor, places: Mapping[Hashable, int]) -> dict[str, Any]:
     """What the Python module and the web page both predict from. `places` numbers the columns, by their readings."""
-    targets = [
-        {"name": target.name, "classes": target.classes, "outcome": target.outcome, **target.decision.to_document()}
-        for target in model.targets
-    ]
+    targets = [_target(target) for target in model.targets]
+    formulas = zip(model.target.decision.formulas, model.payoff_features, strict=False)
+    targets[0]["formulas"] = [[payoff.predicted, payoff.actual, places[column.reading]] for payoff, column in formulas]
     trees = [[_node(tree, node, model, places) for node in range(len(tree))] for tree in model.trees]
     data = {"targets": targets, "base": list(model.base), "scale": None, "trees": trees}
     _complete(model, data)
     return data
+
+
+def _target(target: Target) -> dict[str, Any]:
+    about = {"name": target.name, "classes": target.classes, "outcome": target.outcome}
+    about |= target.decision.to_document(target.outcome)
+    return about | {"acted_on": target.acted_on, "actions": target.action_names, "formulas": []}
 
 
 @singledispatch
@@ -65,6 +71,8 @@ def _complete(model: Predictor, data: dict[str, Any]) -> None:
 def _add_decisions(model: SingleTree, data: dict[str, Any]) -> None:
     for leaf in model.tree.leaves.tolist():
         data["trees"][0][leaf]["decisions"] = [by_node[leaf].item() for by_node in model.node_decisions]
+        if model.has_actions:
+            data["trees"][0][leaf]["action"] = model.node_actions[leaf]
 
 
 @_complete.register
@@ -78,7 +86,7 @@ def _add_scale(model: Scorecard, data: dict[str, Any]) -> None:
         if (line := entry.read(tree)) and line.slope:
             leaf, rates = tree.follow(entry.path), line.rates(scale.decimals).tolist()
             nodes[leaf]["slope"] = {"column": nodes[tree.parent[leaf]]["column"], "low": line.slope.low, "rates": rates}
-    if model.target.decision.budget is not None:
+    if model.target.decision.takes_whole_groups:
         bands = model.scale.bands
         data["scale"]["band_edges"] = bands.keys.tolist()
         data["scale"]["in_budget"] = model.scale.is_taken(model.target)[bands.leaves].tolist()

@@ -36,7 +36,9 @@ class Form:
         asked = np.concatenate([tree["feature"][~tree.is_leaf] for tree in model.trees])
         asked = asked[np.argsort(np.concatenate([tree.depth[~tree.is_leaf] for tree in model.trees]), kind="stable")]
         # The columns that are asked about first come first.
-        self._features = lineage(model.features[place] for place in dict.fromkeys(asked.tolist()))
+        self._features = lineage(
+            [*(model.features[place] for place in dict.fromkeys(asked.tolist())), *model.all_needed]
+        )
         readings: dict[str, list[Feature]] = {}
         for feature in self._features:
             if feature.derivation is None:

@@ -11,6 +11,7 @@ from treegui.metrics.scores import ClassScores, Estimate
 from treegui.model.targets import Target
 from treegui.model.words.wording import class_name, decision_note
 from treegui.present.blocks import Axis, Chart, Column, Holds, Mark, Series, Table, class_colours
+from treegui.present.decisions import choosing
 from treegui.present.targets.wording import (
     MOST_BARS,
     Measure,
@@ -88,11 +89,12 @@ class ClassWording(Wording[ClassScores]):
         return self._by_gains(line, share, float(np.interp(share, *scores.gains)), scores, rows)
 
     def _by_choice(self, scores: ClassScores, rows: str) -> Verdict:
-        if not scores.share_chosen:
-            context = f"{share_text(scores.prevalence)} of them really are."
-            return Verdict(f"On {rows}, no row is predicted {self.name()}.", context, "none chosen")
+        label = self.target.acted_on
+        if not (share := scores.share_given(label)):
+            context = f"{share_text(scores.sample.mean(scores.truth == label))} of them really are."
+            return Verdict(f"On {rows}, no row is predicted {self.name(label)}.", context, "none chosen")
         line = "On {rows}, the {share} that it chooses hold {found} of all {name}."
-        return self._by_gains(line, scores.share_chosen, scores.recall(scores.outcome).value, scores, rows)
+        return self._by_gains(line, share, scores.found_by(label), scores, rows)
 
     def _by_gains(self, line: str, share: float, found: float, scores: ClassScores, rows: str) -> Verdict:
         rate = scores.prevalence * found / share
@@ -103,13 +105,13 @@ class ClassWording(Wording[ClassScores]):
         )
 
     def _in_money(self, scores: ClassScores, rows: str) -> Verdict:
-        name, alike = self.name(scores.best_for_all), amount(abs(scores.baseline_payoff))
-        context = f"Predicting {name} for every row earns {alike}."
+        choice, alike = self.choosing(scores.best_for_all), amount(abs(scores.baseline_payoff))
+        context = f"{choice} for every row earns {alike}."
         if scores.baseline_payoff < 0:
-            context = f"Predicting {name} for every row loses {alike}."
-        if self.target.decision.budget is not None and scores.share_chosen:
-            found = percent(scores.recall(scores.outcome).value)
-            context += f" The {percent(scores.share_chosen)} that it chooses hold {found} of all {self.name()}."
+            context = f"{choice} for every row loses {alike}."
+        if self.target.decision.budget is not None and (share := scores.share_given(self.target.acted_on)):
+            found = percent(scores.found_by(self.target.acted_on))
+            context += f" The {percent(share)} that it chooses hold {found} of all {self.name()}."
         total, each = amount(abs(scores.payoff.value)), amount(abs(scores.payoff_per_row))
         line = f"On {rows}, it earns {total}, or {each} a row."
         if scores.payoff.value < 0:
@@ -120,7 +122,7 @@ class ClassWording(Wording[ClassScores]):
         target, found = self.target, []
         outcome, guess = class_name(target, target.outcome), class_name(target, scores.guess)
         if scores.payoffs:
-            alike = f"Predicting {class_name(target, first.best_for_all)} for every row"
+            alike = f"{choosing(target, first.best_for_all)} for every row"
             found += [
                 Measure("Payoff", with_interval(scores.payoff, amount), "What these rows bring, given the decisions"),
                 Measure("Payoff for each row", amount(scores.payoff_per_row), "To compare with a file of another size"),
@@ -128,7 +130,8 @@ class ClassWording(Wording[ClassScores]):
             ]
         if (budget := target.decision.budget) is not None:
             meaning = f"The budget is {100 * budget:g}%"
-            found.append(Measure(f"Rows given {outcome}", share_text(scores.share_chosen), meaning))
+            share = share_text(scores.share_given(target.acted_on))
+            found.append(Measure(f"Rows given {target.action_text(target.acted_on)}", share, meaning))
         of_decisions = [
             Measure("Accuracy", with_interval(scores.accuracy), "The share of rows that it predicts rightly"),
             Measure(f"Always guessing {guess}", share_text(scores.baseline), "The accuracy without a model"),
@@ -157,6 +160,8 @@ class ClassWording(Wording[ClassScores]):
         named |= {"baseline_accuracy": scores.baseline, "skill": scores.skill, "share_chosen": scores.share_chosen}
         if self.target.is_binary:
             named |= with_bounds(gini=scores.gini) | {"ks": scores.ks}
+        if self.target.decision.budget is not None:
+            named["share_chosen"] = scores.share_given(self.target.acted_on)
         if scores.payoffs:
             named |= with_bounds(payoff=scores.payoff)
             named |= {"payoff_per_row": scores.payoff_per_row, "baseline_payoff": scores.baseline_payoff}
@@ -199,7 +204,7 @@ class ClassWording(Wording[ClassScores]):
         return (
             f"{self.name(label)} is predicted for {counts[label]:,} of {count(n_rows, 'row')}",
             f"Adding up every row's chance, expect about {values[:, label].sum():,.0f} to be {self.name(label)}. "
-            "To find the likeliest, sort the saved rows by that chance.",
+            "To get the likeliest, save the list.",
             class_bars("Rows with each prediction", target, labels, counts / n_rows, texts),
         )
 

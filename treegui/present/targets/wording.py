@@ -87,6 +87,14 @@ class Wording(ABC, Generic[ScoresOfKind]):
     @abstractmethod
     def name(self, label: int | None = None) -> str: ...
 
+    def action(self, label: int) -> str:
+        """What is done with the rows of a class, in quotation marks."""
+        return f"“{self.target.action_text(label)}”"
+
+    def choosing(self, label: int) -> str:
+        """To begin a sentence with: “Approve”, or else Predicting “good”."""
+        return f"Predicting {self.name(label)}" if self.action(label) == self.name(label) else self.action(label)
+
     @abstractmethod
     def rate_text(self, rate: Estimate) -> str:
         """For a table, with the interval if there is one."""

@@ -1,7 +1,7 @@
 """Scoring a file: its cells as they came, with the model's results beside them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -17,10 +17,12 @@ from treegui.model.targets import Target
 from treegui.model.words.conditions import leaf_rules, rule_text
 from treegui.scoring.flags import flag_rows
 from treegui.scoring.new_rows import NewRows, read_for
+from treegui.scoring.ranking import Top, ranking
 from treegui.table.categories import Label, label_text
 from treegui.table.choices import ReadChoices
 from treegui.table.sources.source import SourceLike
 
+ACTION, RANK = "action", "rank"
 LONGEST_RULE = 400  # Characters. Every row repeats its leaf's rule, so this bounds the size of the file.
 _FEW_CATEGORIES = 3  # Named in a rule that would otherwise be too long.
 
@@ -34,6 +36,13 @@ class Scored:
     found: Results
     n_flagged: int
     notes: list[str]  # What was flagged, matched, skipped or unreadable.
+    ranked: Integers | None = None  # The only rows to write, best first.
+
+    def top(self, model: Predictor, top: Top) -> "Scored":
+        """As the list to act on."""
+        found = ranking(model, self.found, top)
+        notes = [f"Listed the best {count(len(found.rows), 'row')}, in order.", *found.notes, *self.notes]
+        return replace(self, ranked=found.rows, notes=notes)
 
     @property
     def summary(self) -> list[str]:
@@ -42,12 +51,17 @@ class Scored:
 
     def beside_results(self, inputs: Mapping[str, pa.ChunkedArray]) -> pa.Table:
         """An input gives way to a result of the same name, as when a scored file is scored again."""
-        taken, columns = set(map(fold, self.results)), {}
+        taken, columns = {*map(fold, self.results), *([] if self.ranked is None else [RANK])}, {}
         for name, values in inputs.items():
             while fold(name) in taken or name in columns:
                 name += " (input)"
             columns[name] = values
-        return pa.table(columns | self.results)
+        table = pa.table(columns | self.results)
+        return table if self.ranked is None else with_ranks(table.take(self.ranked))
+
+
+def with_ranks(table: pa.Table) -> pa.Table:
+    return table.add_column(0, RANK, pa.array(np.arange(1, len(table) + 1)))
 
 
 def score_file(model: Predictor, source: SourceLike, choices: ReadChoices, progress: Progress) -> Scored:
@@ -55,15 +69,21 @@ def score_file(model: Predictor, source: SourceLike, choices: ReadChoices, progr
     progress.report("Scoring")
     columns, n_rows = model.encode(new.frame), len(new.frame)
     found = model.results(columns, n_rows, progress)
+    results = result_columns(model, columns, found)
+    flagged = flag_rows(model, columns, n_rows, new.flags)
+    results["flag"] = _looked_up(flagged.codes, ["", *map(str, flagged.flags)])
+    notes = [*flagged.summary(), *new.notes, *model.notes_on_renames(choices.renames)]
+    return Scored(new, choices, results, prediction_units(model), found, flagged.n_flagged, notes)
+
+
+def result_columns(model: Predictor, columns: Columns, found: Results) -> dict[str, pa.Array]:
+    """What is written beside each row."""
     results = _predictions(model, found)
     if found.leaves is not None:
         results |= _leaves(model, found.leaves)
     if isinstance(model, Scorecard):
         results |= _points(model, columns, found)
-    flagged = flag_rows(model, columns, n_rows, new.flags)
-    results["flag"] = _looked_up(flagged.codes, ["", *map(str, flagged.flags)])
-    notes = [*flagged.summary(), *new.notes, *model.notes_on_renames(choices.renames)]
-    return Scored(new, choices, results, prediction_units(model), found, flagged.n_flagged, notes)
+    return results
 
 
 def _predictions(model: Predictor, found: Results) -> dict[str, pa.Array]:
@@ -71,6 +91,8 @@ def _predictions(model: Predictor, found: Results) -> dict[str, pa.Array]:
     for target, predictions in zip(model.targets, model.predictions(found.decisions), strict=True):
         typed = predictions.map(label_text) if predictions.dtype == object else predictions
         results[prediction_name(model, target)] = pa.chunked_array([pa.array(typed)]).combine_chunks()
+    if model.has_actions:
+        results[ACTION] = _looked_up(*model.row_actions(found))
     for target, part in zip(model.targets, model.outputs, strict=True):
         for label in range(len(target.classes)):
             results[probability_name(model, target, label)] = pa.array(found.values[:, part.start + label])
@@ -105,7 +127,8 @@ def _points(model: Scorecard, columns: Columns, found: Results) -> dict[str, pa.
 
 
 def _looked_up(codes: Integers, texts: list[str]) -> pa.Array:
-    return pa.DictionaryArray.from_arrays(codes.astype(np.int32), pa.array(texts, pa.string()))
+    distinct = pa.array(texts, pa.string()).dictionary_encode()  # pandas refuses a dictionary whose texts repeat.
+    return distinct.take(codes)
 
 
 # The names of the columns that scoring adds, the same in every format.
@@ -140,6 +163,8 @@ def leaf_results(model: Predictor) -> dict[str, list[Label]]:
         prediction_name(model, target): predictions.take(leaves).tolist()
         for target, predictions in zip(model.targets, model.node_predictions, strict=True)
     }
+    if model.has_actions:
+        results[ACTION] = [model.node_actions[leaf] for leaf in leaves.tolist()]
     for outcome in first_target.outcome_places:
         results[probability_name(model, first_target, outcome)] = model.tree.value[leaves, outcome].tolist()
     return results

@@ -12,7 +12,7 @@ from treegui.learn import fit, pruning
 from treegui.learn.engine.grower import Rules
 from treegui.learn.expected import with_expected_values
 from treegui.learn.figures import remeasured
-from treegui.learn.learners.guided.student import Draft, Student
+from treegui.learn.learners.guided.student import MOST_LEAVES_TO_LOOK_AHEAD, Draft, Student
 from treegui.learn.learners.learner import Task
 from treegui.learn.problem import Problem
 from treegui.learn.significance import for_search
@@ -20,7 +20,6 @@ from treegui.learn.teaching.selection import FEW_ROWS, Selection, leaf_sizes, su
 from treegui.learn.teaching.training_sets import AugmentedSet, RealSet, most_rows_to_teach, teaching_folds
 from treegui.model.tree import Tree
 
-_MOST_LEAVES_TO_LOOK_AHEAD = 128  # The time grows with their square.
 _LEAVES_OF_FEW_ROWS = 3  # No test could pass on a handful of rows, yet whoever opens one wants to see a tree.
 _MOST_DETOURS = 2  # Those nearest the root are tried, since each try tests the whole tree again.
 _UNSUPPORTED_WORTH = 1e-6  # A split without support keeps a trace of its gain, so that the slider can still offer it.
@@ -66,7 +65,7 @@ class Growth:
         task.progress.report("Growing the tree", 0.7 * is_taught)
         self._student = self._student_of(np.ones(len(self.problem.rows), bool), fold=None)
         self._draft = self._drafted(self._student)
-        if is_taught and task.kept is None and self.rules.max_leaves <= _MOST_LEAVES_TO_LOOK_AHEAD:
+        if is_taught and task.kept is None and self.rules.max_leaves <= MOST_LEAVES_TO_LOOK_AHEAD:
             paired = [place for place, feature in enumerate(problem.features) if feature.name in selection.paired]
             self._draft = self._student.reconsidered(self._draft, paired)
 

@@ -8,8 +8,9 @@ import numpy as np
 from treegui.learn import fit, pruning
 from treegui.learn.figures import remeasured, tally
 from treegui.learn.learners import classic
+from treegui.learn.learners.guided.for_payoffs import grown_for_payoffs, payoff_inputs
 from treegui.learn.learners.guided.growth import Growth, Proposal
-from treegui.learn.learners.learner import Implementation, Task
+from treegui.learn.learners.learner import Implementation, Task, with_predictions
 from treegui.learn.problem import Problem
 from treegui.learn.significance import effective_weights
 from treegui.learn.teaching.selection import FEW_ROWS, leaf_sizes, screened, searchable
@@ -24,6 +25,7 @@ _SPLIT_OPTIMISM = 8  # In rows' worth of error: about how much better a split lo
 def _fit(task: Task) -> fit.Fit:
     problem, options = task.problem.in_own_order(), task.options
     fixed = [] if task.kept is None else task.kept.used_features.tolist()
+    fixed += payoff_inputs(task)
     offered = searchable(problem, fixed)
     chosen = screened(offered, task, fixed)
     proposal = Growth(task, offered, is_taught=False).proposal()
@@ -39,7 +41,11 @@ def _fit(task: Task) -> fit.Fit:
         tree, level = proposal.tree.having(strength=strength), 0.0
         curve = curve and replace(curve, best=int(np.abs(curve.leaves - shown.n_leaves).argmin()))
     result = fit.at_level(remeasured(growth.selection.widened(tree), problem)[0], problem, options, level, curve)
-    return result.with_round_thresholds(problem, growth.rules.min_leaf, _USERS_OWN, task.progress)
+    result = result.with_round_thresholds(problem, growth.rules.min_leaf, _USERS_OWN, task.progress)
+    if options.payoffs and problem.targets[0].can_decide:
+        result = result.with_tree(with_predictions(result.grown.tree, problem, options.algorithm))
+        return grown_for_payoffs(result, replace(task, problem=problem), chosen, _USERS_OWN)
+    return result
 
 
 def _best(plain: Proposal, taught: Growth, problem: Problem) -> Proposal:

@@ -14,6 +14,7 @@ from treegui.learn.fit import grow_around
 from treegui.model.routing import route
 from treegui.model.tree import Tree
 
+MOST_LEAVES_TO_LOOK_AHEAD = 128  # The time grows with their square.
 _OVERGROWTH = 3
 _RIVAL_COLUMNS = 6
 _DEEPEST_LOOKAHEAD = 5
