@@ -51,6 +51,13 @@ def test_a_month_whose_outcome_is_not_known_is_still_scored(algorithm, project):
     assert figures["rows"] == 2000 and "observed" not in figures
 
 
+def test_a_budget_gives_the_list_to_act_on(project):
+    run = treegui.train(month(0), "left", outcome="yes", budget=0.3, columns=["area", "noise"]).run("march.csv", "out")
+    scored, listed = (pd.read_csv(run.folder / name) for name in ("scored.csv", "list.csv"))
+    assert listed["rank"].tolist() == list(range(1, (scored.prediction == "yes").sum() + 1))
+    assert pd.read_csv("out/months.csv").Chosen[0] == pytest.approx(len(listed) / len(scored))
+
+
 def test_a_run_that_fails_leaves_no_folder(project, tmp_path, capsys):
     month(1).drop(columns="area").to_csv("bare.csv", index=False)
     assert main(["run", project, "bare.csv", "-o", "out"]) == 1

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from treegui.base.errors import TreeguiError
 
 PathLike = str | os.PathLike[str]
+_LONGEST_NAME = 100  # It leaves room for the folders, within Windows' 260 characters.
 
 
 def resource(name: str) -> Path:
@@ -87,6 +88,11 @@ def _put_in_place(draft: Path, target: Path) -> None:
                 "Close it there and try again, or choose another name."
             ) from None
         raise
+
+
+def file_name(text: str) -> str:
+    """Without what some system forbids in the name of a file."""
+    return "".join("_" if char in '<>:"/\\|?*' or char < " " else char for char in text)[:_LONGEST_NAME]
 
 
 def write_text(path: PathLike, text: str) -> None:

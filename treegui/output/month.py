@@ -10,7 +10,7 @@ from treegui.analysis.analysis import Analysis
 from treegui.analysis.rereading import unchanged_source
 from treegui.analysis.routine import Month, in_order
 from treegui.base.errors import TreeguiError
-from treegui.base.files import making_folder, reading, write_text
+from treegui.base.files import file_name, making_folder, reading, write_text
 from treegui.base.progress import Progress
 from treegui.model.stored.json_form import undamaged
 from treegui.output.options import ExportOptions
@@ -19,7 +19,9 @@ from treegui.present.groups import groups_table
 from treegui.present.next_month import change_sentences, months_table
 from treegui.present.quality import scores_text
 from treegui.results.drift import month_figures
+from treegui.results.policy import has_policy
 from treegui.results.validation import on_other_table
+from treegui.scoring.ranking import Top
 from treegui.scoring.scored.files import write_scored
 from treegui.scoring.scored.scoring import Scored, score_file
 from treegui.scoring.scored.tables import TABLE_OUTPUTS, from_frame, write_table
@@ -44,8 +46,9 @@ class Run:
 
 def write_month(judged: Analysis, parent: Path, progress: Progress) -> Run:
     """For a model on another table. The folder is new, so nothing that the user has edited is overwritten."""
-    table, scored = Path(judged.opened.name), _scored(judged, progress)
-    month = Month(datetime.now().astimezone(), table.name, judged.model.target.name, month_figures(judged))
+    table, scored, model = Path(file_name(judged.opened.name)), _scored(judged, progress), judged.model
+    figures = month_figures(judged, scored.found.decisions[0])
+    month = Month(datetime.now().astimezone(), judged.opened.name, model.target.name, figures)
     judged = replace(judged, months=in_order([*judged.months, *_months_in(parent), month]))
     side_by_side = months_table(judged)
     assert side_by_side is not None
@@ -55,6 +58,8 @@ def write_month(judged: Analysis, parent: Path, progress: Progress) -> Run:
         parts += _write_exports(judged, draft, progress)
         ending = table.suffix.lower() if table.suffix.lower() in TABLE_OUTPUTS else TABLE_OUTPUTS[0]
         write_scored(scored, draft / f"scored{ending}", progress)
+        if has_policy(model):
+            write_scored(scored.top(model, Top()), draft / f"list{ending}", progress)
         write_table(from_frame(groups_table(judged).frame()), draft / "groups.csv", progress)
         write_text(draft / _FIGURES, json.dumps(month.to_document(), indent=2, ensure_ascii=False))
         if isinstance(source := judged.opened.source, Combined):

@@ -10,6 +10,7 @@ from treegui.base.arrays import TINY, Array, Floats, Integers, totals_by
 from treegui.metrics import change
 from treegui.metrics.sample import Sample
 from treegui.results import once_for_each_analysis
+from treegui.results.policy import has_policy
 from treegui.results.segments import Segments, as_stored, has_drift, has_stored_figures, in_test
 
 _FALSE_ALARMS = 0.05  # The chance of marking any share when none has changed.
@@ -121,9 +122,14 @@ def _training_like(analysis: Analysis, expected: float) -> tuple[float, float]:
     return float(1 / (shares**2 / np.maximum(old.size, 1)).sum()), float(shares @ np.nan_to_num(old.rate, nan=expected))
 
 
-def month_figures(analysis: Analysis) -> dict[str, float]:
-    """Those of a model on another table that are worth following from month to month."""
+def month_figures(analysis: Analysis, decisions: Array) -> dict[str, float]:
+    """Those of a model on another table that are worth following from month to month.
+
+    `decisions` are those of its scored rows.
+    """
     figures, target = {"rows": float(analysis.rows.counted.n_rows)}, analysis.model.target
+    if has_policy(analysis.model):
+        figures["share_chosen"] = float(np.mean(decisions == target.acted_on))
     if overall := overall_change(analysis):
         figures |= {"observed": overall.observed, "expected": overall.expected, "rate_moved": overall.move}
         figures |= {metric.value: change.score_by(metric, analysis.held_scores[0]) for metric in target.metrics}

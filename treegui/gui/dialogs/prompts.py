@@ -7,6 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import QMargins, QSettings, Qt
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QInputDialog, QMessageBox, QPlainTextEdit, QWidget
 
+from treegui.base.files import file_name
 from treegui.gui.widgets.basic import button, column, tip, unmnemonic
 
 _FRAME = QMargins(4, 32, 4, 4)  # What a title bar and borders take.
@@ -117,8 +118,7 @@ def folder_to_write(parent: QWidget, title: str) -> Path | None:
 def file_to_write(parent: QWidget, title: str, stem: str, kinds: Mapping[str, str]) -> Path | None:
     """`kinds` names each ending. A name typed without one gets that of the kind chosen."""
     filters = {f"{name} (*{ending})": ending for ending, name in kinds.items()}
-    stem = "".join("_" if char in '<>:"/\\|?*' or char < " " else char for char in stem)[:100]
-    name, kind = QFileDialog.getSaveFileName(parent, title, str(_folder() / stem), ";;".join(filters))
+    name, kind = QFileDialog.getSaveFileName(parent, title, str(_folder() / file_name(stem)), ";;".join(filters))
     if not name:
         return None
     path = _remembered(name)
