@@ -8,7 +8,6 @@ import pytest
 import treegui
 from tests.support import analyse
 from treegui.analysis.editing import edits
-from treegui.base.progress import Progress
 from treegui.present.document import record_comment
 from treegui.present.sections.registry import Entry, record_of
 
@@ -21,7 +20,7 @@ def test_the_record_has_the_data_the_columns_the_formulas_and_the_hand_edits(cus
     analysis = analyse(frame, "churn", algorithm="cart", **options)
     assert record_of(analysis)[Entry.HAND_EDITS] == ["None."]
     branch = next(node for node in analysis.model.tree.children(0) if not analysis.model.tree.is_leaf[node])
-    pruned = record_of(edits.at_node(analysis, branch, edits.toggle, Progress()))
+    pruned = record_of(edits.toggled(analysis, branch))
     assert pruned[Entry.HAND_EDITS][0] == "Pruned by hand: 1 branch."
     record = {entry: " ".join(sentences) for entry, sentences in record_of(analysis).items()}
     assert "600 rows and 5 columns" in record[Entry.DATA] and "150 test rows" in record[Entry.ROWS]

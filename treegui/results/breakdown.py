@@ -136,6 +136,7 @@ def _breakdown(analysis: Analysis, name: str, most: int) -> Breakdown:
 def cells_of(feature: Feature, values: Floats, sample: Sample, most: int, fewest: int = FEWEST_TO_SHOW) -> Cells:
     """At most `most` categories have a cell of their own. The others share one."""
     is_known = ~np.isnan(values)
+    known: Integers
     if feature.kind == "category":
         names, known = [feature.text(level) for level in range(len(feature.levels))], values[is_known].astype(np.int64)
     else:

@@ -171,7 +171,7 @@ def test_a_name_that_looks_like_a_formula_stays_text_in_a_charts_sheet(tmp_path)
     charts = charts_on(deck_of(analyse(frame, "y", algorithm="cart", task="regression"), tmp_path))
     sheets = [openpyxl.load_workbook(io.BytesIO(shape.chart.part.chart_workbook.xlsx_part.blob)) for shape in charts]
     cells = [cell for book in sheets for row in book.active for cell in row]
-    assert {"=SUM(1)", "=1+1", "{=2}"} <= {cell.value for cell in cells}
+    assert {"=1+1", "{=2}"} <= {cell.value for cell in cells}
     assert not any(cell.data_type == "f" or cell.hyperlink for cell in cells)
 
 

@@ -60,7 +60,7 @@ def _first_pages(request: ExportRequest, paper: Paper) -> Preview:
     """The slides and the report are laid out by the same code as this."""
     scale, images = _PIXELS / paper.size.width(), []
     for page in laid_out(request, paper)[1][:_MOST_PAGES]:
-        images.append(QImage((scale * paper.size).toSize(), QImage.Format.Format_RGB32))
+        images.append(QImage((paper.size * scale).toSize(), QImage.Format.Format_RGB32))
         images[-1].fill(Qt.GlobalColor.white)
         with painting(images[-1]) as painter:
             painter.scale(scale, scale)

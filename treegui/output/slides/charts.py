@@ -160,7 +160,7 @@ def _add_bars(slide: Slide, placed: PlacedChart) -> Any:
         colours = {name: _BAR_COLOURS.get(series.mark, _colour(series)) for name, series in keyed.items()}
         _add_key(slide, colours, box, points)
     box.setHeight(min(box.height(), len(names) * _WIDEST_PITCH))
-    data = _BarData()
+    data: Any = _BarData()
     data.categories = [shortened(name, _LONGEST_NAME) or " " for name in names]
     for layer in layers:
         ends = [layer.bars[place].end if place in layer.bars else None for place in range(len(names))]
@@ -258,7 +258,8 @@ def _set_plot_area(chart: Any, left: float) -> None:
 
 
 def _add_plot(slide: Slide, placed: PlacedChart) -> Any:
-    chart, data, picture = placed.chart, _PlotData(), chart_picture(placed)
+    chart, picture = placed.chart, chart_picture(placed)
+    data: Any = _PlotData()
     in_order = sorted(chart.series, key=lambda series: -len(series.x))  # LibreOffice loses one that a longer follows.
     for series in in_order:
         line, is_known = data.add_series(one_line(series.name)), np.isfinite(series.x) & np.isfinite(series.y)

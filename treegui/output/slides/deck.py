@@ -81,7 +81,7 @@ def _(words: Words, slide: Slide) -> None:
 
 @_add.register
 def _(title: Title, slide: Slide) -> None:
-    shape = slide.shapes.title
+    shape: Any = slide.shapes.title
     shape.left, shape.top, shape.width, shape.height = placement(title.box)
     _fill_frame(shape.text_frame, title)
     slide.shapes.element.append(shape.element)  # Over any ground that was laid before it.
@@ -125,8 +125,8 @@ def _(placed: PlacedModel, slide: Slide) -> None:
 def _(grid: Grid, slide: Slide) -> None:
     table = add_table(slide, grid.box, len(grid.rows), len(grid.widths), grid.description)
     table.first_row = grid.rows[0].is_heading
-    for column, width in zip(table.columns, grid.widths, strict=True):
-        column.width = length(width)
+    for place, width in enumerate(grid.widths):
+        table.columns[place].width = length(width)
     for line, row, height in zip(table.rows, grid.rows, grid.heights, strict=True):
         line.height, cells = length(height), list(line.cells)
         if len(row.cells) < len(cells):

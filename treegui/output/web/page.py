@@ -74,9 +74,7 @@ def _drawing(member: Predictor, request: ExportRequest) -> tuple[dict[str, Any],
     """What the templates need to draw it, and what the scripts need to show a case in it."""
     stops = member.tree.is_leaf | (member.tree.depth == deepest_level(member.tree, 0, _MOST_NODES))
     picture = TreePicture(member, True, stops=stops, room=_TREE_ROOM, wording=card_wording(request.analysis))
-    return {"tree": _tree(picture) | {"note": request.member_note}, "card": None}, {
-        "drawn": [[request.options.member - 1, 0]]
-    }
+    return {"tree": _tree(picture) | {"note": request.member_note}, "card": None}, {"drawn": request.options.member - 1}
 
 
 @_drawing.register

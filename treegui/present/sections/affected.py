@@ -12,7 +12,20 @@ from treegui.base.arrays import Floats, Mask
 from treegui.base.words import amount, count, one_line, percent
 from treegui.metrics.change import Metric, score_by
 from treegui.model.targets import Target
-from treegui.present.blocks import MUTED, PLAIN, Axis, Chart, Column, Holds, Mark, Role, Section, Series, Table, Text
+from treegui.present.blocks import (
+    PLAIN,
+    Axis,
+    Block,
+    Chart,
+    Column,
+    Holds,
+    Mark,
+    Role,
+    Section,
+    Series,
+    Table,
+    Text,
+)
 from treegui.present.sections.registry import Context, Part, section, writes
 from treegui.present.targets import wording_of
 from treegui.present.targets.wording import share_text
@@ -20,6 +33,7 @@ from treegui.results.breakdown import FEWEST_TO_QUOTE, MOST_VALUES, Breakdown, b
 from treegui.results.curves import FEWEST_TO_SHOW
 
 _MOST_ON_A_SLIDE = 10
+_PALE = "#B9C2CF"
 _SMALL_CELLS = f"Values with under {FEWEST_TO_SHOW} rows are pooled. A figure that rests on few rows can be far off."
 
 
@@ -49,7 +63,7 @@ def affected_text(analysis: Analysis, found: list[Breakdown]) -> str:
 def _who_is_affected(context: Context) -> Iterator[Section]:
     for found in affected(context.analysis, _MOST_ON_A_SLIDE):
         table = found.table.only("value", "rows", "share_chosen", "ratio", "rate", "predicted", "mae", "payoff")
-        blocks = [found.chart, table, Text(_SMALL_CELLS, Role.ASIDE), *context.cautions]
+        blocks: list[Block] = [found.chart, table, Text(_SMALL_CELLS, Role.ASIDE), *context.cautions]
         yield section("affected", "Who is affected", found.finding, *blocks)
 
 
@@ -72,6 +86,8 @@ def _finding(found: Breakdown, target: Target) -> str:
     if words["low"] == words["high"]:
         return "By {column}, the {figure} stays at about {low}".format(**words)
     sentence = "By {column}, the {figure} runs from {low} ({lowest}) to {high} ({highest})"
+    if len(places) < len(figures):
+        sentence += f", among values with {FEWEST_TO_QUOTE} rows or more"
     return sentence.format(**words, lowest=found.values[low], highest=found.values[high])
 
 
@@ -87,7 +103,7 @@ def _chart(found: Breakdown, target: Target) -> Chart:
     is_large = found.gains.rows >= FEWEST_TO_QUOTE
     series = [
         Series(Mark.BARS, figures[part], places[part], colour, name, list(map(spell, figures[part].tolist())))
-        for part, colour, name in ((is_large, PLAIN, ""), (~is_large, MUTED, f"Under {FEWEST_TO_QUOTE} rows"))
+        for part, colour, name in ((is_large, PLAIN, ""), (~is_large, _PALE, f"Under {FEWEST_TO_QUOTE} rows"))
         if part.any()
     ]
     return Chart(title, f"By {found.title}.", Axis(spell=spell), Axis(names=found.values), series)

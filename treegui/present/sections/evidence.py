@@ -11,7 +11,7 @@ from treegui.base.words import count, percent
 from treegui.metrics.change import Metric
 from treegui.metrics.scores import ClassScores
 from treegui.present import charts, quality
-from treegui.present.blocks import Column, Holds, Role, Section, Table, Text
+from treegui.present.blocks import Block, Column, Holds, Role, Section, Table, Text
 from treegui.present.sections.registry import Context, Part, section, writes
 from treegui.present.targets import wording_of
 from treegui.present.targets.wording import lift_text
@@ -97,7 +97,7 @@ def kept_models(context: Context) -> Iterator[Section]:
     entries = [comparison.this_model(analysis, progress), *(entry for entry in entries if entry.tested)]
     if len(entries) > 1:
         lines = [comparison.line_of(entry, entries[0], context.model.target) for entry in entries]
-        blocks = [quality.comparison_table(lines), *charts.comparison_charts(lines), *context.cautions]
+        blocks: list[Block] = [quality.comparison_table(lines), *charts.comparison_charts(lines), *context.cautions]
         note = Text(
             "A difference is from this model, with its 95% interval. A shaded one is more than chance.", Role.ASIDE
         )

@@ -56,7 +56,7 @@ def today() -> str:
 @records(Entry.DATA)
 def _data(analysis: Analysis) -> Iterator[str]:
     training = analysis.rows.training
-    for table in dict.fromkeys(filter(None, [training and training.table, analysis.table])):
+    for table in dict.fromkeys(filter(None, [training.table if training else None, analysis.table])):
         size = f"{count(len(table.frame), 'row')} and {count(table.frame.shape[1], 'column')}"
         name = f"{table.name}, sheet {table.found.sheet}" if len(table.sheets) > 1 else table.name
         is_trained_on = training is not None and table is training.table
