@@ -128,7 +128,7 @@ class TreeView {
   // Lights up a case's path, as far as the tree is drawn, and gives its steps.
   show({ walks }) {
     const path = [this.nodes.get(0)];
-    for (const branch of walks[MODEL.drawn[0][0]].branches) path.push(path.at(-1)?.children[branch]);
+    for (const branch of walks[MODEL.drawn].branches) path.push(path.at(-1)?.children[branch]);
     const drawn = path.filter(Boolean);
     this.light([drawn.at(-1)]);
     const steps = drawn.slice(1, MOST_STEPS + 1).map(({ group: { dataset } }) => ({ step: dataset.step, figure: dataset.figure ?? "" }));

@@ -69,12 +69,12 @@ _SQL = ("table", "dialect", "prefix")
 EXPORTS = (
     Export(
         ".pptx", "PowerPoint Slides", "slides.deck:write",
-        "The findings, the tree and its test, on slides that you can edit.",
+        "The recommendation and the case for it, on slides that you can edit.",
         options=("sideways", "member", "title"),
     ),
     Export(
         ".pdf", "PDF Report", "report:write",
-        "The findings, the tree, its test and every group, to print or to send.",
+        "The recommendation, the case for it and every group, to print or to send.",
         options=("sideways", "title"), is_report=True,
     ),
     Export(

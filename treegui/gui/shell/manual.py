@@ -23,7 +23,18 @@ from treegui.gui.style import GRID, px
 from treegui.gui.widgets.basic import column, having, holding, row
 
 # In the order in which a newcomer needs them. The other pages of docs/ are for developers, and open from links.
-_CONTENTS = ("tour", "reading", "columns", "deciding", "scorecard", "exports", "methods", "options", "commands")
+_CONTENTS = (
+    "tour",
+    "reading",
+    "columns",
+    "deciding",
+    "scorecard",
+    "documents",
+    "exports",
+    "methods",
+    "options",
+    "commands",
+)
 _HEADING_SIZES = {1: 24, 2: style.TITLE}
 
 
