@@ -24,7 +24,7 @@ from treegui.model.stored.values import Json, filled, finite, require
 from treegui.model.targets import Target
 from treegui.model.targets.classes import POINTS_TO_DOUBLE
 from treegui.model.tree import Mark, Split, Tree
-from treegui.model.words.scorecard import asking_trees, sum_lines
+from treegui.model.words.scorecard import explained
 
 _MOST_POINTS = 10_000  # For a class, at the start or from a line. Pass marks are found by listing every total.
 
@@ -56,7 +56,7 @@ class PointScale:
 
     def is_taken(self, target: Target) -> Array:
         """For each node of `bands`, whether the budget stretches to it."""
-        return np.equal(node_classes(self.bands, target), target.outcome)
+        return np.equal(node_classes(self.bands, target), target.acted_on)
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,28 +138,23 @@ class Scorecard(Predictor):
         return self.values_of(self.totals(columns, rows))
 
     def results(self, columns: Columns, rows: int | Integers, progress: Progress | None = None) -> Results:
-        return self.results_of_totals(self.totals(columns, rows))
+        return self.results_of_totals(self.totals(columns, rows), self.row_amounts(columns, rows))
 
-    def results_of_totals(self, totals: Floats) -> Results:
-        """A row's own chances decide, but a budget goes to whole bands."""
+    def results_of_totals(self, totals: Floats, amounts: Floats | None = None) -> Results:
+        """A row's own chances decide, with any `amounts` of its own. A budget that has no cut goes to whole bands."""
         target = self.target
         values = self.values_of(totals)
         bands = route(self.scale.bands, [standing(totals, values, target)], len(totals)).leaves
-        if target.decision.budget is None:
-            decisions = target.decide(values)
+        if target.decision.takes_whole_groups:
+            otherwise = target.decision.decide_without(values, target.acted_on, amounts)
+            decisions = np.where(self.scale.is_taken(target)[bands], target.acted_on, otherwise)
         else:
-            otherwise = target.decision.decide_without(values, target.outcome)
-            decisions = np.where(self.scale.is_taken(target)[bands], target.outcome, otherwise)
-        return Results(values, [decisions], totals=totals, bands=bands)
+            decisions = self.decide(values, amounts)[0]
+        return Results(values, [decisions], totals=totals, bands=bands, amounts=amounts)
 
     @cached_property
     def outline(self) -> Tree:
         return joined(self.trees, self.base)
-
-    @property
-    def added_points(self) -> Floats:
-        outline = self.outline
-        return np.where(outline.is_leaf & (outline.depth > self.top_depth), outline.value.max(axis=1), 0)
 
     def with_outline(self, outline: Tree) -> Self:
         return replace(self, trees=parted(outline))
@@ -188,17 +183,15 @@ class Scorecard(Predictor):
     @property
     def group_decisions(self) -> Array | None:
         """Only a budget between two classes gives all the rows of a band one decision."""
-        is_by_band = self.target.decision.budget is not None and self.target.is_binary
+        is_by_band = self.target.decision.takes_whole_groups and self.target.is_binary
         return self.banded.group_decisions if is_by_band else None
 
     @property
     def size_text(self) -> str:
-        return count(self.n_splits, "question")
+        return count(self.n_splits, "line")
 
     def explain(self, case: Columns) -> Explanation:
-        *steps, total = sum_lines(self, case)
-        paths = [(at - 1, *tree.branches_to(route(tree, case, 1).leaves[0])) for at, tree in asking_trees(self).items()]
-        return Explanation(steps, total, list(map(self.outline.follow, paths)))
+        return explained(self, case)
 
     @property
     def node_width(self) -> int:

@@ -113,42 +113,74 @@ class Arithmetic:
         tests = [f"{value} < {self.language.number(cut)}" for cut in cuts]
         return self.language.first_met(list(zip(tests, results, strict=False)), results[-1])
 
-    def decision(self, totals: Sequence[str], chances: Sequence[str], band: str, labels: Sequence[str]) -> str:
-        """It gives one of the `labels`, as `Scorecard.results_of_totals` would."""
-        target, language = self.model.target, self.language
-        if len(totals) < target.width:
+    def decision(
+        self,
+        totals: Sequence[str],
+        chances: Sequence[str],
+        band: str,
+        labels: Sequence[str],
+        amounts: Sequence[Reading] = (),
+    ) -> str:
+        """It gives one of the `labels`, as `Scorecard.results_of_totals` would. `amounts` read its payoffs."""
+        target, language, rule = self.model.target, self.language, self.model.target.decision
+        if len(totals) < target.width and not amounts:
             marks = pass_marks(self.model)
             return self._by_steps(totals[0], marks.cuts, [labels[label] for label in marks.labels])
-        rule, rivals, branches = target.decision, list(range(target.width)), []
-        if rule.budget is not None:
-            scale = self.model.scale
-            bands = range(1, scale.bands.n_leaves + 1)
-            if taken := [
-                f"{band} = {number}" for number in compress(bands, scale.is_taken(target)[scale.bands.leaves])
-            ]:
-                branches.append((language.any_of(taken), labels[target.outcome]))
-            rivals = [label for label in rivals if label != target.outcome] or rivals
-        elif rule.cutoff is not None and not rule.payoffs and len(rivals) > 1:
-            branches.append((f"{chances[target.outcome]} >= {language.number(rule.cutoff)}", labels[target.outcome]))
+        merits, rivals, branches = self._merits(chances, amounts), list(range(target.width)), []
+        likelihoods = totals if len(totals) == target.width else chances
+
+        def beats(label: int, other: int) -> str:
+            """Of classes that are alike in everything, the first wins."""
+            sign = ">=" if label < other else ">"
+            is_likelier = f"{likelihoods[label]} {sign} {likelihoods[other]}"
+            if not rule.payoffs:
+                return f"{merits[label]} {sign} {merits[other]}" if rule.class_weights else is_likelier
+            is_tied = language.all_of([f"{merits[label]} = {merits[other]}", is_likelier])
+            return language.any_of([f"{merits[label]} > {merits[other]}", is_tied])
+
+        has_cutoff = rule.cutoff is not None and not rule.payoffs and len(rivals) > 1
+        chance, cutoff = chances[target.outcome], language.number(rule.cutoff or 0)
+        if rule.budget is not None and len(rivals) > 1:
+            rivals.remove(chosen := target.acted_on)
+            tests = self._within_budget(chances, band, [f"{merits[chosen]} - ({merits[other]})" for other in rivals])
+            if rule.budget_cut is not None and rule.payoffs:
+                tests += [beats(chosen, other) for other in rivals]
+            elif rule.budget_cut is not None and has_cutoff and chosen == target.outcome:
+                tests.append(f"{chance} >= {cutoff}")
+            elif rule.budget_cut is not None and has_cutoff:
+                tests += [
+                    f"{chance} < {cutoff}",
+                    *(beats(chosen, other) for other in rivals if other != target.outcome),
+                ]
+            branches += [(language.all_of(tests), labels[chosen])] if tests else []
+        elif has_cutoff:
+            branches.append((f"{chance} >= {cutoff}", labels[target.outcome]))
             rivals.remove(target.outcome)
         for place, label in enumerate(rivals[:-1]):
-            tests = [self._is_no_worse(label, other, totals, chances) for other in rivals[place + 1 :]]
-            branches.append((language.all_of(tests), labels[label]))
+            branches.append((language.all_of([beats(label, other) for other in rivals[place + 1 :]]), labels[label]))
         return language.first_met(branches, labels[rivals[-1]])
 
-    def _is_no_worse(self, label: int, other: int, totals: Sequence[str], chances: Sequence[str]) -> str:
-        rule, language = self.model.target.decision, self.language
-        is_as_likely = f"{totals[label]} >= {totals[other]}"
-        if not rule.payoffs and not rule.class_weights:
-            return is_as_likely
+    def _within_budget(self, chances: Sequence[str], band: str, gains: Sequence[str]) -> list[str]:
+        """The tests that a row must pass. There are none where the budget takes no band."""
+        model, rule = self.model, self.model.target.decision
+        if rule.budget_cut is not None:
+            priorities = gains if model.payoff_features else [chances[model.target.acted_on]]
+            return [f"{priority} >= {self.language.number(rule.budget_cut)}" for priority in priorities]
+        is_taken = model.scale.is_taken(model.target)[model.scale.bands.leaves]
+        taken = [f"{band} = {number}" for number in compress(range(1, len(is_taken) + 1), is_taken)]
+        return [self.language.any_of(taken)] if taken else []
 
-        def merit(predicted: int) -> str:
-            if not rule.payoffs:
-                return f"{chances[predicted]} * {language.number(rule.class_weights[predicted])}"
-            amounts = zip(chances, rule.payoffs[predicted], strict=True)
-            return " + ".join(f"{chance} * {language.number(amount)}" for chance, amount in amounts if amount) or "0"
-
+    def _merits(self, chances: Sequence[str], amounts: Sequence[Reading]) -> list[str]:
+        """What predicting each class is worth: its payoff, or else its weighted chance."""
+        rule, number = self.model.target.decision, self.language.number
         if not rule.payoffs:
-            return f"{merit(label)} >= {merit(other)}"
-        is_tied = language.all_of([f"{merit(label)} = {merit(other)}", is_as_likely])
-        return language.any_of([f"{merit(label)} > {merit(other)}", is_tied])
+            return [f"{chance} * {number(weight)}" for chance, weight in zip(chances, rule.class_weights, strict=False)]
+        payoffs = [[number(amount) if amount else "" for amount in row] for row in rule.payoffs]
+        for formula, amount in zip(rule.formulas, amounts, strict=False):
+            average = number(rule.payoffs[formula.predicted][formula.actual])
+            own = self.language.first_met([(amount.is_blank, average)], amount.value)
+            payoffs[formula.predicted][formula.actual] = own
+        terms = (
+            [f"{chance} * {amount}" for chance, amount in zip(chances, row, strict=True) if amount] for row in payoffs
+        )
+        return [" + ".join(parts) or "0" for parts in terms]

@@ -1,6 +1,7 @@
 """A scorecard's SELECT. From the inside out: each column's points, the total, the chances, the band, the prediction."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from treegui.model.kinds import Scorecard
 from treegui.model.lines import Line
@@ -8,16 +9,24 @@ from treegui.output.code.points import Arithmetic, Language, Reading, points_nam
 from treegui.output.sql import clauses
 from treegui.output.sql.dialects import STANDARD, find_dialect
 from treegui.output.sql.predicates import Predicates
+from treegui.output.sql.reasons import ReasonColumns
 from treegui.output.sql.steps import select
 from treegui.output.sql.syntax import Syntax
-from treegui.scoring.scored.scoring import probability_name, total_names
+from treegui.scoring.scored.scoring import ACTION, probability_name, total_names
 
 
 def scorecard_query(model: Scorecard, table: str, prefix: str, syntax: Syntax) -> str:
     target, predicates, arithmetic = model.target, Predicates(model, syntax), Arithmetic(model, _language(syntax))
     point_names = list(points_names(model).values())
     chance_names = [probability_name(model, target, label) for label in range(len(target.classes))]
-    results = ["prediction", "band", *chance_names, *total_names(model), *point_names, "flag"]
+    amounts = [
+        Reading("", predicates.values.of(amount), predicates.is_blank(amount)) for amount in model.payoff_features
+    ]
+    decided = {"prediction": target.classes}
+    if model.has_actions:
+        decided[ACTION] = tuple(target.action_names[: target.width])
+    reasons = ReasonColumns(model, arithmetic.language, syntax)
+    results = [*decided, "band", *chance_names, *total_names(model), *point_names, "flag", *reasons.all_names]
     names = clauses.result_names(results, prefix, model, syntax)
     readings = [_reading(line, predicates) for line in model.lines]
     # For each total, what each column adds to it.
@@ -26,12 +35,12 @@ def scorecard_query(model: Scorecard, table: str, prefix: str, syntax: Syntax) -
     opening, rows = predicates.values.steps.added_to(clauses.source_rows(table, model, syntax))
     query = ""
 
-    def add(results: Sequence[str], expressions: Sequence[str]) -> list[str]:
+    def add(results: Sequence[str], expressions: Sequence[str], are_last: bool = False) -> list[str]:
         """Wraps the query in one with more columns, and says how the next can refer to them."""
         nonlocal query
         columns = [f"{value} AS {names[name]}" for name, value in zip(results, expressions, strict=True)]
         if columns:
-            query = select([*columns, "t.*"], f"(\n{query}) AS t" if query else rows)
+            query = select(["t.*", *columns] if are_last else [*columns, "t.*"], f"(\n{query}) AS t" if query else rows)
         return [f"t.{names[name]}" for name in results]
 
     def sums(terms: Sequence[Sequence[str]]) -> list[str]:
@@ -41,14 +50,19 @@ def scorecard_query(model: Scorecard, table: str, prefix: str, syntax: Syntax) -
         *shown, _ = add([*point_names, "flag"], [*points[0].values(), flag])
         totals = add(total_names(model), sums([shown]))
     else:
-        *totals, _ = add([*total_names(model), "flag"], [*sums([list(terms.values()) for terms in points]), flag])
+        by_total = [list(terms.values()) for terms in points]
+        parts = [part for terms in by_total for part in terms][: len(reasons.point_names)]
+        found = add([*total_names(model), "flag", *reasons.point_names], [*sums(by_total), flag, *parts])
+        totals, shown = found[: len(points)], found[len(points) + 1 :]
     chances = add(chance_names, arithmetic.chances(totals))
     (band,) = add(["band"], [arithmetic.band(totals, chances)])
-    prediction = totals[0]
-    if chances:
-        labels = clauses.literals(target.classes, syntax)
-        prediction = clauses.told_apart(arithmetic.decision(totals, chances, band, labels), labels, syntax)
-    add(["prediction"], [prediction])
+    by_prediction = partial(arithmetic.decision, totals, chances, band, amounts=amounts)
+
+    def decision(labels: Sequence[str]) -> str:
+        return clauses.told_apart(by_prediction(labels), labels, syntax)
+
+    reasons.add(shown, by_prediction, add)
+    add(list(decided), [decision(clauses.literals(texts, syntax)) for texts in decided.values()] if chances else totals)
     return _advice([prefix + name for name in results], syntax) + opening + query
 
 

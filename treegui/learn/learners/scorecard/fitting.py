@@ -9,11 +9,11 @@ import numpy as np
 from treegui.base.arrays import Floats, Mask
 from treegui.learn.figures import with_categories
 from treegui.learn.fit import Fit
-from treegui.learn.grades import grades
+from treegui.learn.grades import with_grades
 from treegui.learn.learners.scorecard.regression import Regression, loss_for
 from treegui.learn.problem import Problem
 from treegui.learn.significance import effective_weights
-from treegui.model.kinds.scorecard import Scorecard, standing
+from treegui.model.kinds.scorecard import Scorecard
 from treegui.model.lines import Branch, Line, Slope
 from treegui.model.tree import Tree
 
@@ -192,9 +192,7 @@ class _Fitter:
         if self.target.has_amounts:
             card = replace(card, scale=replace(scale, limits=self._limits(card, added + card.base)))
         totals = np.round(added + card.base, decimals).clip(*card.scale.limits)
-        values = card.values_of(totals)
-        bands = grades(standing(totals, values, self.target), values, problem)
-        return replace(card, scale=replace(card.scale, bands=bands)), lines
+        return with_grades(card, problem, totals), lines
 
     def _uncapped(self) -> Floats:
         """The effects, all stretched alike to take in the errors beyond the cap."""
