@@ -50,8 +50,7 @@ def _shapes(picture: TreePicture) -> tuple[Array, Array]:
     if picture not in _SHAPES:
         boxes = [QRectF(*box) for box in np.hstack([picture.corners, picture.sizes]).tolist()]
         lines = [QLineF(*ends) for ends in np.hstack([picture.exits[picture.tree.parent], picture.entries]).tolist()]
-        for node in np.flatnonzero(~picture.has_branch).tolist():
-            lines[node] = QLineF()
+        lines[picture.root] = QLineF()
         _SHAPES[picture] = np.fromiter(boxes, object), np.fromiter(lines, object)
     return _SHAPES[picture]
 
