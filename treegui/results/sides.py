@@ -154,9 +154,8 @@ class Change:
         """The node whose share, moving against all the other rows, gives most of the mix part; and what it gives."""
         tree, leaves, shares = self.tree, self.leaves, self.node_shares
         totals = np.zeros(len(tree))
-        totals[tree.leaves] = leaves.shares.mean(axis=1) * np.nanmean(
-            np.where(leaves.rows.any(axis=1)[:, None], leaves.mean, 0), axis=1
-        )
+        periods = np.maximum((leaves.weight > 0).sum(axis=1), 1)
+        totals[tree.leaves] = leaves.shares.mean(axis=1) * np.nansum(leaves.mean, axis=1) / periods
         usual, moved = shares.mean(axis=1), np.diff(shares)[:, 0]
         levels = tree.sum_up(totals) / np.maximum(usual, TINY)
         given = moved * (levels - levels[0]) / np.maximum(1 - usual, 1e-9)

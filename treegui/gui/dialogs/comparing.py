@@ -46,7 +46,8 @@ class CompareDialog(QDialog):
         self.about, self.fault, self.is_ = label(role="muted"), label(role="caution"), label("is", wrap=False)
         self.side_names = [label(wrap=False), label(wrap=False)]
 
-        self.inputs = QListWidget(accessibleName="Columns that were known before the offer")
+        self.inputs = QListWidget()
+        self.inputs.setAccessibleName("Columns that were known before the offer")
         for other in choices.inputs:
             item = QListWidgetItem(one_line(title(other)), self.inputs)
             item.setCheckState(Qt.CheckState.Checked)

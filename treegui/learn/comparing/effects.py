@@ -14,8 +14,8 @@ from treegui.learn.significance import effective_weights, squared_weights
 from treegui.learn.teaching.recent import Recent, fingerprint
 
 # How many times better than chance the columns must explain who was treated, and how the effect varies. By chance
-# alone they reach these in about 1 table of 500, and 1 of 50.
-_UNLIKE, _UNEVEN = math.log(40), math.log(5)
+# alone they reach these in about 1 table of 1,000, and 1 of 50.
+_UNLIKE, _UNEVEN = math.log(40), math.log(2.5)
 _MOST_TERMS, _MOST_EFFECT_TERMS = 12, 6
 _LEAST_CHANCE = 0.1  # Of being on a side, as a share of the chance for all rows.
 _MOST_NAMED = 5

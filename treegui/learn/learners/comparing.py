@@ -15,7 +15,7 @@ import numpy as np
 from treegui.base.arrays import TINY, Floats, Integers, Mask, totals_by
 from treegui.base.progress import Progress
 from treegui.learn import fit, pruning
-from treegui.learn.comparing.cuts import Binned, binned
+from treegui.learn.comparing.cuts import Binned, Ways, binned
 from treegui.learn.comparing.effects import effects_in
 from treegui.learn.comparing.evidence import log_p_of_mix, log_p_of_rates, side_totals, standard_terms
 from treegui.learn.engine.grower import Rules
@@ -32,9 +32,12 @@ from treegui.model.tree import Mark, Split, Tree
 
 _OVERGROWTH = 2  # Splits past the budget are there for the slider to offer.
 _FEWEST_ON_A_SIDE = 5  # In a group of an experiment.
-_WORTH_A_SPLIT = 0.04  # Of all the variance in the teacher's effects,
-_BEYOND_DOUBT = 16.0  # unless the split gains so many times the noise. This is a z².
+# A split must gain this share of the variance in the teacher's effects; but, in units of the noise, so much at the
+# least, and no more than so much. Those two are values of z².
+_WORTH_A_SPLIT, _LEAST_GAIN, _BEYOND_DOUBT = 0.04, 0.5, 16.0
 _UNSUPPORTED_WORTH = 1e-6  # A split without support keeps a trace of its gain, so that the slider can still offer it.
+_LEVEL_OF_EACH_PART = 0.01  # For the mix, and for the rates. Small or weighted tables pass a test a little too often.
+_CLEARLY_MISSED = 5  # A category is new or gone if a period would have so many of its rows, and has none.
 _WEIGHT, _SUM, _SQUARES, _NOISE, _ROWS = range(5)  # The places of the totals.
 
 
@@ -64,6 +67,9 @@ class _Search(ABC):
         """For each way, given the rows of each branch on each side."""
         return np.asarray((rows >= max(_FEWEST_ON_A_SIDE, self.task.problem.smallest_private_leaf)).all(axis=(-2, -1)))
 
+    def ways_of(self, column: Binned, by_bin: Floats) -> Ways:
+        return column.ways(by_bin[..., _ROWS].any(axis=1), [] if column.is_ordered else _rankings(by_bin))
+
     def by_column(self, places: Integers) -> list[_Found]:
         """Each column's best split of these rows, best first."""
         self.task.progress.check()
@@ -71,7 +77,7 @@ class _Search(ABC):
         for column in self.columns:
             by_bin = side_totals(2 * column.bins[places].astype(np.int32) + side, column.n_bins, terms)
             sizes = by_bin[..., _ROWS].sum(axis=1)
-            ways = column.ways(sizes > 0, [] if column.is_ordered else _rankings(by_bin))
+            ways = self.ways_of(column, by_bin)
             totals = np.stack(
                 [np.tensordot(way * 1.0, by_bin, 1) for way in (ways.goes_first, ~ways.goes_first)], axis=1
             )
@@ -119,14 +125,32 @@ class _DifferenceSearch(_Search):
 class _ChangeSearch(_DifferenceSearch):
     """Where that is uneven, or the mix has moved. Of a split with support, only the part that has it counts."""
 
+    def ways_of(self, column: Binned, by_bin: Floats) -> Ways:
+        """A category that is new or gone is parted from the others, or stays with most of them.
+
+        Otherwise one that came and one that went would pass for a single group whose figure changed.
+        """
+        ways, rows = super().ways_of(column, by_bin), by_bin[..., _ROWS]
+        expected = rows.sum(axis=1, keepdims=True) * rows.sum(axis=0) / rows.sum()
+        is_missed = ((rows == 0) & (expected >= _CLEARLY_MISSED)).any(axis=1)
+        if column.is_ordered or not is_missed.any():
+            return ways
+        is_first_smaller = ways.goes_first @ rows.sum(axis=1) <= rows.sum() / 2
+        smaller = ways.goes_first == is_first_smaller[:, None]
+        is_one_period = ((smaller @ rows == 0) | (~smaller @ rows == 0)).any(axis=1)
+        is_fair = is_one_period | (~(smaller @ is_missed) & (~smaller @ rows.all(axis=1)))
+        return Ways(ways.goes_first[is_fair], ways.log_prior[is_fair])
+
     def are_allowed(self, rows: Floats) -> Mask:
         """A group may be new or gone. But a mean of very few amounts would give them away."""
         return np.asarray(((rows == 0) | (rows >= self.task.problem.smallest_private_leaf)).all(axis=(-2, -1)))
 
     def judged(self, totals: Floats, log_tries: Floats) -> tuple[Floats, Mask]:
         gains, evidence = np.array(_gains(totals)), _as_evidence(totals)
-        is_sure = np.array([log_p_of_mix(evidence), log_p_of_rates(evidence)]) + log_tries <= math.log(USUAL_LEVEL / 2)
-        return (gains * (is_sure | ~is_sure.any(axis=0))).sum(axis=0), is_sure.any(axis=0)
+        is_sure = np.array([log_p_of_mix(evidence), log_p_of_rates(evidence)]) + log_tries <= math.log(
+            _LEVEL_OF_EACH_PART
+        )
+        return (gains * (is_sure | ~is_sure.any(axis=0))).sum(axis=0), np.asarray(is_sure.any(axis=0))
 
 
 class _TaughtSearch(_Search):
@@ -135,8 +159,9 @@ class _TaughtSearch(_Search):
     def __init__(self, task: Task, columns: list[Binned]) -> None:
         effects = effects_in(task.problem, task.progress, columns)
         super().__init__(task, columns, effects.by_row)
-        least_gain = min(_WORTH_A_SPLIT * self.terms[_SQUARES].sum() / self.whole_weight, _BEYOND_DOUBT * effects.noise)
-        self.least_gain = max(least_gain, 1e-9 * effects.by_row.var()) if effects.are_uneven else math.inf
+        variance = self.terms[_SQUARES].sum() / self.whole_weight
+        least_gain = np.clip(_WORTH_A_SPLIT * variance, _LEAST_GAIN * effects.noise, _BEYOND_DOUBT * effects.noise)
+        self.least_gain = max(least_gain, 1e-9 * variance) if effects.are_uneven else math.inf
 
     def judged(self, totals: Floats, log_tries: Floats) -> tuple[Floats, Mask]:
         weight, sums = totals[..., _WEIGHT].sum(axis=-1), totals[..., _SUM].sum(axis=-1)

@@ -18,7 +18,7 @@ from treegui.model.features import Feature
 from treegui.model.stored.values import Json, filled, finite, require
 from treegui.model.targets.classes import ClassTarget
 from treegui.model.targets.number import NumberTarget
-from treegui.model.targets.offer import Offer
+from treegui.model.targets.offer import Offer, action_text
 from treegui.model.targets.target import Target, TargetWords
 from treegui.model.tree import Tree
 from treegui.table.units import DURATION, PERCENT, TIME_OF_DAY
@@ -124,7 +124,7 @@ class DifferenceTarget(NumberTarget):
         numbers = tree.leaf_number[leaves]
         order = np.argsort(numbers, kind="stable")  # A node's leaves have consecutive numbers.
         starts, ends = np.searchsorted(numbers[order], [tree.leaf_number, tree.leaf_number + tree.leaves_below])
-        groups = [order[start:end] for start, end in zip(starts, ends, strict=True)]
+        groups: list[Integers] = [order[start:end] for start, end in zip(starts, ends, strict=True)]
         return Sides.of(truth, sample, groups, self.are_rates).figures
 
     def sides_in(self, tree: Tree) -> Sides:
@@ -190,9 +190,13 @@ class DifferenceTarget(NumberTarget):
     def card_heading(self) -> str:
         return f"{self.side_names[1]} minus {self.side_names[0]}"
 
+    @property
+    def is_in_points(self) -> bool:
+        return self.are_rates or self.unit == PERCENT
+
     def size_text(self, value: float, digits: int = 3) -> str:
         """Without a sign. That of a rate or a percentage is in points."""
-        if not self.are_rates and self.unit != PERCENT:
+        if not self.is_in_points:
             return self.error_text(abs(value), digits)
         return f"{self._points(abs(value))} points"
 
@@ -203,8 +207,7 @@ class DifferenceTarget(NumberTarget):
         """With no word for points, as at the ends of an interval."""
         if math.isnan(value):
             return "–"
-        is_in_points = self.are_rates or self.unit == PERCENT
-        size = self._points(abs(value)) if is_in_points else self.error_text(abs(value), 3)
+        size = self._points(abs(value)) if self.is_in_points else self.error_text(abs(value), 3)
         return f"-{size}" if value < 0 else f"+{size}"
 
     def text(self, value: float, digits: int = 4) -> str:
@@ -227,13 +230,17 @@ class DifferenceTarget(NumberTarget):
         named = zip(self.side_names, means.tolist(), strict=True)
         return " → ".join(f"{shortened(name, _LONGEST_SIDE)}: {self.level_text(mean)}" for name, mean in named)
 
+    @property
+    def point_names(self) -> tuple[str, str]:
+        return self.side_names
+
     def point_sides(self, truth: Floats, usual: float) -> Integers:
         return truth[:, 1].astype(int)
 
-    def node_text(self, tree: Tree, node: int) -> str:
+    def node_text(self, tree: Tree, node: int, figure: str) -> str:
         rows = self.sides_in(tree).rows[node]
         if rows.all() or not rows.any():
-            return self.text(tree.mean[node, 0])
+            return figure
         return f"only {shortened(self.side_names[int(rows.argmax())], _LONGEST_SIDE)}"
 
     def node_notes(self, tree: Tree, node: int) -> list[str]:
@@ -283,7 +290,18 @@ class Experiment(DifferenceTarget):
         """The share of each node's rows that the offer goes to."""
         shares = np.zeros(len(tree))
         shares[tree.leaves] = self.offer.shares(tree.value[tree.leaves, 0], tree["weight"][tree.leaves])
-        return np.where(tree.is_leaf, shares, tree.sum_up(shares * tree["weight"]) / np.maximum(tree["weight"], TINY))
+        below = tree.sum_up(shares * tree["weight"]) / np.maximum(tree["weight"], TINY)
+        return np.where(tree.is_leaf, shares, below.round(12))
+
+    @property
+    def has_actions(self) -> bool:
+        return self.offer.is_set
+
+    def node_actions(self, tree: Tree, choices: Array) -> list[str]:
+        return list(map(action_text, self.treated_shares(tree).tolist(), tree.is_leaf.tolist()))
+
+    def merit(self, values: Floats, amounts: Floats | None = None) -> Floats:
+        return self.direction * values[:, 0]
 
     def with_options(self, **options: Any) -> Self:
         return replace(self, offer=Offer(**{name: options.get(name) for name in ("cost", "worth", "budget")}))
@@ -314,7 +332,7 @@ class Periods(DifferenceTarget):
         "A comparison of periods accounts for the rows that it has, and predicts no others, so it has nothing to test."
     )
 
-    def split_gains(self, tree: Tree) -> Floats:
+    def split_gains(self, tree: Tree, of_means: Floats) -> Floats:
         """A split may show a change in the mix, though the difference is the same in all its branches."""
         sides, gains = self.sides_in(tree), np.zeros(len(tree))
         for node in np.flatnonzero(~tree.is_leaf).tolist():
@@ -322,9 +340,9 @@ class Periods(DifferenceTarget):
             gains[node] = np.sum(split_gains(branches.weight, np.nan_to_num(branches.mean)))
         return np.asarray(gains * tree["weight"] / (tree["weight"][0] or 1))
 
-    def node_text(self, tree: Tree, node: int) -> str:
+    def node_text(self, tree: Tree, node: int, figure: str) -> str:
         before, after = self.sides_in(tree).rows[node]
-        return self.text(tree.mean[node, 0]) if bool(before) == bool(after) else "gone" if before else "new"
+        return figure if bool(before) == bool(after) else "gone" if before else "new"
 
     def node_notes(self, tree: Tree, node: int) -> list[str]:
         weight = self.sides_in(tree).weight

@@ -51,6 +51,8 @@ class Offer:
         return {name: value for name, value in vars(self).items() if value is not None}
 
 
-def action_text(share: float) -> str:
+def action_text(share: float, is_leaf: bool) -> str:
     """For a group of which this share is treated."""
-    return "Leave" if share == 0 else "Treat" if share == 1 else f"Treat {percent(share)} at random"
+    if share in (0, 1):
+        return "Treat" if share else "Leave"
+    return f"Treat {percent(share)} at random" if is_leaf else "Treat some"

@@ -1,21 +1,23 @@
 """The stories of an experiment and of two periods."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from treegui.analysis.analysis import Analysis
 from treegui.base.words import amount, percent
 from treegui.model.targets import DifferenceTarget, Experiment, Periods
 from treegui.present import charts, groups, quality
-from treegui.present.blocks import KeyFigure, KeyFigures, Role, Section, Text
+from treegui.present.blocks import Block, KeyFigure, KeyFigures, Role, Section, Text
+from treegui.present.findings import findings_note
+from treegui.present.sections.explanation import every_group
 from treegui.present.sections.registry import Context, Entry, Part, records, section, writes
-from treegui.present.targets import wording_of
-from treegui.present.targets.differences import capitalised
 from treegui.present.targets.experiments import ExperimentWording, rows_in_words
 from treegui.present.targets.periods import PeriodsWording
 from treegui.results.sides import change_of, fairest_sides, shown_estimate
 
 _PLAN_KEYS = ("group", "name", "rule", "rows", "baseline_rate", "versus_rate", "rate", "tested_difference", "action")
 _PARTS_KEYS = ("group", "name", "rule", "moved", "baseline_rate", "versus_rate", "mix_part", "rate_part")
+_PARTS = "Mix is the move in a group's share, times its figure. Rate is the move in its figure, times its share."
 
 
 def _experiment_wording(context: Context) -> ExperimentWording:
@@ -23,15 +25,20 @@ def _experiment_wording(context: Context) -> ExperimentWording:
     return ExperimentWording(context.model.target)
 
 
+def _under_the_opening(context: Context) -> list[Block | None]:
+    analysis = context.analysis
+    return [charts.groups_chart(analysis), Text(findings_note(analysis), Role.ASIDE), *context.cautions]
+
+
 @writes(Part.OPENING, kind=Experiment)
 def _whom_it_persuades(context: Context) -> Iterator[Section]:
     analysis, wording = context.analysis, _experiment_wording(context)
-    story, target, rows = wording.story(analysis), wording.target, rows_in_words(analysis)
+    target, rows = wording.target, rows_in_words(analysis)
     sides = fairest_sides(analysis)
     levels = zip(wording.sides, sides.mean[0].tolist(), strict=True)
     figures = [KeyFigure(target.level_text(mean), f"{wording.subject} for “{name}”") for name, mean in levels]
     figures.append(KeyFigure(target.text(shown_estimate(sides, 0).value), f"is the {wording.effect} in all {rows}"))
-    title, lines = story.title, story.lines
+    title, lines = wording.what_matters(analysis), wording.story_lines(analysis)
     if target.offer.is_set:
         title, lines = wording.advice(context.model), [*wording.plan_sentences(analysis), *wording.harm(analysis)]
         chosen, everyone = wording.treatments(analysis)
@@ -44,7 +51,7 @@ def _whom_it_persuades(context: Context) -> Iterator[Section]:
             figures.append(KeyFigure(target.text(everyone.effect.value), "on rows drawn at random"))
     elif context.tests:
         lines = [quality.verdict(context.tests[0]).line, *lines]
-    texts = [Text(" ".join(lines)), story.chart, Text(story.note, Role.ASIDE), *context.cautions]
+    texts = [Text(" ".join(lines)), *_under_the_opening(context)]
     yield section("opening", "Recommendation" if target.offer.is_set else "Finding", title, KeyFigures(figures), *texts)
 
 
@@ -52,7 +59,10 @@ def _whom_it_persuades(context: Context) -> Iterator[Section]:
 def _effect_in_each_group(context: Context) -> Iterator[Section]:
     if context.model.n_splits:
         table = groups.rules_table(context.analysis, context.most_rows).only(*_PLAN_KEYS)
-        yield section("findings", "Groups", _experiment_wording(context).title(context.analysis), table)
+        table = replace(table, note="In brackets are 95% intervals.")
+        wording, differences = _experiment_wording(context), context.model.tree.mean[context.model.tree.leaves, 0]
+        low, high = map(wording.target.text, (differences.min(), differences.max()))
+        yield section("findings", "Groups", f"The {wording.effect} runs from {low} to {high} between groups", table)
 
 
 @writes(Part.CHARTS, kind=Experiment)
@@ -66,8 +76,10 @@ def _qini_curve(context: Context) -> Iterator[Section]:
 @writes(Part.SCORES, kind=Experiment)
 def _scores(context: Context) -> Iterator[Section]:
     if context.tests:
-        scores = quality.scores_table(context.tests)
-        yield section("quality", "Scores", "What was measured, and how sure it is", scores, *context.cautions)
+        wording, scores = _experiment_wording(context), quality.scores_table(context.tests)
+        overall = wording.rate_text(fairest_sides(context.analysis).estimate(0))
+        finding = f"In all {rows_in_words(context.analysis)} together, the {wording.effect} is {overall}"
+        yield section("quality", "Scores", finding, scores, *context.cautions)
 
 
 @writes(Part.OPENING, kind=Periods)
@@ -75,22 +87,28 @@ def _why_it_changed(context: Context) -> Iterator[Section]:
     target = context.model.target
     assert isinstance(target, Periods)
     wording, change = PeriodsWording(target), change_of(context.analysis)
-    story = wording.story(context.analysis)
+    title, lines = wording.what_matters(context.analysis), wording.story_lines(context.analysis)
     figures = [
-        KeyFigure(target.text(change.whole.value), target.levels_text(change.nodes.mean[0])),
+        KeyFigure(target.text(change.whole.value), "is the change from {} to {}".format(*wording.sides)),
         KeyFigure(target.signed_text(change.mix), "from the mix of rows"),
         KeyFigure(target.signed_text(change.rate), f"from the groups' own {wording.figure_word}s"),
     ]
-    texts = [Text(" ".join(story.lines[1:])), story.chart, Text(story.note, Role.ASIDE), *context.cautions]
-    yield section("opening", "Finding", story.title, KeyFigures(figures), *texts)
+    texts = [Text(" ".join(lines)), *_under_the_opening(context)]
+    yield section("opening", "Finding", title, KeyFigures(figures), *texts)
 
 
 @writes(Part.GROUPS, kind=Periods)
 def _parts_of_the_change(context: Context) -> Iterator[Section]:
     if context.model.n_splits:
         table = groups.rules_table(context.analysis, context.most_rows)
-        finding = capitalised(wording_of(context.model.target).groups_note(context.analysis)).removesuffix(".")
-        yield section("findings", "Groups", finding, table.only(*_PARTS_KEYS))
+        finding = groups.groups_note(context.analysis).removesuffix(".")
+        yield section("findings", "Groups", finding, replace(table.only(*_PARTS_KEYS), note=_PARTS))
+
+
+@writes(Part.DETAILS, kind=DifferenceTarget)
+def _long_lists(context: Context) -> Iterator[Section]:
+    """Every group has been listed already."""
+    return (found for found in every_group(context) if found.key != "groups")
 
 
 def _nothing(context: Context) -> Iterator[Section]:
@@ -105,4 +123,4 @@ for _part, _kind in ((Part.CHARTS, Periods), (Part.SCORES, Periods), (Part.AFFEC
 @records(Entry.METHOD)
 def _sides(analysis: Analysis) -> Iterator[str]:
     if how := analysis.model.target.comparison:
-        yield "It predicts a difference: that of the rows where {compare} is {versus}, from {baseline}.".format(**how)
+        yield "It compares the rows where {compare} is {versus} with those where it is {baseline}.".format(**how)

@@ -1,13 +1,14 @@
 """The words that an experiment and a comparison of periods share: tables, cards and the picked group."""
 
 import math
+from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from treegui.analysis.analysis import Analysis
-from treegui.base.arrays import Array, Integers
+from treegui.base.arrays import Array, Floats, Integers
 from treegui.base.words import count, percent, shortened
 from treegui.metrics.scores import Estimate
 from treegui.metrics.sides import DifferenceScores, Sides
@@ -17,8 +18,8 @@ from treegui.model.words.card_words import CardWords, card_words
 from treegui.model.words.conditions import rule_of, rule_text
 from treegui.present.blocks import Column, Finding, Holds
 from treegui.present.targets.numbers import NumberWording
-from treegui.present.targets.wording import Measure, estimates_column, with_bounds
-from treegui.results.segments import Segments
+from treegui.present.targets.wording import Measure, estimates_column, share_text, with_bounds
+from treegui.results.segments import Segments, View
 from treegui.results.sides import fairest_sides, segment_sides, shown_estimate, tested_sides, trained_sides
 
 _LONGEST_SIDE, _LONGEST_RULE, _MOST_CATEGORIES = 20, 120, 3
@@ -59,6 +60,37 @@ class DifferenceWording(NumberWording):
     def figure_word(self) -> str:
         return "rate" if self.target.are_rates else "average"
 
+    def levels_sentence(self, means: Floats) -> str:
+        (baseline, versus), (old, new) = self.sides, map(self.target.level_text, means.tolist())
+        return f"The {self.figure_word} is {old} for “{baseline}”, and {new} for “{versus}”."
+
+    # The story
+
+    @abstractmethod
+    def what_matters(self, analysis: Analysis) -> str:
+        """The sentence that leads, with no full stop."""
+
+    @abstractmethod
+    def story_lines(self, analysis: Analysis) -> list[str]:
+        """Those that follow it."""
+
+    @abstractmethod
+    def findings_note(self, analysis: Analysis) -> str:
+        """On what may be concluded."""
+
+    def findings_title(self, analysis: Analysis) -> str:
+        return self.what_matters(analysis)
+
+    def findings_lead(self, analysis: Analysis) -> str:
+        return " ".join(self.story_lines(analysis))
+
+    def story(self, analysis: Analysis) -> list[str]:
+        return [f"{self.what_matters(analysis)}.", *self.story_lines(analysis), self.findings_note(analysis)]
+
+    def lacks_signal(self, analysis: Analysis) -> bool:
+        """That all groups are alike is itself a finding."""
+        return False
+
     # Scores
 
     def measures(self, scores: DifferenceScores, first: DifferenceScores) -> list[Measure]:  # type: ignore[override]
@@ -81,12 +113,20 @@ class DifferenceWording(NumberWording):
             named |= {f"{key}_rows": sides.rows[:, side], f"{key}_{self.target.plain.figure_key}": sides.mean[:, side]}
         return named
 
-    def named_figures(self, analysis: Analysis, segments: Segments) -> dict[str, Array] | None:
+    def named_figures(self, analysis: Analysis, segments: Segments) -> dict[str, Array]:
+        return self.named_differences(analysis, segments) if segments.has_outcome else {}
+
+    def named_differences(self, analysis: Analysis, segments: Segments) -> dict[str, Array]:
         sides = segment_sides(segments)
         values, lows, highs = np.array([(found.value, found.low, found.high) for found in sides.estimates]).T
         return self._named_sides(sides) | {"difference": values, "difference_low": lows, "difference_high": highs}
 
-    def figure_columns(self, analysis: Analysis, segments: Segments, is_training: bool) -> list[Column] | None:
+    def figure_columns(self, analysis: Analysis, segments: Segments, view: View) -> list[Column]:
+        if not segments.has_outcome:
+            return [Column.of("share", "% of rows", segments.counts.share, share_text, Holds.SHARES)]
+        return self.difference_columns(analysis, segments, view is View.TRAINING)
+
+    def difference_columns(self, analysis: Analysis, segments: Segments, is_training: bool) -> list[Column]:
         sides, target = segment_sides(segments), self.target
         heading, holds = self.figure_word.capitalize(), Holds.SHARES if target.are_rates else Holds.NUMBERS
         levels = [
@@ -107,7 +147,7 @@ class DifferenceWording(NumberWording):
         )
         return replace(column, unit=self.target.unit)
 
-    def selection_text(self, segments: Segments, places: Integers) -> str | None:
+    def selection_figures(self, segments: Segments, places: Integers) -> str:
         pooled = segment_sides(segments)[places].pooled()
         return f"{self.target.levels_text(pooled.mean[0])} · {self.rate_text(pooled.estimate())}"
 
@@ -126,13 +166,13 @@ class DifferenceWording(NumberWording):
             return replace(
                 words,
                 figure=card_words(analysis.model, node).figure,
-                notes=words.notes if math.isnan(found.low) else (*words.notes, note),
+                details=words.details if math.isnan(found.low) else (*words.details, note),
                 test_value=found.value if tested and not math.isnan(found.value) else None,
             )
 
         return changed
 
-    def group_meaning(self, analysis: Analysis, node: int) -> tuple[str, list[str]] | None:
+    def group_meaning(self, analysis: Analysis, node: int) -> tuple[str, list[str]]:
         trained, tested, target = trained_sides(analysis), tested_sides(analysis), self.target
         counts = [
             f"{name}: {target.level_text(mean)} in {count(rows, 'row')}." if rows else f"{name}: no rows."
@@ -144,11 +184,11 @@ class DifferenceWording(NumberWording):
             counts.append(f"In {count(int(tested.rows[node].sum()), *analysis.rows.nouns)}, {self.rate_text(found)}.")
         return f"in {self.subject}", counts
 
-    def group_figures(self, analysis: Analysis, node: int, is_held_out: bool) -> dict[str, str] | None:
+    def figures_of_group(self, analysis: Analysis, node: int, is_held_out: bool) -> dict[str, str]:
         sides = tested_sides(analysis) if is_held_out else trained_sides(analysis)
         if sides is None:
             return {}
-        figures = {}
+        figures: dict[str, str] = {}
         for name, rows, mean in zip(self.sides, sides.rows[node].tolist(), sides.mean[node].tolist(), strict=True):
             figures |= {
                 f"Rows, {name}": f"{rows:,}",
@@ -160,18 +200,21 @@ class DifferenceWording(NumberWording):
         """`longest` is the difference that fills the bar."""
         model, trained, tested = analysis.model, trained_sides(analysis), tested_sides(analysis)
         tree, target, rule = model.tree, self.target, rule_of(model.tree, node, model.features)
-        figure, rows = target.node_text(tree, node), count(int(tree["rows"][node]), "row")
+        figure, rows = (
+            target.node_text(tree, node, target.text(tree.mean[node, 0])),
+            count(int(tree["rows"][node]), "row"),
+        )
         found = Estimate(math.nan) if tested is None else shown_estimate(tested, node)
         share, way = percent(tree["weight"][node] / tree["weight"][0]), math.copysign(1, tree.mean[node, 0])
-        levels, test_rows = target.levels_text(trained.mean[node]), analysis.rows.nouns[1]
+        levels, test_rows = self.levels_sentence(trained.mean[node]), analysis.rows.nouns[1]
         evidence = [] if math.isnan(found.value) else [f"In {test_rows}, it is {self.rate_text(found)}."]
         return Finding(
             sentence=f"The difference is {figure} where {rule_in_words(model, node)}.",
-            evidence=" ".join([f"{group_name(model, node)} has {rows}, {share} of all. {levels}.", *evidence]),
+            evidence=" ".join([f"{group_name(model, node)} has {rows}, {share} of all. {levels}", *evidence]),
             name=group_name(model, node),
             node=node,
             conditions=[(model.features[at].subject, test.test(model.features[at])) for at, test in rule.items()],
-            detail=" ".join([f"{levels}, in {rows}.", *evidence]),
+            detail=" ".join([f"{capitalised(rows)}. {levels}", *evidence]),
             figure=figure,
             size="",
             bar=abs(float(tree.mean[node, 0])) / (longest or 1),

@@ -6,16 +6,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from treegui.analysis.analysis import Analysis
-from treegui.base.arrays import Array, Floats
+from treegui.base.arrays import Array
 from treegui.base.words import amount, count, listing, percent
 from treegui.metrics.scores import Estimate
 from treegui.metrics.sides import DifferenceScores, Sides
 from treegui.model.predictor import Predictor
 from treegui.model.targets import Experiment
-from treegui.model.targets.offer import action_text
 from treegui.present.blocks import ABOVE, BELOW, INK, MUTED, Axis, Chart, Column, Findings, Holds, Mark, Series
 from treegui.present.targets.differences import DifferenceWording, capitalised, group_name, rule_in_words
-from treegui.present.targets.wording import Measure, Story, Verdict, with_bounds, with_interval
+from treegui.present.targets.wording import Measure, Verdict, with_bounds, with_interval
 from treegui.results.segments import Segments
 from treegui.results.sides import (
     Treatment,
@@ -50,12 +49,12 @@ class ExperimentWording(DifferenceWording):
 
     def verdict(self, scores: DifferenceScores, rows: str) -> Verdict:  # type: ignore[override]
         target, whole = self.target, scores.whole
-        overall, levels = self.rate_text(whole.estimate()), target.levels_text(whole.mean[0])
+        overall, levels = self.rate_text(whole.estimate()), self.levels_sentence(whole.mean[0])
         if (halves := scores.halves) is None or np.isnan(halves.difference).any():
             line = f"On {rows}, the {self.effect} is {overall}."
-            return Verdict(line, f"{levels}.", target.text(whole.difference[0]))
+            return Verdict(line, levels, target.text(whole.difference[0]))
         share, (best, rest) = percent(halves.weight[0].sum() / halves.weight.sum()), halves.estimates
-        context = f"For all of them together it is {overall}. {levels}."
+        context = f"For all of them together it is {overall}. {levels}"
         if target.direction * (best.value - rest.value) <= _Z * math.sqrt(halves.error_variance.sum()):
             context += " These rows alone cannot confirm that the groups differ."
         return Verdict(
@@ -79,28 +78,21 @@ class ExperimentWording(DifferenceWording):
 
     # Whom to treat
 
-    def _treated_shares(self, analysis: Analysis, segments: Segments) -> Floats:
-        return self.target.treated_shares(analysis.model.tree)[segments.nodes]
+    def named_differences(self, analysis: Analysis, segments: Segments) -> dict[str, Array]:
+        named = super().named_differences(analysis, segments)
+        if self.target.has_actions:
+            named["action"] = np.array(analysis.model.node_actions, object)[segments.nodes]
+        return named | {column.key: column.values for column in self._payoffs(analysis, segments)}
 
-    def named_figures(self, analysis: Analysis, segments: Segments) -> dict[str, Array] | None:
-        named = super().named_figures(analysis, segments) or {}
-        return named | {column.key: column.values for column in self._plan_columns(analysis, segments)}
+    def difference_columns(self, analysis: Analysis, segments: Segments, is_training: bool) -> list[Column]:
+        return [*super().difference_columns(analysis, segments, is_training), *self._payoffs(analysis, segments)]
 
-    def figure_columns(self, analysis: Analysis, segments: Segments, is_training: bool) -> list[Column] | None:
-        return [
-            *(super().figure_columns(analysis, segments, is_training) or ()),
-            *self._plan_columns(analysis, segments),
-        ]
-
-    def _plan_columns(self, analysis: Analysis, segments: Segments) -> list[Column]:
-        if not (offer := self.target.offer).is_set:
+    def _payoffs(self, analysis: Analysis, segments: Segments) -> list[Column]:
+        if not (offer := self.target.offer).is_in_money:
             return []
-        shares, sides = self._treated_shares(analysis, segments), segment_sides(segments)
-        payoffs = np.where(shares > 0, shares * segments.gains.size * offer.payoffs(sides.difference), 0)
-        actions = Column.of("action", "Action", list(map(action_text, shares.tolist())))
-        return (
-            [actions, Column.of("payoff", "Payoff", payoffs, amount, Holds.NUMBERS)] if offer.is_in_money else [actions]
-        )
+        shares = self.target.treated_shares(analysis.model.tree)[segments.nodes]
+        payoffs = shares * segments.gains.size * offer.payoffs(segment_sides(segments).difference)
+        return [Column.of("payoff", "Payoff", np.where(shares > 0, payoffs, 0), amount, Holds.NUMBERS)]
 
     def treatments(self, analysis: Analysis) -> tuple[Treatment, Treatment]:
         """By the tree, and of everyone, on the fairest rows."""
@@ -170,7 +162,7 @@ class ExperimentWording(DifferenceWording):
             found = self.rate_text(shown_estimate(fairest_sides(analysis), leaf))
             where = f"where {rule_in_words(model, leaf)}, it is {found}"
             if tested is not None:
-                where = f"{where} in {analysis.rows.nouns[1]}, and {target.node_text(model.tree, leaf)} in training"
+                where = f"{where} in {analysis.rows.nouns[1]}, and {target.text(model.tree.mean[leaf, 0])} in training"
             name, aim = group_name(model, leaf), "rise" if direction > 0 else "fall"
             if target.unlike:
                 sentences.append(f"{name} goes the other way: {where}.")
@@ -182,23 +174,16 @@ class ExperimentWording(DifferenceWording):
 
     # The story
 
-    def story(self, analysis: Analysis) -> Story:
+    def story_lines(self, analysis: Analysis) -> list[str]:
         model, target = analysis.model, self.target
         lines = [self.groups_note(analysis)] if target.offer.is_set else self.harm(analysis)
         if model.n_splits and not target.is_uneven:
             lines.insert(
                 0, f"A search finds no sure sign that the {self.effect} differs, so these groups may be chance."
             )
-        return Story(
-            title=self.title(analysis),
-            lines=lines,
-            findings=self._findings(analysis),
-            chart=self.groups_chart(analysis),
-            note=self._note(analysis),
-            cautions=self._cautions(model),
-        )
+        return lines
 
-    def title(self, analysis: Analysis) -> str:
+    def what_matters(self, analysis: Analysis) -> str:
         model, target, whole = analysis.model, self.target, trained_sides(analysis).estimate(0)
         if not model.n_splits:
             same = "In all rows together" if target.is_uneven else f"The {self.effect} is the same for all"
@@ -220,7 +205,7 @@ class ExperimentWording(DifferenceWording):
             return f"{self.subject} is {size} {'lower' if difference < 0 else 'higher'} with “{versus}”"
         return f"“{versus}” {'lowers' if difference < 0 else 'raises'} {self.subject} by {size}"
 
-    def _note(self, analysis: Analysis) -> str:
+    def findings_note(self, analysis: Analysis) -> str:
         model, (baseline, versus) = analysis.model, self.sides
         sentences = [f"The control group is “{baseline}”, and “{versus}” is compared with it."]
         if not self.target.unlike:
@@ -232,10 +217,10 @@ class ExperimentWording(DifferenceWording):
         used = listing([source.title for source in model.sources], "or", _MOST_NAMED) or "any column"
         return " ".join([*sentences, f"Was {used} measured after the offer? If so, leave it out."])
 
-    def _cautions(self, model: Predictor) -> list[tuple[str, str | None]]:
+    def cautions(self, analysis: Analysis) -> list[tuple[str, str | None]]:
         if not (unlike := self.target.unlike):
             return []
-        titles = {feature.name: feature.title for feature in model.features}
+        titles = {feature.name: feature.title for feature in analysis.model.features}
         names = listing([titles.get(name, name) for name in unlike])
         text = (
             f"The two groups were not alike: who was “{self.sides[1]}” can be predicted from {names}. So a difference "
@@ -243,7 +228,7 @@ class ExperimentWording(DifferenceWording):
         )
         return [(text, unlike[0])]
 
-    def _findings(self, analysis: Analysis) -> list[Findings]:
+    def findings(self, analysis: Analysis) -> list[Findings]:
         tree, words = analysis.model.tree, self.target.words
         gaps = tree.value[:, 0] - tree.value[0, 0]
         leaves = sorted((leaf for leaf in tree.leaves.tolist() if tree["rows"][leaf]), key=lambda leaf: -gaps[leaf])

@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from treegui.analysis.analysis import Analysis
-from treegui.base.arrays import Array, Floats
+from treegui.base.arrays import Array, Floats, Mask
 from treegui.base.words import count, percent, shortened
 from treegui.metrics.sides import DifferenceScores
 from treegui.model.predictor import Predictor
 from treegui.model.targets import Periods
-from treegui.present.blocks import ABOVE, BELOW, MUTED, Axis, Chart, Column, Holds, Mark, Series
+from treegui.present.blocks import ABOVE, BELOW, MUTED, Axis, Chart, Column, Findings, Holds, Mark, Series
 from treegui.present.targets.differences import DifferenceWording, capitalised, rule_in_words
-from treegui.present.targets.wording import Story, Verdict
+from treegui.present.targets.wording import Verdict
 from treegui.results.segments import Segments
 from treegui.results.sides import Change, change_of, segment_sides, sign_of
 
@@ -31,20 +31,20 @@ class PeriodsWording(DifferenceWording):
 
     def verdict(self, scores: DifferenceScores, rows: str) -> Verdict:  # type: ignore[override]
         target, whole = self.target, scores.whole
-        line = f"On {rows}, the change is {self.rate_text(whole.estimate())}. {target.levels_text(whole.mean[0])}."
-        return Verdict(line, target.why_no_tests, target.text(whole.difference[0]))
+        line = f"On {rows}, the change is {self.rate_text(whole.estimate())}. {self.levels_sentence(whole.mean[0])}"
+        return Verdict(line, "", target.text(whole.difference[0]))
 
-    def named_figures(self, analysis: Analysis, segments: Segments) -> dict[str, Array] | None:
+    def named_differences(self, analysis: Analysis, segments: Segments) -> dict[str, Array]:
         mix, rate = segment_sides(segments).parts
-        return (super().named_figures(analysis, segments) or {}) | {"mix_part": mix, "rate_part": rate}
+        return super().named_differences(analysis, segments) | {"mix_part": mix, "rate_part": rate}
 
-    def figure_columns(self, analysis: Analysis, segments: Segments, is_training: bool) -> list[Column] | None:
+    def difference_columns(self, analysis: Analysis, segments: Segments, is_training: bool) -> list[Column]:
         sides, spell, unit = segment_sides(segments), self.target.signed_text, self.target.unit
         (mix, rate), shares = sides.parts, sides.shares
         moves = [f"{percent(before)} → {percent(after)}" for before, after in shares.tolist()]
         return [
             Column("moved", "Share of rows", np.diff(shares)[:, 0], moves.__getitem__, Holds.SHARES),
-            *(super().figure_columns(analysis, segments, is_training) or ()),
+            *super().difference_columns(analysis, segments, is_training),
             Column.of("mix_part", "Mix part", mix, spell, Holds.NUMBERS, unit=unit, help="From its share of the rows."),
             Column.of("rate_part", "Rate part", rate, spell, Holds.NUMBERS, unit=unit, help="From its own figure."),
         ]
@@ -54,19 +54,18 @@ class PeriodsWording(DifferenceWording):
 
     # The story
 
-    def story(self, analysis: Analysis) -> Story:
+    def story_lines(self, analysis: Analysis) -> list[str]:
         change = change_of(analysis)
-        lines = [self._division(change), *self._reversal(change), *self._comings_and_goings(analysis.model, change)]
-        return Story(
-            title=self.title(analysis),
-            lines=lines,
-            findings=[],  # The waterfall has every group.
-            chart=self.waterfall(analysis),
-            note=f"This divides the change from {self.sides[0]} to {self.sides[1]}. It does not show its cause.",
-            cautions=[],
-        )
+        return [self._division(change), *self._reversal(change), *self._comings_and_goings(analysis.model, change)]
 
-    def title(self, analysis: Analysis) -> str:
+    def findings(self, analysis: Analysis) -> list[Findings]:
+        """The waterfall has every group."""
+        return []
+
+    def findings_note(self, analysis: Analysis) -> str:
+        return f"This divides the change from {self.sides[0]} to {self.sides[1]}. It does not show its cause."
+
+    def what_matters(self, analysis: Analysis) -> str:
         change, target = change_of(analysis), self.target
         whole, subject = change.whole.value, capitalised(self.subject)
         if not sign_of(change.whole):
@@ -132,8 +131,8 @@ class PeriodsWording(DifferenceWording):
                 )
         return sentences[:_MOST_NAMED]
 
-    def waterfall(self, analysis: Analysis) -> Chart | None:
-        """From nothing, through each group's mix part and then its rate part, to the whole change."""
+    def groups_chart(self, analysis: Analysis) -> Chart | None:
+        """The waterfall: from nothing, through each group's mix part and then its rate part, to the whole change."""
         model, change, target = analysis.model, change_of(analysis), self.target
         if not model.n_splits:
             return None
@@ -142,11 +141,11 @@ class PeriodsWording(DifferenceWording):
         named, others = np.split(order, [_MOST_BARS - 1] if len(order) > _MOST_BARS else [len(order)])
         bars: list[tuple[str, float, float, bool]] = []  # Each one's name, start and end, and whether it is a total.
 
-        def add_steps(kind: str, parts: Floats, start: float, total: str) -> float:
+        def add_steps(kind: str, parts: Floats, has_part: Mask, start: float, total: str) -> float:
             steps = [
                 (self._bar_name(model, place, kind, rows[place].tolist()), parts[place])
                 for place in sorted(named.tolist(), key=lambda place: -parts[place])
-                if parts[place] or rows[place].all()
+                if has_part[place]
             ]
             steps += [(f"{kind}: {count(len(others), 'other group')}", parts[others].sum())] * bool(len(others))
             ends = (start + np.cumsum([0, *(part for _, part in steps)])).tolist()
@@ -154,7 +153,8 @@ class PeriodsWording(DifferenceWording):
             bars.append((total, start, ends[-1], True))
             return float(ends[-1])
 
-        end = add_steps("Rate", rate, add_steps("Mix", mix, 0.0, "All the mix"), f"All the {self.figure_word}s")
+        middle = add_steps("Mix", mix, np.asarray(rows.any(axis=1)), 0.0, "All the mix")
+        end = add_steps("Rate", rate, np.asarray(rows.all(axis=1)), middle, f"All the {self.figure_word}s")
         bars.append(("The whole change", 0.0, end, True))
         names, starts, ends, is_total = (np.array(part) for part in zip(*bars, strict=True))
         kinds = (("Adds", ABOVE, ~is_total & (ends >= starts)), ("Takes away", BELOW, ~is_total & (ends < starts)))
@@ -172,7 +172,7 @@ class PeriodsWording(DifferenceWording):
             if len(lines := np.flatnonzero(chosen))
         ]
         note = (
-            f"{capitalised(self.subject)} changed by {target.text(end)}. {target.levels_text(change.nodes.mean[0])}. "
+            f"{capitalised(self.subject)} changed by {target.text(end)}. {self.levels_sentence(change.nodes.mean[0])} "
             f"Mix is a change in a group's share of the rows, and rate a change in its own {self.figure_word}."
         )
         return Chart(

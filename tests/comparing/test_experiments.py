@@ -1,0 +1,178 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import treegui
+from tests.comparing.support import experiment, helps_and_harms
+from tests.support import analyse
+from treegui import TreeguiError
+from treegui.metrics.sample import Sample
+from treegui.metrics.sides import DifferenceScores, Sides
+from treegui.results.sides import tested_sides as sides_in_test_rows
+
+
+def train(frame, target="bought", **options):
+    return treegui.train(frame, target, **{"compare": "offer", **options})
+
+
+def test_it_finds_where_the_effect_differs_and_predicts_it():
+    frame = experiment(rows=8000)
+    model = train(frame)
+    assert model.n_leaves == 2
+    young, old = model.predict(frame[["age"]].head(2).assign(age=[20, 50]))
+    assert young == pytest.approx(0.3, abs=0.06) and old == pytest.approx(0, abs=0.04)
+
+
+@pytest.mark.parametrize("size", [0.1, -0.1])
+def test_an_effect_that_is_the_same_for_all_is_not_split(size):
+    frame = experiment(effect=lambda _: size, treated=0.8)
+    model = train(frame, holdout=0)
+    rates = (frame.bought == "yes").groupby(frame.offer).mean()
+    assert model.n_leaves == 1 and model.predict(frame)[0] == pytest.approx(rates.sent - rates.control)
+    assert f"the same for all: “sent” {'raises' if size > 0 else 'lowers'}" in model.to_text()
+
+
+def test_a_tree_that_is_kept_from_splitting_does_not_claim_that_the_effect_is_even():
+    assert "same for all" not in train(experiment(), max_leaves=1).to_text()
+
+
+def test_the_segments_are_those_of_a_pivot_table_with_weights():
+    frame = experiment().assign(weight=lambda rows: 0.5 + rows.index % 3)
+    model = train(frame, weights="weight", first_splits="age=30", max_depth=1)
+    young = model.evaluate(frame).segments.iloc[0]
+    for side, name in (("baseline", "control"), ("versus", "sent")):
+        rows = frame[(frame.age < 30) & (frame.offer == name)]
+        assert young[f"{side}_rows"] == len(rows)
+        assert young[f"{side}_rate"] == pytest.approx(np.average(rows.bought == "yes", weights=rows.weight))
+    assert young.difference == pytest.approx(young.versus_rate - young.baseline_rate)
+    assert young.difference_low < young.difference < young.difference_high
+
+
+def test_counts_give_what_the_rows_written_out_give():
+    frame = experiment().assign(young=lambda rows: rows.age < 30)[["young", "offer", "bought"]]
+    counts = frame.value_counts().rename("n").reset_index()
+    for times in (1, 1000):
+        model = train(counts.assign(n=counts.n * times), weights="n", holdout=0)
+        found, expected = model.evaluate(counts).segments, train(frame, holdout=0).evaluate(frame).segments
+        pd.testing.assert_frame_equal(
+            *(part[["versus_rows", "difference", "difference_low"]] for part in (found, expected))
+        )
+
+
+def test_a_few_whole_numbers_are_amounts_with_welchs_variance():
+    frame = experiment().assign(bought=lambda rows: (rows.bought == "yes") * (1 + rows.index % 2))
+    whole = train(frame, max_depth=0).evaluate(frame).segments.iloc[0]
+    sides = frame.groupby("offer").bought
+    assert (whole.baseline_mean, whole.versus_mean) == pytest.approx(tuple(sides.mean()))
+    assert whole.difference_high - whole.difference == pytest.approx(
+        1.96 * (sides.var() / sides.size()).sum() ** 0.5, rel=1e-3
+    )
+
+
+def test_a_third_group_is_never_pooled():
+    frame = experiment()
+    frame.loc[::4, "offer"] = "call"
+    with pytest.raises(TreeguiError, match="3 values"):
+        train(frame, baseline="control")
+    model = train(frame, baseline="control", versus="sent")
+    assert model.evaluate(frame).segments.versus_rows.sum() == (frame.offer == "sent").sum()
+    assert "1,000 rows on neither side" in model.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("control", "treated"), [("none", "coupon"), (0, 1), (False, True), ("A", "B"), ("Not sent", "Mail")]
+)
+def test_the_baseline_is_found_from_the_column(control, treated):
+    frame = experiment(effect=lambda _: 0.2, rows=1000)
+    assert train(frame.assign(offer=frame.offer.map({"control": control, "sent": treated}))).predict(frame).mean() > 0.1
+
+
+def test_groups_that_were_not_alike_get_a_caution_and_no_cause():
+    model = train(experiment(effect=lambda _: 0.1, treated=lambda rows: 0.2 + 0.6 * (rows.region == "north")))
+    assert "not alike" in model.cautions[0] and "region" in model.cautions[0]
+    assert "raises" not in model.to_text() and "effect" not in model.to_text()
+    assert model.predict(experiment()).mean() == pytest.approx(0.1, abs=0.05)  # The plain difference is about 0.2.
+    assert not train(experiment()).cautions
+
+
+def test_it_says_whom_to_treat_what_that_earns_and_who_is_harmed():
+    frame = experiment(rows=8000, effect=helps_and_harms)
+    model = train(frame, cost=2, worth=20, first_splits="age=30, 58", max_depth=1)
+    assert "of rows where age < 30. On 2,000 test rows" in model.to_text() and "Group 3 is harmed" in model.to_text()
+    segments = model.evaluate(frame).segments
+    assert segments.action.tolist() == ["Treat", "Leave", "Leave"]
+    assert segments.payoff[0] == pytest.approx(segments.rows[0] * (20 * segments.difference[0] - 2))
+    fewer = model.decide(worth=-20)
+    assert fewer.evaluate(frame).segments.action.tolist() == ["Leave", "Leave", "Treat"]
+    assert "Group 1 is harmed" in fewer.to_text()
+
+
+def test_a_budget_is_spent_but_never_on_harm():
+    frame = experiment(rows=8000, effect=lambda rows: 0.1 + helps_and_harms(rows))
+    for budget, spent in ((0.1, 0.1), (0.5, 0.5), (0.95, (frame.age < 58).mean())):
+        model = analyse(
+            frame, "bought", compare="offer", budget=budget, first_splits="age=30, 58", max_depth=1, holdout=0
+        ).model
+        assert model.target.treated_shares(model.tree)[0] == pytest.approx(spent)
+
+
+def test_the_qini_curve_scales_the_control_rows():
+    values, treated = [1, 1, 1, 0, 1, 0, 1, 0, 0, 0, 1, 0], [1, 1, 1, 1, 0, 0, 1, 1, 1, 0, 0, 0]
+    scores = DifferenceScores(
+        np.c_[values, treated] * 1.0, np.repeat([0.3, 0.1], 6), Sample(np.ones(12)), are_rates=True
+    )
+    shares, _, extra = scores.qini
+    assert shares.tolist() == [0.5, 1] and extra == pytest.approx([3 - 1 * 4 / 2, 4 - 2 * 7 / 5])
+
+
+def test_rates_of_none_and_of_all_still_have_an_interval():
+    side = np.repeat([0.0, 1.0], 10)
+    found = Sides.of(np.c_[side, side], Sample(np.ones(20)), [np.arange(20)], are_rates=True).estimate()
+    assert (found.value, found.high) == (1, 1) and found.low == pytest.approx(0.6075, abs=1e-4)
+
+
+@pytest.mark.parametrize("are_rates", [True, False])
+def test_intervals_cover_95_percent_with_weights_and_unequal_sides(are_rates):
+    random, side, covered = np.random.default_rng(0), (np.arange(300) < 230) * 1.0, []
+    for _ in range(500):
+        values = random.random(300) < 0.2 + 0.1 * side if are_rates else random.gamma(3, size=300) + 0.1 * side
+        sample = Sample(random.lognormal(0, 0.5, 300))
+        found = Sides.of(np.c_[values, side], sample, [np.arange(300)], are_rates).estimate()
+        covered.append(found.low <= 0.1 <= found.high)
+    assert 0.925 <= np.mean(covered) <= 0.975
+
+
+def test_the_intervals_come_from_the_test_rows():
+    frame = experiment()
+    analysis = analyse(frame, "bought", compare="offer")
+    held = frame.iloc[analysis.setup.held_out]
+    rates = (held.bought == "yes").groupby(held.offer).mean()
+    assert sides_in_test_rows(analysis).estimate(0).value == pytest.approx(rates.sent - rates.control)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"baseline": "nobody"}, "no value of 'offer'"),
+        ({"compare": "bought"}, "both the target"),
+        ({"compare": "ofer"}, "offer"),
+        ({"algorithm": "forest"}, "does not apply to a comparison"),
+        ({"balance": True}, "does not apply to a comparison"),
+        ({"compare": None, "cost": 1}, "no meaning without compare"),
+        ({"compare_as": "periods", "budget": 0.2}, "for an experiment"),
+        ({"where": "offer = sent"}, "two values"),
+        ({"baseline": "sent", "versus": "sent"}, "rows in common"),
+    ],
+)
+def test_mistakes_get_a_message(options, message):
+    with pytest.raises(TreeguiError, match=message):
+        train(experiment(rows=300), **options)
+
+
+@pytest.mark.parametrize("compare_as", ["experiment", "periods"])
+@pytest.mark.parametrize("rows", [2, 5, 30])
+def test_tiny_and_constant_tables_are_one_group(rows, compare_as):
+    frame = experiment(rows=rows).assign(offer=np.resize(["control", "sent"], rows))
+    for bought in (frame.bought, "yes", 2.5, np.arange(rows) / 2):
+        model = train(frame.assign(bought=bought), compare_as=compare_as)
+        assert model.n_leaves == 1 and "nan" not in f"{model.to_text()} {model.evaluate(frame.assign(bought=bought))}"
