@@ -212,6 +212,16 @@ def predicting() -> Iterator[Line]:
         yield faster(f"predicting 1,000,000 rows, {model.n_leaves:,} leaves", ours, "scikit-learn", theirs, 1)
 
 
+def comparisons() -> Iterator[Line]:
+    frame, random = table(100_000, classes=2), np.random.default_rng(1)
+    side = random.random(len(frame)) < 0.5
+    is_moved = side & (random.random(len(frame)) < 0.2 * (frame.x6 > 0) + 0.2 * (frame.x7 > 0) * (frame.x8 > 0))
+    compared, plain = frame.assign(side=side, y=frame.y.mask(is_moved, 1)), train(frame)[0]
+    for kind in ("experiment", "periods"):
+        ours = train(compared, compare="side", compare_as=kind, holdout=0.25)[0]
+        yield costs(f"a comparison ({kind}), 100,000 × 20", ours, "the default tree", plain, 3)
+
+
 ALL = [
     cart_small,
     cart_million,
@@ -220,6 +230,7 @@ ALL = [
     fully_grown,
     pruning,
     default_tree,
+    comparisons,
     wide_tables,
     many_classes,
     scorecard,

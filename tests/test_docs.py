@@ -29,7 +29,7 @@ def examples(language):
 
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
-    shutil.copy(resource("samples") / "churn.csv", tmp_path)
+    shutil.copytree(resource("samples"), tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
     return tmp_path
 

@@ -55,7 +55,7 @@ def bound(model: Predictor, table: Table, options: Options, progress: Progress, 
     )
 
     truth = tuple(target.encode(prepared(table, options).frame) for target in model.targets)
-    is_known = ~np.isnan(np.column_stack(truth)).any(axis=1)[setup.whole.rows]
+    is_known = ~np.asarray(np.isnan(np.column_stack(truth)).any(axis=1))[setup.whole.rows]
     if not is_known.any():
         raise TreeguiError(f"No row of the table has a value of {names[0]!r} that the model knows.")
     formulas = model.target.decision.formulas

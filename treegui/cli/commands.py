@@ -231,10 +231,8 @@ def _decide(given: Namespace) -> None:
     analysis = deciding.decided(analysis, changes, by_leaf)
     if given.output:
         _save(analysis, given.output, Progress())
-    print(
-        *filter(None, [tree_text(analysis.model), decision_account(analysis.model), whole_groups_note(analysis)]),
-        sep="\n\n",
-    )
+    accounts = [decision_account(analysis.model), whole_groups_note(analysis), *summaries.story_account(analysis)]
+    print(*filter(None, [tree_text(analysis.model), *accounts]), sep="\n\n")
 
 
 def _export(given: Namespace) -> None:

@@ -149,8 +149,7 @@ def _last_keyed_branch(tree: Tree) -> Integers:
 
 def tree_gains(tree: Tree, problem: Problem, entropy: bool) -> Floats:
     """As `gains`, from the figures that the tree holds."""
-    own = problem.targets[0].split_gains(tree)
-    return gains(tree, tree["weight"], tree.mean * problem.scale, entropy) if own is None else own
+    return problem.targets[0].split_gains(tree, gains(tree, tree["weight"], tree.mean * problem.scale, entropy))
 
 
 def gains(tree: Tree, weight: Floats, mean: Floats, entropy: bool) -> Floats:

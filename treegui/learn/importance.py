@@ -49,13 +49,12 @@ def column_importance(model: Predictor) -> list[tuple[Feature, float]]:
 @singledispatch
 def split_importance(model: Predictor, tree: Tree) -> Floats:
     """The squared error that each node's split removes, in one of the model's trees."""
-    if (own := model.target.split_gains(tree)) is not None:
-        return np.asarray(own * tree["weight"][0])
     scale = np.ones(tree.mean.shape[1])
     if len(model.targets) > 1 and tree.variance.size:
         for target, part in zip(model.targets, model.outputs, strict=True):
             scale[part] = 1 if target.classes else 1 / (np.sqrt(tree.variance[0, part.start]) or 1)
-    return np.asarray(gains(tree, tree["weight"], tree.mean * scale, entropy=False) * tree["weight"][0])
+    of_means = gains(tree, tree["weight"], tree.mean * scale, entropy=False)
+    return np.asarray(model.target.split_gains(tree, of_means) * tree["weight"][0])
 
 
 @split_importance.register

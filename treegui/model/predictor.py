@@ -205,13 +205,13 @@ class Predictor(ABC):
     @property
     def has_actions(self) -> bool:
         """Whether scored rows and exports name an action beside each prediction."""
-        return bool(self.target.decision.actions)
+        return self.target.has_actions
 
     @cached_property
     def node_actions(self) -> list[str]:
         """What is done with the rows of every node, where the model `has_leaves`."""
-        by_hand, names = decisions_in_force(self.tree), self.target.action_names
-        return [names[choice] for choice in np.where(by_hand == UNSET, self.node_decisions[0], by_hand).tolist()]
+        by_hand = decisions_in_force(self.tree)
+        return self.target.node_actions(self.tree, np.where(by_hand == UNSET, self.node_decisions[0], by_hand))
 
     def row_actions(self, results: Results) -> tuple[Integers, list[str]]:
         """Each row's place in a list of actions, and that list."""

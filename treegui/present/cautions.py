@@ -15,7 +15,7 @@ from treegui.model.targets.classes import RARE
 from treegui.model.words.conditions import rule_of, rule_text
 from treegui.model.words.wording import class_name
 from treegui.present.quality import verdict
-from treegui.present.targets import story_of, wording_of
+from treegui.present.targets import by_target, wording_of
 from treegui.results import faults, leaks, once_for_each_analysis
 from treegui.results.validation import date_split_on, on_latest
 from treegui.table.filters import Filter
@@ -60,7 +60,7 @@ def cautions(analysis: Analysis) -> list[Caution]:
     outliers = _outliers(analysis)
     # An outlier can hide any amount of signal, so it is the thing to mention.
     return [
-        *_of_story(analysis),
+        *_of_target(analysis),
         *(outliers or _no_signal(analysis)),
         *_leaks(analysis),
         *_dates(analysis),
@@ -82,20 +82,24 @@ def _one_decision(analysis: Analysis) -> list[Caution]:
     return [Caution(f"At these payoffs every group predicts {name}. Check that they are the right way round.")]
 
 
-def _of_story(analysis: Analysis) -> list[Caution]:
-    story, columns = story_of(analysis), analysis.prepared.frame.columns
+def _of_target(analysis: Analysis) -> list[Caution]:
+    columns = analysis.prepared.frame.columns
     return [
         Caution(text, Remedy("leave that column out", "ignore", column) if column in columns else None)
-        for text, column in (story.cautions if story else ())
+        for text, column in wording_of(analysis.model.target).cautions(analysis)
     ]
+
+
+@by_target
+def lacks_signal(analysis: Analysis) -> bool:
+    return not (analysis.options.max_depth == 0 or analysis.options.max_leaves == 1 or faults.has_signal(analysis))
 
 
 def _no_signal(analysis: Analysis) -> list[Caution]:
     name = analysis.model.target.title
     if np.ptp(analysis.problem.measured.truth[0][analysis.problem.rows]) == 0:
         return [Caution(f"{name} is the same in every training row, so there is nothing to predict.")]
-    is_told = analysis.options.max_depth == 0 or analysis.options.max_leaves == 1 or story_of(analysis)
-    if is_told or faults.has_signal(analysis):
+    if not lacks_signal(analysis):
         return []
     return [
         Caution(f"Nothing in these columns predicts {name} better than always guessing, as far as these rows can show.")

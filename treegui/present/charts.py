@@ -14,11 +14,11 @@ from treegui.learn.importance import column_importance
 from treegui.metrics.scores import ClassScores, NumberScores
 from treegui.metrics.sides import DifferenceScores
 from treegui.model.predictor import Predictor
-from treegui.model.targets import Experiment, Target
+from treegui.model.targets import Target
 from treegui.present.blocks import ABOVE, BELOW, INK, MUTED, Axis, Chart, Mark, Series
 from treegui.present.groups import band_tests, group_figures, group_rules
 from treegui.present.quality import comparison_table, metric_spelling, rows_tested
-from treegui.present.targets import story_of, wording_of
+from treegui.present.targets import by_target, wording_of
 from treegui.present.targets.wording import lift_text
 from treegui.results import curves
 from treegui.results.comparison import Line
@@ -157,15 +157,11 @@ def calibration_chart(scores: ClassScores, target: Target, rows: str) -> Chart |
 
 
 @_score_chart(DifferenceScores)
-def qini_chart(scores: DifferenceScores, target: Experiment, rows: str) -> Chart | None:
+def qini_chart(scores: DifferenceScores, target: Target, rows: str) -> Chart | None:
     shares, fewest, extra = scores.qini
     if target.why_no_tests or (is_shown := fewest >= curves.FEWEST_TO_SHOW).sum() < 2:
         return None
-    name = (
-        f"Extra {target.plain.words.subject} among the treated"
-        if target.are_rates
-        else f"Extra {target.title} among the treated"
-    )
+    name = f"Extra {target.measured.words.subject} among the treated"
 
     def read(share: float, total: float) -> str:
         return (
@@ -185,9 +181,8 @@ def qini_chart(scores: DifferenceScores, target: Experiment, rows: str) -> Chart
     return Chart("Qini curve", rows, _share_axis("Rows taken, best first"), Axis(name, brief), series)
 
 
+@by_target
 def groups_chart(analysis: Analysis) -> Chart | None:
-    if story := story_of(analysis):
-        return story.chart
     figures = group_figures(analysis)
     if figures is None or (n_groups := int((figures.segments.gains.size > 0).sum())) < 2:
         return None

@@ -19,7 +19,7 @@ from treegui.present.next_month import overall_text
 from treegui.present.quality import caveat_sentences, comparison_table, scores_text, table_notes
 from treegui.present.sections.affected import affected_text, breakdown_frame
 from treegui.present.summaries import filter_notes
-from treegui.present.targets import wording_of
+from treegui.present.targets import by_target, wording_of
 from treegui.results import comparison
 from treegui.results.breakdown import breakdowns
 from treegui.results.comparison import Line
@@ -91,7 +91,6 @@ def _evaluation_of(judged: Analysis) -> Evaluation:
             "versus_rate",
             "mix_part",
             "rate_part",
-            "action",
         ).columns
         table = replace(change, columns=[*change.columns, *gains])
     if judged.rows.have_outcome:
@@ -144,14 +143,14 @@ def _segments_frame(judged: Analysis) -> pd.DataFrame:
     columns |= {"rows": counts.rows, "share": counts.share}
     if segments.is_partly_known:
         columns["rows_with_outcome"] = gains.rows
-    own = wording_of(target).named_figures(judged, segments) if segments.has_outcome else None
-    columns |= own or _named_gains(segments)
+    columns |= named_figures(judged, segments)
     for sums in segments.sums:
         columns[f"{'average' if sums.of.is_average else 'total'} {sums.of.column}"] = sums.values
     return pd.DataFrame(columns)
 
 
-def _named_gains(segments: Segments) -> dict[str, Any]:
+@by_target
+def named_figures(judged: Analysis, segments: Segments) -> dict[str, Any]:
     target, counts, gains, rate = segments.target, segments.counts, segments.gains, segments.target.figure_key
     columns: dict[str, Any] = {target.total_key: gains.cases, rate: gains.rate}
     if gains.intervals:

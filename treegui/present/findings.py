@@ -17,8 +17,9 @@ from treegui.present.blocks import Finding, Findings
 from treegui.present.groups import WEIGHTED, GroupFigures, band_tests, group_figures
 from treegui.present.headline import what_matters
 from treegui.present.scorecard import strongest_lines
-from treegui.present.targets import story_of, wording_of
+from treegui.present.targets import by_target, wording_of
 from treegui.present.targets.wording import earnings
+from treegui.results.validation import rival_options
 
 NOT_CAUSES = "These are patterns in the rows, not causes."
 _MOST_HIGH, _MOST_LOW, _MOST_OTHERWISE = 3, 2, 5  # Five findings fit on a screen or a slide.
@@ -64,9 +65,10 @@ def _key_groups(figures: GroupFigures) -> dict[_Why, list[int]]:
     return {why: places for why, places in found.items() if places}
 
 
+@by_target
 def findings_title(analysis: Analysis) -> str:
     figures, wording = group_figures(analysis), wording_of(analysis.model.target)
-    if figures is None or story_of(analysis) or not analysis.model.target.has_one_figure:
+    if figures is None or not analysis.model.target.has_one_figure:
         return what_matters(analysis)
     rate, high = figures.rate_text(figures.segments.overall_rate), _key_groups(figures).get(_Why.HIGH)
     if not high:
@@ -75,14 +77,14 @@ def findings_title(analysis: Analysis) -> str:
     return wording.fill(wording.phrases.overall_and_highest, rate=rate, rows=figures.rows, highest=highest)
 
 
+@by_target
 def findings_lead(analysis: Analysis) -> str:
     """What stands under the title."""
-    return " ".join(story.lines) if (story := story_of(analysis)) else NOT_CAUSES
+    return NOT_CAUSES
 
 
+@by_target
 def findings(analysis: Analysis) -> list[Findings]:
-    if story := story_of(analysis):
-        return story.findings
     model = analysis.model
     return [*(strongest_lines(model) if isinstance(model, Scorecard) else []), *_group_findings(analysis)]
 
@@ -118,10 +120,9 @@ def _group_findings(analysis: Analysis) -> list[Findings]:
     ]
 
 
+@by_target
 def findings_note(analysis: Analysis) -> str:
     """On the groups that were passed over for being small, and on weights."""
-    if story := story_of(analysis):
-        return story.note
     if (figures := group_figures(analysis)) is None:
         return ""
     rates, high, sentences = figures.segments.rates, _key_groups(figures).get(_Why.HIGH), []
@@ -188,7 +189,7 @@ class NextStep:
 
 def next_steps(analysis: Analysis) -> list[NextStep]:
     steps = [NextStep("decide", *wording_of(analysis.model.target).phrases.decide_step)]
-    if analysis.rows.are_own and analysis.options.compare is None:
+    if analysis.rows.are_own and rival_options(analysis):
         steps.append(NextStep("compare", "See whether another method does better", "Each is tested on the same rows"))
     return [
         *steps,

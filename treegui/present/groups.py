@@ -21,7 +21,7 @@ from treegui.model.words.conditions import WHOLE, leaf_rules, rule_text
 from treegui.present.blocks import ABOVE, BELOW, Column, Holds, Table, class_colours
 from treegui.present.decisions import decision_account, expectation_note
 from treegui.present.next_month import ARROWS, moves_text, stability_text
-from treegui.present.targets import wording_of
+from treegui.present.targets import by_target, wording_of
 from treegui.present.targets.wording import earnings, estimates_column, lift_text, share_text
 from treegui.results import once_for_each_analysis
 from treegui.results.curves import FEWEST_TO_SHOW
@@ -131,9 +131,7 @@ def segments_table(analysis: Analysis, segments: Segments, view: View) -> Table:
         drift = drift_of(analysis)
         columns, note = columns + _change_columns(drift), f"{stability_text(drift)} {moves_text(drift)}"
     else:
-        columns += _gains_columns(analysis, segments, view)
-        note = wording_of(segments.target).groups_note(analysis) or decision_account(analysis.model)
-        note = f"{note} {expectation_note(analysis.model)}".strip()
+        columns, note = columns + figure_columns(analysis, segments, view), groups_note(analysis)
     if segments.gains.payoff is not None:
         columns.append(Column.of("payoff", "Payoff", segments.gains.payoff, amount, Holds.NUMBERS))
     for number, sums in enumerate(segments.sums):
@@ -180,15 +178,19 @@ def _rates(key: str, heading: str, target: Target, rates: Floats, intervals: Seq
     return replace(column, unit=target.unit, help="In brackets is the 95% interval.")
 
 
-def _gains_columns(analysis: Analysis, segments: Segments, view: View) -> list[Column]:
+@by_target
+def groups_note(analysis: Analysis) -> str:
+    return f"{decision_account(analysis.model)} {expectation_note(analysis.model)}".strip()
+
+
+@by_target
+def figure_columns(analysis: Analysis, segments: Segments, view: View) -> list[Column]:
     target, wording, gains = segments.target, wording_of(segments.target), segments.gains
     phrases, running = wording.phrases, "Of this group and all those above it."
     share = _shares("share", "% of rows", segments.counts.share)
     running_share = _shares("cumulative_share", "Running % of rows", segments.counts.cumulative_share, help=running)
     if not segments.has_outcome:
         return [share, running_share]
-    if own := wording.figure_columns(analysis, segments, view is View.TRAINING):
-        return own
     total, lift = partial(show_total, unit=segments.target.unit), "How many times the figure for all rows."
     columns = [
         share,
@@ -263,15 +265,19 @@ def long_lists_table(model: Predictor, most: int | None = None) -> Table:
 
 def selection_text(segments: Segments, places: Integers) -> str:
     """What these segments come to together."""
-    wording, counts, gains = wording_of(segments.target), segments.counts.pooled(places), segments.gains.pooled(places)
+    counts, gains = segments.counts.pooled(places), segments.gains.pooled(places)
     parts = [f"{count(int(counts.rows[0]), 'row')} ({share_text(counts.share[0])})"]
-    if segments.has_outcome and (own := wording.selection_text(segments, places)):
-        parts.append(own)
-    elif segments.has_outcome:
-        cases, found = show_total(gains.cases[0], segments.target.unit), percent(gains.cumulative_found[0], 1)
-        rate, lift = segments.target.figure_text(gains.rate[0]), lift_text(gains.lift[0])
-        parts.append(wording.fill(wording.phrases.selection, cases=cases, found=found, rate=rate, lift=lift))
+    if segments.has_outcome:
+        parts.append(selection_figures(segments, places))
     if gains.payoff is not None:
         parts.append(earnings(gains.payoff[0]))
     parts += [f"{sums.of.heading} {sums.text(sums.pooled(places).values[0])}" for sums in segments.sums]
     return f"{count(len(places), 'group')}: {' · '.join(parts)}"
+
+
+@by_target
+def selection_figures(segments: Segments, places: Integers) -> str:
+    wording, gains = wording_of(segments.target), segments.gains.pooled(places)
+    cases, found = show_total(gains.cases[0], segments.target.unit), percent(gains.cumulative_found[0], 1)
+    rate, lift = segments.target.figure_text(gains.rate[0]), lift_text(gains.lift[0])
+    return wording.fill(wording.phrases.selection, cases=cases, found=found, rate=rate, lift=lift)

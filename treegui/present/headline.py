@@ -12,7 +12,7 @@ from treegui.model.words.wording import title
 from treegui.present.cautions import cautions
 from treegui.present.next_month import CARD_KEY, moves_text, overall_text, stability_text
 from treegui.present.quality import rows_tested, table_notes, verdict
-from treegui.present.targets import story_of
+from treegui.present.targets import by_target, wording_of
 from treegui.results.drift import drift_of
 from treegui.results.faults import has_signal
 from treegui.results.segments import has_drift, has_stored_figures
@@ -45,9 +45,8 @@ def answer(analysis: Analysis, progress: Progress) -> Answer:
     return Answer(heading, " ".join(filter(None, sentences)), found.context, has_score=True)
 
 
+@by_target
 def what_matters(analysis: Analysis) -> str:
-    if story := story_of(analysis):
-        return story.title
     model, target = analysis.model, title(analysis.model)
     if not model.n_splits:
         return f"{target}, in all rows together"
@@ -86,10 +85,8 @@ def caption(analysis: Analysis) -> str:
 def caution_lines(analysis: Analysis) -> list[str]:
     """What must be shown wherever the score is. They give away no row's values."""
     if not analysis.rows.have_outcome:
-        story = story_of(analysis)
-        return list(analysis.remembered_cautions) or [
-            f"Caution: {text}" for text, _ in (story.cautions if story else ())
-        ]
+        of_target = wording_of(analysis.model.target).cautions(analysis)
+        return list(analysis.remembered_cautions) or [f"Caution: {text}" for text, _ in of_target]
     return [f"Caution: {caution.shared_text}" for caution in cautions(analysis)]
 
 

@@ -22,7 +22,7 @@ from treegui.model.words.group_words import (
     shown_output,
     tested_counts_text,
 )
-from treegui.present.targets import wording_of
+from treegui.present.targets import by_target
 
 _BINS = 24
 _TAIL = 0.005  # So that a few far values do not squeeze all the others into one bar.
@@ -44,13 +44,9 @@ class GroupSummary:
 def group_summary(picked: Picked) -> GroupSummary:
     analysis, node = picked.analysis, picked.node
     model, tree = analysis.model, analysis.model.tree
-    rule, counts = rule_of(tree, node, model.features), [counts_text(model, node)]
-    if analysis.rows.tested:
-        tally = analysis.held_tally
-        counts.append(tested_counts_text(model, node, int(tally.rows[node]), tally.mean[node]))
+    rule = rule_of(tree, node, model.features)
     figure = figure_text(model, tree.mean[node, shown_output(model, node)]) if tree["rows"][node] else _NONE
-    figure = model.target.node_text(tree, node) or figure
-    meaning, counts = wording_of(model.target).group_meaning(analysis, node) or (figure_meaning(model, node), counts)
+    figure, (meaning, counts) = model.target.node_text(tree, node, figure), group_meaning(analysis, node)
     tests = [(model.features[place], condition) for place, condition in rule.items()]
     recipes = [f"{feature.title} = {recipe}" for feature, _ in tests if (recipe := feature.recipe(_RECIPE_PARTS))]
     brief, whole = (rule_text(rule, model.features, most) for most in (_MOST_CATEGORIES, WHOLE))
@@ -63,6 +59,16 @@ def group_summary(picked: Picked) -> GroupSummary:
         conditions=[(feature.subject, condition.test(feature, _MOST_CATEGORIES)) for feature, condition in tests],
         whole_rule="\n".join([whole, *recipes]) if recipes or whole != brief else "",
     )
+
+
+@by_target
+def group_meaning(analysis: Analysis, node: int) -> tuple[str, list[str]]:
+    """What follows a group's large figure, and the sentences on its rows."""
+    model, counts = analysis.model, [counts_text(analysis.model, node)]
+    if analysis.rows.tested:
+        tally = analysis.held_tally
+        counts.append(tested_counts_text(model, node, int(tally.rows[node]), tally.mean[node]))
+    return figure_meaning(model, node), counts
 
 
 def sureness_sentences(analysis: Analysis, node: int) -> list[str]:
@@ -83,19 +89,18 @@ def sureness_sentences(analysis: Analysis, node: int) -> list[str]:
 
 def node_figures(analysis: Analysis, node: int) -> list[list[str]]:
     """A small table, headings first."""
-    columns = {"Training": _figures(analysis, node, is_held_out=False)}
+    columns = {"Training": figures_of_group(analysis, node, is_held_out=False)}
     if analysis.rows.compared:
-        columns[analysis.rows.heading] = _figures(analysis, node, is_held_out=True)
+        columns[analysis.rows.heading] = figures_of_group(analysis, node, is_held_out=True)
     elif analysis.rows.are_other:
         columns[analysis.rows.heading] = {"Rows": f"{analysis.reaching(node, analysis.problem).n_rows:,}"}
     names = dict.fromkeys(name for figures in reversed(columns.values()) for name in figures)
     return [["", *columns], *([name, *(column.get(name, _NONE) for column in columns.values())] for name in names)]
 
 
-def _figures(analysis: Analysis, node: int, is_held_out: bool) -> dict[str, str]:
+@by_target
+def figures_of_group(analysis: Analysis, node: int, is_held_out: bool) -> dict[str, str]:
     model, tree = analysis.model, analysis.model.tree
-    if (own := wording_of(model.target).group_figures(analysis, node, is_held_out)) is not None:
-        return own
     # Only the model's own rows give the training figures that the tree does not store.
     problem = analysis.rows.compared if is_held_out else analysis.problem if analysis.rows.are_own else None
     if is_held_out:

@@ -86,10 +86,8 @@ def verdict(tested: Tested, place: int = 0) -> Verdict:
     target = tested.targets[place]
     found = wording_of(target).verdict(tested.scores[place], rows_tested(tested))
     optimism = tested.optimism and _OPTIMISM[tested.optimism]
-    context = filter(
-        None,
-        [found.context, not target.why_no_tests and _BASIS_NOTES.get(tested.basis), optimism, *table_notes(tested)],
-    )
+    basis_note = target.why_no_tests or _BASIS_NOTES.get(tested.basis)
+    context = filter(None, [found.context, basis_note, optimism, *table_notes(tested)])
     line = f"{target.title}: {found.line}" if len(tested.targets) > 1 else found.line
     return replace(found, line=line, context=" ".join(context))
 

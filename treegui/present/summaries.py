@@ -7,7 +7,7 @@ from treegui.learn.prepare.inputs import LeftOut
 from treegui.learn.prepare.setup import Omitted, Setup
 from treegui.learn.prepare.suitability import in_force
 from treegui.present.quality import left_out_notes, overlap_text, verdict
-from treegui.present.targets import story_of
+from treegui.present.targets import wording_of
 from treegui.results.segments import has_drift
 from treegui.results.validation import on_held_out, overlap_of
 
@@ -95,6 +95,4 @@ def columns_account(setup: Setup) -> str:
 
 
 def story_account(analysis: Analysis) -> list[str]:
-    """The sentences of a comparison's story."""
-    story = story_of(analysis)
-    return [f"{story.title}.", *story.lines, story.note] if story else []
+    return wording_of(analysis.model.target).story(analysis)

@@ -116,9 +116,8 @@ class NodeRows:
         if problem.learning_weights is not None:
             learnt = tally(stump, problem, routes.leaves, problem.learning_weights)
             weight, mean = learnt.weight, learnt.mean
-        gain = float(gains(stump, weight, mean * self.analysis.problem.scale, self.entropy)[0])
-        if (own_gains := problem.targets[0].split_gains(stump)) is not None:
-            gain = float(own_gains[0])
+        of_means = gains(stump, weight, mean * self.analysis.problem.scale, self.entropy)
+        gain = float(problem.targets[0].split_gains(stump, of_means)[0])
         shares = weight[1:][weight[1:] > 0] / (weight[0] or 1)
         information = float(-(shares * np.log2(shares)).sum())
         bits = gain if self.has_amounts else float(gains(stump, weight, mean, True)[0])

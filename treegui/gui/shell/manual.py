@@ -28,6 +28,7 @@ _CONTENTS = (
     "reading",
     "columns",
     "deciding",
+    "comparing",
     "scorecard",
     "documents",
     "exports",

@@ -85,7 +85,7 @@ COMPARING = Learner(
     "comparing:COMPARING",
     frozenset({"first_splits", "round_thresholds", "baseline", "versus", "compare_as", "cost", "worth"}),
     {"max_leaves": 8},
-    refuses=frozenset({"cutoff", "payoffs", "actions", "balance", "true_share", "max_features", "rotate"}),
+    refuses=frozenset({"cutoff", "payoffs", "actions", "act_on", "balance", "true_share", "max_features", "rotate"}),
     predicts_several=False, looks_ahead=True, shrinks=True,
 )  # fmt: skip
 ALL_LEARNERS = LEARNERS | {COMPARING.name: COMPARING}

@@ -189,9 +189,9 @@ class Target(ABC):
         """Whether a tree that was read from a file has the further figures that it needs."""
         return True
 
-    def split_gains(self, tree: Tree) -> Floats | None:
-        """What each split contributes, unless that follows from the nodes' means."""
-        return None
+    def split_gains(self, tree: Tree, of_means: Floats) -> Floats:
+        """What each split contributes, given what it does by the nodes' means alone."""
+        return of_means
 
     @abstractmethod
     def figure_variance(self, tree: Tree) -> Floats:
@@ -230,6 +230,18 @@ class Target(ABC):
 
     def action_text(self, choice: int) -> str:
         return self.action_names[choice]
+
+    @property
+    def has_actions(self) -> bool:
+        return bool(self.decision.actions)
+
+    def node_actions(self, tree: Tree, choices: Array) -> list[str]:
+        """Given each node's place among `action_names`."""
+        return [self.action_names[choice] for choice in choices.tolist()]
+
+    def treated_shares(self, tree: Tree) -> Floats:
+        """Where there are no classes to choose between, the share of each node's rows to act on."""
+        return np.ones(len(tree))
 
     def merit(self, values: Floats, amounts: Floats | None = None) -> Floats:
         """For each row of values, what the list to act on is ranked by."""
@@ -308,20 +320,30 @@ class Target(ABC):
 
     @property
     def card_heading(self) -> str:
-        """What the cards' figures are, unless they are the usual ones."""
-        return ""
+        """What the cards' figures are, where they are amounts."""
+        return f"Average {self.title}"
+
+    @property
+    def point_names(self) -> tuple[str, str]:
+        """Of the two `point_sides`, where the figures are amounts."""
+        return "Below average", "Above average"
 
     def point_sides(self, truth: Floats, usual: float) -> Integers:
         """Which of two colours each row has as a point: whether it lies above the `usual` figure."""
         return np.greater(self.row_figures(truth), usual).astype(int)
 
-    def node_text(self, tree: Tree, node: int) -> str:
-        """What stands on a node's card in place of the usual figure, if anything."""
-        return ""
+    def node_text(self, tree: Tree, node: int, figure: str) -> str:
+        """What stands on a node's card, given its figure."""
+        return figure
 
     def node_notes(self, tree: Tree, node: int) -> list[str]:
         """Short phrases that follow a node's figure."""
         return []
+
+    @property
+    def is_in_points(self) -> bool:
+        """Whether a value is shown in percentage points."""
+        return False
 
     def error_text(self, value: float, digits: int = 4) -> str:
         """A difference between two numbers. That between two times of day is a duration."""

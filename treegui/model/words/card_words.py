@@ -19,7 +19,7 @@ _LONGEST_NAME = 100  # Characters. Anything longer is a paragraph that was read 
 _LIST_LENGTH = 64  # Characters of category names, after which the rest are counted.
 _FEW_MORE = 2  # So few names are no longer than the words that would count them.
 _YEARS = (1000, 5000)  # The typical range of a column of years, as a profile rounds it.
-_RECIPE_PARTS = 2
+_RECIPE_PARTS, _LONGEST_HEADING = 2, 40
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,6 +35,7 @@ class CardWords:
     label: str = ""  # The class that a rate is of.
     rows: str = ""
     expected: str = ""  # What the model expects of a leaf, where that is clearly not its figure.
+    details: tuple[str, ...] = ()  # Further figures, each on a line of its own.
     notes: tuple[str, ...] = ()
     test_value: float | None = None  # The rate or the average in its test rows.
 
@@ -45,7 +46,7 @@ class CardWords:
     @property
     def text(self) -> str:
         figure = f"{self.figure} {self.label}".strip()
-        return ", ".join(filter(None, [self.condition, figure, self.rows, self.expected, *self.notes]))
+        return ", ".join(filter(None, [self.condition, figure, self.rows, self.expected, *self.details, *self.notes]))
 
 
 def card_words(model: Predictor, node: int) -> CardWords:
@@ -63,10 +64,11 @@ def card_words(model: Predictor, node: int) -> CardWords:
         words = replace(words, expected=f"expect {figure_text(model, tree.value[node, output])}")
     return replace(
         words,
-        figure=target.node_text(tree, node) or figure_text(model, tree.mean[node, output]),
+        figure=target.node_text(tree, node, figure_text(model, tree.mean[node, output])),
         label=shortened(class_name(target, output), _LONGEST_NAME) if target.classes else "",
         rows=f"of {rows:,}" if target.classes else count(rows, "row"),
-        notes=(*target.node_notes(tree, node), *notes),
+        details=tuple(target.node_notes(tree, node)),
+        notes=tuple(notes),
     )
 
 
@@ -137,10 +139,8 @@ def figure_span(model: Predictor) -> tuple[float, float, float]:
 
 def figure_name(target: Target) -> str:
     """What the cards' figures are."""
-    if target.card_heading:
-        return shortened(target.card_heading, _LIST_LENGTH // 2)
     if not target.classes:
-        return f"Average {shortened(target.title, _LIST_LENGTH // 2)}"
+        return shortened(target.card_heading, _LONGEST_HEADING)
     if target.has_one_figure:
         return f"Share of {shortened(class_name(target, target.outcome), _LIST_LENGTH // 2)}"
     return "Share of each class"
@@ -148,10 +148,8 @@ def figure_name(target: Target) -> str:
 
 def side_names(target: Target) -> tuple[str, str]:
     """What a row is that lies below the figure of all rows, and one that lies above it."""
-    if how := target.comparison:
-        return how["baseline"], how["versus"]
     if not target.classes:
-        return "Below average", "Above average"
+        return target.point_names
     others = [name for label, name in enumerate(target.class_names) if label != target.outcome]
     return others[0] if len(others) == 1 else "Any other", target.class_names[target.outcome]
 

@@ -95,9 +95,9 @@ def is_overruled_by_expectation(model: Predictor, nodes: Integers) -> Mask:
 def _means(model: Predictor, node: int) -> tuple[str, str]:
     """The prediction is the headline, so the observed mean is added only if it reads differently."""
     target, tree = model.target, model.tree
-    observed = target.node_text(tree, node) or target.text(tree.mean[node, 0])
+    observed = target.text(tree.mean[node, 0])
     observed = "" if observed == target.text(model.node_decisions[0][node]) else f"observed {observed}"
-    return ", ".join(filter(None, [observed, *target.node_notes(tree, node)])), ""
+    return ", ".join(filter(None, [target.node_text(tree, node, observed), *target.node_notes(tree, node)])), ""
 
 
 def class_name(target: Target, label: int) -> str:

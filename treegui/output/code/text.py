@@ -17,13 +17,15 @@ from treegui.model.words.conditions import Condition, branch_condition, leaf_rul
 from treegui.model.words.wording import node_words, title
 from treegui.output.request import ExportRequest
 from treegui.present.scorecard import card_text, points_card
+from treegui.present.summaries import story_account
 
 _DEEPEST_INDENT = 40
 
 
 def write(request: ExportRequest) -> None:
     model = as_shared(request.model)
-    write_text(request.path, "\n\n".join([tree_text(model), *_details(model)]).rstrip() + "\n")
+    text = "\n".join([tree_text(model), *map(one_line, story_account(request.analysis))])
+    write_text(request.path, "\n\n".join([text, *_details(model)]).rstrip() + "\n")
 
 
 def write_json(request: ExportRequest) -> None:

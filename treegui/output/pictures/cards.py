@@ -84,9 +84,10 @@ class Cards:
     def _paragraphs_of(self, node: int) -> tuple[tuple[Phrase, ...], ...]:
         words, is_leaf = self.words(node), self.tree.is_leaf[node]
         condition, recipe = self._condition(node), (Phrase(words.recipe, muted=True),)
+        details = [(Phrase(line, muted=True),) for line in words.details]
         if is_leaf and self.sideways:
-            return (*condition, *(Phrase(f"· {note}", muted=True, gap=_GAP) for note in words.notes)), recipe
-        return condition, recipe, self.figure(node), *((Phrase(note, muted=True),) for note in words.notes)
+            return (*condition, *(Phrase(f"· {note}", muted=True, gap=_GAP) for note in words.notes)), recipe, *details
+        return condition, recipe, self.figure(node), *details, *((Phrase(note, muted=True),) for note in words.notes)
 
     def _number(self, node: int) -> tuple[Phrase, ...]:
         return (Phrase(f"{self.tree.leaf_number[node]} ", muted=True),) if self.tree.is_leaf[node] else ()

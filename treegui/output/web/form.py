@@ -19,6 +19,8 @@ from treegui.table.units import CLOCK_UNITS, DURATION, PERCENT, is_measure, show
 # Stands for any category that the model does not know. No cell of a table holds this character.
 _ANOTHER = "\0"
 
+_POINTS = {"times": 100, "after": " points"}
+
 
 @dataclass(frozen=True)
 class Field:
@@ -51,7 +53,7 @@ class Form:
         data = scorer_data(model, places)
         for entry, target, part in zip(data["targets"], model.targets, model.outputs, strict=True):
             entry |= {"title": target.title, "classes": target.class_names, "colours": class_colours(target)}
-            entry |= {"start": part.start, "spelling": _spelling(target.unit)}
+            entry |= {"start": part.start, "spelling": _POINTS if target.is_in_points else _spelling(target.unit)}
         columns = [
             {"inputs": [places[source.reading] for source in feature.inputs]}
             if feature.derivation

@@ -9,13 +9,12 @@ from typing import ClassVar, Generic, TypeVar
 import numpy as np
 
 from treegui.analysis.analysis import Analysis
-from treegui.base.arrays import Array, Floats, Integers
+from treegui.base.arrays import Array, Floats
 from treegui.base.words import amount, count, percent
 from treegui.metrics.scores import Estimate
 from treegui.model.targets import Target
 from treegui.model.words.card_words import CardWords
-from treegui.present.blocks import Chart, Column, Findings, Holds, Table
-from treegui.results.segments import Segments
+from treegui.present.blocks import Chart, Column, Holds, Table
 
 ScoresOfKind = TypeVar("ScoresOfKind")
 MOST_BARS = 6  # More would push what is under a chart of predictions out of sight.
@@ -56,18 +55,6 @@ class Measure:
     name: str
     text: str
     meaning: str
-
-
-@dataclass(frozen=True, kw_only=True)
-class Story:
-    """What a model has found, where its kind of target tells that in a way of its own."""
-
-    title: str  # The sentence that leads, with no full stop.
-    lines: list[str]
-    findings: list[Findings]
-    chart: Chart | None
-    note: str  # On what may be concluded.
-    cautions: list[tuple[str, str | None]]  # Each with any column that it is about.
 
 
 @dataclass(frozen=True)
@@ -119,34 +106,18 @@ class Wording(ABC, Generic[ScoresOfKind]):
     def predictions_summary(self, values: Floats, decisions: Array) -> tuple[str, str, Chart | None]:
         """Of a scored file: a line, its context, and a chart."""
 
-    # A kind of target whose groups have more than one figure each gives these too. None leaves the usual.
+    # A subclass may also take the place of any function that is marked `by_target`.
 
-    def story(self, analysis: Analysis) -> Story | None:
-        return None
+    def story(self, analysis: Analysis) -> list[str]:
+        """The sentences that must follow the tree wherever it is given as text."""
+        return []
 
-    def figure_columns(self, analysis: Analysis, segments: Segments, is_training: bool) -> list[Column] | None:
-        """Of the table of groups."""
-        return None
-
-    def named_figures(self, analysis: Analysis, segments: Segments) -> dict[str, Array] | None:
-        """The same, under their public names."""
-        return None
-
-    def groups_note(self, analysis: Analysis) -> str:
-        return ""
-
-    def selection_text(self, segments: Segments, places: Integers) -> str | None:
-        return None
+    def cautions(self, analysis: Analysis) -> list[tuple[str, str | None]]:
+        """Those that need no rows. Each comes with any column that it is about."""
+        return []
 
     def card_changes(self, analysis: Analysis) -> Callable[[int, CardWords], CardWords]:
         return lambda node, words: words
-
-    def group_meaning(self, analysis: Analysis, node: int) -> tuple[str, list[str]] | None:
-        """What follows the picked group's large figure, and the sentences on its rows."""
-        return None
-
-    def group_figures(self, analysis: Analysis, node: int, is_held_out: bool) -> dict[str, str] | None:
-        return None
 
 
 def share_text(value: float) -> str:
