@@ -9,13 +9,14 @@ import pandas as pd
 import pptx
 import pytest
 
+import treegui
 from tests.output.drawn.test_report import pages_of
 from tests.output.support import needs
 from tests.support import analyse
 from treegui.base.progress import Progress
 from treegui.output.options import ExportOptions
 from treegui.output.registry import find_export
-from treegui.present.blocks import Table, Text
+from treegui.present.blocks import Chart, Table, Text
 from treegui.present.document import document
 from treegui.present.headline import caution_lines
 
@@ -67,3 +68,15 @@ def test_a_caution_is_wherever_the_score_is(ending, tmp_path):
     cautions, score = caution_lines(analysis), bare(f"On {len(analysis.required_setup.held_out)} test rows")
     scored = [page for page in exported(analysis, ending, tmp_path) if score in page]
     assert cautions and scored and all(bare(caution) in page for page in scored for caution in cautions)
+
+
+def test_a_policy_opens_with_what_it_earns_on_test_rows_against_the_alternatives(customers):
+    payoffs = {"yes": {"yes": 90, "no": -30}}
+    analysis = analyse(customers, "churn", algorithm="cart", payoffs=payoffs, actions={"yes": "Call", "no": "Leave"})
+    tested = customers.iloc[analysis.setup.held_out]
+    worth, is_called = tested.churn.map(payoffs["yes"]), treegui.Model(analysis.model).predict(tested) == "yes"
+    opening, policy, *_, record = document(analysis, Progress()).sections
+    assert opening.title.startswith(f"Call {is_called.mean():.0%} of rows, to earn {worth[is_called].sum():,}")
+    bars = [value for series in opening.blocks_of(Chart)[0].series for value in series.x]
+    assert bars == pytest.approx([worth[is_called].sum(), worth.sum() * is_called.mean(), worth.sum(), 0])
+    assert "Call" in policy.blocks_of(Table)[0]["action"].texts and record.key == "record"

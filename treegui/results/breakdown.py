@@ -126,9 +126,7 @@ def _breakdown(analysis: Analysis, name: str, most: int) -> Breakdown:
         values=cells.names,
         gains=gains,
         predicted=means(found.values[:, target.outcome]),
-        share_chosen=means(found.decisions[0] == target.decision.class_acted_on(target.outcome))
-        if target.can_decide
-        else None,
+        share_chosen=means(found.decisions[0] == target.acted_on) if target.can_decide else None,
         scores=scores,
     )
 
@@ -164,7 +162,7 @@ def _without_small_cells(cells: Cells, sample: Sample, most: int, fewest: int) -
         )
     elif n_pooled:
         moved[:] = smallest = int(rows[shown].argmin())
-        names[smallest] = f"{names[smallest]}, and a few other rows"
+        names[smallest] = f"{names[smallest]} or a rare value"
     moved[shown] = np.arange(len(shown))
     return Cells(names, moved[cells.places], len(shown) if len(names) > len(shown) else None)
 

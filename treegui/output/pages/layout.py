@@ -14,7 +14,7 @@ from treegui.present.blocks import Document, Section, TreeDrawing
 
 _BETWEEN = 32
 _MOST_ON_A_PAGE = 3
-_TABLE_TO_CHART = (1.3, 2.0)  # The ratios of their widths that are tried.
+_TABLE_TO_CHART = (1.0, 1.3, 2.0)  # The ratios of their widths that are tried.
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ def _arrangements(panels: Sequence[Panel], room: QRectF) -> Iterator[list[QRectF
 
 
 def _side_by_side(panels: Sequence[Panel], room: QRectF, ratio: float) -> list[QRectF]:
-    weights = [1 if isinstance(panel, ChartPanel) else ratio for panel in panels]
+    weights = [1 if isinstance(panel, ChartPanel) else ratio * panel.breadth for panel in panels]
     unit, left, areas = (room.width() - _BETWEEN * (len(panels) - 1)) / sum(weights), room.left(), []
     for weight in weights:
         areas.append(QRectF(left, room.top(), unit * weight, room.height()))

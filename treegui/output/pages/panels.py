@@ -37,6 +37,8 @@ _LONGEST_TITLE, _LONGEST_TEXT = 200, 900  # Characters. More would not fit a pag
 
 
 class Panel(ABC):
+    breadth = 1.0  # The width that suits it, against that of a chart.
+
     def __init__(self, title: str, note: str) -> None:
         parts = [
             Paragraph(shortened(title, _LONGEST_TITLE), _TITLE_POINTS, bold=True),
@@ -193,6 +195,8 @@ class TablePanel(_GridPanel):
 
 class FindingsPanel(_GridPanel):
     """Each group's figure in large type, beside its conditions and its evidence."""
+
+    breadth = 1.3
 
     def __init__(self, findings: Sequence[Findings]) -> None:
         super().__init__("", "")

@@ -92,7 +92,7 @@ def _finding(found: Breakdown, target: Target) -> str:
 
 
 def _action(target: Target) -> str:
-    return target.decision_text(target.decision.class_acted_on(target.outcome))
+    return target.action_text(target.acted_on)
 
 
 def _chart(found: Breakdown, target: Target) -> Chart:

@@ -12,11 +12,13 @@ from treegui.metrics.change import Metric
 from treegui.metrics.scores import ClassScores
 from treegui.present import charts, quality
 from treegui.present.blocks import Block, Column, Holds, Role, Section, Table, Text
+from treegui.present.sections.recommendation import payoff_by_share
 from treegui.present.sections.registry import Context, Part, section, writes
 from treegui.present.targets import wording_of
 from treegui.present.targets.wording import lift_text
 from treegui.results import comparison, curves, validation
 from treegui.results.comparison import Line
+from treegui.results.policy import has_policy
 from treegui.results.validation import Tested
 
 _MOST_CLASSES = 8  # The columns that fit across a page.
@@ -27,13 +29,17 @@ _MOST_COMPARED = 6  # The latest kept models.
 @writes(Part.CHARTS)
 def tested_charts(context: Context) -> Iterator[Section]:
     """The gains chart says the same as the ROC curve, in plainer terms. For amounts, it is only a footnote."""
+    if context.tests and has_policy(context.model):
+        yield from payoff_by_share(context)
     for place, target in enumerate(context.model.targets if context.tests else ()):
         tested, told = context.tests[0], [charts.roc_chart, charts.payoff_chart]
         if not target.has_one_figure:  # The charts are of one class, and none was singled out.
             title = _commonest_mistake(tested, place)
             yield section("predictions", "Predictions", title, _confusion(tested, place), *context.cautions)
             continue
-        if not target.has_amounts and (gains := charts.gains_chart(tested, place)):
+        if target.decision.payoffs:  # The payoff's curve takes its place.
+            told.append(charts.gains_chart)
+        elif not target.has_amounts and (gains := charts.gains_chart(tested, place)):
             title, table = _gains(tested, place)
             told.append(charts.gains_chart)
             yield section("gains", "Ranking", title, gains, table, *context.cautions)
@@ -129,6 +135,7 @@ def scores(context: Context) -> Iterator[Section]:
     tests = context.tests
     for place in range(len(context.model.targets) if tests else 0):
         verdict, table = quality.verdict(tests[0], place), quality.scores_table(tests, place)
-        yield section(
-            "quality", "Scores", verdict.line.removesuffix("."), Text(verdict.context), table, *context.cautions
-        )
+        lead = verdict.context
+        if not place and has_policy(context.model):
+            lead += " A policy does not aim to be right most often, so its accuracy may be below that of guessing."
+        yield section("quality", "Scores", verdict.line.removesuffix("."), Text(lead), table, *context.cautions)

@@ -15,6 +15,7 @@ from treegui.present.findings import NOT_CAUSES, findings, findings_note, findin
 from treegui.present.headline import caption
 from treegui.present.sections.registry import Context, Part, section, writes
 from treegui.results.breakdown import profile_of
+from treegui.results.policy import has_policy
 from treegui.results.segments import has_stored_figures
 
 _MOST_PROFILES, _MOST_VALUES, _MOST_BARS = 3, 10, 10
@@ -25,6 +26,8 @@ _ONE_AT_A_TIME = "A chart of one column takes no account of the others."
 @writes(Part.GROUPS)
 def key_groups(context: Context) -> Iterator[Section]:
     analysis = context.analysis
+    if has_policy(context.model) and context.model.has_leaves:  # The policy's rules are the groups that matter.
+        return
     if found := findings(analysis):
         note = Text(f"{NOT_CAUSES} {findings_note(analysis)}".strip(), Role.ASIDE)
         # Without a test the opening has the chart, and a large tree's own bars say it better.

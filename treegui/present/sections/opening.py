@@ -9,22 +9,28 @@ from treegui.metrics.scores import ClassScores, NumberScores
 from treegui.model.targets import Target
 from treegui.present.blocks import ABOVE, MUTED, Axis, Chart, KeyFigure, KeyFigures, Mark, Role, Section, Series, Text
 from treegui.present.charts import drivers_chart, groups_chart
-from treegui.present.decisions import decision_account
 from treegui.present.findings import findings_title
 from treegui.present.groups import group_figures
 from treegui.present.headline import caption, what_matters
 from treegui.present.quality import rows_tested, verdict
+from treegui.present.sections.recommendation import policy, recommended
 from treegui.present.sections.registry import Context, Part, section, writes
 from treegui.present.targets import wording_of
 from treegui.present.targets.classes import is_scarce, share_to_quote
 from treegui.present.targets.wording import share_text
+from treegui.results.policy import has_policy
 
 _THIS_MODEL, _TOPIC = "This model", "Main finding"
 
 
 @writes(Part.OPENING)
 def opening(context: Context) -> Iterator[Section]:
-    yield _tested_opening(context) if context.tests else _untested_opening(context)
+    if not context.tests:
+        yield _untested_opening(context)
+    else:
+        yield recommended(context) if has_policy(context.model) else _tested_opening(context)
+    if has_policy(context.model):
+        yield policy(context)
 
 
 def _untested_opening(context: Context) -> Section:
@@ -37,7 +43,6 @@ def _untested_opening(context: Context) -> Section:
         title,
         None if lead == title else Text(f"{lead}.", Role.LEAD),
         Text(caption(analysis)),
-        Text(decision_account(analysis.model)),
         groups_chart(analysis) or drivers_chart(analysis.model),
         *context.cautions,
     )
@@ -60,7 +65,6 @@ def _tested_opening(context: Context) -> Section:
         Text(found.context),
         KeyFigures([*figures, *_size(context)]),
         chart,
-        Text(decision_account(analysis.model), Role.ASIDE),
         *context.cautions,
     )
 

@@ -98,6 +98,8 @@ def _method(analysis: Analysis) -> Iterator[str]:
     model = analysis.model
     targets = listing([target.title for target in model.targets])
     yield f"{analysis.options.learner.label}, {model.size_text}. It predicts {targets}."
+    if analysis.trained.is_grown_for_payoffs:
+        yield "It was grown for the payoffs."
     if model.sources:
         yield f"It reads {_listed([source.title for source in model.sources])}."
 
@@ -168,6 +170,7 @@ def _made(analysis: Analysis) -> Iterator[str]:
 _ENTRIES: dict[str, Callable[[str, Any], list[str]]] = {
     "monotonic": lambda column, way: [f"{column} up" if way > 0 else f"{column} down"],
     "true_share": lambda label, share: [f"{100 * share:g}% {label}"],
+    "actions": lambda label, names: [f"{listing(names, 'or')} for {label}"],
     "labels": lambda column, label: [f"{label} for {column}"],
     "payoffs": lambda predicted, amounts: [
         f"{amount if isinstance(amount, str) else figure(amount)} for predicting {predicted} when it is {actual}"

@@ -1,0 +1,89 @@
+"""The case for a policy: the recommendation, its rules, and its payoff at other shares."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from treegui.base.words import amount, count, percent
+from treegui.present.blocks import Chart, KeyFigure, KeyFigures, Mark, Role, Section, Text
+from treegui.present.charts import payoff_chart
+from treegui.present.decisions import decision_account, expectation_note
+from treegui.present.policy import alternatives_chart, alternatives_table, policy_table, recommendation
+from treegui.present.sections.registry import Context, section
+from treegui.present.targets import wording_of
+from treegui.results.policy import alternatives, policy_rules
+from treegui.results.validation import Basis, Tested
+
+_FEW_RULES = 5  # So many fit a slide with room to spare.
+_TEST_KEYS = ("action", "rule", "groups", "rate", "test_share", "test_rate", "test_payoff")
+
+
+def recommended(context: Context) -> Section:
+    tested = context.tests[0]
+    advice, figures = recommendation(context.analysis, tested), _key_figures(tested)
+    doubt = "These rows trained it, so expect less on new ones." if tested.basis is Basis.TRAINING else ""
+    texts = [Text(advice.line, Role.LEAD), Text(advice.context), Text(doubt)]
+    return section(
+        "opening", "Recommendation", advice.title, *texts, figures, _alternatives_chart(tested), *context.cautions
+    )
+
+
+def _alternatives_chart(tested: Tested) -> Chart:
+    """Without payoffs, a plan that finds more may only have taken more rows, so each bar says how many."""
+    chart = alternatives_chart(tested)
+    if tested.targets[0].decision.payoffs:
+        return chart
+    taken = [f"in {percent(plan.share)} of rows" for plan in alternatives(tested)]
+    return replace(chart, series=[replace(bars, asides=[taken[int(at)] for at in bars.y]) for bars in chart.series])
+
+
+def _key_figures(tested: Tested) -> KeyFigures | None:
+    target, (policy, at_random, everyone, _) = tested.targets[0], alternatives(tested)
+    if not policy.share:
+        return None
+    wording, overall = wording_of(target), target.figure_text(everyone.rate)
+    figures = [
+        KeyFigure(percent(policy.share), f"of rows are given {wording.action(target.acted_on)}"),
+        KeyFigure(target.figure_text(policy.rate), f"of those are {wording.name()}, against {overall} of all"),
+    ]
+    if target.decision.payoffs:
+        return KeyFigures(
+            [KeyFigure(amount(policy.payoff.value), f"is the payoff on {count(tested.n_rows, 'row')}"), *figures]
+        )
+    if target.acted_on == target.outcome and at_random.found > 0:
+        figures.append(KeyFigure(f"{policy.found / at_random.found:.1f}×", "as many are found as at random"))
+    return KeyFigures(figures)
+
+
+def policy(context: Context) -> Section:
+    """The rules of the last action, which is to leave a row alone, are all that the others leave."""
+    analysis, rules = context.analysis, policy_rules(context.analysis)
+    table, first, last = policy_table(analysis), rules[0].action, rules[-1].action
+    table = table.only(*_TEST_KEYS) if "test_share" in table.keys else table
+    title, rest = f"Every row is given “{first}”", ""
+    if first != last:
+        n_rules = sum(rule.action == first for rule in rules)
+        title = f"One rule says which rows are given “{first}”"
+        if n_rules > 1:
+            largest = percent(table["test_share" if "test_share" in table.keys else "share"].values[:n_rules].max())
+            title = f"{n_rules:,} rules say which rows are given “{first}”, and one alone covers {largest} of all rows"
+        if context.model.has_leaves and len(rules) > _FEW_RULES:
+            table = table.take(np.flatnonzero([rule.action != last for rule in rules])[: context.most_rows])
+            rest = f"Every other row is given “{last}”." if len(table) < context.most_rows else "These are the largest."
+    notes = [Text(note, Role.ASIDE) for note in (decision_account(context.model), expectation_note(context.model))]
+    return section("policy", "The policy", title, Text(rest), table, *notes, *context.cautions)
+
+
+def payoff_by_share(context: Context) -> Iterator[Section]:
+    tested = context.tests[0]
+    if (chart := payoff_chart(tested)) is None:
+        return
+    curve = next(series for series in chart.series if series.mark is Mark.LINE)
+    best, chosen = percent(curve.x[curve.y.argmax()]), percent(alternatives(tested)[0].share)
+    title = f"The policy takes {chosen} of rows; in hindsight, the payoff peaks at {best}"
+    if best == chosen:
+        title = f"The policy takes {chosen} of rows, which is where the payoff peaks"
+    table = alternatives_table(tested).only("plan", "share", "rate", "payoff")
+    note = Text("The peak is partly the luck of these rows, and new rows may peak elsewhere.", Role.ASIDE)
+    yield section("payoff", "Payoff", title, chart, table, note, *context.cautions)
