@@ -26,14 +26,14 @@ def with_grades(model: Scorecard, problem: Problem, totals: Floats | None = None
     """From the problem's rows, whose `totals` may be known. With more than two classes, no total is a cut-off."""
     totals = model.totals(problem.columns, problem.rows) if totals is None else totals
     values = model.values_of(totals)
-    cutoffs = pass_marks(model).cuts if model.target.is_binary and not _decides_by_band(model) else ()
+    cutoffs = pass_marks(model).cuts if model.target.is_binary and not _has_no_cutoff(model) else ()
     bands = grades(standing(totals, values, model.target), values, problem, cutoffs)
     return replace(model, scale=replace(model.scale, bands=bands))
 
 
-def _decides_by_band(model: Scorecard) -> bool:
-    """Such a budget takes whole grades, wherever they end."""
-    return model.target.decision.budget is not None
+def _has_no_cutoff(model: Scorecard) -> bool:
+    """Such a budget takes whole grades, wherever they end. Rows that have their own amounts have no one cut-off."""
+    return model.target.decision.takes_whole_groups or bool(model.payoff_features)
 
 
 def grades(standings: Floats, values: Floats, problem: Problem, cutoffs: Sequence[float] = ()) -> Tree:

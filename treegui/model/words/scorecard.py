@@ -6,15 +6,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from treegui.base.arrays import Floats
+from treegui.base.arrays import Floats, Integers
 from treegui.base.words import figure, listing, percent
 from treegui.model.features import Feature
 from treegui.model.predictor import Explanation
 from treegui.model.reasons import Reasons
 from treegui.model.routing import Columns
-from treegui.model.tree import Tree
 from treegui.model.words.conditions import Condition
-from treegui.model.words.wording import class_name, decision_note
+from treegui.model.words.wording import class_name, decision_note, with_action
 from treegui.table.units import DURATION, TIME_OF_DAY, show_value
 
 if TYPE_CHECKING:
@@ -108,9 +107,35 @@ def pass_marks(model: "Scorecard") -> PassMarks:
     return PassMarks(totals[changes].tolist(), labels[[0, *changes]].tolist())
 
 
+def grade_decisions(model: "Scorecard") -> Integers | None:
+    """For each node of its bands, the class that all its rows are given. None if the rows of one band may differ."""
+    if not model.target.is_binary or model.payoff_features:
+        return None
+    marks, bands = pass_marks(model), model.scale.bands
+    if not set(marks.cuts) <= set(bands.keys.tolist()):
+        return None
+    starts = np.zeros(len(bands))
+    starts[bands.leaves] = [-math.inf, *bands.keys]
+    return np.take(marks.labels, np.searchsorted(marks.cuts, starts, side="right"))
+
+
+def straddle_note(model: "Scorecard") -> str:
+    """For a scorecard whose rule was changed without its training rows."""
+    if not model.target.is_binary or model.payoff_features or grade_decisions(model) is not None:
+        return ""
+    return (
+        "The cut-off lies inside a band, as the model has no rows to draw its bands again by. "
+        "For bands that end at the cut-off, give the rule when you train, or use a project."
+    )
+
+
 def _pass_marks_text(model: "Scorecard") -> str:
+    if model.payoff_features:
+        return "There is no one pass mark: each row takes what pays best, by its chances and its own amounts."
     marks, target = pass_marks(model), model.target
     names = [class_name(target, label) for label in marks.labels]
+    if model.has_actions:
+        names = [with_action(target.class_names[label], target.action_text(label)) for label in marks.labels]
     if not marks.cuts:
         return f"Every row is predicted {names[0]}."
     steps = [f"{name} from {number_text(model, cut)}" for cut, name in zip(marks.cuts, names[1:], strict=True)]
@@ -142,12 +167,3 @@ def explained(model: "Scorecard", case: Columns) -> Explanation:
     if names := [list(reasons.lines)[place] for place in places if place >= 0]:
         conclusion += f"\n{reasons_heading(model, int(results.decisions[0][0]))}: {', '.join(names)}"
     return Explanation(steps, conclusion, [])
-
-
-def asking_trees(model: "Scorecard") -> dict[int, Tree]:
-    return {number: tree for number, tree in enumerate(model.trees, 1) if len(tree) > 1}
-
-
-def sum_lines(model: "Scorecard", case: Columns) -> list[str]:
-    found = explained(model, case)
-    return [*found.steps, found.conclusion]
