@@ -37,8 +37,10 @@ from treegui.learn.options import SPECS, Options, description
 from treegui.learn.prepare.encoding import are_classes
 from treegui.learn.prepare.setup import set_up
 from treegui.learn.prepare.suitability import require_named
+from treegui.model.kinds import Scorecard
 from treegui.model.predictor import Predictor
 from treegui.model.stored.json_form import read_model, to_json
+from treegui.model.words.scorecard import straddle_note
 from treegui.output.code.text import tree_text
 from treegui.output.month import Run, latest_source, write_month
 from treegui.output.options import ExportOptions
@@ -518,6 +520,8 @@ class Model:
         model = self._like(decided)
         if note := whole_groups_note(decided):
             warnings.warn(note, TreeguiWarning, stacklevel=2)
+            model.notes.append(note)
+        elif isinstance(card := decided.model, Scorecard) and not decided.can_train and (note := straddle_note(card)):
             model.notes.append(note)
         return model
 
