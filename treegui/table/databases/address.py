@@ -76,7 +76,8 @@ def parse_address(text: str) -> tuple[Address, str]:
     if (system := by_scheme.get(start[1].lower())) is None:
         raise not_found("kind of database", start[1], by_scheme)
     if system.is_file:
-        return Address.of_file(system, Path(unquote(rest.removeprefix("/")))), ""
+        path, _, query = rest.removeprefix("/").partition("?")
+        return replace(Address.of_file(system, Path(unquote(path))), settings=_pairs(query.split("&"))), ""
     try:
         parts = urlsplit(f"//{rest}")
         port = parts.port
@@ -86,13 +87,17 @@ def parse_address(text: str) -> tuple[Address, str]:
     if "@" in parts.path + parts.query or "#" in rest or ";" in parts.netloc.rpartition("@")[2]:
         raise TreeguiError(_UNCLEAR)
     database, *in_path = parts.path.removeprefix("/").split(";")  # Spark's settings follow semicolons.
-    pairs = [pair.partition("=") for pair in (*in_path, *parts.query.split("&")) if pair]
-    if not all(equals for _, equals, _ in pairs):
-        raise TreeguiError(_UNCLEAR)
     host = re.sub(r":\d*$", "", parts.netloc.rpartition("@")[2]).strip("[]")  # `hostname` would lower its case.
     address = Address(system, unquote(host), port, unquote(database), unquote(parts.username or ""))
-    address, password = with_settings(address, tuple((unquote(key), unquote(value)) for key, _, value in pairs))
+    address, password = with_settings(address, _pairs([*in_path, *parts.query.split("&")]))
     return address, password or unquote(parts.password or "")
+
+
+def _pairs(texts: list[str]) -> Settings:
+    pairs = [text.partition("=") for text in texts if text]
+    if not all(equals for _, equals, _ in pairs):
+        raise TreeguiError(_UNCLEAR)
+    return tuple((unquote(key), unquote(value)) for key, _, value in pairs)
 
 
 def parse_settings(text: str) -> Settings:

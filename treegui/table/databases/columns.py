@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from treegui.table.cells import Cells
 from treegui.table.formats.parquet import cells_of_arrow
@@ -50,12 +51,21 @@ def _joined(parts: list[pa.Array | Sequence[object]]) -> Cells:
         lists = (part.to_pylist() if isinstance(part, pa.Array) else part for part in parts)
         return Cells.of([value for part in lists for value in part])
     common = types.pop() if types else pa.string()
-    if common == _DECIMAL_TEXT:  # No local notation applies to it, so 1.250 is never taken for 1250.
-        text = pa.chunked_array([array.cast(pa.string()) for array in arrays], pa.string())
-        return Cells(text, np.ones(len(text), bool))
+    if common == _DECIMAL_TEXT or pa.types.is_decimal(common):
+        return Cells(_from_decimals(pa.chunked_array([array.cast(pa.string()) for array in arrays], pa.string())))
     if pa.types.is_interval(common):
         return Cells(pa.chunked_array(map(_as_duration, arrays)))
     return cells_of_arrow(pa.chunked_array([array.cast(common, safe=False) for array in arrays], common))
+
+
+def _from_decimals(text: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Whole numbers keep every digit. Those too long for 64 bits stay text, as codes do in a file."""
+    if pc.any(pc.match_substring_regex(text, "[^0-9-]")).as_py():
+        return text.cast(pa.float64())
+    try:
+        return text.cast(pa.int64())
+    except pa.ArrowInvalid:
+        return text
 
 
 def _as_duration(intervals: pa.Array) -> pa.Array:

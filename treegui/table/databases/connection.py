@@ -19,7 +19,7 @@ from treegui.table.cells import Cells
 from treegui.table.databases.address import Address, without_passwords
 from treegui.table.databases.columns import Batch, joined_cells
 from treegui.table.databases.flavours import Flavour
-from treegui.table.databases.passwords import PasswordNeeded, password_for
+from treegui.table.databases.passwords import PasswordNeeded, note_accepted, password_for
 
 Result = TypeVar("Result")
 TableName = tuple[str, ...]  # With any schema before it.
@@ -152,6 +152,7 @@ def _connect_and_work(
         raise _refusal(address, _reason(error, password)) from None
     note(connection)
     _REACHED.add(address)
+    note_accepted(address)
     try:
         for statement in connection.flavour.read_only:
             connection.rows(statement)

@@ -34,6 +34,8 @@ class Flavour:
     conversions: Mapping[str, str] = field(default_factory=dict, hash=False)
     other_types: str = "{0}"
     timestamp: str = "CAST({0} AS TIMESTAMP)"  # From ISO text.
+    session_zone: str | None = None  # Its name, where the driver gives times in UTC instead.
+    is_text: str | None = None  # Tests one value, where a column of numbers may also hold text.
 
     def name(self, *parts: str) -> str:
         return ".".join(exp.to_identifier(part, quoted=True).sql(self.sqlglot_name) for part in parts)
@@ -62,6 +64,7 @@ SQLITE = Flavour(
         "WHERE type IN ('table', 'view') AND SUBSTR(name, 1, 7) <> 'sqlite_' ORDER BY type, rowid"
     ),
     timestamp="REPLACE({0}, 'T', ' ')",
+    is_text="TYPEOF({0}) = 'text'",
 )
 DUCKDB = Flavour(
     sqlglot_name="duckdb",
@@ -101,6 +104,7 @@ POSTGRESQL = Flavour(
     | dict.fromkeys(_PLAIN_IN_POSTGRESQL, "{0}")
     | dict.fromkeys(_DATES_IN_POSTGRESQL, _FINITE_DATE),
     other_types="CAST({0} AS TEXT)",
+    session_zone="CURRENT_SETTING('TimeZone')",
 )
 MYSQL = Flavour(
     sqlglot_name="mysql",
@@ -111,7 +115,7 @@ MYSQL = Flavour(
     conversions={"bits": "{0} + 0"},
     timestamp="CAST({0} AS DATETIME(6))",
 )
-SPARK = Flavour(sqlglot_name="spark", dialect="spark", random="RAND(1)")
+SPARK = Flavour(sqlglot_name="spark", dialect="spark", random="RAND(1)", session_zone="CURRENT_TIMEZONE()")
 _ANY_OTHER = Flavour(
     sqlglot_name="", dialect="standard", first_rows="{select} FETCH FIRST {count} ROWS ONLY", modulo="MOD({0}, {1})"
 )

@@ -14,6 +14,7 @@ VARIABLE = "TREEGUI_PASSWORD"
 _SERVICE = "treegui"
 _SAFE_PRIORITY = 1  # By keyring's custom, a store that ranks lower is not to be trusted, such as a plain file.
 _HELD: dict[Address, str] = {}
+_FOR_KEYRING: set[Address] = set()
 
 
 class PasswordNeeded(TreeguiError):
@@ -24,9 +25,11 @@ class PasswordNeeded(TreeguiError):
         self.address, self.text = address, text
 
 
-def hold(address: Address, password: str) -> None:
+def hold(address: Address, password: str, for_keyring: bool = False) -> None:
+    """One that is `for_keyring` goes there once it has proved right."""
     if password:
         _HELD[address] = password
+        (_FOR_KEYRING.add if for_keyring else _FOR_KEYRING.discard)(address)
 
 
 def password_for(address: Address) -> str:
@@ -40,13 +43,12 @@ def has_keyring() -> bool:
     return _keyring() is not None
 
 
-def keep_in_keyring(address: Address) -> bool:
-    """The password that is held for this address. Says whether the keyring took it."""
+def note_accepted(address: Address) -> None:
+    """If the keyring refuses the password, it is only asked for again next time."""
     with suppress(Exception):  # Each system's keyring has errors of its own.
-        if address in _HELD and (store := _keyring()):
+        if address in _FOR_KEYRING and (store := _keyring()):
+            _FOR_KEYRING.discard(address)
             store.set_password(_SERVICE, str(address), _HELD[address])
-            return True
-    return False
 
 
 def _from_keyring(address: Address) -> str:

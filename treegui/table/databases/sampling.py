@@ -12,7 +12,6 @@ from treegui.base.errors import TreeguiError
 from treegui.table.cells import Cells
 from treegui.table.databases.selection import Selection
 
-LARGEST_READ_WHOLE, USUAL_SAMPLE = 1_000_000, 200_000
 _MOST_CLASSES = 20
 _SCARCE = 0.1
 _SPARE = 6  # So many standard deviations more rows are drawn than are wanted, and the surplus is dropped here.

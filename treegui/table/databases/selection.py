@@ -1,7 +1,10 @@
 """The rows that the user chose, a table or one SELECT, and the statements that read them."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import pyarrow as pa
 import sqlglot
@@ -51,6 +54,13 @@ class Selection:
     def flavour(self) -> Flavour:
         return self.connection.flavour
 
+    @cached_property
+    def _zone(self) -> str | None:
+        with suppress(ZoneInfoNotFoundError, ValueError):
+            if self.flavour.session_zone:
+                return ZoneInfo(str(self.connection.rows(f"SELECT {self.flavour.session_zone}")[0][0])).key
+        return None
+
     def value(self, name: str) -> str:
         """A column of `t`, in a plain type."""
         conversion = self.flavour.conversions.get(self.types[self.names.index(name)], self.flavour.other_types)
@@ -60,22 +70,26 @@ class Selection:
         self.connection.progress.report("Counting the rows")
         return int(str(self.connection.rows(f"SELECT {self.flavour.count} FROM {self.rows} AS t")[0][0]))
 
+    def sent(self, name: str) -> str:
+        """As `value`, in a type that travels whole."""
+        return f"{self.value(name)} * 1e0" if self.types[self.names.index(name)] == SINGLE else self.value(name)
+
+    def received(self, place: int, cells: Cells) -> Cells:
+        """Undoes `sent`. Times are put on the session's clock, which other tools show and write to a file."""
+        if pa.types.is_timestamp(cells.type) and cells.type.tz and self._zone:
+            return Cells(cells.values.cast(pa.timestamp(cells.type.unit, self._zone)))
+        is_single = self.types[place] == SINGLE and pa.types.is_floating(cells.type)
+        return Cells(cells.values.cast(pa.float32())) if is_single else cells
+
     def select(self, source: str = "", more: Sequence[str] = ()) -> str:
         """All the columns, and `more`. `source` is what follows FROM, if that is not just the rows."""
-        values = [
-            f"{self.value(name)} * 1e0" if kind == SINGLE else self.value(name)
-            for name, kind in zip(self.names, self.types, strict=True)
-        ]
-        listed = ", ".join(f"{value} AS c{place}" for place, value in enumerate([*values, *more]))
+        listed = ", ".join(f"{value} AS c{place}" for place, value in enumerate([*map(self.sent, self.names), *more]))
         return f"SELECT {listed} FROM {source or f'{self.rows} AS t'}"
 
     def read(self, select: str, expected_rows: int = 0) -> list[Cells]:
         """The result of a `select`."""
         columns = self.connection.cells(select, expected_rows)
-        for place, kind in enumerate(self.types):
-            if kind == SINGLE and pa.types.is_floating(columns[place].type):
-                columns[place] = Cells(columns[place].values.cast(pa.float32()))
-        return columns
+        return [*map(self.received, range(len(self.names)), columns), *columns[len(self.names) :]]
 
     def first_rows(self, count: int) -> list[Cells]:
         return self.read(self.flavour.first_rows.format(select=self.select(), count=count))

@@ -1,9 +1,12 @@
-"""The kinds of database that treegui opens. This imports no driver and nothing slow."""
+"""The kinds of database that treegui opens, and how much it reads. This imports no driver and nothing slow."""
 
 import re
 from dataclasses import dataclass
 from pathlib import Path
 
+LARGEST_READ_WHOLE, USUAL_SAMPLE = 1_000_000, 200_000  # In rows.
+# The column that a sample gains if it keeps more of a scarce outcome. Training always weights its rows by this.
+SAMPLE_WEIGHT = "treegui_sample_weight"
 _HEAD_BYTES = 16
 
 
@@ -19,6 +22,7 @@ class System:
     password_key: str = "password"  # The driver's name for the password,
     password_label: str = "Password"  # and the user's.
     host_label: str = "Server"
+    host_hint: str = "Its name, or a whole address"
     has_databases: bool = True  # Whether an address names one of the server's databases.
 
     @property
@@ -36,6 +40,7 @@ ODBC = System(
     driver="odbc:Odbc",
     password_key="PWD",
     host_label="Data source",
+    host_hint="Its name, or a connection string",
     has_databases=False,
 )
 SYSTEMS = (
@@ -50,7 +55,7 @@ SYSTEMS = (
         schemes=("duckdb",),
         label="DuckDB",
         driver="duckdb:DuckDb",
-        signature=rb".{8}DUCK.\x00\x00\x00",
+        signature=rb".{8}DUCK..\x00\x00",
         endings=(".duckdb", ".ddb"),
     ),
     System(schemes=("postgresql", "postgres"), label="PostgreSQL", driver="postgresql:PostgreSql", port=5432),

@@ -32,7 +32,9 @@ class DuckDb(Connection):
         self._connection.execute(f"USE {self.flavour.name(str(name))}")
 
     def execute(self, statement: str) -> tuple[list[str], Iterator[Batch]]:
-        reader = self._connection.execute(statement).to_arrow_reader(ROWS_IN_A_BATCH)
+        if (result := self._connection.sql(statement)) is None:
+            return [], iter(())
+        reader = result.to_arrow_reader(ROWS_IN_A_BATCH)
         return reader.schema.names, (batch.columns for batch in reader)
 
     def cancel(self) -> None:

@@ -1,17 +1,13 @@
 """PostgreSQL, through ADBC, which gives Arrow's arrays at once. libpq encrypts wherever the server offers it."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from urllib.parse import quote, urlencode
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-import pyarrow as pa
 from adbc_driver_postgresql import dbapi
 
 from treegui.table.databases.columns import Batch
 from treegui.table.databases.connection import SECONDS_TO_CONNECT, Connection
 from treegui.table.databases.flavours import POSTGRESQL
-from treegui.table.zones import UTC
 
 # Without these, a connection that the network has dropped is waited for for hours.
 _KEEP_ALIVE = {"keepalives_idle": 20, "keepalives_interval": 5, "keepalives_count": 4}
@@ -39,24 +35,13 @@ class PostgreSql(Connection):
         self._connection = dbapi.connect(f"postgresql://?{query}", autocommit=True)
         self._cursor = self._connection.cursor()
         self._cursor.executescript("BEGIN")
-        self._zone = UTC
-
-    def describe(self, rows: str) -> list[tuple[str, str]]:
-        with suppress(ZoneInfoNotFoundError, ValueError):
-            self._zone = ZoneInfo(str(self.rows("SELECT CURRENT_SETTING('TimeZone')")[0][0])).key
-        return super().describe(rows)
 
     def execute(self, statement: str) -> tuple[list[str], Iterator[Batch]]:
         if statement.startswith("SET "):  # It has no result, and the driver would ask for one.
             self._cursor.executescript(statement)
             return [], iter(())
         reader = self._cursor.execute(statement).fetch_record_batch()
-        return reader.schema.names, ([self._on_local_clock(array) for array in batch.columns] for batch in reader)
-
-    def _on_local_clock(self, array: pa.Array) -> pa.Array:
-        """The driver gives UTC. Every other tool shows the session's zone, and writes that to a file."""
-        is_zoned = pa.types.is_timestamp(array.type) and array.type.tz
-        return array.cast(pa.timestamp(array.type.unit, self._zone)) if is_zoned else array
+        return reader.schema.names, (batch.columns for batch in reader)
 
     def cancel(self) -> None:
         self._cursor.adbc_cancel()

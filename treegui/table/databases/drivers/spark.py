@@ -2,17 +2,20 @@
 
 import socket
 import ssl
+import warnings
 from collections.abc import Iterator
 from urllib.parse import quote
 
 import grpc
 from pyspark.errors import PySparkException
-from pyspark.sql.connect.client.retries import DefaultPolicy
-from pyspark.sql.connect.session import SparkSession
 
 from treegui.table.databases.columns import Batch
 from treegui.table.databases.connection import SECONDS_TO_CONNECT, Connection, TableName
 from treegui.table.databases.flavours import SPARK
+
+with warnings.catch_warnings(action="ignore", category=FutureWarning):  # It warns of pandas, which is not used here.
+    from pyspark.sql.connect.client.retries import DefaultPolicy
+    from pyspark.sql.connect.session import SparkSession
 
 _RETRIES = 3  # Its own default keeps trying a lost connection for ten minutes.
 

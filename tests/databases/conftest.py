@@ -1,0 +1,45 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.databases import servers
+
+_SERVERS = ("postgresql", "mariadb", "postgresql_through_odbc", "sqlite_through_odbc", "spark")
+N_ROWS = 6000
+
+
+@pytest.fixture(scope="session")
+def customers():
+    """Sorted by the outcome, so that the first rows are no sample. Few of them leave."""
+    random = np.random.default_rng(5)
+    frame = pd.DataFrame(
+        {
+            "age": np.where(random.random(N_ROWS) < 0.1, np.nan, random.integers(18, 80, N_ROWS)),
+            "Plan type": random.choice(["monthly", "Yearly", "it's trial"], N_ROWS),
+            "joined": pd.Timestamp("2024-01-01") + pd.to_timedelta(random.integers(0, 700, N_ROWS), "D"),
+            "fee": random.gamma(4, 10, N_ROWS).round(2),
+        }
+    )
+    is_monthly, is_late = frame["Plan type"] == "monthly", frame["joined"] > "2025-03-01"
+    chance = 0.01 + 0.2 * (is_monthly & (frame["age"] < 35)) + 0.05 * is_late
+    frame["spend"] = (frame["fee"] * 3 + 80 * is_monthly + 40 * is_late + random.exponential(20, N_ROWS)).round(2)
+    frame["status"] = np.where(random.random(N_ROWS) < chance, "gone", "stays")
+    return frame.sort_values("status", kind="stable", ignore_index=True)
+
+
+@pytest.fixture(
+    scope="session", params=["sqlite", "duck", *(pytest.param(name, marks=pytest.mark.servers) for name in _SERVERS)]
+)
+def database(request, customers):
+    """With the table `customers`."""
+    with getattr(servers, request.param)() as served:
+        served.load("customers", customers)
+        yield served
+
+
+@pytest.fixture(scope="session")
+def crm(customers):
+    """A SQLite file, for what is the same in every database."""
+    with servers.sqlite() as served:
+        served.load("customers", customers)
+        yield served

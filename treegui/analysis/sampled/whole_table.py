@@ -1,0 +1,93 @@
+"""An analysis on all the rows that a database has counted, and a tree whose leaves rest on those."""
+
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import pandas as pd
+
+from treegui.analysis.analysis import Analysis
+from treegui.analysis.rows import OtherRows, Rows, RowsWithoutOutcome, are_same_rows
+from treegui.base.arrays import Integers, totals_by
+from treegui.base.errors import TreeguiError
+from treegui.learn.figures import constrained, measured
+from treegui.learn.prepare.setup import Setup
+from treegui.learn.problem import Problem
+from treegui.table.notation import attach_styles, styles_of
+from treegui.table.read import Table
+
+_FOUND: WeakKeyDictionary[Analysis, Analysis | None] = WeakKeyDictionary()
+
+
+@dataclass(frozen=True, eq=False)
+class _OnCells(Analysis):
+    """Its table has a row for each cell of the counts, which stands for many. Their leaves are already known."""
+
+    cell_leaves: Integers = field(default_factory=lambda: np.arange(0))
+
+    @cached_property
+    def leaves(self) -> Integers:
+        return self.cell_leaves
+
+
+def on_whole_table(analysis: Analysis) -> Analysis | None:
+    """As if the model were on another table, of all the rows. None unless they were counted for this tree."""
+    if analysis not in _FOUND:
+        _FOUND[analysis] = _on_cells(analysis)
+    return _FOUND[analysis]
+
+
+def _on_cells(analysis: Analysis) -> Analysis | None:
+    counts, table = analysis.counts, analysis.table
+    if counts is None or analysis.fit is None or table is None or not are_same_rows(counts.sample, table):
+        return None
+    model, training = analysis.model, analysis.rows.training
+    if (leaves := counts.leaves_in(model, analysis.options)) is None:
+        return None
+    cells = np.arange(len(leaves))
+    everyone = Problem(model.targets, (counts.truth,), cells, counts.weights, counted=True, features=model.features)
+    is_known = ~np.isnan(counts.truth)
+    rows: Rows = RowsWithoutOutcome(training, everyone=everyone)
+    if is_known.any():
+        known = everyone if is_known.all() else everyone.part(is_known)
+        setup = Setup(known, np.ones(len(known.rows), bool), {}, counts.omitted)
+        rows = OtherRows(training, bound=setup, everyone=everyone)
+    frame = pd.DataFrame(dict(counts.totals), index=cells)
+    attach_styles(frame, {name: style for name, style in styles_of(analysis.prepared.frame).items() if name in frame})
+    notes = ("The database counted every row, and so also any that trained the model.",) if training else ()
+    same = {part.name: getattr(analysis, part.name) for part in fields(Analysis)}
+    on_cells = _OnCells(**same, cell_leaves=leaves)
+    on_cells = replace(on_cells, table=Table(frame, table.name, notes=notes), rows=rows, counts=None, optimistic=None)
+    vars(on_cells).update(model=model, prepared=on_cells.table, is_in_filter=np.ones(len(cells), bool))
+    return on_cells
+
+
+def rows_at_nodes(analysis: Analysis) -> Integers:
+    """How many of the counted rows with an outcome reach each node, whatever their weights."""
+    whole, counts, tree = on_whole_table(analysis), analysis.counts, analysis.model.tree
+    assert whole is not None and counts is not None
+    by_leaf = totals_by(whole.leaves, np.where(np.isnan(counts.truth), 0, counts.rows), len(tree))
+    return np.rint(tree.sum_up(by_leaf)).astype(np.int64)
+
+
+def can_refit(analysis: Analysis) -> bool:
+    """Whether all the rows were counted with their outcomes, and the tree does not rest on them yet."""
+    whole, tree = on_whole_table(analysis), analysis.fit and analysis.model.tree
+    if whole is None or tree is None or not whole.rows.have_outcome:
+        return False
+    has_rows = tree["rows"] > 0
+    is_same_size = np.array_equal(tree["rows"], rows_at_nodes(analysis))
+    return not (is_same_size and np.allclose(tree.mean[has_rows], whole.held_tally.mean[has_rows], rtol=1e-9, atol=0))
+
+
+def refitted_on_whole_table(analysis: Analysis) -> Analysis:
+    """The same splits, with the figures of all the rows. Pruned branches were not counted, so they go."""
+    whole = on_whole_table(analysis)
+    if whole is None or not whole.rows.have_outcome:
+        raise TreeguiError("The leaves can be refitted only once all the rows are counted, with their outcomes.")
+    old, problem = analysis.model.tree, whole.problem
+    tree = measured(old, problem, whole.leaves[problem.rows]).having(rows=rows_at_nodes(analysis))
+    tree = replace(tree, value=np.where(tree["rows"][:, None] > 0, tree.value, old.value))
+    tree = constrained(tree, analysis.problem.directions)
+    return replace(analysis, fit=replace(analysis.trained.with_tree(tree), curve=None))

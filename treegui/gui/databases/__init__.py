@@ -1,0 +1,1 @@
+"""Connecting to a database, choosing its rows, and having it count them."""

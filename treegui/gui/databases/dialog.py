@@ -1,0 +1,177 @@
+"""Connect to a database, and pick a table or a view, or write a query, with a preview."""
+
+from functools import partial
+
+import pandas as pd
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QFontDatabase, QKeyEvent, QShortcut
+from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QPlainTextEdit, QTabWidget, QWidget
+
+from treegui.base.errors import TreeguiError
+from treegui.base.jobs import Jobs
+from treegui.base.words import count, fold
+from treegui.gui.databases.connection_form import ConnectionForm, remember_address
+from treegui.gui.dialogs import prompts
+from treegui.gui.style import GRID, px
+from treegui.gui.widgets.basic import STRETCH, Choice, OkCancel, button, column, holding, label, row, show_text
+from treegui.gui.widgets.tables import Content, Table, frame_content
+from treegui.table.databases.address import Address
+from treegui.table.databases.connection import using
+from treegui.table.databases.passwords import PasswordNeeded
+from treegui.table.databases.source import Database
+from treegui.table.databases.systems import LARGEST_READ_WHOLE, USUAL_SAMPLE
+
+_PREVIEW_ROWS = 100
+_SETTLING_MS = 200  # Arrow keys may run down the list without a query for each table.
+_SAMPLES = (50_000, USUAL_SAMPLE, LARGEST_READ_WHOLE)
+_NOT_CONNECTED = "Fill in the form, and connect. treegui only reads, and changes nothing in the database."
+
+
+def choose_database(parent: QWidget, jobs: Jobs, may_sample: bool = False) -> Database | None:
+    dialog = DatabaseDialog(parent, jobs, may_sample)
+    return dialog.source if prompts.accepted(dialog) else None
+
+
+class DatabaseDialog(QDialog):
+    """`source` is the table or the query that is chosen, once there is one."""
+
+    def __init__(self, parent: QWidget, jobs: Jobs, may_sample: bool) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Open a database")
+        self.jobs = jobs
+        self.address: Address | None = None  # Once it has answered.
+        self.source: Database | None = None
+        self.form = ConnectionForm(jobs, self._connect)
+        self.connect_button, self.state = button("Connect", self._connect), label(_NOT_CONNECTED, "muted")
+        self.state.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+
+        self.search = QLineEdit(placeholderText="Find a table or view", clearButtonEnabled=True)
+        self.search.setAccessibleName("Find a table or view")
+        self.tables = QListWidget(accessibleName="Tables and views", uniformItemSizes=True)
+        self.query = QPlainTextEdit(tabChangesFocus=True, placeholderText="SELECT … FROM …", accessibleName="Query")
+        self.query.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        self.try_query = button("Preview", self._preview, "Show the query's first rows (Ctrl+Enter)")
+        self.ways = QTabWidget(enabled=False)
+        self.ways.addTab(holding(column(self.search, self.tables, grows=self.tables, margin=GRID)), "Table or view")
+        self.ways.addTab(holding(column(self.query, row(STRETCH, self.try_query), margin=GRID)), "Query")
+        self.preview, self.about = Table("Preview"), label(" ", "muted")
+        self.about.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.sample = Choice("Rows to read")
+        usual = f"All, or a random {USUAL_SAMPLE:,} if there are over {LARGEST_READ_WHOLE:,}"
+        self.sample.offer([(usual, None), *((f"A random {size:,}", size) for size in _SAMPLES), ("All", 0)])
+        self.buttons = OkCancel(self)
+        self.buttons.ok.setText("Open")
+        self._lay_out(may_sample)
+
+        self._settling = QTimer(self, singleShot=True, interval=_SETTLING_MS)
+        self._settling.timeout.connect(self._preview)
+        self.search.textChanged.connect(self._narrow)
+        self.tables.currentRowChanged.connect(lambda _: self._choice_changed(previews=True))
+        self.tables.itemDoubleClicked.connect(lambda _: self.accept())
+        self.query.textChanged.connect(lambda: self._choice_changed(previews=False))
+        self.ways.currentChanged.connect(lambda place: self._choice_changed(previews=not place))
+        self.sample.activated.connect(lambda _: self._note_choice())
+        QShortcut("Ctrl+Return", self, self._preview)
+        self.finished.connect(lambda _: self._finish())
+        self._note_choice()
+
+    def _lay_out(self, may_sample: bool) -> None:
+        left = holding(column(self.form, row(STRETCH, self.connect_button), self.state, STRETCH))
+        left.setFixedWidth(px(340))
+        self.ways.setMaximumHeight(px(240))
+        right = column(self.ways, self.preview, self.about, grows=self.preview)
+        rows_to_read = holding(row(label("Rows to read", wrap=False), self.sample, grows=self.sample))
+        rows_to_read.setMinimumWidth(px(440))
+        body = row(left, right, grows=right, spacing=2 * GRID)
+        self.setLayout(column(body, row(rows_to_read, STRETCH, self.buttons), grows=body, margin=2 * GRID))
+        rows_to_read.setVisible(may_sample)
+        self.resize(px(1000), px(600))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """In the form, Enter connects, and must not also open what was chosen before."""
+        is_enter = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        if not (is_enter and self.form.isAncestorOf(self.focusWidget())):
+            super().keyPressEvent(event)
+
+    def _finish(self) -> None:
+        self._settling.stop()
+        self.jobs.drop(self)
+        self.form.password.finish()
+
+    def _connect(self) -> None:
+        self.address = None
+        self.tables.clear()
+        self.ways.setEnabled(False)
+        self._choice_changed(previews=False)
+        try:
+            address = self.form.address()
+        except TreeguiError as error:
+            self._failed_to_connect(error)
+            return
+        self._say("Connecting…")
+        work = partial(using, address, lambda connection: sorted(connection.tables(), key=_own_schema_first))
+        self.jobs.run(self, work, partial(self._connected, address), failed=self._failed_to_connect)
+
+    def _say(self, text: str, role: str = "muted") -> None:
+        show_text(self.state, text)
+        self.state.setProperty("role", role)
+        self.state.style().polish(self.state)
+
+    def _failed_to_connect(self, error: BaseException) -> None:
+        self._say(self._reason(error), "caution")
+
+    def _reason(self, error: BaseException) -> str:
+        if isinstance(error, TreeguiError):
+            return error.text if isinstance(error, PasswordNeeded) else str(error)
+        self.jobs.report(error)
+        return " "
+
+    def _connected(self, address: Address, tables: list[str]) -> None:
+        self.address = address
+        remember_address(address)
+        self._say(f"Connected to {address.label}. It has {count(len(tables), 'table or view', 'tables and views')}.")
+        self.tables.addItems(tables)
+        self.ways.setEnabled(True)
+        self._narrow(self.search.text())
+        self._note_choice()
+        (self.query if self.ways.currentIndex() else self.search).setFocus()
+
+    def _narrow(self, text: str) -> None:
+        items, words = [self.tables.item(place) for place in range(self.tables.count())], fold(text).split()
+        for item in items:
+            item.setHidden(not all(word in fold(item.text()) for word in words))
+        if words and (not (current := self.tables.currentItem()) or current.isHidden()):
+            self.tables.setCurrentRow(next((place for place, item in enumerate(items) if not item.isHidden()), -1))
+
+    def _choice_changed(self, previews: bool) -> None:
+        self.jobs.drop(self)
+        self.preview.fill(Content())
+        self.about.setText(" ")
+        self._note_choice()
+        if previews:
+            self._settling.start()
+
+    def _note_choice(self) -> None:
+        item, sample = self.tables.currentItem(), self.sample.value
+        table, query = (
+            ("", self.query.toPlainText().strip()) if self.ways.currentIndex() else (item and item.text(), "")
+        )
+        self.source = None
+        if self.address and (table or query):
+            self.source = Database(self.address, table or "", query, sample if isinstance(sample, int) else None)
+        self.buttons.ok.setEnabled(self.source is not None)
+
+    def _preview(self) -> None:
+        if source := self.source:
+            self.about.setText("Reading the first rows…")
+            work = partial(source.first_rows, _PREVIEW_ROWS)
+            self.jobs.run(self, work, self._show_preview, failed=lambda error: self.about.setText(self._reason(error)))
+
+    def _show_preview(self, frame: pd.DataFrame) -> None:
+        self.preview.fill(frame_content(frame))
+        rows = f"The first {_PREVIEW_ROWS} rows" if len(frame) == _PREVIEW_ROWS else count(len(frame), "row")
+        self.about.setText(f"{rows}, with {count(frame.shape[1], 'column')}.")
+
+
+def _own_schema_first(name: str) -> tuple[bool, str]:
+    return "." in name, fold(name)
