@@ -25,12 +25,14 @@ from treegui.analysis.combining.replaying import read_new, with_new_files
 from treegui.analysis.editing.significance import significance_notes
 from treegui.analysis.kept_models import kept_as
 from treegui.analysis.project import is_project, load_project, without_table
-from treegui.analysis.rereading import frame_like, outcome_optional
+from treegui.analysis.rereading import frame_like, outcome_optional, read_like
 from treegui.analysis.rows import OwnRows, Training
+from treegui.analysis.sampled.drawing import drawn_for
 from treegui.base.arrays import Floats
 from treegui.base.errors import TreeguiError, TreeguiWarning, not_found
 from treegui.base.files import PathLike, write_text
 from treegui.base.progress import Progress
+from treegui.base.words import find_name
 from treegui.learn.derived.table import prepared
 from treegui.learn.learners.registry import learn
 from treegui.learn.options import SPECS, Options, description
@@ -45,6 +47,7 @@ from treegui.output.code.text import tree_text
 from treegui.output.month import Run, latest_source, write_month
 from treegui.output.options import ExportOptions
 from treegui.output.registry import find_export
+from treegui.output.sql.counting import counted_if_possible, refitted_on_all_rows
 from treegui.present.cautions import cautions
 from treegui.present.decisions import whole_groups_note
 from treegui.present.document import record_of_training
@@ -52,6 +55,7 @@ from treegui.present.evaluation import Evaluation, evaluated
 from treegui.present.headline import caption, caution_lines
 from treegui.present.maths import maths_text
 from treegui.present.summaries import columns_account, rounding_account, rows_account, story_account
+from treegui.present.whole_table import sample_line
 from treegui.results.breakdown import broken_down_by
 from treegui.results.drivers import drivers, drivers_frame
 from treegui.results.validation import is_small
@@ -62,10 +66,11 @@ from treegui.scoring.scored.scoring import result_columns, with_ranks
 from treegui.table.choices import Kind, ReadChoices
 from treegui.table.combining.combined import beside
 from treegui.table.combining.step import CombiningStep
+from treegui.table.databases.source import source_at
 from treegui.table.inference.frames import as_if_read, with_words_typed, words_as_numbers
 from treegui.table.kinds import kind_of, with_text_names
 from treegui.table.read import Table, open_table
-from treegui.table.sources.source import Input, Source, as_source
+from treegui.table.sources.source import Input, Source
 from treegui.table.sources.stack import Stack
 
 _HELP_WIDTH = 116
@@ -75,6 +80,11 @@ def read_table(
     path: PathLike | Sequence[PathLike],
     sheet: str | Sequence[str] | None = None,
     *,
+    table: str | None = None,
+    query: str | None = None,
+    sample: int | None = None,
+    target: str | None = None,
+    password: str | None = None,
     encoding: str | None = None,
     separator: str | None = None,
     header_row: int | None = None,
@@ -85,13 +95,20 @@ def read_table(
     all_rows: bool = False,
     keep_codes: Collection[str] | bool = (),
 ) -> pd.DataFrame:
-    """Read a spreadsheet or other data file as a DataFrame with typed columns.
+    """Read a spreadsheet, another data file or a database as a DataFrame with typed columns.
 
     Whatever is not given is detected. The result's `attrs["notes"]` lists what was skipped or unreadable.
 
     Args:
         path: The file. A list of files is stacked by column name, with a column `source` that names each row's file.
+            Or a database's address, such as "postgresql://user@host/crm".
         sheet: The name of a workbook's sheet. A list of sheets is stacked too.
+        table, query: Of a database: the name of a table or a view, or else one SELECT.
+        sample: How many rows the database draws at random, or 0 for all. By default, a table of over 1,000,000 rows
+            gives 200,000, with a warning.
+        target: The column that will be predicted. If one of its classes is scarce, a sample keeps more of those rows,
+            and gains a column `treegui_sample_weight`, by which `train` restores the true rates.
+        password: By default, that in the environment variable TREEGUI_PASSWORD, or else in the system's keyring.
         encoding: Of a text file, such as "cp1252".
         separator: Between the cells of a text file: a character, or comma, semicolon, tab, bar or space.
         header_row: The row of column names, counting from 1. 0 means that there is none.
@@ -116,23 +133,37 @@ def read_table(
         orders=orders or {},
         all_rows=all_rows,
         keep_codes=keep_codes,
+        may_sample=True,
     )
-    sources, sheets = _sources(path), sheet if isinstance(sheet, list | tuple) else [None]
+    sources, sheets = (
+        _sources(path, table, query, sample, password),
+        sheet if isinstance(sheet, list | tuple) else [None],
+    )
     parts = tuple(Input(source, ReadChoices(name)) for source in sources for name in sheets)
     if not parts:
         raise TreeguiError("Name at least one file and sheet.")
     is_one = isinstance(path, str | os.PathLike) and not isinstance(sheet, list | tuple)
-    table = open_table(sources[0] if is_one else Stack(parts), choices)
-    table.frame.attrs |= {"notes": list(table.notes), "name": short_name(table)}
-    return table.frame
+    read = open_table(sources[0] if is_one else Stack(parts), choices)
+    if target is not None:
+        read = drawn_for(read, [find_name(target, read.frame.columns)], Progress())
+    if read.found.sampled_from and sample is None:
+        warnings.warn(f"{sample_line(read)} For all of them, give sample=0.", TreeguiWarning, stacklevel=2)
+    read.frame.attrs |= {"notes": list(read.notes), "name": short_name(read)}
+    return read.frame
 
 
-def _sources(given: PathLike | Iterable[PathLike]) -> list[Source]:
+def _sources(
+    given: PathLike | Iterable[PathLike],
+    table: str | None = None,
+    query: str | None = None,
+    sample: int | None = None,
+    password: str | None = None,
+) -> list[Source]:
     paths = list(given) if isinstance(given, list | tuple | Iterator) else [given]
     for path in paths:
         if not isinstance(path, str | os.PathLike):
             raise TreeguiError(f"Expected the path of a file, not a {type(path).__name__}.")
-    return [as_source(Path(cast(PathLike, path))) for path in paths]
+    return [source_at(cast(PathLike, path), table, query, sample, password) for path in paths]
 
 
 def look_up(
@@ -432,8 +463,11 @@ class Model:
 
     def evaluate(
         self,
-        frame: pd.DataFrame,
+        frame: pd.DataFrame | PathLike,
         *,
+        table: str | None = None,
+        query: str | None = None,
+        sample: int | None = None,
         columns: Mapping[Any, Any] | None = None,
         accept: str | Iterable[str] = (),
         weights: str | None = None,
@@ -447,7 +481,9 @@ class Model:
 
         Args:
             frame: The rows. A project's model leaves out those that trained it. Without the target's column, only the
-                shares of the groups are compared with those of training.
+                shares of the groups are compared with those of training. A path or an address is read as by
+                `read_table`, and where that gives a sample, the database counts all the rows.
+            table, query, sample: As for `read_table`.
             columns, accept: As for `predict`.
             weights, weights_as: As for `train`. By default, rows are weighted as in training.
             totals, averages: Columns to add up, or to average, for each group.
@@ -458,17 +494,46 @@ class Model:
             The `scores`, and the `segments`: the groups, best first, beside their figures from training.
         """
         analysis = self._analysis()
-        table = frame_like(analysis, frame, outcome_optional(analysis, _matching(columns, accept)))
-        analysis = replace(analysis, totals=totals_named(table, _names(totals), _names(averages)) or analysis.totals)
+        rows = self._rows(frame, outcome_optional(analysis, _matching(columns, accept)), table, query, sample)
+        analysis = replace(analysis, totals=totals_named(rows, _names(totals), _names(averages)) or analysis.totals)
         analysis = replace(analysis, kept=(*analysis.kept, *_others(against or {})))
-        analysis = broken_down_by(analysis, table, [] if by is None else [by])
-        return evaluated(analysis, table, Progress(), weights=weights, weights_as=weights_as)
+        analysis = broken_down_by(analysis, rows, [] if by is None else [by])
+        return evaluated(
+            analysis, rows, Progress(), count_all=counted_if_possible, weights=weights, weights_as=weights_as
+        )
+
+    def refit(
+        self,
+        frame: pd.DataFrame | PathLike,
+        *,
+        table: str | None = None,
+        query: str | None = None,
+        sample: int | None = None,
+        columns: Mapping[Any, Any] | None = None,
+    ) -> "Model":
+        """Make a copy with the same splits, whose groups rest on all these rows. See `evaluate` for the arguments."""
+        rows, progress = self._rows(frame, _matching(columns, ()), table, query, sample), Progress()
+        return self._like(refitted_on_all_rows(judged_on(self._analysis(), rows, progress), progress))
+
+    def _rows(
+        self,
+        given: pd.DataFrame | PathLike,
+        choices: ReadChoices,
+        table: str | None,
+        query: str | None,
+        sample: int | None,
+    ) -> Table:
+        if isinstance(given, str | os.PathLike):
+            return read_like(self._analysis(), source_at(given, table, query, sample), choices, Progress())
+        return frame_like(self._analysis(), given, choices)
 
     def run(
         self,
         path: PathLike | Sequence[PathLike],
         folder: PathLike,
         *,
+        table: str | None = None,
+        query: str | None = None,
         before: str | date | None = None,
         columns: Mapping[Any, Any] | None = None,
         accept: str | Iterable[str] = (),
@@ -478,6 +543,7 @@ class Model:
         Args:
             path: The file, with or without the target's column. In a list, each stands for the project's table whose
                 columns it has.
+            table, query: As for `read_table`, where the path is a database's.
             before: The new date, if the project summarises the details before one date.
             folder: Where the dated folder is made. Its `months.csv` has each run's figures side by side.
             columns, accept: As for `predict`.
@@ -487,9 +553,8 @@ class Model:
         """
         analysis, progress = self._analysis(), Progress()
         choices, latest = _matching(columns, accept), latest_source(Path(folder))
-        new = with_new_files(analysis, _sources(path), choices, progress, before, latest)
-        table = read_new(analysis, new, progress)
-        return write_month(judged_on(analysis, table, progress), Path(folder), progress)
+        new = with_new_files(analysis, _sources(path, table, query), choices, progress, before, latest)
+        return write_month(judged_on(analysis, read_new(analysis, new, progress), progress), Path(folder), progress)
 
     def drivers(self, frame: pd.DataFrame, *, columns: Mapping[Any, Any] | None = None) -> pd.DataFrame:
         """Rank the columns by what they tell about the target. The arguments are those of `predict`.

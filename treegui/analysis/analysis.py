@@ -13,6 +13,7 @@ import pandas as pd
 from treegui.analysis.columns.column_totals import ColumnTotal
 from treegui.analysis.routine import Month, RememberedExport
 from treegui.analysis.rows import Rows, Training
+from treegui.analysis.sampled.counts import Counts
 from treegui.analysis.scope import Scope, scope_of
 from treegui.base.arrays import Array, Floats, Integers, Mask
 from treegui.base.errors import TreeguiError
@@ -83,6 +84,7 @@ class Analysis:
     by: tuple[str, ...] = ()  # The columns by which its decisions and scores are broken down.
     kept: tuple[Kept, ...] = ()
     earlier_targets: Mapping[str, TargetChoices] = field(default_factory=dict)
+    counts: Counts | None = None  # Of all the rows in a database, where the table is a sample of them.
     title: str = ""  # The user's own, for pictures and slides.
     exports: tuple[RememberedExport, ...] = ()  # To make again for each month.
     months: tuple[Month, ...] = ()

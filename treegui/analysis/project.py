@@ -57,7 +57,7 @@ def open_any(source: SourceLike, choices: ReadChoices, progress: Progress) -> An
         return load_project(source, progress)
     if isinstance(source, Path) and source.suffix.lower() == ".json":
         return model_alone(source)
-    return newly_opened(open_table(source, choices, progress))
+    return newly_opened(open_table(source, replace(choices, may_sample=True), progress))
 
 
 def model_alone(path: Path) -> Analysis:

@@ -63,6 +63,7 @@ def read_again(table: Table, choices: ReadChoices, progress: Progress) -> Table:
 
 def read_like(analysis: Analysis, source: SourceLike, choices: ReadChoices, progress: Progress) -> Table:
     """A table whose columns have the kinds, notations, spellings and scales that the model knows."""
+    choices = replace(choices, may_sample=True)
     known = {fold(name): (kind, ColumnStyle()) for name, kind in choices.kinds.items()}
     columns = _known_columns(analysis)
     # A column of 0 and 1 may now say yes and no, which reading it as numbers would lose.

@@ -23,7 +23,10 @@ def are_same_rows(first: Table, second: Table) -> bool:
         return True
     if first.cells and second.cells and first.cells.sheet.lines is second.cells.sheet.lines:
         return True
-    origins = [(table.source, table.stamp, table.found.sheet, len(table.frame)) for table in (first, second)]
+    origins = [
+        (table.source, table.stamp, table.found.sheet, table.found.scarce, len(table.frame))
+        for table in (first, second)
+    ]
     return first.stamp is not None and origins[0] == origins[1]
 
 

@@ -14,6 +14,7 @@ from treegui.analysis.editing.picked import Picked
 from treegui.analysis.history import History
 from treegui.analysis.project import ProjectFile
 from treegui.analysis.routine import RememberedExport
+from treegui.analysis.sampled.drawing import with_sample_for
 from treegui.analysis.steps import OptionChange, Step, Work, carried_out
 from treegui.analysis.training import retargeted, retrained
 from treegui.base.arrays import Integers
@@ -140,7 +141,7 @@ class Session:
         self._withdraw_last(lambda step: step.targets is not None)
 
         def work(analysis: Analysis, progress: Progress) -> Analysis:
-            return retargeted(analysis, targets, analysis.options, progress)
+            return retargeted(with_sample_for(analysis, targets, progress), targets, analysis.options, progress)
 
         self.do(Step(f"Predict {', '.join(targets)}", work, "Training", rebuilds=True, targets=tuple(targets)))
 

@@ -50,7 +50,7 @@ def with_sheet(analysis: Analysis, choices: ReadChoices, progress: Progress) -> 
         raise TreeguiError(f"{analysis.opened.name} has changed or gone. Reload it to see its other sheets.")
     if analysis.rows.are_other:
         return judged_on(analysis, rereading.read_like(analysis, source, choices, progress), progress)
-    return reimported(analysis, open_table(source, choices, progress), progress)
+    return reimported(analysis, open_table(source, replace(choices, may_sample=True), progress), progress)
 
 
 def with_column_as(

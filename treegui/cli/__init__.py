@@ -8,6 +8,8 @@ from pathlib import Path
 
 from treegui.base.errors import TreeguiError
 from treegui.cli.flags import COMMANDS, parser
+from treegui.cli.passwords import with_passwords_asked
+from treegui.table.databases.address import is_address, without_passwords
 
 _INTERRUPTED = 130  # By the shells' custom, 128 plus the number of the signal.
 
@@ -17,10 +19,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     _replace_missing_streams()
     try:
         if len(given) < 2 and not any(word in COMMANDS or word.startswith("-") for word in given):
+            if given and is_address(given[0]):
+                raise TreeguiError("To open a database, start treegui alone and choose File ▸ Database ▸ Open.")
             return _open_window(Path(given[0]) if given else None)
         _run_command(given)
     except TreeguiError as error:
-        print(f"treegui: {error}", file=sys.stderr)
+        print(f"treegui: {without_passwords(str(error))}", file=sys.stderr)
         return 1
     except MemoryError:
         print("treegui: There is not enough memory. Use fewer rows or columns.", file=sys.stderr)
@@ -45,7 +49,7 @@ def _run_command(arguments: list[str]) -> None:
     given = parser(arguments).parse_args(arguments)
     from treegui.cli.commands import run  # Only now, since help and mistakes in the flags need no pandas.
 
-    run(given)
+    with_passwords_asked(lambda: run(given))
 
 
 def _open_window(path: Path | None) -> int:

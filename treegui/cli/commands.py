@@ -16,6 +16,7 @@ from treegui.analysis.editing.significance import significance_notes
 from treegui.analysis.kept_models import kept_as
 from treegui.analysis.project import PROJECT_ENDING, is_project, load_project, model_alone, save_project
 from treegui.analysis.routine import with_export
+from treegui.analysis.sampled.drawing import drawn_for
 from treegui.analysis.training import trained
 from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
@@ -39,6 +40,7 @@ from treegui.output.code.text import tree_text
 from treegui.output.month import latest_source, write_month
 from treegui.output.options import EXPORT_SPECS, ExportOptions
 from treegui.output.registry import EXPORT_ENDINGS, find_export
+from treegui.output.sql.counting import counted_if_possible, refitted_on_all_rows
 from treegui.present import summaries
 from treegui.present.cautions import Caution, cautions
 from treegui.present.decisions import decision_account, whole_groups_note
@@ -47,6 +49,7 @@ from treegui.present.groups import groups_table
 from treegui.present.maths import maths_text
 from treegui.present.quality import drivers_table, scores_text
 from treegui.present.sections.affected import affected_text
+from treegui.present.whole_table import whole_table_line
 from treegui.results import validation
 from treegui.results.breakdown import breakdowns, broken_down_by
 from treegui.results.drivers import drivers
@@ -54,7 +57,7 @@ from treegui.scoring.ranking import Top
 from treegui.scoring.scored.files import as_it_came, write_scored
 from treegui.scoring.scored.scoring import score_file
 from treegui.scoring.scored.tables import check_ending, from_frame, lines_of, write_table
-from treegui.table.read import open_table
+from treegui.table.read import Table, open_table
 from treegui.table.sources.source import Source
 from treegui.table.summary import summarise
 
@@ -74,8 +77,12 @@ def run(given: Namespace) -> None:
     commands[given.command](given)
 
 
+def _table(given: Namespace, progress: Progress) -> Table:
+    return open_table(source_of(given), replace(read_choices(given), may_sample=True), progress)
+
+
 def _inspect(given: Namespace) -> None:
-    table = open_table(source_of(given), read_choices(given))
+    table = _table(given, Progress())
     columns = [summarise(column) for _, column in table.frame.items()]
     if given.json:
         about = [{"name": column.name, "kind": column.kind, "blanks": column.blanks} for column in columns]
@@ -103,7 +110,8 @@ def _inspect(given: Namespace) -> None:
 def _train(given: Namespace) -> None:
     keep_safe(source_of(given).paths, given.output)
     _check_model_ending(given.output)
-    table, progress = open_table(source_of(given), read_choices(given)), Progress()
+    table = _table(given, progress := Progress())
+    table = drawn_for(table, listed(given.target, table.frame.columns), progress)
     options = options_of(given, table)
     require_named(options, table)
     names = prepared(table, options).frame.columns.tolist()
@@ -112,11 +120,14 @@ def _train(given: Namespace) -> None:
     analysis = broken_down_by(analysis, table, given.by)
     split_notes = significance_notes(analysis, progress) if given.p_values else {}
     tests = validation.tests_of(analysis, progress, given.cross_validate)
+    if given.refit:
+        analysis = refitted_on_all_rows(analysis, progress)
     if given.output:
         _save(analysis, given.output, progress)
     account = [
         *table.notes,
         summaries.rows_account(analysis.required_setup),
+        whole_table_line(analysis) if analysis.counts else "",
         summaries.columns_account(analysis.required_setup),
         summaries.rounding_account(analysis),
         decision_account(analysis.model),
@@ -136,7 +147,7 @@ def _train(given: Namespace) -> None:
 
 
 def _suggest(given: Namespace) -> None:
-    table, progress = open_table(source_of(given), read_choices(given)), Progress()
+    table = _table(given, progress := Progress())
     options = options_of(given, table)
     require_named(options, table)
     names = prepared(table, options).frame.columns.tolist()
@@ -173,7 +184,7 @@ def _predict(given: Namespace) -> None:
     analysis, progress = _opened(given.model), Progress()
     new = _replayed(analysis, given, progress)
     keep_safe(set(new.source.paths) - set(source_of(given).paths), given.output)
-    scored = score_file(analysis.model, new.source, new.choices, progress)
+    scored = score_file(analysis.model, new.source, new.choices, progress, may_sample=bool(given.sample))
     if top:
         scored = scored.top(analysis.model, top)
     if given.output:
@@ -196,7 +207,15 @@ def _evaluate(given: Namespace) -> None:
     for path in given.against:
         keep_safe([path], given.output)
         analysis = replace(analysis, kept=kept_as(replace(_opened(path), kept=analysis.kept), path.name).kept)
-    result = evaluated(analysis, table, progress, weights=given.weights, weights_as=given.weights_as)
+    if given.refit:
+        _check_model_ending(given.refit)
+        keep_safe([*source_of(given).paths, *analysis.paths], given.refit)
+        refitted = refitted_on_all_rows(judged_on(analysis, table, progress), progress)
+        analysis = replace(analysis, counts=refitted.counts)  # So that the rows are not counted twice.
+        _save(refitted, given.refit, progress)
+    result = evaluated(
+        analysis, table, progress, count_all=counted_if_possible, weights=given.weights, weights_as=given.weights_as
+    )
     if given.output:
         write_table(from_frame(result.segments), given.output, progress)
     print(result)

@@ -10,11 +10,13 @@ from treegui import __version__
 from treegui.output.options import EXPORT_SPECS, ExportOptions
 from treegui.output.registry import EXPORT_ENDINGS, EXPORTS, REPORT_ENDINGS
 from treegui.table.choices import DATE_ORDERS, DECIMAL_MARKS, KINDS, SEPARATORS
+from treegui.table.databases.address import without_passwords
+from treegui.table.databases.systems import LARGEST_READ_WHOLE, USUAL_SAMPLE
 
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        self.exit(2, f"{self.prog}: {message}\nSee `{self.prog} --help`.\n")
+        self.exit(2, f"{self.prog}: {without_passwords(message)}\nSee `{self.prog} --help`.\n")
 
 
 def parser(arguments: Sequence[str] | None = None) -> argparse.ArgumentParser:
@@ -78,6 +80,7 @@ def _add_train(train: argparse.ArgumentParser) -> None:
     train.add_argument(
         "-o", "--output", type=Path, metavar="MODEL.json", help="save the model; or, as a .treegui file, a project"
     )
+    train.add_argument("--refit", action="store_true", help="then refit the leaves on all the rows, sampled or not")
     train.add_argument("--cross-validate", action="store_true", help="also score the whole procedure in five folds")
     train.add_argument("--p-values", action="store_true", help="say of each split whether it could be chance")
     train.add_argument("--maths", action="store_true", help="also show the counts, impurity and gains at each node")
@@ -101,6 +104,7 @@ def _add_evaluate(evaluate: argparse.ArgumentParser) -> None:
     evaluate.add_argument("model", type=Path, metavar="MODEL", help="a model's JSON, or a project")
     _add_file(evaluate)
     evaluate.add_argument("-o", "--output", type=Path, metavar="OUT", help="save the groups as .csv or .xlsx")
+    evaluate.add_argument("--refit", type=Path, metavar="MODEL.json", help="save the model, refitted on these rows")
     evaluate.add_argument("--weights", metavar="COLUMN", help="a column of row weights")
     evaluate.add_argument("--weights-as", choices=("counts", "survey"), help="what the weights are")
     evaluate.add_argument(
@@ -183,7 +187,15 @@ def _add_file(command: argparse.ArgumentParser) -> None:
     from treegui.table.formats.registry import FORMATS
 
     formats = "; ".join(input_format.label for input_format in FORMATS)
-    command.add_argument("files", nargs="+", metavar="FILE", help=f"{formats}. Several are stacked")
+    command.add_argument("files", nargs="+", metavar="FILE", help=f"{formats}; or a database. Several are stacked")
+    about = "In place of FILE: a SQLite or DuckDB file, or an address such as postgresql://user@host/database."
+    add = command.add_argument_group("reading a database", about).add_argument
+    add("--table", metavar="NAME", help="a table or a view")
+    add("--query", metavar="SQL", help="one SELECT")
+    about = (
+        f"draw N rows at random, or 0 for all. Default: {USUAL_SAMPLE:,} of a table with over {LARGEST_READ_WHOLE:,}"
+    )
+    add("--sample", type=int, metavar="N", help=about)
     add = command.add_argument_group("reading the file (all detected unless given)").add_argument
     add("--sheet", metavar="S", help="a workbook's sheet")
     add("--encoding", metavar="E", help="such as utf-8, cp1252 or cp932")

@@ -13,7 +13,9 @@ from treegui.base.errors import TreeguiError
 from treegui.base.files import same_file
 from treegui.base.words import fold, one_line
 from treegui.table.choices import ReadChoices
-from treegui.table.sources.source import Source, as_source
+from treegui.table.databases.address import is_address
+from treegui.table.databases.source import source_at
+from treegui.table.sources.source import Source
 from treegui.table.sources.stack import one_or_stack
 
 
@@ -71,21 +73,23 @@ def merges_of(texts: Sequence[str], columns: Iterable[str]) -> dict[str, dict[st
 
 def source_of(given: argparse.Namespace) -> Source:
     """What FILE… names. Several are stacked."""
-    return source_from_words(given.files)
+    return one_or_stack(sources_of(given))
 
 
 def sources_of(given: argparse.Namespace) -> list[Source]:
-    return [source for word in given.files for source in _sources_in(word)]
+    return [source for word in given.files for source in _sources_in(word, given.table, given.query, given.sample)]
 
 
 def source_from_words(words: Sequence[str]) -> Source:
     return one_or_stack([source for word in words for source in _sources_in(word)])
 
 
-def _sources_in(word: str) -> list[Source]:
+def _sources_in(
+    word: str, table: str | None = None, query: str | None = None, sample: int | None = None
+) -> list[Source]:
     """On Windows, the shell leaves a pattern such as *.csv to the program."""
-    matches = [] if Path(word).exists() else sorted(glob.glob(word))
-    return [as_source(Path(name)) for name in matches or [word]]
+    matches = [] if is_address(word) or Path(word).exists() else sorted(glob.glob(word))
+    return [source_at(name, table, query, sample) for name in matches or [word]]
 
 
 def read_choices(given: argparse.Namespace) -> ReadChoices:

@@ -9,12 +9,14 @@ from pathlib import Path
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.rereading import unchanged_source
 from treegui.analysis.routine import Month, in_order
+from treegui.analysis.sampled.whole_table import on_whole_table
 from treegui.base.errors import TreeguiError
 from treegui.base.files import file_name, making_folder, reading, write_text
 from treegui.base.progress import Progress
 from treegui.model.stored.json_form import undamaged
 from treegui.output.options import ExportOptions
 from treegui.output.registry import find_export
+from treegui.output.sql.counting import counted_if_possible
 from treegui.present.groups import groups_table
 from treegui.present.next_month import change_sentences, months_table
 from treegui.present.quality import scores_text
@@ -47,12 +49,14 @@ class Run:
 def write_month(judged: Analysis, parent: Path, progress: Progress) -> Run:
     """For a model on another table. The folder is new, so nothing that the user has edited is overwritten."""
     table, scored, model = Path(file_name(judged.opened.name)), _scored(judged, progress), judged.model
-    figures = month_figures(judged, scored.found.decisions[0])
+    judged = counted_if_possible(judged, progress)
+    whole = on_whole_table(judged) or judged
+    figures = month_figures(whole, scored.found.decisions[0])
     month = Month(datetime.now().astimezone(), judged.opened.name, model.target.name, figures)
     judged = replace(judged, months=in_order([*judged.months, *_months_in(parent), month]))
     side_by_side = months_table(judged)
     assert side_by_side is not None
-    parts = ["\n".join([*_tables_read(judged), *scored.summary]), *_findings(judged), side_by_side.as_text()]
+    parts = ["\n".join([*_tables_read(judged), *scored.summary]), *_findings(whole), side_by_side.as_text()]
     folder = _unused(parent / f"{month.run_at:%Y-%m-%d} {table.stem}")
     with making_folder(folder) as draft:
         parts += _write_exports(judged, draft, progress)
@@ -60,7 +64,7 @@ def write_month(judged: Analysis, parent: Path, progress: Progress) -> Run:
         write_scored(scored, draft / f"scored{ending}", progress)
         if has_policy(model):
             write_scored(scored.top(model, Top()), draft / f"list{ending}", progress)
-        write_table(from_frame(groups_table(judged).frame()), draft / "groups.csv", progress)
+        write_table(from_frame(groups_table(whole).frame()), draft / "groups.csv", progress)
         write_text(draft / _FIGURES, json.dumps(month.to_document(), indent=2, ensure_ascii=False))
         if isinstance(source := judged.opened.source, Combined):
             write_text(draft / _SOURCES, json.dumps(source.stored(), indent=2, ensure_ascii=False))
@@ -81,9 +85,15 @@ def latest_source(parent: Path) -> Source | None:
 def _scored(judged: Analysis, progress: Progress) -> Scored:
     if not judged.rows.are_other:
         raise TreeguiError("These are the training rows. Choose a newer table first.")
-    if (source := unchanged_source(judged.opened)) is None:
+    source = judged.opened.source
+    # A server cannot say whether its rows have changed, so they are taken as they are now.
+    if source is None or (unchanged_source(judged.opened) is None and not _reads_a_server(source)):
         raise TreeguiError(f"{judged.opened.name} has changed or gone. Reload it first.")
     return score_file(judged.model, source, judged.opened.choices, progress)
+
+
+def _reads_a_server(source: Source) -> bool:
+    return source.stamp() is None and all(path.exists() for path in source.paths)
 
 
 def _tables_read(judged: Analysis) -> list[str]:

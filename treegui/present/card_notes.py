@@ -14,6 +14,7 @@ from treegui.model.words.card_words import CardWords, card_words, figure_text, s
 from treegui.model.words.wording import class_name
 from treegui.present.next_month import ARROWS
 from treegui.present.targets import wording_of
+from treegui.present.whole_table import whole_table_notes
 from treegui.results.curves import FEWEST_TO_SHOW
 from treegui.results.drift import drift_of
 from treegui.results.segments import has_drift
@@ -34,11 +35,14 @@ def card_wording(analysis: Analysis) -> Callable[[int], CardWords] | None:
     # Such a card also speaks of the rows that the tree was trained on.
     whose = " here" if analysis.rows.are_other else ""
     changes = _changes(analysis) if has_drift(analysis) else None
+    on_all_rows = whole_table_notes(analysis)
     tested, of_target = _test_values(analysis), wording_of(model.target).card_changes(analysis)
 
     def wording(node: int) -> CardWords:
         words = card_words(model, node)
         notes = ["set by hand"] if is_by_hand[node] else []
+        if on_all_rows:
+            notes.append(on_all_rows(node))
         if changes:
             words = changes(node, words)
         for sums, values in totals:

@@ -9,6 +9,8 @@ import pandas as pd
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.binding import judged_on
 from treegui.analysis.rows import Rows
+from treegui.analysis.sampled.whole_table import on_whole_table
+from treegui.analysis.steps import Work
 from treegui.base.arrays import Array
 from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
@@ -49,9 +51,18 @@ class Evaluation:
 
 
 def evaluated(
-    analysis: Analysis, table: Table, progress: Progress, *, weights: str | None = None, weights_as: str | None = None
+    analysis: Analysis,
+    table: Table,
+    progress: Progress,
+    *,
+    count_all: Work | None = None,
+    weights: str | None = None,
+    weights_as: str | None = None,
 ) -> Evaluation:
-    """The table's rows are filtered and weighted as the analysis's own are, unless other `weights` are named."""
+    """The table's rows are filtered and weighted as the analysis's own are, unless other `weights` are named.
+
+    Where the table is a sample, `count_all` has its database count all the rows.
+    """
     if weights is not None or weights_as is not None:
         name = analysis.options.weights if weights is None else find_name(weights, table.frame.columns)
         training = analysis.rows.training and replace(analysis.rows.training, weights_as=None)
@@ -60,7 +71,11 @@ def evaluated(
     if used := [source.name for source in analysis.model.sources]:  # The other columns need not be prepared.
         analysis = replace(analysis, options=replace(analysis.options, columns=tuple(used), ignore=()))
     judged = judged_on(analysis, table, progress)
-    result = _with_breakdown(_evaluation_of(judged), judged)
+    judged = count_all(judged, progress) if count_all else judged
+    whole = on_whole_table(judged) or judged
+    result = _with_breakdown(_evaluation_of(whole), judged)
+    if whole is not judged:
+        result.scores.pop("overlap", None)  # The database cannot tell which rows trained the model.
     if not judged.kept or not judged.rows.tested:
         return result
     entries, target = comparison.with_kept(judged, progress), judged.model.target

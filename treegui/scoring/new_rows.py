@@ -34,9 +34,11 @@ def read_for(
     choices: ReadChoices,
     progress: Progress,
     scope: Sequence[Limit] = (),
+    may_sample: bool = False,
 ) -> NewRows:
     """Raises what the user can answer: a `Question`, `MissingColumns` or `UnlikeColumn`."""
     names = [feature.name for feature in features]
+    choices = replace(choices, may_sample=may_sample)  # Those of a table that is open would allow it.
     found = as_source(source).read(choices, progress, [choices.renames.get(name, name) for name in names])
     sheet, separator = found.sheet, found.choices.separator
     former = sheet.described if any(feature.codes is None for feature in features) else None

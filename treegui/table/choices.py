@@ -31,6 +31,9 @@ class ReadChoices:
     accepted: Sequence[str] = ()  # Columns to use although they are unlike those that a model learnt from.
     # By target, its classes in a model's words.
     meanings: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    may_sample: bool = False  # Whether a database may give a sample: to learn from or test on, and never to score.
+    scarce: str | None = None  # The column of whose scarce values a sample keeps more.
+    sampled_from: int | None = None  # Only ever found: the rows of the whole table, where these are a sample.
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "accepted", tuple(self.accepted))  # A project stores it as a list.

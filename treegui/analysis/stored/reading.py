@@ -13,6 +13,7 @@ from treegui.analysis.binding import judged_on, on_training_rows
 from treegui.analysis.columns.column_totals import ColumnTotal
 from treegui.analysis.routine import Month, RememberedExport
 from treegui.analysis.rows import Rows, Training
+from treegui.analysis.sampled.counts import Counts
 from treegui.analysis.stored import trees
 from treegui.analysis.stored.archive import Archive
 from treegui.analysis.stored.earlier_versions import upgraded
@@ -75,6 +76,7 @@ class _Reader:
                 name: TargetChoices(dict(choices["options"]), str(choices["title"]))
                 for name, choices in earlier.items()
             },
+            counts=Counts.from_document(document["counts"], table) if table and "counts" in document else None,
             title=str(document["title"]),
             exports=tuple(map(RememberedExport.from_document, document.get("exports", ()))),
             months=tuple(map(Month.from_document, document.get("months", ()))),

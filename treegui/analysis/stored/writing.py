@@ -13,6 +13,7 @@ import numpy as np
 
 from treegui.analysis.analysis import Analysis, Kept
 from treegui.analysis.rows import Training
+from treegui.analysis.sampled.whole_table import on_whole_table
 from treegui.analysis.stored import trees
 from treegui.analysis.stored.archive import npy_bytes, within_limit
 from treegui.base.progress import Progress
@@ -55,6 +56,8 @@ class _Writer:
             "by": analysis.by,
             "kept": [self._kept(kept) for kept in analysis.kept],
         }
+        if analysis.counts and on_whole_table(analysis):
+            document["counts"] = analysis.counts.to_document()
         if analysis.fit:
             document |= self._model(analysis.fit, analysis.rows.training)
         self._add(DOCUMENT, json.dumps(document, ensure_ascii=False).encode())

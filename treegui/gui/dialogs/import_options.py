@@ -117,7 +117,7 @@ class ImportDialog(QDialog):
 
     def _table_for(self, choices: ReadChoices, progress: Progress) -> read.Table:
         if self.source is not None:
-            return read.open_table(self.source, choices, progress)
+            return read.open_table(self.source, replace(choices, may_sample=True), progress)
         assert self._first_table is not None
         return read.retyped(self._first_table, choices, progress)
 

@@ -8,10 +8,12 @@ from PySide6.QtWidgets import QWidget
 from treegui.analysis.rereading import NoOutcome, UnknownClasses
 from treegui.base.jobs import Jobs
 from treegui.base.words import listing
+from treegui.gui.databases.connection_form import asked_for_password
 from treegui.gui.dialogs import prompts
 from treegui.gui.dialogs.column_mapping import MappingDialog
 from treegui.scoring.conforming import UnlikeColumn
 from treegui.table.choices import Question, ReadChoices
+from treegui.table.databases.passwords import PasswordNeeded
 from treegui.table.renames import MissingColumns
 
 
@@ -27,6 +29,8 @@ def answered(parent: QWidget, jobs: Jobs, error: BaseException, choices: ReadCho
         return _with_acceptance(parent, error, choices)
     if isinstance(error, UnknownClasses):
         return _with_meanings(parent, error, choices)
+    if isinstance(error, PasswordNeeded):
+        return choices if asked_for_password(parent, jobs, error) else None
     jobs.report(error)
     return None
 

@@ -17,6 +17,7 @@ from treegui.base.progress import Progress
 from treegui.base.words import shortened
 from treegui.gui import style
 from treegui.gui.combining.actions import ask_for_new_files
+from treegui.gui.databases.dialog import choose_database
 from treegui.gui.dialogs import prompts
 from treegui.gui.dialogs.questions import answered
 from treegui.gui.pages.parts import GAP, ChartCard, Page, TableCard, Views, column_names, invitation
@@ -76,6 +77,11 @@ class ApplyPage(Page):
         self.context.go_to(PageName.APPLY)
         self.views.turn_to(self.file)
         self.file.choose()
+
+    def choose_database(self) -> None:
+        self.context.go_to(PageName.APPLY)
+        self.views.turn_to(self.file)
+        self.file.choose_database()
 
 
 class CaseView(Panel):
@@ -216,6 +222,10 @@ class FileView(Panel):
     def choose(self) -> None:
         if files := ask_for_new_files(self, "Score a file", self.session.analysis):
             self.session.when_settled(lambda _: self._take(files))
+
+    def choose_database(self) -> None:
+        if database := choose_database(self, self.session.jobs):
+            self.session.when_settled(lambda _: self._take(NewFiles([database])))
 
     def _take(self, source: NewFiles | None) -> None:
         self.source, self._scored = source, None

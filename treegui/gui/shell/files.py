@@ -12,6 +12,7 @@ from treegui.analysis.columns.survey_names import newly_opened
 from treegui.analysis.project import PROJECT_ENDING, ProjectFile, is_project, load_project, open_any, save_project
 from treegui.analysis.session import Session
 from treegui.base.progress import Progress
+from treegui.gui.databases.dialog import choose_database
 from treegui.gui.dialogs import prompts
 from treegui.gui.dialogs.import_options import ImportDialog
 from treegui.gui.dialogs.questions import answered
@@ -47,6 +48,10 @@ class Files:
             dialog = ImportDialog(self.parent, self.jobs, path, ReadChoices(), None)
             if prompts.accepted(dialog) and dialog.table:
                 self._start(path, (newly_opened(dialog.table), None))
+
+    def browse_database(self) -> None:
+        if database := choose_database(self.parent, self.jobs, may_sample=True):
+            self.open(database)
 
     def paste(self) -> None:
         clipboard, text = QApplication.clipboard().mimeData(), QApplication.clipboard().text()

@@ -89,6 +89,10 @@ class Menus(QObject):
         files, tables = workspace.files, workspace.table_actions
         add("&Open…", files.browse, Keys.Open)
         add("Open with Import Op&tions…", files.browse_with_options)
+        databases = menu.addMenu("&Database")
+        self._add(databases, "&Open a Table or Query…", files.browse_database, "Ctrl+D")
+        self._add(databases, "S&witch to a Table or Query…", tables.switch_to_database, need=_a_model)
+        self._add(databases, "S&core a Table or Query…", workspace.apply.choose_database, need=_a_model)
         recent = menu.addMenu("Open &Recent")
         recent.aboutToShow.connect(partial(self._list_recent, recent))
         samples = menu.addMenu("Open Sa&mple")

@@ -15,6 +15,7 @@ from treegui.analysis.session import Session, Step
 from treegui.analysis.training import trained_on_these_rows
 from treegui.base.progress import Progress
 from treegui.gui.combining.actions import ask_for_new_files
+from treegui.gui.databases.dialog import choose_database
 from treegui.gui.dialogs import prompts
 from treegui.gui.dialogs.import_options import ImportDialog
 from treegui.gui.dialogs.questions import answered
@@ -109,6 +110,10 @@ class TableActions:
     def switch(self) -> None:
         if files := ask_for_new_files(self.parent, "Switch to another table", self.session.analysis):
             self.switch_to(files)
+
+    def switch_to_database(self) -> None:
+        if database := choose_database(self.parent, self.session.jobs, may_sample=True):
+            self.switch_to(NewFiles([database]))
 
     def switch_to(self, files: NewFiles) -> None:
         def read(analysis: Analysis, choices: ReadChoices, progress: Progress) -> Analysis:

@@ -55,14 +55,19 @@ def remember_file(path: Path) -> None:
 
 
 class Welcome(QWidget):
-    def __init__(self, open_file: Callable[[Path], None], browse: Callable[[], None]) -> None:
+    def __init__(
+        self, open_file: Callable[[Path], None], browse: Callable[[], None], connect: Callable[[], None]
+    ) -> None:
         super().__init__()
         self.open_file = open_file
         self.browse = button("Open a file…", browse, role="main", icon="folder")
+        self.database = button("Open a database…", connect, icon="database")
         drop = having(QFrame(), role="drop")
         invitation = having(label("Drop a spreadsheet here, or paste its cells", "heading"), alignment=_CENTRED)
         formats = having(label("Excel, CSV, OpenDocument, Parquet, SPSS, Stata or SAS", "muted"), alignment=_CENTRED)
-        drop.setLayout(column(STRETCH, invitation, formats, row(STRETCH, self.browse, STRETCH), STRETCH, margin=12))
+        drop.setLayout(
+            column(STRETCH, invitation, formats, row(STRETCH, self.browse, self.database, STRETCH), STRETCH, margin=12)
+        )
         drop.setMaximumHeight(px(200))
         self.samples: list[QPushButton] = []
         samples = column(label("Try a sample", "heading"), spacing=2)

@@ -1,6 +1,7 @@
 """The frame. It is light enough to show at once; the workspace joins it when the libraries have loaded."""
 
 import gc
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,6 +16,7 @@ from treegui.gui.shell.status import Status
 from treegui.gui.shell.welcome import Welcome
 
 if TYPE_CHECKING:
+    from treegui.gui.shell.files import Files
     from treegui.gui.shell.workspace import Workspace
 
 _SMALLEST = (860, 420)  # Within what a 1366×768 screen has at 150%, beside its task bar.
@@ -30,9 +32,13 @@ class Window(QMainWindow):
         self.workspace: Workspace | None = None
         # What the user asked for before the workspace had loaded.
         self._wanted: Path | None = None
-        self._wants_to_browse = False
+        self._wanted_dialog: Callable[[Files], object] | None = None
         self.status = Status(self.jobs, self._cancel)
-        self.welcome = Welcome(self.open, self._browse)
+        self.welcome = Welcome(
+            self.open,
+            lambda: self._ask(lambda files: files.browse()),
+            lambda: self._ask(lambda files: files.browse_database()),
+        )
         self.pages = QStackedWidget()
         self.pages.addWidget(self.welcome)
         self.setCentralWidget(self.pages)
@@ -71,14 +77,14 @@ class Window(QMainWindow):
 
     def _begin(self, workspace: "Workspace") -> None:
         workspace.files.begin(self._wanted)
-        if self._wants_to_browse:
-            workspace.files.browse()
+        if self._wanted_dialog:
+            self._wanted_dialog(workspace.files)
 
-    def _browse(self) -> None:
+    def _ask(self, show_dialog: Callable[["Files"], object]) -> None:
         if self.workspace:
-            self.workspace.files.browse()
+            show_dialog(self.workspace.files)
         else:
-            self._wants_to_browse = True
+            self._wanted_dialog = show_dialog
             self.status.message.say("Starting…")
 
     def open(self, *paths: Path) -> None:

@@ -14,6 +14,7 @@ from treegui.base.progress import Progress
 from treegui.base.words import fold
 from treegui.gui import style
 from treegui.gui.data.rows import GroupRows
+from treegui.gui.databases.sample_bar import SampleBar
 from treegui.gui.dialogs import prompts
 from treegui.gui.dialogs.export_options import TitleDialog
 from treegui.gui.node.actions import NodeActions
@@ -81,6 +82,7 @@ class TreePanel(Panel):
         self._kind: type | None = None  # Of the model on show.
         self.answer = AnswerLines(self.retitle, partial(context.go_to, PageName.QUALITY))
         self.tables, self.cautions, self.preview = TableBar(session), CautionList(session), TablePreview(session)
+        self.sample = SampleBar(session)
         self.view, self.points = TreeView(), ScorecardView(session)
         self.drivers = DriversPanel(session, context.exports, fills_page=True)
         self.labels, self.legend, self.minimap = NodeLabels(self.view), Legend(self.view), Minimap(self.view)
@@ -95,7 +97,13 @@ class TreePanel(Panel):
         self.beside.add(self.regions, "Regions", "scatter", "The rows and the tree's regions, on two columns")
         self.beside.add(self.rows, "Rows", "table", "The rows of the picked group")
         self.beside.add(self.pruning, "Pruning", "curve", "How well the tree does at each size")
-        top = column(row(self.answer, self.minimap, grows=self.answer), self.tables, self.cautions, spacing=GRID // 2)
+        top = column(
+            row(self.answer, self.minimap, grows=self.answer),
+            self.tables,
+            self.sample,
+            self.cautions,
+            spacing=GRID // 2,
+        )
         top.setContentsMargins(2 * GRID, GRID + 4, 2 * GRID, 0)
         middle = row(self.beside)
         middle.setContentsMargins(GRID // 2, 0, 0, 0)  # With the picture's own margin, it lines up with the answer.

@@ -31,10 +31,11 @@ from treegui.learn.prepare.shared_keys import Grouping, with_shared_keys
 from treegui.learn.prepare.sides import Comparison, compared, comparison_in, marks_of_period, with_effects_noted
 from treegui.learn.prepare.suitability import check_suited, in_force
 from treegui.learn.prepare.true_share import shares_text, with_true_share
-from treegui.learn.prepare.weights import COUNTS, meaning_of_weights, read_weights, with_counts
+from treegui.learn.prepare.weights import COUNTS, meaning_of_weights, read_weights, with_counts, with_sample_weights
 from treegui.learn.problem import Problem
 from treegui.model.features import Feature
 from treegui.model.targets import Target
+from treegui.table.databases.systems import SAMPLE_WEIGHT
 from treegui.table.filters import meeting, unmatched
 from treegui.table.limits import check_shape
 from treegui.table.read import Table
@@ -200,14 +201,17 @@ def _usable_rows(table: Table, target_names: Sequence[str], options: Options, co
         raise TreeguiError("No row has a value for every target.")
     check_suited(targets, options)
     # The options' outcome and cut-off speak of the first target alone.
+    sizes = counts if SAMPLE_WEIGHT not in columns else columns[SAMPLE_WEIGHT].numbers
     targets = tuple(
-        with_outcome(target, truth[place], counts, options if place == 0 else Options())
+        with_outcome(target, truth[place], sizes, options if place == 0 else Options())
         for place, target in enumerate(targets)
     )
 
     problem = Problem(targets, truth, rows, weights=None if weights is None else weights[rows])
     if weights_as == COUNTS:
         problem = with_counts(problem)
+    if SAMPLE_WEIGHT in columns and SAMPLE_WEIGHT not in left_out:
+        problem, left_out[SAMPLE_WEIGHT] = with_sample_weights(problem, columns[SAMPLE_WEIGHT]), LeftOut.WEIGHTS
     if options.true_share:
         problem = with_true_share(problem, options.true_share)
     omitted = Omitted(
@@ -228,7 +232,8 @@ def unlabelled_rows(table: Table, targets: tuple[Target, ...], options: Options)
     rows = np.flatnonzero(wanted if weights is None else weights > 0)
     truth = (np.full(len(wanted), np.nan),) * len(targets)
     problem = Problem(targets, truth, rows, weights=None if weights is None else weights[rows])
-    return with_counts(problem) if weights_as == COUNTS else problem
+    problem = with_counts(problem) if weights_as == COUNTS else problem
+    return with_sample_weights(problem, columns_of(table)[SAMPLE_WEIGHT]) if SAMPLE_WEIGHT in table.frame else problem
 
 
 def _filtered(table: Table, options: Options) -> Mask:

@@ -57,3 +57,9 @@ def with_counts(problem: Problem) -> Problem:
     if counts.sum() > _MOST_ROWS_TO_WRITE_OUT:
         return replace(problem, counted=True)
     return replace(problem, rows=np.repeat(problem.rows, counts.astype(np.int64)), weights=None)
+
+
+def with_sample_weights(problem: Problem, column: Column) -> Problem:
+    """For a sample that holds more than its share of a scarce outcome. Rates are then true, whatever is predicted."""
+    weights = problem.sample.weights * read_weights(column, problem.times_used > 0)[problem.rows]
+    return replace(problem, weights=weights * (problem.sample.weights.sum() / weights.sum()))

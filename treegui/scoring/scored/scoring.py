@@ -64,8 +64,10 @@ def with_ranks(table: pa.Table) -> pa.Table:
     return table.add_column(0, RANK, pa.array(np.arange(1, len(table) + 1)))
 
 
-def score_file(model: Predictor, source: SourceLike, choices: ReadChoices, progress: Progress) -> Scored:
-    new = read_for(model.sources, source, choices, progress, model.scope)
+def score_file(
+    model: Predictor, source: SourceLike, choices: ReadChoices, progress: Progress, may_sample: bool = False
+) -> Scored:
+    new = read_for(model.sources, source, choices, progress, model.scope, may_sample)
     progress.report("Scoring")
     columns, n_rows = model.encode(new.frame), len(new.frame)
     found = model.results(columns, n_rows, progress)

@@ -7,6 +7,7 @@ from pkgutil import resolve_name
 from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
 from treegui.table.choices import ReadChoices
+from treegui.table.databases.systems import DATABASE_ENDINGS
 from treegui.table.formats import delimited
 from treegui.table.formats.contents import contents
 from treegui.table.formats.format import InputFormat, Source
@@ -22,7 +23,7 @@ _RECORDS = (
 )
 _RECOGNISABLE: list[InputFormat] = [resolve_name(f"treegui.table.formats.{record}") for record in _RECORDS]
 FORMATS = (*_RECOGNISABLE, delimited.FORMAT)  # Delimited text has no signature, so it takes whatever is left.
-TABLE_ENDINGS = tuple(ending for input_format in FORMATS for ending in input_format.endings)
+TABLE_ENDINGS = (*(ending for input_format in FORMATS for ending in input_format.endings), *DATABASE_ENDINGS)
 
 # What no format above recognises, and must not be taken for delimited text.
 _REFUSED = {
@@ -33,7 +34,6 @@ _REFUSED = {
     "JSON": re.compile(rb'\s*(\[\s*)?\{\s*"'),
     "Weka's ARFF": re.compile(rb"(\xef\xbb\xbf)?(\s|%[^\n]*\n)*+@relation\s", re.IGNORECASE),
     "R's own data format": re.compile(rb"RD[ABX][23]\n|X\n\x00\x00\x00[\x02\x03]"),
-    "an SQLite database": re.compile(rb"SQLite format 3\x00"),
     "an Access database": re.compile(rb"\x00\x01\x00\x00Standard (Jet|ACE) DB"),
     "Arrow or Feather data": re.compile(rb"ARROW1\x00\x00|FEA1\x00"),
     "HDF5 data": re.compile(rb"\x89HDF"),
