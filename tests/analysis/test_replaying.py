@@ -125,3 +125,9 @@ def test_a_new_month_that_renames_a_column_is_asked_about(make):
     new = with_new_files(analysis, files, ReadChoices(renames={"Amount": "Total"}), GOING)
     total = open_table(new.source, new.choices).frame["sum of Amount"].sum()
     assert total == pytest.approx(pd.concat(map(orders, range(1, 5))).Amount.sum())
+
+
+def test_a_date_for_all_can_stand_in_for_the_rows_own(make):
+    analysis = make()
+    assert n_orders(analysis, "orders_4.csv") == 600
+    assert n_orders(analysis, "orders_4.csv", before="2025-05-01") == 800

@@ -61,6 +61,9 @@ def test_details_are_summarised_up_to_a_date_and_again_next_month(shop):
     combine(shop, "Summarise Details", summarise)
     assert [source.name for source in shop.model.sources] == ["days since last Day"]
     assert not shop.session.analysis.kept
+    orders(1)[:50].to_csv(shop.folder / "orders_1.csv", index=False)
+    shop.menu("Reload")
+    assert shop.session.analysis.frame["count"].sum() == 450
     customers("2025-05-01").to_csv(shop.folder / "may.csv", index=False)
     shop.menu("Switch to Another Table")
-    assert shop.session.analysis.frame["count"].sum() == 800 and not shop.told
+    assert shop.session.analysis.frame["count"].sum() == 650 and not shop.told

@@ -42,7 +42,7 @@ def combine(given: Namespace) -> None:
         answers = ReadChoices(asked.last("from_sheet"), decimal=choices.decimal, date_order=choices.date_order)
         other = open_table(source_from_words(asked.files), answers, progress)
         step = _planned(asked, table, other, progress)
-        table = with_step(table, step, step.added(table.frame, other, progress), progress)
+        table = with_step(table, step, other, progress)
         account.append(step.description)
     if is_project(given.output):
         save_project(newly_opened(table), given.output, progress)

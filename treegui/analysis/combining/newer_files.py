@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from treegui.base.arrays import Integers
 from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
 from treegui.base.words import count, find_name, fold, listing
@@ -12,7 +13,7 @@ from treegui.table.choices import ReadChoices
 from treegui.table.combining.step import CombiningStep
 from treegui.table.combining.summarise import Summarise
 from treegui.table.kinds import as_floats, kind_of
-from treegui.table.notation import style_of
+from treegui.table.notation import source_column
 from treegui.table.read import for_columns, typed
 from treegui.table.sources.source import Input
 from treegui.table.sources.stack import Stack, for_all_parts, parts_of
@@ -78,15 +79,14 @@ def _still_needed(
     return [old[place] for place in kept]
 
 
-def _stacked(stack: Stack, choices: ReadChoices, progress: Progress) -> tuple[pd.DataFrame, np.ndarray]:
+def _stacked(stack: Stack, choices: ReadChoices, progress: Progress) -> tuple[pd.DataFrame, Integers]:
     """The rows, and the place in the stack of each one's part."""
     found = stack.read(choices, progress)
     frame = typed(found.sheet, for_columns(found.choices, found.sheet.columns), progress)
-    name = next(name for name, column in frame.items() if style_of(column).names_source)
-    return frame, frame.pop(name).cat.set_categories(stack.labels).cat.codes.to_numpy()
+    return frame, frame.pop(str(source_column(frame))).cat.set_categories(stack.labels).cat.codes.to_numpy()
 
 
-def _row_hashes(frame: pd.DataFrame, origins: np.ndarray) -> pd.Series:
+def _row_hashes(frame: pd.DataFrame, origins: Integers) -> pd.Series:
     """By the columns that every part fills."""
     shared = frame.loc[:, frame.notna().groupby(origins).any().all().to_numpy()]
     plain = {name: as_floats(column) if kind_of(column) == "number" else column for name, column in shared.items()}

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
+from typing import Any
 
 import pandas as pd
 
@@ -18,12 +19,12 @@ from treegui.table.combining.suggesting import suggested_key
 from treegui.table.combining.summarise import OF_CATEGORIES, OF_NUMBERS, Figure, Statistic, Summarise
 from treegui.table.inference.frames import as_kind
 from treegui.table.kinds import as_floats, date_text, kind_of
-from treegui.table.notation import style_of
+from treegui.table.notation import source_column
 from treegui.table.read import Table, open_table
 from treegui.table.sources.source import Input
 from treegui.table.sources.stack import Stack, for_all_parts, parts_of
 
-Key = Hashable | Sequence[Hashable] | Mapping[Hashable, Hashable] | None
+Key = Hashable | Sequence[Hashable] | Mapping[Any, Any] | None
 _ROWS_THAT_SHOW_A_ROLE = 20_000
 
 
@@ -104,7 +105,8 @@ def columns_to_look_up(other: pd.DataFrame, pairs: Mapping[str, str]) -> list[st
 
 def own_columns(frame: pd.DataFrame) -> tuple[str, ...]:
     """Without the one that stacking added."""
-    return tuple(str(name) for name, column in frame.items() if not style_of(column).names_source)
+    source = source_column(frame)
+    return tuple(name for name in frame.columns if name != source)
 
 
 def date_columns(frame: pd.DataFrame) -> list[str]:
@@ -157,7 +159,7 @@ def short_name(table: Table) -> str:
 def input_of(table: Table) -> Input | None:
     """With the sheet that was found, where there was a choice."""
     sheet = table.found.sheet if len(table.sheets) > 1 else table.choices.sheet
-    return table.source and Input(table.source, replace(table.choices, sheet=sheet))
+    return Input(table.source, replace(table.choices, sheet=sheet)) if table.source else None
 
 
 def _required(pairs: dict[str, str], other: Table) -> dict[str, str]:

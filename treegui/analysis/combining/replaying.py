@@ -88,15 +88,16 @@ def with_new_files(
 ) -> Replay:
     """Each file stands for the table whose columns it has. A table that gets no new file is read from where it was.
 
-    `before` is the new date of each summary that has one date for all. `latest` is what an earlier replay read, whose
+    `before` is a date up to which every summary now counts. `latest` is what an earlier replay read, whose
     files are built on if it had the same steps.
     """
     table = _with_latest_steps(analysis)
-    base, steps = base_and_steps(table and table.source)
+    base, steps = base_and_steps(table.source if table else None)
     if table is None or not steps:
         return Replay(one_or_stack(files), choices, [])
     if latest is not None and _recipe(base_and_steps(latest)[1]) == _recipe(steps):
-        base, steps = base_and_steps(latest)
+        base, last_steps = base_and_steps(latest)
+        steps = tuple(replace(step, other=last.other) for step, last in zip(steps, last_steps, strict=True))
     added = {name for step in steps for name in step.names}
     own = _Known(base.short_name, Input(base, table.choices), _folded(set(own_columns(table.frame)) - added))
     others = [_Known(step.table, step.other, _folded(step.other_columns)) for step in steps if step.other]
@@ -115,10 +116,13 @@ def with_new_files(
         else:
             sentence = f"For {step.table}, {known.given.name} was read again."
         account.append(sentence)
-        if isinstance(step, Summarise) and step.date:
-            if before is None:
+        if isinstance(step, Summarise) and step.dated:
+            if before is not None:
+                step = replace(step, before=None, date=iso_date(before))
+            elif step.date:
                 raise DateNeeded(step)
-            step = replace(step, date=iso_date(before))
+            elif not new_parts[own]:
+                account.append(f"Only {step.table} before each row's {step.before} count, as they did last time.")
         replayed.append(step)
 
     main = _main_input(own.given, new_parts[own], choices)
@@ -132,11 +136,9 @@ def read_new(analysis: Analysis, new: Replay, progress: Progress) -> Table:
     return replace(new, choices=outcome_optional(analysis, new.choices)).read_like(analysis, progress)
 
 
-def with_one_date(analysis: Analysis) -> Summarise | None:
-    """The first step that will need a new date."""
+def steps_to_replay(analysis: Analysis) -> tuple[CombiningStep, ...]:
     table = _with_latest_steps(analysis)
-    steps = base_and_steps(table and table.source)[1]
-    return next((step for step in steps if isinstance(step, Summarise) and step.date), None)
+    return base_and_steps(table.source)[1] if table else ()
 
 
 def _with_latest_steps(analysis: Analysis) -> Table | None:
@@ -150,7 +152,7 @@ def _with_latest_steps(analysis: Analysis) -> Table | None:
 
 def _recipe(steps: Sequence[CombiningStep]) -> list[CombiningStep]:
     """Without what changes from month to month."""
-    undated = [replace(step, date=None) if isinstance(step, Summarise) else step for step in steps]
+    undated = [replace(step, before=None, date=None) if isinstance(step, Summarise) else step for step in steps]
     return [replace(step, other=None) for step in undated]
 
 

@@ -6,12 +6,12 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.combining.planning import iso_date
-from treegui.analysis.combining.replaying import NewFiles, with_one_date
+from treegui.analysis.combining.replaying import NewFiles, steps_to_replay
 from treegui.analysis.session import Session, Step
 from treegui.analysis.switching import with_table_as
 from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
-from treegui.base.words import shortened
+from treegui.base.words import listing, shortened
 from treegui.gui.combining.adding import LookUpDialog, SummariseDialog
 from treegui.gui.combining.dialog import CombiningDialog
 from treegui.gui.combining.stacking import StackDialog
@@ -19,6 +19,7 @@ from treegui.gui.dialogs import prompts
 from treegui.gui.widgets.basic import unmnemonic
 from treegui.table.combining.combined import base_and_steps, without_step
 from treegui.table.combining.step import CombiningStep
+from treegui.table.combining.summarise import Summarise
 from treegui.table.formats.registry import TABLE_ENDINGS
 
 _LONGEST_NAME = 50
@@ -70,12 +71,16 @@ class CombiningActions:
 
 def ask_for_new_files(parent: QWidget, title: str, analysis: Analysis) -> NewFiles | None:
     """With the new date, if details were summarised up to one date for all."""
+    if steps := steps_to_replay(analysis):
+        others = listing(list(dict.fromkeys(step.table for step in steps)), "or")
+        title = f"{title}, together with any new files of {others}"
     if not (paths := prompts.files_to_open(parent, title, TABLE_ENDINGS)):
         return None
-    if (step := with_one_date(analysis)) is None:
+    step = next((step for step in steps if isinstance(step, Summarise) and step.date), None)
+    if step is None:
         return NewFiles(paths)
     question, typed = f"Last time, only {step.table} before {step.date} were counted. Which date now?", step.date
-    while (typed := prompts.line_of_text(parent, title, question, typed or "")) is not None:
+    while (typed := prompts.line_of_text(parent, step.title, question, typed or "")) is not None:
         try:
             return NewFiles(paths, before=iso_date(typed))
         except TreeguiError as error:

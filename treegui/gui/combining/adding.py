@@ -13,7 +13,7 @@ from treegui.base.jobs import Jobs
 from treegui.base.progress import Progress
 from treegui.gui.combining.dialog import CombiningDialog, Preview
 from treegui.gui.combining.fields import KeyEditor, TickList
-from treegui.gui.widgets.basic import STRETCH, Choice, button, column, holding, label, row
+from treegui.gui.widgets.basic import STRETCH, Choice, button, column, having, holding, label, row
 from treegui.table.combining.combined import with_step
 from treegui.table.combining.look_up import RepeatedKeys
 from treegui.table.combining.step import CombiningStep
@@ -27,9 +27,8 @@ _ONE_DATE = object()
 
 def _previewed(ours: Table, other: Table, plan: Callable[[Progress], CombiningStep], progress: Progress) -> Preview:
     step = plan(progress)
-    added = step.added(ours.frame, other, progress)
-    table = with_step(ours, step, added, progress)
-    notes = [note.removeprefix(step.note_start) for note in added.notes]
+    table = with_step(ours, step, other, progress)
+    notes = [note.removeprefix(step.note_start) for note in table.notes[len(ours.notes) :]]
     return Preview(table, step.title, table.frame[[*step.ours, *step.names]], notes)
 
 
@@ -98,7 +97,7 @@ class SummariseDialog(CombiningDialog):
         self.dated = Choice("The details' dates", lambda _: self._list_figures())
         self.before = Choice("Before", lambda _: self._try())
         self.before.setPlaceholderText("Choose…")
-        self.date = QDateEdit(calendarPopup=True, displayFormat="yyyy-MM-dd", keyboardTracking=False)
+        self.date = having(QDateEdit(), calendarPopup=True, displayFormat="yyyy-MM-dd", keyboardTracking=False)
         self.date.setAccessibleName("The date for all")
         self.date.dateChanged.connect(lambda _: self._try())
         self.form = QFormLayout()

@@ -12,7 +12,7 @@ from treegui.base.words import count
 from treegui.gui.combining.dialog import CombiningDialog, Preview
 from treegui.gui.dialogs.questions import answered
 from treegui.table.choices import Question
-from treegui.table.notation import style_of
+from treegui.table.notation import source_column
 from treegui.table.read import Table
 
 _ROWS_OF_EACH = 3
@@ -40,7 +40,7 @@ class StackDialog(CombiningDialog):
 def _stacked(ours: Table, other: Table, progress: Progress) -> Preview:
     table = stacked_under(ours, other, progress)
     frame = table.frame
-    source = next(name for name, values in frame.items() if style_of(values).names_source)
-    shown = frame.groupby(source, observed=True).head(_ROWS_OF_EACH)[[source, *frame.columns.drop(source)]]
+    source = str(source_column(frame))
+    shown = frame.groupby(source, observed=True).head(_ROWS_OF_EACH)[[source, *frame.columns.drop([source])]]
     size = f"{count(len(frame), 'row')} from {count(frame[source].nunique(), 'table')}. These are the first of each."
     return Preview(table, f"Stack {other.name}", shown, [size, *table.notes])

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from treegui.analysis.analysis import Analysis
+from treegui.analysis.combining.replaying import steps_to_replay
 from treegui.base.words import listing
 from treegui.model.features import other_tables
 from treegui.present.sections.registry import Entry, records
-from treegui.table.combining.combined import base_and_steps
 
 _MOST_NAMED = 8
 
@@ -14,7 +14,7 @@ _MOST_NAMED = 8
 @records(Entry.FORMULAS)
 def _added_columns(analysis: Analysis) -> Iterator[str]:
     """A model without its project knows only which table each of its columns came from."""
-    if steps := base_and_steps(analysis.table and analysis.table.source)[1]:
+    if steps := steps_to_replay(analysis):
         yield from (step.description for step in steps)
         return
     tables = other_tables(analysis.model.sources)

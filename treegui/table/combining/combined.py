@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import pandas as pd
 import pyarrow as pa
@@ -51,7 +51,7 @@ class Combined(Source):
         return tuple(path for source in self._sources for path in source.paths)
 
     def stamp(self) -> Stamp | None:
-        return joint_stamp(self._sources)
+        return joint_stamp([source.stamp() for source in self._sources])
 
     def read(self, choices: ReadChoices, progress: Progress, headings: Collection[str] = ()) -> Found:
         """A table that already has all of a step's columns, as one that was combined and saved does, keeps its own."""
@@ -75,7 +75,7 @@ class Combined(Source):
 
     @classmethod
     def from_stored(cls, stored: Json) -> Self:
-        def step_from(kind: str, other: Json | None, other_columns: list[str], **fields: Json) -> CombiningStep:
+        def step_from(kind: str, other: Json | None, other_columns: list[str], **fields: Any) -> CombiningStep:
             return _STEPS[kind](
                 other=input_from(other) if other else None, other_columns=tuple(other_columns), **fields
             )
@@ -91,20 +91,18 @@ def combined(base: Source, steps: Collection[CombiningStep]) -> Source:
     return Combined(base, tuple(steps)) if steps else base
 
 
-def with_step(table: Table, step: CombiningStep, added: Added, progress: Progress) -> Table:
+def with_step(table: Table, step: CombiningStep, other: Table, progress: Progress) -> Table:
     """As reading it again with the step would give, but from the rows that are open."""
-    cells = table.cells or TableCells.of_frame(table.frame)
+    added, cells = step.added(table.frame, other, progress), table.cells or TableCells.of_frame(table.frame)
     sheet = _sheet_with(cells.sheet, added)
     new = typed(replace(sheet, columns={name: sheet.columns[name] for name in step.names}), ReadChoices(), progress)
     base, steps = base_and_steps(table.source)
-    source = Combined(base, (*steps, step))
-    is_unchanged = table.source is not None and table.source.stamp() == table.stamp
     return replace(
         table,
         frame=beside(table.frame, new),
-        source=source,
+        source=Combined(base, (*steps, step)),
         notes=(*table.notes, *added.notes),
-        stamp=source.stamp() if is_unchanged else None,
+        stamp=joint_stamp([table.stamp, other.stamp]),
         cells=TableCells.of(sheet, cells.separator),
     )
 
@@ -127,7 +125,7 @@ def without_step(table: Table, step: CombiningStep) -> Table:
         source=source,
         choices=for_columns(table.choices, names),
         notes=tuple(note for note in table.notes if not note.startswith(step.note_start)),
-        stamp=source.stamp() if is_unchanged else None,
+        stamp=source.stamp() if is_unchanged else table.stamp,
         cells=cells,
     )
 

@@ -8,11 +8,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from treegui.base.arrays import Array, Integers
+from treegui.base.arrays import Array, Integers, Mask
 from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
 from treegui.table.categories import label_text, plain_label
-from treegui.table.cells import LARGEST_PLAIN_WHOLE, mask
+from treegui.table.cells import LARGEST_PLAIN_WHOLE, are_blank, mask
 from treegui.table.kinds import as_floats, kind_of
 from treegui.table.notation import style_of
 from treegui.table.zones import MOMENT, Stamps
@@ -59,7 +59,7 @@ def matched_column(listed: pd.Series, sought: pd.Series) -> Matched:
     if kinds == {"date"}:
         values = moments(listed), moments(sought, like=listed)
     elif all(column.dtype.kind in "iu" for column in (listed, sought)):  # Long ones would not survive as floats.
-        values = listed.array, sought.array  # type: ignore[assignment]
+        values = listed.array, sought.array
     else:
         values = as_floats(listed), as_floats(sought)
     codes, keys = pd.factorize(values[0])
@@ -93,7 +93,7 @@ def _places(values: Array, keys: pd.Index) -> Integers:
 def _matched_as_text(listed: pd.Series, sought: pd.Series) -> Matched:
     """Keys match despite case and leading zeros, but for those that the listing table tells apart by these alone."""
     (listed_codes, listed_text), (sought_codes, sought_text) = _distinct_text(listed), _distinct_text(sought)
-    keys = pc.unique(listed_text).drop_null()
+    keys = _without_marks_for_blank(pc.unique(listed_text).drop_null())
     places = _index_in(sought_text, keys)
     if len(left := np.flatnonzero(places == NONE)):
         plain = _plain(keys)
@@ -103,6 +103,20 @@ def _matched_as_text(listed: pd.Series, sought: pd.Series) -> Matched:
     return Matched(listed_places[listed_codes], np.append(places, NONE)[sought_codes], len(keys))
 
 
+def _without_marks_for_blank(keys: pa.Array) -> pa.Array:
+    """Such as N/A or NULL. Among other words, one of letters alone is a key like them: NA is Namibia."""
+    is_mark, is_word = mask(are_blank(keys)), mask(pc.utf8_is_alpha(keys))
+    if is_mark.any() and is_word[~is_mark].sum() > (~is_mark).sum() / 2:
+        is_mark &= ~is_word
+    return keys.filter(~is_mark)
+
+
+def are_blank_keys(column: pd.Series) -> Mask:
+    """Of keys that found no match."""
+    codes, text = _distinct_text(column)
+    return np.asarray(np.append(mask(are_blank(text.fill_null(""))), True)[codes])
+
+
 def _distinct_text(column: pd.Series) -> tuple[Integers, pa.Array]:
     """Each row's place among the distinct values, and those as trimmed text."""
     if isinstance(column.dtype, pd.CategoricalDtype):
@@ -110,7 +124,7 @@ def _distinct_text(column: pd.Series) -> tuple[Integers, pa.Array]:
         codes, values = column.cat.codes.to_numpy(), column.cat.categories
     else:
         codes, values = pd.factorize(column)
-    if values.dtype.kind == "f" and ((values % 1 == 0) & (abs(values) < LARGEST_PLAIN_WHOLE)).all():
+    if values.dtype.kind == "f" and ((values % 1 == 0) & (np.abs(values) < LARGEST_PLAIN_WHOLE)).all():
         values = values.astype(np.int64)
     if values.dtype.kind in "iu" or values.inferred_type == "string":
         text = pa.array(values)

@@ -11,7 +11,7 @@ from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
 from treegui.base.words import count, listing, percent, unused_name
 from treegui.table.categories import label_text, plain_label
-from treegui.table.combining.keys import NONE, Matched, matched
+from treegui.table.combining.keys import NONE, Matched, are_blank_keys, matched
 from treegui.table.combining.step import Added, CombiningStep
 from treegui.table.notation import ColumnStyle, attach_styles, styles_of
 
@@ -82,7 +82,7 @@ class LookUp(CombiningStep):
         n_rows, n_matched = len(frame), len(frame) - len(unmatched)
         if n_matched == n_rows:
             return "Every row found a match."
-        is_blank = unmatched.isna().any(axis=1)
+        is_blank = np.any([are_blank_keys(column) for _, column in unmatched.items()], axis=0)
         if not n_matched and not is_blank.all():
             raise TreeguiError(
                 f"No row finds a match in {self.table} by {self.key_text}. "

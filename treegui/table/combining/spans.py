@@ -6,6 +6,7 @@ span that ends after it. A row's figure is then that of its own span and the ear
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -61,7 +62,7 @@ class Spans:
     def _is_one_each(self) -> bool:
         return bool((np.diff(self.keys) > 0).all())
 
-    def _running(self, figures: Array, how: str, of_none: float) -> Array:
+    def _running(self, figures: Array, how: Literal["cumsum", "cummax"], of_none: float) -> Array:
         """From each span's own figure to that of all its key's spans so far."""
         own = figures[:-1]
         return np.append(own if self._is_one_each else pd.Series(own).groupby(self.keys).transform(how), of_none)

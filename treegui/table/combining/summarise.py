@@ -26,6 +26,7 @@ from treegui.table.zones import MOMENT
 
 _DAY = np.timedelta64(1, "D")
 _BYTES_FOR_A_DETAIL = 80
+_EARLIEST_DAY_NUMBER = 10_000  # 1927, in a spreadsheet. Lower numbers are years or counts.
 _DIGITS_OF_A_SUM, _MOST_EXACT_POWER = 14, 22
 
 
@@ -219,7 +220,8 @@ def _as_dates(column: pd.Series) -> pd.Series:
     if kind_of(column) == "date":
         return column
     dates = as_kind(column, "date", None)
-    if dates.isna().all() and column.notna().any():
+    are_counts = kind_of(column) == "number" and column.max() < _EARLIEST_DAY_NUMBER
+    if are_counts or (dates.isna().all() and column.notna().any()):
         raise TreeguiError(f"{column.name!r} holds no dates.")
     return dates
 

@@ -158,9 +158,9 @@ class Input:
         return self.choices.sheet or self.source.short_name
 
 
-def joint_stamp(sources: Collection[Source]) -> Stamp | None:
-    stamps = [stamp for source in sources if (stamp := source.stamp())]
-    if len(stamps) < len(sources):
+def joint_stamp(parts: Collection[Stamp | None]) -> Stamp | None:
+    stamps = list(filter(None, parts))
+    if len(stamps) < len(parts):
         return None
     return Stamp(sum(stamp.modified for stamp in stamps), sum(stamp.size for stamp in stamps))
 

@@ -32,7 +32,7 @@ from treegui.table.units import CLOCK_UNITS
 
 SOURCE_COLUMN = "source"
 _PER_FILE = ("sheet", "encoding", "separator", "header_row")  # Choices that a part may have of its own.
-_KIND_WORDS = {"number": "numbers", "date": "dates", None: "words"}
+_KIND_WORDS = {"number": "numbers", "date": "dates", "text": "words"}
 _BYTES_IN_A_CELL = 24  # As text, and then typed.
 _MOST_NAMED = 3
 
@@ -70,7 +70,7 @@ class Stack(Source):
         return next(names for names in ways if len(set(map(fold, names))) == len(names))
 
     def stamp(self) -> Stamp | None:
-        return joint_stamp([part.source for part in self.parts])
+        return joint_stamp([part.source.stamp() for part in self.parts])
 
     def read(self, choices: ReadChoices, progress: Progress, headings: Collection[str] = ()) -> Found:
         found: dict[str, Found] = {}
@@ -87,7 +87,7 @@ class Stack(Source):
         shared = {name: values.pop() for name, values in detected.items() if len(values) == 1}
         sheet = _stacked_sheet(found, progress)
         if any(part.choices.sheet for part in self.parts):
-            return Found(sheet, replace(choices, **shared | {"sheet": None}))
+            return Found(sheet, replace(replace(choices, **shared), sheet=None))
         first, *others = found.values()
         sheets = tuple(name for name in first.sheets if all(name in other.sheets for other in others))
         return Found(sheet, replace(choices, **shared), sheets)
@@ -120,7 +120,7 @@ def parts_of(given: Input) -> tuple[Input, ...]:
 
 def for_all_parts(choices: ReadChoices) -> ReadChoices:
     """Without those that `parts_of` gives to the parts."""
-    return replace(choices, renames={}, **dict.fromkeys(_PER_FILE))
+    return replace(choices, renames={}, sheet=None, encoding=None, separator=None, header_row=None)
 
 
 def _choices_for(part: Input, of_all: ReadChoices) -> ReadChoices:
@@ -161,6 +161,7 @@ def _stacked_sheet(found: dict[str, Found], progress: Progress) -> Sheet:
         progress.check()
         holders = {label: part for label, part in parts.items() if name in part.sheet.columns}
         notes += _note_on_kinds(name, {label: s.kinds[name] for label, s in shown.items() if name in s.kinds})
+        notes += _note_on_kinds(name, {label: part.units[name] for label, part in shown.items() if name in part.units})
         if len({part.notations.get(name) for part in shown.values()} - {None}) > 1:
             holders = {label: _in_plain_notation(name, part, shown[label]) for label, part in holders.items()}
         columns[name] = _joined(
@@ -200,12 +201,13 @@ def _named_alike(found: dict[str, Found]) -> dict[str, Found]:
 class _Shown:
     """What a sample of one part shows of each column that is not empty."""
 
-    kinds: dict[str, str | None]  # None for words.
+    kinds: dict[str, str]  # For the user.
     notations: dict[str, str | None]
+    units: dict[str, str]
 
     @classmethod
     def by(cls, part: Found) -> "_Shown":
-        kinds, readings = dict[str, str | None](), {}
+        kinds, readings = {}, {}
         for name, cells in part.sheet.columns.items():
             is_plain_text = cells.is_text and cells.native is None
             sample = Cells(cells.sample) if is_plain_text else cells.pick(slice(1000))
@@ -214,10 +216,11 @@ class _Shown:
             reading = attempt_reading(sample, None, name)
             if reading and reading.ambiguous_cell:
                 reading = attempt_reading(cells, None, name)
-            kinds[name] = reading and reading.kind
+            kinds[name] = _KIND_WORDS[reading.kind if reading else "text"]
             if reading and cells.is_text and reading.unit not in CLOCK_UNITS:
                 readings[name] = reading
-        return cls(kinds, settle_notations(readings, part.choices, part.choices.separator, {}))
+        units = {name: reading.unit for name, reading in readings.items() if reading.unit}
+        return cls(kinds, settle_notations(readings, part.choices, part.choices.separator, {}), units)
 
 
 def _in_plain_notation(name: str, part: Found, shown: _Shown) -> Found:
@@ -260,9 +263,10 @@ def _notes_on_missing(names: Sequence[str], parts: dict[str, Found]) -> list[str
     ]
 
 
-def _note_on_kinds(name: str, kinds: dict[str, str | None]) -> list[str]:
-    by_kind: dict[str | None, list[str]] = {}
+def _note_on_kinds(name: str, kinds: dict[str, str]) -> list[str]:
+    """`kinds` says what the column holds in each part."""
+    by_kind: dict[str, list[str]] = {}
     for label, kind in kinds.items():
         by_kind.setdefault(kind, []).append(label)
-    held = [f"{_KIND_WORDS[kind]} in {listing(labels, most=_MOST_NAMED)}" for kind, labels in by_kind.items()]
+    held = [f"{kind} in {listing(labels, most=_MOST_NAMED)}" for kind, labels in by_kind.items()]
     return [f"{name!r} is not of one kind: it holds {'; '.join(held)}."] if len(held) > 1 else []
