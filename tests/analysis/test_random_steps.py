@@ -2,6 +2,7 @@
 knows which record every row is, without asking the code.
 """
 
+import os
 from dataclasses import replace
 
 import numpy as np
@@ -14,6 +15,7 @@ from tests.support import with_a_name
 from treegui.analysis import deciding, kept_models, switching
 from treegui.analysis.binding import judged_on, refitted, reloaded
 from treegui.analysis.columns import changes
+from treegui.analysis.combining.planning import look_up_step
 from treegui.analysis.editing import lines
 from treegui.analysis.editing.hand_work import has_hand_work
 from treegui.analysis.project import load_project, open_any, save_project
@@ -27,6 +29,8 @@ from treegui.present.headline import answer
 from treegui.results.breakdown import breakdowns, broken_down_by
 from treegui.results.segments import in_test, rows_of, segments_in, views_of
 from treegui.table.choices import ReadChoices
+from treegui.table.combining.combined import base_and_steps, with_step, without_step
+from treegui.table.read import open_table
 
 GOING = Progress()
 PAYOFFS = {"yes": {"yes": 90.0, "no": -30.0}}
@@ -238,6 +242,22 @@ def read_again(_, choice):
     return rebuild("Read again", work)
 
 
+def look_up_or_remove(walk, _):
+    """The added column is the same in every row, so that no tree needs it of the other tables."""
+    path = walk.folder / "regions.csv"
+    path.write_text("region,country\nnorth,Wales\nsouth,Wales\neast,Wales\n")
+    os.utime(path, ns=(0, 0))  # So that a table's stamp is still that of its own file.
+
+    def work(analysis, going):
+        table, regions = analysis.opened, open_table(path)
+        if steps := base_and_steps(table.source)[1]:
+            return switching.with_table_as(analysis, without_step(table, steps[0]), going)
+        step = look_up_step(table.frame, regions, "region", None, going)
+        return switching.with_table_as(analysis, with_step(table, step, regions, going), going)
+
+    return rebuild("Look up", work)
+
+
 ACTIONS = [  # Each gives a step, or None where the window would not offer it.
     switch,
     switch,
@@ -256,6 +276,7 @@ ACTIONS = [  # Each gives a step, or None where the window would not offer it.
     merge,
     change_target,
     read_again,
+    look_up_or_remove,
     lambda *_: rebuild("Train here", trained_on_these_rows, True),
     lambda *_: Step("Keep", lambda own, _: kept_models.kept_as(own, "Mine")),
     lambda *_: Step("Break down", lambda own, _: broken_down_by(own, own.table, ["region"])),

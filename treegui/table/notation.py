@@ -70,6 +70,11 @@ def style_of(column: pd.Series) -> ColumnStyle:
     return _of_timedeltas(style) if column.dtype.kind == "m" else style
 
 
+def source_column(frame: pd.DataFrame) -> str | None:
+    """The one that says which of several stacked tables each row is from."""
+    return next((name for name, style in styles_of(frame).items() if style.names_source and name in frame), None)
+
+
 def unit_of(column: pd.Series) -> str | None:
     """The unit of a column that was taken from a table, for `show_value` and `read_value`."""
     return style_of(column).unit
