@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -176,3 +178,23 @@ def test_tiny_and_constant_tables_are_one_group(rows, compare_as):
     for bought in (frame.bought, "yes", 2.5, np.arange(rows) / 2):
         model = train(frame.assign(bought=bought), compare_as=compare_as)
         assert model.n_leaves == 1 and "nan" not in f"{model.to_text()} {model.evaluate(frame.assign(bought=bought))}"
+
+
+def test_a_column_that_only_the_treated_have_is_named_and_takes_no_effect_away():
+    frame = experiment(effect=lambda _: 0.1)
+    frame["opened"] = (frame.offer == "sent") & ((frame.bought == "yes") | (frame.index % 2 == 0))
+    model = train(frame)
+    assert "opened" in model.cautions[0] and model.predict(frame).mean() == pytest.approx(0.1, abs=0.04)
+
+
+def test_a_column_that_only_marks_the_treated_has_blanks_as_its_baseline():
+    frame = experiment()
+    marked = frame.assign(offer=frame.offer.where(frame.offer == "sent"))
+    model = pickle.loads(pickle.dumps(train(marked)))
+    assert model.evaluate(marked).segments.baseline_rows.sum() == (frame.offer == "control").sum()
+
+
+def test_two_steps_in_one_column_are_not_taken_for_a_slope():
+    frame = experiment(effect=helps_and_harms)
+    middle = train(frame).predict(frame[frame.age.between(32, 55)])
+    assert np.abs(middle).max() < 0.04

@@ -62,7 +62,7 @@ def test_a_change_in_one_groups_rate_is_found_and_named():
 
 def test_no_change_gives_no_groups():
     model = treegui.train(two_years(monthly=(0.3, 0.3)), "churn", compare="year")
-    assert model.n_leaves == 1 and "no more than chance" in model.to_text()
+    assert model.n_leaves == 1 and "could be chance" in model.to_text()
 
 
 def test_new_and_vanished_groups_are_all_mix_and_the_waterfall_adds_up():

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from treegui.base.arrays import TINY, Floats, totals_by
+from treegui.base.arrays import TINY, Floats, Integers, totals_by
 from treegui.base.progress import Progress
 from treegui.learn.comparing.cuts import Binned, binned
 from treegui.learn.comparing.steps import Rows, Sum, fitted_sum
@@ -18,6 +18,7 @@ from treegui.learn.teaching.recent import Recent, fingerprint
 _UNLIKE, _UNEVEN = math.log(40), math.log(2.5)
 _MOST_TERMS, _MOST_EFFECT_TERMS = 12, 6
 _LEAST_CHANCE = 0.1  # Of being on a side, as a share of the chance for all rows.
+_NEARLY_NONE, _MOST_ONE_SIDED = 0.02, 0.1  # Of the rows that a side would have in a bin; and of all the rows.
 _MOST_NAMED = 5
 
 
@@ -46,6 +47,17 @@ def _unlike_columns(chances: Sum) -> list[int]:
     ]
 
 
+def _has_both_sides(column: Binned, side: Integers, weights: Floats) -> bool:
+    """Where a column's values belong to one side, as "opened the email" does, there is nothing to compare them with.
+
+    Allowing for such a column would take the effect itself away.
+    """
+    cells = totals_by(2 * column.bins.astype(int) + side, weights, 2 * column.n_bins).reshape(-1, 2)
+    expected = cells.sum(axis=1, keepdims=True) * cells.sum(axis=0) / cells.sum()
+    is_one_sided = (cells < _NEARLY_NONE * expected).any(axis=1)
+    return bool(cells[is_one_sided].sum() < _MOST_ONE_SIDED * cells.sum())
+
+
 _recent: Recent[Effects] = Recent()
 
 
@@ -65,16 +77,19 @@ def _effects(problem: Problem, columns: list[Binned], progress: Progress) -> Eff
         return Effects(np.zeros(len(values)), are_uneven=False, unlike=[], noise=0.0)
     means, share = totals_by(side, plain.weights * values, 2) / by_side, by_side[1] / by_side.sum()
     progress.report("Finding the usual outcome", 0.2)
-    gaps = values - means[side]
-    surprises = gaps - fitted_sum(columns, _rows(problem, gaps), _MOST_TERMS, progress).fitted
     chances = fitted_sum(columns, _rows(problem, treated), _MOST_TERMS, progress)
-    unlike = _unlike_columns(chances)
-    are_alike = not unlike
+    if unlike := _unlike_columns(chances):
+        columns = [column for column in columns if _has_both_sides(column, side, plain.weights)]
+        if not columns:
+            return Effects(np.full(len(values), means[1] - means[0]), are_uneven=False, unlike=unlike, noise=0.0)
+        chances = fitted_sum(columns, _rows(problem, treated), _MOST_TERMS, progress)
+    are_alike, gaps = chances.evidence < _UNLIKE, values - means[side]
+    surprises = gaps - fitted_sum(columns, _rows(problem, gaps), _MOST_TERMS, progress).fitted
     chance = share if are_alike else np.clip(chances.fitted, _LEAST_CHANCE * share, 1 - _LEAST_CHANCE * (1 - share))
     push = treated - chance
     rows = Rows(surprises / push, plain.weights * push**2, plain.noise_weights * push**4, plain.sizes)
     progress.report("Finding where the effect differs", 0.5)
-    found = fitted_sum(columns, rows, _MOST_EFFECT_TERMS, progress, nests=True)
+    found = fitted_sum(columns, rows, _MOST_EFFECT_TERMS, progress, is_thorough=True)
     # After a fair draw, the effect on all the rows is just their difference.
     shift = np.average(found.fitted, weights=plain.weights) if are_alike else 0.0
     noise = float(rows.noise_weights @ (rows.values - found.fitted) ** 2 / max(rows.weights.sum() ** 2, TINY))

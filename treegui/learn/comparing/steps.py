@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit, logsumexp
+from scipy.special import expit, logsumexp, softmax
 
 from treegui.base.arrays import TINY, Floats, Integers, Mask, totals_by
 from treegui.base.progress import Progress
@@ -67,7 +67,7 @@ class _Shapes:
     def totals(self, values: Floats) -> Floats:
         return totals_by(self.bins, values, self.column.n_bins)
 
-    def opinion(self, weighted_errors: Floats, noise_left: float) -> _Opinion | None:
+    def opinion(self, weighted_errors: Floats, noise_left: float, has_slopes: bool) -> _Opinion | None:
         """`noise_left` is the share of the first noise that the other terms leave."""
         totals, weight = self.totals(weighted_errors), self.weight
         ways = self.column.ways(weight > 0, [totals / np.maximum(weight, TINY)])
@@ -77,7 +77,7 @@ class _Shapes:
             return None
         shapes, log_prior = ways.goes_first[is_allowed].astype(float), ways.log_prior[is_allowed]
         n_steps = len(shapes)
-        if self.column.is_ordered and np.count_nonzero(weight[:-1]) > 2:
+        if has_slopes and self.column.is_ordered and np.count_nonzero(weight[:-1]) > 2:
             slopes = self._slopes()
             shapes = np.vstack([shapes, slopes])
             log_prior = np.append(
@@ -115,7 +115,7 @@ class _Region:
 
 class _Search:
     def __init__(self, columns: Sequence[Binned], rows: Rows, progress: Progress) -> None:
-        self.rows, self.progress = rows, progress
+        self.rows, self.progress, self.has_slopes = rows, progress, True
         self.mean = float(np.average(rows.values, weights=rows.weights))
         self.noise = rows.noise_weights * (rows.values - self.mean) ** 2
         self.whole = self.region(slice(None), columns)
@@ -127,7 +127,7 @@ class _Search:
         self.progress.check()
         noise_left = max(float(self.rows.noise_weights @ errors**2 / max(self.noise.sum(), TINY)), 1e-12)
         weighted = (self.rows.weights * errors)[region.places]
-        return [shapes.opinion(weighted, noise_left) for shapes in region.columns]
+        return [shapes.opinion(weighted, noise_left, self.has_slopes) for shapes in region.columns]
 
     def term(self, errors: Floats, inner: list[_Region]) -> tuple[Floats, float, list[Integers]]:
         """Its value in each row, its evidence, and the rows on each side of its best step, if that is a sure one."""
@@ -150,25 +150,45 @@ class _Search:
         places, goes_first = np.arange(len(errors))[region.places], opinion.best_step[shapes.bins]
         return values, evidence, [places[goes_first], places[~goes_first]]
 
+    def errors_left(self, most_terms: int, nests: bool) -> tuple[Floats, float]:
+        """By a whole sum; and what its search cost, as the fall in its squared errors that is not evidence."""
+        errors, weights = self.rows.values - self.mean, self.rows.weights
+        terms: list[Floats] = []
+        for _ in range(2 if nests else 1):
+            inner: list[_Region] = []
+            falls, evidences = [], []
+            for number in range(most_terms):
+                if number == len(terms):
+                    terms.append(np.zeros(len(errors)))
+                before = errors + terms[number]
+                terms[number], evidence, halves = self.term(before, inner)
+                errors = before - terms[number]
+                falls.append(weights @ (before**2 - errors**2))
+                evidences.append(np.logaddexp(evidence, 0) - math.log(2))
+                if evidence < _LEAST_EVIDENCE and number == len(terms) - 1:
+                    break
+                if nests and number < _MOST_NESTING:
+                    inner += [self.region(places, [each.column for each in self.whole.columns]) for places in halves]
+        return errors, float(sum(falls) - 2 * self.variance(errors) * sum(evidences))
 
-def fitted_sum(columns: Sequence[Binned], rows: Rows, most_terms: int, progress: Progress, nests: bool = False) -> Sum:
-    """With `nests`, terms may stand inside others, and each is fitted again once the others are known."""
+    def variance(self, errors: Floats) -> float:
+        """For a unit of weight."""
+        return max(float(self.rows.noise_weights @ errors**2 / self.rows.weights.sum()), TINY)
+
+
+def fitted_sum(
+    columns: Sequence[Binned], rows: Rows, most_terms: int, progress: Progress, is_thorough: bool = False
+) -> Sum:
+    """If it `is_thorough`, terms may stand inside others, and each is fitted again once the others are known."""
     search = _Search(columns, rows, progress)
-    errors = rows.values - search.mean
-    by_column = np.array([opinion.evidence if opinion else 0.0 for opinion in search.opinions(search.whole, errors)])
+    opinions = search.opinions(search.whole, rows.values - search.mean)
+    by_column = np.array([opinion.evidence if opinion else 0.0 for opinion in opinions])
     kept = np.sort(np.argsort(-by_column, kind="stable")[:_MOST_COLUMNS])
     search.whole = _Region(slice(None), [search.whole.columns[place] for place in kept])
-    terms: list[Floats] = []
-    for _ in range(2 if nests else 1):
-        inner: list[_Region] = []
-        for number in range(most_terms):
-            if number == len(terms):
-                terms.append(np.zeros(len(errors)))
-            errors = errors + terms[number]
-            terms[number], evidence, halves = search.term(errors, inner)
-            errors = errors - terms[number]
-            if evidence < _LEAST_EVIDENCE and number == len(terms) - 1:
-                break
-            if nests and number < _MOST_NESTING:
-                inner += [search.region(places, [columns[place] for place in kept]) for places in halves]
-    return Sum(rows.values - errors, by_column)
+    fits = [search.errors_left(most_terms, nests=is_thorough)]
+    if is_thorough:  # A slope beats either of two steps alone, and would then keep both of them out.
+        search.has_slopes = False
+        fits.append(search.errors_left(most_terms, nests=True))
+    losses = np.array([rows.weights @ errors**2 + cost for errors, cost in fits])
+    beliefs = softmax((losses.min() - losses) / (2 * min(search.variance(errors) for errors, _ in fits)))
+    return Sum(rows.values - beliefs @ [errors for errors, _ in fits], by_column)

@@ -29,6 +29,7 @@ _PERIOD_FORMS = {"Y": r"\d{4}", "Q": r"\d{4}-Q[1-4]", "M": r"\d{4}-\d\d", "D": r
 _BASELINE_WORD = re.compile(
     r"\b(control|ctrl|placebo|hold-? ?out|baseline|untreated|no|not|none|without|false|off|before|pre|old|last)\b"
 )
+_BLANK = "(blank)"
 _MOST_LISTED = 6
 _LEAST_OVERLAP = 0.1  # Of the two periods' rows, over a column's values.
 
@@ -80,9 +81,14 @@ def periods_in(dates: pd.Series, unit: str) -> list[str]:
 def side_choices(column: Column) -> list[str]:
     """All that a side could be."""
     if column.kind != "date":
-        return list(map(label_text, categories_of(column.series).labels))
+        return _with_blank(list(map(label_text, categories_of(column.series).labels)), column.series)
     days = periods_in(column.series, "D")
     return [name for unit in "YQM" for name in periods_in(column.series, unit)] + days * (len(days) <= 62)
+
+
+def _with_blank(values: list[str], series: pd.Series) -> list[str]:
+    """Beside a single value, blanks are the baseline: a column may only mark the rows that were treated."""
+    return [_BLANK, *values] if len(values) == 1 and series.isna().any() else values
 
 
 def usual_sides(
@@ -126,6 +132,8 @@ def in_order(series: pd.Series, compare_as: str) -> list[str]:
     """The baseline comes first. Periods that have no order of their own come as they do in the table."""
     found = categories_of(series)
     values = list(map(label_text, found.labels))
+    if len(values) < 2:
+        return _with_blank(values, series)
     if getattr(series.dtype, "ordered", False) or not all(isinstance(label, str) for label in found.labels):
         return values
     if compare_as == Periods.compare_as and not all(value[:1].isdigit() for value in values):
@@ -135,6 +143,8 @@ def in_order(series: pd.Series, compare_as: str) -> list[str]:
 
 def _filter(column: Column, name: str) -> Filter:
     """A period may also be a quarter, as in 2024-Q1, or a run of months, as in 2024-01 to 2024-06."""
+    if name == _BLANK:
+        return Filter(column.name, "is blank")
     month, quarter = _PERIOD_FORMS["M"], _PERIOD_FORMS["Q"]
     if column.kind != "date" or not re.fullmatch(f"{quarter}|{month} TO {month}", name.upper()):
         return Filter(column.name, "=", (name,))

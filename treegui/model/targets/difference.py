@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from treegui.base.arrays import TINY, Array, Floats, Integers, totals_by
-from treegui.base.words import percent, shortened
+from treegui.base.words import fold, percent, shortened
 from treegui.metrics.change import Metric
 from treegui.metrics.gains import Gains, gains_of
 from treegui.metrics.sample import Sample
@@ -24,6 +24,7 @@ from treegui.model.tree import Tree
 from treegui.table.units import DURATION, PERCENT, TIME_OF_DAY
 
 _LONGEST_SIDE = 24  # Characters of a side's name on a card.
+_BARE_ANSWERS = ("yes", "no", "true", "false")
 _FINE = 0.001  # A smaller difference in a rate needs two decimals of a point.
 
 
@@ -163,6 +164,11 @@ class DifferenceTarget(NumberTarget):
     # Its words.
 
     @property
+    def side_labels(self) -> tuple[str, str]:
+        """For a reader."""
+        return self.side_names
+
+    @property
     def measure(self) -> str:
         """Such as: the rate of “yes”; the average Price."""
         return f"the rate of {self.plain.words.subject}" if self.are_rates else f"the average {self.title}"
@@ -184,7 +190,7 @@ class DifferenceTarget(NumberTarget):
 
     @property
     def question(self) -> str:
-        return f"the difference in {self.title} ({self.side_names[1]} minus {self.side_names[0]})"
+        return f"the difference in {self.title} ({self.side_labels[1]} minus {self.side_labels[0]})"
 
     @property
     def card_heading(self) -> str:
@@ -227,12 +233,12 @@ class DifferenceTarget(NumberTarget):
         return percent(mean, 1) if self.are_rates else self.plain.text(mean)
 
     def levels_text(self, means: Floats) -> str:
-        named = zip(self.side_names, means.tolist(), strict=True)
+        named = zip(self.side_labels, means.tolist(), strict=True)
         return " → ".join(f"{shortened(name, _LONGEST_SIDE)}: {self.level_text(mean)}" for name, mean in named)
 
     @property
     def point_names(self) -> tuple[str, str]:
-        return self.side_names
+        return self.side_labels
 
     def point_sides(self, truth: Floats, usual: float) -> Integers:
         return truth[:, 1].astype(int)
@@ -285,6 +291,15 @@ class Experiment(DifferenceTarget):
     @property
     def direction(self) -> float:
         return self.offer.direction
+
+    @property
+    def side_labels(self) -> tuple[str, str]:
+        """Values such as 0 and 1 say nothing without their column."""
+        baseline, versus = self.side_names
+        if len(versus) > 1 and any(map(str.isalpha, versus)) and fold(versus) not in _BARE_ANSWERS:
+            return self.side_names
+        column = shortened(self.compared.title, _LONGEST_SIDE // 2)
+        return f"{column} = {baseline}", f"{column} = {versus}"
 
     def treated_shares(self, tree: Tree) -> Floats:
         """The share of each node's rows that the offer goes to."""

@@ -48,7 +48,7 @@ class DifferenceWording(NumberWording):
     @property
     def sides(self) -> list[str]:
         """Their names, for headings."""
-        return [shortened(name, _LONGEST_SIDE) for name in self.target.side_names]
+        return [shortened(name, _LONGEST_SIDE) for name in self.target.side_labels]
 
     @property
     def subject(self) -> str:

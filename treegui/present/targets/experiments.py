@@ -127,18 +127,18 @@ class ExperimentWording(DifferenceWording):
         if not offer.is_in_money:
             overall = f"Treating rows at random gives {self.rate_text(everyone.effect)}."
             treated = f"On {rows}, the {self.effect} on those treated is {self.rate_text(chosen.effect)}."
-            return [treated, overall] if chosen.share else [overall]
+            return [treated, overall] if chosen.share and analysis.model.n_splits else [overall]
         cost, worth = amount(offer.cost or 0), amount(1 if offer.worth is None else offer.worth)
         result = (
             f"each further {self.target.plain.words.subject}"
             if self.target.are_rates
             else f"each unit of {self.target.title}"
         )
-        sentences = [
-            f"On {rows}, that has a payoff of {with_interval(chosen.payoff, amount) if chosen.share else 0}, against "
-            f"{with_interval(everyone.payoff, amount)} for treating all and 0 for treating none.",
-            f"An offer costs {cost}, and {result} is worth {worth}.",
-        ]
+        payoff, for_all = (with_interval(treated.payoff, amount) for treated in (chosen, everyone))
+        earns = f"On {rows}, that has a payoff of {payoff}, against {for_all} for treating all and 0 for treating none."
+        if not chosen.share or math.isclose(chosen.share, 1):
+            earns = f"On {rows}, treating all has a payoff of {for_all}, against 0 for treating none."
+        sentences = [earns, f"An offer costs {cost}, and {result} is worth {worth}."]
         if (
             offer.budget is not None
             and chosen.share
@@ -177,10 +177,19 @@ class ExperimentWording(DifferenceWording):
     def story_lines(self, analysis: Analysis) -> list[str]:
         model, target = analysis.model, self.target
         lines = [self.groups_note(analysis)] if target.offer.is_set else self.harm(analysis)
+        if target.unlike and (expected := target.text(model.tree.value[0, 0])) != target.text(model.tree.mean[0, 0]):
+            lines.insert(
+                0, f"Allowing for the columns in which the groups differ, the difference in all rows is {expected}."
+            )
         if model.n_splits and not target.is_uneven:
             lines.insert(
                 0, f"A search finds no sure sign that the {self.effect} differs, so these groups may be chance."
             )
+        if analysis.rows.are_own and (tested := tested_sides(analysis)) is not None:
+            # No search chose all the rows, so they give the surest figure.
+            both = Sides(np.concatenate([trained_sides(analysis).figures[:1], tested.figures[:1]]), target.are_rates)
+            rows, overall = count(int(both.rows.sum()), "row"), self.rate_text(both.pooled().estimate())
+            lines.append(f"In all {rows}, training and test together, the {self.effect} is {overall}.")
         return lines
 
     def what_matters(self, analysis: Analysis) -> str:

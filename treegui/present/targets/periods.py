@@ -68,15 +68,16 @@ class PeriodsWording(DifferenceWording):
     def what_matters(self, analysis: Analysis) -> str:
         change, target = change_of(analysis), self.target
         whole, subject = change.whole.value, capitalised(self.subject)
-        if not sign_of(change.whole):
-            moved = f"{subject} changed by no more than chance ({target.text(whole)})"
-            if not analysis.model.n_splits or abs(change.rate) <= 2 * change.rate_error:
-                return moved
+        if abs(whole) < min(abs(change.mix), abs(change.rate)) / 2 and not sign_of(change.whole):
             mix, rate = map(target.signed_text, (change.mix, change.rate))
-            return f"{moved}; {mix} from the mix of rows offsets {rate} within the groups"
+            return f"{subject} hardly changed: {mix} from the mix of rows offsets {rate} within the groups"
+        if not whole:
+            return f"{subject} did not change from {self.sides[0]} to {self.sides[1]}"
         moved = f"{subject} {'fell' if whole < 0 else 'rose'} {target.size_text(whole)}"
+        doubt = "" if sign_of(change.whole) else ", which could be chance"
         if not analysis.model.n_splits:
-            return f"{moved} from {self.sides[0]} to {self.sides[1]}"
+            return f"{moved} from {self.sides[0]} to {self.sides[1]}{doubt}"
+        moved += doubt
         is_mostly_mix = change.mix / whole >= change.rate / whole
         part, cause = (
             self._main_mix(analysis.model, change) if is_mostly_mix else self._main_rate(analysis.model, change)
