@@ -30,8 +30,8 @@ _TABLE_POINTS = (15, 14, 13, 12, 11)  # A table has the largest that takes no mo
 _SIZES_IF_LONG = 3  # One that takes several pages keeps to the smallest few.
 _CHART_POINTS, _SMALLEST_CHART_POINTS = 13, 9
 _LOWEST_PLOT, _NARROWEST_CHART, _BAR_PITCH, _KEY_HEIGHT = 190, 260, 1.6, 26  # The pitch is in text sizes.
-# In text sizes. Rows share the height that is left over: up to so much each, or so much in all if they are few.
-_LEAST_PADDING, _MOST_PADDING, _ALL_PADDING = 0.6, 2.2, 14
+_LEAST_PADDING, _EASY_PADDING, _MOST_PADDING = 0.6, 1.0, 2.2  # In text sizes. Rows share the height that is left over.
+_MOST_EMPTY = 0.65  # Few rows may be padded more, by this share of the room in all.
 _WIDEST_LABEL, _NARROWEST_PROSE = 16, 15  # In text sizes.
 _LONGEST_TITLE, _LONGEST_TEXT = 200, 900  # Characters. More would not fit a page.
 
@@ -119,7 +119,8 @@ class _GridPanel(Panel):
             return widths, heights, self._shared_out(heights, area.height(), later_height)
 
         def is_as_good(points: int) -> bool:
-            return self._height(points, area.width()) <= fewest * area.height() and len(fitted(points)[2]) <= fewest
+            height = self._height(points, area.width()) + (_EASY_PADDING - _LEAST_PADDING) * points * self.n_rows
+            return height <= fewest * area.height() and len(fitted(points)[2]) <= fewest
 
         fewest = len(fitted(_TABLE_POINTS[-1])[2])
         sizes = _TABLE_POINTS if fewest == 1 else _TABLE_POINTS[-_SIZES_IF_LONG:]
@@ -129,7 +130,9 @@ class _GridPanel(Panel):
             page, room = self._headed(later if pages else first)
             is_padded = np.array([not rows[place].is_heading for place in places])
             spare = max(room.height() - heights[places].sum(), 0) / max(is_padded.sum(), 1)
-            padded = heights[places] + is_padded * min(spare, max(_MOST_PADDING, _ALL_PADDING / self.n_rows) * points)
+            padded = heights[places] + is_padded * min(
+                spare, max(_MOST_PADDING * points, _MOST_EMPTY * room.height() / self.n_rows)
+            )
             room.setHeight(padded.sum())
             grid = Grid(room, widths.tolist(), padded.tolist(), [rows[place] for place in places], self.description)
             pages.append([*page, grid])

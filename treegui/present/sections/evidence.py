@@ -29,9 +29,11 @@ _MOST_COMPARED = 6  # The latest kept models.
 @writes(Part.CHARTS)
 def tested_charts(context: Context) -> Iterator[Section]:
     """The gains chart says the same as the ROC curve, in plainer terms. For amounts, it is only a footnote."""
-    if context.tests and has_policy(context.model):
+    if not context.tests or not context.model.n_splits:
+        return
+    if has_policy(context.model):
         yield from payoff_by_share(context)
-    for place, target in enumerate(context.model.targets if context.tests else ()):
+    for place, target in enumerate(context.model.targets):
         tested, told = context.tests[0], [charts.roc_chart, charts.payoff_chart]
         if not target.has_one_figure:  # The charts are of one class, and none was singled out.
             title = _commonest_mistake(tested, place)

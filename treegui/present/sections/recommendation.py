@@ -1,15 +1,15 @@
 """The case for a policy: the recommendation, its rules, and its payoff at other shares."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
 from treegui.base.words import amount, count, percent
-from treegui.present.blocks import Chart, KeyFigure, KeyFigures, Mark, Role, Section, Text
+from treegui.present.blocks import ABOVE, MUTED, Axis, Chart, KeyFigure, KeyFigures, Mark, Role, Section, Series, Text
 from treegui.present.charts import payoff_chart
 from treegui.present.decisions import decision_account, expectation_note
 from treegui.present.policy import alternatives_chart, alternatives_table, policy_table, recommendation
+from treegui.present.sections.record import setting_sentence
 from treegui.present.sections.registry import Context, section
 from treegui.present.targets import wording_of
 from treegui.results.policy import alternatives, policy_rules
@@ -23,19 +23,27 @@ def recommended(context: Context) -> Section:
     tested = context.tests[0]
     advice, figures = recommendation(context.analysis, tested), _key_figures(tested)
     doubt = "These rows trained it, so expect less on new ones." if tested.basis is Basis.TRAINING else ""
-    texts = [Text(advice.line, Role.LEAD), Text(advice.context), Text(doubt)]
+    assumed = setting_sentence("payoffs", context.analysis.options.payoffs or "")
+    texts = [Text(advice.line, Role.LEAD), Text(advice.context), Text(doubt), Text(assumed, Role.ASIDE)]
     return section(
         "opening", "Recommendation", advice.title, *texts, figures, _alternatives_chart(tested), *context.cautions
     )
 
 
 def _alternatives_chart(tested: Tested) -> Chart:
-    """Without payoffs, a plan that finds more may only have taken more rows, so each bar says how many."""
-    chart = alternatives_chart(tested)
-    if tested.targets[0].decision.payoffs:
-        return chart
-    taken = [f"in {percent(plan.share)} of rows" for plan in alternatives(tested)]
-    return replace(chart, series=[replace(bars, asides=[taken[int(at)] for at in bars.y]) for bars in chart.series])
+    """Without payoffs, taking every row finds most. So plans are set side by side by their rates."""
+    target, table = tested.targets[0], alternatives_table(tested)
+    if target.decision.payoffs or not table["share"].values[0]:
+        return alternatives_chart(tested)
+    table = table.take(np.flatnonzero(table["share"].values))
+    rates, places = table["rate"], np.arange(len(table), dtype=float)
+    found = [f"{percent(share)} of all {wording_of(target).name()}" for share in table["found"].values]
+    bars = [
+        Series(Mark.BARS, rates.values[part], places[part], colour, texts=rates.texts[part], asides=found[part])
+        for part, colour in ((slice(1), ABOVE), (slice(1, None), MUTED))
+    ]
+    title = f"The {target.words.figure} among the rows chosen"
+    return Chart(title, table.note, Axis(spell=percent), Axis(names=table["plan"].texts), bars)
 
 
 def _key_figures(tested: Tested) -> KeyFigures | None:
@@ -64,10 +72,10 @@ def policy(context: Context) -> Section:
     title, rest = f"Every row is given “{first}”", ""
     if first != last:
         n_rules = sum(rule.action == first for rule in rules)
-        title = f"One rule says which rows are given “{first}”"
+        title = f"One rule leads to “{first}”"
         if n_rules > 1:
             largest = percent(table["test_share" if "test_share" in table.keys else "share"].values[:n_rules].max())
-            title = f"{n_rules:,} rules say which rows are given “{first}”, and one alone covers {largest} of all rows"
+            title = f"{n_rules:,} rules lead to “{first}”, and the largest covers {largest} of all rows"
         if context.model.has_leaves and len(rules) > _FEW_RULES:
             table = table.take(np.flatnonzero([rule.action != last for rule in rules])[: context.most_rows])
             rest = f"Every other row is given “{last}”." if len(table) < context.most_rows else "These are the largest."

@@ -111,8 +111,8 @@ def _settings(analysis: Analysis) -> Iterator[str]:
     if options.merge:  # That of a column which is not used changes nothing, and may list people.
         read |= set(map(fold, analysis.targets))
         given["merge"] = {column: merge for column, merge in options.merge.items() if fold(column) in read}
-    texts = {name: _setting(name, value) for name, value in given.items()} | {"where": analysis.scope.text}
-    settings = [f"{SPECS[name].label}: {text}." for name, text in texts.items() if text]
+    given["where"] = analysis.scope.text
+    settings = list(filter(None, (setting_sentence(name, value) for name, value in given.items())))
     yield from settings
     if analysis.rows.training is None:
         yield "A model without its project does not keep the settings of its training."
@@ -180,6 +180,10 @@ _ENTRIES: dict[str, Callable[[str, Any], list[str]]] = {
         f"{listing(list(olds), most=_MOST_LISTED)} as {new} in {column}" for new, olds in merge.items()
     ],
 }
+
+
+def setting_sentence(name: str, value: object) -> str:
+    return f"{SPECS[name].label}: {text}." if (text := _setting(name, value)) else ""
 
 
 def _setting(name: str, value: object) -> str:
