@@ -7,7 +7,7 @@ part keeps to its place, and two surnames or two states never meet.
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import combinations, pairwise
@@ -41,8 +41,8 @@ class ListForm:
     separator: str
     wrapping: str = ""
 
-    def options(self, cells: Cells) -> list[str]:
-        """Commonest first, each in its commonest spelling."""
+    def options(self, cells: Cells) -> dict[str, int]:
+        """Each in its commonest spelling, with the rows that have it. The commonest is first."""
         spellings = defaultdict[str, Counter[str]](Counter)
         for parts, rows in self.lists(cells).items():
             for part in parts:
@@ -57,7 +57,8 @@ class ListForm:
             )
 
         keys = sorted(filter(is_option, rows_of), key=lambda key: (-rows_of[key], key))
-        return [" ".join(max(sorted(spellings[key]), key=spellings[key].__getitem__).split()) for key in keys]
+        spelt = {key: max(sorted(spellings[key]), key=spellings[key].__getitem__) for key in keys}
+        return {" ".join(spelt[key].split()): rows_of[key] for key in keys}
 
     def search(self, options: Sequence[str], characters: Iterable[str]) -> Search:
         """Spaces do not count, and any usual separator will do, unless an option holds it."""
@@ -117,7 +118,7 @@ def _tails(lists: _Lists) -> set[str]:
     return tails - firsts
 
 
-def cells_at(column: pd.Series, rows: Integers, most: int) -> Cells:
+def cells_at(column: pd.Series, rows: Integers, most: int = 20_000) -> Cells:
     """About so many of those that are filled, evenly spaced."""
     filled = column.take(rows).dropna()
     return Counter(map(str, filled.iloc[:: len(filled) // most + 1].tolist()))
@@ -178,7 +179,7 @@ def _is_list(cells: Cells, form: ListForm) -> bool:
             pairs[pair] += times
     return (
         _suits_separator(form.separator, commonest, pairs, lists)
-        and 4 * sum(_changes_place(part, lists) for part in commonest) >= len(commonest)
+        and sum(_changes_place(part, several) for part in commonest) >= max(len(commonest) // 4, 1)
         and _meet_freely(commonest, pairs, several)
         and not _are_people(form.options(cells))
     )
@@ -218,7 +219,7 @@ def _meet_freely(options: Sequence[str], pairs: Counter[tuple[str, str]], lists:
     return met >= _LEAST_MET * expected
 
 
-def _are_people(options: Sequence[str]) -> bool:
+def _are_people(options: Collection[str]) -> bool:
     """Addresses for mail, or many options of which nearly all are two or three capitalised words."""
     if 2 * sum("@" in option for option in options) > len(options):
         return True

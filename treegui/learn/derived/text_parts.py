@@ -34,7 +34,8 @@ _MOST_ROWS, _MOST_CHARACTERS, _FEWEST_SAMPLED = 20_000, 5_000_000, 2000  # Terms
 _MOST_TESTED, _USES_READ = 120, 200  # Words, and the texts in which each is looked at for signs of a name.
 # Stricter than usual, since validation on the same rows cannot undo a word that was let in by chance.
 _LEVEL = 0.01
-_LEAST_NEW = 0.1  # Of what a word says alone, the share that the words before it must have left unsaid.
+# A word only echoes those before it if it adds no more than chance, and under this share of what it says alone.
+_LEAST_NEW = 0.1
 
 
 def why_no_words(column: Column) -> str:
@@ -66,10 +67,10 @@ def no_words_note(name: str) -> str:
 
 def option_features(column: Column, form: ListForm, training: Problem, taken: Collection[str]) -> Encoded:
     """One for each common option. `taken` holds the folded names that are in use."""
-    cells = cells_at(column.series, training.rows, _MOST_ROWS)
-    options = form.options(cells)
-    search = form.search(options[:_MOST_OPTIONS], set("".join(cells)))
-    questions = [(Presence(INCLUDES, option), search) for option in options[:_MOST_OPTIONS]]
+    cells = cells_at(column.series, training.rows)
+    options = list(form.options(cells))[:_MOST_OPTIONS]
+    search = form.search(options, set("".join(cells)))
+    questions = [(Presence(INCLUDES, option), search) for option in options]
     return _features(column, questions, search, training, taken)
 
 
@@ -104,7 +105,7 @@ def _sample(column: Column, training: Problem) -> Problem:
     """In an order that does not depend on how the file was sorted."""
     hashes = pd.util.hash_pandas_object(column.series.take(training.rows), index=False).to_numpy(copy=True)
     shuffled = training.part(training.shuffled_by(hashes, seed=0))
-    length = np.mean(list(map(len, _texts(column, shuffled.rows[:_FEWEST_SAMPLED]))))
+    length = float(np.mean(list(map(len, _texts(column, shuffled.rows[:_FEWEST_SAMPLED])))))
     return shuffled.sampled(int(np.clip(_MOST_CHARACTERS / max(length, 1), _FEWEST_SAMPLED, _MOST_ROWS)))
 
 
@@ -144,7 +145,8 @@ class _Chooser:
         is_open = alone > 0
         for _ in range(_MOST_TESTED):
             gains = self._gains()
-            is_open &= gains >= _LEAST_NEW * alone
+            noise = (self._weights @ self._errors**2).sum() / self._evidence.weights.sum()
+            is_open &= gains >= np.minimum(_LEAST_NEW * alone, 2 * math.log(max(n_words, 1) / _LEVEL) * noise)
             if not is_open.any() or self._n_taken == _MOST_WORDS:
                 return
             place = int(np.argmax(is_open & (gains >= gains[is_open].max() * (1 - 1e-9))))

@@ -4,6 +4,7 @@ SQL and Excel have no patterns that all their kinds share. So a search is only w
 lower case, put a separator at each end, replace some strings with others, and look for the term, tidied likewise.
 """
 
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -83,7 +84,7 @@ class Tidied:
         """FOUND or UNSEEN, or NaN for a cell of nothing but spaces and separators."""
         values = np.full(len(self._texts), UNSEEN, float)
         if (needle := self._search.needle(terms)) is not None:
-            values[mask(pc.match_substring(self._texts, needle))] = FOUND
+            values[mask(pc.match_substring_regex(self._texts, re.escape(needle)))] = FOUND  # Faster than as plain text.
         values[self._is_blank] = np.nan
         return np.append(values, np.nan)[self._codes]
 
