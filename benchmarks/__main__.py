@@ -2,13 +2,14 @@
 
 import sys
 
-from benchmarks import combining, files, scoring, training, window
+from benchmarks import combining, files, scoring, texts, training, window
 
 GROUPS = {
     "training": training.ALL,
     "files": files.ALL,
     "combining": combining.ALL,
     "scoring": scoring.ALL,
+    "texts": texts.ALL,
     "window": window.ALL,
 }
 

@@ -283,6 +283,7 @@ ACTIONS = [  # Each gives a step, or None where the window would not offer it.
     lambda *_: Step("Label", lambda own, _: changes.with_label(own, "plan", "Tariff")),
     lambda _, choice: with_options(ignore=["region", "load"][: choice % 3]),
     lambda _, choice: with_options(where=["region != east"][: choice % 2]),
+    lambda _, choice: with_options(words=["plan"][: choice % 2]),
     lambda _, choice: with_options(seed=choice),
     lambda _, choice: with_options(holdout=choice / 12),
     lambda _, choice: with_options(**METHODS[choice % len(METHODS)]),

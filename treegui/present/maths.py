@@ -36,7 +36,8 @@ def split_in_brief(candidate: Candidate) -> str:
     split = candidate.split
     if split.n_children > 2:
         return f"{candidate.stump.features[split.feature].title}, in {split.n_children:,} branches"
-    return node_words(candidate.stump, 1).condition
+    feature = candidate.stump.features[split.feature]
+    return feature.title if feature.is_text_part else node_words(candidate.stump, 1).condition
 
 
 def candidates_note(rows: NodeRows) -> str:

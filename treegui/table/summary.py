@@ -13,7 +13,7 @@ from treegui.table.kinds import as_floats, date_text, kind_of
 from treegui.table.notation import unit_of
 from treegui.table.units import CLOCK_UNITS, show_roughly
 
-_BARS = 16
+BARS = 16
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ def summarise(column: pd.Series) -> ColumnSummary:
     bars, extent = [], ""
     if kind == "category":
         counts = column.value_counts(sort=not ordered)
-        bars = counts.iloc[:_BARS].tolist()
+        bars = counts.iloc[:BARS].tolist()
         extent = count(len(counts), "category", "categories")
         if ordered and len(counts):
             extent = f"{extent}, from {counts.index[0]} to {counts.index[-1]}"
@@ -65,8 +65,8 @@ def summarise(column: pd.Series) -> ColumnSummary:
 
 def _histogram(values: Floats) -> list[int]:
     low, high = float(values.min()), float(values.max())
-    if 0 < high - low < 10 * _BARS and (values == np.floor(values)).all():
-        numbers_in_a_bar = int(high - low) // _BARS + 1  # The same in each, or the bars would be jagged.
+    if 0 < high - low < 10 * BARS and (values == np.floor(values)).all():
+        numbers_in_a_bar = int(high - low) // BARS + 1  # The same in each, or the bars would be jagged.
         return np.bincount((values - low).astype(int) // numbers_in_a_bar).tolist()
     places = (values / 2 - low / 2) / ((high / 2 - low / 2) or 1)  # Halved, so that no span overflows.
-    return np.bincount(np.minimum((places * _BARS).astype(int), _BARS - 1)).tolist()
+    return np.bincount(np.minimum((places * BARS).astype(int), BARS - 1)).tolist()

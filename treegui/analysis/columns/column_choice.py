@@ -4,12 +4,13 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from treegui.base.progress import Progress
-from treegui.base.words import fold
+from treegui.base.words import count, fold
+from treegui.learn.derived.lists import cells_at
 from treegui.learn.options import Options
 from treegui.learn.prepare.columns import Column, columns_of
 from treegui.learn.prepare.inputs import LeftOut, left_out_for
 from treegui.table.read import Table
-from treegui.table.summary import ColumnSummary, summarise
+from treegui.table.summary import BARS, ColumnSummary, summarise
 
 
 @dataclass(frozen=True)
@@ -24,10 +25,19 @@ def survey(table: Table, progress: Progress) -> Survey:
     summaries, unfit = [], {}
     for name, column in columns_of(table).items():
         progress.check()
-        summaries.append(summarise(column.series))
+        summaries.append(_summary(column))
         if reason := left_out_for(column.role):
             unfit[name] = reason
     return Survey(summaries, unfit)
+
+
+def _summary(column: Column) -> ColumnSummary:
+    """A list is summed up by its options, and not by their combinations."""
+    summary = summarise(column.series)
+    if column.list_form is None:
+        return summary
+    rows = list(column.list_form.options(cells_at(column.series, column.table.rows)).values())
+    return replace(summary, bars=tuple(rows[:BARS]), extent=count(len(rows), "ticked option"))
 
 
 @dataclass(frozen=True)

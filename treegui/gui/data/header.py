@@ -57,7 +57,7 @@ class ColumnHeader(QHeaderView):
     def _last_line(self, section: int) -> str:
         if (state := self.column_state(section)) is None:
             return self.notes[section] if section < len(self.notes) else ""
-        if state.why_unused and state.why_unused.is_unasked:
+        if state.has_words or (state.why_unused and state.why_unused.is_unasked):
             return state.remark
         return " · ".join(filter(None, [state.summary.extent or state.summary.kind_name, state.blanks]))
 

@@ -81,10 +81,9 @@ class Predicates:
 
     def _write_condition(self, feature: Feature, condition: Condition) -> str:
         if feature.is_text_part and len(condition.levels or ()) == 1:  # Far shorter than to compare its value.
-            test = (
-                self._texts.has_term(feature.column) if feature.column.levels else self._texts.is_blank(feature.column)
-            )
-            return test if condition.levels == {1} else f"NOT ({test})"
+            column = feature.column
+            test = self._texts.has_term(column) if column.levels else self._texts.is_blank(column)
+            return test if 1 in (condition.levels or ()) else f"NOT ({test})"
         if condition.levels is not None:
             return self._in_categories(feature, condition, condition.levels)
         value = self._value(feature)
