@@ -108,4 +108,4 @@ class NumberTarget(Target):
 
     @classmethod
     def from_document(cls, document: Json, **fields: Any) -> Self:
-        return cls(decision=DecisionRule.from_document(document, n_classes=0), **fields)
+        return cls(decision=DecisionRule.from_document(document, n_classes=0, outcome=0), **fields)
