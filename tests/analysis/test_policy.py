@@ -158,7 +158,8 @@ def test_another_action_reaches_every_export_and_outlasts_training(plain, tmp_pa
     named = deciding.with_rule(plain, payoffs=LENDING, actions=ACTIONS)
     tree = named.model.tree
     leaf = tree.leaves[tree["rows"][tree.leaves].argmax()]
-    referred = deciding.with_other_action(named, [tree.branches_to(leaf)], "Refer", counts_as=0)
+    referred, choice = deciding.with_other_action(named, "Refer", counts_as=0)
+    referred = deciding.with_decision(referred, leaf, choice)
     save_project(retrained(referred, referred.options, Progress()), tmp_path / "p.treegui", Progress())
     treegui.load(tmp_path / "p.treegui").save(tmp_path / "m.json")
     model = treegui.load(tmp_path / "m.json")
@@ -167,6 +168,27 @@ def test_another_action_reaches_every_export_and_outlasts_training(plain, tmp_pa
     assert ((scored.action == "Approve") == (scored.prediction == "good")).all()
     assert actions_by_exports(model, OLD[:200], tmp_path) == [scored.action[:200].tolist()] * 2
     assert set(model.decide(actions=ACTIONS).score(OLD).action[named.leaves == leaf]) == {"Decline"}
+
+
+def test_a_band_of_a_scorecard_can_be_referred(tmp_path):
+    actions = {"good": "Approve", "bad": ["Decline", "Refer"]}
+    analysis = analyse(OLD, "status", algorithm="scorecard", payoffs=LENDING, actions=actions)
+    before = treegui.Model(analysis.model).score(OLD)
+    band = int(before.band[before.action == "Approve"].median())
+    treegui.Model(deciding.decided(analysis, {}, {band: "Refer"}).model).save(tmp_path / "m.json")
+    scored = (model := treegui.load(tmp_path / "m.json")).score(OLD)
+    assert scored.action.tolist() == np.where(before.band == band, "Refer", before.action).tolist()
+    assert (scored.groupby("band").action.nunique() == 1).all() and set(scored.prediction[before.band == band]) == {
+        "bad"
+    }
+    assert actions_by_exports(model, OLD[:200], tmp_path) == [scored.action[:200].tolist()] * 2
+
+
+def test_a_range_that_is_set_by_hand_is_paid_for_first():
+    analysis = analyse(OLD, "status", algorithm="boosting", trees=40, budget=0.5, action_ranges=["0:0.13=bad"])
+    scores = analysis.training_scores[0]
+    assert (scores.expected < 0.13).any() and set(scores.predicted[scores.expected < 0.13]) == {0}
+    assert 0.48 <= scores.share_given(0) <= 0.5
 
 
 def actions_by_exports(model, frame, folder):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -19,8 +20,9 @@ from treegui.learn.prepare.columns import columns_of
 from treegui.learn.prepare.outcome import with_decision_rule
 from treegui.learn.prepare.payoff_formulas import with_payoff_formulas
 from treegui.model.deciding import nodes as by_hand
-from treegui.model.deciding.actions import place_of_choice, with_other_name
+from treegui.model.deciding.actions import name_of_choice, place_of_choice, with_other_name, with_range
 from treegui.model.deciding.payoffs import cells_in, cells_of, has_formulas
+from treegui.model.kinds import Scorecard
 from treegui.model.predictor import Predictor
 from treegui.model.targets import Target
 
@@ -35,7 +37,8 @@ def with_rule(analysis: Analysis, **changes: Any) -> Analysis:
         return analysis
     old = analysis.trained.grown.target
     if replace(options, actions=analysis.options.actions) == analysis.options:
-        renamed = old.with_decision(actions=with_decision_rule(old, options).decision.actions)
+        named = with_decision_rule(old, options).decision
+        renamed = old.with_decision(actions=named.actions, ranges=named.ranges)
         if renamed.acted_on == old.acted_on:
             return _with_target(analysis, options, renamed)
     if analysis.rows.training is None:
@@ -45,7 +48,8 @@ def with_rule(analysis: Analysis, **changes: Any) -> Analysis:
     if (options.payoffs, options.budget) != (analysis.options.payoffs, analysis.options.budget):
         changed = replace(changed, fit=replace(changed.trained, is_grown_for_payoffs=False))
     # A cut-off is tuned with an eye on the scores. Payoffs and budgets are facts of the business.
-    return watched(changed) if options.cutoff != analysis.options.cutoff else changed
+    is_tuned = (options.cutoff, options.action_ranges) != (analysis.options.cutoff, analysis.options.action_ranges)
+    return watched(changed) if is_tuned else changed
 
 
 def _decided_on_rows(analysis: Analysis, options: Options) -> Analysis:
@@ -146,31 +150,60 @@ def with_decision_for_all(analysis: Analysis, nodes: Iterable[Sequence[int]], ch
     return watched(replace(analysis, fit=analysis.trained.with_tree(tree)))
 
 
-def with_other_action(analysis: Analysis, nodes: Iterable[Sequence[int]], name: str, counts_as: int) -> Analysis:
-    """Gives the nodes an action that is new, such as Refer. For money and the budget, it counts as a class."""
+def with_decision_for_ranges(analysis: Analysis, ranges: Iterable[tuple[float, float]], choice: int | None) -> Analysis:
+    """For a model that has no leaves. Each range is of the chance of the outcome."""
+    named, name = (
+        analysis.options.action_ranges,
+        None if choice is None else name_of_choice(choice, analysis.model.target),
+    )
+    for low, high in ranges:
+        named = with_range(named, low, high, name)
+    return with_rule(analysis, action_ranges=named)
+
+
+def with_other_action(analysis: Analysis, name: str, counts_as: int) -> tuple[Analysis, int]:
+    """With an action that is new, such as Refer, and that choice. For money and the budget, it counts as a class."""
     renamed = with_rule(analysis, actions=with_other_name(analysis.model.target, name, counts_as))
-    choice = place_of_choice(renamed.model.target.decision.actions[counts_as][-1], renamed.model.target)
-    return _spent_again(with_decision_for_all(renamed, nodes, choice))
+    return renamed, place_of_choice(renamed.model.target.decision.actions[counts_as][-1], renamed.model.target)
 
 
 def decided(analysis: Analysis, changes: Mapping[str, Any], by_leaf: Mapping[Any, Any]) -> Analysis:
-    """With `changes` to the rule, and from the numbers of leaves to the names of classes or actions, or None.
+    """With `changes` to the rule, and from the numbers of groups to the names of classes or actions, or None.
 
-    The numbers are those of the tree as it is given, before a new budget divides any leaf.
+    The numbers are those of the model as it is given, before a new budget divides any leaf.
     """
     if not isinstance(by_leaf, Mapping):
         raise TreeguiError("leaves must be a dict, like {3: 'yes'}.")
+    if not by_leaf:
+        return with_rule(analysis, **changes)
     if "actions" in changes:
         analysis = with_rule(analysis, actions=changes["actions"])
     _require_classes(analysis)
-    tree, target = analysis.model.tree, analysis.model.target
-    branches = {str(number): tree.branches_to(leaf) for number, leaf in enumerate(tree.leaves.tolist(), 1) if by_leaf}
+    if not (model := analysis.model).is_readable:
+        raise TreeguiError("A forest or boosting has no numbered groups. Give action_ranges instead.")
+    tree = model.banded.tree
+    leaves = {str(number): leaf for number, leaf in enumerate(tree.leaves.tolist(), 1)}
     for number, name in by_leaf.items():
-        if str(number) not in branches:
+        if str(number) not in leaves:
             raise TreeguiError(f"There is no leaf {number!r}. They are numbered from 1 to {tree.n_leaves:,}.")
-        choice = None if name is None else place_of_choice(name, target)
-        analysis = with_decision_for_all(analysis, [branches[str(number)]], choice)
-    return with_rule(_spent_again(analysis) if by_leaf else analysis, **changes)
+        choice = None if name is None else place_of_choice(name, model.target)
+        if model.has_leaves:
+            analysis = with_decision_for_all(analysis, [tree.branches_to(leaves[str(number)])], choice)
+        else:
+            analysis = with_decision_for_ranges(analysis, [band_ranges(model)[int(number) - 1]], choice)
+    return with_rule(_spent_again(analysis), **changes)
+
+
+def band_ranges(model: Predictor) -> list[tuple[float, float]]:
+    """For each band of a scorecard for classes, the chances of the outcome that it spans."""
+    assert isinstance(model, Scorecard)
+    edges = model.scale.bands.keys
+    if len(model.base) == 1:  # Totals are whole, so no row lies near the chance of half a point less.
+        edges = np.append(np.append(-np.inf, edges - 0.5), np.inf)
+        edges = model.values_of(edges[:, None])[:, model.target.outcome].round(9)
+    else:
+        edges = np.append(np.append(0.0, edges), 1.0)
+    return [(min(ends), max(ends)) for ends in pairwise(edges.tolist())]
 
 
 def _spent_again(analysis: Analysis) -> Analysis:
@@ -180,5 +213,6 @@ def _spent_again(analysis: Analysis) -> Analysis:
 
 
 def _require_classes(analysis: Analysis) -> None:
-    if not (target := analysis.model.target).classes:
+    target = analysis.model.target
+    if not target.classes and not target.rule_options:
         raise TreeguiError(f"Decisions are between classes, and the target {target.name!r} is a number.")

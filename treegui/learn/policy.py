@@ -13,13 +13,14 @@ from treegui.learn.learners.learner import implementation_of
 from treegui.learn.options import Options
 from treegui.learn.prepare.payoff_formulas import node_amounts
 from treegui.learn.problem import Problem
-from treegui.model.deciding.nodes import leaf_allocation, taken_within
+from treegui.model.deciding.nodes import UNSET, leaf_allocation, taken_within
 from treegui.model.kinds import Scorecard
 from treegui.model.predictor import Predictor
 from treegui.model.routing import route
 
 MOST_DIVISIONS = 3  # Each adds a condition to the rule of a group.
-NEAR_ENOUGH = 0.05  # So small a share of the budget is not worth another question.
+OUT_OF_REACH = 1e30  # A cut that no row passes, and that every database can hold.
+NEAR_ENOUGH = 0.03  # So small a share of the budget is not worth another question.
 _FEWEST_ROWS = 5  # In a part of a leaf, whatever the method allows.
 
 
@@ -79,15 +80,18 @@ def _budget_cut(model: Predictor, problem: Problem, options: Options) -> float:
         values = model.values(problem.columns, problem.rows)
     chances, amounts = values[:, : target.width], model.row_amounts(problem.columns, problem.rows)
     priority = rule.priority(chances, target.acted_on, amounts)
-    weights = problem.sample.weights * rule.is_worth_taking(chances, target.outcome, amounts)
+    by_hand = rule.overruled(np.full(len(chances), UNSET), chances[:, target.outcome])
+    by_hand = np.array([*target.action_classes, UNSET])[by_hand]
+    room = (rule.budget or 0.0) - problem.sample.mean(by_hand == target.acted_on)
+    weights = problem.sample.weights * ((by_hand == UNSET) & rule.is_worth_taking(chances, target.outcome, amounts))
     reach = float(np.abs(priority).max()) or 1.0
     steps, step = np.unique(np.round(-priority / reach, 9), return_inverse=True)
     shares = np.bincount(step, weights) / problem.sample.weights.sum()
-    n_taken = taken_within(np.arange(len(steps)), shares, rule.budget or 0.0)
+    n_taken = taken_within(np.arange(len(steps)), shares, room)
+    if room <= 0:
+        return OUT_OF_REACH
     if n_taken == len(steps):
         return -max(reach, 1.0)
-    if not rule.budget:
-        return float(np.finfo(np.float32).max)
     last = -steps[n_taken - 1] if n_taken else -steps[0] + 1e-6
     return float(reach * (last - steps[n_taken]) / 2)
 

@@ -5,7 +5,7 @@ import numpy as np
 from treegui.analysis.analysis import Analysis
 from treegui.base.arrays import Integers
 from treegui.base.words import amount, count, listing, percent
-from treegui.learn.policy import NEAR_ENOUGH
+from treegui.learn.policy import OUT_OF_REACH
 from treegui.model.deciding.nodes import UNSET, Allocation, decisions_in_force, leaf_allocation
 from treegui.model.deciding.payoffs import break_even
 from treegui.model.predictor import Predictor
@@ -13,6 +13,7 @@ from treegui.model.targets import Target
 from treegui.model.tree import Mark
 from treegui.model.words.wording import class_name, is_overruled_by_expectation
 
+_AS_GOOD_AS_SPENT = 0.95  # Of a budget. What is left then needs no explaining.
 _MOST_NAMED = 6  # More groups than this are counted.
 
 
@@ -77,7 +78,7 @@ def _budget_account(model: Predictor) -> str:
 
 
 def _is_short(spent: Allocation, budget: float) -> bool:
-    return spent.share < (1 - NEAR_ENOUGH) * budget
+    return spent.share < _AS_GOOD_AS_SPENT * budget
 
 
 def _shortfall(model: Predictor, spent: Allocation) -> str:
@@ -106,8 +107,10 @@ def _cut_account(model: Predictor, budget: str) -> str:
         return f"The budget of {budget} is not all spent, as any further row would lose money."
     if rule.budget_cut <= 0 and rule.cutoff is not None:
         return f"The budget of {budget} is not all spent, as no further row passes the cut-off."
-    if rule.budget_cut <= 0 or not rule.budget:
-        return f"The budget of {budget} takes every row." if rule.budget else "The budget of 0% takes no row."
+    if rule.budget_cut <= 0:
+        return f"The budget of {budget} has room for every row."
+    if rule.budget_cut >= OUT_OF_REACH:
+        return f"The budget of {budget} has no room for any row that the model would choose."
     if model.payoff_features:
         return f"The budget of {budget} takes the rows that are expected to gain {amount(rule.budget_cut)} or more."
     name, chance = class_name(target, target.acted_on), percent(min(rule.budget_cut, 1), 1)
@@ -129,6 +132,14 @@ def whole_groups_note(analysis: Analysis) -> str:
 
 
 def _hand_account(model: Predictor) -> str:
+    target = model.target
+    if ranges := target.decision.ranges:
+        outcome = class_name(target, target.outcome)
+        return " ".join(
+            f"“{target.action_text(choice)}” was set by hand where the chance of {outcome} is "
+            f"from {percent(low, 1)} to {percent(high, 1)}."
+            for low, high, choice in ranges
+        )
     numbers = np.flatnonzero(decisions_in_force(model.tree)[model.tree.leaves] != UNSET) + 1
     if len(numbers) == 1:
         return f"The decision of group {numbers[0]} was set by hand."
@@ -140,11 +151,10 @@ def expectation_note(model: Predictor) -> str:
     if not model.has_leaves or not model.target.can_decide:
         return ""
     numbers = np.flatnonzero(is_overruled_by_expectation(model, model.tree.leaves)) + 1
-    why = "A search finds groups that were lucky, so new rows are expected to be nearer the average."
     if len(numbers) == 1:
-        return f"Group {numbers[0]} is decided by the rate expected in new rows, not by its training rate. {why}"
-    sentence = f"Groups {_listed(numbers)} are decided by the rates expected in new rows, not by their training rates."
-    return f"{sentence} {why}" if len(numbers) else ""
+        return f"Group {numbers[0]} is decided by its expected rate, which allows for luck in its training rows."
+    sentence = f"Groups {_listed(numbers)} are decided by their expected rates, which allow for luck in training."
+    return sentence if len(numbers) else ""
 
 
 def _listed(numbers: Integers) -> str:

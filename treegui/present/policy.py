@@ -9,7 +9,9 @@ from treegui.analysis.analysis import Analysis
 from treegui.base.arrays import Integers
 from treegui.base.words import amount, brief, listing, percent
 from treegui.metrics.gains import Gains
+from treegui.model.deciding.nodes import UNSET
 from treegui.model.deciding.payoffs import cutoff_in_force
+from treegui.model.kinds import Scorecard
 from treegui.model.predictor import Predictor
 from treegui.model.targets import Target
 from treegui.model.words.conditions import rule_text
@@ -29,6 +31,7 @@ from treegui.results.policy import (
     order_to_act,
     policy_gains,
     policy_rules,
+    segment_choices,
 )
 from treegui.results.segments import Segments, View
 from treegui.results.validation import Tested
@@ -177,31 +180,51 @@ def _figures(gains: Gains, prefix: str, headings: tuple[str, str, str]) -> list[
 def _rule_text(model: Predictor, rule: PolicyRule) -> str:
     if rule.conditions is not None:
         return rule_text(rule.conditions, model.features)
-    target, decision = model.target, model.target.decision
-    if decision.by_row:
-        return "Where that pays best, by the row's own chances and amounts"
-    if model.has_points and target.is_binary:
+    target = model.target
+    if target.is_binary and not model.payoff_features:
+        name, cuts, choices = _steps(model)
+    else:
+        name, cuts, choices = f"Chance of {target.class_names[target.outcome]}", *_steps_by_hand(target)
+    ends = ["", *cuts, ""]
+    tests = [
+        " and ".join(filter(None, [low and f"≥ {low}", high and f"< {high}"]))
+        for low, high, choice in zip(ends, ends[1:], choices, strict=False)
+        if choice == rule.choice
+    ]
+    parts = [f"{name} {', or '.join(tests)}" if any(tests) else "All rows"] if tests else []
+    if UNSET in choices and rule.choice < target.width:
+        parts.append("Where that pays best" if target.decision.payoffs else "Where the chances favour it")
+    return ". ".join(parts) or "No row"
+
+
+def _steps(model: Predictor) -> tuple[str, list[str], list[int]]:
+    """For two classes: the score that decides, the cuts on it, and the choice below the first cut and from each."""
+    if isinstance(model, Scorecard):
         marks = pass_marks(model)
-        ends = ["", *(number_text(model, cut) for cut in marks.cuts), ""]
-        ranges = [
-            " and ".join(filter(None, [low and f"≥ {low}", high and f"< {high}"]))
-            for low, high, label in zip(ends, ends[1:], marks.labels, strict=False)
-            if label == rule.label
-        ]
-        return f"Total points {', or '.join(ranges)}" if any(ranges) else "All rows" if ranges else "No row"
-    if not target.is_binary or (cutoff := _cutoff_of_action(target)) is None:
-        return "Where the model's chances favour it"
-    sign, name = "≥" if rule.label == target.acted_on else "<", target.class_names[target.acted_on]
-    return f"Chance of {name} {sign} {percent(min(cutoff, 1), 1)}"
+        starts = np.array([model.total_range[0], *marks.cuts])[:, None]
+        choices = model.row_actions(model.results_of_totals(starts))[0]
+        return "Total points", [number_text(model, cut) for cut in marks.cuts], choices.tolist()
+    target, rule = model.target, model.target.decision
+    cuts = [
+        cutoff_in_force(target.with_decision(budget=None, formulas=())),
+        *(end for span in rule.ranges for end in span[:2]),
+    ]
+    if rule.budget_cut is not None:
+        cuts.append(rule.budget_cut if target.acted_on == target.outcome else 1 - rule.budget_cut)
+    ends = np.unique([0, 1, *(cut for cut in cuts if cut is not None and 0 < cut < 1)])
+    middles = (ends[:-1] + ends[1:]) / 2
+    chances = np.where(np.arange(2) == target.outcome, middles[:, None], 1 - middles[:, None])
+    choices = rule.overruled(target.decide(chances), middles)
+    changes = 1 + np.flatnonzero(np.diff(choices))
+    name = f"Chance of {target.class_names[target.outcome]}"
+    return name, [percent(cut, 1) for cut in ends[changes]], choices[[0, *changes]].tolist()
 
 
-def _cutoff_of_action(target: Target) -> float | None:
-    """The least chance of the class that is acted on at which it is. There are two classes."""
-    rule, of_outcome = target.decision, cutoff_in_force(target.with_decision(budget=None, formulas=()))
-    least = None if of_outcome is None else of_outcome if target.acted_on == target.outcome else 1 - of_outcome
-    if rule.budget is None or rule.budget_cut is None:
-        return least
-    return max(rule.budget_cut, (least or 0) if rule.payoffs or rule.cutoff is not None else 0)
+def _steps_by_hand(target: Target) -> tuple[list[str], list[int]]:
+    """As `_steps`, with UNSET where more than one chance decides."""
+    ends = np.unique([0, 1, *(end for span in target.decision.ranges for end in span[:2])])
+    choices = target.decision.overruled(np.full(len(ends) - 1, UNSET), (ends[:-1] + ends[1:]) / 2)
+    return [percent(cut, 1) for cut in ends[1:-1]], choices.tolist()
 
 
 def table_to_act_on(analysis: Analysis, segments: Segments, view: View) -> tuple[Table, Integers]:
@@ -218,4 +241,7 @@ def table_to_act_on(analysis: Analysis, segments: Segments, view: View) -> tuple
         else column
         for column in table.columns
     ]
+    if segments.decisions is None and (choices := segment_choices(analysis, segments)[order]).max() != UNSET:
+        names = [*segments.target.action_names, "Mixed"]
+        columns.insert(table.keys.index("rule") + 1, Column.of("action", "Action", [names[at] for at in choices]))
     return replace(table, columns=columns), order

@@ -4,13 +4,14 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
-from itertools import chain
+from itertools import chain, pairwise
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from treegui.analysis.analysis import Analysis
+from treegui.analysis.deciding import band_ranges
 from treegui.analysis.training import retrained
 from treegui.base.arrays import Floats, Integers, totals_by
 from treegui.base.progress import Progress
@@ -18,21 +19,24 @@ from treegui.base.words import fold
 from treegui.metrics.change import Metric, difference
 from treegui.metrics.gains import Gains, gains_of
 from treegui.metrics.scores import ClassScores, Estimate, total_of
-from treegui.model.deciding.nodes import is_decided
+from treegui.model.deciding.nodes import UNSET, is_decided
 from treegui.model.predictor import Predictor
+from treegui.model.tree import Tree
 from treegui.model.words.card_words import few_rows
 from treegui.model.words.conditions import Condition, Rule, all_rules
 from treegui.results import once_for_each_analysis
-from treegui.results.segments import Segments, View, as_stored, segments_in
+from treegui.results.segments import Segments, View, segments_in
 from treegui.results.validation import Basis, Tested, can_validate, run_test
 from treegui.scoring.ranking import Top, ranking
 from treegui.scoring.scored.scoring import RANK, result_columns, with_ranks
+
+_SMALL_SHARE, _SURE_ROWS = 0.01, 100  # A group is small if it has under that share of the rows, and fewer than so many.
 
 
 def has_policy(model: Predictor) -> bool:
     """Whether the user has said anything of how to decide."""
     rule = model.target.decision
-    is_set = bool(rule.payoffs or rule.actions) or rule.budget is not None or rule.cutoff is not None
+    is_set = bool(rule.payoffs or rule.actions or rule.ranges) or rule.budget is not None or rule.cutoff is not None
     return model.target.can_decide and (is_set or bool(is_decided(model.tree).any()))
 
 
@@ -40,8 +44,9 @@ def has_policy(model: Predictor) -> bool:
 class PolicyRule:
     action: str
     label: int  # The class that the action counts as.
-    conditions: Rule | None = None  # A model that has no leaves has one rule for each class, and no conditions.
+    conditions: Rule | None = None  # A model that has no leaves has one rule for each action, and no conditions.
     groups: Sequence[int] = ()  # The numbers of its leaves.
+    choice: int = UNSET  # Or else, the place of its action.
 
 
 @once_for_each_analysis
@@ -49,8 +54,9 @@ def policy_rules(analysis: Analysis) -> list[PolicyRule]:
     """Sibling leaves that have one action are one rule. Those that act come first, and of those the largest."""
     model, target = analysis.model, analysis.model.target
     if not model.has_leaves:
-        rules = [PolicyRule(target.action_text(label), label) for label in range(target.width)]
-        return sorted(rules, key=lambda rule: rule.label != target.acted_on)
+        others = sorted({span.choice for span in target.decision.ranges if span.choice >= target.width})
+        choices = [target.acted_on, *others, *(label for label in range(target.width) if label != target.acted_on)]
+        return [PolicyRule(target.action_text(at), target.action_classes[at], choice=at) for at in choices]
     weights = model.tree["weight"][model.tree.leaves]
 
     def place(rule: PolicyRule) -> tuple[object, ...]:
@@ -121,7 +127,10 @@ def policy_gains(analysis: Analysis, view: View) -> Gains | None:
     if not is_test and not rows.are_own:
         return None
     scores = (analysis.held_scores if is_test else analysis.training_scores)[0]
-    return gains_of(scores, np.argsort([rule.label for rule in rules])[scores.predicted.astype(int)], len(rules))
+    rule_of_choice = np.zeros(len(analysis.model.target.action_names), int)
+    rule_of_choice[[rule.choice for rule in rules]] = np.arange(len(rules))
+    choices = analysis.model.target.decision.overruled(scores.predicted.astype(int), scores.expected)
+    return gains_of(scores, rule_of_choice[choices], len(rules))
 
 
 def _pooled(gains: Gains, pool: Integers, n_pools: int) -> Gains:
@@ -133,7 +142,8 @@ def _pooled(gains: Gains, pool: Integers, n_pools: int) -> Gains:
 def order_to_act(analysis: Analysis, segments: Segments) -> Integers:
     """The places of the segments, best first for the class that is acted on.
 
-    Leaves that are acted on come before all others. Within each side, those with too few rows to rely on come last.
+    Leaves that are acted on come first, and then the others that are better than the average. Within each of those
+    sets, the leaves with too few rows to rely on come last.
     """
     model, target, places = analysis.model, segments.target, np.arange(len(segments))
     if segments.nodes is None:
@@ -141,7 +151,32 @@ def order_to_act(analysis: Analysis, segments: Segments) -> Integers:
     tree, nodes = model.tree, segments.nodes
     merit = target.merit(tree.value[nodes, : target.width], tree.amounts_at(nodes))
     is_passed_over = target.can_decide & (model.node_decisions[0][nodes] != target.acted_on)
-    return np.lexsort((-merit, as_stored(analysis).gains.rows < few_rows(tree), is_passed_over))
+    is_poor = is_passed_over if target.can_decide else np.ones(len(nodes), bool)
+    is_poor = is_poor & (merit < np.average(merit, weights=tree["weight"][nodes]))
+    return np.lexsort((-merit, tree["rows"][nodes] < fewest_sure_rows(tree), is_poor, is_passed_over))
+
+
+def fewest_sure_rows(tree: Tree) -> int:
+    """A smaller group should not lead a list: its figure is unsure, and acting on it changes little."""
+    return math.ceil(max(few_rows(tree), min(_SMALL_SHARE * tree["rows"][0], _SURE_ROWS)))
+
+
+def chance_ranges(model: Predictor, segments: Segments) -> list[tuple[float, float]]:
+    """For the bands of a model that has no leaves: the chances of the outcome that each spans."""
+    if segments.edges is None:
+        return [band_ranges(model)[number - 1] for number in segments.numbers]
+    return list(pairwise([0.0, *segments.edges.tolist(), 1.0]))[::-1]
+
+
+def segment_choices(analysis: Analysis, segments: Segments) -> Integers:
+    """For the bands of a model that has no leaves: the choice that all the rows of each have, or else UNSET."""
+    model, problem, choices = analysis.model, segments.problem, np.full(len(segments), UNSET)
+    if problem is None or segments.places is None or not has_policy(model):
+        return choices
+    by_row = model.row_actions(model.results(problem.columns, problem.rows))[0]
+    choices[segments.places] = by_row
+    choices[segments.places[by_row != choices[segments.places]]] = UNSET
+    return choices
 
 
 def ranked_rows(analysis: Analysis, top: Top) -> tuple[pd.DataFrame, list[str]]:
@@ -215,7 +250,7 @@ def alternatives(tested: Tested) -> list[Alternative]:
         share, cases, payoff = sample.mean(chosen), sample.mean(chosen * scores.answers), scores.payoff
         if scores.payoffs and kind is not Plan.POLICY:
             payoff = total_of(chosen * scores.worth[:, label] + (1 - chosen) * scores.worth[:, left_alone], sample)
-        if kind is Plan.AT_RANDOM:  # Which rows are drawn adds to the doubt.
+        if kind is Plan.AT_RANDOM or payoff.low == payoff.high:  # Which rows are drawn would add to the doubt.
             payoff = Estimate(payoff.value)
         return Alternative(kind, share, cases / (share or math.nan), cases / (scores.prevalence or math.nan), payoff)
 

@@ -59,8 +59,11 @@ def ranking(model: Predictor, results: Results, top: Top) -> Ranking:
         length = top.rows
     elif top.share is not None:
         length = max(round(top.share * len(order)), 1)
+    elif model.target.can_decide:
+        length = int(keys[0].sum())
     else:
-        length = int(keys[0].sum()) if model.target.can_decide else len(order)
+        shares = model.target.treated_shares(model.tree)
+        length = len(order) if results.leaves is None else round(shares[results.leaves].sum())
     if not 0 < length < len(order):
         return Ranking(order[:length], 0, 0)
     is_tied = np.all([key[order] == key[order[length]] for key in keys], axis=0)

@@ -67,7 +67,7 @@ class ActionsForm(QWidget):
 
 
 class _CheckedDialog(QDialog):
-    def __init__(self, parent: QWidget, title: str) -> None:
+    def __init__(self, parent: QWidget | None, title: str) -> None:
         super().__init__(parent)
         self.setWindowTitle(title)
         self.setMinimumWidth(460)
@@ -109,7 +109,7 @@ def ask_for_actions(parent: QWidget, session: Session) -> None:
 
 
 class OtherActionDialog(_CheckedDialog):
-    def __init__(self, parent: QWidget, target: Target) -> None:
+    def __init__(self, parent: QWidget | None, target: Target) -> None:
         super().__init__(parent, "Another action")
         self.target, self.name, self.counts_as = target, QLineEdit(placeholderText="such as Refer"), Choice("Counts as")
         self.name.setAccessibleName("Name of the action")

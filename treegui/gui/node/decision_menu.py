@@ -1,11 +1,13 @@
-"""The menu in which the user has the last word on some leaves."""
+"""The menu in which the user has the last word on some groups."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
-from PySide6.QtWidgets import QMenu
+import numpy as np
+from PySide6.QtWidgets import QApplication, QMenu
 
 from treegui.analysis import deciding
+from treegui.analysis.analysis import Analysis
 from treegui.analysis.session import Branches, Session
 from treegui.base.words import shortened
 from treegui.gui.dialogs import prompts
@@ -15,37 +17,45 @@ from treegui.model.deciding.nodes import UNSET, decisions_in_force
 from treegui.model.words.wording import with_action
 
 _LONGEST_NAME = 60
+_Decide = Callable[[Analysis, int | None], Analysis]
 
 
 def offer_decisions(menu: QMenu, session: Session, nodes: Sequence[Branches]) -> None:
-    tree, target = session.analysis.model.tree, session.analysis.model.target
-    in_force, names = decisions_in_force(tree), target.action_names
-    current = {int(in_force[tree.follow(branches)]) for branches in nodes}
-    if len(set(names)) < len(names):  # Classes share an action.
+    """For some nodes of a single tree."""
+    tree = session.analysis.model.tree
+    current = {int(decisions_in_force(tree)[tree.follow(branches)]) for branches in nodes}
+    _offer(menu, session, current, lambda analysis, choice: deciding.with_decision_for_all(analysis, nodes, choice))
+
+
+def offer_band_decisions(menu: QMenu, session: Session, ranges: Sequence[tuple[float, float]]) -> None:
+    """For some bands of another model, by the chances of the outcome that they span."""
+    rule = session.analysis.model.target.decision
+    current = set(rule.overruled(np.full(len(ranges), UNSET), np.mean(ranges, axis=1)).tolist())
+    _offer(menu, session, current, lambda analysis, choice: deciding.with_decision_for_ranges(analysis, ranges, choice))
+
+
+def _offer(menu: QMenu, session: Session, current: set[int], decide: _Decide) -> None:
+    target = session.analysis.model.target
+    if len(set(names := target.action_names)) < len(names):  # Classes share an action.
         names[: target.width] = map(with_action, target.class_names, names)
     menu.clear()
     for choice, name in [(UNSET, "Let the Model Decide"), *enumerate(names)]:
-        decide = partial(_decide, session, nodes, None if choice == UNSET else choice)
-        action = menu.addAction(unmnemonic(shortened(name, _LONGEST_NAME)), decide)
+        chosen = partial(_choose, session, decide, None if choice == UNSET else choice)
+        action = menu.addAction(unmnemonic(shortened(name, _LONGEST_NAME)), chosen)
         action.setCheckable(True)
         action.setChecked(current == {choice})
         if choice == UNSET:
             menu.addSeparator()
     menu.addSeparator()
-    menu.addAction("Another Action…", partial(_ask_for_another, menu, session, nodes))
+    menu.addAction("Another Action…", partial(_ask_for_another, session, decide))
 
 
-def _decide(session: Session, nodes: Sequence[Branches], choice: int | None) -> None:
+def _choose(session: Session, decide: _Decide, choice: int | None) -> None:
     name = "Let the model decide" if choice is None else "Set a decision"
-    session.reshape(name, lambda analysis, _: deciding.with_decision_for_all(analysis, nodes, choice))
+    session.reshape(name, lambda analysis, _: decide(analysis, choice))
 
 
-def _ask_for_another(menu: QMenu, session: Session, nodes: Sequence[Branches]) -> None:
-    parent = menu.parentWidget()
-    while isinstance(parent, QMenu):
-        parent = parent.parentWidget()
-    if prompts.accepted(dialog := OtherActionDialog(parent, session.analysis.model.target)):
+def _ask_for_another(session: Session, decide: _Decide) -> None:
+    if prompts.accepted(dialog := OtherActionDialog(QApplication.activeWindow(), session.analysis.model.target)):
         name, counts_as = dialog.name.text(), dialog.counts_as.currentIndex()
-        session.reshape(
-            "Set a decision", lambda analysis, _: deciding.with_other_action(analysis, nodes, name, counts_as)
-        )
+        session.reshape("Set a decision", lambda own, _: decide(*deciding.with_other_action(own, name, counts_as)))

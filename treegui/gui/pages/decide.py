@@ -19,7 +19,8 @@ from treegui.base.progress import Cancelled, Progress
 from treegui.base.words import listing
 from treegui.gui.dialogs.actions import ask_for_actions
 from treegui.gui.dialogs.payoffs import payoffs_button
-from treegui.gui.node.decision_menu import offer_decisions
+from treegui.gui.node.decision_menu import offer_band_decisions, offer_decisions
+from treegui.gui.pages.offer_rule import OfferRule
 from treegui.gui.pages.parts import GAP, ChartCard, Page, TableCard, Views, column_names
 from treegui.gui.pages.ranked_list import RankedList
 from treegui.gui.pages.share_rule import Budget, Cutoff
@@ -31,25 +32,33 @@ from treegui.gui.widgets.cards import Card, Columns, Flow, divider
 from treegui.gui.widgets.panel import NO_TABLE
 from treegui.gui.widgets.table_view import TableView
 from treegui.learn.options import SPECS
-from treegui.model.words.card_words import few_rows
 from treegui.present.blocks import Chart, Table
-from treegui.present.charts import gains_chart, payoff_chart, predicted_chart
+from treegui.present.charts import gains_chart, payoff_chart, predicted_chart, qini_chart
 from treegui.present.groups import selection_text, view_name
 from treegui.present.headline import caution_lines
 from treegui.present.policy import offer_text, policy_table, table_to_act_on
 from treegui.present.targets import wording_of
 from treegui.results import validation
-from treegui.results.policy import Offer, can_be_grown_for_payoffs, has_policy, offer_of, ranked_rows
+from treegui.results.policy import (
+    Offer,
+    can_be_grown_for_payoffs,
+    chance_ranges,
+    fewest_sure_rows,
+    has_policy,
+    offer_of,
+    ranked_rows,
+    segment_choices,
+)
 from treegui.results.segments import Segments, View, row_places, rows_of, segments_in, views_of
 from treegui.scoring.ranking import Top
 
 _LEAST_HEIGHT = 260
 _ORDER = "The groups are listed best first, as the model ranks them."
-_FEW_LAST = "Groups of under {rows:,.0f} training rows are less sure, and come after the others that are decided alike."
+_FEW_LAST = "Groups of under {rows:,} training rows are less sure, so larger ones come first."
 _NO_OUTCOME = (
     "No class is chosen, so the groups are ranked by their chance of {name}. You can choose another in the top bar."
 )
-_ACTED_ON = "{total}. These are the groups to act on. Select others to add them up."
+_ACTED_ON = "{total}. These are given {action}."
 _HOW_TO_SELECT = "Select groups to add them up and to get their rows. Hold Shift or Ctrl to select several."
 _PAYOFFS = "Say what each result earns or costs, and what your actions are called."
 
@@ -76,7 +85,8 @@ class DecidePage(Page):
         self._chosen: tuple[object, View] | None = None  # The user's choice, and the table that it was made for.
         self.budget, self.cutoff = Budget(session), Cutoff(session)
         name_actions = button("Actions…", lambda: ask_for_actions(self.window(), session), SPECS["actions"].help)
-        payoffs = column(row(payoffs_button(session), name_actions, STRETCH), label(_PAYOFFS, "note"), spacing=4)
+        self.invitation = label(_PAYOFFS, "note")
+        payoffs = column(row(payoffs_button(session), name_actions, STRETCH), self.invitation, spacing=4)
         self.offer = _PayoffTreeOffer(session)
         self.rules = Card("How to decide", self.budget, self.cutoff, payoffs, self.offer)
         self.ranked = RankedList(session, self._save_list)
@@ -95,7 +105,8 @@ class DecidePage(Page):
         for place, tool in enumerate((self.add, self.rows), 1):
             self.card.top.insertWidget(place, tool)
         self.chart = ChartCard(exports)
-        self.side = holding(column(self.rules, self.chart, STRETCH, spacing=GAP))
+        self.treating = Card("Whom to treat", OfferRule(session))
+        self.side = holding(column(self.rules, self.treating, self.chart, STRETCH, spacing=GAP))
         columns = Columns(self.views, self.side, stretches=(7, 3), narrowest=1100)
         self.lay_out(columns, grows=columns)
 
@@ -125,17 +136,19 @@ class DecidePage(Page):
     def _draw(self, listed: _Listed) -> None:
         self.listed, target = listed, listed.segments.target
         wording, line, tree = wording_of(target), listed.table.note or _ORDER, listed.analysis.model.tree
-        if listed.segments.nodes is not None and (tree["rows"][listed.segments.nodes] < few_rows(tree)).any():
-            line = f"{line} {_FEW_LAST.format(rows=few_rows(tree))}"
+        if listed.segments.nodes is not None and (tree["rows"][listed.segments.nodes] < fewest_sure_rows(tree)).any():
+            line = f"{line} {_FEW_LAST.format(rows=fewest_sure_rows(tree))}"
         if not target.has_one_figure:
             line = f"{_NO_OUTCOME.format(name=wording.name())} {listed.table.note}".strip()
         self.heading.say(wording.phrases.decide_step[0], line)
         has_choice = target.can_decide
         self.rules.setVisible(has_choice)
-        self.side.setVisible(has_choice or listed.chart is not None)
+        self.invitation.setHidden(bool(target.decision.payoffs))
+        self.treating.setVisible(bool(target.rule_options))
+        self.side.setVisible(has_choice or bool(target.rule_options) or listed.chart is not None)
         self.table.setMinimumHeight(px(_LEAST_HEIGHT))
         self.add.setVisible(listed.analysis.rows.exist)
-        self.overrule.setVisible(has_choice and listed.segments.nodes is not None)
+        self.overrule.setVisible(has_choice)
         self.table.bold_phrases = column_names(listed.analysis.model)
         self.policy.view.bold_phrases = self.table.bold_phrases
         shown = self.card if listed.policy is None or self.policy.isHidden() else self.policy
@@ -182,7 +195,7 @@ class DecidePage(Page):
         places, segments = self._selected(), self.listed.segments
         text = selection_text(segments, places) if len(places) else _HOW_TO_SELECT
         if len(places) and places is self.listed.acted_on:
-            text = _ACTED_ON.format(total=text)
+            text = _ACTED_ON.format(total=text, action=wording_of(segments.target).action(segments.target.acted_on))
         self.about.setText(text)
         self.overrule.setEnabled(len(places) > 0)
         for action in (self.see, self.save):
@@ -211,9 +224,12 @@ class DecidePage(Page):
         self.session.jobs.run(self.see, lambda _: row_places(analysis, segments, places), done)
 
     def decisions_menu(self, menu: QMenu) -> QMenu:
-        assert self.listed is not None and self.listed.segments.nodes is not None
-        tree, leaves = self.listed.analysis.model.tree, self.listed.segments.nodes[self._selected()]
-        offer_decisions(menu, self.session, [tree.branches_to(leaf) for leaf in leaves])
+        assert self.listed is not None
+        model, segments, places = self.listed.analysis.model, self.listed.segments, self._selected()
+        if segments.nodes is None:
+            offer_band_decisions(menu, self.session, [chance_ranges(model, segments)[place] for place in places])
+        else:
+            offer_decisions(menu, self.session, [model.tree.branches_to(leaf) for leaf in segments.nodes[places]])
         return menu
 
     def _offer_decisions(self) -> None:
@@ -275,11 +291,11 @@ class _PayoffTreeOffer(QWidget):
         if analysis is self._tried():
             return
         self._tried = ref(analysis)
-        self.session.jobs.drop(self)
+        self.session.jobs.drop(Offer)
         self.setVisible(can_be_grown_for_payoffs(analysis))
         if not self.isHidden():
             self.text.setText("Trying a tree that is grown for these payoffs…")
-            self.session.jobs.run(self, partial(offer_of, analysis), self._draw, failed=self._fail)
+            self.session.jobs.run(Offer, partial(offer_of, analysis), self._draw, failed=self._fail)
 
     def _draw(self, offer: Offer | None) -> None:
         self.setVisible(offer is not None)
@@ -304,7 +320,10 @@ def _listed(analysis: Analysis, view: View) -> _Listed:
     elif view is not View.TRAINING and analysis.rows.tested:
         tested = validation.on_held_out(analysis)
     chart = (payoff_chart(tested) or gains_chart(tested) or predicted_chart(tested)) if tested else None
+    if chart is None and tested:  # Effects are so faint that the training rows' curve would flatter any tree.
+        chart = qini_chart(validation.on_held_out(analysis) if analysis.rows.tested else tested)
     shown = table.only(*(key for key in table.keys if key != "other_rows"))  # Its width is better given to the rule.
-    acted_on = np.flatnonzero(segments.target.can_decide and segments.decisions == segments.target.acted_on)
+    decisions = segment_choices(analysis, segments) if segments.decisions is None else segments.decisions
+    acted_on = np.flatnonzero(segments.target.can_decide and decisions == segments.target.acted_on)
     policy = policy_table(analysis) if has_policy(analysis.model) else None
     return _Listed(analysis, segments, shown, places, policy, chart, caution_lines(analysis), acted_on)

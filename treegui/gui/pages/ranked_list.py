@@ -46,9 +46,11 @@ class RankedList(QWidget):
         if (analysis := self.session.analysis).fit is None:
             return
         lengths = {_CHOSEN: "of the rows to act on", _SHARE: "of the best share", _COUNT: "of the best number"}
-        if not analysis.model.target.can_decide:
+        has_actions = analysis.model.has_actions
+        if not analysis.model.target.can_decide and not has_actions:
             del lengths[_CHOSEN]
-        length = self._picked if self._picked in lengths else _CHOSEN if has_policy(analysis.model) else _SHARE
+        usual = _CHOSEN if has_actions or has_policy(analysis.model) else _SHARE
+        length = self._picked if self._picked in lengths else usual
         self.length.offer([(text, key) for key, text in lengths.items()], length)
         self.percent.setVisible(length == _SHARE)
         self.count.setVisible(length == _COUNT)

@@ -3,7 +3,9 @@
 A *choice* is a place in `Target.action_names`: that of a class, or after those, that of one of the other actions.
 """
 
+import re
 from collections.abc import Mapping
+from itertools import pairwise
 from typing import Any
 
 from treegui.base.errors import TreeguiError
@@ -12,6 +14,7 @@ from treegui.model.deciding.payoffs import class_text, place_of_class
 from treegui.model.targets import Target
 
 NamedActions = Mapping[str, tuple[str, ...]]
+NamedRanges = tuple[tuple[float, float, str], ...]  # As `ActionRange`, with the name of a class or an action.
 
 
 def checked_actions(given: Any) -> NamedActions | None:
@@ -60,3 +63,40 @@ def place_of_choice(name: Any, target: Target) -> int:
     choices |= {label: place for place, label in enumerate(target.class_names)}
     what = f"class or action of {target.name!r}" if target.decision.actions else f"class of {target.name!r}"
     return choices[find_name(class_text(name), choices, what)]
+
+
+def checked_ranges(given: Any) -> NamedRanges:
+    """From triples, or from text such as "0.1:0.2=Refer"."""
+    try:
+        entries = [re.split("[:=]", entry, maxsplit=2) if isinstance(entry, str) else entry for entry in given]
+        ranges = sorted((float(low), float(high), class_text(name)) for low, high, name in entries)
+    except (TypeError, ValueError):
+        raise TreeguiError(
+            f"action_ranges must be like [(0.1, 0.2, 'Refer')] or '0.1:0.2=Refer', not {given!r}."
+        ) from None
+    ends = [0, *(end for low, high, _ in ranges for end in (low, high)), 1]
+    if not all(first <= second for first, second in pairwise(ends)):
+        raise TreeguiError("Each of action_ranges must run upward between 0 and 1, and none may overlap another.")
+    return tuple(ranges)
+
+
+def named_ranges(target: Target) -> NamedRanges:
+    return tuple((low, high, name_of_choice(choice, target)) for low, high, choice in target.decision.ranges)
+
+
+def name_of_choice(choice: int, target: Target) -> str:
+    """A class goes by its own name, which outlasts that of its action."""
+    return target.class_names[choice] if choice < target.width else target.action_text(choice)
+
+
+def with_range(ranges: NamedRanges, low: float, high: float, name: str | None) -> NamedRanges:
+    """With the chances from `low` to `high` given an action, or with None, left to the model."""
+    parts = [(start, min(end, low), old) for start, end, old in ranges]
+    parts += [(max(start, high), end, old) for start, end, old in ranges]
+    joined: list[tuple[float, float, str]] = []
+    for start, end, action in sorted([*parts, *([] if name is None else [(low, high, name)])]):
+        if start < end and joined and joined[-1][1:] == (start, action):
+            joined[-1] = (joined[-1][0], end, action)
+        elif start < end:
+            joined.append((start, end, action))
+    return tuple(joined)

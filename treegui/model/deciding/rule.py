@@ -1,7 +1,7 @@
 """How probabilities become a class."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,6 +21,19 @@ class PayoffFormula:
     feature: Feature = field(compare=False)
 
 
+class ActionRange(NamedTuple):
+    """A choice, as `actions.py` defines it, for the rows whose chance of the outcome is from `low` up to `high`."""
+
+    low: float
+    high: float
+    choice: int
+
+    @property
+    def above(self) -> float:
+        """Every chance that it holds is below this. A range that reaches 1 holds 1 too."""
+        return self.high if self.high < 1 else 2.0
+
+
 @dataclass(frozen=True)
 class DecisionRule:
     """The first of these that is given decides. With none, the likeliest class is predicted.
@@ -30,7 +43,8 @@ class DecisionRule:
     - `class_weights`: the likeliest class once scaled by these.
 
     A `budget` then limits the class that is acted on: to the rows from `budget_cut` up, or with no cut, to the whole
-    groups that `nodes.py` chooses. resources/scorer.py.txt and resources/web/scorer.js repeat `decide`.
+    groups that `nodes.py` chooses. The `ranges` outrank all of this. resources/scorer.py.txt and
+    resources/web/scorer.js repeat `decide`.
 
     *Amounts* are the values of the `formulas`: a column for each, and a row for each row of probabilities.
     """
@@ -46,10 +60,11 @@ class DecisionRule:
     acted_on: int | None = None  # If the user said which class that is.
     # For each class: the name of what is done, which may be empty, and then other actions that count as that class.
     actions: tuple[tuple[str, ...], ...] = ()
+    ranges: tuple[ActionRange, ...] = ()  # A model that has no leaves takes the user's last word in this form.
 
     @property
     def takes_likeliest(self) -> bool:
-        return not (self.class_weights or self.payoffs) and self.cutoff is None and self.budget is None
+        return not (self.class_weights or self.payoffs or self.ranges) and self.cutoff is None and self.budget is None
 
     @property
     def takes_whole_groups(self) -> bool:
@@ -71,6 +86,19 @@ class DecisionRule:
 
     def decide(self, probabilities: Floats, outcome: int, amounts: Floats | None = None) -> Integers:
         """A class for each row of probabilities."""
+        decisions = self._within_budget(probabilities, outcome, amounts)
+        if not self.ranges:
+            return decisions
+        classes = [*range(probabilities.shape[1]), *(label for _, label in self.other_actions)]
+        return np.array(classes)[self.overruled(decisions, probabilities[:, outcome])]
+
+    def overruled(self, decisions: Integers, chances: Floats) -> Integers:
+        """Each row's choice: that of the range which holds its chance of the outcome, or else its decision."""
+        for span in self.ranges:
+            decisions = np.where((chances >= span.low) & (chances < span.above), span.choice, decisions)
+        return decisions
+
+    def _within_budget(self, probabilities: Floats, outcome: int, amounts: Floats | None) -> Integers:
         if self.budget is None or self.budget_cut is None:
             return self._without_budget(probabilities, outcome, amounts)
         label = self.class_acted_on(outcome)
@@ -154,6 +182,7 @@ class DecisionRule:
             "budget_cut": self.budget_cut,
             "acted_on": self.acted_on if self.budget is None else self.class_acted_on(outcome),
             "actions": [list(names) for names in self.actions],
+            "ranges": [list(span) for span in self.ranges],
         }
 
     @classmethod
@@ -178,6 +207,10 @@ class DecisionRule:
             budget_cut=cut,
             actions=actions,
         )
+        ranges = tuple(ActionRange(finite(low), finite(high), at) for low, high, at in document.get("ranges", ()))
+        n_choices = n_classes + len(rule.other_actions)
+        require(all(type(at) is int and 0 <= at < n_choices for _, _, at in ranges), "a decision is no class")
+        rule = replace(rule, ranges=ranges)
         # A stored budget that names no class limits the outcome.
         acted_on = document.get("acted_on", None if budget is None else outcome)
         require(acted_on is None or (type(acted_on) is int and 0 <= acted_on < n_classes), "it acts on no class")
