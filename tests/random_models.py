@@ -59,9 +59,12 @@ def random_payoffs(classes, random):
 
 
 def with_random_rule(analysis, random):
-    """Any mix of payoffs, a budget and a cut-off."""
+    """Any mix of payoffs, a budget, a cut-off, the class that is acted on, and a range that is set by hand."""
     classes = analysis.model.target.classes
     options = {"payoffs": random_payoffs(classes, random), "budget": random.random(), "cutoff": random.random()}
+    options["act_on"] = classes[random.integers(len(classes))]
+    if analysis.options.applies("action_ranges"):
+        options["action_ranges"] = [(*np.sort(random.random(2)), classes[0])]
     return deciding.with_rule(analysis, **{name: value for name, value in options.items() if random.random() < 0.5})
 
 

@@ -571,8 +571,9 @@ class Model:
         """Make a copy that turns probabilities into classes in another way. Nothing is trained again.
 
         Args:
-            leaves: From a leaf's number to the class or the action that it must have. None frees it again.
-            **options: `payoffs`, `budget`, `cutoff`, `act_on` or `actions`, as for `train`. None removes one.
+            leaves: From the number of a leaf, or a scorecard's band, to its class or action. None frees it.
+            **options: `payoffs`, `budget`, `cutoff`, `act_on`, `actions` or `action_ranges`, as for `train`.
+                None removes one.
 
         Warns:
             TreeguiWarning: If whole groups leave part of a budget unspent. Only `train` and a project's model have the

@@ -101,9 +101,11 @@ function best(scores, ties = []) {
   return scores.reduce((leader, _, label) => (beats(label, leader) ? label : leader), 0);
 }
 
-// The place of a class, or a number.
+// The place of a class or of another action, or a number.
 function decide(target, values, totals, inputs) {
   if (!target.classes.length) return values[0];
+  const range = target.ranges.find(([low, high]) => values[target.outcome] >= low && values[target.outcome] < high);
+  if (range) return range[2];
   const worth = merits(target, values, inputs);
   const scores = [...worth];
   const hasCutoff = target.cutoff !== null && !target.payoffs.length;
@@ -133,8 +135,9 @@ function predict(typed) {
   const answers = MODEL.targets.map((target, place) => {
     const values = all.slice(target.start, target.start + (target.classes.length || 1));
     // A single tree's leaves hold its decisions, some of which may have been set by hand.
-    const decision = leaves[0].decisions?.[place] ?? decide(target, values, totals, inputs);
-    return { target, values, decision, action: place ? undefined : (leaves[0].action ?? target.actions[decision]) };
+    const choice = leaves[0].decisions?.[place] ?? decide(target, values, totals, inputs);
+    const decision = target.classes.length ? target.action_classes[choice] : choice;
+    return { target, values, decision, action: place ? undefined : (leaves[0].action ?? target.actions[choice]) };
   });
   // A scorecard has a tree for each line, and lists the branches that lead to the line's points.
   const lines = MODEL.lines?.map((path, place) => ({

@@ -217,6 +217,12 @@ def set_payoffs(walk, _):
     return Step("Payoffs", lambda own, _: deciding.with_rule(own, payoffs=PAYOFFS))
 
 
+def set_budget(walk, choice):
+    if walk.analysis.targets != ("churn",):
+        return None
+    return Step("Budget", lambda own, _: deciding.with_rule(own, budget=[0.15, 0.4, None][choice % 3]))
+
+
 def add_formula(_, choice):
     formulas = {["load", "double"][choice % 2]: f"[calls] * {choice + 2}"}
     return rebuild("Formula", lambda own, going: changes.with_formulas(own, formulas, going))
@@ -272,6 +278,7 @@ ACTIONS = [  # Each gives a step, or None where the window would not offer it.
     name_a_node,
     remove_a_line,
     set_payoffs,
+    set_budget,
     add_formula,
     merge,
     change_target,

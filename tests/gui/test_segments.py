@@ -81,6 +81,35 @@ def test_payoffs_a_budget_and_the_last_word(analyst, customers):
     assert f"earns {earned()[0].sum():,}" in analyst.space.quality.heading.title.text()
 
 
+def test_a_policy_is_grown_named_referred_and_listed(analyst, customers):
+    def fill(dialog):
+        analyst.keys(dialog.fields["earned"], "0.5 * [spend]")
+        analyst.keys(dialog.fields["cost"], "15")
+        dialog.actions_form.names[1].setText("Call")
+
+    page = analyst.space.decide
+    analyst.session.change_options("Method", lambda options: options.changed(algorithm="guided"))
+    analyst.wait()
+    analyst.turn_to(PageName.DECIDE)
+    analyst.fills.append(fill)
+    analyst.press("Payoffs…")
+    assert analyst.session.options.payoffs == {"yes": {"no": -15, "yes": "(0.5 * [spend]) - 15"}}
+    analyst.press("Grow it for the payoffs")
+    assert analyst.session.analysis.fit.is_grown_for_payoffs and page.offer.isHidden()
+
+    analyst.cell(page.table, 0)
+    group = int(analyst.column(page.table, "Group")[0])
+    analyst.fills.append(lambda dialog: dialog.name.setText("Refer"))
+    analyst.menu("Another Action…", within=page.decisions_menu(QMenu()))
+    assert analyst.model.node_actions[analyst.model.tree.leaves[group - 1]] == "Refer"
+    analyst.files.append("list.csv")
+    analyst.press("Save the list…")
+    listed = pd.read_csv(analyst.folder / "list.csv")
+    assert set(listed.action) == {"Call"} and listed["rank"].tolist() == list(range(1, len(listed) + 1))
+    analyst.session.undo()
+    assert "Refer" not in analyst.model.target.action_names
+
+
 def test_next_month_with_and_without_its_outcome(analyst, customers):
     later = customers[(customers.plan != "basic") | (customers.calls < 3)].reset_index(drop=True)
     later.to_csv(analyst.folder / "known.csv", index=False)

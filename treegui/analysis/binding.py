@@ -40,7 +40,7 @@ def bound(model: Predictor, table: Table, options: Options, progress: Progress, 
     task = options.task or (model.target.measured.task if len(model.targets) == 1 else None)
     names = [target.name for target in model.targets]
     as_read = replace(options, task=task, outcome=None, monotonic=None, **model.target.comparison)
-    as_read = replace(as_read, payoffs=None, act_on=None, actions=None)
+    as_read = replace(as_read, payoffs=None, act_on=None, actions=None, action_ranges=())
     as_read = replace(as_read, words=(*options.words, *_unrecognised_lists(model, table)))
     setup = set_up(table, names, as_read, progress, times_held, is_for_training=False)
 

@@ -20,7 +20,7 @@ from treegui.learn.derived.recipes import with_recipes_of
 from treegui.learn.fit import Fit
 from treegui.learn.learners.catalogue import LEARNERS
 from treegui.learn.options import DEFAULTS, Options
-from treegui.model.deciding.actions import named_actions
+from treegui.model.deciding.actions import named_actions, named_ranges
 from treegui.model.deciding.payoffs import cells_in, named_payoffs
 from treegui.model.predictor import Predictor
 from treegui.model.stored.json_form import read_model, undamaged
@@ -73,6 +73,7 @@ def without_table(model: Predictor) -> Analysis:
         payoffs=named_payoffs(cells_in(rule), model.target),
         act_on=None if rule.acted_on is None else model.target.class_names[rule.acted_on],
         actions=named_actions(model.target),
+        action_ranges=named_ranges(model.target),
         budget=rule.budget,
         balance=bool(rule.class_weights),
         weights=model.weights,

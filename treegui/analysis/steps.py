@@ -84,6 +84,8 @@ def _with_nothing_lost(before: Analysis, after: Analysis, is_out_of_sight: bool)
             loses_edits |= is_redefined
     loses_payoffs = before.targets == after.targets and before.options.payoffs and not after.options.payoffs
 
+    loses_edits |= bool(before.options.action_ranges) and not after.options.action_ranges
+
     training, name = before.rows.training, ""
     if not _are_on_same_rows(training, after.rows.training):
         name = _named_by_table(training) if training else _EARLIER

@@ -141,6 +141,8 @@ def _add_decide(decide: argparse.ArgumentParser) -> None:
     decide.add_argument("-o", "--output", type=Path, metavar="MODEL.json", help="save the model, or the project")
     add_payoff_flag(decide)
     add_action_flag(decide)
+    about = "for a model without leaves, an action for a range of the outcome's chance"
+    decide.add_argument("--action-ranges", action="extend", nargs="+", metavar="LOW:HIGH=ACTION", help=about)
     decide.add_argument("--act-on", metavar="CLASS", help="the class whose rows you approve, mail or call")
     decide.add_argument("--budget", type=float, metavar="X", help="the share of rows that can be acted on")
     decide.add_argument("--cutoff", type=float, metavar="X", help="give the outcome from this probability up")
@@ -159,7 +161,7 @@ def _add_decide(decide: argparse.ArgumentParser) -> None:
         action="extend",
         nargs="+",
         default=[],
-        choices=("payoffs", "budget", "cutoff", "actions", "cost", "worth"),
+        choices=("payoffs", "budget", "cutoff", "actions", "action_ranges", "cost", "worth"),
         help="remove it",
     )
 

@@ -15,7 +15,7 @@ from treegui.learn.derived.choices import Merge, checked_formulas, checked_label
 from treegui.learn.first_splits import checked_first_splits
 from treegui.learn.learners.catalogue import ALL_LEARNERS, COMPARING, LEARNERS, Learner
 from treegui.learn.prepare.true_share import checked_shares
-from treegui.model.deciding.actions import checked_actions
+from treegui.model.deciding.actions import checked_actions, checked_ranges
 from treegui.model.deciding.payoffs import checked_payoffs
 from treegui.table.categories import label_text, plain_label
 from treegui.table.filters import TESTS, Filter, parse_filter
@@ -44,7 +44,7 @@ class Spec:
     label: str
     type: Literal[
         "choice", "count", "number", "flag", "text", "column", "columns", "filters", "directions", "payoffs", "splits",
-        "formulas", "merges", "labels", "shares", "value", "actions",
+        "formulas", "merges", "labels", "shares", "value", "actions", "ranges",
     ]  # fmt: skip
     unset: str  # In words, what happens when the option is not given.
     help: str
@@ -106,6 +106,12 @@ class Options:
         None, "Actions", "actions", "none",
         "What is done with each predicted class, such as Approve for good. Scored rows gain an action. Further names "
         "for a class, such as Refer, can be given to single groups, and count as that class.",
+        affects=_OF_CLASSES | Affects.DECISION, panel=None,
+    )  # fmt: skip
+    action_ranges: tuple[tuple[float, float, str], ...] = _option(
+        (), "Actions set by hand", "ranges", "none",
+        "A class or an action for all the rows whose chance of the outcome lies in a range, such as '0.1:0.2=Refer'. "
+        "It outranks the other rules.",
         affects=_OF_CLASSES | Affects.DECISION, panel=None,
     )  # fmt: skip
     compare: str | None = _option(
@@ -483,5 +489,6 @@ _CHECKS: dict[str, Callable[[Any], Any]] = {
     "labels": checked_labels,
     "payoffs": checked_payoffs,
     "actions": checked_actions,
+    "ranges": checked_ranges,
     "shares": checked_shares,
 }

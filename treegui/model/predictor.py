@@ -216,7 +216,8 @@ class Predictor(ABC):
     def row_actions(self, results: Results) -> tuple[Integers, list[str]]:
         """Each row's place in a list of actions, and that list."""
         if results.leaves is None:
-            return results.decisions[0], self.target.action_names
+            chances = results.values[:, self.target.outcome]
+            return self.target.decision.overruled(results.decisions[0], chances), self.target.action_names
         return results.leaves, self.node_actions
 
     # Reading and pruning.

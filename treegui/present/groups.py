@@ -161,8 +161,12 @@ def _predictions(model: Predictor, segments: Segments) -> list[Column]:
 
     columns = [column(place) for place in range(len(decisions))]
     if model.has_actions:  # It says more than the prediction, and takes its place.
-        nodes, name = segments.nodes, model.target.action_text
-        actions = list(map(name, decisions[0])) if nodes is None else [model.node_actions[node] for node in nodes]
+        if segments.nodes is None:
+            target, bands = model.target, model.banded.tree
+            chances = bands.value[bands.leaves[segments.numbers - 1], target.outcome]
+            actions = list(map(target.action_text, target.decision.overruled(decisions[0], chances)))
+        else:
+            actions = [model.node_actions[node] for node in segments.nodes]
         texts = [
             f"{action} (by hand)" if by_hand else action for action, by_hand in zip(actions, is_by_hand, strict=True)
         ]

@@ -148,6 +148,8 @@ def _with_classes_renamed(options: Options, now_called: Mapping[str, list[str]])
         }
     shares = {renamed(name): share for name, share in (options.true_share or {}).items() if are_renamed_only}
     outcome = options.outcome and renamed(options.outcome)
+    ranges = tuple((low, high, renamed(name)) for low, high, name in options.action_ranges if are_renamed_only)
     actions = {renamed(name): names for name, names in (options.actions or {}).items() if are_renamed_only}
     options = replace(options, act_on=options.act_on and renamed(options.act_on), actions=actions)
+    options = replace(options, action_ranges=ranges)
     return replace(options, outcome=outcome, payoffs=payoffs, true_share=shares or None, task=None)

@@ -75,11 +75,12 @@ def named(analysis: Analysis, node: int, name: str) -> Analysis:
 
 
 def with_outcome(analysis: Analysis, outcome: int) -> Analysis:
-    """A cut-off or a budget was chosen for the old outcome, so it goes. Directions keep their meaning for the tree."""
+    """A cut-off, a budget or a range was chosen for the old outcome, so it goes. Directions keep their meaning."""
     target, options = analysis.model.target, analysis.options
     flipped = options.monotonic and outcome != target.outcome
     monotonic = {name: -way for name, way in (options.monotonic or {}).items()} if flipped else options.monotonic
     options = replace(options, outcome=target.class_names[outcome], cutoff=None, budget=None, monotonic=monotonic)
+    options = replace(options, action_ranges=())
     target = with_decision_rule(replace(target, outcome=outcome, focused=True), options)
     return editor_of(analysis).brought_up_to_date(with_target(analysis, options, target))
 

@@ -84,7 +84,10 @@ class _Reader:
         if "model" not in document:
             return analysis
         rows = Rows(self._training(document["training"]))
-        return replace(analysis, fit=self._fit(document), rows=rows, optimistic=_optimism(document))
+        fit = self._fit(document)
+        if (label := fit.grown.target.decision.acted_on) is not None:  # An older budget limits the outcome, unasked.
+            analysis = replace(analysis, options=replace(analysis.options, act_on=fit.grown.target.class_names[label]))
+        return replace(analysis, fit=fit, rows=rows, optimistic=_optimism(document))
 
     def _table(self, about: Json) -> Table:
         return Table(

@@ -19,7 +19,7 @@ _BADGES = {
     Mark.LOCKED: "locked",
     Mark.UNDERSIZED: "under the smallest group",
     Mark.HAND_BUILT: "built by hand",
-    Mark.BUDGET: "divided by the budget",
+    Mark.BUDGET: "budget",
 }
 _BADGE_PIXELS, _BADGE_HEIGHT, _BADGE_PADDING = 9, 12.0, 5.0
 _SHAPES: WeakKeyDictionary[TreePicture, tuple[Array, Array]] = WeakKeyDictionary()

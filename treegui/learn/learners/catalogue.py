@@ -40,7 +40,7 @@ _ALL = (
     Learner(
         "scorecard", "Scorecard",
         "A few small trees whose points add up. Pick it for more accuracy that can still be checked by hand.",
-        "scorecard.learner:SCORECARD", frozenset({"max_splits", "monotonic"}), {"max_splits": 15},
+        "scorecard.learner:SCORECARD", frozenset({"max_splits", "action_ranges", "monotonic"}), {"max_splits": 15},
         is_single_tree=False, predicts_several=False, looks_ahead=True, is_rival=True,
     ),
     Learner(
@@ -67,13 +67,13 @@ _ALL = (
     Learner(
         "forest", "Random forest",
         "Hundreds of trees that vote. Pick it when accuracy matters more than reading the rules.",
-        "forest:FOREST", _GAIN | {"monotonic", "trees"},
+        "forest:FOREST", _GAIN | {"monotonic", "trees", "action_ranges"},
         is_single_tree=False, chooses_limits=True, is_rival=True, is_slow=True,
     ),
     Learner(
         "boosting", "Gradient boosting",
         "Many small trees, each correcting the last. Often the most accurate, but it cannot be read.",
-        "boosting:BOOSTING", frozenset({"monotonic", "trees"}),
+        "boosting:BOOSTING", frozenset({"monotonic", "trees", "action_ranges"}),
         is_single_tree=False, predicts_several=False, chooses_limits=True, is_rival=True,
     ),
 )  # fmt: skip

@@ -8,8 +8,9 @@ from treegui.base.arrays import Floats, totals_by
 from treegui.base.words import find_name
 from treegui.learn.options import Options
 from treegui.learn.problem import Problem
-from treegui.model.deciding.actions import actions_by_class
+from treegui.model.deciding.actions import actions_by_class, place_of_choice
 from treegui.model.deciding.payoffs import cells_in, cells_of, payoff_matrix, place_of_class
+from treegui.model.deciding.rule import ActionRange
 from treegui.model.targets import Target
 from treegui.table.categories import label_key
 from treegui.table.inference.scales import is_non_answer
@@ -38,12 +39,14 @@ def with_decision_rule(target: Target, options: Options) -> Target:
         return target.with_options(**options.given())
     if (cells := cells_of(options.payoffs, target)) != cells_in(target.decision):
         target = target.with_decision(payoffs=payoff_matrix(cells, target.width), formulas=(), by_row=False)
-    return target.with_decision(
+    target = target.with_decision(
         cutoff=options.cutoff,
         budget=options.budget,
         acted_on=None if options.act_on is None else place_of_class(options.act_on, target),
         actions=actions_by_class(options.actions, target),
     )
+    ranges = (ActionRange(low, high, place_of_choice(name, target)) for low, high, name in options.action_ranges)
+    return target.with_decision(ranges=tuple(ranges))
 
 
 def _usual_outcome(target: Target, totals: Floats) -> int:

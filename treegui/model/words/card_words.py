@@ -55,7 +55,7 @@ def card_words(model: Predictor, node: int) -> CardWords:
     rows, notes = int(tree["rows"][node]), _name_notes(tree, node)
     output = int(shown_outputs(model, np.array([node]))[0])
     if tree.is_leaf[node] and model.has_actions:
-        notes.append(shortened(f"→ {model.node_actions[node]}", _LONGEST_NAME))
+        notes.append(shortened(model.node_actions[node], _LONGEST_NAME))
     elif tree.is_leaf[node] and not _prediction_is_plain(model, node, output):
         notes.append(shortened(f"predicts {prediction_text(model, model.node_decisions, node)}", _LONGEST_NAME))
     if not rows:

@@ -59,6 +59,8 @@ def scorer_data(model: Predictor, places: Mapping[Hashable, int]) -> dict[str, A
 def _target(target: Target) -> dict[str, Any]:
     about = {"name": target.name, "classes": target.classes, "outcome": target.outcome}
     about |= target.decision.to_document(target.outcome)
+    about |= {"ranges": [[span.low, span.above, span.choice] for span in target.decision.ranges]}
+    about |= {"action_classes": target.action_classes}
     return about | {"acted_on": target.acted_on, "actions": target.action_names, "formulas": []}
 
 

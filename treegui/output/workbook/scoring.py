@@ -13,7 +13,7 @@ from treegui.model.words.conditions import leaf_rules, rule_text
 from treegui.output.code.points import Arithmetic, Language, Reading, points_names
 from treegui.output.workbook.cells import ModelSheet
 from treegui.output.workbook.formulas import Formulas
-from treegui.scoring.scored.scoring import leaf_results, prediction_units, probability_name, total_names
+from treegui.scoring.scored.scoring import ACTION, leaf_results, prediction_units, probability_name, total_names
 from treegui.table.units import sheet_scale
 
 
@@ -52,7 +52,8 @@ def _of_scorecard(model: Scorecard, model_sheet: ModelSheet) -> Formulas:
     """With one total, each column's points are shown too."""
     target, point_names, arithmetic = model.target, points_names(model), Arithmetic(model, _EXCEL)
     n_chances = len(target.classes)
-    formulas = Formulas(model, model_sheet, n_results=2 + len(model.base) + bool(n_chances) + len(point_names))
+    n_results = 2 + len(model.base) + bool(n_chances) + model.has_actions + len(point_names)
+    formulas = Formulas(model, model_sheet, n_results=n_results)
 
     readings, totals = [_reading(line, model, formulas) for line in model.lines], []
     for place, start in enumerate(model.base):
@@ -63,8 +64,13 @@ def _of_scorecard(model: Scorecard, model_sheet: ModelSheet) -> Formulas:
     band = formulas.step(arithmetic.band(totals, chances))
 
     if chances:
-        decided = arithmetic.decision(totals, chances, band, [str(label + 1) for label in range(n_chances)])
-        formulas.show("prediction", formulas.looked_up("classes", target.classes, decided))
+        amounts = [Reading("", cell, f'{cell}=""') for cell in map(formulas.cell_of, model.payoff_features)]
+        choices = [str(choice + 1) for choice in range(len(target.action_names))]
+        decided = formulas.step(arithmetic.decision(totals, chances, band, choices, amounts))
+        classes = [target.classes[label] for label in target.action_classes]
+        formulas.show("prediction", formulas.looked_up("classes", classes, decided))
+        if model.has_actions:
+            formulas.show(ACTION, formulas.looked_up("actions", target.action_names, decided))
         formulas.show(probability_name(model, target, target.outcome), chances[target.outcome])
     else:
         formulas.show("prediction", f"{totals[0]}/{exact(sheet_scale(target.unit))}")
