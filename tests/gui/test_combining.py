@@ -67,3 +67,21 @@ def test_details_are_summarised_up_to_a_date_and_again_next_month(shop):
     customers("2025-05-01").to_csv(shop.folder / "may.csv", index=False)
     shop.menu("Switch to Another Table")
     assert shop.session.analysis.frame["count"].sum() == 650 and not shop.told
+
+
+def test_one_date_for_all_is_typed_and_asked_for_again(shop):
+    def summarise(dialog):
+        shop.press("Choose files…", dialog)
+        shop.choose(dialog.before, "One date for all")
+        assert not dialog.buttons.ok.isEnabled()
+        shop.keys(dialog.date, "2025-04-01")
+
+    shop.files += ["book.xlsx", "orders_3.csv", "orders_4.csv"]
+    shop.menu("Open…")
+    combine(shop, "Summarise Details", summarise)
+    shop.choose(shop.space.settings.options.fields["algorithm"], "CART")
+    shop.predict("Left")
+    shop.fills.append(lambda dialog: dialog.setTextValue("2025-05-01"))
+    shop.menu("Switch to Another Table")
+    assert shop.session.analysis.frame["count"].sum() == 400 and not shop.told
+    assert shop.session.analysis.rows.tested is None  # They are the customers that trained it.

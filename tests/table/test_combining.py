@@ -62,6 +62,7 @@ def test_the_key_is_found_from_the_values():
     )
     assert suggested_key(shops, sales, Progress()) == {"code": "shop"}
     assert list(suggested_key(days, sales, Progress())) == ["year", "month", "day", "city"]
+    assert list(suggested_key(days[days.month > 9], sales, Progress())) == ["year", "month", "day", "city"]
     assert suggested_key(shops, sales.drop(columns="shop"), Progress()).get("code") is None
 
 

@@ -1,5 +1,6 @@
 """The entries of the Data page's menu that combine tables, and the choice of next month's files."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtWidgets import QMenu, QWidget
@@ -21,6 +22,7 @@ from treegui.table.combining.combined import base_and_steps, without_step
 from treegui.table.combining.step import CombiningStep
 from treegui.table.combining.summarise import Summarise
 from treegui.table.formats.registry import TABLE_ENDINGS
+from treegui.table.sources.source import SourceLike
 
 _LONGEST_NAME = 50
 
@@ -70,19 +72,21 @@ class CombiningActions:
 
 
 def ask_for_new_files(parent: QWidget, title: str, analysis: Analysis) -> NewFiles | None:
+    if others := list(dict.fromkeys(step.table for step in steps_to_replay(analysis))):
+        title = f"{title}, together with any new files of {listing(others, 'or')}"
+    paths = prompts.files_to_open(parent, title, TABLE_ENDINGS)
+    return with_date_asked(parent, analysis, paths) if paths else None
+
+
+def with_date_asked(parent: QWidget, analysis: Analysis, files: Sequence[SourceLike]) -> NewFiles | None:
     """With the new date, if details were summarised up to one date for all."""
-    if steps := steps_to_replay(analysis):
-        others = listing(list(dict.fromkeys(step.table for step in steps)), "or")
-        title = f"{title}, together with any new files of {others}"
-    if not (paths := prompts.files_to_open(parent, title, TABLE_ENDINGS)):
-        return None
-    step = next((step for step in steps if isinstance(step, Summarise) and step.date), None)
+    step = next((step for step in steps_to_replay(analysis) if isinstance(step, Summarise) and step.date), None)
     if step is None:
-        return NewFiles(paths)
+        return NewFiles(files)
     question, typed = f"Last time, only {step.table} before {step.date} were counted. Which date now?", step.date
     while (typed := prompts.line_of_text(parent, step.title, question, typed or "")) is not None:
         try:
-            return NewFiles(paths, before=iso_date(typed))
+            return NewFiles(files, before=iso_date(typed))
         except TreeguiError as error:
             question = str(error)
     return None

@@ -3,17 +3,17 @@
 from collections.abc import Callable, Mapping, Sequence
 from datetime import date
 from functools import partial
+from typing import Any
 
 import pandas as pd
-from PySide6.QtCore import QDate
-from PySide6.QtWidgets import QDateEdit, QFormLayout, QWidget
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from treegui.analysis.combining import planning
 from treegui.base.jobs import Jobs
 from treegui.base.progress import Progress
 from treegui.gui.combining.dialog import CombiningDialog, Preview
 from treegui.gui.combining.fields import KeyEditor, TickList
-from treegui.gui.widgets.basic import STRETCH, Choice, button, column, having, holding, label, row
+from treegui.gui.widgets.basic import STRETCH, Choice, button, column, holding, label, row
 from treegui.table.combining.combined import with_step
 from treegui.table.combining.look_up import RepeatedKeys
 from treegui.table.combining.step import CombiningStep
@@ -30,6 +30,13 @@ def _previewed(ours: Table, other: Table, plan: Callable[[Progress], CombiningSt
     table = with_step(ours, step, other, progress)
     notes = [note.removeprefix(step.note_start) for note in table.notes[len(ours.notes) :]]
     return Preview(table, step.title, table.frame[[*step.ours, *step.names]], notes)
+
+
+def _typed_date(text: str) -> date | None:
+    try:
+        return date.fromisoformat(text.strip())
+    except ValueError:
+        return None
 
 
 class LookUpDialog(CombiningDialog):
@@ -97,9 +104,9 @@ class SummariseDialog(CombiningDialog):
         self.dated = Choice("The details' dates", lambda _: self._list_figures())
         self.before = Choice("Before", lambda _: self._try())
         self.before.setPlaceholderText("Choose…")
-        self.date = having(QDateEdit(), calendarPopup=True, displayFormat="yyyy-MM-dd", keyboardTracking=False)
+        self.date = QLineEdit(placeholderText="Such as 2025-03-31")
         self.date.setAccessibleName("The date for all")
-        self.date.dateChanged.connect(lambda _: self._try())
+        self.date.textChanged.connect(lambda _: self._try())
         self.form = QFormLayout()
         self.form.setContentsMargins(0, 0, 0, 0)
         for title, field in (("Dated by", self.dated), ("Before", self.before), ("Date", self.date)):
@@ -134,7 +141,6 @@ class SummariseDialog(CombiningDialog):
         self.dated.offer(entries, dated[0] if dated and not is_in_key else False)
         own_dates = [(f"Each row's {name}", name) for name in planning.date_columns(self.ours.frame)]
         self.before.offer([*own_dates, ("One date for all", _ONE_DATE)])
-        self.date.setDate(QDate.currentDate())
         self.dates.setVisible(bool(dated))
         self.choices.show()
         self._list_figures()
@@ -159,17 +165,17 @@ class SummariseDialog(CombiningDialog):
     def _try(self) -> None:
         other, pairs, figures, dated = self.other.table, self.key.pairs, self.figures.ticked, self.dated.value
         is_one_date = self.before.value is _ONE_DATE
+        before = _typed_date(self.date.text()) if is_one_date else self.before.value
         self.form.setRowVisible(self.before, bool(dated))
         self.form.setRowVisible(self.date, bool(dated) and is_one_date)
         if other is None or not pairs or not figures:
             self.ask_for("Tick the columns to add." if pairs else _NO_KEY)
-        elif dated and self.before.value is None:
+        elif dated and before is None:
             self.ask_for(
-                "Up to when do the details count? Choose the day on which you would have made the prediction. "
+                "Up to when do the details count? Give the day on which you would have made the prediction. "
                 "Details from that day on would give the outcome away."
             )
         else:
-            before = date(*self.date.date().getDate()) if is_one_date else str(self.before.value)
-            dates = {"dated": str(dated), "before": before} if dated else {"dated": False}
+            dates: dict[str, Any] = {"dated": str(dated), "before": before} if dated else {"dated": False}
             plan = partial(planning.summarise_step, self.ours.frame, other, pairs, figures=figures, **dates)
             self.run(partial(_previewed, self.ours, other, plan), self.draw)

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Generic, TypeVar
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QListWidget, QWidget
+from PySide6.QtWidgets import QListWidget, QSizePolicy, QWidget
 
 from treegui.base.words import one_line
 from treegui.gui.style import px
@@ -68,7 +68,8 @@ class TickList(QWidget, Generic[Item]):
         self._changed = changed
         self.list = QListWidget()
         self.list.setAccessibleName(heading)
-        self.list.setMinimumHeight(px(110))
+        self.list.setMinimumHeight(px(90))
+        self.list.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         self.list.itemChanged.connect(lambda _: changed())
         every, none = (button(text, partial(self._tick_all, text == "All"), role="link") for text in ("All", "None"))
         top = row(label(heading, role="strong", wrap=False), STRETCH, every, none)

@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QListWidget, QWidget
 
 from treegui.base.jobs import Jobs
 from treegui.base.words import count, one_line
+from treegui.gui.databases.dialog import choose_database
 from treegui.gui.dialogs import prompts
 from treegui.gui.dialogs.import_options import ImportDialog
 from treegui.gui.dialogs.questions import answered
-from treegui.gui.style import px
 from treegui.gui.widgets.basic import STRETCH, button, column, label, row
 from treegui.table.choices import ReadChoices
 from treegui.table.combining.combined import base_and_steps
@@ -19,7 +19,7 @@ from treegui.table.read import Table, open_table
 from treegui.table.sources.source import Input, Source, as_source
 from treegui.table.sources.stack import Stack, one_or_stack
 
-_ROW_HEIGHT, _MOST_IN_SIGHT = 24, 4
+_MOST_IN_SIGHT = 4  # Sheets.
 
 
 class OtherTable(QWidget):
@@ -33,13 +33,18 @@ class OtherTable(QWidget):
         self._sheet_names: Sequence[str] = ()
         self.about = label(role="muted")
         self.choose = button("Choose files…", self.browse, "Several files are stacked into one table", icon="folder")
+        self.database = button("Database…", self.browse_database, "A table, a view or a query", icon="database")
         self.reading = button("How it was read", self._show_reading, "See it, and change it", role="link")
         self.sheets = QListWidget()
         self.sheets.setAccessibleName("Sheets")
         self.sheets.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
         self.sheets.itemSelectionChanged.connect(self._read_sheets)
         self.hint = label("Hold Ctrl or Shift to choose several sheets.", role="note")
-        self.setLayout(column(row(self.choose, self.reading, STRETCH), self.about, self.sheets, self.hint, spacing=4))
+        self.setLayout(
+            column(
+                row(self.choose, self.database, self.reading, STRETCH), self.about, self.sheets, self.hint, spacing=4
+            )
+        )
         self._list_sheets((), ())
         self.reading.hide()
         self.about.hide()
@@ -62,6 +67,10 @@ class OtherTable(QWidget):
         if paths := prompts.files_to_open(self, "Choose one file or several", TABLE_ENDINGS):
             self.use(list(map(as_source, paths)))
 
+    def browse_database(self) -> None:
+        if database := choose_database(self, self.jobs):
+            self.use([database])
+
     def use(self, sources: Sequence[Source]) -> None:
         self._sources = sources
         self._list_sheets((), ())
@@ -78,7 +87,7 @@ class OtherTable(QWidget):
             self.sheets.addItems(list(map(one_line, names)))
             for place, name in enumerate(names):
                 self.sheets.item(place).setSelected(name in chosen)
-        self.sheets.setFixedHeight(px(_ROW_HEIGHT) * min(len(names), _MOST_IN_SIGHT) + 8)
+        self.sheets.setFixedHeight(max(self.sheets.sizeHintForRow(0), 0) * min(len(names), _MOST_IN_SIGHT) + 8)
         for part in (self.sheets, self.hint):
             part.setVisible(len(names) > 1)
 

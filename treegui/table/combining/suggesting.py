@@ -1,7 +1,9 @@
 """Suggesting the key on which two tables match, from their values. Names only add to that evidence."""
 
+import math
 import re
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -25,22 +27,30 @@ class _Key:
     pairs: dict[str, str]  # For each column of the listing table, the seeking table's.
     matched: Matched
     trust: float  # That the values do not agree by chance.
+    parts: tuple["_Key", ...] = ()  # Its single columns, if it has several.
 
-    @property
+    @cached_property
     def share_found(self) -> float:
         return float(np.mean(self.matched.sought != NONE))
 
-    @property
+    @cached_property
     def share_distinct(self) -> float:
         return self.matched.n_keys / max(int(np.sum(self.matched.listed != NONE)), 1)
 
-    @property
+    @cached_property
     def merit(self) -> float:
-        """Best if each row that seeks finds just one. A column that agrees by chance loses as much as it gains."""
-        return self.trust * self.share_found * self.share_distinct
+        """Best if each row that seeks finds just one. A column that agrees by chance loses as much as it gains.
 
-    def and_also(self, other: "_Key") -> "_Key":
-        return _Key(self.pairs | other.pairs, both(self.matched, other.matched), min(self.trust, other.trust))
+        Where the listing table has only some of the months, losing the rows of the others is no fault of the key.
+        """
+        parts = self.parts or (self,)
+        of_possible = min(self.share_found / math.prod(part.share_found for part in parts), 1)
+        finest = max(parts, key=lambda part: part.matched.n_keys)
+        return self.trust * self.share_distinct * of_possible * finest.share_found
+
+    def and_also(self, column: "_Key") -> "_Key":
+        matched, parts = both(self.matched, column.matched), (*(self.parts or (self,)), column)
+        return _Key(self.pairs | column.pairs, matched, min(self.trust, column.trust), parts)
 
 
 def suggested_key(listing: pd.DataFrame, seeking: pd.DataFrame, progress: Progress) -> dict[str, str]:
@@ -48,9 +58,13 @@ def suggested_key(listing: pd.DataFrame, seeking: pd.DataFrame, progress: Progre
     if len(seeking) > _SOUGHT_ROWS:
         seeking = seeking.take(np.random.default_rng(0).choice(len(seeking), _SOUGHT_ROWS, replace=False))
     singles = _single_keys(listing, seeking, progress) if len(listing) and len(seeking) else []
-    starts = sorted(singles, key=lambda key: -key.merit)[:3]
-    best = max((_grown(start, singles, progress) for start in starts), key=lambda key: key.merit, default=None)
-    if best is None or best.share_distinct < _LEAST_TELLING:
+    if not singles:
+        return {}
+    best = _grown(singles, progress)
+    for doubted in best.parts:  # A column that agrees by chance can look good while the key is still short.
+        other = _grown([one for one in singles if one is not doubted], progress)
+        best = max(best, other, key=lambda key: key.merit)
+    if best.share_distinct < _LEAST_TELLING:
         return {}
     pairs = dict(best.pairs)
     if len(pairs) > 1 and all(kind_of(listing[name]) != "date" for name in pairs):
@@ -61,14 +75,16 @@ def suggested_key(listing: pd.DataFrame, seeking: pd.DataFrame, progress: Progre
     return {name: pairs[name] for name in listing.columns if name in pairs}
 
 
-def _grown(key: _Key, singles: list[_Key], progress: Progress) -> _Key:
+def _grown(singles: list[_Key], progress: Progress) -> _Key:
+    """From the best column, adding the best of the others for as long as that helps."""
+    key = max(singles, key=lambda one: one.merit)
     while key.share_distinct * _LEAST_GAIN < 1:
         progress.check()
-        free = [one for one in singles if _is_apart(one, key)]
-        longer = max(map(key.and_also, free), key=lambda other: other.merit, default=key)
-        if longer.merit < _LEAST_GAIN * key.merit:
+        longer = (key.and_also(one) for one in singles if _is_apart(one, key))
+        best = max(longer, key=lambda other: other.merit, default=key)
+        if best.merit < _LEAST_GAIN * key.merit:
             break
-        key = longer
+        key = best
     return key
 
 
@@ -97,7 +113,8 @@ def _trust(key: _Key, listed: pd.Series, sought: pd.Series) -> float:
         expected = key.matched.n_keys * -np.expm1(-len(found) / key.matched.n_keys)
         shares_a_word = not set(_words(str(listed.name))).isdisjoint(_words(str(sought.name)))
         spread = min(reach, len(np.unique(found)) / expected * 2, 1)
-        return 0.0 if spread < 0.5 else spread * (0.8 if shares_a_word else 0.5)
+        is_likely = spread >= 0.5 and (shares_a_word or key.share_distinct >= _LEAST_SHARE)
+        return spread * (0.8 if shares_a_word else 0.5) if is_likely else 0.0
     return 0.9 if key.matched.n_keys > 2 else 0.0
 
 

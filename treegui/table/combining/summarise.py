@@ -27,7 +27,7 @@ from treegui.table.zones import MOMENT
 _DAY = np.timedelta64(1, "D")
 _BYTES_FOR_A_DETAIL = 80
 _EARLIEST_DAY_NUMBER = 10_000  # 1927, in a spreadsheet. Lower numbers are years or counts.
-_DIGITS_OF_A_SUM, _MOST_EXACT_POWER = 14, 22
+_DIGITS_KEPT, _MOST_EXACT_POWER = 14, 22
 
 
 class Statistic(StrEnum):
@@ -168,7 +168,7 @@ class _Working:
                 return self.sums(name)
             case Statistic.AVERAGE:
                 counts = spans.count(np.isnan(self.numbers(name)))
-                return self.sums(name) / np.where(counts > 0, counts, np.nan)
+                return _without_noise(self.sums(name) / np.where(counts > 0, counts, np.nan))
             case Statistic.LEAST:
                 return 0.0 - spans.most(-self.numbers(name))
             case Statistic.MOST:
@@ -208,12 +208,12 @@ class _Working:
         return np.asarray((self.ends.view(np.int64) - last) / (_DAY / np.timedelta64(1, "us")))
 
 
-def _without_noise(sums: Floats) -> Floats:
+def _without_noise(values: Floats) -> Floats:
     """So that 0.1 and 0.2 make 0.3, whatever the order of the details."""
     with np.errstate(divide="ignore"):
-        decimals = _DIGITS_OF_A_SUM - np.ceil(np.log10(np.abs(sums)))
+        decimals = _DIGITS_KEPT - np.ceil(np.log10(np.abs(values)))
     scales = 10.0 ** np.nan_to_num(decimals).clip(0, _MOST_EXACT_POWER)
-    return np.where((decimals > 0) & (decimals <= _MOST_EXACT_POWER), np.rint(sums * scales) / scales, sums)
+    return np.where((decimals > 0) & (decimals <= _MOST_EXACT_POWER), np.rint(values * scales) / scales, values)
 
 
 def _as_dates(column: pd.Series) -> pd.Series:
