@@ -18,13 +18,13 @@ from treegui.model.kinds.single_tree import SingleTree
 from treegui.model.lines import Line
 from treegui.model.predictor import Explanation, Predictor, Results
 from treegui.model.routing import Columns, route
-from treegui.model.stored.lines import Entry, as_tree, lines_of_leaves
+from treegui.model.stored.lines import Entry, as_tree, lines_of_collapsed, lines_of_leaves
 from treegui.model.stored.nodes import node_documents, read_tree
 from treegui.model.stored.values import Json, filled, finite, require
 from treegui.model.targets import Target
 from treegui.model.targets.classes import POINTS_TO_DOUBLE
 from treegui.model.tree import Mark, Split, Tree
-from treegui.model.words.scorecard import explained
+from treegui.model.words.scorecard import explained, grade_decisions
 
 _MOST_POINTS = 10_000  # For a class, at the start or from a line. Pass marks are found by listing every total.
 
@@ -66,17 +66,16 @@ class Scorecard(Predictor):
     has_points, top_depth = True, 1
 
     scale: PointScale = field(default_factory=PointScale)
-    entries: tuple[Entry, ...] = ()  # One for each tree. A scorecard of older, deeper trees has none.
+    entries: tuple[Entry, ...] = ()  # One for each tree, if it has any lines.
 
     @cached_property
     def lines(self) -> tuple[Line, ...]:
-        if not self.entries:
-            return tuple(line for tree in self.trees for line in lines_of_leaves(tree))
         return tuple(filter(None, map(Entry.read, self.entries, self.trees)))
 
-    def with_lines(self, lines: Sequence[Line]) -> Self:
-        """In this order, and with the points that they have."""
-        kept = [as_tree(line, self.node_width, self.scale.decimals) for line in lines]
+    def with_lines(self, lines: Sequence[Line], strengths: Sequence[float] = ()) -> Self:
+        """In this order, and with the points that they have. Pruning hides a line at its strength."""
+        pairs = zip(lines, strengths or [1.0] * len(lines), strict=True)
+        kept = [as_tree(line, strength, self.node_width, self.scale.decimals) for line, strength in pairs]
         nothing = np.zeros((1, self.node_width))
         trees = [tree for tree, _ in kept] or [replace(Tree.of([None]), mean=nothing, value=nothing)]
         everyone = self.scale.bands
@@ -84,9 +83,28 @@ class Scorecard(Predictor):
             tree["rows"][0], tree["weight"][0] = everyone["rows"][0], everyone["weight"][0]
         return replace(self, trees=tuple(trees), entries=tuple(entry for _, entry in kept))
 
+    def upgraded(self, collapsed: Mask | None = None) -> Self:
+        """Scorecards used to be a few deeper trees. Their `collapsed` questions become lines of a strength below 0."""
+        if self.entries or not (len(self.outline) > 2 or self.tree.value.any()):
+            return self
+        collapsed = np.zeros(len(self.outline), bool) if collapsed is None else collapsed
+        start, shown, hidden = np.array(self.base), [], []
+        for top, tree in zip(self.outline.children(0), self.trees, strict=True):
+            own = collapsed[self.outline.under(top)]
+            at_least, lines = lines_of_leaves(tree.pruned(own))
+            start, shown, hidden = start + at_least, [*shown, *lines], [*hidden, *lines_of_collapsed(tree, own)]
+        ranks = np.argsort(np.argsort([line.importance for line in shown]))
+        strengths = [*(ranks + 1.0), *(-np.arange(1, len(hidden) + 1) / (len(hidden) + 1))]
+        return replace(self, base=tuple(start.tolist())).with_lines([*shown, *hidden], strengths)
+
     @cached_property
     def n_splits(self) -> int:
-        return len(self.lines) if self.entries else super().n_splits
+        return len(self.lines)
+
+    @cached_property
+    def n_leaves(self) -> int:
+        """Its lines and its start."""
+        return len(self.lines) + 1
 
     @cached_property
     def sloped_features(self) -> set[int]:
@@ -160,12 +178,10 @@ class Scorecard(Predictor):
         return replace(self, trees=parted(outline))
 
     def shown(self, collapsed: Mask) -> Mask:
-        """A tree that asks nothing goes, unless it was the user who collapsed it, or it is the last."""
+        """The tree of a hidden line goes, unless it is the last."""
         outline, is_shown = self.outline, super().shown(collapsed)
         tops = outline.children(0)
-        is_shown[tops] = ~(collapsed | outline.is_leaf)[tops] | (
-            outline.marked(Mark.COLLAPSED)[tops] & (not self.entries)
-        )
+        is_shown[tops] = ~(collapsed | outline.is_leaf)[tops]
         is_shown[tops[0]] |= not is_shown[tops].any()
         return is_shown
 
@@ -180,11 +196,9 @@ class Scorecard(Predictor):
         name = "Total points" if len(self.base) == 1 else f"Chance of {target.class_names[target.outcome]}"
         return SingleTree((Feature(name, "number"),), self.targets, (self.scale.bands,), self.algorithm)
 
-    @property
+    @cached_property
     def group_decisions(self) -> Array | None:
-        """Only a budget between two classes gives all the rows of a band one decision."""
-        is_by_band = self.target.decision.takes_whole_groups and self.target.is_binary
-        return self.banded.group_decisions if is_by_band else None
+        return grade_decisions(self)
 
     @property
     def size_text(self) -> str:

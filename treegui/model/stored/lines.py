@@ -9,6 +9,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from treegui.base.arrays import Floats, Mask
 from treegui.model.lines import Branch, Line, Slope
 from treegui.model.stored.values import Json, filled, finite, require
 from treegui.model.tree import Mark, Tree
@@ -74,16 +75,17 @@ def _with_path(line: Line, tree: Tree, leaf: int) -> Line:
         Branch(tree.split(parent), int(child - tree.first_child[parent]), tree.categories.get(child, ()))
         for parent, child in pairwise(path)
     )
-    name = next((tree.names[node] for node in reversed(path) if node in tree.names), "")
+    name = ", ".join(tree.names[node] for node in path if node in tree.names)
     is_edited = bool(tree.marked(Mark.EDITED | Mark.LOCKED)[path].any())
     is_removed = bool(tree.marked(Mark.COLLAPSED)[0])
     return replace(line, branches=branches, name=name, is_edited=is_edited, is_removed=is_removed)
 
 
-def as_tree(line: Line, n_totals: int, decimals: int) -> tuple[Tree, Entry]:
+def as_tree(line: Line, strength: float, n_totals: int, decimals: int) -> tuple[Tree, Entry]:
     """Each leaf's value is what it gives. Between a slope's ends, that is what it gives at the low one."""
     steps = [*line.branches, *([Branch(line.slope.split, BETWEEN_ENDS)] if line.slope else [])]
-    tree, leaf, categories = Tree.of([None]), 0, {}
+    tree, leaf = Tree.of([None]), 0
+    categories: dict[int, tuple[int, ...]] = {}
     for step in steps:
         tree = tree.grafted({leaf: Tree.stump(step.split)})
         leaf = int(tree.first_child[leaf]) + step.branch
@@ -99,19 +101,33 @@ def as_tree(line: Line, n_totals: int, decimals: int) -> tuple[Tree, Entry]:
     is_own = np.arange(len(tree)) == leaf
     marks = np.where(tree.is_leaf, 0, Mark.EDITED * line.is_edited)
     marks[0] |= Mark.COLLAPSED * line.is_removed
-    tree = tree.having(marks=marks, strength=1.0, rows=is_own * line.rows, weight=is_own * line.weight)
+    tree = tree.having(marks=marks, strength=strength, rows=is_own * line.rows, weight=is_own * line.weight)
     names = {leaf: line.name} if line.name else {}
     tree = replace(tree, mean=value, value=value, variance=value[:, :0], names=names, categories=categories)
     return tree, Entry(tuple(step.branch for step in steps), line)
 
 
-def lines_of_leaves(tree: Tree) -> Iterator[Line]:
-    """Scorecards used to be a few deeper trees. Each leaf that gives points, or that bears a name, is a line."""
-    total = tree["weight"][0] or 1
+def lines_of_leaves(tree: Tree) -> tuple[Floats, list[Line]]:
+    """Of an older scorecard's tree: the points of its lowest leaf, and a line for each that differs or has a name."""
+    lowest, lines = tree.value[tree.leaves[tree.value[tree.leaves].sum(axis=1).argmin()]], []
     for leaf in tree.leaves.tolist():
-        points, weight = tree.value[leaf], float(tree["weight"][leaf])
+        points, weight = tree.value[leaf] - lowest, float(tree["weight"][leaf])
         if leaf and (points.any() or leaf in tree.names):
-            line = Line(points=tuple(points.tolist()), rows=int(tree["rows"][leaf]), weight=weight)
-            variance = float((points**2).sum() * weight / total * (1 - weight / total))
-            line = replace(line, average=tuple((points * weight / total).tolist()), importance=variance)
-            yield _with_path(line, tree, leaf)
+            share = weight / (tree["weight"][0] or 1)
+            line = Line(
+                points=tuple(points.tolist()),
+                rows=int(tree["rows"][leaf]),
+                weight=weight,
+                average=tuple((points * share).tolist()),
+                importance=float((points**2).sum() * share * (1 - share)),
+            )
+            lines.append(_with_path(line, tree, leaf))
+    return lowest, lines
+
+
+def lines_of_collapsed(tree: Tree, collapsed: Mask) -> Iterator[Line]:
+    """Of an older scorecard's tree: a line without points for each later branch of a question that is not on show."""
+    by_user = tree.sum_down(tree.marked(Mark.COLLAPSED)) > 0
+    for node in np.flatnonzero((tree.sum_down(collapsed) > 0) & ~tree.is_leaf).tolist():
+        for child in tree.children(node)[1:]:
+            yield replace(_with_path(Line(), tree, child), is_edited=False, is_removed=bool(by_user[node]))

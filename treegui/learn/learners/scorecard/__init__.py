@@ -1,1 +1,1 @@
-"""A few small trees whose points add up."""
+"""The scorecard: lines whose points add up. `learner.py` finds them, and `fitting.py` gives them their points."""

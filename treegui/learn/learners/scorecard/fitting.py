@@ -1,8 +1,9 @@
 """Giving a scorecard's lines their points. They are fitted all together, and then made round."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,34 +11,21 @@ from treegui.base.arrays import Floats, Mask
 from treegui.learn.figures import with_categories
 from treegui.learn.fit import Fit
 from treegui.learn.grades import with_grades
-from treegui.learn.learners.scorecard.regression import Regression, loss_for
+from treegui.learn.learners.scorecard.regression import Prior, Regression, slope_size
 from treegui.learn.problem import Problem
-from treegui.learn.significance import effective_weights
 from treegui.model.kinds.scorecard import Scorecard
 from treegui.model.lines import Branch, Line, Slope
 from treegui.model.tree import Tree
 
-_FIRST_PENALTY, _FIRST_STEPS = 0.25, 3
-_MOST_STEPS, _CLOSE_ENOUGH = 40, 0.02  # The second is in ticks.
+_FOR_AN_AMOUNT, _FOR_TWO_CLASSES, _FOR_MORE_CLASSES = Prior(10, 0.25), Prior(4, 0.5), Prior(4, 1.1)
+_LOOSE = Prior(4, 2.0)
+_ROUGHLY, _CLOSELY = 1.0, 1e-3  # In χ².
+_MOST_STEPS, _CLOSE_ENOUGH = 40, 1e-3
 # A number's points are rounded to a power of ten within this share of its usual error, or else of its spread.
 _SHARE_OF_ERROR, _SHARE_OF_SPREAD = 0.1, 1e-4
 _TICKS_ASTRAY = 5  # From end to end of a slope, its round points may stray by half as many.
 _MOST_STRETCH = 2.0
 _FEWEST_ROWS = 5  # The average of fewer could give away one row's value.
-
-
-@dataclass(frozen=True)
-class _Prior:
-    """Student's distribution, for a line's effect. With few degrees of freedom, a large one is hardly shrunk."""
-
-    freedom: int
-    usual: float  # In log-odds, or in the target's standard deviations.
-
-    def penalty(self, effects: Floats) -> Floats:
-        return (self.freedom + 1) / (self.freedom * self.usual**2 + (effects**2).mean(axis=0))
-
-
-_FOR_AN_AMOUNT, _FOR_TWO_CLASSES, _FOR_MORE_CLASSES = _Prior(10, 0.2), _Prior(4, 0.35), _Prior(4, 0.8)
 
 
 def refitted(model: Scorecard, lines: Sequence[Line], problem: Problem, spare: Sequence[Line] = ()) -> Fit:
@@ -48,32 +36,26 @@ def refitted(model: Scorecard, lines: Sequence[Line], problem: Problem, spare: S
     strengths = [*fitter.strengths(), *(-np.arange(1, len(hidden) + 1) / (len(hidden) + 1))]
     lines = [*lines, *(replace(line, points=(), importance=0.0) for line in hidden)]
     order = _reading_order(lines)
-    return _as_fit(card, [lines[place] for place in order], [strengths[place] for place in order], level=0.0)
+    return Fit(card.with_lines([lines[place] for place in order], [strengths[place] for place in order]), level=0.0)
 
 
 def with_points(fit: Fit, problem: Problem) -> Fit:
     """The lines on show get the points that these rows give them. The slider stays as it is."""
     model = fit.grown
     assert isinstance(model, Scorecard)
-    if not model.entries:
-        return refitted(model, model.pruned(fit.collapsed).lines, problem)
     tops = zip(model.entries, model.trees, fit.collapsed[1:].tolist(), strict=False)
     found = [(line, tree["strength"][0], is_hidden) for entry, tree, is_hidden in tops if (line := entry.read(tree))]
     card, shown = _Fitter(model, [line for line, _, is_hidden in found if not is_hidden], problem).scorecard()
     fitted = iter(shown)
     lines = [line if is_hidden else next(fitted) for line, _, is_hidden in found]
-    return _as_fit(card, lines, [strength for _, strength, _ in found], fit.level)
-
-
-def _as_fit(card: Scorecard, lines: Sequence[Line], strengths: Sequence[float], level: float) -> Fit:
-    card = card.with_lines(lines)
-    trees = [tree.having(strength=strength) for tree, strength in zip(card.trees, strengths, strict=False)]
-    return Fit(replace(card, trees=tuple(trees) or card.trees), level)
+    return Fit(card.with_lines(lines, [strength for _, strength, _ in found]), fit.level)
 
 
 def _reading_order(lines: Sequence[Line]) -> list[int]:
     """The columns that move the total most come first. Within one, lines go from low to high, and nested ones last."""
-    importance = np.bincount([line.feature for line in lines], [line.importance for line in lines]) if lines else []
+    importance: dict[int, float] = defaultdict(float)
+    for line in lines:
+        importance[line.feature] += line.importance
 
     def position(place: int) -> tuple[float, ...]:
         line = lines[place]
@@ -83,7 +65,7 @@ def _reading_order(lines: Sequence[Line]) -> list[int]:
     return sorted(range(len(lines)), key=position)
 
 
-def ways_of(line: Line) -> list[tuple[int, int | None]]:
+def _ways_of(line: Line) -> list[tuple[int, int | None]]:
     """For each ordered question, its feature and whether a higher value gets more of the points (1), or less (-1).
 
     It is None for a band in the middle, which does both.
@@ -97,68 +79,66 @@ def ways_of(line: Line) -> list[tuple[int, int | None]]:
     return ways
 
 
+def design_of(lines: Sequence[Line], problem: Problem) -> tuple[Floats, Floats]:
+    """A row of ones and one for each line, with what each was divided by."""
+    design, sizes = np.ones((1 + len(lines), len(problem.rows))), np.ones(1 + len(lines))
+    for place, line in enumerate(lines, 1):
+        design[place] = np.nan_to_num(line.units(problem.columns, problem.rows))
+        if slope := line.slope:
+            span = (slope.high - slope.low) / slope.per
+            sizes[place] = slope_size(_variance(design[place], problem.sample.weights), span)
+            design[place] /= sizes[place]
+    return design, sizes
+
+
+def _variance(values: Floats, weights: Floats) -> float:
+    return float(np.average((values - np.average(values, weights=weights)) ** 2, weights=weights))
+
+
 class _Fitter:
     def __init__(self, model: Scorecard, lines: Sequence[Line], problem: Problem) -> None:
         self.model, self.problem, self.target = model, problem, problem.targets[0]
         self.lines = [_as_met(line, problem) for line in lines]
-        self.weights, self.loss = problem.sample.weights, loss_for(problem)
-        design, self.sizes = np.ones((1 + len(lines), len(problem.rows))), np.ones(1 + len(lines))
-        for place, line in enumerate(self.lines, 1):
-            design[place] = line.units(problem.columns, problem.rows)
-            if line.slope:  # A step between equal halves is two standard deviations, and the prior takes a slope alike.
-                self.sizes[place] = 2 * math.sqrt(self._variance(design[place])) or 1.0
-                design[place] /= self.sizes[place]
-        # Weighting a whole class only moves the start, so the effects are fitted without it.
-        self.regression = Regression(self.loss, design, effective_weights(problem))
+        self.weights = problem.sample.weights
+        design, self.sizes = design_of(self.lines, problem)
 
         truth = problem.truth[0][problem.rows]
         self.centre = self.target.centre(truth) + model.scale.even
         if self.target.has_amounts:
-            self.prior, self.unit, self.tolerance = _FOR_AN_AMOUNT, self.target.spread(truth), 1e-7
+            prior, self.unit = _FOR_AN_AMOUNT, self.target.spread(truth)
         else:
-            self.prior = _FOR_TWO_CLASSES if self.target.is_binary else _FOR_MORE_CLASSES
+            prior = _FOR_TWO_CLASSES if self.target.is_binary else _FOR_MORE_CLASSES
             is_reversed = self.target.is_binary and not self.target.outcome  # The loss is for the second class.
             self.unit = model.scale.to_double / math.log(2) * (-1 if is_reversed else 1)  # Points for one of score.
-            self.tolerance = _CLOSE_ENOUGH / abs(self.unit)
-        self.effects, self.penalty = self._obeying_directions()
+        self.regression = Regression.of(problem, design, prior)
+        self.loss, self.effects = self.regression.loss, self._obeying_directions()
 
-    def _variance(self, values: Floats) -> float:
-        return float(np.average((values - np.average(values, weights=self.weights)) ** 2, weights=self.weights))
+    def _fitted(self, is_free: Mask) -> Floats:
+        """Lines that are not free have no effect."""
+        regression = self.regression
+        if not is_free.all():
+            regression = replace(regression, design=regression.design[is_free])
+        # The prior is steep near 0, and would hold the large effect of a few rows there.
+        loosely, _ = replace(regression, prior=_LOOSE).fitted(regression.start(), _ROUGHLY)
+        effects = np.zeros((len(loosely), len(is_free)))
+        effects[:, is_free], _ = regression.fitted(loosely, _CLOSELY)
+        return effects
 
-    def _fitted(self, is_free: Mask) -> tuple[Floats, Floats]:
-        """The effects and their penalties. Lines that are not free have no effect."""
-        regression = (
-            self.regression if is_free.all() else replace(self.regression, design=self.regression.design[is_free])
-        )
-        effects = np.zeros((self.target.n_scores, is_free.sum()))
-        effects[:, 0] = self.loss.start(regression.weights)
-        for step in range(_MOST_STEPS):
-            # The prior is steep near 0, and would hold the large effect of a few rows there.
-            penalty = self.prior.penalty(effects) if step >= _FIRST_STEPS else np.full(is_free.sum(), _FIRST_PENALTY)
-            penalty[0] = 0
-            before, effects = effects, regression.improved(effects, penalty)
-            if step >= _FIRST_STEPS and np.abs(effects - before).max() < self.tolerance:
-                break
-        all_effects, all_penalties = np.zeros((len(effects), len(is_free))), np.ones(len(is_free))
-        all_effects[:, is_free], all_penalties[is_free] = effects, penalty
-        return all_effects, all_penalties
-
-    def _obeying_directions(self) -> tuple[Floats, Floats]:
+    def _obeying_directions(self) -> Floats:
         """A line that would go against a direction gets no points."""
         directions = self.problem.directions
-        signs = [{way and way * directions[at] for at, way in ways_of(line) if directions[at]} for line in self.lines]
+        signs = [{way and way * directions[at] for at, way in _ways_of(line) if directions[at]} for line in self.lines]
         is_free = np.array([True, *(len(wanted) < 2 and None not in wanted for wanted in signs)])
         wanted = np.array([0, *(sum(filter(None, wanted)) for wanted in signs)])
         while True:
-            effects, penalty = self._fitted(is_free)
+            effects = self._fitted(is_free)
             if (agreement := wanted * effects[0]).min() >= 0:
-                return effects, penalty
+                return effects
             is_free[agreement.argmin()] = False
 
     def strengths(self) -> list[float]:
         """For the slider: each line's turn to go, when the one that adds least to the others always goes next."""
-        errors, curvature = self.regression.derivatives(self.effects)
-        inverses = self.regression.inverses(curvature, self.penalty * self.regression.noise(errors))
+        inverses = self.regression.approximation(self.effects).inverses
         effects, left, turns = self.effects, list(range(1, len(self.lines) + 1)), [0.0] * len(self.lines)
         for turn in range(1, len(turns) + 1):
             variances = np.maximum(inverses[:, left, left], np.finfo(float).tiny)
@@ -199,12 +179,12 @@ class _Fitter:
         scores = self.regression.scores(self.effects)
         beyond = (self.loss.answers - scores - self.loss.gradients(scores).errors)[:, 0]
         scores = scores[:, 0] - np.average(scores[:, 0], weights=self.weights)
-        stretch = 1 + np.average(beyond * scores, weights=self.weights) / (self._variance(scores) or 1)
+        stretch = 1 + np.average(beyond * scores, weights=self.weights) / (_variance(scores, self.weights) or 1)
         return np.asarray(self.effects * np.clip(stretch, 1, _MOST_STRETCH))
 
     def _decimals(self) -> int:
         errors = self.loss.gradients(self.regression.scores(self.effects)).errors[:, 0]
-        share = max(_SHARE_OF_ERROR * math.sqrt(self._variance(errors)), _SHARE_OF_SPREAD)
+        share = max(_SHARE_OF_ERROR * math.sqrt(_variance(errors, self.weights)), _SHARE_OF_SPREAD)
         return -math.floor(math.log10(self.unit * share))
 
     def _start(self, added: Floats, decimals: int) -> tuple[float, ...]:
@@ -215,7 +195,7 @@ class _Fitter:
             gradients = loss.gradients(loss.predictions(start + scores))
             step = np.clip((self.weights @ gradients.errors) / (self.weights @ gradients.curvature), -1, 1)
             start += step / min(len(start), 2)  # Each class's step, taken alone, would overshoot.
-            if np.abs(step).max() < self.tolerance:
+            if np.abs(step).max() < _CLOSE_ENOUGH:
                 break
         start = start * self.unit + self.centre
         return tuple((np.round(start - start.min() * (len(start) > 1), decimals) + 0.0).tolist())
@@ -233,14 +213,17 @@ class _Fitter:
     def _with_figures(self, line: Line, is_own: Mask, given: Floats, of_column: Floats) -> Line:
         problem, shares = self.problem, self.weights / self.weights.sum()
         average = shares @ given
+        moves = given - average
+        if given.shape[1] > 1:  # What all classes get alike moves nothing.
+            moves -= moves.mean(axis=1, keepdims=True)
         line = replace(
             line,
-            rows=round(problem.sizes @ is_own),
+            rows=round(float(problem.sizes @ is_own)),
             weight=float(self.weights @ is_own),
             observed=self._observed(is_own),
             halves=(),
             average=tuple(average.tolist()),
-            importance=max(float((shares @ ((given - average) * of_column)).sum()), 0.0),
+            importance=max(float((shares @ (moves * of_column)).sum()), 0.0),
         )
         if line.slope is None or given.shape[1] > 1:
             return line

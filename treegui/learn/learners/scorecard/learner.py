@@ -1,145 +1,141 @@
-"""The scorecard. A teacher helps to choose its questions, and the real rows alone give their points."""
+"""The scorecard's learner: it screens the columns, searches for terms, and makes them into lines."""
 
+import math
 from collections.abc import Sequence
-from copy import deepcopy
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
-from treegui.base.arrays import Floats
 from treegui.base.progress import Progress
-from treegui.base.threads import parallel
-from treegui.learn import fit
 from treegui.learn.engine.grower import Rules
-from treegui.learn.learners.classic import rounded_splits
+from treegui.learn.figures import remeasured
+from treegui.learn.fit import Fit
 from treegui.learn.learners.learner import Implementation, Task
-from treegui.learn.learners.scorecard.points import sways, with_order
-from treegui.learn.learners.scorecard.search import Search
-from treegui.learn.learners.scorecard.training_rows import TrainingRows
-from treegui.learn.learners.scorecard.trees import as_trees, question_that_says_all, unsupported
+from treegui.learn.learners.scorecard.cards import Card, Term
+from treegui.learn.learners.scorecard.factors import Column
+from treegui.learn.learners.scorecard.fitting import design_of, refitted
+from treegui.learn.learners.scorecard.regression import Prior, Regression
+from treegui.learn.learners.scorecard.search import Limits, Search
+from treegui.learn.options import Options
 from treegui.learn.problem import Problem
-from treegui.learn.teaching.selection import can_be_judged, leaf_sizes, screened, searchable
-from treegui.learn.teaching.training_sets import most_rows_to_teach, teaching_folds
-from treegui.model.kinds import Scorecard
-from treegui.model.kinds.scorecard import parted
+from treegui.learn.rounding import rounded
+from treegui.learn.teaching.selection import Selection, leaf_sizes, screened, searchable
+from treegui.model.kinds.scorecard import PointScale, Scorecard
+from treegui.model.lines import Branch, Line, Slope
 from treegui.model.tree import Tree
 
-_OVERSHOOTS = (8, 5, 5)  # In each round, so many questions too many are asked, and then the weakest are dropped.
-_MOST_SCORES_FOR_ROUNDS = 3000  # With more, a round is slow, and the first leaves little for the next to find.
-_MOST_ROWS = 40_000  # More would hardly change the questions. All rows still give the points.
-_SPARE = 5  # Questions beyond the limit, for the slider to offer.
-_ROWS_TO_TEST = 2500  # Folds are used until about so many rows have been tested on.
-_LEAST_SWAY = 0.1  # A question below it changes next to no chance, and only lengthens the card.
-_BEYOND_THE_FEWEST = 4
-_TEACHING = 0.6  # The teacher's share of the work.
+# More rows would hardly change the lines, and all still give the points. A row counts once for each total.
+_MOST_ROWS, _FEWEST_SAMPLED = 30_000, 5000
+_SPARE = 5  # Lines beyond those chosen, for the slider to offer.
+_PLAIN_LEAVES = 24
+_CLASSIC_BAND = 0.05  # The least share of the rows in a band, as lenders have it.
+_PRIOR = Prior(4, 1.0)  # Looser than that of the points, as the prices keep chance effects out.
+_MOST_HOPELESS = 30  # Columns that the slider's lines are sought in, when none passed the screen.
 
 
-def _fit(task: Task) -> fit.Fit:
-    options, given = task.options, () if task.kept is None else parted(task.kept)
-    problem = task.problem.in_own_order().sampled(_MOST_ROWS)
-    folds = teaching_folds(problem, options)
-    fixed = {feature for tree in given for feature in tree.used_features.tolist()}
-    chosen = screened(searchable(problem, fixed), task, fixed)
-    is_judged = can_be_judged(problem)
-    is_taught = bool(chosen.trusted) and problem.n_rows <= most_rows_to_teach(chosen.problem)
-    rules = fit.rules_for(problem, options, Rules(min_leaf=leaf_sizes(problem, options)[1]))
-    narrowed = [chosen.narrowed(tree) for tree in given]
-    training = TrainingRows(replace(task, problem=chosen.problem), folds, rules, is_taught, narrowed)
-
-    n_given = sum(len(tree) - tree.n_leaves for tree in given)
-    most = max(options.in_effect("max_splits") - n_given, 0)
-    size = most
+def around(own: Sequence[Line], task: Task) -> Fit:
+    """With the user's `own` lines and the best others. None is of the column and kind of one that was removed."""
+    problem, options = task.problem, task.options
+    kept = [line for line in own if not line.is_removed]
+    most = min(options.in_effect("max_splits"), (options.max_leaves or math.inf) - 1) * (options.max_depth != 0)
+    most = max(int(most) - len(kept), 0)
+    sample = _sample(problem)
+    chosen = screened(searchable(sample, ()), task, ())
     if chosen.is_hopeless:
-        size = 0
-    elif is_judged:
-        size = _validated_size(training, rules, most, task)
-    search = _best_of_size(training, rules, size, task.progress)
-    while search.n_leaves > max(rules.max_leaves - sum(tree.n_leaves for tree in given), 0):
-        search.drop_weakest()
-    if is_judged:
-        evidence = Search(training.as_evidence(), rules, task.progress, search.questions)
-        trusted, usual_leaf = chosen.trusted if is_taught else frozenset(), leaf_sizes(problem, options)[0]
-        for question in unsupported(evidence, training, chosen.problem, trusted, usual_leaf):
-            search.drop(question)
-        if not given and (alone := question_that_says_all(training, rules, search)):
-            search = Search(search.rows, rules, task.progress, [alone])
+        places = range(min(len(chosen.places), _MOST_HOPELESS))
+        chosen = replace(chosen, problem=chosen.problem.with_features(places))
+    barred = {(line.feature, line.slope is not None) for line in own if line.is_removed}
+    search = _search(chosen, sample, own=kept, barred=barred, options=options, progress=task.progress)
 
-    shown = set(search.questions)
-    list(search.growing(min(len(shown), most) + _SPARE))
-    trees = [
-        chosen.widened(tree.having(strength=[question in shown for question in at_node]))
-        for tree, at_node in as_trees(search, training.binnings)
-    ]
-    return finished([*given, *trees], task.problem, options.algorithm)
+    card = search.start if chosen.is_hopeless else search.best_card(most)
+    if most and not (own or card.terms or chosen.is_hopeless or problem.counted):
+        card = search.plainest_card()  # Some column passed the screen, or there are too few rows to pay any price.
+    lines, spare = _side_by_side([_line(term, chosen) for term in card.terms]), search.next_terms(card, _SPARE)
+    scale = PointScale(anchor=options.points_scale)
+    model = Scorecard(problem.features, problem.targets, (Tree.of([None]),), options.algorithm, scale=scale)
+    task.progress.report("Fitting the points")
+    return refitted(model, [*own, *lines], problem, [_line(term, chosen) for term in spare])
 
 
-def finished(trees: Sequence[Tree], problem: Problem, algorithm: str) -> fit.Fit:
-    """With points, and the trees that move the total most first. Splits of strength 0 or less are not on show."""
-    bare = tuple(tree.unmeasured() for tree in trees or [Tree.of([None])])
-    model = Scorecard(problem.features, problem.targets, bare, algorithm)
-    result = with_order(fit.Fit(model, level=0.0), problem)
-    outline = result.grown.outline
-    is_shown, differs = result.is_shown, (outline.value != outline.value[outline.parent]).any(axis=1)
-    matters = outline.sum_of_children(differs & is_shown) > 0
-    if problem.targets[0].classes:
-        sway = sways(result, problem)
-        least = min(_LEAST_SWAY, sway[1:].max(initial=0) / 2)  # A handful of rows can sway nothing by much.
-        matters &= (sway > least) | (outline["marks"] > 0)
-    is_idle = is_shown & ~result.collapsed & ~outline.is_leaf & (outline.sum_up(matters) == 0)
-    if is_idle.any():  # Such as a question whose branches a direction has made equal.
-        result = with_order(
-            result.with_tree(outline.having(strength=np.where(is_idle, 0, outline["strength"]))), problem
-        )
-    by_spread = sorted(result.grown.trees, key=_variance_of_points, reverse=True)
-    return replace(result, grown=replace(result.grown, trees=tuple(by_spread)))
+def best_line(model: Scorecard, feature: int, is_slope: bool, problem: Problem) -> Line | None:
+    """The slope or the step on this column that adds most to the model's lines."""
+    sample = _sample(problem)
+    chosen = replace(searchable(sample.with_features([feature]), ()), places=[feature])
+    options = Options("scorecard", max_depth=1)
+    search = _search(chosen, sample, model.lines, {(feature, not is_slope)}, options, Progress())
+    return next((_line(term, chosen) for term in search.next_terms(search.start, 1)), None)
 
 
-def _variance_of_points(tree: Tree) -> float:
-    points, weights = tree.value[tree.leaves], tree["weight"][tree.leaves]
-    return float(weights @ ((points - np.average(points, axis=0, weights=weights)) ** 2).sum(axis=1))
+def _sample(problem: Problem) -> Problem:
+    return problem.in_own_order().sampled(max(_MOST_ROWS // problem.targets[0].n_scores, _FEWEST_SAMPLED))
 
 
-def _validated_size(training: TrainingRows, rules: Rules, most: int, task: Task) -> int:
-    """The largest that is not clearly worse than the best, when questions are added one by one within each fold.
-
-    Validation is slow to see what a small question adds, or that it adds nothing. So the size may go beyond the
-    smallest that does as well, but not far: where a single question says all, it stays alone.
-    """
-    n_folds = int(np.ceil(len(training.folds) * min(_ROWS_TO_TEST / len(training.folds[0].tested), 1)))
-
-    def errors_by_size(fold: int) -> list[Floats]:
-        task.progress.report("Choosing the size", _TEACHING)
-        search = Search(training.for_learning(fold), rules, task.progress)
-        errors = [training.errors(search.scores, fold)]
-        errors += [training.errors(search.scores, fold) for _ in search.growing(most)]
-        return errors
-
-    by_fold = parallel(errors_by_size, range(n_folds), task.threads)
-    sizes = range(max(map(len, by_fold)))
-    errors = np.array([sum(by_size[min(size, len(by_size) - 1)] for by_size in by_fold) for size in sizes])
-    excess = errors - errors[errors.sum(axis=1).argmin()]
-    standard_errors = excess.std(axis=1) * np.sqrt(excess.shape[1])
-    as_good = np.flatnonzero(excess.sum(axis=1) <= standard_errors)
-    fewest, largest = int(as_good[0]), int(as_good[-1])
-    return min(largest, _BEYOND_THE_FEWEST * fewest if fewest > 1 else 1)
+def _fewest_rows(problem: Problem, options: Options) -> int:
+    """That a line may rest on."""
+    fewest = leaf_sizes(problem, options)[1]
+    is_banded = options.classic and options.min_leaf is None
+    return max(fewest, math.ceil(_CLASSIC_BAND * problem.n_rows)) if is_banded else fewest
 
 
-def _best_of_size(training: TrainingRows, rules: Rules, size: int, progress: Progress) -> Search:
-    """A later round may end with a worse set of questions, so the best round is kept."""
-    search = Search(training.for_learning(), rules, progress)
-    list(search.growing(size))
-    least, best = search.deviance, deepcopy(search.questions)
-    n_rounds = 1 if training.n_real_scores > _MOST_SCORES_FOR_ROUNDS else len(_OVERSHOOTS)
-    for done, overshoot in enumerate(_OVERSHOOTS[:n_rounds] if size else ()):
-        progress.report("Choosing the questions", _TEACHING + (1 - _TEACHING) * (done + 1) / (len(_OVERSHOOTS) + 1))
-        list(search.growing(size + overshoot))
-        search.move_thresholds()
-        while len(search.questions) > size:
-            search.drop_weakest()
-        search.move_thresholds()
-        if search.deviance < least:
-            least, best = search.deviance, deepcopy(search.questions)
-    return Search(search.rows, rules, progress, best)
+def _search(
+    chosen: Selection,
+    sample: Problem,
+    own: Sequence[Line],
+    barred: set[tuple[int, bool]],
+    options: Options,
+    progress: Progress,
+) -> Search:
+    problem, fewest = chosen.problem, _fewest_rows(sample, options)
+    cuts = _sharp_cuts(problem, fewest, progress)
+    columns = [Column(problem, place, sharp, not options.classic, fewest) for place, sharp in enumerate(cuts)]
+    limits = Limits(
+        min_rows=fewest,
+        may_nest=not options.classic and options.max_depth != 1,
+        directions=problem.directions,
+        crossing=[place for place, feature in enumerate(problem.features) if feature.name in chosen.paired],
+        barred={(chosen.places.index(feature), is_slope) for feature, is_slope in barred if feature in chosen.places},
+    )
+    regression = Regression.of(problem, design_of(own, sample)[0], _PRIOR)
+    return Search(columns, problem.sizes, Card.fitted(regression, (), regression.start()), limits, progress)
 
 
-SCORECARD = Implementation(_fit, rounded_splits, lambda problem, options: leaf_sizes(problem, options)[1])
+def _sharp_cuts(problem: Problem, min_rows: float, progress: Progress) -> list[list[float]]:
+    """For each feature, the thresholds of a plain tree, made round."""
+    problem = replace(problem, directions=(0,) * len(problem.features))
+    rules = Rules(max_leaves=_PLAIN_LEAVES, min_leaf=min_rows, exhaustive_levels=3, tolerance=problem.tolerance)
+    tree, _ = remeasured(problem.grower(1, progress).grow(problem.response(), rules).tree, problem)
+    nowhere = np.zeros(len(tree), bool)
+    tree, _ = rounded(tree, problem, nowhere, nowhere, min_rows, progress.silent())
+    cuts: list[list[float]] = [[] for _ in problem.features]
+    for node in np.flatnonzero(~tree.is_leaf & ~tree["by_category"]).tolist():
+        cuts[tree["feature"][node]] += tree.split(node).keys
+    return cuts
+
+
+def _line(term: Term, chosen: Selection) -> Line:
+    """A step that stands alone is put as its second branch: the higher values, the named categories or the blanks."""
+    branches, slope = [], None
+    for factor in term:
+        feature = chosen.places[factor.column.place]
+        if factor.slope:
+            slope = Slope(feature, factor.slope.low, factor.slope.high)
+        else:
+            step = factor.column.branch(factor)
+            branches.append(Branch(replace(step.split, feature=feature), step.branch if len(term) > 1 else 1))
+    return Line(tuple(branches), slope)
+
+
+def _side_by_side(lines: Sequence[Line]) -> list[Line]:
+    """Slopes of one column that overlap are laid end to end, where as many lines then say the same."""
+    slopes = [line.slope for line in lines if line.slope and not line.branches]
+    laid = [line for line in lines if line.branches]
+    for feature in dict.fromkeys(slope.feature for slope in slopes):
+        own = [slope for slope in slopes if slope.feature == feature]
+        ends = sorted({end for slope in own for end in (slope.low, slope.high)})
+        parts = [Slope(feature, *pair) for pair in pairwise(ends) if any(one.low <= pair[0] < one.high for one in own)]
+        laid += [Line(slope=slope) for slope in (parts if len(parts) <= len(own) else own)]
+    return laid
+
+
+SCORECARD = Implementation(lambda task: around((), task), min_leaf=_fewest_rows)

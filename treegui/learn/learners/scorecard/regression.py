@@ -1,18 +1,20 @@
 """Fitting the effects of all a scorecard's lines together, by Newton's method."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from treegui.base.arrays import Floats
 from treegui.learn.problem import Problem
+from treegui.learn.significance import effective_weights
 from treegui.model.targets.losses import Gradients, Loss, SquaredError
 
-_MOST_HALVINGS = 8
-_SAFE_STEP = 0.2  # In log-odds. The loss is so nearly quadratic within it that a step needs no check.
+_MOST_STEPS, _MOST_HALVINGS = 60, 12
 _WITHIN_CAP = 0.98  # The share of amounts that lie within the cap of their median.
-_LEAST_NOISE = 1e-12
+_LEAST_NOISE, _LEAST_RIDGE = 1e-12, 1e-7
 _SHARE_OF_STEP = 0.7
+_LEAST_OF_SPAN = 0.35
 
 
 class CappedError(SquaredError):
@@ -41,10 +43,28 @@ def _quantile(values: Floats, weights: Floats, share: float) -> float:
     return float(np.quantile(values, share, weights=weights, method="inverted_cdf"))
 
 
-def loss_for(problem: Problem) -> Loss:
-    """Amounts are standardised."""
-    loss = problem.loss(standardised=True)
-    return CappedError(loss.answers, problem.sample.weights) if problem.amounts else loss
+@dataclass(frozen=True)
+class Prior:
+    """Student's distribution, for a line's effect. With few degrees of freedom, a large one is hardly shrunk."""
+
+    freedom: float
+    usual: float  # In log-odds, or in the target's standard deviations.
+
+    def ridge(self, effects: Floats) -> Floats:
+        """The penalty on each square that pulls as the prior does at these effects. The constant has none."""
+        return np.append(0, (self.freedom + 1) / (self.freedom * self.usual**2 + (effects[:, 1:] ** 2).mean(axis=0)))
+
+    def penalty(self, effects: Floats) -> float:
+        squares = (effects[:, 1:] ** 2).mean(axis=0) / (self.freedom * self.usual**2)
+        return len(effects) * (self.freedom + 1) * float(np.log1p(squares).sum())
+
+
+def slope_size(variance: float, span: float) -> float:
+    """How much of a slope counts as one step does, for the prior.
+
+    A step between equal halves is two standard deviations. A slope that few rows climb would be too cheap by that.
+    """
+    return max(2 * math.sqrt(variance), span * _LEAST_OF_SPAN)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +74,18 @@ class Regression:
     loss: Loss
     design: Floats
     weights: Floats
+    prior: Prior
+
+    @classmethod
+    def of(cls, problem: Problem, design: Floats, prior: Prior) -> "Regression":
+        """Amounts are standardised. Weighting a whole class only moves the constant, so that is left out."""
+        loss = problem.loss(standardised=True)
+        loss = CappedError(loss.answers, problem.sample.weights) if problem.amounts else loss
+        return cls(loss, design, effective_weights(problem), prior)
+
+    def start(self) -> Floats:
+        """The effects that predict the mean."""
+        return np.pad(self.loss.start(self.weights)[:, None], ((0, 0), (0, len(self.design) - 1)))
 
     def scores(self, effects: Floats) -> Floats:
         """Each total's lie together in memory, which makes sums across the totals several times as fast."""
@@ -62,35 +94,58 @@ class Regression:
     def deviance(self, effects: Floats) -> float:
         return 2 * float(self.weights @ self.loss.of_rows(self.scores(effects), self.loss.answers))
 
-    def derivatives(self, effects: Floats) -> tuple[Floats, Floats]:
-        """For each total and row, the weighted error and curvature."""
+    def misfit(self, effects: Floats) -> float:
+        """The deviance and the prior's penalty, in units of χ², apart from a constant."""
+        deviance, n_rows = self.deviance(effects), float(self.weights.sum())
+        if isinstance(self.loss, SquaredError):
+            deviance = n_rows * math.log(deviance / n_rows + _LEAST_NOISE)
+        return deviance + self.prior.penalty(effects)
+
+    def approximation(self, effects: Floats) -> "Quadratic":
         gradients = self.loss.gradients(self.loss.predictions(self.scores(effects)))
-        return gradients.errors.T * self.weights, gradients.curvature.T * self.weights
-
-    def noise(self, errors: Floats) -> float:
-        """A fall in the deviance, divided by this, is a χ² statistic. It is 1 for classes."""
-        freedom = max(self.weights.sum() - len(self.design), self.weights.sum() / 2)
-        return max(self.loss.dispersion(float((errors**2 / self.weights).sum()) / freedom / 2), _LEAST_NOISE)
-
-    def inverses(self, curvature: Floats, ridge: Floats) -> Floats:
-        """Of each total's Hessian. The terms between totals are ignored."""
+        errors, curvature, n_rows = (
+            gradients.errors.T * self.weights,
+            gradients.curvature.T * self.weights,
+            self.weights.sum(),
+        )
+        variance = float(np.vdot(errors, gradients.errors.T)) / max(n_rows - len(self.design), n_rows / 2)
+        noise = max(self.loss.dispersion(variance / 2), _LEAST_NOISE)
+        ridge = self.prior.ridge(effects) * noise  # So that an exact effect is not shrunk.
         scaled = (self.design * root for root in np.sqrt(curvature))  # Its own transpose takes half the time.
-        return np.linalg.inv(np.array([terms @ terms.T for terms in scaled]) + np.diag(ridge + _LEAST_NOISE))
+        inverses = np.linalg.inv(np.array([terms @ terms.T for terms in scaled]) + np.diag(ridge + _LEAST_RIDGE))
+        return Quadratic(errors, curvature, inverses, ridge, noise)
 
-    def improved(self, effects: Floats, penalty: Floats) -> Floats:
-        """After one step. The `penalty` on each line's square goes with the noise, so exact effects are not shrunk."""
-        errors, curvature = self.derivatives(effects)
-        ridge = penalty * self.noise(errors)
-        step = times(self.inverses(curvature, ridge), errors @ self.design.T - ridge * effects)
-        if len(effects) > 1:  # Each class's step, taken alone, would overshoot.
-            step = (step - (step + effects).mean(axis=0) * (ridge > 0)) * _SHARE_OF_STEP
-        if np.abs(step).max() > _SAFE_STEP:
-            before = self.deviance(effects) + (ridge * effects**2).sum()
+    def fitted(self, effects: Floats, tolerance: float) -> tuple[Floats, "Quadratic"]:
+        """From these effects, until a step would lower the misfit by no more than the `tolerance`."""
+        misfit = self.misfit(effects)
+        for _ in range(_MOST_STEPS):
+            near = self.approximation(effects)
+            pull = near.errors @ self.design.T - near.ridge * effects
+            step = times(near.inverses, pull)
+            if len(effects) > 1:  # Each class's step, taken alone, would overshoot. And only their differences count.
+                step *= _SHARE_OF_STEP
+                step -= (step + effects).mean(axis=0)
+            if np.vdot(step, pull) <= tolerance * near.noise:
+                break
             for _ in range(_MOST_HALVINGS):
-                if self.deviance(effects + step) + (ridge * (effects + step) ** 2).sum() <= before:
+                if (lower := self.misfit(effects + step)) < misfit:
                     break
                 step /= 2
-        return np.asarray(effects + step)
+            else:
+                break
+            effects, misfit = effects + step, lower
+        return effects, near
+
+
+@dataclass(frozen=True, eq=False)
+class Quadratic:
+    """The loss near some effects. Arrays have an entry for each total, and the terms between totals are ignored."""
+
+    errors: Floats  # Of each row, weighted,
+    curvature: Floats  # and likewise.
+    inverses: Floats  # Of the Hessians.
+    ridge: Floats
+    noise: float  # A fall in the deviance, divided by this, is a χ² statistic. It is 1 for classes.
 
 
 def times(matrices: Floats, vectors: Floats) -> Floats:

@@ -1,215 +1,263 @@
-"""Choosing a scorecard's questions: add the best, drop the weakest, move the thresholds, and refit all each time."""
+"""Choosing a scorecard's terms. Each must add more to χ² than its price, which grows with the search that found it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 
-from treegui.base.arrays import Floats, Integers, Mask, totals_by
+from treegui.base.arrays import TINY, Floats, Mask
 from treegui.base.progress import Progress
-from treegui.learn.engine.grower import Rules
-from treegui.learn.learners.scorecard.bins import BLANK, N_BINS, TOP, Branch, Question, Rows, add_to_histograms
-from treegui.learn.learners.scorecard.newton import Regression
-from treegui.learn.learners.scorecard.shortlist import RIDGE, shortlist
+from treegui.learn.learners.scorecard.cards import Card, Term, values_of
+from treegui.learn.learners.scorecard.factors import Column, Factor
 
-_TIE = 1e-9
-_NO_RIDGE = 1e-6
-_NOTHING_NEW = 0.01  # In rows. A term that the others imitate so well only repeats them.
-_CLOSE_ENOUGH = 0.3  # A smaller Newton step needs no other after it.
+# In χ²: of any line, of each class past two, of a line inside a condition, and of a column whose lines go both ways.
+_PRICE, _PRICE_OF_A_CLASS, _PRICE_OF_NESTING, _PRICE_OF_A_TURN = 2.0, 0.5, 12.0, 10.0
+# In a large table anything is significant. So prices grow by a whole one for each so much χ² that is at stake.
+_AT_STAKE = 3000.0
+_FORBIDDEN, _TOKEN = 1e30, 0.01
+_OVERSHOOTS = (6, 4, 4)  # In each round, so many terms too many are added, and then the weakest are dropped.
+_SHORTLIST = 6  # Nested terms that are weighed exactly.
+_SLACK = 2.0
+
+
+@dataclass(frozen=True)
+class Limits:
+    min_rows: float  # On each side of a step, and between two steps of one column.
+    may_nest: bool
+    directions: Sequence[int]
+    crossing: Sequence[int] = ()  # Columns that matter only beside another.
+    barred: Collection[tuple[int, bool]] = ()  # A column, and whether its slopes or its steps.
+
+
+@dataclass(frozen=True)
+class Offer:
+    term: Term
+    profit: float  # What it adds to χ², less what it adds to the price.
 
 
 class Search:
-    """`design` has a line for each given term and then each question, with 1 for the rows in its second branch."""
+    def __init__(self, columns: Sequence[Column], sizes: Floats, start: Card, limits: Limits, progress: Progress):
+        self.columns, self.sizes, self.start, self.limits, self.progress = columns, sizes, start, limits, progress
+        self.n_totals = len(start.effects)
+        self.markup = 1.0
+        # Times any values for the rows, it gives their totals in the bins of all columns.
+        self._starts = np.cumsum([0, *(len(column.sizes) for column in columns)])
+        bins = np.column_stack([column.bins + start for column, start in zip(columns, self._starts, strict=False)])
+        firsts = np.arange(0, bins.size + 1, len(columns))
+        self._binning = sparse.csc_array((np.ones(bins.size), bins.ravel(), firsts), (self._starts[-1], len(bins)))
 
-    def __init__(self, rows: Rows, rules: Rules, progress: Progress, questions: Sequence[Question] = ()) -> None:
-        self.rows, self.rules, self.progress = rows, rules, progress
-        self.questions = list(questions)  # A parent always comes before its children.
-        self._by_column = np.ascontiguousarray(rows.bins.T)
-        self._random = np.random.default_rng(rules.seed)
-        self._n_given = len(rows.given)
-        self._n_real = len(np.trim_zeros(rows.sizes, "b"))
-        self._reached: dict[Branch, Mask] = {}
-        self.design = np.vstack([rows.given, *map(self._indicator, questions)])
-        self.coefficients: Floats = np.zeros((len(self.design), rows.answers.shape[1]))
-        self.coefficients[0] = rows.loss.start(rows.weights, rows.answers)
-        if len(self.design) > 1:
-            self._refit(most_steps=10)
+    def best_card(self, most: int) -> Card:
+        """A later round may end worse, so the best is kept."""
+        best = card = self.start
+        for done, overshoot in enumerate(_OVERSHOOTS if most else ()):
+            self.progress.report("Choosing the lines", done / len(_OVERSHOOTS))
+            card = self._adjusted(self._trimmed(self._adjusted(self._grown(card, most + overshoot)), most))
+            card = self._trimmed(card, most)
+            if self._cost(card) >= self._cost(best) - 0.01:
+                break
+            best = card
+        return best
 
-    @property
-    def scores(self) -> Floats:
-        return self._regression(self.design).scores(self.coefficients)
+    def plainest_card(self) -> Card:
+        """With the one term that adds most, at next to no price."""
+        self.markup = _TOKEN
+        terms, self.markup = self.next_terms(self.start, 1), 1.0
+        return self.start.with_term(terms[0]) if terms else self.start
 
-    @property
-    def deviance(self) -> float:
-        return self._regression(self.design).deviance(self.coefficients)
+    def next_terms(self, card: Card, count: int) -> list[Term]:
+        """Those that would be added next, whether or not they pay."""
+        terms: list[Term] = []
+        while len(terms) < count and (offer := self._best_offer(card)):
+            card, terms = card.with_term(offer.term), [*terms, offer.term]
+        return terms
 
-    def _regression(self, design: Floats) -> Regression:
-        return Regression(self.rows.loss, design.T, self.rows.answers, self.rows.weights)
+    def _cost(self, card: Card) -> float:
+        return card.misfit + float(self._prices(card.terms, card.effects[:1, card.n_given :])[0])
 
-    def _refit(self, most_steps: int = 2) -> None:
+    def _grown(self, card: Card, most: int) -> Card:
+        """Two terms may pay together that do not pay alone, so a few are added at a loss."""
+        losses = 0
+        while len(card.terms) < most and losses < _SLACK:
+            at_stake = min(self.start.misfit - card.misfit, self.start.regression.weights.sum())
+            self.markup = max(at_stake / _AT_STAKE, 1.0)
+            if (offer := self._best_offer(card)) is None:
+                break
+            card, losses = card.with_term(offer.term), losses + 1 if offer.profit < 0 else 0
+        return card
+
+    def _trimmed(self, card: Card, most: int) -> Card:
+        while card.terms:
+            gains, effects = card.losses()
+            now = self._prices(card.terms, card.effects[:1, card.n_given :])
+            profits = gains - (now - self._prices(card.terms, effects, ~np.eye(len(gains), dtype=bool)))
+            if profits.min() > 0 and len(card.terms) <= most:
+                break
+            card = card.without(card.terms[profits.argmin()]).refitted()
+        return card
+
+    def _adjusted(self, card: Card) -> Card:
+        """Each factor in turn is replaced by the best on its column."""
+        for term in card.terms:
+            for place in range(len(term)):
+                self.progress.check()
+                rest, others = card.without(term), term[:place] + term[place + 1 :]
+                offer = self._best_of(rest, [term, *self._scan(rest, term[place].column, *others)])
+                if (
+                    offer
+                    and offer.term is not term
+                    and self._cost(trial := rest.with_term(offer.term)) < self._cost(card)
+                ):
+                    card, term = trial, offer.term
+        return card
+
+    def _best_offer(self, card: Card) -> Offer | None:
         self.progress.check()
-        ridge = np.full(self.coefficients.shape, RIDGE)
-        ridge[0] = _NO_RIDGE
-        steps = 1 if self.rows.loss.is_quadratic else most_steps
-        regression = self._regression(self.design)
-        self.coefficients = regression.fitted(self.coefficients, lambda _: ridge, steps, _CLOSE_ENOUGH)
-
-    def _answers(self, question: Question) -> Mask:
-        return question.goes_right.take(self._by_column[question.column])
-
-    def _reaching(self, branch: Branch) -> Mask:
-        question, side = branch
-        if question is None:
-            return np.ones(len(self.rows.bins), bool)
-        if branch not in self._reached:
-            self._reached[branch] = self._reaching(question.place) & (self._answers(question) == side)
-        return self._reached[branch]
-
-    def _indicator(self, question: Question) -> Mask:
-        return self._reaching(question.place) & self._answers(question)
-
-    def _leaves(self) -> list[Branch]:
-        taken = {question.place for question in self.questions}
-        return [
-            (question, side) for question in self.questions for side in (False, True) if (question, side) not in taken
+        for column in self.columns:
+            column.regroup(card.errors, card.curvature)
+        sums = self._binning @ self._amounts(card)
+        terms = [
+            (factor,)
+            for column, first, after in zip(self.columns, self._starts, self._starts[1:], strict=False)
+            for factor in self._best_factors(card, column, sums[first:after])
         ]
+        return self._best_of(card, terms + (self._nested(card) if self.limits.may_nest else []))
 
-    @property
-    def n_leaves(self) -> int:
-        return len(self._leaves())
+    # Prices.
 
-    def rows_by_bin(self, question: Question) -> Floats:
-        """The real rows that are asked it."""
-        return totals_by(self._by_column[question.column], self.rows.sizes * self._reaching(question.place), N_BINS)
+    def _prices(self, terms: Sequence[Term], effects: Floats, is_in: Mask | None = None) -> Floats:
+        """Of some cards, each of which has a row of effects, and has the terms that its row of `is_in` marks."""
+        is_in = np.ones(effects.shape, bool) if is_in is None else is_in
+        limits, signs = self.limits, np.sign(effects) * is_in
+        prices = is_in @ np.array([self._own_price(term) for term in terms])
+        by_column: dict[int, list[tuple[int, int]]] = {}
+        for place, term in enumerate(terms):
+            for factor in term:
+                by_column.setdefault(factor.column.place, []).append((place, factor.way))
+        for column, members in by_column.items():
+            places, ways = np.array(members).T
+            if self.n_totals == 1:  # Among several classes, a middle one rightly rises and then falls.
+                moves = signs[:, places] * ways
+                prices += _PRICE_OF_A_TURN * ((moves.max(axis=1) > 0) & (moves.min(axis=1) < 0))
+                prices += _FORBIDDEN * ((moves * limits.directions[column]).min(axis=1) < 0)
+        return np.asarray(prices * self.markup)
 
-    # Adding
+    def _own_price(self, term: Term) -> float:
+        price = _PRICE + _PRICE_OF_A_CLASS * max(self.n_totals - 2, 0) + _PRICE_OF_NESTING * (len(term) - 1)
+        return price + sum(factor.price for factor in term)
 
-    def add(self) -> bool:
-        """Of the shortlist, the question that gains most once all points are refitted. False if none gains."""
-        offered = self._random.permutation(len(self._by_column)) < self.rules.max_features
-        rivals = shortlist(*self._histograms(), self.rows, self.rules, offered)
-        if not rivals:
+    def _best_of(self, card: Card, terms: Sequence[Term]) -> Offer | None:
+        """Weighed exactly, with all the prices."""
+        if not (terms := [term for term in terms if self._is_allowed(term)]):
+            return None
+        gains, effects = card.gains_of(np.array([values_of(term) for term in terms]))
+        is_in = np.hstack([np.ones((len(terms), len(card.terms)), bool), np.eye(len(terms), dtype=bool)])
+        prices = self._prices([*card.terms, *terms], np.hstack([effects[:, :-1], np.diag(effects[:, -1])]), is_in)
+        best = int((gains - prices).argmax())
+        if prices[best] >= _FORBIDDEN * _TOKEN or gains[best] <= 1e-6:
+            return None
+        now = self._prices(card.terms, card.effects[:1, card.n_given :])[0]
+        return Offer(terms[best], float(gains[best] - prices[best] + now))
+
+    def _is_allowed(self, term: Term) -> bool:
+        if any((factor.column.place, factor.slope is not None) in self.limits.barred for factor in term):
             return False
-        known = len(self.design)
-        design = np.vstack([self.design, *map(self._indicator, rivals)])
-        padding = np.zeros((len(rivals), self.coefficients.shape[1]))
-        slopes, hessians = self._regression(design).derivatives(np.vstack([self.coefficients, padding]))
-        hessians += RIDGE * np.eye(len(design))
-        # A score test: only the part of a rival that the present terms cannot imitate counts.
-        imitation, curvature = _imitated(hessians, known)
-        slope = slopes[:, known:] - np.einsum("ki,kic->kc", slopes[:, :known], imitation)
-        is_new = _imitated(self._overlaps(design), known)[1][0] > _NOTHING_NEW
-        if not is_new.any():
-            return False
-        gains = (slope**2 / curvature).sum(axis=0) * is_new
-        best = int(np.argmax(gains * (1 - _TIE * np.arange(len(gains)))))
-        self.questions.append(rivals[best])
-        self.design = np.vstack([self.design, design[known + best]])
-        self.coefficients = np.vstack([self.coefficients, padding[:1]])
-        self._refit()
-        return True
+        if len(term) == 1:
+            return True
+        first, second = (factor.values > 0 for factor in term)
+        both = self.sizes @ (first & second)
+        apart = [
+            self.sizes @ is_in - both
+            for is_in, factor in zip((first, second), term[::-1], strict=True)
+            if not factor.slope
+        ]
+        return bool(min(both, *apart) >= self.limits.min_rows)
 
-    def _overlaps(self, design: Floats) -> Floats:
-        """How many real rows each pair of terms share."""
-        real = design[:, : self._n_real]
-        return ((real * self.rows.sizes[: self._n_real]) @ real.T + _NO_RIDGE * np.eye(len(design)))[None]
+    # Scanning the bins.
 
-    def growing(self, most: int) -> Iterator[None]:
-        """Adds questions up to so many in all, with a pause after each."""
-        while len(self.questions) < most and self.add():
-            yield
+    def _amounts(self, card: Card, within: Factor | None = None) -> Floats:
+        """For each row, what `Card.gains` needs the sums of."""
+        design, (n_totals, n_rows) = card.regression.design, card.errors.shape
+        scale = 1.0 if within is None else within.values
+        amounts = np.empty((n_totals, 2 + len(design), n_rows))
+        curvature = card.curvature * scale
+        amounts[:, 0], amounts[:, 1] = card.errors * scale, curvature * scale
+        np.multiply(curvature[:, None], design, out=amounts[:, 2:])
+        return np.ascontiguousarray(amounts.reshape(-1, n_rows).T)
 
-    def _histograms(self) -> tuple[list[Branch], Floats]:
-        rows, weights = self.rows, self.rows.weights[:, None]
-        gradients = rows.loss.gradients(rows.loss.predictions(self.scores), rows.answers)
-        amounts = np.hstack([rows.sizes[:, None], gradients.errors * weights, gradients.curvature * weights])
-        amounts = np.ascontiguousarray(amounts)
-        leaves = [TOP, *self._leaves()]
-        histograms = np.zeros((len(leaves), rows.bins.shape[1], N_BINS, amounts.shape[1]))
-        tops = [question for question in self.questions if question.parent is None]
-        for top in tops:
-            places = [place for place, (question, _) in enumerate(leaves) if question and question.top is top]
-            leaf_of_row = np.zeros(len(amounts), np.int64)
-            for place in places:
-                leaf_of_row += place * self._reaching(leaves[place])
-            add_to_histograms(rows.bins, leaf_of_row, amounts, histograms)
-            histograms[0] = histograms[places].sum(axis=0)
-        if not tops:
-            add_to_histograms(rows.bins, np.zeros(len(amounts), np.int64), amounts, histograms)
-        return leaves, histograms
+    def _scan(self, card: Card, column: Column, within: Factor | None = None) -> list[Term]:
+        n_rows = len(self.sizes)
+        binning = sparse.csc_array((np.ones(n_rows), column.bins, np.arange(n_rows + 1)), (len(column.sizes), n_rows))
+        factors = self._best_factors(card, column, binning @ self._amounts(card, within), within)
+        return [(factor,) if within is None else (within, factor) for factor in factors]
 
-    # Dropping
+    def _best_factors(self, card: Card, column: Column, sums: Floats, within: Factor | None = None) -> list[Factor]:
+        """The best step and slope that would raise the total, and that would lower it, given the sums in each bin."""
+        if not column.factors:
+            return []
+        sums = sums.reshape(len(sums), self.n_totals, -1).transpose(1, 0, 2)
+        crossed = column.table @ sums
+        errors, curvature, crossed = crossed[:, :, 0], sums[:, :, 1] @ column.squares.T, crossed[:, :, 2:]
+        sides = [(errors, curvature, crossed)]
+        if within is not None:  # There, the opposite of a step is another term.
+            whole = sums.sum(axis=1, keepdims=True)
+            sides.append((whole[:, :, 0] - errors, whole[:, :, 1] - curvature, whole[:, :, 2:] - crossed))
+        is_open, best = self._has_rows(card, column, within), []
+        for side, totals in enumerate(sides):
+            gains, effects = card.gains(*totals)
+            profits = np.where(is_open, gains - column.prices * self.markup, -np.inf)
+            kinds = 2 * column.is_slope + (effects[:, -1] > 0) * (self.n_totals == 1)
+            for kind in range(2 if side or (within and within.slope) else 4):
+                of_kind = np.where(kinds == kind, profits, -np.inf)
+                if of_kind[place := of_kind.argmax()] > -np.inf:
+                    best.append(column.factors[place].sides[side] if side else column.factors[place])
+        return best
 
-    def worths(self) -> dict[Question, float]:
-        """For each question that leads to no other, Wald's statistic: twice what the loss would rise without it."""
-        _, hessians = self._regression(self.design).derivatives(self.coefficients)
-        variances = np.einsum("kii->ki", np.linalg.inv(hessians + RIDGE * np.eye(len(self.design))))
-        is_needed = np.diag(np.linalg.inv(self._overlaps(self.design)[0])) < 1 / _NOTHING_NEW
-        statistics = ((self.coefficients.T**2 / variances).sum(axis=0) * is_needed)[self._n_given :].tolist()
-        parents = {question.parent for question in self.questions}
-        return {
-            question: worth
-            for question, worth in zip(self.questions, statistics, strict=True)
-            if question not in parents
-        }
+    def _has_rows(self, card: Card, column: Column, within: Factor | None) -> Mask:
+        """Whether each of the column's factors parts enough rows from the rest, and from each step that it has."""
+        sizes = column.sizes
+        if within is not None:
+            sizes = np.bincount(column.bins, self.sizes * (within.values > 0), len(sizes))
+        inside = column.reach @ sizes
+        steps = [one.by_bin for one, *more in card.terms if one.column is column and not (more or one.slope or within)]
+        steps = np.array([np.zeros(len(sizes)), *steps]) * sizes
+        apart = inside[:, None] + steps.sum(axis=1) - 2 * column.reach @ steps.T
+        apart = np.minimum(apart, sizes.sum() - apart).min(axis=1)
+        return np.asarray(np.where(column.is_slope, inside, apart) >= self.limits.min_rows)
 
-    def drop(self, question: Question) -> None:
-        term = self._term(question)
-        self.questions.remove(question)
-        self.design, self.coefficients = np.delete(self.design, term, 0), np.delete(self.coefficients, term, 0)
-        self._refit()
-
-    def drop_weakest(self) -> None:
-        """Of several that only repeat each other, the newest."""
-        worths = self.worths()
-        self.drop(min(reversed(worths), key=worths.__getitem__))
-
-    def _term(self, question: Question) -> int:
-        return self._n_given + self.questions.index(question)
-
-    # Moving
-
-    def move_thresholds(self) -> None:
-        """Each question in turn sends every bin the way that suits it, while all points stay as they are."""
-        for question in self.questions:
-            inside = np.flatnonzero(self._reaching(question.place))
-            bins = self._by_column[question.column, inside]
-            left, right = self._scores_either_way(question, inside)
-            rest = self.scores[inside] - np.where(question.goes_right[bins, None], right, left)
-            if_left, if_right = (
-                self.rows.loss.of_rows(rest + points, self.rows.answers[inside]) for points in (left, right)
+    def _nested(self, card: Card) -> list[Term]:
+        """A shortlist of pairs, of which one factor is on the card already."""
+        used = [factor for term in card.terms for factor in term]
+        columns = dict.fromkeys([*(one.column for one in used), *(self.columns[at] for at in self.limits.crossing)])
+        known = {(one.column, one.by_bin.tobytes()): one for one in [*used, *filter(None, (c.halves for c in columns))]}
+        parents = [side for factor in known.values() for side in factor.sides]
+        if not parents:
+            return []
+        values = np.array([parent.values for parent in parents])
+        amounts = np.concatenate([card.errors[:, None] * values, card.curvature[:, None] * values**2])
+        sums = self._binning @ amounts.reshape(-1, len(self.sizes)).T
+        is_slope = np.array([parent.slope is not None for parent in parents])
+        parent_places, found = np.array([parent.column.place for parent in parents]), []
+        parent_prices = np.array([parent.price for parent in parents])
+        for column, first, after in zip(self.columns, self._starts, self._starts[1:], strict=False):
+            if not column.factors:
+                continue
+            errors, curvature = sums[first:after].T.reshape(2, self.n_totals, len(parents), -1)
+            whole = curvature.sum(axis=2, keepdims=True) + TINY
+            means = curvature @ column.table.T / whole
+            gains = card.rough_gains(
+                errors @ column.table.T - means * errors.sum(axis=2, keepdims=True),
+                curvature @ column.squares.T - means**2 * whole,
             )
-            cost_of_right = totals_by(bins, (if_right - if_left) * self.rows.weights[inside], N_BINS)
-            better = cost_of_right < 0
-            if not self.rows.is_nominal[question.column]:
-                better[:BLANK] = np.arange(BLANK) > np.cumsum(cost_of_right[:BLANK]).argmax()
-            if cost_of_right[better].sum() < cost_of_right[question.goes_right].sum() - _TIE:
-                self._move(question, better)
-        self._refit()
-
-    def _scores_either_way(self, question: Question, rows: Integers) -> tuple[Floats, Floats]:
-        """What it and all below it would add for these rows, were they all to take its first branch, or its second."""
-        below = [np.zeros((len(rows), self.coefficients.shape[1]))] * 2
-        for child in self.questions:
-            if child.parent is question:
-                left, right = self._scores_either_way(child, rows)
-                below[child.side] = np.where(self._answers(child)[rows, None], right, left)
-        return below[0], below[1] + self.coefficients[self._term(question)]
-
-    def _move(self, question: Question, goes_right: Mask) -> None:
-        """Unless that would leave a leaf too small."""
-        before, reached_before = question.goes_right.copy(), self._reached
-        question.goes_right[:], self._reached = goes_right, {}
-        family = [other for other in self.questions if other.top is question.top]
-        smallest = min(self.rows.sizes @ self._reaching((other, side)) for other in family for side in (False, True))
-        if smallest < self.rules.min_leaf:
-            question.goes_right[:], self._reached = before, reached_before
-            return
-        for other in family:
-            self.design[self._term(other)] = self._indicator(other)
-
-
-def _imitated(products: Floats, known: int) -> tuple[Floats, Floats]:
-    """For each output and later term: the blend of the first `known` that is most like it, and what is left over."""
-    shared = products[:, :known, known:]
-    blends = np.linalg.solve(products[:, :known, :known], shared)
-    return blends, np.einsum("kii->ki", products)[:, known:] - (shared * blends).sum(axis=1)
+            profits = gains - column.prices - parent_prices[:, None]
+            profits[np.outer(is_slope, column.is_slope) | (parent_places == column.place)[:, None]] = -np.inf
+            parent, place = np.unravel_index(profits.argmax(), profits.shape)
+            found.append((profits[parent, place], parents[parent], column.factors[place]))
+        found.sort(key=lambda pair: -pair[0])
+        return [
+            (outer, inner)
+            for profit, parent, factor in found[:_SHORTLIST]
+            for outer in parent.sides
+            for inner in factor.sides
+            if profit > -np.inf
+        ]
