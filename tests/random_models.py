@@ -12,7 +12,7 @@ from treegui.analysis.editing import edits, lines
 from treegui.api import Model
 from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
-from treegui.model.lines import Branch, Line
+from treegui.model.lines import Branch, Line, Slope, can_slope
 from treegui.model.tree import Split
 
 SPELLINGS = ["red", "Red", "RED ", "green", " green", "blue", "Été", "ÉTÉ", "dark  grey", "dark grey"]
@@ -123,8 +123,20 @@ def pressing_rows(model, frame, random):
     return rows
 
 
+def random_line(analysis, random):
+    """A step or a slope, which may stand inside a condition."""
+    problem, slope = analysis.problem, None
+    numbers = [place for place, feature in enumerate(problem.features) if can_slope(feature)]
+    if numbers and random.random() < 0.6:
+        place = int(random.choice(numbers))
+        ends = np.unique(np.nan_to_num(random.choice(problem.columns[place], 4)).round(8)).tolist()
+        slope = Slope(place, ends[0], ends[-1]) if len(ends) > 1 else None
+    splits = [random_split(analysis, random) for _ in range(random.integers(2) + (slope is None))]
+    return Line(tuple(Branch(split, int(random.integers(split.n_children))) for split in splits), slope)
+
+
 def random_scorecard(seed, with_formulas=False):
-    """For two classes, three or a number, with all its questions on show, and some set by hand."""
+    """For two classes, three or a number, with all its lines on show, and some set by hand."""
     random = np.random.default_rng(seed)
     frame = random_table(random, 70)
     signal = frame["select"].fillna(0) / 8 + frame["member"] + random.normal(size=70)
@@ -134,12 +146,13 @@ def random_scorecard(seed, with_formulas=False):
     frame["y"] = signal * 10.0 ** random.integers(-3, 5) if is_number else classes[pd.qcut(signal, len(classes), False)]
     balance = not is_number and bool(random.random() < 0.3)
     inputs = made_columns(random) if with_formulas else {"columns": columns}
+    if seed % 3 == 0 and random.random() < 0.5:
+        inputs["points_scale"] = (random.integers(-100, 900), random.integers(1, 80), random.integers(5, 60))
     analysis = analyse(frame, "y", algorithm="scorecard", max_splits=6, balance=balance, **inputs)
     analysis = edits.at_level(analysis, -1)
-    for _ in range(random.integers(3)):
-        split = random_split(analysis, random)
+    for _ in range(random.integers(1, 4)):
         with suppress(TreeguiError):  # It may part no rows.
-            analysis = lines.with_line(analysis, None, Line((Branch(split, int(random.integers(split.n_children))),)))
+            analysis = lines.with_line(analysis, None, random_line(analysis, random))
     if not is_number:
         analysis = with_random_rule(analysis, random)
     return Model(analysis.model), pressing_rows(analysis.model, frame, random)

@@ -76,6 +76,10 @@ def test_a_released_model_loses_nothing_when_saved_again(path, tmp_path):
     released, saved = (json.loads(own.read_bytes()) for own in (path, tmp_path / "again.json"))
     jsonschema.validate(released, SCHEMA)
     jsonschema.validate(saved, SCHEMA)
+    if "scale" in released:  # A scorecard's trees become lines.
+        assert_scores_as_released(tmp_path / "again.json", path, tmp_path)
+        assert len(saved["lines"]) == sum("split" in node for tree in released["trees"] for node in tree)
+        released |= {key: saved[key] for key in ("base", "lines", "trees")}
     assert saved == released | {"version": VERSION, "columns": list(map(as_stored_now, released["columns"]))}
 
 
@@ -103,11 +107,22 @@ def test_the_project_of_version_1_opens_whole():
     assert {column["derived"]["method"] for column in opened["columns"][n_stored:]} == {"calendar"}
 
 
+def assert_lines_hold_all(fit, stored, arrays):
+    """Each question of the old trees, on show or not, is now a line."""
+    assert len(fit.grown.lines) == np.maximum(arrays["n_children"] - 1, 0).sum() > len(fit.pruned().lines)
+    assert {key for line in fit.grown.lines for split in line.splits for key in split.keys} == set(arrays["keys"])
+    assert all(name in [line.name for line in fit.grown.lines] for names in stored["names"] for _, name in names)
+    assert to_document(fit.grown)["scale"] == stored["model"]["scale"]
+
+
 def assert_holds_all(opened, stored, members, folder=""):
     """Of the project's own tree, or a kept one."""
     assert json.loads(json.dumps(opened.options.given())).items() >= stored["options"].items()
     assert opened.fit.level == stored["level"]
     assert opened.optimistic == (stored["optimistic"] and stored["optimistic"].replace("held-out", "test"))
+    if "scale" in stored["model"]:
+        assert_lines_hold_all(opened.fit, stored, np.load(io.BytesIO(members[f"{folder}trees.npz"])))
+        return
     trees = opened.fit.grown.trees
     assert [[list(pair) for pair in tree.names.items()] for tree in trees] == stored["names"]
     document = to_document(opened.fit.grown, whole=True)

@@ -26,6 +26,7 @@ _METAVARS = {
     "labels": "COLUMN=NAME",
     "shares": "CLASS=SHARE",
     "ranges": "LOW:HIGH=ACTION",
+    "scale": "NUMBER",
 }
 
 
@@ -42,7 +43,7 @@ def add_options(command: argparse.ArgumentParser) -> None:
             how["choices"] = list(spec.choices)
         elif spec.type in ("count", "number"):
             how["type"] = int if spec.type == "count" else float
-        elif spec.type in ("columns", "filters") or "=" in _METAVARS.get(spec.type, ""):
+        elif spec.type in ("columns", "filters", "scale") or "=" in _METAVARS.get(spec.type, ""):
             how |= {"action": "extend", "nargs": "+"}
         group.add_argument(f"--{name.replace('_', '-')}", help=f"{spec.help} Default: {spec.unset}.", **how)
 

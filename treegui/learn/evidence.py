@@ -1,6 +1,6 @@
 """The one test of whether groups of rows differ in the target.
 
-The split panel shows its p-values. The default tree and the scorecard choose their columns and splits by them.
+The split panel shows its p-values. Columns are screened by them, and the default tree chooses its splits by them.
 """
 
 import math

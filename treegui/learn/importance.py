@@ -60,8 +60,8 @@ def split_importance(model: Predictor, tree: Tree) -> Floats:
 @split_importance.register
 def _of_a_line(model: Scorecard, tree: Tree) -> Floats:
     """A line's is known, and belongs to its last question."""
-    if not model.entries:
-        return split_importance.dispatch(Predictor)(model, tree)
-    entry, removed = model.entries[model.trees.index(tree)], np.zeros(len(tree))
-    removed[tree.follow(entry.path[:-1])] = entry.line.importance * tree["weight"][0]
+    removed = np.zeros(len(tree))
+    if len(tree) > 1:
+        entry = model.entries[model.trees.index(tree)]
+        removed[tree.follow(entry.path[:-1])] = entry.line.importance * tree["weight"][0]
     return removed

@@ -44,7 +44,7 @@ class Spec:
     label: str
     type: Literal[
         "choice", "count", "number", "flag", "text", "column", "columns", "filters", "directions", "payoffs", "splits",
-        "formulas", "merges", "labels", "shares", "value", "actions", "ranges",
+        "formulas", "merges", "labels", "shares", "scale", "value", "actions", "ranges",
     ]  # fmt: skip
     unset: str  # In words, what happens when the option is not given.
     help: str
@@ -65,7 +65,7 @@ class Options:
     algorithm: str = _option(
         "guided", "Method", "choice", "guided",
         "How the tree is found. A guided tree is the most accurate that you can still read. "
-        "A scorecard adds up a few small trees, and predicts about as well as a forest, which is hundreds.",
+        "A scorecard adds up a few lines of points, and predicts about as well as a forest of hundreds of trees.",
         panel="main", choices={name: learner.label for name, learner in LEARNERS.items()},
     )  # fmt: skip
     task: str | None = _option(
@@ -188,9 +188,20 @@ class Options:
         low=1, affects=Affects.GROWTH, panel="main",
     )  # fmt: skip
     max_splits: int | None = _option(
-        None, "Most questions", "count", "15",
-        "The most questions that a scorecard may ask, in all its small trees together.",
+        None, "Most lines", "count", "15",
+        "The most lines that a scorecard may have. Each is a step or a slope.",
         high=200,
+    )  # fmt: skip
+    classic: bool = _option(
+        False, "Classic scorecard", "flag", "off",
+        "One block of steps for each column, as lenders are used to: no slopes, and no line inside a condition. "
+        "Each band holds at least 5% of the rows. It predicts a little less well.",
+    )  # fmt: skip
+    points_scale: tuple[float, float, float] | None = _option(
+        None, "Scale of points", "scale", "even odds at 0, and more points for the outcome",
+        "Three numbers, such as '600, 50, 20': 600 points at odds of 50 to 1 against the outcome, and 20 more each "
+        "time those odds double. A higher total is then safer.",
+        affects=Affects.TARGET | Affects.TASK,
     )  # fmt: skip
     max_depth: int | None = _option(
         None, "Most levels", "count", "3 for chaid, else no limit",
@@ -481,6 +492,21 @@ def _checked_filters(value: Any) -> tuple[Filter, ...]:
     return tuple(map(parse_filter, [value] if single else value))
 
 
+def _checked_scale(value: Any) -> tuple[float, float, float]:
+    """From three numbers, or from text that holds them."""
+    text = " ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+    try:
+        total, odds, to_double = map(float, text.replace(",", " ").split())
+    except ValueError:
+        raise TreeguiError(f"points_scale must be three numbers, such as 600, 50, 20, and not {value!r}.") from None
+    if not (abs(total) <= 5000 and 1e-3 <= odds <= 1e4 and 5 <= to_double <= 200):
+        raise TreeguiError(
+            "points_scale needs a total from −5,000 to 5,000, odds from 0.001 to 10,000, "
+            "and from 5 to 200 points to double the odds."
+        )
+    return total, odds, to_double
+
+
 _CHECKS: dict[str, Callable[[Any], Any]] = {
     "filters": _checked_filters,
     "splits": checked_first_splits,
@@ -491,4 +517,5 @@ _CHECKS: dict[str, Callable[[Any], Any]] = {
     "actions": checked_actions,
     "ranges": checked_ranges,
     "shares": checked_shares,
+    "scale": _checked_scale,
 }

@@ -227,11 +227,6 @@ class Predictor(ABC):
         """The nodes that a reader sees and picks."""
         return self.tree
 
-    @property
-    def added_points(self) -> Floats:
-        """For each node of the outline, the most points that it adds to a total. Only a scorecard's leaves add any."""
-        return np.zeros(len(self.outline))
-
     def with_outline(self, outline: Tree) -> Self:
         return replace(self, trees=(outline,))
 
@@ -275,6 +270,10 @@ class Predictor(ABC):
     @classmethod
     @abstractmethod
     def recognises(cls, document: Json, n_trees: int) -> bool: ...
+
+    def upgraded(self, collapsed: Mask | None = None) -> Self:
+        """In today's form, if it was stored in an older one. A project knows which nodes were `collapsed`."""
+        return self
 
     def to_document(self) -> Json:
         return {"base": list(self.base)} if self.base else {}

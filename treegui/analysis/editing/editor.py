@@ -11,10 +11,11 @@ from treegui.base.progress import Progress
 from treegui.base.threads import single_threaded_algebra
 from treegui.learn.figures import constrained
 from treegui.learn.fit import Fit
-from treegui.learn.learners.learner import implementation_of, with_predictions
+from treegui.learn.learners.learner import Task, implementation_of, with_predictions
 from treegui.learn.learners.registry import learn
-from treegui.learn.learners.scorecard import fitting
+from treegui.learn.learners.scorecard import fitting, learner
 from treegui.learn.options import Options
+from treegui.learn.policy import with_policy
 from treegui.learn.prepare.setup import Setup
 from treegui.learn.problem import Problem
 from treegui.model.kinds import Scorecard
@@ -105,9 +106,8 @@ class ScorecardEditor(Editor):
                 kept += [moved] if moved else []
         setup = replace(setup, whole=whole)
         with single_threaded_algebra:
-            found = card_of(learnt(setup, options, progress).pruned())
-            others = [line for line in found.lines if all(line.feature != own.feature for own in kept)]
-            return fitting.refitted(found, [*kept, *others], setup.problem), setup
+            fit = learner.around(kept, Task(setup.problem, options, progress))
+        return with_policy(fit, setup.problem, options), setup
 
 
 def _translated(analysis: Analysis, line: Line, problem: Problem) -> tuple[Line | None, Problem]:

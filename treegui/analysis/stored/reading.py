@@ -115,7 +115,9 @@ class _Reader:
             model = from_document(about["model"], self._trees[member])
             trees.check_sound(model)
         curve = about["curve"] and _curve(about["curve"])
-        return Fit(model, float(about["level"]), curve, is_grown_for_payoffs=bool(about.get("grown_for_payoffs")))
+        fit = Fit(model, float(about["level"]), curve, is_grown_for_payoffs=bool(about.get("grown_for_payoffs")))
+        upgraded = model.upgraded(fit.collapsed)
+        return fit if upgraded is model else Fit(upgraded, level=0.0)
 
     def _training(self, about: Json | None) -> Training | None:
         if about is None:

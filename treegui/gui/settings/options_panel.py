@@ -29,6 +29,7 @@ from treegui.learn.prepare.true_share import shares_text
 
 _LABEL_WIDTH, _LIST_WIDTH, _NAME_HEIGHT = 116, 380, 20
 _WRAPPED = Qt.TextFlag.TextWordWrap
+_EXAMPLES = {"shares": "such as yes=1.5%", "scale": "such as 600, 50, 20"}  # Of what is typed as text.
 
 
 def values_used(analysis: Analysis, options: Options) -> dict[str, object]:
@@ -58,12 +59,14 @@ def values_used(analysis: Analysis, options: Options) -> dict[str, object]:
 def _value_text(name: str, value: Any) -> str:
     if SPECS[name].type == "shares":
         return shares_text(value)
+    if SPECS[name].type == "scale":
+        return ", ".join(map(exact, value))
     return f"{round(100 * value, 1):g}%" if name == "holdout" else exact(value)
 
 
 def _placeholder(name: str, used: Mapping[str, object]) -> str:
     if name not in used:
-        return "such as yes=1.5%" if SPECS[name].type == "shares" else "set by the method"
+        return _EXAMPLES.get(SPECS[name].type, "set by the method")
     return "no limit" if used[name] is None else _value_text(name, used[name])
 
 
@@ -206,7 +209,7 @@ class OptionsPanel(QWidget):
         if not line.isModified():
             return
         line.setModified(False)
-        if SPECS[name].type == "shares":
+        if SPECS[name].type in _EXAMPLES:
             self._set(name, line.text().strip() or None)
             return
         text = line.text().strip().replace(",", "" if SPECS[name].type == "count" else ".")

@@ -39,8 +39,9 @@ _ALL = (
     ),
     Learner(
         "scorecard", "Scorecard",
-        "A few small trees whose points add up. Pick it for more accuracy that can still be checked by hand.",
-        "scorecard.learner:SCORECARD", frozenset({"max_splits", "action_ranges", "monotonic"}), {"max_splits": 15},
+        "One table of points to add up. Pick it for more accuracy that can still be checked by hand.",
+        "scorecard.learner:SCORECARD",
+        frozenset({"max_splits", "classic", "points_scale", "action_ranges", "monotonic"}), {"max_splits": 15},
         is_single_tree=False, predicts_several=False, looks_ahead=True, is_rival=True,
     ),
     Learner(

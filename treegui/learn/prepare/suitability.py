@@ -38,6 +38,8 @@ def check_suited(targets: Sequence[Target], options: Options) -> None:
         raise Unsuited(
             f"{options.learner.label} predicts one target at a time. For several, use the default method or a forest."
         )
+    if options.points_scale and not targets[0].is_binary:
+        raise Unsuited("points_scale needs a target of two classes.")
     if options.monotonic and (len(targets) > 1 or targets[0].width > 2):
         raise Unsuited("monotonic needs one target that is a number or has two classes.")
 

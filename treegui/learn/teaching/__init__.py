@@ -1,1 +1,1 @@
-"""What the default tree and the scorecard share: choosing columns, a teacher, and the evidence that a split needs."""
+"""What the default tree learns with: a choice of columns, which the scorecard shares, and a teacher."""

@@ -89,7 +89,7 @@ def read_model(path: Path) -> Predictor:
     with undamaged(path.name, "model"):
         document = json.loads(data)
         check_format(document, path.name, FORMAT, VERSION)
-        return from_document(document)
+        return from_document(document).upgraded()
 
 
 @contextmanager

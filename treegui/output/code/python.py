@@ -83,7 +83,7 @@ def _add_scale(model: Scorecard, data: dict[str, Any]) -> None:
     lowest, highest = (limit if math.isfinite(limit) else None for limit in scale.limits)
     data["scale"] = {"decimals": scale.decimals, "even": scale.even, "points_to_double": scale.to_double}
     data["scale"] |= {"lowest": lowest, "highest": highest, "half": HALF}
-    data["lines"] = [[step.branch for step in line.branches] for line in model.lines] if model.entries else []
+    data["lines"] = [[step.branch for step in line.branches] for line in model.lines]
     for entry, tree, nodes in zip(model.entries, model.trees, data["trees"], strict=False):
         if (line := entry.read(tree)) and line.slope:
             leaf, rates = tree.follow(entry.path), line.rates(scale.decimals).tolist()
