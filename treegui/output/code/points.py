@@ -121,7 +121,26 @@ class Arithmetic:
         labels: Sequence[str],
         amounts: Sequence[Reading] = (),
     ) -> str:
-        """It gives one of the `labels`, as `Scorecard.results_of_totals` would. `amounts` read its payoffs."""
+        """It gives one of the `labels`, as `Scorecard.results_of_totals` would. `amounts` read its payoffs.
+
+        There is a label for each class. Any other actions may have their own, after those.
+        """
+        target, language = self.model.target, self.language
+        chance, by_hand = chances[target.outcome], []
+        for span in target.decision.ranges:
+            tests = [f"{chance} >= {language.number(span.low)}", f"{chance} < {language.number(span.above)}"]
+            place = span.choice if span.choice < len(labels) else target.action_classes[span.choice]
+            by_hand.append((language.all_of(tests), labels[place]))
+        return language.first_met(by_hand, self._by_rule(totals, chances, band, labels, amounts))
+
+    def _by_rule(
+        self,
+        totals: Sequence[str],
+        chances: Sequence[str],
+        band: str,
+        labels: Sequence[str],
+        amounts: Sequence[Reading],
+    ) -> str:
         target, language, rule = self.model.target, self.language, self.model.target.decision
         if len(totals) < target.width and not amounts:
             marks = pass_marks(self.model)

@@ -24,7 +24,7 @@ def scorecard_query(model: Scorecard, table: str, prefix: str, syntax: Syntax) -
     ]
     decided = {"prediction": target.classes}
     if model.has_actions:
-        decided[ACTION] = tuple(target.action_names[: target.width])
+        decided[ACTION] = tuple(target.action_names)
     reasons = ReasonColumns(model, arithmetic.language, syntax)
     results = [*decided, "band", *chance_names, *total_names(model), *point_names, "flag", *reasons.all_names]
     names = clauses.result_names(results, prefix, model, syntax)
