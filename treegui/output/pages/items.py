@@ -1,23 +1,25 @@
 """What stands on a page, as plain records. Lengths are in points, from the page's top left corner."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import lru_cache
 
+import regex
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QFontMetricsF, QTextLayout, QTextOption
 
 from treegui.base.words import one_line
 from treegui.output.pictures.fonts import font
 from treegui.output.pictures.pictures import Picture
-from treegui.output.pictures.text import Phrase
+from treegui.output.pictures.text import UNSPACED, Phrase
 from treegui.output.pictures.theme import LIGHT
 from treegui.present.blocks import Chart
 
 LINE_SPACING = 1.2
 CELL_MARGIN = 7  # On a cell's left and right.
+_CHANGE_OF_SCRIPT = regex.compile(rf"[{UNSPACED}](?=[^{UNSPACED}])|[^{UNSPACED}](?=[{UNSPACED}])")
+_ADDED_SPACE = 0.4  # In text sizes.
 WASH, HAIRLINE = "#F2F5F9", "#DDE2EA"
 
 
@@ -32,16 +34,22 @@ class Paragraph:
     @property
     def shown(self) -> str:
         """No line ends between a sign and its threshold."""
-        return re.sub(" ([<≥]) (?=[^a-z])", "\xa0\\1\xa0", one_line(self.text))
+        return regex.sub(" ([<≥]) (?=[^a-z])", "\xa0\\1\xa0", one_line(self.text))
 
     @property
     def width(self) -> float:
-        """On one line."""
+        """On one line, with the space that Office programs add between Japanese or Chinese and other text."""
+        return self.own_width + _ADDED_SPACE * self.points * len(_CHANGE_OF_SCRIPT.findall(self.shown))
+
+    @property
+    def own_width(self) -> float:
         return _width(self.shown, self.points, self.bold)
 
     def lines(self, width: float) -> Sequence[str]:
         """In the bundled typeface. That of the slides is a little narrower, so what fits here fits there."""
-        return [self.shown] if self.width <= width else _wrapped(self.shown, self.points, self.bold, width)
+        if (whole := self.width) <= max(width, 0):
+            return [self.shown]
+        return _wrapped(self.shown, self.points, self.bold, width * self.own_width / whole)
 
 
 @lru_cache(maxsize=16_384)

@@ -64,7 +64,9 @@ def _arrangements(panels: Sequence[Panel], room: QRectF) -> Iterator[list[QRectF
         if len(panels) - number == 1 and number > 2:  # Two and two look better than three and one.
             continue
         beside = [_side_by_side(sharing, room, ratio) for ratio in _TABLE_TO_CHART]
-        for areas in (*beside, _first_above(sharing, room)):
+        above = _first_above(sharing, room)
+        is_strip = not isinstance(panels[0], ChartPanel) and panels[0].least_height(room.width()) < room.height() / 3
+        for areas in (above, *beside) if is_strip else (*beside, above):
             pairs = zip(sharing, areas, strict=False)
             if areas and all(panel.least_height(area.width()) <= area.height() for panel, area in pairs):
                 yield areas

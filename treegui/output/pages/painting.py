@@ -58,7 +58,7 @@ def _(words: Words, painter: QPainter) -> None:
         painter.setFont(font(part.points, part.bold))
         painter.setPen(QColor(part.colour))
         for line in part.lines(box.width()):
-            spare = box.width() - Paragraph(line, part.points, bold=part.bold).width if words.is_to_the_right else 0
+            spare = box.width() - Paragraph(line, part.points, bold=part.bold).own_width if words.is_to_the_right else 0
             painter.drawText(QPointF(box.left() + spare, top + _BASELINE * part.points), line)
             top += LINE_SPACING * part.points
 

@@ -131,7 +131,7 @@ class _GridPanel(Panel):
             is_padded = np.array([not rows[place].is_heading for place in places])
             spare = max(room.height() - heights[places].sum(), 0) / max(is_padded.sum(), 1)
             padded = heights[places] + is_padded * min(
-                spare, max(_MOST_PADDING * points, _MOST_EMPTY * room.height() / self.n_rows)
+                spare, max(_MOST_PADDING * points, _MOST_EMPTY * room.height() / max(self.n_rows, 2))
             )
             room.setHeight(padded.sum())
             grid = Grid(room, widths.tolist(), padded.tolist(), [rows[place] for place in places], self.description)

@@ -40,6 +40,7 @@ _TREE_ROOM = (1040, 1000)  # Pixels. Shrunk by a tenth, it fills the tree's pane
 _MOST_NODES = 2000  # A browser folds this many at once, and each adds about a kilobyte.
 _MOST_NODES_IN_A_NOTEBOOK = 64  # More cannot be read in a cell.
 _CHART_WIDTH, _CHART_TEXT = 440, 13  # Pixels. Shrunk to a phone, its text is still over 10 pixels high.
+_MOST_COLUMNS_IN_HALF = 7  # Of a table that shares its row of the page.
 _SPACE = 0.28  # The width of one, in text sizes.
 
 
@@ -113,6 +114,7 @@ def _templates() -> jinja2.Environment:
     )
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     templates.tests["instance"] = isinstance
+    templates.tests["wide"] = _is_wide
     templates.filters |= {"px": "{:.1f}".format, "share": "{:.1%}".format, "look": _look, "tint": _tint}
     templates.globals |= {kind.__name__: kind for kind in (Text, Table, Findings, KeyFigures, TreeDrawing)}
     templates.globals |= {"runs_of": _runs_of, "chart_drawings": _chart_drawings, "spaces_between": _spaces_between}
@@ -142,8 +144,10 @@ def _spaces_between(first: Run, second: Run) -> str:
 
 
 def _runs_of(blocks: Sequence[Block]) -> list[list[Block]]:
-    """Neighbours of one type, which share a row of the page if they fit."""
-    return [list(run) for _, run in groupby(blocks, type)]
+    """Neighbours that share a row of the page if they fit. Only text and the drawing stand apart."""
+    return [
+        list(run) for _, run in groupby(blocks, lambda block: isinstance(block, Text | TreeDrawing) and type(block))
+    ]
 
 
 def _chart_drawings(chart: Chart) -> dict[str, str]:
@@ -160,6 +164,10 @@ def _inline(svg: str) -> str:
 
 def _look(column: Column) -> str:
     return "number" if column.is_figure else "prose" if column.holds is Holds.PROSE else ""
+
+
+def _is_wide(table: Table) -> bool:
+    return len(table.columns) > _MOST_COLUMNS_IN_HALF or any(column.holds is Holds.PROSE for column in table.columns)
 
 
 def _tint(strength: float) -> str:

@@ -5,7 +5,22 @@ from collections.abc import Iterator
 import numpy as np
 
 from treegui.base.words import amount, count, percent
-from treegui.present.blocks import ABOVE, MUTED, Axis, Chart, KeyFigure, KeyFigures, Mark, Role, Section, Series, Text
+from treegui.model.targets import Target
+from treegui.present.blocks import (
+    ABOVE,
+    MUTED,
+    PLAIN,
+    Axis,
+    Chart,
+    KeyFigure,
+    KeyFigures,
+    Mark,
+    Role,
+    Section,
+    Series,
+    Table,
+    Text,
+)
 from treegui.present.charts import payoff_chart
 from treegui.present.decisions import decision_account, expectation_note
 from treegui.present.policy import alternatives_chart, alternatives_table, policy_table, recommendation
@@ -16,6 +31,7 @@ from treegui.results.policy import alternatives, policy_rules
 from treegui.results.validation import Basis, Tested
 
 _FEW_RULES = 5  # So many fit a slide with room to spare.
+_MOST_CHARTED, _SHORT_RULE = 3, 60  # Rules, and characters.
 _TEST_KEYS = ("action", "rule", "groups", "rate", "test_share", "test_rate", "test_payoff")
 
 
@@ -72,7 +88,8 @@ def policy(context: Context) -> Section:
     title, rest = f"Every row is given “{first}”", ""
     if first != last:
         n_rules = sum(rule.action == first for rule in rules)
-        title = f"One rule leads to “{first}”"
+        rule = table["rule"].text(0)
+        title = f"One rule leads to “{first}”: {rule}" if len(rule) <= _SHORT_RULE else f"One rule leads to “{first}”"
         if n_rules > 1:
             largest = percent(table["test_share" if "test_share" in table.keys else "share"].values[:n_rules].max())
             title = f"{n_rules:,} rules lead to “{first}”, and the largest covers {largest} of all rows"
@@ -80,7 +97,26 @@ def policy(context: Context) -> Section:
             table = table.take(np.flatnonzero([rule.action != last for rule in rules])[: context.most_rows])
             rest = f"Every other row is given “{last}”." if len(table) < context.most_rows else "These are the largest."
     notes = [Text(note, Role.ASIDE) for note in (decision_account(context.model), expectation_note(context.model))]
-    return section("policy", "The policy", title, Text(rest), table, *notes, *context.cautions)
+    return section(
+        "policy",
+        "The policy",
+        title,
+        Text(rest),
+        table,
+        _rates_chart(table, context.model.target),
+        *notes,
+        *context.cautions,
+    )
+
+
+def _rates_chart(table: Table, target: Target) -> Chart | None:
+    """For a policy of so few rules that its table leaves room."""
+    prefix = "test_" if "test_rate" in table.keys else ""
+    if not 1 < len(table) <= _MOST_CHARTED or f"{prefix}rate" not in table.keys:
+        return None
+    rates, shares = table[f"{prefix}rate"], [f"{text} of rows" for text in table[f"{prefix}share"].texts]
+    bars = Series(Mark.BARS, rates.values, np.arange(len(table), dtype=float), PLAIN, texts=rates.texts, asides=shares)
+    return Chart(f"{rates.heading}, for each rule", "", Axis(spell=percent), Axis(names=table["action"].texts), [bars])
 
 
 def payoff_by_share(context: Context) -> Iterator[Section]:

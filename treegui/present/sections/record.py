@@ -70,8 +70,10 @@ def _rows(analysis: Analysis) -> Iterator[str]:
 
 @records(Entry.LEFT_OUT)
 def _left_out(analysis: Analysis) -> Iterator[str]:
-    """Only its own rows know why. On another table, it leaves out whatever it does not read."""
+    """Away from its own rows, only the user's choices are known."""
     if not analysis.rows.are_own:
+        if ignored := list(analysis.options.ignore):
+            yield _LEFT_OUT[LeftOut.NOT_CHOSEN].format(columns=_listed(ignored))
         return
     by_reason = defaultdict(list)
     for name, why in analysis.required_setup.left_out.items():
@@ -192,6 +194,8 @@ def _setting(name: str, value: object) -> str:
         value = [phrase for entry in value.items() for phrase in phrases(*entry)]
     if isinstance(value, list | tuple):
         return listing([str(part) for part in value], most=_MOST_LISTED)
+    if name in ("budget", "cutoff") and isinstance(value, float):
+        return f"{100 * value:g}%"
     if isinstance(value, bool):
         return "yes" if value else "no"
     return str(SPECS[name].choices.get(str(value), value))
