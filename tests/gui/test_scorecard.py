@@ -88,3 +88,13 @@ def test_the_regions_show_the_column_of_the_picked_line(scorer):
         view.pick(line)
         scorer.wait()
         assert scorer.model.features[line.attribute.feature].name in (regions.across.value, regions.up.value)
+
+
+def test_a_line_is_added_from_the_menu_and_found_by_its_column(scorer):
+    panel, n_lines = scorer.space.tree, len(scorer.model.lines)
+    panel.points.add_menu.aboutToShow.emit()
+    scorer.menu("A Slope", next(at.menu() for at in panel.points.add_menu.actions() if at.text() == "age"))
+    assert len(scorer.model.lines) == n_lines + 1 and picked_line(scorer).slope and picked_line(scorer).is_edited
+    scorer.menu("Find")
+    scorer.type(panel.search, "CALLS")
+    assert scorer.model.features[picked_line(scorer).feature].name == "calls"

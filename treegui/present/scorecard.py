@@ -28,6 +28,7 @@ _LONGEST_NAME, _LONGEST_CLASS = 100, 20  # Characters.
 _MOST_CURVES, _MOST_FINDINGS = 8, 5
 _BEYOND_THE_ENDS = 0.15  # Of a chart's span, so that the level parts show.
 _BAR_WIDTH = 0.7
+_LEVELS, _SKETCH_LENGTH = "▁▂▃▄▅▆▇█", 8
 _NONE = "–"
 
 Point = tuple[float, float]
@@ -54,6 +55,13 @@ class Effect:
     def area(self) -> list[Point]:
         points = self.curves[0].points
         return [(points[0][0], self.zero), *points, (points[-1][0], self.zero)]
+
+    @property
+    def sketch(self) -> str:
+        """The first curve in characters, where nothing can be drawn."""
+        across, heights = np.transpose(self.curves[0].points)
+        sampled = np.interp((np.arange(_SKETCH_LENGTH) + 0.5) / _SKETCH_LENGTH, across, heights)
+        return "".join(_LEVELS[round(height * (len(_LEVELS) - 1))] for height in sampled.tolist())
 
 
 @dataclass(frozen=True)
@@ -85,6 +93,16 @@ class PointsCard:
     @property
     def lines(self) -> list[CardLine]:
         return [line for block in self.blocks for line in block.lines]
+
+    @property
+    def sketches(self) -> Column:
+        """Each block's effect, on its first line."""
+        texts = [
+            block.effect.sketch if block.effect and not place else ""
+            for block in self.blocks
+            for place in range(len(block.lines))
+        ]
+        return Column.of("effect", "Effect", texts)
 
 
 def points_card(model: Scorecard) -> PointsCard:
@@ -257,8 +275,10 @@ def points_table(model: Scorecard) -> Table:
         columns.append(Column.of("evidence", "Weight of evidence", weights, figure, Holds.NUMBERS))
     for total, points in enumerate(zip(model.base, *(line.points for line in lines), strict=True)):
         heading = "Points" if n_totals == 1 else f"Points for {target.class_names[total]}"
-        columns.append(Column.of(f"points_{total}", heading, points, partial(number_text, model), Holds.NUMBERS))
-    return Table("The points", columns, " ".join([*scale_sentences(model), scale_marks(model)]).strip())
+        columns.append(Column.of(f"points_{total}", heading, points, partial(number_text, model), Holds.COUNTS))
+    return Table(
+        "The points", [*columns, card.sketches], " ".join([*scale_sentences(model), scale_marks(model)]).strip()
+    )
 
 
 def card_text(model: Scorecard) -> list[str]:
@@ -269,6 +289,7 @@ def card_text(model: Scorecard) -> list[str]:
     columns = [
         Column.of("column", "Column", titles),
         *(Column.of(f"figure_{place}", *cells) for place, cells in enumerate(figures)),
+        card.sketches,
         Column.of("condition", "Condition", [line.condition for line in card.lines], holds=Holds.PROSE),
     ]
     return [*Table("", columns).as_text().split("\n"), *card.notes]

@@ -108,6 +108,16 @@ class ScorecardView(QScrollArea):
         if self.table.isEnabled():
             self.session.select(Selection(attribute=line.attribute if line else None, sender=self))
 
+    def find_line(self, wanted: str) -> bool:
+        """Picks the next line whose column or condition holds these folded words, if there is one."""
+        blocks = self.card.blocks[1:] if self.card else ()
+        found = [(line, wanted in fold(f"{block.title} {line.condition}")) for block in blocks for line in block.lines]
+        start = 0 if (place := self.place_picked()) is None else place + 1
+        line = next((line for line, holds in found[start:] + found[:start] if holds), None)
+        if line:
+            self.pick(line)
+        return line is not None
+
     def _follow_selection(self) -> None:
         self.table.update()
         if (place := self.place_picked()) is not None:
@@ -167,4 +177,5 @@ class _Table(QWidget):
             return
         menu = QMenu(self)
         menu.addAction("Remove This Line", partial(remove_picked_line, session))
+        menu.addMenu(self.view.add_menu)
         pop_up(menu, event.globalPos())

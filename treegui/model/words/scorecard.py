@@ -98,13 +98,15 @@ class PassMarks:
 
     cuts: list[float]
     labels: list[int]
+    choices: list[int]  # The place of each label's action.
 
 
 def pass_marks(model: "Scorecard") -> PassMarks:
     totals = _possible_totals(model)
-    labels = model.results_of_totals(totals[:, None]).decisions[0]
-    changes = 1 + np.flatnonzero(np.diff(labels))
-    return PassMarks(totals[changes].tolist(), labels[[0, *changes]].tolist())
+    results = model.results_of_totals(totals[:, None])
+    choices = model.row_actions(results)[0]  # Two actions, such as Refer and Decline, may count as one class.
+    starts = [0, *(1 + np.flatnonzero(np.diff(choices)))]
+    return PassMarks(totals[starts[1:]].tolist(), results.decisions[0][starts].tolist(), choices[starts].tolist())
 
 
 def grade_decisions(model: "Scorecard") -> Integers | None:
@@ -135,7 +137,9 @@ def _pass_marks_text(model: "Scorecard") -> str:
     marks, target = pass_marks(model), model.target
     names = [class_name(target, label) for label in marks.labels]
     if model.has_actions:
-        names = [with_action(target.class_names[label], target.action_text(label)) for label in marks.labels]
+        names = list(
+            map(with_action, [target.class_names[at] for at in marks.labels], map(target.action_text, marks.choices))
+        )
     if not marks.cuts:
         return f"Every row is predicted {names[0]}."
     steps = [f"{name} from {number_text(model, cut)}" for cut, name in zip(marks.cuts, names[1:], strict=True)]
