@@ -236,7 +236,6 @@ class TreePanel(Panel):
     def _draw_card(self, analysis: Analysis, shown: tuple[PointsCard, tuple[int, int]]) -> None:
         self.points.show_card(shown[0])
         self.whole.hide()
-        self.search.hide()
         self.focus, self._drawn = (), ()
         self._draw_around(analysis, shown[1])
 
@@ -246,7 +245,7 @@ class TreePanel(Panel):
         self.sizing.setVisible(analysis.can_be_pruned)
         self.sizing.show_size(model.size_text, *steps)
         self.as_trees.setVisible(not model.is_readable)
-        self.add_line.hide()
+        self.add_line.setVisible(model.has_points and analysis.can_be_pruned)
         if type(model) is not self._kind:
             self.as_trees.setChecked(False)
         self._kind = type(model)
@@ -264,8 +263,10 @@ class TreePanel(Panel):
         view: QWidget = self.points if self._kind is Scorecard else self.view
         self.views.setCurrentWidget(self._drivers_page if has_members and not self.as_trees.isChecked() else view)
         self.member.setVisible(has_members and self.as_trees.isChecked())
-        for control in (self.turn, self.finder, self.fit):
+        for control in (self.turn, self.fit):
             control.setEnabled(self.views.currentWidget() is self.view)
+        self.finder.setEnabled(self.views.currentWidget() is view)
+        self.view.setFocusProxy(self.points if view is self.points else None)  # type: ignore[arg-type]
         self.minimap.follow()
         self._fit_tools()
 
@@ -354,7 +355,10 @@ class TreePanel(Panel):
     def _find(self) -> None:
         """The next node, in reading order, whose condition, prediction or name holds the words."""
         picture, wanted, start = self.view.picture, fold(self.search.text()), self.view.node
-        if picture is None or not wanted or self._kind is Scorecard:
+        if wanted and self._kind is Scorecard:
+            self.session.say("" if self.points.find_line(wanted) else f"No line mentions “{wanted}”.")
+            return
+        if picture is None or not wanted:
             return
 
         def look(progress: Progress) -> int | None:

@@ -118,7 +118,7 @@ def _write_table(book: Any, sheet: Any, columns: Sequence[Column]) -> None:
     for place, column in enumerate(columns):
         is_prose, values = column.holds is Holds.PROSE, column.values
         style = book.add_format(_in_unit(column.unit) if column.unit else _LOOKS.get(column.holds, _PLAIN))
-        sheet.set_column(place, place, _WIDE_COLUMN if is_prose else max(len(column.heading) + 4, 10))
+        sheet.set_column(place, place, _WIDE_COLUMN if is_prose else _width(column))
         write_cell(sheet, 0, place, column.heading, heading_style)
         for row, value in enumerate((values / sheet_scale(column.unit) if column.unit else values).tolist(), start=1):
             write_cell(sheet, row, place, value, style)
@@ -126,6 +126,11 @@ def _write_table(book: Any, sheet: Any, columns: Sequence[Column]) -> None:
                 sheet.set_row(row, min(math.ceil(len(value) / _WIDE_COLUMN) * _LINE_HEIGHT, _TALLEST_ROW))
     sheet.freeze_panes(1, 0)
     sheet.autofilter(0, 0, len(columns[0].values), len(columns) - 1)
+
+
+def _width(column: Column) -> int:
+    texts = column.values.tolist() if column.holds is Holds.LABELS else []
+    return min(max(len(str(text)) + 4 for text in [column.heading, "000000", *texts]), _WIDE_COLUMN // 2)
 
 
 def _in_unit(unit: str) -> object:
