@@ -41,7 +41,9 @@ class MissingColumns(TreeguiError):
         self.are_from_other_tables = bool(by_table)
         if by_table:
             came = [f"{listing(added, most=8)} came from {table}." for table, added in by_table.items()]
-            self.text = " ".join([self.text, *came])
+            are_all_named = sum(map(len, by_table.values())) == len(missing)
+            lack = "The table lacks columns that the model needs." if are_all_named else self.text
+            self.text = " ".join([lack, *came])
             advice = "Look up or summarise them first, or use the model's project, which repeats those steps."
             super().__init__(f"{self.text}\n{advice}")
             return
