@@ -2,9 +2,15 @@
 
 import io
 import os
+import socket
+import sqlite3
 import subprocess
+from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
+from typing import Any
 
+import duckdb
 import pandas as pd
 import pyreadstat
 import pytest
@@ -69,6 +75,24 @@ def test_a_project_gives_a_report_and_slides(tmp_path: Path) -> None:
 def test_scored_files_are_written_and_read(tmp_path: Path, model: Path, ending: str) -> None:
     run(tmp_path, "predict", model, PENGUINS, "-o", f"scored{ending}")
     assert "344 rows" in run(tmp_path, "inspect", f"scored{ending}")
+
+
+@pytest.mark.parametrize(("ending", "connect"), [(".sqlite", sqlite3.connect), (".duckdb", duckdb.connect)])
+def test_database_files_are_read(tmp_path: Path, ending: str, connect: Callable[[str], Any]) -> None:
+    with closing(connect(str(tmp_path / f"shop{ending}"))) as database:
+        database.execute("CREATE TABLE sales AS SELECT 1 AS amount UNION SELECT 2")
+        database.commit()
+    assert "2 rows" in run(tmp_path, "inspect", f"shop{ending}", "--table", "sales")
+
+
+@pytest.mark.parametrize("scheme", ["postgresql", "mysql", "sc"])
+def test_each_servers_driver_is_there(scheme: str) -> None:
+    """The port is this test's own, and nothing listens on it."""
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        address = f"{scheme}://me@127.0.0.1:{unused.getsockname()[1]}/shop"
+        done = subprocess.run([PROGRAM, "inspect", address, "--table", "t"], capture_output=True, encoding="utf-8")
+    assert done.returncode == 1 and "Cannot connect" in done.stderr, done.stderr
 
 
 def test_the_notices_cover_the_large_libraries_and_nothing_is_under_the_gpl() -> None:

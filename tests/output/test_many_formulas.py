@@ -61,7 +61,8 @@ def test_json_and_python(recipe, tmp_path):
     model, rows = trained(recipe)
     assert by_json(model, rows, tmp_path) == by_python(model, rows, tmp_path) == model.predict(rows).tolist()
     stored, marks = (tmp_path / "model.json").read_text(), str(RECIPES[recipe]).count(MARK)
-    assert stored.count(MARK) == sql_of(model, tmp_path).count(MARK) == marks
+    query = [line for line in sql_of(model, tmp_path).splitlines() if not line.startswith("--")]
+    assert stored.count(MARK) == "".join(query).count(MARK) == marks
     jsonschema.validate(json.loads(stored), json.loads(resource("model.schema.json").read_text()))
 
 
