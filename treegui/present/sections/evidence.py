@@ -23,6 +23,7 @@ from treegui.results.validation import Tested
 
 _MOST_CLASSES = 8  # The columns that fit across a page.
 _SHARES_TAKEN, _SHARE_QUOTED = (0.05, 0.1, 0.2, 0.3, 0.5, 0.8), 0.2
+_LARGE_MISS = 0.25  # Of the range of the predictions.
 _MOST_COMPARED = 6  # The latest kept models.
 
 
@@ -89,7 +90,10 @@ def _calibration(tested: Tested, place: int) -> str:
     predicted, actual = curves.calibration(tested.scores[place])
     if len(predicted) < 2:
         return quality.verdict(tested, place).line.removesuffix(".")
-    target, gap = tested.targets[place], float(np.abs(actual - predicted).max())
+    target, worst = tested.targets[place], int(np.abs(actual - predicted).argmax())
+    if (gap := float(abs(actual - predicted)[worst])) > _LARGE_MISS * np.ptp(predicted):
+        said, found = (target.figure_text(figures[worst], 1) for figures in (predicted, actual))
+        return f"It is furthest off where it predicts {said}, and the {target.words.figure} is {found}"
     within = target.error_text(gap, 2) if target.has_amounts else count(math.ceil(100 * gap) or 1, "point")
     return f"In each band of like rows, the {target.words.figure} is within {within} of the prediction"
 

@@ -6,8 +6,8 @@ from datetime import date
 from functools import singledispatch
 from typing import Any
 
-from treegui import __version__
 from treegui.analysis.analysis import Analysis
+from treegui.base.version import __version__
 from treegui.base.words import count, figure, fold, listing
 from treegui.learn.options import SPECS
 from treegui.learn.prepare.inputs import LeftOut
