@@ -3,11 +3,11 @@
 from typing import TYPE_CHECKING, Any
 
 from treegui.base.errors import TreeguiError, TreeguiWarning
+from treegui.base.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from treegui.api import Model, load, look_up, read_table, suggest_columns, summarise, train
 
-__version__ = "0.3.0"
 __all__ = [
     "Model",
     "TreeguiError",
