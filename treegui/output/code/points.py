@@ -193,7 +193,8 @@ class Arithmetic:
         """What predicting each class is worth: its payoff, or else its weighted chance."""
         rule, number = self.model.target.decision, self.language.number
         if not rule.payoffs:
-            return [f"{chance} * {number(weight)}" for chance, weight in zip(chances, rule.class_weights, strict=False)]
+            weights = rule.class_weights or [1.0] * len(chances)
+            return [f"{chance} * {number(weight)}" for chance, weight in zip(chances, weights, strict=True)]
         payoffs = [[number(amount) if amount else "" for amount in row] for row in rule.payoffs]
         for formula, amount in zip(rule.formulas, amounts, strict=False):
             average = number(rule.payoffs[formula.predicted][formula.actual])
