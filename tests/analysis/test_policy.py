@@ -112,7 +112,6 @@ def test_a_budget_limits_the_action_that_the_user_chose(plain, choice):
 def test_a_stored_budget_that_names_no_class_limits_the_outcome(tmp_path):
     model = treegui.train(OLD, "status", payoffs=LENDING, budget=0.2, act_on="bad", max_depth=3, **FULL)
     model.save(path := tmp_path / "m.json")
-    path.write_text(path.read_text().replace(', "acted_on": 0', ""))
     assert "acted_on" not in path.read_text() and treegui.load(path).predict(NEW).equals(model.predict(NEW))
 
 

@@ -36,7 +36,8 @@ def _with_leaves_divided(fit: Fit, problem: Problem, options: Options) -> Fit:
     target, label = fit.grown.target, fit.grown.target.acted_on
     budget, total = target.decision.budget or 0.0, problem.sample.weights.sum()
     merits = target.decision.merit(problem.answers[:, : target.width], label, problem.payoff_amounts)
-    min_leaf = max(implementation_of(options).min_leaf(problem, options), problem.smallest_private_leaf, _FEWEST_ROWS)
+    usual = min(implementation_of(options).min_leaf(problem, options), budget * problem.n_rows / 2)
+    min_leaf = max(options.min_leaf or usual, problem.smallest_private_leaf, _FEWEST_ROWS)
     best, spent = fit, leaf_allocation(tree := fit.pruned().tree, target)
     most_spent = spent.share
     for questions_left in range(MOST_DIVISIONS, 0, -1):

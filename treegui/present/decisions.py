@@ -114,7 +114,14 @@ def _cut_account(model: Predictor, budget: str) -> str:
     if model.payoff_features:
         return f"The budget of {budget} takes the rows that are expected to gain {amount(rule.budget_cut)} or more."
     name, chance = class_name(target, target.acted_on), percent(min(rule.budget_cut, 1), 1)
-    return f"The budget of {budget} takes the rows whose chance of {name} is {chance} or more."
+    sentence = f"The budget of {budget} takes the rows whose chance of {name} is {chance} or more."
+    if model.group_decisions is None:
+        return sentence
+    bands = model.banded.tree
+    share = bands["weight"][bands.is_leaf & (model.group_decisions == target.acted_on)].sum() / bands["weight"][0]
+    if share >= _AS_GOOD_AS_SPENT * (rule.budget or 0):
+        return sentence
+    return f"{sentence} Those are {percent(share, 1)} of training rows, as the rows with the next total do not all fit."
 
 
 def whole_groups_note(analysis: Analysis) -> str:

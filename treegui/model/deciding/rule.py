@@ -173,6 +173,9 @@ class DecisionRule:
 
     def to_document(self, outcome: int) -> dict[str, Any]:
         """Without the formulas, which are stored with the model's other features."""
+        acted_on = self.acted_on
+        if self.budget is not None:  # A stored budget that names no class limits the outcome.
+            acted_on = None if self.class_acted_on(outcome) == outcome else self.class_acted_on(outcome)
         return {
             "class_weights": list(self.class_weights),
             "cutoff": self.cutoff,
@@ -180,7 +183,7 @@ class DecisionRule:
             "by_row": self.by_row,
             "budget": self.budget,
             "budget_cut": self.budget_cut,
-            "acted_on": self.acted_on if self.budget is None else self.class_acted_on(outcome),
+            "acted_on": acted_on,
             "actions": [list(names) for names in self.actions],
             "ranges": [list(span) for span in self.ranges],
         }
@@ -211,7 +214,6 @@ class DecisionRule:
         n_choices = n_classes + len(rule.other_actions)
         require(all(type(at) is int and 0 <= at < n_choices for _, _, at in ranges), "a decision is no class")
         rule = replace(rule, ranges=ranges)
-        # A stored budget that names no class limits the outcome.
         acted_on = document.get("acted_on", None if budget is None else outcome)
         require(acted_on is None or (type(acted_on) is int and 0 <= acted_on < n_classes), "it acts on no class")
         return rule if acted_on == rule.class_acted_on(outcome) else replace(rule, acted_on=acted_on)
