@@ -45,7 +45,8 @@ def add_options(command: argparse.ArgumentParser) -> None:
             how["type"] = int if spec.type == "count" else float
         elif spec.type in ("columns", "filters", "scale") or "=" in _METAVARS.get(spec.type, ""):
             how |= {"action": "extend", "nargs": "+"}
-        group.add_argument(f"--{name.replace('_', '-')}", help=f"{spec.help} Default: {spec.unset}.", **how)
+        about = f"{spec.help} Default: {spec.unset}.".replace("%", "%%")  # argparse fills in its own places.
+        group.add_argument(f"--{name.replace('_', '-')}", help=about, **how)
 
 
 def add_payoff_flag(group: argparse._ActionsContainer) -> None:
