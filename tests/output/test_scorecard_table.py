@@ -151,5 +151,6 @@ def test_all_text_stays_in_its_cell(seed):
         pages = scorecard_pages(model, room)
         blocks = [placed for page in pages for part in page.parts for placed in part.blocks]
         assert [placed.block.title for placed in blocks] == [block.title for block in points_card(model).blocks]
-        for cell in (cell for placed in blocks for cells in ([placed.title], *placed.rows) for cell in cells):
+        rows = [pages[0].parts[0].headings, *(cells for placed in blocks for cells in ([placed.title], *placed.rows))]
+        for cell in (cell for cells in rows for cell in cells):
             assert max((line.width for line in cell.lines), default=0) <= cell.box.width()

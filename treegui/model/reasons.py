@@ -61,19 +61,17 @@ class Reasons:
         ]
         return np.rint(np.reshape(sums, (-1, n_totals)) @ self.weights.T * self.ticks_in_a_point)
 
-    def points(self, name: str, columns: Columns, n_rows: int) -> Floats:
-        """What one column's lines give to each row, for each total."""
-        model = self.model
-        return np.sum([model.lines[at].points_of(columns, n_rows, model.scale.decimals) for at in self.lines[name]], 0)
-
     def moves(self, columns: Columns, decisions: Array) -> Floats:
         """For each row and column, how many ticks further toward the outcome it counts than for the average row."""
-        n_rows = len(decisions)
-        explained = decisions if self.follows_prediction else np.zeros(n_rows, np.int64)
-        weights, moves = self.weights[explained], -self.averages.T[explained]
-        for place, name in enumerate(self.lines):
-            moves[:, place] += np.rint((self.points(name, columns, n_rows) * weights).sum(1) * self.ticks_in_a_point)
-        return moves
+        model, n_rows = self.model, len(decisions)
+        moves = np.empty((len(self.lines), n_rows))
+        for column, places in enumerate(self.lines.values()):
+            points = sum(model.lines[at].points_of(columns, n_rows, model.scale.decimals) for at in places)
+            by_class = (
+                np.rint(np.einsum("rt,ct->rc", points, self.weights * self.ticks_in_a_point)) - self.averages[column]
+            )
+            moves[column] = by_class[np.arange(n_rows), decisions] if self.follows_prediction else by_class[:, 0]
+        return moves.T
 
     def ranked(self, moves: Floats) -> Integers:
         """For each row, the places of its reasons among the columns, the strongest first, and then -1."""

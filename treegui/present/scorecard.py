@@ -49,7 +49,7 @@ class Effect:
 
     curves: Sequence[Curve]
     zero: float
-    span: str  # Its least points and its most.
+    span: str  # Its least points and its most, unless the lines show those as they stand.
 
     @property
     def area(self) -> list[Point]:
@@ -85,6 +85,7 @@ class PointsCard:
     n_points_columns: int
     blocks: Sequence[Block]  # The first is the start.
     notes: Sequence[str]
+    class_colours: Sequence[str]  # Of their curves, where each class has a column of points.
 
     @property
     def headings(self) -> list[str]:
@@ -113,9 +114,9 @@ def points_card(model: Scorecard) -> PointsCard:
 
     def figures(rows: int, rate: str, evidence: float, points: Sequence[float], sign: str, each: str) -> list[str]:
         weight = _NONE if math.isnan(evidence) else f"{evidence:+z.2f}".replace("-", "−")
-        cells = [number_text(model, value, sign) for value in points]
-        cells = cells if has_columns else [points_text(model, np.array(points), sign)]
-        return [f"{rows:,}", rate, *[weight] * has_evidence, *(cell + each for cell in cells)]
+        cells = [number_text(model, value, sign) + each * bool(value) for value in points]
+        cells = cells if has_columns else [points_text(model, np.array(points), sign) + each]
+        return [f"{rows:,}", rate, *[weight] * has_evidence, *cells]
 
     def card_line(line: Attribute) -> CardLine:
         each = " each" if line.slope else ""
@@ -138,7 +139,9 @@ def points_card(model: Scorecard) -> PointsCard:
     notes = [*scale_sentences(model), scale_marks(model)]
     if n_totals == 1 and any(line.halves for line in model.lines):
         notes.append(f"An arrow runs from the {target.words.figure} below the middle of a range to that above it.")
-    return PointsCard(headings, len(points) or 1, blocks, list(filter(None, notes)))
+    return PointsCard(
+        headings, len(points) or 1, blocks, list(filter(None, notes)), class_colours(target)[: len(points)]
+    )
 
 
 def _condition(model: Scorecard, line: Attribute) -> str:
@@ -224,7 +227,8 @@ def _scaled(model: Scorecard, across: Floats, heights: Floats, n_solid: int) -> 
         Curve(list(zip(across.tolist(), curve, strict=True)), colours[at % len(colours)], is_dashed=at >= n_solid)
         for at, curve in enumerate(((heights.T[:_MOST_CURVES] - low) / size).tolist())
     ]
-    return Effect(curves, -low / size, f"{number_text(model, low, '+')} to {number_text(model, high, '+')}")
+    span = f"{number_text(model, low, '+')} to {number_text(model, high, '+')}"
+    return Effect(curves, -low / size, "" if is_classic(model) else span)
 
 
 def _values_along(feature: Feature, lines: list[Line]) -> Floats:
@@ -327,7 +331,7 @@ def strongest_lines(model: Scorecard) -> list[Findings]:
     for line in lines[:_MOST_FINDINGS]:
         subject, test = model.features[line.feature].subject, line.test(shared.features)
         reach, points, label = _reach(model, line), np.array(line.points), int(np.abs(line.points).argmax())
-        change, rows = points_text(model, points), count(line.rows, "row")
+        change, rows, rate = points_text(model, points), count(line.rows, "row"), rate_text(model, line)
         sentence = f"The total changes by {change} where {subject} {test}."
         size, colour = f"in {rows}", ABOVE if reach > 0 else BELOW
         if line.slope:
@@ -336,7 +340,7 @@ def strongest_lines(model: Scorecard) -> list[Findings]:
             size, colour = f"for {wording_of(model.target).name(label)}, {size}", class_colours(model.target)[label]
         finding = Finding(
             sentence=sentence,
-            evidence=f"That is so of {rows}.",
+            evidence=f"{_rate_heading(model)}: {rate}, in {rows}." if rate != _NONE else f"That is so of {rows}.",
             name="",
             node=None,
             attribute=line,

@@ -14,7 +14,6 @@ from treegui.analysis.editing.editor import NEEDS_OWN_ROWS, card_of
 from treegui.analysis.session import Session
 from treegui.base.progress import Progress
 from treegui.base.words import count, one_line, shortened
-from treegui.gui import style
 from treegui.gui.node.branch_editors import CutEditor, SplitColumn
 from treegui.gui.scorecard.view import remove_picked_line
 from treegui.gui.style import GRID
@@ -26,7 +25,8 @@ from treegui.model.words.attributes import Attribute
 from treegui.present.scorecard import LineSummary, line_summary
 
 _LONGEST_CONDITION = 400  # Characters.
-_LIST_HEIGHT = 190
+_MOST_LISTED = 9  # Categories in sight.
+_HINT = "Drag a blue line, or type its value."
 
 
 @dataclass(frozen=True)
@@ -49,11 +49,11 @@ class LinePanel(Panel):
         self.shown: _Shown | None = None
         self.split = Split(0)  # The line's own, as the user has changed it so far.
         self.points, self.condition, self.figures = label(role="figure"), label(role="strong"), label(role="muted")
-        self.about, self.fault, self.cuts = label(role="heading"), label(role="caution"), CutEditor()
+        self.about, self.fault, self.cuts = label(role="heading"), label(role="caution"), CutEditor(_HINT)
+        self.cuts.field.setToolTip("")
         self.cuts.changed.connect(self._take_cuts)
         self.cuts.refused.connect(partial(show_text, self.fault))
         self.categories = having(QListWidget(), accessibleName="Categories that meet this line")
-        self.categories.setFixedHeight(style.px(_LIST_HEIGHT))
         self.categories.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.blanks = QCheckBox("Blank cells meet it too")
         self.name = having(QLineEdit(placeholderText="A name for this line, if you like"), accessibleName="Name")
@@ -111,6 +111,7 @@ class LinePanel(Panel):
             item = QListWidgetItem(f"{one_line(found.feature.text(level))}: {figures}", self.categories)
             item.setData(Qt.ItemDataRole.UserRole, level)
             item.setCheckState(Qt.CheckState.Checked if is_in else Qt.CheckState.Unchecked)
+        self.categories.setFixedHeight(self.categories.sizeHintForRow(0) * min(len(levels), _MOST_LISTED) + GRID)
 
     def _take_cuts(self, split: Split) -> None:
         if self.shown is None or self.shown.column is None:

@@ -11,19 +11,20 @@ from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
 
 from treegui.model.kinds import Scorecard
 from treegui.output.pictures.layout import SLIDE_ROOM, Room
-from treegui.output.pictures.shading import mixed, tint
+from treegui.output.pictures.shading import Shade, mixed, tint
 from treegui.output.pictures.text import LINE_HEIGHT, Line, Phrase, TextPainter, height_of, wrapped
 from treegui.output.pictures.theme import LIGHT, Theme
 from treegui.present.blocks import INK
 from treegui.present.scorecard import Block, CardLine, Curve, Effect, Point, PointsCard, points_card
 
 PADDING_ACROSS, PADDING_DOWN = 6.0, 3.5
-_CHART_WIDTH, _TALLEST_CHART = 64.0, 40.0
+_CHART_WIDTH, _TALLEST_CHART = 56.0, 40.0
 _WIDEST_TITLE, _NARROWEST_TITLE, _NARROWEST_CONDITION, _WIDEST_FIGURE = 210.0, 90.0, 130.0, 230.0
 _BETWEEN_PARTS, _ABOVE_NOTES = 20.0, 8.0
 _SCALES = (1.3, 1.2, 1.1, 1.0, 0.92, 0.85, 0.78, 0.72, 0.66, 0.58, 0.5)
 _LEGIBLE_SCALE = 0.66  # On a slide, that gives text of 8 points.
 _MOST_PARTS = 2  # Side by side.
+_WRAPPED_SHARE = 0.65  # Of a heading's width, in which it takes about two lines.
 _AREA_STRENGTH = 0.16
 
 
@@ -63,17 +64,32 @@ def _phrases(card: PointsCard, line: CardLine) -> list[Phrase]:
     return [Phrase(line.condition), *figures]
 
 
+def _headings(card: PointsCard) -> list[list[Phrase]]:
+    """Word by word, so that even a short one can wrap. A class's has the key to its curves."""
+    headings = [[Phrase(word, bold=True, muted=True) for word in text.split() or [""]] for text in card.headings]
+    for words, colour in zip(headings[-1 - len(card.class_colours) :], card.class_colours, strict=False):
+        words[0] = replace(words[0], swatch=Shade(colour, 1))
+    return headings
+
+
+def _span_width(card: PointsCard) -> float:
+    """Of the words beside the charts, with the gap before them."""
+    spans = [block.effect.span for block in card.blocks if block.effect and block.effect.span]
+    return max((Phrase(span).width + PADDING_ACROSS for span in spans), default=0)
+
+
 def _widths(card: PointsCard, room: float) -> list[float]:
-    """Of the columns. Where there is too little room, the conditions wrap first, and then the titles."""
-    headings = [Phrase(heading, bold=True).width for heading in card.headings]
+    """Of the columns. Where there is too little room, long conditions wrap, and then headings, titles and the rest."""
     title = max(Phrase(block.title, bold=True).width for block in card.blocks)
     condition, *figures = np.max([[phrase.width for phrase in _phrases(card, line)] for line in card.lines], axis=0)
-    span = max((Phrase(block.effect.span).width for block in card.blocks if block.effect), default=0)
-    effect = _CHART_WIDTH + PADDING_ACROSS + span
-    wanted = [min(title, _WIDEST_TITLE), condition, *np.minimum(figures, _WIDEST_FIGURE), effect]
-    widths = np.maximum(wanted, headings) + 2 * PADDING_ACROSS + 1
-    for place, narrowest in ((1, 2 * _NARROWEST_CONDITION), (0, _NARROWEST_TITLE), (1, _NARROWEST_CONDITION)):
-        widths[place] -= np.clip(widths.sum() - room, 0, max(widths[place] - narrowest, 0))
+    effect = _CHART_WIDTH + _span_width(card)
+    wanted = np.array([min(title, _WIDEST_TITLE), condition, *np.minimum(figures, _WIDEST_FIGURE), effect])
+    headings, padding = _headings(card), 2 * PADDING_ACROSS + 1
+    words = [max(_WRAPPED_SHARE * Line.of(text).width, *(word.width for word in text)) for text in headings]
+    widths = np.maximum(wanted, [Line.of(heading).width for heading in headings]) + padding
+    unwrapped = list(enumerate(np.maximum(wanted, words) + padding))[2:]
+    for place, least in [(1, 2 * _NARROWEST_CONDITION), *unwrapped, (0, _NARROWEST_TITLE), (1, _NARROWEST_CONDITION)]:
+        widths[place] -= np.clip(widths.sum() - room, 0, max(widths[place] - least, 0))
     return list((widths * max(room / widths.sum(), 1)).tolist())
 
 
@@ -93,37 +109,34 @@ class ScorecardPicture:
         self.notes = Cell(QRectF(0, top, width, height_of(notes) + 2 * PADDING_DOWN), notes)
         self.size = QSizeF(width, self.notes.box.bottom())
 
-    def _cells(self, phrases: Sequence[Phrase], first: int, left: float, top: float) -> list[Cell]:
+    def _cells(self, texts: Sequence[Sequence[Phrase]], first: int, left: float, top: float) -> list[Cell]:
         """Neighbours in one row, from the column in place `first`."""
         lefts, cells = list(accumulate(self.widths, initial=left)), []
-        for place, phrase in enumerate(phrases, first):
-            lines = wrapped([phrase], self.widths[place] - 2 * PADDING_ACROSS)
+        for place, phrases in enumerate(texts, first):
+            lines = wrapped(phrases, self.widths[place] - 2 * PADDING_ACROSS)
             box = QRectF(lefts[place], top, self.widths[place], max(height_of(lines), LINE_HEIGHT) + 2 * PADDING_DOWN)
             cells.append(Cell(box, lines, is_figure=2 <= place < len(self.widths) - 1))
         return _stretched(cells, max(cell.box.bottom() for cell in cells))
 
     def _placed(self, block: Block, left: float, top: float) -> PlacedBlock:
-        (title,) = self._cells([Phrase(block.title, bold=True)], 0, left, top)
+        (title,) = self._cells([[Phrase(block.title, bold=True)]], 0, left, top)
         rows, bottom = [], top
         for line in block.lines:
-            *others, points = self._cells(_phrases(self.card, line), 1, left, bottom)
+            *others, points = self._cells([[phrase] for phrase in _phrases(self.card, line)], 1, left, bottom)
             rows.append([*others, replace(points, pull=line.pull)])
             bottom = points.box.bottom()
         bottom = max(bottom, title.box.bottom())
         rows[-1] = _stretched(rows[-1], bottom)
         box = QRectF(left, top, sum(self.widths), bottom - top)
         effect = box.adjusted(box.width() - self.widths[-1], 0, 0, 0)
-        lines = [Line.of([Phrase(block.effect.span, muted=True)])] if block.effect else []
-        width = (
-            effect.width() - max(Phrase(at.effect.span).width for at in self.card.blocks if at.effect) if lines else 0
-        )
+        lines = wrapped([Phrase(block.effect.span if block.effect else "", muted=True)], math.inf)
+        width = effect.width() - _span_width(self.card) - 3 * PADDING_ACROSS
         height = min(box.height() - 2 * PADDING_DOWN - 1, _TALLEST_CHART)
-        chart = QRectF(effect.left() + 2 * PADDING_ACROSS, top + PADDING_DOWN + 0.5, width - 4 * PADDING_ACROSS, height)
+        chart = QRectF(effect.left() + 2 * PADDING_ACROSS, top + PADDING_DOWN + 0.5, width, height)
         return PlacedBlock(block, box, _stretched([title], bottom)[0], rows, Cell(effect, lines, is_figure=True), chart)
 
     def _part(self, blocks: Sequence[Block], left: float) -> Part:
-        phrases = [Phrase(heading, bold=True, muted=True) for heading in self.card.headings]
-        *headings, last = self._cells(phrases, 0, left, 0)
+        *headings, last = self._cells(_headings(self.card), 0, left, 0)
         placed, top = [], last.box.bottom()
         for block in blocks:
             placed.append(self._placed(block, left, top))
