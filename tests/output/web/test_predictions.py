@@ -11,6 +11,8 @@ from tests.random_models import made_columns, pressing_rows, random_model, rando
 from tests.random_readings import random_reading
 from tests.support import FULL, records
 from treegui.base.words import exact, fold
+from treegui.model.reasons import Reasons
+from treegui.present.scorecard import points_card
 from treegui.table.categories import label_text
 
 SEEDS = st.integers(0, 2**32 - 1)
@@ -25,6 +27,8 @@ return arguments[0].map((values) => {
   return {
     shown: texts("#answers:not([hidden]) .prediction"),
     answers: predict([...form.querySelectorAll(".field")].map(read)).answers.map(({target, ...answer}) => answer),
+    reasons: texts("#adverse:not([hidden]) b").join(),
+    lines: [...document.querySelectorAll("[data-passing]")].map((row) => row.classList.contains("lit")),
     lit: [...document.querySelectorAll(".node.lit")].map((node) => Number(node.dataset.node)),
   };
 });"""
@@ -48,6 +52,20 @@ def by_page(browser, rows):
     return browser.execute_script(FILL, cases)
 
 
+def assert_lines_and_reasons_agree(found, card, columns, expected):
+    reasons, lines = Reasons(card), points_card(card).lines[1:]
+    ranked = reasons.ranked(reasons.moves(columns, expected.decisions[0]))
+    assert [case["reasons"] for case in found] == [
+        ", ".join(list(reasons.lines)[at] for at in row if at >= 0) for row in ranked
+    ]
+    for place, line in enumerate(line.attribute for line in lines):
+        if not line.slope:
+            meets = [
+                card.lines[at].passes(columns, len(found)) == (at in line.passing) for at in line.passing + line.failing
+            ]
+            assert [case["lines"][place] for case in found] == np.all(meets, axis=0).tolist()
+
+
 def assert_page_agrees(browser, model, rows):
     found, predictor = by_page(browser, rows), model._predictor
     columns = predictor.encode(rows)
@@ -58,7 +76,8 @@ def assert_page_agrees(browser, model, rows):
         assert np.array([answer["values"] for answer in answers]) == pytest.approx(expected.values[:, part], rel=1e-9)
         if target.classes:
             assert [case["shown"][place] for case in found] == [target.class_names[label] for label in decisions]
-    if predictor.has_points:  # tests/output/test_scorecard_table.py checks its lines and reasons.
+    if predictor.has_points:
+        assert_lines_and_reasons_agree(found, predictor, columns, expected)
         return
     for row, case in enumerate(found[:: 10 if predictor.is_readable else len(found)]):
         reached = (

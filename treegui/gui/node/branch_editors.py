@@ -55,7 +55,7 @@ class CutEditor(QWidget):
     changed = Signal(object)  # With the new split.
     refused = Signal(str)  # With why the typing makes no sense.
 
-    def __init__(self) -> None:
+    def __init__(self, hint: str = "Drag a blue line, or type one cut or several.") -> None:
         super().__init__()
         self.column: SplitColumn | None = None
         self.split = Split(0)
@@ -74,7 +74,7 @@ class CutEditor(QWidget):
         self.as_table.setToolTip(tip("List every cut with its gain"))
         self.as_table.toggled.connect(lambda listed: views.setCurrentIndex(int(listed)))
         typing = row(label("Cut at", wrap=False), self.field, self.as_table)
-        self.setLayout(column(views, label("Drag a blue line, or type one cut or several.", "note"), typing, spacing=4))
+        self.setLayout(column(views, label(hint, "note"), typing, spacing=4))
 
     def begin(self, found: SplitColumn, cuts: Thresholds) -> None:
         self.column, self.lines = found, []

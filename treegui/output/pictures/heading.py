@@ -8,7 +8,7 @@ from PySide6.QtGui import QPainter
 from treegui.base.words import one_line, shortened
 from treegui.model.words.card_words import few_rows
 from treegui.model.words.wording import decision_note
-from treegui.output.pictures.scorecard import ScorecardPicture
+from treegui.output.pictures.scorecard import PADDING_ACROSS, ScorecardPicture
 from treegui.output.pictures.shading import Shading
 from treegui.output.pictures.text import Phrase, TextPainter, height_of, wrapped
 from treegui.output.pictures.theme import LIGHT
@@ -40,7 +40,8 @@ class HeadedPicture:
     ) -> None:
         """Given the `aspect` of a page, width over height, it fills that page, with the heading at the top."""
         self.tree, self._cautions = tree, cautions
-        width = max(tree.size.width() - 2 * MARGIN, _NARROWEST)
+        margin = MARGIN if isinstance(tree, TreePicture) else PADDING_ACROSS
+        width = max(tree.size.width() - 2 * margin, _NARROWEST)
         self._wrap(title, caption, width)
         self.size = QSizeF(width + 2 * _BORDER, self._above + tree.size.height() + self._below)
         if aspect is not None:
