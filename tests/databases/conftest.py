@@ -3,6 +3,8 @@ import pandas as pd
 import pytest
 
 from tests.databases import servers
+from tests.gui.conftest import user  # noqa: F401
+from treegui.table.databases import passwords
 
 _SERVERS = ("postgresql", "mariadb", "postgresql_through_odbc", "sqlite_through_odbc", "spark")
 N_ROWS = 6000
@@ -41,5 +43,23 @@ def database(request, customers):
 def crm(customers):
     """A SQLite file, for what is the same in every database."""
     with servers.sqlite() as served:
+        served.load("customers", customers)
+        yield served
+
+
+@pytest.fixture(autouse=True)
+def keyring(monkeypatch):
+    """In place of the system's own."""
+    store = servers.Keyring()
+    monkeypatch.setattr(passwords, "_keyring", lambda: store)
+    monkeypatch.delenv(passwords.VARIABLE, raising=False)
+    servers.as_if_started_again()
+    return store
+
+
+@pytest.fixture(params=["locked_sqlite", pytest.param("postgresql", marks=pytest.mark.servers)])
+def server(request, customers):
+    """One that needs a password."""
+    with getattr(servers, request.param)() as served:
         served.load("customers", customers)
         yield served

@@ -9,15 +9,19 @@ import subprocess
 import sys
 import tempfile
 import time
+import zipfile
 from collections.abc import Callable
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from unittest import mock
 from urllib.parse import quote
 
 import duckdb
 
 from tests.output.databases import columns_of, values_of
+from treegui.table.databases import connection, passwords
+from treegui.table.databases.drivers.sqlite import Sqlite
 
 HOST = "127.0.0.1"
 PASSWORD = "pa;ss}w@rd/ö 42"
@@ -72,13 +76,60 @@ def served_by_cursor(product, address, cursor, mark='"', **types):
 def sqlite():
     with tempfile.TemporaryDirectory() as folder:
         path = f"{folder}/crm #1.sqlite"
-        with closing(sqlite3.connect(path, isolation_level=None)) as connection:
-            connection.executescript("PRAGMA synchronous = OFF; PRAGMA journal_mode = OFF")
+        with closing(sqlite3.connect(path, isolation_level=None)) as session:
+            session.executescript("PRAGMA synchronous = OFF; PRAGMA journal_mode = OFF")
 
             def load(name, frame):
-                frame.to_sql(name, connection, index=False, if_exists="replace")
+                frame.to_sql(name, session, index=False, if_exists="replace")
 
-            yield Served("SQLite", path, lambda statement: connection.execute(statement).fetchall(), load)
+            yield Served("SQLite", path, lambda statement: session.execute(statement).fetchall(), load)
+
+
+@contextmanager
+def locked_sqlite():
+    """Passes for a PostgreSQL server with a password, so that what is done with passwords is tested without one."""
+
+    class Locked(Sqlite):
+        def connect(self, password):
+            if password != PASSWORD:
+                raise sqlite3.OperationalError(f"The password {password} is wrong.")
+            self.address = replace(self.address, database=file.address)
+            super().connect(password)
+
+    with (
+        sqlite() as file,
+        socket.create_server((HOST, 0)) as listener,
+        mock.patch.object(connection, "driver_for", lambda _: Locked),
+    ):
+        yield replace(
+            file, address=f"postgresql://ann:{quote(PASSWORD, safe='')}@{HOST}:{listener.getsockname()[1]}/crm"
+        )
+
+
+def as_if_started_again():
+    passwords._HELD.clear()
+    connection._REACHED.clear()
+
+
+def leaks(*places):
+    """Those texts, files and members of archives that hold the password, in any of its spellings."""
+    parts = [part.encode(encoding) for part in ("w@rd", "w%40rd") for encoding in ("utf-8", "utf-16-le")]
+    contents = {place: place.encode() for place in places if isinstance(place, str)}
+    for path in (path for place in places if isinstance(place, Path) for path in place.rglob("*") if path.is_file()):
+        contents[path] = path.read_bytes()
+        if zipfile.is_zipfile(path):
+            with zipfile.ZipFile(path) as archive:
+                contents |= {(path, name): archive.read(name) for name in archive.namelist()}
+    assert contents
+    return [place for place, data in contents.items() if any(part in data for part in parts)]
+
+
+class Keyring(dict):
+    def set_password(self, service, name, password):
+        self[name] = password
+
+    def get_password(self, service, name):
+        return self.get(name)
 
 
 @contextmanager
@@ -87,8 +138,8 @@ def duck():
         path = f"{folder}/crm.duckdb"
 
         def run(statement, frame=None):
-            with duckdb.connect(path) as connection:  # A writer keeps all others out.
-                return connection.execute(statement).fetchall()
+            with duckdb.connect(path) as session:  # A writer keeps all others out.
+                return session.execute(statement).fetchall()
 
         def load(name, frame):
             run(f"CREATE OR REPLACE TABLE {name} AS SELECT * FROM frame", frame)
@@ -116,8 +167,8 @@ def postgresql():
         )
         try:
             address = f"postgresql://ann:{quote(PASSWORD, safe='')}@{HOST}:{port}/postgres"
-            with psycopg.connect(address, autocommit=True) as connection:
-                yield served_by_cursor("PostgreSQL", address, connection.cursor(), number="double precision")
+            with psycopg.connect(address, autocommit=True) as session:
+                yield served_by_cursor("PostgreSQL", address, session.cursor(), number="double precision")
         finally:
             subprocess.run([programs / "pg_ctl", *data, "-m", "immediate", "stop"], **how)
 
@@ -136,8 +187,8 @@ def mariadb():
         server = subprocess.Popen([program, *options, f"--ssl-cert={crt}", f"--ssl-key={key}"])
         try:
             wait_for(server, port)
-            with pymysql.connect(unix_socket=f"{folder}/socket", user="root", autocommit=True) as connection:
-                cursor = connection.cursor()
+            with pymysql.connect(unix_socket=f"{folder}/socket", user="root", autocommit=True) as session:
+                cursor = session.cursor()
                 cursor.execute("CREATE DATABASE crm COLLATE utf8mb4_unicode_ci")
                 cursor.execute("GRANT ALL ON *.* TO ann@localhost IDENTIFIED BY %s", [PASSWORD])
                 cursor.execute("USE crm")

@@ -188,7 +188,8 @@ def test_a_lost_connection_is_said_to_be_that(database):
 def test_a_server_that_offers_encryption_gets_it(database):
     queries = {
         "PostgreSQL": "SELECT cipher FROM pg_stat_ssl WHERE pid = pg_backend_pid()",
-        "MariaDB": "SELECT variable_value cipher FROM information_schema.session_status WHERE variable_name = 'SSL_CIPHER'",
+        "MariaDB": "SELECT variable_value AS cipher FROM information_schema.session_status "
+        "WHERE variable_name = 'SSL_CIPHER'",
     }
     if database.product not in queries:
         pytest.skip("treegui does not choose how it is reached")

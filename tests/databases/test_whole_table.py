@@ -1,6 +1,7 @@
 """The database draws the sample, and then counts all the rows."""
 
 import json
+from urllib.parse import quote
 
 import numpy as np
 import pandas as pd
@@ -146,3 +147,35 @@ def test_the_commands_count_and_refit(crm, customers, tmp_path, capsys):
     assert treegui.load(refitted).predict(customers).mean() == pytest.approx(customers["spend"].mean())
     assert main(["train", *where, "--target", "spend", "--algorithm", "cart", "--refit", "-o", model]) == 0
     assert json.loads((tmp_path / "model.json").read_text()) == json.loads((tmp_path / "refitted.json").read_text())
+
+
+def test_payoffs_by_formula_are_added_up_on_all_rows(crm, customers):
+    payoffs = {"gone": {"gone": "5 * [fee]", "stays": "-[age] / 10"}}
+    model = treegui.train(customers[::2], "status", payoffs=payoffs, budget=0.2, **SMALL_TREE)
+    found, expected = model.evaluate(crm.address, table="customers", sample=500), model.evaluate(customers)
+    assert expected.segments["payoff"].any()
+    assert list(found.segments["payoff"]) == pytest.approx(list(expected.segments["payoff"]))
+
+
+def test_without_the_outcome_the_shares_are_counted(crm, customers):
+    model = treegui.train(customers[::2], "spend", **SMALL_TREE)
+    query = 'SELECT age, joined, fee, status, "Plan type" AS kind FROM customers'
+    found = model.evaluate(crm.address, query=query, sample=500, columns={"Plan type": "kind"})
+    assert list(found.segments["rows"]) == list(model.evaluate(customers).segments["rows"])
+
+
+def test_a_forest_is_evaluated_on_the_sample(crm, customers):
+    result = treegui.train(customers[::20], "spend", algorithm="forest").evaluate(
+        crm.address, table="customers", sample=500
+    )
+    assert result.scores["rows"] == 500 and "The figures are those of the sample." in result.text
+
+
+def test_a_look_up_reads_all_of_its_table(crm, customers, monkeypatch, tmp_path):
+    monkeypatch.setattr(source_module, "LARGEST_READ_WHOLE", 100)
+    monkeypatch.setattr(source_module, "USUAL_SAMPLE", 50)
+    crm.load("fees", customers[["fee"]].reset_index(names="customer"))
+    pd.DataFrame({"customer": range(0, 6000, 7), "visits": 2}).to_csv(ours := tmp_path / "ours.csv", index=False)
+    other = f"sqlite:///{quote(crm.address)}?table=fees"
+    assert main(["combine", str(ours), "--look-up", other, "--on", "customer", "-o", str(tmp_path / "out.csv")]) == 0
+    assert list(pd.read_csv(tmp_path / "out.csv")["fee"]) == list(customers["fee"][::7])

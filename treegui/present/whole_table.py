@@ -5,10 +5,11 @@ from collections.abc import Callable
 import numpy as np
 
 from treegui.analysis.analysis import Analysis
-from treegui.analysis.sampled.whole_table import can_refit, on_whole_table, rows_at_nodes
-from treegui.base.words import count
+from treegui.analysis.sampled.whole_table import can_refit, on_whole_table, rows_at_nodes, shows_whole_table
+from treegui.base.words import brief, count
 from treegui.model.words.card_words import figure_text, shown_outputs
 from treegui.present.targets import wording_of
+from treegui.table.databases.systems import SAMPLE_WEIGHT
 from treegui.table.read import Table
 
 
@@ -16,7 +17,10 @@ def sample_line(table: Table) -> str:
     """Empty unless it is a sample."""
     if (n_rows := table.found.sampled_from) is None:
         return ""
-    return f"This is a random sample: {len(table.frame):,} of the {n_rows:,} rows of {table.name}."
+    line = f"This is a random sample: {len(table.frame):,} of the {n_rows:,} rows of {table.name}."
+    return (
+        f"{line} It has more of the scarce outcome, and rates allow for that." if SAMPLE_WEIGHT in table.frame else line
+    )
 
 
 def whole_table_line(analysis: Analysis) -> str:
@@ -33,7 +37,7 @@ def whole_table_line(analysis: Analysis) -> str:
 def whole_table_notes(analysis: Analysis) -> Callable[[int], str] | None:
     """A line for each node's card. None where there are no counts, or the cards' own figures are already those."""
     whole = on_whole_table(analysis)
-    if whole is None or not can_refit(analysis):
+    if whole is None or not whole.rows.have_outcome or shows_whole_table(analysis):
         return None
     model, rows = analysis.model, rows_at_nodes(analysis)
     nodes = np.arange(len(rows))
@@ -41,7 +45,7 @@ def whole_table_notes(analysis: Analysis) -> Callable[[int], str] | None:
 
     def note(node: int) -> str:
         if not rows[node]:
-            return "all rows: none"
-        return f"all rows: {figure_text(model, figures[node])} of {rows[node]:,}"
+            return "all: no rows"
+        return f"all: {figure_text(model, figures[node])} of {brief(rows[node])}"
 
     return note

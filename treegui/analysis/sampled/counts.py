@@ -28,7 +28,8 @@ class Counts:
     rows: Floats  # Where an amount's rows are spread over several cells, these are no whole numbers.
     weights: Floats
     truth: Floats  # NaN where the outcome is blank, or no class that the model knows.
-    totals: Mapping[str, Floats]  # The mean in each cell of the columns that the user added up.
+    # The mean in each cell of the columns that the user added up, by name, and of the payoffs' formulas, by their text.
+    means: Mapping[str, Floats]
     omitted: Omitted
 
     @property
@@ -37,7 +38,7 @@ class Counts:
 
     def leaves_in(self, model: Predictor, options: Options) -> Integers | None:
         """Each cell's leaf in the tree that was counted, or in a pruned one. None if the tree asks anything new."""
-        if not model.has_leaves:
+        if not model.has_leaves or any(formula.text not in self.means for formula in model.target.decision.formulas):
             return None
         now = fingerprints(model, options)
         by_fingerprint = {now[leaf]: leaf for leaf in model.tree.leaves.tolist()}
@@ -51,7 +52,7 @@ class Counts:
             "nodes": self.nodes,
             "parents": self.parents.tolist(),
             **{name: _listed(getattr(self, name)) for name in _BY_CELL},
-            "totals": {name: _listed(values) for name, values in self.totals.items()},
+            "means": {name: _listed(values) for name, values in self.means.items()},
             "omitted": vars(self.omitted),
         }
 
@@ -59,12 +60,12 @@ class Counts:
     def from_document(cls, document: Mapping[str, Any], sample: Table) -> "Counts":
         nodes, parents = tuple(map(str, document["nodes"])), np.array(document["parents"], np.int64)
         leaves, rows, weights, truth = (np.array(document[name], float) for name in _BY_CELL)
-        totals = {str(name): np.array(values, float) for name, values in document["totals"].items()}
-        lengths = set(map(len, (leaves, rows, weights, truth, *totals.values())))
+        means = {str(name): np.array(values, float) for name, values in document["means"].items()}
+        lengths = set(map(len, (leaves, rows, weights, truth, *means.values())))
         require(len(lengths) == 1 and len(parents) == len(nodes), "its counts are cut short")
         require(np.isin([*parents, *leaves], range(len(nodes))).all(), "its counts are of no node")
         omitted = Omitted(**document["omitted"])
-        return cls(sample, nodes, parents, leaves.astype(np.int64), rows, weights, truth, totals, omitted)
+        return cls(sample, nodes, parents, leaves.astype(np.int64), rows, weights, truth, means, omitted)
 
 
 def fingerprints(model: Predictor, options: Options) -> tuple[str, ...]:

@@ -9,11 +9,12 @@ import pandas as pd
 
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.rows import OtherRows, Rows, RowsWithoutOutcome, are_same_rows
-from treegui.base.arrays import Integers, totals_by
+from treegui.base.arrays import Floats, Integers, totals_by
 from treegui.base.errors import TreeguiError
 from treegui.learn.figures import constrained, measured
 from treegui.learn.prepare.setup import Setup
 from treegui.learn.problem import Problem
+from treegui.model.tree import Mark, Tree
 from treegui.table.notation import attach_styles, styles_of
 from treegui.table.read import Table
 
@@ -47,13 +48,15 @@ def _on_cells(analysis: Analysis) -> Analysis | None:
         return None
     cells = np.arange(len(leaves))
     everyone = Problem(model.targets, (counts.truth,), cells, counts.weights, counted=True, features=model.features)
+    amounts = tuple(counts.means[formula.text] for formula in model.target.decision.formulas)
+    everyone = replace(everyone, payoff_columns=amounts)
     is_known = ~np.isnan(counts.truth)
     rows: Rows = RowsWithoutOutcome(training, everyone=everyone)
     if is_known.any():
         known = everyone if is_known.all() else everyone.part(is_known)
         setup = Setup(known, np.ones(len(known.rows), bool), {}, counts.omitted)
         rows = OtherRows(training, bound=setup, everyone=everyone)
-    frame = pd.DataFrame(dict(counts.totals), index=cells)
+    frame = pd.DataFrame(dict(counts.means), index=cells)
     attach_styles(frame, {name: style for name, style in styles_of(analysis.prepared.frame).items() if name in frame})
     notes = ("The database counted every row, and so also any that trained the model.",) if training else ()
     same = {part.name: getattr(analysis, part.name) for part in fields(Analysis)}
@@ -71,14 +74,23 @@ def rows_at_nodes(analysis: Analysis) -> Integers:
     return np.rint(tree.sum_up(by_leaf)).astype(np.int64)
 
 
-def can_refit(analysis: Analysis) -> bool:
-    """Whether all the rows were counted with their outcomes, and the tree does not rest on them yet."""
-    whole, tree = on_whole_table(analysis), analysis.fit and analysis.model.tree
-    if whole is None or tree is None or not whole.rows.have_outcome:
+def shows_whole_table(analysis: Analysis) -> bool:
+    """Whether the tree's own figures are those of all the rows."""
+    whole, tree = on_whole_table(analysis), analysis.model.tree
+    if whole is None or not whole.rows.have_outcome or not np.array_equal(tree["rows"], rows_at_nodes(analysis)):
         return False
-    has_rows = tree["rows"] > 0
-    is_same_size = np.array_equal(tree["rows"], rows_at_nodes(analysis))
-    return not (is_same_size and np.allclose(tree.mean[has_rows], whole.held_tally.mean[has_rows], rtol=1e-9, atol=0))
+    return _are_alike(tree.mean, _refitted_tree(analysis, whole).mean)
+
+
+def can_refit(analysis: Analysis) -> bool:
+    """Whether all the rows were counted, and the tree does not rest on them yet. A budget divides on the sample."""
+    whole = on_whole_table(analysis)
+    if whole is None or not whole.rows.have_outcome:
+        return False
+    tree = analysis.model.tree
+    if (is_undivided := ~tree.marked(Mark.BUDGET)[tree.parent]).all() and not shows_whole_table(analysis):
+        return True
+    return not _are_alike(tree.value[is_undivided], _refitted_tree(analysis, whole).value[is_undivided])
 
 
 def refitted_on_whole_table(analysis: Analysis) -> Analysis:
@@ -86,8 +98,16 @@ def refitted_on_whole_table(analysis: Analysis) -> Analysis:
     whole = on_whole_table(analysis)
     if whole is None or not whole.rows.have_outcome:
         raise TreeguiError("The leaves can be refitted only once all the rows are counted, with their outcomes.")
+    return replace(analysis, fit=replace(analysis.trained.with_tree(_refitted_tree(analysis, whole)), curve=None))
+
+
+def _refitted_tree(analysis: Analysis, whole: Analysis) -> Tree:
+    """A node that no row reaches predicts as before."""
     old, problem = analysis.model.tree, whole.problem
     tree = measured(old, problem, whole.leaves[problem.rows]).having(rows=rows_at_nodes(analysis))
     tree = replace(tree, value=np.where(tree["rows"][:, None] > 0, tree.value, old.value))
-    tree = constrained(tree, analysis.problem.directions)
-    return replace(analysis, fit=replace(analysis.trained.with_tree(tree), curve=None))
+    return constrained(tree, analysis.problem.directions)
+
+
+def _are_alike(first: Floats, second: Floats) -> bool:
+    return np.allclose(first, second, rtol=1e-9, atol=0)

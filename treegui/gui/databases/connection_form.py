@@ -127,6 +127,9 @@ class ConnectionForm(QWidget):
         for field, text in texts.items():
             field.setText(text)
 
+    def focus_on_first_gap(self) -> None:
+        (self.password if self.host.text() else self.host if self.kind.value else self.file).setFocus()
+
     def _show_fields(self, system: object) -> None:
         server = system if isinstance(system, System) else None
         shown: dict[QWidget, object] = dict.fromkeys((self.host, self.user, self.password, self.settings), server)

@@ -47,7 +47,7 @@ class DatabaseDialog(QDialog):
 
         self.search = QLineEdit(placeholderText="Find a table or view", clearButtonEnabled=True)
         self.search.setAccessibleName("Find a table or view")
-        self.tables = QListWidget(accessibleName="Tables and views", uniformItemSizes=True)
+        self.tables = QListWidget(accessibleName="Tables and views", uniformItemSizes=True, spacing=2)
         self.query = QPlainTextEdit(tabChangesFocus=True, placeholderText="SELECT … FROM …", accessibleName="Query")
         self.query.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.try_query = button("Preview", self._preview, "Show the query's first rows (Ctrl+Enter)")
@@ -72,6 +72,7 @@ class DatabaseDialog(QDialog):
         self.ways.currentChanged.connect(lambda place: self._choice_changed(previews=not place))
         self.sample.activated.connect(lambda _: self._note_choice())
         QShortcut("Ctrl+Return", self, self._preview)
+        self.form.focus_on_first_gap()
         self.finished.connect(lambda _: self._finish())
         self._note_choice()
 
@@ -81,7 +82,7 @@ class DatabaseDialog(QDialog):
         self.ways.setMaximumHeight(px(240))
         right = column(self.ways, self.preview, self.about, grows=self.preview)
         rows_to_read = holding(row(label("Rows to read", wrap=False), self.sample, grows=self.sample))
-        rows_to_read.setMinimumWidth(px(440))
+        rows_to_read.setMinimumWidth(px(500))
         body = row(left, right, grows=right, spacing=2 * GRID)
         self.setLayout(column(body, row(rows_to_read, STRETCH, self.buttons), grows=body, margin=2 * GRID))
         rows_to_read.setVisible(may_sample)

@@ -8,6 +8,7 @@ from treegui.analysis.sampled.whole_table import can_refit, on_whole_table, refi
 from treegui.analysis.session import Session, Step
 from treegui.base.progress import Progress
 from treegui.gui.databases.connection_form import asked_for_password
+from treegui.gui.dialogs import prompts
 from treegui.gui.widgets.basic import OneLine, button, row, tip
 from treegui.output.sql.counting import counted, why_not_countable
 from treegui.present.whole_table import whole_table_line
@@ -61,4 +62,15 @@ class SampleBar(QWidget):
 
 
 def _account(before: Analysis, after: Analysis) -> str:
-    return "Each group's card now has its figure for all the rows." if can_refit(after) else ""
+    return "The figures of all the rows are on the cards, and on the Decide page."
+
+
+def may_save_rows(parent: QWidget, analysis: Analysis) -> bool:
+    """A list to act on must not be taken for that of the whole table."""
+    if analysis.table is None or (n_rows := analysis.table.found.sampled_from) is None:
+        return True
+    text = (
+        f"Only a sample of {len(analysis.frame):,} of the {n_rows:,} rows is here, so most rows would be missing. "
+        "For all of them, choose File ▸ Database ▸ Score, or export the SQL and run it in the database."
+    )
+    return prompts.ask(parent, text, ["Save the sample's rows"], cautious=True) is not None

@@ -8,6 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from treegui.analysis.analysis import Analysis
+from treegui.analysis.columns.column_totals import summable_columns
 from treegui.base.arrays import Floats
 from treegui.base.errors import TreeguiError
 from treegui.base.words import find_name, fold
@@ -68,9 +69,11 @@ class CountedRows:
         self._read = {"truth": self._outcome} if analysis.rows.have_outcome else {}
         if options.weights:
             self._read["weight"] = number_in(options.weights)
-        named = dict.fromkeys(total.column for total in analysis.totals)
-        self.totals = [name for name in named if name in columns and columns[name].kind == "number"]
-        self._read |= {f"total_{place}": number_in(name) for place, name in enumerate(self.totals)}
+        summable = summable_columns(analysis.prepared)
+        totals = {total.column: number_in(total.column) for total in analysis.totals if total.column in summable}
+        totals |= {formula.text: formula.feature for formula in self._target.decision.formulas}
+        self.totals = list(totals)
+        self._read |= {f"total_{place}": feature for place, feature in enumerate(totals.values())}
         self._filters = [limit.test for limit in limits_of(options.where, columns)]
         # A model reads the features of its scope, so the SQL then has a value for each of these.
         scope = tuple(map(Limit, [*self._read.values(), *self._filters]))

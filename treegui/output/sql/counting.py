@@ -8,6 +8,7 @@ import pandas as pd
 
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.binding import refitted
+from treegui.analysis.deciding import with_policy_kept_up
 from treegui.analysis.sampled.counts import Counts, fingerprints
 from treegui.analysis.sampled.drawing import sampled_database
 from treegui.analysis.sampled.whole_table import on_whole_table, refitted_on_whole_table
@@ -57,7 +58,7 @@ def counted_if_possible(analysis: Analysis, progress: Progress) -> Analysis:
 def refitted_on_all_rows(analysis: Analysis, progress: Progress) -> Analysis:
     """Of the table on show, or of the one that it is a sample of."""
     if sampled_database(analysis.table) is not None:
-        return refitted_on_whole_table(counted(analysis, progress))
+        return with_policy_kept_up(analysis, refitted_on_whole_table(counted(analysis, progress)), progress)
     if not analysis.is_readable:
         raise TreeguiError("Only a single tree or a scorecard can be refitted. Train this model again instead.")
     return refitted(analysis)
@@ -151,7 +152,7 @@ def _from_groups(groups: pd.DataFrame, rows: CountedRows, analysis: Analysis) ->
         rows=sizes[cells] * shares,
         weights=weights[cells] * shares * (sizes.sum() / weights.sum()),
         truth=truth,
-        totals={name: (groups[f"total_{at}"].to_numpy() / weights)[cells] for at, name in enumerate(rows.totals)},
+        means={name: (groups[f"total_{at}"].to_numpy() / weights)[cells] for at, name in enumerate(rows.totals)},
         omitted=Omitted(left_out[rows.FILTERED], blank, left_out[rows.WEIGHTLESS], unknown),
     )
 

@@ -1,5 +1,6 @@
 """Where a database is. An `Address` never holds a password, so it can be stored and shown anywhere."""
 
+import os
 import re
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,10 +13,10 @@ Settings = tuple[tuple[str, str], ...]
 
 _SECRET_KEY = r"[\w.-]*(?:pass(?!file)|pwd|token|secret|key(?![\w.-]*(?:file|path)))[\w.-]*"
 # A path may have been made of an address, and then has one slash, or a backslash, after the scheme.
-_SECRETS = re.compile(
-    rf"(\w\w:[/\\]{{1,2}}[^\s:/\\]*:)\S*(?=@)|([?&;:]\s*{_SECRET_KEY}\s*=\s*)(?:\{{.*\}}|[^\s;&]+)", re.IGNORECASE
-)
-_START = re.compile(r"\s*(?:jdbc:)?(?:([a-z][a-z0-9]+)(?:\+\w+)?://|(odbc):)", re.IGNORECASE)
+_IN_AN_ADDRESS = r"(\w\w:[/\\]{1,2}[^\s:/\\]*:).*(?=@)"
+_IN_A_SETTING = rf"((?:(?:[?&;]|odbc:)\s*{_SECRET_KEY}|\bpassword|\bpwd)\s*=\s*)(?:\{{.*\}}|[^;&\n]+)"
+_SECRETS = re.compile(f"{_IN_AN_ADDRESS}|{_IN_A_SETTING}", re.IGNORECASE)
+_START = re.compile(r"\s*(?:(?:jdbc:)?([a-z][a-z0-9]+)(?:\+\w+)?://|odbc:|(?=(?:dsn|driver)\s*=))", re.IGNORECASE)
 _ODBC_SETTING = re.compile(r"\s*([^=;{}]+?)\s*=\s*(?:\{((?:[^}]|\}\})*)\}\s*|([^;]*))(?:;[\s;]*|$)")
 _USER_KEYS = ("user", "uid")
 _UNCLEAR = (
@@ -61,7 +62,8 @@ class Address:
 
 
 def is_address(text: str) -> bool:
-    return _START.match(text) is not None
+    """Or meant as one: no file's name is expected to hold a password."""
+    return _START.match(text) is not None or (_SECRETS.search(text) is not None and not os.path.exists(text))
 
 
 def parse_address(text: str) -> tuple[Address, str]:
@@ -70,7 +72,7 @@ def parse_address(text: str) -> tuple[Address, str]:
     if start is None:
         raise TreeguiError(_UNCLEAR)
     rest = text[start.end() :].strip()
-    if start[2]:
+    if start[1] is None:
         return with_settings(Address(ODBC), parse_settings(rest))
     by_scheme = {scheme: system for system in SYSTEMS for scheme in system.schemes}
     if (system := by_scheme.get(start[1].lower())) is None:
@@ -119,9 +121,7 @@ def settings_text(settings: Settings) -> str:
 
 def with_settings(address: Address, settings: Settings) -> tuple[Address, str]:
     """The password among them is given apart."""
-    secrets = [(key, value) for key, value in settings if re.fullmatch(_SECRET_KEY, key, re.IGNORECASE)]
-    # A file that holds a key is named by its path, which is no secret.
-    secrets = [(key, value) for key, value in secrets if not re.fullmatch("(?i)ssl_?key", key)]
+    secrets = [(key, value) for key, value in settings if _is_secret(key, value)]
     if len(secrets) > 1:
         names = " and ".join(key for key, _ in secrets)
         raise TreeguiError(f"An address can hold one secret, and this has {names}. Keep the others with the driver.")
@@ -135,6 +135,12 @@ def with_settings(address: Address, settings: Settings) -> tuple[Address, str]:
     key, password = secrets[0] if secrets else ("", "")
     is_usual = key.lower() in ("password", address.system.password_key.lower())
     return replace(address, password_key="" if is_usual else key), password
+
+
+def _is_secret(key: str, value: str) -> bool:
+    if re.fullmatch("ssl_?key", key, re.IGNORECASE):  # The path of a file.
+        return False
+    return bool(re.fullmatch(_SECRET_KEY, key, re.IGNORECASE) or _SECRETS.search(value))
 
 
 def without_passwords(message: str) -> str:

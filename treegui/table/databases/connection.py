@@ -1,5 +1,6 @@
 """What every driver must be able to do, and the one way to use it: read-only, with Cancel, and with plain messages."""
 
+import re
 import socket
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
@@ -19,7 +20,7 @@ from treegui.table.cells import Cells
 from treegui.table.databases.address import Address, without_passwords
 from treegui.table.databases.columns import Batch, joined_cells
 from treegui.table.databases.flavours import Flavour
-from treegui.table.databases.passwords import PasswordNeeded, note_accepted, password_for
+from treegui.table.databases.passwords import PasswordNeeded, note_accepted, note_refused, password_for
 
 Result = TypeVar("Result")
 TableName = tuple[str, ...]  # With any schema before it.
@@ -28,6 +29,8 @@ ROWS_IN_A_BATCH = 20_000
 SINGLE = "single"  # The type of a float that a driver would cut to six digits, or widen with false ones.
 _SECONDS_BETWEEN_CHECKS, _TRIES_TO_CANCEL = 0.05, 40
 _LONGEST_REASON = 500
+_PREAMBLE = re.compile(r".*(ERROR|FATAL):\s*|^\[\w{5}\] ", re.DOTALL)
+_POSTSCRIPT = re.compile(r"\n\n|\nLINE |\n'|Query was:|\(-?\d+\) \(SQL")
 _REACHED: set[Address] = set()
 
 
@@ -192,6 +195,7 @@ def _refusal(address: Address, reason: str) -> TreeguiError:
             return TreeguiError(
                 f"No server answers at {address.host}, port {port}. Check the name, the port and your network."
             )
+    note_refused(address)
     return PasswordNeeded(address, text)
 
 
@@ -199,5 +203,5 @@ def _reason(error: Exception, password: str) -> str:
     """The driver's own words, without the statement or the stack that some add."""
     words = next((part for part in reversed(error.args) if isinstance(part, str)), "") or str(error)
     words = words.replace(password, "***") if password else words
-    first = words.strip().split("\n\n")[0].split("Query was:")[0].split("\nLINE ")[0]
+    first = _PREAMBLE.sub("", _POSTSCRIPT.split(words.strip())[0])
     return shortened(" ".join(without_passwords(first).split()), _LONGEST_REASON)

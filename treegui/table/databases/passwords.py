@@ -32,6 +32,11 @@ def hold(address: Address, password: str, for_keyring: bool = False) -> None:
         (_FOR_KEYRING.add if for_keyring else _FOR_KEYRING.discard)(address)
 
 
+def note_refused(address: Address) -> None:
+    _HELD.pop(address, None)
+    _FOR_KEYRING.discard(address)
+
+
 def password_for(address: Address) -> str:
     """Empty if none is known. The keyring may take a while, or ask the user to unlock it."""
     if address.system.is_file:
@@ -46,14 +51,14 @@ def has_keyring() -> bool:
 def note_accepted(address: Address) -> None:
     """If the keyring refuses the password, it is only asked for again next time."""
     with suppress(Exception):  # Each system's keyring has errors of its own.
-        if address in _FOR_KEYRING and (store := _keyring()):
+        if address in _FOR_KEYRING and (store := _keyring()) is not None:
             _FOR_KEYRING.discard(address)
             store.set_password(_SERVICE, str(address), _HELD[address])
 
 
 def _from_keyring(address: Address) -> str:
     with suppress(Exception):
-        if store := _keyring():
+        if (store := _keyring()) is not None:
             return store.get_password(_SERVICE, str(address)) or ""
     return ""
 

@@ -77,12 +77,12 @@ class Database(Source):
 
     def read(self, choices: ReadChoices, progress: Progress, headings: Collection[str] = ()) -> Found:
         def work(connection: Connection) -> Found:
-            selection, sheet, sheets = self._selected(connection, choices.sheet)
-            found, n_rows = self._rows(selection, choices)
+            with naming(self.name):
+                selection, sheet, sheets = self._selected(connection, choices.sheet)
+                found, n_rows = self._rows(selection, choices)
             return Found(found, replace(choices, sheet=sheet, sampled_from=n_rows), sheets)
 
-        with naming(self.name):
-            return using(self.address, work, progress)
+        return using(self.address, work, progress)
 
     def first_rows(self, count: int, progress: Progress) -> pd.DataFrame:
         """For a preview."""
