@@ -2,12 +2,13 @@
 
 import sys
 
-from benchmarks import combining, files, scoring, texts, training, window
+from benchmarks import combining, databases, files, scoring, texts, training, window
 
 GROUPS = {
     "training": training.ALL,
     "files": files.ALL,
     "combining": combining.ALL,
+    "databases": databases.ALL,
     "scoring": scoring.ALL,
     "texts": texts.ALL,
     "window": window.ALL,

@@ -40,6 +40,7 @@ class Problem:
     rows: Integers  # The table's rows that are in play. One that was written out from a count comes that many times.
     weights: Floats | None = None  # For each place.
     counted: bool = False  # Whether the weights are counts of rows, too many to write out.
+    is_oversampled: bool = False  # Whether the weights give some classes back their smaller share outside the table.
     groups: Integers | None = None  # For each place. Rows of one group are never on both sides of a test.
     features: tuple[Feature, ...] = ()
     columns: tuple[Floats, ...] = ()

@@ -109,7 +109,8 @@ def group_rules(model: Predictor, segments: Segments) -> list[str]:
 
 def view_name(analysis: Analysis, view: View) -> str:
     tested = "This table" if analysis.rows.are_other else "Test rows"
-    return {View.TRAINING: "Training rows", View.TEST: tested, View.CHANGE: "Before and now"}[view]
+    names = {View.TRAINING: "Training rows", View.TEST: tested, View.CHANGE: "Before and now", View.WHOLE: "All rows"}
+    return names[view]
 
 
 def groups_table(analysis: Analysis, view: View | None = None) -> Table:

@@ -78,6 +78,7 @@ class View(Enum):
     TRAINING = auto()
     TEST = auto()  # For a model that was trained on another table, all the rows of this one.
     CHANGE = auto()  # Those two side by side.
+    WHOLE = auto()  # All the rows that a database has counted. These are the test rows of `on_whole_table`.
 
 
 def has_stored_figures(model: Predictor) -> bool:

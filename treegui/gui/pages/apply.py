@@ -16,7 +16,7 @@ from treegui.base.files import same_file
 from treegui.base.progress import Progress
 from treegui.base.words import shortened
 from treegui.gui import style
-from treegui.gui.combining.actions import ask_for_new_files
+from treegui.gui.combining.actions import ask_for_new_files, with_date_asked
 from treegui.gui.databases.dialog import choose_database
 from treegui.gui.dialogs import prompts
 from treegui.gui.dialogs.questions import answered
@@ -224,8 +224,9 @@ class FileView(Panel):
             self.session.when_settled(lambda _: self._take(files))
 
     def choose_database(self) -> None:
-        if database := choose_database(self, self.session.jobs):
-            self.session.when_settled(lambda _: self._take(NewFiles([database])))
+        database = choose_database(self, self.session.jobs)
+        if database and (new := with_date_asked(self, self.session.analysis, [database])):
+            self.session.when_settled(lambda _: self._take(new))
 
     def _take(self, source: NewFiles | None) -> None:
         self.source, self._scored = source, None

@@ -21,6 +21,7 @@ from treegui.base.errors import TreeguiError
 from treegui.base.files import same_file
 from treegui.base.progress import Progress
 from treegui.base.words import count
+from treegui.gui.databases.sample_bar import may_save_rows
 from treegui.gui.dialogs import prompts
 from treegui.gui.dialogs.export_options import SizeDialog
 from treegui.output.month import Run, write_month
@@ -195,6 +196,8 @@ class Exports:
         def write(path: Path, analysis: Analysis) -> None:
             self.jobs.run(path, partial(work, analysis, path), self.session.say, "Saving", writes=True)
 
+        if not may_save_rows(self.parent, self.session.analysis):
+            return
         if path := self._destination(self.parent, "Save the list", "list", ROW_FORMATS):
             self.session.when_settled(partial(write, path))
 
@@ -210,5 +213,7 @@ class Exports:
             left_out = "Rows that the filter excludes are left out." if self.session.analysis.options.where else ""
             self.jobs.run(path, work, done, "Saving", writes=True)
 
+        if not may_save_rows(self.parent, self.session.analysis):
+            return
         if path := self._destination(self.parent, "Save rows", "rows", ROW_FORMATS):
             self.when_drawn(lambda: write(path, shown()))

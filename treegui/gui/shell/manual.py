@@ -26,6 +26,7 @@ from treegui.gui.widgets.basic import column, having, holding, row
 _CONTENTS = (
     "tour",
     "reading",
+    "databases",
     "several-tables",
     "columns",
     "deciding",

@@ -14,7 +14,7 @@ from treegui.analysis.combining.replaying import NewFiles
 from treegui.analysis.session import Session, Step
 from treegui.analysis.training import trained_on_these_rows
 from treegui.base.progress import Progress
-from treegui.gui.combining.actions import ask_for_new_files
+from treegui.gui.combining.actions import ask_for_new_files, with_date_asked
 from treegui.gui.databases.dialog import choose_database
 from treegui.gui.dialogs import prompts
 from treegui.gui.dialogs.import_options import ImportDialog
@@ -58,7 +58,7 @@ class TableActions:
     def _show_import_options(self, analysis: Analysis) -> None:
         table = analysis.opened
         if (source := rereading.unchanged_source(table)) is None:
-            self.session.say("The file has changed or gone, so only the kinds of these rows' columns can be changed.")
+            self.session.say("The source may have changed, so only the kinds of these rows' columns can be changed.")
         dialog = ImportDialog(self.parent, self.session.jobs, source, table.choices, table)
         if prompts.accepted(dialog) and (new := dialog.table) and new is not table:
 
@@ -112,8 +112,9 @@ class TableActions:
             self.switch_to(files)
 
     def switch_to_database(self) -> None:
-        if database := choose_database(self.parent, self.session.jobs, may_sample=True):
-            self.switch_to(NewFiles([database]))
+        database = choose_database(self.parent, self.session.jobs, may_sample=True)
+        if database and (new := with_date_asked(self.parent, self.session.analysis, [database])):
+            self.switch_to(new)
 
     def switch_to(self, files: NewFiles) -> None:
         def read(analysis: Analysis, choices: ReadChoices, progress: Progress) -> Analysis:

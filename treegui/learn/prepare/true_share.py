@@ -59,4 +59,4 @@ def with_true_share(problem: Problem, shares: Shares) -> Problem:
     if rest < -1e-6 or (rest > 1e-6) != others.any():
         raise TreeguiError("The true shares must leave some share for the other classes, or add up to 100% for all.")
     wanted += rest * others / (others.sum() or 1)
-    return replace(problem, weights=weights * (totals.sum() * wanted[labels] / totals[labels]))
+    return replace(problem, weights=weights * (totals.sum() * wanted[labels] / totals[labels]), is_oversampled=True)

@@ -62,4 +62,4 @@ def with_counts(problem: Problem) -> Problem:
 def with_sample_weights(problem: Problem, column: Column) -> Problem:
     """For a sample that holds more than its share of a scarce outcome. Rates are then true, whatever is predicted."""
     weights = problem.sample.weights * read_weights(column, problem.times_used > 0)[problem.rows]
-    return replace(problem, weights=weights * (problem.sample.weights.sum() / weights.sum()))
+    return replace(problem, weights=weights * (problem.sample.weights.sum() / weights.sum()), is_oversampled=True)
