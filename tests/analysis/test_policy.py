@@ -262,8 +262,15 @@ def test_tiny_groups_come_after_those_that_can_be_relied_on():
     analysis = grow(OLD, "status", max_leaves=40)
     segments = in_training(analysis)
     order = order_to_act(analysis, segments)
-    rows = segments.gains.rows[order][segments.decisions[order] == segments.target.outcome]
+    rows = segments.gains.rows[order][segments.rates[order] > 0.5]
     assert segments.gains.rows[0] < 20 and (np.diff((rows < 20) * 1) >= 0).all() and rows[0] >= 20
+
+
+def test_a_toss_up_is_predicted_as_its_rows_show():
+    frame = pd.DataFrame({"late": np.arange(500) < 100, "left": "no"})
+    frame.loc[[*range(53), *range(100, 220)], "left"] = "yes"
+    model = treegui.train(frame, "left", holdout=0)
+    assert model.predict(frame)[0] == "yes" and model.predict_proba(frame)["yes"][0] == pytest.approx(0.51)
 
 
 def test_a_decision_against_its_own_rows_is_explained(plain):

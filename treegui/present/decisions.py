@@ -115,6 +115,9 @@ def _cut_account(model: Predictor, budget: str) -> str:
         return f"The budget of {budget} takes the rows that are expected to gain {amount(rule.budget_cut)} or more."
     name, chance = class_name(target, target.acted_on), percent(min(rule.budget_cut, 1), 1)
     sentence = f"The budget of {budget} takes the rows whose chance of {name} is {chance} or more."
+    if target.is_binary and target.acted_on != target.outcome:
+        name, chance = class_name(target, target.outcome), percent(max(1 - rule.budget_cut, 0), 1)
+        sentence = f"The budget of {budget} takes the rows whose chance of {name} is below {chance}."
     if model.group_decisions is None:
         return sentence
     bands = model.banded.tree

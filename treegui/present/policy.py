@@ -10,7 +10,7 @@ from treegui.base.arrays import Integers
 from treegui.base.words import amount, brief, listing, percent
 from treegui.metrics.gains import Gains
 from treegui.model.deciding.nodes import UNSET
-from treegui.model.deciding.payoffs import cutoff_in_force
+from treegui.model.deciding.payoffs import action_steps
 from treegui.model.kinds import Scorecard
 from treegui.model.predictor import Predictor
 from treegui.model.targets import Target
@@ -201,23 +201,9 @@ def _steps(model: Predictor) -> tuple[str, list[str], list[int]]:
     """For two classes: the score that decides, the cuts on it, and the choice below the first cut and from each."""
     if isinstance(model, Scorecard):
         marks = pass_marks(model)
-        starts = np.array([model.total_range[0], *marks.cuts])[:, None]
-        choices = model.row_actions(model.results_of_totals(starts))[0]
-        return "Total points", [number_text(model, cut) for cut in marks.cuts], choices.tolist()
-    target, rule = model.target, model.target.decision
-    cuts = [
-        cutoff_in_force(target.with_decision(budget=None, formulas=())),
-        *(end for span in rule.ranges for end in span[:2]),
-    ]
-    if rule.budget_cut is not None:
-        cuts.append(rule.budget_cut if target.acted_on == target.outcome else 1 - rule.budget_cut)
-    ends = np.unique([0, 1, *(cut for cut in cuts if cut is not None and 0 < cut < 1)])
-    middles = (ends[:-1] + ends[1:]) / 2
-    chances = np.where(np.arange(2) == target.outcome, middles[:, None], 1 - middles[:, None])
-    choices = rule.overruled(target.decide(chances), middles)
-    changes = 1 + np.flatnonzero(np.diff(choices))
-    name = f"Chance of {target.class_names[target.outcome]}"
-    return name, [percent(cut, 1) for cut in ends[changes]], choices[[0, *changes]].tolist()
+        return "Total points", [number_text(model, cut) for cut in marks.cuts], marks.choices
+    target, (cuts, choices) = model.target, action_steps(model.target)
+    return f"Chance of {target.class_names[target.outcome]}", [percent(cut, 1) for cut in cuts], choices.tolist()
 
 
 def _steps_by_hand(target: Target) -> tuple[list[str], list[int]]:

@@ -30,6 +30,7 @@ from treegui.results.validation import Basis, Tested, can_validate, run_test
 from treegui.scoring.ranking import Top, ranking
 from treegui.scoring.scored.scoring import RANK, result_columns, with_ranks
 
+_CLEARLY_BETTER = 0.25  # Of the way from the average to the best.
 _SMALL_SHARE, _SURE_ROWS = 0.01, 100  # A group is small if it has under that share of the rows, and fewer than so many.
 
 
@@ -142,17 +143,20 @@ def _pooled(gains: Gains, pool: Integers, n_pools: int) -> Gains:
 def order_to_act(analysis: Analysis, segments: Segments) -> Integers:
     """The places of the segments, best first for the class that is acted on.
 
-    Leaves that are acted on come first, and then the others that are better than the average. Within each of those
-    sets, the leaves with too few rows to rely on come last.
+    Leaves that a policy acts on come first, and then the others that are well above the average. Within each of
+    those sets, the leaves with too few rows to rely on come last.
     """
     model, target, places = analysis.model, segments.target, np.arange(len(segments))
     if segments.nodes is None:
         return places[::-1] if target.is_binary and target.acted_on != target.outcome else places
     tree, nodes = model.tree, segments.nodes
     merit = target.merit(tree.value[nodes, : target.width], tree.amounts_at(nodes))
-    is_passed_over = target.can_decide & (model.node_decisions[0][nodes] != target.acted_on)
-    is_poor = is_passed_over if target.can_decide else np.ones(len(nodes), bool)
-    is_poor = is_poor & (merit < np.average(merit, weights=tree["weight"][nodes]))
+    is_passed_over = np.zeros(len(nodes), bool)
+    average = np.average(merit, weights=tree["weight"][nodes])
+    is_poor = merit < average + _CLEARLY_BETTER * (merit.max() - average)
+    if has_policy(model):
+        is_passed_over = model.node_decisions[0][nodes] != target.acted_on
+        is_poor &= is_passed_over
     return np.lexsort((-merit, tree["rows"][nodes] < fewest_sure_rows(tree), is_poor, is_passed_over))
 
 

@@ -144,6 +144,8 @@ class PayoffsDialog(QDialog):
             field.setText(_text(getattr(terms, name, 0)))
         self._is_filling = False
         self._read()
+        self.actions_form.adjustSize()  # Or it keeps the room of the rows that were hidden.
+        self.actions_form.updateGeometry()
         self.adjustSize()
 
     def _read(self) -> None:

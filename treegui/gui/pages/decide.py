@@ -32,6 +32,7 @@ from treegui.gui.widgets.cards import Card, Columns, Flow, divider
 from treegui.gui.widgets.panel import NO_TABLE
 from treegui.gui.widgets.table_view import TableView
 from treegui.learn.options import SPECS
+from treegui.model.deciding.nodes import UNSET
 from treegui.present.blocks import Chart, Table
 from treegui.present.charts import gains_chart, payoff_chart, predicted_chart, qini_chart
 from treegui.present.groups import selection_text, view_name
@@ -324,6 +325,7 @@ def _listed(analysis: Analysis, view: View) -> _Listed:
         chart = qini_chart(validation.on_held_out(analysis) if analysis.rows.tested else tested)
     shown = table.only(*(key for key in table.keys if key != "other_rows"))  # Its width is better given to the rule.
     decisions = segment_choices(analysis, segments) if segments.decisions is None else segments.decisions
-    acted_on = np.flatnonzero(segments.target.can_decide and decisions == segments.target.acted_on)
+    are_all_known = segments.target.can_decide and (decisions != UNSET).all()
+    acted_on = np.flatnonzero(are_all_known and decisions == segments.target.acted_on)
     policy = policy_table(analysis) if has_policy(analysis.model) else None
     return _Listed(analysis, segments, shown, places, policy, chart, caution_lines(analysis), acted_on)

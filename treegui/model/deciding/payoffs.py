@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from treegui.base.arrays import Floats, Integers
 from treegui.base.errors import TreeguiError
 from treegui.base.words import exact, find_name
 from treegui.formula.syntax import Form, FormulaError, parse
@@ -181,3 +182,21 @@ def cutoff_in_force(target: Target) -> float | None:
         return rule.cutoff
     weights = rule.class_weights or (1.0, 1.0)
     return weights[1 - target.outcome] / sum(weights)
+
+
+def action_steps(target: Target) -> tuple[Floats, Integers]:
+    """The chances of the outcome at which the choice changes, and the choice below the first of those and from each.
+
+    There must be two classes, and any budget must have a cut. Formulas count as their averages.
+    """
+    rule = target.decision
+    cuts = [cutoff_in_force(target.with_decision(budget=None, formulas=()))]
+    cuts += [end for span in rule.ranges for end in (span.low, span.high)]
+    if rule.budget is not None and rule.budget_cut is not None:
+        cuts.append(rule.budget_cut if target.acted_on == target.outcome else 1 - rule.budget_cut)
+    ends = np.unique([0, 1, *(cut for cut in cuts if cut is not None and 0 < cut < 1)])
+    middles = (ends[:-1] + ends[1:]) / 2
+    chances = np.where(np.arange(2) == target.outcome, middles[:, None], 1 - middles[:, None])
+    choices = rule.overruled(target.decide(chances), middles)
+    changes = 1 + np.flatnonzero(np.diff(choices))
+    return ends[changes], choices[[0, *changes]]
