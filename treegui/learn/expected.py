@@ -11,6 +11,8 @@ from treegui.learn.significance import effective_weights, squared_weights, weigh
 from treegui.model.tree import Tree
 
 _HALF_BELIEVED = 7.0  # The z² of a step that is taken halfway. The best of many cuts of noise has about as much.
+_FEWEST_FOR_A_TOSS_UP = 50  # A smaller node is given the standard error of so many rows, or any luck would do.
+_LEAST_LEAD = 0.01  # Over even odds. It shows in a whole percent.
 _UNEVEN = 2  # Classes whose rows' weights differ by less come from an ordinary survey.
 _BEYOND_DOUBT = 50.0  # From this z², a node whose rows all agree is taken for an exact rule.
 
@@ -38,7 +40,19 @@ def with_expected_values(tree: Tree, problem: Problem, leaves: Integers) -> Tree
             expected[level[doubt[level] == 0]] = mean[level[doubt[level] == 0]]
         expected[:] = target.reweighted(expected, tree.mean[0, part])
         expected[doubt == 0] = tree.mean[doubt == 0, part]  # To the last digit.
+        if target.is_binary:
+            expected[:] = _with_toss_ups_settled(expected, tree.mean[:, part], size)
     return constrained(replace(tree, value=value), problem.directions)
+
+
+def _with_toss_ups_settled(expected: Floats, observed: Floats, size: Floats) -> Floats:
+    """A node that is expected within a standard error of even odds stays on the side that its rows show.
+
+    Either prediction is then about as often right, and the other would only puzzle a reader.
+    """
+    lead, shown = expected - 0.5, observed - 0.5
+    is_toss_up = (lead * shown < 0) & (np.abs(lead) < 0.5 / np.sqrt(np.maximum(size, _FEWEST_FOR_A_TOSS_UP))[:, None])
+    return np.where(is_toss_up, 0.5 + np.clip(shown, -_LEAST_LEAD, _LEAST_LEAD), expected)
 
 
 def _doubt(tree: Tree, size: Floats, share_of_siblings: Floats, mean: Floats, variance: Floats) -> Floats:

@@ -31,6 +31,7 @@ from treegui.table.units import show_total, show_value
 
 WEIGHTED = "Rates and shares are weighted, and numbers of rows are not."
 _MOST_NAMED = 4  # More groups than this are counted in a sentence, not listed.
+_DIGITS_OF_A_CHANCE = 4  # A cut-off that ends a band may have endless digits.
 _LONGEST_LIST = 2000  # Characters, which is about half a page.
 
 _counts = partial(Column.of, spell="{:,}".format, holds=Holds.COUNTS)
@@ -94,7 +95,7 @@ def group_figures(analysis: Analysis) -> GroupFigures | None:
 
 def band_tests(edges: Floats, target: Target) -> list[str]:
     """Such as "≥ 0.2 and < 0.3", highest first."""
-    ends = [show_value(edge, target.unit) for edge in edges[::-1]]
+    ends = [show_value(edge, target.unit, _DIGITS_OF_A_CHANCE if target.classes else None) for edge in edges[::-1]]
     return [f"≥ {ends[0]}", *(f"≥ {low} and < {high}" for high, low in pairwise(ends)), f"< {ends[-1]}"]
 
 

@@ -13,6 +13,7 @@ from treegui.base.arrays import Array, Floats, Integers, totals_by
 from treegui.learn.problem import Problem
 from treegui.metrics.gains import Gains, shares_alone
 from treegui.metrics.scores import Scores
+from treegui.model.deciding.payoffs import action_steps
 from treegui.model.predictor import Predictor
 from treegui.model.routing import Columns
 from treegui.model.targets import Target
@@ -194,6 +195,9 @@ def _bands(model: Predictor, problem: Problem, scores: Scores | None) -> tuple[S
     predicted = _predictions(model, problem.columns, problem.rows) if scores is None else scores.expected
     shares = np.arange(1, _BANDS) / _BANDS
     edges = _rounded(np.unique(np.quantile(predicted, shares, weights=problem.sample.weights, method="inverted_cdf")))
+    if model.target.is_binary and not model.target.decision.takes_likeliest and not model.payoff_features:
+        cuts = action_steps(model.target)[0]  # Each takes the place of the nearest edge, so that a band has one action.
+        edges = np.union1d(np.delete(edges, np.abs(edges - cuts[:, None]).argmin(axis=1)), cuts)
     edges = edges[edges > predicted.min()]
     places, n_bands = _places_among(edges, predicted), len(edges) + 1
     counts, numbers, names = shares_alone(problem.sample, places, n_bands), np.arange(1, n_bands + 1), [""] * n_bands
