@@ -1,15 +1,19 @@
 """A comparison is pruned, edited, saved and exported as any tree is."""
 
 import json
+import runpy
+import sqlite3
 import zipfile
+from contextlib import closing
 
 import jsonschema
 import numpy as np
+import pandas as pd
 import pytest
 
 import treegui
 from tests.comparing.support import experiment, helps_and_harms, two_years
-from tests.support import analyse, assert_exports_agree
+from tests.support import analyse, assert_exports_agree, records
 from treegui.analysis import binding, deciding, training
 from treegui.analysis.editing import edits
 from treegui.analysis.editing.candidates import NodeRows
@@ -136,3 +140,16 @@ def test_the_commands(tmp_path, capsys):
     assert "Treat the 33% of rows" in capsys.readouterr().out
     main(["predict", model, file])
     assert ",Treat," in capsys.readouterr().out
+
+
+def test_exported_code_names_the_same_actions(tmp_path):
+    frame = CASES["experiment"][0]
+    model = treegui.train(frame, "bought", compare="offer", budget=0.1)
+    model.export(tmp_path / "scorer.py")
+    model.export(tmp_path / "query.sql", table="people", dialect="sqlite")
+    with closing(sqlite3.connect(":memory:")) as database:
+        frame.to_sql("people", database, index=False)
+        by_sql = pd.read_sql((tmp_path / "query.sql").read_text(encoding="utf-8"), database).action
+    by_python = list(map(runpy.run_path(str(tmp_path / "scorer.py"))["action"], records(frame)))
+    assert by_python == by_sql.tolist() and set(by_python) == set(model.evaluate(frame).segments.action)
+    assert "at random" in by_sql[frame.age < 25].iloc[0] and set(by_sql[frame.age > 40]) == {"Leave"}

@@ -68,7 +68,7 @@ class _Search(ABC):
         return np.asarray((rows >= max(_FEWEST_ON_A_SIDE, self.task.problem.smallest_private_leaf)).all(axis=(-2, -1)))
 
     def ways_of(self, column: Binned, by_bin: Floats) -> Ways:
-        return column.ways(by_bin[..., _ROWS].any(axis=1), [] if column.is_ordered else _rankings(by_bin))
+        return column.ways(by_bin[..., _ROWS].sum(axis=1) > 0, [] if column.is_ordered else _rankings(by_bin))
 
     def by_column(self, places: Integers) -> list[_Found]:
         """Each column's best split of these rows, best first."""

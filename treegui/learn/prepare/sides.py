@@ -160,6 +160,8 @@ def _filter(column: Column, name: str) -> Filter:
 
 def comparison_in(table: Table, wanted: Mask, options: Options) -> Comparison:
     columns = columns_of(table)
+    if fold(str(options.compare)) not in map(fold, columns):  # A slip in typing it has been caught before now.
+        raise TreeguiError(f"That would leave no column {options.compare!r} to compare. Stop comparing it first.")
     column = columns[find_name(options.compare, columns)]
     compare_as = options.compare_as or usual_kind(column)
     names = usual_sides(column, wanted, compare_as, options.baseline, options.versus)

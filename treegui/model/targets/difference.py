@@ -190,7 +190,7 @@ class DifferenceTarget(NumberTarget):
 
     @property
     def question(self) -> str:
-        return f"the difference in {self.title} ({self.side_labels[1]} minus {self.side_labels[0]})"
+        return f"difference in {self.title} ({self.side_labels[1]} minus {self.side_labels[0]})"
 
     @property
     def card_heading(self) -> str:
@@ -238,10 +238,7 @@ class DifferenceTarget(NumberTarget):
 
     @property
     def point_names(self) -> tuple[str, str]:
-        return self.side_labels
-
-    def point_sides(self, truth: Floats, usual: float) -> Integers:
-        return truth[:, 1].astype(int)
+        return "Row lowers the difference", "Row raises it"
 
     def node_text(self, tree: Tree, node: int, figure: str) -> str:
         rows = self.sides_in(tree).rows[node]

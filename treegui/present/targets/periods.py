@@ -43,7 +43,7 @@ class PeriodsWording(DifferenceWording):
         (mix, rate), shares = sides.parts, sides.shares
         moves = [f"{percent(before)} → {percent(after)}" for before, after in shares.tolist()]
         return [
-            Column("moved", "Share of rows", np.diff(shares)[:, 0], moves.__getitem__, Holds.SHARES),
+            Column("moved", "Move in share", np.diff(shares)[:, 0], moves.__getitem__, Holds.SHARES),
             *super().difference_columns(analysis, segments, is_training),
             Column.of("mix_part", "Mix part", mix, spell, Holds.NUMBERS, unit=unit, help="From its share of the rows."),
             Column.of("rate_part", "Rate part", rate, spell, Holds.NUMBERS, unit=unit, help="From its own figure."),
