@@ -85,7 +85,7 @@ class Walk:
         try:
             self.analysis, _ = carried_out(step, before, GOING)
         except TreeguiError as error:
-            assert "the outcome" in str(error) or "A number is needed" in str(error)
+            assert any(why in str(error) for why in ("the outcome", "A number is needed", "compar"))
             return
         self.check_nothing_is_lost(step, before, self.analysis)
         self.note_training(step, before, self.analysis)
@@ -212,7 +212,7 @@ def remove_a_line(walk, _):
 
 
 def set_payoffs(walk, _):
-    if walk.analysis.targets != ("churn",):
+    if walk.analysis.targets != ("churn",) or walk.analysis.options.compare:
         return None
     return Step("Payoffs", lambda own, _: deciding.with_rule(own, payoffs=PAYOFFS))
 
@@ -231,6 +231,17 @@ def add_formula(_, choice):
 def merge(_, choice):
     merged = {"Other": ["plus", "max", "basic"][: 2 + choice % 2]}
     return rebuild("Merge", lambda own, going: changes.with_merge(own, "plan", merged, going))
+
+
+def compare(walk, choice):
+    """Or stop comparing. Payoffs are between classes, and would be set aside."""
+    analysis = walk.analysis
+    if analysis.options.compare:
+        return with_options(compare=None)
+    if analysis.targets != ("churn",) or analysis.options.payoffs:
+        return None
+    derive = {**analysis.options.derive, "busy": "[calls] > 1"}
+    return with_options(derive=derive, compare="busy", compare_as=("experiment", "periods")[choice % 2])
 
 
 def change_target(walk, _):
@@ -282,6 +293,7 @@ ACTIONS = [  # Each gives a step, or None where the window would not offer it.
     add_formula,
     merge,
     change_target,
+    compare,
     read_again,
     look_up_or_remove,
     lambda *_: rebuild("Train here", trained_on_these_rows, True),

@@ -40,13 +40,12 @@ class RegionDrawing:
     @classmethod
     def of(cls, analysis: Analysis, regions: Regions) -> "RegionDrawing":
         target, truth = analysis.model.target, analysis.problem.truth[0][regions.rows]
-        has_own_amounts = target.has_amounts and not target.why_no_errors  # A row has no difference of its own.
         if regions.raster is None:
             painted = np.array([patch.values for patch in regions.patches]).reshape(-1, target.width)
         else:
             painted = regions.raster.values.reshape(-1, target.width)
         shading = Shading(analysis.model, painted, _scale_span(analysis, regions))
-        is_step_line = regions.y is None and has_own_amounts
+        is_step_line = regions.y is None and target.has_row_amounts
         if regions.y:
             y, y_span = regions.places[1], (regions.y.low, regions.y.high)
         elif not is_step_line:
@@ -217,7 +216,7 @@ def _point_colours(shading: Shading, truth: Floats) -> Integers:
     target = shading.model.target
     if not shading.is_scale:
         return truth.astype(int)
-    return target.point_sides(truth, shading.span.usual)
+    return np.greater(target.row_figures(truth), shading.span.usual).astype(int)
 
 
 def _scale_span(analysis: Analysis, regions: Regions) -> Span | None:

@@ -114,6 +114,11 @@ class Target(ABC):
     def width(self) -> int:
         return 1
 
+    @property
+    def has_row_amounts(self) -> bool:
+        """Whether each row has an amount to set beside its prediction. No row has a difference of its own."""
+        return self.has_amounts and not self.why_no_errors
+
     def require_row_errors(self, refusal: str) -> None:
         if self.why_no_errors:
             raise TreeguiError(f"{refusal} {self.why_no_errors}")
@@ -325,12 +330,8 @@ class Target(ABC):
 
     @property
     def point_names(self) -> tuple[str, str]:
-        """Of the two `point_sides`, where the figures are amounts."""
+        """Where the figures are amounts: what a row is that lies below the figure of all rows, and above it."""
         return "Below average", "Above average"
-
-    def point_sides(self, truth: Floats, usual: float) -> Integers:
-        """Which of two colours each row has as a point: whether it lies above the `usual` figure."""
-        return np.greater(self.row_figures(truth), usual).astype(int)
 
     def node_text(self, tree: Tree, node: int, figure: str) -> str:
         """What stands on a node's card, given its figure."""

@@ -100,7 +100,8 @@ class Impurity:
 def impurities(tree: Tree, target: Target, part: slice) -> list[Impurity]:
     """`part` is the target's columns among a node's figures."""
     if not target.classes:
-        return [Impurity("Mean squared error", "", tree.variance[:, part.start])] if tree.variance.size else []
+        has_errors = tree.variance.size and target.has_row_amounts
+        return [Impurity("Mean squared error", "", tree.variance[:, part.start])] if has_errors else []
     shares = tree.mean[:, part]
     return [Impurity("Gini", "", (shares * (1 - shares)).sum(axis=1)), Impurity("Entropy", "bits", entropy(shares))]
 
@@ -117,7 +118,7 @@ def branch_shares(tree: Tree, node: int) -> Floats:
 def node_counts(tree: Tree, node: int, target: Target, part: slice) -> list[tuple[str, str]]:
     """Each class's rows, as weighted, or else the mean."""
     if not target.classes:
-        return [("Mean", maths_figure(tree.mean[node, part.start]))]
+        return [(target.words.figure_heading, maths_figure(tree.mean[node, part.start]))]
     counts = (tree.mean[node, part] * tree["weight"][node]).round(6).tolist()
     return [(name, figure(rows)) for name, rows in zip(target.class_names, counts, strict=True)]
 
