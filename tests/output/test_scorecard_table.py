@@ -1,8 +1,7 @@
 """A scorecard's one table: a reader can add a case up from it, its figures are true, and its reasons are adverse."""
 
 import re
-import sqlite3
-from contextlib import closing
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -18,7 +17,7 @@ from treegui.model.lines import Branch, Line, Slope
 from treegui.model.tree import Split
 from treegui.model.words.attributes import attributes
 from treegui.output.pictures.scorecard import scorecard_pages
-from treegui.present.scorecard import points_card, points_table
+from treegui.present.scorecard import line_summary, points_card, points_table
 from treegui.scoring.scored.scoring import score_file
 from treegui.table.choices import ReadChoices
 
@@ -118,16 +117,24 @@ def test_reasons_are_the_columns_that_raise_the_risk_most(card, tmp_path):
         assert (given > 0).all() and (np.diff(given) < 1).all() and set(own.index[own > 1]) <= set(given.index)
 
 
-@pytest.mark.parametrize("seed", range(6))
-def test_the_sql_gives_the_reasons_of_a_scored_file(seed, tmp_path):
-    frame = applicants(600, seed)
-    target = [frame.y, frame.y.mask(frame.age > 60, "retired"), frame.age / 7 + frame.debts][seed % 3]
-    options = {"points_scale": (600, 50, 20)} if seed == 3 else {"outcome": "bad"} if seed == 4 else {}
-    model, rows = treegui.train(frame.assign(y=target), "y", algorithm="scorecard", **options), frame.drop(columns="y")
-    model.export(tmp_path / "card.sql", table="rows", dialect="sqlite")
-    with closing(sqlite3.connect(":memory:")) as database:
-        rows.to_sql("rows", database, index=False)
-        found = pd.read_sql((tmp_path / "card.sql").read_text(encoding="utf-8"), database).filter(regex="^reason_")
+@cache
+def card_for(kind):
+    frame = applicants(600, 3)
+    three = pd.qcut(frame.age / 20 + frame.debts + (frame.y == "bad"), 3, labels=["good", "fair", "bad"]).astype(str)
+    target, options = {
+        "scaled": (frame.y, {"points_scale": (600, 50, 20)}),
+        "classes": (three, {}),
+        "chosen class": (three, {"outcome": "bad"}),
+        "amount": (frame.age / 7 + frame.debts, {}),
+    }[kind]
+    return treegui.train(frame.assign(y=target), "y", algorithm="scorecard", **options)
+
+
+@pytest.mark.parametrize("kind", ["scaled", "classes", "chosen class", "amount"])
+def test_the_sql_gives_the_reasons_of_a_scored_file(database, query, kind, tmp_path):
+    model, rows = card_for(kind), applicants(200, 4).drop(columns="y").assign(place=range(200))
+    database.load(rows)
+    found = database.run(query(model)).sort_values("place").filter(regex="^reason_")
     expected = scored(model._predictor, rows, tmp_path)
     assert found.to_numpy().tolist() == expected.to_numpy().tolist() and expected.iloc[:, -1].nunique() > 1
 
@@ -154,3 +161,13 @@ def test_all_text_stays_in_its_cell(seed):
         rows = [pages[0].parts[0].headings, *(cells for placed in blocks for cells in ([placed.title], *placed.rows))]
         for cell in (cell for cells in rows for cell in cells):
             assert max((line.width for line in cell.lines), default=0) <= cell.box.width()
+
+
+def test_a_list_of_many_categories_is_printed_whole():
+    random, shops = np.random.default_rng(0), [f"shop {first}{last}" for first in "abcdefgh" for last in "stuvwxyz"]
+    frame = pd.DataFrame({"shop": random.choice(shops, 4000)})
+    frame["y"] = frame.shop.isin(shops[::4]) * 10 + random.normal(size=4000)
+    analysis = analyse(frame, "y", algorithm="scorecard", max_splits=1)
+    printed = [line for line in points_card(analysis.model).lines if line.attribute and line.attribute.passing]
+    assert set(re.findall(r"shop \w+", printed[0].condition)) == set(shops[::4])
+    assert printed[0].condition in line_summary(analysis, printed[0].attribute).condition

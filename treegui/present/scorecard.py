@@ -17,17 +17,19 @@ from treegui.model.kinds import Scorecard
 from treegui.model.lines import Branch, Line
 from treegui.model.stored.sharing import as_shared
 from treegui.model.words.attributes import Attribute, attributes, is_classic, overall_figures
+from treegui.model.words.conditions import WHOLE
 from treegui.model.words.scorecard import number_text, points_text, scale_marks, scale_sentences
 from treegui.present.blocks import ABOVE, BELOW, INK, Column, Finding, Findings, Holds, Table, class_colours
 from treegui.present.targets import wording_of
 from treegui.results.curves import FEWEST_TO_SHOW
 from treegui.results.information import weight_of_evidence
 
-_MOST_POINTS_COLUMNS = 6  # With more classes, one cell lists all of a line's points.
-_LONGEST_NAME, _LONGEST_CLASS = 100, 20  # Characters.
-_MOST_CURVES, _MOST_FINDINGS = 8, 5
+_MOST_POINTS_COLUMNS = 10  # With more classes, one cell lists all of a line's points.
+_LONGEST_NAME, _LONGEST_CLASS, _LONGEST_LIST = 100, 20, 400  # Characters.
+_MOST_CURVES, _MOST_FINDINGS = 10, 5
 _BEYOND_THE_ENDS = 0.15  # Of a chart's span, so that the level parts show.
 _BAR_WIDTH = 0.7
+_ROOM_FOR_BLANKS = 0.25  # At the right of a chart, where they have a line of their own.
 _LEVELS, _SKETCH_LENGTH = "▁▂▃▄▅▆▇█", 8
 _NONE = "–"
 
@@ -114,7 +116,7 @@ def points_card(model: Scorecard) -> PointsCard:
 
     def figures(rows: int, rate: str, evidence: float, points: Sequence[float], sign: str, each: str) -> list[str]:
         weight = _NONE if math.isnan(evidence) else f"{evidence:+z.2f}".replace("-", "−")
-        cells = [number_text(model, value, sign) + each * bool(value) for value in points]
+        cells = [number_text(model, value, sign) + each * (n_totals == 1) for value in points]
         cells = cells if has_columns else [points_text(model, np.array(points), sign) + each]
         return [f"{rows:,}", rate, *[weight] * has_evidence, *cells]
 
@@ -145,8 +147,11 @@ def points_card(model: Scorecard) -> PointsCard:
 
 
 def _condition(model: Scorecard, line: Attribute) -> str:
-    name = model.lines[line.line].name if line.passing else ""
-    return f"{line.test(model.features)} (“{name}”)" if name else line.test(model.features)
+    """A case cannot be added up from a list that is only counted, so any that can fit is given whole."""
+    test, name = line.test(model.features), model.lines[line.line].name if line.passing else ""
+    if any(condition.is_summed_up(model.features[place]) for place, condition in line.rule.items()):
+        test = whole if len(whole := line.test(model.features, WHOLE)) <= _LONGEST_LIST else test
+    return f"{test} (“{name}”)" if name else test
 
 
 def _reach(model: Scorecard, line: Attribute) -> float:
@@ -208,11 +213,16 @@ def _effect(model: Scorecard, place: int) -> Effect:
     plain = by_condition.pop(())
     layers = [points_of(plain)] * bool(plain) + [points_of(plain + lines) for lines in by_condition.values()]
     heights = np.hstack(layers)
-    if feature.kind == "category" or np.isnan(values).any():
+    if feature.kind == "category" or len(values) <= 2:
         is_ordered = feature.ordered or feature.is_date_part
         across, heights = _as_bars(heights[:-1] if is_ordered else np.unique(heights, axis=0))
     else:
-        across = (values - values[0]) / (values[-1] - values[0])
+        across, of_blanks, heights = (values[:-1] - values[0]) / (values[-2] - values[0]), heights[-1:], heights[:-1]
+        rules = [model.lines[at].rule(model.features) for at in model.lines_by_feature[place]]
+        if any(place in rule and rule[place].only_blank for rule in rules):
+            bar, of_blanks = _as_bars(of_blanks)
+            across = np.append(across * (1 - _ROOM_FOR_BLANKS), 1 - _ROOM_FOR_BLANKS * (1 - bar))
+            heights = np.vstack([heights, of_blanks])
     return _scaled(model, across, heights, n_solid=len(model.base) * bool(plain))
 
 
@@ -232,14 +242,14 @@ def _scaled(model: Scorecard, across: Floats, heights: Floats, n_solid: int) -> 
 
 
 def _values_along(feature: Feature, lines: list[Line]) -> Floats:
-    """Each category, or both sides of every cut. Blanks are among them only where no line asks about more."""
+    """Each category, or both sides of every cut, and last a blank."""
     if feature.kind == "category":
         return np.append(np.arange(len(feature.levels)), [-1.0] * feature.is_partial + [math.nan])
     keys = np.unique([key for line in lines for split in line.splits for key in split.keys])
     if not len(keys):
         return np.array([0.0, math.nan])
     margin = _BEYOND_THE_ENDS * np.ptp(keys) or abs(keys[0]) or 1
-    return np.sort([keys[0] - margin, *np.nextafter(keys, -math.inf), *keys, keys[-1] + margin])
+    return np.sort([keys[0] - margin, *np.nextafter(keys, -math.inf), *keys, keys[-1] + margin, math.nan])
 
 
 def _as_bars(heights: Floats) -> tuple[Floats, Floats]:
@@ -307,7 +317,8 @@ class LineSummary:
 
 
 def line_summary(analysis: Analysis, line: Attribute) -> LineSummary:
-    model, target = card_of(analysis.model), analysis.model.target
+    """As on the card, the line is one of the shared model, which may know fewer categories."""
+    model, target = card_of(as_shared(analysis.model)), analysis.model.target
     rate = _figure_text(model, observed) if (observed := _shown_figures(model, line)) else _NONE
     figures = [f"{_rate_heading(model)}: {rate} in {count(line.rows, 'training row')}."]
     if tested := analysis.rows.compared:
@@ -318,8 +329,11 @@ def line_summary(analysis: Analysis, line: Attribute) -> LineSummary:
     if not math.isnan(weight := _evidence(model, line)):
         figures.append(f"Weight of evidence: {weight:+z.2f}.".replace("-", "−"))
     points = points_text(model, np.array(line.points))
-    condition = f"{model.features[line.feature].subject}{':' if line.slope else ''} {line.test(model.features)}"
-    return LineSummary(f"{points} each" if line.slope else points, condition, figures)
+    condition = f"{model.features[line.feature].subject}{':' if line.slope else ''} {_condition(model, line)}"
+    points = f"{points} each" if line.slope else points
+    if len(model.base) > 1:  # Too long for a large figure.
+        return LineSummary("", condition, [f"Points: {points}.", *figures])
+    return LineSummary(points, condition, figures)
 
 
 def strongest_lines(model: Scorecard) -> list[Findings]:

@@ -18,6 +18,7 @@ from treegui.learn.learners.scorecard import fitting, learner
 from treegui.learn.options import Affects, unset
 from treegui.model.kinds import Scorecard, SingleTree
 from treegui.model.lines import Branch, Line
+from treegui.model.stored.sharing import as_shared
 from treegui.model.tree import Split, Tree
 from treegui.model.words.attributes import Attribute, attributes
 
@@ -133,7 +134,10 @@ def followed(picked: Attribute | None, before: Analysis, after: Analysis) -> Att
         return None
     wanted = wanted or {_question(old.lines[picked.line]) if picked else None}
     found = [
-        at for by_column in attributes(new).values() for at in by_column if _question(new.lines[at.line]) in wanted
+        at
+        for by_column in attributes(card_of(as_shared(new))).values()
+        for at in by_column
+        if _question(new.lines[at.line]) in wanted
     ]
     has_points = picked is None or bool(picked.passing)
     return max(found, key=lambda attribute: bool(attribute.passing) == has_points, default=None)

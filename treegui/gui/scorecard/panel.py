@@ -77,7 +77,7 @@ class LinePanel(Panel):
 
     def _draw(self, shown: _Shown) -> None:
         self.shown, line, found = shown, shown.line, shown.column
-        self.points.setText(shown.summary.points)
+        show_text(self.points, shown.summary.points)
         self.condition.setText(shortened(shown.summary.condition, _LONGEST_CONDITION))
         self.figures.setText("\n".join(shown.summary.figures))
         self.editor.setVisible(found is not None)
