@@ -112,7 +112,7 @@ def best_part(
         limits = (room * share, min_leaf * share, slack * share, must_fit)
         trial = best_part(problem.part(some), merits[some], *limits)
         features = [trial.feature] if trial else features
-    whole = problem.sample.weights.sum(), problem.sample.weights @ merits
+    whole = float(problem.sample.weights.sum()), float(problem.sample.weights @ merits)
     best: tuple[float, _Queue, int] | None = None
     for queue in (queue for feature in features for queue in _queues(problem, merits, feature)):
         hauls = _hauls(queue, *whole, room, slack, must_fit)

@@ -78,11 +78,11 @@ def recommendation(analysis: Analysis, tested: Tested) -> Recommendation:
         title = f"On {rows}, the policy earns no more than acting on no row"
         if can_be_followed and simple is everyone:
             title = f"On {rows}, the policy earns no more than acting on every row"
-    context = [_outcome_of(everyone, "every row"), _outcome_of(no_one, "no row")]
+    sentences = [_outcome_of(everyone, "every row"), _outcome_of(no_one, "no row")]
     if policy.share and not np.isnan(policy.payoff.low):
         low, high = amount(policy.payoff.low), amount(policy.payoff.high)
-        context.append(f"The policy's payoff of {amount(earned)} has a 95% interval of {low} to {high}.")
-    return Recommendation(title, line, " ".join(context))
+        sentences.append(f"The policy's payoff of {amount(earned)} has a 95% interval of {low} to {high}.")
+    return Recommendation(title, line, " ".join(sentences))
 
 
 def _outcome_of(plan: Alternative, rows: str) -> str:

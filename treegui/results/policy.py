@@ -69,7 +69,7 @@ def policy_rules(analysis: Analysis) -> list[PolicyRule]:
 
 
 def _merged_leaves(model: Predictor) -> Iterator[PolicyRule]:
-    tree, pairs = model.tree, list(zip(model.node_actions, model.node_decisions[0].tolist(), strict=True))
+    tree, pairs = model.tree, list(zip(model.node_actions, map(int, model.node_decisions[0]), strict=True))
     kinds = list(dict.fromkeys(pairs[leaf] for leaf in tree.leaves.tolist()))
     counts = tree.sum_up(tree.is_leaf[:, None] & np.array([[pair == kind for kind in kinds] for pair in pairs]))
     is_alike, kind = np.count_nonzero(counts, axis=1) == 1, counts.argmax(axis=1)
@@ -217,8 +217,8 @@ class Offer:
 def offer_of(analysis: Analysis, progress: Progress) -> Offer | None:
     """None if it would decide as the present tree does, or if no rows can test it."""
     grown = retrained(analysis, analysis.options, progress)
-    decisions = [one.training_scores[0].predicted for one in (analysis, grown)]
-    if np.array_equal(*decisions) or not (analysis.rows.tested or can_validate(analysis)):
+    is_alike = np.array_equal(analysis.training_scores[0].predicted, grown.training_scores[0].predicted)
+    if is_alike or not (analysis.rows.tested or can_validate(analysis)):
         return None
     basis = Basis.HELD_OUT if analysis.rows.tested else Basis.CROSS_VALIDATION
     return Offer(*(run_test(one, basis, progress) for one in (analysis, grown)))

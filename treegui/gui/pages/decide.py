@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.columns.column_totals import ColumnTotal, summable_columns
+from treegui.analysis.sampled.whole_table import on_whole_table
 from treegui.analysis.session import Selection, Session
 from treegui.analysis.steps import Step
 from treegui.analysis.training import retrained
@@ -130,6 +131,7 @@ class DecidePage(Page):
         analysis = self.session.analysis
         if self.is_lacking() or self.explain("" if (offered := views_of(analysis)) else NO_TABLE):
             return
+        offered = [View.WHOLE, *offered] if on_whole_table(analysis) else offered
         view = next((view for view in offered if self._chosen == (analysis.table, view)), offered[0])
         self.rows.offer([(view_name(analysis, other), other) for other in offered], view)
         self.present(lambda _: _listed(analysis, view), self._draw)
@@ -312,8 +314,10 @@ def _trained_again(analysis: Analysis, progress: Progress) -> Analysis:
     return retrained(analysis, analysis.options, progress)
 
 
-def _listed(analysis: Analysis, view: View) -> _Listed:
-    """The chart is of the same rows as the table."""
+def _listed(analysis: Analysis, view: View, of: Analysis | None = None) -> _Listed:
+    """The chart is of the same rows as the table. The cautions are those `of` another analysis, if it is given."""
+    if view is View.WHOLE and (whole := on_whole_table(analysis)):
+        return replace(_listed(whole, View.TEST, of=analysis), analysis=analysis)
     segments = segments_in(analysis, view)
     (table, places), tested = table_to_act_on(analysis, segments, view), None
     if view is View.TRAINING and analysis.rows.are_own:
@@ -328,4 +332,4 @@ def _listed(analysis: Analysis, view: View) -> _Listed:
     are_all_known = segments.target.can_decide and (decisions != UNSET).all()
     acted_on = np.flatnonzero(are_all_known and decisions == segments.target.acted_on)
     policy = policy_table(analysis) if has_policy(analysis.model) else None
-    return _Listed(analysis, segments, shown, places, policy, chart, caution_lines(analysis), acted_on)
+    return _Listed(analysis, segments, shown, places, policy, chart, caution_lines(of or analysis), acted_on)
