@@ -584,7 +584,7 @@ class Model:
                 raise not_found("option of decide", name, deciding.RULE_OPTIONS)
         decided = deciding.decided(self._analysis(), options, leaves or {})
         model = self._like(decided)
-        if note := whole_groups_note(decided):
+        if "budget" in options and (note := whole_groups_note(decided)):
             warnings.warn(note, TreeguiWarning, stacklevel=2)
             model.notes.append(note)
         elif isinstance(card := decided.model, Scorecard) and not decided.can_train and (note := straddle_note(card)):
