@@ -6,7 +6,7 @@ import uuid
 from pathlib import Path
 
 from PyInstaller.depend.bindepend import get_imports
-from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
+from PyInstaller.utils.hooks import collect_data_files, collect_dynamic_libs, collect_submodules, copy_metadata
 
 sys.path.insert(0, SPECPATH)
 
@@ -27,6 +27,7 @@ IMPORTED_BY_NAME = ["treegui", "pyreadstat", "sqlglot"]
 found = Analysis(
     ["standalone/start.py"],
     pathex=[SPECPATH],
+    binaries=collect_dynamic_libs("adbc_driver_postgresql", search_patterns=["*.so"]),  # So named on every system.
     datas=[
         ("resources", "treegui/resources"),
         ("docs/*.md", "treegui/resources/manual"),
@@ -34,11 +35,12 @@ found = Analysis(
         ("LICENSE", "."),
         (str(compiled), f"standalone/compiled/{compiled.name}"),
         *collect_data_files("pptx"),
+        *collect_data_files("pyspark", includes=["errors/*.json"]),
         *copy_metadata("rustpy-xlsxwriter"),  # It reads its own version when it is imported.
     ],
     hiddenimports=[module for package in IMPORTED_BY_NAME for module in collect_submodules(package)],
-    # python-pptx finds its templates by a path through the folders of its source.
-    module_collection_mode={"pptx": "pyz+py"},
+    # python-pptx finds its templates by a path through the folders of its source. ADBC reads its version from there.
+    module_collection_mode=dict.fromkeys(["pptx", "adbc_driver_manager", "adbc_driver_postgresql"], "pyz+py"),
     excludes=UNUSED_MODULES,
 )
 files = trimmed([*found.binaries, *found.datas], lambda source: [Path(name).name for name, _ in get_imports(source)])

@@ -92,7 +92,7 @@ def test_each_servers_driver_is_there(scheme: str) -> None:
         unused.bind(("127.0.0.1", 0))
         address = f"{scheme}://me@127.0.0.1:{unused.getsockname()[1]}/shop"
         done = subprocess.run([PROGRAM, "inspect", address, "--table", "t"], capture_output=True, encoding="utf-8")
-    assert done.returncode == 1 and "Cannot connect" in done.stderr, done.stderr
+    assert done.returncode == 1 and "No server answers" in done.stderr, done.stderr
 
 
 def test_the_notices_cover_the_large_libraries_and_nothing_is_under_the_gpl() -> None:
