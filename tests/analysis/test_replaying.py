@@ -1,3 +1,5 @@
+import shutil
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -78,8 +80,11 @@ def test_a_new_month_is_added_and_no_month_is_counted_twice(make):
     pd.concat(map(orders, (2, 3, 4))).to_excel("recent.xlsx", index=False)
     assert n_orders(analysis, "later.csv", "recent.xlsx") == 800
     pd.concat([orders(3)[:30], orders(4)]).to_csv("overlapping.csv", index=False)
-    with pytest.raises(treegui.TreeguiError, match=r"30 rows of orders_3\.csv come again"):
-        n_orders(analysis, "later.csv", "overlapping.csv")
+    assert n_orders(analysis, "later.csv", "overlapping.csv") == 800
+    orders(4)[:0].to_csv("quiet.csv", index=False)
+    assert n_orders(analysis, "later.csv", "quiet.csv") == 600
+    with pytest.raises(treegui.TreeguiError, match=r"no rows in quiet\.csv"):
+        n_orders(analysis, "quiet.csv")
     pd.DataFrame({"x": [1], "y": [2]}).to_csv("stranger.csv", index=False)
     with pytest.raises(treegui.TreeguiError, match="does not have the columns of customers, plans or orders"):
         n_orders(analysis, "stranger.csv")
@@ -114,6 +119,26 @@ def test_each_run_builds_on_the_last(make, tmp_path):
         customers(f"2025-0{month + 1}-01").to_csv(f"month {month}.csv", index=False)
         run("run", "p.treegui", f"month {month}.csv", f"orders_{month}.csv", "-o", "months")
         assert pd.read_csv(next(tmp_path.glob(f"months/*month {month}/scored.csv")))["count"].sum() == 200 * month
+
+
+@pytest.mark.parametrize("carry", [shutil.move, shutil.copytree])
+def test_a_folder_works_wherever_it_is_taken(make, tmp_path, tmp_path_factory, monkeypatch, carry):
+    make()
+    run("run", "p.treegui", "later.csv", "orders_4.csv", "-o", "months")
+    monkeypatch.chdir(elsewhere := tmp_path_factory.mktemp("elsewhere"))
+    carry(tmp_path, folder := elsewhere / "shop")
+    table = load_project(folder / "p.treegui", GOING).table
+    assert {path.parent for path in table.source.paths} == {folder}
+    assert open_table(table.source, table.choices).frame["count"].sum() == 600
+    run("run", "shop/p.treegui", "shop/later.csv", "shop/orders_5.csv", "-o", "shop/months")
+    assert pd.read_csv(next(folder.glob("months/*(2)/scored.csv")))["count"].sum() == 1000
+
+
+def test_a_project_that_is_moved_alone_finds_its_files_where_they_were(make, tmp_path):
+    paths = make().table.source.paths
+    (tmp_path / "projects").mkdir()
+    moved = (tmp_path / "p.treegui").rename(tmp_path / "projects" / "p.treegui")
+    assert load_project(moved, GOING).table.source.paths == paths
 
 
 def test_a_new_month_that_renames_a_column_is_asked_about(make):

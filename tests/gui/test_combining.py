@@ -53,6 +53,7 @@ def test_details_are_summarised_up_to_a_date_and_again_next_month(shop):
         assert dialog.key.pairs == {"Customer": "Customer"} and not dialog.buttons.ok.isEnabled()
         shop.choose(dialog.before, "Each row's As of")
         assert "600 of 600 details were counted" in dialog.notes.text()
+        assert max(len(text.partition(".")[2]) for text in shop.column(dialog.rows, "average of Amount")) == 2
 
     shop.files += ["book.xlsx", [f"orders_{month}.csv" for month in (1, 2, 3)], ["may.csv", "orders_4.csv"]]
     shop.menu("Open…")

@@ -5,6 +5,7 @@ import pytest
 import treegui
 from treegui import TreeguiError
 from treegui.base.progress import Progress
+from treegui.table import limits
 from treegui.table.combining.suggesting import suggested_key
 
 
@@ -114,3 +115,50 @@ def test_rows_that_share_a_key_are_tested_together_if_its_columns_give_their_out
     together = "same town and street are tested together"
     assert together in " ".join(treegui.train(frame, "won", algorithm="cart").notes)
     assert together not in " ".join(treegui.train(frame, "luck", algorithm="cart").notes)
+
+
+def in_new_york(*times):
+    return pd.to_datetime(times).tz_convert("America/New_York")
+
+
+@pytest.mark.parametrize(
+    ("end", "dates", "n_before"),
+    [
+        (in_new_york("2025-11-02 05:45Z"), in_new_york("2025-11-02 05:15Z", "2025-11-02 06:15Z"), 1),
+        (["2025-01-02T00:00+09:00"], ["2025-01-01T10:00-05:00", "2025-01-01T23:00+09:00"], 1),
+        (["2025-01-02 09:00"], ["2025-01-01", "2025-01-02", "2025-01-02", "2025-01-02 08:00", "2025-01-02 10:00"], 2),
+        (["2025-01-02 09:00"], pd.date_range("2025-01-02", periods=48, freq="h"), 9),
+        (["2025-02-15"], ["2025-01", "2025-02"], 1),
+        (["2025-02-15"], ["January 2025", "February 2025"], 1),
+        (["2025-02-01"], pd.period_range("2025-01", periods=2, freq="M"), 1),
+        (["2025-02-15"], pd.period_range("2025-01", periods=2, freq="M"), 1),
+        (["2025-02-15"], ["2025-01-01", "2025-02-01"], 2),
+        ([20250215], [20250214, 20250215, None], 1),
+    ],
+)
+def test_a_detail_counts_only_if_it_surely_came_before(end, dates, n_before):
+    ours, details = pd.DataFrame({"key": 1, "end": end}), pd.DataFrame({"key": 1, "day": dates})
+    assert treegui.summarise(ours, details, on="key", dated="day", before="end")["count"].tolist() == [n_before]
+
+
+def test_dates_that_are_written_as_numbers_are_asked_about_too():
+    ours, details = pd.DataFrame({"key": [1]}), pd.DataFrame({"key": 1, "day": [20250131, 20250201]})
+    with pytest.raises(TreeguiError, match="details have dates"):
+        treegui.summarise(ours, details, on="key")
+    added = treegui.summarise(ours, details, on="key", before="2025-02-01")
+    assert added.iloc[0].to_dict() == {"key": 1, "count": 1, "days since last day": 1}
+
+
+def test_cells_may_hold_lists():
+    ours = pd.DataFrame({"key": [1, 2], "seen": [[1], []]})
+    other = pd.DataFrame({"key": [1, 2, 2], "tags": [["a"], ["b"], ["b"]]})
+    both = treegui.look_up(ours, other)
+    assert both.tags.tolist() == ["['a']", "['b']"] and both.seen.tolist() == [[1], []]
+    assert treegui.summarise(ours, other)["distinct values of tags"].tolist() == [1, 1]
+
+
+def test_a_result_past_the_limits_is_refused(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_COLUMNS", 2)
+    for verb in (treegui.look_up, treegui.summarise):
+        with pytest.raises(TreeguiError, match="limit is 2"):
+            verb(pd.DataFrame({"key": [1]}), pd.DataFrame({"key": [1], "a": [1.5], "b": [2.5]}), on="key")

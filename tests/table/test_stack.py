@@ -1,3 +1,4 @@
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -79,3 +80,36 @@ def test_what_cannot_be_stacked_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "MAX_ROWS", 5)
     with pytest.raises(treegui.TreeguiError, match="more than 5 rows"):
         stacked(tmp_path, a="x,y\n1,2\n3,4\n5,6\n", b="x,y\n1,2\n3,4\n5,6\n")
+
+
+@pytest.mark.parametrize("empty", ["id,fee\n", "", "\n\n", "Fees for February\n\nid,fee\n"])
+def test_a_month_without_rows_is_named(tmp_path, empty):
+    frame = stacked(tmp_path, feb=empty, mar="id,fee\na,1\n", apr="id,fee\nb,2\n")
+    assert frame.fee.tolist() == [1, 2] and frame.attrs["notes"] == ["There are no rows in feb.csv."]
+    with pytest.raises(treegui.TreeguiError, match="no rows"):
+        stacked(tmp_path, feb=empty, mar="id,fee\n")
+
+
+def test_codes_that_lost_their_zeros_in_one_file_are_the_same_codes(tmp_path):
+    frame = stacked(tmp_path, jan="id,fee\n00123,1\n45678,2\n", feb="id,fee\n123,3\n,4\n")
+    assert frame.id.dropna().tolist() == ["00123", "45678", "00123"]
+    assert treegui.summarise(frame, pd.DataFrame({"id": [123]}), on="id")["count"].tolist() == [1, 0, 1, 0]
+
+
+def test_rows_that_two_files_hold_are_named_and_summarised_once(tmp_path):
+    lines = [f"{number},{number % 3},2025-01-{number:02},{number * 7}\n" for number in range(1, 21)]
+    head = "order,customer,day,amount\n"
+    orders = stacked(tmp_path, a=head + "".join(lines[:12]), b=head + "".join(lines[9:]))
+    assert len(orders) == 23 and orders.attrs["notes"] == ["b.csv repeats 3 rows of a.csv."]
+    added = treegui.summarise(pd.DataFrame({"customer": [0, 1, 2]}), orders, on="customer", before="2025-02-01")
+    assert added["count"].tolist() == [6, 7, 7]
+
+
+@pytest.mark.parametrize("n_customers", [5, 300, 20_000])
+def test_rows_that_are_alike_by_chance_are_no_overlap(tmp_path, n_customers):
+    random, texts = np.random.default_rng(n_customers), {}
+    for branch in "abcdef":
+        product = random.integers(0, 5, 400)
+        columns = {"customer": random.integers(0, n_customers, 400), "day": random.integers(1, 29, 400)}
+        texts[branch] = pd.DataFrame(columns | {"product": product, "price": 3 * product}).to_csv(index=False)
+    assert not stacked(tmp_path, **texts).attrs["notes"]

@@ -86,7 +86,7 @@ def without_table(model: Predictor) -> Analysis:
 def save_project(analysis: Analysis, path: PathLike, progress: Progress) -> None:
     progress.report("Saving")
     with replacing(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        write_project(analysis, archive, progress)
+        write_project(analysis, archive, draft.parent, progress)
 
 
 def load_project(path: Path, progress: Progress) -> Analysis:
@@ -96,6 +96,6 @@ def load_project(path: Path, progress: Progress) -> Analysis:
     with undamaged(path.name, "project"):
         try:
             with zipfile.ZipFile(io.BytesIO(data)) as archive:
-                return read_project(Archive(archive, path.name, len(data)), progress)
+                return read_project(Archive(archive, path.name, len(data)), path.resolve().parent, progress)
         except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, pa.ArrowException):
             raise ValueError("it is cut short or garbled") from None

@@ -19,3 +19,7 @@ def not_found(what: str, name: object, known: Iterable[object]) -> TreeguiError:
         return TreeguiError(f"There is no {what} named {name!r}. Did you mean {close[0]!r}?")
     listed = ", ".join(repr(choice) for choice in names[:12]) + (", …" if len(names) > 12 else "")
     return TreeguiError(f"There is no {what} named {name!r}. Choose from: {listed}.")
+
+
+class NoRows(TreeguiError):
+    """A file or sheet is empty, or has only a header. Among several months, that is no fault."""

@@ -29,7 +29,7 @@ from treegui.scoring.scored.scoring import Scored, score_file
 from treegui.scoring.scored.tables import TABLE_OUTPUTS, from_frame, write_table
 from treegui.table.combining.combined import Combined, base_and_steps
 from treegui.table.sources.source import Source
-from treegui.table.sources.stored import source_from
+from treegui.table.sources.stored import source_in, stored_in
 
 _FIGURES, _MONTHS, _SOURCES = "figures.json", "months.csv", "sources.json"
 
@@ -67,7 +67,7 @@ def write_month(judged: Analysis, parent: Path, progress: Progress) -> Run:
         write_table(from_frame(groups_table(whole).frame()), draft / "groups.csv", progress)
         write_text(draft / _FIGURES, json.dumps(month.to_document(), indent=2, ensure_ascii=False))
         if isinstance(source := judged.opened.source, Combined):
-            write_text(draft / _SOURCES, json.dumps(source.stored(), indent=2, ensure_ascii=False))
+            write_text(draft / _SOURCES, json.dumps(stored_in(folder, source), indent=2, ensure_ascii=False))
         write_text(draft / "summary.txt", "\n\n".join(parts) + "\n")
         write_table(from_frame(side_by_side.frame()), parent / _MONTHS, progress)
     return Run(folder, judged.months, "\n\n".join([*parts, f"Saved in {folder}."]))
@@ -79,7 +79,7 @@ def latest_source(parent: Path) -> Source | None:
     if path is None:
         return None
     with reading(path), undamaged(str(path), "list of sources"):
-        return source_from(json.loads(path.read_bytes()))
+        return source_in(path.parent, json.loads(path.read_bytes()))
 
 
 def _scored(judged: Analysis, progress: Progress) -> Scored:

@@ -45,7 +45,7 @@ _DATES = ("date", "datetime", "datetime64")
 
 
 def with_text_names(frame: pd.DataFrame) -> pd.DataFrame:
-    """The frame with its columns named by distinct strings."""
+    """The frame with its columns named by distinct strings, and with text for any cells that hold lists."""
     if not isinstance(frame, pd.DataFrame):
         raise TreeguiError(f"Expected a pandas DataFrame, not a {type(frame).__name__}.")
     given = frame.columns.tolist()
@@ -53,7 +53,18 @@ def with_text_names(frame: pd.DataFrame) -> pd.DataFrame:
     if len(set(names)) < len(names):
         repeated = next(name for name in names if names.count(name) > 1)
         raise TreeguiError(f"Two columns are named {repeated!r}. Give each its own name.")
-    return frame if names == given else frame.set_axis(names, axis="columns")
+    return _with_lists_as_text(frame if names == given else frame.set_axis(names, axis="columns"))
+
+
+def _with_lists_as_text(frame: pd.DataFrame) -> pd.DataFrame:
+    """Cells that hold a list, a set or a dictionary cannot be compared or counted as they are."""
+    for name in (name for name, dtype in frame.dtypes.items() if types.is_object_dtype(dtype)):
+        if types.infer_dtype(frame[name]) in ("mixed", "mixed-integer") and not all(
+            map(types.is_hashable, frame[name])
+        ):
+            frame = frame.copy(deep=False)
+            frame[name] = frame[name].map(lambda cell: cell if types.is_hashable(cell) else str(cell))
+    return frame
 
 
 def kind_of(column: pd.Series) -> Kind:

@@ -28,6 +28,8 @@ class ColumnStyle:
     offsets: str | None = None  # Those offsets, packed.
     blank_words: tuple[str, ...] = ()  # Cells such as NA among amounts with a unit. See `blanked.py`.
     counted: str | None = None  # Of dates that the file holds as numbers. See `stored_numbers.py`.
+    are_months: bool = False  # Whether its dates name no day, as in 2025-03. Each is held as its month's first.
+    is_quotient: bool = False  # Whether it was worked out by dividing, as an average is, and so is shown rounded.
     label: str | None = None  # The file's readable name for it: a variable label, or what a survey asked.
     former_names: tuple[str, ...] = ()  # What earlier releases may have called it, where they misread the header.
     is_weight: bool = False  # Whether the file weights its rows by it.

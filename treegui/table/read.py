@@ -16,6 +16,7 @@ from treegui.table.layout.sheet import Sheet
 from treegui.table.notation import ColumnStyle, attach_styles, style_of, styles_of
 from treegui.table.own_cells import TableCells
 from treegui.table.renames import renamed
+from treegui.table.sources.repeats import overlap_notes
 from treegui.table.sources.source import Source, SourceLike, as_source, naming
 
 
@@ -54,7 +55,7 @@ def open_table(
         asked = choices if known is None else for_columns(choices, sheet.columns)
         frame, _ = type_columns(sheet, replace(choices, kinds=kinds), progress, separator, notations, units=units)
         frame = _finished(frame, asked)
-    notes = (*sheet.notes, *_notes_on(frame, frame.columns))
+    notes = (*overlap_notes(frame), *sheet.notes, *_notes_on(frame, frame.columns))
     return Table(
         frame,
         source.name,

@@ -70,12 +70,6 @@ def _still_needed(
         is_renewed = not was_stacked or fold(part.name) in [fold(one.name) for one in new]
         if (is_followed or not is_renewed) and recurs[is_own].sum() < _NEARLY_ALL * is_own.sum():
             kept.append(place)
-    is_repeated = recurs & np.isin(origins, kept)
-    if dated and is_repeated.sum() > rows[is_new].duplicated().sum():  # More than are alike within the new files.
-        raise TreeguiError(
-            f"{count(int(is_repeated.sum()), 'row')} of {old[origins[is_repeated][-1]].name} come again in "
-            f"{listing([part.name for part in new], 'or', most=3)}, and would be counted twice. Remove them from one."
-        )
     return [old[place] for place in kept]
 
 

@@ -110,14 +110,26 @@ def own_columns(frame: pd.DataFrame) -> tuple[str, ...]:
 
 
 def date_columns(frame: pd.DataFrame) -> list[str]:
-    return [str(name) for name, column in frame.items() if kind_of(column) == "date"]
+    return [str(name) for name, column in frame.items() if kind_of(column) == "date" or _are_packed_dates(column)]
+
+
+def _are_packed_dates(column: pd.Series) -> bool:
+    """Numbers such as 20250331."""
+    if kind_of(column) != "number":
+        return False
+    numbers = pd.Series(as_floats(column.head(_ROWS_THAT_SHOW_A_ROLE))).dropna().drop_duplicates()
+    if numbers.empty or not numbers.between(1900_01_01, 2100_12_31).all() or (numbers % 1).any():
+        return False
+    return bool(pd.to_datetime(numbers.astype(int).astype(str), format="%Y%m%d", errors="coerce").notna().all())
 
 
 def possible_figures(details: pd.DataFrame, pairs: Mapping[str, str], dated: str | None) -> list[Figure]:
     figures = [Figure(Statistic.COUNT), *([Figure(Statistic.DAYS_SINCE, dated)] if dated else [])]
+    dates = date_columns(details)
     for name in columns_to_look_up(details, pairs):
         statistics = {"number": OF_NUMBERS + OF_CATEGORIES, "date": (Statistic.DISTINCT,)}
-        figures += [Figure(one, name) for one in statistics.get(kind_of(details[name]), OF_CATEGORIES)]
+        kind = "date" if name in dates else kind_of(details[name])
+        figures += [Figure(one, name) for one in statistics.get(kind, OF_CATEGORIES)]
     return figures
 
 
@@ -126,10 +138,10 @@ def usual_figures(
 ) -> list[Figure]:
     """Amounts are added up, and categories and codes are counted. An order's number or a remark tells nothing."""
     head = details.head(_ROWS_THAT_SHOW_A_ROLE)
-    sample, usual = TableSample(head), dict[str | None, Collection[Statistic]]()
+    dates, sample, usual = date_columns(head), TableSample(head), dict[str | None, Collection[Statistic]]()
     for name in columns_to_look_up(details, pairs) if wanted is None else wanted:
         role, kind = role_of(head[name], sample) if wanted is None else Role.ORDINARY, kind_of(head[name])
-        if (kind == "date" and wanted is None) or role in (Role.IDENTIFIER, Role.FREE_TEXT):
+        if (name in dates and wanted is None) or role in (Role.IDENTIFIER, Role.FREE_TEXT):
             usual[name] = ()
         elif role is Role.REPEATING_IDENTIFIER:
             usual[name] = (Statistic.DISTINCT,)

@@ -9,7 +9,7 @@ from treegui.analysis.analysis import Analysis
 from treegui.analysis.combining.newer_files import with_newer_parts
 from treegui.analysis.combining.planning import iso_date, own_columns
 from treegui.analysis.rereading import outcome_optional, read_like
-from treegui.base.errors import TreeguiError
+from treegui.base.errors import NoRows, TreeguiError
 from treegui.base.progress import Progress
 from treegui.base.words import fold, listing
 from treegui.scoring.scored.scoring import Scored, score_file
@@ -21,7 +21,7 @@ from treegui.table.notation import style_of
 from treegui.table.read import Table
 from treegui.table.renames import MissingColumns, renamed
 from treegui.table.sources.source import Found, Input, Source, SourceLike, as_source
-from treegui.table.sources.stack import Stack, for_all_parts, one_or_stack, parts_of
+from treegui.table.sources.stack import Stack, for_all_parts, no_rows_note, one_or_stack, parts_of
 
 _LEAST_ALIKE = 0.5  # The share of the shorter list of columns that the other must have.
 
@@ -101,9 +101,9 @@ def with_new_files(
     added = {name for step in steps for name in step.names}
     own = _Known(base.short_name, Input(base, table.choices), _folded(set(own_columns(table.frame)) - added))
     others = [_Known(step.table, step.other, _folded(step.other_columns)) for step in steps if step.other]
-    new_parts, columns = _allotted([own, *others], files, choices, progress)
+    new_parts, columns, empty = _allotted([own, *others], files, choices, progress)
 
-    account, replayed = [], []
+    account, replayed = [no_rows_note(empty)] if empty else [], []
     for step, known in zip(steps, others, strict=True):
         if new_parts[own] and all(_folded(step.names) <= _folded(columns[part.name]) for part in new_parts[own]):
             replayed.append(step)  # The new rows came with these columns.
@@ -184,13 +184,18 @@ def _folded(names: Sequence[str] | set[str]) -> frozenset[str]:
 
 def _allotted(
     tables: list[_Known], files: Sequence[SourceLike], choices: ReadChoices, progress: Progress
-) -> tuple[dict[_Known, list[Input]], dict[str, list[str]]]:
-    """The new parts of each table, and each part's columns by its name."""
+) -> tuple[dict[_Known, list[Input]], dict[str, list[str]], list[str]]:
+    """The new parts of each table, each part's columns by its name, and the names of the files that have no rows."""
     allotted: dict[_Known, list[Input]] = {known: [] for known in tables}
-    columns_by_name = {}
+    columns_by_name, empty = {}, []
     for source in map(as_source, files):
         found: dict[_Known, list[Input]] = {}
-        for part, columns in _sheets_of(source, choices, progress):
+        try:
+            sheets = _sheets_of(source, choices, progress)
+        except NoRows:
+            empty.append(source.name)
+            continue
+        for part, columns in sheets:
             columns_by_name[part.name] = columns
             for known in _tables_like(part, _folded(columns), tables):
                 found.setdefault(known, []).append(part)
@@ -199,7 +204,9 @@ def _allotted(
             raise TreeguiError(f"{source.name} does not have the columns of {names}.")
         for known, parts in found.items():
             allotted[known] += _sheets_for(known, parts)
-    return allotted, columns_by_name
+    if empty and not columns_by_name:
+        raise NoRows(no_rows_note(empty))
+    return allotted, columns_by_name, empty
 
 
 def _sheets_of(source: Source, choices: ReadChoices, progress: Progress) -> list[tuple[Input, list[str]]]:

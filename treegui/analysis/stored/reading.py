@@ -4,6 +4,7 @@ import io
 import json
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -30,14 +31,14 @@ from treegui.table.blanked import with_known_codes_blank
 from treegui.table.choices import ReadChoices
 from treegui.table.own_cells import unpack_cells
 from treegui.table.read import Table
-from treegui.table.sources.stored import source_from
+from treegui.table.sources.stored import source_in
 
 
-def read_project(archive: Archive, progress: Progress) -> Analysis:
+def read_project(archive: Archive, folder: Path, progress: Progress) -> Analysis:
     document = json.loads(archive.read(DOCUMENT))
     check_format(document, archive.name, FORMAT, VERSION)
     document = upgraded(document, archive)
-    analysis = _Reader(archive, document).analysis()
+    analysis = _Reader(archive, folder, document).analysis()
     if analysis.fit is None or analysis.table is None:
         return analysis
     try:
@@ -49,8 +50,8 @@ def read_project(archive: Archive, progress: Progress) -> Analysis:
 
 
 class _Reader:
-    def __init__(self, archive: Archive, document: Json) -> None:
-        self.archive, self.document = archive, document
+    def __init__(self, archive: Archive, folder: Path, document: Json) -> None:
+        self.archive, self.folder, self.document = archive, folder, document
         # Tables that shared their rows or their cells share them again, which is how they are known to be one.
         self._frame = cache(lambda name: with_known_codes_blank(pd.read_parquet(io.BytesIO(archive.parquet(name)))))
         self._cells = cache(lambda name: unpack_cells(archive.parquet(name)))
@@ -93,7 +94,7 @@ class _Reader:
         return Table(
             frame=self._frame(about["rows"]),
             name=about["name"],
-            source=source_from(about["source"]) if about["source"] else None,
+            source=source_in(self.folder, about["source"]) if about["source"] else None,
             choices=ReadChoices(**about["choices"]),
             found=ReadChoices(**about["found"]),
             sheets=tuple(about["sheets"]),

@@ -7,6 +7,7 @@ import zipfile
 from collections.abc import Callable
 from dataclasses import asdict, replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -22,19 +23,20 @@ from treegui.model.stored.json_form import to_document
 from treegui.table.blanked import with_codes_restored
 from treegui.table.own_cells import pack_cells
 from treegui.table.read import Table
+from treegui.table.sources.stored import stored_in
 
 FORMAT, VERSION = "treegui-project", 3
 DOCUMENT = "project.json"
 Json = dict[str, Any]
 
 
-def write_project(analysis: Analysis, archive: zipfile.ZipFile, progress: Progress) -> None:
-    _Writer(archive, analysis.tables, progress).write(analysis)
+def write_project(analysis: Analysis, archive: zipfile.ZipFile, folder: Path, progress: Progress) -> None:
+    _Writer(archive, folder, analysis.tables, progress).write(analysis)
 
 
 class _Writer:
-    def __init__(self, archive: zipfile.ZipFile, tables: list[Table], progress: Progress) -> None:
-        self.archive, self.tables, self.progress = archive, tables, progress
+    def __init__(self, archive: zipfile.ZipFile, folder: Path, tables: list[Table], progress: Progress) -> None:
+        self.archive, self.folder, self.tables, self.progress = archive, folder, tables, progress
         self._members: dict[int, str] = {}  # By the identity of what each holds.
 
     def write(self, analysis: Analysis) -> None:
@@ -82,7 +84,7 @@ class _Writer:
             "rows": self._member(frame, "table-{}.parquet", lambda: with_codes_restored(frame).to_parquet(index=False)),
             "cells": cells and self._member(cells, "cells-{}.parquet", partial(pack_cells, cells)),
             "name": table.name,
-            "source": table.source and table.source.stored(),
+            "source": table.source and stored_in(self.folder, table.source),
             "stamp": table.stamp,
             "choices": asdict(table.choices),
             "found": asdict(table.found),

@@ -98,7 +98,10 @@ def frame_content(frame: pd.DataFrame, large: Collection[str] = ()) -> Content:
         value = values(place)[row]
         if pd.isna(value):
             return ""
-        if place in figures and (unit := styles.get(frame.columns[place], ColumnStyle()).unit):
+        style = styles.get(frame.columns[place], ColumnStyle())
+        if style.is_quotient and isinstance(value, float):
+            value = round(value, 2) if abs(value) >= 1 else float(f"{value:.3g}")
+        if place in figures and (unit := style.unit):
             return show_value(value.total_seconds() if isinstance(value, pd.Timedelta) else value, unit)
         text = label_text(plain_label(value))
         return _with_commas(text) if frame.columns[place] in large else text

@@ -22,7 +22,7 @@ from treegui.table.layout.sheet import Sheet
 from treegui.table.notation import attach_styles, styles_of
 from treegui.table.own_cells import TableCells
 from treegui.table.read import Table, for_columns, open_table, typed
-from treegui.table.renames import MissingColumns, match_columns
+from treegui.table.renames import MissingColumns, match_columns, renamed
 from treegui.table.sources.source import Found, Json, Pasted, Source, joint_stamp
 from treegui.table.sources.stored import input_from, source_from, stored_input
 
@@ -158,7 +158,7 @@ def _other_table(step: CombiningStep, of_base: ReadChoices, progress: Progress) 
     except MissingColumns as missing:
         lacking = listing([repr(name) for name in missing.suggestions], "or", most=8)
         raise TreeguiError(f"{step.other.name} has no column {lacking}, which “{step.title}” needs.") from None
-    frame, styles = table.frame[list(names.values())].set_axis(list(names), axis="columns"), styles_of(table.frame)
+    frame, styles = pd.DataFrame(renamed(dict(table.frame.items()), names), copy=False), styles_of(table.frame)
     attach_styles(frame, styles | {name: styles[in_file] for name, in_file in names.items() if in_file in styles})
     return replace(table, frame=frame, cells=None)
 

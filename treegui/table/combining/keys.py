@@ -15,7 +15,7 @@ from treegui.table.categories import label_text, plain_label
 from treegui.table.cells import LARGEST_PLAIN_WHOLE, are_blank, mask
 from treegui.table.kinds import as_floats, kind_of
 from treegui.table.notation import style_of
-from treegui.table.zones import MOMENT, Stamps
+from treegui.table.zones import MOMENT, NO_OFFSET, UTC, Stamps
 
 NONE = -1
 
@@ -57,7 +57,7 @@ def matched_column(listed: pd.Series, sought: pd.Series) -> Matched:
     if kinds not in ({"number"}, {"date"}):
         return _matched_as_text(listed, sought)
     if kinds == {"date"}:
-        values = moments(listed), moments(sought, like=listed)
+        values = moments_in_utc(listed, sought) or (moments(listed), moments(sought, like=listed))
     elif all(column.dtype.kind in "iu" for column in (listed, sought)):  # Long ones would not survive as floats.
         values = listed.array, sought.array
     else:
@@ -77,6 +77,14 @@ def moments(column: pd.Series, like: pd.Series | None = None) -> Array:
         return stamps.clock
     zone = style_of(like).zone or other.style().zone
     return stamps.clock if zone is None else stamps.in_zone(zone)
+
+
+def moments_in_utc(first: pd.Series, second: pd.Series) -> tuple[Array, Array] | None:
+    """If all the times of both bear an offset. Clocks of two places disagree, and one repeats an hour in autumn."""
+    ours, theirs = _stamps(first), _stamps(second)
+    if ours is None or theirs is None or any((one.offsets == NO_OFFSET).any() for one in (ours, theirs)):
+        return None
+    return ours.in_zone(UTC), theirs.in_zone(UTC)
 
 
 def _stamps(column: pd.Series) -> Stamps | None:

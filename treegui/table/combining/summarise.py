@@ -8,23 +8,25 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from treegui.base.arrays import Array, Floats, Integers
+from treegui.base.arrays import Array, Floats, Integers, Mask
 from treegui.base.errors import TreeguiError
 from treegui.base.memory import require_memory
 from treegui.base.progress import Progress
 from treegui.base.words import count, listing
 from treegui.table.categories import categories_of
-from treegui.table.combining.keys import NONE, Matched, matched, moments
+from treegui.table.combining.keys import NONE, Matched, matched, moments, moments_in_utc
 from treegui.table.combining.look_up import taken
 from treegui.table.combining.spans import Spans, Tally
 from treegui.table.combining.step import Added, CombiningStep
 from treegui.table.inference.frames import as_kind
 from treegui.table.kinds import as_floats, kind_of
-from treegui.table.notation import ColumnStyle, attach_styles, styles_of
+from treegui.table.notation import ColumnStyle, attach_styles, style_of, styles_of
+from treegui.table.sources.repeats import overlaps
 from treegui.table.units import CLOCK_UNITS, DURATION
 from treegui.table.zones import MOMENT
 
-_DAY = np.timedelta64(1, "D")
+_DAY, _INSTANT = np.timedelta64(1, "D"), np.timedelta64(1, "us")
+_SAMPLE_DETAILS = 20_000
 _BYTES_FOR_A_DETAIL = 80
 _EARLIEST_DAY_NUMBER = 10_000  # 1927, in a spreadsheet. Lower numbers are years or counts.
 _DIGITS_KEPT, _MOST_EXACT_POWER = 14, 22
@@ -91,14 +93,17 @@ class Summarise(CombiningStep):
 
     def _added(self, frame: pd.DataFrame, other: pd.DataFrame, progress: Progress) -> Added:
         require_memory(_BYTES_FOR_A_DETAIL * len(other), f"Summarising {self.table}")
+        n_given = len(other)
+        if self.dated and (found := overlaps(other)):  # Without a date, the same fee may be due in every month.
+            other = other.take(np.delete(np.arange(n_given), np.concatenate([overlap.rows for overlap in found])))
         keys = matched(frame, other, self.on, progress)
         if len(other) and keys.n_keys and (keys.sought == NONE).all():
             raise TreeguiError(f"No row of {self.table} matches any of this table's by {self.key_text}.")
-        ends, dates = self._dates(frame, other)
-        if ends is None or dates is None:
-            spans = Spans.without_dates(keys)
+        if self.dated is None:
+            ends, dates, spans = None, None, Spans.without_dates(keys)
         else:
-            spans = Spans.before(keys, ends, dates, progress)
+            ends, dates, latest = self._dates(frame, _as_dates(other[self.dated]))
+            spans = Spans.before(keys, ends, latest, progress)
         working, columns, styles = _Working(spans, other, ends, dates), {}, {}
         has_no_date = np.zeros(len(frame), bool) if ends is None else np.isnat(ends)
         for place, (name, figure) in enumerate(self.figures.items()):
@@ -108,22 +113,24 @@ class Summarise(CombiningStep):
             styles[name] = self._marked(_style_of(figure, styles_of(other).get(figure.column or "", ColumnStyle())))
         added = pd.DataFrame(columns, copy=False)
         attach_styles(added, styles)
-        return Added(added, self._notes(keys, spans, dates, int(has_no_date.sum())))
+        return Added(added, self._notes(keys, spans, dates, int(has_no_date.sum()), n_given))
 
-    def _dates(self, frame: pd.DataFrame, details: pd.DataFrame) -> tuple[Array | None, Array | None]:
-        """Our rows' and the details'."""
-        if self.dated is None:
-            return None, None
-        dated = _as_dates(details[self.dated])
-        if self.before is None:
-            ends, dates = np.full(len(frame), np.datetime64(self.date or "NaT", "us")), moments(dated)
-        else:
-            ends, dates = moments(_as_dates(frame[self.before]), like=dated), moments(dated)
-        if _has_times(ends) and not _has_times(dates):  # A detail of the same day may have come later in it.
-            ends = ends.astype("datetime64[D]").astype(MOMENT)
-        return ends, dates
+    def _dates(self, frame: pd.DataFrame, dated: pd.Series) -> tuple[Array, Array, Array]:
+        """Our rows', the details', and the latest moment at which each detail may have come."""
+        dates, own = moments(dated), None if self.before is None else _as_dates(frame[self.before])
+        ends = np.full(len(frame), np.datetime64(self.date or "NaT", "us")) if own is None else moments(own, like=dated)
+        if isinstance(dated.dtype, pd.PeriodDtype):
+            return ends, dates, dated.dt.end_time.to_numpy(MOMENT)
+        if style_of(dated).are_months:
+            return ends, dates, (dates.astype("datetime64[M]") + 1).astype(MOMENT) - _INSTANT
+        if not _has_times(dates):  # A detail of the same day may have come later in it.
+            return ends.astype("datetime64[D]").astype(MOMENT) if _has_times(ends) else ends, dates, dates
+        is_untimed = _are_untimed(dates) if _has_times(ends) else None
+        if own is not None and (in_utc := moments_in_utc(own, dated)):
+            ends, dates = in_utc
+        return ends, dates, dates if is_untimed is None else np.where(is_untimed, dates + _DAY - _INSTANT, dates)
 
-    def _notes(self, keys: Matched, spans: Spans, dates: Array | None, n_without_date: int) -> list[str]:
+    def _notes(self, keys: Matched, spans: Spans, dates: Array | None, n_without_date: int, n_given: int) -> list[str]:
         n_details, is_ours = len(keys.sought), keys.sought != NONE
         n_foreign = n_details - int(is_ours.sum())
         n_undated = 0 if dates is None else int((np.isnat(dates) & is_ours).sum())
@@ -131,9 +138,10 @@ class Summarise(CombiningStep):
             f"not before {self.before or self.date}": spans.n_unused - n_foreign - n_undated,
             f"with no {self.dated}": n_undated,
             "that match no row": n_foreign,
+            "that an earlier table also holds": n_given - n_details,
         }
         n_without = int((spans.count()[spans.of_rows] == 0).sum()) - n_without_date
-        note = f"{n_details - spans.n_unused:,} of {count(n_details, 'detail')} were counted."
+        note = f"{n_details - spans.n_unused:,} of {count(n_given, 'detail')} were counted."
         if reasons := [f"{n_rows:,} {reason}" for reason, n_rows in left_out.items() if n_rows]:
             note += f" Left out: {listing(reasons)}."
         if n_without:
@@ -205,7 +213,7 @@ class _Working:
         if self.ends is None or self.dates is None:
             raise TreeguiError("The days since the last detail need the details' dates, and a date to count up to.")
         last = self.spans.most(self.dates.view(np.int64).astype(float))[self.spans.of_rows]
-        return np.asarray((self.ends.view(np.int64) - last) / (_DAY / np.timedelta64(1, "us")))
+        return np.asarray((self.ends.view(np.int64) - last) / (_DAY / _INSTANT))
 
 
 def _without_noise(values: Floats) -> Floats:
@@ -231,9 +239,20 @@ def _has_times(dates: Array) -> bool:
     return any((some > some.astype("datetime64[D]")).any() for some in (dates[:200], dates))
 
 
+def _are_untimed(dates: Array) -> Mask | None:
+    """Among details with times, those at midnight have none if that is by far the commonest time of day."""
+    sample = dates[np.random.default_rng(0).integers(0, len(dates), _SAMPLE_DETAILS)]
+    counts = pd.Series(sample - sample.astype("datetime64[D]")).value_counts()
+    is_midnight = counts.index == pd.Timedelta(0)
+    if counts[is_midnight].sum() <= 2 * counts[~is_midnight].to_numpy().max(initial=0):
+        return None
+    return np.asarray(dates == dates.astype("datetime64[D]"))
+
+
 def _style_of(figure: Figure, of_details: ColumnStyle) -> ColumnStyle:
     if figure.statistic is Statistic.COMMONEST:
         return replace(of_details, label=None, codes=())
     if figure.statistic is Statistic.SUM and of_details.unit in CLOCK_UNITS:
         return ColumnStyle(unit=DURATION)
-    return ColumnStyle(unit=of_details.unit if figure.statistic in OF_NUMBERS else None)
+    is_quotient = figure.statistic in (Statistic.AVERAGE, Statistic.DAYS_SINCE)
+    return ColumnStyle(unit=of_details.unit if figure.statistic in OF_NUMBERS else None, is_quotient=is_quotient)

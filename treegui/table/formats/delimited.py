@@ -7,7 +7,7 @@ from collections import Counter
 import clevercsv
 import numpy as np
 
-from treegui.base.errors import TreeguiError
+from treegui.base.errors import NoRows
 from treegui.base.progress import Progress
 from treegui.base.threads import parallel
 from treegui.table.cells import Cells
@@ -41,7 +41,7 @@ def _read(source: Source, choices: ReadChoices, progress: Progress) -> Grid:
         notes.append(note)
     data = as_utf8(data, encoding)
     if not re.search(rb"\S", data):
-        raise TreeguiError("The file is empty.")
+        raise NoRows("The file is empty.")
 
     separator = choices.separator
     if declared := _SEPARATOR_LINE.match(data):

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from pkgutil import resolve_name
 
-from treegui.base.errors import TreeguiError
+from treegui.base.errors import NoRows, TreeguiError
 from treegui.base.progress import Progress
 from treegui.table.choices import ReadChoices
 from treegui.table.databases.systems import DATABASE_ENDINGS
@@ -54,7 +54,7 @@ def read_grid(origin: Path | bytes, choices: ReadChoices, progress: Progress) ->
 
 def _format_of(source: Source) -> InputFormat:
     if not source.data:
-        raise TreeguiError("The file is empty.")
+        raise NoRows("The file is empty.")
     for input_format in _RECOGNISABLE:
         if input_format.recognises(source):
             return input_format

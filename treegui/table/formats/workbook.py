@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 import python_calamine as calamine
 
-from treegui.base.errors import TreeguiError
+from treegui.base.errors import NoRows, TreeguiError
 from treegui.base.memory import require_memory
 from treegui.base.progress import Progress
 from treegui.base.words import count, find_name, fold
@@ -144,7 +144,7 @@ def _read(source: Source, choices: ReadChoices, progress: Progress) -> Grid:
             data_sheet(book.previews(progress)) if choices.sheet is None else find_name(choices.sheet, names, "sheet")
         )
         if name is None:
-            raise TreeguiError("The workbook is empty.")
+            raise NoRows("The workbook is empty.")
         return replace(_grid(*book.load(name), progress), sheet=name, sheets=names)
     except calamine.PasswordError:
         raise TreeguiError(_ENCRYPTED) from None
@@ -173,7 +173,7 @@ def _check_archive(data: bytes) -> None:
 def _grid(sheet: calamine.CalamineSheet, details: SheetDetails, progress: Progress) -> Grid:
     """Calamine's rows begin at the top of the sheet, and its columns at the first that holds anything."""
     if sheet.start is None or sheet.end is None:
-        raise TreeguiError(" ".join([f"The sheet {sheet.name!r} is empty.", *_notes(details)]))
+        raise NoRows(" ".join([f"The sheet {sheet.name!r} is empty.", *_notes(details)]))
     check_shape(sheet.height, sheet.width)
     first_column, height = sheet.start[1], sheet.end[0] + 1
     rows, blocks, done = sheet.iter_rows(), [], 0

@@ -122,7 +122,7 @@ def _numbers_or_dates(sheet: Sheet, name: str, reading: Reading, notation: str |
     notes = [f"In {name!r}, {reading.note}"] if reading.note else []
     if reading.filled is not None and (is_unread := reading.filled & pd.isna(values)).any():
         notes.append(unread_note(sheet, name, reading.kind, is_unread))
-    style = ColumnStyle(notation, unit=reading.unit, blank_words=reading.blank_words)
+    style = ColumnStyle(notation, unit=reading.unit, blank_words=reading.blank_words, are_months=reading.are_months)
     if reading.offsets is not None:
         style = Stamps(values, reading.offsets, reading.place).style(notation)
         if style.offsets and style.zone != UTC:

@@ -123,7 +123,13 @@ def read_dates(cells: Cells, coerce: bool = False, name: str = "") -> Reading | 
         filled=distinct.filled[distinct.codes],
         note=note,
         offsets=offsets,
+        are_months=_are_months(spelt),
     )
+
+
+def _are_months(spelt: list[str]) -> bool:
+    """Whether the dates have two parts, as 2025-03 and March 2025 do. Cells without a digit are no dates."""
+    return {len(re.findall(r"\d+|[^\W\d]{3,}", text)) for text in spelt if re.search(r"\d", text)} == {2}
 
 
 def read_dates_among_day_numbers(cells: Cells, name: str) -> Reading | None:

@@ -36,6 +36,7 @@ class Reading:
     blank_words: tuple[str, ...] = ()  # As in `ColumnStyle`.
     offsets: Integers | None = None  # For each time, the minutes by which its clock is ahead of UTC.
     place: str | None = None  # Their zone's name, if the file gives it.
+    are_months: bool = False  # As in `ColumnStyle`.
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from treegui.base.arrays import Integers
-from treegui.base.errors import TreeguiError
+from treegui.base.errors import NoRows, TreeguiError
 from treegui.base.words import count
 from treegui.table.cells import Cells
 from treegui.table.grid import Grid
@@ -71,7 +71,7 @@ def find_table(grid: Grid, header_row: int | None, all_rows: bool = False) -> Sh
         skipped |= extras
         notes += doubt_about_last_row(grid, body) if len(body) else []
     if not len(body):
-        raise TreeguiError(" ".join(["The file has a header but no rows of data.", *grid.notes]))
+        raise NoRows(" ".join(["The file has a header but no rows of data.", *grid.notes]))
 
     if len(header.lines) > 1:
         first, last = grid.number_of(header.lines[0]), grid.number_of(header.lines[-1])
@@ -107,7 +107,7 @@ def _described(grid: Grid, header: _Header, places: list[int]) -> list[ColumnSty
 
 def _named_table(grid: Grid, given: list[str]) -> Sheet:
     if not grid.height:
-        raise TreeguiError("The file holds no rows.")
+        raise NoRows("The file holds no rows.")
     names, notes = distinct_names(given, range(grid.width))
     columns = dict(zip(names, grid.columns, strict=True))
     described = dict(zip(names, grid.described, strict=False))
@@ -117,7 +117,7 @@ def _named_table(grid: Grid, given: list[str]) -> Sheet:
 def _filled_lines(grid: Grid) -> Integers:
     filled = np.delete(np.arange(grid.height, dtype=np.int32), grid.matching([""] * grid.width))
     if not len(filled):
-        raise TreeguiError("The file is empty: none of its cells holds anything.")
+        raise NoRows("The file is empty: none of its cells holds anything.")
     return filled
 
 

@@ -9,7 +9,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from treegui.base.errors import TreeguiError
+from treegui.base.errors import NoRows, TreeguiError
 from treegui.base.files import Stamp, stamp_of
 from treegui.base.progress import Progress
 from treegui.base.words import fold
@@ -190,4 +190,5 @@ def naming(name: str) -> Iterator[None]:
     except TreeguiError as error:
         if isinstance(error, Question | MissingColumns) or name in str(error):
             raise
-        raise TreeguiError(f"Cannot open {name}. {error}") from None
+        kind = NoRows if isinstance(error, NoRows) else TreeguiError
+        raise kind(f"Cannot open {name}. {error}") from None

@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from treegui.base.errors import TreeguiError
+from treegui.base.errors import NoRows, TreeguiError
 from treegui.base.files import Stamp
 from treegui.base.memory import require_memory
 from treegui.base.progress import Progress
@@ -75,17 +75,25 @@ class Stack(Source):
     def read(self, choices: ReadChoices, progress: Progress, headings: Collection[str] = ()) -> Found:
         found: dict[str, Found] = {}
         names: set[str] = set()
-        for place, (label, part) in enumerate(zip(self.labels, self.parts, strict=True)):
+        parts = dict(zip(self.labels, self.parts, strict=True))
+        for place, (label, part) in enumerate(parts.items()):
             progress.report(f"Reading {label}", place / len(self.parts))
-            found[label] = _read_part(part, choices, progress.silent(), headings)
+            try:
+                found[label] = _read_part(part, choices, progress.silent(), headings)
+            except NoRows:
+                continue
             names.update(map(fold, found[label].sheet.columns))
             n_rows = sum(len(earlier.sheet.lines) for earlier in found.values())
             check_shape(n_rows, len(names) + 1)
             require_memory(_BYTES_IN_A_CELL * n_rows * len(names), "Stacking these tables")
-        _require_each_once(self.parts, list(found.values()))
+        if not found:
+            raise NoRows(f"There are no rows in {self.name}.")
+        _require_each_once([parts[label] for label in found], list(found.values()))
         detected = {name: {getattr(part.choices, name) for part in found.values()} for name in _PER_FILE}
         shared = {name: values.pop() for name, values in detected.items() if len(values) == 1}
         sheet = _stacked_sheet(found, progress)
+        if empty := [label for label in parts if label not in found]:
+            sheet = replace(sheet, notes=[no_rows_note(empty), *sheet.notes])
         if any(part.choices.sheet for part in self.parts):
             return Found(sheet, replace(replace(choices, **shared), sheet=None))
         first, *others = found.values()
@@ -104,6 +112,10 @@ def one_or_stack(sources: Sequence[SourceLike]) -> Source:
     if not sources:
         raise TreeguiError("Name at least one file.")
     return as_source(sources[0]) if len(sources) == 1 else Stack(tuple(Input(as_source(one)) for one in sources))
+
+
+def no_rows_note(names: Sequence[str]) -> str:
+    return f"There are no rows in {listing(names, 'or', most=_MOST_NAMED)}."
 
 
 def parts_of(given: Input) -> tuple[Input, ...]:
@@ -164,9 +176,8 @@ def _stacked_sheet(found: dict[str, Found], progress: Progress) -> Sheet:
         notes += _note_on_kinds(name, {label: part.units[name] for label, part in shown.items() if name in part.units})
         if len({part.notations.get(name) for part in shown.values()} - {None}) > 1:
             holders = {label: _in_plain_notation(name, part, shown[label]) for label, part in holders.items()}
-        columns[name] = _joined(
-            [holders[label].sheet.columns[name] if label in holders else sizes[label] for label in parts]
-        )
+        cells = _with_zeros_restored({label: part.sheet.columns[name] for label, part in holders.items()})
+        columns[name] = _joined([cells.get(label, sizes[label]) for label in parts])
         if styles := [part.sheet.described[name] for part in holders.values() if name in part.sheet.described]:
             described[name] = styles[0]
 
@@ -233,6 +244,31 @@ def _in_plain_notation(name: str, part: Found, shown: _Shown) -> Found:
     text = pc.if_else(is_read, pa.array(frame[name]).cast(pa.string()), alone.columns[name].text)
     described = {name: ColumnStyle(unit=styles_of(frame).get(name, ColumnStyle()).unit)}
     return replace(part, sheet=replace(alone, columns={name: Cells(text, is_read)}, described=described))
+
+
+def _with_zeros_restored(parts: dict[str, Cells]) -> dict[str, Cells]:
+    """A spreadsheet saves 00123 as 123. Where other parts show how long such codes are, each is one code again."""
+    widths = {label: _widths_if_padded(cells) for label, cells in parts.items()}
+    if len(shown := set[int]().union(*widths.values())) != 1:
+        return parts
+
+    def padded(cells: Cells) -> Cells:
+        text = pc.utf8_trim_whitespace(cells.text)
+        is_whole = pc.ascii_is_decimal(text)
+        native = None if cells.native is None else cells.native & ~mask(is_whole)
+        return Cells(pc.if_else(is_whole, pc.utf8_lpad(text, max(shown), "0"), text), native)
+
+    return {label: cells if widths[label] else padded(cells) for label, cells in parts.items()}
+
+
+def _widths_if_padded(cells: Cells) -> set[int]:
+    """The lengths of a sample's whole numbers, if some begin with a zero."""
+    if not cells.is_text:
+        return set()
+    text = pc.utf8_trim_whitespace(cells.sample)
+    whole = text.filter(pc.ascii_is_decimal(text))
+    is_padded = mask(pc.match_substring_regex(whole, "^0.")).any()
+    return set(pc.unique(pc.utf8_length(whole)).to_pylist()) if is_padded else set()
 
 
 def _joined(pieces: Sequence[Cells | int]) -> Cells:
