@@ -42,7 +42,7 @@ CENTRE = 4  # Not sums, but what has been taken from each output.
 FIGURES = 5  # Not sums, but the three below.
 SPREAD = 6  # Not sums, but how much the categories differ in each output, or _TO_ORDER_BY.
 LEVEL = 7  # From here, a row for each category.
-NO_GROUP = -1
+NO_GROUP = NO_CUT = -1
 # The node's impurity, the gain within which splits are equal, and the most that one row can add to a gain.
 IMPURITY, SLACK, PER_ROW = range(3)
 
@@ -64,6 +64,7 @@ UNSHARED = 0
 # The ways in which a threshold can treat blanks.
 _BLANKS_RIGHT, _BLANKS_ALONE, _BLANKS_LEFT = range(3)
 
+CACHED_ROWS = 200_000  # What is looked up for so few rows stays in the cache, and needs no prefetching.
 _ROUNDING = 1e-12  # A share of a sum that may be only its rounding error.
 _BALANCED_SHARE = 0.4  # Of the rows, on each side of a balanced split.
 _LAST_RESORT_SHARE = 1e-5  # Of its gain, as the merit of a last resort, so that any other split comes first.
@@ -71,6 +72,8 @@ _LAST_RESORT_SHARE = 1e-5  # Of its gain, as the merit of a last resort, so that
 _C45_BRANCH_SHARE, _C45_BRANCH_ROWS = 0.1, 25.0
 _MOST_ORDERS = 10  # Trying each order costs time for every class, so trying all would cost their square.
 _TO_ORDER_BY = -np.inf
+_COUNTER_BITS, _MOST_COUNTERS = 62, 12  # The bits of one integer, and the most classes that can usefully share them.
+_FEWEST_ROWS_TO_LEAP, _SHORTEST_LEAP, _ROWS_BETWEEN_LEAPS = 200, 8, 16  # With fewer, a leap costs more than it saves.
 _SHELL_GAP_RATIO = 2.2  # Gonnet and Baeza-Yates's.
 _SEED_STRIDE = 1_000_003  # A prime above any number of columns, so that seeds share no draws.
 _SPLITMIX_STEP, _SPLITMIX_FACTOR = 0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9
@@ -128,7 +131,6 @@ class _Sweep(NamedTuple):
     whole: int  # The group being split: TOTAL or KNOWN.
     start: int  # The first row to move left,
     end: int  # and the one after the last.
-    direction: int  # As in `Work`.
     least: float  # The fewest real rows in a branch.
     bar: float  # The purity to beat.
 
@@ -243,18 +245,28 @@ def _describe(rules: Any, words: Integers, stats: Floats, table: Floats, sums: F
 # Searching a column
 
 
-@step
-def _scan(rules: Any, words: Integers, stats: Floats, table: Floats, sums: Floats, node: Any, sweep: _Sweep) -> Any:
-    """Move rows into LEFT one by one, and find the cut whose purity clears the bar by most.
+@small_step
+def _same_rank(word: int, other: int) -> bool:
+    return (word ^ other) >> RANK_SHIFT == 0
 
-    The loop tests each cut from running sums, without dividing. Only one that passes is judged in full.
-    """
-    whole, bar = sweep.whole, sweep.bar
-    cut, middle, slack = -1, 0.0, sums[FIGURES, SLACK]
-    labelled, weighted, entropy, ridge = rules.labelled, rules.weighted, rules.entropy, rules.ridge
-    scalar = not labelled and sums.shape[1] == FIRST + 1
-    weight, real, first = sums[LEFT, WEIGHT], np.int64(sums[LEFT, REAL]), sums[LEFT, FIRST]
-    all_weight, all_first, centre = sums[whole, WEIGHT], sums[whole, FIRST], sums[CENTRE, FIRST]
+
+@small_step
+def _may_clear(rules: Any, table: Floats, left: float, right: float, near: float, far: float, bar: float) -> Any:
+    """Tests a cut without dividing. Its sides weigh `near` and `far`, and have these sums of squares or of x log x."""
+    if rules.entropy:
+        return left + right - rules.n_targets * (_xlogx(table, near) + _xlogx(table, far)) > bar
+    return left * far + right * near > bar * near * far
+
+
+# The next three move rows into LEFT one by one, and stop at the first cut that may clear the bar. They return that cut,
+# or NO_CUT at the sweep's end. Each kind of row has its own loop, since one loop for all is half as fast.
+
+
+@small_step
+def _move_classes(rules: Any, column: _Column, sums: Floats, sweep: _Sweep) -> int:
+    words, stats, table, whole = column.words, column.stats, column.xlogx, sweep.whole
+    weighted, entropy = rules.weighted, rules.entropy
+    weight, all_weight, real, cut = sums[LEFT, WEIGHT], sums[whole, WEIGHT], 0, NO_CUT
     left, right = 0.0, 0.0
     for k in range(FIRST, sums.shape[1]):
         here, there = sums[LEFT, k], sums[whole, k] - sums[LEFT, k]
@@ -262,46 +274,138 @@ def _scan(rules: Any, words: Integers, stats: Floats, table: Floats, sums: Float
         right += _xlogx(table, there) if entropy else there * there
     for at in range(np.uint64(sweep.start), np.uint64(sweep.end)):
         word = words[at]
-        row = np.uint64(word & ROW_MASK)
-        amount = stats[row, 0] if weighted else 1.0
+        amount = stats[np.uint64(word & ROW_MASK), 0] if weighted else 1.0
         weight += amount
         real += (word >> REAL_SHIFT) & 1
-        if labelled:
-            label = np.uint64(FIRST + ((word >> CLASS_SHIFT) & CLASS_MASK))
-            here = sums[LEFT, label]
-            there = sums[whole, label] - here
-            sums[LEFT, label] = here + amount
-            if entropy:
-                left += _xlogx(table, here + amount) - _xlogx(table, here)
-                right += _xlogx(table, there - amount) - _xlogx(table, there)
-            else:
-                left += amount * (here + here + amount)
-                right += amount * (amount - there - there)
-        elif scalar:
-            first += amount * (stats[row, 1] - centre)
-            left, right = first * first, (all_first - first) * (all_first - first)
-        else:
-            left, right = 0.0, 0.0
-            for k in range(np.uint64(FIRST), np.uint64(sums.shape[1])):
-                here = sums[LEFT, k] + amount * (stats[row, k - np.uint64(1)] - sums[CENTRE, k])
-                there = sums[whole, k] - here
-                sums[LEFT, k] = here
-                left += _xlogx(table, here) if entropy else here * here
-                right += _xlogx(table, there) if entropy else there * there
-        near, far = weight + ridge, all_weight - weight + ridge
+        label = np.uint64(FIRST + ((word >> CLASS_SHIFT) & CLASS_MASK))
+        here = sums[LEFT, label]
+        there = sums[whole, label] - here
+        sums[LEFT, label] = here + amount
         if entropy:
-            passes = left + right - rules.n_targets * (_xlogx(table, near) + _xlogx(table, far)) > bar
+            left += _xlogx(table, here + amount) - _xlogx(table, here)
+            right += _xlogx(table, there - amount) - _xlogx(table, there)
         else:
-            passes = left * far + right * near > bar * near * far
-        if passes & ((word ^ words[at + np.uint64(1)]) >> RANK_SHIFT != 0):
-            sums[LEFT, WEIGHT], sums[LEFT, REAL] = weight, weight if rules.counted else real
-            if scalar:
-                sums[LEFT, FIRST] = first
-            ordered = sweep.direction if words[at + np.uint64(1)] >> RANK_SHIFT != BLANK_RANK else 0
-            purity, between = _judge(rules, table, sums, whole, node, ordered, sweep.least)
+            left += amount * (here + here + amount)
+            right += amount * (amount - there - there)
+        passes = _may_clear(rules, table, left, right, weight, all_weight - weight, sweep.bar)
+        if passes and not _same_rank(word, words[at + np.uint64(1)]):
+            cut = np.int64(at) + 1
+            break
+    _set_size(rules, sums, weight, real)
+    return cut
+
+
+@small_step
+def _move_numbers(rules: Any, column: _Column, sums: Floats, sweep: _Sweep) -> int:
+    """For one output, under squared error."""
+    words, stats, real, cut = column.words, column.stats, 0, NO_CUT
+    near, total, centre = sums[LEFT, WEIGHT] + rules.ridge, sums[LEFT, FIRST], sums[CENTRE, FIRST]
+    both, all_total = sums[sweep.whole, WEIGHT] + 2 * rules.ridge, sums[sweep.whole, FIRST]
+    for at in range(np.uint64(sweep.start), np.uint64(sweep.end)):
+        word = words[at]
+        row = np.uint64(word & ROW_MASK)
+        near += stats[row, 0]
+        total += stats[row, 0] * (stats[row, 1] - centre)
+        real += (word >> REAL_SHIFT) & 1
+        far, rest = both - near, all_total - total
+        passes = total * total * far > (sweep.bar * far - rest * rest) * near
+        if passes and not _same_rank(word, words[at + np.uint64(1)]):
+            cut = np.int64(at) + 1
+            break
+    sums[LEFT, FIRST] = total
+    _set_size(rules, sums, near - rules.ridge, real)
+    return cut
+
+
+@small_step
+def _move_outputs(rules: Any, column: _Column, sums: Floats, sweep: _Sweep) -> int:
+    words, stats, table, whole = column.words, column.stats, column.xlogx, sweep.whole
+    weight, real, cut, entropy = sums[LEFT, WEIGHT], 0, NO_CUT, rules.entropy
+    for at in range(np.uint64(sweep.start), np.uint64(sweep.end)):
+        word = words[at]
+        row = np.uint64(word & ROW_MASK)
+        amount, left, right = stats[row, 0], 0.0, 0.0
+        weight += amount
+        real += (word >> REAL_SHIFT) & 1
+        for k in range(np.uint64(FIRST), np.uint64(sums.shape[1])):
+            here = sums[LEFT, k] + amount * (stats[row, k - np.uint64(1)] - sums[CENTRE, k])
+            there = sums[whole, k] - here
+            sums[LEFT, k] = here
+            left += _xlogx(table, here) if entropy else here * here
+            right += _xlogx(table, there) if entropy else there * there
+        near, far = weight + rules.ridge, sums[whole, WEIGHT] - weight + rules.ridge
+        passes = _may_clear(rules, table, left, right, near, far, sweep.bar)
+        if passes and not _same_rank(word, words[at + np.uint64(1)]):
+            cut = np.int64(at) + 1
+            break
+    _set_size(rules, sums, weight, real)
+    return cut
+
+
+@small_step
+def _set_size(rules: Any, sums: Floats, weight: float, more_real: int) -> None:
+    sums[LEFT, WEIGHT], sums[LEFT, REAL] = weight, weight if rules.counted else sums[LEFT, REAL] + more_real
+
+
+@step
+def _leap(words: Integers, sums: Floats, sweep: _Sweep) -> int:
+    """Move into LEFT, untested, the rows that cannot bring a cut up to the bar. For Gini on rows of weight 1.
+
+    A cut gains distance² × rows / (left × right), where the distance is that of LEFT's class counts from their even
+    shares. One row adds at most `reach` to that distance.
+    """
+    whole, at, rows = sweep.whole, sweep.start, sums[sweep.whole, WEIGHT]
+    squares, rarest = 0.0, rows
+    for k in range(FIRST, sums.shape[1]):
+        squares, rarest = squares + sums[whole, k] * sums[whole, k], min(rarest, sums[whole, k])
+    gain, reach = max(sweep.bar - squares / rows, 0.0), np.sqrt(1 + (squares / rows - 2 * rarest) / rows)
+    bits = _COUNTER_BITS // (sums.shape[1] - FIRST)
+    most = (1 << bits) - 1
+    while True:
+        left, right, distance = sums[LEFT, WEIGHT], rows - sums[LEFT, WEIGHT], 0.0
+        for k in range(FIRST, sums.shape[1]):
+            excess = sums[LEFT, k] - sums[whole, k] * (left / rows)
+            distance += excess * excess
+        needed = np.sqrt(gain * left * right / rows)  # It falls by no more than its share for each row that moves.
+        length = min(np.int64((needed - np.sqrt(distance)) / (reach + needed / right)), most, sweep.end - at)
+        if length < _SHORTEST_LEAP:
+            return at
+        counts, real = 0, 0  # One integer holds the counts of all the classes, so many rows are added at a time.
+        for place in range(np.uint64(at), np.uint64(at + length)):
+            counts += 1 << (bits * ((words[place] >> CLASS_SHIFT) & CLASS_MASK))
+            real += (words[place] >> REAL_SHIFT) & 1
+        for k in range(FIRST, sums.shape[1]):
+            sums[LEFT, k] += (counts >> (bits * (k - FIRST))) & most
+        sums[LEFT, WEIGHT] += length
+        sums[LEFT, REAL] += real
+        at += length
+
+
+@inlined
+def _scan(rules: Any, column: _Column, sums: Floats, node: Any, sweep: _Sweep) -> Any:
+    """Find the cut whose purity clears the bar by most. Only one that may clear it is judged in full."""
+    whole, at, bar = sweep.whole, sweep.start, sweep.bar
+    best, middle, slack = NO_CUT, 0.0, sums[FIGURES, SLACK]
+    can_leap = rules.labelled and not (rules.weighted or rules.entropy) and sums.shape[1] - FIRST <= _MOST_COUNTERS
+    leap_from = at + _ROWS_BETWEEN_LEAPS if can_leap and sweep.end - at > _FEWEST_ROWS_TO_LEAP else sweep.end
+    while at < sweep.end:
+        if at == leap_from:
+            at = _leap(column.words, sums, _Sweep(whole, at, sweep.end, sweep.least, bar))
+            leap_from = min(at + _ROWS_BETWEEN_LEAPS, sweep.end)
+        part = _Sweep(whole, at, leap_from, sweep.least, bar)
+        if rules.labelled:
+            cut = _move_classes(rules, column, sums, part)
+        elif sums.shape[1] == FIRST + 1 and not rules.entropy:
+            cut = _move_numbers(rules, column, sums, part)
+        else:
+            cut = _move_outputs(rules, column, sums, part)
+        at = part.end if cut == NO_CUT else cut
+        if cut != NO_CUT:
+            direction = column.direction if column.words[cut] >> RANK_SHIFT != BLANK_RANK else 0
+            purity, between = _judge(rules, column.xlogx, sums, whole, node, direction, sweep.least)
             if purity > bar:
-                bar, cut, middle = purity + slack, np.int64(at) + 1, between
-    return bar - slack, cut, middle
+                bar, best, middle = purity + slack, cut, between
+    return bar - slack, best, middle
 
 
 @small_step
@@ -322,15 +426,10 @@ def _random(seed: int, node: Any, salt: int) -> Any:
 
 
 @step
-def _same_rank(word: int, other: int) -> bool:
-    return (word ^ other) >> RANK_SHIFT == 0
-
-
-@step
 def _search_numbers(rules: Any, column: _Column, sums: Floats, node: Any, floor: float, best: Any) -> None:
     """Find the best threshold, if it gains more than `floor`. Blanks sort last."""
     words, stats, table = column.words, column.stats, column.xlogx
-    direction, start, end = column.direction, np.int64(node.start), np.int64(node.end)
+    start, end = np.int64(node.start), np.int64(node.end)
     known = _first_blank(words, start, end)
     has_blanks, least = known < end, rules.min_leaf
     if has_blanks or rules.quinlan:
@@ -369,9 +468,9 @@ def _search_numbers(rules: Any, column: _Column, sums: Floats, node: Any, floor:
         if first > start:
             _add_rows(rules, words, stats, start, first, sums, LEFT)
         base = _purity(rules, table, sums, whole, NO_GROUP) + charge
-        sweep = _Sweep(whole, first, beyond, direction, least, base + floor + sums[FIGURES, SLACK])
-        purity, cut, middle = _scan(rules, words, stats, table, sums, node, sweep)
-        if cut >= 0:
+        sweep = _Sweep(whole, first, beyond, least, base + floor + sums[FIGURES, SLACK])
+        purity, cut, middle = _scan(rules, column, sums, node, sweep)
+        if cut != NO_CUT:
             floor = best.gain = best.merit = purity - base
             best.cut, best.middle, best.n_children = cut, middle, 2
             joins_larger_left = whole == KNOWN and cut - start >= known - cut
@@ -704,8 +803,8 @@ def _partition_in_two(words: Integers, moved_to: Integers, spare: Integers, node
     start, end, address = np.uint64(node.start), np.uint64(node.end), moved_to.ctypes.data
     left, right = start, np.uint64(0)
     for at in range(start, end):  # Each word is written to both sides, so there is no branch to mispredict.
-        later = words[min(at + np.uint64(AHEAD), end - np.uint64(1))] & ROW_MASK
-        prefetch(address, moved_to.itemsize * later)
+        if end - start > CACHED_ROWS:
+            prefetch(address, moved_to.itemsize * (words[min(at + np.uint64(AHEAD), end - np.uint64(1))] & ROW_MASK))
         to = np.int64(moved_to[np.uint64(words[at] & ROW_MASK)])
         words[left] = spare[right] = (words[at] & ~ROW_MASK) | to
         left += np.uint64(to < middle)

@@ -24,7 +24,7 @@ _QUINLAN = replace(_MULTIWAY, quinlan=True)
 def _fit(usual: Rules, task: Task) -> fit.Fit:
     problem = task.problem.in_own_order() if task.validate else task.problem
     options, progress, threads = task.options, task.progress, task.threads
-    if options.true_share:
+    if problem.is_oversampled:
         problem = for_search(problem)
     rules = fit.rules_for(problem, options, replace(usual, min_leaf=_least_leaf(problem, options)))
     folds = fit.folds_for(problem, options) if task.validate else []
@@ -57,7 +57,7 @@ def _fit(usual: Rules, task: Task) -> fit.Fit:
     report("Growing", len(folds))
     tree = grow(None)
     curve = fit.curve_of(tree, problem, tested) if tested else None
-    if options.true_share:
+    if problem.is_oversampled:
         tree = allowing_for_class_weights(remeasured(tree, task.problem)[0], task.problem)
     return fit.finished(tree, problem, options, curve)
 

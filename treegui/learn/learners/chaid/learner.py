@@ -68,8 +68,8 @@ class _Growth:
             return
         search = NodeSearch(rows, self.task.options.in_effect("significance"))
         columns = np.sort(self.random.permutation(len(self.bins))[: rules.max_features])
-        for merged in ranked([search.merged(self.bins[place], self.codes[place][node.places]) for place in columns]):
-            if search.is_significant(merged) and merged.split(rules.min_leaf):
+        for merged in search.significant((self.bins[place], self.codes[place][node.places]) for place in columns):
+            if merged.split(rules.min_leaf):
                 heapq.heappush(self.waiting, (merged.test.log_adjusted, next(self.ages), node, merged))
                 return
 

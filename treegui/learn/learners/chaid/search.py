@@ -1,9 +1,12 @@
 """Each column's split of one node, and its test."""
 
+import heapq
 import math
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import gammaln
 
 from treegui.base.arrays import Floats, Integers
 from treegui.learn.learners.chaid.bins import Bins
@@ -12,6 +15,8 @@ from treegui.learn.problem import Problem
 from treegui.learn.significance import AdjustedTest, log_groupings, textbook_test
 from treegui.model.routing import route
 from treegui.model.tree import Split, Tree
+
+_ROUNDING = 1e-4  # A bound on a log p-value is lowered by this share, which is more than that value's error.
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,8 +45,31 @@ class NodeSearch:
 
     def merged(self, bins: Bins, codes: Integers) -> Merged | None:
         """None if the column does not vary here."""
+        return self._merged(bins, *self._unmerged(bins, codes))
+
+    def significant(self, columns: Iterable[tuple[Bins, Integers]]) -> Iterator[Merged]:
+        """Of these columns, each with its codes, those that are significant, in the order of `ranked`.
+
+        Merging is slow, so a column waits with the best rank that it could have, and is merged if its turn comes.
+        """
+        unmerged = [(bins, *self._unmerged(bins, codes)) for bins, codes in columns]
+        waiting: list[tuple[float, int, Merged | None]] = sorted(
+            (_best_rank(bins, groups), place, None)
+            for place, (bins, groups, _) in enumerate(unmerged)
+            if len(groups) > 1
+        )
+        while waiting and min(waiting[0][0], 0) <= self.log_level + _ROUNDING:
+            _, place, merged = heapq.heappop(waiting)
+            if merged:
+                yield merged
+            elif (merged := self._merged(*unmerged[place])) and self.is_significant(merged):
+                heapq.heappush(waiting, (_rank(merged), place, merged))
+
+    def _unmerged(self, bins: Bins, codes: Integers) -> tuple[Groups, Floats]:
         sizes = self._sizes(bins, codes)
-        groups = Groups(self.test, self.test.totals(codes, len(sizes)), sizes, bins.is_ordered)
+        return Groups(self.test, self.test.totals(codes, len(sizes)), sizes, bins.is_ordered), sizes
+
+    def _merged(self, bins: Bins, groups: Groups, sizes: Floats) -> Merged | None:
         if len(groups) > 1:
             groups.merge_alike(self.log_level)
         if len(groups) < 2:
@@ -70,9 +98,24 @@ class NodeSearch:
 
 
 def ranked(found: list[Merged | None]) -> list[Merged]:
-    """Smallest adjusted p-value first. Rounding errors break no tie, so the earlier column wins it."""
-    columns = [merged for merged in found if merged]
-    return sorted(columns, key=lambda merged: float(f"{merged.test.log_p + merged.test.log_ways:.9g}"))
+    """Smallest adjusted p-value first."""
+    return sorted((merged for merged in found if merged), key=_rank)
+
+
+def _rank(merged: Merged) -> float:
+    """Rounding errors break no tie, so the earlier column wins it."""
+    return float(f"{merged.test.log_p + merged.test.log_ways:.9g}")
+
+
+def _best_rank(bins: Bins, groups: Groups) -> float:
+    """However the groups are merged, `_rank` is no lower than this."""
+    before, after = len(groups), np.arange(2, len(groups) + 1)
+    if bins.is_ordered:  # The ways to place the cuts. Blanks only add to them.
+        log_ways = gammaln(before) - gammaln(after) - gammaln(before - after + 1)
+    else:  # The ways in which the first few stay apart, and each of the rest joins one of them.
+        log_ways = (before - after) * np.log(after)
+    log_p = (1 + _ROUNDING) * groups.test.least_log_p(groups.totals, after) - _ROUNDING
+    return float((log_p + log_ways).min()) + math.log(bins.feature.n_tried)
 
 
 def _log_ways(bins: Bins, sizes: Floats, n_groups: int) -> float:
