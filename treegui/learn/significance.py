@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache, singledispatch
 
 import numpy as np
-from scipy.special import betainc, betaln, chdtrc, gammaln
+from scipy.special import betainc, betaln, chdtrc, gammaln, log_ndtr
 
 from treegui.base.arrays import TINY, Floats, Integers, totals_by
 from treegui.learn.problem import Problem
@@ -99,6 +99,10 @@ class GroupTest(ABC):
     def log_p(self, totals: Floats) -> Floats:
         """The last two axes are groups, none of them empty, and their totals. Any before them hold separate tests."""
 
+    def least_log_p(self, totals: Floats, n_groups: Integers) -> Floats:
+        """No way of merging these groups into each of these numbers of groups has a smaller log p-value."""
+        return np.full(len(n_groups), -np.inf)
+
     def robust_checks(self) -> list["GroupTest"]:
         """Further tests, for where a few extreme rows could pass this one by themselves."""
         return []
@@ -118,9 +122,13 @@ class ChiSquaredTest(GroupTest):
         return np.asarray(totals / totals.sum(axis=-1, keepdims=True))
 
     def log_p(self, totals: Floats) -> Floats:
+        return self.least_log_p(totals, totals.shape[-2])
+
+    def least_log_p(self, totals: Floats, n_groups: Integers | int) -> Floats:
+        """Merging never raises the statistic."""
         by_class = totals.sum(axis=-2, keepdims=True)
         expected = totals.sum(axis=-1, keepdims=True) * self.means(by_class)
-        freedom = ((by_class > 0).sum(axis=(-2, -1)) - 1) * (totals.shape[-2] - 1)
+        freedom = ((by_class > 0).sum(axis=(-2, -1)) - 1) * (n_groups - 1)
         return log_chi_squared_tail(self.statistic(totals, expected), np.maximum(freedom, 1))
 
     def statistic(self, observed: Floats, expected: Floats) -> Floats:
@@ -161,8 +169,12 @@ class FTest(GroupTest):
         return totals[..., 1:2] / totals[..., :1]
 
     def log_p(self, totals: Floats) -> Floats:
+        return self.least_log_p(totals, totals.shape[-2])
+
+    def least_log_p(self, totals: Floats, n_groups: Integers | int) -> Floats:
+        """Merging never explains more."""
         weight, sums, squares = totals[..., 0], totals[..., 1], totals[..., 2]
-        n_rows, n_groups = weight.sum(axis=-1), totals.shape[-2]
+        n_rows = weight.sum(axis=-1)
         mean = sums.sum(axis=-1) / n_rows
         between = (weight * (sums / weight - mean[..., None]) ** 2).sum(axis=-1)
         rounding = _ROUNDING * squares.sum(axis=-1) + TINY
@@ -193,6 +205,8 @@ def _pearson_terms(observed: Floats, expected: Floats) -> Floats:
 
 def log_chi_squared_tail(statistic: Floats, freedom: Floats) -> Floats:
     """Far out, the first term of the incomplete gamma function's continued fraction is good to five digits."""
+    if np.all(freedom == 1):  # The normal's tail is many times quicker.
+        return np.asarray(math.log(2) + log_ndtr(-np.sqrt(np.maximum(statistic, 0))))
     tail = chdtrc(freedom, statistic)
     if np.all(tail > _SMALLEST_TAIL):
         return np.asarray(np.log(tail))
@@ -202,7 +216,7 @@ def log_chi_squared_tail(statistic: Floats, freedom: Floats) -> Floats:
         return np.where(tail > _SMALLEST_TAIL, np.log(tail), far_out)
 
 
-def log_beta_tail(a: Floats, b: float, x: Floats) -> Floats:
+def log_beta_tail(a: Floats, b: Floats | float, x: Floats) -> Floats:
     """The incomplete beta function, which is F's tail. Far out, it too is its continued fraction's first term."""
     tail = betainc(a, b, x)
     if np.all(tail > _SMALLEST_TAIL):

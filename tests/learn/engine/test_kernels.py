@@ -89,6 +89,23 @@ def test_the_same_tree_as_scikit_learn(criterion, limits):
     np.testing.assert_allclose(ours, theirs, atol=1e-9)
 
 
+@settings(max_examples=25)
+@given(SEEDS, st.integers(2, 14))
+def test_leaping_over_rows_misses_no_cut(seed, n_classes):
+    random = np.random.default_rng(seed)
+    inputs = random.normal(size=(4000, 4)).round(random.integers(1, 5))
+    y = random.choice(n_classes, 4000, p=random.dirichlet(np.ones(n_classes)))
+    y[np.abs(inputs[:, 3] - random.normal()) < random.uniform(0, 0.1)] = 0  # A narrow peak, in the last column.
+    y[:n_classes] = range(n_classes)
+
+    def left_over(sides):
+        return sum(impurity(y[sides == side], np.ones(np.sum(sides == side)), "gini") for side in set(sides))
+
+    ours = grow(pd.DataFrame(inputs, columns=list("abcd")).assign(y=y), "y", task="classification", max_depth=1)
+    theirs = DecisionTreeClassifier(max_depth=1).fit(inputs, y)
+    assert left_over(ours.leaves) == pytest.approx(left_over(theirs.apply(inputs)), abs=1e-8)
+
+
 @settings(max_examples=15)
 @given(SEEDS)
 def test_cost_complexity_matches_scikit_learn(seed):

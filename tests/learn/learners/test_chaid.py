@@ -15,7 +15,7 @@ from treegui.base.files import resource
 from treegui.base.progress import Progress
 from treegui.learn.learners.chaid.bins import Bins
 from treegui.learn.learners.chaid.merging import Groups
-from treegui.learn.learners.chaid.search import NodeSearch
+from treegui.learn.learners.chaid.search import NodeSearch, ranked
 from treegui.learn.options import Options
 from treegui.learn.significance import ChiSquaredTest
 from treegui.model.tree import Split
@@ -161,3 +161,19 @@ def test_it_grows_around_a_split_made_by_hand(customers):
     again = trained(edited, ["churn"], edited.options.changed(min_leaf=20), Progress())
     assert again.model.tree.split(0).keys == (25, 35, 50)
     assert again.model.n_leaves > 4
+
+
+@pytest.mark.parametrize("classes", [0, 2, 4])
+@pytest.mark.parametrize("level", [0.05, 1.0])
+def test_merging_only_the_promising_columns_changes_no_ranking(classes, level):
+    random = np.random.default_rng(classes)
+    codes = random.integers(random.integers(2, 15, 24), size=(3000, 24))
+    y = (codes % 3) @ random.exponential(0.2, 24) + random.normal(size=3000)
+    frame = pd.DataFrame(codes / 2).mask(random.random(codes.shape) < np.arange(24) % 3 / 20).add_prefix("x")
+    frame = frame.assign(**{name: frame[name].map("k{}".format, na_action="ignore") for name in frame.columns[::2]})
+    problem = chaid(frame.assign(y=pd.qcut(y, classes).astype(str) if classes else y), "y", max_depth=1).problem
+    search, columns = NodeSearch(problem, level), [Bins.of(problem, place) for place in range(24)]
+    columns = [(bins, bins.codes(problem)) for bins in columns]
+    every = [found for found in ranked([search.merged(*column) for column in columns]) if search.is_significant(found)]
+    assert len(every) > 1
+    assert [found.bins for found in search.significant(columns)] == [found.bins for found in every]
