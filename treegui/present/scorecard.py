@@ -47,21 +47,26 @@ class Curve:
 
 @dataclass(frozen=True)
 class Effect:
-    """A column's points along its values. The area between the first curve and `zero` is shaded."""
+    """A column's points along its values. The area between the main curve and `zero` is shaded."""
 
     curves: Sequence[Curve]
     zero: float
     span: str  # Its least points and its most, unless the lines show those as they stand.
 
     @property
+    def main(self) -> Curve:
+        """The one that varies most, and one that always holds if there is any."""
+        return max(self.curves, key=lambda curve: (not curve.is_dashed, np.ptp([y for _, y in curve.points])))
+
+    @property
     def area(self) -> list[Point]:
-        points = self.curves[0].points
+        points = self.main.points
         return [(points[0][0], self.zero), *points, (points[-1][0], self.zero)]
 
     @property
     def sketch(self) -> str:
-        """The first curve in characters, where nothing can be drawn."""
-        across, heights = np.transpose(self.curves[0].points)
+        """The main curve in characters, where nothing can be drawn."""
+        across, heights = np.transpose(self.main.points)
         sampled = np.interp((np.arange(_SKETCH_LENGTH) + 0.5) / _SKETCH_LENGTH, across, heights)
         return "".join(_LEVELS[round(height * (len(_LEVELS) - 1))] for height in sampled.tolist())
 
