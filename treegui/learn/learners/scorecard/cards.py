@@ -89,7 +89,11 @@ class Card:
     def losses(self) -> tuple[Floats, Floats]:
         """For each term, the χ² that it adds to the others, and the terms' first effects were it dropped."""
         own = slice(self.n_given, None)
-        gains = self._chi_squared(self.effects**2 / np.diagonal(self.inverses, axis1=1, axis2=2))
+        variances = np.diagonal(self.inverses, axis1=1, axis2=2)
+        if self.regression.has_amounts:  # Their errors may be widest just where a term lies, so White's estimate.
+            by_row = self.inverses[0] @ self.regression.design * self.errors[0]
+            variances = np.maximum(variances, by_row**2 @ (1 / self.regression.weights) / self.noise)
+        gains = self._chi_squared(self.effects**2 / variances)
         return gains[own], (self.effects[0] - self._shares[0] * self.effects[0, :, None])[own, own]
 
     def gains(self, errors: Floats, curvature: Floats, crossed: Floats) -> tuple[Floats, Floats]:

@@ -1,7 +1,7 @@
 """What a line can be made of. Each column is cut into bins, and offers some steps and slopes on them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations, pairwise
@@ -22,7 +22,7 @@ _NEAR = 0.02  # In shares of the rows.
 _ALL_GROUPINGS = 6  # Up to so many categories, every grouping is offered.
 _MOST_GROUPINGS = 24  # Of more, the commonest alone, and as many runs in the order of their errors.
 # What each choice that the search makes must add to χ², over the price of any line.
-_PRICE_OF_A_CUT, _PRICE_OF_AN_END, _PRICE_OF_A_CATEGORY = 3.0, 1.5, 1.0
+_PRICE_OF_A_CUT, _PRICE_OF_AN_END, _PRICE_OF_STRAYS, _PRICE_OF_A_CATEGORY = 4.5, 1.0, 4.0, 1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,22 +51,22 @@ class Column:
     """A feature's bins, the last of which is for blanks, and the factors that it offers."""
 
     def __init__(
-        self, problem: Problem, place: int, sharp_cuts: Sequence[float], may_slope: bool, min_rows: float
+        self, problem: Problem, place: int, sizes: Floats, sharp_cuts: Sequence[float], may_slope: bool, min_rows: float
     ) -> None:
-        """`sharp_cuts` are where the target is known to change, which quantiles could miss."""
+        """Rows stand for their `sizes`. The target changes at the `sharp_cuts`, which quantiles could miss."""
         self.place, self.feature, self.values = place, problem.features[place], problem.columns[place][problem.rows]
-        is_blank, self.min_rows = np.isnan(self.values), min_rows
+        is_blank = np.isnan(self.values)
         known = np.sort(self.values[~is_blank])
         self.is_ordered = self.feature.kind != "category" or self.feature.ordered
-        ends = self._ends(known) if may_slope and can_slope(self.feature) else []
+        ends = self._ends(known) if may_slope and can_slope(self.feature) else {}
         # The value at which each bin begins, from the second on; or each bin's category.
         self.keys = self._cuts(known, sharp_cuts) if self.is_ordered else np.unique(known)
         n_bins = len(self.keys) + self.is_ordered + 1
         found = np.searchsorted(self.keys, self.values, "right" if self.is_ordered else "left")
         self.bins: Integers = np.where(is_blank, n_bins - 1, found)
-        self.sizes = totals_by(self.bins, problem.sizes, n_bins)
+        self.sizes = totals_by(self.bins, sizes, n_bins)
         factors = self._steps() if self.is_ordered else self._groups()
-        self.offer([*factors, *self._slopes(ends, known)])
+        self.offer([*factors, *self._slopes(ends, known, min_rows)])
 
     def offer(self, factors: Sequence[Factor]) -> None:
         self.factors = factors
@@ -124,25 +124,32 @@ class Column:
             steps = errors / (curvature + np.median(curvature, axis=1, keepdims=True) / 4 + TINY)
             self.offer(self._groups(steps[np.argsort(-(errors * steps).sum(axis=1))[:2]]))
 
-    def _ends(self, known: Floats) -> list[float]:
-        """Round values, of which the first and the last lie outside all rows."""
+    def _ends(self, known: Floats) -> dict[float, float]:
+        """Round values, rising, with their prices. The free ones take in all rows but strays."""
         if len(np.unique(known)) <= 2 or not math.isfinite(span := float(known[-1]) - float(known[0])):
-            return []
-        inner = []
+            return {}
+
+        def quantiles(*shares: float) -> Floats:
+            return np.asarray(known[np.rint(np.array(shares) * (len(known) - 1)).astype(int)])
+
+        lowest, low, high, highest = quantiles(0.01, 0.1, 0.9, 0.99)
+        fences = np.clip([2 * lowest - low, 2 * highest - high], known[0], known[-1])
+        prices: dict[float, float] = {}
+        for (first, last), price in ((known[[0, -1]], _PRICE_OF_STRAYS), (fences, 0.0)):
+            margin = (last - first or span) / 10
+            below = max(first - margin, 0.0) if first >= 0 else first - margin
+            prices |= {self._roundest(below, first): price, self._roundest(last, last + margin): price}
         for share in _ENDS:
             near = min(_NEAR, share / 2, (1 - share) / 2)
-            low, high = known[np.rint(np.array([share - near, share + near]) * (len(known) - 1)).astype(int)]
-            inner.append(self._roundest(low, high))
-        margin = min(span, 2 * (inner[-1] - inner[0]) or span) / 10
-        lowest, highest = self._roundest(known[0] - margin, known[0]), self._roundest(known[-1], known[-1] + margin)
-        lowest = max(lowest, 0.0) if known[0] >= 0 else lowest
-        return [lowest, *sorted({end for end in inner if known[0] < end < known[-1]}), highest]
+            if known[0] < (end := self._roundest(*quantiles(share - near, share + near))) < known[-1]:
+                prices.setdefault(end, _PRICE_OF_AN_END)
+        return dict(sorted(prices.items()))
 
     def _roundest(self, low: float, high: float) -> float:
         return float(low) if low == high else roundest_between(self.feature, np.nextafter(low, -np.inf), high)
 
-    def _slopes(self, ends: Sequence[float], known: Floats) -> list[Factor]:
-        if not ends:
+    def _slopes(self, prices: Mapping[float, float], known: Floats, min_rows: float) -> list[Factor]:
+        if not (ends := list(prices)):
             return []
         median, slopes = float(np.median(known)), []
         filled = np.nan_to_num(self.values, nan=median)
@@ -150,13 +157,14 @@ class Column:
         beyond = [totals_by(self.bins, np.maximum(filled - end, 0), len(counts)) / counts.clip(1) for end in ends]
         beyond = [np.append(by_bin[:-1], max(median - end, 0)) for by_bin, end in zip(beyond, ends, strict=True)]
         firsts, lasts = np.searchsorted(known, ends, "right"), np.searchsorted(known, ends, "left")
+        fewest = 2 * min_rows * len(self.values) / self.sizes.sum()  # With fewer between its ends, it would be a step.
         shares = counts / counts.sum()
         for low, high in combinations(range(len(ends)), 2):
             by_bin = (beyond[low] - beyond[high]) / (ends[high] - ends[low])
-            size = slope_size(shares @ (by_bin - shares @ by_bin) ** 2, span=1.0)
-            if lasts[high] - firsts[low] >= 2 * self.min_rows:  # Else it would be little but a step.
+            size = slope_size(shares @ (by_bin - shares @ by_bin) ** 2)
+            if lasts[high] - firsts[low] >= fewest:
                 slope = Slope(self.place, ends[low], ends[high], size * (ends[high] - ends[low]), median)
-                price = _PRICE_OF_AN_END * ((low > 0) + (high < len(ends) - 1))
+                price = prices[ends[low]] + prices[ends[high]]
                 slopes.append(Factor(self, by_bin / size, 1, price, slope))
         return slopes
 

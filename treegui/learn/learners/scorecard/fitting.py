@@ -25,6 +25,7 @@ _MOST_STEPS, _CLOSE_ENOUGH = 40, 1e-3
 _SHARE_OF_ERROR, _SHARE_OF_SPREAD = 0.1, 1e-4
 _TICKS_ASTRAY = 5  # From end to end of a slope, its round points may stray by half as many.
 _MOST_STRETCH = 2.0
+_FEWEST_IN_A_HALF = 20  # The rate of fewer would mislead.
 _FEWEST_ROWS = 5  # The average of fewer could give away one row's value.
 
 
@@ -86,7 +87,7 @@ def design_of(lines: Sequence[Line], problem: Problem) -> tuple[Floats, Floats]:
         design[place] = np.nan_to_num(line.units(problem.columns, problem.rows))
         if slope := line.slope:
             span = (slope.high - slope.low) / slope.per
-            sizes[place] = slope_size(_variance(design[place], problem.sample.weights), span)
+            sizes[place] = span * slope_size(_variance(design[place] / span, problem.sample.weights))
             design[place] /= sizes[place]
     return design, sizes
 
@@ -229,8 +230,11 @@ class _Fitter:
             return line
         values, middle = problem.columns[line.feature][problem.rows], line.slope.low / 2 + line.slope.high / 2
         passes = line.passes(problem.columns, problem.rows)
-        halves = self._observed(passes & (values < middle)) + self._observed(passes & (values >= middle))
-        return replace(line, halves=halves if len(halves) == 2 else ())
+        sides = passes & (values < middle), passes & (values >= middle)
+        halves = [
+            figure for side in sides if problem.sizes @ side >= _FEWEST_IN_A_HALF for figure in self._observed(side)
+        ]
+        return replace(line, halves=tuple(halves) if len(halves) == 2 else ())
 
     def _observed(self, is_among: Mask) -> tuple[float, ...]:
         """Nothing, if it would tell of a few rows: of these, or of the few others."""

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from treegui.base.arrays import totals_by
 from treegui.base.progress import Progress
 from treegui.learn.engine.grower import Rules
 from treegui.learn.figures import remeasured
@@ -26,7 +27,7 @@ from treegui.model.lines import Branch, Line, Slope
 from treegui.model.tree import Tree
 
 # More rows would hardly change the lines, and all still give the points. A row counts once for each total.
-_MOST_ROWS, _FEWEST_SAMPLED = 30_000, 5000
+_MOST_ROWS, _FEWEST_SAMPLED = 20_000, 5000
 _SPARE = 5  # Lines beyond those chosen, for the slider to offer.
 _PLAIN_LEAVES = 24
 _CLASSIC_BAND = 0.05  # The least share of the rows in a band, as lenders have it.
@@ -46,7 +47,7 @@ def around(own: Sequence[Line], task: Task) -> Fit:
         places = range(min(len(chosen.places), _MOST_HOPELESS))
         chosen = replace(chosen, problem=chosen.problem.with_features(places))
     barred = {(line.feature, line.slope is not None) for line in own if line.is_removed}
-    search = _search(chosen, sample, own=kept, barred=barred, options=options, progress=task.progress)
+    search = _search(task, sample, chosen, kept, barred)
 
     card = search.start if chosen.is_hopeless else search.best_card(most)
     if most and not (own or card.terms or chosen.is_hopeless or problem.counted):
@@ -62,8 +63,8 @@ def best_line(model: Scorecard, feature: int, is_slope: bool, problem: Problem) 
     """The slope or the step on this column that adds most to the model's lines."""
     sample = _sample(problem)
     chosen = replace(searchable(sample.with_features([feature]), ()), places=[feature])
-    options = Options("scorecard", max_depth=1)
-    search = _search(chosen, sample, model.lines, {(feature, not is_slope)}, options, Progress())
+    task = Task(problem, Options("scorecard", max_depth=1), Progress())
+    search = _search(task, sample, chosen, model.lines, {(feature, not is_slope)})
     return next((_line(term, chosen) for term in search.next_terms(search.start, 1)), None)
 
 
@@ -79,25 +80,25 @@ def _fewest_rows(problem: Problem, options: Options) -> int:
 
 
 def _search(
-    chosen: Selection,
-    sample: Problem,
-    own: Sequence[Line],
-    barred: set[tuple[int, bool]],
-    options: Options,
-    progress: Progress,
+    task: Task, sample: Problem, chosen: Selection, own: Sequence[Line], barred: set[tuple[int, bool]]
 ) -> Search:
-    problem, fewest = chosen.problem, _fewest_rows(sample, options)
-    cuts = _sharp_cuts(problem, fewest, progress)
-    columns = [Column(problem, place, sharp, not options.classic, fewest) for place, sharp in enumerate(cuts)]
+    problem, options, progress = chosen.problem, task.options, task.progress
+    fewest = _fewest_rows(task.problem, options)
+    # How many of all the rows each of the sample stands for.
+    in_all, in_sample = (totals_by(rows.strata, rows.sizes) for rows in (task.problem, sample))
+    sizes = sample.sizes * in_all[sample.strata] / in_sample[sample.strata]
+    cuts = _sharp_cuts(problem, leaf_sizes(sample, Options())[1], progress)
+    columns = [Column(problem, place, sizes, sharp, not options.classic, fewest) for place, sharp in enumerate(cuts)]
     limits = Limits(
         min_rows=fewest,
         may_nest=not options.classic and options.max_depth != 1,
+        is_classic=options.classic,
         directions=problem.directions,
         crossing=[place for place, feature in enumerate(problem.features) if feature.name in chosen.paired],
         barred={(chosen.places.index(feature), is_slope) for feature, is_slope in barred if feature in chosen.places},
     )
     regression = Regression.of(problem, design_of(own, sample)[0], _PRIOR)
-    return Search(columns, problem.sizes, Card.fitted(regression, (), regression.start()), limits, progress)
+    return Search(columns, sizes, Card.fitted(regression, (), regression.start()), limits, progress)
 
 
 def _sharp_cuts(problem: Problem, min_rows: float, progress: Progress) -> list[list[float]]:

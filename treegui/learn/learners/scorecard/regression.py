@@ -59,12 +59,12 @@ class Prior:
         return len(effects) * (self.freedom + 1) * float(np.log1p(squares).sum())
 
 
-def slope_size(variance: float, span: float) -> float:
-    """How much of a slope counts as one step does, for the prior.
+def slope_size(variance: float) -> float:
+    """The share of a slope that the prior takes as one step, given its variance where it runs from 0 to 1.
 
     A step between equal halves is two standard deviations. A slope that few rows climb would be too cheap by that.
     """
-    return max(2 * math.sqrt(variance), span * _LEAST_OF_SPAN)
+    return max(2 * math.sqrt(variance), _LEAST_OF_SPAN)
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,6 +83,10 @@ class Regression:
         loss = CappedError(loss.answers, problem.sample.weights) if problem.amounts else loss
         return cls(loss, design, effective_weights(problem), prior)
 
+    @property
+    def has_amounts(self) -> bool:
+        return isinstance(self.loss, SquaredError)
+
     def start(self) -> Floats:
         """The effects that predict the mean."""
         return np.pad(self.loss.start(self.weights)[:, None], ((0, 0), (0, len(self.design) - 1)))
@@ -97,7 +101,7 @@ class Regression:
     def misfit(self, effects: Floats) -> float:
         """The deviance and the prior's penalty, in units of χ², apart from a constant."""
         deviance, n_rows = self.deviance(effects), float(self.weights.sum())
-        if isinstance(self.loss, SquaredError):
+        if self.has_amounts:
             deviance = n_rows * math.log(deviance / n_rows + _LEAST_NOISE)
         return deviance + self.prior.penalty(effects)
 

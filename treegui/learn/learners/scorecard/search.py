@@ -2,29 +2,37 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 from scipy import sparse
 
-from treegui.base.arrays import TINY, Floats, Mask
+from treegui.base.arrays import TINY, Floats, Mask, totals_by
 from treegui.base.progress import Progress
 from treegui.learn.learners.scorecard.cards import Card, Term, values_of
 from treegui.learn.learners.scorecard.factors import Column, Factor
 
-# In χ²: of any line, of each class past two, of a line inside a condition, and of a column whose lines go both ways.
-_PRICE, _PRICE_OF_A_CLASS, _PRICE_OF_NESTING, _PRICE_OF_A_TURN = 2.0, 0.5, 12.0, 10.0
+# Prices are in χ².
+_PRICE = 1.5  # Of any line. It is low, as the screen has tested its column already.
+_PRICE_OF_A_CLASS = 0.5  # For each class past two.
+_PRICE_OF_A_REPEAT = 2.0  # Of each line on a column after the first.
+_PRICE_OF_NESTING = 12.0
+_PRICE_OF_A_TURN = 10.0  # Of a column whose lines go both ways.
+_PRICE_OF_CONTRADICTION = 4.0  # Of a line whose points go against the plain rate of its rows.
 # In a large table anything is significant. So prices grow by a whole one for each so much χ² that is at stake.
 _AT_STAKE = 3000.0
 _FORBIDDEN, _TOKEN = 1e30, 0.01
 _OVERSHOOTS = (6, 4, 4)  # In each round, so many terms too many are added, and then the weakest are dropped.
 _SHORTLIST = 6  # Nested terms that are weighed exactly.
-_SLACK = 2.0
+_TOTALS_FOR_A_SHORTLIST = 4  # Of many classes, those with most errors stand for all.
+_SLACK = 2  # So many terms in a row may be added at a loss.
 
 
 @dataclass(frozen=True)
 class Limits:
     min_rows: float  # On each side of a step, and between two steps of one column.
     may_nest: bool
+    is_classic: bool  # Then no line may contradict the plain rate of its rows.
     directions: Sequence[int]
     crossing: Sequence[int] = ()  # Columns that matter only beside another.
     barred: Collection[tuple[int, bool]] = ()  # A column, and whether its slopes or its steps.
@@ -41,6 +49,7 @@ class Search:
         self.columns, self.sizes, self.start, self.limits, self.progress = columns, sizes, start, limits, progress
         self.n_totals = len(start.effects)
         self.markup = 1.0
+        self._plain_errors = {one: totals_by(one.bins, start.errors[0], len(one.sizes)) for one in columns}
         # Times any values for the rows, it gives their totals in the bins of all columns.
         self._starts = np.cumsum([0, *(len(column.sizes) for column in columns)])
         bins = np.column_stack([column.bins + start for column, start in zip(columns, self._starts, strict=False)])
@@ -52,8 +61,9 @@ class Search:
         best = card = self.start
         for done, overshoot in enumerate(_OVERSHOOTS if most else ()):
             self.progress.report("Choosing the lines", done / len(_OVERSHOOTS))
-            card = self._adjusted(self._trimmed(self._adjusted(self._grown(card, most + overshoot)), most))
-            card = self._trimmed(card, most)
+            card = self._grown(card, most + overshoot)
+            for _ in range(2):
+                card = self._trimmed(self._adjusted(card), most)
             if self._cost(card) >= self._cost(best) - 0.01:
                 break
             best = card
@@ -136,10 +146,16 @@ class Search:
                 by_column.setdefault(factor.column.place, []).append((place, factor.way))
         for column, members in by_column.items():
             places, ways = np.array(members).T
+            alone = [place for place in places.tolist() if len(terms[place]) == 1]
+            prices += _PRICE_OF_A_REPEAT * np.maximum(is_in[:, alone].sum(axis=1) - 1, 0)
             if self.n_totals == 1:  # Among several classes, a middle one rightly rises and then falls.
                 moves = signs[:, places] * ways
                 prices += _PRICE_OF_A_TURN * ((moves.max(axis=1) > 0) & (moves.min(axis=1) < 0))
                 prices += _FORBIDDEN * ((moves * limits.directions[column]).min(axis=1) < 0)
+        if self.n_totals == 1:
+            plain = [self._plain_errors[one.column] @ one.by_bin * (not more) for one, *more in terms]
+            price = _FORBIDDEN if limits.is_classic else _PRICE_OF_CONTRADICTION
+            prices += price * (signs * plain < 0).sum(axis=1)
         return np.asarray(prices * self.markup)
 
     def _own_price(self, term: Term) -> float:
@@ -226,38 +242,42 @@ class Search:
         return np.asarray(np.where(column.is_slope, inside, apart) >= self.limits.min_rows)
 
     def _nested(self, card: Card) -> list[Term]:
-        """A shortlist of pairs, of which one factor is on the card already."""
+        """A shortlist of pairs, of which one factor is on the card already, or halves a column that is."""
         used = [factor for term in card.terms for factor in term]
         columns = dict.fromkeys([*(one.column for one in used), *(self.columns[at] for at in self.limits.crossing)])
-        known = {(one.column, one.by_bin.tobytes()): one for one in [*used, *filter(None, (c.halves for c in columns))]}
-        parents = [side for factor in known.values() for side in factor.sides]
-        if not parents:
+        halves = filter(None, (column.halves for column in columns))
+        if not (known := list({(one.column, one.by_bin.tobytes()): one for one in [*used, *halves]}.values())):
             return []
-        values = np.array([parent.values for parent in parents])
-        amounts = np.concatenate([card.errors[:, None] * values, card.curvature[:, None] * values**2])
-        sums = self._binning @ amounts.reshape(-1, len(self.sizes)).T
+        parents, sums = self._sums_within(card, known)
         is_slope = np.array([parent.slope is not None for parent in parents])
-        parent_places, found = np.array([parent.column.place for parent in parents]), []
-        parent_prices = np.array([parent.price for parent in parents])
+        places, prices = np.array([[parent.column.place, parent.price] for parent in parents]).T
+        found = []
         for column, first, after in zip(self.columns, self._starts, self._starts[1:], strict=False):
             if not column.factors:
                 continue
-            errors, curvature = sums[first:after].T.reshape(2, self.n_totals, len(parents), -1)
+            errors, curvature = sums[..., first:after]
             whole = curvature.sum(axis=2, keepdims=True) + TINY
             means = curvature @ column.table.T / whole
             gains = card.rough_gains(
                 errors @ column.table.T - means * errors.sum(axis=2, keepdims=True),
                 curvature @ column.squares.T - means**2 * whole,
             )
-            profits = gains - column.prices - parent_prices[:, None]
-            profits[np.outer(is_slope, column.is_slope) | (parent_places == column.place)[:, None]] = -np.inf
+            profits = gains - column.prices - prices[:, None]
+            profits[np.outer(is_slope, column.is_slope) | (places == column.place)[:, None]] = -np.inf
             parent, place = np.unravel_index(profits.argmax(), profits.shape)
-            found.append((profits[parent, place], parents[parent], column.factors[place]))
+            if (profit := profits[parent, place]) > -np.inf:
+                found.append((profit, parents[parent], column.factors[place]))
         found.sort(key=lambda pair: -pair[0])
-        return [
-            (outer, inner)
-            for profit, parent, factor in found[:_SHORTLIST]
-            for outer in parent.sides
-            for inner in factor.sides
-            if profit > -np.inf
-        ]
+        return [pair for _, parent, factor in found[:_SHORTLIST] for pair in product(parent.sides, factor.sides)]
+
+    def _sums_within(self, card: Card, factors: Sequence[Factor]) -> tuple[list[Factor], Floats]:
+        """The factors, with the steps' opposites; and their errors and curvature, by total, factor and bin."""
+        worst = np.argsort(-(card.errors**2).sum(axis=1), kind="stable")[:_TOTALS_FOR_A_SHORTLIST]
+        values = np.array([np.ones(len(self.sizes)), *(factor.values for factor in factors)])
+        amounts = np.empty((2, len(worst), *values.shape))
+        np.multiply(card.errors[worst, None], values, out=amounts[0])
+        np.multiply(card.curvature[worst, None], values**2, out=amounts[1])
+        sums = (self._binning @ amounts.reshape(-1, len(self.sizes)).T).T.reshape(*amounts.shape[:3], -1)
+        steps = [place for place, factor in enumerate(factors, 1) if factor.slope is None]
+        opposites = [factors[place - 1].sides[1] for place in steps]
+        return [*factors, *opposites], np.concatenate([sums[:, :, 1:], sums[:, :, :1] - sums[:, :, steps]], axis=2)
