@@ -58,6 +58,16 @@ def test_a_scarce_outcome_is_kept_and_rates_stay_true(database, customers):
     assert spend == pytest.approx(by_status[True] * is_gone.mean() + by_status[False] * (~is_gone).mean())
 
 
+def test_leaving_out_the_sample_leaves_the_true_rate(crm, customers, tmp_path):
+    """Most of those who left have trained the model, so the other rows alone would show too low a rate."""
+    project = tmp_path / "p.treegui"
+    where = [crm.address, "--table", "customers", "--sample", "1000"]
+    assert main(["train", *where, "--target", "status", "--algorithm", "cart", "-o", str(project)]) == 0
+    result = treegui.load(project).evaluate(customers, by="Plan type")
+    assert result.scores["overlap"] == 750 and result.scores["rate_moved"] == 0
+    assert result.scores["baseline_accuracy"] == pytest.approx((customers["status"] == "stays").mean())
+
+
 def test_a_large_table_is_sampled_unasked_but_scored_whole(crm, customers, monkeypatch, tmp_path):
     monkeypatch.setattr(source_module, "LARGEST_READ_WHOLE", 2000)
     monkeypatch.setattr(source_module, "USUAL_SAMPLE", 500)
@@ -179,3 +189,25 @@ def test_a_look_up_reads_all_of_its_table(crm, customers, monkeypatch, tmp_path)
     other = f"sqlite:///{quote(crm.address)}?table=fees"
     assert main(["combine", str(ours), "--look-up", other, "--on", "customer", "-o", str(tmp_path / "out.csv")]) == 0
     assert list(pd.read_csv(tmp_path / "out.csv")["fee"]) == list(customers["fee"][::7])
+
+
+def test_money_months_zones_and_singles_are_counted_as_they_are_read(database):
+    if database.product not in ("PostgreSQL", "ODBC", "DuckDB"):
+        pytest.skip("It lacks these types")
+    columns = {
+        "price": f"CAST(CAST(n % 97 * 1.37 AS NUMERIC) AS {'NUMERIC' if database.product == 'DuckDB' else 'MONEY'})",
+        "wait": "n % 14 * INTERVAL '1 month' + n % 50 * INTERVAL '1 hour'",
+        "seen": "TIMESTAMPTZ '2024-01-01 00:00:00+01' + n * 7919 % 525600 * INTERVAL '1 minute'",
+        "ratio": "CAST(n % 10 / 10.0 AS REAL)",
+        "ends": "CASE WHEN n % 17 = 0 THEN DATE 'infinity' ELSE DATE '2020-01-01' + CAST(n % 900 AS INT) END",
+        "level": "CASE WHEN n % 5 = 0 THEN CAST('NaN' AS REAL) ELSE n % 9 END",
+        "noise": "SIN(n)",
+    }
+    listed = ", ".join(f"{value} AS {name}" for name, value in columns.items())
+    database.run(f"CREATE TABLE odd AS SELECT {listed} FROM generate_series(1, 3000) AS numbers(n)")
+    frame = treegui.read_table(database.address, table="odd", kinds={"level": "category"})
+    model = treegui.train(frame, "noise", algorithm="cart", max_leaves=150, prune="none", columns=list(columns)[:-1])
+    assert {source.name for source in model._predictor.sources} == set(columns) - {"noise"}
+    found = model.evaluate(database.address, table="odd", sample=500)
+    assert found.scores["rows"] == len(frame), found.notes[-1]
+    assert list(found.segments["rows"]) == list(model.evaluate(frame).segments["rows"])

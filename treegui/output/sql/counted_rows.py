@@ -25,7 +25,7 @@ from treegui.output.sql.predicates import Predicates
 from treegui.output.sql.steps import select
 from treegui.output.sql.syntax import Syntax
 from treegui.scoring.conforming import conform
-from treegui.table.cells import Cells
+from treegui.table.cells import LARGEST_PLAIN_WHOLE, Cells
 from treegui.table.choices import ReadChoices
 from treegui.table.databases.selection import Selection
 from treegui.table.databases.source import sheet_of
@@ -126,17 +126,25 @@ class CountedRows:
         feature, flavour, dialect = self._sources[name], self.selection.flavour, self.syntax.dialect
         value = self.selection.value(self.selection.names[self._places[name]])
         assert self._table.cells is not None
-        is_text = self._table.cells.sheet.columns[find_name(name, self._table.cells.sheet.columns)].is_text
+        cells = self._table.cells.sheet.columns[find_name(name, self._table.cells.sheet.columns)]
         text = f"TRIM({dialect.exact_text.format(dialect.as_text.format(value))})"
-        if feature.kind == "date" and is_text and feature.zone is None:
+        if feature.kind == "date" and cells.is_text and feature.zone is None:
             return f"CASE WHEN {text} LIKE '____-__-__%' THEN {flavour.timestamp.format(text)} END"
         are_numbers = feature.levels and all(type(level) in (int, float) for level in feature.levels)
+        if feature.kind == "category" and not are_numbers and pa.types.is_floating(cells.type):
+            return self._as_code(dialect.without_nan.format(value))
         if not (feature.kind == "number" or are_numbers) or feature.unit in CLOCK_UNITS or is_measure(feature.unit):
             return value
         number = dialect.try_number.format(f"LOWER({text})")
         if flavour.is_text:
             return f"CASE WHEN {flavour.is_text.format(value)} THEN {number} ELSE {value} END"
-        return number if is_text else value
+        return number if cells.is_text else value
+
+    def _as_code(self, number: str) -> str:
+        """Some databases write the float 7 as 7.0, and its category is named 7."""
+        cast, as_text = self.selection.flavour.cast, self.syntax.dialect.as_text.format
+        is_whole = f"{number} = FLOOR({number}) AND ABS({number}) < {LARGEST_PLAIN_WHOLE:.0f}"
+        return f"CASE WHEN {is_whole} THEN {as_text(cast(number, 'bigint'))} ELSE {as_text(number)} END"
 
     def classes_of(self, values: Floats) -> Floats:
         """The places of the classes, from the outcome's values in the SQL."""

@@ -52,10 +52,14 @@ def _joined(parts: list[pa.Array | Sequence[object]]) -> Cells:
         return Cells.of([value for part in lists for value in part])
     common = types.pop() if types else pa.string()
     if common == _DECIMAL_TEXT or pa.types.is_decimal(common):
-        return Cells(_from_decimals(pa.chunked_array([array.cast(pa.string()) for array in arrays], pa.string())))
-    if pa.types.is_interval(common):
-        return Cells(pa.chunked_array(map(_as_duration, arrays)))
-    return cells_of_arrow(pa.chunked_array([array.cast(common, safe=False) for array in arrays], common))
+        column = _from_decimals(pa.chunked_array([array.cast(pa.string()) for array in arrays], pa.string()))
+    elif pa.types.is_interval(common):
+        column = pa.chunked_array(map(_as_duration, arrays))
+    else:
+        column = pa.chunked_array([array.cast(common, safe=False) for array in arrays], common)
+    if pa.types.is_floating(column.type):  # NaN is blank, as in the exported SQL, even in a column of codes.
+        column = pc.if_else(pc.is_nan(column), None, column)
+    return cells_of_arrow(column)
 
 
 def _from_decimals(text: pa.ChunkedArray) -> pa.ChunkedArray:

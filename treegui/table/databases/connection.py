@@ -162,12 +162,11 @@ def _connect_and_work(
         return work(connection)
     except errors as error:
         progress.check()
-        reason = _reason(error, password)
         try:
             connection.check_alive()
         except errors:
-            raise TreeguiError(f"The connection to {address.label} was lost. Nothing was changed. {reason}") from None
-        raise TreeguiError(f"{address.label} answered with an error: {reason}") from None
+            raise TreeguiError(f"The connection to {address.label} was lost. Nothing has changed. Try again.") from None
+        raise TreeguiError(f"{address.label} answered with an error: {_reason(error, password)}") from None
     finally:
         with suppress(*errors):
             connection.close()
