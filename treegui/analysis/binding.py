@@ -26,6 +26,7 @@ from treegui.model.kernels import UNSEEN
 from treegui.model.predictor import Predictor
 from treegui.model.targets import Target
 from treegui.table.categories import categories_of, label_text
+from treegui.table.databases.systems import SAMPLE_WEIGHT
 from treegui.table.kinds import as_floats
 from treegui.table.read import Table
 
@@ -147,7 +148,10 @@ def judged_on(analysis: Analysis, table: Table, progress: Progress) -> Analysis:
     if training is not None:
         progress.report("Looking for the training rows")
         times = training.times_unseen(table, times, analysis.answers)
-    setup = replace(setup, held_shares=held_as_given(whole, times))
+    was_oversampled = training is not None and bool(
+        analysis.options.true_share or SAMPLE_WEIGHT in training.table.frame
+    )
+    setup = replace(setup, held_shares=held_as_given(whole, times), is_depleted=was_oversampled)
     return _with_rows(analysis, OtherRows(training, bound=setup, everyone=everyone))
 
 

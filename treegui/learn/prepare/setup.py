@@ -30,7 +30,7 @@ from treegui.learn.prepare.rotation import components
 from treegui.learn.prepare.shared_keys import Grouping, with_shared_keys
 from treegui.learn.prepare.sides import Comparison, compared, comparison_in, marks_of_period, with_effects_noted
 from treegui.learn.prepare.suitability import check_suited, in_force
-from treegui.learn.prepare.true_share import shares_text, with_true_share
+from treegui.learn.prepare.true_share import shares_text, with_shares_of, with_true_share
 from treegui.learn.prepare.weights import COUNTS, meaning_of_weights, read_weights, with_counts, with_sample_weights
 from treegui.learn.problem import Problem
 from treegui.model.features import Feature
@@ -62,6 +62,8 @@ class Setup:
     grouped_by: str | None = None  # The column, or two, whose groups are held out together.
     has_copies: bool = False
     notes: tuple[str, ...] = ()  # On options that name what the table lacks.
+    # Whether the rows that are not held out were chosen by their class, so that the rest have too few of it.
+    is_depleted: bool = False
 
     @cached_property
     def problem(self) -> Problem:
@@ -70,7 +72,8 @@ class Setup:
 
     @cached_property
     def held(self) -> Problem:
-        return self.whole.portion(self.held_shares)
+        held = self.whole.portion(self.held_shares)
+        return with_shares_of(self.whole, held) if self.is_depleted else held
 
     @property
     def held_out(self) -> Integers:

@@ -60,3 +60,11 @@ def with_true_share(problem: Problem, shares: Shares) -> Problem:
         raise TreeguiError("The true shares must leave some share for the other classes, or add up to 100% for all.")
     wanted += rest * others / (others.sum() or 1)
     return replace(problem, weights=weights * (totals.sum() * wanted[labels] / totals[labels]), is_oversampled=True)
+
+
+def with_shares_of(whole: Problem, part: Problem) -> Problem:
+    """Some of a problem's rows, weighted so that their classes have the shares that they have in all of them."""
+    if part.counted or len(part.rows) in (0, len(whole.rows)):
+        return part
+    wanted, found = (totals_by(rows.strata, rows.sample.weights, whole.strata.max() + 1) for rows in (whole, part))
+    return replace(part, weights=part.sample.weights * wanted[part.strata] / found[part.strata])
