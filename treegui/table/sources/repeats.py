@@ -24,9 +24,9 @@ class Overlap:
 
 def overlap_notes(frame: pd.DataFrame) -> list[str]:
     found = sorted(overlaps(frame), key=lambda overlap: -len(overlap.rows))
-    notes = [f"{one.later} repeats {count(len(one.rows), 'row')} of {one.earlier}." for one in found[:_MOST_NOTES]]
+    notes = [f"{one.earlier} and {one.later} share {count(len(one.rows), 'row')}." for one in found[:_MOST_NOTES]]
     if n_others := sum(len(one.rows) for one in found[_MOST_NOTES:]):
-        notes.append(f"The other tables repeat {count(n_others, 'row')} more.")
+        notes.append(f"Other tables share {count(n_others, 'row')} more.")
     return notes
 
 
