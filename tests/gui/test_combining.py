@@ -1,8 +1,11 @@
 import pandas as pd
 import pytest
+from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
+from PySide6.QtGui import QDropEvent
 
 from tests.analysis.test_replaying import customers, orders
 from treegui.gui.shell.context import PageName
+from treegui.table.sources.source import File
 
 
 @pytest.fixture
@@ -86,3 +89,35 @@ def test_one_date_for_all_is_typed_and_asked_for_again(shop):
     shop.menu("Switch to Another Table")
     assert shop.session.analysis.frame["count"].sum() == 400 and not shop.told
     assert shop.session.analysis.rows.tested is None  # They are the customers that trained it.
+
+
+def test_a_column_that_one_month_renamed_can_be_joined_again(shop):
+    def summarise(dialog):
+        shop.press("Choose files…", dialog)
+        shop.press("Make them one column", dialog)
+        shop.choose(dialog.before, "Each row's As of")
+
+    renamed = orders(2).rename(columns={"Amount": "Total"}).assign(Coupon="spring")
+    renamed.to_csv(shop.folder / "orders_2.csv", index=False)
+    shop.files += ["book.xlsx", [f"orders_{month}.csv" for month in (1, 2, 3)]]
+    shop.menu("Open…")
+    frame = combine(shop, "Summarise Details", summarise)
+    assert not [name for name in frame if "Coupon" in name or "Total" in name]
+    shop.menu("Reload")
+    total = sum(orders(month).Amount.sum() for month in (1, 2, 3))
+    assert shop.session.analysis.frame["sum of Amount"].sum() == pytest.approx(total)
+
+
+def test_dropped_months_are_stacked_and_cancel_changes_nothing(qtbot, shop):
+    def cancel(dialog):
+        shop.press("Choose files…", dialog)
+        dialog.other.use([File(shop.folder / "orders_4.csv")])  # It is still being read.
+        dialog.reject()
+
+    (data := QMimeData()).setUrls([QUrl.fromLocalFile(shop.folder / f"orders_{month}.csv") for month in (1, 2)])
+    keys = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+    shop.window.dropEvent(QDropEvent(QPoint(5, 5), Qt.DropAction.CopyAction, data, *keys))
+    qtbot.waitUntil(lambda: shop.session.analysis.table is not None)
+    shop.wait()
+    shop.files.append("orders_3.csv")
+    assert len(combine(shop, "Stack More Rows", cancel)) == 400 and not shop.told

@@ -149,6 +149,15 @@ def test_dates_that_are_written_as_numbers_are_asked_about_too():
     assert added.iloc[0].to_dict() == {"key": 1, "count": 1, "days since last day": 1}
 
 
+def test_a_month_without_details_is_named_unless_they_come_by_the_quarter():
+    def notes(*months):
+        details = pd.DataFrame({"key": 1, "day": [pd.Timestamp(2025, month, 9) for month in months] * 40})
+        return treegui.summarise(pd.DataFrame({"key": [1]}), details, on="key", before="2026-01-01").attrs["notes"]
+
+    assert "No details are dated in 2025-03. Is a file missing?" in notes(1, 2, 4)[-1]
+    assert "missing" not in notes(1, 4, 7, 10)[-1]
+
+
 def test_cells_may_hold_lists():
     ours = pd.DataFrame({"key": [1, 2], "seen": [[1], []]})
     other = pd.DataFrame({"key": [1, 2, 2], "tags": [["a"], ["b"], ["b"]]})

@@ -92,7 +92,7 @@ def test_a_month_without_rows_is_named(tmp_path, empty):
 
 def test_codes_that_lost_their_zeros_in_one_file_are_the_same_codes(tmp_path):
     frame = stacked(tmp_path, jan="id,fee\n00123,1\n45678,2\n", feb="id,fee\n123,3\n,4\n")
-    assert frame.id.dropna().tolist() == ["00123", "45678", "00123"]
+    assert frame.id.dropna().tolist() == ["00123", "45678", "00123"] and not frame.attrs["notes"]
     assert treegui.summarise(frame, pd.DataFrame({"id": [123]}), on="id")["count"].tolist() == [1, 0, 1, 0]
 
 
@@ -100,7 +100,7 @@ def test_rows_that_two_files_hold_are_named_and_summarised_once(tmp_path):
     lines = [f"{number},{number % 3},2025-01-{number:02},{number * 7}\n" for number in range(1, 21)]
     head = "order,customer,day,amount\n"
     orders = stacked(tmp_path, a=head + "".join(lines[:12]), b=head + "".join(lines[9:]))
-    assert len(orders) == 23 and orders.attrs["notes"] == ["b.csv repeats 3 rows of a.csv."]
+    assert len(orders) == 23 and orders.attrs["notes"] == ["a.csv and b.csv share 3 rows."]
     added = treegui.summarise(pd.DataFrame({"customer": [0, 1, 2]}), orders, on="customer", before="2025-02-01")
     assert added["count"].tolist() == [6, 7, 7]
 

@@ -30,7 +30,7 @@ class MissingColumns(TreeguiError):
         lacking: str = "the table",
     ) -> None:
         """`tables` gives, for each column that came from another table, that table's name."""
-        self.suggestions, self.spare = _suggestions(missing, spare), list(spare)
+        self.suggestions, self.spare = suggested_names(missing, spare), list(spare)
         names = listing([repr(name) for name in missing], most=8)
         noun = "columns" if len(missing) > 1 else "column"
         self.text = f"The model needs the {noun} {names}, which {lacking} does not have."
@@ -109,7 +109,7 @@ def renamed(columns: Mapping[str, Column], renames: Mapping[str, str]) -> dict[s
     return result
 
 
-def _suggestions(missing: Sequence[str], spare: Sequence[str]) -> dict[str, str | None]:
+def suggested_names(missing: Sequence[str], spare: Sequence[str]) -> dict[str, str | None]:
     """The most alike are paired first, and no column is suggested twice."""
     pairs = [(_similarity(name, other), name, other) for name in missing for other in spare]
     suggestions: dict[str, str | None] = {**dict.fromkeys(missing), **ungarbled(missing, spare)}

@@ -23,6 +23,7 @@ from treegui.table.notation import source_column
 from treegui.table.read import Table, open_table
 from treegui.table.sources.source import Input
 from treegui.table.sources.stack import Stack, for_all_parts, parts_of
+from treegui.table.sources.uneven import rare_columns
 
 Key = Hashable | Sequence[Hashable] | Mapping[Any, Any] | None
 _ROWS_THAT_SHOW_A_ROLE = 20_000
@@ -137,11 +138,13 @@ def usual_figures(
     details: pd.DataFrame, pairs: Mapping[str, str], dated: str | None, wanted: Collection[str] | None = None
 ) -> list[Figure]:
     """Amounts are added up, and categories and codes are counted. An order's number or a remark tells nothing."""
-    head = details.head(_ROWS_THAT_SHOW_A_ROLE)
+    source, rare = source_column(details), rare_columns(details)
+    # Serial numbers show as such within one file, and not across files that overlap or are out of order.
+    head = (details[details[source] == details[source].mode()[0]] if source else details).head(_ROWS_THAT_SHOW_A_ROLE)
     dates, sample, usual = date_columns(head), TableSample(head), dict[str | None, Collection[Statistic]]()
     for name in columns_to_look_up(details, pairs) if wanted is None else wanted:
         role, kind = role_of(head[name], sample) if wanted is None else Role.ORDINARY, kind_of(head[name])
-        if (name in dates and wanted is None) or role in (Role.IDENTIFIER, Role.FREE_TEXT):
+        if (name in (*dates, *rare) and wanted is None) or role in (Role.IDENTIFIER, Role.FREE_TEXT):
             usual[name] = ()
         elif role is Role.REPEATING_IDENTIFIER:
             usual[name] = (Statistic.DISTINCT,)

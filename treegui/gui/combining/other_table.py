@@ -6,20 +6,22 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QListWidget, QWidget
 
 from treegui.base.jobs import Jobs
+from treegui.base.progress import Progress
 from treegui.base.words import count, one_line
 from treegui.gui.databases.dialog import choose_database
 from treegui.gui.dialogs import prompts
 from treegui.gui.dialogs.import_options import ImportDialog
 from treegui.gui.dialogs.questions import answered
-from treegui.gui.widgets.basic import STRETCH, button, column, label, row
+from treegui.gui.widgets.basic import STRETCH, button, column, empty, holding, label, row
 from treegui.table.choices import ReadChoices
 from treegui.table.combining.combined import base_and_steps
 from treegui.table.formats.registry import TABLE_ENDINGS
 from treegui.table.read import Table, open_table
 from treegui.table.sources.source import Input, Source, as_source
 from treegui.table.sources.stack import Stack, one_or_stack
+from treegui.table.sources.uneven import likely_renames, with_rename
 
-_MOST_IN_SIGHT = 4  # Sheets.
+_MOST_IN_SIGHT = 4  # Sheets, and columns that may have been renamed.
 
 
 class OtherTable(QWidget):
@@ -40,11 +42,9 @@ class OtherTable(QWidget):
         self.sheets.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
         self.sheets.itemSelectionChanged.connect(self._read_sheets)
         self.hint = label("Hold Ctrl or Shift to choose several sheets.", role="note")
-        self.setLayout(
-            column(
-                row(self.choose, self.database, self.reading, STRETCH), self.about, self.sheets, self.hint, spacing=4
-            )
-        )
+        self.renames = column(spacing=4)
+        buttons = row(self.choose, self.database, self.reading, STRETCH)
+        self.setLayout(column(buttons, self.about, self.sheets, self.hint, self.renames, spacing=4))
         self._list_sheets((), ())
         self.reading.hide()
         self.about.hide()
@@ -99,20 +99,38 @@ class OtherTable(QWidget):
             self._read(one_or_stack(self._sources), ReadChoices(chosen[0]))
 
     def _read(self, source: Source, choices: ReadChoices) -> None:
-        def done(table: Table) -> None:
+        def work(progress: Progress) -> tuple[Table, dict[str, str]]:
+            table = open_table(source, choices, progress)
+            return table, likely_renames(table.frame)
+
+        def done(found: tuple[Table, dict[str, str]]) -> None:
+            table, renames = found
             if not self._sheet_names:
                 self._list_sheets(table.sheets, [table.found.sheet])
             self._take(table)
+            if isinstance(source, Stack):
+                for name, in_file in list(renames.items())[:_MOST_IN_SIGHT]:
+                    self._offer_rename(source, table, name, in_file)
 
         def failed(error: BaseException) -> None:
             if again := answered(self, self.jobs, error, choices):
                 self._read(source, again)
 
         self._take(None)
-        self.jobs.run(self, lambda progress: open_table(source, choices, progress), done, "Reading", failed)
+        self.jobs.run(self, work, done, "Reading", failed)
+
+    def _offer_rename(self, stack: Stack, table: Table, name: str, in_file: str) -> None:
+        def rename() -> None:
+            self._read(with_rename(stack, table.frame, name, in_file), table.choices)
+
+        question = label(f"Some tables have “{in_file}” and no “{name}”. Was it renamed?", role="caution")
+        self.renames.addWidget(
+            holding(column(question, row(button("Make them one column", rename), STRETCH), spacing=4))
+        )
 
     def _take(self, table: Table | None) -> None:
         self.table = table
+        empty(self.renames)
         self.about.setText(f"{count(len(table.frame), 'row')} in {table.name}" if table else "")
         for part in (self.about, self.reading):
             part.setVisible(table is not None)

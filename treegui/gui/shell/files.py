@@ -164,10 +164,10 @@ class Files:
         stem = Path(table.name).stem if table else "model"
         return prompts.file_to_write(self.parent, "Save the project", stem, {PROJECT_ENDING: "treegui project"})
 
-    def begin(self, wanted: Path | None) -> None:
-        """At start-up, offer work that a crash left behind. Unless that is taken, open the `wanted` file."""
+    def begin(self, wanted: Sequence[Path]) -> None:
+        """At start-up, offer work that a crash left behind. Unless that is taken, open the `wanted` files."""
         copies = recovery.abandoned()
-        of_wanted = [copy for copy in copies if wanted and copy.original and copy.original.path == wanted.resolve()]
+        of_wanted = [copy for copy in copies if copy.original and copy.original.path in map(Path.resolve, wanted)]
         for copy in (of_wanted or copies)[:1]:
             work = f"changes to {copy.original.path.name}" if copy.original else "work"
             text = f"treegui closed unexpectedly, with unsaved {work} from {copy.made:%d %B, %H:%M}."
@@ -178,7 +178,7 @@ class Files:
             if answer == _DISCARD_COPY:
                 copy.delete()
         if wanted:
-            self.open(wanted)
+            self.open_all(wanted)
 
     def _recover(self, copy: recovery.Copy, analysis: Analysis) -> None:
         def start() -> None:

@@ -52,6 +52,7 @@ def remember_file(path: Path) -> None:
     if path.parent != resource("samples"):
         names = dict.fromkeys(map(str, [path.resolve(), *recent_files()]))
         QSettings().setValue("recent", "\n".join(list(names)[:_MOST_RECENT]))
+        QSettings().setValue("folder", str(path.resolve().parent))  # Where the next choice of files begins.
 
 
 class Welcome(QWidget):

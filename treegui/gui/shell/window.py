@@ -31,7 +31,7 @@ class Window(QMainWindow):
         self._job_ended.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
         self.workspace: Workspace | None = None
         # What the user asked for before the workspace had loaded.
-        self._wanted: Path | None = None
+        self._wanted: tuple[Path, ...] = ()
         self._wanted_dialog: Callable[[Files], object] | None = None
         self.status = Status(self.jobs, self._cancel)
         self.welcome = Welcome(
@@ -91,7 +91,7 @@ class Window(QMainWindow):
         if self.workspace:
             self.workspace.files.open_all(paths)
         else:
-            self._wanted = paths[0]
+            self._wanted = paths
             self.status.message.say("Starting…")
 
     def _cancel(self) -> None:

@@ -27,6 +27,7 @@ from treegui.table.zones import MOMENT
 
 _DAY, _INSTANT = np.timedelta64(1, "D"), np.timedelta64(1, "us")
 _SAMPLE_DETAILS = 20_000
+_BUSY_MONTH = 30  # Details. Beside so many, a month does not have none by chance.
 _BYTES_FOR_A_DETAIL = 80
 _EARLIEST_DAY_NUMBER = 10_000  # 1927, in a spreadsheet. Lower numbers are years or counts.
 _DIGITS_KEPT, _MOST_EXACT_POWER = 14, 22
@@ -138,7 +139,7 @@ class Summarise(CombiningStep):
             f"not before {self.before or self.date}": spans.n_unused - n_foreign - n_undated,
             f"with no {self.dated}": n_undated,
             "that match no row": n_foreign,
-            "that an earlier table also holds": n_given - n_details,
+            "that came twice": n_given - n_details,
         }
         n_without = int((spans.count()[spans.of_rows] == 0).sum()) - n_without_date
         note = f"{n_details - spans.n_unused:,} of {count(n_given, 'detail')} were counted."
@@ -148,9 +149,12 @@ class Summarise(CombiningStep):
             note += f" No details count for {count(n_without, 'row')}."
         if dates is not None and not np.isnat(latest := np.fmax.reduce(dates, initial=np.datetime64("NaT", "us"))):
             note += f" The table ends on {latest.astype('datetime64[D]')}."
-        if not n_without_date:
-            return [note]
-        return [note, f"{self.before!r} is blank in {count(n_without_date, 'row')}, whose figures are blank too."]
+        notes = [note]
+        if dates is not None and (months := _months_without(dates)):
+            notes.append(f"No details are dated in {listing(months, 'or', most=3)}. Is a file missing?")
+        if n_without_date:
+            notes.append(f"{self.before!r} is blank in {count(n_without_date, 'row')}, whose figures are blank too.")
+        return notes
 
 
 class _Working:
@@ -247,6 +251,17 @@ def _are_untimed(dates: Array) -> Mask | None:
     if counts[is_midnight].sum() <= 2 * counts[~is_midnight].to_numpy().max(initial=0):
         return None
     return np.asarray(dates == dates.astype("datetime64[D]"))
+
+
+def _months_without(dates: Array) -> list[str]:
+    """Those between two busy months. A skipped file would otherwise only lower the counts."""
+    days = pd.Series(dates.astype("datetime64[D]").view(np.int64)[~np.isnat(dates)]).value_counts()
+    counts = days.groupby(days.index.to_numpy().astype("datetime64[D]").astype("datetime64[M]").view(np.int64)).sum()
+    is_busy, months = counts.to_numpy() >= _BUSY_MONTH, counts.index.to_numpy()
+    gaps = np.flatnonzero(is_busy[:-1] & is_busy[1:] & (np.diff(months) > 1))
+    if len(gaps) >= len(months) / 2:  # The details come by the quarter or the year.
+        return []
+    return [str(np.datetime64(month, "M")) for gap in gaps for month in range(months[gap] + 1, months[gap + 1])]
 
 
 def _style_of(figure: Figure, of_details: ColumnStyle) -> ColumnStyle:

@@ -51,7 +51,8 @@ class Stack(Source):
         """The whole words with which all the parts' names begin, such as "orders"."""
         names = [part.short_name for part in self.parts]
         words = zip(*(re.findall(r"[^\W\d_]+", name) for name in names), strict=False)
-        return " ".join(alike[0] for alike in takewhile(lambda alike: len(set(alike)) == 1, words)) or names[0]
+        shared = " ".join(alike[0] for alike in takewhile(lambda alike: len(set(alike)) == 1, words))
+        return shared or (names[0] if len(set(names)) == 1 else f"{names[0]} and others")
 
     @property
     def paths(self) -> tuple[Path, ...]:
@@ -172,7 +173,9 @@ def _stacked_sheet(found: dict[str, Found], progress: Progress) -> Sheet:
     for name in names:
         progress.check()
         holders = {label: part for label, part in parts.items() if name in part.sheet.columns}
-        notes += _note_on_kinds(name, {label: s.kinds[name] for label, s in shown.items() if name in s.kinds})
+        kinds = {label: part.kinds[name] for label, part in shown.items() if name in part.kinds}
+        are_digits = {label for label, part in holders.items() if _widths_if_padded(part.sheet.columns[name])}
+        notes += _note_on_kinds(name, {label: kind for label, kind in kinds.items() if label not in are_digits})
         notes += _note_on_kinds(name, {label: part.units[name] for label, part in shown.items() if name in part.units})
         if len({part.notations.get(name) for part in shown.values()} - {None}) > 1:
             holders = {label: _in_plain_notation(name, part, shown[label]) for label, part in holders.items()}
