@@ -4,15 +4,17 @@ import json
 
 import jsonschema
 import numpy as np
+import pandas as pd
 import pytest
 import sqlglot
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
+import treegui
 from tests.output.support import by_workbooks, needs
 from tests.output.test_agreement import SCHEMA
 from tests.random_texts import random_text_model
-from tests.support import assert_exports_agree, sql_of
+from tests.support import FULL, assert_exports_agree, sql_of
 from treegui.output.sql.dialects import DIALECTS
 
 
@@ -32,6 +34,21 @@ def test_each_database_agrees(database, query, seed):
     database.load(rows.assign(place=np.arange(len(rows))))
     found = database.run(query(model)).sort_values("place")
     assert found["prediction"].astype(float).tolist() == pytest.approx(model.predict(rows).tolist())
+
+
+def test_a_capital_that_training_never_met_is_found_by_all(tmp_path):
+    frame = pd.DataFrame({"Note": ["Straße", "ｓtraße", "Weg", "Gasse"] * 5, "y": list("aabb") * 5})
+    model = treegui.train(frame, "y", derive={"Street": 'CONTAINS([Note], "straße")'}, columns=["Street"], **FULL)
+    rows = pd.DataFrame({"Note": ["STRAẞE", "ＳTRAßE", "WEG"]})
+    assert model.predict(rows).tolist() == list("aab")
+    assert_exports_agree(model, rows, tmp_path)
+
+
+def test_a_new_category_with_a_colon_is_not_taken_for_a_known_one(tmp_path):
+    frame = pd.DataFrame({"How": ["Mail", "Mail", "Phone"] * 5, "y": list("aab") * 5})
+    model, rows = treegui.train(frame, "y", **FULL), pd.DataFrame({"How": ["Other: by post", "Mail", "Phone"]})
+    assert model.predict(rows).tolist() == list("aab")
+    assert_exports_agree(model, rows, tmp_path)
 
 
 def test_every_dialect_parses(tmp_path):

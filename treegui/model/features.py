@@ -245,7 +245,8 @@ class Feature:
     @cached_property
     def _codes_by_time(self) -> dict[float, float]:
         """A model may hold times such as 09:15 as categories, which a table now holds as times."""
-        return {clock_seconds(label_text(level)): float(code) for code, level in enumerate(self.levels)}
+        times = (clock_seconds(label_text(level)) for level in self.levels)
+        return {time: float(code) for code, time in enumerate(times) if not np.isnan(time)}
 
     @cached_property
     def codes_by_number(self) -> dict[float, float]:

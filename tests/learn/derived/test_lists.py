@@ -1,13 +1,20 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import treegui
 from tests.random_texts import OPTIONS, SEPARATORS, as_lists, draw_ticks, made_up_words, not_lists
-from tests.support import analyse, case, conditions, yes_or_no
+from tests.support import analyse, assert_exports_agree, case, conditions, yes_or_no
+from treegui.analysis.editing import edits
 from treegui.analysis.editing.typed import typed_case
+from treegui.analysis.training import retrained
+from treegui.base.progress import Progress
 from treegui.base.words import fold
 from treegui.learn.derived.lists import list_form
+from treegui.learn.prepare.columns import Column
+from treegui.table.read import Table
 
 
 def form_of(cells, name="Why"):
@@ -65,6 +72,35 @@ def test_lists_of_people_and_what_few_rows_typed_stay_out():
     assert not any("smith" in name for name in questions(cells))
 
 
+@pytest.mark.parametrize("typed", ["Ann Smith", "ask Mr Smith", "smith@shop.test", "07700 900123", "Other: smith"])
+def test_what_several_people_typed_is_no_option(typed):
+    random = np.random.default_rng(0)
+    cells = as_lists(random, OPTIONS[:5], draw_ticks(random, 5, 400), "; ")
+    cells[:10] = [f"Price; {typed}"] * 8 + ["App; Other: by post", "Other: none"]
+    assert set(questions(cells)) == {"why is blank", *(fold(f"why includes {option}") for option in OPTIONS[:5])}
+
+
+@pytest.mark.parametrize("answers", [["Mail", "Phone", "Mail;Phone"], ["Yes, often", "Yes, once", "No", "Phone"]])
+@pytest.mark.parametrize("typed", ["Other: Smith", "smith@shop.test", "my neighbour smith told me"])
+def test_a_typed_answer_among_categories_reaches_no_model(answers, typed, tmp_path):
+    cells = [*np.random.default_rng(0).choice(answers, 200).tolist(), typed, "Smithson"]
+    frame = pd.DataFrame({"How": cells, "y": yes_or_no(["Phone" in cell for cell in cells])})
+    model = treegui.train(frame, "y", algorithm="cart", holdout=0)
+    assert_exports_agree(model, frame, tmp_path)
+    assert model.predict(frame).tolist() == frame["y"].tolist()
+    assert "smith" not in (tmp_path / "model.json").read_text(encoding="utf-8").lower()
+
+
+def test_a_rare_category_with_a_long_name_is_not_taken_for_a_typed_one():
+    assert set(questions(["Chad", "Peru"] * 50 + ["Saint Vincent and the Grenadines"])) == {"why"}
+
+
+def test_an_option_keeps_the_comma_in_its_amount():
+    random, options = np.random.default_rng(0), ["Under $1,000", "$1,000 to $5,000", "Loans", "Cards"]
+    ticks = draw_ticks(random, 4, 300)
+    assert (questions(as_lists(random, options, ticks, ", "))["why includes under $1,000"] == ticks[:, 0]).all()
+
+
 @pytest.fixture(scope="module")
 def survey():
     random = np.random.default_rng(1)
@@ -89,6 +125,20 @@ def test_the_column_has_the_credit_for_its_options(survey):
         drivers["column"].tolist() == ["Why", "age"] and drivers["importance"][0] > 0.95 and drivers["alone"][0] > 0.7
     )
     assert "Reasons includes Delivery" in model.to_text()
+
+
+def test_a_direction_is_refused_with_its_reason(survey):
+    with pytest.raises(treegui.TreeguiError, match="options or words have no order"):
+        treegui.train(survey, "left", monotonic={"Why": 1})
+
+
+def test_own_work_on_whole_cells_outlasts_retraining(survey, monkeypatch):
+    with monkeypatch.context() as as_released:
+        as_released.setattr(Column, "list_form", None)
+        before = edits.named(analyse(survey, "left", algorithm="cart", max_leaves=2), 1, "Mine")
+    after = retrained(replace(before, table=Table(survey.copy())), replace(before.options, max_leaves=4), Progress())
+    assert after.grown.names == {1: "Mine"} and conditions(after)[0] == conditions(before)[0]
+    assert any(feature.is_text_part for feature in after.problem.features)
 
 
 def test_a_few_later_rows_can_test_the_model(survey):

@@ -13,8 +13,10 @@ from treegui.analysis.project import load_project, save_project
 from treegui.analysis.training import retrained
 from treegui.base.progress import Progress
 from treegui.cli import main
+from treegui.learn.derived import text_parts
 from treegui.learn.evidence import Evidence
 from treegui.model.tree import Split
+from treegui.results.validation import cross_validated
 
 
 def table(phrases, size=600, seed=0, others=("the usual",)):
@@ -81,7 +83,9 @@ def test_a_split_is_tested_against_every_word_that_was_tried():
     assert np.exp(test.log_ways) == pytest.approx(26)  # The plain words, and refund.
 
 
-@pytest.mark.parametrize("phrase", ["Priya", "Mr okafor", "@priya", "priya@example", ". Priya", "田中さん", "王先生"])
+@pytest.mark.parametrize(
+    "phrase", ["Priya", "PRIYA", "Mr okafor", "@priya", "priya@example", ". Priya", "田中さん", "王先生"]
+)
 def test_a_name_is_never_asked_about(phrase):
     assert not any(
         name in word.lower()
@@ -101,6 +105,20 @@ def test_nor_is_the_name_in_a_rows_own_identifier_or_a_word_of_few_rows_or_of_fe
     assert "mentions smith" not in offered(frame.assign(account=accounts), holdout_by="account")
     few = pd.concat([frame[frame.left == "no"], frame[frame.left == "yes"][:19]])
     assert "mentions smith" not in offered(few, holdout=0)
+
+
+@pytest.mark.parametrize("phrases", [["Priya", "priya"], ["ms priya", *["priya"] * 5]])
+def test_a_name_is_known_although_many_type_it_in_lower_case(phrases):
+    assert "mentions priya" not in offered(table(phrases, others=["fine"]))
+
+
+def test_each_fold_chooses_its_own_words(monkeypatch):
+    analysis, seen = analyse(table(["refund"]), "left", words=["Comment"], algorithm="cart"), []
+    sample = text_parts._sample
+    monkeypatch.setattr(text_parts, "_sample", lambda column, rows: seen.append(rows.rows) or sample(column, rows))
+    cross_validated(analysis, Progress())
+    times = np.bincount(np.concatenate(seen), minlength=600)
+    assert set(times[analysis.problem.rows]) == {4} and not times[analysis.setup.held_out].any()
 
 
 def test_german_nouns_are_no_names():

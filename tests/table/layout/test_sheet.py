@@ -29,6 +29,22 @@ def test_rows_that_only_look_like_totals_or_units_stay(first, last, rows, tmp_pa
     assert len(read(content, tmp_path, all_rows=True)) == len(content.splitlines()) - 1
 
 
+@pytest.mark.parametrize(
+    ("content", "rows"),
+    [
+        ("id,Comment\n1,REFUND?\n2,5\n3,7\n", 3),
+        ("id,age,spend\nA-1,n.k.,tbc\nA-2,30,5\nA-3,40,7\n", 3),
+        (
+            "Comment,Plan\nit came a day late,A\nall was fine with it,B\nI want it all back by the end of today,\n",
+            3,
+        ),
+        ("ratio,mass\n1,kg\n0.5,3\n0.7,4\n", 2),
+    ],
+)
+def test_a_short_table_keeps_its_first_and_last_rows_of_data(content, rows, tmp_path):
+    assert len(read(content, tmp_path)) == rows
+
+
 def test_a_title_of_two_cells_over_a_table_of_words(tmp_path):
     frame = read("Survey,Spring\ncolour,size,liked\n" + "red,big,yes\nblue,small,no\n" * 3, tmp_path)
     assert frame.columns.tolist() == ["colour", "size", "liked"]

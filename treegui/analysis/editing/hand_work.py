@@ -111,14 +111,17 @@ def translated(analysis: Analysis, tree: Tree, problem: Problem) -> tuple[Tree, 
 
 
 def _with_text_parts(problem: Problem, used: list[Feature], analysis: Analysis) -> Problem:
-    """A word or an option that was not chosen this time stays, while its column is still asked about."""
+    """A word or an option that was not chosen this time stays, while its column is still asked about. So do a list's
+    whole cells as categories, which is how an earlier release read them."""
     names = {fold(feature.name) for feature in problem.features}
     asked = {(fold(part.column.name), part.column.is_list) for part in problem.features if part.is_text_part}
-    kept = [
-        part
-        for part in used
-        if part.is_text_part and fold(part.name) not in names and (fold(part.column.name), part.column.is_list) in asked
-    ]
+
+    def is_still_asked(feature: Feature) -> bool:
+        if feature.is_text_part:
+            return (fold(feature.column.name), feature.column.is_list) in asked
+        return feature.kind == "category" and (fold(feature.name), True) in asked
+
+    kept = [feature for feature in used if fold(feature.name) not in names and is_still_asked(feature)]
     return replace(
         problem,
         features=(*problem.features, *kept),

@@ -11,11 +11,14 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import combinations, pairwise
+from statistics import median
 
 import pandas as pd
 
 from treegui.base.arrays import Integers
 from treegui.base.words import fold
+from treegui.learn.derived.typed_answers import FEWEST_ROWS, has_typed_answers, seems_typed, typed_under_a_label
+from treegui.learn.derived.vocabulary import points_to_a_person
 from treegui.learn.prepare.name_hints import Hint, hint_in
 from treegui.model.derived.search import SPACES, Search, letter_swaps
 
@@ -30,10 +33,11 @@ _FEWEST_CELLS, _MOST_CELLS = 20, 2000  # To judge a column by.
 _FEWEST_OPTIONS, _COMPARED = 3, 8  # Two options make only three categories. So many of the commonest are compared.
 _REPEATED, _LEAST_REPEATED = 3, 0.7  # This share of the parts come so many times. The others were typed under "Other".
 _FEW = 0.05  # A share of the rows that may be slips.
-_LEAST_MET = 0.7  # Of the pairs of options that chance would bring together. Some exclude each other.
+# Of the pairs of options that chance would bring together. Some exclude each other. Where no option ever stands alone,
+# as no line of an address does, more must meet.
+_LEAST_MET, _LEAST_MET_IF_NEVER_ALONE = 0.7, 0.9
 _FEWEST_TO_SHOW_ORDER = 12  # Pairs that come again. By chance, each would be the other way round half the time.
 _FEWEST_PEOPLE = 10
-FEWEST_ROWS = 5  # What fewer rows have may point to individuals.
 
 
 @dataclass(frozen=True)
@@ -44,7 +48,8 @@ class ListForm:
     def options(self, cells: Cells) -> dict[str, int]:
         """Each in its commonest spelling, with the rows that have it. The commonest is first."""
         spellings = defaultdict[str, Counter[str]](Counter)
-        for parts, rows in self.lists(cells).items():
+        lists = self.lists(cells)
+        for parts, rows in lists.items():
             for part in parts:
                 spellings[_key(part)][part] += rows
         rows_of = {key: spelt.total() for key, spelt in spellings.items()}
@@ -56,9 +61,15 @@ class ListForm:
                 inner == [key] or any(rows_of.get(part, 0) < rows_of[key] for part in inner)
             )
 
-        keys = sorted(filter(is_option, rows_of), key=lambda key: (-rows_of[key], key))
+        keys = sorted(
+            set(filter(is_option, rows_of)) - typed_under_a_label(rows_of), key=lambda key: (-rows_of[key], key)
+        )
         spelt = {key: max(sorted(spellings[key]), key=spellings[key].__getitem__) for key in keys}
-        return {" ".join(spelt[key].split()): rows_of[key] for key in keys}
+        found = {" ".join(spelt[key].split()): rows_of[key] for key in keys}
+        names = _typed_names(found, lists) if 1 in rows_of.values() else set()
+        return {
+            option: rows for option, rows in found.items() if option not in names and not points_to_a_person(option)
+        }
 
     def search(self, options: Sequence[str], characters: Iterable[str]) -> Search:
         """Spaces do not count, and any usual separator will do, unless an option holds it."""
@@ -78,10 +89,16 @@ class ListForm:
     def lists(self, cells: Cells) -> _Lists:
         """Each cell's parts. An option that holds the separator is put together again."""
         separator = re.escape(self.separator)
-        outside_brackets = re.compile(rf"(?:\([^()]*\)|（[^（）]*）|[^{separator}])+")
+        # Where a space follows the commas between options, that in $1,000 parts nothing.
+        has_thousands = self.separator == "," and 2 * sum(", " in text for text in cells) > sum(
+            "," in text for text in cells
+        )
+        thousands = r"(?<=\d),(?=\d{3})|" if has_thousands else ""
+        whole_parts = re.compile(rf"(?:\([^()]*\)|（[^（）]*）|{thousands}[^{separator}])+")
         lists = _Lists()
         for text, rows in cells.items():
-            parts = outside_brackets.findall(text) if "(" in text or "（" in text else text.split(self.separator)
+            is_plain = not has_thousands and "(" not in text and "（" not in text
+            parts = text.split(self.separator) if is_plain else whole_parts.findall(text)
             lists[tuple(part for part in parts if self._bare(part))] += rows
         tails, joined = _tails(lists) if not self.wrapping else set(), _Lists()
         for listed, rows in lists.items():
@@ -97,6 +114,18 @@ class ListForm:
 
 def _key(part: str) -> str:
     return (part.lower() if part.isascii() else fold(part)).replace(" ", "").strip()
+
+
+def _typed_names(options: Mapping[str, int], lists: _Lists) -> set[str]:
+    """Several people may type the same name under "Other". It comes last, and is scarcer than what the form offers."""
+    followed = set(map(_key, {part for parts in lists for part in parts[:-1]}))
+    offered = [rows for option, rows in options.items() if _key(option) in followed]
+    most = median(offered) / 2 if offered else 0
+    return {
+        option
+        for option, rows in options.items()
+        if rows < most and _key(option) not in followed and _is_like_a_name(option)
+    }
 
 
 def _tails(lists: _Lists) -> set[str]:
@@ -136,7 +165,29 @@ def list_form(column: pd.Series, rows: Integers) -> ListForm | None:
         return None
     wrapping = _WRAPPING if all(text[:1] + text[-1:] in ("[]", "{}") for text in cells) else ""
     forms = (ListForm(separator, wrapping) for separator in _separators_in(list(cells)))
-    return next((form for form in forms if _could_be_list(cells, form) and _is_list(cells, form)), None)
+    found = next((form for form in forms if _could_be_list(cells, form) and _is_list(cells, form)), None)
+    return None if found is None or _are_people(found.options(cells)) else found
+
+
+def open_form(column: pd.Series) -> ListForm | None:
+    """For categories among which some were typed under "Other". Read as a list, they give only the common options."""
+    counts = column.value_counts()
+    counts = counts[counts > 0]
+    if getattr(column.dtype, "ordered", False) or len(counts) > _MOST_CELLS:
+        return None
+    cells = dict(zip(map(str, counts.index), counts.tolist(), strict=True))
+    if not any(rows == 1 and seems_typed(text) for text, rows in cells.items()):
+        return None
+    parts = {form: _rows_of_parts(form.lists(cells)) for form in map(ListForm, _USUAL_SEPARATORS)}
+    form = min(parts, key=lambda form: len(parts[form]))
+    return form if has_typed_answers(parts[form]) and not _are_people(form.options(cells)) else None
+
+
+def _rows_of_parts(lists: _Lists) -> Counter[str]:
+    rows = Counter[str]()
+    for parts, times in lists.items():
+        rows.update(dict.fromkeys(parts, times))
+    return rows
 
 
 def _separators_in(texts: Sequence[str]) -> list[str]:
@@ -177,11 +228,11 @@ def _is_list(cells: Cells, form: ListForm) -> bool:
     for parts, times in several.items():
         for pair in combinations([part for part in parts if part in commonest], 2):
             pairs[pair] += times
+    least_met = _LEAST_MET if any((option,) in lists for option in commonest) else _LEAST_MET_IF_NEVER_ALONE
     return (
         _suits_separator(form.separator, commonest, pairs, lists)
         and sum(_changes_place(part, several) for part in commonest) >= max(len(commonest) // 4, 1)
-        and _meet_freely(commonest, pairs, several)
-        and not _are_people(form.options(cells))
+        and _meet_freely(commonest, pairs, several, least_met)
     )
 
 
@@ -206,7 +257,7 @@ def _changes_place(option: str, lists: _Lists) -> bool:
     return max(*from_start.values(), *from_end.values()) < (1 - _FEW) * from_start.total()
 
 
-def _meet_freely(options: Sequence[str], pairs: Counter[tuple[str, str]], lists: _Lists) -> bool:
+def _meet_freely(options: Sequence[str], pairs: Counter[tuple[str, str]], lists: _Lists, least: float) -> bool:
     """Whether about as many pairs of them share a cell as would if all the parts were dealt out at random."""
     companions = Counter[str]()
     for parts, times in lists.items():
@@ -216,12 +267,14 @@ def _meet_freely(options: Sequence[str], pairs: Counter[tuple[str, str]], lists:
     for first, second in combinations(options, 2):
         met += (first, second) in pairs or (second, first) in pairs
         expected += 1 - math.exp(-companions[first] * companions[second] / total)
-    return met >= _LEAST_MET * expected
+    return met >= least * expected
 
 
 def _are_people(options: Collection[str]) -> bool:
-    """Addresses for mail, or many options of which nearly all are two or three capitalised words."""
-    if 2 * sum("@" in option for option in options) > len(options):
-        return True
-    names = sum(option.istitle() and len(option.split()) in (2, 3) for option in options)
-    return len(options) >= _FEWEST_PEOPLE and names >= 0.9 * len(options)
+    """Many options, of which nearly all are written as names are."""
+    return len(options) >= _FEWEST_PEOPLE and sum(map(_is_like_a_name, options)) >= 0.9 * len(options)
+
+
+def _is_like_a_name(option: str) -> bool:
+    words = re.split(r"[\s._]+", option.strip("."))
+    return len(words) in (2, 3) and all(word[:1].isupper() for word in words)

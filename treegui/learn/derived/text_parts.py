@@ -14,7 +14,8 @@ from treegui.base.errors import TreeguiError
 from treegui.base.memory import require_memory
 from treegui.base.progress import Progress
 from treegui.base.words import fold
-from treegui.learn.derived.lists import FEWEST_ROWS, ListForm, cells_at
+from treegui.learn.derived.lists import ListForm, cells_at
+from treegui.learn.derived.typed_answers import FEWEST_ROWS
 from treegui.learn.derived.vocabulary import Vocabulary, Word, spelling_unless_name
 from treegui.learn.evidence import Evidence
 from treegui.learn.prepare.columns import Column

@@ -106,16 +106,25 @@ def _runs_of(text: str, length: int) -> list[str]:
 
 # Names
 
-_BEFORE_A_NAME = regex.compile(r"(?ri)(@|\b(mr|mrs|ms|miss|dr|herrn?|frau|mme|mlle|sr|sra)\.? +)$")
+_TITLES = "mr|mrs|ms|miss|dr|herrn?|frau|mme|mlle|sr|sra"
+_BEFORE_A_NAME = regex.compile(rf"(?ri)(@|\b({_TITLES})\.? +)$")
 _FROM_A_NAME = regex.compile(
     rf"[\w.]+@|[{_HAN}{_KATAKANA}]{{1,4}}(さん|様|さま|氏|先生|女士|小姐)|\p{{Hangul}}{{2,4}} ?[님씨]"
 )
 # German capitalises every noun. A name takes no article.
 _ARTICLE = regex.compile(r"(?ri)\b(d(er|ie|as|e[mns])|[kms]?ein(e[mnrs]?)?|zu[mr]|im|vom|beim) +$")
 _SENTENCE_START = regex.compile(r"(?r)(^|[.!?:\n])\W*$")
-_SURE_SIGN = 4  # A title or an article counts for so many uses, as most uses have neither.
+_MAIL_OR_PHONE = regex.compile(r"\w@\w|(?<![\d.,])(\+|0)(\d[ ()./-]{0,2}){8,}|\b\d{3}\)?[ .-]?\d{3}[ .-]\d{4}\b")
+_TITLED = regex.compile(rf"\b(?=\p{{Lu}}\p{{Ll}})(?i:{_TITLES})\.? +\p{{Lu}}|[{_HAN}{_KATAKANA}]さん")
+# Each counts for so many uses in lower case: hurried writers leave out a name's capital, and most uses have no title.
+_CAPITAL, _SURE_SIGN = 2, 8
 _LONGEST_NAME = 3  # In words. A longer text in which every word is capitalised is a heading.
 _NEARBY = 12  # Characters before a word, which hold any title or article.
+
+
+def points_to_a_person(text: str) -> bool:
+    """Whether it holds a mail address, a phone number, or a name with a title."""
+    return bool(_MAIL_OR_PHONE.search(text) or _TITLED.search(text))
 
 
 def spelling_unless_name(word: Word, texts: Iterable[str], owners: Iterable[str]) -> str | None:
@@ -139,12 +148,13 @@ def spelling_unless_name(word: Word, texts: Iterable[str], owners: Iterable[str]
 
 
 def _sign_of_a_name(text: str, start: int, spelt: str) -> int:
-    """Above 0 for a name, and below for an ordinary word. A capital that starts a sentence shows nothing."""
+    """Above 0 for a name, and below for an ordinary word. A capital that starts a sentence shows nothing, and
+    nor does a word in capitals among others that are not."""
     before = text[max(start - _NEARBY, 0) : start]
     if _BEFORE_A_NAME.search(before) or _FROM_A_NAME.match(text, start):
         return _SURE_SIGN
-    if not spelt[0].isupper() or spelt.isupper() or (text.istitle() and len(text.split()) > _LONGEST_NAME):
+    if not spelt[0].isupper() or text.isupper() or (text.istitle() and len(text.split()) > _LONGEST_NAME):
         return -1
     if _ARTICLE.search(before):
         return -_SURE_SIGN
-    return 0 if _SENTENCE_START.search(before) else 1
+    return 0 if spelt.isupper() or _SENTENCE_START.search(before) else _CAPITAL

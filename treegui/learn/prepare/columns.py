@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from treegui.base.arrays import Floats
-from treegui.learn.derived.lists import ListForm, list_form
+from treegui.learn.derived.lists import ListForm, list_form, open_form
 from treegui.learn.hashing import text_hash
 from treegui.learn.prepare.identifiers import Role, role_of
 from treegui.learn.prepare.likeness import TableSample
@@ -45,8 +45,12 @@ class Column:
     @cached_property
     def list_form(self) -> ListForm | None:
         """How it lists ticked options, if it does. Merged categories stay categories."""
-        is_own_text = self.kind in ("category", "text") and not self.formula and not self.is_merged
-        return list_form(self.series, self.table.rows) if is_own_text else None
+        if self.kind not in ("category", "text") or self.formula or self.is_merged:
+            return None
+        if form := list_form(self.series, self.table.rows):
+            return form
+        form = open_form(self.series)
+        return form if form and role_of(self.series, self.table) is Role.ORDINARY else None
 
     def shared(self, key: Hashable, encode: Callable[[], Floats]) -> Floats:
         """One array for each way of encoding the column, for as long as any model's rows need it."""

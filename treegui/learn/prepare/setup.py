@@ -333,7 +333,10 @@ def directions_of(
     """The options' directions refer to the outcome of interest, and the grower's to the last class."""
     wanted = {find_name(name, names): way for name, way in (options.monotonic or {}).items()}
     usable = {feature.name: feature for feature in features}
+    searched = {feature.column.name for feature in features if feature.is_text_part}
     for name in wanted:
+        if name in searched:
+            raise TreeguiError(f"{name!r} cannot be monotonic: its options or words have no order.")
         if name not in usable:
             raise TreeguiError(f"{name!r} is given a monotonic direction, but is not among the columns used.")
         if usable[name].kind == "category" and not usable[name].ordered:

@@ -119,6 +119,7 @@ def letter_swaps(terms: Iterable[str], characters: Iterable[str]) -> list[Swap]:
     forms = {*characters, *written, *_LOWERED_UNALIKE, *letters}
     forms |= {form for letter in letters for form in (letter.upper(), _with_accent_apart(letter), *_narrow(letter))}
     forms |= {form.lower() for form in forms}
+    forms |= {"ẞ" if form == "ß" else form.upper() for form in forms if len(form) == 1}  # Python's upper gives SS.
     swaps = [(form, _plain(form)) for form in forms if not form.isascii() and form != _plain(form)]
     swaps = [(old, new) for old, new in swaps if new and letters.issuperset(new)]
     return sorted(swaps, key=lambda swap: (-len(swap[0]), swap))

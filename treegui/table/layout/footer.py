@@ -24,6 +24,7 @@ from treegui.table.layout.rows import (
 from treegui.table.layout.totals import has_only_sums, sums_up
 
 _FOOT_ROWS = 40
+_LONGEST_LABEL = 4  # In words. Under comments, one more sentence is a comment too.
 _TOTAL = re.compile(
     r"(grand |sub-?)?(totals?|totale|totaal|sum|summe|somme|suma|gesamt\w*|insgesamt)(?P<more> .{0,20})?:?"
     r"|[合総小]?計|[합총소]계|(average|mean|median|mittelwert|durchschnitt|moyenne|promedio|平均|평균):?"
@@ -99,7 +100,8 @@ class _Foot:
             return True
         most_words = max(len(other[place].split()) for other in self.data)
         spare_words = 1 if is_stranger(label, place, self.rows[: self.last_full + 1] + self.earlier) else 2
-        is_sentence = len(label.split()) > max(most_words, 1) + spare_words
+        holds_comments = 2 * sum(_n_words(other[place]) > _LONGEST_LABEL for other in self.data) > len(self.data)
+        is_sentence = not holds_comments and len(label.split()) > max(most_words, 1) + spare_words
         is_ornament = not any(map(str.isalnum, label))
         return width_of(row) == 1 and (is_sentence or is_ornament or place in self.figures)
 

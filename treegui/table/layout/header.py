@@ -10,6 +10,7 @@ from treegui.table.layout.rows import (
     Row,
     count_recurring,
     figure_columns,
+    fits,
     is_figure,
     is_stranger,
     is_word,
@@ -168,10 +169,10 @@ def _are_years(cells: Row) -> bool:
 
 
 def is_units_row(row: Row, below: list[Row], *, all_short: bool = False) -> bool:
-    """Words over columns of figures, and nothing like a value over the others. The unit of a ratio is 1."""
+    """Words over columns of figures, and nothing like a value over the others."""
     figures = figure_columns(below)
     units = [row[place] for place in figures if is_word(row[place])]
-    if not units or any(is_figure(row[place]) and row[place] != "1" for place in figures):
+    if not units or any(_is_value(row[place], place, below, place in figures) for place in range(len(row))):
         return False
     is_short = [len(unit) <= _LONGEST_UNIT or "/" in unit or bool(_BRACKETED.fullmatch(unit)) for unit in units]
     if (all_short and not all(is_short)) or count_recurring(row, below):
@@ -179,6 +180,13 @@ def is_units_row(row: Row, below: list[Row], *, all_short: bool = False) -> bool
     labels = [cell for place, cell in enumerate(row) if place not in figures and is_word(cell)]
     are_varied = len(set(units)) > 1 and any(is_short)  # And not one row's "pending" or "tbc".
     return are_varied or all(map(_BRACKETED.fullmatch, labels)) or all(map(_BRACKETED.fullmatch, units))
+
+
+def _is_value(cell: str, place: int, below: list[Row], is_over_figures: bool) -> bool:
+    """A figure, or a key such as A-17 over others like it. But 1 over fractions is the unit of a ratio."""
+    if is_over_figures:
+        return is_figure(cell) and not (cell == "1" and any(_DECIMAL.search(row[place]) for row in below))
+    return cell[-1:].isdigit() and fits(cell, place, below)
 
 
 def distinct_names(header: Row, places: Iterable[int]) -> tuple[list[str], list[str]]:
