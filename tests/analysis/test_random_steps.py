@@ -26,7 +26,8 @@ from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
 from treegui.learn.options import Options
 from treegui.present.headline import answer
-from treegui.results.breakdown import breakdowns, broken_down_by
+from treegui.results.breakdown import breakdowns, broken_down_by, rows_broken_down
+from treegui.results.curves import FEWEST_TO_SHOW
 from treegui.results.segments import in_test, rows_of, segments_in, views_of
 from treegui.table.choices import ReadChoices
 from treegui.table.combining.combined import base_and_steps, with_step, without_step
@@ -105,7 +106,8 @@ class Walk:
         if step.name in ("Switch", "Turn over", "Save and open", "Keep"):
             assert kept_models.is_same(before.fit, after.fit)
         assert {kept.name for kept in before.kept} <= {kept.name for kept in after.kept}
-        assert set(before.by) <= set(after.by) and len(breakdowns(after)) == len(after.by)
+        assert set(before.by) <= set(after.by)
+        assert len(breakdowns(after)) == len(after.by) * (rows_broken_down(after).n_rows >= FEWEST_TO_SHOW)
         assert set(before.options.derive) <= set(after.options.derive)
         assert (before.options.labels or {}).items() <= (after.options.labels or {}).items()
         if before.options.payoffs or before.earlier_targets.get("churn", before).options == {"payoffs": PAYOFFS}:

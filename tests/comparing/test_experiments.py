@@ -8,6 +8,7 @@ import treegui
 from tests.comparing.support import experiment, helps_and_harms
 from tests.support import analyse
 from treegui import TreeguiError
+from treegui.learn.prepare.sides import in_order
 from treegui.metrics.sample import Sample
 from treegui.metrics.sides import DifferenceScores, Sides
 from treegui.results.sides import tested_sides as sides_in_test_rows
@@ -115,7 +116,18 @@ def test_a_budget_is_spent_but_never_on_harm():
         model = analyse(
             frame, "bought", compare="offer", budget=budget, first_splits="age=30, 58", max_depth=1, holdout=0
         ).model
-        assert model.target.treated_shares(model.tree)[0] == pytest.approx(spent)
+        assert 0.97 * spent <= model.target.treated_shares(model.tree)[0] <= spent + 1e-9
+
+
+def test_an_effect_that_is_the_same_for_all_is_of_all_the_rows_and_its_budget_is_drawn():
+    frame = experiment(effect=lambda rows: 0.1)
+    rates, text = (frame.bought == "yes").groupby(frame.offer).mean(), train(frame, budget=0.2).to_text()
+    assert f"by {100 * (rates.sent - rates.control):.1f} points" in text and "any 20% of the rows, drawn" in text
+
+
+@pytest.mark.parametrize("control, treated", [("No offer", "10% off"), ("Control", "Before payday"), ("Off", "Active")])
+def test_the_surest_sign_names_the_control_group(control, treated):
+    assert in_order(pd.Series([treated, control]), "experiment") == [control, treated]
 
 
 def test_the_qini_curve_scales_the_control_rows():
@@ -175,7 +187,8 @@ def test_mistakes_get_a_message(options, message):
 @pytest.mark.parametrize("rows", [2, 5, 30])
 def test_tiny_and_constant_tables_are_one_group(rows, compare_as):
     frame = experiment(rows=rows).assign(offer=np.resize(["control", "sent"], rows))
-    for bought in (frame.bought, "yes", 2.5, np.arange(rows) / 2):
+    amounts = [2.5, np.arange(rows) / 2] * (rows > 5)  # The averages of fewer are refused.
+    for bought in (frame.bought, "yes", *amounts):
         model = train(frame.assign(bought=bought), compare_as=compare_as)
         assert model.n_leaves == 1 and "nan" not in f"{model.to_text()} {model.evaluate(frame.assign(bought=bought))}"
 

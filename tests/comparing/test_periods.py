@@ -5,6 +5,9 @@ import pytest
 import treegui
 from tests.comparing.support import two_years
 from tests.support import analyse, example
+from treegui.analysis.editing.candidates import NodeRows
+from treegui.learn.prepare.sides import in_order
+from treegui.model.tree import Split
 from treegui.present.charts import groups_chart
 
 # The 1992 and 2004 Current Population Surveys, as AER's CPSSW9204 has them: each cell's rows and mean earnings.
@@ -118,3 +121,37 @@ def test_no_group_has_so_few_amounts_in_a_period_as_to_give_them_away():
     frame.loc[(frame.index % 8 == 1) | (frame.index == 0), ["region", "pay"]] = "board", 500.0
     rows = analyse(frame, "pay", compare="year").grown.sides[..., 0]
     assert len(rows) > 1 and not np.isin(rows, [1, 2]).any()
+
+
+def test_a_mix_that_moved_only_in_the_weights_is_found():
+    frame = two_years(monthly=(0.4, 0.4))
+    frame["weight"] = np.where((frame.year == 2024) & (frame.contract == "monthly"), 2.5, 1.0)
+    model = treegui.train(frame, "churn", compare="year", weights="weight")
+    assert "more rows where contract is monthly" in model.to_text()
+
+
+def test_the_curve_of_cuts_counts_the_mix():
+    frame = two_years()
+    frame = frame.assign(months=np.where(frame.contract == "monthly", 0, 12) + frame.index // 2 % 12)
+    rows = NodeRows(analyse(frame[["months", "year", "churn"]], "churn", compare="year"), 0)
+    curve = rows.thresholds(0)
+    assert curve.cuts[curve.gain.argmax()] == 11.5
+    assert curve.gain == pytest.approx([rows.preview(Split(0, (cut,))).gain for cut in curve.cuts])
+
+
+@pytest.mark.parametrize(
+    "names", [["Q4 2024", "Q1 2025"], ["FY23", "FY24"], ["week 9.csv", "week 10.csv"], ["2023 Dec", "2024 Jan"]]
+)
+def test_periods_are_in_the_order_of_their_numbers(names):
+    assert in_order(pd.Series(names[::-1]), "periods") == names
+
+
+@pytest.mark.parametrize("names", [["2024 Jan", "2024 Feb"], ["31-01-2024.csv", "01-02-2024.csv"], ["Dec 31", "Jan 1"]])
+def test_periods_whose_numbers_leave_doubt_are_in_the_order_of_the_table(names):
+    assert in_order(pd.Series(names), "periods") == names
+
+
+def test_a_period_of_one_row_is_refused_as_its_average_is_that_row():
+    frame = two_years(rows=200).assign(year=[2023] + [2024] * 199)
+    with pytest.raises(treegui.TreeguiError, match="2023 has only 1 row"):
+        treegui.train(frame, "age", compare="year")

@@ -43,6 +43,14 @@ def fairest_sides(analysis: Analysis) -> Sides:
     return trained_sides(analysis) if tested is None else tested
 
 
+def sides_of_all_rows(analysis: Analysis) -> Sides:
+    """The training rows and the model's own test rows, as one group. No search chose it, so it is the surest."""
+    trained, tested = trained_sides(analysis)[[0]], tested_sides(analysis)
+    if tested is None or not analysis.rows.are_own:
+        return trained
+    return Sides(np.concatenate([trained.figures, tested.figures[:1]]), trained.are_rates).pooled()
+
+
 def shown_estimate(sides: Sides, group: int) -> Estimate:
     """Nothing, where a side has so few rows that its mean would say little, and could give one row away."""
     return sides.estimate(group) if sides.rows[group].min() >= FEWEST_TO_SHOW else Estimate(np.nan)

@@ -1,8 +1,9 @@
 """Why this split? What each column offers at a node, what each threshold gains, and how much is chance."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property, partial, singledispatch
 
 import numpy as np
 
@@ -16,9 +17,11 @@ from treegui.learn.engine.grower import Rules
 from treegui.learn.figures import gains, impurity_between, measured, tally
 from treegui.learn.fit import rules_for
 from treegui.learn.learners.learner import Task, implementation_of
+from treegui.metrics.sides import split_gains
 from treegui.model.kinds import SingleTree
 from treegui.model.predictor import Predictor
 from treegui.model.routing import route
+from treegui.model.targets import Periods, Target
 from treegui.model.tree import Split, Tree
 
 RESAMPLES = 50  # A share of wins is then good to about 7 points.
@@ -166,24 +169,11 @@ class NodeRows:
         last = np.flatnonzero(known[:-1] < known[1:])
         if not len(last):
             return Thresholds(cuts=known[:0], gain=known[:0], left_over=known[:0])
-        answers = problem.answers * self.analysis.problem.scale
-        mean = np.average(answers, axis=0, weights=self._weights)
-        if not self.entropy:  # Sums about the mean keep their digits.
-            answers, mean = answers - mean, np.zeros_like(mean)
-        # Column 0 is the weight, and the others are the answers' weighted totals.
-        running = np.cumsum(np.column_stack([self._weights, answers * self._weights[:, None]])[order], axis=0)
+        terms, gain_of = _scoring(problem.targets[0], self, self._weights)
+        running = np.cumsum(terms[order], axis=0)
         whole, blanks = running[-1], running[-1] - running[len(known) - 1]
-
-        def gain_of(left: Floats) -> Floats:
-            removed = np.zeros(len(left))
-            for side in (left, whole - left):
-                weight = np.maximum(side[:, 0], TINY)
-                removed += impurity_between(weight, side[:, 1:] / weight[:, None], mean, self.entropy)
-            return np.asarray(np.maximum(removed, 0) / whole[0])
-
-        gain = gain_of(running[last])
-        if len(known) < len(values):
-            gain = np.maximum(gain, gain_of(running[last] + blanks))
+        lefts = [running[last], running[last] + blanks] if len(known) < len(values) else [running[last]]
+        gain = np.max([gain_of(left, whole - left) for left in lefts], axis=0)
         between = moment_between if problem.features[feature].counts_seconds else number_between
         return Thresholds(between(known[last], known[last + 1]), gain, self.impurity - gain)
 
@@ -230,6 +220,41 @@ class NodeRows:
             low, high = np.quantile(cuts, [0.05, 0.95], method="nearest") if cuts else (math.nan, math.nan)
             found.append(Stability(feature, len(won) / RESAMPLES, float(low), float(high)))
         return sorted(found, key=lambda stability: (-stability.wins, stability.feature))
+
+
+# Terms for each row; and the gain of each cut, given their totals on its left and on its right.
+_Scoring = tuple[Floats, Callable[[Floats, Floats], Floats]]
+
+
+@singledispatch
+def _scoring(target: Target, rows: NodeRows, weights: Floats) -> _Scoring:
+    """The first term is the weight, and the others are the weighted answers."""
+    answers = rows.problem.answers * rows.analysis.problem.scale
+    mean = np.average(answers, axis=0, weights=weights)
+    if not rows.entropy:  # Sums about the mean keep their digits.
+        answers, mean = answers - mean, np.zeros_like(mean)
+
+    def gain_of(left: Floats, right: Floats) -> Floats:
+        removed = np.zeros(len(left))
+        for side in (left, right):
+            weight = np.maximum(side[:, 0], TINY)
+            removed += impurity_between(weight, side[:, 1:] / weight[:, None], mean, rows.entropy)
+        return np.asarray(np.maximum(removed, 0) / weights.sum())
+
+    return np.column_stack([weights, answers * weights[:, None]]), gain_of
+
+
+@_scoring.register
+def _scoring_of_periods(target: Periods, rows: NodeRows, weights: Floats) -> _Scoring:
+    """A cut may show a change in the mix. The terms are each period's weight, and then its weighted values."""
+    values, period = rows.problem.truth[0][rows.problem.rows].T
+    by_period = weights[:, None] * (period[:, None] == [0, 1])
+
+    def gain_of(left: Floats, right: Floats) -> Floats:
+        weight, sums = np.split(np.stack([left, right], axis=1), 2, axis=-1)
+        return np.asarray(np.sum(split_gains(weight, sums / np.maximum(weight, TINY)), axis=0))
+
+    return np.hstack([by_period, by_period * (values - values.mean())[:, None]]), gain_of
 
 
 def _bin_edges(values: Floats) -> Floats:

@@ -70,6 +70,7 @@ class TablePreview(QWidget):
     def _draw(self, table: Table | None, found: tuple[list[LikelyTarget], Sequence[ColumnSummary]]) -> None:
         self._table = table
         targets, summaries = found
+        targets = [target for target in targets if target.name != self.session.options.compare]
         had_focus = self.window().focusWidget() is self.focusProxy()
         self.setFocusProxy(self.tiles)
         empty(self._offers)

@@ -55,9 +55,22 @@ def log_p_of_rates(totals: Floats) -> Floats:
     return _log_p(*_disagreement(np.diff(means)[..., 0], np.where(precisions.all(axis=-1), 1 / variance, 0)))
 
 
-def log_p_of_mix(totals: Floats) -> Floats:
-    """That the mix changes nothing. It takes both: the branches' shares must move, and their figures must differ."""
-    size = totals[..., 0]
+def effective_sizes(weight: Floats, squares: Floats) -> Floats:
+    """Rows that have the same shares as the weights, and are as sure of them: Rao and Scott's correction.
+
+    The last two axes are the branches and the sides. `squares` are the totals of the squared weights.
+    """
+    to_rows = weight.sum(axis=-2, keepdims=True) / np.maximum(squares.sum(axis=-2, keepdims=True), TINY)
+    size = weight * to_rows
+    by_branch = size.sum(axis=-1)
+    design_effects = (squares * to_rows**2).sum(axis=-1) / np.maximum(by_branch, TINY)
+    others = 1 - by_branch / by_branch.sum(axis=-1, keepdims=True)
+    usual = (others * design_effects).sum(axis=-1) / (weight.shape[-2] - 1)
+    return np.asarray(size / np.maximum(usual, TINY)[..., None, None])
+
+
+def log_p_of_mix(totals: Floats, size: Floats) -> Floats:
+    """That the mix changes nothing. It takes both: the shares of `size` must move, and the figures must differ."""
     expected = size.sum(axis=-1, keepdims=True) * (size.sum(axis=-2) / size.sum(axis=(-2, -1))[..., None])[..., None, :]
     moved = ((size - expected) ** 2 / np.maximum(expected, TINY)).sum(axis=(-2, -1))
     gaps, freedom = _disagreement(*(np.swapaxes(part, -1, -2) for part in _precisions(totals)))
@@ -86,4 +99,4 @@ class SidesTest(GroupTest):
         totals = totals.reshape(*totals.shape[:-1], 2, 3)
         if not self.counts_mix:
             return log_p_of_rates(totals)
-        return np.minimum(np.minimum(log_p_of_rates(totals), log_p_of_mix(totals)) + math.log(2), 0)
+        return np.minimum(np.minimum(log_p_of_rates(totals), log_p_of_mix(totals, totals[..., 0])) + math.log(2), 0)

@@ -17,7 +17,7 @@ from treegui.base.progress import Progress
 from treegui.learn import fit, pruning
 from treegui.learn.comparing.cuts import Binned, Ways, binned
 from treegui.learn.comparing.effects import effects_in
-from treegui.learn.comparing.evidence import log_p_of_mix, log_p_of_rates, side_totals, standard_terms
+from treegui.learn.comparing.evidence import effective_sizes, log_p_of_mix, log_p_of_rates, side_totals, standard_terms
 from treegui.learn.engine.grower import Rules
 from treegui.learn.figures import remeasured
 from treegui.learn.learners.learner import Implementation, Task
@@ -147,9 +147,9 @@ class _ChangeSearch(_DifferenceSearch):
 
     def judged(self, totals: Floats, log_tries: Floats) -> tuple[Floats, Mask]:
         gains, evidence = np.array(_gains(totals)), _as_evidence(totals)
-        is_sure = np.array([log_p_of_mix(evidence), log_p_of_rates(evidence)]) + log_tries <= math.log(
-            _LEVEL_OF_EACH_PART
-        )
+        sizes = effective_sizes(totals[..., _WEIGHT], totals[..., _NOISE])
+        log_p = np.array([log_p_of_mix(evidence, sizes), log_p_of_rates(evidence)])
+        is_sure = log_p + log_tries <= math.log(_LEVEL_OF_EACH_PART)
         return (gains * (is_sure | ~is_sure.any(axis=0))).sum(axis=0), np.asarray(is_sure.any(axis=0))
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 from treegui.base.arrays import TINY, Mask, totals_by
 from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
-from treegui.base.words import find_name, fold, listing
+from treegui.base.words import count, find_name, fold, listing
 from treegui.learn.comparing.cuts import binned
 from treegui.learn.comparing.effects import effects_in
 from treegui.learn.options import Options
@@ -26,8 +26,11 @@ from treegui.table.read import Table
 _YEARS = (1800, 2200)
 _SPAN_OF_YEARS = 18  # Months. Dates that span fewer are compared month by month.
 _PERIOD_FORMS = {"Y": r"\d{4}", "Q": r"\d{4}-Q[1-4]", "M": r"\d{4}-\d\d", "D": r"\d{4}-\d\d-\d\d"}
-_BASELINE_WORD = re.compile(
-    r"\b(control|ctrl|placebo|hold-? ?out|baseline|untreated|no|not|none|without|false|off|before|pre|old|last)\b"
+# The surest sign comes first, as an offer may itself be named "no fee" or "10% off".
+_SIGNS_OF_BASELINE = (
+    r"\b(control|ctrl|placebo|hold-? ?out|baseline|untreated)\b",
+    r"\b(no|not|none|without)\b|^(false|off)$",
+    r"\b(before|pre|old|last)\b|^\D+ off$",
 )
 _BLANK = "(blank)"
 _MOST_LISTED = 6
@@ -136,9 +139,22 @@ def in_order(series: pd.Series, compare_as: str) -> list[str]:
         return _with_blank(values, series)
     if getattr(series.dtype, "ordered", False) or not all(isinstance(label, str) for label in found.labels):
         return values
-    if compare_as == Periods.compare_as and not all(value[:1].isdigit() for value in values):
-        values = [values[code] for code in pd.unique(found.codes[found.codes >= 0])]
-    return sorted(values, key=lambda value: not _BASELINE_WORD.search(fold(value).replace("_", " ")))
+    if compare_as == Periods.compare_as:
+        values = _by_their_numbers([values[code] for code in pd.unique(found.codes[found.codes >= 0])])
+    words = {value: fold(value).replace("_", " ") for value in values}
+    return sorted(values, key=lambda value: [not re.search(sign, words[value]) for sign in _SIGNS_OF_BASELINE])
+
+
+def _by_their_numbers(names: list[str]) -> list[str]:
+    """Such as FY23 and FY24, or Q4 2024 and Q1 2025. Where the numbers leave the order in doubt, it stays."""
+    numbers = {name: list(map(int, re.findall(r"\d+", name))) for name in names}
+    years = {name: [number for number in numbers[name] if _YEARS[0] <= number <= _YEARS[1]] for name in names}
+    have_one_form = len({re.sub(r"\d+", "0", name) for name in names}) == 1
+    # In 01-02-2024, either number may be the month.
+    are_clear = all(len(numbers[name]) - len(years[name]) < 2 or numbers[name][:1] == years[name] for name in names)
+    if have_one_form and are_clear:
+        names = sorted(names, key=numbers.__getitem__)
+    return sorted(names, key=years.__getitem__) if all(years.values()) else names
 
 
 def _filter(column: Column, name: str) -> Filter:
@@ -176,8 +192,13 @@ def compared(problem: Problem, comparison: Comparison, options: Options) -> Prob
     """A problem of predicting one column becomes that of the difference in it."""
     plain, is_versus = problem.targets[0], comparison.rows[1]
     for name, is_on_side in zip(comparison.names, comparison.rows, strict=True):
-        if not is_on_side[problem.rows].any():
+        if not (rows := round(problem.sizes @ is_on_side[problem.rows])):
             raise TreeguiError(f"No row of {name} has a value of {plain.name!r}, so there is nothing to compare.")
+        if rows < problem.smallest_private_leaf:
+            raise TreeguiError(
+                f"{name} has only {count(rows, 'row')} to learn from, so its average {plain.name!r} would give "
+                "away single values. Compare groups or periods that have more rows."
+            )
     target = COMPARISONS[comparison.compare_as].of(plain, comparison.names, comparison.tests)
     truth = np.column_stack([plain.row_figures(problem.truth[0]), is_versus]).astype(float)
     truth[np.isnan(problem.truth[0]) | ~(comparison.rows[0] | is_versus)] = np.nan

@@ -306,6 +306,10 @@ class Experiment(DifferenceTarget):
         return np.where(tree.is_leaf, shares, below.round(12))
 
     @property
+    def budget(self) -> float | None:
+        return self.offer.budget
+
+    @property
     def has_actions(self) -> bool:
         return self.offer.is_set
 

@@ -8,6 +8,7 @@ from treegui.base.arrays import TINY, Floats
 from treegui.base.words import percent
 from treegui.model.stored.values import Json
 
+NEAR_ENOUGH = 0.03  # So small a share of a budget is not worth another question, or a draw.
 _ROUNDING = 1e-9  # Shares that add up to the budget fill it, though their floats may differ by a hair.
 
 
@@ -36,7 +37,7 @@ class Offer:
     def shares(self, effects: Floats, weights: Floats) -> Floats:
         """The share of each group to treat: those that pay, best first, until the budget is spent.
 
-        Nothing tells the rows of the last such group apart, so the part of it that fits is to be drawn at random.
+        Where no question has divided the last such group, the part of it that fits is to be drawn at random.
         """
         payoffs = self.payoffs(effects)
         if self.budget is None:
@@ -45,6 +46,7 @@ class Offer:
         sizes = np.bincount(step, weights) / (weights.sum() or 1)
         fitting = np.clip((self.budget - (np.cumsum(sizes) - sizes)) / np.maximum(sizes, TINY), 0, 1)
         fitting = np.where(np.abs(fitting - fitting.round()) < _ROUNDING, fitting.round(), fitting)
+        fitting[(fitting < 1) & (fitting * sizes <= NEAR_ENOUGH * self.budget)] = 0
         return np.where(payoffs > 0, fitting[step], 0.0)
 
     def to_document(self) -> Json:

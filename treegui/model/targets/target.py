@@ -194,6 +194,11 @@ class Target(ABC):
         """Whether a tree that was read from a file has the further figures that it needs."""
         return True
 
+    @property
+    def budget(self) -> float | None:
+        """The share of the rows that can be acted on."""
+        return self.decision.budget
+
     def split_gains(self, tree: Tree, of_means: Floats) -> Floats:
         """What each split contributes, given what it does by the nodes' means alone."""
         return of_means

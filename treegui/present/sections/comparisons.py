@@ -8,9 +8,9 @@ from treegui.base.words import amount, percent
 from treegui.model.targets import DifferenceTarget, Experiment, Periods
 from treegui.present import charts, groups, quality
 from treegui.present.blocks import Block, KeyFigure, KeyFigures, Role, Section, Text
-from treegui.present.findings import findings_note
 from treegui.present.sections.explanation import every_group
 from treegui.present.sections.registry import Context, Entry, Part, records, section, writes
+from treegui.present.targets.differences import DifferenceWording
 from treegui.present.targets.experiments import ExperimentWording, rows_in_words
 from treegui.present.targets.periods import PeriodsWording
 from treegui.results.sides import change_of, fairest_sides, shown_estimate
@@ -25,9 +25,9 @@ def _experiment_wording(context: Context) -> ExperimentWording:
     return ExperimentWording(context.model.target)
 
 
-def _under_the_opening(context: Context) -> list[Block | None]:
+def _under_the_opening(context: Context, wording: DifferenceWording) -> list[Block | None]:
     analysis = context.analysis
-    return [charts.groups_chart(analysis), Text(findings_note(analysis), Role.ASIDE), *context.cautions]
+    return [charts.groups_chart(analysis), Text(wording.readers_note(analysis), Role.ASIDE), *context.cautions]
 
 
 @writes(Part.OPENING, kind=Experiment)
@@ -51,7 +51,7 @@ def _whom_it_persuades(context: Context) -> Iterator[Section]:
             figures.append(KeyFigure(target.text(everyone.effect.value), "on rows drawn at random"))
     elif context.tests:
         lines = [quality.verdict(context.tests[0]).line, *lines]
-    texts = [Text(" ".join(lines)), *_under_the_opening(context)]
+    texts = [Text(" ".join(lines)), *_under_the_opening(context, wording)]
     yield section("opening", "Recommendation" if target.offer.is_set else "Finding", title, KeyFigures(figures), *texts)
 
 
@@ -93,7 +93,7 @@ def _why_it_changed(context: Context) -> Iterator[Section]:
         KeyFigure(target.signed_text(change.mix), "from the mix of rows"),
         KeyFigure(target.signed_text(change.rate), f"from the groups' own {wording.figure_word}s"),
     ]
-    texts = [Text(" ".join(lines)), *_under_the_opening(context)]
+    texts = [Text(" ".join(lines)), *_under_the_opening(context, wording)]
     yield section("opening", "Finding", title, KeyFigures(figures), *texts)
 
 

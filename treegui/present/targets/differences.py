@@ -78,6 +78,10 @@ class DifferenceWording(NumberWording):
     def findings_note(self, analysis: Analysis) -> str:
         """On what may be concluded."""
 
+    def readers_note(self, analysis: Analysis) -> str:
+        """The same for those who are handed the results, and cannot change the model."""
+        return self.findings_note(analysis)
+
     def findings_title(self, analysis: Analysis) -> str:
         return self.what_matters(analysis)
 

@@ -12,6 +12,7 @@ from treegui.metrics.scores import Estimate
 from treegui.metrics.sides import DifferenceScores, Sides
 from treegui.model.predictor import Predictor
 from treegui.model.targets import Experiment
+from treegui.model.targets.offer import NEAR_ENOUGH
 from treegui.present.blocks import ABOVE, BELOW, INK, MUTED, Axis, Chart, Column, Findings, Holds, Mark, Series
 from treegui.present.targets.differences import DifferenceWording, capitalised, group_name, rule_in_words
 from treegui.present.targets.wording import Measure, Verdict, with_bounds, with_interval
@@ -22,6 +23,7 @@ from treegui.results.sides import (
     harmed_leaves,
     segment_sides,
     shown_estimate,
+    sides_of_all_rows,
     sign_of,
     tested_sides,
     trained_sides,
@@ -139,12 +141,11 @@ class ExperimentWording(DifferenceWording):
         if not chosen.share or math.isclose(chosen.share, 1):
             earns = f"On {rows}, treating all has a payoff of {for_all}, against 0 for treating none."
         sentences = [earns, f"An offer costs {cost}, and {result} is worth {worth}."]
-        if (
-            offer.budget is not None
-            and chosen.share
-            and not np.isclose(self.target.treated_shares(analysis.model.tree)[0], offer.budget)
-        ):
+        spent = self.target.treated_shares(analysis.model.tree)[0]
+        if offer.budget is not None and 0 < spent < (1 - NEAR_ENOUGH) * offer.budget:
             sentences.append(f"The rest of the budget of {percent(offer.budget)} would not pay.")
+        if self.target.unlike:
+            sentences.append("The two groups were not alike, so the offer may not be what brings these payoffs.")
         return sentences
 
     def groups_note(self, analysis: Analysis) -> str:
@@ -185,16 +186,16 @@ class ExperimentWording(DifferenceWording):
             lines.insert(
                 0, f"A search finds no sure sign that the {self.effect} differs, so these groups may be chance."
             )
-        if analysis.rows.are_own and (tested := tested_sides(analysis)) is not None:
-            # No search chose all the rows, so they give the surest figure.
-            both = Sides(np.concatenate([trained_sides(analysis).figures[:1], tested.figures[:1]]), target.are_rates)
-            rows, overall = count(int(both.rows.sum()), "row"), self.rate_text(both.pooled().estimate())
+        if analysis.rows.are_own and analysis.rows.tested:
+            both = sides_of_all_rows(analysis)
+            rows, overall = count(int(both.rows.sum()), "row"), self.rate_text(both.estimate())
             lines.append(f"In all {rows}, training and test together, the {self.effect} is {overall}.")
         return lines
 
     def what_matters(self, analysis: Analysis) -> str:
         model, target, whole = analysis.model, self.target, trained_sides(analysis).estimate(0)
         if not model.n_splits:
+            whole = sides_of_all_rows(analysis).estimate()
             same = "In all rows together" if target.is_uneven else f"The {self.effect} is the same for all"
             if not sign_of(whole):
                 scope = "in all rows together" if target.is_uneven else "in all rows or in any group"
@@ -215,6 +216,14 @@ class ExperimentWording(DifferenceWording):
         return f"“{versus}” {'lowers' if difference < 0 else 'raises'} {self.subject} by {size}"
 
     def findings_note(self, analysis: Analysis) -> str:
+        used = listing([source.title for source in analysis.model.sources], "or", _MOST_NAMED) or "any column"
+        return f"{self._grounds(analysis)} Was {used} measured after the offer? If so, leave it out."
+
+    def readers_note(self, analysis: Analysis) -> str:
+        used = listing([source.title for source in analysis.model.sources], "or", _MOST_NAMED)
+        return self._grounds(analysis) + (f" This assumes that the offer could not change {used}." if used else "")
+
+    def _grounds(self, analysis: Analysis) -> str:
         model, (baseline, versus) = analysis.model, self.sides
         sentences = [f"The control group is “{baseline}”, and “{versus}” is compared with it."]
         if not self.target.unlike:
@@ -223,8 +232,7 @@ class ExperimentWording(DifferenceWording):
             )
         if model.n_splits and not analysis.rows.tested:
             sentences.append("The intervals are of the training rows, which chose the groups, so they flatter.")
-        used = listing([source.title for source in model.sources], "or", _MOST_NAMED) or "any column"
-        return " ".join([*sentences, f"Was {used} measured after the offer? If so, leave it out."])
+        return " ".join(sentences)
 
     def cautions(self, analysis: Analysis) -> list[tuple[str, str | None]]:
         if not (unlike := self.target.unlike):

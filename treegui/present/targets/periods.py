@@ -124,12 +124,15 @@ class PeriodsWording(DifferenceWording):
     def _comings_and_goings(self, model: Predictor, change: Change) -> list[str]:
         sentences = []
         for leaf, (before, after) in zip(model.tree.leaves.tolist(), change.leaves.shares.tolist(), strict=True):
-            if after and not before:
-                sentences.append(f"Rows where {rule_in_words(model, leaf)} are new, and are {percent(after)} of all.")
-            elif before and not after:
-                sentences.append(
-                    f"Rows where {rule_in_words(model, leaf)} are gone, and were {percent(before)} of all."
-                )
+            if bool(before) == bool(after):
+                continue
+            own, whole = map(self.target.level_text, change.nodes.mean[[leaf, 0], int(bool(after))].tolist())
+            rule, level = rule_in_words(model, leaf), f"{own}, against {whole} in all rows"
+            if after:
+                moved = f"are new, and are {percent(after)} of all. Their {self.figure_word} is {level}"
+            else:
+                moved = f"are gone, and were {percent(before)} of all. Their {self.figure_word} was {level}"
+            sentences.append(f"Rows where {rule} {moved}.")
         return sentences[:_MOST_NAMED]
 
     def groups_chart(self, analysis: Analysis) -> Chart | None:
@@ -174,7 +177,8 @@ class PeriodsWording(DifferenceWording):
         ]
         note = (
             f"{capitalised(self.subject)} changed by {target.text(end)}. {self.levels_sentence(change.nodes.mean[0])} "
-            f"Mix is a change in a group's share of the rows, and rate a change in its own {self.figure_word}."
+            f"Mix is a change in a group's share of the rows, and rate a change in its own {self.figure_word}. "
+            "One group's share grows as others shrink, so read the mix bars together."
         )
         return Chart(
             "Where the change came from", note, Axis(spell=target.signed_text), Axis(names=names.tolist()), series
