@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from treegui.base.arrays import TINY, Floats
-from treegui.learn.learners.scorecard.factors import Factor
+from treegui.learn.learners.scorecard.factors import Column, Factor
 from treegui.learn.learners.scorecard.regression import Regression, times
 
 Term = tuple[Factor, ...]  # One factor, or a step and the factor that stands inside it.
@@ -69,6 +69,10 @@ class Card:
             errors=self.errors - self.curvature * (step @ design),
             inverses=inverses[:, others][:, :, others],
         )
+
+    def steps_on(self, column: Column) -> list[Factor]:
+        """Those that stand inside no other."""
+        return [one for one, *more in self.terms if one.column is column and not (more or one.slope)]
 
     @property
     def n_given(self) -> int:

@@ -4,11 +4,11 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, product
 
 import numpy as np
 
-from treegui.base.arrays import TINY, Floats, Integers, totals_by
+from treegui.base.arrays import TINY, Floats, Integers, Mask, totals_by
 from treegui.learn.learners.scorecard.regression import slope_size
 from treegui.learn.problem import Problem
 from treegui.learn.rounding import roundest_between
@@ -92,37 +92,46 @@ class Column:
                 steps.append(Factor(self, np.append(bins[:-1] >= first, if_blank), 1, price))
         return steps
 
-    def _groups(self, errors: Floats | None = None) -> list[Factor]:
-        """Blanks are as one more category."""
+    def _groups(self, runs: Sequence[Integers] = ()) -> list[Factor]:
+        """Blanks are as one more category. Of many, only the commonest are offered, and the `runs`."""
         present = np.flatnonzero(self.sizes)
         groups: list[Sequence[int] | Integers]
         if len(present) <= _ALL_GROUPINGS:
             groups = [group for size in range(1, len(present)) for group in combinations(present[1:].tolist(), size)]
         else:
             commonest = present[np.argsort(-self.sizes[present], kind="stable")[:_MOST_GROUPINGS]]
-            groups = [[one] for one in np.union1d(commonest, present[-1:])]
-            lengths = np.unique(np.linspace(2, len(present) - 2, _MOST_GROUPINGS).astype(int))
-            for by_bin in () if errors is None else errors:
-                order = present[np.argsort(by_bin[present], kind="stable")]
-                groups += [order[:length] for length in lengths]
+            groups = [*np.union1d(commonest, present[-1:])[:, None], *runs]
         factors = []
         for group in groups:
             is_alone = len(group) in (1, len(present) - 1)
             price = 2 * math.log(len(present) / 2) if is_alone else _PRICE_OF_A_CATEGORY * (len(present) - 2)
-            price += 2 * math.log(self.feature.n_tried)
             by_bin = np.zeros(len(self.sizes))
             by_bin[np.asarray(group)] = 1
-            factors.append(Factor(self, by_bin, 0, price))
+            factors.append(Factor(self, by_bin, 0, price + 2 * math.log(self.feature.n_tried)))
         return factors
 
-    def regroup(self, errors: Floats, curvature: Floats) -> None:
-        """Offer many categories in the order of their errors. Both arguments have a row for each total."""
-        if not self.is_ordered and np.count_nonzero(self.sizes) > _ALL_GROUPINGS:
-            errors, curvature = (
-                np.array([totals_by(self.bins, row, len(self.sizes)) for row in part]) for part in (errors, curvature)
-            )
-            steps = errors / (curvature + np.median(curvature, axis=1, keepdims=True) / 4 + TINY)
-            self.offer(self._groups(steps[np.argsort(-(errors * steps).sum(axis=1))[:2]]))
+    def bands(self, steps: Sequence[Factor]) -> Mask:
+        """For each set of bins that these steps treat alike, whether each bin is in it."""
+        band = np.zeros(len(self.sizes), np.int64)
+        for step in steps:
+            band = np.unique(2 * band + step.by_bin, return_inverse=True)[1]
+        return np.equal(np.arange(band.max() + 1)[:, None], band)
+
+    def regroup(self, errors: Floats, curvature: Floats, steps: Sequence[Factor]) -> None:
+        """Of many categories, offer runs within each band, in the order of their errors. Those are by total and row."""
+        if self.is_ordered or np.count_nonzero(self.sizes) <= _ALL_GROUPINGS:
+            return
+        errors, curvature = (
+            np.array([totals_by(self.bins, row, len(self.sizes)) for row in part]) for part in (errors, curvature)
+        )
+        effects = errors / (curvature + np.median(curvature, axis=1, keepdims=True) / 4 + TINY)
+        runs = []
+        for by_bin, band in product(effects[np.argsort(-(errors * effects).sum(axis=1))[:2]], self.bands(steps)):
+            members = np.flatnonzero(band & (self.sizes > 0))
+            order = members[np.argsort(by_bin[members], kind="stable")]
+            lengths = np.unique(np.linspace(1, len(order) - 1, _MOST_GROUPINGS).astype(int))
+            runs += [order[:length] for length in lengths if length > 1]
+        self.offer(self._groups(runs))
 
     def _ends(self, known: Floats) -> dict[float, float]:
         """Round values, rising, with their prices. The free ones take in all rows but strays."""

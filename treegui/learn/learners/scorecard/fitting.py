@@ -13,6 +13,7 @@ from treegui.learn.fit import Fit
 from treegui.learn.grades import with_grades
 from treegui.learn.learners.scorecard.regression import Prior, Regression, slope_size
 from treegui.learn.problem import Problem
+from treegui.learn.significance import effective_weights
 from treegui.model.kinds.scorecard import Scorecard
 from treegui.model.lines import Branch, Line, Slope
 from treegui.model.tree import Tree
@@ -83,11 +84,12 @@ def _ways_of(line: Line) -> list[tuple[int, int | None]]:
 def design_of(lines: Sequence[Line], problem: Problem) -> tuple[Floats, Floats]:
     """A row of ones and one for each line, with what each was divided by."""
     design, sizes = np.ones((1 + len(lines), len(problem.rows))), np.ones(1 + len(lines))
+    weights = effective_weights(problem)
     for place, line in enumerate(lines, 1):
         design[place] = np.nan_to_num(line.units(problem.columns, problem.rows))
         if slope := line.slope:
             span = (slope.high - slope.low) / slope.per
-            sizes[place] = span * slope_size(_variance(design[place] / span, problem.sample.weights))
+            sizes[place] = span * slope_size(_variance(design[place] / span, weights))
             design[place] /= sizes[place]
     return design, sizes
 

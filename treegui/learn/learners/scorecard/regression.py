@@ -14,7 +14,7 @@ _MOST_STEPS, _MOST_HALVINGS = 60, 12
 _WITHIN_CAP = 0.98  # The share of amounts that lie within the cap of their median.
 _LEAST_NOISE, _LEAST_RIDGE = 1e-12, 1e-7
 _SHARE_OF_STEP = 0.7
-_LEAST_OF_SPAN = 0.35
+_LEAST_OF_SPAN = 0.5
 
 
 class CappedError(SquaredError):

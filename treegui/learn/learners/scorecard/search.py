@@ -25,6 +25,7 @@ _FORBIDDEN, _TOKEN = 1e30, 0.01
 _OVERSHOOTS = (6, 4, 4)  # In each round, so many terms too many are added, and then the weakest are dropped.
 _SHORTLIST = 6  # Nested terms that are weighed exactly.
 _TOTALS_FOR_A_SHORTLIST = 4  # Of many classes, those with most errors stand for all.
+_STEEP = 2.5  # An effect, in log-odds.
 _SLACK = 2  # So many terms in a row may be added at a loss.
 
 
@@ -112,19 +113,20 @@ class Search:
             for place in range(len(term)):
                 self.progress.check()
                 rest, others = card.without(term), term[:place] + term[place + 1 :]
-                offer = self._best_of(rest, [term, *self._scan(rest, term[place].column, *others)])
-                if (
-                    offer
-                    and offer.term is not term
-                    and self._cost(trial := rest.with_term(offer.term)) < self._cost(card)
-                ):
-                    card, term = trial, offer.term
+                rivals = self._scan(rest, term[place].column, *others)
+                tried = [[term, *rivals]]
+                # The quadratic misjudges a steep slope, which may stand for a sharp step.
+                if term[place].slope and np.abs(card.effects[:, card.n_given + card.terms.index(term)]).max() > _STEEP:
+                    tried.append([rival for rival in rivals if rival[-1].slope is None])
+                for offer in filter(None, (self._best_of(rest, terms) for terms in tried)):
+                    if offer.term is not term and self._cost(trial := rest.with_term(offer.term)) < self._cost(card):
+                        card, term = trial, offer.term
         return card
 
     def _best_offer(self, card: Card) -> Offer | None:
         self.progress.check()
         for column in self.columns:
-            column.regroup(card.errors, card.curvature)
+            column.regroup(card.errors, card.curvature, card.steps_on(column))
         sums = self._binning @ self._amounts(card)
         terms = [
             (factor,)
@@ -230,16 +232,18 @@ class Search:
         return best
 
     def _has_rows(self, card: Card, column: Column, within: Factor | None) -> Mask:
-        """Whether each of the column's factors parts enough rows from the rest, and from each step that it has."""
-        sizes = column.sizes
+        """Whether each of the column's factors has enough rows. A step must part just one of its bands in two."""
+        sizes, fewest = column.sizes, self.limits.min_rows
         if within is not None:
             sizes = np.bincount(column.bins, self.sizes * (within.values > 0), len(sizes))
-        inside = column.reach @ sizes
-        steps = [one.by_bin for one, *more in card.terms if one.column is column and not (more or one.slope or within)]
-        steps = np.array([np.zeros(len(sizes)), *steps]) * sizes
-        apart = inside[:, None] + steps.sum(axis=1) - 2 * column.reach @ steps.T
-        apart = np.minimum(apart, sizes.sum() - apart).min(axis=1)
-        return np.asarray(np.where(column.is_slope, inside, apart) >= self.limits.min_rows)
+        steps = card.steps_on(column) if within is None else []
+        inside = column.reach * sizes @ (bands := column.bands(steps)).T
+        smaller = np.minimum(inside, bands @ sizes - inside)
+        is_sound = smaller.max(axis=1) >= fewest - 1e-6
+        for step in steps:  # Nor may it cross another, or a reader would meet one row in two bands.
+            sides = np.array([step.by_bin, 1 - step.by_bin]) * sizes
+            is_sound &= np.minimum(column.reach @ sides.T, (1 - column.reach) @ sides.T).min(axis=1) == 0
+        return np.asarray(np.where(column.is_slope, inside.sum(axis=1) >= fewest, is_sound))
 
     def _nested(self, card: Card) -> list[Term]:
         """A shortlist of pairs, of which one factor is on the card already, or halves a column that is."""
