@@ -90,9 +90,9 @@ def less_brier_score(model, inputs, truth):
 TREES = (DecisionTreeRegressor, DecisionTreeClassifier)
 METHODS = {
     "guided (default)": partial(ours, {}),
-    **{
-        name: partial(ours, {"algorithm": name}) for name in ("scorecard", "cart", "c45", "chaid", "forest", "boosting")
-    },
+    "scorecard": partial(ours, {"algorithm": "scorecard"}),
+    "classic scorecard": partial(ours, {"algorithm": "scorecard", "classic": True}),
+    **{name: partial(ours, {"algorithm": name}) for name in ("cart", "c45", "chaid", "forest", "boosting")},
     "scikit-learn's tree": partial(theirs, TREES),
     "scikit-learn's tree, sized by five-fold search": partial(theirs, tuple(map(searched, TREES))),
     "scikit-learn's forest": partial(theirs, (RandomForestRegressor, RandomForestClassifier)),
