@@ -68,6 +68,13 @@ def test_leaving_out_the_sample_leaves_the_true_rate(crm, customers, tmp_path):
     assert result.scores["baseline_accuracy"] == pytest.approx((customers["status"] == "stays").mean())
 
 
+def test_a_samples_weights_train_as_the_true_share_does(crm, customers):
+    sample, share = sample_of(crm, target="status"), {"gone": (customers["status"] == "gone").mean()}
+    weighted = treegui.train(sample, "status", algorithm="cart")
+    told = treegui.train(sample.drop(columns="treegui_sample_weight"), "status", algorithm="cart", true_share=share)
+    assert weighted.n_leaves > 1 and weighted.to_text() == told.to_text()
+
+
 def test_a_large_table_is_sampled_unasked_but_scored_whole(crm, customers, monkeypatch, tmp_path):
     monkeypatch.setattr(source_module, "LARGEST_READ_WHOLE", 2000)
     monkeypatch.setattr(source_module, "USUAL_SAMPLE", 500)

@@ -11,7 +11,7 @@ from treegui.base.errors import TreeguiError
 from treegui.base.jobs import Jobs
 from treegui.gui.dialogs import prompts
 from treegui.gui.style import GRID, px
-from treegui.gui.widgets.basic import Choice, OkCancel, button, column, holding, label, row
+from treegui.gui.widgets.basic import Choice, OkCancel, button, column, having, holding, label, row
 from treegui.table.databases import passwords
 from treegui.table.databases.address import (
     Address,
@@ -41,8 +41,8 @@ class PasswordField(QWidget):
 
     def __init__(self, jobs: Jobs) -> None:
         super().__init__()
-        self.text = QLineEdit(echoMode=QLineEdit.EchoMode.Password, accessibleName="Password")
-        self.remember = QCheckBox("Keep it in the system's keyring", checked=True, visible=False)
+        self.text = having(QLineEdit(echoMode=QLineEdit.EchoMode.Password), accessibleName="Password")
+        self.remember = having(QCheckBox("Keep it in the system's keyring"), checked=True, visible=False)
         self.setLayout(column(self.text, self.remember, spacing=GRID // 2))
         self.setFocusProxy(self.text)
         self._jobs = jobs
@@ -79,7 +79,8 @@ class ConnectionForm(QWidget):
         self.recent, self.kind = Choice("Recent", self.show_address), Choice("Kind", self._show_fields)
         self.kind.offer([*((system.label, system) for system in SERVERS), ("SQLite or DuckDB file", None)], SERVERS[0])
         self.host, self.port, self.database, self.user, self.settings, self.file = (
-            QLineEdit(accessibleName=name) for name in ("Server", "Port", "Database", "User", "Other settings", "File")
+            having(QLineEdit(), accessibleName=name)
+            for name in ("Server", "Port", "Database", "User", "Other settings", "File")
         )
         self.port.setValidator(QIntValidator(1, _HIGHEST_PORT, self))
         self.settings.setPlaceholderText("Name=value;Name=value")

@@ -13,7 +13,7 @@ from treegui.base.words import count, fold
 from treegui.gui.databases.connection_form import ConnectionForm, remember_address
 from treegui.gui.dialogs import prompts
 from treegui.gui.style import GRID, px
-from treegui.gui.widgets.basic import STRETCH, Choice, OkCancel, button, column, holding, label, row, show_text
+from treegui.gui.widgets.basic import STRETCH, Choice, OkCancel, button, column, having, holding, label, row, show_text
 from treegui.gui.widgets.tables import Content, Table, frame_content
 from treegui.table.databases.address import Address
 from treegui.table.databases.connection import using
@@ -47,11 +47,13 @@ class DatabaseDialog(QDialog):
 
         self.search = QLineEdit(placeholderText="Find a table or view", clearButtonEnabled=True)
         self.search.setAccessibleName("Find a table or view")
-        self.tables = QListWidget(accessibleName="Tables and views", uniformItemSizes=True, spacing=2)
-        self.query = QPlainTextEdit(tabChangesFocus=True, placeholderText="SELECT … FROM …", accessibleName="Query")
+        self.tables = having(QListWidget(), accessibleName="Tables and views", uniformItemSizes=True, spacing=2)
+        self.query = having(
+            QPlainTextEdit(tabChangesFocus=True), placeholderText="SELECT … FROM …", accessibleName="Query"
+        )
         self.query.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.try_query = button("Preview", self._preview, "Show the query's first rows (Ctrl+Enter)")
-        self.ways = QTabWidget(enabled=False)
+        self.ways = having(QTabWidget(), enabled=False)
         self.ways.addTab(holding(column(self.search, self.tables, grows=self.tables, margin=GRID)), "Table or view")
         self.ways.addTab(holding(column(self.query, row(STRETCH, self.try_query), margin=GRID)), "Query")
         self.preview, self.about = Table("Preview"), label(" ", "muted")
