@@ -52,11 +52,12 @@ def overlaps(frame: pd.DataFrame) -> list[Overlap]:
     chance = max(chance, alike["copy"].sum() / max((sizes * (sizes - 1) / 2).sum(), 1))
     alike["earlier"] = alike.groupby(["code", "copy"])["part"].transform("min")
     n_pairs = len(sizes) * (len(sizes) - 1) / 2
-    return [
-        Overlap(str(labels[earlier]), str(labels[later]), repeats.to_numpy())
-        for (earlier, later), repeats in alike[alike["earlier"] < alike["part"]].groupby(["earlier", "part"])["row"]
-        if _is_beyond_chance(len(repeats), chance * sizes[earlier] * sizes[later], n_pairs)
-    ]
+    found = []
+    for _, repeats in alike[alike["earlier"] < alike["part"]].groupby(["earlier", "part"]):
+        earlier, later = int(repeats["earlier"].iloc[0]), int(repeats["part"].iloc[0])
+        if _is_beyond_chance(len(repeats), chance * sizes[earlier] * sizes[later], n_pairs):
+            found.append(Overlap(str(labels[earlier]), str(labels[later]), repeats["row"].to_numpy()))
+    return found
 
 
 def _alike(frame: pd.DataFrame) -> tuple[Integers, Integers]:
