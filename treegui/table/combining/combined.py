@@ -158,7 +158,8 @@ def _other_table(step: CombiningStep, of_base: ReadChoices, progress: Progress) 
     except MissingColumns as missing:
         lacking = listing([repr(name) for name in missing.suggestions], "or", most=8)
         raise TreeguiError(f"{step.other.name} has no column {lacking}, which “{step.title}” needs.") from None
-    frame, styles = pd.DataFrame(renamed(dict(table.frame.items()), names), copy=False), styles_of(table.frame)
+    columns = renamed({str(name): column for name, column in table.frame.items()}, names)
+    frame, styles = pd.DataFrame(columns, copy=False), styles_of(table.frame)
     attach_styles(frame, styles | {name: styles[in_file] for name, in_file in names.items() if in_file in styles})
     return replace(table, frame=frame, cells=None)
 
