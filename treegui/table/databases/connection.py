@@ -29,7 +29,7 @@ ROWS_IN_A_BATCH = 20_000
 SINGLE = "single"  # The type of a float that a driver would cut to six digits, or widen with false ones.
 _SECONDS_BETWEEN_CHECKS, _TRIES_TO_CANCEL = 0.05, 40
 _LONGEST_REASON = 500
-_PREAMBLE = re.compile(r".*(ERROR|FATAL):\s*|^\[\w{5}\] ", re.DOTALL)
+_PREAMBLE = re.compile(r".*(ERROR|FATAL|fe_sendauth):\s*|^\[\w{5}\] ", re.DOTALL)
 _POSTSCRIPT = re.compile(r"\n\n|\nLINE |\n'|Query was:|\(-?\d+\) \(SQL")
 _REACHED: set[Address] = set()
 
