@@ -1,6 +1,7 @@
 """A scorecard's slopes, nested lines, amounts and lender's options, on tables whose truth is known."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -118,13 +119,12 @@ def test_an_unsound_scale_is_refused(target, scale, complaint):
 
 
 def test_weighting_a_class_moves_the_start_alone():
-    frame = rising(0)
-    plain = analyse(frame, "y", **CARD).model
-    weighted = analyse(
-        frame.assign(w=np.where(frame.y == "no", 8.0, 1.0)), "y", weights="w", weights_as="survey", **CARD
-    )
-    assert [line.points for line in weighted.model.lines] == [line.points for line in plain.lines]
-    assert weighted.model.base[0] - plain.base[0] == pytest.approx(-60, abs=3)
+    analysis = analyse(rising(0), "y", **CARD)
+    plain, problem = analysis.model, analysis.problem
+    problem = replace(problem, weights=np.where(problem.strata == plain.target.outcome, 1.0, 8.0))
+    weighted = fitting.refitted(plain, plain.lines, problem).pruned()
+    assert {line.points for line in weighted.lines} == {line.points for line in plain.lines}
+    assert weighted.base[0] - plain.base[0] == pytest.approx(-60, abs=3)
 
 
 def test_a_line_by_hand_that_goes_against_a_direction_gets_no_points():

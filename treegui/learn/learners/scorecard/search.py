@@ -110,10 +110,11 @@ class Search:
     def _adjusted(self, card: Card) -> Card:
         """Each factor in turn is replaced by the best on its column."""
         for term in card.terms:
-            for place in range(len(term)):
+            for column in [factor.column for factor in term]:
                 self.progress.check()
+                place = [factor.column for factor in term].index(column)
                 rest, others = card.without(term), term[:place] + term[place + 1 :]
-                rivals = self._scan(rest, term[place].column, *others)
+                rivals = self._scan(rest, column, *others)
                 tried = [[term, *rivals]]
                 # The quadratic misjudges a steep slope, which may stand for a sharp step.
                 if term[place].slope and np.abs(card.effects[:, card.n_given + card.terms.index(term)]).max() > _STEEP:
