@@ -211,3 +211,12 @@ def test_two_steps_in_one_column_are_not_taken_for_a_slope():
     frame = experiment(effect=helps_and_harms)
     middle = train(frame).predict(frame[frame.age.between(32, 55)])
     assert np.abs(middle).max() < 0.04
+
+
+def test_intervals_cover_an_amount_that_is_mostly_zero_in_a_small_control_group():
+    random, side, covered = np.random.default_rng(0), np.arange(600) >= 60, 0
+    for _ in range(1000):
+        spend = (random.random(600) < 0.1) * random.lognormal(3, 0.8, 600)
+        found = Sides.of(np.c_[spend, side], Sample(np.ones(600)), [np.arange(600)], are_rates=False).estimate()
+        covered += found.low <= 0 <= found.high
+    assert covered >= 0.92 * 1000

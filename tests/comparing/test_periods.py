@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -155,3 +157,8 @@ def test_a_period_of_one_row_is_refused_as_its_average_is_that_row():
     frame = two_years(rows=200).assign(year=[2023] + [2024] * 199)
     with pytest.raises(treegui.TreeguiError, match="2023 has only 1 row"):
         treegui.train(frame, "age", compare="year")
+
+
+def test_the_web_form_says_that_it_predicts_a_difference(tmp_path):
+    treegui.train(two_years(), "churn", compare="year").export(tmp_path / "page.html")
+    assert re.search(r'"title": ?"difference in churn', (tmp_path / "page.html").read_text(encoding="utf-8"))

@@ -17,6 +17,8 @@ from treegui.metrics.scores import Estimate, mean_of, wilson
 
 SIDE_FIGURES = ("rows", "weight", "mean", "variance", "effective_rows")
 _FEWEST_FOR_AN_INTERVAL = 5  # On each side. The spread of fewer amounts says little about that of more.
+_MANY_AMOUNTS = 30  # A mean's square over its variance is about how many of the amounts carry it.
+_BORROWED = 0.25  # In simulation, less leaves intervals short of 95%, and more makes them needlessly wide.
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,12 +71,22 @@ class Sides:
             below = math.hypot(new.value - new.low, old.high - old.value)
             above = math.hypot(new.high - new.value, old.value - old.low)
             return Estimate(difference, difference - below, difference + above)
-        errors = self.error_variance[group]
+        errors = self._wary_error_variance(group)
         if sizes.min() < _FEWEST_FOR_AN_INTERVAL or not errors.any():
             return Estimate(difference)
         freedom = 1 / ((errors / errors.sum()) ** 2 / (sizes - 1)).sum()
         reach = float(stdtrit(freedom, 0.975)) * math.sqrt(errors.sum())
         return Estimate(difference, difference - reach, difference + reach)
+
+    def _wary_error_variance(self, group: int) -> Floats:
+        """An average such as spend may rest on a few large amounts. A side that happened to draw fewer of them has a
+        low mean and a low spread together, so its spread is then raised toward that of both sides.
+        """
+        means, variances, sizes = self.figures[group, :, 2:].T
+        errors = self.error_variance[group]
+        rests_on_few = (means >= 0) & (means**2 <= _MANY_AMOUNTS * errors)
+        usual = variances @ sizes / max(sizes.sum(), TINY) / np.maximum(sizes - 1, 1)
+        return np.asarray(errors + _BORROWED * rests_on_few * np.maximum(usual - errors, 0))
 
     @property
     def estimates(self) -> list[Estimate]:

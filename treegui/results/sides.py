@@ -93,14 +93,15 @@ def treatment(target: Experiment, groups: Sides, shares: Floats) -> Treatment:
 def harmed_leaves(analysis: Analysis, direction: float) -> list[int]:
     """Those in which the effect goes against the `direction`, beyond chance in the test rows or in the training rows.
 
-    A search picks groups that stand out, so the training rows count only where the model expects as much.
+    That is two chances to be wrong, and a search picks groups that stand out. So the other rows must lean the same way.
     """
     tree, trained, tested = analysis.model.tree, trained_sides(analysis), tested_sides(analysis)
 
     def is_harmed(leaf: int) -> bool:
-        if tested is not None and direction * sign_of(shown_estimate(tested, leaf)) < 0:
-            return True
-        return bool(direction * tree.value[leaf, 0] < 0 and direction * sign_of(trained.estimate(leaf)) < 0)
+        found = [trained.estimate(leaf), *([] if tested is None else [shown_estimate(tested, leaf)])]
+        if direction * tree.value[leaf, 0] >= 0 or any(direction * each.value > 0 for each in found):
+            return False
+        return any(direction * sign_of(each) < 0 for each in found)
 
     return sorted(filter(is_harmed, tree.leaves.tolist()), key=lambda leaf: direction * tree.value[leaf, 0])
 

@@ -117,7 +117,7 @@ class Files:
         if not self.session.is_modified:
             return True
         file = self.session.file
-        question = f"Save your changes to {file.path.name} first?" if file else "Save your work as a project first?"
+        question = f"Save your changes to {file.path.name} first?" if file else "Save your changes in a project first?"
         answer = prompts.ask(self.parent, f"{question} Otherwise they are lost.", [_SAVE, _DISCARD])
         if answer == _SAVE:
             self.save(then)
