@@ -76,6 +76,17 @@ def test_a_slope_that_holds_for_some_rows_alone_stands_inside_their_condition():
     )
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_classes_that_lie_far_apart_keep_each_column_that_parts_them(seed):
+    """Their large effects tempt the search to take one line twice."""
+    random, frame = normals(seed, 240, width=3)
+    labels = random.integers(4, size=240)
+    frame = (frame + 5 * np.eye(4)[labels, :3]).assign(y=np.array(list("abcd"))[labels])
+    model = analyse(frame, "y", **CARD).model
+    assert set(model.lines_by_feature) == {0, 1, 2}
+    assert len({tuple(line.splits) for line in model.lines}) == len(model.lines)
+
+
 def test_a_slope_does_not_run_out_to_a_stray_value():
     frame = rising(0)
     frame.loc[0, "x0"] = 500

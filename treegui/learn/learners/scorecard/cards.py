@@ -1,6 +1,6 @@
 """A scorecard during the search: its terms, their effects, and what one term more or less would do to the fit."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -18,6 +18,10 @@ _CLOSE_ENOUGH = 0.3
 
 def values_of(term: Term) -> Floats:
     return term[0].values if len(term) == 1 else term[0].values * term[1].values
+
+
+def _question(term: Term) -> set[Hashable]:
+    return {factor.question for factor in term}
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,11 +68,15 @@ class Card:
         return replace(
             self,
             regression=replace(self.regression, design=design[others]),
-            terms=tuple(other for other in self.terms if other is not term),
+            terms=tuple(other for other in self.terms if other != term),
             effects=(self.effects + step)[:, others],
             errors=self.errors - self.curvature * (step @ design),
             inverses=inverses[:, others][:, :, others],
         )
+
+    def has(self, term: Term) -> bool:
+        """A copy would add nothing but a way round the prior."""
+        return any(_question(term) == _question(other) for other in self.terms)
 
     def steps_on(self, column: Column) -> list[Factor]:
         """Those that stand inside no other."""

@@ -1,7 +1,7 @@
 """What a line can be made of. Each column is cut into bins, and offers some steps and slopes on them."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations, pairwise, product
@@ -40,6 +40,11 @@ class Factor:
         if self.slope is None:
             return self.by_bin.take(self.column.bins)
         return self.slope.distances(self.column.values) / self.slope.per
+
+    @cached_property
+    def question(self) -> Hashable:
+        """Equal for factors that are alike in every bin."""
+        return self.column.place, self.by_bin.tobytes()
 
     @property
     def sides(self) -> list["Factor"]:

@@ -167,7 +167,7 @@ class Search:
 
     def _best_of(self, card: Card, terms: Sequence[Term]) -> Offer | None:
         """Weighed exactly, with all the prices."""
-        if not (terms := [term for term in terms if self._is_allowed(term)]):
+        if not (terms := [term for term in terms if not card.has(term) and self._is_allowed(term)]):
             return None
         gains, effects = card.gains_of(np.array([values_of(term) for term in terms]))
         is_in = np.hstack([np.ones((len(terms), len(card.terms)), bool), np.eye(len(terms), dtype=bool)])
@@ -251,7 +251,7 @@ class Search:
         used = [factor for term in card.terms for factor in term]
         columns = dict.fromkeys([*(one.column for one in used), *(self.columns[at] for at in self.limits.crossing)])
         halves = filter(None, (column.halves for column in columns))
-        if not (known := list({(one.column, one.by_bin.tobytes()): one for one in [*used, *halves]}.values())):
+        if not (known := list({one.question: one for one in [*used, *halves]}.values())):
             return []
         parents, sums = self._sums_within(card, known)
         is_slope = np.array([parent.slope is not None for parent in parents])
