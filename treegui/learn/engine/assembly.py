@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import csc_array
 
 from treegui.base.arrays import Array, Floats, Integers, Mask, runs
 from treegui.model.features import Feature
@@ -55,10 +56,14 @@ class Grown:
 
     def totals(self, values: Floats, weights: Floats) -> Floats:
         """Each leaf's weighted sum of each column of `values`, which has all the presorted rows."""
-        row_weights = weights[self.rows]
-        return np.column_stack(
-            [np.bincount(self.leaves, row_weights * column[self.rows], len(self.tree)) for column in values.T]
-        )
+        return weighted_totals(self.leaves, weights[self.rows], values.take(self.rows, axis=0), len(self.tree))
+
+
+def weighted_totals(groups: Integers, weights: Floats, values: Floats, n_groups: int) -> Floats:
+    """For each group, the weighted sum of its rows of `values`."""
+    if values.shape[1] == 1:
+        return np.bincount(groups, weights * values[:, 0], n_groups)[:, None]
+    return np.asarray(csc_array((weights, groups, np.arange(len(groups) + 1)), (n_groups, len(groups))) @ values)
 
 
 def assemble(

@@ -1,6 +1,7 @@
 """Growing one tree on presorted columns."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 
@@ -10,7 +11,7 @@ from treegui.base.arrays import Array, Floats, Integers
 from treegui.base.progress import Progress
 from treegui.base.threads import parallel
 from treegui.learn.engine import kernels
-from treegui.learn.engine.assembly import Grown, assemble
+from treegui.learn.engine.assembly import Grown, assemble, weighted_totals
 from treegui.learn.engine.growth import CELLS_WORTH_SHARING, Job
 from treegui.learn.engine.presort import presort, select
 from treegui.model.features import Feature
@@ -83,13 +84,19 @@ class Response:
         """With each row's weight multiplied by its share."""
         return replace(self, weights=shares * (1.0 if self.weights is None else self.weights))
 
+    def part(self, places: Integers) -> "Response":
+        """Of the rows at these places, which rise."""
+        weights = None if self.weights is None else self.weights[places]
+        n_real = int(np.searchsorted(places, self.n_real))
+        return replace(self, answers=self.answers.take(places, axis=0), weights=weights, n_real=n_real)
+
     def means(self, tree: Tree, places: Integers, leaves: Integers, weights: Floats) -> tuple[Floats, Floats]:
         """Each node's weight and mean answers, over these rows, which fall in `leaves`."""
-        answers, size = self.answers[places], len(tree)
+        answers, size = self.answers.take(places, axis=0), len(tree)
         if self.n_classes:
             totals = np.bincount(leaves * self.n_classes + answers, weights, size * self.n_classes).reshape(size, -1)
         else:
-            totals = np.column_stack([np.bincount(leaves, weights * column, size) for column in answers.T])
+            totals = weighted_totals(leaves, weights, answers, size)
         weight = tree.sum_up(np.bincount(leaves, weights, size))
         return weight, tree.sum_up(totals) / np.where(weight > 0, weight, 1)[:, None]
 
@@ -117,6 +124,15 @@ class Grower:
     def _xlogx(self) -> Floats:
         counts = np.arange(self.words.shape[1] + 1.0)
         return counts * np.log2(np.maximum(counts, 1))
+
+    def part(self, places: Integers) -> "Grower":
+        """For the presorted rows at these places, which rise. They need no sorting again."""
+        tags = np.full(self.words.shape[1], _LEFT_OUT, np.int16)
+        tags[places] = 0
+        part = copy(self)
+        part.rows = places if self.rows is None else self.rows[places]
+        part.words = self._selected(places, tags, threads=1, last=False)
+        return part
 
     def grow(self, response: Response, rules: Rules, threads: int = 1, last: bool = False) -> Grown:
         """With `last`, the sorted columns are used up rather than copied."""
@@ -162,16 +178,20 @@ class Grower:
         """The words of the rows in `origin`, each with its class and whether it is real."""
         n_rows = self.words.shape[1]
         tags = (origin < response.n_real).astype(np.int16) << (kernels.REAL_SHIFT - kernels.CLASS_SHIFT)
-        renumbered = np.zeros(0, np.int32)
         if len(origin) < n_rows:
             tags, kept_tags = np.full(n_rows, _LEFT_OUT, np.int16), tags
             tags[origin] = kept_tags
-            renumbered = np.zeros(n_rows, np.int32)
-            renumbered[origin] = np.arange(len(origin))
         if response.n_classes:
             tags |= response.answers.astype(np.int16)  # Every bit of _LEFT_OUT is set already.
-        words = self.words if last else np.empty((len(self.words), len(origin)), np.int64)
+        return self._selected(origin, tags, threads, last)
 
+    def _selected(self, origin: Integers, tags: Integers, threads: int, last: bool) -> Integers:
+        """The words of the rows in `origin`, numbered by their places there, with their tags added."""
+        n_rows, renumbered = self.words.shape[1], np.zeros(0, np.int32)
+        if len(origin) < n_rows:
+            renumbered = np.zeros(n_rows, np.int32)
+            renumbered[origin] = np.arange(len(origin))
+        words = self.words if last else np.empty((len(self.words), len(origin)), np.int64)
         at_once = max(CELLS_WORTH_SHARING // max(n_rows, 1), 1)
 
         def choose_rows(first: int) -> None:

@@ -9,7 +9,7 @@ from treegui.base.compiled import inlined, kernel, step
 from treegui.base.instructions import AHEAD, prefetch
 from treegui.base.progress import Progress
 from treegui.base.threads import parallel
-from treegui.learn.engine.kernels import BLANK_RANK, CLASS_SHIFT, RANK_SHIFT, ROW_MASK
+from treegui.learn.engine.kernels import BLANK_RANK, CACHED_ROWS, CLASS_SHIFT, RANK_SHIFT, ROW_MASK
 
 _BLANK_KEY = 2**63 - 1  # Every bit but the sign.
 _INFINITY_BITS = 0x7FF0000000000000  # A float with greater bits is NaN.
@@ -103,10 +103,12 @@ def _select(words: Integers, tags: Integers, renumbered: Integers, chosen: Integ
     tags_address, renumbered_address = tags.ctypes.data, renumbered.ctypes.data
     for at in range(len(words)):
         word = words[at]
-        row, later = np.uint64(word & ROW_MASK), words[min(at + AHEAD, len(words) - 1)] & ROW_MASK
-        prefetch(tags_address, tags.itemsize * later)
+        row = np.uint64(word & ROW_MASK)
+        if len(words) > CACHED_ROWS:
+            later = words[min(at + AHEAD, len(words) - 1)] & ROW_MASK
+            prefetch(tags_address, tags.itemsize * later)
+            prefetch(renumbered_address, renumbered.itemsize * later * (len(renumbered) > 0))
         if len(renumbered):
-            prefetch(renumbered_address, renumbered.itemsize * later)
             word = (word & ~ROW_MASK) | renumbered[row]
         if to > last:
             break

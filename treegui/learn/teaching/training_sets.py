@@ -11,6 +11,7 @@ from treegui.learn.fit import folds_for
 from treegui.learn.learners.learner import Task
 from treegui.learn.options import Options
 from treegui.learn.problem import Fold, Problem
+from treegui.learn.significance import effective_weights
 from treegui.learn.teaching.recent import Recent, fingerprint
 from treegui.learn.teaching.synthetic_rows import make_rows
 from treegui.learn.teaching.teacher import RealRows, Teacher
@@ -20,6 +21,7 @@ _SYNTHETIC_ROWS, _MOST_SYNTHETIC_CELLS = 9000, 4_000_000
 _SYNTHETIC_ROWS_IN_A_FOLD = 4500  # A fold's tree only judges the sizes, so it can do with fewer.
 _MANY_ROWS = 1500  # Each fold needs a teacher of its own, so three do from here on.
 _MOST_ROWS_TO_TEACH, _MOST_CELLS_TO_TEACH = 20_000, 400_000
+_LEAST_SHARE_TO_TEACH = 0.6
 _COLUMNS_FOR_ANSWERS = 8  # However few the columns, the teachers' answers take about as much room as so many.
 
 
@@ -32,7 +34,17 @@ def synthetic_rows_affordable(problem: Problem) -> int:
 
 
 def most_rows_to_teach(problem: Problem) -> int:
-    return min(_MOST_ROWS_TO_TEACH, _MOST_CELLS_TO_TEACH // len(problem.features), _rows_affordable(problem))
+    return min(_rows_for_columns(problem), _rows_affordable(problem))
+
+
+def has_too_many_classes(problem: Problem) -> bool:
+    """Whether they would leave the teacher so little of the evidence that a plain tree on all rows does as well."""
+    wanted = min(float(effective_weights(problem).sum()), _rows_for_columns(problem))
+    return _rows_affordable(problem) < _LEAST_SHARE_TO_TEACH * wanted
+
+
+def _rows_for_columns(problem: Problem) -> int:
+    return min(_MOST_ROWS_TO_TEACH, _MOST_CELLS_TO_TEACH // len(problem.features))
 
 
 def _rows_affordable(problem: Problem) -> int:

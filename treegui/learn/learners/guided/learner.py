@@ -14,7 +14,7 @@ from treegui.learn.learners.learner import Implementation, Task, with_prediction
 from treegui.learn.problem import Problem
 from treegui.learn.significance import effective_weights
 from treegui.learn.teaching.selection import FEW_ROWS, leaf_sizes, screened, searchable
-from treegui.learn.teaching.training_sets import AugmentedSet
+from treegui.learn.teaching.training_sets import AugmentedSet, has_too_many_classes
 from treegui.model.routing import route
 from treegui.model.tree import Mark, Tree
 
@@ -29,7 +29,7 @@ def _fit(task: Task) -> fit.Fit:
     offered = searchable(problem, fixed)
     chosen = screened(offered, task, fixed)
     proposal = Growth(task, offered, is_taught=False).proposal()
-    if chosen.trusted:
+    if chosen.paired or (chosen.trusted and not has_too_many_classes(chosen.problem)):
         proposal = _best(proposal, Growth(task, chosen, is_taught=True), problem)
 
     growth, level = proposal.growth, fit.given_level(options)

@@ -1,7 +1,8 @@
 """A small tree: grown past its budget, and improved by looking ahead."""
 
+from collections import deque
 from dataclasses import dataclass, replace
-from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -35,6 +36,15 @@ class Draft:
         return float((self.gains[kept] - leaf_cost).sum()), int(kept.sum()) + 1
 
 
+class _Branch(NamedTuple):
+    """One that waits to be reconsidered."""
+
+    branches: tuple[int, ...]  # The way to it from the root.
+    parent: "Student"  # Of its parent's rows.
+    places: Integers  # Of its own rows, among those.
+    draft: Draft  # On its own rows.
+
+
 class Student:
     """`rules.max_leaves` is the budget."""
 
@@ -46,15 +56,17 @@ class Student:
 
     def grown(self, kept: Tree | None) -> Draft:
         overgrown = replace(self.rules, max_leaves=min(_OVERGROWTH * self.rules.max_leaves, UNLIMITED))
-        return self._grown(self.weights, overgrown, kept, self.threads)
+        return self._grown(overgrown, kept, self.threads)
 
-    def _grown(self, weights: Floats, rules: Rules, kept: Tree | None = None, threads: int = 1) -> Draft:
-        tree, leaves = grow_around(kept, self.grower, replace(self.response, weights=weights), rules, threads)
-        return self._weighed(tree, leaves, weights)
+    def _grown(self, rules: Rules, kept: Tree | None = None, threads: int = 1) -> Draft:
+        return self._weighed(*grow_around(kept, self.grower, self.response, rules, threads))
 
-    def _weighed(self, tree: Tree, leaves: Integers, weights: Floats) -> Draft:
-        response, used = self.response, np.flatnonzero(weights)
-        weight, mean = response.means(tree, used, leaves[used], weights[used])
+    def _part(self, places: Integers) -> "Student":
+        return Student(self.grower.part(places), self.response.part(places), self.rules, self.threads)
+
+    def _weighed(self, tree: Tree, leaves: Integers) -> Draft:
+        used = np.flatnonzero(self.weights)
+        weight, mean = self.response.means(tree, used, leaves[used], self.weights[used])
         split_gains = gains(tree, weight, mean, self.rules.entropy) * weight[0]
         return Draft(tree, split_gains, leaves)
 
@@ -66,30 +78,29 @@ class Student:
         if len(draft.tree) == 1:
             return draft
         tree, cost = draft.tree, self._leaf_cost(draft)
-        queue: list[tuple[tuple[int, ...], Floats, Draft]] = [((), self.weights, draft)]
-        for branches, weights, best in queue:
+        queue = deque([_Branch((), self, np.arange(self.n_rows), draft)])
+        while queue:
+            branches, parent, places, best = queue.popleft()
             self.grower.progress.check()
             most, leaves = best.worth(cost)
             if leaves < 2 or len(branches) > _DEEPEST_LOOKAHEAD:
                 continue
             rules = replace(self.rules, max_leaves=2 * leaves + 2, max_depth=self.rules.max_depth - len(branches))
-            rivals = self._rivals(weights, rules, int(best.tree["feature"][0]), paired)
-            for other in parallel(partial(self._grown, weights), rivals, self.threads):
+            student = parent._part(places) if branches else parent
+            rivals = student._rivals(rules, int(best.tree["feature"][0]), paired)
+            for other in parallel(student._grown, rivals, self.threads):
                 if (worth := other.worth(cost)[0]) > most * (1 + 100 * rules.tolerance):
                     most, best = worth, other
             tree = tree.grafted({tree.follow(branches): best.tree})
             for branch, child in enumerate(best.tree.children(0)):
                 under = best.tree.under(child)
-                below = Draft(
-                    best.tree.subtree(child),
-                    best.gains[under],
-                    (np.cumsum(under) - 1)[best.leaves],
-                )
-                queue.append(((*branches, branch), weights * under[best.leaves], below))
+                places = np.flatnonzero(under[best.leaves])
+                below = Draft(best.tree.subtree(child), best.gains[under], (np.cumsum(under) - 1)[best.leaves[places]])
+                queue.append(_Branch((*branches, branch), student, places, below))
         return self.weighed(tree)
 
     def weighed(self, tree: Tree) -> Draft:
-        return self._weighed(tree, route(tree, self.grower.columns, self.rows, self.threads).leaves, self.weights)
+        return self._weighed(tree, route(tree, self.grower.columns, self.rows, self.threads).leaves)
 
     def _leaf_cost(self, draft: Draft) -> float:
         """What one more leaf is worth, near the budget."""
@@ -114,9 +125,9 @@ class Student:
         per_row = 0.5 / np.log(2) if self.rules.entropy else errors.mean() / max(response.width - 1, 1)
         return float(2 * np.log(len(real)) * per_row * weights.mean() * weights.sum() / self.weights.sum())
 
-    def _rivals(self, weights: Floats, rules: Rules, current: int, paired: list[int]) -> list[Rules]:
+    def _rivals(self, rules: Rules, current: int, paired: list[int]) -> list[Rules]:
         """The best few other columns first, or the best or a paired column cut near its middle."""
-        merits = self.grower.merits(replace(self.response, weights=weights), rules)
+        merits = self.grower.merits(self.response, rules)
         ranked = np.argsort(-np.round(merits / (merits.max() or 1), 6), kind="stable")[:_RIVAL_COLUMNS]
         ranked = ranked[merits[ranked] > 0].tolist()
         rivals = [replace(rules, first_column=column) for column in ranked if column != current]
