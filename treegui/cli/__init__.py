@@ -1,5 +1,7 @@
 """The `treegui` command. With no subcommand it opens the window, and loads nothing slow first."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -12,6 +14,7 @@ from treegui.cli.passwords import with_passwords_asked
 from treegui.table.databases.address import is_address, without_passwords
 
 _INTERRUPTED = 130  # By the shells' custom, 128 plus the number of the signal.
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -43,7 +46,14 @@ def _replace_missing_streams() -> None:
             setattr(sys, name, open(os.devnull, "w", encoding="utf-8"))  # noqa: SIM115
 
 
+def _spare_the_collector() -> None:
+    """pandas and numba load many lasting objects. Searching them for garbage took a fifth of a short command's time."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)  # Python would search them again as it ends.
+
+
 def _run_command(arguments: list[str]) -> None:
+    _spare_the_collector()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     given = parser(arguments).parse_args(arguments)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from treegui.base.arrays import Array, Floats, Integers, Mask
-from treegui.base.compiled import kernel, step
+from treegui.base.compiled import kernel, small_step
 
 UNSEEN = -1.0
 ROUTE = np.dtype(
@@ -25,19 +25,19 @@ ROUTE = np.dtype(
 )
 
 
-@step
+@small_step
 def _keyed_branch(node: Any, keys: Floats, key_branch: Integers, value: float) -> Any:
     """Negative for a category that the split does not list."""
-    low, high = node.first_key, node.first_key + node.n_keys
-    while low < high:
-        middle = (low + high) >> 1
-        if keys[middle] <= value:
-            low = middle + 1
-        else:
-            high = middle
+    if not node.n_keys:
+        return -1 if node.by_category else 0
+    at, count = np.uint32(node.first_key), np.uint32(node.n_keys)
+    while count > 1:  # A binary search for the last key that is not above the value, with no branch to mispredict.
+        half = np.uint32(count >> 1)
+        at = np.uint32(at + half * (keys[np.uint32(at + half)] <= value))
+        count = np.uint32(count - half)
     if not node.by_category:
-        return low - node.first_key
-    return key_branch[low - 1] if low > node.first_key and keys[low - 1] == value else -1
+        return np.int64(at) - node.first_key + (keys[at] <= value)
+    return key_branch[at] if keys[at] == value else -1
 
 
 @kernel

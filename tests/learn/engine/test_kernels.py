@@ -14,6 +14,7 @@ from tests.support import FULL, grow
 from treegui.base.progress import Cancelled, Progress
 from treegui.learn import pruning
 from treegui.learn.engine.assembly import number_between
+from treegui.learn.engine.grower import Rules
 from treegui.learn.engine.presort import presort
 from treegui.learn.figures import gains
 from treegui.learn.learners.registry import learn
@@ -170,3 +171,14 @@ def test_of_many_classes_the_one_that_parts_the_categories_best_is_tried():
     product = np.where((shop % 3 == 0) & (random.random(3000) < 0.8), 27, random.integers(40, size=3000))
     frame = pd.DataFrame({"shop": [f"s{number:02}" for number in shop], "y": [f"p{number:02}" for number in product]})
     assert grow(frame, "y", max_depth=1).model.tree.split(0).branches == (0, 1, 1) * 10
+
+
+def test_a_part_of_a_grower_grows_as_the_whole_does_on_those_rows(customers):
+    problem = grow(customers, "churn").problem
+    grower, response, rules = problem.grower(1, Progress()), problem.response(), Rules(max_leaves=12)
+    is_used = np.random.default_rng(0).random(len(problem.rows)) < 0.5
+    whole = grower.grow(response.portion(is_used), rules).tree
+    part = grower.part(np.flatnonzero(is_used)).grow(response.part(np.flatnonzero(is_used)), rules).tree
+    assert part.n_leaves > 2
+    assert (part.nodes == whole.nodes).all()
+    np.testing.assert_array_equal(part.keys, whole.keys)

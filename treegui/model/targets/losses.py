@@ -97,8 +97,11 @@ class LogLoss(Loss):
     most_curvature = 0.5
 
     def predictions(self, scores: Floats) -> Floats:
-        odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-        return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+        odds = np.array(scores, order="F")  # NumPy is several times slower along many short rows.
+        odds -= odds.max(axis=1, keepdims=True)
+        np.exp(odds, out=odds)
+        odds /= odds.sum(axis=1, keepdims=True)
+        return odds
 
     def scores_for(self, predictions: Floats) -> Floats:
         return np.log(np.maximum(predictions, _LEAST_SHARE))
