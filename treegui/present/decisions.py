@@ -69,7 +69,7 @@ def _budget_account(model: Predictor) -> str:
         sentences = [f"The budget of {budget} takes {groups}: {share} of training rows, with {found} of {outcome}."]
     if tree.marked(Mark.BUDGET).any():
         parts = np.flatnonzero(tree.sum_down(tree.marked(Mark.BUDGET) & ~tree.is_leaf)[tree.leaves]) + 1
-        sentences += [f"Dividing to fit it made groups {_listed(parts)}."] if len(parts) else []
+        sentences += [f"Groups {_listed(parts)} come from dividing a group for a budget."] if len(parts) else []
     if round(spent.share - rule.budget, 9) > 0:
         sentences.append("The decisions set by hand take more than the budget.")
     if _is_short(spent, rule.budget):
