@@ -110,10 +110,11 @@ def with_policy_kept_up(before: Analysis, after: Analysis, progress: Progress) -
     """After an edit that moved rows or decisions, the budget is spent again and the amounts are worked out again."""
     if before.fit is None or after.fit is None or after.fit is before.fit or after.rows.training is None:
         return after
-    rules = [analysis.model.target.decision for analysis in (before, after)]
-    if not any(rule.budget is not None or rule.formulas for rule in rules):
+    old, new = before.model.target, after.model.target
+    if not any(target.budget is not None or target.decision.formulas for target in (old, new)):
         return after
-    is_by_with_rule = rules[0] != rules[1] and before.model.target.outcome == after.model.target.outcome
+    is_new_rule = old.decision != new.decision or old.rule_options != new.rule_options
+    is_by_with_rule = is_new_rule and old.outcome == new.outcome
     if is_by_with_rule or _are_alike(before.model, after.model):
         return after
     return _on_own_rows(after, _with_policy, progress)

@@ -41,7 +41,7 @@ def _with_parts_valued(fit: Fit, node: int, problem: Problem) -> Fit:
     family = [node, *shown.children(node)]
     stepped = with_predictions(replace(shown, value=shown.mean), problem, fit.grown.algorithm).value[family]
     for target, part in zip(problem.targets, problem.outputs, strict=True):
-        if not np.array_equal(stepped[0, part], shown.value[node, part]):
+        if not target.has_amounts and not np.array_equal(stepped[0, part], shown.value[node, part]):
             stepped[:, part] = target.reweighted(np.maximum(stepped[:, part], TINY), shown.value[node, part])
     value = grown.value.copy()
     value[np.flatnonzero(fit.is_shown)[family[1:]]] = stepped[1:]

@@ -2,10 +2,15 @@
 budget ends. It is done again after every change to the model or the rule.
 """
 
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial, singledispatch
 
 import numpy as np
 
+from treegui.base.arrays import Floats
+from treegui.base.progress import Progress
+from treegui.learn.comparing.effects import effects_in
 from treegui.learn.dividing import best_part, divided, undivided
 from treegui.learn.fit import Fit
 from treegui.learn.grades import with_grades
@@ -13,32 +18,66 @@ from treegui.learn.learners.learner import implementation_of
 from treegui.learn.options import Options
 from treegui.learn.prepare.payoff_formulas import node_amounts
 from treegui.learn.problem import Problem
-from treegui.model.deciding.nodes import UNSET, leaf_allocation, taken_within
+from treegui.model.deciding.nodes import UNSET, Allocation, leaf_allocation, taken_within
 from treegui.model.kinds import Scorecard
 from treegui.model.predictor import Predictor
 from treegui.model.routing import route
+from treegui.model.targets import Experiment, Target
+from treegui.model.targets.offer import NEAR_ENOUGH
+from treegui.model.tree import Tree
 
 MOST_DIVISIONS = 3  # Each adds a condition to the rule of a group.
 OUT_OF_REACH = 1e30  # A cut that no row passes, and that every database can hold.
-NEAR_ENOUGH = 0.03  # So small a share of the budget is not worth another question.
 _FEWEST_ROWS = 5  # In a part of a leaf, whatever the method allows.
+_USUAL_ON_A_SIDE = 20  # The rows that such a part should have on the smaller side of an experiment.
 
 
 def with_policy(fit: Fit, problem: Problem, options: Options) -> Fit:
     if not fit.grown.has_leaves:
         return _with_budget_cut(fit, problem, options)
     fit = _with_amounts(undivided(fit, problem), problem)
-    return fit if fit.grown.target.decision.budget is None else _with_leaves_divided(fit, problem, options)
+    if fit.grown.target.budget is None or (spending := _spending(fit.grown.target, problem)) is None:
+        return fit
+    return _with_leaves_divided(fit, problem, options, spending)
 
 
-def _with_leaves_divided(fit: Fit, problem: Problem, options: Options) -> Fit:
+@dataclass(frozen=True, eq=False)
+class _Spending:
+    merits: Floats  # Of acting on each row.
+    allocation: Callable[[Tree], Allocation]
+    fewest_rows: float  # In a part of a leaf.
+
+
+@singledispatch
+def _spending(target: Target, problem: Problem) -> _Spending | None:
+    merits = target.decision.merit(problem.answers[:, : target.width], target.acted_on, problem.payoff_amounts)
+    return _Spending(merits, partial(leaf_allocation, target=target), max(problem.smallest_private_leaf, _FEWEST_ROWS))
+
+
+@_spending.register
+def _spending_on_offers(target: Experiment, problem: Problem) -> _Spending | None:
+    """Where the effect is the same for all, a question would only seem to choose better than a draw does."""
+    effects = effects_in(problem, Progress())
+    if not effects.are_uneven:
+        return None
+
+    def allocation(tree: Tree) -> Allocation:
+        shares = target.treated_shares(tree)[tree.leaves]
+        in_part = np.flatnonzero((shares > 0) & (shares < 1))
+        share = float(tree["weight"][tree.leaves] @ (shares == 1) / tree["weight"][0])
+        return Allocation((shares == 1).astype(int), share, int(in_part[0]) if len(in_part) else None)
+
+    treated = np.average(problem.truth[0][problem.rows, 1], weights=problem.sizes)
+    fewest = max(_USUAL_ON_A_SIDE, 3 * problem.smallest_private_leaf) / min(treated, 1 - treated)
+    return _Spending(target.offer.payoffs(effects.by_row), allocation, float(fewest))
+
+
+def _with_leaves_divided(fit: Fit, problem: Problem, options: Options, spending: _Spending) -> Fit:
     """The best leaf that does not fit is divided, until the budget is spent or nothing more would pay."""
-    target, label = fit.grown.target, fit.grown.target.acted_on
-    budget, total = target.decision.budget or 0.0, problem.sample.weights.sum()
-    merits = target.decision.merit(problem.answers[:, : target.width], label, problem.payoff_amounts)
+    budget, total = fit.grown.target.budget or 0.0, problem.sample.weights.sum()
     usual = min(implementation_of(options).min_leaf(problem, options), budget * problem.n_rows / 2)
-    min_leaf = max(options.min_leaf or usual, problem.smallest_private_leaf, _FEWEST_ROWS)
-    best, spent = fit, leaf_allocation(tree := fit.pruned().tree, target)
+    min_leaf = max(options.min_leaf or usual, spending.fewest_rows)
+    best, spent = fit, spending.allocation(tree := fit.pruned().tree)
     most_spent = spent.share
     for questions_left in range(MOST_DIVISIONS, 0, -1):
         if spent.next is None or spent.share >= (1 - NEAR_ENOUGH) * budget:
@@ -47,7 +86,7 @@ def _with_leaves_divided(fit: Fit, problem: Problem, options: Options) -> Fit:
         is_in_leaf = route(tree, problem.columns, problem.rows).leaves == leaf
         split = best_part(
             problem.part(is_in_leaf),
-            merits[is_in_leaf],
+            spending.merits[is_in_leaf],
             room=(budget - spent.share) * total,
             min_leaf=min_leaf,
             slack=NEAR_ENOUGH * budget * total,
@@ -56,7 +95,9 @@ def _with_leaves_divided(fit: Fit, problem: Problem, options: Options) -> Fit:
         if split is None or (after := divided(fit, leaf, split, problem)) is None:
             break
         fit = _with_amounts(after, problem)
-        spent = leaf_allocation(tree := fit.pruned().tree, target)
+        spent = spending.allocation(tree := fit.pruned().tree)
+        if tree.sides is not None and tree.sides[..., 0].min() < max(problem.smallest_private_leaf, _FEWEST_ROWS):
+            break  # A part of a comparison has too few rows on one side.
         if spent.share > most_spent:
             best, most_spent = fit, spent.share
     return best
