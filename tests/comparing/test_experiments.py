@@ -8,6 +8,7 @@ import treegui
 from tests.comparing.support import experiment, helps_and_harms
 from tests.support import analyse
 from treegui import TreeguiError
+from treegui.analysis.deciding import with_rule
 from treegui.learn.prepare.sides import in_order
 from treegui.metrics.sample import Sample
 from treegui.metrics.sides import DifferenceScores, Sides
@@ -117,6 +118,17 @@ def test_a_budget_is_spent_but_never_on_harm():
             frame, "bought", compare="offer", budget=budget, first_splits="age=30, 58", max_depth=1, holdout=0
         ).model
         assert 0.97 * spent <= model.target.treated_shares(model.tree)[0] <= spent + 1e-9
+
+
+@pytest.mark.parametrize("way", [1, -1])
+def test_a_budget_divides_its_last_group_by_a_question_until_it_is_lifted(way):
+    frame = experiment(rows=8000, effect=lambda rows: way * (70 - rows.age) / 175)
+    whole = analyse(frame, "bought", compare="offer", worth=way, max_depth=1)
+    divided = with_rule(whole, budget=0.2)
+    actions = np.array(divided.model.node_actions)[divided.leaves]
+    assert set(actions) == {"Treat", "Leave"} and (actions == "Treat").mean() == pytest.approx(0.2, abs=0.015)
+    assert frame.age[actions == "Treat"].mean() < 27
+    assert np.array_equal(with_rule(divided, budget=None).model.tree.value, whole.model.tree.value)
 
 
 def test_an_effect_that_is_the_same_for_all_is_of_all_the_rows_and_its_budget_is_drawn():
