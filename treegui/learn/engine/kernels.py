@@ -23,7 +23,7 @@ import numpy as np
 
 from treegui.base.arrays import Array, Floats, Integers
 from treegui.base.compiled import inlined, kernel, small_step, step
-from treegui.base.instructions import AHEAD, borrowed, prefetch
+from treegui.base.instructions import AHEAD, prefetch
 from treegui.learn.engine.records import NO_CHILD, NO_COLUMN
 
 # The parts of a word.
@@ -250,16 +250,8 @@ def _same_rank(word: int, other: int) -> bool:
     return (word ^ other) >> RANK_SHIFT == 0
 
 
-@small_step
-def _may_clear(rules: Any, table: Floats, left: float, right: float, near: float, far: float, bar: float) -> Any:
-    """Tests a cut without dividing. Its sides weigh `near` and `far`, and have these sums of squares or of x log x."""
-    if rules.entropy:
-        return left + right - rules.n_targets * (_xlogx(table, near) + _xlogx(table, far)) > bar
-    return left * far + right * near > bar * near * far
-
-
-# The next three move rows into LEFT one by one, and stop at the first cut that may clear the bar. They return that cut,
-# or NO_CUT at the sweep's end. Each kind of row has its own loop, since one loop for all is half as fast.
+# The next three move rows into LEFT one by one, and test each cut from running sums, without dividing. They return the
+# first that may clear the bar, or NO_CUT. Each kind of row has its own loop, since one loop for all is half as fast.
 
 
 @small_step
@@ -281,13 +273,15 @@ def _move_classes(rules: Any, column: _Column, sums: Floats, sweep: _Sweep) -> i
         here = sums[LEFT, label]
         there = sums[whole, label] - here
         sums[LEFT, label] = here + amount
+        far = all_weight - weight
         if entropy:
             left += _xlogx(table, here + amount) - _xlogx(table, here)
             right += _xlogx(table, there - amount) - _xlogx(table, there)
+            passes = left + right - _xlogx(table, weight) - _xlogx(table, far) > sweep.bar
         else:
             left += amount * (here + here + amount)
             right += amount * (amount - there - there)
-        passes = _may_clear(rules, table, left, right, weight, all_weight - weight, sweep.bar)
+            passes = left * far + right * weight > sweep.bar * weight * far
         if passes and not _same_rank(word, words[at + np.uint64(1)]):
             cut = np.int64(at) + 1
             break
@@ -319,7 +313,8 @@ def _move_numbers(rules: Any, column: _Column, sums: Floats, sweep: _Sweep) -> i
 
 @small_step
 def _move_outputs(rules: Any, column: _Column, sums: Floats, sweep: _Sweep) -> int:
-    words, stats, table, whole = column.words, column.stats, column.xlogx, sweep.whole
+    """Under entropy every cut may clear the bar, as testing one costs as much as judging it."""
+    words, stats, whole = column.words, column.stats, sweep.whole
     weight, real, cut, entropy = sums[LEFT, WEIGHT], 0, NO_CUT, rules.entropy
     for at in range(np.uint64(sweep.start), np.uint64(sweep.end)):
         word = words[at]
@@ -331,10 +326,10 @@ def _move_outputs(rules: Any, column: _Column, sums: Floats, sweep: _Sweep) -> i
             here = sums[LEFT, k] + amount * (stats[row, k - np.uint64(1)] - sums[CENTRE, k])
             there = sums[whole, k] - here
             sums[LEFT, k] = here
-            left += _xlogx(table, here) if entropy else here * here
-            right += _xlogx(table, there) if entropy else there * there
+            left += here * here
+            right += there * there
         near, far = weight + rules.ridge, sums[whole, WEIGHT] - weight + rules.ridge
-        passes = _may_clear(rules, table, left, right, near, far, sweep.bar)
+        passes = entropy or left * far + right * near > sweep.bar * near * far
         if passes and not _same_rank(word, words[at + np.uint64(1)]):
             cut = np.int64(at) + 1
             break
@@ -883,53 +878,13 @@ def _advance(work: Work, space: Space, growth: Growth) -> None:
         state.task = _pick_task(growth.nodes, growth.waiting, state, rules.max_leaves, has_room_for_keys)
 
 
-@inlined
-def _borrowed_work(work: Work) -> Work:
-    return Work(
-        rules=borrowed(work.rules),
-        words=borrowed(work.words),
-        stats=borrowed(work.stats),
-        origin=borrowed(work.origin),
-        moved_to=borrowed(work.moved_to),
-        branch_at=borrowed(work.branch_at),
-        nominal=borrowed(work.nominal),
-        direction=borrowed(work.direction),
-        xlogx=borrowed(work.xlogx),
-        cancel=borrowed(work.cancel),
-    )
-
-
-@inlined
-def _borrowed_space(space: Space) -> Space:
-    return Space(
-        sums=borrowed(space.sums),
-        levels=borrowed(space.levels),
-        level_figures=borrowed(space.level_figures),
-        candidates=borrowed(space.candidates),
-        columns=borrowed(space.columns),
-        words=borrowed(space.words),
-        stats=borrowed(space.stats),
-    )
-
-
-@inlined
-def _borrowed_growth(growth: Growth) -> Growth:
-    return Growth(
-        nodes=borrowed(growth.nodes),
-        keys=borrowed(growth.keys),
-        waiting=borrowed(growth.waiting),
-        state=borrowed(growth.state),
-    )
-
-
 @kernel
-def run(own_work: Work, own_space: Space, own_growth: Growth, share: int, shares: int) -> None:
+def run(work: Work, space: Space, growth: Growth, share: int, shares: int) -> None:
     """Grow the tree: best split first under a leaf budget, and otherwise depth first.
 
     With UNSHARED, it goes on from the last task until it meets one for Python, or one large enough for threads to
     share. Otherwise it does one share of the task in hand. A second way in would compile every step a second time.
     """
-    work, space, growth = _borrowed_work(own_work), _borrowed_space(own_space), _borrowed_growth(own_growth)
     state = growth.state[0]
     while True:
         if shares == UNSHARED:
