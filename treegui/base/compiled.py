@@ -2,6 +2,7 @@
 
 import gc
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar, cast
 
 import numba
@@ -32,12 +33,14 @@ event.register("numba:compile", _PauseCollector())
 def kernel(function: Function) -> Function:
     """Compile on first use, release the GIL, and keep the machine code for later runs.
 
-    Kernels that call each other must share a file: the cache notices changes to that file alone.
+    Kernels that call each other must share a file: the cache notices changes to that file alone. A kernel makes no
+    arrays, so numba's runtime is left out. It would count references at every call, which slows a tree by a quarter.
     """
+    compiler = partial(numba.njit, nogil=True, error_model="numpy", no_cfunc_wrapper=True, _nrt=False)
     try:
-        compiled = numba.njit(nogil=True, error_model="numpy", cache=True)(function)
+        compiled = compiler(cache=True)(function)
     except RuntimeError:  # No folder is writable, so each run compiles anew.
-        compiled = numba.njit(nogil=True, error_model="numpy")(function)
+        compiled = compiler()(function)
     return cast(Function, compiled)
 
 

@@ -6,8 +6,6 @@ import numba
 from llvmlite import ir
 from numba.extending import intrinsic
 
-from treegui.base.compiled import step
-
 # How many rows ahead to prefetch: enough work to hide the wait for memory.
 AHEAD = 48
 # The arguments of llvm.prefetch after the address.
@@ -29,20 +27,3 @@ def prefetch(_: Any, start: Any, offset: Any) -> Any:
         builder.call(instruction, [builder.inttoptr(builder.add(*arguments), pointer), *hints])
 
     return numba.void(numba.uintp, numba.intp), build
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def _as_pointer(_: Any, address: Any) -> Any:
-    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.inttoptr(arguments[0], ir.IntType(8).as_pointer())
-
-    return numba.types.voidptr(numba.uintp), build
-
-
-@step
-def borrowed(array: Any) -> Any:
-    """A view of a contiguous array that numba counts no references to. The kernel's caller must keep the array alive.
-
-    Otherwise each call that passes an array costs atomic instructions, which slow a deep tree by a quarter.
-    """
-    return numba.carray(_as_pointer(array.ctypes.data), array.shape, array.dtype)
