@@ -46,12 +46,11 @@ def grown_for_payoffs(usual: fit.Fit, task: Task, chosen: Selection, fixed: Mark
         return usual
     lesson = _Lesson(task, chosen)
     tree = lesson.believed(lesson.grown())
-    earnings = lesson.earnings(tree)
-    gains = np.where(tree.is_leaf, 0, np.maximum(tree.sum_of_children(earnings) - earnings, 0))
+    gains = lesson.gains(tree)
     price = _PRICE_OF_A_LEAF * gains.sum()
     collapsed = pruning.best_within(tree, gains - price * ~tree.is_leaf, lesson.rules.max_leaves)
-    trees = tree.pruned(collapsed), lesson.believed(usual.pruned().tree)
-    ours, theirs = (lesson.earnings(one)[one.is_leaf].sum() - price * one.n_leaves for one in trees)
+    trees = tree.pruned(collapsed), usual.pruned().tree
+    ours, theirs = (lesson.earnings(one) - price * one.n_leaves for one in trees)
     if ours <= theirs or trees[0].n_leaves == 1:
         return usual
     gains = gains / (gains.sum() or 1) + _TRACE * tree_gains(tree, problem, entropy=False)
@@ -134,13 +133,24 @@ class _Lesson:
         value[0] = tree.mean[0]
         return constrained(replace(tree, value=value), problem.directions)
 
-    def earnings(self, tree: Tree) -> Floats:
-        """What each node of a `believed` tree is expected to bring, as a leaf."""
-        problem, amounts = self.task.problem, None
-        if self.target.decision.formulas and are_inputs(self.target.decision.formulas, problem):
-            amounts = node_amounts(tree, problem)
-        expected = self.target.decision.expected_payoffs(tree.value, amounts) - self.charges
-        return np.asarray(tree["weight"] * expected.max(axis=1))
+    def _payoffs(self, tree: Tree, chances: Floats) -> Floats:
+        """What each decision would bring at each node, were these the chances of its rows."""
+        rule, problem = self.target.decision, self.task.problem
+        amounts = node_amounts(tree, problem) if rule.formulas and are_inputs(rule.formulas, problem) else None
+        return np.asarray(tree["weight"][:, None] * (rule.expected_payoffs(chances, amounts) - self.charges))
+
+    def earnings(self, tree: Tree) -> float:
+        """What the decisions that any tree takes would bring, at the `believed` chances."""
+        decisions = self._payoffs(tree, tree.value)[tree.leaves].argmax(axis=1)
+        return float(self._payoffs(tree, self.believed(tree).value)[tree.leaves, decisions].sum())
+
+    def gains(self, tree: Tree) -> Floats:
+        """What each split of a `believed` tree gains by changing decisions. The real rows must agree with a change."""
+        nodes = np.arange(len(tree))
+        expected, observed = (self._payoffs(tree, chances) for chances in (tree.value, tree.mean))
+        own = expected.argmax(axis=1)
+        promised, shown = (payoffs[nodes, own] - payoffs[nodes, own[tree.parent]] for payoffs in (expected, observed))
+        return tree.sum_of_children(np.where(shown > 0, promised, 0))
 
 
 def _means(tree: Tree, leaves: Integers, weights: Floats, values: Floats, otherwise: Floats) -> Floats:
