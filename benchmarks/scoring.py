@@ -23,6 +23,10 @@ def _command(*arguments: object) -> None:
         assert main([str(argument) for argument in arguments]) == 0
 
 
+def _running(program: str) -> partial:
+    return partial(subprocess.run, [sys.executable, "-c", program], stdout=subprocess.DEVNULL, check=True)
+
+
 @contextlib.contextmanager
 def _model_and_rows(rows: int) -> Iterator[tuple[Path, Path]]:
     with tempfile.TemporaryDirectory() as folder:
@@ -35,12 +39,15 @@ def _model_and_rows(rows: int) -> Iterator[tuple[Path, Path]]:
 def to_csv() -> Iterator[Line]:
     with _model_and_rows(1_000_000) as (model, source):
         scored, copy = source.with_name("scored.csv"), source.with_name("copy.csv")
-        ours, theirs = in_turns(
-            partial(_command, "predict", model, source, "-o", scored),
+        arguments = ["predict", str(model), str(source), "-o", str(scored)]
+        ours, process, theirs = in_turns(
+            partial(_command, *arguments),
+            _running(f"from treegui.cli import main; raise SystemExit(main({arguments!r}))"),
             lambda: csv.write_csv(csv.read_csv(scored), copy),
             turns=3,
         )
         yield costs("scoring 1,000,000 × 20 to CSV", ours, "Arrow reading and writing the result", theirs, 2)
+        yield costs("the same, the whole process", process, "Arrow reading and writing the result", theirs, 1.5)
 
 
 def to_workbook() -> Iterator[Line]:
@@ -58,11 +65,8 @@ def large_query() -> Iterator[Line]:
 
 
 def asking_for_help() -> Iterator[Line]:
-    def running(program: str) -> partial:
-        return partial(subprocess.run, [sys.executable, "-c", program], stdout=subprocess.DEVNULL, check=True)
-
     for flag in ("--version", "--help"):
-        ours, theirs = in_turns(running(f"from treegui.cli import main; main([{flag!r}])"), running("import pandas"))
+        ours, theirs = in_turns(_running(f"from treegui.cli import main; main([{flag!r}])"), _running("import pandas"))
         yield costs(f"`treegui {flag}`", ours, "`import pandas`", theirs, 0.5)
 
 
