@@ -1,11 +1,11 @@
 """The `treegui` command. With no subcommand it opens the window, and loads nothing slow first."""
 
-import atexit
 import gc
 import io
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from treegui.base.errors import TreeguiError
@@ -14,7 +14,6 @@ from treegui.cli.passwords import with_passwords_asked
 from treegui.table.databases.address import is_address, without_passwords
 
 _INTERRUPTED = 130  # By the shells' custom, 128 plus the number of the signal.
-_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -46,18 +45,25 @@ def _replace_missing_streams() -> None:
             setattr(sys, name, open(os.devnull, "w", encoding="utf-8"))  # noqa: SIM115
 
 
-def _spare_the_collector() -> None:
-    """pandas and numba load many lasting objects. Searching them for garbage took a fifth of a short command's time."""
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    atexit.register(gc.freeze)  # Python would search them again as it ends.
+@contextmanager
+def _loading_libraries() -> Iterator[None]:
+    """Their objects last to the end. Searching them for garbage would take a fifth of a short command's time."""
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+        gc.freeze()
+    finally:
+        if was_collecting:
+            gc.enable()
 
 
 def _run_command(arguments: list[str]) -> None:
-    _spare_the_collector()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
-    given = parser(arguments).parse_args(arguments)
-    from treegui.cli.commands import run  # Only now, since help and mistakes in the flags need no pandas.
+    with _loading_libraries():
+        given = parser(arguments).parse_args(arguments)
+        from treegui.cli.commands import run  # Only now, since help and mistakes in the flags need no pandas.
 
     with_passwords_asked(lambda: run(given))
 

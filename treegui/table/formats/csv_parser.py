@@ -140,4 +140,5 @@ def _lines(data: memoryview) -> int:
 
 def occurrences(data: memoryview, character: str) -> int:
     """As `bytes.count`, but quicker and without holding the GIL."""
-    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord(character)))
+    text = np.frombuffer(data, np.uint8)
+    return sum(int(np.count_nonzero(text[span] == ord(character))) for span in line_pieces(data))
