@@ -1,0 +1,384 @@
+"""The public `Model`, and `load`."""
+
+import os
+import warnings
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from treegui.analysis import deciding
+from treegui.analysis.analysis import Analysis, Kept
+from treegui.analysis.binding import judged_on
+from treegui.analysis.columns.column_totals import totals_named
+from treegui.analysis.combining.replaying import read_new, with_new_files
+from treegui.analysis.kept_models import kept_as
+from treegui.analysis.project import is_project, load_project, without_table
+from treegui.analysis.rereading import frame_like, outcome_optional, read_like
+from treegui.api.tables import as_names, sources_at
+from treegui.base.arrays import Floats
+from treegui.base.errors import TreeguiError, TreeguiWarning, not_found
+from treegui.base.files import PathLike, write_text
+from treegui.base.progress import Progress
+from treegui.model.kinds import Scorecard
+from treegui.model.predictor import Predictor
+from treegui.model.stored.json_form import read_model, to_json
+from treegui.model.words.scorecard import straddle_note
+from treegui.output.code.text import tree_text
+from treegui.output.month import Run, latest_source, write_month
+from treegui.output.options import ExportOptions
+from treegui.output.registry import find_export
+from treegui.output.sql.counting import counted_if_possible, refitted_on_all_rows
+from treegui.present.decisions import whole_groups_note
+from treegui.present.evaluation import Evaluation, evaluated
+from treegui.present.nodes.maths import maths_text
+from treegui.present.summaries import story_account
+from treegui.results.breakdown import broken_down_by
+from treegui.results.drivers import drivers, drivers_frame
+from treegui.scoring.conforming import conform
+from treegui.scoring.flags import flag_rows
+from treegui.scoring.ranking import Top, ranking
+from treegui.scoring.scored.scoring import result_columns, with_ranks
+from treegui.table.choices import ReadChoices
+from treegui.table.databases.source import source_at
+from treegui.table.read import Table
+
+
+def _matching(columns: Mapping[Any, Any] | None, accept: str | Iterable[str]) -> ReadChoices:
+    if not isinstance(columns, Mapping | None):
+        raise TreeguiError("columns must be a dict, like {'model column': 'frame column'}.")
+    renames = {str(name): str(column) for name, column in (columns or {}).items()}
+    return ReadChoices(renames=renames, accepted=as_names(accept))
+
+
+def _others(models: Mapping[str, "Model"]) -> tuple[Kept, ...]:
+    if not isinstance(models, Mapping) or not all(isinstance(model, Model) for model in models.values()):
+        raise TreeguiError("against must be a dict of models, like {'last year': model}.")
+    return tuple(kept_as(model._analysis(), str(name)).kept[-1] for name, model in models.items())
+
+
+def load(path: PathLike) -> "Model":
+    """Open a model that was saved as .json, or the model of a .treegui project.
+
+    Only a project's model knows its training rows, and leaves them out when it is evaluated.
+    """
+    if is_project(Path(path)):
+        return _ProjectModel(load_project(Path(path), Progress()))
+    return Model(read_model(Path(path)))
+
+
+class Model:
+    """A trained tree, scorecard, forest or boosted ensemble. It comes from `train` or `load`, and never changes.
+
+    Attributes:
+        notes: After training, which rows and columns were left out.
+        cautions: After training, what might mislead.
+    """
+
+    def __init__(self, predictor: Predictor, notes: Sequence[str] = (), cautions: Sequence[str] = ()) -> None:
+        self._caption: str | Callable[[], str] = ""
+        self._story: list[str] = []  # A comparison's, as told with its test rows.
+        self._shared_cautions: tuple[str, ...] = ()
+        self._record: Mapping[str, tuple[str, ...]] = {}
+        self._split_notes: Mapping[int, str] = {}
+        self._predictor, self.notes, self.cautions = predictor, list(notes), list(cautions)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickled model holds no rows."""
+        return vars(self) | {"_caption": self._caption() if callable(self._caption) else self._caption}
+
+    def __repr__(self) -> str:
+        targets = ", ".join(target.name for target in self._predictor.targets)
+        return f"<treegui.Model: {self._predictor.algorithm} for {targets}, {self.n_leaves:,} leaves>"
+
+    @property
+    def n_leaves(self) -> int:
+        """The number of leaves, in all its trees together."""
+        return self._predictor.n_leaves
+
+    @property
+    def n_splits(self) -> int:
+        """The number of splits, in all its trees together."""
+        return self._predictor.n_splits
+
+    def predict(
+        self, frame: pd.DataFrame, *, columns: Mapping[Any, Any] | None = None, accept: str | Iterable[str] = ()
+    ) -> pd.Series | pd.DataFrame:
+        """Predict a class or a number for each row.
+
+        Args:
+            frame: Rows with the columns that the model uses. Other columns are ignored.
+            columns: From the model's names for columns to the frame's, where they differ.
+            accept: Columns to use although they are unlike those of training, which is otherwise an error.
+
+        Returns:
+            A Series with the frame's index, or a DataFrame if there are several targets.
+
+        Warns:
+            TreeguiWarning: If single cells are doubtful, such as a category that training never met.
+        """
+        found = self._predictor.predict(self._encode(frame, columns, accept), len(frame))
+        return (found[0] if len(found) == 1 else pd.concat(found, axis=1)).set_axis(frame.index)
+
+    def predict_proba(
+        self, frame: pd.DataFrame, *, columns: Mapping[Any, Any] | None = None, accept: str | Iterable[str] = ()
+    ) -> pd.DataFrame:
+        """Give each class's probability for each row. The arguments are those of `predict`.
+
+        Returns:
+            A column for each class. With several targets, the columns are pairs of target and class.
+        """
+        model = self._predictor
+        wanted = [(target, part) for target, part in zip(model.targets, model.outputs, strict=True) if target.classes]
+        if not wanted:
+            raise TreeguiError(f"{model.target.name!r} is a number, so it has no class probabilities. Use predict.")
+        values = model.values(self._encode(frame, columns, accept), len(frame))
+        parts = {
+            target.name: pd.DataFrame(values[:, part], frame.index, list(target.classes), copy=False)
+            for target, part in wanted
+        }
+        return parts[model.target.name] if len(model.targets) == 1 else pd.concat(parts, axis=1)
+
+    def score(
+        self,
+        frame: pd.DataFrame,
+        *,
+        top: int | float | str | None = None,
+        columns: Mapping[Any, Any] | None = None,
+        accept: str | Iterable[str] = (),
+    ) -> pd.DataFrame:
+        """Give the columns that `treegui predict` adds: the prediction, any action, the chances and the group.
+
+        Args:
+            frame, columns, accept: As for `predict`.
+            top: Keep only the best rows, in order and with their `rank`: a count, or a share such as 0.2 or "20%".
+
+        Returns:
+            A DataFrame with the frame's index.
+        """
+        model, length = self._predictor, None if top is None else Top.of(top)
+        encoded = self._encode(frame, columns, accept)
+        found = model.results(encoded, len(frame))
+        table, index = pa.table(result_columns(model, encoded, found)), frame.index
+        if length:
+            rows = ranking(model, found, length).rows
+            table, index = with_ranks(table.take(rows)), index[rows]
+        return table.to_pandas().set_axis(index)
+
+    def evaluate(
+        self,
+        frame: pd.DataFrame | PathLike,
+        *,
+        table: str | None = None,
+        query: str | None = None,
+        sample: int | None = None,
+        columns: Mapping[Any, Any] | None = None,
+        accept: str | Iterable[str] = (),
+        weights: str | None = None,
+        weights_as: str | None = None,
+        totals: str | Iterable[str] = (),
+        averages: str | Iterable[str] = (),
+        against: Mapping[str, "Model"] | None = None,
+        by: Hashable | None = None,
+    ) -> Evaluation:
+        """Test the model, unchanged, on other rows.
+
+        Args:
+            frame: The rows. A project's model leaves out those that trained it. Without the target's column, only the
+                shares of the groups are compared with those of training. A path or an address is read as by
+                `read_table`, and where that gives a sample, the database counts all the rows.
+            table, query, sample: As for `read_table`.
+            columns, accept: As for `predict`.
+            weights, weights_as: As for `train`. By default, rows are weighted as in training.
+            totals, averages: Columns to add up, or to average, for each group.
+            against: Other models by name, which the result's `comparison` sets beside this one.
+            by: Any column, used or not. The result's `breakdown` has the decisions and scores for each of its values.
+
+        Returns:
+            The `scores`, and the `segments`: the groups, best first, beside their figures from training.
+        """
+        analysis = self._analysis()
+        rows = self._rows(frame, outcome_optional(analysis, _matching(columns, accept)), table, query, sample)
+        analysis = replace(analysis, totals=totals_named(rows, as_names(totals), as_names(averages)) or analysis.totals)
+        analysis = replace(analysis, kept=(*analysis.kept, *_others(against or {})))
+        analysis = broken_down_by(analysis, rows, [] if by is None else [by])
+        return evaluated(
+            analysis, rows, Progress(), count_all=counted_if_possible, weights=weights, weights_as=weights_as
+        )
+
+    def refit(
+        self,
+        frame: pd.DataFrame | PathLike,
+        *,
+        table: str | None = None,
+        query: str | None = None,
+        sample: int | None = None,
+        columns: Mapping[Any, Any] | None = None,
+    ) -> "Model":
+        """Make a copy with the same splits, whose groups rest on all these rows. See `evaluate` for the arguments."""
+        rows, progress = self._rows(frame, _matching(columns, ()), table, query, sample), Progress()
+        return self._like(refitted_on_all_rows(judged_on(self._analysis(), rows, progress), progress))
+
+    def _rows(
+        self,
+        given: pd.DataFrame | PathLike,
+        choices: ReadChoices,
+        table: str | None,
+        query: str | None,
+        sample: int | None,
+    ) -> Table:
+        if isinstance(given, str | os.PathLike):
+            return read_like(self._analysis(), source_at(given, table, query, sample), choices, Progress())
+        return frame_like(self._analysis(), given, choices)
+
+    def run(
+        self,
+        path: PathLike | Sequence[PathLike],
+        folder: PathLike,
+        *,
+        table: str | None = None,
+        query: str | None = None,
+        before: str | date | None = None,
+        columns: Mapping[Any, Any] | None = None,
+        accept: str | Iterable[str] = (),
+    ) -> Run:
+        """Score next month's file, and save the scored rows, the figures and a project's exports in a dated folder.
+
+        Args:
+            path: The file, with or without the target's column. In a list, each stands for the project's table whose
+                columns it has.
+            table, query: As for `read_table`, where the path is a database's.
+            before: The new date, if the project summarises the details before one date.
+            folder: Where the dated folder is made. Its `months.csv` has each run's figures side by side.
+            columns, accept: As for `predict`.
+
+        Returns:
+            The dated `folder`, and the figures of all the `months`.
+        """
+        analysis, progress = self._analysis(), Progress()
+        choices, latest = _matching(columns, accept), latest_source(Path(folder))
+        new = with_new_files(analysis, sources_at(path, table, query), choices, progress, before, latest)
+        return write_month(judged_on(analysis, read_new(analysis, new, progress), progress), Path(folder), progress)
+
+    def drivers(self, frame: pd.DataFrame, *, columns: Mapping[Any, Any] | None = None) -> pd.DataFrame:
+        """Rank the columns by what they tell about the target. The arguments are those of `predict`.
+
+        Returns:
+            For each column, its `importance` to the model, its skill `alone` on these rows, and its `stand_ins`.
+            With two classes, also its `information_value`, and the `weight_of_evidence` of each of its bands.
+        """
+        analysis, progress = self._analysis(), Progress()
+        judged = judged_on(analysis, frame_like(analysis, frame, _matching(columns, ())), progress)
+        return drivers_frame(drivers(judged, progress))
+
+    def decide(self, *, leaves: Mapping[int, Any] | None = None, **options: Any) -> "Model":
+        """Make a copy that turns probabilities into classes in another way. Nothing is trained again.
+
+        Args:
+            leaves: From the number of a leaf, or a scorecard's band, to its class or action. None frees it.
+            **options: `payoffs`, `budget`, `cutoff`, `act_on`, `actions` or `action_ranges`, as for `train`.
+                None removes one.
+
+        Warns:
+            TreeguiWarning: If whole groups leave part of a budget unspent. Only `train` and a project's model have the
+                rows to divide a group by. The copy's `notes` say the same.
+        """
+        for name in options:
+            if name not in deciding.RULE_OPTIONS:
+                raise not_found("option of decide", name, deciding.RULE_OPTIONS)
+        decided = deciding.decided(self._analysis(), options, leaves or {})
+        model = self._like(decided)
+        if "budget" in options and (note := whole_groups_note(decided)):
+            warnings.warn(note, TreeguiWarning, stacklevel=2)
+            model.notes.append(note)
+        elif isinstance(card := decided.model, Scorecard) and not decided.can_train and (note := straddle_note(card)):
+            model.notes.append(note)
+        return model
+
+    def _analysis(self) -> Analysis:
+        return without_table(self._predictor)
+
+    def _like(self, analysis: Analysis) -> "Model":
+        return Model(analysis.model, self.notes, self.cautions)
+
+    def _encode(
+        self, frame: pd.DataFrame, columns: Mapping[Any, Any] | None, accept: str | Iterable[str]
+    ) -> dict[int, Floats]:
+        model, choices = self._predictor, _matching(columns, accept)
+        new = conform(model.sources, frame, renames=choices.renames, accepted=choices.accepted, scope=model.scope)
+        encoded = model.encode(new.frame)
+        flagged = flag_rows(model, encoded, len(frame), new.flags)
+        if notes := [*new.notes, *flagged.summary(), *model.notes_on_renames(choices.renames)]:
+            warnings.warn(" ".join(notes), TreeguiWarning, stacklevel=3)
+        return encoded
+
+    def to_text(self, *, maths: bool = False) -> str:
+        """Write the model out, with a line for each node.
+
+        Args:
+            maths: For a single tree, add each node's counts and impurity, and each split's gain.
+        """
+        text = "\n".join(
+            [tree_text(self._predictor, self._split_notes), *(self._story or story_account(self._analysis()))]
+        )
+        return f"{text}\n\n{maths_text(self._analysis(), Progress())}" if maths else text
+
+    def _repr_html_(self) -> str:
+        from treegui.output.request import ExportRequest
+        from treegui.output.web.page import notebook_html  # It brings Qt, which predicting does without.
+
+        analysis = replace(self._analysis(), remembered_caption=self._caption)
+        return notebook_html(ExportRequest(analysis, Path(), ExportOptions(), Progress()))
+
+    def save(self, path: PathLike) -> None:
+        """Write the model as JSON, which `load` opens. The file holds no rows."""
+        write_text(path, to_json(self._predictor))
+
+    def export(
+        self,
+        path: PathLike,
+        *,
+        report: bool = False,
+        tested_on: pd.DataFrame | None = None,
+        by: str | Iterable[str] = (),
+        against: Mapping[str, "Model"] | None = None,
+        **options: Any,
+    ) -> None:
+        """Write the format that the ending names. With `report`, a .pdf is the whole report.
+
+        A model keeps no rows, so a report, slides or a workbook have scores only from a frame to be `tested_on`.
+        With one, `by` and `against` add what they do to `evaluate`.
+        `table`, `dialect` and the `prefix` of the added columns are for SQL. For pictures, `size` is the pixels or
+        "slide", `sideways` says whether the tree runs left to right, `title` goes above it, and `member` is which tree
+        of an ensemble to draw.
+        """
+        export = find_export(path, report=report)
+        analysis = replace(
+            self._analysis(),
+            remembered_caption=self._caption,
+            remembered_cautions=self._shared_cautions,
+            remembered_record=self._record,
+        )
+        if tested_on is not None:
+            analysis = judged_on(analysis, frame_like(analysis, tested_on, ReadChoices()), Progress())
+        analysis = replace(analysis, kept=(*analysis.kept, *_others(against or {})))
+        analysis = broken_down_by(analysis, analysis.table, as_names(by))
+        export.write(analysis, path, ExportOptions.of(options), Progress())
+
+
+class _ProjectModel(Model):
+    """With its project's training rows, filter and kept trees."""
+
+    def __init__(self, project: Analysis) -> None:
+        super().__init__(project.model)
+        self._project = project
+
+    def _analysis(self) -> Analysis:
+        return self._project
+
+    def _like(self, analysis: Analysis) -> Model:
+        return _ProjectModel(analysis)
