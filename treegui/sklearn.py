@@ -17,7 +17,8 @@ from treegui.api import Model, train
 from treegui.base.arrays import Array, Floats
 from treegui.base.errors import TreeguiError, TreeguiWarning
 from treegui.base.words import fold
-from treegui.learn.options import DEFAULTS, Affects, affecting
+from treegui.learn.option_specs import Affects
+from treegui.learn.options import DEFAULTS, affecting
 from treegui.table.categories import categories_of, label_key, plain_label
 
 _FIXED = ("task", "holdout")  # The class says which task it is, and an estimator trains on every row.

@@ -10,9 +10,9 @@ from treegui.analysis.binding import judged_on, reloaded
 from treegui.analysis.project import load_project, save_project
 from treegui.base.progress import Progress
 from treegui.cli import main
-from treegui.present.card_notes import card_wording
 from treegui.present.headline import answer
 from treegui.present.next_month import stability_text
+from treegui.present.nodes.card_notes import card_wording
 from treegui.results.drift import drift_of
 from treegui.table.read import Table
 

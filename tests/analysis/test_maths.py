@@ -4,7 +4,7 @@ import pytest
 
 from tests.support import FULL, analyse, example
 from treegui.base.progress import Progress
-from treegui.present.maths import maths_text, node_maths
+from treegui.present.nodes.maths import maths_text, node_maths
 
 
 def test_tennis_has_quinlans_entropy_gains_and_ratios():

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from treegui.analysis.analysis import Analysis, Optimism
-from treegui.analysis.editing.picked import editor_of
+from treegui.analysis.editing.editor import editor_of
 from treegui.analysis.overlap import NEW
 from treegui.analysis.rows import OtherRows, OwnRows, Rows, RowsWithoutOutcome, Training
 from treegui.base.arrays import Floats, Integers

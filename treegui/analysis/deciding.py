@@ -14,7 +14,8 @@ from treegui.analysis.editing.lines import regraded
 from treegui.analysis.switching import shown_if_it_can_be
 from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
-from treegui.learn.options import Affects, Options, affecting
+from treegui.learn.option_specs import Affects
+from treegui.learn.options import Options, affecting
 from treegui.learn.policy import with_policy
 from treegui.learn.prepare.columns import columns_of
 from treegui.learn.prepare.outcome import with_decision_rule

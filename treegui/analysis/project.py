@@ -16,17 +16,42 @@ from treegui.analysis.stored.reading import read_project
 from treegui.analysis.stored.writing import write_project
 from treegui.base.files import PathLike, Stamp, reading, replacing, stamp_of
 from treegui.base.progress import Progress
-from treegui.learn.derived.recipes import with_recipes_of
+from treegui.base.words import fold
 from treegui.learn.fit import Fit
 from treegui.learn.learners.catalogue import LEARNERS
 from treegui.learn.options import DEFAULTS, Options
 from treegui.model.deciding.actions import named_actions, named_ranges
 from treegui.model.deciding.payoffs import cells_in, named_payoffs
+from treegui.model.derived.formula import Formula
+from treegui.model.features import Feature
 from treegui.model.predictor import Predictor
 from treegui.model.stored.json_form import read_model, undamaged
 from treegui.table.choices import ReadChoices
 from treegui.table.read import open_table
 from treegui.table.sources.source import SourceLike
+
+
+def _is_word(feature: Feature) -> bool:
+    return feature.is_text_part and not feature.column.is_list
+
+
+def with_recipes_of(model: Predictor, options: Options) -> Options:
+    """With the options that would make the model's formulas, merges, readable names and words again."""
+    targets = [target.formula or target.as_feature for target in model.targets]
+    targets += model.target.tests
+    formulas, labels = {}, {target.name: target.label or "" for target in model.targets}
+    merges: dict[str, dict[str, list[str]]] = {}
+    for feature in (inner for outer in (*targets, *model.features) for inner in outer.with_all_inputs):
+        if isinstance(feature.derivation, Formula):
+            formulas[feature.name] = feature.derivation.text
+        if feature.label:
+            labels[feature.name] = feature.label
+        for new, spellings in feature.spellings.items():
+            if new and (olds := [old for old in spellings if fold(old) != fold(new)]):
+                merges.setdefault(feature.name, {})[new] = olds
+    words = dict.fromkeys(feature.column.name for feature in model.features if _is_word(feature))
+    return replace(options, derive=formulas, merge=merges, labels=labels, words=tuple(words))  # type: ignore[arg-type]
+
 
 PROJECT_ENDING = ".treegui"
 

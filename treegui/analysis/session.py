@@ -10,7 +10,7 @@ from functools import partial
 
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.editing import edits, lines
-from treegui.analysis.editing.picked import Picked
+from treegui.analysis.editing.edits import Picked
 from treegui.analysis.history import History
 from treegui.analysis.project import ProjectFile
 from treegui.analysis.routine import RememberedExport
@@ -18,8 +18,7 @@ from treegui.analysis.sampled.drawing import with_sample_for
 from treegui.analysis.steps import OptionChange, Step, Work, carried_out
 from treegui.analysis.training import retargeted, retrained
 from treegui.base.arrays import Integers
-from treegui.base.events import Event
-from treegui.base.jobs import Jobs
+from treegui.base.jobs import Event, Jobs
 from treegui.base.progress import Cancelled, Progress
 from treegui.learn.options import Options
 from treegui.model.words.attributes import Attribute

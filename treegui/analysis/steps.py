@@ -19,7 +19,8 @@ from treegui.analysis.rows import Training, are_same_rows
 from treegui.analysis.switching import shown_if_it_can_be
 from treegui.base.progress import Progress
 from treegui.base.words import count
-from treegui.learn.options import Affects, Options, affecting
+from treegui.learn.option_specs import Affects
+from treegui.learn.options import Options, affecting
 from treegui.model.features import require_columns
 
 Work = Callable[[Analysis, Progress], Analysis]

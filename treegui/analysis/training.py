@@ -12,8 +12,7 @@ from treegui.analysis.analysis import Analysis, Optimism, TargetChoices
 from treegui.analysis.binding import fair_test_rows
 from treegui.analysis.columns.survey_names import with_file_defaults
 from treegui.analysis.editing import hand_work
-from treegui.analysis.editing.editor import learnt
-from treegui.analysis.editing.picked import editor_of
+from treegui.analysis.editing.editor import editor_of, learnt
 from treegui.analysis.rows import OwnRows, Rows, Training, are_same_rows
 from treegui.base.arrays import Integers
 from treegui.base.errors import TreeguiError
@@ -21,7 +20,8 @@ from treegui.base.progress import Progress
 from treegui.base.words import fold
 from treegui.learn.derived.table import formula_notes, prepared
 from treegui.learn.learners.registry import learn
-from treegui.learn.options import DEFAULTS, Affects, Options, affecting, at_defaults, unset
+from treegui.learn.option_specs import Affects
+from treegui.learn.options import DEFAULTS, Options, affecting, at_defaults, unset
 from treegui.learn.policy import with_policy
 from treegui.learn.prepare.columns import columns_of
 from treegui.learn.prepare.inputs import tied_to_targets

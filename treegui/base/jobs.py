@@ -1,4 +1,4 @@
-"""Slow work on other threads. On each channel a newer job cancels the older, whose result is dropped."""
+"""Slow work on other threads, and events. On each channel a newer job cancels the older, whose result is dropped."""
 
 import threading
 import time
@@ -120,3 +120,17 @@ class Jobs:
         for thread, job in self._threads.items():
             thread.join(None if job.writes else max(deadline - time.monotonic(), 0))
         return self.is_idle
+
+
+class Event:
+    """Tells whoever listens that something has happened."""
+
+    def __init__(self) -> None:
+        self._listeners: list[Callable[[], object]] = []
+
+    def connect(self, listener: Callable[[], object]) -> None:
+        self._listeners.append(listener)
+
+    def emit(self) -> None:
+        for listener in self._listeners:
+            listener()

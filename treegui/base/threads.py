@@ -1,4 +1,4 @@
-"""A thread pool for work that releases the GIL."""
+"""A thread pool for work that releases the GIL, and a cached property that its threads do not wait for."""
 
 import os
 from collections.abc import Callable, Iterable
@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack
 from functools import cache, cached_property
 from threading import Lock
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
@@ -81,3 +81,13 @@ class _SingleThreadedAlgebra:
 
 
 single_threaded_algebra = _SingleThreadedAlgebra()
+
+
+Value = TypeVar("Value")
+
+
+class lazy(cached_property[Value]):
+    """Before Python 3.12, `cached_property` has one lock for all instances, so threads on other columns would wait."""
+
+    def __get__(self, instance: Any, owner: type | None = None) -> Value:  # type: ignore[override]
+        return instance.__dict__.setdefault(self.attrname, self.func(instance))

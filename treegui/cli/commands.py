@@ -46,7 +46,7 @@ from treegui.present.cautions import Caution, cautions
 from treegui.present.decisions import decision_account, whole_groups_note
 from treegui.present.evaluation import evaluated
 from treegui.present.groups import groups_table
-from treegui.present.maths import maths_text
+from treegui.present.nodes.maths import maths_text
 from treegui.present.quality import drivers_table, scores_text
 from treegui.present.sections.affected import affected_text
 from treegui.present.whole_table import whole_table_line

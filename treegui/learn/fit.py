@@ -12,7 +12,8 @@ from treegui.base.progress import Progress
 from treegui.learn import pruning
 from treegui.learn.engine.grower import Grower, Response, Rules
 from treegui.learn.figures import gains, tally
-from treegui.learn.options import Affects, Options, affecting
+from treegui.learn.option_specs import Affects
+from treegui.learn.options import Options, affecting
 from treegui.learn.problem import Fold, Problem
 from treegui.learn.rounding import Rounding, rounded
 from treegui.model.kinds import SingleTree

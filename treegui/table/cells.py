@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from treegui.base.arrays import Integers, Mask, runs
-from treegui.base.lazy import lazy
+from treegui.base.threads import lazy
 from treegui.table.units import DURATION, show_value, unit_of_format
 
 EXCEL_ERRORS = ("#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#spill!", "#calc!")

@@ -14,9 +14,9 @@ from treegui.table.inference.columns import type_columns
 from treegui.table.inference.scales import natural_order
 from treegui.table.layout.sheet import Sheet
 from treegui.table.notation import ColumnStyle, attach_styles, style_of, styles_of
-from treegui.table.own_cells import TableCells
 from treegui.table.renames import renamed
 from treegui.table.sources.repeats import overlap_notes
+from treegui.table.sources.saved_cells import TableCells
 from treegui.table.sources.source import Source, SourceLike, as_source, naming
 
 

@@ -17,7 +17,7 @@ from treegui.output.pictures.rows import SCROLLED_SCALE
 from treegui.output.pictures.text import TEXT_PIXELS, Phrase, wrapped
 from treegui.output.pictures.theme import LIGHT
 from treegui.output.pictures.tree_picture import TreePicture
-from treegui.present.card_notes import card_wording
+from treegui.present.nodes.card_notes import card_wording
 
 
 def unspaced(texts):

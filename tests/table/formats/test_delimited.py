@@ -7,7 +7,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.table.support import read, text
-from treegui.table.formats import contents
 from treegui.table.read import open_table
 
 
@@ -42,12 +41,12 @@ def test_prices_in_windows_1252(sign, tmp_path):
 def test_a_quoted_cell_that_is_cut_between_pieces_stays_whole():
     # The inch marks leave each piece with an even number of quotation marks.
     data = 'n,word\n1,5" nail\n' + "2,a\n" * 20 + '3,"two\nlines"\n4,6" nail\n'
-    with patch.object(contents, "PIECE_BYTES", 100):
+    with patch("treegui.table.formats.format.PIECE_BYTES", 100):
         assert open_table(data.encode()).frame.word.tolist()[-2:] == ["two\nlines", '6" nail']
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
 def test_an_accent_far_into_a_large_file_decides_its_encoding(encoding, tmp_path):
     (path := tmp_path / "late.csv").write_text("n,city\n" + "1,Paris\n" * 200 + "2,Orléans\n" * 3, encoding)
-    with patch.object(contents, "PIECE_BYTES", 100):
+    with patch("treegui.table.formats.format.PIECE_BYTES", 100):
         assert open_table(path).frame.city.tolist() == ["Paris"] * 200 + ["Orléans"] * 3

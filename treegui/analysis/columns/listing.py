@@ -11,8 +11,8 @@ import pandas as pd
 
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.columns.changes import label_of
+from treegui.analysis.editing.edits import Picked
 from treegui.analysis.editing.lines import rows_meeting
-from treegui.analysis.editing.picked import Picked
 from treegui.analysis.session import Selection
 from treegui.base.arrays import Array, Integers, Mask
 from treegui.base.errors import TreeguiError

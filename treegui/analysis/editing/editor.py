@@ -132,3 +132,11 @@ def card_of(model: Predictor) -> Scorecard:
 def require_training_rows(analysis: Analysis) -> None:
     if not analysis.rows.are_own:
         raise TreeguiError(NEEDS_OWN_ROWS)
+
+
+_FOR_ONE_TREE = Editor()
+_EDITORS: dict[type, Editor] = {Scorecard: ScorecardEditor()}
+
+
+def editor_of(analysis: Analysis) -> Editor:
+    return _EDITORS.get(type(analysis.fit and analysis.fit.grown), _FOR_ONE_TREE)

@@ -1,7 +1,7 @@
 """Changing a tree by hand. Nodes are those of the model as shown."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,9 +9,9 @@ from treegui.analysis.analysis import Analysis, Optimism
 from treegui.analysis.editing import bands
 from treegui.analysis.editing.bands import inherited
 from treegui.analysis.editing.candidates import Candidate, NodeRows
+from treegui.analysis.editing.editor import editor_of
 from treegui.analysis.editing.hand_work import is_hand_built, refigured
 from treegui.analysis.editing.obstacles import Cause, Obstacle, next_split, why_no_candidates
-from treegui.analysis.editing.picked import editor_of
 from treegui.base.arrays import Mask
 from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
@@ -272,3 +272,19 @@ def with_target(analysis: Analysis, options: Options, target: Target) -> Analysi
 def watched(analysis: Analysis) -> Analysis:
     is_newly = analysis.rows.tested and not analysis.optimistic
     return replace(analysis, optimistic=Optimism.WATCHED) if is_newly else analysis
+
+
+@dataclass(frozen=True, eq=False)
+class Picked:
+    analysis: Analysis
+    node: int
+
+    @classmethod
+    def of(cls, analysis: Analysis, branches: tuple[int, ...] | None) -> "Picked | None":
+        return (
+            cls(analysis, analysis.model.tree.follow(branches)) if branches is not None and analysis.has_tree else None
+        )
+
+    @property
+    def branches(self) -> tuple[int, ...]:
+        return self.analysis.model.tree.branches_to(self.node)

@@ -15,7 +15,8 @@ from treegui.learn.figures import remeasured
 from treegui.learn.fit import Fit
 from treegui.learn.grades import with_grades
 from treegui.learn.learners.scorecard import fitting, learner
-from treegui.learn.options import Affects, unset
+from treegui.learn.option_specs import Affects
+from treegui.learn.options import unset
 from treegui.model.kinds import Scorecard, SingleTree
 from treegui.model.lines import Branch, Line
 from treegui.model.stored.sharing import as_shared

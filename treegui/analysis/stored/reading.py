@@ -29,8 +29,8 @@ from treegui.model.stored.json_form import check_format, from_document
 from treegui.model.tree import Tree
 from treegui.table.blanked import with_known_codes_blank
 from treegui.table.choices import ReadChoices
-from treegui.table.own_cells import unpack_cells
 from treegui.table.read import Table
+from treegui.table.sources.saved_cells import unpack_cells
 from treegui.table.sources.stored import source_in
 
 

@@ -21,8 +21,8 @@ from treegui.base.progress import Progress
 from treegui.learn.fit import Fit
 from treegui.model.stored.json_form import to_document
 from treegui.table.blanked import with_codes_restored
-from treegui.table.own_cells import pack_cells
 from treegui.table.read import Table
+from treegui.table.sources.saved_cells import pack_cells
 from treegui.table.sources.stored import stored_in
 
 FORMAT, VERSION = "treegui-project", 3

@@ -1,28 +1,64 @@
 """The entries of the Data page's menu that combine tables, and the choice of next month's files."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtWidgets import QMenu, QWidget
 
 from treegui.analysis.analysis import Analysis
-from treegui.analysis.combining.planning import iso_date
+from treegui.analysis.combining.planning import iso_date, stacked_under
 from treegui.analysis.combining.replaying import NewFiles, steps_to_replay
 from treegui.analysis.session import Session, Step
 from treegui.analysis.switching import with_table_as
 from treegui.base.errors import TreeguiError
+from treegui.base.jobs import Jobs
 from treegui.base.progress import Progress
-from treegui.base.words import listing, shortened
+from treegui.base.words import count, listing, shortened
 from treegui.gui.combining.adding import LookUpDialog, SummariseDialog
-from treegui.gui.combining.dialog import CombiningDialog
-from treegui.gui.combining.stacking import StackDialog
+from treegui.gui.combining.dialog import CombiningDialog, Preview
 from treegui.gui.dialogs import prompts
+from treegui.gui.dialogs.questions import answered
 from treegui.gui.widgets.basic import unmnemonic
+from treegui.table.choices import Question
 from treegui.table.combining.combined import base_and_steps, without_step
 from treegui.table.combining.step import CombiningStep
 from treegui.table.combining.summarise import Summarise
 from treegui.table.formats.registry import TABLE_ENDINGS
+from treegui.table.notation import source_column
+from treegui.table.read import Table
 from treegui.table.sources.source import SourceLike
+
+_ROWS_OF_EACH = 3
+
+
+class StackDialog(CombiningDialog):
+    def __init__(self, parent: QWidget, jobs: Jobs, ours: Table) -> None:
+        purpose = "Choose files or sheets that have more rows of the same kind, such as other months."
+        super().__init__(parent, jobs, ours, "Stack more rows", purpose, "Stack them")
+        self.lay_out("Add the rows of")
+        self._choices = ours.choices
+
+    def use_other(self, other: Table | None) -> None:
+        if other is not None:
+            self.run(partial(_stacked, replace(self.ours, choices=self._choices), other), self.draw)
+
+    def failed(self, error: BaseException) -> None:
+        if isinstance(error, Question) and (again := answered(self, self.jobs, error, self._choices)):
+            self._choices = again
+            self.use_other(self.other.table)
+        else:
+            super().failed(error)
+
+
+def _stacked(ours: Table, other: Table, progress: Progress) -> Preview:
+    table = stacked_under(ours, other, progress)
+    frame = table.frame
+    source = str(source_column(frame))
+    shown = frame.groupby(source, observed=True).head(_ROWS_OF_EACH)[[source, *frame.columns.drop([source])]]
+    size = f"{count(len(frame), 'row')} from {count(frame[source].nunique(), 'table')}. These are the first of each."
+    return Preview(table, f"Stack {other.name}", shown, [size, *table.notes])
+
 
 _LONGEST_NAME = 50
 

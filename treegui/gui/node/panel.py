@@ -15,7 +15,7 @@ from treegui.gui.style import GRID
 from treegui.gui.widgets.basic import STRETCH, button, column, holding, label, menu_button, row, scrolling, show_text
 from treegui.gui.widgets.cards import Chips, Flow, Section
 from treegui.gui.widgets.panel import Panel, lacking
-from treegui.present.node_figures import GroupSummary, group_summary
+from treegui.present.nodes.figures import GroupSummary, group_summary
 
 _LONGEST_CHIP = 160  # Characters.
 _SETTLING_MS = 150  # By then a section that was opened has, as a rule, its content and its height.

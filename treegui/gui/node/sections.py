@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import QSize, Qt
 
 from treegui.analysis.editing.candidates import RESAMPLES, NodeRows, Stability
-from treegui.analysis.editing.picked import Picked
+from treegui.analysis.editing.edits import Picked
 from treegui.analysis.session import Session
 from treegui.base.progress import Progress
 from treegui.base.words import percent
@@ -17,8 +17,8 @@ from treegui.gui.widgets.charts import Chart
 from treegui.gui.widgets.panel import Panel, lacking
 from treegui.gui.widgets.tables import Content, Table
 from treegui.model.features import Feature
-from treegui.present.maths import candidates_maths, candidates_note, node_maths
-from treegui.present.node_figures import Histogram, node_figures, node_histogram, sureness_sentences
+from treegui.present.nodes.figures import Histogram, node_figures, node_histogram, sureness_sentences
+from treegui.present.nodes.maths import candidates_maths, candidates_note, node_maths
 
 _TALLEST_TABLE = 360
 _HISTOGRAM_HEIGHT = 110

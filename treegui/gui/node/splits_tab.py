@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from functools import cache
 
 from treegui.analysis.editing.candidates import Candidate, NodeRows
+from treegui.analysis.editing.edits import Picked
 from treegui.analysis.editing.obstacles import Obstacle, next_split
-from treegui.analysis.editing.picked import Picked
 from treegui.analysis.session import Session
 from treegui.base.progress import Progress
 from treegui.base.words import percent
@@ -15,7 +15,7 @@ from treegui.gui.widgets.basic import column, label, tip
 from treegui.gui.widgets.panel import lacking
 from treegui.gui.widgets.tables import Content, Table
 from treegui.model.tree import Mark
-from treegui.present.maths import split_in_brief
+from treegui.present.nodes.maths import split_in_brief
 
 _GAIN = "Pick a split to try it. Gain is the share of the variation that it explains. A p over 0.05 could be chance."
 _COMPARING = (

@@ -23,7 +23,8 @@ from treegui.gui.widgets.tables import Index
 from treegui.learn.fit import USUAL_CONFIDENCE
 from treegui.learn.learners.catalogue import LEARNERS
 from treegui.learn.learners.learner import implementation_of
-from treegui.learn.options import SPECS, Options, Spec
+from treegui.learn.option_specs import Spec
+from treegui.learn.options import SPECS, Options
 from treegui.learn.prepare.columns import columns_of
 from treegui.learn.prepare.true_share import shares_text
 

@@ -49,10 +49,10 @@ from treegui.output.options import ExportOptions
 from treegui.output.pictures.heading import legend
 from treegui.output.pictures.text import Phrase
 from treegui.output.pictures.tree_picture import TreePicture
-from treegui.present.card_notes import card_wording
 from treegui.present.cautions import Caution, cautions
 from treegui.present.headline import Answer, answer, toggle_preview
 from treegui.present.next_month import CARD_KEY
+from treegui.present.nodes.card_notes import card_wording
 from treegui.present.scorecard import PointsCard, points_card
 from treegui.results.segments import has_drift
 

@@ -1,21 +1,68 @@
-"""A table as a model sees it: with its categories merged, and then its formulas' columns added."""
+"""A table as a model sees it: with its categories merged, and then its formulas' columns added.
+
+The old names of merged categories become spellings of the new, which every scorer and export knows.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import groupby
 from threading import Lock
 from weakref import WeakKeyDictionary
+
+import numpy as np
 
 from treegui.base.errors import TreeguiError, not_found
 from treegui.base.words import find_name, fold, one_line
 from treegui.formula.syntax import Form, FormulaError, parse
-from treegui.learn.derived.choices import Merge
+from treegui.learn.derived.choices import Merge, becomes
 from treegui.learn.derived.formulas import formula_column, require_categories
-from treegui.learn.derived.merges import merged_column
 from treegui.learn.options import Options
-from treegui.learn.prepare.columns import Columns, columns_of, table_of
+from treegui.learn.prepare.columns import Column, Columns, columns_of, table_of
 from treegui.learn.teaching.recent import Recent
-from treegui.table.categories import categories_of, label_key, label_text
+from treegui.table.categories import Label, categorical, categories_of, label_key, label_text
+from treegui.table.notation import ColumnStyle
 from treegui.table.read import Table
+
+
+def merged_column(column: Column, merge: Merge) -> Column:
+    if column.kind == "date":
+        raise TreeguiError(f"{column.name!r} holds dates, which cannot be merged. Make a formula from it.")
+    found = categories_of(column.series)
+    renamed = _renamed(found.labels, merge)
+    labels = list(dict.fromkeys(renamed))
+    # An order survives if only neighbours are merged.
+    is_ordered = bool(getattr(column.series.dtype, "ordered", False)) and len(list(groupby(renamed))) == len(labels)
+    places = {label: place for place, label in enumerate(labels)}
+    codes = np.array([*(places[label] for label in renamed), -1])[found.codes]
+    series = categorical(codes, labels, is_ordered).set_axis(column.series.index)
+
+    spellings = {label_text(label): set[str]() for label in labels}
+    for old, new in zip(found.labels, renamed, strict=True):
+        text = label_text(old)
+        spellings[label_text(new)] |= {*_as_text(old), *found.spellings.get(text, ())}
+        spellings[label_text(new)] |= set(column.style.spellings.get(text, ()))
+    by_key = {fold(text): spelt for text, spelt in spellings.items()}
+    for new, olds in merge.items():  # A later file may hold those that this one lacks.
+        by_key.get(fold(new), set()).update(olds)
+    spellings[""] = {*found.spellings.get("", ()), *column.style.spellings.get("", ())}
+    style = ColumnStyle(spellings={text: sorted(spelt - {text}) for text, spelt in spellings.items() if spelt - {text}})
+    return Column(series.rename(column.name), style, table=column.table, is_merged=True)
+
+
+def _renamed(labels: list[Label], merge: Merge) -> list[Label]:
+    """Numbers, and true and false, keep their type unless a new name is of another."""
+    new_names = becomes(merge)
+    texts = [new_names.get(label_key(label), label_text(label)) for label in labels]
+    typed = {label_text(label): label for label in labels if not isinstance(label, str)}
+    return [typed[text] for text in texts] if set(texts) <= set(typed) else list(texts)
+
+
+def _as_text(label: Label) -> list[str]:
+    """As databases turn it into text."""
+    if isinstance(label, bool):
+        return [str(label), str(int(label))]
+    return [label] if isinstance(label, str) else [label_text(label), repr(float(label))]
+
 
 _KEPT = 4  # For each table, so that undo seldom computes them again.
 _SHOWN_AROUND = 50  # Characters of a formula on each side of a fault.

@@ -11,7 +11,8 @@ from treegui.learn.engine.grower import UNLIMITED, Rules
 from treegui.learn.expected import with_expected_values
 from treegui.learn.fit import Fit, given_level
 from treegui.learn.learners.catalogue import ALL_LEARNERS, Learner
-from treegui.learn.options import Affects, Options, affecting
+from treegui.learn.option_specs import Affects
+from treegui.learn.options import Options, affecting
 from treegui.learn.problem import Problem
 from treegui.learn.significance import AdjustedTest
 from treegui.model.predictor import Predictor

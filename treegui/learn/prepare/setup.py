@@ -13,6 +13,7 @@ from treegui.base.progress import Progress
 from treegui.base.threads import parallel, threads_for
 from treegui.base.words import find_name, fold, listing
 from treegui.learn.derived.formulas import calendar_parts
+from treegui.learn.derived.rotation import components
 from treegui.learn.derived.table import formula_notes, prepared
 from treegui.learn.derived.text_parts import no_words_note, option_features, word_features
 from treegui.learn.hashing import row_hashes, varies
@@ -26,7 +27,6 @@ from treegui.learn.prepare.identifiers import Role, are_codes, gives_each_its_ou
 from treegui.learn.prepare.inputs import LeftOut, left_out_for, unused_inputs, worded_columns
 from treegui.learn.prepare.outcome import with_class_weights, with_outcome
 from treegui.learn.prepare.payoff_formulas import with_payoff_formulas
-from treegui.learn.prepare.rotation import components
 from treegui.learn.prepare.shared_keys import Grouping, with_shared_keys
 from treegui.learn.prepare.sides import Comparison, compared, comparison_in, marks_of_period, with_effects_noted
 from treegui.learn.prepare.suitability import check_suited, in_force

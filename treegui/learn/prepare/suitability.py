@@ -7,7 +7,8 @@ from treegui.base.errors import TreeguiError
 from treegui.base.words import find_name, fold
 from treegui.learn.derived.table import prepared, require_sound
 from treegui.learn.derived.text_parts import require_words
-from treegui.learn.options import Affects, Options, affecting
+from treegui.learn.option_specs import Affects
+from treegui.learn.options import Options, affecting
 from treegui.learn.prepare.columns import columns_of
 from treegui.model.targets import Target
 from treegui.table.filters import require_matches

@@ -23,7 +23,7 @@ from treegui.output.pictures.text import TEXT_PIXELS
 from treegui.output.pictures.tree_picture import TreePicture
 from treegui.output.request import ExportRequest
 from treegui.present.blocks import Role, Section, Text
-from treegui.present.card_notes import card_wording
+from treegui.present.nodes.card_notes import card_wording
 
 _LARGEST_POINTS, _LEGIBLE_POINTS, _SMALLEST_POINTS = 16, 9, 1  # PowerPoint has no smaller text.
 _LARGER_POINTS, _KEY_POINTS = (11, 13, 16), 10

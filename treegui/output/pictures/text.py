@@ -9,9 +9,8 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
 
 from treegui.base.words import one_line
-from treegui.output.pictures.fonts import font
 from treegui.output.pictures.shading import Shade
-from treegui.output.pictures.theme import Theme
+from treegui.output.pictures.theme import Theme, font
 
 TEXT_PIXELS = 12
 LINE_HEIGHT = 15.0

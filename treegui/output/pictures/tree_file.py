@@ -9,8 +9,8 @@ from treegui.output.pictures.pictures import SLIDE, pixels, save_picture
 from treegui.output.pictures.scorecard import fitted
 from treegui.output.pictures.tree_picture import TreePicture
 from treegui.output.request import ExportRequest
-from treegui.present.card_notes import card_wording
 from treegui.present.headline import caution_lines
+from treegui.present.nodes.card_notes import card_wording
 from treegui.present.scorecard import points_card
 
 

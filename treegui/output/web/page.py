@@ -30,7 +30,7 @@ from treegui.output.pictures.tree_picture import TreePicture
 from treegui.output.request import ExportRequest
 from treegui.output.web.form import Form
 from treegui.present.blocks import Block, Chart, Column, Findings, Holds, KeyFigures, Table, Text, TreeDrawing
-from treegui.present.card_notes import card_wording
+from treegui.present.nodes.card_notes import card_wording
 from treegui.present.scorecard import points_card
 
 _SCRIPTS = ("scorer.js", "tree.js", "card.js", "form.js")

@@ -20,9 +20,9 @@ from treegui.table.combining.step import Added, CombiningStep
 from treegui.table.combining.summarise import Summarise
 from treegui.table.layout.sheet import Sheet
 from treegui.table.notation import attach_styles, styles_of
-from treegui.table.own_cells import TableCells
 from treegui.table.read import Table, for_columns, open_table, typed
 from treegui.table.renames import MissingColumns, match_columns, renamed
+from treegui.table.sources.saved_cells import TableCells
 from treegui.table.sources.source import Found, Json, Pasted, Source, joint_stamp
 from treegui.table.sources.stored import input_from, source_from, stored_input
 

@@ -11,7 +11,7 @@ from treegui.base.errors import TreeguiError
 from treegui.base.memory import require_memory
 from treegui.base.progress import Progress
 from treegui.base.threads import parallel
-from treegui.table.formats.contents import line_pieces
+from treegui.table.formats.format import line_pieces
 from treegui.table.limits import check_shape
 
 _BLOCK_BYTES = 1 << 23

@@ -9,8 +9,7 @@ from treegui.base.progress import Progress
 from treegui.table.choices import ReadChoices
 from treegui.table.databases.systems import DATABASE_ENDINGS
 from treegui.table.formats import delimited
-from treegui.table.formats.contents import contents
-from treegui.table.formats.format import InputFormat, Source
+from treegui.table.formats.format import InputFormat, Source, contents
 from treegui.table.grid import Grid
 
 # Each is "module:record", within this folder. The first that recognises a file reads it.
