@@ -11,7 +11,6 @@ from treegui.base.arrays import Floats
 from treegui.base.words import amount, count
 from treegui.learn.figures import mean_worth
 from treegui.learn.problem import Problem
-from treegui.model.targets import Target
 from treegui.model.words.card_words import figure_text, has_few_rows
 from treegui.model.words.conditions import WHOLE, rule_of, rule_text
 from treegui.model.words.group_words import (
@@ -22,7 +21,8 @@ from treegui.model.words.group_words import (
     shown_output,
     tested_counts_text,
 )
-from treegui.present.targets import by_target
+from treegui.present.targets import by_target, wording_of
+from treegui.present.targets.story import Story
 
 _BINS = 24
 _TAIL = 0.005  # So that a few far values do not squeeze all the others into one bar.
@@ -61,7 +61,7 @@ def group_summary(picked: Picked) -> GroupSummary:
     )
 
 
-@by_target
+@by_target(Story.group_meaning)
 def group_meaning(analysis: Analysis, node: int) -> tuple[str, list[str]]:
     """What follows a group's large figure, and the sentences on its rows."""
     model, counts = analysis.model, [counts_text(analysis.model, node)]
@@ -98,7 +98,7 @@ def node_figures(analysis: Analysis, node: int) -> list[list[str]]:
     return [["", *columns], *([name, *(column.get(name, _NONE) for column in columns.values())] for name in names)]
 
 
-@by_target
+@by_target(Story.figures_of_group)
 def figures_of_group(analysis: Analysis, node: int, is_held_out: bool) -> dict[str, str]:
     model, tree = analysis.model, analysis.model.tree
     # Only the model's own rows give the training figures that the tree does not store.
@@ -125,26 +125,10 @@ def figures_of_group(analysis: Analysis, node: int, is_held_out: bool) -> dict[s
         figures["Payoff"] = amount(float(for_each_row @ weight[leaves] * n_rows / (weight[0] or 1)))
 
     if problem:
-        if model.target.has_amounts:
-            figures |= _spread(analysis.reaching(node, problem), model.target)
+        figures |= wording_of(model.target).spread(analysis, node, problem)
         for sums in sums_by_node(analysis.totals, analysis.prepared, problem, tree, analysis.leaves):
             figures[sums.of.heading] = sums.text(sums.values[node])
     return figures
-
-
-def _spread(problem: Problem, target: Target) -> dict[str, str]:
-    """Of the first target, as a spreadsheet's MEDIAN, QUARTILE and STDEV give them."""
-    values, sample = problem.truth[0][problem.rows], problem.sample
-    if not len(values):
-        return dict.fromkeys(("Median", "Lower quartile", "Upper quartile", "Std. deviation"), _NONE)
-    size = problem.n_rows
-    variance = sample.mean((values - sample.mean(values)) ** 2) * size / (size - 1) if size > 1 else np.nan
-    return {
-        "Median": target.text(sample.median(values)),
-        "Lower quartile": target.text(sample.quantile(values, 0.25)),
-        "Upper quartile": target.text(sample.quantile(values, 0.75)),
-        "Std. deviation": target.error_text(np.sqrt(variance)),
-    }
 
 
 @dataclass(frozen=True, eq=False)
