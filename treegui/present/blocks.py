@@ -165,6 +165,15 @@ class Series:
     starts: Floats | None = None  # Where bars begin, if not at 0. They end at `x`.
 
 
+def bars_against_first(lengths: Floats, texts: Sequence[str], asides: Sequence[str] = ()) -> list[Series]:
+    """A bar on each line. The first stands out, and the others are what it is measured against."""
+    places = np.arange(len(lengths), dtype=float)
+    return [
+        Series(Mark.BARS, lengths[part], places[part], colour, texts=texts[part], asides=asides[part])
+        for part, colour in ((slice(1), ABOVE), (slice(1, None), MUTED))
+    ]
+
+
 @dataclass(frozen=True)
 class Axis:
     title: str = ""

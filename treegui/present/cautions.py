@@ -16,6 +16,7 @@ from treegui.model.words.conditions import rule_of, rule_text
 from treegui.model.words.wording import class_name
 from treegui.present.quality import verdict
 from treegui.present.targets import by_target, wording_of
+from treegui.present.targets.story import Story
 from treegui.results import faults, leaks, once_for_each_analysis
 from treegui.results.validation import date_split_on, on_latest
 from treegui.table.filters import Filter
@@ -90,7 +91,7 @@ def _of_target(analysis: Analysis) -> list[Caution]:
     ]
 
 
-@by_target
+@by_target(Story.lacks_signal)
 def lacks_signal(analysis: Analysis) -> bool:
     return not (analysis.options.max_depth == 0 or analysis.options.max_leaves == 1 or faults.has_signal(analysis))
 

@@ -15,10 +15,11 @@ from treegui.metrics.scores import ClassScores, NumberScores
 from treegui.metrics.sides import DifferenceScores
 from treegui.model.predictor import Predictor
 from treegui.model.targets import Target
-from treegui.present.blocks import ABOVE, BELOW, INK, MUTED, Axis, Chart, Mark, Series
+from treegui.present.blocks import ABOVE, BELOW, INK, MUTED, Axis, Chart, Mark, Series, bars_against_first
 from treegui.present.groups import band_tests, group_figures, group_rules
 from treegui.present.quality import comparison_table, metric_spelling, rows_tested
 from treegui.present.targets import by_target, wording_of
+from treegui.present.targets.story import Story
 from treegui.present.targets.wording import lift_text
 from treegui.results import curves
 from treegui.results.comparison import Line
@@ -181,7 +182,7 @@ def qini_chart(scores: DifferenceScores, target: Target, rows: str) -> Chart | N
     return Chart("Qini curve", rows, _share_axis("Rows taken, best first"), Axis(name, brief), series)
 
 
-@by_target
+@by_target(Story.groups_chart)
 def groups_chart(analysis: Analysis) -> Chart | None:
     figures = group_figures(analysis)
     if figures is None or (n_groups := int((figures.segments.gains.size > 0).sum())) < 2:
@@ -239,11 +240,8 @@ def comparison_charts(lines: Sequence[Line]) -> list[Chart]:
     table, first, charts = comparison_table(lines), lines[0].entry.tested, []
     assert first is not None
     for metric in first.targets[0].metrics:
-        column, places = table[metric.value], np.arange(len(lines), dtype=float)
-        bars = [
-            Series(Mark.BARS, column.values[part], places[part], colour, texts=column.texts[part])
-            for part, colour in ((slice(1), ABOVE), (slice(1, None), MUTED))
-        ]
+        column = table[metric.value]
+        bars = bars_against_first(column.values, column.texts)
         x, y = Axis(spell=metric_spelling(metric, first.targets[0])), Axis(names=table["model"].texts)
         charts.append(Chart(column.heading, f"On {rows_tested(first)}.", x, y, bars))
     return charts

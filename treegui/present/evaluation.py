@@ -22,6 +22,7 @@ from treegui.present.quality import caveat_sentences, comparison_table, scores_t
 from treegui.present.sections.affected import affected_text, breakdown_frame
 from treegui.present.summaries import filter_notes
 from treegui.present.targets import by_target, wording_of
+from treegui.present.targets.story import Story
 from treegui.results import comparison
 from treegui.results.breakdown import breakdowns
 from treegui.results.comparison import Line
@@ -133,16 +134,16 @@ def _scored(judged: Analysis, of_first_target: dict[str, float]) -> tuple[dict[s
     tested, counts = on_other_table(judged), {"rows": judged.required_setup.held.n_rows}
     if tested.overlap is not None:
         counts["overlap"] = tested.overlap
-    by_target: dict[str, dict[str, object]] = {}
+    by_name: dict[str, dict[str, object]] = {}
     for target, scores in zip(tested.targets, tested.scores, strict=True):
         named = wording_of(target).named_scores(scores)
         if not judged.rows.tested:  # Those are scores of training, and must not pass for a test.
             named = dict.fromkeys(named, math.nan)
-        by_target[target.name] = {**counts, **named}
-    by_target[tested.targets[0].name] |= of_first_target
+        by_name[target.name] = {**counts, **named}
+    by_name[tested.targets[0].name] |= of_first_target
     notes = table_notes(tested)
     text = scores_text([tested]) if judged.rows.tested else "\n".join(notes)
-    return dict(by_target) if len(by_target) > 1 else by_target[tested.targets[0].name], notes, text
+    return dict(by_name) if len(by_name) > 1 else by_name[tested.targets[0].name], notes, text
 
 
 def _segments_frame(judged: Analysis) -> pd.DataFrame:
@@ -164,8 +165,8 @@ def _segments_frame(judged: Analysis) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
-@by_target
-def named_figures(judged: Analysis, segments: Segments) -> dict[str, Any]:
+@by_target(Story.named_figures)
+def named_figures(analysis: Analysis, segments: Segments) -> dict[str, Any]:
     target, counts, gains, rate = segments.target, segments.counts, segments.gains, segments.target.figure_key
     columns: dict[str, Any] = {target.total_key: gains.cases, rate: gains.rate}
     if gains.intervals:

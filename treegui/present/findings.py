@@ -18,6 +18,7 @@ from treegui.present.groups import WEIGHTED, GroupFigures, band_tests, group_fig
 from treegui.present.headline import what_matters
 from treegui.present.scorecard import strongest_lines
 from treegui.present.targets import by_target, wording_of
+from treegui.present.targets.story import Story
 from treegui.present.targets.wording import earnings
 from treegui.results.validation import rival_options
 
@@ -65,7 +66,7 @@ def _key_groups(figures: GroupFigures) -> dict[_Why, list[int]]:
     return {why: places for why, places in found.items() if places}
 
 
-@by_target
+@by_target(Story.findings_title)
 def findings_title(analysis: Analysis) -> str:
     figures, wording = group_figures(analysis), wording_of(analysis.model.target)
     if figures is None or not analysis.model.target.has_one_figure:
@@ -77,13 +78,13 @@ def findings_title(analysis: Analysis) -> str:
     return wording.fill(wording.phrases.overall_and_highest, rate=rate, rows=figures.rows, highest=highest)
 
 
-@by_target
+@by_target(Story.findings_lead)
 def findings_lead(analysis: Analysis) -> str:
     """What stands under the title."""
     return NOT_CAUSES
 
 
-@by_target
+@by_target(Story.findings)
 def findings(analysis: Analysis) -> list[Findings]:
     model = analysis.model
     return [*(strongest_lines(model) if isinstance(model, Scorecard) else []), *_group_findings(analysis)]
@@ -120,7 +121,7 @@ def _group_findings(analysis: Analysis) -> list[Findings]:
     ]
 
 
-@by_target
+@by_target(Story.findings_note)
 def findings_note(analysis: Analysis) -> str:
     """On the groups that were passed over for being small, and on weights."""
     if (figures := group_figures(analysis)) is None:

@@ -22,6 +22,7 @@ from treegui.present.blocks import ABOVE, BELOW, Column, Holds, Table, class_col
 from treegui.present.decisions import decision_account, expectation_note
 from treegui.present.next_month import ARROWS, moves_text, stability_text
 from treegui.present.targets import by_target, wording_of
+from treegui.present.targets.story import Story
 from treegui.present.targets.wording import earnings, estimates_column, lift_text, share_text
 from treegui.results import once_for_each_analysis
 from treegui.results.curves import FEWEST_TO_SHOW
@@ -31,7 +32,6 @@ from treegui.table.units import show_total, show_value
 
 WEIGHTED = "Rates and shares are weighted, and numbers of rows are not."
 _MOST_NAMED = 4  # More groups than this are counted in a sentence, not listed.
-_DIGITS_OF_A_CHANCE = 4  # A cut-off that ends a band may have endless digits.
 _LONGEST_LIST = 2000  # Characters, which is about half a page.
 
 _counts = partial(Column.of, spell="{:,}".format, holds=Holds.COUNTS)
@@ -95,7 +95,7 @@ def group_figures(analysis: Analysis) -> GroupFigures | None:
 
 def band_tests(edges: Floats, target: Target) -> list[str]:
     """Such as "≥ 0.2 and < 0.3", highest first."""
-    ends = [show_value(edge, target.unit, _DIGITS_OF_A_CHANCE if target.classes else None) for edge in edges[::-1]]
+    ends = [show_value(edge, target.unit, wording_of(target).edge_digits) for edge in edges[::-1]]
     return [f"≥ {ends[0]}", *(f"≥ {low} and < {high}" for high, low in pairwise(ends)), f"< {ends[-1]}"]
 
 
@@ -184,12 +184,12 @@ def _rates(key: str, heading: str, target: Target, rates: Floats, intervals: Seq
     return replace(column, unit=target.unit, help="In brackets is the 95% interval.")
 
 
-@by_target
+@by_target(Story.groups_note)
 def groups_note(analysis: Analysis) -> str:
     return f"{decision_account(analysis.model)} {expectation_note(analysis.model)}".strip()
 
 
-@by_target
+@by_target(Story.figure_columns)
 def figure_columns(analysis: Analysis, segments: Segments, view: View) -> list[Column]:
     target, wording, gains = segments.target, wording_of(segments.target), segments.gains
     phrases, running = wording.phrases, "Of this group and all those above it."
@@ -281,7 +281,7 @@ def selection_text(segments: Segments, places: Integers) -> str:
     return f"{count(len(places), 'group')}: {' · '.join(parts)}"
 
 
-@by_target
+@by_target(Story.selection_figures)
 def selection_figures(segments: Segments, places: Integers) -> str:
     wording, gains = wording_of(segments.target), segments.gains.pooled(places)
     cases, found = show_total(gains.cases[0], segments.target.unit), percent(gains.cumulative_found[0], 1)

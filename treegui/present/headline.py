@@ -13,6 +13,7 @@ from treegui.present.cautions import cautions
 from treegui.present.next_month import CARD_KEY, moves_text, overall_text, stability_text
 from treegui.present.quality import rows_tested, table_notes, verdict
 from treegui.present.targets import by_target, wording_of
+from treegui.present.targets.story import Story
 from treegui.results.drift import drift_of
 from treegui.results.faults import has_signal
 from treegui.results.segments import has_drift, has_stored_figures
@@ -45,7 +46,7 @@ def answer(analysis: Analysis, progress: Progress) -> Answer:
     return Answer(heading, " ".join(filter(None, sentences)), found.context, has_score=True)
 
 
-@by_target
+@by_target(Story.what_matters)
 def what_matters(analysis: Analysis) -> str:
     model, target = analysis.model, title(analysis.model)
     if not model.n_splits:

@@ -16,7 +16,7 @@ from treegui.model.predictor import Predictor
 from treegui.model.targets import Target
 from treegui.model.words.conditions import rule_text
 from treegui.model.words.scorecard import number_text, pass_marks
-from treegui.present.blocks import ABOVE, MUTED, Axis, Chart, Column, Holds, Mark, Series, Table
+from treegui.present.blocks import Axis, Chart, Column, Holds, Table, bars_against_first
 from treegui.present.groups import segments_table
 from treegui.present.quality import rows_tested
 from treegui.present.targets import wording_of
@@ -131,11 +131,7 @@ def alternatives_chart(tested: Tested) -> Chart:
     if not target.decision.payoffs:
         title, axis = f"Share of all {wording_of(target).name()} among the rows chosen", Axis(spell=percent)
         values, texts = [plan.found for plan in plans], [percent(plan.found) for plan in plans]
-    lengths, places = np.nan_to_num(values), np.arange(len(plans), dtype=float)
-    bars = [
-        Series(Mark.BARS, lengths[part], places[part], colour, texts=texts[part])
-        for part, colour in ((slice(1), ABOVE), (slice(1, None), MUTED))
-    ]
+    bars = bars_against_first(np.nan_to_num(values), texts)
     return Chart(title, f"On {rows_tested(tested)}.", axis, Axis(names=names), bars)
 
 

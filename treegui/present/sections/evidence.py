@@ -94,7 +94,7 @@ def _calibration(tested: Tested, place: int) -> str:
     if (gap := float(abs(actual - predicted)[worst])) > _LARGE_MISS * np.ptp(predicted):
         said, found = (target.figure_text(figures[worst], 1) for figures in (predicted, actual))
         return f"It is furthest off where it predicts {said}, and the {target.words.figure} is {found}"
-    within = target.error_text(gap, 2) if target.has_amounts else count(math.ceil(100 * gap) or 1, "point")
+    within = wording_of(target).gap_text(gap)
     return f"In each band of like rows, the {target.words.figure} is within {within} of the prediction"
 
 

@@ -7,8 +7,6 @@ import numpy as np
 from treegui.base.words import amount, count, percent
 from treegui.model.targets import Target
 from treegui.present.blocks import (
-    ABOVE,
-    MUTED,
     PLAIN,
     Axis,
     Chart,
@@ -20,6 +18,7 @@ from treegui.present.blocks import (
     Series,
     Table,
     Text,
+    bars_against_first,
 )
 from treegui.present.charts import payoff_chart
 from treegui.present.decisions import decision_account, expectation_note
@@ -52,12 +51,9 @@ def _alternatives_chart(tested: Tested) -> Chart:
     if target.decision.payoffs or not table["share"].values[0]:
         return alternatives_chart(tested)
     table = table.take(np.flatnonzero(table["share"].values))
-    rates, places = table["rate"], np.arange(len(table), dtype=float)
+    rates = table["rate"]
     found = [f"{percent(share)} of all {wording_of(target).name()}" for share in table["found"].values]
-    bars = [
-        Series(Mark.BARS, rates.values[part], places[part], colour, texts=rates.texts[part], asides=found[part])
-        for part, colour in ((slice(1), ABOVE), (slice(1, None), MUTED))
-    ]
+    bars = bars_against_first(rates.values, rates.texts, found)
     title = f"The {target.words.figure} among the rows chosen"
     return Chart(title, table.note, Axis(spell=percent), Axis(names=table["plan"].texts), bars)
 

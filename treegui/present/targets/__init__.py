@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from treegui.analysis.analysis import Analysis
 from treegui.model.targets import ClassTarget, Experiment, NumberTarget, Periods, Target
@@ -10,6 +10,7 @@ from treegui.present.targets.classes import ClassWording
 from treegui.present.targets.experiments import ExperimentWording
 from treegui.present.targets.numbers import NumberWording
 from treegui.present.targets.periods import PeriodsWording
+from treegui.present.targets.story import Story
 from treegui.present.targets.wording import Wording
 
 Given = ParamSpec("Given")
@@ -27,15 +28,18 @@ def wording_of(target: Target) -> Wording[Any]:
     return _WORDINGS[type(target)](target)
 
 
-def by_target(usual: Callable[Given, Worded]) -> Callable[Given, Worded]:
-    """For a function whose first argument is an analysis or its segments. Where the `Wording` of their target has a
-    method of the same name, that takes its place.
-    """
+def by_target(
+    method: Callable[Concatenate[Story, Given], Worded],
+) -> Callable[[Callable[Given, Worded]], Callable[Given, Worded]]:
+    """Mark the usual form of a method of `Story`. Its first argument is an analysis or its segments."""
 
-    @wraps(usual)
-    def worded(*given: Given.args, **named: Given.kwargs) -> Worded:
-        subject: Any = given[0]
-        target = subject.model.target if isinstance(subject, Analysis) else subject.target
-        return getattr(wording_of(target), usual.__name__, usual)(*given, **named)
+    def mark(usual: Callable[Given, Worded]) -> Callable[Given, Worded]:
+        @wraps(usual)
+        def worded(*given: Given.args, **named: Given.kwargs) -> Worded:
+            subject: Any = given[0]
+            wording = wording_of(subject.model.target if isinstance(subject, Analysis) else subject.target)
+            return (getattr(wording, method.__name__) if isinstance(wording, Story) else usual)(*given, **named)
 
-    return worded
+        return worded
+
+    return mark

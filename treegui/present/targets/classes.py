@@ -10,14 +10,16 @@ from treegui.base.words import amount, count, percent, shortened
 from treegui.metrics.scores import ClassScores, Estimate
 from treegui.model.targets import Target
 from treegui.model.words.wording import class_name, decision_note
-from treegui.present.blocks import Axis, Chart, Column, Holds, Mark, Series, Table, class_colours
+from treegui.present.blocks import Axis, Chart, Column, Holds, KeyFigure, Mark, Series, Table, class_colours
 from treegui.present.decisions import choosing
 from treegui.present.targets.wording import (
     MOST_BARS,
+    THIS_MODEL,
     Measure,
     Phrases,
     Verdict,
     Wording,
+    against_chart,
     decimal_text,
     earnings,
     estimates_column,
@@ -36,6 +38,7 @@ _FINE_INTERVAL = 0.1  # Below this rate, whole percents are too coarse for an in
 
 class ClassWording(Wording[ClassScores]):
     rate_holds, decision_holds = Holds.SHARES, Holds.LABELS
+    edge_digits = 4  # A cut-off that ends a band may have endless digits.
     phrases = Phrases(
         cases_heading="Rows of {name}",
         found_heading="Running % of {name}",
@@ -69,7 +72,7 @@ class ClassWording(Wording[ClassScores]):
             return self._in_money(scores, rows)
         if scores.prevalence and (rule.budget is not None or rule.cutoff is not None):
             return self._by_choice(scores, rows)
-        if is_scarce(self.target, scores):
+        if _is_scarce(self.target, scores):
             return self._by_ranking(scores, rows) if rule.takes_likeliest else self._by_choice(scores, rows)
         return self._by_accuracy(scores, rows)
 
@@ -84,7 +87,7 @@ class ClassWording(Wording[ClassScores]):
         )
 
     def _by_ranking(self, scores: ClassScores, rows: str) -> Verdict:
-        share = share_to_quote(scores)
+        share = _share_to_quote(scores)
         line = "On {rows}, the {share} that it ranks highest hold {found} of all {name}."
         return self._by_gains(line, share, float(np.interp(share, *scores.gains)), scores, rows)
 
@@ -117,6 +120,34 @@ class ClassWording(Wording[ClassScores]):
         if scores.payoff.value < 0:
             line = f"On {rows}, it loses {total}, or {each} a row."
         return Verdict(line, context, f"{earnings(scores.payoff_per_row)} a row")
+
+    def key_figures(self, scores: ClassScores, note: str) -> tuple[list[KeyFigure], Chart]:
+        if _is_scarce(self.target, scores):
+            return self._ranking_figures(scores, note)
+        figures = [KeyFigure(share_text(scores.accuracy.value), "of its predictions are right")]
+        if self.target.has_one_figure and scores.prevalence:
+            figures.append(KeyFigure(percent(scores.recall(scores.outcome).value), f"of all {self.name()} are found"))
+        else:
+            figures.append(KeyFigure(percent(scores.average_recall), "of each class is found, on average"))
+        shares = {
+            THIS_MODEL: scores.accuracy.value,
+            f"Always {self.name(scores.guess)}": scores.baseline,
+            "Guessing at random": 1 / self.target.width,
+        }
+        return figures, against_chart("Right predictions, with the model and without", note, shares, share_text)
+
+    def _ranking_figures(self, scores: ClassScores, note: str) -> tuple[list[KeyFigure], Chart]:
+        share = _share_to_quote(scores)
+        found = float(np.interp(share, *scores.gains))
+        figures = [
+            KeyFigure(percent(found), f"of all {self.name()} are in its highest {percent(share)} of rows"),
+            KeyFigure(f"{found / share:.1f}×", "as many as in rows that are picked at random"),
+        ]
+        shares = {f"The highest {percent(share)}": found, f"{percent(share)} at random": share}
+        return figures, against_chart(f"Share of all {self.name()} that is found", note, shares, percent)
+
+    def gap_text(self, gap: float) -> str:
+        return count(math.ceil(100 * gap) or 1, "point")
 
     def measures(self, scores: ClassScores, first: ClassScores) -> list[Measure]:
         target, found = self.target, []
@@ -152,7 +183,7 @@ class ClassWording(Wording[ClassScores]):
                 Measure("Gini", with_interval(scores.gini, decimal_text), "2 × AUC − 1: 0 is luck, 1 is perfect"),
                 Measure("KS", decimal_text(scores.ks), "The widest gap between the two classes' running shares"),
             ]
-        return found + (of_chances + of_decisions if is_scarce(self.target, first) else of_decisions + of_chances)
+        return found + (of_chances + of_decisions if _is_scarce(self.target, first) else of_decisions + of_chances)
 
     def named_scores(self, scores: ClassScores) -> dict[str, float]:
         recall, precision = scores.recall(scores.outcome), scores.precision(scores.outcome)
@@ -218,11 +249,11 @@ def class_bars(name: str, target: Target, labels: list[int], shares: Floats, tex
     return Chart(name, "", Axis(span=(0, 1)), Axis(names=[names[label] for label in labels]), bars) if bars else None
 
 
-def is_scarce(target: Target, scores: ClassScores) -> bool:
+def _is_scarce(target: Target, scores: ClassScores) -> bool:
     return target.has_one_figure and 0 < scores.prevalence < _SCARCE
 
 
-def share_to_quote(scores: ClassScores) -> float:
+def _share_to_quote(scores: ClassScores) -> float:
     """The least round share that has room for every case, moved to the nearest end of a group if one is near.
 
     Which rows have the outcome has no say, or the quoted share would be the one that flatters the model.

@@ -18,6 +18,7 @@ from treegui.model.words.card_words import CardWords, card_words
 from treegui.model.words.conditions import rule_of, rule_text
 from treegui.present.blocks import Column, Finding, Holds
 from treegui.present.targets.numbers import NumberWording
+from treegui.present.targets.story import Story
 from treegui.present.targets.wording import Measure, estimates_column, share_text, with_bounds
 from treegui.results.segments import Segments, View
 from treegui.results.sides import fairest_sides, segment_sides, shown_estimate, tested_sides, trained_sides
@@ -27,7 +28,7 @@ _KEYS = ("baseline", "versus")
 
 
 @dataclass(frozen=True)
-class DifferenceWording(NumberWording):
+class DifferenceWording(NumberWording, Story):
     target: DifferenceTarget
 
     phrases = replace(
@@ -67,19 +68,11 @@ class DifferenceWording(NumberWording):
     # The story
 
     @abstractmethod
-    def what_matters(self, analysis: Analysis) -> str:
-        """The sentence that leads, with no full stop."""
-
-    @abstractmethod
     def story_lines(self, analysis: Analysis) -> list[str]:
-        """Those that follow it."""
-
-    @abstractmethod
-    def findings_note(self, analysis: Analysis) -> str:
-        """On what may be concluded."""
+        """The sentences that follow `what_matters`."""
 
     def readers_note(self, analysis: Analysis) -> str:
-        """The same for those who are handed the results, and cannot change the model."""
+        """The `findings_note` for those who are handed the results, and cannot change the model."""
         return self.findings_note(analysis)
 
     def findings_title(self, analysis: Analysis) -> str:

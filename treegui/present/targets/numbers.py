@@ -1,20 +1,25 @@
 """The words for a target that is a number."""
 
 import math
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
 
+from treegui.analysis.analysis import Analysis
 from treegui.base.arrays import Array, Floats
-from treegui.base.words import count
+from treegui.base.words import count, percent
+from treegui.learn.problem import Problem
 from treegui.metrics.scores import Estimate, NumberScores
-from treegui.present.blocks import BELOW, Axis, Chart, Holds, Mark, Series
+from treegui.present.blocks import BELOW, Axis, Chart, Holds, KeyFigure, Mark, Series
 from treegui.present.targets.wording import (
     MOST_BARS,
+    THIS_MODEL,
     Measure,
     Phrases,
     Verdict,
     Wording,
+    against_chart,
     decimal_text,
     rows_and_share,
     with_bounds,
@@ -57,6 +62,22 @@ class NumberWording(Wording[NumberScores]):
             brief=f"off by {error} on average",
         )
 
+    def key_figures(self, scores: NumberScores, note: str) -> tuple[list[KeyFigure], Chart]:
+        error = partial(self.target.error_text, digits=3)
+        figures = [KeyFigure(error(scores.mae.value), "is its average error")]
+        if scores.r2.value > 0:
+            figures.append(KeyFigure(percent(scores.r2.value), "of the variation is explained (R²)"))
+        errors = {
+            THIS_MODEL: scores.mae.value,
+            "Always the median": scores.baseline_mae,
+            "Always the mean": scores.sample.mean(np.abs(scores.truth - scores.mean)),
+        }
+        title = "Average error, with the model and without"
+        return figures, against_chart(title, f"{note} Less is better.", errors, error)
+
+    def gap_text(self, gap: float) -> str:
+        return self.target.error_text(gap, 2)
+
     def measures(self, scores: NumberScores, first: NumberScores) -> list[Measure]:
         error = self.target.error_text
         return [
@@ -70,6 +91,20 @@ class NumberWording(Wording[NumberScores]):
     def named_scores(self, scores: NumberScores) -> dict[str, float]:
         named = with_bounds(r2=scores.r2, rmse=scores.rmse, mae=scores.mae)
         return named | {"baseline_rmse": scores.baseline_rmse, "baseline_mae": scores.baseline_mae}
+
+    def spread(self, analysis: Analysis, node: int, problem: Problem) -> dict[str, str]:
+        """As a spreadsheet's MEDIAN, QUARTILE and STDEV give them."""
+        group, target = analysis.reaching(node, problem), self.target
+        values, sample, size = group.truth[0][group.rows], group.sample, group.n_rows
+        if not len(values):
+            return dict.fromkeys(("Median", "Lower quartile", "Upper quartile", "Std. deviation"), "–")
+        variance = sample.mean((values - sample.mean(values)) ** 2) * size / (size - 1) if size > 1 else np.nan
+        return {
+            "Median": target.text(sample.median(values)),
+            "Lower quartile": target.text(sample.quantile(values, 0.25)),
+            "Upper quartile": target.text(sample.quantile(values, 0.75)),
+            "Std. deviation": target.error_text(np.sqrt(variance)),
+        }
 
     def predictions_summary(self, values: Floats, decisions: Array) -> tuple[str, str, Chart]:
         text, low, high, n_rows = self.target.text, decisions.min(), decisions.max(), len(decisions)

@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Generic, TypeVar
 
@@ -11,12 +11,14 @@ import numpy as np
 from treegui.analysis.analysis import Analysis
 from treegui.base.arrays import Array, Floats
 from treegui.base.words import amount, count, percent
+from treegui.learn.problem import Problem
 from treegui.metrics.scores import Estimate
 from treegui.model.targets import Target
 from treegui.model.words.card_words import CardWords
-from treegui.present.blocks import Chart, Column, Holds, Table
+from treegui.present.blocks import Axis, Chart, Column, Holds, KeyFigure, Table, bars_against_first
 
 ScoresOfKind = TypeVar("ScoresOfKind")
+THIS_MODEL = "This model"
 MOST_BARS = 6  # More would push what is under a chart of predictions out of sight.
 
 
@@ -66,6 +68,7 @@ class Wording(ABC, Generic[ScoresOfKind]):
     phrases: ClassVar[Phrases]
     rate_holds: ClassVar[Holds]
     decision_holds: ClassVar[Holds]
+    edge_digits: ClassVar[int | None] = None  # The most that the end of a band of predictions is shown with.
 
     def fill(self, phrase: str, label: int | None = None, **places: str) -> str:
         """One of `phrases`, about the outcome of interest or another class."""
@@ -91,6 +94,14 @@ class Wording(ABC, Generic[ScoresOfKind]):
         """`rows` is such as "368 test rows"."""
 
     @abstractmethod
+    def key_figures(self, scores: ScoresOfKind, note: str) -> tuple[list[KeyFigure], Chart]:
+        """To open the document with: the main figures, and a chart of the model against doing without it."""
+
+    @abstractmethod
+    def gap_text(self, gap: float) -> str:
+        """How far apart two rates are."""
+
+    @abstractmethod
     def measures(self, scores: ScoresOfKind, first: ScoresOfKind) -> list[Measure]:
         """The main scores, with 95% intervals. Those of the `first` test in a table fix their order and names."""
 
@@ -106,7 +117,9 @@ class Wording(ABC, Generic[ScoresOfKind]):
     def predictions_summary(self, values: Floats, decisions: Array) -> tuple[str, str, Chart | None]:
         """Of a scored file: a line, its context, and a chart."""
 
-    # A subclass may also take the place of any function that is marked `by_target`.
+    def spread(self, analysis: Analysis, node: int, problem: Problem) -> dict[str, str]:
+        """Any further figures of those of the problem's rows that reach a node."""
+        return {}
 
     def story(self, analysis: Analysis) -> list[str]:
         """The sentences that must follow the tree wherever it is given as text."""
@@ -164,3 +177,9 @@ def with_bounds(**estimates: Estimate) -> dict[str, float]:
     for name, estimate in estimates.items():
         named |= {name: estimate.value, f"{name}_low": estimate.low, f"{name}_high": estimate.high}
     return named
+
+
+def against_chart(title: str, note: str, figures: Mapping[str, float], spell: Callable[[float], str]) -> Chart:
+    """The first figure is the model's."""
+    bars = bars_against_first(np.array(list(figures.values())), list(map(spell, figures.values())))
+    return Chart(title, note, Axis(spell=spell), Axis(names=list(figures)), bars)
