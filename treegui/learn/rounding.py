@@ -88,8 +88,8 @@ class _Rounder:
 
     def errors(self, places: Integers, nodes: Integers) -> Floats:
         """Each row's weighted squared error, were it predicted by its node."""
-        misses = (self.problem.answers[places] - self.tree.mean[nodes]) * self.problem.scale
-        return np.asarray(self.weights[places] * (misses**2).sum(axis=1))
+        misses = self.problem.answers.take(places, axis=0) - self.tree.mean.take(nodes, axis=0)
+        return np.asarray(self.weights[places] * np.einsum("ij,ij,j->i", misses, misses, self.problem.scale**2))
 
     def error_shown(self) -> float:
         return float(self.errors(np.arange(len(self.leaves)), self.shown_as[self.leaves]).sum())

@@ -171,10 +171,11 @@ def list_form(column: pd.Series, rows: Integers) -> ListForm | None:
 
 def open_form(column: pd.Series) -> ListForm | None:
     """For categories among which some were typed under "Other". Read as a list, they give only the common options."""
-    counts = column.value_counts()
-    counts = counts[counts > 0]
-    if getattr(column.dtype, "ordered", False) or len(counts) > _MOST_CELLS:
+    counts = column.value_counts(sort=False)
+    rows_of_each = counts.to_numpy()
+    if getattr(column.dtype, "ordered", False) or 1 not in rows_of_each or (rows_of_each > 0).sum() > _MOST_CELLS:
         return None
+    counts = counts[rows_of_each > 0].sort_values(ascending=False, kind="stable")
     cells = dict(zip(map(str, counts.index), counts.tolist(), strict=True))
     if not any(rows == 1 and seems_typed(text) for text, rows in cells.items()):
         return None

@@ -110,7 +110,8 @@ def cast_plain(cells: Cells, kind: pa.DataType) -> Array | None:
         return None
     for prepare in (lambda text: text, _with_nulls):
         with suppress(pa.ArrowInvalid):
-            prepare(cells.sample).cast(kind)  # A long cast that fails is slow to say so.
+            for some in (cells.sample[:10], cells.sample):  # The longer a cast, the slower it is to fail.
+                prepare(some).cast(kind)
             return np.require(prepare(cells.text).cast(kind).to_numpy(), requirements="W")
     return None
 
