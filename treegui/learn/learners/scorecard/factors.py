@@ -19,6 +19,7 @@ from treegui.model.tree import Split
 _QUANTILES = 32
 _ENDS = (0.02, 0.1, 0.22, 0.36, 0.5, 0.64, 0.78, 0.9, 0.98)  # A slope ends near these quantiles, or beyond all rows.
 _NEAR = 0.02  # In shares of the rows.
+_FEWEST_BEYOND = 12  # Rows on each side of an inner end. Two slopes could else differ on a handful.
 _ALL_GROUPINGS = 6  # Up to so many categories, every grouping is offered.
 _MOST_GROUPINGS = 24  # Of more, the commonest alone, and as many runs in the order of their errors.
 # What each choice that the search makes must add to χ², over the price of any line.
@@ -155,7 +156,8 @@ class Column:
             prices |= {self._roundest(below, first): price, self._roundest(last, last + margin): price}
         for share in _ENDS:
             near = min(_NEAR, share / 2, (1 - share) / 2)
-            if known[0] < (end := self._roundest(*quantiles(share - near, share + near))) < known[-1]:
+            end = self._roundest(*quantiles(share - near, share + near))
+            if min((known < end).sum(), (known > end).sum()) >= _FEWEST_BEYOND:
                 prices.setdefault(end, _PRICE_OF_AN_END)
         return dict(sorted(prices.items()))
 

@@ -25,7 +25,7 @@ _MOST_STEPS, _CLOSE_ENOUGH = 40, 1e-3
 # A number's points are rounded to a power of ten within this share of its usual error, or else of its spread.
 _SHARE_OF_ERROR, _SHARE_OF_SPREAD = 0.1, 1e-4
 _TICKS_ASTRAY = 5  # From end to end of a slope, its round points may stray by half as many.
-_MOST_STRETCH = 2.0
+_MOST_STRETCH = 1.3  # More would rest on a few huge amounts.
 _FEWEST_IN_A_HALF = 20  # The rate of fewer would mislead.
 _FEWEST_ROWS = 5  # The average of fewer could give away one row's value.
 
