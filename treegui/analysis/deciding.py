@@ -9,11 +9,12 @@ import numpy as np
 
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.binding import on_training_rows
+from treegui.analysis.editing.editor import card_of
 from treegui.analysis.editing.edits import watched, with_target
-from treegui.analysis.editing.lines import regraded
 from treegui.analysis.switching import shown_if_it_can_be
 from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
+from treegui.learn.grades import regraded
 from treegui.learn.option_specs import Affects
 from treegui.learn.options import Options, affecting
 from treegui.learn.policy import with_policy
@@ -59,7 +60,9 @@ def _decided_on_rows(analysis: Analysis, options: Options) -> Analysis:
     whole = with_payoff_formulas(whole, setup.problem, options.payoffs, columns_of(analysis.prepared))
     analysis = replace(analysis, rows=replace(analysis.rows, bound=replace(setup, whole=whole)))  # type: ignore[call-arg]
     analysis = _with_policy(_with_target(analysis, options, whole.targets[0]))
-    return regraded(analysis) if options.budget is None else analysis  # A budget has done so.
+    if options.budget is not None:  # Spending it has drawn the grades again.
+        return analysis
+    return replace(analysis, fit=regraded(analysis.trained, analysis.problem))
 
 
 def _decided_without_rows(analysis: Analysis, options: Options) -> Analysis:
@@ -89,10 +92,8 @@ def _without_amounts(model: Predictor) -> Predictor:
 
 
 def _with_target(analysis: Analysis, options: Options, target: Target) -> Analysis:
-    if analysis.has_tree:
-        tree = by_hand.with_choices_recoded(analysis.grown, analysis.trained.grown.target, target)
-        analysis = replace(analysis, fit=analysis.trained.with_tree(tree))
-    return with_target(analysis, options, target)
+    fit = replace(analysis.trained, grown=analysis.trained.grown.with_choices_recoded(target))
+    return with_target(replace(analysis, fit=fit), options, target)
 
 
 def _with_policy(analysis: Analysis) -> Analysis:
@@ -192,13 +193,12 @@ def decided(analysis: Analysis, changes: Mapping[str, Any], by_leaf: Mapping[Any
         if model.has_leaves:
             analysis = with_decision_for_all(analysis, [tree.branches_to(leaves[str(number)])], choice)
         else:
-            analysis = with_decision_for_ranges(analysis, [band_ranges(model)[int(number) - 1]], choice)
+            analysis = with_decision_for_ranges(analysis, [band_ranges(card_of(model))[int(number) - 1]], choice)
     return with_rule(_spent_again(analysis), **changes)
 
 
-def band_ranges(model: Predictor) -> list[tuple[float, float]]:
+def band_ranges(model: Scorecard) -> list[tuple[float, float]]:
     """For each band of a scorecard for classes, the chances of the outcome that it spans."""
-    assert isinstance(model, Scorecard)
     edges = model.scale.bands.keys
     if len(model.base) == 1:  # Totals are whole, so no row lies near the chance of half a point less.
         edges = np.append(np.append(-np.inf, edges - 0.5), np.inf)

@@ -93,8 +93,7 @@ class Session:
 
     @property
     def node(self) -> int | None:
-        branches = self.selection.branches
-        return None if branches is None or not self.analysis.has_tree else self.analysis.model.tree.follow(branches)
+        return picked.node if (picked := self.picked) else None
 
     @property
     def picked(self) -> Picked | None:
@@ -167,11 +166,10 @@ class Session:
         """A change to one node, if it is still there when its turn comes."""
 
         def at_node(analysis: Analysis, progress: Progress) -> Analysis:
-            tree = analysis.model.tree
-            node = tree.follow(branches)
-            if not analysis.has_tree or tree.depth[node] != len(branches):
+            picked = Picked.of(analysis, branches)
+            if picked is None or len(picked.branches) != len(branches):
                 raise _NodeGone
-            return work(analysis, node, progress)
+            return work(analysis, picked.node, progress)
 
         self.reshape(name, at_node)
 

@@ -24,10 +24,8 @@ from treegui.base.arrays import Floats
 from treegui.base.errors import TreeguiError, TreeguiWarning, not_found
 from treegui.base.files import PathLike, write_text
 from treegui.base.progress import Progress
-from treegui.model.kinds import Scorecard
 from treegui.model.predictor import Predictor
 from treegui.model.stored.json_form import read_model, to_json
-from treegui.model.words.scorecard import straddle_note
 from treegui.output.code.text import tree_text
 from treegui.output.month import Run, latest_source, write_month
 from treegui.output.options import ExportOptions
@@ -35,6 +33,7 @@ from treegui.output.registry import find_export
 from treegui.output.sql.counting import counted_if_possible, refitted_on_all_rows
 from treegui.present.decisions import whole_groups_note
 from treegui.present.evaluation import Evaluation, evaluated
+from treegui.present.kinds import model_wording
 from treegui.present.nodes.maths import maths_text
 from treegui.present.summaries import story_account
 from treegui.results.breakdown import broken_down_by
@@ -295,7 +294,7 @@ class Model:
         if "budget" in options and (note := whole_groups_note(decided)):
             warnings.warn(note, TreeguiWarning, stacklevel=2)
             model.notes.append(note)
-        elif isinstance(card := decided.model, Scorecard) and not decided.can_train and (note := straddle_note(card)):
+        elif not decided.can_train and (note := model_wording(decided.model).note_on_new_rule()):
             model.notes.append(note)
         return model
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from treegui.base.arrays import Floats, Mask, totals_by
 from treegui.learn.figures import measured
+from treegui.learn.fit import Fit
 from treegui.learn.problem import Problem
 from treegui.model.kinds.scorecard import Scorecard, standing
 from treegui.model.tree import Split, Tree
@@ -29,6 +30,13 @@ def with_grades(model: Scorecard, problem: Problem, totals: Floats | None = None
     cutoffs = pass_marks(model).cuts if model.target.is_binary and not _has_no_cutoff(model) else ()
     bands = grades(standing(totals, values, model.target), values, problem, cutoffs)
     return replace(model, scale=replace(model.scale, bands=bands))
+
+
+def regraded(fit: Fit, problem: Problem) -> Fit:
+    """With grades that end at the present cut-off. Other kinds of model have none."""
+    if not isinstance(fit.grown, Scorecard):
+        return fit
+    return replace(fit, grown=replace(fit.grown, scale=with_grades(fit.grown.pruned(fit.collapsed), problem).scale))
 
 
 def _has_no_cutoff(model: Scorecard) -> bool:

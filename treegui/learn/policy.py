@@ -13,13 +13,12 @@ from treegui.base.progress import Progress
 from treegui.learn.comparing.effects import effects_in
 from treegui.learn.dividing import best_part, divided, undivided
 from treegui.learn.fit import Fit
-from treegui.learn.grades import with_grades
+from treegui.learn.grades import regraded
 from treegui.learn.learners.learner import implementation_of
 from treegui.learn.options import Options
 from treegui.learn.prepare.payoff_formulas import node_amounts
 from treegui.learn.problem import Problem
 from treegui.model.deciding.nodes import UNSET, Allocation, leaf_allocation, taken_within
-from treegui.model.kinds import Scorecard
 from treegui.model.predictor import Predictor
 from treegui.model.routing import route
 from treegui.model.targets import Experiment, Target
@@ -107,10 +106,7 @@ def _with_budget_cut(fit: Fit, problem: Problem, options: Options) -> Fit:
     if fit.grown.target.decision.budget is None:
         return fit
     target = fit.grown.target.with_decision(budget_cut=_budget_cut(fit.pruned(), problem, options))
-    fit = replace(fit, grown=replace(fit.grown, targets=(target, *fit.grown.targets[1:])))
-    if isinstance(card := fit.pruned(), Scorecard) and isinstance(fit.grown, Scorecard):  # A grade ends at the cut.
-        return replace(fit, grown=replace(fit.grown, scale=with_grades(card, problem).scale))
-    return fit
+    return regraded(replace(fit, grown=replace(fit.grown, targets=(target, *fit.grown.targets[1:]))), problem)
 
 
 def _budget_cut(model: Predictor, problem: Problem, options: Options) -> float:

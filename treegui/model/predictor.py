@@ -220,6 +220,10 @@ class Predictor(ABC):
             return self.target.decision.overruled(results.decisions[0], chances), self.target.action_names
         return results.leaves, self.node_actions
 
+    def with_choices_recoded(self, target: Target) -> Self:
+        """With any decisions that were set by hand on its nodes, at their places among this target's actions."""
+        return self
+
     # Reading and pruning.
 
     @cached_property

@@ -9,14 +9,13 @@ import numpy as np
 from treegui.analysis.analysis import Analysis
 from treegui.base.arrays import Floats, Mask
 from treegui.base.words import amount, count, percent, shortened
-from treegui.model.kinds import Scorecard
 from treegui.model.predictor import Predictor
 from treegui.model.tree import Tree
 from treegui.model.words.conditions import rule_of
 from treegui.present.blocks import Finding, Findings
 from treegui.present.groups import WEIGHTED, GroupFigures, band_tests, group_figures
 from treegui.present.headline import what_matters
-from treegui.present.scorecard import strongest_lines
+from treegui.present.kinds import model_wording
 from treegui.present.targets import by_target, wording_of
 from treegui.present.targets.story import Story
 from treegui.present.targets.wording import earnings
@@ -86,8 +85,7 @@ def findings_lead(analysis: Analysis) -> str:
 
 @by_target(Story.findings)
 def findings(analysis: Analysis) -> list[Findings]:
-    model = analysis.model
-    return [*(strongest_lines(model) if isinstance(model, Scorecard) else []), *_group_findings(analysis)]
+    return [*model_wording(analysis.model).first_findings(), *_group_findings(analysis)]
 
 
 def _conditions(model: Predictor, tree: Tree, node: int) -> list[tuple[str, str]]:

@@ -10,14 +10,12 @@ from treegui.base.arrays import Integers
 from treegui.base.words import amount, brief, listing, percent
 from treegui.metrics.gains import Gains
 from treegui.model.deciding.nodes import UNSET
-from treegui.model.deciding.payoffs import action_steps
-from treegui.model.kinds import Scorecard
 from treegui.model.predictor import Predictor
 from treegui.model.targets import Target
 from treegui.model.words.conditions import rule_text
-from treegui.model.words.scorecard import number_text, pass_marks
 from treegui.present.blocks import Axis, Chart, Column, Holds, Table, bars_against_first
 from treegui.present.groups import segments_table
+from treegui.present.kinds import model_wording
 from treegui.present.quality import rows_tested
 from treegui.present.targets import wording_of
 from treegui.present.targets.wording import estimates_column, share_text, with_interval
@@ -178,7 +176,7 @@ def _rule_text(model: Predictor, rule: PolicyRule) -> str:
         return rule_text(rule.conditions, model.features)
     target = model.target
     if target.is_binary and not model.payoff_features:
-        name, cuts, choices = _steps(model)
+        name, cuts, choices = model_wording(model).steps()
     else:
         name, cuts, choices = f"Chance of {target.class_names[target.outcome]}", *_steps_by_hand(target)
     ends = ["", *cuts, ""]
@@ -193,17 +191,8 @@ def _rule_text(model: Predictor, rule: PolicyRule) -> str:
     return ". ".join(parts) or "No row"
 
 
-def _steps(model: Predictor) -> tuple[str, list[str], list[int]]:
-    """For two classes: the score that decides, the cuts on it, and the choice below the first cut and from each."""
-    if isinstance(model, Scorecard):
-        marks = pass_marks(model)
-        return "Total points", [number_text(model, cut) for cut in marks.cuts], marks.choices
-    target, (cuts, choices) = model.target, action_steps(model.target)
-    return f"Chance of {target.class_names[target.outcome]}", [percent(cut, 1) for cut in cuts], choices.tolist()
-
-
 def _steps_by_hand(target: Target) -> tuple[list[str], list[int]]:
-    """As `_steps`, with UNSET where more than one chance decides."""
+    """As `ModelWording.steps`, with UNSET where more than one chance decides."""
     ends = np.unique([0, 1, *(end for span in target.decision.ranges for end in span[:2])])
     choices = target.decision.overruled(np.full(len(ends) - 1, UNSET), (ends[:-1] + ends[1:]) / 2)
     return [percent(cut, 1) for cut in ends[1:-1]], choices.tolist()

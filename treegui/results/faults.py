@@ -1,6 +1,7 @@
 """Looking for what makes a model mislead: no signal, an outlier, a part of the target's formula, or drift."""
 
 from dataclasses import dataclass
+from functools import singledispatch
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from treegui.learn.figures import effective_rows
 from treegui.learn.fit import given_level
 from treegui.learn.problem import Problem
 from treegui.model.features import Feature
+from treegui.model.kinds import Scorecard, SingleTree
 from treegui.model.predictor import Predictor
 from treegui.results import once_for_each_analysis
 from treegui.results.curves import FEWEST_TO_SHOW
@@ -31,14 +33,31 @@ _SMALLEST_DRIFT = 0.2  # In the target's standard deviations: by custom, the lea
 
 @once_for_each_analysis
 def has_signal(analysis: Analysis) -> bool:
-    curve, is_one_tree = analysis.trained.curve, analysis.model.has_leaves
-    if analysis.rows.are_other or (is_one_tree and is_hand_built(analysis.grown)):
-        return True  # No method has searched these rows, so none has come back empty.
-    if analysis.model.has_points and not _found_questions(analysis):
-        return False
-    if curve is None and is_one_tree and given_level(analysis.options) is None:
-        return analysis.model.n_splits > 0 or analysis.grown["strength"][0] > 0  # A split with evidence has strength.
-    if curve is None:
+    """On another table no method has searched the rows, so none has come back empty."""
+    return analysis.rows.are_other or _has_signal(analysis.model, analysis)
+
+
+@singledispatch
+def _has_signal(model: Predictor, analysis: Analysis) -> bool:
+    return _beats_guessing(analysis)
+
+
+@_has_signal.register
+def _(model: SingleTree, analysis: Analysis) -> bool:
+    if is_hand_built(analysis.grown):
+        return True
+    if analysis.trained.curve is None and given_level(analysis.options) is None:
+        return model.n_splits > 0 or analysis.grown["strength"][0] > 0  # A split with evidence has strength.
+    return _beats_guessing(analysis)
+
+
+@_has_signal.register
+def _(model: Scorecard, analysis: Analysis) -> bool:
+    return _found_questions(analysis) and _beats_guessing(analysis)
+
+
+def _beats_guessing(analysis: Analysis) -> bool:
+    if (curve := analysis.trained.curve) is None:
         return len(analysis.grown) > 1 and not any(scores.skill < _NO_SKILL for scores in analysis.held_scores[:1])
     if curve.leaves[-1] > 1:  # The user's own splits are part of every size.
         return True

@@ -12,6 +12,7 @@ import pyarrow as pa
 
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.deciding import band_ranges
+from treegui.analysis.editing.editor import card_of
 from treegui.analysis.training import retrained
 from treegui.base.arrays import Floats, Integers, totals_by
 from treegui.base.progress import Progress
@@ -168,7 +169,7 @@ def fewest_sure_rows(tree: Tree) -> int:
 def chance_ranges(model: Predictor, segments: Segments) -> list[tuple[float, float]]:
     """For the bands of a model that has no leaves: the chances of the outcome that each spans."""
     if segments.edges is None:
-        return [band_ranges(model)[number - 1] for number in segments.numbers]
+        return [band_ranges(card_of(model))[number - 1] for number in segments.numbers]
     return list(pairwise([0.0, *segments.edges.tolist(), 1.0]))[::-1]
 
 

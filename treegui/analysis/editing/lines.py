@@ -13,7 +13,6 @@ from treegui.base.arrays import Mask
 from treegui.base.errors import TreeguiError
 from treegui.learn.figures import remeasured
 from treegui.learn.fit import Fit
-from treegui.learn.grades import with_grades
 from treegui.learn.learners.scorecard import fitting, learner
 from treegui.learn.option_specs import Affects
 from treegui.learn.options import unset
@@ -70,14 +69,6 @@ def _refitted(analysis: Analysis, lines: Sequence[Line]) -> Analysis:
     known = set(map(_question, [*card_of(analysis.model).lines, *lines]))
     spare = [line for line in grown.lines if _question(line) not in known]
     return watched(replace(analysis, fit=fitting.refitted(grown, lines, analysis.problem, spare)))
-
-
-def regraded(analysis: Analysis) -> Analysis:
-    """With grades that end at the present cut-off. Other models, and a scorecard without its rows, stay as they are."""
-    if not isinstance(grown := analysis.trained.grown, Scorecard) or not analysis.rows.are_own:
-        return analysis
-    scale = with_grades(card_of(analysis.model), analysis.problem).scale
-    return replace(analysis, fit=replace(analysis.trained, grown=replace(grown, scale=scale)))
 
 
 def moved(line: Line, split: Split) -> Line:

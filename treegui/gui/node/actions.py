@@ -80,9 +80,8 @@ class NodeActions(QObject):
             offer_decisions(self.decisions, self.session, [self.session.analysis.model.tree.branches_to(node)])
 
     def toggle(self, branches: Branches) -> None:
-        analysis = self.session.analysis
-        if analysis.has_tree:
-            name = "Expand" if analysis.folded[analysis.model.tree.follow(branches)] else "Prune"
+        if picked := edits.Picked.of(self.session.analysis, branches):
+            name = "Expand" if picked.analysis.folded[picked.node] else "Prune"
             self.session.edit(name, branches, edits.toggle)
 
     def _lock(self, branches: Branches) -> None:

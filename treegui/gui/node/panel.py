@@ -63,9 +63,9 @@ class NodePanel(Panel):
 
     def refresh(self) -> None:
         analysis, picked = self.session.analysis, self.session.picked
-        if analysis.fit is not None and not analysis.has_tree:
-            self.explain(lacking(analysis, rows=False, one_tree=True))
-        elif picked is None:
+        if analysis.fit is not None and self.explain(lacking(analysis, rows=False, one_tree=True)):
+            return
+        if picked is None:
             self.explain("Click a group in the tree to see its rule, and to change how it splits.")
         else:
             tree, splitting = analysis.model.tree, self.sections[self.splits]

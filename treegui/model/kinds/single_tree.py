@@ -9,7 +9,7 @@ import pandas as pd
 from treegui.base.arrays import Array, Floats, Integers
 from treegui.base.progress import Progress
 from treegui.base.words import count
-from treegui.model.deciding.nodes import node_classes
+from treegui.model.deciding.nodes import node_classes, with_choices_recoded
 from treegui.model.predictor import Explanation, Predictor, Results
 from treegui.model.routing import Columns, route
 from treegui.model.stored.values import Json
@@ -52,6 +52,9 @@ class SingleTree(Predictor):
         if self.target.can_decide:
             decisions[0] = node_classes(self.tree, self.target)
         return decisions
+
+    def with_choices_recoded(self, target: Target) -> Self:
+        return self.with_outline(with_choices_recoded(self.tree, self.target, target))
 
     @property
     def group_decisions(self) -> Array:

@@ -13,27 +13,23 @@ from treegui.present.blocks import ABOVE, BELOW, PLAIN, Axis, Chart, Mark, Role,
 from treegui.present.charts import drivers_chart, groups_chart
 from treegui.present.findings import NOT_CAUSES, findings, findings_note, findings_title
 from treegui.present.headline import caption
+from treegui.present.kinds import model_wording
 from treegui.present.sections.registry import Context, Part, section, writes
 from treegui.results.breakdown import profile_of
-from treegui.results.policy import has_policy
 from treegui.results.segments import has_stored_figures
 
-_MOST_PROFILES, _MOST_VALUES, _MOST_BARS = 3, 10, 10
+_MOST_PROFILES, _MOST_VALUES = 3, 10  # Charts that fill two pages, and the bars of each.
 _WORTH_A_CHART = 0.03  # A column's share of the importance.
 _ONE_AT_A_TIME = "A chart of one column takes no account of the others."
 
 
 @writes(Part.GROUPS)
 def key_groups(context: Context) -> Iterator[Section]:
-    analysis = context.analysis
-    if has_policy(context.model) and context.model.has_leaves:  # The policy's rules are the groups that matter.
-        return
-    if found := findings(analysis):
+    analysis, wording = context.analysis, model_wording(context.model)
+    if found := wording.findings_to_hand_on(findings(analysis)):
         note = Text(f"{NOT_CAUSES} {findings_note(analysis)}".strip(), Role.ASIDE)
-        # Without a test the opening has the chart, and a large tree's own bars say it better.
-        is_charted = context.tests and not (context.model.has_leaves and context.model.n_leaves > _MOST_BARS)
-        chart = groups_chart(analysis) if is_charted else None
-        found = found[:1] if context.model.has_points else found  # Its strongest lines. The chart has its bands.
+        # Without a test, the opening has the chart.
+        chart = groups_chart(analysis) if context.tests and wording.has_groups_to_chart else None
         yield section("findings", "Groups", _range_of_groups(analysis), *found, chart, note, *context.cautions)
 
 
@@ -52,21 +48,7 @@ def _range_of_groups(analysis: Analysis) -> str:
 @writes(Part.MODEL)
 def drawn_model(context: Context) -> Iterator[Section]:
     about = Text(caption(context.analysis), Role.ASIDE)
-    yield section("tree", "The model", _shape(context), about, *context.cautions, TreeDrawing())
-
-
-def _shape(context: Context) -> str:
-    model, tree = context.model, context.model.tree
-    if not model.is_readable:
-        return f"{count(len(model.trees), 'tree')} predict together, and this is one of them"
-    if not model.n_splits:
-        return "The model asks no question, and treats all rows alike"
-    if model.has_points:
-        return f"A row's score is the sum of its points for {count(len(model.sources), 'column')}"
-    first, depth = model.features[tree["feature"][0]].title, int(tree.depth.max())
-    if depth == 1:
-        return f"One question, about {first}, sorts the rows into {model.n_leaves:,} groups"
-    return f"At most {depth} questions, starting with {first}, sort the rows into {model.n_leaves:,} groups"
+    yield section("tree", "The model", model_wording(context.model).shape(), about, *context.cautions, TreeDrawing())
 
 
 @dataclass(frozen=True)

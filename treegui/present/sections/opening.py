@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from treegui.present.blocks import KeyFigure, KeyFigures, Role, Section, Text
+from treegui.present.blocks import KeyFigures, Role, Section, Text
 from treegui.present.charts import drivers_chart, groups_chart
 from treegui.present.findings import findings_title
-from treegui.present.groups import group_figures
 from treegui.present.headline import caption, what_matters
+from treegui.present.kinds import model_wording
 from treegui.present.quality import rows_tested, verdict
 from treegui.present.sections.recommendation import policy, recommended
 from treegui.present.sections.registry import Context, Part, section, writes
@@ -51,15 +51,7 @@ def _tested_opening(context: Context) -> Section:
         what_matters(analysis),
         Text(found.line, Role.LEAD),
         Text(found.context),
-        KeyFigures([*figures, *_size(context)]),
+        KeyFigures([*figures, model_wording(context.model).size_figure()]),
         chart,
         *context.cautions,
     )
-
-
-def _size(context: Context) -> list[KeyFigure]:
-    model, figures = context.model, group_figures(context.analysis)
-    columns = KeyFigure(f"{len(model.sources):,}", "column is used" if len(model.sources) == 1 else "columns are used")
-    if not model.has_leaves or figures is None or len(figures.segments) < 2:
-        return [columns]
-    return [KeyFigure(f"{model.n_leaves:,}", "groups, each with a rule in plain words")]

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from datetime import date
-from functools import singledispatch
 from typing import Any
 
 from treegui.analysis.analysis import Analysis
@@ -11,13 +10,10 @@ from treegui.base.version import __version__
 from treegui.base.words import count, figure, fold, listing
 from treegui.learn.options import SPECS
 from treegui.learn.prepare.inputs import LeftOut
-from treegui.model.deciding.nodes import is_decided
-from treegui.model.kinds import Scorecard
-from treegui.model.predictor import Predictor
-from treegui.model.tree import Mark
 from treegui.present import summaries
 from treegui.present.blocks import Column, Holds, Section, Table
 from treegui.present.headline import caution_lines
+from treegui.present.kinds import model_wording
 from treegui.present.sections.registry import Context, Entry, Part, record_of, records, section, writes
 
 _MOST_LISTED = 20  # In one list.
@@ -124,36 +120,11 @@ def _settings(analysis: Analysis) -> Iterator[str]:
 
 @records(Entry.HAND_EDITS)
 def _hand_edits(analysis: Analysis) -> Iterator[str]:
-    counted = _edits(analysis.trained.grown, analysis) if analysis.is_readable else []
+    counted = model_wording(analysis.model).hand_edits(analysis.trained)
     found = [sentence.format(count(number, *nouns)) for sentence, number, nouns in counted if number]
     yield from found or ([] if analysis.rows.training is None else ["None."])
     if analysis.optimistic:
         yield f"The test score may be optimistic, as {analysis.optimistic}."
-
-
-_Edits = list[tuple[str, int, tuple[str, str]]]  # A sentence, and the number and the nouns that go in it.
-
-
-@singledispatch
-def _edits(grown: Predictor, analysis: Analysis) -> _Edits:
-    tree, is_shown = grown.outline, analysis.trained.is_shown
-    is_split = is_shown & ~tree.is_leaf & ~analysis.trained.collapsed
-    marked = [
-        ("Set by hand: {}.", is_split & tree.marked(Mark.EDITED), ("split", "splits")),
-        ("Locked: {}.", is_split & tree.marked(Mark.LOCKED), ("split", "splits")),
-        ("Pruned by hand: {}.", is_shown & tree.marked(Mark.COLLAPSED), ("branch", "branches")),
-        ("Held open: {}.", is_split & tree.marked(Mark.EXPANDED), ("branch", "branches")),
-        ("Overruled: {}.", is_shown & is_decided(tree), ("decision", "decisions")),
-    ]
-    return [(sentence, int(is_marked.sum()), nouns) for sentence, is_marked, nouns in marked]
-
-
-@_edits.register
-def _(grown: Scorecard, analysis: Analysis) -> _Edits:
-    return [
-        ("Set by hand: {}.", sum(line.is_edited and not line.is_removed for line in grown.lines), ("line", "lines")),
-        ("Removed by hand: {}.", sum(line.is_removed for line in grown.lines), ("line", "lines")),
-    ]
 
 
 @records(Entry.CAUTIONS)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import singledispatch
 
 import numpy as np
 import pyarrow as pa
@@ -9,7 +10,7 @@ import pyarrow as pa
 from treegui.base.arrays import Integers
 from treegui.base.progress import Progress
 from treegui.base.words import count, fold, shortened
-from treegui.model.kinds import Scorecard
+from treegui.model.kinds import Scorecard, SingleTree
 from treegui.model.predictor import Predictor, Results
 from treegui.model.reasons import Reasons
 from treegui.model.routing import Columns
@@ -80,12 +81,7 @@ def score_file(
 
 def result_columns(model: Predictor, columns: Columns, found: Results) -> dict[str, pa.Array]:
     """What is written beside each row."""
-    results = _predictions(model, found)
-    if found.leaves is not None:
-        results |= _leaves(model, found.leaves)
-    if isinstance(model, Scorecard):
-        results |= _points(model, columns, found)
-    return results
+    return _predictions(model, found) | _groups(model, columns, found)
 
 
 def _predictions(model: Predictor, found: Results) -> dict[str, pa.Array]:
@@ -101,9 +97,16 @@ def _predictions(model: Predictor, found: Results) -> dict[str, pa.Array]:
     return results
 
 
-def _leaves(model: Predictor, reached: Integers) -> dict[str, pa.Array]:
+@singledispatch
+def _groups(model: Predictor, columns: Columns, found: Results) -> dict[str, pa.Array]:
+    """The group that each row falls in, and why."""
+    return {}
+
+
+@_groups.register
+def _leaves(model: SingleTree, columns: Columns, found: Results) -> dict[str, pa.Array]:
     tree = model.tree
-    numbers = tree.leaf_number[reached]
+    numbers = tree.leaf_number[found.leaves]
     results = {"leaf": pa.array(numbers)}
     if tree.names:
         results["leaf_name"] = _looked_up(numbers - 1, [tree.names.get(leaf, "") for leaf in tree.leaves.tolist()])
@@ -117,6 +120,7 @@ def _leaves(model: Predictor, reached: Integers) -> dict[str, pa.Array]:
     return results
 
 
+@_groups.register
 def _points(model: Scorecard, columns: Columns, found: Results) -> dict[str, pa.Array]:
     assert found.totals is not None and found.bands is not None
     results = dict(zip(total_names(model), map(pa.array, found.totals.T), strict=True))
