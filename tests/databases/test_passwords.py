@@ -11,7 +11,7 @@ from treegui import TreeguiError
 from treegui.cli import main
 from treegui.cli import passwords as asking
 from treegui.table.databases import connection
-from treegui.table.databases.address import parse_address
+from treegui.table.databases.address import parse_address, without_passwords
 
 ENCODED = quote(PASSWORD, safe="")
 BRACED = "{" + PASSWORD.replace("}", "}}") + "}"
@@ -30,6 +30,7 @@ BRACED = "{" + PASSWORD.replace("}", "}}") + "}"
         (f"sc://localhost:15002/;token={ENCODED};use_ssl=true", "sc://localhost:15002/?use_ssl=true"),
         (f"odbc://ann:{ENCODED}@Sales%20DW", "odbc://ann@Sales%20DW/"),
         (f"DSN=Sales DW; UID=ann; PWD={BRACED};", "odbc://ann@Sales%20DW/"),
+        (f"Server=a; PWD={BRACED}; Driver=B", "odbc:///?Server=a&Driver=B"),
         (f"odbc:Driver={{A; B}};Auth_Client_Secret={BRACED}", "odbc:///?Driver=A%3B%20B&Auth_Client_Secret="),
     ],
 )
@@ -54,6 +55,27 @@ def test_no_mistake_repeats_a_password(capsys):
         with pytest.raises(SystemExit) as ended:
             sys.exit(main(words))
         assert ended.value.code and not leaks(capsys.readouterr().err), words
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "ann:Zq7@Kw9@localhost:5432/crm",
+        "ann@corp:Zq7Kw9==@localhost/crm",
+        "postgresql://ann@localhost:5432/crm?password=Zq7@Kw9",
+        "odbc:Driver=No;UID=ann@corp;PWD=Zq7@Kw9",
+    ],
+)
+def test_no_part_of_a_password_is_repeated(typed):
+    with pytest.raises(TreeguiError) as raised:
+        treegui.read_table(typed, table="t")
+    said = f"{raised.value} {without_passwords(f'Unknown: {typed!r}')}"
+    assert "Zq7" not in said and "Kw9" not in said
+
+
+def test_other_messages_stay_whole():
+    message = r"Cannot read '12:30' in C:\ann@corp\jan.csv, or in mail@corp.csv."
+    assert without_passwords(message) == message
 
 
 def test_nothing_that_is_written_or_printed_holds_the_password(server, keyring, tmp_path, capsys, monkeypatch):

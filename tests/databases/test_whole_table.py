@@ -174,6 +174,24 @@ def test_payoffs_by_formula_are_added_up_on_all_rows(crm, customers):
     assert list(found.segments["payoff"]) == pytest.approx(list(expected.segments["payoff"]))
 
 
+def test_figures_of_the_sample_say_so_beside_those_of_all_rows(crm, customers):
+    model = treegui.train(customers[::2], "status", **SMALL_TREE)
+    result = model.evaluate(crm.address, table="customers", sample=500, by="Plan type")
+    assert "On 6,000 rows of customers," in result.text and "On 500 rows of customers (sample)." in result.text
+    assert "500 of the 6,000 rows" in result.notes[-1]
+
+
+def test_a_budget_that_is_divided_on_the_sample_says_so(crm, capsys):
+    where = [crm.address, "--table", "customers", "--sample", "1500", "--target", "status", "--algorithm", "cart"]
+    assert main(["train", *where, "--max-leaves", "2", "--budget", "0.05", "--refit"]) == 0
+    said = capsys.readouterr().out
+    assert "the budget is divided on the sample" in said and "The groups rest on all" not in said
+
+
+def test_a_table_is_found_by_its_name_in_quotes(crm):
+    assert sample_of(crm, table='"main"."customers"').equals(sample_of(crm))
+
+
 def test_without_the_outcome_the_shares_are_counted(crm, customers):
     model = treegui.train(customers[::2], "spend", **SMALL_TREE)
     query = 'SELECT age, joined, fee, status, "Plan type" AS kind FROM customers'

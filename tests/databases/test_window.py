@@ -4,6 +4,7 @@ from PySide6.QtCore import QSettings, Qt
 
 from tests.databases.servers import PASSWORD, as_if_started_again, leaks
 from tests.gui.conftest import _styled  # noqa: F401
+from treegui.gui.databases.dialog import DatabaseDialog
 from treegui.gui.shell.context import PageName
 from treegui.table.databases import connection
 from treegui.table.databases import source as source_module
@@ -31,6 +32,7 @@ def test_a_tree_on_a_sample_is_counted_refitted_and_reopened(user, server, custo
     user.predict("status")
     assert (user.session.analysis.frame["status"] == "gone").sum() == (customers["status"] == "gone").sum()
     assert list(keyring.values()) == [PASSWORD]
+    assert user.space.top.file_name == "customers (sample)" and user.space.top.ticks.n_used == 5
 
     user.press("Count all rows")
     assert "all 6,000 rows" in user.space.tree.sample.about.whole
@@ -66,6 +68,24 @@ def test_a_tree_on_a_sample_is_counted_refitted_and_reopened(user, server, custo
     user.press("Count all rows")
     assert user.session.analysis.counts.n_rows == (customers["fee"] >= 20).sum()
     assert not user.told and not leaks(user.folder)
+
+
+def test_a_query_with_a_mistake_stays_to_be_put_right(user, crm):
+    dialog = DatabaseDialog(user.space, user.session.jobs, may_sample=True)
+    dialog.form.show_address(source_module.source_at(crm.address).address)
+    dialog.connect_button.click()
+    user.wait()
+    dialog.ways.setCurrentIndex(1)
+    for query, is_right in (("SELECT fees FROM customers", False), ("SELECT fee FROM customers", True)):
+        dialog.query.setPlainText(query)
+        dialog.accept()
+        user.wait()
+        assert bool(dialog.result()) == is_right != ("fees" in dialog.about.text())
+
+    again = DatabaseDialog(user.space, user.session.jobs, may_sample=True)
+    again.connect_button.click()
+    user.wait()
+    assert again.query.toPlainText() == "SELECT fee FROM customers"
 
 
 def test_a_table_is_scored_and_switched_to(user, server, customers):

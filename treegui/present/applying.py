@@ -94,7 +94,7 @@ class LaterRows:
 
 def later_rows(analysis: Analysis) -> LaterRows:
     """For a model that is on another table."""
-    groups, name = groups_table(analysis), analysis.opened.name
+    groups, name = groups_table(analysis), analysis.opened.label
     line, context = f"No row of {name} can test the model", change_sentences(analysis)
     if analysis.rows.tested:
         found = verdict(on_held_out(analysis))

@@ -27,7 +27,7 @@ def document(analysis: Analysis, progress: Progress, title: str = "", most_rows:
     found = [section for part in Part for section in sections_of(part, context)]
     has_file = analysis.table is not None and analysis.table.source is not None
     return Document(
-        title or picture_title(analysis), found, f"{analysis.opened.name} · {today()}" if has_file else today()
+        title or picture_title(analysis), found, f"{analysis.opened.label} · {today()}" if has_file else today()
     )
 
 

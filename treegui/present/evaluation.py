@@ -23,6 +23,7 @@ from treegui.present.sections.affected import affected_text, breakdown_frame
 from treegui.present.summaries import filter_notes
 from treegui.present.targets import by_target, wording_of
 from treegui.present.targets.story import Story
+from treegui.present.whole_table import sample_line
 from treegui.results import comparison
 from treegui.results.breakdown import breakdowns
 from treegui.results.comparison import Line
@@ -77,6 +78,9 @@ def evaluated(
     result = _with_breakdown(_evaluation_of(whole), judged)
     if whole is not judged:
         result.scores.pop("overlap", None)  # The database cannot tell which rows trained the model.
+        if result.breakdown is not None or judged.kept:
+            note = f"The figures by column or by model are not of all the rows. {sample_line(judged.opened)}"
+            result = replace(result, notes=[*result.notes, note], text=f"{result.text}\n\n{note}")
     if not judged.kept or not judged.rows.tested:
         return result
     entries, target = comparison.with_kept(judged, progress), judged.model.target

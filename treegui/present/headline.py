@@ -36,7 +36,7 @@ def answer(analysis: Analysis, progress: Progress) -> Answer:
         return Answer(heading, analysis.rows.lack)
     drift = stability_text(drift_of(analysis)) if has_drift(analysis) else ""
     if not analysis.rows.have_outcome:
-        rows = f"The outcome of these {count(analysis.problem.n_rows, 'row')} of {analysis.opened.name} is not known."
+        rows = f"The outcome of these {count(analysis.problem.n_rows, 'row')} of {analysis.opened.label} is not known."
         return Answer(heading, f"{rows} {drift}".strip(), moves_text(drift_of(analysis)) if drift else "")
     tested = fairest(analysis, progress)
     found = verdict(tested)
@@ -106,5 +106,5 @@ def _trained_on(analysis: Analysis) -> str:
     n_rows = model.banded.tree["rows"][0] if training is None else training.times_trained.sum()
     rows = count(int(n_rows), "row")
     if training is not None and training.table.source is not None:
-        rows = f"{rows} of {training.table.name}"
+        rows = f"{rows} of {training.table.label}"
     return f"Trained on {rows}, where {where}." if (where := analysis.scope.text) else f"Trained on {rows}."

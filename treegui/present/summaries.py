@@ -26,7 +26,7 @@ def table_account(analysis: Analysis) -> str:
     if training is None:
         return _account(setup, f"Scored on {rows} of this table.")
     overlap = overlap_text(overlap_of(analysis), is_any_left=bool(analysis.rows.tested))
-    return _account(setup, f"Trained on {training.table.name}, and tested on {rows} of this table.", overlap)
+    return _account(setup, f"Trained on {training.table.label}, and tested on {rows} of this table.", overlap)
 
 
 def filter_notes(analysis: Analysis) -> list[str]:

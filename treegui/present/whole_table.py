@@ -31,7 +31,11 @@ def whole_table_line(analysis: Analysis) -> str:
         return f"The database counted {count(whole.problem.n_rows, 'row')}. Their outcome is not known."
     rows = f"all {count(int(rows_at_nodes(analysis)[0]), 'row')}"
     line = wording_of(analysis.model.target).verdict(whole.held_scores[0], rows).line
-    return line if can_refit(analysis) else f"{line} The groups rest on all these rows."
+    if can_refit(analysis):
+        return line
+    if shows_whole_table(analysis):
+        return f"{line} The groups rest on all these rows."
+    return f"{line} It is refitted, but the budget is divided on the sample."
 
 
 def whole_table_notes(analysis: Analysis) -> Callable[[int], str] | None:

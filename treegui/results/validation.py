@@ -83,7 +83,7 @@ def on_held_out(analysis: Analysis) -> Tested:
     held, model = analysis.required_setup.held, analysis.model
     tested = Tested(Basis.HELD_OUT, model.targets, analysis.held_scores, held.n_rows, model.n_leaves, held.rows)
     if analysis.rows.are_other:
-        return replace(tested, basis=Basis.OTHER_TABLE, table_name=analysis.opened.name, overlap=overlap_of(analysis))
+        return replace(tested, basis=Basis.OTHER_TABLE, table_name=analysis.opened.label, overlap=overlap_of(analysis))
     return replace(tested, optimism=analysis.optimistic)
 
 

@@ -34,6 +34,11 @@ class Table:
     stamp: Stamp | None = None  # Of the source, when it was read.
     cells: TableCells | None = None  # A DataFrame has none, nor has a project of version 1 or 2.
 
+    @property
+    def label(self) -> str:
+        """Its name beside figures, which must not be taken for those of a whole table if this is a sample."""
+        return self.name if self.found.sampled_from is None else f"{self.name} (sample)"
+
 
 def open_table(
     source: SourceLike,

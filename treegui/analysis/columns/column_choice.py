@@ -9,6 +9,7 @@ from treegui.learn.derived.lists import cells_at
 from treegui.learn.options import Options
 from treegui.learn.prepare.columns import Column, columns_of
 from treegui.learn.prepare.inputs import LeftOut, left_out_for
+from treegui.table.databases.systems import SAMPLE_WEIGHT
 from treegui.table.read import Table
 from treegui.table.summary import BARS, ColumnSummary, summarise
 
@@ -49,7 +50,7 @@ class ColumnChoice:
     def why_unused(self, name: str, options: Options) -> LeftOut | None:
         if name in self.targets:
             return LeftOut.TARGET
-        if name == options.weights:
+        if name in (options.weights, SAMPLE_WEIGHT):
             return LeftOut.WEIGHTS
         if name == options.compare or (options.compare and self.unfit.get(name) is LeftOut.COMPARED):
             return LeftOut.COMPARED

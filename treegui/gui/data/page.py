@@ -126,4 +126,4 @@ class DataPage(RowList):
             menu.addAction(f"Show {name}", partial(session.do, turn_over_step()))
         if analysis.rows.are_other and analysis.rows.have_outcome:
             menu.addAction("Train on These Rows", partial(session.do, train_here_step()))
-        menu.addAction("Read the File Again", self.tables.reload)
+        menu.addAction("Read the Table Again", self.tables.reload)

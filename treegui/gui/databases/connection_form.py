@@ -1,5 +1,6 @@
 """The form that says where a database is, and the question for a password."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 
@@ -160,7 +161,9 @@ class ConnectionForm(QWidget):
             address, password = parse_address(host)
         else:
             host, settings = ("", host) if "=" in host else (host, "")
-            port = int(self.port.text()) if system.port and self.port.text().isdecimal() else None
+            with_port = re.fullmatch(r"([^:]+):(\d{1,5})", host) if system.port else None
+            host, digits = with_port.groups() if with_port else (host, self.port.text())
+            port = int(digits) if system.port and digits.isdecimal() else None
             database = self.database.text().strip() if system.has_databases else ""
             address, password = with_settings(
                 Address(system, host, port, database, self.user.text().strip()),

@@ -5,7 +5,7 @@ from functools import partial
 import pandas as pd
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QFontDatabase, QKeyEvent, QShortcut
-from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QPlainTextEdit, QTabWidget, QWidget
+from PySide6.QtWidgets import QDialog, QLabel, QLineEdit, QListWidget, QPlainTextEdit, QTabWidget, QWidget
 
 from treegui.base.errors import TreeguiError
 from treegui.base.jobs import Jobs
@@ -25,6 +25,7 @@ _PREVIEW_ROWS = 100
 _SETTLING_MS = 200  # Arrow keys may run down the list without a query for each table.
 _SAMPLES = (50_000, USUAL_SAMPLE, LARGEST_READ_WHOLE)
 _NOT_CONNECTED = "Fill in the form, and connect. treegui only reads, and changes nothing in the database."
+_LAST_QUERIES: dict[Address, str] = {}  # So that one can be improved. They are forgotten when treegui ends.
 
 
 def choose_database(parent: QWidget, jobs: Jobs, may_sample: bool = False) -> Database | None:
@@ -96,7 +97,19 @@ class DatabaseDialog(QDialog):
         if not (is_enter and self.form.isAncestorOf(self.focusWidget())):
             super().keyPressEvent(event)
 
+    def accept(self) -> None:
+        """A query is tried first, without its rows, so that a mistake can be put right here."""
+        if self.source is None or not self.source.query:
+            super().accept()
+            return
+        _say(self.about, "Checking the query…")
+        close = super().accept
+        work = partial(self.source.with_rows, None, lambda _: None)
+        self.jobs.run(self, work, lambda _: close(), failed=partial(self._say_why, self.about))
+
     def _finish(self) -> None:
+        if self.source and self.source.query:
+            _LAST_QUERIES[self.source.address] = self.source.query
         self._settling.stop()
         self.jobs.drop(self)
         self.form.password.finish()
@@ -109,30 +122,26 @@ class DatabaseDialog(QDialog):
         try:
             address = self.form.address()
         except TreeguiError as error:
-            self._failed_to_connect(error)
+            self._say_why(self.state, error)
             return
-        self._say("Connecting…")
+        _say(self.state, "Connecting…")
         work = partial(using, address, lambda connection: sorted(connection.tables(), key=_own_schema_first))
-        self.jobs.run(self, work, partial(self._connected, address), failed=self._failed_to_connect)
+        self.jobs.run(self, work, partial(self._connected, address), failed=partial(self._say_why, self.state))
 
-    def _say(self, text: str, role: str = "muted") -> None:
-        show_text(self.state, text)
-        self.state.setProperty("role", role)
-        self.state.style().polish(self.state)
-
-    def _failed_to_connect(self, error: BaseException) -> None:
-        self._say(self._reason(error), "caution")
-
-    def _reason(self, error: BaseException) -> str:
+    def _say_why(self, line: QLabel, error: BaseException) -> None:
         if isinstance(error, TreeguiError):
-            return error.text if isinstance(error, PasswordNeeded) else str(error)
-        self.jobs.report(error)
-        return " "
+            _say(line, error.text if isinstance(error, PasswordNeeded) else str(error), "caution")
+        else:
+            _say(line, " ")
+            self.jobs.report(error)
 
     def _connected(self, address: Address, tables: list[str]) -> None:
         self.address = address
         remember_address(address)
-        self._say(f"Connected to {address.label}. It has {count(len(tables), 'table or view', 'tables and views')}.")
+        found = count(len(tables), "table or view", "tables and views")
+        _say(self.state, f"Connected to {address.label}. It has {found}.")
+        if not self.query.toPlainText():
+            self.query.setPlainText(_LAST_QUERIES.get(address, ""))
         self.tables.addItems(tables)
         self.ways.setEnabled(True)
         self._narrow(self.search.text())
@@ -149,7 +158,7 @@ class DatabaseDialog(QDialog):
     def _choice_changed(self, previews: bool) -> None:
         self.jobs.drop(self)
         self.preview.fill(Content())
-        self.about.setText(" ")
+        _say(self.about, " ")
         self._note_choice()
         if previews:
             self._settling.start()
@@ -166,14 +175,20 @@ class DatabaseDialog(QDialog):
 
     def _preview(self) -> None:
         if source := self.source:
-            self.about.setText("Reading the first rows…")
+            _say(self.about, "Reading the first rows…")
             work = partial(source.first_rows, _PREVIEW_ROWS)
-            self.jobs.run(self, work, self._show_preview, failed=lambda error: self.about.setText(self._reason(error)))
+            self.jobs.run(self, work, self._show_preview, failed=partial(self._say_why, self.about))
 
     def _show_preview(self, frame: pd.DataFrame) -> None:
         self.preview.fill(frame_content(frame))
         rows = f"The first {_PREVIEW_ROWS} rows" if len(frame) == _PREVIEW_ROWS else count(len(frame), "row")
         self.about.setText(f"{rows}, with {count(frame.shape[1], 'column')}.")
+
+
+def _say(line: QLabel, text: str, role: str = "muted") -> None:
+    show_text(line, text)
+    line.setProperty("role", role)
+    line.style().polish(line)
 
 
 def _own_schema_first(name: str) -> tuple[bool, str]:

@@ -75,7 +75,7 @@ class TopBar(QFrame):
         session, analysis = self.session, self.session.analysis
         table = analysis.table
         self.setFixedHeight(px(_BAR_HEIGHT))
-        self.file_name = table.name if table else "A model, without a table"
+        self.file_name = table.label if table else "A model, without a table"
         self.resizeEvent(None)
         self.target.setEnabled(analysis.can_train)
         self.export.setEnabled(analysis.fit is not None)

@@ -69,6 +69,8 @@ def _who_is_affected(context: Context) -> Iterator[Section]:
 
 def _rows(analysis: Analysis) -> str:
     n_rows, rows = rows_broken_down(analysis).n_rows, analysis.rows
+    if rows.are_other and analysis.opened.found.sampled_from:
+        return f"{count(n_rows, 'row')} of {analysis.opened.label}"
     return count(n_rows, *rows.nouns) if rows.tested or rows.are_other else count(n_rows, "training row")
 
 

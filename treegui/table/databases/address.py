@@ -14,9 +14,13 @@ Settings = tuple[tuple[str, str], ...]
 _SECRET_KEY = r"[\w.-]*(?:pass(?!file)|pwd|token|secret|key(?![\w.-]*(?:file|path)))[\w.-]*"
 # A path may have been made of an address, and then has one slash, or a backslash, after the scheme.
 _IN_AN_ADDRESS = r"(\w\w:[/\\]{1,2}[^\s:/\\]*:).*(?=@)"
+_WITHOUT_A_SCHEME = r"((?<!\S)(?!\W?[oj]dbc:)[^\s:/\\]{2,}:)(?![/\\])\S+(?=@)"  # As in ann:secret@host.
 _IN_A_SETTING = rf"((?:(?:[?&;]|odbc:)\s*{_SECRET_KEY}|\bpassword|\bpwd)\s*=\s*)(?:\{{.*\}}|[^;&\n]+)"
-_SECRETS = re.compile(f"{_IN_AN_ADDRESS}|{_IN_A_SETTING}", re.IGNORECASE)
-_START = re.compile(r"\s*(?:(?:jdbc:)?([a-z][a-z0-9]+)(?:\+\w+)?://|odbc:|(?=(?:dsn|driver)\s*=))", re.IGNORECASE)
+# Settings come first, since an @ in their password would be taken for the end of one in the address.
+_SECRETS = [re.compile(place, re.IGNORECASE) for place in (_IN_A_SETTING, _IN_AN_ADDRESS, _WITHOUT_A_SCHEME)]
+_START = re.compile(
+    r"\s*(?:(?:jdbc:)?([a-z][a-z0-9]+)(?:\+\w+)?://|odbc:|(?=(?:.*;\s*)?(?:dsn|driver)\s*=))", re.IGNORECASE
+)
 _ODBC_SETTING = re.compile(r"\s*([^=;{}]+?)\s*=\s*(?:\{((?:[^}]|\}\})*)\}\s*|([^;]*))(?:;[\s;]*|$)")
 _USER_KEYS = ("user", "uid")
 _UNCLEAR = (
@@ -63,7 +67,7 @@ class Address:
 
 def is_address(text: str) -> bool:
     """Or meant as one: no file's name is expected to hold a password."""
-    return _START.match(text) is not None or (_SECRETS.search(text) is not None and not os.path.exists(text))
+    return _START.match(text) is not None or (_holds_a_password(text) and not os.path.exists(text))
 
 
 def parse_address(text: str) -> tuple[Address, str]:
@@ -140,9 +144,15 @@ def with_settings(address: Address, settings: Settings) -> tuple[Address, str]:
 def _is_secret(key: str, value: str) -> bool:
     if re.fullmatch("ssl_?key", key, re.IGNORECASE):  # The path of a file.
         return False
-    return bool(re.fullmatch(_SECRET_KEY, key, re.IGNORECASE) or _SECRETS.search(value))
+    return bool(re.fullmatch(_SECRET_KEY, key, re.IGNORECASE) or _holds_a_password(value))
+
+
+def _holds_a_password(text: str) -> bool:
+    return any(secret.search(text) for secret in _SECRETS)
 
 
 def without_passwords(message: str) -> str:
     """For a message that may repeat what the user typed, such as an address where a file was expected."""
-    return _SECRETS.sub(lambda found: f"{found[1] or found[2]}***", message)
+    for secret in _SECRETS:
+        message = secret.sub(r"\1***", message)
+    return message

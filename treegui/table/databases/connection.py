@@ -184,7 +184,7 @@ def driver_for(address: Address) -> type[Connection]:
 
 
 def _refusal(address: Address, reason: str) -> TreeguiError:
-    text = f"Cannot connect to {address.label}. {reason}"
+    text = f"Cannot connect to {address.label}: {reason}"
     if address.path:
         return TreeguiError(text)
     if (port := address.port or address.system.port) and address.host and not address.host.startswith("/"):

@@ -21,6 +21,7 @@ from treegui.table.limits import check_shape
 
 _ONLY_SELECT = "treegui only reads, so a query must be one SELECT."
 _NOT_READING = (exp.DML, exp.DDL, exp.Command, exp.Into, exp.Lock)
+_QUOTES = frozenset('"`[')
 _STARTS = (TokenType.SELECT, TokenType.WITH, TokenType.L_PAREN, TokenType.FROM)
 
 
@@ -95,10 +96,13 @@ class Selection:
         return self.read(self.flavour.first_rows.format(select=self.select(), count=count))
 
 
-def find_table_named(name: str, tables: dict[str, TableName]) -> TableName:
+def find_table_named(name: str, tables: dict[str, TableName], flavour: Flavour) -> TableName:
     """By the name in the list, or with its schema. One in another catalog is not listed, and is taken on trust."""
     known = {".".join(parts): parts for parts in tables.values()} | tables
-    if name.count(".") == 2 and fold(name) not in map(fold, known):
+    if fold(name) not in map(fold, known) and not _QUOTES.isdisjoint(name):  # It is written as in a query.
+        with suppress(SqlglotError):
+            name = ".".join(part.name for part in exp.to_table(name, dialect=flavour.sqlglot_name).parts)
+    if fold(name) not in map(fold, known) and name.count(".") == 2:
         return tuple(name.split("."))
     is_full = name not in tables and fold(name) not in map(fold, tables) and fold(name) in map(fold, known)
     return known[find_name(name, known if is_full else tables, "table or view")]

@@ -101,7 +101,7 @@ class Database(Source):
             return Selection.of_query(connection, self.query), None, ()
         tables = connection.tables()
         if self.table:
-            return Selection.of_table(connection, find_table_named(self.table, tables)), None, ()
+            return Selection.of_table(connection, find_table_named(self.table, tables, connection.flavour)), None, ()
         if not tables:
             raise TreeguiError("The database has no table that you may read.")
         if sheet is None and not self.address.path:
