@@ -93,6 +93,7 @@ class Response:
     def means(self, tree: Tree, places: Integers, leaves: Integers, weights: Floats) -> tuple[Floats, Floats]:
         """Each node's weight and mean answers, over these rows, which fall in `leaves`."""
         answers, size = self.answers.take(places, axis=0), len(tree)
+        totals: Array
         if self.n_classes:
             totals = np.bincount(leaves * self.n_classes + answers, weights, size * self.n_classes).reshape(size, -1)
         else:

@@ -1,5 +1,6 @@
 """What a search may ask about: the columns that have something to say, and how few rows may answer alike."""
 
+import hashlib
 import math
 from collections.abc import Collection, Hashable
 from dataclasses import dataclass, replace
@@ -15,7 +16,7 @@ from treegui.learn.hashing import varies
 from treegui.learn.learners.learner import Task
 from treegui.learn.options import Options
 from treegui.learn.problem import Problem
-from treegui.learn.significance import USUAL_LEVEL, weights_within_classes
+from treegui.learn.significance import USUAL_LEVEL, AdjustedTest, weights_within_classes
 from treegui.learn.teaching.screen import screen
 from treegui.model.kernels import UNSEEN
 from treegui.model.routing import route
@@ -134,12 +135,27 @@ _FEWEST_EXPECTED = 1.5
 _ROWS_TO_TRY_FIRST = 10_000  # A split that so many of its rows bear out needs no slower test on all of them.
 
 
-def supported(tree: Tree, problem: Problem, trusted: Collection[str], usual_leaf: int, n_columns: int) -> Mask:
+class SplitTests:
+    """Tests splits on parts of a problem's rows. Trees that are much alike share most of those tests."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        self._done: dict[tuple[Split, bytes], AdjustedTest | None] = {}
+
+    def of(self, split: Split, places: Integers) -> AdjustedTest | None:
+        key = split, hashlib.sha256(places.data).digest()
+        if key not in self._done:
+            self._done[key] = Evidence(self.problem.part(places)).of_split(split) if len(places) else None
+        return self._done[key]
+
+
+def supported(tree: Tree, tests: SplitTests, trusted: Collection[str], usual_leaf: int, n_columns: int) -> Mask:
     """Whether the problem's rows, which come shuffled, bear out each node's split.
 
     Its plain p-value will do where a teacher chose the split on a `trusted` column, below a split that is borne
     out, and neither branch is very small. Otherwise it allows for a search of `n_columns`.
     """
+    problem = tests.problem
     leaves = route(tree, problem.columns, problem.rows).leaves
     makes_small_leaf = tree.sum_of_children(_are_small(tree, problem, leaves, usual_leaf)) > 0
     is_supported = np.zeros(len(tree), bool)
@@ -153,7 +169,7 @@ def supported(tree: Tree, problem: Problem, trusted: Collection[str], usual_leaf
         # A teacher has little to say on how to group categories, so the rows chose that.
         allows_for_ways = is_searched or (split.branches is not None and not feature.ordered)
         for some in (places[:_ROWS_TO_TRY_FIRST], places)[: 1 + (len(places) > _ROWS_TO_TRY_FIRST)]:
-            test = Evidence(problem.part(some)).of_split(split) if len(some) else None
+            test = tests.of(split, some)
             if test and (test.log_adjusted if allows_for_ways else test.log_p) <= math.log(USUAL_LEVEL / tries):
                 is_supported[node] = True
                 break

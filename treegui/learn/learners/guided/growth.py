@@ -16,7 +16,7 @@ from treegui.learn.learners.guided.student import MOST_LEAVES_TO_LOOK_AHEAD, Dra
 from treegui.learn.learners.learner import Task
 from treegui.learn.problem import Problem
 from treegui.learn.significance import for_search
-from treegui.learn.teaching.selection import FEW_ROWS, Selection, leaf_sizes, supported
+from treegui.learn.teaching.selection import FEW_ROWS, Selection, SplitTests, leaf_sizes, supported
 from treegui.learn.teaching.training_sets import AugmentedSet, RealSet, most_rows_to_teach, teaching_folds
 from treegui.model.tree import Tree
 
@@ -55,7 +55,7 @@ class Growth:
         self.usual_leaf, least_leaf = leaf_sizes(problem, options)
         self.rules = fit.rules_for(problem, options, Rules(min_leaf=least_leaf, free_levels=2, exhaustive_levels=6))
         self.problem = for_search(problem.sampled(most_rows_to_teach(problem)) if is_taught else problem)
-        self.task, self.selection = task, selection
+        self.task, self.selection, self._tests = task, selection, SplitTests(self.problem)
         self.rows: AugmentedSet | RealSet
         if is_taught:
             folds = teaching_folds(self.problem, options)
@@ -78,14 +78,15 @@ class Growth:
 
     def proposal(self, trusted: Collection[str] = ()) -> Proposal:
         """Splits on `trusted` features need less evidence. See `supported`."""
-        return self._proposal(self._student, self._draft, self.problem, trusted)
+        return self._proposal(self._student, self._draft, self._tests, trusted)
 
-    def _proposal(self, student: Student, draft: Draft, rows: Problem, trusted: Collection[str]) -> Proposal:
+    def _proposal(self, student: Student, draft: Draft, tests: SplitTests, trusted: Collection[str]) -> Proposal:
         """Support is tested only now. A search that saw the test would find ways to pass it."""
+        rows = tests.problem
         if rows.n_rows < FEW_ROWS:
             trusted = [feature.name for feature in rows.features]
         n_columns = len(self.task.problem.features)
-        test = partial(supported, problem=rows, trusted=trusted, usual_leaf=self.usual_leaf, n_columns=n_columns)
+        test = partial(supported, tests=tests, trusted=trusted, usual_leaf=self.usual_leaf, n_columns=n_columns)
         tree, is_supported = draft.tree, test(draft.tree)
         while self.task.kept is None and (shorter := _without_a_detour(tree, is_supported, test)):
             tree, is_supported = shorter
@@ -104,7 +105,7 @@ class Growth:
         def test(fold: int) -> tuple[Tree, Floats]:
             self.task.progress.report("Cross-validating the sizes", fold / len(folds))
             student, learnt = self._student_of(folds[fold].learnt, fold), self.problem.portion(folds[fold].learnt)
-            proposal = self._proposal(student, self._drafted(student), learnt, self.selection.trusted)
+            proposal = self._proposal(student, self._drafted(student), SplitTests(learnt), self.selection.trusted)
             fold_tree = proposal.measured(proposal.over_budget, learnt)
             return fold_tree, fit.node_errors(fold_tree, self.problem, folds[fold].tested)
 
