@@ -88,11 +88,15 @@ class Scorecard(Predictor):
         if self.entries or not (len(self.outline) > 2 or self.tree.value.any()):
             return self
         collapsed = np.zeros(len(self.outline), bool) if collapsed is None else collapsed
-        start, shown, hidden = np.array(self.base), [], []
+        start, shown, hidden = np.array(self.base), list[Line](), list[Line]()
         for top, tree in zip(self.outline.children(0), self.trees, strict=True):
-            own = collapsed[self.outline.under(top)]
-            at_least, lines = lines_of_leaves(tree.pruned(own))
-            start, shown, hidden = start + at_least, [*shown, *lines], [*hidden, *lines_of_collapsed(tree, own)]
+            is_collapsed = collapsed[self.outline.under(top)]
+            at_least, lines = lines_of_leaves(tree.pruned(is_collapsed))
+            start, shown, hidden = (
+                start + at_least,
+                [*shown, *lines],
+                [*hidden, *lines_of_collapsed(tree, is_collapsed)],
+            )
         ranks = np.argsort(np.argsort([line.importance for line in shown]))
         strengths = [*(ranks + 1.0), *(-np.arange(1, len(hidden) + 1) / (len(hidden) + 1))]
         return replace(self, base=tuple(start.tolist())).with_lines([*shown, *hidden], strengths)
@@ -121,14 +125,6 @@ class Scorecard(Predictor):
     def feature_points(self, columns: Columns, rows: int | Integers) -> dict[int, Floats]:
         """What each column's lines give to each row, for each total."""
         return {feature: self._points(places, columns, rows) for feature, places in self.lines_by_feature.items()}
-
-    @cached_property
-    def average_points(self) -> dict[int, Floats]:
-        """The mean of `feature_points` over the training rows."""
-        return {
-            feature: np.sum([self.lines[place].average or [0.0] * len(self.base) for place in places], axis=0)
-            for feature, places in self.lines_by_feature.items()
-        }
 
     def _points(self, places: Sequence[int], columns: Columns, rows: int | Integers) -> Floats:
         points = np.zeros((rows if isinstance(rows, int) else len(rows), len(self.base)))

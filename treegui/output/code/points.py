@@ -198,8 +198,8 @@ class Arithmetic:
         payoffs = [[number(amount) if amount else "" for amount in row] for row in rule.payoffs]
         for formula, amount in zip(rule.formulas, amounts, strict=False):
             average = number(rule.payoffs[formula.predicted][formula.actual])
-            own = self.language.first_met([(amount.is_blank, average)], amount.value)
-            payoffs[formula.predicted][formula.actual] = own
+            of_row = self.language.first_met([(amount.is_blank, average)], amount.value)
+            payoffs[formula.predicted][formula.actual] = of_row
         terms = (
             [f"{chance} * {amount}" for chance, amount in zip(chances, row, strict=True) if amount] for row in payoffs
         )

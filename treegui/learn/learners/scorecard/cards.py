@@ -55,9 +55,9 @@ class Card:
         crossed = (self.curvature * values) @ self.regression.design.T
         absorbed = times(self.inverses, crossed)
         left = np.maximum(self.curvature @ values**2 - (absorbed * crossed).sum(axis=1), 0)
-        own = (self.errors @ values / (left + _PENALTY * self.noise))[:, None]
+        effect = (self.errors @ values / (left + _PENALTY * self.noise))[:, None]
         regression = replace(self.regression, design=np.vstack([self.regression.design, values]))
-        return Card.fitted(regression, (*self.terms, term), np.hstack([self.effects - absorbed * own, own]))
+        return Card.fitted(regression, (*self.terms, term), np.hstack([self.effects - absorbed * effect, effect]))
 
     def without(self, term: Term) -> "Card":
         """By the quadratic alone."""
@@ -100,13 +100,13 @@ class Card:
 
     def losses(self) -> tuple[Floats, Floats]:
         """For each term, the χ² that it adds to the others, and the terms' first effects were it dropped."""
-        own = slice(self.n_given, None)
+        terms = slice(self.n_given, None)
         variances = np.diagonal(self.inverses, axis1=1, axis2=2)
         if self.regression.has_amounts:  # Their errors may be widest just where a term lies, so White's estimate.
             by_row = self.inverses[0] @ self.regression.design * self.errors[0]
             variances = np.maximum(variances, by_row**2 @ (1 / self.regression.weights) / self.noise)
         gains = self._chi_squared(self.effects**2 / variances)
-        return gains[own], (self.effects[0] - self._shares[0] * self.effects[0, :, None])[own, own]
+        return gains[terms], (self.effects[0] - self._shares[0] * self.effects[0, :, None])[terms, terms]
 
     def gains(self, errors: Floats, curvature: Floats, crossed: Floats) -> tuple[Floats, Floats]:
         """For each new term, the χ² that it would add, and the terms' first effects then, with its own last.

@@ -199,16 +199,16 @@ class Column:
         is_larger = bool(sizes @ passes > sizes.sum() / 2)
         # The second branch is the higher, or the one whose categories are named.
         has_pool = not self.is_ordered and self.keys[0] == UNSEEN
-        own = int(sides[-1] if self.is_ordered else not (passes[0] if has_pool else is_larger))
-        branches = np.where(passes, own, 1 - own)
-        larger = own if is_larger else 1 - own
+        passing = int(sides[-1] if self.is_ordered else not (passes[0] if has_pool else is_larger))
+        branches = np.where(passes, passing, 1 - passing)
+        larger = passing if is_larger else 1 - passing
         split = Split(self.place, blank_branch=int(branches[-1]) if sizes[-1] else larger)
         if not self.is_ordered:
             keys, named = self.keys[int(has_pool) :], branches[int(has_pool) : -1]
-            return Branch(replace(split, keys=tuple(keys.tolist()), branches=tuple(named.tolist())), own)
+            return Branch(replace(split, keys=tuple(keys.tolist()), branches=tuple(named.tolist())), passing)
         cut = float(self.keys[branches.argmax() - 1])
         if not self.feature.levels:
-            return Branch(replace(split, keys=(cut,)), own)
+            return Branch(replace(split, keys=(cut,)), passing)
         levels = tuple(map(float, range(len(self.feature.levels))))
         by_level = tuple(int(level >= cut) for level in levels)
-        return Branch(replace(split, keys=levels, branches=by_level, other_branch=larger), own)
+        return Branch(replace(split, keys=levels, branches=by_level, other_branch=larger), passing)

@@ -33,7 +33,7 @@ _FEWEST_ROWS = 5  # The average of fewer could give away one row's value.
 def refitted(model: Scorecard, lines: Sequence[Line], problem: Problem, spare: Sequence[Line] = ()) -> Fit:
     """The model with just these lines, in reading order. The size slider offers the `spare` ones too, in turn."""
     hidden = [*spare, *(line for line in lines if line.is_removed)]
-    fitter = _Fitter(model, [line for line in lines if not line.is_removed], problem)
+    fitter = _fitter(model, [line for line in lines if not line.is_removed], problem)
     card, lines = fitter.scorecard()
     strengths = [*fitter.strengths(), *(-np.arange(1, len(hidden) + 1) / (len(hidden) + 1))]
     lines = [*lines, *(replace(line, points=(), importance=0.0) for line in hidden)]
@@ -47,7 +47,7 @@ def with_points(fit: Fit, problem: Problem) -> Fit:
     assert isinstance(model, Scorecard)
     tops = zip(model.entries, model.trees, fit.collapsed[1:].tolist(), strict=False)
     found = [(line, tree["strength"][0], is_hidden) for entry, tree, is_hidden in tops if (line := entry.read(tree))]
-    card, shown = _Fitter(model, [line for line, _, is_hidden in found if not is_hidden], problem).scorecard()
+    card, shown = _fitter(model, [line for line, _, is_hidden in found if not is_hidden], problem).scorecard()
     fitted = iter(shown)
     lines = [line if is_hidden else next(fitted) for line, _, is_hidden in found]
     return Fit(card.with_lines(lines, [strength for _, strength, _ in found]), fit.level)
@@ -98,23 +98,43 @@ def _variance(values: Floats, weights: Floats) -> float:
     return float(np.average((values - np.average(values, weights=weights)) ** 2, weights=weights))
 
 
+def _fitter(model: Scorecard, lines: Sequence[Line], problem: Problem) -> "_Fitter":
+    return (_AmountFitter if problem.amounts else _Fitter)(model, lines, problem)
+
+
 class _Fitter:
+    """For classes."""
+
     def __init__(self, model: Scorecard, lines: Sequence[Line], problem: Problem) -> None:
         self.model, self.problem, self.target = model, problem, problem.targets[0]
         self.lines = [_as_met(line, problem) for line in lines]
         self.weights = problem.sample.weights
         design, self.sizes = design_of(self.lines, problem)
 
-        truth = problem.truth[0][problem.rows]
-        self.centre = self.target.centre(truth) + model.scale.even
-        if self.target.has_amounts:
-            prior, self.unit = _FOR_AN_AMOUNT, self.target.spread(truth)
-        else:
-            prior = _FOR_TWO_CLASSES if self.target.is_binary else _FOR_MORE_CLASSES
-            is_reversed = self.target.is_binary and not self.target.outcome  # The loss is for the second class.
-            self.unit = model.scale.to_double / math.log(2) * (-1 if is_reversed else 1)  # Points for one of score.
+        self.centre = self.target.centre(problem.truth[0][problem.rows]) + model.scale.even
+        prior, self.unit = self._prior_and_unit()
         self.regression = Regression.of(problem, design, prior)
         self.loss, self.effects = self.regression.loss, self._obeying_directions()
+
+    def _prior_and_unit(self) -> tuple[Prior, float]:
+        """The unit is the points for an effect of 1."""
+        unit = self.model.scale.to_double / math.log(2)
+        if not self.target.is_binary:
+            return _FOR_MORE_CLASSES, unit
+        return _FOR_TWO_CLASSES, unit if self.target.outcome else -unit  # The loss is for the second class.
+
+    def _final_effects(self) -> Floats:
+        return self.effects
+
+    def _decimals(self) -> int:
+        return 0
+
+    def _limits(self, card: Scorecard, totals: Floats) -> tuple[float, float]:
+        return -math.inf, math.inf
+
+    def _gives_away(self, n_rows: float) -> bool:
+        """Whether the mean of so many rows, beside that of all, would give away a row's value."""
+        return False
 
     def _fitted(self, is_free: Mask) -> Floats:
         """Lines that are not free have no effect."""
@@ -154,9 +174,7 @@ class _Fitter:
 
     def scorecard(self) -> tuple[Scorecard, list[Line]]:
         """The model with its start, scale and bands; and its lines, with their points and figures."""
-        problem, effects, decimals = self.problem, self.effects, 0
-        if self.target.has_amounts:
-            effects, decimals = self._uncapped(), self._decimals()
+        problem, effects, decimals = self.problem, self._final_effects(), self._decimals()
         points = (effects * self.unit / self.sizes).T[1:]
         if points.shape[1] > 1:  # Only the lead of one class over another counts.
             points = points - points.min(axis=1, keepdims=True)
@@ -167,28 +185,16 @@ class _Fitter:
             given = [lines[place].points_of(problem.columns, problem.rows, decimals) for place in places]
             of_column = np.sum(given, axis=0)
             added += of_column
-            for place, own in zip(places, given, strict=True):
-                lines[place] = self._with_figures(lines[place], self.regression.design[1 + place] > 0, own, of_column)
+            for place, of_line in zip(places, given, strict=True):
+                lines[place] = self._with_figures(
+                    lines[place], self.regression.design[1 + place] > 0, of_line, of_column
+                )
 
         scale = replace(self.model.scale, decimals=decimals, limits=(-math.inf, math.inf))
         card = replace(self.model, scale=scale, base=self._start(added, decimals)).with_lines(lines)
-        if self.target.has_amounts:
-            card = replace(card, scale=replace(scale, limits=self._limits(card, added + card.base)))
+        card = replace(card, scale=replace(scale, limits=self._limits(card, added + card.base)))
         totals = np.round(added + card.base, decimals).clip(*card.scale.limits)
         return with_grades(card, problem, totals), lines
-
-    def _uncapped(self) -> Floats:
-        """The effects, all stretched alike to take in the errors beyond the cap."""
-        scores = self.regression.scores(self.effects)
-        beyond = (self.loss.answers - scores - self.loss.gradients(scores).errors)[:, 0]
-        scores = scores[:, 0] - np.average(scores[:, 0], weights=self.weights)
-        stretch = 1 + np.average(beyond * scores, weights=self.weights) / (_variance(scores, self.weights) or 1)
-        return np.asarray(self.effects * np.clip(stretch, 1, _MOST_STRETCH))
-
-    def _decimals(self) -> int:
-        errors = self.loss.gradients(self.regression.scores(self.effects)).errors[:, 0]
-        share = max(_SHARE_OF_ERROR * math.sqrt(_variance(errors, self.weights)), _SHARE_OF_SPREAD)
-        return -math.floor(math.log10(self.unit * share))
 
     def _start(self, added: Floats, decimals: int) -> tuple[float, ...]:
         """With it, the mean prediction is the mean of the rows, by their true weights."""
@@ -203,17 +209,7 @@ class _Fitter:
         start = start * self.unit + self.centre
         return tuple((np.round(start - start.min() * (len(start) > 1), decimals) + 0.0).tolist())
 
-    def _limits(self, card: Scorecard, totals: Floats) -> tuple[float, float]:
-        """Round amounts just outside the training rows', where totals go beyond them or could lose their sign."""
-        truth, decimals = self.problem.truth[0][self.problem.rows], card.scale.decimals
-        lowest, highest = _rounded_down(truth.min(), 1, decimals), -_rounded_down(-truth.max(), 2, decimals)
-        could_turn = card.total_range[0] < 0 <= lowest, card.total_range[1] > 0 >= highest
-        return (
-            lowest if totals.min() < lowest - 10.0**-decimals / 2 or could_turn[0] else -math.inf,
-            highest if totals.max() > highest + 10.0**-decimals / 2 or could_turn[1] else math.inf,
-        )
-
-    def _with_figures(self, line: Line, is_own: Mask, given: Floats, of_column: Floats) -> Line:
+    def _with_figures(self, line: Line, is_among: Mask, given: Floats, of_column: Floats) -> Line:
         problem, shares = self.problem, self.weights / self.weights.sum()
         average = shares @ given
         moves = given - average
@@ -221,9 +217,9 @@ class _Fitter:
             moves -= moves.mean(axis=1, keepdims=True)
         line = replace(
             line,
-            rows=round(float(problem.sizes @ is_own)),
-            weight=float(self.weights @ is_own),
-            observed=self._observed(is_own),
+            rows=round(float(problem.sizes @ is_among)),
+            weight=float(self.weights @ is_among),
+            observed=self._observed(is_among),
             halves=(),
             average=tuple(average.tolist()),
             importance=max(float((shares @ (moves * of_column)).sum()), 0.0),
@@ -236,17 +232,48 @@ class _Fitter:
         halves = [
             figure for side in sides if problem.sizes @ side >= _FEWEST_IN_A_HALF for figure in self._observed(side)
         ]
-        return replace(line, halves=tuple(halves) if len(halves) == 2 else ())
+        is_safe = len(halves) == 2 and not self._gives_away(float(problem.sizes @ (sides[0] | sides[1])))
+        return replace(line, halves=tuple(halves) if is_safe else ())
 
     def _observed(self, is_among: Mask) -> tuple[float, ...]:
-        """Nothing, if it would tell of a few rows: of these, or of the few others."""
-        problem, n_rows = self.problem, self.problem.sizes @ is_among
-        fewest = max(_FEWEST_ROWS, problem.smallest_private_leaf) if self.target.has_amounts else 1
-        if n_rows < fewest or 0 < problem.n_rows - n_rows < fewest:
+        problem = self.problem
+        if not is_among.any() or self._gives_away(float(problem.sizes @ is_among)):
             return ()
         weights = self.weights * is_among
         means = weights @ problem.answers / weights.sum()
         return tuple(means.tolist()) if self.target.n_scores > 1 else (float(means[self.target.outcome]),)
+
+
+class _AmountFitter(_Fitter):
+    def _prior_and_unit(self) -> tuple[Prior, float]:
+        return _FOR_AN_AMOUNT, float(self.problem.spreads[0])
+
+    def _final_effects(self) -> Floats:
+        """All are stretched alike to take in the errors beyond the cap."""
+        scores = self.regression.scores(self.effects)
+        beyond = (self.loss.answers - scores - self.loss.gradients(scores).errors)[:, 0]
+        scores = scores[:, 0] - np.average(scores[:, 0], weights=self.weights)
+        stretch = 1 + np.average(beyond * scores, weights=self.weights) / (_variance(scores, self.weights) or 1)
+        return np.asarray(self.effects * np.clip(stretch, 1, _MOST_STRETCH))
+
+    def _decimals(self) -> int:
+        errors = self.loss.gradients(self.regression.scores(self.effects)).errors[:, 0]
+        share = max(_SHARE_OF_ERROR * math.sqrt(_variance(errors, self.weights)), _SHARE_OF_SPREAD)
+        return -math.floor(math.log10(self.unit * share))
+
+    def _limits(self, card: Scorecard, totals: Floats) -> tuple[float, float]:
+        """Round amounts just outside the training rows', where totals go beyond them or could lose their sign."""
+        truth, decimals = self.problem.truth[0][self.problem.rows], card.scale.decimals
+        lowest, highest = _rounded_down(truth.min(), 1, decimals), -_rounded_down(-truth.max(), 2, decimals)
+        could_turn = card.total_range[0] < 0 <= lowest, card.total_range[1] > 0 >= highest
+        return (
+            lowest if totals.min() < lowest - 10.0**-decimals / 2 or could_turn[0] else -math.inf,
+            highest if totals.max() > highest + 10.0**-decimals / 2 or could_turn[1] else math.inf,
+        )
+
+    def _gives_away(self, n_rows: float) -> bool:
+        fewest = max(_FEWEST_ROWS, self.problem.smallest_private_leaf)
+        return n_rows < fewest or 0 < self.problem.n_rows - n_rows < fewest
 
 
 def _as_met(line: Line, problem: Problem) -> Line:

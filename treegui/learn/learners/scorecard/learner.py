@@ -35,10 +35,10 @@ _PRIOR = Prior(4, 1.0)  # Looser than that of the points, as the prices keep cha
 _MOST_HOPELESS = 30  # Columns that the slider's lines are sought in, when none passed the screen.
 
 
-def around(own: Sequence[Line], task: Task) -> Fit:
-    """With the user's `own` lines and the best others. None is of the column and kind of one that was removed."""
+def around(given: Sequence[Line], task: Task) -> Fit:
+    """With the `given` lines and the best others. None is of the column and kind of one that was removed."""
     problem, options = task.problem, task.options
-    kept = [line for line in own if not line.is_removed]
+    kept = [line for line in given if not line.is_removed]
     most = min(options.in_effect("max_splits"), (options.max_leaves or math.inf) - 1) * (options.max_depth != 0)
     most = max(int(most) - len(kept), 0)
     sample = _sample(problem)
@@ -46,17 +46,17 @@ def around(own: Sequence[Line], task: Task) -> Fit:
     if chosen.is_hopeless:
         places = range(min(len(chosen.places), _MOST_HOPELESS))
         chosen = replace(chosen, problem=chosen.problem.with_features(places))
-    barred = {(line.feature, line.slope is not None) for line in own if line.is_removed}
+    barred = {(line.feature, line.slope is not None) for line in given if line.is_removed}
     search = _search(task, sample, chosen, kept, barred)
 
     card = search.start if chosen.is_hopeless else search.best_card(most)
-    if most and not (own or card.terms or chosen.is_hopeless or problem.counted):
+    if most and not (given or card.terms or chosen.is_hopeless or problem.counted):
         card = search.plainest_card()  # Some column passed the screen, or there are too few rows to pay any price.
     lines, spare = _side_by_side([_line(term, chosen) for term in card.terms]), search.next_terms(card, _SPARE)
     scale = PointScale(anchor=options.points_scale)
     model = Scorecard(problem.features, problem.targets, (Tree.of([None]),), options.algorithm, scale=scale)
     task.progress.report("Fitting the points")
-    return refitted(model, [*own, *lines], problem, [_line(term, chosen) for term in spare])
+    return refitted(model, [*given, *lines], problem, [_line(term, chosen) for term in spare])
 
 
 def best_line(model: Scorecard, feature: int, is_slope: bool, problem: Problem) -> Line | None:
@@ -80,7 +80,7 @@ def _fewest_rows(problem: Problem, options: Options) -> int:
 
 
 def _search(
-    task: Task, sample: Problem, chosen: Selection, own: Sequence[Line], barred: set[tuple[int, bool]]
+    task: Task, sample: Problem, chosen: Selection, given: Sequence[Line], barred: set[tuple[int, bool]]
 ) -> Search:
     problem, options, progress = chosen.problem, task.options, task.progress
     fewest = _fewest_rows(task.problem, options)
@@ -97,7 +97,7 @@ def _search(
         crossing=[place for place, feature in enumerate(problem.features) if feature.name in chosen.paired],
         barred={(chosen.places.index(feature), is_slope) for feature, is_slope in barred if feature in chosen.places},
     )
-    regression = Regression.of(problem, design_of(own, sample)[0], _PRIOR)
+    regression = Regression.of(problem, design_of(given, sample)[0], _PRIOR)
     return Search(columns, sizes, Card.fitted(regression, (), regression.start()), limits, progress)
 
 
@@ -132,10 +132,12 @@ def _side_by_side(lines: Sequence[Line]) -> list[Line]:
     slopes = [line.slope for line in lines if line.slope and not line.branches]
     laid = [line for line in lines if line.branches]
     for feature in dict.fromkeys(slope.feature for slope in slopes):
-        own = [slope for slope in slopes if slope.feature == feature]
-        ends = sorted({end for slope in own for end in (slope.low, slope.high)})
-        parts = [Slope(feature, *pair) for pair in pairwise(ends) if any(one.low <= pair[0] < one.high for one in own)]
-        laid += [Line(slope=slope) for slope in (parts if len(parts) <= len(own) else own)]
+        of_column = [slope for slope in slopes if slope.feature == feature]
+        ends = sorted({end for slope in of_column for end in (slope.low, slope.high)})
+        parts = [
+            Slope(feature, *pair) for pair in pairwise(ends) if any(one.low <= pair[0] < one.high for one in of_column)
+        ]
+        laid += [Line(slope=slope) for slope in (parts if len(parts) <= len(of_column) else of_column)]
     return laid
 
 

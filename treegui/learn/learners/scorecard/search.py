@@ -228,7 +228,7 @@ class Search:
             kinds = 2 * column.is_slope + (effects[:, -1] > 0) * (self.n_totals == 1)
             for kind in range(2 if side or (within and within.slope) else 4):
                 of_kind = np.where(kinds == kind, profits, -np.inf)
-                if of_kind[place := of_kind.argmax()] > -np.inf:
+                if of_kind[place := int(of_kind.argmax())] > -np.inf:
                     best.append(column.factors[place].sides[side] if side else column.factors[place])
         return best
 
@@ -236,7 +236,7 @@ class Search:
         """Whether each of the column's factors has enough rows. A step must part just one of its bands in two."""
         sizes, fewest = column.sizes, self.limits.min_rows
         if within is not None:
-            sizes = np.bincount(column.bins, self.sizes * (within.values > 0), len(sizes))
+            sizes = totals_by(column.bins, self.sizes * (within.values > 0), len(sizes))
         steps = card.steps_on(column) if within is None else []
         inside = column.reach * sizes @ (bands := column.bands(steps)).T
         smaller = np.minimum(inside, bands @ sizes - inside)
