@@ -15,29 +15,24 @@ from PySide6.QtGui import (
     QTextFormat,
     QTextTable,
 )
-from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QTextBrowser, QWidget
+from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QListWidgetItem, QTextBrowser, QWidget
 
 from treegui.base.files import resource
 from treegui.gui import style
 from treegui.gui.style import GRID, px
 from treegui.gui.widgets.basic import column, having, holding, row
 
-# In the order in which a newcomer needs them. The other pages of docs/ are for developers, and open from links.
-_CONTENTS = (
-    "tour",
-    "reading",
-    "databases",
-    "several-tables",
-    "columns",
-    "deciding",
-    "comparing",
-    "scorecard",
-    "documents",
-    "exports",
-    "methods",
-    "options",
-    "commands",
-)
+# The pages of docs/, in the order in which a newcomer needs them. That on the architecture is for developers.
+CONTENTS = {
+    "Jobs": (
+        "tour", "credit-policy", "mailing", "price-drivers", "survey", "several-tables", "campaign", "change",
+        "scorecard", "next-month", "databases", "handing-on",
+    ),
+    "Reference": (
+        "reading", "columns", "methods", "options", "commands", "exports", "accuracy", "speed", "installing", "python",
+        "glossary",
+    ),
+}  # fmt: skip
 _HEADING_SIZES = {1: 24, 2: style.TITLE}
 
 
@@ -57,32 +52,42 @@ class Manual(QDialog):
         super().__init__(parent)
         self.setWindowTitle("treegui manual")
         self.page = manual_folder() / "tour.md"
-        self.pages = [manual_folder() / f"{name}.md" for name in _CONTENTS]
+        self.pages: dict[Path, QListWidgetItem] = {}
         self.contents = having(QListWidget(), role="plain", accessibleName="Contents", wordWrap=True)
-        self.contents.addItems([page.read_text(encoding="utf-8").split("\n")[0].lstrip("# ") for page in self.pages])
-        self.contents.currentRowChanged.connect(lambda place: self.show_topic(self.pages[place].name))
+        self._list_contents()
+        self.contents.currentItemChanged.connect(lambda item: self.show_topic(item.data(Qt.ItemDataRole.UserRole)))
         self.search = QLineEdit(placeholderText="Find on this page", clearButtonEnabled=True)
         self.search.setAccessibleName("Find on this page")
         self.search.returnPressed.connect(self._find)
         self.text = having(QTextBrowser(), openLinks=False, accessibleName="Manual", frameShape=0)
         self.text.anchorClicked.connect(self._follow)
         side = holding(column(self.search, self.contents, margin=GRID))
-        side.setFixedWidth(px(220))
+        side.setFixedWidth(px(260))
         self.setLayout(row(side, self.text, grows=self.text, spacing=0))
         self.resize(parent.size() * 0.9)
         self.setMaximumWidth(px(1100))
+
+    def _list_contents(self) -> None:
+        for part, names in CONTENTS.items():
+            heading = QListWidgetItem(part, self.contents)
+            heading.setFlags(Qt.ItemFlag.NoItemFlags)
+            heading.setFont(style.text_font(style.HEADING, bold=True))
+            for page in (manual_folder() / f"{name}.md" for name in names):
+                title = page.read_text(encoding="utf-8").split("\n")[0].lstrip("# ")
+                self.pages[page] = QListWidgetItem(title, self.contents)
+                self.pages[page].setData(Qt.ItemDataRole.UserRole, page.name)
 
     def show_topic(self, topic: str) -> None:
         """A page, a heading after #, or both."""
         name, _, anchor = topic.partition("#")
         page = manual_folder() / name if name else self.page
-        if not page.is_file():
+        if page not in self.pages:
             return
         self.page = page
         self.show()
         self.raise_()
         self.contents.blockSignals(True)
-        self.contents.setCurrentRow(self.pages.index(page) if page in self.pages else -1)
+        self.contents.setCurrentItem(self.pages[page])
         self.contents.blockSignals(False)
         document = QTextDocument(self.text, defaultFont=style.text_font(style.HEADING), documentMargin=3 * GRID)
         document.setMarkdown(page.read_text(encoding="utf-8"))
