@@ -1,4 +1,9 @@
-"""python -m benchmarks.stages prints what the default tree loses without each of its stages."""
+"""python -m benchmarks.stages prints what the default tree loses without each of its stages.
+
+Pooling shows no gain on these tables. It is for a column that is often blank and otherwise has many categories of
+noise: without it, the tree lists dozens of those where it should ask whether the column is blank. Choosing the size by
+cross-validation gains nothing, so it is no stage.
+"""
 
 from contextlib import ExitStack
 from dataclasses import replace

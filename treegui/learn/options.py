@@ -23,92 +23,85 @@ def _option(default: Any, label: str, type: Any, unset: str, help: str, **more: 
 class Options:
     algorithm: str = _option(
         "guided", "Method", "choice", "guided",
-        "How the tree is found. A guided tree is the most accurate that you can still read. "
-        "A scorecard adds up a few lines of points, and predicts about as well as a forest of hundreds of trees.",
+        "How the model is built. A guided tree is small and accurate. A scorecard adds up points.",
         panel="main", choices={name: learner.label for name, learner in LEARNERS.items()},
     )  # fmt: skip
     task: str | None = _option(
         None, "Predict as", "choice", "from the target",
-        "Whether the target's values are classes to tell apart or amounts to estimate.",
+        "Whether the target holds classes or amounts.",
         choices={"classification": "Classes", "regression": "A number"},
         affects=Affects.PROBLEM | Affects.TARGET,
     )  # fmt: skip
     outcome: str | None = _option(
-        None, "Outcome of interest", "text", "a scarce class; else yes, true or the highest; else the rarest",
-        "The class that you want to find. Rates, lift, the cut-off and directions refer to it.",
+        None, "Outcome of interest", "text", "a rare class; else yes, true or the highest; else the rarest",
+        "The class that you want to find. Rates and chances refer to it.",
         affects=_OF_CLASSES, panel=None,
     )  # fmt: skip
     cutoff: float | None = _option(
         None, "Cut-off", "number", "the likeliest class",
-        "Predict the outcome of interest whenever its probability is at least this.",
+        "Predict the outcome when its chance is at least this.",
         high=1, affects=_OF_CLASSES | Affects.DECISION, panel=None,
     )  # fmt: skip
     payoffs: Mapping[str, Mapping[str, float | str]] | None = _option(
         None, "Payoffs", "payoffs", "none",
-        "What a row is worth for each predicted and actual class: a number, or a formula such as '0.1 * [Amount]'. It "
-        "is 0 where left out. Each prediction is then the one that pays best, scores are in money, and a guided tree "
-        "is grown to earn most.",
+        "What a row earns for each predicted and actual class: a number, or a formula such as '0.1 * [Amount]'. A "
+        "missing pair earns 0.",
         affects=_OF_CLASSES | Affects.DECISION, panel=None,
     )  # fmt: skip
     budget: float | None = _option(
         None, "Budget", "number", "none",
-        "The share of rows that can be acted on. It goes to the best rows. A tree divides the group that does not fit, "
-        "by up to three questions beyond its limits on size.",
+        "The share of rows that you can act on. The best rows are chosen.",
         high=1, affects=_OF_CLASSES | Affects.DECISION, panel=None,
     )  # fmt: skip
     act_on: str | None = _option(
         None, "Class to act on", "text", "the only class with payoffs or an action; else the outcome",
-        "The predicted class whose rows you approve, mail or call. A budget limits it, and it leads the list.",
+        "The predicted class that you approve, mail or call. The budget limits it.",
         affects=_OF_CLASSES | Affects.DECISION, panel=None,
     )  # fmt: skip
     actions: Mapping[str, tuple[str, ...]] | None = _option(
         None, "Actions", "actions", "none",
-        "What is done with each predicted class, such as Approve for good. Scored rows gain an action. Further names "
-        "for a class, such as Refer, can be given to single groups, and count as that class.",
+        "A name for what you do with each predicted class, such as Approve.",
         affects=_OF_CLASSES | Affects.DECISION, panel=None,
     )  # fmt: skip
     action_ranges: tuple[tuple[float, float, str], ...] = _option(
         (), "Actions set by hand", "ranges", "none",
-        "A class or an action for all the rows whose chance of the outcome lies in a range, such as '0.1:0.2=Refer'. "
-        "It outranks the other rules.",
+        "An action for a range of chances, such as '0.1:0.2=Refer'. It overrides the other rules.",
         affects=_OF_CLASSES | Affects.DECISION, panel=None,
     )  # fmt: skip
     compare: str | None = _option(
         None, "Compare", "column", "none",
-        "A column whose two values are compared: a control group and a treated one, or two periods. "
-        "The tree then predicts the difference in the target.",
+        "The column that holds two groups or two periods. The tree predicts their difference.",
         affects=Affects.PROBLEM, panel=None,
     )  # fmt: skip
     baseline: str | None = _option(
         None, "Baseline", "value", "from the column",
-        "The control group, or the earlier period. Of a date, it may be 2024, 2024-Q1, 2024-03 or 2024-01 to 2024-06.",
+        "The control group, or the earlier period, such as 2024-Q1.",
         affects=Affects.PROBLEM, panel=None,
     )  # fmt: skip
     versus: str | None = _option(
         None, "Versus", "value", "the other value, or the latest period",
-        "The treated group, or the later period. Rows of any third value are left out.",
+        "The treated group, or the later period. Other rows are left out.",
         affects=Affects.PROBLEM, panel=None,
     )  # fmt: skip
     compare_as: str | None = _option(
-        None, "Compare as", "choice", "periods for a date or a year, else experiment",
-        "In an experiment, the tree finds where the effect differs. Between periods, it accounts for the change.",
+        None, "Compare as", "choice", "periods for dates and years",
+        "Whether to find the effect of an offer, or to explain a change.",
         choices={"experiment": "An experiment", "periods": "Two periods"},
         affects=Affects.PROBLEM, panel=None,
     )  # fmt: skip
     cost: float | None = _option(
         None, "Cost of an offer", "number", "0",
-        "In an experiment, what it costs to treat one row. A group is treated only where its effect pays for that.",
+        "In an experiment, the cost of treating one row.",
         high=math.inf, affects=Affects.PROBLEM | Affects.TARGET | Affects.DECISION, panel=None,
     )  # fmt: skip
     worth: float | None = _option(
         None, "Worth of a result", "number", "1",
-        "In an experiment, what one more case of the outcome is worth, or one more unit of the amount. "
-        "It is negative where fewer are wanted.",
+        "In an experiment, the value of one more result. Make it negative if you want fewer.",
         low=-math.inf, high=math.inf, affects=Affects.PROBLEM | Affects.TARGET | Affects.DECISION, panel=None,
     )  # fmt: skip
     columns: tuple[str, ...] | None = _option(
         None, "Columns", "columns", "all but identifiers and free text",
-        "The columns that the tree may use, even those that look like identifiers.",
+        "The columns that the tree may use.",
         affects=Affects.PROBLEM, panel=None,
     )  # fmt: skip
     ignore: tuple[str, ...] = _option(
@@ -118,170 +111,163 @@ class Options:
     )  # fmt: skip
     words: tuple[str, ...] = _option(
         (), "Words", "columns", "none",
-        "Columns of free text whose words the tree may ask about, as in 'Comment mentions refund'.",
+        "Columns of free text whose words the tree may ask about.",
         affects=Affects.PROBLEM, panel=None,
     )  # fmt: skip
     where: tuple[Filter, ...] = _option(
         (), "Filter", "filters", "all rows",
-        "Conditions that the rows used must meet, such as 'year >= 2024'.",
+        "Use only the rows that meet conditions such as 'year >= 2024'.",
         affects=Affects.PROBLEM, panel=None,
     )  # fmt: skip
     derive: Mapping[str, str] | None = _option(
         None, "Formula columns", "formulas", "none",
-        "New columns, each with a name and a formula such as '[Debt] / [Income]'. The model computes them itself.",
+        "New columns, each with a name and a formula such as '[Debt] / [Income]'.",
         affects=Affects.PROBLEM, panel=None,
     )  # fmt: skip
     merge: Mapping[str, Merge] | None = _option(
         None, "Merged categories", "merges", "none",
-        "For a column, each new category and the old ones that it takes in. The model merges them itself.",
+        "Categories of a column to join under a new name.",
         affects=Affects.PROBLEM, panel=None,
     )  # fmt: skip
     labels: Mapping[str, str] | None = _option(
-        None, "Readable names", "labels", "the file's, or the columns' own",
-        "What to call a column in pictures and rules. Files, formulas and exported code keep its own name.",
+        None, "Readable names", "labels", "the file's",
+        "Names to show for columns in pictures and rules.",
         affects=Affects.PROBLEM, panel=None,
     )  # fmt: skip
     max_leaves: int | None = _option(
         None, "Most groups", "count", "16 for guided, else no limit",
-        "The most groups that the tree may end in. Fewer are easier to read; more can predict better.",
+        "The largest number of groups. Fewer are easier to read; more can predict better.",
         low=1, affects=Affects.GROWTH, panel="main",
     )  # fmt: skip
     max_splits: int | None = _option(
         None, "Most lines", "count", "15",
-        "The most lines that a scorecard may have. Each is a step or a slope.",
+        "The largest number of lines in a scorecard.",
         high=200,
     )  # fmt: skip
     classic: bool = _option(
         False, "Classic scorecard", "flag", "off",
-        "One block of steps for each column, as lenders are used to: no slopes, and no line inside a condition. "
-        "Each band holds at least 5% of the rows. It predicts a little less well.",
+        "Use only bands of single columns, with no slopes. It predicts less well.",
     )  # fmt: skip
     points_scale: tuple[float, float, float] | None = _option(
-        None, "Scale of points", "scale", "even odds at 0, and more points for the outcome",
-        "Three numbers, such as '600, 50, 20': 600 points at odds of 50 to 1 against the outcome, and 20 more each "
-        "time those odds double. A higher total is then safer.",
+        None, "Scale of points", "scale", "even odds at 0",
+        "'600, 50, 20' gives 600 points at odds of 50 to 1 against the outcome, and 20 more when those odds double.",
         affects=Affects.TARGET | Affects.TASK,
     )  # fmt: skip
     max_depth: int | None = _option(
         None, "Most levels", "count", "3 for chaid, else no limit",
-        "The most questions that the tree may ask about any one row.",
+        "The largest number of questions about one row.",
         affects=Affects.GROWTH, panel="main",
     )  # fmt: skip
     min_leaf: int | None = _option(
-        None, "Smallest group", "count", "the method's own",
-        "The fewest rows that a group may rest on. Raise it if the tree makes rules about a few odd rows.",
+        None, "Smallest group", "count", "the method's",
+        "The fewest rows in a group. Raise it to avoid rules about a few rows.",
         low=1, affects=Affects.GROWTH, panel="main",
     )  # fmt: skip
     first_splits: tuple[str, ...] = _option(
         (), "First splits", "splits", "none",
-        "The splits that the tree must begin with, a level for each, "
-        "such as 'age=25, 35, 50' or 'plan=basic; plus, max'.",
+        "Fixed splits for the top levels, such as 'age=25, 35, 50' or 'plan=basic; plus, max'.",
         affects=Affects.TARGET, panel=None,
     )  # fmt: skip
     balance: bool = _option(
         False, "Balance classes", "flag", "off",
-        "Treat each class as equally important, so that a rare outcome is not ignored. "
-        "The rates shown stay those of the real rows.",
+        "Make all classes equally important. The rates shown do not change.",
         affects=Affects.PROBLEM | Affects.TASK, panel="main",
     )  # fmt: skip
     holdout: float | None = _option(
         None, "Share of test rows", "number", "0.25 from 200 rows up, else 0",
-        "The share of rows that is hidden from training and kept to test the tree fairly. 0 trains on all.",
+        "The share of rows that is kept out of training, to test the tree.",
         high=0.9, affects=Affects.PROBLEM | Affects.TEST_ROWS,
     )  # fmt: skip
     holdout_by: str | None = _option(
         None, "Pick test rows by", "column", "at random",
-        "Keep the rows of each group, such as a customer, together. With a date, test on the latest rows.",
+        "Keep rows with the same value, such as one customer's, together. With a date, test on the latest rows.",
         affects=Affects.PROBLEM | Affects.TEST_ROWS,
     )  # fmt: skip
     weights: str | None = _option(
-        None, "Row weights", "column", "the file's own, or none",
-        "A column that says how much each row counts, such as a survey weight.",
+        None, "Row weights", "column", "the file's, or none",
+        "A column that says how much each row counts.",
         affects=Affects.PROBLEM,
     )  # fmt: skip
     weights_as: str | None = _option(
         None, "Weights are", "choice", "from the column",
-        "With counts, a row stands for that many rows. With survey weights, only their proportions matter.",
+        "A count means that many rows. Survey weights give only proportions.",
         choices={"counts": "Counts of rows", "survey": "Survey weights"},
         affects=Affects.PROBLEM,
     )  # fmt: skip
     true_share: Mapping[str, float] | None = _option(
         None, "True share", "shares", "the table's",
-        "A class's share outside the table, such as 'yes=0.015', where the table holds more or fewer of it on purpose. "
-        "Chances, money and lift are then the true ones.",
+        "A class's real share, such as 'yes=0.015', if the table holds more or less of it on purpose.",
         affects=_OF_CLASSES,
     )  # fmt: skip
     monotonic: Mapping[str, int] | None = _option(
         None, "Directions", "directions", "none",
-        "Columns for which a higher value may only raise, or only lower, the prediction. For two classes, that is "
-        "the chance of the outcome of interest.",
+        "Columns whose higher values may only raise, or only lower, the predicted amount or the outcome's chance.",
         affects=Affects.PROBLEM | Affects.TARGET | Affects.TASK, panel=None,
     )  # fmt: skip
     criterion: str | None = _option(
-        None, "Split measure", "choice", "the method's own",
-        "How a split's worth is measured. Gini and entropy seldom disagree; gain ratio distrusts many branches.",
+        None, "Split measure", "choice", "the method's",
+        "How splits are compared.",
         choices={"gini": "Gini", "entropy": "Entropy", "gain-ratio": "Gain ratio", "squared-error": "Squared error"},
         affects=Affects.TASK,
     )  # fmt: skip
     prune: str | None = _option(
-        None, "Pruning", "choice", "the method's own",
-        "How branches that only fit chance are removed. The size slider can always bring them back.",
+        None, "Pruning", "choice", "the method's",
+        "How weak branches are removed.",
         choices={"none": "None", "contribution": "By contribution", "cost-complexity": "Cost-complexity",
                  "error-based": "Error-based"},
     )  # fmt: skip
     strength: float | None = _option(
-        None, "Pruning strength", "number", "0.1; by validation; 0.25",
-        "By contribution or cost-complexity, higher prunes more. Error-based takes a confidence: lower prunes more.",
+        None, "Pruning strength", "number", "the pruning method's",
+        "A higher value prunes more. For error-based pruning, a lower value prunes more.",
         high=math.inf,
     )  # fmt: skip
     round_thresholds: bool = _option(
-        False, "Round thresholds", "flag", "off; guided always does",
-        "Move each threshold to the roundest value that the rows can hardly tell from it.",
+        False, "Round thresholds", "flag", "off, but on for guided",
+        "Move each cut to a round number that fits almost as well.",
         panel=None,
     )  # fmt: skip
     min_split: int | None = _option(
         None, "Smallest to split", "count", "100 for chaid, else 2",
-        "A group with fewer rows than this is not split again.",
+        "A group with fewer rows is not split.",
         low=2, affects=Affects.GROWTH,
     )  # fmt: skip
     significance: float | None = _option(
         None, "Significance level", "number", "0.05",
-        "Groups stay apart, and a node is split, only where the p-value is at most this. Lower gives a smaller tree.",
+        "The largest p-value that allows a split. A lower value gives a smaller tree.",
         high=1,
     )  # fmt: skip
     min_gain: float | None = _option(
         None, "Smallest gain", "number", "0",
-        "A split must lower its group's impurity by at least this much.",
+        "A split must lower the impurity by at least this much.",
         high=math.inf, affects=Affects.GROWTH,
     )  # fmt: skip
     max_features: int | None = _option(
-        None, "Columns per split", "count", "all; some for ensembles",
-        "Consider only this many columns, drawn at random, at each split.",
+        None, "Columns per split", "count", "the method's",
+        "Try only this many random columns at each split.",
         low=1, affects=Affects.GROWTH,
     )  # fmt: skip
     trees: int | None = _option(
-        None, "Trees", "count", "200 in a forest; up to 500 rounds",
-        "The size of a forest, or the most rounds of boosting. More is slower and a little better.",
+        None, "Trees", "count", "200; up to 500 in boosting",
+        "The number of trees. More are slower and a little better.",
         low=1, high=10_000,
     )  # fmt: skip
     rotate: bool = _option(
         False, "Rotate numbers", "flag", "off",
-        "Split on blends of the numeric columns (principal components). It suits measurements that move together, "
-        "but the rules are harder to read.",
+        "Split on combinations of the numeric columns (principal components). The rules are harder to read.",
     )  # fmt: skip
     plain_dates: bool = _option(
         False, "Plain dates", "flag", "off",
-        "Split a date only into earlier and later, and not by its month or weekday.",
+        "Do not use a date's month or weekday.",
         affects=Affects.PROBLEM,
     )  # fmt: skip
     seed: int = _option(
         0, "Seed", "count", "0",
-        "Fixes all random choices. Try another to see how much is chance.",
+        "Fixes the random choices. Try another to see how much is chance.",
         high=2**32 - 1, affects=Affects.PROBLEM | Affects.TEST_ROWS,
     )  # fmt: skip
     threads: int | None = _option(
         None, "Threads", "count", "all cores",
-        "How many processor cores to use. The tree is the same.",
+        "How many processor cores to use. The tree stays the same.",
         low=1, high=1024, affects=Affects.PROBLEM,
     )  # fmt: skip
 

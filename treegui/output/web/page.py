@@ -34,7 +34,11 @@ from treegui.present.nodes.card_notes import card_wording
 from treegui.present.scorecard import points_card
 
 _SCRIPTS = ("scorer.js", "tree.js", "card.js", "form.js")
-# The typeface in which cards are measured, cut down to Latin, Greek and Cyrillic: docs/installing.md says how.
+# The typeface in which cards are measured, cut down to Latin, Greek and Cyrillic. To make each weight again, with
+# fonttools and brotli:
+#   pyftsubset resources/fonts/Inter-Regular.otf --output-file=resources/web/Inter-Regular.woff2 --flavor=woff2 \
+#     --unicodes=20-17F,386-3CE,400-45F,2010-2027,20A0-20BF,2190-2193,2212,2264,2265,25B2,25BC,25CF \
+#     --layout-features=kern,tnum --name-IDs='*' --no-hinting
 _FONTS = {400: "Inter-Regular.woff2", 700: "Inter-Bold.woff2"}
 _TREE_ROOM = (1040, 1000)  # Pixels. Shrunk by a tenth, it fills the tree's panel on a laptop.
 _MOST_NODES = 2000  # A browser folds this many at once, and each adds about a kilobyte.
