@@ -22,7 +22,7 @@ subprocess.run([sys.executable, "-m", "standalone.precompile", compiled], cwd=SP
 draw_icon()
 
 # These import some of their modules by name, where PyInstaller cannot see it.
-IMPORTED_BY_NAME = ["treegui", "pyreadstat", "sqlglot"]
+IMPORTED_BY_NAME = ["treegui", "adbc_driver_postgresql", "pyreadstat", "sqlglot"]
 
 found = Analysis(
     ["standalone/start.py"],

@@ -10,7 +10,7 @@ Entry = tuple[str, str, str]  # PyInstaller's: the place in the application, the
 UNUSED_MODULES = [
     *("hypothesis", "lightgbm", "matplotlib", "mypy", "pytest", "setuptools", "sklearn", "tkinter", "treegui.sklearn"),
     "readline",  # It is under the GPL.
-    *(f"pyspark.{name}" for name in ("ml", "mllib", "pandas", "testing")),
+    *(f"pyspark.{name}" for name in ("ml", "mllib", "pandas")),
     *("PIL.AvifImagePlugin", "PIL._avif", "PIL._imagingcms", "PIL._imagingft", "PIL._webp"),
     *("PySide6.QtDBus", "PySide6.QtNetwork"),
     *(f"pyarrow.{name}" for name in ("_azurefs", "_flight", "_gcsfs", "_hdfs", "_s3fs", "flight", "tests")),
