@@ -269,7 +269,7 @@ def _with_new_levels(setup: Setup, table: Table) -> Setup:
     """Categories that the training rows now hold become known, so that rules name them."""
     features, columns = list(setup.whole.features), list(setup.whole.columns)
     for place, feature in enumerate(features):
-        if feature.kind != "category" or feature.ordered or feature.derivation:
+        if feature.has_order or feature.derivation:
             continue
         rows = setup.problem.rows[columns[place][setup.problem.rows] == UNSEEN]
         if len(rows):

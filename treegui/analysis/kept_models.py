@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from itertools import count
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from treegui.analysis.switching import shown_if_it_can_be
 from treegui.analysis.training import target_choices
 from treegui.base.errors import TreeguiError, not_found
 from treegui.base.progress import Progress
-from treegui.base.words import fold, one_line
+from treegui.base.words import fold, one_line, unused_name
 from treegui.learn.fit import Fit
 from treegui.learn.options import Options
 from treegui.table.read import Table
@@ -30,9 +29,7 @@ def kept_as(analysis: Analysis, name: str) -> Analysis:
 
 
 def free_name(analysis: Analysis, wanted: str) -> str:
-    taken = {kept.name for kept in analysis.kept}
-    names = (wanted if number == 1 else f"{wanted} ({number})" for number in count(1))
-    return next(name for name in names if name not in taken)
+    return unused_name(wanted, (kept.name for kept in analysis.kept))
 
 
 def is_in_use(kept: Kept, analysis: Analysis) -> bool:

@@ -18,7 +18,8 @@ from treegui.analysis.sampled.drawing import with_sample_for
 from treegui.analysis.steps import OptionChange, Step, Work, carried_out
 from treegui.analysis.training import retargeted, retrained
 from treegui.base.arrays import Integers
-from treegui.base.jobs import Event, Jobs
+from treegui.base.events import Event
+from treegui.base.jobs import Jobs
 from treegui.base.progress import Cancelled, Progress
 from treegui.learn.options import Options
 from treegui.model.words.attributes import Attribute

@@ -1,4 +1,4 @@
-"""Slow work on other threads, and events. On each channel a newer job cancels the older, whose result is dropped."""
+"""Slow work on other threads. On each channel a newer job cancels the older, whose result is dropped."""
 
 import threading
 import time
@@ -7,6 +7,7 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+from treegui.base.errors import TreeguiError
 from treegui.base.progress import Cancelled, Progress
 
 Result = TypeVar("Result")
@@ -70,6 +71,10 @@ class Jobs:
         if not isinstance(error, Cancelled):
             self._show_error(error)
 
+    def explaining(self, explain: Callable[[TreeguiError], object]) -> OnFailure:
+        """For `failed`: a mistake that the user can mend is explained in place, and any other error is reported."""
+        return lambda error: explain(error) if isinstance(error, TreeguiError) else self.report(error)
+
     def deliver(self) -> None:
         while self._ended:
             job, result, error = self._ended.popleft()
@@ -120,17 +125,3 @@ class Jobs:
         for thread, job in self._threads.items():
             thread.join(None if job.writes else max(deadline - time.monotonic(), 0))
         return self.is_idle
-
-
-class Event:
-    """Tells whoever listens that something has happened."""
-
-    def __init__(self) -> None:
-        self._listeners: list[Callable[[], object]] = []
-
-    def connect(self, listener: Callable[[], object]) -> None:
-        self._listeners.append(listener)
-
-    def emit(self) -> None:
-        for listener in self._listeners:
-            listener()

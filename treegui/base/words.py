@@ -36,6 +36,16 @@ def unused_name(name: str, taken: Iterable[str]) -> str:
     return free
 
 
+def giving_way(names: Iterable[str], taken: Iterable[str], suffix: str) -> list[str]:
+    """Each name, with the suffix as many times as set it apart from those that are taken and those before it."""
+    folded, free = set(map(fold, taken)), dict[str, None]()
+    for name in names:
+        while fold(name) in folded or name in free:
+            name += suffix
+        free[name] = None
+    return list(free)
+
+
 def one_line(text: str) -> str:
     return _CONTROL.sub(" ", text)
 

@@ -10,7 +10,8 @@ from PySide6.QtGui import QColor, QFont, QPalette
 from PySide6.QtWidgets import QApplication
 
 from treegui.base.files import resource
-from treegui.output.pictures.theme import DARK, LIGHT, Theme, font
+from treegui.output.pictures.fonts import font
+from treegui.output.pictures.theme import DARK, LIGHT, Theme
 
 LOOKS = ("System", "Light", "Dark")
 TEXT_SIZES = (100, 115, 130, 150)  # Per cent.

@@ -149,7 +149,7 @@ def _queues(problem: Problem, merits: Floats, place: int) -> Iterator[_Queue]:
     mean, blanks = problem.sample.mean(merits), [float(amounts[is_blank].sum()) for amounts in by_row]
     takes_blanks = blanks[2] > mean * blanks[1]
     orders: list[Integers] = [np.arange(len(values)), np.arange(len(values))[::-1]]
-    if feature.kind == "category" and not feature.ordered:
+    if not feature.has_order:
         merit = weight * mean + (merit - weight * mean) * rows / (rows + _ROWS_TO_BELIEVE)
         orders = [np.argsort(-merit / weight, kind="stable")]
     elif direction := problem.directions[place]:
@@ -166,7 +166,7 @@ def _queues(problem: Problem, merits: Floats, place: int) -> Iterator[_Queue]:
 def _question(problem: Problem, queue: _Queue, end: int, min_leaf: float, slack: float) -> Split:
     """A threshold is the roundest that gives up no more than `slack` of the part's weight."""
     feature, values = problem.features[queue.feature], queue.values
-    is_scale = feature.kind != "category" or feature.ordered
+    is_scale = feature.has_order
     part = int(is_scale and values[0] > values[-1])  # The part's branch.
     split = Split(queue.feature, blank_branch=part if queue.takes_blanks else 1 - part)
     if feature.kind != "category":

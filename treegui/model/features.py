@@ -84,6 +84,11 @@ class Feature:
         return self.label or self.name
 
     @property
+    def has_order(self) -> bool:
+        """Numbers and dates have, and so have the categories of a scale."""
+        return self.kind != "category" or self.ordered
+
+    @property
     def is_date_part(self) -> bool:
         return self.derivation is not None and self.derivation.is_date_part
 

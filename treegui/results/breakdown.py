@@ -10,6 +10,7 @@ from itertools import pairwise
 import numpy as np
 
 from treegui.analysis.analysis import Analysis
+from treegui.analysis.columns.changes import label_of
 from treegui.base.arrays import Floats, Integers, totals_by
 from treegui.base.errors import TreeguiError
 from treegui.base.words import find_name, fold
@@ -120,9 +121,8 @@ def _breakdown(analysis: Analysis, name: str, most: int) -> Breakdown:
         of_all = analysis.held_scores if analysis.rows.tested else analysis.training_scores
         gains = gains_of(of_all[0], cells.places, len(cells))
         scores = [analysis.scores_on(problem.part(cells.places == place))[0] for place in range(len(cells))]
-    labels = {fold(column): label for column, label in (analysis.options.labels or {}).items()}
     return Breakdown(
-        title=labels.get(fold(name), name),
+        title=label_of(analysis.options, name),
         values=cells.names,
         gains=gains,
         predicted=means(found.values[:, target.outcome]),

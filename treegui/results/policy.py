@@ -16,7 +16,7 @@ from treegui.analysis.editing.editor import card_of
 from treegui.analysis.training import retrained
 from treegui.base.arrays import Floats, Integers, totals_by
 from treegui.base.progress import Progress
-from treegui.base.words import fold
+from treegui.base.words import giving_way
 from treegui.metrics.change import Metric, difference
 from treegui.metrics.gains import Gains, gains_of
 from treegui.metrics.scores import ClassScores, Estimate, total_of
@@ -29,7 +29,7 @@ from treegui.results import once_for_each_analysis
 from treegui.results.segments import Segments, View, segments_in
 from treegui.results.validation import Basis, Tested, can_validate, run_test
 from treegui.scoring.ranking import Top, ranking
-from treegui.scoring.scored.scoring import RANK, result_columns, with_ranks
+from treegui.scoring.scored.scoring import OF_INPUT, RANK, result_columns, with_ranks
 
 _CLEARLY_BETTER = 0.25  # Of the way from the average to the best.
 _SMALL_SHARE, _SURE_ROWS = 0.01, 100  # A group is small if it has under that share of the rows, and fewer than so many.
@@ -191,8 +191,8 @@ def ranked_rows(analysis: Analysis, top: Top) -> tuple[pd.DataFrame, list[str]]:
     rows = rows[found.rows]
     columns = {place: analysis.problem.columns[place][rows] for place in model.used_features.tolist()}
     results = with_ranks(pa.table(result_columns(model, columns, model.results(columns, len(rows))))).to_pandas()
-    taken = set(map(fold, results.columns))
-    inputs = analysis.rows_as_read(rows).rename(columns=lambda name: f"{name} (input)" if fold(name) in taken else name)
+    inputs = analysis.rows_as_read(rows)
+    inputs = inputs.set_axis(giving_way(inputs.columns, results.columns, OF_INPUT), axis=1)
     return pd.concat([results[[RANK]], inputs.reset_index(drop=True), results.drop(columns=RANK)], axis=1), found.notes
 
 

@@ -55,6 +55,10 @@ class ReadChoices:
             if kind not in KINDS:
                 raise not_found("kind of column", kind, KINDS)
 
+    def with_answers_of(self, other: "ReadChoices") -> "ReadChoices":
+        """With the other's decimal mark and date order, where it has none. Each is asked for only once."""
+        return replace(self, decimal=self.decimal or other.decimal, date_order=self.date_order or other.date_order)
+
     def with_column_as(self, name: str, how: Kind | list[str] | bool) -> "ReadChoices":
         """With a kind, or else an order of its categories. True keeps its codes for missing, and False does not."""
         if isinstance(how, bool):

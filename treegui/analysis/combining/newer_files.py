@@ -26,8 +26,7 @@ def with_newer_parts(
 ) -> tuple[Input, str]:
     """The other table as it now is, and a sentence that says so."""
     assert step.other is not None
-    old, own = parts_of(step.other), for_all_parts(step.other.choices)
-    choices = replace(own, decimal=own.decimal or answers.decimal, date_order=own.date_order or answers.date_order)
+    old, choices = parts_of(step.other), for_all_parts(step.other.choices).with_answers_of(answers)
     kept = _still_needed(step, [part for part in old if not _is_given_again(part, new)], new, choices, progress)
     names = listing([part.name for part in new], most=3)
     if not kept and len(new) == 1:

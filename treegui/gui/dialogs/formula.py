@@ -120,7 +120,7 @@ class FormulaDialog(QDialog):
                 self.formula,
                 lambda _: bands_formula(chosen, n_bands),
                 lambda formula: self._fill(f"{first} band", formula),
-                failed=self._fail,
+                failed=self.jobs.explaining(self._fail),
             )
         elif isinstance(second, str):
             difference = DAYS_BETWEEN if self.columns[first].kind == "date" else DIFFERENCE
@@ -150,7 +150,7 @@ class FormulaDialog(QDialog):
                 self,
                 lambda _: preview(analysis, name, formula),
                 lambda found: self._show(found, {name: formula}),
-                failed=self._fail,
+                failed=self.jobs.explaining(self._fail),
             )
 
     def _free_name(self) -> str:
@@ -165,10 +165,7 @@ class FormulaDialog(QDialog):
         self.table.fill(frame_content(found.rows))
         self._allow(made)
 
-    def _fail(self, error: BaseException) -> None:
-        if not isinstance(error, TreeguiError):
-            self.jobs.report(error)
-            return
+    def _fail(self, error: TreeguiError) -> None:
         self._clear(str(error))
         if isinstance(error, FormulaError):
             self.formula.underline(error.start, error.end)

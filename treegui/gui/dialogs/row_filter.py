@@ -4,7 +4,6 @@ import pandas as pd
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QWidget
 
-from treegui.base.errors import TreeguiError
 from treegui.base.jobs import Jobs
 from treegui.base.words import one_line
 from treegui.gui.widgets.basic import Choice, OkCancel, column, label, row
@@ -88,12 +87,7 @@ class FilterDialog(QDialog):
             def counted(rows: int) -> None:
                 self._report(wanted if rows else None, f"Keeps {rows:,} of {len(self.frame):,} rows.")
 
-            def failed(error: BaseException) -> None:
-                if isinstance(error, TreeguiError):
-                    self._report(None, str(error))
-                else:
-                    self.jobs.report(error)
-
+            failed = self.jobs.explaining(lambda error: self._report(None, str(error)))
             self.jobs.run(self, lambda _: int(wanted.holds(self.frame).sum()), counted, failed=failed)
 
     def _report(self, found: Filter | None, text: str) -> None:

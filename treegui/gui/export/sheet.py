@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QListWidget, QLis
 
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.session import Branches
-from treegui.base.errors import TreeguiError
 from treegui.gui.dialogs.export_options import SizeFields, SqlFields
 from treegui.gui.export.preview import Preview, PreviewView, preview
 from treegui.gui.shell.exports import Exports
@@ -97,18 +96,13 @@ class ExportSheet(QDialog):
             self.preview.show_preview(Preview(message=refusal))
         else:
             work = partial(preview, self.export, self.analysis, self.options, self.focus)
-            self.jobs.run(self.preview, work, self._show_preview, failed=self._show_failure)
+            failed = self.jobs.explaining(lambda error: self.preview.show_preview(Preview(message=str(error))))
+            self.jobs.run(self.preview, work, self._show_preview, failed=failed)
 
     def _show_preview(self, made: Preview) -> None:
         self.preview.show_preview(made)
         if made.natural_size and self.picture_size.suit(made.natural_size):
             self._draw_preview()
-
-    def _show_failure(self, error: BaseException) -> None:
-        if isinstance(error, TreeguiError):
-            self.preview.show_preview(Preview(message=str(error)))
-        else:
-            self.jobs.report(error)
 
     def _save(self) -> None:
         QSettings().setValue("export", self.export.label)

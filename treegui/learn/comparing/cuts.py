@@ -41,13 +41,9 @@ class Binned:
     def n_bins(self) -> int:
         return len(self.keys) + 2
 
-    @property
-    def is_ordered(self) -> bool:
-        return self.feature.kind != "category" or self.feature.ordered
-
     def ways(self, has_rows: Mask, rankings: Sequence[Floats]) -> Ways:
         """Many categories are tried one by one, and in the order of each of the bins' `rankings`."""
-        if self.is_ordered:
+        if self.feature.has_order:
             return self._cuts(has_rows)
         present = np.flatnonzero(has_rows)
         size = len(present)

@@ -77,7 +77,7 @@ class _Shapes:
             return None
         shapes, log_prior = ways.goes_first[is_allowed].astype(float), ways.log_prior[is_allowed]
         n_steps = len(shapes)
-        if has_slopes and self.column.is_ordered and np.count_nonzero(weight[:-1]) > 2:
+        if has_slopes and self.column.feature.has_order and np.count_nonzero(weight[:-1]) > 2:
             slopes = self._slopes()
             shapes = np.vstack([shapes, slopes])
             log_prior = np.append(

@@ -68,7 +68,7 @@ class _Search(ABC):
         return np.asarray((rows >= max(_FEWEST_ON_A_SIDE, self.task.problem.smallest_private_leaf)).all(axis=(-2, -1)))
 
     def ways_of(self, column: Binned, by_bin: Floats) -> Ways:
-        return column.ways(by_bin[..., _ROWS].sum(axis=1) > 0, [] if column.is_ordered else _rankings(by_bin))
+        return column.ways(by_bin[..., _ROWS].sum(axis=1) > 0, [] if column.feature.has_order else _rankings(by_bin))
 
     def by_column(self, places: Integers) -> list[_Found]:
         """Each column's best split of these rows, best first."""
@@ -133,7 +133,7 @@ class _ChangeSearch(_DifferenceSearch):
         ways, rows = super().ways_of(column, by_bin), by_bin[..., _ROWS]
         expected = rows.sum(axis=1, keepdims=True) * rows.sum(axis=0) / rows.sum()
         is_missed = ((rows == 0) & (expected >= _CLEARLY_MISSED)).any(axis=1)
-        if column.is_ordered or not is_missed.any():
+        if column.feature.has_order or not is_missed.any():
             return ways
         is_first_smaller = ways.goes_first @ rows.sum(axis=1) <= rows.sum() / 2
         smaller = ways.goes_first == is_first_smaller[:, None]

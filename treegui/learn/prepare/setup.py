@@ -339,7 +339,7 @@ def directions_of(
             raise TreeguiError(f"{name!r} cannot be monotonic: its options or words have no order.")
         if name not in usable:
             raise TreeguiError(f"{name!r} is given a monotonic direction, but is not among the columns used.")
-        if usable[name].kind == "category" and not usable[name].ordered:
+        if not usable[name].has_order:
             raise TreeguiError(f"{name!r} cannot be monotonic: it is a category, and its values have no order.")
         for feature in features:
             if any(source.name == name for source in feature.with_all_inputs[:-1]) and not feature.is_date_part:

@@ -134,7 +134,7 @@ def _bands(model: Scorecard, place: int, steps: list[int]) -> list[Attribute]:
             observed=tuple(round(total / weight, 9) + 0.0 for total in totals) if round(rows) else (),
         )
         bands.append(band)
-    if feature.kind == "category" and not feature.ordered:
+    if not feature.has_order:
         bands.sort(key=lambda band: (band.rule[place].only_blank, band.points))
     return bands
 

@@ -10,9 +10,10 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QFontMetricsF, QTextLayout, QTextOption
 
 from treegui.base.words import one_line
+from treegui.output.pictures.fonts import font
 from treegui.output.pictures.pictures import Picture
 from treegui.output.pictures.text import UNSPACED, Phrase
-from treegui.output.pictures.theme import LIGHT, font
+from treegui.output.pictures.theme import LIGHT
 from treegui.present.blocks import Chart
 
 LINE_SPACING = 1.2

@@ -10,8 +10,9 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
 
 from treegui.base.arrays import Floats
 from treegui.base.words import one_line
+from treegui.output.pictures.fonts import font
 from treegui.output.pictures.shading import mixed
-from treegui.output.pictures.theme import LIGHT, Theme, font
+from treegui.output.pictures.theme import LIGHT, Theme
 from treegui.present.blocks import INK, MUTED, Axis, Chart, Mark, Series
 from treegui.table.units import CLOCK_STEPS, CLOCK_UNITS
 

@@ -13,7 +13,7 @@ from PySide6.QtSvg import QSvgGenerator
 
 from treegui.base.errors import TreeguiError
 from treegui.base.files import PathLike, replacing
-from treegui.output.pictures.theme import FAMILY
+from treegui.output.pictures.fonts import FAMILY
 
 PICTURE_ENDINGS = (".png", ".svg", ".pdf")
 SLIDE = (1920, 1080)

@@ -9,8 +9,9 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
 
 from treegui.base.words import one_line
+from treegui.output.pictures.fonts import font
 from treegui.output.pictures.shading import Shade
-from treegui.output.pictures.theme import Theme, font
+from treegui.output.pictures.theme import Theme
 
 TEXT_PIXELS = 12
 LINE_HEIGHT = 15.0

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from treegui.base.arrays import Integers
 from treegui.base.progress import Progress
-from treegui.base.words import count, fold, shortened
+from treegui.base.words import count, giving_way, shortened
 from treegui.model.kinds import Scorecard, SingleTree
 from treegui.model.predictor import Predictor, Results
 from treegui.model.reasons import Reasons
@@ -24,6 +24,7 @@ from treegui.table.choices import ReadChoices
 from treegui.table.sources.source import SourceLike
 
 ACTION, RANK = "action", "rank"
+OF_INPUT = " (input)"  # After the name of a column that a result also has.
 LONGEST_RULE = 400  # Characters. Every row repeats its leaf's rule, so this bounds the size of the file.
 _FEW_CATEGORIES = 3  # Named in a rule that would otherwise be too long.
 
@@ -52,12 +53,8 @@ class Scored:
 
     def beside_results(self, inputs: Mapping[str, pa.ChunkedArray]) -> pa.Table:
         """An input gives way to a result of the same name, as when a scored file is scored again."""
-        taken, columns = {*map(fold, self.results), *([] if self.ranked is None else [RANK])}, {}
-        for name, values in inputs.items():
-            while fold(name) in taken or name in columns:
-                name += " (input)"
-            columns[name] = values
-        table = pa.table(columns | self.results)
+        names = giving_way(inputs, [*self.results, *([] if self.ranked is None else [RANK])], OF_INPUT)
+        table = pa.table(dict(zip(names, inputs.values(), strict=True)) | self.results)
         return table if self.ranked is None else with_ranks(table.take(self.ranked))
 
 

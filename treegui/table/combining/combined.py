@@ -11,7 +11,7 @@ import pyarrow as pa
 from treegui.base.errors import TreeguiError
 from treegui.base.files import Stamp
 from treegui.base.progress import Progress
-from treegui.base.words import fold, listing
+from treegui.base.words import fold, giving_way, listing
 from treegui.table.blanked import with_codes_restored
 from treegui.table.cells import Cells
 from treegui.table.choices import Question, ReadChoices
@@ -141,18 +141,15 @@ def _sheet_with(sheet: Sheet, added: Added) -> Sheet:
     """A column of the file that has since taken an added column's name gives way."""
     arrays = pa.Table.from_pandas(with_codes_restored(added.frame), preserve_index=False)
     columns = dict(zip(added.frame.columns, map(Cells, arrays.columns), strict=True))
-    taken = set(map(fold, columns))
-    own = {f"{name} (file)" if fold(name) in taken else name: cells for name, cells in sheet.columns.items()}
+    of_file = dict(zip(giving_way(sheet.columns, columns, " (file)"), sheet.columns.values(), strict=True))
     described = sheet.described | styles_of(added.frame)
-    return replace(sheet, columns=own | columns, notes=[*sheet.notes, *added.notes], described=described)
+    return replace(sheet, columns=of_file | columns, notes=[*sheet.notes, *added.notes], described=described)
 
 
 def _other_table(step: CombiningStep, of_base: ReadChoices, progress: Progress) -> Table:
     """An answer about decimal marks or dates is given once, so it holds here too."""
     assert step.other is not None
-    own = step.other.choices
-    choices = replace(own, decimal=own.decimal or of_base.decimal, date_order=own.date_order or of_base.date_order)
-    table = open_table(step.other.source, choices, progress, known={})
+    table = open_table(step.other.source, step.other.choices.with_answers_of(of_base), progress, known={})
     try:
         names = match_columns(step.theirs, table.frame.columns, {})
     except MissingColumns as missing:
