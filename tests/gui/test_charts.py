@@ -5,11 +5,11 @@ import pytest
 
 from tests.support import grow
 from treegui.analysis.editing.candidates import NodeRows
-from treegui.gui.widgets.charts import Chart
+from treegui.gui.widgets.charts import PlotView
 
 
 def shown(qtbot, drawing):
-    qtbot.addWidget(chart := Chart("A chart"))
+    qtbot.addWidget(chart := PlotView("A chart"))
     chart.resize(500, 300)
     chart.show_drawing(drawing)
     chart.show()

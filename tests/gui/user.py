@@ -11,7 +11,7 @@ from treegui.gui.dialogs import prompts
 from treegui.gui.export.sheet import ExportSheet
 from treegui.gui.shell.context import PageName
 from treegui.gui.shell.window import Window
-from treegui.gui.widgets.cards import Segments
+from treegui.gui.widgets.cards import SegmentedButtons
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -173,7 +173,7 @@ class User:
         """Every page, every view that a page switches between, and all that can stand beside the tree."""
         for page in PageName:
             self.turn_to(page)
-            for switch in self.space.pages[page].findChildren(Segments):
+            for switch in self.space.pages[page].findChildren(SegmentedButtons):
                 for choice in switch.buttons.values():
                     if choice.isVisible() and choice.isEnabled():
                         self.click(choice)

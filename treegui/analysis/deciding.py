@@ -46,7 +46,7 @@ def with_rule(analysis: Analysis, **changes: Any) -> Analysis:
     if analysis.rows.training is None:
         changed = _decided_without_rows(analysis, options)
     else:
-        changed = _on_own_rows(analysis, lambda own: _decided_on_rows(own, options), Progress())
+        changed = _on_own_rows(analysis, lambda on_rows: _decided_on_rows(on_rows, options), Progress())
     if (options.payoffs, options.budget) != (analysis.options.payoffs, analysis.options.budget):
         changed = replace(changed, fit=replace(changed.trained, is_grown_for_payoffs=False))
     # A cut-off is tuned with an eye on the scores. Payoffs and budgets are facts of the business.

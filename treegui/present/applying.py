@@ -26,7 +26,7 @@ _PREVIEWED_ROWS, _PREVIEWED_COLUMNS = 100, 60
 
 
 @dataclass(frozen=True)
-class Answer:
+class CaseAnswer:
     title: str
     prediction: str
     chances: Chart | None
@@ -35,7 +35,7 @@ class Answer:
     nodes: list[int]  # The leaves of the outline that the case reaches.
 
 
-def answer(model: Predictor, texts: Mapping[str, str]) -> Answer:
+def answer(model: Predictor, texts: Mapping[str, str]) -> CaseAnswer:
     """From the text that was typed for each column that the model reads."""
     case = typed_case(model, texts)
     results, explanation = model.results(case, 1), model.explain(case)
@@ -45,7 +45,7 @@ def answer(model: Predictor, texts: Mapping[str, str]) -> Answer:
     if model.has_actions:
         places, actions = model.row_actions(results)
         prediction = with_action(prediction, actions[places[0]])
-    return Answer(
+    return CaseAnswer(
         title=f"Predicted {title(model)}",
         prediction=prediction,
         chances=class_bars("Chances", model.target, labels, chances, list(map(percent, chances))),

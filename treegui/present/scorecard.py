@@ -206,9 +206,9 @@ def _effect(model: Scorecard, place: int) -> Effect:
     feature = model.features[place]
     by_condition: dict[tuple[Branch, ...], list[Line]] = {(): []}
     for line in (model.lines[at] for at in model.lines_by_feature[place]):
-        own = tuple(branch for branch in line.branches if branch.split.feature == place)
-        condition = tuple(branch for branch in line.branches if branch not in own)
-        by_condition.setdefault(condition, []).append(replace(line, branches=own))
+        on_column = tuple(branch for branch in line.branches if branch.split.feature == place)
+        condition = tuple(branch for branch in line.branches if branch not in on_column)
+        by_condition.setdefault(condition, []).append(replace(line, branches=on_column))
     values = _values_along(feature, [line for lines in by_condition.values() for line in lines])
 
     def points_of(lines: list[Line]) -> Floats:

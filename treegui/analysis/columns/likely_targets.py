@@ -41,12 +41,12 @@ def likely_targets(table: Table, progress: Progress) -> list[LikelyTarget]:
         progress.check()
         if column.kind in ("number", "category") and column.role is Role.ORDINARY and not column.style.names_source:
             usable.append(column)
-    merits, own = {}, [column for column in usable if not column.style.from_table] or usable
+    merits, inputs = {}, [column for column in usable if not column.style.from_table] or usable
     for column in usable:
         sample = column.series.iloc[:: max(len(column.series) // _SAMPLE, 1)]
         n_values = sample.nunique()
         if n_values > 1 and (column.kind == "number" or n_values <= _MOST_CLASSES):
-            merits[column] = _merit(column, sample, own)
+            merits[column] = _merit(column, sample, inputs)
     best = sorted(merits, key=lambda column: -merits[column])[:_MOST_OFFERED]
     return [LikelyTarget(column.name, _about(column)) for column in best]
 

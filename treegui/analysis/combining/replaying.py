@@ -99,13 +99,15 @@ def with_new_files(
         base, last_steps = base_and_steps(latest)
         steps = tuple(replace(step, other=last.other) for step, last in zip(steps, last_steps, strict=True))
     added = {name for step in steps for name in step.names}
-    own = _Known(base.short_name, Input(base, table.choices), _folded(set(own_columns(table.frame)) - added))
+    our_table = _Known(base.short_name, Input(base, table.choices), _folded(set(own_columns(table.frame)) - added))
     others = [_Known(step.table, step.other, _folded(step.other_columns)) for step in steps if step.other]
-    new_parts, columns, empty = _allotted([own, *others], files, choices, progress)
+    new_parts, columns, empty = _allotted([our_table, *others], files, choices, progress)
 
     account, replayed = [no_rows_note(empty)] if empty else [], []
     for step, known in zip(steps, others, strict=True):
-        if new_parts[own] and all(_folded(step.names) <= _folded(columns[part.name]) for part in new_parts[own]):
+        if new_parts[our_table] and all(
+            _folded(step.names) <= _folded(columns[part.name]) for part in new_parts[our_table]
+        ):
             replayed.append(step)  # The new rows came with these columns.
             continue
         for part in new_parts[known]:
@@ -121,12 +123,12 @@ def with_new_files(
                 step = replace(step, before=None, date=iso_date(before))
             elif step.date:
                 raise DateNeeded(step)
-            elif not new_parts[own]:
+            elif not new_parts[our_table]:
                 account.append(f"Only {step.table} before each row's {step.before} count, as they did last time.")
         replayed.append(step)
 
-    main = _main_input(own.given, new_parts[own], choices)
-    account.insert(0, f"The rows are those of {main.name}{'' if new_parts[own] else ', read again'}.")
+    main = _main_input(our_table.given, new_parts[our_table], choices)
+    account.insert(0, f"The rows are those of {main.name}{'' if new_parts[our_table] else ', read again'}.")
     choices = replace(main.choices, date_order=main.choices.date_order or _date_order(table, steps))
     return Replay(combined(main.source, replayed), choices, list(dict.fromkeys(account)))
 
@@ -222,14 +224,14 @@ def _sheets_of(source: Source, choices: ReadChoices, progress: Progress) -> list
 
 def _as_part(source: Source, found: Found, choices: ReadChoices) -> tuple[Input, list[str]]:
     present = _folded(list(found.sheet.columns))
-    own = ReadChoices(
+    of_file = ReadChoices(
         sheet=found.choices.sheet if len(found.sheets) > 1 else None,
         encoding=choices.encoding,
         separator=choices.separator,
         header_row=choices.header_row,
         renames={name: in_file for name, in_file in choices.renames.items() if fold(in_file) in present},
     )
-    return Input(source, own), list(renamed(found.sheet.columns, own.renames))
+    return Input(source, of_file), list(renamed(found.sheet.columns, of_file.renames))
 
 
 def _tables_like(part: Input, columns: frozenset[str], tables: list[_Known]) -> list[_Known]:

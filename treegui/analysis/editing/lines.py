@@ -81,12 +81,12 @@ def moved(line: Line, split: Split) -> Line:
 
 def regrouped(line: Line, is_in: Mapping[int, bool]) -> Split:
     """A step's split, with these categories in its branch or out of it."""
-    split, own = line.splits[-1], line.branches[-1].branch
+    split, branch = line.splits[-1], line.branches[-1].branch
     was = dict(zip(split.keys, split.branches or (), strict=True))
     changed = {
-        float(level): own if is_ticked else _other_branch(own)
+        float(level): branch if is_ticked else _other_branch(branch)
         for level, is_ticked in is_in.items()
-        if is_ticked != (was.get(level, split.other_branch) == own)
+        if is_ticked != (was.get(level, split.other_branch) == branch)
     }
     keys, branches = zip(*sorted((was | changed).items()), strict=True)
     return replace(split, keys=keys, branches=branches)
@@ -94,10 +94,10 @@ def regrouped(line: Line, is_in: Mapping[int, bool]) -> Split:
 
 def with_blanks(line: Line, split: Split, are_in: bool) -> Split:
     """A split for a step, with the blanks in its branch or out of it."""
-    own = line.branches[-1].branch
-    if are_in == (split.blank_branch == own):
+    branch = line.branches[-1].branch
+    if are_in == (split.blank_branch == branch):
         return split
-    return replace(split, blank_branch=own if are_in else _other_branch(own))
+    return replace(split, blank_branch=branch if are_in else _other_branch(branch))
 
 
 def _other_branch(branch: int) -> int:

@@ -21,7 +21,7 @@ _MOST_ROWS_TO_SEARCH_AGAIN = 20_000  # More would delay the preview of a cut tha
 _SMALLEST_SHOWN = 0.001  # A p-value is shown with three decimals.
 
 
-class Verdict(Enum):
+class Conclusion(Enum):
     SIGNIFICANT = auto()
     COULD_BE_CHANCE = auto()
     TOO_FEW_ROWS = auto()
@@ -30,7 +30,7 @@ class Verdict(Enum):
 
 @dataclass(frozen=True)
 class Significance:
-    verdict: Verdict
+    verdict: Conclusion
     log_p: float = math.nan  # Allowing for the whole search.
     log_unadjusted: float = math.nan  # Had there been no search.
     method_test: AdjustedTest | None = None  # The learner's, if it has one and could have made this split.
@@ -50,14 +50,14 @@ class Significance:
 
     def text(self, method: str, by_hand: bool = False) -> str:
         """`method` is the learner's label. Bands that were typed `by_hand` lead with their plain p-value."""
-        if self.verdict is Verdict.TOO_FEW_ROWS:
+        if self.verdict is Conclusion.TOO_FEW_ROWS:
             return "Too few rows to test."
-        if self.verdict is Verdict.ONE_BRANCH:
+        if self.verdict is Conclusion.ONE_BRANCH:
             return "Nothing to test: every row takes the same branch."
-        found = _verdict_text(self.log_p, self.verdict is Verdict.SIGNIFICANT)
+        found = _verdict_text(self.log_p, self.verdict is Conclusion.SIGNIFICANT)
         if by_hand and not self.is_best_of_search:
             plain = _verdict_text(self.log_unadjusted, self.log_unadjusted <= math.log(self.level))
-            is_lost = self.verdict is Verdict.COULD_BE_CHANCE and self.log_unadjusted <= math.log(self.level)
+            is_lost = self.verdict is Conclusion.COULD_BE_CHANCE and self.log_unadjusted <= math.log(self.level)
             found = f"{plain} If you chose it by trying many, it could be chance." if is_lost else plain
         if self.method_test is None:
             return found
@@ -91,15 +91,15 @@ class SplitTester:
     def significance(self, split: Split, may_be_typed: bool = True) -> Significance:
         problem, options = self.problem, self.task.options
         if not len(problem.rows) or self._evidence.weights.sum() < _FEWEST_ROWS - 0.5:
-            return Significance(Verdict.TOO_FEW_ROWS)
+            return Significance(Conclusion.TOO_FEW_ROWS)
         test = self._evidence.of_split(split)
         if test is None:
-            return Significance(Verdict.ONE_BRANCH)
+            return Significance(Conclusion.ONE_BRANCH)
         method_test = self.learner.test(self.task, split) if self.learner.test else None
         log_ways = (method_test or test).log_ways + math.log(len(problem.features))
         adjusted = AdjustedTest(test.log_p, log_ways).log_adjusted
         level = options.in_effect("significance") or USUAL_LEVEL
-        verdict = Verdict.SIGNIFICANT if math.exp(adjusted) <= level else Verdict.COULD_BE_CHANCE
+        verdict = Conclusion.SIGNIFICANT if math.exp(adjusted) <= level else Conclusion.COULD_BE_CHANCE
         is_searched = not may_be_typed or self._is_offered(split)
         return Significance(verdict, adjusted, test.log_p, method_test, level, is_searched)
 

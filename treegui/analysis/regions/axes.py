@@ -80,10 +80,10 @@ def plottable(analysis: Analysis, node: int = 0) -> dict[str, Feature]:
     if model.has_leaves and len(model.tree) > 1:
         tree = model.tree
         below = importance(model, tree.under(node))
-        own = [] if tree.is_leaf[node] else [node]
+        picked = [] if tree.is_leaf[node] else [node]
         above = tree.path(node)[-2::-1]
         by_gain = [place for place in np.argsort(-below, kind="stable").tolist() if below[place] > 0]
-        order = [*tree["feature"][own].tolist(), *by_gain, *tree["feature"][above].tolist(), *order]
+        order = [*tree["feature"][picked].tolist(), *by_gain, *tree["feature"][above].tolist(), *order]
     columns: dict[str, Feature] = {}
     for place in order:
         for source, _ in sorted(features[place].source_shares(), key=lambda pair: -pair[1]):

@@ -141,7 +141,7 @@ def _oblique_line(feature: Feature, axes: list[Axis]) -> Line | None:
     """A derived feature as a sum over the axes, if it is one."""
     terms = None if feature.derivation is None else feature.derivation.linear_terms()
     on_axis = {axis.feature.name: place for place, axis in enumerate(axes) if axis.feature.kind != "category"}
-    if terms is None or any(own.derivation or own.name not in on_axis for own in feature.inputs):
+    if terms is None or any(made_from.derivation or made_from.name not in on_axis for made_from in feature.inputs):
         return None
     slopes, offset = [0.0, 0.0], 0.0
     for source, term in zip(feature.inputs, terms, strict=True):

@@ -51,10 +51,10 @@ def regions(analysis: Analysis, columns: list[Feature], node: int = 0, axes: lis
     rows = random.choice(usable, min(len(usable), MOST_POINTS), replace=False)
     predicted = model.values(analysis.problem.columns, rows)[:, model.outputs[0]]
     values = [source_values(analysis, column)[rows] for column in columns]
-    axes = axes or [_axis(model, node, column, own, predicted) for column, own in zip(columns, values, strict=True)]
-    places = [axis.places(own) for axis, own in zip(axes, values, strict=True)]
+    axes = axes or [_axis(model, node, column, along, predicted) for column, along in zip(columns, values, strict=True)]
+    places = [axis.places(along) for axis, along in zip(axes, values, strict=True)]
     is_placed = np.isfinite(places).all(axis=0)
-    rows, predicted, places = rows[is_placed], predicted[is_placed], [own[is_placed] for own in places]
+    rows, predicted, places = rows[is_placed], predicted[is_placed], [along[is_placed] for along in places]
 
     names = {column.name for column in columns}
     patches: list[Patch] = []
@@ -73,7 +73,7 @@ def regions(analysis: Analysis, columns: list[Feature], node: int = 0, axes: lis
         node=node,
         axes=axes,
         rows=rows,
-        places=[axis.spread(own, random) for axis, own in zip(axes, places, strict=True)],
+        places=[axis.spread(along, random) for axis, along in zip(axes, places, strict=True)],
         predicted=predicted,
         patches=patches,
         edges=edges,

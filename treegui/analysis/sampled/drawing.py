@@ -46,8 +46,8 @@ def with_sample_for(analysis: Analysis, targets: Sequence[str], progress: Progre
 def _scarce_outcome(table: Table, targets: Sequence[str]) -> str | None:
     """The database must have the column, and so it cannot come from a formula or from another table."""
     added = {name for step in base_and_steps(table.source)[1] for name in step.names}
-    own = {fold(name): name for name in table.frame.columns.tolist() if name not in added}
-    name = own.get(fold(targets[0])) if len(targets) == 1 else None
+    in_database = {fold(name): name for name in table.frame.columns.tolist() if name not in added}
+    name = in_database.get(fold(targets[0])) if len(targets) == 1 else None
     if name is None or name == table.choices.scarce:
         return name
     return name if is_scarce(table.frame[name]) else None

@@ -16,7 +16,7 @@ from treegui.base.words import figure, percent
 from treegui.gui import style
 from treegui.gui.widgets import drawings
 from treegui.gui.widgets.basic import column, label, row, tip
-from treegui.gui.widgets.charts import Chart
+from treegui.gui.widgets.charts import PlotView
 from treegui.gui.widgets.tables import Content, Table
 from treegui.model.features import Feature
 from treegui.model.tree import Split
@@ -60,7 +60,7 @@ class CutEditor(QWidget):
         self.column: SplitColumn | None = None
         self.split = Split(0)
         self.lines: list[pg.InfiniteLine] = []
-        self.chart, self.table = Chart("Rows and gain along the column"), Table("Every threshold", stretched=0)
+        self.chart, self.table = PlotView("Rows and gain along the column"), Table("Every threshold", stretched=0)
         self.table.picked.connect(lambda place, _: self._take_listed(place))
         views = QStackedWidget()
         views.addWidget(self.chart)

@@ -58,4 +58,4 @@ def _choose(session: Session, decide: _Decide, choice: int | None) -> None:
 def _ask_for_another(session: Session, decide: _Decide) -> None:
     if prompts.accepted(dialog := OtherActionDialog(QApplication.activeWindow(), session.analysis.model.target)):
         name, counts_as = dialog.name.text(), dialog.counts_as.currentIndex()
-        session.reshape("Set a decision", lambda own, _: decide(*deciding.with_other_action(own, name, counts_as)))
+        session.reshape("Set a decision", lambda now, _: decide(*deciding.with_other_action(now, name, counts_as)))

@@ -13,7 +13,7 @@ from treegui.base.words import percent
 from treegui.gui import style
 from treegui.gui.widgets import drawings
 from treegui.gui.widgets.basic import column, label, show_text, tip
-from treegui.gui.widgets.charts import Chart
+from treegui.gui.widgets.charts import PlotView
 from treegui.gui.widgets.panel import Panel, lacking
 from treegui.gui.widgets.tables import Content, Table
 from treegui.model.features import Feature
@@ -106,7 +106,7 @@ def _span(feature: Feature, found: Stability) -> str:
 class Figures(GroupSection):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.table, self.histogram = _Lines("The group's figures"), Chart("Histogram")
+        self.table, self.histogram = _Lines("The group's figures"), PlotView("Histogram")
         self.histogram.setFixedHeight(style.px(_HISTOGRAM_HEIGHT))
         self.histogram.setToolTip(tip("The bars are this group's rows. The outline is that of all rows."))
         self.set_content(column(self.histogram, self.table))

@@ -44,7 +44,7 @@ from treegui.gui.widgets.table_view import TableView
 from treegui.model.derived.search import Search
 from treegui.model.features import Feature
 from treegui.model.predictor import Predictor
-from treegui.present.applying import Answer, LaterRows, Preview, answer, later_rows, preview
+from treegui.present.applying import CaseAnswer, LaterRows, Preview, answer, later_rows, preview
 from treegui.present.next_month import months_table, saved_each_month
 from treegui.scoring.ranking import Top
 from treegui.scoring.scored.files import write_scored
@@ -154,7 +154,7 @@ class CaseView(Panel):
     def _ask(self, selects: bool) -> None:
         analysis, texts = self.session.analysis, dict(self.texts)
 
-        def done(found: Answer) -> None:
+        def done(found: CaseAnswer) -> None:
             self._draw_answer(found)
             if selects and len(found.nodes) == 1 and analysis is self.session.analysis:
                 self.session.select(Selection(analysis.model.tree.branches_to(found.nodes[0]), sender=self))
@@ -168,7 +168,7 @@ class CaseView(Panel):
         if analysis.fit and all(source.name in texts for source in analysis.model.sources):
             self.session.jobs.run(self.card, lambda _: answer(analysis.model, texts), done, failed=failed)
 
-    def _draw_answer(self, found: Answer) -> None:
+    def _draw_answer(self, found: CaseAnswer) -> None:
         self.fault.hide()
         self.result.show()
         self.card.heading.setText(found.title)

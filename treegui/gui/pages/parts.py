@@ -23,7 +23,7 @@ from treegui.gui.widgets.basic import (
     scrolling,
     show_text,
 )
-from treegui.gui.widgets.cards import Card, Columns, PageHeading, Segments
+from treegui.gui.widgets.cards import Card, Columns, PageHeading, SegmentedButtons
 from treegui.gui.widgets.chart_view import ChartView, Reading
 from treegui.gui.widgets.panel import Panel
 from treegui.gui.widgets.table_view import TableView
@@ -83,7 +83,10 @@ class Views(QWidget):
 
     def __init__(self, name: str, views: Mapping[QWidget, str], *tools: Part) -> None:
         super().__init__()
-        self.views, self.switch = views, Segments(name, [(text, view) for view, text in views.items()], self.turn_to)
+        self.views, self.switch = (
+            views,
+            SegmentedButtons(name, [(text, view) for view, text in views.items()], self.turn_to),
+        )
         stack = column(*views)
         bar = holding(row(self.switch, STRETCH))
         if tools:

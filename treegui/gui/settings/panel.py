@@ -12,7 +12,7 @@ from treegui.gui.shell.context import Context
 from treegui.gui.style import GRID
 from treegui.gui.widgets import icons
 from treegui.gui.widgets.basic import column, holding, label, scrolling, show_text
-from treegui.gui.widgets.cards import Section, Segments
+from treegui.gui.widgets.cards import Section, SegmentedButtons
 from treegui.present.summaries import table_account
 
 
@@ -57,7 +57,7 @@ class SidePanel(QFrame):
         group = self.group = QStackedWidget()
         group.addWidget(node)
         group.addWidget(line)
-        self.switch = Segments("Side panel", [("Settings", self.settings), ("Group", group)], self.turn_to)
+        self.switch = SegmentedButtons("Side panel", [("Settings", self.settings), ("Group", group)], self.turn_to)
         self.switch.buttons[self.settings].setIcon(icons.icon("sliders", gap=True))
         self.switch.buttons[self.settings].setIconSize(icons.size(gap=True))
         self.stack = QStackedWidget()

@@ -33,7 +33,7 @@ from treegui.gui.style import px
 from treegui.gui.tree.panel import TreePanel
 from treegui.gui.widgets.basic import column, holding, pop_up, row
 from treegui.gui.widgets.chart_view import ChartView
-from treegui.gui.widgets.charts import Chart
+from treegui.gui.widgets.charts import PlotView
 
 _SIDE_WIDTH = 320
 _ROOM_FOR_THREE = 1700  # In a narrower window, the side panel makes way for what stands beside the tree.
@@ -159,7 +159,7 @@ class Workspace(QWidget):
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         """Any picture can be saved or copied from a right click."""
         under, menu = self.childAt(event.pos()), QMenu(self)
-        charts = [part for part in (under, under and under.parentWidget()) if isinstance(part, Chart | ChartView)]
+        charts = [part for part in (under, under and under.parentWidget()) if isinstance(part, PlotView | ChartView)]
         if under in (self.tree.view, self.tree.points.table):
             menu.addAction("Save Picture…", lambda: self.show_export(".png"))
             menu.addAction("Copy Picture", self.copy_tree)

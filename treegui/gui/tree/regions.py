@@ -22,7 +22,7 @@ from treegui.gui.style import px
 from treegui.gui.tree.region_drawing import RegionDrawing
 from treegui.gui.widgets import drawings
 from treegui.gui.widgets.basic import Choice, button, column, having, label, row, tip
-from treegui.gui.widgets.charts import Chart, Reading
+from treegui.gui.widgets.charts import PlotView, Reading
 from treegui.gui.widgets.panel import Panel, lacking
 from treegui.learn.pruning import UNPRUNED
 from treegui.model.words.attributes import Attribute
@@ -38,7 +38,7 @@ class RegionsPanel(Panel):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.chart, self.note = Chart("Decision regions"), label(role="note")
+        self.chart, self.note = PlotView("Decision regions"), label(role="note")
         self.across, self.up = (Choice(name, lambda _: self._choose()) for name in ("Column across", "Column up"))
         self.follows = having(button("Follow group", self._start_afresh), checkable=True)
         self.follows.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)

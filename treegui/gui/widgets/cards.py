@@ -76,7 +76,7 @@ class Section(QWidget):
         self.content.setVisible(self.is_open)
 
 
-class Segments(QWidget):
+class SegmentedButtons(QWidget):
     """A row of buttons, of which one is down. `chosen` hears only of the user's picks."""
 
     def __init__(self, name: str, entries: Iterable[tuple[str, Hashable]], chosen: Callable[..., object]) -> None:

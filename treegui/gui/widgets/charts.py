@@ -191,7 +191,7 @@ class Plot(pg.PlotItem):
         self.key.setMaximumSize(self.key.layout.preferredSize() if self.key.items else QSizeF(0, 0))
 
 
-class Chart(pg.GraphicsView):
+class PlotView(pg.GraphicsView):
     clicked = Signal(QPointF)  # In the plot's own units.
 
     def __init__(self, name: str) -> None:
@@ -210,8 +210,8 @@ class Chart(pg.GraphicsView):
         self.scene().sigMouseMoved.connect(self._read)
         self.scene().sigMouseClicked.connect(self._clicked)
 
-    def picture(self) -> "ChartPicture | None":
-        return ChartPicture(self.drawing, self.caption) if self.drawing else None
+    def picture(self) -> "PlotPicture | None":
+        return PlotPicture(self.drawing, self.caption) if self.drawing else None
 
     def show_drawing(self, drawing: Drawing) -> None:
         self.drawing, self.reading = drawing, None
@@ -256,7 +256,7 @@ class Chart(pg.GraphicsView):
         event.ignore()  # The workspace offers to save or copy the picture.
 
 
-class ChartPicture:
+class PlotPicture:
     """A drawing at a fixed size and on white. It paints only on the window's thread."""
 
     def __init__(self, drawing: Drawing, caption: str) -> None:

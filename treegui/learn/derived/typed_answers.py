@@ -29,11 +29,11 @@ def seems_typed(text: str) -> bool:
 def has_typed_answers(rows_of: Mapping[str, int]) -> bool:
     """Whether most rows picked one of a few answers, and some row has one of its own that is written unlike those."""
     offered = [answer for answer, rows in rows_of.items() if rows >= FEWEST_ROWS]
-    own = [answer for answer, rows in rows_of.items() if rows == 1]
+    unique = [answer for answer, rows in rows_of.items() if rows == 1]
     picked = sum(rows_of[answer] for answer in offered)
     if len(offered) > _MOST_OFFERED or picked < _LEAST_PICKED * sum(rows_of.values()):
         return False
-    return any(any(map(sign, own)) and not any(map(sign, offered)) for sign in _SIGNS_OF_TYPING)
+    return any(any(map(sign, unique)) and not any(map(sign, offered)) for sign in _SIGNS_OF_TYPING)
 
 
 def _has_label(text: str) -> bool:

@@ -86,12 +86,12 @@ def node_amounts(tree: Tree, problem: Problem) -> Floats:
     rule, leaves, amounts = problem.targets[0].decision, route(tree, problem.columns, problem.rows).leaves, []
     for formula, column in zip(rule.formulas, problem.payoff_columns, strict=True):
         values = column[problem.rows]
-        own = _node_averages(tree, problem, leaves, np.where(problem.strata == formula.actual, values, np.nan))
+        averages = _node_averages(tree, problem, leaves, np.where(problem.strata == formula.actual, values, np.nan))
         if are_inputs((formula,), problem):  # Then the amounts of the other classes' rows say much the same.
-            own = np.where(np.isnan(own), _node_averages(tree, problem, leaves, values), own)
-        for node in np.flatnonzero(np.isnan(own)).tolist():
-            own[node] = own[tree.parent[node]] if node else rule.payoffs[formula.predicted][formula.actual]
-        amounts.append(own)
+            averages = np.where(np.isnan(averages), _node_averages(tree, problem, leaves, values), averages)
+        for node in np.flatnonzero(np.isnan(averages)).tolist():
+            averages[node] = averages[tree.parent[node]] if node else rule.payoffs[formula.predicted][formula.actual]
+        amounts.append(averages)
     return np.column_stack(amounts)
 
 

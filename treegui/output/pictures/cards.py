@@ -34,7 +34,7 @@ class Card:
 
 
 @lru_cache(maxsize=8192)  # Pruning changes few cards, so most are wrapped only once.
-def card_of(paragraphs: tuple[tuple[Phrase, ...], ...], line_width: float, spare_height: float = 0.0) -> Card:
+def measured_card(paragraphs: tuple[tuple[Phrase, ...], ...], line_width: float, spare_height: float = 0.0) -> Card:
     lines = [line for phrases in paragraphs for line in wrapped(phrases, line_width)]
     width = max(_NARROWEST, *(line.width for line in lines)) + 2 * PADDING_ACROSS
     return Card(tuple(lines), width, height_of(lines) + 2 * PADDING_DOWN + spare_height)
@@ -79,7 +79,7 @@ class Cards:
 
     def card(self, node: int, line_width: float) -> Card:
         holds_bar = self.tree.is_leaf[node] and not self.sideways
-        return card_of(self._paragraphs(node), line_width, BAR_HEIGHT + PADDING_DOWN if holds_bar else 0.0)
+        return measured_card(self._paragraphs(node), line_width, BAR_HEIGHT + PADDING_DOWN if holds_bar else 0.0)
 
     def _paragraphs_of(self, node: int) -> tuple[tuple[Phrase, ...], ...]:
         words, is_leaf = self.words(node), self.tree.is_leaf[node]

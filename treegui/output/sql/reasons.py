@@ -58,11 +58,13 @@ class ReasonColumns:
     def _move(self, points: Sequence[str], place: int, label: int) -> str:
         model, reasons, number = self.model, self.reasons, self.language.number
         features, lines = list(model.lines_by_feature), list(reasons.lines.values())[place]
-        own = dict.fromkeys(features.index(model.lines[line].feature) for line in lines)
+        of_column = dict.fromkeys(features.index(model.lines[line].feature) for line in lines)
         ticks = ""
         for total, weight in enumerate(reasons.weights[label].tolist()):
             times = f"{abs(weight)} * " if abs(weight) > 1 else ""
-            ticks += "".join(f" {'-' if weight < 0 else '+'} {times}{points[total * len(features) + at]}" for at in own)
+            ticks += "".join(
+                f" {'-' if weight < 0 else '+'} {times}{points[total * len(features) + at]}" for at in of_column
+            )
         ticks = ticks.removeprefix(" +").strip()
         if model.scale.decimals:
             ticks = self.language.floor(f"({ticks}) * {self.language.real(reasons.ticks_in_a_point)} + 0.5")

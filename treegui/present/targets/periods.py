@@ -126,8 +126,8 @@ class PeriodsWording(DifferenceWording):
         for leaf, (before, after) in zip(model.tree.leaves.tolist(), change.leaves.shares.tolist(), strict=True):
             if bool(before) == bool(after):
                 continue
-            own, whole = map(self.target.level_text, change.nodes.mean[[leaf, 0], int(bool(after))].tolist())
-            rule, level = rule_in_words(model, leaf), f"{own}, against {whole} in all rows"
+            of_group, whole = map(self.target.level_text, change.nodes.mean[[leaf, 0], int(bool(after))].tolist())
+            rule, level = rule_in_words(model, leaf), f"{of_group}, against {whole} in all rows"
             if after:
                 moved = f"are new, and are {percent(after)} of all. Their {self.figure_word} is {level}"
             else:

@@ -64,8 +64,10 @@ class Spans:
 
     def _running(self, figures: Array, how: Literal["cumsum", "cummax"], of_none: float) -> Array:
         """From each span's own figure to that of all its key's spans so far."""
-        own = figures[:-1]
-        return np.append(own if self._is_one_each else pd.Series(own).groupby(self.keys).transform(how), of_none)
+        by_span = figures[:-1]
+        return np.append(
+            by_span if self._is_one_each else pd.Series(by_span).groupby(self.keys).transform(how), of_none
+        )
 
     def count(self, is_blank: Array | None = None) -> Integers:
         counts = self._counts

@@ -118,8 +118,12 @@ class Summarise(CombiningStep):
 
     def _dates(self, frame: pd.DataFrame, dated: pd.Series) -> tuple[Array, Array, Array]:
         """Our rows', the details', and the latest moment at which each detail may have come."""
-        dates, own = moments(dated), None if self.before is None else _as_dates(frame[self.before])
-        ends = np.full(len(frame), np.datetime64(self.date or "NaT", "us")) if own is None else moments(own, like=dated)
+        dates, our_dates = moments(dated), None if self.before is None else _as_dates(frame[self.before])
+        ends = (
+            np.full(len(frame), np.datetime64(self.date or "NaT", "us"))
+            if our_dates is None
+            else moments(our_dates, like=dated)
+        )
         if isinstance(dated.dtype, pd.PeriodDtype):
             return ends, dates, dated.dt.end_time.to_numpy(MOMENT)
         if style_of(dated).are_months:
@@ -127,7 +131,7 @@ class Summarise(CombiningStep):
         if not _has_times(dates):  # A detail of the same day may have come later in it.
             return ends.astype("datetime64[D]").astype(MOMENT) if _has_times(ends) else ends, dates, dates
         is_untimed = _are_untimed(dates) if _has_times(ends) else None
-        if own is not None and (in_utc := moments_in_utc(own, dated)):
+        if our_dates is not None and (in_utc := moments_in_utc(our_dates, dated)):
             ends, dates = in_utc
         return ends, dates, dates if is_untimed is None else np.where(is_untimed, dates + _DAY - _INSTANT, dates)
 

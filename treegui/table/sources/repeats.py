@@ -64,8 +64,8 @@ def _alike(frame: pd.DataFrame) -> tuple[Integers, Integers]:
     """The rows that equal some other, and a code that equal ones share. Each column leaves fewer rows to compare."""
     rows, codes = np.arange(len(frame)), np.zeros(len(frame), np.int64)
     for place, (_, column) in enumerate(frame.items()):
-        own, values = pd.factorize(column.take(rows) if place else column, use_na_sentinel=False)
-        codes = pd.factorize(codes * len(values) + own)[0] if place else own
+        of_column, values = pd.factorize(column.take(rows) if place else column, use_na_sentinel=False)
+        codes = pd.factorize(codes * len(values) + of_column)[0] if place else of_column
         is_shared = np.bincount(codes)[codes] > 1
         rows, codes = rows[is_shared], codes[is_shared]
     return rows, codes

@@ -137,9 +137,9 @@ def for_all_parts(choices: ReadChoices) -> ReadChoices:
 
 
 def _choices_for(part: Input, of_all: ReadChoices) -> ReadChoices:
-    own = {name: value for name in _PER_FILE if (value := getattr(part.choices, name)) is not None}
+    of_part = {name: value for name in _PER_FILE if (value := getattr(part.choices, name)) is not None}
     return ReadChoices(
-        **{name: getattr(of_all, name) for name in _PER_FILE} | own,
+        **{name: getattr(of_all, name) for name in _PER_FILE} | of_part,
         all_rows=of_all.all_rows or part.choices.all_rows,
         decimal=part.choices.decimal or of_all.decimal,
         date_order=part.choices.date_order or of_all.date_order,
