@@ -95,6 +95,8 @@ def price_drivers(user: User) -> None:
 
 def survey(user: User) -> None:
     start(user, "survey.csv", "Recommend")
+    user.session.change_options("Weigh the rows", lambda options: options.changed(weights="Weight"))
+    user.wait()
     user.menu("Ask About Its Words", within=user.space.settings.columns.menu_for("Comment"))
     take(user, "survey")
 

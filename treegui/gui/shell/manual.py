@@ -116,6 +116,8 @@ class Manual(QDialog):
                 cursor.setPosition(block.position() + span.start)
                 cursor.setPosition(block.position() + span.start + span.length, QTextCursor.MoveMode.KeepAnchor)
                 if span.format.isImageFormat():
+                    look.setTopMargin(2 * GRID)
+                    cursor.setBlockFormat(look)
                     self._fit_picture(document, cursor)
                 elif level:
                     text = cursor.charFormat()
