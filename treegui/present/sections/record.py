@@ -164,7 +164,7 @@ def _setting(name: str, value: object) -> str:
         phrases = _ENTRIES.get(name, lambda key, part: [f"{_setting(name, part)} for {key}"])
         value = [phrase for entry in value.items() for phrase in phrases(*entry)]
     if isinstance(value, list | tuple):
-        return listing([str(part) for part in value], most=_MOST_LISTED)
+        return listing([f"{part:g}" if isinstance(part, float) else str(part) for part in value], most=_MOST_LISTED)
     if name in ("budget", "cutoff") and isinstance(value, float):
         return f"{100 * value:g}%"
     if isinstance(value, bool):
