@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from functools import singledispatch
 from itertools import chain, pairwise
 
 import numpy as np
@@ -21,6 +22,7 @@ from treegui.metrics.change import Metric, difference
 from treegui.metrics.gains import Gains, gains_of
 from treegui.metrics.scores import ClassScores, Estimate, total_of
 from treegui.model.deciding.nodes import UNSET, is_decided
+from treegui.model.kinds import SingleTree
 from treegui.model.predictor import Predictor
 from treegui.model.tree import Tree
 from treegui.model.words.card_words import few_rows
@@ -53,13 +55,22 @@ class PolicyRule:
 
 @once_for_each_analysis
 def policy_rules(analysis: Analysis) -> list[PolicyRule]:
-    """Sibling leaves that have one action are one rule. Those that act come first, and of those the largest."""
-    model, target = analysis.model, analysis.model.target
-    if not model.has_leaves:
-        others = sorted({span.choice for span in target.decision.ranges if span.choice >= target.width})
-        choices = [target.acted_on, *others, *(label for label in range(target.width) if label != target.acted_on)]
-        return [PolicyRule(target.action_text(at), target.action_classes[at], choice=at) for at in choices]
-    weights = model.tree["weight"][model.tree.leaves]
+    """Those that act come first."""
+    return _rules(analysis.model)
+
+
+@singledispatch
+def _rules(model: Predictor) -> list[PolicyRule]:
+    target = model.target
+    others = sorted({span.choice for span in target.decision.ranges if span.choice >= target.width})
+    choices = [target.acted_on, *others, *(label for label in range(target.width) if label != target.acted_on)]
+    return [PolicyRule(target.action_text(at), target.action_classes[at], choice=at) for at in choices]
+
+
+@_rules.register
+def _(model: SingleTree) -> list[PolicyRule]:
+    """Sibling leaves that have one action are one rule. Of each action's rules, the largest comes first."""
+    target, weights = model.target, model.tree["weight"][model.tree.leaves]
 
     def place(rule: PolicyRule) -> tuple[object, ...]:
         is_usual = rule.action == target.action_text(rule.label)
@@ -75,7 +86,8 @@ def _merged_leaves(model: Predictor) -> Iterator[PolicyRule]:
     counts = tree.sum_up(tree.is_leaf[:, None] & np.array([[pair == kind for kind in kinds] for pair in pairs]))
     is_alike, kind = np.count_nonzero(counts, axis=1) == 1, counts.argmax(axis=1)
     if is_alike[0]:
-        yield PolicyRule(*kinds[0], {}, range(1, tree.n_leaves + 1))
+        action, label = kinds[0]
+        yield PolicyRule(action, label, {}, range(1, tree.n_leaves + 1))
         return
     nodes = np.flatnonzero(tree.visible(is_alike)).tolist()
     rules = {nodes[node]: rule for node, rule in all_rules(tree.pruned(is_alike), model.features)}
@@ -92,7 +104,8 @@ def _merged_leaves(model: Predictor) -> Iterator[PolicyRule]:
         for run in runs:
             groups = [int(tree.leaf_number[child]) + at for child in run for at in range(tree.leaves_below[child])]
             conditions = {**rules[run[0]], feature: _either([rules[child][feature] for child in run])}
-            yield PolicyRule(*kinds[kind[run[0]]], conditions, groups)
+            action, label = kinds[kind[run[0]]]
+            yield PolicyRule(action, label, conditions, groups)
 
 
 def _either(conditions: Sequence[Condition]) -> Condition:
@@ -113,26 +126,31 @@ def _either(conditions: Sequence[Condition]) -> Condition:
 
 def policy_gains(analysis: Analysis, view: View) -> Gains | None:
     """What the training rows or the test rows come to under each of the `policy_rules`, if that is known."""
-    rules, rows, is_test = policy_rules(analysis), analysis.rows, view is not View.TRAINING
-    if is_test and rows.tested is None:
+    is_test = view is not View.TRAINING
+    return None if is_test and analysis.rows.tested is None else _gains(analysis.model, analysis, is_test)
+
+
+@singledispatch
+def _gains(model: Predictor, analysis: Analysis, is_test: bool) -> Gains | None:
+    if not is_test and not analysis.rows.are_own:
         return None
-    if analysis.has_tree:
-        rule_of_group = np.zeros(analysis.model.n_leaves + 1, int)
-        for place, rule in enumerate(rules):
-            rule_of_group[list(rule.groups)] = place
-        if not is_test:
-            segments = segments_in(analysis, view)
-            return _pooled(segments.gains, rule_of_group[segments.numbers], len(rules))
-        assert rows.tested is not None
-        groups = analysis.model.tree.leaf_number[analysis.leaves[rows.tested.rows]]
-        return gains_of(analysis.held_scores[0], rule_of_group[groups], len(rules))
-    if not is_test and not rows.are_own:
-        return None
-    scores = (analysis.held_scores if is_test else analysis.training_scores)[0]
-    rule_of_choice = np.zeros(len(analysis.model.target.action_names), int)
+    rules, scores = policy_rules(analysis), (analysis.held_scores if is_test else analysis.training_scores)[0]
+    rule_of_choice = np.zeros(len(model.target.action_names), int)
     rule_of_choice[[rule.choice for rule in rules]] = np.arange(len(rules))
-    choices = analysis.model.target.decision.overruled(scores.predicted.astype(int), scores.expected)
+    choices = model.target.decision.overruled(scores.predicted.astype(int), scores.expected)
     return gains_of(scores, rule_of_choice[choices], len(rules))
+
+
+@_gains.register
+def _(model: SingleTree, analysis: Analysis, is_test: bool) -> Gains:
+    rules, rule_of_group = policy_rules(analysis), np.zeros(model.n_leaves + 1, int)
+    for place, rule in enumerate(rules):
+        rule_of_group[list(rule.groups)] = place
+    if is_test and analysis.rows.tested is not None:
+        groups = model.tree.leaf_number[analysis.leaves[analysis.rows.tested.rows]]
+        return gains_of(analysis.held_scores[0], rule_of_group[groups], len(rules))
+    segments = segments_in(analysis, View.TRAINING)
+    return _pooled(segments.gains, rule_of_group[segments.numbers], len(rules))
 
 
 def _pooled(gains: Gains, pool: Integers, n_pools: int) -> Gains:

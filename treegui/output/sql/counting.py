@@ -1,7 +1,9 @@
 """The database counts all of a table's rows: the exported SQL finds each row's leaf, and one GROUP BY adds them up."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
@@ -17,6 +19,7 @@ from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
 from treegui.learn.prepare.setup import Omitted
 from treegui.learn.prepare.weights import COUNTS
+from treegui.model.targets import ClassTarget, NumberTarget, Target
 from treegui.output.sql.counted_rows import CountedRows, Uncountable, as_numbers
 from treegui.table.databases.selection import Selection
 
@@ -29,7 +32,7 @@ def why_not_countable(analysis: Analysis) -> str:
     if analysis.fit is None or sampled_database(analysis.table) is None:
         return "Only a tree on a sample from a database has other rows to count."
     model = analysis.model
-    if not model.has_leaves or len(model.targets) > 1 or model.target.tests:
+    if not model.has_leaves or len(model.targets) > 1 or type(model.target) not in _QUERIES:
         return "The database can count all the rows only for a single tree that predicts one column."
     return ""
 
@@ -69,32 +72,37 @@ def _counts(analysis: Analysis, selection: Selection) -> Counts:
     connection.progress.report("Checking the SQL")
     rows.check()
     connection.progress.report(f"Counting all {analysis.opened.found.sampled_from:,} rows")
-    query = _Query(rows, analysis)
+    query = _QUERIES[type(analysis.model.target)](rows, analysis)
     found = dict(zip(query.names, map(as_numbers, connection.cells(query.text)), strict=True))
-    return _from_groups(pd.DataFrame(found), rows, analysis)
+    return _from_groups(pd.DataFrame(found), query)
 
 
 @dataclass(frozen=True)
-class _Query:
-    """Classes are counted. Amounts are added up within narrow bands of their error, so that its average is exact."""
+class _Query(ABC):
+    """It groups the rows by their leaf, and by a *band* of their outcome."""
+
+    # Whether a row's leaf is asked for several times, and so must not be looked for again each time.
+    repeats_leaf: ClassVar[bool] = False
 
     rows: CountedRows
     analysis: Analysis
 
+    @abstractmethod
+    def _band(self) -> dict[str, str]:
+        """A row's band, and whatever else of its outcome is added up."""
+
+    @abstractmethod
+    def cells(self, groups: pd.DataFrame, leaves: Integers) -> tuple[Integers, Floats, Floats]:
+        """For each cell of the counts: its group, its share of that group's rows, and its truth."""
+
     @property
     def _by_row(self) -> dict[str, str]:
         """What is worked out for each row of `t`, before the rows are grouped."""
-        rows, model = self.rows, self.analysis.model
+        rows = self.rows
         values = {name: f"t.{name}" for name in rows.values}
         for place in range(len(rows.totals)):
             values[f"has_{place}"] = f"CASE WHEN t.total_{place} IS NULL THEN 0 ELSE 1 END"
-        if not model.target.has_amounts:
-            return values | {"band": "t.truth"}
-        error = f"(t.truth - {rows.by_leaf('t.leaf', model.tree.value[model.tree.leaves, 0].tolist())})"
-        deviation = float(np.sqrt(model.target.figure_variance(model.tree)[0])) or 1.0
-        size = f"1 + ABS({error}) / {rows.syntax.literal(deviation / _ERRORS_IN_A_DEVIATION)}"
-        band = f"SIGN({error}) * (1 + FLOOR({_BANDS_IN_A_STEP} * {rows.syntax.dialect.ln}({size})))"
-        return values | {"error": error, "band": band}
+        return values | self._band()
 
     @property
     def _keys(self) -> list[str]:
@@ -103,11 +111,7 @@ class _Query:
     @property
     def _sums(self) -> dict[str, str]:
         sums = {"rows": self.rows.selection.flavour.count, "weight": "SUM(t.weight)"}
-        sums |= {f"total_{place}": f"SUM(t.weight * t.total_{place})" for place in range(len(self.rows.totals))}
-        if self.analysis.model.target.has_amounts:
-            sums |= {"least": "MIN(t.error)", "most": "MAX(t.error)"}
-            sums |= {"errors": "SUM(t.weight * t.error)", "squares": "SUM(t.weight * t.error * t.error)"}
-        return sums
+        return sums | {f"total_{place}": f"SUM(t.weight * t.total_{place})" for place in range(len(self.rows.totals))}
 
     @property
     def names(self) -> list[str]:
@@ -117,14 +121,50 @@ class _Query:
     def text(self) -> str:
         keys = [f"t.{key}" for key in self._keys]
         by_row = ", ".join(f"{value} AS {name}" for name, value in self._by_row.items())
-        # An error is asked for several times, and its leaf must not be looked for again each time.
-        opening, rows = self.rows.query(is_unmerged=self.analysis.model.target.has_amounts)
+        opening, rows = self.rows.query(is_unmerged=self.repeats_leaf)
         results = ", ".join(f"{value} AS c{place}" for place, value in enumerate([*keys, *self._sums.values()]))
         return f"{opening}SELECT {results} FROM (SELECT {by_row} FROM {rows} AS t) AS t GROUP BY {', '.join(keys)}"
 
 
-def _from_groups(groups: pd.DataFrame, rows: CountedRows, analysis: Analysis) -> Counts:
-    model, target = analysis.model, analysis.model.target
+class _ClassQuery(_Query):
+    """Each class is a band."""
+
+    def _band(self) -> dict[str, str]:
+        return {"band": "t.truth"}
+
+    def cells(self, groups: pd.DataFrame, leaves: Integers) -> tuple[Integers, Floats, Floats]:
+        return np.arange(len(groups)), np.ones(len(groups)), self.rows.classes_of(groups["band"].to_numpy())
+
+
+class _AmountQuery(_Query):
+    """Amounts are added up within narrow bands of their error, so that its average is exact."""
+
+    repeats_leaf = True
+
+    def _band(self) -> dict[str, str]:
+        rows, model = self.rows, self.analysis.model
+        error = f"(t.truth - {rows.by_leaf('t.leaf', model.tree.value[model.tree.leaves, 0].tolist())})"
+        deviation = float(np.sqrt(model.target.figure_variance(model.tree)[0])) or 1.0
+        size = f"1 + ABS({error}) / {rows.syntax.literal(deviation / _ERRORS_IN_A_DEVIATION)}"
+        band = f"SIGN({error}) * (1 + FLOOR({_BANDS_IN_A_STEP} * {rows.syntax.dialect.ln}({size})))"
+        return {"error": error, "band": band}
+
+    @property
+    def _sums(self) -> dict[str, str]:
+        ends = {"least": "MIN(t.error)", "most": "MAX(t.error)"}
+        moments = {"errors": "SUM(t.weight * t.error)", "squares": "SUM(t.weight * t.error * t.error)"}
+        return super()._sums | ends | moments
+
+    def cells(self, groups: pd.DataFrame, leaves: Integers) -> tuple[Integers, Floats, Floats]:
+        cells, shares, errors = _spread(groups)
+        return cells, shares, self.analysis.model.tree.value[leaves[cells], 0] + errors
+
+
+_QUERIES: dict[type[Target], type[_Query]] = {ClassTarget: _ClassQuery, NumberTarget: _AmountQuery}
+
+
+def _from_groups(groups: pd.DataFrame, query: _Query) -> Counts:
+    rows, analysis, model = query.rows, query.analysis, query.analysis.model
     left_out = {
         state: int(groups["rows"][groups["state"] == state].sum()) for state in (rows.FILTERED, rows.WEIGHTLESS)
     }
@@ -136,11 +176,7 @@ def _from_groups(groups: pd.DataFrame, rows: CountedRows, analysis: Analysis) ->
     leaves = model.tree.leaves[groups["leaf"].to_numpy(np.int64) - 1]
     are_counts = rows.weights_as == COUNTS
     sizes, weights = (groups[name].to_numpy() for name in ("weight" if are_counts else "rows", "weight"))
-    if target.has_amounts:
-        cells, shares, errors = _spread(groups)
-        truth = model.tree.value[leaves[cells], 0] + errors
-    else:
-        cells, shares, truth = np.arange(len(groups)), np.ones(len(groups)), rows.classes_of(groups["band"].to_numpy())
+    cells, shares, truth = query.cells(groups, leaves)
     is_blank = np.isnan(groups["band"].to_numpy())
     blank = round(sizes[is_blank].sum())
     unknown = round((sizes[cells] * shares)[np.isnan(truth)].sum()) - blank
