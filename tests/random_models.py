@@ -88,7 +88,7 @@ def random_model(seed, with_formulas=False, algorithm=None):
     columns = list(frame.columns[:-1])
     options = {"algorithm": algorithm, "prune": "none", "max_depth": depth, "rotate": rotate, "columns": columns}
     if algorithm == "chaid":  # Lenient enough to split on noise.
-        options |= {"significance": 0.9, "min_split": 4, "min_leaf": 2}
+        options |= {"significance": 0.9, "min_split": 4, "min_leaf": 1 if is_number else 2}
     if with_formulas:
         options |= made_columns(random) | {"rotate": False}
     analysis = analyse(frame, "y", **options)

@@ -150,7 +150,12 @@ def with_decision_for_all(analysis: Analysis, nodes: Iterable[Sequence[int]], ch
         if tree.depth[node := tree.follow(branches)] != len(branches):
             raise TreeguiError("That node is no longer in the tree.")
         tree = by_hand.with_decision(tree, node, choice)
-    return watched(replace(analysis, fit=analysis.trained.with_tree(tree)))
+    changed = replace(analysis, fit=analysis.trained.with_tree(tree))
+    # An action such as Refer may count as the one that it replaces, and then moves no score.
+    is_scored_alike = np.array_equal(
+        *(one.model.node_decisions[0][one.model.tree.leaves] for one in (analysis, changed))
+    )
+    return changed if is_scored_alike else watched(changed)
 
 
 def with_decision_for_ranges(analysis: Analysis, ranges: Iterable[tuple[float, float]], choice: int | None) -> Analysis:

@@ -16,7 +16,7 @@ from treegui.results.drift import Drift, drift_of, overall_change
 from treegui.results.segments import has_drift
 
 ARROWS = {1: "▲", -1: "▼", 0: ""}
-CARD_KEY = "Training → this table; ▲▼ is more than chance."
+CARD_KEY = "Training → this table; ▲▼ is more than chance, and ? is too few rows."
 _SOME_SHIFT, _LARGE_SHIFT = 0.1, 0.25  # The customary bounds of the population stability index.
 _MOST_NAMED = 4  # More groups than this are counted in a sentence, not listed.
 _OVERALL = {

@@ -110,7 +110,7 @@ def with_split(analysis: Analysis, node: int, split: Split, progress: Progress) 
         branch = replace(branch, value=branch.value[:, :0])
     elif regrows and tree["rows"][node] and not tree.is_leaf[tree.children(node)].all():
         branch = _grown_below(analysis, node, branch, int(tree.leaves_below[node]), progress)
-    return _with_branches(analysis, {node: branch})
+    return _with_branches(analysis, {node: _private(analysis, node, branch)})
 
 
 def with_best_split(analysis: Analysis, node: int, progress: Progress) -> Analysis:
@@ -200,6 +200,24 @@ def _cannot_grow(obstacle: Obstacle, n_leaves: int) -> TreeguiError:
 def _hand_made(analysis: Analysis, node: int, split: Split) -> Tree:
     lock = Mark(int(analysis.model.tree["marks"][node])) & Mark.LOCKED
     return Tree.stump(split).having(marks=[Mark.EDITED | lock, *[0] * split.n_children])
+
+
+def _private(analysis: Analysis, node: int, branch: Tree) -> Tree:
+    """As in a tree that is grown, only a setting lets a group be so small that it gives away a row's amount.
+
+    A split that the method made is dropped if it now leaves such a group, and one by hand is refused.
+    """
+    if (fewest := min(analysis.problem.smallest_private_leaf, analysis.min_leaf)) <= 1:
+        return branch
+    sizes = remeasured(branch, analysis.reaching(node, analysis.problem))[0]["rows"]
+    is_dropped = np.zeros(len(branch), bool)
+    is_dropped[branch.parent[1:][(sizes[1:] > 0) & (sizes[1:] < fewest)]] = True
+    if (is_dropped & branch.marked(Mark.EDITED)).any():
+        raise TreeguiError(
+            f"This split would leave a group of under {fewest} rows, whose average would give away their own amounts "
+            "in every export. To allow that, set Smallest group to 1."
+        )
+    return branch.pruned(is_dropped)
 
 
 def _require_training_rows(analysis: Analysis) -> None:

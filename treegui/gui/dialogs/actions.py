@@ -70,7 +70,7 @@ class _CheckedDialog(QDialog):
     def __init__(self, parent: QWidget | None, title: str) -> None:
         super().__init__(parent)
         self.setWindowTitle(title)
-        self.setMinimumWidth(460)
+        self.setMinimumWidth(520)
         self.fault, self.buttons = label(role="caution"), OkCancel(self)
 
     def lay_out(self, about: str, form: QWidget | QFormLayout) -> None:

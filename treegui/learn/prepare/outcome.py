@@ -7,6 +7,7 @@ import numpy as np
 from treegui.base.arrays import Floats, totals_by
 from treegui.base.words import find_name
 from treegui.learn.options import Options
+from treegui.learn.prepare.name_hints import names_unpaid_debt
 from treegui.learn.problem import Problem
 from treegui.model.deciding.actions import actions_by_class, place_of_choice
 from treegui.model.deciding.payoffs import cells_in, cells_of, payoff_matrix, place_of_class
@@ -61,13 +62,14 @@ def _usual_outcome(target: Target, totals: Floats) -> int:
 
 
 def likely_acted_on(target: Target) -> int:
-    """The side to start from when asking the user. A yes is gone after, as a buyer is. Of two classes that have names
-    of their own, such as good and bad, the rarer is kept out, and the commoner approved.
+    """The side to start from when asking the user. A yes is gone after, as a buyer is, unless it is a default. Of two
+    classes that have names of their own, such as good and bad, the rarer is kept out, and the commoner approved.
     """
     rule = target.decision
     is_said = target.focused or rule.payoffs or rule.actions or rule.budget is not None or rule.acted_on is not None
     is_yes_or_no = any(not isinstance(label, str) or label_key(label) in _AFFIRMATIVE for label in target.classes)
-    return target.acted_on if is_said or is_yes_or_no or not target.is_binary else 1 - target.outcome
+    is_sought = is_yes_or_no and not names_unpaid_debt(target.name)
+    return target.acted_on if is_said or is_sought or not target.is_binary else 1 - target.outcome
 
 
 def _real_answers(target: Target, totals: Floats) -> list[int]:

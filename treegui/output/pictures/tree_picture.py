@@ -173,7 +173,7 @@ class TreePicture:
         leaves = self.nodes[self.tree.is_leaf[self.nodes]].tolist() if len(self.nodes) <= MOST_TO_MEASURE else []
         tested = [value for leaf in leaves if (value := self.cards.words(leaf).test_value) is not None]
         low, high = min(*self.cards.bar_ends, *tested), max(*self.cards.bar_ends, *tested)
-        if low > _FAR_FROM_ZERO * (high - low) > 0:
+        if len(self.tree) > 1 and low > _FAR_FROM_ZERO * (high - low) > 0:
             return low, self.cards.shading.span.usual, high
         return min(low, 0.0), 0.0, max(high, 0.0)
 

@@ -73,6 +73,7 @@ def _changes(analysis: Analysis) -> Callable[[int, CardWords], CardWords]:
         by_node[drift.now.nodes] = np.nan_to_num(by_segment)
         return by_node
 
+    rows_now = tree.sum_up(at_leaves(drift.now.gains.rows))
     sizes, cases = (
         [tree.sum_up(at_leaves(getattr(side.gains, name))) for side in (drift.before, drift.now)]
         for name in ("size", "cases")
@@ -91,6 +92,8 @@ def _changes(analysis: Analysis) -> Callable[[int, CardWords], CardWords]:
         # Drift is measured for the outcome, and among several classes this card may have shown another.
         words = replace(words, label=words.label and class_name(model.target, model.target.outcome))
         before, now = (figure_text(model, total[node] / size[node]) for total, size in zip(cases, sizes, strict=True))
+        if rows_now[node] < FEWEST_TO_SHOW:
+            return replace(words, figure=f"{before}→?", expected="")
         return replace(words, figure=_from_to(before, now, rate_moves[node]), expected="")
 
     return changed
