@@ -20,7 +20,7 @@ _CANDIDATES = 100  # Edges are sought at the percentiles.
 _COARSEST_EDGE = 0.05  # Edges are rounded to a power of ten within this share of the interquartile range.
 # What a fault costs. Each outweighs the one before it, and the first any unevenness of the grades.
 _TOO_SMALL, _REVERSED = 1.0, 100.0
-_ROUNDING = 1e-9
+_ROUNDING = 1e-9  # Shares that should be equal may differ by so much as floats.
 
 
 def with_grades(model: Scorecard, problem: Problem, totals: Floats | None = None) -> Scorecard:

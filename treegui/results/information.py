@@ -11,7 +11,7 @@ from treegui.model.features import Feature
 from treegui.model.words.conditions import Condition
 
 _BANDS = 10  # Of a number, each with a tenth of the rows.
-_MOST_ROWS_FOR_EDGES = 20_000
+_MOST_ROWS_FOR_EDGES = 20_000  # More would hardly move a tenth's edge.
 _FEWEST_EXPECTED = 5  # Rows of the scarcer class. Categories that are too small to expect so many share one band.
 _IN_AN_EMPTY_CELL = 0.5  # Rows added to both classes of a band that lacks one, whose weight would be infinite.
 

@@ -17,7 +17,7 @@ from treegui.learn.prepare.sides import in_order, side_choices, usual_kind, usua
 from treegui.model.targets import Periods
 
 _MOST_VALUES = 500  # More are amounts or names, and no list to choose from.
-_MOST_CLASSES = 30
+_MOST_CLASSES = 30  # More do not fit a list to pick the outcome from.
 
 
 @dataclass(frozen=True)

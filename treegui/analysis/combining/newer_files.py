@@ -18,7 +18,7 @@ from treegui.table.read import for_columns, typed
 from treegui.table.sources.source import Input
 from treegui.table.sources.stack import Stack, for_all_parts, parts_of
 
-_NEARLY_ALL = 0.9
+_NEARLY_ALL = 0.9  # Of the new rows. A few may be entered late.
 
 
 def with_newer_parts(

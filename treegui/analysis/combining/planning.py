@@ -26,7 +26,7 @@ from treegui.table.sources.stack import Stack, for_all_parts, parts_of
 from treegui.table.sources.uneven import rare_columns
 
 Key = Hashable | Sequence[Hashable] | Mapping[Any, Any] | None
-_ROWS_THAT_SHOW_A_ROLE = 20_000
+_ROWS_THAT_SHOW_A_ROLE = 20_000  # A column's first rows are enough, and the user waits.
 
 
 def look_up_step(

@@ -15,7 +15,7 @@ from treegui.model.features import Feature
 from treegui.model.tree import Split
 
 _MOST_BINS = 100  # Up to so many values or categories each have their own.
-_QUANTILES, _ROWS_FOR_QUANTILES = 48, 20_000
+_QUANTILES, _ROWS_FOR_QUANTILES = 48, 20_000  # A cut at about every 2% of the rows, found on a sample.
 _FEWEST_ROWS = 5  # Rarer categories share one bin, so that no split names a person.
 _MOST_TO_GROUP_FREELY = 8  # Categories, which can be parted in 127 ways.
 

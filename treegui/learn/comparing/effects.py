@@ -19,7 +19,7 @@ _UNLIKE, _UNEVEN = math.log(40), math.log(2.5)
 _MOST_TERMS, _MOST_EFFECT_TERMS = 12, 6
 _LEAST_CHANCE = 0.1  # Of being on a side, as a share of the chance for all rows.
 _NEARLY_NONE, _MOST_ONE_SIDED = 0.02, 0.1  # Of the rows that a side would have in a bin; and of all the rows.
-_MOST_NAMED = 5
+_MOST_NAMED = 5  # Columns, which a caution lists in one sentence.
 
 
 @dataclass(frozen=True, eq=False)

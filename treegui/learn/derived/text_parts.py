@@ -29,7 +29,7 @@ from treegui.model.profile import Profile
 Question = tuple[Presence, Search]
 Encoded = list[tuple[Feature, Floats]]
 
-FEWEST_ROWS_FOR_A_WORD = 20
+FEWEST_ROWS_FOR_A_WORD = 20  # A rarer word may name someone, and its rate is unsure.
 _MOST_OPTIONS, _MOST_WORDS = 60, 30  # Of one column. Each takes as much memory and time as a column does.
 _MOST_ROWS, _MOST_CHARACTERS, _FEWEST_SAMPLED = 20_000, 5_000_000, 2000  # Terms are chosen on a sample.
 _MOST_TESTED, _USES_READ = 120, 200  # Words, and the texts in which each is looked at for signs of a name.

@@ -23,7 +23,7 @@ from treegui.table.categories import categories_of, label_text
 from treegui.table.filters import Filter
 from treegui.table.read import Table
 
-_YEARS = (1800, 2200)
+_YEARS = (1800, 2200)  # Whole numbers between these may be years.
 _SPAN_OF_YEARS = 18  # Months. Dates that span fewer are compared month by month.
 _PERIOD_FORMS = {"Y": r"\d{4}", "Q": r"\d{4}-Q[1-4]", "M": r"\d{4}-\d\d", "D": r"\d{4}-\d\d-\d\d"}
 # The surest sign comes first, as an offer may itself be named "no fee" or "10% off".
@@ -33,7 +33,7 @@ _SIGNS_OF_BASELINE = (
     r"\b(before|pre|old|last)\b|^\D+ off$",
 )
 _BLANK = "(blank)"
-_MOST_LISTED = 6
+_MOST_LISTED = 6  # More values than this are counted in a message, not listed.
 _LEAST_OVERLAP = 0.1  # Of the two periods' rows, over a column's values.
 
 

@@ -35,7 +35,7 @@ from treegui.table.renames import renamed
 from treegui.table.units import CLOCK_UNITS, is_measure
 
 _ROWS = "treegui_rows"
-_ROWS_TO_CHECK = 2000
+_ROWS_TO_CHECK = 2000  # Few enough to fetch at once, before the long count begins.
 _TOLERANCE = 1e-6  # A single's seven digits.
 
 

@@ -29,7 +29,7 @@ from treegui.scoring.scored.scoring import prediction_units, probability_name
 from treegui.table.units import format_of_unit, sheet_scale
 
 READY_ROWS = 1000
-_LONGEST_FORMULA, _DEEPEST_FORMULA = 8192, 64
+_LONGEST_FORMULA, _DEEPEST_FORMULA = 8192, 64  # Excel's limits.
 _HEADING = {"bold": True, "bottom": 1, "bg_color": "#E8EDF3"}
 _PLAIN = {"valign": "top"}
 _WRAPPED = {"valign": "top", "text_wrap": True}

@@ -8,7 +8,7 @@ from treegui.base.words import listing
 from treegui.model.features import other_tables
 from treegui.present.sections.registry import Entry, records
 
-_MOST_NAMED = 8
+_MOST_NAMED = 8  # More columns than this are counted, not listed.
 
 
 @records(Entry.FORMULAS)

@@ -23,7 +23,7 @@ from treegui.present.targets.wording import Measure, estimates_column, share_tex
 from treegui.results.segments import Segments, View
 from treegui.results.sides import fairest_sides, segment_sides, shown_estimate, tested_sides, trained_sides
 
-_LONGEST_SIDE, _LONGEST_RULE, _MOST_CATEGORIES = 20, 120, 3
+_LONGEST_SIDE, _LONGEST_RULE, _MOST_CATEGORIES = 20, 120, 3  # So that each fits in a heading or a sentence.
 _KEYS = ("baseline", "versus")
 
 

@@ -16,9 +16,22 @@ from treegui.present.targets.wording import Verdict
 from treegui.results.segments import Segments
 from treegui.results.sides import Change, change_of, segment_sides, sign_of
 
-_MOST_BARS, _MOST_NAMED, _LONGEST_NAME = 8, 4, 70
+_MOST_BARS, _MOST_NAMED, _LONGEST_NAME = 8, 4, 70  # So that the waterfall and its story fit one slide.
 _NEARLY_ALL = 0.8  # One shift that gives so much of the mix part is named as all of it.
 _STANDS_OUT, _MOST_OF_IT = 1.25, 0.5  # A group's share of the rate part: over its share of the rows, and at the least.
+
+_ROSE_AGAINST_PARTS = (
+    "The whole moved against its parts (Simpson's paradox): "
+    "the {figure} rose in all rows together, but fell in {groups}."
+)
+_FELL_AGAINST_PARTS = (
+    "The whole moved against its parts (Simpson's paradox): "
+    "the {figure} fell in all rows together, but rose in {groups}."
+)
+_NEW = "Rows where {rule} are new, and are {share} of all. Their {figure} is {level}, against {overall} in all rows."
+_GONE = (
+    "Rows where {rule} are gone, and were {share} of all. Their {figure} was {level}, against {overall} in all rows."
+)
 
 
 @dataclass(frozen=True)
@@ -113,13 +126,10 @@ class PeriodsWording(DifferenceWording):
     def _reversal(self, change: Change) -> list[str]:
         if not change.is_reversed:
             return []
-        whole, parts = ("rose", "fell") if change.whole.value > 0 else ("fell", "rose")
-        groups = f"{len(change.against):,} of {count(len(change.leaves), 'group')}"
-        return [
-            f"The whole moved against its parts (Simpson's paradox): the {self.figure_word} {whole} in all rows "
-            f"together, but {parts} in {groups}. "
-            f"Within the groups, the change is {self.target.text(change.rate)}."
-        ]
+        figure, groups = self.figure_word, f"{len(change.against):,} of {count(len(change.leaves), 'group')}"
+        sentence = _ROSE_AGAINST_PARTS if change.whole.value > 0 else _FELL_AGAINST_PARTS
+        within = f"Within the groups, the change is {self.target.text(change.rate)}."
+        return [f"{sentence.format(figure=figure, groups=groups)} {within}"]
 
     def _comings_and_goings(self, model: Predictor, change: Change) -> list[str]:
         sentences = []
@@ -127,12 +137,8 @@ class PeriodsWording(DifferenceWording):
             if bool(before) == bool(after):
                 continue
             of_group, whole = map(self.target.level_text, change.nodes.mean[[leaf, 0], int(bool(after))].tolist())
-            rule, level = rule_in_words(model, leaf), f"{of_group}, against {whole} in all rows"
-            if after:
-                moved = f"are new, and are {percent(after)} of all. Their {self.figure_word} is {level}"
-            else:
-                moved = f"are gone, and were {percent(before)} of all. Their {self.figure_word} was {level}"
-            sentences.append(f"Rows where {rule} {moved}.")
+            places = {"rule": rule_in_words(model, leaf), "share": percent(after or before), "figure": self.figure_word}
+            sentences.append((_NEW if after else _GONE).format(level=of_group, overall=whole, **places))
         return sentences[:_MOST_NAMED]
 
     def groups_chart(self, analysis: Analysis) -> Chart | None:

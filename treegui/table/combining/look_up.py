@@ -15,7 +15,7 @@ from treegui.table.combining.keys import NONE, Matched, are_blank_keys, matched
 from treegui.table.combining.step import Added, CombiningStep
 from treegui.table.notation import ColumnStyle, attach_styles, styles_of
 
-_EXAMPLES, _KEYS_SHOWN = 3, 100
+_EXAMPLES, _KEYS_SHOWN = 3, 100  # Repeated keys to name in a message, and to show.
 
 
 class RepeatedKeys(TreeguiError):

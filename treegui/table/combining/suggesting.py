@@ -14,7 +14,7 @@ from treegui.table.combining.keys import NONE, Matched, both, matched_column
 from treegui.table.kinds import as_floats, kind_of
 from treegui.table.notation import styles_of
 
-_SOUGHT_ROWS = 20_000
+_SOUGHT_ROWS = 20_000  # Enough to tell what share of the keys have a match.
 _MOST_UNNAMED_PAIRS = 200  # Of columns whose names differ. The likeliest are tried.
 _LEAST_SHARE = 0.05  # Of rows that find a match, in columns of one name.
 _LEAST_SHARE_UNNAMED = 0.5

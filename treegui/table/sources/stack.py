@@ -34,7 +34,7 @@ SOURCE_COLUMN = "source"
 _PER_FILE = ("sheet", "encoding", "separator", "header_row")  # Choices that a part may have of its own.
 _KIND_WORDS = {"number": "numbers", "date": "dates", "text": "words"}
 _BYTES_IN_A_CELL = 24  # As text, and then typed.
-_MOST_NAMED = 3
+_MOST_NAMED = 3  # More files than this are counted, not listed.
 
 
 @dataclass(frozen=True)
