@@ -19,6 +19,7 @@ from treegui.learn.options import Options
 from treegui.learn.prepare.payoff_formulas import node_amounts
 from treegui.learn.problem import Problem
 from treegui.model.deciding.nodes import UNSET, Allocation, leaf_allocation, taken_within
+from treegui.model.kinds import SingleTree
 from treegui.model.predictor import Predictor
 from treegui.model.routing import route
 from treegui.model.targets import Experiment, Target
@@ -32,8 +33,21 @@ _USUAL_ON_A_SIDE = 20  # The rows that such a part should have on the smaller si
 
 
 def with_policy(fit: Fit, problem: Problem, options: Options) -> Fit:
-    if not fit.grown.has_leaves:
-        return _with_budget_cut(fit, problem, options)
+    return _with_policy(fit.grown, fit, problem, options)
+
+
+@singledispatch
+def _with_policy(model: Predictor, fit: Fit, problem: Problem, options: Options) -> Fit:
+    """A budget goes to the rows above a cut."""
+    if model.target.decision.budget is None:
+        return fit
+    target = model.target.with_decision(budget_cut=_budget_cut(fit.pruned(), problem, options))
+    return regraded(replace(fit, grown=replace(model, targets=(target, *model.targets[1:]))), problem)
+
+
+@_with_policy.register
+def _(model: SingleTree, fit: Fit, problem: Problem, options: Options) -> Fit:
+    """A budget goes to whole leaves."""
     fit = _with_amounts(undivided(fit, problem), problem)
     if fit.grown.target.budget is None or (spending := _spending(fit.grown.target, problem)) is None:
         return fit
@@ -100,13 +114,6 @@ def _with_leaves_divided(fit: Fit, problem: Problem, options: Options, spending:
         if spent.share > most_spent:
             best, most_spent = fit, spent.share
     return best
-
-
-def _with_budget_cut(fit: Fit, problem: Problem, options: Options) -> Fit:
-    if fit.grown.target.decision.budget is None:
-        return fit
-    target = fit.grown.target.with_decision(budget_cut=_budget_cut(fit.pruned(), problem, options))
-    return regraded(replace(fit, grown=replace(fit.grown, targets=(target, *fit.grown.targets[1:]))), problem)
 
 
 def _budget_cut(model: Predictor, problem: Problem, options: Options) -> float:

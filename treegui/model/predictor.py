@@ -18,7 +18,7 @@ from treegui.model.routing import Columns
 from treegui.model.scope import Limit
 from treegui.model.stored.values import Json
 from treegui.model.targets import Target, outputs
-from treegui.model.tree import Tree
+from treegui.model.tree import Split, Tree
 from treegui.table.kinds import with_text_names
 
 
@@ -233,6 +233,10 @@ class Predictor(ABC):
 
     def with_outline(self, outline: Tree) -> Self:
         return replace(self, trees=(outline,))
+
+    def split_at(self, node: int) -> Split | None:
+        """The split that sorts all the rows that reach a node, if there is one. In a sum of trees there is none."""
+        return None
 
     def shown(self, collapsed: Mask) -> Mask:
         """The nodes of the outline that remain when these are collapsed."""

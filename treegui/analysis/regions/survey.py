@@ -90,11 +90,8 @@ def _axis(model: Predictor, node: int, column: Feature, values: Floats, predicte
         return category_axis(
             column, values, predicted[:, target.outcome] if target.has_one_figure else predicted.argmax(1)
         )
-    cuts: list[float] = []
-    if model.has_leaves and not model.tree.is_leaf[node]:
-        split = model.tree.split(node)
-        if model.features[split.feature].name == column.name:
-            cuts = list(split.keys)
+    split = model.split_at(node)
+    cuts = list(split.keys) if split and model.features[split.feature].name == column.name else []
     # A point that is spread could cross an edge that is not square to the axes.
     derived = [model.features[place] for place in model.used_features if not model.features[place].is_column]
     may_spread = all(source.name != column.name for feature in derived for source in feature.sources)

@@ -59,9 +59,7 @@ _PATTERNS_FOR_NUMBERS = [
     (Hint.MEASURE, rf"\b{_MEASURES}\b|^[a-z] ?\d*$"),
     _NUMBERED,
 ]
-_UNPAID = (
-    r"\b(default\w*|delinq\w*|bad|arrears|overdue|unpaid|past ?due|charged? ?off)\b|ausfall|延滞|연체"
-)
+_UNPAID = r"\b(default\w*|delinq\w*|bad|arrears|overdue|unpaid|past ?due|charged? ?off)\b|ausfall|延滞|연체"
 _DENIAL = r"\b(no|non|not|never|without)\b"
 
 

@@ -1,6 +1,7 @@
 """The class of interest, and the weights that make classes count alike."""
 
 from dataclasses import replace
+from functools import singledispatch
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from treegui.learn.problem import Problem
 from treegui.model.deciding.actions import actions_by_class, place_of_choice
 from treegui.model.deciding.payoffs import cells_in, cells_of, payoff_matrix, place_of_class
 from treegui.model.deciding.rule import ActionRange
-from treegui.model.targets import Target
+from treegui.model.targets import ClassTarget, DifferenceTarget, Target
 from treegui.table.categories import label_key
 from treegui.table.inference.scales import is_non_answer
 
@@ -21,11 +22,16 @@ _SCARCE = 1 / 6  # The other of two classes is then so common that finding it is
 _STRAY = 1 / 5  # Of the rows of the second commonest class.
 
 
+@singledispatch
 def with_outcome(target: Target, labels: Floats, counts: Floats | None, options: Options) -> Target:
+    """With its class of interest and its rule for deciding, if it has classes."""
+    return target
+
+
+@with_outcome.register
+def _(plain: ClassTarget, labels: Floats, counts: Floats | None, options: Options) -> Target:
     """Unless it is given, the whole column decides, so that no filter, hold-out or other option moves it."""
-    if not target.classes:
-        return target
-    target = with_decision_rule(target, options)
+    target = with_decision_rule(plain, options)
     if options.outcome is not None:
         name = find_name(options.outcome, target.class_names, f"class of {target.name!r}")
         return replace(target, outcome=target.class_names.index(name), focused=True)
@@ -34,10 +40,9 @@ def with_outcome(target: Target, labels: Floats, counts: Floats | None, options:
     return replace(target, outcome=_usual_outcome(target, totals))
 
 
+@singledispatch
 def with_decision_rule(target: Target, options: Options) -> Target:
     """Formulas that are new have yet to be worked out on the rows: see `payoff_formulas.py`."""
-    if target.comparison:
-        return target.with_options(**options.given())
     if (cells := cells_of(options.payoffs, target)) != cells_in(target.decision):
         target = target.with_decision(payoffs=payoff_matrix(cells, target.width), formulas=(), by_row=False)
     target = target.with_decision(
@@ -48,6 +53,11 @@ def with_decision_rule(target: Target, options: Options) -> Target:
     )
     ranges = (ActionRange(low, high, place_of_choice(name, target)) for low, high, name in options.action_ranges)
     return target.with_decision(ranges=tuple(ranges))
+
+
+@with_decision_rule.register
+def _(target: DifferenceTarget, options: Options) -> Target:
+    return target.with_options(**options.given())
 
 
 def _usual_outcome(target: Target, totals: Floats) -> int:

@@ -14,7 +14,7 @@ from treegui.model.predictor import Explanation, Predictor, Results
 from treegui.model.routing import Columns, route
 from treegui.model.stored.values import Json
 from treegui.model.targets import Target
-from treegui.model.tree import Tree
+from treegui.model.tree import Split, Tree
 from treegui.model.words.wording import node_words
 
 # A deep tree's path, or a long list of categories, would not fit beside a form.
@@ -52,6 +52,9 @@ class SingleTree(Predictor):
         if self.target.can_decide:
             decisions[0] = node_classes(self.tree, self.target)
         return decisions
+
+    def split_at(self, node: int) -> Split | None:
+        return None if self.tree.is_leaf[node] else self.tree.split(node)
 
     def with_choices_recoded(self, target: Target) -> Self:
         return self.with_outline(with_choices_recoded(self.tree, self.target, target))
