@@ -1,4 +1,4 @@
-"""A group of very few rows gives away no row's value."""
+"""Groups of very few rows, which must give away no row's value, and a tree of one group."""
 
 import numpy as np
 import pandas as pd
@@ -10,6 +10,8 @@ from treegui.analysis.binding import judged_on
 from treegui.analysis.editing import edits
 from treegui.base.progress import Progress
 from treegui.model.tree import Split
+from treegui.output.pictures.theme import LIGHT
+from treegui.output.pictures.tree_picture import TreePicture
 from treegui.present.nodes.card_notes import card_wording
 from treegui.table.read import Table
 
@@ -33,3 +35,9 @@ def test_next_months_card_has_no_figure_for_a_few_new_rows():
     many, one = (card_wording(judged)(leaf) for leaf in judged.model.tree.leaves.tolist())
     assert "1,234" in many.figure
     assert (one.figure[-2:], one.test_value) == ("→?", None)
+
+
+def test_the_bar_of_a_single_group_starts_at_zero_and_ends_near_its_test_dot():
+    analysis = edits.root_alone(analyse(SALARIES, "salary", holdout=0.25))
+    bar, dot = TreePicture(analysis.model, wording=card_wording(analysis)).node_drawing(0, LIGHT).marks
+    assert abs(dot.left - (bar.left + bar.width)) < bar.width / 5
