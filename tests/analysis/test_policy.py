@@ -2,6 +2,7 @@
 
 import runpy
 import sqlite3
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -22,6 +23,7 @@ from treegui.learn.prepare.outcome import likely_acted_on
 from treegui.model.deciding.payoffs import TwoClassPayoffs, two_class_payoffs
 from treegui.model.stored.json_form import to_json
 from treegui.present.decisions import decision_account, expectation_note
+from treegui.present.document import document
 from treegui.present.policy import alternatives_table, policy_table, recommendation
 from treegui.results import validation
 from treegui.results.policy import offer_of, order_to_act, ranked_rows
@@ -150,7 +152,7 @@ def test_the_recommendation_stands_against_the_alternatives(plain):
     expected = [worth[is_approved].sum(), worth.sum() * is_approved.mean(), worth.sum(), 0]
     np.testing.assert_allclose(alternatives_table(tested)["payoff"].values, expected)
     assert np.nansum(policy_table(analysis)["test_share"].values) == pytest.approx(1)
-    title = f"Approve {is_approved.mean():.0%} of rows, to earn {expected[0]} on 300 test rows"
+    title = f"Approve the top {is_approved.mean():.0%}: that earned {expected[0]} in testing"
     assert recommendation(analysis, tested).title == title
 
 
@@ -298,3 +300,14 @@ def test_only_a_decision_that_can_move_the_score_makes_it_optimistic():
     leaf = next(leaf for leaf in model.tree.leaves.tolist() if model.node_actions[leaf] == "Decline")
     assert not deciding.with_decision(analysis, leaf, names.index("Refer")).optimistic
     assert deciding.with_decision(analysis, leaf, names.index("Approve")).optimistic
+
+
+def test_the_document_says_once_what_every_rule_of_the_policy_requires():
+    frame = pd.DataFrame(list(product((0, 1), repeat=4)) * 20, columns=list("abcd"))
+    frame["status"] = np.where(frame.a & (frame.b + frame.c + frame.d >= 2), "good", "bad")
+    analysis = analyse(frame, "status", algorithm="cart", prune="none", act_on="good", actions=ACTIONS, holdout=0)
+    (section,) = (part for part in document(analysis, Progress()).sections if part.key == "policy")
+    assert section.blocks[0].text == "Each rule requires that a is 1. Otherwise, the decision is “Decline”."
+    assert [f"a is 1 and {text}" for text in section.blocks[1]["rule"].texts] == policy_table(analysis)["rule"].texts[
+        :3
+    ]

@@ -57,12 +57,15 @@ def test_a_change_that_is_all_mix_is_found_and_named():
     mix, rate = parts(model, frame)
     assert model.n_leaves == 2 and mix == pytest.approx(0.09, abs=0.015)
     assert mix + rate == pytest.approx((frame.churn == "yes").groupby(frame.year).mean().diff().iloc[1])
-    assert "of that is more rows where contract is monthly" in model.to_text() and "against its" not in model.to_text()
+    assert (
+        "of that comes from more rows where contract is monthly" in model.to_text()
+        and "against its" not in model.to_text()
+    )
 
 
 def test_a_change_in_one_groups_rate_is_found_and_named():
     model = treegui.train(two_years(monthly=(0.3, 0.3), west_rise=0.3), "churn", compare="year")
-    assert model.n_leaves == 2 and "of that is a rise where region is west" in model.to_text()
+    assert model.n_leaves == 2 and "of that comes from a rise where region is west" in model.to_text()
 
 
 def test_no_change_gives_no_groups():

@@ -38,7 +38,7 @@ def test_an_experiment_from_the_columns_menu_to_whom_to_treat(user):
 def test_the_sample_of_two_years_leads_with_its_change(user):
     user.menu("Two years")
     user.predict("Churn")
-    assert "of that is more rows where Contract is monthly" in user.space.tree.answer.shown.title
+    assert "of that comes from more rows where Contract is monthly" in user.space.tree.answer.shown.title
     user.look_at_everything()
     user.fills.append(lambda dialog: user.press("Stop comparing", dialog))
     user.click(user.space.top.sides)

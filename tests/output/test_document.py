@@ -76,7 +76,7 @@ def test_a_policy_opens_with_what_it_earns_on_test_rows_against_the_alternatives
     tested = customers.iloc[analysis.setup.held_out]
     worth, is_called = tested.churn.map(payoffs["yes"]), treegui.Model(analysis.model).predict(tested) == "yes"
     opening, policy, *_, record = document(analysis, Progress()).sections
-    assert opening.title.startswith(f"Call {is_called.mean():.0%} of rows, to earn {worth[is_called].sum():,}")
+    assert opening.title.startswith(f"Call the top {is_called.mean():.0%}: that earned {worth[is_called].sum():,}")
     bars = [value for series in opening.blocks_of(Chart)[0].series for value in series.x]
     assert bars == pytest.approx([worth[is_called].sum(), worth.sum() * is_called.mean(), worth.sum(), 0])
     assert "Call" in policy.blocks_of(Table)[0]["action"].texts and record.key == "record"

@@ -163,7 +163,7 @@ class OtherRows(_WithOutcome):
     everyone: Problem  # With the rows whose outcome is blank, or is no class that the model knows.
 
     are_other = True
-    heading, adjective = "This table", "This table's"
+    heading, adjective = "This table", "New"
     nouns = ("row of this table", "rows of this table")
 
     @property

@@ -84,12 +84,12 @@ def payoff_chart(scores: ClassScores, target: Target, rows: str) -> Chart | None
 
     series = [
         _series(Mark.DASHED, [0, 1], [scores.baseline_payoff] * 2, MUTED, alike),
-        _series(Mark.LINE, *_thinned(*curve), ABOVE, "Other shares", read),
+        _series(Mark.LINE, *_thinned(*curve), ABOVE, "At each share", read),
         _series(
-            Mark.MARKER, scores.sample.mean(scores.predicted == label), scores.payoff.value, INK, "Its decisions", read
+            Mark.MARKER, scores.sample.mean(scores.predicted == label), scores.payoff.value, INK, "This policy", read
         ),
     ]
-    return Chart("Payoff", rows, _share_axis(f"Rows given {name}, best first"), Axis("Payoff", brief), series)
+    return Chart("Payoff", rows, _share_axis(f"Share that gets {name}, best first"), Axis("Payoff", brief), series)
 
 
 @_score_chart(NumberScores)
@@ -122,7 +122,7 @@ def gains_chart(scores: ClassScores | NumberScores, target: Target, rows: str) -
     series = [_diagonal("Picking at random"), _series(Mark.LINE, *curve, ABOVE, "This model", read)]
     if target.can_decide and (is_chosen := scores.predicted == target.outcome).any():
         chosen = (scores.sample.mean(is_chosen), scores.sample.mean(is_chosen * answers) / scores.sample.mean(answers))
-        series.append(_series(Mark.MARKER, *chosen, INK, "Its decisions", read))
+        series.append(_series(Mark.MARKER, *chosen, INK, "The rows chosen", read))
     x, y = _share_axis("Rows taken, highest first"), _share_axis(f"Share of all {wording.name()}")
     return Chart("Gains", rows, x, y, series)
 
@@ -231,7 +231,7 @@ def drivers_chart(model: Predictor, drivers: Sequence[Driver] = (), most: int | 
     asides = [others.get(column.name, "") for column in shares]
     lengths, lines = np.array(list(shares.values())), np.arange(len(shares), dtype=float)
     bars = Series(Mark.BARS, lengths, lines, MUTED, texts=list(map(percent, lengths)), asides=asides)
-    note, names = "Each column's share of what the splits gain.", [column.title for column in shares]
+    note, names = "Each column's share of what the model explains.", [column.title for column in shares]
     return Chart("What matters most", note, Axis(spell=percent), Axis(names=names), [bars])
 
 

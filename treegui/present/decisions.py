@@ -1,13 +1,15 @@
 """How a model decides, in plain words."""
 
+from collections import defaultdict
+
 import numpy as np
 
 from treegui.analysis.analysis import Analysis
 from treegui.base.arrays import Integers
-from treegui.base.words import amount, count, listing, percent
+from treegui.base.words import amount, count, figure, listing, percent
 from treegui.learn.policy import OUT_OF_REACH
 from treegui.model.deciding.nodes import UNSET, Allocation, decisions_in_force, leaf_allocation
-from treegui.model.deciding.payoffs import break_even
+from treegui.model.deciding.payoffs import break_even, cells_in
 from treegui.model.predictor import Predictor
 from treegui.model.targets import Target
 from treegui.model.tree import Mark
@@ -27,6 +29,16 @@ def choosing(target: Target, label: int) -> str:
     """To begin a sentence with: “Approve”, or else Predicting good."""
     action = target.action_text(label)
     return f"Predicting {class_name(target, label)}" if action == target.class_names[label] else f"“{action}”"
+
+
+def payoff_sentences(target: Target) -> list[str]:
+    """The amounts as the user gave them, with a sentence for each action that has any."""
+    by_action = defaultdict(list)
+    for (label, actual), worth in sorted(cells_in(target.decision).items(), key=lambda cell: cell[0]):
+        by_action[label].append(f"{worth if isinstance(worth, str) else figure(worth)} if {class_name(target, actual)}")
+    return [
+        f"{choosing(target, label)} brings {listing(parts, most=_MOST_NAMED)}." for label, parts in by_action.items()
+    ]
 
 
 def payoffs_account(target: Target) -> str:

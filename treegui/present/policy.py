@@ -32,7 +32,7 @@ from treegui.results.policy import (
     segment_choices,
 )
 from treegui.results.segments import Segments, View
-from treegui.results.validation import Tested
+from treegui.results.validation import Basis, Tested
 
 _MOST_NAMED = 6  # More groups than this are counted.
 _shares = partial(Column.of, spell=share_text, holds=Holds.SHARES)
@@ -46,7 +46,7 @@ class Recommendation:
 
 
 def _acting(target: Target, rows: str) -> str:
-    """Such as "Approve every row"."""
+    """Such as "Approve the top 40%"."""
     action, label = target.action_text(target.acted_on), target.class_names[target.acted_on]
     return f"Predict “{label}” for {rows}" if action == label else f"{action} {rows}"
 
@@ -55,38 +55,48 @@ def recommendation(analysis: Analysis, tested: Tested) -> Recommendation:
     """Where a simple alternative earns as much on these rows, it is that which the title says."""
     target, rows = tested.targets[0], rows_tested(tested)
     policy, _, everyone, no_one = alternatives(tested)
-    outcome, action = wording_of(target).name(), _acting(target, f"{percent(policy.share)} of rows")
+    outcome, action = wording_of(target).name(), _acting(target, f"the top {percent(policy.share)}")
     rate, overall, found = share_text(policy.rate), share_text(everyone.rate), percent(policy.found)
-    line = f"On {rows}, {rate} of those chosen are {outcome}, against {overall} of all."
+    line = f"On {rows}, {rate} of those chosen were {outcome}, against {overall} overall."
     if not policy.share:
         line = f"None of the {rows} is chosen."
     if not target.decision.payoffs:
-        title = f"{action}, to reach {found} of all {outcome}"
+        title = f"{action}, and reach {found} of those whose {target.title} is {outcome}"
         if target.acted_on != target.outcome:
-            title = f"{action}, to take in only {found} of all {outcome}"
-        context = f"As many rows, picked at random, would hold {percent(policy.share)} of all {outcome}."
+            title = f"{action}, and keep out {percent(1 - policy.found)} of those whose {target.title} is {outcome}"
+        context = f"A random pick of the same size would take in {percent(policy.share)} of them."
+        context = f"{context} {_budget_against_share(target, policy.share)}".strip()
         return Recommendation(title, line, context) if policy.share else Recommendation(line.rstrip("."), "", "")
 
     earned, simple = policy.payoff.value, max(everyone, no_one, key=lambda plan: plan.payoff.value)
-    title = f"{action}, to earn {amount(earned)} on {rows}"
+    when = "in training" if tested.basis is Basis.TRAINING else "in testing"
+    title = f"{action}: that earned {amount(earned)} {when}"
     if earned < 0:
-        title = f"{action}, to cut the loss to {amount(-earned)} on {rows}"
+        title = f"{action}: that cut the loss to {amount(-earned)} {when}"
     can_be_followed = simple is no_one or target.decision.budget is None
     if earned <= no_one.payoff.value or (can_be_followed and earned <= simple.payoff.value):
-        title = f"On {rows}, the policy earns no more than acting on no row"
+        title = f"The policy earned no more {when} than choosing none"
         if can_be_followed and simple is everyone:
-            title = f"On {rows}, the policy earns no more than acting on every row"
-    sentences = [_outcome_of(everyone, "every row"), _outcome_of(no_one, "no row")]
+            title = f"The policy earned no more {when} than choosing all"
+    sentences = [_outcome_of(everyone, "all"), _outcome_of(no_one, "none")]
     if policy.share and not np.isnan(policy.payoff.low):
         low, high = amount(policy.payoff.low), amount(policy.payoff.high)
-        sentences.append(f"The policy's payoff of {amount(earned)} has a 95% interval of {low} to {high}.")
+        sentences.append(f"Allowing for chance, the policy's payoff lies between {low} and {high} (95% interval).")
     return Recommendation(title, line, " ".join(sentences))
 
 
-def _outcome_of(plan: Alternative, rows: str) -> str:
+def _budget_against_share(target: Target, share: float) -> str:
+    if (budget := target.decision.budget) is None or percent(budget) == percent(share):
+        return ""
+    return f"The policy was set for a budget of {100 * budget:g}%, and takes {percent(share)} of these rows."
+
+
+def _outcome_of(plan: Alternative, whom: str) -> str:
     if not (payoff := plan.payoff.value):
-        return f"Acting on {rows} earns nothing."
-    return f"Acting on {rows} earns {amount(payoff)}." if payoff > 0 else f"Acting on {rows} loses {amount(-payoff)}."
+        return f"Choosing {whom} would earn nothing."
+    if payoff < 0:
+        return f"Choosing {whom} would lose {amount(-payoff)}."
+    return f"Choosing {whom} would earn {amount(payoff)}."
 
 
 def offer_text(offer: Offer) -> str:
@@ -102,8 +112,8 @@ def _plan_names(target: Target) -> list[str]:
     names = {
         Plan.POLICY: "This policy",
         Plan.AT_RANDOM: "As many, at random",
-        Plan.EVERYONE: _acting(target, "every row"),
-        Plan.NO_ONE: _acting(target, "no row"),
+        Plan.EVERYONE: _acting(target, "all"),
+        Plan.NO_ONE: _acting(target, "none"),
     }
     return [names[plan] for plan in Plan]
 

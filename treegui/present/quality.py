@@ -154,7 +154,7 @@ def comparison_table(lines: Sequence[Line]) -> Table:
     leaves = [line.entry.tested.leaves if line.entry.tested else math.nan for line in lines]
     columns = [
         Column.of("model", "Model", [line.entry.name for line in lines]),
-        Column.of("leaves", "Leaves", leaves, lambda size: "–" if math.isnan(size) else f"{size:,.0f}", Holds.COUNTS),
+        Column.of("leaves", "Groups", leaves, lambda size: "–" if math.isnan(size) else f"{size:,.0f}", Holds.COUNTS),
     ]
     if target.decision.budget is not None:
         columns.append(Column.of("chosen", "Chosen", [line.share_chosen for line in lines], share_text, Holds.SHARES))

@@ -16,7 +16,7 @@ from treegui.model.features import Feature
 from treegui.model.kernels import UNSEEN
 from treegui.model.kinds import Scorecard
 from treegui.model.lines import Line, Slope
-from treegui.model.words.conditions import Condition, Rule, rule_text
+from treegui.model.words.conditions import Condition, Rule, rule_text, threshold_text
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,7 +37,8 @@ class Attribute:
         """In words, without its own column's name. Lists of categories are cut to about `most`."""
         feature, tests = features[self.feature], []
         if slope := self.slope:
-            per, low, high, blank = map(feature.text, (slope.per, slope.low, slope.high, slope.blank_as))
+            values = (slope.per, slope.low, slope.high, slope.blank_as)
+            per, low, high, blank = (threshold_text(feature, value) for value in values)
             tests.append(f"each {per} above {low}, up to {high}")
             if slope.saw_blanks:
                 tests.append(f"blank counts as {blank}")

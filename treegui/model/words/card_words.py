@@ -11,14 +11,13 @@ from treegui.model.predictor import Predictor
 from treegui.model.targets import Target
 from treegui.model.targets.classes import RARE
 from treegui.model.tree import Tree
-from treegui.model.words.conditions import Condition, branch_condition, verb
+from treegui.model.words.conditions import Condition, branch_condition, threshold_text, verb
 from treegui.model.words.wording import class_name, expects_otherwise, prediction_text
 
 _FEW_ROWS = 20  # With fewer, a rate near a half is not known to within 20 points.
 _LONGEST_NAME = 100  # Characters. Anything longer is a paragraph that was read as a name.
 _LIST_LENGTH = 64  # Characters of category names, after which the rest are counted.
 _FEW_MORE = 2  # So few names are no longer than the words that would count them.
-_YEARS = (1000, 5000)  # The typical range of a column of years, as a profile rounds it.
 _RECIPE_PARTS, _LONGEST_HEADING = 2, 40
 
 
@@ -189,19 +188,8 @@ def _test(feature: Feature, condition: Condition) -> list[str]:
 
 def _range(feature: Feature, condition: Condition) -> list[str]:
     """With the signs of the rules, since "≤ 3" would be untrue of a later row that holds a fraction."""
-    phrases = [f"{sign} {_amount(feature, cut)}" for sign, cut in condition.bounds]
+    phrases = [f"{sign} {threshold_text(feature, cut)}" for sign, cut in condition.bounds]
     return [phrases[0], f"and {phrases[1]}"] if len(phrases) == 2 else phrases
-
-
-def _amount(feature: Feature, value: float) -> str:
-    """Every digit of a threshold, with thousands marks unless it may be a year."""
-    text = feature.text(value)
-    whole, point, fraction = text.partition(".")
-    if not whole.removeprefix("-").isdigit() or abs(value) < _YEARS[0]:
-        return text
-    typical = feature.profile.typical if feature.profile else None
-    may_be_year = value < _YEARS[1] and (typical is None or _YEARS[0] <= typical[0] <= typical[1] <= _YEARS[1])
-    return text if may_be_year else f"{int(whole):,}{point}{fraction}"
 
 
 def _categories(feature: Feature, condition: Condition) -> list[str]:

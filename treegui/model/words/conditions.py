@@ -11,6 +11,7 @@ from treegui.model.features import Feature
 from treegui.model.tree import Split, Tree
 from treegui.table.inference.scales import is_non_answer
 
+_YEARS = (1000, 5000)  # The typical range of a column of years, as a profile rounds it.
 WHOLE = sys.maxsize  # As `most`, asks for every category.
 # A longer list of categories is no longer read at a glance, and is summed up. The last two are in characters.
 _MOST_LISTED, _LONGEST_LIST, _LONGEST_EXAMPLE = 12, 120, 30
@@ -106,7 +107,8 @@ class Condition:
             return f"is {feature.text(value)}"
         for_dates = {"≥": "on or after", "<": "before"}
         return " and ".join(
-            f"{for_dates[sign] if feature.kind == 'date' else sign} {feature.text(end)}" for sign, end in self.bounds
+            f"{for_dates[sign] if feature.kind == 'date' else sign} {threshold_text(feature, end)}"
+            for sign, end in self.bounds
         )
 
     def _levels_text(self, feature: Feature, levels: frozenset[int], most: int | None) -> str:
@@ -241,6 +243,17 @@ def branch_condition(tree: Tree, node: int, features: Sequence[Feature]) -> tupl
     met_beside = chain.from_iterable(tree.categories.get(sibling, ()) for sibling in tree.children(parent))
     rivals = Condition(levels=arriving - (condition.levels or set()), met=tuple(met_beside))
     return feature, replace(condition, saw_blanks=split.saw_blanks, rivals=rivals)
+
+
+def threshold_text(feature: Feature, value: float) -> str:
+    """Every digit of a threshold, with thousands marks unless it may be a year."""
+    text = feature.text(value)
+    whole, point, fraction = text.partition(".")
+    if not whole.removeprefix("-").isdigit() or abs(value) < _YEARS[0]:
+        return text
+    typical = feature.profile.typical if feature.profile else None
+    may_be_year = value < _YEARS[1] and (typical is None or _YEARS[0] <= typical[0] <= typical[1] <= _YEARS[1])
+    return text if may_be_year else f"{int(whole):,}{point}{fraction}"
 
 
 def rule_text(rule: Rule, features: Sequence[Feature], most: int | None = None) -> str:

@@ -19,6 +19,7 @@ _TOPIC_POINTS, _MEANING_POINTS, _CAUTION_POINTS, _NOTE_POINTS, _FOOT_POINTS = 11
 _SENTENCE_POINTS = {Role.LEAD: 15, Role.BODY: 13}
 _LOWEST_BODY = 150  # However long the sentences and cautions are.
 _LONGEST_TITLE, _LONGEST_FOOT, _LONGEST_TEXT = 200, 110, 1200  # Characters.
+_TALLEST_COVER_TITLE = 210  # A long title is set smaller, or it would be a wall of words.
 _COVER_SHARE = 0.41  # Of the page's width.
 _NAVY, _ON_NAVY, _MUTED_ON_NAVY, _TOPIC_ON_NAVY, _CAUTION_GROUND = "#14263F", "#FFFFFF", "#C4D0E0", "#FFB454", "#FDF3E3"
 
@@ -68,7 +69,7 @@ def cover(section: Section, document: Document, paper: QSizeF) -> Frame:
     about = [Paragraph(name, 12, _ON_NAVY, True), Paragraph(document.source, 11, _MUTED_ON_NAVY, space_above=3)]
     items.append(Words(*_from_bottom(side, [part for part in about if part.text], _GAP), Anchor.BOTTOM))
     sentences = _sentences(section, _ON_NAVY, _MUTED_ON_NAVY)
-    spare = side.height() - text_height(sentences, side.width()) - 1.5 * _GAP
+    spare = min(side.height() - text_height(sentences, side.width()) - 1.5 * _GAP, _TALLEST_COVER_TITLE)
     sizes = [Paragraph(shortened(section.title, _LONGEST_TITLE), size, _ON_NAVY, True) for size in _COVER_TITLE_POINTS]
     sizes = [size for size in sizes if _has_whole_words(size, side.width())] or sizes[-1:]
     title = next((size for size in sizes if text_height([size], side.width()) <= spare), sizes[-1])

@@ -25,8 +25,9 @@ from treegui.output.request import ExportRequest
 from treegui.present.blocks import Role, Section, Text
 from treegui.present.nodes.card_notes import card_wording
 
-_LARGEST_POINTS, _LEGIBLE_POINTS, _SMALLEST_POINTS = 16, 9, 1  # PowerPoint has no smaller text.
-_LARGER_POINTS, _KEY_POINTS = (11, 13, 16), 10
+_LARGEST_POINTS, _LEGIBLE_POINTS, _SMALLEST_POINTS = 22, 9, 1  # PowerPoint has no smaller text.
+_LARGER_POINTS, _KEY_POINTS = (11, 13, 16, 19, 22), 10
+_AMPLE_POINTS, _FULL_ENOUGH = 16, 0.65  # Larger text is only for a tree that would take less of the height.
 _BORDER = 10  # A picture brings an empty one of its own, which may lie outside the room.
 _MOST_PAGES = 30  # No audience follows a tree further.
 _MOST_NODES_ON_A_PAGE = 63  # Six full levels. More are never legible, so they are not tried.
@@ -114,7 +115,8 @@ def _largest(drawn: Callable[..., TreePicture], area: QRectF) -> TreePicture:
     for points in (_LEGIBLE_POINTS, *_LARGER_POINTS):
         room = area.size() * (TEXT_PIXELS / points)
         pictures.append(drawn(room=(room.width(), room.height())))
-        if _text_points(pictures[-1], area) < points:
+        fills_page = pictures[-1].size.height() * points / TEXT_PIXELS >= _FULL_ENOUGH * area.height()
+        if _text_points(pictures[-1], area) < points or (points >= _AMPLE_POINTS and fills_page):
             break
     return max(pictures, key=lambda picture: _text_points(picture, area))
 

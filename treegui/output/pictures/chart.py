@@ -201,6 +201,16 @@ class ChartPicture:
             fitting = QFontMetricsF(painter.font()).elidedText(one_line(text), Qt.TextElideMode.ElideRight, box.width())
             painter.drawText(box, side | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip, fitting)
 
+    def _write_name(self, painter: QPainter, box: QRectF, name: str) -> None:
+        """On several lines, if that shows it whole."""
+        flags = _LEFT | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextWordWrap
+        needed = QFontMetricsF(painter.font()).boundingRect(box, flags, one_line(name))
+        if self._widest([name]) > box.width() + 1 and box.contains(needed):
+            painter.setPen(QColor(self.theme.ink))
+            painter.drawText(box, flags, one_line(name))
+        else:
+            self._write(painter, box, name)
+
     def _paint_key(self, painter: QPainter) -> None:
         for series, box in self._key:
             sample = QRectF(box.left(), box.center().y() - 0.35 * self.em, 1.15 * self.em, 0.7 * self.em)
@@ -216,7 +226,7 @@ class ChartPicture:
         frame, chart, line = self.frame, self.chart, self._line
         grid = QPen(mixed(self.theme.line, self.theme.ground, 0.45), self.em / 12)
         for place, name in enumerate(chart.y.names):
-            self._write(painter, self.band(place).adjusted(0, 0, self._names_width - self._width, 0), name)
+            self._write_name(painter, self.band(place).adjusted(0, 0, self._names_width - self._width, 0), name)
         if chart.y.names:
             return
         for tick, top in zip(self.y.ticks, self.y.at(np.array(self.y.ticks)).tolist(), strict=True):

@@ -21,8 +21,8 @@ from pptx.enum.dml import MSO_LINE
 from pptx.slide import Slide
 from PySide6.QtCore import QRectF
 
-from treegui.base.words import one_line, shortened
-from treegui.output.pages.items import HAIRLINE, Paragraph, PlacedChart
+from treegui.base.words import one_line
+from treegui.output.pages.items import HAIRLINE, LINE_SPACING, Paragraph, PlacedChart
 from treegui.output.pages.painting import chart_picture
 from treegui.output.pictures.theme import LIGHT
 from treegui.output.slides.page import add_text_box, describe, length, placement, rgb, write
@@ -34,8 +34,9 @@ _BAR_COLOURS = {Mark.MARKER: "#B9C2CF", Mark.DASHED: LIGHT.muted}  # Of marks th
 _KEY_HEIGHT = 22
 _MOST_PAIRS = 12  # More names leave no room for a second bar under each.
 _WIDEST_PITCH, _THICKEST_BAR = 180, 48  # Points. The pitch is from one name to the next.
-_WIDEST_NAMES = 0.42  # Of the chart's width. Longer names wrap.
-_LONGEST_NAME, _MOST_READ_OUT = 60, 20
+_NARROWEST_NAMES, _WIDEST_NAMES = 0.34, 0.46  # Of the chart's width. Longer names wrap.
+_AMPLE_BARS, _WIDEST_LABELS = 300, 0.7  # Points beside the names, and the share of those that labels may take.
+_MOST_LINES, _MOST_READ_OUT = 3, 20
 _DAY = 86_400  # Seconds. A sheet counts time in days.
 
 
@@ -161,7 +162,15 @@ def _add_bars(slide: Slide, placed: PlacedChart) -> Any:
         _add_key(slide, colours, box, points)
     box.setHeight(min(box.height(), len(names) * _WIDEST_PITCH))
     data: Any = _BarData()
-    data.categories = [shortened(name, _LONGEST_NAME) or " " for name in names]
+    lines = int(np.clip(box.height() / len(names) / (LINE_SPACING * points), 1, _MOST_LINES))
+    names_room = max(min(_WIDEST_NAMES * box.width(), box.width() - _AMPLE_BARS), _NARROWEST_NAMES * box.width())
+    wrapped = [_wrapped(name, names_room - points, lines, points) for name in names]
+    data.categories = ["\n".join(parts) or " " for parts in wrapped]
+    names_width = max((Paragraph(line, points).width for parts in wrapped for line in parts), default=0) + points
+    if sum(_label_widths(layers, points)) > _WIDEST_LABELS * (box.width() - names_width):
+        layers = [
+            replace(layer, bars={at: replace(bar, aside="") for at, bar in layer.bars.items()}) for layer in layers
+        ]
     for layer in layers:
         ends = [layer.bars[place].end if place in layer.bars else None for place in range(len(names))]
         data.add_series(one_line(layer.name), ends)
@@ -179,10 +188,15 @@ def _add_bars(slide: Slide, placed: PlacedChart) -> Any:
     labelled = layers if has_room else layers[:1]
     for layer, series in zip(layers, plot.series, strict=True):
         _style_bars(series, layer, points if layer is layers[0] else points - 2, layer in labelled)
-    names_width = min(max(Paragraph(name, points).width for name in names) + points, _WIDEST_NAMES * box.width())
     across.minimum_scale, across.maximum_scale = _span(chart, layers, box.width() - names_width, points)
     _set_plot_area(shape.chart, names_width / box.width())
     return shape
+
+
+def _wrapped(name: str, width: float, most_lines: int, points: int) -> list[str]:
+    """Left to itself, an office program may not wrap a name, or may leave every second one out."""
+    lines = list(Paragraph(name, points).lines(width))
+    return lines if len(lines) <= most_lines else [*lines[: most_lines - 1], f"{lines[most_lines - 1]}…"]
 
 
 def _add_key(slide: Slide, colours: Mapping[str, str], box: QRectF, points: int) -> None:
@@ -220,15 +234,20 @@ def _never_invert(point: Any) -> None:
     index.addnext(index.makeelement(index.tag.replace("idx", "invertIfNegative"), val="0"))
 
 
-def _span(chart: Chart, layers: Sequence[_Layer], width: float, points: int) -> tuple[float, float]:
-    """With room for the labels beyond the longest bars."""
+def _label_widths(layers: Sequence[_Layer], points: int) -> list[float]:
+    """The widest to the left of zero, and the widest to its right."""
     bars = [bar for layer in layers for bar in layer.bars.values()]
-    ends = [0.0, *(bar.end for bar in bars)]
-    low, high = chart.x.span or (min(ends), max(ends))
-    left, right = (
+    return [
         max((Paragraph(f"{bar.text}  {bar.aside}", points, bold=True).width + points for bar in side), default=0)
         for side in ([bar for bar in bars if bar.end < 0], [bar for bar in bars if bar.end >= 0])
-    )
+    ]
+
+
+def _span(chart: Chart, layers: Sequence[_Layer], width: float, points: int) -> tuple[float, float]:
+    """With room for the labels beyond the longest bars."""
+    ends = [0.0, *(bar.end for layer in layers for bar in layer.bars.values())]
+    low, high = chart.x.span or (min(ends), max(ends))
+    left, right = _label_widths(layers, points)
     unit = (high - low or 1) / max(width - left - right, width / 4)
     return low - left * unit, high + right * unit
 

@@ -84,7 +84,7 @@ def _finding(found: Breakdown, target: Target) -> str:
     low, high = places[figures[places].argmin()], places[figures[places].argmax()]
     spell = target.figure_text if found.share_chosen is None else percent
     words = {"column": found.title, "low": spell(figures[low]), "high": spell(figures[high])}
-    words["figure"] = target.words.estimate if found.share_chosen is None else f"share given “{_action(target)}”"
+    words["figure"] = target.words.estimate if found.share_chosen is None else f"“{_action(target)}” rate"
     if words["low"] == words["high"]:
         return "By {column}, the {figure} stays at about {low}".format(**words)
     sentence = "By {column}, the {figure} runs from {low} ({lowest}) to {high} ({highest})"
@@ -101,7 +101,7 @@ def _chart(found: Breakdown, target: Target) -> Chart:
     figures, places = _headline_figures(found), np.arange(len(found.values), dtype=float)
     title, spell = f"Average {target.words.estimate}", target.figure_text
     if found.share_chosen is not None:
-        title, spell = f"Share given “{_action(target)}”", percent  # type: ignore[assignment]
+        title, spell = f"The “{_action(target)}” rate", percent  # type: ignore[assignment]
     is_large = found.gains.rows >= FEWEST_TO_QUOTE
     series = [
         Series(Mark.BARS, figures[part], places[part], colour, name, list(map(spell, figures[part].tolist())))
@@ -119,7 +119,7 @@ def _table(found: Breakdown, target: Target, rows: str) -> Table:
     ]
     if found.share_chosen is not None and found.ratio is not None:
         columns.append(
-            Column.of("share_chosen", f"Given “{_action(target)}”", found.share_chosen, share_text, Holds.SHARES)
+            Column.of("share_chosen", f"“{_action(target)}” rate", found.share_chosen, share_text, Holds.SHARES)
         )
         columns.append(Column.of("ratio", "Ratio", found.ratio, _ratio_text, Holds.NUMBERS))
         note += " The ratio is to the value that is chosen most."

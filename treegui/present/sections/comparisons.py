@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
+
 from treegui.analysis.analysis import Analysis
 from treegui.base.words import amount, percent
 from treegui.model.targets import DifferenceTarget, Experiment, Periods
@@ -10,9 +12,10 @@ from treegui.present import charts, groups, quality
 from treegui.present.blocks import Block, KeyFigure, KeyFigures, Role, Section, Text
 from treegui.present.sections.explanation import every_group
 from treegui.present.sections.registry import Context, Entry, Part, records, section, writes
-from treegui.present.targets.differences import DifferenceWording
+from treegui.present.targets.differences import DifferenceWording, capitalised
 from treegui.present.targets.experiments import ExperimentWording, rows_in_words
 from treegui.present.targets.periods import PeriodsWording
+from treegui.present.targets.wording import against_chart
 from treegui.results.sides import change_of, fairest_sides, shown_estimate
 
 _PLAN_KEYS = ("group", "name", "rule", "rows", "baseline_rate", "versus_rate", "rate", "tested_difference", "action")
@@ -25,9 +28,8 @@ def _experiment_wording(context: Context) -> ExperimentWording:
     return ExperimentWording(context.model.target)
 
 
-def _under_the_opening(context: Context, wording: DifferenceWording) -> list[Block | None]:
-    analysis = context.analysis
-    return [charts.groups_chart(analysis), Text(wording.readers_note(analysis), Role.ASIDE), *context.cautions]
+def _under_the_opening(context: Context, wording: DifferenceWording) -> list[Block]:
+    return [Text(wording.readers_note(context.analysis), Role.ASIDE), *context.cautions]
 
 
 @writes(Part.OPENING, kind=Experiment)
@@ -51,7 +53,7 @@ def _whom_it_persuades(context: Context) -> Iterator[Section]:
             figures.append(KeyFigure(target.text(everyone.effect.value), "on rows drawn at random"))
     elif context.tests:
         lines = [quality.verdict(context.tests[0]).line, *lines]
-    texts = [Text(" ".join(lines)), *_under_the_opening(context, wording)]
+    texts = [Text(" ".join(lines)), charts.groups_chart(analysis), *_under_the_opening(context, wording)]
     yield section("opening", "Recommendation" if target.offer.is_set else "Finding", title, KeyFigures(figures), *texts)
 
 
@@ -93,7 +95,9 @@ def _why_it_changed(context: Context) -> Iterator[Section]:
         KeyFigure(target.signed_text(change.mix), "from the mix of rows"),
         KeyFigure(target.signed_text(change.rate), f"from the groups' own {wording.figure_word}s"),
     ]
-    texts = [Text(" ".join(lines)), *_under_the_opening(context, wording)]
+    levels = dict(zip(target.side_labels[::-1], change.nodes.mean[0, ::-1].tolist(), strict=True))
+    chart = against_chart(f"{capitalised(wording.subject)} in each period", "", levels, target.level_text)
+    texts = [Text(" ".join(lines)), chart, *_under_the_opening(context, wording)]
     yield section("opening", "Finding", title, KeyFigures(figures), *texts)
 
 
@@ -102,7 +106,13 @@ def _parts_of_the_change(context: Context) -> Iterator[Section]:
     if context.model.n_splits:
         table = groups.rules_table(context.analysis, context.most_rows)
         finding = groups.groups_note(context.analysis).removesuffix(".")
-        yield section("findings", "Groups", finding, replace(table.only(*_PARTS_KEYS), note=_PARTS))
+        yield section("waterfall", "The change", finding, charts.groups_chart(context.analysis))
+        mix, rate = table["mix_part"], table["rate_part"]
+        line = int(np.abs(mix.values + rate.values).argmax())
+        title = (
+            f"Group {table['group'].text(line)} moves it most: {mix.text(line)} by mix, and {rate.text(line)} by rate"
+        )
+        yield section("findings", "Groups", title, replace(table.only(*_PARTS_KEYS), note=_PARTS))
 
 
 @writes(Part.DETAILS, kind=DifferenceTarget)

@@ -93,9 +93,9 @@ def _calibration(tested: Tested, place: int) -> str:
     target, worst = tested.targets[place], int(np.abs(actual - predicted).argmax())
     if (gap := float(abs(actual - predicted)[worst])) > _LARGE_MISS * np.ptp(predicted):
         said, found = (target.figure_text(figures[worst], 1) for figures in (predicted, actual))
-        return f"It is furthest off where it predicts {said}, and the {target.words.figure} is {found}"
+        return f"The largest miss: where the model predicts {said}, the {target.words.figure} is {found}"
     within = wording_of(target).gap_text(gap)
-    return f"In each band of like rows, the {target.words.figure} is within {within} of the prediction"
+    return f"Band by band, the actual {target.words.figure} is within {within} of the prediction"
 
 
 @writes(Part.COMPARISON)

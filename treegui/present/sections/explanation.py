@@ -19,6 +19,7 @@ from treegui.results.breakdown import profile_of
 from treegui.results.segments import has_stored_figures
 
 _MOST_PROFILES, _MOST_VALUES = 3, 10  # Charts that fill two pages, and the bars of each.
+_LONGEST_FOOTNOTE = 400  # Characters.
 _WORTH_A_CHART = 0.03  # A column's share of the importance.
 _ONE_AT_A_TIME = "A chart of one column takes no account of the others."
 
@@ -74,9 +75,9 @@ def drivers(context: Context) -> Iterator[Section]:
         return
     chart = replace(chart, series=[replace(series, colour=PLAIN) for series in chart.series])
     names, texts = chart.y.names, chart.series[0].texts
-    title = f"{names[0]} does all of the model's work"
+    title = f"The model rests on {names[0]} alone"
     if len(names) > 1:
-        title = f"{names[0]} does {texts[0]} of the model's work, and {names[1]} {texts[1]}"
+        title = f"{names[0]} matters most ({texts[0]}), followed by {names[1]} ({texts[1]})"
     note = Text(f"{NOT_CAUSES} {_ONE_AT_A_TIME}" if profiles else NOT_CAUSES, Role.ASIDE)
     blocks = [chart if len(names) > 1 else None, profiles[0].chart if profiles else None, note]
     yield section("drivers", "Drivers", title, *blocks)
@@ -116,10 +117,14 @@ def _profile(analysis: Analysis, place: int) -> _Profile | None:
 def every_group(context: Context) -> Iterator[Section]:
     model, most = context.model, context.most_rows
     if has_stored_figures(model):
-        table = groups.rules_table(context.analysis, most)
-        if len(table) > 2:  # The drawing says all that there is to say of fewer.
-            yield section("groups", "Every group", _steadiness(context.analysis), table)
-        if len(lists := groups.long_lists_table(model.banded, most)):
+        table, lists = groups.rules_table(context.analysis, most), groups.long_lists_table(model.banded, most)
+        footnote = " ".join(f"In full: {condition}." for condition in lists["condition"].texts)
+        is_listed = len(table) > 2  # The drawing says all that there is to say of fewer.
+        has_footnote = is_listed and len(footnote) <= _LONGEST_FOOTNOTE
+        if is_listed:
+            note = Text(footnote, Role.ASIDE) if has_footnote else None
+            yield section("groups", "Every group", _steadiness(context.analysis), table, note)
+        if len(lists) and not has_footnote:
             title = "Some rules only count their categories, which are listed here"
             yield section("lists", "Long lists", title, replace(lists, note=""))
 
@@ -136,5 +141,5 @@ def _steadiness(analysis: Analysis) -> str:
     if n_steady == n_tested:
         which = f"All {n_tested:,}" if n_tested > 2 else "Both"
     if is_tested.all():
-        return f"{which} groups stay on their side of the average on {analysis.rows.nouns[1]}"
-    return f"{which} groups with enough {analysis.rows.nouns[1]} stay on their side of the average"
+        return f"{which} groups stay on the same side of the average when tested"
+    return f"{which} groups large enough to test stay on the same side of the average"

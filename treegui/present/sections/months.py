@@ -12,7 +12,7 @@ from treegui.present.sections.registry import Context, Part, section, writes
 _MOST_CHARTED = 3  # They fit under the table.
 
 
-@writes(Part.COMPARISON)
+@writes(Part.MONTHS)
 def _months(context: Context) -> Iterator[Section]:
     analysis = context.analysis
     if (months := months_table(analysis)) is not None:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from treegui.base.words import listing
+from treegui.learn.importance import column_importance
 from treegui.present.blocks import KeyFigures, Role, Section, Text
 from treegui.present.charts import drivers_chart, groups_chart
 from treegui.present.findings import findings_title
@@ -13,7 +15,7 @@ from treegui.present.sections.registry import Context, Part, section, writes
 from treegui.present.targets import wording_of
 from treegui.results.policy import has_policy
 
-_TOPIC = "Main finding"
+_TOPIC, _MOST_NAMED = "Main finding", 4
 
 
 @writes(Part.OPENING)
@@ -44,11 +46,13 @@ def _untested_opening(context: Context) -> Section:
 def _tested_opening(context: Context) -> Section:
     tested, analysis = context.tests[0], context.analysis
     found = verdict(tested)
+    columns = listing([column.title for column, _ in column_importance(context.model)], most=_MOST_NAMED)
     figures, chart = wording_of(tested.targets[0]).key_figures(tested.scores[0], f"On {rows_tested(tested)}.")
     return section(
         "opening",
         _TOPIC,
         what_matters(analysis),
+        Text(f"The model rests on {columns}." if columns else "", Role.LEAD),
         Text(found.line, Role.LEAD),
         Text(found.context),
         KeyFigures([*figures, model_wording(context.model).size_figure()]),

@@ -1,15 +1,19 @@
 """The case for a policy: the recommendation, its rules, and its payoff at other shares."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
-from treegui.base.words import amount, count, percent
+from treegui.base.words import amount, count, listing, percent
 from treegui.model.targets import Target
+from treegui.model.words.conditions import rule_text
 from treegui.present.blocks import (
     PLAIN,
     Axis,
     Chart,
+    Column,
+    Holds,
     KeyFigure,
     KeyFigures,
     Mark,
@@ -21,12 +25,11 @@ from treegui.present.blocks import (
     bars_against_first,
 )
 from treegui.present.charts import payoff_chart
-from treegui.present.decisions import decision_account, expectation_note
+from treegui.present.decisions import decision_account, expectation_note, payoff_sentences
 from treegui.present.policy import alternatives_chart, alternatives_table, policy_table, recommendation
-from treegui.present.sections.record import setting_sentence
 from treegui.present.sections.registry import Context, section
 from treegui.present.targets import wording_of
-from treegui.results.policy import alternatives, policy_rules
+from treegui.results.policy import PolicyRule, alternatives, policy_rules
 from treegui.results.validation import Basis, Tested
 
 _FEW_RULES = 5  # So many fit a slide with room to spare.
@@ -38,11 +41,23 @@ def recommended(context: Context) -> Section:
     tested = context.tests[0]
     advice, figures = recommendation(context.analysis, tested), _key_figures(tested)
     doubt = "These rows trained it, so expect less on new ones." if tested.basis is Basis.TRAINING else ""
-    assumed = setting_sentence("payoffs", context.analysis.options.payoffs or "")
-    texts = [Text(advice.line, Role.LEAD), Text(advice.context), Text(doubt), Text(assumed, Role.ASIDE)]
+    texts = [Text(advice.line, Role.LEAD), Text(advice.context), Text(_other_actions(context)), Text(doubt)]
+    texts.append(Text(" ".join(payoff_sentences(tested.targets[0])), Role.ASIDE))
     return section(
         "opening", "Recommendation", advice.title, *texts, figures, _alternatives_chart(tested), *context.cautions
     )
+
+
+def _other_actions(context: Context) -> str:
+    """How many rows are given each action such as Refer."""
+    table = policy_table(context.analysis)
+    if not (key := next((key for key in ("test_share", "share") if key in table.keys), "")):
+        return ""
+    shares = {
+        name: table[key].values[table["action"].values == name].sum()
+        for name, _ in context.model.target.decision.other_actions
+    }
+    return " ".join(f"“{name}” applies to {percent(share, 1)}." for name, share in shares.items() if share)
 
 
 def _alternatives_chart(tested: Tested) -> Chart:
@@ -64,15 +79,15 @@ def _key_figures(tested: Tested) -> KeyFigures | None:
         return None
     wording, overall = wording_of(target), target.figure_text(everyone.rate)
     figures = [
-        KeyFigure(percent(policy.share), f"of rows are given {wording.action(target.acted_on)}"),
-        KeyFigure(target.figure_text(policy.rate), f"of those are {wording.name()}, against {overall} of all"),
+        KeyFigure(percent(policy.share), f"qualify for {wording.action(target.acted_on)}"),
+        KeyFigure(target.figure_text(policy.rate), f"of those are {wording.name()}, against {overall} overall"),
     ]
     if target.decision.payoffs:
         return KeyFigures(
             [KeyFigure(amount(policy.payoff.value), f"is the payoff on {count(tested.n_rows, 'row')}"), *figures]
         )
     if target.acted_on == target.outcome and at_random.found > 0:
-        figures.append(KeyFigure(f"{policy.found / at_random.found:.1f}×", "as many are found as at random"))
+        figures.append(KeyFigure(f"{policy.found / at_random.found:.1f}×", "as many as a random pick would find"))
     return KeyFigures(figures)
 
 
@@ -81,17 +96,21 @@ def policy(context: Context) -> Section:
     analysis, rules = context.analysis, policy_rules(context.analysis)
     table, first, last = policy_table(analysis), rules[0].action, rules[-1].action
     table = table.only(*_TEST_KEYS) if "test_share" in table.keys else table
-    title, rest = f"Every row is given “{first}”", ""
+    title, rest = f"The decision is always “{first}”", ""
     if first != last:
         n_rules = sum(rule.action == first for rule in rules)
         rule = table["rule"].text(0)
         title = f"One rule leads to “{first}”: {rule}" if len(rule) <= _SHORT_RULE else f"One rule leads to “{first}”"
         if n_rules > 1:
             largest = percent(table["test_share" if "test_share" in table.keys else "share"].values[:n_rules].max())
-            title = f"{n_rules:,} rules lead to “{first}”, and the largest covers {largest} of all rows"
+            title = f"{n_rules:,} rules lead to “{first}”, and the largest covers {largest} of all"
         if context.model.has_leaves and len(rules) > _FEW_RULES:
             table = table.take(np.flatnonzero([rule.action != last for rule in rules])[: context.most_rows])
-            rest = f"Every other row is given “{last}”." if len(table) < context.most_rows else "These are the largest."
+            rest = (
+                f"Otherwise, the decision is “{last}”." if len(table) < context.most_rows else "These are the largest."
+            )
+            table, shared = _without_shared_conditions(table, [rule for rule in rules if rule.action != last], context)
+            rest = f"{shared} {rest}".strip()
     notes = [Text(note, Role.ASIDE) for note in (decision_account(context.model), expectation_note(context.model))]
     return section(
         "policy",
@@ -103,6 +122,18 @@ def policy(context: Context) -> Section:
         *notes,
         *context.cautions,
     )
+
+
+def _without_shared_conditions(table: Table, rules: list[PolicyRule], context: Context) -> tuple[Table, str]:
+    """What all the rules ask is said once, so that the table shows how they differ."""
+    conditions, features = [rule.conditions or {} for rule in rules[: len(table)]], context.model.features
+    shared = {at: test for at, test in conditions[0].items() if all(own.get(at) == test for own in conditions)}
+    if not shared or shared in conditions:
+        return table, ""
+    texts = [rule_text({at: test for at, test in own.items() if at not in shared}, features) for own in conditions]
+    shorter = Column.of("rule", "And also", texts, holds=Holds.PROSE)
+    table = replace(table, columns=[shorter if column.key == "rule" else column for column in table.columns])
+    return table, f"Each rule requires that {listing([test.text(features[at]) for at, test in shared.items()])}."
 
 
 def _rates_chart(table: Table, target: Target) -> Chart | None:
@@ -121,9 +152,13 @@ def payoff_by_share(context: Context) -> Iterator[Section]:
         return
     curve = next(series for series in chart.series if series.mark is Mark.LINE)
     best, chosen = percent(curve.x[curve.y.argmax()]), percent(alternatives(tested)[0].share)
-    title = f"The policy takes {chosen} of rows; in hindsight, the payoff peaks at {best}"
+    title = f"The policy takes the top {chosen}; in hindsight, the payoff peaks at {best}"
     if best == chosen:
-        title = f"The policy takes {chosen} of rows, which is where the payoff peaks"
-    table = alternatives_table(tested).only("plan", "share", "rate", "payoff")
+        title = f"The policy takes the top {chosen}, which is where the payoff peaks"
+    table = alternatives_table(tested)
+    payoffs = Column.of(
+        "payoff", "Payoff", table["payoff"].values, amount, Holds.NUMBERS
+    )  # The opening has the interval.
+    table = replace(table, columns=[*table.only("plan", "share", "rate").columns, payoffs])
     note = Text("The peak is partly the luck of these rows, and new rows may peak elsewhere.", Role.ASIDE)
     yield section("payoff", "Payoff", title, chart, table, note, *context.cautions)

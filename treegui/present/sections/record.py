@@ -7,18 +7,19 @@ from typing import Any
 
 from treegui.analysis.analysis import Analysis
 from treegui.base.version import __version__
-from treegui.base.words import count, figure, fold, listing
+from treegui.base.words import count, fold, listing
 from treegui.learn.options import SPECS
 from treegui.learn.prepare.inputs import LeftOut
 from treegui.present import summaries
 from treegui.present.blocks import Column, Holds, Section, Table
+from treegui.present.decisions import payoff_sentences
 from treegui.present.headline import caution_lines
 from treegui.present.kinds import model_wording
 from treegui.present.sections.registry import Context, Entry, Part, record_of, records, section, writes
 
 _MOST_LISTED = 20  # In one list.
 _LONGEST_ROW = 600  # Characters. More sentences go on in the next row, which can start a page.
-_TOLD_ELSEWHERE = ("algorithm", "columns", "ignore", "derive")
+_TOLD_ELSEWHERE = ("algorithm", "columns", "ignore", "derive", "payoffs")
 _LEFT_OUT = {
     LeftOut.NOT_CHOSEN: "Left out by choice: {columns}.",
     LeftOut.IDENTIFIER: "Left out as identifiers: {columns}.",
@@ -111,6 +112,8 @@ def _settings(analysis: Analysis) -> Iterator[str]:
         given["merge"] = {column: merge for column, merge in options.merge.items() if fold(column) in read}
     given["where"] = analysis.scope.text
     settings = list(filter(None, (setting_sentence(name, value) for name, value in given.items())))
+    if options.payoffs:
+        settings.insert(0, f"{SPECS['payoffs'].label}: {' '.join(payoff_sentences(analysis.model.target))}")
     yield from settings
     if analysis.rows.training is None:
         yield "A model without its project does not keep the settings of its training."
@@ -145,10 +148,6 @@ _ENTRIES: dict[str, Callable[[str, Any], list[str]]] = {
     "true_share": lambda label, share: [f"{100 * share:g}% {label}"],
     "actions": lambda label, names: [f"{listing(names, 'or')} for {label}"],
     "labels": lambda column, label: [f"{label} for {column}"],
-    "payoffs": lambda predicted, amounts: [
-        f"{amount if isinstance(amount, str) else figure(amount)} for predicting {predicted} when it is {actual}"
-        for actual, amount in amounts.items()
-    ],
     "merge": lambda column, merge: [
         f"{listing(list(olds), most=_MOST_LISTED)} as {new} in {column}" for new, olds in merge.items()
     ],

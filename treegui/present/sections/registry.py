@@ -19,12 +19,13 @@ class Part(Enum):
     """The parts of the document, in order."""
 
     OPENING = auto()  # The recommendation, with its figures against the simple alternatives.
+    MONTHS = auto()  # On a later table, what has changed is the news.
     GROUPS = auto()
     MODEL = auto()
     DRIVERS = auto()
     CHARTS = auto()
     AFFECTED = auto()
-    COMPARISON = auto()  # With other models, or with other months.
+    COMPARISON = auto()  # With other models.
     SCORES = auto()
     DETAILS = auto()
     RECORD = auto()

@@ -162,7 +162,7 @@ class ClassWording(Wording[ClassScores]):
         if (budget := target.decision.budget) is not None:
             meaning = f"The budget is {100 * budget:g}%"
             share = share_text(scores.share_given(target.acted_on))
-            found.append(Measure(f"Rows given {target.action_text(target.acted_on)}", share, meaning))
+            found.append(Measure(f"{self.action(target.acted_on)} rate", share, meaning))
         of_decisions = [
             Measure("Accuracy", with_interval(scores.accuracy), "The share of rows that it predicts rightly"),
             Measure(f"Always guessing {guess}", share_text(scores.baseline), "The accuracy without a model"),
@@ -207,6 +207,8 @@ class ClassWording(Wording[ClassScores]):
         for label in labels.tolist():
             tints = np.where(labels == label, 1, -1) * sizes[labels, label] / np.where(totals > 0, totals, 1)[labels]
             heading, counts = f"Predicted {names[label]}", sizes[labels, label]
+            if target.action_text(label) != target.class_names[label]:
+                heading = f"{shortened(target.action_text(label), _LONGEST_CLASS)} ({names[label]})"
             columns.append(
                 Column.of(f"predicted_{label}", heading, counts, "{:,.0f}".format, Holds.COUNTS, tints=tints)
             )

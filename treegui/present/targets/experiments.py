@@ -274,7 +274,8 @@ class ExperimentWording(DifferenceWording):
         series.append(Series(Mark.DASHED, np.full(2, overall), np.array([-0.5, len(leaves) - 0.5]), MUTED, "All rows"))
         if tested is not None:
             series.append(self._tested_marks(analysis, tested, leaves.tolist()))
-        title, names = f"The {self.effect} in each group", [group_name(model, leaf) for leaf in leaves.tolist()]
+        title = f"The {self.effect} in each group"
+        names = [f"{group_name(model, leaf)}: {rule_in_words(model, leaf)}" for leaf in leaves.tolist()]
         note = f"{capitalised(self.subject)}: {self.sides[1]} minus {self.sides[0]}."
         return Chart(title, note, Axis(spell=target.text), Axis(names=names), series, leaves)
 

@@ -16,7 +16,7 @@ from treegui.present.targets.wording import Verdict
 from treegui.results.segments import Segments
 from treegui.results.sides import Change, change_of, segment_sides, sign_of
 
-_MOST_BARS, _MOST_NAMED, _LONGEST_NAME = 8, 4, 70  # So that the waterfall and its story fit one slide.
+_MOST_BARS, _MOST_NAMED, _LONGEST_NAME = 8, 4, 110  # So that the waterfall and its story fit one slide.
 _NEARLY_ALL = 0.8  # One shift that gives so much of the mix part is named as all of it.
 _STANDS_OUT, _MOST_OF_IT = 1.25, 0.5  # A group's share of the rate part: over its share of the rows, and at the least.
 
@@ -96,7 +96,7 @@ class PeriodsWording(DifferenceWording):
             self._main_mix(analysis.model, change) if is_mostly_mix else self._main_rate(analysis.model, change)
         )
         size = target.signed_text(abs(part)).removeprefix("+")
-        return f"{moved}; {size} of that is {cause}" if abs(part) <= abs(whole) else f"{moved}; all of that is {cause}"
+        return f"{moved}; {size if abs(part) <= abs(whole) else 'all'} of that comes from {cause}"
 
     def _main_mix(self, model: Predictor, change: Change) -> tuple[float, str]:
         node, given = change.main_shift()

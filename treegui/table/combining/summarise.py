@@ -150,7 +150,7 @@ class Summarise(CombiningStep):
         if reasons := [f"{n_rows:,} {reason}" for reason, n_rows in left_out.items() if n_rows]:
             note += f" Left out: {listing(reasons)}."
         if n_without:
-            note += f" No details count for {count(n_without, 'row')}."
+            note += f" Without any details: {count(n_without, 'row')}."
         if dates is not None and not np.isnat(latest := np.fmax.reduce(dates, initial=np.datetime64("NaT", "us"))):
             note += f" The table ends on {latest.astype('datetime64[D]')}."
         notes = [note]
