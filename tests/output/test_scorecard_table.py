@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -17,7 +18,7 @@ from treegui.model.lines import Branch, Line, Slope
 from treegui.model.tree import Split
 from treegui.model.words.attributes import attributes
 from treegui.output.pictures.scorecard import scorecard_pages
-from treegui.present.scorecard import line_summary, points_card, points_table
+from treegui.present.scorecard import Bars, line_summary, points_card, points_table
 from treegui.scoring.scored.scoring import score_file
 from treegui.table.choices import ReadChoices
 
@@ -61,8 +62,9 @@ def meets(rows, column, test):
 def by_hand(rows, column, condition, printed):
     points, passing, units = float(printed.split()[0].replace("−", "-")), pd.Series(True, rows.index), 1.0
     for test in condition.split("; "):
-        if slope := re.fullmatch(r"each (\S+) above (\S+), up to (\S+)", test):
-            (per, low, high), blank = map(float, slope.groups()), re.search(r"blank counts as ([\d.]+)", condition)
+        if slope := re.fullmatch(r"from (\S+) to (\S+)", test):
+            per = float(printed.split()[-1].replace("unit", "1"))
+            (low, high), blank = map(float, slope.groups()), re.search(r"blank counts as ([\d.]+)", condition)
             units = (rows[column].fillna(float(blank[1]) if blank else low).clip(low, high) - low) / per
         elif test.startswith("only where"):
             for outer in re.split(r" and (?=\(?[a-z])", test.removeprefix("only where ")):
@@ -82,7 +84,7 @@ def test_a_steps_figures_are_those_of_a_pivot_table(card):
     rows = card.frame.take(card.problem.rows)
     for line in points_table(card.model).frame().itertuples(index=False):
         column, condition, n_rows, rate, evidence, *_ = line
-        if not condition.startswith(("each", "all rows")):
+        if not condition.startswith(("from", "all rows")):
             part = rows[by_hand(rows, column, condition, "0")[0]]
             shares = part.y.value_counts() / rows.y.value_counts()
             assert (n_rows, rate) == (len(part), pytest.approx((part.y == "bad").mean()))
@@ -171,3 +173,50 @@ def test_a_list_of_many_categories_is_printed_whole():
     printed = [line for line in points_card(analysis.model).lines if line.attribute and line.attribute.passing]
     assert set(re.findall(r"shop \w+", printed[0].condition)) == set(shops[::4])
     assert printed[0].condition in line_summary(analysis, printed[0].attribute).condition
+
+
+def test_a_slope_reads_as_points_per_unit_between_two_ends():
+    pay = np.random.default_rng(0).integers(100, 900, 400) * 100.0
+    frame = pd.DataFrame({"pay": pay, "y": pay.clip(30_000, 60_000) / 200})
+    analysis = analyse(frame, "y", algorithm="scorecard", max_splits=0)
+    analysis = lines.with_line(analysis, None, Line((), Slope(0, 30_000, 60_000)))
+    card = points_card(analysis.model)
+    assert card.lines[1].condition == "from 30,000 to 60,000"
+    points, per = re.fullmatch(r"\+([\d.]+) per (unit|[\d,]+)", card.lines[1].figures[-1]).groups()
+    assert float(points) / float(per.replace(",", "").replace("unit", "1")) == pytest.approx(1 / 200, rel=0.01)
+    assert points_table(analysis.model).frame().iloc[1].tolist().count(f"per {per}") == 1
+    assert re.search(r"60,000 or more, its line from 30,000 gives [\d,]+ × [\d.]+, or \+1(49|50)", " ".join(card.notes))
+
+
+def test_the_pass_mark_is_that_of_the_predictions(card):
+    rows, model = applicants(500, 5), treegui.Model(card.model)
+    below, cut, above = re.search(r"Predicts (\w+) for a total below (\S+) and (\w+) for", model.to_text()).groups()
+    is_below = card.model.totals(card.model.encode(rows), len(rows))[:, 0] < float(cut.replace("−", "-"))
+    assert model.predict(rows).tolist() == np.where(is_below, below, above).tolist()
+
+
+def test_categories_have_a_bar_for_each_line(card):
+    blocks = {block.title: block for block in points_card(card.model).blocks}
+    points = [line.attribute.points[0] for line in blocks["home"].lines]
+    lengths = np.array(blocks["home"].effect.lengths)
+    np.testing.assert_allclose(lengths / np.abs(lengths).max(), np.divide(points, np.abs(points).max()))
+    assert not isinstance(blocks["age"].effect, Bars)
+
+
+def test_no_line_gives_away_one_row():
+    frame = applicants(300, 6).assign(age=[99, *range(20, 70)] + [40] * 249)[["age", "debts", "y"]]
+    oldest = Line((Branch(Split(0, (90,)), 1),))
+    analysis = lines.with_line(analyse(frame, "y", algorithm="scorecard", max_splits=0, holdout=0), None, oldest)
+    (line,) = (line for line in points_card(analysis.model).lines if line.condition == "≥ 90")
+    assert line.figures[:3] == ["1", "–", "–"]
+    amounts = analyse(frame.assign(y=np.arange(300) ** 1.5), "y", algorithm="scorecard", holdout=0)
+    for line in (oldest, Line((), Slope(0, 80, 100))):
+        with pytest.raises(treegui.TreeguiError, match="only 1 training row"):
+            lines.with_line(amounts, None, line)
+
+
+def test_a_cutoff_inside_a_grade_is_noted():
+    model = treegui.Model(card_for("scaled")._predictor)
+    low, high = max(pairwise(model._predictor.scale.bands.keys), key=lambda ends: ends[1] - ends[0])
+    chance = model._predictor.values_of(np.array([[(low + high) / 2]]))[0, model._predictor.target.outcome]
+    assert "inside a band" in model.decide(cutoff=chance).notes[-1]

@@ -142,11 +142,12 @@ class Options:
     max_splits: int | None = _option(
         None, "Most lines", "count", "15",
         "The largest number of lines in a scorecard.",
-        high=200,
+        high=200, panel="main",
     )  # fmt: skip
     classic: bool = _option(
         False, "Classic scorecard", "flag", "off",
         "Use only bands of single columns, with no slopes. It predicts less well.",
+        panel="main",
     )  # fmt: skip
     points_scale: tuple[float, float, float] | None = _option(
         None, "Scale of points", "scale", "even odds at 0",

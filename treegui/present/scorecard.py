@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import zip_longest
 
 import numpy as np
 
@@ -64,11 +65,32 @@ class Effect:
         return [(points[0][0], self.zero), *points, (points[-1][0], self.zero)]
 
     @property
-    def sketch(self) -> str:
-        """The main curve in characters, where nothing can be drawn."""
+    def sketches(self) -> list[str]:
+        """In characters, where nothing can be drawn: one for each of the block's first lines."""
         across, heights = np.transpose(self.main.points)
         sampled = np.interp((np.arange(_SKETCH_LENGTH) + 0.5) / _SKETCH_LENGTH, across, heights)
-        return "".join(_LEVELS[round(height * (len(_LEVELS) - 1))] for height in sampled.tolist())
+        return ["".join(_LEVELS[round(height * (len(_LEVELS) - 1))] for height in sampled.tolist())]
+
+
+@dataclass(frozen=True)
+class Bars(Effect):
+    """Values that have no order make no curve. Each line has a bar beside it, from an upright axis at `zero`."""
+
+    lengths: Sequence[float]  # From -1 to 1, against the card's strongest line.
+
+    @classmethod
+    def of(cls, lengths: Sequence[float]) -> "Bars":
+        down, reach = _as_bars(np.array(lengths)[:, None])
+        outline = list(zip((0.5 + reach[:, 0] / 2).tolist(), (1 - down).tolist(), strict=True))
+        return cls([Curve(outline)], 0.5, "", lengths)
+
+    @property
+    def area(self) -> list[Point]:
+        return list(self.main.points)
+
+    @property
+    def sketches(self) -> list[str]:
+        return [_LEVELS[-1] * math.ceil(abs(length) * _SKETCH_LENGTH) for length in self.lengths]
 
 
 @dataclass(frozen=True)
@@ -104,11 +126,10 @@ class PointsCard:
 
     @property
     def sketches(self) -> Column:
-        """Each block's effect, on its first line."""
         texts = [
-            block.effect.sketch if block.effect and not place else ""
+            sketch
             for block in self.blocks
-            for place in range(len(block.lines))
+            for _, sketch in zip_longest(block.lines, block.effect.sketches if block.effect else (), fillvalue="")
         ]
         return Column.of("effect", "Effect", texts)
 
@@ -119,15 +140,15 @@ def points_card(model: Scorecard) -> PointsCard:
     strongest = max((abs(_reach(model, line)) for lines in by_feature.values() for line in lines), default=0) or 1
     has_columns, has_evidence = n_totals <= _MOST_POINTS_COLUMNS, target.is_binary and is_classic(model)
 
-    def figures(rows: int, rate: str, evidence: float, points: Sequence[float], sign: str, each: str) -> list[str]:
+    def figures(rows: int, rate: str, evidence: float, points: Sequence[float], sign: str, per: str) -> list[str]:
         weight = _NONE if math.isnan(evidence) else f"{evidence:+z.2f}".replace("-", "−")
-        cells = [number_text(model, value, sign) + each * (n_totals == 1) for value in points]
-        cells = cells if has_columns else [points_text(model, np.array(points), sign) + each]
+        cells = [f"{number_text(model, value, sign)} {per * (n_totals == 1)}".rstrip() for value in points]
+        cells = cells if has_columns else [points_text(model, np.array(points), sign)]
         return [f"{rows:,}", rate, *[weight] * has_evidence, *cells]
 
     def card_line(line: Attribute) -> CardLine:
-        each = " each" if line.slope else ""
-        cells = figures(line.rows, rate_text(model, line), _evidence(model, line), line.points, "+", each)
+        per = line.per(model.features)
+        cells = figures(line.rows, rate_text(model, line), _evidence(model, line), line.points, "+", per)
         return CardLine(line, _condition(model, line), cells, _reach(model, line) / strongest * (n_totals == 1))
 
     overall = _figure_text(model, overall_figures(model))
@@ -139,13 +160,16 @@ def points_card(model: Scorecard) -> PointsCard:
     for places in by_column.values():
         title = shortened(model.features[places[0]].subject, _LONGEST_NAME)
         lines = [line for place in places for line in by_feature[place]]
-        effect = _effect(model, places[0]) if len(places) == 1 else _effect_of_each(model, lines)
+        if n_totals == 1 and (len(places) > 1 or not _has_curve(model.features[places[0]], lines)):
+            effect: Effect = Bars.of([_reach(model, line) * model.scale.toward_outcome / strongest for line in lines])
+        else:
+            effect = _effect(model, places[0]) if len(places) == 1 else _effect_of_each(model, lines)
         blocks.append(Block(title, list(map(card_line, lines)), effect))
     points = [shortened(name, _LONGEST_CLASS) for name in target.class_names] if has_columns and n_totals > 1 else []
     headings = ["Rows", _rate_heading(model), *["WoE"] * has_evidence, *(points or ["Points"])]
     notes = [*scale_sentences(model), scale_marks(model)]
     if n_totals == 1 and any(line.halves for line in model.lines):
-        notes.append(f"An arrow runs from the {target.words.figure} below the middle of a range to that above it.")
+        notes.append(f"An arrow compares the {target.words.figure} below and above the middle of a range.")
     return PointsCard(
         headings, len(points) or 1, blocks, list(filter(None, notes)), class_colours(target)[: len(points)]
     )
@@ -156,7 +180,19 @@ def _condition(model: Scorecard, line: Attribute) -> str:
     test, name = line.test(model.features), model.lines[line.line].name if line.passing else ""
     if any(condition.is_summed_up(model.features[place]) for place, condition in line.rule.items()):
         test = whole if len(whole := line.test(model.features, WHOLE)) <= _LONGEST_LIST else test
+    if line.slope and len(model.base) > 1:  # The points of several classes leave no room for it.
+        test = f"{line.per(model.features)}, {test}"
     return f"{test} (“{name}”)" if name else test
+
+
+def _has_curve(feature: Feature, lines: list[Attribute]) -> bool:
+    """Whether its lines tell apart values that lie along a scale."""
+    if feature.kind == "category":
+        return (feature.ordered or feature.is_date_part) and len(feature.levels) > 2
+    if any(line.slope for line in lines):
+        return True
+    conditions = [line.rule[line.feature] for line in lines]
+    return any(test.bounds and not test.only_blank and test.only_value(feature) is None for test in conditions)
 
 
 def _reach(model: Scorecard, line: Attribute) -> float:
@@ -184,19 +220,19 @@ def _one_figure(model: Scorecard, observed: Sequence[float] | Floats) -> float:
     return float(observed[model.target.outcome if len(observed) > 1 else 0]) if len(observed) else math.nan
 
 
-def _shown_figures(model: Scorecard, line: Attribute) -> Sequence[float]:
-    """The average of very few rows could give one of them away."""
-    return () if model.target.has_amounts and line.rows < FEWEST_TO_SHOW else line.observed
+def _shown_figures(line: Attribute) -> Sequence[float]:
+    """The rate or the average of very few rows says little, and could give one of them away."""
+    return () if line.rows < FEWEST_TO_SHOW else line.observed
 
 
 def rate_text(model: Scorecard, line: Attribute) -> str:
     if line.slope and len(model.base) == 1 and (halves := model.lines[line.line].halves):
         return " → ".join(_figure_text(model, [half]) for half in halves)
-    return _figure_text(model, observed) if (observed := _shown_figures(model, line)) else _NONE
+    return _figure_text(model, observed) if (observed := _shown_figures(line)) else _NONE
 
 
 def _evidence(model: Scorecard, line: Attribute) -> float:
-    if not model.target.is_binary or not line.observed or line.slope:
+    if not model.target.is_binary or not _shown_figures(line) or line.slope:
         return math.nan
     return float(weight_of_evidence(np.array(line.observed), float(overall_figures(model)[0]))[0])
 
@@ -220,7 +256,8 @@ def _effect(model: Scorecard, place: int) -> Effect:
     heights = np.hstack(layers)
     if feature.kind == "category" or len(values) <= 2:
         is_ordered = feature.ordered or feature.is_date_part
-        across, heights = _as_bars(heights[:-1] if is_ordered else np.unique(heights, axis=0))
+        heights = heights[:-1] if is_ordered else np.unique(heights, axis=0)
+        across, heights = _as_bars(heights[np.append(True, np.diff(heights, axis=0).any(axis=1))])
     else:
         across, of_blanks, heights = (values[:-1] - values[0]) / (values[-2] - values[0]), heights[-1:], heights[:-1]
         rules = [model.lines[at].rule(model.features) for at in model.lines_by_feature[place]]
@@ -258,8 +295,7 @@ def _values_along(feature: Feature, lines: list[Line]) -> Floats:
 
 
 def _as_bars(heights: Floats) -> tuple[Floats, Floats]:
-    """The outline of a bar for each run of categories with like points."""
-    heights = heights[np.append(True, np.diff(heights, axis=0).any(axis=1))]
+    """The outline of a bar for each row of heights."""
     gap = (1 - _BAR_WIDTH) / 2
     across = (np.arange(len(heights))[:, None] + [0, gap, gap, 1 - gap, 1 - gap, 1]) / len(heights)
     return across.ravel(), np.repeat(heights, 6, axis=0) * np.tile([0, 0, 1, 1, 0, 0], len(heights))[:, None]
@@ -272,7 +308,7 @@ def points_table(model: Scorecard) -> Table:
     titles = [block.title for block in card.blocks for _ in block.lines]
     rates = [
         _one_figure(model, overall_figures(model)),
-        *(_one_figure(model, _shown_figures(model, at)) for at in lines),
+        *(_one_figure(model, _shown_figures(at)) for at in lines),
     ]
     columns = [
         Column.of("column", "Column", titles),
@@ -295,6 +331,8 @@ def points_table(model: Scorecard) -> Table:
     for total, points in enumerate(zip(model.base, *(line.points for line in lines), strict=True)):
         heading = "Points" if n_totals == 1 else f"Points for {target.class_names[total]}"
         columns.append(Column.of(f"points_{total}", heading, points, partial(number_text, model), Holds.COUNTS))
+    if n_totals == 1 and model.sloped_features:
+        columns.append(Column.of("per", "Counted", ["", *(line.per(model.features) for line in lines)]))
     return Table(
         "The points", [*columns, card.sketches], " ".join([*scale_sentences(model), scale_marks(model)]).strip()
     )
@@ -324,21 +362,20 @@ class LineSummary:
 def line_summary(analysis: Analysis, line: Attribute) -> LineSummary:
     """As on the card, the line is one of the shared model, which may know fewer categories."""
     model, target = card_of(as_shared(analysis.model)), analysis.model.target
-    rate = _figure_text(model, observed) if (observed := _shown_figures(model, line)) else _NONE
+    rate = _figure_text(model, observed) if (observed := _shown_figures(line)) else _NONE
     figures = [f"{_rate_heading(model)}: {rate} in {count(line.rows, 'training row')}."]
     if tested := analysis.rows.compared:
         part = tested.part(rows_meeting(analysis, line)[tested.rows])
-        if part.n_rows and target.has_one_figure:
+        if part.n_rows >= FEWEST_TO_SHOW and target.has_one_figure:
             rate = _figure_text(model, [part.sample.mean(target.row_figures(part.truth[0][part.rows]))])
             figures.append(f"In {count(part.n_rows, *analysis.rows.nouns)}: {rate}.")
     if not math.isnan(weight := _evidence(model, line)):
         figures.append(f"Weight of evidence: {weight:+z.2f}.".replace("-", "−"))
     points = points_text(model, np.array(line.points))
-    condition = f"{model.features[line.feature].subject}{':' if line.slope else ''} {_condition(model, line)}"
-    points = f"{points} each" if line.slope else points
+    condition = f"{model.features[line.feature].subject} {_condition(model, line)}"
     if len(model.base) > 1:  # Too long for a large figure.
         return LineSummary("", condition, [f"Points: {points}.", *figures])
-    return LineSummary(points, condition, figures)
+    return LineSummary(f"{points} {line.per(model.features)}".rstrip(), condition, figures)
 
 
 def strongest_lines(model: Scorecard) -> list[Findings]:
@@ -354,7 +391,8 @@ def strongest_lines(model: Scorecard) -> list[Findings]:
         sentence = f"The total changes by {change} where {subject} {test}."
         size, colour = f"in {rows}", ABOVE if reach > 0 else BELOW
         if line.slope:
-            sentence, size = f"The total changes by {change} with {subject}, for {test}.", f"each, in {rows}"
+            per = line.per(shared.features)
+            sentence, size = f"The total changes by {change} {per} of {subject}, {test}.", f"{per}, in {rows}"
         if len(points) > 1:
             size, colour = f"for {wording_of(model.target).name(label)}, {size}", class_colours(model.target)[label]
         finding = Finding(

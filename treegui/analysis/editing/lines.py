@@ -11,6 +11,7 @@ from treegui.analysis.editing.edits import watched
 from treegui.analysis.rows import OwnRows
 from treegui.base.arrays import Mask
 from treegui.base.errors import TreeguiError
+from treegui.base.words import count
 from treegui.learn.figures import remeasured
 from treegui.learn.fit import Fit
 from treegui.learn.learners.scorecard import fitting, learner
@@ -35,8 +36,15 @@ def with_line(analysis: Analysis, old: Line | None, new: Line) -> Analysis:
     lines, problem = _others(analysis, old), analysis.problem
     if _question(new) in map(_question, lines):
         raise TreeguiError("The scorecard already has this line.")
-    if not np.ptp(np.nan_to_num(new.units(problem.columns, problem.rows))):
+    units = np.nan_to_num(new.units(problem.columns, problem.rows))
+    if not np.ptp(units):
         raise TreeguiError("This line would give every training row the same points.")
+    n_apart = min(problem.sizes @ (units != end) for end in (units.min(), units.max()))
+    if n_apart < problem.smallest_private_leaf and (old is None or _question(old) != _question(new)):
+        raise TreeguiError(
+            f"This line would set apart only {count(round(n_apart), 'training row')}. It needs "
+            f"{problem.smallest_private_leaf}, so that its points give away no one's amount."
+        )
     return _refitted(analysis, [*lines, replace(new, is_edited=True, is_removed=False)])
 
 

@@ -174,7 +174,9 @@ class OptionsPanel(QWidget):
         for name, field in self.fields.items():
             spec, value, why = SPECS[name], getattr(options, name), ""
             if name != "algorithm":
-                self.forms[name].setRowVisible(field, options.applies(name))
+                # A scorecard's size is counted in lines, so a limit on groups shows only if one is set.
+                is_needless = name == "max_leaves" and value is None and options.applies("max_splits")
+                self.forms[name].setRowVisible(field, options.applies(name) and not is_needless)
             if isinstance(field, QCheckBox):
                 field.setChecked(value)
                 why = "" if value else conflict(analysis, options, **{name: True})

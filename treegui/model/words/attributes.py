@@ -37,9 +37,8 @@ class Attribute:
         """In words, without its own column's name. Lists of categories are cut to about `most`."""
         feature, tests = features[self.feature], []
         if slope := self.slope:
-            values = (slope.per, slope.low, slope.high, slope.blank_as)
-            per, low, high, blank = (threshold_text(feature, value) for value in values)
-            tests.append(f"each {per} above {low}, up to {high}")
+            low, high, blank = (threshold_text(feature, value) for value in (slope.low, slope.high, slope.blank_as))
+            tests.append(f"from {low} to {high}")
             if slope.saw_blanks:
                 tests.append(f"blank counts as {blank}")
         if self.feature in self.rule:
@@ -47,6 +46,13 @@ class Attribute:
         if others := {place: condition for place, condition in self.rule.items() if place != self.feature}:
             tests.append(f"only where {rule_text(others, features, most)}")
         return "; ".join(tests)
+
+    def per(self, features: Sequence[Feature]) -> str:
+        """What a slope's points are given for, such as "per 100". A step has nothing."""
+        if self.slope is None:
+            return ""
+        unit = threshold_text(features[self.feature], self.slope.per)
+        return "per unit" if unit == "1" else f"per {unit}"
 
 
 def is_classic(model: Scorecard) -> bool:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,7 +13,7 @@ from treegui.model.features import Feature
 from treegui.model.predictor import Explanation
 from treegui.model.reasons import Reasons
 from treegui.model.routing import Columns
-from treegui.model.words.conditions import Condition
+from treegui.model.words.conditions import Condition, threshold_text
 from treegui.model.words.wording import class_name, decision_note, with_action
 from treegui.table.units import DURATION, TIME_OF_DAY, show_value
 
@@ -43,9 +44,7 @@ def points_text(model: "Scorecard", points: Floats, sign: str = "+") -> str:
 def scale_sentences(model: "Scorecard") -> list[str]:
     """How to get from the start to a prediction."""
     sentences = ["Add to the start the points of every line that holds."] if model.lines else []
-    if model.sloped_features:
-        step = number_text(model, 10.0**-model.scale.decimals)
-        sentences.append(f"“Each” counts part of a unit in proportion; round the line's points to the nearest {step}.")
+    sentences += _slope_sentences(model)
     if model.target.has_amounts:
         return [*sentences, f"The total is the predicted {model.target.title}.", *_limit_sentences(model)]
     if model.target.width == 1:
@@ -54,6 +53,26 @@ def scale_sentences(model: "Scorecard") -> list[str]:
         doubling = f"A lead of {figure(model.scale.to_double)} points makes a class twice as likely as another."
         return [*sentences, doubling, decision_note(model.target) or "The class with most points is predicted."]
     return [*sentences, _odds_text(model), _pass_marks_text(model)]
+
+
+def _slope_sentences(model: "Scorecard") -> list[str]:
+    """The rule for slopes, and one that always holds as an example."""
+    if not model.sloped_features:
+        return []
+    step = number_text(model, 10.0**-model.scale.decimals)
+    rule = f"Points “per” grow through a range and stay level above it; round them to the nearest {step}."
+    line = next((line for line in model.lines if line.slope and not line.branches), None)
+    if line is None or line.slope is None or len(model.base) > 1:
+        return [rule]
+    slope, feature = line.slope, model.features[line.feature]
+    span = slope.high - slope.low
+    units, most = figure(span / slope.per, 12), line.points_along(np.array([span]), model.scale.decimals)[0, 0]
+    return [
+        rule,
+        f"So if {feature.subject} is {threshold_text(feature, slope.high)} or more, its line from "
+        f"{threshold_text(feature, slope.low)} gives {units} × {number_text(model, line.points[0])}, "
+        f"or {number_text(model, most, '+')}.",
+    ]
 
 
 def _limit_sentences(model: "Scorecard") -> list[str]:
@@ -142,8 +161,12 @@ def _pass_marks_text(model: "Scorecard") -> str:
         )
     if not marks.cuts:
         return f"Every row is predicted {names[0]}."
-    steps = [f"{name} from {number_text(model, cut)}" for cut, name in zip(marks.cuts, names[1:], strict=True)]
-    return f"Predicts {listing(steps)}, and {names[0]} below that."
+    ranges = [
+        f"a total below {number_text(model, marks.cuts[0])}",
+        *(f"{number_text(model, low)} to {number_text(model, high - 1)}" for low, high in pairwise(marks.cuts)),
+        f"{number_text(model, marks.cuts[-1])} or more",
+    ]
+    return f"Predicts {listing([f'{name} for {totals}' for name, totals in zip(names, ranges, strict=True)])}."
 
 
 def reasons_heading(model: "Scorecard", predicted: int) -> str:

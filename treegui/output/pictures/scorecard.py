@@ -15,7 +15,7 @@ from treegui.output.pictures.shading import Shade, mixed, tint
 from treegui.output.pictures.text import LINE_HEIGHT, Line, Phrase, TextPainter, height_of, wrapped
 from treegui.output.pictures.theme import LIGHT, Theme
 from treegui.present.blocks import INK
-from treegui.present.scorecard import Block, CardLine, Curve, Effect, Point, PointsCard, points_card
+from treegui.present.scorecard import Bars, Block, CardLine, Curve, Effect, Point, PointsCard, points_card
 
 PADDING_ACROSS, PADDING_DOWN = 6.0, 3.5
 _CHART_WIDTH, _TALLEST_CHART = 56.0, 40.0
@@ -68,7 +68,7 @@ def _headings(card: PointsCard) -> list[list[Phrase]]:
     """Word by word, so that even a short one can wrap. A class's has the key to its curves."""
     headings = [[Phrase(word, bold=True, muted=True) for word in text.split() or [""]] for text in card.headings]
     for words, colour in zip(headings[-1 - len(card.class_colours) :], card.class_colours, strict=False):
-        words[0] = replace(words[0], swatch=Shade(colour, 1))
+        words.insert(0, Phrase("", swatch=Shade(colour, 1)))
     return headings
 
 
@@ -131,7 +131,9 @@ class ScorecardPicture:
         effect = box.adjusted(box.width() - self.widths[-1], 0, 0, 0)
         lines = wrapped([Phrase(block.effect.span if block.effect else "", muted=True)], math.inf)
         width = effect.width() - _span_width(self.card) - 3 * PADDING_ACROSS
-        height = min(box.height() - 2 * PADDING_DOWN - 1, _TALLEST_CHART)
+        height = min(
+            box.height() - 2 * PADDING_DOWN - 1, math.inf if isinstance(block.effect, Bars) else _TALLEST_CHART
+        )
         chart = QRectF(effect.left() + 2 * PADDING_ACROSS, top + PADDING_DOWN + 0.5, width, height)
         return PlacedBlock(block, box, _stretched([title], bottom)[0], rows, Cell(effect, lines, is_figure=True), chart)
 

@@ -120,7 +120,7 @@ class _Shapes:
             shape.line.dash_style = MSO_LINE.SQUARE_DOT if curve.is_dashed else MSO_LINE.SOLID
         group = self.slide.shapes.add_group_shape(shapes)
         group.name = one_line(f"Effect of {placed.block.title}")
-        describe(group, f"{group.name}: {effect.span}")
+        describe(group, f"{group.name}: {effect.span}" if effect.span else group.name)
 
     def _add_path(self, points: Sequence[QPointF], is_closed: bool) -> Shape:
         first, *others = ((length(at.x()), length(at.y())) for at in map(self.to_slide.map, points))
