@@ -120,3 +120,10 @@ def test_no_grade_straddles_the_cutoff(loans, rule):
         results = analysis.model.results(analysis.problem.columns, analysis.problem.table_size)
         assert (pd.Series(results.decisions[0]).groupby(results.bands).nunique() == 1).all()
         assert len(set(results.decisions[0])) == 2 and 8 <= analysis.model.banded.n_leaves <= 12
+
+
+def test_a_classic_card_keeps_the_users_steps_but_no_slope(card):
+    edited = lines.with_line(with_cut(card, "a", 4), None, Line((), Slope(3, 2, 7)))
+    classic = trained(edited, ("y",), edited.options.changed(classic=True), Progress())
+    assert not classic.model.sloped_features
+    assert [line.splits[-1].keys for line in classic.model.lines if line.is_edited] == [(4,)]

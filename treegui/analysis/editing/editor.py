@@ -22,6 +22,7 @@ from treegui.model.kinds import Scorecard
 from treegui.model.lines import Branch, Line
 from treegui.model.predictor import Predictor
 from treegui.model.tree import Tree
+from treegui.model.words.attributes import is_plain_step
 
 _MOST_ROWS_FOR_A_CURVE = 20_000  # Above this, cross-validating every size is slow, and waits until it is asked for.
 NEEDS_OWN_ROWS = "A scorecard's points are refitted at each change, which needs the rows that they rest on."
@@ -98,10 +99,14 @@ class ScorecardEditor(Editor):
         return options.algorithm == analysis.options.algorithm
 
     def retrained(self, analysis: Analysis, setup: Setup, options: Options, progress: Progress) -> tuple[Fit, Setup]:
-        """The user's own lines stay, those that were removed stay out, and the learner adds others."""
+        """The user's own lines stay, those that were removed stay out, and the learner adds others.
+
+        A classic scorecard has no place for a slope or a line inside another, even the user's.
+        """
         kept, whole = [], setup.whole
         for line in card_of(analysis.trained.grown).lines:
-            if line.is_edited or line.is_removed or line.name:
+            is_own = line.is_edited or line.name
+            if line.is_removed or (is_own and (is_plain_step(line) or not options.classic)):
                 moved, whole = _translated(analysis, line, whole)
                 kept += [moved] if moved else []
         setup = replace(setup, whole=whole)

@@ -174,8 +174,7 @@ class OptionsPanel(QWidget):
         for name, field in self.fields.items():
             spec, value, why = SPECS[name], getattr(options, name), ""
             if name != "algorithm":
-                # A scorecard's size is counted in lines, so a limit on groups shows only if one is set.
-                is_needless = name == "max_leaves" and value is None and options.applies("max_splits")
+                is_needless = name in options.learner.needless and value is None
                 self.forms[name].setRowVisible(field, options.applies(name) and not is_needless)
             if isinstance(field, QCheckBox):
                 field.setChecked(value)

@@ -19,6 +19,7 @@ class Learner:
     options: frozenset[str]  # Which it takes, of the options that not every learner does.
     defaults: Mapping[str, Any] = field(default_factory=dict)  # Read through `Options.in_effect`.
     refuses: frozenset[str] = frozenset()  # Of the options that every method takes.
+    needless: frozenset[str] = frozenset()  # It takes these, but the window shows one only while it is set.
     is_single_tree: bool = True
     predicts_numbers: bool = True
     predicts_several: bool = True
@@ -42,6 +43,7 @@ _ALL = (
         "One table of points to add up. Pick it for more accuracy that can still be checked by hand.",
         "scorecard.learner:SCORECARD",
         frozenset({"max_splits", "classic", "points_scale", "action_ranges", "monotonic"}), {"max_splits": 15},
+        needless=frozenset({"max_leaves", "min_split", "max_features"}),
         is_single_tree=False, predicts_several=False, looks_ahead=True, is_rival=True,
     ),
     Learner(

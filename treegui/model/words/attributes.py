@@ -57,10 +57,10 @@ class Attribute:
 
 def is_classic(model: Scorecard) -> bool:
     """Whether it has steps alone, each on one column."""
-    return all(map(_is_step, model.lines))
+    return all(map(is_plain_step, model.lines))
 
 
-def _is_step(line: Line) -> bool:
+def is_plain_step(line: Line) -> bool:
     return line.slope is None and len(line.features) == 1
 
 
@@ -74,7 +74,7 @@ def attributes(model: Scorecard) -> dict[int, list[Attribute]]:
     """By column. A classic card also lists each column's band that has no points."""
     found, lists_all = {}, is_classic(model)
     for feature, places in model.lines_by_feature.items():
-        steps = [place for place in places if _is_step(model.lines[place])]
+        steps = [place for place in places if is_plain_step(model.lines[place])]
         bands = _bands(model, feature, steps) if steps else []
         others = [_of_line(model, place) for place in places if not bands or place not in steps]
         listed = [band for band in bands if band.passing or (lists_all and not model.features[feature].is_text_part)]
