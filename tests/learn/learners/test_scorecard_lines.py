@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -60,6 +61,15 @@ def test_a_truth_that_only_rises_gets_slopes_that_never_fall(seed):
     assert all(line.points[0] > 0 and not line.within for line in model.lines)
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_the_slopes_of_one_column_do_not_overlap(seed):
+    random = np.random.default_rng(seed)
+    frame = pd.DataFrame({"years": random.exponential(7, 5000).round()})
+    frame["y"] = np.sqrt(frame.years.clip(upper=10)) + random.normal(0, 0.2, 5000)
+    slopes = [line.slope for line in analyse(frame, "y", **CARD).model.lines if line.slope]
+    assert len(slopes) > 1 and all(lower.high <= higher.low for lower, higher in pairwise(slopes))
+
+
 def test_a_real_turn_is_kept():
     random, frame = normals(0, 2000)
     card = treegui.train(frame.assign(y=drawn(random, frame.x0**2 - 1)), "y", **CARD)
@@ -99,7 +109,7 @@ def test_skewed_amounts_beat_their_average_and_keep_their_sign():
         frame["y"] = random.lognormal(7 + 0.6 * frame.x0 + 0.4 * frame.x1, 1.3).round()
         truth = np.exp(7 + 0.6 * new.x0 + 0.4 * new.x1 + 1.3**2 / 2)
         predicted = treegui.train(frame, "y", **CARD).predict(new)
-        assert predicted.min() >= 0 and ((predicted - truth) ** 2).mean() < truth.var()
+        assert predicted.min() > 0 and ((predicted - truth) ** 2).mean() < truth.var()
 
 
 def test_a_classic_card_has_wide_bands_whose_points_go_with_their_rates():

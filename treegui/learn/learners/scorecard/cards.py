@@ -9,6 +9,7 @@ import numpy as np
 from treegui.base.arrays import TINY, Floats
 from treegui.learn.learners.scorecard.factors import Column, Factor
 from treegui.learn.learners.scorecard.regression import Regression, times
+from treegui.model.lines import Slope
 
 Term = tuple[Factor, ...]  # One factor, or a step and the factor that stands inside it.
 
@@ -82,6 +83,10 @@ class Card:
         """Those that stand inside no other."""
         return [one for one, *more in self.terms if one.column is column and not (more or one.slope)]
 
+    def slopes_on(self, column: Column) -> list[Slope]:
+        """Those that stand inside no step."""
+        return [one.slope for one, *more in self.terms if one.column is column and one.slope and not more]
+
     @property
     def n_given(self) -> int:
         return self.effects.shape[1] - len(self.terms)
@@ -103,7 +108,11 @@ class Card:
         terms = slice(self.n_given, None)
         variances = np.diagonal(self.inverses, axis1=1, axis2=2)
         if self.regression.has_amounts:  # Their errors may be widest just where a term lies, so White's estimate.
-            by_row = self.inverses[0] @ self.regression.design * self.errors[0]
+            pulls = self.inverses[0] @ self.regression.design
+            leverage = (
+                (pulls * self.regression.design).sum(axis=0) * self.curvature[0] / self.regression.weights.clip(1)
+            )
+            by_row = pulls * self.errors[0] / (1 - leverage)  # A row that the fit runs through hides its own error.
             variances = np.maximum(variances, by_row**2 @ (1 / self.regression.weights) / self.noise)
         gains = self._chi_squared(self.effects**2 / variances)
         return gains[terms], (self.effects[0] - self._shares[0] * self.effects[0, :, None])[terms, terms]

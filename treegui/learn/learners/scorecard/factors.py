@@ -17,8 +17,9 @@ from treegui.model.lines import Branch, Slope, can_slope
 from treegui.model.tree import Split
 
 _QUANTILES = 32
-_ENDS = (0.02, 0.1, 0.22, 0.36, 0.5, 0.64, 0.78, 0.9, 0.98)  # A slope ends near these quantiles, or beyond all rows.
-_NEAR = 0.02  # In shares of the rows.
+# A slope ends near one of these quantiles, or beyond all rows.
+_ENDS = (0.02, 0.08, 0.18, 0.29, 0.4, 0.5, 0.6, 0.71, 0.82, 0.92, 0.98)
+_NEAR = 0.04  # In shares of the rows.
 _FEWEST_BEYOND = 12  # Rows on each side of an inner end. Two slopes could else differ on a handful.
 _ALL_GROUPINGS = 6  # Up to so many categories, every grouping is offered.
 _MOST_GROUPINGS = 24  # Of more, the commonest alone, and as many runs in the order of their errors.
@@ -79,6 +80,9 @@ class Column:
         self.table = np.array([factor.by_bin for factor in factors]).reshape(len(factors), len(self.sizes))
         self.squares, self.reach = self.table**2, (self.table > 0).astype(float)
         self.ways, self.prices = (np.array([getattr(one, name) for one in factors]) for name in ("way", "price"))
+        self.ends = (
+            np.array([(one.slope.low, one.slope.high) if one.slope else (0, 0) for one in factors]).reshape(-1, 2).T
+        )
         self.is_slope = np.array([factor.slope is not None for factor in factors], bool)
 
     def _cuts(self, known: Floats, sharp_cuts: Sequence[float]) -> Floats:
@@ -122,6 +126,15 @@ class Column:
         for step in steps:
             band = np.unique(2 * band + step.by_bin, return_inverse=True)[1]
         return np.equal(np.arange(band.max() + 1)[:, None], band)
+
+    def adds_one_stretch(self, slopes: Sequence[Slope]) -> Mask:
+        """Whether each of its slopes, laid end to end with these, would make at most one line more."""
+        ends = np.unique([end for slope in slopes for end in (slope.low, slope.high)])
+        edges, (lows, highs) = np.concatenate([[-np.inf], ends, [np.inf]]), self.ends[:, :, None]
+        is_taken = np.array([any(slope.low <= edge < slope.high for slope in slopes) for edge in edges[:-1]])
+        n_filled = ((lows < edges[1:]) & (highs > edges[:-1])) @ (1 - is_taken)
+        n_cut = sum(((end > edges[:-1]) & (end < edges[1:])) @ (1 * is_taken) for end in (lows, highs))
+        return np.asarray(n_filled + n_cut <= 1)
 
     def regroup(self, errors: Floats, curvature: Floats, steps: Sequence[Factor]) -> None:
         """Of many categories, offer runs within each band, in the order of their errors. Those are by total and row."""

@@ -265,7 +265,12 @@ class _AmountFitter(_Fitter):
         """Round amounts just outside the training rows', where totals go beyond them or could lose their sign."""
         truth, decimals = self.problem.truth[0][self.problem.rows], card.scale.decimals
         lowest, highest = _rounded_down(truth.min(), 1, decimals), -_rounded_down(-truth.max(), 2, decimals)
-        could_turn = card.total_range[0] < 0 <= lowest, card.total_range[1] > 0 >= highest
+        if truth.min() > 0:  # A price of 0 is as wrong as one below it.
+            lowest = max(lowest, round(10.0**-decimals, decimals))
+        could_turn = (
+            card.total_range[0] <= 0 <= lowest and card.total_range[0] < lowest,
+            card.total_range[1] > 0 >= highest,
+        )
         return (
             lowest if totals.min() < lowest - 10.0**-decimals / 2 or could_turn[0] else -math.inf,
             highest if totals.max() > highest + 10.0**-decimals / 2 or could_turn[1] else math.inf,

@@ -52,7 +52,7 @@ def around(given: Sequence[Line], task: Task) -> Fit:
     card = search.start if chosen.is_hopeless else search.best_card(most)
     if most and not (given or card.terms or chosen.is_hopeless or problem.counted):
         card = search.plainest_card()  # Some column passed the screen, or there are too few rows to pay any price.
-    lines, spare = _side_by_side([_line(term, chosen) for term in card.terms]), search.next_terms(card, _SPARE)
+    lines, spare = _side_by_side([_line(term, chosen) for term in card.terms], most), search.next_terms(card, _SPARE)
     scale = PointScale(anchor=options.points_scale)
     model = Scorecard(problem.features, problem.targets, (Tree.of([None]),), options.algorithm, scale=scale)
     task.progress.report("Fitting the points")
@@ -127,17 +127,18 @@ def _line(term: Term, chosen: Selection) -> Line:
     return Line(tuple(branches), slope)
 
 
-def _side_by_side(lines: Sequence[Line]) -> list[Line]:
-    """Slopes of one column that overlap are laid end to end, where as many lines then say the same."""
+def _side_by_side(lines: Sequence[Line], most: int) -> list[Line]:
+    """Slopes of one column that overlap are laid end to end. That seldom takes a line more, and needs room then."""
     slopes = [line.slope for line in lines if line.slope and not line.branches]
-    laid = [line for line in lines if line.branches]
+    laid, room = [line for line in lines if line.branches], most - len(lines)
     for feature in dict.fromkeys(slope.feature for slope in slopes):
         of_column = [slope for slope in slopes if slope.feature == feature]
         ends = sorted({end for slope in of_column for end in (slope.low, slope.high)})
         parts = [
             Slope(feature, *pair) for pair in pairwise(ends) if any(one.low <= pair[0] < one.high for one in of_column)
         ]
-        laid += [Line(slope=slope) for slope in (parts if len(parts) <= len(of_column) else of_column)]
+        parts = parts if len(parts) - len(of_column) <= room else of_column
+        laid, room = laid + [Line(slope=slope) for slope in parts], room - len(parts) + len(of_column)
     return laid
 
 

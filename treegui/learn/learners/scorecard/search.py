@@ -15,7 +15,7 @@ from treegui.learn.learners.scorecard.factors import Column, Factor
 # Prices are in χ².
 _PRICE = 1.5  # Of any line. It is low, as the screen has tested its column already.
 _PRICE_OF_A_CLASS = 0.5  # For each class past two.
-_PRICE_OF_A_REPEAT = 2.0  # Of each line on a column after the first.
+_PRICE_OF_A_REPEAT = 3.0  # Of each line on a column after the first.
 _PRICE_OF_NESTING = 12.0
 _PRICE_OF_A_TURN = 10.0  # Of a column whose lines go both ways.
 _PRICE_OF_CONTRADICTION = 4.0  # Of a line whose points go against the plain rate of its rows.
@@ -23,6 +23,7 @@ _PRICE_OF_CONTRADICTION = 4.0  # Of a line whose points go against the plain rat
 _AT_STAKE = 3000.0
 _FORBIDDEN, _TOKEN = 1e30, 0.01
 _OVERSHOOTS = (6, 4, 4)  # In each round, so many terms too many are added, and then the weakest are dropped.
+_OVERSHOOTS_AMONG_CLASSES = (4, 3)  # Each class takes as long as the first two.
 _SHORTLIST = 6  # Nested terms that are weighed exactly.
 _TOTALS_FOR_A_SHORTLIST = 4  # Of many classes, those with most errors stand for all.
 _STEEP = 2.5  # An effect, in log-odds.
@@ -60,8 +61,9 @@ class Search:
     def best_card(self, most: int) -> Card:
         """A later round may end worse, so the best is kept."""
         best = card = self.start
-        for done, overshoot in enumerate(_OVERSHOOTS if most else ()):
-            self.progress.report("Choosing the lines", done / len(_OVERSHOOTS))
+        overshoots = _OVERSHOOTS if self.n_totals == 1 else _OVERSHOOTS_AMONG_CLASSES
+        for done, overshoot in enumerate(overshoots if most else ()):
+            self.progress.report("Choosing the lines", done / len(overshoots))
             card = self._grown(card, most + overshoot)
             for _ in range(2):
                 card = self._trimmed(self._adjusted(card), most)
@@ -244,7 +246,10 @@ class Search:
         for step in steps:  # Nor may it cross another, or a reader would meet one row in two bands.
             sides = np.array([step.by_bin, 1 - step.by_bin]) * sizes
             is_sound &= np.minimum(column.reach @ sides.T, (1 - column.reach) @ sides.T).min(axis=1) == 0
-        return np.asarray(np.where(column.is_slope, inside.sum(axis=1) >= fewest, is_sound))
+        may_slope = inside.sum(axis=1) >= fewest
+        if within is None and (slopes := card.slopes_on(column)):
+            may_slope &= column.adds_one_stretch(slopes)
+        return np.asarray(np.where(column.is_slope, may_slope, is_sound))
 
     def _nested(self, card: Card) -> list[Term]:
         """A shortlist of pairs, of which one factor is on the card already, or halves a column that is."""
