@@ -311,3 +311,14 @@ def test_the_document_says_once_what_every_rule_of_the_policy_requires():
     assert [f"a is 1 and {text}" for text in section.blocks[1]["rule"].texts] == policy_table(analysis)["rule"].texts[
         :3
     ]
+
+
+def test_thresholds_have_thousands_marks_for_people_and_none_for_programs(tmp_path):
+    frame = pd.DataFrame({"pay": [20_000, 40_000] * 40, "status": ["bad", "good"] * 40})
+    model = treegui.train(frame, "status", algorithm="cart", holdout=0)
+    model.export(tmp_path / "rules.txt")
+    rules = [*model.score(frame)["rule"], *model.evaluate(frame).segments["rule"]]
+    assert set(rules) == {"pay < 30000", "pay ≥ 30000"}
+    for text in (model.to_text(), (tmp_path / "rules.txt").read_text(encoding="utf-8")):
+        assert "pay < 30000" in text and "30,000" not in text
+    assert "pay < 30,000" in policy_table(analyse(frame, "status", algorithm="cart", holdout=0))["rule"].texts

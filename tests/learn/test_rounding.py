@@ -38,7 +38,7 @@ def test_the_default_tree_cuts_at_round_values(houses):
 
 def test_an_exact_rule_stays_exact():
     frame = pd.DataFrame({"amount": np.repeat(np.arange(1000, 1500), 2)})
-    assert conditions(analyse(frame.assign(y=yes_or_no(frame.amount >= 1222)), "y", holdout=0))[0] == "amount < 1,222"
+    assert conditions(analyse(frame.assign(y=yes_or_no(frame.amount >= 1222)), "y", holdout=0))[0] == "amount < 1222"
 
 
 def test_a_cut_keeps_clear_of_the_edges_of_a_wide_gap():

@@ -152,10 +152,8 @@ def with_decision_for_all(analysis: Analysis, nodes: Iterable[Sequence[int]], ch
         tree = by_hand.with_decision(tree, node, choice)
     changed = replace(analysis, fit=analysis.trained.with_tree(tree))
     # An action such as Refer may count as the one that it replaces, and then moves no score.
-    is_scored_alike = np.array_equal(
-        *(one.model.node_decisions[0][one.model.tree.leaves] for one in (analysis, changed))
-    )
-    return changed if is_scored_alike else watched(changed)
+    before, after = (one.model.node_decisions[0][one.model.tree.leaves] for one in (analysis, changed))
+    return changed if np.array_equal(before, after) else watched(changed)
 
 
 def with_decision_for_ranges(analysis: Analysis, ranges: Iterable[tuple[float, float]], choice: int | None) -> Analysis:

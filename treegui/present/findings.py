@@ -90,7 +90,8 @@ def findings(analysis: Analysis) -> list[Findings]:
 
 def _conditions(model: Predictor, tree: Tree, node: int) -> list[tuple[str, str]]:
     rule = rule_of(tree, node, model.features)
-    return [(model.features[place].subject, passing.test(model.features[place])) for place, passing in rule.items()]
+    tests = [(model.features[place], passing) for place, passing in rule.items()]
+    return [(feature.subject, passing.test(feature, marks=True)) for feature, passing in tests]
 
 
 def _in_words(conditions: list[tuple[str, str]]) -> str:

@@ -99,10 +99,10 @@ def band_tests(edges: Floats, target: Target) -> list[str]:
     return [f"≥ {ends[0]}", *(f"≥ {low} and < {high}" for high, low in pairwise(ends)), f"< {ends[-1]}"]
 
 
-def group_rules(model: Predictor, segments: Segments) -> list[str]:
+def group_rules(model: Predictor, segments: Segments, *, marks: bool = False) -> list[str]:
     if segments.edges is None:
         rules, features = leaf_rules(model.banded.tree, model.banded.features), model.banded.features
-        return [rule_text(rules[number - 1][1], features) for number in segments.numbers]
+        return [rule_text(rules[number - 1][1], features, marks=marks) for number in segments.numbers]
     if len(segments) == 1:
         return ["All rows"]
     return [f"{model.target.words.estimate} {test}" for test in band_tests(segments.edges, model.target)]
@@ -124,7 +124,8 @@ def segments_table(analysis: Analysis, segments: Segments, view: View) -> Table:
     columns = [Column.of("group", "Group", segments.numbers)]
     if any(segments.names):
         columns.append(Column.of("name", "Name", segments.names))
-    columns.append(Column.of("rule", "Rule", group_rules(analysis.model, segments), holds=Holds.PROSE))
+    rules = Column.of("rule", "Rule", group_rules(analysis.model, segments), holds=Holds.PROSE)
+    columns.append(replace(rules, text=group_rules(analysis.model, segments, marks=True).__getitem__))
     columns += _predictions(analysis.model, segments)
     columns.append(_counts("rows", "Rows", segments.counts.rows))
     if segments.is_partly_known:

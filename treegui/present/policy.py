@@ -183,7 +183,7 @@ def _figures(gains: Gains, prefix: str, headings: tuple[str, str, str]) -> list[
 
 def _rule_text(model: Predictor, rule: PolicyRule) -> str:
     if rule.conditions is not None:
-        return rule_text(rule.conditions, model.features)
+        return rule_text(rule.conditions, model.features, marks=True)
     target = model.target
     if target.is_binary and not model.payoff_features:
         name, cuts, choices = model_wording(model).steps()

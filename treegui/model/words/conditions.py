@@ -4,6 +4,7 @@ import math
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain, pairwise
 
 from treegui.base.words import count, listing, shortened
@@ -58,13 +59,20 @@ class Condition:
             return replace(merged, levels=levels - (set(map(int, split.keys)) - listed), met=met)
         return replace(merged, levels=levels & listed, unseen=False, met=met)
 
-    def test(self, feature: Feature, most: int | None = None) -> str:
-        """In words, without the column's name. A long list of categories is summed up, or cut to about `most`."""
+    def test(self, feature: Feature, most: int | None = None, *, marks: bool = False) -> str:
+        """In words, without the column's name. A long list of categories is summed up, or cut to about `most`.
+
+        Thousands `marks` are for people alone: programs read the text of rules, and it can be typed back.
+        """
         if answer := self.answer(feature):
             return " ".join(answer)
         if self.only_blank or (self.levels == frozenset() and self.blank and not feature.is_partial):
             return "is blank" if self.blank else "matches nothing"
-        words = self._levels_text(feature, self.levels, most) if self.levels is not None else self._range_text(feature)
+        words = (
+            self._levels_text(feature, self.levels, most)
+            if self.levels is not None
+            else self._range_text(feature, marks)
+        )
         if not words:
             return "is anything" if self.blank else "is not blank"
         if not (self.blank and self.saw_blanks):
@@ -102,13 +110,13 @@ class Condition:
             return [feature.text(level) for level in named]
         return [name for run in _runs(feature, named, levels) for name in _run_names(feature, run)]
 
-    def _range_text(self, feature: Feature) -> str:
+    def _range_text(self, feature: Feature, marks: bool) -> str:
         if (value := self.only_value(feature)) is not None:
             return f"is {feature.text(value)}"
+        spell = partial(threshold_text, feature) if marks else feature.text
         for_dates = {"≥": "on or after", "<": "before"}
         return " and ".join(
-            f"{for_dates[sign] if feature.kind == 'date' else sign} {threshold_text(feature, end)}"
-            for sign, end in self.bounds
+            f"{for_dates[sign] if feature.kind == 'date' else sign} {spell(end)}" for sign, end in self.bounds
         )
 
     def _levels_text(self, feature: Feature, levels: frozenset[int], most: int | None) -> str:
@@ -154,8 +162,8 @@ class Condition:
             return False
         return not (self.unseen and _are_few(self._other_names(feature)))
 
-    def text(self, feature: Feature, most: int | None = None) -> str:
-        return f"{feature.subject} {self.test(feature, most)}"
+    def text(self, feature: Feature, most: int | None = None, *, marks: bool = False) -> str:
+        return f"{feature.subject} {self.test(feature, most, marks=marks)}"
 
 
 def verb(feature: Feature, is_negative: bool = False) -> str:
@@ -256,7 +264,7 @@ def threshold_text(feature: Feature, value: float) -> str:
     return text if may_be_year else f"{int(whole):,}{point}{fraction}"
 
 
-def rule_text(rule: Rule, features: Sequence[Feature], most: int | None = None) -> str:
-    parts = [condition.text(features[feature], most) for feature, condition in rule.items()]
+def rule_text(rule: Rule, features: Sequence[Feature], most: int | None = None, *, marks: bool = False) -> str:
+    parts = [condition.text(features[feature], most, marks=marks) for feature, condition in rule.items()]
     grouped = [f"({part})" if len(parts) > 1 and (" or " in part or ", " in part) else part for part in parts]
     return " and ".join(grouped) or "All rows"

@@ -56,7 +56,9 @@ def group_summary(picked: Picked) -> GroupSummary:
         meaning=meaning,
         counts=" ".join(counts),
         prediction=" ".join(prediction_sentences(model, node)),
-        conditions=[(feature.subject, condition.test(feature, _MOST_CATEGORIES)) for feature, condition in tests],
+        conditions=[
+            (feature.subject, condition.test(feature, _MOST_CATEGORIES, marks=True)) for feature, condition in tests
+        ],
         whole_rule="\n".join([whole, *recipes]) if recipes or whole != brief else "",
     )
 

@@ -130,10 +130,12 @@ def _without_shared_conditions(table: Table, rules: list[PolicyRule], context: C
     shared = {at: test for at, test in conditions[0].items() if all(own.get(at) == test for own in conditions)}
     if not shared or shared in conditions:
         return table, ""
-    texts = [rule_text({at: test for at, test in own.items() if at not in shared}, features) for own in conditions]
+    others = [{at: test for at, test in own.items() if at not in shared} for own in conditions]
+    texts = [rule_text(own, features, marks=True) for own in others]
     shorter = Column.of("rule", "And also", texts, holds=Holds.PROSE)
     table = replace(table, columns=[shorter if column.key == "rule" else column for column in table.columns])
-    return table, f"Each rule requires that {listing([test.text(features[at]) for at, test in shared.items()])}."
+    required = listing([test.text(features[at], marks=True) for at, test in shared.items()])
+    return table, f"Each rule requires that {required}."
 
 
 def _rates_chart(table: Table, target: Target) -> Chart | None:
