@@ -17,7 +17,7 @@ from treegui.base.progress import Progress
 from treegui.model.lines import Branch, Line, Slope
 from treegui.model.tree import Split
 from treegui.model.words.attributes import attributes
-from treegui.output.pictures.scorecard import scorecard_pages
+from treegui.output.pictures.scorecard import ScorecardPicture, scorecard_pages
 from treegui.present.scorecard import Bars, line_summary, points_card, points_table
 from treegui.scoring.scored.scoring import score_file
 from treegui.table.choices import ReadChoices
@@ -220,3 +220,10 @@ def test_a_cutoff_inside_a_grade_is_noted():
     low, high = max(pairwise(model._predictor.scale.bands.keys), key=lambda ends: ends[1] - ends[0])
     chance = model._predictor.values_of(np.array([[(low + high) / 2]]))[0, model._predictor.target.outcome]
     assert "inside a band" in model.decide(cutoff=chance).notes[-1]
+
+
+def test_each_class_has_the_key_to_its_curves():
+    card = points_card(card_for("classes")._predictor)
+    for width in (300, 1000):
+        headings = ScorecardPicture(card, width).parts[0].headings
+        assert sum(bool(phrase.swatch) for cell in headings for line in cell.lines for phrase in line.phrases) == 3

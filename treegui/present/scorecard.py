@@ -30,7 +30,6 @@ _LONGEST_NAME, _LONGEST_CLASS, _LONGEST_LIST = 100, 20, 400  # Characters.
 _MOST_CURVES, _MOST_FINDINGS = 10, 5
 _BEYOND_THE_ENDS = 0.15  # Of a chart's span, so that the level parts show.
 _BAR_WIDTH = 0.7
-_ROOM_FOR_BLANKS = 0.25  # At the right of a chart, where they have a line of their own.
 _LEVELS, _SKETCH_LENGTH = "▁▂▃▄▅▆▇█", 8
 _NONE = "–"
 
@@ -259,12 +258,8 @@ def _effect(model: Scorecard, place: int) -> Effect:
         heights = heights[:-1] if is_ordered else np.unique(heights, axis=0)
         across, heights = _as_bars(heights[np.append(True, np.diff(heights, axis=0).any(axis=1))])
     else:
-        across, of_blanks, heights = (values[:-1] - values[0]) / (values[-2] - values[0]), heights[-1:], heights[:-1]
-        rules = [model.lines[at].rule(model.features) for at in model.lines_by_feature[place]]
-        if any(place in rule and rule[place].only_blank for rule in rules):
-            bar, of_blanks = _as_bars(of_blanks)
-            across = np.append(across * (1 - _ROOM_FOR_BLANKS), 1 - _ROOM_FOR_BLANKS * (1 - bar))
-            heights = np.vstack([heights, of_blanks])
+        # Blanks are left out: at the end of a curve, their points would look like a turn in it.
+        across, heights = (values[:-1] - values[0]) / (values[-2] - values[0]), heights[:-1]
     return _scaled(model, across, heights, n_solid=len(model.base) * bool(plain))
 
 

@@ -68,7 +68,7 @@ def _headings(card: PointsCard) -> list[list[Phrase]]:
     """Word by word, so that even a short one can wrap. A class's has the key to its curves."""
     headings = [[Phrase(word, bold=True, muted=True) for word in text.split() or [""]] for text in card.headings]
     for words, colour in zip(headings[-1 - len(card.class_colours) :], card.class_colours, strict=False):
-        words.insert(0, Phrase("", swatch=Shade(colour, 1)))
+        words[:1] = Phrase(" ", swatch=Shade(colour, 1)), replace(words[0], gap=0)  # The name may wrap below it.
     return headings
 
 
