@@ -25,9 +25,9 @@ from treegui.analysis.training import retargeted, trained, trained_on_these_rows
 from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
 from treegui.learn.options import Options
+from treegui.metrics.sample import FEWEST_TO_SHOW
 from treegui.present.headline import answer
 from treegui.results.breakdown import breakdowns, broken_down_by, rows_broken_down
-from treegui.results.curves import FEWEST_TO_SHOW
 from treegui.results.segments import in_test, rows_of, segments_in, views_of
 from treegui.table.choices import ReadChoices
 from treegui.table.combining.combined import base_and_steps, with_step, without_step

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from functools import cached_property
+from functools import cached_property, wraps
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -37,6 +38,8 @@ from treegui.model.tree import Tree
 from treegui.table.filters import meeting
 from treegui.table.notation import ColumnStyle, attach_styles, styles_of
 from treegui.table.read import Table
+
+Result = TypeVar("Result")
 
 
 class Optimism(StrEnum):
@@ -294,6 +297,19 @@ class Analysis:
             return scores_of(tested, self.problem, results.values, decisions=results.decisions)
         leaves = self.leaves[tested.rows]
         return scores_of(tested, self.problem, self.model.tree.value, leaves, self.model.node_decisions)
+
+
+def once_for_each_analysis(work: Callable[[Analysis], Result]) -> Callable[[Analysis], Result]:
+    """Remember a result for as long as its analysis lives. The result must not refer to the analysis."""
+    known: WeakKeyDictionary[Analysis, Result] = WeakKeyDictionary()
+
+    @wraps(work)
+    def remembered(analysis: Analysis) -> Result:
+        if analysis not in known:
+            known[analysis] = work(analysis)
+        return known[analysis]
+
+    return remembered
 
 
 def scores_of(

@@ -12,11 +12,11 @@ from treegui.learn.prepare.encoding import limits_of
 from treegui.learn.prepare.inputs import LeftOut, left_out_for, tied_to_targets
 from treegui.learn.prepare.suitability import in_force
 from treegui.learn.teaching.recent import Recent
+from treegui.metrics.sample import FEWEST_TO_SHOW
 from treegui.model.scope import Limit
 from treegui.table.filters import NEGATIONS, Filter
 from treegui.table.read import Table
 
-_FEWEST_ROWS = 5  # A value that fewer rows have points to individuals.
 _NAMING_TESTS = ("=", "in", "contains")
 
 
@@ -64,4 +64,4 @@ def _names_individuals(condition: Filter, table: Table, columns: Columns) -> boo
         return True
     test = NEGATIONS.get(condition.test, condition.test)
     named = [Filter(condition.column, test, (value,)) for value in condition.values if test in _NAMING_TESTS]
-    return any(0 < one.holds(table.frame).sum() < _FEWEST_ROWS for one in named)
+    return any(0 < one.holds(table.frame).sum() < FEWEST_TO_SHOW for one in named)

@@ -10,12 +10,12 @@ from treegui.base.arrays import Floats, Mask, totals_by
 from treegui.learn.figures import measured
 from treegui.learn.fit import Fit
 from treegui.learn.problem import Problem
+from treegui.metrics.sample import FEWEST_TO_SHOW
 from treegui.model.kinds.scorecard import Scorecard, standing
 from treegui.model.tree import Split, Tree
 from treegui.model.words.scorecard import pass_marks
 
 _USUAL_SHARE, _LEAST_SHARE = 0.1, 0.05  # Of the rows, in a grade.
-_FEWEST_ROWS = 5  # The average of fewer could give away one row's value.
 _CANDIDATES = 100  # Edges are sought at the percentiles.
 _COARSEST_EDGE = 0.05  # Edges are rounded to a power of ten within this share of the interquartile range.
 # What a fault costs. Each outweighs the one before it, and the first any unevenness of the grades.
@@ -87,7 +87,7 @@ def _best_edges(rows: Floats, weights: Floats, cases: Floats, is_cutoff: Mask) -
     # Each of these has an entry for the grade that runs from one edge to another.
     n_rows, weight, found = (part[None, :] - part[:, None] for part in (rows, weights, cases))
     share, rate = weight / weights[-1], found / np.where(weight > 0, weight, 1)
-    is_small = (share < _LEAST_SHARE - _ROUNDING) | (n_rows < _FEWEST_ROWS)
+    is_small = (share < _LEAST_SHARE - _ROUNDING) | (n_rows < FEWEST_TO_SHOW)
     cost = np.where(weight > 0, (share - _USUAL_SHARE) ** 2 + _TOO_SMALL * is_small, np.inf)
     for cut in 1 + np.flatnonzero(is_cutoff):
         cost[:cut, cut + 1 :] = np.inf

@@ -18,6 +18,7 @@ from treegui.learn.learners.learner import implementation_of
 from treegui.learn.options import Options
 from treegui.learn.prepare.payoff_formulas import node_amounts
 from treegui.learn.problem import Problem
+from treegui.metrics.sample import FEWEST_TO_SHOW
 from treegui.model.deciding.nodes import UNSET, Allocation, leaf_allocation, taken_within
 from treegui.model.kinds import SingleTree
 from treegui.model.predictor import Predictor
@@ -28,7 +29,6 @@ from treegui.model.tree import Tree
 
 MOST_DIVISIONS = 3  # Each adds a condition to the rule of a group.
 OUT_OF_REACH = 1e30  # A cut that no row passes, and that every database can hold.
-_FEWEST_ROWS = 5  # In a part of a leaf, whatever the method allows.
 _USUAL_ON_A_SIDE = 20  # The rows that such a part should have on the smaller side of an experiment.
 
 
@@ -64,7 +64,9 @@ class _Spending:
 @singledispatch
 def _spending(target: Target, problem: Problem) -> _Spending | None:
     merits = target.decision.merit(problem.answers[:, : target.width], target.acted_on, problem.payoff_amounts)
-    return _Spending(merits, partial(leaf_allocation, target=target), max(problem.smallest_private_leaf, _FEWEST_ROWS))
+    return _Spending(
+        merits, partial(leaf_allocation, target=target), max(problem.smallest_private_leaf, FEWEST_TO_SHOW)
+    )
 
 
 @_spending.register
@@ -109,7 +111,7 @@ def _with_leaves_divided(fit: Fit, problem: Problem, options: Options, spending:
             break
         fit = _with_amounts(after, problem)
         spent = spending.allocation(tree := fit.pruned().tree)
-        if tree.sides is not None and tree.sides[..., 0].min() < max(problem.smallest_private_leaf, _FEWEST_ROWS):
+        if tree.sides is not None and tree.sides[..., 0].min() < max(problem.smallest_private_leaf, FEWEST_TO_SHOW):
             break  # A part of a comparison has too few rows on one side.
         if spent.share > most_spent:
             best, most_spent = fit, spent.share

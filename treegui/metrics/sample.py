@@ -8,6 +8,8 @@ import numpy as np
 
 from treegui.base.arrays import Array, Floats, Integers, Mask, totals_by
 
+# Rows. The average of fewer could give away one row's value, and what fewer rows have may point to individuals.
+FEWEST_TO_SHOW = 5
 _ROUNDING_ERROR = 1e-12
 
 

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from treegui.analysis.analysis import Analysis
+from treegui.analysis.analysis import Analysis, once_for_each_analysis
 from treegui.base.progress import Progress
 from treegui.base.words import count, exact, listing, percent
 from treegui.learn.options import Options
@@ -17,7 +17,7 @@ from treegui.model.words.wording import class_name
 from treegui.present.quality import verdict
 from treegui.present.targets import by_target, wording_of
 from treegui.present.targets.story import Story
-from treegui.results import faults, leaks, once_for_each_analysis
+from treegui.results import faults, leaks
 from treegui.results.validation import date_split_on, on_latest
 from treegui.table.filters import Filter
 from treegui.table.units import show_roughly, show_value

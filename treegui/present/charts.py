@@ -11,6 +11,7 @@ from treegui.base.arrays import Array
 from treegui.base.progress import Progress
 from treegui.base.words import amount, brief, count, figure, percent
 from treegui.learn.importance import column_importance
+from treegui.metrics.sample import FEWEST_TO_SHOW
 from treegui.metrics.scores import ClassScores, NumberScores
 from treegui.metrics.sides import DifferenceScores
 from treegui.model.predictor import Predictor
@@ -160,7 +161,7 @@ def calibration_chart(scores: ClassScores, target: Target, rows: str) -> Chart |
 @_score_chart(DifferenceScores)
 def qini_chart(scores: DifferenceScores, target: Target, rows: str) -> Chart | None:
     shares, fewest, extra = scores.qini
-    if target.why_no_tests or (is_shown := fewest >= curves.FEWEST_TO_SHOW).sum() < 2:
+    if target.why_no_tests or (is_shown := fewest >= FEWEST_TO_SHOW).sum() < 2:
         return None
     name = f"Extra {target.measured.words.subject} among the treated"
 

@@ -9,9 +9,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from treegui.analysis.analysis import Analysis
+from treegui.analysis.analysis import Analysis, once_for_each_analysis
 from treegui.base.arrays import Floats, Integers, Mask
 from treegui.base.words import amount, count, listing, percent, shortened
+from treegui.metrics.sample import FEWEST_TO_SHOW
 from treegui.metrics.scores import Estimate
 from treegui.model.deciding.nodes import UNSET, decisions_in_force
 from treegui.model.predictor import Predictor
@@ -24,8 +25,6 @@ from treegui.present.next_month import ARROWS, moves_text, stability_text
 from treegui.present.targets import by_target, wording_of
 from treegui.present.targets.story import Story
 from treegui.present.targets.wording import earnings, estimates_column, lift_text, share_text
-from treegui.results import once_for_each_analysis
-from treegui.results.curves import FEWEST_TO_SHOW
 from treegui.results.drift import Drift, drift_of
 from treegui.results.segments import Segments, View, as_stored, has_stored_figures, in_test, segments_in, views_of
 from treegui.table.units import show_total, show_value

@@ -9,6 +9,7 @@ from treegui.analysis.analysis import Analysis
 from treegui.base.arrays import Integers
 from treegui.base.words import amount, brief, listing, percent
 from treegui.metrics.gains import Gains
+from treegui.metrics.sample import FEWEST_TO_SHOW
 from treegui.model.deciding.nodes import UNSET
 from treegui.model.predictor import Predictor
 from treegui.model.targets import Target
@@ -19,7 +20,6 @@ from treegui.present.kinds import model_wording
 from treegui.present.quality import rows_tested
 from treegui.present.targets import wording_of
 from treegui.present.targets.wording import estimates_column, share_text, with_interval
-from treegui.results.curves import FEWEST_TO_SHOW
 from treegui.results.policy import (
     Alternative,
     Offer,

@@ -13,6 +13,7 @@ from treegui.analysis.editing.editor import card_of
 from treegui.analysis.editing.lines import rows_meeting
 from treegui.base.arrays import Floats
 from treegui.base.words import count, figure, percent, shortened
+from treegui.metrics.sample import FEWEST_TO_SHOW
 from treegui.model.features import Feature
 from treegui.model.kinds import Scorecard
 from treegui.model.lines import Branch, Line
@@ -22,7 +23,6 @@ from treegui.model.words.conditions import WHOLE
 from treegui.model.words.scorecard import number_text, points_text, scale_marks, scale_sentences
 from treegui.present.blocks import ABOVE, BELOW, INK, Column, Finding, Findings, Holds, Table, class_colours
 from treegui.present.targets import wording_of
-from treegui.results.curves import FEWEST_TO_SHOW
 from treegui.results.information import weight_of_evidence
 
 _MOST_POINTS_COLUMNS = 10  # With more classes, one cell lists all of a line's points.

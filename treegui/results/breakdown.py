@@ -22,10 +22,9 @@ from treegui.learn.prepare.inputs import left_out_for
 from treegui.learn.problem import Problem
 from treegui.learn.rounding import roundest_between
 from treegui.metrics.gains import Gains, gains_of, rows_in, shares_alone
-from treegui.metrics.sample import Sample
+from treegui.metrics.sample import FEWEST_TO_SHOW, Sample
 from treegui.metrics.scores import Scores
 from treegui.model.features import Feature
-from treegui.results.curves import FEWEST_TO_SHOW
 from treegui.table.read import Table
 
 MOST_VALUES = 50  # More categories than this may be people's names.

@@ -9,10 +9,10 @@ from treegui.base.arrays import Floats, Integers
 from treegui.base.progress import Progress
 from treegui.learn import pruning
 from treegui.learn.figures import mean_worth, tally
+from treegui.metrics.sample import FEWEST_TO_SHOW
 from treegui.metrics.scores import Scores
 from treegui.model.routing import route
 
-FEWEST_TO_SHOW = 5  # Rows. The average of fewer says little, and could give away one row's value.
 _MOST_SIZES = 60  # More points would look no different on the curve.
 _BINS = 10  # Tenths, as is customary in a calibration plot.
 

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from treegui.analysis.analysis import Analysis
+from treegui.analysis.analysis import Analysis, once_for_each_analysis
 from treegui.base.arrays import TINY, Array, Floats, Integers, totals_by
 from treegui.metrics import change
 from treegui.metrics.sample import Sample
-from treegui.results import once_for_each_analysis
 from treegui.results.policy import has_policy
 from treegui.results.segments import Segments, as_stored, has_drift, has_stored_figures, in_test
 

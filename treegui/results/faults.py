@@ -5,18 +5,17 @@ from functools import singledispatch
 
 import numpy as np
 
-from treegui.analysis.analysis import Analysis
+from treegui.analysis.analysis import Analysis, once_for_each_analysis
 from treegui.analysis.editing.hand_work import is_hand_built
 from treegui.base.arrays import Floats, Integers
 from treegui.base.progress import Progress
 from treegui.learn.figures import effective_rows
 from treegui.learn.fit import given_level
 from treegui.learn.problem import Problem
+from treegui.metrics.sample import FEWEST_TO_SHOW
 from treegui.model.features import Feature
 from treegui.model.kinds import Scorecard, SingleTree
 from treegui.model.predictor import Predictor
-from treegui.results import once_for_each_analysis
-from treegui.results.curves import FEWEST_TO_SHOW
 from treegui.results.validation import FOLDS, can_validate, cross_validated
 
 _NO_SKILL = -0.01  # Just below guessing, since a weak but real signal can score 0 on few test rows.

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from treegui.analysis.analysis import Analysis
+from treegui.analysis.analysis import Analysis, once_for_each_analysis
 from treegui.analysis.deciding import band_ranges
 from treegui.analysis.editing.editor import card_of
 from treegui.analysis.training import retrained
@@ -27,7 +27,6 @@ from treegui.model.predictor import Predictor
 from treegui.model.tree import Tree
 from treegui.model.words.card_words import few_rows
 from treegui.model.words.conditions import Condition, Rule, all_rules
-from treegui.results import once_for_each_analysis
 from treegui.results.segments import Segments, View, segments_in
 from treegui.results.validation import Basis, Tested, can_validate, run_test
 from treegui.scoring.ranking import Top, ranking

@@ -7,7 +7,7 @@ from enum import Enum, auto
 import numpy as np
 import pandas as pd
 
-from treegui.analysis.analysis import Analysis
+from treegui.analysis.analysis import Analysis, once_for_each_analysis
 from treegui.analysis.columns.column_totals import Sums, sums_by_group
 from treegui.base.arrays import Array, Floats, Integers, totals_by
 from treegui.learn.problem import Problem
@@ -17,7 +17,6 @@ from treegui.model.deciding.payoffs import action_steps
 from treegui.model.predictor import Predictor
 from treegui.model.routing import Columns
 from treegui.model.targets import Target
-from treegui.results import once_for_each_analysis
 
 _BANDS = 10  # Tenths, as in the customary gains table.
 _DIGITS_OF_AN_EDGE = 3  # Enough to read at a glance. More are used where two edges would look the same.

@@ -4,14 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from treegui.analysis.analysis import Analysis
+from treegui.analysis.analysis import Analysis, once_for_each_analysis
 from treegui.base.arrays import TINY, Floats, Integers
+from treegui.metrics.sample import FEWEST_TO_SHOW
 from treegui.metrics.scores import Estimate
 from treegui.metrics.sides import Sides
 from treegui.model.targets import DifferenceTarget, Experiment
 from treegui.model.tree import Tree
-from treegui.results import once_for_each_analysis
-from treegui.results.curves import FEWEST_TO_SHOW
 from treegui.results.segments import Segments
 
 _SMALL_SHARE = 1 / 3  # Of two branches, one so small is the natural one to name.

@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
 
-from treegui.analysis.analysis import Analysis
+from treegui.analysis.analysis import Analysis, once_for_each_analysis
 from treegui.analysis.rows import OtherRows, Rows, RowsWithoutOutcome, are_same_rows
 from treegui.base.arrays import Floats, Integers, totals_by
 from treegui.base.errors import TreeguiError
@@ -17,8 +16,6 @@ from treegui.learn.problem import Problem
 from treegui.model.tree import Mark, Tree
 from treegui.table.notation import attach_styles, styles_of
 from treegui.table.read import Table
-
-_FOUND: WeakKeyDictionary[Analysis, Analysis | None] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,14 +29,9 @@ class _OnCells(Analysis):
         return self.cell_leaves
 
 
+@once_for_each_analysis
 def on_whole_table(analysis: Analysis) -> Analysis | None:
     """As if the model were on another table, of all the rows. None unless they were counted for this tree."""
-    if analysis not in _FOUND:
-        _FOUND[analysis] = _on_cells(analysis)
-    return _FOUND[analysis]
-
-
-def _on_cells(analysis: Analysis) -> Analysis | None:
     counts, table = analysis.counts, analysis.table
     if counts is None or analysis.fit is None or table is None or not are_same_rows(counts.sample, table):
         return None

@@ -11,12 +11,12 @@ from treegui.base.arrays import Array, Floats, Integers, Mask
 from treegui.base.threads import parallel, threads_for
 from treegui.learn.problem import Problem
 from treegui.learn.rounding import roundest_between
+from treegui.metrics.sample import FEWEST_TO_SHOW
 from treegui.model.features import Feature
 from treegui.model.tree import Split
 
 _MOST_BINS = 100  # Up to so many values or categories each have their own.
 _QUANTILES, _ROWS_FOR_QUANTILES = 48, 20_000  # A cut at about every 2% of the rows, found on a sample.
-_FEWEST_ROWS = 5  # Rarer categories share one bin, so that no split names a person.
 _MOST_TO_GROUP_FREELY = 8  # Categories, which can be parted in 127 ways.
 
 
@@ -113,11 +113,12 @@ def binned(problem: Problem) -> list[Binned]:
 
 
 def _categories(feature: Feature, values: Floats, sizes: Floats) -> Floats:
+    """Rare ones share one bin, so that no split names a person."""
     if feature.ordered:
         return np.arange(len(feature.levels), dtype=float)
     rows = np.bincount(values[values >= 0].astype(int), sizes[values >= 0], len(feature.levels))
     commonest = np.argsort(-rows, kind="stable")[:_MOST_BINS]
-    return np.sort(commonest[rows[commonest] >= _FEWEST_ROWS]).astype(float)
+    return np.sort(commonest[rows[commonest] >= FEWEST_TO_SHOW]).astype(float)
 
 
 def _round_cuts(feature: Feature, values: Floats) -> Floats:

@@ -17,9 +17,10 @@ import pandas as pd
 
 from treegui.base.arrays import Integers
 from treegui.base.words import fold
-from treegui.learn.derived.typed_answers import FEWEST_ROWS, has_typed_answers, seems_typed, typed_under_a_label
+from treegui.learn.derived.typed_answers import has_typed_answers, seems_typed, typed_under_a_label
 from treegui.learn.derived.vocabulary import points_to_a_person
 from treegui.learn.prepare.name_hints import Hint, hint_in
+from treegui.metrics.sample import FEWEST_TO_SHOW
 from treegui.model.derived.search import SPACES, Search, letter_swaps
 
 Cells = Mapping[str, int]  # Each text, and how many rows have it.
@@ -57,7 +58,7 @@ class ListForm:
         def is_option(key: str) -> bool:
             """What is only commoner options with another separator between them is not."""
             inner = [part for part in re.split(f"[{re.escape(_USUAL_SEPARATORS)}]", key) if part]
-            return rows_of[key] >= FEWEST_ROWS and (
+            return rows_of[key] >= FEWEST_TO_SHOW and (
                 inner == [key] or any(rows_of.get(part, 0) < rows_of[key] for part in inner)
             )
 
@@ -140,10 +141,12 @@ def _tails(lists: _Lists) -> set[str]:
             pairs[pair] += times
         capitalised.update(key(part) for part in parts if not part.lstrip()[:1].islower())
     firsts = {key(parts[0]) for parts in lists if parts}
-    tails = {after for (before, after), times in pairs.items() if rows[before] == rows[after] == times >= FEWEST_ROWS}
+    tails = {
+        after for (before, after), times in pairs.items() if rows[before] == rows[after] == times >= FEWEST_TO_SHOW
+    }
     if len(firsts & capitalised) > len(firsts - capitalised):
         n_before = Counter(after for _, after in pairs)
-        tails |= {part for part in set(rows) - capitalised if rows[part] >= FEWEST_ROWS and n_before[part] <= 2}
+        tails |= {part for part in set(rows) - capitalised if rows[part] >= FEWEST_TO_SHOW and n_before[part] <= 2}
     return tails - firsts
 
 

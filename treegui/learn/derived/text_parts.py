@@ -15,12 +15,12 @@ from treegui.base.memory import require_memory
 from treegui.base.progress import Progress
 from treegui.base.words import fold
 from treegui.learn.derived.lists import ListForm, cells_at
-from treegui.learn.derived.typed_answers import FEWEST_ROWS
 from treegui.learn.derived.vocabulary import Vocabulary, Word, spelling_unless_name
 from treegui.learn.evidence import Evidence
 from treegui.learn.prepare.columns import Column
 from treegui.learn.prepare.name_hints import Hint, hint_in
 from treegui.learn.problem import Problem
+from treegui.metrics.sample import FEWEST_TO_SHOW
 from treegui.model.derived.presence import ANSWERS, BLANK, INCLUDES, MENTIONS, Presence
 from treegui.model.derived.search import Search, distinct_texts
 from treegui.model.features import Feature
@@ -190,8 +190,8 @@ def _features(
     def is_common(values: Floats) -> bool:
         has_term = values[training.rows] > 0
         if training.groups is None:
-            return bool(training.sizes[has_term].sum() >= FEWEST_ROWS)
-        return len(pd.unique(training.groups[has_term])) >= FEWEST_ROWS
+            return bool(training.sizes[has_term].sum() >= FEWEST_TO_SHOW)
+        return len(pd.unique(training.groups[has_term])) >= FEWEST_TO_SHOW
 
     found = [pair for pair in (encoded(*question) for question in questions) if is_common(pair[1])]
     if is_blank.any() or not found:

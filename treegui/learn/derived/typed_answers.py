@@ -6,8 +6,8 @@ from collections.abc import Mapping
 import regex
 
 from treegui.learn.derived.vocabulary import are_sentences, points_to_a_person
+from treegui.metrics.sample import FEWEST_TO_SHOW
 
-FEWEST_ROWS = 5  # What fewer rows have may point to individuals.
 _FEWEST_UNDER_A_LABEL, _MOST_OFFERED = 2, 30
 _LEAST_PICKED = 0.7  # With a longer tail, the rare answers are categories like the others.
 _LABEL = regex.compile(r"\p{L}[^:：]*[:：]")  # As in "Other: by post".
@@ -28,7 +28,7 @@ def seems_typed(text: str) -> bool:
 
 def has_typed_answers(rows_of: Mapping[str, int]) -> bool:
     """Whether most rows picked one of a few answers, and some row has one of its own that is written unlike those."""
-    offered = [answer for answer, rows in rows_of.items() if rows >= FEWEST_ROWS]
+    offered = [answer for answer, rows in rows_of.items() if rows >= FEWEST_TO_SHOW]
     unique = [answer for answer, rows in rows_of.items() if rows == 1]
     picked = sum(rows_of[answer] for answer in offered)
     if len(offered) > _MOST_OFFERED or picked < _LEAST_PICKED * sum(rows_of.values()):

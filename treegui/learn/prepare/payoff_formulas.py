@@ -9,13 +9,12 @@ from treegui.base.errors import TreeguiError
 from treegui.learn.derived.formulas import formula_column
 from treegui.learn.prepare.columns import Columns
 from treegui.learn.problem import Problem
+from treegui.metrics.sample import FEWEST_TO_SHOW
 from treegui.model.deciding.payoffs import LARGEST_PAYOFF, NamedPayoffs, cells_of, has_formulas, payoff_matrix
 from treegui.model.deciding.rule import DecisionRule, PayoffFormula
 from treegui.model.routing import route
 from treegui.model.targets import Target
 from treegui.model.tree import Tree
-
-_FEWEST_TO_AVERAGE = 5  # Rows. The average of fewer could give away one row's amount.
 
 
 def with_payoff_formulas(whole: Problem, training: Problem, payoffs: NamedPayoffs | None, columns: Columns) -> Problem:
@@ -64,7 +63,7 @@ def _average(formula: PayoffFormula, amounts: Floats, training: Problem, of_all_
     if not (is_counted := ~np.isnan(values)).any():
         raise TreeguiError(f"The payoff {formula.text} is blank in every training row.")
     is_paid = is_counted & (training.strata == formula.actual)
-    if not of_all_rows and training.sizes[is_paid].sum() >= _FEWEST_TO_AVERAGE:
+    if not of_all_rows and training.sizes[is_paid].sum() >= FEWEST_TO_SHOW:
         is_counted = is_paid
     return training.sample.part(is_counted).mean(values[is_counted])
 
@@ -103,6 +102,6 @@ def _node_averages(tree: Tree, problem: Problem, leaves: Integers, values: Float
         tree.sum_up(np.bincount(leaves, by_row, len(tree)))
         for by_row in (problem.sizes * is_known, weights, weights * np.nan_to_num(values))
     )
-    has_few = rows < _FEWEST_TO_AVERAGE
+    has_few = rows < FEWEST_TO_SHOW
     has_few[1:] |= tree.sum_of_children(has_few & (rows > 0))[tree.parent[1:]] > 0
     return total / np.where(has_few, np.nan, weight)

@@ -9,13 +9,13 @@ from treegui.analysis.analysis import Analysis
 from treegui.analysis.columns.column_totals import sums_by_node
 from treegui.base.arrays import Array, Floats
 from treegui.base.words import count, percent, shortened
+from treegui.metrics.sample import FEWEST_TO_SHOW
 from treegui.model.deciding.nodes import UNSET, decisions_in_force
 from treegui.model.words.card_words import CardWords, card_words, figure_text, shown_outputs
 from treegui.model.words.wording import class_name
 from treegui.present.next_month import ARROWS
 from treegui.present.targets import wording_of
 from treegui.present.whole_table import whole_table_notes
-from treegui.results.curves import FEWEST_TO_SHOW
 from treegui.results.drift import drift_of
 from treegui.results.segments import has_drift
 

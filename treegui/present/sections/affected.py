@@ -11,6 +11,7 @@ from treegui.analysis.analysis import Analysis
 from treegui.base.arrays import Floats, Mask
 from treegui.base.words import amount, count, one_line, percent
 from treegui.metrics.change import Metric, score_by
+from treegui.metrics.sample import FEWEST_TO_SHOW
 from treegui.model.targets import Target
 from treegui.present.blocks import (
     PLAIN,
@@ -30,7 +31,6 @@ from treegui.present.sections.registry import Context, Part, section, writes
 from treegui.present.targets import wording_of
 from treegui.present.targets.wording import share_text
 from treegui.results.breakdown import FEWEST_TO_QUOTE, MOST_VALUES, Breakdown, breakdowns, rows_broken_down
-from treegui.results.curves import FEWEST_TO_SHOW
 
 _MOST_ON_A_SLIDE = 10
 _PALE = "#B9C2CF"
