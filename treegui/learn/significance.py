@@ -122,14 +122,21 @@ class ChiSquaredTest(GroupTest):
         return np.asarray(totals / totals.sum(axis=-1, keepdims=True))
 
     def log_p(self, totals: Floats) -> Floats:
-        return self.least_log_p(totals, totals.shape[-2])
-
-    def least_log_p(self, totals: Floats, n_groups: Integers | int) -> Floats:
-        """Merging never raises the statistic."""
-        by_class = totals.sum(axis=-2, keepdims=True)
-        expected = totals.sum(axis=-1, keepdims=True) * self.means(by_class)
-        freedom = ((by_class > 0).sum(axis=(-2, -1)) - 1) * (n_groups - 1)
+        expected, n_classes = self._expected(totals)
+        freedom = (n_classes - 1) * (totals.shape[-2] - 1)
         return log_chi_squared_tail(self.statistic(totals, expected), np.maximum(freedom, 1))
+
+    def least_log_p(self, totals: Floats, n_groups: Integers) -> Floats:
+        """χ² is the sum of the squared singular values of Pearson's residuals, and k groups keep at most k - 1."""
+        expected, n_classes = self._expected(totals)
+        singular = np.linalg.svd((totals - expected) / np.sqrt(np.maximum(expected, TINY)), compute_uv=False)
+        most = np.cumsum(singular**2).take(n_groups - 2, mode="clip")
+        return log_chi_squared_tail(most, np.maximum((n_classes - 1) * (n_groups - 1), 1))
+
+    def _expected(self, totals: Floats) -> tuple[Floats, Integers]:
+        """The totals if the groups were alike, and how many classes have rows."""
+        by_class = totals.sum(axis=-2, keepdims=True)
+        return totals.sum(axis=-1, keepdims=True) * self.means(by_class), (by_class > 0).sum(axis=(-2, -1))
 
     def statistic(self, observed: Floats, expected: Floats) -> Floats:
         return np.asarray(_pearson_terms(observed, expected).sum(axis=(-2, -1)))
