@@ -28,7 +28,7 @@ def test_keep_try_another_and_go_back(analyst, monkeypatch):
     table.copy_asked.emit()
     analyst.wait()
     heading, *lines = QApplication.clipboard().text().splitlines()
-    assert heading.startswith("Model\tLeaves\tAccuracy\tDifference") and len(lines) == len(accuracy)
+    assert heading.startswith("Model\tGroups\tAccuracy\tDifference") and len(lines) == len(accuracy)
 
     press_on_line(analyst, "Use Gradient boosting")
     assert analyst.column(table, "Accuracy")[0] == accuracy["Gradient boosting"]
