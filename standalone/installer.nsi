@@ -35,11 +35,11 @@ BrandingText "treegui ${VERSION}"
     retry:
     ClearErrors
     Delete "${WINDOW}"
-    Delete "$INSTDIR\treegui.exe"
     IfErrors 0 closed
     MessageBox MB_RETRYCANCEL|MB_ICONEXCLAMATION "treegui is open. Save your work, close it, and click Retry." /SD IDCANCEL IDRETRY retry
     Abort
     closed:
+    Delete "$INSTDIR\treegui.exe"
     RMDir /r "$INSTDIR\_internal"
     RMDir /r "$LOCALAPPDATA\treegui\Cache"
     Delete "$INSTDIR\NOTICES.txt"

@@ -64,8 +64,10 @@ class Welcome(QWidget):
         self.browse = button("Open a file…", browse, role="main", icon="folder")
         self.database = button("Open a database…", connect, icon="database")
         drop = having(QFrame(), role="drop")
-        invitation = having(label("Drop a spreadsheet here, or paste its cells", "heading"), alignment=_CENTRED)
-        formats = having(label("Excel, CSV, OpenDocument, Parquet, SPSS, Stata or SAS", "muted"), alignment=_CENTRED)
+        invitation = label("Drop a spreadsheet here, or paste its cells", "heading")
+        formats = label("Excel, CSV, OpenDocument, Parquet, SPSS, Stata or SAS", "muted")
+        for line in (invitation, formats):
+            line.setAlignment(_CENTRED)
         drop.setLayout(
             column(STRETCH, invitation, formats, row(STRETCH, self.browse, self.database, STRETCH), STRETCH, margin=12)
         )

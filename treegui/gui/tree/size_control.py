@@ -21,6 +21,8 @@ _SHORT_SLIDER, _LONG_SLIDER = 44, 120
 
 def _with_single_steps(analysis: Analysis) -> Analysis:
     """The same tree, but splits that pruning would take away together now go one by one."""
+    if not analysis.has_tree:  # The splits of a scorecard's line must go together.
+        return analysis
     fit = analysis.trained
     tree = analysis.grown.having(strength=pruning.one_by_one(analysis.grown, fit.level))
     return replace(analysis, fit=fit.with_tree(tree))

@@ -192,7 +192,7 @@ def compared(problem: Problem, comparison: Comparison, options: Options) -> Prob
     """A problem of predicting one column becomes that of the difference in it."""
     plain, is_versus = problem.targets[0], comparison.rows[1]
     for name, is_on_side in zip(comparison.names, comparison.rows, strict=True):
-        if not (rows := round(problem.sizes @ is_on_side[problem.rows])):
+        if not (rows := round(float(problem.sizes @ is_on_side[problem.rows]))):
             raise TreeguiError(f"No row of {name} has a value of {plain.name!r}, so there is nothing to compare.")
         if rows < problem.smallest_private_leaf:
             raise TreeguiError(

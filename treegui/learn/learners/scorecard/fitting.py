@@ -14,6 +14,7 @@ from treegui.learn.grades import with_grades
 from treegui.learn.learners.scorecard.regression import Prior, Regression, slope_size
 from treegui.learn.problem import Problem
 from treegui.learn.significance import effective_weights
+from treegui.metrics.sample import FEWEST_TO_SHOW
 from treegui.model.kinds.scorecard import Scorecard
 from treegui.model.lines import Branch, Line, Slope
 from treegui.model.tree import Tree
@@ -27,7 +28,6 @@ _SHARE_OF_ERROR, _SHARE_OF_SPREAD = 0.1, 1e-4
 _TICKS_ASTRAY = 5  # From end to end of a slope, its round points may stray by half as many.
 _MOST_STRETCH = 1.3  # More would rest on a few huge amounts.
 _FEWEST_IN_A_HALF = 20  # The rate of fewer would mislead.
-_FEWEST_ROWS = 5  # The average of fewer could give away one row's value.
 
 
 def refitted(model: Scorecard, lines: Sequence[Line], problem: Problem, spare: Sequence[Line] = ()) -> Fit:
@@ -277,7 +277,7 @@ class _AmountFitter(_Fitter):
         )
 
     def _gives_away(self, n_rows: float) -> bool:
-        fewest = max(_FEWEST_ROWS, self.problem.smallest_private_leaf)
+        fewest = max(FEWEST_TO_SHOW, self.problem.smallest_private_leaf)
         return n_rows < fewest or 0 < self.problem.n_rows - n_rows < fewest
 
 
