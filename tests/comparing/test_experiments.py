@@ -104,10 +104,10 @@ def test_it_says_whom_to_treat_what_that_earns_and_who_is_harmed():
     model = train(frame, cost=2, worth=20, first_splits="age=30, 58", max_depth=1)
     assert "of rows where age < 30. On 2,000 test rows" in model.to_text() and "Group 3 is harmed" in model.to_text()
     segments = model.evaluate(frame).segments
-    assert segments.action.tolist() == ["Treat", "Leave", "Leave"]
+    assert segments.action.tolist() == ["Treat", "Do not treat", "Do not treat"]
     assert segments.payoff[0] == pytest.approx(segments.rows[0] * (20 * segments.difference[0] - 2))
     fewer = model.decide(worth=-20)
-    assert fewer.evaluate(frame).segments.action.tolist() == ["Leave", "Leave", "Treat"]
+    assert fewer.evaluate(frame).segments.action.tolist() == ["Do not treat", "Do not treat", "Treat"]
     assert "Group 1 is harmed" in fewer.to_text()
 
 
@@ -126,7 +126,7 @@ def test_a_budget_divides_its_last_group_by_a_question_until_it_is_lifted(way):
     whole = analyse(frame, "bought", compare="offer", worth=way, max_depth=1)
     divided = with_rule(whole, budget=0.2)
     actions = np.array(divided.model.node_actions)[divided.leaves]
-    assert set(actions) == {"Treat", "Leave"} and (actions == "Treat").mean() == pytest.approx(0.2, abs=0.015)
+    assert set(actions) == {"Treat", "Do not treat"} and (actions == "Treat").mean() == pytest.approx(0.2, abs=0.015)
     assert frame.age[actions == "Treat"].mean() < 27
     assert np.array_equal(with_rule(divided, budget=None).model.tree.value, whole.model.tree.value)
 

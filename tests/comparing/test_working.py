@@ -152,4 +152,4 @@ def test_exported_code_names_the_same_actions(tmp_path):
         by_sql = pd.read_sql((tmp_path / "query.sql").read_text(encoding="utf-8"), database).action
     by_python = list(map(runpy.run_path(str(tmp_path / "scorer.py"))["action"], records(frame)))
     assert by_python == by_sql.tolist() and set(by_python) == set(model.evaluate(frame).segments.action)
-    assert by_sql[frame.age < 30].str.startswith("Treat").any() and set(by_sql[frame.age > 40]) == {"Leave"}
+    assert by_sql[frame.age < 30].str.startswith("Treat").any() and set(by_sql[frame.age > 40]) == {"Do not treat"}

@@ -34,6 +34,7 @@ def test_months_are_stacked_on_opening_and_afterwards(shop):
     shop.menu("Open…")
     frame = combine(shop, "Stack More Rows", lambda dialog: shop.press("Choose files…", dialog))
     assert frame.source.value_counts().to_dict() == {f"orders_{month}.csv": 200 for month in (1, 2, 3)}
+    assert shop.space.data.ticks.states["source"].is_ticked is False
     shop.menu("Undo Stack orders_3.csv")
     assert len(shop.session.analysis.frame) == 400 and not shop.told
 
@@ -78,6 +79,9 @@ def test_one_date_for_all_is_typed_and_asked_for_again(shop):
         shop.press("Choose files…", dialog)
         shop.choose(dialog.before, "One date for all")
         assert not dialog.buttons.ok.isEnabled()
+        shop.keys(dialog.date, "01/04/2025")
+        assert "year, month and day" in dialog.invitation.text()
+        dialog.date.clear()
         shop.keys(dialog.date, "2025-04-01")
 
     shop.files += ["book.xlsx", "orders_3.csv", "orders_4.csv"]

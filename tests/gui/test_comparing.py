@@ -22,13 +22,13 @@ def test_an_experiment_from_the_columns_menu_to_whom_to_treat(user):
 
     compare(user, "offer", untick_spend)
     assert user.model.n_leaves == 3 and user.session.options.ignore == ("spend",)
-    assert user.space.top.sides.text() == "sent against control"
+    assert user.space.top.sides.text() == "sent against control" and user.space.page is PageName.TREE
     user.turn_to(PageName.DECIDE)
     page = user.space.pages[PageName.DECIDE]
     for name, text in (("cost", "2"), ("worth", "20")):
         user.type(page.findChild(OfferRule).amounts[name], text)
     assert "for treating all" in page.listed.table.note and page.listed.chart.title == "Qini curve"
-    assert page.listed.table["action"].texts == ["Treat", "Leave", "Leave"]
+    assert page.listed.table["action"].texts == ["Treat", "Do not treat", "Do not treat"]
     user.look_at_everything()
     for _ in range(3):
         user.menu("Undo")

@@ -4,6 +4,8 @@ import pytest
 
 import treegui
 from treegui.table import limits
+from treegui.table.sources.source import Input, as_source
+from treegui.table.sources.stack import Stack
 
 
 def stacked(folder, **texts):
@@ -113,3 +115,8 @@ def test_rows_that_are_alike_by_chance_are_no_overlap(tmp_path, n_customers):
         columns = {"customer": random.integers(0, n_customers, 400), "day": random.integers(1, 29, 400)}
         texts[branch] = pd.DataFrame(columns | {"product": product, "price": 3 * product}).to_csv(index=False)
     assert not stacked(tmp_path, **texts).attrs["notes"]
+
+
+@pytest.mark.parametrize("ends", [(" H1", " H2"), ("_Q4 2024", "_Q1 2025"), (" FY24", " FY25"), ("2024", "2025")])
+def test_stacked_files_are_called_by_their_shared_words(tmp_path, ends):
+    assert Stack(tuple(Input(as_source(tmp_path / f"orders{end}.csv")) for end in ends)).short_name == "orders"

@@ -8,6 +8,8 @@ from collections.abc import Iterable, Sequence
 from treegui.base.errors import not_found
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]+")
+_PUNCTUATION = re.compile(r"[?!]|[.,:;](\s|$)")
+_MOST_PLAIN_WORDS = 5  # A longer name reads as a clause of its own.
 
 
 def fold(text: str) -> str:
@@ -52,6 +54,11 @@ def one_line(text: str) -> str:
 
 def shortened(text: str, most: int) -> str:
     return one_line(text if len(text) <= most else f"{text[: most - 1]}…")
+
+
+def set_apart(name: str) -> str:
+    """For use within a sentence: in quotes if it reads as one itself, as a survey's question does."""
+    return f"“{name}”" if _PUNCTUATION.search(name) or len(name.split()) > _MOST_PLAIN_WORDS else name
 
 
 def count(number: int, noun: str, plural: str = "") -> str:

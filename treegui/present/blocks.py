@@ -5,6 +5,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from functools import lru_cache
 from typing import Any, TypeVar
 
 import numpy as np
@@ -14,6 +15,7 @@ from treegui.base.arrays import Array, Floats, Integers
 from treegui.base.words import aligned, figure, one_line
 from treegui.model.targets import Target
 from treegui.model.words.attributes import Attribute
+from treegui.table.inference.scales import is_non_answer, natural_order
 
 
 class Role(Enum):
@@ -265,6 +267,9 @@ class Document:
 
 # Okabe and Ito's palette.
 _CLASSES = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#B8A900", "#7F7F7F")
+_SCALE = ((8, 81, 156), (86, 180, 233), (150, 150, 150), (240, 176, 64), (200, 82, 0))  # Blue, grey and orange.
+_MOST_STEPS = 7  # Of a scale whose colours can still be told apart.
+_NON_ANSWERS = ("#CC79A7", "#009E73")
 ABOVE, BELOW = "#E07B00", "#0072B2"  # Above and below the figure of all rows. Also the outcome and the other class.
 PLAIN = "#4F6A92"  # Of bars whose colour means nothing.
 
@@ -272,7 +277,23 @@ PLAIN = "#4F6A92"  # Of bars whose colour means nothing.
 def class_colours(target: Target) -> list[str]:
     if target.width == 2:
         return [ABOVE if label == target.outcome else BELOW for label in range(2)]
+    if target.width <= _MOST_STEPS + len(_NON_ANSWERS) and (colours := _scale_colours(tuple(target.class_names))):
+        return list(colours)
     return [_CLASSES[label] if label < len(_CLASSES) else _spare_colour(label) for label in range(target.width)]
+
+
+@lru_cache(maxsize=32)
+def _scale_colours(names: tuple[str, ...]) -> tuple[str, ...]:
+    """From blue for the lowest step to orange for the highest. Empty unless the classes are a scale."""
+    steps = [name for name in natural_order(names) or () if not is_non_answer(name)]
+    others = [name for name in names if name not in steps]
+    if not 0 < len(steps) <= _MOST_STEPS or len(others) > len(_NON_ANSWERS):
+        return ()
+    colours = dict(zip(others, _NON_ANSWERS, strict=False))
+    for name, place in zip(steps, np.linspace(0, len(_SCALE) - 1, len(steps)), strict=True):
+        parts = (np.interp(place, range(len(_SCALE)), channel) for channel in zip(*_SCALE, strict=True))
+        colours[name] = "#" + "".join(f"{round(part):02X}" for part in parts)
+    return tuple(colours[name] for name in names)
 
 
 def _spare_colour(label: int) -> str:

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.editing import edits
 from treegui.base.progress import Progress
-from treegui.base.words import count
+from treegui.base.words import count, listing, set_apart
 from treegui.learn.importance import column_importance
 from treegui.model.scope import scope_sentences
-from treegui.model.words.wording import title
 from treegui.present.cautions import cautions
 from treegui.present.next_month import CARD_KEY, moves_text, overall_text, stability_text
 from treegui.present.quality import rows_tested, table_notes, verdict
@@ -48,15 +47,16 @@ def answer(analysis: Analysis, progress: Progress) -> Answer:
 
 @by_target(Story.what_matters)
 def what_matters(analysis: Analysis) -> str:
-    model, target = analysis.model, title(analysis.model)
+    model = analysis.model
+    target = listing([set_apart(target.question) for target in model.targets])
     if not model.n_splits:
         return f"{target}, in all rows together"
     if analysis.rows.are_own and not has_signal(analysis):
         return f"No column tells much about {target}"
     (first, share), *others = column_importance(model) or [(model.features[0].column, 0.0)]
     if others and others[0][1] >= _WORTH_NAMING * share:
-        return f"{first.title} and {others[0][0].title} tell most about {target}"
-    return f"{first.title} tells most about {target}"
+        return f"{set_apart(first.title)} and {set_apart(others[0][0].title)} tell most about {target}"
+    return f"{set_apart(first.title)} tells most about {target}"
 
 
 def toggle_preview(analysis: Analysis, node: int) -> str:

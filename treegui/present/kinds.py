@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from treegui.analysis.editing.editor import card_of
-from treegui.base.words import count, percent
+from treegui.base.words import count, percent, set_apart
 from treegui.learn.fit import Fit
 from treegui.model.deciding.nodes import is_decided
 from treegui.model.deciding.payoffs import action_steps
@@ -67,7 +67,7 @@ class TreeWording(ModelWording[SingleTree]):
         model = self.model
         if not model.n_splits:
             return _NO_QUESTION
-        first, depth = model.features[model.tree["feature"][0]].title, int(model.tree.depth.max())
+        first, depth = set_apart(model.features[model.tree["feature"][0]].title), int(model.tree.depth.max())
         if depth == 1:
             return f"One question, about {first}, sorts the rows into {model.n_leaves:,} groups"
         return f"At most {depth} questions, starting with {first}, sort the rows into {model.n_leaves:,} groups"

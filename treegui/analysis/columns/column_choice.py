@@ -27,7 +27,7 @@ def survey(table: Table, progress: Progress) -> Survey:
     for name, column in columns_of(table).items():
         progress.check()
         summaries.append(_summary(column))
-        if reason := left_out_for(column.role):
+        if reason := LeftOut.SOURCE if column.style.names_source else left_out_for(column.role):
             unfit[name] = reason
     return Survey(summaries, unfit)
 

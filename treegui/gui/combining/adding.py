@@ -170,6 +170,8 @@ class SummariseDialog(CombiningDialog):
         self.form.setRowVisible(self.date, bool(dated) and is_one_date)
         if other is None or not pairs or not figures:
             self.ask_for("Tick the columns to add." if pairs else _NO_KEY)
+        elif dated and is_one_date and before is None and self.date.text().strip():
+            self.ask_for("Write the date as year, month and day, such as 2025-03-31.")
         elif dated and before is None:
             self.ask_for(
                 "Up to when do the details count? Give the day on which you would have made the prediction. "

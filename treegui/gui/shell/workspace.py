@@ -78,6 +78,7 @@ class Workspace(QWidget):
         self.setLayout(column(self.top, body, grows=body, spacing=0))
         self.manual: Manual | None = None
         self._targets: tuple[str, ...] | None = None
+        self._compared: str | None = None
         session.opened.connect(self._greet)
         session.changed.connect(self._follow_analysis)
         session.saved.connect(self._entitle)
@@ -109,6 +110,9 @@ class Workspace(QWidget):
     def _follow_analysis(self) -> None:
         self._entitle()
         self._fit_text()
+        before, self._compared = self._compared, self.session.analysis.options.compare
+        if self._compared not in (None, before) and self.page is PageName.DATA:  # It is asked for in a column's menu.
+            self.go_to(PageName.TREE)
         if self.session.analysis.targets != self._targets:
             self._targets = self.session.analysis.targets
             self._focus_on_page()

@@ -56,5 +56,5 @@ class Offer:
 def action_text(share: float, is_leaf: bool) -> str:
     """For a group of which this share is treated."""
     if share in (0, 1):
-        return "Treat" if share else "Leave"
+        return "Treat" if share else "Do not treat"
     return f"Treat {percent(share)} at random" if is_leaf else "Treat some"

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from treegui.analysis.analysis import Analysis
-from treegui.base.words import count, percent
+from treegui.base.words import count, percent, set_apart
 from treegui.learn.importance import importance
 from treegui.present import groups
 from treegui.present.blocks import ABOVE, BELOW, PLAIN, Axis, Chart, Mark, Role, Section, Series, Text, TreeDrawing
@@ -74,7 +74,7 @@ def drivers(context: Context) -> Iterator[Section]:
     if len(chart.y.names) < 3 and not profiles:  # The drawing says as much.
         return
     chart = replace(chart, series=[replace(series, colour=PLAIN) for series in chart.series])
-    names, texts = chart.y.names, chart.series[0].texts
+    names, texts = list(map(set_apart, chart.y.names)), chart.series[0].texts
     title = f"The model rests on {names[0]} alone"
     if len(names) > 1:
         title = f"{names[0]} matters most ({texts[0]}), followed by {names[1]} ({texts[1]})"
@@ -108,9 +108,10 @@ def _profile(analysis: Analysis, place: int) -> _Profile | None:
         series.append(Series(Mark.BARS, rates[lines], 1.0 * lines, colour, texts=texts, asides=sizes))
     counted = count(int(rows.sum()), *(analysis.rows.nouns if analysis.rows.are_other else ["training row"]))
     figure, names = target.words.figure, [cells.names[cell] for cell in order]
-    title, note = f"The {figure}, by {feature.title}", f"On {counted}. Orange is above the overall {spell(overall)}."
+    column = set_apart(feature.title)
+    title, note = f"The {figure}, by {column}", f"On {counted}. Orange is above the overall {spell(overall)}."
     chart = Chart(title, note, Axis(spell=spell, unit=target.unit), Axis(names=names), series)
-    return _Profile(feature.title, spell(rates.min()), spell(rates.max()), chart)
+    return _Profile(column, spell(rates.min()), spell(rates.max()), chart)
 
 
 @writes(Part.DETAILS)

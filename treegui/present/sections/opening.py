@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from treegui.base.words import listing
+from treegui.base.words import listing, set_apart
 from treegui.learn.importance import column_importance
 from treegui.present.blocks import KeyFigures, Role, Section, Text
 from treegui.present.charts import drivers_chart, groups_chart
@@ -46,7 +46,7 @@ def _untested_opening(context: Context) -> Section:
 def _tested_opening(context: Context) -> Section:
     tested, analysis = context.tests[0], context.analysis
     found = verdict(tested)
-    columns = listing([column.title for column, _ in column_importance(context.model)], most=_MOST_NAMED)
+    columns = listing([set_apart(column.title) for column, _ in column_importance(context.model)], most=_MOST_NAMED)
     figures, chart = wording_of(tested.targets[0]).key_figures(tested.scores[0], f"On {rows_tested(tested)}.")
     return section(
         "opening",

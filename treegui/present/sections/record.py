@@ -7,7 +7,7 @@ from typing import Any
 
 from treegui.analysis.analysis import Analysis
 from treegui.base.version import __version__
-from treegui.base.words import count, fold, listing
+from treegui.base.words import count, fold, listing, set_apart
 from treegui.learn.options import SPECS
 from treegui.learn.prepare.inputs import LeftOut
 from treegui.present import summaries
@@ -21,6 +21,11 @@ _MOST_LISTED = 20  # In one list.
 _LONGEST_ROW = 600  # Characters. More sentences go on in the next row, which can start a page.
 _TOLD_ELSEWHERE = ("algorithm", "columns", "ignore", "derive", "payoffs")
 _LEFT_OUT = {
+    LeftOut.WEIGHTS: "Used only as row weights: {columns}.",
+    LeftOut.COMPARED: "Used only for the comparison: {columns}.",
+    LeftOut.GROUPS: "Used only to pick the test rows: {columns}.",
+    LeftOut.PERIOD: "Left out for only telling the periods apart: {columns}.",
+    LeftOut.SOURCE: "Left out for only naming each row's file or sheet: {columns}.",
     LeftOut.NOT_CHOSEN: "Left out by choice: {columns}.",
     LeftOut.IDENTIFIER: "Left out as identifiers: {columns}.",
     LeftOut.FREE_TEXT: "Left out as free text: {columns}.",
@@ -77,13 +82,13 @@ def _left_out(analysis: Analysis) -> Iterator[str]:
         if why is not LeftOut.TARGET:
             by_reason[why].append(name)
     for why, names in by_reason.items():
-        yield _LEFT_OUT.get(why, "Not an input, as it is {why}: {columns}.").format(why=why, columns=_listed(names))
+        yield _LEFT_OUT[why].format(columns=_listed(names))
     if not by_reason:
         yield "None."
 
 
 def _listed(names: list[str]) -> str:
-    return listing(names, most=_MOST_LISTED)
+    return listing(list(map(set_apart, names)), most=_MOST_LISTED)
 
 
 @records(Entry.FORMULAS)
@@ -95,7 +100,7 @@ def _formulas(analysis: Analysis) -> Iterator[str]:
 @records(Entry.METHOD)
 def _method(analysis: Analysis) -> Iterator[str]:
     model = analysis.model
-    targets = listing([target.title for target in model.targets])
+    targets = listing([set_apart(target.title) for target in model.targets])
     yield f"{analysis.options.learner.label}, {model.size_text}. It predicts {targets}."
     if analysis.trained.is_grown_for_payoffs:
         yield "It was grown for the payoffs."

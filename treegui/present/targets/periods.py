@@ -121,7 +121,7 @@ class PeriodsWording(DifferenceWording):
         )
         if len(change.tree) == 1:
             return "The tree is one group, so none of the change is put down to the mix of rows."
-        return f"Of the change of {whole}, {mix} comes from the mix of rows, and {rate} from within the groups."
+        return f"The change is {whole}, of which {mix} comes from the mix of rows and {rate} from within the groups."
 
     def _reversal(self, change: Change) -> list[str]:
         if not change.is_reversed:
@@ -163,8 +163,8 @@ class PeriodsWording(DifferenceWording):
             bars.append((total, start, ends[-1], True))
             return float(ends[-1])
 
-        middle = add_steps("Mix", mix, np.asarray(rows.any(axis=1)), 0.0, "All the mix")
-        end = add_steps("Rate", rate, np.asarray(rows.all(axis=1)), middle, f"All the {self.figure_word}s")
+        middle = add_steps("Mix", mix, np.asarray(rows.any(axis=1)), 0.0, "All the mix parts")
+        end = add_steps("Rate", rate, np.asarray(rows.all(axis=1)), middle, "All the rate parts")
         bars.append(("The whole change", 0.0, end, True))
         names, starts, ends, is_total = (np.array(part) for part in zip(*bars, strict=True))
         kinds = (("Adds", ABOVE, ~is_total & (ends >= starts)), ("Takes away", BELOW, ~is_total & (ends < starts)))

@@ -34,6 +34,7 @@ SOURCE_COLUMN = "source"
 _PER_FILE = ("sheet", "encoding", "separator", "header_row")  # Choices that a part may have of its own.
 _KIND_WORDS = {"number": "numbers", "date": "dates", "text": "words"}
 _BYTES_IN_A_CELL = 24  # As text, and then typed.
+_NUMBERED_PART = re.compile(r"(?<![^\W\d_])[A-Za-z]{1,2}\d")  # As in Q3 and FY24, whose letters are no word.
 _MOST_NAMED = 3  # More files than this are counted, not listed.
 
 
@@ -50,7 +51,7 @@ class Stack(Source):
     def short_name(self) -> str:
         """The whole words with which all the parts' names begin, such as "orders"."""
         names = [part.short_name for part in self.parts]
-        words = zip(*(re.findall(r"[^\W\d_]+", name) for name in names), strict=False)
+        words = zip(*(re.findall(r"[^\W\d_]+", _NUMBERED_PART.sub(" ", name)) for name in names), strict=False)
         shared = " ".join(alike[0] for alike in takewhile(lambda alike: len(set(alike)) == 1, words))
         return shared or (names[0] if len(set(names)) == 1 else f"{names[0]} and others")
 
