@@ -65,6 +65,7 @@ def test_details_are_summarised_up_to_a_date_and_again_next_month(shop):
     shop.predict("Left")
     combine(shop, "Summarise Details", summarise)
     assert [source.name for source in shop.model.sources] == ["days since last Day"]
+    assert shop.session.options.labels == {"count": "count of orders"}
     assert not shop.session.analysis.kept
     orders(1)[:50].to_csv(shop.folder / "orders_1.csv", index=False)
     shop.menu("Reload")

@@ -112,6 +112,8 @@ class Summarise(CombiningStep):
             column = working.column(figure)
             columns[name] = column.mask(has_no_date) if has_no_date.any() else column
             styles[name] = self._marked(_style_of(figure, styles_of(other).get(figure.column or "", ColumnStyle())))
+            if figure.statistic is Statistic.COUNT and self.other:  # Its name stays the same whatever the files' are.
+                styles[name] = replace(styles[name], label=f"count of {self.table}")
         added = pd.DataFrame(columns, copy=False)
         attach_styles(added, styles)
         return Added(added, self._notes(keys, spans, dates, int(has_no_date.sum()), n_given))
