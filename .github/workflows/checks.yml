@@ -29,7 +29,7 @@ jobs:
         if: runner.os == 'Linux'
         run: .ci/debian-packages
       - run: python -m pip install -e ".[test,standalone]"
-      - run: python -m pytest
+      - run: python -m pytest -n logical
       - name: Install NSIS, which makes the installer
         if: runner.os == 'Windows'
         run: |

@@ -46,7 +46,7 @@ def test_each_month_has_a_dated_folder_and_a_line_beside_the_others(project, tmp
 def test_a_month_whose_outcome_is_not_known_is_still_scored(algorithm, project):
     month(1).drop(columns="left").to_excel("new.xlsx", index=False)
     run = treegui.train(month(0, 300), "left", algorithm=algorithm, columns=["area"]).run("new.xlsx", "out")
-    assert len(pd.read_excel(run.folder / "scored.xlsx", engine="calamine")) == 2000
+    assert len(pd.read_excel(run.folder / "scored.xlsx", engine="openpyxl")) == 2000
     figures = json.loads((run.folder / "figures.json").read_text())["figures"]
     assert figures["rows"] == 2000 and "observed" not in figures
 
