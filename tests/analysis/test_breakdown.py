@@ -63,6 +63,12 @@ def test_numbers_come_in_round_bands_that_hold_the_rows_they_name(model):
     assert found.rows.tolist() == np.bincount(np.searchsorted(edges, frame.age, side="right")).tolist()
 
 
+def test_bands_of_large_numbers_have_thousands_marks(model):
+    frame = loans(seed=1)
+    found = model.evaluate(frame.assign(pay=frame.age * 1000), by="pay").breakdown
+    assert found.value[0].endswith(",000") and found.value[1].endswith(",999")
+
+
 def test_rows_without_an_outcome_have_their_decisions(model):
     frame = loans(seed=1).drop(columns="status")
     found = model.evaluate(frame, by="area").breakdown

@@ -70,6 +70,14 @@ def test_a_caution_is_wherever_the_score_is(ending, tmp_path):
     assert cautions and scored and all(bare(caution) in page for page in scored for caution in cautions)
 
 
+def test_the_bars_of_a_short_policy_are_named_by_their_rules():
+    frame = pd.DataFrame({"age": list(range(30)) * 20})
+    frame["bought"] = frame.age.between(10, 19).map({True: "no", False: "yes"})
+    frame = pd.concat([frame, *[frame[frame.bought == "no"]] * 3], ignore_index=True)
+    policy = document(analyse(frame, "bought", algorithm="cart", budget=0.4), Progress()).sections[1]
+    assert {"yes: age < 9.5", "yes: age ≥ 19.5"} <= set(policy.blocks_of(Chart)[0].y.names)
+
+
 def test_a_policy_opens_with_what_it_earns_on_test_rows_against_the_alternatives(customers):
     payoffs = {"yes": {"yes": 90, "no": -30}}
     analysis = analyse(customers, "churn", algorithm="cart", payoffs=payoffs, actions={"yes": "Call", "no": "Leave"})

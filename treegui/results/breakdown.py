@@ -5,6 +5,7 @@ No cell has fewer than `FEWEST_TO_SHOW` rows, and the cells hold all the rows, s
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -25,6 +26,7 @@ from treegui.metrics.gains import Gains, gains_of, rows_in, shares_alone
 from treegui.metrics.sample import FEWEST_TO_SHOW, Sample
 from treegui.metrics.scores import Scores
 from treegui.model.features import Feature
+from treegui.model.words.conditions import threshold_text
 from treegui.table.read import Table
 
 MOST_VALUES = 50  # More categories than this may be people's names.
@@ -182,7 +184,7 @@ def _bands(feature: Feature, values: Floats, sample: Sample, fewest: int) -> tup
     is_whole = feature.kind == "number" and not feature.unit and bool((distinct % 1 == 0).all())
     bands = zip(pairwise([None, *edges, None]), pairwise([*starts, len(distinct)]), strict=True)
     names = [
-        feature.text(distinct[start]) if end - start == 1 else _band_name(feature, low, high, is_whole)
+        threshold_text(feature, distinct[start]) if end - start == 1 else _band_name(feature, low, high, is_whole)
         for (low, high), (start, end) in bands
     ]
     return names, np.searchsorted(edges, values, side="right")
@@ -198,14 +200,14 @@ def _round_edges(feature: Feature, distinct: Floats, running_shares: Floats) -> 
 
 
 def _band_name(feature: Feature, low: float | None, high: float | None, is_whole: bool) -> str:
-    is_date = feature.kind == "date"
+    is_date, spell = feature.kind == "date", partial(threshold_text, feature)
     if low is None:
-        return "Any value" if high is None else ("Before {}" if is_date else "Under {}").format(feature.text(high))
+        return "Any value" if high is None else ("Before {}" if is_date else "Under {}").format(spell(high))
     if high is None:
-        return ("From {}" if is_date else "{} or more").format(feature.text(low))
+        return ("From {}" if is_date else "{} or more").format(spell(low))
     if is_whole:
-        return f"{feature.text(np.ceil(low))} to {feature.text(np.ceil(high) - 1)}"
-    return ("{} to before {}" if is_date else "{} to under {}").format(feature.text(low), feature.text(high))
+        return f"{spell(np.ceil(low))} to {spell(np.ceil(high) - 1)}"
+    return ("{} to before {}" if is_date else "{} to under {}").format(spell(low), spell(high))
 
 
 def profile_of(analysis: Analysis, place: int, most: int) -> tuple[Cells, Gains] | None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from treegui.base.words import amount, count, listing, percent
+from treegui.base.words import amount, count, listing, percent, shortened
 from treegui.model.targets import Target
 from treegui.model.words.conditions import rule_text
 from treegui.present.blocks import (
@@ -145,7 +145,9 @@ def _rates_chart(table: Table, target: Target) -> Chart | None:
         return None
     rates, shares = table[f"{prefix}rate"], [f"{text} of rows" for text in table[f"{prefix}share"].texts]
     bars = Series(Mark.BARS, rates.values, np.arange(len(table), dtype=float), PLAIN, texts=rates.texts, asides=shares)
-    return Chart(f"{rates.heading}, for each rule", "", Axis(spell=percent), Axis(names=table["action"].texts), [bars])
+    lines = zip(table["action"].texts, table["rule"].texts, strict=True)
+    names = [f"{action}: {shortened(rule, _SHORT_RULE)}" for action, rule in lines]
+    return Chart(f"{rates.heading}, for each rule", "", Axis(spell=percent), Axis(names=names), [bars])
 
 
 def payoff_by_share(context: Context) -> Iterator[Section]:
