@@ -1,3 +1,4 @@
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -134,3 +135,10 @@ def test_no_class_is_singled_out_in_the_scores_unless_it_was_chosen():
 def test_a_typed_case_says_what_its_groups_share_is_of():
     conclusion = applying.answer(grow(BUYERS, "bought").model, {"x": "1"}).conclusion
     assert conclusion.endswith("200 rows · 25% of all training rows")
+
+
+def test_a_model_that_only_ranks_is_not_summed_up_by_its_accuracy():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"x": random.integers(0, 2, 6000)})
+    frame["y"] = np.where(random.random(6000) < np.where(frame.x, 0.44, 0.24), "yes", "no")
+    assert "ranks highest" in answer(analyse(frame, "y"), Progress()).line

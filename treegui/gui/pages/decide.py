@@ -303,6 +303,8 @@ class _PayoffTreeOffer(QWidget):
     def _draw(self, offer: Offer | None) -> None:
         self.setVisible(offer is not None)
         self.text.setText(offer_text(offer) if offer else "")
+        self.grow.setProperty("role", "main" if offer and offer.gain.value > 0 else "")
+        self.grow.style().polish(self.grow)
 
     def _fail(self, error: BaseException) -> None:
         self.hide()

@@ -31,6 +31,7 @@ from treegui.present.targets.wording import (
 
 CHANCES = "Quality of chances"  # The Brier skill.
 _SCARCE = 0.3  # Below this share of rows, never predicting an outcome is so often right that accuracy says little.
+_NO_BETTER = 0.01  # A lead in accuracy of under one point is no news to a reader.
 _TOP_SHARES = (0.01, 0.05, 0.1, 0.2)  # Round shares of the rows that someone might act on.
 _LONGEST_CLASS = 24  # Characters in a heading, so that one long name does not crowd out the other columns.
 _FINE_INTERVAL = 0.1  # Below this rate, whole percents are too coarse for an interval.
@@ -72,7 +73,7 @@ class ClassWording(Wording[ClassScores]):
             return self._in_money(scores, rows)
         if scores.prevalence and (rule.budget is not None or rule.cutoff is not None):
             return self._by_choice(scores, rows)
-        if _is_scarce(self.target, scores):
+        if _leads_with_ranking(self.target, scores):
             return self._by_ranking(scores, rows) if rule.takes_likeliest else self._by_choice(scores, rows)
         return self._by_accuracy(scores, rows)
 
@@ -122,7 +123,7 @@ class ClassWording(Wording[ClassScores]):
         return Verdict(line, context, f"{earnings(scores.payoff_per_row)} a row")
 
     def key_figures(self, scores: ClassScores, note: str) -> tuple[list[KeyFigure], Chart]:
-        if _is_scarce(self.target, scores):
+        if _leads_with_ranking(self.target, scores):
             return self._ranking_figures(scores, note)
         figures = [KeyFigure(share_text(scores.accuracy.value), "of its predictions are right")]
         if self.target.has_one_figure and scores.prevalence:
@@ -183,7 +184,9 @@ class ClassWording(Wording[ClassScores]):
                 Measure("Gini", with_interval(scores.gini, decimal_text), "2 × AUC − 1: 0 is luck, 1 is perfect"),
                 Measure("KS", decimal_text(scores.ks), "The widest gap between the two classes' running shares"),
             ]
-        return found + (of_chances + of_decisions if _is_scarce(self.target, first) else of_decisions + of_chances)
+        return found + (
+            of_chances + of_decisions if _leads_with_ranking(self.target, first) else of_decisions + of_chances
+        )
 
     def named_scores(self, scores: ClassScores) -> dict[str, float]:
         recall, precision = scores.recall(scores.outcome), scores.precision(scores.outcome)
@@ -251,8 +254,12 @@ def class_bars(name: str, target: Target, labels: list[int], shares: Floats, tex
     return Chart(name, "", Axis(span=(0, 1)), Axis(names=[names[label] for label in labels]), bars) if bars else None
 
 
-def _is_scarce(target: Target, scores: ClassScores) -> bool:
-    return target.has_one_figure and 0 < scores.prevalence < _SCARCE
+def _leads_with_ranking(target: Target, scores: ClassScores) -> bool:
+    """Where accuracy says little: the outcome is scarce, or the model ranks rows but seldom changes the best guess."""
+    if not target.has_one_figure or not 0 < scores.prevalence < 0.5:
+        return False
+    is_like_guessing = scores.accuracy.value < scores.baseline + _NO_BETTER
+    return scores.prevalence < _SCARCE or (is_like_guessing and scores.auc.low > 0.5)
 
 
 def _share_to_quote(scores: ClassScores) -> float:
