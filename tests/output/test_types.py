@@ -144,7 +144,7 @@ def test_long_class_names(database, query, stem):
     frame = pd.DataFrame({"x": [1.5, 2.5, 3.5] * 40, "y": [stem + end for end in ("a", "b", "c")] * 40})
     sql = query(treegui.train(frame, "y", algorithm="scorecard"))
     if (database.product, database.dialect) == ("PostgreSQL", "standard"):
-        assert "export it in the dialect postgresql" in sql.splitlines()[0]
+        assert "export it in the dialect postgresql" in sql.partition("SELECT")[0]
         return
     database.load(frame)
     found = database.run(f"SELECT * FROM ({sql}) AS scored")
