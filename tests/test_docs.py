@@ -102,7 +102,7 @@ def test_the_readme_leads_to_every_page():
 
 
 def test_ci_runs_the_readmes_test_command():
-    (command,) = [line for line in PAGES[README].splitlines() if line.endswith("bin/pytest")]
+    (command,) = [line for line in PAGES[README].splitlines() if "bin/pytest" in line]
     assert command in (ROOT / ".ci" / "run").read_text()
 
 
