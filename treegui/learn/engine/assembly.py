@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csc_array
 
-from treegui.base.arrays import Array, Floats, Integers, Mask, runs
+from treegui.base.arrays import Array, Floats, Integers, Mask, runs, totals_by
 from treegui.model.features import Feature
 from treegui.model.tree import LEAF, NODE, Tree, level_order
 
@@ -62,7 +62,7 @@ class Grown:
 def weighted_totals(groups: Integers, weights: Floats, values: Floats, n_groups: int) -> Floats:
     """For each group, the weighted sum of its rows of `values`."""
     if values.shape[1] == 1:
-        return np.bincount(groups, weights * values[:, 0], n_groups)[:, None]
+        return totals_by(groups, weights * values[:, 0], n_groups)[:, None]
     return np.asarray(csc_array((weights, groups, np.arange(len(groups) + 1)), (n_groups, len(groups))) @ values)
 
 
