@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import treegui
-from tests.support import with_a_name
+from tests.support import analyse, with_a_name
 from treegui.analysis.binding import judged_on, refitted, reloaded
 from treegui.analysis.editing import edits
 from treegui.analysis.project import load_project, open_any, save_project
@@ -18,6 +18,7 @@ from treegui.learn.options import Options, at_defaults
 from treegui.model.stored.json_form import to_json
 from treegui.present.summaries import refit_account, rows_account
 from treegui.table.choices import ReadChoices
+from treegui.table.read import Table
 
 GOING = Progress()
 
@@ -142,3 +143,13 @@ def test_starting_over_keeps_a_tree_whose_only_edit_is_an_expanded_branch(analys
     stump = edits.with_leaves(analysis, 1)
     after, _ = carried_out(Step("Start over", started_over, rebuilds=True), edits.expanded(stump, 0), GOING)
     assert [kept.name for kept in after.kept] == ["Edited tree"]
+
+
+@pytest.mark.parametrize(("min_leaf", "is_hidden"), [(None, True), (1, False)])
+def test_a_refit_on_few_rows_gives_away_no_amount(customers, min_leaf, is_hidden):
+    inputs = customers[["spend", "plan", "value"]]
+    before = judged_on(analyse(inputs[:500], "value", min_leaf=min_leaf), Table(inputs[500:530].reset_index()), GOING)
+    after = refitted(before)
+    rows = after.model.tree["rows"]
+    assert after.model.n_leaves > 1 and (rows[rows > 0].min() >= 3) == is_hidden
+    assert ("were pruned" in refit_account(before, after)) == is_hidden

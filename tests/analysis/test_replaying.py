@@ -1,4 +1,5 @@
 import shutil
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -121,7 +122,7 @@ def test_each_run_builds_on_the_last(make, tmp_path):
         assert pd.read_csv(next(tmp_path.glob(f"months/*month {month}/scored.csv")))["count"].sum() == 200 * month
 
 
-@pytest.mark.parametrize("carry", [shutil.move, shutil.copytree])
+@pytest.mark.parametrize("carry", [shutil.move, partial(shutil.copytree, copy_function=shutil.copyfile)])
 def test_a_folder_works_wherever_it_is_taken(make, tmp_path, tmp_path_factory, monkeypatch, carry):
     make()
     run("run", "p.treegui", "later.csv", "orders_4.csv", "-o", "months")

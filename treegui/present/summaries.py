@@ -6,6 +6,7 @@ from treegui.base.words import count, listing
 from treegui.learn.prepare.inputs import LeftOut
 from treegui.learn.prepare.setup import Omitted, Setup
 from treegui.learn.prepare.suitability import in_force
+from treegui.model.tree import Mark
 from treegui.present.quality import left_out_notes, overlap_text, verdict
 from treegui.present.targets import wording_of
 from treegui.results.segments import has_drift
@@ -83,7 +84,10 @@ def refit_account(before: Analysis, after: Analysis) -> str:
     moved = shift(before.model, after)
     if moved.mean_change is None:
         return f"The decision changed for {moved.changed:,} of {count(moved.n_rows, 'row')}."
-    return f"Predictions moved by {after.model.target.error_text(moved.mean_change, 3)} on average."
+    account = f"Predictions moved by {after.model.target.error_text(moved.mean_change, 3)} on average."
+    if after.grown.marked(Mark.COLLAPSED).sum() > before.grown.marked(Mark.COLLAPSED).sum():
+        account += " Groups so small that they would give away a row's amount were pruned."
+    return account
 
 
 def columns_account(setup: Setup) -> str:

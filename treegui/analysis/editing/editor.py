@@ -6,6 +6,7 @@ import numpy as np
 
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.editing import hand_work
+from treegui.base.arrays import Mask
 from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
 from treegui.base.threads import single_threaded_algebra
@@ -21,7 +22,7 @@ from treegui.learn.problem import Problem
 from treegui.model.kinds import Scorecard
 from treegui.model.lines import Branch, Line
 from treegui.model.predictor import Predictor
-from treegui.model.tree import Tree
+from treegui.model.tree import Mark, Tree
 from treegui.model.words.attributes import is_plain_step
 
 _MOST_ROWS_FOR_A_CURVE = 20_000  # Above this, cross-validating every size is slow, and waits until it is asked for.
@@ -32,6 +33,12 @@ def learnt(setup: Setup, options: Options, progress: Progress, kept: Tree | None
     return learn(setup.problem, options, progress, kept, curve=len(setup.problem.rows) <= _MOST_ROWS_FOR_A_CURVE)
 
 
+def exposing_splits(analysis: Analysis, tree: Tree) -> Mask:
+    """Those with a branch so small that it gives away a row's amount. Only the smallest leaf's setting allows that."""
+    fewest, rows = min(analysis.problem.smallest_private_leaf, analysis.min_leaf), tree["rows"][1:]
+    return np.isin(np.arange(len(tree)), tree.parent[1:][(rows > 0) & (rows < fewest)])
+
+
 class Editor:
     """A single tree's way."""
 
@@ -40,10 +47,16 @@ class Editor:
         return analysis
 
     def refitted(self, analysis: Analysis) -> Fit:
-        """The same splits, with the figures of the training rows. A node that none reaches predicts as before."""
+        """The same splits, with the figures of the training rows. A node that none reaches predicts as before.
+
+        A split that would now give away a row's amount is pruned.
+        """
         fit, problem = analysis.trained, analysis.problem
         tree = hand_work.refigured(analysis.grown, problem, fit.grown.algorithm, fit.level).grown.tree
         tree = replace(tree, value=np.where(tree["rows"][:, None] > 0, tree.value, analysis.grown.value))
+        if (is_exposing := exposing_splits(analysis, tree) & fit.is_shown & ~fit.collapsed).any():
+            closed = tree["marks"] & ~np.uint8(Mark.EXPANDED) | np.uint8(Mark.COLLAPSED)
+            tree = tree.having(marks=np.where(is_exposing, closed, tree["marks"]))
         return replace(fit.with_tree(constrained(tree, problem.directions)), curve=None)
 
     def can_keep_work(self, analysis: Analysis, options: Options) -> bool:

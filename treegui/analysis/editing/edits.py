@@ -9,7 +9,7 @@ from treegui.analysis.analysis import Analysis, Optimism
 from treegui.analysis.editing import bands
 from treegui.analysis.editing.bands import inherited
 from treegui.analysis.editing.candidates import Candidate, NodeRows
-from treegui.analysis.editing.editor import editor_of
+from treegui.analysis.editing.editor import editor_of, exposing_splits
 from treegui.analysis.editing.hand_work import is_hand_built, refigured
 from treegui.analysis.editing.obstacles import Cause, Obstacle, next_split, why_no_candidates
 from treegui.base.arrays import Mask
@@ -209,9 +209,7 @@ def _private(analysis: Analysis, node: int, branch: Tree) -> Tree:
     """
     if (fewest := min(analysis.problem.smallest_private_leaf, analysis.min_leaf)) <= 1:
         return branch
-    sizes = remeasured(branch, analysis.reaching(node, analysis.problem))[0]["rows"]
-    is_dropped = np.zeros(len(branch), bool)
-    is_dropped[branch.parent[1:][(sizes[1:] > 0) & (sizes[1:] < fewest)]] = True
+    is_dropped = exposing_splits(analysis, remeasured(branch, analysis.reaching(node, analysis.problem))[0])
     if (is_dropped & branch.marked(Mark.EDITED)).any():
         raise TreeguiError(
             f"This split would leave a group of under {fewest} rows, whose average would give away their own amounts "
