@@ -98,7 +98,7 @@ def shop(n_rows: int) -> dict[str, pd.DataFrame]:
 
 def write_all(folder: Path, n_rows: int = 6000) -> None:
     """With the window's own samples."""
-    shutil.copytree(resource("samples"), folder, dirs_exist_ok=True)
+    shutil.copytree(resource("samples"), folder, copy_function=shutil.copyfile, dirs_exist_ok=True)
     tables = {table.__name__: table(n_rows) for table in (loans, mailing, houses, survey)} | shop(n_rows)
     tables["mailing-april"] = mailing(n_rows, seed=2, most_months=20)
     for name, table in tables.items():

@@ -2,6 +2,7 @@
 
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QMenu
 
 from treegui.gui.shell.context import PageName
 from treegui.output.code.text import tree_text
@@ -93,7 +94,7 @@ def test_the_regions_show_the_column_of_the_picked_line(scorer):
 def test_a_line_is_added_from_the_menu_and_found_by_its_column(scorer):
     panel, n_lines = scorer.space.tree, len(scorer.model.lines)
     panel.points.add_menu.aboutToShow.emit()
-    scorer.menu("A Slope", next(at.menu() for at in panel.points.add_menu.actions() if at.text() == "age"))
+    scorer.menu("A Slope", next(at for at in panel.points.add_menu.findChildren(QMenu) if at.title() == "age"))
     assert len(scorer.model.lines) == n_lines + 1 and picked_line(scorer).slope and picked_line(scorer).is_edited
     scorer.menu("Find")
     scorer.type(panel.search, "CALLS")

@@ -144,7 +144,9 @@ class User:
         """The menu bar's entries come before those of the same name elsewhere."""
         roots = [within] if within else [self.window.menuBar(), self.window]
         owners = [owner for root in roots for owner in (root, *root.findChildren(QMenu))]
-        actions = [entry for owner in owners for entry in owner.actions() if not entry.menu()]
+        # PySide 6.8 deletes a menu once an action has been asked for it, so menus are told by their titles.
+        titles = {owner.title() for owner in owners if isinstance(owner, QMenu)}
+        actions = [entry for owner in owners for entry in owner.actions() if entry.text() not in titles]
         action = next(entry for entry in actions if entry.text().replace("&", "").startswith(text))
         assert action.isEnabled()
         action.trigger()

@@ -31,7 +31,7 @@ def with_split(split):
 
 def text_of(path):
     if not zipfile.is_zipfile(path):
-        return path.read_text().lower()
+        return path.read_text(encoding="utf-8").lower()
     with zipfile.ZipFile(path) as archive:
         return b"".join(map(archive.read, archive.namelist())).decode(errors="ignore").lower()
 

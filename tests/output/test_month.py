@@ -30,7 +30,7 @@ def test_each_month_has_a_dated_folder_and_a_line_beside_the_others(project, tmp
     names = [f"{date.today()} {name}" for name in ("february", "march", "march (2)")]
     assert sorted(path.name for path in (tmp_path / "out").iterdir()) == [*names, "months.csv"]
     folder, march = tmp_path / "out" / names[1], pd.read_csv("march.csv")
-    assert "customers" in (folder / "rules.sql").read_text()
+    assert "customers" in (folder / "rules.sql").read_text(encoding="utf-8")
     scored = pd.read_csv(folder / "scored.csv")
     assert scored.prediction.tolist() == treegui.load(project).predict(march).tolist()
     assert "risen by more than chance" in (folder / "summary.txt").read_text(encoding="utf-8")
@@ -47,7 +47,7 @@ def test_a_month_whose_outcome_is_not_known_is_still_scored(algorithm, project):
     month(1).drop(columns="left").to_excel("new.xlsx", index=False)
     run = treegui.train(month(0, 300), "left", algorithm=algorithm, columns=["area"]).run("new.xlsx", "out")
     assert len(pd.read_excel(run.folder / "scored.xlsx", engine="openpyxl")) == 2000
-    figures = json.loads((run.folder / "figures.json").read_text())["figures"]
+    figures = json.loads((run.folder / "figures.json").read_text(encoding="utf-8"))["figures"]
     assert figures["rows"] == 2000 and "observed" not in figures
 
 

@@ -10,7 +10,7 @@ from treegui.table.sources.stack import Stack
 
 def stacked(folder, **texts):
     for name, text in texts.items():
-        (folder / f"{name}.csv").write_text(text, encoding="utf-8")
+        (folder / f"{name}.csv").write_bytes(text.encode())
     return treegui.read_table([folder / f"{name}.csv" for name in texts])
 
 

@@ -25,7 +25,7 @@ from treegui.table.sources.repeats import overlaps
 from treegui.table.units import CLOCK_UNITS, DURATION
 from treegui.table.zones import MOMENT
 
-_DAY, _INSTANT = np.timedelta64(1, "D"), np.timedelta64(1, "us")
+_MONTH, _DAY, _INSTANT = np.timedelta64(1, "M"), np.timedelta64(1, "D"), np.timedelta64(1, "us")
 _SAMPLE_DETAILS = 20_000
 _BUSY_MONTH = 30  # Details. Beside so many, a month does not have none by chance.
 _BYTES_FOR_A_DETAIL = 80
@@ -129,7 +129,7 @@ class Summarise(CombiningStep):
         if isinstance(dated.dtype, pd.PeriodDtype):
             return ends, dates, dated.dt.end_time.to_numpy(MOMENT)
         if style_of(dated).are_months:
-            return ends, dates, (dates.astype("datetime64[M]") + 1).astype(MOMENT) - _INSTANT
+            return ends, dates, (dates.astype("datetime64[M]") + _MONTH).astype(MOMENT) - _INSTANT
         if not _has_times(dates):  # A detail of the same day may have come later in it.
             return ends.astype("datetime64[D]").astype(MOMENT) if _has_times(ends) else ends, dates, dates
         is_untimed = _are_untimed(dates) if _has_times(ends) else None
