@@ -16,7 +16,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from treegui.api import Model, train
 from treegui.base.arrays import Array, Floats
 from treegui.base.errors import TreeguiError, TreeguiWarning
-from treegui.base.words import fold
+from treegui.base.words import giving_way
 from treegui.learn.option_specs import Affects
 from treegui.learn.options import DEFAULTS, affecting
 from treegui.table.categories import categories_of, label_key, plain_label
@@ -57,10 +57,10 @@ class _Estimator(BaseEstimator):
         frame, options = self._frame(X, is_training=True), self.get_params()
         if not isinstance(X, pd.DataFrame) and options["columns"] is None:
             options["columns"] = list(frame.columns)
-        target = _unused_name(str(getattr(y, "name", None) or "y"), frame)
+        (target,) = giving_way([str(getattr(y, "name", None) or "y")], frame.columns, "_")
         added = {target: self._answers(column_or_1d(y, warn=True))}
         if sample_weight is not None:
-            options["weights"] = _unused_name("sample_weight", frame)
+            (options["weights"],) = giving_way(["sample_weight"], frame.columns, "_")
             added[options["weights"]] = column_or_1d(sample_weight, dtype=float)
         check_consistent_length(frame, *added.values())
         # An array's numbers are all meant, and so are those of `y`.
@@ -135,12 +135,6 @@ class TreeClassifier(ClassifierMixin, _ClassifierParameters, _Estimator):
         place_of = {label_key(plain_label(label)): place for place, label in enumerate(self.classes_)}
         codes, distinct = pd.factorize(labels)
         return np.array([place_of[label_key(plain_label(label))] for label in distinct], int)[codes]
-
-
-def _unused_name(name: str, frame: pd.DataFrame) -> str:
-    while fold(name) in map(fold, frame.columns):
-        name += "_"
-    return name
 
 
 @contextmanager

@@ -33,9 +33,14 @@ def learnt(setup: Setup, options: Options, progress: Progress, kept: Tree | None
     return learn(setup.problem, options, progress, kept, curve=len(setup.problem.rows) <= _MOST_ROWS_FOR_A_CURVE)
 
 
-def exposing_splits(analysis: Analysis, tree: Tree) -> Mask:
-    """Those with a branch so small that it gives away a row's amount. Only the smallest leaf's setting allows that."""
-    fewest, rows = min(analysis.problem.smallest_private_leaf, analysis.min_leaf), tree["rows"][1:]
+def fewest_private_rows(analysis: Analysis) -> int:
+    """A smaller group gives away a row's amount. Only the smallest leaf's setting allows that."""
+    return min(analysis.problem.smallest_private_leaf, analysis.min_leaf)
+
+
+def exposing_splits(tree: Tree, fewest: int) -> Mask:
+    """Those with a branch that has some rows, but under `fewest`."""
+    rows = tree["rows"][1:]
     return np.isin(np.arange(len(tree)), tree.parent[1:][(rows > 0) & (rows < fewest)])
 
 
@@ -54,7 +59,7 @@ class Editor:
         fit, problem = analysis.trained, analysis.problem
         tree = hand_work.refigured(analysis.grown, problem, fit.grown.algorithm, fit.level).grown.tree
         tree = replace(tree, value=np.where(tree["rows"][:, None] > 0, tree.value, analysis.grown.value))
-        if (is_exposing := exposing_splits(analysis, tree) & fit.is_shown & ~fit.collapsed).any():
+        if (is_exposing := exposing_splits(tree, fewest_private_rows(analysis)) & fit.is_shown & ~fit.collapsed).any():
             closed = tree["marks"] & ~np.uint8(Mark.EXPANDED) | np.uint8(Mark.COLLAPSED)
             tree = tree.having(marks=np.where(is_exposing, closed, tree["marks"]))
         return replace(fit.with_tree(constrained(tree, problem.directions)), curve=None)

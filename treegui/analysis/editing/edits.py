@@ -9,7 +9,7 @@ from treegui.analysis.analysis import Analysis, Optimism
 from treegui.analysis.editing import bands
 from treegui.analysis.editing.bands import inherited
 from treegui.analysis.editing.candidates import Candidate, NodeRows
-from treegui.analysis.editing.editor import editor_of, exposing_splits
+from treegui.analysis.editing.editor import editor_of, exposing_splits, fewest_private_rows
 from treegui.analysis.editing.hand_work import is_hand_built, refigured
 from treegui.analysis.editing.obstacles import Cause, Obstacle, next_split, why_no_candidates
 from treegui.base.arrays import Mask
@@ -207,9 +207,9 @@ def _private(analysis: Analysis, node: int, branch: Tree) -> Tree:
 
     A split that the method made is dropped if it now leaves such a group, and one by hand is refused.
     """
-    if (fewest := min(analysis.problem.smallest_private_leaf, analysis.min_leaf)) <= 1:
+    if (fewest := fewest_private_rows(analysis)) <= 1:
         return branch
-    is_dropped = exposing_splits(analysis, remeasured(branch, analysis.reaching(node, analysis.problem))[0])
+    is_dropped = exposing_splits(remeasured(branch, analysis.reaching(node, analysis.problem))[0], fewest)
     if (is_dropped & branch.marked(Mark.EDITED)).any():
         raise TreeguiError(
             f"This split would leave a group of under {fewest} rows, whose average would give away their own amounts "
