@@ -10,6 +10,8 @@ from treegui.base.words import count, fold, percent, shortened
 from treegui.learn.prepare.columns import Column, columns_of
 from treegui.learn.prepare.identifiers import Role
 from treegui.table.categories import label_text
+from treegui.table.databases.systems import SAMPLE_WEIGHT
+from treegui.table.kinds import as_floats
 from treegui.table.read import Table
 from treegui.table.summary import summarise
 
@@ -26,6 +28,7 @@ _SAMPLE = 20_000  # Rows enough to count a column's values by.
 # What speaks for a column. Tables tend to put their outcome last or first, and many outcomes are yes or no.
 _FOR_NAME, _FOR_LAST, _FOR_FIRST, _FOR_TWO_VALUES, _FOR_CLASSES = 4.0, 2.5, 1.5, 1.0, 0.5
 _AGAINST_BLANKS = 4.0  # Times the share of cells that are blank.
+_WEIGHT_DRIFT = 0.1  # How far the mean of weights may move from 1 once rows are dropped. More would take in ratios.
 
 
 @dataclass(frozen=True)
@@ -35,20 +38,40 @@ class LikelyTarget:
 
 
 def likely_targets(table: Table, progress: Progress) -> list[LikelyTarget]:
-    """Likeliest first. Identifiers, text, dates, constants and columns of many categories are never offered."""
+    """Likeliest first. Identifiers, text, dates, constants, row weights and columns of many categories are left out.
+
+    So is a column for which nothing speaks, even if that leaves the list short.
+    """
     usable = []
     for column in columns_of(table).values():
         progress.check()
-        if column.kind in ("number", "category") and column.role is Role.ORDINARY and not column.style.names_source:
+        if column.kind in ("number", "category") and column.role is Role.ORDINARY and not _describes_the_sample(column):
             usable.append(column)
     merits, inputs = {}, [column for column in usable if not column.style.from_table] or usable
     for column in usable:
-        sample = column.series.iloc[:: max(len(column.series) // _SAMPLE, 1)]
+        sample = _sample_of(column)
         n_values = sample.nunique()
         if n_values > 1 and (column.kind == "number" or n_values <= _MOST_CLASSES):
             merits[column] = _merit(column, sample, inputs)
     best = sorted(merits, key=lambda column: -merits[column])[:_MOST_OFFERED]
-    return [LikelyTarget(column.name, _about(column)) for column in best]
+    return [LikelyTarget(column.name, _about(column)) for column in best if merits[column] > 0]
+
+
+def _sample_of(column: Column) -> pd.Series:
+    return column.series.iloc[:: max(len(column.series) // _SAMPLE, 1)]
+
+
+def _describes_the_sample(column: Column) -> bool:
+    """Whether it says how a row came into the table, and nothing of its subject: the row's file, or its weight.
+
+    Survey weights are scaled to add up to the number of rows, so they are fractions that average 1.
+    """
+    if column.style.names_source or column.style.is_weight or column.name == SAMPLE_WEIGHT:
+        return True
+    if column.kind != "number" or column.style.unit:
+        return False
+    values = pd.Series(as_floats(_sample_of(column))).dropna()
+    return bool(values.min() >= 0 and (values % 1).any() and abs(values.mean() - 1) <= _WEIGHT_DRIFT)
 
 
 def _merit(column: Column, sample: pd.Series, usable: list[Column]) -> float:
