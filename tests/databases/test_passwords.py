@@ -4,6 +4,8 @@ import sys
 from urllib.parse import quote
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import treegui
 from tests.databases.servers import HOST, PASSWORD, as_if_started_again, free_port, leaks
@@ -26,6 +28,7 @@ BRACED = "{" + PASSWORD.replace("}", "}}") + "}"
             f"postgresql://localhost/crm?sslkey=k&sslpassword={ENCODED}",
             "postgresql://localhost/crm?sslkey=k&sslpassword=",
         ),
+        (f"mysql://localhost/crm?password={ENCODED}&ssl_ca=a+b", "mysql://localhost/crm?ssl_ca=a%2Bb"),
         (f"jdbc:mariadb://ann:{ENCODED}@localhost/crm", "mysql://ann@localhost/crm"),
         (f"sc://localhost:15002/;token={ENCODED};use_ssl=true", "sc://localhost:15002/?use_ssl=true"),
         (f"odbc://ann:{ENCODED}@Sales%20DW", "odbc://ann@Sales%20DW/"),
@@ -64,6 +67,15 @@ def test_no_mistake_repeats_a_password(capsys):
         "ann@corp:Zq7Kw9==@localhost/crm",
         "postgresql://ann@localhost:5432/crm?password=Zq7@Kw9",
         "odbc:Driver=No;UID=ann@corp;PWD=Zq7@Kw9",
+        "postgresql://ann@localhost:5432/crm?password=Zq7&Kw9",
+        "postgresql://ann@localhost:5432/crm?password=Zq7&Kw9=1&sslmode=require",
+        "mysql://ann@localhost/crm?password=Zq7&keyKw9=1",
+        "mysql://localhost/crm?user=ann;password=Zq7Kw9",
+        "mysql://localhost/crm&password=Zq7Kw9",
+        "sc://localhost/;token=Zq7;Kw9=1",
+        "sc://localhost/;token=Zq7?Kw9=1",
+        "sqlite:///crm.db?password=Zq7&Kw9=1",
+        "odbc:Driver=No;PWD=Zq7;Kw9=1",
     ],
 )
 def test_no_part_of_a_password_is_repeated(typed):
@@ -71,6 +83,19 @@ def test_no_part_of_a_password_is_repeated(typed):
         treegui.read_table(typed, table="t")
     said = f"{raised.value} {without_passwords(f'Unknown: {typed!r}')}"
     assert "Zq7" not in said and "Kw9" not in said
+
+
+@given(
+    st.sampled_from(["mysql://h/crm?password=", "sc://h/;token=", "odbc:DSN=a;PWD=", "sqlite:///a?pwd="]),
+    st.lists(st.sampled_from(["Zq7", *"&;=?#@/:+% {}"]), max_size=6).map("".join),
+)
+def test_no_part_of_any_password_is_kept_in_the_address(start, rest):
+    typed = f"{start}Zq7{rest}"
+    try:
+        kept = repr(parse_address(typed)[0])
+    except TreeguiError as error:
+        kept = str(error)
+    assert "Zq7" not in kept + without_passwords(typed)
 
 
 def test_other_messages_stay_whole():

@@ -1,9 +1,10 @@
 """Rows written as CSV, xlsx or Parquet."""
 
 import codecs
+from collections import deque
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -15,13 +16,14 @@ from pyarrow import parquet
 from treegui.base.errors import TreeguiError
 from treegui.base.files import PathLike, replacing
 from treegui.base.progress import Progress
-from treegui.base.threads import all_cores, parallel
+from treegui.base.threads import all_cores
 from treegui.scoring.cells import EXCEL_COLUMNS, EXCEL_ROWS, delimited
 from treegui.scoring.scored.sheet import mixed_cells, write_sheet
 from treegui.table.units import DURATION, format_of_unit, sheet_scale, show_value
 
 TABLE_OUTPUTS = (".csv", ".xlsx", ".parquet")
-_BATCH_CELLS = 200_000
+# Cells in a batch. Smaller batches are slower to write, and larger ones make Cancel wait.
+_CSV_BATCH, _SHEET_BATCH, _PARQUET_BATCH = 500_000, 50_000, 5_000_000
 
 
 def check_ending(path: PathLike) -> str:
@@ -73,11 +75,11 @@ def write_table(table: pa.Table, path: PathLike, progress: Progress, separator: 
     with replacing(path) as draft:
         if ending == ".xlsx":
             table = _for_sheet(table)
-            write_sheet(draft, table, _batches(table, progress, _BATCH_CELLS // 4))
+            write_sheet(draft, table, _batches(table, progress, _SHEET_BATCH))
         elif ending == ".parquet":
             table = _with_durations(table, as_clock)  # Parquet has no such type, and would keep bare microseconds.
             with draft.open("wb") as file, parquet.ParquetWriter(file, table.schema, store_schema=False) as writer:
-                for batch in _batches(table, progress, 25 * _BATCH_CELLS):
+                for batch in _batches(table, progress, _PARQUET_BATCH):
                     writer.write_table(batch)
         else:
             with draft.open("wb") as file:
@@ -92,9 +94,14 @@ def lines_of(table: pa.Table, progress: Progress, separator: str = ",", newline:
         return delimited([column.combine_chunks() for column in batch.columns], separator, newline)
 
     table = pa.table(list(map(_seconds_if_possible, table.columns)), names=table.column_names)
-    batches = _batches(_with_durations(table, as_clock), progress, _BATCH_CELLS)
-    while several := list(islice(batches, 2 * all_cores())):
-        yield from parallel(lines, several)
+    batches = _batches(_with_durations(table, as_clock), progress, _CSV_BATCH)
+    with ThreadPoolExecutor(all_cores()) as pool:  # Later batches become text while the caller writes this one.
+        pending = deque[Future[memoryview]]()
+        for batch in batches:
+            pending.append(pool.submit(lines, batch))
+            if len(pending) > all_cores():
+                yield pending.popleft().result()
+        yield from (future.result() for future in pending)
 
 
 def _with_durations(table: pa.Table, shown: Callable[[pa.Array, str], pa.Array]) -> pa.Table:

@@ -2,9 +2,10 @@
 
 import os
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
-from urllib.parse import quote, unquote, urlsplit
+from urllib.parse import parse_qsl, quote, unquote, urlencode, urlsplit
 
 from treegui.base.errors import TreeguiError, not_found
 from treegui.table.databases.systems import ODBC, SYSTEMS, System
@@ -15,7 +16,8 @@ _SECRET_KEY = r"[\w.-]*(?:pass(?!file)|pwd|token|secret|key(?![\w.-]*(?:file|pat
 # A path may have been made of an address, and then has one slash, or a backslash, after the scheme.
 _IN_AN_ADDRESS = r"(\w\w:[/\\]{1,2}[^\s:/\\]*:).*(?=@)"
 _WITHOUT_A_SCHEME = r"((?<!\S)(?!\W?[oj]dbc:)[^\s:/\\]{2,}:)(?![/\\])\S+(?=@)"  # As in ann:secret@host.
-_IN_A_SETTING = rf"((?:(?:[?&;]|odbc:)\s*{_SECRET_KEY}|\bpassword|\bpwd)\s*=\s*)(?:\{{.*\}}|[^;&\n]+)"
+# To the end of the line, since any & or ; may be part of the password.
+_IN_A_SETTING = rf"((?:(?:[?&;]|odbc:)\s*{_SECRET_KEY}|\bpassword|\bpwd)\s*=\s*).+"
 # Settings come first, since an @ in their password would be taken for the end of one in the address.
 _SECRETS = [re.compile(place, re.IGNORECASE) for place in (_IN_A_SETTING, _IN_AN_ADDRESS, _WITHOUT_A_SCHEME)]
 _START = re.compile(
@@ -23,9 +25,20 @@ _START = re.compile(
 )
 _ODBC_SETTING = re.compile(r"\s*([^=;{}]+?)\s*=\s*(?:\{((?:[^}]|\}\})*)\}\s*|([^;]*))(?:;[\s;]*|$)")
 _USER_KEYS = ("user", "uid")
+# Only these may follow a password that is not in braces. Any other name may be the rest of that password.
+_USUAL_SETTING = re.compile(
+    r"user(_id|_agent)?|uid|dsn|driver|server|host|port|database|dbname|table|charset|options|application_name"
+    r"|connect(ion)?[_ ]timeout|encrypt|trustservercertificate|unix_socket|x-databricks-cluster-id"
+    r"|use_ssl|ssl_?(mode|rootcert|ca|cert|key|disabled|verify_cert|verify_identity)",
+    re.IGNORECASE,
+)
 _UNCLEAR = (
     "The address is unclear. Write it like postgresql://user@host:5432/database. In a user name or a password, "
-    "write @ as %40, / as %2F, ? as %3F and # as %23."
+    "write @ as %40, / as %2F, ? as %3F, # as %23, & as %26 and ; as %3B."
+)
+_UNCLEAR_END = (
+    "It is unclear where the password ends. Put it after all the other settings. Within it, write & as %26 and "
+    "; as %3B. In ODBC's form, put it in braces: {like;this}."
 )
 
 
@@ -48,6 +61,11 @@ class Address:
         return Path(self.database) if self.system.is_file else None
 
     @property
+    def password_setting(self) -> str:
+        """The name under which the driver takes the password."""
+        return self.password_key or self.system.password_key
+
+    @property
     def label(self) -> str:
         """For a message."""
         if self.path:
@@ -61,7 +79,7 @@ class Address:
         host = f"[{self.host}]" if ":" in self.host and self.system.port else quote(self.host, safe="")
         user, port = self.user and f"{quote(self.user, safe='')}@", f":{self.port}" if self.port else ""
         settings = [*self.settings, *([(self.password_key, "")] if self.password_key else [])]
-        query = "&".join(f"{quote(key, safe='')}={quote(value)}" for key, value in settings)
+        query = urlencode(settings, safe="/", quote_via=quote)
         return f"{self.system.name}://{user}{host}{port}/{quote(self.database)}{query and '?'}{query}"
 
 
@@ -83,7 +101,8 @@ def parse_address(text: str) -> tuple[Address, str]:
         raise not_found("kind of database", start[1], by_scheme)
     if system.is_file:
         path, _, query = rest.removeprefix("/").partition("?")
-        return replace(Address.of_file(system, Path(unquote(path))), settings=_pairs(query.split("&"))), ""
+        _require_clear_end(settings := _url_settings(query))
+        return with_settings(Address.of_file(system, Path(unquote(path))), settings)
     try:
         parts = urlsplit(f"//{rest}")
         port = parts.port
@@ -92,18 +111,30 @@ def parse_address(text: str) -> tuple[Address, str]:
     # An @ further on may mean that a password was cut in two, and that its halves would be taken for other things.
     if "@" in parts.path + parts.query or "#" in rest or ";" in parts.netloc.rpartition("@")[2]:
         raise TreeguiError(_UNCLEAR)
-    database, *in_path = parts.path.removeprefix("/").split(";")  # Spark's settings follow semicolons.
+    database, _, in_path = parts.path.removeprefix("/").partition(";")  # Spark's settings follow semicolons.
     host = re.sub(r":\d*$", "", parts.netloc.rpartition("@")[2]).strip("[]")  # `hostname` would lower its case.
     address = Address(system, unquote(host), port, unquote(database), unquote(parts.username or ""))
-    address, password = with_settings(address, _pairs([*in_path, *parts.query.split("&")]))
+    settings = _url_settings(in_path, ";") + _url_settings(parts.query)
+    _require_clear_end(settings)
+    address, password = with_settings(address, settings)
     return address, password or unquote(parts.password or "")
 
 
-def _pairs(texts: list[str]) -> Settings:
-    pairs = [text.partition("=") for text in texts if text]
-    if not all(equals for _, equals, _ in pairs):
-        raise TreeguiError(_UNCLEAR)
-    return tuple((unquote(key), unquote(value)) for key, _, value in pairs)
+def _url_settings(text: str, separator: str = "&") -> Settings:
+    """To a database, + is itself and not a space."""
+    try:
+        text = text.strip(separator).replace("+", "%2B")
+        return tuple(parse_qsl(text, keep_blank_values=True, strict_parsing=True, separator=separator))
+    except ValueError:
+        raise TreeguiError(_UNCLEAR) from None
+
+
+def _require_clear_end(settings: Settings, in_braces: Collection[str] = ()) -> None:
+    """A password with & or ; in it is cut there, and the rest would be stored and shown as another setting."""
+    for place, (key, value) in enumerate(settings):
+        may_go_on = value and key not in in_braces and _is_secret(key, value)
+        if may_go_on and not all(_USUAL_SETTING.fullmatch(later) for later, _ in settings[place + 1 :]):
+            raise TreeguiError(_UNCLEAR_END)
 
 
 def parse_settings(text: str) -> Settings:
@@ -111,7 +142,9 @@ def parse_settings(text: str) -> Settings:
     found = list(_ODBC_SETTING.finditer(text := text.strip()))
     if "".join(setting[0] for setting in found) != text:
         raise TreeguiError("The settings are unclear. Write them like Name=value;Other name={a value; with signs}.")
-    return tuple((each[1], each[3].strip() if each[2] is None else each[2].replace("}}", "}")) for each in found)
+    settings = tuple((each[1], each[3].strip() if each[2] is None else each[2].replace("}}", "}")) for each in found)
+    _require_clear_end(settings, in_braces=[each[1] for each in found if each[2] is not None])
+    return settings
 
 
 def settings_text(settings: Settings) -> str:
@@ -136,6 +169,8 @@ def with_settings(address: Address, settings: Settings) -> tuple[Address, str]:
             address = replace(address, host=value)
         elif (key, value) not in secrets:
             address = replace(address, settings=(*address.settings, (key, value)))
+    if any(map(_holds_a_password, (address.host, address.database, address.user))):  # A ? or an & was mistyped.
+        raise TreeguiError(_UNCLEAR)
     key, password = secrets[0] if secrets else ("", "")
     is_usual = key.lower() in ("password", address.system.password_key.lower())
     return replace(address, password_key="" if is_usual else key), password

@@ -25,7 +25,7 @@ class Odbc(Connection):
             # A path would load any program, and a project from someone else could name one.
             if key.lower() == "driver" and value not in pyodbc.drivers():
                 raise not_found("ODBC driver", value, pyodbc.drivers())
-        secret = (address.password_key or address.system.password_key, password)
+        secret = (address.password_setting, password)
         settings = (("DSN", address.host), *address.settings, ("UID", address.user), secret)
         pyodbc.pooling = False
         self._connection = pyodbc.connect(

@@ -29,7 +29,7 @@ class PostgreSql(Connection):
             **_KEEP_ALIVE,
             **dict(address.settings),
             "client_encoding": "UTF8",
-            address.password_key or address.system.password_key: password,
+            address.password_setting: password,
         }
         query = urlencode({key: value for key, value in settings.items() if value}, quote_via=quote)
         self._connection = dbapi.connect(f"postgresql://?{query}", autocommit=True)

@@ -29,7 +29,7 @@ class Spark(Connection):
         port = address.port or address.system.port
         assert port is not None
         settings = {"user_id": address.user, **dict(address.settings)}
-        settings[address.password_key or address.system.password_key] = password
+        settings[address.password_setting] = password
         if _offers_encryption(address.host, port):
             settings.setdefault("use_ssl", "true")
         host = f"[{address.host}]" if ":" in address.host else address.host
