@@ -10,6 +10,7 @@ from treegui.base.words import listing
 from treegui.learn.derived.choices import Merge
 from treegui.learn.learners.catalogue import ALL_LEARNERS, COMPARING, LEARNERS, Learner
 from treegui.learn.option_specs import Affects, Spec, checked_value
+from treegui.model.targets import TASK_LABELS
 from treegui.table.filters import Filter
 
 _OF_CLASSES = Affects.PROBLEM | Affects.TARGET | Affects.CLASSES | Affects.TASK
@@ -29,7 +30,7 @@ class Options:
     task: str | None = _option(
         None, "Predict as", "choice", "from the target",
         "Whether the target holds classes or amounts.",
-        choices={"classification": "Classes", "regression": "A number"},
+        choices=TASK_LABELS,
         affects=Affects.PROBLEM | Affects.TARGET,
     )  # fmt: skip
     outcome: str | None = _option(

@@ -1,7 +1,7 @@
 """What every kind of model must be able to do. The kinds are in `kinds/`."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import ClassVar, Self
@@ -11,15 +11,12 @@ import pandas as pd
 
 from treegui.base.arrays import Array, Floats, Integers, Mask
 from treegui.base.progress import Progress
-from treegui.base.words import fold
 from treegui.model.deciding.nodes import UNSET, decisions_in_force
-from treegui.model.features import Feature, encode_all, lineage, require_columns
+from treegui.model.inputs import ModelInputs
 from treegui.model.routing import Columns
-from treegui.model.scope import Limit
 from treegui.model.stored.values import Json
 from treegui.model.targets import Target, outputs
 from treegui.model.tree import Split, Tree
-from treegui.table.kinds import with_text_names
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,11 +46,9 @@ class Explanation:
 
 
 @dataclass(frozen=True, eq=False)
-class Predictor(ABC):
+class Predictor(ModelInputs, ABC):
     """A finished model: compact trees, with all that is needed to score raw rows."""
 
-    # Whether each row ends in one leaf, whose rule describes the row and whose decision is the row's.
-    has_leaves: ClassVar[bool] = False
     # Whether a person can read it whole. It then has an outline to draw and edit, and groups that are stored with it.
     is_readable: ClassVar[bool] = True
     # Whether its nodes hold points that are fitted together, so that every edit needs the training rows.
@@ -63,22 +58,10 @@ class Predictor(ABC):
     # What one of its splits would gain on pure noise, in rows' worth of variance. Only more counts as importance.
     gain_by_chance: ClassVar[float] = 0.0
 
-    features: tuple[Feature, ...]
-    targets: tuple[Target, ...]
-    trees: tuple[Tree, ...]
     algorithm: str
     base: tuple[float, ...] = ()  # The scores that its trees add to, if they add up.
     weights: str | None = None  # The column that weighted the training rows,
     weights_as: str | None = None  # and what it was read as. Rows that test the model are weighted likewise.
-    scope: tuple[Limit, ...] = ()  # The filters that the training rows met.
-
-    @property
-    def tree(self) -> Tree:
-        return self.trees[0]
-
-    @property
-    def target(self) -> Target:
-        return self.targets[0]
 
     @cached_property
     def outputs(self) -> list[slice]:
@@ -92,74 +75,7 @@ class Predictor(ABC):
     def n_splits(self) -> int:
         return sum(len(tree) - tree.n_leaves for tree in self.trees)
 
-    @cached_property
-    def used_features(self) -> Integers:
-        """Those that the trees split on, and those that give each row its own payoffs."""
-        return np.unique(np.concatenate([*(tree.used_features for tree in self.trees), self._payoff_sources]))
-
-    @property
-    def payoff_features(self) -> list[Feature]:
-        """The payoffs' formulas, where each row is decided by its own amounts. A leaf goes by its averages."""
-        rule = self.target.decision
-        return [formula.feature for formula in rule.formulas] if rule.by_row and not self.has_leaves else []
-
-    @cached_property
-    def _payoff_sources(self) -> Integers:
-        names = {source.name for feature in self.payoff_features for source in feature.sources}
-        return np.flatnonzero([feature.name in names and not feature.derivation for feature in self.features])
-
-    @cached_property
-    def sloped_features(self) -> set[int]:
-        """Those whose values are multiplied, and not only compared."""
-        return set()
-
-    @cached_property
-    def sources(self) -> list[Feature]:
-        """The columns that scoring reads."""
-        used = [self.features[place] for place in self.used_features]
-        found: dict[str, Feature] = {}
-        for source in (step for step in self.all_needed if step.derivation is None):
-            found[source.name] = _joined(found[source.name], source) if source.name in found else source
-        # A column that is split on as it stands is known best by that feature.
-        return list((found | {feature.name: feature for feature in used if feature.derivation is None}).values())
-
-    @cached_property
-    def all_read(self) -> list[Feature]:
-        """Every feature that predicting needs, and then those of the scope, each after those that it is made from."""
-        return lineage([*self.all_needed, *(limit.test for limit in self.scope)])
-
-    @cached_property
-    def all_needed(self) -> list[Feature]:
-        return lineage([*(self.features[place] for place in self.used_features), *self.payoff_features])
-
-    @property
-    def recipes(self) -> list[Feature]:
-        """The derived features that a reader meets, each after those that it is made from."""
-        met = [self.features[place] for place in self.used_features]
-        met += [target.formula for target in self.targets if target.formula]
-        return list({feature.name: feature for feature in lineage(met) if feature.derivation}.values())
-
-    def labelled(self, labels: Mapping[str, str]) -> "Predictor":
-        """With these readable names for columns, and no others."""
-        labels = {fold(name): label for name, label in labels.items()}
-        features = tuple(feature.labelled(labels) for feature in self.features)
-        targets = tuple(replace(target, label=labels.get(fold(target.name))) for target in self.targets)
-        is_same = (features, targets) == (self.features, self.targets)
-        return self if is_same else replace(self, features=features, targets=targets)
-
-    def notes_on_renames(self, renamed: Iterable[str]) -> list[str]:
-        """Mapping a column that is not needed does no harm, unless it is a slip for one that is."""
-        needed = {fold(feature.name) for feature in self.all_read if feature.derivation is None}
-        idle = [name for name in renamed if fold(name) not in needed]
-        return [f"The model uses no column named {name!r}, so mapping it changed nothing." for name in idle]
-
     # Predicting.
-
-    def encode(self, frame: pd.DataFrame) -> dict[int, Floats]:
-        frame = with_text_names(frame)
-        require_columns(self.sources, frame.columns.tolist())
-        places = self.used_features.tolist()
-        return dict(zip(places, encode_all([self.features[place] for place in places], frame), strict=True))
 
     @abstractmethod
     def values(self, columns: Columns, rows: int | Integers, progress: Progress | None = None) -> Floats:
@@ -175,14 +91,6 @@ class Predictor(ABC):
     def results(self, columns: Columns, rows: int | Integers, progress: Progress | None = None) -> Results:
         values, amounts = self.values(columns, rows, progress), self.row_amounts(columns, rows)
         return Results(values, self.decide(values, amounts), amounts=amounts)
-
-    def row_amounts(self, columns: Columns, rows: int | Integers) -> Floats | None:
-        """The values of the `payoff_features` in each row, if there are any."""
-        if not self.payoff_features:
-            return None
-        wanted = slice(rows) if isinstance(rows, int) else rows
-        sources = {self.features[place]: columns[place][wanted] for place in self._payoff_sources.tolist()}
-        return np.column_stack([feature.from_sources(sources) for feature in self.payoff_features])
 
     def predictions(self, decisions: Sequence[Array]) -> list[pd.Series]:
         return [target.predictions(decided) for target, decided in zip(self.targets, decisions, strict=True)]
@@ -289,13 +197,3 @@ class Predictor(ABC):
     def with_document(self, document: Json) -> Self:
         """With what `to_document` stored, given the trees. Raises `ValueError` if that is unsound."""
         return self
-
-
-def _joined(first: Feature, second: Feature) -> Feature:
-    """One column with the categories that either of two formulas knows, or all the terms that are sought in it."""
-    if second.is_searched and not (first.is_searched and second.is_list):
-        first = replace(first, search=second.search, is_partial=True)
-    added = [level for level in second.levels if level not in first.levels]
-    if not added or first.kind != second.kind:
-        return first
-    return replace(first, levels=(*first.levels, *added), spellings={**second.spellings, **first.spellings})

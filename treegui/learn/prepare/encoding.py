@@ -1,6 +1,5 @@
 """A column becomes a feature or a target."""
 
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import partial
@@ -15,15 +14,13 @@ from treegui.learn.prepare.columns import Column
 from treegui.model.features import Feature
 from treegui.model.profile import profile_of
 from treegui.model.scope import Limit
-from treegui.model.targets import ClassTarget, NumberTarget, Target
-from treegui.table.categories import categories_of, label_key, label_text, looks_like_text
+from treegui.model.targets import KINDS, ClassTarget, ColumnToPredict, Target
+from treegui.model.targets.classes import MAX_CLASSES as MAX_CLASSES
+from treegui.model.targets.number import are_classes as are_classes
+from treegui.table.categories import categories_of, label_key, label_text
 from treegui.table.filters import Filter
-from treegui.table.units import CLOCK_UNITS
 
-MAX_CLASSES = 250
-_FEW_WHOLE_NUMBERS, _SHORTEST_SCALE = 10, 5
-_CLASS_NAME = re.compile(r"(?i)(class|label|category|type|code|cluster|segment|group|species|digit)$")
-_LARGEST_TARGET = 1e100
+_LARGEST_TARGET = 1e100  # Totals of squares are then still far from overflow.
 
 
 def encode_input(column: Column, rows: Integers, is_code: bool) -> tuple[Feature, Floats]:
@@ -72,45 +69,20 @@ def limits_of(filters: Iterable[Filter], columns: Mapping[str, Column]) -> tuple
 
 
 def encode_target(column: Column, wanted: Mask, task: str | None, counts: Floats | None) -> tuple[Target, Floats]:
-    """`counts` says how many rows each stands for."""
+    """Without a `task`, the first kind that suits the column takes it, and otherwise its values are classes.
+
+    `counts` says how many rows each stands for.
+    """
+    name, series = column.name, column.series
+    numbers = column.numbers[wanted & ~np.isnan(column.numbers)] if column.kind == "number" else np.zeros(0)
+    if (np.abs(numbers) > _LARGEST_TARGET).any():
+        raise TreeguiError(f"The target {name!r} has an infinite value, or one beyond ±1e100.")
+    cells = series if wanted.all() else series[wanted]
     n_rows = int(wanted.sum() if counts is None else counts[wanted].sum())
-    name, kind, series, style = column.name, column.kind, column.series, column.style
-    if kind == "date":
-        raise TreeguiError(f"{name!r} holds dates. A tree predicts classes or numbers.")
-    if kind == "number":
-        values = column.numbers
-        known = values[wanted & ~np.isnan(values)]
-        if (np.abs(known) > _LARGEST_TARGET).any():
-            raise TreeguiError(f"The target {name!r} has an infinite value, or one beyond ±1e100.")
-        is_amount = style.unit in CLOCK_UNITS or not are_classes(name, known, n_rows)
-        if len(known) and (task == "regression" or (task is None and is_amount)):
-            notation = style.notation or "."
-            number = NumberTarget(name, notation=notation, unit=style.unit, codes=style.codes, formula=column.formula)
-            return number, values
-    found = categories_of(series if wanted.all() else series[wanted])
-    if not found.labels:
+    shown = ColumnToPredict(name, column.kind, cells, numbers, n_rows, column.style, column.is_merged, task)
+    kind = KINDS[task] if task else next((kind for kind in KINDS.values() if kind.suits(shown)), ClassTarget)
+    target = replace(kind.from_column(shown), codes=column.style.codes, formula=column.formula)
+    truth = column.shared(target, partial(target.encode, series.to_frame()))
+    if not (wanted & ~np.isnan(truth)).any():
         raise TreeguiError(f"The target {name!r} is blank in every row.")
-    if task == "regression":
-        raise TreeguiError(f"Regression needs numbers to predict, and {name!r} holds categories.")
-    if len(found.labels) > MAX_CLASSES or (task is None and looks_like_text(len(found.labels), n_rows, 0)):
-        raise TreeguiError(
-            f"{name!r} has {len(found.labels):,} different values in {n_rows:,} rows: too many to predict as "
-            f"classes (the limit is {MAX_CLASSES}, and they must repeat). Choose another column."
-        )
-    merged = [text for text in map(label_text, found.labels) if column.is_merged and text in style.spellings]
-    spellings = {text: style.spellings[text] for text in merged}
-    target = ClassTarget(name, tuple(found.labels), spellings=spellings, codes=style.codes, formula=column.formula)
-    encode = partial(target.encode, series.to_frame())
-    return target, column.shared(("classes", *map(label_key, found.labels)), encode)
-
-
-def are_classes(name: str, numbers: Floats, n_rows: int) -> bool:
-    """A few whole numbers are codes. Five or more that mostly run on by one are counts or ratings."""
-    early = np.unique(numbers[:1000])
-    if len(early) > _FEW_WHOLE_NUMBERS:
-        return False
-    distinct = np.union1d(early, numbers[np.isin(numbers, early, invert=True)])
-    if (distinct % 1).any() or len(distinct) > min(_FEW_WHOLE_NUMBERS, max(3, n_rows / 2)):
-        return False
-    is_scale = len(distinct) >= _SHORTEST_SCALE and np.mean(np.diff(distinct) == 1) > 0.5
-    return not is_scale or _CLASS_NAME.search(name) is not None
+    return target, truth

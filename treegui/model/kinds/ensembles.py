@@ -79,7 +79,8 @@ class Boosting(Ensemble):
         return slice(score, score + 1)
 
     def _from_sums(self, sums: Floats) -> Floats:
-        return self.target.from_scores(sums + self.base)
+        loss = self.target.loss(np.zeros((0, self.target.width)), is_alone=True)
+        return np.ascontiguousarray(loss.as_values(loss.predictions(sums + self.base)))
 
     def _member_targets(self, index: int) -> tuple[Target, ...]:
         if not (names := self.target.class_names):

@@ -28,7 +28,8 @@ class SingleTree(Predictor):
     @classmethod
     def like(cls, model: Predictor, tree: Tree, targets: tuple[Target, ...]) -> Self:
         """A tree on the features and the rows of another model."""
-        return cls(model.features, targets, (tree,), model.algorithm, (), model.weights, model.weights_as, model.scope)
+        of_rows = model.weights, model.weights_as
+        return cls(model.features, targets, (tree,), model.algorithm, (), *of_rows, scope=model.scope)
 
     def values(self, columns: Columns, rows: int | Integers, progress: Progress | None = None) -> Floats:
         return self.tree.value.take(route(self.tree, columns, rows).leaves, axis=0)

@@ -18,7 +18,8 @@ from treegui.model.stored.features import FeatureReader, FeatureWriter, codes_do
 from treegui.model.stored.nodes import node_documents, read_tree
 from treegui.model.stored.sharing import as_shared
 from treegui.model.stored.values import Json, filled, finite, readable_name, require, spellings
-from treegui.model.targets import TARGET_KINDS, Target
+from treegui.model.targets import Target
+from treegui.model.targets.target import read_target
 from treegui.model.tree import Tree
 
 FORMAT, VERSION = "treegui-model", 3
@@ -68,6 +69,7 @@ def to_json(model: Predictor) -> str:
 def _target_document(target: Target, writer: FeatureWriter) -> Json:
     document = filled(
         name=target.name,
+        task=target.task,
         label=target.label,
         notation=target.notation,
         unit=target.unit,
@@ -135,19 +137,18 @@ def from_document(document: Json, trees: tuple[Tree, ...] = ()) -> Predictor:
 
 def _target(document: Json, reader: FeatureReader) -> Target:
     require(isinstance(document.get("unit"), str | None), "a unit is not text")
-    fields = {
-        "name": str(document["name"]),
-        "label": readable_name(document),
-        "notation": document.get("notation"),
-        "unit": document.get("unit"),
-        "focused": bool(document.get("focused")),
-        "spellings": spellings(document),
-        "formula": reader.feature(document["formula"]) if "formula" in document else None,
-        "codes": read_codes(document),
-    }
-    if "comparison" in document:
-        fields["side_tests"] = tuple(map(reader.feature, document["tests"]))
-    target = next(filter(None, (kind.from_document(document, **fields) for kind in TARGET_KINDS)))
+    target = read_target(
+        document,
+        name=str(document["name"]),
+        label=readable_name(document),
+        notation=document.get("notation"),
+        unit=document.get("unit"),
+        focused=bool(document.get("focused")),
+        spellings=spellings(document),
+        formula=reader.feature(document["formula"]) if "formula" in document else None,
+        codes=read_codes(document),
+        tests=tuple(map(reader.feature, document.get("tests", ()))),
+    )
     formulas = tuple(_payoff_formula(entry, target, reader) for entry in document.get("payoff_formulas", ()))
     return target.with_decision(formulas=formulas) if formulas else target
 

@@ -1,14 +1,32 @@
-"""The kinds of target. A new kind is a subclass of `Target` in a file of its own, and an entry in `TARGET_KINDS`."""
+"""The kinds of target. A new kind is one new file in this folder, which is imported without being listed.
+
+Subclass `NumberTarget` if it predicts a number, or `ClassTarget` if it predicts a class. Give it:
+
+- `task` and `task_label`, its names;
+- `from_column`, and `suits` if it should take some columns without being asked for;
+- `as_feature` and `encode`, if it reads its column in another way;
+- `to_document` and `from_document`, if it has fields of its own;
+- `words` or `text`, if it is called or written otherwise.
+
+Every other layer treats it as it does its parent. So a group's figure is the mean of its rows' truth, or a class's
+rate, and the exports predict as they do for the parent. tests/model/test_new_target.py has an example.
+"""
+
+from importlib import import_module
+from pkgutil import iter_modules
 
 from treegui.model.targets.classes import ClassTarget
 from treegui.model.targets.difference import COMPARISONS, DifferenceTarget, Experiment, Periods
+from treegui.model.targets.interface.column import ColumnToPredict
 from treegui.model.targets.number import NumberTarget
-from treegui.model.targets.target import Target, outputs
+from treegui.model.targets.target import KINDS, TASK_LABELS, Target, outputs
 
 __all__ = [
     "COMPARISONS",
-    "TARGET_KINDS",
+    "KINDS",
+    "TASK_LABELS",
     "ClassTarget",
+    "ColumnToPredict",
     "DifferenceTarget",
     "Experiment",
     "NumberTarget",
@@ -17,5 +35,5 @@ __all__ = [
     "outputs",
 ]
 
-# A stored target is of the first kind that recognises it.
-TARGET_KINDS: tuple[type[Target], ...] = (DifferenceTarget, ClassTarget, NumberTarget)
+for _module in iter_modules(__path__):
+    import_module(f"{__name__}.{_module.name}")

@@ -1,33 +1,54 @@
 """A target that is one of several classes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from treegui.base.arrays import TINY, Array, Floats, Integers
-from treegui.base.words import percent
+from treegui.base.errors import TreeguiError
+from treegui.base.words import percent, shortened
 from treegui.metrics.change import Metric, chance_of_rates
 from treegui.metrics.sample import Sample
-from treegui.metrics.scores import ClassScores
+from treegui.metrics.scores import ClassScores, Estimate, share_of
 from treegui.model.deciding.rule import DecisionRule
 from treegui.model.features import Feature
 from treegui.model.kernels import UNSEEN
 from treegui.model.stored.values import Json, filled, labels
+from treegui.model.targets.interface.column import ColumnToPredict, Reading
+from treegui.model.targets.interface.deciding import Training
+from treegui.model.targets.interface.words import TargetWords
 from treegui.model.targets.losses import BinaryLogLoss, LogLoss, Loss
-from treegui.model.targets.target import Target, TargetWords
+from treegui.model.targets.target import Target
 from treegui.model.tree import Tree
-from treegui.table.categories import label_text
+from treegui.table.categories import categories_of, label_text, looks_like_text
 
+MAX_CLASSES = 250  # Every node holds a chance for each, so more would be slow as well as unreadable.
 RARE = 0.05  # Below this rate, whole percents hide the differences between groups.
 POINTS_TO_DOUBLE = 20  # So many of a scorecard's points double the odds, as is usual in credit scoring.
 _MOST_DOUBLINGS = 1000  # Any more would overflow.
+_LONGEST_CLASS = 32  # Characters of a name in a heading. More would not fit in the key of a picture.
 
 
 @dataclass(frozen=True)
 class ClassTarget(Target):
-    task, figure_key, total_key, has_amounts = "classification", "rate", "cases", False
+    task, task_label = "classification", "Classes"
+    figure_key, total_key, has_amounts = "rate", "cases", False
+
+    @classmethod
+    def from_column(cls, column: ColumnToPredict) -> Self:
+        if column.kind == "date":
+            raise TreeguiError(f"{column.name!r} holds dates. A tree predicts classes or numbers.")
+        classes = tuple(categories_of(column.cells).labels)
+        if len(classes) > MAX_CLASSES or (column.task is None and looks_like_text(len(classes), column.n_rows, 0)):
+            raise TreeguiError(
+                f"{column.name!r} has {len(classes):,} different values in {column.n_rows:,} rows: too many to predict "
+                f"as classes (the limit is {MAX_CLASSES}, and they must repeat). Choose another column."
+            )
+        merged = column.style.spellings if column.is_merged else {}
+        spellings = {text: merged[text] for text in map(label_text, classes) if text in merged}
+        return cls(column.name, classes, spellings=spellings)
 
     @property
     def as_feature(self) -> Feature:
@@ -40,10 +61,6 @@ class ClassTarget(Target):
         truth = super().encode(frame)
         return np.where(truth == UNSEEN, np.nan, truth)
 
-    @property
-    def width(self) -> int:
-        return len(self.classes)
-
     def answers(self, truth: Floats, weights: Floats | None = None) -> Array:
         return np.equal(truth[:, None], np.arange(self.width))
 
@@ -52,9 +69,6 @@ class ClassTarget(Target):
 
     def class_places(self, truth: Floats) -> Integers:
         return truth.astype(np.int64)
-
-    def spread(self, truth: Floats) -> float:
-        return 1.0
 
     def loss(self, answers: Floats, is_alone: bool) -> Loss:
         return BinaryLogLoss(answers[:, 1:]) if self.is_binary and is_alone else LogLoss(answers)
@@ -73,14 +87,6 @@ class ClassTarget(Target):
     def figure_variance(self, tree: Tree) -> Floats:
         return tree.mean[:, self.outcome] * (1 - tree.mean[:, self.outcome])
 
-    def from_scores(self, scores: Floats) -> Floats:
-        """Scores are log-odds. A single one is that of the second of two classes."""
-        if self.is_binary and scores.shape[1] == 1:
-            second = 0.5 + 0.5 * np.tanh(scores / 2)
-            return np.hstack([1 - second, second])
-        odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-        return np.asarray(odds / odds.sum(axis=1, keepdims=True))
-
     def from_points(self, totals: Floats) -> Floats:
         """With two classes, the outcome's odds are even at a total of 0. With more, each class has a total."""
         odds = np.exp2(np.clip(totals / POINTS_TO_DOUBLE, -_MOST_DOUBLINGS, _MOST_DOUBLINGS))
@@ -91,22 +97,35 @@ class ClassTarget(Target):
     def decide(self, values: Floats) -> Array:
         return self.decision.decide(values, self.outcome)
 
+    def require_decision_rule(self) -> None:
+        pass
+
     def predictions(self, decisions: Array) -> pd.Series:
         is_mixed = len({type(label) for label in self.classes}) > 1
         classes = pd.Series(self.classes, dtype=object if is_mixed else None, name=self.name)
         return classes.take(decisions).reset_index(drop=True)
 
-    def restated(self, other: Target, values: Floats, decisions: Array) -> tuple[Floats, Array]:
+    def restated(self, other: Reading, values: Floats, decisions: Array) -> tuple[Floats, Array]:
         places = np.array([int(other.as_feature.code_of(label)) for label in self.classes])
         chances = np.zeros((len(values), other.width))
         chances[:, places] = values
         return chances, places[decisions]
 
     def scores(
-        self, truth: Floats, sample: Sample, values: Floats, decisions: Array, training: tuple[Floats, Sample]
+        self,
+        truth: Floats,
+        sample: Sample,
+        values: Floats,
+        decisions: Array,
+        training: Training,
+        amounts: Floats | None = None,
     ) -> ClassScores:
         commonest = int(np.bincount(training[0].astype(int), training[1].weights).argmax())
-        return ClassScores(truth.astype(int), decisions, values, sample, self.outcome, commonest, self.decision.payoffs)
+        rule = self.decision
+        scores = ClassScores(truth.astype(int), decisions, values, sample, self.outcome, commonest, rule.payoffs)
+        if not rule.formulas:
+            return scores
+        return replace(scores, amounts=amounts, worth_by_row=rule.expected_payoffs(self.answers(truth), amounts))
 
     @property
     def metrics(self) -> list[Metric]:
@@ -114,24 +133,34 @@ class ClassTarget(Target):
             return [Metric.PAYOFF, Metric.SKILL]
         return [Metric.ACCURACY if self.decision.budget is None else Metric.RECALL, Metric.SKILL]
 
+    def figure_estimate(self, truth: Floats, sample: Sample, output: int) -> Estimate:
+        return share_of(truth == output, sample)
+
     def chance_of_change(self, before: Floats, now: Floats, sizes: tuple[Floats, Floats], variance: Floats) -> Floats:
         return chance_of_rates(before, sizes[0], now, sizes[1])
 
     @property
     def words(self) -> TargetWords:
         outcome = self.decision_text(self.outcome)
+        others = [name for label, name in enumerate(self.class_names) if label != self.outcome]
+        beside_figure = shortened(class_name(self, self.outcome), _LONGEST_CLASS)
         return TargetWords(
+            question=self.title,
             subject=f"“{outcome}”",
             figure=f"rate of {outcome}",
             figure_heading=f"Rate of {outcome}",
             short_figure_heading="Rate",
+            card_heading=f"Share of {beside_figure}" if self.has_one_figure else "Share of each class",
             estimate=f"chance of {outcome}",
             skill="Brier skill",
+            impurity="Gini",
             high_groups=f"Where “{outcome}” is common",
             low_groups=f"Where “{outcome}” is rare",
+            point_names=(others[0] if len(others) == 1 else "Any other", outcome),
         )
 
     def figure_text(self, figure: float, overall: float | None = None) -> str:
+        """A rate has one decimal. Given the `overall` rate, it has none unless that is rare."""
         return percent(figure, 1 if overall is None or overall <= RARE else 0)
 
     def decision_text(self, decision: float) -> str:
@@ -142,9 +171,14 @@ class ClassTarget(Target):
         return {"classes": list(self.classes), "outcome": self.classes[self.outcome], **rule}
 
     @classmethod
-    def from_document(cls, document: Json, **fields: Any) -> Self | None:
-        if not (classes := labels(document.get("classes", []))):
-            return None
+    def from_document(cls, document: Json, **fields: Any) -> Self:
+        classes = labels(document["classes"])
         outcome = classes.index(document["outcome"])
         rule = DecisionRule.from_document(document, len(classes), outcome)
         return cls(classes=classes, outcome=outcome, decision=rule, **fields)
+
+
+def class_name(target: Reading, label: int) -> str:
+    """For use beside a figure, from which a class such as 1 must stand apart."""
+    name = target.class_names[label]
+    return f"“{name}”" if name[:1].isdigit() else name

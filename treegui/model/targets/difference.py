@@ -16,10 +16,11 @@ from treegui.metrics.scores import Estimate, Scores
 from treegui.metrics.sides import SIDE_FIGURES, DifferenceScores, Sides, row_differences, split_gains
 from treegui.model.features import Feature
 from treegui.model.stored.values import Json, filled, finite, require
-from treegui.model.targets.classes import ClassTarget
+from treegui.model.targets.interface.deciding import Training
+from treegui.model.targets.interface.words import TargetWords
 from treegui.model.targets.number import NumberTarget
 from treegui.model.targets.offer import Offer, action_text
-from treegui.model.targets.target import Target, TargetWords
+from treegui.model.targets.target import Target, read_target
 from treegui.model.tree import Tree
 from treegui.table.units import DURATION, PERCENT, TIME_OF_DAY
 
@@ -37,13 +38,12 @@ class DifferenceTarget(NumberTarget):
 
     plain: Target  # The column as it would be predicted without a comparison.
     side_names: tuple[str, str]
-    side_tests: tuple[Feature, ...] = field(compare=False)  # For each side, 1 in its rows.
 
     @classmethod
-    def of(cls, plain: Target, side_names: tuple[str, str], side_tests: tuple[Feature, ...], **more: Any) -> Self:
+    def of(cls, plain: Target, side_names: tuple[str, str], tests: tuple[Feature, ...]) -> Self:
         shared = {name: getattr(plain, name) for name in ("notation", "label", "spellings", "codes", "formula")}
         unit = DURATION if plain.unit == TIME_OF_DAY else plain.unit
-        return cls(plain.name, unit=unit, plain=plain, side_names=side_names, side_tests=side_tests, **shared, **more)
+        return cls(plain.name, unit=unit, plain=plain, side_names=side_names, tests=tests, **shared)
 
     # Its columns.
 
@@ -53,11 +53,7 @@ class DifferenceTarget(NumberTarget):
 
     @property
     def compared(self) -> Feature:
-        return self.side_tests[0].inputs[0]
-
-    @property
-    def tests(self) -> tuple[Feature, ...]:
-        return self.side_tests
+        return self.tests[0].inputs[0]
 
     @property
     def comparison(self) -> dict[str, Any]:
@@ -72,10 +68,6 @@ class DifferenceTarget(NumberTarget):
     def as_feature(self) -> Feature:
         return self.measured.as_feature
 
-    @property
-    def sources(self) -> list[Feature]:
-        return [*self.plain.sources, *self.compared.sources]
-
     def encode(self, frame: pd.DataFrame) -> Floats:
         """The first column is 1 for the outcome and 0 for any other class. A row of neither side is blank."""
         values, (is_baseline, is_versus) = self.plain.encode(frame), (test.encode(frame) == 1 for test in self.tests)
@@ -89,9 +81,6 @@ class DifferenceTarget(NumberTarget):
         outcome = self.plain.outcome
         return np.where(np.isnan(truth[:, 0]), np.nan, np.where(truth[:, 0] == 1, outcome, int(outcome == 0)))
 
-    def has_rows_in(self, frame: pd.DataFrame) -> bool:
-        return all((test.encode(frame) == 1).any() for test in self.tests)
-
     # Its values.
 
     def answers(self, truth: Floats, weights: Floats | None = None) -> Array:
@@ -99,12 +88,6 @@ class DifferenceTarget(NumberTarget):
 
     def row_figures(self, truth: Floats) -> Array:
         return row_differences(truth)
-
-    def spread(self, truth: Floats) -> float:
-        return super().spread(row_differences(truth))
-
-    def centre(self, truth: Floats) -> float:
-        return super().centre(row_differences(truth))
 
     def node_statistics(
         self, tree: Tree, leaves: Integers, truth: Floats, weights: Floats | None, node_weights: Floats
@@ -138,11 +121,17 @@ class DifferenceTarget(NumberTarget):
         return is_shaped and bool(np.isfinite(self.sides_in(tree).figures).all())
 
     def scores(  # type: ignore[override]
-        self, truth: Floats, sample: Sample, values: Floats, decisions: Array, training: tuple[Floats, Sample]
+        self,
+        truth: Floats,
+        sample: Sample,
+        values: Floats,
+        decisions: Array,
+        training: Training,
+        amounts: Floats | None = None,
     ) -> DifferenceScores:
         return DifferenceScores(truth, decisions, sample, self.are_rates, self.direction)
 
-    def figure_estimate(self, truth: Floats, sample: Sample) -> Estimate:
+    def figure_estimate(self, truth: Floats, sample: Sample, output: int) -> Estimate:
         return Sides.of(truth, sample, [np.arange(len(truth))], self.are_rates).estimate()
 
     def gains(self, scores: Scores, segment: Integers, n_segments: int) -> Gains:
@@ -176,25 +165,21 @@ class DifferenceTarget(NumberTarget):
     @property
     def words(self) -> TargetWords:
         return TargetWords(
+            question=f"difference in {self.title} ({self.side_labels[1]} minus {self.side_labels[0]})",
             subject="difference",
             figure=f"difference in {self.measure}",
             figure_heading="Difference",
             short_figure_heading="Difference",
+            card_heading=f"{self.side_names[1]} minus {self.side_names[0]}",
             estimate=f"expected difference in {self.measure}",
             skill="R²",
+            impurity="squared error",
             high_groups="Where the difference is highest",
             low_groups="Where the difference is lowest",
+            point_names=("Row lowers the difference", "Row raises it"),
             less="Lower {}",
             more="Higher {}",
         )
-
-    @property
-    def question(self) -> str:
-        return f"difference in {self.title} ({self.side_labels[1]} minus {self.side_labels[0]})"
-
-    @property
-    def card_heading(self) -> str:
-        return f"{self.side_names[1]} minus {self.side_names[0]}"
 
     @property
     def is_in_points(self) -> bool:
@@ -236,10 +221,6 @@ class DifferenceTarget(NumberTarget):
         named = zip(self.side_labels, means.tolist(), strict=True)
         return " → ".join(f"{shortened(name, _LONGEST_SIDE)}: {self.level_text(mean)}" for name, mean in named)
 
-    @property
-    def point_names(self) -> tuple[str, str]:
-        return "Row lowers the difference", "Row raises it"
-
     def node_text(self, tree: Tree, node: int, figure: str) -> str:
         rows = self.sides_in(tree).rows[node]
         if rows.all() or not rows.any():
@@ -254,19 +235,19 @@ class DifferenceTarget(NumberTarget):
     # Its stored form.
 
     def to_document(self) -> Json:
-        plain = filled(unit=self.plain.unit, focused=self.plain.focused) | self.plain.to_document()
+        plain = (
+            filled(task=self.plain.task, unit=self.plain.unit, focused=self.plain.focused) | self.plain.to_document()
+        )
         return {"comparison": {"as": self.compare_as, "sides": list(self.side_names), "of": plain}}
 
     @classmethod
-    def from_document(cls, document: Json, **fields: Any) -> Self | None:  # type: ignore[override]
-        if "comparison" not in document:
-            return None
-        about, tests = document["comparison"], fields.pop("side_tests", ())
+    def from_document(cls, document: Json, **fields: Any) -> Self:
+        about, tests = document["comparison"], fields.pop("tests")
         require(about["as"] in COMPARISONS, "its comparison is of no known kind")
         are_tests = len(tests) == len(about["sides"]) == 2 and all(len(test.inputs) == 1 for test in tests)
         require(are_tests and isinstance(about["of"].get("unit"), str | None), "its comparison does not have two sides")
         fields |= {"unit": about["of"].get("unit"), "focused": bool(about["of"].get("focused"))}
-        plain = ClassTarget.from_document(about["of"], **fields) or NumberTarget.from_document(about["of"], **fields)
+        plain = read_target(about["of"], **fields)
         target = COMPARISONS[about["as"]].of(plain, (str(about["sides"][0]), str(about["sides"][1])), tests)
         return target.with_document(about)  # type: ignore[return-value]
 
@@ -318,6 +299,9 @@ class Experiment(DifferenceTarget):
 
     def merit(self, values: Floats, amounts: Floats | None = None) -> Floats:
         return self.direction * values[:, 0]
+
+    def require_decision_rule(self) -> None:
+        pass
 
     def with_options(self, **options: Any) -> Self:
         return replace(self, offer=Offer(**{name: options.get(name) for name in ("cost", "worth", "budget")}))

@@ -1,5 +1,6 @@
 """A target that is a number."""
 
+import re
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -7,22 +8,45 @@ import numpy as np
 import pandas as pd
 
 from treegui.base.arrays import Array, Floats, Integers
+from treegui.base.errors import TreeguiError
 from treegui.metrics.change import Metric, chance_of_means
 from treegui.metrics.sample import Sample
-from treegui.metrics.scores import NumberScores
+from treegui.metrics.scores import Estimate, NumberScores, mean_of
 from treegui.model.deciding.rule import DecisionRule
 from treegui.model.features import Feature
 from treegui.model.stored.values import Json
+from treegui.model.targets.interface.column import ColumnToPredict
+from treegui.model.targets.interface.deciding import Training
+from treegui.model.targets.interface.words import TargetWords
 from treegui.model.targets.losses import Loss, SquaredError
-from treegui.model.targets.target import Target, TargetWords
+from treegui.model.targets.target import Target
 from treegui.model.tree import Tree
+from treegui.table.units import CLOCK_UNITS
 
 _ROUNDING = 1e-9  # Means that differ by this share of their size were only added up in another order.
+_FEW_WHOLE_NUMBERS = 10  # As many as there are digits. More different values are taken for amounts.
+_SHORTEST_SCALE = 5  # A rating usually has five steps or more. Fewer values are taken for codes.
+_CLASS_NAME = re.compile(r"(?i)(class|label|category|type|code|cluster|segment|group|species|digit)$")
 
 
 @dataclass(frozen=True)
 class NumberTarget(Target):
-    task, figure_key, total_key, has_amounts = "regression", "mean", "total", True
+    task, task_label = "regression", "A number"
+    figure_key, total_key, has_amounts = "mean", "total", True
+
+    @classmethod
+    def suits(cls, column: ColumnToPredict) -> bool:
+        if not len(column.numbers):
+            return False
+        return column.style.unit in CLOCK_UNITS or not are_classes(column.name, column.numbers, column.n_rows)
+
+    @classmethod
+    def from_column(cls, column: ColumnToPredict) -> Self:
+        if column.kind == "date":
+            raise TreeguiError(f"{column.name!r} holds dates. A tree predicts classes or numbers.")
+        if column.kind != "number":
+            raise TreeguiError(f"Regression needs numbers to predict, and {column.name!r} holds categories.")
+        return cls(column.name, notation=column.style.notation or ".", unit=column.style.unit)
 
     @property
     def as_feature(self) -> Feature:
@@ -37,11 +61,12 @@ class NumberTarget(Target):
     def class_places(self, truth: Floats) -> Integers:
         return np.zeros(len(truth), np.int64)
 
-    def spread(self, truth: Floats) -> float:
-        return float(truth.std()) if np.ptp(truth) else 1.0
-
     def centre(self, truth: Floats) -> float:
-        return float(truth.mean())
+        return float(self.row_figures(truth).mean())
+
+    def spread(self, truth: Floats) -> float:
+        figures = self.row_figures(truth)
+        return float(figures.std()) if np.ptp(figures) else 1.0
 
     def loss(self, answers: Floats, is_alone: bool) -> Loss:
         return SquaredError(answers)
@@ -61,12 +86,6 @@ class NumberTarget(Target):
     def figure_variance(self, tree: Tree) -> Floats:
         return tree.variance[:, 0] if tree.variance.size else np.zeros(len(tree))
 
-    def from_scores(self, scores: Floats) -> Floats:
-        return scores
-
-    def from_points(self, totals: Floats) -> Floats:
-        return totals
-
     def decide(self, values: Floats) -> Array:
         return values[:, 0]
 
@@ -74,7 +93,13 @@ class NumberTarget(Target):
         return pd.Series(decisions, name=self.name)
 
     def scores(
-        self, truth: Floats, sample: Sample, values: Floats, decisions: Array, training: tuple[Floats, Sample]
+        self,
+        truth: Floats,
+        sample: Sample,
+        values: Floats,
+        decisions: Array,
+        training: Training,
+        amounts: Floats | None = None,
     ) -> NumberScores:
         known, weighted = training
         return NumberScores(truth, decisions, sample, weighted.mean(known), weighted.median(known))
@@ -83,6 +108,9 @@ class NumberTarget(Target):
     def metrics(self) -> list[Metric]:
         return [Metric.R2, Metric.MAE]
 
+    def figure_estimate(self, truth: Floats, sample: Sample, output: int) -> Estimate:
+        return mean_of(truth, sample)
+
     def chance_of_change(self, before: Floats, now: Floats, sizes: tuple[Floats, Floats], variance: Floats) -> Floats:
         difference = np.where(np.isclose(now, before, rtol=_ROUNDING, atol=0), 0, now - before)
         return chance_of_means(difference, variance, *sizes)
@@ -90,22 +118,32 @@ class NumberTarget(Target):
     @property
     def words(self) -> TargetWords:
         return TargetWords(
+            question=self.title,
             subject=self.title,
             figure=f"mean {self.title}",
             figure_heading="Mean",
             short_figure_heading="Mean",
+            card_heading=f"Average {self.title}",
             estimate=f"predicted {self.title}",
             skill="R²",
+            impurity="squared error",
             high_groups=f"Where {self.title} is high",
             low_groups=f"Where {self.title} is low",
+            point_names=("Below average", "Above average"),
         )
-
-    def figure_text(self, figure: float, overall: float | None = None) -> str:
-        return self.text(figure)
-
-    def decision_text(self, decision: float) -> str:
-        return self.text(decision)
 
     @classmethod
     def from_document(cls, document: Json, **fields: Any) -> Self:
         return cls(decision=DecisionRule.from_document(document, n_classes=0, outcome=0), **fields)
+
+
+def are_classes(name: str, numbers: Floats, n_rows: int) -> bool:
+    """A few whole numbers are codes. Five or more that mostly run on by one are counts or ratings."""
+    early = np.unique(numbers[:1000])
+    if len(early) > _FEW_WHOLE_NUMBERS:
+        return False
+    distinct = np.union1d(early, numbers[np.isin(numbers, early, invert=True)])
+    if (distinct % 1).any() or len(distinct) > min(_FEW_WHOLE_NUMBERS, max(3, n_rows / 2)):
+        return False
+    is_scale = len(distinct) >= _SHORTEST_SCALE and np.mean(np.diff(distinct) == 1) > 0.5
+    return not is_scale or _CLASS_NAME.search(name) is not None

@@ -18,7 +18,7 @@ _FEW_ROWS = 20  # With fewer, a rate near a half is not known to within 20 point
 _LONGEST_NAME = 100  # Characters. Anything longer is a paragraph that was read as a name.
 _LIST_LENGTH = 64  # Characters of category names, after which the rest are counted.
 _FEW_MORE = 2  # So few names are no longer than the words that would count them.
-_RECIPE_PARTS, _LONGEST_HEADING = 2, 40
+_RECIPE_PARTS, _LONGEST_HEADING = 2, 41
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -138,19 +138,12 @@ def figure_span(model: Predictor) -> tuple[float, float, float]:
 
 def figure_name(target: Target) -> str:
     """What the cards' figures are."""
-    if not target.classes:
-        return shortened(target.card_heading, _LONGEST_HEADING)
-    if target.has_one_figure:
-        return f"Share of {shortened(class_name(target, target.outcome), _LIST_LENGTH // 2)}"
-    return "Share of each class"
+    return shortened(target.words.card_heading, _LONGEST_HEADING)
 
 
 def side_names(target: Target) -> tuple[str, str]:
     """What a row is that lies below the figure of all rows, and one that lies above it."""
-    if not target.classes:
-        return target.point_names
-    others = [name for label, name in enumerate(target.class_names) if label != target.outcome]
-    return others[0] if len(others) == 1 else "Any other", target.class_names[target.outcome]
+    return target.words.point_names
 
 
 def _prediction_is_plain(model: Predictor, leaf: int, output: int) -> bool:

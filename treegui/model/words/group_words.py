@@ -7,7 +7,7 @@ import numpy as np
 from treegui.base.arrays import Floats
 from treegui.base.words import count, figure
 from treegui.metrics.sample import Sample
-from treegui.metrics.scores import Estimate, share_of
+from treegui.metrics.scores import Estimate
 from treegui.model.deciding.nodes import UNSET, decisions_in_force
 from treegui.model.predictor import Predictor
 from treegui.model.targets import Target
@@ -80,11 +80,7 @@ def prediction_sentences(model: Predictor, node: int) -> list[str]:
 
 def figure_estimate(model: Predictor, node: int, truth: Floats, sample: Sample) -> Estimate:
     """What some rows give for the figure on this node's card."""
-    return (
-        share_of(truth == shown_output(model, node), sample)
-        if model.target.classes
-        else model.target.figure_estimate(truth, sample)
-    )
+    return model.target.figure_estimate(truth, sample, shown_output(model, node))
 
 
 # The maths

@@ -9,6 +9,7 @@ from treegui.base.arrays import Array, Integers, Mask
 from treegui.base.words import count, listing, percent
 from treegui.model.predictor import Predictor
 from treegui.model.targets import Target
+from treegui.model.targets.classes import class_name as class_name
 from treegui.model.words.conditions import branch_condition
 
 FEW_ROWS = 10
@@ -100,12 +101,6 @@ def _means(model: Predictor, node: int) -> tuple[str, str]:
     return ", ".join(filter(None, [target.node_text(tree, node, observed), *target.node_notes(tree, node)])), ""
 
 
-def class_name(target: Target, label: int) -> str:
-    """For use beside a figure, from which a class such as 1 must stand apart."""
-    name = target.class_names[label]
-    return f"“{name}”" if name[:1].isdigit() else name
-
-
 def prediction_text(model: Predictor, decisions: Sequence[Array], place: int) -> str:
     """One node's or row's decisions, for all the targets."""
     return " · ".join(
@@ -124,7 +119,7 @@ def with_action(predicted: str, action: str) -> str:
 
 
 def title(model: Predictor) -> str:
-    return listing([target.question for target in model.targets])
+    return listing([target.words.question for target in model.targets])
 
 
 def decision_note(target: Target) -> str:

@@ -1,0 +1,1 @@
+"""What every kind of target can do, in one file for each job. `Target` puts them together."""
