@@ -9,6 +9,7 @@ import pytest
 from tests.support import analyse
 from treegui.analysis import binding, deciding
 from treegui.analysis.editing import edits, lines
+from treegui.analysis.editing.editor import editor_of
 from treegui.analysis.editing.hand_work import has_hand_work
 from treegui.analysis.project import load_project, save_project, without_table
 from treegui.analysis.training import trained
@@ -83,9 +84,9 @@ def test_hand_work_outlasts_the_slider_retraining_and_a_project(card, tmp_path):
 def test_what_was_picked_follows_a_change(card):
     picked = next(line for line in attributes(card.model)[1] if line.passing)
     after = lines.without_line(card, line_on(card, "a"))
-    assert lines.followed(picked, card, after).rule == picked.rule
-    assert lines.followed(picked, card, lines.without_line(card, line_on(card, "b"))) is None
-    assert lines.followed(None, card, with_cut(card, "c", 4.0)).feature == 2
+    assert editor_of(card).followed_line(picked, card, after).rule == picked.rule
+    assert editor_of(card).followed_line(picked, card, lines.without_line(card, line_on(card, "b"))) is None
+    assert editor_of(card).followed_line(None, card, with_cut(card, "c", 4.0)).feature == 2
 
 
 def test_on_another_table_it_stays_as_it_is_until_refitted(card):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property, wraps
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -40,6 +40,7 @@ from treegui.table.notation import ColumnStyle, attach_styles, styles_of
 from treegui.table.read import Table
 
 Result = TypeVar("Result")
+Others = ParamSpec("Others")
 
 
 class Optimism(StrEnum):
@@ -206,12 +207,14 @@ class Analysis:
     @property
     def can_be_pruned(self) -> bool:
         """A scorecard's points must be refitted each time, which takes its own rows."""
-        return self.has_tree or (self.is_readable and self.rows.are_own)
+        if self.fit is None:
+            return False
+        return self.fit.grown.has_leaves or (self.fit.grown.is_readable and self.rows.are_own)
 
     @property
     def can_be_refitted(self) -> bool:
         """Whether its own table has test rows that its leaves could take in."""
-        return self.is_readable and self.rows.are_own and self.rows.tested is not None
+        return self.can_be_pruned and self.rows.are_own and self.rows.tested is not None
 
     @property
     def grown(self) -> Tree:
@@ -238,19 +241,14 @@ class Analysis:
         """The leaf of each of the table's rows."""
         return route(self.model.tree, self.problem.columns, self.problem.table_size).leaves
 
-    def with_caches_filled(self) -> "Analysis":
+    def fill_caches(self) -> None:
         """Work out now what every view of it will ask for."""
-        wanted = {
-            "prepared": self.table,
-            "model": self.fit,
-            "is_in_filter": self.rows.are_other,
-            "folded": self.fit,
-            "leaves": self.has_tree and self.rows.exist,
-        }
-        for name, is_wanted in wanted.items():
-            if is_wanted:
-                getattr(self, name)
-        return self
+        if self.table is not None:
+            _ = self.prepared
+        if self.fit is not None:
+            _ = self.model, self.folded
+        if self.rows.are_other:
+            _ = self.is_in_filter
 
     def bare(self) -> "Analysis":
         """A copy without the figures for every row that an analysis gathers while it is shown."""
@@ -292,21 +290,27 @@ class Analysis:
         return self.scores_on(self.rows.tested) if self.rows.tested else []
 
     def scores_on(self, tested: Problem) -> list[Scores]:
-        if not self.has_tree:
+        """A tree's rows are not routed again, as their leaves are known."""
+        if not self.model.has_leaves:
             results = self.model.results(tested.columns, tested.rows)
             return scores_of(tested, self.problem, results.values, decisions=results.decisions)
         leaves = self.leaves[tested.rows]
         return scores_of(tested, self.problem, self.model.tree.value, leaves, self.model.node_decisions)
 
 
-def once_for_each_analysis(work: Callable[[Analysis], Result]) -> Callable[[Analysis], Result]:
-    """Remember a result for as long as its analysis lives. The result must not refer to the analysis."""
+def once_for_each_analysis(
+    work: Callable[Concatenate[Analysis, Others], Result],
+) -> Callable[Concatenate[Analysis, Others], Result]:
+    """Remember a result for as long as its analysis lives.
+
+    The result must not refer to the analysis, nor depend on any other argument, such as a `Progress`.
+    """
     known: WeakKeyDictionary[Analysis, Result] = WeakKeyDictionary()
 
     @wraps(work)
-    def remembered(analysis: Analysis) -> Result:
+    def remembered(analysis: Analysis, /, *others: Others.args, **named: Others.kwargs) -> Result:
         if analysis not in known:
-            known[analysis] = work(analysis)
+            known[analysis] = work(analysis, *others, **named)
         return known[analysis]
 
     return remembered

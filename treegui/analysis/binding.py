@@ -260,9 +260,8 @@ def _refigured(analysis: Analysis, setup: Setup) -> Analysis:
     setup = _with_new_levels(setup, analysis.prepared)
     training = Training.of(analysis.opened, setup).following(analysis.rows.training, analysis.answers)
     analysis = _with_rows(analysis, OwnRows(training, bound=setup))
-    return replace(
-        analysis, fit=with_policy(editor_of(analysis).refitted(analysis), analysis.problem, analysis.options)
-    )
+    fit = editor_of(analysis).refitted(analysis)
+    return replace(analysis, fit=with_policy(fit, analysis.problem, analysis.options))
 
 
 def _with_new_levels(setup: Setup, table: Table) -> Setup:

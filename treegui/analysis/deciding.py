@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import singledispatch
 from itertools import pairwise
 from typing import Any
 
@@ -9,7 +10,6 @@ import numpy as np
 
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.binding import on_training_rows
-from treegui.analysis.editing.editor import card_of
 from treegui.analysis.editing.edits import watched, with_target
 from treegui.analysis.switching import shown_if_it_can_be
 from treegui.base.errors import TreeguiError
@@ -24,7 +24,7 @@ from treegui.learn.prepare.payoff_formulas import with_payoff_formulas
 from treegui.model.deciding import nodes as by_hand
 from treegui.model.deciding.actions import name_of_choice, place_of_choice, with_other_name, with_range
 from treegui.model.deciding.payoffs import cells_in, cells_of, has_formulas
-from treegui.model.kinds import Scorecard
+from treegui.model.kinds import Scorecard, SingleTree
 from treegui.model.predictor import Predictor
 from treegui.model.targets import Target
 
@@ -49,7 +49,7 @@ def with_rule(analysis: Analysis, **changes: Any) -> Analysis:
         changed = _on_own_rows(analysis, lambda on_rows: _decided_on_rows(on_rows, options), Progress())
     if (options.payoffs, options.budget) != (analysis.options.payoffs, analysis.options.budget):
         changed = replace(changed, fit=replace(changed.trained, is_grown_for_payoffs=False))
-    # A cut-off is tuned with an eye on the scores. Payoffs and budgets are facts of the business.
+    # Users choose a cut-off by looking at the test scores. Payoffs and budgets come from the business.
     is_tuned = (options.cutoff, options.action_ranges) != (analysis.options.cutoff, analysis.options.action_ranges)
     return watched(changed) if is_tuned else changed
 
@@ -116,14 +116,14 @@ def with_policy_kept_up(before: Analysis, after: Analysis, progress: Progress) -
     if not any(target.budget is not None or target.decision.formulas for target in (old, new)):
         return after
     is_new_rule = old.decision != new.decision or old.rule_options != new.rule_options
-    is_by_with_rule = is_new_rule and old.outcome == new.outcome
-    if is_by_with_rule or _are_alike(before.model, after.model):
+    is_up_to_date = is_new_rule and old.outcome == new.outcome  # Only `with_rule` does this, and it spends the budget.
+    if is_up_to_date or _predict_alike(before.model, after.model):
         return after
     return _on_own_rows(after, _with_policy, progress)
 
 
-def _are_alike(first: Predictor, second: Predictor) -> bool:
-    """But for names and marks."""
+def _predict_alike(first: Predictor, second: Predictor) -> bool:
+    """Names and marks may differ."""
     if first.base != second.base or first.target != second.target or len(first.trees) != len(second.trees):
         return False
     return all(
@@ -136,15 +136,13 @@ def _are_alike(first: Predictor, second: Predictor) -> bool:
 
 
 def with_decision(analysis: Analysis, node: int, choice: int | None) -> Analysis:
-    """The user's last word on the action for a node's rows. None leaves it to the model again."""
+    """With the action for a node's rows set by hand. None leaves it to the model again."""
     return with_decision_for_all(analysis, [analysis.model.tree.branches_to(node)], choice)
 
 
 def with_decision_for_all(analysis: Analysis, nodes: Iterable[Sequence[int]], choice: int | None) -> Analysis:
-    """Nodes are given by the branches that lead to them, since freeing one may let the slider prune others."""
+    """For a single tree. Nodes are given by their branches, since freeing one may let the slider prune others."""
     _require_classes(analysis)
-    if not analysis.has_tree:
-        raise TreeguiError("Decisions can be set only on the leaves of a single tree.")
     tree = analysis.grown
     for branches in nodes:
         if tree.depth[node := tree.follow(branches)] != len(branches):
@@ -158,10 +156,8 @@ def with_decision_for_all(analysis: Analysis, nodes: Iterable[Sequence[int]], ch
 
 def with_decision_for_ranges(analysis: Analysis, ranges: Iterable[tuple[float, float]], choice: int | None) -> Analysis:
     """For a model that has no leaves. Each range is of the chance of the outcome."""
-    named, name = (
-        analysis.options.action_ranges,
-        None if choice is None else name_of_choice(choice, analysis.model.target),
-    )
+    named = analysis.options.action_ranges
+    name = None if choice is None else name_of_choice(choice, analysis.model.target)
     for low, high in ranges:
         named = with_range(named, low, high, name)
     return with_rule(analysis, action_ranges=named)
@@ -185,19 +181,35 @@ def decided(analysis: Analysis, changes: Mapping[str, Any], by_leaf: Mapping[Any
     if "actions" in changes:
         analysis = with_rule(analysis, actions=changes["actions"])
     _require_classes(analysis)
-    if not (model := analysis.model).is_readable:
-        raise TreeguiError("A forest or boosting has no numbered groups. Give action_ranges instead.")
-    tree = model.banded.tree
-    leaves = {str(number): leaf for number, leaf in enumerate(tree.leaves.tolist(), 1)}
+    model = analysis.model
     for number, name in by_leaf.items():
-        if str(number) not in leaves:
-            raise TreeguiError(f"There is no leaf {number!r}. They are numbered from 1 to {tree.n_leaves:,}.")
         choice = None if name is None else place_of_choice(name, model.target)
-        if model.has_leaves:
-            analysis = with_decision_for_all(analysis, [tree.branches_to(leaves[str(number)])], choice)
-        else:
-            analysis = with_decision_for_ranges(analysis, [band_ranges(card_of(model))[int(number) - 1]], choice)
+        analysis = _with_group_decided(model, analysis, number, choice)
     return with_rule(_spent_again(analysis), **changes)
+
+
+@singledispatch
+def _with_group_decided(model: Predictor, analysis: Analysis, number: object, choice: int | None) -> Analysis:
+    """`model` is the one that gave the groups their numbers."""
+    raise TreeguiError("A forest or boosting has no numbered groups. Give action_ranges instead.")
+
+
+@_with_group_decided.register
+def _with_leaf_decided(model: SingleTree, analysis: Analysis, number: object, choice: int | None) -> Analysis:
+    leaf = model.tree.leaves[_place_of_group(number, model.n_leaves)]
+    return with_decision_for_all(analysis, [model.tree.branches_to(leaf)], choice)
+
+
+@_with_group_decided.register
+def _with_band_decided(model: Scorecard, analysis: Analysis, number: object, choice: int | None) -> Analysis:
+    ranges = band_ranges(model)
+    return with_decision_for_ranges(analysis, [ranges[_place_of_group(number, len(ranges))]], choice)
+
+
+def _place_of_group(number: object, n_groups: int) -> int:
+    if not str(number).isdecimal() or not 1 <= int(str(number)) <= n_groups:
+        raise TreeguiError(f"There is no leaf {number!r}. They are numbered from 1 to {n_groups:,}.")
+    return int(str(number)) - 1
 
 
 def band_ranges(model: Scorecard) -> list[tuple[float, float]]:

@@ -13,7 +13,6 @@ from treegui.learn.prepare.columns import columns_of
 from treegui.model.features import Feature, require_columns
 from treegui.model.kernels import UNSEEN
 from treegui.model.predictor import Predictor
-from treegui.model.targets import Target
 from treegui.scoring.conforming import conform, respelt
 from treegui.scoring.flags import Oddity
 from treegui.table.categories import categories_of, label_text
@@ -137,10 +136,10 @@ def _conformed(analysis: Analysis, table: Table, columns: list[Feature]) -> Tabl
         if column.kind == "category" and not column.search and fold(column.name) in present:
             name = find_name(column.name, frame.columns)
             frame[name] = _respelt_for(column, frame[name])
-    for target in model.targets:
-        if target.classes and not target.formula and fold(target.name) in present:
-            name = find_name(target.name, frame.columns)
-            frame[name] = _with_known_classes(frame[name], target, table.choices)
+    for column in (target.as_feature for target in model.targets if not target.formula):
+        if column.kind == "category" and fold(column.name) in present:
+            name = find_name(column.name, frame.columns)
+            frame[name] = _with_known_classes(frame[name], column, table.choices)
     return replace(table, frame=frame, notes=tuple(dict.fromkeys([*outside, *notes])))
 
 
@@ -183,16 +182,17 @@ def _has_values(column: pd.Series, values: pd.Series) -> bool:
     return kind_of(column) == kind_of(values) and np.array_equal(as_floats(column), as_floats(values), equal_nan=True)
 
 
-def _with_known_classes(column: pd.Series, target: Target, choices: ReadChoices) -> pd.Series:
-    column = _respelt_for(target.as_feature, column)
+def _with_known_classes(column: pd.Series, target: Feature, choices: ReadChoices) -> pd.Series:
+    """Where the model knows none of the column's spellings, the user says what each means."""
+    column = _respelt_for(target, column)
     found = categories_of(column)
-    if not found.labels or any(target.as_feature.code_of(label) != UNSEEN for label in found.labels):
+    if not found.labels or any(target.code_of(label) != UNSEEN for label in found.labels):
         return column
-    spelt = list(map(label_text, found.labels))
+    spelt, known = list(map(label_text, found.labels)), {label_text(label): label for label in target.levels}
     meanings = choices.meanings.get(target.name, {})
     if set(meanings) == set(spelt):
-        classes = [target.classes[target.class_names.index(meanings[text])] for text in spelt]
+        classes = [known[meanings[text]] for text in spelt]
         return pd.Series(found.codes).map(dict(enumerate(classes))).astype("category")
-    if len(spelt) == len(target.classes) == 2:
-        raise UnknownClasses(target.name, spelt, target.class_names)
+    if len(spelt) == len(known) == 2:
+        raise UnknownClasses(target.name, spelt, list(known))
     return column

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from functools import partial
 
 from treegui.analysis.analysis import Analysis
-from treegui.analysis.editing import edits, lines
+from treegui.analysis.editing import edits
+from treegui.analysis.editing.editor import Branches, editor_of, editor_of_both
 from treegui.analysis.editing.edits import Picked
 from treegui.analysis.history import History
 from treegui.analysis.project import ProjectFile
@@ -23,8 +24,6 @@ from treegui.base.jobs import Jobs
 from treegui.base.progress import Cancelled, Progress
 from treegui.learn.options import Options
 from treegui.model.words.attributes import Attribute
-
-Branches = tuple[int, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,8 +104,8 @@ class Session:
         self.selected.emit()
 
     def select_row(self, row: int, sender: object = None) -> None:
-        if self.analysis.has_tree and self.analysis.rows.exist:
-            self.select(Selection(self.analysis.model.tree.branches_to(self.analysis.leaves[row]), row, sender=sender))
+        if (branches := editor_of(self.analysis).branches_to_row(self.analysis, row)) is not None:
+            self.select(Selection(branches, row, sender=sender))
 
     def start(self, analysis: Analysis, file: ProjectFile | None, is_safe: bool = True) -> None:
         self._forget_intents()
@@ -258,9 +257,11 @@ class Session:
 
     def _show(self, analysis: Analysis) -> None:
         if analysis is not self.analysis:
-            keeps_node = analysis.table is self.analysis.table and analysis.has_tree
-            attribute = lines.followed(self.selection.attribute, self.analysis, analysis)
-            self.selection = Selection(self.selection.branches if keeps_node else None, attribute=attribute)
+            editor = editor_of_both(self.analysis, analysis)
+            self.selection = Selection(
+                branches=editor.followed_node(self.selection.branches, self.analysis, analysis),
+                attribute=editor.followed_line(self.selection.attribute, self.analysis, analysis),
+            )
         self.analysis = analysis
         self.asked.emit()
         self.changed.emit()

@@ -13,6 +13,7 @@ from treegui.analysis.analysis import Analysis, Kept
 from treegui.analysis.binding import on_training_rows
 from treegui.analysis.deciding import with_policy_kept_up
 from treegui.analysis.editing import hand_work
+from treegui.analysis.editing.editor import editor_of, editor_of_both
 from treegui.analysis.editing.hand_work import Moves
 from treegui.analysis.kept_models import is_in_use, is_same, kept_as
 from treegui.analysis.rows import Training, are_same_rows
@@ -60,31 +61,32 @@ def carried_out(step: Step, shown: Analysis, progress: Progress) -> tuple[Analys
             sentences.insert(1, f"Those rows are on show, as {after.other_table.name} does not suit the new model.")
     if after.rows.are_other:  # A branch that was hidden may need a column that this table lacks.
         require_columns(after.model.sources, after.frame.columns.tolist())
-    after = after.with_caches_filled()
+    after.fill_caches()
+    editor_of(after).fill_caches(after)
     if after.fit is None:
         return after, " ".join([f"{step.name}.", *sentences])
     if step.account:
         sentences.insert(0, step.account(shown, after))
-    if after.has_tree and before.fit is None:
-        sentences.append("Click a group to see its rule, or a round button to prune.")
+    if before.fit is None:
+        sentences.append(editor_of(after).hint)
     return after, " ".join([f"{step.name}: {after.model.size_text}.", *filter(None, sentences)])
 
 
 def _with_nothing_lost(before: Analysis, after: Analysis, is_out_of_sight: bool) -> tuple[Analysis, list[str]]:
+    """With the earlier model kept, if the step loses anything of it. Also what to tell the user."""
     sentences, is_same_model = [], is_same(before.trained, after.fit)
     goes_back = not is_same_model and any(is_in_use(kept, after) for kept in before.kept)
     is_redefined = not _defines_all_of(after.options, before.options)
     loses_edits = False
     if hand_work.has_hand_work(before) and not is_same_model:
         loses_edits = hand_work.hand_work_lost(before, after) or goes_back or before.targets != after.targets
-        if moves := None if goes_back else _moves(before, after):
+        if moves := None if goes_back else editor_of_both(before, after).moves(before, after):
             if moves.moved and (is_redefined or not loses_edits):
                 sentences.append(_moves_text(moves))
             loses_edits |= moves.moved > 0
         else:  # A scorecard's rows are not counted.
             loses_edits |= is_redefined
     loses_payoffs = before.targets == after.targets and before.options.payoffs and not after.options.payoffs
-
     loses_edits |= bool(before.options.action_ranges) and not after.options.action_ranges
 
     training, name = before.rows.training, ""
@@ -100,12 +102,13 @@ def _with_nothing_lost(before: Analysis, after: Analysis, is_out_of_sight: bool)
     if name:
         after, name = _with_kept(before, after, name)
         sentences.append(f"The earlier model is kept as “{name}”, on the Quality page.")
-    if hand_work.has_hand_work(after) and not goes_back and _asks_in_vain_for_test_rows(before, after):
+    if hand_work.has_hand_work(after) and not goes_back and _could_not_change_test_rows(before, after):
         sentences.append("Rows that shaped your own splits cannot become test rows. Edit ▸ Start Over draws new ones.")
     return after, sentences
 
 
-def _asks_in_vain_for_test_rows(before: Analysis, after: Analysis) -> bool:
+def _could_not_change_test_rows(before: Analysis, after: Analysis) -> bool:
+    """Whether the options ask for other test rows, and those are still the same."""
     old, new = before.rows.training, after.rows.training
     is_asked = any(
         getattr(before.options, name) != getattr(after.options, name) for name in affecting(Affects.TEST_ROWS)
@@ -149,17 +152,6 @@ def _holds_all_of(kept: Kept, analysis: Analysis) -> bool:
         and _defines_all_of(kept.options, analysis.options)
         and analysis.options.payoffs in (None, kept.options.payoffs)
     )
-
-
-def _moves(before: Analysis, after: Analysis) -> Moves | None:
-    """None unless both are single trees for the same targets, on the same rows."""
-    are_alike = (
-        all(analysis.has_tree and analysis.rows.are_own for analysis in (before, after))
-        and before.targets == after.targets
-    )
-    if are_alike and _are_on_same_rows(before.rows.training, after.rows.training):
-        return hand_work.moves(before, after)
-    return None
 
 
 def _moves_text(moves: Moves) -> str:

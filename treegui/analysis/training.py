@@ -12,7 +12,7 @@ from treegui.analysis.analysis import Analysis, Optimism, TargetChoices
 from treegui.analysis.binding import fair_test_rows
 from treegui.analysis.columns.survey_names import with_file_defaults
 from treegui.analysis.editing import hand_work
-from treegui.analysis.editing.editor import editor_of, learnt
+from treegui.analysis.editing.editor import editor_of, has_quick_curve
 from treegui.analysis.rows import OwnRows, Rows, Training, are_same_rows
 from treegui.base.arrays import Integers
 from treegui.base.errors import TreeguiError
@@ -22,7 +22,6 @@ from treegui.learn.derived.table import formula_notes, prepared
 from treegui.learn.learners.registry import learn
 from treegui.learn.option_specs import Affects
 from treegui.learn.options import DEFAULTS, Options, affecting, at_defaults, unset
-from treegui.learn.policy import with_policy
 from treegui.learn.prepare.columns import columns_of
 from treegui.learn.prepare.inputs import tied_to_targets
 from treegui.learn.prepare.setup import Setup, directions_of, set_up
@@ -31,22 +30,25 @@ from treegui.table.kinds import kind_of
 from treegui.table.read import Table
 
 
-def trained(analysis: Analysis, targets: Sequence[str], options: Options, progress: Progress) -> Analysis:
-    """On the table that is on show. For the same targets, a single tree keeps the user's own work."""
+def trained(
+    analysis: Analysis, targets: Sequence[str], options: Options, progress: Progress, wants_curve: bool = True
+) -> Analysis:
+    """On the table that is on show. For the same targets, a single tree or a scorecard keeps the user's own work.
+
+    Unless it `wants_curve`, the sizes of a tree are cross-validated only where the method chooses by that.
+    """
     is_same_question = list(map(fold, targets)) == list(map(fold, analysis.targets))
     editor = editor_of(analysis)
-    keeps_work = is_same_question and hand_work.has_hand_work(analysis) and editor.can_keep_work(analysis, options)
+    keeps_work = is_same_question and editor.can_keep_work(analysis, options) and hand_work.has_hand_work(analysis)
     setup = set_up(analysis.opened, targets, options, progress)
-    if keeps_work and (times_held := _held_around_hand_work(analysis, setup, options)) is not None:
-        setup = set_up(analysis.opened, targets, options, progress, times_held)
     if keeps_work:
+        if (times_held := _held_around_hand_work(analysis, setup, options)) is not None:
+            setup = set_up(analysis.opened, targets, options, progress, times_held)
         fit, setup = editor.retrained(analysis, setup, options, progress)
-        fit = with_policy(fit, setup.problem, options)
+        training = Training.of(analysis.opened, setup).following(analysis.rows.training, analysis.answers)
     else:
-        fit = learnt(setup, options, progress)
-    training = Training.of(analysis.opened, setup)
-    if keeps_work:
-        training = training.following(analysis.rows.training, analysis.answers)
+        fit = learn(setup.problem, options, progress, curve=wants_curve and has_quick_curve(setup))
+        training = Training.of(analysis.opened, setup)
     return replace(
         analysis,
         targets=tuple(target.name for target in setup.whole.targets),
@@ -102,6 +104,7 @@ def adopted(analysis: Analysis, algorithm: str, progress: Progress) -> Analysis:
 
 
 def _optimism(before: Analysis, setup: Setup, keeps_work: bool) -> Optimism | None:
+    """Why the test rows of a model that was trained again are no fair test, if they are not."""
     if not len(setup.held_out):
         return None
     training, times = before.rows.training, setup.held.times_used
@@ -125,7 +128,7 @@ def retargeted(analysis: Analysis, targets: Sequence[str], options: Options, pro
         options = options.changed(compare=None)
     if options.holdout_by in targets:
         options = replace(options, holdout_by=None)
-    options = without_ties(analysis.opened, targets, options)
+    options = _without_ties(analysis.opened, targets, options)
     if targets and (choices := analysis.earlier_targets.get(targets[0])):
         for names in (affecting(Affects.TARGET), affecting(Affects.CLASSES)):
             again = {name: value for name in names if (value := choices.options.get(name)) and options.applies(name)}
@@ -153,7 +156,7 @@ def compared(
     unused = {
         name: None for name in ("weights", "holdout_by") if getattr(options, name) in (target, changes["compare"])
     }
-    options = without_ties(analysis.opened, [target], options.changed(**changes, **unused))
+    options = _without_ties(analysis.opened, [target], options.changed(**changes, **unused))
     options = replace(options, task=None, ignore=(*options.ignore, *unticked))
     return trained(analysis, [target], options, progress)
 
@@ -171,7 +174,7 @@ def target_choices(analysis: Analysis) -> dict[str, TargetChoices]:
     return {**analysis.earlier_targets, analysis.targets[0]: TargetChoices(chosen, analysis.title)}
 
 
-def without_ties(table: Table, targets: Sequence[str], options: Options) -> Options:
+def _without_ties(table: Table, targets: Sequence[str], options: Options) -> Options:
     """Columns that were chosen before they became part of a target must be chosen again."""
     if options.columns is None:
         return options

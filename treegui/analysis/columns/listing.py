@@ -4,12 +4,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
-from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
 
-from treegui.analysis.analysis import Analysis
+from treegui.analysis.analysis import Analysis, once_for_each_analysis
 from treegui.analysis.columns.changes import label_of
 from treegui.analysis.editing.edits import Picked
 from treegui.analysis.editing.lines import rows_meeting
@@ -25,7 +24,7 @@ from treegui.table.filters import Filter
 from treegui.table.read import Table
 
 _TRAINING, _TEST = 1, 2  # Bits, since a row that stands for many can have some on each side.
-_LARGE = 10_000
+_LARGE = 10_000  # Smaller numbers are easy to read without commas, and may be years.
 _USES = ("", "training", "test", "both")
 
 
@@ -107,13 +106,8 @@ def listing(
     )
 
 
-# A forest takes seconds to predict a large table, so that is not done again for each sort or search.
-_KNOWN: WeakKeyDictionary[Analysis, dict[Added, AddedColumn]] = WeakKeyDictionary()
-
-
+@once_for_each_analysis  # A forest takes seconds to predict a large table, so that is not done for each sort or search.
 def _added_columns(analysis: Analysis, progress: Progress) -> dict[Added, AddedColumn]:
-    if (known := _KNOWN.get(analysis)) is not None:
-        return known
     added = {Added.ROW: AddedColumn("Row", "", lambda row: f"{row + 1:,}", lambda rows: rows)}
     if analysis.fit and analysis.rows.exist:
         added |= _predicted_columns(analysis, progress)
@@ -122,40 +116,31 @@ def _added_columns(analysis: Analysis, progress: Progress) -> dict[Added, AddedC
         uses[setup.problem.rows] = _TRAINING
         uses[setup.held_out] |= _TEST
         added[Added.USE] = AddedColumn("Used for", "", lambda row: _USES[uses[row]], uses.take, is_figure=False)
-    _KNOWN[analysis] = added
     return added
 
 
 def _predicted_columns(analysis: Analysis, progress: Progress) -> dict[Added, AddedColumn]:
-    """`places` says which line of the results each row takes: a single tree has a line for each node."""
     model, problem, target = analysis.model, analysis.problem, analysis.model.target
-    groups = {}
-    if model.has_leaves:
-        places, values, decisions = analysis.leaves, model.tree.value, model.node_decisions
-        numbers = model.tree.leaf_number
-        groups[Added.GROUP] = AddedColumn(
-            "Group", "in the tree", lambda row: str(numbers[places[row]]), lambda rows: numbers[places[rows]]
-        )
-    else:
-        results = model.results(problem.columns, problem.table_size, progress)
-        places, values, decisions = np.arange(problem.table_size), results.values, results.decisions
+    results = model.results(problem.columns, problem.table_size, progress)
+    decisions = results.decisions
     columns = {
         Added.PREDICTION: AddedColumn(
             "Prediction",
             "by the model",
-            lambda row: prediction_text(model, decisions, places[row]),
-            lambda rows: decisions[0][places[rows]],
+            lambda row: prediction_text(model, decisions, row),
+            decisions[0].take,
             is_figure=not target.outcome_places,
         )
     }
     if target.outcome_places:
-        chances, note = values[np.arange(len(values)), decisions[0]], "of that prediction"
+        chances, note = results.values[np.arange(problem.table_size), decisions[0]], "of that prediction"
         if target.has_outcome:
-            chances, note = values[:, target.outcome], f"of {target.class_names[target.outcome]}"
-        columns[Added.CHANCE] = AddedColumn(
-            "Chance", note, lambda row: percent(chances[places[row]]), lambda rows: chances[places[rows]]
-        )
-    return columns | groups
+            chances, note = results.values[:, target.outcome].copy(), f"of {target.class_names[target.outcome]}"
+        columns[Added.CHANCE] = AddedColumn("Chance", note, lambda row: percent(chances[row]), chances.take)
+    if results.groups is not None:
+        numbers = model.banded.tree.leaf_number[results.groups]
+        columns[Added.GROUP] = AddedColumn("Group", "in the model", lambda row: str(numbers[row]), numbers.take)
+    return columns
 
 
 def large_amounts(table: Table) -> list[str]:

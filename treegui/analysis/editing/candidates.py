@@ -38,7 +38,7 @@ class Candidate:
     split: Split
     stump: Predictor
     gain: float
-    gain_ratio: float
+    gain_ratio: float  # The gain, divided by the entropy of the branches' sizes.
     significance: Significance
     undersized: bool  # Whether a branch has fewer rows than the smallest leaf.
 
@@ -82,16 +82,11 @@ class NodeRows:
         self.tester = SplitTester(Task(self.problem, analysis.options, Progress(), root=analysis.problem))
 
     @property
-    def has_amounts(self) -> bool:
-        """Whether a target is a number, so that impurity is squared error."""
-        return not self.entropy and any(target.has_amounts for target in self.problem.targets)
-
-    @property
     def measure(self) -> str:
         """The impurity's name, for a reader."""
-        if self.has_amounts:
-            return "squared error"
-        return "entropy" if self.entropy else "Gini"
+        if self.entropy:
+            return "entropy"
+        return "squared error" if any(target.has_amounts for target in self.problem.targets) else "Gini"
 
     @cached_property
     def _weights(self) -> Floats:
@@ -100,7 +95,7 @@ class NodeRows:
 
     @cached_property
     def impurity(self) -> float:
-        """What parting every row from every other would gain."""
+        """Of the node's rows. No split can gain more."""
         if not len(self.problem.rows):
             return 0.0
         answers = self.problem.answers * self.analysis.problem.scale
@@ -123,13 +118,12 @@ class NodeRows:
         gain = float(problem.targets[0].split_gains(stump, of_means)[0])
         shares = weight[1:][weight[1:] > 0] / (weight[0] or 1)
         information = float(-(shares * np.log2(shares)).sum())
-        bits = gain if self.has_amounts else float(gains(stump, weight, mean, True)[0])
         model = SingleTree(self.analysis.features, problem.targets, (stump,), self.analysis.options.algorithm)
         return Candidate(
             split=stump.split(0),
             stump=model,
             gain=gain,
-            gain_ratio=bits / information if information > 0 else 0.0,
+            gain_ratio=gain / information if information > 0 else 0.0,
             significance=self.tester.significance(split, may_be_typed),
             undersized=bool(((stump["rows"][1:] > 0) & (stump["rows"][1:] < self.min_leaf)).any()),
         )
@@ -178,7 +172,7 @@ class NodeRows:
         return Thresholds(between(known[last], known[last + 1]), gain, self.impurity - gain)
 
     def distribution(self, feature: int) -> Distribution:
-        problem, about = self.problem, self.problem.features[feature]
+        problem, about, target = self.problem, self.problem.features[feature], self.problem.targets[0]
         values, truth = problem.columns[feature][problem.rows], problem.truth[0][problem.rows]
         known = np.isfinite(values) & (values >= (0 if about.kind == "category" else -np.inf))
         values, truth, weights = values[known], truth[known], problem.sample.weights[known]
@@ -186,11 +180,11 @@ class NodeRows:
             edges = np.arange(max(len(about.levels), 1) + 1) - 0.5
         else:
             edges = _bin_edges(values)
-        size, width = len(edges) - 1, problem.targets[0].width
+        size, width = len(edges) - 1, target.width
         bins = np.clip(np.searchsorted(edges, values, "right") - 1, 0, size - 1)
-        labels = problem.targets[0].class_places(truth)
+        labels = target.class_places(truth)
         rows = np.bincount(bins * width + labels, problem.sizes[known], size * width).reshape(size, width).astype(float)
-        target, by_bin = problem.targets[0], Tree.stump(Split(0, tuple(range(size))))  # Bins as the leaves of a tree.
+        by_bin = Tree.stump(Split(0, tuple(range(size))))  # Bins as the leaves of a tree.
         weight = by_bin.sum_up(np.bincount(bins + 1, weights, len(by_bin)))
         means = target.node_statistics(by_bin, bins + 1, truth, weights, weight)[0][:, target.outcome]
         return Distribution(edges, rows, np.where(weight > 0, means, np.nan)[1:-1])
@@ -200,7 +194,7 @@ class NodeRows:
         problem, options = self.problem, self.analysis.options
         if problem.n_rows < 2:
             return []
-        # A resample of some of the rows varies more than one of them all would, so this errs toward doubt.
+        # A resample of some of the rows varies more than one of them all would, so the split can only look less stable.
         step = len(problem.rows) // _MOST_ROWS_TO_RESAMPLE + 1
         problem = problem.part(np.arange(0, len(problem.rows), step))
         rules = replace(rules_for(problem, options, Rules()), max_depth=1, max_features=len(problem.features))
@@ -231,7 +225,7 @@ def _scoring(target: Target, rows: NodeRows, weights: Floats) -> _Scoring:
     """The first term is the weight, and the others are the weighted answers."""
     answers = rows.problem.answers * rows.analysis.problem.scale
     mean = np.average(answers, axis=0, weights=weights)
-    if not rows.entropy:  # Sums about the mean keep their digits.
+    if not rows.entropy:  # Subtracting the mean avoids rounding errors in large sums.
         answers, mean = answers - mean, np.zeros_like(mean)
 
     def gain_of(left: Floats, right: Floats) -> Floats:

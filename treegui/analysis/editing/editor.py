@@ -1,11 +1,13 @@
-"""How a model is edited, refitted and trained again around the user's work."""
+"""What differs between the kinds of model when one is picked from, edited, refitted or trained again."""
 
+from collections.abc import Hashable
 from dataclasses import replace
 
 import numpy as np
 
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.editing import hand_work
+from treegui.analysis.rows import are_same_rows
 from treegui.base.arrays import Mask
 from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
@@ -19,18 +21,20 @@ from treegui.learn.options import Options
 from treegui.learn.policy import with_policy
 from treegui.learn.prepare.setup import Setup
 from treegui.learn.problem import Problem
-from treegui.model.kinds import Scorecard
+from treegui.model.kinds import Scorecard, SingleTree
 from treegui.model.lines import Branch, Line
 from treegui.model.predictor import Predictor
+from treegui.model.stored.sharing import as_shared
 from treegui.model.tree import Mark, Tree
-from treegui.model.words.attributes import is_plain_step
+from treegui.model.words.attributes import Attribute, attributes, is_plain_step
 
+Branches = tuple[int, ...]  # A node, by the branches that lead to it. Unlike its number, they outlast other edits.
 _MOST_ROWS_FOR_A_CURVE = 20_000  # Above this, cross-validating every size is slow, and waits until it is asked for.
 NEEDS_OWN_ROWS = "A scorecard's points are refitted at each change, which needs the rows that they rest on."
 
 
-def learnt(setup: Setup, options: Options, progress: Progress, kept: Tree | None = None) -> Fit:
-    return learn(setup.problem, options, progress, kept, curve=len(setup.problem.rows) <= _MOST_ROWS_FOR_A_CURVE)
+def has_quick_curve(setup: Setup) -> bool:
+    return len(setup.problem.rows) <= _MOST_ROWS_FOR_A_CURVE
 
 
 def fewest_private_rows(analysis: Analysis) -> int:
@@ -45,17 +49,71 @@ def exposing_splits(tree: Tree, fewest: int) -> Mask:
 
 
 class Editor:
-    """A single tree's way."""
+    """That of a forest or boosting, which cannot be edited, and of an analysis that has no model yet."""
+
+    hint = ""  # What to try first, said once after the first training.
+
+    def fill_caches(self, analysis: Analysis) -> None:
+        """Work out, on the worker's thread, what the window will ask for on its own."""
+
+    def node_at(self, analysis: Analysis, branches: Branches) -> int | None:
+        """The node of the model as shown, or the last one on the way to it."""
+        return None
+
+    def branches_to_row(self, analysis: Analysis, row: int) -> Branches | None:
+        return None
+
+    def followed_node(self, picked: Branches | None, before: Analysis, after: Analysis) -> Branches | None:
+        """The node that is picked after a change."""
+        return None
+
+    def followed_line(self, picked: Attribute | None, before: Analysis, after: Analysis) -> Attribute | None:
+        """The line that is picked after a change."""
+        return None
+
+    def moves(self, before: Analysis, after: Analysis) -> hand_work.Moves | None:
+        """How training again moved rows through the user's own work, where that can be counted."""
+        return None
 
     def brought_up_to_date(self, analysis: Analysis) -> Analysis:
         """After its level of pruning or its outcome has changed."""
         return analysis
 
     def refitted(self, analysis: Analysis) -> Fit:
-        """The same splits, with the figures of the training rows. A node that none reaches predicts as before.
+        """The same splits, with the figures of the training rows."""
+        raise TreeguiError("Only a single tree or a scorecard can be refitted. Train this model again instead.")
 
-        A split that would now give away a row's amount is pruned.
-        """
+    def can_keep_work(self, analysis: Analysis, options: Options) -> bool:
+        """Whether training with these options can begin from the user's own splits."""
+        return False
+
+    def retrained(self, analysis: Analysis, setup: Setup, options: Options, progress: Progress) -> tuple[Fit, Setup]:
+        """Around the user's own work, if it `can_keep_work`. The setup may gain the features that this rests on."""
+        raise NotImplementedError
+
+
+class TreeEditor(Editor):
+    hint = "Click a group to see its rule, or a round button to prune."
+
+    def fill_caches(self, analysis: Analysis) -> None:
+        if analysis.rows.exist:
+            _ = analysis.leaves
+
+    def node_at(self, analysis: Analysis, branches: Branches) -> int:
+        return analysis.model.tree.follow(branches)
+
+    def branches_to_row(self, analysis: Analysis, row: int) -> Branches | None:
+        return analysis.model.tree.branches_to(analysis.leaves[row]) if analysis.rows.exist else None
+
+    def followed_node(self, picked: Branches | None, before: Analysis, after: Analysis) -> Branches | None:
+        return picked if after.table is before.table else None
+
+    def moves(self, before: Analysis, after: Analysis) -> hand_work.Moves | None:
+        are_comparable = before.rows.are_own and after.rows.are_own and before.targets == after.targets
+        return hand_work.moves(before, after) if are_comparable and are_same_rows(before.opened, after.opened) else None
+
+    def refitted(self, analysis: Analysis) -> Fit:
+        """A node that no row reaches predicts as before. A split that would now give away a row's amount is pruned."""
         fit, problem = analysis.trained, analysis.problem
         tree = hand_work.refigured(analysis.grown, problem, fit.grown.algorithm, fit.level).grown.tree
         tree = replace(tree, value=np.where(tree["rows"][:, None] > 0, tree.value, analysis.grown.value))
@@ -65,25 +123,24 @@ class Editor:
         return replace(fit.with_tree(constrained(tree, problem.directions)), curve=None)
 
     def can_keep_work(self, analysis: Analysis, options: Options) -> bool:
-        """Whether training with these options can begin from the user's own splits."""
         return options.learner.is_single_tree
 
     def retrained(self, analysis: Analysis, setup: Setup, options: Options, progress: Progress) -> tuple[Fit, Setup]:
-        """Around the user's own work. The setup may gain the features that this rests on."""
         old, whole = hand_work.translated(analysis, analysis.grown, setup.whole)
         setup = replace(setup, whole=whole)
-        fit = _around(old, analysis, setup, options, progress)
-        return fit.with_undersized_marked(implementation_of(options).min_leaf(setup.problem, options)), setup
+        fit = _grown_around(old, analysis, setup, options, progress)
+        fit = fit.with_undersized_marked(implementation_of(options).min_leaf(setup.problem, options))
+        return with_policy(fit, setup.problem, options), setup
 
 
-def _around(old: Tree, analysis: Analysis, setup: Setup, options: Options, progress: Progress) -> Fit:
+def _grown_around(old: Tree, analysis: Analysis, setup: Setup, options: Options, progress: Progress) -> Fit:
     if hand_work.is_hand_built(old):
         return hand_work.refigured(old, setup.problem, options.learner.name, analysis.trained.level)
     if _only_drops_unused_columns(analysis, setup, options):
         return analysis.trained.with_tree(old, features=setup.whole.features)
     kept = hand_work.skeleton(old, analysis.trained.level)
     options = replace(options, first_splits=())  # They are among the user's own splits by now.
-    fit = learnt(setup, options, progress, kept if len(kept) > 1 else None)
+    fit = learn(setup.problem, options, progress, kept if len(kept) > 1 else None, has_quick_curve(setup))
     tree = hand_work.with_hand_work(fit.grown.tree, kept, old, setup.problem)
     if fit.is_grown_for_payoffs and len(tree) == len(fit.grown.tree):  # Its teacher had a say in its chances.
         return fit.with_tree(tree)
@@ -106,6 +163,23 @@ def _only_drops_unused_columns(analysis: Analysis, setup: Setup, options: Option
 
 
 class ScorecardEditor(Editor):
+    def followed_line(self, picked: Attribute | None, before: Analysis, after: Analysis) -> Attribute | None:
+        """A line that the user has just made, or else the same one if it is still there."""
+        old, new = card_of(before.model), card_of(after.model)
+        old_columns, new_columns = ([feature.name for feature in card.features] for card in (old, new))
+        if before.targets != after.targets or old_columns != new_columns:
+            return None
+        wanted = {question_of(line) for line in new.lines if line.is_edited} - set(map(question_of, old.lines))
+        if not wanted:
+            if picked is None:
+                return None
+            wanted = {question_of(old.lines[picked.line])}
+        listed = (attribute for of_column in attributes(card_of(as_shared(new))).values() for attribute in of_column)
+        found = [attribute for attribute in listed if question_of(new.lines[attribute.line]) in wanted]
+        # A line is listed twice: for the rows that meet it, and for those that do not.
+        is_met = picked is None or bool(picked.passing)
+        return max(found, key=lambda attribute: bool(attribute.passing) == is_met, default=None)
+
     def brought_up_to_date(self, analysis: Analysis) -> Analysis:
         require_training_rows(analysis)
         return replace(analysis, fit=self.refitted(analysis))
@@ -142,9 +216,14 @@ def _translated(analysis: Analysis, line: Line, problem: Problem) -> tuple[Line 
             return None, problem
         splits.append(stump.split(0))
     branches = tuple(Branch(split, old.branch) for split, old in zip(splits, line.branches, strict=False))
-    return replace(
-        line, branches=branches, slope=line.slope and replace(line.slope, feature=splits[-1].feature)
-    ), problem
+    slope = line.slope and replace(line.slope, feature=splits[-1].feature)
+    return replace(line, branches=branches, slope=slope), problem
+
+
+def question_of(line: Line) -> Hashable:
+    """What it asks, whatever its points."""
+    branches = tuple((replace(step.split, saw_blanks=False), step.branch) for step in line.branches)
+    return branches, line.slope and (line.feature, line.slope.low, line.slope.high)
 
 
 def card_of(model: Predictor) -> Scorecard:
@@ -157,9 +236,14 @@ def require_training_rows(analysis: Analysis) -> None:
         raise TreeguiError(NEEDS_OWN_ROWS)
 
 
-_FOR_ONE_TREE = Editor()
-_EDITORS: dict[type, Editor] = {Scorecard: ScorecardEditor()}
+_NO_EDITS = Editor()
+_EDITORS: dict[type, Editor] = {SingleTree: TreeEditor(), Scorecard: ScorecardEditor()}
 
 
 def editor_of(analysis: Analysis) -> Editor:
-    return _EDITORS.get(type(analysis.fit and analysis.fit.grown), _FOR_ONE_TREE)
+    return _EDITORS.get(type(analysis.fit and analysis.fit.grown), _NO_EDITS)
+
+
+def editor_of_both(before: Analysis, after: Analysis) -> Editor:
+    """Nothing carries over from one kind of model to another."""
+    return editor_of(after) if editor_of(before) is editor_of(after) else _NO_EDITS

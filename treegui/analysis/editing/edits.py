@@ -7,9 +7,8 @@ import numpy as np
 
 from treegui.analysis.analysis import Analysis, Optimism
 from treegui.analysis.editing import bands
-from treegui.analysis.editing.bands import inherited
 from treegui.analysis.editing.candidates import Candidate, NodeRows
-from treegui.analysis.editing.editor import editor_of, exposing_splits, fewest_private_rows
+from treegui.analysis.editing.editor import Branches, editor_of, exposing_splits, fewest_private_rows
 from treegui.analysis.editing.hand_work import is_hand_built, refigured
 from treegui.analysis.editing.obstacles import Cause, Obstacle, next_split, why_no_candidates
 from treegui.base.arrays import Mask
@@ -104,13 +103,13 @@ def with_split(analysis: Analysis, node: int, split: Split, progress: Progress) 
     below = None
     if not tree.is_leaf[node]:
         old = analysis.trained.with_folds_noted(analysis.grown).subtree(int(analysis.shown[node]))
-        below = inherited(old, split, analysis.reaching(node, analysis.problem), always=by_hand)
+        below = bands.inherited(old, split, analysis.reaching(node, analysis.problem), always=by_hand)
     if below is not None:
         branch = branch.grafted({1 + place: part for place, part in below.items()})
         branch = replace(branch, value=branch.value[:, :0])
     elif regrows and tree["rows"][node] and not tree.is_leaf[tree.children(node)].all():
         branch = _grown_below(analysis, node, branch, int(tree.leaves_below[node]), progress)
-    return _with_branches(analysis, {node: _private(analysis, node, branch)})
+    return _with_branches(analysis, {node: _without_exposing_splits(analysis, node, branch)})
 
 
 def with_best_split(analysis: Analysis, node: int, progress: Progress) -> Analysis:
@@ -165,7 +164,7 @@ def regrown(analysis: Analysis, node: int, progress: Progress) -> Analysis:
 
 
 def _fair_share(analysis: Analysis, node: int) -> int:
-    """The leaf budget, in proportion to a node's rows. What other branches have taken does not count."""
+    """A node's part of `max_leaves`, in proportion to its rows, however many leaves other branches have."""
     weight = analysis.model.tree["weight"]
     return round((analysis.options.in_effect("max_leaves") or 0) * float(weight[node] / weight[0]))
 
@@ -194,7 +193,7 @@ def _obstacle_below(analysis: Analysis, node: int, progress: Progress) -> Obstac
 def _cannot_grow(obstacle: Obstacle, n_leaves: int) -> TreeguiError:
     if n_leaves == 1:
         return TreeguiError(f"Nothing can be grown here. {obstacle.text}")
-    return TreeguiError(f"None of these {n_leaves:,} leaves can be grown. Take the largest. {obstacle.text}")
+    return TreeguiError(f"None of these {n_leaves:,} leaves can be grown. The largest shows why. {obstacle.text}")
 
 
 def _hand_made(analysis: Analysis, node: int, split: Split) -> Tree:
@@ -202,8 +201,8 @@ def _hand_made(analysis: Analysis, node: int, split: Split) -> Tree:
     return Tree.stump(split).having(marks=[Mark.EDITED | lock, *[0] * split.n_children])
 
 
-def _private(analysis: Analysis, node: int, branch: Tree) -> Tree:
-    """As in a tree that is grown, only a setting lets a group be so small that it gives away a row's amount.
+def _without_exposing_splits(analysis: Analysis, node: int, branch: Tree) -> Tree:
+    """A very small group gives away its rows' amounts. As in training, only the smallest leaf's setting allows one.
 
     A split that the method made is dropped if it now leaves such a group, and one by hand is refused.
     """
@@ -228,7 +227,7 @@ def _require_training_rows(analysis: Analysis) -> None:
 def _grown_below(analysis: Analysis, node: int, kept: Tree | None, leaves: int, progress: Progress) -> Tree:
     """A branch whose strengths are 0 where it is to be collapsed. Its first split always shows.
 
-    It has at most so many `leaves`, if the whole tree has a budget.
+    It has at most so many `leaves`, if `max_leaves` limits the whole tree.
     """
     options, problem = replace(analysis.options, first_splits=()), analysis.reaching(node, analysis.problem)
     if not len(problem.rows):
@@ -244,7 +243,7 @@ def _grown_below(analysis: Analysis, node: int, kept: Tree | None, leaves: int, 
 
 
 def _with_branches(analysis: Analysis, branches: Mapping[int, Tree]) -> Analysis:
-    """Nodes that bring no prediction of their own get the method's. The slider is laid out afresh."""
+    """With each branch in place of its node. New nodes get the method's predictions, and the slider new steps."""
     problem, grown = analysis.problem, analysis.grown
     grafts = {}
     for node, branch in branches.items():
@@ -286,21 +285,24 @@ def with_target(analysis: Analysis, options: Options, target: Target) -> Analysi
 
 
 def watched(analysis: Analysis) -> Analysis:
-    is_newly = analysis.rows.tested and not analysis.optimistic
-    return replace(analysis, optimistic=Optimism.WATCHED) if is_newly else analysis
+    """Notes that the user changed the model with its test score in view, which makes that score optimistic."""
+    if analysis.optimistic or not analysis.rows.tested:
+        return analysis
+    return replace(analysis, optimistic=Optimism.WATCHED)
 
 
 @dataclass(frozen=True, eq=False)
 class Picked:
+    """The node of a single tree that the user has picked."""
+
     analysis: Analysis
     node: int
 
     @classmethod
-    def of(cls, analysis: Analysis, branches: tuple[int, ...] | None) -> "Picked | None":
-        return (
-            cls(analysis, analysis.model.tree.follow(branches)) if branches is not None and analysis.has_tree else None
-        )
+    def of(cls, analysis: Analysis, branches: Branches | None) -> "Picked | None":
+        node = None if branches is None else editor_of(analysis).node_at(analysis, branches)
+        return None if node is None else cls(analysis, node)
 
     @property
-    def branches(self) -> tuple[int, ...]:
+    def branches(self) -> Branches:
         return self.analysis.model.tree.branches_to(self.node)

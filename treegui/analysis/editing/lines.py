@@ -1,12 +1,12 @@
 """Editing a scorecard: a line is removed, moved, named or added, and all the points are fitted again."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from treegui.analysis.analysis import Analysis
-from treegui.analysis.editing.editor import card_of, require_training_rows
+from treegui.analysis.editing.editor import card_of, question_of, require_training_rows
 from treegui.analysis.editing.edits import watched
 from treegui.analysis.rows import OwnRows
 from treegui.base.arrays import Mask
@@ -17,30 +17,23 @@ from treegui.learn.fit import Fit
 from treegui.learn.learners.scorecard import fitting, learner
 from treegui.learn.option_specs import Affects
 from treegui.learn.options import unset
-from treegui.model.kinds import Scorecard, SingleTree
+from treegui.model.kinds import SingleTree
 from treegui.model.lines import Branch, Line
-from treegui.model.stored.sharing import as_shared
 from treegui.model.tree import Split, Tree
-from treegui.model.words.attributes import Attribute, attributes
-
-
-def _question(line: Line) -> Hashable:
-    """What it asks, whatever its points."""
-    branches = tuple((replace(step.split, saw_blanks=False), step.branch) for step in line.branches)
-    return branches, line.slope and (line.feature, line.slope.low, line.slope.high)
+from treegui.model.words.attributes import Attribute
 
 
 def with_line(analysis: Analysis, old: Line | None, new: Line) -> Analysis:
     """With a new line in place of an old one, or beside the others."""
     require_training_rows(analysis)
     lines, problem = _others(analysis, old), analysis.problem
-    if _question(new) in map(_question, lines):
+    if question_of(new) in map(question_of, lines):
         raise TreeguiError("The scorecard already has this line.")
     units = np.nan_to_num(new.units(problem.columns, problem.rows))
     if not np.ptp(units):
         raise TreeguiError("This line would give every training row the same points.")
     n_apart = min(problem.sizes @ (units != end) for end in (units.min(), units.max()))
-    if n_apart < problem.smallest_private_leaf and (old is None or _question(old) != _question(new)):
+    if n_apart < problem.smallest_private_leaf and (old is None or question_of(old) != question_of(new)):
         raise TreeguiError(
             f"This line would set apart only {count(round(n_apart), 'training row')}. It needs "
             f"{problem.smallest_private_leaf}, so that its points give away no one's amount."
@@ -65,7 +58,7 @@ def with_best_line(analysis: Analysis, column: str, is_slope: bool) -> Analysis:
 
 def _others(analysis: Analysis, line: Line | None) -> list[Line]:
     lines = card_of(analysis.model).lines
-    others = [other for other in lines if line is None or _question(other) != _question(line)]
+    others = [other for other in lines if line is None or question_of(other) != question_of(line)]
     if line and len(others) == len(lines):
         raise TreeguiError("That line is no longer on the scorecard.")
     return others
@@ -74,8 +67,8 @@ def _others(analysis: Analysis, line: Line | None) -> list[Line]:
 def _refitted(analysis: Analysis, lines: Sequence[Line]) -> Analysis:
     """The lines that are not on show stay behind these, for the size slider."""
     grown = card_of(analysis.trained.grown)
-    known = set(map(_question, [*card_of(analysis.model).lines, *lines]))
-    spare = [line for line in grown.lines if _question(line) not in known]
+    known = set(map(question_of, [*card_of(analysis.model).lines, *lines]))
+    spare = [line for line in grown.lines if question_of(line) not in known]
     return watched(replace(analysis, fit=fitting.refitted(grown, lines, analysis.problem, spare)))
 
 
@@ -119,28 +112,6 @@ def rows_meeting(analysis: Analysis, attribute: Attribute) -> Mask:
     for place in (*attribute.passing, *attribute.failing):
         meets &= lines[place].passes(problem.columns, problem.table_size) == (place in attribute.passing)
     return meets & (problem.columns[attribute.feature] > attribute.slope.low) if attribute.slope else meets
-
-
-def followed(picked: Attribute | None, before: Analysis, after: Analysis) -> Attribute | None:
-    """What is picked after a change: a line that the user has just made, or else the same one if it is still there."""
-    old, new = (analysis.fit and analysis.model for analysis in (before, after))
-    if not isinstance(old, Scorecard) or not isinstance(new, Scorecard) or before.targets != after.targets:
-        return None
-    if [feature.name for feature in old.features] != [feature.name for feature in new.features]:
-        return None
-    known = set(map(_question, old.lines))
-    wanted = {_question(line) for line in new.lines if line.is_edited} - known
-    if not wanted and picked is None:
-        return None
-    wanted = wanted or {_question(old.lines[picked.line]) if picked else None}
-    found = [
-        at
-        for by_column in attributes(card_of(as_shared(new))).values()
-        for at in by_column
-        if _question(new.lines[at.line]) in wanted
-    ]
-    has_points = picked is None or bool(picked.passing)
-    return max(found, key=lambda attribute: bool(attribute.passing) == has_points, default=None)
 
 
 def as_one_group(analysis: Analysis) -> Analysis:

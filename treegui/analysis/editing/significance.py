@@ -10,10 +10,7 @@ from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
 from treegui.learn.evidence import Evidence, rows_at_splits
 from treegui.learn.learners.learner import Task, implementation_of
-from treegui.learn.significance import (
-    USUAL_LEVEL,
-    AdjustedTest,
-)
+from treegui.learn.significance import USUAL_LEVEL, AdjustedTest
 from treegui.model.tree import Mark, Split
 
 _FEWEST_ROWS = 10  # On fewer, the tests' approximations fail.
@@ -118,7 +115,7 @@ class SplitTester:
 
 def split_significances(analysis: Analysis, progress: Progress) -> dict[int, Significance]:
     """For each split of the tree on show, by its node."""
-    if not analysis.has_tree:
+    if not analysis.model.has_leaves:
         raise TreeguiError("Only the splits of a single tree have p-values, and this model is many trees.")
     tree, problem = analysis.model.tree, analysis.problem
     found = {}

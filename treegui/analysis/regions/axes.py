@@ -75,15 +75,14 @@ def number_axis(feature: Feature, values: Floats, cuts: list[float], may_spread:
 def plottable(analysis: Analysis, node: int = 0) -> dict[str, Feature]:
     """The columns that can be an axis: the node's own, those that matter below it, those above it, then the rest."""
     model, features = analysis.model, analysis.features
-    shares = importance(model)
-    order = np.argsort(-shares, kind="stable").tolist()
-    if model.has_leaves and len(model.tree) > 1:
+    order = np.argsort(-importance(model), kind="stable").tolist()
+    if node:
         tree = model.tree
         below = importance(model, tree.under(node))
-        picked = [] if tree.is_leaf[node] else [node]
-        above = tree.path(node)[-2::-1]
         by_gain = [place for place in np.argsort(-below, kind="stable").tolist() if below[place] > 0]
-        order = [*tree["feature"][picked].tolist(), *by_gain, *tree["feature"][above].tolist(), *order]
+        order = [*by_gain, *tree["feature"][tree.path(node)[-2::-1]].tolist(), *order]
+    if split := model.split_at(node):
+        order.insert(0, split.feature)
     columns: dict[str, Feature] = {}
     for place in order:
         for source, _ in sorted(features[place].source_shares(), key=lambda pair: -pair[1]):
