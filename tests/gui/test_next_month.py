@@ -1,6 +1,6 @@
 """A month's routine in the window."""
 
-from tests.analysis.test_drift import month
+from tests.results.test_drift import month
 from treegui.analysis.project import load_project
 from treegui.base.progress import Progress
 from treegui.gui.shell.context import PageName

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import treegui
-from tests.analysis.test_drift import month
+from tests.results.test_drift import month
 from treegui.analysis.routine import RememberedExport
 from treegui.cli import main
 

@@ -3,9 +3,9 @@
 import pytest
 
 import treegui
-from tests.analysis.test_policy import NEW, OLD, WITH_A_FEE
 from tests.output.support import by_workbooks, needs
 from tests.output.web.test_predictions import by_page
+from tests.present.test_policy import NEW, OLD, WITH_A_FEE
 
 ROWS = NEW[:80].drop(columns="status")
 
