@@ -10,8 +10,7 @@ from PySide6.QtGui import QColor, QFont, QPalette
 from PySide6.QtWidgets import QApplication
 
 from treegui.base.files import resource
-from treegui.output.pictures.fonts import font
-from treegui.output.pictures.theme import DARK, LIGHT, Theme
+from treegui.output.pictures.theme import DARK, LIGHT, Theme, font
 
 LOOKS = ("System", "Light", "Dark")
 TEXT_SIZES = (100, 115, 130, 150)  # Per cent.

@@ -1,11 +1,14 @@
 """Every option of an export, declared once. Each export's record names those that it takes."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any
 
-from treegui.base.errors import not_found
+from treegui.base.errors import TreeguiError, not_found
 from treegui.output.sql.dialects import DIALECTS, STANDARD
+
+SLIDE = (1920, 1080)  # Pixels.
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,20 @@ class ExportOptions:
             if name not in EXPORT_SPECS:
                 raise not_found("export option", name, EXPORT_SPECS)
         return cls(**given)
+
+    @property
+    def pixels(self) -> tuple[int, int] | None:
+        """The `size`, which is a width and a height, text such as 1600x900, or `slide`."""
+        if self.size is None:
+            return None
+        text = "x".join(map(str, self.size)) if isinstance(self.size, tuple | list) else str(self.size)
+        if match := re.fullmatch(r"([1-9]\d{0,8})[x×]([1-9]\d{0,8})", text):
+            return int(match[1]), int(match[2])
+        if text != "slide":
+            raise TreeguiError(
+                f"{self.size!r} is no size. Give a width and a height in pixels, such as 1600x900, or slide."
+            )
+        return SLIDE
 
 
 EXPORT_SPECS: dict[str, OptionSpec] = {option.name: option.metadata["spec"] for option in fields(ExportOptions)}

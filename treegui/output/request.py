@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from treegui.analysis.analysis import Analysis
+from treegui.analysis.editing.editor import Branches
 from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
 from treegui.model.predictor import Predictor
@@ -21,6 +22,7 @@ class ExportRequest:
     path: Path
     options: ExportOptions
     progress: Progress
+    focus: Branches = ()  # The branch that a picture shows. Every other export is of the whole model.
 
     def __post_init__(self) -> None:
         if not 1 <= self.options.member <= len(self.model.trees):

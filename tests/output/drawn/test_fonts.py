@@ -7,7 +7,7 @@ import pytest
 # With no application, as for the commands and Python. Glyph 0 is the box that stands for a missing letter.
 GLYPHS = """
 from PySide6.QtGui import QTextLayout
-from treegui.output.pictures.fonts import font
+from treegui.output.pictures.theme import font
 
 layout = QTextLayout("\\u6771\\u4eac\\u304b\\u306a\\uc11c\\uc6b8", font(14))
 layout.beginLayout()

@@ -7,7 +7,7 @@ from PySide6.QtCore import QSettings, QSizeF
 from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QSpinBox, QWidget
 
 from treegui.gui.widgets.basic import Choice, OkCancel, column, having, label, row
-from treegui.output.pictures.pictures import SLIDE
+from treegui.output.options import SLIDE
 from treegui.output.sql.dialects import DIALECTS, STANDARD
 
 # A picture has this many pixels to each of the screen's, so that it stays sharp when enlarged.

@@ -23,12 +23,13 @@ from treegui.output.options import ExportOptions
 from treegui.output.pages.layout import A4, SLIDE, Paper, laid_out
 from treegui.output.pages.painting import paint_page
 from treegui.output.pictures.pictures import painting, to_image
-from treegui.output.registry import Export
+from treegui.output.registry import Export, Shows
 from treegui.output.request import ExportRequest
 
 _MOST_CHARACTERS, _LONGEST_LINE = 20_000, 300  # More would take Qt a moment to lay out.
 _MOST_PAGES, _MOST_ROWS = 5, 100
 _PIXELS = 1400  # Along a page's longer side: sharp on a dense screen.
+_PAPERS = {Shows.SLIDES: SLIDE, Shows.REPORT: A4}
 
 
 @dataclass(frozen=True)
@@ -44,16 +45,16 @@ class Preview:
 
 def preview(export: Export, analysis: Analysis, options: ExportOptions, focus: Branches, progress: Progress) -> Preview:
     """The file is really written, to a temporary folder, wherever it can be read back."""
-    if export.is_report or export.ending == ".pptx":
-        return _first_pages(ExportRequest(analysis, Path(), options, progress), A4 if export.is_report else SLIDE)
-    if export.is_picture or export.ending == ".html":  # Qt has no browser, so a web page shows its tree.
-        picture = tree_picture(analysis, options, focus if export.is_picture else ())
+    if export.preview in _PAPERS:
+        return _first_pages(ExportRequest(analysis, Path(), options, progress), _PAPERS[export.preview])
+    if export.preview in (Shows.PICTURE, Shows.WHOLE_TREE):
+        picture = tree_picture(analysis, options, focus if export.preview is Shows.PICTURE else ())
         shape = QSizeF(*options.size) if isinstance(options.size, tuple) else picture.size
         size = (shape * (_PIXELS / max(shape.width(), shape.height()))).expandedTo(QSizeF(16, 16)).toSize()
         return Preview([to_image(picture, (size.width(), size.height()))], natural_size=picture.size)
     with tempfile.TemporaryDirectory() as folder:
         export.write(analysis, path := Path(folder, f"tree{export.ending}"), options, progress)
-        return _first_sheet(path) if export.ending == ".xlsx" else _text(path)
+        return _first_sheet(path) if export.preview is Shows.FIRST_SHEET else _text(path)
 
 
 def _first_pages(request: ExportRequest, paper: Paper) -> Preview:
@@ -69,8 +70,11 @@ def _first_pages(request: ExportRequest, paper: Paper) -> Preview:
 
 
 def _text(path: Path) -> Preview:
-    with path.open(encoding="utf-8") as file:
-        return Preview(text="\n".join(line[:_LONGEST_LINE] for line in file.read(_MOST_CHARACTERS).splitlines()))
+    try:
+        with path.open(encoding="utf-8") as file:
+            return Preview(text="\n".join(line[:_LONGEST_LINE] for line in file.read(_MOST_CHARACTERS).splitlines()))
+    except UnicodeDecodeError:
+        return Preview(message="This format has no preview.")
 
 
 def _first_sheet(path: Path) -> Preview:

@@ -20,7 +20,6 @@ from treegui.output.options import ExportOptions
 from treegui.output.registry import EXPORTS, Export
 from treegui.present.headline import picture_title
 
-_ICONS = {".pptx": "slides", ".pdf": "file", ".html": "globe", ".xlsx": "table", ".txt": "list"}
 _TYPING_PAUSE = 300  # Milliseconds, after which the preview is drawn again.
 
 
@@ -39,8 +38,7 @@ class ExportSheet(QDialog):
         self.formats.setFixedWidth(px(184))
         self.formats.ensurePolished()  # Or its entries are measured without the style sheet's padding.
         for export in EXPORTS:
-            icon = "picture" if export.is_picture else _ICONS.get(export.ending, "code")
-            item = QListWidgetItem(icons.icon(icon, "muted", gap=True), export.label, self.formats)
+            item = QListWidgetItem(icons.icon(export.icon, "muted", gap=True), export.label, self.formats)
             item.setToolTip(tip(export.purpose))
         self.heading, self.purpose, self.preview = label(role="title"), label(role="muted"), PreviewView()
         self.title = having(QLineEdit(placeholderText=picture_title(self.analysis)), accessibleName="Title")

@@ -26,14 +26,14 @@ from treegui.gui.dialogs import prompts
 from treegui.gui.dialogs.export_options import SizeDialog
 from treegui.output.month import Run, write_month
 from treegui.output.options import ExportOptions
-from treegui.output.pictures.pictures import Picture, pixels, prepared, save_picture, to_image
-from treegui.output.pictures.tree_file import headed_picture
-from treegui.output.registry import EXPORTS, Export
+from treegui.output.pictures.headed import headed_picture
+from treegui.output.pictures.pictures import Picture, prepared, to_image
+from treegui.output.registry import EXPORTS, Export, Shows
 from treegui.output.request import ExportRequest
 from treegui.scoring.scored.tables import for_pasting, from_frame, write_table
 
 Rows = Callable[[], pd.DataFrame]
-_PICTURES = {export.ending: export.label for export in EXPORTS if export.is_picture}
+_PICTURES = {export.ending: export.label for export in EXPORTS if export.preview is Shows.PICTURE}
 ROW_FORMATS = {".xlsx": "Excel workbook", ".csv": "CSV", ".parquet": "Parquet"}
 _MOST_CELLS_TO_COPY = 2_000_000
 
@@ -46,13 +46,8 @@ class PictureSource(Protocol):
     def accessibleName(self) -> str: ...
 
 
-def _size(options: ExportOptions) -> tuple[int, int] | None:
-    return None if options.size is None else pixels(options.size)
-
-
 def tree_picture(analysis: Analysis, options: ExportOptions, focus: Branches) -> Picture:
-    request = ExportRequest(analysis, Path(), options, Progress())
-    return headed_picture(request, _size(options), root=request.member.tree.follow(focus))
+    return headed_picture(ExportRequest(analysis, Path(), options, Progress(), focus))
 
 
 class Exports:
@@ -90,10 +85,7 @@ class Exports:
         """A picture is of the branch in `focus`. `then` hears of the file once it is written."""
 
         def work(analysis: Analysis, path: Path, progress: Progress) -> None:
-            if export.is_picture:
-                save_picture(tree_picture(analysis, options, focus), path, _size(options))
-            else:
-                export.write(analysis, path, options, progress)
+            export.write(analysis, path, options, progress, focus)
 
         def done(path: Path) -> None:
             self.session.remember(export.remembered(path, options))

@@ -8,9 +8,8 @@ from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
 
 from treegui.base.arrays import Array, Integers
 from treegui.model.tree import Mark
-from treegui.output.pictures.fonts import font
 from treegui.output.pictures.shading import mixed
-from treegui.output.pictures.theme import Theme
+from treegui.output.pictures.theme import Theme, font
 from treegui.output.pictures.tree_picture import TreePicture
 
 _BADGES = {

@@ -46,7 +46,6 @@ from treegui.gui.widgets.basic import (
 from treegui.gui.widgets.panel import Panel, lacking
 from treegui.model.kinds import Scorecard
 from treegui.output.options import ExportOptions
-from treegui.output.pictures.heading import legend
 from treegui.output.pictures.text import Phrase
 from treegui.output.pictures.tree_picture import TreePicture
 from treegui.present.cautions import Caution, cautions
@@ -209,7 +208,7 @@ class TreePanel(Panel):
             root = model.tree.follow(focus)
             wording = card_wording(analysis)
             picture = TreePicture(model, sideways, root=root, room=room, wording=wording)
-            keys = legend(picture.cards.shading)
+            keys = picture.legend
             if wording and has_drift(analysis):
                 keys.insert(0, replace(keys[-1], text=CARD_KEY, swatch=None))
             return _Shown(analysis, subject, picture, keys, _steps(analysis))

@@ -11,7 +11,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter
 
 from treegui.base.words import figure, shortened
-from treegui.output.pictures.fonts import font
+from treegui.output.pictures.theme import font
 from treegui.table.units import CLOCK_STEPS
 
 _NAME_PITCH = 17  # The pixels that a category's name takes along its axis, if it does not lie along it.

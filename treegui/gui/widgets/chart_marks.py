@@ -6,8 +6,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPixmap, QTransform
 
-from treegui.output.pictures.fonts import font
-from treegui.output.pictures.theme import Theme
+from treegui.output.pictures.theme import Theme, font
 
 _LEAST_ROOM = 0.5  # Of a badge's size. In less, it would seem to belong to a neighbour.
 

@@ -17,8 +17,7 @@ from treegui.gui import style
 from treegui.gui.widgets.chart_axis import Axis
 from treegui.gui.widgets.chart_marks import Badges, Dots, ScreenDots, Shape
 from treegui.model.features import Feature
-from treegui.output.pictures.fonts import font
-from treegui.output.pictures.theme import LIGHT, Theme
+from treegui.output.pictures.theme import LIGHT, Theme, font
 from treegui.table.kinds import date_text
 from treegui.table.units import CLOCK_UNITS, show_roughly
 

@@ -7,13 +7,12 @@ from functools import lru_cache
 
 import regex
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QFontMetricsF, QTextLayout, QTextOption
+from PySide6.QtGui import QTextLayout, QTextOption
 
 from treegui.base.words import one_line
-from treegui.output.pictures.fonts import font
 from treegui.output.pictures.pictures import Picture
 from treegui.output.pictures.text import UNSPACED, Phrase
-from treegui.output.pictures.theme import LIGHT
+from treegui.output.pictures.theme import LIGHT, font, text_width
 from treegui.present.blocks import Chart
 
 LINE_SPACING = 1.2
@@ -43,18 +42,13 @@ class Paragraph:
 
     @property
     def own_width(self) -> float:
-        return _width(self.shown, self.points, self.bold)
+        return text_width(self.shown, self.points, self.bold)
 
     def lines(self, width: float) -> Sequence[str]:
         """In the bundled typeface. That of the slides is a little narrower, so what fits here fits there."""
         if (whole := self.width) <= max(width, 0):
             return [self.shown]
         return _wrapped(self.shown, self.points, self.bold, width * self.own_width / whole)
-
-
-@lru_cache(maxsize=16_384)
-def _width(text: str, points: int, bold: bool) -> float:
-    return QFontMetricsF(font(points, bold)).horizontalAdvance(text)
 
 
 @lru_cache(maxsize=4096)

@@ -15,8 +15,7 @@ from treegui.model.words.card_words import CardWords, card_words
 from treegui.output.pages.frames import foot, frame
 from treegui.output.pages.items import Key, Page, PlacedModel
 from treegui.output.pictures.cards import Wording
-from treegui.output.pictures.heading import legend
-from treegui.output.pictures.layout import deepest_level
+from treegui.output.pictures.layout import top_levels
 from treegui.output.pictures.pictures import Picture
 from treegui.output.pictures.scorecard import scorecard_pages
 from treegui.output.pictures.text import TEXT_PIXELS
@@ -62,7 +61,7 @@ def model_pages(
         picture, continued = _legible_part(model, wording, root, request.options.sideways, area, pointers)
         roots.extend(continued)
         last_taken += len(continued)
-        key = Key(foot(paper), legend(picture.cards.shading), _KEY_POINTS)
+        key = Key(foot(paper), picture.legend, _KEY_POINTS)
         pages.append([*around.items, _centred(picture, area), key])
     return pages
 
@@ -88,7 +87,7 @@ def _legible_part(
     tree = model.tree
     is_below = tree.under(root)
     is_below[root] = False
-    stops = tree.is_leaf | (is_below & (tree.depth == deepest_level(tree, root, _MOST_NODES_ON_A_PAGE)))
+    stops = top_levels(tree, root, _MOST_NODES_ON_A_PAGE)
 
     def words(unfinished: list[int], node: int) -> CardWords:
         if node not in unfinished:

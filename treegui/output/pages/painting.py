@@ -21,10 +21,9 @@ from treegui.output.pages.items import (
     text_height,
 )
 from treegui.output.pictures.chart import ChartPicture
-from treegui.output.pictures.fonts import font
 from treegui.output.pictures.pictures import paint_within
 from treegui.output.pictures.text import TEXT_PIXELS, Line, TextPainter
-from treegui.output.pictures.theme import LIGHT
+from treegui.output.pictures.theme import LIGHT, font
 
 _BASELINE = 0.96  # Below the top of its line, in text sizes.
 _SINKING = {Anchor.TOP: 0.0, Anchor.MIDDLE: 0.5, Anchor.BOTTOM: 1.0}

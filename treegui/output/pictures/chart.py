@@ -10,9 +10,8 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
 
 from treegui.base.arrays import Floats
 from treegui.base.words import one_line
-from treegui.output.pictures.fonts import font
 from treegui.output.pictures.shading import mixed
-from treegui.output.pictures.theme import LIGHT, Theme
+from treegui.output.pictures.theme import LIGHT, Theme, font, text_width
 from treegui.present.blocks import INK, MUTED, Axis, Chart, Mark, Series
 from treegui.table.units import CLOCK_STEPS, CLOCK_UNITS
 
@@ -100,8 +99,7 @@ class ChartPicture:
         return font(round(1.2 * self.em), bold=True) if is_title else font(self.em)
 
     def _widest(self, texts: list[str]) -> float:
-        metrics = QFontMetricsF(self._font())
-        return max((metrics.horizontalAdvance(one_line(text)) + 1 for text in texts), default=0)
+        return max((text_width(one_line(text), self.em) + 1 for text in texts), default=0)
 
     def _wrapped_height(self, text: str) -> float:
         room = QRectF(0, 0, self._width, 1e4)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from treegui.base.arrays import Floats, Integers
+from treegui.base.arrays import Floats, Integers, Mask
 from treegui.model.tree import Tree
 from treegui.output.pictures.cards import Cards
 
@@ -46,10 +46,12 @@ class Layout:
         return float((room / self.size).min())
 
 
-def deepest_level(tree: Tree, root: int, most_nodes: float) -> int:
-    """Down to which there are no more than so many nodes under `root`. It is at least the next."""
-    nodes_down_to = np.cumsum(np.bincount(tree.depth[tree.under(root)]))
-    return max(int(np.count_nonzero(nodes_down_to <= most_nodes)) - 1, int(tree.depth[root]) + 1)
+def top_levels(tree: Tree, root: int, most_nodes: float) -> Mask:
+    """The nodes at which to stop, so that at most so many are shown under `root`. Its children are always shown."""
+    is_under = tree.under(root)
+    nodes_down_to = np.cumsum(np.bincount(tree.depth[is_under]))
+    deepest = max(np.count_nonzero(nodes_down_to <= most_nodes) - 1, tree.depth[root] + 1)
+    return np.asarray(tree.is_leaf | (is_under & (tree.depth == deepest)))
 
 
 def top_down(cards: Cards, nodes: Integers, tree: Tree, room: Room) -> Layout:

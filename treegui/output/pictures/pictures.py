@@ -13,10 +13,9 @@ from PySide6.QtSvg import QSvgGenerator
 
 from treegui.base.errors import TreeguiError
 from treegui.base.files import PathLike, replacing
-from treegui.output.pictures.fonts import FAMILY
+from treegui.output.pictures.theme import FAMILY
 
 PICTURE_ENDINGS = (".png", ".svg", ".pdf")
-SLIDE = (1920, 1080)
 _LONGEST_SIDE, _MOST_PIXELS = 30_000, 100e6
 _LONGEST_PAGE = 14_400  # Points. Readers show no larger page.
 _SMALLEST_READABLE = 0.4
@@ -97,20 +96,6 @@ def _save_image(image: QImage, path: PathLike) -> None:
     buffer = QBuffer()
     image.save(buffer, "PNG")  # type: ignore[call-overload]
     write_buffer(buffer, path)
-
-
-def pixels(size: object) -> tuple[int, int]:
-    """From a width and height, from text such as 1600x900, or from `slide`."""
-    text = "x".join(map(str, size)) if isinstance(size, tuple | list) else str(size)
-    if match := re.fullmatch(r"([1-9]\d{0,8})[x×]([1-9]\d{0,8})", text):
-        return int(match[1]), int(match[2])
-    if text != "slide":
-        raise TreeguiError(f"{size!r} is no size. Give a width and a height in pixels, such as 1600x900, or slide.")
-    return SLIDE
-
-
-def save_picture(picture: Picture, path: PathLike, size: tuple[int, int] | None = None) -> None:
-    prepared(picture, path, size)()
 
 
 def to_svg(picture: Picture, size: tuple[int, int] | None = None, ground: str = "white") -> str:

@@ -96,6 +96,9 @@ def _widths(card: PointsCard, room: float) -> list[float]:
 class ScorecardPicture:
     """In pixels, with no heading. It holds no Qt fonts, so any thread may make it or paint it."""
 
+    margin = PADDING_ACROSS  # Empty, on its left and right.
+    legend: Sequence[Phrase] = ()  # Its own headings and notes explain it.
+
     def __init__(self, card: PointsCard, width: float, n_parts: int = 1) -> None:
         """It is wider than `width` only if it must be. The blocks are shared among `n_parts`, side by side."""
         self.card = card

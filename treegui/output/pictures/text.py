@@ -2,16 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 import regex
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
+from PySide6.QtGui import QColor, QFont, QPainter
 
 from treegui.base.words import one_line
-from treegui.output.pictures.fonts import font
 from treegui.output.pictures.shading import Shade
-from treegui.output.pictures.theme import Theme
+from treegui.output.pictures.theme import Theme, font, text_width
 
 TEXT_PIXELS = 12
 LINE_HEIGHT = 15.0
@@ -53,7 +51,7 @@ class Phrase:
 
     @property
     def width(self) -> float:
-        width = _text_width(self.text, self.pixels, self.bold)
+        width = text_width(self.text, self.pixels, self.bold)
         return width + _SWATCH_WIDTH + _SPACE if self.swatch else width
 
 
@@ -79,11 +77,6 @@ class Line:
     @property
     def text(self) -> str:
         return "".join(f" {phrase.text}" if phrase.gap else phrase.text for phrase in self.phrases).strip()
-
-
-@lru_cache(maxsize=16_384)
-def _text_width(text: str, pixels: int, bold: bool) -> float:
-    return QFontMetricsF(font(pixels, bold)).horizontalAdvance(text)
 
 
 def wrapped(phrases: Sequence[Phrase], room: float) -> list[Line]:

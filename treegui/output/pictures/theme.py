@@ -1,6 +1,16 @@
-"""The colours of paper and ink, light and dark."""
+"""The colours of the light and the dark look, and the bundled typeface."""
 
+import sys
 from dataclasses import dataclass
+from functools import cache, lru_cache
+
+from PySide6.QtGui import QFont, QFontDatabase, QFontMetricsF, QGuiApplication
+
+from treegui.base.files import resource
+
+FAMILY = "Inter"
+# Inter has no Japanese or Korean, and on Windows the offscreen platform finds none of the system's fonts.
+_PLATFORM = "windows" if sys.platform == "win32" else "offscreen"
 
 
 @dataclass(frozen=True)
@@ -34,3 +44,32 @@ DARK = Theme(
     caution="#F2BC6B",
     tint=0.7,
 )
+
+
+@cache
+def _load_fonts() -> object:
+    """Fonts need an application. One that is made here needs no display, and the cache keeps it alive."""
+    application = QGuiApplication.instance()
+    if application is None:
+        QGuiApplication.setDesktopSettingsAware(False)  # Pictures have their own colours, and there may be no desktop.
+        application = QGuiApplication(["treegui", "-platform", _PLATFORM])
+    for path in sorted(resource("fonts").glob("*.otf")):
+        QFontDatabase.addApplicationFont(str(path))
+    return application
+
+
+def font(pixels: int, bold: bool = False) -> QFont:
+    """It is sized in pixels, so that the screen, PNG, SVG and PDF agree."""
+    _load_fonts()
+    made = QFont(FAMILY)
+    made.setPixelSize(pixels)
+    made.setBold(bold)
+    made.setStyleHint(QFont.StyleHint.SansSerif)
+    made.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    made.setFeature(QFont.Tag("calt"), 0)  # Or <= and -> would be drawn as other signs.
+    return made
+
+
+@lru_cache(maxsize=32_768)  # A layout tries each text at many widths.
+def text_width(text: str, pixels: int, bold: bool = False) -> float:
+    return QFontMetricsF(font(pixels, bold)).horizontalAdvance(text)

@@ -7,7 +7,10 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF
 from PySide6.QtGui import QPainter
 
 from treegui.base.arrays import Integers, Mask
+from treegui.base.words import one_line
 from treegui.model.predictor import Predictor
+from treegui.model.words.card_words import few_rows
+from treegui.model.words.wording import decision_note
 from treegui.output.pictures.cards import BAR_HEIGHT, CORNER_RADIUS, PADDING_ACROSS, PADDING_DOWN, Card, Cards, Wording
 from treegui.output.pictures.drawing import Box, Connector, NodeDrawing, Text, TreeDrawing
 from treegui.output.pictures.layout import (
@@ -27,11 +30,14 @@ MARGIN = 12.0
 _THINNEST_BRANCH, _THICKEST_BRANCH = 1.2, 4.5
 _SHORTEST_BAR, _DOT = 2.0, 8.5
 _BAR_STRENGTH = 0.85
+_BETWEEN_KEYS = 14.0
 _FAR_FROM_ZERO = 5  # Times the spread of the bars' ends. From zero, such bars would all look alike.
 
 
 class TreePicture:
     """In pixels, with no heading. It holds no Qt fonts, so any thread may make it or paint it."""
+
+    margin = MARGIN  # Empty, on every side.
 
     def __init__(
         self,
@@ -105,6 +111,14 @@ class TreePicture:
     def paint(self, painter: QPainter) -> None:
         """All of it, as for a file."""
         paint_nodes(painter, self.drawing().nodes, self.heading, LIGHT)
+
+    @property
+    def legend(self) -> list[Phrase]:
+        """The key to its shading and its stripes, and how the model decides."""
+        has_stripes = (self.tree["rows"][self.tree.is_leaf] < few_rows(self.tree)).any()
+        notes = ["Striped bars have few rows." if has_stripes else "", one_line(decision_note(self.model.target))]
+        entries = [*self.cards.shading.keys, *((None, note) for note in notes if note)]
+        return [Phrase(text, muted=True, swatch=shade, gap=_BETWEEN_KEYS) for shade, text in entries]
 
     @cached_property
     def heading(self) -> Text | None:

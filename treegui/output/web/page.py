@@ -20,12 +20,11 @@ from treegui.model.scope import scope_sentences
 from treegui.model.words.scorecard import reasons_heading
 from treegui.output.pictures.chart import ChartPicture
 from treegui.output.pictures.drawing import Run
-from treegui.output.pictures.heading import legend
-from treegui.output.pictures.layout import deepest_level
+from treegui.output.pictures.headed import headed_picture
+from treegui.output.pictures.layout import top_levels
 from treegui.output.pictures.pictures import to_svg
 from treegui.output.pictures.shading import tint
 from treegui.output.pictures.theme import DARK, LIGHT
-from treegui.output.pictures.tree_file import headed_picture
 from treegui.output.pictures.tree_picture import TreePicture
 from treegui.output.request import ExportRequest
 from treegui.output.web.form import Form
@@ -77,7 +76,7 @@ def write(request: ExportRequest) -> None:
 @singledispatch
 def _drawing(member: Predictor, request: ExportRequest) -> tuple[dict[str, Any], dict[str, Any]]:
     """What the templates need to draw it, and what the scripts need to show a case in it."""
-    stops = member.tree.is_leaf | (member.tree.depth == deepest_level(member.tree, 0, _MOST_NODES))
+    stops = top_levels(member.tree, 0, _MOST_NODES)
     picture = TreePicture(member, True, stops=stops, room=_TREE_ROOM, wording=card_wording(request.analysis))
     return {"tree": _tree(picture) | {"note": request.member_note}, "card": None}, {"drawn": request.options.member - 1}
 
@@ -138,7 +137,7 @@ def _tree(picture: TreePicture) -> dict[str, Any]:
         "is_cut_short": len(light.nodes) < len(tree),
         "key": [
             (phrase.text, phrase.swatch and [phrase.swatch.on(theme).name() for theme in (LIGHT, DARK)])
-            for phrase in legend(picture.cards.shading)
+            for phrase in picture.legend
         ],
     }
 
