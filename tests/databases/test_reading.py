@@ -13,9 +13,9 @@ from tests.databases.servers import PASSWORD
 from treegui import TreeguiError
 from treegui.base.progress import Cancelled, Progress
 from treegui.table.databases.connection import using
-from treegui.table.databases.source import source_at
 from treegui.table.notation import styles_of
 from treegui.table.read import open_table
+from treegui.table.sources.source import source_at
 
 # For each type: its cells in a file, and then how each database writes them.
 TYPES = {

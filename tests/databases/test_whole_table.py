@@ -19,7 +19,7 @@ from treegui.learn.options import Options
 from treegui.output.sql.counting import counted
 from treegui.table.choices import ReadChoices
 from treegui.table.databases import source as source_module
-from treegui.table.databases.source import source_at
+from treegui.table.sources.source import source_at
 
 SMALL_TREE = {"algorithm": "cart", "max_leaves": 7, "prune": "none"}
 

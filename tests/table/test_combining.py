@@ -171,3 +171,12 @@ def test_a_result_past_the_limits_is_refused(monkeypatch):
     for verb in (treegui.look_up, treegui.summarise):
         with pytest.raises(TreeguiError, match="limit is 2"):
             verb(pd.DataFrame({"key": [1]}), pd.DataFrame({"key": [1], "a": [1.5], "b": [2.5]}), on="key")
+
+
+def test_keys_that_one_table_tells_apart_by_zeros_stay_apart_with_a_note():
+    customers = pd.DataFrame({"id": ["00123", "123", "007"], "size": [1, 2, 3]})
+    orders = pd.DataFrame({"id": ["00123", "7", "007"]})
+    summarised, looked_up = treegui.summarise(customers, orders, on="id"), treegui.look_up(orders, customers, on="id")
+    assert summarised["count"].tolist() == [1, 0, 2] and looked_up["size"].tolist() == [1, 3, 3]
+    assert all("Keys affected: 1." in " ".join(frame.attrs["notes"]) for frame in (summarised, looked_up))
+    assert "leading zeros" not in " ".join(treegui.look_up(orders, customers[::2], on="id").attrs["notes"])

@@ -43,8 +43,8 @@ from treegui.scoring.flags import flag_rows
 from treegui.scoring.ranking import Top, ranking
 from treegui.scoring.scored.scoring import result_columns, with_ranks
 from treegui.table.choices import ReadChoices
-from treegui.table.databases.source import source_at
 from treegui.table.read import Table
+from treegui.table.sources.source import source_at
 
 
 def _matching(columns: Mapping[Any, Any] | None, accept: str | Iterable[str]) -> ReadChoices:

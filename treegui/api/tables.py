@@ -19,11 +19,10 @@ from treegui.present.whole_table import sample_line
 from treegui.table.choices import Kind, ReadChoices
 from treegui.table.combining.combined import beside
 from treegui.table.combining.step import CombiningStep
-from treegui.table.databases.source import source_at
 from treegui.table.inference.frames import with_words_typed
 from treegui.table.kinds import with_text_names
 from treegui.table.read import Table, open_table
-from treegui.table.sources.source import Input, Source
+from treegui.table.sources.source import Input, Source, source_at
 from treegui.table.sources.stack import Stack
 
 

@@ -14,8 +14,7 @@ from treegui.base.files import same_file
 from treegui.base.words import fold, one_line
 from treegui.table.choices import ReadChoices
 from treegui.table.databases.address import is_address
-from treegui.table.databases.source import source_at
-from treegui.table.sources.source import Source
+from treegui.table.sources.source import Source, source_at
 from treegui.table.sources.stack import one_or_stack
 
 

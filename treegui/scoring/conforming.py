@@ -1,11 +1,10 @@
 """New columns are brought into line with the model's where that is certain, and refused where they are unlike."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
-import pyarrow.compute as pc
 
 from treegui.base.arrays import Floats, Mask
 from treegui.base.errors import TreeguiError
@@ -19,18 +18,18 @@ from treegui.model.scope import Limit
 from treegui.scoring import scale
 from treegui.scoring.flags import Flag, Oddity
 from treegui.table.categories import Categories, Label, categories_of, label_text
-from treegui.table.cells import Cells, mask
-from treegui.table.inference.frames import cells_of, read_as
+from treegui.table.cells import Cells, matching
+from treegui.table.inference.frames import read_as
 from treegui.table.inference.reading import unread_among
 from treegui.table.kinds import as_floats, kind_of, with_text_names
-from treegui.table.notation import ColumnStyle, styles_of
+from treegui.table.notation import ColumnStyle, style_of, styles_of
 from treegui.table.renames import match_columns
 from treegui.table.respelling import respellings
 from treegui.table.units import CLOCK_UNITS, is_measure, show_roughly, show_value, unit_key
 
 _ENOUGH_CELLS = 10  # Fewer can all be odd by chance, so their rows are only flagged.
 _ENOUGH_LISTS = 100  # An option that none of so many includes may have been renamed.
-_NEARLY_ALL = 0.9
+_NEARLY_ALL = 0.9  # Of the filled cells. With fewer odd ones, the column is right and only those rows are flagged.
 _ENDS_IN_A_UNIT = r"[^\d\s.,)]\.?\s*$"
 
 
@@ -67,9 +66,7 @@ def conform(
     """
     frame = with_text_names(frame)
     styles, trusted = styles_of(frame), set(map(fold, accepted))
-    former = styles if any(feature.codes is None for feature in features) else None
-    names = [feature.name for feature in features]
-    matches = match_columns(names, frame.columns.tolist(), renames or {}, styles=former, tables=other_tables(features))
+    matches = headings_for(features, frame.columns.tolist(), renames or {}, styles)
 
     def checked(feature: Feature) -> tuple[pd.Series, _Check]:
         heading = matches[feature.name]
@@ -94,6 +91,15 @@ def conform(
         elif (is_outside := _outside(limit, frame, renames)).any():
             flags[Flag(Oddity.OUT_OF_SCOPE, str(limit))] = is_outside
     return Conformed(pd.DataFrame(columns, index=pd.RangeIndex(len(frame)), copy=False), flags, notes)
+
+
+def headings_for(
+    features: Sequence[Feature], headings: Iterable[str], renames: Mapping[str, str], styles: Mapping[str, ColumnStyle]
+) -> dict[str, str]:
+    """The table's name for each feature. A model of an earlier release may know a column by a former name."""
+    is_earlier = any(feature.codes is None for feature in features)
+    names = [feature.name for feature in features]
+    return match_columns(names, headings, renames, styles=styles if is_earlier else None, tables=other_tables(features))
 
 
 def _outside(limit: Limit, frame: pd.DataFrame, renames: Mapping[str, str] | None) -> Mask:
@@ -125,13 +131,13 @@ class _Check:
         unseen = [label for label in found.labels if feature.code_of(label) == UNSEEN]
         meanings = respellings(found.labels, feature.levels) if unseen else {}
         self._note_meanings(meanings)
-        strangers = [label for label in unseen if label not in meanings]
+        unknown = [label for label in unseen if label not in meanings]
         is_filled = found.codes >= 0
         self._check_blanks(feature.profile, is_filled)
-        if strangers and not feature.is_partial and _nearly_all(_rows_with(strangers, found), is_filled):
+        if unknown and not feature.is_partial and _nearly_all(_rows_with(unknown, found), is_filled):
             self._refuse(
                 f"The column {feature.name!r} holds categories that the model never saw, such as "
-                f"{_examples(strangers)}. It knows {_examples(feature.levels)}."
+                f"{_examples(unknown)}. It knows {_examples(feature.levels)}."
             )
         return _relabelled(found, meanings)
 
@@ -153,14 +159,14 @@ class _Check:
         feature = self.feature
         typed = feature.as_trained(column)
         if not feature.can_take(typed):
-            cells = cells_of(typed)
-            column, style = read_as(cells, feature.name, feature.kind, feature.notation, feature.unit)
-            typed = feature.as_trained(column)
+            cells = Cells.of_column(typed)
+            column = read_as(cells, feature.name, feature.kind, ColumnStyle(feature.notation, unit=feature.unit))
+            typed, style = feature.as_trained(column), style_of(column)
         values = as_floats(typed)
         is_code = np.isnan(values) & column.notna().to_numpy() if feature.codes else np.zeros(len(values), bool)
         if is_measure(style.unit) and not is_measure(feature.unit):  # To a model of plain numbers, 120k is not 120.
             cells = _spelt(values, style.unit) if cells is None else cells
-            values = np.where(mask(pc.match_substring_regex(cells.text, _ENDS_IN_A_UNIT)), np.nan, values)
+            values = np.where(matching(cells.text, _ENDS_IN_A_UNIT), np.nan, values)
             style = replace(style, unit=None)
         is_blank = np.isnan(values)
         is_unread = np.zeros(len(values), bool) if cells is None else unread_among(cells, is_blank & ~is_code)
@@ -210,11 +216,11 @@ class _Check:
     def _on_scale(self, profile: Profile, values: Floats, unit: str | None) -> Floats:
         name, learnt = self.feature.name, self.feature.unit
         if unit in CLOCK_UNITS and learnt not in CLOCK_UNITS:
-            self._refuse(f"The column {name!r} holds times such as 1:30, and the model learnt it as plain numbers.")
-            self._flag(Oddity.OTHER_SCALE, ~np.isnan(values))
+            self._refuse_scale(
+                values, f"The column {name!r} holds times such as 1:30, and the model learnt it as plain numbers."
+            )
         elif unit and learnt and unit_key(unit) != unit_key(learnt) and unit not in CLOCK_UNITS:
-            self._refuse(f"The column {name!r} is in {unit}, and the model learnt it in {learnt}.")
-            self._flag(Oddity.OTHER_SCALE, ~np.isnan(values))
+            self._refuse_scale(values, f"The column {name!r} is in {unit}, and the model learnt it in {learnt}.")
         if power := scale.percent_shift(self.feature, values, unit):
             values = scale.shifted(values, power)
             written, meant = ("12%", "12") if unit else ("12", "12%")
@@ -223,12 +229,16 @@ class _Check:
         sizes = sizes_of(values)
         if profile.typical and len(sizes) >= _ENOUGH_CELLS and scale.are_off_scale(profile, sizes):
             low, high = (show_roughly(size, learnt) for size in profile.typical)
-            self._refuse(
+            self._refuse_scale(
+                values,
                 f"The column {name!r} seems to be on another scale. Its numbers are around "
-                f"{show_roughly(float(np.median(sizes)), learnt, 2)}, and in training most were from {low} to {high}."
+                f"{show_roughly(float(np.median(sizes)), learnt, 2)}, and in training most were from {low} to {high}.",
             )
-            self._flag(Oddity.OTHER_SCALE, ~np.isnan(values))
         return values
+
+    def _refuse_scale(self, values: Floats, text: str) -> None:
+        self._refuse(text)
+        self._flag(Oddity.OTHER_SCALE, ~np.isnan(values))
 
     def _note_meanings(self, meanings: Mapping[Label, Label]) -> None:
         pairs = [f"{label_text(found)!r} as {label_text(known)!r}" for found, known in meanings.items()]

@@ -7,13 +7,14 @@ import pandas as pd
 
 from treegui.base.arrays import Mask
 from treegui.base.progress import Progress
-from treegui.model.features import Feature, other_tables
+from treegui.model.features import Feature
 from treegui.model.scope import Limit
-from treegui.scoring.conforming import conform
+from treegui.scoring.conforming import conform, headings_for
 from treegui.scoring.flags import Flag, Oddity
 from treegui.table.choices import Kind, ReadChoices
 from treegui.table.inference.columns import type_columns, unread_note
 from treegui.table.layout.sheet import Sheet
+from treegui.table.notation import ColumnStyle
 from treegui.table.renames import match_columns
 from treegui.table.sources.source import SourceLike, as_source
 
@@ -41,8 +42,7 @@ def read_for(
     choices = replace(choices, may_sample=may_sample)  # Those of a table that is open would allow it.
     found = as_source(source).read(choices, progress, [choices.renames.get(name, name) for name in names])
     sheet, separator = found.sheet, found.choices.separator
-    former = sheet.described if any(feature.codes is None for feature in features) else None
-    matches = match_columns(names, sheet.columns, choices.renames, styles=former, tables=other_tables(features))
+    matches = headings_for(features, sheet.columns, choices.renames, sheet.described)
     needed = {matches[feature.name]: feature for feature in features}
     tested = [
         source
@@ -52,7 +52,7 @@ def read_for(
     ]
     matches |= match_columns((feature.name for feature in tested), sheet.columns, choices.renames)
     read = {matches[feature.name]: feature for feature in tested} | needed
-    as_read = _typed(sheet, read, choices, separator, progress)
+    as_read = _typed(sheet, read, replace(choices, separator=separator), progress)
     new = conform(features, as_read, renames=matches, accepted=choices.accepted, cells=sheet.columns, scope=scope)
     unread = [
         unread_note(sheet, name, feature.kind, new.flags[flag])
@@ -69,13 +69,10 @@ def read_for(
     )
 
 
-def _typed(
-    sheet: Sheet, needed: dict[str, Feature], choices: ReadChoices, separator: str | None, progress: Progress
-) -> pd.DataFrame:
+def _typed(sheet: Sheet, needed: dict[str, Feature], choices: ReadChoices, progress: Progress) -> pd.DataFrame:
     if not needed:
         return pd.DataFrame(index=range(len(sheet.lines)))
     part = replace(sheet, columns={name: sheet.columns[name] for name in needed})
     kinds: dict[str, Kind] = {name: "text" if feature.search else feature.kind for name, feature in needed.items()}
-    expected = {name: feature.notation for name, feature in needed.items()}
-    units = {name: feature.unit for name, feature in needed.items()}
-    return type_columns(part, replace(choices, kinds=kinds, orders={}), progress, separator, expected, units=units)[0]
+    earlier = {name: ColumnStyle(feature.notation, unit=feature.unit) for name, feature in needed.items()}
+    return type_columns(part, replace(choices, kinds=kinds, orders={}), progress, earlier)

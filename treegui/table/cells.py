@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from functools import lru_cache
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -31,9 +32,11 @@ class Cells:
     `number_format` is how the file itself shows them, in Excel's terms.
     """
 
-    def __init__(self, values: pa.ChunkedArray, native: Mask | None = None, number_format: str | None = None) -> None:
+    def __init__(
+        self, values: pa.Array | pa.ChunkedArray, native: Mask | None = None, number_format: str | None = None
+    ) -> None:
         self.number_format = number_format
-        self.values = values
+        self.values = values if isinstance(values, pa.ChunkedArray) else pa.chunked_array([values])
         self.native = native
         self.type = values.type
 
@@ -49,7 +52,27 @@ class Cells:
         others = np.array([kind not in (str, float, bool) for kind in kinds])
         spelt = pc.coalesce(_spell_numbers(numbers.cast(pa.float64())), pa.array(text, pa.string()))
         has_durations = any(issubclass(kind, timedelta) for kind in set(kinds))
-        return cls(pa.chunked_array([spelt]), is_float | others, _DURATION_FORMAT if has_durations else None)
+        return cls(spelt, is_float | others, _DURATION_FORMAT if has_durations else None)
+
+    @classmethod
+    def of_column(cls, column: pd.Series) -> "Cells":
+        return cls.of(column.astype(object).where(column.notna(), "").tolist())
+
+    @classmethod
+    def joined(cls, pieces: Sequence["Cells | int"]) -> "Cells":
+        """One under another, as text if their types differ. A number stands for so many blanks."""
+        present = [piece for piece in pieces if isinstance(piece, Cells)]
+        types, formats = {cells.type for cells in present}, {cells.number_format for cells in present} - {None}
+        shared = types.pop() if len(types) == 1 else pa.string()
+        chunks, native = [], []
+        for piece in pieces:
+            cells = cls(pa.nulls(piece, shared)) if isinstance(piece, int) else piece
+            chunks += (cells.values if cells.type == shared and not cells.is_text else cells.text.cast(shared)).chunks
+            is_typed = cells.type != shared and not (cells.is_text or pa.types.is_dictionary(cells.type))
+            native.append(np.full(len(cells), is_typed) if cells.native is None else cells.native)
+        is_native = np.concatenate(native)
+        number_format = formats.pop() if len(formats) == 1 else None
+        return cls(pa.chunked_array(chunks, shared), is_native if is_native.any() else None, number_format)
 
     def formatted_as(self, number_format: str) -> "Cells":
         """With the whole numbers padded, if that is what the format does."""
@@ -134,6 +157,14 @@ def mask(flags: pa.Array | pa.ChunkedArray) -> Mask:
     if isinstance(flags, pa.ChunkedArray):
         flags = flags.combine_chunks()
     return np.asarray(flags.fill_null(False).to_numpy(zero_copy_only=False), bool)
+
+
+def any_match(text: pa.Array | pa.ChunkedArray, pattern: str) -> bool:
+    return bool(pc.any(pc.match_substring_regex(text, pattern)).as_py())
+
+
+def matching(text: pa.Array | pa.ChunkedArray, pattern: str) -> Mask:
+    return mask(pc.match_substring_regex(text, pattern))
 
 
 def are_blank(text: pa.ChunkedArray) -> pa.ChunkedArray:

@@ -55,10 +55,9 @@ def open_table(
         sheet = replace(found.sheet, columns=renamed(found.sheet.columns, choices.renames))
         met = {column: known[fold(column)] for column in sheet.columns if known and fold(column) in known}
         kinds = {column: kind for column, (kind, _) in met.items()} | dict(choices.kinds)
-        notations = {column: style.notation for column, (_, style) in met.items()}
-        units = {column: style.unit for column, (_, style) in met.items()}
+        earlier = {column: style for column, (_, style) in met.items()}
         asked = choices if known is None else for_columns(choices, sheet.columns)
-        frame, _ = type_columns(sheet, replace(choices, kinds=kinds), progress, separator, notations, units=units)
+        frame = type_columns(sheet, replace(choices, kinds=kinds, separator=separator), progress, earlier)
         frame = _finished(frame, asked)
     notes = (*overlap_notes(frame), *sheet.notes, *_notes_on(frame, frame.columns))
     return Table(
@@ -76,7 +75,7 @@ def open_table(
 
 def typed(sheet: Sheet, choices: ReadChoices, progress: Progress) -> pd.DataFrame:
     """Some of a table's columns, as `open_table` would give them."""
-    return _finished(type_columns(sheet, choices, progress, choices.separator)[0], choices)
+    return _finished(type_columns(sheet, choices, progress), choices)
 
 
 def retyped(table: Table, choices: ReadChoices, progress: Progress) -> Table:
@@ -85,15 +84,16 @@ def retyped(table: Table, choices: ReadChoices, progress: Progress) -> Table:
     names = [name for name in table.frame.columns.tolist() if name in cells.sheet.columns]
     styles, before, after = styles_of(table.frame), for_columns(old, names), for_columns(choices, names)
     is_new_notation = (old.decimal, old.date_order) != (choices.decimal, choices.date_order)
-    notations = {name: style.notation for name, style in styles.items()}
+    notations = {name: ColumnStyle(style.notation) for name, style in styles.items()}
     with naming(table.name):
-        fresh = _finished(type_columns(cells.sheet, after, progress, cells.separator, notations)[0], after)
-    new_notations = {name: style.notation for name, style in styles_of(fresh).items()}
+        fresh = _finished(
+            type_columns(cells.sheet, replace(after, separator=cells.separator), progress, notations), after
+        )
     changed = [
         name
         for name in names
         if _choices_for(name, before) != _choices_for(name, after)
-        or (is_new_notation and notations.get(name) != new_notations.get(name))
+        or (is_new_notation and style_of(table.frame[name]).notation != style_of(fresh[name]).notation)
     ]
     frame = table.frame.copy(deep=False)
     for name in changed:
@@ -110,13 +110,13 @@ def for_columns(choices: ReadChoices, names: Collection[str]) -> ReadChoices:
     """Without those that speak of other columns, which a later file may lack."""
     present = set(map(fold, names))
     kept = choices.keep_codes
+    if not isinstance(kept, bool):
+        kept = [find_name(name, names) for name in kept if fold(name) in present]
     return replace(
         choices,
         kinds={find_name(name, names): kind for name, kind in choices.kinds.items() if fold(name) in present},
         orders={find_name(name, names): order for name, order in choices.orders.items() if fold(name) in present},
-        keep_codes=kept
-        if isinstance(kept, bool)
-        else [find_name(name, names) for name in kept if fold(name) in present],
+        keep_codes=kept,
     )
 
 

@@ -9,7 +9,7 @@ from difflib import SequenceMatcher
 from typing import TypeVar
 
 from treegui.base.errors import TreeguiError
-from treegui.base.words import find_name, fold, listing
+from treegui.base.words import find_name, fold, giving_way, listing
 from treegui.table.notation import ColumnStyle
 from treegui.table.respelling import ungarbled
 
@@ -32,8 +32,10 @@ class MissingColumns(TreeguiError):
         """`tables` gives, for each column that came from another table, that table's name."""
         self.suggestions, self.spare = suggested_names(missing, spare), list(spare)
         names = listing([repr(name) for name in missing], most=8)
-        noun = "columns" if len(missing) > 1 else "column"
-        self.text = f"The model needs the {noun} {names}, which {lacking} does not have."
+        if len(missing) > 1:
+            self.text = f"The model needs the columns {names}, which {lacking} does not have."
+        else:
+            self.text = f"The model needs the column {names}, which {lacking} does not have."
         by_table: dict[str, list[str]] = {}
         for name in missing:
             if tables and name in tables:
@@ -45,13 +47,12 @@ class MissingColumns(TreeguiError):
             lack = "The table lacks columns that the model needs." if are_all_named else self.text
             self.text = " ".join([lack, *came])
             advice = "Look up or summarise them first, or use the model's project, which repeats those steps."
-            super().__init__(f"{self.text}\n{advice}")
-            return
-        name = next((name for name in missing if self.suggestions[name]), missing[0])
-        likeliest = self.suggestions[name]
-        question = f"Is {name!r} now {likeliest!r}?" if likeliest else "Was it renamed?"
-        flag = f'--map "{name}={likeliest or "FILE COLUMN"}"'
-        super().__init__(f"{self.text}\n{question} Say so with {flag} (columns= in Python).")
+        else:
+            name = next((name for name in missing if self.suggestions[name]), missing[0])
+            likeliest = self.suggestions[name]
+            question = f"Is {name!r} now {likeliest!r}?" if likeliest else "Was it renamed?"
+            advice = f'{question} Say so with --map "{name}={likeliest or "FILE COLUMN"}" (columns= in Python).'
+        super().__init__(f"{self.text}\n{advice}")
 
 
 def match_columns(
@@ -96,17 +97,10 @@ def renamed(columns: Mapping[str, Column], renames: Mapping[str, str]) -> dict[s
     new_names: dict[str, list[str]] = {}
     for name, in_file in match_columns(renames, columns, renames).items():
         new_names.setdefault(in_file, []).append(name)
-    taken = set(map(fold, renames))
-    result = {}
-    for in_file, column in columns.items():
-        if in_file in new_names:
-            result.update(dict.fromkeys(new_names[in_file], column))
-            continue
-        name = in_file
-        while fold(name) in taken or name in result:
-            name += " (file)"
-        result[name] = column
-    return result
+    others = [in_file for in_file in columns if in_file not in new_names]
+    for in_file, name in zip(others, giving_way(others, renames, " (file)"), strict=True):
+        new_names[in_file] = [name]
+    return {name: column for in_file, column in columns.items() for name in new_names[in_file]}
 
 
 def suggested_names(missing: Sequence[str], spare: Sequence[str]) -> dict[str, str | None]:

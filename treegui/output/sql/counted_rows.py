@@ -31,6 +31,7 @@ from treegui.table.databases.selection import Selection
 from treegui.table.databases.source import sheet_of
 from treegui.table.inference.columns import type_columns
 from treegui.table.layout.header import distinct_names
+from treegui.table.notation import ColumnStyle
 from treegui.table.renames import renamed
 from treegui.table.units import CLOCK_UNITS, is_measure
 
@@ -181,12 +182,11 @@ class CountedRows:
     def _as_read(self, columns: dict[str, Cells]) -> pd.DataFrame:
         sources, given = self._sources, self._table.choices
         kinds = {name: source.kind for name, source in sources.items()}
-        frame, _ = type_columns(
+        frame = type_columns(
             sheet_of(list(columns), list(columns.values())),
             ReadChoices(kinds=kinds, decimal=given.decimal, date_order=given.date_order),
             self.selection.connection.progress.silent(),
-            expected={name: source.notation for name, source in sources.items()},
-            units={name: source.unit for name, source in sources.items()},
+            {name: ColumnStyle(source.notation, unit=source.unit) for name, source in sources.items()},
         )
         return conform(list(sources.values()), frame, accepted=sources).frame
 

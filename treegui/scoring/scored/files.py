@@ -14,7 +14,7 @@ from treegui.scoring.new_rows import NewRows
 from treegui.scoring.scored.scoring import Scored
 from treegui.scoring.scored.sheet import mixed_cells
 from treegui.scoring.scored.tables import as_clock, check_ending, days_if_possible, in_unit, write_table
-from treegui.table.cells import Cells
+from treegui.table.cells import Cells, any_match
 from treegui.table.choices import ReadChoices
 from treegui.table.inference.columns import type_columns
 from treegui.table.inference.dates import ZONE
@@ -31,7 +31,7 @@ _LOSSY = {
     "number": r"^\s*(0\d|\+\d+\s*$|\d+E\d+\s*$)",
     "date": rf":\d\d(\.\d+)?( ?[AaPp][Mm])? ?({ZONE})( \(.*\))?\s*$|^\s*\w+\W+\w+\s*$",
 }
-_MOST_DECIMALS = 6
+_MOST_DECIMALS = 6  # That a format shows. The cell itself keeps them all.
 
 
 def write_scored(scored: Scored, path: PathLike, progress: Progress) -> None:
@@ -43,12 +43,11 @@ def write_scored(scored: Scored, path: PathLike, progress: Progress) -> None:
     if ending != ".csv":
         inputs = _typed_inputs(scored.rows, scored.choices, progress, for_sheet=ending == ".xlsx")
         write_table(scored.beside_results(inputs), path, progress)
-    elif scored.rows.separator == ";":
-        if not any(map(_shows_decimal_point, scored.rows.sheet.columns.values())):
-            scored = replace(scored, results=_with_commas(scored))
-        write_table(as_it_came(scored), path, progress, separator=";")
-    else:
-        write_table(as_it_came(scored), path, progress)
+        return
+    separator = ";" if scored.rows.separator == ";" else ","
+    if separator == ";" and not any(map(_shows_decimal_point, scored.rows.sheet.columns.values())):
+        scored = replace(scored, results=_with_commas(scored))
+    write_table(as_it_came(scored), path, progress, separator)
 
 
 def as_it_came(scored: Scored) -> pa.Table:
@@ -73,7 +72,7 @@ def _with_commas(scored: Scored) -> dict[str, pa.Array]:
 def _typed_inputs(
     rows: NewRows, choices: ReadChoices, progress: Progress, *, for_sheet: bool
 ) -> dict[str, pa.ChunkedArray]:
-    """A sheet has a type for each cell. Elsewhere, a column stays text unless all of it is as well off typed."""
+    """A sheet has a type for each cell. Elsewhere, a column stays text unless typing it loses nothing."""
     typed, styles = _read_all(rows, choices, progress)
     convert = _for_sheet if for_sheet else _for_column
     return {
@@ -93,13 +92,8 @@ def _read_all(
         has_decimal_comma = any(style.notation == "," for style in styles.values())
         decimal = choices.decimal or ("," if has_decimal_comma else None)
         kinds = {name: kind for name, kind in choices.kinds.items() if name in others}
-        frame, _ = type_columns(
-            replace(rows.sheet, columns=others),
-            ReadChoices(decimal=decimal, date_order=choices.date_order, kinds=kinds),
-            progress,
-            rows.separator,
-            may_ask=False,
-        )
+        choices = ReadChoices(separator=rows.separator, decimal=decimal, date_order=choices.date_order, kinds=kinds)
+        frame = type_columns(replace(rows.sheet, columns=others), choices, progress, may_ask=False)
         typed |= {name: frame[name] for name in others}
         styles |= styles_of(frame)
     return typed, styles
@@ -133,7 +127,7 @@ def _is_typed(cells: Cells, column: pd.Series) -> bool:
     if pd.api.types.is_bool_dtype(column):
         return True
     lossy = _LOSSY.get(kind_of(column))
-    return lossy is not None and not pc.any(pc.match_substring_regex(cells.text, lossy)).as_py()
+    return lossy is not None and not any_match(cells.text, lossy)
 
 
 def _native_values(cells: Cells, among: Mask | None = None) -> list[pa.Array]:
@@ -143,8 +137,8 @@ def _native_values(cells: Cells, among: Mask | None = None) -> list[pa.Array]:
     is_native = cells.native if among is None else cells.native & among
     if not is_native.any():
         return []
-    native = Cells(pa.chunked_array([pc.if_else(is_native, cells.text.combine_chunks(), "")]), np.ones_like(is_native))
-    typed = [read_as(native, "cells", kind, None)[0] for kind in ("number", "date")]
+    native = Cells(pc.if_else(is_native, cells.text.combine_chunks(), ""), np.ones_like(is_native))
+    typed = [read_as(native, "cells", kind) for kind in ("number", "date")]
     return [pa.array(values) for values in typed if values.dtype.kind != "m"]
 
 

@@ -6,14 +6,11 @@ from pathlib import Path
 from typing import Any, Self
 
 import pandas as pd
-import pyarrow as pa
 
 from treegui.base.errors import TreeguiError
 from treegui.base.files import Stamp
 from treegui.base.progress import Progress
 from treegui.base.words import fold, giving_way, listing
-from treegui.table.blanked import with_codes_restored
-from treegui.table.cells import Cells
 from treegui.table.choices import Question, ReadChoices
 from treegui.table.combining.look_up import LookUp
 from treegui.table.combining.step import Added, CombiningStep
@@ -22,7 +19,7 @@ from treegui.table.layout.sheet import Sheet
 from treegui.table.notation import attach_styles, styles_of
 from treegui.table.read import Table, for_columns, open_table, typed
 from treegui.table.renames import MissingColumns, match_columns, renamed
-from treegui.table.sources.saved_cells import TableCells
+from treegui.table.sources.saved_cells import TableCells, cells_by_name
 from treegui.table.sources.source import Found, Json, Pasted, Source, joint_stamp
 from treegui.table.sources.stored import input_from, source_from, stored_input
 
@@ -138,9 +135,8 @@ def beside(frame: pd.DataFrame, added: pd.DataFrame) -> pd.DataFrame:
 
 
 def _sheet_with(sheet: Sheet, added: Added) -> Sheet:
-    """A column of the file that has since taken an added column's name gives way."""
-    arrays = pa.Table.from_pandas(with_codes_restored(added.frame), preserve_index=False)
-    columns = dict(zip(added.frame.columns, map(Cells, arrays.columns), strict=True))
+    """If the file now has a column with an added column's name, the file's is renamed."""
+    columns = cells_by_name(added.frame)
     of_file = dict(zip(giving_way(sheet.columns, columns, " (file)"), sheet.columns.values(), strict=True))
     described = sheet.described | styles_of(added.frame)
     return replace(sheet, columns=of_file | columns, notes=[*sheet.notes, *added.notes], described=described)

@@ -27,6 +27,17 @@ class Matched:
     listed: Integers  # For the rows of the table that lists the keys, such as customers.
     sought: Integers  # For those of the table whose keys are sought there, such as orders.
     n_keys: int
+    n_alike: int = 0  # Listed keys that differ from another only in leading zeros.
+
+    @property
+    def notes(self) -> list[str]:
+        """Only the user can tell whether those are two customers, or one whose zeros a spreadsheet dropped."""
+        if not self.n_alike:
+            return []
+        return [
+            "Keys that differ only in leading zeros were kept apart, because one table has both forms. "
+            f"If they mean the same, read the key as numbers. Keys affected: {self.n_alike:,}."
+        ]
 
 
 def matched(listing: pd.DataFrame, seeking: pd.DataFrame, pairs: Mapping[str, str], progress: Progress) -> Matched:
@@ -49,7 +60,8 @@ def both(first: Matched, second: Matched) -> Matched:
 
     listed = paired(first.listed, second.listed)
     keys = pd.Index(pd.unique(listed[listed != NONE]))
-    return Matched(_places(listed, keys), _places(paired(first.sought, second.sought), keys), len(keys))
+    sought = paired(first.sought, second.sought)
+    return Matched(_places(listed, keys), _places(sought, keys), len(keys), first.n_alike + second.n_alike)
 
 
 def matched_column(listed: pd.Series, sought: pd.Series) -> Matched:
@@ -108,7 +120,14 @@ def _matched_as_text(listed: pd.Series, sought: pd.Series) -> Matched:
         is_distinct = ~pd.Series(plain, dtype="str").duplicated(keep=False).to_numpy()
         places[left] = _index_in(_plain(sought_text.take(left)), pc.if_else(is_distinct, plain, None))
     listed_places = np.append(_index_in(listed_text, keys), NONE)
-    return Matched(listed_places[listed_codes], np.append(places, NONE)[sought_codes], len(keys))
+    return Matched(listed_places[listed_codes], np.append(places, NONE)[sought_codes], len(keys), _count_alike(keys))
+
+
+def _count_alike(keys: pa.Array) -> int:
+    """Keys of one length cannot differ in leading zeros alone, which spares comparing most lists of keys."""
+    if pc.count_distinct(pc.binary_length(keys)).as_py() < 2 or not pc.any(pc.starts_with(keys, "0")).as_py():
+        return 0
+    return len(keys) - int(pc.count_distinct(pc.ascii_ltrim(keys, "0")).as_py())
 
 
 def _without_marks_for_blank(keys: pa.Array) -> pa.Array:

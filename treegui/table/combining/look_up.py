@@ -56,7 +56,7 @@ class LookUp(CombiningStep):
             columns[name] = taken(other[theirs], rows)
         added, styles = pd.DataFrame(columns, copy=False), styles_of(other)
         attach_styles(added, {new: self._marked(styles.get(old, ColumnStyle())) for old, new in self.columns.items()})
-        return Added(added, [self._matches_note(frame, rows)])
+        return Added(added, [self._matches_note(frame, rows), *keys.notes])
 
     def _require_one_value_each(self, other: pd.DataFrame, keys: Matched, first_rows: Integers) -> None:
         """A row that only repeats an earlier one does no harm."""

@@ -155,7 +155,7 @@ class Summarise(CombiningStep):
             note += f" Without any details: {count(n_without, 'row')}."
         if dates is not None and not np.isnat(latest := np.fmax.reduce(dates, initial=np.datetime64("NaT", "us"))):
             note += f" The latest detail is dated {latest.astype('datetime64[D]')}."
-        notes = [note]
+        notes = [note, *keys.notes]
         if dates is not None and (months := _months_without(dates)):
             notes.append(f"No details are dated in {listing(months, 'or', most=3)}. Is a file missing?")
         if n_without_date:

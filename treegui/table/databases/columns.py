@@ -8,19 +8,25 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from treegui.table.cells import Cells
+from treegui.table.cells import Cells, any_match
 from treegui.table.formats.parquet import cells_of_arrow
 
 Batch = Sequence[pa.Array | Sequence[object]]  # Some rows, column by column.
+Answer = tuple[list[str], Iterator[Batch]]  # To a statement: the names of its columns, and its rows.
+ROWS_IN_A_BATCH = 20_000  # Progress is reported, and Cancel noticed, between batches.
 _DECIMAL_TEXT = pa.opaque(pa.string(), "numeric", "PostgreSQL")  # As PostgreSQL's driver gives a decimal.
 _INTERVAL = np.dtype([("months", "<i4"), ("days", "<i4"), ("nanoseconds", "<i8")])
 _MICROSECONDS_IN_A_DAY, _DAYS_IN_A_MONTH = 86_400_000_000, 30
 
 
-def batches_of_cursor(cursor: Any, size: int) -> Iterator[Batch]:
-    """From a cursor of Python's database interface."""
-    while cursor.description and (rows := cursor.fetchmany(size)):
-        yield list(zip(*rows, strict=True))
+def answer_of_cursor(cursor: Any) -> Answer:
+    """From a cursor of Python's database interface, which has just executed a statement."""
+
+    def batches() -> Iterator[Batch]:
+        while cursor.description and (rows := cursor.fetchmany(ROWS_IN_A_BATCH)):
+            yield list(zip(*rows, strict=True))
+
+    return [column[0] for column in cursor.description or ()], batches()
 
 
 def joined_cells(n_columns: int, batches: Iterable[Batch]) -> list[Cells]:
@@ -64,7 +70,7 @@ def _joined(parts: list[pa.Array | Sequence[object]]) -> Cells:
 
 def _from_decimals(text: pa.ChunkedArray) -> pa.ChunkedArray:
     """Whole numbers keep every digit. Those too long for 64 bits stay text, as codes do in a file."""
-    if pc.any(pc.match_substring_regex(text, "[^0-9-]")).as_py():
+    if any_match(text, "[^0-9-]"):
         return text.cast(pa.float64())
     try:
         return text.cast(pa.int64())

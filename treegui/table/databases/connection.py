@@ -18,16 +18,15 @@ from treegui.base.progress import Progress
 from treegui.base.words import shortened
 from treegui.table.cells import Cells
 from treegui.table.databases.address import Address, without_passwords
-from treegui.table.databases.columns import Batch, joined_cells
+from treegui.table.databases.columns import Answer, Batch, joined_cells
 from treegui.table.databases.flavours import Flavour
 from treegui.table.databases.passwords import PasswordNeeded, note_accepted, note_refused, password_for
 
 Result = TypeVar("Result")
 TableName = tuple[str, ...]  # With any schema before it.
-SECONDS_TO_CONNECT = 10
-ROWS_IN_A_BATCH = 20_000
+SECONDS_TO_CONNECT = 10  # Longer, and a mistyped host looks like a program that hangs.
 SINGLE = "single"  # The type of a float that a driver would cut to six digits, or widen with false ones.
-_SECONDS_BETWEEN_CHECKS, _TRIES_TO_CANCEL = 0.05, 40
+_SECONDS_BETWEEN_CHECKS, _TRIES_TO_CANCEL = 0.05, 40  # Cancel waits for two seconds at most.
 _LONGEST_REASON = 500  # Characters. A driver's message can hold the whole query.
 _PREAMBLE = re.compile(r".*(ERROR|FATAL|fe_sendauth):\s*|^\[\w{5}\] ", re.DOTALL)
 _POSTSCRIPT = re.compile(r"\n\n|\nLINE |\n'|Query was:|\(-?\d+\) \(SQL")
@@ -48,8 +47,7 @@ class Connection(ABC):
     def connect(self, password: str) -> None: ...
 
     @abstractmethod
-    def execute(self, statement: str) -> tuple[list[str], Iterator[Batch]]:
-        """The names of the result's columns, and its rows."""
+    def execute(self, statement: str) -> Answer: ...
 
     @abstractmethod
     def cancel(self) -> None:
@@ -60,7 +58,8 @@ class Connection(ABC):
 
     def check_alive(self) -> None:
         """Raises if the connection was lost. It is called after an error."""
-        self.rows("SELECT 1")
+        if not self.address.path:  # A file has no connection to lose.
+            self.rows("SELECT 1")
 
     def rows(self, statement: str) -> list[tuple[object, ...]]:
         """A small result, as Python's values."""

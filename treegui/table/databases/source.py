@@ -7,26 +7,24 @@ from pathlib import Path
 from typing import Self
 
 import pandas as pd
-import pyarrow as pa
 
 from treegui.base.errors import TreeguiError
-from treegui.base.files import PathLike, Stamp, stamp_of
+from treegui.base.files import Stamp, stamp_of
 from treegui.base.memory import require_memory
 from treegui.base.progress import Progress
 from treegui.base.words import find_name, fold, listing
 from treegui.table.cells import Cells
 from treegui.table.choices import ReadChoices
-from treegui.table.databases import passwords
-from treegui.table.databases.address import Address, is_address, parse_address
+from treegui.table.databases.address import Address, parse_address
 from treegui.table.databases.connection import Connection, Result, using
 from treegui.table.databases.sampling import draw
 from treegui.table.databases.selection import Selection, find_table_named
-from treegui.table.databases.systems import LARGEST_READ_WHOLE, SAMPLE_WEIGHT, USUAL_SAMPLE, system_of_file
+from treegui.table.databases.systems import LARGEST_READ_WHOLE, SAMPLE_WEIGHT, USUAL_SAMPLE
 from treegui.table.grid import Grid
 from treegui.table.inference.columns import type_columns
 from treegui.table.layout.sheet import Sheet, find_table
 from treegui.table.limits import check_shape
-from treegui.table.sources.source import File, Found, Json, Source, naming
+from treegui.table.sources.source import Found, Json, Source, joint_stamp, naming
 
 _BYTES_IN_A_CELL = 40  # As it arrives, and then typed.
 _LOGS = ("-wal", ".wal")  # SQLite and DuckDB first write a change to a second file.
@@ -62,10 +60,10 @@ class Database(Source):
         return (self.address.path,) if self.address.path else ()
 
     def stamp(self) -> Stamp | None:
-        if (path := self.address.path) is None or (stamp := stamp_of(path)) is None:
+        if (path := self.address.path) is None:
             return None
         logs = [log for ending in _LOGS if (log := stamp_of(Path(f"{path}{ending}"))) and log.size]
-        return Stamp(max(each.modified for each in (stamp, *logs)), sum(each.size for each in (stamp, *logs)))
+        return joint_stamp([stamp_of(path), *logs])
 
     def stored(self) -> Json:
         where = {"address": str(self.address), "table": self.table, "query": self.query}
@@ -89,7 +87,7 @@ class Database(Source):
         names, columns = self.with_rows(None, lambda rows: (rows.names, rows.first_rows(count)), progress)
         if not len(columns[0]):
             return pd.DataFrame(columns=names)
-        return type_columns(sheet_of(names, columns), ReadChoices(), progress, may_ask=False)[0]
+        return type_columns(sheet_of(names, columns), ReadChoices(), progress, may_ask=False)
 
     def with_rows(self, sheet: str | None, work: Callable[[Selection], Result], progress: Progress) -> Result:
         """Connect, and work on its rows where they are."""
@@ -135,32 +133,9 @@ class Database(Source):
             f"More were drawn of the scarce values of {outcome!r}. The column {SAMPLE_WEIGHT!r} says how many rows "
             "each stands for, so that rates are the true ones."
         )
-        weights = Cells(pa.chunked_array([drawn.weights]))
+        weights = Cells(drawn.weights)
         return sheet_of([*names, SAMPLE_WEIGHT], [*drawn.columns, weights], notes), n_rows
 
 
 def sheet_of(names: list[str], columns: list[Cells], notes: Collection[str] = ()) -> Sheet:
     return find_table(Grid(columns, names, notes=tuple(notes)), header_row=None)
-
-
-def source_at(
-    place: PathLike,
-    table: str | None = None,
-    query: str | None = None,
-    sample: int | None = None,
-    password: str | None = None,
-) -> Source:
-    """From what the user gave: a database's address, or the path of any file."""
-    if isinstance(place, str) and is_address(place):
-        address, in_address = parse_address(place)
-        settings = dict(address.settings)
-        if named := settings.pop("table", None):  # Where there are several addresses, each needs its own.
-            address, table, query = replace(address, settings=tuple(settings.items())), named, None
-        passwords.hold(address, password or in_address)
-    elif system := system_of_file(Path(place)):
-        address = Address.of_file(system, Path(place))
-    elif Path(place).exists() and (table or query or sample is not None):
-        raise TreeguiError(f"{Path(place).name} is no database, so it takes no table, query or sample.")
-    else:
-        return File(Path(place))
-    return Database(address, table or "", query or "", sample)

@@ -15,7 +15,7 @@ from treegui.table.choices import ReadChoices
 from treegui.table.formats.apostrophes import without_apostrophes
 from treegui.table.formats.csv_parser import occurrences, parse_columns
 from treegui.table.formats.encoding import as_utf8, detect_encoding, guess_note
-from treegui.table.formats.format import InputFormat, Source
+from treegui.table.formats.format import FileBytes, InputFormat
 from treegui.table.grid import Grid
 from treegui.table.inference.dates import read_dates
 from treegui.table.layout.rows import Row, figure_columns, is_figure
@@ -32,7 +32,7 @@ _SNIFFED_CHARACTERS = 4000  # The sniffer is slow.
 csv.field_size_limit(2**31 - 1)
 
 
-def _read(source: Source, choices: ReadChoices, progress: Progress) -> Grid:
+def _read(source: FileBytes, choices: ReadChoices, progress: Progress) -> Grid:
     data, notes = source.data, []
     if bytes(data[-2:]) == b"\n\x1a":  # Old programs mark the end with Ctrl-Z.
         data = data[:-1]

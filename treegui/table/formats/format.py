@@ -5,13 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
 from treegui.base.errors import TreeguiError
-from treegui.base.files import reading
+from treegui.base.files import reading, stamp_of
 from treegui.base.memory import require_memory
 from treegui.base.progress import Progress
-from treegui.base.threads import parallel
 from treegui.table.choices import ReadChoices
 from treegui.table.grid import Grid
 from treegui.table.limits import check_size
@@ -20,7 +17,7 @@ _HEAD_BYTES = 1 << 16  # Comments may come before what tells the format.
 
 
 @dataclass(frozen=True)
-class Source:
+class FileBytes:
     data: memoryview
     path: Path | None = None  # Pasted cells have none.
 
@@ -34,12 +31,12 @@ class Source:
 class InputFormat:
     label: str  # As file dialogs and help name it.
     endings: tuple[str, ...]  # For file dialogs only: a file is never judged by its name.
-    recognises: Callable[[Source], bool]
-    read: Callable[[Source, ReadChoices, Progress], Grid]
+    recognises: Callable[[FileBytes], bool]
+    read: Callable[[FileBytes, ReadChoices, Progress], Grid]
     has_sheets: bool = False
 
 
-PIECE_BYTES = 1 << 22
+PIECE_BYTES = 1 << 22  # Enough to repay a call, and few enough to share among threads.
 _NEWLINE = re.compile(rb"\n")
 
 
@@ -50,19 +47,10 @@ def contents(path: Path) -> memoryview:
         size = path.stat().st_size
         check_size(size)
         require_memory(5.0 * size, "Reading this file")
-        if size <= PIECE_BYTES:
-            return memoryview(path.read_bytes())
-        data = np.empty(size, np.uint8).data
-
-        def read(start: int) -> int:
-            with path.open("rb") as file:
-                file.seek(start)
-                return file.readinto(data[start : start + PIECE_BYTES])
-
-        before = path.stat().st_mtime_ns
-        if sum(parallel(read, range(0, size, PIECE_BYTES))) != size or path.stat().st_mtime_ns != before:
-            raise TreeguiError("The file changed while it was being read. Open it again once it is saved.")
-        return data.toreadonly()
+        before, data = stamp_of(path), path.read_bytes()
+    if path.is_file() and stamp_of(path) != before:
+        raise TreeguiError("The file changed while it was being read. Open it again once it is saved.")
+    return memoryview(data)
 
 
 def line_pieces(data: memoryview) -> list[slice]:

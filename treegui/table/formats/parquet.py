@@ -8,7 +8,7 @@ from treegui.base.memory import require_memory
 from treegui.base.progress import Progress
 from treegui.table.cells import Cells
 from treegui.table.choices import ReadChoices
-from treegui.table.formats.format import InputFormat, Source
+from treegui.table.formats.format import FileBytes, InputFormat
 from treegui.table.formats.repeated_text import check_parquet
 from treegui.table.grid import Grid
 from treegui.table.kinds import widened
@@ -25,12 +25,12 @@ _CELL_TYPES = (
 )
 
 
-def _is_parquet(source: Source) -> bool:
+def _is_parquet(source: FileBytes) -> bool:
     """A text file could begin with PAR1 too. One that is cut short lacks the closing mark, but has a page header."""
     return source.head.startswith(b"PAR1\x15") or source.head[:4] == bytes(source.data[-4:]) == b"PAR1"
 
 
-def _read(source: Source, choices: ReadChoices, progress: Progress) -> Grid:
+def _read(source: FileBytes, choices: ReadChoices, progress: Progress) -> Grid:
     try:
         # Spark's INT96 moments would be read in nanoseconds, which wrap around after the year 2262.
         file = parquet.ParquetFile(pa.BufferReader(source.data), coerce_int96_timestamp_unit="us")
@@ -51,7 +51,7 @@ def _read(source: Source, choices: ReadChoices, progress: Progress) -> Grid:
 
 def cells_of_arrow(column: pa.ChunkedArray) -> Cells:
     if pa.types.is_float16(column.type):
-        return Cells(pa.chunked_array([pa.array(widened(column.to_numpy()), from_pandas=True)]))
+        return Cells(pa.array(widened(column.to_numpy()), from_pandas=True))
     held = column.type.value_type if pa.types.is_dictionary(column.type) else column.type
     if any(is_type(held) for is_type in _CELL_TYPES):
         return Cells(column)

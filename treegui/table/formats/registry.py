@@ -9,7 +9,7 @@ from treegui.base.progress import Progress
 from treegui.table.choices import ReadChoices
 from treegui.table.databases.systems import DATABASE_ENDINGS
 from treegui.table.formats import delimited
-from treegui.table.formats.format import InputFormat, Source, contents
+from treegui.table.formats.format import FileBytes, InputFormat, contents
 from treegui.table.grid import Grid
 
 # Each is "module:record", within this folder. The first that recognises a file reads it.
@@ -44,14 +44,14 @@ _REFUSED = {
 def read_grid(origin: Path | bytes, choices: ReadChoices, progress: Progress) -> Grid:
     """The cells of a file, or of bytes such as pasted text."""
     progress.report("Reading")
-    source = Source(memoryview(origin)) if isinstance(origin, bytes) else Source(contents(origin), origin)
+    source = FileBytes(memoryview(origin)) if isinstance(origin, bytes) else FileBytes(contents(origin), origin)
     input_format = _format_of(source)
     if choices.sheet is not None and not input_format.has_sheets:
         raise TreeguiError(f"There is no sheet named {choices.sheet!r}: the file is not a workbook.")
     return input_format.read(source, choices, progress)
 
 
-def _format_of(source: Source) -> InputFormat:
+def _format_of(source: FileBytes) -> InputFormat:
     if not source.data:
         raise NoRows("The file is empty.")
     for input_format in _RECOGNISABLE:

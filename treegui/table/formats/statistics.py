@@ -17,7 +17,7 @@ from treegui.base.progress import Progress
 from treegui.table.cells import Cells
 from treegui.table.choices import ReadChoices
 from treegui.table.formats.encoding import OTHER_ENCODING
-from treegui.table.formats.format import InputFormat, Source
+from treegui.table.formats.format import FileBytes, InputFormat
 from treegui.table.formats.value_labels import are_categories, as_categories, has_worded_ends, labelled_codes
 from treegui.table.grid import Grid
 from treegui.table.inference.scales import is_open_band
@@ -34,10 +34,10 @@ _NUMBER_FORMATS = {"DOLLAR": '"$"#,##0.00', "DTIME": "[h]:mm:ss"}
 _STATA_NAME_WIDTHS = (33, 129)  # Before and from Stata 14.
 _STATA_NOTES_WITHIN = 1 << 25  # Bytes. They come before the rows.
 _FEW_CODES = 24  # With more distinct numbers, SPSS itself takes a variable for a scale.
-_ROWS_FOR_A_CODE = 3
+_ROWS_FOR_A_CODE = 3  # On average. Numbers that repeat less are identifiers, and not categories.
 
 
-def _read(package: str, source: Source, choices: ReadChoices, progress: Progress) -> Grid:
+def _read(package: str, source: FileBytes, choices: ReadChoices, progress: Progress) -> Grid:
     import pyreadstat  # Here, since few files need it.
 
     readers: dict[str, Callable[..., Any]] = {
@@ -84,7 +84,7 @@ def _variable(values: pd.Series, package: str, about: Any, *, is_nominal: bool) 
         return cells, replace(style, codes=missing, value_labels=in_use)
     if counted:
         dates = as_dates(values.mask(values.isin(list(codes))).to_numpy(float), counted)
-        return Cells(pa.chunked_array([pa.array(dates, from_pandas=True)])), ColumnStyle(counted=counted)
+        return Cells(pa.array(dates, from_pandas=True)), ColumnStyle(counted=counted)
     if values.dtype.kind == "f" and about.readstat_variable_types[values.name] == "float":
         values = values.astype("float32")  # As the file holds it, so that 0.7 is read as 0.7.
     bands = tuple((value, label) for value, label in labels.items() if is_open_band(label) and value not in codes)
@@ -133,8 +133,8 @@ def _catalog(path: Path | None) -> str | None:
 def _cells(values: pd.Series, display_format: str) -> Cells:
     number_format = _NUMBER_FORMATS.get(display_format.rstrip("0123456789."))
     if values.dtype.kind in "fiM":
-        return Cells(pa.chunked_array([pa.array(values, from_pandas=True)]), number_format=number_format)
-    cells = Cells.of(values.astype(object).where(values.notna(), "").tolist())
+        return Cells(pa.array(values, from_pandas=True), number_format=number_format)
+    cells = Cells.of_column(values)
     return Cells(cells.values, cells.native, number_format) if cells.unit != DURATION else cells
 
 

@@ -77,7 +77,7 @@ def as_categories(
     indices = pa.array([place_of[name] for name in names], pa.int32()).take(pa.array(places, mask=places < 0))
     column = pa.DictionaryArray.from_arrays(indices, pa.array(distinct, pa.string()), ordered=is_ordered)
     # Among unordered categories, 99 may as well be "Other".
-    return Cells(pa.chunked_array([column])), tuple(code for code in apart if is_ordered or code < 0)
+    return Cells(column), tuple(code for code in apart if is_ordered or code < 0)
 
 
 def _apart_from_answers(present: Floats, labels: Labels, codes: Mapping[float, str]) -> list[float]:

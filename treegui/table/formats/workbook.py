@@ -9,8 +9,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from xml.etree.ElementTree import ParseError
 
-import numpy as np
-import pyarrow as pa
 import python_calamine as calamine
 
 from treegui.base.errors import NoRows, TreeguiError
@@ -19,7 +17,7 @@ from treegui.base.progress import Progress
 from treegui.base.words import count, find_name, fold
 from treegui.table.cells import Cells
 from treegui.table.choices import ReadChoices
-from treegui.table.formats.format import InputFormat, Source
+from treegui.table.formats.format import FileBytes, InputFormat
 from treegui.table.formats.repeated_text import check_xls
 from treegui.table.formats.xlsx import Package, SheetDetails
 from treegui.table.grid import Grid, Merge
@@ -30,7 +28,7 @@ _FRONT_MATTER = re.compile(
     r"(?i)descri|read ?me|about|cover|contents|notes?\b|info(rmation)?\b|intro|instruction|meta|code ?book|dictionary"
     r"|legend|definition|glossary|variables|summary|overview|説明|目次|설명"
 )
-_LONGEST_DESCRIPTION = 500
+_LONGEST_DESCRIPTION = 500  # Rows. A longer sheet holds data, so later sheets need not be read.
 _TINY = 10  # Rows too few to learn from.
 
 
@@ -83,7 +81,7 @@ _OLE_SIGNATURE = b"\xd0\xcf\x11\xe0"
 _ENCRYPTED = "The workbook is encrypted with a password. Save a copy without one, and open that."
 _DAMAGED = "The workbook is cut short or damaged, or the file is not a workbook."
 _OTHER_DOCUMENTS = {"word/": "a Word document", "ppt/": "a PowerPoint presentation", "Index/": "an Apple document"}
-_CELLS_AT_ONCE = 50_000
+_CELLS_AT_ONCE = 50_000  # Held as Python's objects, which take far more memory than Arrow's cells.
 
 
 class _Book:
@@ -136,7 +134,7 @@ def _is_hidden(about: calamine.SheetMetadata) -> bool:
     return about.visible != calamine.SheetVisibleEnum.Visible
 
 
-def _read(source: Source, choices: ReadChoices, progress: Progress) -> Grid:
+def _read(source: FileBytes, choices: ReadChoices, progress: Progress) -> Grid:
     try:
         book = _Book(source.data.tobytes())
         names = tuple(about.name for about in book.sheets)
@@ -183,7 +181,7 @@ def _grid(sheet: calamine.CalamineSheet, details: SheetDetails, progress: Progre
         progress.report("Reading", done / height)
     columns = []
     for column, parts in enumerate(zip(*blocks, strict=True), first_column):
-        cells = _joined(parts)
+        cells = Cells.joined(parts)
         number_format = details.number_formats.get(column)
         columns.append(cells.formatted_as(number_format) if number_format else cells)
     merges = [
@@ -192,12 +190,6 @@ def _grid(sheet: calamine.CalamineSheet, details: SheetDetails, progress: Progre
         if first_column <= merge.left <= sheet.end[1] and merge.top < height
     ]
     return Grid(columns, merges=tuple(merges), row_numbers=_row_numbers(details, height), notes=_notes(details))
-
-
-def _joined(parts: tuple[Cells, ...]) -> Cells:
-    values = pa.chunked_array([chunk for part in parts for chunk in part.values.chunks])
-    native = np.concatenate([np.zeros(len(part), bool) if part.native is None else part.native for part in parts])
-    return Cells(values, native, next((part.number_format for part in parts if part.number_format), None))
 
 
 def _row_numbers(details: SheetDetails, height: int) -> list[int] | None:

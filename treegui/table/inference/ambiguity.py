@@ -13,7 +13,7 @@ from treegui.table.inference.reading import Reading
 
 
 def settle_notations(
-    readings: Mapping[str, Reading], choices: ReadChoices, separator: str | None, expected: Mapping[str, str | None]
+    readings: Mapping[str, Reading], choices: ReadChoices, expected: Mapping[str, str | None]
 ) -> dict[str, str | None]:
     """Each column's notation. Other columns outrank the `expected` one only where they show that it has changed."""
     certain = {name: reading for name, reading in readings.items() if reading.notation and not reading.ambiguous_cell}
@@ -24,7 +24,7 @@ def settle_notations(
         common = _agreed(shown.values())
         for name, reading in readings.items():
             if reading.kind == kind and name not in certain:
-                last_resort = _from_separator(reading, separator) if kind == "number" else reading.notation
+                last_resort = _from_separator(reading, choices.separator) if kind == "number" else reading.notation
                 notations[name] = chosen or changed or expected.get(name) or common or last_resort
     return notations
 

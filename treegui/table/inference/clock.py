@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from treegui.base.arrays import Array, Floats
-from treegui.table.cells import Cells
+from treegui.table.cells import Cells, any_match
 from treegui.table.inference.reading import Distinct, Reading, could_be
 from treegui.table.units import DURATION, SECONDS_IN_A_DAY, TIME_OF_DAY
 
@@ -57,5 +57,5 @@ def read_clock(cells: Cells, coerce: bool = False) -> Reading | None:
 
 def _unit(text: pa.Array, seconds: Floats) -> str:
     """Times of day lie within a day. Those with seconds are written 09:15:00 or 9:15:00 AM, and not 0:15:00."""
-    is_elapsed = pc.any(pc.match_substring_regex(text, r"day|^0:\d\d:\d\d([.,]\d+)?$")).as_py()
+    is_elapsed = any_match(text, r"day|^0:\d\d:\d\d([.,]\d+)?$")
     return DURATION if is_elapsed or seconds.min() < 0 or seconds.max() > SECONDS_IN_A_DAY else TIME_OF_DAY

@@ -5,7 +5,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from treegui.table.cells import Cells, mask
+from treegui.table.cells import Cells, any_match, matching
 from treegui.table.inference.reading import Distinct
 
 _MOST_DIGITS = 15  # A float keeps no more.
@@ -20,7 +20,7 @@ _CHOICES = r"^[1-9]\d?(, ?[1-9]\d?)*$"
 
 def are_codes(text: pa.Array | pa.ChunkedArray, *, rows: pa.ChunkedArray | None = None) -> bool:
     """Whether a number would lose part of the cells. If `text` has only the distinct ones, `rows` has them all."""
-    if pc.any(pc.match_substring_regex(text[:_HEAD], _DECIMAL)).as_py():
+    if any_match(text[:_HEAD], _DECIMAL):
         return False
     length = pc.binary_length(text)
     is_padded = pc.and_(pc.starts_with(text, "0"), pc.greater(length, 1))
@@ -28,7 +28,7 @@ def are_codes(text: pa.Array | pa.ChunkedArray, *, rows: pa.ChunkedArray | None 
     has_e = pc.match_substring(text, "E")
     if not any(pc.any(flags).as_py() for flags in (is_padded, is_long, has_e)):
         return False
-    distinct = Distinct.of(Cells(pa.chunked_array([text]) if rows is None else rows))
+    distinct = Distinct.of(Cells(text if rows is None else rows))
     if distinct.matching(_DECIMAL).any():
         return False
     is_too_long = distinct.matching(rf"^\d{{{_MOST_DIGITS + 1},}}$").any()
@@ -75,7 +75,7 @@ def are_multiple_choices(cells: Cells) -> bool:
         return False
     if not _all_list_options(Distinct.of(Cells(sample))) or not _all_list_options(distinct := Distinct.of(cells)):
         return False
-    cells_with_options = distinct.text.filter(mask(pc.match_substring_regex(distinct.text, _CHOICES)))
+    cells_with_options = distinct.text.filter(matching(distinct.text, _CHOICES))
     answers = [[int(option) for option in cell.split(",")] for cell in cells_with_options.to_pylist()]
     if sum(len(options) > 2 for options in answers) > 1:
         return True

@@ -22,7 +22,7 @@ from treegui.table.inference.codes import are_multiple_choices
 from treegui.table.inference.dates import read_dates, read_dates_among_day_numbers
 from treegui.table.inference.measures import read_measures
 from treegui.table.inference.numbers import read_numbers
-from treegui.table.inference.reading import Reading
+from treegui.table.inference.reading import USUAL_NOTATIONS, Reading
 from treegui.table.kinds import widened
 from treegui.table.layout.sheet import Sheet
 from treegui.table.notation import ColumnStyle, attach_styles
@@ -30,8 +30,7 @@ from treegui.table.stored_numbers import stored_numbers
 from treegui.table.units import CLOCK_UNITS, DURATION
 from treegui.table.zones import MOMENT, UTC, Stamps
 
-_USUAL = {"number": ".", "date": "day-first"}
-_EXAMPLES = 5
+_EXAMPLES = 5  # Unread cells that a note quotes.
 
 
 @dataclass(frozen=True)
@@ -44,17 +43,16 @@ def type_columns(
     sheet: Sheet,
     choices: ReadChoices,
     progress: Progress,
-    separator: str | None = None,
-    expected: Mapping[str, str | None] | None = None,
+    earlier: Mapping[str, ColumnStyle] | None = None,
     *,
-    units: Mapping[str, str | None] | None = None,
     may_ask: bool = True,
-) -> tuple[pd.DataFrame, list[str]]:
-    """The typed table, and notes on cells that could not be read.
+) -> pd.DataFrame:
+    """The typed table. Its columns' styles have notes on cells that could not be read.
 
-    `expected` gives columns the notation that a model stored, for use where the file shows none, and `units` their
-    units. A column that could be read in two ways raises a `Question`, or stays text unless `may_ask`.
+    `earlier` has the notations and units that columns had before, as in a model, for use where the file shows none.
+    A column that could be read in two ways raises a `Question`, or stays text unless `may_ask`.
     """
+    earlier = earlier or {}
     kinds = {find_name(name, sheet.columns): kind for name, kind in choices.kinds.items()}
     orders = {find_name(name, sheet.columns): order for name, order in choices.orders.items()}
     names = list(sheet.columns)
@@ -73,7 +71,7 @@ def type_columns(
         is_converted = pa.types.is_timestamp(cells.type) or pa.types.is_dictionary(cells.type)
         if kind == "number" and is_converted and (described.counted or described.value_labels):
             return Reading("number", lambda mark: stored_numbers(cells.values.to_pandas(), described))
-        if reading := attempt_reading(cells, kind, name, (units or {}).get(name)):
+        if reading := attempt_reading(cells, kind, name, earlier.get(name, ColumnStyle()).unit):
             return reading
         if order := orders.get(name):  # It need not name the codes for missing.
             order = list(dict.fromkeys([*order, *labels_of(described.codes, described)]))
@@ -81,7 +79,7 @@ def type_columns(
 
     attempts = dict(zip(names, parallel(attempt, range(len(names))), strict=True))
     readings = {name: found for name, found in attempts.items() if isinstance(found, Reading)}
-    notations = settle_notations(readings, choices, separator, expected or {})
+    notations = settle_notations(readings, choices, {name: style.notation for name, style in earlier.items()})
 
     def finish(name: str) -> _TypedColumn:
         progress.check()
@@ -99,7 +97,7 @@ def type_columns(
     attach_styles(
         frame, {name: _as_described(column.style, sheet.described.get(name)) for name, column in columns.items()}
     )
-    return frame, [note for column in columns.values() for note in column.style.notes]
+    return frame
 
 
 def _as_described(style: ColumnStyle, described: ColumnStyle | None) -> ColumnStyle:
@@ -118,8 +116,8 @@ def _words(cells: Cells, kind: Kind | None, order: Sequence[str] | None) -> _Typ
 
 
 def _numbers_or_dates(sheet: Sheet, name: str, reading: Reading, notation: str | None) -> _TypedColumn:
-    values = reading.values(notation or _USUAL[reading.kind])
-    notes = [f"In {name!r}, {reading.note}"] if reading.note else []
+    values = reading.values(notation or USUAL_NOTATIONS[reading.kind])
+    notes = [reading.note] if reading.note else []
     if reading.filled is not None and (is_unread := reading.filled & pd.isna(values)).any():
         notes.append(unread_note(sheet, name, reading.kind, is_unread))
     style = ColumnStyle(notation, unit=reading.unit, blank_words=reading.blank_words, are_months=reading.are_months)

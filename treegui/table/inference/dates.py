@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from treegui.base.arrays import Array, Mask
-from treegui.table.cells import Cells, mask
+from treegui.table.cells import Cells, any_match, mask
 from treegui.table.choices import DATE_ORDERS
 from treegui.table.inference.clock import as_timedeltas, clock_seconds
 from treegui.table.inference.reading import Distinct, Reading, cast_plain, could_be, likelier_notation
@@ -19,29 +19,6 @@ from treegui.table.zones import MOMENT, NO_OFFSET
 _BIRTH = re.compile(r"(?i)birth|born|(\b|_)dob(\b|_)|geburt|geboren|naissance|nacimiento|nascita|生年月日|생년월일")
 _DUE = re.compile(r"(?i)expir|matur|renew|until|deadline|retire|(\b|_)(due|ends?)(\b|_)")
 _NEAR = np.timedelta64(3653, "D")  # Ten years.
-
-
-def a_century_too_late(days: Array, has_short_year: Mask, name: str) -> Mask:
-    """Of days read as from 1950 to 2049, those that belong before 1950.
-
-    Nobody is born in the future. Other days far ahead stand if they are deadlines, or run on from the present.
-    """
-    today = np.datetime64(date.today())
-    is_ahead = has_short_year & (days > today)
-    if _BIRTH.search(name):
-        return is_ahead
-    is_far_ahead = is_ahead & (days > today + _NEAR)
-    run_on_from_now = (abs(days - today) <= _NEAR).any() and not (days < np.datetime64("2000")).any()
-    if _DUE.search(name) or run_on_from_now or not is_far_ahead.any():
-        return np.zeros(len(days), bool)
-    return is_ahead
-
-
-def a_century_earlier(days: Array) -> Array:
-    months = days.astype("datetime64[M]")
-    return months - np.timedelta64(1200, "M") + (days - months)
-
-
 _EXCEL_EPOCH = np.datetime64("1899-12-30", "us")
 _TRIAL = 200  # So many cells are tried first, to see whether a long column is worth reading as dates.
 MONTH_NAMES = (
@@ -90,7 +67,7 @@ def read_dates(cells: Cells, coerce: bool = False, name: str = "") -> Reading | 
     if not coerce and _are_seasons(distinct.text.filter(distinct.filled)):
         return None
     parts = pc.extract_regex(pc.replace_substring(distinct.text, "\u202f", " "), _PARTS)  # A narrow space before AM.
-    days, day_codes = Cells(pa.chunked_array([parts.field("day")])).distinct
+    days, day_codes = Cells(parts.field("day")).distinct
     spelt = days.to_pylist()
     if not coerce and _are_many_and_unreadable(spelt):
         return None
@@ -103,9 +80,9 @@ def read_dates(cells: Cells, coerce: bool = False, name: str = "") -> Reading | 
     moments, note = {}, None
     for order in DATE_ORDERS:
         read = np.array([_day(text, order, coerce) for text in spelt], MOMENT)
-        if (is_late := a_century_too_late(read, has_short_year, name)).any():
-            read[is_late] = a_century_earlier(read[is_late])
-            note = "years of two digits that would be in the future were read as in the 1900s."
+        if (is_late := _are_a_century_too_late(read, has_short_year, name)).any():
+            read[is_late] = _a_century_earlier(read[is_late])
+            note = f"In {name!r}, years of two digits that would be in the future were read as in the 1900s."
         moments[order] = read[day_codes] + clock
     fits = {order: ~np.isnat(moments[order]) for order in DATE_ORDERS}
     notation, decisive_rows = likelier_notation(fits, distinct.counts)
@@ -127,6 +104,27 @@ def read_dates(cells: Cells, coerce: bool = False, name: str = "") -> Reading | 
     )
 
 
+def _are_a_century_too_late(days: Array, has_short_year: Mask, name: str) -> Mask:
+    """Of days read as from 1950 to 2049, those that belong before 1950.
+
+    Nobody is born in the future. Other days far ahead stand if they are deadlines, or run on from the present.
+    """
+    today = np.datetime64(date.today())
+    is_ahead = has_short_year & (days > today)
+    if _BIRTH.search(name):
+        return is_ahead
+    is_far_ahead = is_ahead & (days > today + _NEAR)
+    run_on_from_now = (abs(days - today) <= _NEAR).any() and not (days < np.datetime64("2000")).any()
+    if _DUE.search(name) or run_on_from_now or not is_far_ahead.any():
+        return np.zeros(len(days), bool)
+    return is_ahead
+
+
+def _a_century_earlier(days: Array) -> Array:
+    months = days.astype("datetime64[M]")
+    return months - np.timedelta64(1200, "M") + (days - months)
+
+
 def _are_months(spelt: list[str]) -> bool:
     """Whether the dates have two parts, as 2025-03 and March 2025 do. Cells without a digit are no dates."""
     return {len(re.findall(r"\d+|[^\W\d]{3,}", text)) for text in spelt if re.search(r"\d", text)} == {2}
@@ -135,12 +133,12 @@ def _are_months(spelt: list[str]) -> bool:
 def read_dates_among_day_numbers(cells: Cells, name: str) -> Reading | None:
     """A column of dates in which some have lost their format, and show as 45292."""
     sample = cells.sample
-    if not all(pc.any(pc.match_substring_regex(sample, look)).as_py() for look in (r"\d[-/.]\w+[-/.]\d", _DAY_NUMBER)):
+    if not all(any_match(sample, look) for look in (r"\d[-/.]\w+[-/.]\d", _DAY_NUMBER)):
         return None
     distinct, reading = Distinct.of(cells), read_dates(cells, coerce=True, name=name)
     if reading is None:
         return None
-    moments = reading.values(reading.notation or "day-first")
+    moments = reading.likeliest_values()
     is_day_number = distinct.matching(_DAY_NUMBER)[distinct.codes]
     is_date: Mask = ~np.isnat(moments) & ~distinct.matching(r"^\d+(\.\d+)?$")[distinct.codes]
     readable = np.bincount(distinct.codes[is_date | is_day_number], minlength=len(distinct.text)) > 0
@@ -167,7 +165,7 @@ def _are_seasons(text: pa.Array) -> bool:
 
 def _each(text: pa.Array, read: Callable[[str], float]) -> Array:
     """Lengths of time, reading each distinct text once."""
-    cells, codes = Cells(pa.chunked_array([text])).distinct
+    cells, codes = Cells(text).distinct
     seconds = np.array([read(cell) if cell else 0.0 for cell in cells.to_pylist()])
     return as_timedeltas(seconds)[codes]
 

@@ -13,37 +13,22 @@ from treegui.table.choices import Kind, Question, ReadChoices
 from treegui.table.inference.columns import attempt_reading, type_columns
 from treegui.table.kinds import kind_of
 from treegui.table.layout.sheet import Sheet
-from treegui.table.notation import ColumnStyle, attach_styles, styles_of
+from treegui.table.notation import ColumnStyle, attach_styles, style_of, styles_of
 from treegui.table.units import CLOCK_UNITS, is_measure
 from treegui.table.zones import Stamps
 
-_HEAD = 1000
+_HEAD = 1000  # Cells that show whether a column is worth reading.
 _FEW_CODES = 12  # So few distinct numbers, held as words, are meant as categories.
 
 
 def as_kind(column: pd.Series, kind: Kind, notation: str | None, unit: str | None = None) -> pd.Series:
     """A column of any values read as numbers or dates, in `notation` where it shows none of its own."""
-    return read_as(cells_of(column), str(column.name), kind, notation, unit)[0]
+    return read_as(Cells.of_column(column), str(column.name), kind, ColumnStyle(notation, unit=unit))
 
 
-def cells_of(column: pd.Series) -> Cells:
-    return Cells.of(column.astype(object).where(column.notna(), "").tolist())
-
-
-def read_as(
-    cells: Cells, name: str, kind: Kind, notation: str | None, unit: str | None = None
-) -> tuple[pd.Series, ColumnStyle]:
-    frame, _ = _read(cells, name, kind, notation, unit)
-    return frame[name], styles_of(frame).get(name, ColumnStyle())
-
-
-def _read(
-    cells: Cells, name: str, kind: Kind, notation: str | None, unit: str | None = None
-) -> tuple[pd.DataFrame, list[str]]:
-    sheet = Sheet({name: cells}, lines=np.arange(len(cells)) + 1, header_row=None, notes=[])
-    return type_columns(
-        sheet, ReadChoices(kinds={name: kind}), Progress(), expected={name: notation}, units={name: unit}
-    )
+def read_as(cells: Cells, name: str, kind: Kind, earlier: ColumnStyle | None = None) -> pd.Series:
+    choices = ReadChoices(kinds={name: kind})
+    return type_columns(Sheet.of({name: cells}), choices, Progress(), {name: earlier or ColumnStyle()})[name]
 
 
 def words_as_numbers(column: pd.Series) -> tuple[pd.Series, list[str]]:
@@ -51,8 +36,8 @@ def words_as_numbers(column: pd.Series) -> tuple[pd.Series, list[str]]:
     reading = attempt_reading(Cells.of(column.iloc[:_HEAD].dropna().tolist()), None)
     if reading and reading.kind == "number":
         with suppress(Question):
-            alone, unread = _read(cells_of(column), str(column.name), "number", None)
-            return alone.iloc[:, 0].set_axis(column.index), unread
+            numbers = as_kind(column, "number", None)
+            return numbers.set_axis(column.index), list(style_of(numbers).notes)
     return pd.Series(np.nan, column.index), []
 
 
@@ -90,8 +75,8 @@ def with_words_typed(frame: pd.DataFrame, but: Collection[str]) -> tuple[pd.Data
             or len(set(map(str, head))) > _FEW_CODES
         ):
             with suppress(Question):  # What could be read in two ways stays words.
-                alone, unread = _read(cells_of(frame[name]), name, reading.kind, None)
+                column = as_kind(frame[name], reading.kind, None)
                 typed = frame.copy(deep=False) if typed is frame else typed
-                typed[name], notes = alone[name].to_numpy(), notes + unread
-                attach_styles(typed, styles_of(typed) | styles_of(alone))
+                typed[name], notes = column.to_numpy(), [*notes, *style_of(column).notes]
+                attach_styles(typed, styles_of(typed) | {name: style_of(column)})
     return typed, notes

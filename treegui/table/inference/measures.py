@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from treegui.base.arrays import Array, Mask
 from treegui.table.blanked import WORDS_FROM, tagged_blanks
-from treegui.table.cells import Cells, mask
+from treegui.table.cells import Cells, any_match, matching
 from treegui.table.inference.clock import clock_seconds
 from treegui.table.inference.dates import MONTH_NAMES
 from treegui.table.inference.numbers import read_numbers
@@ -24,9 +24,9 @@ _AMOUNT = (
 _MEASURED_LOOK = r"^[-+−.]?\d[\d., ]*\s?([\pL°℃℉‰]|\p{Sc}/)"
 _PLACES_IN_A_SERIES = {"st", "nd", "rd", "th", "am", "pm", "月", "월", *" ".join(MONTH_NAMES).split()}  # 4th, 5 Jan.
 _SYMBOLS = "gmlhkKMLVW°℃℉"  # Any other letter just after a whole number makes a code, such as the seat 12A.
-_MANY_AMOUNTS = 20
-_SHARE_OF_OTHER_UNITS = 0.02
-_MOST_WORDS = 20
+_MANY_AMOUNTS = 20  # Distinct ones. Among fewer, a cell in another form is likely a step of a scale.
+_SHARE_OF_OTHER_UNITS = 0.02  # They become blank. With more, the column mixes units and stays text.
+_MOST_WORDS = 20  # That a column's style remembers, so that the style stays small.
 
 
 def read_measures(cells: Cells, coerce: bool = False, expected: str | None = None) -> Reading | None:
@@ -36,7 +36,7 @@ def read_measures(cells: Cells, coerce: bool = False, expected: str | None = Non
         return None
     distinct = Distinct.of(cells)
     parts = pc.extract_regex(distinct.text, _AMOUNT)
-    spellings, spelling_of = Cells(pa.chunked_array([pc.struct_field(parts, "unit")])).distinct
+    spellings, spelling_of = Cells(pc.struct_field(parts, "unit")).distinct
     rows = Counter(dict(zip(spellings.to_pylist(), np.bincount(spelling_of, distinct.counts), strict=True)))
     unit = _commonest_unit(rows, int(distinct.counts[distinct.filled].sum())) or expected
     if unit is None:
@@ -46,7 +46,7 @@ def read_measures(cells: Cells, coerce: bool = False, expected: str | None = Non
     if not (coerce or _are_amounts(distinct, parts.filter(bears_it), bears_it, unit)):
         return None
     bare = pc.if_else(bears_it, pc.struct_field(parts, "number"), distinct.text)
-    numbers = read_numbers(Cells(pa.chunked_array([bare.take(distinct.codes)]), cells.native), coerce)
+    numbers = read_numbers(Cells(bare.take(distinct.codes), cells.native), coerce)
     return numbers and _remembering_words(replace(numbers, unit=unit), distinct, bears_it)
 
 
@@ -64,7 +64,7 @@ def _are_amounts(distinct: Distinct, parts: pa.StructArray, bears_it: Mask, unit
     if len(parts) < 2 or unit.lower().rstrip(".") in _PLACES_IN_A_SERIES:
         return False
     is_glued = not pc.any(pc.not_equal(parts.field("space"), "")).as_py()
-    is_whole = not pc.any(pc.match_substring_regex(parts.field("number"), "[.,]")).as_py()
+    is_whole = not any_match(parts.field("number"), "[.,]")
     if is_glued and is_whole and unit.isascii() and len(unit) == 1 and unit not in _SYMBOLS:
         return False
     is_other = ~bears_it & distinct.matching(r"\d") & distinct.matching(r"[^\d.,\s−-]|\d\s*-")
@@ -74,7 +74,7 @@ def _are_amounts(distinct: Distinct, parts: pa.StructArray, bears_it: Mask, unit
 
 def _remembering_words(reading: Reading, distinct: Distinct, bears_it: Mask) -> Reading:
     """A model may hold the column as categories, of which a cell such as "NA" was one."""
-    is_word = ~bears_it & mask(pc.match_substring_regex(distinct.text, r"[^\d.,]|^\D+$"))
+    is_word = ~bears_it & matching(distinct.text, r"[^\d.,]|^\D+$")
     places = np.flatnonzero(is_word)[:_MOST_WORDS]
     if not len(places):
         return reading
@@ -98,4 +98,4 @@ def read_value(text: str, unit: str | None) -> float:
     reading = read_measures(cell := Cells.of([text]), coerce=True, expected=unit)
     if reading is None or reading.unit != unit:
         reading = read_numbers(cell, coerce=True)
-    return float(reading.values(reading.notation or ".")[0]) if reading else math.nan
+    return float(reading.likeliest_values()[0]) if reading else math.nan

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from treegui.base.arrays import Array, Floats, Mask
-from treegui.table.cells import Cells, are_blank, mask
+from treegui.table.cells import Cells, any_match, are_blank, mask, matching
 from treegui.table.inference.codes import are_band_starts, are_codes
 from treegui.table.inference.reading import Distinct, Reading, cast_plain, could_be, likelier_notation
 from treegui.table.units import CURRENCY, unit_for
@@ -100,15 +100,15 @@ def _without_sign_and_grouping(cells: Cells, mark: str, sign: str) -> Floats | N
 def _read_spelt(cells: Cells, distinct: Distinct, coerce: bool) -> Reading | None:
     """Numbers with signs, units or marks between thousands."""
     text, is_percent = _tidy(distinct.text)
-    is_infinite = mask(pc.match_substring_regex(text, _INFINITE))
-    fits = {mark: mask(pc.match_substring_regex(text, form)) | is_infinite for mark, form in _SPELLINGS.items()}
+    is_infinite = matching(text, _INFINITE)
+    fits = {mark: matching(text, form) | is_infinite for mark, form in _SPELLINGS.items()}
     is_typed = np.ones(len(cells), bool) if cells.native is None else ~cells.native
     typed_counts = np.bincount(distinct.codes[is_typed], minlength=len(text))
     notation, decisive_rows = likelier_notation(fits, typed_counts)
     readable = fits[notation or "."] | (fits["."] & (typed_counts == 0))
     if not coerce and not distinct.mostly(readable):
         return None
-    has_mark = mask(pc.match_substring_regex(text, "[.,]"))
+    has_mark = matching(text, "[.,]")
     ambiguous_cell = distinct.ambiguous_cell(decisive_rows, fits["."] & fits[","] & has_mark & (typed_counts > 0))
     if ambiguous_cell and notation is None and _POINT_CURRENCY.search(ambiguous_cell):
         notation, ambiguous_cell = ".", None
@@ -172,10 +172,10 @@ def _filled(text: pa.ChunkedArray) -> pa.ChunkedArray:
 
 def _tidy(text: pa.Array) -> tuple[pa.Array, Mask]:
     """Only sign, digits and marks, and which cells were percentages."""
-    if not pc.any(pc.match_substring_regex(text, r"[^\d.,+-]|.-$")).as_py():
+    if not any_match(text, r"[^\d.,+-]|.-$"):
         return text, np.zeros(len(text), bool)
     text = pc.utf8_normalize(text, "NFKC")
-    is_percent = mask(pc.match_substring_regex(text, r"%\)?$"))
+    is_percent = matching(text, r"%\)?$")
     text = pc.replace_substring_regex(text, r"\s*%(\)?)$", r"\1")
     for pattern, replacement in _TIDYING:
         text = pc.replace_substring_regex(text, pattern, replacement)

@@ -10,16 +10,19 @@ import pyarrow.compute as pc
 import regex
 
 from treegui.base.arrays import Array, Integers, Mask
-from treegui.table.cells import BLANK_MARKS, Cells, are_blank, mask
+from treegui.table.cells import BLANK_MARKS, Cells, are_blank, mask, matching
 from treegui.table.choices import Kind
 
+USUAL_NOTATIONS = {"number": ".", "date": "day-first"}
 _SHARE_OF_SLIPS = 0.03  # So few cells in another notation may be typing mistakes.
 _LONGEST_SCALE = 10  # As in 1, 2, 3, 4, 5+, where the last is a value like the others.
 _END_OF_SCALE = r"^\d+ ?(\+$|[-–=(] ?\pL)"  # As 5+ or "10 - Very likely".
+# A stray is a word among numbers or dates, and becomes blank. Higher limits would blank real categories, and lower
+# ones would turn a column of numbers with a few remarks into text.
 _SHARE_OF_STRAYS = 0.1
-_SHARE_OF_STRAYS_ON_A_SCALE = 0.02
-_FEW_STRAYS = 3
-_LEAST_SHARE_READ = 0.25
+_SHARE_OF_STRAYS_ON_A_SCALE = 0.02  # Beside few distinct numbers, a word is more likely a category.
+_FEW_STRAYS = 3  # Allowed even in a short column.
+_LEAST_SHARE_READ = 0.25  # Where the strays are a few words that repeat, such as "Prefer not to say".
 
 
 @dataclass(frozen=True)
@@ -32,11 +35,15 @@ class Reading:
     ambiguous_cell: str | None = None  # One that reads differently in each notation.
     filled: Mask | None = None  # The rows that hold something, if some of them may be unreadable.
     unit: str | None = None
-    note: str | None = None  # What was assumed, to follow the column's name.
+    note: str | None = None  # What was assumed.
     blank_words: tuple[str, ...] = ()  # As in `ColumnStyle`.
     offsets: Integers | None = None  # For each time, the minutes by which its clock is ahead of UTC.
     place: str | None = None  # Their zone's name, if the file gives it.
     are_months: bool = False  # As in `ColumnStyle`.
+
+    def likeliest_values(self) -> Array:
+        """In the notation that the column shows, or else in the usual one."""
+        return self.values(self.notation or USUAL_NOTATIONS[self.kind])
 
 
 @dataclass(frozen=True)
@@ -56,7 +63,7 @@ class Distinct:
         return cls(text=cells, codes=codes, counts=np.bincount(codes, minlength=len(cells)), filled=~mask(blank))
 
     def matching(self, pattern: str) -> Mask:
-        return mask(pc.match_substring_regex(self.text, pattern))
+        return matching(self.text, pattern)
 
     def ambiguous_cell(self, decisive_rows: int, is_ambiguous: Mask) -> str | None:
         """A cell that reads either way, unless enough rows read only one way."""

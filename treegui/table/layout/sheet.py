@@ -1,5 +1,6 @@
 """Where in a grid the table is: its header, its rows, and what stands around them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -31,6 +32,14 @@ class Sheet:
     header_row: int | None  # From 1; 0 if there is none; None if the format itself names the columns.
     notes: list[str]  # What was left out or renamed.
     described: dict[str, ColumnStyle] = field(default_factory=dict)  # What the file says of some columns.
+
+    @classmethod
+    def of(
+        cls, columns: dict[str, Cells], described: dict[str, ColumnStyle] | None = None, notes: Sequence[str] = ()
+    ) -> "Sheet":
+        """From columns that already have names. Their rows are numbered from 1."""
+        n_rows = max(map(len, columns.values()), default=0)
+        return cls(columns, np.arange(n_rows) + 1, header_row=None, notes=list(notes), described=described or {})
 
 
 @dataclass(frozen=True)
@@ -111,7 +120,7 @@ def _named_table(grid: Grid, given: list[str]) -> Sheet:
     names, notes = distinct_names(given, range(grid.width))
     columns = dict(zip(names, grid.columns, strict=True))
     described = dict(zip(names, grid.described, strict=False))
-    return Sheet(columns, np.arange(grid.height) + 1, header_row=None, notes=[*grid.notes, *notes], described=described)
+    return Sheet.of(columns, described, [*grid.notes, *notes])
 
 
 def _filled_lines(grid: Grid) -> Integers:
@@ -122,7 +131,7 @@ def _filled_lines(grid: Grid) -> Integers:
 
 
 def _with_columns_emptied(grid: Grid, blocks: list[range]) -> Grid:
-    empty = Cells(pa.chunked_array([pa.repeat("", grid.height)]))
+    empty = Cells(pa.repeat("", grid.height))
     places = {place for block in blocks for place in block}
     return replace(grid, columns=[empty if place in places else column for place, column in enumerate(grid.columns)])
 

@@ -5,19 +5,18 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 import numpy as np
-import pyarrow.compute as pc
 
 from treegui.base.arrays import Floats, Integers, Mask
 from treegui.base.words import exact
-from treegui.table.cells import mask
+from treegui.table.cells import matching
 from treegui.table.grid import Grid
 from treegui.table.inference.numbers import read_numbers
 from treegui.table.layout.rows import Reason, Row, Skipped, figure_columns, width_of
 
-_MOST_ROWS_WITH_SUBTOTALS = 100_000
-_MOST_LABELLED = 1000
+_MOST_ROWS_WITH_SUBTOTALS = 100_000  # A longer table is an export, not a report, and searching it is slow.
+_MOST_LABELLED = 1000  # Rows that are checked, which bounds the time.
 _LABEL_COLUMNS = 3  # A subtotal's label is in one of the first columns.
-_MOST_COLUMNS_SUMMED = 10
+_MOST_COLUMNS_SUMMED = 10  # So that a wide table takes no longer.
 _WORD = r"(sub[- ]?)?total:?|zwischensumme|sous-total|小計|소계"
 _SUBTOTAL = r"(?i)(^| )(sub[- ]?)?total:?( |$)|zwischensumme|sous-total|小計|소계"
 _TOLERANCE = 1e-3  # Figures may have been rounded one by one.
@@ -75,7 +74,7 @@ def find_subtotals(grid: Grid, body: Integers, head: list[Row]) -> Skipped:
 
 
 def _labelled(grid: Grid, pattern: str) -> Mask:
-    found = [mask(pc.match_substring_regex(column.text, pattern)) for column in grid.columns[:_LABEL_COLUMNS]]
+    found = [matching(column.text, pattern) for column in grid.columns[:_LABEL_COLUMNS]]
     return np.asarray(np.any(found, axis=0))
 
 
@@ -112,5 +111,5 @@ def _numbers(grid: Grid, lines: Integers, places: Iterable[int]) -> Iterator[Flo
     """Those of the columns that can be read as numbers."""
     for place in islice(places, _MOST_COLUMNS_SUMMED):
         if reading := read_numbers(grid.columns[place].pick(lines)):
-            values = reading.values(reading.notation or ".").astype(float)
+            values = reading.likeliest_values().astype(float)
             yield np.where(np.isinf(values), np.nan, values)

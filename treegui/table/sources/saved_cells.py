@@ -3,7 +3,6 @@
 import json
 from dataclasses import dataclass, replace
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 from pyarrow import parquet
@@ -36,17 +35,21 @@ class TableCells:
     @classmethod
     def of_frame(cls, frame: pd.DataFrame) -> "TableCells":
         """For a table that has only its typed columns."""
-        arrays = pa.Table.from_pandas(with_codes_restored(frame), preserve_index=False)
-        columns = dict(zip(frame.columns, map(Cells, arrays.columns), strict=True))
         described = {
             name: ColumnStyle(**{field: getattr(style, field) for field in _FROM_THE_FILE})
             for name, style in styles_of(frame).items()
         }
-        return cls(Sheet(columns, np.arange(len(frame)) + 1, header_row=None, notes=[], described=described))
+        return cls(Sheet.of(cells_by_name(frame), described))
 
     @property
     def nbytes(self) -> int:
         return sum(cells.values.nbytes for cells in self.sheet.columns.values())
+
+
+def cells_by_name(frame: pd.DataFrame) -> dict[str, Cells]:
+    """Typed columns as cells again, with their codes for missing."""
+    arrays = pa.Table.from_pandas(with_codes_restored(frame), preserve_index=False)
+    return dict(zip(frame.columns, map(Cells, arrays.columns), strict=True))
 
 
 def pack_cells(cells: TableCells) -> bytes:

@@ -10,19 +10,20 @@ from typing import Any, Self
 import numpy as np
 
 from treegui.base.errors import NoRows, TreeguiError
-from treegui.base.files import Stamp, stamp_of
+from treegui.base.files import PathLike, Stamp, stamp_of
 from treegui.base.progress import Progress
 from treegui.base.words import fold
 from treegui.table.choices import Question, ReadChoices
-from treegui.table.databases.address import Address
+from treegui.table.databases import passwords
+from treegui.table.databases.address import Address, is_address, parse_address
 from treegui.table.databases.systems import system_of_file
 from treegui.table.formats.registry import read_grid
 from treegui.table.grid import Grid
+from treegui.table.layout.rows import HEAD_ROWS
 from treegui.table.layout.sheet import Sheet, find_table
 from treegui.table.renames import MissingColumns
 
 Json = dict[str, Any]
-_HEADER_WITHIN = 200
 
 
 @dataclass(frozen=True)
@@ -133,13 +134,32 @@ SourceLike = Source | Path | bytes
 def as_source(given: SourceLike) -> Source:
     if isinstance(given, Source):
         return given
-    if isinstance(given, bytes):
-        return Pasted(given)
-    if system := system_of_file(given):
-        from treegui.table.databases.source import Database  # It is a source itself, and SQLGlot is slow to load.
+    return Pasted(given) if isinstance(given, bytes) else source_at(given)
 
-        return Database(Address.of_file(system, given))
-    return File(given)
+
+def source_at(
+    place: PathLike,
+    table: str | None = None,
+    query: str | None = None,
+    sample: int | None = None,
+    password: str | None = None,
+) -> Source:
+    """From what the user gave: a database's address, or the path of any file."""
+    if isinstance(place, str) and is_address(place):
+        address, in_address = parse_address(place)
+        settings = dict(address.settings)
+        if named := settings.pop("table", None):  # Where there are several addresses, each needs its own.
+            address, table, query = replace(address, settings=tuple(settings.items())), named, None
+        passwords.hold(address, password or in_address)
+    elif system := system_of_file(Path(place)):
+        address = Address.of_file(system, Path(place))
+    elif (table or query or sample is not None) and Path(place).exists():
+        raise TreeguiError(f"{Path(place).name} is no database, so it takes no table, query or sample.")
+    else:
+        return File(Path(place))
+    from treegui.table.databases.source import Database  # It imports this module, and SQLGlot is slow to load.
+
+    return Database(address, table or "", query or "", sample)
 
 
 @dataclass(frozen=True)
@@ -178,7 +198,7 @@ def _row_with(headings: Collection[str], grid: Grid) -> int | None:
     needed = set(map(fold, headings))
     if not needed or grid.names is not None:
         return None
-    rows = grid.rows(np.arange(min(grid.height, _HEADER_WITHIN)))
+    rows = grid.rows(np.arange(min(grid.height, HEAD_ROWS)))
     return next((grid.number_of(place) for place, row in enumerate(rows) if needed <= set(map(fold, row))), None)
 
 

@@ -18,13 +18,13 @@ from treegui.base.files import Stamp
 from treegui.base.memory import require_memory
 from treegui.base.progress import Progress
 from treegui.base.words import fold, listing, unused_name
-from treegui.table.cells import Cells, are_blank, mask
+from treegui.table.cells import Cells, are_blank, mask, matching
 from treegui.table.choices import ReadChoices
 from treegui.table.inference.ambiguity import settle_notations
 from treegui.table.inference.columns import attempt_reading, type_columns
 from treegui.table.layout.sheet import Sheet
 from treegui.table.limits import check_shape
-from treegui.table.notation import ColumnStyle, styles_of
+from treegui.table.notation import ColumnStyle, style_of
 from treegui.table.renames import renamed
 from treegui.table.sources.source import Found, Input, Json, Source, SourceLike, as_source, joint_stamp
 from treegui.table.sources.stored import input_from, stored_input
@@ -138,13 +138,10 @@ def for_all_parts(choices: ReadChoices) -> ReadChoices:
 
 
 def _choices_for(part: Input, of_all: ReadChoices) -> ReadChoices:
-    of_part = {name: value for name in _PER_FILE if (value := getattr(part.choices, name)) is not None}
-    return ReadChoices(
-        **{name: getattr(of_all, name) for name in _PER_FILE} | of_part,
-        all_rows=of_all.all_rows or part.choices.all_rows,
-        decimal=part.choices.decimal or of_all.decimal,
-        date_order=part.choices.date_order or of_all.date_order,
-    )
+    shared = (*_PER_FILE, "decimal", "date_order")
+    of_part = {name: value for name in shared if (value := getattr(part.choices, name)) is not None}
+    all_rows = of_all.all_rows or part.choices.all_rows
+    return ReadChoices(**{name: getattr(of_all, name) for name in shared} | of_part, all_rows=all_rows)
 
 
 def _read_part(part: Input, of_all: ReadChoices, progress: Progress, headings: Collection[str]) -> Found:
@@ -169,28 +166,30 @@ def _stacked_sheet(found: dict[str, Found], progress: Progress) -> Sheet:
     sizes = {label: len(part.sheet.lines) for label, part in parts.items()}
     names = list(dict.fromkeys(name for part in parts.values() for name in part.sheet.columns))
     notes = _notes_on_missing(names, parts)
-    shown = {label: _Shown.by(part) for label, part in parts.items()}
+    sampled = {label: _Sampled.by(part) for label, part in parts.items()}
     columns, described = {}, {}
     for name in names:
         progress.check()
         holders = {label: part for label, part in parts.items() if name in part.sheet.columns}
-        kinds = {label: part.kinds[name] for label, part in shown.items() if name in part.kinds}
+        kinds = {label: part.kinds[name] for label, part in sampled.items() if name in part.kinds}
         are_digits = {label for label, part in holders.items() if _widths_if_padded(part.sheet.columns[name])}
         notes += _note_on_kinds(name, {label: kind for label, kind in kinds.items() if label not in are_digits})
-        notes += _note_on_kinds(name, {label: part.units[name] for label, part in shown.items() if name in part.units})
-        if len({part.notations.get(name) for part in shown.values()} - {None}) > 1:
-            holders = {label: _in_plain_notation(name, part, shown[label]) for label, part in holders.items()}
+        notes += _note_on_kinds(
+            name, {label: part.units[name] for label, part in sampled.items() if name in part.units}
+        )
+        if len({part.notations.get(name) for part in sampled.values()} - {None}) > 1:
+            holders = {label: _in_plain_notation(name, part, sampled[label]) for label, part in holders.items()}
         cells = _with_zeros_restored({label: part.sheet.columns[name] for label, part in holders.items()})
-        columns[name] = _joined([cells.get(label, sizes[label]) for label in parts])
+        columns[name] = Cells.joined([cells.get(label, sizes[label]) for label in parts])
         if styles := [part.sheet.described[name] for part in holders.values() if name in part.sheet.described]:
             described[name] = styles[0]
 
     name = unused_name(SOURCE_COLUMN, names)
     codes = np.repeat(np.arange(len(parts), dtype=np.int32), list(sizes.values()))
-    columns[name] = Cells(pa.chunked_array([pa.DictionaryArray.from_arrays(codes, list(parts))]))
+    columns[name] = Cells(pa.DictionaryArray.from_arrays(codes, list(parts)))
     described[name] = ColumnStyle(names_source=True)
     notes += [f"{label}: {note}" for label, part in parts.items() for note in part.sheet.notes]
-    return Sheet(columns, np.arange(len(codes)) + 1, header_row=None, notes=notes, described=described)
+    return Sheet.of(columns, described, notes)
 
 
 def _named_alike(found: dict[str, Found]) -> dict[str, Found]:
@@ -213,7 +212,7 @@ def _named_alike(found: dict[str, Found]) -> dict[str, Found]:
 
 
 @dataclass(frozen=True)
-class _Shown:
+class _Sampled:
     """What a sample of one part shows of each column that is not empty."""
 
     kinds: dict[str, str]  # For the user.
@@ -221,7 +220,7 @@ class _Shown:
     units: dict[str, str]
 
     @classmethod
-    def by(cls, part: Found) -> "_Shown":
+    def by(cls, part: Found) -> "_Sampled":
         kinds, readings = {}, {}
         for name, cells in part.sheet.columns.items():
             is_plain_text = cells.is_text and cells.native is None
@@ -235,18 +234,18 @@ class _Shown:
             if reading and cells.is_text and reading.unit not in CLOCK_UNITS:
                 readings[name] = reading
         units = {name: reading.unit for name, reading in readings.items() if reading.unit}
-        return cls(kinds, settle_notations(readings, part.choices, part.choices.separator, {}), units)
+        return cls(kinds, settle_notations(readings, part.choices, {}), units)
 
 
-def _in_plain_notation(name: str, part: Found, shown: _Shown) -> Found:
+def _in_plain_notation(name: str, part: Found, sampled: _Sampled) -> Found:
     """Where parts differ in their decimal marks or orders of day and month, each is read in its own."""
-    if name not in shown.notations:
+    if name not in sampled.notations:
         return part
     alone = replace(part.sheet, columns={name: part.sheet.columns[name]})
-    frame, _ = type_columns(alone, part.choices, Progress(), part.choices.separator, {name: shown.notations[name]})
+    frame = type_columns(alone, part.choices, Progress(), {name: ColumnStyle(sampled.notations[name])})
     is_read = frame[name].notna().to_numpy()
     text = pc.if_else(is_read, pa.array(frame[name]).cast(pa.string()), alone.columns[name].text)
-    described = {name: ColumnStyle(unit=styles_of(frame).get(name, ColumnStyle()).unit)}
+    described = {name: ColumnStyle(unit=style_of(frame[name]).unit)}
     return replace(part, sheet=replace(alone, columns={name: Cells(text, is_read)}, described=described))
 
 
@@ -271,24 +270,8 @@ def _widths_if_padded(cells: Cells) -> set[int]:
         return set()
     text = pc.utf8_trim_whitespace(cells.sample)
     whole = text.filter(pc.ascii_is_decimal(text))
-    is_padded = mask(pc.match_substring_regex(whole, "^0.")).any()
+    is_padded = matching(whole, "^0.").any()
     return set(pc.unique(pc.utf8_length(whole)).to_pylist()) if is_padded else set()
-
-
-def _joined(pieces: Sequence[Cells | int]) -> Cells:
-    """A number stands for so many blanks."""
-    present = [piece for piece in pieces if isinstance(piece, Cells)]
-    types, formats = {cells.type for cells in present}, {cells.number_format for cells in present} - {None}
-    shared = types.pop() if len(types) == 1 else pa.string()
-    chunks, native = [], []
-    for piece in pieces:
-        cells = Cells(pa.chunked_array([pa.nulls(piece, shared)])) if isinstance(piece, int) else piece
-        chunks += (cells.values if cells.type == shared and not cells.is_text else cells.text.cast(shared)).chunks
-        is_typed = cells.type != shared and not (cells.is_text or pa.types.is_dictionary(cells.type))
-        native.append(np.full(len(cells), is_typed) if cells.native is None else cells.native)
-    is_native = np.concatenate(native)
-    number_format = formats.pop() if len(formats) == 1 else None
-    return Cells(pa.chunked_array(chunks, shared), is_native if is_native.any() else None, number_format)
 
 
 def _notes_on_missing(names: Sequence[str], parts: dict[str, Found]) -> list[str]:

@@ -1,13 +1,12 @@
 """DuckDB."""
 
-from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import duckdb
 
-from treegui.table.databases.columns import Batch
-from treegui.table.databases.connection import ROWS_IN_A_BATCH, Connection
+from treegui.table.databases.columns import ROWS_IN_A_BATCH, Answer
+from treegui.table.databases.connection import Connection
 from treegui.table.databases.flavours import DUCKDB
 
 
@@ -31,7 +30,7 @@ class DuckDb(Connection):
         ((name,),) = self.rows("SELECT database_name FROM duckdb_databases() WHERE path IS NOT NULL")
         self._connection.execute(f"USE {self.flavour.name(str(name))}")
 
-    def execute(self, statement: str) -> tuple[list[str], Iterator[Batch]]:
+    def execute(self, statement: str) -> Answer:
         if (result := self._connection.sql(statement)) is None:
             return [], iter(())
         reader = result.to_arrow_reader(ROWS_IN_A_BATCH)
@@ -39,9 +38,6 @@ class DuckDb(Connection):
 
     def cancel(self) -> None:
         self._connection.interrupt()
-
-    def check_alive(self) -> None:
-        """A file has no connection to lose."""
 
     def close(self) -> None:
         self._connection.close()

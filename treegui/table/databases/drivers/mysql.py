@@ -1,6 +1,5 @@
 """MySQL and MariaDB, through PyMySQL, which encrypts wherever the server offers it."""
 
-from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
@@ -9,8 +8,8 @@ from pymysql.constants import FIELD_TYPE
 from pymysql.converters import conversions
 
 from treegui.base.errors import not_found
-from treegui.table.databases.columns import Batch, batches_of_cursor
-from treegui.table.databases.connection import ROWS_IN_A_BATCH, SECONDS_TO_CONNECT, SINGLE, Connection
+from treegui.table.databases.columns import Answer, answer_of_cursor
+from treegui.table.databases.connection import SECONDS_TO_CONNECT, SINGLE, Connection
 from treegui.table.databases.flavours import MYSQL
 
 _SETTINGS = ("unix_socket", "ssl_ca", "ssl_cert", "ssl_key", "ssl_verify_cert", "ssl_verify_identity", "ssl_disabled")
@@ -46,10 +45,9 @@ class MySql(Connection):
         self._connection = self._open()
         self._cursor = self._connection.cursor(pymysql.cursors.SSCursor)
 
-    def execute(self, statement: str) -> tuple[list[str], Iterator[Batch]]:
+    def execute(self, statement: str) -> Answer:
         self._cursor.execute(statement)
-        names = [column[0] for column in self._cursor.description or ()]
-        return names, batches_of_cursor(self._cursor, ROWS_IN_A_BATCH)
+        return answer_of_cursor(self._cursor)
 
     def last_types(self) -> list[str]:
         return [_TYPES.get(column[1], "") for column in self._cursor.description]

@@ -1,15 +1,14 @@
 """Any database with an ODBC driver, through pyodbc. All is done in one transaction, which is never committed."""
 
 import struct
-from collections.abc import Iterator
 from datetime import datetime, timedelta, timezone
 
 import pyodbc
 
 from treegui.base.errors import not_found
 from treegui.table.databases.address import settings_text
-from treegui.table.databases.columns import Batch, batches_of_cursor
-from treegui.table.databases.connection import ROWS_IN_A_BATCH, SECONDS_TO_CONNECT, SINGLE, Connection, TableName
+from treegui.table.databases.columns import Answer, answer_of_cursor
+from treegui.table.databases.connection import SECONDS_TO_CONNECT, SINGLE, Connection, TableName
 from treegui.table.databases.flavours import flavour_of_product
 
 _DIGITS_OF_A_SINGLE = (7, 24)  # Drivers count either decimal digits or bits.
@@ -35,10 +34,9 @@ class Odbc(Connection):
         self.flavour = flavour_of_product(self._connection.getinfo(pyodbc.SQL_DBMS_NAME))
         self._cursor = self._connection.cursor()
 
-    def execute(self, statement: str) -> tuple[list[str], Iterator[Batch]]:
+    def execute(self, statement: str) -> Answer:
         self._cursor.execute(statement)
-        names = [column[0] for column in self._cursor.description or ()]
-        return names, batches_of_cursor(self._cursor, ROWS_IN_A_BATCH)
+        return answer_of_cursor(self._cursor)
 
     def last_types(self) -> list[str]:
         described = self._cursor.description

@@ -1,11 +1,10 @@
 """PostgreSQL, through ADBC, which gives Arrow's arrays at once. libpq encrypts wherever the server offers it."""
 
-from collections.abc import Iterator
 from urllib.parse import quote, urlencode
 
 from adbc_driver_postgresql import dbapi
 
-from treegui.table.databases.columns import Batch
+from treegui.table.databases.columns import Answer
 from treegui.table.databases.connection import SECONDS_TO_CONNECT, Connection
 from treegui.table.databases.flavours import POSTGRESQL
 
@@ -36,7 +35,7 @@ class PostgreSql(Connection):
         self._cursor = self._connection.cursor()
         self._cursor.executescript("BEGIN")
 
-    def execute(self, statement: str) -> tuple[list[str], Iterator[Batch]]:
+    def execute(self, statement: str) -> Answer:
         if statement.startswith("SET "):  # It has no result, and the driver would ask for one.
             self._cursor.executescript(statement)
             return [], iter(())

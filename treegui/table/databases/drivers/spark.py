@@ -3,13 +3,12 @@
 import socket
 import ssl
 import warnings
-from collections.abc import Iterator
 from urllib.parse import quote
 
 import grpc
 from pyspark.errors import PySparkException
 
-from treegui.table.databases.columns import Batch
+from treegui.table.databases.columns import Answer
 from treegui.table.databases.connection import SECONDS_TO_CONNECT, Connection, TableName
 from treegui.table.databases.flavours import SPARK
 
@@ -39,7 +38,7 @@ class Spark(Connection):
         # Otherwise Spark fills in ${…} before it looks for quotes, even within a name.
         self._session.conf.set("spark.sql.variable.substitute", "false")
 
-    def execute(self, statement: str) -> tuple[list[str], Iterator[Batch]]:
+    def execute(self, statement: str) -> Answer:
         table = self._session.sql(statement).toArrow()
         return table.column_names, (batch.columns for batch in table.to_batches())
 

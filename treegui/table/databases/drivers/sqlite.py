@@ -1,13 +1,12 @@
 """SQLite, through Python's own module."""
 
 import sqlite3
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from random import Random
 
-from treegui.table.databases.columns import Batch, batches_of_cursor
-from treegui.table.databases.connection import ROWS_IN_A_BATCH, Connection
+from treegui.table.databases.columns import Answer, answer_of_cursor
+from treegui.table.databases.connection import Connection
 from treegui.table.databases.flavours import SQLITE
 
 
@@ -19,15 +18,11 @@ class Sqlite(Connection):
         self._connection = sqlite3.connect(f"{Path(self.address.database).as_uri()}?mode=ro", uri=True)
         self._connection.create_function("TREEGUI_RANDOM", 0, Random(0).random)
 
-    def execute(self, statement: str) -> tuple[list[str], Iterator[Batch]]:
-        cursor = self._connection.execute(statement)
-        return [column[0] for column in cursor.description or ()], batches_of_cursor(cursor, ROWS_IN_A_BATCH)
+    def execute(self, statement: str) -> Answer:
+        return answer_of_cursor(self._connection.execute(statement))
 
     def cancel(self) -> None:
         self._connection.interrupt()
-
-    def check_alive(self) -> None:
-        """A file has no connection to lose."""
 
     def close(self) -> None:
         self._connection.close()
