@@ -20,7 +20,7 @@ from treegui.analysis.editing import edits
 from treegui.analysis.editing.hand_work import hand_work_lost
 from treegui.analysis.editing.typed import regrouped, with_cuts
 from treegui.analysis.history import History
-from treegui.analysis.project import load_project, model_alone, open_any, save_project
+from treegui.analysis.project import load_project, open_any, save_project
 from treegui.analysis.rereading import read_like
 from treegui.analysis.training import started_over, trained
 from treegui.base.progress import Progress
@@ -129,7 +129,7 @@ def test_rules_merge_conditions_into_ranges():
 
 def test_a_model_opens_alone_and_can_be_given_a_table(analysis, customers, tmp_path):
     treegui.Model(analysis.model).save(tmp_path / "model.json")
-    alone = model_alone(tmp_path / "model.json")
+    alone = open_any(tmp_path / "model.json", ReadChoices(), Progress())
     assert tree_text(alone.model) == tree_text(analysis.model) == tree_text(reopened(alone, tmp_path).model)
     assert "C000" not in (tmp_path / "model.json").read_text()
     customers.to_csv(tmp_path / "rows.csv", index=False)

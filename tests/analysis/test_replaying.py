@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import treegui
-from treegui.analysis.combining.replaying import DateNeeded, read_new, with_new_files
+from treegui.analysis.combining.replaying import DateNeeded, NewFiles
 from treegui.analysis.project import load_project, save_project
 from treegui.analysis.rereading import read_like
 from treegui.analysis.training import trained
@@ -60,7 +60,7 @@ def make(tmp_path, monkeypatch):
 
 def n_orders(analysis, *names, before=None):
     files = [analysis.paths[0].with_name(name) for name in names]
-    new = with_new_files(analysis, files, ReadChoices(), GOING, before)
+    new = NewFiles(files, before=before).replayed(analysis, GOING)
     return open_table(new.source, new.choices).frame["count"].sum()
 
 
@@ -110,8 +110,8 @@ def test_one_workbook_stands_for_several_tables(make):
     with pd.ExcelWriter("april.xlsx") as book:
         orders(4).to_excel(book, sheet_name="Sales", index=False)
         customers("2025-05-01").to_excel(book, sheet_name="People", index=False)
-    new = with_new_files(analysis, [analysis.paths[0].with_name("april.xlsx")], ReadChoices(), GOING)
-    assert read_new(analysis, new, GOING).frame["count"].sum() == 800
+    new = NewFiles([analysis.paths[0].with_name("april.xlsx")])
+    assert new.read(analysis, GOING).frame["count"].sum() == 800
 
 
 def test_each_run_builds_on_the_last(make, tmp_path):
@@ -147,8 +147,8 @@ def test_a_new_month_that_renames_a_column_is_asked_about(make):
     orders(4).rename(columns={"Amount": "Total"}).to_csv("orders_4.csv", index=False)
     files = [analysis.paths[0].with_name(name) for name in ("later.csv", "orders_4.csv")]
     with pytest.raises(treegui.TreeguiError, match=r"'Amount', which orders_4\.csv does not have"):
-        with_new_files(analysis, files, ReadChoices(), GOING)
-    new = with_new_files(analysis, files, ReadChoices(renames={"Amount": "Total"}), GOING)
+        NewFiles(files).replayed(analysis, GOING)
+    new = NewFiles(files, ReadChoices(renames={"Amount": "Total"})).replayed(analysis, GOING)
     total = open_table(new.source, new.choices).frame["sum of Amount"].sum()
     assert total == pytest.approx(pd.concat(map(orders, range(1, 5))).Amount.sum())
 

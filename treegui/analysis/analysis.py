@@ -30,7 +30,7 @@ from treegui.learn.prepare.setup import Setup
 from treegui.learn.prepare.suitability import in_force
 from treegui.learn.prepare.weights import COUNTS
 from treegui.learn.problem import Problem
-from treegui.metrics.scores import ClassScores, Scores
+from treegui.metrics.scores import Scores
 from treegui.model.features import Feature
 from treegui.model.predictor import Predictor
 from treegui.model.routing import route
@@ -335,8 +335,6 @@ def scores_of(
             predicted, decided = predicted.take(places, axis=0), decided.take(places)
         truth = tested.truth[place][tested.rows]
         learnt = truth if trained is tested else trained.truth[place][trained.rows]
-        scores = target.scores(truth, tested.sample, predicted, decided, (learnt, trained.sample))
-        if isinstance(scores, ClassScores) and target.decision.formulas:
-            scores = replace(scores, amounts=tested.payoff_amounts, worth_by_row=tested.worth)
-        found.append(scores)
+        amounts = None if place else tested.payoff_amounts  # Payoffs are for the first target.
+        found.append(target.scores(truth, tested.sample, predicted, decided, (learnt, trained.sample), amounts))
     return found

@@ -33,7 +33,7 @@ RULE_OPTIONS = affecting(Affects.DECISION)
 
 def with_rule(analysis: Analysis, **changes: Any) -> Analysis:
     """With other `RULE_OPTIONS`. Without training rows, a budget goes to whole groups."""
-    _require_classes(analysis)
+    analysis.model.target.require_decision_rule()
     options = replace(analysis.options, **changes)
     if options == analysis.options:
         return analysis
@@ -142,7 +142,7 @@ def with_decision(analysis: Analysis, node: int, choice: int | None) -> Analysis
 
 def with_decision_for_all(analysis: Analysis, nodes: Iterable[Sequence[int]], choice: int | None) -> Analysis:
     """For a single tree. Nodes are given by their branches, since freeing one may let the slider prune others."""
-    _require_classes(analysis)
+    analysis.model.target.require_decision_rule()
     tree = analysis.grown
     for branches in nodes:
         if tree.depth[node := tree.follow(branches)] != len(branches):
@@ -180,7 +180,7 @@ def decided(analysis: Analysis, changes: Mapping[str, Any], by_leaf: Mapping[Any
         return with_rule(analysis, **changes)
     if "actions" in changes:
         analysis = with_rule(analysis, actions=changes["actions"])
-    _require_classes(analysis)
+    analysis.model.target.require_decision_rule()
     model = analysis.model
     for number, name in by_leaf.items():
         choice = None if name is None else place_of_choice(name, model.target)
@@ -227,9 +227,3 @@ def _spent_again(analysis: Analysis) -> Analysis:
     if analysis.options.budget is None or analysis.rows.training is None:
         return analysis
     return _on_own_rows(analysis, _with_policy, Progress())
-
-
-def _require_classes(analysis: Analysis) -> None:
-    target = analysis.model.target
-    if not target.classes and not target.rule_options:
-        raise TreeguiError(f"Decisions are between classes, and the target {target.name!r} is a number.")

@@ -19,12 +19,14 @@ from treegui.table.read import Table
 
 
 def kept_as(analysis: Analysis, name: str) -> Analysis:
-    """A name that is taken gets a number, so that nothing is replaced."""
+    return kept_beside(analysis, analysis, name)
+
+
+def kept_beside(analysis: Analysis, other: Analysis, name: str) -> Analysis:
+    """With the model of `other` among its kept ones. A name that is taken gets a number, so nothing is replaced."""
     if not (name := one_line(name).strip()):
         raise TreeguiError("Give the tree a name.")
-    kept = Kept(
-        free_name(analysis, name), analysis.options, analysis.trained, analysis.rows.training, analysis.optimistic
-    )
+    kept = Kept(free_name(analysis, name), other.options, other.trained, other.rows.training, other.optimistic)
     return replace(analysis, kept=(*analysis.kept, kept))
 
 

@@ -23,35 +23,11 @@ from treegui.learn.options import DEFAULTS, Options
 from treegui.model.deciding.actions import named_actions, named_ranges
 from treegui.model.deciding.payoffs import cells_in, named_payoffs
 from treegui.model.derived.formula import Formula
-from treegui.model.features import Feature
 from treegui.model.predictor import Predictor
 from treegui.model.stored.json_form import read_model, undamaged
 from treegui.table.choices import ReadChoices
 from treegui.table.read import open_table
 from treegui.table.sources.source import SourceLike
-
-
-def _is_word(feature: Feature) -> bool:
-    return feature.is_text_part and not feature.column.is_list
-
-
-def with_recipes_of(model: Predictor, options: Options) -> Options:
-    """With the options that would make the model's formulas, merges, readable names and words again."""
-    targets = [target.formula or target.as_feature for target in model.targets]
-    targets += model.target.tests
-    formulas, labels = {}, {target.name: target.label or "" for target in model.targets}
-    merges: dict[str, dict[str, list[str]]] = {}
-    for feature in (inner for outer in (*targets, *model.features) for inner in outer.with_all_inputs):
-        if isinstance(feature.derivation, Formula):
-            formulas[feature.name] = feature.derivation.text
-        if feature.label:
-            labels[feature.name] = feature.label
-        for new, spellings in feature.spellings.items():
-            if new and (olds := [old for old in spellings if fold(old) != fold(new)]):
-                merges.setdefault(feature.name, {})[new] = olds
-    words = dict.fromkeys(feature.column.name for feature in model.features if _is_word(feature))
-    return replace(options, derive=formulas, merge=merges, labels=labels, words=tuple(words))  # type: ignore[arg-type]
-
 
 PROJECT_ENDING = ".treegui"
 
@@ -78,18 +54,18 @@ def is_project(source: SourceLike) -> bool:
 
 def open_any(source: SourceLike, choices: ReadChoices, progress: Progress) -> Analysis:
     """A project, a model or a table."""
-    if isinstance(source, Path) and is_project(source):
-        return load_project(source, progress)
-    if isinstance(source, Path) and source.suffix.lower() == ".json":
-        return model_alone(source)
+    if isinstance(source, Path) and source.suffix.lower() in (PROJECT_ENDING, ".json"):
+        return open_model(source, progress)
     return newly_opened(open_table(source, replace(choices, may_sample=True), progress))
 
 
-def model_alone(path: Path) -> Analysis:
-    return without_table(read_model(path))
+def open_model(path: Path, progress: Progress) -> Analysis:
+    """A project, or a model's JSON."""
+    return load_project(path, progress) if is_project(path) else without_table(read_model(path))
 
 
 def without_table(model: Predictor) -> Analysis:
+    """With the options that would give such a model, as far as it records them."""
     algorithm = model.algorithm if model.algorithm in LEARNERS else DEFAULTS["algorithm"]
     rule = model.target.decision
     options = Options(
@@ -104,8 +80,27 @@ def without_table(model: Predictor) -> Analysis:
         weights=model.weights,
         weights_as=model.weights_as,
     )
-    options = with_recipes_of(model, replace(options, **model.target.comparison, **model.target.rule_options))
+    options = _with_recipes_of(model, replace(options, **model.target.comparison, **model.target.rule_options))
     return Analysis(None, tuple(target.name for target in model.targets), with_outcome_of(model, options), Fit(model))
+
+
+def _with_recipes_of(model: Predictor, options: Options) -> Options:
+    """With the options that would make the model's formulas, merges, readable names and words again."""
+    targets = [target.formula or target.as_feature for target in model.targets]
+    targets += model.target.tests
+    formulas, labels = {}, {target.name: target.label or "" for target in model.targets}
+    merges: dict[str, dict[str, list[str]]] = {}
+    for feature in (inner for outer in (*targets, *model.features) for inner in outer.with_all_inputs):
+        if isinstance(feature.derivation, Formula):
+            formulas[feature.name] = feature.derivation.text
+        if feature.label:
+            labels[feature.name] = feature.label
+        for new, spellings in feature.spellings.items():
+            if new and (olds := [old for old in spellings if fold(old) != fold(new)]):
+                merges.setdefault(feature.name, {})[new] = olds
+    searched = [feature.column for feature in model.features if feature.is_text_part]
+    words = dict.fromkeys(column.name for column in searched if not column.is_list)
+    return replace(options, derive=formulas, merge=merges, labels=labels, words=tuple(words))  # type: ignore[arg-type]
 
 
 def save_project(analysis: Analysis, path: PathLike, progress: Progress) -> None:

@@ -5,7 +5,7 @@
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from treegui.analysis.deciding import with_policy_kept_up
 from treegui.analysis.editing import hand_work
 from treegui.analysis.editing.editor import editor_of, editor_of_both
 from treegui.analysis.editing.hand_work import Moves
-from treegui.analysis.kept_models import is_in_use, is_same, kept_as
+from treegui.analysis.kept_models import is_in_use, is_same, kept_beside
 from treegui.analysis.rows import Training, are_same_rows
 from treegui.analysis.switching import shown_if_it_can_be
 from treegui.base.progress import Progress
@@ -123,8 +123,8 @@ def _with_kept(before: Analysis, after: Analysis, name: str) -> tuple[Analysis, 
     for kept in after.kept:
         if _holds_all_of(kept, before):
             return after, kept.name
-    all_kept = kept_as(replace(before, kept=after.kept), name).kept
-    return replace(after, kept=all_kept), all_kept[-1].name
+    after = kept_beside(after, before, name)
+    return after, after.kept[-1].name
 
 
 def _named_by_table(training: Training) -> str:

@@ -1,10 +1,13 @@
 """The public `Model`, and `load`."""
 
+import inspect
 import os
+import textwrap
 import warnings
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -12,13 +15,12 @@ import pandas as pd
 import pyarrow as pa
 
 from treegui.analysis import deciding
-from treegui.analysis.analysis import Analysis, Kept
+from treegui.analysis.analysis import Analysis
 from treegui.analysis.binding import judged_on
-from treegui.analysis.columns.column_totals import totals_named
-from treegui.analysis.combining.replaying import read_new, with_new_files
-from treegui.analysis.kept_models import kept_as
+from treegui.analysis.combining.replaying import NewFiles
 from treegui.analysis.project import is_project, load_project, without_table
-from treegui.analysis.rereading import frame_like, outcome_optional, read_like
+from treegui.analysis.rereading import frame_like, outcome_optional
+from treegui.api.operations import evaluation_on, refitted_on, run_on, with_extras
 from treegui.api.tables import as_names, sources_at
 from treegui.base.arrays import Floats
 from treegui.base.errors import TreeguiError, TreeguiWarning, not_found
@@ -27,16 +29,14 @@ from treegui.base.progress import Progress
 from treegui.model.predictor import Predictor
 from treegui.model.stored.json_form import read_model, to_json
 from treegui.output.code.text import tree_text
-from treegui.output.month import Run, latest_source, write_month
-from treegui.output.options import ExportOptions
+from treegui.output.month import Run
+from treegui.output.options import EXPORT_SPECS, ExportOptions
 from treegui.output.registry import find_export
-from treegui.output.sql.counting import counted_if_possible, refitted_on_all_rows
 from treegui.present.decisions import whole_groups_note
-from treegui.present.evaluation import Evaluation, evaluated
+from treegui.present.evaluation import Evaluation
 from treegui.present.kinds import model_wording
 from treegui.present.nodes.maths import maths_text
 from treegui.present.summaries import story_account
-from treegui.results.breakdown import broken_down_by
 from treegui.results.drivers import drivers, drivers_frame
 from treegui.scoring.conforming import conform
 from treegui.scoring.flags import flag_rows
@@ -44,29 +44,22 @@ from treegui.scoring.ranking import Top, ranking
 from treegui.scoring.scored.scoring import result_columns, with_ranks
 from treegui.table.choices import ReadChoices
 from treegui.table.read import Table
-from treegui.table.sources.source import source_at
 
-
-def _matching(columns: Mapping[Any, Any] | None, accept: str | Iterable[str]) -> ReadChoices:
-    if not isinstance(columns, Mapping | None):
-        raise TreeguiError("columns must be a dict, like {'model column': 'frame column'}.")
-    renames = {str(name): str(column) for name, column in (columns or {}).items()}
-    return ReadChoices(renames=renames, accepted=as_names(accept))
-
-
-def _others(models: Mapping[str, "Model"]) -> tuple[Kept, ...]:
-    if not isinstance(models, Mapping) or not all(isinstance(model, Model) for model in models.values()):
-        raise TreeguiError("against must be a dict of models, like {'last year': model}.")
-    return tuple(kept_as(model._analysis(), str(name)).kept[-1] for name, model in models.items())
+_HELP_WIDTH = 116  # help() indents a docstring by four more.
 
 
 def load(path: PathLike) -> "Model":
-    """Open a model that was saved as .json, or the model of a .treegui project.
+    """Open a saved model.
 
-    Only a project's model knows its training rows, and leaves them out when it is evaluated.
+    Args:
+        path: A .json file from `Model.save`, or a .treegui project. Only a project's model knows its training rows,
+            and leaves them out when it is evaluated.
+
+    Raises:
+        TreeguiError: If the file is missing, damaged, or from a newer version.
     """
     if is_project(Path(path)):
-        return _ProjectModel(load_project(Path(path), Progress()))
+        return Model._of_project(load_project(Path(path), Progress()))
     return Model(read_model(Path(path)))
 
 
@@ -79,16 +72,26 @@ class Model:
     """
 
     def __init__(self, predictor: Predictor, notes: Sequence[str] = (), cautions: Sequence[str] = ()) -> None:
-        self._caption: str | Callable[[], str] = ""
-        self._story: list[str] = []  # A comparison's, as told with its test rows.
-        self._shared_cautions: tuple[str, ...] = ()
-        self._record: Mapping[str, tuple[str, ...]] = {}
-        self._split_notes: Mapping[int, str] = {}
         self._predictor, self.notes, self.cautions = predictor, list(notes), list(cautions)
+        self._story: list[str] = []  # A comparison's, as told with its test rows.
+        self._split_notes: Mapping[int, str] = {}
+
+    @classmethod
+    def _of_project(cls, project: Analysis) -> "Model":
+        """With its project's training rows, filter and kept trees."""
+        model = cls(project.model)
+        model._analysis = project
+        return model
+
+    @cached_property
+    def _analysis(self) -> Analysis:
+        return without_table(self._predictor)
 
     def __getstate__(self) -> dict[str, Any]:
-        """A pickled model holds no rows."""
-        return vars(self) | {"_caption": self._caption() if callable(self._caption) else self._caption}
+        """A caption that is still to be written holds the training rows, which a pickle must not."""
+        caption = self._analysis.remembered_caption
+        caption = caption() if callable(caption) else caption
+        return vars(self) | {"_analysis": replace(self._analysis, remembered_caption=caption)}
 
     def __repr__(self) -> str:
         targets = ", ".join(target.name for target in self._predictor.targets)
@@ -126,21 +129,25 @@ class Model:
     def predict_proba(
         self, frame: pd.DataFrame, *, columns: Mapping[Any, Any] | None = None, accept: str | Iterable[str] = ()
     ) -> pd.DataFrame:
-        """Give each class's probability for each row. The arguments are those of `predict`.
+        """Give each class's probability for each row.
+
+        Args:
+            frame, columns, accept: As for `predict`.
 
         Returns:
             A column for each class. With several targets, the columns are pairs of target and class.
         """
         model = self._predictor
-        wanted = [(target, part) for target, part in zip(model.targets, model.outputs, strict=True) if target.classes]
-        if not wanted:
-            raise TreeguiError(f"{model.target.name!r} is a number, so it has no class probabilities. Use predict.")
-        values = model.values(self._encode(frame, columns, accept), len(frame))
-        parts = {
-            target.name: pd.DataFrame(values[:, part], frame.index, list(target.classes), copy=False)
-            for target, part in wanted
+        places = {
+            (target.name, label): part.start + place
+            for target, part in zip(model.targets, model.outputs, strict=True)
+            for place, label in enumerate(target.classes)
         }
-        return parts[model.target.name] if len(model.targets) == 1 else pd.concat(parts, axis=1)
+        if not places:
+            raise TreeguiError(f"{model.target.name!r} is a number, so it has no class probabilities. Use predict.")
+        values = model.values(self._encode(frame, columns, accept), len(frame))[:, list(places.values())]
+        labels = list(model.target.classes) if len(model.targets) == 1 else pd.MultiIndex.from_tuples(places)
+        return pd.DataFrame(values, frame.index, labels, copy=False)
 
     def score(
         self,
@@ -189,7 +196,7 @@ class Model:
         Args:
             frame: The rows. A project's model leaves out those that trained it. Without the target's column, only the
                 shares of the groups are compared with those of training. A path or an address is read as by
-                `read_table`, and where that gives a sample, the database counts all the rows.
+                `treegui evaluate`: a project repeats its steps, and a database counts all the rows of a sample.
             table, query, sample: As for `read_table`.
             columns, accept: As for `predict`.
             weights, weights_as: As for `train`. By default, rows are weighted as in training.
@@ -200,14 +207,17 @@ class Model:
         Returns:
             The `scores`, and the `segments`: the groups, best first, beside their figures from training.
         """
-        analysis = self._analysis()
-        rows = self._rows(frame, outcome_optional(analysis, _matching(columns, accept)), table, query, sample)
-        analysis = replace(analysis, totals=totals_named(rows, as_names(totals), as_names(averages)) or analysis.totals)
-        analysis = replace(analysis, kept=(*analysis.kept, *_others(against or {})))
-        analysis = broken_down_by(analysis, rows, [] if by is None else [by])
-        return evaluated(
-            analysis, rows, Progress(), count_all=counted_if_possible, weights=weights, weights_as=weights_as
+        choices = outcome_optional(self._analysis, _matching(columns, accept))
+        rows = self._rows(frame, choices, table, query, sample)
+        analysis = with_extras(
+            self._analysis,
+            rows,
+            totals=as_names(totals),
+            averages=as_names(averages),
+            by=[] if by is None else [by],
+            against=_analyses_of(against),
         )
+        return evaluation_on(analysis, rows, weights, weights_as)
 
     def refit(
         self,
@@ -218,9 +228,17 @@ class Model:
         sample: int | None = None,
         columns: Mapping[Any, Any] | None = None,
     ) -> "Model":
-        """Make a copy with the same splits, whose groups rest on all these rows. See `evaluate` for the arguments."""
-        rows, progress = self._rows(frame, _matching(columns, ()), table, query, sample), Progress()
-        return self._like(refitted_on_all_rows(judged_on(self._analysis(), rows, progress), progress))
+        """Make a copy with the same splits, whose groups rest on all these rows.
+
+        Args:
+            frame, table, query, sample: The rows, as for `evaluate`. They must have the target.
+            columns: As for `predict`.
+
+        Raises:
+            TreeguiError: For a forest or boosting, which must be trained again instead.
+        """
+        rows = self._rows(frame, _matching(columns, ()), table, query, sample)
+        return self._like(refitted_on(self._analysis, rows))
 
     def _rows(
         self,
@@ -231,8 +249,9 @@ class Model:
         sample: int | None,
     ) -> Table:
         if isinstance(given, str | os.PathLike):
-            return read_like(self._analysis(), source_at(given, table, query, sample), choices, Progress())
-        return frame_like(self._analysis(), given, choices)
+            files = NewFiles(sources_at(given, table, query, sample), choices)
+            return files.replayed(self._analysis, Progress()).read_like(self._analysis, Progress())
+        return frame_like(self._analysis, given, choices)
 
     def run(
         self,
@@ -258,29 +277,32 @@ class Model:
         Returns:
             The dated `folder`, and the figures of all the `months`.
         """
-        analysis, progress = self._analysis(), Progress()
-        choices, latest = _matching(columns, accept), latest_source(Path(folder))
-        new = with_new_files(analysis, sources_at(path, table, query), choices, progress, before, latest)
-        return write_month(judged_on(analysis, read_new(analysis, new, progress), progress), Path(folder), progress)
+        files = NewFiles(sources_at(path, table, query), _matching(columns, accept), before)
+        return run_on(self._analysis, files, Path(folder))
 
     def drivers(self, frame: pd.DataFrame, *, columns: Mapping[Any, Any] | None = None) -> pd.DataFrame:
-        """Rank the columns by what they tell about the target. The arguments are those of `predict`.
+        """Rank the columns by what they tell about the target.
+
+        Args:
+            frame: Rows with the target, and with the columns to rank.
+            columns: As for `predict`.
 
         Returns:
             For each column, its `importance` to the model, its skill `alone` on these rows, and its `stand_ins`.
             With two classes, also its `information_value`, and the `weight_of_evidence` of each of its bands.
         """
-        analysis, progress = self._analysis(), Progress()
-        judged = judged_on(analysis, frame_like(analysis, frame, _matching(columns, ())), progress)
-        return drivers_frame(drivers(judged, progress))
+        return drivers_frame(drivers(self._judged_on(frame, _matching(columns, ())), Progress()))
+
+    def _judged_on(self, frame: pd.DataFrame, choices: ReadChoices) -> Analysis:
+        return judged_on(self._analysis, frame_like(self._analysis, frame, choices), Progress())
 
     def decide(self, *, leaves: Mapping[int, Any] | None = None, **options: Any) -> "Model":
         """Make a copy that turns probabilities into classes in another way. Nothing is trained again.
 
         Args:
             leaves: From the number of a leaf, or a scorecard's band, to its class or action. None frees it.
-            **options: `payoffs`, `budget`, `cutoff`, `act_on`, `actions` or `action_ranges`, as for `train`.
-                None removes one.
+            **options: `payoffs`, `budget`, `cutoff`, `act_on`, `actions` or `action_ranges`, and for an experiment
+                `cost` or `worth`, as for `train`. None removes one.
 
         Warns:
             TreeguiWarning: If whole groups leave part of a budget unspent. Only `train` and a project's model have the
@@ -289,7 +311,7 @@ class Model:
         for name in options:
             if name not in deciding.RULE_OPTIONS:
                 raise not_found("option of decide", name, deciding.RULE_OPTIONS)
-        decided = deciding.decided(self._analysis(), options, leaves or {})
+        decided = deciding.decided(self._analysis, options, leaves or {})
         model = self._like(decided)
         if "budget" in options and (note := whole_groups_note(decided)):
             warnings.warn(note, TreeguiWarning, stacklevel=2)
@@ -298,11 +320,11 @@ class Model:
             model.notes.append(note)
         return model
 
-    def _analysis(self) -> Analysis:
-        return without_table(self._predictor)
-
-    def _like(self, analysis: Analysis) -> "Model":
-        return Model(analysis.model, self.notes, self.cautions)
+    def _like(self, changed: Analysis) -> "Model":
+        """What was remembered of the old model's scores is no longer true, so it goes."""
+        if self._analysis.table is not None:
+            return Model._of_project(changed)
+        return Model(changed.model, self.notes, self.cautions)
 
     def _encode(
         self, frame: pd.DataFrame, columns: Mapping[Any, Any] | None, accept: str | Iterable[str]
@@ -321,20 +343,22 @@ class Model:
         Args:
             maths: For a single tree, add each node's counts and impurity, and each split's gain.
         """
-        text = "\n".join(
-            [tree_text(self._predictor, self._split_notes), *(self._story or story_account(self._analysis()))]
-        )
-        return f"{text}\n\n{maths_text(self._analysis(), Progress())}" if maths else text
+        story = self._story or story_account(self._analysis)
+        text = "\n".join([tree_text(self._predictor, self._split_notes), *story])
+        return f"{text}\n\n{maths_text(self._analysis, Progress())}" if maths else text
 
     def _repr_html_(self) -> str:
         from treegui.output.request import ExportRequest
         from treegui.output.web.page import notebook_html  # It brings Qt, which predicting does without.
 
-        analysis = replace(self._analysis(), remembered_caption=self._caption)
-        return notebook_html(ExportRequest(analysis, Path(), ExportOptions(), Progress()))
+        return notebook_html(ExportRequest(self._analysis, Path(), ExportOptions(), Progress()))
 
     def save(self, path: PathLike) -> None:
-        """Write the model as JSON, which `load` opens. The file holds no rows."""
+        """Write the model as JSON, which `load` opens. The file holds no rows.
+
+        Args:
+            path: The file to write, such as "tree.json". One that exists is replaced.
+        """
         write_text(path, to_json(self._predictor))
 
     def export(
@@ -347,37 +371,45 @@ class Model:
         against: Mapping[str, "Model"] | None = None,
         **options: Any,
     ) -> None:
-        """Write the format that the ending names. With `report`, a .pdf is the whole report.
+        """Write the model as a picture, a document, a workbook or code.
 
-        A model keeps no rows, so a report, slides or a workbook have scores only from a frame to be `tested_on`.
-        With one, `by` and `against` add what they do to `evaluate`.
-        `table`, `dialect` and the `prefix` of the added columns are for SQL. For pictures, `size` is the pixels or
-        "slide", `sideways` says whether the tree runs left to right, `title` goes above it, and `member` is which tree
-        of an ensemble to draw.
+        Args:
+            path: The file to write. Its ending names the format, such as .png, .pptx, .xlsx, .html, .sql or .py.
+            report: Make a .pdf the whole report, and not only the picture.
+            tested_on: Rows to test the model on. A model keeps no rows, so without these, a report, slides or a
+                workbook have no scores.
+            by, against: As for `evaluate`. They need rows.
+            **options: Those below. Each is for some of the formats.
+
+        Options:
         """
         export = find_export(path, report=report)
-        analysis = replace(
-            self._analysis(),
-            remembered_caption=self._caption,
-            remembered_cautions=self._shared_cautions,
-            remembered_record=self._record,
-        )
-        if tested_on is not None:
-            analysis = judged_on(analysis, frame_like(analysis, tested_on, ReadChoices()), Progress())
-        analysis = replace(analysis, kept=(*analysis.kept, *_others(against or {})))
-        analysis = broken_down_by(analysis, analysis.table, as_names(by))
+        analysis = self._analysis if tested_on is None else self._judged_on(tested_on, ReadChoices())
+        analysis = with_extras(analysis, analysis.table, by=as_names(by), against=_analyses_of(against))
         export.write(analysis, path, ExportOptions.of(options), Progress())
 
 
-class _ProjectModel(Model):
-    """With its project's training rows, filter and kept trees."""
+def list_options(function: Callable[..., Any], helps: Mapping[str, str]) -> None:
+    """Add them to its docstring, which ends with their heading. They are declared elsewhere, once."""
+    lines = [
+        textwrap.fill(f"{name}: {text}", _HELP_WIDTH, initial_indent=" " * 4, subsequent_indent=" " * 8)
+        for name, text in helps.items()
+    ]
+    function.__doc__ = "\n".join([inspect.getdoc(function) or "", *lines])
 
-    def __init__(self, project: Analysis) -> None:
-        super().__init__(project.model)
-        self._project = project
 
-    def _analysis(self) -> Analysis:
-        return self._project
+list_options(Model.export, {name: spec.help for name, spec in EXPORT_SPECS.items()})
 
-    def _like(self, analysis: Analysis) -> Model:
-        return _ProjectModel(analysis)
+
+def _matching(columns: Mapping[Any, Any] | None, accept: str | Iterable[str]) -> ReadChoices:
+    if not isinstance(columns, Mapping | None):
+        raise TreeguiError("columns must be a dict, like {'model column': 'frame column'}.")
+    renames = {str(name): str(column) for name, column in (columns or {}).items()}
+    return ReadChoices(renames=renames, accepted=as_names(accept))
+
+
+def _analyses_of(models: Mapping[str, Model] | None) -> list[tuple[str, Analysis]]:
+    models = models or {}
+    if not isinstance(models, Mapping) or not all(isinstance(model, Model) for model in models.values()):
+        raise TreeguiError("against must be a dict of models, like {'last year': model}.")
+    return [(str(name), model._analysis) for name, model in models.items()]

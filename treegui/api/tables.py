@@ -85,10 +85,8 @@ def read_table(
         keep_codes=keep_codes,
         may_sample=True,
     )
-    sources, sheets = (
-        sources_at(path, table, query, sample, password),
-        sheet if isinstance(sheet, list | tuple) else [None],
-    )
+    sources = sources_at(path, table, query, sample, password)
+    sheets = sheet if isinstance(sheet, list | tuple) else [None]
     parts = tuple(Input(source, ReadChoices(name)) for source in sources for name in sheets)
     if not parts:
         raise TreeguiError("Name at least one file and sheet.")

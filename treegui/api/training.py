@@ -1,8 +1,7 @@
 """The public functions that learn from a table."""
 
-import inspect
-import textwrap
 from collections.abc import Collection, Hashable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -12,11 +11,11 @@ from treegui.analysis.analysis import Analysis
 from treegui.analysis.columns.suggestions import suggestions, suggestions_frame
 from treegui.analysis.columns.survey_names import with_file_defaults
 from treegui.analysis.editing.significance import significance_notes
-from treegui.analysis.rows import OwnRows, Training
-from treegui.api.model import Model
+from treegui.analysis.training import trained
+from treegui.api.model import Model, list_options
+from treegui.api.operations import training_notes
 from treegui.base.progress import Progress
 from treegui.learn.derived.table import prepared
-from treegui.learn.learners.registry import learn
 from treegui.learn.options import SPECS, Options, description
 from treegui.learn.prepare.encoding import are_classes
 from treegui.learn.prepare.setup import set_up
@@ -24,13 +23,11 @@ from treegui.learn.prepare.suitability import require_named
 from treegui.present.cautions import cautions
 from treegui.present.document import record_of_training
 from treegui.present.headline import caption, caution_lines
-from treegui.present.summaries import columns_account, rounding_account, rows_account, story_account
+from treegui.present.summaries import story_account
 from treegui.results.validation import is_small
 from treegui.table.inference.frames import as_if_read, words_as_numbers
 from treegui.table.kinds import kind_of, with_text_names
 from treegui.table.read import Table
-
-_HELP_WIDTH = 116
 
 
 def train(
@@ -50,35 +47,33 @@ def train(
         keep_codes: As for `read_table`.
         **options: Those below. The window and the command line have the same.
 
+    Returns:
+        The model. Its `notes` say which rows and columns were left out, and its `cautions` what might mislead.
+
     Raises:
         TreeguiError: If a column or an option is unknown, or does not suit the target.
 
     Options:
     """
     table, names, chosen, notes = _checked(frame, target, keep_codes, options)
-    progress = Progress()
-    setup = set_up(table, names, chosen, progress)
-    fit = learn(setup.problem, chosen, progress)
-    analysis = Analysis(table, tuple(names), chosen, fit, OwnRows(Training.of(table, setup), bound=setup))
-    notes += filter(None, (rows_account(setup), columns_account(setup), rounding_account(analysis)))
+    analysis = trained(Analysis(table), names, chosen, Progress(), wants_curve=False)
     story = story_account(analysis)
-    model = Model(analysis.model, [*notes, *story], [caution.text for caution in cautions(analysis)])
-    # A small table's caption is cross-validated, which takes five more trainings, so it waits until it is needed.
-    model._caption = partial(caption, analysis) if is_small(analysis) else caption(analysis)
-    model._shared_cautions = tuple(caution_lines(analysis))
+    notes += [*training_notes(analysis), *story]
+    model = Model(analysis.model, notes, [caution.text for caution in cautions(analysis)])
+    model._analysis = replace(
+        model._analysis,
+        # A small table's caption is cross-validated, which takes five more trainings, so it waits until it is needed.
+        remembered_caption=partial(caption, analysis) if is_small(analysis) else caption(analysis),
+        remembered_cautions=tuple(caution_lines(analysis)),
+        remembered_record=record_of_training(analysis),
+    )
     model._story = story
-    model._record = record_of_training(analysis)
     if p_values:
-        model._split_notes = significance_notes(analysis, progress)
+        model._split_notes = significance_notes(analysis, Progress())
     return model
 
 
-def _option_help(name: str) -> str:
-    text = f"{name}: {description(name)} Default: {SPECS[name].unset}."
-    return textwrap.fill(text, _HELP_WIDTH, initial_indent=" " * 4, subsequent_indent=" " * 8)
-
-
-train.__doc__ = "\n".join([inspect.getdoc(train) or "", *map(_option_help, SPECS)])
+list_options(train, {name: f"{description(name)} Default: {spec.unset}." for name, spec in SPECS.items()})
 
 
 def suggest_columns(

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from pkgutil import resolve_name
 
 from treegui.base.errors import TreeguiError
 from treegui.cli.flags import COMMANDS, parser
@@ -63,7 +64,8 @@ def _run_command(arguments: list[str]) -> None:
         sys.stdout.reconfigure(encoding="utf-8")
     with _loading_libraries():
         given = parser(arguments).parse_args(arguments)
-        from treegui.cli.commands import run  # Only now, since help and mistakes in the flags need no pandas.
+        # Only now, since help and mistakes in the flags need no pandas.
+        run = resolve_name(f"treegui.cli.{COMMANDS[given.command].module}:{given.command}")
 
     with_passwords_asked(lambda: run(given))
 

@@ -1,6 +1,7 @@
-"""The flags of `train` that come from the declared options."""
+"""The flags of `train` and `decide` that come from the declared options."""
 
 import argparse
+from collections.abc import Iterable
 from typing import Any
 
 from treegui.analysis.columns.survey_names import with_file_defaults
@@ -8,6 +9,7 @@ from treegui.base.words import find_name
 from treegui.cli.values import actions_of, formulas_of, listed, merges_of, pairs, payoffs_of
 from treegui.learn.derived.table import prepared, require_sound
 from treegui.learn.options import SPECS, Options
+from treegui.learn.prepare.suitability import require_named
 from treegui.table.categories import categories_of, label_text
 from treegui.table.read import Table
 
@@ -27,15 +29,16 @@ _METAVARS = {
     "shares": "CLASS=SHARE",
     "ranges": "LOW:HIGH=ACTION",
     "scale": "NUMBER",
+    "payoffs": "PREDICTED:ACTUAL=AMOUNT",
+    "actions": "CLASS=NAME",
 }
+_SPELLINGS = {"payoffs": ["--payoff"], "actions": ["--actions", "--action"]}  # Each value of these is a single one.
 
 
-def add_options(command: argparse.ArgumentParser) -> None:
-    group = command.add_argument_group("learning")
-    for name, spec in SPECS.items():
-        if own_flag := {"payoffs": add_payoff_flag, "actions": add_action_flag}.get(spec.type):
-            own_flag(group)
-            continue
+def add_options(command: argparse.ArgumentParser, names: Iterable[str], heading: str) -> None:
+    group = command.add_argument_group(heading)
+    for name in names:
+        spec = SPECS[name]
         how: dict[str, Any] = {"metavar": _METAVARS.get(spec.type)}
         if spec.type == "flag":
             how = {"action": "store_true"}
@@ -46,20 +49,11 @@ def add_options(command: argparse.ArgumentParser) -> None:
         elif spec.type in ("columns", "filters", "scale") or "=" in _METAVARS.get(spec.type, ""):
             how |= {"action": "extend", "nargs": "+"}
         about = f"{spec.help} Default: {spec.unset}.".replace("%", "%%")  # argparse fills in its own places.
-        group.add_argument(f"--{name.replace('_', '-')}", help=about, **how)
+        group.add_argument(*_SPELLINGS.get(name, [f"--{name.replace('_', '-')}"]), dest=name, help=about, **how)
 
 
-def add_payoff_flag(group: argparse._ActionsContainer) -> None:
-    metavar, about = "PREDICTED:ACTUAL=AMOUNT", SPECS["payoffs"].help
-    group.add_argument("--payoff", dest="payoffs", action="extend", nargs="+", metavar=metavar, help=about)
-
-
-def add_action_flag(group: argparse._ActionsContainer) -> None:
-    about = SPECS["actions"].help
-    group.add_argument("--actions", "--action", action="extend", nargs="+", metavar="CLASS=NAME", help=about)
-
-
-def options_of(given: argparse.Namespace, table: Table) -> Options:
+def question_of(given: argparse.Namespace, table: Table) -> tuple[list[str], Options]:
+    """The targets and the options."""
     values = {name: getattr(given, name) for name in SPECS}
     values |= {
         "derive": formulas_of(given.derive or ()),
@@ -70,8 +64,9 @@ def options_of(given: argparse.Namespace, table: Table) -> Options:
     require_sound(table, made)
     frame = prepared(table, made).frame
     columns = frame.columns.tolist()
+    targets = listed(given.target, columns)
     if given.payoffs or given.actions:
-        target = frame[find_name(listed(given.target, columns)[0], columns)]
+        target = frame[find_name(targets[0], columns)]
         classes = list(map(label_text, categories_of(target).labels))
         values |= {"payoffs": payoffs_of(given.payoffs or (), classes), "actions": actions_of(given.actions or ())}
     for name in ("columns", "ignore", "words", "monotonic"):
@@ -80,4 +75,6 @@ def options_of(given: argparse.Namespace, table: Table) -> Options:
     stated = {name: value for name, value in values.items() if value is not None}
     if given.weights == "none" and "none" not in columns:
         stated["weights"] = None  # Not even the file's own.
-    return Options.of(with_file_defaults(stated, table.frame, listed(given.target, columns)))
+    options = Options.of(with_file_defaults(stated, table.frame, targets))
+    require_named(options, table)
+    return targets, options

@@ -14,6 +14,7 @@ from treegui.base.files import same_file
 from treegui.base.words import fold, one_line
 from treegui.table.choices import ReadChoices
 from treegui.table.databases.address import is_address
+from treegui.table.read import Table, open_table
 from treegui.table.sources.source import Source, source_at
 from treegui.table.sources.stack import one_or_stack
 
@@ -26,7 +27,7 @@ def pairs(texts: Sequence[str], example: str) -> dict[str, str]:
 
 
 def payoffs_of(texts: Sequence[str], classes: Iterable[str]) -> dict[str, dict[str, str]]:
-    """A class's name may hold a colon, and it or a formula an equals sign. Those beside known classes are the ones."""
+    """A class or a formula may itself hold a colon or an equals sign. The reading that names known classes is taken."""
     known, payoffs = set(map(fold, classes)), defaultdict[str, dict[str, str]](dict)
     for text in texts:
         colons, signs = ([at for at, char in enumerate(text) if char == mark] for mark in ":=")
@@ -70,6 +71,10 @@ def merges_of(texts: Sequence[str], columns: Iterable[str]) -> dict[str, dict[st
     return dict(merges)
 
 
+def table_of(given: argparse.Namespace) -> Table:
+    return open_table(source_of(given), replace(read_choices(given), may_sample=True))
+
+
 def source_of(given: argparse.Namespace) -> Source:
     """What FILE… names. Several are stacked."""
     return one_or_stack(sources_of(given))
@@ -104,7 +109,7 @@ def scoring_choices(given: argparse.Namespace) -> ReadChoices:
 
 
 def listed(words: Sequence[str], columns: Iterable[str]) -> list[str]:
-    """Commas part names, except within a column's own."""
+    """Names are separated by commas, unless the comma is in a column's own name."""
     known = set(map(fold, columns))
     names = []
     for word in words:
@@ -113,7 +118,7 @@ def listed(words: Sequence[str], columns: Iterable[str]) -> list[str]:
     return [name.strip() for name in names]
 
 
-def keep_safe(inputs: Iterable[Path], output: Path | None, advice: str = "Choose another name.") -> None:
+def refuse_overwriting(inputs: Iterable[Path], output: Path | None, advice: str = "Choose another name.") -> None:
     for path in inputs:
         if output and same_file(path, output):
             raise TreeguiError(f"The output would overwrite the input, {path.name}. {advice}")

@@ -33,22 +33,14 @@ def look_up_step(
     frame: pd.DataFrame, other: Table, on: Key, columns: Collection[str] | None, progress: Progress
 ) -> LookUp:
     """Without `on`, the key is found from the values. Without `columns`, all but the key are added."""
-    if on is None:
-        on = _required(key_to_look_up(frame, other.frame, progress), other)
-    pairs = _pairs(on, frame, other)
+    pairs = _found(key_to_look_up(frame, other.frame, progress), other) if on is None else _pairs(on, frame, other)
     if columns is None:
         columns = columns_to_look_up(other.frame, pairs)
     wanted = list(dict.fromkeys(_name_in(other, name) for name in columns))
     if not wanted:
         raise TreeguiError(f"There is no column of {short_name(other)} to add.")
     names = names_for(wanted, frame.columns, short_name(other))
-    return LookUp(
-        table=short_name(other),
-        on=pairs,
-        other=input_of(other),
-        other_columns=own_columns(other.frame),
-        columns=dict(zip(wanted, names, strict=True)),
-    )
+    return LookUp(**_link_to(other, pairs), columns=dict(zip(wanted, names, strict=True)))
 
 
 def summarise_step(
@@ -66,9 +58,7 @@ def summarise_step(
 
     Without `figures`, the usual ones are added: for the details' `columns`, or else for all that are worth it.
     """
-    if on is None:
-        on = _required(suggested_key(frame, details.frame, progress), details)
-    pairs = _pairs(on, frame, details)
+    pairs = _found(suggested_key(frame, details.frame, progress), details) if on is None else _pairs(on, frame, details)
     dated_name = _dated(details, pairs, dated, before)
     is_column = isinstance(before, str) and fold(before) in map(fold, frame.columns)
     if figures is None:
@@ -78,15 +68,18 @@ def summarise_step(
         raise TreeguiError("Choose at least one figure to add.")
     names = names_for([figure.name for figure in figures], frame.columns, short_name(details))
     return Summarise(
-        table=short_name(details),
-        on=pairs,
-        other=input_of(details),
-        other_columns=own_columns(details.frame),
+        **_link_to(details, pairs),
         figures=dict(zip(names, figures, strict=True)),
         dated=dated_name,
         before=find_name(before, frame.columns) if is_column else None,
         date=None if before is None or is_column else iso_date(before, "a column of the table or a date"),
     )
+
+
+def _link_to(other: Table, pairs: dict[str, str]) -> dict[str, Any]:
+    """The fields that every kind of step has."""
+    names = own_columns(other.frame)
+    return {"table": short_name(other), "on": pairs, "other": input_of(other), "other_columns": names}
 
 
 def stacked_under(table: Table, other: Table, progress: Progress) -> Table:
@@ -177,7 +170,7 @@ def input_of(table: Table) -> Input | None:
     return Input(table.source, replace(table.choices, sheet=sheet)) if table.source else None
 
 
-def _required(pairs: dict[str, str], other: Table) -> dict[str, str]:
+def _found(pairs: dict[str, str], other: Table) -> dict[str, str]:
     if not pairs:
         raise TreeguiError(f"No column seems to match one of {short_name(other)}. Name it with --on (on= in Python).")
     return pairs

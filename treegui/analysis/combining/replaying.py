@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from datetime import date
 from difflib import SequenceMatcher
 
 from treegui.analysis.analysis import Analysis
@@ -38,6 +39,8 @@ class DateNeeded(TreeguiError):
 
 @dataclass(frozen=True)
 class Replay:
+    """The steps, with the new files in them, as a source that is ready to be read."""
+
     source: Source
     choices: ReadChoices
     account: list[str]  # Which file was taken for which table.
@@ -46,6 +49,10 @@ class Replay:
         table = read_like(analysis, self.source, self.choices, progress)
         return replace(table, notes=(*self.account, *table.notes))
 
+    def scored(self, analysis: Analysis, progress: Progress, may_sample: bool = False) -> Scored:
+        scored = score_file(analysis.model, self.source, self.choices, progress, may_sample)
+        return replace(scored, notes=[*self.account, *scored.notes])
+
 
 @dataclass(frozen=True)
 class NewFiles:
@@ -53,7 +60,8 @@ class NewFiles:
 
     files: Sequence[SourceLike]
     choices: ReadChoices = field(default_factory=ReadChoices)
-    before: str | None = None
+    before: str | date | None = None  # The date up to which every summary now counts.
+    latest: Source | None = None  # What an earlier replay read. Its files are built on, if it had the same steps.
 
     @property
     def source(self) -> Source:
@@ -61,12 +69,19 @@ class NewFiles:
         return one_or_stack(self.files)
 
     def replayed(self, analysis: Analysis, progress: Progress) -> Replay:
-        return with_new_files(analysis, self.files, self.choices, progress, self.before)
+        """Each file stands for the table whose columns it has. A table that gets no new file is read where it was."""
+        table = _with_latest_steps(analysis)
+        if table is None or not base_and_steps(table.source)[1]:
+            return Replay(self.source, self.choices, [])
+        return _replayed(table, self, progress)
+
+    def read(self, analysis: Analysis, progress: Progress) -> Table:
+        """As the model reads them, with or without the outcome."""
+        new = self.replayed(analysis, progress)
+        return replace(new, choices=outcome_optional(analysis, new.choices)).read_like(analysis, progress)
 
     def scored(self, analysis: Analysis, progress: Progress) -> Scored:
-        new = self.replayed(analysis, progress)
-        scored = score_file(analysis.model, new.source, new.choices, progress)
-        return replace(scored, notes=[*new.account, *scored.notes])
+        return self.replayed(analysis, progress).scored(analysis, progress)
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,36 +93,19 @@ class _Known:
     columns: frozenset[str]  # Folded.
 
 
-def with_new_files(
-    analysis: Analysis,
-    files: Sequence[SourceLike],
-    choices: ReadChoices,
-    progress: Progress,
-    before: object = None,
-    latest: Source | None = None,
-) -> Replay:
-    """Each file stands for the table whose columns it has. A table that gets no new file is read from where it was.
-
-    `before` is a date up to which every summary now counts. `latest` is what an earlier replay read, whose
-    files are built on if it had the same steps.
-    """
-    table = _with_latest_steps(analysis)
-    base, steps = base_and_steps(table.source if table else None)
-    if table is None or not steps:
-        return Replay(one_or_stack(files), choices, [])
-    if latest is not None and _recipe(base_and_steps(latest)[1]) == _recipe(steps):
-        base, last_steps = base_and_steps(latest)
+def _replayed(table: Table, new: NewFiles, progress: Progress) -> Replay:
+    (base, steps), choices = base_and_steps(table.source), new.choices
+    if new.latest is not None and _recipe(base_and_steps(new.latest)[1]) == _recipe(steps):
+        base, last_steps = base_and_steps(new.latest)
         steps = tuple(replace(step, other=last.other) for step, last in zip(steps, last_steps, strict=True))
     added = {name for step in steps for name in step.names}
     our_table = _Known(base.short_name, Input(base, table.choices), _folded(set(own_columns(table.frame)) - added))
     others = [_Known(step.table, step.other, _folded(step.other_columns)) for step in steps if step.other]
-    new_parts, columns, empty = _allotted([our_table, *others], files, choices, progress)
+    new_parts, columns, empty = _allotted([our_table, *others], new.files, choices, progress)
 
-    account, replayed = [no_rows_note(empty)] if empty else [], []
+    account, replayed, new_rows = [no_rows_note(empty)] if empty else [], [], new_parts[our_table]
     for step, known in zip(steps, others, strict=True):
-        if new_parts[our_table] and all(
-            _folded(step.names) <= _folded(columns[part.name]) for part in new_parts[our_table]
-        ):
+        if new_rows and all(_folded(step.names) <= _folded(columns[part.name]) for part in new_rows):
             replayed.append(step)  # The new rows came with these columns.
             continue
         for part in new_parts[known]:
@@ -119,23 +117,20 @@ def with_new_files(
             sentence = f"For {step.table}, {known.given.name} was read again."
         account.append(sentence)
         if isinstance(step, Summarise) and step.dated:
-            if before is not None:
-                step = replace(step, before=None, date=iso_date(before))
+            if new.before is not None:
+                step = replace(step, before=None, date=iso_date(new.before))
             elif step.date:
                 raise DateNeeded(step)
-            elif not new_parts[our_table]:
+            elif not new_rows:
                 account.append(f"Only {step.table} before each row's {step.before} count, as they did last time.")
         replayed.append(step)
 
-    main = _main_input(our_table.given, new_parts[our_table], choices)
-    account.insert(0, f"The rows are those of {main.name}{'' if new_parts[our_table] else ', read again'}.")
+    main = _main_input(our_table.given, new_rows, choices)
+    account.insert(
+        0, f"The rows are those of {main.name}." if new_rows else f"The rows are those of {main.name}, read again."
+    )
     choices = replace(main.choices, date_order=main.choices.date_order or _date_order(table, steps))
     return Replay(combined(main.source, replayed), choices, list(dict.fromkeys(account)))
-
-
-def read_new(analysis: Analysis, new: Replay, progress: Progress) -> Table:
-    """As the model reads it, with or without the outcome."""
-    return replace(new, choices=outcome_optional(analysis, new.choices)).read_like(analysis, progress)
 
 
 def steps_to_replay(analysis: Analysis) -> tuple[CombiningStep, ...]:
@@ -249,9 +244,8 @@ def _tables_like(part: Input, columns: frozenset[str], tables: list[_Known]) -> 
     best = max(map(likeness, alike), default=None)
     chosen = [known for known in alike if likeness(known) == best]
     if len({(known.given.source.name, known.given.choices.sheet) for known in chosen}) > 1:
-        raise TreeguiError(
-            f"{part.name} could stand for {listing([known.name for known in chosen], 'or')}. Name it so."
-        )
+        names = listing([known.name for known in chosen], "or")
+        raise TreeguiError(f"{part.name} could stand for {names}. Give the file the name of its table.")
     return chosen
 
 

@@ -12,6 +12,7 @@ from treegui.analysis.editing.significance import Significance, SplitTester
 from treegui.base.arrays import TINY, Floats
 from treegui.base.progress import Progress
 from treegui.base.threads import all_cores, parallel
+from treegui.base.words import listing
 from treegui.learn.engine.assembly import moment_between, number_between
 from treegui.learn.engine.grower import Rules
 from treegui.learn.figures import gains, impurity_between, measured, tally
@@ -84,9 +85,8 @@ class NodeRows:
     @property
     def measure(self) -> str:
         """The impurity's name, for a reader."""
-        if self.entropy:
-            return "entropy"
-        return "squared error" if any(target.has_amounts for target in self.problem.targets) else "Gini"
+        of_targets = dict.fromkeys(target.words.impurity for target in self.problem.targets)
+        return "entropy" if self.entropy else listing(list(of_targets))
 
     @cached_property
     def _weights(self) -> Floats:

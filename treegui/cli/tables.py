@@ -1,5 +1,6 @@
-"""`treegui combine`: stack tables, look up columns and summarise details, and save the result."""
+"""The commands that work on tables alone: `inspect` shows how one is read, and `combine` joins several."""
 
+import json
 from argparse import Namespace
 from dataclasses import dataclass, field
 
@@ -8,15 +9,36 @@ from treegui.analysis.combining.planning import look_up_step, summarise_step
 from treegui.analysis.project import is_project, save_project
 from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
-from treegui.base.words import count, fold
-from treegui.cli.values import keep_safe, listed, read_choices, source_from_words, source_of
+from treegui.base.words import count, fold, one_line
+from treegui.cli.values import listed, read_choices, refuse_overwriting, source_from_words, source_of, table_of
 from treegui.scoring.scored.tables import check_ending, from_frame, write_table
 from treegui.table.choices import ReadChoices
 from treegui.table.combining.combined import with_step
 from treegui.table.combining.step import CombiningStep
 from treegui.table.read import Table, open_table
+from treegui.table.summary import summarise
 
 _VERBS = ("look_up", "summarise")
+
+
+def inspect(given: Namespace) -> None:
+    table = table_of(given)
+    columns = [summarise(column) for _, column in table.frame.items()]
+    if given.json:
+        about = [{"name": column.name, "kind": column.kind, "blanks": column.blanks} for column in columns]
+        print(json.dumps({"rows": len(table.frame), "columns": about}))
+        return
+    how = {name: getattr(table.found, name) for name in ("sheet", "encoding", "separator", "header_row")}
+    print(f"{table.name}: {count(len(table.frame), 'row')}, {count(len(columns), 'column')}")
+    print(", ".join(f"{name.replace('_', ' ')} {value!r}" for name, value in how.items() if value is not None))
+    if len(table.sheets) > 1:
+        print(f"sheets: {', '.join(map(repr, table.sheets))}")
+    width = max(len(column.name) for column in columns)
+    for column in columns:
+        blanks = count(column.blanks, "blank")
+        print(f"  {one_line(column.name):<{width}}  {column.kind_name:<11}  {blanks:>14}  {column.extent}".rstrip())
+    for note in table.notes:
+        print(note)
 
 
 @dataclass
@@ -36,7 +58,7 @@ def combine(given: Namespace) -> None:
         check_ending(given.output)
     progress, choices, steps = Progress(), read_choices(given), _steps_in(given.steps or [])
     for source in (source_of(given), *(source_from_words(asked.files) for asked in steps)):
-        keep_safe(source.paths, given.output)
+        refuse_overwriting(source.paths, given.output)
     table, account = open_table(source_of(given), choices, progress), list[str]()
     for asked in steps:
         answers = ReadChoices(asked.last("from_sheet"), decimal=choices.decimal, date_order=choices.date_order)
