@@ -2,7 +2,6 @@
 
 import re
 from functools import cache
-from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -213,13 +212,6 @@ def test_no_line_gives_away_one_row():
     for line in (oldest, Line((), Slope(0, 80, 100))):
         with pytest.raises(treegui.TreeguiError, match="only 1 training row"):
             lines.with_line(amounts, None, line)
-
-
-def test_a_cutoff_inside_a_grade_is_noted():
-    model = treegui.Model(card_for("scaled")._predictor)
-    low, high = max(pairwise(model._predictor.scale.bands.keys), key=lambda ends: ends[1] - ends[0])
-    chance = model._predictor.values_of(np.array([[(low + high) / 2]]))[0, model._predictor.target.outcome]
-    assert "inside a band" in model.decide(cutoff=chance).notes[-1]
 
 
 def test_each_class_has_the_key_to_its_curves():

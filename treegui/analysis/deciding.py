@@ -84,7 +84,8 @@ def _decided_without_rows(analysis: Analysis, options: Options) -> Analysis:
             "A forest or boosting has no groups, so its budget is placed on the training rows, which a model does not "
             "hold. Give the budget when you train, use a project, or take the top rows of a file that you score."
         )
-    return _with_target(analysis, options, new)
+    changed = _with_target(analysis, options, new)
+    return replace(changed, fit=regraded(changed.trained, None))
 
 
 def _without_amounts(model: Predictor) -> Predictor:

@@ -11,7 +11,7 @@ from treegui.learn.figures import measured
 from treegui.learn.fit import Fit
 from treegui.learn.problem import Problem
 from treegui.metrics.sample import FEWEST_TO_SHOW
-from treegui.model.kinds.scorecard import Scorecard, standing
+from treegui.model.kinds.scorecard import PointScale, Scorecard, standing
 from treegui.model.tree import Split, Tree
 from treegui.model.words.scorecard import pass_marks
 
@@ -29,14 +29,50 @@ def with_grades(model: Scorecard, problem: Problem, totals: Floats | None = None
     values = model.values_of(totals)
     cutoffs = pass_marks(model).cuts if model.target.is_binary and not _has_no_cutoff(model) else ()
     bands = grades(standing(totals, values, model.target), values, problem, cutoffs)
-    return replace(model, scale=replace(model.scale, bands=bands))
+    counts = _counts_by_total(totals[:, 0], bands.keys, problem) if model.target.is_binary else model.scale.counts
+    return replace(model, scale=replace(model.scale, bands=bands, counts=counts))
 
 
-def regraded(fit: Fit, problem: Problem) -> Fit:
-    """With grades that end at the present cut-off. Other kinds of model have none."""
+def regraded(fit: Fit, problem: Problem | None) -> Fit:
+    """With grades that end at the present cut-off. Other kinds of model have none. The training rows may be absent."""
     if not isinstance(fit.grown, Scorecard):
         return fit
-    return replace(fit, grown=replace(fit.grown, scale=with_grades(fit.grown.pruned(fit.collapsed), problem).scale))
+    shown = fit.grown.pruned(fit.collapsed)
+    scale = with_grades(shown, problem).scale if problem else _scale_from_counts(shown)
+    return replace(fit, grown=replace(fit.grown, scale=scale))
+
+
+def _counts_by_total(totals: Floats, edges: Floats, problem: Problem) -> Floats:
+    """As `PointScale.counts`. So that no row's class shows, a rare total is counted with a near one in its grade."""
+    distinct, place = np.unique(totals, return_inverse=True)
+    rows, counted_with = totals_by(place, problem.sizes), np.arange(len(distinct))
+    for in_grade in np.split(np.arange(len(distinct)), np.searchsorted(distinct, edges)):
+        kept, waiting = [], 0.0
+        for at in in_grade.tolist():
+            waiting += rows[at]
+            if waiting >= FEWEST_TO_SHOW:
+                kept.append(at)
+                waiting = 0.0
+        counted_with[in_grade] = np.take(kept or in_grade[-1:], np.searchsorted(kept, in_grade), mode="clip")
+    kept_totals, place = np.unique(distinct[counted_with[place]], return_inverse=True)
+    by_class = totals_by(2 * place + problem.strata, problem.sample.weights, 2 * len(kept_totals)).reshape(-1, 2)
+    return np.column_stack([kept_totals, totals_by(place, problem.sizes), by_class])
+
+
+def _scale_from_counts(model: Scorecard) -> PointScale:
+    """Grades stay as they are unless the cut-off is inside one. The counts then stand in for the training rows."""
+    counts = model.scale.counts
+    if not len(counts) or model.group_decisions is not None or _has_no_cutoff(model):
+        return model.scale
+    totals, rows, by_class = counts[:, 0], counts[:, 1], counts[:, 2:]
+    at, labels = np.nonzero(by_class)
+    row_weight = by_class.sum() / rows.sum()
+    weights = by_class[at, labels] / row_weight
+    stand_ins = Problem(model.targets, (labels.astype(float),), np.arange(len(at)), weights, counted=True)
+    bands = with_grades(model, stand_ins, totals[at, None]).scale.bands
+    leaves = bands.leaves[np.searchsorted(bands.keys, totals, side="right")]
+    bands = bands.having(rows=bands.sum_up(totals_by(leaves, rows, len(bands))), weight=bands["weight"] * row_weight)
+    return replace(model.scale, bands=bands)
 
 
 def _has_no_cutoff(model: Scorecard) -> bool:

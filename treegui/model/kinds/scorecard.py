@@ -38,6 +38,9 @@ class PointScale:
     anchor: tuple[float, float, float] | None = None
     # For an amount: a total beyond one of these counts as that limit.
     limits: tuple[float, float] = (-math.inf, math.inf)
+    # For two classes, to draw the bands again without the training rows. Each row of it has a total, the number of
+    # training rows with that total, and their weight in each class. Older scorecards have none.
+    counts: Floats = field(default_factory=lambda: np.zeros((0, 4)))
 
     @property
     def even(self) -> float:
@@ -215,7 +218,7 @@ class Scorecard(Predictor):
         bands = list(node_documents(self.scale.bands, self.banded.features))
         lowest, highest = (limit if math.isfinite(limit) else None for limit in self.scale.limits)
         scale = filled(anchor=list(self.scale.anchor or ()), lowest=lowest, highest=highest)
-        scale = {"decimals": self.scale.decimals, **scale, "bands": bands}
+        scale = {"decimals": self.scale.decimals, **scale, "bands": bands, **filled(counts=self.scale.counts.tolist())}
         return super().to_document() | filled(scale=scale, lines=[entry.to_document() for entry in self.entries])
 
     def with_document(self, document: Json) -> Self:
@@ -230,8 +233,8 @@ class Scorecard(Predictor):
         lines = document.get("lines", ())
         require(len(lines) in (0, len(self.trees)), "its lines do not match its trees")
         entries = tuple(Entry.from_document(*pair, len(self.base)) for pair in zip(lines, self.trees, strict=False))
-        anchor, limits = self._anchor(scale), self._limits(scale)
-        return replace(self, scale=PointScale(decimals, bands, anchor, limits), entries=entries)
+        anchor, limits, counts = self._anchor(scale), self._limits(scale), self._counts(scale)
+        return replace(self, scale=PointScale(decimals, bands, anchor, limits, counts), entries=entries)
 
     def _anchor(self, scale: Json) -> tuple[float, float, float] | None:
         if "anchor" not in scale:
@@ -239,6 +242,12 @@ class Scorecard(Predictor):
         total, odds, to_double = map(finite, scale["anchor"])
         require(self.target.is_binary and odds > 0 and to_double > 0, "its scale of points is unsound")
         return total, odds, to_double
+
+    def _counts(self, scale: Json) -> Floats:
+        counts = np.array([list(map(finite, entry)) for entry in scale.get("counts", ())]).reshape(-1, 4)
+        are_sound = self.target.is_binary and (counts[:, 1:] >= 0).all() and counts[:, 2:].any(axis=1).all()
+        require(are_sound or not len(counts), "its counts of rows by total are unsound")
+        return counts
 
     def _limits(self, scale: Json) -> tuple[float, float]:
         lowest = finite(scale["lowest"]) if "lowest" in scale else -math.inf
