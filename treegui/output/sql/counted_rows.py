@@ -147,8 +147,8 @@ class CountedRows:
         is_whole = f"{number} = FLOOR({number}) AND ABS({number}) < {LARGEST_PLAIN_WHOLE:.0f}"
         return f"CASE WHEN {is_whole} THEN {as_text(cast(number, 'bigint'))} ELSE {as_text(number)} END"
 
-    def classes_of(self, values: Floats) -> Floats:
-        """The places of the classes, from the outcome's values in the SQL."""
+    def truth_of(self, values: Floats) -> Floats:
+        """From the outcome's values in the SQL."""
         column = pd.Series(values)
         if self._outcome.kind == "category":
             column = column.map(dict(enumerate(self._outcome.levels))).astype(object)

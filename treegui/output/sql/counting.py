@@ -19,7 +19,6 @@ from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
 from treegui.learn.prepare.setup import Omitted
 from treegui.learn.prepare.weights import COUNTS
-from treegui.model.targets import ClassTarget, NumberTarget, Target
 from treegui.output.sql.counted_rows import CountedRows, Uncountable, as_numbers
 from treegui.table.databases.selection import Selection
 
@@ -32,7 +31,7 @@ def why_not_countable(analysis: Analysis) -> str:
     if analysis.fit is None or sampled_database(analysis.table) is None:
         return "Only a tree on a sample from a database has other rows to count."
     model = analysis.model
-    if not model.has_leaves or len(model.targets) > 1 or type(model.target) not in _QUERIES:
+    if not model.has_leaves or len(model.targets) > 1 or model.target.tests:
         return "The database can count all the rows only for a single tree that predicts one column."
     return ""
 
@@ -72,7 +71,7 @@ def _counts(analysis: Analysis, selection: Selection) -> Counts:
     connection.progress.report("Checking the SQL")
     rows.check()
     connection.progress.report(f"Counting all {analysis.opened.found.sampled_from:,} rows")
-    query = _QUERIES[type(analysis.model.target)](rows, analysis)
+    query = _query_for(rows, analysis)
     found = dict(zip(query.names, map(as_numbers, connection.cells(query.text)), strict=True))
     return _from_groups(pd.DataFrame(found), query)
 
@@ -126,14 +125,14 @@ class _Query(ABC):
         return f"{opening}SELECT {results} FROM (SELECT {by_row} FROM {rows} AS t) AS t GROUP BY {', '.join(keys)}"
 
 
-class _ClassQuery(_Query):
-    """Each class is a band."""
+class _ValueQuery(_Query):
+    """Each value of the outcome, such as a class, is a band."""
 
     def _band(self) -> dict[str, str]:
         return {"band": "t.truth"}
 
     def cells(self, groups: pd.DataFrame, leaves: Integers) -> tuple[Integers, Floats, Floats]:
-        return np.arange(len(groups)), np.ones(len(groups)), self.rows.classes_of(groups["band"].to_numpy())
+        return np.arange(len(groups)), np.ones(len(groups)), self.rows.truth_of(groups["band"].to_numpy())
 
 
 class _AmountQuery(_Query):
@@ -160,7 +159,11 @@ class _AmountQuery(_Query):
         return cells, shares, self.analysis.model.tree.value[leaves[cells], 0] + errors
 
 
-_QUERIES: dict[type[Target], type[_Query]] = {ClassTarget: _ClassQuery, NumberTarget: _AmountQuery}
+def _query_for(rows: CountedRows, analysis: Analysis) -> _Query:
+    """The database can work out a row's error only where its truth is the number in the column, as it stands."""
+    target, numbers = analysis.model.target, analysis.model.tree.value[:, 0]
+    are_amounts = target.as_feature.kind == "number" and np.array_equal(rows.truth_of(numbers), numbers)
+    return (_AmountQuery if are_amounts else _ValueQuery)(rows, analysis)
 
 
 def _from_groups(groups: pd.DataFrame, query: _Query) -> Counts:
