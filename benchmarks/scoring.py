@@ -1,5 +1,6 @@
 """Scoring files and exporting, through the commands."""
 
+import compileall
 import contextlib
 import io
 import subprocess
@@ -37,6 +38,7 @@ def _model_and_rows(rows: int) -> Iterator[tuple[Path, Path]]:
 
 
 def to_csv() -> Iterator[Line]:
+    compileall.compile_dir(Path(treegui.__file__).parent, quiet=1)  # As pip does when it installs a package.
     with _model_and_rows(1_000_000) as (model, source):
         scored, copy = source.with_name("scored.csv"), source.with_name("copy.csv")
         arguments = ["predict", str(model), str(source), "-o", str(scored)]

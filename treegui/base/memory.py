@@ -7,7 +7,7 @@ import psutil
 
 from treegui.base.errors import TreeguiError
 
-_ALWAYS_FITS = 50e6
+_ALWAYS_FITS = 50e6  # Bytes. For less, it is not worth asking the system.
 _CONTAINER_CAP = Path("/sys/fs/cgroup/memory.max")
 
 

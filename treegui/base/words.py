@@ -39,7 +39,7 @@ def unused_name(name: str, taken: Iterable[str]) -> str:
 
 
 def giving_way(names: Iterable[str], taken: Iterable[str], suffix: str) -> list[str]:
-    """Each name, with the suffix as many times as set it apart from those that are taken and those before it."""
+    """The names, each with the suffix added until it differs from those that are taken and those before it."""
     folded, free = set(map(fold, taken)), dict[str, None]()
     for name in names:
         while fold(name) in folded or name in free:

@@ -17,7 +17,7 @@ from treegui.table.categories import Label
 
 _ARITHMETIC = {"+": op.ADD, "-": op.SUBTRACT, "*": op.MULTIPLY, "/": op.DIVIDE}
 _TRUTHS = {"TRUE": 1.0, "FALSE": 0.0}
-_MOST_DECIMALS = 15
+_MOST_DECIMALS = 15  # A float keeps no more.
 
 
 @dataclass(frozen=True)
@@ -150,15 +150,13 @@ class _Checker:
     def _arithmetic(self, part: Part) -> Value:
         left, right = map(self.value, part.parts)
         holds = Holds.NUMBER
-        if part.text == "-" and left.holds is Holds.DATE and right.holds is Holds.DATE:
-            pass
-        elif part.text in "+-" and left.holds is Holds.DATE:
-            right, holds = as_number(right, part.parts[1]), Holds.DATE
-        else:
+        if part.text not in "+-" or left.holds is not Holds.DATE:
             left, right = as_number(left, part.parts[0]), as_number(right, part.parts[1])
+        elif part.text == "+" or right.holds is not Holds.DATE:  # One date less another is a number of days.
+            right, holds = as_number(right, part.parts[1]), Holds.DATE
         if part.text == "^":
             return Value(compounds.power(self.settled(left), self.settled(right)), holds, is_exact=False)
-        # What should be 0 may be a hair from it, and dividing by that would give a huge number and not a blank.
+        # What should be 0 may be a tiny number, and dividing by that would give a huge number and not a blank.
         second = self.settled(right) if part.text == "/" else right.expression
         return Value(apply(_ARITHMETIC[part.text], left.expression, second), holds, is_exact=False)
 

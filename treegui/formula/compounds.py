@@ -30,7 +30,7 @@ def power(base: Expression, exponent: Expression) -> Expression:
 
 
 def rounded(value: Expression, places: int, settle: Callable[[Expression], Expression]) -> Expression:
-    """With halves away from 0. `settle` removes the error of arithmetic, which would make 267.5 a hair less."""
+    """With halves away from 0. `settle` removes the error of arithmetic, which would make 267.5 slightly less."""
     scale = 10.0 ** abs(places)
     there, back = (op.MULTIPLY, op.DIVIDE) if places >= 0 else (op.DIVIDE, op.MULTIPLY)
     size = settle(apply(there, apply(op.ABS, value), scale))

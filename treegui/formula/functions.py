@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from treegui.base.words import fold
 from treegui.formula.syntax import bracketed
 
-_MANY = 64
+_MANY = 64  # Arguments. More would make the exported SQL and formulas too long.
 
 
 @dataclass(frozen=True)

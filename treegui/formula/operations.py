@@ -7,7 +7,7 @@ Every value is a number or a blank. True and false are 1 and 0, a category is it
 import operator
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import reduce
+from functools import cache, reduce
 
 import numpy as np
 
@@ -66,6 +66,28 @@ def folded(operation: Operation, operands: list[Expression]) -> Expression:
         return reduce(lambda left, right: apply(operation, left, right), operands)
     half = len(operands) // 2
     return apply(operation, folded(operation, operands[:half]), folded(operation, operands[half:]))
+
+
+def evaluate(expression: Expression, inputs: Sequence[Floats]) -> Floats:
+    """Its value in every row. What is too large to hold is blank."""
+
+    @cache
+    def value(node: Expression) -> Array:
+        if isinstance(node, Input):
+            return inputs[node.place]
+        if isinstance(node, Constant):
+            return np.array(node.value)
+        operands = [value(operand) for operand in node.operands]
+        result = np.asarray(node.operation.compute(*operands), float)
+        if not node.operation.sees_blanks:
+            for operand in operands:
+                result = np.where(np.isnan(operand), np.nan, result)
+        return result
+
+    with np.errstate(all="ignore"):
+        values = np.broadcast_to(value(expression), len(inputs[0]))
+    value.cache_clear()
+    return np.where(np.isfinite(values), values + 0.0, np.nan)  # Adding 0 turns −0 into 0.
 
 
 # Arithmetic

@@ -141,7 +141,7 @@ class _Sql:
         return self._words.step(self._as_number(node)) if is_needed else None
 
     def _write(self, node: Expression) -> str:
-        """Every number is a double, as some databases would divide whole numbers wholly. So must the inputs be."""
+        """Every number is a double, as some databases drop the remainder in dividing integers. Inputs must be too."""
         if isinstance(node, Input):
             return self._inputs[node.place]
         if isinstance(node, Constant):

@@ -8,10 +8,10 @@ import pyarrow.compute as pc
 
 from treegui.base.arrays import Integers
 from treegui.base.errors import TreeguiError
-from treegui.table.formats.apostrophes import would_run
+from treegui.table.formats.csv_parser import would_run
 
 EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CELL = 1_048_576, 16_384, 32_767
-EXCEL_DIGITS = 15
+EXCEL_DIGITS = 15  # Excel rounds a number that has more.
 _MAY_START_A_FORMULA = np.isin(np.arange(256), list(b" \t\n\f\r=+-@" + "＝".encode()[:1]))  # By a cell's first byte.
 
 

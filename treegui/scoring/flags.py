@@ -17,7 +17,7 @@ from treegui.model.stored.sharing import open_ended
 
 
 class Oddity(Enum):
-    """Gravest first. A row that has several shows the first."""
+    """Most serious first. A row that has several shows the first."""
 
     OUT_OF_SCOPE = "outside the training filter"
     UNREADABLE = "unreadable value"
@@ -67,7 +67,7 @@ def flag_rows(model: Predictor, columns: Mapping[int, Floats], n_rows: int, noti
     rows_of.update(_surprises(model, columns, n_rows))
     flags = sorted(rows_of, key=lambda flag: list(Oddity).index(flag.oddity), reverse=True)
     codes = np.zeros(n_rows, np.int32)
-    for code, flag in enumerate(flags, 1):  # The graver overwrite the milder.
+    for code, flag in enumerate(flags, 1):  # The more serious come last, and overwrite the others.
         codes[rows_of[flag]] = code
     return RowFlags(flags, codes)
 
@@ -79,7 +79,7 @@ def expecting_blanks(model: Predictor) -> set[int]:
 
 @singledispatch
 def _surprises(model: Predictor, columns: Mapping[int, Floats], n_rows: int) -> dict[Flag, Integers]:
-    """Several trees ask nearly every row about nearly every column."""
+    """The rows with an unexpected blank or category. Among several trees, nearly every column is used for every row."""
     expects_blanks = expecting_blanks(model)
     found: dict[Flag, Integers] = {}
     for place, values in columns.items():
@@ -93,7 +93,7 @@ def _surprises(model: Predictor, columns: Mapping[int, Floats], n_rows: int) -> 
 
 @_surprises.register
 def _surprises_on_path(model: SingleTree, columns: Mapping[int, Floats], n_rows: int) -> dict[Flag, Integers]:
-    """A single tree is surprised only by a column that it asks the row about."""
+    """In a single tree, only the columns on a row's own path matter."""
     could_surprise = np.zeros(n_rows, bool)
     for place, values in columns.items():
         could_surprise |= np.isnan(values)

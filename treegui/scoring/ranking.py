@@ -53,28 +53,26 @@ class Ranking:
 
 def ranking(model: Predictor, results: Results, top: Top) -> Ranking:
     """The rows that the model acts on come first, so that decisions set by hand hold. Ties keep the table's order."""
-    keys = _keys(model, results)
+    keys, length = _keys_and_length(model, results)
     order = np.lexsort([np.negative(key, dtype=float) for key in reversed(keys)])
     if top.rows is not None:
         length = top.rows
     elif top.share is not None:
         length = max(round(top.share * len(order)), 1)
-    elif model.target.can_decide:
-        length = int(keys[0].sum())
-    else:
-        shares = model.target.treated_shares(model.tree)
-        length = len(order) if results.leaves is None else round(shares[results.leaves].sum())
     if not 0 < length < len(order):
         return Ranking(order[:length], 0, 0)
     is_tied = np.all([key[order] == key[order[length]] for key in keys], axis=0)
     return Ranking(order[:length], int(is_tied[:length].sum()), int(is_tied[length:].sum()))
 
 
-def _keys(model: Predictor, results: Results) -> list[Array]:
-    """The weightiest first. In each, higher is better."""
+def _keys_and_length(model: Predictor, results: Results) -> tuple[list[Array], int]:
+    """What to sort by, the most important first and higher for better; and how many rows the model acts on."""
     target, values, amounts = model.target, results.values[:, model.outputs[0]], results.amounts
     if not target.can_decide:
-        return [target.merit(values)]
+        if results.leaves is None:
+            return [target.merit(values)], len(values)
+        return [target.merit(values)], round(target.treated_shares(model.tree)[results.leaves].sum())
     if results.leaves is not None and model.tree.amounts is not None:
         amounts = model.tree.amounts[results.leaves]
-    return [results.decisions[0] == target.acted_on, target.merit(values, amounts), values[:, target.acted_on]]
+    is_acted_on = results.decisions[0] == target.acted_on
+    return [is_acted_on, target.merit(values, amounts), values[:, target.acted_on]], int(is_acted_on.sum())

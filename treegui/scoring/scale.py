@@ -25,20 +25,20 @@ def percent_shift(feature: Feature, values: Floats, unit: str | None) -> int:
     if not (profile and profile.typical and profile.bounds and len(sizes)):
         return 0
     middle, large = np.percentile(sizes, (50, 90)).tolist()
-    misfit = _misfit(middle, profile.typical)
+    times_off = _times_off(middle, profile.typical)
     if unit == "%":
         was_in_points = profile.typical[1] > _LARGEST_FRACTION
-        if was_in_points or (misfit > FAR and _misfit(middle * 100, profile.typical) <= FAR):
+        if was_in_points or (times_off > FAR and _times_off(middle * 100, profile.typical) <= FAR):
             return 2
     else:
-        are_too_large = misfit > FAR or large > max(map(abs, profile.bounds))
-        if are_too_large and _misfit(middle / 100, profile.typical) <= min(misfit, FAR):
+        are_too_large = times_off > FAR or large > max(map(abs, profile.bounds))
+        if are_too_large and _times_off(middle / 100, profile.typical) <= min(times_off, FAR):
             return -2
     return 0
 
 
 def shifted(values: Floats, power: int) -> Floats:
-    """Moving the decimal point gives exactly the number that was meant. Multiplying may miss a threshold by a hair."""
+    """Moving the decimal point gives exactly the number that was meant. Multiplying may just miss a threshold."""
     codes, distinct = pd.factorize(values)
     moved = [float(Decimal(repr(value)).scaleb(power)) for value in distinct.tolist()]
     return np.array([*moved, np.nan])[codes]
@@ -50,7 +50,7 @@ def are_off_scale(profile: Profile, sizes: Floats) -> bool:
         return False
     small, middle, large = np.percentile(sizes, (10, 50, 90)).tolist()
     low, high = profile.typical
-    return (small > high or large < low) and _misfit(middle, profile.typical) > FAR
+    return (small > high or large < low) and _times_off(middle, profile.typical) > FAR
 
 
 def far_outside(profile: Profile, values: Floats) -> Mask:
@@ -68,7 +68,7 @@ def plausible(bounds: Bounds) -> Bounds:
     return low / FAR if low > 0 else -greatest, greatest
 
 
-def _misfit(size: float, typical: Bounds) -> float:
+def _times_off(size: float, typical: Bounds) -> float:
     """How many times too large or too small a size is; 1 if it is neither."""
     low, high = typical
     return max(size / high, low / size, 1.0)

@@ -20,7 +20,7 @@ from treegui.table.kinds import as_floats
 from treegui.table.notation import ColumnStyle, attach_styles, styles_of
 from treegui.table.units import show_value
 
-_FIRST_CODE = 2
+_FIRST_CODE = 2  # Tag 0 is a filled cell, and 1 is a plain blank.
 
 
 def labels_of(codes: Sequence[float], style: ColumnStyle) -> list[str]:
@@ -156,7 +156,7 @@ def tagged_blanks(tags: Integers) -> Floats:
 
 
 def tags_of(values: Floats) -> Integers:
-    """That of a number is beyond any in use."""
+    """The spare bits of each blank. A number gets a tag that is larger than any in use."""
     return np.ascontiguousarray(values, float).view(np.uint64) ^ _PLAIN_NAN
 
 

@@ -20,10 +20,10 @@ from treegui.table.units import DURATION, show_value
 
 Label = str | int | float | bool
 Spellings = dict[str, list[str]]
-_SAMPLE_RUNS = 100
-_RUN_LENGTH = 1000
-_FEWEST_FOR_TEXT = 10
-_SENTENCE_LENGTH = 30
+_SAMPLE_RUNS = 100  # Runs, and not single rows, so that repeats in a sorted column show.
+_RUN_LENGTH = 1000  # Shorter, and a column of many categories would look like text.
+_FEWEST_FOR_TEXT = 10  # Filled cells. Fewer may all differ and still be categories.
+_SENTENCE_LENGTH = 30  # Characters. Cells so long are comments, even if many repeat.
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ class ColumnStyle:
     codes: tuple[float, ...] = ()  # For missing. They are blank in the column: see `blanked.py`.
     kept_codes: tuple[float, ...] = ()  # Those that the user wants as numbers after all.
     code_labels: tuple[tuple[float, str], ...] = ()  # Those that the file itself labels, such as -9 "Refused".
-    row_tags: str | None = None  # Of categories: which rows had which code, packed. See `blanked_labels.py`.
+    row_tags: str | None = None  # Of categories: which rows had which code, packed. See `blanked.py`.
     value_labels: tuple[tuple[float, str], ...] = ()  # Of categories held as numbers, or a cap such as "99 or more".
     zone: str | None = None  # Of times that bore an offset, if all are of one place. See `zones.py`.
     offsets: str | None = None  # Those offsets, packed.

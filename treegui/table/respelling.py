@@ -1,4 +1,4 @@
-"""Yes and no as another program spells them: Y and N, 1 and 0, True and False."""
+"""The same label as another program wrote it: yes and no as Y and N or 1 and 0, or letters in another encoding."""
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -38,7 +38,7 @@ def _is_code(key: str) -> bool:
     return key.isascii() and ((len(key) == 1 and key.isalpha()) or key.lstrip("-").replace(".", "").isdigit())
 
 
-_MOST_WORDS = 2000
+_MOST_WORDS = 2000  # Each is tried in every encoding, so more would be slow.
 _ANY_ENCODING = sorted({*aliases.values(), *ENCODINGS, "koi8_u", "koi8_t", "cp720", "cp737", "cp1006"})
 
 

@@ -14,7 +14,7 @@ _MICROSECONDS = {"days": 86_400e6, "seconds": 1e6, "milliseconds": 1e3, "spss": 
 _MONTHS = {"months": 1, "quarters": 3, "halves": 6}
 _SPSS_START = -11_903_760_000  # 14 October 1582, in seconds from 1960.
 _WEEKS_IN_A_YEAR = 52  # For Stata, the last is longer.
-_FURTHEST = 3000 * 366 * 86_400e6
+_FURTHEST = 3000 * 366 * 86_400e6  # 3,000 years, in microseconds.
 # By package, the display formats of each count.
 _FORMATS = {
     "Stata": {

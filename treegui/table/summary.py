@@ -13,7 +13,7 @@ from treegui.table.kinds import as_floats, date_text, kind_of
 from treegui.table.notation import unit_of
 from treegui.table.units import CLOCK_UNITS, show_roughly
 
-BARS = 16
+BARS = 16  # As many as a column's header has room for.
 
 
 @dataclass(frozen=True)

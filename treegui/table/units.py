@@ -22,7 +22,7 @@ CLOCK_STEPS = (SECONDS_IN_A_DAY, 43200, 21600, 10800, 3600, 1800, 900, 300, 60, 
 
 CURRENCY = r"(?:US|AU|CA|NZ|HK|[ACRS])?\p{Sc}|USD|EUR|GBP|JPY|KRW|CHF|kr\.?|zł|円|원"
 _SIGNS = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "円": "¥", "KRW": "₩", "원": "₩", "kr.": "kr"}
-_SMALLEST_IN_FULL, _LARGEST_IN_FULL = 1e-9, 1e15
+_SMALLEST_IN_FULL, _LARGEST_IN_FULL = 1e-9, 1e15  # Beyond these, digits in full are too long to read.
 
 
 def is_measure(unit: str | None) -> bool:

@@ -56,14 +56,15 @@ def test_a_long_text_in_many_cells(write, tmp_path):
 
 
 @needs("soffice")
-def test_a_long_text_in_many_cells_of_an_old_workbook(tmp_path):
-    as_xlsx(tmp_path / "table.xlsx", 10_000)
+def test_a_long_text_in_many_cells_of_an_old_workbook(tmp_path, monkeypatch):
+    monkeypatch.setattr("treegui.table.formats.repeated_text._ALWAYS_READ", 20_000_000)  # So that fewer rows will do.
+    as_xlsx(tmp_path / "table.xlsx", 2000)
     profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
     subprocess.run(["soffice", profile, "--headless", "--convert-to", "xls", "table.xlsx"], cwd=tmp_path, check=True)
     data = (tmp_path / "table.xls").read_bytes()
     lengths = shared_lengths_in_xls(data)
-    assert sorted(lengths) == sorted([5, 5, len(LONG), *(len(f"row {row + 1}") for row in range(10_000))])
-    with pytest.raises(TreeguiError, match=r"would fill 0.3 GB"):
+    assert sorted(lengths) == sorted([5, 5, len(LONG), *(len(f"row {row + 1}") for row in range(2000))])
+    with pytest.raises(TreeguiError, match=r"would fill 0.1 GB"):
         treegui.read_table(tmp_path / "table.xls")
 
 

@@ -10,8 +10,7 @@ from treegui.base.arrays import Floats
 from treegui.base.words import shortened
 from treegui.formula import writing
 from treegui.formula.checking import Checked, check
-from treegui.formula.evaluation import evaluate
-from treegui.formula.operations import Expression
+from treegui.formula.operations import Expression, evaluate
 from treegui.formula.syntax import FormulaError, parse
 from treegui.formula.values import Operand
 from treegui.model.derived.derivation import Derivation, SqlSyntax

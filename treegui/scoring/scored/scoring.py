@@ -52,7 +52,7 @@ class Scored:
         return [f"Scored {rows}; {self.n_flagged:,} flagged for a value that the model did not expect.", *self.notes]
 
     def beside_results(self, inputs: Mapping[str, pa.ChunkedArray]) -> pa.Table:
-        """An input gives way to a result of the same name, as when a scored file is scored again."""
+        """An input is renamed if a result has its name, as when a scored file is scored again."""
         names = giving_way(inputs, [*self.results, *([] if self.ranked is None else [RANK])], OF_INPUT)
         table = pa.table(dict(zip(names, inputs.values(), strict=True)) | self.results)
         return table if self.ranked is None else with_ranks(table.take(self.ranked))

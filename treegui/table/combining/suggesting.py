@@ -17,9 +17,9 @@ from treegui.table.notation import styles_of
 _SOUGHT_ROWS = 20_000  # Enough to tell what share of the keys have a match.
 _MOST_UNNAMED_PAIRS = 200  # Of columns whose names differ. The likeliest are tried.
 _LEAST_SHARE = 0.05  # Of rows that find a match, in columns of one name.
-_LEAST_SHARE_UNNAMED = 0.5
-_LEAST_GAIN = 1.05
-_LEAST_TELLING = 0.01  # Below this share of distinct keys, a key says little about which row is meant.
+_LEAST_SHARE_UNNAMED = 0.5  # Where the names differ, fewer matches may be chance.
+_LEAST_GAIN = 1.05  # A column joins the key only if it raises the merit by this factor.
+_LEAST_SHARE_DISTINCT = 0.01  # Below this share of distinct keys, a key says little about which row is meant.
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +64,7 @@ def suggested_key(listing: pd.DataFrame, seeking: pd.DataFrame, progress: Progre
     for doubted in best.parts:  # A column that agrees by chance can look good while the key is still short.
         other = _grown([one for one in singles if one is not doubted], progress)
         best = max(best, other, key=lambda key: key.merit)
-    if best.share_distinct < _LEAST_TELLING:
+    if best.share_distinct < _LEAST_SHARE_DISTINCT:
         return {}
     pairs = dict(best.pairs)
     if len(pairs) > 1 and all(kind_of(listing[name]) != "date" for name in pairs):
@@ -106,7 +106,10 @@ def _single_keys(listing: pd.DataFrame, seeking: pd.DataFrame, progress: Progres
 
 
 def _trust(key: _Key, listed: pd.Series, sought: pd.Series) -> float:
-    """Words seldom agree by chance. Ages or quantities are all found among row numbers, but reach few of those."""
+    """From 0 to 1. Words seldom agree by chance, but numbers do: every age is also a row number.
+
+    So numbers are trusted only if their matches are spread over the whole list of keys.
+    """
     if kind_of(listed) == kind_of(sought) == "number":
         found = key.matched.sought[key.matched.sought != NONE]
         reach = np.ptp(found) / key.matched.n_keys if len(found) else 0
@@ -135,7 +138,7 @@ def _pairs_to_try(listing: pd.DataFrame, seeking: pd.DataFrame) -> list[tuple[st
 
 
 def _possible_keys(frame: pd.DataFrame) -> list[str]:
-    """Amounts with fractions are none, and neither is the name of a stacked file."""
+    """All columns but amounts with fractions, and the one that names each row's stacked file."""
     styles = styles_of(frame)
     return [
         str(name)

@@ -26,11 +26,11 @@ from treegui.table.units import CLOCK_UNITS, DURATION
 from treegui.table.zones import MOMENT
 
 _MONTH, _DAY, _INSTANT = np.timedelta64(1, "M"), np.timedelta64(1, "D"), np.timedelta64(1, "us")
-_SAMPLE_DETAILS = 20_000
+_SAMPLE_DETAILS = 20_000  # Enough to find the commonest time of day.
 _BUSY_MONTH = 30  # Details. Beside so many, a month does not have none by chance.
 _BYTES_FOR_A_DETAIL = 80
 _EARLIEST_DAY_NUMBER = 10_000  # 1927, in a spreadsheet. Lower numbers are years or counts.
-_DIGITS_KEPT, _MOST_EXACT_POWER = 14, 22
+_DIGITS_KEPT, _MOST_EXACT_POWER = 14, 22  # A float has 15 digits, and holds 10**22 exactly.
 
 
 class Statistic(StrEnum):
@@ -105,11 +105,11 @@ class Summarise(CombiningStep):
         else:
             ends, dates, latest = self._dates(frame, _as_dates(other[self.dated]))
             spans = Spans.before(keys, ends, latest, progress)
-        working, columns, styles = _Working(spans, other, ends, dates), {}, {}
+        calculator, columns, styles = _Calculator(spans, other, ends, dates), {}, {}
         has_no_date = np.zeros(len(frame), bool) if ends is None else np.isnat(ends)
         for place, (name, figure) in enumerate(self.figures.items()):
             progress.report("Summarising", place / len(self.figures))
-            column = working.column(figure)
+            column = calculator.column(figure)
             columns[name] = column.mask(has_no_date) if has_no_date.any() else column
             styles[name] = self._marked(_style_of(figure, styles_of(other).get(figure.column or "", ColumnStyle())))
             if figure.statistic is Statistic.COUNT and self.other:  # Its name stays the same whatever the files' are.
@@ -163,7 +163,7 @@ class Summarise(CombiningStep):
         return notes
 
 
-class _Working:
+class _Calculator:
     """What several figures of one column share is worked out once."""
 
     def __init__(self, spans: Spans, details: pd.DataFrame, ends: Array | None, dates: Array | None) -> None:
@@ -186,7 +186,7 @@ class _Working:
                 return self.sums(name)
             case Statistic.AVERAGE:
                 counts = spans.count(np.isnan(self.numbers(name)))
-                return _without_noise(self.sums(name) / np.where(counts > 0, counts, np.nan))
+                return _without_rounding_error(self.sums(name) / np.where(counts > 0, counts, np.nan))
             case Statistic.LEAST:
                 return 0.0 - spans.most(-self.numbers(name))
             case Statistic.MOST:
@@ -206,7 +206,7 @@ class _Working:
         return as_floats(column)
 
     def _sums(self, name: str) -> Floats:
-        return _without_noise(self.spans.sum(self.numbers(name)))
+        return _without_rounding_error(self.spans.sum(self.numbers(name)))
 
     def _tally(self, name: str) -> tuple[Tally, pd.Series]:
         """With the value that each code stands for. They are in order, so that the rows' order decides no tie."""
@@ -226,7 +226,7 @@ class _Working:
         return np.asarray((self.ends.view(np.int64) - last) / (_DAY / _INSTANT))
 
 
-def _without_noise(values: Floats) -> Floats:
+def _without_rounding_error(values: Floats) -> Floats:
     """So that 0.1 and 0.2 make 0.3, whatever the order of the details."""
     with np.errstate(divide="ignore"):
         decimals = _DIGITS_KEPT - np.ceil(np.log10(np.abs(values)))

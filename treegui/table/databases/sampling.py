@@ -12,8 +12,8 @@ from treegui.base.errors import TreeguiError
 from treegui.table.cells import Cells
 from treegui.table.databases.selection import Selection
 
-_MOST_CLASSES = 20
-_SCARCE = 0.1
+_MOST_CLASSES = 20  # With more, the column is more likely an amount or a code.
+_SCARCE = 0.1  # Of two classes, a share below which a plain sample holds too few.
 _SPARE = 6  # So many standard deviations more rows are drawn than are wanted, and the surplus is dropped here.
 _PRIME = 2**31 - 1  # Its square fits in 64 bits.
 

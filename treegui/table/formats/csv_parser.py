@@ -5,6 +5,7 @@ import io
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from treegui.base.errors import TreeguiError
@@ -14,8 +15,11 @@ from treegui.base.threads import parallel
 from treegui.table.formats.format import line_pieces
 from treegui.table.limits import check_shape
 
-_BLOCK_BYTES = 1 << 23
+_BLOCK_BYTES = 1 << 23  # Arrow needs each row to fit in a block, so this is also the longest row.
 _COLUMN_BYTES = 1 << 15  # Each chunk of a column has a cost, so a wide table is cut into longer pieces.
+# A leading apostrophe keeps Excel from running text as a formula. It is no part of the text.
+_FORMULA_START = r"^\s*[=+\-@＝＋－＠]|^[\t\r]"
+_HARMLESS = r"^\s*(-+|[+-]\s*\p{Sc}?\s*[\d.,'’\x{a0}\x{202f} ]*\d\.?([eE][+-]?\d+)?\s*[%\p{Sc}]?)\s*$"
 
 
 def parse_columns(data: memoryview, separator: str, width: int, progress: Progress) -> list[pa.ChunkedArray]:
@@ -142,3 +146,16 @@ def occurrences(data: memoryview, character: str) -> int:
     """As `bytes.count`, but quicker and without holding the GIL."""
     text = np.frombuffer(data, np.uint8)
     return sum(int(np.count_nonzero(text[span] == ord(character))) for span in line_pieces(data))
+
+
+def would_run(text: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
+    return pc.and_not(pc.match_substring_regex(text, _FORMULA_START), pc.match_substring_regex(text, _HARMLESS))
+
+
+def without_apostrophes(text: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Only those that writing the cell would add again are removed."""
+    is_marked = pc.starts_with(text, "'")
+    if not pc.any(is_marked).as_py():
+        return text
+    rest = pc.utf8_slice_codeunits(text, 1)
+    return pc.if_else(pc.and_(is_marked, would_run(rest)), rest, text)

@@ -12,8 +12,7 @@ from treegui.base.progress import Progress
 from treegui.base.threads import parallel
 from treegui.table.cells import Cells
 from treegui.table.choices import ReadChoices
-from treegui.table.formats.apostrophes import without_apostrophes
-from treegui.table.formats.csv_parser import occurrences, parse_columns
+from treegui.table.formats.csv_parser import occurrences, parse_columns, without_apostrophes
 from treegui.table.formats.encoding import as_utf8, detect_encoding, guess_note
 from treegui.table.formats.format import FileBytes, InputFormat
 from treegui.table.grid import Grid
@@ -25,7 +24,7 @@ _SEPARATOR_LINE = re.compile(rb'"?sep=(.)"?[,;\t ]*(?=[\r\n])', re.IGNORECASE)
 _SPARE_SPACES = re.compile(rb'("[^"]*")|(?<![^\r\n]) +| +(?=[ \r\n]|\Z)')
 _KEY_NAME = re.compile(r"(?i:(^|[\W_])(id|key|no|number|name))$|[a-z]I[dD]$")
 _MARKS = ",;\t|"
-_SAMPLE_BYTES = 1 << 18
+_SAMPLE_BYTES = 1 << 18  # With the next, the most that is looked at to find the shape of the rows.
 _SAMPLE_LINES = 1000
 _SNIFFED_CHARACTERS = 4000  # The sniffer is slow.
 

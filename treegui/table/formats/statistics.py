@@ -92,7 +92,7 @@ def _variable(values: pd.Series, package: str, about: Any, *, is_nominal: bool) 
 
 
 def _nominal(frame: pd.DataFrame, about: Any) -> set[str]:
-    """Whole numbers that repeat, and are declared to be names. If all are, nobody has gone through the variables."""
+    """Whole numbers that repeat, and are declared to be names. If all are declared so, that is only a default."""
     numeric = [str(name) for name, dtype in frame.dtypes.items() if dtype.kind in "fi"]
     declared = [name for name in numeric if about.variable_measure.get(name) == "nominal"]
     most = min(len(frame) / _ROWS_FOR_A_CODE, math.inf if len(declared) < len(numeric) else _FEW_CODES)

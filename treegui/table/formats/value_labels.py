@@ -17,7 +17,7 @@ from treegui.table.inference.scales import is_non_answer, is_open_band, natural_
 
 Labels = Mapping[Any, str]
 _CODE_DIGITS = re.compile(r"9+\d|(\d)\1+")  # As 97, 9998 and 888.
-_FEWEST_AMOUNTS = 3
+_FEWEST_AMOUNTS = 3  # Unlabelled values. Fewer show no range for a code to lie outside.
 
 
 def labelled_codes(values: pd.Series, labels: Labels) -> dict[float, str]:
@@ -81,7 +81,7 @@ def as_categories(
 
 
 def _apart_from_answers(present: Floats, labels: Labels, codes: Mapping[float, str]) -> list[float]:
-    """A category need not repeat to be a code."""
+    """The values that are codes for missing. Each is given three times, since `codes_in` needs a code to repeat."""
     suspects = {*codes, *codes_in(np.repeat(present, 3))}
     answers = {value for value in present.tolist() if value not in suspects or is_open_band(labels.get(value, ""))}
     near = {answer + step for answer in answers for step in (-1, 0, 1)}

@@ -31,10 +31,10 @@ _FILLED_CELL = re.compile(rb"<c( [^>]*[^/])>(.*?)</c>", re.DOTALL)
 _MERGE = re.compile(rb'<mergeCell ref="([A-Z]+)(\d+):([A-Z]+)(\d+)"')
 _HIDDEN = re.compile(rb' hidden="(?:1|true)"')
 _NO_VALUE = re.compile(rb"<f(?: [^>]*/>|/>|(?: [^>]*)?>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>")
-_SAMPLES, _SAMPLE_BYTES = 5, 100_000
+_SAMPLES, _SAMPLE_BYTES = 5, 100_000  # Stretches of XML from which a column's format is judged.
 _BYTES_IN_A_CELL = 32  # As calamine holds it.
-_CHEAP_AREA, _MOST_EMPTY_PER_CELL = 200_000, 3
-_LONGEST_ROW_GAP, _LONGEST_COLUMN_GAP = 10, 3
+_CHEAP_AREA, _MOST_EMPTY_PER_CELL = 200_000, 3  # In cells. Below these, closing gaps is not worth its time.
+_LONGEST_ROW_GAP, _LONGEST_COLUMN_GAP = 10, 3  # Some gap is kept, since it parts tables.
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,9 @@ from treegui.table.inference.reading import Distinct
 
 _MOST_DIGITS = 15  # A float keeps no more.
 _POSTCODE_DIGITS = 5  # Nobody pads an amount to this length by accident.
-_SHARE_OF_PADDED_SLIPS = 0.05
-_MANY_AMOUNTS = 20
-_SHARE_OF_LETTERED = 0.2
+_SHARE_OF_PADDED_SLIPS = 0.05  # Of the cells. More leading zeros than this are meant.
+_MANY_AMOUNTS = 20  # Distinct numbers. Fewer may be a list of codes or bands.
+_SHARE_OF_LETTERED = 0.2  # Of the distinct cells. Fewer such as 4E1 may be powers of ten.
 _HEAD = 100  # Cells enough to rule most columns out before all are looked at.
 _DECIMAL = r"\d[.,]\d"
 _CHOICES = r"^[1-9]\d?(, ?[1-9]\d?)*$"

@@ -60,12 +60,12 @@ def _commonest_unit(rows: Counter[str], n_filled: int) -> str | None:
 
 
 def _are_amounts(distinct: Distinct, parts: pa.StructArray, bears_it: Mask, unit: str) -> bool:
-    """And not codes, or the steps of a scale that has bands too, such as "10+ years"."""
+    """Whether the cells are amounts, and not codes or the steps of a scale with bands such as "10+ years"."""
     if len(parts) < 2 or unit.lower().rstrip(".") in _PLACES_IN_A_SERIES:
         return False
-    is_glued = not pc.any(pc.not_equal(parts.field("space"), "")).as_py()
+    has_no_space = not pc.any(pc.not_equal(parts.field("space"), "")).as_py()
     is_whole = not any_match(parts.field("number"), "[.,]")
-    if is_glued and is_whole and unit.isascii() and len(unit) == 1 and unit not in _SYMBOLS:
+    if has_no_space and is_whole and unit.isascii() and len(unit) == 1 and unit not in _SYMBOLS:
         return False
     is_other = ~bears_it & distinct.matching(r"\d") & distinct.matching(r"[^\d.,\s−-]|\d\s*-")
     share = _SHARE_OF_OTHER_UNITS if len(parts) > _MANY_AMOUNTS else 0

@@ -18,7 +18,7 @@ _REPEATED_DIGIT = re.compile(r"([5-8])\1+")  # And 55 to 88, beside a short scal
 _LONGEST_SCALE = 11  # From 0 to 10.
 _MOST_CODES = 9  # At one end of a column, as in -9 to -1.
 _FEWEST_VARIED = 5  # Fewer distinct values are varied only if they run on by one, as a scale does.
-_SAMPLE = 20_000
+_SAMPLE = 20_000  # Rows. With fewer, a long tail often looks like codes, and the whole column is then sorted.
 _TAIL_SHARE, _TAIL_STEPS = 0.1, 5  # The rows and the distinct values that show how a column thins out at its end.
 
 
@@ -119,7 +119,7 @@ class _End:
         return bool(gap >= 2 * self._tail_width(n) and gap >= 3 * largest_step)
 
     def _have_own_sign(self, n: int) -> bool:
-        """And are not steps of a scale, such as -1, 0, 1 or -2, -1, 1, 2."""
+        """Whether they alone have their sign, and are not steps of a scale such as -1, 0, 1 or -2, -1, 1, 2."""
         group, others, gap = self.values[:n], self.values[n:], self._gap(n)
         sign = np.sign(group[0])
         if (np.sign(group) != sign).any() or sign in (0, np.sign(others[0]), np.sign(others[-1])):
@@ -149,6 +149,7 @@ class _End:
         return float(abs(self.values[n + np.searchsorted(rows, _TAIL_SHARE * rows[-1])] - self.values[n]))
 
     def _repeat_among_varied(self, n: int) -> bool:
+        """Whether these values repeat, and the others are varied enough to show that these lie apart."""
         others = self.values[n:]
         are_varied = len(others) >= _FEWEST_VARIED or (np.abs(np.diff(others)) == 1).all()
         return bool((self.counts[:n].max() > 1 or self.outermost in self.shared) and are_varied)

@@ -36,9 +36,9 @@ _NUMERIC_LOOK = rf"^(?!.*\d[-/:]\d)\PL{{0,4}}(?:{CURRENCY})?\PL*\pN\PL*(?:[eE]\P
 _EITHER = r"^[+-]?(?:\d{1,3}|[1-9]\d{0,2}\.\d{3})$"
 _POINT_CURRENCY = re.compile(r"(?<!R)[$£¥₩]\s*-?\d+,|,\d+\s*[円원]")  # These are written with a decimal point.
 _SWAP_MARKS = bytes.maketrans(b".,", b",.")
-_LARGEST_EXACT = 2**53
-_UNIT_SAMPLE = 1000
-_LONG_COLUMN = 5000
+_LARGEST_EXACT = 2**53  # A float holds every whole number up to this.
+_UNIT_SAMPLE = 1000  # Distinct cells. Enough to tell which sign most of them bear.
+_LONG_COLUMN = 5000  # Rows. In a shorter column, trying the fast path costs more than it saves.
 _HEAD = 100  # Cells enough to rule most columns out before all are looked at.
 
 

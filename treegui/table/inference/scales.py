@@ -17,7 +17,7 @@ _OFTEN = r"(twice|(a few|several|\d+((-|–| to | or )\d+|\+)?) times) (a|per)"
 # As in "4 - Agree", "Agree (4)", "2. $20,000-$39,999" and "b) 25-34".
 _NUMBERING = re.compile(r"^\(?-?\d+ ?[-–.=:)] ?(?=[^\W\d])| ?\(\d\d?\)$|^\(?(-?\d\d?|[a-z]) ?[.=:)] +")
 _WORDED_RATING = re.compile(r"\d\d? ?[-–=:( ] ?[^\W\d]")
-_FEWEST_STEPS, _MOST_STEPS = 3, 60
+_FEWEST_STEPS, _MOST_STEPS = 3, 60  # Two categories need no order, and no scale is longer.
 
 
 def _two_sided(low: str, high: str) -> tuple[str, ...]:

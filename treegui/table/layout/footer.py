@@ -15,7 +15,7 @@ from treegui.table.layout.rows import (
     figure_columns,
     fits,
     is_figure,
-    is_stranger,
+    is_unlike_column,
     is_word,
     recurs,
     usual_width,
@@ -23,7 +23,7 @@ from treegui.table.layout.rows import (
 )
 from treegui.table.layout.totals import has_only_sums, sums_up
 
-_FOOT_ROWS = 40
+_FOOT_ROWS = 40  # The last rows, in which notes and totals are sought. More would take longer.
 _LONGEST_LABEL = 4  # In words. Under comments, one more sentence is a comment too.
 _TOTAL = re.compile(
     r"(grand |sub-?)?(totals?|totale|totaal|sum|summe|somme|suma|gesamt\w*|insgesamt)(?P<more> .{0,20})?:?"
@@ -99,11 +99,11 @@ class _Foot:
         if self.lines[at] - self.lines[self.last_full] > at - self.last_full:  # An empty row comes between.
             return True
         most_words = max(len(other[place].split()) for other in self.data)
-        spare_words = 1 if is_stranger(label, place, self.rows[: self.last_full + 1] + self.earlier) else 2
+        spare_words = 1 if is_unlike_column(label, place, self.rows[: self.last_full + 1] + self.earlier) else 2
         holds_comments = 2 * sum(_n_words(other[place]) > _LONGEST_LABEL for other in self.data) > len(self.data)
         is_sentence = not holds_comments and len(label.split()) > max(most_words, 1) + spare_words
-        is_ornament = not any(map(str.isalnum, label))
-        return width_of(row) == 1 and (is_sentence or is_ornament or place in self.figures)
+        is_only_punctuation = not any(map(str.isalnum, label))
+        return width_of(row) == 1 and (is_sentence or is_only_punctuation or place in self.figures)
 
     def is_spread_note(self, at: int, *, is_over_note: bool) -> bool:
         """Words in a few cells, where the table has figures or repeating categories."""

@@ -12,15 +12,15 @@ from treegui.table.layout.rows import (
     figure_columns,
     fits,
     is_figure,
-    is_stranger,
+    is_unlike_column,
     is_word,
     width_of,
 )
 
 _BRACKETED = re.compile(r"[(\[（].*[)\]）]")
 _DECIMAL = re.compile(r"\d[.,]\d")
-_LONGEST_UNIT = 4
-_VALUES_FOR_A_RARE_ONE = 6
+_LONGEST_UNIT = 4  # Characters, as in mmHg. A longer word is more likely a name or a value.
+_VALUES_FOR_A_RARE_ONE = 6  # A row of data may have one unknown word for so many known ones.
 
 
 def find_header(rows: list[Row], lines: Integers) -> int | None:
@@ -55,18 +55,18 @@ def _names_some_columns(row: Row, below: list[Row], figures: list[int]) -> bool:
         return False
     first, *rest = below
     n_values = count_recurring(row, below)
-    is_sparse_data = n_values > 0 and not _has_strangers(row, below, n_values)
+    is_sparse_data = n_values > 0 and not _has_unlike_words(row, below, n_values)
     if is_sparse_data or _are_names([first[place] for place in figures]):
         return False
     if any(row[place] for place in figures):
         return True
-    return count_recurring(first, rest) > n_values and not _has_strangers(first, rest, 1)
+    return count_recurring(first, rest) > n_values and not _has_unlike_words(first, rest, 1)
 
 
-def _has_strangers(row: Row, below: list[Row], n_values: int) -> bool:
+def _has_unlike_words(row: Row, below: list[Row], n_values: int) -> bool:
     """Whether some words are no values of their columns. Beside many that are, one may be a rare value."""
-    n_strangers = sum(is_word(cell) and is_stranger(cell, place, below) for place, cell in enumerate(row))
-    return _VALUES_FOR_A_RARE_ONE * n_strangers > n_values
+    n_unlike = sum(is_word(cell) and is_unlike_column(cell, place, below) for place, cell in enumerate(row))
+    return _VALUES_FOR_A_RARE_ONE * n_unlike > n_values
 
 
 def _is_like_rows_below(row: Row, below: list[Row]) -> bool:
@@ -80,7 +80,7 @@ def _is_like_rows_below(row: Row, below: list[Row]) -> bool:
         (cell, values) for cell, values in zip(row, columns, strict=False) if 1 < len(values) <= len(others) / 2
     ]
     n_values = sum(fold(cell) in values for cell, values in categories)
-    return n_values >= 2 and 2 * n_values > len(categories) and not _has_strangers(row, others, n_values)
+    return n_values >= 2 and 2 * n_values > len(categories) and not _has_unlike_words(row, others, n_values)
 
 
 def _header_over_figures(rows: list[Row], lines: Integers, wide: list[int], figures: list[int]) -> int | None:
@@ -139,7 +139,7 @@ def _is_data(row: Row, below: list[Row], figures: list[int]) -> bool:
     if _are_names(cells):
         return False
     n_values = count_recurring(row, below)
-    has_values = n_values > 0 and not (_are_years(cells) and _has_strangers(row, below, n_values))
+    has_values = n_values > 0 and not (_are_years(cells) and _has_unlike_words(row, below, n_values))
     return not any(map(is_word, row)) or has_values or any(map(_DECIMAL.search, cells))
 
 

@@ -9,7 +9,7 @@ from treegui.base.words import fold
 from treegui.table.grid import Merge
 from treegui.table.layout.rows import YEAR, Row, count_recurring, figure_columns, is_figure, is_word, width_of
 
-_MOST_LEVELS = 4
+_MOST_LEVELS = 4  # Rows of one header. More would risk taking rows of data for names.
 _ANSWER_TYPES = ("response", "open-ended response")  # SurveyMonkey's second row, under a question of one column.
 _IMPORT_ID = re.compile(r"""\{["']ImportId["']""")  # Qualtrics' third row.
 _JOINER = " - "
@@ -131,7 +131,7 @@ class Levels:
 
 
 def _names_only_the_unnamed(upper: Row, lower: Row, data: list[Row]) -> bool:
-    """As "Per 100" does, under the blank that follows "Falls"."""
+    """Whether the lower row only names columns of figures that the upper row left without a name."""
     places, figures = [place for place, cell in enumerate(lower) if cell], figure_columns(data)
     are_names = all(not upper[place] and is_word(lower[place]) and place in figures for place in places)
     return are_names and not count_recurring(lower, data)

@@ -17,12 +17,12 @@ from treegui.table.layout.rows import (
     width_of,
 )
 
-_MOST_GAPS = 50
-_ROWS_AFTER_A_GAP = 12
-_MOST_TITLE_ROWS = 3
-_FEWEST_ROWS = 3
+_MOST_GAPS = 50  # Empty rows that are looked under, which bounds the time.
+_ROWS_AFTER_A_GAP = 12  # Enough for titles, a header and some data.
+_MOST_TITLE_ROWS = 3  # More rows of one cell are notes, and not the title of a table.
+_FEWEST_ROWS = 3  # Of a table. Fewer are a title or a note.
 _SHORTER = 0.8  # Columns that stop this early, all together, are not the same table's.
-_DWARFED = 3
+_TIMES_AS_LONG = 3  # A block is not the main table if another is over so many times as long.
 
 
 def table_below(grid: Grid, body: Integers) -> int | None:
@@ -66,7 +66,7 @@ def tables_beside(grid: Grid, head: list[Row]) -> list[range]:
         return []
     filled = {block: _rows_of(grid, block) for block in blocks}
     heights = {block: int(rows.sum()) for block, rows in filled.items()}
-    main = next(block for block in blocks if _DWARFED * heights[block] >= max(heights.values()))
+    main = next(block for block in blocks if _TIMES_AS_LONG * heights[block] >= max(heights.values()))
     others = []
     for block in blocks:
         shorter, longer = sorted((block, main), key=heights.__getitem__)

@@ -17,8 +17,8 @@ Row = list[str]
 HEAD_ROWS = 200  # The rows from which a table's layout is judged.
 YEAR = re.compile(r"(1[789]|20)\d\d([-/]\d\d?){0,2}")
 _FIGURE = re.compile(r"[(+\-−]?(\D{0,2}[$€£¥₩₹]\s?)?-?[.,]?\d[\d.,'’\s/:\-eET+Z]*[%$€£¥₩₹)]*")
-_ROWS_FOR_FIGURES = 30
-_ROWS_FOR_REPEATS = 50
+_ROWS_FOR_FIGURES = 30  # Enough to outvote a few words among numbers.
+_ROWS_FOR_REPEATS = 50  # Enough for a common category to come again.
 _FEWEST_TO_KNOW = 10  # Fewer cells say little of what a column may hold.
 
 
@@ -63,7 +63,7 @@ def fits(cell: str, place: int, rows: list[Row]) -> bool:
     return _form(cell) in set(map(_form, cells))
 
 
-def is_stranger(cell: str, place: int, rows: list[Row]) -> bool:
+def is_unlike_column(cell: str, place: int, rows: list[Row]) -> bool:
     """Whether a cell is surely no value of its column: all of those repeat, or all have one form, and it is neither."""
     uses = Counter(fold(row[place]) for row in rows if row[place])
     if not cell or fold(cell) in uses or uses.total() < _FEWEST_TO_KNOW:
@@ -96,8 +96,8 @@ def with_merges_filled(grid: Grid, body: Integers) -> Grid:
     return replace(grid, columns=columns)
 
 
-_LISTED_AT_EACH_END = 10
-_LONGEST_QUOTE = 81
+_LISTED_AT_EACH_END = 10  # Skipped rows that get a note each. More would bury the other notes.
+_LONGEST_QUOTE = 81  # Characters of a skipped row: about one line.
 
 
 class Reason(Enum):

@@ -20,7 +20,7 @@ from treegui.table.layout.totals import find_subtotals
 from treegui.table.notation import ColumnStyle
 
 # A table of so few rows, over one that is so many times as long, only introduces it.
-_LONGEST_SUMMARY, _DWARFED = 10, 3
+_LONGEST_SUMMARY, _TIMES_AS_LONG = 10, 3
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ def find_table(grid: Grid, header_row: int | None, all_rows: bool = False) -> Sh
     header = _header(grid, filled, head, header_row, all_rows)
     body, skipped = _body(grid, filled, header)
     if not all_rows and (start := table_below(grid, body)) is not None:
-        if header_row is None and start <= _LONGEST_SUMMARY and len(body) - start > _DWARFED * start:
+        if header_row is None and start <= _LONGEST_SUMMARY and len(body) - start > _TIMES_AS_LONG * start:
             lower_header = next(line for line in body[start:].tolist() if width_of(grid.row(line)) > 1)
             return find_table(replace(grid, notes=tuple(notes)), grid.number_of(lower_header))
         notes.append(_below_note(grid, body[start:]))

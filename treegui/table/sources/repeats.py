@@ -9,7 +9,7 @@ from treegui.base.arrays import Integers
 from treegui.base.words import count
 from treegui.table.notation import source_column
 
-_SAMPLE_ROWS = 10_000
+_SAMPLE_ROWS = 10_000  # Enough to tell how often two rows agree in a column.
 _FALSE_ALARMS = 0.001  # The share of stacks in which rows that are alike by chance are taken for an overlap.
 _TIMES_CHANCE = 3  # An overlap has so many times the rows that chance would give, however large the tables.
 _MOST_NOTES = 3  # More would bury the other notes.
