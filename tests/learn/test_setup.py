@@ -131,3 +131,12 @@ def test_the_outcome_is_the_rare_class_and_no_option_moves_it(common, rare):
     for options in ({}, {"monotonic": {"debt": 1}}, {"balance": True}, {"where": "debt > 0.88"}):
         model = analyse(frame, "y", **options).model
         assert (model.target.classes[model.target.outcome], model.n_leaves) == (rare, 2)
+
+
+def test_a_known_target_is_not_guessed_again():
+    frame = pd.DataFrame({"x": np.arange(60) % 7, "n": np.arange(60) / 2, "y": ["a", "b"] * 30})
+    known = set_up(Table(frame), ["n", "y"], Options(), Progress()).whole.targets
+    later = frame.assign(n=np.arange(60) % 2, y=["b"] * 55 + ["new"] * 3 + [None] * 2)
+    setup = set_up(Table(later), ["n", "y"], Options(), Progress(), known_targets=known)
+    assert setup.whole.targets == known and (setup.whole.truth[1][setup.usable] == 1).all()
+    assert (len(setup.usable), setup.omitted.unknown_classes, setup.omitted.blank_targets) == (55, 3, 2)

@@ -13,13 +13,13 @@ from treegui.base.arrays import Floats, Integers
 from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
 from treegui.base.words import find_name, fold
-from treegui.learn.derived.table import prepared
 from treegui.learn.options import Options
 from treegui.learn.policy import with_policy
 from treegui.learn.prepare.columns import Columns, columns_of
 from treegui.learn.prepare.holdout import held_as_given
 from treegui.learn.prepare.inputs import left_out_for
-from treegui.learn.prepare.setup import Setup, directions_of, set_up, unlabelled_rows
+from treegui.learn.prepare.setup import Setup, directions_of, set_up
+from treegui.learn.prepare.usable_rows import unlabelled_rows
 from treegui.learn.problem import Problem
 from treegui.model.features import Feature, encode_all, require_columns
 from treegui.model.kernels import UNSEEN
@@ -38,12 +38,10 @@ NO_TRAINING_ROWS = (
 
 def bound(model: Predictor, table: Table, options: Options, progress: Progress, times_held: Integers | None) -> Setup:
     """A setup whose features begin with the model's own, in their places, so that its trees route the rows."""
-    task = options.task or (model.target.measured.task if len(model.targets) == 1 else None)
     names = [target.name for target in model.targets]
-    as_read = replace(options, task=task, outcome=None, monotonic=None, **model.target.comparison)
-    as_read = replace(as_read, payoffs=None, act_on=None, actions=None, action_ranges=())
+    as_read = replace(options, payoffs=None, monotonic=None, **model.target.comparison)
     as_read = replace(as_read, words=(*options.words, *_unrecognised_lists(model, table)))
-    setup = set_up(table, names, as_read, progress, times_held, is_for_training=False)
+    setup = set_up(table, names, as_read, progress, times_held, known_targets=model.targets)
 
     in_model = {fold(feature.name) for feature in model.features}
     others = [place for place, feature in enumerate(setup.whole.features) if fold(feature.name) not in in_model]
@@ -55,21 +53,16 @@ def bound(model: Predictor, table: Table, options: Options, progress: Progress, 
         features, model.targets, replace(options, monotonic=monotonic), [feature.name for feature in features]
     )
 
-    truth = tuple(target.encode(prepared(table, options).frame) for target in model.targets)
-    is_known = ~np.asarray(np.isnan(np.column_stack(truth)).any(axis=1))[setup.whole.rows]
-    if not is_known.any():
-        raise TreeguiError(f"No row of the table has a value of {names[0]!r} that the model knows.")
     formulas = model.target.decision.formulas
     amounts = tuple(_encoded(formula.feature, table) for formula in formulas)
-    whole = replace(setup.whole, targets=model.targets, truth=truth, payoff_columns=amounts)
-    whole = replace(whole, features=features, columns=columns, directions=directions).part(is_known)
-    omitted = replace(setup.omitted, unknown_classes=len(np.unique(setup.whole.rows[~is_known])))
+    whole = replace(setup.whole, targets=model.targets, payoff_columns=amounts)
+    whole = replace(whole, features=features, columns=columns, directions=directions)
     notes = setup.notes + tuple(
         f"The payoff {formula.text} counts as its average in training, as the table lacks a column for it."
         for formula in formulas
         if not _is_there(formula.feature, columns_of(table))
     )
-    return replace(setup, whole=whole, held_shares=setup.held_shares[is_known], omitted=omitted, notes=notes)
+    return replace(setup, whole=whole, notes=notes)
 
 
 def _is_there(feature: Feature, columns: Columns) -> bool:

@@ -68,21 +68,25 @@ def limits_of(filters: Iterable[Filter], columns: Mapping[str, Column]) -> tuple
     return tuple(limits)
 
 
-def encode_target(column: Column, wanted: Mask, task: str | None, counts: Floats | None) -> tuple[Target, Floats]:
-    """Without a `task`, the first kind that suits the column takes it, and otherwise its values are classes.
+def encode_target(
+    column: Column, wanted: Mask, task: str | None, counts: Floats | None, known: Target | None = None
+) -> tuple[Target, Floats]:
+    """The target, and its truth in all the table's rows. `counts` says how many rows each stands for.
 
-    `counts` says how many rows each stands for.
+    Unless it is `known` or a `task` is given, the first kind that suits the column takes it, or else it holds classes.
     """
     name, series = column.name, column.series
     numbers = column.numbers[wanted & ~np.isnan(column.numbers)] if column.kind == "number" else np.zeros(0)
     if (np.abs(numbers) > _LARGEST_TARGET).any():
         raise TreeguiError(f"The target {name!r} has an infinite value, or one beyond ±1e100.")
     cells = series if wanted.all() else series[wanted]
-    n_rows = int(wanted.sum() if counts is None else counts[wanted].sum())
-    shown = ColumnToPredict(name, column.kind, cells, numbers, n_rows, column.style, column.is_merged, task)
-    kind = KINDS[task] if task else next((kind for kind in KINDS.values() if kind.suits(shown)), ClassTarget)
-    target = replace(kind.from_column(shown), codes=column.style.codes, formula=column.formula)
-    truth = column.shared(target, partial(target.encode, series.to_frame()))
-    if not (wanted & ~np.isnan(truth)).any():
+    if not cells.count():
         raise TreeguiError(f"The target {name!r} is blank in every row.")
-    return target, truth
+    if known:
+        target = replace(known, name=name)
+    else:
+        n_rows = int(wanted.sum() if counts is None else counts[wanted].sum())
+        shown = ColumnToPredict(name, column.kind, cells, numbers, n_rows, column.style, column.is_merged, task)
+        kind = KINDS[task] if task else next((kind for kind in KINDS.values() if kind.suits(shown)), ClassTarget)
+        target = replace(kind.from_column(shown), codes=column.style.codes, formula=column.formula)
+    return target, column.shared(target, partial(target.encode, series.to_frame()))

@@ -192,7 +192,12 @@ def _from_groups(groups: pd.DataFrame, query: _Query) -> Counts:
         weights=weights[cells] * shares * (sizes.sum() / weights.sum()),
         truth=truth,
         means={name: (groups[f"total_{at}"].to_numpy() / weights)[cells] for at, name in enumerate(rows.totals)},
-        omitted=Omitted(left_out[rows.FILTERED], blank, left_out[rows.WEIGHTLESS], unknown),
+        omitted=Omitted(
+            filtered_out=left_out[rows.FILTERED],
+            weightless=left_out[rows.WEIGHTLESS],
+            blank_targets=blank,
+            unknown_classes=unknown,
+        ),
     )
 
 
