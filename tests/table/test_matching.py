@@ -5,6 +5,7 @@ import pytest
 
 import treegui
 from treegui.scoring.conforming import respelt
+from treegui.table.as_trained import as_trained
 from treegui.table.choices import ReadChoices
 from treegui.table.filters import meeting, parse_filter, unmatched
 from treegui.table.read import open_table
@@ -59,3 +60,9 @@ def test_a_saved_filter_that_matches_nothing_is_only_listed():
     filters = [parse_filter("plan not in demo, TEST"), parse_filter("plan is not blank")]
     assert meeting(filters, PLANS).sum() == 3
     assert [slip.value for slip in unmatched(filters, PLANS)] == ["demo"]
+
+
+def test_a_model_that_holds_t_and_f_as_categories_still_finds_them():
+    column = open_table(b"paid,n\nt,1\nf,2\n,3\n").frame["paid"]
+    assert column.dtype == "boolean"
+    assert as_trained(column, "category", None, None, ["f", "t"]).dropna().tolist() == ["t", "f"]
