@@ -3,21 +3,20 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from treegui.base.errors import TreeguiError, not_found
 from treegui.base.words import find_name
+from treegui.learn.problem import Problem
+from treegui.model.deciding.payoffs import class_text
 from treegui.model.features import Feature
 from treegui.model.kernels import UNSEEN
 from treegui.model.routing import route
 from treegui.model.tree import Mark, Split, Tree
 from treegui.model.typed import Extent, typed_cuts
-from treegui.table.categories import label_text, plain_label
-
-if TYPE_CHECKING:
-    from treegui.learn.problem import Problem
+from treegui.table.categories import label_text
 
 _NAME_OR_END = re.compile(r'\s*"((?:[^"]|"")*)"|([^;,]+)|(;)')  # A category, quoted or bare, or the end of a branch.
 
@@ -43,11 +42,11 @@ def _as_list(value: Any) -> list[Any]:
 
 
 def _quoted(value: Any) -> str:
-    text = label_text(plain_label(value))
+    text = class_text(value)
     return '"{}"'.format(text.replace('"', '""')) if re.search('[;,"]', text) else text
 
 
-def first_tree(texts: Sequence[str], problem: "Problem") -> Tree:
+def first_tree(texts: Sequence[str], problem: Problem) -> Tree:
     """A level for each text, under every branch of the level above whose rows it parts."""
     tree = Tree.of([None])
     for text in texts:
@@ -60,7 +59,7 @@ def first_tree(texts: Sequence[str], problem: "Problem") -> Tree:
     return tree
 
 
-def _stump(split: Split, rows: "Problem") -> Tree | None:
+def _stump(split: Split, rows: Problem) -> Tree | None:
     """Blanks have a branch of their own where there are some. Otherwise they take the largest."""
     leaves = route(Tree.stump(split), rows.columns, rows.rows).leaves
     sizes = np.bincount(leaves - 1, rows.sizes, split.n_children)
@@ -71,7 +70,7 @@ def _stump(split: Split, rows: "Problem") -> Tree | None:
     return Tree.stump(split).having(marks=[Mark.EDITED, *[0] * split.n_children])
 
 
-def _split(text: str, problem: "Problem") -> Split:
+def _split(text: str, problem: Problem) -> Split:
     """Its last branch is that of the blanks."""
     names = [feature.name for feature in problem.features]
     name = max((name for name in names if text.startswith(f"{name}=")), key=len, default=text.partition("=")[0])

@@ -52,7 +52,7 @@ def split_importance(model: Predictor, tree: Tree) -> Floats:
     scale = np.ones(tree.mean.shape[1])
     if len(model.targets) > 1 and tree.variance.size:
         for target, part in zip(model.targets, model.outputs, strict=True):
-            scale[part] = 1 if target.classes else 1 / (np.sqrt(tree.variance[0, part.start]) or 1)
+            scale[part] = 1 / target.spread_in(tree, part.start)
     of_means = gains(tree, tree["weight"], tree.mean * scale, entropy=False)
     return np.asarray(model.target.split_gains(tree, of_means) * tree["weight"][0])
 

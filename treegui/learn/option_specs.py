@@ -14,15 +14,15 @@ from treegui.learn.derived.choices import checked_formulas, checked_labels, chec
 from treegui.learn.first_splits import checked_first_splits
 from treegui.learn.prepare.true_share import checked_shares
 from treegui.model.deciding.actions import checked_actions, checked_ranges
-from treegui.model.deciding.payoffs import checked_payoffs
-from treegui.table.categories import label_text, plain_label
+from treegui.model.deciding.payoffs import checked_payoffs, class_text
 from treegui.table.filters import TESTS, Filter, parse_filter
 
+_NO_LIMIT = 2**30  # The grower holds counts in 32 bits.
 _DIRECTIONS = {"up": 1, "down": -1, 1: 1, -1: -1}
 
 
 class Affects(Flag):
-    """What an option bears on, and so when it is kept, reset or set aside."""
+    """What an option affects, and so when it is kept, reset or set aside."""
 
     METHOD = 0  # Only how one method learns.
     PROBLEM = auto()  # What is to be learnt, and from what. It holds for every method.
@@ -48,7 +48,8 @@ class Spec:
     panel: Literal["main", "more"] | None = "more"
     choices: Mapping[str, str] = field(default_factory=dict)  # With their labels.
     low: float = 0
-    high: float = 2**30
+    high: float = _NO_LIMIT
+    needs: str | None = None  # Another option, without which it has no meaning. It is reset when that changes.
 
 
 def checked_value(name: str, spec: Spec, value: Any) -> Any:
@@ -69,14 +70,14 @@ def checked_value(name: str, spec: Spec, value: Any) -> Any:
         if not isinstance(value, Mapping) or not all(way in list(_DIRECTIONS) for way in value.values()):
             raise TreeguiError(f"{name} must give each column 1 (up) or -1 (down), not {value!r}.")
         return {str(column): _DIRECTIONS[way] for column, way in value.items()} or None
-    return _CHECKS[spec.type](value) if spec.type in _CHECKS else label_text(plain_label(value))
+    return _CHECKS[spec.type](value) if spec.type in _CHECKS else class_text(value)
 
 
 def _checked_number(name: str, spec: Spec, value: Any) -> float:
     is_count = spec.type == "count"
     is_number = isinstance(value, numbers.Real) and not isinstance(value, bool) and math.isfinite(value)
     if not (is_number and spec.low <= value <= spec.high and (not is_count or value == int(value))):
-        limit = f"from {spec.low} to {spec.high:,}" if spec.high < 2**30 else f"of {spec.low} or more"
+        limit = f"from {spec.low} to {spec.high:,}" if spec.high < _NO_LIMIT else f"of {spec.low} or more"
         limit = "that is finite" if spec.low == -math.inf else limit
         raise TreeguiError(f"{name} must be a {'whole number' if is_count else 'number'} {limit}, not {value!r}.")
     return int(value) if is_count else float(value)

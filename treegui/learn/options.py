@@ -77,28 +77,29 @@ class Options:
     baseline: str | None = _option(
         None, "Baseline", "value", "from the column",
         "The control group, or the earlier period, such as 2024-Q1.",
-        affects=Affects.PROBLEM, panel=None,
+        needs="compare", affects=Affects.PROBLEM, panel=None,
     )  # fmt: skip
     versus: str | None = _option(
         None, "Versus", "value", "the other value, or the latest period",
         "The treated group, or the later period. Other rows are left out.",
-        affects=Affects.PROBLEM, panel=None,
+        needs="compare", affects=Affects.PROBLEM, panel=None,
     )  # fmt: skip
     compare_as: str | None = _option(
         None, "Compare as", "choice", "periods for dates and years",
         "Whether to find the effect of an offer, or to explain a change.",
         choices={"experiment": "An experiment", "periods": "Two periods"},
-        affects=Affects.PROBLEM, panel=None,
+        needs="compare", affects=Affects.PROBLEM, panel=None,
     )  # fmt: skip
     cost: float | None = _option(
         None, "Cost of an offer", "number", "0",
         "In an experiment, the cost of treating one row.",
-        high=math.inf, affects=Affects.PROBLEM | Affects.TARGET | Affects.DECISION, panel=None,
+        needs="compare", high=math.inf, affects=Affects.PROBLEM | Affects.TARGET | Affects.DECISION, panel=None,
     )  # fmt: skip
     worth: float | None = _option(
         None, "Worth of a result", "number", "1",
         "In an experiment, the value of one more result. Make it negative if you want fewer.",
-        low=-math.inf, high=math.inf, affects=Affects.PROBLEM | Affects.TARGET | Affects.DECISION, panel=None,
+        low=-math.inf, high=math.inf,
+        needs="compare", affects=Affects.PROBLEM | Affects.TARGET | Affects.DECISION, panel=None,
     )  # fmt: skip
     columns: tuple[str, ...] | None = _option(
         None, "Columns", "columns", "all but identifiers and free text",
@@ -194,7 +195,7 @@ class Options:
         None, "Weights are", "choice", "from the column",
         "A count means that many rows. Survey weights give only proportions.",
         choices={"counts": "Counts of rows", "survey": "Survey weights"},
-        affects=Affects.PROBLEM,
+        needs="weights", affects=Affects.PROBLEM,
     )  # fmt: skip
     true_share: Mapping[str, float] | None = _option(
         None, "True share", "shares", "the table's",
@@ -278,23 +279,27 @@ class Options:
             given = getattr(self, name)
             value = DEFAULTS[name] if given is None else checked_value(name, spec, given)
             object.__setattr__(self, name, value)
-            harmless = value == DEFAULTS[name] or (name, value) == ("prune", "none")
-            if not harmless and name in COMPARING.options - _OF_METHODS and self.compare is None:
-                raise TreeguiError(f"{name} has no meaning without compare. Name the column whose values to compare.")
-            is_for_others = name == "algorithm" or not takes(COMPARING.name, name)
-            if not harmless and self.compare is not None and is_for_others:
-                raise TreeguiError(f"{name} does not apply to a comparison, which has a method of its own.")
-            if not harmless and self.compare is None and not takes(self.algorithm, name):
-                takers = [algorithm for algorithm in LEARNERS if takes(algorithm, name)]
-                raise TreeguiError(f"{name} does not apply to {self.algorithm}, only to {listing(takers)}.")
+            if value != DEFAULTS[name] and (name, value) != ("prune", "none"):
+                self._require_meaning(name)
         if self.strength is not None and self.pruning == "none":
             raise TreeguiError("strength has no meaning without pruning. Choose a method with prune.")
         if self.strength is not None and self.pruning == "error-based" and not 0 < self.strength <= 0.5:
             raise TreeguiError("For error-based pruning, strength is a confidence above 0 and at most 0.5.")
-        if self.weights_as is not None and self.weights is None:
-            raise TreeguiError("weights_as has no meaning without weights. Name the column that holds them.")
         if self.monotonic and self.rotate:
             raise TreeguiError("monotonic cannot be combined with rotate, which blends the columns.")
+
+    def _require_meaning(self, name: str) -> None:
+        if self._lacks_what_is_needed(name):
+            raise TreeguiError(f"{name} has no meaning without {SPECS[name].needs}. Name the column for that too.")
+        if self.compare is not None and (name == "algorithm" or not takes(COMPARING.name, name)):
+            raise TreeguiError(f"{name} does not apply to a comparison, which has a method of its own.")
+        if self.compare is None and not takes(self.algorithm, name):
+            takers = [algorithm for algorithm in LEARNERS if takes(algorithm, name)]
+            raise TreeguiError(f"{name} does not apply to {self.algorithm}, only to {listing(takers)}.")
+
+    def _lacks_what_is_needed(self, name: str) -> bool:
+        needed = SPECS[name].needs
+        return needed is not None and getattr(self, needed) is None
 
     @classmethod
     def of(cls, given: Mapping[str, object]) -> "Options":
@@ -309,12 +314,12 @@ class Options:
         algorithm = changes.get("algorithm", self.algorithm)
         method = algorithm if changes.get("compare", self.compare) is None else COMPARING.name
         stale = [name for name in SPECS if method in ALL_LEARNERS and not takes(method, name)]
-        if changes.get("compare", self.compare) != self.compare:
-            stale += ["algorithm", "baseline", "versus", "compare_as", *affecting(Affects.DECISION)]
+        differing = [name for name, value in changes.items() if value != values.get(name)]
+        stale += [name for name, spec in SPECS.items() if spec.needs in differing]
+        if "compare" in differing:
+            stale += ["algorithm", *affecting(Affects.DECISION)]
         if "algorithm" in changes or "prune" in changes:
             stale.append("strength")
-        if "weights" in changes:
-            stale.append("weights_as")
         if "task" in changes:
             stale += affecting(Affects.TASK)
         return Options(**values | {name: DEFAULTS[name] for name in stale} | changes)
@@ -323,9 +328,7 @@ class Options:
         """Whether an option has any meaning beside the others."""
         if name == "strength" and self.pruning == "none":
             return False
-        if name == "weights_as" and self.weights is None:
-            return False
-        return takes(self.learner.name, name)
+        return not self._lacks_what_is_needed(name) and takes(self.learner.name, name)
 
     def without(self, column: str) -> "Options":
         """With a column left out, and with it any direction that it had."""
@@ -359,8 +362,7 @@ class Options:
 
 SPECS: dict[str, Spec] = {option.name: option.metadata["spec"] for option in fields(Options)}
 DEFAULTS: dict[str, Any] = {option.name: option.default for option in fields(Options)}
-_OF_METHODS = {name for learner in LEARNERS.values() for name in learner.options}
-_LISTED_BY_LEARNERS = _OF_METHODS | COMPARING.options
+_LISTED_BY_LEARNERS = {name for learner in LEARNERS.values() for name in learner.options}
 
 
 def affecting(what: Affects) -> list[str]:

@@ -17,7 +17,9 @@ from treegui.model.features import Feature
 from treegui.model.targets import Target, outputs
 from treegui.model.targets.losses import JointLoss, Loss
 
-_FEWEST_AMOUNTS = 3  # Two are their mean less and plus their deviation.
+_FEWEST_AMOUNTS = 3  # The mean and the variance of two amounts would show both.
+_ROUNDING = 1e-14  # About the error of a sum of floats, as a share of its largest term.
+_LEAST_TOLERANCE, _MOST_TOLERANCE = 1e-10, 1e-5  # With less, rounding breaks ties. With more, real gains are lost.
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,16 +39,15 @@ class Problem:
 
     targets: tuple[Target, ...]
     truth: tuple[Floats, ...]
-    rows: Integers  # The table's rows that are in play. One that was written out from a count comes that many times.
+    rows: Integers  # The table's rows that are in play. A row with a count may be repeated that many times.
     weights: Floats | None = None  # For each place.
-    counted: bool = False  # Whether the weights are counts of rows, too many to write out.
+    counted: bool = False  # Whether the weights are counts of rows, too many to repeat the rows.
     is_oversampled: bool = False  # Whether the weights give some classes back their smaller share outside the table.
     groups: Integers | None = None  # For each place. Rows of one group are never on both sides of a test.
     features: tuple[Feature, ...] = ()
     columns: tuple[Floats, ...] = ()
-    directions: tuple[
-        int, ...
-    ] = ()  # 1 or -1 for a feature that may only raise or lower the number, or the last class.
+    # For each feature: 1 if it may only raise the number or the last class's chance, -1 if only lower it, or else 0.
+    directions: tuple[int, ...] = ()
     payoff_columns: tuple[Floats, ...] = ()  # For the whole table, the values of each formula among the payoffs.
 
     def part(self, places: Integers | Mask) -> "Problem":
@@ -129,12 +130,12 @@ class Problem:
     @property
     def amounts(self) -> list[Floats]:
         """The truth of the targets that are numbers, for the whole table."""
-        measured = self.measured
-        return [truth for target, truth in zip(measured.targets, measured.truth, strict=True) if target.has_amounts]
+        pairs = zip(self.targets, self.truth, strict=True)
+        return [amounts for target, truth in pairs for amounts in target.private_amounts(truth)]
 
     @property
     def measured(self) -> "Problem":
-        """That of predicting what each row itself shows. Only a comparison's is another."""
+        """For a comparison, the problem of predicting the compared amount or class itself. Otherwise this one."""
         if (target := self.targets[0]).measured is target:
             return self
         return replace(self, targets=(target.measured,), truth=(target.measured_truth(self.truth[0]),))
@@ -190,11 +191,11 @@ class Problem:
     @cached_property
     def tolerance(self) -> float:
         """Gains this close are ties. A target far from zero has lost digits, and is allowed more."""
-        blur = 0.0
+        rounding_error = 0.0
         for truth in self.amounts:
             if (spread := truth[self.rows].std()) > 0:
-                blur = max(blur, 1e-14 * np.abs(truth[self.rows]).max() / spread)
-        return float(np.clip(blur, 1e-10, 1e-5))
+                rounding_error = max(rounding_error, _ROUNDING * np.abs(truth[self.rows]).max() / spread)
+        return float(np.clip(rounding_error, _LEAST_TOLERANCE, _MOST_TOLERANCE))
 
     def response(self) -> Response:
         if self.labels is not None:

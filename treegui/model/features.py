@@ -46,10 +46,10 @@ class Feature:
     inputs: tuple["Feature", ...] = field(default=(), repr=False)
     label: str | None = None  # A readable name. Files and exported code go by `name`.
     codes: tuple[float, ...] | None = ()  # The numbers that stand for a blank. None before format version 3.
-    zone: str | None = None  # That on whose clock a time with an offset is read. See `table/zones.py`.
+    zone: str | None = None  # The time zone in which a time with an offset is read. See `table/zones.py`.
     from_table: str | None = None  # The other table in which it was looked up, or from which it was summarised.
     is_partial: bool = False  # Whether training met more categories than `levels` lists.
-    search: Search | None = None  # With one, its one category stands for any text in which that is found.
+    search: Search | None = None  # If given, any text that contains its one category counts as that category.
     # Equal for features that encode a column alike. A formula may know other categories than a split does.
     reading: Hashable = field(init=False, repr=False)
 
@@ -98,7 +98,7 @@ class Feature:
 
     @property
     def column(self) -> "Feature":
-        """What has the credit for it: the list or text that it asks about, or else itself."""
+        """The list or text that it asks about, or else itself. Importance is added up by this."""
         return self.inputs[0] if self.is_text_part else self
 
     @property

@@ -11,7 +11,7 @@ import pandas as pd
 from treegui.base.arrays import Floats, Integers
 from treegui.base.words import fold
 from treegui.model.features import Feature, encode_all, lineage, require_columns
-from treegui.model.routing import Columns
+from treegui.model.routing import Columns, Rows, at_rows
 from treegui.model.scope import Limit
 from treegui.model.targets import Target
 from treegui.model.tree import Tree
@@ -103,12 +103,11 @@ class ModelInputs:
         places = self.used_features.tolist()
         return dict(zip(places, encode_all([self.features[place] for place in places], frame), strict=True))
 
-    def row_amounts(self, columns: Columns, rows: int | Integers) -> Floats | None:
+    def row_amounts(self, columns: Columns, rows: Rows) -> Floats | None:
         """The values of the `payoff_features` in each row, if there are any."""
         if not self.payoff_features:
             return None
-        wanted = slice(rows) if isinstance(rows, int) else rows
-        sources = {self.features[place]: columns[place][wanted] for place in self._payoff_sources.tolist()}
+        sources = {self.features[place]: at_rows(columns[place], rows) for place in self._payoff_sources.tolist()}
         return np.column_stack([feature.from_sources(sources) for feature in self.payoff_features])
 
 

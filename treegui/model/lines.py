@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from treegui.base.arrays import Floats, Integers, Mask
+from treegui.base.arrays import Floats, Mask
 from treegui.model.features import Feature
-from treegui.model.routing import Columns, route
+from treegui.model.routing import Columns, Rows, at_rows, n_rows_in, route
 from treegui.model.tree import Split, Tree
 from treegui.model.words.conditions import Condition, Rule
 
@@ -24,7 +24,7 @@ class Branch:
     branch: int
     met: tuple[int, ...] = field(default=(), compare=False)  # Its categories that have rows, the largest first.
 
-    def passes(self, columns: Columns, rows: int | Integers) -> Mask:
+    def passes(self, columns: Columns, rows: Rows) -> Mask:
         return np.equal(route(Tree.stump(self.split), columns, rows).leaves, 1 + self.branch)
 
 
@@ -98,19 +98,19 @@ class Line:
             rule[place] = rule.get(place, Condition()).narrowed(step.split, step.branch, features[place], step.met)
         return rule
 
-    def passes(self, columns: Columns, rows: int | Integers) -> Mask:
-        passing = np.ones(rows if isinstance(rows, int) else len(rows), bool)
+    def passes(self, columns: Columns, rows: Rows) -> Mask:
+        passing = np.ones(n_rows_in(rows), bool)
         for branch in self.branches:
             passing &= branch.passes(columns, rows)
         return passing
 
-    def units(self, columns: Columns, rows: int | Integers) -> Floats:
+    def units(self, columns: Columns, rows: Rows) -> Floats:
         """How many times each row gets the points."""
         if self.slope is None:
             return self.passes(columns, rows).astype(float)
         return self._distances(self.slope, columns, rows) / self.slope.per
 
-    def points_of(self, columns: Columns, rows: int | Integers, decimals: int) -> Floats:
+    def points_of(self, columns: Columns, rows: Rows, decimals: int) -> Floats:
         """What it gives to each row, for each total."""
         if self.slope is None:
             return np.outer(self.passes(columns, rows), self.points)
@@ -127,9 +127,8 @@ class Line:
         assert self.slope is not None
         return np.array([float(f"{points * 10.0**decimals / self.slope.per:.12g}") for points in self.points])
 
-    def _distances(self, slope: Slope, columns: Columns, rows: int | Integers) -> Floats:
-        values = columns[slope.feature]
-        distances = slope.distances(values[:rows] if isinstance(rows, int) else values[rows])
+    def _distances(self, slope: Slope, columns: Columns, rows: Rows) -> Floats:
+        distances = slope.distances(at_rows(columns[slope.feature], rows))
         return distances * self.passes(columns, rows) if self.branches else distances
 
 

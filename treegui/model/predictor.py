@@ -1,7 +1,7 @@
 """What every kind of model must be able to do. The kinds are in `kinds/`."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import ClassVar, Self
@@ -13,7 +13,7 @@ from treegui.base.arrays import Array, Floats, Integers, Mask
 from treegui.base.progress import Progress
 from treegui.model.deciding.nodes import UNSET, decisions_in_force
 from treegui.model.inputs import ModelInputs
-from treegui.model.routing import Columns
+from treegui.model.routing import Columns, Rows
 from treegui.model.stored.values import Json
 from treegui.model.targets import Target, outputs
 from treegui.model.tree import Split, Tree
@@ -78,8 +78,8 @@ class Predictor(ModelInputs, ABC):
     # Predicting.
 
     @abstractmethod
-    def values(self, columns: Columns, rows: int | Integers, progress: Progress | None = None) -> Floats:
-        """Probabilities and numbers for the given rows, or the first so many."""
+    def values(self, columns: Columns, rows: Rows, progress: Progress | None = None) -> Floats:
+        """Probabilities and numbers."""
 
     def decide(self, values: Floats, amounts: Floats | None = None) -> list[Array]:
         """For each target, what its rule makes of each row of values, and of any `row_amounts`."""
@@ -88,7 +88,7 @@ class Predictor(ModelInputs, ABC):
             decisions[0] = self.target.decision.decide(values[:, self.outputs[0]], self.target.outcome, amounts)
         return decisions
 
-    def results(self, columns: Columns, rows: int | Integers, progress: Progress | None = None) -> Results:
+    def results(self, columns: Columns, rows: Rows, progress: Progress | None = None) -> Results:
         values, amounts = self.values(columns, rows, progress), self.row_amounts(columns, rows)
         return Results(values, self.decide(values, amounts), amounts=amounts)
 
@@ -142,6 +142,10 @@ class Predictor(ModelInputs, ABC):
     def with_outline(self, outline: Tree) -> Self:
         return replace(self, trees=(outline,))
 
+    def with_readable_trees(self, changed: Callable[[Tree], Tree]) -> Self:
+        """With each tree changed, unless they are too many for anyone to read."""
+        return replace(self, trees=tuple(map(changed, self.trees)))
+
     def split_at(self, node: int) -> Split | None:
         """The split that sorts all the rows that reach a node, if there is one. In a sum of trees there is none."""
         return None
@@ -152,7 +156,7 @@ class Predictor(ModelInputs, ABC):
 
     def pruned(self, collapsed: Mask) -> Self:
         """With just the nodes that are `shown`."""
-        return self.with_outline(self.outline.pruned(collapsed)) if self.is_readable else self
+        return self.with_outline(self.outline.pruned(collapsed))
 
     @cached_property
     def banded(self) -> "Predictor":

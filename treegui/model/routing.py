@@ -11,6 +11,8 @@ from treegui.model import kernels
 from treegui.model.tree import Tree
 
 Columns = Sequence[Floats] | Mapping[int, Floats]
+Rows = int | Integers  # The first so many rows of some columns, or the rows at these places.
+
 _BLOCK_CELLS = 1 << 18  # 2 MB, which stays in the processor's cache.
 _FEWEST_BLOCK_ROWS, _MOST_BLOCK_ROWS = 2048, 32768  # Enough to repay a call, and few enough to share among threads.
 _ROWS_IN_STEP = 512  # How many go down the tree together.
@@ -45,6 +47,14 @@ class Router:
         return Routes(found[0], found[1], met)
 
 
+def n_rows_in(rows: Rows) -> int:
+    return rows if isinstance(rows, int) else len(rows)
+
+
+def at_rows(values: Floats, rows: Rows) -> Floats:
+    return values[:rows] if isinstance(rows, int) else values[rows]
+
+
 def spans(n_rows: int, n_features: int = 1) -> Iterator[slice]:
     size = min(max(_BLOCK_CELLS // max(n_features, 1), _FEWEST_BLOCK_ROWS), _MOST_BLOCK_ROWS)
     return (slice(start, min(start + size, n_rows)) for start in range(0, max(n_rows, 1), size))
@@ -57,15 +67,14 @@ def block_of(columns: Columns, features: Integers, rows: slice | Integers) -> Fl
     return block
 
 
-def route(tree: Tree, columns: Columns, rows: int | Integers, threads: int | None = None) -> Routes:
-    """Route the given rows, or the first so many."""
+def route(tree: Tree, columns: Columns, rows: Rows, threads: int | None = None) -> Routes:
     features = tree.used_features
     router = Router(tree, features)
 
     def route_span(span: slice) -> Routes:
         return router.route(block_of(columns, features, span if isinstance(rows, int) else rows[span]))
 
-    parts = parallel(route_span, spans(rows if isinstance(rows, int) else len(rows), len(features)), threads)
+    parts = parallel(route_span, spans(n_rows_in(rows), len(features)), threads)
     return Routes(
         np.concatenate([part.leaves for part in parts]),
         np.concatenate([part.surprises for part in parts]),

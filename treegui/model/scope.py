@@ -51,9 +51,6 @@ class MeetsFilter(Calculation):
         """Its expression holds functions, which cannot be pickled."""
         return {name: value for name, value in vars(self).items() if name != "expression"}
 
-    def describe(self, names: Sequence[str], most: int | None) -> str:
-        return ""
-
     def to_document(self) -> dict[str, Any]:
         return {
             "test": self.filter.test,

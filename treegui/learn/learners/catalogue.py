@@ -86,7 +86,7 @@ LEARNERS = {learner.name: learner for learner in _ALL}
 COMPARING = Learner(
     "comparison", "Comparison", "It finds the groups that account for the difference between two values of a column.",
     "comparing:COMPARING",
-    frozenset({"first_splits", "round_thresholds", "baseline", "versus", "compare_as", "cost", "worth"}),
+    frozenset({"first_splits", "round_thresholds"}),
     {"max_leaves": 8},
     refuses=frozenset({"cutoff", "payoffs", "actions", "act_on", "balance", "true_share", "max_features", "rotate"}),
     predicts_several=False, looks_ahead=True, shrinks=True,

@@ -33,9 +33,8 @@ def learn(
         fit = fit.with_round_thresholds(problem, min_leaf, Mark.EDITED | Mark.LOCKED, progress)
     if options.learner.shrinks and not fit.is_grown_for_payoffs:
         fit = fit.with_tree(with_predictions(fit.grown.tree, problem, options.learner.name))
-    if fit.grown.is_readable:
-        trees = tuple(tree if tree.categories else with_categories(tree, problem) for tree in fit.grown.trees)
-        fit = replace(fit, grown=replace(fit.grown, trees=trees))
+    noted = fit.grown.with_readable_trees(lambda tree: tree if tree.categories else with_categories(tree, problem))
+    fit = replace(fit, grown=noted)
     if kept is not None:
         fit = fit.with_undersized_marked(min_leaf)
     return with_policy(fit, problem, options) if root is None else fit

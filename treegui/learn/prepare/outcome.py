@@ -6,20 +6,19 @@ from functools import singledispatch
 import numpy as np
 
 from treegui.base.arrays import Floats, totals_by
-from treegui.base.words import find_name
 from treegui.learn.options import Options
 from treegui.learn.prepare.name_hints import names_unpaid_debt
 from treegui.learn.problem import Problem
 from treegui.model.deciding.actions import actions_by_class, place_of_choice
 from treegui.model.deciding.payoffs import cells_in, cells_of, payoff_matrix, place_of_class
 from treegui.model.deciding.rule import ActionRange
-from treegui.model.targets import ClassTarget, DifferenceTarget, Target
+from treegui.model.targets import ClassTarget, Target
 from treegui.table.categories import label_key
 from treegui.table.inference.scales import is_non_answer
 
 _AFFIRMATIVE = ("yes", "true", "y", "ja", "oui", "sí", "sim", "はい", "예")
-_SCARCE = 1 / 6  # The other of two classes is then so common that finding it is no feat.
-_STRAY = 1 / 5  # Of the rows of the second commonest class.
+_SCARCE = 1 / 6  # Of two classes, one with at most this share is what users look for, whatever it is called.
+_STRAY = 1 / 5  # Of the second commonest class's rows. A class with fewer may be a typing error or an odd case.
 
 
 @singledispatch
@@ -29,12 +28,11 @@ def with_outcome(target: Target, labels: Floats, counts: Floats | None, options:
 
 
 @with_outcome.register
-def _(plain: ClassTarget, labels: Floats, counts: Floats | None, options: Options) -> Target:
+def _with_class_of_interest(plain: ClassTarget, labels: Floats, counts: Floats | None, options: Options) -> Target:
     """Unless it is given, the whole column decides, so that no filter, hold-out or other option moves it."""
     target = with_decision_rule(plain, options)
     if options.outcome is not None:
-        name = find_name(options.outcome, target.class_names, f"class of {target.name!r}")
-        return replace(target, outcome=target.class_names.index(name), focused=True)
+        return replace(target, outcome=place_of_class(options.outcome, target), focused=True)
     known = labels >= 0
     totals = totals_by(labels[known].astype(int), None if counts is None else counts[known], target.width)
     return replace(target, outcome=_usual_outcome(target, totals))
@@ -42,6 +40,11 @@ def _(plain: ClassTarget, labels: Floats, counts: Floats | None, options: Option
 
 @singledispatch
 def with_decision_rule(target: Target, options: Options) -> Target:
+    return target.with_options(**options.given())
+
+
+@with_decision_rule.register
+def _with_rule_for_classes(target: ClassTarget, options: Options) -> Target:
     """Formulas that are new have yet to be worked out on the rows: see `payoff_formulas.py`."""
     if (cells := cells_of(options.payoffs, target)) != cells_in(target.decision):
         target = target.with_decision(payoffs=payoff_matrix(cells, target.width), formulas=(), by_row=False)
@@ -53,11 +56,6 @@ def with_decision_rule(target: Target, options: Options) -> Target:
     )
     ranges = (ActionRange(low, high, place_of_choice(name, target)) for low, high, name in options.action_ranges)
     return target.with_decision(ranges=tuple(ranges))
-
-
-@with_decision_rule.register
-def _(target: DifferenceTarget, options: Options) -> Target:
-    return target.with_options(**options.given())
 
 
 def _usual_outcome(target: Target, totals: Floats) -> int:
@@ -72,8 +70,10 @@ def _usual_outcome(target: Target, totals: Floats) -> int:
 
 
 def likely_acted_on(target: Target) -> int:
-    """The side to start from when asking the user. A yes is gone after, as a buyer is, unless it is a default. Of two
-    classes that have names of their own, such as good and bad, the rarer is kept out, and the commoner approved.
+    """The class to offer first when the user is asked which one is acted on.
+
+    A yes is usually sought, as a buyer is, unless it means an unpaid debt. Of two classes with names of their own, such
+    as good and bad, the rarer is usually avoided, so the commoner is acted on.
     """
     rule = target.decision
     is_said = target.focused or rule.payoffs or rule.actions or rule.budget is not None or rule.acted_on is not None

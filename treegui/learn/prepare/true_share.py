@@ -12,8 +12,7 @@ from treegui.base.arrays import totals_by
 from treegui.base.errors import TreeguiError
 from treegui.base.words import exact
 from treegui.learn.problem import Problem
-from treegui.model.deciding.payoffs import place_of_class
-from treegui.table.categories import label_text, plain_label
+from treegui.model.deciding.payoffs import class_text, place_of_class
 
 Shares = Mapping[str, float]
 _TYPED = re.compile(r"\s*(?P<name>.+)=\s*(?P<number>\d*[.,]?\d+(e-?\d+)?)\s*(?P<percent>%?)\s*")
@@ -30,7 +29,7 @@ def checked_shares(given: Any) -> Shares | None:
     for name, share in given.items():
         if not isinstance(share, numbers.Real) or not 0 < float(share) < 1:
             raise TreeguiError(f"The true share of {name!r} must be above 0 and below 1 (100%), not {share!r}.")
-    return {label_text(plain_label(name)): float(share) for name, share in given.items()} or None
+    return {class_text(name): float(share) for name, share in given.items()} or None
 
 
 def _typed_share(text: object) -> tuple[str, float]:

@@ -28,9 +28,6 @@ class CalendarPart(Calculation):
     def preposition(self) -> str:
         return self.word
 
-    def describe(self, names: Sequence[str], most: int | None) -> str:
-        return ""
-
     def to_document(self) -> dict[str, Any]:
         return {"part": self.name}
 

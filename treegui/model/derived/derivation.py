@@ -44,16 +44,16 @@ class Derivation(ABC):
     # Whether it is a repeating part of one date, such as its month. It is blank just where the date is, and a reader
     # takes it for the date itself.
     is_date_part: ClassVar[bool] = False
-    # Whether it is a question about one list or text, with the answers no and yes. That column has the credit for it.
+    # Whether it is a question about one list or text, with the answers no and yes. Its importance is that column's.
     is_text_part: ClassVar[bool] = False
 
     @abstractmethod
     def compute(self, inputs: Sequence[Floats]) -> Floats:
         """A blank is NaN."""
 
-    @abstractmethod
     def describe(self, names: Sequence[str], most: int | None) -> str:
-        """For a reader: in full, or cut to about `most` parts."""
+        """For a reader: in full, or cut to about `most` parts. Empty where the feature's name says it all."""
+        return ""
 
     @abstractmethod
     def to_document(self) -> dict[str, Any]:

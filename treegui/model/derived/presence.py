@@ -54,9 +54,6 @@ class Presence(Calculation):
     def n_tried(self) -> int:
         return self.tried
 
-    def describe(self, names: Sequence[str], most: int | None) -> str:
-        return ""
-
     def to_document(self) -> dict[str, Any]:
         return {"question": self.question, "tried": self.tried}
 

@@ -1,26 +1,29 @@
 """Many trees that predict together: a forest by their mean, and boosting by their sum."""
 
 from abc import abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
-from treegui.base.arrays import Floats, Integers
+from treegui.base.arrays import Floats, Mask
 from treegui.base.progress import Progress
 from treegui.base.threads import parallel
 from treegui.base.words import count
 from treegui.model.kinds.single_tree import SingleTree
 from treegui.model.predictor import Explanation, Predictor
-from treegui.model.routing import Columns, Router, block_of, spans
+from treegui.model.routing import Columns, Router, Rows, block_of, n_rows_in, spans
 from treegui.model.stored.values import Json
 from treegui.model.targets import NumberTarget, Target
+from treegui.model.tree import Tree
 
 
 @dataclass(frozen=True, eq=False)
 class Ensemble(Predictor):
     is_readable = False
 
-    def values(self, columns: Columns, rows: int | Integers, progress: Progress | None = None) -> Floats:
+    def values(self, columns: Columns, rows: Rows, progress: Progress | None = None) -> Floats:
         progress = progress or Progress()
         routers = [Router(tree, self.used_features) for tree in self.trees]
 
@@ -32,7 +35,7 @@ class Ensemble(Predictor):
                 sums[:, self._added_to(index)] += router.tree.value.take(router.route(block).leaves, axis=0)
             return self._from_sums(sums)
 
-        return np.concatenate(parallel(values_of, spans(rows if isinstance(rows, int) else len(rows))))
+        return np.concatenate(parallel(values_of, spans(n_rows_in(rows))))
 
     @abstractmethod
     def _added_to(self, index: int) -> slice:
@@ -40,6 +43,12 @@ class Ensemble(Predictor):
 
     @abstractmethod
     def _from_sums(self, sums: Floats) -> Floats: ...
+
+    def with_readable_trees(self, changed: Callable[[Tree], Tree]) -> Self:
+        return self
+
+    def pruned(self, collapsed: Mask) -> Self:
+        return self
 
     def member(self, index: int) -> SingleTree:
         return SingleTree.like(self, self.trees[index], self._member_targets(index))

@@ -9,7 +9,7 @@ from typing import Self
 
 import numpy as np
 
-from treegui.base.arrays import Array, Floats, Integers, Mask
+from treegui.base.arrays import Array, Floats, Mask
 from treegui.base.progress import Progress
 from treegui.base.words import count
 from treegui.model.deciding.nodes import node_classes
@@ -17,7 +17,7 @@ from treegui.model.features import Feature
 from treegui.model.kinds.single_tree import SingleTree
 from treegui.model.lines import Line
 from treegui.model.predictor import Explanation, Predictor, Results
-from treegui.model.routing import Columns, route
+from treegui.model.routing import Columns, Rows, n_rows_in, route
 from treegui.model.stored.lines import Entry, as_tree, lines_of_collapsed, lines_of_leaves
 from treegui.model.stored.nodes import node_documents, read_tree
 from treegui.model.stored.values import Json, filled, finite, require
@@ -125,17 +125,17 @@ class Scorecard(Predictor):
             places.setdefault(line.feature, []).append(place)
         return places
 
-    def feature_points(self, columns: Columns, rows: int | Integers) -> dict[int, Floats]:
+    def feature_points(self, columns: Columns, rows: Rows) -> dict[int, Floats]:
         """What each column's lines give to each row, for each total."""
         return {feature: self._points(places, columns, rows) for feature, places in self.lines_by_feature.items()}
 
-    def _points(self, places: Sequence[int], columns: Columns, rows: int | Integers) -> Floats:
-        points = np.zeros((rows if isinstance(rows, int) else len(rows), len(self.base)))
+    def _points(self, places: Sequence[int], columns: Columns, rows: Rows) -> Floats:
+        points = np.zeros((n_rows_in(rows), len(self.base)))
         for place in places:
             points += self.lines[place].points_of(columns, rows, self.scale.decimals)
         return points
 
-    def totals(self, columns: Columns, rows: int | Integers) -> Floats:
+    def totals(self, columns: Columns, rows: Rows) -> Floats:
         """Each row's points, as a reader would add them up."""
         total = self._points(range(len(self.lines)), columns, rows) + self.base
         return np.round(total, self.scale.decimals).clip(*self.scale.limits)
@@ -151,10 +151,10 @@ class Scorecard(Predictor):
     def values_of(self, totals: Floats) -> Floats:
         return self.target.from_points((totals - self.scale.even) * (POINTS_TO_DOUBLE / self.scale.to_double))
 
-    def values(self, columns: Columns, rows: int | Integers, progress: Progress | None = None) -> Floats:
+    def values(self, columns: Columns, rows: Rows, progress: Progress | None = None) -> Floats:
         return self.values_of(self.totals(columns, rows))
 
-    def results(self, columns: Columns, rows: int | Integers, progress: Progress | None = None) -> Results:
+    def results(self, columns: Columns, rows: Rows, progress: Progress | None = None) -> Results:
         return self.results_of_totals(self.totals(columns, rows), self.row_amounts(columns, rows))
 
     def results_of_totals(self, totals: Floats, amounts: Floats | None = None) -> Results:

@@ -6,12 +6,12 @@ from typing import Self
 
 import pandas as pd
 
-from treegui.base.arrays import Array, Floats, Integers
+from treegui.base.arrays import Array, Floats
 from treegui.base.progress import Progress
 from treegui.base.words import count
 from treegui.model.deciding.nodes import node_classes, with_choices_recoded
 from treegui.model.predictor import Explanation, Predictor, Results
-from treegui.model.routing import Columns, route
+from treegui.model.routing import Columns, Rows, route
 from treegui.model.stored.values import Json
 from treegui.model.targets import Target
 from treegui.model.tree import Split, Tree
@@ -31,10 +31,10 @@ class SingleTree(Predictor):
         of_rows = model.weights, model.weights_as
         return cls(model.features, targets, (tree,), model.algorithm, (), *of_rows, scope=model.scope)
 
-    def values(self, columns: Columns, rows: int | Integers, progress: Progress | None = None) -> Floats:
+    def values(self, columns: Columns, rows: Rows, progress: Progress | None = None) -> Floats:
         return self.tree.value.take(route(self.tree, columns, rows).leaves, axis=0)
 
-    def results(self, columns: Columns, rows: int | Integers, progress: Progress | None = None) -> Results:
+    def results(self, columns: Columns, rows: Rows, progress: Progress | None = None) -> Results:
         leaves = route(self.tree, columns, rows).leaves
         decisions = [by_node.take(leaves) for by_node in self.node_decisions]
         return Results(self.tree.value.take(leaves, axis=0), decisions, leaves=leaves)

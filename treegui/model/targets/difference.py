@@ -22,7 +22,7 @@ from treegui.model.targets.number import NumberTarget
 from treegui.model.targets.offer import Offer, action_text
 from treegui.model.targets.target import Target, read_target
 from treegui.model.tree import Tree
-from treegui.table.units import DURATION, PERCENT, TIME_OF_DAY
+from treegui.table.units import PERCENT
 
 _LONGEST_SIDE = 24  # Characters of a side's name on a card.
 _BARE_ANSWERS = ("yes", "no", "true", "false")
@@ -42,7 +42,7 @@ class DifferenceTarget(NumberTarget):
     @classmethod
     def of(cls, plain: Target, side_names: tuple[str, str], tests: tuple[Feature, ...]) -> Self:
         shared = {name: getattr(plain, name) for name in ("notation", "label", "spellings", "codes", "formula")}
-        unit = DURATION if plain.unit == TIME_OF_DAY else plain.unit
+        unit = plain.unit_of_difference
         return cls(plain.name, unit=unit, plain=plain, side_names=side_names, tests=tests, **shared)
 
     # Its columns.
@@ -88,6 +88,9 @@ class DifferenceTarget(NumberTarget):
 
     def row_figures(self, truth: Floats) -> Array:
         return row_differences(truth)
+
+    def private_amounts(self, truth: Floats) -> list[Floats]:
+        return self.plain.private_amounts(truth[:, 0])
 
     def node_statistics(
         self, tree: Tree, leaves: Integers, truth: Floats, weights: Floats | None, node_weights: Floats

@@ -68,6 +68,12 @@ class NumberTarget(Target):
         figures = self.row_figures(truth)
         return float(figures.std()) if np.ptp(figures) else 1.0
 
+    def spread_in(self, tree: Tree, output: int) -> float:
+        return float(np.sqrt(tree.variance[0, output])) or 1.0
+
+    def private_amounts(self, truth: Floats) -> list[Floats]:
+        return [truth]
+
     def loss(self, answers: Floats, is_alone: bool) -> Loss:
         return SquaredError(answers)
 

@@ -5,11 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from treegui.base.arrays import Integers
-from treegui.base.words import count, percent, shortened
+from treegui.base.words import count, shortened
 from treegui.model.features import Feature
 from treegui.model.predictor import Predictor
 from treegui.model.targets import Target
-from treegui.model.targets.classes import RARE
 from treegui.model.tree import Tree
 from treegui.model.words.conditions import Condition, branch_condition, threshold_text, verb
 from treegui.model.words.wording import class_name, expects_otherwise, prediction_text
@@ -18,7 +17,8 @@ _FEW_ROWS = 20  # With fewer, a rate near a half is not known to within 20 point
 _LONGEST_NAME = 100  # Characters. Anything longer is a paragraph that was read as a name.
 _LIST_LENGTH = 64  # Characters of category names, after which the rest are counted.
 _FEW_MORE = 2  # So few names are no longer than the words that would count them.
-_RECIPE_PARTS, _LONGEST_HEADING = 2, 41
+_RECIPE_PARTS = 2  # Terms of a blend of columns. More would not fit on one line of a card.
+_LONGEST_HEADING = 41  # Characters that fit in the key of a picture.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -122,8 +122,7 @@ def figure_text(model: Predictor, value: float) -> str:
     if not target.classes:
         is_rounding_error = abs(value) < 1e-9 * np.abs(model.trees[0].mean[:3, 0]).max()  # As at boosting's root.
         return target.text(0.0 if is_rounding_error else value)
-    is_rare = target.has_one_figure and model.trees[0].mean[0, target.outcome] <= RARE
-    return percent(value, 1 if is_rare else 0)
+    return target.figure_text(value, overall=model.tree.mean[0, target.outcome] if target.has_one_figure else 1.0)
 
 
 def figure_span(model: Predictor) -> tuple[float, float, float]:

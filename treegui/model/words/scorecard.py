@@ -15,20 +15,20 @@ from treegui.model.reasons import Reasons
 from treegui.model.routing import Columns
 from treegui.model.words.conditions import Condition, threshold_text
 from treegui.model.words.wording import class_name, decision_note, with_action
-from treegui.table.units import DURATION, TIME_OF_DAY, show_value
+from treegui.table.units import show_value
 
 if TYPE_CHECKING:
     from treegui.model.kinds import Scorecard
 
-_FEWEST_MARKS, _MOST_MARKS = 2, 7  # On the printed scale.
+_FEWEST_MARKS, _MOST_MARKS = 2, 7  # On the printed scale. One would show no slope, and more would fill a line.
 _LEAST_CHANCE = 0.001  # The printed scale stops here, though a total could go further.
 
 
 def number_text(model: "Scorecard", points: float, sign: str = "") -> str:
-    """Every digit that runs. No points have no sign."""
+    """With every digit that scoring uses. Zero has no sign."""
     size, sign = float(f"{abs(points):.12g}"), "−" if points < 0 else sign if points else ""
-    if unit := model.target.unit:
-        return sign + show_value(size, DURATION if unit == TIME_OF_DAY else unit)
+    if unit := model.target.unit_of_difference:
+        return sign + show_value(size, unit)
     decimals = len(np.format_float_positional(size).partition(".")[2])
     return f"{sign}{size:,.{max(decimals, model.scale.decimals)}f}"
 

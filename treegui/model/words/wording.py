@@ -12,7 +12,6 @@ from treegui.model.targets import Target
 from treegui.model.targets.classes import class_name as class_name
 from treegui.model.words.conditions import branch_condition
 
-FEW_ROWS = 10
 _CLEARLY = 0.2  # Of the target's standard deviation: 10 points of a rate near 50%, and 2 points of one near 1%.
 
 

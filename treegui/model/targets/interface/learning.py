@@ -26,12 +26,20 @@ class Learning(Reading):
     def class_places(self, truth: Floats) -> Integers:
         """The place of the value that the row counts toward."""
 
+    def private_amounts(self, truth: Floats) -> list[Floats]:
+        """The amounts, if it has any, that the mean of a few rows would give away."""
+        return []
+
     # What standardises its answers, so that they are comparable with another target's.
 
     def centre(self, truth: Floats) -> float:
         return 0.0
 
     def spread(self, truth: Floats) -> float:
+        return 1.0
+
+    def spread_in(self, tree: Tree, output: int) -> float:
+        """The same, from the figures of a tree's root. `output` is the place of its first value among them."""
         return 1.0
 
     # For each node.

@@ -51,9 +51,13 @@ class Describing(Reading):
         """A number in its unit."""
         return show_value(value, self.unit, digits)
 
+    @property
+    def unit_of_difference(self) -> str | None:
+        return DURATION if self.unit == TIME_OF_DAY else self.unit
+
     def error_text(self, value: float, digits: int = 4) -> str:
-        """A difference between two numbers. That between two times of day is a duration."""
-        return show_value(value, DURATION if self.unit == TIME_OF_DAY else self.unit, digits)
+        """A difference between two numbers."""
+        return show_value(value, self.unit_of_difference, digits)
 
     def figure_text(self, figure: float, overall: float | None = None) -> str:
         """The `overall` figure, of all rows, may settle how many decimals it needs."""
