@@ -54,6 +54,12 @@ class Grown:
     leaves: Integers
     merits: Floats  # What each inner node's split gained.
 
+    def leaf_of_each(self, n_rows: int) -> Integers:
+        """For all the presorted rows, in their order. Those that it was not grown on have 0."""
+        leaves = np.zeros(n_rows, np.int64)
+        leaves[self.rows.astype(np.int64)] = self.leaves  # NumPy is twice as slow with narrower indexes.
+        return leaves
+
     def totals(self, values: Floats, weights: Floats) -> Floats:
         """Each leaf's weighted sum of each column of `values`, which has all the presorted rows."""
         return weighted_totals(self.leaves, weights[self.rows], values.take(self.rows, axis=0), len(self.tree))

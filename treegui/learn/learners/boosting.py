@@ -1,173 +1,256 @@
 """Gradient boosting: each small tree takes a Newton step on what the others still get wrong."""
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from itertools import cycle, islice
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import cached_property, partial
+from itertools import chain, islice
 
 import numpy as np
 
-from treegui.base.arrays import Array, Floats, Integers, totals_by
+from treegui.base.arrays import Array, Floats, Integers
+from treegui.base.compiled import kernel
+from treegui.base.progress import Progress
 from treegui.base.threads import parallel
-from treegui.learn.engine.grower import Grower, Response, Rules
+from treegui.learn.engine.binned import BinnedGrower
+from treegui.learn.engine.grower import Response, Rules
 from treegui.learn.figures import constrained
 from treegui.learn.fit import Fit, rules_for
 from treegui.learn.learners.learner import Implementation, Task, limits_of
 from treegui.learn.options import Options
 from treegui.learn.problem import Fold, Problem
+from treegui.learn.teaching.recent import Recent, fingerprint
 from treegui.model.kinds import Boosting
 from treegui.model.predictor import Predictor
-from treegui.model.routing import Router, block_of, spans
+from treegui.model.routing import Router, block_of
 from treegui.model.targets.losses import Gradients, newton_step
 from treegui.model.tree import Tree
 
 USUAL_ROUNDS = 500
-_MANY_ROWS = 20_000
-_FEWEST_ROWS_TO_STOP_EARLY, _FEWEST_ROWS_TO_SAMPLE = 40, 20
-_ROWS_PER_ROUND = 0.7
-_ROWS_IN_A_PART, _MOST_PARTS = 9000, 5
+_MANY_ROWS = 20_000  # Above this, exact splits and a second training take seconds, and add little.
+_FEWEST_ROWS_TO_STOP_EARLY, _FEWEST_ROWS_TO_SAMPLE = 40, 20  # Fewer leave too little to test on, or to split.
+_SHARE_DRAWN = 0.7  # Of the rows, to choose a tree's splits. With all of them, each tree would fit the same noise.
 _MORE_ROUNDS_ON_ALL_ROWS = 1.15  # More rows bear more rounds than the part that was used to stop.
+_ROWS_TO_RANK = 2000  # They place a budget's cut to within about a point.
+
+Round = list[Tree]  # A tree for each score.
+# Given each row's curvature and error, and a seed: a tree without values, and each row's leaf in it.
+Search = Callable[[Floats, Floats, int], tuple[Tree, Integers]]
+
+_recent: Recent[Floats] = Recent()
 
 
-@dataclass(frozen=True)
-class _Settings:
-    rate: float
-    folds: int  # One of them is set aside, to say when to stop.
-    patience: int  # Rounds without improvement before stopping.
-    abreast: int  # Rounds that find their splits side by side, where a sample is too small to busy several threads.
-
-
-_SMALL = _Settings(rate=0.05, folds=5, patience=25, abreast=1)
-_LARGE = _Settings(rate=0.15, folds=10, patience=10, abreast=2)
-
-
-def _usual_rules(problem: Problem) -> Rules:
-    n_rows, n_features = len(problem.rows), len(problem.features)
-    rules = Rules(ridge=1.0, exhaustive_levels=4, free_levels=4)
-    if n_rows > _MANY_ROWS:
-        return replace(
-            rules, max_leaves=int(max(24, math.sqrt(n_rows) / 12)), min_leaf=max(20, problem.smallest_private_leaf)
-        )
-    return replace(
-        rules,
-        max_leaves=int(max(math.sqrt(n_rows) / 3, 6)),
-        max_features=math.ceil(n_features / (3 if n_features > 6 else 1.5)),
-        min_leaf=1 if problem.counted else max(min(n_rows // 30, 8), problem.smallest_private_leaf),
-    )
-
-
-def _fit(task: Task) -> Fit:
-    booster = _Booster(replace(task, problem=task.problem.in_own_order()))
-    problem, most = booster.problem, task.options.trees or USUAL_ROUNDS
-    rounds: list[list[Tree]] = []
-    if len(problem.rows) >= _FEWEST_ROWS_TO_STOP_EARLY:
-        for fold in problem.folds(booster.settings.folds, task.options.seed)[:1]:
-            rounds = booster.until_no_better(fold, most)
-            most = min(most, math.ceil(_MORE_ROUNDS_ON_ALL_ROWS * len(rounds)))
-    if not (rounds and booster.settings is _LARGE):  # Few rows are too precious to spend on stopping alone.
-        rounds = []
-        for trees, _ in islice(booster.rounds(np.ones(len(problem.rows), bool)), most):
-            task.progress.report("Boosting on all training rows", len(rounds) / most)
-            rounds.append(trees)
-    members = tuple(tree for trees in rounds for tree in trees)
-    return Fit(Boosting(problem.features, problem.targets, members, task.options.algorithm, booster.real_base()))
-
-
-@dataclass(frozen=True)
-class _Sample:
-    grower: Grower
-    places: Integers
-    drawn: Array | float  # Which of those rows to use.
-
-
-class _Booster:
+class _Booster(ABC):
     """A tree's splits come from a sample of the rows, and its values from all that are learnt from."""
+
+    rate: float
+    n_folds: int  # One of them is set aside, to say when to stop.
+    patience: int  # Rounds without improvement before stopping.
 
     def __init__(self, task: Task) -> None:
         problem = self.problem = task.problem
         self.task, self.loss = task, problem.loss()
-        self.rules = rules_for(problem, task.options, _usual_rules(problem))
-        self.settings = _LARGE if len(problem.rows) > _MANY_ROWS else _SMALL
+        usual = self._usual_rules()
+        least = 1 if problem.counted else max(usual.min_leaf, problem.smallest_private_leaf)
+        self.rules = rules_for(problem, task.options, replace(usual, min_leaf=least, free_levels=4))
         self.weights = np.ones(len(problem.rows)) if problem.learning_weights is None else problem.learning_weights
-        self.features = np.arange(len(problem.features))
-        self.blocks = [
-            block_of(problem.columns, self.features, problem.rows[span]) for span in spans(len(problem.rows), 1)
-        ]
-        self.base = self.loss.start(self.weights)
         self.random = np.random.default_rng(self.rules.seed)
 
-    def real_base(self) -> tuple[float, ...]:
-        """Taking the class weights back out leaves the probabilities of the real rows."""
-        return tuple(self.loss.start(self.problem.sample.weights).tolist())
+    @abstractmethod
+    def _usual_rules(self) -> Rules: ...
 
-    def until_no_better(self, fold: Fold, most: int) -> list[list[Tree]]:
+    @abstractmethod
+    def _searches(self, shares: Array) -> Iterator[list[Search]]:
+        """Endlessly, the searches of the next round, or of the next few that are to correct the same errors."""
+
+    @abstractmethod
+    def trained(self, most: int) -> list[Round]:
+        """At most so many rounds."""
+
+    @abstractmethod
+    def as_if_new(self, model: Predictor) -> tuple[Problem, Floats]:
+        """Some of the rows that trained a model, and what it would say of them were they new."""
+
+    @property
+    def threads(self) -> int:
+        return self.task.threads
+
+    @cached_property
+    def folds(self) -> list[Fold]:
+        has_enough = len(self.problem.rows) >= _FEWEST_ROWS_TO_STOP_EARLY
+        return self.problem.folds(self.n_folds, self.task.options.seed) if has_enough else []
+
+    def model(self, rounds: list[Round]) -> Boosting:
+        """Its base has no class weights, which leaves the probabilities of the real rows."""
+        problem, base = self.problem, self.loss.start(self.problem.sample.weights)
+        trees = tuple(chain.from_iterable(rounds))
+        return Boosting(problem.features, problem.targets, trees, self.task.options.algorithm, tuple(base.tolist()))
+
+    def _on_all_rows(self, n_rounds: int) -> list[Round]:
+        rounds: list[Round] = []
+        for trees, _ in islice(self._rounds(np.ones(len(self.problem.rows), bool)), n_rounds):
+            self.task.progress.report("Boosting on all training rows", len(rounds) / n_rounds)
+            rounds.append(trees)
+        return rounds
+
+    def _until_no_better(self, fold: Fold, most: int) -> list[Round]:
         """The rounds up to the one that does best on the fold's test rows."""
         tested = np.flatnonzero(fold.tested)
-        weights = self.weights[tested] * fold.tested[tested]
-        rounds: list[list[Tree]] = []
+        answers, weights = self.loss.answers[tested], self.weights[tested] * fold.tested[tested]
+        rounds: list[Round] = []
         least_error, best = np.inf, 0
-        for trees, predicted in self.rounds(fold.learnt):
+        for trees, scores in self._rounds(fold.learnt):
             rounds.append(trees)
             self.task.progress.report("Boosting", len(rounds) / most)
-            error = (((predicted[tested] - self.loss.answers[tested]) ** 2).sum(axis=1) * weights).sum()
+            error = (weights @ (self.loss.predictions(scores.take(tested, axis=0)) - answers) ** 2).sum()
             if error < least_error:
                 least_error, best = error, len(rounds)
-            if len(rounds) >= min(most, best + self.settings.patience):
+            if len(rounds) >= min(most, best + self.patience):
                 break
         return rounds[:best]
 
-    def rounds(self, shares: Array) -> Iterator[tuple[list[Tree], Floats]]:
-        """Endless rounds on these shares of the rows: each one's trees, and what is predicted for all rows after it."""
-        scores = np.tile(self.base, (len(self.weights), 1))
-        sizes, weights = shares * self.problem.sizes, shares * self.weights
-        samples, predicted = self._samples(np.flatnonzero(shares)), self.loss.predictions(scores)
-        shapes: list[tuple[Tree, Integers]] = []
+    def _rounds(self, shares: Array) -> Iterator[tuple[Round, Floats]]:
+        """Endless rounds on these shares of the rows, with the scores of all rows after each."""
+        scores = np.tile(self.loss.start(self.weights), (len(self.weights), 1))
+        sizes, weights, outputs = shares * self.problem.sizes, shares * self.weights, range(scores.shape[1])
+
+        def grow(gradients: Gradients, job: tuple[Search, int, int]) -> tuple[Tree, Floats]:
+            """A tree, and what it adds to each row's score."""
+            search, output, seed = job
+            curvature, errors = weights * gradients.curvature[:, output], weights * gradients.errors[:, output]
+            tree, leaves = search(curvature, errors, seed)
+            sums = np.zeros((len(tree), 3))
+            _add_to_leaves(sums, leaves, sizes, curvature, errors)
+            rows, weight, total = tree.sum_up(sums).T
+            value = self.rate * newton_step(total, weight, self.rules.ridge)[:, None]
+            tree = replace(tree.having(rows=rows, weight=weight), mean=value, value=value)
+            tree = constrained(tree, self.problem.directions)
+            return tree, tree.value[:, 0].take(leaves)
+
+        for searches in self._searches(shares):
+            gradients = self.loss.gradients(self.loss.predictions(scores))
+            jobs = [(search, output, int(self.random.integers(2**31))) for search in searches for output in outputs]
+            found = parallel(partial(grow, gradients), jobs, self.threads)
+            for first in range(0, len(found), len(outputs)):
+                trees, changes = zip(*found[first : first + len(outputs)], strict=True)
+                scores += np.transpose(changes)
+                yield list(trees), scores
+
+
+class _OnFewRows(_Booster):
+    """Exact splits and small steps. The rows are too few to spend on stopping, so it trains again on them all."""
+
+    rate, n_folds, patience = 0.05, 5, 25
+    threads = 1  # Most of a small tree's time is Python's, which threads cannot share.
+
+    def _usual_rules(self) -> Rules:
+        n_rows, n_features = len(self.problem.rows), len(self.problem.features)
+        return Rules(
+            max_leaves=int(max(math.sqrt(n_rows) / 3, 6)),
+            max_features=math.ceil(n_features / (3 if n_features > 6 else 1.5)),
+            min_leaf=min(n_rows // 30, 8),
+            ridge=1.0,
+            exhaustive_levels=4,
+        )
+
+    def _searches(self, shares: Array) -> Iterator[list[Search]]:
+        problem, learnt, features = self.problem, np.flatnonzero(shares), np.arange(len(self.problem.features))
+        grower = problem.part(learnt).grower(self.task.threads, self.task.progress)
+        block = block_of(problem.columns, features, problem.rows)
+
+        def search(drawn: Array | float, curvature: Floats, errors: Floats, seed: int) -> tuple[Tree, Integers]:
+            response = Response((errors[learnt] / curvature[learnt])[:, None], weights=curvature[learnt] * drawn)
+            tree = grower.grow(response, replace(self.rules, seed=seed), self.task.threads).tree
+            return tree, Router(tree, features).route(block).leaves
+
+        is_sampled = len(learnt) > _FEWEST_ROWS_TO_SAMPLE and not problem.counted
         while True:
-            gradients = self.loss.gradients(predicted)
-            shapes = shapes or self._shapes(list(islice(samples, self.settings.abreast)), gradients, weights)
-            trees = []
-            for output in range(scores.shape[1]):
-                tree, leaves = shapes.pop(0)
-                by_row = sizes, weights * gradients.curvature[:, output], weights * gradients.errors[:, output]
-                rows, curvature, errors = (tree.sum_up(totals_by(leaves, values, len(tree))) for values in by_row)
-                value = self.settings.rate * newton_step(errors, curvature, self.rules.ridge)[:, None]
-                tree = replace(tree.having(rows=rows, weight=curvature), mean=value, value=value)
-                trees.append(constrained(tree, self.problem.directions))
-                scores[:, output] += trees[-1].value[:, 0].take(leaves)
-            predicted = self.loss.predictions(scores)
-            yield trees, predicted
+            yield [partial(search, self.random.random(len(learnt)) < _SHARE_DRAWN if is_sampled else 1.0)]
 
-    def _samples(self, places: Integers) -> Iterator[_Sample]:
-        """Many rows are dealt once into parts that take turns. Few are drawn afresh for each round."""
-        n_parts = int(np.clip(len(places) // _ROWS_IN_A_PART, 1, _MOST_PARTS)) if self.settings is _LARGE else 1
-        parts = [places[first::n_parts] for first in range(n_parts)]
-        growers = [self.problem.part(part).grower(self.task.threads, self.task.progress) for part in parts]
-        for grower, part in cycle(zip(growers, parts, strict=True)):
-            is_drawn = n_parts == 1 and len(part) > _FEWEST_ROWS_TO_SAMPLE and not self.problem.counted
-            yield _Sample(grower, part, self.random.random(len(part)) < _ROWS_PER_ROUND if is_drawn else 1.0)
+    def trained(self, most: int) -> list[Round]:
+        if self.folds:
+            most = min(most, math.ceil(_MORE_ROUNDS_ON_ALL_ROWS * len(self._until_no_better(self.folds[0], most))))
+        return self._on_all_rows(most)
 
-    def _shapes(self, samples: list[_Sample], gradients: Gradients, weights: Floats) -> list[tuple[Tree, Integers]]:
-        """For each sample and output, a tree without its values, and the leaf of every row."""
-        threads, abreast = self.task.threads, self.settings.abreast
+    def as_if_new(self, model: Predictor) -> tuple[Problem, Floats]:
+        """Each of a few folds is judged by a like model that never saw it."""
+        problem, n_rounds = self.problem, _count_rounds(model)
+        folds = self.folds[: math.ceil(self.n_folds * _ROWS_TO_RANK / len(problem.rows))]
+        if problem.counted or not folds:  # A row that stands for many is in every fold.
+            return problem, model.values(problem.columns, problem.rows)
 
-        def grow(job: tuple[_Sample, int, int]) -> tuple[Tree, Integers]:
-            sample, output, seed = job
-            curvature = gradients.curvature[sample.places, output]
-            steps = gradients.errors[sample.places, output] / curvature
-            response = Response(steps[:, None], weights=weights[sample.places] * curvature * sample.drawn)
-            tree = sample.grower.grow(response, replace(self.rules, seed=seed), max(threads // abreast, 1)).tree
-            router = Router(tree, self.features)
-            return tree, np.concatenate([router.route(block).leaves for block in self.blocks], dtype=np.int64)
+        def values_of(fold: Fold) -> Floats:
+            rounds = [trees for trees, _ in islice(self._rounds(fold.learnt), n_rounds)]
+            return self.model(rounds).values(problem.columns, problem.rows[fold.tested])
 
-        outputs = range(gradients.errors.shape[1])
-        jobs = [(sample, output, int(self.random.integers(2**31))) for sample in samples for output in outputs]
-        return parallel(grow, jobs, min(threads, abreast))
+        key = fingerprint(problem), problem.directions, self.rules, n_rounds
+        judged = problem.part(np.concatenate([np.flatnonzero(fold.tested) for fold in folds]))
+        return judged, _recent.get(key, lambda: np.concatenate([values_of(fold) for fold in folds]))
+
+
+class _OnManyRows(_Booster):
+    """Splits between bins, and larger steps. Rounds are grown two at a time, so that two threads can work."""
+
+    rate, n_folds, patience = 0.2, 10, 10
+
+    def _usual_rules(self) -> Rules:
+        # With steps this large, a strong ridge is what keeps small leaves from fitting noise.
+        return Rules(max_leaves=int(math.sqrt(len(self.problem.rows)) / 5), min_leaf=20, ridge=10.0, level_cost=0.5)
+
+    def _searches(self, shares: Array) -> Iterator[list[Search]]:
+        grower = BinnedGrower(self.problem.grower(self.threads, self.task.progress), self.threads)
+        learnt, others = (np.flatnonzero(rows).astype(np.uint32) for rows in (shares > 0, shares == 0))
+        n_drawn = round(_SHARE_DRAWN * len(learnt))
+
+        def search(first: int, curvature: Floats, errors: Floats, seed: int) -> tuple[Tree, Integers]:
+            """The rows come shuffled, so those from any `first` one on are a random sample."""
+            rows = np.concatenate([learnt[first:], learnt[:first], others])
+            return grower.grow(curvature, errors, rows, n_drawn, replace(self.rules, seed=seed))
+
+        half = len(learnt) // 2  # Two samples that begin so far apart differ most.
+        while True:
+            first = int(self.random.integers(half + 1))
+            yield [partial(search, first), partial(search, first + half)]
+
+    def trained(self, most: int) -> list[Round]:
+        return self._until_no_better(self.folds[0], most) if self.folds else self._on_all_rows(most)
+
+    def as_if_new(self, model: Predictor) -> tuple[Problem, Floats]:
+        """The rows that said when to stop were never learnt from."""
+        judged = self.problem.portion(self.folds[0].tested) if self.folds else self.problem
+        return judged, model.values(judged.columns, judged.rows)
+
+
+@kernel
+def _add_to_leaves(sums: Floats, leaves: Integers, sizes: Floats, curvature: Floats, errors: Floats) -> None:
+    """One pass, where three calls of `np.bincount` would take a fifth of a large tree's time."""
+    for row, leaf in enumerate(leaves):
+        sums[leaf, 0] += sizes[row]
+        sums[leaf, 1] += curvature[row]
+        sums[leaf, 2] += errors[row]
+
+
+def _booster(task: Task) -> _Booster:
+    return (_OnManyRows if len(task.problem.rows) > _MANY_ROWS else _OnFewRows)(task)
+
+
+def _count_rounds(model: Predictor) -> int:
+    return len(model.trees) // max(len(model.base), 1)
+
+
+def _fit(task: Task) -> Fit:
+    booster = _booster(replace(task, problem=task.problem.in_own_order()))
+    return Fit(booster.model(booster.trained(task.options.trees or USUAL_ROUNDS)))
 
 
 def _chosen(problem: Problem, options: Options, model: Predictor) -> dict[str, object]:
-    """The option `trees` counts rounds, each of which has a tree for every score."""
-    rounds = len(model.trees) // max(len(model.base), 1)
-    return limits_of(rules_for(problem, options, _usual_rules(problem))) | {"trees": rounds}
+    """The option `trees` counts rounds."""
+    return limits_of(_booster(Task(problem, options, Progress())).rules) | {"trees": _count_rounds(model)}
 
 
-BOOSTING = Implementation(_fit, chosen=_chosen)
+def _as_if_new(problem: Problem, options: Options, model: Predictor) -> tuple[Problem, Floats]:
+    return _booster(Task(problem.in_own_order(), options, Progress())).as_if_new(model)
+
+
+BOOSTING = Implementation(_fit, chosen=_chosen, as_if_new=_as_if_new)
