@@ -172,6 +172,8 @@ def test_payoffs_by_formula_are_added_up_on_all_rows(crm, customers):
     found, expected = model.evaluate(crm.address, table="customers", sample=500), model.evaluate(customers)
     assert expected.segments["payoff"].any()
     assert list(found.segments["payoff"]) == pytest.approx(list(expected.segments["payoff"]))
+    for end in ("payoff_low", "payoff_high"):
+        assert found.scores[end] == pytest.approx(expected.scores[end])
 
 
 def test_figures_of_the_sample_say_so_beside_those_of_all_rows(crm, customers):

@@ -72,7 +72,8 @@ class CountedRows:
             self._read["weight"] = number_in(options.weights)
         summable = summable_columns(analysis.prepared)
         totals = {total.column: number_in(total.column) for total in analysis.totals if total.column in summable}
-        totals |= {formula.text: formula.feature for formula in self._target.decision.formulas}
+        self.payoff_formulas = {formula.text: formula.feature for formula in self._target.decision.formulas}
+        totals |= self.payoff_formulas
         self.totals = list(totals)
         self._read |= {f"total_{place}": feature for place, feature in enumerate(totals.values())}
         self._filters = [limit.test for limit in limits_of(options.where, columns)]

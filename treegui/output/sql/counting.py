@@ -110,7 +110,11 @@ class _Query(ABC):
     @property
     def _sums(self) -> dict[str, str]:
         sums = {"rows": self.rows.selection.flavour.count, "weight": "SUM(t.weight)"}
-        return sums | {f"total_{place}": f"SUM(t.weight * t.total_{place})" for place in range(len(self.rows.totals))}
+        for place, name in enumerate(self.rows.totals):
+            sums[f"total_{place}"] = f"SUM(t.weight * t.total_{place})"
+            if name in self.rows.payoff_formulas:
+                sums[f"squares_{place}"] = f"SUM(t.weight * t.total_{place} * t.total_{place})"
+        return sums
 
     @property
     def names(self) -> list[str]:
@@ -180,6 +184,16 @@ def _from_groups(groups: pd.DataFrame, query: _Query) -> Counts:
     are_counts = rows.weights_as == COUNTS
     sizes, weights = (groups[name].to_numpy() for name in ("weight" if are_counts else "rows", "weight"))
     cells, shares, truth = query.cells(groups, leaves)
+    means = {name: (groups[f"total_{at}"].to_numpy() / weights)[cells] for at, name in enumerate(rows.totals)}
+    if rows.payoff_formulas:
+        # A payoff's interval needs the spread of its amounts. So each cell is halved, and its two halves lie one
+        # standard deviation below and above its mean.
+        sides = np.tile([-1, 1], len(cells))
+        cells, shares, truth = np.repeat(cells, 2), np.repeat(shares / 2, 2), np.repeat(truth, 2)
+        means = {name: np.repeat(mean, 2) for name, mean in means.items()}
+        for name in rows.payoff_formulas:
+            squares = (groups[f"squares_{rows.totals.index(name)}"].to_numpy() / weights)[cells]
+            means[name] += sides * np.sqrt(np.maximum(squares - means[name] ** 2, 0))
     is_blank = np.isnan(groups["band"].to_numpy())
     blank = round(sizes[is_blank].sum())
     unknown = round((sizes[cells] * shares)[np.isnan(truth)].sum()) - blank
@@ -191,7 +205,7 @@ def _from_groups(groups: pd.DataFrame, query: _Query) -> Counts:
         rows=sizes[cells] * shares,
         weights=weights[cells] * shares * (sizes.sum() / weights.sum()),
         truth=truth,
-        means={name: (groups[f"total_{at}"].to_numpy() / weights)[cells] for at, name in enumerate(rows.totals)},
+        means=means,
         omitted=Omitted(
             filtered_out=left_out[rows.FILTERED],
             weightless=left_out[rows.WEIGHTLESS],
