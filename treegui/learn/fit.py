@@ -23,8 +23,11 @@ from treegui.model.tree import Mark, Tree
 
 FEWEST_ROWS_TO_VALIDATE = 10  # Two for each of five folds.
 _MANY_ROWS = 8000  # Above this, three folds judge a size as well as five.
-USUAL_CONFIDENCE, _USUAL_CONTRIBUTION = 0.25, 0.1  # The first is the default of C4.5.
-_WIDEST_STEP = 3  # A size is judged near the strength that ends it, however early it began.
+USUAL_CONFIDENCE = 0.25  # The default of C4.5.
+_USUAL_CONTRIBUTION = 0.1  # Of impurity. A higher value keeps only the top splits, and a lower one keeps noise.
+# A size is judged at no less than a third of the strength that ends it. One that begins near a strength of 0 would
+# otherwise be judged by the folds' unpruned trees.
+_WIDEST_STEP = 3
 
 
 @dataclass(frozen=True)
@@ -46,7 +49,7 @@ class Fit:
     level: float = pruning.UNPRUNED
     curve: Curve | None = None
     rounding: Rounding | None = None
-    is_grown_for_payoffs: bool = False  # Those that it has now, with the budget that it has now.
+    is_grown_for_payoffs: bool = False  # For its present payoffs and budget.
 
     def with_tree(self, tree: Tree, **changes: Any) -> "Fit":
         """With another single tree or outline, and any other `changes` to the model."""

@@ -10,7 +10,7 @@ from treegui.base.arrays import Floats
 from treegui.metrics.sample import Sample
 from treegui.metrics.scores import Estimate, Scores, mean_of
 
-_HALF_A_ROW = 0.5
+_HALF_A_ROW = 0.5  # The usual correction for a count, which moves in whole rows.
 
 
 def stability_parts(before: Floats, now: Floats) -> Floats:

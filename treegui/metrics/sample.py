@@ -1,4 +1,4 @@
-"""How much some rows can tell, when they are weighted or come in groups."""
+"""Rows that may be weighted or come in groups, and how many independent rows they are worth."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,9 +8,9 @@ import numpy as np
 
 from treegui.base.arrays import Array, Floats, Integers, Mask, totals_by
 
-# Rows. The average of fewer could give away one row's value, and what fewer rows have may point to individuals.
+# Rows. The average of fewer could give away one row's value, and a category with fewer may identify people.
 FEWEST_TO_SHOW = 5
-_ROUNDING_ERROR = 1e-12
+_ROUNDING_ERROR = 1e-12  # A smaller gain may come from rounding alone.
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,16 +53,16 @@ class Sample:
         return max(_kish_size(self.weights) / max(float(design_effect), 1), fewest)
 
     def p_value_of_gain(self, gains: Floats) -> float:
-        """That the rows' mean gain in cross-validation is no more than nothing. Gains are of standardised targets.
+        """One-sided, for a mean gain in cross-validation above zero. Gains are of standardised targets.
 
-        Two rows in different folds each teach the other, so every pair counts twice, which doubles the variance.
+        Of two rows in different folds, each trains the model that tests the other. That doubles the variance.
         """
         mean = self.mean(gains)
         variance = 2 * self.mean((gains - mean) ** 2) / self.effective_size(gains)
         return NormalDist().cdf(-mean / np.sqrt(variance + _ROUNDING_ERROR**2))
 
     def design_effects(self, values: Array) -> Floats:
-        """For each row, how many like it say as much of `values` as one independent row. Large groups repeat most."""
+        """For each row, how many rows of its group are worth one independent row. It is higher in large groups."""
         if self.groups is None:
             return np.ones(len(self.weights))
         group = np.unique(self.groups, return_inverse=True)[1]

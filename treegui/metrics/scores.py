@@ -19,7 +19,7 @@ _FEWEST_ERRORS_FOR_AN_INTERVAL = 10  # The spread of fewer says little about tha
 
 @dataclass(frozen=True)
 class Estimate:
-    """The bounds are NaN where no honest interval can be given."""
+    """The bounds are NaN where the rows are too few for an interval."""
 
     value: float
     low: float = math.nan
@@ -63,7 +63,7 @@ def total_of(values: Floats, sample: Sample) -> Estimate:
 
 
 def _newcombe(area: float, cases: float, others: float) -> Estimate:
-    """The areas that lie within reach of this one by their own variance, which unlike its own is never zero."""
+    """Newcombe's score interval for an AUC. Each possible area is tested by its own variance, so 1 has one too."""
     areas = np.append(np.linspace(0, 1, 10_001), area)
     mean_size = (cases + others) / 2
     spread = 1 + (mean_size - 1) * ((1 - areas) / (2 - areas) + areas / (1 + areas))

@@ -17,7 +17,8 @@ from treegui.metrics.scores import Estimate, mean_of, wilson
 
 SIDE_FIGURES = ("rows", "weight", "mean", "variance", "effective_rows")
 _FEWEST_FOR_AN_INTERVAL = 5  # On each side. The spread of fewer amounts says little about that of more.
-_MANY_AMOUNTS = 30  # A mean's square over its variance is about how many of the amounts carry it.
+# A mean's square over its variance is about how many amounts make it up. A mean of fewer is far from normal.
+_MANY_AMOUNTS = 30
 _BORROWED = 0.25  # In simulation, less leaves intervals short of 95%, and more makes them needlessly wide.
 
 
@@ -71,14 +72,14 @@ class Sides:
             below = math.hypot(new.value - new.low, old.high - old.value)
             above = math.hypot(new.high - new.value, old.value - old.low)
             return Estimate(difference, difference - below, difference + above)
-        errors = self._wary_error_variance(group)
+        errors = self._cautious_error_variance(group)
         if sizes.min() < _FEWEST_FOR_AN_INTERVAL or not errors.any():
             return Estimate(difference)
         freedom = 1 / ((errors / errors.sum()) ** 2 / (sizes - 1)).sum()
         reach = float(stdtrit(freedom, 0.975)) * math.sqrt(errors.sum())
         return Estimate(difference, difference - reach, difference + reach)
 
-    def _wary_error_variance(self, group: int) -> Floats:
+    def _cautious_error_variance(self, group: int) -> Floats:
         """An average such as spend may rest on a few large amounts. A side that happened to draw fewer of them has a
         low mean and a low spread together, so its spread is then raised toward that of both sides.
         """
@@ -206,11 +207,8 @@ class DifferenceScores:
         """Best first: the share of the rows taken, the fewest rows that either side has among them, and the treated
         rows' total less the control rows', scaled to as many rows.
         """
-        cells, sizes, n_cells = (
-            2 * self._steps + self.truth[:, 1].astype(int),
-            self.sample.sizes,
-            2 * self._steps.max() + 2,
-        )
+        cells, n_cells = 2 * self._steps + self.truth[:, 1].astype(int), 2 * self._steps.max() + 2
+        sizes = self.sample.sizes
         rows, totals = (
             totals_by(cells, sizes * part, n_cells).reshape(-1, 2).cumsum(axis=0) for part in (1, self.truth[:, 0])
         )

@@ -38,18 +38,18 @@ class Results:
 
 @dataclass(frozen=True)
 class Explanation:
-    """How one case came by its prediction."""
+    """Why one case gets its prediction."""
 
     steps: list[str]
     conclusion: str
-    nodes: list[int]  # The leaves of the outline that it reached.
+    nodes: list[int]  # The leaf that it reached, if the model is one tree.
 
 
 @dataclass(frozen=True, eq=False)
 class Predictor(ModelInputs, ABC):
     """A finished model: compact trees, with all that is needed to score raw rows."""
 
-    # Whether a person can read it whole. It then has an outline to draw and edit, and groups that are stored with it.
+    # Whether a person can read it whole. It can then be drawn and edited, and its groups are stored with it.
     is_readable: ClassVar[bool] = True
     # Whether its nodes hold points that are fitted together, so that every edit needs the training rows.
     has_points: ClassVar[bool] = False

@@ -10,7 +10,7 @@ from treegui.base.arrays import Floats
 Bounds = tuple[float, float]
 
 _SAMPLE = 5000  # Values enough to place a percentile within one round step.
-_TYPICAL_PERCENTILES = (10, 90)
+_TYPICAL_PERCENTILES = (10, 90)  # Wider ends would follow the outliers.
 _MOST_RANKED = 50  # Categories. No card has room to name more.
 _TINY, _HUGE = 1e-300, 1e300  # Beyond these, the next round number may not be a float.
 

@@ -13,7 +13,7 @@ from treegui.learn.prepare.columns import Column
 from treegui.learn.problem import Problem
 
 COUNTS, SURVEY = "counts", "survey"
-_MOST_ROWS_TO_WRITE_OUT = 100_000
+_MOST_ROWS_TO_REPEAT = 100_000  # With more, repeating each row by its count would slow the training.
 _MOST_COUNTED = 1e15  # A float holds every whole number up to here.
 _COUNT_NAME = re.compile(r"(?i)^n$|freq|(^|[\W_])(counts?|cnt|cases|number|num|anzahl)($|[\W_])|件数|人数|度数")
 _WEIGHT_NAME = re.compile(r"(?i)weight|wgt|wt|gewicht|pond|peso")
@@ -34,7 +34,7 @@ def read_weights(column: Column, wanted: Mask) -> Floats:
 
 
 def meaning_of_weights(frame: pd.DataFrame, name: str, weights: Floats, asked: str | None) -> str:
-    """Whole numbers may be either. They are counts if the name, the table's shape or their smallness says so."""
+    """Whole numbers are counts if the name or the table's shape says so, or the least is 1."""
     are_whole = not (weights % 1).any() and weights.sum() < _MOST_COUNTED
     if asked == COUNTS and not are_whole:
         raise TreeguiError(f"The weights in {name!r} cannot be counts of rows: they are not all whole numbers.")
@@ -52,9 +52,9 @@ def _is_cross_table(frame: pd.DataFrame) -> bool:
 
 
 def with_counts(problem: Problem) -> Problem:
-    """Rows are written out where that is cheap, so that every method treats them exactly as it would the long table."""
+    """Rows are repeated where that is cheap, so that every method treats them exactly as it would the long table."""
     counts = problem.sample.weights
-    if counts.sum() > _MOST_ROWS_TO_WRITE_OUT:
+    if counts.sum() > _MOST_ROWS_TO_REPEAT:
         return replace(problem, counted=True)
     return replace(problem, rows=np.repeat(problem.rows, counts.astype(np.int64)), weights=None)
 

@@ -13,7 +13,7 @@ from treegui.model.targets import Target
 from treegui.model.tree import Tree
 
 UNSET = -1
-_ROUNDING = 1e-9  # Shares that add up to the budget must fit in it, though their floats may come to a hair more.
+_ROUNDING = 1e-9  # Shares that add up to the budget must fit in it, though their floats may add up to slightly more.
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +26,7 @@ class Allocation:
 
 
 def taken_within(queue: Integers, shares: Floats, room: float) -> int:
-    """How many of the groups in the `queue` fit. A worse one does not jump the queue for being small."""
+    """How many of the groups in the `queue` fit. It stops at the first that does not, even if a later one would."""
     return int((np.cumsum(shares[queue]) <= room + _ROUNDING).sum())
 
 

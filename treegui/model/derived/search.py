@@ -1,6 +1,6 @@
 """Finding an option, a word or any run of characters in cells of text.
 
-SQL and Excel have no patterns that all their kinds share. So a search is only what all of them can do: make the text
+Databases and Excel share no language of patterns. So a search is only what all of them can do: make the text
 lower case, put a separator at each end, replace some strings with others, and look for the term, tidied likewise.
 """
 

@@ -1,6 +1,5 @@
 """A scorecard: a start, and a list of lines whose points are added to it."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -12,54 +11,21 @@ import numpy as np
 from treegui.base.arrays import Array, Floats, Mask
 from treegui.base.progress import Progress
 from treegui.base.words import count
-from treegui.model.deciding.nodes import node_classes
 from treegui.model.features import Feature
+from treegui.model.kinds.point_scale import PointScale as PointScale
 from treegui.model.kinds.single_tree import SingleTree
 from treegui.model.lines import Line
 from treegui.model.predictor import Explanation, Predictor, Results
 from treegui.model.routing import Columns, Rows, n_rows_in, route
-from treegui.model.stored.lines import Entry, as_tree, lines_of_collapsed, lines_of_leaves
-from treegui.model.stored.nodes import node_documents, read_tree
-from treegui.model.stored.values import Json, filled, finite, require
+from treegui.model.stored.lines import Entry, as_tree
+from treegui.model.stored.older_scorecards import as_lines
+from treegui.model.stored.values import Json, filled, require
 from treegui.model.targets import Target
 from treegui.model.targets.classes import POINTS_TO_DOUBLE
 from treegui.model.tree import Mark, Split, Tree
 from treegui.model.words.scorecard import explained, grade_decisions
 
 _MOST_POINTS = 10_000  # For a class, at the start or from a line. Pass marks are found by listing every total.
-
-
-@dataclass(frozen=True, eq=False)
-class PointScale:
-    decimals: int = 0  # Of every number of points. Below 0, they are tens, hundreds and so on.
-    # A tree of one split, on a row's `standing`, with the figures of the training rows.
-    bands: Tree = field(default_factory=lambda: Tree.of([None]))
-    # A lender's scale: a total, the odds against the outcome there, and the points that double those odds.
-    anchor: tuple[float, float, float] | None = None
-    # For an amount: a total beyond one of these counts as that limit.
-    limits: tuple[float, float] = (-math.inf, math.inf)
-    # For two classes, to draw the bands again without the training rows. Each row of it has a total, the number of
-    # training rows with that total, and their weight in each class. Older scorecards have none.
-    counts: Floats = field(default_factory=lambda: np.zeros((0, 4)))
-
-    @property
-    def even(self) -> float:
-        """The total at which the odds are even."""
-        return self.anchor[0] - self.anchor[2] * math.log2(self.anchor[1]) if self.anchor else 0.0
-
-    @property
-    def to_double(self) -> float:
-        """The points that double the odds of the outcome."""
-        return -self.anchor[2] if self.anchor else POINTS_TO_DOUBLE
-
-    @property
-    def toward_outcome(self) -> int:
-        """1 if more points make the outcome likelier, and -1 if they make it rarer."""
-        return -1 if self.anchor else 1
-
-    def is_taken(self, target: Target) -> Array:
-        """For each node of `bands`, whether the budget stretches to it."""
-        return np.equal(node_classes(self.bands, target), target.acted_on)
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,22 +53,12 @@ class Scorecard(Predictor):
         return replace(self, trees=tuple(trees), entries=tuple(entry for _, entry in kept))
 
     def upgraded(self, collapsed: Mask | None = None) -> Self:
-        """Scorecards used to be a few deeper trees. Their `collapsed` questions become lines of a strength below 0."""
         if self.entries or not (len(self.outline) > 2 or self.tree.value.any()):
             return self
         collapsed = np.zeros(len(self.outline), bool) if collapsed is None else collapsed
-        start, shown, hidden = np.array(self.base), list[Line](), list[Line]()
-        for top, tree in zip(self.outline.children(0), self.trees, strict=True):
-            is_collapsed = collapsed[self.outline.under(top)]
-            at_least, lines = lines_of_leaves(tree.pruned(is_collapsed))
-            start, shown, hidden = (
-                start + at_least,
-                [*shown, *lines],
-                [*hidden, *lines_of_collapsed(tree, is_collapsed)],
-            )
-        ranks = np.argsort(np.argsort([line.importance for line in shown]))
-        strengths = [*(ranks + 1.0), *(-np.arange(1, len(hidden) + 1) / (len(hidden) + 1))]
-        return replace(self, base=tuple(start.tolist())).with_lines([*shown, *hidden], strengths)
+        by_tree = [collapsed[self.outline.under(top)] for top in self.outline.children(0)]
+        start, lines, strengths = as_lines(self.base, self.trees, by_tree)
+        return replace(self, base=start).with_lines(lines, strengths)
 
     @cached_property
     def n_splits(self) -> int:
@@ -215,45 +171,18 @@ class Scorecard(Predictor):
         return "scale" in document
 
     def to_document(self) -> Json:
-        bands = list(node_documents(self.scale.bands, self.banded.features))
-        lowest, highest = (limit if math.isfinite(limit) else None for limit in self.scale.limits)
-        scale = filled(anchor=list(self.scale.anchor or ()), lowest=lowest, highest=highest)
-        scale = {"decimals": self.scale.decimals, **scale, "bands": bands, **filled(counts=self.scale.counts.tolist())}
-        return super().to_document() | filled(scale=scale, lines=[entry.to_document() for entry in self.entries])
+        scale, lines = self.scale.to_document(self.banded.features), [entry.to_document() for entry in self.entries]
+        return super().to_document() | filled(scale=scale, lines=lines)
 
     def with_document(self, document: Json) -> Self:
-        decimals, nodes = document["scale"]["decimals"], document["scale"]["bands"]
         require(self.base and len(self.targets) == 1, "it has a scale, but no one starting score")
-        require(isinstance(decimals, int) and abs(decimals) <= np.finfo(float).maxexp, "its decimals are not a count")
+        scale, lines = PointScale.from_document(document["scale"], self.target), document.get("lines", ())
         points = np.concatenate([self.base, *(tree.value.ravel() for tree in self.trees)])
-        are_whole = not decimals and not (points % 1).any() and np.abs(points).max() <= _MOST_POINTS
+        are_whole = not scale.decimals and not (points % 1).any() and np.abs(points).max() <= _MOST_POINTS
         require(are_whole or self.target.has_amounts, "its points are not whole numbers of a sane size")
-        columns = tuple(Feature(str(node["split"]["column"]), "number") for node in nodes[:1] if "split" in node)
-        bands, scale = read_tree(nodes, columns, self.target.width), document["scale"]
-        lines = document.get("lines", ())
         require(len(lines) in (0, len(self.trees)), "its lines do not match its trees")
         entries = tuple(Entry.from_document(*pair, len(self.base)) for pair in zip(lines, self.trees, strict=False))
-        anchor, limits, counts = self._anchor(scale), self._limits(scale), self._counts(scale)
-        return replace(self, scale=PointScale(decimals, bands, anchor, limits, counts), entries=entries)
-
-    def _anchor(self, scale: Json) -> tuple[float, float, float] | None:
-        if "anchor" not in scale:
-            return None
-        total, odds, to_double = map(finite, scale["anchor"])
-        require(self.target.is_binary and odds > 0 and to_double > 0, "its scale of points is unsound")
-        return total, odds, to_double
-
-    def _counts(self, scale: Json) -> Floats:
-        counts = np.array([list(map(finite, entry)) for entry in scale.get("counts", ())]).reshape(-1, 4)
-        are_sound = self.target.is_binary and (counts[:, 1:] >= 0).all() and counts[:, 2:].any(axis=1).all()
-        require(are_sound or not len(counts), "its counts of rows by total are unsound")
-        return counts
-
-    def _limits(self, scale: Json) -> tuple[float, float]:
-        lowest = finite(scale["lowest"]) if "lowest" in scale else -math.inf
-        highest = finite(scale["highest"]) if "highest" in scale else math.inf
-        require(lowest <= highest, "its lowest total is above its highest")
-        return lowest, highest
+        return replace(self, scale=scale, entries=entries)
 
 
 def standing(totals: Floats, values: Floats, target: Target) -> Floats:

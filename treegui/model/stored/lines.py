@@ -1,15 +1,13 @@
 """A scorecard's lines as they are kept: the questions of each in a small tree, and the rest in an `Entry` beside it.
 
-Whatever walks trees, to find their columns, recode their categories or store them, then serves a scorecard too.
+So the code that finds a tree's columns, recodes its categories or stores it works for a scorecard too.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
 
-from treegui.base.arrays import Floats, Mask
 from treegui.model.lines import Branch, Line, Slope
 from treegui.model.stored.values import Json, filled, finite, require
 from treegui.model.tree import Mark, Tree
@@ -20,14 +18,14 @@ BETWEEN_ENDS = 1  # The branch of a slope's split in which the points rise.
 @dataclass(frozen=True)
 class Entry:
     path: tuple[int, ...]  # The branches from the top of its tree to the line's own leaf.
-    line: Line  # Its tree has the last word on its questions, name and mark.
+    line: Line  # Its questions, name and marks are read from its tree, and not from here.
 
     def read(self, tree: Tree) -> Line | None:
         """None if the tree has been pruned."""
         leaf = tree.follow(self.path)
         if tree.depth[leaf] < len(self.path):
             return None
-        line = _with_path(self.line, tree, leaf)
+        line = with_path(self.line, tree, leaf)
         if line.slope is None:
             return line
         split = line.branches[-1].split
@@ -69,7 +67,8 @@ class Entry:
         return entry
 
 
-def _with_path(line: Line, tree: Tree, leaf: int) -> Line:
+def with_path(line: Line, tree: Tree, leaf: int) -> Line:
+    """With the questions, the names and the marks on the way to a leaf."""
     path = tree.path(leaf)
     branches = tuple(
         Branch(tree.split(parent), int(child - tree.first_child[parent]), tree.categories.get(child, ()))
@@ -105,29 +104,3 @@ def as_tree(line: Line, strength: float, n_totals: int, decimals: int) -> tuple[
     names = {leaf: line.name} if line.name else {}
     tree = replace(tree, mean=value, value=value, variance=value[:, :0], names=names, categories=categories)
     return tree, Entry(tuple(step.branch for step in steps), line)
-
-
-def lines_of_leaves(tree: Tree) -> tuple[Floats, list[Line]]:
-    """Of an older scorecard's tree: the points of its lowest leaf, and a line for each that differs or has a name."""
-    lowest, lines = tree.value[tree.leaves[tree.value[tree.leaves].sum(axis=1).argmin()]], []
-    for leaf in tree.leaves.tolist():
-        points, weight = tree.value[leaf] - lowest, float(tree["weight"][leaf])
-        if leaf and (points.any() or leaf in tree.names):
-            share = weight / (tree["weight"][0] or 1)
-            line = Line(
-                points=tuple(points.tolist()),
-                rows=int(tree["rows"][leaf]),
-                weight=weight,
-                average=tuple((points * share).tolist()),
-                importance=float((points**2).sum() * share * (1 - share)),
-            )
-            lines.append(_with_path(line, tree, leaf))
-    return lowest, lines
-
-
-def lines_of_collapsed(tree: Tree, collapsed: Mask) -> Iterator[Line]:
-    """Of an older scorecard's tree: a line without points for each later branch of a question that is not on show."""
-    by_user = tree.sum_down(tree.marked(Mark.COLLAPSED)) > 0
-    for node in np.flatnonzero((tree.sum_down(collapsed) > 0) & ~tree.is_leaf).tolist():
-        for child in tree.children(node)[1:]:
-            yield replace(_with_path(Line(), tree, child), is_edited=False, is_removed=bool(by_user[node]))

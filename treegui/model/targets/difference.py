@@ -24,7 +24,7 @@ from treegui.model.targets.target import Target, read_target
 from treegui.model.tree import Tree
 from treegui.table.units import PERCENT
 
-_LONGEST_SIDE = 24  # Characters of a side's name on a card.
+_LONGEST_SIDE = 24  # Characters of a side's name. Two such names and their figures must fit on a card.
 _BARE_ANSWERS = ("yes", "no", "true", "false")
 _FINE = 0.001  # A smaller difference in a rate needs two decimals of a point.
 

@@ -9,7 +9,7 @@ from treegui.base.words import percent
 from treegui.model.stored.values import Json
 
 NEAR_ENOUGH = 0.03  # So small a share of a budget is not worth another question, or a draw.
-_ROUNDING = 1e-9  # Shares that add up to the budget fill it, though their floats may differ by a hair.
+_ROUNDING = 1e-9  # Shares that add up to the budget fill it, though their floats may differ slightly.
 
 
 @dataclass(frozen=True)
