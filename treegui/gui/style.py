@@ -1,6 +1,8 @@
 """The window's look, light or dark, and the size of its text. The style sheet is resources/controls/style.qss."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from functools import cache
 from string import Template
@@ -78,6 +80,19 @@ def apply(application: QApplication) -> None:
         asdict(more) | asdict(colours) | {"caution_ground": more.caution, "controls": resource("controls").as_posix()}
     )
     application.setStyleSheet(scaled.substitute(names))
+
+
+@contextmanager
+def without_style_sheet() -> Iterator[None]:
+    """For building many widgets. Under a style sheet, Qt styles them all again each time that they get a new parent."""
+    application = QApplication.instance()
+    assert isinstance(application, QApplication)
+    sheet = application.styleSheet()
+    application.setStyleSheet("")
+    try:
+        yield
+    finally:
+        application.setStyleSheet(sheet)
 
 
 def _palette(colours: Theme, more: Surfaces) -> QPalette:

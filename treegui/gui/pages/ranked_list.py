@@ -5,12 +5,14 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QSpinBox, QWidget
 
 from treegui.analysis.session import Session
+from treegui.gui.style import px
 from treegui.gui.widgets.basic import STRETCH, Choice, PercentBox, button, having, row
 from treegui.results.policy import has_policy
 from treegui.scoring.ranking import Top
 
 _CHOSEN, _SHARE, _COUNT = "chosen", "share", "count"
 _USUAL_PERCENT, _USUAL_COUNT, _MOST_ROWS = 20, 100, 2**31 - 1
+_COUNT_WIDTH = 96  # Qt would make room for the ten digits of the largest count.
 _ABOUT = "The best rows in order, each with its rank, its group and its chance"
 
 
@@ -25,7 +27,7 @@ class RankedList(QWidget):
         self.percent = having(PercentBox(), minimum=0.01, value=_USUAL_PERCENT, accessibleName="Share of rows to list")
         self.count = having(QSpinBox(), minimum=1, maximum=_MOST_ROWS, accessibleName="Number of rows to list")
         self.count.setValue(_USUAL_COUNT)
-        self.count.setFixedWidth(self.percent.sizeHint().width())
+        self.count.setFixedWidth(px(_COUNT_WIDTH))
         self.save = button("Save the list…", lambda: save(self.top), _ABOUT, icon="download")
         self.setLayout(row(self.save, self.length, self.percent, self.count, STRETCH))
         session.changed.connect(self._refresh)

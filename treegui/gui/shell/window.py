@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
 from treegui.base.errors import TreeguiError
 from treegui.base.jobs import Jobs
+from treegui.gui import style
 from treegui.gui.dialogs import prompts
 from treegui.gui.shell.status import Status
 from treegui.gui.shell.welcome import Welcome
@@ -62,9 +63,10 @@ class Window(QMainWindow):
         from treegui.gui.shell.menus import Menus
         from treegui.gui.shell.workspace import Workspace
 
-        workspace = self.workspace = Workspace(self, self.jobs, self.status.message.say)
-        Menus(self, workspace)
-        self.pages.addWidget(workspace)
+        with style.without_style_sheet():
+            workspace = self.workspace = Workspace(self, self.jobs, self.status.message.say)
+            Menus(self, workspace)
+            self.pages.addWidget(workspace)
         workspace.session.opened.connect(lambda: self._show_workspace(workspace))
         gc.freeze()  # The libraries' objects need never be looked at again.
         QTimer.singleShot(0, self, lambda: self._begin(workspace))
