@@ -3,7 +3,6 @@
 import json
 from dataclasses import dataclass, replace
 from datetime import datetime
-from itertools import count
 from pathlib import Path
 
 from treegui.analysis.analysis import Analysis
@@ -13,6 +12,7 @@ from treegui.analysis.sampled.whole_table import on_whole_table
 from treegui.base.errors import TreeguiError
 from treegui.base.files import file_name, making_folder, reading, write_text
 from treegui.base.progress import Progress
+from treegui.base.words import unused_name
 from treegui.model.stored.json_form import undamaged
 from treegui.output.options import ExportOptions
 from treegui.output.registry import find_export
@@ -57,7 +57,7 @@ def write_month(judged: Analysis, parent: Path, progress: Progress) -> Run:
     side_by_side = months_table(judged)
     assert side_by_side is not None
     parts = ["\n".join([*_tables_read(judged), *scored.summary]), *_findings(whole), side_by_side.as_text()]
-    folder = _unused(parent / f"{month.run_at:%Y-%m-%d} {table.stem}")
+    folder = parent / unused_name(f"{month.run_at:%Y-%m-%d} {table.stem}", [path.name for path in parent.glob("*")])
     with making_folder(folder) as draft:
         parts += _write_exports(judged, draft, progress)
         ending = table.suffix.lower() if table.suffix.lower() in TABLE_OUTPUTS else TABLE_OUTPUTS[0]
@@ -74,7 +74,7 @@ def write_month(judged: Analysis, parent: Path, progress: Progress) -> Run:
 
 
 def latest_source(parent: Path) -> Source | None:
-    """What the last run in this folder combined, so that a fourteenth month is added to thirteen."""
+    """What the last run in this folder combined, so that the new month is added to the earlier ones."""
     path = max(parent.glob(f"[0-9]*/{_SOURCES}"), key=lambda path: path.stat().st_mtime_ns, default=None)
     if path is None:
         return None
@@ -112,11 +112,6 @@ def _months_in(parent: Path) -> list[Month]:
         with reading(path), undamaged(str(path), "file of figures"):
             months.append(Month.from_document(json.loads(path.read_bytes())))
     return months
-
-
-def _unused(folder: Path) -> Path:
-    names = (folder if number == 1 else folder.with_name(f"{folder.name} ({number})") for number in count(1))
-    return next(name for name in names if not name.exists())
 
 
 def _write_exports(judged: Analysis, folder: Path, progress: Progress) -> list[str]:

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-SUMMER_TIME = 3600  # Seconds. An offset so near to a fixed zone's is its summer or winter time, and stands.
+SUMMER_TIME = 3600  # Seconds. An offset this near to a fixed zone's is its summer or winter time, and is not converted.
 _YEARS = ("1970", "2060")  # Before and after these, the nearest offset holds.
 
 

@@ -42,13 +42,14 @@ def test_cards_hold_their_whole_condition_and_never_overlap(customers, options, 
     )
     picture = TreePicture(grow(frame, "churn", **options).model, sideways, room=(900, 400))
     tree = picture.tree
-    for drawn in picture.drawing().nodes:
-        shown = unspaced(run.text for text in filter(None, [drawn.text, drawn.figure]) for run in text.runs())
+    for drawn in picture.drawings():
+        shown = unspaced(line.text for text in filter(None, [drawn.text, drawn.figure]) for line in text.lines)
         assert unspaced([card_words(picture.model, drawn.node).condition]) in shown or "isanyother" in shown
         assert f"of{tree['rows'][drawn.node]:,}" in shown
         card = drawn.card
-        for run in drawn.text.runs():
-            assert run.left + run.width <= card.left + card.width and card.top < run.baseline < card.top + card.height
+        for line, baseline in drawn.text.baselines():
+            assert drawn.text.left + line.width * drawn.text.scale <= card.left + card.width
+            assert card.top < baseline < card.top + card.height
     boxes = [picture.box(node) for node in range(len(tree))]
     assert not any(first.intersects(second) for first, second in combinations(boxes, 2))
 
@@ -68,12 +69,12 @@ def test_cards_hold_their_whole_condition_and_never_overlap(customers, options, 
 def test_any_drawing_lies_within_its_size_and_no_cards_overlap(customers, target, options):
     model = grow(customers, target, **options).model.member(0)
     for sideways, room in product((True, False), [(300, 200), (974, 560)]):
-        drawing = TreePicture(model, sideways, room=room).drawing()
-        for box in (box for drawn in drawing.nodes for box in (drawn.card, *drawn.marks)):
-            assert 0 <= box.left <= box.left + box.width <= drawing.width
-            assert 0 <= box.top <= box.top + box.height <= drawing.height
-        starts = np.array([(drawn.card.left, drawn.card.top) for drawn in drawing.nodes])
-        ends = starts + np.array([(drawn.card.width, drawn.card.height) for drawn in drawing.nodes])
+        picture = TreePicture(model, sideways, room=room)
+        for box in (box for drawn in picture.drawings() for box in (drawn.card, *drawn.marks)):
+            assert 0 <= box.left <= box.left + box.width <= picture.size.width()
+            assert 0 <= box.top <= box.top + box.height <= picture.size.height()
+        starts = np.array([(drawn.card.left, drawn.card.top) for drawn in picture.drawings()])
+        ends = starts + np.array([(drawn.card.width, drawn.card.height) for drawn in picture.drawings()])
         overlaps = ((starts[:, None] < ends) & (starts < ends[:, None])).all(axis=2)
         assert overlaps.sum() == len(starts)
 
@@ -148,7 +149,7 @@ def test_a_dot_marks_the_rate_of_the_test_rows_on_the_scale_of_the_bars(customer
 
 def test_a_leaf_with_few_rows_says_so_and_is_hatched():
     frame = pd.DataFrame({"x": [0] * 300 + [1] * 8, "y": ["no"] * 290 + ["yes"] * 18})
-    _, large, small = TreePicture(grow(frame, "y").model).drawing().nodes
+    _, large, small = TreePicture(grow(frame, "y").model).drawings()
     assert small.marks[0].is_hatched and "few rows" in small.figure.lines[0].text
     assert not large.marks[0].is_hatched and "few rows" not in large.figure.lines[0].text
 

@@ -20,10 +20,11 @@ from treegui.gui.style import GRID
 from treegui.gui.widgets.basic import having, label, scrolling
 from treegui.gui.widgets.tables import Content, Table
 from treegui.output.options import ExportOptions
-from treegui.output.pages.layout import A4, SLIDE, Paper, laid_out
-from treegui.output.pages.painting import paint_page
+from treegui.output.pages.items import Paper
+from treegui.output.pages.layout import A4, SLIDE, laid_out
 from treegui.output.pictures.pictures import painting, to_image
 from treegui.output.registry import Export, Shows
+from treegui.output.report import paint_page
 from treegui.output.request import ExportRequest
 
 _MOST_CHARACTERS, _LONGEST_LINE = 20_000, 300  # More would take Qt a moment to lay out.

@@ -1,6 +1,7 @@
 """From a scorecard's lines to its totals, chances, band and decision, as expressions that suit both SQL and Excel.
 
-Arguments that are text are expressions too: the name of a column, or a cell.
+Arguments that are text are expressions too: the name of a column, or a cell. A *tick* is one unit of the last digit
+that the points have.
 """
 
 import math
@@ -17,14 +18,15 @@ from treegui.model.words.scorecard import pass_marks
 
 @dataclass(frozen=True, kw_only=True)
 class Language:
-    """What differs between the two."""
+    """What differs between SQL and Excel."""
 
     number: Callable[[float], str]
     real: Callable[[float], str]  # A number with which arithmetic is in floating point.
     floor: Callable[[str], str]
     all_of: Callable[[Sequence[str]], str]
     any_of: Callable[[Sequence[str]], str]
-    first_met: Callable[[Sequence[tuple[str, str]], str], str]  # Of pairs of a test and a value, or else the other.
+    # Given pairs of a test and a value, the value of the first test that holds, or else the second argument.
+    first_met: Callable[[Sequence[tuple[str, str]], str], str]
 
 
 @dataclass(frozen=True)
@@ -32,8 +34,8 @@ class Reading:
     """What one line reads of a row."""
 
     passes: str = ""  # The test of its branches, if it has any.
-    value: str = ""  # That of its slope's column,
-    is_blank: str = ""  # and the test of whether there is none.
+    value: str = ""  # The value of its slope's column.
+    is_blank: str = ""  # The test of whether that column is blank.
 
 
 def points_names(model: Scorecard) -> dict[int, str]:
@@ -66,7 +68,7 @@ class Arithmetic:
         else:
             ends = line.points_along(slope.distances(np.array([slope.high, np.nan])), decimals)
             most, if_blank = map(number, np.rint(ends[:, total] * 10.0**decimals).tolist())
-            rate, distance = float(line.rates(decimals)[total]), self._less(reading.value, slope.low)
+            rate, distance = float(line.rates(decimals)[total]), self._minus(reading.value, slope.low)
             rising = self.language.floor(f"{distance} * {number(abs(rate))} + {number(HALF)}")
             cases = [
                 (reading.is_blank, if_blank),
@@ -81,7 +83,7 @@ class Arithmetic:
         scaled = f"({ticks}) {'/' if decimals > 0 else '*'} {self.language.real(10.0 ** abs(decimals))}"
         return scaled if decimals else ticks
 
-    def _less(self, value: str, amount: float) -> str:
+    def _minus(self, value: str, amount: float) -> str:
         return f"({value} {'-' if amount > 0 else '+'} {self.language.number(abs(amount))})" if amount else value
 
     def total(self, start: float, points: Sequence[str]) -> str:
@@ -97,7 +99,7 @@ class Arithmetic:
     def chances(self, totals: Sequence[str]) -> list[str]:
         """Of each class."""
         target, scale, real = self.model.target, self.model.scale, self.language.real
-        odds = [f"POWER({real(2)}, {self._less(total, scale.even)} / {real(scale.to_double)})" for total in totals]
+        odds = [f"POWER({real(2)}, {self._minus(total, scale.even)} / {real(scale.to_double)})" for total in totals]
         if len(totals) < target.width:  # Two classes share one total.
             odds = [odds[0] if label == target.outcome else "1" for label in range(2)]
         return [f"{odds[label]} / ({' + '.join(odds)})" for label in range(len(target.classes))]

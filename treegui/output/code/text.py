@@ -19,7 +19,7 @@ from treegui.output.request import ExportRequest
 from treegui.present.scorecard import card_text, points_card
 from treegui.present.summaries import story_account
 
-_DEEPEST_INDENT = 40
+_DEEPEST_INDENT = 40  # Levels. Deeper nodes show their depth as a number, so that the lines stay short.
 
 
 def write(request: ExportRequest) -> None:

@@ -12,14 +12,16 @@ from treegui.output.pictures.text import UNSPACED
 from treegui.output.pictures.theme import LIGHT
 from treegui.present.blocks import ABOVE, Document, KeyFigure, KeyFigures, Role, Section, Text
 
+# Lengths are in points. Where there are several sizes of text, the largest that fits is used.
 MARGIN, _GAP, _TOP, _FOOT = 40, 14, 22, 31
 _TITLE_POINTS, _COVER_TITLE_POINTS = (24, 22, 20, 18, 16, 14), (32, 30, 28, 26, 24, 22, 20, 18, 16)
 _FIGURE_POINTS = (32, 28, 24, 20, 16, 12)
 _TOPIC_POINTS, _MEANING_POINTS, _CAUTION_POINTS, _NOTE_POINTS, _FOOT_POINTS = 11, 12, 11, 10, 9
 _SENTENCE_POINTS = {Role.LEAD: 15, Role.BODY: 13}
-_LOWEST_BODY = 150  # However long the sentences and cautions are.
-_LONGEST_TITLE, _LONGEST_FOOT, _LONGEST_TEXT = 200, 110, 1200  # Characters.
-_TALLEST_COVER_TITLE = 210  # A long title is set smaller, or it would be a wall of words.
+_LOWEST_BODY = 150  # A chart or a table keeps this height, however long the sentences and cautions are.
+_LONGEST_TITLE, _LONGEST_TEXT = 200, 1200  # Characters. More would push the charts and tables off the page.
+_MOST_LINES_OF_A_NAME = 2  # On the cover. A longer name of the document would compete with the title there.
+_TALLEST_COVER_TITLE = 210  # A long title is set smaller, so that it does not fill the cover.
 _COVER_SHARE = 0.41  # Of the page's width.
 _NAVY, _ON_NAVY, _MUTED_ON_NAVY, _TOPIC_ON_NAVY, _CAUTION_GROUND = "#14263F", "#FFFFFF", "#C4D0E0", "#FFB454", "#FDF3E3"
 
@@ -35,7 +37,9 @@ def foot(paper: QSizeF) -> QRectF:
 
 
 def running_title(document: Document, paper: QSizeF) -> Words:
-    return Words(foot(paper), [Paragraph(shortened(document.title, _LONGEST_FOOT), _FOOT_POINTS, LIGHT.muted)])
+    title = Paragraph(shortened(document.title, _LONGEST_TITLE), _FOOT_POINTS, LIGHT.muted)
+    (line,) = title.first_lines(foot(paper).width() - _FOOT_POINTS, most=1)
+    return Words(foot(paper), [replace(title, text=line)])
 
 
 def page_number(number: int, paper: QSizeF) -> PageNumber:
@@ -48,9 +52,9 @@ def frame(section: Section, paper: QSizeF, is_first: bool = True) -> Frame:
     room = QRectF(MARGIN, _TOP, paper.width() - 2 * MARGIN, paper.height() - _TOP - _FOOT)
     topic = section.topic if is_first else f"{section.topic}, continued"
     sizes = [Paragraph(shortened(section.title, _LONGEST_TITLE), points, bold=True) for points in _TITLE_POINTS]
-    title = next((size for size in sizes[:3] if size.width <= room.width()), None) or _within(
-        sizes[1:], room.width(), 2
-    )
+    on_one_line = [size for size in sizes[:3] if size.width <= room.width()]
+    on_two_lines = [size for size in sizes[1:] if len(size.lines(room.width())) <= 2]
+    title = [*on_one_line, *on_two_lines, sizes[-1]][0]
     items: Page = [Words(*_from_top(room, [Paragraph(topic, _TOPIC_POINTS, LIGHT.accent, True)], 3))]
     items.append(Title(*_from_top(room, [title], 6)))
     if sentences := _sentences(section, LIGHT.ink, LIGHT.muted) if is_first else []:
@@ -65,9 +69,11 @@ def cover(section: Section, document: Document, paper: QSizeF) -> Frame:
     side = ground.adjusted(MARGIN, 1.4 * MARGIN, -0.8 * MARGIN, -0.8 * MARGIN)
     items: Page = [Fill(ground, _NAVY), Fill(QRectF(side.left(), side.top() - _GAP, MARGIN, 3), ABOVE)]
     items.append(Words(*_from_top(side, [Paragraph(section.topic, 14, _TOPIC_ON_NAVY, True)], _GAP)))
-    name = "" if document.title == section.title else shortened(document.title, _LONGEST_TITLE)
-    about = [Paragraph(name, 12, _ON_NAVY, True), Paragraph(document.source, 11, _MUTED_ON_NAVY, space_above=3)]
-    items.append(Words(*_from_bottom(side, [part for part in about if part.text], _GAP), Anchor.BOTTOM))
+    name = Paragraph(shortened(document.title, _LONGEST_TITLE), 12, _ON_NAVY, True)
+    about = [Paragraph(document.source, 11, _MUTED_ON_NAVY, space_above=3)]
+    if document.title != section.title and len(name.lines(side.width())) <= _MOST_LINES_OF_A_NAME:
+        about.insert(0, name)
+    items.append(Words(*_from_bottom(side, about, _GAP), Anchor.BOTTOM))
     sentences = _sentences(section, _ON_NAVY, _MUTED_ON_NAVY)
     spare = min(side.height() - text_height(sentences, side.width()) - 1.5 * _GAP, _TALLEST_COVER_TITLE)
     sizes = [Paragraph(shortened(section.title, _LONGEST_TITLE), size, _ON_NAVY, True) for size in _COVER_TITLE_POINTS]
@@ -83,10 +89,6 @@ def cover(section: Section, document: Document, paper: QSizeF) -> Frame:
 def _has_whole_words(text: Paragraph, width: float) -> bool:
     """Whether no line need end within a word. Scripts without spaces may end one anywhere."""
     return all(replace(text, text=word).width <= width for word in regex.split(rf"[ {UNSPACED}]", text.shown))
-
-
-def _within(sizes: Sequence[Paragraph], width: float, most_lines: int) -> Paragraph:
-    return next((size for size in sizes if len(size.lines(width)) <= most_lines), sizes[-1])
 
 
 def _from_top(room: QRectF, paragraphs: list[Paragraph], gap: float) -> tuple[QRectF, list[Paragraph]]:

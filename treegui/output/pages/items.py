@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import Enum
 from functools import lru_cache
 
 import regex
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QRectF, QSizeF
 from PySide6.QtGui import QTextLayout, QTextOption
 
 from treegui.base.words import one_line
+from treegui.output.pictures.chart import ChartPicture
 from treegui.output.pictures.pictures import Picture
 from treegui.output.pictures.text import UNSPACED, Phrase
 from treegui.output.pictures.theme import LIGHT, font, text_width
@@ -18,8 +19,16 @@ from treegui.present.blocks import Chart
 LINE_SPACING = 1.2
 CELL_MARGIN = 7  # On a cell's left and right.
 _CHANGE_OF_SCRIPT = regex.compile(rf"[{UNSPACED}](?=[^{UNSPACED}])|[^{UNSPACED}](?=[{UNSPACED}])")
-_ADDED_SPACE = 0.4  # In text sizes.
+_ADDED_SPACE = 0.4  # In text sizes. Office programs add it at each change of script.
+_BREAK = "\N{ZERO WIDTH SPACE}"
 WASH, HAIRLINE = "#F2F5F9", "#DDE2EA"
+
+
+@dataclass(frozen=True)
+class Paper:
+    size: QSizeF
+    most_rows: int  # In a list of groups. An audience follows fewer than a reader does.
+    pointer: str  # To where a branch of the tree goes on. With {groups} and {number}.
 
 
 @dataclass(frozen=True)
@@ -50,9 +59,18 @@ class Paragraph:
             return [self.shown]
         return _wrapped(self.shown, self.points, self.bold, width * self.own_width / whole)
 
+    def first_lines(self, width: float, most: int) -> Sequence[str]:
+        """With … at the end, if it has more."""
+        lines = self.lines(width)
+        return lines if len(lines) <= most else [*lines[: most - 1], f"{lines[most - 1]}…"]
+
 
 @lru_cache(maxsize=4096)
 def _wrapped(text: str, points: int, bold: bool, width: float) -> tuple[str, ...]:
+    """A name that is too long for a line, such as total_day_calls, breaks after an underscore if it can."""
+    for word in set(text.split()):
+        if text_width(word, points, bold) > width:
+            text = text.replace(word, word.replace("_", f"_{_BREAK}"))
     layout, option = QTextLayout(text, font(points, bold)), QTextOption()
     option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
     option.setUseDesignMetrics(True)
@@ -63,7 +81,7 @@ def _wrapped(text: str, points: int, bold: bool, width: float) -> tuple[str, ...
         line.setLineWidth(width)
         lines.append(units[2 * line.textStart() : 2 * (line.textStart() + line.textLength())].decode("utf-16-le"))
     layout.endLayout()
-    return tuple(line.rstrip() for line in lines)
+    return tuple(line.replace(_BREAK, "").rstrip() for line in lines)
 
 
 def text_height(paragraphs: Sequence[Paragraph], width: float) -> float:
@@ -72,9 +90,11 @@ def text_height(paragraphs: Sequence[Paragraph], width: float) -> float:
 
 
 class Anchor(Enum):
-    TOP = auto()
-    MIDDLE = auto()
-    BOTTOM = auto()
+    """Where text stands in its box. The value is the share of the spare height that is above it."""
+
+    TOP = 0.0
+    MIDDLE = 0.5
+    BOTTOM = 1.0
 
 
 @dataclass(frozen=True)
@@ -149,6 +169,10 @@ class PlacedChart:
     box: QRectF
     chart: Chart
     points: int
+
+    @property
+    def picture(self) -> ChartPicture:
+        return ChartPicture(self.chart, self.box.size(), text_size=self.points, headed=False, is_filling=True)
 
 
 @dataclass(frozen=True)

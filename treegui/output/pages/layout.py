@@ -1,28 +1,19 @@
 """Each section starts a page. Its charts and tables share that page if they can be read there."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from PySide6.QtCore import QRectF, QSizeF
 
 from treegui.output.pages.frames import cover, frame, page_number, running_title
-from treegui.output.pages.items import Key, Page
+from treegui.output.pages.items import Key, Page, Paper
 from treegui.output.pages.model_pages import model_pages
 from treegui.output.pages.panels import ChartPanel, Panel, panels_of
 from treegui.output.request import ExportRequest
 from treegui.present.blocks import Document, Section, TreeDrawing
 
-_BETWEEN = 32
-_MOST_ON_A_PAGE = 3
+_BETWEEN = 32  # Points.
+_MOST_ON_A_PAGE = 3  # Charts and tables. A fourth would leave each too small to read.
 _TABLE_TO_CHART = (1.0, 1.3, 2.0)  # The ratios of their widths that are tried.
-
-
-@dataclass(frozen=True)
-class Paper:
-    size: QSizeF
-    most_rows: int  # In a list of groups.
-    pointer: str  # To where a branch of the tree goes on. With {groups} and {number}.
-
 
 SLIDE = Paper(QSizeF(960, 540), 60, "{groups}: slide {number}")
 A4 = Paper(QSizeF(960, 678), 300, "{groups}: page {number}")  # On its side, and shrunk by an eighth when printed.
@@ -34,7 +25,7 @@ def laid_out(request: ExportRequest, paper: Paper) -> tuple[Document, list[Page]
     for section in document.sections:
         request.progress.check()
         if section.blocks_of(TreeDrawing):
-            pages += model_pages(request.member, request, section, paper.size, len(pages) + 1, paper.pointer)
+            pages += model_pages(request.member, request, section, paper, len(pages) + 1)
         else:
             pages += _section_pages(section, document, paper.size)
     for number, page in enumerate(pages[1:], start=2):

@@ -6,14 +6,14 @@ from dataclasses import replace
 from functools import partial, singledispatch
 
 import numpy as np
-from PySide6.QtCore import QRectF, QSizeF
+from PySide6.QtCore import QRectF
 
 from treegui.base.words import count
 from treegui.model.kinds import Scorecard
 from treegui.model.predictor import Predictor
 from treegui.model.words.card_words import CardWords, card_words
 from treegui.output.pages.frames import foot, frame
-from treegui.output.pages.items import Key, Page, PlacedModel
+from treegui.output.pages.items import Key, Page, Paper, PlacedModel
 from treegui.output.pictures.cards import Wording
 from treegui.output.pictures.layout import top_levels
 from treegui.output.pictures.pictures import Picture
@@ -27,16 +27,14 @@ from treegui.present.nodes.card_notes import card_wording
 _LARGEST_POINTS, _LEGIBLE_POINTS, _SMALLEST_POINTS = 22, 9, 1  # PowerPoint has no smaller text.
 _LARGER_POINTS, _KEY_POINTS = (11, 13, 16, 19, 22), 10
 _AMPLE_POINTS, _FULL_ENOUGH = 16, 0.65  # Larger text is only for a tree that would take less of the height.
-_BORDER = 10  # A picture brings an empty one of its own, which may lie outside the room.
+_BORDER = 10  # A picture has an empty margin of its own, so it may reach this far outside its room.
 _MOST_PAGES = 30  # No audience follows a tree further.
 _MOST_NODES_ON_A_PAGE = 63  # Six full levels. More are never legible, so they are not tried.
 _LEAVES_TO_MOVE = 8  # A branch of about this size is worth a page of its own.
 
 
 @singledispatch
-def model_pages(
-    model: Predictor, request: ExportRequest, section: Section, paper: QSizeF, number: int, pointer: str
-) -> list[Page]:
+def model_pages(model: Predictor, request: ExportRequest, section: Section, paper: Paper, number: int) -> list[Page]:
     """`model` is the request's member, and `number` is that of the first page."""
     pages: list[Page] = []
     section = replace(section, blocks=[Text(request.member_note, Role.ASIDE), *section.blocks])
@@ -55,22 +53,20 @@ def model_pages(
                 title=f"The branch where {wording(root).condition}",
                 blocks=blocks,
             )
-        around = frame(part, paper)
+        around = frame(part, paper.size)
         area = around.body.adjusted(-_BORDER, -_BORDER, _BORDER, _BORDER)
-        pointers = [pointer.replace("{number}", str(page)) for page in range(last_taken + 1, number + most_pages)]
-        picture, continued = _legible_part(model, wording, root, request.options.sideways, area, pointers)
+        free_pages = range(last_taken + 1, number + most_pages)
+        picture, continued = _legible_part(model, wording, root, request.options.sideways, area, paper, free_pages)
         roots.extend(continued)
         last_taken += len(continued)
-        key = Key(foot(paper), picture.legend, _KEY_POINTS)
+        key = Key(foot(paper.size), picture.legend, _KEY_POINTS)
         pages.append([*around.items, _centred(picture, area), key])
     return pages
 
 
 @model_pages.register
-def _(
-    model: Scorecard, request: ExportRequest, section: Section, paper: QSizeF, number: int, pointer: str
-) -> list[Page]:
-    first, later = frame(section, paper), frame(section, paper, is_first=False)
+def _(model: Scorecard, request: ExportRequest, section: Section, paper: Paper, number: int) -> list[Page]:
+    first, later = frame(section, paper.size), frame(section, paper.size, is_first=False)
     pages: list[Page] = []
     for picture in scorecard_pages(model, (first.body.width(), first.body.height())):
         around = later if pages else first
@@ -81,7 +77,7 @@ def _(
 
 
 def _legible_part(
-    model: Predictor, wording: Wording, root: int, sideways: bool | None, area: QRectF, pointers: list[str]
+    model: Predictor, wording: Wording, root: int, sideways: bool | None, area: QRectF, paper: Paper, free_pages: range
 ) -> tuple[TreePicture, list[int]]:
     """As much under `root` as can be read on one page, and the nodes whose branches go on the next free pages."""
     tree = model.tree
@@ -93,7 +89,9 @@ def _legible_part(
         if node not in unfinished:
             return wording(node)
         groups, place = count(int(tree.leaves_below[node]), "group"), unfinished.index(node)
-        note = pointers[place].format(groups=groups) if place < len(pointers) else f"{groups} not shown"
+        note = f"{groups} not shown"
+        if place < len(free_pages):
+            note = paper.pointer.format(groups=groups, number=free_pages[place])
         return replace(wording(node), notes=(*wording(node).notes, note))
 
     while True:
@@ -103,7 +101,7 @@ def _legible_part(
         picture = _largest(drawn, area)
         branches = np.flatnonzero(is_shown & ~stops)
         if _text_points(picture, area) >= _LEGIBLE_POINTS or not len(branches):
-            return picture, unfinished[: len(pointers)]
+            return picture, unfinished[: len(free_pages)]
         ends = tree.sum_up(is_shown & stops)[branches]
         stops[branches[np.abs(ends - _LEAVES_TO_MOVE).argmin()]] = True
 

@@ -25,14 +25,16 @@ from treegui.output.pictures.shading import tint
 from treegui.output.pictures.theme import LIGHT
 from treegui.present.blocks import Block, Chart, Column, Finding, Findings, Holds, Table
 
+# Lengths are in points, except where they are in text sizes.
 _TITLE_POINTS, _NOTE_POINTS, _UNDER_HEADING = 14, 11, 8
 _TABLE_POINTS = (15, 14, 13, 12, 11)  # A table has the largest that takes no more pages than the last.
 _SIZES_IF_LONG = 3  # One that takes several pages keeps to the smallest few.
 _CHART_POINTS, _SMALLEST_CHART_POINTS = 13, 9
-_LOWEST_PLOT, _NARROWEST_CHART, _BAR_PITCH, _KEY_HEIGHT = 190, 260, 1.6, 26  # The pitch is in text sizes.
+_LOWEST_PLOT, _NARROWEST_CHART = 190, 260  # In less room, the labels would leave little for the data.
+_BAR_PITCH, _KEY_HEIGHT = 1.6, 26  # The pitch, from one bar to the next, is in text sizes.
 _LEAST_PADDING, _EASY_PADDING, _MOST_PADDING = 0.6, 1.0, 2.2  # In text sizes. Rows share the height that is left over.
-_MOST_EMPTY = 0.65  # Few rows may be padded more, by this share of the room in all.
-_WIDEST_LABEL, _NARROWEST_PROSE = 16, 15  # In text sizes.
+_MOST_EMPTY = 0.65  # A table of few rows may be padded more, by up to this share of its room in all.
+_WIDEST_LABEL, _NARROWEST_PROSE = 16, 15  # In text sizes. A longer label wraps. Narrower prose is hard to read.
 _LONGEST_TITLE, _LONGEST_TEXT = 200, 900  # Characters. More would not fit a page.
 
 

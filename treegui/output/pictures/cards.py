@@ -9,7 +9,7 @@ import numpy as np
 from treegui.base.arrays import Integers
 from treegui.base.words import shortened
 from treegui.model.predictor import Predictor
-from treegui.model.words.card_words import CardWords, card_words, figure_name, figure_text, has_few_rows
+from treegui.model.words.card_words import CardWords, card_words, figure_text, has_few_rows
 from treegui.model.words.conditions import WHOLE
 from treegui.model.words.wording import node_words
 from treegui.output.pictures.shading import Shading
@@ -22,8 +22,8 @@ BAR_HEIGHT = 8.0
 _FIGURE_PIXELS = 15
 _GAP = 7.0  # After a leaf's number, and before a note.
 _AFTER_FIGURE = 5.0
-_LONGEST_DESCRIPTION = 1000  # Characters.
-_NARROWEST = 40.0
+_LONGEST_DESCRIPTION = 1000  # Characters. A longer tooltip would cover the tree.
+_NARROWEST = 40.0  # A narrower card is hard to click.
 
 
 @dataclass(frozen=True)
@@ -47,11 +47,8 @@ class Cards:
         """`root` is the first node that is shown."""
         self.model, self.tree, self.sideways, self.root = model, model.tree, sideways, root
         self.words = cache(wording or partial(card_words, model))
-        self.shading = self._shading()
+        self.shading = Shading(model)
         self._paragraphs = cache(self._paragraphs_of)
-
-    def _shading(self) -> Shading:
-        return Shading(self.model)
 
     @cached_property
     def places(self) -> Integers:
@@ -74,7 +71,7 @@ class Cards:
         verb, test = words.verb, words.test
         if words.as_remainder and node != self.root and self.places[node] > self.places[self.tree.parent[node]]:
             verb, test = "is", words.as_remainder
-        column = Phrase(words.column, clings=self.sideways and bool(self._number(node)))
+        column = Phrase(words.column, stays_with_previous=self.sideways and bool(self._number(node)))
         return (*self._number(node), column, Phrase(verb), *(Phrase(phrase, bold=True) for phrase in test))
 
     def card(self, node: int, line_width: float) -> Card:
@@ -95,7 +92,7 @@ class Cards:
     def figure(self, node: int) -> tuple[Phrase, ...]:
         """Where all cards speak of one class, only the root names it."""
         words = self.words(node)
-        remark = words.expected or ("few rows" if self.tree.is_leaf[node] and self.has_few_rows(node) else "")
+        remark = words.expected or ("few rows" if self.tree.is_leaf[node] and has_few_rows(self.tree, node) else "")
         return (
             Phrase(words.figure, bold=True, pixels=_FIGURE_PIXELS),
             Phrase("" if node and self.shading.is_scale else words.label),
@@ -110,21 +107,14 @@ class Cards:
         if tested is not None:
             parts.append(f"{figure_text(self.model, tested)} in test rows")
         if self.tree.is_leaf[node]:
-            parts += [f"predicts {words.prediction}", "few rows" if self.has_few_rows(node) else ""]
+            parts += [f"predicts {words.prediction}", "few rows" if has_few_rows(self.tree, node) else ""]
         return ", ".join(filter(None, [*parts, self.tree.names.get(node)]))
 
     def searched_text(self, node: int) -> str:
         words = node_words(self.model, node, WHOLE)
         return f"{words.condition} {words.prediction} {self.tree.names.get(node, '')}"
 
-    def has_few_rows(self, node: int) -> bool:
-        return has_few_rows(self.tree, node)
-
     # Bars
-
-    @property
-    def heading(self) -> str:
-        return figure_name(self.model.target)
 
     def bar_parts(self, leaf: int) -> list[tuple[float, str]]:
         """Values and colours, to be laid end to end. Among several classes, the one that the card names is first."""

@@ -17,10 +17,11 @@ from treegui.table.units import CLOCK_STEPS, CLOCK_UNITS
 
 # In text sizes.
 _LINE, _GAP, _BAR, _BAR_PITCH, _PLOT_HEIGHT = 1.45, 0.6, 0.95, 2.0, 18
-_TICK_PITCH_ACROSS, _TICK_PITCH_UP = 5.5, 2.2
-_MOST_TICKS = 10
+_TICK_PITCH_ACROSS, _TICK_PITCH_UP = 5.5, 2.2  # Ticks that stand closer would have labels that touch.
+_MOST_TICKS = 10  # More make a large chart look crowded.
 _RADII = {Mark.DOTS: 0.2, Mark.MARKER: 0.36}
 _WIDEST_NAMES, _NARROWEST_BARS = 0.5, 0.25  # As shares of the width.
+_MOST_SOLID_DOTS = 100  # More dots are drawn faint, so that crowded places show.
 _LEFT, _RIGHT, _CENTRE = Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight, Qt.AlignmentFlag.AlignHCenter
 
 
@@ -50,7 +51,7 @@ def _scale(axis: Axis, values: Floats, most_ticks: float) -> _Scale:
     if math.isclose(low, high):
         low, high = low - (abs(low) or 1), high + (abs(high) or 1)
     step = _round_step((high - low) / most_ticks, axis.unit)
-    first, last = round(low / step, 2), round(high / step, 2)  # A hair past a tick needs no further one.
+    first, last = round(low / step, 2), round(high / step, 2)  # A value just past a tick needs no further one.
     if axis.span:
         return _Scale((low, high), [step * place for place in range(math.ceil(first), math.floor(last) + 1)])
     ticks = [step * place for place in range(math.floor(first), math.ceil(last) + 1)]
@@ -243,7 +244,7 @@ class ChartPicture:
     def _paint_marks(self, painter: QPainter, series: Series, points: list[QPointF]) -> None:
         colour = self._colour(series)
         if series.mark in _RADII:
-            is_faint = series.mark is Mark.DOTS and len(points) > 100  # So that crowded places show.
+            is_faint = series.mark is Mark.DOTS and len(points) > _MOST_SOLID_DOTS
             colour.setAlphaF(0.45 if is_faint else 1)
             rim = QPen(QColor(self.theme.ground), self.em / 12) if series.mark is Mark.MARKER else Qt.PenStyle.NoPen
             painter.setPen(rim)
@@ -277,7 +278,7 @@ class ChartPicture:
             self._paint_bar(painter, series, QRectF(start, top, end - start, thickness))
 
     def _paint_figures(self, painter: QPainter, series: Series) -> None:
-        """After each bar; but before it where there are other marks, whose figure it would seem to be."""
+        """Each figure follows its bar. In a chart with other marks it comes first, or it would seem to be a mark's."""
         for far_end, place, (text, aside) in zip(
             np.fmax(series.x, _starts(series)), series.y, _beside(series), strict=False
         ):
@@ -288,7 +289,7 @@ class ChartPicture:
             box = QRectF(left, top, right - left, self._line)
             self._write(painter, box, text)
             box.setLeft(left + self._widest([text]) + self._gap)
-            if self._widest([aside]) <= box.width() + self._gap:  # Part of one would say nothing.
+            if self._widest([aside]) <= box.width() + self._gap:  # It is shown whole, or not at all.
                 self._write(painter, box.adjusted(0, 0, self._gap, 0), aside, is_muted=True)
 
 
@@ -300,6 +301,6 @@ def _beside(series: Series) -> list[tuple[str, str]]:
     return list(zip(series.texts, series.asides or [""] * len(series.texts), strict=True))
 
 
-@lru_cache(maxsize=128)  # A page that is being laid out asks hundreds of times.
+@lru_cache(maxsize=128)  # Qt asks hundreds of times while it lays a page out.
 def chart_height(chart: Chart, width: float, text_size: int = 12, headed: bool = True) -> float:
     return ChartPicture(chart, QSizeF(width, 0), LIGHT, text_size, headed).size.height()

@@ -27,19 +27,6 @@ class Box:
 
 
 @dataclass(frozen=True)
-class Run:
-    """Words in one style. They are in the theme's ink, or in its muted ink."""
-
-    text: str
-    left: float
-    baseline: float
-    width: float
-    pixels: float
-    bold: bool
-    muted: bool
-
-
-@dataclass(frozen=True)
 class Text:
     """Lines that are already wrapped, one under another."""
 
@@ -48,21 +35,12 @@ class Text:
     lines: tuple[Line, ...]
     scale: float = 1.0  # Below 1 only in a huge tree, whose cards are all one size.
 
-    def runs(self) -> Iterator[Run]:
-        top, scale = self.top, self.scale
+    def baselines(self) -> Iterator[tuple[Line, float]]:
+        """Each line, and the height at which its letters stand."""
+        top = self.top
         for line in self.lines:
-            baseline = top + BASELINE * line.height * scale
-            for phrase, start in zip(line.phrases, line.starts, strict=True):
-                yield Run(
-                    text=phrase.text,
-                    left=self.left + start * scale,
-                    baseline=baseline,
-                    width=phrase.width * scale,
-                    pixels=phrase.pixels * scale,
-                    bold=phrase.bold,
-                    muted=phrase.muted,
-                )
-            top += line.height * scale
+            yield line, top + BASELINE * line.height * self.scale
+            top += line.height * self.scale
 
 
 @dataclass(frozen=True)
@@ -84,12 +62,3 @@ class NodeDrawing:
     text: Text  # On the card.
     figure: Text | None  # A leaf's figure, where it stands beside the card.
     marks: tuple[Box, ...]  # A leaf's bar, in a part for each class if there are several, and then its test rows' dot.
-
-
-@dataclass(frozen=True)
-class TreeDrawing:
-    width: float
-    height: float
-    sideways: bool  # Whether it runs left to right.
-    nodes: tuple[NodeDrawing, ...]  # Parents come before their children.
-    heading: Text | None  # Above the bars.

@@ -15,10 +15,10 @@ LARGEST_SCALE = 1.35  # A small tree is enlarged no further to fill its room.
 # These lengths are in pixels.
 LEVEL_GAP, CHART_GAP = 17.0, 14.0
 _CARD_GAP, _WIDEST_LEVEL_GAP = 6.0, 40.0
-_LINE_WIDTHS = (210.0, 135.0, 100.0, 72.0)
+_LINE_WIDTHS = (210.0, 135.0, 100.0, 72.0)  # Those at which the cards' text is tried. More would be slower.
 
-MOST_TO_SEARCH = 100  # Nodes. No wrapping lets a larger tree be read whole.
-MOST_TO_MEASURE = 400  # A larger tree's cards are all one size, so that their words can wait until they are seen.
+MOST_TO_SEARCH = 100  # Nodes. A larger tree must be scrolled in any case, so few line widths are tried for it.
+MOST_TO_MEASURE = 400  # A larger tree's cards are all one size, so that only those in sight need their words.
 UNMEASURED_CARD, UNMEASURED_LINE = (176.0, 56.0), 160.0
 
 
@@ -59,13 +59,13 @@ def top_down(cards: Cards, nodes: Integers, tree: Tree, room: Room) -> Layout:
     if len(nodes) > MOST_TO_MEASURE:
         width, height = UNMEASURED_CARD
         return _in_levels(tree, np.tile((width, height + LEVEL_GAP), (len(nodes), 1)), UNMEASURED_LINE, LEVEL_GAP)
-    best = max(top_down_layouts(cards, nodes, tree), key=lambda layout: min(layout.scale_in(room), 1.0))
+    best = max(_at_line_widths(cards, nodes, tree), key=lambda layout: min(layout.scale_in(room), 1.0))
     spare = room[1] / min(best.scale_in(room), LARGEST_SCALE) - best.size[1]
     level_gap = min(best.level_gap + spare / max(tree.depth[-1], 1), _WIDEST_LEVEL_GAP)
     return replace(_in_levels(tree, best.sizes, 0.0, level_gap), line_widths=best.line_widths)
 
 
-def top_down_layouts(cards: Cards, nodes: Integers, tree: Tree) -> list[Layout]:
+def _at_line_widths(cards: Cards, nodes: Integers, tree: Tree) -> list[Layout]:
     """At some line widths, from the widest down."""
     layouts = []
     for line_width in _LINE_WIDTHS if len(nodes) <= MOST_TO_SEARCH else [UNMEASURED_LINE]:
@@ -82,7 +82,7 @@ def _in_levels(tree: Tree, sizes: Floats, line_width: float, level_gap: float) -
     np.maximum.at(tallest_child, tree.parent[1:], sizes[1:, 1])
     sizes[1:, 1] = tallest_child[tree.parent[1:]]
     tops = np.cumsum(tallest + level_gap) - tallest - level_gap
-    lefts = places(tree, sizes[:, 0] + _CARD_GAP) - sizes[:, 0] / 2
+    lefts = _middles(tree, sizes[:, 0] + _CARD_GAP) - sizes[:, 0] / 2
     return Layout(
         level_gap, np.column_stack([lefts - lefts.min(), tops[tree.depth]]), sizes, np.full(len(tree), line_width)
     )
@@ -111,7 +111,7 @@ class _Outline:
         return after
 
 
-def places(tree: Tree, breadths: Floats) -> Floats:
+def _middles(tree: Tree, breadths: Floats) -> Floats:
     """The middle of each node, with the root's at 0. A parent is midway between its first and last child.
 
     Subtrees are pushed together until their outlines touch, as Reingold and Tilford do.

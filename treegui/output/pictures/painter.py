@@ -10,9 +10,10 @@ from treegui.output.pictures.drawing import Box, Connector, NodeDrawing, Text
 from treegui.output.pictures.text import TextPainter
 from treegui.output.pictures.theme import Theme
 
-_BEND = 5.0
+# These lengths are in pixels.
+_BEND = 5.0  # The radius of a branch's corners.
 _STRIPE_PITCH, _STRIPE_WIDTH = 5.0, 1.6
-_THINNEST_LIT = 2.0
+_THINNEST_LIT = 2.0  # A thinner branch would not show its colour.
 
 
 def paint_nodes(
@@ -31,11 +32,7 @@ def paint_nodes(
         for box in (drawn.card, *drawn.marks):
             _paint_box(painter, box)
     for text in filter(None, [heading, *(text for drawn in nodes for text in (drawn.text, drawn.figure))]):
-        painter.save()
-        painter.translate(text.left, text.top)
-        painter.scale(text.scale, text.scale)
-        text_painter.paint(text.lines, 0, 0)
-        painter.restore()
+        text_painter.paint_scaled(text.lines, text.left, text.top, text.scale)
 
 
 def _rounded(connector: Connector) -> QPainterPath:

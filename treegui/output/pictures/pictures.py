@@ -16,9 +16,9 @@ from treegui.base.files import PathLike, replacing
 from treegui.output.pictures.theme import FAMILY
 
 PICTURE_ENDINGS = (".png", ".svg", ".pdf")
-_LONGEST_SIDE, _MOST_PIXELS = 30_000, 100e6
+_LONGEST_SIDE, _MOST_PIXELS = 30_000, 100e6  # Qt paints up to 32,767 pixels a side. The image then takes 400 MB.
 _LONGEST_PAGE = 14_400  # Points. Readers show no larger page.
-_SMALLEST_READABLE = 0.4
+_SMALLEST_READABLE = 0.4  # At this scale, text is about 5 pixels high.
 _SVG_FONTS = f'font-family="{FAMILY}, Arial, Helvetica, sans-serif"'.encode()  # The reader may not have ours.
 _NOT_IN_XML = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]|\xef\xbf[\xbe\xbf]")  # In UTF-8. Qt writes them as they are.
 

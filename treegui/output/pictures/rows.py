@@ -11,6 +11,7 @@ import numpy as np
 
 from treegui.base.arrays import Floats, Integers
 from treegui.model.tree import Tree
+from treegui.model.words.card_words import figure_name
 from treegui.output.pictures.cards import Cards
 from treegui.output.pictures.layout import (
     CHART_GAP,
@@ -25,18 +26,19 @@ from treegui.output.pictures.layout import (
 )
 from treegui.output.pictures.text import Line, Phrase
 
-SMALLEST_SCALE = 0.7  # Text is then over 8 pixels high. A tree that would be smaller is laid out to be scrolled,
-SCROLLED_SCALE = 0.9  # at this scale.
+SMALLEST_SCALE = 0.7  # Text is then over 8 pixels high. A tree that would be smaller is laid out to be scrolled.
+SCROLLED_SCALE = 0.9  # That of a tree which is scrolled.
 
 # These lengths are in pixels.
 _AMPLE_ROOM = (1250.0, 700.0)  # For 16 leaves. Any more goes to larger text.
 HEADING_HEIGHT = 20.0
 _ROW_GAP, _AFTER_FIGURES = 3.0, 6.0
 _ONE_LINE_ROW, _TWO_LINE_ROW = 25.0, 30.0  # A leaf's figure stands before its bar, or above it.
-_HIGHEST_ROW = 48.0
-_SHORTEST_BAR, _LONGEST_BAR = 110.0, 240.0
+_HIGHEST_ROW = 48.0  # Leaves that stand further apart are hard to compare.
+_SHORTEST_BAR, _LONGEST_BAR = 110.0, 240.0  # Shorter bars all look alike, and longer ones take room from the words.
+# The widths at which a card's text is wrapped, to find its shapes. Each further one makes the layout slower.
 _LINE_WIDTHS = (520.0, 330.0, 230.0, 175.0, 145.0, 122.0, 104.0, 88.0, 72.0)
-_WIDEST_INNER_CARD, _TALLEST_INNER_CARD = 190.0, 140.0
+_WIDEST_INNER_CARD, _TALLEST_INNER_CARD = 190.0, 140.0  # A larger one would draw the eye from the leaves.
 _UNMEASURED_BAR = 150.0
 
 
@@ -62,7 +64,8 @@ def _shapes(cards: Cards, node: int, line_widths: tuple[float, ...]) -> list[_Sh
 
 def bars_heading(cards: Cards, nodes: Integers) -> str:
     is_tested = any(cards.words(node).test_value is not None for node in nodes.tolist())
-    return f"{cards.heading}  ● test rows" if is_tested else cards.heading
+    name = figure_name(cards.model.target)
+    return f"{name}  ● test rows" if is_tested else name
 
 
 def left_to_right(cards: Cards, nodes: Integers, tree: Tree, room: Room) -> Layout:

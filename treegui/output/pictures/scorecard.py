@@ -17,15 +17,16 @@ from treegui.output.pictures.theme import LIGHT, Theme
 from treegui.present.blocks import INK
 from treegui.present.scorecard import Bars, Block, CardLine, Curve, Effect, Point, PointsCard, points_card
 
+# Lengths are in pixels.
 PADDING_ACROSS, PADDING_DOWN = 6.0, 3.5
 _CHART_WIDTH, _TALLEST_CHART = 56.0, 40.0
 _WIDEST_TITLE, _NARROWEST_TITLE, _NARROWEST_CONDITION, _WIDEST_FIGURE = 210.0, 90.0, 130.0, 230.0
 _BETWEEN_PARTS, _ABOVE_NOTES = 20.0, 8.0
-_SCALES = (1.3, 1.2, 1.1, 1.0, 0.92, 0.85, 0.78, 0.72, 0.66, 0.58, 0.5)
+_SCALES = (1.3, 1.2, 1.1, 1.0, 0.92, 0.85, 0.78, 0.72, 0.66, 0.58, 0.5)  # Tried in turn, until the table fits.
 _LEGIBLE_SCALE = 0.66  # On a slide, that gives text of 8 points.
-_MOST_PARTS = 2  # Side by side.
+_MOST_PARTS = 2  # Side by side. A third would leave the conditions too narrow.
 _WRAPPED_SHARE = 0.65  # Of a heading's width, in which it takes about two lines.
-_AREA_STRENGTH = 0.16
+_AREA_STRENGTH = 0.16  # Pale, so that the curves show on it.
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class Cell:
     box: QRectF
     lines: Sequence[Line]
     is_figure: bool = False  # It is then set to the right.
-    pull: float = 0.0
+    pull: float = 0.0  # From -1 to 1: how strongly its points count against the outcome, or toward it.
 
 
 @dataclass(frozen=True)

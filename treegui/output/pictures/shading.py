@@ -16,7 +16,7 @@ from treegui.present.blocks import ABOVE, BELOW, class_colours
 
 # How much of a colour is mixed into a card. Muted ink stays readable on the strongest.
 _STRONGEST_ABOVE, _STRONGEST_BELOW, _STRONGEST_CLASS = 0.5, 0.26, 0.36
-_MOST_KEYS, _LONGEST_KEY = 10, 30
+_MOST_KEYS, _LONGEST_KEY = 10, 30  # Classes, and characters of a name. More would not fit under a tree.
 
 
 @lru_cache(maxsize=1024)

@@ -17,11 +17,12 @@ _SPACE = 3.4  # The width of one at `TEXT_PIXELS`.
 _SWATCH_WIDTH, _SWATCH_HEIGHT = 18.0, 11.0
 _WIDEST_PHRASE = 76.0  # A phrase as short as this, such as a figure with its noun, is never broken.
 BASELINE = 0.79  # As a share of a line's height.
-# A word widens its lines rather than break: at its joints up to the first width, and anywhere up to the second.
+# A word that is too wide for its line may stick out. One that is wider than the first of these breaks between its
+# parts, as Total_Bsmt_SF can. A part that is wider than the second breaks anywhere.
 _WIDEST_NAME, _WIDEST_WORD = 84.0, 190.0
-UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}"
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}"  # The scripts that have no spaces between words.
 _WORDS = regex.compile(r"\S+|\s+")
-# A character of a script that has no spaces, with any sign that cannot begin a line; or letters up to a joint.
+# A character of a script that has no spaces, with any sign that cannot begin a line; or one part of a name.
 _LETTER = rf"[^_./{UNSPACED}-]"
 _WORD_PARTS = regex.compile(rf"[{UNSPACED}][ー、。）」,]*|{_LETTER}*?\p{{Ll}}(?=\p{{Lu}})|{_LETTER}*[_./-]+|{_LETTER}+")
 _CHARACTERS = regex.compile(r"\X")
@@ -36,7 +37,7 @@ class Phrase:
     muted: bool = False
     pixels: int = TEXT_PIXELS
     gap: float = _SPACE  # Before it, unless it begins a line.
-    clings: bool = False  # Whether it stays on the line of the phrase before it.
+    stays_with_previous: bool = False  # No line breaks between it and the phrase before it.
     is_caution: bool = False
     swatch: Shade | None = None  # A legend's key, before the text.
 
@@ -46,7 +47,7 @@ class Phrase:
 
     @property
     def spaces(self) -> int:
-        """Its gap, where only spaces can make one."""
+        """Its gap as a number of spaces, for slides and the web page."""
         return round(self.gap / _SPACE)
 
     @property
@@ -85,7 +86,7 @@ def wrapped(phrases: Sequence[Phrase], room: float) -> list[Line]:
     end = 0.0
     for phrase in phrases:
         for piece in _pieces(phrase, room):
-            if lines and (piece.clings or end + piece.gap + piece.width <= room):
+            if lines and (piece.stays_with_previous or end + piece.gap + piece.width <= room):
                 end += piece.gap + piece.width
                 _append(lines[-1], piece)
             else:
@@ -110,18 +111,18 @@ def _pieces(phrase: Phrase, room: float) -> Iterator[Phrase]:
     if phrase.width <= max(room, _WIDEST_PHRASE) or phrase.swatch:
         yield phrase
         return
-    gap, clings = phrase.gap, phrase.clings
+    gap, stays_with_previous = phrase.gap, phrase.stays_with_previous
     for word in _WORDS.findall(phrase.text):
         if word.isspace():
             gap = _SPACE
             continue
         for part in _parts(replace(phrase, text=word), room):
-            yield replace(phrase, text=part, gap=gap, clings=clings)
-            gap, clings = 0.0, False
+            yield replace(phrase, text=part, gap=gap, stays_with_previous=stays_with_previous)
+            gap, stays_with_previous = 0.0, False
 
 
 def _parts(word: Phrase, room: float) -> Iterator[str]:
-    """A name such as Total_Bsmt_SF or TotalWorkingYears may break at its joints, but a number never does."""
+    """A name such as Total_Bsmt_SF or TotalWorkingYears may break between its parts, but a number never does."""
     is_long_name = any(map(str.isalpha, word.text)) and word.width > max(room, _WIDEST_NAME)
     for part in _WORD_PARTS.findall(word.text) if is_long_name else [word.text]:
         if replace(word, text=part).width <= max(room, _WIDEST_WORD):
@@ -147,6 +148,13 @@ class TextPainter:
             for phrase, start in zip(line.phrases, line.starts, strict=True):
                 self._paint_phrase(phrase, left + start, top, height)
             top += height
+
+    def paint_scaled(self, lines: Sequence[Line], left: float, top: float, scale: float) -> None:
+        self.painter.save()
+        self.painter.translate(left, top)
+        self.painter.scale(scale, scale)
+        self.paint(lines, 0, 0)
+        self.painter.restore()
 
     def _paint_phrase(self, phrase: Phrase, left: float, top: float, height: float) -> None:
         painter, theme = self.painter, self.theme

@@ -9,27 +9,22 @@ from PySide6.QtGui import QPainter
 from treegui.base.arrays import Integers, Mask
 from treegui.base.words import one_line
 from treegui.model.predictor import Predictor
-from treegui.model.words.card_words import few_rows
+from treegui.model.words.card_words import few_rows, has_few_rows
 from treegui.model.words.wording import decision_note
 from treegui.output.pictures.cards import BAR_HEIGHT, CORNER_RADIUS, PADDING_ACROSS, PADDING_DOWN, Card, Cards, Wording
-from treegui.output.pictures.drawing import Box, Connector, NodeDrawing, Text, TreeDrawing
-from treegui.output.pictures.layout import (
-    CHART_GAP,
-    MOST_TO_MEASURE,
-    SLIDE_ROOM,
-    Room,
-    top_down,
-)
+from treegui.output.pictures.drawing import Box, Connector, NodeDrawing, Text
+from treegui.output.pictures.layout import CHART_GAP, MOST_TO_MEASURE, SLIDE_ROOM, Room, top_down
 from treegui.output.pictures.painter import paint_nodes
 from treegui.output.pictures.rows import HEADING_HEIGHT, bars_heading, left_to_right
 from treegui.output.pictures.shading import mixed
 from treegui.output.pictures.text import Line, Phrase, height_of
 from treegui.output.pictures.theme import LIGHT, Theme
 
+# Lengths are in pixels.
 MARGIN = 12.0
-_THINNEST_BRANCH, _THICKEST_BRANCH = 1.2, 4.5
-_SHORTEST_BAR, _DOT = 2.0, 8.5
-_BAR_STRENGTH = 0.85
+_THINNEST_BRANCH, _THICKEST_BRANCH = 1.2, 4.5  # For no rows, and for all.
+_SHORTEST_BAR, _DOT = 2.0, 8.5  # A rate of 0 still shows. The dot is a little taller than its bar.
+_BAR_STRENGTH = 0.85  # A little paler than the pure colour, so that the dot stands out on it.
 _BETWEEN_KEYS = 14.0
 _FAR_FROM_ZERO = 5  # Times the spread of the bars' ends. From zero, such bars would all look alike.
 
@@ -104,13 +99,13 @@ class TreePicture:
 
     # The drawing
 
-    def drawing(self, theme: Theme = LIGHT) -> TreeDrawing:
-        nodes = tuple(self.node_drawing(node, theme) for node in self.nodes.tolist())
-        return TreeDrawing(self.size.width(), self.size.height(), self.sideways, nodes, self.heading)
+    def drawings(self, theme: Theme = LIGHT) -> list[NodeDrawing]:
+        """Parents come before their children."""
+        return [self.node_drawing(node, theme) for node in self.nodes.tolist()]
 
     def paint(self, painter: QPainter) -> None:
         """All of it, as for a file."""
-        paint_nodes(painter, self.drawing().nodes, self.heading, LIGHT)
+        paint_nodes(painter, self.drawings(), self.heading, LIGHT)
 
     @property
     def legend(self) -> list[Phrase]:
@@ -122,6 +117,7 @@ class TreePicture:
 
     @cached_property
     def heading(self) -> Text | None:
+        """Above the bars."""
         if not self.layout.is_lined_up:
             return None
         left = float(self.exits[self.nodes, 0].max()) + CHART_GAP
@@ -136,7 +132,7 @@ class TreePicture:
     def _draw(self, node: int, theme: Theme) -> NodeDrawing:
         (left, top), (width, height), card = self.corners[node].tolist(), self.sizes[node].tolist(), self.card(node)
         shade, is_leaf = self.cards.shading.shade(node), bool(self.tree.is_leaf[node])
-        is_doubtful = is_leaf and self.cards.has_few_rows(node)
+        is_doubtful = is_leaf and has_few_rows(self.tree, node)
         outline = theme.muted if is_doubtful else mixed(shade.colour, theme.line, shade.strength).name()
         scale = min(1.0, width / card.width, height / card.height)  # Text shrinks rather than be cut.
         text_top = (height - height_of(card.lines) * scale) / 2 if self.sideways else PADDING_DOWN
@@ -186,7 +182,8 @@ class TreePicture:
         """The values at the left end, at the bars' start, and at the right end. All bars share them."""
         leaves = self.nodes[self.tree.is_leaf[self.nodes]].tolist() if len(self.nodes) <= MOST_TO_MEASURE else []
         tested = [value for leaf in leaves if (value := self.cards.words(leaf).test_value) is not None]
-        low, high = min(*self.cards.bar_ends, *tested), max(*self.cards.bar_ends, *tested)
+        ends = [*self.cards.bar_ends, *tested]
+        low, high = min(ends), max(ends)
         if len(self.tree) > 1 and low > _FAR_FROM_ZERO * (high - low) > 0:
             return low, self.cards.shading.span.usual, high
         return min(low, 0.0), 0.0, max(high, 0.0)
@@ -198,7 +195,7 @@ class TreePicture:
             return room.left() + (room.width() - _DOT / 2) * (value - low) / ((high - low) or 1)
 
         marks: list[Box] = []
-        total, is_hatched = 0.0, self.cards.has_few_rows(leaf)
+        total, is_hatched = 0.0, has_few_rows(self.tree, leaf)
         for value, colour in self.cards.bar_parts(leaf):
             total += value
             left, right = sorted((place(start), place(total)))

@@ -19,15 +19,15 @@ from pptx.enum.chart import (
 )
 from pptx.enum.dml import MSO_LINE
 from pptx.slide import Slide
+from pptx.util import Pt
 from PySide6.QtCore import QRectF
 
 from treegui.base.words import one_line
 from treegui.output.pages.items import HAIRLINE, LINE_SPACING, Paragraph, PlacedChart
-from treegui.output.pages.painting import chart_picture
 from treegui.output.pictures.theme import LIGHT
-from treegui.output.slides.page import add_text_box, describe, length, placement, rgb, write
+from treegui.output.slides.shapes import add_text_box, describe, element, fill_with, placement, rgb, write
 from treegui.present.blocks import INK, MUTED, Axis, Chart, Mark, Series
-from treegui.table.units import CLOCK_UNITS, show_value
+from treegui.table.units import CLOCK_UNITS, sheet_scale, show_value
 
 _COLOURS = {INK: LIGHT.ink, MUTED: "#98A4B5"}
 _BAR_COLOURS = {Mark.MARKER: "#B9C2CF", Mark.DASHED: LIGHT.muted}  # Of marks that become bars.
@@ -36,8 +36,8 @@ _MOST_PAIRS = 12  # More names leave no room for a second bar under each.
 _WIDEST_PITCH, _THICKEST_BAR = 180, 48  # Points. The pitch is from one name to the next.
 _NARROWEST_NAMES, _WIDEST_NAMES = 0.34, 0.46  # Of the chart's width. Longer names wrap.
 _AMPLE_BARS, _WIDEST_LABELS = 300, 0.7  # Points beside the names, and the share of those that labels may take.
-_MOST_LINES, _MOST_READ_OUT = 3, 20
-_DAY = 86_400  # Seconds. A sheet counts time in days.
+_MOST_LINES = 3  # Of a bar's name.
+_MOST_READ_OUT = 20  # Figures in a chart's alternative text. A listener would not follow more.
 
 
 class _WithPlainText:
@@ -67,7 +67,7 @@ def add_chart(slide: Slide, placed: PlacedChart) -> None:
     shape = _add_bars(slide, placed) if chart.y.names else _add_plot(slide, placed)
     shape.name = one_line(chart.title)
     shape.chart.has_title = False
-    shape.chart.font.size, shape.chart.font.color.rgb = length(placed.points), rgb(LIGHT.ink)
+    shape.chart.font.size, shape.chart.font.color.rgb = Pt(placed.points), rgb(LIGHT.ink)
     describe(shape, _description(chart))
 
 
@@ -83,11 +83,6 @@ def _description(chart: Chart) -> str:
 
 def _colour(series: Series) -> str:
     return _COLOURS.get(series.colour, series.colour)
-
-
-def _paint(fill: Any, colour: str) -> None:
-    fill.solid()
-    fill.fore_color.rgb = rgb(colour)
 
 
 # Bars
@@ -107,6 +102,10 @@ class _Layer:
 
     name: str
     bars: dict[int, _Bar]
+
+
+def _bar_colour(series: Series) -> str:
+    return _BAR_COLOURS.get(series.mark, _colour(series))
 
 
 def _shown(chart: Chart) -> list[Series]:
@@ -132,9 +131,8 @@ def _layers(chart: Chart) -> tuple[list[str], list[_Layer]]:
             if not free:
                 layers.append(_Layer(series.name if layers else chart.title, {}))
             words = (parts[point] if parts else "" for parts in (texts, asides))
-            (free or layers[-1:])[0].bars[place] = _Bar(
-                ends[point], _BAR_COLOURS.get(series.mark, _colour(series)), *words
-            )
+            layer = free[0] if free else layers[-1]
+            layer.bars[place] = _Bar(ends[point], _bar_colour(series), *words)
     return names, layers or [_Layer(chart.title, {})]
 
 
@@ -157,14 +155,14 @@ def _add_bars(slide: Slide, placed: PlacedChart) -> Any:
     names, layers = _layers(chart)
     is_floating = any(series.starts is not None for series in chart.series)
     layers = _floating(chart, layers[0]) if is_floating else layers
-    if keyed := {series.name: series for series in _shown(chart) if series.name and series.name not in names}:
-        colours = {name: _BAR_COLOURS.get(series.mark, _colour(series)) for name, series in keyed.items()}
-        _add_key(slide, colours, box, points)
+    if keyed := [series for series in _shown(chart) if series.name and series.name not in names]:
+        _add_key(slide, {series.name: _bar_colour(series) for series in keyed}, box, points)
     box.setHeight(min(box.height(), len(names) * _WIDEST_PITCH))
     data: Any = _BarData()
     lines = int(np.clip(box.height() / len(names) / (LINE_SPACING * points), 1, _MOST_LINES))
     names_room = max(min(_WIDEST_NAMES * box.width(), box.width() - _AMPLE_BARS), _NARROWEST_NAMES * box.width())
-    wrapped = [_wrapped(name, names_room - points, lines, points) for name in names]
+    # Left to itself, an office program may not wrap a name, or may leave every second one out.
+    wrapped = [Paragraph(name, points).first_lines(names_room - points, lines) for name in names]
     data.categories = ["\n".join(parts) or " " for parts in wrapped]
     names_width = max((Paragraph(line, points).width for parts in wrapped for line in parts), default=0) + points
     if sum(_label_widths(layers, points)) > _WIDEST_LABELS * (box.width() - names_width):
@@ -177,10 +175,8 @@ def _add_bars(slide: Slide, placed: PlacedChart) -> Any:
     shape: Any = slide.shapes.add_chart(XL_CHART_TYPE.BAR_CLUSTERED, *placement(box), data)
     plot, across, down = shape.chart.plots[0], shape.chart.value_axis, shape.chart.category_axis
     shape.chart.has_legend = plot.vary_by_categories = across.visible = across.has_major_gridlines = False
-    plot.gap_width, plot.overlap = (
-        max(60, round(100 * (box.height() / len(names) / _THICKEST_BAR - 1))),
-        100 if is_floating else 0,
-    )
+    plot.gap_width = max(60, round(100 * (box.height() / len(names) / _THICKEST_BAR - 1)))  # In percent of a bar.
+    plot.overlap = 100 if is_floating else 0
     down.reverse_order, down.major_tick_mark = True, XL_TICK_MARK.NONE
     down.tick_label_position, down.format.line.color.rgb = XL_TICK_LABEL_POSITION.LOW, rgb(LIGHT.line)
     # Bars that share a name are too thin for a label each.
@@ -193,15 +189,9 @@ def _add_bars(slide: Slide, placed: PlacedChart) -> Any:
     return shape
 
 
-def _wrapped(name: str, width: float, most_lines: int, points: int) -> list[str]:
-    """Left to itself, an office program may not wrap a name, or may leave every second one out."""
-    lines = list(Paragraph(name, points).lines(width))
-    return lines if len(lines) <= most_lines else [*lines[: most_lines - 1], f"{lines[most_lines - 1]}…"]
-
-
 def _add_key(slide: Slide, colours: Mapping[str, str], box: QRectF, points: int) -> None:
     """It takes its place from the box. PowerPoint's own legend cannot name the colours within one series."""
-    paragraph = add_text_box(slide, QRectF(box.left(), box.top(), box.width(), _KEY_HEIGHT))
+    paragraph = add_text_box(slide, QRectF(box.left(), box.top(), box.width(), _KEY_HEIGHT)).paragraphs[0]
     for name, colour in colours.items():
         write(paragraph, "■ ", points - 1, colour)
         write(paragraph, f"{name}    ", points - 1, LIGHT.muted)
@@ -211,11 +201,11 @@ def _add_key(slide: Slide, colours: Mapping[str, str], box: QRectF, points: int)
 def _style_bars(series: Any, layer: _Layer, points: int, is_labelled: bool) -> None:
     series.invert_if_negative = False
     usual = next((bar.colour for bar in layer.bars.values()), LIGHT.muted)
-    _paint(series.format.fill, usual)
+    fill_with(series.format.fill, usual)
     for place, bar in layer.bars.items():
         point = series.points[place]
         if bar.colour != usual:
-            _paint(point.format.fill, bar.colour)
+            fill_with(point.format.fill, bar.colour)
             _never_invert(point)
         if bar.text and is_labelled:
             frame = point.data_label.text_frame
@@ -231,7 +221,7 @@ def _style_bars(series: Any, layer: _Layer, points: int, is_labelled: bool) -> N
 def _never_invert(point: Any) -> None:
     """Unless it is told, PowerPoint leaves a negative bar white if that has a colour of its own."""
     (index,) = point.format._element.xpath("c:idx")
-    index.addnext(index.makeelement(index.tag.replace("idx", "invertIfNegative"), val="0"))
+    index.addnext(element('<c:invertIfNegative val="0"/>'))
 
 
 def _label_widths(layers: Sequence[_Layer], points: int) -> list[float]:
@@ -254,36 +244,24 @@ def _span(chart: Chart, layers: Sequence[_Layer], width: float, points: int) -> 
 
 def _set_plot_area(chart: Any, left: float) -> None:
     """It starts at this share of the width, and takes all the rest."""
-    (area,) = chart._chartSpace.xpath(".//c:plotArea")
-    for old in area.xpath("c:layout"):
-        area.remove(old)
-    space = area.tag.removesuffix("plotArea")
-    layout, manual = area.makeelement(f"{space}layout"), area.makeelement(f"{space}manualLayout")
-    values = {
-        "layoutTarget": "inner",
-        "xMode": "edge",
-        "yMode": "edge",
-        "x": left,
-        "y": 0.01,
-        "w": 0.995 - left,
-        "h": 0.98,
-    }
-    manual.extend([area.makeelement(f"{space}{name}", val=str(value)) for name, value in values.items()])
-    layout.append(manual)
-    area.insert(0, layout)
+    layout = (
+        '<c:layout><c:manualLayout><c:layoutTarget val="inner"/><c:xMode val="edge"/><c:yMode val="edge"/>'
+        f'<c:x val="{left}"/><c:y val="0.01"/><c:w val="{0.995 - left}"/><c:h val="0.98"/></c:manualLayout></c:layout>'
+    )
+    chart._chartSpace.xpath(".//c:plotArea")[0].insert(0, element(layout))
 
 
 # Lines and markers
 
 
 def _add_plot(slide: Slide, placed: PlacedChart) -> Any:
-    chart, picture = placed.chart, chart_picture(placed)
+    chart, picture = placed.chart, placed.picture
     data: Any = _PlotData()
     in_order = sorted(chart.series, key=lambda series: -len(series.x))  # LibreOffice loses one that a longer follows.
     for series in in_order:
         line, is_known = data.add_series(one_line(series.name)), np.isfinite(series.x) & np.isfinite(series.y)
         for x, y in zip(series.x[is_known].tolist(), series.y[is_known].tolist(), strict=True):
-            line.add_data_point(x / _divisor(chart.x), y / _divisor(chart.y))
+            line.add_data_point(x / sheet_scale(chart.x.unit), y / sheet_scale(chart.y.unit))
     shape: Any = slide.shapes.add_chart(XL_CHART_TYPE.XY_SCATTER_LINES, *placement(placed.box), data)
     for series, drawn in zip(in_order, shape.chart.plots[0].series, strict=True):
         _style_line(drawn, series)
@@ -293,7 +271,7 @@ def _add_plot(slide: Slide, placed: PlacedChart) -> Any:
     if shape.chart.has_legend:
         legend = shape.chart.legend
         legend.position, legend.include_in_layout = XL_LEGEND_POSITION.TOP, False
-        legend.font.size, legend.font.color.rgb = length(placed.points - 1), rgb(LIGHT.muted)
+        legend.font.size, legend.font.color.rgb = Pt(placed.points - 1), rgb(LIGHT.muted)
     elif keyed := {series.name: _colour(series) for series in chart.series if series.name}:
         _add_key(slide, keyed, box := QRectF(placed.box), placed.points)
         shape.left, shape.top, shape.width, shape.height = placement(box)
@@ -305,29 +283,26 @@ def _style_line(drawn: Any, series: Series) -> None:
     if series.mark is Mark.MARKER:
         line.fill.background()
         marker.style, marker.size = XL_MARKER_STYLE.CIRCLE, 10
-        _paint(marker.format.fill, _colour(series))
+        fill_with(marker.format.fill, _colour(series))
         marker.format.line.fill.background()
         return
     marker.style, line.color.rgb = XL_MARKER_STYLE.NONE, rgb(_colour(series))
-    line.width = length(1.25 if series.mark is Mark.DASHED else 2.5)
+    line.width = Pt(1.25 if series.mark is Mark.DASHED else 2.5)
     if series.mark is Mark.DASHED:
         line.dash_style = MSO_LINE.DASH
-
-
-def _divisor(axis: Axis) -> int:
-    return _DAY if axis.unit in CLOCK_UNITS else 1
 
 
 def _style_axis(drawn: Any, axis: Axis, span: tuple[float, float], ticks: Sequence[float], points: int) -> None:
     """With the span and the ticks of the same chart in the report."""
     step = ticks[1] - ticks[0] if len(ticks) > 1 else span[1] - span[0]
-    drawn.minimum_scale, drawn.maximum_scale, drawn.major_unit = (value / _divisor(axis) for value in (*span, step))
+    drawn.minimum_scale, drawn.maximum_scale = (end / sheet_scale(axis.unit) for end in span)
+    drawn.major_unit = step / sheet_scale(axis.unit)
     drawn.has_major_gridlines, drawn.major_tick_mark = True, XL_TICK_MARK.NONE
     drawn.major_gridlines.format.line.color.rgb = rgb(HAIRLINE)
     drawn.format.line.color.rgb, drawn.tick_label_position = rgb(LIGHT.line), XL_TICK_LABEL_POSITION.LOW
     labels = drawn.tick_labels
     labels.number_format, labels.number_format_is_linked = _number_format(axis, step), False
-    labels.font.size, labels.font.color.rgb = length(points - 1), rgb(LIGHT.muted)
+    labels.font.size, labels.font.color.rgb = Pt(points - 1), rgb(LIGHT.muted)
     if axis.title:
         write(drawn.axis_title.text_frame.paragraphs[0], axis.title, points - 1)
 

@@ -11,13 +11,14 @@ from pptx.oxml import parse_xml
 from pptx.oxml.ns import namespaces
 from pptx.presentation import Presentation
 from pptx.slide import Slide
+from pptx.util import Pt
 from PySide6.QtCore import QRectF, QSizeF
 
 from treegui.base.words import shortened
 from treegui.output.pages.frames import MARGIN
 from treegui.output.pages.items import WASH
 from treegui.output.pictures.theme import LIGHT
-from treegui.output.slides.page import element, length, placement, plain, rgb
+from treegui.output.slides.shapes import element, placement, plain, rgb
 from treegui.present.blocks import ABOVE, BELOW
 
 # Every PowerPoint has it, and it is a little narrower than the typeface in which text is measured.
@@ -32,14 +33,14 @@ _EAST_ASIAN = (
 _ANY_EAST_ASIAN = regex.compile("|".join(script.pattern for script, _, _ in _EAST_ASIAN))
 _COLOURS = {"dk1": LIGHT.ink, "dk2": LIGHT.muted, "lt2": WASH, "accent1": BELOW, "accent2": ABOVE}
 _TITLE_ONLY = 5  # That layout's place in python-pptx's template.
-_LONGEST_TITLE = 200
+_LONGEST_TITLE = 200  # Characters. A file's properties hold at most 255.
 
 
 def new_deck(title: str, size: QSizeF) -> Presentation:
     """The template is 4:3, so its layouts are stretched too, for the slides that the user will add."""
     deck = pptx.Presentation()
-    stretch = length(size.width()) / (deck.slide_width or 1)
-    deck.slide_width, deck.slide_height = length(size.width()), length(size.height())
+    stretch = Pt(size.width()) / (deck.slide_width or 1)
+    deck.slide_width, deck.slide_height = Pt(size.width()), Pt(size.height())
     deck.element.xpath("p:sldSz")[0].attrib.pop("type", None)
     for page in (deck.slide_master, *deck.slide_layouts):
         for offset in page.element.xpath("//a:xfrm"):

@@ -8,7 +8,7 @@ from treegui.model.features import Feature
 from treegui.model.predictor import Predictor
 from treegui.model.tree import Tree
 from treegui.model.words.conditions import all_rules
-from treegui.output.sql.clock import seconds_name, seconds_of
+from treegui.output.sql.durations import seconds_name, seconds_of
 from treegui.output.sql.predicates import Predicates
 from treegui.output.sql.steps import select
 from treegui.output.sql.syntax import Syntax
@@ -72,7 +72,7 @@ def literals(values: Sequence[Label], syntax: Syntax) -> list[str]:
     return [syntax.literal(value) for value in values]
 
 
-def told_apart(expression: str, results: Sequence[str], syntax: Syntax) -> str:
+def with_collation(expression: str, results: Sequence[str], syntax: Syntax) -> str:
     """Text that is not ASCII needs a collation, or a GROUP BY could merge two classes."""
     return expression if all(result.isascii() for result in results) else syntax.dialect.exact_text.format(expression)
 
@@ -80,11 +80,11 @@ def told_apart(expression: str, results: Sequence[str], syntax: Syntax) -> str:
 def by_leaf(leaf_column: str, values: Sequence[Label], syntax: Syntax) -> str:
     results = literals(values, syntax)
     branches = [f"WHEN {number} THEN {literal}" for number, literal in enumerate(results[:-1], start=1)]
-    return told_apart(case(branches, otherwise=results[-1], opening=f"CASE {leaf_column}"), results, syntax)
+    return with_collation(case(branches, otherwise=results[-1], opening=f"CASE {leaf_column}"), results, syntax)
 
 
 def flag_case(model: Predictor, surprises: Iterable[tuple[Flag, str]], predicates: Predicates, syntax: Syntax) -> str:
-    """As in a scored file, the gravest oddity shows, and of two alike, that of the later column."""
+    """As in a scored file, the most serious oddity shows. Of two of one kind, that of the later column does."""
     outside = [
         (Flag(Oddity.OUT_OF_SCOPE, str(limit)), f"{predicates.values.of(limit.test)} = 0") for limit in model.scope
     ]
@@ -147,9 +147,8 @@ def result_names(results: Sequence[str], prefix: str, model: Predictor, syntax: 
     """Each result's quoted name: one that the database allows, and that no column known to be there has."""
     known: set[str] = set()
     if not syntax.dialect.renames_duplicates:
-        columns = [column.name for column in model.all_read if column.derivation is None] + [
-            column.name for column in model.targets
-        ]
+        columns = [column.name for column in model.all_read if column.derivation is None]
+        columns += [target.name for target in model.targets]
         known = {syntax.column_name(name).lower() for name in columns}
     names, taken = {}, set(known)
     for result in results:

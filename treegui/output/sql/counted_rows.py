@@ -1,6 +1,5 @@
 """For each row of a table in a database: its leaf, outcome and weight, and whether it meets the filter."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -37,7 +36,7 @@ from treegui.table.units import CLOCK_UNITS, is_measure
 
 _ROWS = "treegui_rows"
 _ROWS_TO_CHECK = 2000  # Few enough to fetch at once, before the long count begins.
-_TOLERANCE = 1e-6  # A single's seven digits.
+_TOLERANCE = 1e-6  # A database may hold a number in single precision, which has seven digits.
 
 
 class Uncountable(TreeguiError):
@@ -106,9 +105,6 @@ class CountedRows:
         states.append(f"WHEN {values['weight']} > 0 THEN {self.COUNTED}")
         return values | {"state": clauses.case(states, str(self.WEIGHTLESS))}
 
-    def by_leaf(self, leaf: str, values: Sequence[float]) -> str:
-        return clauses.by_leaf(leaf, values, self.syntax)
-
     def query(self, is_unmerged: bool = False, with_cells: bool = False) -> tuple[str, str]:
         """What must open a query, and the rows for it to read. `with_cells` adds the columns as they are stored."""
         syntax, selection = self.syntax, self.selection
@@ -129,7 +125,7 @@ class CountedRows:
         value = self.selection.value(self.selection.names[self._places[name]])
         assert self._table.cells is not None
         cells = self._table.cells.sheet.columns[find_name(name, self._table.cells.sheet.columns)]
-        text = f"TRIM({dialect.exact_text.format(dialect.as_text.format(value))})"
+        text = self.syntax.trimmed_text(value)
         if feature.kind == "date" and cells.is_text and feature.zone is None:
             return f"CASE WHEN {text} LIKE '____-__-__%' THEN {flavour.timestamp.format(text)} END"
         are_numbers = feature.levels and all(type(level) in (int, float) for level in feature.levels)
@@ -172,13 +168,13 @@ class CountedRows:
         leaves = route(tree, self._model.encode(frame), len(frame)).leaves
         for row in np.flatnonzero(tree.leaf_number[leaves] != theirs["leaf"])[:1]:
             shared = set(tree.path(leaves[row])) & set(tree.path(tree.leaves[int(theirs["leaf"][row]) - 1]))
-            raise _read_otherwise(self._model.features[tree["feature"][max(shared)]])
+            raise _misread(self._model.features[tree["feature"][max(shared)]])
         for (name, feature), ours in zip(self._read.items(), encode_all([*self._read.values()], frame), strict=True):
             if not np.allclose(theirs[name], ours, rtol=_TOLERANCE, atol=0, equal_nan=True):
-                raise _read_otherwise(feature)
+                raise _misread(feature)
         is_filtered = np.any([values == 0 for values in encode_all(self._filters, frame)], axis=0)
         if np.any(is_filtered != (theirs["state"] == self.FILTERED)):
-            raise _read_otherwise(self._filters[0])
+            raise _misread(self._filters[0])
 
     def _as_read(self, columns: dict[str, Cells]) -> pd.DataFrame:
         sources, given = self._sources, self._table.choices
@@ -192,7 +188,7 @@ class CountedRows:
         return conform(list(sources.values()), frame, accepted=sources).frame
 
 
-def _read_otherwise(feature: Feature) -> Uncountable:
+def _misread(feature: Feature) -> Uncountable:
     names = " or ".join(repr(source.name) for source in feature.sources)
     return Uncountable(
         f"The database does not read {names} as treegui does, so its counts would be wrong. That happens with text "

@@ -19,6 +19,7 @@ from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
 from treegui.learn.prepare.setup import Omitted
 from treegui.learn.prepare.weights import COUNTS
+from treegui.output.sql.clauses import by_leaf
 from treegui.output.sql.counted_rows import CountedRows, Uncountable, as_numbers
 from treegui.table.databases.selection import Selection
 
@@ -146,7 +147,8 @@ class _AmountQuery(_Query):
 
     def _band(self) -> dict[str, str]:
         rows, model = self.rows, self.analysis.model
-        error = f"(t.truth - {rows.by_leaf('t.leaf', model.tree.value[model.tree.leaves, 0].tolist())})"
+        predicted = by_leaf("t.leaf", model.tree.value[model.tree.leaves, 0].tolist(), rows.syntax)
+        error = f"(t.truth - {predicted})"
         deviation = float(np.sqrt(model.target.figure_variance(model.tree)[0])) or 1.0
         size = f"1 + ABS({error}) / {rows.syntax.literal(deviation / _ERRORS_IN_A_DEVIATION)}"
         band = f"SIGN({error}) * (1 + FLOOR({_BANDS_IN_A_STEP} * {rows.syntax.dialect.ln}({size})))"
@@ -216,7 +218,7 @@ def _from_groups(groups: pd.DataFrame, query: _Query) -> Counts:
 
 
 def _spread(groups: pd.DataFrame) -> tuple[Integers, Floats, Floats]:
-    """Each band becomes up to three cells, at its ends and at its mean, which have its very mean and variance.
+    """Each band becomes up to three cells, at its ends and at its mean, which keep its mean and its variance.
 
     Gives each cell's band, its share of that band's rows, and its error.
     """

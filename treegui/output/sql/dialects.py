@@ -25,12 +25,13 @@ def _by_rounding(is_double: str, double: str, single: str) -> str:
     return f"CASE WHEN {{0}} = 0 OR {is_double} THEN {number} {branches} END"
 
 
-# COALESCE gives 0.1 the column's type, and so tells a single from a double before any row is read.
+# A *single* is a number in single precision. COALESCE gives 0.1 the column's type, and so tells a single from a double
+# before any row is read.
 _SINGLE_BY_TEXT = (
     "CASE WHEN COALESCE(0.1, {0}) = 0.1e0 THEN CAST({0} AS DOUBLE PRECISION) "
     "ELSE CAST(CAST({0} AS VARCHAR) AS DOUBLE PRECISION) END"
 )
-# No single is this number, or its text gives it back. The last test is the slowest.
+# True if no single has this value, or if its text reads back as the same number. The last test is the slowest.
 _IS_DOUBLE_IN_MYSQL = (
     "ABS({0}) > 1e38 OR CAST({0} AS FLOAT) <> CAST({0} AS DOUBLE) "
     "OR CAST(CAST({0} AS CHAR) AS DOUBLE) = CAST({0} AS DOUBLE)"
@@ -71,7 +72,7 @@ class Dialect:
     exact_text: str = "{}"
     # What marks a literal as Unicode, whatever the character set of the database or connection.
     text_prefix: str = ""
-    # Text suits a DATE, a TIMESTAMP and SQLite alike.
+    # A date from its text. Plain text can be compared with a DATE, a TIMESTAMP and SQLite's dates alike.
     date: str = "{}"
     # How each part that a formula may need is taken from the date `{0}`.
     date_parts: Mapping[str, str] = field(hash=False)

@@ -1,21 +1,16 @@
 """A scorecard's reasons in SQL. As `Reasons` does, it ranks the columns by their moves, in whole ticks."""
 
 from collections.abc import Callable, Sequence
-from typing import Protocol
 
 from treegui.model.kinds import Scorecard
 from treegui.model.reasons import Reasons
 from treegui.output.code.points import Language
 from treegui.output.sql import clauses
+from treegui.output.sql.steps import NestedSelect
 from treegui.output.sql.syntax import Syntax
 from treegui.scoring.scored.scoring import reason_names
 
 _MOST_PARTS = 300  # Columns times classes. Each needs a column of the result, and databases limit those.
-
-
-class Wrap(Protocol):
-    def __call__(self, results: Sequence[str], expressions: Sequence[str], are_last: bool = False) -> list[str]:
-        """Wraps the query in one with more columns, and says how the next can refer to them."""
 
 
 class ReasonColumns:
@@ -35,7 +30,7 @@ class ReasonColumns:
         self.names = reason_names(model) if is_given else []
         self.all_names = [*self.names, *self.point_names, *self.lead_names, *self.rank_names]
 
-    def add(self, points: Sequence[str], by_prediction: Callable[[Sequence[str]], str], wrap: Wrap) -> None:
+    def add(self, points: Sequence[str], by_prediction: Callable[[Sequence[str]], str], query: NestedSelect) -> None:
         """`points` are each feature's, total by total. `by_prediction` picks the predicted class's expression."""
         if not self.names:
             return
@@ -44,8 +39,8 @@ class ReasonColumns:
             by_class = [self._move(points, place, label) for label in range(len(self.reasons.weights))]
             moves.append(by_prediction(by_class) if self.reasons.follows_prediction else by_class[0])
         if self.lead_names:
-            moves = wrap(self.lead_names, moves, are_last=True)
-        ranks = wrap(self.rank_names, [_rank(moves, place) for place in range(len(moves))], are_last=True)
+            moves = query.add(self.lead_names, moves, are_last=True)
+        ranks = query.add(self.rank_names, [_rank(moves, place) for place in range(len(moves))], are_last=True)
         texts = clauses.literals(list(self.reasons.lines), self.syntax)
         reasons = [
             self.language.first_met(
@@ -53,7 +48,7 @@ class ReasonColumns:
             )
             for number in range(1, len(self.names) + 1)
         ]
-        wrap(self.names, [clauses.told_apart(reason, texts, self.syntax) for reason in reasons])
+        query.add(self.names, [clauses.with_collation(reason, texts, self.syntax) for reason in reasons])
 
     def _move(self, points: Sequence[str], place: int, label: int) -> str:
         model, reasons, number = self.model, self.reasons, self.language.number

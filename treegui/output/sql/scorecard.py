@@ -10,7 +10,7 @@ from treegui.output.sql import clauses
 from treegui.output.sql.dialects import STANDARD, find_dialect
 from treegui.output.sql.predicates import Predicates
 from treegui.output.sql.reasons import ReasonColumns
-from treegui.output.sql.steps import select
+from treegui.output.sql.steps import NestedSelect
 from treegui.output.sql.syntax import Syntax
 from treegui.scoring.scored.scoring import ACTION, probability_name, total_names
 
@@ -33,37 +33,30 @@ def scorecard_query(model: Scorecard, table: str, prefix: str, syntax: Syntax) -
     points = [arithmetic.feature_points(readings, total) for total in range(len(model.base))]
     flag = clauses.flag_case(model, clauses.surprises_anywhere(model, predicates), predicates, syntax)
     opening, rows = predicates.values.steps.added_to(clauses.source_rows(table, model, syntax))
-    query = ""
-
-    def add(results: Sequence[str], expressions: Sequence[str], are_last: bool = False) -> list[str]:
-        """Wraps the query in one with more columns, and says how the next can refer to them."""
-        nonlocal query
-        columns = [f"{value} AS {names[name]}" for name, value in zip(results, expressions, strict=True)]
-        if columns:
-            query = select(["t.*", *columns] if are_last else [*columns, "t.*"], f"(\n{query}) AS t" if query else rows)
-        return [f"t.{names[name]}" for name in results]
+    query = NestedSelect(rows, names)
 
     def sums(terms: Sequence[Sequence[str]]) -> list[str]:
         return list(map(arithmetic.total, model.base, terms))
 
     if point_names:
-        *shown, _ = add([*point_names, "flag"], [*points[0].values(), flag])
-        totals = add(total_names(model), sums([shown]))
+        *shown, _ = query.add([*point_names, "flag"], [*points[0].values(), flag])
+        totals = query.add(total_names(model), sums([shown]))
     else:
         by_total = [list(terms.values()) for terms in points]
         parts = [part for terms in by_total for part in terms][: len(reasons.point_names)]
-        found = add([*total_names(model), "flag", *reasons.point_names], [*sums(by_total), flag, *parts])
+        found = query.add([*total_names(model), "flag", *reasons.point_names], [*sums(by_total), flag, *parts])
         totals, shown = found[: len(points)], found[len(points) + 1 :]
-    chances = add(chance_names, arithmetic.chances(totals))
-    (band,) = add(["band"], [arithmetic.band(totals, chances)])
+    chances = query.add(chance_names, arithmetic.chances(totals))
+    (band,) = query.add(["band"], [arithmetic.band(totals, chances)])
     by_prediction = partial(arithmetic.decision, totals, chances, band, amounts=amounts)
 
     def decision(labels: Sequence[str]) -> str:
-        return clauses.told_apart(by_prediction(labels), labels, syntax)
+        return clauses.with_collation(by_prediction(labels), labels, syntax)
 
-    reasons.add(shown, by_prediction, add)
-    add(list(decided), [decision(clauses.literals(texts, syntax)) for texts in decided.values()] if chances else totals)
-    return _advice([prefix + name for name in results], syntax) + opening + query
+    reasons.add(shown, by_prediction, query)
+    predictions = [decision(clauses.literals(texts, syntax)) for texts in decided.values()] if chances else totals
+    query.add(list(decided), predictions)
+    return _advice([prefix + name for name in results], syntax) + opening + query.text
 
 
 def _reading(line: Line, predicates: Predicates) -> Reading:

@@ -1,6 +1,6 @@
-"""Values that a query works out once for each row, before the CASE that needs them."""
+"""Queries within queries: values that are worked out once for each row, before the expressions that need them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from treegui.base.errors import TreeguiError
@@ -14,6 +14,22 @@ _EVERY_ROW = f"LIMIT {10**18} OFFSET 0"
 def select(columns: Sequence[str], source: str) -> str:
     listed = ",\n  ".join(columns)
     return f"SELECT\n  {listed}\nFROM {source}\n"
+
+
+class NestedSelect:
+    """A query that grows from the inside out. Each SELECT adds results, which may use those that were added before."""
+
+    def __init__(self, rows: str, names: Mapping[str, str]) -> None:
+        """`rows` are named `t`. `names` has each result's quoted name."""
+        self.text, self._rows, self._names = "", rows, names
+
+    def add(self, results: Sequence[str], expressions: Sequence[str], are_last: bool = False) -> list[str]:
+        """Gives what later expressions call them by. The new columns come first, unless they `are_last`."""
+        columns = [f"{value} AS {self._names[name]}" for name, value in zip(results, expressions, strict=True)]
+        if columns:
+            self.text = select(["t.*", *columns] if are_last else [*columns, "t.*"], self._rows)
+            self._rows = f"(\n{self.text}) AS t"
+        return [f"t.{self._names[name]}" for name in results]
 
 
 @dataclass(frozen=True)

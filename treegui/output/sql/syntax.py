@@ -51,8 +51,12 @@ class Syntax:
         """Of the table `t`. It is qualified, since SQLite takes the bare name of a missing column for a string."""
         return f"t.{self.name(self.column_name(name))}"
 
-    def trimmed_text(self, column: str) -> str:
-        return f"TRIM({self.dialect.exact_text.format(self.dialect.as_text.format(self.column(column)))})"
+    def trimmed_text(self, value: str) -> str:
+        """An expression of any type, as text that equals only the same characters."""
+        return f"TRIM({self.dialect.exact_text.format(self.dialect.as_text.format(value))})"
+
+    def column_text(self, name: str) -> str:
+        return self.trimmed_text(self.column(name))
 
     def portable(self, standard_sql: str, **parts: str) -> str:
         """An expression in this dialect. Each of the `parts` is already in it, and replaces the word of its name."""

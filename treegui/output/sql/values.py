@@ -10,10 +10,10 @@ from treegui.model.features import Feature
 from treegui.model.predictor import Predictor
 from treegui.output.readings import unit_endings
 from treegui.output.sql import calendar
-from treegui.output.sql.clock import seconds_name
-from treegui.output.sql.stamps import local_seconds
+from treegui.output.sql.durations import seconds_name
 from treegui.output.sql.steps import Steps
 from treegui.output.sql.syntax import Syntax
+from treegui.output.sql.time_zones import local_seconds
 from treegui.table.categories import Label
 from treegui.table.kinds import widened
 from treegui.table.units import CLOCK_UNITS, is_measure
@@ -41,12 +41,12 @@ class Values:
         assert feature.derivation is not None
         value = feature.derivation.to_sql([self._written[source.reading] for source in feature.inputs], self)
         name = f"value of {feature.name}"
-        return (
-            self.steps.add(value, name) if isinstance(feature.derivation, Formula) else self._unseen(f"({value})", name)
-        )
+        if isinstance(feature.derivation, Formula):
+            return self.steps.add(value, name)
+        return self._step_if_hidden(f"({value})", name)
 
-    def _unseen(self, value: str, name: str) -> str:
-        """A step, where that adds no column to the result."""
+    def _step_if_hidden(self, value: str, name: str) -> str:
+        """It becomes a step only in a dialect whose steps add no column to the result."""
         return self.steps.add(value, name) if self._syntax.dialect.lateral_join else value
 
     def _read(self, column: Feature) -> str:
@@ -68,7 +68,7 @@ class Values:
             value = self._measure(column)
         elif self._needs_decimals(column) and dialect.as_decimal:
             as_decimal = dialect.as_decimal.format(syntax.column(column.name))
-            value = self._unseen(dialect.without_nan.format(as_decimal), f"number in {column.name}")
+            value = self._step_if_hidden(dialect.without_nan.format(as_decimal), f"number in {column.name}")
         else:
             value = dialect.without_nan.format(f"CAST({syntax.column(column.name)} AS {self.double_type})")
         if not column.codes:
@@ -120,7 +120,7 @@ class Values:
         return f"{self._measure(measure)} IS NULL AND {starts_as_number}"
 
     def _text(self, column: Feature) -> str:
-        return f"LOWER({self._syntax.trimmed_text(column.name)})"
+        return f"LOWER({self._syntax.column_text(column.name)})"
 
     # What a derivation asks for
 

@@ -19,7 +19,6 @@ from treegui.model.reasons import Reasons
 from treegui.model.scope import scope_sentences
 from treegui.model.words.scorecard import reasons_heading
 from treegui.output.pictures.chart import ChartPicture
-from treegui.output.pictures.drawing import Run
 from treegui.output.pictures.headed import headed_picture
 from treegui.output.pictures.layout import top_levels
 from treegui.output.pictures.pictures import to_svg
@@ -44,7 +43,6 @@ _MOST_NODES = 2000  # A browser folds this many at once, and each adds about a k
 _MOST_NODES_IN_A_NOTEBOOK = 64  # More cannot be read in a cell.
 _CHART_WIDTH, _CHART_TEXT = 440, 13  # Pixels. Shrunk to a phone, its text is still over 10 pixels high.
 _MOST_COLUMNS_IN_HALF = 7  # Of a table that shares its row of the page.
-_SPACE = 0.28  # The width of one, in text sizes.
 
 
 def write(request: ExportRequest) -> None:
@@ -60,7 +58,7 @@ def write(request: ExportRequest) -> None:
         **drawing,
         fields=form.fields,
         scope=scope_sentences(model.scope),
-        is_drawn_in_part=not model.is_readable,
+        member_note=request.member_note,
         model=form.data() | data,
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
@@ -78,7 +76,7 @@ def _drawing(member: Predictor, request: ExportRequest) -> tuple[dict[str, Any],
     """What the templates need to draw it, and what the scripts need to show a case in it."""
     stops = top_levels(member.tree, 0, _MOST_NODES)
     picture = TreePicture(member, True, stops=stops, room=_TREE_ROOM, wording=card_wording(request.analysis))
-    return {"tree": _tree(picture) | {"note": request.member_note}, "card": None}, {"drawn": request.options.member - 1}
+    return {"tree": _tree(picture), "card": None}, {"drawn": request.options.member - 1}
 
 
 @_drawing.register
@@ -120,21 +118,20 @@ def _templates() -> jinja2.Environment:
     templates.tests["wide"] = _is_wide
     templates.filters |= {"px": "{:.1f}".format, "share": "{:.1%}".format, "look": _look, "tint": _tint}
     templates.globals |= {kind.__name__: kind for kind in (Text, Table, Findings, KeyFigures, TreeDrawing)}
-    templates.globals |= {"runs_of": _runs_of, "chart_drawings": _chart_drawings, "spaces_between": _spaces_between}
+    templates.globals |= {"runs_of": _runs_of, "chart_drawings": _chart_drawings}
     templates.globals |= {"light": asdict(LIGHT), "dark": asdict(DARK)}
     return templates
 
 
 def _tree(picture: TreePicture) -> dict[str, Any]:
-    tree, light = picture.tree, picture.drawing(LIGHT)
-
-    forks = {drawn.parent for drawn in light.nodes if drawn.connector}
+    tree, light = picture.tree, picture.drawings(LIGHT)
+    forks = {drawn.parent for drawn in light if drawn.connector}
     return {
+        "picture": picture,
         "light": light,
-        "dark": picture.drawing(DARK),
-        "words": picture.cards.words,
+        "dark": picture.drawings(DARK),
         "folds": {node: count(int(tree.leaves_below[node]), "group") for node in forks},
-        "is_cut_short": len(light.nodes) < len(tree),
+        "is_cut_short": len(light) < len(tree),
         "key": [
             (phrase.text, phrase.swatch and [phrase.swatch.on(theme).name() for theme in (LIGHT, DARK)])
             for phrase in picture.legend
@@ -142,12 +139,8 @@ def _tree(picture: TreePicture) -> dict[str, Any]:
     }
 
 
-def _spaces_between(first: Run, second: Run) -> str:
-    return " " * round((second.left - first.left - first.width) / (_SPACE * min(first.pixels, second.pixels)))
-
-
 def _runs_of(blocks: Sequence[Block]) -> list[list[Block]]:
-    """Neighbours that share a row of the page if they fit. Only text and the drawing stand apart."""
+    """Blocks that follow each other share a row of the page if they fit, except for text and the drawing."""
     return [
         list(run) for _, run in groupby(blocks, lambda block: isinstance(block, Text | TreeDrawing) and type(block))
     ]

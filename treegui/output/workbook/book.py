@@ -28,7 +28,7 @@ from treegui.scoring.cells import EXCEL_ROWS
 from treegui.scoring.scored.scoring import prediction_units, probability_name
 from treegui.table.units import format_of_unit, sheet_scale
 
-READY_ROWS = 1000
+READY_ROWS = 1000  # Rows with formulas. More make the file larger and slower to open.
 _LONGEST_FORMULA, _DEEPEST_FORMULA = 8192, 64  # Excel's limits.
 _HEADING = {"bold": True, "bottom": 1, "bg_color": "#E8EDF3"}
 _PLAIN = {"valign": "top"}
@@ -36,8 +36,8 @@ _WRAPPED = {"valign": "top", "text_wrap": True}
 _PERCENT = {"valign": "top", "num_format": "0.0%"}
 _DECIMAL = {"valign": "top", "num_format": "#,##0.00"}
 _LOOKS = {Holds.PROSE: _WRAPPED, Holds.SHARES: _PERCENT, Holds.NUMBERS: _DECIMAL}
-_WIDE_COLUMN = 80
-_LINE_HEIGHT, _TALLEST_ROW = 15, 409  # In points.
+_WIDE_COLUMN = 80  # Characters. It leaves room on a screen for the figures beside a rule.
+_LINE_HEIGHT, _TALLEST_ROW = 15, 409  # In points. Excel allows no taller row.
 # A row has a greatest height, so a long list runs on over several.
 _CATEGORIES_IN_A_CELL = 40
 _HINT = (
@@ -93,23 +93,23 @@ def _points(model: Scorecard, analysis: Analysis) -> tuple[str, Table, list[Colu
 def _long_lists(
     model: Predictor, heading: str, numbered: Sequence[tuple[int, Mapping[int, Condition]]]
 ) -> list[Column]:
-    rows = []
+    numbers, columns, lists = [], [], []
     for number, rule in numbered:
         for place, condition in rule.items():
-            if condition.levels is not None and condition.is_summed_up(feature := model.features[place]):
+            if condition.is_summed_up(feature := model.features[place]):
                 names = [feature.text(level) for level in condition.named_levels(feature)]
                 for start in range(0, len(names), _CATEGORIES_IN_A_CELL):
-                    rows.append((number, feature.name, "; ".join(names[start : start + _CATEGORIES_IN_A_CELL])))
-    if len(rows) >= EXCEL_ROWS:
+                    numbers.append(number)
+                    columns.append(feature.name)
+                    lists.append("; ".join(names[start : start + _CATEGORIES_IN_A_CELL]))
+    if len(lists) >= EXCEL_ROWS:
         raise TreeguiError("The tree's lists of categories are too long for a sheet. Prune it, or export Python.")
-    columns = [
-        ("number", heading, Holds.LABELS),
-        ("column", "Column", Holds.LABELS),
-        ("list", "Categories", Holds.PROSE),
-    ]
+    if not lists:
+        return []
     return [
-        Column.of(key, title, list(values), holds=holds)
-        for (key, title, holds), values in zip(columns, zip(*rows, strict=True), strict=False)
+        Column.of("number", heading, numbers),
+        Column.of("column", "Column", columns),
+        Column.of("list", "Categories", lists, holds=Holds.PROSE),
     ]
 
 

@@ -24,8 +24,8 @@ ROW = "#"
 # Stand for the first and last columns of inputs, until it is known how much working comes before them.
 _FIRST, _LAST = "<first>", "<last>"
 _OWN_INPUTS, _HEADINGS = f"{_FIRST}{ROW}:{_LAST}{ROW}", f"{_FIRST}$1:{_LAST}$1"
-_PASTE_COLUMNS = 700
-_LARGEST_NUMBER, _SMALLEST_NUMBER = 9.99e307, 1e-307
+_PASTE_COLUMNS = 700  # A pasted table's headings are sought in this many columns. More are slower to search.
+_LARGEST_NUMBER, _SMALLEST_NUMBER = 9.99e307, 1e-307  # That a cell can hold.
 # In seconds since 1970. Excel takes 1900 for a leap year, so its earlier dates are a day out.
 _MARCH_1900 = -2203891200
 
@@ -113,7 +113,7 @@ class Formulas:
         return f'IF({code}="",{BLANK_PLACE},{code}+{FIRST_LEVEL_PLACE})'
 
     def _flag(self) -> str:
-        """As in a scored file, the gravest oddity shows."""
+        """As in a scored file, the most serious oddity shows."""
         tests = {str(limit): self._cells[limit.test.reading] for limit in self._model.scope}
         checks = [(f"no column for the training filter: {name}", f"ISERROR({cell})") for name, cell in tests.items()]
         for source in self._measures:
@@ -123,9 +123,9 @@ class Formulas:
             )
             checks.append((str(Flag(Oddity.UNREADABLE, source.name)), is_unread))
         checks += [(str(Flag(Oddity.OUT_OF_SCOPE, name)), f"{cell}=0") for name, cell in tests.items()]
-        gravest = ",".join(f"IFERROR(({test})*{number},0)" for number, (_, test) in enumerate(checks, start=1))
+        most_serious = ",".join(f"IFERROR(({test})*{number},0)" for number, (_, test) in enumerate(checks, start=1))
         texts = self._model_sheet.store("flag", ["", *(flag for flag, _ in checks)])
-        return f'INDEX({texts},1+{self.step(f"MAX({gravest})")})&""'
+        return f'INDEX({texts},1+{self.step(f"MAX({most_serious})")})&""'
 
     def _is_in_use(self) -> str:
         """An empty row counts only between filled ones, since a sort may put all the spare rows first."""

@@ -2,56 +2,50 @@
 
 from pptx.enum.dml import MSO_LINE, MSO_PATTERN
 from pptx.enum.shapes import MSO_CONNECTOR, MSO_SHAPE
-from pptx.enum.text import PP_ALIGN
 from pptx.shapes.autoshape import Shape
 from pptx.shapes.connector import Connector
 from pptx.shapes.shapetree import GroupShapes, SlideShapes
 from pptx.slide import Slide
 from pptx.text.text import TextFrame
+from pptx.util import Pt
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QTransform
 
 from treegui.base.words import one_line
 from treegui.output.pictures.drawing import Box, NodeDrawing, Point, Text
-from treegui.output.pictures.text import TEXT_PIXELS, height_of
+from treegui.output.pictures.text import height_of
 from treegui.output.pictures.theme import LIGHT
 from treegui.output.pictures.tree_picture import TreePicture
-from treegui.output.slides.page import (
+from treegui.output.slides.shapes import (
+    PictureOnSlide,
     describe,
     drop_style,
     element,
-    length,
     mark_as_decoration,
     placement,
     plain,
     rgb,
-    write_phrases,
 )
 
 _TOP, _LEFT, _BOTTOM, _RIGHT = range(4)  # A rectangle's connection sites.
-_SLACK = 30  # Pixels.
+_SLACK = 30  # Pixels by which text may run past the right of its card, rather than wrap.
 _WHOLE = 100_000  # The unit in which a shape's adjustments are stored.
 
 
-def add_tree(picture: TreePicture, slide: Slide, box: QRectF) -> None:
-    _TreeShapes(slide, picture, box).add()
-
-
-class _TreeShapes:
+class TreeOnSlide(PictureOnSlide):
     def __init__(self, slide: Slide, picture: TreePicture, box: QRectF) -> None:
-        self.slide, self.picture, self.scale = slide, picture, box.width() / picture.size.width()
-        self.to_slide = QTransform.fromTranslate(box.left(), box.top()).scale(self.scale, self.scale)
+        super().__init__(slide, picture.size, box)
+        self.picture = picture
 
     def add(self) -> None:
         """Connectors come first, so that they lie under the cards."""
-        drawing, shapes, nowhere = self.picture.drawing(), self.slide.shapes, length(0)
-        branches = [drawn for drawn in drawing.nodes if drawn.connector]
+        nodes, shapes, nowhere = self.picture.drawings(), self.slide.shapes, Pt(0)
+        branches = [drawn for drawn in nodes if drawn.connector]
         connectors = [shapes.add_connector(MSO_CONNECTOR.ELBOW, *[nowhere] * 4) for _ in branches]
-        cards = {drawn.node: self._add_node(drawn) for drawn in drawing.nodes}
+        cards = {drawn.node: self._add_node(drawn) for drawn in nodes}
         for drawn, connector in zip(branches, connectors, strict=True):
             self._glue(connector, drawn, parent=cards[drawn.parent], child=cards[drawn.node])
-        if drawing.heading:
-            self._add_text(shapes, drawing.heading)
+        if self.picture.heading:
+            self._add_text(shapes, self.picture.heading)
 
     def _add_node(self, drawn: NodeDrawing) -> Shape:
         """A leaf is a group: its card, its figure and its bar."""
@@ -84,7 +78,7 @@ class _TreeShapes:
             shape.fill.solid()
         shape.fill.fore_color.rgb = rgb(box.fill)
         if box.outline:
-            shape.line.color.rgb, shape.line.width = rgb(box.outline), length(self.scale)
+            shape.line.color.rgb, shape.line.width = rgb(box.outline), Pt(self.scale)
         if box.is_dashed:
             shape.line.dash_style = MSO_LINE.DASH
         return shape
@@ -96,14 +90,11 @@ class _TreeShapes:
 
     def _write(self, frame: TextFrame, text: Text, corner: Point) -> None:
         plain(frame)
-        frame.margin_left = length(self.scale * (text.left - corner[0]))
-        frame.margin_top = length(self.scale * (text.top - corner[1] - 1))
-        # Another typeface may run a little wider. It should use the padding rather than wrap out of the card.
-        frame.margin_right = length(-self.scale * _SLACK)
-        for place, line in enumerate(text.lines):
-            paragraph = frame.add_paragraph() if place else frame.paragraphs[0]
-            paragraph.alignment, paragraph.line_spacing = PP_ALIGN.LEFT, length(self.scale * line.height)
-            write_phrases(paragraph, line.phrases, round(self.scale * TEXT_PIXELS, 1))
+        frame.margin_left = Pt(self.scale * (text.left - corner[0]))
+        frame.margin_top = Pt(self.scale * (text.top - corner[1] - 1))
+        # Another typeface may run a little wider. A line that wrapped would fall out of the card.
+        frame.margin_right = Pt(-self.scale * _SLACK)
+        self.write_lines(frame, text.lines)
 
     def _glue(self, connector: Connector, drawn: NodeDrawing, *, parent: Shape, child: Shape) -> None:
         assert drawn.connector
@@ -117,7 +108,7 @@ class _TreeShapes:
         drop_style(connector)
         mark_as_decoration(connector)
         connector.line.color.rgb = rgb(drawn.connector.colour)
-        connector.line.width = length(self.scale * drawn.connector.width)
+        connector.line.width = Pt(self.scale * drawn.connector.width)
 
 
 def _turn_downward(connector: Connector) -> None:

@@ -23,7 +23,7 @@ def seconds_of(column: Feature, syntax: Syntax) -> str:
         colon, day = (f"(LENGTH({_TEXT}) - LENGTH(LTRIM({_TEXT}, '{marks}')) + 1)" for marks in _BEFORE_COLON_AND_DAY)
     else:
         colon, day = f"INSTR({_TEXT}, ':')", f"INSTR({_TEXT}, ' DAY')"
-    text = f"UPPER({syntax.trimmed_text(column.name)})"
+    text = f"UPPER({syntax.column_text(column.name)})"
     seconds = syntax.portable(seconds.replace(_COLON, colon).replace(_DAY, day), the_text=text)
     return syntax.dialect.interval_or.format(syntax.column(column.name), seconds)
 

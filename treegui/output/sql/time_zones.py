@@ -19,16 +19,15 @@ def local_seconds(column: Feature, syntax: Syntax, steps: Steps) -> str:
     if zone.seconds == (0,) and not zone.is_fixed:
         return steps.add(f"{clock} - COALESCE({offset}, 0)", name)
     clock, offset = steps.add(clock, f"clock of {column.name}"), steps.add(offset, f"offset of {column.name}")
-    stands = f"{offset} IS NULL"
+    is_local = f"{offset} IS NULL"
     if zone.is_fixed:
-        stands += f" OR ({offset} <> 0 AND ABS({offset} - ({zone.seconds[0]})) <= {SUMMER_TIME})"
+        is_local += f" OR ({offset} <> 0 AND ABS({offset} - ({zone.seconds[0]})) <= {SUMMER_TIME})"
     utc, ahead = f"{clock} - {offset}", str(zone.seconds[-1])
     if zone.changes:
         earlier = zip(zone.changes, zone.seconds, strict=False)
-        ahead = (
-            f"CASE {' '.join(f'WHEN {utc} < {change} THEN {offset}' for change, offset in earlier)} ELSE {ahead} END"
-        )
-    return steps.add(f"CASE WHEN {stands} THEN {clock} ELSE {utc} + ({ahead}) END", name)
+        branches = " ".join(f"WHEN {utc} < {change} THEN {seconds}" for change, seconds in earlier)
+        ahead = f"CASE {branches} ELSE {ahead} END"
+    return steps.add(f"CASE WHEN {is_local} THEN {clock} ELSE {utc} + ({ahead}) END", name)
 
 
 def _clock() -> str:
