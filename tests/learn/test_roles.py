@@ -92,6 +92,15 @@ def test_with_no_identifier_amounts_that_were_recorded_once_show_whose_rows_they
     assert are_kept_together(analysis, who) and analysis.model.n_splits == 0
 
 
+@pytest.mark.parametrize("heading", ["distance", "Strecke"])
+def test_an_amount_that_describes_each_class_is_no_person(heading):
+    random = np.random.default_rng(0)
+    route = random.integers(120, size=3000)  # From two depots to each of 60 towns.
+    frame = noise(random, 3000).assign(**{heading: random.permutation(3000)[route]}, town=made_up_names(60)[route // 2])
+    setup = set_up(Table(frame.assign(hours=frame[heading] / 50 + frame.iloc[:, 0])), ["town"], Options(), Progress())
+    assert setup.grouped_by is None and heading not in setup.left_out
+
+
 @pytest.mark.parametrize("heading", ["Claim Code", "Policy Number", "Customer ID", "Tarif"])
 @pytest.mark.parametrize("spell", [int, lambda code: f"E{code}"])
 def test_a_few_dozen_codes_with_many_rows_are_a_category(heading, spell):

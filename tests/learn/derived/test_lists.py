@@ -62,17 +62,32 @@ def test_names_places_and_comments_are_no_lists(seed):
     assert [kind for kind, cells in columns.items() if form_of(cells)] == []
 
 
-def test_lists_of_people_and_what_few_rows_typed_stay_out():
+@pytest.mark.parametrize("count", [3, 6, 20])
+@pytest.mark.parametrize(
+    ("heading", "spell"),
+    [("Why", str.title), ("Served by", str.lower), ("Which staff helped you?", lambda name: name.split()[0].title())],
+)
+def test_a_list_of_people_is_left_out_until_it_is_ticked(heading, spell, count):
+    random = np.random.default_rng(count)
+    words = made_up_words(random, 2 * count)
+    people = [spell(f"{first} {last}") for first, last in zip(words[:count], words[count:], strict=True)]
+    ticks = draw_ticks(random, count + 1, 400)
+    frame = pd.DataFrame({heading: as_lists(random, [*people, "Other"], ticks, "; "), "age": random.normal(size=400)})
+    frame["y"] = yes_or_no(ticks[:, 0])
+    assert [feature.name for feature in analyse(frame, "y", algorithm="cart").model.features] == ["age"]
+    assert f"{heading} includes {people[0]}" in conditions(analyse(frame, "y", algorithm="cart", columns=[heading]))
+
+
+def test_what_few_rows_typed_stays_out():
     random = np.random.default_rng(0)
-    words = [word.title() for word in made_up_words(random, 40)]
-    people = [f"{first} {last}" for first, last in zip(words[:20], words[20:], strict=True)]
-    assert form_of(as_lists(random, people, draw_ticks(random, 20, 400), "; ")) is None
     cells = as_lists(random, OPTIONS[:5], draw_ticks(random, 5, 400), "; ")
     cells[:4] = ["Price; Ann Smith was rude"] * 4
     assert not any("smith" in name for name in questions(cells))
 
 
-@pytest.mark.parametrize("typed", ["Ann Smith", "ask Mr Smith", "smith@shop.test", "07700 900123", "Other: smith"])
+@pytest.mark.parametrize(
+    "typed", ["Ann Smith", "smith", "ann smith", "ask Mr Smith", "smith@shop.test", "07700 900123", "Other: smith"]
+)
 def test_what_several_people_typed_is_no_option(typed):
     random = np.random.default_rng(0)
     cells = as_lists(random, OPTIONS[:5], draw_ticks(random, 5, 400), "; ")

@@ -112,6 +112,14 @@ def test_a_name_is_known_although_many_type_it_in_lower_case(phrases):
     assert "mentions priya" not in offered(table(phrases, others=["fine"]))
 
 
+def test_a_name_that_is_always_in_lower_case_is_known_by_its_place_or_by_a_column_of_staff():
+    frame = table(["spoke to priya about a refund"], others=["spoke to Tom", "spoke to Ahmed", "asked about a box"])
+    assert "mentions priya" not in offered(frame) and offered(frame) != ["is blank"]
+    frame = table(["priya"], others=["fine"])
+    agents = np.random.default_rng(0).choice(["Priya Shah", "Tom Lee", "Ahmed Ali"], len(frame))
+    assert "mentions priya" not in offered(frame.assign(Agent=agents), ignore=["Agent"])
+
+
 def test_each_fold_chooses_its_own_words(monkeypatch):
     analysis, seen = analyse(table(["refund"]), "left", words=["Comment"], algorithm="cart"), []
     sample = text_parts._sample

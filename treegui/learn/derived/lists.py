@@ -7,7 +7,7 @@ part keeps to its place, and two surnames or two states never meet.
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import combinations, pairwise
@@ -17,9 +17,9 @@ import pandas as pd
 
 from treegui.base.arrays import Integers
 from treegui.base.words import fold
+from treegui.learn.derived.names import is_like_a_name, points_to_a_person
 from treegui.learn.derived.typed_answers import has_typed_answers, seems_typed, typed_under_a_label
-from treegui.learn.derived.vocabulary import points_to_a_person
-from treegui.learn.prepare.name_hints import Hint, hint_in
+from treegui.learn.prepare.name_hints import speaks_of_people
 from treegui.metrics.sample import FEWEST_TO_SHOW
 from treegui.model.derived.search import SPACES, Search, letter_swaps
 
@@ -33,12 +33,12 @@ _WRAPPING = "[]{}\"'"  # As a database or a program writes a list.
 _FEWEST_CELLS, _MOST_CELLS = 20, 2000  # To judge a column by.
 _FEWEST_OPTIONS, _COMPARED = 3, 8  # Two options make only three categories. So many of the commonest are compared.
 _REPEATED, _LEAST_REPEATED = 3, 0.7  # This share of the parts come so many times. The others were typed under "Other".
-_FEW = 0.05  # A share of the rows that may be slips.
+_FEW = 0.05  # A share of the rows that may be typing errors.
+_NEARLY_ALL = 0.9  # Of the options of a list of people. Some names have one word, or start in lower case.
 # Of the pairs of options that chance would bring together. Some exclude each other. Where no option ever stands alone,
 # as no line of an address does, more must meet.
 _LEAST_MET, _LEAST_MET_IF_NEVER_ALONE = 0.7, 0.9
 _FEWEST_TO_SHOW_ORDER = 12  # Pairs that come again. By chance, each would be the other way round half the time.
-_FEWEST_PEOPLE = 10
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ class ListForm:
         )
         spelt = {key: max(sorted(spellings[key]), key=spellings[key].__getitem__) for key in keys}
         found = {" ".join(spelt[key].split()): rows_of[key] for key in keys}
-        names = _typed_names(found, lists) if 1 in rows_of.values() else set()
+        names = _typed_names(found, lists, has_typing=1 in rows_of.values())
         return {
             option: rows for option, rows in found.items() if option not in names and not points_to_a_person(option)
         }
@@ -101,7 +101,7 @@ class ListForm:
             is_plain = not has_thousands and "(" not in text and "（" not in text
             parts = text.split(self.separator) if is_plain else whole_parts.findall(text)
             lists[tuple(part for part in parts if self._bare(part))] += rows
-        tails, joined = _tails(lists) if not self.wrapping else set(), _Lists()
+        tails, joined = _tails(lists, self.separator) if not self.wrapping else set(), _Lists()
         for listed, rows in lists.items():
             whole: list[str] = []
             for part in listed:
@@ -117,21 +117,27 @@ def _key(part: str) -> str:
     return (part.lower() if part.isascii() else fold(part)).replace(" ", "").strip()
 
 
-def _typed_names(options: Mapping[str, int], lists: _Lists) -> set[str]:
-    """Several people may type the same name under "Other". It comes last, and is scarcer than what the form offers."""
+def _typed_names(options: Mapping[str, int], lists: _Lists, has_typing: bool) -> set[str]:
+    """Several people may type the same name under "Other", so it always comes last.
+
+    It is in lower case where the form's options are not. Or it is written as a name, and is scarcer than they are.
+    """
     followed = set(map(_key, {part for parts in lists for part in parts[:-1]}))
-    offered = [rows for option, rows in options.items() if _key(option) in followed]
-    most = median(offered) / 2 if offered else 0
+    offered = {option: rows for option, rows in options.items() if _key(option) in followed}
+    if not offered:
+        return set()
+    form_has_capitals = not any(map(str.islower, offered))
+    scarce = median(offered.values()) / 2 if has_typing else 0
     return {
         option
-        for option, rows in options.items()
-        if rows < most and _key(option) not in followed and _is_like_a_name(option)
+        for option in options.keys() - offered.keys()
+        if (form_has_capitals and option.islower()) or (options[option] < scarce and is_like_a_name(option))
     }
 
 
-def _tails(lists: _Lists) -> set[str]:
+def _tails(lists: _Lists, separator: str) -> set[str]:
     """The parts that only continue an option. One never comes first. Either it is never seen apart from the part before
-    it, or it follows only one or two, and starts in lower case where options do not."""
+    it, or it follows a comma after only one or two, and starts in lower case where options do not."""
     key = cache(_key)
     rows, pairs, capitalised = Counter[str](), Counter[tuple[str, str]](), set[str]()
     for parts, times in lists.items():
@@ -144,7 +150,7 @@ def _tails(lists: _Lists) -> set[str]:
     tails = {
         after for (before, after), times in pairs.items() if rows[before] == rows[after] == times >= FEWEST_TO_SHOW
     }
-    if len(firsts & capitalised) > len(firsts - capitalised):
+    if separator in _COMMAS and len(firsts & capitalised) > len(firsts - capitalised):
         n_before = Counter(after for _, after in pairs)
         tails |= {part for part in set(rows) - capitalised if rows[part] >= FEWEST_TO_SHOW and n_before[part] <= 2}
     return tails - firsts
@@ -164,12 +170,11 @@ def list_form(column: pd.Series, rows: Integers) -> ListForm | None:
         if dtype.ordered or (few is not None and not _separators_in(list(map(str, few)))):
             return None
     cells = cells_at(column, rows, _MOST_CELLS)
-    if sum(cells.values()) < _FEWEST_CELLS or hint_in(str(column.name), holds_numbers=False) is Hint.PERSON:
+    if sum(cells.values()) < _FEWEST_CELLS:
         return None
     wrapping = _WRAPPING if all(text[:1] + text[-1:] in ("[]", "{}") for text in cells) else ""
     forms = (ListForm(separator, wrapping) for separator in _separators_in(list(cells)))
-    found = next((form for form in forms if _could_be_list(cells, form) and _is_list(cells, form)), None)
-    return None if found is None or _are_people(found.options(cells)) else found
+    return next((form for form in forms if _could_be_list(cells, form) and _is_list(cells, form)), None)
 
 
 def open_form(column: pd.Series) -> ListForm | None:
@@ -184,7 +189,7 @@ def open_form(column: pd.Series) -> ListForm | None:
         return None
     parts = {form: _rows_of_parts(form.lists(cells)) for form in map(ListForm, _USUAL_SEPARATORS)}
     form = min(parts, key=lambda form: len(parts[form]))
-    return form if has_typed_answers(parts[form]) and not _are_people(form.options(cells)) else None
+    return form if has_typed_answers(parts[form]) else None
 
 
 def _rows_of_parts(lists: _Lists) -> Counter[str]:
@@ -274,11 +279,8 @@ def _meet_freely(options: Sequence[str], pairs: Counter[tuple[str, str]], lists:
     return met >= least * expected
 
 
-def _are_people(options: Collection[str]) -> bool:
-    """Many options, of which nearly all are written as names are."""
-    return len(options) >= _FEWEST_PEOPLE and sum(map(_is_like_a_name, options)) >= 0.9 * len(options)
-
-
-def _is_like_a_name(option: str) -> bool:
-    words = re.split(r"[\s._]+", option.strip("."))
-    return len(words) in (2, 3) and all(word[:1].isupper() for word in words)
+def lists_people(column: pd.Series, form: ListForm, rows: Integers) -> bool:
+    """Whether its heading says so, or nearly all its options are written as names are. One of them may be "Other"."""
+    options = form.options(cells_at(column, rows, _MOST_CELLS))
+    enough = max(_FEWEST_OPTIONS, min(len(options) - 1, _NEARLY_ALL * len(options)))
+    return speaks_of_people(str(column.name)) or sum(map(is_like_a_name, options)) >= enough

@@ -15,16 +15,18 @@ from treegui.base.memory import require_memory
 from treegui.base.progress import Progress
 from treegui.base.words import fold
 from treegui.learn.derived.lists import ListForm, cells_at
-from treegui.learn.derived.vocabulary import Vocabulary, Word, spelling_unless_name
+from treegui.learn.derived.names import NameFinder
+from treegui.learn.derived.vocabulary import Vocabulary, Word
 from treegui.learn.evidence import Evidence
 from treegui.learn.prepare.columns import Column
-from treegui.learn.prepare.name_hints import Hint, hint_in
+from treegui.learn.prepare.name_hints import Hint, hint_in, speaks_of_people
 from treegui.learn.problem import Problem
 from treegui.metrics.sample import FEWEST_TO_SHOW
 from treegui.model.derived.presence import ANSWERS, BLANK, INCLUDES, MENTIONS, Presence
 from treegui.model.derived.search import Search, distinct_texts
 from treegui.model.features import Feature
 from treegui.model.profile import Profile
+from treegui.table.kinds import kind_of
 
 Question = tuple[Presence, Search]
 Encoded = list[tuple[Feature, Floats]]
@@ -80,18 +82,19 @@ def word_features(
 ) -> Encoded:
     """One for each word that says something of the target. The `identifiers` may hold the names of people."""
     sample = _sample(column, training)
-    texts = _texts(column, sample.rows)
+    texts = _texts(column.series, sample.rows)
     vocabulary = Vocabulary(texts, progress)
     common = np.flatnonzero(_times_used(vocabulary.uses, sample) >= FEWEST_ROWS_FOR_A_WORD).tolist()
     common.sort(key=lambda place: (vocabulary.words[place].weight, vocabulary.words[place]), reverse=True)
     words, uses = [vocabulary.words[place] for place in common], vocabulary.uses[:, common]
 
+    finder, of_people = NameFinder(texts), _columns_of_people(column, identifiers)
     chooser, chosen = _Chooser(uses, sample), dict[Word, str]()
     for place, places in chooser.offers():
         progress.check()
         read = places[:_USES_READ]
-        owners = _owners(identifiers, sample.rows[read])
-        if spelling := spelling_unless_name(words[place], [texts[at] for at in read], owners):
+        people = _people_in(of_people, sample.rows[read])
+        if spelling := finder.spelling_unless_name(words[place], [texts[at] for at in read], people):
             chosen[words[place]] = spelling
             chooser.take(place)
     searches = {
@@ -106,18 +109,25 @@ def _sample(column: Column, training: Problem) -> Problem:
     """In an order that does not depend on how the file was sorted."""
     hashes = pd.util.hash_pandas_object(column.series.take(training.rows), index=False).to_numpy(copy=True)
     shuffled = training.part(training.shuffled_by(hashes, seed=0))
-    length = float(np.mean(list(map(len, _texts(column, shuffled.rows[:_FEWEST_SAMPLED])))))
+    length = float(np.mean(list(map(len, _texts(column.series, shuffled.rows[:_FEWEST_SAMPLED])))))
     return shuffled.sampled(int(np.clip(_MOST_CHARACTERS / max(length, 1), _FEWEST_SAMPLED, _MOST_ROWS)))
 
 
-def _texts(column: Column, rows: Integers) -> list[str]:
-    texts, codes = distinct_texts(column.series.take(rows))
+def _texts(column: pd.Series, rows: Integers) -> list[str]:
+    texts, codes = distinct_texts(column.take(rows))
     return [text or "" for text in texts.take(np.ma.masked_less(codes, 0)).to_pylist()]
 
 
-def _owners(identifiers: Iterable[Column], rows: Integers) -> list[str]:
-    """For each row, those of its identifiers that are written as names are."""
-    cells = [_texts(column, rows) for column in identifiers if column.kind != "number"]
+def _columns_of_people(column: Column, identifiers: Iterable[Column]) -> list[pd.Series]:
+    """The other columns of text that may hold names: the identifiers, and those whose heading says so."""
+    headed = [series for name, series in column.table.frame.items() if speaks_of_people(str(name))]
+    found = [*(identifier.series for identifier in identifiers), *headed]
+    return [series for series in found if series.name != column.name and kind_of(series) in ("category", "text")]
+
+
+def _people_in(columns: Iterable[pd.Series], rows: Integers) -> list[str]:
+    """For each row, those of its cells that are written as names are."""
+    cells = [_texts(column, rows) for column in columns]
     return [" ".join(texts[at] for texts in cells if _are_names([texts[at]])) for at in range(len(rows))]
 
 

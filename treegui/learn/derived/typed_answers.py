@@ -5,7 +5,8 @@ from collections.abc import Mapping
 
 import regex
 
-from treegui.learn.derived.vocabulary import are_sentences, points_to_a_person
+from treegui.learn.derived.names import points_to_a_person
+from treegui.learn.derived.vocabulary import are_sentences
 from treegui.metrics.sample import FEWEST_TO_SHOW
 
 _FEWEST_UNDER_A_LABEL, _MOST_OFFERED = 2, 30

@@ -1,7 +1,6 @@
-"""The words of a column of free text, and which of them may be people's names."""
+"""The words of a column of free text."""
 
 import string
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cache
@@ -15,15 +14,16 @@ from treegui.base.progress import Progress
 from treegui.base.words import fold
 from treegui.model.derived.search import SPACES, Search, letter_swaps
 
-_APOSTROPHES = "'’"
+APOSTROPHES = "'’"
+LONGEST_NAME = 3  # In words.
 _USUAL_BREAKS = f"{string.punctuation}{SPACES}‘’“”–—…"
 _MOST_OTHER_BREAKS = 24  # Each is one more replacement in SQL and Excel.
 _BREAK = regex.compile(r"[^\p{L}\p{N}\p{M} ]|\p{Variation_Selector}")
 _SIGN = regex.compile(r"[\p{So}\p{Sc}#%]")  # An emoji, a currency sign and the like say as much as a word.
 # Scripts without spaces. Most Chinese words have one or two characters, and a run of katakana is one word.
-_HAN, _KATAKANA, _SYLLABLES = r"\p{Han}", r"\p{Katakana}ー", r"\p{Hiragana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_UNSPACED = regex.compile(f"[{_HAN}{_KATAKANA}{_SYLLABLES}]")
-_RUNS = regex.compile(f"([{_HAN}]+)|([{_SYLLABLES}]+)|([{_KATAKANA}]+|[^{_HAN}{_KATAKANA}{_SYLLABLES}]+)")
+HAN, KATAKANA, _SYLLABLES = r"\p{Han}", r"\p{Katakana}ー", r"\p{Hiragana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_UNSPACED = regex.compile(f"[{HAN}{KATAKANA}{_SYLLABLES}]")
+_RUNS = regex.compile(f"([{HAN}]+)|([{_SYLLABLES}]+)|([{KATAKANA}]+|[^{HAN}{KATAKANA}{_SYLLABLES}]+)")
 _IS_SYLLABLE = regex.compile(f"[{_SYLLABLES}]")
 
 
@@ -51,7 +51,7 @@ class Vocabulary:
             [mark for mark in others if mark not in _USUAL_BREAKS][:_MOST_OTHER_BREAKS]
         )
         # Here "don't" stays one word, so that a card can say it.
-        spaced = str.maketrans(dict.fromkeys(self._breaks, " ") | dict.fromkeys(_APOSTROPHES, "'"))
+        spaced = str.maketrans(dict.fromkeys(self._breaks, " ") | dict.fromkeys(APOSTROPHES, "'"))
         signs = {mark for mark in counts if _SIGN.match(mark)}
         places: dict[Word, int] = {}
 
@@ -81,7 +81,7 @@ def are_sentences(texts: Sequence[str]) -> bool:
     """Whether most are longer than a name or a code, and have several words."""
 
     def is_sentence(text: str) -> bool:
-        return (len(text) > 20 and " " in text) or len(text.split()) > _LONGEST_NAME or len(_UNSPACED.findall(text)) > 6
+        return (len(text) > 20 and " " in text) or len(text.split()) > LONGEST_NAME or len(_UNSPACED.findall(text)) > 6
 
     return 2 * sum(map(is_sentence, texts)) >= len(texts)
 
@@ -102,59 +102,3 @@ def _is_word(text: str) -> bool:
 
 def _runs_of(text: str, length: int) -> list[str]:
     return [text[start : start + length] for start in range(len(text) - length + 1)]
-
-
-# Names
-
-_TITLES = "mr|mrs|ms|miss|dr|herrn?|frau|mme|mlle|sr|sra"
-_BEFORE_A_NAME = regex.compile(rf"(?ri)(@|\b({_TITLES})\.? +)$")
-_FROM_A_NAME = regex.compile(
-    rf"[\w.]+@|[{_HAN}{_KATAKANA}]{{1,4}}(さん|様|さま|氏|先生|女士|小姐)|\p{{Hangul}}{{2,4}} ?[님씨]"
-)
-# German capitalises every noun. A name takes no article.
-_ARTICLE = regex.compile(r"(?ri)\b(d(er|ie|as|e[mns])|[kms]?ein(e[mnrs]?)?|zu[mr]|im|vom|beim) +$")
-_SENTENCE_START = regex.compile(r"(?r)(^|[.!?:\n])\W*$")
-_MAIL_OR_PHONE = regex.compile(r"\w@\w|(?<![\d.,])(\+|0)(\d[ ()./-]{0,2}){8,}|\b\d{3}\)?[ .-]?\d{3}[ .-]\d{4}\b")
-_TITLED = regex.compile(rf"\b(?=\p{{Lu}}\p{{Ll}})(?i:{_TITLES})\.? +\p{{Lu}}|[{_HAN}{_KATAKANA}]さん")
-# Each counts for so many uses in lower case: hurried writers leave out a name's capital, and most uses have no title.
-_CAPITAL, _SURE_SIGN = 2, 8
-_LONGEST_NAME = 3  # In words. A longer text in which every word is capitalised is a heading.
-_NEARBY = 12  # Characters before a word, which hold any title or article.
-
-
-def points_to_a_person(text: str) -> bool:
-    """Whether it holds a mail address, a phone number, or a name with a title."""
-    return bool(_MAIL_OR_PHONE.search(text) or _TITLED.search(text))
-
-
-def spelling_unless_name(word: Word, texts: Iterable[str], owners: Iterable[str]) -> str | None:
-    """How to show a word that these texts use, or None unless they show that it is no name.
-
-    `owners` has the name of whoever each text's row is about, if the table says.
-    """
-    sought = regex.escape(word.text).replace("'", f"[{_APOSTROPHES}]")
-    pattern = regex.compile(
-        rf"(?i)(?<![\p{{L}}\p{{N}}]){sought}(?![\p{{L}}\p{{N}}])" if word.is_whole else f"(?i){sought}"
-    )
-    for_a_name, spellings = 0, Counter[str]()
-    for text, owner in zip(texts, owners, strict=True):
-        text = unicodedata.normalize("NFKC", text)
-        for use in pattern.finditer(text):
-            spellings[use[0]] += 1
-            for_a_name += _SURE_SIGN if pattern.search(owner) else _sign_of_a_name(text, use.start(), use[0])
-    if for_a_name >= 0:
-        return None
-    return word.text if any(map(str.islower, spellings)) else max(sorted(spellings), key=spellings.__getitem__)
-
-
-def _sign_of_a_name(text: str, start: int, spelt: str) -> int:
-    """Above 0 for a name, and below for an ordinary word. A capital that starts a sentence shows nothing, and
-    nor does a word in capitals among others that are not."""
-    before = text[max(start - _NEARBY, 0) : start]
-    if _BEFORE_A_NAME.search(before) or _FROM_A_NAME.match(text, start):
-        return _SURE_SIGN
-    if not spelt[0].isupper() or text.isupper() or (text.istitle() and len(text.split()) > _LONGEST_NAME):
-        return -1
-    if _ARTICLE.search(before):
-        return -_SURE_SIGN
-    return 0 if spelt.isupper() or _SENTENCE_START.search(before) else _CAPITAL

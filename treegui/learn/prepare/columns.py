@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from treegui.base.arrays import Floats
-from treegui.learn.derived.lists import ListForm, list_form, open_form
+from treegui.learn.derived.lists import ListForm, list_form, lists_people, open_form
 from treegui.learn.hashing import text_hash
 from treegui.learn.prepare.identifiers import Role, role_of
 from treegui.learn.prepare.likeness import TableSample
@@ -39,7 +39,7 @@ class Column:
     @cached_property
     def role(self) -> Role:
         if self.list_form:
-            return Role.LIST
+            return Role.IDENTIFIER if lists_people(self.series, self.list_form, self.table.rows) else Role.LIST
         return Role.ORDINARY if self.formula else role_of(self.series, self.table)
 
     @cached_property

@@ -37,12 +37,12 @@ def roles_in(columns: Columns, usable: UsableRows, progress: Progress, of: Colle
     for name, column in columns.items():
         progress.check()
         if name in of and column.list_form:
-            roles[name] = Role.LIST
+            roles[name] = column.role
         elif name in of:
             is_counted = usable.weights_as == COUNTS and column.formula is None
             roles[name] = role_of(column.series, column.table, problem.times_used) if is_counted else column.role
             is_usable = not is_counted and column.formula is None and not left_out_for(roles[name])
-            if is_usable and gives_each_its_outcome(column.series, column.table, problem.targets[0].name):
+            if is_usable and gives_each_its_outcome(column.series, column.table, problem.targets[0]):
                 roles[name] = Role.REPEATING_IDENTIFIER
     return roles
 
@@ -94,10 +94,10 @@ def _contents(roles: Mapping[Column, Role], rows: Integers) -> dict[str, Floats]
 
 def _whose_rows(roles: Mapping[Column, Role], usable: UsableRows) -> Sequence[Column]:
     """The columns that say whose each row is. An identifier that the user ticked is a category like any other."""
-    target = usable.problem.targets[0].name
+    target = usable.problem.targets[0]
     if found := [
         column for column, role in roles.items() if role is Role.REPEATING_IDENTIFIER and column.name in usable.left_out
     ]:
-        return [best_identifier(found, target)]
+        return [best_identifier(found, target.name)]
     amounts = [column for column, role in roles.items() if role is Role.ORDINARY and column.kind in ("number", "date")]
     return () if usable.weights_as == COUNTS else standing_in_for_people(amounts, target)

@@ -13,6 +13,7 @@ from treegui.learn.prepare.likeness import LOOSELY_FIXED, Likeness, are_placehol
 from treegui.learn.prepare.name_hints import Hint, hint_in
 from treegui.learn.problem import Problem
 from treegui.metrics.folds import hold_out_first, hold_out_latest
+from treegui.model.targets import Target
 from treegui.table.categories import categories_of
 
 _FEWEST_PEOPLE = 25
@@ -30,18 +31,22 @@ def best_identifier(identifiers: Collection[Column], target: str) -> Column:
     return min(identifiers, key=rank)
 
 
-def standing_in_for_people(amounts: Collection[Column], target: str) -> Sequence[Column]:
+def standing_in_for_people(amounts: Collection[Column], target: Target) -> Sequence[Column]:
     """In a table with no identifier, one or two amounts or dates whose values recur only with the same outcome.
 
     They were recorded once for each person, as an income is, and would let a tree learn people by heart.
     """
-    found = {column: Likeness(column.series, column.table, [target]) for column in amounts}
-    varied = [column for column, likeness in found.items() if likeness.n_values >= _FEWEST_PEOPLE and likeness.repeats]
+    found = {column: Likeness(column.series, column.table, [target.name]) for column in amounts}
+    varied = [
+        column
+        for column, likeness in found.items()
+        if likeness.n_values >= _FEWEST_PEOPLE and likeness.repeats and not likeness.describes_classes(target.width)
+    ]
     varied = sorted(varied, key=lambda column: (-found[column].n_values, column.name))[:_MOST_VARIED]
     for columns in (*combinations(varied, 1), *combinations(varied, 2)):
         table = columns[0].table
         keys = in_order([table.values(column.series) for column in columns])
-        if Likeness(keys, table, [target]).columns_fixed():
+        if Likeness(keys, table, [target.name]).columns_fixed():
             return columns
     return ()
 

@@ -12,6 +12,7 @@ from treegui.base.arrays import Floats, Integers
 from treegui.learn.derived.vocabulary import are_sentences
 from treegui.learn.prepare.likeness import Likeness, TableSample
 from treegui.learn.prepare.name_hints import Hint, hint_in
+from treegui.model.targets import Target
 from treegui.table.categories import looks_like_text
 from treegui.table.kinds import as_floats, kind_of
 
@@ -57,7 +58,7 @@ def role_of(column: pd.Series, table: TableSample, times: Integers | None = None
     return _role_of_words(values_seen, likeness, [str(value) for value in values[:200]])
 
 
-def gives_each_its_outcome(column: pd.Series, table: TableSample, target: str) -> bool:
+def gives_each_its_outcome(column: pd.Series, table: TableSample, target: Target) -> bool:
     """Whether labels that could be people each have one outcome. A tree on them would be a list of who has which."""
     holds_numbers = kind_of(column) == "number"
     if kind_of(column) == "date" or getattr(column.dtype, "ordered", False):
@@ -66,7 +67,9 @@ def gives_each_its_outcome(column: pd.Series, table: TableSample, target: str) -
         return False
     if holds_numbers and not _are_whole(table.values(column)):
         return False
-    likeness = Likeness(column, table, [target])
+    likeness = Likeness(column, table, [target.name])
+    if holds_numbers and likeness.describes_classes(target.width):
+        return False
     has_few_rows_each = table.n_rows < _MANY_ROWS_EACH * likeness.n_values
     enough = _FEWEST_STRANGERS if has_few_rows_each else 2 * _A_FEW_DOZEN
     return likeness.n_values >= enough and likeness.columns_fixed() > 0

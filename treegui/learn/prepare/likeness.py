@@ -18,6 +18,7 @@ _MOST_COLUMNS = 60  # Of a wider table, the first and the last: that is where ta
 FIXED, LOOSELY_FIXED = 0.05, 0.7
 _FEWEST_SHOWING = 5  # Values that must differ in a column, before they can be said to fix it.
 _BEYOND_CHANCE = 1e-4
+_FEWEST_PEOPLE_IN_A_CLASS = 5  # With fewer, a quarter of them could not be held out and leave some to learn from.
 _LEVEL, _STRETCHES = 0.01, 8  # Of the test of neighbours, which compares so many stretches of values.
 _SORTED, _DRIFTING = 0.1, 0.75  # The share of a column's variance that is left between neighbours.
 _JUMP, _SHARE_OF_JUMPS = 3.0, 0.25  # A jump between neighbours is so many standard errors.
@@ -27,7 +28,7 @@ class TableSample:
     """The same random rows of each column, as ranks. A category's rank is that of its place in the order."""
 
     def __init__(self, frame: pd.DataFrame) -> None:
-        self._frame, self.n_rows = frame, len(frame)
+        self.frame, self.n_rows = frame, len(frame)
         self._ranks: dict[str, Floats] = {}
         names, half = list(map(str, frame.columns)), _MOST_COLUMNS // 2
         self.names = list(dict.fromkeys(names[:half] + names[-half:]))
@@ -47,12 +48,12 @@ class TableSample:
 
     def ranks(self, name: str) -> Floats:
         if name not in self._ranks:
-            _, which, counts = np.unique(self.values(self._frame[name]), return_inverse=True, return_counts=True)
+            _, which, counts = np.unique(self.values(self.frame[name]), return_inverse=True, return_counts=True)
             self._ranks[name] = (np.cumsum(counts) - counts / 2)[which] / len(which)
         return self._ranks[name]
 
     def __contains__(self, name: str) -> bool:
-        return name in self._frame
+        return name in self.frame
 
 
 class Likeness:
@@ -105,6 +106,13 @@ class Likeness:
         is_fixed: Mask = (showing >= _FEWEST_SHOWING) & (within <= most_left * spread) & (2 * unexplained >= between)
         is_fixed &= fdtrc(len(sizes) - 1, (sizes - 1).sum(), statistic) <= _BEYOND_CHANCE
         return int(is_fixed.sum())
+
+    def describes_classes(self, n_classes: int) -> bool:
+        """Whether its values fix the target, and each class has only a few, as a destination has its distances.
+
+        They then belong to the classes, and not to people. To hold out such a value would hold out its whole class.
+        """
+        return self.n_values < _FEWEST_PEOPLE_IN_A_CLASS * n_classes and self.columns_fixed() > 0
 
     @cached_property
     def neighbours_are_alike(self) -> bool:

@@ -23,6 +23,7 @@ _PEOPLE = _any_of(
     "customer cust client patient subject user member respondent participant employee student person household "
     "passenger applicant borrower donor visitor buyer kunden? 顧客 会員 고객 회원"
 )
+_STAFF = _any_of("staff agent adviser advisor rep representative colleague manager owner assignee mitarbeiter 担当者")
 _PLACES = _any_of("store shop branch region district county state sku")
 _THINGS = _any_of(
     "city country area zone site office location territory product item article category type class group "
@@ -72,6 +73,12 @@ def names_unpaid_debt(name: str) -> bool:
     """The values cannot say whether a yes is a buyer, who is gone after, or a defaulter, who is kept out."""
     words = _words_of(name)
     return bool(re.search(_UNPAID, words)) and not re.search(_DENIAL, words)
+
+
+def speaks_of_people(name: str) -> bool:
+    """Such as "Staff", "Served by" or "Who helped you?". It is a wider test than that for `Hint.PERSON`."""
+    people = f"({_PEOPLE}|{_STAFF})s?"
+    return bool(re.search(rf"\b{people}( names?)?$|^names?$| by$|^who |^which {people} ", _words_of(name)))
 
 
 def hint_in(name: str, holds_numbers: bool) -> Hint:
