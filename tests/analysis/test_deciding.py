@@ -236,3 +236,28 @@ def test_the_headline_speaks_of_what_the_tree_is_for(buyers):
     rare = pd.DataFrame({"x": np.arange(1000) // 200, "y": "no"})
     rare.loc[[*range(29), *range(200, 975, 25)], "y"] = "yes"
     assert "the 10% that it ranks highest hold 24% of all “yes”" in answer(grow(rare, "y"), Progress()).line
+
+
+def applicants(seed, labels):
+    random = np.random.default_rng(seed)
+    frame = pd.DataFrame(random.normal(size=(3000, 3)), columns=["a", "b", "c"])
+    merit = frame.a + frame.b * frame.c + random.logistic(size=len(frame))
+    return frame.assign(y=pd.qcut(merit, len(labels), labels))
+
+
+@pytest.mark.parametrize("algorithm", ["forest", "boosting"])
+@pytest.mark.parametrize("labels", [["no", "yes"], ["no", "maybe", "yes"]])
+def test_a_saved_ensemble_takes_a_new_budget(algorithm, labels, tmp_path):
+    treegui.train(applicants(0, labels), "y", algorithm=algorithm, trees=40, outcome="yes").save(tmp_path / "m.json")
+    new = applicants(1, labels)
+    for label, budget in [("yes", 0.05), ("yes", 0.3), ("no", 0.2)]:
+        treegui.load(tmp_path / "m.json").decide(budget=budget, act_on=label).save(tmp_path / "decided.json")
+        share = (treegui.load(tmp_path / "decided.json").predict(new) == label).mean()
+        assert share == pytest.approx(budget, abs=0.04)
+
+
+def test_an_ensemble_whose_budget_rests_on_each_row_s_amounts_says_that_it_needs_rows():
+    payoffs = {"yes": {"yes": "10 + [a]", "no": -3}}
+    model = treegui.train(applicants(0, ["no", "yes"]), "y", algorithm="forest", trees=3, payoffs=payoffs)
+    with pytest.raises(TreeguiError, match="needs its training rows"):
+        model.decide(budget=0.1)

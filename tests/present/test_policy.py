@@ -103,8 +103,6 @@ def test_without_rows_a_budget_takes_whole_groups_and_says_so():
     with pytest.warns(TreeguiWarning, match="whole groups"):
         decided = treegui.train(OLD, "status", max_leaves=2).decide(budget=0.1)
     assert decided.n_leaves == 2 and "whole groups" in decided.notes[-1]
-    with pytest.raises(TreeguiError, match="training rows"):
-        treegui.train(OLD, "status", algorithm="forest", trees=3).decide(budget=0.1)
 
 
 @pytest.mark.parametrize("choice", [{"payoffs": LENDING}, {"actions": {"good": "Approve"}}, {"act_on": "good"}])

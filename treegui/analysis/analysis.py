@@ -206,10 +206,7 @@ class Analysis:
 
     @property
     def can_be_pruned(self) -> bool:
-        """A scorecard's points must be refitted each time, which takes its own rows."""
-        if self.fit is None:
-            return False
-        return self.fit.grown.has_leaves or (self.fit.grown.is_readable and self.rows.are_own)
+        return self.fit is not None and self.fit.grown.can_be_pruned(has_training_rows=self.rows.are_own)
 
     @property
     def can_be_refitted(self) -> bool:

@@ -17,7 +17,7 @@ from treegui.base.progress import Progress
 from treegui.learn.grades import regraded
 from treegui.learn.option_specs import Affects
 from treegui.learn.options import Options, affecting
-from treegui.learn.policy import with_policy
+from treegui.learn.policy import budget_cut_without_rows, with_policy
 from treegui.learn.prepare.columns import columns_of
 from treegui.learn.prepare.outcome import with_decision_rule
 from treegui.learn.prepare.payoff_formulas import with_payoff_formulas
@@ -32,7 +32,7 @@ RULE_OPTIONS = affecting(Affects.DECISION)
 
 
 def with_rule(analysis: Analysis, **changes: Any) -> Analysis:
-    """With other `RULE_OPTIONS`. Without training rows, a budget goes to whole groups."""
+    """With other `RULE_OPTIONS`. Without training rows, a budget goes to whole groups, if the model has any."""
     analysis.model.target.require_decision_rule()
     options = replace(analysis.options, **changes)
     if options == analysis.options:
@@ -79,11 +79,8 @@ def _decided_without_rows(analysis: Analysis, options: Options) -> Analysis:
     cuts_alike = (new.decision.budget, new.acted_on) == (old.decision.budget, old.acted_on)
     if not cuts_alike or new.decision.by_row != old.decision.by_row:
         new = new.with_decision(budget_cut=None)
-    if new.decision.takes_whole_groups and not model.is_readable:
-        raise TreeguiError(
-            "A forest or boosting has no groups, so its budget is placed on the training rows, which a model does not "
-            "hold. Give the budget when you train, use a project, or take the top rows of a file that you score."
-        )
+    if new.decision.takes_whole_groups:
+        new = new.with_decision(budget_cut=budget_cut_without_rows(replace(model, targets=(new, *model.targets[1:]))))
     changed = _with_target(analysis, options, new)
     return replace(changed, fit=regraded(changed.trained, None))
 

@@ -22,6 +22,7 @@ from treegui.learn.derived.table import formula_notes, prepared
 from treegui.learn.learners.registry import learn
 from treegui.learn.option_specs import Affects
 from treegui.learn.options import DEFAULTS, Options, affecting, at_defaults, unset
+from treegui.learn.policy import with_typical_chances
 from treegui.learn.prepare.columns import columns_of
 from treegui.learn.prepare.inputs import tied_to_targets
 from treegui.learn.prepare.setup import Setup, directions_of, set_up
@@ -48,6 +49,7 @@ def trained(
         training = Training.of(analysis.opened, setup).following(analysis.rows.training, analysis.answers)
     else:
         fit = learn(setup.problem, options, progress, curve=wants_curve and has_quick_curve(setup))
+        fit = replace(fit, grown=with_typical_chances(fit.grown, setup, options))
         training = Training.of(analysis.opened, setup)
     return replace(
         analysis,

@@ -9,6 +9,7 @@ from functools import partial, singledispatch
 import numpy as np
 
 from treegui.base.arrays import Floats
+from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
 from treegui.learn.comparing.effects import effects_in
 from treegui.learn.dividing import best_part, divided, undivided
@@ -17,10 +18,12 @@ from treegui.learn.grades import regraded
 from treegui.learn.learners.learner import implementation_of
 from treegui.learn.options import Options
 from treegui.learn.prepare.payoff_formulas import node_amounts
+from treegui.learn.prepare.setup import Setup
 from treegui.learn.problem import Problem
-from treegui.metrics.sample import FEWEST_TO_SHOW
+from treegui.metrics.sample import FEWEST_TO_SHOW, Sample
 from treegui.model.deciding.nodes import UNSET, Allocation, leaf_allocation, taken_within
 from treegui.model.kinds import SingleTree
+from treegui.model.kinds.ensembles import Ensemble
 from treegui.model.predictor import Predictor
 from treegui.model.routing import route
 from treegui.model.targets import Experiment, Target
@@ -29,6 +32,8 @@ from treegui.model.tree import Tree
 
 MOST_DIVISIONS = 3  # Each adds a condition to the rule of a group.
 OUT_OF_REACH = 1e30  # A cut that no row passes, and that every database can hold.
+_TYPICAL_ROWS = 1000  # They place a budget in steps of 0.1% of the rows.
+_ROWS_TO_PREDICT = 2500  # To choose those from. They give a share to within about a point, and more slow all training.
 _USUAL_ON_A_SIDE = 20  # The rows that such a part should have on the smaller side of an experiment.
 
 
@@ -118,22 +123,73 @@ def _with_leaves_divided(fit: Fit, problem: Problem, options: Options, spending:
     return best
 
 
-def _budget_cut(model: Predictor, problem: Problem, options: Options) -> float:
-    """Halfway between the last score that fits and the next, so that no rounding in an export moves a row across it."""
-    target, rule = model.target, model.target.decision
+@singledispatch
+def with_typical_chances(model: Predictor, setup: Setup, options: Options) -> Predictor:
+    """With what it needs to take a new budget once its training rows are gone. A model with groups has that."""
+    return model
+
+
+@with_typical_chances.register
+def _with_typical_chances(model: Ensemble, setup: Setup, options: Options) -> Predictor:
+    """They are evenly spaced, by weight, from the lowest chance of the outcome to the highest.
+
+    They come from the test rows, if there are any, since an ensemble is too sure of the rows that trained it.
+    """
+    if not model.target.can_decide:
+        return model
+    if len(setup.held_out):
+        problem = setup.held.sampled(_ROWS_TO_PREDICT)
+        chances = model.values(problem.columns, problem.rows)[:, : model.target.width]
+    else:
+        problem, chances = _chances_as_if_new(model, setup.problem, options, most_rows=_ROWS_TO_PREDICT)
+    order = np.argsort(chances[:, model.target.outcome], kind="stable")
+    shares = np.cumsum(problem.sample.weights[order]) / problem.sample.weights.sum()
+    typical = order[np.searchsorted(shares, (np.arange(_TYPICAL_ROWS) + 0.5) / _TYPICAL_ROWS)]
+    return replace(model, typical_chances=chances[typical].round(9))
+
+
+@singledispatch
+def budget_cut_without_rows(model: Predictor) -> float | None:
+    """A model with groups has no cut, and gives its budget to whole groups."""
+    return None
+
+
+@budget_cut_without_rows.register
+def _budget_cut_without_rows(model: Ensemble) -> float:
+    if model.typical_chances is None or model.payoff_features:
+        raise TreeguiError(
+            "This model needs its training rows for a new budget, as it is from an earlier version or its payoffs are "
+            "formulas. Give the budget when you train, use a project, or take the top rows of a file that you score."
+        )
+    return _cut_among(model.target, model.typical_chances, Sample(np.ones(len(model.typical_chances))), None)
+
+
+def _chances_as_if_new(model: Predictor, problem: Problem, options: Options, most_rows: int) -> tuple[Problem, Floats]:
+    """Some of the training rows, and their chances for the first target."""
     if as_if_new := implementation_of(options).as_if_new:
         problem, values = as_if_new(problem, options, model)
     else:
+        problem = problem.sampled(most_rows)
         values = model.values(problem.columns, problem.rows)
-    chances, amounts = values[:, : target.width], model.row_amounts(problem.columns, problem.rows)
+    return problem, values[:, : model.target.width]
+
+
+def _budget_cut(model: Predictor, problem: Problem, options: Options) -> float:
+    problem, chances = _chances_as_if_new(model, problem, options, most_rows=len(problem.rows))
+    return _cut_among(model.target, chances, problem.sample, model.row_amounts(problem.columns, problem.rows))
+
+
+def _cut_among(target: Target, chances: Floats, sample: Sample, amounts: Floats | None) -> float:
+    """Halfway between the last score that fits and the next, so that no rounding in an export moves a row across it."""
+    rule = target.decision
     priority = rule.priority(chances, target.acted_on, amounts)
     by_hand = rule.overruled(np.full(len(chances), UNSET), chances[:, target.outcome])
     by_hand = np.array([*target.action_classes, UNSET])[by_hand]
-    room = (rule.budget or 0.0) - problem.sample.mean(by_hand == target.acted_on)
-    weights = problem.sample.weights * ((by_hand == UNSET) & rule.is_worth_taking(chances, target.outcome, amounts))
+    room = (rule.budget or 0.0) - sample.mean(by_hand == target.acted_on)
+    weights = sample.weights * ((by_hand == UNSET) & rule.is_worth_taking(chances, target.outcome, amounts))
     reach = float(np.abs(priority).max()) or 1.0
     steps, step = np.unique(np.round(-priority / reach, 9), return_inverse=True)
-    shares = np.bincount(step, weights) / problem.sample.weights.sum()
+    shares = np.bincount(step, weights) / sample.weights.sum()
     n_taken = taken_within(np.arange(len(steps)), shares, room)
     if room <= 0:
         return OUT_OF_REACH

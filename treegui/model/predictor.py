@@ -154,6 +154,9 @@ class Predictor(ModelInputs, ABC):
         """The nodes of the outline that remain when these are collapsed."""
         return self.outline.visible(collapsed)
 
+    def can_be_pruned(self, has_training_rows: bool) -> bool:
+        return False
+
     def pruned(self, collapsed: Mask) -> Self:
         """With just the nodes that are `shown`."""
         return self.with_outline(self.outline.pruned(collapsed))

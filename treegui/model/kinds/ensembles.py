@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -14,7 +14,7 @@ from treegui.base.words import count
 from treegui.model.kinds.single_tree import SingleTree
 from treegui.model.predictor import Explanation, Predictor
 from treegui.model.routing import Columns, Router, Rows, block_of, n_rows_in, spans
-from treegui.model.stored.values import Json
+from treegui.model.stored.values import Json, require
 from treegui.model.targets import NumberTarget, Target
 from treegui.model.tree import Tree
 
@@ -22,6 +22,9 @@ from treegui.model.tree import Tree
 @dataclass(frozen=True, eq=False)
 class Ensemble(Predictor):
     is_readable = False
+
+    # Each class's chance in some equally typical rows. They place a new budget when the training rows are gone.
+    typical_chances: Floats | None = None
 
     def values(self, columns: Columns, rows: Rows, progress: Progress | None = None) -> Floats:
         progress = progress or Progress()
@@ -62,6 +65,18 @@ class Ensemble(Predictor):
 
     def explain(self, case: Columns) -> Explanation:
         return Explanation([], f"From all {len(self.trees):,} trees together.", [])
+
+    def to_document(self) -> Json:
+        chances = {} if self.typical_chances is None else {"typical_chances": self.typical_chances.tolist()}
+        return super().to_document() | chances
+
+    def with_document(self, document: Json) -> Self:
+        if "typical_chances" not in document:
+            return self
+        chances = np.array(document["typical_chances"], float)
+        are_sound = chances.shape[1:] == (len(self.target.classes),) and ((chances >= 0) & (chances <= 1)).all()
+        require(are_sound, "its typical chances do not match its classes")
+        return replace(self, typical_chances=chances)
 
 
 @dataclass(frozen=True, eq=False)

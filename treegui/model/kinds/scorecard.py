@@ -140,6 +140,10 @@ class Scorecard(Predictor):
         is_shown[tops[0]] |= not is_shown[tops].any()
         return is_shown
 
+    def can_be_pruned(self, has_training_rows: bool) -> bool:
+        """Its points must be refitted each time."""
+        return has_training_rows
+
     def pruned(self, collapsed: Mask) -> Self:
         is_shown = self.shown(collapsed)[1:].tolist()
         trees, entries = compress(super().pruned(collapsed).trees, is_shown), compress(self.entries, is_shown)

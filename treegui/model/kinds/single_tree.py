@@ -54,6 +54,9 @@ class SingleTree(Predictor):
             decisions[0] = node_classes(self.tree, self.target)
         return decisions
 
+    def can_be_pruned(self, has_training_rows: bool) -> bool:
+        return True
+
     def split_at(self, node: int) -> Split | None:
         return None if self.tree.is_leaf[node] else self.tree.split(node)
 
