@@ -13,6 +13,7 @@ import pytest
 import treegui
 from tests.support import AWKWARD, EXAMPLES, FULL
 from treegui.cli import COMMANDS, main
+from treegui.table.sources.source import File
 
 
 @pytest.fixture
@@ -270,3 +271,17 @@ def test_an_export_never_replaces_the_projects_own_table(run):
 def test_train_shows_the_maths_of_a_textbook(run):
     printed = run("train", EXAMPLES / "tennis.csv", "--target", "play", "--algorithm", "id3", "--maths")
     assert "0.940" in printed and "0.247" in printed
+
+
+@pytest.mark.parametrize(("heading", "flags", "n_reads"), [("x", [], 1), ("z", ["--map", "x=z"], 2)])
+def test_run_scores_the_cells_that_it_has_read_as_predict_would(run, tmp_path, monkeypatch, heading, flags, n_reads):
+    rows = "".join(f"{row:04};{row % 9},5;{'yes' if row % 9 > 4 else 'no'}\n" for row in range(90))
+    (tmp_path / "old.csv").write_text(f"id;x;y\n{rows}")
+    (tmp_path / "new.csv").write_text(f"April\n\nid;{heading};y\n{rows}0090;about 3;no\n")
+    assert main(["train", "old.csv", "--target", "y", "-o", "m.json"]) == 0
+    assert main(["predict", "m.json", "new.csv", *flags, "-o", "scored.csv"]) == 0
+    reads, read = [], File.read
+    monkeypatch.setattr(File, "read", lambda *arguments: reads.append(arguments) or read(*arguments))
+    assert main(["run", "m.json", "new.csv", *flags, "-o", "out"]) == 0
+    assert len(reads) == n_reads
+    assert next(tmp_path.glob("out/*/scored.csv")).read_bytes() == (tmp_path / "scored.csv").read_bytes()

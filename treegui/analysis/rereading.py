@@ -21,7 +21,7 @@ from treegui.table.kinds import as_floats, kind_of, with_text_names
 from treegui.table.notation import ColumnStyle, attach_styles, styles_of
 from treegui.table.read import Table, open_table, retyped
 from treegui.table.renames import MissingColumns, renamed
-from treegui.table.sources.source import Source, SourceLike
+from treegui.table.sources.source import Found, Source, SourceLike
 
 
 class UnknownClasses(TreeguiError):
@@ -49,6 +49,18 @@ def unchanged_source(table: Table) -> Source | None:
     if table.source is None or table.stamp is None or table.source.stamp() != table.stamp:
         return None
     return table.source
+
+
+def cells_to_score(table: Table) -> Found | Source:
+    """Its own cells, unless those are a sample or were renamed: a scored file has every row, under the file's names."""
+    source = table.source
+    # A server cannot say whether its rows have changed, so they are taken to be the same.
+    is_on_a_server = source is not None and source.stamp() is None and all(path.exists() for path in source.paths)
+    if source is None or not (is_on_a_server or unchanged_source(table)):
+        raise TreeguiError(f"{table.name} has changed or gone. Reload it first.")
+    if table.cells is None or table.found.sampled_from is not None or table.choices.renames:
+        return source
+    return Found(table.cells.sheet, table.found)
 
 
 def read_again(table: Table, choices: ReadChoices, progress: Progress) -> Table:

@@ -6,7 +6,7 @@ from datetime import datetime
 from pathlib import Path
 
 from treegui.analysis.analysis import Analysis
-from treegui.analysis.rereading import unchanged_source
+from treegui.analysis.rereading import cells_to_score
 from treegui.analysis.routine import Month, in_order
 from treegui.analysis.sampled.whole_table import on_whole_table
 from treegui.base.errors import TreeguiError
@@ -85,15 +85,7 @@ def latest_source(parent: Path) -> Source | None:
 def _scored(judged: Analysis, progress: Progress) -> Scored:
     if not judged.rows.are_other:
         raise TreeguiError("These are the training rows. Choose a newer table first.")
-    source = judged.opened.source
-    # A server cannot say whether its rows have changed, so they are taken as they are now.
-    if source is None or (unchanged_source(judged.opened) is None and not _reads_a_server(source)):
-        raise TreeguiError(f"{judged.opened.name} has changed or gone. Reload it first.")
-    return score_file(judged.model, source, judged.opened.choices, progress)
-
-
-def _reads_a_server(source: Source) -> bool:
-    return source.stamp() is None and all(path.exists() for path in source.paths)
+    return score_file(judged.model, cells_to_score(judged.opened), judged.opened.choices, progress)
 
 
 def _tables_read(judged: Analysis) -> list[str]:

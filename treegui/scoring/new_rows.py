@@ -16,7 +16,7 @@ from treegui.table.inference.columns import type_columns, unread_note
 from treegui.table.layout.sheet import Sheet
 from treegui.table.notation import ColumnStyle
 from treegui.table.renames import match_columns
-from treegui.table.sources.source import SourceLike, as_source
+from treegui.table.sources.source import Found, SourceLike, as_source
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class NewRows:
 
 def read_for(
     features: Sequence[Feature],
-    source: SourceLike,
+    source: SourceLike | Found,
     choices: ReadChoices,
     progress: Progress,
     scope: Sequence[Limit] = (),
@@ -40,7 +40,8 @@ def read_for(
     """Raises what the user can answer: a `Question`, `MissingColumns` or `UnlikeColumn`."""
     names = [feature.name for feature in features]
     choices = replace(choices, may_sample=may_sample)  # Those of a table that is open would allow it.
-    found = as_source(source).read(choices, progress, [choices.renames.get(name, name) for name in names])
+    headings = [choices.renames.get(name, name) for name in names]
+    found = source if isinstance(source, Found) else as_source(source).read(choices, progress, headings)
     sheet, separator = found.sheet, found.choices.separator
     matches = headings_for(features, sheet.columns, choices.renames, sheet.described)
     needed = {matches[feature.name]: feature for feature in features}

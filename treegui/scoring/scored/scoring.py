@@ -21,7 +21,7 @@ from treegui.scoring.new_rows import NewRows, read_for
 from treegui.scoring.ranking import Top, ranking
 from treegui.table.categories import Label, label_text
 from treegui.table.choices import ReadChoices
-from treegui.table.sources.source import SourceLike
+from treegui.table.sources.source import Found, SourceLike
 
 ACTION, RANK = "action", "rank"
 OF_INPUT = " (input)"  # After the name of a column that a result also has.
@@ -63,7 +63,7 @@ def with_ranks(table: pa.Table) -> pa.Table:
 
 
 def score_file(
-    model: Predictor, source: SourceLike, choices: ReadChoices, progress: Progress, may_sample: bool = False
+    model: Predictor, source: SourceLike | Found, choices: ReadChoices, progress: Progress, may_sample: bool = False
 ) -> Scored:
     new = read_for(model.sources, source, choices, progress, model.scope, may_sample)
     progress.report("Scoring")

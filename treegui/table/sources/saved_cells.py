@@ -30,7 +30,7 @@ class TableCells:
         columns = {
             name: Cells(cells.values, cells.native, cells.number_format) for name, cells in sheet.columns.items()
         }
-        return cls(replace(sheet, columns=columns, notes=[]), separator)
+        return cls(replace(sheet, columns=columns), separator)
 
     @classmethod
     def of_frame(cls, frame: pd.DataFrame) -> "TableCells":
