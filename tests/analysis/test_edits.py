@@ -4,6 +4,7 @@ import json
 import zipfile
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -210,18 +211,22 @@ def test_any_sequence_of_edit_undo_save_and_load(tmp_path_factory, seed):
     start = typed(frame, folder)
     frame = start.table.frame
     history = History(trained(start, ["y"], start.options.changed(algorithm="cart", holdout=0.2, prune="none"), GOING))
+    text_of, checked = cache(lambda analysis: tree_text(analysis.model)), set()
     for _ in range(12):
-        before, action = tree_text(history.current.model), random.integers(6)
+        before, action = history.current, random.integers(6)
         if action == 0:
             history.undo()
         elif action == 1:
-            history.add("Reopen", reopened(history.current, folder))
-            assert tree_text(history.current.model) == before
+            history.add("Reopen", reopened(before, folder))
+            assert text_of(history.current) == text_of(before)
         else:
-            history.add("Edit", random_step(history.current, random))
+            history.add("Edit", random_step(before, random))
             history.undo()
-            assert tree_text(history.current.model) == before
+            assert history.current is before and tree_text(before.bare().model) == text_of(before)
             history.redo()
+        if history.current in checked:  # Undo came back to it.
+            continue
+        checked.add(history.current)
         analysis = history.current
         tree = analysis.model.tree
         assert (tree.sum_of_children(tree["rows"]) == tree["rows"])[~tree.is_leaf].all()

@@ -1,4 +1,4 @@
-"""The analysis is a value. Every change gives a new one, which shares the table with the old."""
+"""All that the user has open. It never changes: each step gives a new one, which shares most parts with the old."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
@@ -67,7 +67,7 @@ class Kept:
 
 @dataclass(frozen=True)
 class TargetChoices:
-    """What the user chose for one target, which waits while another is being predicted."""
+    """What the user chose for one target. It is kept while another is being predicted."""
 
     options: Mapping[str, Any]
     title: str = ""
@@ -75,7 +75,7 @@ class TargetChoices:
 
 @dataclass(frozen=True, eq=False)
 class Analysis:
-    """A table, a model, or both. `table` is the one on show, and `rows` says how it stands to the model."""
+    """A table, a model, or both. `table` is the one on show, and `rows` says whether it trained the model."""
 
     table: Table | None = None
     targets: tuple[str, ...] = ()
@@ -83,7 +83,7 @@ class Analysis:
     fit: Fit | None = None
     rows: Rows = field(default_factory=Rows)
     optimistic: Optimism | None = None
-    other_table: Table | None = None  # One that was switched to, and waits while the training rows are on show.
+    other_table: Table | None = None  # One that the user switched to, while the training rows are on show.
     totals: tuple[ColumnTotal, ...] = ()  # Shown for each node and segment.
     by: tuple[str, ...] = ()  # The columns by which its decisions and scores are broken down.
     kept: tuple[Kept, ...] = ()
@@ -92,7 +92,7 @@ class Analysis:
     title: str = ""  # The user's own, for pictures and slides.
     exports: tuple[RememberedExport, ...] = ()  # To make again for each month.
     months: tuple[Month, ...] = ()
-    # For a model that has left its rows behind: what was said of them and its score, or a way to say it.
+    # For a model without its rows: what was written about its training. A slow caption is a function that writes it.
     remembered_caption: str | Callable[[], str] = ""
     remembered_cautions: tuple[str, ...] = ()
     remembered_record: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
@@ -210,7 +210,7 @@ class Analysis:
 
     @property
     def can_be_refitted(self) -> bool:
-        """Whether its own table has test rows that its leaves could take in."""
+        """Whether its own table has test rows that a refit could add to its leaves."""
         return self.can_be_pruned and self.rows.are_own and self.rows.tested is not None
 
     @property
@@ -219,12 +219,12 @@ class Analysis:
 
     @cached_property
     def shown(self) -> Integers:
-        """The grown tree's node for each of the model's."""
+        """For each node of the pruned model, its number in the grown tree."""
         return np.flatnonzero(self.trained.is_shown)
 
     @cached_property
     def folded(self) -> Mask:
-        """The model's leaves that have more below them."""
+        """For each node of the pruned model, whether pruning hides a branch below it."""
         return self.trained.collapsed[self.shown]
 
     @cached_property
@@ -248,7 +248,7 @@ class Analysis:
             _ = self.is_in_filter
 
     def bare(self) -> "Analysis":
-        """A copy without the figures for every row that an analysis gathers while it is shown."""
+        """A copy with empty caches, which takes less memory in the history."""
         return replace(self, rows=self.rows.bare())
 
     @property
@@ -269,7 +269,7 @@ class Analysis:
 
     @cached_property
     def compared_tally(self) -> Tally:
-        """Of the rows that stand beside those of training. Another table's are all counted, outcome or not."""
+        """Of the test rows, or of another table's rows. Those are all counted, with or without an outcome."""
         if not self.rows.are_other:
             return self.held_tally
         counted, tree = self.rows.counted, self.model.tree

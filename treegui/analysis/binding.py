@@ -1,4 +1,4 @@
-"""Binding a model that already exists to the rows of a table: a saved one, a reloaded one, or next month's."""
+"""Giving a model that already exists the rows of a table: a saved one, a reloaded one, or next month's."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -36,7 +36,9 @@ NO_TRAINING_ROWS = (
 )
 
 
-def bound(model: Predictor, table: Table, options: Options, progress: Progress, times_held: Integers | None) -> Setup:
+def _setup_for(
+    model: Predictor, table: Table, options: Options, progress: Progress, times_held: Integers | None
+) -> Setup:
     """A setup whose features begin with the model's own, in their places, so that its trees route the rows."""
     names = [target.name for target in model.targets]
     as_read = replace(options, payoffs=None, monotonic=None, **model.target.comparison)
@@ -66,6 +68,7 @@ def bound(model: Predictor, table: Table, options: Options, progress: Progress, 
 
 
 def _is_there(feature: Feature, columns: Columns) -> bool:
+    """Whether the table has every column that the feature is made from."""
     return {fold(source.name) for source in feature.sources} <= set(map(fold, columns))
 
 
@@ -92,7 +95,7 @@ def _encoded(feature: Feature, table: Table) -> Floats:
     return feature.encode(table.frame)
 
 
-def lacks_outcome(model: Predictor, table: Table) -> bool:
+def _lacks_outcome(model: Predictor, table: Table) -> bool:
     """Whether a target's column is missing, or wholly blank."""
     columns = columns_of(table)
 
@@ -108,7 +111,7 @@ def lacks_outcome(model: Predictor, table: Table) -> bool:
     return not all(map(is_known, model.targets))
 
 
-def _everyone(model: Predictor, table: Table, options: Options) -> Problem:
+def _rows_with_any_outcome(model: Predictor, table: Table, options: Options) -> Problem:
     """The table's rows in the model's features, whatever their outcome."""
     if not len(table.frame):
         raise TreeguiError("The table has no rows.")
@@ -116,8 +119,8 @@ def _everyone(model: Predictor, table: Table, options: Options) -> Problem:
     return replace(unlabelled_rows(table, model.targets, options), features=model.features, columns=columns)
 
 
-def _as_weighted(analysis: Analysis) -> Options:
-    """The weights of any table are read as those of the training rows were."""
+def _options_as_trained(analysis: Analysis) -> Options:
+    """The options, by which any table's weights are read as those of the training rows were."""
     options, training = analysis.options, analysis.rows.training
     if training is None or options.weights is None or options.weights_as is not None:
         return options
@@ -130,13 +133,15 @@ def judged_on(analysis: Analysis, table: Table, progress: Progress) -> Analysis:
         return replace(analysis, table=table)
     analysis = replace(_moved_to(analysis, table), other_table=None)
     model, training = analysis.trained.grown, analysis.rows.training
-    options = replace(_as_weighted(analysis), true_share=None)  # Only the training table was oversampled.
-    if lacks_outcome(model, table):
-        return replace(analysis, rows=RowsWithoutOutcome(training, everyone=_everyone(model, table, options)))
-    setup = bound(model, table, replace(options, holdout=0), progress, None)
+    options = replace(_options_as_trained(analysis), true_share=None)  # Only the training table was oversampled.
+    if _lacks_outcome(model, table):
+        return replace(
+            analysis, rows=RowsWithoutOutcome(training, everyone=_rows_with_any_outcome(model, table, options))
+        )
+    setup = _setup_for(model, table, replace(options, holdout=0), progress, None)
     whole = everyone = setup.whole
     if setup.omitted.blank_targets or setup.omitted.unknown_classes:
-        everyone = _everyone(model, table, replace(options, weights_as=setup.weights_as))
+        everyone = _rows_with_any_outcome(model, table, replace(options, weights_as=setup.weights_as))
     times = whole.times_used
     if training is not None:
         progress.report("Looking for the training rows")
@@ -156,7 +161,7 @@ def on_training_rows(analysis: Analysis, progress: Progress) -> Analysis:
     other_table = analysis.table if analysis.rows.are_other else analysis.other_table
     analysis = replace(_moved_to(analysis, training.table), other_table=other_table)
     model = _without_added_features(analysis.trained.grown, training.table)
-    setup = bound(model, training.table, _as_weighted(analysis), progress, training.times_held)
+    setup = _setup_for(model, training.table, _options_as_trained(analysis), progress, training.times_held)
     training = replace(Training.of(training.table, setup), earlier=training.earlier)
     return _with_rows(analysis, OwnRows(training, bound=setup))
 
@@ -172,19 +177,19 @@ def reloaded(analysis: Analysis, table: Table, progress: Progress) -> Analysis:
     """A tree that rests on the table keeps its splits, and takes the figures of the rows as they now are."""
     if analysis.table is not None and analysis.frame.equals(table.frame):
         return _with_same_rows(analysis, replace(table, frame=analysis.frame))
-    if not analysis.can_be_pruned or not analysis.rows.are_own or lacks_outcome(analysis.model, table):
+    if not analysis.can_be_pruned or not analysis.rows.are_own or _lacks_outcome(analysis.model, table):
         return judged_on(analysis, table, progress)
     moved = _without_absent_splits(_moved_to(analysis, table))
-    setup = bound(moved.trained.grown, table, _as_weighted(moved), progress, None)
+    setup = _setup_for(moved.trained.grown, table, _options_as_trained(moved), progress, None)
     training = analysis.rows.training
     assert training is not None
     times = fair_test_rows(moved, training, setup) * training.times_held.any()
     setup = replace(setup, held_shares=held_as_given(setup.whole, times))
     if not len(setup.problem.rows):
         return judged_on(analysis, table, progress)
-    # With no row in common, the file is either new or changed beyond recognition.
+    # With no row in common, the file is either new or so changed that its training rows cannot be found.
     is_doubtful = len(setup.held_out) and (training.places_of(table, analysis.answers) == NEW).all()
-    return _refigured(replace(moved, optimistic=Optimism.SEEN if is_doubtful else moved.optimistic), setup)
+    return _refitted_on(replace(moved, optimistic=Optimism.SEEN if is_doubtful else moved.optimistic), setup)
 
 
 def fair_test_rows(analysis: Analysis, training: Training, fresh: Setup) -> Integers:
@@ -223,11 +228,11 @@ def _with_same_rows(analysis: Analysis, table: Table) -> Analysis:
 def refitted(analysis: Analysis) -> Analysis:
     """The same splits, with leaves that rest on all the rows of the table on show."""
     setup = replace(analysis.required_setup, held_shares=np.zeros(len(analysis.required_setup.whole.rows), bool))
-    return _refigured(replace(_without_absent_splits(analysis), optimistic=None), setup)
+    return _refitted_on(replace(_without_absent_splits(analysis), optimistic=None), setup)
 
 
 def _moved_to(analysis: Analysis, table: Table) -> Analysis:
-    """The model is yet to be bound to its rows."""
+    """With this table on show. The caller must still set `rows`."""
     columns = columns_of(table)
     require_columns(analysis.model.sources, list(columns))
     present = set(map(fold, columns))
@@ -248,7 +253,7 @@ def _with_rows(analysis: Analysis, rows: Rows) -> Analysis:
     return replace(analysis, fit=fit, rows=rows)
 
 
-def _refigured(analysis: Analysis, setup: Setup) -> Analysis:
+def _refitted_on(analysis: Analysis, setup: Setup) -> Analysis:
     """The setup's training rows become the model's own."""
     setup = _with_new_levels(setup, analysis.prepared)
     training = Training.of(analysis.opened, setup).following(analysis.rows.training, analysis.answers)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import singledispatch
+from functools import partial, singledispatch
 from itertools import pairwise
 from typing import Any
 
@@ -11,6 +11,7 @@ import numpy as np
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.binding import on_training_rows
 from treegui.analysis.editing.edits import watched, with_target
+from treegui.analysis.rows import OwnRows
 from treegui.analysis.switching import shown_if_it_can_be
 from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
@@ -46,7 +47,7 @@ def with_rule(analysis: Analysis, **changes: Any) -> Analysis:
     if analysis.rows.training is None:
         changed = _decided_without_rows(analysis, options)
     else:
-        changed = _on_own_rows(analysis, lambda on_rows: _decided_on_rows(on_rows, options), Progress())
+        changed = _on_own_rows(analysis, partial(_decided_on_rows, options=options), Progress())
     if (options.payoffs, options.budget) != (analysis.options.payoffs, analysis.options.budget):
         changed = replace(changed, fit=replace(changed.trained, is_grown_for_payoffs=False))
     # Users choose a cut-off by looking at the test scores. Payoffs and budgets come from the business.
@@ -58,7 +59,7 @@ def _decided_on_rows(analysis: Analysis, options: Options) -> Analysis:
     setup, (target, *others) = analysis.required_setup, analysis.trained.grown.targets
     whole = replace(setup.whole, targets=(with_decision_rule(target, options).with_decision(budget_cut=None), *others))
     whole = with_payoff_formulas(whole, setup.problem, options.payoffs, columns_of(analysis.prepared))
-    analysis = replace(analysis, rows=replace(analysis.rows, bound=replace(setup, whole=whole)))  # type: ignore[call-arg]
+    analysis = replace(analysis, rows=OwnRows(analysis.rows.training, bound=replace(setup, whole=whole)))
     analysis = _with_policy(_with_target(analysis, options, whole.targets[0]))
     if options.budget is not None:  # Spending it has drawn the grades again.
         return analysis
@@ -99,7 +100,7 @@ def _with_policy(analysis: Analysis) -> Analysis:
 
 
 def _on_own_rows(analysis: Analysis, work: Callable[[Analysis], Analysis], progress: Progress) -> Analysis:
-    """Another table that is on show comes back afterwards."""
+    """Does the work on the training rows. If another table was on show, it is shown again afterwards."""
     if analysis.rows.are_own:
         return work(analysis)
     after = work(on_training_rows(analysis, progress))

@@ -8,7 +8,7 @@ from treegui.analysis.analysis import Analysis
 from treegui.analysis.routine import RememberedExport, with_export
 
 _MOST_STEPS = 200  # Each new step counts the bytes of all, so their number needs a bound too.
-MOST_BYTES = 500e6  # For what only earlier steps still need. The last one can always be undone.
+MOST_BYTES = 500e6  # For what only earlier steps need. More could make a laptop swap. One step can always be undone.
 
 
 class _Entry(NamedTuple):

@@ -40,7 +40,7 @@ def is_in_use(kept: Kept, analysis: Analysis) -> bool:
 
 def is_same(first: Fit, fit: Fit | None) -> bool:
     """Whether they are one model, at whatever payoffs and budget."""
-    if fit is None or first.level != fit.level or _question(first) != _question(fit):
+    if fit is None or first.level != fit.level or _target_settings(first) != _target_settings(fit):
         return False
     return len(first.grown.trees) == len(fit.grown.trees) and all(
         tree is other
@@ -55,7 +55,7 @@ def is_same(first: Fit, fit: Fit | None) -> bool:
     )
 
 
-def _question(fit: Fit) -> list[tuple[object, ...]]:
+def _target_settings(fit: Fit) -> list[tuple[object, ...]]:
     targets = [(target.measured, target.comparison) for target in fit.grown.targets]
     return [(target.name, target.classes, target.outcome, target.decision.cutoff, how) for target, how in targets]
 
@@ -108,7 +108,7 @@ def _columns_relied_on(kept: Kept) -> set[str]:
 def _with_newer_columns(kept: Kept, now: Options) -> Options:
     """Today's formulas, merges and readable names, but for any that would make the kept tree another tree.
 
-    A merge of a column that it only splits on does not: the tree knows the categories as they were.
+    A newer merge of a column that the tree only splits on is harmless, as the tree knows the original categories.
     """
     options, relied_on = kept.options, _columns_relied_on(kept)
     formulas = {**(options.derive or {}), **(now.derive or {})}

@@ -22,17 +22,20 @@ from treegui.table.read import Table
 
 NEW = -1
 _FALSE_ALARM = 1e-4  # The chance that one kind of evidence pairs rows of two unrelated tables.
-_LONGEST_RUN, _SHORTEST_RUN = 32, 10  # In changes of row. Even with two kinds of row, each agrees 1 time in 3.
-_SLACK = 2  # Chance is credited with this multiple of its estimate, as columns are seldom independent.
+# A run is counted in stretches of equal rows. Even with only two kinds of row, a stretch agrees by chance about 1 time
+# in 3. A shorter run would pair rows by chance, and a longer one would be broken by a few edited rows.
+_LONGEST_RUN, _SHORTEST_RUN = 32, 10
+_SLACK = 2  # The pairs expected by chance are multiplied by this, as columns are seldom independent.
+_DEVIATIONS = 4  # Above that number, in standard deviations. Chance goes so far about as seldom as `_FALSE_ALARM`.
 _MOST_CORRECTED = 0.1  # Where more of the rows differ in several cells, they are new observations and not corrections.
-_SAMPLE = 20_000  # Rows from which a chance is estimated.
-_PAIRS, _MOST_TELLING = 5000, 30  # Rows and columns in which dependence is looked for.
+_SAMPLE = 20_000  # Rows from which a chance is estimated. More take longer, and hardly change it.
+_DEPENDENCE_ROWS, _DEPENDENCE_COLUMNS = 5000, 30  # Where dependence is looked for. Each column costs a sort.
 
 _FOUND: WeakKeyDictionary[Table, WeakKeyDictionary[Table, dict[frozenset[str], Integers]]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
-class _Shared:
+class _SharedColumn:
     """A column that both tables have, as a hash of each cell."""
 
     name: str
@@ -54,7 +57,7 @@ def same_records(old: Table, new: Table, answers: Collection[str]) -> Integers:
     return known[folded]
 
 
-def _matched(columns: list[_Shared], n_new: int, answers: Collection[str]) -> Integers:
+def _matched(columns: list[_SharedColumn], n_new: int, answers: Collection[str]) -> Integers:
     match = np.full(n_new, NEW)
     if not columns or not n_new:
         return match
@@ -65,7 +68,7 @@ def _matched(columns: list[_Shared], n_new: int, answers: Collection[str]) -> In
         old, new = (all_old, all_new) if ignored is None else (all_old - ignored.old, all_new - ignored.new)
         for find in (_in_runs, _as_a_whole, _one_by_one) if ignored is None else (_in_runs, _one_by_one):
             old_rows, new_rows = np.flatnonzero(~_is_taken(match, len(old))), np.flatnonzero(match == NEW)
-            rest = _Rest(old[old_rows], new[new_rows], old_rows, new_rows, compared)
+            rest = _Unpaired(old[old_rows], new[new_rows], old_rows, new_rows, compared)
             if not compared or not len(old_rows) or not len(new_rows) or (ignored and not rest.has_equal_rows()):
                 break
             found = find(rest)
@@ -79,14 +82,14 @@ def _matched(columns: list[_Shared], n_new: int, answers: Collection[str]) -> In
 
 
 @dataclass(frozen=True, eq=False)
-class _Rest:
+class _Unpaired:
     """The hashes of the rows that are not paired yet, and where those rows are in their tables."""
 
     old: Array
     new: Array
     old_rows: Integers
     new_rows: Integers
-    columns: list[_Shared]
+    columns: list[_SharedColumn]
 
     def has_equal_rows(self) -> bool:
         fewer, more = sorted((self.old, self.new), key=len)
@@ -101,7 +104,7 @@ class _Rest:
     def paired(self) -> Integers:
         """The first copy of a row with the first, the second with the second, and so on."""
         old, new = (
-            _mixed(hashes) + pd.Series(hashes).groupby(hashes).cumcount().to_numpy(np.uint64)
+            _hashed(hashes) + pd.Series(hashes).groupby(hashes).cumcount().to_numpy(np.uint64)
             for hashes in (self.old, self.new)
         )
         return pd.Index(old).get_indexer(pd.Index(new))
@@ -110,7 +113,7 @@ class _Rest:
 # The three kinds of evidence
 
 
-def _in_runs(rest: _Rest) -> Integers:
+def _in_runs(rest: _Unpaired) -> Integers:
     """A stretch of equal rows counts as one, with its length, so that two sorted tables do not agree by chance."""
     old_starts, new_starts = (np.flatnonzero(np.append(True, rows[1:] != rows[:-1])) for rows in (rest.old, rest.new))
     length = _run_length(rest, len(old_starts), len(new_starts))
@@ -125,7 +128,7 @@ def _in_runs(rest: _Rest) -> Integers:
     return _reversed(backwards, len(rest.old))
 
 
-def _run_length(rest: _Rest, n_old_stretches: int, n_new_stretches: int) -> int | None:
+def _run_length(rest: _Unpaired, n_old_stretches: int, n_new_stretches: int) -> int | None:
     """How many stretches in a row chance would not give. None if a table is too short to show that."""
 
     def enough(chance: float) -> int:
@@ -142,10 +145,10 @@ def _run_length(rest: _Rest, n_old_stretches: int, n_new_stretches: int) -> int 
 
 def _run_hashes(rows: Array, starts: Integers, length: int) -> Array:
     """Of the `length` stretches from each one on."""
-    hashes, covered = _mixed(rows[starts]) + np.diff(starts, append=len(rows)).astype(np.uint64), 1
+    hashes, covered = _hashed(rows[starts]) + np.diff(starts, append=len(rows)).astype(np.uint64), 1
     while covered < length:
         step = min(covered, length - covered)
-        hashes, covered = _mixed(hashes[:-step]) + hashes[step:], covered + step
+        hashes, covered = _hashed(hashes[:-step]) + hashes[step:], covered + step
     return hashes
 
 
@@ -157,7 +160,7 @@ def _continued(match: Integers, old: Array, new: Array) -> Integers:
     return np.where(is_equal & (differences == differences[last]), expected, match)
 
 
-def _as_a_whole(rest: _Rest) -> Integers:
+def _as_a_whole(rest: _Unpaired) -> Integers:
     """Whether the larger table is the smaller and more rows, or was drawn afresh, by the ratio of their likelihoods.
 
     A few of the smaller table's rows may have been deleted or corrected.
@@ -188,7 +191,7 @@ def _log_chance(counts: Integers, seen: Integers) -> float:
     return float(of_all + (gammaln(prior + counts) - gammaln(prior) - gammaln(counts + 1)).sum())
 
 
-def _one_by_one(rest: _Rest) -> Integers:
+def _one_by_one(rest: _Unpaired) -> Integers:
     """How many rows that came once come again by chance follows from how many came twice (Good and Turing)."""
     old, new = rest.counts()
     again, twice = int(((old == 1) & (new > 0)).sum()), int((old == 2).sum())
@@ -199,7 +202,7 @@ def _one_by_one(rest: _Rest) -> Integers:
         by_repeats = 2 * (twice + 1 + 2 * math.sqrt(twice)) * n_new / n_old
         by_columns = n_new * (old == 1).sum() * math.prod(column.chance for column in rest.columns)
         expected = _SLACK * max(by_repeats, by_columns)
-        if again <= expected + 4 * math.sqrt(expected):
+        if again <= expected + _DEVIATIONS * math.sqrt(expected):
             return np.full(n_new, NEW)
     found = rest.paired()
     for key in (column for column in rest.columns if column.is_key):
@@ -209,7 +212,7 @@ def _one_by_one(rest: _Rest) -> Integers:
     return found
 
 
-def _is_beyond_chance(columns: list[_Shared], n_old: int, n_new: int) -> bool:
+def _is_beyond_chance(columns: list[_SharedColumn], n_old: int, n_new: int) -> bool:
     """Whether the columns tell rows apart so well that not even one pair would be equal by chance."""
     return n_old * n_new * math.prod(column.chance for column in columns) < _FALSE_ALARM
 
@@ -217,7 +220,7 @@ def _is_beyond_chance(columns: list[_Shared], n_old: int, n_new: int) -> bool:
 # What is left
 
 
-def _with_corrected_rows(match: Integers, columns: list[_Shared]) -> Integers:
+def _with_corrected_rows(match: Integers, columns: list[_SharedColumn]) -> Integers:
     """A row that stands in an old row's place, between the same neighbours, and agrees with it in most cells."""
     n_old = len(columns[0].old)
     is_free = ~_is_taken(match, n_old)
@@ -232,7 +235,8 @@ def _with_corrected_rows(match: Integers, columns: list[_Shared]) -> Integers:
     return corrected
 
 
-def _has_other_answers(match: Integers, answer: _Shared) -> bool:
+def _has_other_answers(match: Integers, answer: _SharedColumn) -> bool:
+    """Whether the paired rows' agreement is nearer to that of chance than to all."""
     rows = np.flatnonzero(match != NEW)
     old, new = answer.old[match[rows]], answer.new[rows]
     is_known = (old != 0) & (new != 0)
@@ -266,10 +270,10 @@ def _places_among(old: Array, new: Array, is_offered: Mask) -> Integers:
 # Cells as hashes
 
 
-def _shared_columns(old: Table, new: Table) -> list[_Shared]:
-    """One that is the same in every old row, as the date of an extract is, says nothing of any row.
+def _shared_columns(old: Table, new: Table) -> list[_SharedColumn]:
+    """A column that is the same in every old row, such as the date of an extract, identifies no row and is left out.
 
-    Nor does one from another table, which changes from month to month while the record stays the same.
+    So is one from another table, which changes from month to month while the record stays the same.
     """
     others, shared = {fold(name): column for name, column in columns_of(new).items()}, []
     for name, column in columns_of(old).items():
@@ -279,18 +283,18 @@ def _shared_columns(old: Table, new: Table) -> list[_Shared]:
         before, now = _cell_hashes(column, as_numbers), _cell_hashes(other, as_numbers)
         if (before != before[:1]).any():
             is_key = pd.Index(_sample(before)).is_unique
-            shared.append(_Shared(fold(name), before, now, _chance_of_equal(before, now), is_key))
+            shared.append(_SharedColumn(fold(name), before, now, _chance_of_equal(before, now), is_key))
     return _with_dependence(shared)
 
 
-def _with_dependence(columns: list[_Shared]) -> list[_Shared]:
-    """The most telling first. A column that mostly follows from an earlier one, as a total does, adds little."""
+def _with_dependence(columns: list[_SharedColumn]) -> list[_SharedColumn]:
+    """The most distinctive first. A column that mostly follows from an earlier one, as a total does, adds little."""
     columns = sorted(columns, key=lambda column: column.chance)
     if not columns:
         return []
-    cells = np.array([_sample(column.old)[:_PAIRS] for column in columns])
+    cells = np.array([_sample(column.old)[:_DEPENDENCE_ROWS] for column in columns])
     chances = np.array([column.chance for column in columns])
-    for place in range(min(len(columns), _MOST_TELLING)):
+    for place in range(min(len(columns), _DEPENDENCE_COLUMNS)):
         in_order = cells[place:, np.argsort(cells[place])]
         are_equal = in_order[:, 1:] == in_order[:, :-1]
         if are_equal[0].any():
@@ -310,15 +314,15 @@ def _cell_hashes(column: Column, as_numbers: bool) -> Array:
         else:
             by_label = pd.util.hash_array(words.to_numpy(object), categorize=False)
         hashes, is_blank = np.append(by_label, np.uint64(0))[codes], codes < 0
-    return np.where(is_blank, np.uint64(0), _mixed(hashes + np.uint64(1 + text_hash(column.name))))
+    return np.where(is_blank, np.uint64(0), _hashed(hashes + np.uint64(1 + text_hash(column.name))))
 
 
 def _number_hashes(values: Array) -> Array:
     with np.errstate(over="ignore"):
-        return _mixed(np.where(values == np.rint(values), values, values.astype(np.float32)) + 0.0)
+        return _hashed(np.where(values == np.rint(values), values, values.astype(np.float32)) + 0.0)
 
 
-def _mixed(values: Array) -> Array:
+def _hashed(values: Array) -> Array:
     return pd.util.hash_array(np.ascontiguousarray(values))
 
 

@@ -33,7 +33,7 @@ class UnknownClasses(TreeguiError):
 
 
 class NoOutcome(TreeguiError):
-    """A table lacks a target. Unless that was only renamed, it can be accepted, and then its shares are compared."""
+    """A table lacks a target. The user can name its column, or go on without it and compare only the groups' shares."""
 
     def __init__(self, targets: list[str], missing: MissingColumns) -> None:
         super().__init__(str(missing))
@@ -118,7 +118,7 @@ def _known_columns(analysis: Analysis) -> list[Feature]:
     model = analysis.fit.grown
     columns = [source for feature in model.features for source in feature.sources]
     columns += [source for target in model.targets if target.formula for source in target.sources]
-    # Classes such as 0 and 1 keep their type only if the column is left to show it.
+    # Classes such as 0 and 1 would become text if their column were read as categories.
     return columns + [
         target.as_feature for target in model.targets if all(isinstance(label, str) for label in target.classes)
     ]
@@ -171,7 +171,7 @@ def _require_columns_of(model: Predictor, table: Table) -> None:
 
 
 def _respelt_for(feature: Feature, column: pd.Series) -> pd.Series:
-    """Spellings that the feature knows stay, since a merge may have given yes another meaning."""
+    """In the feature's spellings. Those that it knows stay, as a merge may have changed what they mean."""
     is_known = all(feature.code_of(label) != UNSEEN for label in categories_of(column).labels)
     return column if is_known else respelt(column, feature.levels)
 

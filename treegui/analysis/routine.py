@@ -32,7 +32,7 @@ def with_export(exports: Iterable[RememberedExport], latest: RememberedExport) -
 
 @dataclass(frozen=True)
 class Month:
-    """The figures of one run on new rows. A month is whatever the user makes it: a week or a quarter will do."""
+    """The figures of one run on new rows. They may as well be those of a week or a quarter."""
 
     run_at: datetime
     table: str

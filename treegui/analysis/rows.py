@@ -1,4 +1,4 @@
-"""How the rows of the open table stand to the model: there are none, they are its own, or they are another table's,
+"""What the rows of the open table are to the model: there are none, they are its own, or they are another table's,
 with or without the outcome. In every state, `training` remembers the rows that the model was trained on.
 """
 
@@ -32,7 +32,10 @@ def are_same_rows(first: Table, second: Table) -> bool:
 
 @dataclass(frozen=True, eq=False)
 class Training:
-    """The table that a model was trained on. Each array says how many of the rows that a row stands for were used."""
+    """The table that a model was trained on, and how many times each row trained it or was held out.
+
+    That is 0 or 1, unless the weights are counts, so that one row stands for many.
+    """
 
     table: Table
     times_trained: Integers
@@ -78,7 +81,7 @@ class Training:
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """No rows go down the model. The other three states are subclasses."""
+    """There are no rows for the model. The other three states are subclasses."""
 
     training: Training | None = None  # None for a model that came in a file of its own.
 
@@ -86,12 +89,11 @@ class Rows:
     have_outcome: ClassVar[bool] = False
     are_own: ClassVar[bool] = False
     are_other: ClassVar[bool] = False
-    heading: ClassVar[str] = "Test rows"  # Over figures that stand beside those of training.
+    heading: ClassVar[str] = "Test rows"  # Over the figures that are shown beside those of training.
     adjective: ClassVar[str] = "Test"  # Before "rows" or "rate", in a heading.
     nouns: ClassVar[tuple[str, str]] = ("test row", "test rows")  # For the rows that test the model.
-    lack: ClassVar[str] = (  # Why work that needs rows and their outcomes cannot be done.
-        "This model has no table. Give it one on the Apply page."
-    )
+    # Why work that needs rows and their outcomes cannot be done.
+    lack: ClassVar[str] = "This model has no table. Give it one on the Apply page."
 
     @property
     def setup(self) -> Setup | None:
@@ -115,7 +117,7 @@ class Rows:
 
     @property
     def compared(self) -> Problem | None:
-        """The rows whose rates stand beside those of training, segment by segment."""
+        """The rows whose rates are compared with those of training, group by group."""
         return self.tested
 
     def with_targets(self, targets: tuple[Target, ...]) -> "Rows":
@@ -123,7 +125,7 @@ class Rows:
         return self
 
     def bare(self) -> "Rows":
-        """A copy without the figures for every row that are gathered while it is shown."""
+        """A copy with empty caches."""
         return self
 
 

@@ -22,7 +22,7 @@ _NAMING_TESTS = ("=", "in", "contains")
 
 @dataclass(frozen=True)
 class Scope:
-    limits: tuple[Limit, ...] = ()  # For the model. New rows have no target to be tested on, so none is on that.
+    limits: tuple[Limit, ...] = ()  # Those that the model checks in new rows. None is on a target, which those lack.
     printable: tuple[Filter, ...] = ()  # All that name no individual.
     n_private: int = 0
 
@@ -55,7 +55,7 @@ def _scope(table: Table, targets: Sequence[str], options: Options) -> Scope:
 
 
 def _names_individuals(condition: Filter, table: Table, columns: Columns) -> bool:
-    """By a column that tells people or records apart, or by a value that hardly any row has."""
+    """Whether the filter is on an identifier, or names a value that hardly any row has."""
     column = columns[find_name(condition.column, columns)]
     sources = (
         [columns[find_name(source.name, columns)] for source in column.formula.sources] if column.formula else [column]

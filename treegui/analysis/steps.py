@@ -36,8 +36,8 @@ class Step:
     name: str
     work: Work
     title: str = "Working"
-    rebuilds: bool = False  # Whether it may replace the tree, whose nodes then mean nothing to later edits.
-    picks_rows: bool = False  # Whether its work, though it rebuilds, is about the table on show or chooses another.
+    rebuilds: bool = False  # Whether it may replace the tree, so that a later edit could not find its node.
+    picks_rows: bool = False  # Whether it works on the table on show, or opens another, and not on the training rows.
     joins: bool = False  # Whether it takes the place of a last step of that name, as the moves of a slider do.
     account: Callable[[Analysis, Analysis], str] | None = None  # Says what it changed, given before and after.
     on_error: Callable[[BaseException], "Step | None"] | None = None  # May give a step to try instead.

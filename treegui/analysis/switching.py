@@ -28,7 +28,7 @@ def shown_if_it_can_be(analysis: Analysis, table: Table, progress: Progress) -> 
 
 
 def other_side(analysis: Analysis) -> Table | None:
-    """Of the training table and the one that was switched to, that which is not on show."""
+    """The table that is not on show: the training table, or the one that the user switched to."""
     training = analysis.rows.training
     return training.table if training and analysis.rows.are_other else analysis.other_table
 

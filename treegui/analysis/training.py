@@ -177,7 +177,7 @@ def target_choices(analysis: Analysis) -> dict[str, TargetChoices]:
 
 
 def _without_ties(table: Table, targets: Sequence[str], options: Options) -> Options:
-    """Columns that were chosen before they became part of a target must be chosen again."""
+    """Unticks the columns that a target is made from, or that are made from a target."""
     if options.columns is None:
         return options
     tied = set(map(fold, tied_to_targets(columns_of(prepared(table, options)), targets)))
@@ -185,7 +185,7 @@ def _without_ties(table: Table, targets: Sequence[str], options: Options) -> Opt
 
 
 def reimported(analysis: Analysis, table: Table, progress: Progress) -> Analysis:
-    """Trained on the table as it is now read. Choices that name columns which it lacks wait for when they are back."""
+    """Trained on the table as it is now read. Options that name a missing column are kept, in case it returns."""
     options, old_columns = analysis.options, [] if analysis.table is None else analysis.frame.columns.tolist()
     if added := [name for name in table.frame.columns.tolist() if name not in old_columns]:
         of_added = with_file_defaults(options.given(), table.frame[added], analysis.targets)

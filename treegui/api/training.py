@@ -120,7 +120,7 @@ def _typed(
         if name in frame and kind_of(frame[name]) == "text" and options.task != "classification":
             numbers, unread = words_as_numbers(frame[name])
             known = numbers.dropna().to_numpy(float)
-            if len(known) and (options.task or not are_classes(name, known, len(known))):
+            if len(known) and (options.task is not None or not are_classes(name, known, len(known))):
                 frame, blanked = as_if_read(frame.assign(**{name: numbers}), but=targets, keep_codes=keep_codes)
                 notes += unread + blanked
     return frame, notes

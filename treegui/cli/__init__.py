@@ -48,7 +48,7 @@ def _replace_missing_streams() -> None:
 
 @contextmanager
 def _loading_libraries() -> Iterator[None]:
-    """Their objects last to the end. Searching them for garbage would take a fifth of a short command's time."""
+    """Without garbage collection, which would free nothing, and take a fifth of a short command's time."""
     was_collecting = gc.isenabled()
     gc.disable()
     try:

@@ -32,7 +32,7 @@ _METAVARS = {
     "payoffs": "PREDICTED:ACTUAL=AMOUNT",
     "actions": "CLASS=NAME",
 }
-_SPELLINGS = {"payoffs": ["--payoff"], "actions": ["--actions", "--action"]}  # Each value of these is a single one.
+_OWN_FLAGS = {"payoffs": ["--payoff"], "actions": ["--actions", "--action"]}  # The others follow from the names.
 
 
 def add_options(command: argparse.ArgumentParser, names: Iterable[str], heading: str) -> None:
@@ -49,7 +49,7 @@ def add_options(command: argparse.ArgumentParser, names: Iterable[str], heading:
         elif spec.type in ("columns", "filters", "scale") or "=" in _METAVARS.get(spec.type, ""):
             how |= {"action": "extend", "nargs": "+"}
         about = f"{spec.help} Default: {spec.unset}.".replace("%", "%%")  # argparse fills in its own places.
-        group.add_argument(*_SPELLINGS.get(name, [f"--{name.replace('_', '-')}"]), dest=name, help=about, **how)
+        group.add_argument(*_OWN_FLAGS.get(name, [f"--{name.replace('_', '-')}"]), dest=name, help=about, **how)
 
 
 def question_of(given: argparse.Namespace, table: Table) -> tuple[list[str], Options]:

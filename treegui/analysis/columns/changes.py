@@ -1,4 +1,4 @@
-"""Adding, changing and removing formulas, merges and readable names, with all that speaks of them."""
+"""Adding, changing and removing formulas, merges and readable names, with the options that name them."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -42,13 +42,13 @@ def with_formulas(analysis: Analysis, formulas: Mapping[str, str], progress: Pro
 def without_formula(analysis: Analysis, name: str, progress: Progress) -> Analysis:
     if name in analysis.targets:
         raise TreeguiError(f"{name!r} is the target. Choose another column to predict first.")
-    if readers := [repr(other) for other in _readers(analysis, name)]:
+    if readers := [repr(other) for other in _formulas_reading(analysis, name)]:
         raise TreeguiError(f"{name!r} is needed by the formula for {listing(readers)}.")
     options = analysis.options.without(name)
     options = replace(
         options,
-        derive=_but(options.derive, name),
-        labels=_but(options.labels, name),
+        derive=_without(options.derive, name),
+        labels=_without(options.labels, name),
         ignore=tuple(other for other in options.ignore if other != name),
         columns=None if options.columns is None else tuple(other for other in options.columns if other != name),
         where=tuple(condition for condition in options.where if condition.column != name),
@@ -91,17 +91,17 @@ def label_of(options: Options, column: str) -> str:
 
 def with_label(analysis: Analysis, column: str, label: str) -> Analysis:
     """An empty one gives the column its own name back. Nothing is trained again."""
-    labels = _but(analysis.options.labels, column)
+    labels = _without(analysis.options.labels, column)
     if label.strip() != column:
         labels[column] = label
     return replace(analysis, options=replace(analysis.options, labels=labels))
 
 
-def _but(texts: Mapping[str, str] | None, name: str) -> dict[str, str]:
+def _without(texts: Mapping[str, str] | None, name: str) -> dict[str, str]:
     return {other: text for other, text in (texts or {}).items() if fold(other) != fold(name)}
 
 
-def _readers(analysis: Analysis, name: str) -> list[str]:
+def _formulas_reading(analysis: Analysis, name: str) -> list[str]:
     formulas = [column.formula for column in columns_of(analysis.prepared).values() if column.formula]
     return [formula.name for formula in formulas if any(operand.name == name for operand in formula.inputs)]
 
@@ -150,6 +150,5 @@ def _with_classes_renamed(options: Options, now_called: Mapping[str, list[str]])
     outcome = options.outcome and renamed(options.outcome)
     ranges = tuple((low, high, renamed(name)) for low, high, name in options.action_ranges if are_renamed_only)
     actions = {renamed(name): names for name, names in (options.actions or {}).items() if are_renamed_only}
-    options = replace(options, act_on=options.act_on and renamed(options.act_on), actions=actions)
-    options = replace(options, action_ranges=ranges)
+    options = replace(options, act_on=options.act_on and renamed(options.act_on), actions=actions, action_ranges=ranges)
     return replace(options, outcome=outcome, payoffs=payoffs, true_share=shares or None, task=None)

@@ -17,9 +17,7 @@ from treegui.table.summary import BARS, ColumnSummary, summarise
 @dataclass(frozen=True)
 class Survey:
     summaries: Sequence[ColumnSummary] = ()
-    unfit: Mapping[str, LeftOut] = field(
-        default_factory=dict
-    )  # The columns that are left out unless they are asked for.
+    unfit: Mapping[str, LeftOut] = field(default_factory=dict)  # The columns that are left out unless asked for.
 
 
 def survey(table: Table, progress: Progress) -> Survey:

@@ -29,12 +29,13 @@ _FEWEST_ROWS = 50  # Fewer leave a fold with under ten rows to test on.
 _MOST_PAIRED, _MOST_BESIDE, _MOST_HIDDEN_PAIRS = 7, 12, 5
 _SHORTLIST, _MOST_SUGGESTED = 10, 5  # Twice as many are checked as are shown, since some fail the check.
 _FOLDS = 5  # As many as test a small table.
-_FIRST_SEEDS, _LAST_SEEDS = range(1), range(1, 5)  # The shortlist meets new folds, so that a lucky deal does not count.
+_FIRST_SEEDS, _LAST_SEEDS = range(1), range(1, 5)  # The shortlist is checked on new folds, in case it was lucky.
 _LEAVES, _ROWS_PER_LEAF, _SMALLEST_LEAF = 16, 15, 5  # A tree of the default size, or smaller on few rows.
-_SMALLEST_GAIN, _SIGNIFICANCE = 0.005, 0.01  # The first is in skill. The second is strict, as many are tried.
-_DISCOUNT = 0.85  # On the gain of a pairing that seldom means anything.
+_SMALLEST_GAIN = 0.005  # In skill. Less is not worth a column that a reader must learn.
+_SIGNIFICANCE = 0.01  # Strict, as many formulas are tried.
+_DISCOUNT = 0.85  # On the gain of a product or a sum, so that a ratio or a difference wins a near tie.
 _FEWEST_VALUES = 5  # Fewer are codes or answers, and no amounts.
-_LIKE_SCALE = 4  # Columns are added or subtracted only if their spreads are within this factor.
+_LIKE_SCALE = 4  # Columns are added or subtracted only if their spreads are within this factor, or one would dominate.
 _NEARLY_ALL = 0.95  # A divisor must be positive in so many of the rows, or the ratio has no order.
 
 
@@ -107,8 +108,10 @@ def suggestions(problem: Problem, options: Options, taken: Collection[str], prog
 
 
 def _adds_to(better: list[_Candidate], candidate: _Candidate, trial: "_Trial") -> bool:
-    """A formula may help only as a poor copy of a better one. But a sum or a product, which the user may well turn
-    down, never hides a ratio or a difference."""
+    """Whether it still helps once the better formulas are there, and so is more than a poor copy of them.
+
+    A ratio or a difference need not add to a sum or a product, which the user may well not want.
+    """
     rivals = [other for other in better if other.pairing.is_natural or not candidate.pairing.is_natural]
     for rival in rivals:
         trial = _Trial(trial.sample, trial.problem_with(rival), trial.progress)
@@ -123,7 +126,7 @@ def suggestions_frame(found: list[Suggestion]) -> pd.DataFrame:
 
 
 def _is_amount(sample: Problem, place: int) -> bool:
-    """A formula on a column that has a direction would break it."""
+    """A column that has a direction does not count, as a formula on it could go against that direction."""
     feature, values = sample.features[place], sample.columns[place]
     if feature.kind == "category" or not feature.is_column or sample.directions[place]:
         return False

@@ -18,7 +18,7 @@ from treegui.table.read import for_columns, typed
 from treegui.table.sources.source import Input
 from treegui.table.sources.stack import Stack, for_all_parts, parts_of
 
-_NEARLY_ALL = 0.9  # Of the new rows. A few may be entered late.
+_NEARLY_ALL = 0.9  # Of the rows. A few may be entered late or corrected, so requiring all would be too strict.
 
 
 def with_newer_parts(
@@ -29,13 +29,18 @@ def with_newer_parts(
     old, choices = parts_of(step.other), for_all_parts(step.other.choices).with_answers_of(answers)
     kept = _still_needed(step, [part for part in old if not _is_given_again(part, new)], new, choices, progress)
     names = listing([part.name for part in new], most=3)
-    if not kept and len(new) == 1:
-        only = Input(new[0].source, replace(choices, sheet=new[0].choices.sheet, renames=new[0].choices.renames))
-        return only, f"For {step.table}, {names} was read."
-    stacked = Input(Stack((*kept, *new)), choices)
-    if not kept:
-        return stacked, f"For {step.table}, these were read: {names}."
-    return stacked, f"For {step.table}, {count(len(kept), 'earlier table')} and {names} were stacked."
+    if kept:
+        sentence = f"For {step.table}, {count(len(kept), 'earlier table')} and {names} were stacked."
+    else:
+        sentence = f"For {step.table}, these were read: {names}." if new[1:] else f"For {step.table}, {names} was read."
+    return as_one_input([*kept, *new], choices), sentence
+
+
+def as_one_input(parts: list[Input], choices: ReadChoices) -> Input:
+    """Several are stacked. Each keeps its own sheet and renamed columns."""
+    if len(parts) > 1:
+        return Input(Stack(tuple(parts)), for_all_parts(choices))
+    return Input(parts[0].source, replace(choices, sheet=parts[0].choices.sheet, renames=parts[0].choices.renames))
 
 
 def _is_given_again(part: Input, new: list[Input]) -> bool:
@@ -50,7 +55,10 @@ def _is_given_again(part: Input, new: list[Input]) -> bool:
 def _still_needed(
     step: CombiningStep, old: list[Input], new: list[Input], choices: ReadChoices, progress: Progress
 ) -> list[Input]:
-    """One file stays only if the new details follow it in time. One of several stays unless it is given again."""
+    """The old files to stack with the new. None stays if the new ones hold its rows again.
+
+    A single old file stays only if the new rows are later. One of several stays unless a new one has its name.
+    """
     assert step.other is not None
     dated, was_stacked = step.dated if isinstance(step, Summarise) else None, isinstance(step.other.source, Stack)
     if not old or not (was_stacked or dated):
@@ -68,8 +76,8 @@ def _still_needed(
         is_followed = np.mean(dates[is_new] >= np.fmax.reduce(dates[is_own], initial=-np.inf)) >= _NEARLY_ALL
         is_renewed = not was_stacked or fold(part.name) in [fold(one.name) for one in new]
         if (is_followed or not is_renewed) and recurs[is_own].sum() < _NEARLY_ALL * is_own.sum():
-            kept.append(place)
-    return [old[place] for place in kept]
+            kept.append(part)
+    return kept
 
 
 def _stacked(stack: Stack, choices: ReadChoices, progress: Progress) -> tuple[pd.DataFrame, Integers]:

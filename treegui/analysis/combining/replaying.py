@@ -7,7 +7,7 @@ from datetime import date
 from difflib import SequenceMatcher
 
 from treegui.analysis.analysis import Analysis
-from treegui.analysis.combining.newer_files import with_newer_parts
+from treegui.analysis.combining.newer_files import as_one_input, with_newer_parts
 from treegui.analysis.combining.planning import iso_date, own_columns
 from treegui.analysis.rereading import outcome_optional, read_like
 from treegui.base.errors import NoRows, TreeguiError
@@ -22,9 +22,9 @@ from treegui.table.notation import style_of
 from treegui.table.read import Table
 from treegui.table.renames import MissingColumns, renamed
 from treegui.table.sources.source import Found, Input, Source, SourceLike, as_source
-from treegui.table.sources.stack import Stack, for_all_parts, no_rows_note, one_or_stack, parts_of
+from treegui.table.sources.stack import no_rows_note, one_or_stack, parts_of
 
-_LEAST_ALIKE = 0.5  # The share of the shorter list of columns that the other must have.
+_LEAST_ALIKE = 0.5  # Of the shorter list of columns. With less in common, two tables may share only their keys.
 
 
 class DateNeeded(TreeguiError):
@@ -85,7 +85,7 @@ class NewFiles:
 
 
 @dataclass(frozen=True, eq=False)
-class _Known:
+class _OldTable:
     """One of the tables that were combined."""
 
     name: str
@@ -95,13 +95,13 @@ class _Known:
 
 def _replayed(table: Table, new: NewFiles, progress: Progress) -> Replay:
     (base, steps), choices = base_and_steps(table.source), new.choices
-    if new.latest is not None and _recipe(base_and_steps(new.latest)[1]) == _recipe(steps):
+    if new.latest is not None and _without_files(base_and_steps(new.latest)[1]) == _without_files(steps):
         base, last_steps = base_and_steps(new.latest)
         steps = tuple(replace(step, other=last.other) for step, last in zip(steps, last_steps, strict=True))
     added = {name for step in steps for name in step.names}
-    our_table = _Known(base.short_name, Input(base, table.choices), _folded(set(own_columns(table.frame)) - added))
-    others = [_Known(step.table, step.other, _folded(step.other_columns)) for step in steps if step.other]
-    new_parts, columns, empty = _allotted([our_table, *others], new.files, choices, progress)
+    our_table = _OldTable(base.short_name, Input(base, table.choices), _folded(set(own_columns(table.frame)) - added))
+    others = [_OldTable(step.table, step.other, _folded(step.other_columns)) for step in steps if step.other]
+    new_parts, columns, empty = _matched_to_tables([our_table, *others], new.files, choices, progress)
 
     account, replayed, new_rows = [no_rows_note(empty)] if empty else [], [], new_parts[our_table]
     for step, known in zip(steps, others, strict=True):
@@ -125,10 +125,12 @@ def _replayed(table: Table, new: NewFiles, progress: Progress) -> Replay:
                 account.append(f"Only {step.table} before each row's {step.before} count, as they did last time.")
         replayed.append(step)
 
-    main = _main_input(our_table.given, new_rows, choices)
-    account.insert(
-        0, f"The rows are those of {main.name}." if new_rows else f"The rows are those of {main.name}, read again."
-    )
+    if new_rows:
+        main = as_one_input(new_rows, choices)
+        account.insert(0, f"The rows are those of {main.name}.")
+    else:
+        main = _with_answers(our_table.given, choices)
+        account.insert(0, f"The rows are those of {main.name}, read again.")
     choices = replace(main.choices, date_order=main.choices.date_order or _date_order(table, steps))
     return Replay(combined(main.source, replayed), choices, list(dict.fromkeys(account)))
 
@@ -143,11 +145,11 @@ def _with_latest_steps(analysis: Analysis) -> Table | None:
     training = analysis.rows.training
     if training is None or analysis.table is None:
         return analysis.table
-    shown, trained = (_recipe(base_and_steps(table.source)[1]) for table in (analysis.table, training.table))
+    shown, trained = (_without_files(base_and_steps(table.source)[1]) for table in (analysis.table, training.table))
     return analysis.table if shown == trained else training.table
 
 
-def _recipe(steps: Sequence[CombiningStep]) -> list[CombiningStep]:
+def _without_files(steps: Sequence[CombiningStep]) -> list[CombiningStep]:
     """Without what changes from month to month."""
     undated = [replace(step, before=None, date=None) if isinstance(step, Summarise) else step for step in steps]
     return [replace(step, other=None) for step in undated]
@@ -160,13 +162,10 @@ def _require_columns(step: CombiningStep, part: Input, present: list[str], choic
         raise MissingColumns(missing, [name for name in present if name not in needed], lacking=part.name)
 
 
-def _main_input(old: Input, parts: list[Input], choices: ReadChoices) -> Input:
-    if not parts:
-        answers = {name: value for name, value in vars(choices).items() if value and name not in ("sheet", "renames")}
-        return Input(old.source, replace(old.choices, **answers))
-    if len(parts) > 1:
-        return Input(Stack(tuple(parts)), for_all_parts(choices))
-    return Input(parts[0].source, replace(choices, sheet=parts[0].choices.sheet, renames=parts[0].choices.renames))
+def _with_answers(old: Input, choices: ReadChoices) -> Input:
+    """To be read again as it was, but for what the user has just chosen."""
+    answers = {name: value for name, value in vars(choices).items() if value and name not in ("sheet", "renames")}
+    return Input(old.source, replace(old.choices, **answers))
 
 
 def _date_order(table: Table, steps: Sequence[CombiningStep]) -> str | None:
@@ -179,14 +178,14 @@ def _folded(names: Sequence[str] | set[str]) -> frozenset[str]:
     return frozenset(map(fold, names))
 
 
-def _allotted(
-    tables: list[_Known], files: Sequence[SourceLike], choices: ReadChoices, progress: Progress
-) -> tuple[dict[_Known, list[Input]], dict[str, list[str]], list[str]]:
+def _matched_to_tables(
+    tables: list[_OldTable], files: Sequence[SourceLike], choices: ReadChoices, progress: Progress
+) -> tuple[dict[_OldTable, list[Input]], dict[str, list[str]], list[str]]:
     """The new parts of each table, each part's columns by its name, and the names of the files that have no rows."""
-    allotted: dict[_Known, list[Input]] = {known: [] for known in tables}
+    matched: dict[_OldTable, list[Input]] = {known: [] for known in tables}
     columns_by_name, empty = {}, []
     for source in map(as_source, files):
-        found: dict[_Known, list[Input]] = {}
+        found: dict[_OldTable, list[Input]] = {}
         try:
             sheets = _sheets_of(source, choices, progress)
         except NoRows:
@@ -200,10 +199,10 @@ def _allotted(
             names = listing(list(dict.fromkeys(known.name for known in tables)), "or")
             raise TreeguiError(f"{source.name} does not have the columns of {names}.")
         for known, parts in found.items():
-            allotted[known] += _sheets_for(known, parts)
+            matched[known] += _sheets_for(known, parts)
     if empty and not columns_by_name:
         raise NoRows(no_rows_note(empty))
-    return allotted, columns_by_name, empty
+    return matched, columns_by_name, empty
 
 
 def _sheets_of(source: Source, choices: ReadChoices, progress: Progress) -> list[tuple[Input, list[str]]]:
@@ -229,14 +228,14 @@ def _as_part(source: Source, found: Found, choices: ReadChoices) -> tuple[Input,
     return Input(source, of_file), list(renamed(found.sheet.columns, of_file.renames))
 
 
-def _tables_like(part: Input, columns: frozenset[str], tables: list[_Known]) -> list[_Known]:
+def _tables_like(part: Input, columns: frozenset[str], tables: list[_OldTable]) -> list[_OldTable]:
     """Several, if two steps read the same table. Between tables of the same columns, the names decide."""
 
-    def likeness(known: _Known) -> tuple[float, float]:
+    def likeness(known: _OldTable) -> tuple[float, float]:
         names = SequenceMatcher(None, fold(part.name), fold(parts_of(known.given)[-1].name))
         return len(columns & known.columns) / len(columns | known.columns), names.ratio()
 
-    def is_alike(known: _Known) -> bool:
+    def is_alike(known: _OldTable) -> bool:
         shared, fewer = len(columns & known.columns), min(len(columns), len(known.columns))
         return shared >= min(2, fewer) and shared >= _LEAST_ALIKE * fewer
 
@@ -249,7 +248,7 @@ def _tables_like(part: Input, columns: frozenset[str], tables: list[_Known]) -> 
     return chosen
 
 
-def _sheets_for(known: _Known, sheets: list[Input]) -> list[Input]:
+def _sheets_for(known: _OldTable, sheets: list[Input]) -> list[Input]:
     """Of one file's that have the table's columns: all if it was made of several, or else the one of the same name."""
     old = parts_of(known.given)
     if len({part.source.name for part in old}) < len(old):

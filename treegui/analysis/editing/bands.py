@@ -16,8 +16,8 @@ from treegui.learn.significance import USUAL_LEVEL
 from treegui.model.routing import route
 from treegui.model.tree import Split, Tree
 
-_INTERVALS = 400  # A number's bands are sought among so many of its quantiles.
-_LEAST_SHARE = 0.05  # Of the rows, in a band, where no smallest leaf is set.
+_INTERVALS = 400  # A number's bands are sought among so many quantiles. The time grows with their square.
+_LEAST_SHARE = 0.05  # Of the rows, in a band, unless a smallest leaf is set. Smaller bands would fit noise.
 
 
 def best_bands(rows: NodeRows, feature: int, n_bands: int) -> Split:
@@ -97,11 +97,10 @@ class _Bands:
     """What runs of a column's codes would gain as branches."""
 
     def __init__(self, problem: Problem, codes: Integers, n_codes: int, rows: NodeRows) -> None:
-        weights = np.ones(len(codes)) if problem.learning_weights is None else problem.learning_weights
-        answers = problem.answers * rows.analysis.problem.scale
-        self.entropy, self.mean = rows.entropy, np.average(answers, axis=0, weights=weights)
+        weights, answers, self.mean = rows.weighted_answers(problem)
+        self.entropy = rows.entropy
         self.weights = np.bincount(codes, weights, n_codes)
-        # Sums about the mean keep their digits.
+        # Subtracting the mean avoids rounding errors in large sums.
         self.sums = np.column_stack(
             [np.bincount(codes, weights * output, n_codes) for output in (answers - self.mean).T]
         )
@@ -142,8 +141,8 @@ class _Bands:
 def inherited(old: Tree, split: Split, rows: Problem, always: bool) -> dict[int, Tree] | None:
     """For each of a new split's branches that has one, the part of `old` to hang below it. `rows` are the node's.
 
-    None where the old branches say nothing of the new: the column is another, or its bands are laid out anew and
-    one need not `always` keep them.
+    None if the new split is on another column. Unless they are `always` kept, also None if its bands neither merge
+    nor divide the old ones.
     """
     if old.is_leaf[0] or old["feature"][0] != split.feature:
         return None
@@ -165,7 +164,7 @@ def inherited(old: Tree, split: Split, rows: Problem, always: bool) -> dict[int,
         if shared[branch, source] == shared[branch].sum() == shared[:, source].sum():
             found[branch] = below[source]
         else:  # Other rows make other groups, which the old names and decisions do not describe.
-            part = _without_idle_splits(below[source], rows.part(new_branch == branch))
+            part = _without_one_way_splits(below[source], rows.part(new_branch == branch))
             found[branch] = Tree.bare(part.having(decision=0).nodes, part.keys, part.key_branch)
     return found
 
@@ -174,13 +173,13 @@ def _branches(split: Split, rows: Problem) -> Integers:
     return route(Tree.stump(split), rows.columns, rows.rows).leaves - 1
 
 
-def _without_idle_splits(tree: Tree, rows: Problem) -> Tree:
+def _without_one_way_splits(tree: Tree, rows: Problem) -> Tree:
     """A split that sends all these rows one way gives its place to that branch."""
     rows = replace(rows, directions=())
     while True:
         tree = measured(tree, rows, route(tree, rows.columns, rows.rows).leaves)
         takes_all = (tree["rows"] == tree["rows"][tree.parent]) & (tree["rows"] > 0)
-        heirs = np.flatnonzero(takes_all[1:]) + 1
-        if not len(heirs):
+        only_children = np.flatnonzero(takes_all[1:]) + 1
+        if not len(only_children):
             return tree
-        tree = tree.grafted({int(tree.parent[heirs[0]]): tree.subtree(int(heirs[0]))})
+        tree = tree.grafted({int(tree.parent[only_children[0]]): tree.subtree(int(only_children[0]))})

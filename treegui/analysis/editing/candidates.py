@@ -1,4 +1,4 @@
-"""Why this split? What each column offers at a node, what each threshold gains, and how much is chance."""
+"""The splits that a node could have: each column's best, the gain of each threshold, and how much is chance."""
 
 import math
 from collections.abc import Callable
@@ -18,6 +18,7 @@ from treegui.learn.engine.grower import Rules
 from treegui.learn.figures import gains, impurity_between, measured, tally
 from treegui.learn.fit import rules_for
 from treegui.learn.learners.learner import Task, implementation_of
+from treegui.learn.problem import Problem
 from treegui.metrics.sides import split_gains
 from treegui.model.kinds import SingleTree
 from treegui.model.predictor import Predictor
@@ -88,19 +89,19 @@ class NodeRows:
         of_targets = dict.fromkeys(target.words.impurity for target in self.problem.targets)
         return "entropy" if self.entropy else listing(list(of_targets))
 
-    @cached_property
-    def _weights(self) -> Floats:
-        weights = self.problem.learning_weights
-        return np.ones(len(self.problem.rows)) if weights is None else weights
+    def weighted_answers(self, problem: Problem) -> tuple[Floats, Floats, Floats]:
+        """Of all or some of its rows: the weights, the answers on the scale of the whole tree, and their mean."""
+        weights = np.ones(len(problem.rows)) if problem.learning_weights is None else problem.learning_weights
+        answers = problem.answers * self.analysis.problem.scale
+        return weights, answers, np.average(answers, axis=0, weights=weights)
 
     @cached_property
     def impurity(self) -> float:
         """Of the node's rows. No split can gain more."""
         if not len(self.problem.rows):
             return 0.0
-        answers = self.problem.answers * self.analysis.problem.scale
-        mean = np.average(answers, axis=0, weights=self._weights)
-        return float(impurity_between(self._weights, answers, mean, self.entropy).sum() / self._weights.sum())
+        weights, answers, mean = self.weighted_answers(self.problem)
+        return float(impurity_between(weights, answers, mean, self.entropy).sum() / weights.sum())
 
     def share_of(self, gain: float) -> float:
         """A gain, as a share of all that there is to gain here."""
@@ -133,8 +134,8 @@ class NodeRows:
         splits: list[Split] = []
         relaxed = int(np.clip(_RELAXED_SHARE * self.problem.n_rows, 1, self.min_leaf))
         for min_leaf in dict.fromkeys([self.min_leaf, relaxed, 1]):
-            wanting = set(range(len(self.problem.features))) - {split.feature for split in splits}
-            splits += self._best_splits(sorted(wanting), min_leaf, progress)
+            without_split = set(range(len(self.problem.features))) - {split.feature for split in splits}
+            splits += self._best_splits(sorted(without_split), min_leaf, progress)
         found = parallel(partial(self.preview, may_be_typed=False), splits)
         if implementation_of(self.analysis.options).test is None:
             found.sort(key=lambda candidate: -float(f"{candidate.gain:.9g}"))  # Rounding errors break no tie.
@@ -163,7 +164,7 @@ class NodeRows:
         last = np.flatnonzero(known[:-1] < known[1:])
         if not len(last):
             return Thresholds(cuts=known[:0], gain=known[:0], left_over=known[:0])
-        terms, gain_of = _scoring(problem.targets[0], self, self._weights)
+        terms, gain_of = _scoring(problem.targets[0], self)
         running = np.cumsum(terms[order], axis=0)
         whole, blanks = running[-1], running[-1] - running[len(known) - 1]
         lefts = [running[last], running[last] + blanks] if len(known) < len(values) else [running[last]]
@@ -221,10 +222,9 @@ _Scoring = tuple[Floats, Callable[[Floats, Floats], Floats]]
 
 
 @singledispatch
-def _scoring(target: Target, rows: NodeRows, weights: Floats) -> _Scoring:
+def _scoring(target: Target, rows: NodeRows) -> _Scoring:
     """The first term is the weight, and the others are the weighted answers."""
-    answers = rows.problem.answers * rows.analysis.problem.scale
-    mean = np.average(answers, axis=0, weights=weights)
+    weights, answers, mean = rows.weighted_answers(rows.problem)
     if not rows.entropy:  # Subtracting the mean avoids rounding errors in large sums.
         answers, mean = answers - mean, np.zeros_like(mean)
 
@@ -239,9 +239,10 @@ def _scoring(target: Target, rows: NodeRows, weights: Floats) -> _Scoring:
 
 
 @_scoring.register
-def _scoring_of_periods(target: Periods, rows: NodeRows, weights: Floats) -> _Scoring:
+def _scoring_of_periods(target: Periods, rows: NodeRows) -> _Scoring:
     """A cut may show a change in the mix. The terms are each period's weight, and then its weighted values."""
     values, period = rows.problem.truth[0][rows.problem.rows].T
+    weights, _, _ = rows.weighted_answers(rows.problem)
     by_period = weights[:, None] * (period[:, None] == [0, 1])
 
     def gain_of(left: Floats, right: Floats) -> Floats:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from treegui.analysis.analysis import Analysis
+from treegui.base.arrays import Mask
 from treegui.base.words import fold
 from treegui.learn import pruning
 from treegui.learn.figures import remeasured
@@ -40,6 +41,11 @@ def is_hand_built(tree: Tree) -> bool:
     return bool(tree.marked(Mark.HAND_BUILT)[0])
 
 
+def _is_annotated(tree: Tree) -> Mask:
+    """The nodes that the user collapsed, decided or named."""
+    return tree.marked(Mark.COLLAPSED) | is_decided(tree) | np.isin(np.arange(len(tree)), list(tree.names))
+
+
 def hand_work_lost(before: Analysis, after: Analysis) -> bool:
     def amount(analysis: Analysis) -> int:
         if analysis.fit is None:
@@ -67,10 +73,7 @@ def moves(before: Analysis, after: Analysis) -> Moves:
         before.leaves[problem.rows] * np.int64(len(new)) + after.leaves[problem.rows], return_inverse=True
     )
     (old_leaves, new_leaves), sizes = np.divmod(pairs, len(new)), np.bincount(places, problem.sizes)
-    is_edited = old.marked(Mark.EDITED | Mark.LOCKED)[old.parent]
-    is_special = (
-        is_edited | old.marked(Mark.COLLAPSED) | is_decided(old) | np.isin(np.arange(len(old)), list(old.names))
-    )
+    is_special = old.marked(Mark.EDITED | Mark.LOCKED)[old.parent] | _is_annotated(old)
     has_moved = np.zeros(len(pairs), bool)
     for node in np.flatnonzero(is_special).tolist():
         has_moved |= old.under(node)[old_leaves] != new.under(new.follow(old.branches_to(node)))[new_leaves]
@@ -149,8 +152,7 @@ def skeleton(tree: Tree, level: float) -> Tree:
     """The user's own splits, and those that lead to them or to a node that the user named, decided or collapsed."""
     is_collapsed = tree.marked(Mark.COLLAPSED)
     is_shown = tree.visible(pruning.collapsed_at(tree, level))
-    is_special = is_shown & (is_collapsed | is_decided(tree) | np.isin(np.arange(len(tree)), list(tree.names)))
-    leads_to_special = tree.sum_of_children(is_special) > 0
+    leads_to_special = tree.sum_of_children(is_shown & _is_annotated(tree)) > 0
     marks = np.where(leads_to_special & (tree["marks"] == 0), int(Mark.EXPANDED), tree["marks"])
     tree = tree.having(marks=marks)
     tree = tree.pruned(~pruning.held_open(tree) | is_collapsed)

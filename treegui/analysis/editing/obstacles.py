@@ -40,7 +40,7 @@ class Obstacle:
         return self.cause.value.format(rows=count(self.rows, "row"), setting=setting, limit=exact(self.limit))
 
 
-def set_by(option: str, cause: Cause, rows: NodeRows) -> Obstacle:
+def _set_by(option: str, cause: Cause, rows: NodeRows) -> Obstacle:
     limit = rows.min_leaf if option == "min_leaf" else rows.analysis.options.in_effect(option)
     return Obstacle(cause, rows.problem.n_rows, option, limit)
 
@@ -65,20 +65,20 @@ def next_split(rows: NodeRows, candidates: list[Candidate]) -> Candidate | Obsta
     if not candidates or _is_pure(rows):
         return why_no_candidates(rows)
     if n_rows < 2 * rows.min_leaf:
-        return set_by("min_leaf", Cause.TOO_FEW_FOR_TWO, rows)
+        return _set_by("min_leaf", Cause.TOO_FEW_FOR_TWO, rows)
     if n_rows < (options.in_effect("min_split") or 0):
-        return set_by("min_split", Cause.TOO_FEW_TO_SPLIT, rows)
+        return _set_by("min_split", Cause.TOO_FEW_TO_SPLIT, rows)
     allowed = [candidate for candidate in candidates if not candidate.undersized]
     if not allowed:
-        return set_by("min_leaf", Cause.ONLY_SMALL_BRANCHES, rows)
+        return _set_by("min_leaf", Cause.ONLY_SMALL_BRANCHES, rows)
     allowed = [candidate for candidate in allowed if candidate.gain >= (options.min_gain or 0)]
     if not allowed:
-        return set_by("min_gain", Cause.GAINS_TOO_LITTLE, rows)
+        return _set_by("min_gain", Cause.GAINS_TOO_LITTLE, rows)
     for candidate in allowed:
         method_test = candidate.significance.method_test
         if method_test is None or math.exp(method_test.log_adjusted) <= options.in_effect("significance"):
             return candidate
-    return set_by("significance", Cause.NOT_SIGNIFICANT, rows)
+    return _set_by("significance", Cause.NOT_SIGNIFICANT, rows)
 
 
 def _is_pure(rows: NodeRows) -> bool:

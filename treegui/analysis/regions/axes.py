@@ -13,8 +13,9 @@ from treegui.model.features import Feature
 _MARGIN = 0.03  # Of the range, so that the outermost points are drawn whole.
 _SPREAD = 0.38  # Less than a half, so that no point crosses the edge between two values.
 _LARGEST = 1e150  # Its square can still be held.
+_LARGEST_WHOLE = 2**50  # Beyond it, a float cannot hold the fraction by which a point is spread.
 _FEW_VALUES = 30  # With no more distinct values, each matters, and none is cut off as extreme.
-_BULK = (0.01, 0.99)  # Quantiles between which an axis always shows the values.
+_BULK = (0.01, 0.99)  # Quantiles that an axis always shows. Values far beyond would squeeze the rest together.
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +66,7 @@ def number_axis(feature: Feature, values: Floats, cuts: list[float], may_spread:
         wanted = [*np.quantile(known, _BULK).tolist(), *(cut for cut in cuts if low < cut <= high)]
         reach = (max(wanted) - min(wanted)) / 4
         low, high = max(low, min(wanted) - reach), min(high, max(wanted) + reach)
-    is_whole = may_spread and feature.kind == "number" and not (known % 1).any() and max(-low, high) < 2**50
+    is_whole = may_spread and feature.kind == "number" and not (known % 1).any() and max(-low, high) < _LARGEST_WHOLE
     margin = _MARGIN * (high - low) or 0.5 + 1e-6 * abs(low)
     if is_whole:
         margin = max(margin, 0.5)

@@ -1,4 +1,4 @@
-"""What all the rows of a table in a database come to in each leaf of a tree."""
+"""The counts, in each leaf of a tree, of all the rows of a table in a database."""
 
 import hashlib
 from collections.abc import Mapping

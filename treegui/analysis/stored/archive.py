@@ -15,7 +15,7 @@ from treegui.base.memory import require_memory
 from treegui.model.stored.values import require
 from treegui.table.limits import check_shape
 
-# What a project may unpack to, in bytes: so much in any case, and so many more for each byte of the file.
+# What a project may unpack to, in bytes: a fixed amount, and more for each byte of the file. This stops a zip bomb.
 _ALWAYS_UNPACKED, _UNPACKED_PER_BYTE = 8e6, 100
 # The same for its tables, in memory. Sorted or constant columns pack far better than anything else.
 _ALWAYS_IN_TABLES, _IN_TABLES_PER_BYTE = 150e6, 2000

@@ -6,11 +6,11 @@ They held one table, in members of fixed names. They said which rows were held o
 from dataclasses import replace
 
 from treegui.analysis.stored.archive import Archive
-from treegui.analysis.stored.writing import Json
 from treegui.learn.options import Options
 from treegui.learn.prepare.weights import SURVEY
 from treegui.model.predictor import Predictor
 from treegui.model.stored.json_form import from_document
+from treegui.model.stored.values import Json
 
 _OPTIMISM_NAMES = {  # They stored the words that were shown.
     "you changed the tree while its held-out score was in view": "WATCHED",
@@ -50,7 +50,7 @@ def _upgraded_model(model: Json, folder: str, archive: Archive) -> Json:
 
 
 def _options_of_version_1(document: Json) -> Options:
-    """Its defaults for the weights, the outcome and the task were others, so what they gave is spelt out."""
+    """Version 1 had other defaults for the weights, the outcome and the task, so their results are set as options."""
     options = Options.of(document["options"])
     if options.weights:
         options = replace(options, weights_as=SURVEY)

@@ -18,7 +18,7 @@ from treegui.analysis.sampled.counts import Counts
 from treegui.analysis.stored import trees
 from treegui.analysis.stored.archive import Archive
 from treegui.analysis.stored.earlier_versions import upgraded
-from treegui.analysis.stored.writing import DOCUMENT, FORMAT, VERSION, Json
+from treegui.analysis.stored.writing import DOCUMENT, FORMAT, VERSION
 from treegui.base.arrays import Integers
 from treegui.base.errors import TreeguiError
 from treegui.base.files import Stamp
@@ -26,6 +26,7 @@ from treegui.base.progress import Progress
 from treegui.learn.fit import Curve, Fit
 from treegui.learn.options import Options
 from treegui.model.stored.json_form import check_format, from_document
+from treegui.model.stored.values import Json
 from treegui.model.tree import Tree
 from treegui.table.blanked import with_known_codes_blank
 from treegui.table.choices import ReadChoices
@@ -60,7 +61,7 @@ class _Reader:
         self.tables = [self._table(about) for about in document["tables"]]
 
     def analysis(self) -> Analysis:
-        """Its model is yet to be bound to its rows."""
+        """The caller must still give the model its rows."""
         document, earlier = self.document, self.document["earlier_targets"]
         table, other_table = (
             None if at is None else self.tables[at] for at in (document["table"], document["other_table"])

@@ -8,7 +8,6 @@ from collections.abc import Callable
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -20,6 +19,7 @@ from treegui.analysis.stored.archive import npy_bytes, within_limit
 from treegui.base.progress import Progress
 from treegui.learn.fit import Fit
 from treegui.model.stored.json_form import to_document
+from treegui.model.stored.values import Json
 from treegui.table.blanked import with_codes_restored
 from treegui.table.read import Table
 from treegui.table.sources.saved_cells import pack_cells
@@ -27,7 +27,6 @@ from treegui.table.sources.stored import stored_in
 
 FORMAT, VERSION = "treegui-project", 3
 DOCUMENT = "project.json"
-Json = dict[str, Any]
 
 
 def write_project(analysis: Analysis, archive: zipfile.ZipFile, folder: Path, progress: Progress) -> None:
