@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from treegui.base.arrays import Integers, Mask, runs
+from treegui.base.arrays import Array, Integers, Mask, runs
 from treegui.base.threads import lazy
 from treegui.table.units import DURATION, show_value, unit_of_format
 
@@ -33,12 +33,12 @@ class Cells:
     """
 
     def __init__(
-        self, values: pa.Array | pa.ChunkedArray, native: Mask | None = None, number_format: str | None = None
+        self, values: Array | pa.Array | pa.ChunkedArray, native: Mask | None = None, number_format: str | None = None
     ) -> None:
         self.number_format = number_format
         self.values = values if isinstance(values, pa.ChunkedArray) else pa.chunked_array([values])
         self.native = native
-        self.type = values.type
+        self.type = self.values.type
 
     @classmethod
     def of(cls, values: Sequence[object]) -> "Cells":
