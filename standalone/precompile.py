@@ -19,6 +19,8 @@ def train_every_learner() -> None:
     for name in LEARNERS:
         treegui.train(penguins, "species", algorithm=name).predict(penguins)
     treegui.train(penguins, "body_mass_g")
+    many_rows = penguins.sample(30_000, replace=True, random_state=0)  # Boosting has another grower for these.
+    treegui.train(many_rows, "body_mass_g", algorithm="boosting", trees=2, holdout=0)
 
 
 def kernels_not_compiled() -> list[str]:
