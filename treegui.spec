@@ -12,7 +12,7 @@ sys.path.insert(0, SPECPATH)
 
 from standalone.build import ICON, draw_icon
 from standalone.notices import notices
-from standalone.trimming import UNUSED_MODULES, trimmed
+from standalone.trimming import UNUSED_MODULES, strip_symbols, trimmed
 from treegui import __version__
 from treegui.analysis.project import PROJECT_ENDING
 from treegui.table.formats.registry import TABLE_ENDINGS
@@ -54,6 +54,8 @@ window = EXE(modules, found.scripts, exclude_binaries=True, name="treegui-window
 # The window comes last, or macOS would take the whole for a program that stays in the background.
 folder = COLLECT(commands, window, files, name="treegui")
 shutil.copy(notice, folder.name)  # Where a user will see it.
+if sys.platform == "linux":
+    strip_symbols(Path(folder.name, "_internal"))
 
 
 def document_type(name, endings, role, rank):

@@ -1,8 +1,9 @@
 """What the application leaves out of the libraries that it carries."""
 
+import subprocess
 from collections.abc import Callable, Iterable, Sequence
 from fnmatch import fnmatch
-from pathlib import PurePath
+from pathlib import Path, PurePath
 
 Entry = tuple[str, str, str]  # PyInstaller's: the place in the application, the source, and the kind.
 
@@ -26,6 +27,8 @@ _UNUSED_FILES = [
     "PySide6/*translations/*",
     "PySide6/opengl32sw.dll",
 ]
+# Not all libraries: `strip` breaks those that were rewritten when their wheel was made, such as NumPy's OpenBLAS.
+_LIBRARIES_WITH_SYMBOLS = ["adbc_*/*.so", "libpython*", "llvmlite/*/*.so", "pyarrow/*.so*", "zstandard/*.so"]
 
 
 def trimmed(entries: Sequence[Entry], needs_of: Callable[[str], Iterable[str]]) -> list[Entry]:
@@ -44,6 +47,12 @@ def trimmed(entries: Sequence[Entry], needs_of: Callable[[str], Iterable[str]]) 
     kept = with_needs(places - with_needs(set(filter(_is_unused, places))))
     gone = {PurePath(place) for place in places - kept}  # The source of a symbolic link is another place.
     return [(place, source, kind) for place, source, kind in entries if place in kept and PurePath(source) not in gone]
+
+
+def strip_symbols(folder: Path) -> None:
+    """Remove the symbols for debugging from a Linux application's large libraries."""
+    libraries = {path.resolve() for pattern in _LIBRARIES_WITH_SYMBOLS for path in folder.glob(pattern)}
+    subprocess.run(["strip", "--strip-unneeded", *libraries], check=True)
 
 
 def _is_unused(place: str) -> bool:
