@@ -68,7 +68,7 @@ def test_every_formula_function_is_listed():
 
 @pytest.mark.parametrize("name", COMMANDS)
 def test_every_command_and_flag_is_listed(name):
-    _, add_flags = COMMANDS[name]
+    add_flags = COMMANDS[name].add_flags
     add_flags(command := argparse.ArgumentParser())
     flags = set(re.findall(r"\[(--[\w-]+)", command.format_usage()))
     listed = set(re.findall(r"--[\w-]+", "".join(MANUAL.values()))) | {f"--{key}".replace("_", "-") for key in SPECS}
