@@ -23,6 +23,11 @@ from treegui import TreeguiError
 from treegui.base.files import resource
 
 SCHEMA = json.loads(resource("model.schema.json").read_text())
+VALIDATOR = jsonschema.validators.validator_for(SCHEMA)(SCHEMA)
+
+
+def test_the_schema_is_itself_valid():
+    VALIDATOR.check_schema(SCHEMA)
 
 
 def awkward_model(text):
@@ -35,7 +40,7 @@ def awkward_model(text):
 def test_json_python_and_sql_agree_with_random_trees(tmp_path_factory, seed, with_formulas, algorithm):
     folder = tmp_path_factory.mktemp("exports")
     assert_exports_agree(*random_model(seed, with_formulas, algorithm), folder)
-    jsonschema.validate(json.loads((folder / "model.json").read_text(encoding="utf-8")), SCHEMA)
+    VALIDATOR.validate(json.loads((folder / "model.json").read_text(encoding="utf-8")))
 
 
 @settings(max_examples=18)
@@ -43,7 +48,7 @@ def test_json_python_and_sql_agree_with_random_trees(tmp_path_factory, seed, wit
 def test_json_python_and_sql_agree_with_random_scorecards(tmp_path_factory, seed, with_formulas):
     folder = tmp_path_factory.mktemp("exports")
     assert_exports_agree(*random_scorecard(seed, with_formulas), folder)
-    jsonschema.validate(json.loads((folder / "model.json").read_text(encoding="utf-8")), SCHEMA)
+    VALIDATOR.validate(json.loads((folder / "model.json").read_text(encoding="utf-8")))
 
 
 @needs("soffice")
@@ -128,7 +133,7 @@ def test_pictures_and_json_of_every_kind_of_model(customers, options, tmp_path):
     assert (image.width(), image.height(), image.pixelColor(0, 0).name()) == (1920, 1080, "#ffffff")
     assert len({image.pixel(x, y) for x in range(0, 1920, 7) for y in range(0, 1080, 7)}) > 20
     model.save(tmp_path / "m.json")
-    jsonschema.validate(json.loads((tmp_path / "m.json").read_text(encoding="utf-8")), SCHEMA)
+    VALIDATOR.validate(json.loads((tmp_path / "m.json").read_text(encoding="utf-8")))
 
 
 @pytest.mark.parametrize("space", ["\xa0", "\u3000"])

@@ -21,6 +21,7 @@ FIELDS = """return [...document.querySelectorAll(".field")].map((field) =>
 FILL = """
 const form = document.getElementById("case"), controls = form.querySelectorAll("input, select");
 const texts = (selector) => [...document.querySelectorAll(selector)].map((part) => part.textContent);
+document.querySelector("main").style.display = "none"; // Or the browser would lay the page out for each case.
 return arguments[0].map((values) => {
   values.forEach((value, place) => (controls[place].value = value));
   form.dispatchEvent(new Event("input"));
