@@ -151,6 +151,22 @@ def _candidates(feature: Feature, cut: float, below: Floats, above: Floats) -> I
                 yield value, pair[1] / 2 - pair[0] / 2 > _ROUND_ENOUGH * span
 
 
+def round_edges(feature: Feature, values: Floats, weights: Floats | None, n_bands: int, slack: float = 0.1) -> Floats:
+    """The edges of bands that hold about as many rows each: the roundest value near each quantile.
+
+    An edge may move past the share `slack` of a band's rows. More gives rounder edges, and less even bands.
+    """
+    distinct, places = np.unique(values, return_inverse=True)
+    if len(distinct) < 2:
+        return np.zeros(0)
+    running = np.cumsum(np.bincount(places, weights))
+    middles, reach = np.arange(1, n_bands) / n_bands, slack / n_bands
+    lows, highs = (np.searchsorted(running / running[-1], middles + side * reach) for side in (-1, 1))
+    lows = np.minimum(lows, len(distinct) - 2)
+    ends = zip(distinct[lows], distinct[np.maximum(highs, lows + 1)], strict=True)
+    return np.unique([roundest_between(feature, float(low), float(high)) for low, high in ends])
+
+
 def roundest_between(feature: Feature, low: float, high: float) -> float:
     """Above `low`, and at most `high`."""
     middle, span = float(low / 2 + high / 2), high / 2 - low / 2

@@ -21,7 +21,7 @@ from treegui.learn.prepare.encoding import encode_input
 from treegui.learn.prepare.identifiers import Role
 from treegui.learn.prepare.inputs import left_out_for
 from treegui.learn.problem import Problem
-from treegui.learn.rounding import roundest_between
+from treegui.learn.rounding import round_edges
 from treegui.metrics.gains import Gains, gains_of, rows_in, shares_alone
 from treegui.metrics.sample import FEWEST_TO_SHOW, Sample
 from treegui.metrics.scores import Scores
@@ -33,6 +33,7 @@ MOST_VALUES = 50  # More categories than this may be people's names.
 FEWEST_TO_QUOTE = 30  # Rows. The figure of fewer is too unsure to stand in a title.
 _BANDS = 6  # Of numbers or dates. They are of about equal size, and their ends are round.
 _MOST_NUMBERS = 10  # A column with so few different numbers has a cell for each.
+_SLACK = 0.45  # Round edges matter more here than even bands. From 0.5, two edges could pass each other.
 
 
 @dataclass(frozen=True, eq=False)
@@ -175,7 +176,9 @@ def _bands(feature: Feature, values: Floats, sample: Sample, fewest: int) -> tup
         return [], places
     rows = rows_in(sample, places, len(distinct))
     below = np.append(0, np.cumsum(rows))
-    wanted = distinct[1:] if len(distinct) <= _MOST_NUMBERS else _round_edges(feature, distinct, below[1:] / below[-1])
+    wanted = (
+        distinct[1:] if len(distinct) <= _MOST_NUMBERS else round_edges(feature, distinct, rows * 1.0, _BANDS, _SLACK)
+    )
     edges, starts = list[float](), [0]
     for edge, (start, end) in zip(wanted, pairwise([*distinct.searchsorted(wanted), len(distinct)]), strict=True):
         if min(below[start] - below[starts[-1]], below[end] - below[start]) >= fewest:
@@ -188,15 +191,6 @@ def _bands(feature: Feature, values: Floats, sample: Sample, fewest: int) -> tup
         for (low, high), (start, end) in bands
     ]
     return names, np.searchsorted(edges, values, side="right")
-
-
-def _round_edges(feature: Feature, distinct: Floats, running_shares: Floats) -> Floats:
-    """The roundest value near each quantile. A value that fills a band by itself gets one."""
-    middles, reach = np.arange(1, _BANDS) / _BANDS, 0.45 / _BANDS
-    lows, highs = (np.searchsorted(running_shares, middles + side * reach) for side in (-1, 1))
-    lows = np.minimum(lows, len(distinct) - 2)
-    ends = zip(distinct[lows], distinct[np.maximum(highs, lows + 1)], strict=True)
-    return np.unique([roundest_between(feature, float(low), float(high)) for low, high in ends])
 
 
 def _band_name(feature: Feature, low: float | None, high: float | None, is_whole: bool) -> str:

@@ -11,15 +11,16 @@ from treegui.analysis.analysis import Analysis, once_for_each_analysis
 from treegui.analysis.columns.column_totals import Sums, sums_by_group
 from treegui.base.arrays import Array, Floats, Integers, totals_by
 from treegui.learn.problem import Problem
+from treegui.learn.rounding import round_edges
 from treegui.metrics.gains import Gains, shares_alone
 from treegui.metrics.scores import Scores
 from treegui.model.deciding.payoffs import action_steps
+from treegui.model.features import Feature
 from treegui.model.predictor import Predictor
 from treegui.model.routing import Columns
 from treegui.model.targets import Target
 
 _BANDS = 10  # Tenths, as in the customary gains table.
-_DIGITS_OF_AN_EDGE = 3  # Enough to read at a glance. More are used where two edges would look the same.
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -192,24 +193,15 @@ def _with_outcomes(segments: Segments, scores: Scores) -> Segments:
 def _bands(model: Predictor, problem: Problem, scores: Scores | None) -> tuple[Segments, Integers]:
     """Bands that hold about a tenth of the rows each, and the place of each row's band."""
     predicted = _predictions(model, problem.columns, problem.rows) if scores is None else scores.expected
-    shares = np.arange(1, _BANDS) / _BANDS
-    edges = _rounded(np.unique(np.quantile(predicted, shares, weights=problem.sample.weights, method="inverted_cdf")))
+    # Chances that differ only by rounding error must not be parted.
+    edges = round_edges(Feature("prediction", "number"), predicted.round(12), problem.weights, _BANDS)
     if model.target.is_binary and not model.target.decision.takes_likeliest and not model.payoff_features:
         cuts = action_steps(model.target)[0]  # Each takes the place of the nearest edge, so that a band has one action.
-        edges = np.union1d(np.delete(edges, np.abs(edges - cuts[:, None]).argmin(axis=1)), cuts)
+        edges = np.union1d(np.delete(edges, np.abs(edges - cuts[:, None]).argmin(axis=1) if len(edges) else []), cuts)
     edges = edges[edges > predicted.min()]
     places, n_bands = _places_among(edges, predicted), len(edges) + 1
     counts, numbers, names = shares_alone(problem.sample, places, n_bands), np.arange(1, n_bands + 1), [""] * n_bands
     return Segments(target=model.target, numbers=numbers, names=names, counts=counts, gains=counts, edges=edges), places
-
-
-def _rounded(edges: Floats) -> Floats:
-    """With as few digits as keep them apart."""
-    for digits in range(_DIGITS_OF_AN_EDGE, np.finfo(float).precision):
-        rounded = np.unique([float(f"{edge:.{digits}g}") for edge in edges])
-        if len(rounded) == len(edges):
-            return rounded
-    return edges
 
 
 def _predictions(model: Predictor, columns: Columns, rows: Integers) -> Floats:

@@ -13,11 +13,12 @@ from treegui.formula.syntax import bracketed
 from treegui.learn.derived.table import prepared, require_formula
 from treegui.learn.prepare.columns import Column, columns_of
 from treegui.learn.prepare.inputs import LeftOut, tied_to_targets
+from treegui.learn.rounding import round_edges
+from treegui.model.features import Feature
 from treegui.table.notation import attach_styles
 from treegui.table.summary import ColumnSummary, summarise
 
 _ROWS_SHOWN = 200  # More than a dialog is scrolled through.
-_ROUND_DIGITS = (2, 3, 6)  # The fewest of these that keep the edges apart.
 
 
 @dataclass(frozen=True)
@@ -67,11 +68,5 @@ def bands_formula(column: Column, n_bands: int) -> str:
     values = column.numbers[np.isfinite(column.numbers)]
     if not len(values) or values.min() == values.max():
         raise TreeguiError(f"{column.name!r} has too few different values for bands.")
-    quantiles = np.quantile(values, np.arange(1, n_bands) / n_bands, method="higher")
-    edges = np.unique(np.maximum(quantiles, values[values > values.min()].min())).tolist()
-    for digits in _ROUND_DIGITS:
-        rounded = {float(f"{edge:.{digits}g}") for edge in edges}
-        if len(rounded) == len(edges) and values.min() < min(rounded) and max(rounded) <= values.max():
-            edges = sorted(rounded)
-            break
+    edges = round_edges(Feature(column.name, "number"), values, None, n_bands).tolist()
     return f"BANDS({bracketed(column.name)}, {', '.join(map(exact, edges))})"
