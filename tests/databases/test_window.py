@@ -8,6 +8,7 @@ from treegui.gui.databases.dialog import DatabaseDialog
 from treegui.gui.shell.context import PageName
 from treegui.table.databases import connection
 from treegui.table.databases import source as source_module
+from treegui.table.sources.source import source_at
 
 
 def choosing(user, address, table):
@@ -72,7 +73,7 @@ def test_a_tree_on_a_sample_is_counted_refitted_and_reopened(user, server, custo
 
 def test_a_query_with_a_mistake_stays_to_be_put_right(user, crm):
     dialog = DatabaseDialog(user.space, user.session.jobs, may_sample=True)
-    dialog.form.show_address(source_module.source_at(crm.address).address)
+    dialog.form.show_address(source_at(crm.address).address)
     dialog.connect_button.click()
     user.wait()
     dialog.ways.setCurrentIndex(1)

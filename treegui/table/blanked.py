@@ -104,8 +104,10 @@ def with_codes_blank(frame: pd.DataFrame, keep: Collection[str] | bool = ()) -> 
         listed = _listed(list(cells), style)
         if name in kept or style.kept_codes:
             style = replace(style, codes=(), kept_codes=codes)
-            as_what = "a number" if name in numbers else "a category"
-            note = f"In {name!r}, what may be a code for missing was kept as {as_what}: {listed}."
+            if name in numbers:
+                note = f"In {name!r}, what may be a code for missing was kept as a number: {listed}."
+            else:
+                note = f"In {name!r}, what may be a code for missing was kept as a category: {listed}."
         else:
             style = replace(style, codes=codes)
             if name in numbers:

@@ -89,8 +89,11 @@ class Summarise(CombiningStep):
 
     @property
     def description(self) -> str:
-        when = f", with {self.dated} before {self.before or self.date}" if self.dated else ""
-        return f"Summarised from {self.table}, by {self.key_text}{when}: {listing(self.names, most=8)}."
+        names = listing(self.names, most=8)
+        if not self.dated:
+            return f"Summarised from {self.table}, by {self.key_text}: {names}."
+        limit = self.before or self.date
+        return f"Summarised from {self.table}, by {self.key_text}, with {self.dated} before {limit}: {names}."
 
     def _added(self, frame: pd.DataFrame, other: pd.DataFrame, progress: Progress) -> Added:
         require_memory(_BYTES_FOR_A_DETAIL * len(other), f"Summarising {self.table}")
