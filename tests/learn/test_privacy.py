@@ -34,6 +34,26 @@ def test_an_outlying_salary_is_shown_to_its_analyst_and_not_to_readers(customers
     assert "9999" in caution.text and not any(map(str.isdigit, caution.shared_text))
 
 
+def rare_claims(seed, size):
+    random = np.random.default_rng(seed)
+    frame = pd.DataFrame({"x": random.normal(size=size), "area": random.choice(list("abcdef"), size)})
+    frame["year"] = random.choice([2023, 2024], size)
+    has_claim = random.random(size) < np.where((frame.x > 1) & (frame.year == 2024), 0.3, 0.004)
+    return frame.assign(claim=has_claim * random.lognormal(7, 1, size).round())
+
+
+@pytest.mark.parametrize("options", [{"algorithm": "chaid"}, {"compare": "year"}])
+def test_no_group_has_just_one_or_two_claims_among_zeros(options):
+    n_splits = 0
+    for seed in range(6):
+        frame = rare_claims(seed, 4000)
+        analysis = analyse(frame, "claim", holdout=0, **options)
+        groups = [analysis.leaves, frame.year] if "compare" in options else analysis.leaves
+        assert not (frame.claim > 0).groupby(groups).sum().isin([1, 2]).any()
+        n_splits += analysis.model.n_splits
+    assert n_splits > 3
+
+
 def test_no_node_of_a_forest_shows_that_one_claim_is_its_whole_total():
     random = np.random.default_rng(0)
     frame = pd.DataFrame({"x": random.normal(size=500), "y": (random.random(500) < 0.1) * random.lognormal(7, 1, 500)})

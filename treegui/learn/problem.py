@@ -236,6 +236,18 @@ class Problem:
         repeats = [np.median(self.sample.design_effects(truth[self.rows])) for truth in self.amounts]
         return max((_FEWEST_AMOUNTS * round(times) for times in repeats), default=1)
 
+    @cached_property
+    def uncommon_rows(self) -> Floats:
+        """For each place, its rows if their amount is not the commonest, as a claim is among zeros, and else 0.
+
+        A group needs none of these, or `smallest_private_leaf` of them. Otherwise its total is one row's amount.
+        """
+        is_uncommon = np.zeros(len(self.rows), bool)
+        for truth in self.amounts:
+            distinct, counts = np.unique(truth[self.rows], return_counts=True)
+            is_uncommon |= truth[self.rows] != distinct[counts.argmax()]
+        return self.sizes * is_uncommon
+
     def shuffled_by(self, hashes: Array, seed: int) -> Integers:
         """The places in an order that depends on the rows' contents, and not on how the file was sorted."""
         tie_breakers: list[Array] = [part for truth in self.truth for part in np.atleast_2d(truth[self.rows].T)]

@@ -112,6 +112,17 @@ def test_skewed_amounts_beat_their_average_and_keep_their_sign():
         assert predicted.min() > 0 and ((predicted - truth) ** 2).mean() < truth.var()
 
 
+def test_a_few_large_claims_make_no_scorecard_much_worse_than_the_average():
+    skills = []
+    for seed in range(24):
+        random, frame = normals(seed, 500)
+        chances = 1 / (1 + np.exp(2.2 - 0.8 * frame.x0))
+        claims = (random.random(500) < chances) * random.lognormal(7, 1.5, 500).round()
+        truth, card = chances * np.exp(7 + 1.5**2 / 2), treegui.train(frame.assign(y=claims), "y", **CARD)
+        skills.append(1 - ((card.predict(frame) - truth) ** 2).sum() / ((claims.mean() - truth) ** 2).sum())
+    assert min(skills) > -0.1 and np.mean(skills) > 0.05
+
+
 def test_a_classic_card_has_wide_bands_whose_points_go_with_their_rates():
     frame = rising(0).assign(twin=lambda frame: frame.x0 + frame.x1)
     analysis = analyse(frame, "y", classic=True, **CARD)

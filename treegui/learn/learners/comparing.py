@@ -31,14 +31,13 @@ from treegui.model.targets import Experiment, Periods, Target
 from treegui.model.tree import Mark, Split, Tree
 
 _OVERGROWTH = 2  # Splits past the budget are there for the slider to offer.
-_FEWEST_ON_A_SIDE = 5  # In a group of an experiment.
 # A split must gain this share of the variance in the teacher's effects; but, in units of the noise, so much at the
 # least, and no more than so much. Those two are values of z².
 _WORTH_A_SPLIT, _LEAST_GAIN, _BEYOND_DOUBT = 0.04, 0.5, 16.0
 _UNSUPPORTED_WORTH = 1e-6  # A split without support keeps a trace of its gain, so that the slider can still offer it.
 _LEVEL_OF_EACH_PART = 0.01  # For the mix, and for the rates. Small or weighted tables pass a test a little too often.
 _CLEARLY_MISSED = 5  # A category is new or gone if a period would have so many of its rows, and has none.
-_WEIGHT, _SUM, _SQUARES, _NOISE, _ROWS = range(5)  # The places of the totals.
+_WEIGHT, _SUM, _SQUARES, _NOISE, _ROWS, _UNCOMMON = range(6)  # The places of the totals.
 
 
 @dataclass(frozen=True)
@@ -51,21 +50,27 @@ class _Found:
 class _Search(ABC):
     """For the best splits of a problem's rows, by their `values`."""
 
+    fewest_on_a_side = 5  # Rows of a group. The difference between fewer is mostly noise.
+
     def __init__(self, task: Task, columns: list[Binned], values: Floats) -> None:
         problem = task.problem
         self.task, self.columns, self.side = task, columns, problem.truth[0][problem.rows, 1].astype(np.int32)
         weights = effective_weights(problem)
         squares = squared_weights(problem, weights)
-        self.terms = [*standard_terms(values, weights), weights if squares is None else squares, problem.sizes]
+        self.terms = [*standard_terms(values, weights), weights if squares is None else squares]
+        self.terms += [problem.sizes, problem.uncommon_rows]
         self.min_leaf, self.whole_weight = _least_leaf(task.root or problem, task.options), weights.sum()
 
     @abstractmethod
     def judged(self, totals: Floats, log_tries: Floats) -> tuple[Floats, Mask]:
         """Each way's gain for a unit of its node's weight, and whether it has support. See `comparing/evidence.py`."""
 
-    def are_allowed(self, rows: Floats) -> Mask:
-        """For each way, given the rows of each branch on each side."""
-        return np.asarray((rows >= max(_FEWEST_ON_A_SIDE, self.task.problem.smallest_private_leaf)).all(axis=(-2, -1)))
+    def are_allowed(self, totals: Floats) -> Mask:
+        """For each way, whether both branches have enough rows, and no mean on either side gives away an amount."""
+        rows, counts = totals[..., _ROWS], totals[..., [_ROWS, _UNCOMMON]]
+        is_private = ((counts == 0) | (counts >= self.task.problem.smallest_private_leaf)).all(axis=-1)
+        is_large = (rows >= self.fewest_on_a_side) & (rows.sum(axis=-1, keepdims=True) >= self.min_leaf)
+        return np.asarray((is_private & is_large).all(axis=(-2, -1)))
 
     def ways_of(self, column: Binned, by_bin: Floats) -> Ways:
         return column.ways(by_bin[..., _ROWS].sum(axis=1) > 0, [] if column.feature.has_order else _rankings(by_bin))
@@ -81,8 +86,7 @@ class _Search(ABC):
             totals = np.stack(
                 [np.tensordot(way * 1.0, by_bin, 1) for way in (ways.goes_first, ~ways.goes_first)], axis=1
             )
-            rows = totals[..., _ROWS]
-            allowed = np.flatnonzero((rows.sum(axis=-1) >= self.min_leaf).all(axis=-1) & self.are_allowed(rows))
+            allowed = np.flatnonzero(self.are_allowed(totals))
             if len(allowed):
                 gains, is_supported = self.judged(
                     totals[allowed], math.log(len(self.columns)) - ways.log_prior[allowed]
@@ -125,6 +129,8 @@ class _DifferenceSearch(_Search):
 class _ChangeSearch(_DifferenceSearch):
     """Where that is uneven, or the mix has moved. Of a split with support, only the part that has it counts."""
 
+    fewest_on_a_side = 0  # A group may be new or gone.
+
     def ways_of(self, column: Binned, by_bin: Floats) -> Ways:
         """A category that is new or gone is parted from the others, or stays with most of them.
 
@@ -140,10 +146,6 @@ class _ChangeSearch(_DifferenceSearch):
         is_one_period = ((smaller @ rows == 0) | (~smaller @ rows == 0)).any(axis=1)
         is_fair = is_one_period | (~(smaller @ is_missed) & (~smaller @ rows.all(axis=1)))
         return Ways(ways.goes_first[is_fair], ways.log_prior[is_fair])
-
-    def are_allowed(self, rows: Floats) -> Mask:
-        """A group may be new or gone. But a mean of very few amounts would give them away."""
-        return np.asarray(((rows == 0) | (rows >= self.task.problem.smallest_private_leaf)).all(axis=(-2, -1)))
 
     def judged(self, totals: Floats, log_tries: Floats) -> tuple[Floats, Mask]:
         gains, evidence = np.array(_gains(totals)), _as_evidence(totals)

@@ -38,11 +38,18 @@ class Groups:
             self._pool()
             self._merge_any(log_level)
 
-    def absorb_small(self, min_size: float) -> None:
-        """Each group of too few rows, smallest first, joins its most similar sibling. One group may be left."""
-        while len(self) > 1 and self.sizes.min() < min_size:
-            small = int(self.sizes.argmin())
-            self._join(small, self._most_similar(small)[0])
+    def absorb_small(self, min_size: float, uncommon_rows: Floats, min_uncommon: float) -> None:
+        """Each group that is too small joins its most similar sibling, smallest first. One group may be left.
+
+        So does a group that has too few of the `uncommon_rows`, which are for each code, unless it has none.
+        """
+        while len(self) > 1:
+            n_uncommon = np.array([uncommon_rows[codes].sum() for codes in self.members])
+            is_small = (self.sizes < min_size) | ((n_uncommon > 0) & (n_uncommon < min_uncommon))
+            if not is_small.any():
+                return
+            smallest = int(np.where(is_small, self.sizes, np.inf).argmin())
+            self._join(smallest, self._most_similar(smallest)[0])
 
     def reduce_to(self, n_groups: int) -> None:
         """Merge the most similar pairs, however much they differ."""

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import gammaln
 
-from treegui.base.arrays import Floats, Integers
+from treegui.base.arrays import Floats, Integers, totals_by
 from treegui.learn.learners.chaid.bins import Bins
 from treegui.learn.learners.chaid.merging import Groups
 from treegui.learn.problem import Problem
@@ -23,6 +23,7 @@ _ROUNDING = 1e-4  # A bound on a log p-value is lowered by this share, which is 
 class Merged:
     """A column's groups at a node, and their test before any was merged for being small."""
 
+    problem: Problem  # The node's rows.
     bins: Bins
     groups: Groups
     sizes: Floats  # The rows that have each code.
@@ -30,7 +31,9 @@ class Merged:
 
     def split(self, min_leaf: float, most_branches: int | None = None) -> Split | None:
         """Merges the groups further to meet these limits. None if that leaves only one."""
-        self.groups.absorb_small(min_leaf)
+        problem = self.problem
+        uncommon_rows = totals_by(self.bins.codes(problem), problem.uncommon_rows, len(self.sizes))
+        self.groups.absorb_small(min_leaf, uncommon_rows, min(problem.smallest_private_leaf, min_leaf))
         if most_branches is not None:
             self.groups.reduce_to(most_branches)
         return self.bins.split(self.groups.members, self.sizes) if len(self.groups) > 1 else None
@@ -74,7 +77,8 @@ class NodeSearch:
             groups.merge_alike(self.log_level)
         if len(groups) < 2:
             return None
-        return Merged(bins, groups, sizes, AdjustedTest(groups.log_p, _log_ways(bins, sizes, len(groups))))
+        test = AdjustedTest(groups.log_p, _log_ways(bins, sizes, len(groups)))
+        return Merged(self.problem, bins, groups, sizes, test)
 
     def is_significant(self, merged: Merged) -> bool:
         return merged.test.log_adjusted <= self.log_level and merged.test.log_p < 0

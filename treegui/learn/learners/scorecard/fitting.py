@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from treegui.base.arrays import Floats, Mask
+from treegui.base.arrays import TINY, Floats, Mask
 from treegui.learn.figures import with_categories
 from treegui.learn.fit import Fit
 from treegui.learn.grades import with_grades
@@ -27,6 +27,7 @@ _MOST_STEPS, _CLOSE_ENOUGH = 40, 1e-3
 _SHARE_OF_ERROR, _SHARE_OF_SPREAD = 0.1, 1e-4
 _TICKS_ASTRAY = 5  # From end to end of a slope, its round points may stray by half as many.
 _MOST_STRETCH = 1.3  # More would rest on a few huge amounts.
+_DOUBT = 4.0  # The z² at which a number's points are halved. The search finds about so much by chance alone.
 _FEWEST_IN_A_HALF = 20  # The rate of fewer would mislead.
 
 
@@ -132,8 +133,8 @@ class _Fitter:
     def _limits(self, card: Scorecard, totals: Floats) -> tuple[float, float]:
         return -math.inf, math.inf
 
-    def _gives_away(self, n_rows: float) -> bool:
-        """Whether the mean of so many rows, beside that of all, would give away a row's value."""
+    def _gives_away(self, is_among: Mask) -> bool:
+        """Whether the mean of these rows, beside that of all, would give away a row's value."""
         return False
 
     def _fitted(self, is_free: Mask) -> Floats:
@@ -232,12 +233,12 @@ class _Fitter:
         halves = [
             figure for side in sides if problem.sizes @ side >= _FEWEST_IN_A_HALF for figure in self._observed(side)
         ]
-        is_safe = len(halves) == 2 and not self._gives_away(float(problem.sizes @ (sides[0] | sides[1])))
+        is_safe = len(halves) == 2 and not self._gives_away(sides[0] | sides[1])
         return replace(line, halves=tuple(halves) if is_safe else ())
 
     def _observed(self, is_among: Mask) -> tuple[float, ...]:
         problem = self.problem
-        if not is_among.any() or self._gives_away(float(problem.sizes @ is_among)):
+        if not is_among.any() or self._gives_away(is_among):
             return ()
         weights = self.weights * is_among
         means = weights @ problem.answers / weights.sum()
@@ -249,12 +250,15 @@ class _AmountFitter(_Fitter):
         return _FOR_AN_AMOUNT, float(self.problem.spreads[0])
 
     def _final_effects(self) -> Floats:
-        """All are stretched alike to take in the errors beyond the cap."""
-        scores = self.regression.scores(self.effects)
-        beyond = (self.loss.answers - scores - self.loss.gradients(scores).errors)[:, 0]
+        """All are stretched alike to take in the errors beyond the cap, and shrunk if they rest on a few amounts."""
+        scores, weights = self.regression.scores(self.effects), self.regression.weights
+        capped = self.loss.gradients(scores).errors[:, 0]
+        beyond = (self.loss.answers - scores)[:, 0] - capped
         scores = scores[:, 0] - np.average(scores[:, 0], weights=self.weights)
         stretch = 1 + np.average(beyond * scores, weights=self.weights) / (_variance(scores, self.weights) or 1)
-        return np.asarray(self.effects * np.clip(stretch, 1, _MOST_STRETCH))
+        explained, noise = (weights @ scores**2) ** 2, weights @ (scores * capped) ** 2  # Their ratio is White's z².
+        shrinkage = explained / max(explained + _DOUBT * noise, TINY)
+        return np.asarray(self.effects * np.clip(stretch, 1, _MOST_STRETCH) * shrinkage)
 
     def _decimals(self) -> int:
         errors = self.loss.gradients(self.regression.scores(self.effects)).errors[:, 0]
@@ -276,9 +280,12 @@ class _AmountFitter(_Fitter):
             highest if totals.max() > highest + 10.0**-decimals / 2 or could_turn[1] else math.inf,
         )
 
-    def _gives_away(self, n_rows: float) -> bool:
-        fewest = max(FEWEST_TO_SHOW, self.problem.smallest_private_leaf)
-        return n_rows < fewest or 0 < self.problem.n_rows - n_rows < fewest
+    def _gives_away(self, is_among: Mask) -> bool:
+        problem, fewest = self.problem, self.problem.smallest_private_leaf
+        return any(
+            0 < problem.sizes @ part < max(fewest, FEWEST_TO_SHOW) or 0 < problem.uncommon_rows @ part < fewest
+            for part in (is_among, ~is_among)
+        )
 
 
 def _as_met(line: Line, problem: Problem) -> Line:

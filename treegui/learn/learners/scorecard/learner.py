@@ -21,7 +21,7 @@ from treegui.learn.learners.scorecard.search import Limits, Search
 from treegui.learn.options import Options
 from treegui.learn.problem import Problem
 from treegui.learn.rounding import rounded
-from treegui.learn.teaching.selection import Selection, leaf_sizes, screened, searchable
+from treegui.learn.teaching.selection import Selection, can_be_judged, leaf_sizes, screened, searchable
 from treegui.model.kinds.scorecard import PointScale, Scorecard
 from treegui.model.lines import Branch, Line, Slope
 from treegui.model.tree import Tree
@@ -50,8 +50,10 @@ def around(given: Sequence[Line], task: Task) -> Fit:
     search = _search(task, sample, chosen, kept, barred)
 
     card = search.start if chosen.is_hopeless else search.best_card(most)
-    if most and not (given or card.terms or chosen.is_hopeless or problem.counted):
-        card = search.plainest_card()  # Some column passed the screen, or there are too few rows to pay any price.
+    if chosen.trusted and not given and not search.is_beyond_chance(card, len(problem.features)):
+        card = search.start
+    elif most and not (given or card.terms or problem.counted or can_be_judged(sample)):
+        card = search.plainest_card()  # So few rows could pay no price.
     lines, spare = _side_by_side([_line(term, chosen) for term in card.terms], most), search.next_terms(card, _SPARE)
     scale = PointScale(anchor=options.points_scale)
     model = Scorecard(problem.features, problem.targets, (Tree.of([None]),), options.algorithm, scale=scale)

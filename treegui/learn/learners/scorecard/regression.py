@@ -11,7 +11,9 @@ from treegui.learn.significance import effective_weights
 from treegui.model.targets.losses import Gradients, Loss, SquaredError
 
 _MOST_STEPS, _MOST_HALVINGS = 60, 12
-_WITHIN_CAP = 0.98  # The share of amounts that lie within the cap of their median.
+# So large a share of the amounts, and at least so many, lie further from their median than the cap. With fewer, the
+# best line is often one that happens to hold the few largest amounts.
+_SHARE_BEYOND_CAP, _FEWEST_BEYOND_CAP = 0.02, 20
 _LEAST_NOISE, _LEAST_RIDGE = 1e-12, 1e-7
 _SHARE_OF_STEP = 0.7
 _LEAST_OF_SPAN = 0.5
@@ -22,10 +24,11 @@ class CappedError(SquaredError):
 
     is_quadratic = False
 
-    def __init__(self, answers: Floats, weights: Floats) -> None:
+    def __init__(self, answers: Floats, weights: Floats, sizes: Floats) -> None:
         distances = np.abs(answers[:, 0] - _quantile(answers[:, 0], weights, 0.5))
         differs = distances > 0  # Most claims are 0, and the cap is for the others.
-        self.cap = _quantile(distances[differs], weights[differs], _WITHIN_CAP) if differs.any() else 1.0
+        beyond = np.clip(_FEWEST_BEYOND_CAP / max(sizes @ differs, 1), _SHARE_BEYOND_CAP, 0.5)
+        self.cap = _quantile(distances[differs], weights[differs], 1 - beyond) if differs.any() else 1.0
         super().__init__(answers)
 
     def of_rows(self, scores: Floats, answers: Floats) -> Floats:
@@ -80,7 +83,7 @@ class Regression:
     def of(cls, problem: Problem, design: Floats, prior: Prior) -> "Regression":
         """Amounts are standardised. Weighting a whole class only moves the constant, so that is left out."""
         loss = problem.loss(standardised=True)
-        loss = CappedError(loss.answers, problem.sample.weights) if problem.amounts else loss
+        loss = CappedError(loss.answers, problem.sample.weights, problem.sizes) if problem.amounts else loss
         return cls(loss, design, effective_weights(problem), prior)
 
     @property

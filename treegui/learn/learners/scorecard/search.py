@@ -6,6 +6,7 @@ from itertools import product
 
 import numpy as np
 from scipy import sparse
+from scipy.special import chdtri
 
 from treegui.base.arrays import TINY, Floats, Mask, totals_by
 from treegui.base.progress import Progress
@@ -21,6 +22,7 @@ _PRICE_OF_A_TURN = 10.0  # Of a column whose lines go both ways.
 _PRICE_OF_CONTRADICTION = 4.0  # Of a line whose points go against the plain rate of its rows.
 # In a large table anything is significant. So prices grow by a whole one for each so much χ² that is at stake.
 _AT_STAKE = 3000.0
+_LEVEL = 0.02  # Of the test of the whole card. The screen alone passes a column of noise in one table of twenty.
 _FORBIDDEN, _TOKEN = 1e30, 0.01
 _OVERSHOOTS = (6, 4, 4)  # In each round, so many terms too many are added, and then the weakest are dropped.
 _OVERSHOOTS_AMONG_CLASSES = (4, 3)  # Each class takes as long as the first two.
@@ -71,6 +73,10 @@ class Search:
                 break
             best = card
         return best
+
+    def is_beyond_chance(self, card: Card, n_columns: int) -> bool:
+        """Whether it gains more than the best of so many columns of noise would, after paying for its cuts."""
+        return bool(self._cost(self.start) - self._cost(card) + _PRICE >= chdtri(1, _LEVEL / n_columns))
 
     def plainest_card(self) -> Card:
         """With the one term that adds most, at next to no price."""
