@@ -144,7 +144,7 @@ def test_a_project_reopens_identical_without_its_source(customers, options, tmp_
     start = typed(customers, tmp_path)
     chosen = start.options.changed(where=["calls < 6"], holdout_by="joined", outcome="no", **options)
     before = trained(start, ["churn"], chosen, GOING)
-    before = edits.named(edits.collapsed(before, 1), 1, "Ünï") if before.has_tree else before
+    before = edits.named(edits.collapsed(before, 1), 1, "Ünï") if before.model.has_leaves else before
     (tmp_path / "source.csv").unlink()
     after = reopened(before, tmp_path)
     pd.testing.assert_frame_equal(after.table.frame, before.table.frame)

@@ -112,7 +112,7 @@ class Walk:
         assert (before.options.labels or {}).items() <= (after.options.labels or {}).items()
         if before.options.payoffs or before.earlier_targets.get("churn", before).options == {"payoffs": PAYOFFS}:
             assert after.options.payoffs == (PAYOFFS if after.targets == ("churn",) else None)
-        if before.has_tree and before.grown.names and not (after.has_tree and after.grown.names):
+        if before.model.has_leaves and before.grown.names and not (after.model.has_leaves and after.grown.names):
             assert any(kept_models.is_in_use(kept, before) for kept in after.kept)
 
     def note_training(self, step, before, after):
@@ -181,7 +181,7 @@ def turn_over(walk, _):
 
 
 def refit(walk, _):
-    if not walk.analysis.is_readable:
+    if not walk.analysis.model.is_readable:
         return None
     return rebuild("Refit", lambda own, _: refitted(own), True)
 

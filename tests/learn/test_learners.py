@@ -74,7 +74,7 @@ def test_directions_hold_for_every_input_at_every_size(algorithm, is_number):
     frame.loc[::9, "up"] = np.nan
     analysis = analyse(frame, "y", monotonic={"up": 1, "down": -1}, prune="none", **few(algorithm))
     cases = pd.DataFrame(random.uniform(-3, 3, (2000, 3)), columns=["up", "down", "free"])
-    sizes = [edits.at_level(analysis, level) for level in analysis.sizes[0][3::4]] if analysis.has_tree else []
+    sizes = [edits.at_level(analysis, level) for level in analysis.sizes[0][3::4]] if analysis.model.has_leaves else []
     for model in (treegui.Model(sized.model) for sized in [analysis, *sizes]):
 
         def score(rows, model=model):

@@ -197,14 +197,6 @@ class Analysis:
         return tuple(feature.labelled(labels) for feature in self.problem.features)
 
     @property
-    def has_tree(self) -> bool:
-        return self.fit is not None and self.fit.grown.has_leaves
-
-    @property
-    def is_readable(self) -> bool:
-        return self.fit is not None and self.fit.grown.is_readable
-
-    @property
     def can_be_pruned(self) -> bool:
         return self.fit is not None and self.fit.grown.can_be_pruned(has_training_rows=self.rows.are_own)
 

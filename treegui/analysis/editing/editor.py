@@ -12,6 +12,7 @@ from treegui.base.arrays import Mask
 from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
 from treegui.base.threads import single_threaded_algebra
+from treegui.learn import pruning
 from treegui.learn.figures import constrained
 from treegui.learn.fit import Fit
 from treegui.learn.learners.learner import Task, implementation_of, with_predictions
@@ -75,6 +76,10 @@ class Editor:
         """How training again moved rows through the user's own work, where that can be counted."""
         return None
 
+    def with_single_steps(self, analysis: Analysis) -> Analysis:
+        """The same model, with as many steps on the size slider as it can have."""
+        return analysis
+
     def brought_up_to_date(self, analysis: Analysis) -> Analysis:
         """After its level of pruning or its outcome has changed."""
         return analysis
@@ -111,6 +116,11 @@ class TreeEditor(Editor):
     def moves(self, before: Analysis, after: Analysis) -> hand_work.Moves | None:
         are_comparable = before.rows.are_own and after.rows.are_own and before.targets == after.targets
         return hand_work.moves(before, after) if are_comparable and are_same_rows(before.opened, after.opened) else None
+
+    def with_single_steps(self, analysis: Analysis) -> Analysis:
+        """Splits that pruning would take away together now go one by one."""
+        tree = analysis.grown.having(strength=pruning.one_by_one(analysis.grown, analysis.trained.level))
+        return replace(analysis, fit=analysis.trained.with_tree(tree))
 
     def refitted(self, analysis: Analysis) -> Fit:
         """A node that no row reaches predicts as before. A split that would now give away a row's amount is pruned."""

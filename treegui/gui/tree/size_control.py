@@ -1,6 +1,5 @@
 """The tree's size: a slider, and buttons that step back and forth one split at a time."""
 
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -9,33 +8,24 @@ from PySide6.QtWidgets import QFrame, QSizePolicy, QSlider, QWidget
 
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.editing import edits
+from treegui.analysis.editing.editor import editor_of
 from treegui.analysis.session import Session
 from treegui.base.arrays import Floats
 from treegui.base.progress import Progress
 from treegui.gui import style
 from treegui.gui.widgets.basic import having, icon_button, label, row, tip
-from treegui.learn import pruning
 
 _SHORT_SLIDER, _LONG_SLIDER = 44, 120
 
 
-def _with_single_steps(analysis: Analysis) -> Analysis:
-    """The same tree, but splits that pruning would take away together now go one by one."""
-    if not analysis.has_tree:  # The splits of a scorecard's line must go together.
-        return analysis
-    fit = analysis.trained
-    tree = analysis.grown.having(strength=pruning.one_by_one(analysis.grown, fit.level))
-    return replace(analysis, fit=fit.with_tree(tree))
-
-
 def size_steps(analysis: Analysis) -> tuple[int, int]:
     """The step that the tree is at, counting from the smallest tree, and the last step."""
-    levels: Floats = _with_single_steps(analysis).sizes[0]
+    levels: Floats = editor_of(analysis).with_single_steps(analysis).sizes[0]
     return int(np.count_nonzero(levels > analysis.trained.level)), len(levels) - 1
 
 
 def _at_step(step: int, analysis: Analysis, _: Progress) -> Analysis:
-    analysis = _with_single_steps(analysis)
+    analysis = editor_of(analysis).with_single_steps(analysis)
     return edits.at_level(analysis, float(analysis.sizes[0].take(step, mode="clip")))
 
 

@@ -35,7 +35,7 @@ class TableBar(QWidget):
         can_learn = rows.are_other and rows.have_outcome
         self.setVisible(can_learn or hidden is not None)
         self.turn_over.setVisible(hidden is not None)
-        self.refit.setVisible(can_learn and analysis.is_readable)
+        self.refit.setVisible(can_learn and analysis.model.is_readable)
         self.train.setVisible(can_learn)
         self.turn_over.setText("Show the training rows" if rows.are_other else "Show the other table")
         if hidden is None:

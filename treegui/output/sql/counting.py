@@ -62,8 +62,6 @@ def refitted_on_all_rows(analysis: Analysis, progress: Progress) -> Analysis:
     """Of the table on show, or of the one that it is a sample of."""
     if sampled_database(analysis.table) is not None:
         return with_policy_kept_up(analysis, refitted_on_whole_table(counted(analysis, progress)), progress)
-    if not analysis.is_readable:
-        raise TreeguiError("Only a single tree or a scorecard can be refitted. Train this model again instead.")
     return refitted(analysis)
 
 
