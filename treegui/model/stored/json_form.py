@@ -19,7 +19,7 @@ from treegui.model.stored.nodes import node_documents, read_tree
 from treegui.model.stored.sharing import as_shared
 from treegui.model.stored.values import Json, filled, finite, readable_name, require, spellings
 from treegui.model.targets import Target
-from treegui.model.targets.target import read_target
+from treegui.model.targets.target import read_target, target_document
 from treegui.model.tree import Tree
 
 FORMAT, VERSION = "treegui-model", 3
@@ -36,7 +36,7 @@ def to_document(model: Predictor, whole: bool = False) -> Json:
         "format": FORMAT,
         "version": VERSION,
         "algorithm": model.algorithm,
-        "targets": [_target_document(target, writer) for target in model.targets],
+        "targets": [_with_common_fields(target, writer) for target in model.targets],
         "columns": writer.columns,
         **filled(intermediates=writer.intermediates, scope=list(map(writer.document, tests))),
         **model.to_document(),
@@ -66,10 +66,9 @@ def to_json(model: Predictor) -> str:
     return "{\n" + ",\n".join(entries) + "\n}\n"
 
 
-def _target_document(target: Target, writer: FeatureWriter) -> Json:
+def _with_common_fields(target: Target, writer: FeatureWriter) -> Json:
     document = filled(
         name=target.name,
-        task=target.task,
         label=target.label,
         notation=target.notation,
         unit=target.unit,
@@ -82,7 +81,7 @@ def _target_document(target: Target, writer: FeatureWriter) -> Json:
             for payoff in target.decision.formulas
         ],
     )
-    return document | target.to_document() | codes_document(target.codes)
+    return document | target_document(target) | codes_document(target.codes)
 
 
 def read_model(path: Path) -> Predictor:

@@ -35,6 +35,7 @@ _LONGEST_CLASS = 32  # Characters of a name in a heading. More would not fit in 
 class ClassTarget(Target):
     task, task_label = "classification", "Classes"
     figure_key, total_key, has_amounts = "rate", "cases", False
+    usual_criterion = "gini"
 
     @classmethod
     def from_column(cls, column: ColumnToPredict) -> Self:

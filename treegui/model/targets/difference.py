@@ -20,7 +20,7 @@ from treegui.model.targets.interface.deciding import Training
 from treegui.model.targets.interface.words import TargetWords
 from treegui.model.targets.number import NumberTarget
 from treegui.model.targets.offer import Offer, action_text
-from treegui.model.targets.target import Target, read_target
+from treegui.model.targets.target import Target, read_target, target_document
 from treegui.model.tree import Tree
 from treegui.table.units import PERCENT
 
@@ -238,9 +238,7 @@ class DifferenceTarget(NumberTarget):
     # Its stored form.
 
     def to_document(self) -> Json:
-        plain = (
-            filled(task=self.plain.task, unit=self.plain.unit, focused=self.plain.focused) | self.plain.to_document()
-        )
+        plain = filled(unit=self.plain.unit, focused=self.plain.focused) | target_document(self.plain)
         return {"comparison": {"as": self.compare_as, "sides": list(self.side_names), "of": plain}}
 
     @classmethod

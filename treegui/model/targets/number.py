@@ -33,6 +33,7 @@ _CLASS_NAME = re.compile(r"(?i)(class|label|category|type|code|cluster|segment|g
 class NumberTarget(Target):
     task, task_label = "regression", "A number"
     figure_key, total_key, has_amounts = "mean", "total", True
+    usual_criterion = "squared-error"
 
     @classmethod
     def suits(cls, column: ColumnToPredict) -> bool:

@@ -65,12 +65,21 @@ class Target(Deciding, Learning, Testing, Describing):
         return truth
 
 
+def target_document(target: Target) -> Json:
+    """What its kind stores. That names the kind too, unless its other entries show it."""
+    document = target.to_document()
+    return document if _implied_task(document) == target.task else {"task": target.task, **document}
+
+
 def read_target(document: Json, **fields: Any) -> Target:
-    """Older documents do not name their kind, which was then one of three."""
-    older = "comparison" if "comparison" in document else "classification" if document.get("classes") else "regression"
-    task = document.get("task", older)
+    task = document.get("task", _implied_task(document))
     require(task in KINDS, f"{task!r} is no kind of target")
     return KINDS[task].from_document(document, **fields)
+
+
+def _implied_task(document: Json) -> str:
+    """The format began with these three kinds, and did not name them."""
+    return "comparison" if "comparison" in document else "classification" if document.get("classes") else "regression"
 
 
 def outputs(targets: Sequence[Target]) -> list[slice]:

@@ -1,6 +1,7 @@
 """What the learners ask of a target."""
 
 from abc import abstractmethod
+from typing import ClassVar
 
 from treegui.base.arrays import Array, Floats, Integers
 from treegui.metrics.sample import Sample
@@ -11,6 +12,8 @@ from treegui.model.tree import Tree
 
 class Learning(Reading):
     """The *figure* of some rows is the one value that sums them up: the rate of the outcome, or the mean."""
+
+    usual_criterion: ClassVar[str]  # What splits are compared by, as the option `criterion` spells it.
 
     # For each row.
 
