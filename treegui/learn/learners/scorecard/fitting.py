@@ -256,7 +256,8 @@ class _AmountFitter(_Fitter):
         beyond = (self.loss.answers - scores)[:, 0] - capped
         scores = scores[:, 0] - np.average(scores[:, 0], weights=self.weights)
         stretch = 1 + np.average(beyond * scores, weights=self.weights) / (_variance(scores, self.weights) or 1)
-        explained, noise = (weights @ scores**2) ** 2, weights @ (scores * capped) ** 2  # Their ratio is White's z².
+        explained = float(weights @ scores**2) ** 2
+        noise = float(weights @ (scores * capped) ** 2)  # The ratio of these two is z², by White's estimate.
         shrinkage = explained / max(explained + _DOUBT * noise, TINY)
         return np.asarray(self.effects * np.clip(stretch, 1, _MOST_STRETCH) * shrinkage)
 
