@@ -5,7 +5,7 @@ from pytest import approx
 
 from tests.support import grow
 from treegui.analysis.regions.axes import plottable
-from treegui.analysis.regions.survey import regions, rows_note, shade_note
+from treegui.analysis.regions.plane import regions, rows_note, shade_note
 
 
 def surveyed(analysis, names, node=0):

@@ -15,19 +15,19 @@ from treegui.table.summary import BARS, ColumnSummary, summarise
 
 
 @dataclass(frozen=True)
-class Survey:
+class Overview:
     summaries: Sequence[ColumnSummary] = ()
     unfit: Mapping[str, LeftOut] = field(default_factory=dict)  # The columns that are left out unless asked for.
 
 
-def survey(table: Table, progress: Progress) -> Survey:
+def overview_of(table: Table, progress: Progress) -> Overview:
     summaries, unfit = [], {}
     for name, column in columns_of(table).items():
         progress.check()
         summaries.append(_summary(column))
         if reason := LeftOut.SOURCE if column.style.names_source else left_out_for(column.role):
             unfit[name] = reason
-    return Survey(summaries, unfit)
+    return Overview(summaries, unfit)
 
 
 def _summary(column: Column) -> ColumnSummary:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from treegui.analysis.analysis import Analysis
-from treegui.analysis.columns.column_choice import ColumnChoice, survey
+from treegui.analysis.columns.column_choice import ColumnChoice, overview_of
 from treegui.analysis.columns.likely_targets import likely_targets
 from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
@@ -56,7 +56,7 @@ def choices_for(analysis: Analysis, name: str, progress: Progress) -> Choices:
         sides = usual_sides(column, everyone, compare_as, now.get("baseline"), now.get("versus"))
     else:  # There may be several treated groups, among which the user is about to choose.
         sides = (ordered := in_order(column.series, compare_as))[0], ordered[1]
-    found = survey(table, progress)
+    found = overview_of(table, progress)
     others = [other for other in columns.values() if other.name != name and other.name not in found.unfit]
     targets = {other.name: measurable for other in others if (measurable := _measurable(other, analysis))}
     if not targets:

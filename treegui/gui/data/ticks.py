@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from treegui.analysis.columns.changes import label_of
-from treegui.analysis.columns.column_choice import ColumnChoice, Survey, asks_words, survey
+from treegui.analysis.columns.column_choice import ColumnChoice, Overview, asks_words, overview_of
 from treegui.analysis.session import Session
 from treegui.base.words import count
 from treegui.learn.prepare.columns import Column, columns_of
@@ -82,7 +82,7 @@ class ColumnTicks(QObject):
 
     def __init__(self, parent: QObject, session: Session) -> None:
         super().__init__(parent)
-        self.session, self.survey = session, Survey()
+        self.session, self.overview = session, Overview()
         self.states: dict[str, ColumnState] = {}  # By name, in the file's order.
         self.table: Table | None = None
         self._waiting: dict[str, bool] = {}  # Ticks that the session has yet to hear of.
@@ -105,15 +105,15 @@ class ColumnTicks(QObject):
         if table is not self.table:
             self.table, self._waiting = table, {}
             self.session.jobs.drop(self)
-            self._list(Survey())
+            self._list(Overview())
             if table:
-                self.session.jobs.run(self, partial(survey, table), self._list)
+                self.session.jobs.run(self, partial(overview_of, table), self._list)
         elif self._marked_for != self._inputs():
             self._mark()
             self.marked.emit()
 
-    def _list(self, found: Survey) -> None:
-        self.survey = found
+    def _list(self, found: Overview) -> None:
+        self.overview = found
         self._mark()
         self.listed.emit()
         self.marked.emit()
@@ -122,7 +122,7 @@ class ColumnTicks(QObject):
         return self.session.options, self.session.targets, self.session.analysis.setup
 
     def _choice(self) -> ColumnChoice:
-        analysis, unfit = self.session.analysis, dict(self.survey.unfit)
+        analysis, unfit = self.session.analysis, dict(self.overview.unfit)
         if analysis.setup and analysis.targets == self.session.targets and analysis.options.columns is None:
             # Training has the last word, on all but the columns that it was told to ignore or to take words from.
             told = (*analysis.options.ignore, *analysis.options.words)
@@ -131,7 +131,7 @@ class ColumnTicks(QObject):
             unfit = ignored | {name: why for name, why in left_out if why.is_unasked or why is LeftOut.COMPARED}
         if self.table:
             unfit |= tied_to_targets(columns_of(self.table), self.session.targets)
-        return ColumnChoice([summary.name for summary in self.survey.summaries], self.session.targets, unfit)
+        return ColumnChoice([summary.name for summary in self.overview.summaries], self.session.targets, unfit)
 
     def _mark(self) -> None:
         self._marked_for, self.states = self._inputs(), {}
@@ -139,7 +139,7 @@ class ColumnTicks(QObject):
             return
         choice, columns = self._choice(), columns_of(self.table)
         options = choice.with_ticks(self._waiting, self.session.options)
-        for summary in self.survey.summaries:
+        for summary in self.overview.summaries:
             name = summary.name
             why, direction = choice.why_unused(name, options), (options.monotonic or {}).get(name)
             title, has_words = label_of(options, name), asks_words(options, name)

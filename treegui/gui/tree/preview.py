@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QPainter, QShortcut
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from treegui.analysis.columns.changes import label_of
-from treegui.analysis.columns.column_choice import survey
+from treegui.analysis.columns.column_choice import overview_of
 from treegui.analysis.columns.likely_targets import LikelyTarget, likely_targets
 from treegui.analysis.session import Session
 from treegui.base.progress import Progress
@@ -63,7 +63,7 @@ class TablePreview(QWidget):
         self._draw(None, ([], []))
 
         def look(progress: Progress) -> tuple[list[LikelyTarget], Sequence[ColumnSummary]]:
-            return likely_targets(table, progress), survey(table, progress).summaries
+            return likely_targets(table, progress), overview_of(table, progress).summaries
 
         self.session.jobs.run(self, look, partial(self._draw, table))
 

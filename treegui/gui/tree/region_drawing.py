@@ -9,8 +9,8 @@ from PySide6.QtGui import QColor, QPainterPath, QPen, QPolygonF
 
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.regions.axes import Axis
-from treegui.analysis.regions.patches import Patch, Raster
-from treegui.analysis.regions.survey import Regions
+from treegui.analysis.regions.patches import Patch
+from treegui.analysis.regions.plane import Raster, Regions
 from treegui.base.arrays import Floats, Integers, Mask
 from treegui.base.words import count
 from treegui.gui.widgets.charts import Plot

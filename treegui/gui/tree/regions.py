@@ -15,7 +15,7 @@ from treegui.analysis.editing import edits
 from treegui.analysis.editing.typed import rounded_cut, with_cuts
 from treegui.analysis.regions.axes import Axis, plottable
 from treegui.analysis.regions.patches import Edge
-from treegui.analysis.regions.survey import regions, rows_note, shade_note
+from treegui.analysis.regions.plane import regions, rows_note, shade_note
 from treegui.analysis.session import Branches, Selection, Session
 from treegui.base.progress import Progress
 from treegui.gui.style import px

@@ -7,7 +7,7 @@ import numpy as np
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.editing.typed import source_values
 from treegui.analysis.regions.axes import Axis, category_axis, number_axis
-from treegui.analysis.regions.patches import Edge, Patch, Raster, can_outline, exact_raster, patches_of, smoothed_raster
+from treegui.analysis.regions.patches import Edge, Patch, can_outline, patches_of
 from treegui.base.arrays import Floats, Integers
 from treegui.base.words import count
 from treegui.model.features import Feature
@@ -15,6 +15,17 @@ from treegui.model.predictor import Predictor
 from treegui.model.words.conditions import rule_of, rule_text
 
 MOST_POINTS = 3000  # More would hide one another and the regions behind them.
+_CELLS, _SMOOTHED_CELLS = 120, 300  # Along an axis. Asking the model about each cell is slower than smoothing.
+_NEAR = 0.025  # Of an axis: how far a row's prediction is spread. More would blur the edges, and less leave holes.
+_FULL_COVER = 0.05  # The weight of a single row about two and a half such steps away.
+
+
+@dataclass(frozen=True, eq=False)
+class Raster:
+    """A grid of predictions. Both arrays have x first."""
+
+    values: Floats
+    cover: Floats  # From 1, down to 0 where there are no rows to go by.
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +54,7 @@ class Regions:
 
 
 def regions(analysis: Analysis, columns: list[Feature], node: int = 0, axes: list[Axis] | None = None) -> Regions:
-    """`axes` are those of an earlier survey of the same columns, if they are to hold still."""
+    """`axes` are those of an earlier drawing of the same columns, if they are not to move."""
     model, usable = analysis.model, analysis.required_setup.usable
     if node:
         usable = usable[model.tree.under(node)[analysis.leaves[usable]]]
@@ -66,9 +77,9 @@ def regions(analysis: Analysis, columns: list[Feature], node: int = 0, axes: lis
         patches, edges = patches_of(model, node, axes, places, leaves)
         is_exact = all((leaves[patch.points] == patch.node).all() for patch in patches)
     elif is_exact:
-        raster = exact_raster(model, axes)
+        raster = _exact_raster(model, axes)
     else:
-        raster = smoothed_raster(axes, places, predicted)
+        raster = _smoothed_raster(axes, places, predicted)
     return Regions(
         node=node,
         axes=axes,
@@ -96,6 +107,39 @@ def _axis(model: Predictor, node: int, column: Feature, values: Floats, predicte
     derived = [model.features[place] for place in model.used_features if not model.features[place].is_column]
     may_spread = all(source.name != column.name for feature in derived for source in feature.sources)
     return number_axis(column, values, cuts, may_spread)
+
+
+def _exact_raster(model: Predictor, axes: list[Axis]) -> Raster:
+    """For a model that reads no other column."""
+    grids = np.meshgrid(*(axis.values_at(_middles(axis, _CELLS)) for axis in axes), indexing="ij")
+    sources = {axis.feature: grid.ravel() for axis, grid in zip(axes, grids, strict=True)}
+    columns = {place: model.features[place].from_sources(sources) for place in model.used_features.tolist()}
+    values = model.values(columns, grids[0].size)[:, model.outputs[0]]
+    values = values.reshape(len(grids[0]), -1, values.shape[1])
+    return Raster(values, np.ones(values.shape[:2]))
+
+
+def _smoothed_raster(axes: list[Axis], places: list[Floats], predicted: Floats) -> Raster:
+    """Each cell has the mean prediction of the rows near it."""
+    across = _nearness(axes[0], places[0])
+    up = _nearness(axes[1], places[1]) if len(axes) > 1 else np.ones((1, len(predicted)))
+    weight = across @ up.T
+    totals = np.stack([(across * output) @ up.T for output in predicted.T], axis=-1)
+    return Raster(totals / np.maximum(weight, np.finfo(float).tiny)[..., None], np.minimum(weight / _FULL_COVER, 1))
+
+
+def _middles(axis: Axis, most: int) -> Floats:
+    cells = len(axis.levels) or most
+    return axis.low + (np.arange(cells) + 0.5) * (axis.high - axis.low) / cells
+
+
+def _nearness(axis: Axis, places: Floats) -> Floats:
+    """Of each cell along the axis to each row."""
+    middles = _middles(axis, _SMOOTHED_CELLS)
+    apart = (np.rint(middles) if axis.is_discrete else middles)[:, None] - places
+    if axis.feature.kind == "category":
+        return np.asarray(apart == 0, float)
+    return np.asarray(np.exp(-0.5 * (apart / (_NEAR * (axis.high - axis.low))) ** 2))
 
 
 def rows_note(model: Predictor, found: Regions) -> str:
