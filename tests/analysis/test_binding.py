@@ -72,6 +72,21 @@ def test_classes_in_other_words_are_asked_about(analysis, customers, source):
     assert again.model.tree.value == pytest.approx(analysis.model.tree.value)
 
 
+def test_a_comparison_asks_about_classes_in_other_words_too(customers, source):
+    offered = customers.assign(offer=["control", "treated"] * 300)
+    later = offered.assign(churn=customers.churn.map({"yes": "left", "no": "stayed"}))
+    analysis = analyse(offered, "churn", compare="offer")
+    with pytest.raises(UnknownClasses):
+        taken(judged_on, analysis, later, source)
+    again = taken(judged_on, analysis, later, source, meanings={"churn": {"left": "yes", "stayed": "no"}})
+    assert again.problem.truth[0][:, 0].tolist() == (customers.churn == "yes").tolist()
+
+
+def test_a_formula_s_column_can_be_totalled_on_other_rows(customers):
+    model = treegui.train(customers, "churn", algorithm="cart", derive={"double": "2 * [calls]"}, columns=["double"])
+    assert model.evaluate(customers, totals="double").segments["total double"].sum() == 2 * customers.calls.sum()
+
+
 def test_unused_columns_may_go_and_an_unticked_one_stays_unticked(analysis, customers, source):
     without = taken(reloaded, analysis, customers.drop(columns=["value", "joined"]), source)
     without = trained(without, without.targets, without.options, GOING)

@@ -157,3 +157,9 @@ def test_a_date_for_all_can_stand_in_for_the_rows_own(make):
     analysis = make()
     assert n_orders(analysis, "orders_4.csv") == 600
     assert n_orders(analysis, "orders_4.csv", before="2025-05-01") == 800
+
+
+def test_python_repeats_a_project_s_steps_to_evaluate_it(make):
+    make(before="2025-04-01")
+    result = treegui.load("p.treegui").evaluate("later.csv", before="2025-02-01", totals="count")
+    assert result.segments["total count"].sum() == 200

@@ -182,6 +182,7 @@ class Model:
         table: str | None = None,
         query: str | None = None,
         sample: int | None = None,
+        before: str | date | None = None,
         columns: Mapping[Any, Any] | None = None,
         accept: str | Iterable[str] = (),
         weights: str | None = None,
@@ -198,6 +199,7 @@ class Model:
                 shares of the groups are compared with those of training. A path or an address is read as by
                 `treegui evaluate`: a project repeats its steps, and a database counts all the rows of a sample.
             table, query, sample: As for `read_table`.
+            before: As for `run`.
             columns, accept: As for `predict`.
             weights, weights_as: As for `train`. By default, rows are weighted as in training.
             totals, averages: Columns to add up, or to average, for each group.
@@ -208,7 +210,7 @@ class Model:
             The `scores`, and the `segments`: the groups, best first, beside their figures from training.
         """
         choices = outcome_optional(self._analysis, _matching(columns, accept))
-        rows = self._rows(frame, choices, table, query, sample)
+        rows = self._rows(frame, choices, table, query, sample, before)
         analysis = with_extras(
             self._analysis,
             rows,
@@ -226,18 +228,19 @@ class Model:
         table: str | None = None,
         query: str | None = None,
         sample: int | None = None,
+        before: str | date | None = None,
         columns: Mapping[Any, Any] | None = None,
     ) -> "Model":
         """Make a copy with the same splits, whose groups rest on all these rows.
 
         Args:
-            frame, table, query, sample: The rows, as for `evaluate`. They must have the target.
+            frame, table, query, sample, before: The rows, as for `evaluate`. They must have the target.
             columns: As for `predict`.
 
         Raises:
             TreeguiError: For a forest or boosting, which must be trained again instead.
         """
-        rows = self._rows(frame, _matching(columns, ()), table, query, sample)
+        rows = self._rows(frame, _matching(columns, ()), table, query, sample, before)
         return self._like(refitted_on(self._analysis, rows))
 
     def _rows(
@@ -247,9 +250,10 @@ class Model:
         table: str | None,
         query: str | None,
         sample: int | None,
+        before: str | date | None,
     ) -> Table:
         if isinstance(given, str | os.PathLike):
-            files = NewFiles(sources_at(given, table, query, sample), choices)
+            files = NewFiles(sources_at(given, table, query, sample), choices, before)
             return files.replayed(self._analysis, Progress()).read_like(self._analysis, Progress())
         return frame_like(self._analysis, given, choices)
 
