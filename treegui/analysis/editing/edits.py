@@ -50,6 +50,19 @@ def at_level(analysis: Analysis, level: float) -> Analysis:
     return watched(editor_of(analysis).brought_up_to_date(replace(analysis, fit=fit)))
 
 
+def size_steps(analysis: Analysis) -> tuple[int, int]:
+    """The slider's step that the model is at, counting from the smallest, and its last step."""
+    if not analysis.can_be_pruned:
+        return 0, 0
+    levels, _ = editor_of(analysis).with_single_steps(analysis).sizes
+    return int(np.count_nonzero(levels > analysis.trained.level)), len(levels) - 1
+
+
+def at_step(analysis: Analysis, step: int) -> Analysis:
+    analysis = editor_of(analysis).with_single_steps(analysis)
+    return at_level(analysis, analysis.sizes[0].take(step, mode="clip"))
+
+
 def with_leaves(analysis: Analysis, leaves: int) -> Analysis:
     """At the step of the slider that comes nearest to so many leaves."""
     levels, sizes = analysis.sizes
