@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING
 
 from treegui.base.errors import TreeguiError
 from treegui.base.files import PathLike
-from treegui.base.words import count
 from treegui.output.options import ExportOptions
 
 if TYPE_CHECKING:
@@ -20,7 +19,6 @@ if TYPE_CHECKING:
     from treegui.analysis.editing.editor import Branches
     from treegui.analysis.routine import RememberedExport
     from treegui.base.progress import Progress
-    from treegui.model.predictor import Predictor
 
 
 class Shows(Enum):
@@ -46,22 +44,11 @@ class Export:
     _: KW_ONLY
     # The fields of `ExportOptions` that it reads.
     options: tuple[str, ...] = ()
-    # Whether it takes only a model that a person can read: a single tree or a scorecard.
-    needs_readable_model: bool = False
     preview: Shows = Shows.TEXT
     # A name in resources/icons.txt.
     icon: str = "code"
     # A report shares its ending with another export, and is asked for with `--report`.
     is_report: bool = False
-
-    def refusal(self, model: "Predictor") -> str | None:
-        """Why it cannot hold this model, if it cannot."""
-        if self.needs_readable_model and not model.is_readable:
-            return (
-                f"A {self.ending} file holds a single tree or a scorecard, and this model has "
-                f"{count(len(model.trees), 'tree')}. Export it as Python or JSON, or train a single tree."
-            )
-        return None
 
     def remembered(self, path: Path, options: ExportOptions) -> "RememberedExport":
         from treegui.analysis.routine import RememberedExport
@@ -73,8 +60,6 @@ class Export:
     ) -> None:
         from treegui.output.request import ExportRequest  # It brings pandas, which `--help` does without.
 
-        if refusal := self.refusal(analysis.model):
-            raise TreeguiError(refusal)
         write = resolve_name(f"treegui.output.{self.writer}")
         write(ExportRequest(analysis, Path(path), options, progress, focus))
 
@@ -108,12 +93,12 @@ EXPORTS = (
     _picture(".pdf", "PDF Drawing", "The tree on one page, to print."),
     Export(
         ".xlsx", "Excel Workbook", "workbook.book:write", "The rules, and formulas that score the rows that you paste.",
-        needs_readable_model=True, preview=Shows.FIRST_SHEET, icon="table",
+        preview=Shows.FIRST_SHEET, icon="table",
     ),
     Export(".txt", "Rules as Text", "code.text:write", "The tree and its rules, in plain text.", icon="list"),
     Export(
         ".sql", "SQL", "sql.query:write", "A query that scores a table in your database.",
-        options=("table", "dialect", "prefix"), needs_readable_model=True,
+        options=("table", "dialect", "prefix"),
     ),
     Export(".py", "Python", "code.python:write", "A module that scores rows, and needs only the standard library."),
     Export(".json", "Model as JSON", "code.text:write_json", "The model without its rows, for treegui to open again."),

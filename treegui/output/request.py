@@ -7,6 +7,7 @@ from treegui.analysis.analysis import Analysis
 from treegui.analysis.editing.editor import Branches
 from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
+from treegui.base.words import count
 from treegui.model.predictor import Predictor
 from treegui.output.options import ExportOptions
 from treegui.present.blocks import Document
@@ -55,3 +56,11 @@ class ExportRequest:
         if self.member is self.model:
             return ""
         return f"Tree {self.options.member:,} of the {len(self.model.trees):,} that predict together."
+
+
+def too_many_trees(model: Predictor, ending: str) -> TreeguiError:
+    """For a format that has no way to combine the trees of a forest or of boosting."""
+    return TreeguiError(
+        f"A {ending} file holds a single tree or a scorecard, and this model has {count(len(model.trees), 'tree')}. "
+        "Export it as Python or JSON, or train a single tree."
+    )

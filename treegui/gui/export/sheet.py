@@ -87,15 +87,14 @@ class ExportSheet(QDialog):
 
     def _draw_preview(self) -> None:
         self._show_saved(None)
-        refusal = self.export.refusal(self.analysis.model)
-        self.save.setEnabled(not refusal)
+        self.save.setEnabled(True)
         self.jobs.drop(self.preview)
-        if refusal:
-            self.preview.show_preview(Preview(message=refusal))
-        else:
-            work = partial(preview, self.export, self.analysis, self.options, self.focus)
-            failed = self.jobs.explaining(lambda error: self.preview.show_preview(Preview(message=str(error))))
-            self.jobs.run(self.preview, work, self._show_preview, failed=failed)
+        work = partial(preview, self.export, self.analysis, self.options, self.focus)
+        self.jobs.run(self.preview, work, self._show_preview, failed=self.jobs.explaining(self._show_refusal))
+
+    def _show_refusal(self, error: Exception) -> None:
+        self.save.setEnabled(False)
+        self.preview.show_preview(Preview(message=str(error)))
 
     def _show_preview(self, made: Preview) -> None:
         self.preview.show_preview(made)

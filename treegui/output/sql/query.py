@@ -7,10 +7,10 @@ The results come before the table's own columns. Where a database renames the se
 from functools import singledispatch
 
 from treegui.base.files import write_text
-from treegui.model.kinds import Scorecard
+from treegui.model.kinds import Scorecard, SingleTree
 from treegui.model.predictor import Predictor
 from treegui.model.stored.sharing import as_shared
-from treegui.output.request import ExportRequest
+from treegui.output.request import ExportRequest, too_many_trees
 from treegui.output.sql import clauses
 from treegui.output.sql.dialects import find_dialect
 from treegui.output.sql.predicates import Predicates
@@ -22,19 +22,20 @@ from treegui.scoring.scored.scoring import leaf_results
 
 
 def write(request: ExportRequest) -> None:
-    options = request.options
-    query = to_sql(request.model, table=options.table, dialect=options.dialect, prefix=options.prefix)
-    write_text(request.path, record_comment(request.analysis, "--") + query)
-
-
-def to_sql(model: Predictor, *, table: str, dialect: str, prefix: str) -> str:
-    model, syntax = as_shared(model), Syntax(find_dialect(dialect))
+    model, options = as_shared(request.model), request.options
+    syntax = Syntax(find_dialect(options.dialect))
     clauses.require_distinct_inputs(model, syntax)
-    return _query(model, table, prefix, syntax)
+    query = _query(model, options.table, options.prefix, syntax)
+    write_text(request.path, record_comment(request.analysis, "--") + query)
 
 
 @singledispatch
 def _query(model: Predictor, table: str, prefix: str, syntax: Syntax) -> str:
+    raise too_many_trees(model, ".sql")
+
+
+@_query.register
+def _tree_query(model: SingleTree, table: str, prefix: str, syntax: Syntax) -> str:
     predicates = Predicates(model, syntax)
     results = leaf_results(model)
     names = clauses.result_names([*results, "leaf", "flag"], prefix, model, syntax)

@@ -10,13 +10,13 @@ from treegui.analysis.analysis import Analysis
 from treegui.base.errors import TreeguiError
 from treegui.formula.writing import nesting
 from treegui.model.deciding.payoffs import cutoff_in_force
-from treegui.model.kinds import Scorecard
+from treegui.model.kinds import Scorecard, SingleTree
 from treegui.model.predictor import Predictor
 from treegui.model.scope import scope_sentences
 from treegui.model.stored.sharing import as_shared
 from treegui.model.words.conditions import Condition, leaf_rules
 from treegui.model.words.wording import decision_note
-from treegui.output.request import ExportRequest
+from treegui.output.request import ExportRequest, too_many_trees
 from treegui.output.workbook.cells import ModelSheet, new_workbook, write_cell
 from treegui.output.workbook.formulas import ROW, Formulas
 from treegui.output.workbook.scoring import score_formulas
@@ -48,8 +48,6 @@ _HINT = (
 
 def write(request: ExportRequest) -> None:
     model = as_shared(request.model)
-    if model.n_leaves >= EXCEL_ROWS:
-        raise TreeguiError(f"The tree has {model.n_leaves:,} leaves, and a sheet holds {EXCEL_ROWS:,} rows.")
     name, rules, long_lists = _rules(model, request.analysis)
     about = [request.title, request.caption, *caution_lines(request.analysis), decision_note(model.target), rules.note]
     about = [line for line in (*about, *scope_sentences(model.scope)) if line]
@@ -68,10 +66,15 @@ def write(request: ExportRequest) -> None:
 
 @singledispatch
 def _rules(model: Predictor, analysis: Analysis) -> tuple[str, Table, list[Column]]:
-    """The first sheet's name and its table, and the lists of categories that the table only counts.
+    """The first sheet's name and its table, and the lists of categories that the table only counts."""
+    raise too_many_trees(model, ".xlsx")
 
-    A tree's rules come with each group's chance, which need not be its rows' rate, and the cut-off for that chance.
-    """
+
+@_rules.register
+def _groups(model: SingleTree, analysis: Analysis) -> tuple[str, Table, list[Column]]:
+    """Each rule comes with its group's chance, which need not be its rows' rate, and the cut-off for that chance."""
+    if model.n_leaves >= EXCEL_ROWS:
+        raise TreeguiError(f"The tree has {model.n_leaves:,} leaves, and a sheet holds {EXCEL_ROWS:,} rows.")
     rules, target, tree = rules_table(analysis), model.target, model.tree
     columns = list(rules.columns)
     for label in target.outcome_places if target.has_one_figure else ():
