@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtCore import QRectF, QSizeF
 
 from treegui.output.pictures.chart import ChartPicture
-from treegui.output.pictures.pictures import to_image
+from treegui.output.pictures.pictures import to_image, to_svg
 from treegui.present.blocks import INK, Axis, Chart, Mark, Series
 
 
@@ -30,3 +30,10 @@ def test_a_logarithmic_axis_spaces_doublings_evenly():
     steps = np.diff(picture.x.at(series.x))
     assert steps == pytest.approx([picture.frame.width() / 3] * 3)
     assert picture.x.ticks == [1, 2, 5]
+
+
+def test_a_long_name_of_a_bar_wraps_and_is_not_cut():
+    names = ["Mix, group 2: Contract is yearly and (Region is North, South or East)", "Short"]
+    bars = Series(Mark.BARS, np.array([1.0, 2.0]), np.array([0.0, 1.0]), "red", texts=["1", "2"])
+    svg = to_svg(ChartPicture(Chart("Parts", "", Axis(), Axis(names=names), [bars]), QSizeF(440, 0)))
+    assert "East)" in svg and "…" not in svg

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt
@@ -21,6 +21,7 @@ _TICK_PITCH_ACROSS, _TICK_PITCH_UP = 5.5, 2.2  # Ticks that stand closer would h
 _MOST_TICKS = 10  # More make a large chart look crowded.
 _RADII = {Mark.DOTS: 0.2, Mark.MARKER: 0.36}
 _WIDEST_NAMES, _NARROWEST_BARS = 0.5, 0.25  # As shares of the width.
+_MOST_LINES_OF_A_NAME = 3  # Every bar gets the room of the tallest name, so a longer one is cut.
 _MOST_SOLID_DOTS = 100  # More dots are drawn faint, so that crowded places show.
 _LEFT, _RIGHT, _CENTRE = Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight, Qt.AlignmentFlag.AlignHCenter
 
@@ -50,7 +51,7 @@ def _scale(axis: Axis, values: Floats, most_ticks: float) -> _Scale:
         return _Scale((low, high), ticks if len(ticks) <= most_ticks + 1 else ticks[::3], is_log=True)
     if math.isclose(low, high):
         low, high = low - (abs(low) or 1), high + (abs(high) or 1)
-    step = _round_step((high - low) / most_ticks, axis.unit)
+    step = round_step((high - low) / most_ticks, axis.unit)
     first, last = round(low / step, 2), round(high / step, 2)  # A value just past a tick needs no further one.
     if axis.span:
         return _Scale((low, high), [step * place for place in range(math.ceil(first), math.floor(last) + 1)])
@@ -58,7 +59,8 @@ def _scale(axis: Axis, values: Floats, most_ticks: float) -> _Scale:
     return _Scale((ticks[0], ticks[-1]), ticks)
 
 
-def _round_step(least: float, unit: str | None) -> float:
+def round_step(least: float, unit: str | None) -> float:
+    """The smallest round distance between ticks that is no less than `least`."""
     power = 10.0 ** math.floor(math.log10(least))
     on_the_clock = CLOCK_STEPS if unit in CLOCK_UNITS and least >= 1 else ()
     steps: list[float] = [step for step in on_the_clock if step >= least]
@@ -84,9 +86,10 @@ class ChartPicture:
         self._bars = [series for series in chart.series if series.mark is Mark.BARS]
         self._has_marks = len(self._bars) < len(chart.series)
         self._title = QRectF(0, 0, self._width, 1.3 * self._line if headed and chart.title else 0)
-        self._note = QRectF(0, self._title.bottom(), self._width, self._wrapped_height(chart.note) if headed else 0)
+        note_height = self._wrapped_height(chart.note, self._width) if headed else 0
+        self._note = QRectF(0, self._title.bottom(), self._width, note_height)
         self._key, top = self._laid_out_key(self._note.bottom() + (self._gap if headed else 0))
-        natural = len(chart.y.names) * self._pitch() if chart.y.names else _PLOT_HEIGHT * text_size
+        natural = len(chart.y.names) * self._pitch if chart.y.names else _PLOT_HEIGHT * text_size
         self.size = QSizeF(self._width, size.height() if size.height() > 0 else top + natural)
         area = QRectF(0, top, self._width, self.size.height() - top)
         self.frame, x, y = self._framed_bars(area) if chart.y.names else self._framed_plot(area)
@@ -102,8 +105,8 @@ class ChartPicture:
     def _widest(self, texts: list[str]) -> float:
         return max((text_width(one_line(text), self.em) + 1 for text in texts), default=0)
 
-    def _wrapped_height(self, text: str) -> float:
-        room = QRectF(0, 0, self._width, 1e4)
+    def _wrapped_height(self, text: str, width: float) -> float:
+        room = QRectF(0, 0, width, 1e4)
         return QFontMetricsF(self._font()).boundingRect(room, Qt.TextFlag.TextWordWrap, text).height() if text else 0
 
     def _laid_out_key(self, top: float) -> tuple[list[tuple[Series, QRectF]], float]:
@@ -120,9 +123,16 @@ class ChartPicture:
     def _bars_at(self, place: float) -> list[Series]:
         return [series for series in self._bars if place in series.y]
 
+    @cached_property
+    def _most_bars_at_a_name(self) -> int:
+        return max(1, *(len(self._bars_at(place)) for place in range(len(self.chart.y.names))))
+
+    @cached_property
     def _pitch(self) -> float:
-        most = max(len(self._bars_at(place)) for place in range(len(self.chart.y.names)))
-        return _BAR_PITCH * self.em + max(most - 1, 0) * self._line
+        """From one name to the next. It leaves room for a name's bars, and for its lines."""
+        tallest = max(self._wrapped_height(one_line(name), _WIDEST_NAMES * self._width) for name in self.chart.y.names)
+        for_bars = _BAR_PITCH * self.em + (self._most_bars_at_a_name - 1) * self._line
+        return max(for_bars, min(tallest, _MOST_LINES_OF_A_NAME * self._line) + self._gap)
 
     def _values(self, side: str) -> Floats:
         return np.concatenate([[], *(getattr(series, side) for series in self.chart.series)])
@@ -136,7 +146,7 @@ class ChartPicture:
         right = max(right, self._widest([text for series in self._bars for text in series.texts]) + 2 * self._gap)
         frame = area.adjusted(left + right, 0, -self._gap, 0) if self._has_marks else area.adjusted(left, 0, -right, 0)
         self._names_width = left - 2 * self._gap
-        frame.setHeight(min(frame.height(), self._most_spread * len(names) * self._pitch()))
+        frame.setHeight(min(frame.height(), self._most_spread * len(names) * self._pitch))
         low, high = self.chart.x.span or (float(np.nanmin(values)), float(np.nanmax(values)))
         return frame, _Scale((low, high if high > low else low + 1), []), _Scale((-0.5, len(names) - 0.5), [])
 
@@ -270,7 +280,7 @@ class ChartPicture:
 
     def _paint_bars(self, painter: QPainter, series: Series) -> None:
         thickness = min(_BAR * self.em, 0.8 * self.band(0).height())
-        if self._pitch() == _BAR_PITCH * self.em:  # No bars share a place.
+        if self._most_bars_at_a_name == 1:
             thickness = max(thickness, min(self._least_thickness * self.band(0).height(), 4 * self.em))
         starts, ends = (self.x.at(np.nan_to_num(part)).tolist() for part in (_starts(series), series.x))
         for start, end, place in zip(starts, ends, series.y.tolist(), strict=True):
