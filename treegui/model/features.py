@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -60,6 +60,17 @@ class Feature:
             recipe = repr((reading, self.derivation.method, self.derivation.to_document(), inputs))
             reading = hashlib.sha256(recipe.encode()).digest()
         object.__setattr__(self, "reading", reading)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A derivation may hold functions, which cannot be pickled, so it goes in its stored form."""
+        derivation = self.derivation
+        return vars(self) | {"derivation": derivation and (type(derivation), derivation.to_document())}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if state["derivation"]:
+            kind, document = state["derivation"]
+            state["derivation"] = kind.from_document(document, state["inputs"])
+        vars(self).update(state)
 
     @classmethod
     def searching(cls, name: str, search: Search, terms: tuple[Label, ...], from_table: str | None) -> "Feature":

@@ -47,10 +47,6 @@ class MeetsFilter(Calculation):
         matches = apply(op.IF, apply(op.IS_BLANK, column), self.blank, folded(op.OR, ways) if ways else Constant(0.0))
         return apply(op.SUBTRACT, 1, matches) if self.is_negated else matches
 
-    def __getstate__(self) -> dict[str, Any]:
-        """Its expression holds functions, which cannot be pickled."""
-        return {name: value for name, value in vars(self).items() if name != "expression"}
-
     def to_document(self) -> dict[str, Any]:
         return {
             "test": self.filter.test,
