@@ -60,7 +60,7 @@ def size_steps(analysis: Analysis) -> tuple[int, int]:
 
 def at_step(analysis: Analysis, step: int) -> Analysis:
     analysis = editor_of(analysis).with_single_steps(analysis)
-    return at_level(analysis, analysis.sizes[0].take(step, mode="clip"))
+    return at_level(analysis, float(analysis.sizes[0].take(step, mode="clip")))
 
 
 def with_leaves(analysis: Analysis, leaves: int) -> Analysis:
