@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from docs.example_tables import write_all
 from tests.gui.user import User, open_section
-from treegui.gui.pages.offer_rule import OfferRule
+from treegui.gui.pages.rules import OfferRule
 from treegui.gui.shell import launch, recovery
 from treegui.gui.shell.context import PageName
 

@@ -79,9 +79,9 @@ def test_merges_names_and_formulas_outlast_saving_and_reloading(lender):
 
     lender.fills.append(merge)
     lender.menu("Merge and Rename", column_menu(lender, "own"))
-    lender.fills.append(lambda dialog: dialog.setTextValue("Home owner"))
+    lender.fills.append(lambda dialog: dialog.focusWidget().setText("Home owner"))
     lender.menu("Readable Name", column_menu(lender, "own"))
-    lender.fills.append(lambda dialog: dialog.list.topLevelItem(0).setCheckState(0, Qt.CheckState.Checked))
+    lender.fills.append(lambda dialog: dialog.found.list.item(0).setCheckState(Qt.CheckState.Checked))
     lender.menu("Suggest Columns")
     lender.files.append("loans.treegui")
     lender.menu("Save Project")
@@ -139,7 +139,7 @@ def test_a_season_is_put_in_the_dates_readable_name(user):
     noise = np.random.default_rng(0).normal(size=len(days))
     user.open(pd.DataFrame({"dt": days, "sales": 10 * (days.month >= 11) + noise}))
     user.predict("sales")
-    user.fills.append(lambda dialog: dialog.setTextValue("Order date"))
+    user.fills.append(lambda dialog: dialog.focusWidget().setText("Order date"))
     user.menu("Readable Name", column_menu(user, "dt"))
     user.select(1)
     shown = " ".join(

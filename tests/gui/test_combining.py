@@ -41,7 +41,7 @@ def test_months_are_stacked_on_opening_and_afterwards(shop):
 
 def test_repeated_keys_are_shown_and_can_be_summarised(shop):
     def look_up(dialog):
-        assert "Plans repeats 1 key" in dialog.problem.text() and not dialog.buttons.ok.isEnabled()
+        assert "Plans repeats 1 key" in dialog.fault.text() and not dialog.ok.isEnabled()
         assert shop.column(dialog.rows, "Fee") == ["8", "10"]
         shop.press("Summarise it instead…", dialog)
 
@@ -54,7 +54,7 @@ def test_repeated_keys_are_shown_and_can_be_summarised(shop):
 def test_details_are_summarised_up_to_a_date_and_again_next_month(shop):
     def summarise(dialog):
         shop.press("Choose files…", dialog)
-        assert dialog.key.pairs == {"Customer": "Customer"} and not dialog.buttons.ok.isEnabled()
+        assert dialog.key.pairs == {"Customer": "Customer"} and not dialog.ok.isEnabled()
         shop.choose(dialog.before, "Each row's As of")
         assert "600 of 600 details were counted" in dialog.notes.text()
         assert max(len(text.partition(".")[2]) for text in shop.column(dialog.rows, "average of Amount")) == 2
@@ -79,7 +79,7 @@ def test_one_date_for_all_is_typed_and_asked_for_again(shop):
     def summarise(dialog):
         shop.press("Choose files…", dialog)
         shop.choose(dialog.before, "One date for all")
-        assert not dialog.buttons.ok.isEnabled()
+        assert not dialog.ok.isEnabled()
         shop.keys(dialog.date, "01/04/2025")
         assert "year, month and day" in dialog.invitation.text()
         dialog.date.clear()
@@ -90,7 +90,7 @@ def test_one_date_for_all_is_typed_and_asked_for_again(shop):
     combine(shop, "Summarise Details", summarise)
     shop.choose(shop.space.settings.options.fields["algorithm"], "CART")
     shop.predict("Left")
-    shop.fills.append(lambda dialog: dialog.setTextValue("2025-05-01"))
+    shop.fills.append(lambda dialog: dialog.focusWidget().setText("2025-05-01"))
     shop.menu("Switch to Another Table")
     assert shop.session.analysis.frame["count"].sum() == 400 and not shop.told
     assert shop.session.analysis.rows.tested is None  # They are the customers that trained it.

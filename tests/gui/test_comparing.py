@@ -1,7 +1,7 @@
 from PySide6.QtCore import Qt
 
 from tests.comparing.support import experiment, helps_and_harms
-from treegui.gui.pages.offer_rule import OfferRule
+from treegui.gui.pages.rules import OfferRule
 from treegui.gui.shell.context import PageName
 
 
@@ -18,7 +18,7 @@ def test_an_experiment_from_the_columns_menu_to_whom_to_treat(user):
 
     def untick_spend(dialog):
         assert (dialog.baseline.value, dialog.versus.value, dialog.target.value) == ("control", "sent", "bought")
-        dialog.inputs.findItems("spend", Qt.MatchFlag.MatchExactly)[0].setCheckState(Qt.CheckState.Unchecked)
+        dialog.inputs.list.findItems("spend", Qt.MatchFlag.MatchExactly)[0].setCheckState(Qt.CheckState.Unchecked)
 
     compare(user, "offer", untick_spend)
     assert user.model.n_leaves == 3 and user.session.options.ignore == ("spend",)

@@ -3,7 +3,7 @@
 import threading
 
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QInputDialog, QPushButton
+from PySide6.QtWidgets import QApplication, QPushButton
 
 from treegui.gui.shell.context import PageName
 from treegui.results import comparison
@@ -15,8 +15,8 @@ def press_on_line(analyst, name):
     analyst.wait()
 
 
-def test_keep_try_another_and_go_back(analyst, monkeypatch):
-    monkeypatch.setattr(QInputDialog, "getText", lambda *_, **__: ("<b>R&D", True))
+def test_keep_try_another_and_go_back(analyst):
+    analyst.fills.append(lambda dialog: dialog.focusWidget().setText("<b>R&D"))
     table, first = analyst.space.quality.comparison.table, analyst.conditions
     analyst.menu("Keep This Tree")
     analyst.toggle(2 if analyst.session.analysis.model.tree.is_leaf[1] else 1)

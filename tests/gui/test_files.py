@@ -107,8 +107,8 @@ def test_filtering_by_point_and_click(analyst, customers):
         analyst.choose(dialog.column, "plan")
         analyst.choose(dialog.test, "is none of")
         analyst.click(
-            dialog.categories.viewport(),
-            dialog.categories.visualItemRect(dialog.categories.item(1)).topLeft() + QPoint(10, 8),
+            dialog.categories.list.viewport(),
+            dialog.categories.list.visualItemRect(dialog.categories.list.item(1)).topLeft() + QPoint(10, 8),
         )
 
     analyst.fills.append(fill)
@@ -135,7 +135,7 @@ def test_cancel_keeps_the_old_tree_and_closing_mid_job_is_clean(qtbot, analyst, 
     monkeypatch.setattr(session, "retrained", endless)
     before, status = analyst.session.analysis, analyst.window.status
     analyst.space.settings.options.fields["balance"].click()
-    qtbot.waitUntil(lambda: status.cancel.isVisible() and status.bar.value() == 50)
+    qtbot.waitUntil(lambda: status.cancel.isVisible() and status.progress.bar.value() == 50)
     analyst.click(status.cancel)
     assert analyst.session.analysis is before and not analyst.space.settings.options.fields["balance"].isChecked()
     analyst.space.settings.options.fields["balance"].click()

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import (
     QAbstractItemView,
     QApplication,
     QComboBox,
-    QInputDialog,
     QLabel,
     QLineEdit,
     QSlider,
@@ -156,12 +155,12 @@ def test_the_table_of_thresholds(user):
     assert user.conditions[0] == "late_payments < 5"
 
 
-def test_split_regrow_lock_name_and_retrain(analyst, monkeypatch):
+def test_split_regrow_lock_name_and_retrain(analyst):
     leaves = analyst.model.n_leaves
     analyst.select(int(analyst.model.tree.leaves[0]))
     analyst.menu("Split This Group")
     assert analyst.model.n_leaves == leaves + 1
-    monkeypatch.setattr(QInputDialog, "getText", lambda *_, **__: ("Young & restless", True))
+    analyst.fills.append(lambda dialog: dialog.focusWidget().setText("Young & restless"))
     analyst.press("Name")
     analyst.menu("Lock Split")
     analyst.press("Settings")

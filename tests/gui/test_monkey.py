@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMenu, QWidget
 
 from treegui.gui.dialogs import prompts
 from treegui.gui.shell.context import PageName
-from treegui.gui.widgets.basic import Choice
+from treegui.gui.widgets.fields import Choice
 
 STEPS, SEED = int(os.environ.get("MONKEY_STEPS", "300")), int(os.environ.get("MONKEY_SEED", "0"))
 KEYS = [

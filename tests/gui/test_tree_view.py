@@ -145,7 +145,7 @@ def test_a_trackpad_pans_by_scrolling_and_zooms_by_pinching(analyst):
 
 
 def test_a_title_is_undone_outlasts_retraining_and_goes_into_projects_and_exports(analyst):
-    analyst.fills.append(lambda dialog: dialog.field.setText("Who leaves"))
+    analyst.fills.append(lambda dialog: dialog.focusWidget().setText("Who leaves"))
     analyst.click(analyst.space.tree.answer.title, QPoint(20, 8))
     analyst.menu("Undo Change the title")
     assert analyst.space.tree.answer.shown.title.endswith("most about churn")

@@ -18,6 +18,7 @@ LOOKS = ("System", "Light", "Dark")
 TEXT_SIZES = (100, 115, 130, 150)  # Per cent.
 TITLE, HEADING, BODY, SMALL = 19, 14, 13, 12  # Pixels, at a text size of 100%.
 GRID = 8
+SIDE_MARGIN = (2 * GRID, 0, 2 * GRID, GRID)  # Around whatever the side panel shows.
 
 
 @dataclass(frozen=True)

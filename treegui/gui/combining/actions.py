@@ -17,6 +17,7 @@ from treegui.base.progress import Progress
 from treegui.base.words import count, listing, shortened
 from treegui.gui.combining.adding import LookUpDialog, SummariseDialog
 from treegui.gui.combining.dialog import CombiningDialog, Preview
+from treegui.gui.databases.dialog import choose_database
 from treegui.gui.dialogs import prompts
 from treegui.gui.dialogs.questions import answered
 from treegui.gui.widgets.basic import unmnemonic
@@ -29,26 +30,27 @@ from treegui.table.notation import source_column
 from treegui.table.read import Table
 from treegui.table.sources.source import SourceLike
 
-_ROWS_OF_EACH = 3
+_ROWS_OF_EACH = 3  # Few enough that the preview shows several tables at once.
+_LONGEST_NAME = 50
 
 
 class StackDialog(CombiningDialog):
     def __init__(self, parent: QWidget, jobs: Jobs, ours: Table) -> None:
         purpose = "Choose files or sheets that have more rows of the same kind, such as other months."
         super().__init__(parent, jobs, ours, "Stack more rows", purpose, "Stack them")
-        self.lay_out("Add the rows of")
+        self.lay_out_sides("Add the rows of")
         self._choices = ours.choices
 
     def use_other(self, other: Table | None) -> None:
         if other is not None:
-            self.run(partial(_stacked, replace(self.ours, choices=self._choices), other), self.draw)
+            self.try_out(partial(_stacked, replace(self.ours, choices=self._choices), other), self.draw)
 
-    def failed(self, error: BaseException) -> None:
+    def fail(self, error: BaseException) -> None:
         if isinstance(error, Question) and (again := answered(self, self.jobs, error, self._choices)):
             self._choices = again
             self.use_other(self.other.table)
         else:
-            super().failed(error)
+            super().fail(error)
 
 
 def _stacked(ours: Table, other: Table, progress: Progress) -> Preview:
@@ -60,7 +62,11 @@ def _stacked(ours: Table, other: Table, progress: Progress) -> Preview:
     return Preview(table, f"Stack {other.name}", shown, [size, *table.notes])
 
 
-_LONGEST_NAME = 50
+def new_table_step(name: str, table: Table) -> Step:
+    def work(analysis: Analysis, progress: Progress) -> Analysis:
+        return with_table_as(analysis, table, progress)
+
+    return Step(name, work, "Training", rebuilds=True, picks_rows=True)
 
 
 class CombiningActions:
@@ -90,11 +96,7 @@ class CombiningActions:
 
     def _carry_out(self, dialog: CombiningDialog) -> None:
         if prompts.accepted(dialog) and (preview := dialog.preview):
-
-            def work(analysis: Analysis, progress: Progress) -> Analysis:
-                return with_table_as(analysis, preview.table, progress)
-
-            self.session.do(Step(preview.step_name, work, "Training", rebuilds=True, picks_rows=True))
+            self.session.do(new_table_step(preview.step_name, preview.table))
         elif isinstance(dialog, LookUpDialog) and dialog.wants_summary:
             summarising = SummariseDialog(self.parent, self.session.jobs, dialog.ours)
             summarising.instead_of(dialog)
@@ -111,10 +113,15 @@ def ask_for_new_files(parent: QWidget, title: str, analysis: Analysis) -> NewFil
     if others := list(dict.fromkeys(step.table for step in steps_to_replay(analysis))):
         title = f"{title}, together with any new files of {listing(others, 'or')}"
     paths = prompts.files_to_open(parent, title, TABLE_ENDINGS)
-    return with_date_asked(parent, analysis, paths) if paths else None
+    return _with_date_asked(parent, analysis, paths) if paths else None
 
 
-def with_date_asked(parent: QWidget, analysis: Analysis, files: Sequence[SourceLike]) -> NewFiles | None:
+def ask_for_new_database(parent: QWidget, session: Session, may_sample: bool = False) -> NewFiles | None:
+    database = choose_database(parent, session.jobs, may_sample)
+    return _with_date_asked(parent, session.analysis, [database]) if database else None
+
+
+def _with_date_asked(parent: QWidget, analysis: Analysis, files: Sequence[SourceLike]) -> NewFiles | None:
     """With the new date, if details were summarised up to one date for all."""
     step = next((step for step in steps_to_replay(analysis) if isinstance(step, Summarise) and step.date), None)
     if step is None:

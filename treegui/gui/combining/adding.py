@@ -6,14 +6,14 @@ from functools import partial
 from typing import Any
 
 import pandas as pd
-from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QWidget
 
 from treegui.analysis.combining import planning
 from treegui.base.jobs import Jobs
 from treegui.base.progress import Progress
 from treegui.gui.combining.dialog import CombiningDialog, Preview
-from treegui.gui.combining.fields import KeyEditor, TickList
-from treegui.gui.widgets.basic import STRETCH, Choice, button, column, holding, label, row
+from treegui.gui.widgets.basic import STRETCH, button, column, empty, form, holding, icon_button, label, row
+from treegui.gui.widgets.fields import Choice, TickList, text_field
 from treegui.table.combining.combined import with_step
 from treegui.table.combining.look_up import RepeatedKeys
 from treegui.table.combining.step import CombiningStep
@@ -39,6 +39,52 @@ def _typed_date(text: str) -> date | None:
         return None
 
 
+class KeyEditor(QWidget):
+    """A line for each column of the key: ours, and the other table's."""
+
+    def __init__(self, ours: Sequence[str], changed: Callable[[], object]) -> None:
+        super().__init__()
+        self._ours, self._theirs, self._changed = ours, list[str](), changed
+        self.lines: list[tuple[Choice, Choice]] = []
+        self._box = column(spacing=4)
+        more = button("Add a column to the key", lambda: self._add_line(None, None), role="link")
+        self.setLayout(column(label("Match on", role="strong"), self._box, row(more, STRETCH), spacing=4))
+
+    @property
+    def pairs(self) -> dict[str, str]:
+        """Of the lines that are filled in."""
+        return {str(ours.value): str(theirs.value) for ours, theirs in self.lines if ours.value and theirs.value}
+
+    def offer(self, theirs: Sequence[str], pairs: Mapping[str, str]) -> None:
+        self._theirs, self.lines = list(theirs), []
+        empty(self._box)
+        for pair in pairs.items() or [(None, None)]:
+            self._add_line(*pair)
+
+    def _add_line(self, our_name: str | None, their_name: str | None) -> None:
+        theirs = Choice("The other table's column", lambda _: self._changed(), "The other's")
+        ours = Choice("This table's column", partial(self._choose_ours, theirs), "This table's")
+        ours.offer_names(self._ours, our_name)
+        theirs.offer_names(self._theirs, their_name)
+        remove = icon_button("close", "Remove this column from the key", lambda: self._remove(line, (ours, theirs)))
+        parts = row(ours, label("=", wrap=False), theirs, remove, spacing=4)
+        for choice in (ours, theirs):
+            parts.setStretchFactor(choice, 1)
+        self._box.addWidget(line := holding(parts))
+        self.lines.append((ours, theirs))
+
+    def _choose_ours(self, theirs: Choice, name: str) -> None:
+        if name in self._theirs:
+            theirs.pick(name)
+        self._changed()
+
+    def _remove(self, line: QWidget, choices: tuple[Choice, Choice]) -> None:
+        self.lines.remove(choices)
+        line.hide()
+        line.deleteLater()
+        self._changed()
+
+
 class LookUpDialog(CombiningDialog):
     """It is rejected with `wants_summary` if the user would rather summarise the same table."""
 
@@ -50,8 +96,7 @@ class LookUpDialog(CombiningDialog):
         self.columns = TickList[str]("Columns to add", self._try)
         self.offer = holding(row(button("Summarise it instead…", self._summarise), STRETCH))
         self.choices = holding(column(self.key, self.columns, grows=self.columns, spacing=12))
-        self.lay_out("Look up in", [self.choices], [self.offer])
-        self.choices.hide()
+        self.lay_out_sides("Look up in", self.choices, self.offer)
 
     def use_other(self, other: Table | None) -> None:
         def suggest(pairs: Mapping[str, str]) -> None:
@@ -61,14 +106,14 @@ class LookUpDialog(CombiningDialog):
             self._list_columns()
 
         self.choices.hide()
-        self.columns.offer({}, ())
+        self.columns.offer({})
         if other is not None:
-            self.run(partial(planning.key_to_look_up, self.ours.frame, other.frame), suggest)
+            self.try_out(partial(planning.key_to_look_up, self.ours.frame, other.frame), suggest)
 
     def _list_columns(self) -> None:
         if other := self.other.table:
             names = planning.columns_to_look_up(other.frame, self.key.pairs)
-            self.columns.offer({name: name for name in names}, names)
+            self.columns.offer_again({name: name for name in names}, names)
             self._try()
 
     def _try(self) -> None:
@@ -77,17 +122,17 @@ class LookUpDialog(CombiningDialog):
             self.ask_for("Tick the columns to add." if pairs else _NO_KEY)
             return
         plan = partial(planning.look_up_step, self.ours.frame, other, pairs, names)
-        self.run(partial(_previewed, self.ours, other, plan), self.draw)
+        self.try_out(partial(_previewed, self.ours, other, plan), self.draw)
 
-    def show_rows(self, frame: pd.DataFrame | None, notes: Sequence[str] = (), problem: str = "") -> None:
-        super().show_rows(frame, notes, problem)
-        self.offer.setVisible(frame is not None and bool(problem))
+    def show_rows(self, frame: pd.DataFrame | None, notes: Sequence[str] = (), fault: str = "") -> None:
+        super().show_rows(frame, notes, fault)
+        self.offer.setVisible(frame is not None and bool(fault))
 
-    def failed(self, error: BaseException) -> None:
+    def fail(self, error: BaseException) -> None:
         if isinstance(error, RepeatedKeys):
-            self.show_rows(error.rows, problem=str(error))
+            self.show_rows(error.rows, fault=str(error))
         else:
-            super().failed(error)
+            super().fail(error)
 
     def _summarise(self) -> None:
         self.wants_summary = True
@@ -102,21 +147,15 @@ class SummariseDialog(CombiningDialog):
         super().__init__(parent, jobs, ours, "Summarise details", purpose, "Add the columns")
         self.key = KeyEditor(ours.frame.columns.tolist(), self._list_figures)
         self.dated = Choice("The details' dates", lambda _: self._list_figures())
-        self.before = Choice("Before", lambda _: self._try())
-        self.before.setPlaceholderText("Choose…")
-        self.date = QLineEdit(placeholderText="Such as 2025-03-31")
-        self.date.setAccessibleName("The date for all")
+        self.before = Choice("Before", lambda _: self._try(), "Choose…")
+        self.date = text_field("The date for all", hint="Such as 2025-03-31")
         self.date.textChanged.connect(lambda _: self._try())
-        self.form = QFormLayout()
-        self.form.setContentsMargins(0, 0, 0, 0)
-        for title, field in (("Dated by", self.dated), ("Before", self.before), ("Date", self.date)):
-            self.form.addRow(title, field)
+        self.form = form(("Dated by", self.dated), ("Before", self.before), ("Date", self.date))
         self.dates = holding(column(label("Details that count", role="strong"), self.form, spacing=4))
         self.figures = TickList[Figure]("Columns to add", self._try)
         self.choices = holding(column(self.key, self.dates, self.figures, grows=self.figures, spacing=12))
         self._instead: tuple[Mapping[str, str], list[str]] | None = None  # The key and columns of a look-up.
-        self.lay_out("Summarise", [self.choices])
-        self.choices.hide()
+        self.lay_out_sides("Summarise", self.choices)
 
     def instead_of(self, look_up: LookUpDialog) -> None:
         """Each column that was to be looked up gets one figure: its average, or its commonest value."""
@@ -125,13 +164,13 @@ class SummariseDialog(CombiningDialog):
 
     def use_other(self, other: Table | None) -> None:
         self.choices.hide()
-        self.figures.offer({}, ())
+        self.figures.offer({})
         if other is None:
             self._instead = None
         elif self._instead:
             self._suggest(other, self._instead[0])
         else:
-            self.run(partial(suggested_key, self.ours.frame, other.frame), partial(self._suggest, other))
+            self.try_out(partial(suggested_key, self.ours.frame, other.frame), partial(self._suggest, other))
 
     def _suggest(self, other: Table, pairs: Mapping[str, str]) -> None:
         self.key.offer(planning.own_columns(other.frame), pairs)
@@ -157,10 +196,10 @@ class SummariseDialog(CombiningDialog):
                     figure for figure in usual if figure.statistic in typical and figure.column in self._instead[1]
                 ]
             possible = planning.possible_figures(other.frame, pairs, dated)
-            self.figures.offer({figure: figure.name for figure in (*usual, *possible)}, usual)
+            self.figures.offer_again({figure: figure.name for figure in (*usual, *possible)}, usual)
             self._try()
 
-        self.run(lambda _: planning.usual_figures(other.frame, pairs, dated), offer)
+        self.try_out(lambda _: planning.usual_figures(other.frame, pairs, dated), offer)
 
     def _try(self) -> None:
         other, pairs, figures, dated = self.other.table, self.key.pairs, self.figures.ticked, self.dated.value
@@ -180,4 +219,4 @@ class SummariseDialog(CombiningDialog):
         else:
             dates: dict[str, Any] = {"dated": str(dated), "before": before} if dated else {"dated": False}
             plan = partial(planning.summarise_step, self.ours.frame, other, pairs, figures=figures, **dates)
-            self.run(partial(_previewed, self.ours, other, plan), self.draw)
+            self.try_out(partial(_previewed, self.ours, other, plan), self.draw)

@@ -1,24 +1,21 @@
-"""The frame that the three verbs share: choices on the left, and on the right the table that they would give."""
+"""What the dialogs that combine tables share: choices on the left, and on the right the table that they would give."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
 
 import pandas as pd
-from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QDialog, QProgressBar, QWidget
+from PySide6.QtWidgets import QWidget
 
-from treegui.base.errors import TreeguiError
 from treegui.base.jobs import Jobs
-from treegui.base.progress import Cancelled, Progress
+from treegui.base.progress import Progress
 from treegui.gui.combining.other_table import OtherTable
+from treegui.gui.dialogs.dialog import PreviewDialog, Result
 from treegui.gui.style import GRID, px
 from treegui.gui.widgets import tables
-from treegui.gui.widgets.basic import OkCancel, OneLine, column, holding, label, row, scrolling, show_text
+from treegui.gui.widgets.basic import column, holding, label, row, scrolling, show_text
 from treegui.table.read import Table
 
-Result = TypeVar("Result")
-_MOST_NOTES = 6
+_MOST_NOTES = 6  # More would push the rows out of sight.
 
 
 @dataclass(frozen=True)
@@ -29,43 +26,29 @@ class Preview:
     notes: Sequence[str]
 
 
-class CombiningDialog(QDialog):
+class CombiningDialog(PreviewDialog):
     """`preview` is the result of the choices, once they have given one."""
 
     def __init__(self, parent: QWidget, jobs: Jobs, ours: Table, title: str, purpose: str, action: str) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(title)
-        self.jobs, self.ours, self._purpose = jobs, ours, purpose
+        super().__init__(parent, jobs, title, action)
+        self.ours, self._purpose = ours, purpose
         self.preview: Preview | None = None
         self.other = OtherTable(jobs, self._take_other)
-        self.rows, self.notes, self.problem = tables.Table("Preview"), label(), label(role="caution")
-        self.invitation = label(purpose, role="hint")
-        self.stage, self.bar = OneLine("note"), QProgressBar(textVisible=False)
-        self.bar.setFixedSize(120, 6)
-        self.bar.setAccessibleName("Progress")
-        self.buttons = OkCancel(self)
-        self.buttons.ok.setText(action)
-        self.finished.connect(lambda _: jobs.drop(self))
-        self.finished.connect(lambda _: jobs.drop(self.other))
-        timer = QTimer(self, interval=100)
-        timer.timeout.connect(self._follow)
-        timer.start()
+        self.rows, self.notes, self.invitation = tables.Table("Preview"), label(), label(purpose, role="hint")
 
-    def lay_out(self, heading: str, choices: Sequence[QWidget] = (), beneath_problem: Sequence[QWidget] = ()) -> None:
+    def lay_out_sides(self, heading: str, choices: QWidget | None = None, *under_fault: QWidget) -> None:
         side = column(label(heading, role="strong"), self.other)
-        for part in choices:
-            side.addWidget(part, 1)
+        if choices:
+            side.addWidget(choices, 1)
+            choices.hide()
         side.addStretch(0)
         left = scrolling(holding(side))
         left.setFixedWidth(px(380))
-        right = column(self.notes, self.problem, *beneath_problem)
-        for part in (self.invitation, self.rows):
-            right.addWidget(part, 1)
+        shown = column(self.invitation, self.rows)
+        right = column(self.notes, self.fault, *under_fault, shown, grows=shown)
         body = row(left, right, grows=right, spacing=2 * GRID)
-        self.setLayout(column(body, row(self.bar, self.stage, self.buttons, grows=self.stage), grows=body, margin=12))
-        self.resize(1080, 620)
+        self.lay_out(body, grows=body, width=1080, height=620)
         self.ask_for(self._purpose)
-        self._follow()
 
     def use_other(self, other: Table | None) -> None:
         raise NotImplementedError
@@ -80,38 +63,27 @@ class CombiningDialog(QDialog):
         self.invitation.setText(wanted)
         self.show_rows(None)
 
-    def run(self, work: Callable[[Progress], Result], done: Callable[[Result], object]) -> None:
+    def try_out(self, work: Callable[[Progress], Result], done: Callable[[Result], object]) -> None:
         self.preview = None
-        self.buttons.ok.setEnabled(False)
         self.rows.setEnabled(False)
-        self.jobs.run(self, work, done, "Working", self.failed)
+        self.run(work, done, "Working")
 
     def draw(self, preview: Preview) -> None:
         self.show_rows(preview.shown, preview.notes)
         self.preview = preview
-        self.buttons.ok.setEnabled(True)
+        self.allow(True)
 
-    def failed(self, error: BaseException) -> None:
+    def fail(self, error: BaseException) -> None:
         self.invitation.clear()
-        self.show_rows(None, problem=str(error) if isinstance(error, TreeguiError) else "")
-        if not isinstance(error, TreeguiError | Cancelled):
-            self.jobs.report(error)
+        self.show_rows(None)
+        super().fail(error)
 
-    def show_rows(self, frame: pd.DataFrame | None, notes: Sequence[str] = (), problem: str = "") -> None:
+    def show_rows(self, frame: pd.DataFrame | None, notes: Sequence[str] = (), fault: str = "") -> None:
         self.preview = None
-        self.buttons.ok.setEnabled(False)
+        self.allow(False, fault)
         more = [f"There are {len(notes) - _MOST_NOTES:,} more notes."] if len(notes) > _MOST_NOTES + 1 else []
         show_text(self.notes, "\n".join([*notes[:_MOST_NOTES], *more] if more else notes))
-        show_text(self.problem, problem)
         self.invitation.setVisible(frame is None)
         self.rows.setVisible(frame is not None)
         self.rows.setEnabled(True)
         self.rows.fill(tables.Content() if frame is None else tables.frame_content(frame))
-
-    def _follow(self) -> None:
-        job = self.jobs.live.get(self) or self.jobs.live.get(self.other)
-        self.bar.setVisible(job is not None)
-        self.stage.say(f"{job.stage or job.title}…" if job else "")
-        if job:
-            self.bar.setRange(0, 100 if job.share >= 0 else 0)
-            self.bar.setValue(int(100 * job.share))

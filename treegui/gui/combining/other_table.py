@@ -12,7 +12,7 @@ from treegui.gui.databases.dialog import choose_database
 from treegui.gui.dialogs import prompts
 from treegui.gui.dialogs.import_options import ImportDialog
 from treegui.gui.dialogs.questions import answered
-from treegui.gui.widgets.basic import STRETCH, button, column, empty, holding, label, row
+from treegui.gui.widgets.basic import STRETCH, button, column, empty, having, holding, label, row
 from treegui.table.choices import ReadChoices
 from treegui.table.combining.combined import base_and_steps
 from treegui.table.formats.registry import TABLE_ENDINGS
@@ -37,8 +37,7 @@ class OtherTable(QWidget):
         self.choose = button("Choose files…", self.browse, "Several files are stacked into one table", icon="folder")
         self.database = button("Database…", self.browse_database, "A table, a view or a query", icon="database")
         self.reading = button("How it was read", self._show_reading, "See it, and change it", role="link")
-        self.sheets = QListWidget()
-        self.sheets.setAccessibleName("Sheets")
+        self.sheets = having(QListWidget(), accessibleName="Sheets")
         self.sheets.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
         self.sheets.itemSelectionChanged.connect(self._read_sheets)
         self.hint = label("Hold Ctrl or Shift to choose several sheets.", role="note")

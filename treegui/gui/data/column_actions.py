@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QWidget
 
 from treegui.analysis.analysis import Analysis
@@ -20,7 +19,7 @@ from treegui.gui.dialogs.formula import FormulaDialog, Way
 from treegui.gui.dialogs.merging import MergeDialog
 from treegui.gui.dialogs.suggested import SuggestionsDialog
 from treegui.gui.shell.table_actions import TableActions
-from treegui.gui.widgets.basic import tip
+from treegui.gui.widgets.basic import add_tick, tip
 from treegui.learn.derived.text_parts import why_no_words
 from treegui.learn.options import Options
 from treegui.learn.prepare.columns import Column
@@ -28,14 +27,6 @@ from treegui.table.blanked import codes_text
 from treegui.table.choices import KINDS
 
 _WAYS = {"&Formula…": Way.TYPED, "&Ratio…": Way.RATIO, "&Difference…": Way.DIFFERENCE, "&Bands…": Way.BANDS}
-
-
-def _add_tick(menu: QMenu, text: str, act: Callable[[], object], is_ticked: bool, about: str = "") -> QAction:
-    action = menu.addAction(text, act)
-    action.setCheckable(True)
-    action.setChecked(is_ticked)
-    action.setToolTip(tip(about))
-    return action
 
 
 class ColumnActions:
@@ -82,7 +73,7 @@ class ColumnActions:
         for text, way in (("Higher May Only Raise the Prediction", 1), ("Higher May Only Lower the Prediction", -1)):
             is_set = state.direction == way
             why = conflict(session.analysis, session.options, monotonic={name: way})
-            action = _add_tick(menu, text, partial(self._direct, name, None if is_set else way), is_set, why)
+            action = add_tick(menu, text, partial(self._direct, name, None if is_set else way), is_set, why)
             action.setEnabled(is_set or not why)
 
     def _offer_words(self, menu: QMenu, state: ColumnState) -> None:
@@ -94,17 +85,17 @@ class ColumnActions:
         about = (
             "The tree may then ask whether the text mentions a word. Use only text that was written before the outcome."
         )
-        _add_tick(menu, "Ask About Its Words", lambda: switch(), state.has_words, about).setEnabled(self.can_train)
+        add_tick(menu, "Ask About Its Words", lambda: switch(), state.has_words, about).setEnabled(self.can_train)
 
     def _offer_readings(self, menu: QMenu, state: ColumnState) -> None:
         summary, style, read_as = state.summary, state.column.style, partial(self.tables.read_as, state.summary.name)
         kinds = menu.addMenu("Read As")
         kinds.setEnabled(state.column.formula is None)
         for kind in KINDS:
-            _add_tick(kinds, kind.capitalize(), partial(read_as, kind), kind == summary.kind and not summary.ordered)
+            add_tick(kinds, kind.capitalize(), partial(read_as, kind), kind == summary.kind and not summary.ordered)
         if style.has_codes:
             is_kept, about = bool(style.kept_codes), "A code for missing is read as a blank, unless you keep it."
-            _add_tick(menu, f"Keep {codes_text(style)} as Written", partial(read_as, not is_kept), is_kept, about)
+            add_tick(menu, f"Keep {codes_text(style)} as Written", partial(read_as, not is_kept), is_kept, about)
 
     def _direct(self, name: str, way: int | None) -> None:
         def directed(options: Options) -> Options:
@@ -140,8 +131,8 @@ class ColumnActions:
     def _do(self, name: str, work: Work) -> None:
         self.session.do(Step(name, work, "Training", rebuilds=True))
 
-    def _add(self, verb: str, formulas: Mapping[str, str]) -> None:
-        name = f"{verb} {listing(list(formulas), most=2)}"
+    def _add(self, step_name: str, formulas: Mapping[str, str]) -> None:
+        name = step_name.format(columns=listing(list(formulas), most=2))
         self._do(name, lambda analysis, progress: changes.with_formulas(analysis, formulas, progress))
 
     def _delete(self, name: str) -> None:
@@ -150,12 +141,12 @@ class ColumnActions:
     def _ask_for_formula(self, analysis: Analysis, way: Way, editing: str | None) -> None:
         dialog = FormulaDialog(self.parent, analysis, self.session.jobs, way, editing)
         if prompts.accepted(dialog) and dialog.made:
-            self._add("Change" if editing else "Add", dialog.made)
+            self._add("Change {columns}" if editing else "Add {columns}", dialog.made)
 
     def _ask_about_suggestions(self, analysis: Analysis) -> None:
         dialog = SuggestionsDialog(self.parent, analysis, self.session.jobs)
         if prompts.accepted(dialog) and dialog.chosen:
-            self._add("Add", dialog.chosen)
+            self._add("Add {columns}", dialog.chosen)
 
     def _ask_for_merge(self, analysis: Analysis, name: str) -> None:
         earlier = changes.merge_of(analysis.options, name)

@@ -59,7 +59,7 @@ class ColumnHeader(QHeaderView):
             return self.notes[section] if section < len(self.notes) else ""
         if state.has_words or (state.why_unused and state.why_unused.is_unasked):
             return state.remark
-        return " · ".join(filter(None, [state.summary.extent or state.summary.kind_name, state.blanks]))
+        return state.extent
 
     def sizeHint(self) -> QSize:
         return QSize(super().sizeHint().width(), px(_HEIGHT))

@@ -10,7 +10,6 @@ from treegui.base.words import count, one_line, shortened
 from treegui.gui.shell.table_actions import TableActions
 from treegui.gui.widgets.basic import (
     STRETCH,
-    Choice,
     OneLine,
     button,
     column,
@@ -23,6 +22,7 @@ from treegui.gui.widgets.basic import (
     unmnemonic,
 )
 from treegui.gui.widgets.cards import Flow
+from treegui.gui.widgets.fields import Choice
 from treegui.table.blanked import codes_text
 from treegui.table.filters import Filter
 from treegui.table.notation import ColumnStyle, styles_of
@@ -52,7 +52,7 @@ class TableNotes(QWidget):
         notes = table.notes if table else ()
         self.reading.say("\n".join(notes))
         self.reading.setVisible(bool(notes))
-        self.sheet.offer([(name, name) for name in (table.sheets if table else ())], table and table.found.sheet)
+        self.sheet.offer_names(table.sheets if table else (), table and table.found.sheet)
         self._sheet_line.setVisible(self.sheet.count() > 1)
         self.codes.refresh()
         if filters != self._filters:

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QMenu
 
 from treegui.analysis.columns.listing import Added, Listing
@@ -18,8 +18,21 @@ from treegui.gui.shell.context import Context
 from treegui.gui.shell.table_actions import train_here_step, turn_over_step
 from treegui.gui.style import GRID, px
 from treegui.gui.widgets import icons
-from treegui.gui.widgets.basic import button, column, having, holding, label, menu_button, pop_up, row, unmnemonic
+from treegui.gui.widgets.basic import (
+    button,
+    changing_menu,
+    column,
+    having,
+    holding,
+    label,
+    menu_button,
+    pause_timer,
+    pop_up,
+    row,
+    unmnemonic,
+)
 from treegui.gui.widgets.cards import Columns, divider
+from treegui.gui.widgets.fields import search_field
 
 _TYPING_PAUSE = 200  # Milliseconds, after which a search begins.
 _LONGEST_NAME = 50
@@ -32,14 +45,13 @@ class DataPage(RowList):
         self.header, self.ticks, self.column_actions, self.tables = header, ticks, actions, context.tables
         self.shape, self.notes = label(role="heading", wrap=False), TableNotes(self.session, self.tables)
         self.only = having(QCheckBox("Only these"), checked=True)
-        self.search = QLineEdit(placeholderText="Find a value or column", clearButtonEnabled=True)
-        self.search.setAccessibleName("Find a value or a column")
+        self.search = search_field("Find a value or column")
         self.search.addAction(icons.icon("search", "muted"), QLineEdit.ActionPosition.LeadingPosition)
         self.search.setMinimumWidth(100)
-        self.typing = QTimer(self, singleShot=True, interval=_TYPING_PAUSE)
+        self.typing = pause_timer(self, _TYPING_PAUSE, self._find)
         self.add_filter = button("Filter", self.tables.ask_for_filter, "Use only some of the rows", icon="filter")
         self.add_column = menu_button("Column", actions.adding, "Make a column from others", icon="plus")
-        self.others = QMenu(self)
+        self.others = changing_menu(self, self._offer_tables)
         self.other_table = menu_button(
             "Another table", self.others, "Add its rows or columns, or test on it", icon="swap"
         )
@@ -48,22 +60,18 @@ class DataPage(RowList):
         tools = row(self.search, self.add_filter, self.add_column, self.other_table, self.output, grows=self.search)
         bar = Columns(summary, holding(tools), stretches=(1, 1), narrowest=1080)
         bar.box.setSpacing(GRID)
-        top = column(bar, self.notes)
-        top.setContentsMargins(2 * GRID, GRID + 2, GRID, GRID + 2)
+        top = column(bar, self.notes, margin=(2 * GRID, GRID + 2, GRID, GRID + 2))
         self.set_content(column(top, divider(), self.table, grows=self.table, spacing=0))
 
         self.search.textChanged.connect(lambda _: self.typing.start())
         self.search.returnPressed.connect(self._find)
-        self.typing.timeout.connect(self._find)
         self.only.toggled.connect(self._narrow)
-        self.others.aboutToShow.connect(self._offer_tables)
         header.menu_asked.connect(lambda section, at: pop_up(self.menu_for(section), at))
         self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.table.customContextMenuRequested.connect(self._show_cell_menu)
         ticks.listed.connect(self.table.fit_columns)
         ticks.marked.connect(lambda: self.about.say(self.account(self.listed) if self.listed else ""))
         self.session.opened.connect(self._start_afresh)
-        self._offer_tables()
 
     def _start_afresh(self) -> None:
         self.search.clear()
@@ -115,10 +123,8 @@ class DataPage(RowList):
         if (section := self.table.currentIndex().column()) >= 0:
             pop_up(self.menu_for(section), self.table.viewport().mapToGlobal(at))
 
-    def _offer_tables(self) -> None:
-        session, menu = self.session, self.others
-        analysis = session.analysis
-        menu.clear()
+    def _offer_tables(self, menu: QMenu) -> None:
+        session, analysis = self.session, self.session.analysis
         CombiningActions(self, session).offer(menu)
         menu.addAction("Switch to Another Table…", self.tables.switch).setEnabled(analysis.fit is not None)
         if hidden := other_side(analysis):

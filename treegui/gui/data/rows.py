@@ -108,12 +108,8 @@ class RowList(Panel):
         if self.sought:
             return f"{len(listed.rows):,} of {rows} hold “{self.sought}”"
         if listed.n_selected is not None:
-            about = self.session.selection.about
-            return (
-                f"{listed.n_selected:,} of {rows}: {about}"
-                if about
-                else f"{listed.n_selected:,} of {rows} are in the picked group"
-            )
+            selected, about = f"{listed.n_selected:,} of {rows}", self.session.selection.about
+            return f"{selected}: {about}" if about else f"{selected} are in the picked group"
         return f"{rows} meet the filter" if listed.analysis.options.where else rows
 
     def _content(self, listed: Listing) -> Content:
@@ -143,8 +139,7 @@ class GroupRows(RowList):
 
     def __init__(self, session: Session, exports: Exports) -> None:
         super().__init__(session, exports, "The group's rows")
-        tools = row(self.about, self.output, grows=self.about)
-        tools.setContentsMargins(GRID, 0, 0, 0)
+        tools = row(self.about, self.output, grows=self.about, margin=(GRID, 0, 0, 0))
         self.set_content(column(tools, self.table, grows=self.table, spacing=0))
 
     def columns_for(self, listed: Listing) -> list[Added | str]:

@@ -4,12 +4,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 
 from treegui.analysis.columns.changes import label_of
 from treegui.analysis.columns.column_choice import ColumnChoice, Overview, asks_words, overview_of
 from treegui.analysis.session import Session
 from treegui.base.words import count
+from treegui.gui.widgets.basic import pause_timer
 from treegui.learn.prepare.columns import Column, columns_of
 from treegui.learn.prepare.inputs import LeftOut, tied_to_targets
 from treegui.table.blanked import codes_text
@@ -69,6 +70,11 @@ class ColumnState:
         return blanks if self.summary.blanks else ""
 
     @property
+    def extent(self) -> str:
+        """Its range or its number of categories, and its blanks."""
+        return " · ".join(filter(None, [self.summary.extent or self.summary.kind_name, self.blanks]))
+
+    @property
     def description(self) -> str:
         name, formula = self.summary.name, self.column.formula
         names = dict.fromkeys([self.title, name])
@@ -87,8 +93,7 @@ class ColumnTicks(QObject):
         self.table: Table | None = None
         self._waiting: dict[str, bool] = {}  # Ticks that the session has yet to hear of.
         self._marked_for: tuple[object, ...] = ()
-        self.pause = QTimer(self, singleShot=True, interval=_PAUSE)
-        self.pause.timeout.connect(self._send)
+        self.pause = pause_timer(self, _PAUSE, self._send)
         session.asked.connect(self._refresh)
 
     @property

@@ -6,13 +6,15 @@ from pathlib import Path
 
 from PySide6.QtCore import QSettings
 from PySide6.QtGui import QIntValidator
-from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from treegui.base.errors import TreeguiError
 from treegui.base.jobs import Jobs
 from treegui.gui.dialogs import prompts
-from treegui.gui.style import GRID, px
-from treegui.gui.widgets.basic import Choice, OkCancel, button, column, having, holding, label, row
+from treegui.gui.dialogs.dialog import PreviewDialog
+from treegui.gui.style import GRID
+from treegui.gui.widgets.basic import button, column, form, having, holding, label, row
+from treegui.gui.widgets.fields import Choice, text_field
 from treegui.table.databases import passwords
 from treegui.table.databases.address import (
     Address,
@@ -46,30 +48,22 @@ class PasswordField(QWidget):
         self.remember = having(QCheckBox("Keep it in the system's keyring"), checked=True, visible=False)
         self.setLayout(column(self.text, self.remember, spacing=GRID // 2))
         self.setFocusProxy(self.text)
-        self._jobs = jobs
         jobs.run(self, lambda _: passwords.has_keyring(), self.remember.setVisible)
 
     def hold_for(self, address: Address) -> None:
         is_kept = self.remember.isVisibleTo(self) and self.remember.isChecked()
         passwords.hold(address, self.text.text(), for_keyring=is_kept)
 
-    def finish(self) -> None:
-        self._jobs.drop(self)
-        self.text.clear()
-
 
 def asked_for_password(parent: QWidget, jobs: Jobs, error: passwords.PasswordNeeded) -> bool:
     """Whether the user gave one, so that the work is worth trying again."""
-    dialog, field, address = QDialog(parent), PasswordField(jobs), error.address
-    dialog.setWindowTitle(f"Connect to {address.label}")
-    whose = f" of {address.user}" if address.user else ""
-    form = QFormLayout()
-    form.addRow(label(f"{address.system.password_label}{whose}", wrap=False), field)
-    dialog.setLayout(column(label(error.text, "muted"), form, OkCancel(dialog), margin=2 * GRID, spacing=2 * GRID))
-    dialog.setMinimumWidth(px(440))
+    address, field = error.address, PasswordField(jobs)
+    dialog, name = PreviewDialog(parent, jobs, f"Connect to {address.label}"), address.system.password_label
+    dialog.lay_out(label(error.text, "muted"), form((f"{name} of {address.user}" if address.user else name, field)))
+    field.setFocus()
     if is_given := prompts.accepted(dialog):
         field.hold_for(address)
-    field.finish()
+    field.text.clear()
     return is_given
 
 
@@ -79,9 +73,8 @@ class ConnectionForm(QWidget):
         self._connect = connect
         self.recent, self.kind = Choice("Recent", self.show_address), Choice("Kind", self._show_fields)
         self.kind.offer([*((system.label, system) for system in SERVERS), ("SQLite or DuckDB file", None)], SERVERS[0])
-        self.host, self.port, self.database, self.user, self.settings, self.file = (
-            having(QLineEdit(), accessibleName=name)
-            for name in ("Server", "Port", "Database", "User", "Other settings", "File")
+        self.host, self.port, self.database, self.user, self.settings, self.file = map(
+            text_field, ("Server", "Port", "Database", "User", "Other settings", "File")
         )
         self.port.setValidator(QIntValidator(1, _HIGHEST_PORT, self))
         self.settings.setPlaceholderText("Name=value;Name=value")
@@ -89,16 +82,16 @@ class ConnectionForm(QWidget):
         self._host_label, self._password_label = label(wrap=False), label(wrap=False)
         self._file_row = holding(row(self.file, button("Choose…", self._choose_file), grows=self.file))
 
-        self.form = QFormLayout(self)
-        self.form.setContentsMargins(0, 0, 0, 0)
-        self.form.addRow("Recent", self.recent)
-        self.form.addRow("Kind", self.kind)
-        self.form.addRow("File", self._file_row)
-        self.form.addRow(self._host_label, self.host)
-        for field in (self.port, self.database, self.user):
-            self.form.addRow(field.accessibleName(), field)
-        self.form.addRow(self._password_label, self.password)
-        self.form.addRow("Other settings", self.settings)
+        self.form = form(
+            ("Recent", self.recent),
+            ("Kind", self.kind),
+            ("File", self._file_row),
+            (self._host_label, self.host),
+            *((field.accessibleName(), field) for field in (self.port, self.database, self.user)),
+            (self._password_label, self.password),
+            ("Other settings", self.settings),
+        )
+        self.setLayout(self.form)
         for field in (self.host, self.port, self.database, self.user, self.password.text, self.settings, self.file):
             field.returnPressed.connect(connect)
 
@@ -112,8 +105,8 @@ class ConnectionForm(QWidget):
             self.show_address(recent[0])
 
     def show_address(self, address: Address) -> None:
-        self.recent.offer(self.recent.entries, address)
-        self.kind.offer(self.kind.entries, None if address.path else address.system)
+        self.recent.pick(address)
+        self.kind.pick(None if address.path else address.system)
         self._show_fields(self.kind.value)
         texts = {
             self.file: str(address.path or ""),

@@ -3,17 +3,30 @@
 from functools import partial
 
 import pandas as pd
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontDatabase, QKeyEvent, QShortcut
-from PySide6.QtWidgets import QDialog, QLabel, QLineEdit, QListWidget, QPlainTextEdit, QTabWidget, QWidget
+from PySide6.QtWidgets import QLabel, QListWidget, QPlainTextEdit, QTabWidget, QWidget
 
 from treegui.base.errors import TreeguiError
 from treegui.base.jobs import Jobs
 from treegui.base.words import count, fold
 from treegui.gui.databases.connection_form import ConnectionForm, remember_address
 from treegui.gui.dialogs import prompts
+from treegui.gui.dialogs.dialog import PreviewDialog
 from treegui.gui.style import GRID, px
-from treegui.gui.widgets.basic import STRETCH, Choice, OkCancel, button, column, having, holding, label, row, show_text
+from treegui.gui.widgets.basic import (
+    STRETCH,
+    button,
+    column,
+    having,
+    holding,
+    label,
+    pause_timer,
+    row,
+    set_role,
+    show_text,
+)
+from treegui.gui.widgets.fields import Choice, search_field
 from treegui.gui.widgets.tables import Content, Table, frame_content
 from treegui.table.databases.address import Address
 from treegui.table.databases.connection import using
@@ -33,21 +46,18 @@ def choose_database(parent: QWidget, jobs: Jobs, may_sample: bool = False) -> Da
     return dialog.source if prompts.accepted(dialog) else None
 
 
-class DatabaseDialog(QDialog):
+class DatabaseDialog(PreviewDialog):
     """`source` is the table or the query that is chosen, once there is one."""
 
     def __init__(self, parent: QWidget, jobs: Jobs, may_sample: bool) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Open a database")
-        self.jobs = jobs
+        super().__init__(parent, jobs, "Open a database", "Open")
         self.address: Address | None = None  # Once it has answered.
         self.source: Database | None = None
         self.form = ConnectionForm(jobs, self._connect)
         self.connect_button, self.state = button("Connect", self._connect), label(_NOT_CONNECTED, "muted")
         self.state.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
 
-        self.search = QLineEdit(placeholderText="Find a table or view", clearButtonEnabled=True)
-        self.search.setAccessibleName("Find a table or view")
+        self.search = search_field("Find a table or view")
         self.tables = having(QListWidget(), accessibleName="Tables and views", uniformItemSizes=True, spacing=2)
         self.query = having(
             QPlainTextEdit(tabChangesFocus=True), placeholderText="SELECT … FROM …", accessibleName="Query"
@@ -62,12 +72,9 @@ class DatabaseDialog(QDialog):
         self.sample = Choice("Rows to read")
         usual = f"All, or a random {USUAL_SAMPLE:,} if there are over {LARGEST_READ_WHOLE:,}"
         self.sample.offer([(usual, None), *((f"A random {size:,}", size) for size in _SAMPLES), ("All", 0)])
-        self.buttons = OkCancel(self)
-        self.buttons.ok.setText("Open")
         self._lay_out(may_sample)
 
-        self._settling = QTimer(self, singleShot=True, interval=_SETTLING_MS)
-        self._settling.timeout.connect(self._preview)
+        self._settling = pause_timer(self, _SETTLING_MS, self._preview)
         self.search.textChanged.connect(self._narrow)
         self.tables.currentRowChanged.connect(lambda _: self._choice_changed(previews=True))
         self.tables.itemDoubleClicked.connect(lambda _: self.accept())
@@ -87,9 +94,9 @@ class DatabaseDialog(QDialog):
         rows_to_read = holding(row(label("Rows to read", wrap=False), self.sample, grows=self.sample))
         rows_to_read.setMinimumWidth(px(500))
         body = row(left, right, grows=right, spacing=2 * GRID)
-        self.setLayout(column(body, row(rows_to_read, STRETCH, self.buttons), grows=body, margin=2 * GRID))
+        self.button_row.insertWidget(0, rows_to_read)
+        self.lay_out(body, grows=body, width=1000, height=600)
         rows_to_read.setVisible(may_sample)
-        self.resize(px(1000), px(600))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """In the form, Enter connects, and must not also open what was chosen before."""
@@ -111,8 +118,7 @@ class DatabaseDialog(QDialog):
         if self.source and self.source.query:
             _LAST_QUERIES[self.source.address] = self.source.query
         self._settling.stop()
-        self.jobs.drop(self)
-        self.form.password.finish()
+        self.form.password.text.clear()
 
     def _connect(self) -> None:
         self.address = None
@@ -164,14 +170,13 @@ class DatabaseDialog(QDialog):
             self._settling.start()
 
     def _note_choice(self) -> None:
-        item, sample = self.tables.currentItem(), self.sample.value
-        table, query = (
-            ("", self.query.toPlainText().strip()) if self.ways.currentIndex() else (item and item.text(), "")
-        )
+        item, sample, is_query = self.tables.currentItem(), self.sample.value, bool(self.ways.currentIndex())
+        table = item.text() if item and not is_query else ""
+        query = self.query.toPlainText().strip() if is_query else ""
         self.source = None
         if self.address and (table or query):
-            self.source = Database(self.address, table or "", query, sample if isinstance(sample, int) else None)
-        self.buttons.ok.setEnabled(self.source is not None)
+            self.source = Database(self.address, table, query, sample if isinstance(sample, int) else None)
+        self.ok.setEnabled(self.source is not None)
 
     def _preview(self) -> None:
         if source := self.source:
@@ -187,8 +192,7 @@ class DatabaseDialog(QDialog):
 
 def _say(line: QLabel, text: str, role: str = "muted") -> None:
     show_text(line, text)
-    line.setProperty("role", role)
-    line.style().polish(line)
+    set_role(line, role)
 
 
 def _own_schema_first(name: str) -> tuple[bool, str]:

@@ -3,20 +3,20 @@
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from treegui.analysis import deciding
 from treegui.analysis.session import Session
-from treegui.base.errors import TreeguiError
 from treegui.base.words import shortened
 from treegui.gui.dialogs import prompts
-from treegui.gui.widgets.basic import Choice, OkCancel, column, label, scrolling, show_text
-from treegui.learn.prepare.outcome import likely_acted_on
+from treegui.gui.dialogs.dialog import Dialog
+from treegui.gui.widgets.basic import form, label, scrolling
+from treegui.gui.widgets.fields import Choice, text_field
 from treegui.model.deciding.actions import actions_by_class, checked_actions, with_other_name
 from treegui.model.targets import Target
 
 _LONGEST_NAME = 24
-_MOST_FIELDS = 8  # Those of more classes scroll.
+MOST_FIELDS = 8  # The names of more actions would not fit a small screen.
 
 
 def quoted_names(target: Target) -> list[str]:
@@ -26,27 +26,33 @@ def quoted_names(target: Target) -> list[str]:
 class ActionsForm(QWidget):
     changed = Signal()
 
-    def __init__(self, target: Target, with_names: bool | None = None) -> None:
-        """Unless it is told, it asks for the names if there are few classes."""
+    def __init__(self, target: Target, with_names: bool) -> None:
         super().__init__()
-        self.target, self.form, names = target, QFormLayout(), quoted_names(target)
-        self.form.setContentsMargins(0, 0, 0, 0)
-        self.acted_on = Choice("The class that is acted on", lambda _: self._follow_choice())
-        self.acted_on.offer([(name, place) for place, name in enumerate(names)], likely_acted_on(target))
-        self.form.addRow(label("You approve, mail or call the rows predicted", wrap=False), self.acted_on)
-        self.names = [QLineEdit(actions[0]) for actions in target.decision.actions or [("",)] * target.width]
+        self.target, names, rule = target, quoted_names(target), target.decision
+        # No table says whether its "yes" is a buyer to mail or a debtor to decline, so the user must have said it.
+        is_said = rule.acted_on is not None or rule.payoffs or rule.actions or rule.budget is not None
+        self.acted_on = Choice("The class that is acted on", lambda _: self._follow_choice(), "Choose…")
+        self.acted_on.offer([(name, place) for place, name in enumerate(names)], target.acted_on if is_said else None)
+        self.form = form(("You approve, mail or call the rows predicted", self.acted_on))
+        self.names = [QLineEdit(actions[0]) for actions in rule.actions or [("",)] * target.width]
         for name, field in zip(names, self.names, strict=True):
             field.setAccessibleName(question := f"The action for {name} is called")
             field.textChanged.connect(lambda _: self.changed.emit())
-            if with_names or (with_names is None and target.width <= _MOST_FIELDS):
+            if with_names:
                 self.form.addRow(label(question, wrap=False), field)
         self.setLayout(self.form)
         self._follow_choice()
 
+    @property
+    def has_side(self) -> bool:
+        """Whether the user has said which class is acted on."""
+        return self.acted_on.value is not None
+
     def _follow_choice(self) -> None:
         for place, field in enumerate(self.names):
             is_acted_on = place == self.acted_on.currentIndex()
-            field.setPlaceholderText("such as Approve or Mail" if is_acted_on else "such as Decline or Skip")
+            example = "such as Approve or Mail" if is_acted_on else "such as Decline or Skip"
+            field.setPlaceholderText(example if self.has_side else "")
         self.changed.emit()
 
     def changes(self) -> dict[str, Any]:
@@ -66,40 +72,20 @@ class ActionsForm(QWidget):
         return self.target.with_decision(actions=actions, acted_on=self.acted_on.currentIndex())
 
 
-class _CheckedDialog(QDialog):
-    def __init__(self, parent: QWidget | None, title: str) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(title)
-        self.setMinimumWidth(520)
-        self.fault, self.buttons = label(role="caution"), OkCancel(self)
-
-    def lay_out(self, about: str, form: QWidget | QFormLayout) -> None:
-        self.setLayout(column(label(about), form, self.fault, self.buttons, margin=16, spacing=12))
-        self.read()
-
-    def check(self) -> bool:
-        raise NotImplementedError
-
-    def read(self) -> None:
-        try:
-            is_ready, fault = self.check(), ""
-        except TreeguiError as error:
-            is_ready, fault = False, str(error)
-        show_text(self.fault, fault)
-        self.buttons.ok.setEnabled(is_ready)
-
-
-class ActionsDialog(_CheckedDialog):
+class ActionsDialog(Dialog):
     def __init__(self, parent: QWidget, target: Target) -> None:
         super().__init__(parent, "What is done with each row?")
         self.form = ActionsForm(target, with_names=True)
-        self.form.changed.connect(self.read)
-        shown = scrolling(self.form) if target.width > _MOST_FIELDS else self.form
-        self.lay_out("The tree, scored rows and every export will use these names.", shown)
+        self.form.changed.connect(self._check)
+        shown = scrolling(self.form) if target.width > MOST_FIELDS else self.form
+        self.lay_out(label("The tree, scored rows and every export will use these names."), shown, self.fault)
+        self._check()
 
-    def check(self) -> bool:
-        self.form.named_target()
-        return True
+    def _check(self) -> None:
+        with self.checking():
+            if self.form.has_side:
+                self.form.named_target()
+            self.allow(self.form.has_side)
 
 
 def ask_for_actions(parent: QWidget, session: Session) -> None:
@@ -108,20 +94,22 @@ def ask_for_actions(parent: QWidget, session: Session) -> None:
         session.change("Name the actions", lambda analysis, _: deciding.with_rule(analysis, **changes))
 
 
-class OtherActionDialog(_CheckedDialog):
+class OtherActionDialog(Dialog):
     def __init__(self, parent: QWidget | None, target: Target) -> None:
         super().__init__(parent, "Another action")
-        self.target, self.name, self.counts_as = target, QLineEdit(placeholderText="such as Refer"), Choice("Counts as")
-        self.name.setAccessibleName("Name of the action")
-        self.name.textChanged.connect(lambda _: self.read())
+        self.target, self.counts_as = target, Choice("Counts as")
+        self.name = text_field("Name of the action", hint="such as Refer")
+        self.name.textChanged.connect(lambda _: self._check())
         usual = [(name, place) for place, name in enumerate(target.action_names[: target.width])]
         self.counts_as.offer(usual, int(target.acted_on == 0))
-        form = QFormLayout()
-        form.addRow(label("The action is called", wrap=False), self.name)
-        form.addRow(label("In the payoff and the budget, it counts as", wrap=False), self.counts_as)
-        self.lay_out("Give the selected groups an action of their own.", form)
+        fields = form(
+            ("The action is called", self.name), ("In the payoff and the budget, it counts as", self.counts_as)
+        )
+        self.lay_out(label("Give the selected groups an action of their own."), fields, self.fault)
+        self._check()
 
-    def check(self) -> bool:
-        if name := self.name.text().strip():
-            actions_by_class(with_other_name(self.target, name, self.counts_as.currentIndex()), self.target)
-        return bool(name)
+    def _check(self) -> None:
+        with self.checking():
+            if name := self.name.text().strip():
+                actions_by_class(with_other_name(self.target, name, self.counts_as.currentIndex()), self.target)
+            self.allow(bool(name))

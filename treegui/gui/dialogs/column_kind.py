@@ -6,10 +6,11 @@ from typing import Any
 
 import pandas as pd
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QAbstractItemView, QCheckBox, QFormLayout, QListWidget, QListWidgetItem
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QListWidget, QListWidgetItem
 
 from treegui.base.words import one_line
-from treegui.gui.widgets.basic import Choice, button, column, holding, label, row
+from treegui.gui.widgets.basic import button, column, having, holding, label, row
+from treegui.gui.widgets.fields import Choice
 from treegui.table.blanked import codes_text
 from treegui.table.categories import categories_of, label_text
 from treegui.table.choices import KINDS, Kind
@@ -19,8 +20,8 @@ from treegui.table.notation import style_of
 from treegui.table.read import Table
 
 _ORDERED = "ordered category"
-_MOST_TO_ORDER = 200
-_ROWS_COUNTED = 5000
+_MOST_TO_ORDER = 200  # Nobody would put more categories in order by hand.
+_ROWS_COUNTED = 5000  # They are counted on the window's thread, which a whole column could hold up.
 
 
 def kind_name(values: pd.Series) -> str:
@@ -42,9 +43,8 @@ class ColumnKind:
         form.addRow(self.keep_codes)
         self.keep_codes.hide()
 
-        self.order = QListWidget()
-        self.order.setDragDropMode(QAbstractItemView.DragDropMode.InternalMove)
-        self.order.setAccessibleName("Order of the categories")
+        self.order = having(QListWidget(), accessibleName="Order of the categories")
+        self.order.setDragDropMode(QListWidget.DragDropMode.InternalMove)
         self.order.model().rowsMoved.connect(lambda *_: self._reorder())
         up, down = button("Up", partial(self._move, -1)), button("Down", partial(self._move, 1))
         self.ordering = holding(column(self.order, row(label("Lowest first", "muted"), up, down)))
@@ -54,7 +54,7 @@ class ColumnKind:
         self._table = table
         names = table.frame.columns.tolist()
         current = self.column.value if self.column.value in names else names[0]
-        self.column.offer([(name, name) for name in names], current)
+        self.column.offer_names(names, current)
         self._show_column()
 
     def pick(self, place: int) -> None:

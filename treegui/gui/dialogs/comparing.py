@@ -3,8 +3,7 @@
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QWidget
 
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.columns.changes import label_of
@@ -12,10 +11,11 @@ from treegui.analysis.columns.comparing import Choices, choices_for
 from treegui.analysis.session import Session, Step
 from treegui.analysis.training import compared
 from treegui.base.progress import Progress
-from treegui.base.words import one_line
 from treegui.gui.dialogs import prompts
-from treegui.gui.style import GRID, px
-from treegui.gui.widgets.basic import STRETCH, Choice, OkCancel, column, holding, label, row
+from treegui.gui.dialogs.dialog import Dialog
+from treegui.gui.style import px
+from treegui.gui.widgets.basic import STRETCH, column, form, holding, label, row
+from treegui.gui.widgets.fields import Choice, TickList
 from treegui.learn.options import SPECS
 from treegui.model.targets import Experiment, Periods
 
@@ -25,15 +25,14 @@ _KINDS = {
     Periods.compare_as: ("The tree finds where a change came from.", "Earlier period", "Later period"),
 }
 _AFTERWARDS = "Was any of these measured after the offer? Untick it, or it will distort the effect."
-_WIDTH, _LIST_HEIGHT = 460, 160
+_LIST_HEIGHT = 140
 
 
-class CompareDialog(QDialog):
+class CompareDialog(Dialog):
     def __init__(self, parent: QWidget, analysis: Analysis, name: str, choices: Choices) -> None:
-        super().__init__(parent)
+        self.title_of = partial(label_of, analysis.options)
+        super().__init__(parent, f"Compare the values of {self.title_of(name)}", "Compare")
         self.name, self.choices, self.stops = name, choices, False
-        title = partial(label_of, analysis.options)
-        self.setWindowTitle(f"Compare the values of {one_line(title(name))}")
         self.kind, self.baseline, self.versus, self.outcome = (
             Choice(about, lambda _: self._refresh())
             for about in (SPECS["compare_as"].label, "Baseline", "Versus", SPECS["outcome"].label)
@@ -41,32 +40,22 @@ class CompareDialog(QDialog):
         self.target = Choice("What to compare", lambda _: self._offer_outcomes())
         self.kind.offer([(text, key) for key, text in SPECS["compare_as"].choices.items()], choices.compare_as)
         for choice, side in zip((self.baseline, self.versus), choices.sides, strict=True):
-            choice.offer([(value, value) for value in choices.values], side)
-        self.target.offer([(title(target), target) for target in choices.targets], choices.target)
-        self.about, self.fault, self.is_ = label(role="muted"), label(role="caution"), label("is", wrap=False)
+            choice.offer_names(choices.values, side)
+        self.target.offer([(self.title_of(target), target) for target in choices.targets], choices.target)
+        self.about, self.is_ = label(role="muted"), label("is", wrap=False)
         self.side_names = [label(wrap=False), label(wrap=False)]
-
-        self.inputs = QListWidget()
-        self.inputs.setAccessibleName("Columns that were known before the offer")
-        for other in choices.inputs:
-            item = QListWidgetItem(one_line(title(other)), self.inputs)
-            item.setCheckState(Qt.CheckState.Checked)
-        self.inputs.setMaximumHeight(px(_LIST_HEIGHT))
-        self.beforehand = holding(column(label(_AFTERWARDS), self.inputs))
-
-        form = QFormLayout(verticalSpacing=GRID)
-        form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-        form.addRow(label("These are", wrap=False), self.kind)
-        form.addRow(self.side_names[0], self.baseline)
-        form.addRow(self.side_names[1], self.versus)
-        form.addRow(label("Compare", wrap=False), row(self.target, self.is_, self.outcome, grows=self.target))
-        self.buttons = OkCancel(self)
-        self.buttons.ok.setText("Compare")
+        self.inputs = TickList[str]("Known before the offer")
+        self.inputs.list.setFixedHeight(px(_LIST_HEIGHT))
+        self.beforehand = holding(column(self.inputs, label(_AFTERWARDS, "note")))
+        fields = form(
+            ("These are", self.kind),
+            (self.side_names[0], self.baseline),
+            (self.side_names[1], self.versus),
+            ("Compare", row(self.target, self.is_, self.outcome, grows=self.target)),
+        )
         if analysis.options.compare is not None:
-            self.buttons.addButton("Stop comparing", QDialogButtonBox.ButtonRole.ResetRole).clicked.connect(self._stop)
-        parts = (self.about, form, self.beforehand, self.fault, STRETCH, self.buttons)
-        self.setLayout(column(*parts, margin=12, spacing=12))
-        self.setMinimumWidth(px(_WIDTH))
+            self.add_other_button("Stop comparing", self._stop)
+        self.lay_out(self.about, fields, self.beforehand, self.fault, STRETCH)
         self._offer_outcomes()
 
     def _stop(self) -> None:
@@ -75,11 +64,11 @@ class CompareDialog(QDialog):
 
     def _offer_outcomes(self) -> None:
         measurable = self.choices.targets[str(self.target.value)]
-        self.outcome.offer([(name, name) for name in measurable.classes], measurable.outcome)
+        self.outcome.offer_names(measurable.classes, measurable.outcome)
         for part in (self.is_, self.outcome):
-            part.setVisible(bool(measurable.classes))
-        for place, name in enumerate(self.choices.inputs):
-            self.inputs.setRowHidden(place, name == self.target.value)
+            part.setVisible(self.outcome.count() > 0)
+        inputs = {name: self.title_of(name) for name in self.choices.inputs if name != self.target.value}
+        self.inputs.offer_again(inputs, usual=inputs)
         self._refresh()
 
     def _refresh(self) -> None:
@@ -89,9 +78,7 @@ class CompareDialog(QDialog):
             side.setText(name)
         self.beforehand.setVisible(self.kind.value == Experiment.compare_as)
         are_same = self.baseline.value == self.versus.value
-        self.fault.setText("Choose two different values.")
-        self.fault.setVisible(are_same)
-        self.buttons.ok.setEnabled(not are_same)
+        self.allow(not are_same, "Choose two different values." if are_same else "")
         self.adjustSize()
 
     @property
@@ -103,9 +90,8 @@ class CompareDialog(QDialog):
 
     @property
     def unticked(self) -> list[str]:
-        items = zip(self.choices.inputs, map(self.inputs.item, range(self.inputs.count())), strict=True)
-        is_asked = self.kind.value == Experiment.compare_as
-        return [name for name, item in items if is_asked and item.checkState() != Qt.CheckState.Checked]
+        ticked = set(self.inputs.ticked)
+        return [] if self.beforehand.isHidden() else [name for name in self.inputs.items if name not in ticked]
 
 
 def ask_to_compare(parent: QWidget, session: Session, name: str) -> None:

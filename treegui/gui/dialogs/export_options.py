@@ -4,9 +4,11 @@ from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtCore import QSettings, QSizeF
-from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QLineEdit, QSpinBox, QWidget
 
-from treegui.gui.widgets.basic import Choice, OkCancel, column, having, label, row
+from treegui.gui.dialogs.dialog import Dialog
+from treegui.gui.widgets.basic import column, form, having, label, row
+from treegui.gui.widgets.fields import Choice
 from treegui.output.options import SLIDE
 from treegui.output.sql.dialects import DIALECTS, STANDARD
 
@@ -36,7 +38,7 @@ class SizeFields(QWidget):
         is_first, self.natural = self.natural is None, (natural * _SHARPNESS).toSize().toTuple()
         is_large = natural.width() > _MOST_SHRINKING * SLIDE[0] or natural.height() > _MOST_SHRINKING * SLIDE[1]
         if is_first and is_large:
-            self.preset.offer(_SIZES, None)
+            self.preset.pick(None)
         if self.preset.value is None:
             self._fill(None)
         return is_first and is_large
@@ -56,8 +58,7 @@ class SqlFields(QWidget):
         super().__init__()
         self.table, self.prefix = QLineEdit("data"), QLineEdit(placeholderText="None")
         self.dialect = Choice("Database", lambda name: QSettings().setValue("dialect", name))
-        labels = [(dialect.label, dialect.label) for dialect in DIALECTS]
-        self.dialect.offer(labels, QSettings().value("dialect", STANDARD.label))
+        self.dialect.offer_names([dialect.label for dialect in DIALECTS], QSettings().value("dialect", STANDARD.label))
         self.prefix.setToolTip("For a table that already has a prediction, leaf or flag column. For example: new_")
         for signal in (self.dialect.activated, self.table.textEdited, self.prefix.textEdited):
             signal.connect(lambda _: changed())
@@ -75,29 +76,9 @@ class SqlFields(QWidget):
         }
 
 
-def _ask_for(dialog: QDialog, title: str, name: str, field: QWidget) -> None:
-    dialog.setWindowTitle(title)
-    dialog.setMinimumWidth(480)
-    form = QFormLayout(dialog)
-    form.addRow(name, having(field, accessibleName=name))
-    form.addRow(OkCancel(dialog))
-
-
-class SizeDialog(QDialog):
+class SizeDialog(Dialog):
     def __init__(self, parent: QWidget, natural: QSizeF) -> None:
-        super().__init__(parent)
+        super().__init__(parent, "Picture size")
         self.fields = SizeFields()
         self.fields.suit(natural)
-        _ask_for(self, "Picture size", "Size", self.fields)
-
-
-class TitleDialog(QDialog):
-    def __init__(self, parent: QWidget, title: str) -> None:
-        super().__init__(parent)
-        self.field = QLineEdit(title, placeholderText="Leave empty for the usual title")
-        self.field.selectAll()
-        _ask_for(self, "Title of pictures and slides", "Title", self.field)
-
-    @property
-    def title(self) -> str:
-        return self.field.text().strip()
+        self.lay_out(form(("Size", self.fields)))

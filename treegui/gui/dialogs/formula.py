@@ -1,17 +1,19 @@
 """A new column, typed as a formula or made by pointing, with a preview of its rows."""
 
 from enum import StrEnum
+from functools import partial
 
-from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QSpinBox, QWidget
 
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.columns.previews import DAYS_BETWEEN, DIFFERENCE, RATIO, Preview, bands_formula, preview
-from treegui.base.errors import TreeguiError
 from treegui.base.jobs import Jobs
-from treegui.base.words import count, fold
+from treegui.base.words import count, fold, unused_name
 from treegui.formula.functions import FUNCTIONS
 from treegui.formula.syntax import FormulaError, bracketed
-from treegui.gui.widgets.basic import STRETCH, Choice, OkCancel, column, holding, label, row, show_text
+from treegui.gui.dialogs.dialog import PreviewDialog
+from treegui.gui.widgets.basic import STRETCH, column, form, holding, label, row
+from treegui.gui.widgets.fields import Choice, text_field
 from treegui.gui.widgets.formula_edit import FormulaEdit
 from treegui.gui.widgets.tables import Content, Table, frame_content
 from treegui.learn.prepare.columns import columns_of
@@ -32,32 +34,23 @@ class Way(StrEnum):
 _JOINERS = {Way.RATIO: "divided by", Way.DIFFERENCE: "minus", Way.BANDS: "in"}
 
 
-class FormulaDialog(QDialog):
+class FormulaDialog(PreviewDialog):
     """`made` is the name and the formula, while they are sound. With `editing`, that formula is changed."""
 
     def __init__(self, parent: QWidget, analysis: Analysis, jobs: Jobs, way: Way, editing: str | None = None) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Change the formula" if editing else "New column")
-        self.analysis, self.jobs, self.editing = analysis, jobs, editing
+        super().__init__(parent, jobs, "Change the formula" if editing else "New column")
+        self.analysis, self.editing = analysis, editing
         self.made: dict[str, str] = {}
         self.columns = {name: source for name, source in columns_of(analysis.prepared).items() if name != editing}
-        self.name, self.formula = QLineEdit(editing or "", placeholderText=_UNNAMED), FormulaEdit(list(self.columns))
+        self.name, self.formula = text_field("Name", editing or "", _UNNAMED), FormulaEdit(list(self.columns))
         self.name.setEnabled(not editing)
         self.formula.setPlaceholderText("Such as [Debt] / [Income]. Type [ to list the columns.")
-        self.fault, self.summary = label(role="caution"), label(role="muted")
-        self.table = Table("Preview")
-        self.buttons = OkCancel(self)
-
-        self.form = QFormLayout()
-        self.form.addRow("Make", self._pointing(way))
-        self.form.addRow("Name", self.name)
-        self.form.addRow("Formula", column(self.formula, self._inserting(), self.fault))
-        self.setLayout(column(self.form, self.table, self.summary, self.buttons, grows=self.table, margin=12))
-        self.resize(640, 500)
+        self.table, self.summary = Table("Preview"), label(role="muted")
+        typing = column(self.formula, self._inserting(), self.fault)
+        fields = form(("Make", self._pointing(way)), ("Name", self.name), ("Formula", typing))
+        self.lay_out(fields, self.table, self.summary, grows=self.table, width=680, height=510)
         self.formula.textChanged.connect(self._try)
         self.name.textChanged.connect(lambda _: self._try())
-        self.finished.connect(lambda _: jobs.drop(self))
-        self.finished.connect(lambda _: jobs.drop(self.formula))
         self.formula.insert((analysis.options.derive or {}).get(editing or "", ""))
         self._try()
         self._choose_way()
@@ -77,11 +70,9 @@ class FormulaDialog(QDialog):
         return holding(row(self.way, self.first, self.joiner, self.second, self.n_bands, STRETCH))
 
     def _inserting(self) -> QWidget:
-        self.insert_column = Choice("Insert a column", self._insert)
-        self.insert_column.setPlaceholderText("Insert a column…")
+        self.insert_column = Choice("Insert a column", self._insert, "Insert a column…")
         self.insert_column.offer([(name, bracketed(name)) for name in self.columns])
-        self.insert_function = Choice("Insert a function", self._insert)
-        self.insert_function.setPlaceholderText("Insert a function…")
+        self.insert_function = Choice("Insert a function", self._insert, "Insert a function…")
         self.insert_function.offer([(f"{call.usage}: {call.about}", f"{name}(") for name, call in FUNCTIONS.items()])
         return holding(row(self.insert_column, self.insert_function))
 
@@ -97,16 +88,15 @@ class FormulaDialog(QDialog):
         self.second.setVisible(way in (Way.RATIO, Way.DIFFERENCE))
         self.n_bands.setVisible(way is Way.BANDS)
         kinds = ("number", "date") if way is Way.DIFFERENCE else ("number",)
-        self.first.offer(
-            [(name, name) for name, source in self.columns.items() if source.kind in kinds], self.first.value
-        )
+        offered = [name for name, source in self.columns.items() if source.kind in kinds]
+        self.first.offer_names(offered, self.first.value)
         self._choose_first()
 
     def _choose_first(self) -> None:
         first = self.columns.get(str(self.first.value))
         kind = first.kind if first else "number"
-        others = [(name, name) for name, source in self.columns.items() if source.kind == kind and source is not first]
-        self.second.offer(others, self.second.value)
+        others = [name for name, source in self.columns.items() if source.kind == kind and source is not first]
+        self.second.offer_names(others, self.second.value)
         self._write()
 
     def _write(self) -> None:
@@ -120,7 +110,7 @@ class FormulaDialog(QDialog):
                 self.formula,
                 lambda _: bands_formula(chosen, n_bands),
                 lambda formula: self._fill(f"{first} band", formula),
-                failed=self.jobs.explaining(self._fail),
+                failed=self.fail,
             )
         elif isinstance(second, str):
             difference = DAYS_BETWEEN if self.columns[first].kind == "date" else DIFFERENCE
@@ -134,48 +124,34 @@ class FormulaDialog(QDialog):
         self.formula.insertPlainText(formula)
 
     def _try(self) -> None:
-        name, formula, analysis = (
-            self.name.text().strip() or self._free_name(),
-            self.formula.toPlainText(),
-            self.analysis,
-        )
+        formula, analysis = self.formula.toPlainText(), self.analysis
+        name = self.name.text().strip() or unused_name(_UNNAMED, self.columns)
         self.jobs.drop(self)
-        self._allow({})
+        self.made = {}
         if not formula.strip():
             self._clear("")
         elif not self.editing and fold(name) in map(fold, (*self.columns, *(analysis.options.derive or ()))):
             self._clear(f"There is already a column named {name!r}.")
         else:
-            self.jobs.run(
-                self,
-                lambda _: preview(analysis, name, formula),
-                lambda found: self._show(found, {name: formula}),
-                failed=self.jobs.explaining(self._fail),
-            )
+            self.run(lambda _: preview(analysis, name, formula), partial(self._show, {name: formula}))
 
-    def _free_name(self) -> str:
-        names = (_UNNAMED, *(f"{_UNNAMED} {number + 2}" for number in range(len(self.columns))))
-        return next(name for name in names if name not in self.columns)
-
-    def _show(self, found: Preview, made: dict[str, str]) -> None:
+    def _show(self, made: dict[str, str], found: Preview) -> None:
         self._clear(f"This is {found.tie}, so the tree will not split on it. It can be predicted." if found.tie else "")
         summary, n_rows = found.summary, len(self.analysis.frame)
         blanks = f"{count(summary.blanks, 'blank')} in {count(n_rows, 'row')}"
         self.summary.setText(f"{summary.extent}; {blanks}." if summary.blanks < n_rows else "Every row is blank.")
         self.table.fill(frame_content(found.rows))
-        self._allow(made)
+        self.made = made
+        self.ok.setEnabled(True)
 
-    def _fail(self, error: TreeguiError) -> None:
-        self._clear(str(error))
+    def fail(self, error: BaseException) -> None:
+        self._clear("")
+        super().fail(error)
         if isinstance(error, FormulaError):
             self.formula.underline(error.start, error.end)
 
     def _clear(self, fault: str) -> None:
-        show_text(self.fault, fault)
+        self.allow(False, fault)
         self.formula.underline(0, 0)
         self.summary.clear()
         self.table.fill(Content())
-
-    def _allow(self, made: dict[str, str]) -> None:
-        self.made = made
-        self.buttons.ok.setEnabled(bool(made))

@@ -6,15 +6,17 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker
-from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QPlainTextEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QSpinBox, QWidget
 
 from treegui.base.errors import TreeguiError
 from treegui.base.jobs import Jobs
 from treegui.base.progress import Progress
 from treegui.base.words import count
 from treegui.gui.dialogs.column_kind import ColumnKind, kind_name
-from treegui.gui.style import px
-from treegui.gui.widgets.basic import STRETCH, Choice, OkCancel, column, having, holding, row, scrolling
+from treegui.gui.dialogs.dialog import PreviewDialog
+from treegui.gui.style import GRID, px
+from treegui.gui.widgets.basic import STRETCH, column, form, having, holding, row, scrolling
+from treegui.gui.widgets.fields import Choice
 from treegui.gui.widgets.tables import Content, Table, frame_content
 from treegui.table import read
 from treegui.table.choices import SEPARATORS, Kind, Question, ReadChoices
@@ -43,7 +45,7 @@ _SETTINGS = {
 _MAY_RENAME_COLUMNS = ("encoding", "separator", "header_row")
 
 
-class ImportDialog(QDialog):
+class ImportDialog(PreviewDialog):
     """`table` is the result of the choices, once they have given one.
 
     With no `source`, as when the file has changed or gone, the table's own cells are typed again.
@@ -52,23 +54,21 @@ class ImportDialog(QDialog):
     def __init__(
         self, parent: QWidget, jobs: Jobs, source: SourceLike | None, choices: ReadChoices, table: read.Table | None
     ) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("How it was read")
-        self.jobs, self.source, self.choices, self.table = jobs, source, choices, table
+        super().__init__(parent, jobs, "How it was read")
+        self.source, self.choices, self.table = source, choices, table
         self._first_table = table
-        self.form = QFormLayout()
         self._add_file_settings()
         self.columns = ColumnKind(self.form, self._read_column_as)
 
         self.preview = Table("Preview")
         self.preview.picked.connect(lambda _, place: self.columns.pick(place))
-        self.notes = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
-        self.notes.setAccessibleName("What was detected and skipped")
+        self.notes = having(QPlainTextEdit(readOnly=True, tabChangesFocus=True), accessibleName="What was skipped")
         self.notes.setFixedHeight(110)
-
-        self.buttons = OkCancel(self)
-        self.finished.connect(lambda _: jobs.drop(self))
-        self._lay_out()
+        left = scrolling(holding(column(self.form, self.columns.ordering, STRETCH)))
+        left.setFixedWidth(px(340))
+        right = column(self.preview, self.notes, grows=self.preview)
+        body = row(left, right, grows=right, spacing=2 * GRID)
+        self.lay_out(body, grows=body, width=980, height=560)
 
         if table:
             self._draw(table)
@@ -78,7 +78,7 @@ class ImportDialog(QDialog):
 
     def _add_file_settings(self) -> None:
         self.sheet = Choice("Sheet", lambda sheet: self._read(ReadChoices(sheet=sheet)))
-        self.form.addRow("Sheet", self.sheet)
+        self.form = form(("Sheet", self.sheet))
         self.fields = {name: Choice(setting.title, partial(self._choose, name)) for name, setting in _SETTINGS.items()}
         for name, setting in _SETTINGS.items():
             self.form.addRow(setting.title, self.fields[name])
@@ -92,14 +92,6 @@ class ImportDialog(QDialog):
         for widget in (self.sheet, self.fields["encoding"], self.fields["separator"], self.header, self.all_rows):
             widget.setEnabled(self.source is not None)
 
-    def _lay_out(self) -> None:
-        left = scrolling(holding(column(self.form, self.columns.ordering, STRETCH)))
-        left.setFixedWidth(px(340))
-        right = column(self.preview, self.notes, grows=self.preview)
-        body = row(left, right, grows=right, spacing=12)
-        self.setLayout(column(body, self.buttons, grows=body, margin=12))
-        self.resize(980, 560)
-
     def _choose(self, name: str, value: Any) -> None:
         choices = replace(self.choices, **{name: value})
         if name in _MAY_RENAME_COLUMNS:  # These are given by name.
@@ -112,8 +104,7 @@ class ImportDialog(QDialog):
     def _read(self, choices: ReadChoices) -> None:
         self.choices, self.table = choices, None
         self.notes.setPlainText("Reading…")
-        self.buttons.ok.setEnabled(False)
-        self.jobs.run(self, partial(self._table_for, choices), self._draw, failed=self._failed)
+        self.run(partial(self._table_for, choices), self._draw)
 
     def _table_for(self, choices: ReadChoices, progress: Progress) -> read.Table:
         if self.source is not None:
@@ -121,7 +112,7 @@ class ImportDialog(QDialog):
         assert self._first_table is not None
         return read.retyped(self._first_table, choices, progress)
 
-    def _failed(self, error: BaseException) -> None:
+    def fail(self, error: BaseException) -> None:
         self.preview.fill(Content())
         if isinstance(error, Question):
             self.notes.setPlainText(f"{error.text} Choose on the left.")
@@ -138,10 +129,10 @@ class ImportDialog(QDialog):
         self.preview.fill(replace(frame_content(frame), headings=headings))
         shape = f"{count(len(frame), 'row')} and {count(len(headings), 'column')}."
         self.notes.setPlainText("\n".join([shape, *(table.notes or ["Nothing was skipped."])]))
-        self.buttons.ok.setEnabled(True)
+        self.ok.setEnabled(True)
 
     def _show_choices(self, found: ReadChoices, sheets: tuple[str, ...]) -> None:
-        self.sheet.offer([(sheet, sheet) for sheet in sheets], found.sheet)
+        self.sheet.offer_names(sheets, found.sheet)
         self.form.setRowVisible(self.sheet, bool(sheets))
         for name, setting in _SETTINGS.items():
             value = getattr(found, name)

@@ -3,18 +3,8 @@
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import (
-    QCheckBox,
-    QDialog,
-    QDialogButtonBox,
-    QLineEdit,
-    QMenu,
-    QPushButton,
-    QTableWidget,
-    QTableWidgetItem,
-    QWidget,
-)
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QMenu, QTableWidget, QTableWidgetItem, QWidget
 
 from treegui.analysis import deciding
 from treegui.analysis.analysis import Analysis
@@ -24,11 +14,11 @@ from treegui.analysis.session import Session
 from treegui.analysis.steps import Step
 from treegui.base.errors import TreeguiError
 from treegui.base.words import exact, find_name
-from treegui.formula.syntax import Form, parse
+from treegui.formula.syntax import Form, bracketed, parse
 from treegui.gui.dialogs import prompts
-from treegui.gui.dialogs.actions import ActionsForm, quoted_names
-from treegui.gui.widgets.basic import STRETCH, OkCancel, button, column, holding, label, menu_button, row, unmnemonic
-from treegui.learn.options import SPECS
+from treegui.gui.dialogs.actions import MOST_FIELDS, ActionsForm, quoted_names
+from treegui.gui.dialogs.dialog import Dialog
+from treegui.gui.widgets.basic import STRETCH, column, holding, label, menu_button, row, unmnemonic
 from treegui.model.deciding.payoffs import (
     Amount,
     Cells,
@@ -51,17 +41,10 @@ _QUESTIONS = {
     "cost": "Acting on a row costs, besides",
     "missed": "Each {acted_on} that is left alone loses",
 }
-
-
-def payoffs_button(session: Session) -> QPushButton:
-    """It shows only while there are classes to decide between."""
-    made = button("Payoffs…", lambda: ask_for_payoffs(made.window(), session), SPECS["payoffs"].help)
-    session.changed.connect(lambda: made.setVisible(has_classes(session)))
-    return made
-
-
-def has_classes(session: Session) -> bool:
-    return session.analysis.fit is not None and session.analysis.model.target.can_decide
+_CHOOSE_A_SIDE = (
+    "First choose the rows that you act on. A lender approves those who will repay, "
+    "and a mailing goes to those who will buy."
+)
 
 
 def ask_for_payoffs(parent: QWidget, session: Session) -> None:
@@ -79,14 +62,13 @@ def _offer(before: Analysis, after: Analysis) -> str:
     return "The Decide page offers a tree that is grown for them." if can_be_grown_for_payoffs(after) else ""
 
 
-class PayoffsDialog(QDialog):
+class PayoffsDialog(Dialog):
     def __init__(self, parent: QWidget, analysis: Analysis) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("What is each result worth?")
+        super().__init__(parent, "What is each result worth?")
         self.target = target = analysis.model.target
         self.cells = cells_in(target.decision)
         self.columns = analysis.prepared.frame.columns.tolist() if analysis.can_train else []
-        self.actions_form, self.matrix = ActionsForm(target), _Matrix(target)
+        self.actions_form, self.matrix = ActionsForm(target, with_names=target.width <= MOST_FIELDS), _Matrix(target)
         self.fields = {name: QLineEdit(placeholderText="0") for name in _QUESTIONS}
         self.questions = {name: label(wrap=False) for name in _QUESTIONS}
         for name, field in self.fields.items():
@@ -95,33 +77,29 @@ class PayoffsDialog(QDialog):
             self.actions_form.form.addRow(self.questions[name], field)
         self.uses_matrix, self.meaning = QCheckBox("Give every combination, in a table"), label(role="strong")
         self.meaning.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
-        self.buttons = OkCancel(self)
         if self.cells:
-            self.buttons.addButton(button("Remove payoffs", self._remove), QDialogButtonBox.ButtonRole.ResetRole)
+            self.add_other_button("Remove payoffs", self._remove)
         about = label("What one row brings, in any currency. Write a loss with a minus sign.")
         self.table = holding(column(about, self.matrix))
-        formulas = self._formula_help(summable_columns(analysis.prepared) if self.columns else [])
-        parts = (self.actions_form, self.table, formulas, self.uses_matrix, self.meaning, self.buttons)
-        self.setLayout(column(*parts, grows=self.table, margin=16, spacing=12))
-        self.setMinimumWidth(520)
+        self.formulas = self._formula_help(summable_columns(analysis.prepared) if self.columns else [])
+        self.lay_out(self.actions_form, self.table, self.formulas, self.uses_matrix, self.meaning, grows=self.table)
         self.uses_matrix.setVisible(target.is_binary)
 
-        self._is_filling = False
         self.uses_matrix.clicked.connect(self._show_form)
-        self._show_form(in_matrix=False)
+        self._show_form(in_matrix=self.uses_matrix.isHidden())
         self.matrix.itemChanged.connect(lambda _: self._read())
         self.actions_form.changed.connect(self._read)
-        if not self.uses_matrix.isChecked():
+        if self.actions_form.has_side and not self.uses_matrix.isChecked():
             self.fields["earned"].setFocus()
 
     def _formula_help(self, columns: Sequence[str]) -> QWidget:
         menu = QMenu(self)
-        menu.setStyleSheet("menu-scrollable: 1")
         for name in columns:
-            menu.addAction(unmnemonic(name), partial(self._insert, f"[{name.replace(']', ']]')}]"))
+            menu.addAction(unmnemonic(name), partial(self._insert, bracketed(name)))
         about = label("An amount can depend on a column, such as 0.1 * [Amount].", "note", wrap=False)
         made = holding(row(about, STRETCH, menu_button("Insert a column", menu)))
-        made.setHidden(not columns)
+        if not columns:
+            made.hide()
         return made
 
     def _insert(self, text: str) -> None:
@@ -132,45 +110,46 @@ class PayoffsDialog(QDialog):
             self.matrix.setItem(place.row(), place.column(), QTableWidgetItem(f"{place.data() or ''}{text}"))
 
     def _show_form(self, in_matrix: bool) -> None:
-        terms = None
-        if self.target.is_binary and not in_matrix:
-            terms = two_class_payoffs(self.cells, self.actions_form.acted_on.currentIndex())
-        self._is_filling = True
+        terms = None if in_matrix else two_class_payoffs(self.cells, max(self.actions_form.acted_on.currentIndex(), 0))
         self.uses_matrix.setChecked(terms is None)
         self.table.setVisible(terms is None)
-        self.matrix.show_cells(self.cells)
+        with QSignalBlocker(self.matrix):
+            self.matrix.show_cells(self.cells)
         for name, field in self.fields.items():
             self.actions_form.form.setRowVisible(field, terms is not None)
-            field.setText(_text(getattr(terms, name, 0)))
-        self._is_filling = False
+            with QSignalBlocker(field):
+                field.setText(_text(getattr(terms, name, 0)))
         self._read()
         self.actions_form.adjustSize()  # Or it keeps the room of the rows that were hidden.
         self.actions_form.updateGeometry()
         self.adjustSize()
 
     def _read(self) -> None:
-        if self._is_filling:
-            return
         self._word_questions()
+        for part in (*self.fields.values(), self.matrix, self.formulas, self.ok):
+            part.setEnabled(self.actions_form.has_side)
+        if not self.actions_form.has_side:
+            self.meaning.setText(_CHOOSE_A_SIDE)
+            return
         try:
             cells = self._typed_cells()
             checked_payoffs(named_payoffs(cells, self.target) or {})
             target = self.actions_form.named_target()
         except TreeguiError as error:
             self.meaning.setText(str(error))
-            self.buttons.ok.setEnabled(False)
+            self.ok.setEnabled(False)
             return
         self.cells = cells
         meaning = payoffs_account(target.with_decision(payoffs=payoff_matrix(cells, target.width), formulas=()))
         if has_formulas(cells):
             meaning = "Each result will be valued by its row's own amounts."
         self.meaning.setText(meaning or "Each group will take the decision that pays best.")
-        self.buttons.ok.setEnabled(True)
 
     def _word_questions(self) -> None:
         names, place = quoted_names(self.target), self.actions_form.acted_on.currentIndex()
         for name, question in _QUESTIONS.items():
-            text = question.format(acted_on=names[place], other=names[place == 0])
+            acted_on, other = (names[place], names[place == 0]) if self.actions_form.has_side else ("…", "…")
+            text = question.format(acted_on=acted_on, other=other)
             self.questions[name].setText(text)
             self.fields[name].setAccessibleName(text)
 
@@ -204,8 +183,8 @@ class _Matrix(QTableWidget):
         self.setHorizontalHeaderLabels([f"Really\n{name}" for name in quoted_names(target)])
         self.setSizeAdjustPolicy(QTableWidget.SizeAdjustPolicy.AdjustToContents)
         self.resizeColumnsToContents()
-        if target.is_binary:
-            self.horizontalHeader().setSectionResizeMode(self.horizontalHeader().ResizeMode.Stretch)
+        self.horizontalHeader().setMinimumSectionSize(max(map(self.columnWidth, range(target.width))))
+        self.horizontalHeader().setSectionResizeMode(self.horizontalHeader().ResizeMode.Stretch)
 
     def show_cells(self, cells: Cells) -> None:
         self.clearContents()

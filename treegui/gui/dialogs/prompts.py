@@ -5,10 +5,12 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QMargins, QSettings, Qt
-from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QInputDialog, QMessageBox, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMessageBox, QPlainTextEdit, QWidget
 
 from treegui.base.files import file_name
-from treegui.gui.widgets.basic import button, column, tip, unmnemonic
+from treegui.gui.dialogs.dialog import Dialog
+from treegui.gui.widgets.basic import button, column, label, unmnemonic
+from treegui.gui.widgets.fields import text_field
 
 _FRAME = QMargins(4, 32, 4, 4)  # What a title bar and borders take.
 
@@ -80,11 +82,11 @@ def accepted(dialog: QDialog) -> bool:
 
 def line_of_text(parent: QWidget, title: str, question: str, old: str) -> str | None:
     """What was typed, or None."""
-    dialog = QInputDialog(parent)
-    dialog.setWindowTitle(title)
-    dialog.setLabelText(tip(question))
-    dialog.setTextValue(old)
-    return dialog.textValue() if accepted(dialog) else None
+    dialog, field = Dialog(parent, title), text_field(question, old)
+    dialog.lay_out(label(question), field)
+    field.selectAll()
+    field.setFocus()
+    return field.text().strip() if accepted(dialog) else None
 
 
 def _folder() -> Path:

@@ -3,14 +3,16 @@
 from dataclasses import replace
 from typing import Any
 
-from PySide6.QtWidgets import QDialog, QFormLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from treegui.analysis.rereading import NoOutcome, UnknownClasses
 from treegui.base.jobs import Jobs
 from treegui.base.words import listing, shortened
 from treegui.gui.databases.connection_form import asked_for_password
 from treegui.gui.dialogs import prompts
-from treegui.gui.widgets.basic import Choice, OkCancel, column, holding, label, scrolling
+from treegui.gui.dialogs.dialog import Dialog
+from treegui.gui.widgets.basic import form, holding, label, scrolling
+from treegui.gui.widgets.fields import Choice
 from treegui.scoring.conforming import UnlikeColumn
 from treegui.table.choices import Question, ReadChoices
 from treegui.table.databases.passwords import PasswordNeeded
@@ -19,26 +21,17 @@ from treegui.table.renames import MissingColumns
 _LONGEST_NAME = 40
 
 
-class MappingDialog(QDialog):
+class MappingDialog(Dialog):
     def __init__(self, parent: QWidget, missing: MissingColumns) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Match columns")
-        self.setMinimumWidth(460)
-        self.fields: dict[str, Choice] = {}
-        form = QFormLayout()
-        form.setContentsMargins(0, 0, 0, 0)
-        form.setHorizontalSpacing(24)
-        form.addRow(label("In the model", "heading", wrap=False), label("In this table", "heading", wrap=False))
+        super().__init__(parent, "Match columns")
+        self.fields = {name: Choice(name, lambda _: self._check(), "Choose a column") for name in missing.suggestions}
         for name, suggestion in missing.suggestions.items():
-            field = self.fields[name] = Choice(name, lambda _: self._check())
-            field.setPlaceholderText("Choose a column")
-            field.offer([(spare, spare) for spare in missing.spare], suggestion)
-            form.addRow(label(shortened(name, _LONGEST_NAME), wrap=False), field)
-
-        self.buttons = OkCancel(self)
+            self.fields[name].offer_names(missing.spare, suggestion)
+        headings = label("In the model", "heading", wrap=False), label("In this table", "heading", wrap=False)
+        pairs = form(headings, *((shortened(name, _LONGEST_NAME), field) for name, field in self.fields.items()))
+        pairs.setHorizontalSpacing(24)
         about = label("This table lacks columns that the model needs. If they were renamed, say which is which.")
-        fields = scrolling(holding(form))
-        self.setLayout(column(about, fields, self.buttons, grows=fields, margin=14, spacing=12))
+        self.lay_out(about, fields := scrolling(holding(pairs)), grows=fields)
         self._check()
 
     @property
@@ -47,8 +40,7 @@ class MappingDialog(QDialog):
 
     def _check(self) -> None:
         """Each needs a column of its own."""
-        is_complete = len(set(self.renames.values())) == len(self.fields)
-        self.buttons.ok.setEnabled(is_complete)
+        self.allow(len(set(self.renames.values())) == len(self.fields))
 
 
 def answered(parent: QWidget, jobs: Jobs, error: BaseException, choices: ReadChoices) -> ReadChoices | None:

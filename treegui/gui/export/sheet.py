@@ -4,9 +4,9 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSettings, QTimer, QUrl
+from PySide6.QtCore import QSettings, QUrl
 from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QWidget
 
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.session import Branches
@@ -15,7 +15,8 @@ from treegui.gui.export.preview import Preview, PreviewView, preview
 from treegui.gui.shell.exports import Exports
 from treegui.gui.style import GRID, px
 from treegui.gui.widgets import icons
-from treegui.gui.widgets.basic import OneLine, button, column, having, label, row, tip
+from treegui.gui.widgets.basic import OneLine, button, column, form, having, label, pause_timer, row, tip
+from treegui.gui.widgets.fields import text_field
 from treegui.output.options import ExportOptions
 from treegui.output.registry import EXPORTS, Export
 from treegui.present.headline import picture_title
@@ -32,8 +33,7 @@ class ExportSheet(QDialog):
         self.exports, self.jobs, self.view, self.focus = exports, exports.jobs, view, focus
         self.analysis: Analysis = exports.session.analysis
         self.saved: Path | None = None
-        self.typing = QTimer(self, singleShot=True, interval=_TYPING_PAUSE)
-        self.typing.timeout.connect(self._draw_preview)
+        self.typing = pause_timer(self, _TYPING_PAUSE, self._draw_preview)
         self.formats = having(QListWidget(), role="plain", accessibleName="Formats", iconSize=icons.size(gap=True))
         self.formats.setFixedWidth(px(184))
         self.formats.ensurePolished()  # Or its entries are measured without the style sheet's padding.
@@ -41,12 +41,10 @@ class ExportSheet(QDialog):
             item = QListWidgetItem(icons.icon(export.icon, "muted", gap=True), export.label, self.formats)
             item.setToolTip(tip(export.purpose))
         self.heading, self.purpose, self.preview = label(role="title"), label(role="muted"), PreviewView()
-        self.title = having(QLineEdit(placeholderText=picture_title(self.analysis)), accessibleName="Title")
+        self.title = text_field("Title", hint=picture_title(self.analysis))
         self.title.textEdited.connect(lambda _: self.typing.start())
         self.picture_size, self.sql = SizeFields(self.typing.start), SqlFields(self.typing.start)
-        self.form = QFormLayout(verticalSpacing=GRID)
-        for name, field in (("Title", self.title), ("Size", self.picture_size)):
-            self.form.addRow(name, field)
+        self.form = form(("Title", self.title), ("Size", self.picture_size))
         self.form.addRow(self.sql)
         self.outcome = OneLine()
         self.open_file = button("Open", lambda: self._reveal(self.saved), "Open it in its usual program", "main")

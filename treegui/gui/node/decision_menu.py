@@ -12,7 +12,7 @@ from treegui.analysis.session import Branches, Session
 from treegui.base.words import shortened
 from treegui.gui.dialogs import prompts
 from treegui.gui.dialogs.actions import OtherActionDialog
-from treegui.gui.widgets.basic import unmnemonic
+from treegui.gui.widgets.basic import add_tick
 from treegui.model.deciding.nodes import UNSET, decisions_in_force
 from treegui.model.words.wording import with_action
 
@@ -38,12 +38,9 @@ def _offer(menu: QMenu, session: Session, current: set[int], decide: _Decide) ->
     target = session.analysis.model.target
     if len(set(names := target.action_names)) < len(names):  # Classes share an action.
         names[: target.width] = map(with_action, target.class_names, names)
-    menu.clear()
     for choice, name in [(UNSET, "Let the Model Decide"), *enumerate(names)]:
         chosen = partial(_choose, session, decide, None if choice == UNSET else choice)
-        action = menu.addAction(unmnemonic(shortened(name, _LONGEST_NAME)), chosen)
-        action.setCheckable(True)
-        action.setChecked(current == {choice})
+        add_tick(menu, shortened(name, _LONGEST_NAME), chosen, current == {choice})
         if choice == UNSET:
             menu.addSeparator()
     menu.addSeparator()

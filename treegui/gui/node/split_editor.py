@@ -12,7 +12,8 @@ from treegui.analysis.session import Branches, Session
 from treegui.base.errors import TreeguiError
 from treegui.base.words import count, percent
 from treegui.gui.node.branch_editors import CutEditor, GroupEditor, SplitColumn, letter
-from treegui.gui.widgets.basic import Choice, button, column, label, menu_button, row
+from treegui.gui.widgets.basic import button, column, label, menu_button, row
+from treegui.gui.widgets.fields import Choice
 from treegui.model.tree import Mark, Split
 from treegui.model.words.wording import node_words
 

@@ -16,8 +16,7 @@ from treegui.base.files import same_file
 from treegui.base.progress import Progress
 from treegui.base.words import shortened
 from treegui.gui import style
-from treegui.gui.combining.actions import ask_for_new_files, with_date_asked
-from treegui.gui.databases.dialog import choose_database
+from treegui.gui.combining.actions import ask_for_new_database, ask_for_new_files
 from treegui.gui.dialogs import prompts
 from treegui.gui.dialogs.questions import answered
 from treegui.gui.pages.parts import GAP, ChartCard, Page, TableCard, Views, column_names, invitation
@@ -25,20 +24,10 @@ from treegui.gui.pages.ranked_list import RankedList
 from treegui.gui.shell.context import Context, PageName
 from treegui.gui.shell.exports import ROW_FORMATS
 from treegui.gui.tree.table_bar import TableBar
-from treegui.gui.widgets.basic import (
-    STRETCH,
-    Choice,
-    button,
-    column,
-    holding,
-    label,
-    row,
-    scrolling,
-    show_text,
-    unmnemonic,
-)
+from treegui.gui.widgets.basic import STRETCH, button, column, holding, label, row, scrolling, show_text, unmnemonic
 from treegui.gui.widgets.cards import Card, Columns, PageHeading
 from treegui.gui.widgets.chart_view import ChartView
+from treegui.gui.widgets.fields import Choice
 from treegui.gui.widgets.panel import Panel, lacking
 from treegui.gui.widgets.table_view import TableView
 from treegui.model.derived.search import Search
@@ -224,8 +213,7 @@ class FileView(Panel):
             self.session.when_settled(lambda _: self._take(files))
 
     def choose_database(self) -> None:
-        database = choose_database(self, self.session.jobs)
-        if database and (new := with_date_asked(self, self.session.analysis, [database])):
+        if new := ask_for_new_database(self, self.session):
             self.session.when_settled(lambda _: self._take(new))
 
     def _take(self, source: NewFiles | None) -> None:

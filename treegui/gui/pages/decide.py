@@ -19,17 +19,17 @@ from treegui.base.errors import TreeguiError
 from treegui.base.progress import Cancelled, Progress
 from treegui.base.words import listing
 from treegui.gui.dialogs.actions import ask_for_actions
-from treegui.gui.dialogs.payoffs import payoffs_button
+from treegui.gui.dialogs.payoffs import ask_for_payoffs
 from treegui.gui.node.decision_menu import offer_band_decisions, offer_decisions
-from treegui.gui.pages.offer_rule import OfferRule
 from treegui.gui.pages.parts import GAP, ChartCard, Page, TableCard, Views, column_names
 from treegui.gui.pages.ranked_list import RankedList
-from treegui.gui.pages.share_rule import Budget, Cutoff
+from treegui.gui.pages.rules import Budget, Cutoff, OfferRule
 from treegui.gui.shell.context import Context
 from treegui.gui.shell.exports import Rows
 from treegui.gui.style import px
-from treegui.gui.widgets.basic import STRETCH, Choice, button, column, holding, label, pop_up, row, tip, unmnemonic
+from treegui.gui.widgets.basic import STRETCH, button, column, holding, label, pop_up, row, tip, unmnemonic
 from treegui.gui.widgets.cards import Card, Columns, Flow, divider
+from treegui.gui.widgets.fields import Choice
 from treegui.gui.widgets.panel import NO_TABLE
 from treegui.gui.widgets.table_view import TableView
 from treegui.learn.options import SPECS
@@ -85,10 +85,11 @@ class DecidePage(Page):
         session, exports = self.session, context.exports
         self.listed: _Listed | None = None
         self._chosen: tuple[object, View] | None = None  # The user's choice, and the table that it was made for.
-        self.budget, self.cutoff = Budget(session), Cutoff(session)
+        self.budget, self.cutoff, self.offer_rule = Budget(session), Cutoff(session), OfferRule(session)
+        give_payoffs = button("Payoffs…", lambda: ask_for_payoffs(self.window(), session), SPECS["payoffs"].help)
         name_actions = button("Actions…", lambda: ask_for_actions(self.window(), session), SPECS["actions"].help)
         self.invitation = label(_PAYOFFS, "note")
-        payoffs = column(row(payoffs_button(session), name_actions, STRETCH), self.invitation, spacing=4)
+        payoffs = column(row(give_payoffs, name_actions, STRETCH), self.invitation, spacing=4)
         self.offer = _PayoffTreeOffer(session)
         self.rules = Card("How to decide", self.budget, self.cutoff, payoffs, self.offer)
         self.ranked = RankedList(session, self._save_list)
@@ -107,7 +108,7 @@ class DecidePage(Page):
         for place, tool in enumerate((self.add, self.rows), 1):
             self.card.top.insertWidget(place, tool)
         self.chart = ChartCard(exports)
-        self.treating = Card("Whom to treat", OfferRule(session))
+        self.treating = Card("Whom to treat", self.offer_rule)
         self.side = holding(column(self.rules, self.treating, self.chart, STRETCH, spacing=GAP))
         columns = Columns(self.views, self.side, stretches=(7, 3), narrowest=1100)
         self.lay_out(columns, grows=columns)
@@ -137,7 +138,7 @@ class DecidePage(Page):
         self.present(lambda _: _listed(analysis, view), self._draw)
 
     def _draw(self, listed: _Listed) -> None:
-        self.listed, target = listed, listed.segments.target
+        self.listed, target = listed, listed.analysis.model.target
         wording, line, tree = wording_of(target), listed.table.note or _ORDER, listed.analysis.model.tree
         if listed.segments.nodes is not None and (tree["rows"][listed.segments.nodes] < fewest_sure_rows(tree)).any():
             line = f"{line} {_FEW_LAST.format(rows=fewest_sure_rows(tree))}"
@@ -146,6 +147,11 @@ class DecidePage(Page):
         self.heading.say(wording.phrases.decide_step[0], line)
         has_choice = target.can_decide
         self.rules.setVisible(has_choice)
+        if has_choice:
+            self.budget.show_rule(target)
+            self.cutoff.show_rule(target)
+        if target.rule_options:
+            self.offer_rule.show_rule(target)
         self.invitation.setHidden(bool(target.decision.payoffs))
         self.treating.setVisible(bool(target.rule_options))
         self.side.setVisible(has_choice or bool(target.rule_options) or listed.chart is not None)

@@ -5,7 +5,6 @@ from functools import partial
 from itertools import zip_longest
 
 import numpy as np
-from PySide6.QtWidgets import QMenu
 
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.combining.replaying import NewFiles
@@ -17,12 +16,24 @@ from treegui.gui.pages.affected import AffectedView
 from treegui.gui.pages.comparison import ComparisonView
 from treegui.gui.pages.panels import PruningPanel
 from treegui.gui.pages.parts import GAP, ChartCard, GroupsCard, Page, TableCard, Views, invitation
-from treegui.gui.pages.share_rule import Cutoff
+from treegui.gui.pages.rules import Cutoff
 from treegui.gui.shell import kept_trees
 from treegui.gui.shell.context import Context, PageName
 from treegui.gui.shell.table_actions import refit_step
-from treegui.gui.widgets.basic import STRETCH, Choice, button, column, holding, label, menu_button, row, show_text, tip
+from treegui.gui.widgets.basic import (
+    STRETCH,
+    button,
+    changing_menu,
+    column,
+    holding,
+    label,
+    menu_button,
+    row,
+    show_text,
+    tip,
+)
 from treegui.gui.widgets.cards import Card, Columns
+from treegui.gui.widgets.fields import Choice
 from treegui.gui.widgets.table_view import TableView
 from treegui.present.blocks import Chart, Table
 from treegui.present.charts import groups_chart, score_charts
@@ -67,8 +78,8 @@ class QualityPage(Page):
         self.switch = button(
             "Switch to this file", self._switch, "Every page then shows its rows. Undo goes back.", "link", "swap"
         )
-        self.kept = menu_button("Kept trees", menu := QMenu(self), "Keep this tree, or go back to another", "pin")
-        menu.aboutToShow.connect(partial(kept_trees.offer_kept, menu, self.session))
+        kept = changing_menu(self, partial(kept_trees.offer_kept, self.session))
+        self.kept = menu_button("Kept trees", kept, "Keep this tree, or go back to another", "pin")
         self.give_table = invitation(
             "Test it on rows whose outcome is known",
             "The table needs the columns that the model asks about, and the column that it predicts.",
@@ -163,7 +174,9 @@ class QualityPage(Page):
         show_text(self.cautions, "\n".join(judged.cautions))
         self.scores.show_table(judged.scores)
         self.confusion.show_table(judged.confusion)
-        self.cutoff.setEnabled(judged.place == 0)
+        self.cutoff.setVisible(judged.place == 0)  # Rules for deciding are about the first target.
+        if judged.place == 0:
+            self.cutoff.show_rule(self.session.analysis.model.target)
         for card, chart in zip_longest(self.charts, judged.charts):
             card.show_chart(chart, judged.cautions)
         self.groups.show_chart(judged.groups, judged.cautions)

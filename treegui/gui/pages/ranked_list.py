@@ -6,12 +6,13 @@ from PySide6.QtWidgets import QSpinBox, QWidget
 
 from treegui.analysis.session import Session
 from treegui.gui.style import px
-from treegui.gui.widgets.basic import STRETCH, Choice, PercentBox, button, having, row
+from treegui.gui.widgets.basic import STRETCH, button, having, row
+from treegui.gui.widgets.fields import Choice, PercentBox
 from treegui.results.policy import has_policy
 from treegui.scoring.ranking import Top
 
 _CHOSEN, _SHARE, _COUNT = "chosen", "share", "count"
-_USUAL_PERCENT, _USUAL_COUNT, _MOST_ROWS = 20, 100, 2**31 - 1
+_USUAL_SHARE, _USUAL_COUNT, _MOST_ROWS = 0.2, 100, 2**31 - 1
 _COUNT_WIDTH = 96  # Qt would make room for the ten digits of the largest count.
 _ABOUT = "The best rows in order, each with its rank, its group and its chance"
 
@@ -24,7 +25,7 @@ class RankedList(QWidget):
         self.session, self._picked = session, ""
         self.length = Choice("Rows to list", self._pick)
         self.length.setMinimumContentsLength(15)
-        self.percent = having(PercentBox(), minimum=0.01, value=_USUAL_PERCENT, accessibleName="Share of rows to list")
+        self.percent = having(PercentBox("Share of rows to list", _USUAL_SHARE), minimum=0.01)
         self.count = having(QSpinBox(), minimum=1, maximum=_MOST_ROWS, accessibleName="Number of rows to list")
         self.count.setValue(_USUAL_COUNT)
         self.count.setFixedWidth(px(_COUNT_WIDTH))

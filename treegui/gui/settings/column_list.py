@@ -2,17 +2,9 @@
 
 from functools import partial
 
-from PySide6.QtCore import QPoint, QRect, QRectF, QSize, Qt
+from PySide6.QtCore import QPoint, QRect, QRectF, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import (
-    QLineEdit,
-    QListWidget,
-    QListWidgetItem,
-    QMenu,
-    QStyledItemDelegate,
-    QStyleOptionViewItem,
-    QWidget,
-)
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QMenu, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from treegui.analysis.columns.usefulness import column_usefulness
 from treegui.base.words import fold
@@ -22,7 +14,8 @@ from treegui.gui.data.header import paint_bars, write_line
 from treegui.gui.data.ticks import ColumnState, ColumnTicks
 from treegui.gui.style import GRID, px
 from treegui.gui.widgets import icons
-from treegui.gui.widgets.basic import Choice, button, column, pop_up, row, tip
+from treegui.gui.widgets.basic import button, column, pop_up, row, tip
+from treegui.gui.widgets.fields import Choice, search_field
 from treegui.gui.widgets.tables import Index
 
 _BARS_WIDTH, _TEXT_FROM, _ROW_HEIGHT, _FEWEST_IN_SIGHT = 48, 26, 40, 4
@@ -75,14 +68,13 @@ class ColumnList(QListWidget):
                 self.scrollToItem(self.item(place))
 
     def _mark(self) -> None:
-        self.blockSignals(True)
-        for place in range(self.count()):
-            item, state = self.item(place), self.column_state(place)
-            tick = {True: Qt.CheckState.Checked, False: Qt.CheckState.Unchecked, None: None}[state.is_ticked]
-            item.setData(Qt.ItemDataRole.CheckStateRole, tick)
-            item.setData(Qt.ItemDataRole.AccessibleTextRole, f"{state.title}, {state.remark}")
-            item.setToolTip(tip(f"{state.description}\nRight-click for more."))
-        self.blockSignals(False)
+        with QSignalBlocker(self):
+            for place in range(self.count()):
+                item, state = self.item(place), self.column_state(place)
+                tick = {True: Qt.CheckState.Checked, False: Qt.CheckState.Unchecked, None: None}[state.is_ticked]
+                item.setData(Qt.ItemDataRole.CheckStateRole, tick)
+                item.setData(Qt.ItemDataRole.AccessibleTextRole, f"{state.title}, {state.remark}")
+                item.setToolTip(tip(f"{state.description}\nRight-click for more."))
         self.viewport().update()
 
     # Finding and sorting
@@ -165,8 +157,7 @@ class ColumnTools(QWidget):
     def __init__(self, columns: ColumnList) -> None:
         super().__init__()
         self.columns = columns
-        self.search = QLineEdit(placeholderText="Find a column", clearButtonEnabled=True)
-        self.search.setAccessibleName("Find a column")
+        self.search = search_field("Find a column")
         self.search.textChanged.connect(columns.show_only)
         self.order = Choice("Order of the columns", columns.sort_by_usefulness)
         self.order.offer(_ORDERS, False)
@@ -186,5 +177,5 @@ class ColumnTools(QWidget):
 
     def _start_afresh(self) -> None:
         self.search.clear()
-        self.order.offer(_ORDERS, False)
+        self.order.pick(False)
         self.columns.sort_by_usefulness(False)

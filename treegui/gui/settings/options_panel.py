@@ -7,7 +7,7 @@ from typing import Any
 
 from PySide6.QtCore import QRect, QSize, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QStandardItemModel
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.session import Session
@@ -18,7 +18,8 @@ from treegui.base.words import exact
 from treegui.gui import style
 from treegui.gui.data.header import write_line
 from treegui.gui.style import GRID, px
-from treegui.gui.widgets.basic import Choice, column, having, holding, label, tip
+from treegui.gui.widgets.basic import column, form, having, holding, label, tip
+from treegui.gui.widgets.fields import Choice
 from treegui.gui.widgets.tables import Index
 from treegui.learn.fit import USUAL_CONFIDENCE
 from treegui.learn.learners.catalogue import LEARNERS
@@ -100,19 +101,12 @@ class _Method(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         super().paint(painter, option, index)
         box, theme = option.rect.adjusted(GRID, GRID // 2, -GRID, 0), style.theme()
-        colours = (
-            (theme.ink, theme.muted) if index.flags() & Qt.ItemFlag.ItemIsEnabled else [style.surfaces().disabled] * 2
-        )
+        is_enabled, disabled = index.flags() & Qt.ItemFlag.ItemIsEnabled, style.surfaces().disabled
+        first_line = QRect(box.topLeft(), QSize(box.width(), px(_NAME_HEIGHT)))
         painter.save()
-        write_line(
-            painter,
-            QRect(box.topLeft(), QSize(box.width(), px(_NAME_HEIGHT))),
-            index.data(),
-            style.text_font(bold=True),
-            colours[0],
-        )
+        write_line(painter, first_line, index.data(), style.text_font(bold=True), theme.ink if is_enabled else disabled)
         painter.setFont(style.text_font(style.SMALL))
-        painter.setPen(QColor(colours[1]))
+        painter.setPen(QColor(theme.muted if is_enabled else disabled))
         painter.drawText(box.adjusted(0, px(_NAME_HEIGHT), 0, 0), _WRAPPED, self._advice(index))
         painter.restore()
 
@@ -124,20 +118,17 @@ class OptionsPanel(QWidget):
         super().__init__()
         self.session, self.advice = session, label(role="note")
         self.fields = {name: self._field(name, spec) for name, spec in SPECS.items() if spec.panel}
-        main, rare = QFormLayout(verticalSpacing=GRID - 2), QFormLayout(verticalSpacing=GRID - 2)
+        main, rare = form(spacing=GRID - 2), form(spacing=GRID - 2)
         self.forms = {name: main if SPECS[name].panel == "main" else rare for name in self.fields}
         for name, field in self.fields.items():
-            spec, form = SPECS[name], self.forms[name]
+            spec, add_row = SPECS[name], self.forms[name].addRow
             field.setAccessibleName(spec.label)
             if name == "algorithm":
-                form.addRow(column(label(spec.label, "strong"), field, self.advice, spacing=GRID // 2))
+                add_row(column(label(spec.label, "strong"), field, self.advice, spacing=GRID // 2))
             elif spec.type == "flag":
-                form.addRow(field)
+                add_row(field)
             else:
-                form.addRow(having(label(spec.label, wrap=False), minimumWidth=_LABEL_WIDTH), field)
-        for form in (main, rare):
-            form.setContentsMargins(0, 0, 0, 0)
-            form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+                add_row(having(label(spec.label, wrap=False), minimumWidth=_LABEL_WIDTH), field)
         self.rare = holding(rare)
         self.setLayout(main)
         self._drawn: tuple[object, ...] = ()
@@ -153,21 +144,14 @@ class OptionsPanel(QWidget):
             if name == "algorithm":
                 choice.setItemDelegate(_Method(choice))
             return choice
-        line = QLineEdit()
-        line.setMinimumWidth(60)
+        line = having(QLineEdit(), minimumWidth=60)
         line.editingFinished.connect(partial(self._typed, name, line))
         return line
 
     def refresh(self) -> None:
         analysis, options = self.session.analysis, self.session.options
-        if self._drawn == (
-            drawn := (
-                options,
-                analysis.table and analysis.prepared,
-                analysis.setup,
-                analysis.fit and analysis.fit.level,
-            )
-        ):
+        drawn = (options, analysis.table and analysis.prepared, analysis.setup, analysis.fit and analysis.fit.level)
+        if drawn == self._drawn:
             return
         self._drawn, used = drawn, values_used(analysis, options)
         self.advice.setText(options.learner.advice)

@@ -9,7 +9,7 @@ from treegui.gui.data.ticks import ColumnTicks
 from treegui.gui.settings.column_list import ColumnList, ColumnTools
 from treegui.gui.settings.options_panel import OptionsPanel
 from treegui.gui.shell.context import Context
-from treegui.gui.style import GRID
+from treegui.gui.style import GRID, SIDE_MARGIN
 from treegui.gui.widgets import icons
 from treegui.gui.widgets.basic import column, holding, label, scrolling, show_text
 from treegui.gui.widgets.cards import Section, SegmentedButtons
@@ -23,16 +23,13 @@ class Settings(QWidget):
         self.options, self.account = OptionsPanel(self.session), label(role="note")
         self.notes, self.columns = TableNotes(self.session, context.tables), ColumnList(ticks, actions)
         self.column_tools = ColumnTools(self.columns)
-        listed = column(self.column_tools, self.columns, grows=self.columns)
-        listed.setContentsMargins(0, 0, 0, GRID)
+        listed = column(self.column_tools, self.columns, grows=self.columns, margin=(0, 0, 0, GRID))
         self.column_section = Section("Columns", holding(listed), is_open=True)
         self.more = Section("More settings", self.options.rare)
         sections = column(self.more, self.column_section, grows=self.column_section, spacing=2)
-        parts = column(self.notes, self.options, self.account, sections, grows=sections, spacing=GRID)
-        self.setLayout(parts)
+        self.setLayout(column(self.notes, self.options, self.account, sections, grows=sections, margin=SIDE_MARGIN))
         sections.addStretch(0)
         self.column_section.toggled.connect(lambda is_open: sections.setStretch(1, int(is_open)))
-        parts.setContentsMargins(2 * GRID, 0, 2 * GRID, GRID)
         self.session.asked.connect(self._refresh)
         ticks.marked.connect(self._count_columns)
 

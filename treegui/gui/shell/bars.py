@@ -15,7 +15,8 @@ from treegui.gui.dialogs.comparing import ask_to_compare
 from treegui.gui.shell.context import Context, PageName
 from treegui.gui.style import GRID, px
 from treegui.gui.widgets import icons
-from treegui.gui.widgets.basic import STRETCH, Choice, button, column, having, icon_button, label, row, tip, unmnemonic
+from treegui.gui.widgets.basic import STRETCH, button, column, having, icon_button, label, row, tip, unmnemonic
+from treegui.gui.widgets.fields import Choice
 from treegui.learn.options import SPECS
 
 _BAR_HEIGHT, _RAIL_WIDTH, _PAGE_HEIGHT = 44, 68, 60
@@ -42,11 +43,11 @@ class TopBar(QFrame):
         self.ticks, self.file_name = ticks, ""
         self.file = button("", lambda: None, role="picker", icon="folder")
         self.file.setAccessibleName("File")
-        self.target = having(_NameChoice("Column to predict", lambda name: session.predict([name])), role="strong")
-        self.target.setPlaceholderText("Choose a column…")
+        self.target = _NameChoice("Column to predict", lambda name: session.predict([name]), "Choose a column…")
+        self.target.setProperty("role", "strong")
         self.target.setToolTip(tip("What the tree should predict. To predict several, use a column's menu in Data."))
-        self.outcome, self.is_ = _NameChoice("Outcome of interest", self._choose_outcome), label("is", "muted", False)
-        self.outcome.setPlaceholderText("any class")
+        self.outcome = _NameChoice("Outcome of interest", self._choose_outcome, "any class")
+        self.is_ = label("is", "muted", wrap=False)
         self.outcome.setToolTip(tip(SPECS["outcome"].help))
         self.sources = button("", partial(context.go_to, PageName.DATA), "Choose the columns in Data", "aside")
         self.sides = button("", self._change_sides, "Choose what is compared, or stop comparing", "picker")
@@ -55,9 +56,8 @@ class TopBar(QFrame):
         )
         self.tools = row(spacing=2)
         asking = (label("Predict", "muted", wrap=False), self.target, self.is_, self.outcome, self.sides, self.sources)
-        self.setLayout(parts := row(self.file, *asking, STRETCH, self.tools, self.export))
+        self.setLayout(parts := row(self.file, *asking, STRETCH, self.tools, self.export, margin=(12, 0, 12, 4)))
         parts.insertSpacing(1, GRID)
-        parts.setContentsMargins(12, 0, 12, 4)
         self.setFixedHeight(px(_BAR_HEIGHT))
         for event in (session.asked, session.saved):
             event.connect(self._refresh)

@@ -30,4 +30,3 @@ class Context:
     tables: TableActions
     go_to: Callable[[PageName], None]
     show_export: Callable[[str], None]  # Opens the Export sheet at the format with this ending.
-    show_help: Callable[[str], None]  # Opens the manual at a page and heading, such as "tour.md#tree".

@@ -88,7 +88,8 @@ class Files:
             if isinstance(source, Path):
                 remember_file(source)
             self.session.start(*opened)
-            self.session.say(f"Opened {'the pasted cells' if isinstance(source, bytes) else as_source(source).name}.")
+            is_pasted = isinstance(source, bytes)
+            self.session.say("Opened the pasted cells." if is_pasted else f"Opened {as_source(source).name}.")
 
         self._after_output(partial(self._leave_for, start))
 
@@ -169,8 +170,10 @@ class Files:
         copies = recovery.abandoned()
         of_wanted = [copy for copy in copies if copy.original and copy.original.path in map(Path.resolve, wanted)]
         for copy in (of_wanted or copies)[:1]:
-            work = f"changes to {copy.original.path.name}" if copy.original else "work"
-            text = f"treegui closed unexpectedly, with unsaved {work} from {copy.made:%d %B, %H:%M}."
+            when = f"{copy.made:%d %B, %H:%M}"
+            text = f"treegui closed unexpectedly, with unsaved work from {when}."
+            if copy.original:
+                text = f"treegui closed unexpectedly, with unsaved changes to {copy.original.path.name} from {when}."
             answer = prompts.ask(self.parent, text, [_RECOVER, _DISCARD_COPY], "Decide later")
             if answer == _RECOVER:
                 self.jobs.run("open", partial(load_project, copy.path), partial(self._recover, copy), "Recovering")

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QInputDialog, QMenu, QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from treegui.analysis import kept_models
 from treegui.analysis.analysis import Analysis
@@ -10,7 +10,8 @@ from treegui.analysis.session import Session, Step
 from treegui.analysis.training import adopted
 from treegui.base.progress import Progress
 from treegui.base.words import shortened
-from treegui.gui.widgets.basic import unmnemonic
+from treegui.gui.dialogs import prompts
+from treegui.gui.widgets.basic import add_tick
 from treegui.learn.options import Options
 
 _LONGEST_NAME = 60
@@ -20,9 +21,8 @@ def keep(parent: QWidget, session: Session) -> None:
     def ask(analysis: Analysis) -> None:
         usual = f"{analysis.options.learner.label}, {analysis.model.size_text}"
         question = "A name to find it by, on the Quality page:"
-        name, accepted = QInputDialog.getText(parent, "Keep this tree", question, text=usual)
-        if accepted:
-            name = kept_models.free_name(analysis, name.strip() or usual)
+        if (typed := prompts.line_of_text(parent, "Keep this tree", question, usual)) is not None:
+            name = kept_models.free_name(analysis, typed or usual)
             session.change(f"Keep “{name}”", lambda analysis, _: kept_models.kept_as(analysis, name))
 
     session.when_settled(ask)
@@ -46,11 +46,9 @@ def adopt(session: Session, method: Options) -> None:
     session.do(Step(f"Use {method.learner.label}", work, "Training", rebuilds=True))
 
 
-def offer_kept(menu: QMenu, session: Session) -> None:
-    menu.clear()
+def offer_kept(session: Session, menu: QMenu) -> None:
     for kept in session.analysis.kept:
-        action = menu.addAction(unmnemonic(shortened(kept.name, _LONGEST_NAME)), partial(go_back, session, kept.name))
-        action.setCheckable(True)
-        action.setChecked(kept_models.is_in_use(kept, session.analysis))
+        is_in_use = kept_models.is_in_use(kept, session.analysis)
+        add_tick(menu, shortened(kept.name, _LONGEST_NAME), partial(go_back, session, kept.name), is_in_use)
     menu.addSeparator()
     menu.addAction("Keep This Tree…", partial(keep, menu.parentWidget() or menu, session))

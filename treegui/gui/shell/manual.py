@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QUrl
+from PySide6.QtCore import QSignalBlocker, Qt, QUrl
 from PySide6.QtGui import (
     QColor,
     QDesktopServices,
@@ -15,12 +15,13 @@ from PySide6.QtGui import (
     QTextFormat,
     QTextTable,
 )
-from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QListWidgetItem, QTextBrowser, QWidget
+from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QTextBrowser, QWidget
 
 from treegui.base.files import resource
 from treegui.gui import style
 from treegui.gui.style import GRID, px
 from treegui.gui.widgets.basic import column, having, holding, row
+from treegui.gui.widgets.fields import search_field
 
 # The pages of docs/, in the order in which a newcomer needs them. That on the architecture is for developers.
 CONTENTS = {
@@ -56,8 +57,7 @@ class Manual(QDialog):
         self.contents = having(QListWidget(), role="plain", accessibleName="Contents", wordWrap=True)
         self._list_contents()
         self.contents.currentItemChanged.connect(lambda item: self.show_topic(item.data(Qt.ItemDataRole.UserRole)))
-        self.search = QLineEdit(placeholderText="Find on this page", clearButtonEnabled=True)
-        self.search.setAccessibleName("Find on this page")
+        self.search = search_field("Find on this page")
         self.search.returnPressed.connect(self._find)
         self.text = having(QTextBrowser(), openLinks=False, accessibleName="Manual", frameShape=0)
         self.text.anchorClicked.connect(self._follow)
@@ -86,9 +86,8 @@ class Manual(QDialog):
         self.page = page
         self.show()
         self.raise_()
-        self.contents.blockSignals(True)
-        self.contents.setCurrentItem(self.pages[page])
-        self.contents.blockSignals(False)
+        with QSignalBlocker(self.contents):
+            self.contents.setCurrentItem(self.pages[page])
         document = QTextDocument(self.text, defaultFont=style.text_font(style.HEADING), documentMargin=3 * GRID)
         document.setMarkdown(page.read_text(encoding="utf-8"))
         headings = self._lay_out(document)

@@ -22,7 +22,8 @@ from treegui.gui.shell.context import PageName
 from treegui.gui.shell.table_actions import refit_step
 from treegui.gui.shell.welcome import SAMPLES, recent_files
 from treegui.gui.shell.workspace import Workspace
-from treegui.gui.widgets.basic import tip, unmnemonic
+from treegui.gui.widgets.basic import add_tick, changing_menu, having, tip, unmnemonic
+from treegui.gui.widgets.panel import lacking
 from treegui.present.summaries import rounding_cost
 
 Keys = QKeySequence.StandardKey
@@ -39,7 +40,7 @@ def _a_model(analysis: Analysis) -> object:
 
 
 def _a_tree_with_rows(analysis: Analysis) -> object:
-    return analysis.fit and analysis.model.has_leaves and analysis.rows.are_own
+    return analysis.rows.are_own and not lacking(analysis, one_tree=True)
 
 
 class Menus(QObject):
@@ -67,8 +68,7 @@ class Menus(QObject):
     def _add(
         self, to: QWidget, text: str, act: Callable[[], object], keys: str | Keys = "", need: Need | None = None
     ) -> QAction:
-        action = to.addAction(text)
-        action.setShortcut(QKeySequence(keys))
+        action = having(to.addAction(text), shortcut=QKeySequence(keys))
         action.triggered.connect(lambda: act())
         if need:
             self._needs[action] = need
@@ -93,8 +93,7 @@ class Menus(QObject):
         self._add(databases, "&Open a Table or Query…", files.browse_database, "Ctrl+D")
         self._add(databases, "S&witch to a Table or Query…", tables.switch_to_database, need=_a_model)
         self._add(databases, "S&core a Table or Query…", workspace.apply.choose_database, need=_a_model)
-        recent = menu.addMenu("Open &Recent")
-        recent.aboutToShow.connect(partial(self._list_recent, recent))
+        menu.addMenu(changing_menu(menu, self._list_recent, "Open &Recent"))
         samples = menu.addMenu("Open Sa&mple")
         for sample in SAMPLES:
             self._add(samples, sample.name, partial(files.open, sample.path))
@@ -110,7 +109,6 @@ class Menus(QObject):
         add("&Quit", self.window.close, "Ctrl+Q")
 
     def _list_recent(self, menu: QMenu) -> None:
-        menu.clear()
         for path in recent_files():
             self._add(menu, unmnemonic(path.name), partial(self.workspace.files.open, path))
         if menu.isEmpty():
@@ -174,9 +172,7 @@ class Menus(QObject):
 
         group = QActionGroup(self)
         for text, value in values.items():
-            action = group.addAction(self._add(menu, text, partial(choose, value)))
-            action.setCheckable(True)
-            action.setChecked(value == chosen)
+            group.addAction(add_tick(menu, text, partial(choose, value), value == chosen))
 
     def _restyle(self) -> None:
         old_size = style.text_size()

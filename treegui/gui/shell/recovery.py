@@ -15,7 +15,7 @@ from treegui.analysis.session import Session
 from treegui.base.files import Stamp, write_text
 from treegui.base.progress import Progress
 
-_EVERY_MS = 20_000
+_EVERY_MS = 20_000  # A crash loses at most so much work. Each copy writes the whole table again.
 
 
 def folder() -> Path:

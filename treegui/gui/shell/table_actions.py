@@ -14,8 +14,7 @@ from treegui.analysis.combining.replaying import NewFiles
 from treegui.analysis.session import Session, Step
 from treegui.analysis.training import trained_on_these_rows
 from treegui.base.progress import Progress
-from treegui.gui.combining.actions import ask_for_new_files, with_date_asked
-from treegui.gui.databases.dialog import choose_database
+from treegui.gui.combining.actions import ask_for_new_database, ask_for_new_files, new_table_step
 from treegui.gui.dialogs import prompts
 from treegui.gui.dialogs.import_options import ImportDialog
 from treegui.gui.dialogs.questions import answered
@@ -61,11 +60,7 @@ class TableActions:
             self.session.say("The source may have changed, so only the kinds of these rows' columns can be changed.")
         dialog = ImportDialog(self.parent, self.session.jobs, source, table.choices, table)
         if prompts.accepted(dialog) and (new := dialog.table) and new is not table:
-
-            def work(analysis: Analysis, progress: Progress) -> Analysis:
-                return switching.with_table_as(analysis, new, progress)
-
-            self.session.do(Step("Change the import options", work, "Training", rebuilds=True, picks_rows=True))
+            self.session.do(new_table_step("Change the import options", new))
 
     def read_as(self, name: str, how: Kind | bool) -> None:
         """As a kind. True keeps the column's codes for missing, and False makes them blank again."""
@@ -112,8 +107,7 @@ class TableActions:
             self.switch_to(files)
 
     def switch_to_database(self) -> None:
-        database = choose_database(self.parent, self.session.jobs, may_sample=True)
-        if database and (new := with_date_asked(self.parent, self.session.analysis, [database])):
+        if new := ask_for_new_database(self.parent, self.session, may_sample=True):
             self.switch_to(new)
 
     def switch_to(self, files: NewFiles) -> None:

@@ -46,7 +46,7 @@ class Workspace(QWidget):
         session = self.session = Session(jobs, say)
         self.files, self.exports = Files(window, session), Exports(window, session)
         self.table_actions = TableActions(window, session)
-        context = Context(session, self.exports, self.table_actions, self.go_to, self.show_export, self.show_help)
+        context = Context(session, self.exports, self.table_actions, self.go_to, self.show_export)
         ticks, column_actions = ColumnTicks(self, session), ColumnActions(self, session, self.table_actions)
         self.top, self.rail = TopBar(context, ticks), Rail(self._turn_by_hand)
         self.data, self.settings = DataPage(context, ticks, column_actions), Settings(context, ticks, column_actions)
@@ -152,10 +152,10 @@ class Workspace(QWidget):
 
         self.session.when_settled(show)
 
-    def show_help(self, topic: str = "") -> None:
-        """With no `topic`, at what the manual says of the page on show."""
+    def show_help(self) -> None:
+        """At what the manual says of the page on show."""
         self.manual = self.manual or Manual(self.window())
-        self.manual.show_topic(topic or (self.page.help_topic if self.isVisible() else "tour.md"))
+        self.manual.show_topic(self.page.help_topic if self.isVisible() else "tour.md")
 
     def copy_tree(self) -> None:
         self.exports.copy_tree(self.tree.export_options(), self.tree.focus)

@@ -16,7 +16,6 @@ from treegui.gui import style
 from treegui.gui.data.rows import GroupRows
 from treegui.gui.databases.sample_bar import SampleBar
 from treegui.gui.dialogs import prompts
-from treegui.gui.dialogs.export_options import TitleDialog
 from treegui.gui.node.actions import NodeActions
 from treegui.gui.pages.panels import DriversPanel, PruningPanel
 from treegui.gui.scorecard.view import ScorecardView
@@ -293,10 +292,12 @@ class TreePanel(Panel):
     def retitle(self) -> None:
         if self.session.analysis.fit is None:
             return
-        before = self.answer.shown.title
-        dialog = TitleDialog(self, before)
-        if prompts.accepted(dialog) and (title := dialog.title) != before:
-            self.session.change("Change the title", lambda analysis, _: replace(analysis, title=title))
+        before, question = (
+            self.answer.shown.title,
+            "The title of pictures and slides. Leave it empty for the usual one.",
+        )
+        if (title := prompts.line_of_text(self, "Title", question, before)) not in (None, before):
+            self.session.change("Change the title", lambda analysis, _: replace(analysis, title=title or ""))
 
     def focus_on(self, branches: Branches) -> None:
         self.focus = branches

@@ -21,8 +21,9 @@ from treegui.base.progress import Progress
 from treegui.gui.style import px
 from treegui.gui.tree.region_drawing import RegionDrawing
 from treegui.gui.widgets import drawings
-from treegui.gui.widgets.basic import Choice, button, column, having, label, row, tip
+from treegui.gui.widgets.basic import button, column, having, label, row, tip
 from treegui.gui.widgets.charts import PlotView, Reading
+from treegui.gui.widgets.fields import Choice
 from treegui.gui.widgets.panel import Panel, lacking
 from treegui.learn.pruning import UNPRUNED
 from treegui.model.words.attributes import Attribute

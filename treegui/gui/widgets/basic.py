@@ -4,14 +4,11 @@ from collections.abc import Callable, Iterable
 from html import escape
 from typing import TypeVar
 
-from PySide6.QtCore import QLocale, QModelIndex, QPersistentModelIndex, QPoint, QSize, Qt
-from PySide6.QtGui import QKeyEvent, QPaintEvent, QValidator, QWheelEvent
+from PySide6.QtCore import QMargins, QObject, QPoint, QSize, Qt, QTimer
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import (
     QBoxLayout,
-    QComboBox,
-    QDialog,
-    QDialogButtonBox,
-    QDoubleSpinBox,
+    QFormLayout,
     QFrame,
     QHBoxLayout,
     QLabel,
@@ -20,11 +17,6 @@ from PySide6.QtWidgets import (
     QPushButton,
     QScrollArea,
     QSizePolicy,
-    QStyle,
-    QStyledItemDelegate,
-    QStyleOptionComboBox,
-    QStyleOptionViewItem,
-    QStylePainter,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -36,15 +28,27 @@ from treegui.gui.widgets import icons
 
 STRETCH = None
 Part = QWidget | QLayout | None
+Margin = int | tuple[int, int, int, int]  # All round, or left, top, right and bottom.
+Object = TypeVar("Object", bound=QObject)
 
 
-Widget = TypeVar("Widget", bound=QWidget)
-
-
-def having(widget: Widget, **properties: object) -> Widget:
+def having(made: Object, **properties: object) -> Object:
     for name, value in properties.items():
-        widget.setProperty(name, value)
-    return widget
+        made.setProperty(name, value)
+    return made
+
+
+def set_role(widget: QWidget, role: str) -> None:
+    """The role picks a widget's look in the style sheet, which Qt does not read again unasked."""
+    widget.setProperty("role", role)
+    widget.style().polish(widget)
+
+
+def pause_timer(parent: QObject, milliseconds: int, then: Callable[[], object]) -> QTimer:
+    """It calls `then` once it has not been started again for so long."""
+    timer = QTimer(parent, singleShot=True, interval=milliseconds)
+    timer.timeout.connect(then)
+    return timer
 
 
 def tip(text: str) -> str:
@@ -68,8 +72,7 @@ def signs_attached(text: str) -> str:
 
 
 def label(text: str = "", role: str = "", wrap: bool = True) -> QLabel:
-    made = QLabel(text, wordWrap=wrap, textFormat=Qt.TextFormat.PlainText)
-    made.setProperty("role", role)
+    made = having(QLabel(text, wordWrap=wrap, textFormat=Qt.TextFormat.PlainText), role=role)
     if wrap:
         made.setMinimumWidth(40)  # Or one long word would widen its panel.
     if role == "hint":
@@ -84,9 +87,7 @@ def show_text(target: QLabel, text: str) -> None:
 
 def button(text: str, action: Callable[[], object], about: str = "", role: str = "", icon: str = "") -> QPushButton:
     """The `role` is main (filled), quiet (no border) or link."""
-    made = QPushButton(text, autoDefault=False)
-    made.setToolTip(tip(about))
-    made.setProperty("role", role)
+    made = having(QPushButton(text, autoDefault=False), role=role, toolTip=tip(about))
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # A click leaves the keys with the tree or the table.
     if icon:
         made.setIcon(icons.icon(icon, {"main": "ground", "link": "accent"}.get(role, "ink"), gap=bool(text)))
@@ -112,100 +113,6 @@ def menu_button(text: str, menu: QMenu, about: str = "", icon: str = "", role: s
     return made
 
 
-class _Entry(QStyledItemDelegate):
-    """An entry of a drop-down, with room around its text."""
-
-    def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> QSize:
-        return super().sizeHint(option, index) + QSize(GRID, GRID)
-
-
-class Choice(QComboBox):
-    """A drop-down of values. `chosen` hears only of the user's own picks."""
-
-    def __init__(self, name: str, chosen: Callable[..., object] | None = None) -> None:
-        super().__init__(maxVisibleItems=20, minimumContentsLength=8)
-        self.setAccessibleName(name)
-        self.setItemDelegate(_Entry(self))
-        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.entries: list[tuple[str, object]] = []
-        if chosen:
-            self.activated.connect(lambda _: chosen(self.value))
-
-    @property
-    def value(self) -> object:
-        return self.entries[self.currentIndex()][1] if self.currentIndex() >= 0 else None
-
-    def offer(self, entries: Iterable[tuple[str, object]], current: object = None) -> None:
-        if (entries := list(entries)) != self.entries:
-            self.entries = entries
-            self.clear()
-            self.addItems([one_line(text) for text, _ in entries])
-        self.setCurrentIndex(next((place for place, (_, value) in enumerate(entries) if value == current), -1))
-
-    def shown_text(self) -> str:
-        """The current entry, cut short if it does not fit."""
-        self.initStyleOption(option := QStyleOptionComboBox())
-        field = QStyle.SubControl.SC_ComboBoxEditField
-        room = self.style().subControlRect(QStyle.ComplexControl.CC_ComboBox, option, field, self).width()
-        return self.fontMetrics().elidedText(self.currentText(), Qt.TextElideMode.ElideRight, room)
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        if (text := self.shown_text()) == self.currentText():
-            super().paintEvent(event)
-            return
-        self.initStyleOption(option := QStyleOptionComboBox())
-        option.currentText = text
-        painter = QStylePainter(self)
-        with painter:
-            painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option)
-            painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
-
-    def showPopup(self) -> None:
-        self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 40, 500))
-        super().showPopup()
-        if self.currentIndex() < 0:
-            self.view().setCurrentIndex(self.model().index(0, 0))
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        """An arrow opens the list, since stepping through it would act on every entry on the way."""
-        if event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):
-            self.showPopup()
-        else:
-            super().keyPressEvent(event)
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        """Scrolling a panel must not change a setting on the way."""
-        event.ignore()
-
-
-class PercentBox(QDoubleSpinBox):
-    """Takes either decimal mark, whatever the system's. Qt would drop the other, and read 6.5 as 65."""
-
-    def __init__(self) -> None:
-        super().__init__(suffix="%", minimum=0, maximum=100, decimals=4, value=50)
-        self.setKeyboardTracking(False)
-        self.setLocale(QLocale.c())
-
-    @property
-    def share(self) -> float:
-        return round(self.value() / 100, 6)
-
-    def validate(self, text: str, position: int) -> tuple[QValidator.State, str, int]:
-        return super().validate(text.replace(",", "."), position)
-
-    def textFromValue(self, value: float) -> str:
-        return f"{value:g}"
-
-
-class OkCancel(QDialogButtonBox):
-    def __init__(self, dialog: QDialog) -> None:
-        super().__init__(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
-        self.ok = self.button(QDialogButtonBox.StandardButton.Ok)
-        self.accepted.connect(dialog.accept)
-        self.rejected.connect(dialog.reject)
-
-
 class OneLine(QLabel):
     """Text that is cut short to fit, and is whole in its tooltip."""
 
@@ -227,8 +134,8 @@ class OneLine(QLabel):
         return QSize(20, super().minimumSizeHint().height())
 
 
-def _filled(layout: QBoxLayout, parts: Iterable[Part], grows: Part, margin: int, spacing: int) -> None:
-    layout.setContentsMargins(margin, margin, margin, margin)
+def _filled(layout: QBoxLayout, parts: Iterable[Part], grows: Part, margin: Margin, spacing: int) -> None:
+    layout.setContentsMargins(QMargins(*margin) if isinstance(margin, tuple) else QMargins() + margin)
     layout.setSpacing(spacing)
     for part in parts:
         if part is None:
@@ -239,13 +146,23 @@ def _filled(layout: QBoxLayout, parts: Iterable[Part], grows: Part, margin: int,
             layout.addWidget(part, int(part is grows))
 
 
-def row(*parts: Part, grows: Part = None, margin: int = 0, spacing: int = GRID) -> QHBoxLayout:
+def row(*parts: Part, grows: Part = None, margin: Margin = 0, spacing: int = GRID) -> QHBoxLayout:
     _filled(layout := QHBoxLayout(), parts, grows, margin, spacing)
     return layout
 
 
-def column(*parts: Part, grows: Part = None, margin: int = 0, spacing: int = GRID) -> QVBoxLayout:
+def column(*parts: Part, grows: Part = None, margin: Margin = 0, spacing: int = GRID) -> QVBoxLayout:
     _filled(layout := QVBoxLayout(), parts, grows, margin, spacing)
+    return layout
+
+
+def form(*rows: tuple[str | QLabel, QWidget | QLayout], spacing: int = GRID) -> QFormLayout:
+    """Each field beside its label."""
+    layout = QFormLayout(verticalSpacing=spacing)
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+    for name, field in rows:
+        layout.addRow(label(name, wrap=False) if isinstance(name, str) else name, field)
     return layout
 
 
@@ -262,6 +179,25 @@ def scrolling(content: QWidget) -> QScrollArea:
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setWidget(content)
     return area
+
+
+def changing_menu(parent: QWidget, fill: Callable[[QMenu], object], title: str = "") -> QMenu:
+    """Its entries are made again each time that it opens."""
+    menu = QMenu(title, parent)
+
+    def refill() -> None:
+        menu.clear()
+        for submenu in menu.findChildren(QMenu):
+            submenu.deleteLater()
+        fill(menu)
+
+    menu.aboutToShow.connect(refill)
+    return menu
+
+
+def add_tick(menu: QMenu, text: str, act: Callable[[], object], is_ticked: bool, about: str = "") -> QAction:
+    """An entry of a menu that is on or off. Its text may be the user's."""
+    return having(menu.addAction(unmnemonic(text), act), checkable=True, checked=is_ticked, toolTip=tip(about))
 
 
 def pop_up(menu: QMenu, at: QPoint) -> None:
