@@ -84,7 +84,7 @@ def test_the_budget_tells_what_the_next_leaf_would_add(buyers):
     analysis = grow(buyers, "buys", budget=0.5, payoffs=MAILING)
     leaf = leaf_of(treegui.Model(analysis.model), buyers, "c")
     assert decision_account(analysis.model) == (
-        "Predicting yes pays where the chance of yes is above 5.0%. "
+        "Predicting “yes” pays where the chance of yes is above 5.0%. "
         "The budget of 50% takes 2 groups: 30.0% of training rows, with 67% of yes. "
         f"The next, group {leaf}, would add 40.0% of rows and 30% of yes. That is worth 240."
     )

@@ -24,7 +24,7 @@ from treegui.cli import main
 from treegui.model.tree import Split
 from treegui.output.options import ExportOptions
 from treegui.output.registry import EXPORTS
-from treegui.present.headline import what_matters
+from treegui.present.headline import picture_title
 from treegui.present.summaries import story_account
 
 GOING = Progress()
@@ -118,7 +118,7 @@ def test_every_export_is_written_and_the_documents_tell_the_story(analysis, tmp_
         export.write(analysis, tmp_path / f"out{export.ending}", ExportOptions(), GOING)
     with zipfile.ZipFile(tmp_path / "out.pptx") as deck:
         slides = " ".join(deck.read(name).decode() for name in deck.namelist() if name.startswith("ppt/slides/slide"))
-    lead = what_matters(analysis).split(",")[-1].split(";")[0]
+    lead = picture_title(analysis).split(",")[-1].split(";")[0]
     for text in (slides, *((tmp_path / name).read_text(encoding="utf-8") for name in ("out.html", "out.txt"))):
         assert lead.strip() in text
 

@@ -9,7 +9,7 @@ import treegui
 from tests.support import analyse
 from treegui.analysis.editing import edits
 from treegui.present.document import record_comment
-from treegui.present.sections.registry import Entry, record_of
+from treegui.present.sections.record import Entry, record_of
 
 UNRULY = "x\nraise SystemExit\r*/ SELECT 1; coding: utf-7 \\"
 

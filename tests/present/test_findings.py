@@ -9,10 +9,11 @@ from treegui.present import applying
 from treegui.present.cautions import cautions
 from treegui.present.charts import drivers_chart
 from treegui.present.document import document
-from treegui.present.findings import findings, findings_note, findings_title
-from treegui.present.groups import WEIGHTED, rules_table
+from treegui.present.findings import findings
+from treegui.present.groups import rules_table
 from treegui.present.headline import answer
 from treegui.present.quality import confusion_table, scores_table
+from treegui.present.targets.wording import WEIGHTED
 from treegui.results.validation import on_training
 
 # For each band of x: its rows, and how many of them bought. 25% do in all.
@@ -24,7 +25,7 @@ BUYERS = pd.DataFrame(
 
 
 def by_title(analysis):
-    return {block.title: block.groups for block in findings(analysis)}
+    return {block.title: block.groups for block in findings(analysis).lists}
 
 
 def found(**options):
@@ -41,9 +42,9 @@ def test_groups_are_told_of_with_their_size_and_rate():
 
 def test_a_group_with_too_few_rows_is_only_counted():
     analysis = grow(BUYERS[12:], "bought")
-    assert [finding.figure for finding in findings(analysis)[0].groups] == ["60%"]
-    assert findings_note(analysis) == "One more group looks high, but has too few rows to rely on."
-    assert findings_title(analysis) == "bought is “yes” in 24% of 788 training rows, and in 60% of one group"
+    assert [finding.figure for finding in findings(analysis).lists[0].groups] == ["60%"]
+    assert findings(analysis).note == "One more group looks high, but has too few rows to rely on."
+    assert findings(analysis).title == "bought is “yes” in 24% of 788 training rows, and in 60% of one group"
 
 
 def test_large_groups_matter_more_than_a_small_one_with_a_higher_mean():
@@ -95,17 +96,17 @@ def test_payoffs_that_leave_one_decision_are_pointed_out(customers):
 
 def test_a_forest_tells_of_the_bands_that_differ_by_more_than_chance_however_small():
     rows = pd.DataFrame({"x": range(400), "y": [x**2 + x % 7 for x in range(400)]})
-    high, low = findings(analyse(rows, "y", algorithm="forest", trees=10))
+    high, low = findings(analyse(rows, "y", algorithm="forest", trees=10)).lists
     assert high.groups[0].conditions[0][0] == low.groups[0].conditions[0][0] == "predicted y"
     assert high.groups[0].bar > low.groups[0].bar
 
 
 def test_weighted_figures_do_not_pass_for_counts():
     plain, weighted = grow(BUYERS, "bought"), grow(BUYERS, "bought", true_share={"yes": 0.021})
-    assert findings_title(weighted).startswith("bought is “yes” in 2.1% of 800 training rows (weighted)")
-    assert WEIGHTED in findings_note(weighted) and WEIGHTED in rules_table(weighted).note
+    assert findings(weighted).title.startswith("bought is “yes” in 2.1% of 800 training rows (weighted)")
+    assert WEIGHTED in findings(weighted).note and WEIGHTED in rules_table(weighted).note
     assert "weighted" in confusion_table(on_training(weighted)).note
-    assert "weighted" not in findings_title(plain) + findings_note(plain) + confusion_table(on_training(plain)).note
+    assert "weighted" not in findings(plain).title + findings(plain).note + confusion_table(on_training(plain)).note
 
 
 def test_the_document_has_the_title_that_stands_above_the_tree():

@@ -1,7 +1,7 @@
 """Giving a model that already exists the rows of a table: a saved one, a reloaded one, or next month's."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -278,21 +278,3 @@ def _with_new_levels(setup: Setup, table: Table) -> Setup:
             )
             columns[place] = features[place].encode(table.frame)
     return replace(setup, whole=replace(setup.whole, features=tuple(features), columns=tuple(columns)))
-
-
-@dataclass(frozen=True)
-class Shift:
-    """How two models' predictions of the first target differ on the same rows."""
-
-    n_rows: int
-    changed: int
-    mean_change: float | None  # For a number.
-
-
-def shift(before: Predictor, after: Analysis) -> Shift:
-    """The features of `after` begin with those of `before`."""
-    whole = after.required_setup.whole
-    old, new = (model.predict(whole.columns, whole.table_size)[0].take(whole.rows) for model in (before, after.model))
-    changed = round(whole.sizes[old.to_numpy() != new.to_numpy()].sum())
-    mean_change = whole.sample.mean((new - old).abs().to_numpy()) if before.target.has_amounts else None
-    return Shift(whole.n_rows, changed, mean_change)

@@ -22,7 +22,7 @@ from treegui.learn.prepare.setup import set_up
 from treegui.learn.prepare.suitability import require_named
 from treegui.present.cautions import cautions
 from treegui.present.document import record_of_training
-from treegui.present.headline import caption, caution_lines
+from treegui.present.headline import caption, caution_texts
 from treegui.present.summaries import story_account
 from treegui.results.validation import is_small
 from treegui.table.inference.frames import as_if_read, words_as_numbers
@@ -64,7 +64,7 @@ def train(
         model._analysis,
         # A small table's caption is cross-validated, which takes five more trainings, so it waits until it is needed.
         remembered_caption=partial(caption, analysis) if is_small(analysis) else caption(analysis),
-        remembered_cautions=tuple(caution_lines(analysis)),
+        remembered_cautions=tuple(caution_texts(analysis)),
         remembered_record=record_of_training(analysis),
     )
     model._story = story

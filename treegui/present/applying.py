@@ -15,9 +15,9 @@ from treegui.present.blocks import Chart, Column, Holds, Table
 from treegui.present.groups import groups_table
 from treegui.present.next_month import change_sentences
 from treegui.present.quality import verdict
+from treegui.present.spelling import joined
 from treegui.present.targets import wording_of
-from treegui.present.targets.classes import class_bars
-from treegui.present.targets.wording import MOST_BARS
+from treegui.present.targets.classes import class_chart
 from treegui.results.validation import on_held_out
 from treegui.scoring.scored.files import as_it_came
 from treegui.scoring.scored.scoring import Scored
@@ -40,7 +40,7 @@ def answer(model: Predictor, texts: Mapping[str, str]) -> CaseAnswer:
     case = typed_case(model, texts)
     results, explanation = model.results(case, 1), model.explain(case)
     chances = results.values[0, : len(model.target.classes)]
-    labels = np.argsort(-chances, kind="stable")[:MOST_BARS].tolist()
+    labels = np.argsort(-chances, kind="stable").tolist()
     prediction = prediction_text(model, results.decisions, 0)
     if model.has_actions:
         places, actions = model.row_actions(results)
@@ -48,7 +48,7 @@ def answer(model: Predictor, texts: Mapping[str, str]) -> CaseAnswer:
     return CaseAnswer(
         title=f"Predicted {title(model)}",
         prediction=prediction,
-        chances=class_bars("Chances", model.target, labels, chances, list(map(percent, chances))),
+        chances=class_chart("Chances", model.target, labels, chances, list(map(percent, chances))),
         steps=Table("Why", [Column.of("step", "Step", explanation.steps, holds=Holds.PROSE)]),
         conclusion=explanation.conclusion,
         nodes=explanation.nodes,
@@ -99,4 +99,4 @@ def later_rows(analysis: Analysis) -> LaterRows:
     if analysis.rows.tested:
         found = verdict(on_held_out(analysis))
         line, context = found.line, [found.context, *context]
-    return LaterRows(line, " ".join(context), replace(groups, title=f"The groups in {name}", note=""))
+    return LaterRows(line, joined(*context), replace(groups, title=f"The groups in {name}", note=""))

@@ -2,7 +2,7 @@
 
 import colorsys
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import lru_cache
@@ -11,11 +11,15 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
-from treegui.base.arrays import Array, Floats, Integers
+from treegui.base.arrays import Array, Floats, Integers, Mask
 from treegui.base.words import aligned, figure, one_line
+from treegui.metrics.scores import Estimate
 from treegui.model.targets import Target
 from treegui.model.words.attributes import Attribute
+from treegui.present.spelling import NO_FIGURE, share_text
 from treegui.table.inference.scales import is_non_answer, natural_order
+
+Values = Array | Sequence[Any]
 
 
 class Role(Enum):
@@ -60,14 +64,40 @@ class Column:
         cls,
         key: str,
         heading: str,
-        values: Array | Sequence[Any],
+        values: Values,
         spell: Callable[[Any], str] = str,
         holds: Holds = Holds.LABELS,
         **more: Any,
     ) -> "Column":
-        """A column whose cells are its values, each spelt in the same way."""
+        """A column whose cells are its values, each written in the same way."""
         array = values if isinstance(values, np.ndarray) else pd.Series(values).to_numpy()
         return cls(key, heading, array, lambda row: spell(array[row]), holds, **more)
+
+    @classmethod
+    def counts(cls, key: str, heading: str, values: Values, **more: Any) -> "Column":
+        return cls.of(key, heading, values, _count_text, Holds.COUNTS, **more)
+
+    @classmethod
+    def shares(cls, key: str, heading: str, values: Values, **more: Any) -> "Column":
+        return cls.of(key, heading, values, share_text, Holds.SHARES, **more)
+
+    @classmethod
+    def numbers(cls, key: str, heading: str, values: Values, spell: Callable[[float], str], **more: Any) -> "Column":
+        return cls.of(key, heading, values, spell, Holds.NUMBERS, **more)
+
+    @classmethod
+    def estimates(
+        cls,
+        key: str,
+        heading: str,
+        estimates: Sequence[Estimate],
+        spell: Callable[[Estimate], str],
+        holds: Holds = Holds.NUMBERS,
+        unit: str | None = None,
+        help: str = "In brackets is the 95% interval.",
+    ) -> "Column":
+        values, lows, highs = np.array([(found.value, found.low, found.high) for found in estimates]).T
+        return cls(key, heading, values, lambda row: spell(estimates[row]), holds, unit, help, bounds=(lows, highs))
 
     @property
     def is_figure(self) -> bool:
@@ -82,6 +112,20 @@ class Column:
         bounds = self.bounds and (self.bounds[0][rows], self.bounds[1][rows])
         values = self.values[rows]
         return replace(self, values=values, text=lambda row: self.text(int(rows[row])), tints=tints, bounds=bounds)
+
+    def without(self, is_withheld: Mask) -> "Column":
+        """With no figure in these rows."""
+        kept = np.where(is_withheld, math.nan, 1)
+        return replace(
+            self,
+            values=self.values * kept,
+            text=lambda row: NO_FIGURE if is_withheld[row] else self.text(row),
+            bounds=self.bounds and (self.bounds[0] * kept, self.bounds[1] * kept),
+        )
+
+
+def _count_text(number: float) -> str:
+    return NO_FIGURE if math.isnan(number) else f"{number:,.0f}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,6 +164,11 @@ class Table:
     def only(self, *keys: str) -> "Table":
         """With those of these columns that it has, in this order."""
         return replace(self, columns=[self[key] for key in keys if key in self.keys])
+
+    def replacing(self, *columns: Column) -> "Table":
+        """With these in place of any columns that have their keys."""
+        by_key = {column.key: column for column in columns}
+        return replace(self, columns=[by_key.get(column.key, column) for column in self.columns])
 
     def frame(self) -> pd.DataFrame:
         """Unrounded, under the headings, for a spreadsheet."""
@@ -167,13 +216,23 @@ class Series:
     starts: Floats | None = None  # Where bars begin, if not at 0. They end at `x`.
 
 
-def bars_against_first(lengths: Floats, texts: Sequence[str], asides: Sequence[str] = ()) -> list[Series]:
-    """A bar on each line. The first stands out, and the others are what it is measured against."""
-    places = np.arange(len(lengths), dtype=float)
-    return [
-        Series(Mark.BARS, lengths[part], places[part], colour, texts=texts[part], asides=asides[part])
-        for part, colour in ((slice(1), ABOVE), (slice(1, None), MUTED))
-    ]
+def bars(
+    lengths: Values,
+    colours: str | Values,
+    texts: Sequence[str],
+    asides: Sequence[str] = (),
+    key: Mapping[str, str] | None = None,
+    starts: Floats | None = None,
+) -> list[Series]:
+    """A bar on each line, as a series for each colour. The `key` names those colours that have a meaning."""
+    ends, colour_of_line, key = np.asarray(lengths, float), np.broadcast_to(colours, len(lengths)), key or {}
+    series = []
+    for colour in dict.fromkeys([*key, *colour_of_line.tolist()]):
+        if len(lines := np.flatnonzero(colour_of_line == colour)):
+            words = [texts[at] for at in lines.tolist()], [asides[at] for at in lines.tolist()] if asides else ()
+            begins = None if starts is None else starts[lines]
+            series.append(Series(Mark.BARS, ends[lines], 1.0 * lines, colour, key.get(colour, ""), *words, begins))
+    return series
 
 
 @dataclass(frozen=True)
@@ -196,6 +255,19 @@ class Chart:
     y: Axis
     series: Sequence[Series]
     nodes: Integers | None = None  # Where each name on the y axis is a leaf.
+
+
+def against_chart(
+    title: str,
+    note: str,
+    names: Sequence[str],
+    figures: Values,
+    spell: Callable[[float], str],
+    asides: Sequence[str] = (),
+) -> Chart:
+    """The first bar stands out, and the others are what it is measured against."""
+    series = bars(figures, [ABOVE, *[MUTED] * (len(names) - 1)], list(map(spell, figures)), asides)
+    return Chart(title, note, Axis(spell=spell), Axis(names=names), series)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -265,7 +337,7 @@ class Document:
     source: str  # Its table and its date.
 
 
-# Okabe and Ito's palette.
+# Okabe and Ito's palette, whose colours differ for colour-blind readers too.
 _CLASSES = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#B8A900", "#7F7F7F")
 _SCALE = ((8, 81, 156), (86, 180, 233), (150, 150, 150), (240, 176, 64), (200, 82, 0))  # Blue, grey and orange.
 _MOST_STEPS = 7  # Of a scale whose colours can still be told apart.
@@ -275,27 +347,31 @@ PLAIN = "#4F6A92"  # Of bars whose colour means nothing.
 
 
 def class_colours(target: Target) -> list[str]:
+    """Those of a scale run from blue for the lowest step to orange for the highest."""
+    labels, steps = range(target.width), scale_of(target)
     if target.width == 2:
-        return [ABOVE if label == target.outcome else BELOW for label in range(2)]
-    if target.width <= _MOST_STEPS + len(_NON_ANSWERS) and (colours := _scale_colours(tuple(target.class_names))):
-        return list(colours)
-    return [_CLASSES[label] if label < len(_CLASSES) else _spare_colour(label) for label in range(target.width)]
+        return [ABOVE if label == target.outcome else BELOW for label in labels]
+    non_answers = [label for label in labels if label not in steps]
+    if not 0 < len(steps) <= _MOST_STEPS or len(non_answers) > len(_NON_ANSWERS):
+        return [_CLASSES[label] if label < len(_CLASSES) else _spare_colour(label) for label in labels]
+    colours = dict(zip(non_answers, _NON_ANSWERS, strict=False))
+    for label, place in zip(steps, np.linspace(0, len(_SCALE) - 1, len(steps)), strict=True):
+        parts = (np.interp(place, range(len(_SCALE)), channel) for channel in zip(*_SCALE, strict=True))
+        colours[label] = "#" + "".join(f"{round(part):02X}" for part in parts)
+    return [colours[label] for label in labels]
+
+
+def scale_of(target: Target) -> list[int]:
+    """Its classes from lowest to highest, without any such as "Don't know". Empty unless they are a scale."""
+    return list(_steps(tuple(target.class_names)))
 
 
 @lru_cache(maxsize=32)
-def _scale_colours(names: tuple[str, ...]) -> tuple[str, ...]:
-    """From blue for the lowest step to orange for the highest. Empty unless the classes are a scale."""
-    steps = [name for name in natural_order(names) or () if not is_non_answer(name)]
-    others = [name for name in names if name not in steps]
-    if not 0 < len(steps) <= _MOST_STEPS or len(others) > len(_NON_ANSWERS):
-        return ()
-    colours = dict(zip(others, _NON_ANSWERS, strict=False))
-    for name, place in zip(steps, np.linspace(0, len(_SCALE) - 1, len(steps)), strict=True):
-        parts = (np.interp(place, range(len(_SCALE)), channel) for channel in zip(*_SCALE, strict=True))
-        colours[name] = "#" + "".join(f"{round(part):02X}" for part in parts)
-    return tuple(colours[name] for name in names)
+def _steps(names: tuple[str, ...]) -> tuple[int, ...]:
+    return tuple(names.index(name) for name in natural_order(names) or () if not is_non_answer(name))
 
 
 def _spare_colour(label: int) -> str:
+    """Steps of the golden angle keep any number of hues apart."""
     parts = colorsys.hls_to_rgb(label * 0.381966 % 1, 0.35 + 0.12 * (label % 3), 0.55)
     return "#" + "".join(f"{round(255 * part):02X}" for part in parts)

@@ -9,14 +9,13 @@ from treegui.analysis.analysis import Analysis, once_for_each_analysis
 from treegui.base.progress import Progress
 from treegui.base.words import count, exact, listing, percent
 from treegui.learn.options import Options
-from treegui.model.features import Feature
 from treegui.model.targets import Target
 from treegui.model.targets.classes import RARE
 from treegui.model.words.conditions import rule_of, rule_text
 from treegui.model.words.wording import class_name
 from treegui.present.quality import verdict
-from treegui.present.targets import by_target, wording_of
-from treegui.present.targets.story import Story
+from treegui.present.spelling import joined
+from treegui.present.targets import wording_of
 from treegui.results import faults, leaks
 from treegui.results.validation import date_split_on, on_latest
 from treegui.table.filters import Filter
@@ -61,7 +60,7 @@ def cautions(analysis: Analysis) -> list[Caution]:
     outliers = _outliers(analysis)
     # An outlier can hide any amount of signal, so it is the thing to mention.
     return [
-        *_of_target(analysis),
+        *(_on_column(analysis, *found) for found in wording_of(analysis.model.target).cautions(analysis)),
         *(outliers or _no_signal(analysis)),
         *_leaks(analysis),
         *_dates(analysis),
@@ -83,24 +82,17 @@ def _one_decision(analysis: Analysis) -> list[Caution]:
     return [Caution(f"At these payoffs every group predicts {name}. Check that they are the right way round.")]
 
 
-def _of_target(analysis: Analysis) -> list[Caution]:
-    columns = analysis.prepared.frame.columns
-    return [
-        Caution(text, Remedy("leave that column out", "ignore", column) if column in columns else None)
-        for text, column in wording_of(analysis.model.target).cautions(analysis)
-    ]
-
-
-@by_target(Story.lacks_signal)
-def lacks_signal(analysis: Analysis) -> bool:
-    return not (analysis.options.max_depth == 0 or analysis.options.max_leaves == 1 or faults.has_signal(analysis))
+def _on_column(analysis: Analysis, text: str, column: str | None) -> Caution:
+    """It offers to leave the column out, if the table has it."""
+    is_there = column in analysis.prepared.frame.columns
+    return Caution(text, Remedy("leave that column out", "ignore", column) if is_there else None)
 
 
 def _no_signal(analysis: Analysis) -> list[Caution]:
     name = analysis.model.target.title
     if np.ptp(analysis.problem.measured.truth[0][analysis.problem.rows]) == 0:
         return [Caution(f"{name} is the same in every training row, so there is nothing to predict.")]
-    if not lacks_signal(analysis):
+    if not wording_of(analysis.model.target).lacks_signal(analysis):
         return []
     return [
         Caution(f"Nothing in these columns predicts {name} better than always guessing, as far as these rows can show.")
@@ -108,7 +100,7 @@ def _no_signal(analysis: Analysis) -> list[Caution]:
 
 
 def _outliers(analysis: Analysis) -> list[Caution]:
-    found = faults.outliers(analysis)
+    found = faults.outliers(analysis.model.target.measured, analysis)
     if found is None:
         return []
     name, unit = analysis.model.target.title, analysis.model.target.measured.unit
@@ -127,26 +119,22 @@ def _outliers(analysis: Analysis) -> list[Caution]:
 
 
 def _leaks(analysis: Analysis) -> list[Caution]:
-    def caution(feature: Feature, text: str) -> Caution:
-        is_a_column = feature.column.name in analysis.prepared.frame.columns
-        return Caution(text, Remedy("leave that column out", "ignore", feature.column.name) if is_a_column else None)
-
-    found, target = [], analysis.model.target.title
-    for feature in faults.parts_of_targets(analysis.model):
-        text = f"{feature.title} goes into the formula for {target}, so the tree may only be finding that formula."
-        found.append(caution(feature, text))
-    problem, features = analysis.problem.measured, analysis.features
-    texts = {
-        place: f"{features[place].title} alone gives {target} away. {_LEAVE_OUT}"
-        for place in leaks.giving_away(analysis.model, problem)
+    features, target = analysis.features, analysis.model.target.measured
+    in_formula = faults.parts_of_targets(analysis.model)
+    sentence = "{} goes into the formula for {}, so the tree may only be finding that formula."
+    texts = [(feature, sentence.format(feature.title, target.title)) for feature in in_formula]
+    found = leaks.leaks_in(analysis.problem.measured, analysis.model)
+    by_place = {
+        place: f"{features[place].title} alone gives {target.title} away. {_LEAVE_OUT}" for place in found.alone
     }
-    for place, label in leaks.one_sided(problem).items():
-        texts.setdefault(place, _one_sided_text(features[place].title, problem.targets[0], label))
-    if not found and (parts := leaks.parts_of_amount(problem)):
-        names = listing([features[place].title for place in parts], most=_MOST_PARTS)
-        texts.setdefault(parts[0], "")
-        texts[parts[0]] += f" {target} can be worked out from {names}. If they are only known with it, leave them out."
-    return found + [caution(features[place], text.strip()) for place, text in list(texts.items())[:_MOST_LEAKS]]
+    for place, label in found.one_sided.items():
+        by_place.setdefault(place, _one_sided_text(features[place].title, target, label))
+    if found.parts and not in_formula:
+        names = listing([features[place].title for place in found.parts], most=_MOST_PARTS)
+        text = f"{target.title} can be worked out from {names}. If they are only known with it, leave them out."
+        by_place[found.parts[0]] = joined(by_place.get(found.parts[0]), text)
+    texts += [(features[place], text) for place, text in list(by_place.items())[:_MOST_LEAKS]]
+    return [_on_column(analysis, text, feature.column.name) for feature, text in texts]
 
 
 def _one_sided_text(column: str, target: Target, label: int | None) -> str:
@@ -184,10 +172,10 @@ def _rarity(analysis: Analysis) -> list[Caution]:
 
 def _drifts(analysis: Analysis) -> list[Caution]:
     model, target = analysis.model, analysis.model.target
-    wording, found = wording_of(target), []
-    for node in faults.drifting_nodes(analysis)[:_MOST_DRIFTS]:
+    figure, found = target.words.figure, []
+    for node in faults.drifting_nodes(model, analysis)[:_MOST_DRIFTS]:
         rule, held = rule_text(rule_of(model.tree, node, model.features), model.features, 3), analysis.held_tally
         overall, rows = model.tree.mean[0, target.outcome], count(held.rows[node], *analysis.rows.nouns)
         before, now = (target.figure_text(mean[node, target.outcome], overall) for mean in (model.tree.mean, held.mean))
-        found.append(Caution(wording.fill(wording.phrases.drifted_node, before=before, now=now, rows=rows, rule=rule)))
+        found.append(Caution(f"The {figure} is {before} in training but {now} on {rows} for: {rule}."))
     return found

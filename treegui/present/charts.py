@@ -1,4 +1,8 @@
-"""The charts. Each is one function, which gives None where the chart does not apply."""
+"""The charts. Each is one function, which gives None where the chart does not apply.
+
+A new one needs only a decorator. Under `@score_chart` it shows on the Quality page, and under `@finding_chart` on the
+Findings page. Either way it is in the report, the slides and the web page.
+"""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -16,28 +20,29 @@ from treegui.metrics.scores import ClassScores, NumberScores
 from treegui.metrics.sides import DifferenceScores
 from treegui.model.predictor import Predictor
 from treegui.model.targets import Target
-from treegui.present.blocks import ABOVE, BELOW, INK, MUTED, Axis, Chart, Mark, Series, bars_against_first
-from treegui.present.groups import band_tests, group_figures, group_rules
-from treegui.present.quality import comparison_table, metric_spelling, rows_tested
-from treegui.present.targets import by_target, wording_of
-from treegui.present.targets.story import Story
-from treegui.present.targets.wording import lift_text
+from treegui.present.blocks import ABOVE, BELOW, INK, MUTED, Axis, Chart, Mark, Series, against_chart, bars
+from treegui.present.decisions import quoted_action
+from treegui.present.quality import comparison_table, rows_tested
+from treegui.present.spelling import lift_text, metric_spelling
+from treegui.present.targets import wording_of
 from treegui.results import curves
 from treegui.results.comparison import Line
 from treegui.results.drivers import Driver
 from treegui.results.validation import Tested
 
-_MOST_GROUPS, _MOST_DRIVERS = 20, 8  # Bars that can be read at a glance.
+_MOST_DRIVERS = 8  # Bars that can be read at a glance.
 _MOST_ON_A_LINE, _MOST_DOTS = 300, 1500  # More points look no different, and draw more slowly.
 _MOST_SIZES_MARKED = 60  # More dots would run together.
 
 ScoreChart = Callable[..., Chart | None]
+FindingChart = Callable[[Analysis], Chart | None]
 _SCORE_CHARTS: list[ScoreChart] = []
+_FINDING_CHARTS: list[FindingChart] = []
 _share_axis = partial(Axis, spell=percent, span=(0, 1))
 
 
-def _score_chart(*kinds: type) -> Callable[[Callable[[Any, Target, str], Chart | None]], ScoreChart]:
-    """Make a chart of these kinds of scores into one of a test, and list it for every surface."""
+def score_chart(*kinds: type) -> Callable[[Callable[[Any, Target, str], Chart | None]], ScoreChart]:
+    """List a chart of these kinds of scores. It is given the scores, their target, and a note on their rows."""
 
     def register(build: Callable[[Any, Target, str], Chart | None]) -> ScoreChart:
         def chart(tested: Tested, place: int = 0) -> Chart | None:
@@ -55,6 +60,16 @@ def score_charts(tested: Tested, place: int = 0, but: Sequence[ScoreChart] = ())
     return [chart for build in _SCORE_CHARTS if build not in but and (chart := build(tested, place))]
 
 
+def finding_chart(build: FindingChart) -> FindingChart:
+    """List a chart of anything else that an analysis shows. Its model may have no rows."""
+    _FINDING_CHARTS.append(build)
+    return build
+
+
+def finding_charts(analysis: Analysis, but: Sequence[FindingChart] = ()) -> list[Chart]:
+    return [chart for build in _FINDING_CHARTS if build not in but and (chart := build(analysis))]
+
+
 def _thinned(x: Array, y: Array, most: int = _MOST_ON_A_LINE) -> tuple[Array, Array]:
     """Evenly spaced points, with both ends."""
     places = np.linspace(0, len(x) - 1, min(len(x), most)).astype(int)
@@ -62,7 +77,7 @@ def _thinned(x: Array, y: Array, most: int = _MOST_ON_A_LINE) -> tuple[Array, Ar
 
 
 def _series(mark: Mark, x: Any, y: Any, colour: str, name: str = "", read: Callable[..., str] | None = None) -> Series:
-    """`read` words a point, given its x and y."""
+    """`read` puts a point into words, given its x and y."""
     x, y = np.atleast_1d(np.asarray(x, float), np.asarray(y, float))
     return Series(mark, x, y, colour, name, list(map(read, x.tolist(), y.tolist())) if read else ())
 
@@ -71,14 +86,14 @@ def _diagonal(name: str, ends: Sequence[float] = (0, 1)) -> Series:
     return _series(Mark.DASHED, ends, ends, MUTED, name)
 
 
-@_score_chart(ClassScores)
+@score_chart(ClassScores)
 def payoff_chart(scores: ClassScores, target: Target, rows: str) -> Chart | None:
     if not scores.payoffs:
         return None
-    rule, chances, wording = target.decision, scores.probabilities, wording_of(target)
+    rule, chances = target.decision, scores.probabilities
     label, amounts = target.acted_on, scores.amounts if rule.by_row else None
     curve = scores.payoff_curve(label, rule.decide_without(chances, label, amounts), target.merit(chances, amounts))
-    name, alike = wording.action(label), f"{wording.action(scores.best_for_all)} for every row"
+    name, alike = quoted_action(target, label), f"{quoted_action(target, scores.best_for_all)} for every row"
 
     def read(share: float, payoff: float) -> str:
         return f"With {name} for the best {percent(share)} of rows, the payoff is {amount(payoff)}"
@@ -86,14 +101,12 @@ def payoff_chart(scores: ClassScores, target: Target, rows: str) -> Chart | None
     series = [
         _series(Mark.DASHED, [0, 1], [scores.baseline_payoff] * 2, MUTED, alike),
         _series(Mark.LINE, *_thinned(*curve), ABOVE, "At each share", read),
-        _series(
-            Mark.MARKER, scores.sample.mean(scores.predicted == label), scores.payoff.value, INK, "This policy", read
-        ),
+        _series(Mark.MARKER, scores.share_given(label), scores.payoff.value, INK, "This policy", read),
     ]
     return Chart("Payoff", rows, _share_axis(f"Share that gets {name}, best first"), Axis("Payoff", brief), series)
 
 
-@_score_chart(NumberScores)
+@score_chart(NumberScores)
 def predicted_chart(scores: NumberScores, target: Target, rows: str) -> Chart:
     def read(predicted: float, actual: float) -> str:
         return f"Where it predicts {target.text(predicted)}, the average is {target.text(actual)}"
@@ -104,35 +117,33 @@ def predicted_chart(scores: NumberScores, target: Target, rows: str) -> Chart:
         _series(Mark.DOTS, *_thinned(scores.predicted, scores.truth, most=_MOST_DOTS), BELOW),
         _series(Mark.MARKER, predicted, actual, ABOVE, "Average of like rows", read),
     ]
-    axis = partial(Axis, spell=target.text, unit=target.unit)
-    return Chart(
-        "Predicted and actual", rows, axis(f"Predicted {target.title}"), axis(f"Actual {target.title}"), series
-    )
+    x, y = (Axis(f"{kind} {target.title}", target.text, unit=target.unit) for kind in ("Predicted", "Actual"))
+    return Chart("Predicted and actual", rows, x, y, series)
 
 
-@_score_chart(ClassScores, NumberScores)
+@score_chart(ClassScores, NumberScores)
 def gains_chart(scores: ClassScores | NumberScores, target: Target, rows: str) -> Chart | None:
     if (curve := curves.gains(scores)) is None:
         return None
-    wording, answers = wording_of(target), scores.answers
+    name, answers = target.words.subject, scores.answers
 
     def read(share: float, found: float) -> str:
         lift = lift_text(found / share if share else np.nan)
-        return f"The highest {percent(share)} of rows hold {percent(found)} of all {wording.name()}: a lift of {lift}"
+        return f"The highest {percent(share)} of rows hold {percent(found)} of all {name}: a lift of {lift}"
 
     series = [_diagonal("Picking at random"), _series(Mark.LINE, *curve, ABOVE, "This model", read)]
     if target.can_decide and (is_chosen := scores.predicted == target.outcome).any():
         chosen = (scores.sample.mean(is_chosen), scores.sample.mean(is_chosen * answers) / scores.sample.mean(answers))
         series.append(_series(Mark.MARKER, *chosen, INK, "The rows chosen", read))
-    x, y = _share_axis("Rows taken, highest first"), _share_axis(f"Share of all {wording.name()}")
+    x, y = _share_axis("Rows taken, highest first"), _share_axis(f"Share of all {name}")
     return Chart("Gains", rows, x, y, series)
 
 
-@_score_chart(ClassScores)
+@score_chart(ClassScores)
 def roc_chart(scores: ClassScores, target: Target, rows: str) -> Chart | None:
     if not 0 < scores.prevalence < 1:
         return None
-    name = wording_of(target).name()
+    name = target.words.subject
 
     def read(alarms: float, found: float) -> str:
         return f"Finding {percent(found)} of all {name} takes in {percent(alarms)} of the others"
@@ -142,9 +153,9 @@ def roc_chart(scores: ClassScores, target: Target, rows: str) -> Chart | None:
     return Chart("ROC curve", note, _share_axis("False alarms"), _share_axis(f"Share of all {name}"), series)
 
 
-@_score_chart(ClassScores)
+@score_chart(ClassScores)
 def calibration_chart(scores: ClassScores, target: Target, rows: str) -> Chart | None:
-    name = wording_of(target).name()
+    name = target.words.subject
     chances, rates = curves.calibration(scores)
     if not scores.prevalence or not len(chances):
         return None
@@ -158,7 +169,7 @@ def calibration_chart(scores: ClassScores, target: Target, rows: str) -> Chart |
     return Chart("Do the chances come true?", rows, x, y, series)
 
 
-@_score_chart(DifferenceScores)
+@score_chart(DifferenceScores)
 def qini_chart(scores: DifferenceScores, target: Target, rows: str) -> Chart | None:
     shares, fewest, extra = scores.qini
     if target.why_no_tests or (is_shown := fewest >= FEWEST_TO_SHOW).sum() < 2:
@@ -170,57 +181,15 @@ def qini_chart(scores: DifferenceScores, target: Target, rows: str) -> Chart | N
             f"In the best {percent(share)} of rows, the treated have {amount(total)} more than the control rows suggest"
         )
 
-    series = [
-        _series(Mark.DASHED, [0, 1], [0, extra[-1]], MUTED, "Treating at random"),
-        _series(
-            Mark.LINE,
-            *_thinned(np.append(0, shares[is_shown]), np.append(0, extra[is_shown])),
-            ABOVE,
-            "This model",
-            read,
-        ),
-    ]
+    curve = _thinned(np.append(0, shares[is_shown]), np.append(0, extra[is_shown]))
+    at_random = _series(Mark.DASHED, [0, 1], [0, extra[-1]], MUTED, "Treating at random")
+    series = [at_random, _series(Mark.LINE, *curve, ABOVE, "This model", read)]
     return Chart("Qini curve", rows, _share_axis("Rows taken, best first"), Axis(name, brief), series)
 
 
-@by_target(Story.groups_chart)
+@finding_chart
 def groups_chart(analysis: Analysis) -> Chart | None:
-    figures = group_figures(analysis)
-    if figures is None or (n_groups := int((figures.segments.gains.size > 0).sum())) < 2:
-        return None
-    segments, wording = figures.segments, wording_of(figures.segments.target)
-    shown = np.sort(np.argsort(-segments.gains.size, kind="stable")[: min(n_groups, _MOST_GROUPS)])
-    if segments.nodes is not None:  # Bands keep their order, in which a rate that is out of step shows.
-        shown = shown[np.lexsort((-segments.rates[shown], segments.labels[shown]))]
-    names = list(map(figures.name, shown))
-    if segments.nodes is None:
-        edges = segments.edges
-        rules = group_rules(analysis.model, segments) if edges is None else band_tests(edges, segments.target)
-        names = [rules[place] for place in shown]
-    colours, series = np.array([figures.colour(place) for place in shown]), []
-    for colour in dict.fromkeys(colours.tolist()):
-        lines = np.flatnonzero(colours == colour)
-        rates, label = segments.rates[shown[lines]], segments.labels[shown[lines[0]]]
-        sizes = list(map(figures.size_text, shown[lines]))
-        name = "" if segments.agreement is None else wording.name(label)
-        series.append(Series(Mark.BARS, rates, 1.0 * lines, colour, name, list(map(figures.rate_text, rates)), sizes))
-    title = "Rate of the predicted class in each group"
-    if segments.agreement is None:
-        title = wording.fill(wording.phrases.groups_chart)
-        series.append(_series(Mark.DASHED, [segments.overall_rate] * 2, [-0.5, len(shown) - 0.5], MUTED, "All rows"))
-    if len(tested := np.flatnonzero(np.isfinite(figures.test_rates[shown]))):
-        rows, rates = analysis.rows.nouns[1], figures.test_rates[shown[tested]]
-        texts = [f"{figures.rate_text(rate)} in {rows}" for rate in rates]
-        series.append(Series(Mark.MARKER, rates, 1.0 * tested, INK, analysis.rows.heading, texts))
-    note = f"On {figures.rows}."
-    if segments.edges is not None:
-        note += f" The groups are bands of the {segments.target.words.estimate}."
-    if len(shown) < n_groups:
-        note += f" These are the {len(shown)} largest of {n_groups:,} groups."
-    nodes = None if segments.nodes is None else segments.nodes[shown]
-    return Chart(
-        title, note, Axis(spell=figures.rate_text, unit=segments.target.unit), Axis(names=names), series, nodes
-    )
+    return wording_of(analysis.model.target).groups_chart(analysis)
 
 
 def drivers_chart(model: Predictor, drivers: Sequence[Driver] = (), most: int | None = None) -> Chart | None:
@@ -230,22 +199,18 @@ def drivers_chart(model: Predictor, drivers: Sequence[Driver] = (), most: int | 
         return None
     others = {driver.column: f"or {driver.stand_ins[0].title}" for driver in drivers if driver.stand_ins}
     asides = [others.get(column.name, "") for column in shares]
-    lengths, lines = np.array(list(shares.values())), np.arange(len(shares), dtype=float)
-    bars = Series(Mark.BARS, lengths, lines, MUTED, texts=list(map(percent, lengths)), asides=asides)
+    series = bars(list(shares.values()), MUTED, list(map(percent, shares.values())), asides)
     note, names = "Each column's share of what the model explains.", [column.title for column in shares]
-    return Chart("What matters most", note, Axis(spell=percent), Axis(names=names), [bars])
+    return Chart("What matters most", note, Axis(spell=percent), Axis(names=names), series)
 
 
 def comparison_charts(lines: Sequence[Line]) -> list[Chart]:
     """For each score, a bar for each model. The first line is this model's."""
-    table, first, charts = comparison_table(lines), lines[0].entry.tested, []
+    table, first = comparison_table(lines), lines[0].entry.tested
     assert first is not None
-    for metric in first.targets[0].metrics:
-        column = table[metric.value]
-        bars = bars_against_first(column.values, column.texts)
-        x, y = Axis(spell=metric_spelling(metric, first.targets[0])), Axis(names=table["model"].texts)
-        charts.append(Chart(column.heading, f"On {rows_tested(first)}.", x, y, bars))
-    return charts
+    target, names, note = first.targets[0], table["model"].texts, f"On {rows_tested(first)}."
+    scores = [(table[metric.value], metric_spelling(metric, target)) for metric in target.metrics]
+    return [against_chart(column.heading, note, names, column.values, spell) for column, spell in scores]
 
 
 def _by_size(title: str, note: str, y: Axis, series: list[Series], n_leaves: int) -> Chart:

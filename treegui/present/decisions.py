@@ -1,34 +1,43 @@
 """How a model decides, in plain words."""
 
 from collections import defaultdict
+from functools import singledispatch
 
 import numpy as np
 
 from treegui.analysis.analysis import Analysis
-from treegui.base.arrays import Integers
 from treegui.base.words import amount, count, figure, listing, percent
 from treegui.learn.policy import OUT_OF_REACH
 from treegui.model.deciding.nodes import UNSET, Allocation, decisions_in_force, leaf_allocation
 from treegui.model.deciding.payoffs import break_even, cells_in
+from treegui.model.kinds import SingleTree
 from treegui.model.predictor import Predictor
 from treegui.model.targets import Target
 from treegui.model.tree import Mark
 from treegui.model.words.wording import class_name, is_overruled_by_expectation
+from treegui.present.spelling import MOST_LISTED, joined, listed_numbers
 
 _AS_GOOD_AS_SPENT = 0.95  # Of a budget. What is left then needs no explaining.
-_MOST_NAMED = 6  # More groups than this are counted.
 
 
 def decision_account(model: Predictor) -> str:
     """Empty for a model with no payoffs, budget or decisions set by hand."""
-    accounts = [payoffs_account(model.target), _amounts_account(model), _budget_account(model), _hand_account(model)]
-    return " ".join(filter(None, accounts))
+    return joined(payoffs_account(model.target), _amounts_account(model), _budget_account(model), _hand_account(model))
+
+
+def quoted_class(target: Target, label: int) -> str:
+    return f"“{target.class_names[label]}”"
+
+
+def quoted_action(target: Target, label: int) -> str:
+    """What is done with the rows of a class."""
+    return f"“{target.action_text(label)}”"
 
 
 def choosing(target: Target, label: int) -> str:
-    """To begin a sentence with: “Approve”, or else Predicting good."""
-    action = target.action_text(label)
-    return f"Predicting {class_name(target, label)}" if action == target.class_names[label] else f"“{action}”"
+    """The subject of a sentence: “Approve”, or else Predicting “good”."""
+    action = quoted_action(target, label)
+    return f"Predicting {action}" if action == quoted_class(target, label) else action
 
 
 def payoff_sentences(target: Target) -> list[str]:
@@ -37,7 +46,7 @@ def payoff_sentences(target: Target) -> list[str]:
     for (label, actual), worth in sorted(cells_in(target.decision).items(), key=lambda cell: cell[0]):
         by_action[label].append(f"{worth if isinstance(worth, str) else figure(worth)} if {class_name(target, actual)}")
     return [
-        f"{choosing(target, label)} brings {listing(parts, most=_MOST_NAMED)}." for label, parts in by_action.items()
+        f"{choosing(target, label)} brings {listing(parts, most=MOST_LISTED)}." for label, parts in by_action.items()
     ]
 
 
@@ -47,10 +56,10 @@ def payoffs_account(target: Target) -> str:
     if found := break_even(target):
         label, chance = found
         choice, name, other = choosing(target, label), class_name(target, label), class_name(target, 1 - label)
-        sentence = f"{choice} pays where the chance of {other} is below {percent(1 - chance, 1)}"
+        sentence = f"{choice} pays where the chance of {other} is below {percent(1 - chance, 1)}."
         if label == target.outcome:
-            sentence = f"{choice} pays where the chance of {name} is above {percent(chance, 1)}"
-        return f"{sentence}, at the average amounts." if target.decision.formulas else f"{sentence}."
+            sentence = f"{choice} pays where the chance of {name} is above {percent(chance, 1)}."
+        return joined(sentence, "That is at the average amounts." if target.decision.formulas else "")
     payoffs = np.array(target.decision.payoffs)
     for label in np.flatnonzero((payoffs == payoffs.max(axis=0)).all(axis=1) & (not target.decision.formulas)).tolist():
         return f"Whatever a row turns out to be, nothing pays more than predicting {class_name(target, label)}."
@@ -58,9 +67,9 @@ def payoffs_account(target: Target) -> str:
 
 
 def _amounts_account(model: Predictor) -> str:
-    if model.has_leaves and model.target.decision.formulas:
-        return "Each group is decided by its own average amounts."
-    return "Each row is decided by its own amounts." if model.payoff_features else ""
+    if model.payoff_features:
+        return "Each row is decided by its own amounts."
+    return "" if model.tree.amounts is None else "Each group is decided by its own average amounts."
 
 
 def _budget_account(model: Predictor) -> str:
@@ -81,7 +90,7 @@ def _budget_account(model: Predictor) -> str:
         sentences = [f"The budget of {budget} takes {groups}: {share} of training rows, with {found} of {outcome}."]
     if tree.marked(Mark.BUDGET).any():
         parts = np.flatnonzero(tree.sum_down(tree.marked(Mark.BUDGET) & ~tree.is_leaf)[tree.leaves]) + 1
-        sentences += [f"Groups {_listed(parts)} come from dividing a group for a budget."] if len(parts) else []
+        sentences += [f"Groups {listed_numbers(parts)} come from dividing a group for a budget."] if len(parts) else []
     if round(spent.share - rule.budget, 9) > 0:
         sentences.append("The decisions set by hand take more than the budget.")
     if _is_short(spent, rule.budget):
@@ -165,19 +174,25 @@ def _hand_account(model: Predictor) -> str:
     numbers = np.flatnonzero(decisions_in_force(model.tree)[model.tree.leaves] != UNSET) + 1
     if len(numbers) == 1:
         return f"The decision of group {numbers[0]} was set by hand."
-    return f"The decisions of groups {_listed(numbers)} were set by hand." if len(numbers) else ""
+    return f"The decisions of groups {listed_numbers(numbers)} were set by hand." if len(numbers) else ""
+
+
+@singledispatch
+def groups_decided_by_expectation(model: Predictor) -> list[int]:
+    """The numbers of those whose training rows alone would give another decision."""
+    return []
+
+
+@groups_decided_by_expectation.register
+def _(model: SingleTree) -> list[int]:
+    return list((np.flatnonzero(is_overruled_by_expectation(model, model.tree.leaves)) + 1).tolist())
 
 
 def expectation_note(model: Predictor) -> str:
-    """On the groups whose rows alone would give another decision."""
-    if not model.has_leaves or not model.target.can_decide:
-        return ""
-    numbers = np.flatnonzero(is_overruled_by_expectation(model, model.tree.leaves)) + 1
+    numbers = groups_decided_by_expectation(model)
     if len(numbers) == 1:
         return f"Group {numbers[0]} is decided by its expected rate, which allows for luck in its training rows."
-    sentence = f"Groups {_listed(numbers)} are decided by their expected rates, which allow for luck in training."
-    return sentence if len(numbers) else ""
-
-
-def _listed(numbers: Integers) -> str:
-    return listing([str(number) for number in numbers], most=_MOST_NAMED)
+    sentence = (
+        f"Groups {listed_numbers(numbers)} are decided by their expected rates, which allow for luck in training."
+    )
+    return sentence if numbers else ""

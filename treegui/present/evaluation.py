@@ -16,21 +16,25 @@ from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
 from treegui.base.words import count, find_name, listing
 from treegui.model.targets import Target
-from treegui.present.groups import group_rules, groups_table
+from treegui.present.groups import groups_table
 from treegui.present.next_month import overall_text
 from treegui.present.quality import caveat_sentences, comparison_table, scores_text, table_notes
 from treegui.present.sections.affected import affected_text, breakdown_frame
 from treegui.present.summaries import filter_notes
-from treegui.present.targets import by_target, wording_of
-from treegui.present.targets.story import Story
+from treegui.present.targets import wording_of
+from treegui.present.targets.key_groups import group_rules
 from treegui.present.whole_table import sample_line
 from treegui.results import comparison
 from treegui.results.breakdown import breakdowns
 from treegui.results.comparison import Line
 from treegui.results.drift import Drift, drift_of, overall_change
-from treegui.results.segments import Segments, View, has_drift, in_test
+from treegui.results.segments import View, has_drift, in_test
 from treegui.results.validation import on_other_table
 from treegui.table.read import Table
+
+# The columns of a table of groups that are printed after those of its change.
+_OF_GAINS = ("lift", "cumulative_share", "cumulative_found")
+_OF_COMPARISONS = ("baseline_rate", "versus_rate", "mix_part", "rate_part")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -103,16 +107,7 @@ def _evaluation_of(judged: Analysis) -> Evaluation:
     if has_drift(judged):
         drift, change = drift_of(judged), groups_table(judged, View.CHANGE)
         segments, index = segments.assign(**_before(drift)), {"stability_index": drift.stability_index}
-        gains = table.only(
-            "lift",
-            "cumulative_share",
-            "cumulative_found",
-            "baseline_rate",
-            "versus_rate",
-            "mix_part",
-            "rate_part",
-        ).columns
-        table = replace(change, columns=[*change.columns, *gains])
+        table = replace(change, columns=[*change.columns, *table.only(*_OF_GAINS, *_OF_COMPARISONS).columns])
     if judged.rows.have_outcome:
         overall = overall_change(judged)
         scores, notes, text = _scored(judged, {**index, "rate_moved": overall.move if overall else 0})
@@ -153,34 +148,20 @@ def _scored(judged: Analysis, of_first_target: dict[str, float]) -> tuple[dict[s
 def _segments_frame(judged: Analysis) -> pd.DataFrame:
     """With the public names of the columns."""
     segments = in_test(judged)
-    target, counts, gains = segments.target, segments.counts, segments.gains
+    target, counts, wording = segments.target, segments.counts, wording_of(segments.target)
     columns: dict[str, Any] = {"leaf": segments.numbers}
     if any(segments.names):
         columns["name"] = segments.names
-    columns["rule"] = group_rules(judged.model, segments)
+    columns["rule"] = group_rules(judged.model, segments, wording.phrases)
     if segments.decisions is not None:
         columns["prediction"] = target.predictions(segments.decisions)
     columns |= {"rows": counts.rows, "share": counts.share}
     if segments.is_partly_known:
-        columns["rows_with_outcome"] = gains.rows
-    columns |= named_figures(judged, segments)
+        columns["rows_with_outcome"] = segments.gains.rows
+    columns |= wording.named_figures(judged, segments)
     for sums in segments.sums:
         columns[f"{'average' if sums.of.is_average else 'total'} {sums.of.column}"] = sums.values
     return pd.DataFrame(columns)
-
-
-@by_target(Story.named_figures)
-def named_figures(analysis: Analysis, segments: Segments) -> dict[str, Any]:
-    target, counts, gains, rate = segments.target, segments.counts, segments.gains, segments.target.figure_key
-    columns: dict[str, Any] = {target.total_key: gains.cases, rate: gains.rate}
-    if gains.intervals:
-        columns[f"{rate}_low"] = [interval.low for interval in gains.intervals]
-        columns[f"{rate}_high"] = [interval.high for interval in gains.intervals]
-    columns["lift"] = gains.lift
-    columns |= {"cumulative_share": counts.cumulative_share, "cumulative_found": gains.cumulative_found}
-    if gains.payoff is not None:
-        columns["payoff"] = gains.payoff
-    return columns
 
 
 def _before(drift: Drift) -> dict[str, Array]:

@@ -1,7 +1,8 @@
-"""How each kind of model is put into words. A new kind gets a class here, and a line in `_WORDINGS`."""
+"""How each kind of model is put into words. A kind that has no class here gets that of its base class."""
 
-from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import singledispatch
 from typing import Any, Generic, TypeVar
 
 from treegui.analysis.editing.editor import card_of
@@ -9,7 +10,7 @@ from treegui.base.words import count, percent, set_apart
 from treegui.learn.fit import Fit
 from treegui.model.deciding.nodes import is_decided
 from treegui.model.deciding.payoffs import action_steps
-from treegui.model.kinds import Boosting, Forest, Scorecard, SingleTree
+from treegui.model.kinds import Scorecard, SingleTree
 from treegui.model.predictor import Predictor
 from treegui.model.tree import Mark
 from treegui.model.words.scorecard import number_text, pass_marks, straddle_note
@@ -25,12 +26,14 @@ _NO_QUESTION = "The model asks no question, and treats all rows alike"
 
 
 @dataclass(frozen=True)
-class ModelWording(ABC, Generic[Kind]):
+class ModelWording(Generic[Kind]):
+    """As it stands, for many trees that predict together."""
+
     model: Kind
 
-    @abstractmethod
     def shape(self) -> str:
         """The title of its drawing."""
+        return f"{count(len(self.model.trees), 'tree')} predict together, and this is one of them"
 
     def size_figure(self) -> KeyFigure:
         n_columns = len(self.model.sources)
@@ -40,7 +43,7 @@ class ModelWording(ABC, Generic[Kind]):
         """Those that come before the findings on its groups."""
         return []
 
-    def findings_to_hand_on(self, found: list[Findings]) -> list[Findings]:
+    def findings_to_hand_on(self, found: Sequence[Findings]) -> Sequence[Findings]:
         """Those that the document does not give in another form."""
         return found
 
@@ -77,7 +80,7 @@ class TreeWording(ModelWording[SingleTree]):
             return super().size_figure()
         return KeyFigure(f"{self.model.n_leaves:,}", "groups, each with a rule in plain words")
 
-    def findings_to_hand_on(self, found: list[Findings]) -> list[Findings]:
+    def findings_to_hand_on(self, found: Sequence[Findings]) -> Sequence[Findings]:
         """A policy's rules are the groups that matter."""
         return [] if has_policy(self.model) else found
 
@@ -107,7 +110,7 @@ class ScorecardWording(ModelWording[Scorecard]):
     def first_findings(self) -> list[Findings]:
         return strongest_lines(self.model)
 
-    def findings_to_hand_on(self, found: list[Findings]) -> list[Findings]:
+    def findings_to_hand_on(self, found: Sequence[Findings]) -> Sequence[Findings]:
         """Its strongest lines. The chart has its bands."""
         return found[:1]
 
@@ -126,18 +129,10 @@ class ScorecardWording(ModelWording[Scorecard]):
         ]
 
 
-class EnsembleWording(ModelWording[Forest | Boosting]):
-    def shape(self) -> str:
-        return f"{count(len(self.model.trees), 'tree')} predict together, and this is one of them"
-
-
-_WORDINGS: dict[type[Predictor], type[ModelWording[Any]]] = {
-    SingleTree: TreeWording,
-    Scorecard: ScorecardWording,
-    Forest: EnsembleWording,
-    Boosting: EnsembleWording,
-}
-
-
+@singledispatch
 def model_wording(model: Predictor) -> ModelWording[Any]:
-    return _WORDINGS[type(model)](model)
+    return ModelWording(model)
+
+
+model_wording.register(SingleTree, TreeWording)
+model_wording.register(Scorecard, ScorecardWording)

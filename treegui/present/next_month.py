@@ -6,19 +6,23 @@ from collections.abc import Callable
 import numpy as np
 
 from treegui.analysis.analysis import Analysis
-from treegui.base.arrays import Integers
-from treegui.base.words import count, listing
+from treegui.base.words import listing
 from treegui.present.blocks import Column, Holds, Table
-from treegui.present.quality import metric_heading, metric_spelling
+from treegui.present.spelling import (
+    METRIC_HEADINGS,
+    NO_FIGURE,
+    decimal_text,
+    listed_groups,
+    metric_spelling,
+    share_text,
+)
 from treegui.present.targets import wording_of
-from treegui.present.targets.wording import decimal_text, share_text
 from treegui.results.drift import Drift, drift_of, overall_change
 from treegui.results.segments import has_drift
 
 ARROWS = {1: "▲", -1: "▼", 0: ""}
 CARD_KEY = "Training → this table; ▲▼ is more than chance, and ? is too few rows."
 _SOME_SHIFT, _LARGE_SHIFT = 0.1, 0.25  # The customary bounds of the population stability index.
-_MOST_NAMED = 4  # More groups than this are counted in a sentence, not listed.
 _OVERALL = {
     1: "The {figure} has risen by more than chance: it is {observed}, where the model expects {expected}.",
     -1: "The {figure} has fallen by more than chance: it is {observed}, where the model expects {expected}.",
@@ -53,17 +57,11 @@ def stability_text(drift: Drift) -> str:
 
 
 def moves_text(drift: Drift) -> str:
-    def named(moves: Integers) -> str:
-        numbers = [str(number) for number in np.sort(drift.now.numbers[moves != 0])]
-        if len(numbers) > _MOST_NAMED:
-            return count(len(numbers), "group")
-        return f"group {numbers[0]}" if len(numbers) == 1 else f"groups {listing(numbers)}"
-
-    changes = {
-        "The share of {groups} changed by more than chance.": drift.share_moves,
-        wording_of(drift.now.target).phrases.rates_moved: drift.rate_moves,
-    }
-    sentences = [sentence.format(groups=named(moves)) for sentence, moves in changes.items() if moves.any()]
+    figure, sentences = drift.now.target.words.figure, []
+    if resized := sorted(drift.now.numbers[drift.share_moves != 0]):
+        sentences.append(f"The share of {listed_groups(resized)} changed by more than chance.")
+    if moved := sorted(drift.now.numbers[drift.rate_moves != 0]):
+        sentences.append(f"In {listed_groups(moved)}, the {figure} changed by more than chance.")
     return " ".join(sentences) or "No single group differs from training by more than chance."
 
 
@@ -75,7 +73,7 @@ def months_table(analysis: Analysis) -> Table | None:
 
     def figures(key: str, heading: str, spell: Callable[[float], str], holds: Holds = Holds.NUMBERS) -> Column:
         values = np.array([month.figures.get(key, math.nan) for month in months])
-        return Column.of(key, heading, values, lambda value: "–" if math.isnan(value) else spell(value), holds)
+        return Column.of(key, heading, values, lambda value: NO_FIGURE if math.isnan(value) else spell(value), holds)
 
     rate_holds = wording_of(target).rate_holds
     measured = [
@@ -84,7 +82,7 @@ def months_table(analysis: Analysis) -> Table | None:
         figures("expected", "Expected", target.figure_text, rate_holds),
         figures("rate_moved", "Moved", lambda move: ARROWS[int(move)] or "no", Holds.LABELS),
         figures("share_chosen", "Chosen", share_text, Holds.SHARES),
-        *(figures(metric.value, metric_heading(metric), metric_spelling(metric, target)) for metric in target.metrics),
+        *(figures(metric.value, METRIC_HEADINGS[metric], metric_spelling(metric, target)) for metric in target.metrics),
         figures("stability_index", "Stability index", decimal_text),
     ]
     columns = [

@@ -7,23 +7,20 @@ import numpy as np
 
 from treegui.analysis.analysis import Analysis
 from treegui.base.arrays import Integers
-from treegui.base.words import amount, brief, listing, percent
+from treegui.base.words import amount, percent
 from treegui.metrics.gains import Gains
-from treegui.metrics.sample import FEWEST_TO_SHOW
 from treegui.model.deciding.nodes import UNSET
 from treegui.model.predictor import Predictor
 from treegui.model.targets import Target
 from treegui.model.words.conditions import rule_text
-from treegui.present.blocks import Axis, Chart, Column, Holds, Table, bars_against_first
+from treegui.present.blocks import Chart, Column, Holds, Table, against_chart
 from treegui.present.groups import segments_table
 from treegui.present.kinds import model_wording
 from treegui.present.quality import rows_tested
-from treegui.present.targets import wording_of
-from treegui.present.targets.wording import estimates_column, share_text, with_interval
+from treegui.present.spelling import joined, listed_numbers, share_text, with_interval
 from treegui.results.policy import (
     Alternative,
     Offer,
-    Plan,
     PolicyRule,
     alternatives,
     order_to_act,
@@ -31,11 +28,8 @@ from treegui.results.policy import (
     policy_rules,
     segment_choices,
 )
-from treegui.results.segments import Segments, View
+from treegui.results.segments import Segments, View, are_too_few
 from treegui.results.validation import Basis, Tested
-
-_MOST_NAMED = 6  # More groups than this are counted.
-_shares = partial(Column.of, spell=share_text, holds=Holds.SHARES)
 
 
 @dataclass(frozen=True)
@@ -55,7 +49,7 @@ def recommendation(analysis: Analysis, tested: Tested) -> Recommendation:
     """Where a simple alternative earns as much on these rows, it is that which the title says."""
     target, rows = tested.targets[0], rows_tested(tested)
     policy, _, everyone, no_one = alternatives(tested)
-    outcome, action = wording_of(target).name(), _acting(target, f"the top {percent(policy.share)}")
+    outcome, action = target.words.subject, _acting(target, f"the top {percent(policy.share)}")
     rate, overall, found = share_text(policy.rate), share_text(everyone.rate), percent(policy.found)
     line = f"On {rows}, {rate} of those chosen were {outcome}, against {overall} overall."
     if not policy.share:
@@ -65,20 +59,20 @@ def recommendation(analysis: Analysis, tested: Tested) -> Recommendation:
         if target.acted_on != target.outcome:
             title = f"{action}, and keep out {percent(1 - policy.found)} of those whose {target.title} is {outcome}"
         context = f"A random pick of the same size would take in {percent(policy.share)} of them."
-        context = f"{context} {_budget_against_share(target, policy.share)}".strip()
+        context = joined(context, _budget_against_share(target, policy.share))
         return Recommendation(title, line, context) if policy.share else Recommendation(line.rstrip("."), "", "")
 
     earned, simple = policy.payoff.value, max(everyone, no_one, key=lambda plan: plan.payoff.value)
-    when = "in training" if tested.basis is Basis.TRAINING else "in testing"
-    title = f"{action}: that earned {amount(earned)} {when}"
+    stage = "training" if tested.basis is Basis.TRAINING else "testing"
+    title = f"{action}: that earned {amount(earned)} in {stage}"
     if earned < 0:
-        title = f"{action}: that cut the loss to {amount(-earned)} {when}"
+        title = f"{action}: that cut the loss to {amount(-earned)} in {stage}"
     can_be_followed = simple is no_one or target.decision.budget is None
     if earned <= no_one.payoff.value or (can_be_followed and earned <= simple.payoff.value):
-        title = f"The policy earned no more {when} than choosing none"
+        title = f"The policy earned no more in {stage} than choosing none"
         if can_be_followed and simple is everyone:
-            title = f"The policy earned no more {when} than choosing all"
-    sentences = [_outcome_of(everyone, "all"), _outcome_of(no_one, "none")]
+            title = f"The policy earned no more in {stage} than choosing all"
+    sentences = [_payoff_sentence("Choosing all", everyone), _payoff_sentence("Choosing none", no_one)]
     if policy.share and not np.isnan(policy.payoff.low):
         low, high = amount(policy.payoff.low), amount(policy.payoff.high)
         sentences.append(f"Allowing for chance, the policy's payoff lies between {low} and {high} (95% interval).")
@@ -91,12 +85,12 @@ def _budget_against_share(target: Target, share: float) -> str:
     return f"The policy was set for a budget of {100 * budget:g}%, and takes {percent(share)} of these rows."
 
 
-def _outcome_of(plan: Alternative, whom: str) -> str:
+def _payoff_sentence(name: str, plan: Alternative) -> str:
     if not (payoff := plan.payoff.value):
-        return f"Choosing {whom} would earn nothing."
+        return f"{name} would earn nothing."
     if payoff < 0:
-        return f"Choosing {whom} would lose {amount(-payoff)}."
-    return f"Choosing {whom} would earn {amount(payoff)}."
+        return f"{name} would lose {amount(-payoff)}."
+    return f"{name} would earn {amount(payoff)}."
 
 
 def offer_text(offer: Offer) -> str:
@@ -109,38 +103,34 @@ def offer_text(offer: Offer) -> str:
 
 
 def _plan_names(target: Target) -> list[str]:
-    names = {
-        Plan.POLICY: "This policy",
-        Plan.AT_RANDOM: "As many, at random",
-        Plan.EVERYONE: _acting(target, "all"),
-        Plan.NO_ONE: _acting(target, "none"),
-    }
-    return [names[plan] for plan in Plan]
+    """In the order of `Plan`."""
+    return ["This policy", "As many, at random", _acting(target, "all"), _acting(target, "none")]
 
 
 def alternatives_table(tested: Tested) -> Table:
     target, plans = tested.targets[0], alternatives(tested)
     columns = [
         Column.of("plan", "Plan", _plan_names(target)),
-        _shares("share", "Rows chosen", [plan.share for plan in plans]),
-        _shares("rate", target.words.figure_heading, [plan.rate for plan in plans]),
-        _shares("found", f"Share of all {wording_of(target).name()}", [plan.found for plan in plans]),
+        Column.shares("share", "Rows chosen", [plan.share for plan in plans]),
+        Column.shares("rate", target.words.figure_heading, [plan.rate for plan in plans]),
+        Column.shares("found", f"Share of all {target.words.subject}", [plan.found for plan in plans]),
     ]
     if target.decision.payoffs:
         payoffs, spell = [plan.payoff for plan in plans], partial(with_interval, spell=amount)
-        columns.append(estimates_column("payoff", "Payoff", payoffs, spell, Holds.NUMBERS, "With its 95% interval."))
+        columns.append(Column.estimates("payoff", "Payoff", payoffs, spell))
     return Table("Against the simple alternatives", columns, f"On {rows_tested(tested)}.")
 
 
 def alternatives_chart(tested: Tested) -> Chart:
-    target, plans = tested.targets[0], alternatives(tested)
-    title, axis, names = "Payoff of each plan", Axis(spell=brief), _plan_names(target)
-    values, texts = [plan.payoff.value for plan in plans], [amount(plan.payoff.value) for plan in plans]
-    if not target.decision.payoffs:
-        title, axis = f"Share of all {wording_of(target).name()} among the rows chosen", Axis(spell=percent)
-        values, texts = [plan.found for plan in plans], [percent(plan.found) for plan in plans]
-    bars = bars_against_first(np.nan_to_num(values), texts)
-    return Chart(title, f"On {rows_tested(tested)}.", axis, Axis(names=names), bars)
+    """Without payoffs, taking every row finds most. So the plans that take any rows are compared by their rates."""
+    target, table = tested.targets[0], alternatives_table(tested)
+    if target.decision.payoffs:
+        return against_chart("Payoff of each plan", table.note, table["plan"].texts, table["payoff"].values, amount)
+    if table["share"].values[0]:
+        table = table.take(np.flatnonzero(table["share"].values))
+    found = [f"{percent(share)} of all {target.words.subject}" for share in table["found"].values]
+    title = f"The {target.words.figure} among the rows chosen"
+    return against_chart(title, table.note, table["plan"].texts, table["rate"].values, share_text, found)
 
 
 def policy_table(analysis: Analysis) -> Table:
@@ -150,12 +140,11 @@ def policy_table(analysis: Analysis) -> Table:
         Column.of("action", "Action", [rule.action for rule in rules]),
         Column.of("rule", "Rule", [_rule_text(model, rule) for rule in rules], holds=Holds.PROSE),
     ]
-    if model.has_leaves:
-        groups = [listing(list(map(str, rule.groups)), most=_MOST_NAMED) for rule in rules]
-        columns.append(Column.of("groups", "Groups", groups))
+    if any(rule.groups for rule in rules):
+        columns.append(Column.of("groups", "Groups", [listed_numbers(rule.groups) for rule in rules]))
     training, test = (policy_gains(analysis, view) for view in (View.TRAINING, View.TEST))
     figure = model.target.words.figure
-    if training and (model.is_readable or test is None):  # An ensemble knows its training rows too well.
+    if training:
         columns += _figures(training, "", ("Training share", f"Training {figure}", "Training payoff"))
     if test:
         rows = analysis.rows.adjective
@@ -170,15 +159,11 @@ def policy_table(analysis: Analysis) -> Table:
 
 
 def _figures(gains: Gains, prefix: str, headings: tuple[str, str, str]) -> list[Column]:
-    """The rate or the payoff of a few rows says little, and could give away one row's."""
-    shown = np.where((gains.rows >= FEWEST_TO_SHOW) | (gains.rows == 0), 1, np.nan)
-    columns = [
-        _shares(f"{prefix}share", headings[0], gains.share),
-        _shares(f"{prefix}rate", headings[1], gains.rate * shown),
-    ]
+    of_outcome = [Column.shares(f"{prefix}rate", headings[1], gains.rate)]
     if gains.payoff is not None:
-        columns.append(Column.of(f"{prefix}payoff", headings[2], gains.payoff * shown, amount, Holds.NUMBERS))
-    return columns
+        of_outcome.append(Column.numbers(f"{prefix}payoff", headings[2], gains.payoff, amount))
+    share = Column.shares(f"{prefix}share", headings[0], gains.share)
+    return [share, *(column.without(are_too_few(gains.rows)) for column in of_outcome)]
 
 
 def _rule_text(model: Predictor, rule: PolicyRule) -> str:
@@ -212,12 +197,13 @@ def table_to_act_on(analysis: Analysis, segments: Segments, view: View) -> tuple
     """The gains table in the `order_to_act`, and the place of the segment on each of its lines."""
     order = order_to_act(analysis, segments)
     table = segments_table(analysis, segments, view).take(order)
+    found = np.cumsum(segments.gains.cases[order]) / (segments.gains.cases.sum() or np.nan)
     running = {
         "cumulative_share": np.cumsum(segments.counts.share[order]),
-        "cumulative_found": np.cumsum(segments.gains.cases[order]) / (segments.gains.cases.sum() or np.nan),
+        "cumulative_found": np.where(segments.is_withheld[order], np.nan, found),
     }
     columns = [
-        _shares(column.key, column.heading, running[column.key], help=column.help)
+        Column.shares(column.key, column.heading, running[column.key], help=column.help)
         if column.key in running and not np.isnan(column.values).all()
         else column
         for column in table.columns

@@ -9,17 +9,17 @@ from functools import partial
 import numpy as np
 
 from treegui.analysis.analysis import Analysis, Optimism
-from treegui.base.words import amount, count, listing, percent
+from treegui.base.words import count, listing, percent
 from treegui.learn.prepare.setup import Omitted
 from treegui.metrics.change import Metric
 from treegui.metrics.scores import Estimate
-from treegui.model.targets import Target
 from treegui.present.blocks import Column, Holds, Table
+from treegui.present.spelling import METRIC_HEADINGS, decimal_text, joined, metric_spelling, with_interval
 from treegui.present.targets import wording_of
-from treegui.present.targets.classes import CHANCES
-from treegui.present.targets.wording import Verdict, decimal_text, estimates_column, share_text, with_interval
+from treegui.present.targets.wording import Verdict
 from treegui.results.comparison import Caveat, Entry, Line
 from treegui.results.drivers import Driver
+from treegui.results.sides import sign_of
 from treegui.results.validation import Basis, Tested
 
 _ROWS = {
@@ -47,15 +47,6 @@ _CAVEATS = {  # Each reads rightly for one model and for several.
     Caveat.SETTINGS_ONLY: "The scores of {models} are of the settings, without hand edits.",
     Caveat.OTHER_TARGET: "The target of {models} is something else.",
     Caveat.FAILED: "{models} cannot be tested. {error}",
-}
-_METRICS: dict[Metric, tuple[str, Callable[[float], str] | None]] = {  # None spells it as the target's error.
-    Metric.PAYOFF: ("Payoff", amount),
-    Metric.RECALL: ("Recall", share_text),
-    Metric.ACCURACY: ("Accuracy", share_text),
-    Metric.SKILL: (CHANCES, decimal_text),
-    Metric.R2: ("R²", decimal_text),
-    Metric.MAE: ("Average error", None),
-    Metric.QINI: ("Qini area", None),
 }
 
 
@@ -87,9 +78,9 @@ def verdict(tested: Tested, place: int = 0) -> Verdict:
     found = wording_of(target).verdict(tested.scores[place], rows_tested(tested))
     optimism = tested.optimism and _OPTIMISM[tested.optimism]
     basis_note = target.why_no_tests or _BASIS_NOTES.get(tested.basis)
-    context = filter(None, [found.context, basis_note, optimism, *table_notes(tested)])
+    context = joined(found.context, basis_note, optimism, *table_notes(tested))
     line = f"{target.title}: {found.line}" if len(tested.targets) > 1 else found.line
-    return replace(found, line=line, context=" ".join(context))
+    return replace(found, line=line, context=context)
 
 
 def table_notes(tested: Tested) -> list[str]:
@@ -154,28 +145,20 @@ def comparison_table(lines: Sequence[Line]) -> Table:
     leaves = [line.entry.tested.leaves if line.entry.tested else math.nan for line in lines]
     columns = [
         Column.of("model", "Model", [line.entry.name for line in lines]),
-        Column.of("leaves", "Groups", leaves, lambda size: "–" if math.isnan(size) else f"{size:,.0f}", Holds.COUNTS),
+        Column.counts("leaves", "Groups", leaves),
     ]
     if target.decision.budget is not None:
-        columns.append(Column.of("chosen", "Chosen", [line.share_chosen for line in lines], share_text, Holds.SHARES))
+        columns.append(Column.shares("chosen", "Chosen", [line.share_chosen for line in lines]))
     for place, metric in enumerate(target.metrics):
-        heading, spell = metric_heading(metric), metric_spelling(metric, target)
+        heading, spell = METRIC_HEADINGS[metric], metric_spelling(metric, target)
         gaps = [line.differences[place] for line in lines]
-        columns.append(Column.of(metric.value, heading, [line.scores[place] for line in lines], spell, Holds.NUMBERS))
+        columns.append(Column.numbers(metric.value, heading, [line.scores[place] for line in lines], spell))
         key, meaning = f"{metric.value}_difference", "From this model, with a 95% interval. Shaded if beyond chance."
-        column = estimates_column(key, "Difference", gaps, partial(_difference_text, spell), Holds.NUMBERS, meaning)
-        signs = np.array([float(gap.low > 0) - float(gap.high < 0) for gap in gaps])
+        column = Column.estimates(key, "Difference", gaps, partial(_difference_text, spell), help=meaning)
+        signs = np.array([sign_of(gap) for gap in gaps], float)
         columns.append(replace(column, tints=-signs if metric is Metric.MAE else signs))
     caveats = caveat_sentences([line.entry for line in lines])
     return Table("This model beside others", columns, " ".join([f"On {rows_tested(first)}.", *caveats]))
-
-
-def metric_heading(metric: Metric) -> str:
-    return _METRICS[metric][0]
-
-
-def metric_spelling(metric: Metric, target: Target) -> Callable[[float], str]:
-    return _METRICS[metric][1] or target.error_text
 
 
 def _difference_text(spell: Callable[[float], str], gap: Estimate) -> str:
@@ -215,7 +198,5 @@ def drivers_table(drivers: Sequence[Driver]) -> Table:
     ]
     if values := [driver.information.value for driver in drivers if driver.information]:
         meaning = "By a lender's custom, under 0.02 is useless, 0.1 is medium and 0.3 is strong."
-        columns.insert(
-            3, Column.of("information", "Information value", values, "{:.3f}".format, Holds.NUMBERS, help=meaning)
-        )
+        columns.insert(3, Column.numbers("information", "Information value", values, decimal_text, help=meaning))
     return Table("What each column does", columns)

@@ -1,10 +1,10 @@
 """A scorecard as one table: a block of lines for each column, with a small chart of that column's effect."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import zip_longest
+from itertools import chain, zip_longest
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from treegui.analysis.analysis import Analysis
 from treegui.analysis.editing.editor import card_of
 from treegui.analysis.editing.lines import rows_meeting
 from treegui.base.arrays import Floats
-from treegui.base.words import count, figure, percent, shortened
+from treegui.base.words import count, figure, shortened
 from treegui.metrics.sample import FEWEST_TO_SHOW
 from treegui.model.features import Feature
 from treegui.model.kinds import Scorecard
@@ -22,6 +22,8 @@ from treegui.model.words.attributes import Attribute, attributes, is_classic, ov
 from treegui.model.words.conditions import WHOLE
 from treegui.model.words.scorecard import number_text, points_text, scale_marks, scale_sentences
 from treegui.present.blocks import ABOVE, BELOW, INK, Column, Finding, Findings, Holds, Table, class_colours
+from treegui.present.decisions import quoted_class
+from treegui.present.spelling import NO_FIGURE, joined
 from treegui.present.targets import wording_of
 from treegui.results.information import weight_of_evidence
 
@@ -31,7 +33,6 @@ _MOST_CURVES, _MOST_FINDINGS = 10, 5
 _BEYOND_THE_ENDS = 0.15  # Of a chart's span, so that the level parts show.
 _BAR_WIDTH = 0.7
 _LEVELS, _SKETCH_LENGTH = "▁▂▃▄▅▆▇█", 8
-_NONE = "–"
 
 Point = tuple[float, float]
 
@@ -137,10 +138,11 @@ def points_card(model: Scorecard) -> PointsCard:
     model, n_totals = card_of(as_shared(model)), len(model.base)
     by_feature, target = attributes(model), model.target
     strongest = max((abs(_reach(model, line)) for lines in by_feature.values() for line in lines), default=0) or 1
-    has_columns, has_evidence = n_totals <= _MOST_POINTS_COLUMNS, target.is_binary and is_classic(model)
+    has_columns = n_totals <= _MOST_POINTS_COLUMNS
+    has_evidence = is_classic(model) and _has_evidence(model, chain(*by_feature.values()))
 
     def figures(rows: int, rate: str, evidence: float, points: Sequence[float], sign: str, per: str) -> list[str]:
-        weight = _NONE if math.isnan(evidence) else f"{evidence:+z.2f}".replace("-", "−")
+        weight = NO_FIGURE if math.isnan(evidence) else f"{evidence:+z.2f}".replace("-", "−")
         cells = [f"{number_text(model, value, sign)} {per * (n_totals == 1)}".rstrip() for value in points]
         cells = cells if has_columns else [points_text(model, np.array(points), sign)]
         return [f"{rows:,}", rate, *[weight] * has_evidence, *cells]
@@ -165,7 +167,7 @@ def points_card(model: Scorecard) -> PointsCard:
             effect = _effect(model, places[0]) if len(places) == 1 else _effect_of_each(model, lines)
         blocks.append(Block(title, list(map(card_line, lines)), effect))
     points = [shortened(name, _LONGEST_CLASS) for name in target.class_names] if has_columns and n_totals > 1 else []
-    headings = ["Rows", _rate_heading(model), *["WoE"] * has_evidence, *(points or ["Points"])]
+    headings = ["Rows", wording_of(model.target).line_heading(), *["WoE"] * has_evidence, *(points or ["Points"])]
     notes = [*scale_sentences(model), scale_marks(model)]
     if n_totals == 1 and any(line.halves for line in model.lines):
         notes.append(f"An arrow compares the {target.words.figure} below and above the middle of a range.")
@@ -200,23 +202,10 @@ def _reach(model: Scorecard, line: Attribute) -> float:
     return max(line.points, key=abs) * units * model.scale.toward_outcome
 
 
-def _rate_heading(model: Scorecard) -> str:
-    target = model.target
-    if target.has_amounts:
-        return target.words.short_figure_heading
-    return shortened(target.words.figure_heading, _LONGEST_CLASS) if target.has_one_figure else "Commonest"
-
-
 def _figure_text(model: Scorecard, observed: Sequence[float] | Floats) -> str:
-    target = model.target
-    if not target.has_one_figure:
-        label = int(np.argmax(observed))
-        return f"{percent(observed[label])} {shortened(target.class_names[label], _LONGEST_CLASS)}"
-    return target.figure_text(_one_figure(model, observed), _one_figure(model, overall_figures(model)))
-
-
-def _one_figure(model: Scorecard, observed: Sequence[float] | Floats) -> float:
-    return float(observed[model.target.outcome if len(observed) > 1 else 0]) if len(observed) else math.nan
+    if not len(observed):
+        return NO_FIGURE
+    return wording_of(model.target).line_figure(list(observed), overall_figures(model).tolist())
 
 
 def _shown_figures(line: Attribute) -> Sequence[float]:
@@ -227,13 +216,17 @@ def _shown_figures(line: Attribute) -> Sequence[float]:
 def rate_text(model: Scorecard, line: Attribute) -> str:
     if line.slope and len(model.base) == 1 and (halves := model.lines[line.line].halves):
         return " → ".join(_figure_text(model, [half]) for half in halves)
-    return _figure_text(model, observed) if (observed := _shown_figures(line)) else _NONE
+    return _figure_text(model, _shown_figures(line))
 
 
 def _evidence(model: Scorecard, line: Attribute) -> float:
     if not model.target.is_binary or not _shown_figures(line) or line.slope:
         return math.nan
     return float(weight_of_evidence(np.array(line.observed), float(overall_figures(model)[0]))[0])
+
+
+def _has_evidence(model: Scorecard, lines: Iterable[Attribute]) -> bool:
+    return not all(math.isnan(_evidence(model, line)) for line in lines)
 
 
 def _effect(model: Scorecard, place: int) -> Effect:
@@ -301,36 +294,22 @@ def points_table(model: Scorecard) -> Table:
     card, target, n_totals = points_card(model), model.target, len(model.base)
     lines = [line.attribute for line in card.lines if line.attribute]
     titles = [block.title for block in card.blocks for _ in block.lines]
-    rates = [
-        _one_figure(model, overall_figures(model)),
-        *(_one_figure(model, _shown_figures(at)) for at in lines),
-    ]
+    wording, observed = wording_of(target), [overall_figures(model).tolist(), *map(_shown_figures, lines)]
     columns = [
         Column.of("column", "Column", titles),
         Column.of("condition", "Condition", [line.condition for line in card.lines], holds=Holds.PROSE),
-        Column.of(
-            "rows", "Rows", [model.scale.bands["rows"][0], *(at.rows for at in lines)], "{:,}".format, Holds.COUNTS
-        ),
-        Column.of(
-            "rate",
-            target.words.figure_heading,
-            rates,
-            target.figure_text,
-            wording_of(target).rate_holds,
-            unit=target.unit,
-        ),
+        Column.counts("rows", "Rows", [model.scale.bands["rows"][0], *(line.rows for line in lines)]),
+        wording.rates_column("rate", target.words.figure_heading, np.array(list(map(wording.one_figure, observed)))),
     ]
-    if target.is_binary:
+    if _has_evidence(model, lines):
         weights = [math.nan, *(_evidence(model, line) for line in lines)]
-        columns.append(Column.of("evidence", "Weight of evidence", weights, figure, Holds.NUMBERS))
+        columns.append(Column.numbers("evidence", "Weight of evidence", weights, figure))
     for total, points in enumerate(zip(model.base, *(line.points for line in lines), strict=True)):
         heading = "Points" if n_totals == 1 else f"Points for {target.class_names[total]}"
         columns.append(Column.of(f"points_{total}", heading, points, partial(number_text, model), Holds.COUNTS))
     if n_totals == 1 and model.sloped_features:
         columns.append(Column.of("per", "Counted", ["", *(line.per(model.features) for line in lines)]))
-    return Table(
-        "The points", [*columns, card.sketches], " ".join([*scale_sentences(model), scale_marks(model)]).strip()
-    )
+    return Table("The points", [*columns, card.sketches], joined(*scale_sentences(model), scale_marks(model)))
 
 
 def card_text(model: Scorecard) -> list[str]:
@@ -357,12 +336,13 @@ class LineSummary:
 def line_summary(analysis: Analysis, line: Attribute) -> LineSummary:
     """As on the card, the line is one of the shared model, which may know fewer categories."""
     model, target = card_of(as_shared(analysis.model)), analysis.model.target
-    rate = _figure_text(model, observed) if (observed := _shown_figures(line)) else _NONE
-    figures = [f"{_rate_heading(model)}: {rate} in {count(line.rows, 'training row')}."]
+    rate = _figure_text(model, _shown_figures(line))
+    figures = [f"{wording_of(model.target).line_heading()}: {rate} in {count(line.rows, 'training row')}."]
     if tested := analysis.rows.compared:
         part = tested.part(rows_meeting(analysis, line)[tested.rows])
-        if part.n_rows >= FEWEST_TO_SHOW and target.has_one_figure:
-            rate = _figure_text(model, [part.sample.mean(target.row_figures(part.truth[0][part.rows]))])
+        if part.n_rows >= FEWEST_TO_SHOW:
+            answers = target.answers(part.truth[0][part.rows])
+            rate = _figure_text(model, np.average(answers, axis=0, weights=part.sample.weights))
             figures.append(f"In {count(part.n_rows, *analysis.rows.nouns)}: {rate}.")
     if not math.isnan(weight := _evidence(model, line)):
         figures.append(f"Weight of evidence: {weight:+z.2f}.".replace("-", "−"))
@@ -378,7 +358,7 @@ def strongest_lines(model: Scorecard) -> list[Findings]:
     shared = card_of(as_shared(model))
     lines = [line for by_column in attributes(shared).values() for line in by_column]
     lines = sorted((line for line in lines if any(line.points)), key=lambda line: -abs(_reach(model, line)))
-    found = []
+    heading, found = wording_of(model.target).line_heading(), []
     for line in lines[:_MOST_FINDINGS]:
         subject, test = model.features[line.feature].subject, line.test(shared.features)
         reach, points, label = _reach(model, line), np.array(line.points), int(np.abs(line.points).argmax())
@@ -389,10 +369,10 @@ def strongest_lines(model: Scorecard) -> list[Findings]:
             per = line.per(shared.features)
             sentence, size = f"The total changes by {change} {per} of {subject}, {test}.", f"{per}, in {rows}"
         if len(points) > 1:
-            size, colour = f"for {wording_of(model.target).name(label)}, {size}", class_colours(model.target)[label]
+            size, colour = f"for {quoted_class(model.target, label)}, {size}", class_colours(model.target)[label]
         finding = Finding(
             sentence=sentence,
-            evidence=f"{_rate_heading(model)}: {rate}, in {rows}." if rate != _NONE else f"That is so of {rows}.",
+            evidence=f"That is so of {rows}." if rate == NO_FIGURE else f"{heading}: {rate}, in {rows}.",
             name="",
             node=None,
             attribute=line,

@@ -1,13 +1,13 @@
 """What became of an analysis's rows and columns, in plain words."""
 
 from treegui.analysis.analysis import Analysis
-from treegui.analysis.binding import shift
 from treegui.base.words import count, listing
 from treegui.learn.prepare.inputs import LeftOut
 from treegui.learn.prepare.setup import Omitted, Setup
 from treegui.learn.prepare.suitability import in_force
 from treegui.model.tree import Mark
 from treegui.present.quality import left_out_notes, overlap_text, verdict
+from treegui.present.spelling import joined
 from treegui.present.targets import wording_of
 from treegui.results.segments import has_drift
 from treegui.results.validation import on_held_out, overlap_of
@@ -45,14 +45,14 @@ def rows_account(setup: Setup) -> str:
 
 
 def _account(setup: Setup, *first: str) -> str:
-    sentences = [*filter(None, first), *left_out_notes(setup.omitted)]
+    sentences = [*first, *left_out_notes(setup.omitted)]
     if setup.weights_as is not None:
         sentences.append(_WEIGHTS_AS[setup.weights_as])
     if setup.grouped_by is not None:
         sentences.append(f"Rows with the same {setup.grouped_by} are tested together.")
     if setup.has_copies:
         sentences.append("Copies of a row are tested together.")
-    return " ".join([*sentences, *setup.notes])
+    return joined(*sentences, *setup.notes)
 
 
 def rounding_account(analysis: Analysis) -> str:
@@ -79,12 +79,11 @@ def rounding_cost(before: Analysis, after: Analysis) -> str:
 def refit_account(before: Analysis, after: Analysis) -> str:
     """What taking the figures of other rows did to the predictions."""
     if not after.can_be_pruned or after.rows.are_other:
-        where_to_look = " The Decide page has each group before and now." if has_drift(after) else ""
-        return f"The model is unchanged.{where_to_look}"
-    moved = shift(before.model, after)
-    if moved.mean_change is None:
-        return f"The decision changed for {moved.changed:,} of {count(moved.n_rows, 'row')}."
-    account = f"Predictions moved by {after.model.target.error_text(moved.mean_change, 3)} on average."
+        where_to_look = "The Decide page has each group before and now." if has_drift(after) else ""
+        return joined("The model is unchanged.", where_to_look)
+    whole = after.required_setup.whole  # Its features begin with those of the model before.
+    old, new = (one.model.predict(whole.columns, whole.table_size)[0].to_numpy()[whole.rows] for one in (before, after))
+    account = wording_of(after.model.target).shift_text(old, new, whole.sample)
     if after.grown.marked(Mark.COLLAPSED).sum() > before.grown.marked(Mark.COLLAPSED).sum():
         account += " Groups so small that they would give away a row's amount were pruned."
     return account

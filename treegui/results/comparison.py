@@ -98,14 +98,16 @@ def _predicts_the_same(other: Predictor, model: Predictor) -> bool:
     return len(other.targets) == len(model.targets) and all(
         theirs.name == ours.name
         and theirs.task == ours.task
-        and _is_same_comparison(theirs, ours)
+        and _compared(theirs) == _compared(ours)
         and set(theirs.class_names) <= set(ours.class_names)
         for theirs, ours in zip(other.targets, model.targets, strict=True)
     )
 
 
-def _is_same_comparison(theirs: Target, ours: Target) -> bool:
-    return not ours.comparison or (theirs.comparison, theirs.words.figure) == (ours.comparison, ours.words.figure)
+def _compared(target: Target) -> object:
+    """For a comparison, its two sides and any class whose rates it compares."""
+    measured = target.measured
+    return target.comparison and (target.comparison, [measured.class_names[at] for at in measured.outcome_places])
 
 
 def method_entries(analysis: Analysis) -> list[Entry]:

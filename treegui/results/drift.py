@@ -42,11 +42,12 @@ def drift_of(analysis: Analysis) -> Drift:
     worth = _worth_of_a_row(now.problem.sample, now.places)
     old_rows, new_rows = worth * old.size, worth * now.counts.size
     share_chances = change.chance_of_rates(old.share, old_rows.sum(), now.counts.share, new_rows.sum())
+    rate_chances = np.where(now.is_withheld, 1, _rate_chances(before, now))  # A mark would say what is withheld.
     return Drift(
         before=before,
         now=now,
         share_moves=_moves(now.counts.share - old.share, share_chances, _FALSE_ALARMS),
-        rate_moves=_moves(new.rate - old.rate, _rate_chances(before, now), _FALSE_RATE_ALARMS),
+        rate_moves=_moves(new.rate - old.rate, rate_chances, _FALSE_RATE_ALARMS),
         stability_parts=change.stability_parts(old.size, now.counts.size),
         is_mix_changed=change.chance_of_mix(old_rows, new_rows) < _FALSE_ALARMS,
     )

@@ -13,11 +13,11 @@ from treegui.learn.engine.grower import Grower, Rules
 from treegui.learn.figures import measured
 from treegui.learn.fit import node_errors
 from treegui.learn.importance import by_column, importance, split_importance
-from treegui.learn.prepare.encoding import MAX_CLASSES
 from treegui.learn.problem import Problem
 from treegui.model.predictor import Predictor
 from treegui.model.routing import route
 from treegui.model.targets import ClassTarget
+from treegui.model.targets.classes import MAX_CLASSES
 from treegui.model.tree import Tree
 from treegui.results.information import Information, information
 

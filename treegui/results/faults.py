@@ -16,6 +16,7 @@ from treegui.metrics.sample import FEWEST_TO_SHOW
 from treegui.model.features import Feature
 from treegui.model.kinds import Scorecard, SingleTree
 from treegui.model.predictor import Predictor
+from treegui.model.targets import NumberTarget, Target
 from treegui.results.validation import FOLDS, can_validate, cross_validated
 
 _NO_SKILL = -0.01  # Just below guessing, since a weak but real signal can score 0 on few test rows.
@@ -32,7 +33,7 @@ _SMALLEST_DRIFT = 0.2  # In the target's standard deviations: by custom, the lea
 
 @once_for_each_analysis
 def has_signal(analysis: Analysis) -> bool:
-    """On another table no method has searched the rows, so none has come back empty."""
+    """Whether training found anything better than guessing. On another table, that is not asked."""
     return analysis.rows.are_other or _has_signal(analysis.model, analysis)
 
 
@@ -84,10 +85,16 @@ class Outliers:
     usual: tuple[float, float]  # The least and greatest of the other rows.
 
 
-def outliers(analysis: Analysis) -> Outliers | None:
-    """A few values of a numeric target that lie far beyond all the rest, and that the model cannot explain."""
+@singledispatch
+def outliers(target: Target, analysis: Analysis) -> Outliers | None:
+    """A few values of the target's column that lie far beyond all the rest, and that the model cannot explain."""
+    return None
+
+
+@outliers.register
+def _(target: NumberTarget, analysis: Analysis) -> Outliers | None:
     rows, model = analysis.required_setup.usable, analysis.model
-    if not model.target.measured.has_amounts or len(rows) < _FEWEST_ROWS_TO_JUDGE:
+    if len(rows) < _FEWEST_ROWS_TO_JUDGE:
         return None
     values = analysis.problem.measured.truth[0][rows]
     distances = np.abs(values - np.median(values[:: len(values) // _ROWS_FOR_A_MEDIAN + 1]))
@@ -115,11 +122,17 @@ def parts_of_targets(model: Predictor) -> list[Feature]:
     return [feature for feature in used if any(source.name in in_targets for source in feature.sources)]
 
 
-def drifting_nodes(analysis: Analysis) -> list[int]:
+@singledispatch
+def drifting_nodes(model: Predictor, analysis: Analysis) -> list[int]:
     """Those whose test rows differ from their training rows by more than chance, worst first."""
-    if not analysis.model.has_leaves or not analysis.rows.tested:
+    return []
+
+
+@drifting_nodes.register
+def _(model: SingleTree, analysis: Analysis) -> list[int]:
+    if not analysis.rows.tested:
         return []
-    tree, target, held = analysis.model.tree, analysis.model.target, analysis.held_tally
+    tree, target, held = model.tree, model.target, analysis.held_tally
     tested_size = _effective_rows(analysis, analysis.required_setup.held)
     trained_size = (
         np.maximum(tree["rows"], 1) if analysis.rows.are_other else _effective_rows(analysis, analysis.problem)

@@ -1,7 +1,8 @@
 """Looking for columns that give the target away, as those do that are filled in after it is known."""
 
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import singledispatch
 from typing import Any
 
 import numpy as np
@@ -16,10 +17,11 @@ from treegui.learn.importance import importance
 from treegui.learn.problem import Problem
 from treegui.model.predictor import Predictor
 from treegui.model.routing import route
+from treegui.model.targets import ClassTarget, Target
 
 _FEWEST_ROWS = 20  # On fewer, a column can be nearly always right by luck.
 _MOST_ROWS, _MOST_ROWS_TO_ADD_UP = 4000, 1000  # A leak is plain in so many, and the search runs after each edit.
-_LEANED_ON = 0.3  # A column that says all by itself has at least this share of a model's importance.
+_RELIED_ON = 0.3  # A column that says all by itself has at least this share of a model's importance.
 _LEAK_SKILL = 0.97  # Honest measurements seldom explain so much of an amount alone.
 _LEAVES_FOR_AN_AMOUNT = 64  # Enough steps to follow a copy of the target beyond `_LEAK_SKILL`.
 _MOST_WRONG = 0.04  # Of all rows. A leak may have a few slips.
@@ -32,25 +34,46 @@ _UNEXPLAINED = 1e-3  # The share of the target's variance that rounding its part
 _EXCEPTIONS = 0.1  # The share of rows that a formula may miss.
 
 
-def one_sided(problem: Problem) -> dict[int, int | None]:
+@dataclass(frozen=True)
+class Leaks:
+    """Each is given by the place of a feature."""
+
+    alone: list[int]  # They say nearly all by themselves.
+    one_sided: Mapping[int, int | None]  # Each with the class in which it varies. None stands for the unusual amounts.
+    parts: Sequence[int] = ()  # The target is their sum or their product.
+
+
+def leaks_in(problem: Problem, model: Predictor) -> Leaks:
+    return _leaks(problem.targets[0], problem.sampled(_MOST_ROWS), _relied_on(model, problem))
+
+
+@singledispatch
+def _leaks(target: Target, problem: Problem, suspects: list[int]) -> Leaks:
+    """For amounts."""
+    amounts = problem.truth[0][problem.rows]
+    is_usual = _is_commonest(amounts, amounts)
+    one_sided = _one_sided(problem, (~is_usual).astype(int), [1]) if is_usual.mean() >= _USUAL_AMOUNT else {}
+    alone = [place for place in suspects if _gives_amount_away(problem.with_features([place]))]
+    return Leaks(alone, dict.fromkeys(one_sided), _parts_of_amount(problem))
+
+
+@_leaks.register
+def _(target: ClassTarget, problem: Problem, suspects: list[int]) -> Leaks:
+    alone = [place for place in suspects if _gives_class_away(problem.with_features([place]))]
+    return Leaks(alone, _one_sided(problem, problem.strata, [1, 0]))
+
+
+def _one_sided(problem: Problem, labels: Integers, of_two: list[int]) -> dict[int, int]:
     """The columns that have one value, such as a blank or 0, in all but a few rows of every class but one.
 
-    Each comes with that class. None stands for the amounts other than the usual one.
+    Each comes with that class. Where there are two classes, those in `of_two` are tried.
     """
-    problem = problem.sampled(_MOST_ROWS)
-    labels, has_amounts = problem.strata, problem.targets[0].has_amounts
-    if has_amounts:
-        values = problem.truth[0][problem.rows]
-        is_usual = _is_commonest(values, values)
-        if is_usual.mean() < _USUAL_AMOUNT:
-            return {}
-        labels = (~is_usual).astype(int)
-    found: dict[int, int | None] = {}
+    found = {}
     for place, feature in enumerate(problem.features):
         if feature.is_date_part:  # A date's month is blank just where the date is.
             continue
         values = problem.columns[place][problem.rows]
-        for label in _suspect_classes(values, labels, not has_amounts):
+        for label in _suspect_classes(values, labels, of_two):
             is_in_class = labels == label
             others = values[~is_in_class]
             ways_to_be_filled = [
@@ -60,7 +83,7 @@ def one_sided(problem: Problem) -> dict[int, int | None]:
             if feature.kind == "category" and labels.max() == 1:
                 ways_to_be_filled.append(_is_commonest(values, values[is_in_class & ~np.isin(values, others)]))
             if any(_marks_a_class(is_filled, is_in_class, problem.sizes) for is_filled in ways_to_be_filled):
-                found[place] = None if has_amounts else label
+                found[place] = label
                 break
     return found
 
@@ -74,13 +97,13 @@ def _marks_a_class(is_filled: Mask, is_in_class: Mask, sizes: Floats) -> bool:
     return bool(is_enough and share * (1 - elsewhere) >= _ODDS_RATIO * elsewhere * (1 - share))
 
 
-def _suspect_classes(values: Floats, labels: Integers, has_classes: bool) -> list[int]:
+def _suspect_classes(values: Floats, labels: Integers, of_two: list[int]) -> list[int]:
     """Of many classes, the commonest among the rows that have the commonest value, and among those that lack it."""
     is_usual = _is_commonest(values, values)
     if is_usual.all() or is_usual.sum() < _FEWEST_FILLED or np.ptp(labels) == 0:
         return []
     if labels.max() == 1:
-        return [1, 0] if has_classes else [1]
+        return of_two
     return list(dict.fromkeys(int(np.bincount(labels[side]).argmax()) for side in (~is_usual, is_usual)))
 
 
@@ -92,8 +115,10 @@ def _is_commonest(values: Floats, among: Floats) -> Mask:
     return np.isnan(values) if np.isnan(commonest) else values == commonest
 
 
-def giving_away(model: Predictor, problem: Problem) -> list[int]:
-    """The features that say nearly all by themselves. They are among those that the model leans on most."""
+def _relied_on(model: Predictor, problem: Problem) -> list[int]:
+    """The features that the model relies on so much that they may say all by themselves."""
+    if problem.n_rows < _FEWEST_ROWS:
+        return []
     shares = importance(model)
     places = {feature.name: place for place, feature in enumerate(problem.features)}
     for place, feature in enumerate(problem.features):
@@ -102,12 +127,7 @@ def giving_away(model: Predictor, problem: Problem) -> list[int]:
             if date is not None and np.isnan(problem.columns[date][problem.rows]).any():
                 shares[date] += shares[place]
             shares[place] = 0
-    suspects = np.flatnonzero(shares >= _LEANED_ON).tolist()
-    if not suspects or problem.n_rows < _FEWEST_ROWS:
-        return []
-    gives_away = _gives_amount_away if problem.targets[0].has_amounts else _gives_class_away
-    sample = problem.sampled(_MOST_ROWS)
-    return [place for place in suspects if gives_away(sample.with_features([place]))]
+    return list(np.flatnonzero(shares >= _RELIED_ON).tolist())
 
 
 def _small_tree_scores(problem: Problem, most_leaves: int) -> Iterator[Any]:
@@ -146,10 +166,10 @@ def _gives_class_away(problem: Problem) -> bool:
     return bool(is_seldom_wrong and np.mean(errors) < (1 - _LEAST_SAVED) * np.mean(errors_of_guessing))
 
 
-def parts_of_amount(problem: Problem) -> list[int]:
+def _parts_of_amount(problem: Problem) -> list[int]:
     """Two or more columns from which the target is worked out, by adding or by multiplying. Largest first."""
     places = [place for place, feature in enumerate(problem.features) if feature.kind == "number"]
-    if not problem.targets[0].has_amounts or len(places) < 2:
+    if len(places) < 2:
         return []
     rows = np.unique(problem.sampled(_MOST_ROWS_TO_ADD_UP).rows)
     target = problem.truth[0][rows]

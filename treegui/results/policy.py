@@ -23,6 +23,7 @@ from treegui.metrics.gains import Gains, gains_of
 from treegui.metrics.scores import ClassScores, Estimate, total_of
 from treegui.model.deciding.nodes import UNSET, is_decided
 from treegui.model.kinds import SingleTree
+from treegui.model.kinds.ensembles import Ensemble
 from treegui.model.predictor import Predictor
 from treegui.model.tree import Tree
 from treegui.model.words.card_words import few_rows
@@ -32,7 +33,7 @@ from treegui.results.validation import Basis, Tested, can_validate, run_test
 from treegui.scoring.ranking import Top, ranking
 from treegui.scoring.scored.scoring import OF_INPUT, RANK, result_columns, with_ranks
 
-_CLEARLY_BETTER = 0.25  # Of the way from the average to the best.
+_CLEARLY_BETTER = 0.25  # Of the way from the average to the best. With less, a large ordinary group would lead a list.
 _SMALL_SHARE, _SURE_ROWS = 0.01, 100  # A group is small if it has under that share of the rows, and fewer than so many.
 
 
@@ -110,13 +111,12 @@ def _merged_leaves(model: Predictor) -> Iterator[PolicyRule]:
 def _either(conditions: Sequence[Condition]) -> Condition:
     """For branches of one split: any that have categories, or ranges that touch."""
     first, ranges = conditions[0], [condition for condition in conditions if condition.low < condition.high]
+    levels = frozenset(chain(*(condition.levels or () for condition in conditions)))
     return replace(
         first,
         low=min((condition.low for condition in ranges), default=first.low),
         high=max((condition.high for condition in ranges), default=first.high),
-        levels=None
-        if first.levels is None
-        else frozenset(chain(*(condition.levels or () for condition in conditions))),
+        levels=None if first.levels is None else levels,
         blank=any(condition.blank for condition in conditions),
         unseen=any(condition.unseen for condition in conditions),
         met=tuple(chain(*(condition.met for condition in conditions))),
@@ -129,8 +129,7 @@ def policy_gains(analysis: Analysis, view: View) -> Gains | None:
     return None if is_test and analysis.rows.tested is None else _gains(analysis.model, analysis, is_test)
 
 
-@singledispatch
-def _gains(model: Predictor, analysis: Analysis, is_test: bool) -> Gains | None:
+def _gains_by_choice(model: Predictor, analysis: Analysis, is_test: bool) -> Gains | None:
     if not is_test and not analysis.rows.are_own:
         return None
     rules, scores = policy_rules(analysis), (analysis.held_scores if is_test else analysis.training_scores)[0]
@@ -138,6 +137,15 @@ def _gains(model: Predictor, analysis: Analysis, is_test: bool) -> Gains | None:
     rule_of_choice[[rule.choice for rule in rules]] = np.arange(len(rules))
     choices = model.target.decision.overruled(scores.predicted.astype(int), scores.expected)
     return gains_of(scores, rule_of_choice[choices], len(rules))
+
+
+_gains = singledispatch(_gains_by_choice)
+
+
+@_gains.register
+def _(model: Ensemble, analysis: Analysis, is_test: bool) -> Gains | None:
+    """It fits its training rows too well for them to stand beside test rows."""
+    return _gains_by_choice(model, analysis, is_test) if is_test or not analysis.rows.tested else None
 
 
 @_gains.register
@@ -253,7 +261,6 @@ class Plan(Enum):
 class Alternative:
     """A way to choose the rows to act on, and what it comes to."""
 
-    kind: Plan
     share: float  # Of the rows, that are acted on.
     rate: float  # Of the outcome among those.
     found: float  # The share of all the outcome that those hold.
@@ -264,26 +271,18 @@ def alternatives(tested: Tested) -> list[Alternative]:
     """In the order of `Plan`. The first target must have classes."""
     scores, label = tested.scores[0], tested.targets[0].acted_on
     assert isinstance(scores, ClassScores)
-    sample, n_rows, left_alone = scores.sample, len(scores.truth), class_left_alone(tested)
-    is_chosen = scores.predicted == label
+    sample, n_rows, is_chosen = scores.sample, len(scores.truth), scores.predicted == label
 
     def alternative(kind: Plan, chosen: Floats) -> Alternative:
         """`chosen` is each row's chance of being acted on."""
         share, cases, payoff = sample.mean(chosen), sample.mean(chosen * scores.answers), scores.payoff
         if scores.payoffs and kind is not Plan.POLICY:
+            # The other rows are given whichever other class pays best.
+            left_alone = np.where(np.arange(len(scores.payoffs)) == label, -np.inf, scores.payoffs_if_alike).argmax()
             payoff = total_of(chosen * scores.worth[:, label] + (1 - chosen) * scores.worth[:, left_alone], sample)
         if kind is Plan.AT_RANDOM or payoff.low == payoff.high:  # Which rows are drawn would add to the doubt.
             payoff = Estimate(payoff.value)
-        return Alternative(kind, share, cases / (share or math.nan), cases / (scores.prevalence or math.nan), payoff)
+        return Alternative(share, cases / (share or math.nan), cases / (scores.prevalence or math.nan), payoff)
 
     plans = (is_chosen * 1.0, np.full(n_rows, sample.mean(is_chosen)), np.ones(n_rows), np.zeros(n_rows))
     return list(map(alternative, Plan, plans))
-
-
-def class_left_alone(tested: Tested) -> int:
-    """What all rows would be given, were none acted on: the other class that pays best, or else the commonest."""
-    scores = tested.scores[0]
-    assert isinstance(scores, ClassScores)
-    merits = np.array(scores.payoffs_if_alike if scores.payoffs else scores.confusion.sum(axis=1))
-    merits[tested.targets[0].acted_on] = -np.inf
-    return int(merits.argmax())

@@ -9,10 +9,11 @@ import pandas as pd
 
 from treegui.analysis.analysis import Analysis, once_for_each_analysis
 from treegui.analysis.columns.column_totals import Sums, sums_by_group
-from treegui.base.arrays import Array, Floats, Integers, totals_by
+from treegui.base.arrays import Array, Floats, Integers, Mask, totals_by
 from treegui.learn.problem import Problem
 from treegui.learn.rounding import round_edges
 from treegui.metrics.gains import Gains, shares_alone
+from treegui.metrics.sample import FEWEST_TO_SHOW
 from treegui.metrics.scores import Scores
 from treegui.model.deciding.payoffs import action_steps
 from treegui.model.features import Feature
@@ -37,6 +38,7 @@ class Segments:
     counts: Gains  # Of all the rows. Use it for their numbers and shares.
     gains: Gains  # Of the rows whose outcome is known. With no outcomes, its cases and rates are NaN.
     has_outcome: bool = True
+    is_test: bool = False  # Whether the rows are test rows or another table's, and not those of training.
     decisions: Array | None = None  # The place of a class, or a number. None where a band's rows may differ.
     agreement: Floats | None = None  # Among several classes of equal interest: the share that has the predicted one.
     nodes: Integers | None = None  # A single tree's.
@@ -57,6 +59,12 @@ class Segments:
         return not np.allclose(self.gains.size, self.gains.rows)
 
     @property
+    def is_withheld(self) -> Mask:
+        """The segments whose outcomes are shown nowhere. Training keeps its own groups large enough."""
+        rows = self.gains.rows[:, None] if self.gains.sides is None else self.gains.sides[..., 0]
+        return np.asarray(self.is_test & are_too_few(rows).any(axis=1))
+
+    @property
     def rates(self) -> Floats:
         """The figure that describes each segment."""
         return self.gains.rate if self.agreement is None else self.agreement
@@ -71,6 +79,11 @@ class Segments:
     @property
     def overall_rate(self) -> float:
         return float(self.gains.cases.sum() / self.gains.size.sum())
+
+
+def are_too_few(rows: Array) -> Mask:
+    """The rate, the average or the total of so few rows says little, and could give one row's value away."""
+    return np.asarray((rows > 0) & (rows < FEWEST_TO_SHOW))
 
 
 class View(Enum):
@@ -154,6 +167,10 @@ def in_training(analysis: Analysis) -> Segments:
 @once_for_each_analysis
 def in_test(analysis: Analysis) -> Segments:
     """On another table, all the rows are counted, even those that trained the model or have no outcome."""
+    return replace(_in_test(analysis), is_test=True)
+
+
+def _in_test(analysis: Analysis) -> Segments:
     rows = analysis.rows
     if rows.compared is None:
         return _counted(analysis, rows.counted, None)

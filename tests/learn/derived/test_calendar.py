@@ -9,7 +9,7 @@ from tests.support import analyse, assert_exports_agree, columns_used, condition
 from treegui.cli import main
 from treegui.model.words.card_words import card_words
 from treegui.present.cautions import cautions
-from treegui.present.targets.wording import decimal_text
+from treegui.present.spelling import decimal_text
 from treegui.results.validation import Basis, bases_for
 
 

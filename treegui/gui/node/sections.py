@@ -17,8 +17,9 @@ from treegui.gui.widgets.charts import PlotView
 from treegui.gui.widgets.panel import Panel, lacking
 from treegui.gui.widgets.tables import Content, Table
 from treegui.model.features import Feature
-from treegui.present.nodes.figures import Histogram, node_figures, node_histogram, sureness_sentences
+from treegui.present.nodes.figures import node_figures, node_histogram, sureness_sentences
 from treegui.present.nodes.maths import candidates_maths, candidates_note, node_maths
+from treegui.present.targets.one_group import Histogram
 
 _TALLEST_TABLE = 360
 _HISTOGRAM_HEIGHT = 110

@@ -36,6 +36,7 @@ from treegui.learn.options import SPECS
 from treegui.model.deciding.nodes import UNSET
 from treegui.present.blocks import Chart, Table
 from treegui.present.charts import gains_chart, payoff_chart, predicted_chart, qini_chart
+from treegui.present.decisions import quoted_action
 from treegui.present.groups import selection_text, view_name
 from treegui.present.headline import caution_lines
 from treegui.present.policy import offer_text, policy_table, table_to_act_on
@@ -143,8 +144,8 @@ class DecidePage(Page):
         if listed.segments.nodes is not None and (tree["rows"][listed.segments.nodes] < fewest_sure_rows(tree)).any():
             line = f"{line} {_FEW_LAST.format(rows=fewest_sure_rows(tree))}"
         if not target.has_one_figure:
-            line = f"{_NO_OUTCOME.format(name=wording.name())} {listed.table.note}".strip()
-        self.heading.say(wording.phrases.decide_step[0], line)
+            line = f"{_NO_OUTCOME.format(name=target.words.subject)} {listed.table.note}".strip()
+        self.heading.say(wording.decide_step[0], line)
         has_choice = target.can_decide
         self.rules.setVisible(has_choice)
         if has_choice:
@@ -204,7 +205,7 @@ class DecidePage(Page):
         places, segments = self._selected(), self.listed.segments
         text = selection_text(segments, places) if len(places) else _HOW_TO_SELECT
         if len(places) and places is self.listed.acted_on:
-            text = _ACTED_ON.format(total=text, action=wording_of(segments.target).action(segments.target.acted_on))
+            text = _ACTED_ON.format(total=text, action=quoted_action(segments.target, segments.target.acted_on))
         self.about.setText(text)
         self.overrule.setEnabled(len(places) > 0)
         for action in (self.see, self.save):

@@ -22,7 +22,7 @@ from treegui.gui.widgets.basic import STRETCH, breakable, column, empty, holding
 from treegui.gui.widgets.cards import Card, Chips, Columns
 from treegui.present.blocks import Chart, Finding, Findings
 from treegui.present.charts import groups_chart
-from treegui.present.findings import NextStep, findings, findings_lead, findings_note, findings_title, next_steps
+from treegui.present.findings import NextStep, findings, next_steps
 from treegui.present.headline import caution_lines
 from treegui.results.segments import views_of
 
@@ -74,13 +74,13 @@ class FindingsPage(Page):
         analysis = self.session.analysis
 
         def work(_: object) -> _Found:
-            title, note = findings_title(analysis), findings_note(analysis)
+            found = findings(analysis)
             return _Found(
                 analysis,
-                title,
-                findings_lead(analysis),
-                findings(analysis),
-                note,
+                found.title,
+                found.lead,
+                list(found.lists),
+                found.note,
                 groups_chart(analysis),
                 caution_lines(analysis),
                 next_steps(analysis),

@@ -12,7 +12,7 @@ from treegui.model.features import Feature
 from treegui.model.targets import Target
 from treegui.output.pictures.shading import mixed
 from treegui.present.blocks import BELOW, class_colours
-from treegui.present.nodes.figures import Histogram
+from treegui.present.targets.one_group import Histogram
 
 MOST_POINTS = 600
 _DIAMOND = 13

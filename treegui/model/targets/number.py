@@ -127,7 +127,7 @@ class NumberTarget(Target):
         return TargetWords(
             question=self.title,
             subject=self.title,
-            figure=f"mean {self.title}",
+            figure=f"average {self.title}",
             figure_heading="Mean",
             short_figure_heading="Mean",
             card_heading=f"Average {self.title}",

@@ -9,7 +9,6 @@ from treegui.analysis.analysis import Analysis
 from treegui.analysis.columns.column_totals import sums_by_node
 from treegui.base.arrays import Array, Floats
 from treegui.base.words import count, percent, shortened
-from treegui.metrics.sample import FEWEST_TO_SHOW
 from treegui.model.deciding.nodes import UNSET, decisions_in_force
 from treegui.model.words.card_words import CardWords, card_words, figure_text, shown_outputs
 from treegui.model.words.wording import class_name
@@ -17,9 +16,9 @@ from treegui.present.next_month import ARROWS
 from treegui.present.targets import wording_of
 from treegui.present.whole_table import whole_table_notes
 from treegui.results.drift import drift_of
-from treegui.results.segments import has_drift
+from treegui.results.segments import are_too_few, has_drift
 
-_LONGEST_HEADING = 40
+_LONGEST_HEADING = 40  # Characters. A longer one would widen every card.
 
 
 def card_wording(analysis: Analysis) -> Callable[[int], CardWords] | None:
@@ -32,8 +31,8 @@ def card_wording(analysis: Analysis) -> Callable[[int], CardWords] | None:
     if analysis.rows.exist and analysis.totals:
         found = sums_by_node(analysis.totals, analysis.prepared, analysis.rows.counted, tree, analysis.leaves)
         totals = [(sums, sums.values) for sums in found]
-    # Such a card also speaks of the rows that the tree was trained on.
-    whose = " here" if analysis.rows.are_other else ""
+    # On another table, a card also has figures of the training rows.
+    total_note = "{heading} here: {total}" if analysis.rows.are_other else "{heading}: {total}"
     changes = _changes(analysis) if has_drift(analysis) else None
     on_all_rows = whole_table_notes(analysis)
     tested, of_target = _test_values(analysis), wording_of(model.target).card_changes(analysis)
@@ -46,7 +45,8 @@ def card_wording(analysis: Analysis) -> Callable[[int], CardWords] | None:
         if changes:
             words = changes(node, words)
         for sums, values in totals:
-            notes.append(f"{shortened(sums.of.heading, _LONGEST_HEADING)}{whose}: {sums.text(values[node])}")
+            heading = shortened(sums.of.heading, _LONGEST_HEADING)
+            notes.append(total_note.format(heading=heading, total=sums.text(values[node])))
         test_value = None if np.isnan(tested[node]) else float(tested[node])
         words = of_target(node, replace(words, test_value=test_value))
         return replace(words, notes=(*words.notes, *notes))
@@ -61,7 +61,7 @@ def _test_values(analysis: Analysis) -> Floats:
         return np.full(len(nodes), np.nan)
     tally = analysis.held_tally
     values = tally.mean[nodes, shown_outputs(analysis.model, nodes)]
-    return np.where(tally.rows >= FEWEST_TO_SHOW, values, np.nan)
+    return np.where((tally.rows == 0) | are_too_few(tally.rows), np.nan, values)
 
 
 def _changes(analysis: Analysis) -> Callable[[int, CardWords], CardWords]:
@@ -73,7 +73,7 @@ def _changes(analysis: Analysis) -> Callable[[int, CardWords], CardWords]:
         by_node[drift.now.nodes] = np.nan_to_num(by_segment)
         return by_node
 
-    rows_now = tree.sum_up(at_leaves(drift.now.gains.rows))
+    is_withheld = are_too_few(tree.sum_up(at_leaves(drift.now.gains.rows)))
     sizes, cases = (
         [tree.sum_up(at_leaves(getattr(side.gains, name))) for side in (drift.before, drift.now)]
         for name in ("size", "cases")
@@ -92,7 +92,7 @@ def _changes(analysis: Analysis) -> Callable[[int, CardWords], CardWords]:
         # Drift is measured for the outcome, and among several classes this card may have shown another.
         words = replace(words, label=words.label and class_name(model.target, model.target.outcome))
         before, now = (figure_text(model, total[node] / size[node]) for total, size in zip(cases, sizes, strict=True))
-        if rows_now[node] < FEWEST_TO_SHOW:
+        if is_withheld[node]:
             return replace(words, figure=f"{before}→?", expected="")
         return replace(words, figure=_from_to(before, now, rate_moves[node]), expected="")
 

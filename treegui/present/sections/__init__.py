@@ -1,1 +1,1 @@
-"""The sections of the document. Every module here is imported, and registers its own: see `registry.py`."""
+"""The sections of the document. `document.py` puts them in order."""

@@ -1,7 +1,7 @@
 """Who is affected, for the document, the window and `evaluate`. It gives figures, and passes no judgement."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,26 +13,14 @@ from treegui.base.words import amount, count, one_line, percent
 from treegui.metrics.change import Metric, score_by
 from treegui.metrics.sample import FEWEST_TO_SHOW
 from treegui.model.targets import Target
-from treegui.present.blocks import (
-    PLAIN,
-    Axis,
-    Block,
-    Chart,
-    Column,
-    Holds,
-    Mark,
-    Role,
-    Section,
-    Series,
-    Table,
-    Text,
-)
-from treegui.present.sections.registry import Context, Part, section, writes
+from treegui.present.blocks import PLAIN, Axis, Chart, Column, Role, Section, Table, Text, bars
+from treegui.present.decisions import quoted_action
+from treegui.present.sections.context import Context, section
+from treegui.present.spelling import METRIC_HEADINGS, NO_FIGURE, metric_spelling
 from treegui.present.targets import wording_of
-from treegui.present.targets.wording import share_text
 from treegui.results.breakdown import FEWEST_TO_QUOTE, MOST_VALUES, Breakdown, breakdowns, rows_broken_down
 
-_MOST_ON_A_SLIDE = 10
+_MOST_ON_A_SLIDE = 10  # Values. More bars could not be read beside their table.
 _PALE = "#B9C2CF"
 _SMALL_CELLS = f"Values with under {FEWEST_TO_SHOW} rows are pooled. A figure that rests on few rows can be far off."
 
@@ -59,12 +47,11 @@ def affected_text(analysis: Analysis, found: list[Breakdown]) -> str:
     return "\n\n".join(f"{one_line(_finding(part, target))}.\n{_table(part, target, rows).as_text()}" for part in found)
 
 
-@writes(Part.AFFECTED)
-def _who_is_affected(context: Context) -> Iterator[Section]:
+def who_is_affected(context: Context) -> Iterator[Section]:
     for found in affected(context.analysis, _MOST_ON_A_SLIDE):
         table = found.table.only("value", "rows", "share_chosen", "ratio", "rate", "predicted", "mae", "payoff")
-        blocks: list[Block] = [found.chart, table, Text(_SMALL_CELLS, Role.ASIDE), *context.cautions]
-        yield section("affected", "Who is affected", found.finding, *blocks)
+        note = Text(_SMALL_CELLS, Role.ASIDE)
+        yield section("affected", "Who is affected", found.finding, found.chart, table, note, *context.cautions)
 
 
 def _rows(analysis: Analysis) -> str:
@@ -74,77 +61,52 @@ def _rows(analysis: Analysis) -> str:
     return count(n_rows, *rows.nouns) if rows.tested or rows.are_other else count(n_rows, "training row")
 
 
-def _headline_figures(found: Breakdown) -> Floats:
-    return found.predicted if found.share_chosen is None else found.share_chosen
+def _main_figure(found: Breakdown, target: Target) -> tuple[str, Floats, Callable[[float], str]]:
+    """Its name, its values and how they are written. It is the share that is acted on, or else the prediction."""
+    if found.share_chosen is None:
+        return target.words.estimate, found.predicted, target.figure_text
+    return f"{quoted_action(target, target.acted_on)} rate", found.share_chosen, percent
 
 
 def _finding(found: Breakdown, target: Target) -> str:
-    figures, is_large = _headline_figures(found), found.gains.rows >= FEWEST_TO_QUOTE
-    places = np.flatnonzero(is_large) if is_large.sum() > 1 else np.arange(len(figures))
-    low, high = places[figures[places].argmin()], places[figures[places].argmax()]
-    spell = target.figure_text if found.share_chosen is None else percent
-    words = {"column": found.title, "low": spell(figures[low]), "high": spell(figures[high])}
-    words["figure"] = target.words.estimate if found.share_chosen is None else f"“{_action(target)}” rate"
-    if words["low"] == words["high"]:
-        return "By {column}, the {figure} stays at about {low}".format(**words)
-    sentence = "By {column}, the {figure} runs from {low} ({lowest}) to {high} ({highest})"
-    if len(places) < len(figures):
-        sentence += f", among values with {FEWEST_TO_QUOTE} rows or more"
-    return sentence.format(**words, lowest=found.values[low], highest=found.values[high])
-
-
-def _action(target: Target) -> str:
-    return target.action_text(target.acted_on)
+    (figure, values, spell), is_large = _main_figure(found, target), found.gains.rows >= FEWEST_TO_QUOTE
+    places = np.flatnonzero(is_large) if is_large.sum() > 1 else np.arange(len(values))
+    ends = places[values[places].argmin()], places[values[places].argmax()]
+    if spell(values[ends[0]]) == spell(values[ends[1]]):
+        return f"By {found.title}, the {figure} stays at about {spell(values[ends[0]])}"
+    low, high = (f"{spell(values[end])} ({found.values[end]})" for end in ends)
+    if len(places) == len(values):
+        return f"By {found.title}, the {figure} runs from {low} to {high}"
+    return f"By {found.title}, the {figure} runs from {low} to {high}, among values with {FEWEST_TO_QUOTE} rows or more"
 
 
 def _chart(found: Breakdown, target: Target) -> Chart:
-    figures, places = _headline_figures(found), np.arange(len(found.values), dtype=float)
-    title, spell = f"Average {target.words.estimate}", target.figure_text
-    if found.share_chosen is not None:
-        title, spell = f"The “{_action(target)}” rate", percent  # type: ignore[assignment]
-    is_large = found.gains.rows >= FEWEST_TO_QUOTE
-    series = [
-        Series(Mark.BARS, figures[part], places[part], colour, name, list(map(spell, figures[part].tolist())))
-        for part, colour, name in ((is_large, PLAIN, ""), (~is_large, _PALE, f"Under {FEWEST_TO_QUOTE} rows"))
-        if part.any()
-    ]
-    return Chart(title, f"By {found.title}.", Axis(spell=spell), Axis(names=found.values), series)
+    figure, values, spell = _main_figure(found, target)
+    colours = np.where(found.gains.rows >= FEWEST_TO_QUOTE, PLAIN, _PALE)
+    series = bars(values, colours, list(map(spell, values.tolist())), key={_PALE: f"Under {FEWEST_TO_QUOTE} rows"})
+    return Chart(f"The {figure}", f"By {found.title}.", Axis(spell=spell), Axis(names=found.values), series)
 
 
 def _table(found: Breakdown, target: Target, rows: str) -> Table:
     wording, gains, note = wording_of(target), found.gains, f"On {rows}."
-    columns = [
-        Column.of("value", found.title, found.values),
-        Column.of("rows", "Rows", gains.rows, "{:,}".format, Holds.COUNTS),
-    ]
+    columns = [Column.of("value", found.title, found.values), Column.counts("rows", "Rows", gains.rows)]
     if found.share_chosen is not None and found.ratio is not None:
-        columns.append(
-            Column.of("share_chosen", f"“{_action(target)}” rate", found.share_chosen, share_text, Holds.SHARES)
-        )
-        columns.append(Column.of("ratio", "Ratio", found.ratio, _ratio_text, Holds.NUMBERS))
+        columns.append(Column.shares("share_chosen", _main_figure(found, target)[0], found.share_chosen))
+        columns.append(Column.numbers("ratio", "Ratio", found.ratio, _ratio_text))
         note += " The ratio is to the value that is chosen most."
-    rates = [("rate", target.words.figure_heading, gains.rate)] if found.scores else []
-    for key, heading, values in (*rates, ("predicted", "Predicted", found.predicted)):
-        columns.append(Column.of(key, heading, values, target.figure_text, wording.rate_holds, unit=target.unit))
-    return Table(f"Figures by {found.title}", [*columns, *_score_columns(found, target)], note)
+    if found.scores:
+        columns.append(wording.rates_column("rate", target.words.figure_heading, gains.rate))
+    columns.append(wording.rates_column("predicted", "Predicted", found.predicted))
+    for metric, holds in wording.plain_scores().items() if found.scores else ():
+        values, spell = [score_by(metric, scores) for scores in found.scores], metric_spelling(metric, target)
+        columns.append(Column.of(metric.value, METRIC_HEADINGS[metric], values, spell, holds))
+    if gains.payoff is not None:
+        columns.append(Column.numbers("payoff", "Payoff", gains.payoff, amount).without(_rests_on_few(found)))
+    return Table(f"Figures by {found.title}", columns, note)
 
 
 def _ratio_text(ratio: float) -> str:
-    return "–" if math.isnan(ratio) else f"{ratio:.2f}"
-
-
-def _score_columns(found: Breakdown, target: Target) -> list[Column]:
-    columns = []
-    if found.scores and target.can_decide:
-        accuracy = [score_by(Metric.ACCURACY, scores) for scores in found.scores]
-        columns.append(Column.of("accuracy", "Accuracy", accuracy, share_text, Holds.SHARES))
-    if found.scores and Metric.MAE in target.metrics:
-        errors = [score_by(Metric.MAE, scores) for scores in found.scores]
-        columns.append(Column.of("mae", "Average error", errors, target.error_text, Holds.NUMBERS))
-    if found.gains.payoff is not None:
-        payoffs = np.where(_rests_on_few(found), math.nan, found.gains.payoff)
-        columns.append(Column.of("payoff", "Payoff", payoffs, amount, Holds.NUMBERS))
-    return columns
+    return NO_FIGURE if math.isnan(ratio) else f"{ratio:.2f}"
 
 
 def _rests_on_few(found: Breakdown) -> Mask:

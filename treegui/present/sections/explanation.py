@@ -6,47 +6,44 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from treegui.analysis.analysis import Analysis
-from treegui.base.words import count, percent, set_apart
+from treegui.base.words import count, set_apart
 from treegui.learn.importance import importance
 from treegui.present import groups
-from treegui.present.blocks import ABOVE, BELOW, PLAIN, Axis, Chart, Mark, Role, Section, Series, Text, TreeDrawing
-from treegui.present.charts import drivers_chart, groups_chart
-from treegui.present.findings import NOT_CAUSES, findings, findings_note, findings_title
+from treegui.present.blocks import ABOVE, BELOW, PLAIN, Axis, Chart, Role, Section, Text, TreeDrawing, bars
+from treegui.present.charts import drivers_chart, finding_charts, groups_chart
+from treegui.present.findings import findings
 from treegui.present.headline import caption
 from treegui.present.kinds import model_wording
-from treegui.present.sections.registry import Context, Part, section, writes
+from treegui.present.sections.context import Context, section
+from treegui.present.spelling import joined
+from treegui.present.targets import wording_of
+from treegui.present.targets.key_groups import group_figures
+from treegui.present.targets.wording import NOT_CAUSES
 from treegui.results.breakdown import profile_of
 from treegui.results.segments import has_stored_figures
 
 _MOST_PROFILES, _MOST_VALUES = 3, 10  # Charts that fill two pages, and the bars of each.
-_LONGEST_FOOTNOTE = 400  # Characters.
-_WORTH_A_CHART = 0.03  # A column's share of the importance.
+_LONGEST_FOOTNOTE = 400  # Characters. A longer list gets a page of its own.
+_WORTH_A_CHART = 0.03  # A column's share of the importance. With less, its chart would be nearly flat.
 _ONE_AT_A_TIME = "A chart of one column takes no account of the others."
 
 
-@writes(Part.GROUPS)
 def key_groups(context: Context) -> Iterator[Section]:
-    analysis, wording = context.analysis, model_wording(context.model)
-    if found := wording.findings_to_hand_on(findings(analysis)):
-        note = Text(f"{NOT_CAUSES} {findings_note(analysis)}".strip(), Role.ASIDE)
+    analysis, wording, found = context.analysis, model_wording(context.model), findings(context.analysis)
+    if lists := wording.findings_to_hand_on(found.lists):
+        figures, note = group_figures(analysis), Text(joined(found.lead, found.note), Role.ASIDE)
+        title = (figures and wording_of(context.model.target).range_of_groups(figures)) or found.title
         # Without a test, the opening has the chart.
         chart = groups_chart(analysis) if context.tests and wording.has_groups_to_chart else None
-        yield section("findings", "Groups", _range_of_groups(analysis), *found, chart, note, *context.cautions)
+        yield section("findings", "Groups", title, *lists, chart, note, *context.cautions)
 
 
-def _range_of_groups(analysis: Analysis) -> str:
-    figures, target = groups.group_figures(analysis), analysis.model.target
-    if figures is not None and figures.segments.agreement is not None:
-        shares = np.sort(figures.segments.gains.share)[::-1]
-        return f"The largest of {count(len(shares), 'group')} holds {percent(shares[0])} of the rows"
-    if figures is None or not target.has_one_figure or figures.is_reliable.sum() < 2:
-        return findings_title(analysis)
-    rates = figures.segments.rates[figures.is_reliable]
-    low, high, overall = map(figures.rate_text, (rates.min(), rates.max(), figures.segments.overall_rate))
-    return f"The {target.words.figure} is {overall} overall, but runs from {low} to {high} between groups"
+def further_charts(context: Context) -> Iterator[Section]:
+    """Each chart of the findings that has no place in another section."""
+    for chart in finding_charts(context.analysis, but=[groups_chart]):
+        yield section("chart", "Findings", chart.title, chart, *context.cautions)
 
 
-@writes(Part.MODEL)
 def drawn_model(context: Context) -> Iterator[Section]:
     about = Text(caption(context.analysis), Role.ASIDE)
     yield section("tree", "The model", model_wording(context.model).shape(), about, *context.cautions, TreeDrawing())
@@ -62,15 +59,14 @@ class _Profile:
     chart: Chart
 
 
-@writes(Part.DRIVERS)
-def drivers(context: Context) -> Iterator[Section]:
+def drivers(context: Context, most_profiles: int = _MOST_PROFILES) -> Iterator[Section]:
     analysis, model = context.analysis, context.model
     if (chart := drivers_chart(model)) is None:
         return
     shares = importance(model)
     places = [place for place in np.argsort(-shares, kind="stable").tolist() if shares[place] >= _WORTH_A_CHART]
-    can_be_charted = analysis.rows.have_outcome and model.target.has_one_figure and not model.target.comparison
-    profiles = list(filter(None, (_profile(analysis, place) for place in places[: _MOST_PROFILES * can_be_charted])))
+    can_be_charted = analysis.rows.have_outcome and model.target.has_one_figure
+    profiles = list(filter(None, (_profile(analysis, place) for place in places[:most_profiles] if can_be_charted)))
     if len(chart.y.names) < 3 and not profiles:  # The drawing says as much.
         return
     chart = replace(chart, series=[replace(series, colour=PLAIN) for series in chart.series])
@@ -101,11 +97,9 @@ def _profile(analysis: Analysis, place: int) -> _Profile | None:
 
     has_order = feature.kind != "category" or feature.ordered
     order = np.arange(len(cells)) if has_order else np.lexsort((-gains.rate, np.arange(len(cells)) == cells.pool))
-    rates, rows, series = gains.rate[order], gains.rows[order], []
-    for is_above, colour in ((True, ABOVE), (False, BELOW)):
-        lines = np.flatnonzero((rates > overall) == is_above)
-        texts, sizes = list(map(spell, rates[lines])), [count(size, "row") for size in rows[lines]]
-        series.append(Series(Mark.BARS, rates[lines], 1.0 * lines, colour, texts=texts, asides=sizes))
+    rates, rows = gains.rate[order], gains.rows[order]
+    colours, sizes = np.where(rates > overall, ABOVE, BELOW), [count(size, "row") for size in rows]
+    series = bars(rates, colours, list(map(spell, rates)), sizes)
     counted = count(int(rows.sum()), *(analysis.rows.nouns if analysis.rows.are_other else ["training row"]))
     figure, names = target.words.figure, [cells.names[cell] for cell in order]
     column = set_apart(feature.title)
@@ -114,33 +108,40 @@ def _profile(analysis: Analysis, place: int) -> _Profile | None:
     return _Profile(column, spell(rates.min()), spell(rates.max()), chart)
 
 
-@writes(Part.DETAILS)
 def every_group(context: Context) -> Iterator[Section]:
-    model, most = context.model, context.most_rows
-    if has_stored_figures(model):
-        table, lists = groups.rules_table(context.analysis, most), groups.long_lists_table(model.banded, most)
-        footnote = " ".join(f"In full: {condition}." for condition in lists["condition"].texts)
-        is_listed = len(table) > 2  # The drawing says all that there is to say of fewer.
-        has_footnote = is_listed and len(footnote) <= _LONGEST_FOOTNOTE
-        if is_listed:
-            note = Text(footnote, Role.ASIDE) if has_footnote else None
-            yield section("groups", "Every group", _steadiness(context.analysis), table, note)
-        if len(lists) and not has_footnote:
-            title = "Some rules only count their categories, which are listed here"
-            yield section("lists", "Long lists", title, replace(lists, note=""))
+    if not has_stored_figures(context.model):
+        return
+    table = groups.rules_table(context.analysis, context.most_rows)
+    if len(table) <= 2:  # The drawing says all that there is to say of so few.
+        yield from long_lists(context)
+        return
+    lists = groups.long_lists_table(context.model.banded, context.most_rows)
+    footnote = " ".join(f"In full: {condition}." for condition in lists["condition"].texts)
+    if len(footnote) <= _LONGEST_FOOTNOTE:
+        yield section("groups", "Every group", _steadiness(context.analysis), table, Text(footnote, Role.ASIDE))
+    else:
+        yield section("groups", "Every group", _steadiness(context.analysis), table)
+        yield from long_lists(context)
+
+
+def long_lists(context: Context) -> Iterator[Section]:
+    if len(lists := groups.long_lists_table(context.model.banded, context.most_rows)):
+        title = "Some rules only count their categories, which are listed here"
+        yield section("lists", "Long lists", title, lists)
 
 
 def _steadiness(analysis: Analysis) -> str:
-    figures = groups.group_figures(analysis)
+    figures = group_figures(analysis)
     assert figures is not None
     segments, is_tested = figures.segments, np.isfinite(figures.test_rates)
     if is_tested.sum() < 2 or segments.agreement is not None:
         return f"Every row falls in one of {len(segments):,} groups"
     sides = [rates[is_tested] > segments.overall_rate for rates in (segments.rates, figures.test_rates)]
     n_steady, n_tested = int((sides[0] == sides[1]).sum()), int(is_tested.sum())
-    which = f"{n_steady:,} of the {n_tested:,}"
-    if n_steady == n_tested:
-        which = f"All {n_tested:,}" if n_tested > 2 else "Both"
+    if is_tested.all() and n_steady == n_tested:
+        return f"All {n_tested:,} groups stay on the same side of the average when tested"
     if is_tested.all():
-        return f"{which} groups stay on the same side of the average when tested"
-    return f"{which} groups large enough to test stay on the same side of the average"
+        return f"{n_steady:,} of the {n_tested:,} groups stay on the same side of the average when tested"
+    if n_steady == n_tested:
+        return "Every group large enough to test stays on the same side of the average"
+    return f"{n_steady:,} of the {n_tested:,} groups large enough to test stay on the same side of the average"

@@ -6,19 +6,19 @@ from treegui.base.words import listing, set_apart
 from treegui.learn.importance import column_importance
 from treegui.present.blocks import KeyFigures, Role, Section, Text
 from treegui.present.charts import drivers_chart, groups_chart
-from treegui.present.findings import findings_title
-from treegui.present.headline import caption, what_matters
+from treegui.present.findings import findings
+from treegui.present.headline import caption
 from treegui.present.kinds import model_wording
 from treegui.present.quality import rows_tested, verdict
+from treegui.present.sections.context import Context, section
 from treegui.present.sections.recommendation import policy, recommended
-from treegui.present.sections.registry import Context, Part, section, writes
 from treegui.present.targets import wording_of
 from treegui.results.policy import has_policy
 
-_TOPIC, _MOST_NAMED = "Main finding", 4
+_TOPIC = "Main finding"
+_MOST_NAMED = 4  # Columns. More would crowd the first slide.
 
 
-@writes(Part.OPENING)
 def opening(context: Context) -> Iterator[Section]:
     if not context.tests:
         yield _untested_opening(context)
@@ -31,7 +31,7 @@ def opening(context: Context) -> Iterator[Section]:
 def _untested_opening(context: Context) -> Section:
     """Of a model without rows, which knows only what it was told when it was trained."""
     analysis = context.analysis
-    title, lead = what_matters(analysis), findings_title(analysis)
+    title, lead = wording_of(context.model.target).what_matters(analysis), findings(analysis).title
     return section(
         "opening",
         _TOPIC,
@@ -45,13 +45,13 @@ def _untested_opening(context: Context) -> Section:
 
 def _tested_opening(context: Context) -> Section:
     tested, analysis = context.tests[0], context.analysis
-    found = verdict(tested)
+    found, wording = verdict(tested), wording_of(context.model.target)
     columns = listing([set_apart(column.title) for column, _ in column_importance(context.model)], most=_MOST_NAMED)
-    figures, chart = wording_of(tested.targets[0]).key_figures(tested.scores[0], f"On {rows_tested(tested)}.")
+    figures, chart = wording.key_figures(tested.scores[0], f"On {rows_tested(tested)}.")
     return section(
         "opening",
         _TOPIC,
-        what_matters(analysis),
+        wording.what_matters(analysis),
         Text(f"The model rests on {columns}." if columns else "", Role.LEAD),
         Text(found.line, Role.LEAD),
         Text(found.context),

@@ -1,12 +1,10 @@
 """The case for a policy: the recommendation, its rules, and its payoff at other shares."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
 from treegui.base.words import amount, count, listing, percent, shortened
-from treegui.model.targets import Target
 from treegui.model.words.conditions import rule_text
 from treegui.present.blocks import (
     PLAIN,
@@ -19,21 +17,21 @@ from treegui.present.blocks import (
     Mark,
     Role,
     Section,
-    Series,
     Table,
     Text,
-    bars_against_first,
+    bars,
 )
 from treegui.present.charts import payoff_chart
-from treegui.present.decisions import decision_account, expectation_note, payoff_sentences
+from treegui.present.decisions import decision_account, expectation_note, payoff_sentences, quoted_action
 from treegui.present.policy import alternatives_chart, alternatives_table, policy_table, recommendation
-from treegui.present.sections.registry import Context, section
-from treegui.present.targets import wording_of
+from treegui.present.sections.context import Context, section
+from treegui.present.spelling import joined
 from treegui.results.policy import PolicyRule, alternatives, policy_rules
 from treegui.results.validation import Basis, Tested
 
 _FEW_RULES = 5  # So many fit a slide with room to spare.
-_MOST_CHARTED, _SHORT_RULE = 3, 60  # Rules, and characters.
+_MOST_CHARTED = 3  # The table of more rules leaves no room for a chart.
+_SHORT_RULE = 60  # Characters that fit in a title, or beside a bar.
 _TEST_KEYS = ("action", "rule", "groups", "rate", "test_share", "test_rate", "test_payoff")
 
 
@@ -43,9 +41,8 @@ def recommended(context: Context) -> Section:
     doubt = "These rows trained it, so expect less on new ones." if tested.basis is Basis.TRAINING else ""
     texts = [Text(advice.line, Role.LEAD), Text(advice.context), Text(_other_actions(context)), Text(doubt)]
     texts.append(Text(" ".join(payoff_sentences(tested.targets[0])), Role.ASIDE))
-    return section(
-        "opening", "Recommendation", advice.title, *texts, figures, _alternatives_chart(tested), *context.cautions
-    )
+    chart = alternatives_chart(tested)
+    return section("opening", "Recommendation", advice.title, *texts, figures, chart, *context.cautions)
 
 
 def _other_actions(context: Context) -> str:
@@ -60,39 +57,24 @@ def _other_actions(context: Context) -> str:
     return " ".join(f"“{name}” applies to {percent(share, 1)}." for name, share in shares.items() if share)
 
 
-def _alternatives_chart(tested: Tested) -> Chart:
-    """Without payoffs, taking every row finds most. So plans are set side by side by their rates."""
-    target, table = tested.targets[0], alternatives_table(tested)
-    if target.decision.payoffs or not table["share"].values[0]:
-        return alternatives_chart(tested)
-    table = table.take(np.flatnonzero(table["share"].values))
-    rates = table["rate"]
-    found = [f"{percent(share)} of all {wording_of(target).name()}" for share in table["found"].values]
-    bars = bars_against_first(rates.values, rates.texts, found)
-    title = f"The {target.words.figure} among the rows chosen"
-    return Chart(title, table.note, Axis(spell=percent), Axis(names=table["plan"].texts), bars)
-
-
 def _key_figures(tested: Tested) -> KeyFigures | None:
     target, (policy, at_random, everyone, _) = tested.targets[0], alternatives(tested)
     if not policy.share:
         return None
-    wording, overall = wording_of(target), target.figure_text(everyone.rate)
+    outcome, overall = target.words.subject, target.figure_text(everyone.rate)
     figures = [
-        KeyFigure(percent(policy.share), f"qualify for {wording.action(target.acted_on)}"),
-        KeyFigure(target.figure_text(policy.rate), f"of those are {wording.name()}, against {overall} overall"),
+        KeyFigure(percent(policy.share), f"qualify for {quoted_action(target, target.acted_on)}"),
+        KeyFigure(target.figure_text(policy.rate), f"of those are {outcome}, against {overall} overall"),
     ]
     if target.decision.payoffs:
-        return KeyFigures(
-            [KeyFigure(amount(policy.payoff.value), f"is the payoff on {count(tested.n_rows, 'row')}"), *figures]
-        )
-    if target.acted_on == target.outcome and at_random.found > 0:
+        figures.insert(0, KeyFigure(amount(policy.payoff.value), f"is the payoff on {count(tested.n_rows, 'row')}"))
+    elif target.acted_on == target.outcome and at_random.found > 0:
         figures.append(KeyFigure(f"{policy.found / at_random.found:.1f}×", "as many as a random pick would find"))
     return KeyFigures(figures)
 
 
 def policy(context: Context) -> Section:
-    """The rules of the last action, which is to leave a row alone, are all that the others leave."""
+    """Among many rules, those of the last action are not listed: it applies to all the other rows."""
     analysis, rules = context.analysis, policy_rules(context.analysis)
     table, first, last = policy_table(analysis), rules[0].action, rules[-1].action
     table = table.only(*_TEST_KEYS) if "test_share" in table.keys else table
@@ -104,24 +86,16 @@ def policy(context: Context) -> Section:
         if n_rules > 1:
             largest = percent(table["test_share" if "test_share" in table.keys else "share"].values[:n_rules].max())
             title = f"{n_rules:,} rules lead to “{first}”, and the largest covers {largest} of all"
-        if context.model.has_leaves and len(rules) > _FEW_RULES:
+        if len(rules) > _FEW_RULES:
             table = table.take(np.flatnonzero([rule.action != last for rule in rules])[: context.most_rows])
             rest = (
                 f"Otherwise, the decision is “{last}”." if len(table) < context.most_rows else "These are the largest."
             )
             table, shared = _without_shared_conditions(table, [rule for rule in rules if rule.action != last], context)
-            rest = f"{shared} {rest}".strip()
+            rest = joined(shared, rest)
     notes = [Text(note, Role.ASIDE) for note in (decision_account(context.model), expectation_note(context.model))]
-    return section(
-        "policy",
-        "The policy",
-        title,
-        Text(rest),
-        table,
-        _rates_chart(table, context.model.target),
-        *notes,
-        *context.cautions,
-    )
+    chart = _rates_chart(table)
+    return section("policy", "The policy", title, Text(rest), table, chart, *notes, *context.cautions)
 
 
 def _without_shared_conditions(table: Table, rules: list[PolicyRule], context: Context) -> tuple[Table, str]:
@@ -132,22 +106,21 @@ def _without_shared_conditions(table: Table, rules: list[PolicyRule], context: C
         return table, ""
     others = [{at: test for at, test in own.items() if at not in shared} for own in conditions]
     texts = [rule_text(own, features, marks=True) for own in others]
-    shorter = Column.of("rule", "And also", texts, holds=Holds.PROSE)
-    table = replace(table, columns=[shorter if column.key == "rule" else column for column in table.columns])
+    table = table.replacing(Column.of("rule", "And also", texts, holds=Holds.PROSE))
     required = listing([test.text(features[at], marks=True) for at, test in shared.items()])
     return table, f"Each rule requires that {required}."
 
 
-def _rates_chart(table: Table, target: Target) -> Chart | None:
+def _rates_chart(table: Table) -> Chart | None:
     """For a policy of so few rules that its table leaves room."""
     prefix = "test_" if "test_rate" in table.keys else ""
     if not 1 < len(table) <= _MOST_CHARTED or f"{prefix}rate" not in table.keys:
         return None
     rates, shares = table[f"{prefix}rate"], [f"{text} of rows" for text in table[f"{prefix}share"].texts]
-    bars = Series(Mark.BARS, rates.values, np.arange(len(table), dtype=float), PLAIN, texts=rates.texts, asides=shares)
+    series = bars(rates.values, PLAIN, rates.texts, shares)
     lines = zip(table["action"].texts, table["rule"].texts, strict=True)
     names = [f"{action}: {shortened(rule, _SHORT_RULE)}" for action, rule in lines]
-    return Chart(f"{rates.heading}, for each rule", "", Axis(spell=percent), Axis(names=names), [bars])
+    return Chart(f"{rates.heading}, for each rule", "", Axis(spell=percent), Axis(names=names), series)
 
 
 def payoff_by_share(context: Context) -> Iterator[Section]:
@@ -160,9 +133,7 @@ def payoff_by_share(context: Context) -> Iterator[Section]:
     if best == chosen:
         title = f"The policy takes the top {chosen}, which is where the payoff peaks"
     table = alternatives_table(tested)
-    payoffs = Column.of(
-        "payoff", "Payoff", table["payoff"].values, amount, Holds.NUMBERS
-    )  # The opening has the interval.
-    table = replace(table, columns=[*table.only("plan", "share", "rate").columns, payoffs])
+    payoffs = Column.numbers("payoff", "Payoff", table["payoff"].values, amount)  # The opening has the interval.
+    table = table.only("plan", "share", "rate", "payoff").replacing(payoffs)
     note = Text("The peak is partly the luck of these rows, and new rows may peak elsewhere.", Role.ASIDE)
     yield section("payoff", "Payoff", title, chart, table, note, *context.cautions)

@@ -3,21 +3,29 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from datetime import date
+from enum import Enum
 from typing import Any
 
 from treegui.analysis.analysis import Analysis
+from treegui.analysis.combining.replaying import steps_to_replay
+from treegui.analysis.sampled.whole_table import on_whole_table
 from treegui.base.version import __version__
 from treegui.base.words import count, fold, listing, set_apart
 from treegui.learn.options import SPECS
 from treegui.learn.prepare.inputs import LeftOut
+from treegui.model.features import other_tables
 from treegui.present import summaries
 from treegui.present.blocks import Column, Holds, Section, Table
 from treegui.present.decisions import payoff_sentences
-from treegui.present.headline import caution_lines
+from treegui.present.headline import caution_texts
 from treegui.present.kinds import model_wording
-from treegui.present.sections.registry import Context, Entry, Part, record_of, records, section, writes
+from treegui.present.sections.context import Context, section
+from treegui.present.targets import wording_of
+from treegui.present.whole_table import sample_line, whole_table_line
+from treegui.table.combining.combined import base_and_steps
+from treegui.table.databases.source import Database
 
-_MOST_LISTED = 20  # In one list.
+_MOST_LISTED = 20  # Names in one list. More would fill the page, and are counted.
 _LONGEST_ROW = 600  # Characters. More sentences go on in the next row, which can start a page.
 _TOLD_ELSEWHERE = ("algorithm", "columns", "ignore", "derive", "payoffs")
 _LEFT_OUT = {
@@ -34,7 +42,37 @@ _LEFT_OUT = {
 }
 
 
-@writes(Part.RECORD)
+class Entry(Enum):
+    """The lines of the record, in order, by their headings."""
+
+    DATA = "Data"
+    ROWS = "Rows"
+    LEFT_OUT = "Columns left out"
+    FORMULAS = "Formulas"
+    METHOD = "Method"
+    SETTINGS = "Settings"
+    HAND_EDITS = "Hand edits"
+    CAUTIONS = "Cautions"
+    MADE = "Made"
+
+
+def record_of(analysis: Analysis) -> dict[Entry, list[str]]:
+    """The sentences of each line that has any. A model without its rows may remember some from its training."""
+    written = {
+        Entry.DATA: [*_data(analysis), *_database(analysis)],
+        Entry.ROWS: [summaries.table_account(analysis)],
+        Entry.LEFT_OUT: [*_left_out(analysis)],
+        Entry.FORMULAS: [*_formulas(analysis), *_added_columns(analysis)],
+        Entry.METHOD: [*_method(analysis), wording_of(analysis.model.target).method_note()],
+        Entry.SETTINGS: [] if analysis.remembered_record.get(Entry.SETTINGS.name) else [*_settings(analysis)],
+        Entry.HAND_EDITS: [*_hand_edits(analysis)],
+        Entry.CAUTIONS: caution_texts(analysis) or (["None was raised."] if analysis.rows.are_own else []),
+        Entry.MADE: [f"On {today()}, with treegui {__version__}."],
+    }
+    lines = {entry: [*analysis.remembered_record.get(entry.name, ()), *filter(None, written[entry])] for entry in Entry}
+    return {entry: sentences for entry, sentences in lines.items() if sentences}
+
+
 def for_the_record(context: Context) -> Iterator[Section]:
     headings, texts = list[str](), list[str]()
     for entry, sentences in record_of(context.analysis).items():
@@ -44,18 +82,14 @@ def for_the_record(context: Context) -> Iterator[Section]:
             else:
                 headings.append("" if place else entry.value)
                 texts.append(sentence)
-    topic, columns = (
-        "For the record",
-        [Column.of("entry", "", headings), Column.of("text", "", texts, holds=Holds.PROSE)],
-    )
-    yield section("record", topic, "Where the model came from, and how it was made", Table(topic, columns))
+    table = Table("For the record", [Column.of("entry", "", headings), Column.of("text", "", texts, holds=Holds.PROSE)])
+    yield section("record", table.title, "Where the model came from, and how it was made", table)
 
 
 def today() -> str:
     return date.today().isoformat()
 
 
-@records(Entry.DATA)
 def _data(analysis: Analysis) -> Iterator[str]:
     training = analysis.rows.training
     for table in dict.fromkeys(filter(None, [training.table if training else None, analysis.table])):
@@ -65,12 +99,16 @@ def _data(analysis: Analysis) -> Iterator[str]:
         yield f"{name}: {size}." if is_trained_on else f"Applied to {name}: {size}."
 
 
-@records(Entry.ROWS)
-def _rows(analysis: Analysis) -> Iterator[str]:
-    yield summaries.table_account(analysis)
+def _database(analysis: Analysis) -> Iterator[str]:
+    """No server or query is named."""
+    if analysis.table is None or not isinstance(source := base_and_steps(analysis.table.source)[0], Database):
+        return
+    yield f"The rows were read from a database ({source.address.system.label})."
+    yield sample_line(analysis.table)
+    if on_whole_table(analysis):
+        yield whole_table_line(analysis)
 
 
-@records(Entry.LEFT_OUT)
 def _left_out(analysis: Analysis) -> Iterator[str]:
     """Away from its own rows, only the user's choices are known."""
     if not analysis.rows.are_own:
@@ -91,13 +129,21 @@ def _listed(names: list[str]) -> str:
     return listing(list(map(set_apart, names)), most=_MOST_LISTED)
 
 
-@records(Entry.FORMULAS)
 def _formulas(analysis: Analysis) -> Iterator[str]:
     """Those that the model uses."""
     yield from (f"{feature.title} = {recipe}." for feature in analysis.model.recipes if (recipe := feature.recipe(8)))
 
 
-@records(Entry.METHOD)
+def _added_columns(analysis: Analysis) -> Iterator[str]:
+    """A model without its project knows only which table each of its columns came from."""
+    if steps := steps_to_replay(analysis):
+        yield from (step.description for step in steps)
+        return
+    tables = other_tables(analysis.model.sources)
+    for table in dict.fromkeys(tables.values()):
+        yield f"From {table}: {_listed([name for name in tables if tables[name] == table])}."
+
+
 def _method(analysis: Analysis) -> Iterator[str]:
     model = analysis.model
     targets = listing([set_apart(target.title) for target in model.targets])
@@ -108,7 +154,6 @@ def _method(analysis: Analysis) -> Iterator[str]:
         yield f"It reads {_listed([source.title for source in model.sources])}."
 
 
-@records(Entry.SETTINGS)
 def _settings(analysis: Analysis) -> Iterator[str]:
     options, read = analysis.options, {fold(feature.name) for feature in analysis.model.all_read}
     given = {name: getattr(options, name) for name in options.given() if name not in _TOLD_ELSEWHERE}
@@ -116,7 +161,7 @@ def _settings(analysis: Analysis) -> Iterator[str]:
         read |= set(map(fold, analysis.targets))
         given["merge"] = {column: merge for column, merge in options.merge.items() if fold(column) in read}
     given["where"] = analysis.scope.text
-    settings = list(filter(None, (setting_sentence(name, value) for name, value in given.items())))
+    settings = list(filter(None, (_setting_sentence(name, value) for name, value in given.items())))
     if options.payoffs:
         settings.insert(0, f"{SPECS['payoffs'].label}: {' '.join(payoff_sentences(analysis.model.target))}")
     yield from settings
@@ -126,25 +171,12 @@ def _settings(analysis: Analysis) -> Iterator[str]:
         yield "All other settings are the defaults." if settings else "All are the defaults."
 
 
-@records(Entry.HAND_EDITS)
 def _hand_edits(analysis: Analysis) -> Iterator[str]:
     counted = model_wording(analysis.model).hand_edits(analysis.trained)
     found = [sentence.format(count(number, *nouns)) for sentence, number, nouns in counted if number]
     yield from found or ([] if analysis.rows.training is None else ["None."])
     if analysis.optimistic:
         yield f"The test score may be optimistic, as {analysis.optimistic}."
-
-
-@records(Entry.CAUTIONS)
-def _cautions(analysis: Analysis) -> Iterator[str]:
-    yield from [line.partition(": ")[2] for line in caution_lines(analysis)] or (
-        ["None was raised."] if analysis.rows.are_own else []
-    )
-
-
-@records(Entry.MADE)
-def _made(analysis: Analysis) -> Iterator[str]:
-    yield f"On {today()}, with treegui {__version__}."
 
 
 # For each setting that is a dict: the phrases for one of its entries.
@@ -159,7 +191,7 @@ _ENTRIES: dict[str, Callable[[str, Any], list[str]]] = {
 }
 
 
-def setting_sentence(name: str, value: object) -> str:
+def _setting_sentence(name: str, value: object) -> str:
     return f"{SPECS[name].label}: {text}." if (text := _setting(name, value)) else ""
 
 

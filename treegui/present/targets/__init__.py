@@ -1,45 +1,29 @@
-"""How each kind of target is put into words. A new kind gets a module here, and a line in `_WORDINGS`."""
+"""How each kind of target is put into words. A kind that has no `Wording` of its own gets that of its base class."""
 
-from collections.abc import Callable
-from functools import wraps
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from functools import singledispatch
+from typing import Any
 
-from treegui.analysis.analysis import Analysis
-from treegui.model.targets import ClassTarget, Experiment, NumberTarget, Periods, Target
-from treegui.present.targets.classes import ClassWording
+from treegui.model.targets import ClassTarget, Experiment, Periods, Target
+from treegui.present.blocks import scale_of
 from treegui.present.targets.experiments import ExperimentWording
+from treegui.present.targets.no_outcome import NoOutcomeWording, RatingWording
 from treegui.present.targets.numbers import NumberWording
+from treegui.present.targets.outcome import OutcomeWording
 from treegui.present.targets.periods import PeriodsWording
-from treegui.present.targets.story import Story
 from treegui.present.targets.wording import Wording
 
-Given = ParamSpec("Given")
-Worded = TypeVar("Worded")
 
-_WORDINGS: dict[type[Target], type[Wording[Any]]] = {
-    ClassTarget: ClassWording,
-    NumberTarget: NumberWording,
-    Experiment: ExperimentWording,
-    Periods: PeriodsWording,
-}
-
-
+@singledispatch
 def wording_of(target: Target) -> Wording[Any]:
-    return _WORDINGS[type(target)](target)
+    return NumberWording(target)
 
 
-def by_target(
-    method: Callable[Concatenate[Story, Given], Worded],
-) -> Callable[[Callable[Given, Worded]], Callable[Given, Worded]]:
-    """Mark the usual form of a method of `Story`. Its first argument is an analysis or its segments."""
+@wording_of.register
+def _(target: ClassTarget) -> Wording[Any]:
+    if target.has_one_figure:
+        return OutcomeWording(target)
+    return RatingWording(target) if scale_of(target) else NoOutcomeWording(target)
 
-    def mark(usual: Callable[Given, Worded]) -> Callable[Given, Worded]:
-        @wraps(usual)
-        def worded(*given: Given.args, **named: Given.kwargs) -> Worded:
-            subject: Any = given[0]
-            wording = wording_of(subject.model.target if isinstance(subject, Analysis) else subject.target)
-            return (getattr(wording, method.__name__) if isinstance(wording, Story) else usual)(*given, **named)
 
-        return worded
-
-    return mark
+wording_of.register(Experiment, ExperimentWording)
+wording_of.register(Periods, PeriodsWording)

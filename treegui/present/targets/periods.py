@@ -1,25 +1,42 @@
 """The words for two periods: the sentence that leads, and the waterfall that divides the change."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from treegui.analysis.analysis import Analysis
-from treegui.base.arrays import Array, Floats, Mask
+from treegui.base.arrays import Floats, Mask
 from treegui.base.words import count, percent, shortened
 from treegui.metrics.sides import DifferenceScores
 from treegui.model.predictor import Predictor
 from treegui.model.targets import Periods
-from treegui.present.blocks import ABOVE, BELOW, MUTED, Axis, Chart, Column, Findings, Holds, Mark, Series
-from treegui.present.targets.differences import DifferenceWording, capitalised, rule_in_words
+from treegui.present.blocks import ABOVE, BELOW, MUTED, Axis, Chart, Column, Holds, bars
+from treegui.present.targets.differences import DifferenceWording, capitalised, rule_in_words, short_rule
 from treegui.present.targets.wording import Verdict
+from treegui.results.periods import Change, change_of, main_rate_change
 from treegui.results.segments import Segments
-from treegui.results.sides import Change, change_of, segment_sides, sign_of
+from treegui.results.sides import segment_sides, sign_of
 
 _MOST_BARS, _MOST_NAMED, _LONGEST_NAME = 8, 4, 110  # So that the waterfall and its story fit one slide.
 _NEARLY_ALL = 0.8  # One shift that gives so much of the mix part is named as all of it.
-_STANDS_OUT, _MOST_OF_IT = 1.25, 0.5  # A group's share of the rate part: over its share of the rows, and at the least.
 
+# For a shift that gives nearly all of the mix part, and for one that only gives most.
+_NEW_ROWS = (
+    "{part} of that comes from new rows where {rule}",
+    "{part} of that comes from the mix of rows, above all new rows where {rule}",
+)
+_MORE_ROWS = (
+    "{part} of that comes from more rows where {rule}",
+    "{part} of that comes from the mix of rows, above all more rows where {rule}",
+)
+_FEWER_ROWS = (
+    "{part} of that comes from fewer rows where {rule}",
+    "{part} of that comes from the mix of rows, above all fewer rows where {rule}",
+)
+_LOST_ROWS = (
+    "{part} of that comes from the loss of the rows where {rule}",
+    "{part} of that comes from the mix of rows, above all the loss of the rows where {rule}",
+)
 _ROSE_AGAINST_PARTS = (
     "The whole moved against its parts (Simpson's paradox): "
     "the {figure} rose in all rows together, but fell in {groups}."
@@ -38,28 +55,24 @@ _GONE = (
 class PeriodsWording(DifferenceWording):
     target: Periods
 
-    phrases = replace(
-        DifferenceWording.phrases, decide_step=("Go through the groups", "Each one's part of the change, and its rows")
-    )
+    decide_step = ("Go through the groups", "Each one's part of the change, and its rows")
 
-    def verdict(self, scores: DifferenceScores, rows: str) -> Verdict:  # type: ignore[override]
+    def verdict(self, scores: DifferenceScores, rows: str) -> Verdict:
         target, whole = self.target, scores.whole
         line = f"On {rows}, the change is {self.rate_text(whole.estimate())}. {self.levels_sentence(whole.mean[0])}"
         return Verdict(line, "", target.text(whole.difference[0]))
 
-    def named_differences(self, analysis: Analysis, segments: Segments) -> dict[str, Array]:
-        mix, rate = segment_sides(segments).parts
-        return super().named_differences(analysis, segments) | {"mix_part": mix, "rate_part": rate}
-
-    def difference_columns(self, analysis: Analysis, segments: Segments, is_training: bool) -> list[Column]:
-        sides, spell, unit = segment_sides(segments), self.target.signed_text, self.target.unit
-        (mix, rate), shares = sides.parts, sides.shares
+    def figure_columns(self, analysis: Analysis, segments: Segments, beside: list[Column]) -> list[Column]:
+        shares = segment_sides(segments).shares
         moves = [f"{percent(before)} → {percent(after)}" for before, after in shares.tolist()]
+        moved = Column("moved", "Move in share", np.diff(shares)[:, 0], moves.__getitem__, Holds.SHARES)
+        return [moved, *super().figure_columns(analysis, segments, beside)]
+
+    def last_columns(self, analysis: Analysis, segments: Segments) -> list[Column]:
+        (mix, rate), spell, unit = segment_sides(segments).parts, self.target.signed_text, self.target.unit
         return [
-            Column("moved", "Move in share", np.diff(shares)[:, 0], moves.__getitem__, Holds.SHARES),
-            *super().difference_columns(analysis, segments, is_training),
-            Column.of("mix_part", "Mix part", mix, spell, Holds.NUMBERS, unit=unit, help="From its share of the rows."),
-            Column.of("rate_part", "Rate part", rate, spell, Holds.NUMBERS, unit=unit, help="From its own figure."),
+            Column.numbers("mix_part", "Mix part", mix, spell, unit=unit, help="From its share of the rows."),
+            Column.numbers("rate_part", "Rate part", rate, spell, unit=unit, help="From its own figure."),
         ]
 
     def groups_note(self, analysis: Analysis) -> str:
@@ -71,11 +84,7 @@ class PeriodsWording(DifferenceWording):
         change = change_of(analysis)
         return [self._division(change), *self._reversal(change), *self._comings_and_goings(analysis.model, change)]
 
-    def findings(self, analysis: Analysis) -> list[Findings]:
-        """The waterfall has every group."""
-        return []
-
-    def findings_note(self, analysis: Analysis) -> str:
+    def readers_note(self, analysis: Analysis) -> str:
         return f"This divides the change from {self.sides[0]} to {self.sides[1]}. It does not show its cause."
 
     def what_matters(self, analysis: Analysis) -> str:
@@ -84,43 +93,46 @@ class PeriodsWording(DifferenceWording):
         if abs(whole) < min(abs(change.mix), abs(change.rate)) / 2 and not sign_of(change.whole):
             mix, rate = map(target.signed_text, (change.mix, change.rate))
             return f"{subject} hardly changed: {mix} from the mix of rows offsets {rate} within the groups"
+        (before, after), size = self.sides, target.size_text(whole)
         if not whole:
-            return f"{subject} did not change from {self.sides[0]} to {self.sides[1]}"
-        moved = f"{subject} {'fell' if whole < 0 else 'rose'} {target.size_text(whole)}"
-        doubt = "" if sign_of(change.whole) else ", which could be chance"
+            return f"{subject} did not change from {before} to {after}"
+        doubt = [] if sign_of(change.whole) else ["that could be chance"]
         if not analysis.model.n_splits:
-            return f"{moved} from {self.sides[0]} to {self.sides[1]}{doubt}"
-        moved += doubt
+            rose = f"{subject} rose {size} from {before} to {after}"
+            return "; ".join([rose if whole > 0 else f"{subject} fell {size} from {before} to {after}", *doubt])
         is_mostly_mix = change.mix / whole >= change.rate / whole
-        part, cause = (
-            self._main_mix(analysis.model, change) if is_mostly_mix else self._main_rate(analysis.model, change)
-        )
-        size = target.signed_text(abs(part)).removeprefix("+")
-        return f"{moved}; {size if abs(part) <= abs(whole) else 'all'} of that comes from {cause}"
+        cause = self._main_mix(analysis, change) if is_mostly_mix else self._main_rate(analysis, change)
+        return "; ".join([f"{subject} rose {size}" if whole > 0 else f"{subject} fell {size}", cause, *doubt])
 
-    def _main_mix(self, model: Predictor, change: Change) -> tuple[float, str]:
+    def _part_text(self, part: float, change: Change) -> str:
+        return self.target.signed_text(abs(part)).removeprefix("+") if abs(part) <= abs(change.whole.value) else "all"
+
+    def _main_mix(self, analysis: Analysis, change: Change) -> str:
         node, given = change.main_shift()
         before, after = change.node_shares[node]
-        way = "new" if not before else "more" if after > before else "fewer" if after else "the loss of the"
-        shift = f"{way} rows where {rule_in_words(model, node)}"
-        return change.mix, shift if given / change.mix >= _NEARLY_ALL else f"the mix of rows, above all {shift}"
+        if after > before:
+            alone, above_all = _MORE_ROWS if before else _NEW_ROWS
+        else:
+            alone, above_all = _FEWER_ROWS if after else _LOST_ROWS
+        clause = alone if given / change.mix >= _NEARLY_ALL else above_all
+        return clause.format(part=self._part_text(change.mix, change), rule=rule_in_words(analysis.model, node))
 
-    def _main_rate(self, model: Predictor, change: Change) -> tuple[float, str]:
-        leaves, way = change.leaves, "a fall" if change.rate < 0 else "a rise"
-        shares_of_part = leaves.parts[1] / change.rate
-        stands_out = shares_of_part >= np.maximum(_STANDS_OUT * leaves.shares.mean(axis=1), _MOST_OF_IT)
-        if not stands_out.any():
-            return change.rate, f"{way} within the groups"
-        place = int((shares_of_part * stands_out).argmax())
-        return float(leaves.parts[1][place]), f"{way} where {rule_in_words(model, model.tree.leaves[place])}"
+    def _main_rate(self, analysis: Analysis, change: Change) -> str:
+        if (group := main_rate_change(analysis)) is None:
+            part = self._part_text(change.rate, change)
+            if change.rate < 0:
+                return f"{part} of that comes from a fall within the groups"
+            return f"{part} of that comes from a rise within the groups"
+        part, rule = self._part_text(group.part * change.rate, change), short_rule(analysis.model, group.rule)
+        if change.rate < 0:
+            return f"{part} of that comes from a fall where {rule}"
+        return f"{part} of that comes from a rise where {rule}"
 
     def _division(self, change: Change) -> str:
-        whole, (mix, rate) = (
-            self.target.text(change.whole.value),
-            map(self.target.signed_text, (change.mix, change.rate)),
-        )
         if len(change.tree) == 1:
             return "The tree is one group, so none of the change is put down to the mix of rows."
+        whole = self.target.text(change.whole.value)
+        mix, rate = map(self.target.signed_text, (change.mix, change.rate))
         return f"The change is {whole}, of which {mix} comes from the mix of rows and {rate} from within the groups."
 
     def _reversal(self, change: Change) -> list[str]:
@@ -149,7 +161,7 @@ class PeriodsWording(DifferenceWording):
         (mix, rate), rows = change.leaves.parts, change.leaves.rows
         order = np.argsort(-np.abs(mix) - np.abs(rate), kind="stable")
         named, others = np.split(order, [_MOST_BARS - 1] if len(order) > _MOST_BARS else [len(order)])
-        bars: list[tuple[str, float, float, bool]] = []  # Each one's name, start and end, and whether it is a total.
+        lines: list[tuple[str, float, float, bool]] = []  # Each one's name, start and end, and whether it is a total.
 
         def add_steps(kind: str, parts: Floats, has_part: Mask, start: float, total: str) -> float:
             steps = [
@@ -159,36 +171,24 @@ class PeriodsWording(DifferenceWording):
             ]
             steps += [(f"{kind}: {count(len(others), 'other group')}", parts[others].sum())] * bool(len(others))
             ends = (start + np.cumsum([0, *(part for _, part in steps)])).tolist()
-            bars.extend((name, ends[at], ends[at + 1], False) for at, (name, _) in enumerate(steps))
-            bars.append((total, start, ends[-1], True))
+            lines.extend((name, ends[at], ends[at + 1], False) for at, (name, _) in enumerate(steps))
+            lines.append((total, start, ends[-1], True))
             return float(ends[-1])
 
         middle = add_steps("Mix", mix, np.asarray(rows.any(axis=1)), 0.0, "All the mix parts")
         end = add_steps("Rate", rate, np.asarray(rows.all(axis=1)), middle, "All the rate parts")
-        bars.append(("The whole change", 0.0, end, True))
-        names, starts, ends, is_total = (np.array(part) for part in zip(*bars, strict=True))
-        kinds = (("Adds", ABOVE, ~is_total & (ends >= starts)), ("Takes away", BELOW, ~is_total & (ends < starts)))
-        series = [
-            Series(
-                Mark.BARS,
-                ends[lines],
-                lines * 1.0,
-                colour,
-                name,
-                list(map(target.signed_text, (ends - starts)[lines])),
-                starts=starts[lines],
-            )
-            for name, colour, chosen in (*kinds, ("Total", MUTED, is_total))
-            if len(lines := np.flatnonzero(chosen))
-        ]
+        lines.append(("The whole change", 0.0, end, True))
+        names, starts, ends, is_total = (np.array(part) for part in zip(*lines, strict=True))
+        colours = np.where(is_total, MUTED, np.where(ends >= starts, ABOVE, BELOW))
+        key = {ABOVE: "Adds", BELOW: "Takes away", MUTED: "Total"}
+        series = bars(ends, colours, list(map(target.signed_text, ends - starts)), key=key, starts=starts)
         note = (
             f"{capitalised(self.subject)} changed by {target.text(end)}. {self.levels_sentence(change.nodes.mean[0])} "
             f"Mix is a change in a group's share of the rows, and rate a change in its own {self.figure_word}. "
             "One group's share grows as others shrink, so read the mix bars together."
         )
-        return Chart(
-            "Where the change came from", note, Axis(spell=target.signed_text), Axis(names=names.tolist()), series
-        )
+        x, y = Axis(spell=target.signed_text), Axis(names=names.tolist())
+        return Chart("Where the change came from", note, x, y, series)
 
     def _bar_name(self, model: Predictor, place: int, kind: str, rows: list[int]) -> str:
         leaf = int(model.tree.leaves[place])

@@ -15,7 +15,7 @@ class TargetWords:
 
     question: str  # Churn; Price. What a model of it predicts, within a sentence.
     subject: str  # “yes”; Price
-    figure: str  # rate of yes; mean Price
+    figure: str  # rate of yes; average Price
     figure_heading: str  # Rate of yes; Mean
     short_figure_heading: str  # Rate; Mean
     card_heading: str  # Share of yes; Average Price
