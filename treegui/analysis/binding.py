@@ -150,7 +150,7 @@ def judged_on(analysis: Analysis, table: Table, progress: Progress) -> Analysis:
         analysis.options.true_share or SAMPLE_WEIGHT in training.table.frame
     )
     setup = replace(setup, held_shares=held_as_given(whole, times), is_depleted=was_oversampled)
-    return _with_rows(analysis, OtherRows(training, bound=setup, everyone=everyone))
+    return _with_rows(analysis, OtherRows(training, setup=setup, everyone=everyone))
 
 
 def on_training_rows(analysis: Analysis, progress: Progress) -> Analysis:
@@ -163,7 +163,7 @@ def on_training_rows(analysis: Analysis, progress: Progress) -> Analysis:
     model = _without_added_features(analysis.trained.grown, training.table)
     setup = _setup_for(model, training.table, _options_as_trained(analysis), progress, training.times_held)
     training = replace(Training.of(training.table, setup), earlier=training.earlier)
-    return _with_rows(analysis, OwnRows(training, bound=setup))
+    return _with_rows(analysis, OwnRows(training, setup=setup))
 
 
 def _without_added_features(model: Predictor, table: Table) -> Predictor:
@@ -257,7 +257,7 @@ def _refitted_on(analysis: Analysis, setup: Setup) -> Analysis:
     """The setup's training rows become the model's own."""
     setup = _with_new_levels(setup, analysis.prepared)
     training = Training.of(analysis.opened, setup).following(analysis.rows.training, analysis.answers)
-    analysis = _with_rows(analysis, OwnRows(training, bound=setup))
+    analysis = _with_rows(analysis, OwnRows(training, setup=setup))
     fit = editor_of(analysis).refitted(analysis)
     return replace(analysis, fit=with_policy(fit, analysis.problem, analysis.options))
 

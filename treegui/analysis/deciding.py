@@ -11,7 +11,6 @@ import numpy as np
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.binding import on_training_rows
 from treegui.analysis.editing.edits import watched, with_target
-from treegui.analysis.rows import OwnRows
 from treegui.analysis.switching import shown_if_it_can_be
 from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
@@ -59,7 +58,7 @@ def _decided_on_rows(analysis: Analysis, options: Options) -> Analysis:
     setup, (target, *others) = analysis.required_setup, analysis.trained.grown.targets
     whole = replace(setup.whole, targets=(with_decision_rule(target, options).with_decision(budget_cut=None), *others))
     whole = with_payoff_formulas(whole, setup.problem, options.payoffs, columns_of(analysis.prepared))
-    analysis = replace(analysis, rows=OwnRows(analysis.rows.training, bound=replace(setup, whole=whole)))
+    analysis = replace(analysis, rows=replace(analysis.rows, setup=replace(setup, whole=whole)))
     analysis = _with_policy(_with_target(analysis, options, whole.targets[0]))
     if options.budget is not None:  # Spending it has drawn the grades again.
         return analysis

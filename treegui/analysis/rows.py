@@ -84,6 +84,7 @@ class Rows:
     """There are no rows for the model. The other three states are subclasses."""
 
     training: Training | None = None  # None for a model that came in a file of its own.
+    setup: Setup | None = None  # The rows whose outcome is known.
 
     exist: ClassVar[bool] = False
     have_outcome: ClassVar[bool] = False
@@ -94,11 +95,6 @@ class Rows:
     nouns: ClassVar[tuple[str, str]] = ("test row", "test rows")  # For the rows that test the model.
     # Why work that needs rows and their outcomes cannot be done.
     lack: ClassVar[str] = "This model has no table. Give it one on the Apply page."
-
-    @property
-    def setup(self) -> Setup | None:
-        """The rows whose outcome is known."""
-        return None
 
     @property
     def problem(self) -> Problem:
@@ -122,55 +118,44 @@ class Rows:
 
     def with_targets(self, targets: tuple[Target, ...]) -> "Rows":
         """The same classes, with another outcome or decision rule."""
-        return self
+        if self.setup is None:
+            return self
+        return replace(self, setup=replace(self.setup, whole=replace(self.setup.whole, targets=targets)))
 
     def bare(self) -> "Rows":
         """A copy with empty caches."""
-        return self
+        return self.with_targets(self.setup.whole.targets) if self.setup else self
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class _WithOutcome(Rows):
-    bound: Setup
+class OwnRows(Rows):
+    """The model's figures rest on rows of the open table."""
 
-    exist = have_outcome = True
+    setup: Setup
+
+    exist = have_outcome = are_own = True
     lack = ""
 
     @property
-    def setup(self) -> Setup:
-        return self.bound
-
-    def with_targets(self, targets: tuple[Target, ...]) -> Rows:
-        return replace(self, bound=replace(self.bound, whole=replace(self.bound.whole, targets=targets)))
-
-    def bare(self) -> Rows:
-        return self.with_targets(self.bound.whole.targets)
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class OwnRows(_WithOutcome):
-    """The model's figures rest on rows of the open table."""
-
-    are_own = True
-
-    @property
     def problem(self) -> Problem:
-        return self.bound.problem
+        return self.setup.problem
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class OtherRows(_WithOutcome):
+class OtherRows(Rows):
     """The model is as it was trained. The setup holds out all the rows but those that are known to have trained it."""
 
+    setup: Setup
     everyone: Problem  # With the rows whose outcome is blank, or is no class that the model knows.
 
-    are_other = True
+    exist = have_outcome = are_other = True
+    lack = ""
     heading, adjective = "This table", "New"
     nouns = ("row of this table", "rows of this table")
 
     @property
     def problem(self) -> Problem:
-        return self.bound.whole
+        return self.setup.whole
 
     @property
     def counted(self) -> Problem:
@@ -178,7 +163,7 @@ class OtherRows(_WithOutcome):
 
     @property
     def compared(self) -> Problem:
-        return self.bound.whole
+        return self.setup.whole
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -56,7 +56,7 @@ def trained(
         targets=tuple(target.name for target in setup.whole.targets),
         options=options,
         fit=fit,
-        rows=OwnRows(training, bound=setup),
+        rows=OwnRows(training, setup=setup),
         optimistic=_optimism(analysis, setup, keeps_work) if is_same_question else None,
         title=analysis.title if is_same_question else "",
     )
@@ -123,13 +123,9 @@ def _optimism(before: Analysis, setup: Setup, keeps_work: bool) -> Optimism | No
 def retargeted(analysis: Analysis, targets: Sequence[str], options: Options, progress: Progress) -> Analysis:
     """A new question. What was chosen for the old target is set aside, and what was chosen for the new comes back."""
     analysis = _without_model(replace(analysis, options=options))
-    options = replace(options, **unset(Affects.TARGET))
-    if options.weights in targets:
-        options = options.changed(weights=None)
+    options = _without_roles_for(targets, replace(options, **unset(Affects.TARGET)))
     if options.compare in targets or len(targets) > 1:
         options = options.changed(compare=None)
-    if options.holdout_by in targets:
-        options = replace(options, holdout_by=None)
     options = _without_ties(analysis.opened, targets, options)
     if targets and (choices := analysis.earlier_targets.get(targets[0])):
         for names in (affecting(Affects.TARGET), affecting(Affects.CLASSES)):
@@ -155,12 +151,15 @@ def compared(
         analysis, options = _without_model(analysis), replace(options, **unset(Affects.TARGET))
     if changes["compare_as"] != analysis.options.compare_as:
         options = replace(options, **unset(Affects.DECISION))
-    unused = {
-        name: None for name in ("weights", "holdout_by") if getattr(options, name) in (target, changes["compare"])
-    }
-    options = _without_ties(analysis.opened, [target], options.changed(**changes, **unused))
+    options = _without_roles_for([target, changes["compare"]], options.changed(**changes))
+    options = _without_ties(analysis.opened, [target], options)
     options = replace(options, task=None, ignore=(*options.ignore, *unticked))
     return trained(analysis, [target], options, progress)
+
+
+def _without_roles_for(columns: Sequence[str], options: Options) -> Options:
+    """A column that is predicted or compared cannot also weight the rows, or pick the test rows."""
+    return options.changed(**{role: None for role in ("weights", "holdout_by") if getattr(options, role) in columns})
 
 
 def _without_model(analysis: Analysis) -> Analysis:

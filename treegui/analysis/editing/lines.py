@@ -8,7 +8,6 @@ import numpy as np
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.editing.editor import card_of, question_of, require_training_rows
 from treegui.analysis.editing.edits import watched
-from treegui.analysis.rows import OwnRows
 from treegui.base.arrays import Mask
 from treegui.base.errors import TreeguiError
 from treegui.base.words import count
@@ -122,4 +121,4 @@ def as_one_group(analysis: Analysis) -> Analysis:
     setup = replace(setup, whole=replace(setup.whole, targets=targets, directions=(0,) * len(model.features)))
     fit = Fit(SingleTree.like(model, remeasured(Tree.of([None]), setup.problem)[0], targets), level=0.0)
     options = replace(analysis.options, monotonic=None, **unset(Affects.DECISION))
-    return replace(analysis, options=options, rows=OwnRows(analysis.rows.training, bound=setup), fit=fit)
+    return replace(analysis, options=options, rows=replace(analysis.rows, setup=setup), fit=fit)

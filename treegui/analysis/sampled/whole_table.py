@@ -47,7 +47,7 @@ def on_whole_table(analysis: Analysis) -> Analysis | None:
     if is_known.any():
         known = everyone if is_known.all() else everyone.part(is_known)
         setup = Setup(known, np.ones(len(known.rows), bool), {}, counts.omitted)
-        rows = OtherRows(training, bound=setup, everyone=everyone)
+        rows = OtherRows(training, setup=setup, everyone=everyone)
     frame = pd.DataFrame(dict(counts.means), index=cells)
     attach_styles(frame, {name: style for name, style in styles_of(analysis.prepared.frame).items() if name in frame})
     notes = ("The database counted every row, and so also any that trained the model.",) if training else ()
