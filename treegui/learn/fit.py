@@ -113,9 +113,7 @@ def grow_around(
     n_rows = grower.words.shape[1]
     if kept is None:
         grown = grower.grow(response, rules, threads, last)
-        leaves = np.zeros(n_rows, np.int64)
-        leaves[grown.rows] = grown.leaves
-        return grown.tree, leaves
+        return grown.tree, grown.leaf_of_each(n_rows)
     rows = n_rows if grower.rows is None else grower.rows
     starts = route(kept, grower.columns, rows).leaves
     branches = {}

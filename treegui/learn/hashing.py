@@ -22,8 +22,9 @@ def row_hashes(columns: Mapping[str, Floats], rows: Integers) -> Array:
 
     def add_columns(start: int) -> None:
         part = slice(start, start + _ROWS_AT_ONCE)
+        rows_of_part = rows[part].astype(np.int64)
         for values, salt in salted:
-            _add_column(hashes[part], values, rows[part], salt)
+            _add_column(hashes[part], values, rows_of_part, salt)
 
     parallel(add_columns, range(0, len(rows), _ROWS_AT_ONCE))
     return hashes
@@ -40,7 +41,7 @@ def varies(values: Floats, rows: Integers) -> bool:
 
 def shuffled(hashes: Array, tie_breakers: Sequence[Array], seed: int) -> Integers:
     """An order of the rows that looks random. Rows with one hash are scattered like any others."""
-    lots = hashes.copy()
+    keys = hashes.copy()
     in_order = np.sort(hashes)
     is_repeat = np.append(False, in_order[1:] == in_order[:-1])
     occurrence = np.zeros(len(hashes))
@@ -48,15 +49,15 @@ def shuffled(hashes: Array, tie_breakers: Sequence[Array], seed: int) -> Integer
         places = np.arange(len(hashes))
         run_starts = np.maximum.accumulate(np.where(is_repeat, 0, places))
         occurrence[np.lexsort([*tie_breakers, hashes])] = places - run_starts
-    _add_column(lots, occurrence, np.arange(len(hashes)), seed)
-    _stir_all(lots)
-    return np.argsort(lots)
+    _add_column(keys, occurrence, np.arange(len(hashes)), seed)
+    _stir_all(keys)
+    return np.argsort(keys)
 
 
 def _add_column(hashes: Array, values: Floats, rows: Integers, salt: int) -> None:
     bits = np.ascontiguousarray(values).view(np.uint64)
     bits.flags.writeable = False  # One compiled form then serves both pandas' arrays and our own.
-    _add_bits(hashes, bits, np.array(rows, np.int64), np.uint64(salt))
+    _add_bits(hashes, bits, rows, np.uint64(salt))
 
 
 _ALL_BUT_SIGN, _INFINITY = np.uint64(2**63 - 1), np.uint64(0x7FF << 52)

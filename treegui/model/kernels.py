@@ -8,9 +8,12 @@ from treegui.base.arrays import Array, Floats, Integers, Mask
 from treegui.base.compiled import kernel, small_step
 
 UNSEEN = -1.0
+LAST_BIT = 63
 ROUTE = np.dtype(
     [
+        # A `plain` split has two branches. Values from `cut` up take the second,
         ("cut", np.float64),
+        ("exceptions", np.int64),  # but each category whose bit is set here takes the opposite one.
         ("column", np.int32),
         ("first_child", np.int32),
         ("first_key", np.int32),
@@ -42,7 +45,14 @@ def _keyed_branch(node: Any, keys: Floats, key_branch: Integers, value: float) -
 
 @kernel
 def route(
-    nodes: Array, keys: Floats, key_branch: Integers, block: Floats, found: Integers, met: Mask, moving: Integers
+    nodes: Array,
+    keys: Floats,
+    key_branch: Integers,
+    has_categories: bool,
+    block: Floats,
+    found: Integers,
+    met: Mask,
+    moving: Integers,
 ) -> None:
     """Send each row of `block` (a column of it, as it is stored) to its leaf.
 
@@ -63,12 +73,16 @@ def route(
                 node = nodes[at]
                 value = block[np.uint32(node.column), row]
                 branch = np.int64(value >= node.cut)
+                is_plain = node.plain
+                if has_categories:  # The same steps for every node, so that the processor need not guess its kind.
+                    branch ^= (node.exceptions >> np.int64(value if 0 <= value < LAST_BIT else LAST_BIT)) & 1
+                    is_plain &= not (node.by_category & (value == UNSEEN))
                 if np.isnan(value):
                     branch = node.blank_branch
                     met[at] = True
                     if not (node.saw_blanks or surprises[row]):
                         surprises[row] = at + 1
-                elif not node.plain:
+                elif not is_plain:
                     branch = _keyed_branch(node, keys, key_branch, value)
                     branch = node.other_branch if branch < 0 else branch
                     if node.by_category and value == UNSEEN and not surprises[row]:

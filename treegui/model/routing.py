@@ -39,11 +39,27 @@ class Router:
         self._nodes["first_child"], self._nodes["first_key"] = tree.first_child, tree.first_key
         self._nodes["plain"] = plain = (tree["n_keys"] == 1) & ~tree["by_category"]
         self._nodes["cut"][plain] = tree.keys[tree.first_key[plain]]
+        self._has_categories = bool(tree["by_category"].any())
+        if self._has_categories:
+            self._make_groupings_plain()
+
+    def _make_groupings_plain(self) -> None:
+        """Two groups of the first few categories can be told apart by one bit each, which is quicker than a search."""
+        tree, nodes = self.tree, self._nodes
+        node_of_key = np.repeat(np.arange(len(tree)), tree["n_keys"])
+        is_plain = tree["by_category"] & (tree["n_children"] == 2)
+        is_plain[node_of_key[tree.keys >= kernels.LAST_BIT]] = False
+        is_exception = is_plain[node_of_key] & (tree.key_branch != tree["other_branch"][node_of_key]) & (tree.keys >= 0)
+        np.add.at(nodes["exceptions"], node_of_key[is_exception], 1 << tree.keys[is_exception].astype(np.int64))
+        nodes["cut"][is_plain] = np.where(tree["other_branch"][is_plain], -np.inf, np.inf)
+        nodes["plain"] |= is_plain
 
     def route(self, block: Floats) -> Routes:
         found, met = np.zeros((2, block.shape[1]), np.int32), np.zeros(len(self.tree), bool)
         moving = np.empty(_ROWS_IN_STEP, np.int32)
-        kernels.route(self._nodes, self.tree.keys, self.tree.key_branch, block, found, met, moving)
+        kernels.route(
+            self._nodes, self.tree.keys, self.tree.key_branch, self._has_categories, block, found, met, moving
+        )
         return Routes(found[0], found[1], met)
 
 

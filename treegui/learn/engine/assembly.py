@@ -1,19 +1,19 @@
 """The kernels' records become a tree, with real thresholds and categories in place of ranks."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csc_array
 
 from treegui.base.arrays import Array, Floats, Integers, Mask, runs, totals_by
+from treegui.base.threads import lazy
+from treegui.learn.engine.records import NO_CHILD
 from treegui.model.features import Feature
 from treegui.model.tree import LEAF, NODE, Tree, level_order
 
-_FEWEST_DIGITS = 4
+_FEWEST_DIGITS = 4  # With fewer, a threshold could lie far from the middle of its gap.
 _POWERS = np.array([float(10**power) for power in range(23)])  # The powers of ten that a float holds exactly.
 _BEYOND_FLOATS = 400  # No float has this magnitude, so it stands for those of 0 and infinity.
-_CLOCK_UNITS = (86400.0, 3600.0, 60.0, 1.0)
+_CLOCK_UNITS = (1.0, 60.0, 3600.0, 86400.0)  # In seconds.
 
 
 def number_between(low: Floats, high: Floats) -> Floats:
@@ -39,20 +39,44 @@ def number_between(low: Floats, high: Floats) -> Floats:
 def moment_between(low: Floats, high: Floats) -> Floats:
     """A midnight near the middle if there is one between, or else a whole hour, minute or second."""
     found = high.copy()
-    for unit in _CLOCK_UNITS[::-1]:
+    for unit in _CLOCK_UNITS:
         rounded = np.floor((low + high) / 2 / unit + 0.5) * unit
         found = np.where((low < rounded) & (rounded <= high), rounded, found)
     return found
 
 
-@dataclass(frozen=True)
 class Grown:
-    """A tree without figures, the presorted rows that it was grown on, and the leaf of each."""
+    """A tree as the kernels leave it. Its thresholds are worked out only if it is asked for."""
 
-    tree: Tree
-    rows: Integers
-    leaves: Integers
-    merits: Floats  # What each inner node's split gained.
+    def __init__(
+        self, nodes: Array, key_rows: Integers, rows: Integers, features: Sequence[Feature], columns: Sequence[Floats]
+    ) -> None:
+        nodes["n_children"][nodes["first_child"] == NO_CHILD] = 0
+        self._nodes = nodes.take(level_order(nodes["first_child"], nodes["n_children"]))
+        self._is_inner = self._nodes["first_child"] != NO_CHILD
+        self._key_rows, self._features, self._columns = key_rows, features, columns
+        self.rows = rows  # The presorted rows that it was grown on.
+
+    @property
+    def n_children(self) -> Integers:
+        return self._nodes["n_children"]
+
+    @property
+    def gains(self) -> Floats:
+        """The weighted impurity that each inner node's split removes."""
+        return self._nodes["gain"]
+
+    def merits(self) -> Floats:
+        """For each feature, the merit of all the splits on it."""
+        inner = self._nodes[self._is_inner]
+        return totals_by(inner["column"], inner["merit"], len(self._features))
+
+    @lazy
+    def leaves(self) -> Integers:
+        """Of each of its `rows`."""
+        leaves = np.flatnonzero(~self._is_inner)
+        leaves = leaves[np.argsort(self._nodes["start"][leaves])]
+        return np.repeat(leaves, self._nodes["end"][leaves] - self._nodes["start"][leaves])
 
     def leaf_of_each(self, n_rows: int) -> Integers:
         """For all the presorted rows, in their order. Those that it was not grown on have 0."""
@@ -60,42 +84,24 @@ class Grown:
         leaves[self.rows.astype(np.int64)] = self.leaves  # NumPy is twice as slow with narrower indexes.
         return leaves
 
-    def totals(self, values: Floats, weights: Floats) -> Floats:
-        """Each leaf's weighted sum of each column of `values`, which has all the presorted rows."""
-        return weighted_totals(self.leaves, weights[self.rows], values.take(self.rows, axis=0), len(self.tree))
+    @lazy
+    def tree(self) -> Tree:
+        """Without figures."""
+        records, is_inner, features = self._nodes, self._is_inner, self._features
+        inner = records.compress(is_inner)
+        is_category = np.array([feature.kind == "category" for feature in features])[inner["column"]]
+        keys = _stored_keys(_found_keys(inner, self._key_rows, self._columns), inner["column"], is_category, features)
 
-
-def weighted_totals(groups: Integers, weights: Floats, values: Floats, n_groups: int) -> Floats:
-    """For each group, the weighted sum of its rows of `values`."""
-    if values.shape[1] == 1:
-        return totals_by(groups, weights * values[:, 0], n_groups)[:, None]
-    return np.asarray(csc_array((weights, groups, np.arange(len(groups) + 1)), (n_groups, len(groups))) @ values)
-
-
-def assemble(
-    records: Array, key_rows: Integers, origin: Integers, features: Sequence[Feature], columns: Sequence[Floats]
-) -> Grown:
-    records["n_children"][records["first_child"] < 0] = 0
-    records = records.take(level_order(records["first_child"], records["n_children"]))
-    is_inner = records["first_child"] >= 0
-    inner = records.compress(is_inner)
-    keys = _stored_keys(_found_keys(inner, key_rows, columns), inner["column"], features)
-    is_category = np.array([feature.kind == "category" for feature in features])[inner["column"]]
-
-    nodes = np.zeros(len(records), NODE)
-    nodes["feature"], nodes["n_children"] = np.where(is_inner, records["column"], LEAF), records["n_children"]
-    nodes["n_keys"][is_inner], nodes["by_category"][is_inner] = keys.counts, is_category
-    nodes["blank_branch"][is_inner], nodes["saw_blanks"][is_inner] = inner["blank_branch"], inner["saw_blanks"]
-    tree = Tree.bare(nodes, keys.values, keys.branches)
-    # Where the test is only whether a value is blank, a new category is not.
-    parts_categories = (nodes["n_keys"] > 0) & nodes["by_category"]
-    parts_categories[parts_categories] = np.maximum.reduceat(keys.branches, tree.first_key[parts_categories]) > 0
-    nodes["other_branch"] = np.where(parts_categories, records["other_branch"], 0)
-
-    leaves = np.flatnonzero(~is_inner)
-    leaves = leaves[np.argsort(records["start"][leaves])]
-    leaf_of_row = np.repeat(leaves, records["end"][leaves] - records["start"][leaves])
-    return Grown(tree, origin, leaf_of_row, merits=records["gain"])
+        nodes = np.zeros(len(records), NODE)
+        nodes["feature"], nodes["n_children"] = np.where(is_inner, records["column"], LEAF), records["n_children"]
+        nodes["n_keys"][is_inner], nodes["by_category"][is_inner] = keys.counts, is_category
+        nodes["blank_branch"][is_inner], nodes["saw_blanks"][is_inner] = inner["blank_branch"], inner["saw_blanks"]
+        tree = Tree.bare(nodes, keys.values, keys.branches)
+        # Where the test is only whether a value is blank, a new category goes with the values.
+        parts_categories = (nodes["n_keys"] > 0) & nodes["by_category"]
+        parts_categories[parts_categories] = np.maximum.reduceat(keys.branches, tree.first_key[parts_categories]) > 0
+        nodes["other_branch"] = np.where(parts_categories, records["other_branch"], 0)
+        return tree
 
 
 class _Keys:
@@ -124,9 +130,8 @@ def _found_keys(inner: Array, key_rows: Integers, columns: Sequence[Floats]) -> 
     return found
 
 
-def _stored_keys(found: _Keys, tested: Integers, features: Sequence[Feature]) -> _Keys:
+def _stored_keys(found: _Keys, tested: Integers, is_category: Mask, features: Sequence[Feature]) -> _Keys:
     """As a tree has them: a threshold, or categories with their branches. `tested` has each split's feature."""
-    is_category = np.array([feature.kind == "category" for feature in features])[tested]
     is_date = np.array([feature.counts_seconds for feature in features])[tested]
     scale_length = np.array([len(feature.levels) if feature.ordered else 0 for feature in features])[tested]
     is_cut, is_scale = ~is_category & (found.counts > 0), (scale_length > 0) & (found.counts > 0)

@@ -8,7 +8,7 @@ from treegui.base.arrays import Floats, Integers
 from treegui.base.memory import require_memory
 from treegui.base.threads import parallel
 from treegui.learn.engine import histograms
-from treegui.learn.engine.assembly import assemble
+from treegui.learn.engine.assembly import Grown
 from treegui.learn.engine.grower import Grower, Rules
 from treegui.learn.engine.kernels import BLANK_RANK, RANK_SHIFT, ROW_MASK
 from treegui.learn.engine.records import NODE
@@ -75,7 +75,7 @@ class BinnedGrower:
             goes_right=np.empty(self._most_bins, bool),
         )
         n_nodes = histograms.grow(self._bins, growth, n_drawn)
-        grown = assemble(growth.nodes[:n_nodes], growth.keys, rows, self.features, self.columns)
+        grown = Grown(growth.nodes[:n_nodes], growth.keys, rows, self.features, self.columns)
         return grown.tree, grown.leaf_of_each(len(rows))
 
 

@@ -6,18 +6,17 @@ from dataclasses import dataclass, fields, replace
 from functools import cached_property
 
 import numpy as np
+from scipy.sparse import csc_array
 
-from treegui.base.arrays import Array, Floats, Integers
+from treegui.base.arrays import Array, Floats, Integers, totals_by
 from treegui.base.progress import Progress
 from treegui.base.threads import parallel
 from treegui.learn.engine import kernels
-from treegui.learn.engine.assembly import Grown, assemble, weighted_totals
+from treegui.learn.engine.assembly import Grown
 from treegui.learn.engine.growth import CELLS_WORTH_SHARING, Job
 from treegui.learn.engine.presort import presort, select
 from treegui.model.features import Feature
 from treegui.model.tree import Tree
-
-__all__ = ["CELLS_WORTH_SHARING", "UNLIMITED", "Grower", "Response", "Rules"]
 
 UNLIMITED = 2**30  # Twice this still fits the 32 bits of a node's number.
 _LEFT_OUT = -1  # The tag of a row with no weight.
@@ -40,9 +39,9 @@ class Rules:
     random_cuts: bool = False  # Try one random threshold in each column.
     ridge: float = 0.0  # Added to each branch's weight, which shrinks its mean.
     exhaustive_levels: int = 10  # Up to so many categories, every grouping can be tried.
-    free_levels: int = 10  # A column pays for each category past these,
-    level_cost: float = 1.0  # so much, in units of one row's impurity.
-    last_resort: bool = False  # A column that cannot pay is still taken where no other gains anything.
+    free_levels: int = 10  # For each category past so many, a split's gain is lowered by a charge,
+    level_cost: float = 1.0  # which is this many times one row's impurity.
+    last_resort: bool = False  # A split whose charge exceeds its gain is still taken where no other gains anything.
     tolerance: float = 1e-10  # Gains closer than this share of the node's impurity are equal.
     n_targets: int = 1
     seed: int = 0
@@ -142,11 +141,11 @@ class Grower:
         self.progress.check()
         if self.rows is not None:
             records.keys[:, 1] = self.rows[records.keys[:, 1]]
-        return assemble(records.nodes, records.keys, job.work.origin, self.features, self.columns)
+        return Grown(records.nodes, records.keys, job.work.origin, self.features, self.columns)
 
     def merits(self, response: Response, rules: Rules) -> Floats:
         """What each column's best split of all the rows would gain."""
-        # By ratio, no column is passed over for being behind another.
+        # Gain ratio needs every column's best split, so under it no search stops for being behind another column's.
         return self._job(response, replace(rules, by_ratio=True), threads=1, last=False).root_merits()
 
     def _job(self, response: Response, rules: Rules, threads: int, last: bool) -> Job:
@@ -201,6 +200,13 @@ class Grower:
 
         parallel(choose_rows, range(0, len(words), at_once), threads)
         return words
+
+
+def weighted_totals(groups: Integers, weights: Floats, values: Floats, n_groups: int) -> Floats:
+    """For each group, the weighted sum of its rows of `values`."""
+    if values.shape[1] == 1:
+        return totals_by(groups, weights * values[:, 0], n_groups)[:, None]
+    return np.asarray(csc_array((weights, groups, np.arange(len(groups) + 1)), (n_groups, len(groups))) @ values)
 
 
 def _stats(response: Response, kept: slice | Integers, n_kept: int, facts: _Facts) -> Floats:

@@ -16,6 +16,8 @@ CELLS_WORTH_SHARING = 200_000
 _SUBTREES_PER_THREAD = 4
 # A split of numbers has three runs of rows: below the cut, above it, and blank.
 _SPARE_LEVELS = 3
+# Room for so many at first. Splits with many categories make it grow.
+_KEYS_PER_NODE = 4
 # Deeper than this, the number of rows limits a tree before its depth does.
 _DEPTH_WITHOUT_LIMIT = 30
 
@@ -114,7 +116,7 @@ def _start(root: np.void, most_nodes: int) -> Growth:
     nodes[0] = root
     state = np.zeros(1, STATE)
     state["task"], state["n_nodes"], state["n_leaves"] = kernels.EXAMINE, 1, 1
-    keys, waiting = np.empty((most_nodes + _SPARE_LEVELS, 2), np.int32), np.empty(most_nodes, np.int32)
+    keys, waiting = np.empty((_KEYS_PER_NODE * most_nodes, 2), np.int32), np.empty(most_nodes, np.int32)
     return Growth(nodes=nodes, keys=keys, waiting=waiting, state=state)
 
 

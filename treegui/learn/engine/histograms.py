@@ -41,7 +41,7 @@ class Growth(NamedTuple):
     offered: Mask  # For each node, the columns that it may split.
     rows: Integers  # Each node owns a range. Those that choose its split come first, and the rest only follow.
     spare_rows: Integers
-    nodes: Array  # NODE records.
+    nodes: Array  # NODE records, which begin as zeros.
     keys: Integers  # Pairs of a branch and one of its rows, as the exact grower leaves them.
     histograms: Floats  # One for each leaf.
     histogram_of: Integers  # For each node.
@@ -63,7 +63,7 @@ def _plus(sums: _Sums, histogram: Floats, at: int) -> _Sums:
 
 @small_step
 def _purity(rules: Any, left: _Sums, whole: _Sums, direction: int, bar: float) -> float:
-    """That of the two branches, if the split is allowed and clears the bar. Else 0. Most are ruled out undivided."""
+    """That of the two branches, if the split is allowed and its purity is above `bar`. Otherwise 0."""
     near, far, rest = left.weight + rules.ridge, whole.weight - left.weight + rules.ridge, whole.total - left.total
     scaled = left.total * left.total * far + rest * rest * near
     if scaled <= bar * near * far or min(left.rows, whole.rows - left.rows) < rules.min_leaf:
@@ -146,7 +146,7 @@ def _search(bins: Bins, growth: Growth, place: int) -> None:
         else:
             purity, cut, blank_branch = _best_cut(rules, of_column, whole, bins.direction[column], bar)
         if purity > bar:
-            node.column, node.gain, node.cut, node.blank_branch = column, purity - unsplit, cut, blank_branch
+            node.column, node.merit, node.cut, node.blank_branch = column, purity - unsplit, cut, blank_branch
             bar = purity * (1 + rules.tolerance)
 
 
@@ -211,15 +211,15 @@ def _partition(rows: Integers, spare: Integers, bin_of_row: Integers, goes_right
 def _best_leaf(nodes: Array) -> int:
     best, most = NO_CHILD, 0.0
     for place in range(len(nodes)):
-        if nodes[place].first_child == NO_CHILD and nodes[place].gain > most:
-            best, most = place, nodes[place].gain
+        if nodes[place].first_child == NO_CHILD and nodes[place].merit > most:
+            best, most = place, nodes[place].merit
     return best
 
 
 @step
 def _begin(node: Any, start: int, end: int, depth: int) -> None:
     node.start, node.end, node.depth = start, end, depth
-    node.first_child, node.column, node.gain = NO_CHILD, NO_COLUMN, 0.0
+    node.first_child, node.column = NO_CHILD, NO_COLUMN
 
 
 @kernel

@@ -9,7 +9,9 @@ that a child's weights and targets lie together: the deeper the node, the more o
 
 One criterion serves all learners. Gini is squared error on class indicators, and a boosting step is squared error
 with the second derivative as weight. A group of rows is described by its *sums*: weight, real rows, then the
-weighted total of each class or output.
+weighted total of each class or output. A row is *real* unless it is one of the guided tree's synthetic rows.
+
+The *bar* is the purity that a cut must exceed to be the best so far.
 
 Hot loops index with unsigned integers, which spares numba the test for a negative index.
 """
@@ -56,22 +58,22 @@ CURSOR = 3  # For each branch, where its next row goes.
 NOTHING = 0
 EXAMINE = 1  # Search a new node's columns.
 DIVIDE = 2  # Carry out a node's split. Categories are first searched again, since their branches were not kept.
-PARTITION = 3  # Deal a split node's columns out to its children.
+PARTITION = 3  # Divide a split node's other columns among its children.
 ENLARGE_KEYS = 4  # This and the next are for Python.
 FINISHED = 5
-UNSHARED = 0
+UNSHARED = 0  # As the number of shares: one thread does the whole of each task.
 
 # The ways in which a threshold can treat blanks.
 _BLANKS_RIGHT, _BLANKS_ALONE, _BLANKS_LEFT = range(3)
 
 CACHED_ROWS = 200_000  # What is looked up for so few rows stays in the cache, and needs no prefetching.
 _ROUNDING = 1e-12  # A share of a sum that may be only its rounding error.
-_BALANCED_SHARE = 0.4  # Of the rows, on each side of a balanced split.
-_LAST_RESORT_SHARE = 1e-5  # Of its gain, as the merit of a last resort, so that any other split comes first.
+_BALANCED_SHARE = 0.4  # Of the rows, on each side of a balanced split. At a half, tied values would often forbid it.
+_LAST_RESORT_SHARE = 1e-5  # A last resort has this share of its gain as its merit, so that other splits come first.
 # C4.5 wants a tenth of the mean class's rows on each side of a threshold, but never asks for more than 25.
 _C45_BRANCH_SHARE, _C45_BRANCH_ROWS = 0.1, 25.0
-_MOST_ORDERS = 10  # Trying each order costs time for every class, so trying all would cost their square.
-_TO_ORDER_BY = -np.inf
+_MOST_ORDERS = 10  # Categories are ordered by so many classes at most. By all, the time would grow with their square.
+_TO_ORDER_BY = -np.inf  # In the row SPREAD, it marks those classes.
 _COUNTER_BITS, _MOST_COUNTERS = 62, 12  # The bits of one integer, and the most classes that can usefully share them.
 _FEWEST_ROWS_TO_LEAP, _SHORTEST_LEAP, _ROWS_BETWEEN_LEAPS = 200, 8, 16  # With fewer, a leap costs more than it saves.
 _SHELL_GAP_RATIO = 2.2  # Gonnet and Baeza-Yates's.
@@ -223,7 +225,7 @@ def _describe(rules: Any, words: Integers, stats: Floats, table: Floats, sums: F
             varies |= square > 0
             squares += square - total * total / weight
             widest = max(widest, square - total * total / weight)
-            if not rules.entropy and rules.ridge == 0:  # Sums about the mean keep their digits.
+            if not rules.entropy and rules.ridge == 0:  # Sums of offsets from the mean lose fewer digits.
                 sums[CENTRE, FIRST + k - 1] = first + total / weight
     _add_rows(rules, words, stats, np.int64(node.start), np.int64(node.end), sums, TOTAL)
     impurity, slack = squares, 0.0
@@ -234,7 +236,7 @@ def _describe(rules: Any, words: Integers, stats: Floats, table: Floats, sums: F
     if rules.labelled:
         for k in range(FIRST, sums.shape[1]):
             widest = max(widest, sums[TOTAL, k] * (1 - sums[TOTAL, k] / sums[TOTAL, WEIGHT]))
-    # Two branches can part only so much of the impurity of many classes, and that goes for noise too.
+    # With many classes, two branches can remove only a part of the impurity, so chance gains less too.
     most = impurity
     if not rules.multiway:
         most = rules.n_targets * (sums[TOTAL, WEIGHT] if rules.entropy else 2 * widest)
@@ -250,15 +252,21 @@ def _same_rank(word: int, other: int) -> bool:
     return (word ^ other) >> RANK_SHIFT == 0
 
 
-# The next three move rows into LEFT one by one, and test each cut from running sums, without dividing. They return the
-# first that may clear the bar, or NO_CUT. Each kind of row has its own loop, since one loop for all is half as fast.
+@small_step
+def _ends_a_value(words: Integers, at: int) -> bool:
+    return not _same_rank(words[at], words[at + np.uint64(1)])
+
+
+# The next three move rows into LEFT one by one, and test each cut from running sums, without dividing. They stop at the
+# first that may clear the bar. They return it or NO_CUT, LEFT's weight, and how many real rows they moved.
+# Each kind of row has its own loop, since one loop for all is half as fast.
 
 
 @small_step
-def _move_classes(rules: Any, column: _Column, sums: Floats, sweep: _Sweep) -> int:
+def _move_classes(rules: Any, column: _Column, sums: Floats, sweep: _Sweep) -> Any:
     words, stats, table, whole = column.words, column.stats, column.xlogx, sweep.whole
     weighted, entropy = rules.weighted, rules.entropy
-    weight, all_weight, real, cut = sums[LEFT, WEIGHT], sums[whole, WEIGHT], 0, NO_CUT
+    weight, all_weight, real = sums[LEFT, WEIGHT], sums[whole, WEIGHT], 0
     left, right = 0.0, 0.0
     for k in range(FIRST, sums.shape[1]):
         here, there = sums[LEFT, k], sums[whole, k] - sums[LEFT, k]
@@ -282,15 +290,13 @@ def _move_classes(rules: Any, column: _Column, sums: Floats, sweep: _Sweep) -> i
             left += amount * (here + here + amount)
             right += amount * (amount - there - there)
             passes = left * far + right * weight > sweep.bar * weight * far
-        if passes and not _same_rank(word, words[at + np.uint64(1)]):
-            cut = np.int64(at) + 1
-            break
-    _set_size(rules, sums, weight, real)
-    return cut
+        if passes and _ends_a_value(words, at):
+            return np.int64(at) + 1, weight, real
+    return NO_CUT, weight, real
 
 
 @small_step
-def _move_numbers(rules: Any, column: _Column, sums: Floats, sweep: _Sweep) -> int:
+def _move_numbers(rules: Any, column: _Column, sums: Floats, sweep: _Sweep) -> Any:
     """For one output, under squared error."""
     words, stats, real, cut = column.words, column.stats, 0, NO_CUT
     near, total, centre = sums[LEFT, WEIGHT] + rules.ridge, sums[LEFT, FIRST], sums[CENTRE, FIRST]
@@ -302,20 +308,18 @@ def _move_numbers(rules: Any, column: _Column, sums: Floats, sweep: _Sweep) -> i
         total += stats[row, 0] * (stats[row, 1] - centre)
         real += (word >> REAL_SHIFT) & 1
         far, rest = both - near, all_total - total
-        passes = total * total * far > (sweep.bar * far - rest * rest) * near
-        if passes and not _same_rank(word, words[at + np.uint64(1)]):
+        if total * total * far > (sweep.bar * far - rest * rest) * near and _ends_a_value(words, at):
             cut = np.int64(at) + 1
             break
     sums[LEFT, FIRST] = total
-    _set_size(rules, sums, near - rules.ridge, real)
-    return cut
+    return cut, near - rules.ridge, real
 
 
 @small_step
-def _move_outputs(rules: Any, column: _Column, sums: Floats, sweep: _Sweep) -> int:
+def _move_outputs(rules: Any, column: _Column, sums: Floats, sweep: _Sweep) -> Any:
     """Under entropy every cut may clear the bar, as testing one costs as much as judging it."""
     words, stats, whole = column.words, column.stats, sweep.whole
-    weight, real, cut, entropy = sums[LEFT, WEIGHT], 0, NO_CUT, rules.entropy
+    weight, real, entropy = sums[LEFT, WEIGHT], 0, rules.entropy
     for at in range(np.uint64(sweep.start), np.uint64(sweep.end)):
         word = words[at]
         row = np.uint64(word & ROW_MASK)
@@ -329,22 +333,14 @@ def _move_outputs(rules: Any, column: _Column, sums: Floats, sweep: _Sweep) -> i
             left += here * here
             right += there * there
         near, far = weight + rules.ridge, sums[whole, WEIGHT] - weight + rules.ridge
-        passes = entropy or left * far + right * near > sweep.bar * near * far
-        if passes and not _same_rank(word, words[at + np.uint64(1)]):
-            cut = np.int64(at) + 1
-            break
-    _set_size(rules, sums, weight, real)
-    return cut
-
-
-@small_step
-def _set_size(rules: Any, sums: Floats, weight: float, more_real: int) -> None:
-    sums[LEFT, WEIGHT], sums[LEFT, REAL] = weight, weight if rules.counted else sums[LEFT, REAL] + more_real
+        if (entropy or left * far + right * near > sweep.bar * near * far) and _ends_a_value(words, at):
+            return np.int64(at) + 1, weight, real
+    return NO_CUT, weight, real
 
 
 @step
 def _leap(words: Integers, sums: Floats, sweep: _Sweep) -> int:
-    """Move into LEFT, untested, the rows that cannot bring a cut up to the bar. For Gini on rows of weight 1.
+    """Move into LEFT, without tests, the rows that cannot bring a cut up to the bar. For Gini on rows of weight 1.
 
     A cut gains distance² × rows / (left × right), where the distance is that of LEFT's class counts from their even
     shares. One row adds at most `reach` to that distance.
@@ -389,11 +385,12 @@ def _scan(rules: Any, column: _Column, sums: Floats, node: Any, sweep: _Sweep) -
             leap_from = min(at + _ROWS_BETWEEN_LEAPS, sweep.end)
         part = _Sweep(whole, at, leap_from, sweep.least, bar)
         if rules.labelled:
-            cut = _move_classes(rules, column, sums, part)
+            cut, weight, real = _move_classes(rules, column, sums, part)
         elif sums.shape[1] == FIRST + 1 and not rules.entropy:
-            cut = _move_numbers(rules, column, sums, part)
+            cut, weight, real = _move_numbers(rules, column, sums, part)
         else:
-            cut = _move_outputs(rules, column, sums, part)
+            cut, weight, real = _move_outputs(rules, column, sums, part)
+        sums[LEFT, WEIGHT], sums[LEFT, REAL] = weight, weight if rules.counted else sums[LEFT, REAL] + real
         at = part.end if cut == NO_CUT else cut
         if cut != NO_CUT:
             direction = column.direction if column.words[cut] >> RANK_SHIFT != BLANK_RANK else 0
@@ -684,8 +681,8 @@ def _choose(rules: Any, candidates: Array, sums: Floats, node: Any) -> bool:
             scale = split.information if rules.by_ratio else 1.0
             if split.merit / scale > top:
                 top = (split.merit + slack) / scale
-                node.column, node.gain, node.cut, node.middle = column, split.merit, split.cut, split.middle
-                node.blank_branch, node.n_children = split.blank_branch, split.n_children
+                node.column, node.gain, node.merit, node.middle = column, split.gain, split.merit, split.middle
+                node.cut, node.blank_branch, node.n_children = split.cut, split.blank_branch, split.n_children
     return top > 0
 
 
@@ -810,7 +807,7 @@ def _partition_in_two(words: Integers, moved_to: Integers, spare: Integers, node
 
 @step
 def _partition(work: Work, space: Space, nodes: Array, node: Any, share: int, shares: int) -> None:
-    """Deal this thread's share of the columns out to the node's children, each still in order."""
+    """Divide this thread's share of the columns among the node's children, each still in order."""
     moved_to, branch_at, spare, levels = work.moved_to, work.branch_at, space.words, space.levels
     for column in range(share, len(work.words), max(shares, 1)):
         if work.cancel[0]:
@@ -835,7 +832,7 @@ def _partition(work: Work, space: Space, nodes: Array, node: Any, share: int, sh
 @step
 def _enqueue(nodes: Array, waiting: Integers, state: Any, best_first: bool) -> None:
     place = state.n_waiting
-    while best_first and place and nodes[waiting[place - 1]].gain >= nodes[state.node].gain:
+    while best_first and place and nodes[waiting[place - 1]].merit >= nodes[state.node].merit:
         waiting[place] = waiting[place - 1]
         place -= 1
     waiting[place] = state.node
@@ -883,7 +880,7 @@ def run(work: Work, space: Space, growth: Growth, share: int, shares: int) -> No
     """Grow the tree: best split first under a leaf budget, and otherwise depth first.
 
     With UNSHARED, it goes on from the last task until it meets one for Python, or one large enough for threads to
-    share. Otherwise it does one share of the task in hand. A second way in would compile every step a second time.
+    share. Otherwise it does one share of the task in hand. A second kernel for that would compile every step again.
     """
     state = growth.state[0]
     while True:

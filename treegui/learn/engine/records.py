@@ -18,7 +18,8 @@ NODE = np.dtype(
         ("first_key", np.int32),  # Its split's keys are consecutive too.
         ("n_keys", np.int32),
         ("saw_blanks", np.int32),  # Whether any of its rows is blank in the column.
-        ("gain", np.float64),  # The merit of its split.
+        ("gain", np.float64),  # The fall in impurity that its split brings.
+        ("merit", np.float64),  # The gain, less the charge for having many categories.
         ("lower", np.float64),  # Under monotonic constraints, the least mean that a node below may have,
         ("upper", np.float64),  # and the greatest.
         ("middle", np.float64),  # Halfway between its children's means, which bounds them in turn.
@@ -29,10 +30,10 @@ NODE = np.dtype(
 # The best split of one column at one node.
 CANDIDATE = np.dtype(
     [
-        ("gain", np.float64),  # The fall in impurity, or 0 if there is no split.
-        ("merit", np.float64),  # The gain, less the charge for having many categories.
         ("information", np.float64),  # The entropy of the branches' sizes, by which gain ratio divides.
-        ("middle", np.float64),  # This and the rest are as in NODE.
+        ("gain", np.float64),  # 0 if there is no split. This and the rest are as in NODE.
+        ("merit", np.float64),
+        ("middle", np.float64),
         ("cut", np.int64),
         ("blank_branch", np.int64),
         ("n_children", np.int64),

@@ -6,7 +6,8 @@ from functools import partial
 from treegui.base.arrays import Array, Floats
 from treegui.base.threads import parallel
 from treegui.learn import fit, pruning
-from treegui.learn.engine.grower import CELLS_WORTH_SHARING, UNLIMITED, Rules
+from treegui.learn.engine.grower import UNLIMITED, Rules
+from treegui.learn.engine.growth import CELLS_WORTH_SHARING
 from treegui.learn.expected import allowing_for_class_weights
 from treegui.learn.figures import measured, remeasured, tree_gains
 from treegui.learn.learners.learner import Implementation, Task
@@ -17,7 +18,7 @@ from treegui.learn.significance import for_search
 from treegui.model.tree import Split, Tree
 
 BINARY = Rules(last_resort=True)
-_MULTIWAY = replace(BINARY, multiway=True, free_levels=32)
+_MULTIWAY = replace(BINARY, multiway=True, free_levels=32)  # Textbook tables have fewer, so their trees are unchanged.
 _QUINLAN = replace(_MULTIWAY, quinlan=True)
 
 

@@ -13,7 +13,7 @@ from treegui.learn.evidence import Evidence
 from treegui.learn.problem import Problem
 from treegui.learn.significance import USUAL_LEVEL
 from treegui.learn.teaching.recent import Recent, fingerprint
-from treegui.learn.teaching.teacher import BoostedTrees, Boosting, RealRows
+from treegui.learn.teaching.teacher import Boosting, RealRows
 from treegui.model.features import Feature
 from treegui.model.targets import NumberTarget
 
@@ -21,6 +21,7 @@ _BINS, _CELLS = 5, 255  # Broad differences are looked for among the bins, and n
 _MOST_HALVES, _HALVES_OF_A_CATEGORY = 500, 4  # All their pairs are tried, so in a wide table some columns have none.
 _FEW_COLUMNS = 3  # Among so few, one of noise would be much of the tree, so each must pass as if it were the first.
 _SECOND_LOOK = 5  # A column that says nothing alone needs so many times the evidence, as few such columns matter.
+_ROWS_WORTH_THREADS = 10_000  # A test of fewer is mostly Python's own work, which threads cannot share.
 _MOST_OUTPUTS = 4  # Of many classes, the errors in the commonest stand for all.
 # A readable tree has room for few columns. Of more, those that a small model leans on stay, and the surest.
 _MOST_USEFUL, _SUREST = 24, 8
@@ -47,7 +48,7 @@ def _screened(problem: Problem, seed: int, threads: int, progress: Progress) -> 
             progress.check()
             return _association(evidence, problem.features[place], problem.columns[place][problem.rows])
 
-        return np.array(parallel(test, places.tolist(), threads))
+        return np.array(parallel(test, places.tolist(), threads if len(problem.rows) > _ROWS_WORTH_THREADS else 1))
 
     evidence = Evidence(problem)
     p_values = p_values_for(evidence, np.arange(len(problem.features)))
@@ -70,8 +71,7 @@ def _small_model(problem: Problem, places: Integers, seed: int, progress: Progre
     everyone = np.ones(real.n_rows, bool)
     predicted = real.mean(everyone)
     if len(places):
-        model = BoostedTrees(real, everyone, np.random.default_rng(seed), _SMALL_MODEL)
-        merits[places], predicted = model.merits(len(places)), real.loss.predictions(model.fitted)
+        predicted, merits[places] = real.by_boosting(real.block, everyone, np.random.default_rng(seed), _SMALL_MODEL)
     widest = np.argsort(-real.answers.var(axis=0), kind="stable")[:_MOST_OUTPUTS]
     return merits, (real.answers - predicted)[:, widest]
 
@@ -104,7 +104,7 @@ def _association(evidence: Evidence, feature: Feature, column: Floats) -> float:
     shares = totals_by(cell, evidence.weights) / evidence.weights.sum()
     totals = evidence.totals(cell)
     if not is_ordered:
-        each_alone = evidence.log_p(np.stack([totals, totals.sum(axis=0) - totals], axis=1)).min()
+        each_alone = evidence.log_p(_beside_the_rest(totals, totals.sum(axis=0))).min()
         return 2 * min(math.exp(evidence.log_p(totals)), len(totals) * math.exp(each_alone))
 
     is_blank = np.isnan(distinct)
@@ -128,8 +128,13 @@ def _pocket(evidence: Evidence, totals: Floats) -> float:
     after = np.minimum(first + np.repeat(widths, n_runs), len(totals))
     running = np.cumsum(np.vstack([np.zeros(totals.shape[1]), totals]), axis=0)
     inside = running[after] - running[first]
-    log_p = evidence.log_p(np.stack([inside, running[-1] - inside], axis=1))
+    log_p = evidence.log_p(_beside_the_rest(inside, running[-1]))
     return float(len(widths) * (np.exp(log_p) * np.repeat(n_runs, n_runs)).min())
+
+
+def _beside_the_rest(totals: Floats, whole: Floats) -> Floats:
+    """For each group's totals, a test of two groups. NumPy sums short axes far sooner when they vary slowest."""
+    return np.asfortranarray(np.stack([totals, whole - totals], axis=1))
 
 
 def _in_pairs(evidence: Evidence, errors: Floats, p_values: Floats, failing: Integers) -> Floats:

@@ -1,26 +1,30 @@
-"""Rows that could have been: real ones with some cells taken from their neighbours."""
+"""Synthetic rows: real ones with some cells taken from their neighbours."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from treegui.base.arrays import Array, Floats, Integers
+from treegui.base.threads import parallel
 from treegui.model.features import Feature
 
-_NEIGHBOURS, _FEWEST_IN_A_LOT = 8, 6
+_NEIGHBOURS = 8  # With fewer, a row's copies are too alike. With more, they mix rows that are far apart.
+_FEWEST_IN_A_LOT = 6  # The nearest of fewer rows would not be near.
 _ROWS_AT_ONCE = 128  # Their distances stay in the processor's cache.
-_SWAP_CHANCE = 0.5
-_MOST_DONORS = 2000
-_MOST_LEVELS, _MOST_INDICATORS = 12, 600
+_SWAP_CHANCE = 0.5  # For each cell. An even mix is the least like any one real row.
+_MOST_DONORS = 2000  # Every row is compared with each of them, so more cost time.
+_MOST_LEVELS, _MOST_INDICATORS = 12, 600  # Of one category column, and of all. Each is a coordinate to compare.
 
 
-def make_rows(features: Sequence[Feature], real: Floats, n_synthetic: int, seed: int) -> tuple[Floats, Integers]:
+def make_rows(
+    features: Sequence[Feature], real: Floats, n_synthetic: int, seed: int, threads: int
+) -> tuple[Floats, Integers]:
     """`real` has a column for each row, and so has the result. Also which real row each one began as."""
     random = np.random.default_rng(seed)
     n_columns, n_rows = real.shape
     points = coordinates(features, real, n_rows, by_rank=True)
     origins = random.permutation(n_rows)[:n_synthetic]
-    neighbours = _neighbours(points, origins, random)
+    neighbours = _neighbours(points, origins, random, threads)
     which = np.arange(n_synthetic) % len(origins)
     begins_as = origins[which]
     synthetic = np.empty((n_columns, n_synthetic))
@@ -30,7 +34,7 @@ def make_rows(features: Sequence[Feature], real: Floats, n_synthetic: int, seed:
     return synthetic, begins_as
 
 
-def _neighbours(points: Floats, rows: Integers, random: np.random.Generator) -> Integers:
+def _neighbours(points: Floats, rows: Integers, random: np.random.Generator, threads: int) -> Integers:
     """For each of these rows, the nearest in each of several lots. That is far quicker than finding the nearest few."""
     n_lots = int(np.clip(len(points) // _FEWEST_IN_A_LOT, 1, _NEIGHBOURS))
     lot_size = min(len(points), _MOST_DONORS) // n_lots
@@ -38,12 +42,14 @@ def _neighbours(points: Floats, rows: Integers, random: np.random.Generator) -> 
     # Whole numbers keep the distances exact, so that neighbours are the same on any number of threads.
     points = np.rint(np.clip(points, -4, 4) * 16).astype(np.float32)
     lengths, others = (points[donors] ** 2).sum(axis=1), np.ascontiguousarray(-2 * points[donors].T)
-    nearest = []
-    for start in range(0, len(rows), _ROWS_AT_ONCE):
+
+    def nearest(start: int) -> Integers:
         distances = points[rows[start : start + _ROWS_AT_ONCE]] @ others
         distances += lengths
-        nearest.append(distances.reshape(-1, n_lots, lot_size).argmin(axis=2))
-    return donors.reshape(n_lots, lot_size)[np.arange(n_lots), np.concatenate(nearest)]
+        return np.asarray(distances.reshape(-1, n_lots, lot_size).argmin(axis=2))
+
+    found = np.concatenate(parallel(nearest, range(0, len(rows), _ROWS_AT_ONCE), threads))
+    return donors.reshape(n_lots, lot_size)[np.arange(n_lots), found]
 
 
 def coordinates(features: Sequence[Feature], block: Floats, n_real: int, by_rank: bool) -> Floats:

@@ -16,12 +16,13 @@ from treegui.learn.teaching.recent import Recent, fingerprint
 from treegui.learn.teaching.synthetic_rows import make_rows
 from treegui.learn.teaching.teacher import RealRows, Teacher
 
-SYNTHETIC_ROWS_WORTH = 4500  # All the synthetic rows together weigh as much as so many real ones.
-_SYNTHETIC_ROWS, _MOST_SYNTHETIC_CELLS = 9000, 4_000_000
+_SYNTHETIC_WEIGHT = 4500  # All the synthetic rows together weigh as much as so many real ones.
+_SYNTHETIC_ROWS = 9000  # With fewer, chance again decides the lower splits. More cost time.
+_MOST_SYNTHETIC_CELLS = 4_000_000  # Rows × columns × classes, which is what growing a tree on them costs.
 _SYNTHETIC_ROWS_IN_A_FOLD = 4500  # A fold's tree only judges the sizes, so it can do with fewer.
 _MANY_ROWS = 1500  # Each fold needs a teacher of its own, so three do from here on.
-_MOST_ROWS_TO_TEACH, _MOST_CELLS_TO_TEACH = 20_000, 400_000
-_LEAST_SHARE_TO_TEACH = 0.6
+_MOST_ROWS_TO_TEACH, _MOST_CELLS_TO_TEACH = 20_000, 400_000  # A larger table is sampled, to save time.
+_LEAST_SHARE_TO_TEACH = 0.6  # See `has_too_many_classes`.
 _COLUMNS_FOR_ANSWERS = 8  # However few the columns, the teachers' answers take about as much room as so many.
 
 
@@ -55,8 +56,8 @@ def _rows_affordable(problem: Problem) -> int:
 class _Teaching:
     block: Floats
     begins_as: Integers  # The real row that each synthetic one began as.
-    opinions: list[Floats]  # For each fold.
-    error: float  # On the rows that it did not see, as a share of that of always guessing.
+    answers: list[Floats]  # For each fold.
+    error: float  # On the rows that it did not see, as a share of that of always predicting the mean.
 
 
 _recent: Recent[_Teaching] = Recent()
@@ -74,32 +75,33 @@ class TaughtRows:
         self.real = RealRows(problem, progress)
 
         def teach() -> _Teaching:
-            synthetic, begins_as = make_rows(problem.features, self.real.block, n_synthetic, seed)
+            synthetic, begins_as = make_rows(problem.features, self.real.block, n_synthetic, seed, task.threads)
             block = np.hstack([self.real.block, synthetic])
-            return _Teaching(block, begins_as, *Teacher(self.real, block, seed, progress).opinions(folds, task.threads))
+            return _Teaching(block, begins_as, *Teacher(self.real, block, seed, progress).answers(folds, task.threads))
 
         teaching = _recent.get((fingerprint(problem, folds), n_synthetic, seed), teach)
-        self.block, self.begins_as, self._opinions = teaching.block, teaching.begins_as, teaching.opinions
+        self.block, self.begins_as, self._by_fold = teaching.block, teaching.begins_as, teaching.answers
         self.teachers_error = teaching.error
 
     @property
-    def opinions(self) -> Floats:
+    def teachers_answers(self) -> Floats:
         """The teacher's answer for every row, the real ones too."""
-        return np.asarray(np.mean(self._opinions, axis=0))
+        return np.asarray(np.mean(self._by_fold, axis=0))
 
     def answers(self, fold: int | None) -> Floats:
         """For a fold, synthetic rows are answered by a teacher that never saw its test rows."""
-        answers = self.opinions if fold is None else self._opinions[fold].copy()
+        answers = self.teachers_answers if fold is None else self._by_fold[fold].copy()
         answers[: self.real.n_rows] = self.real.answers
         return answers
 
-    def weights(self, shares: Array, worth: float, n_synthetic: int | None = None) -> Floats:
-        """The synthetic rows, or the first so many, are together `worth` so many real ones.
+    def weights(self, shares: Array, n_synthetic: int | None) -> Floats:
+        """For all the rows, of which only the first `n_synthetic` synthetic ones are used, if that is given.
 
-        Each weighs in proportion to the real row that it began as, and goes when that is left out.
+        Each of those weighs in proportion to the real row that it began as, and goes when that is left out.
         """
-        weights, begins_as = self.real.weights * shares, self.begins_as[:n_synthetic]
-        return np.concatenate([weights, weights[begins_as] * min(worth / len(begins_as), 1)])
+        real, begins_as = self.real.weights * shares, self.begins_as[:n_synthetic]
+        synthetic = real[begins_as] * min(_SYNTHETIC_WEIGHT / len(begins_as), 1)
+        return np.concatenate([real, synthetic, np.zeros(len(self.begins_as) - len(begins_as))])
 
 
 class RealSet:
@@ -132,5 +134,5 @@ class AugmentedSet:
         real, answers = self._rows.real, self._rows.answers(fold)
         if not self._is_halved:
             answers = real.loss.as_values(answers)
-        weights = self._rows.weights(shares, SYNTHETIC_ROWS_WORTH, None if fold is None else _SYNTHETIC_ROWS_IN_A_FOLD)
-        return Response(answers, weights=np.pad(weights, (0, len(answers) - len(weights))), n_real=real.n_rows)
+        weights = self._rows.weights(shares, None if fold is None else _SYNTHETIC_ROWS_IN_A_FOLD)
+        return Response(answers, weights=weights, n_real=real.n_rows)

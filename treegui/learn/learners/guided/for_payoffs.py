@@ -73,7 +73,7 @@ class _Lesson:
         self.weights = sample.sample.weights[self.origins] / sample.sample.weights.mean()
 
         real = self.rows.real  # Its classes may be weighted, so the teacher's chances go back to the true shares.
-        taught = real.loss.as_values(np.vstack([real.mean(np.ones(real.n_rows)), self.rows.opinions]))
+        taught = real.loss.as_values(np.vstack([real.mean(np.ones(real.n_rows)), self.rows.teachers_answers]))
         true_shares = np.average(sample.answers, axis=0, weights=sample.sample.weights)
         self.chances = self.target.reweighted(np.maximum(taught, TINY), true_shares)[1:]
         self.expected = self.target.decision.expected_payoffs(self.chances, self._amounts())

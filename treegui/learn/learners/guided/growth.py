@@ -90,7 +90,7 @@ class Growth:
         tree, is_supported = draft.tree, test(draft.tree)
         while self.task.kept is None and (shorter := _without_a_detour(tree, is_supported, test)):
             tree, is_supported = shorter
-        gains = draft.gains if tree is draft.tree else student.weighed(tree).gains
+        gains = draft.gains if tree is draft.tree else student.draft_of(tree).gains
         if rows.n_rows < FEW_ROWS:
             is_supported |= ~pruning.best_within(tree, gains, _LEAVES_OF_FEW_ROWS)
         gains = np.where(is_supported, 1, _UNSUPPORTED_WORTH) * gains * self.rows.gain_unit / student.weights.sum()

@@ -2,6 +2,7 @@
 
 from collections import deque
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -16,9 +17,9 @@ from treegui.model.routing import route
 from treegui.model.tree import Tree
 
 MOST_LEAVES_TO_LOOK_AHEAD = 128  # The time grows with their square.
-_OVERGROWTH = 3
-_RIVAL_COLUMNS = 6
-_DEEPEST_LOOKAHEAD = 5
+_OVERGROWTH = 3  # Times the budget. With less, a weak split would not get to show the strong ones below it.
+_RIVAL_COLUMNS = 6  # Each costs a whole branch, and columns that rank lower seldom win.
+_DEEPEST_LOOKAHEAD = 5  # Deeper branches have too few leaves to gain by it.
 _LEAST_LEAF_COST = 1e-4  # Of all that the tree gains. Of two exact trees, the smaller then wins.
 
 
@@ -31,9 +32,18 @@ class Draft:
     leaves: Integers
 
     def worth(self, leaf_cost: float) -> tuple[float, int]:
-        """What its best subtree gains when each split costs so much, and that subtree's leaves."""
-        kept = (pruning.cost_complexity(self.tree, self.gains) > leaf_cost) & ~self.tree.is_leaf
-        return float((self.gains[kept] - leaf_cost).sum()), int(kept.sum()) + 1
+        return _best_subtree(self.tree["n_children"], self.gains, leaf_cost)
+
+
+def _best_subtree(n_children: Integers, gains: Floats, leaf_cost: float) -> tuple[float, int]:
+    """What a tree in level order gains at its best size, when each split costs so much, and its leaves then."""
+    worth, leaves, end = (gains - leaf_cost).tolist(), [1] * len(gains), len(gains)
+    for node, count in reversed(list(enumerate(n_children.tolist()))):
+        children, end = slice(end - count, end), end - count
+        worth[node] = max(worth[node] + sum(worth[children]), 0.0) if count else 0.0
+        if worth[node]:
+            leaves[node] = sum(leaves[children])
+    return worth[0], leaves[0]
 
 
 class _Branch(NamedTuple):
@@ -56,19 +66,15 @@ class Student:
 
     def grown(self, kept: Tree | None) -> Draft:
         overgrown = replace(self.rules, max_leaves=min(_OVERGROWTH * self.rules.max_leaves, UNLIMITED))
-        return self._grown(overgrown, kept, self.threads)
-
-    def _grown(self, rules: Rules, kept: Tree | None = None, threads: int = 1) -> Draft:
-        return self._weighed(*grow_around(kept, self.grower, self.response, rules, threads))
+        return self._draft(*grow_around(kept, self.grower, self.response, overgrown, self.threads))
 
     def _part(self, places: Integers) -> "Student":
         return Student(self.grower.part(places), self.response.part(places), self.rules, self.threads)
 
-    def _weighed(self, tree: Tree, leaves: Integers) -> Draft:
+    def _draft(self, tree: Tree, leaves: Integers) -> Draft:
         used = np.flatnonzero(self.weights)
         weight, mean = self.response.means(tree, used, leaves[used], self.weights[used])
-        split_gains = gains(tree, weight, mean, self.rules.entropy) * weight[0]
-        return Draft(tree, split_gains, leaves)
+        return Draft(tree, gains(tree, weight, mean, self.rules.entropy) * weight[0], leaves)
 
     def reconsidered(self, draft: Draft, paired: list[int]) -> Draft:
         """From the top down, try other first splits for each branch, and keep the one whose whole branch gains most.
@@ -78,6 +84,7 @@ class Student:
         if len(draft.tree) == 1:
             return draft
         tree, cost = draft.tree, self._leaf_cost(draft)
+        margin = 100 * self.rules.tolerance  # The rounding errors of a whole branch's splits add up.
         queue = deque([_Branch((), self, np.arange(self.n_rows), draft)])
         while queue:
             branches, parent, places, best = queue.popleft()
@@ -88,19 +95,22 @@ class Student:
             rules = replace(self.rules, max_leaves=2 * leaves + 2, max_depth=self.rules.max_depth - len(branches))
             student = parent._part(places) if branches else parent
             rivals = student._rivals(rules, int(best.tree["feature"][0]), paired)
-            for other in parallel(student._grown, rivals, self.threads):
-                if (worth := other.worth(cost)[0]) > most * (1 + 100 * rules.tolerance):
-                    most, best = worth, other
+            winner = None
+            for rival in parallel(partial(student.grower.grow, student.response), rivals, self.threads):
+                if (worth := _best_subtree(rival.n_children, rival.gains, cost)[0]) > most * (1 + margin):
+                    most, winner = worth, rival
+            if winner:
+                best = student._draft(winner.tree, winner.leaf_of_each(student.n_rows))
             tree = tree.grafted({tree.follow(branches): best.tree})
             for branch, child in enumerate(best.tree.children(0)):
                 under = best.tree.under(child)
                 places = np.flatnonzero(under[best.leaves])
                 below = Draft(best.tree.subtree(child), best.gains[under], (np.cumsum(under) - 1)[best.leaves[places]])
                 queue.append(_Branch((*branches, branch), student, places, below))
-        return self.weighed(tree)
+        return self.draft_of(tree)
 
-    def weighed(self, tree: Tree) -> Draft:
-        return self._weighed(tree, route(tree, self.grower.columns, self.rows, self.threads).leaves)
+    def draft_of(self, tree: Tree) -> Draft:
+        return self._draft(tree, route(tree, self.grower.columns, self.rows, self.threads).leaves)
 
     def _leaf_cost(self, draft: Draft) -> float:
         """What one more leaf is worth, near the budget."""
