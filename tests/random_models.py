@@ -113,9 +113,7 @@ def pressing_rows(model, frame, random):
         rows.loc[70:, name] = rows.loc[70:, name].where(rows.loc[70:, name].isin(frame[name]), None)
     rows.loc[random.integers(70, 120, 8), "colour"] = "never seen"
     rows.loc[random.integers(70, 120, 4), "colour"] = ""
-    tree = model.outline
-    for node in np.flatnonzero(~tree.is_leaf)[model.top_depth :]:
-        split = tree.split(node)
+    for split in (tree.split(node) for tree in model.trees for node in np.flatnonzero(~tree.is_leaf)):
         feature = model.features[split.feature]
         for cut in split.keys if feature.kind != "category" and not feature.derivation else ():
             value = pd.Timestamp(cut, unit="s") if feature.kind == "date" else cut

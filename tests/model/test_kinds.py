@@ -33,7 +33,7 @@ def test_it_is_stored_as_its_kind_and_explains_a_case(kind, options, target_kind
     np.testing.assert_array_equal(stored.values(columns, 150), model.values(columns, 150))
 
     reached = model.explain(columns).nodes
-    assert model.outline.is_leaf[reached].all()
+    assert model.tree.is_leaf[reached].all()
     results = model.results(columns, 1)
     if model.has_leaves:
         np.testing.assert_allclose(model.tree.value[reached], results.values)

@@ -34,6 +34,7 @@ from treegui.metrics.scores import Scores
 from treegui.model.features import Feature
 from treegui.model.predictor import Predictor
 from treegui.model.routing import route
+from treegui.model.targets.interface.deciding import Predicted
 from treegui.model.tree import Tree
 from treegui.table.filters import meeting
 from treegui.table.notation import ColumnStyle, attach_styles, styles_of
@@ -207,7 +208,7 @@ class Analysis:
 
     @property
     def grown(self) -> Tree:
-        return self.trained.grown.outline
+        return self.trained.grown.joined_tree
 
     @cached_property
     def shown(self) -> Integers:
@@ -325,5 +326,7 @@ def scores_of(
         truth = tested.truth[place][tested.rows]
         learnt = truth if trained is tested else trained.truth[place][trained.rows]
         amounts = None if place else tested.payoff_amounts  # Payoffs are for the first target.
-        found.append(target.scores(truth, tested.sample, predicted, decided, (learnt, trained.sample), amounts))
+        found.append(
+            target.scores(Predicted(truth, tested.sample, predicted, decided, amounts, learnt, trained.sample))
+        )
     return found

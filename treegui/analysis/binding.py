@@ -102,7 +102,7 @@ def _lacks_outcome(model: Predictor, table: Table) -> bool:
     def is_known(target: Target) -> bool:
         if not all(_is_there(part, columns) for part in (target.formula or target.as_feature, *target.tests)):
             return False
-        if not target.has_rows_in(table.frame):
+        if not all((test.encode(table.frame) == 1).any() for test in target.tests):
             return False
         if target.formula:
             return not np.isnan(target.formula.encode(table.frame)).all()

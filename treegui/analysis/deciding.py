@@ -86,7 +86,7 @@ def _decided_without_rows(analysis: Analysis, options: Options) -> Analysis:
 
 
 def _without_amounts(model: Predictor) -> Predictor:
-    return model if model.tree.amounts is None else model.with_outline(replace(model.tree, amounts=None))
+    return model if model.tree.amounts is None else model.with_tree(replace(model.tree, amounts=None))
 
 
 def _with_target(analysis: Analysis, options: Options, target: Target) -> Analysis:

@@ -17,9 +17,9 @@ from treegui.api.operations import training_notes
 from treegui.base.progress import Progress
 from treegui.learn.derived.table import prepared
 from treegui.learn.options import SPECS, Options, description
-from treegui.learn.prepare.encoding import are_classes
 from treegui.learn.prepare.setup import set_up
 from treegui.learn.prepare.suitability import require_named
+from treegui.model.targets.number import are_classes
 from treegui.present.cautions import cautions
 from treegui.present.document import record_of_training
 from treegui.present.headline import caption, caution_texts

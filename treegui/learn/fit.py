@@ -52,8 +52,8 @@ class Fit:
     is_grown_for_payoffs: bool = False  # For its present payoffs and budget.
 
     def with_tree(self, tree: Tree, **changes: Any) -> "Fit":
-        """With another single tree or outline, and any other `changes` to the model."""
-        return replace(self, grown=replace(self.grown.with_outline(tree), **changes))
+        """With another single tree, and any other `changes` to the model."""
+        return replace(self, grown=replace(self.grown.with_tree(tree), **changes))
 
     def with_round_thresholds(self, problem: Problem, min_leaf: float, fixed: Mark, progress: Progress) -> "Fit":
         """Splits with a `fixed` mark stay as they are."""
@@ -68,7 +68,7 @@ class Fit:
 
     def with_undersized_marked(self, min_leaf: int) -> "Fit":
         """On the branches of hand-made splits that have fewer rows than this, and on no others."""
-        tree = self.grown.outline
+        tree = self.grown.tree
         is_undersized = tree.marked(Mark.EDITED)[tree.parent] & (tree["rows"] > 0) & (tree["rows"] < min_leaf)
         is_undersized[0] = False
         others = tree["marks"] & ~np.uint8(Mark.UNDERSIZED)
@@ -76,8 +76,8 @@ class Fit:
 
     @cached_property
     def collapsed(self) -> Mask:
-        """For each node of the grown outline."""
-        return pruning.collapsed_at(self.grown.outline, self.level)
+        """For each node of the grown model's `joined_tree`."""
+        return pruning.collapsed_at(self.grown.joined_tree, self.level)
 
     @cached_property
     def is_shown(self) -> Mask:

@@ -53,8 +53,6 @@ class Predictor(ModelInputs, ABC):
     is_readable: ClassVar[bool] = True
     # Whether its nodes hold points that are fitted together, so that every edit needs the training rows.
     has_points: ClassVar[bool] = False
-    # The depth in the outline at which its trees begin. No test leads to the nodes down to there.
-    top_depth: ClassVar[int] = 0
     # What one of its splits would gain on pure noise, in rows' worth of variance. Only more counts as importance.
     gain_by_chance: ClassVar[float] = 0.0
 
@@ -135,12 +133,13 @@ class Predictor(ModelInputs, ABC):
     # Reading and pruning.
 
     @cached_property
-    def outline(self) -> Tree:
-        """The nodes that a reader sees and picks."""
+    def joined_tree(self) -> Tree:
+        """The tree that pruning works on. A scorecard joins the trees of its lines into one."""
         return self.tree
 
-    def with_outline(self, outline: Tree) -> Self:
-        return replace(self, trees=(outline,))
+    def with_tree(self, tree: Tree) -> Self:
+        assert self.has_leaves
+        return replace(self, trees=(tree,))
 
     def with_readable_trees(self, changed: Callable[[Tree], Tree]) -> Self:
         """With each tree changed, unless they are too many for anyone to read."""
@@ -151,15 +150,15 @@ class Predictor(ModelInputs, ABC):
         return None
 
     def shown(self, collapsed: Mask) -> Mask:
-        """The nodes of the outline that remain when these are collapsed."""
-        return self.outline.visible(collapsed)
+        """The nodes of the `joined_tree` that remain when these are collapsed."""
+        return self.joined_tree.visible(collapsed)
 
     def can_be_pruned(self, has_training_rows: bool) -> bool:
         return False
 
     def pruned(self, collapsed: Mask) -> Self:
         """With just the nodes that are `shown`."""
-        return self.with_outline(self.outline.pruned(collapsed))
+        return self.with_tree(self.tree.pruned(collapsed))
 
     @cached_property
     def banded(self) -> "Predictor":

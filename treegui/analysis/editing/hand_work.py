@@ -28,12 +28,8 @@ _BY_HAND = Mark.EDITED | Mark.LOCKED | Mark.COLLAPSED | Mark.HAND_BUILT
 
 
 def has_hand_work(analysis: Analysis) -> bool:
-    if analysis.fit is None:
-        return False
-    outline = analysis.grown
-    return bool(
-        outline.marked(~Mark.BUDGET)[analysis.fit.grown.top_depth :].any() or outline.names or is_decided(outline).any()
-    )
+    trees = analysis.fit.grown.trees if analysis.fit else ()
+    return any(tree.marked(~Mark.BUDGET).any() or tree.names or is_decided(tree).any() for tree in trees)
 
 
 def is_hand_built(tree: Tree) -> bool:

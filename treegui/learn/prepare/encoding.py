@@ -16,7 +16,6 @@ from treegui.model.profile import profile_of
 from treegui.model.scope import Limit
 from treegui.model.targets import KINDS, ClassTarget, ColumnToPredict, Target
 from treegui.model.targets.classes import MAX_CLASSES as MAX_CLASSES
-from treegui.model.targets.number import are_classes as are_classes
 from treegui.table.categories import categories_of, label_key, label_text
 from treegui.table.filters import Filter
 

@@ -32,7 +32,7 @@ _MOST_POINTS = 10_000  # For a class, at the start or from a line. Pass marks ar
 class Scorecard(Predictor):
     """`base` is the start. Each of its `lines` adds to all of its totals, which `values_of` turns into values."""
 
-    has_points, top_depth = True, 1
+    has_points = True
 
     scale: PointScale = field(default_factory=PointScale)
     entries: tuple[Entry, ...] = ()  # One for each tree, if it has any lines.
@@ -53,11 +53,10 @@ class Scorecard(Predictor):
         return replace(self, trees=tuple(trees), entries=tuple(entry for _, entry in kept))
 
     def upgraded(self, collapsed: Mask | None = None) -> Self:
-        if self.entries or not (len(self.outline) > 2 or self.tree.value.any()):
+        if self.entries or not (len(self.joined_tree) > 2 or self.tree.value.any()):
             return self
-        collapsed = np.zeros(len(self.outline), bool) if collapsed is None else collapsed
-        by_tree = [collapsed[self.outline.under(top)] for top in self.outline.children(0)]
-        start, lines, strengths = as_lines(self.base, self.trees, by_tree)
+        collapsed = np.zeros(len(self.joined_tree), bool) if collapsed is None else collapsed
+        start, lines, strengths = as_lines(self.base, self.trees, self._by_tree(collapsed))
         return replace(self, base=start).with_lines(lines, strengths)
 
     @cached_property
@@ -126,17 +125,20 @@ class Scorecard(Predictor):
         return Results(values, [decisions], totals=totals, bands=bands, amounts=amounts)
 
     @cached_property
-    def outline(self) -> Tree:
-        return joined(self.trees, self.base)
+    def joined_tree(self) -> Tree:
+        """Under one root, which stands for the start and is never collapsed. No row is routed down this tree."""
+        root = Tree.stump(Split(0, keys=tuple(range(len(self.trees) - 1)), blank_branch=0))
+        root = root.having(rows=self.tree["rows"][0], weight=self.tree["weight"][0], marks=Mark.EXPANDED, strength=1)
+        return root.grafted(dict(enumerate(self.trees, start=1)))
 
-    def with_outline(self, outline: Tree) -> Self:
-        return replace(self, trees=parted(outline))
+    def _by_tree(self, of_joined_tree: Mask) -> list[Mask]:
+        return [of_joined_tree[self.joined_tree.under(top)] for top in self.joined_tree.children(0)]
 
     def shown(self, collapsed: Mask) -> Mask:
         """The tree of a hidden line goes, unless it is the last."""
-        outline, is_shown = self.outline, super().shown(collapsed)
-        tops = outline.children(0)
-        is_shown[tops] = ~(collapsed | outline.is_leaf)[tops]
+        joined, is_shown = self.joined_tree, super().shown(collapsed)
+        tops = joined.children(0)
+        is_shown[tops] = ~(collapsed | joined.is_leaf)[tops]
         is_shown[tops[0]] |= not is_shown[tops].any()
         return is_shown
 
@@ -146,8 +148,8 @@ class Scorecard(Predictor):
 
     def pruned(self, collapsed: Mask) -> Self:
         is_shown = self.shown(collapsed)[1:].tolist()
-        trees, entries = compress(super().pruned(collapsed).trees, is_shown), compress(self.entries, is_shown)
-        return replace(self, trees=tuple(trees), entries=tuple(entries))
+        trees = compress(map(Tree.pruned, self.trees, self._by_tree(collapsed)), is_shown)
+        return replace(self, trees=tuple(trees), entries=tuple(compress(self.entries, is_shown)))
 
     @cached_property
     def banded(self) -> SingleTree:
@@ -192,20 +194,3 @@ class Scorecard(Predictor):
 def standing(totals: Floats, values: Floats, target: Target) -> Floats:
     """What rows are ranked and banded by: their total or, where each class has one, the chance of the outcome."""
     return np.ascontiguousarray(totals[:, 0] if totals.shape[1] == 1 else values[:, target.outcome])
-
-
-def joined(trees: Sequence[Tree], start: Sequence[float] = ()) -> Tree:
-    """Under one root, which stands for the start. It tests nothing, so no row is ever routed down an outline."""
-    fork = Tree.stump(Split(0, keys=tuple(range(len(trees) - 1)), blank_branch=0))
-    fork = fork.having(rows=trees[0]["rows"][0], weight=trees[0]["weight"][0], marks=Mark.EXPANDED, strength=1)
-    outline = fork.grafted(dict(enumerate(trees, start=1)))
-    points = np.nan_to_num(outline.value)
-    if len(start):
-        if not points.size:  # No tree has its points yet, as when the only one has just been edited.
-            points = np.zeros((len(outline), len(start)))
-        points[0] = start
-    return replace(outline, mean=points, value=points)
-
-
-def parted(outline: Tree) -> tuple[Tree, ...]:
-    return tuple(outline.subtree(top) for top in outline.children(0))

@@ -61,7 +61,7 @@ class SingleTree(Predictor):
         return None if self.tree.is_leaf[node] else self.tree.split(node)
 
     def with_choices_recoded(self, target: Target) -> Self:
-        return self.with_outline(with_choices_recoded(self.tree, self.target, target))
+        return self.with_tree(with_choices_recoded(self.tree, self.target, target))
 
     @property
     def group_decisions(self) -> Array:

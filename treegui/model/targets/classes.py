@@ -17,7 +17,7 @@ from treegui.model.features import Feature
 from treegui.model.kernels import UNSEEN
 from treegui.model.stored.values import Json, filled, labels
 from treegui.model.targets.interface.column import ColumnToPredict, Reading
-from treegui.model.targets.interface.deciding import Training
+from treegui.model.targets.interface.deciding import Predicted
 from treegui.model.targets.interface.words import TargetWords
 from treegui.model.targets.losses import BinaryLogLoss, LogLoss, Loss
 from treegui.model.targets.target import Target
@@ -112,21 +112,14 @@ class ClassTarget(Target):
         chances[:, places] = values
         return chances, places[decisions]
 
-    def scores(
-        self,
-        truth: Floats,
-        sample: Sample,
-        values: Floats,
-        decisions: Array,
-        training: Training,
-        amounts: Floats | None = None,
-    ) -> ClassScores:
-        commonest = int(np.bincount(training[0].astype(int), training[1].weights).argmax())
-        rule = self.decision
-        scores = ClassScores(truth.astype(int), decisions, values, sample, self.outcome, commonest, rule.payoffs)
+    def scores(self, rows: Predicted) -> ClassScores:
+        commonest = int(np.bincount(rows.training_truth.astype(int), rows.training_sample.weights).argmax())
+        truth, rule = rows.truth.astype(int), self.decision
+        scores = ClassScores(truth, rows.decisions, rows.values, rows.sample, self.outcome, commonest, rule.payoffs)
         if not rule.formulas:
             return scores
-        return replace(scores, amounts=amounts, worth_by_row=rule.expected_payoffs(self.answers(truth), amounts))
+        worth = rule.expected_payoffs(self.answers(rows.truth), rows.amounts)
+        return replace(scores, amounts=rows.amounts, worth_by_row=worth)
 
     @property
     def metrics(self) -> list[Metric]:

@@ -16,7 +16,7 @@ from treegui.metrics.scores import Estimate, Scores
 from treegui.metrics.sides import SIDE_FIGURES, DifferenceScores, Sides, row_differences, split_gains
 from treegui.model.features import Feature
 from treegui.model.stored.values import Json, filled, finite, require
-from treegui.model.targets.interface.deciding import Training
+from treegui.model.targets.interface.deciding import Predicted
 from treegui.model.targets.interface.words import TargetWords
 from treegui.model.targets.number import NumberTarget
 from treegui.model.targets.offer import Offer, action_text
@@ -123,16 +123,8 @@ class DifferenceTarget(NumberTarget):
         is_shaped = tree.sides is not None and tree.sides.shape == (len(tree), 2, len(SIDE_FIGURES))
         return is_shaped and bool(np.isfinite(self.sides_in(tree).figures).all())
 
-    def scores(  # type: ignore[override]
-        self,
-        truth: Floats,
-        sample: Sample,
-        values: Floats,
-        decisions: Array,
-        training: Training,
-        amounts: Floats | None = None,
-    ) -> DifferenceScores:
-        return DifferenceScores(truth, decisions, sample, self.are_rates, self.direction)
+    def scores(self, rows: Predicted) -> DifferenceScores:  # type: ignore[override]
+        return DifferenceScores(rows.truth, rows.decisions, rows.sample, self.are_rates, self.direction)
 
     def figure_estimate(self, truth: Floats, sample: Sample, output: int) -> Estimate:
         return Sides.of(truth, sample, [np.arange(len(truth))], self.are_rates).estimate()

@@ -11,12 +11,12 @@ from treegui.base.arrays import Array, Floats, Integers
 from treegui.base.errors import TreeguiError
 from treegui.metrics.change import Metric, chance_of_means
 from treegui.metrics.sample import Sample
-from treegui.metrics.scores import Estimate, NumberScores, mean_of
+from treegui.metrics.scores import Estimate, NumberScores, Scores, mean_of
 from treegui.model.deciding.rule import DecisionRule
 from treegui.model.features import Feature
 from treegui.model.stored.values import Json
 from treegui.model.targets.interface.column import ColumnToPredict
-from treegui.model.targets.interface.deciding import Training
+from treegui.model.targets.interface.deciding import Predicted
 from treegui.model.targets.interface.words import TargetWords
 from treegui.model.targets.losses import Loss, SquaredError
 from treegui.model.targets.target import Target
@@ -99,17 +99,9 @@ class NumberTarget(Target):
     def predictions(self, decisions: Array) -> pd.Series:
         return pd.Series(decisions, name=self.name)
 
-    def scores(
-        self,
-        truth: Floats,
-        sample: Sample,
-        values: Floats,
-        decisions: Array,
-        training: Training,
-        amounts: Floats | None = None,
-    ) -> NumberScores:
-        known, weighted = training
-        return NumberScores(truth, decisions, sample, weighted.mean(known), weighted.median(known))
+    def scores(self, rows: Predicted) -> Scores:
+        known, sample = rows.training_truth, rows.training_sample
+        return NumberScores(rows.truth, rows.decisions, rows.sample, sample.mean(known), sample.median(known))
 
     @property
     def metrics(self) -> list[Metric]:

@@ -64,9 +64,6 @@ class Reading(ABC):
         own = self.formula.sources if self.formula else [self.as_feature]
         return own + [source for test in self.tests[:1] for source in test.sources]  # All test the same column.
 
-    def has_rows_in(self, frame: pd.DataFrame) -> bool:
-        return all((test.encode(frame) == 1).any() for test in self.tests)
-
     @property
     def comparison(self) -> dict[str, Any]:
         """The options that would make this same comparison, if it is one."""

@@ -17,7 +17,19 @@ from treegui.model.deciding.rule import DecisionRule
 from treegui.model.targets.interface.column import Reading
 from treegui.model.tree import Tree
 
-Training = tuple[Floats, Sample]  # The truth of the training rows, and their sample.
+
+@dataclass(frozen=True, eq=False)
+class Predicted:
+    """Some rows, and what a model says of them for one target."""
+
+    truth: Floats
+    sample: Sample
+    values: Floats
+    decisions: Array
+    amounts: Floats | None  # Of any formulas among the payoffs.
+    # The training rows, which give the guess that the model must beat.
+    training_truth: Floats
+    training_sample: Sample
 
 
 @dataclass(frozen=True)
@@ -118,16 +130,7 @@ class Testing(Reading):
             raise TreeguiError(f"{refusal} {self.why_no_errors}")
 
     @abstractmethod
-    def scores(
-        self,
-        truth: Floats,
-        sample: Sample,
-        values: Floats,
-        decisions: Array,
-        training: Training,
-        amounts: Floats | None = None,
-    ) -> Scores:
-        """On some rows, which have these `amounts` of any payoff formulas. `training` gives the guess to beat."""
+    def scores(self, rows: Predicted) -> Scores: ...
 
     @property
     @abstractmethod
