@@ -188,7 +188,8 @@ def test_a_range_that_is_set_by_hand_is_paid_for_first():
     analysis = analyse(OLD, "status", algorithm="boosting", trees=40, budget=0.5, action_ranges=["0:0.13=bad"])
     scores = analysis.training_scores[0]
     assert (scores.expected < 0.13).any() and set(scores.predicted[scores.expected < 0.13]) == {0}
-    assert 0.48 <= scores.share_given(0) <= 0.5
+    # Boosting's cut is placed for new rows, so the training rows may take a little more.
+    assert scores.share_given(0) == pytest.approx(0.5, abs=0.02)
 
 
 def actions_by_exports(model, frame, folder):
