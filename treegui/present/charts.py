@@ -29,6 +29,7 @@ from treegui.results import curves
 from treegui.results.comparison import Line
 from treegui.results.drivers import Driver
 from treegui.results.validation import Tested
+from treegui.results.withholding import ranks
 
 _MOST_DRIVERS = 8  # Bars that can be read at a glance.
 _MOST_ON_A_LINE, _MOST_DOTS = 300, 1500  # More points look no different, and draw more slowly.
@@ -92,7 +93,8 @@ def payoff_chart(scores: ClassScores, target: Target, rows: str) -> Chart | None
         return None
     rule, chances = target.decision, scores.probabilities
     label, amounts = target.acted_on, scores.amounts if rule.by_row else None
-    curve = scores.payoff_curve(label, rule.decide_without(chances, label, amounts), target.merit(chances, amounts))
+    order = -1.0 * ranks(target.merit(chances, amounts), scores.sample, scores.predicted)
+    curve = scores.payoff_curve(label, rule.decide_without(chances, label, amounts), order)
     name, alike = quoted_action(target, label), f"{quoted_action(target, scores.best_for_all)} for every row"
 
     def read(share: float, payoff: float) -> str:

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from treegui.analysis.analysis import Analysis
-from treegui.base.arrays import Integers
+from treegui.base.arrays import Integers, Mask
 from treegui.base.words import amount, percent
 from treegui.metrics.gains import Gains
 from treegui.model.deciding.nodes import UNSET
@@ -28,8 +28,9 @@ from treegui.results.policy import (
     policy_rules,
     segment_choices,
 )
-from treegui.results.segments import Segments, View, are_too_few
+from treegui.results.segments import Segments, View, in_test
 from treegui.results.validation import Basis, Tested
+from treegui.results.withholding import are_too_few, lone_pairs, withheld
 
 
 @dataclass(frozen=True)
@@ -145,10 +146,12 @@ def policy_table(analysis: Analysis) -> Table:
     training, test = (policy_gains(analysis, view) for view in (View.TRAINING, View.TEST))
     figure = model.target.words.figure
     if training:
-        columns += _figures(training, "", ("Training share", f"Training {figure}", "Training payoff"))
+        headings = ("Training share", f"Training {figure}", "Training payoff")
+        columns += _figures(training, "", headings, are_too_few(training.rows))
     if test:
         rows = analysis.rows.adjective
-        columns += _figures(test, "test_", (f"{rows} share", f"{rows} {figure}", f"{rows} payoff"))
+        headings = (f"{rows} share", f"{rows} {figure}", f"{rows} payoff")
+        columns += _figures(test, "test_", headings, withheld(test.rows) | _part_a_pair(analysis, rules))
     target = model.target
     notes = [
         f"{name} counts as {target.action_text(label)} in the payoff and the budget."
@@ -158,12 +161,19 @@ def policy_table(analysis: Analysis) -> Table:
     return Table("The policy", columns, " ".join(notes))
 
 
-def _figures(gains: Gains, prefix: str, headings: tuple[str, str, str]) -> list[Column]:
+def _part_a_pair(analysis: Analysis, rules: list[PolicyRule]) -> Mask:
+    """Whether each rule holds a lone group without its partner, or the partner alone."""
+    segments = in_test(analysis)
+    lone, partners = (segments.numbers[places] for places in lone_pairs(segments.gains.rows, segments.decisions))
+    return np.array([(np.isin(lone, rule.groups) != np.isin(partners, rule.groups)).any() for rule in rules])
+
+
+def _figures(gains: Gains, prefix: str, headings: tuple[str, str, str], is_withheld: Mask) -> list[Column]:
     of_outcome = [Column.shares(f"{prefix}rate", headings[1], gains.rate)]
     if gains.payoff is not None:
         of_outcome.append(Column.numbers(f"{prefix}payoff", headings[2], gains.payoff, amount))
     share = Column.shares(f"{prefix}share", headings[0], gains.share)
-    return [share, *(column.without(are_too_few(gains.rows)) for column in of_outcome)]
+    return [share, *(column.without(is_withheld) for column in of_outcome)]
 
 
 def _rule_text(model: Predictor, rule: PolicyRule) -> str:

@@ -9,7 +9,7 @@ from treegui.analysis.sampled.whole_table import can_refit, on_whole_table, rows
 from treegui.base.words import brief, count
 from treegui.model.words.card_words import figure_text, shown_outputs
 from treegui.present.targets import wording_of
-from treegui.results.segments import are_too_few
+from treegui.results.segments import withheld_nodes
 from treegui.table.databases.systems import SAMPLE_WEIGHT
 from treegui.table.read import Table
 
@@ -46,7 +46,7 @@ def whole_table_notes(analysis: Analysis) -> Callable[[int], str] | None:
         return None
     model, rows = analysis.model, rows_at_nodes(analysis)
     nodes = np.arange(len(rows))
-    figures = np.where(are_too_few(rows), np.nan, whole.held_tally.mean[nodes, shown_outputs(model, nodes)])
+    figures = np.where(withheld_nodes(model, rows), np.nan, whole.held_tally.mean[nodes, shown_outputs(model, nodes)])
 
     def note(node: int) -> str:
         if not rows[node]:

@@ -12,6 +12,7 @@ from treegui.learn.figures import mean_worth, tally
 from treegui.metrics.sample import FEWEST_TO_SHOW
 from treegui.metrics.scores import Scores
 from treegui.model.routing import route
+from treegui.results.withholding import ranks
 
 _MOST_SIZES = 60  # More points would look no different on the curve.
 _BINS = 10  # Tenths, as is customary in a calibration plot.
@@ -25,7 +26,7 @@ def gains(scores: Scores) -> tuple[Floats, Floats] | None:
     answers = scores.answers
     if answers.min() < 0 or not answers.any():
         return None
-    _, step = np.unique(-scores.expected, return_inverse=True)
+    step = ranks(scores.expected, scores.sample, scores.predicted)
     taken, found = (np.append(0, np.cumsum(np.bincount(step, scores.sample.weights * part))) for part in (1, answers))
     shares = np.linspace(0, 1, 101)
     return shares, np.interp(shares, taken / taken[-1], found / found[-1])
@@ -35,8 +36,9 @@ def calibration(scores: Scores) -> tuple[Floats, Floats]:
     """The mean prediction and the mean answer, in bins of rows that have like predictions."""
     predicted, answers, sample = scores.expected, scores.answers, scores.sample
     n_bins = int(np.clip(sample.sizes.sum() // (2 * FEWEST_TO_SHOW), 1, _BINS))
-    edges = np.quantile(predicted, np.arange(1, n_bins) / n_bins, weights=sample.weights, method="inverted_cdf")
-    bins = np.searchsorted(edges, predicted)
+    order = -ranks(predicted, sample, scores.predicted)
+    edges = np.quantile(order, np.arange(1, n_bins) / n_bins, weights=sample.weights, method="inverted_cdf")
+    bins = np.searchsorted(edges, order)
     sizes, expected_totals, totals = (np.bincount(bins, sample.sizes * part) for part in (1, predicted, answers))
     is_shown = np.bincount(bins, sample.weights if sample.counted else None) >= FEWEST_TO_SHOW
     return expected_totals[is_shown] / sizes[is_shown], totals[is_shown] / sizes[is_shown]

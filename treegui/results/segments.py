@@ -13,13 +13,13 @@ from treegui.base.arrays import Array, Floats, Integers, Mask, totals_by
 from treegui.learn.problem import Problem
 from treegui.learn.rounding import round_edges
 from treegui.metrics.gains import Gains, shares_alone
-from treegui.metrics.sample import FEWEST_TO_SHOW
 from treegui.metrics.scores import Scores
 from treegui.model.deciding.payoffs import action_steps
 from treegui.model.features import Feature
 from treegui.model.predictor import Predictor
 from treegui.model.routing import Columns
 from treegui.model.targets import Target
+from treegui.results import withholding
 
 _BANDS = 10  # Tenths, as in the customary gains table.
 
@@ -62,7 +62,8 @@ class Segments:
     def is_withheld(self) -> Mask:
         """The segments whose outcomes are shown nowhere. Training keeps its own groups large enough."""
         rows = self.gains.rows[:, None] if self.gains.sides is None else self.gains.sides[..., 0]
-        return np.asarray(self.is_test & are_too_few(rows).any(axis=1))
+        by_side = [withholding.withheld(side, self.decisions) for side in rows.T]
+        return np.asarray(self.is_test & np.any(by_side, axis=0))
 
     @property
     def rates(self) -> Floats:
@@ -79,11 +80,6 @@ class Segments:
     @property
     def overall_rate(self) -> float:
         return float(self.gains.cases.sum() / self.gains.size.sum())
-
-
-def are_too_few(rows: Array) -> Mask:
-    """The rate, the average or the total of so few rows says little, and could give one row's value away."""
-    return np.asarray((rows > 0) & (rows < FEWEST_TO_SHOW))
 
 
 class View(Enum):
@@ -154,6 +150,11 @@ def as_stored(analysis: Analysis) -> Segments:
 def _ranked_leaves(model: Predictor) -> Integers:
     tree = model.tree
     return tree.leaves[np.argsort(-tree.value[tree.leaves, model.target.outcome], kind="stable")]
+
+
+def withheld_nodes(model: Predictor, rows: Array) -> Mask:
+    """What `Segments.is_withheld` is for every node of a single tree, given the number of rows at each."""
+    return withholding.withheld_nodes(model.tree.parent, rows, _ranked_leaves(model), model.node_decisions[0])
 
 
 @once_for_each_analysis

@@ -51,7 +51,7 @@ def _scale(axis: Axis, values: Floats, most_ticks: float) -> _Scale:
         return _Scale((low, high), ticks if len(ticks) <= most_ticks + 1 else ticks[::3], is_log=True)
     if math.isclose(low, high):
         low, high = low - (abs(low) or 1), high + (abs(high) or 1)
-    step = round_step((high - low) / most_ticks, axis.unit)
+    step = _round_step((high - low) / most_ticks, axis.unit)
     first, last = round(low / step, 2), round(high / step, 2)  # A value just past a tick needs no further one.
     if axis.span:
         return _Scale((low, high), [step * place for place in range(math.ceil(first), math.floor(last) + 1)])
@@ -59,7 +59,7 @@ def _scale(axis: Axis, values: Floats, most_ticks: float) -> _Scale:
     return _Scale((ticks[0], ticks[-1]), ticks)
 
 
-def round_step(least: float, unit: str | None) -> float:
+def _round_step(least: float, unit: str | None) -> float:
     """The smallest round distance between ticks that is no less than `least`."""
     power = 10.0 ** math.floor(math.log10(least))
     on_the_clock = CLOCK_STEPS if unit in CLOCK_UNITS and least >= 1 else ()

@@ -12,7 +12,7 @@ from treegui.model.kinds import Scorecard
 from treegui.model.predictor import Predictor
 from treegui.output.options import SLIDE
 from treegui.output.pictures.layout import SLIDE_ROOM, Room, top_levels
-from treegui.output.pictures.pictures import save_picture
+from treegui.output.pictures.pictures import prepared
 from treegui.output.pictures.scorecard import ScorecardPicture, fitted
 from treegui.output.pictures.text import Phrase, TextPainter, height_of, wrapped
 from treegui.output.pictures.theme import LIGHT
@@ -66,7 +66,8 @@ class HeadedPicture:
 
 
 def write(request: ExportRequest) -> None:
-    save_picture(headed_picture(request), request.path, request.options.pixels)
+    save = prepared(headed_picture(request), request.path, request.options.pixels)
+    save()
 
 
 def headed_picture(request: ExportRequest, most_nodes: float = math.inf) -> HeadedPicture:

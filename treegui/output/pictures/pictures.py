@@ -111,10 +111,6 @@ def to_svg(picture: Picture, size: tuple[int, int] | None = None, ground: str = 
     return _NOT_IN_XML.sub(b" ", text).decode()
 
 
-def save_picture(picture: Picture, path: PathLike, size: tuple[int, int] | None) -> None:
-    prepared(picture, path, size)()
-
-
 def prepared(picture: Picture, path: PathLike, size: tuple[int, int] | None) -> Callable[[], None]:
     """Paint now, and give what writes the file, which any thread may do."""
     ending, buffer = Path(path).suffix.lower(), QBuffer()

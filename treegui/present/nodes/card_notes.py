@@ -16,7 +16,7 @@ from treegui.present.next_month import ARROWS
 from treegui.present.targets import wording_of
 from treegui.present.whole_table import whole_table_notes
 from treegui.results.drift import drift_of
-from treegui.results.segments import are_too_few, has_drift
+from treegui.results.segments import has_drift, withheld_nodes
 
 _LONGEST_HEADING = 40  # Characters. A longer one would widen every card.
 
@@ -55,13 +55,13 @@ def card_wording(analysis: Analysis) -> Callable[[int], CardWords] | None:
 
 
 def _test_values(analysis: Analysis) -> Floats:
-    """For each node, the figure that its card shows, but of the test rows. NaN where there are too few."""
+    """For each node, the figure that its card shows, but of the test rows. NaN where it is withheld."""
     nodes = np.arange(len(analysis.model.tree))
     if not analysis.rows.tested:
         return np.full(len(nodes), np.nan)
     tally = analysis.held_tally
     values = tally.mean[nodes, shown_outputs(analysis.model, nodes)]
-    return np.where((tally.rows == 0) | are_too_few(tally.rows), np.nan, values)
+    return np.where((tally.rows == 0) | withheld_nodes(analysis.model, tally.rows), np.nan, values)
 
 
 def _changes(analysis: Analysis) -> Callable[[int, CardWords], CardWords]:
@@ -73,7 +73,7 @@ def _changes(analysis: Analysis) -> Callable[[int, CardWords], CardWords]:
         by_node[drift.now.nodes] = np.nan_to_num(by_segment)
         return by_node
 
-    is_withheld = are_too_few(tree.sum_up(at_leaves(drift.now.gains.rows)))
+    is_withheld = withheld_nodes(model, tree.sum_up(at_leaves(drift.now.gains.rows)))
     sizes, cases = (
         [tree.sum_up(at_leaves(getattr(side.gains, name))) for side in (drift.before, drift.now)]
         for name in ("size", "cases")
