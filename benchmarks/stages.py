@@ -13,7 +13,7 @@ import numpy as np
 
 from benchmarks import accuracy, reliability
 from treegui.learn.learners import registry
-from treegui.learn.learners.guided import growth, learner
+from treegui.learn.learners.guided import growth, learner, student
 from treegui.learn.teaching import screen, selection
 from treegui.learn.teaching.recent import Recent
 
@@ -30,7 +30,7 @@ WITHOUT = {
     "the screen": [(learner, "screened", _all_trusted)],
     "its second look": [(screen, "_SECOND_LOOK", 1e300)],
     "the teacher": [(learner, "_best", lambda plain, taught, problem: plain)],
-    "looking ahead": [(growth, "_MOST_LEAVES_TO_LOOK_AHEAD", 0)],
+    "looking ahead": [(student, "_MOST_LEAVES_TO_LOOK_AHEAD", 0)],
     "the test of each split": [(growth, "supported", lambda tree, **_: ~tree.is_leaf)],
     "the choice of a few sure splits": [
         (learner, "_best", lambda _, taught, __: taught.proposal(taught.selection.trusted))

@@ -1,4 +1,4 @@
-"""What a node can be expected to show on new rows. A search finds the groups that were lucky, so that is less."""
+"""What a node can be expected to show on new rows. That is less extreme, as a search finds the lucky groups."""
 
 from dataclasses import replace
 
@@ -10,11 +10,11 @@ from treegui.learn.problem import Problem
 from treegui.learn.significance import effective_weights, squared_weights, weights_within_classes
 from treegui.model.tree import Tree
 
-_HALF_BELIEVED = 7.0  # The z² of a step that is taken halfway. The best of many cuts of noise has about as much.
-_FEWEST_FOR_A_TOSS_UP = 50  # A smaller node is given the standard error of so many rows, or any luck would do.
+_HALFWAY_Z_SQUARED = 7.0  # A step with this z² is halved. The best of many cuts of noise has about as much.
+_FEWEST_ROWS_NEAR_EVEN = 50  # A smaller node gets the standard error of so many, or any rate would count as near even.
 _LEAST_LEAD = 0.01  # Over even odds. It shows in a whole percent.
 _UNEVEN = 2  # Classes whose rows' weights differ by less come from an ordinary survey.
-_BEYOND_DOUBT = 50.0  # From this z², a node whose rows all agree is taken for an exact rule.
+_EXACT_Z_SQUARED = 50.0  # From this z², a node whose rows all agree is taken for an exact rule.
 
 
 def with_expected_values(tree: Tree, problem: Problem, leaves: Integers) -> Tree:
@@ -32,43 +32,45 @@ def with_expected_values(tree: Tree, problem: Problem, leaves: Integers) -> Tree
     value = found.mean.copy()
     for target, part in zip(problem.targets, problem.outputs, strict=True):
         expected, mean = value[:, part], found.mean[:, part]
-        doubt = _doubt(tree, size, share_of_siblings, mean, found.variance[:, part].sum(axis=1))
+        shrinkage = _shrinkage(tree, size, share_of_siblings, mean, found.variance[:, part].sum(axis=1))
         for level in np.split(np.arange(len(tree)), np.flatnonzero(np.diff(tree.depth)) + 1)[1:]:
             above = expected[tree.parent[level]]
-            step = (1 - doubt[level, None]) * (mean[level] - mean[tree.parent[level]])
+            step = (1 - shrinkage[level, None]) * (mean[level] - mean[tree.parent[level]])
             expected[level] = np.clip(above + step, np.minimum(above, mean[level]), np.maximum(above, mean[level]))
-            expected[level[doubt[level] == 0]] = mean[level[doubt[level] == 0]]
+            expected[level[shrinkage[level] == 0]] = mean[level[shrinkage[level] == 0]]
         expected[:] = target.reweighted(expected, tree.mean[0, part])
-        expected[doubt == 0] = tree.mean[doubt == 0, part]  # To the last digit.
+        expected[shrinkage == 0] = tree.mean[shrinkage == 0, part]  # To the last digit.
         if target.is_binary:
-            expected[:] = _with_toss_ups_settled(expected, tree.mean[:, part], size)
+            expected[:] = _on_observed_side(expected, tree.mean[:, part], size)
     return constrained(replace(tree, value=value), problem.directions)
 
 
-def _with_toss_ups_settled(expected: Floats, observed: Floats, size: Floats) -> Floats:
+def _on_observed_side(expected: Floats, observed: Floats, size: Floats) -> Floats:
     """A node that is expected within a standard error of even odds stays on the side that its rows show.
 
     Either prediction is then about as often right, and the other would only puzzle a reader.
     """
     lead, shown = expected - 0.5, observed - 0.5
-    is_toss_up = (lead * shown < 0) & (np.abs(lead) < 0.5 / np.sqrt(np.maximum(size, _FEWEST_FOR_A_TOSS_UP))[:, None])
-    return np.where(is_toss_up, 0.5 + np.clip(shown, -_LEAST_LEAD, _LEAST_LEAD), expected)
+    is_near_even = (lead * shown < 0) & (
+        np.abs(lead) < 0.5 / np.sqrt(np.maximum(size, _FEWEST_ROWS_NEAR_EVEN))[:, None]
+    )
+    return np.where(is_near_even, 0.5 + np.clip(shown, -_LEAST_LEAD, _LEAST_LEAD), expected)
 
 
-def _doubt(tree: Tree, size: Floats, share_of_siblings: Floats, mean: Floats, variance: Floats) -> Floats:
-    """For each node, the share of its step away from its parent that is put down to chance."""
+def _shrinkage(tree: Tree, size: Floats, share_of_siblings: Floats, mean: Floats, variance: Floats) -> Floats:
+    """For each node, the share of its step away from its parent that is taken to be chance."""
     parent = tree.parent
     signal = size * ((mean - mean[parent]) ** 2).sum(axis=1) / np.maximum(share_of_siblings, 1e-9)
     # The variance within the leaves below, which is 0 all along an exact rule of several steps.
     is_pure = variance <= 1e-20 * np.maximum(variance[0], (mean**2).sum(axis=1) * 1e-8)
     noise = tree.sum_up(np.where(tree.is_leaf & ~is_pure, size * variance, 0)) / np.maximum(size - tree.leaves_below, 1)
-    # A few rows may agree by luck, so a branch counts as no quieter than the whole tree, or than its parent.
+    # A few rows may agree by luck, so a branch counts as no less noisy than the whole tree, or than its parent.
     least = np.maximum(noise[parent], np.minimum(noise[0], variance[parent]))
-    noise = _HALF_BELIEVED * np.maximum((noise + noise[parent]) / 2, least)
-    doubt = noise / np.maximum(signal + noise, TINY)
-    doubt[is_pure & (signal >= _BEYOND_DOUBT * variance[parent])] = 0
-    doubt[size == 0], doubt[0] = 1, 0
-    return np.asarray(doubt)
+    noise = _HALFWAY_Z_SQUARED * np.maximum((noise + noise[parent]) / 2, least)
+    shrinkage = noise / np.maximum(signal + noise, TINY)
+    shrinkage[is_pure & (signal >= _EXACT_Z_SQUARED * variance[parent])] = 0
+    shrinkage[size == 0], shrinkage[0] = 1, 0
+    return np.asarray(shrinkage)
 
 
 def allowing_for_class_weights(tree: Tree, problem: Problem) -> Tree:

@@ -10,12 +10,14 @@ from treegui.model.deciding.nodes import is_decided
 from treegui.model.tree import Mark, Tree
 
 UNPRUNED = -1.0
-_SAME_STRENGTH, _LEAST_POSITIVE = 1e-9, np.finfo(float).tiny
+USERS_OWN = Mark.EDITED | Mark.LOCKED | Mark.EXPANDED
+_SAME_STRENGTH = 1e-9  # Strengths that differ by a smaller share differ only by rounding.
+_LEAST_POSITIVE = np.finfo(float).tiny
 _LEAST_ERRORS_SAVED = 0.1  # C4.5's own margin in favour of a leaf.
 
 
 def cost_complexity(tree: Tree, gains: Floats) -> Floats:
-    """The alpha at which each node collapses: the least gain per leaf added, over all that hangs on it."""
+    """The alpha at which each node collapses: the least gain for each added leaf, among the splits below it."""
     inner = np.flatnonzero(~tree.is_leaf)
     strength = np.zeros(len(tree))
     links = np.vstack([np.full((3, len(tree)), -1), np.arange(len(tree))])
@@ -33,12 +35,11 @@ def contribution(tree: Tree, gains: Floats) -> Floats:
 
 def passing_through(tree: Tree, gains: Floats, collapsed: Mask) -> Floats:
     """Cost-complexity strengths, moved so that level 0 gives the tree with these nodes collapsed."""
-    visible = tree.visible(collapsed)
-    kept = np.maximum(cost_complexity(tree.pruned(collapsed), gains[visible]), _LEAST_POSITIVE)
-    return one_by_one(tree.having(strength=beyond(tree, gains, collapsed, kept)), level=0.0)
+    kept = np.maximum(cost_complexity(tree.pruned(collapsed), gains[tree.visible(collapsed)]), _LEAST_POSITIVE)
+    return one_by_one(tree.having(strength=with_hidden_splits(tree, gains, collapsed, kept)), level=0.0)
 
 
-def beyond(tree: Tree, gains: Floats, collapsed: Mask, kept: Floats) -> Floats:
+def with_hidden_splits(tree: Tree, gains: Floats, collapsed: Mask, kept: Floats) -> Floats:
     """Strengths for a whole tree, given those of the `kept` part. The rest lie below zero, in their own order."""
     visible = tree.visible(collapsed)
     strength = -1 / (2 + cost_complexity(tree, gains) / (gains.sum() or 1))
@@ -47,9 +48,9 @@ def beyond(tree: Tree, gains: Floats, collapsed: Mask, kept: Floats) -> Floats:
 
 
 def one_by_one(tree: Tree, level: float) -> Floats:
-    """Equal strengths are parted by a hair, deepest lowest, so that the slider stops at every size.
+    """Equal strengths are made to differ in their last digits, so that the slider stops at every size.
 
-    None crosses `level`.
+    Deeper splits become the weaker, and none crosses `level`.
     """
     inner = np.flatnonzero(~tree.is_leaf)
     inner = inner[np.argsort(tree["strength"][inner], kind="stable")]
@@ -90,10 +91,11 @@ def _expected_errors(rows: Floats, errors: Floats, confidence: float) -> Floats:
 
 def best_within(tree: Tree, gains: Floats, budget: int) -> Mask:
     """The nodes to collapse for the greatest gain with at most `budget` leaves."""
-    gains = np.where(held_open(tree), gains.sum() + 1, gains)
-    budget = max(budget, int(1 + (tree["n_children"] - 1)[held_open(tree)].sum()))
+    is_held = held_open(tree)
+    gains = np.where(is_held, gains.sum() + 1, gains)
+    budget = max(budget, int(1 + (tree["n_children"] - 1)[is_held].sum()))
     best: dict[int, Floats] = {}  # For each node, the most that 1, 2, … leaves below it can gain.
-    shares: dict[int, Integers] = {}  # For each child, its leaves when it and its elder siblings have so many.
+    shares: dict[int, Integers] = {}  # For each child, its leaves when it and its earlier siblings have so many.
     for node in range(len(tree) - 1, -1, -1):
         total = np.array([gains[node]])
         for child in tree.children(node):
@@ -114,7 +116,7 @@ def best_within(tree: Tree, gains: Floats, budget: int) -> Mask:
     return collapsed
 
 
-def held_open(tree: Tree, marks: Mark = Mark.EDITED | Mark.LOCKED | Mark.EXPANDED) -> Mask:
+def held_open(tree: Tree, marks: Mark = USERS_OWN) -> Mask:
     """The splits that the user made, locked or expanded, and those above them or above a decision set by hand."""
     marked = tree.marked(marks) & ~tree.is_leaf
     marked[tree.parent[1:][is_decided(tree)[1:]]] = True

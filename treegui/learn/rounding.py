@@ -16,12 +16,12 @@ from treegui.model.routing import route
 from treegui.model.tree import Split, Tree
 from treegui.table.units import CLOCK_STEPS
 
-_MOST_MOVED = 0.1  # Of the rows on a cut's smaller side.
-# What a move may cost, in rows' worth of the error that is left anyway. Where the tree is exact, that is nothing.
-# The first bounds a threshold's 95% confidence set (Hansen's critical value).
-# Past round enough, a move must be nearly free.
+_MOST_MOVED = 0.1  # Of the rows on a cut's smaller side. With more, it would describe another group.
+# How much a move may add to the error, as a multiple of one row's mean error. So an exact tree allows nothing.
+# The first bounds a threshold's 95% confidence set (Hansen's critical value). The second is for a value that is
+# rounder than it need be.
 _COST_OF_ROUND_ENOUGH, _COST_OF_ROUNDER = 7.35, 1.0
-_ROUND_ENOUGH = 0.05  # A step of this share of the column's range.
+_ROUND_ENOUGH = 0.05  # A multiple of a step of this share of the column's range is easy enough to read.
 _WIDE_GAP, _MIDDLE_OF_GAP = 0.05, 0.3  # In a gap of that share of the range, a cut stays this near the middle.
 _CALENDAR_UNITS = ("Y", "M", "D", "h", "m", "s")
 

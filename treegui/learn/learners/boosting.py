@@ -27,7 +27,7 @@ from treegui.model.routing import Router, block_of
 from treegui.model.targets.losses import Gradients, newton_step
 from treegui.model.tree import Tree
 
-USUAL_ROUNDS = 500
+USUAL_ROUNDS = 500  # At most. It nearly always stops sooner.
 _MANY_ROWS = 20_000  # Above this, exact splits and a second training take seconds, and add little.
 _FEWEST_ROWS_TO_STOP_EARLY, _FEWEST_ROWS_TO_SAMPLE = 40, 20  # Fewer leave too little to test on, or to split.
 _SHARE_DRAWN = 0.7  # Of the rows, to choose a tree's splits. With all of them, each tree would fit the same noise.

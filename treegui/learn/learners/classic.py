@@ -18,7 +18,8 @@ from treegui.learn.significance import for_search
 from treegui.model.tree import Split, Tree
 
 BINARY = Rules(last_resort=True)
-_MULTIWAY = replace(BINARY, multiway=True, free_levels=32)  # Textbook tables have fewer, so their trees are unchanged.
+# Textbook tables have fewer than 32 categories in a column, so no charge changes their trees.
+_MULTIWAY = replace(BINARY, multiway=True, free_levels=32)
 _QUINLAN = replace(_MULTIWAY, quinlan=True)
 
 

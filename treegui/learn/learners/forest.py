@@ -21,10 +21,10 @@ from treegui.model.predictor import Predictor
 from treegui.model.routing import route
 from treegui.model.tree import Tree
 
-USUAL_TREES = 200
+USUAL_TREES = 200  # More are slower and hardly better.
 _ROWS_IN_A_LEAF_OF_AMOUNTS = 5  # Breiman's default.
 _LEVEL_COST = 2.0  # A resample repeats rows, which doubles what grouping categories gains by chance.
-_SIZES_TO_SPLIT = np.array([2, 10, 30, 100, 300, 1000])
+_SIZES_TO_SPLIT = np.array([2, 10, 30, 100, 300, 1000])  # Nearer sizes could not be told apart by their errors.
 _FEWEST_GROUPS = 5  # A tree must be able to end in about so many, or it could not even rank the rows.
 _ROWS_TO_JUDGE, _TREES_TO_JUDGE = 3000, 60  # More would seldom choose another size.
 _ROWS_TO_RANK = 20_000  # They place a budget's cut to within about half a point.
@@ -45,7 +45,7 @@ def _fit(task: Task) -> Fit:
     grower, response = problem.grower(task.threads, progress), for_search(problem).response()
 
     def member(index: int) -> tuple[Tree, Mask]:
-        """With which of the first rows it never saw."""
+        """A tree, and which of the first rows its resample left out."""
         progress.report("Growing the forest", index / n_trees)
         random = np.random.default_rng([options.seed, index])
         drawn = problem.resample(random)
@@ -88,9 +88,9 @@ def _best_size_to_split(members: list[tuple[Tree, Mask]], problem: Problem, n_tr
     if not (is_judged := votes > 1).any():
         return 2
     votes, squares = votes[is_judged], squares[:, is_judged]
-    # Only a few trees vote on each row. Products of two trees' errors give the error of endlessly many.
-    endless: Floats = ((sums[:, is_judged] ** 2).sum(axis=2) - squares) / (votes * (votes - 1))
-    errors = (endless + (squares / votes - endless) / n_trees) @ judged.sample.weights[is_judged]
+    # Only a few trees vote on each row. Products of two trees' errors give the error of infinitely many.
+    of_many: Floats = ((sums[:, is_judged] ** 2).sum(axis=2) - squares) / (votes * (votes - 1))
+    errors = (of_many + (squares / votes - of_many) / n_trees) @ judged.sample.weights[is_judged]
     is_offered = max(problem.n_rows / _FEWEST_GROUPS, 2) >= _SIZES_TO_SPLIT
     return int(_SIZES_TO_SPLIT[errors[is_offered].argmin()])
 

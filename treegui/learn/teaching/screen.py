@@ -1,4 +1,4 @@
-"""Which columns have anything to say. Shown only those, the teacher has no noise to pass on as signal."""
+"""Which columns are linked with the target. The teacher sees only those, so it cannot pass on the others' noise."""
 
 import math
 from dataclasses import dataclass, replace
@@ -20,12 +20,12 @@ from treegui.model.targets import NumberTarget
 _BINS, _CELLS = 5, 255  # Broad differences are looked for among the bins, and narrow ones among runs of cells.
 _MOST_HALVES, _HALVES_OF_A_CATEGORY = 500, 4  # All their pairs are tried, so in a wide table some columns have none.
 _FEW_COLUMNS = 3  # Among so few, one of noise would be much of the tree, so each must pass as if it were the first.
-_SECOND_LOOK = 5  # A column that says nothing alone needs so many times the evidence, as few such columns matter.
+_SECOND_LOOK = 5  # A column with no link by itself needs so many times the evidence, as few such columns matter.
 _ROWS_WORTH_THREADS = 10_000  # A test of fewer is mostly Python's own work, which threads cannot share.
 _MOST_OUTPUTS = 4  # Of many classes, the errors in the commonest stand for all.
-# A readable tree has room for few columns. Of more, those that a small model leans on stay, and the surest.
-_MOST_USEFUL, _SUREST = 24, 8
-_SMALL_MODEL = Boosting(rounds=20, rate=0.25, leaves=8, most_rows=1000)
+# A readable tree has room for few columns. Of more, those that a small model uses most stay, and the most significant.
+_MOST_USEFUL, _MOST_SIGNIFICANT = 24, 8
+_SMALL_MODEL = Boosting(rounds=20, rate=0.25, leaves=8, most_rows=1000)  # It need only find the main effects.
 
 _recent: Recent["Screened"] = Recent()
 
@@ -33,11 +33,11 @@ _recent: Recent["Screened"] = Recent()
 @dataclass(frozen=True)
 class Screened:
     passed: Mask
-    paired: Mask  # Those that say nothing alone, and much beside one other column.
+    paired: Mask  # Those that have no link alone, and a strong one together with another column.
 
 
 def screen(problem: Problem, seed: int, threads: int, progress: Progress) -> Screened:
-    """A column may tell about the target, about what the others leave unexplained, or as one of a pair."""
+    """A column may be linked with the target, with what the others leave unexplained, or as one of a pair."""
     progress.report("Screening the columns", 0)
     return _recent.get((fingerprint(problem), seed), lambda: _screened(problem, seed, threads, progress))
 
@@ -60,7 +60,11 @@ def _screened(problem: Problem, seed: int, threads: int, progress: Progress) -> 
     if passed.any():
         beside_others[failing] = p_values_for(Evidence(_with_truth(problem, errors)), failing)
     paired = _discoveries(_SECOND_LOOK * _in_pairs(evidence, errors, p_values, failing))
-    passed &= _among_highest(merits, _MOST_USEFUL) | _among_highest(-p_values, _SUREST) | (passed.sum() <= _MOST_USEFUL)
+    passed &= (
+        _among_highest(merits, _MOST_USEFUL)
+        | _among_highest(-p_values, _MOST_SIGNIFICANT)
+        | (passed.sum() <= _MOST_USEFUL)
+    )
     return Screened(passed | paired | _discoveries(_SECOND_LOOK * beside_others), paired)
 
 
@@ -96,7 +100,7 @@ def _discoveries(p_values: Floats) -> Mask:
 
 
 def _association(evidence: Evidence, feature: Feature, column: Floats) -> float:
-    """The p-value of the most telling of a few ways to group a column's values, allowing for those ways."""
+    """The p-value of the most significant of a few ways to group a column's values, allowing for those ways."""
     is_ordered = feature.kind != "category" or feature.ordered
     distinct, cell = np.unique(column, return_inverse=True)
     if len(distinct) <= 2:
@@ -117,10 +121,10 @@ def _association(evidence: Evidence, feature: Feature, column: Floats) -> float:
 
     thirds = in_bins(3)[: -1 if is_blank.any() else None]
     trend = math.exp(evidence.log_p(thirds[[0, -1]])) if len(thirds) > 1 else 1.0
-    return 3 * min(trend, math.exp(evidence.log_p(in_bins(_BINS))), _pocket(evidence, in_bins(_CELLS)))
+    return 3 * min(trend, math.exp(evidence.log_p(in_bins(_BINS))), _best_run(evidence, in_bins(_CELLS)))
 
 
-def _pocket(evidence: Evidence, totals: Floats) -> float:
+def _best_run(evidence: Evidence, totals: Floats) -> float:
     """The p-value of the run of cells that differs most from the rest, allowing for every run that is tried."""
     widths = 2 ** np.arange(int(np.log2(len(totals))))
     starts = [np.arange(0, len(totals), max(width // 2, 1)) for width in widths.tolist()]
@@ -138,7 +142,7 @@ def _beside_the_rest(totals: Floats, whole: Floats) -> Floats:
 
 
 def _in_pairs(evidence: Evidence, errors: Floats, p_values: Floats, failing: Integers) -> Floats:
-    """For each failing column, the p-value of its effect on either side of the column that it crosses over with most.
+    """For each failing column, the p-value of its effect on either side of the column that it interacts with most.
 
     The errors only find that partner. The test is of the target itself, and allows for every partner.
     """
@@ -153,10 +157,10 @@ def _in_pairs(evidence: Evidence, errors: Floats, p_values: Floats, failing: Int
     owner, sides = np.array(owners[:_MOST_HALVES]), np.array(halves[:_MOST_HALVES])
     contrasts = ((sides - sides.mean(axis=1, keepdims=True)) / sides.std(axis=1, keepdims=True)).astype(np.float32)
     weighted = (errors * (evidence.weights / evidence.weights.mean())[:, None]).astype(np.float32)
-    crossing = sum(((contrasts * error) @ contrasts.T) ** 2 for error in weighted.T) * (owner[:, None] != owner)
+    interaction = sum(((contrasts * error) @ contrasts.T) ** 2 for error in weighted.T) * (owner[:, None] != owner)
     for place in np.intersect1d(failing, owner).tolist():
         own_rows = np.flatnonzero(owner == place)
-        half, partner = np.unravel_index(crossing[own_rows].argmax(), crossing[own_rows].shape)
+        half, partner = np.unravel_index(interaction[own_rows].argmax(), interaction[own_rows].shape)
         cells = 2 * sides[partner] + sides[own_rows[half]]
         if np.bincount(cells, minlength=4).all():
             log_p = evidence.log_p(evidence.totals(cells).reshape(2, 2, -1))

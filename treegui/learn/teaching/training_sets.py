@@ -1,11 +1,11 @@
 """What a guided tree is grown on: the real rows, with or without synthetic ones that the teacher has answered."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from treegui.base.arrays import Array, Floats, Integers
-from treegui.base.progress import Progress
 from treegui.learn.engine.grower import Grower, Response, Rules
 from treegui.learn.fit import folds_for
 from treegui.learn.learners.learner import Task
@@ -19,8 +19,8 @@ from treegui.learn.teaching.teacher import RealRows, Teacher
 _SYNTHETIC_WEIGHT = 4500  # All the synthetic rows together weigh as much as so many real ones.
 _SYNTHETIC_ROWS = 9000  # With fewer, chance again decides the lower splits. More cost time.
 _MOST_SYNTHETIC_CELLS = 4_000_000  # Rows × columns × classes, which is what growing a tree on them costs.
-_SYNTHETIC_ROWS_IN_A_FOLD = 4500  # A fold's tree only judges the sizes, so it can do with fewer.
-_MANY_ROWS = 1500  # Each fold needs a teacher of its own, so three do from here on.
+_SYNTHETIC_ROWS_IN_A_FOLD = 4500  # A fold's tree only judges the sizes, so fewer are enough.
+_MANY_ROWS = 1500  # Each fold needs a teacher of its own, so from here on there are only three.
 _MOST_ROWS_TO_TEACH, _MOST_CELLS_TO_TEACH = 20_000, 400_000  # A larger table is sampled, to save time.
 _LEAST_SHARE_TO_TEACH = 0.6  # See `has_too_many_classes`.
 _COLUMNS_FOR_ANSWERS = 8  # However few the columns, the teachers' answers take about as much room as so many.
@@ -28,10 +28,6 @@ _COLUMNS_FOR_ANSWERS = 8  # However few the columns, the teachers' answers take 
 
 def teaching_folds(problem: Problem, options: Options) -> list[Fold]:
     return folds_for(problem, options, many_rows=_MANY_ROWS)
-
-
-def synthetic_rows_affordable(problem: Problem) -> int:
-    return min(_SYNTHETIC_ROWS, _rows_affordable(problem))
 
 
 def most_rows_to_teach(problem: Problem) -> int:
@@ -69,8 +65,9 @@ class TaughtRows:
     A teacher is trained only if these rows have not had one lately.
     """
 
-    def __init__(self, task: Task, folds: list[Fold], n_synthetic: int) -> None:
-        problem, seed, progress = task.problem, task.options.seed, task.progress
+    def __init__(self, problem: Problem, task: Task) -> None:
+        seed, progress, self._task = task.options.seed, task.progress, task
+        folds, n_synthetic = teaching_folds(problem, task.options), min(_SYNTHETIC_ROWS, _rows_affordable(problem))
         progress.report("Making rows", 0)
         self.real = RealRows(problem, progress)
 
@@ -82,6 +79,10 @@ class TaughtRows:
         teaching = _recent.get((fingerprint(problem, folds), n_synthetic, seed), teach)
         self.block, self.begins_as, self._by_fold = teaching.block, teaching.begins_as, teaching.answers
         self.teachers_error = teaching.error
+
+    def grower(self, directions: Sequence[int]) -> Grower:
+        features, task = self.real.problem.features, self._task
+        return Grower(features, list(self.block), None, directions, task.threads, task.progress)
 
     @property
     def teachers_answers(self) -> Floats:
@@ -109,9 +110,9 @@ class RealSet:
 
     gain_unit = 1.0  # What turns a gain on this set into one in the targets' own units.
 
-    def __init__(self, problem: Problem, threads: int, progress: Progress) -> None:
-        progress.report("Sorting", 0)
-        self.grower, self._response = problem.grower(threads, progress), problem.response()
+    def __init__(self, problem: Problem, task: Task) -> None:
+        task.progress.report("Sorting", 0)
+        self.grower, self._response = problem.grower(task.threads, task.progress), problem.response()
 
     def response(self, shares: Array, fold: int | None) -> Response:
         return self._response if fold is None else self._response.portion(shares)
@@ -120,13 +121,11 @@ class RealSet:
 class AugmentedSet:
     """Taught rows, sorted for the grower."""
 
-    def __init__(self, task: Task, rules: Rules, folds: list[Fold]) -> None:
-        problem = task.problem
-        self._rows = TaughtRows(task, folds, synthetic_rows_affordable(problem))
-        self.teachers_error = self._rows.teachers_error
-        real, columns = self._rows.real, list(self._rows.block)
-        self.grower = Grower(problem.features, columns, None, problem.directions, task.threads, task.progress)
-        # One column does for two classes, and gains half as much, unless the measure is entropy.
+    def __init__(self, problem: Problem, task: Task, rules: Rules) -> None:
+        self._rows = TaughtRows(problem, task)
+        self.grower, self.teachers_error = self._rows.grower(problem.directions), self._rows.teachers_error
+        real = self._rows.real
+        # For two classes, one output is enough, except under entropy. A split then gains half as much.
         self._is_halved = real.answers.shape[1] < problem.width and not rules.entropy and not rules.min_gain
         self.gain_unit = 2.0 if self._is_halved else float((problem.spreads * problem.scale).max() ** 2)
 

@@ -1,7 +1,7 @@
-"""Growing a tree past its budget, with or without a teacher, and finding the part that the real rows bear out."""
+"""Growing a tree past its budget, with or without a teacher, and finding the part that the real rows support."""
 
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, partial
 
 import numpy as np
@@ -9,20 +9,20 @@ import numpy as np
 from treegui.base.arrays import Array, Floats, Mask
 from treegui.base.threads import parallel
 from treegui.learn import fit, pruning
-from treegui.learn.engine.grower import Rules
 from treegui.learn.expected import with_expected_values
 from treegui.learn.figures import remeasured
-from treegui.learn.learners.guided.student import MOST_LEAVES_TO_LOOK_AHEAD, Draft, Student
+from treegui.learn.learners.guided.student import Draft, Student, guided_rules
+from treegui.learn.learners.guided.support import SplitTests, supported
 from treegui.learn.learners.learner import Task
 from treegui.learn.problem import Problem
 from treegui.learn.significance import for_search
-from treegui.learn.teaching.selection import FEW_ROWS, Selection, SplitTests, leaf_sizes, supported
+from treegui.learn.teaching.selection import FEW_ROWS, Selection, leaf_sizes
 from treegui.learn.teaching.training_sets import AugmentedSet, RealSet, most_rows_to_teach, teaching_folds
 from treegui.model.tree import Tree
 
 _LEAVES_OF_FEW_ROWS = 3  # No test could pass on a handful of rows, yet whoever opens one wants to see a tree.
 _MOST_DETOURS = 2  # Those nearest the root are tried, since each try tests the whole tree again.
-_UNSUPPORTED_WORTH = 1e-6  # A split without support keeps a trace of its gain, so that the slider can still offer it.
+_UNSUPPORTED_WORTH = 1e-6  # A split without support keeps this share of its gain, so that the slider can offer it.
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,28 +53,19 @@ class Growth:
     def __init__(self, task: Task, selection: Selection, is_taught: bool) -> None:
         problem, options = selection.problem, task.options
         self.usual_leaf, least_leaf = leaf_sizes(problem, options)
-        self.rules = fit.rules_for(problem, options, Rules(min_leaf=least_leaf, free_levels=2, exhaustive_levels=6))
+        self.rules = guided_rules(problem, options, least_leaf)
         self.problem = for_search(problem.sampled(most_rows_to_teach(problem)) if is_taught else problem)
         self.task, self.selection, self._tests = task, selection, SplitTests(self.problem)
-        self.rows: AugmentedSet | RealSet
-        if is_taught:
-            folds = teaching_folds(self.problem, options)
-            self.rows = AugmentedSet(replace(task, problem=self.problem), self.rules, folds)
-        else:
-            self.rows = RealSet(self.problem, task.threads, task.progress)
+        self.rows = AugmentedSet(self.problem, task, self.rules) if is_taught else RealSet(self.problem, task)
+        self._kept = None if task.kept is None else selection.narrowed(task.kept)
         task.progress.report("Growing the tree", 0.7 * is_taught)
-        self._student = self._student_of(np.ones(len(self.problem.rows), bool), fold=None)
-        self._draft = self._drafted(self._student)
-        if is_taught and task.kept is None and self.rules.max_leaves <= MOST_LEAVES_TO_LOOK_AHEAD:
-            paired = [place for place, feature in enumerate(problem.features) if feature.name in selection.paired]
-            self._draft = self._student.reconsidered(self._draft, paired)
+        student = self._student = self._student_of(np.ones(len(self.problem.rows), bool), fold=None)
+        paired = [place for place, feature in enumerate(problem.features) if feature.name in selection.paired]
+        self._draft = student.grown_looking_ahead(self._kept, paired) if is_taught else student.grown(self._kept)
 
     def _student_of(self, shares: Array, fold: int | None) -> Student:
         threads = self.task.threads if fold is None else 1
         return Student(self.rows.grower, self.rows.response(shares, fold), self.rules, threads)
-
-    def _drafted(self, student: Student) -> Draft:
-        return student.grown(None if self.task.kept is None else self.selection.narrowed(self.task.kept))
 
     def proposal(self, trusted: Collection[str] = ()) -> Proposal:
         """Splits on `trusted` features need less evidence. See `supported`."""
@@ -105,7 +96,7 @@ class Growth:
         def test(fold: int) -> tuple[Tree, Floats]:
             self.task.progress.report("Cross-validating the sizes", fold / len(folds))
             student, learnt = self._student_of(folds[fold].learnt, fold), self.problem.portion(folds[fold].learnt)
-            proposal = self._proposal(student, self._drafted(student), SplitTests(learnt), self.selection.trusted)
+            proposal = self._proposal(student, student.grown(self._kept), SplitTests(learnt), self.selection.trusted)
             fold_tree = proposal.measured(proposal.over_budget, learnt)
             return fold_tree, fit.node_errors(fold_tree, self.problem, folds[fold].tested)
 
@@ -114,13 +105,13 @@ class Growth:
 
 
 def _without_a_detour(tree: Tree, is_supported: Mask, test: Callable[[Tree], Mask]) -> tuple[Tree, Mask] | None:
-    """A split with no support of its own goes, if it leads to a single supported one that holds without it."""
+    """A detour is an unsupported split that leads to a single supported one. It goes if that one holds without it."""
     has_support = tree.sum_up(is_supported) > 0
     is_detour = ~is_supported & (tree.sum_of_children(has_support) == 1)
-    heirs = np.flatnonzero(is_detour[tree.parent] & is_supported)[:_MOST_DETOURS]
-    for heir in heirs.tolist():
-        detour = int(tree.parent[heir])
-        shorter = tree.grafted({detour: tree.subtree(heir)})
+    children = np.flatnonzero(is_detour[tree.parent] & is_supported)[:_MOST_DETOURS]
+    for child in children.tolist():
+        detour = int(tree.parent[child])
+        shorter = tree.grafted({detour: tree.subtree(child)})
         if (found := test(shorter))[shorter.follow(tree.branches_to(detour))]:
             return shorter, found
     return None

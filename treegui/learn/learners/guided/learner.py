@@ -1,4 +1,4 @@
-"""The guided tree. An ensemble helps to choose its splits, and the real rows must bear them out."""
+"""The guided tree. An ensemble helps to choose its splits, and the real rows must support them."""
 
 import math
 from dataclasses import replace
@@ -16,9 +16,8 @@ from treegui.learn.significance import effective_weights
 from treegui.learn.teaching.selection import FEW_ROWS, leaf_sizes, screened, searchable
 from treegui.learn.teaching.training_sets import AugmentedSet, has_too_many_classes
 from treegui.model.routing import route
-from treegui.model.tree import Mark, Tree
+from treegui.model.tree import Tree
 
-_USERS_OWN = Mark.EDITED | Mark.LOCKED | Mark.EXPANDED
 _SPLIT_OPTIMISM = 8  # In rows' worth of error: about how much better a split looks on the rows that chose it.
 
 
@@ -37,19 +36,19 @@ def _fit(task: Task) -> fit.Fit:
     curve = growth.curve(tree) if task.wants_curve or problem.n_rows < FEW_ROWS else None
     if level is None:  # What has no support, or is over the budget, is kept below level 0 for the slider to offer.
         shown = proposal.measured(proposal.unsupported, growth.problem)
-        strength = pruning.beyond(proposal.tree, proposal.gains, proposal.unsupported, shown["strength"])
+        strength = pruning.with_hidden_splits(proposal.tree, proposal.gains, proposal.unsupported, shown["strength"])
         tree, level = proposal.tree.having(strength=strength), 0.0
         curve = curve and replace(curve, best=int(np.abs(curve.leaves - shown.n_leaves).argmin()))
     result = fit.at_level(remeasured(growth.selection.widened(tree), problem)[0], problem, options, level, curve)
-    result = result.with_round_thresholds(problem, growth.rules.min_leaf, _USERS_OWN, task.progress)
+    result = result.with_round_thresholds(problem, growth.rules.min_leaf, pruning.USERS_OWN, task.progress)
     if options.payoffs and problem.targets[0].can_decide:
         result = result.with_tree(with_predictions(result.grown.tree, problem, options.algorithm))
-        return grown_for_payoffs(result, replace(task, problem=problem), chosen, _USERS_OWN)
+        return grown_for_payoffs(result, replace(task, problem=problem), chosen)
     return result
 
 
 def _best(plain: Proposal, taught: Growth, problem: Problem) -> Proposal:
-    """A few sure splits, where they predict as well as the teacher does. Otherwise the full taught tree.
+    """A few very clear splits, where they predict as well as the teacher does. Otherwise the full taught tree.
 
     The `plain` tree has seen every row and column, and so may show what a sample or the screen did not.
     """
@@ -63,11 +62,14 @@ def _best(plain: Proposal, taught: Growth, problem: Problem) -> Proposal:
 
     size = max(effective_weights(problem).sum(), 2)
     gain_of_noise = 2 * math.log(size) / size  # About what its best split gains.
-    surest = min(errors, key=lambda proposal: with_price(errors[proposal], proposal, gain_of_noise))
+    clearest = min(errors, key=lambda proposal: with_price(errors[proposal], proposal, gain_of_noise))
     sample = replace(taught.problem, features=problem.features, columns=problem.columns)
     optimism = _SPLIT_OPTIMISM / effective_weights(sample).sum()
-    if with_price(_error(surest.shown, sample), surest, optimism) <= taught.rows.teachers_error + 2 * problem.tolerance:
-        return surest
+    if (
+        with_price(_error(clearest.shown, sample), clearest, optimism)
+        <= taught.rows.teachers_error + 2 * problem.tolerance
+    ):
+        return clearest
     return plain if len(sample.rows) < len(problem.rows) and errors[plain] < errors[full] else full
 
 

@@ -1,6 +1,7 @@
 """A small tree: grown past its budget, and improved by looking ahead."""
 
 from collections import deque
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
@@ -12,15 +13,22 @@ from treegui.base.threads import parallel
 from treegui.learn import pruning
 from treegui.learn.engine.grower import UNLIMITED, Grower, Response, Rules
 from treegui.learn.figures import gains
-from treegui.learn.fit import grow_around
+from treegui.learn.fit import grow_around, rules_for
+from treegui.learn.options import Options
+from treegui.learn.problem import Problem
 from treegui.model.routing import route
 from treegui.model.tree import Tree
 
-MOST_LEAVES_TO_LOOK_AHEAD = 128  # The time grows with their square.
-_OVERGROWTH = 3  # Times the budget. With less, a weak split would not get to show the strong ones below it.
+_MOST_LEAVES_TO_LOOK_AHEAD = 128  # The time grows with their square.
+_GROWN_PAST_BUDGET = 3  # Times the budget. With less, a weak split would not get to show the strong ones below it.
 _RIVAL_COLUMNS = 6  # Each costs a whole branch, and columns that rank lower seldom win.
 _DEEPEST_LOOKAHEAD = 5  # Deeper branches have too few leaves to gain by it.
 _LEAST_LEAF_COST = 1e-4  # Of all that the tree gains. Of two exact trees, the smaller then wins.
+
+
+def guided_rules(problem: Problem, options: Options, min_leaf: int) -> Rules:
+    """Synthetic rows repeat what real ones show by chance, so grouping categories is charged for from the third."""
+    return rules_for(problem, options, Rules(min_leaf=min_leaf, free_levels=2, exhaustive_levels=6))
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +55,7 @@ def _best_subtree(n_children: Integers, gains: Floats, leaf_cost: float) -> tupl
 
 
 class _Branch(NamedTuple):
-    """One that waits to be reconsidered."""
+    """One whose first split is yet to be compared with others."""
 
     branches: tuple[int, ...]  # The way to it from the root.
     parent: "Student"  # Of its parent's rows.
@@ -65,7 +73,7 @@ class Student:
         self.rows = self.n_rows if grower.rows is None else grower.rows
 
     def grown(self, kept: Tree | None) -> Draft:
-        overgrown = replace(self.rules, max_leaves=min(_OVERGROWTH * self.rules.max_leaves, UNLIMITED))
+        overgrown = replace(self.rules, max_leaves=min(_GROWN_PAST_BUDGET * self.rules.max_leaves, UNLIMITED))
         return self._draft(*grow_around(kept, self.grower, self.response, overgrown, self.threads))
 
     def _part(self, places: Integers) -> "Student":
@@ -76,12 +84,13 @@ class Student:
         weight, mean = self.response.means(tree, used, leaves[used], self.weights[used])
         return Draft(tree, gains(tree, weight, mean, self.rules.entropy) * weight[0], leaves)
 
-    def reconsidered(self, draft: Draft, paired: list[int]) -> Draft:
+    def grown_looking_ahead(self, kept: Tree | None, paired: Sequence[int] = ()) -> Draft:
         """From the top down, try other first splits for each branch, and keep the one whose whole branch gains most.
 
         The `paired` columns gain nothing at once, so they are always tried.
         """
-        if len(draft.tree) == 1:
+        draft = self.grown(kept)
+        if len(draft.tree) == 1 or kept is not None or self.rules.max_leaves > _MOST_LEAVES_TO_LOOK_AHEAD:
             return draft
         tree, cost = draft.tree, self._leaf_cost(draft)
         margin = 100 * self.rules.tolerance  # The rounding errors of a whole branch's splits add up.
@@ -135,11 +144,11 @@ class Student:
         per_row = 0.5 / np.log(2) if self.rules.entropy else errors.mean() / max(response.width - 1, 1)
         return float(2 * np.log(len(real)) * per_row * weights.mean() * weights.sum() / self.weights.sum())
 
-    def _rivals(self, rules: Rules, current: int, paired: list[int]) -> list[Rules]:
+    def _rivals(self, rules: Rules, current: int, paired: Sequence[int]) -> list[Rules]:
         """The best few other columns first, or the best or a paired column cut near its middle."""
         merits = self.grower.merits(self.response, rules)
         ranked = np.argsort(-np.round(merits / (merits.max() or 1), 6), kind="stable")[:_RIVAL_COLUMNS]
         ranked = ranked[merits[ranked] > 0].tolist()
         rivals = [replace(rules, first_column=column) for column in ranked if column != current]
-        halved = [column for column in ranked[:1] if not self.grower.nominal[column]] + paired
+        halved = [column for column in ranked[:1] if not self.grower.nominal[column]] + list(paired)
         return rivals + [replace(rules, first_column=column, first_balanced=True) for column in dict.fromkeys(halved)]
