@@ -14,7 +14,7 @@ from treegui.model.predictor import Predictor
 from treegui.model.words.card_words import CardWords, card_words
 from treegui.output.pages.frames import foot, frame
 from treegui.output.pages.items import Key, Page, Paper, PlacedModel
-from treegui.output.pictures.cards import Wording
+from treegui.output.pictures.cards import CardWording
 from treegui.output.pictures.layout import top_levels
 from treegui.output.pictures.pictures import Picture
 from treegui.output.pictures.scorecard import scorecard_pages
@@ -77,7 +77,13 @@ def _(model: Scorecard, request: ExportRequest, section: Section, paper: Paper, 
 
 
 def _legible_part(
-    model: Predictor, wording: Wording, root: int, sideways: bool | None, area: QRectF, paper: Paper, free_pages: range
+    model: Predictor,
+    wording: CardWording,
+    root: int,
+    sideways: bool | None,
+    area: QRectF,
+    paper: Paper,
+    free_pages: range,
 ) -> tuple[TreePicture, list[int]]:
     """As much under `root` as can be read on one page, and the nodes whose branches go on the next free pages."""
     tree = model.tree

@@ -15,7 +15,7 @@ from treegui.model.words.wording import node_words
 from treegui.output.pictures.shading import Shading
 from treegui.output.pictures.text import Line, Phrase, height_of, wrapped
 
-Wording = Callable[[int], CardWords]
+CardWording = Callable[[int], CardWords]
 PADDING_ACROSS, PADDING_DOWN = 6.5, 3.0
 CORNER_RADIUS = 6.0
 BAR_HEIGHT = 8.0
@@ -43,7 +43,7 @@ def measured_card(paragraphs: tuple[tuple[Phrase, ...], ...], line_width: float,
 class Cards:
     """The cards of one tree, wrapped to any width. Left to right, a leaf's figure and bar stand beside its card."""
 
-    def __init__(self, model: Predictor, sideways: bool, wording: Wording | None = None, root: int = 0) -> None:
+    def __init__(self, model: Predictor, sideways: bool, wording: CardWording | None = None, root: int = 0) -> None:
         """`root` is the first node that is shown."""
         self.model, self.tree, self.sideways, self.root = model, model.tree, sideways, root
         self.words = cache(wording or partial(card_words, model))

@@ -11,7 +11,15 @@ from treegui.base.words import one_line
 from treegui.model.predictor import Predictor
 from treegui.model.words.card_words import few_rows, has_few_rows
 from treegui.model.words.wording import decision_note
-from treegui.output.pictures.cards import BAR_HEIGHT, CORNER_RADIUS, PADDING_ACROSS, PADDING_DOWN, Card, Cards, Wording
+from treegui.output.pictures.cards import (
+    BAR_HEIGHT,
+    CORNER_RADIUS,
+    PADDING_ACROSS,
+    PADDING_DOWN,
+    Card,
+    Cards,
+    CardWording,
+)
 from treegui.output.pictures.drawing import Box, Connector, NodeDrawing, Text
 from treegui.output.pictures.layout import CHART_GAP, MOST_TO_MEASURE, SLIDE_ROOM, Room, top_down
 from treegui.output.pictures.painter import paint_nodes
@@ -42,7 +50,7 @@ class TreePicture:
         root: int = 0,
         stops: Mask | None = None,
         room: Room = SLIDE_ROOM,
-        wording: Wording | None = None,
+        wording: CardWording | None = None,
     ) -> None:
         """It shows what is under `root`, down to any `stops`, arranged to be as legible as it can be in `room`.
 

@@ -1,6 +1,5 @@
 """The database counts all of a table's rows: the exported SQL finds each row's leaf, and one GROUP BY adds them up."""
 
-from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import ClassVar
@@ -76,8 +75,8 @@ def _counts(analysis: Analysis, selection: Selection) -> Counts:
 
 
 @dataclass(frozen=True)
-class _Query(ABC):
-    """It groups the rows by their leaf, and by a *band* of their outcome."""
+class _Query:
+    """It groups the rows by their leaf, and by a *band* of their outcome. Each value, such as a class, is a band."""
 
     # Whether a row's leaf is asked for several times, and so must not be looked for again each time.
     repeats_leaf: ClassVar[bool] = False
@@ -85,13 +84,13 @@ class _Query(ABC):
     rows: CountedRows
     analysis: Analysis
 
-    @abstractmethod
     def _band(self) -> dict[str, str]:
         """A row's band, and whatever else of its outcome is added up."""
+        return {"band": "t.truth"}
 
-    @abstractmethod
     def cells(self, groups: pd.DataFrame, leaves: Integers) -> tuple[Integers, Floats, Floats]:
         """For each cell of the counts: its group, its share of that group's rows, and its truth."""
+        return np.arange(len(groups)), np.ones(len(groups)), self.rows.truth_of(groups["band"].to_numpy())
 
     @property
     def _by_row(self) -> dict[str, str]:
@@ -128,16 +127,6 @@ class _Query(ABC):
         return f"{opening}SELECT {results} FROM (SELECT {by_row} FROM {rows} AS t) AS t GROUP BY {', '.join(keys)}"
 
 
-class _ValueQuery(_Query):
-    """Each value of the outcome, such as a class, is a band."""
-
-    def _band(self) -> dict[str, str]:
-        return {"band": "t.truth"}
-
-    def cells(self, groups: pd.DataFrame, leaves: Integers) -> tuple[Integers, Floats, Floats]:
-        return np.arange(len(groups)), np.ones(len(groups)), self.rows.truth_of(groups["band"].to_numpy())
-
-
 class _AmountQuery(_Query):
     """Amounts are added up within narrow bands of their error, so that its average is exact."""
 
@@ -167,7 +156,7 @@ def _query_for(rows: CountedRows, analysis: Analysis) -> _Query:
     """The database can work out a row's error only where its truth is the number in the column, as it stands."""
     target, numbers = analysis.model.target, analysis.model.tree.value[:, 0]
     are_amounts = target.as_feature.kind == "number" and np.array_equal(rows.truth_of(numbers), numbers)
-    return (_AmountQuery if are_amounts else _ValueQuery)(rows, analysis)
+    return (_AmountQuery if are_amounts else _Query)(rows, analysis)
 
 
 def _from_groups(groups: pd.DataFrame, query: _Query) -> Counts:
