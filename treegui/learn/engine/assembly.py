@@ -63,8 +63,8 @@ class Grown:
 
     @property
     def gains(self) -> Floats:
-        """The weighted impurity that each inner node's split removes."""
-        return self._nodes["gain"]
+        """The weighted impurity that each node's split removes."""
+        return np.where(self._is_inner, self._nodes["gain"], 0.0)
 
     def merits(self) -> Floats:
         """For each feature, the merit of all the splits on it."""
