@@ -8,7 +8,7 @@ from scipy.stats import ks_2samp, mannwhitneyu
 
 import treegui
 from tests.support import FULL
-from treegui.learn.grades import grades
+from treegui.learn.learners.scorecard.grades import grades
 from treegui.learn.problem import Problem
 from treegui.model.targets import ClassTarget
 

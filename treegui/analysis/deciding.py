@@ -14,7 +14,7 @@ from treegui.analysis.editing.edits import watched, with_target
 from treegui.analysis.switching import shown_if_it_can_be
 from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
-from treegui.learn.grades import regraded
+from treegui.learn.learners.scorecard.grades import regraded
 from treegui.learn.option_specs import Affects
 from treegui.learn.options import Options, affecting
 from treegui.learn.policy import budget_cut_without_rows, with_policy

@@ -14,8 +14,8 @@ from treegui.base.progress import Progress
 from treegui.learn.comparing.effects import effects_in
 from treegui.learn.dividing import best_part, divided, undivided
 from treegui.learn.fit import Fit
-from treegui.learn.grades import regraded
 from treegui.learn.learners.learner import implementation_of
+from treegui.learn.learners.scorecard.grades import regraded
 from treegui.learn.options import Options
 from treegui.learn.prepare.payoff_formulas import node_amounts
 from treegui.learn.prepare.setup import Setup

@@ -13,7 +13,7 @@ from treegui.analysis.editing import edits
 from treegui.analysis.training import trained
 from treegui.base.files import resource
 from treegui.base.progress import Progress
-from treegui.learn.learners.chaid.bins import Bins
+from treegui.learn.bins import Bins
 from treegui.learn.learners.chaid.merging import Groups
 from treegui.learn.learners.chaid.search import NodeSearch, ranked
 from treegui.learn.options import Options
@@ -42,7 +42,7 @@ def titanic(times=1):
 
 def merged(problem, name):
     bins = Bins.of(problem, [feature.name for feature in problem.features].index(name))
-    return NodeSearch(problem, 0.05).merged(bins, bins.codes(problem))
+    return NodeSearch(problem, 0.05).merged(bins)
 
 
 def assert_found(found, rows, chi_squared, multiplier, adjusted_p):
@@ -173,7 +173,7 @@ def test_merging_only_the_promising_columns_changes_no_ranking(classes, level):
     frame = frame.assign(**{name: frame[name].map("k{}".format, na_action="ignore") for name in frame.columns[::2]})
     problem = chaid(frame.assign(y=pd.qcut(y, classes).astype(str) if classes else y), "y", max_depth=1).problem
     search, columns = NodeSearch(problem, level), [Bins.of(problem, place) for place in range(24)]
-    columns = [(bins, bins.codes(problem)) for bins in columns]
-    every = [found for found in ranked([search.merged(*column) for column in columns]) if search.is_significant(found)]
+    every = [found for found in ranked([search.merged(bins) for bins in columns]) if search.is_significant(found)]
     assert len(every) > 1
-    assert [found.bins for found in search.significant(columns)] == [found.bins for found in every]
+    significant = search.significant((bins, bins.of_rows(problem)) for bins in columns)
+    assert [found.bins for found in significant] == [found.bins for found in every]

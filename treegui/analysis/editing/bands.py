@@ -8,8 +8,8 @@ import numpy as np
 from treegui.analysis.editing.candidates import NodeRows
 from treegui.base.arrays import Floats, Integers
 from treegui.base.errors import TreeguiError
+from treegui.learn.bins import Bins
 from treegui.learn.figures import impurity_between, measured
-from treegui.learn.learners.chaid.bins import Bins
 from treegui.learn.learners.chaid.search import NodeSearch
 from treegui.learn.problem import Problem
 from treegui.learn.significance import USUAL_LEVEL
@@ -31,10 +31,10 @@ def significant_bands(rows: NodeRows, feature: int) -> Split:
     """As CHAID merges the tenths, or the categories, of this node's rows."""
     problem, level = rows.problem, rows.analysis.options.in_effect("significance") or USUAL_LEVEL
     search, bins = NodeSearch(problem, level), Bins.of(problem, feature)
-    found = search.merged(bins, bins.codes(problem))
+    found = search.merged(bins)
     if found is None or not search.is_significant(found):
         raise TreeguiError(f"No bands of {bins.feature.name} differ significantly here.")
-    as_found = bins.split(found.groups.members, found.sizes)
+    as_found = found.present_split()
     return found.split(rows.min_leaf) or as_found
 
 
@@ -80,7 +80,7 @@ def _best_bands(rows: NodeRows, problem: Problem, feature: int, n_bands: int) ->
     if not len(problem.rows):
         return None
     bins = Bins.of(problem, feature, _INTERVALS)
-    codes = bins.codes(problem)
+    codes = bins.of_rows(problem)
     sizes = np.bincount(codes, problem.sizes, bins.blank + 1).astype(float)
     bands = _Bands(problem, codes, len(sizes), rows)
     in_order = np.flatnonzero(sizes[:-1]) if bins.is_ordered else bands.by_rate(np.flatnonzero(sizes))
@@ -90,7 +90,7 @@ def _best_bands(rows: NodeRows, problem: Problem, feature: int, n_bands: int) ->
     groups = bands.best(in_order, sizes, n_bands, least) or bands.best(in_order, sizes, n_bands, 0)
     if bins.is_ordered and sizes[bins.blank]:
         max(groups, key=lambda group: bands.gain_of([*group, bins.blank]) - bands.gain_of(group)).append(bins.blank)
-    return bins.split(groups, sizes)
+    return bins.split(sorted(groups, key=min), sizes)
 
 
 class _Bands:

@@ -195,7 +195,8 @@ class ScorecardEditor(Editor):
         return replace(analysis, fit=self.refitted(analysis))
 
     def refitted(self, analysis: Analysis) -> Fit:
-        return fitting.with_points(analysis.trained, analysis.problem)
+        fit = analysis.trained
+        return replace(fit, grown=fitting.with_points(card_of(fit.grown), fit.collapsed, analysis.problem))
 
     def can_keep_work(self, analysis: Analysis, options: Options) -> bool:
         return options.algorithm == analysis.options.algorithm

@@ -7,15 +7,16 @@ from functools import cache
 import numpy as np
 from scipy.special import gammaln
 
-from treegui.base.arrays import Array, Floats, Integers, Mask
+from treegui.base.arrays import Array, Floats, Integers, Mask, totals_by
 from treegui.base.threads import parallel, threads_for
+from treegui.learn.bins import Bins
+from treegui.learn.comparing.evidence import side_totals
 from treegui.learn.problem import Problem
 from treegui.learn.rounding import roundest_between
 from treegui.metrics.sample import FEWEST_TO_SHOW
 from treegui.model.features import Feature
-from treegui.model.tree import Split
 
-_MOST_BINS = 100  # Up to so many values or categories each have their own.
+_MOST_BINS = 100  # Up to so many values or categories each have their own. More would slow every search.
 _QUANTILES, _ROWS_FOR_QUANTILES = 48, 20_000  # A cut at about every 2% of the rows, found on a sample.
 _MOST_TO_GROUP_FREELY = 8  # Categories, which can be parted in 127 ways.
 
@@ -25,25 +26,20 @@ class Ways:
     """Ways to part some bins in two."""
 
     goes_first: Mask  # For each way and each bin.
-    log_prior: Floats  # The share of belief that each way gets. Its inverse is the number of tries that it counts as.
+    log_prior: Floats  # Each way's prior chance. Its inverse is the number of tries that the way counts as.
 
 
 @dataclass(frozen=True, eq=False)
-class Binned:
-    """The last bin has the blanks. Of categories, the one before it has all those without a bin of their own."""
+class Binned(Bins):
+    row_bins: Array  # The bin of each of the problem's rows, in the smallest type that holds it.
 
-    place: int
-    feature: Feature
-    bins: Array  # Of each of the problem's rows.
-    keys: Floats  # The cuts between the bins, or the categories' codes.
-
-    @property
-    def n_bins(self) -> int:
-        return len(self.keys) + 2
+    def totals_by_side(self, side: Integers, terms: Sequence[Floats], places: Integers | slice = slice(None)) -> Floats:
+        """By bin, side and term. `side` and `terms` are for the rows at these places."""
+        return side_totals(self.row_bins[places], side, self.count, terms)
 
     def ways(self, has_rows: Mask, rankings: Sequence[Floats]) -> Ways:
         """Many categories are tried one by one, and in the order of each of the bins' `rankings`."""
-        if self.feature.has_order:
+        if self.is_ordered:
             return self._cuts(has_rows)
         present = np.flatnonzero(has_rows)
         size = len(present)
@@ -52,7 +48,7 @@ class Binned:
         else:
             ranks = [np.argsort(np.argsort(ranking[present], kind="stable")) for ranking in rankings]
             chosen = np.vstack([np.eye(size, dtype=bool), *(rank < np.arange(2, size - 1)[:, None] for rank in ranks)])
-        goes_first = np.zeros((len(chosen), self.n_bins), bool)
+        goes_first = np.zeros((len(chosen), self.count), bool)
         goes_first[:, present] = chosen
         n_first = chosen.sum(axis=1)
         log_groupings = gammaln(size + 1) - gammaln(n_first + 1) - gammaln(size - n_first + 1)
@@ -60,32 +56,13 @@ class Binned:
 
     def _cuts(self, has_rows: Mask) -> Ways:
         present = np.flatnonzero(has_rows[:-1])
-        goes_first = np.arange(self.n_bins) <= ((present[:-1] + present[1:] - 1) // 2)[:, None]
+        goes_first = np.arange(self.count) <= ((present[:-1] + present[1:] - 1) // 2)[:, None]
         shares = np.full(len(goes_first), 1 / max(len(goes_first), 1))
         if has_rows[-1] and len(present):
-            is_blank = np.arange(self.n_bins) == self.n_bins - 1
+            is_blank = np.arange(self.count) == self.blank
             goes_first = np.vstack([goes_first, goes_first | is_blank, ~is_blank])
             shares = np.append(np.tile(shares, 2), 1) / (3 if len(shares) else 1)
         return Ways(goes_first, np.log(shares))
-
-    def split(self, goes_first: Mask, sizes: Floats) -> Split:
-        """`sizes` are the rows in each bin. Categories that have none take the larger branch."""
-        blank_branch = int(not goes_first[-1])
-        if self.feature.kind != "category":
-            cut = () if goes_first[:-1].all() else (float(self.keys[goes_first[:-1].sum() - 1]),)
-            return Split(self.place, cut, blank_branch=blank_branch, saw_blanks=bool(sizes[-1]))
-        has_rows = sizes > 0
-        is_only_blanks_first = not (goes_first & has_rows)[:-1].any()
-        is_only_unnamed_last = has_rows[-2] and not goes_first[-2] and not (~goes_first & has_rows)[:-2].any()
-        if is_only_blanks_first or is_only_unnamed_last:  # A split's last branch has named categories, or just blanks.
-            goes_first, blank_branch = ~goes_first, 1 - blank_branch
-        by_branch = np.bincount(~goes_first[:-1], sizes[:-1], 2)
-        other_branch = int(not goes_first[-2]) if sizes[-2] else int(by_branch.argmax())
-        named = np.flatnonzero((sizes[:-2] > 0) | self.feature.ordered)
-        branches = tuple((~goes_first[named]).astype(int).tolist())
-        return Split(
-            self.place, tuple(self.keys[named].tolist()), branches, blank_branch, other_branch, bool(sizes[-1])
-        )
 
 
 @cache
@@ -97,26 +74,20 @@ def _all_groupings(size: int) -> Mask:
 def binned(problem: Problem) -> list[Binned]:
     def one(place: int) -> Binned:
         feature, values = problem.features[place], problem.columns[place][problem.rows]
-        bins: Integers
-        if feature.kind == "category":
-            keys = _categories(feature, values, problem.sizes)
-            bin_of = np.full(len(feature.levels) + 1, len(keys))  # The last is for a category that it does not know.
-            bin_of[keys.astype(int)] = np.arange(len(keys))
-            bins = bin_of[np.where(values >= 0, values, -1).astype(int)]
+        if feature.kind != "category":
+            bins = Bins(place, feature, _round_cuts(feature, values[~np.isnan(values)]))
+        elif feature.ordered:
+            bins = Bins.of(problem, place)
         else:
-            keys = _round_cuts(feature, values[~np.isnan(values)])
-            bins = np.searchsorted(keys, values, side="right")
-        bins[np.isnan(values)] = len(keys) + 1
-        return Binned(place, feature, bins.astype(np.min_scalar_type(len(keys) + 1)), keys)
+            bins = Bins(place, feature, _common_categories(values, problem.sizes))
+        return Binned(place, feature, bins.keys, bins.of_rows(problem).astype(np.min_scalar_type(bins.blank)))
 
     return parallel(one, range(len(problem.features)), threads_for(len(problem.rows)))
 
 
-def _categories(feature: Feature, values: Floats, sizes: Floats) -> Floats:
-    """Rare ones share one bin, so that no split names a person."""
-    if feature.ordered:
-        return np.arange(len(feature.levels), dtype=float)
-    rows = np.bincount(values[values >= 0].astype(int), sizes[values >= 0], len(feature.levels))
+def _common_categories(values: Floats, sizes: Floats) -> Floats:
+    """The rare ones share one bin, so that no split names a person."""
+    rows = totals_by(values[values >= 0].astype(int), sizes[values >= 0])
     commonest = np.argsort(-rows, kind="stable")[:_MOST_BINS]
     return np.sort(commonest[rows[commonest] >= FEWEST_TO_SHOW]).astype(float)
 

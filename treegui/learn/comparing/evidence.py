@@ -4,30 +4,30 @@ The last three axes of the totals are the branches, the sides, and the sums that
 """
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
 from treegui.base.arrays import TINY, Array, Floats, Integers, totals_by
 from treegui.learn.significance import GroupTest, log_chi_squared_tail
 
-_FEWEST_ROWS = 3  # The mean of fewer is left out of a test.
+_FEWEST_ROWS = 3  # The mean of fewer is left out of a test, as its variance cannot be estimated.
 
 
-def side_totals(cells: Array, n_groups: int, terms: list[Floats]) -> Floats:
-    """A row's cell is twice its group, plus its side. Its `terms` are its weight, and that times its value and the
-    value's square. More may follow.
-    """
+def side_totals(groups: Array, side: Integers, n_groups: int, terms: Sequence[Floats]) -> Floats:
+    """The sum of each term, by group, side and term. The tests need the `standard_terms` first."""
+    cells = 2 * groups.astype(np.int32) + side
     return np.stack([totals_by(cells, term, 2 * n_groups).reshape(n_groups, 2) for term in terms], axis=-1)
 
 
 def standard_terms(values: Floats, weights: Floats) -> list[Floats]:
-    """About the mean, so that sums of squares keep their digits."""
+    """Each row's weight, times 1, its value and the square. Values are centred, so that the sums keep their digits."""
     centred = values - np.average(values, weights=weights)
     return [weights, weights * centred, weights * centred**2]
 
 
 def _precisions(totals: Floats) -> tuple[Floats, Floats]:
-    """Each mean, and 1 over its variance. A few rows may agree by luck, so none count as quieter than their side."""
+    """Each mean, and 1 over its variance. A few rows may agree by luck, so no variance is below its side's."""
     size, whole = totals[..., 0], totals.sum(axis=-3, keepdims=True)
     means = totals[..., 1] / np.maximum(size, TINY)
     within = np.maximum(totals[..., 2] - size * means**2, 0)
@@ -49,14 +49,14 @@ def _log_p(statistic: Floats, freedom: Floats) -> Floats:
 
 
 def log_p_of_rates(totals: Floats) -> Floats:
-    """That the difference is the same in every branch."""
+    """The test of whether the difference is the same in every branch."""
     means, precisions = _precisions(totals)
     variance = (1 / np.maximum(precisions, 1e-250)).sum(axis=-1)
     return _log_p(*_disagreement(np.diff(means)[..., 0], np.where(precisions.all(axis=-1), 1 / variance, 0)))
 
 
 def effective_sizes(weight: Floats, squares: Floats) -> Floats:
-    """Rows that have the same shares as the weights, and are as sure of them: Rao and Scott's correction.
+    """The unweighted counts with the same shares and precision as the weights, by Rao and Scott's correction.
 
     The last two axes are the branches and the sides. `squares` are the totals of the squared weights.
     """
@@ -70,7 +70,7 @@ def effective_sizes(weight: Floats, squares: Floats) -> Floats:
 
 
 def log_p_of_mix(totals: Floats, size: Floats) -> Floats:
-    """That the mix changes nothing. It takes both: the shares of `size` must move, and the figures must differ."""
+    """The test of whether the mix changes the total. The shares of `size` must move, and the figures must differ."""
     expected = size.sum(axis=-1, keepdims=True) * (size.sum(axis=-2) / size.sum(axis=(-2, -1))[..., None])[..., None, :]
     moved = ((size - expected) ** 2 / np.maximum(expected, TINY)).sum(axis=(-2, -1))
     gaps, freedom = _disagreement(*(np.swapaxes(part, -1, -2) for part in _precisions(totals)))
@@ -80,17 +80,14 @@ def log_p_of_mix(totals: Floats, size: Floats) -> Floats:
 class SidesTest(GroupTest):
     """Whether groups differ in their difference or, where it `counts_mix`, in that or in how their shares moved."""
 
-    width = 6
+    width = 6  # Three terms on each side.
 
     def __init__(self, truth: Floats, weights: Floats, counts_mix: bool) -> None:
-        self.side, self.terms, self.counts_mix = (
-            truth[:, 1].astype(int),
-            standard_terms(truth[:, 0], weights),
-            counts_mix,
-        )
+        self.side, self.terms = truth[:, 1].astype(int), standard_terms(truth[:, 0], weights)
+        self.counts_mix = counts_mix
 
     def totals(self, groups: Integers, n_groups: int) -> Floats:
-        return side_totals(2 * groups + self.side, n_groups, self.terms).reshape(n_groups, self.width)
+        return side_totals(groups, self.side, n_groups, self.terms).reshape(n_groups, self.width)
 
     def means(self, totals: Floats) -> Floats:
         return np.diff(totals[..., 1::3] / np.maximum(totals[..., ::3], TINY))

@@ -4,11 +4,10 @@ In an experiment, the tree follows a teacher's effects. Between periods, it foll
 own figures, and in their shares of the rows.
 """
 
-import heapq
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import singledispatch
 
 import numpy as np
 
@@ -17,26 +16,27 @@ from treegui.base.progress import Progress
 from treegui.learn import fit, pruning
 from treegui.learn.comparing.cuts import Binned, Ways, binned
 from treegui.learn.comparing.effects import effects_in
-from treegui.learn.comparing.evidence import effective_sizes, log_p_of_mix, log_p_of_rates, side_totals, standard_terms
+from treegui.learn.comparing.evidence import effective_sizes, log_p_of_mix, log_p_of_rates, standard_terms
+from treegui.learn.comparing.steps import Rows
 from treegui.learn.engine.grower import Rules
 from treegui.learn.figures import remeasured
+from treegui.learn.learners.best_first import Proposal, grown_best_first
 from treegui.learn.learners.learner import Implementation, Task
 from treegui.learn.options import Options
 from treegui.learn.problem import Problem
-from treegui.learn.significance import USUAL_LEVEL, effective_weights, squared_weights
+from treegui.learn.significance import USUAL_LEVEL
 from treegui.metrics.sides import split_gains
 from treegui.model.kinds import SingleTree
-from treegui.model.routing import route
-from treegui.model.targets import Experiment, Periods, Target
-from treegui.model.tree import Mark, Split, Tree
+from treegui.model.targets import Experiment, Periods
+from treegui.model.tree import Split, Tree
 
 _OVERGROWTH = 2  # Splits past the budget are there for the slider to offer.
-# A split must gain this share of the variance in the teacher's effects; but, in units of the noise, so much at the
-# least, and no more than so much. Those two are values of z².
-_WORTH_A_SPLIT, _LEAST_GAIN, _BEYOND_DOUBT = 0.04, 0.5, 16.0
+_WORTH_A_SPLIT = 0.04  # A split must gain this share of the variance in the teacher's effects, to keep the tree small.
+_LEAST_GAIN, _BEYOND_DOUBT = 0.5, 16.0  # But as a z², a gain under the first is noise, and one over the second is real.
 _UNSUPPORTED_WORTH = 1e-6  # A split without support keeps a trace of its gain, so that the slider can still offer it.
-_LEVEL_OF_EACH_PART = 0.01  # For the mix, and for the rates. Small or weighted tables pass a test a little too often.
-_CLEARLY_MISSED = 5  # A category is new or gone if a period would have so many of its rows, and has none.
+# For the mix, and for the rates. It is strict, as small or weighted tables pass these tests a little too often.
+_LEVEL_OF_EACH_PART = 0.01
+_CLEARLY_MISSED = 5  # A category is new or gone if a period should have so many rows of it (chance: under 1%).
 _WEIGHT, _SUM, _SQUARES, _NOISE, _ROWS, _UNCOMMON = range(6)  # The places of the totals.
 
 
@@ -55,11 +55,9 @@ class _Search(ABC):
     def __init__(self, task: Task, columns: list[Binned], values: Floats) -> None:
         problem = task.problem
         self.task, self.columns, self.side = task, columns, problem.truth[0][problem.rows, 1].astype(np.int32)
-        weights = effective_weights(problem)
-        squares = squared_weights(problem, weights)
-        self.terms = [*standard_terms(values, weights), weights if squares is None else squares]
-        self.terms += [problem.sizes, problem.uncommon_rows]
-        self.min_leaf, self.whole_weight = _least_leaf(task.root or problem, task.options), weights.sum()
+        rows = Rows.of(problem, values)
+        self.terms = [*standard_terms(values, rows.weights), rows.noise_weights, rows.sizes, problem.uncommon_rows]
+        self.min_leaf, self.whole_weight = _least_leaf(task.root or problem, task.options), rows.weights.sum()
 
     @abstractmethod
     def judged(self, totals: Floats, log_tries: Floats) -> tuple[Floats, Mask]:
@@ -73,30 +71,34 @@ class _Search(ABC):
         return np.asarray((is_private & is_large).all(axis=(-2, -1)))
 
     def ways_of(self, column: Binned, by_bin: Floats) -> Ways:
-        return column.ways(by_bin[..., _ROWS].sum(axis=1) > 0, [] if column.feature.has_order else _rankings(by_bin))
+        return column.ways(by_bin[..., _ROWS].sum(axis=1) > 0, [] if column.is_ordered else _rankings(by_bin))
 
     def by_column(self, places: Integers) -> list[_Found]:
         """Each column's best split of these rows, best first."""
         self.task.progress.check()
         terms, side, found = [term[places] for term in self.terms], self.side[places], []
         for column in self.columns:
-            by_bin = side_totals(2 * column.bins[places].astype(np.int32) + side, column.n_bins, terms)
-            sizes = by_bin[..., _ROWS].sum(axis=1)
+            by_bin = column.totals_by_side(side, terms, places)
             ways = self.ways_of(column, by_bin)
-            totals = np.stack(
-                [np.tensordot(way * 1.0, by_bin, 1) for way in (ways.goes_first, ~ways.goes_first)], axis=1
-            )
+            branches = np.stack([ways.goes_first, ~ways.goes_first], axis=1)
+            totals = np.tensordot(branches * 1.0, by_bin, 1)
             allowed = np.flatnonzero(self.are_allowed(totals))
-            if len(allowed):
-                gains, is_supported = self.judged(
-                    totals[allowed], math.log(len(self.columns)) - ways.log_prior[allowed]
-                )
-                best = int(np.lexsort((-gains, ~is_supported))[0])
-                gain = float(gains[best] * terms[_WEIGHT].sum() / self.whole_weight)
-                found.append(
-                    _Found(column.split(ways.goes_first[allowed[best]], sizes), gain, bool(is_supported[best]))
-                )
+            if not len(allowed):
+                continue
+            gains, is_supported = self.judged(totals[allowed], math.log(len(self.columns)) - ways.log_prior[allowed])
+            best = int(np.lexsort((-gains, ~is_supported))[0])
+            groups = [np.flatnonzero(branch).tolist() for branch in branches[allowed[best]]]
+            gain = float(gains[best] * terms[_WEIGHT].sum() / self.whole_weight)
+            found.append(_Found(column.split(groups, by_bin[..., _ROWS].sum(axis=1)), gain, bool(is_supported[best])))
         return sorted(found, key=lambda one: (not one.is_supported, -one.gain))
+
+    def proposal(self, places: Integers) -> Proposal | None:
+        """Its strength is its gain, and is negative where it has no support."""
+        best = next(iter(self.by_column(places)), None)
+        if best is None or best.gain <= 0:
+            return None
+        strength = best.gain if best.is_supported else -best.gain
+        return Proposal((not best.is_supported, -best.gain), lambda _: best.split, strength)
 
 
 def _rankings(by_bin: Floats) -> list[Floats]:
@@ -117,7 +119,7 @@ def _gains(totals: Floats) -> tuple[Floats, Floats]:
 
 
 class _DifferenceSearch(_Search):
-    """Where the rows' own difference is uneven."""
+    """For splits whose branches differ in the rows' own difference."""
 
     def __init__(self, task: Task, columns: list[Binned]) -> None:
         super().__init__(task, columns, task.problem.truth[0][task.problem.rows, 0])
@@ -127,7 +129,7 @@ class _DifferenceSearch(_Search):
 
 
 class _ChangeSearch(_DifferenceSearch):
-    """Where that is uneven, or the mix has moved. Of a split with support, only the part that has it counts."""
+    """For those, and for splits whose mix has moved. If one of these two parts is significant, only its gain counts."""
 
     fewest_on_a_side = 0  # A group may be new or gone.
 
@@ -139,7 +141,7 @@ class _ChangeSearch(_DifferenceSearch):
         ways, rows = super().ways_of(column, by_bin), by_bin[..., _ROWS]
         expected = rows.sum(axis=1, keepdims=True) * rows.sum(axis=0) / rows.sum()
         is_missed = ((rows == 0) & (expected >= _CLEARLY_MISSED)).any(axis=1)
-        if column.feature.has_order or not is_missed.any():
+        if column.is_ordered or not is_missed.any():
             return ways
         is_first_smaller = ways.goes_first @ rows.sum(axis=1) <= rows.sum() / 2
         smaller = ways.goes_first == is_first_smaller[:, None]
@@ -156,7 +158,7 @@ class _ChangeSearch(_DifferenceSearch):
 
 
 class _TaughtSearch(_Search):
-    """Where the teacher's effects are uneven."""
+    """For splits whose branches differ in the teacher's effects."""
 
     def __init__(self, task: Task, columns: list[Binned]) -> None:
         effects = effects_in(task.problem, task.progress, columns)
@@ -171,44 +173,31 @@ class _TaughtSearch(_Search):
         return removed / weight.sum(axis=-1), removed / self.whole_weight > self.least_gain
 
 
+def _expected_effects(tree: Tree, problem: Problem, leaves: Integers) -> Tree:
+    """The teacher's mean. A group's own difference is far noisier, and the search chose it for standing out."""
+    effects, weights = effects_in(problem, Progress()).by_row, problem.sample.weights
+    weight, total = (tree.sum_up(totals_by(leaves, weights * part, len(tree))) for part in (1, effects))
+    value = total / np.maximum(weight, TINY)
+    for node in np.flatnonzero(weight == 0):
+        value[node] = value[tree.parent[node]]
+    return replace(tree, value=value[:, None])
+
+
 @dataclass(frozen=True)
 class _Method:
     growing: type[_TaughtSearch | _ChangeSearch]
     offering: type[_DifferenceSearch]  # Splits for the user to choose among.
+    expected: Callable[[Tree, Problem, Integers], Tree]
 
 
 _METHODS: dict[str, _Method] = {
-    Experiment.compare_as: _Method(_TaughtSearch, _DifferenceSearch),
-    Periods.compare_as: _Method(_ChangeSearch, _ChangeSearch),
+    Experiment.compare_as: _Method(_TaughtSearch, _DifferenceSearch, _expected_effects),
+    Periods.compare_as: _Method(_ChangeSearch, _ChangeSearch, lambda tree, *_: replace(tree, value=tree.mean)),
 }
 
 
 def _method(problem: Problem) -> _Method:
     return _METHODS[problem.targets[0].comparison["compare_as"]]
-
-
-def _grown(search: _Search, rules: Rules) -> Tree:
-    """Each split's `strength` is its gain, and is negative where it has no support."""
-    problem, kept = search.task.problem, search.task.kept
-    tree = Tree.of([None]) if kept is None else kept.having(strength=0.0)
-    queue: list[tuple[bool, float, tuple[int, ...], _Found, Integers]] = []
-
-    def consider(branches: tuple[int, ...], places: Integers) -> None:
-        can_split = len(branches) < rules.max_depth and problem.sizes[places].sum() >= rules.min_split
-        if can_split and (found := search.by_column(places)) and found[0].gain > 0:
-            heapq.heappush(queue, (not found[0].is_supported, -found[0].gain, branches, found[0], places))
-
-    leaves = route(tree, problem.columns, problem.rows).leaves
-    for leaf in tree.leaves[~tree.marked(Mark.COLLAPSED)[tree.leaves]].tolist():
-        consider(tree.branches_to(leaf), np.flatnonzero(leaves == leaf))
-    while queue and tree.n_leaves < _OVERGROWTH * rules.max_leaves:
-        *_, branches, found, places = heapq.heappop(queue)
-        stump = Tree.stump(found.split).having(strength=[found.gain if found.is_supported else -found.gain, 0, 0])
-        tree = tree.grafted({tree.follow(branches): stump})
-        goes_first = route(stump, problem.columns, problem.rows[places], threads=1).leaves == 1
-        consider((*branches, 0), places[goes_first])
-        consider((*branches, 1), places[~goes_first])
-    return tree
 
 
 def _fit(task: Task) -> fit.Fit:
@@ -217,8 +206,9 @@ def _fit(task: Task) -> fit.Fit:
     search = _method(problem).growing(task, binned(problem))
     rules = fit.rules_for(problem, options, Rules())
     task.progress.report("Growing the tree", 0.8)
-    tree = _grown(search, rules)
-    # A split stands only below splits that stand. Otherwise a long search would find support by chance.
+    kept = None if task.kept is None else task.kept.having(strength=0.0)
+    tree = grown_best_first(problem, kept, replace(rules, max_leaves=_OVERGROWTH * rules.max_leaves), search.proposal)
+    # A split has support only if all those above it have. Otherwise a long search would find support by chance.
     is_supported = (tree["strength"] > 0) & (tree.sum_down(tree["strength"] < 0) == 0)
     gains = np.abs(tree["strength"]) * np.where(is_supported, 1, _UNSUPPORTED_WORTH)
     is_shown = (is_supported & ~pruning.best_within(tree, gains, rules.max_leaves)) | pruning.held_open(tree)
@@ -232,28 +222,13 @@ def _candidates(task: Task) -> list[Split]:
 
 
 def _least_leaf(problem: Problem, options: Options) -> int:
+    """1% of the rows, within bounds. A difference needs more rows than a mean does."""
     return options.min_leaf or int(np.clip(problem.n_rows // 100, 10, 200))
-
-
-@singledispatch
-def _expected(target: Target, tree: Tree, problem: Problem, leaves: Integers) -> Tree:
-    return replace(tree, value=tree.mean)
-
-
-@_expected.register
-def _expected_effects(target: Experiment, tree: Tree, problem: Problem, leaves: Integers) -> Tree:
-    """The teacher's mean. A group's own difference is far noisier, and the search chose it for standing out."""
-    effects, weights = effects_in(problem, Progress()).by_row, problem.sample.weights
-    weight, total = (tree.sum_up(totals_by(leaves, weights * part, len(tree))) for part in (1, effects))
-    value = total / np.maximum(weight, TINY)
-    for node in np.flatnonzero(weight == 0):
-        value[node] = value[tree.parent[node]]
-    return replace(tree, value=value[:, None])
 
 
 COMPARING = Implementation(
     _fit,
     _candidates,
     _least_leaf,
-    expected=lambda tree, problem, leaves: _expected(problem.targets[0], tree, problem, leaves),
+    expected=lambda tree, problem, leaves: _method(problem).expected(tree, problem, leaves),
 )

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from treegui.base.arrays import TINY, Mask, totals_by
+from treegui.base.arrays import TINY, Mask
 from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
 from treegui.base.words import count, find_name, fold, listing
@@ -221,8 +221,7 @@ def marks_of_period(problem: Problem) -> set[str]:
     """The columns that only say which period a row is in, as a second date does. Every group would be new or gone."""
     side, names = problem.truth[0][problem.rows, 1].astype(int), set()
     for column in binned(problem):
-        cells = 2 * column.bins.astype(int) + side
-        weight = totals_by(cells, problem.sample.weights, 2 * column.n_bins).reshape(-1, 2)
+        weight = column.totals_by_side(side, [problem.sample.weights])[..., 0]
         if (weight / np.maximum(weight.sum(axis=0), TINY)).min(axis=1).sum() < _LEAST_OVERLAP:
             names.add(column.feature.name)
     return names

@@ -2,25 +2,26 @@
 
 import numpy as np
 
-from treegui.base.arrays import Floats, Integers
+from treegui.base.arrays import Floats, Integers, totals_by
 from treegui.learn.significance import GroupTest
 
-MOST_GROUPS_TO_PAIR = 200  # Of an unordered column. More are first pooled with those of nearly the same rates.
-_FINEST_GRID = 4096.0  # Steps across the range of the rates, when they are pooled.
+# Of an unordered column. The time to test all pairs grows with the square, so more are first pooled by their rates.
+_MOST_GROUPS_TO_PAIR = 200
+_FINEST_GRID = 4096.0  # Steps across the range of the rates, when they are pooled. It is halved as needed.
 
 
 class Groups:
-    """A column's codes at one node, in groups. At first each code that has rows is a group.
+    """A column's bins at one node, in groups. At first each bin that has rows is a group.
 
     Of an ordered column only neighbours may merge, though the blanks, while they are alone, may join any group.
     """
 
     def __init__(self, test: GroupTest, totals: Floats, sizes: Floats, ordered: bool) -> None:
-        """`totals` and `sizes`, which count rows, are for each code. The last code is that of blanks."""
+        """`totals` and `sizes`, which count rows, are for each bin. The last bin has the blanks."""
         present = np.flatnonzero(sizes)
         self.test, self.ordered, self.blank = test, ordered, len(sizes) - 1
-        self.members: list[list[int]] = [[code] for code in present.tolist()]
-        self.totals, self.sizes = totals[present], sizes[present]
+        self.members: list[list[int]] = present[:, None].tolist()
+        self.totals, self.sizes, self.bin_sizes = totals[present], sizes[present], sizes
 
     def __len__(self) -> int:
         return len(self.members)
@@ -41,10 +42,10 @@ class Groups:
     def absorb_small(self, min_size: float, uncommon_rows: Floats, min_uncommon: float) -> None:
         """Each group that is too small joins its most similar sibling, smallest first. One group may be left.
 
-        So does a group that has too few of the `uncommon_rows`, which are for each code, unless it has none.
+        So does a group that has too few of the `uncommon_rows`, which are for each bin, unless it has none.
         """
         while len(self) > 1:
-            n_uncommon = np.array([uncommon_rows[codes].sum() for codes in self.members])
+            n_uncommon = np.array([uncommon_rows[bins].sum() for bins in self.members])
             is_small = (self.sizes < min_size) | ((n_uncommon > 0) & (n_uncommon < min_uncommon))
             if not is_small.any():
                 return
@@ -123,17 +124,17 @@ class Groups:
 
     def _pool(self) -> None:
         """Groups whose rates fall in one cell of a grid become one. The grid is the finest that leaves few enough."""
-        if len(self) <= MOST_GROUPS_TO_PAIR:
+        if len(self) <= _MOST_GROUPS_TO_PAIR:
             return
         means = self.test.means(self.totals)
         positions = (means - means.min()) / (np.ptp(means) or 1)
         steps = _FINEST_GRID
-        while len(cells := np.unique(np.rint(positions * steps), axis=0)) > MOST_GROUPS_TO_PAIR:
+        while len(cells := np.unique(np.rint(positions * steps), axis=0)) > _MOST_GROUPS_TO_PAIR:
             steps /= 2
         pool_of = np.unique(np.rint(positions * steps), axis=0, return_inverse=True)[1].ravel()
         pools: list[list[int]] = [[] for _ in cells]
-        for codes, pool in zip(self.members, pool_of.tolist(), strict=True):
-            pools[pool] += codes
+        for bins, pool in zip(self.members, pool_of.tolist(), strict=True):
+            pools[pool] += bins
         self.members = pools
-        self.totals = np.column_stack([np.bincount(pool_of, total) for total in self.totals.T]).astype(float)
-        self.sizes = np.bincount(pool_of, self.sizes).astype(float)
+        self.totals = np.column_stack([totals_by(pool_of, total) for total in self.totals.T])
+        self.sizes = totals_by(pool_of, self.sizes)

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import gammaln
 
 from treegui.base.arrays import Floats, Integers, totals_by
-from treegui.learn.learners.chaid.bins import Bins
+from treegui.learn.bins import Bins
 from treegui.learn.learners.chaid.merging import Groups
 from treegui.learn.problem import Problem
 from treegui.learn.significance import AdjustedTest, log_groupings, textbook_test
@@ -26,17 +26,19 @@ class Merged:
     problem: Problem  # The node's rows.
     bins: Bins
     groups: Groups
-    sizes: Floats  # The rows that have each code.
     test: AdjustedTest
 
     def split(self, min_leaf: float, most_branches: int | None = None) -> Split | None:
         """Merges the groups further to meet these limits. None if that leaves only one."""
         problem = self.problem
-        uncommon_rows = totals_by(self.bins.codes(problem), problem.uncommon_rows, len(self.sizes))
+        uncommon_rows = totals_by(self.bins.of_rows(problem), problem.uncommon_rows, self.bins.count)
         self.groups.absorb_small(min_leaf, uncommon_rows, min(problem.smallest_private_leaf, min_leaf))
         if most_branches is not None:
             self.groups.reduce_to(most_branches)
-        return self.bins.split(self.groups.members, self.sizes) if len(self.groups) > 1 else None
+        return self.present_split() if len(self.groups) > 1 else None
+
+    def present_split(self) -> Split:
+        return self.bins.split(sorted(self.groups.members, key=min), self.groups.bin_sizes)
 
 
 class NodeSearch:
@@ -46,20 +48,18 @@ class NodeSearch:
         self.problem, self.test = problem, textbook_test(problem)
         self.log_level = math.log(level) if level else -math.inf
 
-    def merged(self, bins: Bins, codes: Integers) -> Merged | None:
+    def merged(self, bins: Bins) -> Merged | None:
         """None if the column does not vary here."""
-        return self._merged(bins, *self._unmerged(bins, codes))
+        return self._merged(bins, self._unmerged(bins, bins.of_rows(self.problem)))
 
     def significant(self, columns: Iterable[tuple[Bins, Integers]]) -> Iterator[Merged]:
-        """Of these columns, each with its codes, those that are significant, in the order of `ranked`.
+        """Of these columns, each with its rows' bins, those that are significant, in the order of `ranked`.
 
         Merging is slow, so a column waits with the best rank that it could have, and is merged if its turn comes.
         """
-        unmerged = [(bins, *self._unmerged(bins, codes)) for bins, codes in columns]
+        unmerged = [(bins, self._unmerged(bins, row_bins)) for bins, row_bins in columns]
         waiting: list[tuple[float, int, Merged | None]] = sorted(
-            (_best_rank(bins, groups), place, None)
-            for place, (bins, groups, _) in enumerate(unmerged)
-            if len(groups) > 1
+            (_best_rank(bins, groups), place, None) for place, (bins, groups) in enumerate(unmerged) if len(groups) > 1
         )
         while waiting and min(waiting[0][0], 0) <= self.log_level + _ROUNDING:
             _, place, merged = heapq.heappop(waiting)
@@ -68,37 +68,34 @@ class NodeSearch:
             elif (merged := self._merged(*unmerged[place])) and self.is_significant(merged):
                 heapq.heappush(waiting, (_rank(merged), place, merged))
 
-    def _unmerged(self, bins: Bins, codes: Integers) -> tuple[Groups, Floats]:
-        sizes = self._sizes(bins, codes)
-        return Groups(self.test, self.test.totals(codes, len(sizes)), sizes, bins.is_ordered), sizes
+    def _unmerged(self, bins: Bins, row_bins: Integers) -> Groups:
+        sizes = totals_by(row_bins, self.problem.sizes, bins.count)
+        return Groups(self.test, self.test.totals(row_bins, bins.count), sizes, bins.is_ordered)
 
-    def _merged(self, bins: Bins, groups: Groups, sizes: Floats) -> Merged | None:
+    def _merged(self, bins: Bins, groups: Groups) -> Merged | None:
         if len(groups) > 1:
             groups.merge_alike(self.log_level)
         if len(groups) < 2:
             return None
-        test = AdjustedTest(groups.log_p, _log_ways(bins, sizes, len(groups)))
-        return Merged(self.problem, bins, groups, sizes, test)
+        test = AdjustedTest(groups.log_p, _log_ways(bins, groups.bin_sizes, len(groups)))
+        return Merged(self.problem, bins, groups, test)
 
     def is_significant(self, merged: Merged) -> bool:
         return merged.test.log_adjusted <= self.log_level and merged.test.log_p < 0
 
     def test_of(self, bins: Bins, split: Split) -> AdjustedTest | None:
         """None unless the split's branches are two or more groups that merging could have made."""
-        codes = bins.codes(self.problem)
+        row_bins = bins.of_rows(self.problem)
         leaves = route(Tree.stump(split), self.problem.columns, self.problem.rows).leaves
         reached, branches = np.unique(leaves, return_inverse=True)
-        sizes, branch_of = self._sizes(bins, codes), np.zeros(bins.blank + 1, int)
-        branch_of[codes] = branches
+        sizes, branch_of = totals_by(row_bins, self.problem.sizes, bins.count), np.zeros(bins.count, int)
+        branch_of[row_bins] = branches
         in_order = branch_of[:-1][sizes[:-1] > 0]
         is_contiguous = np.count_nonzero(np.diff(in_order)) < max(len(np.unique(in_order)), 1)
-        if len(reached) < 2 or (branch_of[codes] != branches).any() or (bins.is_ordered and not is_contiguous):
+        if len(reached) < 2 or (branch_of[row_bins] != branches).any() or (bins.is_ordered and not is_contiguous):
             return None
         log_p = float(self.test.log_p(self.test.totals(branches, len(reached))))
         return AdjustedTest(log_p, _log_ways(bins, sizes, len(reached)))
-
-    def _sizes(self, bins: Bins, codes: Integers) -> Floats:
-        return np.bincount(codes, self.problem.sizes, bins.blank + 1).astype(float)
 
 
 def ranked(found: list[Merged | None]) -> list[Merged]:
@@ -107,7 +104,7 @@ def ranked(found: list[Merged | None]) -> list[Merged]:
 
 
 def _rank(merged: Merged) -> float:
-    """Rounding errors break no tie, so the earlier column wins it."""
+    """It is rounded, so that of two columns with the same p-value, the earlier wins."""
     return float(f"{merged.test.log_p + merged.test.log_ways:.9g}")
 
 

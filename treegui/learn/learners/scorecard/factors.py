@@ -1,7 +1,7 @@
-"""What a line can be made of. Each column is cut into bins, and offers some steps and slopes on them."""
+"""What a line can be made of. Each column is cut into bins, and offers steps and slopes: its *factors*."""
 
 import math
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations, pairwise, product
@@ -9,6 +9,7 @@ from itertools import combinations, pairwise, product
 import numpy as np
 
 from treegui.base.arrays import TINY, Floats, Integers, Mask, totals_by
+from treegui.learn.bins import Bins
 from treegui.learn.learners.scorecard.regression import slope_size
 from treegui.learn.problem import Problem
 from treegui.learn.rounding import roundest_between
@@ -16,22 +17,23 @@ from treegui.model.kernels import UNSEEN
 from treegui.model.lines import Branch, Slope, can_slope
 from treegui.model.tree import Split
 
-_QUANTILES = 32
-# A slope ends near one of these quantiles, or beyond all rows.
+_QUANTILES = 32  # More bins would slow the search. Cuts that they miss come from a plain tree.
+# A slope ends near one of these quantiles, or beyond all rows. Every pair is tried, so there are few.
 _ENDS = (0.02, 0.08, 0.18, 0.29, 0.4, 0.5, 0.6, 0.71, 0.82, 0.92, 0.98)
-_NEAR = 0.04  # In shares of the rows.
-_FEWEST_BEYOND = 12  # Rows on each side of an inner end. Two slopes could else differ on a handful.
-_ALL_GROUPINGS = 6  # Up to so many categories, every grouping is offered.
-_MOST_GROUPINGS = 24  # Of more, the commonest alone, and as many runs in the order of their errors.
-# What each choice that the search makes must add to χ², over the price of any line.
-_PRICE_OF_A_CUT, _PRICE_OF_AN_END, _PRICE_OF_STRAYS, _PRICE_OF_A_CATEGORY = 4.5, 1.0, 4.0, 1.0
+_NEAR = 0.04  # Of the rows, on each side of such a quantile. The roundest value among them is taken.
+_FEWEST_BEYOND = 12  # Rows on each side of an inner end. With fewer, two slopes could differ on only a few rows.
+_ALL_GROUPINGS = 6  # Up to so many categories, each of their 31 groupings is offered.
+_MOST_GROUPINGS = 24  # Of more, the commonest alone, and as many runs in the order of their errors. More would be slow.
+# What each choice must add to χ², beyond the price of any line. The more ways there were to choose, the higher it is.
+_PRICE_OF_A_CUT, _PRICE_OF_AN_END, _PRICE_OF_A_CATEGORY = 4.5, 1.0, 1.0
+_PRICE_OF_OUTLIERS = 4.0  # For a slope that runs out to them, and so rests on a few rows.
 
 
 @dataclass(frozen=True, eq=False)
 class Factor:
     """A step, which is 0 or 1 in each bin, or a slope."""
 
-    column: "Column"
+    column: "BinnedColumn"
     by_bin: Floats
     way: int  # 1 if it rises with the column, -1 if it falls, and 0 if it follows no order.
     price: float
@@ -40,7 +42,7 @@ class Factor:
     @cached_property
     def values(self) -> Floats:
         if self.slope is None:
-            return self.by_bin.take(self.column.bins)
+            return self.by_bin.take(self.column.row_bins)
         return self.slope.distances(self.column.values) / self.slope.per
 
     @cached_property
@@ -54,35 +56,32 @@ class Factor:
         return [self] if self.slope else [self, replace(self, by_bin=1 - self.by_bin, way=-self.way)]
 
 
-class Column:
-    """A feature's bins, the last of which is for blanks, and the factors that it offers."""
+class BinnedColumn:
+    """A feature's bins, and the factors that it offers."""
 
     def __init__(
         self, problem: Problem, place: int, sizes: Floats, sharp_cuts: Sequence[float], may_slope: bool, min_rows: float
     ) -> None:
         """Rows stand for their `sizes`. The target changes at the `sharp_cuts`, which quantiles could miss."""
         self.place, self.feature, self.values = place, problem.features[place], problem.columns[place][problem.rows]
-        is_blank = np.isnan(self.values)
-        known = np.sort(self.values[~is_blank])
-        self.is_ordered = self.feature.kind != "category" or self.feature.ordered
-        ends = self._ends(known) if may_slope and can_slope(self.feature) else {}
-        # The value at which each bin begins, from the second on; or each bin's category.
-        self.keys = self._cuts(known, sharp_cuts) if self.is_ordered else np.unique(known)
-        n_bins = len(self.keys) + self.is_ordered + 1
-        found = np.searchsorted(self.keys, self.values, "right" if self.is_ordered else "left")
-        self.bins: Integers = np.where(is_blank, n_bins - 1, found)
-        self.sizes = totals_by(self.bins, sizes, n_bins)
-        factors = self._steps() if self.is_ordered else self._groups()
-        self.offer([*factors, *self._slopes(ends, known, min_rows)])
+        known = np.sort(self.values[~np.isnan(self.values)])
+        keys = self._cuts(known, sharp_cuts) if self.feature.has_order else np.unique(known[known != UNSEEN])
+        self.bins = Bins(place, self.feature, keys)
+        self.row_bins = self.bins.of_rows(problem)
+        self.sizes = self.totals(sizes)
+        slopes = self._slopes(known, min_rows) if may_slope and can_slope(self.feature) else []
+        self.offer([*(self._steps() if self.bins.is_ordered else self._groups()), *slopes])
+
+    def totals(self, values: Floats | None) -> Floats:
+        """The sum in each bin of a value for each row."""
+        return totals_by(self.row_bins, values, self.bins.count)
 
     def offer(self, factors: Sequence[Factor]) -> None:
+        """Each of these arrays has a row for each factor."""
         self.factors = factors
-        self.table = np.array([factor.by_bin for factor in factors]).reshape(len(factors), len(self.sizes))
-        self.squares, self.reach = self.table**2, (self.table > 0).astype(float)
-        self.ways, self.prices = (np.array([getattr(one, name) for one in factors]) for name in ("way", "price"))
-        self.ends = (
-            np.array([(one.slope.low, one.slope.high) if one.slope else (0, 0) for one in factors]).reshape(-1, 2).T
-        )
+        self.table = np.array([factor.by_bin for factor in factors]).reshape(len(factors), self.bins.count)
+        self.squares, self.is_in = self.table**2, (self.table > 0).astype(float)
+        self.prices = np.array([factor.price for factor in factors])
         self.is_slope = np.array([factor.slope is not None for factor in factors], bool)
 
     def _cuts(self, known: Floats, sharp_cuts: Sequence[float]) -> Floats:
@@ -95,7 +94,7 @@ class Column:
     def _steps(self) -> list[Factor]:
         """From each cut up, with any blanks on either side; and the blanks alone."""
         bins, has_blanks = np.arange(len(self.sizes)), bool(self.sizes[-1])
-        price = _PRICE_OF_A_CUT * min(math.log(max(len(self.keys), 1)) / math.log(_QUANTILES), 1)
+        price = _PRICE_OF_A_CUT * min(math.log(max(len(self.bins.keys), 1)) / math.log(_QUANTILES), 1)
         steps = [Factor(self, (bins == bins[-1]) * 1.0, 0, 0.0)] if has_blanks else []
         for first in bins[1:-1]:
             for if_blank in (0.0, 1.0)[: 1 + has_blanks]:
@@ -103,7 +102,7 @@ class Column:
         return steps
 
     def _groups(self, runs: Sequence[Integers] = ()) -> list[Factor]:
-        """Blanks are as one more category. Of many, only the commonest are offered, and the `runs`."""
+        """Blanks count as one more category. Of many, only the commonest are offered, and the `runs`."""
         present = np.flatnonzero(self.sizes)
         groups: list[Sequence[int] | Integers]
         if len(present) <= _ALL_GROUPINGS:
@@ -130,7 +129,9 @@ class Column:
     def adds_one_stretch(self, slopes: Sequence[Slope]) -> Mask:
         """Whether each of its slopes, laid end to end with these, would make at most one line more."""
         ends = np.unique([end for slope in slopes for end in (slope.low, slope.high)])
-        edges, (lows, highs) = np.concatenate([[-np.inf], ends, [np.inf]]), self.ends[:, :, None]
+        edges = np.concatenate([[-np.inf], ends, [np.inf]])
+        offered = np.array([(one.slope.low, one.slope.high) if one.slope else (0, 0) for one in self.factors])
+        lows, highs = offered.T[:, :, None]
         is_taken = np.array([any(slope.low <= edge < slope.high for slope in slopes) for edge in edges[:-1]])
         n_filled = ((lows < edges[1:]) & (highs > edges[:-1])) @ (1 - is_taken)
         n_cut = sum(((end > edges[:-1]) & (end < edges[1:])) @ (1 * is_taken) for end in (lows, highs))
@@ -138,11 +139,9 @@ class Column:
 
     def regroup(self, errors: Floats, curvature: Floats, steps: Sequence[Factor]) -> None:
         """Of many categories, offer runs within each band, in the order of their errors. Those are by total and row."""
-        if self.is_ordered or np.count_nonzero(self.sizes) <= _ALL_GROUPINGS:
+        if self.bins.is_ordered or np.count_nonzero(self.sizes) <= _ALL_GROUPINGS:
             return
-        errors, curvature = (
-            np.array([totals_by(self.bins, row, len(self.sizes)) for row in part]) for part in (errors, curvature)
-        )
+        errors, curvature = (np.array(list(map(self.totals, by_total))) for by_total in (errors, curvature))
         effects = errors / (curvature + np.median(curvature, axis=1, keepdims=True) / 4 + TINY)
         runs = []
         for by_bin, band in product(effects[np.argsort(-(errors * effects).sum(axis=1))[:2]], self.bands(steps)):
@@ -153,7 +152,7 @@ class Column:
         self.offer(self._groups(runs))
 
     def _ends(self, known: Floats) -> dict[float, float]:
-        """Round values, rising, with their prices. The free ones take in all rows but strays."""
+        """Round values, rising, with their prices. Those that cost nothing take in all rows but outliers."""
         if len(np.unique(known)) <= 2 or not math.isfinite(span := float(known[-1]) - float(known[0])):
             return {}
 
@@ -163,7 +162,7 @@ class Column:
         lowest, low, high, highest = quantiles(0.01, 0.1, 0.9, 0.99)
         fences = np.clip([2 * lowest - low, 2 * highest - high], known[0], known[-1])
         prices: dict[float, float] = {}
-        for (first, last), price in ((known[[0, -1]], _PRICE_OF_STRAYS), (fences, 0.0)):
+        for (first, last), price in ((known[[0, -1]], _PRICE_OF_OUTLIERS), (fences, 0.0)):
             margin = (last - first or span) / 10
             below = max(first - margin, 0.0) if first >= 0 else first - margin
             prices |= {self._roundest(below, first): price, self._roundest(last, last + margin): price}
@@ -177,13 +176,14 @@ class Column:
     def _roundest(self, low: float, high: float) -> float:
         return float(low) if low == high else roundest_between(self.feature, np.nextafter(low, -np.inf), high)
 
-    def _slopes(self, prices: Mapping[float, float], known: Floats, min_rows: float) -> list[Factor]:
+    def _slopes(self, known: Floats, min_rows: float) -> list[Factor]:
+        prices = self._ends(known)
         if not (ends := list(prices)):
             return []
         median, slopes = float(np.median(known)), []
         filled = np.nan_to_num(self.values, nan=median)
-        counts = np.bincount(self.bins, minlength=len(self.sizes))
-        beyond = [totals_by(self.bins, np.maximum(filled - end, 0), len(counts)) / counts.clip(1) for end in ends]
+        counts = self.totals(None)
+        beyond = [self.totals(np.maximum(filled - end, 0)) / counts.clip(1) for end in ends]
         beyond = [np.append(by_bin[:-1], max(median - end, 0)) for by_bin, end in zip(beyond, ends, strict=True)]
         firsts, lasts = np.searchsorted(known, ends, "right"), np.searchsorted(known, ends, "left")
         fewest = 2 * min_rows * len(self.values) / self.sizes.sum()  # With fewer between its ends, it would be a step.
@@ -204,24 +204,15 @@ class Column:
         return min(steps, key=lambda step: abs(step.by_bin @ self.sizes - self.sizes.sum() / 2), default=None)
 
     def branch(self, step: Factor) -> Branch:
-        """What no row showed takes the larger side. Categories that no row has are not named."""
+        """The rows that pass a step, as a branch of a split."""
         passes, sizes = step.by_bin > 0, self.sizes
-        sides = passes[:-1][sizes[:-1] > 0]
-        if sides.all() or not sides.any():
+        values_pass = passes[:-1][sizes[:-1] > 0]
+        if values_pass.all() or not values_pass.any():  # It only asks whether the value is blank.
             return Branch(Split(self.place, branches=() if self.feature.levels else None), int(passes[-1]))
-        is_larger = bool(sizes @ passes > sizes.sum() / 2)
         # The second branch is the higher, or the one whose categories are named.
-        has_pool = not self.is_ordered and self.keys[0] == UNSEEN
-        passing = int(sides[-1] if self.is_ordered else not (passes[0] if has_pool else is_larger))
-        branches = np.where(passes, passing, 1 - passing)
-        larger = passing if is_larger else 1 - passing
-        split = Split(self.place, blank_branch=int(branches[-1]) if sizes[-1] else larger)
-        if not self.is_ordered:
-            keys, named = self.keys[int(has_pool) :], branches[int(has_pool) : -1]
-            return Branch(replace(split, keys=tuple(keys.tolist()), branches=tuple(named.tolist())), passing)
-        cut = float(self.keys[branches.argmax() - 1])
-        if not self.feature.levels:
-            return Branch(replace(split, keys=(cut,)), passing)
-        levels = tuple(map(float, range(len(self.feature.levels))))
-        by_level = tuple(int(level >= cut) for level in levels)
-        return Branch(replace(split, keys=levels, branches=by_level, other_branch=larger), passing)
+        if self.bins.is_ordered:
+            is_second = values_pass[-1]
+        else:
+            is_second = not (passes[-2] if sizes[-2] else sizes @ passes > sizes.sum() / 2)
+        groups = [np.flatnonzero(passes != is_second).tolist(), np.flatnonzero(passes == is_second).tolist()]
+        return Branch(self.bins.split(groups, sizes), int(is_second))

@@ -10,8 +10,8 @@ import numpy as np
 from treegui.base.arrays import TINY, Floats, Mask
 from treegui.learn.figures import with_categories
 from treegui.learn.fit import Fit
-from treegui.learn.grades import with_grades
-from treegui.learn.learners.scorecard.regression import Prior, Regression, slope_size
+from treegui.learn.learners.scorecard.grades import with_grades
+from treegui.learn.learners.scorecard.regression import Prior, Regression, slope_size, without_effect
 from treegui.learn.problem import Problem
 from treegui.learn.significance import effective_weights
 from treegui.metrics.sample import FEWEST_TO_SHOW
@@ -19,16 +19,17 @@ from treegui.model.kinds.scorecard import Scorecard
 from treegui.model.lines import Branch, Line, Slope
 from treegui.model.tree import Tree
 
+# The priors of the points. Narrower ones shrink real effects too far, and wider ones leave chance in.
 _FOR_AN_AMOUNT, _FOR_TWO_CLASSES, _FOR_MORE_CLASSES = Prior(10, 0.25), Prior(4, 0.5), Prior(4, 1.1)
-_LOOSE = Prior(4, 2.0)
-_ROUGHLY, _CLOSELY = 1.0, 1e-3  # In χ².
-_MOST_STEPS, _CLOSE_ENOUGH = 40, 1e-3
+_LOOSE = Prior(4, 2.0)  # For a first fit. The others are steep near 0, and would hold the effect of a few rows there.
+_ROUGHLY, _CLOSELY = 1.0, 1e-3  # The tolerances of those two fits, in χ².
+_MOST_STEPS, _CLOSE_ENOUGH = 40, 1e-3  # In fitting the start. The second is in log-odds, and far under one point.
 # A number's points are rounded to a power of ten within this share of its usual error, or else of its spread.
 _SHARE_OF_ERROR, _SHARE_OF_SPREAD = 0.1, 1e-4
-_TICKS_ASTRAY = 5  # From end to end of a slope, its round points may stray by half as many.
+_SLOPE_ROUNDING = 5  # Over a whole slope, rounding its points may shift the total by half so many of its last digit.
 _MOST_STRETCH = 1.3  # More would rest on a few huge amounts.
 _DOUBT = 4.0  # The z² at which a number's points are halved. The search finds about so much by chance alone.
-_FEWEST_IN_A_HALF = 20  # The rate of fewer would mislead.
+_FEWEST_IN_A_HALF = 20  # Rows in each half of a slope. The rate of fewer would mislead.
 
 
 def refitted(model: Scorecard, lines: Sequence[Line], problem: Problem, spare: Sequence[Line] = ()) -> Fit:
@@ -42,16 +43,14 @@ def refitted(model: Scorecard, lines: Sequence[Line], problem: Problem, spare: S
     return Fit(card.with_lines([lines[place] for place in order], [strengths[place] for place in order]), level=0.0)
 
 
-def with_points(fit: Fit, problem: Problem) -> Fit:
-    """The lines on show get the points that these rows give them. The slider stays as it is."""
-    model = fit.grown
-    assert isinstance(model, Scorecard)
-    tops = zip(model.entries, model.trees, fit.collapsed[1:].tolist(), strict=False)
+def with_points(model: Scorecard, collapsed: Mask, problem: Problem) -> Scorecard:
+    """The lines that are not `collapsed` get the points that these rows give them."""
+    tops = zip(model.entries, model.trees, collapsed[1:].tolist(), strict=False)
     found = [(line, tree["strength"][0], is_hidden) for entry, tree, is_hidden in tops if (line := entry.read(tree))]
     card, shown = _fitter(model, [line for line, _, is_hidden in found if not is_hidden], problem).scorecard()
     fitted = iter(shown)
     lines = [line if is_hidden else next(fitted) for line, _, is_hidden in found]
-    return Fit(card.with_lines(lines, [strength for _, strength, _ in found]), fit.level)
+    return card.with_lines(lines, [strength for _, strength, _ in found])
 
 
 def _reading_order(lines: Sequence[Line]) -> list[int]:
@@ -68,7 +67,7 @@ def _reading_order(lines: Sequence[Line]) -> list[int]:
     return sorted(range(len(lines)), key=position)
 
 
-def _ways_of(line: Line) -> list[tuple[int, int | None]]:
+def _directions_of(line: Line) -> list[tuple[int, int | None]]:
     """For each ordered question, its feature and whether a higher value gets more of the points (1), or less (-1).
 
     It is None for a band in the middle, which does both.
@@ -108,7 +107,7 @@ class _Fitter:
 
     def __init__(self, model: Scorecard, lines: Sequence[Line], problem: Problem) -> None:
         self.model, self.problem, self.target = model, problem, problem.targets[0]
-        self.lines = [_as_met(line, problem) for line in lines]
+        self.lines = [_as_seen(line, problem) for line in lines]
         self.weights = problem.sample.weights
         design, self.sizes = design_of(self.lines, problem)
 
@@ -139,10 +138,8 @@ class _Fitter:
 
     def _fitted(self, is_free: Mask) -> Floats:
         """Lines that are not free have no effect."""
-        regression = self.regression
-        if not is_free.all():
-            regression = replace(regression, design=regression.design[is_free])
-        # The prior is steep near 0, and would hold the large effect of a few rows there.
+        design = self.regression.design
+        regression = replace(self.regression, design=design if is_free.all() else design[is_free])  # A copy is large.
         loosely, _ = replace(regression, prior=_LOOSE).fitted(regression.start(), _ROUGHLY)
         effects = np.zeros((len(loosely), len(is_free)))
         effects[:, is_free], _ = regression.fitted(loosely, _CLOSELY)
@@ -151,7 +148,9 @@ class _Fitter:
     def _obeying_directions(self) -> Floats:
         """A line that would go against a direction gets no points."""
         directions = self.problem.directions
-        signs = [{way and way * directions[at] for at, way in _ways_of(line) if directions[at]} for line in self.lines]
+        signs = [
+            {way and way * directions[at] for at, way in _directions_of(line) if directions[at]} for line in self.lines
+        ]
         is_free = np.array([True, *(len(wanted) < 2 and None not in wanted for wanted in signs)])
         wanted = np.array([0, *(sum(filter(None, wanted)) for wanted in signs)])
         while True:
@@ -161,15 +160,13 @@ class _Fitter:
             is_free[agreement.argmin()] = False
 
     def strengths(self) -> list[float]:
-        """For the slider: each line's turn to go, when the one that adds least to the others always goes next."""
+        """For the slider: the order in which lines are pruned. The one that adds least to the others goes next."""
         inverses = self.regression.approximation(self.effects).inverses
         effects, left, turns = self.effects, list(range(1, len(self.lines) + 1)), [0.0] * len(self.lines)
         for turn in range(1, len(turns) + 1):
-            variances = np.maximum(inverses[:, left, left], np.finfo(float).tiny)
+            variances = np.maximum(inverses[:, left, left], TINY)
             weakest = left.pop(int((effects[:, left] ** 2 / variances).sum(axis=0).argmin()))
-            shares = inverses[:, weakest] / inverses[:, weakest, weakest, None]
-            effects = effects - shares * effects[:, weakest, None]
-            inverses = inverses - shares[:, :, None] * inverses[:, None, weakest]
+            effects, inverses = without_effect(effects, inverses, weakest)
             turns[weakest - 1] = float(turn)
         return turns
 
@@ -187,9 +184,8 @@ class _Fitter:
             of_column = np.sum(given, axis=0)
             added += of_column
             for place, of_line in zip(places, given, strict=True):
-                lines[place] = self._with_figures(
-                    lines[place], self.regression.design[1 + place] > 0, of_line, of_column
-                )
+                is_among = self.regression.design[1 + place] > 0
+                lines[place] = self._with_figures(lines[place], is_among, of_line, of_column)
 
         scale = replace(self.model.scale, decimals=decimals, limits=(-math.inf, math.inf))
         card = replace(self.model, scale=scale, base=self._start(added, decimals)).with_lines(lines)
@@ -198,7 +194,7 @@ class _Fitter:
         return with_grades(card, problem, totals), lines
 
     def _start(self, added: Floats, decimals: int) -> tuple[float, ...]:
-        """With it, the mean prediction is the mean of the rows, by their true weights."""
+        """The starting points, at which the mean prediction is the mean of the rows, by their true weights."""
         loss, scores = self.problem.loss(standardised=True), added / self.unit
         start = loss.start(self.weights) - np.average(scores, axis=0, weights=self.weights)
         for _ in range(_MOST_STEPS):
@@ -272,14 +268,10 @@ class _AmountFitter(_Fitter):
         lowest, highest = _rounded_down(truth.min(), 1, decimals), -_rounded_down(-truth.max(), 2, decimals)
         if truth.min() > 0:  # A price of 0 is as wrong as one below it.
             lowest = max(lowest, round(10.0**-decimals, decimals))
-        could_turn = (
-            card.total_range[0] <= 0 <= lowest and card.total_range[0] < lowest,
-            card.total_range[1] > 0 >= highest,
-        )
-        return (
-            lowest if totals.min() < lowest - 10.0**-decimals / 2 or could_turn[0] else -math.inf,
-            highest if totals.max() > highest + 10.0**-decimals / 2 or could_turn[1] else math.inf,
-        )
+        (least, most), rounding = card.total_range, 10.0**-decimals / 2
+        needs_lowest = totals.min() < lowest - rounding or (least <= 0 <= lowest and least < lowest)
+        needs_highest = totals.max() > highest + rounding or highest <= 0 < most
+        return lowest if needs_lowest else -math.inf, highest if needs_highest else math.inf
 
     def _gives_away(self, is_among: Mask) -> bool:
         problem, fewest = self.problem, self.problem.smallest_private_leaf
@@ -289,19 +281,19 @@ class _AmountFitter(_Fitter):
         )
 
 
-def _as_met(line: Line, problem: Problem) -> Line:
+def _as_seen(line: Line, problem: Problem) -> Line:
     """With what the rows show of its blanks and categories."""
     branches = []
     for step in line.branches:
         met = with_categories(Tree.stump(step.split), problem).categories.get(1 + step.branch, ())
         has_blanks = bool(np.isnan(problem.columns[step.split.feature][problem.rows]).any())
         branches.append(Branch(replace(step.split, saw_blanks=has_blanks), step.branch, met))
-    slope = line.slope and _slope_as_met(line.slope, problem.columns[line.feature][problem.rows])
+    slope = line.slope and _slope_as_seen(line.slope, problem.columns[line.feature][problem.rows])
     return replace(line, branches=tuple(branches), slope=slope)
 
 
-def _slope_as_met(slope: Slope, values: Floats) -> Slope:
-    """It counts in ones. Unless it was told otherwise, a blank counts as a round value near the median."""
+def _slope_as_seen(slope: Slope, values: Floats) -> Slope:
+    """It counts in ones. Unless the user chose otherwise, a blank counts as a round value near the median."""
     known, blank_as = values[~np.isnan(values)], slope.blank_as
     if math.isnan(blank_as):
         digits = 1 - math.floor(math.log10(slope.high - slope.low))
@@ -317,7 +309,7 @@ def _with_round_points(line: Line, points: Floats, decimals: int) -> Line:
         span, largest = slope.high - slope.low, np.abs(points).max() * 10.0 ** max(decimals, 0)
         power = math.ceil(-math.log10(largest)) if 0 < largest < 0.1 else 0
         slope = replace(slope, per=float(f"1e{min(power, math.floor(math.log10(span / 2)))}"))
-        points, decimals = points * slope.per, decimals + math.ceil(math.log10(span / slope.per / _TICKS_ASTRAY))
+        points, decimals = points * slope.per, decimals + math.ceil(math.log10(span / slope.per / _SLOPE_ROUNDING))
     return replace(line, slope=slope, points=tuple(round(value, decimals) + 0.0 for value in points.tolist()))
 
 

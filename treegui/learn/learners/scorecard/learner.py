@@ -14,7 +14,7 @@ from treegui.learn.figures import remeasured
 from treegui.learn.fit import Fit
 from treegui.learn.learners.learner import Implementation, Task
 from treegui.learn.learners.scorecard.cards import Card, Term
-from treegui.learn.learners.scorecard.factors import Column
+from treegui.learn.learners.scorecard.factors import BinnedColumn
 from treegui.learn.learners.scorecard.fitting import design_of, refitted
 from treegui.learn.learners.scorecard.regression import Prior, Regression
 from treegui.learn.learners.scorecard.search import Limits, Search
@@ -29,14 +29,14 @@ from treegui.model.tree import Tree
 # More rows would hardly change the lines, and all still give the points. A row counts once for each total.
 _MOST_ROWS, _FEWEST_SAMPLED = 20_000, 5000
 _SPARE = 5  # Lines beyond those chosen, for the slider to offer.
-_PLAIN_LEAVES = 24
+_PLAIN_LEAVES = 24  # Of the tree that finds sharp cuts. That gives more cuts than a card usually has lines.
 _CLASSIC_BAND = 0.05  # The least share of the rows in a band, as lenders have it.
 _PRIOR = Prior(4, 1.0)  # Looser than that of the points, as the prices keep chance effects out.
-_MOST_HOPELESS = 30  # Columns that the slider's lines are sought in, when none passed the screen.
+_MOST_UNSCREENED = 30  # If no column passed the screen, the slider's lines come from so many. More would be slow.
 
 
 def around(given: Sequence[Line], task: Task) -> Fit:
-    """With the `given` lines and the best others. None is of the column and kind of one that was removed."""
+    """With the `given` lines and the best others. A removed step or slope bars others on its column."""
     problem, options = task.problem, task.options
     kept = [line for line in given if not line.is_removed]
     most = min(options.in_effect("max_splits"), (options.max_leaves or math.inf) - 1) * (options.max_depth != 0)
@@ -44,7 +44,7 @@ def around(given: Sequence[Line], task: Task) -> Fit:
     sample = _sample(problem)
     chosen = screened(searchable(sample, ()), task, ())
     if chosen.is_hopeless:
-        places = range(min(len(chosen.places), _MOST_HOPELESS))
+        places = range(min(len(chosen.places), _MOST_UNSCREENED))
         chosen = replace(chosen, problem=chosen.problem.with_features(places))
     barred = {(line.feature, line.slope is not None) for line in given if line.is_removed}
     search = _search(task, sample, chosen, kept, barred)
@@ -75,7 +75,7 @@ def _sample(problem: Problem) -> Problem:
 
 
 def _fewest_rows(problem: Problem, options: Options) -> int:
-    """That a line may rest on."""
+    """The fewest that a line may apply to."""
     fewest = leaf_sizes(problem, options)[1]
     is_banded = options.classic and options.min_leaf is None
     return max(fewest, math.ceil(_CLASSIC_BAND * problem.n_rows)) if is_banded else fewest
@@ -90,7 +90,9 @@ def _search(
     in_all, in_sample = (totals_by(rows.strata, rows.sizes) for rows in (task.problem, sample))
     sizes = sample.sizes * in_all[sample.strata] / in_sample[sample.strata]
     cuts = _sharp_cuts(problem, leaf_sizes(sample, Options())[1], progress)
-    columns = [Column(problem, place, sizes, sharp, not options.classic, fewest) for place, sharp in enumerate(cuts)]
+    columns = [
+        BinnedColumn(problem, place, sizes, sharp, not options.classic, fewest) for place, sharp in enumerate(cuts)
+    ]
     limits = Limits(
         min_rows=fewest,
         may_nest=not options.classic and options.max_depth != 1,
@@ -117,7 +119,7 @@ def _sharp_cuts(problem: Problem, min_rows: float, progress: Progress) -> list[l
 
 
 def _line(term: Term, chosen: Selection) -> Line:
-    """A step that stands alone is put as its second branch: the higher values, the named categories or the blanks."""
+    """A step that stands alone is written as its second branch: higher values, named categories or blanks."""
     branches, slope = [], None
     for factor in term:
         feature = chosen.places[factor.column.place]
@@ -130,7 +132,7 @@ def _line(term: Term, chosen: Selection) -> Line:
 
 
 def _side_by_side(lines: Sequence[Line], most: int) -> list[Line]:
-    """Slopes of one column that overlap are laid end to end. That seldom takes a line more, and needs room then."""
+    """Slopes of one column that overlap are laid end to end, unless that would make more than `most` lines."""
     slopes = [line.slope for line in lines if line.slope and not line.branches]
     laid, room = [line for line in lines if line.branches], most - len(lines)
     for feature in dict.fromkeys(slope.feature for slope in slopes):

@@ -10,13 +10,13 @@ from treegui.learn.problem import Problem
 from treegui.learn.significance import effective_weights
 from treegui.model.targets.losses import Gradients, Loss, SquaredError
 
-_MOST_STEPS, _MOST_HALVINGS = 60, 12
+_MOST_STEPS, _MOST_HALVINGS = 60, 12  # Only so that a fit always ends. Most need a few steps.
 # So large a share of the amounts, and at least so many, lie further from their median than the cap. With fewer, the
 # best line is often one that happens to hold the few largest amounts.
 _SHARE_BEYOND_CAP, _FEWEST_BEYOND_CAP = 0.02, 20
-_LEAST_NOISE, _LEAST_RIDGE = 1e-12, 1e-7
-_SHARE_OF_STEP = 0.7
-_LEAST_OF_SPAN = 0.5
+_LEAST_NOISE, _LEAST_RIDGE = 1e-12, 1e-7  # They keep an exact fit, and lines that are alike, from dividing by 0.
+_SHARE_OF_STEP = 0.7  # Each class's step is found as if the others stood still, so all together would overshoot.
+_LEAST_OF_SPAN = 0.5  # With less, the prior would hardly shrink a slope that few rows are on.
 
 
 class CappedError(SquaredError):
@@ -24,10 +24,11 @@ class CappedError(SquaredError):
 
     is_quadratic = False
 
-    def __init__(self, answers: Floats, weights: Floats, sizes: Floats) -> None:
+    def __init__(self, answers: Floats, problem: Problem) -> None:
+        weights = problem.sample.weights
         distances = np.abs(answers[:, 0] - _quantile(answers[:, 0], weights, 0.5))
         differs = distances > 0  # Most claims are 0, and the cap is for the others.
-        beyond = np.clip(_FEWEST_BEYOND_CAP / max(sizes @ differs, 1), _SHARE_BEYOND_CAP, 0.5)
+        beyond = np.clip(_FEWEST_BEYOND_CAP / max(problem.sizes @ differs, 1), _SHARE_BEYOND_CAP, 0.5)
         self.cap = _quantile(distances[differs], weights[differs], 1 - beyond) if differs.any() else 1.0
         super().__init__(answers)
 
@@ -65,7 +66,7 @@ class Prior:
 def slope_size(variance: float) -> float:
     """The share of a slope that the prior takes as one step, given its variance where it runs from 0 to 1.
 
-    A step between equal halves is two standard deviations. A slope that few rows climb would be too cheap by that.
+    A step between equal halves is two standard deviations.
     """
     return max(2 * math.sqrt(variance), _LEAST_OF_SPAN)
 
@@ -82,20 +83,17 @@ class Regression:
     @classmethod
     def of(cls, problem: Problem, design: Floats, prior: Prior) -> "Regression":
         """Amounts are standardised. Weighting a whole class only moves the constant, so that is left out."""
-        loss = problem.loss(standardised=True)
-        loss = CappedError(loss.answers, problem.sample.weights, problem.sizes) if problem.amounts else loss
-        return cls(loss, design, effective_weights(problem), prior)
-
-    @property
-    def has_amounts(self) -> bool:
-        return isinstance(self.loss, SquaredError)
+        loss, weights = problem.loss(standardised=True), effective_weights(problem)
+        if problem.amounts:
+            return _AmountRegression(CappedError(loss.answers, problem), design, weights, prior)
+        return cls(loss, design, weights, prior)
 
     def start(self) -> Floats:
         """The effects that predict the mean."""
         return np.pad(self.loss.start(self.weights)[:, None], ((0, 0), (0, len(self.design) - 1)))
 
     def scores(self, effects: Floats) -> Floats:
-        """Each total's lie together in memory, which makes sums across the totals several times as fast."""
+        """Each total's scores lie together in memory, which makes sums across the totals several times as fast."""
         return (effects @ self.design).T
 
     def deviance(self, effects: Floats) -> float:
@@ -103,22 +101,20 @@ class Regression:
 
     def misfit(self, effects: Floats) -> float:
         """The deviance and the prior's penalty, in units of χ², apart from a constant."""
-        deviance, n_rows = self.deviance(effects), float(self.weights.sum())
-        if self.has_amounts:
-            deviance = n_rows * math.log(deviance / n_rows + _LEAST_NOISE)
-        return deviance + self.prior.penalty(effects)
+        return self.deviance(effects) + self.prior.penalty(effects)
+
+    def variances(self, near: "Quadratic") -> Floats:
+        """Of the effects, in units of the noise."""
+        return np.diagonal(near.inverses, axis1=1, axis2=2)
 
     def approximation(self, effects: Floats) -> "Quadratic":
         gradients = self.loss.gradients(self.loss.predictions(self.scores(effects)))
-        errors, curvature, n_rows = (
-            gradients.errors.T * self.weights,
-            gradients.curvature.T * self.weights,
-            self.weights.sum(),
-        )
+        errors, curvature = gradients.errors.T * self.weights, gradients.curvature.T * self.weights
+        n_rows = self.weights.sum()
         variance = float(np.vdot(errors, gradients.errors.T)) / max(n_rows - len(self.design), n_rows / 2)
         noise = max(self.loss.dispersion(variance / 2), _LEAST_NOISE)
         ridge = self.prior.ridge(effects) * noise  # So that an exact effect is not shrunk.
-        scaled = (self.design * root for root in np.sqrt(curvature))  # Its own transpose takes half the time.
+        scaled = (self.design * root for root in np.sqrt(curvature))  # A product with its own transpose is faster.
         inverses = np.linalg.inv(np.array([terms @ terms.T for terms in scaled]) + np.diag(ridge + _LEAST_RIDGE))
         return Quadratic(errors, curvature, inverses, ridge, noise)
 
@@ -129,9 +125,9 @@ class Regression:
             near = self.approximation(effects)
             pull = near.errors @ self.design.T - near.ridge * effects
             step = times(near.inverses, pull)
-            if len(effects) > 1:  # Each class's step, taken alone, would overshoot. And only their differences count.
+            if len(effects) > 1:
                 step *= _SHARE_OF_STEP
-                step -= (step + effects).mean(axis=0)
+                step -= (step + effects).mean(axis=0)  # Only the differences between classes count.
             if np.vdot(step, pull) <= tolerance * near.noise:
                 break
             for _ in range(_MOST_HALVINGS):
@@ -144,15 +140,36 @@ class Regression:
         return effects, near
 
 
+class _AmountRegression(Regression):
+    """The noise of amounts is not known beforehand, and may differ from row to row."""
+
+    def deviance(self, effects: Floats) -> float:
+        n_rows = float(self.weights.sum())
+        return n_rows * math.log(super().deviance(effects) / n_rows + _LEAST_NOISE)
+
+    def variances(self, near: "Quadratic") -> Floats:
+        """By White's estimate too, as the errors may be widest just where a line lies."""
+        pulls = near.inverses[0] @ self.design
+        leverage = (pulls * self.design).sum(axis=0) * near.curvature[0] / self.weights.clip(1)
+        by_row = pulls * near.errors[0] / (1 - leverage)  # A row that the fit runs through hides its own error.
+        return np.asarray(np.maximum(super().variances(near), by_row**2 @ (1 / self.weights) / near.noise))
+
+
 @dataclass(frozen=True, eq=False)
 class Quadratic:
     """The loss near some effects. Arrays have an entry for each total, and the terms between totals are ignored."""
 
-    errors: Floats  # Of each row, weighted,
-    curvature: Floats  # and likewise.
+    errors: Floats  # Of each row, times its weight.
+    curvature: Floats  # Of each row, times its weight.
     inverses: Floats  # Of the Hessians.
-    ridge: Floats
+    ridge: Floats  # See `Prior.ridge`.
     noise: float  # A fall in the deviance, divided by this, is a χ² statistic. It is 1 for classes.
+
+
+def without_effect(effects: Floats, inverses: Floats, place: int) -> tuple[Floats, Floats]:
+    """By the quadratic, the effects and the inverse Hessians once the effect at this place is held at 0."""
+    moves = inverses[:, place] / inverses[:, place, place, None]
+    return effects - moves * effects[:, place, None], inverses - moves[:, :, None] * inverses[:, None, place]
 
 
 def times(matrices: Floats, vectors: Floats) -> Floats:

@@ -15,10 +15,10 @@ from treegui.model.kinds.scorecard import PointScale, Scorecard, standing
 from treegui.model.tree import Split, Tree
 from treegui.model.words.scorecard import pass_marks
 
-_USUAL_SHARE, _LEAST_SHARE = 0.1, 0.05  # Of the rows, in a grade.
+_USUAL_SHARE, _LEAST_SHARE = 0.1, 0.05  # Of the rows, in a grade: tenths, as lenders have them, or half that.
 _CANDIDATES = 100  # Edges are sought at the percentiles.
 _COARSEST_EDGE = 0.05  # Edges are rounded to a power of ten within this share of the interquartile range.
-# What a fault costs. Each outweighs the one before it, and the first any unevenness of the grades.
+# The costs of a small grade, and of a rate that falls. The first outweighs any unevenness, and the second the first.
 _TOO_SMALL, _REVERSED = 1.0, 100.0
 _ROUNDING = 1e-9  # Shares that should be equal may differ by so much as floats.
 
