@@ -10,21 +10,21 @@ def test_rates_are_tested_nearly_as_fisher_would(counts):
     old, size_before, new, size_now = counts
     table = [[old, size_before - old], [new, size_now - new]]
     exact = 2 * min(stats.fisher_exact(table, alternative=side).pvalue for side in ("less", "greater"))
-    found = change.chance_of_rates(np.array([old / size_before]), size_before, np.array([new / size_now]), size_now)
+    found = change.p_value_of_rates(np.array([old / size_before]), size_before, np.array([new / size_now]), size_now)
     assert found[0] == pytest.approx(exact, rel=0.35)
 
 
 def test_nothing_is_told_from_no_rows_or_no_difference():
     rates, sizes = np.array([0.0, 1.0, np.nan]), np.array([10.0, 10.0, 0.0])
-    assert change.chance_of_rates(np.array([0.0, 1.0, 0.5]), 10, rates, sizes).tolist() == [1, 1, 1]
-    assert change.chance_of_means(np.array([0, 0, np.nan]), np.zeros(3), sizes, sizes).tolist() == [1, 1, 1]
+    assert change.p_value_of_rates(np.array([0.0, 1.0, 0.5]), 10, rates, sizes).tolist() == [1, 1, 1]
+    assert change.p_value_of_means(np.array([0, 0, np.nan]), np.zeros(3), sizes, sizes).tolist() == [1, 1, 1]
 
 
 def test_means_and_mixes_agree_with_scipy():
-    found = change.chance_of_means(*np.array([[1.5], [4.0], [12.0], [7.0]]))
+    found = change.p_value_of_means(*np.array([[1.5], [4.0], [12.0], [7.0]]))
     assert found[0] == pytest.approx(stats.ttest_ind_from_stats(0, 2, 12, 1.5, 2, 7).pvalue)
     table = np.array([[50.0, 30, 20], [20, 25, 5]])
-    assert change.chance_of_mix(*table) == pytest.approx(stats.chi2_contingency(table).pvalue)
+    assert change.p_value_of_mix(*table) == pytest.approx(stats.chi2_contingency(table).pvalue)
 
 
 def test_an_empty_segment_counts_as_half_a_row():

@@ -26,7 +26,7 @@ from treegui.learn.fit import Fit
 from treegui.learn.learners.learner import implementation_of
 from treegui.learn.options import Options
 from treegui.learn.prepare.columns import columns_of
-from treegui.learn.prepare.setup import Setup
+from treegui.learn.prepare.rows import Setup
 from treegui.learn.prepare.suitability import in_force
 from treegui.learn.prepare.weights import COUNTS
 from treegui.learn.problem import Problem

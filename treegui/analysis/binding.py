@@ -18,8 +18,8 @@ from treegui.learn.policy import with_policy
 from treegui.learn.prepare.columns import Columns, columns_of
 from treegui.learn.prepare.holdout import held_as_given
 from treegui.learn.prepare.inputs import left_out_for
-from treegui.learn.prepare.setup import Setup, directions_of, set_up
-from treegui.learn.prepare.usable_rows import unlabelled_rows
+from treegui.learn.prepare.rows import Setup, unlabelled_rows
+from treegui.learn.prepare.setup import directions_of, set_up
 from treegui.learn.problem import Problem
 from treegui.model.features import Feature, encode_all, require_columns
 from treegui.model.kernels import UNSEEN

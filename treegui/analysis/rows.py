@@ -11,7 +11,7 @@ import numpy as np
 from treegui.analysis.overlap import NEW, same_records
 from treegui.base.arrays import Integers, Mask
 from treegui.base.errors import TreeguiError
-from treegui.learn.prepare.setup import Setup
+from treegui.learn.prepare.rows import Setup
 from treegui.learn.problem import Problem
 from treegui.model.targets import Target
 from treegui.table.read import Table

@@ -25,7 +25,8 @@ from treegui.learn.options import DEFAULTS, Options, affecting, at_defaults, uns
 from treegui.learn.policy import with_typical_chances
 from treegui.learn.prepare.columns import columns_of
 from treegui.learn.prepare.inputs import tied_to_targets
-from treegui.learn.prepare.setup import Setup, directions_of, set_up
+from treegui.learn.prepare.rows import Setup
+from treegui.learn.prepare.setup import directions_of, set_up
 from treegui.learn.prepare.suitability import Unsuited, check_suited, in_force
 from treegui.table.kinds import kind_of
 from treegui.table.read import Table

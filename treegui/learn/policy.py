@@ -18,7 +18,7 @@ from treegui.learn.learners.learner import implementation_of
 from treegui.learn.learners.scorecard.grades import regraded
 from treegui.learn.options import Options
 from treegui.learn.prepare.payoff_formulas import node_amounts
-from treegui.learn.prepare.setup import Setup
+from treegui.learn.prepare.rows import Setup
 from treegui.learn.problem import Problem
 from treegui.metrics.sample import FEWEST_TO_SHOW, Sample
 from treegui.model.deciding.nodes import UNSET, Allocation, leaf_allocation, taken_within
@@ -27,7 +27,7 @@ from treegui.model.kinds.ensembles import Ensemble
 from treegui.model.predictor import Predictor
 from treegui.model.routing import route
 from treegui.model.targets import Experiment, Target
-from treegui.model.targets.offer import NEAR_ENOUGH
+from treegui.model.targets.experiment import NEAR_ENOUGH
 from treegui.model.tree import Tree
 
 MOST_DIVISIONS = 3  # Each adds a condition to the rule of a group.

@@ -1,4 +1,4 @@
-"""Whether two samples differ by more than chance. Sizes are effective ones, and chances are two-sided."""
+"""Whether two samples differ by more than chance. Sizes are effective ones, and p-values are two-sided."""
 
 import math
 from enum import Enum
@@ -22,8 +22,8 @@ def stability_parts(before: Floats, now: Floats) -> Floats:
     return np.where((before > 0) | (now > 0), (new - old) * np.log(new / old), 0.0)
 
 
-def chance_of_mix(before: Floats, now: Floats) -> float:
-    """That the segments' rows would be shared out so differently if nothing had changed. Pearson's test."""
+def p_value_of_mix(before: Floats, now: Floats) -> float:
+    """Pearson's test of whether the rows are shared among the segments as before."""
     table = np.stack([before, now])[:, before + now > 0]
     if table.shape[1] < 2:
         return 1.0
@@ -31,7 +31,7 @@ def chance_of_mix(before: Floats, now: Floats) -> float:
     return float(chdtrc(table.shape[1] - 1, ((table - expected) ** 2 / expected).sum()))
 
 
-def chance_of_rates(before: Floats, size_before: Floats | float, now: Floats, size_now: Floats | float) -> Floats:
+def p_value_of_rates(before: Floats, size_before: Floats | float, now: Floats, size_now: Floats | float) -> Floats:
     """The likelihood-ratio test with Yates's correction, which stays near Fisher's exact test when cases are few."""
     can_tell = np.greater(size_before, 0) & np.greater(size_now, 0)
     with np.errstate(invalid="ignore", divide="ignore"):
@@ -45,7 +45,7 @@ def chance_of_rates(before: Floats, size_before: Floats | float, now: Floats, si
     return np.where(can_tell & (excess != 0), chdtrc(1, np.maximum(deviance, 0)), 1.0)
 
 
-def chance_of_means(difference: Floats, variance: Floats, size_before: Floats, size_now: Floats) -> Floats:
+def p_value_of_means(difference: Floats, variance: Floats, size_before: Floats, size_now: Floats) -> Floats:
     """Student's test, for rows that have this variance in both samples."""
     freedom = size_before + size_now - 2
     can_tell = (size_before > 0) & (size_now > 0) & (freedom > 0) & (difference != 0)

@@ -10,9 +10,8 @@ from treegui.base.progress import Progress
 from treegui.base.words import count, exact, listing, percent
 from treegui.learn.options import Options
 from treegui.model.targets import Target
-from treegui.model.targets.classes import RARE
+from treegui.model.targets.classes import RARE, class_name
 from treegui.model.words.conditions import rule_of, rule_text
-from treegui.model.words.wording import class_name
 from treegui.present.quality import verdict
 from treegui.present.spelling import joined
 from treegui.present.targets import wording_of

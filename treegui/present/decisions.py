@@ -13,8 +13,9 @@ from treegui.model.deciding.payoffs import break_even, cells_in
 from treegui.model.kinds import SingleTree
 from treegui.model.predictor import Predictor
 from treegui.model.targets import Target
+from treegui.model.targets.classes import class_name
 from treegui.model.tree import Mark
-from treegui.model.words.wording import class_name, is_overruled_by_expectation
+from treegui.model.words.wording import is_overruled_by_expectation
 from treegui.present.spelling import MOST_LISTED, joined, listed_numbers
 
 _AS_GOOD_AS_SPENT = 0.95  # Of a budget. What is left then needs no explaining.

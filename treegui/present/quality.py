@@ -10,7 +10,7 @@ import numpy as np
 
 from treegui.analysis.analysis import Analysis, Optimism
 from treegui.base.words import count, listing, percent
-from treegui.learn.prepare.setup import Omitted
+from treegui.learn.prepare.rows import Omitted
 from treegui.metrics.change import Metric
 from treegui.metrics.scores import Estimate
 from treegui.present.blocks import Column, Holds, Table

@@ -3,7 +3,7 @@
 from treegui.analysis.analysis import Analysis
 from treegui.base.words import count, listing
 from treegui.learn.prepare.inputs import LeftOut
-from treegui.learn.prepare.setup import Omitted, Setup
+from treegui.learn.prepare.rows import Omitted, Setup
 from treegui.learn.prepare.suitability import in_force
 from treegui.model.tree import Mark
 from treegui.present.quality import left_out_notes, overlap_text, verdict

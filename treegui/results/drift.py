@@ -41,7 +41,7 @@ def drift_of(analysis: Analysis) -> Drift:
     old, new = before.gains, now.gains
     worth = _worth_of_a_row(now.problem.sample, now.places)
     old_rows, new_rows = worth * old.size, worth * now.counts.size
-    share_chances = change.chance_of_rates(old.share, old_rows.sum(), now.counts.share, new_rows.sum())
+    share_chances = change.p_value_of_rates(old.share, old_rows.sum(), now.counts.share, new_rows.sum())
     rate_chances = np.where(now.is_withheld, 1, _rate_chances(before, now))  # A mark would say what is withheld.
     return Drift(
         before=before,
@@ -49,7 +49,7 @@ def drift_of(analysis: Analysis) -> Drift:
         share_moves=_moves(now.counts.share - old.share, share_chances, _FALSE_ALARMS),
         rate_moves=_moves(new.rate - old.rate, rate_chances, _FALSE_RATE_ALARMS),
         stability_parts=change.stability_parts(old.size, now.counts.size),
-        is_mix_changed=change.chance_of_mix(old_rows, new_rows) < _FALSE_ALARMS,
+        is_mix_changed=change.p_value_of_mix(old_rows, new_rows) < _FALSE_ALARMS,
     )
 
 
@@ -68,7 +68,7 @@ def _rate_chances(before: Segments, now: Segments) -> Floats:
     # A leaf was chosen for its small spread in training, so the larger of the two is nearer the truth.
     assert old.variance is not None and new.variance is not None and new.expected is not None
     variance, usual = np.fmax(old.variance, new.variance), _nearest_usual(new.rate, old.rate, new.expected)
-    return target.chance_of_change(usual, new.rate, (worth * old.size, worth * new.size), variance)
+    return target.p_value_of_change(usual, new.rate, (worth * old.size, worth * new.size), variance)
 
 
 def _nearest_usual(now: Floats, trained: Floats, expected: Floats) -> Floats:
@@ -105,7 +105,7 @@ def overall_change(analysis: Analysis) -> OverallChange | None:
     trained_size, trained_rate = _training_like(analysis, float(expected[0]))
     usual = _nearest_usual(observed, np.array([trained_rate]), expected)
     sizes = (np.array([worth * trained_size]), np.array([worth * sample.sizes.sum()]))
-    chance = analysis.model.target.chance_of_change(usual, observed, sizes, np.array([spread]))
+    chance = analysis.model.target.p_value_of_change(usual, observed, sizes, np.array([spread]))
     move = _moves(observed - usual, chance, _FALSE_RATE_ALARMS)
     return OverallChange(float(observed[0]), float(expected[0]), int(move[0]))
 

@@ -140,7 +140,7 @@ def _(model: SingleTree, analysis: Analysis) -> list[int]:
     trained, tested = tree.mean[:, target.outcome], held.mean[:, target.outcome]
     difference = np.abs(trained - tested)
     variance = np.maximum(target.figure_variance(tree), held.variance[:, target.outcome])
-    chances = target.chance_of_change(trained, tested, (trained_size, tested_size), variance)
+    chances = target.p_value_of_change(trained, tested, (trained_size, tested_size), variance)
     is_far = chances < _FALSE_DRIFT_CHANCE / len(tree)
     matters = (difference >= _SMALLEST_DRIFT * np.sqrt(variance[0])) & (tested_size >= FEWEST_TO_SHOW)
     nodes = np.flatnonzero(is_far & matters & (tree["rows"] > 0))

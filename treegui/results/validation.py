@@ -21,7 +21,8 @@ from treegui.learn.learners.catalogue import LEARNERS
 from treegui.learn.learners.registry import learn
 from treegui.learn.options import Options, at_defaults
 from treegui.learn.prepare.holdout import USUAL_HOLDOUT
-from treegui.learn.prepare.setup import Omitted, Setup, set_up
+from treegui.learn.prepare.rows import Omitted, Setup
+from treegui.learn.prepare.setup import set_up
 from treegui.learn.prepare.suitability import Unsuited, check_suited
 from treegui.learn.problem import Problem
 from treegui.metrics.folds import hold_out_latest

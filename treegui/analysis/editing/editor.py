@@ -20,7 +20,7 @@ from treegui.learn.learners.registry import learn
 from treegui.learn.learners.scorecard import fitting, learner
 from treegui.learn.options import Options
 from treegui.learn.policy import with_policy
-from treegui.learn.prepare.setup import Setup
+from treegui.learn.prepare.rows import Setup
 from treegui.learn.problem import Problem
 from treegui.model.kinds import Scorecard, SingleTree
 from treegui.model.lines import Branch, Line

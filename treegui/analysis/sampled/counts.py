@@ -9,7 +9,7 @@ import numpy as np
 
 from treegui.base.arrays import Floats, Integers
 from treegui.learn.options import Options
-from treegui.learn.prepare.setup import Omitted
+from treegui.learn.prepare.rows import Omitted
 from treegui.model.predictor import Predictor
 from treegui.model.stored.values import require
 from treegui.table.read import Table

@@ -11,7 +11,7 @@ from treegui.analysis.rows import OtherRows, Rows, RowsWithoutOutcome, are_same_
 from treegui.base.arrays import Floats, Integers, totals_by
 from treegui.base.errors import TreeguiError
 from treegui.learn.figures import constrained, measured
-from treegui.learn.prepare.setup import Setup
+from treegui.learn.prepare.rows import Setup
 from treegui.learn.problem import Problem
 from treegui.model.tree import Mark, Tree
 from treegui.table.notation import attach_styles, styles_of

@@ -14,7 +14,6 @@ from treegui.analysis.regions.plane import Raster, Regions
 from treegui.base.arrays import Floats, Integers, Mask
 from treegui.base.words import count
 from treegui.gui.widgets.charts import Plot
-from treegui.model.words.card_words import side_names
 from treegui.output.pictures.shading import Shade, Shading, Span, mixed
 
 _MOST_IN_LEGEND = 10
@@ -182,7 +181,7 @@ class RegionDrawing:
         if not shading.is_scale:
             plot.legend_of(list(zip(target.class_names, shading.colours, strict=True))[:_MOST_IN_LEGEND])
             return
-        plot.legend_of(zip(side_names(target), shading.colours, strict=True))
+        plot.legend_of(zip(target.words.point_names, shading.colours, strict=True))
         if plot.is_for_file:  # In the window, the tree's key stands beside it.
             plot.add_swatches([(text, shade.on(plot.theme).name()) for shade, text in shading.keys[::2] if shade])
 

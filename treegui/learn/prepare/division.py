@@ -1,11 +1,9 @@
 """Dividing the usable rows into training rows and test rows. The columns' roles say which must stay together."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-import numpy as np
-
-from treegui.base.arrays import Array, Floats, Integers
+from treegui.base.arrays import Floats, Integers
 from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
 from treegui.base.words import find_name, listing
@@ -17,29 +15,19 @@ from treegui.learn.prepare.copies import groups_of_copies
 from treegui.learn.prepare.holdout import best_identifier, standing_in_for_people
 from treegui.learn.prepare.identifiers import Role, gives_each_its_outcome, role_of
 from treegui.learn.prepare.inputs import left_out_for
+from treegui.learn.prepare.rows import Setup
 from treegui.learn.prepare.shared_keys import Grouping, with_shared_keys
-from treegui.learn.prepare.usable_rows import UsableRows
 from treegui.learn.prepare.weights import COUNTS
 
 
-@dataclass(frozen=True, eq=False)
-class Division:
-    """See `Problem.groups`, and the fields of `Setup`."""
-
-    groups: Integers | None
-    held_shares: Array
-    grouped_by: str | None
-    has_copies: bool
-
-
-def roles_in(columns: Columns, usable: UsableRows, progress: Progress, of: Collection[str]) -> dict[str, Role]:
-    problem, roles = usable.problem, {}
+def roles_in(columns: Columns, setup: Setup, progress: Progress, of: Collection[str]) -> dict[str, Role]:
+    problem, roles = setup.whole, {}
     for name, column in columns.items():
         progress.check()
         if name in of and column.list_form:
             roles[name] = column.role
         elif name in of:
-            is_counted = usable.weights_as == COUNTS and column.formula is None
+            is_counted = setup.weights_as == COUNTS and column.formula is None
             roles[name] = role_of(column.series, column.table, problem.times_used) if is_counted else column.role
             is_usable = not is_counted and column.formula is None and not left_out_for(roles[name])
             if is_usable and gives_each_its_outcome(column.series, column.table, problem.targets[0]):
@@ -48,12 +36,13 @@ def roles_in(columns: Columns, usable: UsableRows, progress: Progress, of: Colle
 
 
 def divided(
-    usable: UsableRows, columns: Columns, roles: Mapping[Column, Role], options: Options, times_held: Integers | None
-) -> Division:
-    problem = usable.problem
+    setup: Setup, columns: Columns, roles: Mapping[Column, Role], options: Options, times_held: Integers | None
+) -> Setup:
+    """With the groups that must stay together, and the rows that are held out."""
+    problem = setup.whole
     asked_by = None if options.holdout_by is None else find_name(options.holdout_by, columns)
     is_by_date = asked_by is not None and columns[asked_by].kind == "date"
-    grouping = [columns[asked_by]] if asked_by and not is_by_date else _whose_rows(roles, usable)
+    grouping = [columns[asked_by]] if asked_by and not is_by_date else _whose_rows(roles, setup)
 
     contents = _contents(roles, problem.rows)
     hashes = row_hashes(contents, problem.rows)
@@ -74,7 +63,7 @@ def divided(
     if times_held is not None:
         held = holdout.held_as_given(problem, times_held)
     elif not share or problem.n_rows < 2:
-        held = np.zeros(len(problem.rows), bool)
+        held = setup.held_shares
     else:
         if asked_by and is_by_date:
             held = holdout.held_latest(problem, columns[asked_by], share)
@@ -83,7 +72,7 @@ def divided(
         if asked_by and not held.any():
             raise TreeguiError(f"Rows cannot be held out by {asked_by!r}: it has only one value.")
     grouped_by = None if is_by_date or not together else listing(together.names)
-    return Division(groups, held, grouped_by, has_copies=copies is not None)
+    return replace(setup, whole=problem, held_shares=held, grouped_by=grouped_by, has_copies=copies is not None)
 
 
 def _contents(roles: Mapping[Column, Role], rows: Integers) -> dict[str, Floats]:
@@ -92,12 +81,12 @@ def _contents(roles: Mapping[Column, Role], rows: Integers) -> dict[str, Floats]
     return {name: values for name, values in usable.items() if varies(values, rows)}
 
 
-def _whose_rows(roles: Mapping[Column, Role], usable: UsableRows) -> Sequence[Column]:
+def _whose_rows(roles: Mapping[Column, Role], setup: Setup) -> Sequence[Column]:
     """The columns that say whose each row is. An identifier that the user ticked is a category like any other."""
-    target = usable.problem.targets[0]
+    target = setup.whole.targets[0]
     if found := [
-        column for column, role in roles.items() if role is Role.REPEATING_IDENTIFIER and column.name in usable.left_out
+        column for column, role in roles.items() if role is Role.REPEATING_IDENTIFIER and column.name in setup.left_out
     ]:
         return [best_identifier(found, target.name)]
     amounts = [column for column, role in roles.items() if role is Role.ORDINARY and column.kind in ("number", "date")]
-    return () if usable.weights_as == COUNTS else standing_in_for_people(amounts, target)
+    return () if setup.weights_as == COUNTS else standing_in_for_people(amounts, target)

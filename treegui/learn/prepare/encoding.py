@@ -15,7 +15,6 @@ from treegui.model.features import Feature
 from treegui.model.profile import profile_of
 from treegui.model.scope import Limit
 from treegui.model.targets import KINDS, ClassTarget, ColumnToPredict, Target
-from treegui.model.targets.classes import MAX_CLASSES as MAX_CLASSES
 from treegui.table.categories import categories_of, label_key, label_text
 from treegui.table.filters import Filter
 

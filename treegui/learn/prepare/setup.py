@@ -1,12 +1,9 @@
 """A table and options become a problem: which rows, which columns, and what kind of target."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 
-import numpy as np
-
-from treegui.base.arrays import Array, Floats, Integers
+from treegui.base.arrays import Floats, Integers
 from treegui.base.errors import TreeguiError
 from treegui.base.memory import require_memory
 from treegui.base.progress import Progress
@@ -24,11 +21,10 @@ from treegui.learn.prepare.identifiers import Role, are_codes
 from treegui.learn.prepare.inputs import LeftOut, unused_inputs, worded_columns
 from treegui.learn.prepare.outcome import with_class_weights
 from treegui.learn.prepare.payoff_formulas import with_payoff_formulas
+from treegui.learn.prepare.rows import Setup, filtered_rows, usable_rows
 from treegui.learn.prepare.sides import compared, comparison_in, marks_of_period, with_effects_noted
 from treegui.learn.prepare.suitability import in_force
-from treegui.learn.prepare.true_share import shares_text, with_shares_of
-from treegui.learn.prepare.usable_rows import Omitted as Omitted
-from treegui.learn.prepare.usable_rows import filtered_rows, usable_rows
+from treegui.learn.prepare.true_share import shares_text
 from treegui.learn.problem import Problem
 from treegui.model.features import Feature
 from treegui.model.targets import Target
@@ -37,40 +33,6 @@ from treegui.table.limits import check_shape
 from treegui.table.read import Table
 
 _BYTES_PER_CELL, _BYTES_PER_ROW = 18.0, 150.0  # About what training needs, to refuse a table that would not fit.
-
-
-@dataclass(frozen=True, eq=False)
-class Setup:
-    whole: Problem  # On all the usable rows.
-    held_shares: Array  # How much of each of those is held out for testing.
-    left_out: Mapping[str, LeftOut]
-    omitted: Omitted
-    weights_as: str | None = None
-    grouped_by: str | None = None  # The column, or two, whose groups are held out together.
-    has_copies: bool = False
-    notes: tuple[str, ...] = ()  # On options that name what the table lacks.
-    # Whether the rows that are not held out were chosen by their class, so that the rest have too few of it.
-    is_depleted: bool = False
-
-    @cached_property
-    def problem(self) -> Problem:
-        """On the training rows."""
-        return self.whole.portion(~self.held_shares if self.held_shares.dtype == bool else 1 - self.held_shares)
-
-    @cached_property
-    def held(self) -> Problem:
-        held = self.whole.portion(self.held_shares)
-        return with_shares_of(self.whole, held) if self.is_depleted else held
-
-    @property
-    def held_out(self) -> Integers:
-        return self.held.rows
-
-    @cached_property
-    def usable(self) -> Integers:
-        """The table's rows that are in play, each once."""
-        rows = self.whole.rows
-        return rows[np.diff(rows, prepend=-1) > 0]
 
 
 def set_up(
@@ -100,26 +62,15 @@ def set_up(
     if comparison and comparison.is_of_periods and options.holdout is None:
         options = replace(options, holdout=0)  # The change to account for is that in all the rows.
 
-    usable = usable_rows(table, target_names, options, comparison, known_targets)
-    roles = roles_in(columns, usable, progress, of=[name for name in columns if name not in usable.left_out])
-    unused = unused_inputs(columns, roles, [target.name for target in usable.problem.targets], options)
+    setup = usable_rows(table, target_names, options, comparison, known_targets)
+    roles = roles_in(columns, setup, progress, of=[name for name in columns if name not in setup.left_out])
+    unused = unused_inputs(columns, roles, [target.name for target in setup.whole.targets], options)
     _require_inputs(roles, unused)
-    usable = replace(usable, left_out={**usable.left_out, **unused})
+    setup = replace(setup, left_out={**setup.left_out, **unused})
 
     # Rows are known by the file's own cells, so that a formula or a merge leaves the same ones held out.
-    raw_roles = roles if columns is raw_columns else roles_in(raw_columns, usable, progress, of=roles)
-    division = divided(
-        usable, columns, {raw_columns[name]: role for name, role in raw_roles.items()}, options, times_held
-    )
-    setup = Setup(
-        whole=replace(usable.problem, groups=division.groups),
-        held_shares=division.held_shares,
-        left_out=usable.left_out,
-        omitted=usable.omitted,
-        weights_as=usable.weights_as,
-        grouped_by=division.grouped_by,
-        has_copies=division.has_copies,
-    )
+    raw_roles = roles if columns is raw_columns else roles_in(raw_columns, setup, progress, of=roles)
+    setup = divided(setup, columns, {raw_columns[name]: role for name, role in raw_roles.items()}, options, times_held)
 
     training = setup.problem
     features, encoded = _encoded_inputs(columns, raw_columns, roles, unused, training, options, progress)

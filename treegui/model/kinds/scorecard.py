@@ -12,7 +12,7 @@ from treegui.base.arrays import Array, Floats, Mask
 from treegui.base.progress import Progress
 from treegui.base.words import count
 from treegui.model.features import Feature
-from treegui.model.kinds.point_scale import PointScale as PointScale
+from treegui.model.kinds.point_scale import PointScale
 from treegui.model.kinds.single_tree import SingleTree
 from treegui.model.lines import Line
 from treegui.model.predictor import Explanation, Predictor, Results

@@ -16,7 +16,8 @@ from importlib import import_module
 from pkgutil import iter_modules
 
 from treegui.model.targets.classes import ClassTarget
-from treegui.model.targets.difference import COMPARISONS, DifferenceTarget, Experiment, Periods
+from treegui.model.targets.difference import COMPARISONS, DifferenceTarget, Periods
+from treegui.model.targets.experiment import Experiment
 from treegui.model.targets.interface.column import ColumnToPredict
 from treegui.model.targets.number import NumberTarget
 from treegui.model.targets.target import KINDS, TASK_LABELS, Target, outputs

@@ -8,8 +8,8 @@ import pandas as pd
 
 from treegui.base.arrays import TINY, Array, Floats, Integers
 from treegui.base.errors import TreeguiError
-from treegui.base.words import percent, shortened
-from treegui.metrics.change import Metric, chance_of_rates
+from treegui.base.words import percent
+from treegui.metrics.change import Metric, p_value_of_rates
 from treegui.metrics.sample import Sample
 from treegui.metrics.scores import ClassScores, Estimate, share_of
 from treegui.model.deciding.rule import DecisionRule
@@ -28,7 +28,6 @@ MAX_CLASSES = 250  # Every node holds a chance for each, so more would be slow a
 RARE = 0.05  # Below this rate, whole percents hide the differences between groups.
 POINTS_TO_DOUBLE = 20  # So many of a scorecard's points double the odds, as is usual in credit scoring.
 _MOST_DOUBLINGS = 1000  # Any more would overflow.
-_LONGEST_CLASS = 32  # Characters of a name in a heading. More would not fit in the key of a picture.
 
 
 @dataclass(frozen=True)
@@ -130,14 +129,14 @@ class ClassTarget(Target):
     def figure_estimate(self, truth: Floats, sample: Sample, output: int) -> Estimate:
         return share_of(truth == output, sample)
 
-    def chance_of_change(self, before: Floats, now: Floats, sizes: tuple[Floats, Floats], variance: Floats) -> Floats:
-        return chance_of_rates(before, sizes[0], now, sizes[1])
+    def p_value_of_change(self, before: Floats, now: Floats, sizes: tuple[Floats, Floats], variance: Floats) -> Floats:
+        return p_value_of_rates(before, sizes[0], now, sizes[1])
 
     @property
     def words(self) -> TargetWords:
         outcome = self.decision_text(self.outcome)
         others = [name for label, name in enumerate(self.class_names) if label != self.outcome]
-        beside_figure = shortened(class_name(self, self.outcome), _LONGEST_CLASS)
+        beside_figure = class_name(self, self.outcome)
         return TargetWords(
             question=self.title,
             subject=f"“{outcome}”",

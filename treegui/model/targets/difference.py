@@ -1,32 +1,32 @@
 """A target that is a difference: in a rate or an average, between the two sides of an experiment, or two periods."""
 
 import math
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
 
 from treegui.base.arrays import TINY, Array, Floats, Integers, totals_by
-from treegui.base.words import fold, percent, shortened
+from treegui.base.words import percent, shortened
 from treegui.metrics.change import Metric
 from treegui.metrics.gains import Gains, gains_of
 from treegui.metrics.sample import Sample
 from treegui.metrics.scores import Estimate, Scores
 from treegui.metrics.sides import SIDE_FIGURES, DifferenceScores, Sides, row_differences, split_gains
 from treegui.model.features import Feature
-from treegui.model.stored.values import Json, filled, finite, require
+from treegui.model.stored.values import Json, filled, require
 from treegui.model.targets.interface.deciding import Predicted
 from treegui.model.targets.interface.words import TargetWords
 from treegui.model.targets.number import NumberTarget
-from treegui.model.targets.offer import Offer, action_text
 from treegui.model.targets.target import Target, read_target, target_document
 from treegui.model.tree import Tree
 from treegui.table.units import PERCENT
 
-_LONGEST_SIDE = 24  # Characters of a side's name. Two such names and their figures must fit on a card.
-_BARE_ANSWERS = ("yes", "no", "true", "false")
+LONGEST_SIDE = 24  # Characters of a side's name. Two such names and their figures must fit on a card.
 _FINE = 0.001  # A smaller difference in a rate needs two decimals of a point.
+
+COMPARISONS: dict[str, type["DifferenceTarget"]] = {}  # By `compare_as`. Defining a kind adds it.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +38,10 @@ class DifferenceTarget(NumberTarget):
 
     plain: Target  # The column as it would be predicted without a comparison.
     side_names: tuple[str, str]
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        COMPARISONS[cls.compare_as] = cls
 
     @classmethod
     def of(cls, plain: Target, side_names: tuple[str, str], tests: tuple[Feature, ...]) -> Self:
@@ -214,13 +218,13 @@ class DifferenceTarget(NumberTarget):
 
     def levels_text(self, means: Floats) -> str:
         named = zip(self.side_labels, means.tolist(), strict=True)
-        return " → ".join(f"{shortened(name, _LONGEST_SIDE)}: {self.level_text(mean)}" for name, mean in named)
+        return " → ".join(f"{shortened(name, LONGEST_SIDE)}: {self.level_text(mean)}" for name, mean in named)
 
     def node_text(self, tree: Tree, node: int, figure: str) -> str:
         rows = self.sides_in(tree).rows[node]
         if rows.all() or not rows.any():
             return figure
-        return f"only {shortened(self.side_names[int(rows.argmax())], _LONGEST_SIDE)}"
+        return f"only {shortened(self.side_names[int(rows.argmax())], LONGEST_SIDE)}"
 
     def node_notes(self, tree: Tree, node: int) -> list[str]:
         """Only the root names the two sides."""
@@ -249,74 +253,6 @@ class DifferenceTarget(NumberTarget):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Experiment(DifferenceTarget):
-    """The baseline is the control group. A node predicts the effect that can be expected in new rows."""
-
-    compare_as = "experiment"
-    why_no_errors = "No row shows its own effect, so there is no error to measure row by row. See the Qini curve."
-
-    offer: Offer = field(default_factory=Offer)
-    unlike: tuple[str, ...] = ()  # The columns that predict who was treated. With any, a difference is no cause.
-    is_uneven: bool = False  # Whether the effect differs between rows by more than chance.
-
-    @property
-    def direction(self) -> float:
-        return self.offer.direction
-
-    @property
-    def side_labels(self) -> tuple[str, str]:
-        """Values such as 0 and 1 say nothing without their column."""
-        baseline, versus = self.side_names
-        if len(versus) > 1 and any(map(str.isalpha, versus)) and fold(versus) not in _BARE_ANSWERS:
-            return self.side_names
-        column = shortened(self.compared.title, _LONGEST_SIDE // 2)
-        return f"{column} = {baseline}", f"{column} = {versus}"
-
-    def treated_shares(self, tree: Tree) -> Floats:
-        """The share of each node's rows that the offer goes to."""
-        shares = np.zeros(len(tree))
-        shares[tree.leaves] = self.offer.shares(tree.value[tree.leaves, 0], tree["weight"][tree.leaves])
-        below = tree.sum_up(shares * tree["weight"]) / np.maximum(tree["weight"], TINY)
-        return np.where(tree.is_leaf, shares, below.round(12))
-
-    @property
-    def budget(self) -> float | None:
-        return self.offer.budget
-
-    @property
-    def has_actions(self) -> bool:
-        return self.offer.is_set
-
-    def node_actions(self, tree: Tree, choices: Array) -> list[str]:
-        return list(map(action_text, self.treated_shares(tree).tolist(), tree.is_leaf.tolist()))
-
-    def merit(self, values: Floats, amounts: Floats | None = None) -> Floats:
-        return self.direction * values[:, 0]
-
-    def require_decision_rule(self) -> None:
-        pass
-
-    def with_options(self, **options: Any) -> Self:
-        return replace(self, offer=Offer(**{name: options.get(name) for name in ("cost", "worth", "budget")}))
-
-    @property
-    def rule_options(self) -> dict[str, Any]:
-        return dict(vars(self.offer))
-
-    def to_document(self) -> Json:
-        about = super().to_document()["comparison"]
-        return {
-            "comparison": about | filled(unlike=list(self.unlike), uneven=self.is_uneven) | self.offer.to_document()
-        }
-
-    def with_document(self, about: Json) -> Self:
-        offer = Offer(**{name: finite(about[name]) for name in ("cost", "worth", "budget") if name in about})
-        require(0 <= (offer.budget or 0) <= 1, "its budget is not a share of rows")
-        unlike = tuple(map(str, about.get("unlike", ())))
-        return replace(self, offer=offer, unlike=unlike, is_uneven=bool(about.get("uneven")))
-
-
-@dataclass(frozen=True, kw_only=True)
 class Periods(DifferenceTarget):
     """The baseline is the earlier period. A node predicts its rows' change, or 0 if it has rows in only one period."""
 
@@ -341,6 +277,3 @@ class Periods(DifferenceTarget):
         weight = self.sides_in(tree).weight
         before, after = map(percent, (weight[node] / np.maximum(weight[0], TINY)).tolist())
         return [*super().node_notes(tree, node), *([f"{before} → {after} of rows"] if node else [])]
-
-
-COMPARISONS: dict[str, type[DifferenceTarget]] = {kind.compare_as: kind for kind in (Experiment, Periods)}

@@ -9,7 +9,7 @@ import pandas as pd
 
 from treegui.base.arrays import Array, Floats, Integers
 from treegui.base.errors import TreeguiError
-from treegui.metrics.change import Metric, chance_of_means
+from treegui.metrics.change import Metric, p_value_of_means
 from treegui.metrics.sample import Sample
 from treegui.metrics.scores import Estimate, NumberScores, Scores, mean_of
 from treegui.model.deciding.rule import DecisionRule
@@ -110,9 +110,9 @@ class NumberTarget(Target):
     def figure_estimate(self, truth: Floats, sample: Sample, output: int) -> Estimate:
         return mean_of(truth, sample)
 
-    def chance_of_change(self, before: Floats, now: Floats, sizes: tuple[Floats, Floats], variance: Floats) -> Floats:
+    def p_value_of_change(self, before: Floats, now: Floats, sizes: tuple[Floats, Floats], variance: Floats) -> Floats:
         difference = np.where(np.isclose(now, before, rtol=_ROUNDING, atol=0), 0, now - before)
-        return chance_of_means(difference, variance, *sizes)
+        return p_value_of_means(difference, variance, *sizes)
 
     @property
     def words(self) -> TargetWords:

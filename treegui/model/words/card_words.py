@@ -8,17 +8,16 @@ from treegui.base.arrays import Integers
 from treegui.base.words import count, shortened
 from treegui.model.features import Feature
 from treegui.model.predictor import Predictor
-from treegui.model.targets import Target
+from treegui.model.targets.classes import class_name
 from treegui.model.tree import Tree
 from treegui.model.words.conditions import Condition, branch_condition, threshold_text, verb
-from treegui.model.words.wording import class_name, expects_otherwise, prediction_text
+from treegui.model.words.wording import expects_otherwise, prediction_text
 
 _FEW_ROWS = 20  # With fewer, a rate near a half is not known to within 20 points.
 _LONGEST_NAME = 100  # Characters. Anything longer is a paragraph that was read as a name.
 _LIST_LENGTH = 64  # Characters of category names, after which the rest are counted.
 _FEW_MORE = 2  # So few names are no longer than the words that would count them.
 _RECIPE_PARTS = 2  # Terms of a blend of columns. More would not fit on one line of a card.
-_LONGEST_HEADING = 41  # Characters that fit in the key of a picture.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -133,16 +132,6 @@ def figure_span(model: Predictor) -> tuple[float, float, float]:
     if target.classes:
         return 0.0, usual, float(trusted.max(initial=min(2 * usual, (1 + usual) / 2)))
     return float(trusted.min(initial=usual)), usual, float(trusted.max(initial=usual))
-
-
-def figure_name(target: Target) -> str:
-    """What the cards' figures are."""
-    return shortened(target.words.card_heading, _LONGEST_HEADING)
-
-
-def side_names(target: Target) -> tuple[str, str]:
-    """What a row is that lies below the figure of all rows, and one that lies above it."""
-    return target.words.point_names
 
 
 def _prediction_is_plain(model: Predictor, leaf: int, output: int) -> bool:

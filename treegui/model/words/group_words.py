@@ -11,9 +11,10 @@ from treegui.metrics.scores import Estimate
 from treegui.model.deciding.nodes import UNSET, decisions_in_force
 from treegui.model.predictor import Predictor
 from treegui.model.targets import Target
+from treegui.model.targets.classes import class_name
 from treegui.model.tree import Tree
 from treegui.model.words.card_words import figure_text, shown_outputs
-from treegui.model.words.wording import class_name, expects_otherwise, is_overruled_by_expectation, prediction_text
+from treegui.model.words.wording import expects_otherwise, is_overruled_by_expectation, prediction_text
 
 _CLEARLY_MORE, _CLEARLY_LESS = 1.15, 0.85  # Times the average. Between these, a ratio would overstate a difference.
 

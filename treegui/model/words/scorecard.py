@@ -13,8 +13,9 @@ from treegui.model.features import Feature
 from treegui.model.predictor import Explanation
 from treegui.model.reasons import Reasons
 from treegui.model.routing import Columns
+from treegui.model.targets.classes import class_name
 from treegui.model.words.conditions import Condition, threshold_text
-from treegui.model.words.wording import class_name, decision_note, with_action
+from treegui.model.words.wording import decision_note, with_action
 from treegui.table.units import show_value
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from treegui.base.arrays import Array, Integers, Mask
 from treegui.base.words import count, listing, percent
 from treegui.model.predictor import Predictor
 from treegui.model.targets import Target
-from treegui.model.targets.classes import class_name as class_name
+from treegui.model.targets.classes import class_name
 from treegui.model.words.conditions import branch_condition
 
 _CLEARLY = 0.2  # Of the target's standard deviation: 10 points of a rate near 50%, and 2 points of one near 1%.

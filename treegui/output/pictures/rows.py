@@ -10,8 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from treegui.base.arrays import Floats, Integers
+from treegui.base.words import shortened
 from treegui.model.tree import Tree
-from treegui.model.words.card_words import figure_name
 from treegui.output.pictures.cards import Cards
 from treegui.output.pictures.layout import (
     CHART_GAP,
@@ -40,6 +40,7 @@ _SHORTEST_BAR, _LONGEST_BAR = 110.0, 240.0  # Shorter bars all look alike, and l
 _LINE_WIDTHS = (520.0, 330.0, 230.0, 175.0, 145.0, 122.0, 104.0, 88.0, 72.0)
 _WIDEST_INNER_CARD, _TALLEST_INNER_CARD = 190.0, 140.0  # A larger one would draw the eye from the leaves.
 _UNMEASURED_BAR = 150.0
+_LONGEST_HEADING = 41  # Characters. A longer one would be wider than the bars under it.
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ def _shapes(cards: Cards, node: int, line_widths: tuple[float, ...]) -> list[_Sh
 
 def bars_heading(cards: Cards, nodes: Integers) -> str:
     is_tested = any(cards.words(node).test_value is not None for node in nodes.tolist())
-    name = figure_name(cards.model.target)
+    name = shortened(cards.model.target.words.card_heading, _LONGEST_HEADING)
     return f"{name}  ● test rows" if is_tested else name
 
 

@@ -16,7 +16,7 @@ from treegui.analysis.sampled.whole_table import on_whole_table, refitted_on_who
 from treegui.base.arrays import Floats, Integers
 from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
-from treegui.learn.prepare.setup import Omitted
+from treegui.learn.prepare.rows import Omitted
 from treegui.learn.prepare.weights import COUNTS
 from treegui.output.sql.clauses import by_leaf
 from treegui.output.sql.counted_rows import CountedRows, Uncountable, as_numbers

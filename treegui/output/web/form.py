@@ -52,7 +52,7 @@ class Form:
         model, places = self._model, {feature.reading: place for place, feature in enumerate(self._features)}
         data = scorer_data(model, places)
         for entry, target, part in zip(data["targets"], model.targets, model.outputs, strict=True):
-            entry |= {"title": target.question, "classes": target.class_names, "colours": class_colours(target)}
+            entry |= {"title": target.words.question, "classes": target.class_names, "colours": class_colours(target)}
             entry |= {"start": part.start, "spelling": _POINTS if target.is_in_points else _spelling(target.unit)}
         columns = [
             {"inputs": [places[source.reading] for source in feature.inputs]}

@@ -10,8 +10,8 @@ from treegui.analysis.columns.column_totals import sums_by_node
 from treegui.base.arrays import Array, Floats
 from treegui.base.words import count, percent, shortened
 from treegui.model.deciding.nodes import UNSET, decisions_in_force
+from treegui.model.targets.classes import class_name
 from treegui.model.words.card_words import CardWords, card_words, figure_text, shown_outputs
-from treegui.model.words.wording import class_name
 from treegui.present.next_month import ARROWS
 from treegui.present.targets import wording_of
 from treegui.present.whole_table import whole_table_notes

@@ -12,7 +12,8 @@ from treegui.metrics.change import Metric
 from treegui.metrics.sample import Sample
 from treegui.metrics.scores import ClassScores, Estimate
 from treegui.model.targets import Target
-from treegui.model.words.wording import class_name, decision_note
+from treegui.model.targets.classes import class_name
+from treegui.model.words.wording import decision_note
 from treegui.present.blocks import Axis, Chart, Column, Holds, KeyFigure, Table, against_chart, bars, class_colours
 from treegui.present.decisions import choosing, quoted_action, quoted_class
 from treegui.present.spelling import (

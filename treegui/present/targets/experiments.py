@@ -12,7 +12,7 @@ from treegui.metrics.scores import Estimate
 from treegui.metrics.sides import DifferenceScores
 from treegui.model.predictor import Predictor
 from treegui.model.targets import Experiment
-from treegui.model.targets.offer import NEAR_ENOUGH
+from treegui.model.targets.experiment import NEAR_ENOUGH
 from treegui.present.blocks import ABOVE, BELOW, Axis, Chart, Column, Finding, Findings, bars
 from treegui.present.spelling import MOST_LISTED, group_name, joined, listed_groups, with_interval
 from treegui.present.targets.differences import DifferenceWording, capitalised, rule_in_words

@@ -7,7 +7,7 @@ import numpy as np
 from treegui.base.arrays import Array
 from treegui.base.words import percent, shortened
 from treegui.metrics.scores import ClassScores
-from treegui.model.words.wording import class_name
+from treegui.model.targets.classes import class_name
 from treegui.present.blocks import Chart, Column, Holds, KeyFigure, Table, against_chart
 from treegui.present.spelling import decimal_text, joined, lift_text, share_text, with_interval
 from treegui.present.targets.classes import LONGEST_CLASS, ClassWording

@@ -11,7 +11,8 @@ from treegui.learn.figures import measured
 from treegui.learn.fit import Fit
 from treegui.learn.problem import Problem
 from treegui.metrics.sample import FEWEST_TO_SHOW
-from treegui.model.kinds.scorecard import PointScale, Scorecard, standing
+from treegui.model.kinds.point_scale import PointScale
+from treegui.model.kinds.scorecard import Scorecard, standing
 from treegui.model.tree import Split, Tree
 from treegui.model.words.scorecard import pass_marks
 

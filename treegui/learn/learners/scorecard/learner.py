@@ -22,7 +22,8 @@ from treegui.learn.options import Options
 from treegui.learn.problem import Problem
 from treegui.learn.rounding import rounded
 from treegui.learn.teaching.selection import Selection, can_be_judged, leaf_sizes, screened, searchable
-from treegui.model.kinds.scorecard import PointScale, Scorecard
+from treegui.model.kinds.point_scale import PointScale
+from treegui.model.kinds.scorecard import Scorecard
 from treegui.model.lines import Branch, Line, Slope
 from treegui.model.tree import Tree
 

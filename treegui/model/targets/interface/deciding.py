@@ -145,5 +145,5 @@ class Testing(Reading):
         return gains_of(scores, segment, n_segments)
 
     @abstractmethod
-    def chance_of_change(self, before: Floats, now: Floats, sizes: tuple[Floats, Floats], variance: Floats) -> Floats:
+    def p_value_of_change(self, before: Floats, now: Floats, sizes: tuple[Floats, Floats], variance: Floats) -> Floats:
         """For each group, the p-value of the change in its figure between two samples of these effective sizes."""

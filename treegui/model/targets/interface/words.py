@@ -39,10 +39,6 @@ class Describing(Reading):
     def words(self) -> TargetWords: ...
 
     @property
-    def question(self) -> str:
-        return self.words.question
-
-    @property
     def is_in_points(self) -> bool:
         """Whether a value is shown in percentage points."""
         return False

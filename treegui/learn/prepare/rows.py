@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from treegui.base.arrays import Floats, Mask
+from treegui.base.arrays import Array, Floats, Integers, Mask
 from treegui.base.errors import TreeguiError
 from treegui.base.words import find_name
 from treegui.learn.derived.table import prepared
@@ -16,7 +17,7 @@ from treegui.learn.prepare.inputs import LeftOut
 from treegui.learn.prepare.outcome import with_outcome
 from treegui.learn.prepare.sides import Comparison
 from treegui.learn.prepare.suitability import check_suited, in_force
-from treegui.learn.prepare.true_share import with_true_share
+from treegui.learn.prepare.true_share import with_shares_of, with_true_share
 from treegui.learn.prepare.weights import COUNTS, meaning_of_weights, read_weights, with_counts, with_sample_weights
 from treegui.learn.problem import Problem
 from treegui.model.targets import Target
@@ -37,17 +38,46 @@ class Omitted:
 
 
 @dataclass(frozen=True, eq=False)
-class UsableRows:
-    problem: Problem  # It has no inputs yet.
-    left_out: Mapping[str, LeftOut]  # The columns that are not inputs.
+class Setup:
+    whole: Problem  # On all the usable rows.
+    held_shares: Array  # How much of each of those is held out for testing.
+    left_out: Mapping[str, LeftOut]
     omitted: Omitted
-    weights_as: str | None
+    weights_as: str | None = None
+    grouped_by: str | None = None  # The column, or two, whose groups are held out together.
+    has_copies: bool = False
+    notes: tuple[str, ...] = ()  # On options that name what the table lacks.
+    # Whether the rows that are not held out were chosen by their class, so that the rest have too few of it.
+    is_depleted: bool = False
+
+    @cached_property
+    def problem(self) -> Problem:
+        """On the training rows."""
+        return self.whole.portion(~self.held_shares if self.held_shares.dtype == bool else 1 - self.held_shares)
+
+    @cached_property
+    def held(self) -> Problem:
+        held = self.whole.portion(self.held_shares)
+        return with_shares_of(self.whole, held) if self.is_depleted else held
+
+    @property
+    def held_out(self) -> Integers:
+        return self.held.rows
+
+    @cached_property
+    def usable(self) -> Integers:
+        """The table's rows that are in play, each once."""
+        rows = self.whole.rows
+        return rows[np.diff(rows, prepend=-1) > 0]
 
 
 def usable_rows(
     table: Table, target_names: Sequence[str], options: Options, comparison: Comparison | None, known: Sequence[Target]
-) -> UsableRows:
-    """The rows that meet the filter and have a target and a weight. A trained model's targets are `known`."""
+) -> Setup:
+    """The rows that meet the filter and have a target and a weight. There are no inputs yet, and none is held out.
+
+    A trained model's targets are `known`.
+    """
     frame, columns = table.frame, columns_of(table)
     names = list(dict.fromkeys(find_name(name, frame.columns) for name in target_names))
     left_out = dict.fromkeys(names, LeftOut.TARGET)
@@ -96,7 +126,7 @@ def usable_rows(
         blank_targets=int(has_weight.sum()) - len(rows) - n_unknown,
         unknown_classes=n_unknown,
     )
-    return UsableRows(problem, left_out, omitted, weights_as)
+    return Setup(problem, np.zeros(len(problem.rows), bool), left_out, omitted, weights_as)
 
 
 def unlabelled_rows(table: Table, targets: tuple[Target, ...], options: Options) -> Problem:
