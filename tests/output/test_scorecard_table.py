@@ -17,7 +17,8 @@ from treegui.model.lines import Branch, Line, Slope
 from treegui.model.tree import Split
 from treegui.model.words.attributes import attributes
 from treegui.output.pictures.scorecard import ScorecardPicture, scorecard_pages
-from treegui.present.scorecard import Bars, line_summary, points_card, points_table
+from treegui.present.effects import Bars
+from treegui.present.scorecard import line_summary, points_card, points_table
 from treegui.scoring.scored.scoring import score_file
 from treegui.table.choices import ReadChoices
 

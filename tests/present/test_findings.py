@@ -9,9 +9,8 @@ from treegui.present import applying
 from treegui.present.cautions import cautions
 from treegui.present.charts import drivers_chart
 from treegui.present.document import document
-from treegui.present.findings import findings
 from treegui.present.groups import rules_table
-from treegui.present.headline import answer
+from treegui.present.headline import answer, findings
 from treegui.present.quality import confusion_table, scores_table
 from treegui.present.targets.wording import WEIGHTED
 from treegui.results.validation import on_training

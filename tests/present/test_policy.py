@@ -151,7 +151,7 @@ def test_the_recommendation_stands_against_the_alternatives(plain):
     np.testing.assert_allclose(alternatives_table(tested)["payoff"].values, expected)
     assert np.nansum(policy_table(analysis)["test_share"].values) == pytest.approx(1)
     title = f"Approve the top {is_approved.mean():.0%}: that earned {expected[0]} in testing"
-    assert recommendation(analysis, tested).title == title
+    assert recommendation(tested).title == title
 
 
 def test_another_action_reaches_every_export_and_outlasts_training(plain, tmp_path):

@@ -15,7 +15,7 @@ from treegui.base.errors import TreeguiError, TreeguiWarning
 from treegui.base.files import PathLike
 from treegui.base.progress import Progress
 from treegui.base.words import find_name
-from treegui.present.whole_table import sample_line
+from treegui.present.summaries import sample_line
 from treegui.table.choices import Kind, ReadChoices
 from treegui.table.combining.combined import beside
 from treegui.table.combining.step import CombiningStep

@@ -41,7 +41,7 @@ from treegui.present.groups import groups_table
 from treegui.present.nodes.maths import maths_text
 from treegui.present.quality import drivers_table, scores_text
 from treegui.present.sections.affected import affected_text
-from treegui.present.whole_table import whole_table_line
+from treegui.present.summaries import whole_table_line
 from treegui.results import validation
 from treegui.results.breakdown import breakdowns
 from treegui.results.drivers import drivers

@@ -22,7 +22,7 @@ from treegui.results.validation import on_held_out
 from treegui.scoring.scored.files import as_it_came
 from treegui.scoring.scored.scoring import Scored
 
-_PREVIEWED_ROWS, _PREVIEWED_COLUMNS = 100, 60
+_PREVIEWED_ROWS, _PREVIEWED_COLUMNS = 100, 60  # Enough to check a file by eye. More would be slow to draw.
 
 
 @dataclass(frozen=True)

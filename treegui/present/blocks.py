@@ -107,6 +107,12 @@ class Column:
     def texts(self) -> list[str]:
         return [self.text(row) for row in range(len(self.values))]
 
+    def named(self, name: str, low: str = "{}_low", high: str = "{}_high") -> dict[str, Array]:
+        """Its unrounded values under this name, and the ends of any intervals under names made from it."""
+        if self.bounds is None:
+            return {name: self.values}
+        return {name: self.values, low.format(name): self.bounds[0], high.format(name): self.bounds[1]}
+
     def take(self, rows: Integers) -> "Column":
         tints = None if self.tints is None else self.tints[rows]
         bounds = self.bounds and (self.bounds[0][rows], self.bounds[1][rows])
@@ -172,13 +178,8 @@ class Table:
 
     def frame(self) -> pd.DataFrame:
         """Unrounded, under the headings, for a spreadsheet."""
-        parts = []
-        for column in self.columns:
-            parts.append(pd.Series(column.values, name=column.heading))
-            if column.bounds:
-                parts.append(pd.Series(column.bounds[0], name=f"{column.heading}, at least"))
-                parts.append(pd.Series(column.bounds[1], name=f"{column.heading}, at most"))
-        return pd.concat(parts, axis=1)
+        parts = [column.named(column.heading, "{}, at least", "{}, at most") for column in self.columns]
+        return pd.concat([pd.Series(values, name=name) for part in parts for name, values in part.items()], axis=1)
 
     def as_text(self) -> str:
         """For a terminal, with its note. Prose comes last, as it is too long to line up."""

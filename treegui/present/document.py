@@ -10,7 +10,7 @@ from treegui.base.words import shortened
 from treegui.model.targets import Experiment, Periods, Target
 from treegui.present.blocks import Document, Section
 from treegui.present.headline import picture_title
-from treegui.present.sections import affected, comparisons, evidence, explanation, opening, other_rows
+from treegui.present.sections import affected, comparisons, evidence, explanation, opening
 from treegui.present.sections.context import Context
 from treegui.present.sections.record import Entry, for_the_record, record_of, today
 from treegui.present.targets.experiments import ExperimentWording
@@ -34,7 +34,7 @@ def document(analysis: Analysis, progress: Progress, title: str = "", most_rows:
 def _sections(target: Target, context: Context) -> Iterator[Section]:
     """In order. Each function yields none where it has nothing to say."""
     yield from opening.opening(context)
-    yield from other_rows.months(context)
+    yield from evidence.months(context)
     yield from explanation.key_groups(context)
     yield from explanation.drawn_model(context)
     yield from explanation.drivers(context)
@@ -42,7 +42,7 @@ def _sections(target: Target, context: Context) -> Iterator[Section]:
     yield from evidence.tested_charts(context)
     yield from affected.who_is_affected(context)
     yield from evidence.kept_models(context)
-    yield from other_rows.whole_table(context)
+    yield from evidence.whole_table(context)
     yield from evidence.scores(context)
     yield from explanation.every_group(context)
 
@@ -51,7 +51,7 @@ def _sections(target: Target, context: Context) -> Iterator[Section]:
 def _(target: Experiment, context: Context) -> Iterator[Section]:
     wording = ExperimentWording(target)
     yield from comparisons.experiment_opening(context, wording)
-    yield from other_rows.months(context)
+    yield from evidence.months(context)
     yield from comparisons.effect_in_each_group(context, wording)
     yield from explanation.drawn_model(context)
     yield from explanation.drivers(context, most_profiles=0)
@@ -67,7 +67,7 @@ def _(target: Periods, context: Context) -> Iterator[Section]:
     """They predict nothing, so they have no scores."""
     wording = PeriodsWording(target)
     yield from comparisons.periods_opening(context, wording)
-    yield from other_rows.months(context)
+    yield from evidence.months(context)
     yield from comparisons.parts_of_the_change(context, wording)
     yield from explanation.drawn_model(context)
     yield from explanation.drivers(context, most_profiles=0)

@@ -15,18 +15,15 @@ from treegui.base.arrays import Array
 from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
 from treegui.base.words import count, find_name, listing
-from treegui.model.targets import Target
 from treegui.present.groups import groups_table
 from treegui.present.next_month import overall_text
 from treegui.present.quality import caveat_sentences, comparison_table, scores_text, table_notes
 from treegui.present.sections.affected import affected_text, breakdown_frame
-from treegui.present.summaries import filter_notes
+from treegui.present.summaries import filter_notes, sample_line
 from treegui.present.targets import wording_of
 from treegui.present.targets.key_groups import group_rules
-from treegui.present.whole_table import sample_line
 from treegui.results import comparison
 from treegui.results.breakdown import breakdowns
-from treegui.results.comparison import Line
 from treegui.results.drift import Drift, drift_of, overall_change
 from treegui.results.segments import View, has_drift, in_test
 from treegui.results.validation import on_other_table
@@ -87,10 +84,12 @@ def evaluated(
             result = replace(result, notes=[*result.notes, note], text=f"{result.text}\n\n{note}")
     if not judged.kept or not judged.rows.tested:
         return result
-    entries, target = comparison.with_kept(judged, progress), judged.model.target
-    lines = [comparison.line_of(entry, entries[0], target) for entry in entries]
-    text = f"{result.text}\n\n{comparison_table(lines).as_text()}"
-    return replace(result, comparison=_comparison_frame(lines, target), text=text)
+    entries = comparison.with_kept(judged, progress)
+    models = comparison_table([comparison.line_of(entry, entries[0], judged.model.target) for entry in entries])
+    parts = [column.named(column.key) for column in models.columns if column.key != "chosen"]
+    frame = pd.DataFrame({name: values for part in parts for name, values in part.items()})
+    frame["note"] = ["".join(caveat_sentences([entry])) for entry in entries]
+    return replace(result, comparison=frame, text=f"{result.text}\n\n{models.as_text()}")
 
 
 def _with_breakdown(result: Evaluation, judged: Analysis) -> Evaluation:
@@ -117,7 +116,7 @@ def _evaluation_of(judged: Analysis) -> Evaluation:
         if not index:
             raise TreeguiError(
                 f"There are no values of {targets} in {table_name}, "
-                "and only a single tree has shares to compare without it."
+                "and only a single tree or a scorecard has shares to compare without it."
             )
         note = (
             f"There are no values of {targets} in {table_name}, so only the shares of its "
@@ -173,17 +172,3 @@ def _before(drift: Drift) -> dict[str, Array]:
         f"{rate}_moved": drift.rate_moves,
         "stability_index": drift.stability_parts,
     }
-
-
-def _comparison_frame(lines: list[Line], target: Target) -> pd.DataFrame:
-    """With the public names of the columns."""
-    rows = []
-    for line in lines:
-        tested = line.entry.tested
-        row: dict[str, object] = {"model": line.entry.name, "leaves": tested.leaves if tested else math.nan}
-        for metric, score, gap in zip(target.metrics, line.scores, line.differences, strict=True):
-            name = metric.value
-            row |= {name: score, f"{name}_difference": gap.value}
-            row |= {f"{name}_difference_low": gap.low, f"{name}_difference_high": gap.high}
-        rows.append(row | {"note": "".join(caveat_sentences([line.entry]))})
-    return pd.DataFrame(rows)

@@ -1,6 +1,6 @@
-"""The answer that stands above the tree, and what a click would do to it."""
+"""A model in brief: the answer above the tree, the findings, and the caption and cautions that go with any score."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.editing import edits
@@ -8,18 +8,20 @@ from treegui.base.progress import Progress
 from treegui.base.words import count
 from treegui.model.scope import scope_sentences
 from treegui.present.cautions import cautions
+from treegui.present.kinds import model_wording
 from treegui.present.next_month import CARD_KEY, moves_text, overall_text, stability_text
 from treegui.present.quality import rows_tested, table_notes, verdict
 from treegui.present.spelling import joined
 from treegui.present.targets import wording_of
+from treegui.present.targets.wording import Conclusions
 from treegui.results.drift import drift_of
 from treegui.results.segments import has_drift, has_stored_figures
-from treegui.results.validation import Basis, fairest, on_held_out, on_training, usual_basis
+from treegui.results.validation import Basis, fairest, on_held_out, on_training, rival_options, usual_basis
 
 
 @dataclass(frozen=True)
 class Answer:
-    title: str  # What matters.
+    title: str  # What matters, or what to do. It has no full stop.
     line: str  # How useful the model is.
     context: str = ""  # What that should be measured against.
     has_score: bool = False
@@ -39,6 +41,29 @@ def answer(analysis: Analysis, progress: Progress) -> Answer:
     if tested.basis is Basis.CROSS_VALIDATION:  # That score does not follow pruning, and this one does.
         sentences.append(f"As drawn, on its training rows: {verdict(on_training(analysis)).brief}.")
     return Answer(heading, joined(*sentences), found.context, has_score=True)
+
+
+def findings(analysis: Analysis) -> Conclusions:
+    found = wording_of(analysis.model.target).conclusions(analysis)
+    return replace(found, lists=[*model_wording(analysis.model).first_findings(), *found.lists])
+
+
+@dataclass(frozen=True)
+class NextStep:
+    key: str
+    title: str
+    text: str
+
+
+def next_steps(analysis: Analysis) -> list[NextStep]:
+    steps = [NextStep("decide", *wording_of(analysis.model.target).decide_step)]
+    if analysis.rows.are_own and rival_options(analysis):
+        steps.append(NextStep("compare", "See whether another method does better", "Each is tested on the same rows"))
+    return [
+        *steps,
+        NextStep("apply", "Apply it to other rows", "Score a file, or check it on next month's"),
+        NextStep("slides", "Make slides", "These findings, the tree and its test"),
+    ]
 
 
 def toggle_preview(analysis: Analysis, node: int) -> str:

@@ -1,6 +1,6 @@
 """The policy for a reader: the recommendation, its rules, and the simple alternatives."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -15,6 +15,7 @@ from treegui.model.targets import Target
 from treegui.model.words.conditions import rule_text
 from treegui.present.blocks import Chart, Column, Holds, Table, against_chart
 from treegui.present.groups import segments_table
+from treegui.present.headline import Answer
 from treegui.present.kinds import model_wording
 from treegui.present.quality import rows_tested
 from treegui.present.spelling import joined, listed_numbers, share_text, with_interval
@@ -33,21 +34,14 @@ from treegui.results.validation import Basis, Tested
 from treegui.results.withholding import are_too_few, lone_pairs, withheld
 
 
-@dataclass(frozen=True)
-class Recommendation:
-    title: str  # With no full stop.
-    line: str
-    context: str  # Against the simple alternatives.
-
-
 def _acting(target: Target, rows: str) -> str:
     """Such as "Approve the top 40%"."""
     action, label = target.action_text(target.acted_on), target.class_names[target.acted_on]
     return f"Predict “{label}” for {rows}" if action == label else f"{action} {rows}"
 
 
-def recommendation(analysis: Analysis, tested: Tested) -> Recommendation:
-    """Where a simple alternative earns as much on these rows, it is that which the title says."""
+def recommendation(tested: Tested) -> Answer:
+    """If a simple alternative earns as much on these rows, the title says so."""
     target, rows = tested.targets[0], rows_tested(tested)
     policy, _, everyone, no_one = alternatives(tested)
     outcome, action = target.words.subject, _acting(target, f"the top {percent(policy.share)}")
@@ -61,7 +55,7 @@ def recommendation(analysis: Analysis, tested: Tested) -> Recommendation:
             title = f"{action}, and keep out {percent(1 - policy.found)} of those whose {target.title} is {outcome}"
         context = f"A random pick of the same size would take in {percent(policy.share)} of them."
         context = joined(context, _budget_against_share(target, policy.share))
-        return Recommendation(title, line, context) if policy.share else Recommendation(line.rstrip("."), "", "")
+        return Answer(title, line, context) if policy.share else Answer(line.rstrip("."), "", "")
 
     earned, simple = policy.payoff.value, max(everyone, no_one, key=lambda plan: plan.payoff.value)
     stage = "training" if tested.basis is Basis.TRAINING else "testing"
@@ -77,7 +71,7 @@ def recommendation(analysis: Analysis, tested: Tested) -> Recommendation:
     if policy.share and not np.isnan(policy.payoff.low):
         low, high = amount(policy.payoff.low), amount(policy.payoff.high)
         sentences.append(f"Allowing for chance, the policy's payoff lies between {low} and {high} (95% interval).")
-    return Recommendation(title, line, " ".join(sentences))
+    return Answer(title, line, " ".join(sentences))
 
 
 def _budget_against_share(target: Target, share: float) -> str:
@@ -103,15 +97,11 @@ def offer_text(offer: Offer) -> str:
     return line if gain.low > 0 or gain.high < 0 else f"{line} The difference could be chance."
 
 
-def _plan_names(target: Target) -> list[str]:
-    """In the order of `Plan`."""
-    return ["This policy", "As many, at random", _acting(target, "all"), _acting(target, "none")]
-
-
 def alternatives_table(tested: Tested) -> Table:
     target, plans = tested.targets[0], alternatives(tested)
+    names = ["This policy", "As many, at random", _acting(target, "all"), _acting(target, "none")]
     columns = [
-        Column.of("plan", "Plan", _plan_names(target)),
+        Column.of("plan", "Plan", names),
         Column.shares("share", "Rows chosen", [plan.share for plan in plans]),
         Column.shares("rate", target.words.figure_heading, [plan.rate for plan in plans]),
         Column.shares("found", f"Share of all {target.words.subject}", [plan.found for plan in plans]),

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from itertools import chain, zip_longest
 
@@ -14,83 +14,21 @@ from treegui.analysis.editing.lines import rows_meeting
 from treegui.base.arrays import Floats
 from treegui.base.words import count, figure, shortened
 from treegui.metrics.sample import FEWEST_TO_SHOW
-from treegui.model.features import Feature
 from treegui.model.kinds import Scorecard
-from treegui.model.lines import Branch, Line
 from treegui.model.stored.sharing import as_shared
 from treegui.model.words.attributes import Attribute, attributes, is_classic, overall_figures
 from treegui.model.words.conditions import WHOLE
 from treegui.model.words.scorecard import number_text, points_text, scale_marks, scale_sentences
-from treegui.present.blocks import ABOVE, BELOW, INK, Column, Finding, Findings, Holds, Table, class_colours
+from treegui.present.blocks import ABOVE, BELOW, Column, Finding, Findings, Holds, Table, class_colours
 from treegui.present.decisions import quoted_class
+from treegui.present.effects import Effect, effect_of, reach_of
 from treegui.present.spelling import NO_FIGURE, joined
 from treegui.present.targets import wording_of
 from treegui.results.information import weight_of_evidence
 
 _MOST_POINTS_COLUMNS = 10  # With more classes, one cell lists all of a line's points.
-_LONGEST_NAME, _LONGEST_CLASS, _LONGEST_LIST = 100, 20, 400  # Characters.
-_MOST_CURVES, _MOST_FINDINGS = 10, 5
-_BEYOND_THE_ENDS = 0.15  # Of a chart's span, so that the level parts show.
-_BAR_WIDTH = 0.7
-_LEVELS, _SKETCH_LENGTH = "▁▂▃▄▅▆▇█", 8
-
-Point = tuple[float, float]
-
-
-@dataclass(frozen=True)
-class Curve:
-    """In the unit square, from its bottom left corner."""
-
-    points: Sequence[Point]
-    colour: str = INK
-    is_dashed: bool = False  # It holds only under a condition on another column.
-
-
-@dataclass(frozen=True)
-class Effect:
-    """A column's points along its values. The area between the main curve and `zero` is shaded."""
-
-    curves: Sequence[Curve]
-    zero: float
-    span: str  # Its least points and its most, unless the lines show those as they stand.
-
-    @property
-    def main(self) -> Curve:
-        """The one that varies most, and one that always holds if there is any."""
-        return max(self.curves, key=lambda curve: (not curve.is_dashed, np.ptp([y for _, y in curve.points])))
-
-    @property
-    def area(self) -> list[Point]:
-        points = self.main.points
-        return [(points[0][0], self.zero), *points, (points[-1][0], self.zero)]
-
-    @property
-    def sketches(self) -> list[str]:
-        """In characters, where nothing can be drawn: one for each of the block's first lines."""
-        across, heights = np.transpose(self.main.points)
-        sampled = np.interp((np.arange(_SKETCH_LENGTH) + 0.5) / _SKETCH_LENGTH, across, heights)
-        return ["".join(_LEVELS[round(height * (len(_LEVELS) - 1))] for height in sampled.tolist())]
-
-
-@dataclass(frozen=True)
-class Bars(Effect):
-    """Values that have no order make no curve. Each line has a bar beside it, from an upright axis at `zero`."""
-
-    lengths: Sequence[float]  # From -1 to 1, against the card's strongest line.
-
-    @classmethod
-    def of(cls, lengths: Sequence[float]) -> "Bars":
-        down, reach = _as_bars(np.array(lengths)[:, None])
-        outline = list(zip((0.5 + reach[:, 0] / 2).tolist(), (1 - down).tolist(), strict=True))
-        return cls([Curve(outline)], 0.5, "", lengths)
-
-    @property
-    def area(self) -> list[Point]:
-        return list(self.main.points)
-
-    @property
-    def sketches(self) -> list[str]:
-        return [_LEVELS[-1] * math.ceil(abs(length) * _SKETCH_LENGTH) for length in self.lengths]
+_LONGEST_NAME, _LONGEST_CLASS, _LONGEST_LIST = 100, 20, 400  # Characters. Longer ones would squeeze the other cells.
+_MOST_FINDINGS = 5  # They fit on a screen or a slide.
 
 
 @dataclass(frozen=True)
@@ -102,7 +40,7 @@ class CardLine:
 
 
 @dataclass(frozen=True)
-class Block:
+class CardBlock:
     title: str
     lines: Sequence[CardLine]
     effect: Effect | None = None
@@ -112,7 +50,7 @@ class Block:
 class PointsCard:
     figure_headings: Sequence[str]
     n_points_columns: int
-    blocks: Sequence[Block]  # The first is the start.
+    blocks: Sequence[CardBlock]  # The first is the start.
     notes: Sequence[str]
     class_colours: Sequence[str]  # Of their curves, where each class has a column of points.
 
@@ -137,7 +75,7 @@ class PointsCard:
 def points_card(model: Scorecard) -> PointsCard:
     model, n_totals = card_of(as_shared(model)), len(model.base)
     by_feature, target = attributes(model), model.target
-    strongest = max((abs(_reach(model, line)) for lines in by_feature.values() for line in lines), default=0) or 1
+    strongest = max((abs(reach_of(model, line)) for lines in by_feature.values() for line in lines), default=0) or 1
     has_columns = n_totals <= _MOST_POINTS_COLUMNS
     has_evidence = is_classic(model) and _has_evidence(model, chain(*by_feature.values()))
 
@@ -150,22 +88,19 @@ def points_card(model: Scorecard) -> PointsCard:
     def card_line(line: Attribute) -> CardLine:
         per = line.per(model.features)
         cells = figures(line.rows, rate_text(model, line), _evidence(model, line), line.points, "+", per)
-        return CardLine(line, _condition(model, line), cells, _reach(model, line) / strongest * (n_totals == 1))
+        return CardLine(line, _condition(model, line), cells, reach_of(model, line) / strongest * (n_totals == 1))
 
     overall = _figure_text(model, overall_figures(model))
     start = figures(int(model.scale.bands["rows"][0]), overall, math.nan, model.base, "", "")
-    blocks = [Block("Start", [CardLine(None, "all rows", start)])]
+    blocks = [CardBlock("Start", [CardLine(None, "all rows", start)])]
     by_column: dict[str, list[int]] = {}  # The options of a list, or the words of a text, share a block.
     for place in by_feature:
         by_column.setdefault(model.features[place].column.name, []).append(place)
     for places in by_column.values():
         title = shortened(model.features[places[0]].subject, _LONGEST_NAME)
         lines = [line for place in places for line in by_feature[place]]
-        if n_totals == 1 and (len(places) > 1 or not _has_curve(model.features[places[0]], lines)):
-            effect: Effect = Bars.of([_reach(model, line) * model.scale.toward_outcome / strongest for line in lines])
-        else:
-            effect = _effect(model, places[0]) if len(places) == 1 else _effect_of_each(model, lines)
-        blocks.append(Block(title, list(map(card_line, lines)), effect))
+        effect = effect_of(model, places, lines, strongest)
+        blocks.append(CardBlock(title, list(map(card_line, lines)), effect))
     points = [shortened(name, _LONGEST_CLASS) for name in target.class_names] if has_columns and n_totals > 1 else []
     headings = ["Rows", wording_of(model.target).line_heading(), *["WoE"] * has_evidence, *(points or ["Points"])]
     notes = [*scale_sentences(model), scale_marks(model)]
@@ -184,22 +119,6 @@ def _condition(model: Scorecard, line: Attribute) -> str:
     if line.slope and len(model.base) > 1:  # The points of several classes leave no room for it.
         test = f"{line.per(model.features)}, {test}"
     return f"{test} (“{name}”)" if name else test
-
-
-def _has_curve(feature: Feature, lines: list[Attribute]) -> bool:
-    """Whether its lines tell apart values that lie along a scale."""
-    if feature.kind == "category":
-        return (feature.ordered or feature.is_date_part) and len(feature.levels) > 2
-    if any(line.slope for line in lines):
-        return True
-    conditions = [line.rule[line.feature] for line in lines]
-    return any(test.bounds and not test.only_blank and test.only_value(feature) is None for test in conditions)
-
-
-def _reach(model: Scorecard, line: Attribute) -> float:
-    """The most points that it can give, as a positive number if they count toward the outcome."""
-    units = (line.slope.high - line.slope.low) / line.slope.per if line.slope else 1.0
-    return max(line.points, key=abs) * units * model.scale.toward_outcome
 
 
 def _figure_text(model: Scorecard, observed: Sequence[float] | Floats) -> str:
@@ -227,66 +146,6 @@ def _evidence(model: Scorecard, line: Attribute) -> float:
 
 def _has_evidence(model: Scorecard, lines: Iterable[Attribute]) -> bool:
     return not all(math.isnan(_evidence(model, line)) for line in lines)
-
-
-def _effect(model: Scorecard, place: int) -> Effect:
-    """A curve for each total, and for each further condition that some of the column's lines stand in."""
-    feature = model.features[place]
-    by_condition: dict[tuple[Branch, ...], list[Line]] = {(): []}
-    for line in (model.lines[at] for at in model.lines_by_feature[place]):
-        on_column = tuple(branch for branch in line.branches if branch.split.feature == place)
-        condition = tuple(branch for branch in line.branches if branch not in on_column)
-        by_condition.setdefault(condition, []).append(replace(line, branches=on_column))
-    values = _values_along(feature, [line for lines in by_condition.values() for line in lines])
-
-    def points_of(lines: list[Line]) -> Floats:
-        given = [line.points_of({place: values}, len(values), model.scale.decimals) for line in lines]
-        return np.sum([np.zeros((len(values), len(model.base))), *given], axis=0)
-
-    plain = by_condition.pop(())
-    layers = [points_of(plain)] * bool(plain) + [points_of(plain + lines) for lines in by_condition.values()]
-    heights = np.hstack(layers)
-    if feature.kind == "category" or len(values) <= 2:
-        is_ordered = feature.ordered or feature.is_date_part
-        heights = heights[:-1] if is_ordered else np.unique(heights, axis=0)
-        across, heights = _as_bars(heights[np.append(True, np.diff(heights, axis=0).any(axis=1))])
-    else:
-        # Blanks are left out: at the end of a curve, their points would look like a turn in it.
-        across, heights = (values[:-1] - values[0]) / (values[-2] - values[0]), heights[:-1]
-    return _scaled(model, across, heights, n_solid=len(model.base) * bool(plain))
-
-
-def _effect_of_each(model: Scorecard, lines: list[Attribute]) -> Effect:
-    return _scaled(model, *_as_bars(np.array([line.points for line in lines])), n_solid=len(model.base))
-
-
-def _scaled(model: Scorecard, across: Floats, heights: Floats, n_solid: int) -> Effect:
-    low, high = min(float(heights.min()), 0.0), max(float(heights.max()), 0.0)
-    colours, size = class_colours(model.target) if len(model.base) > 1 else [INK], high - low or 1
-    curves = [
-        Curve(list(zip(across.tolist(), curve, strict=True)), colours[at % len(colours)], is_dashed=at >= n_solid)
-        for at, curve in enumerate(((heights.T[:_MOST_CURVES] - low) / size).tolist())
-    ]
-    span = f"{number_text(model, low, '+')} to {number_text(model, high, '+')}"
-    return Effect(curves, -low / size, "" if is_classic(model) else span)
-
-
-def _values_along(feature: Feature, lines: list[Line]) -> Floats:
-    """Each category, or both sides of every cut, and last a blank."""
-    if feature.kind == "category":
-        return np.append(np.arange(len(feature.levels)), [-1.0] * feature.is_partial + [math.nan])
-    keys = np.unique([key for line in lines for split in line.splits for key in split.keys])
-    if not len(keys):
-        return np.array([0.0, math.nan])
-    margin = _BEYOND_THE_ENDS * np.ptp(keys) or abs(keys[0]) or 1
-    return np.sort([keys[0] - margin, *np.nextafter(keys, -math.inf), *keys, keys[-1] + margin, math.nan])
-
-
-def _as_bars(heights: Floats) -> tuple[Floats, Floats]:
-    """The outline of a bar for each row of heights."""
-    gap = (1 - _BAR_WIDTH) / 2
-    across = (np.arange(len(heights))[:, None] + [0, gap, gap, 1 - gap, 1 - gap, 1]) / len(heights)
-    return across.ravel(), np.repeat(heights, 6, axis=0) * np.tile([0, 0, 1, 1, 0, 0], len(heights))[:, None]
 
 
 def points_table(model: Scorecard) -> Table:
@@ -357,11 +216,11 @@ def strongest_lines(model: Scorecard) -> list[Findings]:
     """The few that can move the total furthest."""
     shared = card_of(as_shared(model))
     lines = [line for by_column in attributes(shared).values() for line in by_column]
-    lines = sorted((line for line in lines if any(line.points)), key=lambda line: -abs(_reach(model, line)))
+    lines = sorted((line for line in lines if any(line.points)), key=lambda line: -abs(reach_of(model, line)))
     heading, found = wording_of(model.target).line_heading(), []
     for line in lines[:_MOST_FINDINGS]:
         subject, test = model.features[line.feature].subject, line.test(shared.features)
-        reach, points, label = _reach(model, line), np.array(line.points), int(np.abs(line.points).argmax())
+        reach, points, label = reach_of(model, line), np.array(line.points), int(np.abs(line.points).argmax())
         change, rows, rate = points_text(model, points), count(line.rows, "row"), rate_text(model, line)
         sentence = f"The total changes by {change} where {subject} {test}."
         size, colour = f"in {rows}", ABOVE if reach > 0 else BELOW
@@ -379,7 +238,7 @@ def strongest_lines(model: Scorecard) -> list[Findings]:
             conditions=[(subject, test)],
             figure=number_text(model, points[label], "+"),
             size=size,
-            bar=abs(reach / _reach(model, lines[0])),
+            bar=abs(reach / reach_of(model, lines[0])),
             colour=colour,
         )
         found.append(finding)

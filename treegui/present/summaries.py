@@ -1,6 +1,7 @@
 """What became of an analysis's rows and columns, in plain words."""
 
 from treegui.analysis.analysis import Analysis
+from treegui.analysis.sampled.whole_table import can_refit, on_whole_table, rows_at_nodes, shows_whole_table
 from treegui.base.words import count, listing
 from treegui.learn.prepare.inputs import LeftOut
 from treegui.learn.prepare.rows import Omitted, Setup
@@ -11,9 +12,11 @@ from treegui.present.spelling import joined
 from treegui.present.targets import wording_of
 from treegui.results.segments import has_drift
 from treegui.results.validation import on_held_out, overlap_of
+from treegui.table.databases.systems import SAMPLE_WEIGHT
+from treegui.table.read import Table
 
 _WEIGHTS_AS = {"counts": "The weights are read as counts of rows.", "survey": "The weights are read as survey weights."}
-_MOST_COLUMNS = 10  # More are counted.
+_MOST_COLUMNS = 10  # A longer list would bury the other notes, so the rest are counted.
 
 
 def table_account(analysis: Analysis) -> str:
@@ -99,3 +102,31 @@ def columns_account(setup: Setup) -> str:
 
 def story_account(analysis: Analysis) -> list[str]:
     return wording_of(analysis.model.target).story(analysis)
+
+
+# A database
+
+
+def sample_line(table: Table) -> str:
+    """Empty unless it is a sample."""
+    if (n_rows := table.found.sampled_from) is None:
+        return ""
+    line = f"This is a random sample: {len(table.frame):,} of the {n_rows:,} rows of {table.name}."
+    if SAMPLE_WEIGHT in table.frame:
+        return f"{line} It has more of the scarce outcome, and rates allow for that."
+    return line
+
+
+def whole_table_line(analysis: Analysis) -> str:
+    """Until the rows are counted, it only says that these are a sample."""
+    if (whole := on_whole_table(analysis)) is None:
+        return sample_line(analysis.opened)
+    if not whole.rows.have_outcome:
+        return f"The database counted {count(whole.problem.n_rows, 'row')}. Their outcome is not known."
+    rows = f"all {count(int(rows_at_nodes(analysis)[0]), 'row')}"
+    line = wording_of(analysis.model.target).verdict(whole.held_scores[0], rows).line
+    if can_refit(analysis):
+        return line
+    if shows_whole_table(analysis):
+        return f"{line} The groups rest on all these rows."
+    return f"{line} It is refitted, but the budget is divided on the sample."

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from enum import Enum, auto
 from functools import singledispatch
 from itertools import chain, pairwise
 
@@ -250,13 +249,6 @@ def offer_of(analysis: Analysis, progress: Progress) -> Offer | None:
     return Offer(*(run_test(one, basis, progress) for one in (analysis, grown)))
 
 
-class Plan(Enum):
-    POLICY = auto()
-    AT_RANDOM = auto()  # As many rows as the policy acts on.
-    EVERYONE = auto()
-    NO_ONE = auto()
-
-
 @dataclass(frozen=True)
 class Alternative:
     """A way to choose the rows to act on, and what it comes to."""
@@ -268,21 +260,27 @@ class Alternative:
 
 
 def alternatives(tested: Tested) -> list[Alternative]:
-    """In the order of `Plan`. The first target must have classes."""
+    """The policy; as many rows, at random; all rows; and none. The first target must have classes."""
     scores, label = tested.scores[0], tested.targets[0].acted_on
     assert isinstance(scores, ClassScores)
     sample, n_rows, is_chosen = scores.sample, len(scores.truth), scores.predicted == label
 
-    def alternative(kind: Plan, chosen: Floats) -> Alternative:
+    def alternative(chosen: Floats, payoff: Estimate) -> Alternative:
         """`chosen` is each row's chance of being acted on."""
-        share, cases, payoff = sample.mean(chosen), sample.mean(chosen * scores.answers), scores.payoff
-        if scores.payoffs and kind is not Plan.POLICY:
-            # The other rows are given whichever other class pays best.
-            left_alone = np.where(np.arange(len(scores.payoffs)) == label, -np.inf, scores.payoffs_if_alike).argmax()
-            payoff = total_of(chosen * scores.worth[:, label] + (1 - chosen) * scores.worth[:, left_alone], sample)
-        if kind is Plan.AT_RANDOM or payoff.low == payoff.high:  # Which rows are drawn would add to the doubt.
-            payoff = Estimate(payoff.value)
+        share, cases = sample.mean(chosen), sample.mean(chosen * scores.answers)
+        payoff = Estimate(payoff.value) if payoff.low == payoff.high else payoff
         return Alternative(share, cases / (share or math.nan), cases / (scores.prevalence or math.nan), payoff)
 
-    plans = (is_chosen * 1.0, np.full(n_rows, sample.mean(is_chosen)), np.ones(n_rows), np.zeros(n_rows))
-    return list(map(alternative, Plan, plans))
+    everyone = no_one = scores.payoff
+    if scores.payoffs:  # Rows that are left alone are given whichever other class pays best.
+        other = np.where(np.arange(len(scores.payoffs)) == label, -np.inf, scores.payoffs_if_alike).argmax()
+        everyone, no_one = (total_of(scores.worth[:, given], sample) for given in (label, other))
+    share = sample.mean(is_chosen)
+    # This has no interval, as which rows are drawn would add to the doubt.
+    at_random = Estimate(share * everyone.value + (1 - share) * no_one.value)
+    return [
+        alternative(is_chosen * 1.0, scores.payoff),
+        alternative(np.full(n_rows, share), at_random),
+        alternative(np.ones(n_rows), everyone),
+        alternative(np.zeros(n_rows), no_one),
+    ]

@@ -11,7 +11,7 @@ from treegui.gui.databases.connection_form import asked_for_password
 from treegui.gui.dialogs import prompts
 from treegui.gui.widgets.basic import OneLine, button, row, tip
 from treegui.output.sql.counting import counted, why_not_countable
-from treegui.present.whole_table import whole_table_line
+from treegui.present.summaries import whole_table_line
 from treegui.table.databases.passwords import PasswordNeeded
 
 _COUNT = "The database sorts every row into its group, and sends only the totals."

@@ -22,8 +22,7 @@ from treegui.gui.widgets.basic import STRETCH, breakable, column, empty, holding
 from treegui.gui.widgets.cards import Card, Chips, Columns
 from treegui.present.blocks import Chart, Finding, Findings
 from treegui.present.charts import groups_chart
-from treegui.present.findings import NextStep, findings, next_steps
-from treegui.present.headline import caution_lines
+from treegui.present.headline import NextStep, caution_lines, findings, next_steps
 from treegui.results.segments import views_of
 
 _BAR_WIDTH = 164

@@ -15,7 +15,8 @@ from treegui.output.pictures.shading import Shade, mixed, tint
 from treegui.output.pictures.text import LINE_HEIGHT, Line, Phrase, TextPainter, height_of, wrapped
 from treegui.output.pictures.theme import LIGHT, Theme
 from treegui.present.blocks import INK
-from treegui.present.scorecard import Bars, Block, CardLine, Curve, Effect, Point, PointsCard, points_card
+from treegui.present.effects import Bars, Curve, Effect, Point
+from treegui.present.scorecard import CardBlock, CardLine, PointsCard, points_card
 
 # Lengths are in pixels.
 PADDING_ACROSS, PADDING_DOWN = 6.0, 3.5
@@ -39,7 +40,7 @@ class Cell:
 
 @dataclass(frozen=True)
 class PlacedBlock:
-    block: Block
+    block: CardBlock
     box: QRectF
     title: Cell
     rows: Sequence[Sequence[Cell]]  # For each of its lines: the condition, and the figures.
@@ -122,7 +123,7 @@ class ScorecardPicture:
             cells.append(Cell(box, lines, is_figure=2 <= place < len(self.widths) - 1))
         return _stretched(cells, max(cell.box.bottom() for cell in cells))
 
-    def _placed(self, block: Block, left: float, top: float) -> PlacedBlock:
+    def _placed(self, block: CardBlock, left: float, top: float) -> PlacedBlock:
         (title,) = self._cells([[Phrase(block.title, bold=True)]], 0, left, top)
         rows, bottom = [], top
         for line in block.lines:
@@ -141,7 +142,7 @@ class ScorecardPicture:
         chart = QRectF(effect.left() + 2 * PADDING_ACROSS, top + PADDING_DOWN + 0.5, width, height)
         return PlacedBlock(block, box, _stretched([title], bottom)[0], rows, Cell(effect, lines, is_figure=True), chart)
 
-    def _part(self, blocks: Sequence[Block], left: float) -> Part:
+    def _part(self, blocks: Sequence[CardBlock], left: float) -> Part:
         *headings, last = self._cells(_headings(self.card), 0, left, 0)
         placed, top = [], last.box.bottom()
         for block in blocks:

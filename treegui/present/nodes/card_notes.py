@@ -7,14 +7,14 @@ import numpy as np
 
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.columns.column_totals import sums_by_node
+from treegui.analysis.sampled.whole_table import on_whole_table, rows_at_nodes, shows_whole_table
 from treegui.base.arrays import Array, Floats
-from treegui.base.words import count, percent, shortened
+from treegui.base.words import brief, count, percent, shortened
 from treegui.model.deciding.nodes import UNSET, decisions_in_force
 from treegui.model.targets.classes import class_name
 from treegui.model.words.card_words import CardWords, card_words, figure_text, shown_outputs
 from treegui.present.next_month import ARROWS
 from treegui.present.targets import wording_of
-from treegui.present.whole_table import whole_table_notes
 from treegui.results.drift import drift_of
 from treegui.results.segments import has_drift, withheld_nodes
 
@@ -34,14 +34,14 @@ def card_wording(analysis: Analysis) -> Callable[[int], CardWords] | None:
     # On another table, a card also has figures of the training rows.
     total_note = "{heading} here: {total}" if analysis.rows.are_other else "{heading}: {total}"
     changes = _changes(analysis) if has_drift(analysis) else None
-    on_all_rows = whole_table_notes(analysis)
+    on_all_rows = _whole_table_notes(analysis)
     tested, of_target = _test_values(analysis), wording_of(model.target).card_changes(analysis)
 
     def wording(node: int) -> CardWords:
         words = card_words(model, node)
         notes = ["set by hand"] if is_by_hand[node] else []
         if on_all_rows:
-            notes.append(on_all_rows(node))
+            notes.append(on_all_rows[node])
         if changes:
             words = changes(node, words)
         for sums, values in totals:
@@ -62,6 +62,17 @@ def _test_values(analysis: Analysis) -> Floats:
     tally = analysis.held_tally
     values = tally.mean[nodes, shown_outputs(analysis.model, nodes)]
     return np.where((tally.rows == 0) | withheld_nodes(analysis.model, tally.rows), np.nan, values)
+
+
+def _whole_table_notes(analysis: Analysis) -> list[str]:
+    """For each node, where a database has counted all its rows and the cards' own figures are of a sample."""
+    whole = on_whole_table(analysis)
+    if whole is None or not whole.rows.have_outcome or shows_whole_table(analysis):
+        return []
+    return [
+        f"all: {figure_text(analysis.model, figure)} of {brief(rows)}" if rows else "all: no rows"
+        for figure, rows in zip(_test_values(whole), rows_at_nodes(analysis), strict=True)
+    ]
 
 
 def _changes(analysis: Analysis) -> Callable[[int, CardWords], CardWords]:

@@ -1,23 +1,33 @@
-"""How far the model can be trusted: its charts on test rows, other models beside it, and its scores."""
+"""How far the model can be trusted: its charts and scores on test rows, other models beside it, and other rows."""
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
 
 from treegui.analysis.kept_models import is_in_use
+from treegui.analysis.sampled.whole_table import on_whole_table
 from treegui.base.words import count, percent
 from treegui.metrics.change import Metric
+from treegui.model.targets import Target
 from treegui.present import charts, quality
-from treegui.present.blocks import Block, Column, Role, Section, Table, Text
+from treegui.present.blocks import ABOVE, MUTED, Axis, Block, Chart, Column, Mark, Role, Section, Series, Table, Text
+from treegui.present.groups import groups_table
+from treegui.present.next_month import change_finding, change_sentences, months_table
 from treegui.present.sections.context import Context, section
 from treegui.present.sections.recommendation import payoff_by_share
 from treegui.present.spelling import METRIC_HEADINGS, metric_spelling
+from treegui.present.summaries import whole_table_line
 from treegui.present.targets import wording_of
 from treegui.results import comparison, validation
 from treegui.results.comparison import Line
 from treegui.results.policy import has_policy
+from treegui.results.segments import View
 from treegui.results.validation import Tested
 
 _MOST_CLASSES = 8  # The columns that fit across a page.
+_MOST_MONTHS = 3  # Their bars fit under the table.
 _MOST_COMPARED = 6  # The latest kept models. More would not fit on a slide.
 
 
@@ -95,3 +105,34 @@ def scores(context: Context) -> Iterator[Section]:
         if not place and has_policy(context.model):
             lead += " A policy does not aim to be right most often, so its accuracy may be below that of guessing."
         yield section("quality", "Scores", verdict.line.removesuffix("."), Text(lead), table, *context.cautions)
+
+
+def months(context: Context) -> Iterator[Section]:
+    analysis = context.analysis
+    if (table := months_table(analysis)) is not None:
+        lead = Text(" ".join(change_sentences(analysis)), Role.LEAD)
+        chart = _months_chart(table, analysis.model.target)
+        yield section("months", "Month by month", change_finding(analysis), lead, table, chart)
+
+
+def _months_chart(months: Table, target: Target) -> Chart | None:
+    """Of the latest months: what was so, beside what the model expected."""
+    if not {"observed", "expected"} <= set(months.keys):
+        return None
+    latest = months.take(np.arange(len(months))[-_MOST_MONTHS:])
+    places = np.arange(len(latest), dtype=float)
+    bars = [
+        Series(Mark.BARS, latest[key].values, places, colour, latest[key].heading, latest[key].texts)
+        for key, colour in (("observed", ABOVE), ("expected", MUTED))
+    ]
+    title = f"The {target.words.figure}, and what the model expected"
+    return Chart(title, "", Axis(spell=target.figure_text), Axis(names=latest["table"].texts), bars)
+
+
+def whole_table(context: Context) -> Iterator[Section]:
+    if whole := on_whole_table(context.analysis):
+        table = groups_table(whole, View.TEST).only("group", "name", "rule", "rows", "share", "rate", "lift", "payoff")
+        table = replace(table.take(np.arange(min(len(table), context.most_rows))), note="")
+        finding = f"The database counted all {count(whole.rows.counted.n_rows, 'row')}, group by group"
+        lead = Text(whole_table_line(context.analysis), Role.LEAD)
+        yield section("whole_table", "All the rows", finding, lead, table)

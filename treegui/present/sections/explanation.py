@@ -11,8 +11,7 @@ from treegui.learn.importance import importance
 from treegui.present import groups
 from treegui.present.blocks import ABOVE, BELOW, PLAIN, Axis, Chart, Role, Section, Text, TreeDrawing, bars
 from treegui.present.charts import drivers_chart, finding_charts, groups_chart
-from treegui.present.findings import findings
-from treegui.present.headline import caption
+from treegui.present.headline import caption, findings
 from treegui.present.kinds import model_wording
 from treegui.present.sections.context import Context, section
 from treegui.present.spelling import joined

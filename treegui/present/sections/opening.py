@@ -6,8 +6,7 @@ from treegui.base.words import listing, set_apart
 from treegui.learn.importance import column_importance
 from treegui.present.blocks import KeyFigures, Role, Section, Text
 from treegui.present.charts import drivers_chart, groups_chart
-from treegui.present.findings import findings
-from treegui.present.headline import caption
+from treegui.present.headline import caption, findings
 from treegui.present.kinds import model_wording
 from treegui.present.quality import rows_tested, verdict
 from treegui.present.sections.context import Context, section

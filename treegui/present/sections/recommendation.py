@@ -37,7 +37,7 @@ _TEST_KEYS = ("action", "rule", "groups", "rate", "test_share", "test_rate", "te
 
 def recommended(context: Context) -> Section:
     tested = context.tests[0]
-    advice, figures = recommendation(context.analysis, tested), _key_figures(tested)
+    advice, figures = recommendation(tested), _key_figures(tested)
     doubt = "These rows trained it, so expect less on new ones." if tested.basis is Basis.TRAINING else ""
     texts = [Text(advice.line, Role.LEAD), Text(advice.context), Text(_other_actions(context)), Text(doubt)]
     texts.append(Text(" ".join(payoff_sentences(tested.targets[0])), Role.ASIDE))

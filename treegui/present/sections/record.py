@@ -20,8 +20,8 @@ from treegui.present.decisions import payoff_sentences
 from treegui.present.headline import caution_texts
 from treegui.present.kinds import model_wording
 from treegui.present.sections.context import Context, section
+from treegui.present.summaries import sample_line, whole_table_line
 from treegui.present.targets import wording_of
-from treegui.present.whole_table import sample_line, whole_table_line
 from treegui.table.combining.combined import base_and_steps
 from treegui.table.databases.source import Database
 

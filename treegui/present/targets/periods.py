@@ -20,23 +20,6 @@ from treegui.results.sides import segment_sides, sign_of
 _MOST_BARS, _MOST_NAMED, _LONGEST_NAME = 8, 4, 110  # So that the waterfall and its story fit one slide.
 _NEARLY_ALL = 0.8  # One shift that gives so much of the mix part is named as all of it.
 
-# For a shift that gives nearly all of the mix part, and for one that only gives most.
-_NEW_ROWS = (
-    "{part} of that comes from new rows where {rule}",
-    "{part} of that comes from the mix of rows, above all new rows where {rule}",
-)
-_MORE_ROWS = (
-    "{part} of that comes from more rows where {rule}",
-    "{part} of that comes from the mix of rows, above all more rows where {rule}",
-)
-_FEWER_ROWS = (
-    "{part} of that comes from fewer rows where {rule}",
-    "{part} of that comes from the mix of rows, above all fewer rows where {rule}",
-)
-_LOST_ROWS = (
-    "{part} of that comes from the loss of the rows where {rule}",
-    "{part} of that comes from the mix of rows, above all the loss of the rows where {rule}",
-)
 _ROSE_AGAINST_PARTS = (
     "The whole moved against its parts (Simpson's paradox): "
     "the {figure} rose in all rows together, but fell in {groups}."
@@ -110,12 +93,14 @@ class PeriodsWording(DifferenceWording):
     def _main_mix(self, analysis: Analysis, change: Change) -> str:
         node, given = change.main_shift()
         before, after = change.node_shares[node]
+        part, rule = self._part_text(change.mix, change), rule_in_words(analysis.model, node)
         if after > before:
-            alone, above_all = _MORE_ROWS if before else _NEW_ROWS
+            shift = f"more rows where {rule}" if before else f"new rows where {rule}"
         else:
-            alone, above_all = _FEWER_ROWS if after else _LOST_ROWS
-        clause = alone if given / change.mix >= _NEARLY_ALL else above_all
-        return clause.format(part=self._part_text(change.mix, change), rule=rule_in_words(analysis.model, node))
+            shift = f"fewer rows where {rule}" if after else f"the loss of the rows where {rule}"
+        if given / change.mix >= _NEARLY_ALL:
+            return f"{part} of that comes from {shift}"
+        return f"{part} of that comes from the mix of rows, above all {shift}"
 
     def _main_rate(self, analysis: Analysis, change: Change) -> str:
         if (group := main_rate_change(analysis)) is None:

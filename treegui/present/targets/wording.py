@@ -247,14 +247,10 @@ class Wording(ABC, Generic[ScoresOfKind]):
 
     def named_figures(self, analysis: Analysis, segments: Segments) -> dict[str, Any]:
         """The figures of `figure_columns`, under their public names."""
-        gains, rate = segments.gains, self.target.figure_key
-        named: dict[str, Any] = {self.target.total_key: gains.cases, rate: gains.rate}
-        if gains.intervals:
-            named[f"{rate}_low"] = [interval.low for interval in gains.intervals]
-            named[f"{rate}_high"] = [interval.high for interval in gains.intervals]
-        named |= {"lift": gains.lift, "cumulative_share": segments.counts.cumulative_share}
-        named["cumulative_found"] = gains.cumulative_found
-        return named if gains.payoff is None else named | {"payoff": gains.payoff}
+        public, named = {"cases": self.target.total_key, "rate": self.target.figure_key}, dict[str, Any]()
+        for column in self.figure_columns(analysis, segments, []):
+            named |= column.named(public.get(column.key, column.key))
+        return named if segments.gains.payoff is None else named | {"payoff": segments.gains.payoff}
 
     def selection_figures(self, segments: Segments, places: Integers) -> str:
         """What the segments at these places come to together."""
