@@ -5,7 +5,6 @@ import pytest
 
 import treegui
 from treegui.scoring.conforming import respelt
-from treegui.table.as_trained import as_trained
 from treegui.table.choices import ReadChoices
 from treegui.table.filters import meeting, parse_filter, unmatched
 from treegui.table.read import open_table
@@ -62,7 +61,9 @@ def test_a_saved_filter_that_matches_nothing_is_only_listed():
     assert [slip.value for slip in unmatched(filters, PLANS)] == ["demo"]
 
 
-def test_a_model_that_holds_t_and_f_as_categories_still_finds_them():
-    column = open_table(b"paid,n\nt,1\nf,2\n,3\n").frame["paid"]
-    assert column.dtype == "boolean"
-    assert as_trained(column, "category", None, None, ["f", "t"]).dropna().tolist() == ["t", "f"]
+def test_a_yes_no_column_and_postgresqls_letters_for_it_score_alike():
+    letters = open_table(b"paid,y\n" + b"t,stays\nf,leaves\n" * 30).frame
+    assert letters["paid"].tolist() == ["t", "f"] * 30
+    truths = letters.assign(paid=letters["paid"] == "t")
+    for trained_on, scored in ((letters, truths), (truths, letters)):
+        assert list(treegui.train(trained_on, "y", algorithm="cart").predict(scored)) == list(letters["y"])

@@ -120,13 +120,3 @@ def test_rows_that_are_alike_by_chance_are_no_overlap(tmp_path, n_customers):
 @pytest.mark.parametrize("ends", [(" H1", " H2"), ("_Q4 2024", "_Q1 2025"), (" FY24", " FY25"), ("2024", "2025")])
 def test_stacked_files_are_called_by_their_shared_words(tmp_path, ends):
     assert Stack(tuple(Input(as_source(tmp_path / f"orders{end}.csv")) for end in ends)).short_name == "orders"
-
-
-def test_postgresqls_letters_are_true_and_false(tmp_path):
-    frame = stacked(
-        tmp_path, jan="paid,sex,kind,n\nt,f,T,1\nf,f,F,2\n", feb="paid,sex,kind,n\nTRUE,f,T,3\nFALSE,f,F,4\n"
-    )
-    assert frame.paid.tolist() == [True, False, True, False]
-    assert set(frame.sex) == {"f"} and set(frame.kind) == {"T", "F"}
-    assert treegui.read_table(tmp_path / "jan.csv").paid.tolist() == [True, False]
-    assert treegui.read_table(tmp_path / "jan.csv", kinds={"paid": "category"}).paid.tolist() == ["t", "f"]

@@ -35,11 +35,6 @@ def as_trained(
     if isinstance(column.dtype, pd.CategoricalDtype):
         column = without_labels(column, labels_of(codes, style)) if codes and style.value_labels else column
         return _with_known_names(column, style, levels, may_be_garbled=codes is None)
-    if column.dtype.kind == "b":  # The model may hold t and f as categories.
-        names = {
-            truth: word for truth in (False, True) for word in style.spellings.get(str(truth), ()) if word in levels
-        }
-        return _like(column, column.astype(object).replace(names).to_numpy()) if names else column
     if column.dtype.kind in "iuf" and (codes or style.codes or style.code_labels):
         column = _like(column, _with_blank(as_floats(column), codes, style, levels))
     if kind == "category" and (column.dtype.kind == "M" or is_measure(style.unit) or style.code_labels):

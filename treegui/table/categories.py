@@ -128,7 +128,7 @@ def read_words(cells: Cells, kind: str | None, order: Sequence[str] | None) -> t
     blank = mask(_are_empty_or_errors(pc.utf8_trim_whitespace(distinct)))
     codes = np.where(blank[codes], -1, codes) if blank.any() else codes
     merged = merge(distinct.to_pylist(), codes)
-    if order is None and _are_booleans(merged.labels, may_be_letters=kind is None and cells.is_text):
+    if order is None and merged.labels and set(map(label_key, merged.labels)) <= {"true", "false"}:
         return _booleans(merged)
     column = pd.Categorical.from_codes(merged.codes, pd.Index(merged.labels, dtype="str"), validate=False)
     if order is not None:
@@ -136,20 +136,14 @@ def read_words(cells: Cells, kind: str | None, order: Sequence[str] | None) -> t
     return pd.Series(column), merged.spellings
 
 
-def _are_booleans(labels: Sequence[Label], *, may_be_letters: bool) -> bool:
-    """TRUE and FALSE, or t and f as PostgreSQL writes them. Capital letters, or one letter alone, may be codes."""
-    letters = ("t", "f") if may_be_letters and len(labels) > 1 else ()
-    return bool(labels) and all(label in letters or label_key(label) in ("true", "false") for label in labels)
-
-
 def _booleans(found: Categories) -> tuple[pd.Series, Spellings]:
-    meanings = [label_key(label) in ("true", "t") for label in found.labels]
+    meanings = [label_key(label) == "true" for label in found.labels]
     column = pd.Series(np.array(meanings)[found.codes])
     if (is_blank := found.codes < 0).any():
         column = column.astype("boolean").mask(is_blank)
-    spellings: Spellings = {}
+    spellings = {}
     for meaning, label in zip(meanings, map(str, found.labels), strict=True):
-        spellings.setdefault(str(meaning), []).extend([label, *found.spellings.get(label, [])])
+        spellings[str(meaning)] = [label, *found.spellings.get(label, [])]
     return column, spellings
 
 
