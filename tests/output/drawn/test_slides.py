@@ -11,6 +11,7 @@ from pptx.util import Pt
 from PySide6.QtCore import QRectF
 
 import treegui
+from tests.comparing.support import experiment, helps_and_harms
 from tests.output.drawn.support import staircase
 from tests.support import AWKWARD, FULL, analyse
 from treegui.base.progress import Progress
@@ -149,6 +150,12 @@ def test_a_scorecards_bands_hold_every_tested_row(customers, tmp_path):
     slides = on_topic(deck_of(analysis, tmp_path), "Every group")
     tested = [int(row[bands.keys.index("other_rows")]) for slide in slides for row in cells_of(slide)[1:]]
     assert sum(tested) == len(analysis.required_setup.held_out)
+
+
+def test_a_campaigns_cover_is_short_and_the_next_slide_says_who_is_harmed(tmp_path):
+    analysis = analyse(experiment(rows=8000, effect=helps_and_harms), "bought", compare="offer", cost=1, worth=10)
+    cover, groups = (" ".join(slide.element.xpath(".//a:t/text()")) for slide in deck_of(analysis, tmp_path)[:2])
+    assert "has a payoff of" in cover and "is harmed" not in cover and "is harmed" in groups
 
 
 def charts_on(slides):

@@ -44,7 +44,10 @@ def experiment_opening(context: Context, wording: ExperimentWording) -> Iterator
             figures.append(KeyFigure(target.text(everyone.effect.value), "on rows drawn at random"))
     elif context.tests:
         lines = [quality.verdict(context.tests[0]).line, *lines]
-    texts = [Text(joined(*lines)), charts.groups_chart(analysis), *_under_the_opening(context, wording)]
+    harm = wording.harm(analysis)  # It is too long for the opening, and stands above the table of groups.
+    said = [line for line in lines if line and line not in harm]
+    sentences = [Text(joined(*said[:1]), Role.LEAD), Text(joined(*said[1:]))]
+    texts = [*sentences, charts.groups_chart(analysis), *_under_the_opening(context, wording)]
     yield section("opening", "Recommendation" if target.offer.is_set else "Finding", title, KeyFigures(figures), *texts)
 
 
@@ -54,7 +57,8 @@ def effect_in_each_group(context: Context, wording: ExperimentWording) -> Iterat
         table = replace(table, note="In brackets are 95% intervals.")
         differences = context.model.tree.mean[context.model.tree.leaves, 0]
         low, high = map(wording.target.text, (differences.min(), differences.max()))
-        yield section("findings", "Groups", f"The {wording.effect} runs from {low} to {high} between groups", table)
+        title = f"The {wording.effect} runs from {low} to {high} between groups"
+        yield section("findings", "Groups", title, Text(joined(*wording.harm(context.analysis))), table)
 
 
 def experiment_charts(context: Context) -> Iterator[Section]:

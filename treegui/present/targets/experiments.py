@@ -137,7 +137,7 @@ class ExperimentWording(DifferenceWording):
         if not offer.is_in_money:
             overall = f"Treating rows at random gives {self.rate_text(everyone.effect)}."
             treated = f"On {rows}, the {self.effect} on those treated is {self.rate_text(chosen.effect)}."
-            return [treated if chosen.share and analysis.model.n_splits else "", overall, *self._harm(analysis)]
+            return [treated if chosen.share and analysis.model.n_splits else "", overall, *self.harm(analysis)]
         cost, worth = amount(offer.cost or 0), amount(1 if offer.worth is None else offer.worth)
         prices = f"An offer costs {cost}, and each unit of {self.target.title} is worth {worth}."
         if self.target.are_rates:
@@ -152,7 +152,7 @@ class ExperimentWording(DifferenceWording):
             sentences.append(f"The rest of the budget of {percent(offer.budget)} would not pay.")
         if self.target.unlike:
             sentences.append("The two groups were not alike, so the offer may not be what brings these payoffs.")
-        return [*sentences, *self._harm(analysis)]
+        return [*sentences, *self.harm(analysis)]
 
     def groups_note(self, analysis: Analysis) -> str:
         if not self.target.offer.is_set:
@@ -165,7 +165,7 @@ class ExperimentWording(DifferenceWording):
             return self.target.direction
         return sign_of(trained_sides(analysis).estimate(0)) or 1
 
-    def _harm(self, analysis: Analysis) -> list[str]:
+    def harm(self, analysis: Analysis) -> list[str]:
         """On the groups in which the effect goes against the aim."""
         model, target, aim = analysis.model, self.target, self._aim(analysis)
         if target.unlike:
@@ -194,7 +194,7 @@ class ExperimentWording(DifferenceWording):
             lines.append(
                 f"Allowing for the columns in which the groups differ, the difference in all rows is {expected}."
             )
-        lines += [self.groups_note(analysis)] if target.offer.is_set else self._harm(analysis)
+        lines += [self.groups_note(analysis)] if target.offer.is_set else self.harm(analysis)
         if analysis.rows.are_own and analysis.rows.tested:
             both = sides_of_all_rows(analysis)
             rows, overall = count(int(both.rows.sum()), "row"), self.rate_text(both.estimate())
