@@ -28,8 +28,8 @@ def test_a_missing_column_and_one_of_another_kind_are_named(tmp_path):
     assert frame.fee.isna().tolist() == [False, False, True, True]
     assert frame["size"].tolist() == ["1", "2", "large", "small"]
     assert frame.attrs["notes"] == [
-        "Missing from feb.csv, and blank in those rows: 'fee'.",
-        "'size' is not of one kind: it holds numbers in jan.csv; words in feb.csv.",
+        "There is no column 'fee' in feb.csv, so those cells are blank.",
+        "'size' is not of one kind. It holds numbers in jan.csv. It holds words in feb.csv.",
     ]
 
 

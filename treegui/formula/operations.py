@@ -25,7 +25,7 @@ class Operation:
     compute: Callable[..., Array]
     python: str
     javascript: str
-    sql: str  # Besides the operands, it may name the dialect's `{ln}` and `{double}`.
+    sql: str = ""  # Besides the operands, it may name the dialect's `{ln}` and `{double}`.
     excel: str
     is_test: bool = False  # Whether its SQL is a condition, and not a number.
     takes_tests: bool = False  # Whether its SQL needs conditions as operands.
@@ -265,49 +265,45 @@ def _months(seconds: Floats) -> Array:
     return np.nan_to_num(_days(seconds)).astype(np.int64).astype("datetime64[D]").astype("datetime64[M]")
 
 
-def _date_part(name: str, compute: Callable[[Floats], Array], python: str, javascript: str, excel: str) -> Operation:
-    return Operation(compute=compute, python=python, javascript=javascript, sql="", excel=excel, date_part=name)
-
-
-YEAR = _date_part(
-    "year",
-    lambda at: _months(at).astype(np.int64) // 12 + 1970,
-    f"{_PYTHON_DATE}.year",
-    f"{_JAVASCRIPT_DATE}.getUTCFullYear()",
-    f"YEAR({_EXCEL_DATE})",
+YEAR = Operation(
+    date_part="year",
+    compute=lambda at: _months(at).astype(np.int64) // 12 + 1970,
+    python=f"{_PYTHON_DATE}.year",
+    javascript=f"{_JAVASCRIPT_DATE}.getUTCFullYear()",
+    excel=f"YEAR({_EXCEL_DATE})",
 )
-MONTH = _date_part(
-    "month",
-    lambda at: _months(at).astype(np.int64) % 12 + 1,
-    f"{_PYTHON_DATE}.month",
-    f"{_JAVASCRIPT_DATE}.getUTCMonth() + 1",
-    f"MONTH({_EXCEL_DATE})",
+MONTH = Operation(
+    date_part="month",
+    compute=lambda at: _months(at).astype(np.int64) % 12 + 1,
+    python=f"{_PYTHON_DATE}.month",
+    javascript=f"{_JAVASCRIPT_DATE}.getUTCMonth() + 1",
+    excel=f"MONTH({_EXCEL_DATE})",
 )
-DAY = _date_part(
-    "day",
-    lambda at: _days(at) - _months(at).astype("datetime64[D]").astype(np.int64) + 1,
-    f"{_PYTHON_DATE}.day",
-    f"{_JAVASCRIPT_DATE}.getUTCDate()",
-    f"DAY({_EXCEL_DATE})",
+DAY = Operation(
+    date_part="day",
+    compute=lambda at: _days(at) - _months(at).astype("datetime64[D]").astype(np.int64) + 1,
+    python=f"{_PYTHON_DATE}.day",
+    javascript=f"{_JAVASCRIPT_DATE}.getUTCDate()",
+    excel=f"DAY({_EXCEL_DATE})",
 )
-WEEKDAY_FROM_MONDAY = _date_part(
-    "weekday",
-    lambda at: (_days(at) + _THURSDAY) % 7 + 1,
-    f"{_PYTHON_DATE}.isoweekday()",
-    f"{_JAVASCRIPT_DATE}.getUTCDay() || 7",
-    f"WEEKDAY({_EXCEL_DATE},2)",
+WEEKDAY_FROM_MONDAY = Operation(
+    date_part="weekday",
+    compute=lambda at: (_days(at) + _THURSDAY) % 7 + 1,
+    python=f"{_PYTHON_DATE}.isoweekday()",
+    javascript=f"{_JAVASCRIPT_DATE}.getUTCDay() || 7",
+    excel=f"WEEKDAY({_EXCEL_DATE},2)",
 )
-DAYS_SINCE_1970 = _date_part(
-    "days",
-    _days,
-    f"{{0}} // {SECONDS_IN_A_DAY}",
-    f"Math.floor({{0}} / {SECONDS_IN_A_DAY})",
-    f"INT({{0}}/{SECONDS_IN_A_DAY})",
+DAYS_SINCE_1970 = Operation(
+    date_part="days",
+    compute=_days,
+    python=f"{{0}} // {SECONDS_IN_A_DAY}",
+    javascript=f"Math.floor({{0}} / {SECONDS_IN_A_DAY})",
+    excel=f"INT({{0}}/{SECONDS_IN_A_DAY})",
 )
-SECOND_OF_DAY = _date_part(
-    "seconds",
-    lambda at: np.floor(at) % SECONDS_IN_A_DAY,
-    f"{{0}} // 1 % {SECONDS_IN_A_DAY}",
-    f"Math.floor({{0}}) - Math.floor({{0}} / {SECONDS_IN_A_DAY}) * {SECONDS_IN_A_DAY}",
-    f"MOD(INT({{0}}),{SECONDS_IN_A_DAY})",
+SECOND_OF_DAY = Operation(
+    date_part="seconds",
+    compute=lambda at: np.floor(at) % SECONDS_IN_A_DAY,
+    python=f"{{0}} // 1 % {SECONDS_IN_A_DAY}",
+    javascript=f"Math.floor({{0}}) - Math.floor({{0}} / {SECONDS_IN_A_DAY}) * {SECONDS_IN_A_DAY}",
+    excel=f"MOD(INT({{0}}),{SECONDS_IN_A_DAY})",
 )

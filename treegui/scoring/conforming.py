@@ -178,10 +178,11 @@ class _Check:
                     values = self._read_answers(values, cells)
                     is_unread &= np.isnan(values)
                 self._check_unread(cells, is_unread, is_filled)
-            if feature.kind == "date":
-                self._check_dates(profile, values)
-            else:
+            if feature.kind != "date":
                 values = self._on_scale(profile, values, style.unit)
+            elif profile.bounds:
+                first, after = profile.bounds
+                self._flag(Oddity.DATE_OUTSIDE, (values < first) | (values >= after))
         self._flag(Oddity.UNREADABLE, is_unread)
         return _bare(typed) if kind_of(typed) == "date" else pd.Series(values, copy=False)
 
@@ -208,11 +209,6 @@ class _Check:
                 f"but holds cells such as {_examples(examples)}."
             )
 
-    def _check_dates(self, profile: Profile, values: Floats) -> None:
-        if profile.bounds:
-            first, after = profile.bounds
-            self._flag(Oddity.DATE_OUTSIDE, (values < first) | (values >= after))
-
     def _on_scale(self, profile: Profile, values: Floats, unit: str | None) -> Floats:
         name, learnt = self.feature.name, self.feature.unit
         if unit in CLOCK_UNITS and learnt not in CLOCK_UNITS:
@@ -225,9 +221,11 @@ class _Check:
             values = scale.shifted(values, power)
             written, meant = ("12%", "12") if unit else ("12", "12%")
             self.notes.append(f"In {name!r}, a number such as {written} was read as {meant}, to match training.")
-        self._flag(Oddity.FAR_OUTSIDE, scale.far_outside(profile, values))
+        if profile.bounds:
+            least, greatest = scale.plausible(profile.bounds)
+            self._flag(Oddity.FAR_OUTSIDE, (values < least) | (values > greatest))
         sizes = sizes_of(values)
-        if profile.typical and len(sizes) >= _ENOUGH_CELLS and scale.are_off_scale(profile, sizes):
+        if profile.typical and len(sizes) >= _ENOUGH_CELLS and scale.are_off_scale(profile.typical, sizes):
             low, high = (show_roughly(size, learnt) for size in profile.typical)
             self._refuse_scale(
                 values,

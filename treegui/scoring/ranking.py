@@ -40,15 +40,7 @@ class Top:
 @dataclass(frozen=True, eq=False)
 class Ranking:
     rows: Integers  # Best first.
-    n_tied: int  # How many of the last of those rank no higher than the first row that was left out,
-    n_tied_left_out: int  # and how many such rows were left out.
-
-    @property
-    def notes(self) -> list[str]:
-        if not self.n_tied:
-            return []
-        taken, tied = count(self.n_tied, "row"), f"{self.n_tied + self.n_tied_left_out:,}"
-        return [f"The list ends among {tied} rows that the model ranks alike, and takes the first {taken} of those."]
+    notes: list[str]
 
 
 def ranking(model: Predictor, results: Results, top: Top) -> Ranking:
@@ -59,10 +51,15 @@ def ranking(model: Predictor, results: Results, top: Top) -> Ranking:
         length = top.rows
     elif top.share is not None:
         length = max(round(top.share * len(order)), 1)
-    if not 0 < length < len(order):
-        return Ranking(order[:length], 0, 0)
-    is_tied = np.all([key[order] == key[order[length]] for key in keys], axis=0)
-    return Ranking(order[:length], int(is_tied[:length].sum()), int(is_tied[length:].sum()))
+    notes = []
+    if 0 < length < len(order):
+        is_tied = np.all([key[order] == key[order[length]] for key in keys], axis=0)  # With the first row left out.
+        if n_taken := int(is_tied[:length].sum()):
+            notes.append(
+                f"The list ends among {is_tied.sum():,} rows that the model ranks alike, "
+                f"and takes the first {count(n_taken, 'row')} of those."
+            )
+    return Ranking(order[:length], notes)
 
 
 def _keys_and_length(model: Predictor, results: Results) -> tuple[list[Array], int]:

@@ -5,9 +5,9 @@ from decimal import Decimal
 import numpy as np
 import pandas as pd
 
-from treegui.base.arrays import Floats, Mask
+from treegui.base.arrays import Floats
 from treegui.model.features import Feature
-from treegui.model.profile import Bounds, Profile, sizes_of
+from treegui.model.profile import Bounds, sizes_of
 
 # A change of unit is a factor of 100 or more. The rounded range of typical sizes takes up some of that.
 FAR = 5
@@ -44,21 +44,11 @@ def shifted(values: Floats, power: int) -> Floats:
     return np.array([*moved, np.nan])[codes]
 
 
-def are_off_scale(profile: Profile, sizes: Floats) -> bool:
+def are_off_scale(typical: Bounds, sizes: Floats) -> bool:
     """Whether nearly all the sizes lie to one side of the typical ones, and the middle one far to that side."""
-    if profile.typical is None:
-        return False
     small, middle, large = np.percentile(sizes, (10, 50, 90)).tolist()
-    low, high = profile.typical
-    return (small > high or large < low) and _times_off(middle, profile.typical) > FAR
-
-
-def far_outside(profile: Profile, values: Floats) -> Mask:
-    """The numbers that are many times larger or smaller than any in training."""
-    if profile.bounds is None:
-        return np.zeros(len(values), bool)
-    least, greatest = plausible(profile.bounds)
-    return (values < least) | (values > greatest)
+    low, high = typical
+    return (small > high or large < low) and _times_off(middle, typical) > FAR
 
 
 def plausible(bounds: Bounds) -> Bounds:

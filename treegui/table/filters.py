@@ -163,7 +163,7 @@ def parse_filter(given: object) -> Filter:
     """From text such as `age >= 18`, or from `(column, test, value)`."""
     if isinstance(given, Filter):
         return given
-    if isinstance(given, str) and (match := _match_form(given)):
+    if isinstance(given, str) and (match := next(filter(None, (form.fullmatch(given) for form in _FORMS)), None)):
         column = match["column"] or match["quoted"].replace('""', '"')
         test = match["test"]
         if _SECOND_CONDITION.search(re.sub('".*?"', "", match["rest"])):
@@ -181,13 +181,6 @@ def parse_filter(given: object) -> Filter:
     if test not in TESTS or bool(values) != needs_values:
         raise TreeguiError(f"Cannot understand the filter {given!r}. It needs a value, and one of: {', '.join(TESTS)}.")
     return Filter(str(column), test, tuple(values))
-
-
-def _match_form(text: str) -> re.Match[str] | None:
-    for form in _FORMS:
-        if match := form.fullmatch(text):
-            return match
-    return None
 
 
 def _split_values(text: str, *, is_list: bool) -> list[str]:

@@ -28,7 +28,7 @@ class RepeatedKeys(TreeguiError):
 
 @dataclass(frozen=True, kw_only=True)
 class LookUp(CombiningStep):
-    kind, verb = "look up", "Look up"
+    kind, title_template = "look up", "Look up {table}"
 
     columns: Mapping[str, str]  # For each column of the other table that is added, its name in ours.
 

@@ -31,7 +31,7 @@ class CombiningStep(ABC):
     """The names of the columns that it adds are fixed when it is made, so that next month's are the same."""
 
     kind: ClassVar[str]  # In a project.
-    verb: ClassVar[str]  # For the user.
+    title_template: ClassVar[str]  # For the user.
 
     table: str  # What the other table is called in notes, in a model, and in a name that would clash.
     on: Mapping[str, str]  # For each column of our key, the other table's.
@@ -55,7 +55,7 @@ class CombiningStep(ABC):
 
     @property
     def title(self) -> str:
-        return f"{self.verb} {self.table}"
+        return self.title_template.format(table=self.table)
 
     @property
     def note_start(self) -> str:

@@ -63,7 +63,7 @@ class Figure(NamedTuple):
 class Summarise(CombiningStep):
     """With `dated`, only details strictly before our column `before`, or else before the one `date`, are counted."""
 
-    kind, verb = "summarise", "Summarise"
+    kind, title_template = "summarise", "Summarise {table}"
 
     figures: dict[str, Figure]  # By the name of the added column.
     dated: str | None = None
@@ -144,21 +144,21 @@ class Summarise(CombiningStep):
         n_details, is_ours = len(keys.sought), keys.sought != NONE
         n_foreign = n_details - int(is_ours.sum())
         n_undated = 0 if dates is None else int((np.isnat(dates) & is_ours).sum())
-        left_out = {
-            f"not before {self.before or self.date}": spans.n_unused - n_foreign - n_undated,
-            f"with no {self.dated}": n_undated,
-            "that match no row": n_foreign,
-            "that came twice": n_given - n_details,
-        }
         n_without = int((spans.count()[spans.of_rows] == 0).sum()) - n_without_date
-        note = f"{n_details - spans.n_unused:,} of {count(n_given, 'detail')} were counted."
-        if reasons := [f"{n_rows:,} {reason}" for reason, n_rows in left_out.items() if n_rows]:
-            note += f" Left out: {listing(reasons)}."
+        sentences = [f"{n_details - spans.n_unused:,} of {count(n_given, 'detail')} were counted."]
+        if n_late := spans.n_unused - n_foreign - n_undated:
+            sentences.append(f"Left out {count(n_late, 'detail')} not dated before {self.before or self.date}.")
+        if n_undated:
+            sentences.append(f"Left out {count(n_undated, 'detail')} with no {self.dated}.")
+        if n_foreign:
+            sentences.append(f"Left out {count(n_foreign, 'detail')} with no matching row.")
+        if n_repeated := n_given - n_details:
+            sentences.append(f"Left out {count(n_repeated, 'detail')} that came twice.")
         if n_without:
-            note += f" Without any details: {count(n_without, 'row')}."
+            sentences.append(f"Found no details for {count(n_without, 'row')}.")
         if dates is not None and not np.isnat(latest := np.fmax.reduce(dates, initial=np.datetime64("NaT", "us"))):
-            note += f" The latest detail is dated {latest.astype('datetime64[D]')}."
-        notes = [note, *keys.notes]
+            sentences.append(f"The latest detail is dated {latest.astype('datetime64[D]')}.")
+        notes = [" ".join(sentences), *keys.notes]
         if dates is not None and (months := _months_without(dates)):
             notes.append(f"No details are dated in {listing(months, 'or', most=3)}. Is a file missing?")
         if n_without_date:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -17,16 +16,6 @@ ROWS_IN_A_BATCH = 20_000  # Progress is reported, and Cancel noticed, between ba
 _DECIMAL_TEXT = pa.opaque(pa.string(), "numeric", "PostgreSQL")  # As PostgreSQL's driver gives a decimal.
 _INTERVAL = np.dtype([("months", "<i4"), ("days", "<i4"), ("nanoseconds", "<i8")])
 _MICROSECONDS_IN_A_DAY, _DAYS_IN_A_MONTH = 86_400_000_000, 30
-
-
-def answer_of_cursor(cursor: Any) -> Answer:
-    """From a cursor of Python's database interface, which has just executed a statement."""
-
-    def batches() -> Iterator[Batch]:
-        while cursor.description and (rows := cursor.fetchmany(ROWS_IN_A_BATCH)):
-            yield list(zip(*rows, strict=True))
-
-    return [column[0] for column in cursor.description or ()], batches()
 
 
 def joined_cells(n_columns: int, batches: Iterable[Batch]) -> list[Cells]:

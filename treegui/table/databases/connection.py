@@ -8,7 +8,7 @@ from concurrent.futures import Future, wait
 from contextlib import suppress
 from pkgutil import resolve_name
 from threading import Thread
-from typing import ClassVar, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 import pyarrow as pa
 
@@ -18,7 +18,7 @@ from treegui.base.progress import Progress
 from treegui.base.words import shortened
 from treegui.table.cells import Cells
 from treegui.table.databases.address import Address, without_passwords
-from treegui.table.databases.columns import Answer, Batch, joined_cells
+from treegui.table.databases.columns import ROWS_IN_A_BATCH, Answer, Batch, joined_cells
 from treegui.table.databases.flavours import Flavour
 from treegui.table.databases.passwords import PasswordNeeded, note_accepted, note_refused, password_for
 
@@ -34,10 +34,15 @@ _REACHED: set[Address] = set()
 
 
 class Connection(ABC):
-    """Its constructor connects. All but `cancel` is called on one thread."""
+    """Its constructor connects. All but `cancel` is called on one thread.
+
+    `execute` and `close` suit a driver with Python's database interface, whose `connect` sets the two attributes.
+    """
 
     errors: ClassVar[tuple[type[Exception], ...]]  # Those that its driver raises.
     flavour: Flavour
+    _connection: Any
+    _cursor: Any
 
     def __init__(self, address: Address, password: str, progress: Progress) -> None:
         self.address, self.progress = address, progress
@@ -46,15 +51,21 @@ class Connection(ABC):
     @abstractmethod
     def connect(self, password: str) -> None: ...
 
-    @abstractmethod
-    def execute(self, statement: str) -> Answer: ...
+    def execute(self, statement: str) -> Answer:
+        self._cursor.execute(statement)
+        return [column[0] for column in self._cursor.description or ()], self._fetched()
+
+    def _fetched(self) -> Iterator[Batch]:
+        while self._cursor.description and (rows := self._cursor.fetchmany(ROWS_IN_A_BATCH)):
+            yield list(zip(*rows, strict=True))
 
     @abstractmethod
     def cancel(self) -> None:
         """Stop the statement that is running, on the server too."""
 
-    @abstractmethod
-    def close(self) -> None: ...
+    def close(self) -> None:
+        """Whatever was not committed is rolled back."""
+        self._connection.close()
 
     def check_alive(self) -> None:
         """Raises if the connection was lost. It is called after an error."""

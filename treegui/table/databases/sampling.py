@@ -1,13 +1,12 @@
 """The database draws a random sample, which is the same each time while the table stays the same."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from treegui.base.arrays import Floats, Integers
+from treegui.base.arrays import Integers
 from treegui.base.errors import TreeguiError
 from treegui.table.cells import Cells
 from treegui.table.databases.selection import Selection
@@ -18,12 +17,6 @@ _SPARE = 6  # So many standard deviations more rows are drawn than are wanted, a
 _PRIME = 2**31 - 1  # Its square fits in 64 bits.
 
 
-@dataclass(frozen=True)
-class Drawn:
-    columns: list[Cells]
-    weights: Floats | None  # How many of the table's rows each stands for, unless that is the same for all.
-
-
 def is_scarce(outcome: pd.Series) -> bool:
     """Whether a column of a plain sample has a few classes, of which a sample should keep more of some."""
     shares = outcome.value_counts(normalize=True)
@@ -31,8 +24,11 @@ def is_scarce(outcome: pd.Series) -> bool:
     return len(shares) == 1 or (1 < len(shares) <= _MOST_CLASSES and bool(shares.min() < _SCARCE / (len(shares) - 1)))
 
 
-def draw(selection: Selection, n_rows: int, size: int, outcome: str | None) -> Drawn:
-    """`size` of the `n_rows`. Each value of the `outcome` gets an equal part, as far as it has the rows."""
+def draw(selection: Selection, n_rows: int, size: int, outcome: str | None) -> list[Cells]:
+    """`size` of the `n_rows`. Each value of an `outcome` gets an equal part, as far as it has the rows.
+
+    With an `outcome`, a last column says how many of the table's rows each row stands for.
+    """
     connection, flavour = selection.connection, selection.flavour
     stratum, sizes = _strata(selection, outcome) if outcome else ("0", np.array([n_rows]))
     wanted = _quotas(sizes, size)
@@ -51,7 +47,8 @@ def draw(selection: Selection, n_rows: int, size: int, outcome: str | None) -> D
     members = [random.permutation(rows)[:n_wanted] for rows, n_wanted in zip(members, wanted, strict=True)]
     kept = np.sort(np.concatenate(members))
     weights = sizes / np.maximum([len(rows) for rows in members], 1)
-    return Drawn([column.pick(kept) for column in columns], weights[strata[kept]] if outcome else None)
+    drawn = [column.pick(kept) for column in columns]
+    return [*drawn, Cells(weights[strata[kept]])] if outcome else drawn
 
 
 def _strata(selection: Selection, outcome: str) -> tuple[str, Integers]:

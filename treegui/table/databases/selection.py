@@ -33,15 +33,7 @@ class Selection:
     types: list[str]
 
     @classmethod
-    def of_table(cls, connection: Connection, table: TableName) -> "Selection":
-        return cls._described(connection, connection.flavour.name(*table))
-
-    @classmethod
-    def of_query(cls, connection: Connection, query: str) -> "Selection":
-        return cls._described(connection, f"({one_select(query, connection.flavour)})")
-
-    @classmethod
-    def _described(cls, connection: Connection, rows: str) -> "Selection":
+    def of(cls, connection: Connection, rows: str) -> "Selection":
         columns = connection.describe(rows)
         names = [name for name, _ in columns]
         check_shape(0, len(names))

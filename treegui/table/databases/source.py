@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -18,7 +17,7 @@ from treegui.table.choices import ReadChoices
 from treegui.table.databases.address import Address, parse_address
 from treegui.table.databases.connection import Connection, Result, using
 from treegui.table.databases.sampling import draw
-from treegui.table.databases.selection import Selection, find_table_named
+from treegui.table.databases.selection import Selection, find_table_named, one_select
 from treegui.table.databases.systems import LARGEST_READ_WHOLE, SAMPLE_WEIGHT, USUAL_SAMPLE
 from treegui.table.grid import Grid
 from treegui.table.inference.columns import type_columns
@@ -95,22 +94,23 @@ class Database(Source):
 
     def _selected(self, connection: Connection, sheet: str | None) -> tuple[Selection, str | None, tuple[str, ...]]:
         """Also the name of the table and of all the others, where they are offered as sheets."""
+        flavour = connection.flavour
         if self.query:
-            return Selection.of_query(connection, self.query), None, ()
+            return Selection.of(connection, f"({one_select(self.query, flavour)})"), None, ()
         tables = connection.tables()
         if self.table:
-            return Selection.of_table(connection, find_table_named(self.table, tables, connection.flavour)), None, ()
+            return Selection.of(connection, flavour.name(*find_table_named(self.table, tables, flavour))), None, ()
         if not tables:
             raise TreeguiError("The database has no table that you may read.")
         if sheet is None and not self.address.path:
             names = listing(sorted(tables), "or", most=12)
             raise TreeguiError(f"Name a table with --table (table= in Python), or give a query. There is {names}.")
-        select = partial(Selection.of_table, connection)
+        quoted = {name: flavour.name(*table) for name, table in tables.items()}
         if sheet is None:
-            filled = (name for name, table in tables.items() if len(select(table).first_rows(1)[0]))
+            filled = (name for name in tables if len(Selection.of(connection, quoted[name]).first_rows(1)[0]))
             sheet = next(filled, next(iter(tables)))
         sheet = find_name(sheet, tables, "table or view")
-        return select(tables[sheet]), sheet, tuple(tables)
+        return Selection.of(connection, quoted[sheet]), sheet, tuple(tables)
 
     def _rows(self, selection: Selection, choices: ReadChoices) -> tuple[Sheet, int | None]:
         """Also how many rows there are in all, if these are a sample."""
@@ -125,16 +125,15 @@ class Database(Source):
             return sheet_of(names, selection.read(selection.select(), n_rows)), None
 
         outcome = next((name for name in names if choices.scarce and fold(name) == fold(choices.scarce)), None)
-        drawn = draw(selection, n_rows, size, outcome)
-        notes = [f"These are {len(drawn.columns[0]):,} rows drawn at random from {n_rows:,}."]
-        if drawn.weights is None:
-            return sheet_of(names, drawn.columns, notes), n_rows
-        notes.append(
-            f"More were drawn of the scarce values of {outcome!r}. The column {SAMPLE_WEIGHT!r} says how many rows "
-            "each stands for, so that rates are the true ones."
-        )
-        weights = Cells(drawn.weights)
-        return sheet_of([*names, SAMPLE_WEIGHT], [*drawn.columns, weights], notes), n_rows
+        columns = draw(selection, n_rows, size, outcome)
+        notes = [f"These are {len(columns[0]):,} rows drawn at random from {n_rows:,}."]
+        if outcome:
+            names = [*names, SAMPLE_WEIGHT]
+            notes.append(
+                f"More were drawn of the scarce values of {outcome!r}. The column {SAMPLE_WEIGHT!r} says how many rows "
+                "each stands for, so that rates are the true ones."
+            )
+        return sheet_of(names, columns, notes), n_rows
 
 
 def sheet_of(names: list[str], columns: list[Cells], notes: Collection[str] = ()) -> Sheet:

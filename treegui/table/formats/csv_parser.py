@@ -26,26 +26,20 @@ def parse_columns(data: memoryview, separator: str, width: int, progress: Progre
     """Pieces that end between rows are parsed side by side, if the quotation marks show where that is."""
     pieces = _pieces_of_whole_rows(data, separator, width)
     if pieces is None:
-        columns = _parse(data, separator, width, progress)
+        columns = list(_parse(data, separator, width, progress).columns)
         if _spans_lines(columns, data):
             _check_quotes(data, separator)
         return columns
 
-    def parse(place: int) -> list[pa.ChunkedArray]:
+    def parse(place: int) -> pa.Table:
         progress.report("Reading", place / len(pieces))
         return _parse(pieces[place], separator, width, progress.silent())
 
     parts = parallel(parse, range(len(pieces)))
-    n_rows, widest = sum(len(part[0]) for part in parts), max(map(len, parts))
+    n_rows, widest = sum(map(len, parts)), max(part.num_columns for part in parts)
     check_shape(n_rows, widest)
     require_memory(4.0 * n_rows * (widest - width), "Reading this file")
-    columns = []
-    for place in range(widest):
-        chunks: list[pa.Array] = []
-        for part in parts:
-            chunks += part[place].chunks if place < len(part) else [pa.repeat("", len(part[0]))]
-        columns.append(pa.chunked_array(chunks, pa.string()))
-    return columns
+    return list(pa.concat_tables(parts, promote_options="default").columns)  # Narrower parts gain null columns.
 
 
 def _pieces_of_whole_rows(data: memoryview, separator: str, width: int) -> list[memoryview] | None:
@@ -67,7 +61,7 @@ def _pieces_of_whole_rows(data: memoryview, separator: str, width: int) -> list[
     return None if is_open else pieces
 
 
-def _parse(data: memoryview, separator: str, width: int, progress: Progress) -> list[pa.ChunkedArray]:
+def _parse(data: memoryview, separator: str, width: int, progress: Progress) -> pa.Table:
     """Arrow parses the rows of the usual width. It hands back the others, which are put in their places after."""
     odd: dict[int, list[str]] = {}
 
@@ -97,23 +91,19 @@ def _parse(data: memoryview, separator: str, width: int, progress: Progress) -> 
             progress.report("Reading", min(len(batches) * block_bytes / len(data), 1))
     except pa.ArrowInvalid:
         raise TreeguiError(f"A row of the file is longer than {block_bytes >> 20} MB, which is the limit.") from None
-    columns = list(pa.Table.from_batches(batches, reader.schema).columns)
-    return _with_odd_rows(columns, odd) if odd else columns
+    table = pa.Table.from_batches(batches, reader.schema)
+    return _with_odd_rows(table, odd) if odd else table
 
 
-def _with_odd_rows(columns: list[pa.ChunkedArray], odd: dict[int, list[str]]) -> list[pa.ChunkedArray]:
-    regular, width = len(columns[0]), max(len(columns), *map(len, odd.values()))
+def _with_odd_rows(table: pa.Table, odd: dict[int, list[str]]) -> pa.Table:
+    regular, width = len(table), max(table.num_columns, *map(len, odd.values()))
     check_shape(regular + len(odd), width)
     require_memory(20.0 * (regular + len(odd)) * width, "Reading this file")
     is_odd = np.zeros(regular + len(odd), bool)
     is_odd[list(odd)] = True
     order = np.where(is_odd, regular + np.cumsum(is_odd) - 1, np.cumsum(~is_odd) - 1)
-    padded = columns + [pa.chunked_array([pa.repeat("", regular)])] * (width - len(columns))
-    extras = ([row[index] if index < len(row) else "" for row in odd.values()] for index in range(width))
-    return [
-        pa.chunked_array([*column.chunks, pa.array(extra, pa.string())]).take(order)
-        for column, extra in zip(padded, extras, strict=True)
-    ]
+    of_odd = {str(place): [row[place] if place < len(row) else "" for row in odd.values()] for place in range(width)}
+    return pa.concat_tables([table, pa.table(of_odd)], promote_options="default").take(order)
 
 
 def _check_quotes(data: memoryview, separator: str) -> None:
@@ -134,7 +124,7 @@ def _check_quotes(data: memoryview, separator: str) -> None:
 
 def _spans_lines(columns: list[pa.ChunkedArray], data: memoryview) -> bool:
     """Whether a quoted cell holds a line break."""
-    return len(columns[0]) < _lines(data) or any(column[-1].as_py().endswith("\n") for column in columns)
+    return len(columns[0]) < _lines(data) or any((column[-1].as_py() or "").endswith("\n") for column in columns)
 
 
 def _lines(data: memoryview) -> int:

@@ -2,26 +2,18 @@
 
 import re
 from pathlib import Path
-from pkgutil import resolve_name
 
 from treegui.base.errors import NoRows, TreeguiError
 from treegui.base.progress import Progress
 from treegui.table.choices import ReadChoices
 from treegui.table.databases.systems import DATABASE_ENDINGS
-from treegui.table.formats import delimited
+from treegui.table.formats import delimited, parquet, statistics, workbook
 from treegui.table.formats.format import FileBytes, InputFormat, contents
 from treegui.table.grid import Grid
 
-# Each is "module:record", within this folder. The first that recognises a file reads it.
-_RECORDS = (
-    "workbook:FORMAT",
-    "parquet:FORMAT",
-    "statistics:SPSS",
-    "statistics:STATA",
-    "statistics:SAS",
-)
-_RECOGNISABLE: list[InputFormat] = [resolve_name(f"treegui.table.formats.{record}") for record in _RECORDS]
-FORMATS = (*_RECOGNISABLE, delimited.FORMAT)  # Delimited text has no signature, so it takes whatever is left.
+# The first that recognises a file reads it. Delimited text has no signature, so it takes whatever is left.
+_RECOGNISABLE = (workbook.FORMAT, parquet.FORMAT, statistics.SPSS, statistics.STATA, statistics.SAS)
+FORMATS = (*_RECOGNISABLE, delimited.FORMAT)
 TABLE_ENDINGS = (*(ending for input_format in FORMATS for ending in input_format.endings), *DATABASE_ENDINGS)
 
 # What no format above recognises, and must not be taken for delimited text.

@@ -14,7 +14,7 @@ import python_calamine as calamine
 from treegui.base.errors import NoRows, TreeguiError
 from treegui.base.memory import require_memory
 from treegui.base.progress import Progress
-from treegui.base.words import count, find_name, fold
+from treegui.base.words import find_name, fold
 from treegui.table.cells import Cells
 from treegui.table.choices import ReadChoices
 from treegui.table.formats.format import FileBytes, InputFormat
@@ -102,18 +102,16 @@ class _Book:
 
     def load(self, name: str) -> tuple[calamine.CalamineSheet, SheetDetails]:
         if name not in self._loaded:
-            self._loaded[name] = self._load_zipped(self._package, name) if self._package else self._load_xls(name)
+            self._loaded[name] = self._read_sheet(name)
         return self._loaded[name]
 
-    def _load_zipped(self, package: Package, name: str) -> tuple[calamine.CalamineSheet, SheetDetails]:
-        details, compact = package.inspect(name)
-        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(compact)) if compact else self._book
-        return book.get_sheet_by_name(name, load_merged_cells=False), details
-
-    def _load_xls(self, name: str) -> tuple[calamine.CalamineSheet, SheetDetails]:
+    def _read_sheet(self, name: str) -> tuple[calamine.CalamineSheet, SheetDetails]:
+        if self._package:
+            details, compact = self._package.inspect(name)
+            book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(compact)) if compact else self._book
+            return book.get_sheet_by_name(name, load_merged_cells=False), details
         sheet = self._book.get_sheet_by_name(name, load_merged_cells=True)
-        merges = [Merge(top, left, bottom, right) for (top, left), (bottom, right) in sheet.merged_cell_ranges]
-        return sheet, SheetDetails(merges=merges)
+        return sheet, SheetDetails(merges=[Merge(*first, *last) for first, last in sheet.merged_cell_ranges])
 
     def previews(self, progress: Progress) -> Iterator[Preview]:
         """Hidden sheets are offered only if no other holds a table."""
@@ -171,7 +169,7 @@ def _check_archive(data: bytes) -> None:
 def _grid(sheet: calamine.CalamineSheet, details: SheetDetails, progress: Progress) -> Grid:
     """Calamine's rows begin at the top of the sheet, and its columns at the first that holds anything."""
     if sheet.start is None or sheet.end is None:
-        raise NoRows(" ".join([f"The sheet {sheet.name!r} is empty.", *_notes(details)]))
+        raise NoRows(" ".join([f"The sheet {sheet.name!r} is empty.", *details.notes]))
     check_shape(sheet.height, sheet.width)
     first_column, height = sheet.start[1], sheet.end[0] + 1
     rows, blocks, done = sheet.iter_rows(), [], 0
@@ -189,30 +187,7 @@ def _grid(sheet: calamine.CalamineSheet, details: SheetDetails, progress: Progre
         for merge in details.merges
         if first_column <= merge.left <= sheet.end[1] and merge.top < height
     ]
-    return Grid(columns, merges=tuple(merges), row_numbers=_row_numbers(details, height), notes=_notes(details))
-
-
-def _row_numbers(details: SheetDetails, height: int) -> list[int] | None:
-    if details.row_numbers is None:
-        return None
-    numbers = [0]
-    for line in range(height):
-        numbers.append(details.row_numbers.get(line, numbers[-1] + 1))
-    return numbers[1:]
-
-
-def _notes(details: SheetDetails) -> tuple[str, ...]:
-    notes = []
-    if details.hidden_rows:
-        notes.append(f"Read {count(details.hidden_rows, 'row')} that the sheet has hidden or filtered out.")
-    if details.hidden_columns:
-        notes.append(f"Read {count(details.hidden_columns, 'column')} that the sheet has hidden.")
-    if details.formulas_without_value:
-        notes.append(
-            f"Found {count(details.formulas_without_value, 'formula')} with no saved value, read as blank. "
-            "Open the workbook in a spreadsheet program and save it, to have the values worked out."
-        )
-    return tuple(notes)
+    return Grid(columns, merges=tuple(merges), row_numbers=details.row_numbers, notes=details.notes)
 
 
 FORMAT = InputFormat(

@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from xml.etree import ElementTree
 
 from treegui.base.memory import require_memory
+from treegui.base.words import count
 from treegui.table.formats.repeated_text import check_text, shared_lengths, text_in_ods, text_in_xlsx
 from treegui.table.grid import Merge
 
@@ -43,10 +44,8 @@ class SheetDetails:
 
     number_formats: dict[int, str] = field(default_factory=dict)  # The format of most of a column's numbers.
     merges: list[Merge] = field(default_factory=list)
-    hidden_rows: int = 0
-    hidden_columns: int = 0
-    formulas_without_value: int = 0
-    row_numbers: dict[int, int] | None = None  # If gaps were closed, each filled row's number in the file.
+    row_numbers: list[int] | None = None  # If gaps were closed, each row's number in the file.
+    notes: tuple[str, ...] = ()
 
 
 class Package:
@@ -89,22 +88,13 @@ class Package:
             xml = xml.replace(b"<" + prefix[1], b"<").replace(b"</" + prefix[1], b"</")
         self._text += text_in_xlsx(xml, self._shared_lengths)
         check_text(self._text, sum(member.file_size for member in self._archive.infolist()))
-        hidden_rows, hidden_columns = _count_hidden(xml)
-        merges, compact, row_numbers = _merges(xml), None, None
+        merges, notes, compact, row_numbers = _merges(xml), _notes(xml), None, None
         if _is_mostly_empty(xml):
             xml, rows, columns = _with_gaps_closed(xml)
             compact = self._with_part(part, xml)
             merges = [_moved(merge, rows, columns) for merge in merges if merge.top in rows and merge.left in columns]
-            row_numbers = {new: old + 1 for old, new in rows.items()}
-        details = SheetDetails(
-            number_formats=self._number_formats(xml),
-            merges=merges,
-            hidden_rows=hidden_rows,
-            hidden_columns=hidden_columns,
-            formulas_without_value=_count_formulas_without_value(xml),
-            row_numbers=row_numbers,
-        )
-        return details, compact
+            row_numbers = _row_numbers(rows)
+        return SheetDetails(self._number_formats(xml), merges, row_numbers, notes), compact
 
     def _number_formats(self, xml: bytes) -> dict[int, str]:
         """Judged on stretches from all along the sheet."""
@@ -150,6 +140,21 @@ def _merges(xml: bytes) -> list[Merge]:
         Merge(top=int(top) - 1, left=_column(left), bottom=int(bottom) - 1, right=_column(right))
         for left, top, right, bottom in found
     ]
+
+
+def _notes(xml: bytes) -> tuple[str, ...]:
+    notes = []
+    hidden_rows, hidden_columns = _count_hidden(xml)
+    if hidden_rows:
+        notes.append(f"Read {count(hidden_rows, 'row')} that the sheet has hidden or filtered out.")
+    if hidden_columns:
+        notes.append(f"Read {count(hidden_columns, 'column')} that the sheet has hidden.")
+    if n_formulas := _count_formulas_without_value(xml):
+        notes.append(
+            f"Found {count(n_formulas, 'formula')} with no saved value, read as blank. "
+            "Open the workbook in a spreadsheet program and save it, to have the values worked out."
+        )
+    return tuple(notes)
 
 
 def _count_hidden(xml: bytes) -> tuple[int, int]:
@@ -208,6 +213,14 @@ def _closed_up(places: set[int], longest_gap: int) -> dict[int, int]:
         new += min(place - old, longest_gap + 1)
         moved[place], old = new, place
     return moved
+
+
+def _row_numbers(rows: dict[int, int]) -> list[int]:
+    """`rows` says where each filled row now is. An empty row that was kept counts on from the row above it."""
+    of_filled, numbers = {new: old + 1 for old, new in rows.items()}, [0]
+    for line in range(max(of_filled, default=0) + 1):
+        numbers.append(of_filled.get(line, numbers[-1] + 1))
+    return numbers[1:]
 
 
 def _moved(merge: Merge, rows: dict[int, int], columns: dict[int, int]) -> Merge:

@@ -94,20 +94,17 @@ def type_columns(
 
     columns = dict(zip(names, parallel(finish, names), strict=True))
     frame = pd.DataFrame({name: column.values for name, column in columns.items()}, copy=False)
-    attach_styles(
-        frame, {name: _as_described(column.style, sheet.described.get(name)) for name, column in columns.items()}
-    )
+    styles = {name: column.style for name, column in columns.items()}
+    for name in styles.keys() & sheet.described.keys():
+        styles[name] = replace(styles[name], **sheet.described[name].stated())
+    attach_styles(frame, styles)
     return frame
-
-
-def _as_described(style: ColumnStyle, described: ColumnStyle | None) -> ColumnStyle:
-    """With all that the file says of the column."""
-    return replace(style, **described.stated()) if described else style
 
 
 def _words(cells: Cells, kind: Kind | None, order: Sequence[str] | None) -> _TypedColumn:
     """Categories that the file itself lists stay in its order."""
-    listed = None if order or kind == "text" else _own_order(cells)
+    has_own_order = pa.types.is_dictionary(cells.type) and not order and kind != "text"
+    listed = cells.values.combine_chunks().dictionary.cast(pa.string()).to_pylist() if has_own_order else None
     is_ordered = bool(order or (listed and cells.type.ordered))
     values, spellings = read_words(cells, kind, order or (listed if is_ordered else None))
     if listed and not is_ordered and isinstance(values.dtype, pd.CategoricalDtype):
@@ -177,12 +174,6 @@ def _already_typed(values: pa.ChunkedArray) -> Reading | None:
         largest = pc.max(pc.abs(values.cast(pa.float64(), safe=False))).as_py() or 0
         if largest < LARGEST_PLAIN_WHOLE:
             return Reading("number", lambda mark: values.cast(pa.int64()).to_numpy())
-    return None
-
-
-def _own_order(cells: Cells) -> list[str] | None:
-    if pa.types.is_dictionary(cells.type):
-        return list(cells.values.combine_chunks().dictionary.cast(pa.string()).to_pylist())
     return None
 
 

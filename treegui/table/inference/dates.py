@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from datetime import date
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -81,7 +82,7 @@ def read_dates(cells: Cells, coerce: bool = False, name: str = "") -> Reading | 
     for order in DATE_ORDERS:
         read = np.array([_day(text, order, coerce) for text in spelt], MOMENT)
         if (is_late := _are_a_century_too_late(read, has_short_year, name)).any():
-            read[is_late] = _a_century_earlier(read[is_late])
+            read[is_late] = pd.DatetimeIndex(read[is_late]) - pd.DateOffset(years=100)
             note = f"In {name!r}, years of two digits that would be in the future were read as in the 1900s."
         moments[order] = read[day_codes] + clock
     fits = {order: ~np.isnat(moments[order]) for order in DATE_ORDERS}
@@ -118,11 +119,6 @@ def _are_a_century_too_late(days: Array, has_short_year: Mask, name: str) -> Mas
     if _DUE.search(name) or run_on_from_now or not is_far_ahead.any():
         return np.zeros(len(days), bool)
     return is_ahead
-
-
-def _a_century_earlier(days: Array) -> Array:
-    months = days.astype("datetime64[M]")
-    return months - np.timedelta64(1200, "M") + (days - months)
 
 
 def _are_months(spelt: list[str]) -> bool:

@@ -281,7 +281,8 @@ def _notes_on_missing(names: Sequence[str], parts: dict[str, Found]) -> list[str
         if lacking := tuple(label for label, part in parts.items() if name not in part.sheet.columns):
             by_parts.setdefault(lacking, []).append(repr(name))
     return [
-        f"Missing from {listing(lacking, most=_MOST_NAMED)}, and blank in those rows: {listing(missing, most=8)}."
+        f"There is no column {listing(missing, 'or', most=8)} in {listing(lacking, 'or', most=_MOST_NAMED)}, "
+        "so those cells are blank."
         for lacking, missing in by_parts.items()
     ]
 
@@ -291,5 +292,5 @@ def _note_on_kinds(name: str, kinds: dict[str, str]) -> list[str]:
     by_kind: dict[str, list[str]] = {}
     for label, kind in kinds.items():
         by_kind.setdefault(kind, []).append(label)
-    held = [f"{kind} in {listing(labels, most=_MOST_NAMED)}" for kind, labels in by_kind.items()]
-    return [f"{name!r} is not of one kind: it holds {'; '.join(held)}."] if len(held) > 1 else []
+    held = [f"It holds {kind} in {listing(labels, most=_MOST_NAMED)}." for kind, labels in by_kind.items()]
+    return [" ".join([f"{name!r} is not of one kind.", *held])] if len(held) > 1 else []

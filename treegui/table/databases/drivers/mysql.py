@@ -8,7 +8,6 @@ from pymysql.constants import FIELD_TYPE
 from pymysql.converters import conversions
 
 from treegui.base.errors import not_found
-from treegui.table.databases.columns import Answer, answer_of_cursor
 from treegui.table.databases.connection import SECONDS_TO_CONNECT, SINGLE, Connection
 from treegui.table.databases.flavours import MYSQL
 
@@ -45,16 +44,9 @@ class MySql(Connection):
         self._connection = self._open()
         self._cursor = self._connection.cursor(pymysql.cursors.SSCursor)
 
-    def execute(self, statement: str) -> Answer:
-        self._cursor.execute(statement)
-        return answer_of_cursor(self._cursor)
-
     def last_types(self) -> list[str]:
         return [_TYPES.get(column[1], "") for column in self._cursor.description]
 
     def cancel(self) -> None:
         with self._open() as other:
             other.cursor().execute(f"KILL QUERY {self._connection.thread_id():d}")
-
-    def close(self) -> None:
-        self._connection.close()

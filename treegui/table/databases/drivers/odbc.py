@@ -7,7 +7,6 @@ import pyodbc
 
 from treegui.base.errors import not_found
 from treegui.table.databases.address import settings_text
-from treegui.table.databases.columns import Answer, answer_of_cursor
 from treegui.table.databases.connection import SECONDS_TO_CONNECT, SINGLE, Connection, TableName
 from treegui.table.databases.flavours import flavour_of_product
 
@@ -34,10 +33,6 @@ class Odbc(Connection):
         self.flavour = flavour_of_product(self._connection.getinfo(pyodbc.SQL_DBMS_NAME))
         self._cursor = self._connection.cursor()
 
-    def execute(self, statement: str) -> Answer:
-        self._cursor.execute(statement)
-        return answer_of_cursor(self._cursor)
-
     def last_types(self) -> list[str]:
         described = self._cursor.description
         return [SINGLE if column[1] is float and column[4] in _DIGITS_OF_A_SINGLE else "" for column in described]
@@ -56,9 +51,6 @@ class Odbc(Connection):
     def check_alive(self) -> None:
         self._connection.rollback()
         super().check_alive()
-
-    def close(self) -> None:
-        self._connection.close()  # This rolls back.
 
 
 def _moment_with_offset(packed: bytes | None) -> str | None:

@@ -5,7 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 from random import Random
 
-from treegui.table.databases.columns import Answer, answer_of_cursor
 from treegui.table.databases.connection import Connection
 from treegui.table.databases.flavours import SQLITE
 
@@ -17,12 +16,7 @@ class Sqlite(Connection):
     def connect(self, password: str) -> None:
         self._connection = sqlite3.connect(f"{Path(self.address.database).as_uri()}?mode=ro", uri=True)
         self._connection.create_function("TREEGUI_RANDOM", 0, Random(0).random)
-
-    def execute(self, statement: str) -> Answer:
-        return answer_of_cursor(self._connection.execute(statement))
+        self._cursor = self._connection.cursor()
 
     def cancel(self) -> None:
         self._connection.interrupt()
-
-    def close(self) -> None:
-        self._connection.close()
