@@ -158,7 +158,7 @@ class Predictor(ModelInputs, ABC):
 
     def pruned(self, collapsed: Mask) -> Self:
         """With just the nodes that are `shown`."""
-        return self.with_tree(self.tree.pruned(collapsed))
+        return self
 
     @cached_property
     def banded(self) -> "Predictor":

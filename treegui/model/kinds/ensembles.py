@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from treegui.base.arrays import Floats, Mask
+from treegui.base.arrays import Floats
 from treegui.base.progress import Progress
 from treegui.base.threads import parallel
 from treegui.base.words import count
@@ -48,9 +48,6 @@ class Ensemble(Predictor):
     def _from_sums(self, sums: Floats) -> Floats: ...
 
     def with_readable_trees(self, changed: Callable[[Tree], Tree]) -> Self:
-        return self
-
-    def pruned(self, collapsed: Mask) -> Self:
         return self
 
     def member(self, index: int) -> SingleTree:

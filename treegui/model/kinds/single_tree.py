@@ -6,7 +6,7 @@ from typing import Self
 
 import pandas as pd
 
-from treegui.base.arrays import Array, Floats
+from treegui.base.arrays import Array, Floats, Mask
 from treegui.base.progress import Progress
 from treegui.base.words import count
 from treegui.model.deciding.nodes import node_classes, with_choices_recoded
@@ -56,6 +56,9 @@ class SingleTree(Predictor):
 
     def can_be_pruned(self, has_training_rows: bool) -> bool:
         return True
+
+    def pruned(self, collapsed: Mask) -> Self:
+        return self.with_tree(self.tree.pruned(collapsed))
 
     def split_at(self, node: int) -> Split | None:
         return None if self.tree.is_leaf[node] else self.tree.split(node)

@@ -9,7 +9,8 @@ Subclass `NumberTarget` if it predicts a number, or `ClassTarget` if it predicts
 - `words` or `text`, if it is called or written otherwise.
 
 Every other layer treats it as it does its parent. So a group's figure is the mean of its rows' truth, or a class's
-rate, and the exports predict as they do for the parent. tests/model/test_new_target.py has an example.
+rate, and the exports turn values into predictions as they do for the parent: they do not call `decide`, `loss` or
+`from_points`. tests/model/test_new_target.py has an example.
 """
 
 from importlib import import_module

@@ -90,9 +90,6 @@ class DifferenceTarget(NumberTarget):
     def answers(self, truth: Floats, weights: Floats | None = None) -> Array:
         return row_differences(truth, weights)[:, None]
 
-    def row_figures(self, truth: Floats) -> Array:
-        return row_differences(truth)
-
     def private_amounts(self, truth: Floats) -> list[Floats]:
         return self.plain.private_amounts(truth[:, 0])
 

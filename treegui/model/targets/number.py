@@ -56,9 +56,6 @@ class NumberTarget(Target):
     def answers(self, truth: Floats, weights: Floats | None = None) -> Array:
         return truth[:, None]
 
-    def row_figures(self, truth: Floats) -> Array:
-        return truth
-
     def class_places(self, truth: Floats) -> Integers:
         return np.zeros(len(truth), np.int64)
 

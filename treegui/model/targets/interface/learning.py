@@ -21,9 +21,9 @@ class Learning(Reading):
     def answers(self, truth: Floats, weights: Floats | None = None) -> Array:
         """The values that a perfect model would give."""
 
-    @abstractmethod
     def row_figures(self, truth: Floats) -> Array:
         """The numbers whose mean over a group is the group's figure."""
+        return self.answers(truth)[:, self.outcome]
 
     @abstractmethod
     def class_places(self, truth: Floats) -> Integers:
