@@ -341,7 +341,7 @@ class Document:
 # Okabe and Ito's palette, whose colours differ for colour-blind readers too.
 _CLASSES = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#B8A900", "#7F7F7F")
 _SCALE = ((8, 81, 156), (86, 180, 233), (150, 150, 150), (240, 176, 64), (200, 82, 0))  # Blue, grey and orange.
-_MOST_STEPS = 7  # Of a scale whose colours can still be told apart.
+_MOST_STEPS = 7  # The colours of a longer scale could not be told apart.
 _NON_ANSWERS = ("#CC79A7", "#009E73")
 ABOVE, BELOW = "#E07B00", "#0072B2"  # Above and below the figure of all rows. Also the outcome and the other class.
 PLAIN = "#4F6A92"  # Of bars whose colour means nothing.

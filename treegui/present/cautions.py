@@ -70,7 +70,7 @@ def cautions(analysis: Analysis) -> list[Caution]:
 
 
 def _one_decision(analysis: Analysis) -> list[Caution]:
-    """Payoffs that were typed for the wrong class come to this."""
+    """This often means that the payoffs were typed for the wrong class."""
     model = analysis.model
     if not model.target.decision.payoffs or model.group_decisions is None or not model.n_splits:
         return []

@@ -18,7 +18,7 @@ from treegui.model.tree import Mark
 from treegui.model.words.wording import is_overruled_by_expectation
 from treegui.present.spelling import MOST_LISTED, joined, listed_numbers
 
-_AS_GOOD_AS_SPENT = 0.95  # Of a budget. What is left then needs no explaining.
+_NEARLY_SPENT = 0.95  # Of a budget. What is left then needs no explaining.
 
 
 def decision_account(model: Predictor) -> str:
@@ -100,7 +100,7 @@ def _budget_account(model: Predictor) -> str:
 
 
 def _is_short(spent: Allocation, budget: float) -> bool:
-    return spent.share < _AS_GOOD_AS_SPENT * budget
+    return spent.share < _NEARLY_SPENT * budget
 
 
 def _shortfall(model: Predictor, spent: Allocation) -> str:
@@ -144,7 +144,7 @@ def _cut_account(model: Predictor, budget: str) -> str:
         return sentence
     bands = model.banded.tree
     share = bands["weight"][bands.is_leaf & (model.group_decisions == target.acted_on)].sum() / bands["weight"][0]
-    if share >= _AS_GOOD_AS_SPENT * (rule.budget or 0):
+    if share >= _NEARLY_SPENT * (rule.budget or 0):
         return sentence
     return f"{sentence} Those are {percent(share, 1)} of training rows, as the rows with the next total do not all fit."
 

@@ -142,7 +142,7 @@ class Line:
 
 
 def line_of(entry: Entry, first: Entry, target: Target) -> Line:
-    """`first` is this model's entry. A model that has seen the rows gets no difference, as that would flatter it."""
+    """`first` is this model's entry. A model that has seen the rows gets no difference, as its score is too high."""
     metrics = target.metrics
     differences = [Estimate(math.nan)] * len(metrics)
     if entry.tested is None or first.tested is None:

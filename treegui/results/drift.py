@@ -13,7 +13,7 @@ from treegui.results.policy import has_policy
 from treegui.results.segments import Segments, as_stored, has_drift, has_stored_figures, in_test
 
 _FALSE_ALARMS = 0.05  # The chance of marking any share when none has changed.
-# For the rate of all rows, and for the segments' rates. The second test errs on the safe side, so they add up to 5%.
+# For the rate of all rows, and for the segments' rates. The second test is conservative, so they add up to 5%.
 _FALSE_RATE_ALARMS = 0.04
 _LEAST_UNEXPLAINED = 1e-6  # Of the variance. Less is rounding.
 
@@ -39,46 +39,46 @@ def drift_of(analysis: Analysis) -> Drift:
     before, now = as_stored(analysis), in_test(analysis)
     assert now.problem is not None and now.places is not None
     old, new = before.gains, now.gains
-    worth = _worth_of_a_row(now.problem.sample, now.places)
-    old_rows, new_rows = worth * old.size, worth * now.counts.size
-    share_chances = change.p_value_of_rates(old.share, old_rows.sum(), now.counts.share, new_rows.sum())
-    rate_chances = np.where(now.is_withheld, 1, _rate_chances(before, now))  # A mark would say what is withheld.
+    effective = _effective_share(now.problem.sample, now.places)
+    old_rows, new_rows = effective * old.size, effective * now.counts.size
+    share_p_values = change.p_value_of_rates(old.share, old_rows.sum(), now.counts.share, new_rows.sum())
+    rate_p_values = np.where(now.is_withheld, 1, _rate_p_values(before, now))  # An arrow would reveal a withheld rate.
     return Drift(
         before=before,
         now=now,
-        share_moves=_moves(now.counts.share - old.share, share_chances, _FALSE_ALARMS),
-        rate_moves=_moves(new.rate - old.rate, rate_chances, _FALSE_RATE_ALARMS),
+        share_moves=_moves(now.counts.share - old.share, share_p_values, _FALSE_ALARMS),
+        rate_moves=_moves(new.rate - old.rate, rate_p_values, _FALSE_RATE_ALARMS),
         stability_parts=change.stability_parts(old.size, now.counts.size),
         is_mix_changed=change.p_value_of_mix(old_rows, new_rows) < _FALSE_ALARMS,
     )
 
 
-def _worth_of_a_row(sample: Sample, values: Array) -> float:
-    """Less than 1 where rows are weighted or come in groups. The training rows are taken to have been alike in that."""
+def _effective_share(sample: Sample, values: Array) -> float:
+    """The effective size over the number of rows. The same is assumed of the training rows."""
     return sample.effective_size(values) / float(sample.sizes.sum())
 
 
-def _rate_chances(before: Segments, now: Segments) -> Floats:
+def _rate_p_values(before: Segments, now: Segments) -> Floats:
     assert now.problem is not None and now.places is not None
     old, new, target = before.gains, now.gains, now.target
     if not now.has_outcome:
         return np.ones(len(now))
     answers = target.row_figures(now.problem.truth[0][now.problem.rows])
-    worth = _worth_of_a_row(now.problem.sample, answers - new.rate[now.places])
+    effective = _effective_share(now.problem.sample, answers - new.rate[now.places])
     # A leaf was chosen for its small spread in training, so the larger of the two is nearer the truth.
     assert old.variance is not None and new.variance is not None and new.expected is not None
-    variance, usual = np.fmax(old.variance, new.variance), _nearest_usual(new.rate, old.rate, new.expected)
-    return target.p_value_of_change(usual, new.rate, (worth * old.size, worth * new.size), variance)
+    variance, unchanged = np.fmax(old.variance, new.variance), _nearest_unchanged(new.rate, old.rate, new.expected)
+    return target.p_value_of_change(unchanged, new.rate, (effective * old.size, effective * new.size), variance)
 
 
-def _nearest_usual(now: Floats, trained: Floats, expected: Floats) -> Floats:
-    """A search finds the groups that were lucky, so any rate from that of training to the expected one is usual."""
+def _nearest_unchanged(now: Floats, trained: Floats, expected: Floats) -> Floats:
+    """Training exaggerates a group's rate, so any rate from that of training to the expected one is no change."""
     return np.clip(now, np.fmin(trained, expected), np.fmax(trained, expected))
 
 
-def _moves(difference: Floats, chances: Floats, false_alarms: float) -> Integers:
+def _moves(difference: Floats, p_values: Floats, false_alarms: float) -> Integers:
     """With Bonferroni's correction for the number of segments."""
-    return np.where(chances < false_alarms / len(chances), np.sign(difference), 0).astype(np.int64)
+    return np.where(p_values < false_alarms / len(p_values), np.sign(difference), 0).astype(np.int64)
 
 
 @dataclass(frozen=True)
@@ -100,13 +100,13 @@ def overall_change(analysis: Analysis) -> OverallChange | None:
     observed, expected = np.array([sample.mean(scores.answers)]), np.array([sample.mean(scores.expected)])
     spread = sample.mean((scores.answers - observed) ** 2)
     unexplained = sample.mean((errors - (observed - expected)) ** 2)
-    # Only what the model does not explain is chance, so each row tells more than it would by itself.
-    worth = _worth_of_a_row(sample, errors) * max(spread / max(unexplained, _LEAST_UNEXPLAINED * spread, TINY), 1)
+    # Only the variance that the model leaves unexplained is noise, which raises the effective size.
+    effective = _effective_share(sample, errors) * max(spread / max(unexplained, _LEAST_UNEXPLAINED * spread, TINY), 1)
     trained_size, trained_rate = _training_like(analysis, float(expected[0]))
-    usual = _nearest_usual(observed, np.array([trained_rate]), expected)
-    sizes = (np.array([worth * trained_size]), np.array([worth * sample.sizes.sum()]))
-    chance = analysis.model.target.p_value_of_change(usual, observed, sizes, np.array([spread]))
-    move = _moves(observed - usual, chance, _FALSE_RATE_ALARMS)
+    unchanged = _nearest_unchanged(observed, np.array([trained_rate]), expected)
+    sizes = (np.array([effective * trained_size]), np.array([effective * sample.sizes.sum()]))
+    p_value = analysis.model.target.p_value_of_change(unchanged, observed, sizes, np.array([spread]))
+    move = _moves(observed - unchanged, p_value, _FALSE_RATE_ALARMS)
     return OverallChange(float(observed[0]), float(expected[0]), int(move[0]))
 
 

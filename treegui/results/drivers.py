@@ -23,9 +23,9 @@ from treegui.results.information import Information, information
 
 # These limits keep the search to a second or two on any table. Its figures hardly change beyond them.
 _MOST_ROWS, _MOST_CELLS, _MOST_COLUMNS = 20_000, 4_000_000, 100
-_MOST_REPLACED = 12  # The most important columns, for which stand-ins are sought,
-_SPLITS_OF_EACH, _TREES_SEARCHED = 3, 10  # at their main splits in the first trees,
-_CANDIDATES = 4  # among the columns that look most like them.
+_MOST_REPLACED = 12  # Stand-ins are sought only for so many of the most important columns.
+_SPLITS_OF_EACH, _TREES_SEARCHED = 3, 10  # A column's main splits are taken from the first trees.
+_CANDIDATES = 4  # The columns whose own splits look most like those. Each takes a cross-validation.
 _FOLDS, _DEPTH, _SMALLEST_LEAF = 3, 4, 5  # Sixteen leaves can follow any pattern in one column that a reader could.
 _MOST_STAND_INS = 3  # They fit on a line.
 _LEAST_LIKENESS = 0.25  # A correlation of a half. Anything weaker is no substitute.
@@ -49,17 +49,17 @@ class Driver:
 
 
 def drivers(analysis: Analysis, progress: Progress) -> list[Driver]:
-    """Strongest first, in the model or alone. Of very many columns, only the most promising are tried."""
+    """Strongest first, in the model or alone. Of very many columns, only those with the best splits are tried."""
     analysis.model.target.require_row_errors("Columns cannot be tried alone.")
     model, problem = analysis.model, _sample(analysis.problem)
     shares = importance(model)
     grower = problem.grower(1, progress)
-    promise = grower.merits(problem.response(), Rules())
-    columns = sorted(by_column(problem.features), key=lambda places: (-shares[places].sum(), -promise[places].max()))
+    gains = grower.merits(problem.response(), Rules())
+    columns = sorted(by_column(problem.features), key=lambda places: (-shares[places].sum(), -gains[places].max()))
     columns, found = columns[:_MOST_COLUMNS], []
     for rank, places in enumerate(columns):
         progress.report("Trying each column", rank / len(columns))
-        place, share = max(places, key=promise.__getitem__), float(shares[places].sum())
+        place, share = max(places, key=gains.__getitem__), float(shares[places].sum())
         is_replaced = rank < _MOST_REPLACED and share > 0
         found.append(
             Driver(
@@ -110,10 +110,10 @@ def _stand_ins(model: Predictor, places: list[int], problem: Problem, grower: Gr
     if not splits:
         return []
     weights, branchings = zip(*splits, strict=True)
-    promise = np.average([_promise(branching, grower) for branching in branchings], axis=0, weights=weights)
+    gains = np.average([_relative_gains(branching, grower) for branching in branchings], axis=0, weights=weights)
     found = []
     others = [other for other in by_column(problem.features) if other != places]
-    for other in sorted(others, key=lambda other: -promise[other].max())[:_CANDIDATES]:
+    for other in sorted(others, key=lambda other: -gains[other].max())[:_CANDIDATES]:
         skills = [_skill_alone(branching, other, grower.progress) for branching in branchings]
         feature, likeness = model.features[other[0]].column, float(np.average(skills, weights=weights))
         found.append(StandIn(column=feature.name, title=feature.title, likeness=likeness))
@@ -146,7 +146,7 @@ def _branches_at(tree: Tree, node: int, problem: Problem) -> Integers:
     return by_node[route(tree, problem.columns, problem.rows).leaves]
 
 
-def _promise(branching: Problem, grower: Grower) -> Floats:
+def _relative_gains(branching: Problem, grower: Grower) -> Floats:
     """How well each column's best split tells the branches apart, against the best of them."""
     weights = totals_by(branching.rows, branching.sample.weights, branching.table_size)
     labels = branching.truth[0].clip(0).astype(np.int64)

@@ -22,8 +22,8 @@ from treegui.results.validation import FOLDS, can_validate, cross_validated
 _NO_SKILL = -0.01  # Just below guessing, since a weak but real signal can score 0 on few test rows.
 _FEW_ROWS = 30  # A tree of fewer rows is shown even where validation finds nothing.
 _FEWEST_ROWS_TO_JUDGE = 20  # Among fewer, one far value is no sign of a mistake.
-_MOST_OUTLYING_VALUES = 3  # Slips and codes such as 9999 come in very few values,
-_MOST_OUTLYING_SHARE = 0.02  # and in few rows. More are a real group.
+_MOST_OUTLYING_VALUES = 3  # Typing errors and codes such as 9999 come in very few values.
+_MOST_OUTLYING_SHARE = 0.02  # Of the rows. More are a real group.
 _OUTLYING = 8  # Times as far from the median as any other row. A misplaced decimal point gives about 10.
 _ROWS_FOR_A_MEDIAN = 10_000  # More would hardly move it.
 _EXPLAINED = 0.1  # Far values are explained if the model misses them by less than this share of their distance.
@@ -53,7 +53,7 @@ def _(model: SingleTree, analysis: Analysis) -> bool:
 
 @_has_signal.register
 def _(model: Scorecard, analysis: Analysis) -> bool:
-    return _found_questions(analysis) and _beats_guessing(analysis)
+    return _has_chosen_lines(analysis) and _beats_guessing(analysis)
 
 
 def _beats_guessing(analysis: Analysis) -> bool:
@@ -65,8 +65,8 @@ def _beats_guessing(analysis: Analysis) -> bool:
     return bool(is_validated or (curve.leaves[curve.best] > 1 and analysis.problem.n_rows >= _FEW_ROWS))
 
 
-def _found_questions(analysis: Analysis) -> bool:
-    """A scorecard's spare questions, which only the slider offers, do not count."""
+def _has_chosen_lines(analysis: Analysis) -> bool:
+    """Whether the user or the evidence chose any line. Those that only the size slider offers do not count."""
     trees = analysis.trained.grown.trees
     if any(tree["marks"].any() for tree in trees):
         return True
@@ -140,11 +140,11 @@ def _(model: SingleTree, analysis: Analysis) -> list[int]:
     trained, tested = tree.mean[:, target.outcome], held.mean[:, target.outcome]
     difference = np.abs(trained - tested)
     variance = np.maximum(target.figure_variance(tree), held.variance[:, target.outcome])
-    chances = target.p_value_of_change(trained, tested, (trained_size, tested_size), variance)
-    is_far = chances < _FALSE_DRIFT_CHANCE / len(tree)
+    p_values = target.p_value_of_change(trained, tested, (trained_size, tested_size), variance)
+    is_far = p_values < _FALSE_DRIFT_CHANCE / len(tree)
     matters = (difference >= _SMALLEST_DRIFT * np.sqrt(variance[0])) & (tested_size >= FEWEST_TO_SHOW)
     nodes = np.flatnonzero(is_far & matters & (tree["rows"] > 0))
-    return list(nodes[np.lexsort((-difference[nodes], chances[nodes]))].tolist())
+    return list(nodes[np.lexsort((-difference[nodes], p_values[nodes]))].tolist())
 
 
 def _effective_rows(analysis: Analysis, problem: Problem) -> Floats:

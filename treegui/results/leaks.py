@@ -21,10 +21,10 @@ from treegui.model.targets import ClassTarget, Target
 
 _FEWEST_ROWS = 20  # On fewer, a column can be nearly always right by luck.
 _MOST_ROWS, _MOST_ROWS_TO_ADD_UP = 4000, 1000  # A leak is plain in so many, and the search runs after each edit.
-_RELIED_ON = 0.3  # A column that says all by itself has at least this share of a model's importance.
-_LEAK_SKILL = 0.97  # Honest measurements seldom explain so much of an amount alone.
+_RELIED_ON = 0.3  # A column that gives the target away has at least this share of a model's importance.
+_LEAK_SKILL = 0.97  # Ordinary inputs seldom explain so much of an amount alone.
 _LEAVES_FOR_AN_AMOUNT = 64  # Enough steps to follow a copy of the target beyond `_LEAK_SKILL`.
-_MOST_WRONG = 0.04  # Of all rows. A leak may have a few slips.
+_MOST_WRONG = 0.04  # Of all rows. A leak may be wrong in a few.
 _LEAST_SAVED = 0.7  # Of the errors of always guessing, which is itself seldom wrong about a rare outcome.
 # A column is one-sided if so much of one class has it filled in, at so many times the odds of the others.
 _LEAST_FILLED, _ODDS_RATIO, _FEWEST_FILLED = 0.15, 100, 10
@@ -38,7 +38,7 @@ _EXCEPTIONS = 0.1  # The share of rows that a formula may miss.
 class Leaks:
     """Each is given by the place of a feature."""
 
-    alone: list[int]  # They say nearly all by themselves.
+    alone: list[int]  # Each predicts the target nearly perfectly by itself.
     one_sided: Mapping[int, int | None]  # Each with the class in which it varies. None stands for the unusual amounts.
     parts: Sequence[int] = ()  # The target is their sum or their product.
 
@@ -116,7 +116,7 @@ def _is_commonest(values: Floats, among: Floats) -> Mask:
 
 
 def _relied_on(model: Predictor, problem: Problem) -> list[int]:
-    """The features that the model relies on so much that they may say all by themselves."""
+    """The features that the model relies on so much that one alone may give the target away."""
     if problem.n_rows < _FEWEST_ROWS:
         return []
     shares = importance(model)

@@ -29,7 +29,7 @@ class Segments:
     """A tree's leaves, or bands of an ensemble's predictions, for the first target.
 
     Each array has an entry for each segment, and a *place* is an index into them. The order is the model's own, with
-    the highest prediction first. The rows' outcomes have no say in it, so running totals on test rows are honest.
+    the highest prediction first. It does not depend on these rows' outcomes, so running totals on test rows are fair.
     """
 
     target: Target

@@ -137,7 +137,7 @@ def _in_folds(analysis: Analysis, options: Options, progress: Progress) -> Teste
 
 @dataclass(frozen=True, eq=False)
 class _Trial:
-    """What a model says of the tested rows, in the analysis's own order of classes."""
+    """A model's predictions for the tested rows, in the analysis's own order of classes."""
 
     values: Floats
     decisions: list[Array]
@@ -162,9 +162,9 @@ def _trial(model: Predictor, columns: Columns, tested: Problem, progress: Progre
 
 
 def date_split_on(analysis: Analysis) -> int | None:
-    """The place of the date that the model leans on most, unless its held-out rows are the latest already.
+    """The place of the date that the model relies on most, unless its held-out rows are the latest already.
 
-    Rows held out at random flatter such a model, as they lie among its own dates, and the rows to come will not.
+    Test rows drawn at random give such a model too high a score: they lie among its own dates, and new rows will not.
     A date that most rows lack cannot say which are the latest.
     """
     model, by = analysis.model, analysis.options.holdout_by

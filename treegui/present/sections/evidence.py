@@ -32,7 +32,7 @@ _MOST_COMPARED = 6  # The latest kept models. More would not fit on a slide.
 
 
 def tested_charts(context: Context) -> Iterator[Section]:
-    """The gains chart says the same as the ROC curve, in plainer terms. For amounts, it is only a footnote."""
+    """The gains chart says the same as the ROC curve, in plainer terms. So the ROC curve is left out."""
     if not context.tests or not context.model.n_splits:
         return
     if has_policy(context.model):

@@ -239,7 +239,7 @@ class ExperimentWording(DifferenceWording):
                 "The two look alike in the other columns. If they were drawn at random, a difference is a cause."
             )
         if model.n_splits and not analysis.rows.tested:
-            sentences.append("The intervals are of the training rows, which chose the groups, so they flatter.")
+            sentences.append("The intervals are of the training rows, which chose the groups, so they are optimistic.")
         return " ".join(sentences)
 
     def cautions(self, analysis: Analysis) -> list[tuple[str, str | None]]:

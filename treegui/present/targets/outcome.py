@@ -107,7 +107,7 @@ def _gains_to_quote(scores: ClassScores) -> tuple[float, float]:
     """A share of the rows, and the share of the outcome that they hold.
 
     It is the least round share that has room for every case, moved to the nearest end of a group if one is near. It
-    does not depend on which rows have the outcome, or it would be the share that flatters the model.
+    does not depend on which rows have the outcome, or it would be the share at which the model looks best.
     """
     wanted = next((share for share in _TOP_SHARES if share >= scores.prevalence), _TOP_SHARES[-1])
     ends = scores.gains[0]

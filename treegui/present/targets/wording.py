@@ -36,7 +36,7 @@ NOT_CAUSES = "These are patterns in the rows, not causes."
 WEIGHTED = "Rates and shares are weighted, and numbers of rows are not."
 MOST_BARS = 6  # More would push what is under a chart of predictions out of sight.
 _WORTH_NAMING = 0.25  # Of the first column's importance. A second column with less would seem its equal.
-_LARGE_MISS = 0.25  # Of the range of the predictions. To call a wider gap "within" would flatter the model.
+_LARGE_MISS = 0.25  # Of the range of the predictions. A wider gap is reported as a miss.
 
 
 @dataclass(frozen=True)
