@@ -1,7 +1,6 @@
 """The policy for a reader: the recommendation, its rules, and the simple alternatives."""
 
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
@@ -18,7 +17,7 @@ from treegui.present.groups import segments_table
 from treegui.present.headline import Answer
 from treegui.present.kinds import model_wording
 from treegui.present.quality import rows_tested
-from treegui.present.spelling import joined, listed_numbers, share_text, with_interval
+from treegui.present.spelling import joined, listed_numbers, share_text
 from treegui.results.policy import (
     Alternative,
     Offer,
@@ -107,8 +106,7 @@ def alternatives_table(tested: Tested) -> Table:
         Column.shares("found", f"Share of all {target.words.subject}", [plan.found for plan in plans]),
     ]
     if target.decision.payoffs:
-        payoffs, spell = [plan.payoff for plan in plans], partial(with_interval, spell=amount)
-        columns.append(Column.estimates("payoff", "Payoff", payoffs, spell))
+        columns.append(Column.numbers("payoff", "Payoff", [plan.payoff.value for plan in plans], amount))
     return Table("Against the simple alternatives", columns, f"On {rows_tested(tested)}.")
 
 
@@ -126,7 +124,7 @@ def alternatives_chart(tested: Tested) -> Chart:
 
 def policy_table(analysis: Analysis) -> Table:
     """A line for each rule, with the figures of the training rows and of the test rows, as far as they are known."""
-    model, rules = analysis.model, policy_rules(analysis)
+    model, target, rules = analysis.model, analysis.model.target, policy_rules(analysis)
     columns = [
         Column.of("action", "Action", [rule.action for rule in rules]),
         Column.of("rule", "Rule", [_rule_text(model, rule) for rule in rules], holds=Holds.PROSE),
@@ -134,15 +132,11 @@ def policy_table(analysis: Analysis) -> Table:
     if any(rule.groups for rule in rules):
         columns.append(Column.of("groups", "Groups", [listed_numbers(rule.groups) for rule in rules]))
     training, test = (policy_gains(analysis, view) for view in (View.TRAINING, View.TEST))
-    figure = model.target.words.figure
     if training:
-        headings = ("Training share", f"Training {figure}", "Training payoff")
-        columns += _figures(training, "", headings, are_too_few(training.rows))
+        columns += _figures(target, training, "", "Training", are_too_few(training.rows))
     if test:
-        rows = analysis.rows.adjective
-        headings = (f"{rows} share", f"{rows} {figure}", f"{rows} payoff")
-        columns += _figures(test, "test_", headings, withheld(test.rows) | _part_a_pair(analysis, rules))
-    target = model.target
+        is_withheld = withheld(test.rows) | _part_a_pair(analysis, rules)
+        columns += _figures(target, test, "test_", analysis.rows.adjective, is_withheld)
     notes = [
         f"{name} counts as {target.action_text(label)} in the payoff and the budget."
         for name, label in target.decision.other_actions
@@ -158,11 +152,11 @@ def _part_a_pair(analysis: Analysis, rules: list[PolicyRule]) -> Mask:
     return np.array([(np.isin(lone, rule.groups) != np.isin(partners, rule.groups)).any() for rule in rules])
 
 
-def _figures(gains: Gains, prefix: str, headings: tuple[str, str, str], is_withheld: Mask) -> list[Column]:
-    of_outcome = [Column.shares(f"{prefix}rate", headings[1], gains.rate)]
+def _figures(target: Target, gains: Gains, prefix: str, rows: str, is_withheld: Mask) -> list[Column]:
+    of_outcome = [Column.shares(f"{prefix}rate", f"{rows} {target.words.figure}", gains.rate)]
     if gains.payoff is not None:
-        of_outcome.append(Column.numbers(f"{prefix}payoff", headings[2], gains.payoff, amount))
-    share = Column.shares(f"{prefix}share", headings[0], gains.share)
+        of_outcome.append(Column.numbers(f"{prefix}payoff", f"{rows} payoff", gains.payoff, amount))
+    share = Column.shares(f"{prefix}share", f"{rows} share", gains.share)
     return [share, *(column.without(is_withheld) for column in of_outcome)]
 
 

@@ -132,8 +132,6 @@ def payoff_by_share(context: Context) -> Iterator[Section]:
     title = f"The policy takes the top {chosen}; in hindsight, the payoff peaks at {best}"
     if best == chosen:
         title = f"The policy takes the top {chosen}, which is where the payoff peaks"
-    table = alternatives_table(tested)
-    payoffs = Column.numbers("payoff", "Payoff", table["payoff"].values, amount)  # The opening has the interval.
-    table = table.only("plan", "share", "rate", "payoff").replacing(payoffs)
+    table = alternatives_table(tested).only("plan", "share", "rate", "payoff")
     note = Text("The peak is partly the luck of these rows, and new rows may peak elsewhere.", Role.ASIDE)
     yield section("payoff", "Payoff", title, chart, table, note, *context.cautions)
