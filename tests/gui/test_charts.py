@@ -5,7 +5,7 @@ import pytest
 
 from tests.support import grow
 from treegui.analysis.editing.candidates import NodeRows
-from treegui.gui.widgets.charts import PlotView
+from treegui.gui.widgets.plot import PlotView
 
 
 def shown(qtbot, drawing):

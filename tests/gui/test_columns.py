@@ -105,8 +105,10 @@ def test_many_columns_are_searched_sorted_and_ticked_in_one_step(user):
     user.predict("y")
 
     def pause():
-        QTest.qWait(columns.ticks.pause.remainingTime() + 100)
+        assert columns.ticks.pause.isActive()
+        columns.ticks.pause.start(0)  # Ends it now.
         user.wait()
+        columns.ticks.pause.setInterval(60_000)
 
     def click(place, across, keys=Qt.KeyboardModifier.NoModifier):
         at = columns.visualItemRect(columns.item(place)).topLeft() + QPoint(across, 16)
@@ -154,7 +156,7 @@ def test_a_surveys_questions_name_its_columns(user):
     (user.folder / "survey.csv").write_text("\n".join(lines))
     user.files.append(user.folder / "survey.csv")
     user.menu("Open…")
-    assert user.space.tree.preview.tiles.model().titles == [
+    assert [state.title for state in user.space.tree.preview.columns] == [
         "How old are you?",
         "Q2: Other",
         "Q3: Other",

@@ -24,8 +24,10 @@ from treegui.model.tree import Mark
 KEY = Qt.Key
 
 
-def test_a_handle_prunes_and_everything_follows(analyst):
+def test_a_handle_prunes_and_everything_follows(analyst, qtbot):
     analyst.menu("Regions Beside")
+    qtbot.waitUntil(lambda: not analyst.space.tree._settling.isActive())  # The tree then moves to fit its new width.
+    analyst.wait()
 
     def seen():
         return (
@@ -266,7 +268,7 @@ def test_text_stays_text_in_labels_tooltips_and_plots(user, text):
     user.select(1)
     user.menu("Regions Beside")
     plot = user.space.tree.regions.chart.plot
-    assert text in [label.item.toPlainText() for _, label in plot.key.items]
+    assert text in [label.item.toPlainText() for _, label in plot.legend_box.items]
     assert plot.getAxis("bottom").label.toPlainText().strip() == text
     assert shown(user.space.settings.columns.item(0).toolTip()).startswith(text)
     rich = [label for label in user.window.findChildren(QLabel) if label.textFormat() != Qt.TextFormat.PlainText]

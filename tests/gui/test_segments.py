@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMenu
 
-from tests.gui.user import open_section
+from tests.gui.user import open_section, opened
 from treegui.base.progress import Progress
 from treegui.gui.node.decision_menu import offer_decisions
 from treegui.gui.shell.context import PageName
@@ -30,7 +30,7 @@ def figures(analyst, heading):
 def test_leaves_are_totalled_and_their_rows_saved(analyst, customers):
     rules, rows = analyst.space.decide, rows_by_leaf(analyst, customers)
     analyst.turn_to(PageName.DECIDE)
-    analyst.menu("spend", within=rules.totals_menu())
+    analyst.menu("spend", within=opened(rules.add.menu()))
     training = rows[~rows.held]
     np.testing.assert_allclose(figures(analyst, "Total spend"), training.groupby("leaf").spend.sum(), atol=0.5)
     analyst.choose(rules.rows, "Test rows")
@@ -103,7 +103,7 @@ def test_a_policy_is_grown_named_referred_and_listed(analyst, customers):
     analyst.cell(page.table, 0)
     group = int(analyst.column(page.table, "Group")[0])
     analyst.fills.append(lambda dialog: dialog.name.setText("Refer"))
-    analyst.menu("Another Action…", within=page.decisions_menu(QMenu()))
+    analyst.menu("Another Action…", within=opened(page.overrule.menu()))
     assert analyst.model.node_actions[analyst.model.tree.leaves[group - 1]] == "Refer"
     analyst.files.append("list.csv")
     analyst.press("Save the list…")

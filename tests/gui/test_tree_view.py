@@ -20,7 +20,7 @@ def test_a_likely_target_or_any_column_is_one_click_away(user, customers):
     assert user.session.targets == ("churn",) and user.view.isVisible()
     user.menu("Undo")
     tiles = preview.tiles
-    user.click(tiles.viewport(), tiles.visualRect(tiles.model().index(3)).center())
+    user.click(tiles.viewport(), tiles.visualRect(tiles.model().index(3, 0)).center())
     assert user.session.targets == ("spend",)
 
 
@@ -32,7 +32,7 @@ def test_the_keyboard_alone_chooses_the_target(user, customers):
     assert user.session.targets == ("churn",)
     user.menu("Undo")
     preview.tiles.setFocus()
-    preview.tiles.setCurrentIndex(preview.tiles.model().index(3))
+    preview.tiles.setCurrentIndex(preview.tiles.model().index(3, 0))
     user.keys(preview.tiles, Qt.Key.Key_Return)
     assert user.session.targets == ("spend",)
 

@@ -218,6 +218,11 @@ class User:
         return chart.mapFromScene(chart.plot.vb.mapViewToScene(QPointF(x, y)))
 
 
+def opened(menu):
+    menu.aboutToShow.emit()
+    return menu
+
+
 def open_section(user, content):
     """One of the group panel's."""
     section = user.space.node.sections[content]

@@ -25,7 +25,7 @@ class Dialog(QDialog):
         self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
         self.buttons.accepted.connect(self.accept)
         self.buttons.rejected.connect(self.reject)
-        self.ok = having(self.buttons.button(QDialogButtonBox.StandardButton.Ok), text=action)
+        self.ok = having(self.buttons.button(QDialogButtonBox.StandardButton.Ok), text=action, role="main")
         self.fault, self.button_row = label(role="caution"), row(self.buttons)
         self.fault.hide()
 

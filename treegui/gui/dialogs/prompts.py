@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMessageBox, Q
 
 from treegui.base.files import file_name
 from treegui.gui.dialogs.dialog import Dialog
-from treegui.gui.widgets.basic import button, column, label, unmnemonic
+from treegui.gui.widgets.basic import button, column, having, label, unmnemonic
 from treegui.gui.widgets.fields import text_field
 
 _FRAME = QMargins(4, 32, 4, 4)  # What a title bar and borders take.
@@ -83,7 +83,7 @@ def accepted(dialog: QDialog) -> bool:
 def line_of_text(parent: QWidget, title: str, question: str, old: str) -> str | None:
     """What was typed, or None."""
     dialog, field = Dialog(parent, title), text_field(question, old)
-    dialog.lay_out(label(question), field)
+    dialog.lay_out(having(label(question), minimumWidth=480), field)
     field.selectAll()
     field.setFocus()
     return field.text().strip() if accepted(dialog) else None

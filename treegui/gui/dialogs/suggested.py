@@ -25,6 +25,7 @@ class SuggestionsDialog(PreviewDialog):
         self.found = TickList[Suggestion]("Columns to add", lambda: self.allow(bool(self.chosen)))
         self.found.list.setWordWrap(True)
         self.lay_out(self.about, self.found, self.fault, grows=self.found, width=640, height=300)
+        self.found.list.setFocus()
         names = analysis.prepared.frame.columns.tolist()
         self.run(partial(suggestions, analysis.problem, analysis.options, names), self._show, "Trying columns")
 

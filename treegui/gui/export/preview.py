@@ -82,7 +82,7 @@ def _first_sheet(path: Path) -> Preview:
     with CalamineWorkbook.from_path(path) as book:
         headings, *rows = book.get_sheet_by_index(0, load_merged_cells=False).to_python(nrows=_MOST_ROWS)
     texts = [[figure(cell) if isinstance(cell, float) else str(cell) for cell in row] for row in rows]
-    return Preview(cells=Content.of(list(map(str, headings)), texts))
+    return Preview(cells=Content(list(map(str, headings)), len(texts), lambda row, place: texts[row][place]))
 
 
 class _Pages(QWidget):

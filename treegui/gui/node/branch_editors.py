@@ -7,20 +7,25 @@ from string import ascii_uppercase
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QStackedWidget, QWidget
+from PySide6.QtWidgets import QCheckBox, QStackedWidget, QWidget
 
 from treegui.analysis.editing.candidates import Distribution, NodeRows, Thresholds
 from treegui.analysis.editing.typed import regrouped, rounded_cut, with_cuts
 from treegui.base.errors import TreeguiError
 from treegui.base.words import figure, percent
 from treegui.gui import style
-from treegui.gui.widgets import drawings
-from treegui.gui.widgets.basic import column, label, row, tip
-from treegui.gui.widgets.charts import PlotView
-from treegui.gui.widgets.tables import Content, Table
+from treegui.gui.node import drawings
+from treegui.gui.widgets.basic import column, having, label, row, tip
+from treegui.gui.widgets.fields import text_field
+from treegui.gui.widgets.plot import PlotView
+from treegui.gui.widgets.table_view import SmallTable
+from treegui.gui.widgets.tables import Content
 from treegui.model.features import Feature
 from treegui.model.tree import Split
 from treegui.model.typed import Extent, typed_cuts
+
+_CHART_HEIGHT, _MOST_LINES = 130, 5  # More would push the button that uses the split out of sight.
+_FIRST_BRANCH_COLUMN = 2
 
 
 def letter(branch: int) -> str:
@@ -47,8 +52,11 @@ class SplitColumn:
             thresholds=None if feature.kind == "category" else rows.thresholds(place),
         )
 
-
-_HEIGHT = 130
+    @property
+    def levels(self) -> list[int]:
+        """The categories that the rows have: in their own order if there is one, and otherwise by rate."""
+        levels = np.flatnonzero(self.distribution.rows.any(axis=1)).tolist()
+        return levels if self.feature.ordered else sorted(levels, key=lambda level: -self.distribution.means[level])
 
 
 class CutEditor(QWidget):
@@ -60,18 +68,16 @@ class CutEditor(QWidget):
         self.column: SplitColumn | None = None
         self.split = Split(0)
         self.lines: list[pg.InfiniteLine] = []
-        self.chart, self.table = PlotView("Rows and gain along the column"), Table("Every threshold", stretched=0)
+        self.chart, self.table = PlotView("Rows and gain along the column"), SmallTable()
         self.table.picked.connect(lambda place, _: self._take_listed(place))
         views = QStackedWidget()
         views.addWidget(self.chart)
         views.addWidget(self.table)
-        views.setFixedHeight(style.px(_HEIGHT))
-        self.field = QLineEdit(placeholderText="such as 25, 35, 50")
-        self.field.setAccessibleName("Cuts")
+        views.setFixedHeight(style.px(_CHART_HEIGHT))
+        self.field = text_field("Cuts", hint="such as 25, 35, 50")
         self.field.setToolTip(tip("Type as many cuts as you like, such as 25, 35, 50. Or drag their lines."))
         self.field.editingFinished.connect(self.take_typed)
-        self.as_table = QCheckBox("List")
-        self.as_table.setToolTip(tip("List every cut with its gain"))
+        self.as_table = having(QCheckBox("List"), toolTip="List every cut with its gain")
         self.as_table.toggled.connect(lambda listed: views.setCurrentIndex(int(listed)))
         typing = row(label("Cut at", wrap=False), self.field, self.as_table)
         self.setLayout(column(views, label(hint, "note"), typing, spacing=4))
@@ -88,7 +94,7 @@ class CutEditor(QWidget):
         if len(self.lines) != len(split.keys):
             for line in self.lines:
                 self.chart.plot.removeItem(line)
-            self.lines = [drawings.movable_line(self.chart.plot, 90, style.theme().accent) for _ in split.keys]
+            self.lines = [self.chart.plot.movable_line(90, style.theme().accent) for _ in split.keys]
             for line in self.lines:
                 line.sigDragged.connect(lambda _: self._dragged(found))
         for line, cut in zip(sorted(self.lines, key=lambda line: line.value()), split.keys, strict=True):
@@ -116,7 +122,7 @@ class CutEditor(QWidget):
                 return percent(found.rows.share_of(cuts.gain[place]), 1)
             return figure(cuts.left_over[place], 3)
 
-        self.table.fill(Content(headings, len(cuts.cuts), text, figures=(1, 2)))
+        self.table.show_cells("Every cut", headings, len(cuts.cuts), text)
 
     def _dragged(self, found: SplitColumn) -> None:
         span = found.distribution.edges[-1] - found.distribution.edges[0]
@@ -133,11 +139,6 @@ class CutEditor(QWidget):
             self.changed.emit(with_cuts(self.split, [picked, *others]))
 
 
-_NARROWEST_CATEGORY, _BRANCH_WIDTH = 70, 24
-_FIRST_BRANCH_COLUMN = 2
-_MOST_LINES = 5
-
-
 class GroupEditor(QWidget):
     changed = Signal(object)  # With the new split.
 
@@ -145,19 +146,14 @@ class GroupEditor(QWidget):
         super().__init__()
         self.split = Split(0)
         self.levels: list[int] = []
-        self.table = Table("Categories and their branches")
-        self.table.wrap(0)
+        self.table = SmallTable(_MOST_LINES)
         self.table.picks_on_move = False
         self.table.picked.connect(self._regroup)
         hint = label("Click a circle to move a category.", "note")
         self.setLayout(column(self.table, hint, grows=self.table, spacing=4))
 
     def begin(self, found: SplitColumn) -> None:
-        """Categories are listed in their own order if they have one, and otherwise by rate."""
-        levels = np.flatnonzero(found.distribution.rows.any(axis=1))
-        if not found.feature.ordered:
-            levels = levels[np.argsort(-found.distribution.means[levels])]
-        self.levels = levels.tolist()
+        self.levels = found.levels
         self.table.fill(Content())
 
     def show_split(self, found: SplitColumn, split: Split) -> None:
@@ -175,15 +171,9 @@ class GroupEditor(QWidget):
             rate = target.figure_text(found.distribution.means[level], overall)
             return rate if which else f"{found.feature.text(level)} ({totals[level]:,.0f})"
 
-        rate_name = target.words.short_figure_heading
-        headings = ["Category (rows)", rate_name, *map(letter, range(offered))]
+        headings = ["Category (rows)", target.words.short_figure_heading, *map(letter, range(offered))]
         scrolled, current = table.verticalScrollBar().value(), table.currentIndex()
-        table.fill(Content(headings, len(levels), text, figures=(1,)))
-        for place in range(_FIRST_BRANCH_COLUMN, len(headings)):
-            table.setColumnWidth(place, style.px(_BRANCH_WIDTH))
-        others = table.horizontalHeader().length() - table.columnWidth(0) + table.verticalScrollBar().sizeHint().width()
-        table.setColumnWidth(0, max(table.width() - others, style.px(_NARROWEST_CATEGORY)))
-        table.fit_height(_MOST_LINES)
+        table.show_cells("Categories and their branches", headings, len(levels), text)
         if current.isValid():
             table.setCurrentIndex(table.source.index(current.row(), current.column()))
             table.verticalScrollBar().setValue(scrolled)

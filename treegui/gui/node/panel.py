@@ -11,14 +11,14 @@ from treegui.gui.dialogs import prompts
 from treegui.gui.node.actions import NodeActions
 from treegui.gui.node.sections import Figures, Maths, Sureness
 from treegui.gui.node.splits_tab import SplitsTab
-from treegui.gui.style import GRID
+from treegui.gui.style import GRID, SIDE_MARGIN
 from treegui.gui.widgets.basic import STRETCH, button, column, holding, label, menu_button, row, scrolling, show_text
 from treegui.gui.widgets.cards import Chips, Flow, Section
 from treegui.gui.widgets.panel import Panel, lacking
 from treegui.present.nodes.figures import GroupSummary, group_summary
 
 _LONGEST_CHIP = 160  # Characters.
-_SETTLING_MS = 150  # By then a section that was opened has, as a rule, its content and its height.
+_SETTLING_MS = 150  # A section takes its final height a few turns of Qt's loop after it is filled.
 
 
 class NodePanel(Panel):
@@ -33,9 +33,10 @@ class NodePanel(Panel):
         self.show_whole = button("Show the whole rule", self._show_whole_rule, role="link")
         self.see_rows = button("See its rows", self.rows_asked.emit, icon="table")
         naming = button("Name", actions.name.trigger, "Give this group a name of your own", icon="tag")
-        self.more = menu_button("", actions.menu, "Prune, lock, regrow, set the decision, or save the rows", "more", "")
+        self.more = menu_button(
+            "", actions.menu, "Prune, lock, regrow, set the decision, or save the rows", "more", "more"
+        )
         self.more.setAccessibleName("More for this group")
-        self.more.setStyleSheet("::menu-indicator { image: none; width: 0; }")
         self.splits, self.sureness = SplitsTab(session), Sureness(session)
         self.figures, self.maths = Figures(session), Maths(session)
         self.sections = {
@@ -55,8 +56,8 @@ class NodePanel(Panel):
             column(*self.sections.values(), spacing=GRID // 2),
             STRETCH,
             spacing=GRID + 2,
+            margin=SIDE_MARGIN,
         )
-        parts.setContentsMargins(2 * GRID, 0, 2 * GRID, GRID)
         self.area = scrolling(holding(parts))
         self.set_content(column(self.area))
         session.selected.connect(self.invalidate)
@@ -84,7 +85,7 @@ class NodePanel(Panel):
         self.meaning.setText(summary.meaning)
         self.counts.setText(f"{summary.counts}\n{summary.prediction}".strip())
         chips = [(shortened(name, _LONGEST_CHIP), shortened(test, _LONGEST_CHIP)) for name, test in summary.conditions]
-        self.chips.show_chips(chips or ["All rows"])
+        self.chips.show_chips(chips or [("All rows", "")])
         self.show_whole.setVisible(bool(summary.whole_rule))
 
     def _show_section(self, opened: Section, is_open: bool) -> None:
@@ -93,7 +94,9 @@ class NodePanel(Panel):
             return
         for section in self.sections.values():
             section.set_open(section is opened)
-        QTimer.singleShot(_SETTLING_MS, self, partial(self._scroll_to, opened))
+        jobs, scroll = self.session.jobs, partial(self._scroll_to, opened)
+        filling = [job for job in jobs.live.values() if job.channel is opened.content]
+        jobs.after(filling, lambda: QTimer.singleShot(_SETTLING_MS, self, scroll))
 
     def _scroll_to(self, section: Section) -> None:
         lowest = section.geometry().bottom() + style.px(GRID) - self.area.viewport().height()

@@ -11,17 +11,17 @@ from treegui.analysis.session import Session
 from treegui.base.progress import Progress
 from treegui.base.words import percent
 from treegui.gui import style
-from treegui.gui.widgets import drawings
+from treegui.gui.node import drawings
 from treegui.gui.widgets.basic import column, label, show_text, tip
-from treegui.gui.widgets.charts import PlotView
 from treegui.gui.widgets.panel import Panel, lacking
-from treegui.gui.widgets.tables import Content, Table
+from treegui.gui.widgets.plot import PlotView
+from treegui.gui.widgets.table_view import SmallTable
 from treegui.model.features import Feature
 from treegui.present.nodes.figures import node_figures, node_histogram, sureness_sentences
 from treegui.present.nodes.maths import candidates_maths, candidates_note, node_maths
 from treegui.present.targets.one_group import Histogram
 
-_TALLEST_TABLE = 360
+_MOST_LINES = 12
 _HISTOGRAM_HEIGHT = 110
 _STABILITY = (
     f"Would other rows split it the same way? This is how often each column gives the best split in {RESAMPLES} "
@@ -49,28 +49,10 @@ class GroupSection(Panel):
         return QSize(0, 0)
 
 
-class _Lines(Table):
-    """A small table whose first column wraps. It is as tall as its lines, up to a limit."""
-
-    def __init__(self, name: str) -> None:
-        super().__init__(name, stretched=0)
-        self.wrap(0)
-        self.verticalHeader().sectionResized.connect(self._fit)
-
-    def show_lines(self, lines: list[list[str]]) -> None:
-        """The first has the headings."""
-        self.fill(Content.of(lines[0], lines[1:], figures=range(1, len(lines[0]))))
-        self.setVisible(len(lines) > 1)
-        self._fit()
-
-    def _fit(self) -> None:
-        self.setFixedHeight(min(self.whole_height(), style.px(_TALLEST_TABLE)))
-
-
 class Sureness(GroupSection):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.text, self.about, self.table = label(), label(role="note"), _Lines("Stability")
+        self.text, self.about, self.table = label(), label(role="note"), SmallTable(_MOST_LINES)
         self.set_content(column(self.text, self.about, self.table))
 
     def show_group(self, picked: Picked) -> None:
@@ -85,7 +67,7 @@ class Sureness(GroupSection):
             self.about.setText(
                 _STABILITY if found else "No resample of its rows gives a split that the settings allow."
             )
-            self.table.show_lines([["Column", "Best in", "Cut"], *lines])
+            self.table.show_lines("Stability", [["Column", "Best", "Cut"], *lines])
 
         def draw(sentences: list[str]) -> None:
             self.text.setText(" ".join(sentences))
@@ -107,7 +89,7 @@ def _span(feature: Feature, found: Stability) -> str:
 class Figures(GroupSection):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.table, self.histogram = _Lines("The group's figures"), PlotView("Histogram")
+        self.table, self.histogram = SmallTable(_MOST_LINES), PlotView("Histogram")
         self.histogram.setFixedHeight(style.px(_HISTOGRAM_HEIGHT))
         self.histogram.setToolTip(tip("The bars are this group's rows. The outline is that of all rows."))
         self.set_content(column(self.histogram, self.table))
@@ -119,7 +101,7 @@ class Figures(GroupSection):
         self.present(work, lambda found: self._draw(*found))
 
     def _draw(self, figures: list[list[str]], histogram: Histogram | None) -> None:
-        self.table.show_lines(figures)
+        self.table.show_lines("The group's figures", figures)
         self.histogram.setVisible(histogram is not None)
         if histogram is not None:
             self.histogram.show_drawing(partial(drawings.histogram, histogram))
@@ -128,7 +110,7 @@ class Figures(GroupSection):
 class Maths(GroupSection):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.figures, self.candidates = _Lines("Counts and impurity"), _Lines("Gains")
+        self.figures, self.candidates = SmallTable(_MOST_LINES), SmallTable(_MOST_LINES)
         self.note = label(role="note")
         self.set_content(column(self.figures, self.note, self.candidates))
 
@@ -143,6 +125,6 @@ class Maths(GroupSection):
         self.present(work, lambda found: self._draw(*found))
 
     def _draw(self, figures: list[list[str]], note: str, candidates: list[list[str]]) -> None:
-        self.figures.show_lines(figures)
-        self.candidates.show_lines(candidates)
+        self.figures.show_lines("Counts and impurity", figures)
+        self.candidates.show_lines("Gains", candidates)
         show_text(self.note, note if len(candidates) > 1 else "")

@@ -9,10 +9,9 @@ from PySide6.QtWidgets import QMenu, QWidget
 from treegui.analysis.editing import bands, edits
 from treegui.analysis.editing.candidates import Candidate, NodeRows
 from treegui.analysis.session import Branches, Session
-from treegui.base.errors import TreeguiError
 from treegui.base.words import count, percent
 from treegui.gui.node.branch_editors import CutEditor, GroupEditor, SplitColumn, letter
-from treegui.gui.widgets.basic import button, column, label, menu_button, row
+from treegui.gui.widgets.basic import button, changing_menu, column, label, menu_button, row
 from treegui.gui.widgets.fields import Choice
 from treegui.model.tree import Mark, Split
 from treegui.model.words.wording import node_words
@@ -30,10 +29,9 @@ class SplitEditor(QWidget):
         self.cuts, self.groups = CutEditor(), GroupEditor()
         self.groups.hide()
         self.blanks = Choice("Where blanks go", lambda branch: self._change(replace(self.split, blank_branch=branch)))
-        self.bands_menu = QMenu(self)
+        self.bands_menu = changing_menu(self, self._offer_bands)
         about = "Find the best bands of this column, merge two branches, or split one further"
         self.bands = menu_button("More branches", self.bands_menu, about)
-        self.bands_menu.aboutToShow.connect(self._offer_bands)
         self.preview = label(role="note")
         self.apply = button("Use this split", self._apply, role="main")
         self.cuts.changed.connect(partial(self._change, by_hand=True))
@@ -84,15 +82,13 @@ class SplitEditor(QWidget):
             lines.append(f"A branch has under {found.rows.min_leaf:,} rows, the smallest group, and will be marked.")
         self.preview.setText("\n".join(lines))
 
-    def _offer_bands(self) -> None:
-        menu = self.bands_menu
-        menu.clear()
+    def _offer_bands(self, menu: QMenu) -> None:
         if self.column is None:
             return
         rows, split = self.column.rows, self.split
 
         def offer(text: str, find: Callable[[], Split]) -> None:
-            menu.addAction(text).triggered.connect(lambda: self._find(find))
+            menu.addAction(text, partial(self._find, find))
 
         for n_bands in _BANDS_OFFERED:
             offer(f"The Best {n_bands} Bands", partial(bands.best_bands, rows, split.feature, n_bands))
@@ -108,20 +104,8 @@ class SplitEditor(QWidget):
 
     def _find(self, find: Callable[[], Split]) -> None:
         """Where there are no such bands, the preview says why."""
-
-        def work(_: object) -> Split | str:
-            try:
-                return find()
-            except TreeguiError as error:
-                return str(error)
-
-        def show(found: Split | str) -> None:
-            if isinstance(found, Split):
-                self._change(found)
-            else:
-                self.preview.setText(found)
-
-        self.session.jobs.run(self, work, show)
+        explain = self.session.jobs.explaining(lambda error: self.preview.setText(str(error)))
+        self.session.jobs.run(self, lambda _: find(), self._change, failed=explain)
 
     def _apply(self) -> None:
         if self.column and (self.column.thresholds is None or self.cuts.take_typed()):

@@ -1,7 +1,7 @@
 """Why this split? Every column's best, ranked, and the editor for the one that is picked."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 
 from treegui.analysis.editing.candidates import Candidate, NodeRows
 from treegui.analysis.editing.edits import Picked
@@ -13,7 +13,7 @@ from treegui.gui.node.sections import GroupSection
 from treegui.gui.node.split_editor import SplitEditor
 from treegui.gui.widgets.basic import column, label, tip
 from treegui.gui.widgets.panel import lacking
-from treegui.gui.widgets.tables import Content, Table
+from treegui.gui.widgets.table_view import SmallTable
 from treegui.model.tree import Mark
 from treegui.present.nodes.maths import split_in_brief
 
@@ -26,7 +26,7 @@ _MEASURE = "Each column's best split. Variation is measured by {}."
 _CHANCE = (
     "p is how often chance alone would give as good a split, allowing for every column and cut that could be tried."
 )
-_LINES = 5
+_MOST_LINES = 3  # Most of them wrap, and the editor must stay in sight under them.
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,6 @@ class _Found:
     picked: Picked
     rows: NodeRows
     candidates: list[Candidate]
-    shares: list[float]  # Each one's gain, out of all that there is to gain.
     has_current: bool
     obstacle: Obstacle | None  # Why the method would not split a leaf.
 
@@ -45,16 +44,22 @@ class _Found:
         """Whether the learner passed over a split that gains more at once."""
         analysis = self.rows.analysis
         is_edited = analysis.model.tree.marked(Mark.EDITED | Mark.LOCKED)[self.rows.node]
-        is_beaten = self.has_current and max(self.shares) > self.shares[0]
+        is_beaten = self.has_current and any(other.gain > self.candidates[0].gain for other in self.candidates)
         return bool(is_beaten and analysis.options.learner.looks_ahead and not is_edited)
+
+
+def _search(picked: Picked, progress: Progress) -> _Found:
+    node, tree, rows = picked.node, picked.analysis.model.tree, NodeRows(picked.analysis, picked.node)
+    current = [] if tree.is_leaf[node] or not len(rows.problem.rows) else [rows.preview(tree.split(node))]
+    others = [other for other in rows.candidates(progress) if not current or not rows.is_same(other, current[0])]
+    best = None if current else next_split(rows, others)
+    return _Found(picked, rows, current + others, bool(current), best if isinstance(best, Obstacle) else None)
 
 
 class SplitsTab(GroupSection):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.about, self.table = label(role="note"), Table("Candidate splits", stretched=0)
-        self.editor = SplitEditor(session)
-        self.table.wrap(0)
+        self.about, self.table, self.editor = label(role="note"), SmallTable(_MOST_LINES), SplitEditor(session)
         self.found: _Found | None = None
         self.table.picked.connect(lambda row, _: self._pick(row))
         self.set_content(column(self.about, self.table, self.editor))
@@ -62,30 +67,8 @@ class SplitsTab(GroupSection):
     def show_group(self, picked: Picked) -> None:
         self.editor.setEnabled(False)
         self.found = None
-        if self.explain(lacking(picked.analysis)):
-            return
-
-        def search(progress: Progress) -> _Found:
-            node = picked.node
-            rows, tree = NodeRows(picked.analysis, node), picked.analysis.model.tree
-            current = [] if tree.is_leaf[node] or not len(rows.problem.rows) else [rows.preview(tree.split(node))]
-            others = [
-                other for other in rows.candidates(progress) if not current or not rows.is_same(other, current[0])
-            ]
-            candidates = current + others
-            shares = [rows.share_of(candidate.gain) for candidate in candidates]
-            best = None if current else next_split(rows, others)
-            obstacle = best if isinstance(best, Obstacle) else None
-            return _Found(
-                picked=picked,
-                rows=rows,
-                candidates=candidates,
-                shares=shares,
-                has_current=bool(current),
-                obstacle=obstacle,
-            )
-
-        self.present(search, self._draw)
+        if not self.explain(lacking(picked.analysis)):
+            self.present(partial(_search, picked), self._draw)
 
     def _draw(self, found: _Found) -> None:
         if found.obstacle and not found.candidates:
@@ -101,16 +84,13 @@ class SplitsTab(GroupSection):
             self.about.setText(f"{_GAIN} {_LOOKED_AHEAD}" if found.looked_ahead else _GAIN)
 
         @cache
-        def text(row: int, place: int) -> str:
-            candidate = found.candidates[row]
-            if place == 2:
-                return candidate.significance.brief
-            if place:
-                return percent(found.shares[row], 1)
-            return f"● {split_in_brief(candidate)}" if found.has_current and row == 0 else split_in_brief(candidate)
+        def cells(row: int) -> tuple[str, str, str]:
+            candidate, mark = found.candidates[row], "● " if found.has_current and row == 0 else ""
+            gain = percent(found.rows.share_of(candidate.gain), 1)
+            return mark + split_in_brief(candidate), gain, candidate.significance.brief
 
-        self.table.fill(Content(["Split", "Gain", "p"], len(found.candidates), text, figures=(1, 2)))
-        self.table.fit_height(_LINES)
+        headings = ["Split", "Gain", "p"]
+        self.table.show_cells("Candidate splits", headings, len(found.candidates), lambda row, place: cells(row)[place])
         self.table.point_at(0)
         self._pick(0)
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMenu
 from treegui.analysis.analysis import Analysis
 from treegui.gui.pages.parts import GAP, ChartCard, TableCard
 from treegui.gui.shell.context import Context
-from treegui.gui.widgets.basic import STRETCH, column, holding, label, menu_button, row, unmnemonic
+from treegui.gui.widgets.basic import STRETCH, add_tick, changing_menu, column, holding, label, menu_button, row
 from treegui.gui.widgets.cards import Columns
 from treegui.gui.widgets.panel import Panel, lacking
 from treegui.gui.widgets.table_view import TableView
@@ -31,9 +31,7 @@ class AffectedView(Panel):
     def __init__(self, context: Context) -> None:
         super().__init__(context.session)
         self.context, self.offered, self.figures = context, list[str](), list[_Figures]()
-        self.menu = QMenu(self)
-        self.menu.setStyleSheet("menu-scrollable: 1")
-        self.menu.aboutToShow.connect(self._fill_menu)
+        self.menu = changing_menu(self, self._fill_menu)
         self.pick = menu_button("Break down by", self.menu, "Add a column, or take one away", "plus")
         about, self.list = label(_ABOUT, "note"), column(spacing=GAP)
         self.set_content(column(row(self.pick, about, grows=about), holding(self.list), STRETCH, spacing=GAP))
@@ -57,13 +55,10 @@ class AffectedView(Panel):
             figures.table.show_table(replace(part.table, title=part.finding))
             figures.chart.show_chart(part.chart, cautions)
 
-    def _fill_menu(self) -> None:
+    def _fill_menu(self, menu: QMenu) -> None:
         chosen = self.session.analysis.by
-        self.menu.clear()
         for name in dict.fromkeys([*self.offered, *chosen]):
-            action = self.menu.addAction(unmnemonic(name), partial(self.toggle, name))
-            action.setCheckable(True)
-            action.setChecked(name in chosen)
+            add_tick(menu, name, partial(self.toggle, name), name in chosen)
 
     def toggle(self, name: str) -> None:
         is_added = name not in self.session.analysis.by

@@ -5,29 +5,38 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.combining.replaying import NewFiles
 from treegui.analysis.editing.typed import typical_case
 from treegui.analysis.session import Selection
 from treegui.base.errors import TreeguiError
-from treegui.base.files import same_file
 from treegui.base.progress import Progress
 from treegui.base.words import shortened
-from treegui.gui import style
 from treegui.gui.combining.actions import ask_for_new_database, ask_for_new_files
-from treegui.gui.dialogs import prompts
 from treegui.gui.dialogs.questions import answered
 from treegui.gui.pages.parts import GAP, ChartCard, Page, TableCard, Views, column_names, invitation
 from treegui.gui.pages.ranked_list import RankedList
 from treegui.gui.shell.context import Context, PageName
 from treegui.gui.shell.exports import ROW_FORMATS
 from treegui.gui.tree.table_bar import TableBar
-from treegui.gui.widgets.basic import STRETCH, button, column, holding, label, row, scrolling, show_text, unmnemonic
+from treegui.gui.widgets.basic import (
+    STRETCH,
+    button,
+    column,
+    form,
+    having,
+    holding,
+    label,
+    row,
+    scrolling,
+    show_text,
+    unmnemonic,
+)
 from treegui.gui.widgets.cards import Card, Columns, PageHeading
 from treegui.gui.widgets.chart_view import ChartView
-from treegui.gui.widgets.fields import Choice
+from treegui.gui.widgets.fields import Choice, text_field
 from treegui.gui.widgets.panel import Panel, lacking
 from treegui.gui.widgets.table_view import TableView
 from treegui.model.derived.search import Search
@@ -39,8 +48,8 @@ from treegui.scoring.ranking import Top
 from treegui.scoring.scored.files import write_scored
 from treegui.scoring.scored.scoring import Scored
 
-_LONGEST_NAME, _MOST_STEPS, _MOST_CHECKS, _LEAST_HEIGHT = 32, 40, 15, 200
-_MOST_MONTHS = 6
+_LONGEST_NAME, _LEAST_HEIGHT = 32, 200
+_MOST_STEPS, _MOST_CHECKS, _MOST_MONTHS = 40, 15, 6  # Lines in sight. More would push the rest off the page.
 
 
 class ApplyPage(Page):
@@ -49,11 +58,7 @@ class ApplyPage(Page):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self.case, self.file, self.later = CaseView(context), FileView(context), LaterRowsView(context)
-        names: dict[QWidget, str] = {
-            self.case: "One case",
-            self.file: "A file to score",
-            self.later: "Next month's rows",
-        }
+        names = {self.case: "One case", self.file: "A file to score", self.later: "Next month's rows"}
         self.views = Views("What to apply the model to", names)
         self.heading.say("Apply the model to other rows")
         self.lay_out(self.views, grows=self.views)
@@ -79,8 +84,7 @@ class CaseView(Panel):
         self.fields: dict[str, QWidget] = {}
         self.texts: dict[str, str] = {}
         self._sources: list[tuple[object, ...]] = []  # What the fields were made for.
-        self.form = QFormLayout(horizontalSpacing=GAP, verticalSpacing=style.GRID)
-        self.form.setContentsMargins(0, 0, 0, 0)
+        self.form = having(form(), horizontalSpacing=GAP)
         fields = scrolling(holding(self.form))
         fields.setMinimumHeight(_LEAST_HEIGHT)
         about = label("These are the columns that the model asks about. Each starts at a typical value.", "note")
@@ -107,9 +111,8 @@ class CaseView(Panel):
 
     def _draw_form(self, sources: list[Feature], typical: dict[str, str]) -> None:
         self.texts = typical | self.texts
-        if (
-            described := [(source.name, source.title, source.kind, source.levels, source.search) for source in sources]
-        ) != self._sources:
+        described = [(source.name, source.title, source.kind, source.levels, source.search) for source in sources]
+        if described != self._sources:
             self._sources = list(described)
             while self.form.rowCount():
                 self.form.removeRow(0)
@@ -127,8 +130,7 @@ class CaseView(Panel):
             names = map(feature.text, range(len(feature.levels)))
             choice.offer([*((name, name) for name in names), ("(blank)", "")], self.texts[feature.name])
             return choice
-        line = QLineEdit(self.texts[feature.name], placeholderText="blank")
-        line.setAccessibleName(feature.title)
+        line = text_field(feature.title, self.texts[feature.name], "blank")
         line.textEdited.connect(typed)
         return line
 
@@ -148,14 +150,13 @@ class CaseView(Panel):
             if selects and len(found.nodes) == 1 and analysis is self.session.analysis:
                 self.session.select(Selection(analysis.model.tree.branches_to(found.nodes[0]), sender=self))
 
-        def failed(error: BaseException) -> None:
-            if not isinstance(error, TreeguiError):
-                self.session.jobs.report(error)
+        def refuse(error: TreeguiError) -> None:
             show_text(self.fault, str(error))
             self.result.hide()
 
         if analysis.fit and all(source.name in texts for source in analysis.model.sources):
-            self.session.jobs.run(self.card, lambda _: answer(analysis.model, texts), done, failed=failed)
+            jobs = self.session.jobs
+            jobs.run(self.card, lambda _: answer(analysis.model, texts), done, failed=jobs.explaining(refuse))
 
     def _draw_answer(self, found: CaseAnswer) -> None:
         self.fault.hide()
@@ -188,6 +189,7 @@ class FileView(Panel):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context.session)
+        self.exports = context.exports
         self.source: NewFiles | None = None
         self._scored: tuple[Predictor, Scored] | None = None
         self.invitation = invitation(
@@ -261,12 +263,8 @@ class FileView(Panel):
             files, source = self.source, Path(self.source.source.name)
             first = {ending: name for ending, name in ROW_FORMATS.items() if ending == source.suffix.lower()}
             name = f"{source.stem} list" if top else f"{source.stem} scored"
-            path = prompts.file_to_write(self, "Save the scored rows", name, first | ROW_FORMATS)
+            path = self.exports.destination(self, "Save the scored rows", name, first | ROW_FORMATS, files.source.paths)
             if path is None:
-                return
-            question = f"This replaces {path.name}, the file being scored, with the scored rows alone."
-            is_read = any(same_file(path, read) for read in (*files.source.paths, *analysis.paths))
-            if is_read and not prompts.ask(self, question, ["Replace it"]):
                 return
             known = self._scored[1] if self._scored and self._scored[0] is analysis.model else None
 

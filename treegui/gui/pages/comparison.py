@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from treegui.analysis.analysis import Analysis
-from treegui.base.progress import Cancelled, Progress
+from treegui.base.progress import Progress
 from treegui.gui.pages.parts import GAP, ChartCard, TableCard
 from treegui.gui.shell import kept_trees
 from treegui.gui.shell.context import Context
@@ -94,8 +94,7 @@ class ComparisonView(Panel):
 
         def failed(error: BaseException) -> None:
             self.go_on.show()
-            if not isinstance(error, Cancelled):
-                self.session.jobs.report(error)
+            self.session.jobs.report(error)
 
         done = partial(self._draw_and_train, analysis)
         self.session.jobs.run(self, work, done, f"Training {method.learner.label}", failed)

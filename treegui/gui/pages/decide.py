@@ -15,8 +15,7 @@ from treegui.analysis.session import Selection, Session
 from treegui.analysis.steps import Step
 from treegui.analysis.training import retrained
 from treegui.base.arrays import Integers
-from treegui.base.errors import TreeguiError
-from treegui.base.progress import Cancelled, Progress
+from treegui.base.progress import Progress
 from treegui.base.words import listing
 from treegui.gui.dialogs.actions import ask_for_actions
 from treegui.gui.dialogs.payoffs import ask_for_payoffs
@@ -27,7 +26,21 @@ from treegui.gui.pages.rules import Budget, Cutoff, OfferRule
 from treegui.gui.shell.context import Context
 from treegui.gui.shell.exports import Rows
 from treegui.gui.style import px
-from treegui.gui.widgets.basic import STRETCH, button, column, holding, label, pop_up, row, tip, unmnemonic
+from treegui.gui.widgets.basic import (
+    STRETCH,
+    add_tick,
+    button,
+    changing_menu,
+    column,
+    holding,
+    label,
+    menu_button,
+    pop_up,
+    row,
+    set_role,
+    tip,
+    unmnemonic,
+)
 from treegui.gui.widgets.cards import Card, Columns, Flow, divider
 from treegui.gui.widgets.fields import Choice
 from treegui.gui.widgets.panel import NO_TABLE
@@ -99,10 +112,11 @@ class DecidePage(Page):
         self.rows = Choice("Rows to count", self._choose_rows)
         self.rows.setMinimumContentsLength(12)
         self.rows.setToolTip(tip("The order is the same for both, so the running shares of the test rows are fair."))
-        self.add = button("Add column", self._offer_totals, "Show a column's total or average", "quiet", "plus")
+        totals, decisions = changing_menu(self, self._offer_totals), changing_menu(self, self._offer_decisions)
+        self.add = menu_button("Add column", totals, "Show a column's total or average", "plus", "quiet")
         self.see = button("See their rows", self._see_rows, icon="table")
         self.save = button("Save their rows…", self._save_rows, "All that meet the filter", icon="download")
-        self.overrule = button("Set their decision", self._offer_decisions, "Overrule the model", icon="scales")
+        self.overrule = menu_button("Set their decision", decisions, "Overrule the model", "scales")
         self.card = TableCard(exports, self.table, divider(), self.about, Flow(self.see, self.save, self.overrule))
         self.policy = TableCard(exports, TableView(sortable=True))
         self.views = Views("What to list", {self.card: "Groups", self.policy: "Policy"}, self.ranked)
@@ -220,7 +234,9 @@ class DecidePage(Page):
         self.context.exports.save_rows(lambda: rows)
 
     def _save_list(self, top: Top) -> None:
-        self.context.exports.save_list(lambda analysis: ranked_rows(analysis, top))
+        self.context.exports.save_table(
+            "Save the list", "list", lambda: partial(ranked_rows, self.session.analysis, top)
+        )
 
     def _see_rows(self) -> None:
         assert self.listed is not None
@@ -233,24 +249,20 @@ class DecidePage(Page):
 
         self.session.jobs.run(self.see, lambda _: row_places(analysis, segments, places), done)
 
-    def decisions_menu(self, menu: QMenu) -> QMenu:
+    def _offer_decisions(self, menu: QMenu) -> None:
         assert self.listed is not None
         model, segments, places = self.listed.analysis.model, self.listed.segments, self._selected()
         if segments.nodes is None:
             offer_band_decisions(menu, self.session, [chance_ranges(model, segments)[place] for place in places])
         else:
             offer_decisions(menu, self.session, [model.tree.branches_to(leaf) for leaf in segments.nodes[places]])
-        return menu
-
-    def _offer_decisions(self) -> None:
-        pop_up(self.decisions_menu(QMenu(self)), self.overrule.mapToGlobal(self.overrule.rect().bottomLeft()))
 
     def _show_menu(self, at: QPoint) -> None:
         if self.listed is None or not len(self._selected()):
             return
         menu = QMenu(self)
         if self.overrule.isVisible():
-            self.decisions_menu(menu.addMenu("Set the Decision"))
+            self._offer_decisions(menu.addMenu("Set the Decision"))
         if self.save.isEnabled():
             menu.addAction("Copy Their Rows", partial(self.context.exports.copy_rows, self._selected_rows))
             menu.addAction("Save Their Rows…", self._save_rows)
@@ -258,23 +270,16 @@ class DecidePage(Page):
 
     # Totals
 
-    def totals_menu(self) -> QMenu:
-        menu, analysis = QMenu(self), self.session.analysis
+    def _offer_totals(self, menu: QMenu) -> None:
+        analysis = self.session.analysis
         for title, is_average in (("Total of", False), ("Average of", True)):
             part = menu.addMenu(title)
-            part.setStyleSheet("menu-scrollable: 1")
             for name in summable_columns(analysis.prepared):
                 total = ColumnTotal(name, is_average)
-                action = part.addAction(unmnemonic(name), partial(self._toggle_total, total))
-                action.setCheckable(True)
-                action.setChecked(total in analysis.totals)
+                add_tick(part, name, partial(self._toggle_total, total), total in analysis.totals)
             part.setEnabled(not part.isEmpty())
         for total in analysis.totals:
             menu.addAction(unmnemonic(f"Remove “{total.heading}”"), partial(self._toggle_total, total))
-        return menu
-
-    def _offer_totals(self) -> None:
-        pop_up(self.totals_menu(), self.add.mapToGlobal(self.add.rect().bottomLeft()))
 
     def _toggle_total(self, total: ColumnTotal) -> None:
         is_added = total not in self.session.analysis.totals
@@ -283,7 +288,7 @@ class DecidePage(Page):
             others = tuple(other for other in analysis.totals if other != total)
             return replace(analysis, totals=(*others, total) if is_added else others)
 
-        self.session.change(f"{'Add' if is_added else 'Remove'} “{total.heading}”", work)
+        self.session.change(f"Add “{total.heading}”" if is_added else f"Remove “{total.heading}”", work)
 
 
 class _PayoffTreeOffer(QWidget):
@@ -305,18 +310,13 @@ class _PayoffTreeOffer(QWidget):
         self.setVisible(can_be_grown_for_payoffs(analysis))
         if not self.isHidden():
             self.text.setText("Trying a tree that is grown for these payoffs…")
-            self.session.jobs.run(Offer, partial(offer_of, analysis), self._draw, failed=self._fail)
+            give_up = self.session.jobs.explaining(lambda _: self.hide())
+            self.session.jobs.run(Offer, partial(offer_of, analysis), self._draw, failed=give_up)
 
     def _draw(self, offer: Offer | None) -> None:
         self.setVisible(offer is not None)
         self.text.setText(offer_text(offer) if offer else "")
-        self.grow.setProperty("role", "main" if offer and offer.gain.value > 0 else "")
-        self.grow.style().polish(self.grow)
-
-    def _fail(self, error: BaseException) -> None:
-        self.hide()
-        if not isinstance(error, TreeguiError | Cancelled):
-            self.session.jobs.report(error)
+        set_role(self.grow, "main" if offer and offer.gain.value > 0 else "")
 
 
 def _trained_again(analysis: Analysis, progress: Progress) -> Analysis:

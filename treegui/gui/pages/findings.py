@@ -14,7 +14,7 @@ from treegui.analysis.analysis import Analysis
 from treegui.analysis.session import Selection
 from treegui.gui import style
 from treegui.gui.pages.panels import DriversPanel
-from treegui.gui.pages.parts import GAP, GroupsCard, Page
+from treegui.gui.pages.parts import GAP, ChartCard, Page
 from treegui.gui.shell.context import Context, PageName
 from treegui.gui.style import GRID
 from treegui.gui.widgets import icons
@@ -54,16 +54,13 @@ class FindingsPage(Page):
         }
         self.groups: dict[_Entry, int] = {}  # The node that each entry stands for.
         self.lists, self.steps = column(spacing=0), column(spacing=0)
-        self.note, self.cautions, self.drivers = (
-            label(role="muted"),
-            label(role="caution"),
-            DriversPanel(self.session, context.exports),
-        )
+        self.note, self.cautions = label(role="muted"), label(role="caution")
+        self.drivers = DriversPanel(self.session, context.exports)
         groups, steps = Card("", self.lists, self.note), Card("What next?", self.steps)
         for card, inset in ((groups, self.note), (steps, steps.heading)):
             card.body.setContentsMargins(GRID, GAP, GRID, GRID)  # The entries reach further out than the text.
             inset.setContentsMargins(GRID, 0, GRID, GRID if card is groups else 0)
-        self.chart = GroupsCard(context)
+        self.chart = ChartCard(context.exports)
         left = holding(column(groups, self.chart, STRETCH, spacing=GAP))
         right = holding(column(self.drivers, steps, STRETCH, spacing=GAP))
         self.lay_out(self.cautions, Columns(left, right, stretches=(7, 5)), STRETCH)

@@ -1,8 +1,9 @@
 """What the pages share: their frame, and a card for a chart, for a table and for an invitation."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from itertools import pairwise
+from itertools import pairwise, zip_longest
+from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLayout, QScrollArea, QWidget
@@ -81,12 +82,10 @@ def _in_reading_order(layout: QLayout | None) -> Iterator[QWidget]:
 class Views(QWidget):
     """Buttons that each show one view. The others are hidden, and so do no work."""
 
-    def __init__(self, name: str, views: Mapping[QWidget, str], *tools: Part) -> None:
+    def __init__(self, name: str, views: Mapping[Any, str], *tools: Part) -> None:
         super().__init__()
-        self.views, self.switch = (
-            views,
-            SegmentedButtons(name, [(text, view) for view, text in views.items()], self.turn_to),
-        )
+        self.views = views
+        self.switch = SegmentedButtons(name, [(text, view) for view, text in views.items()], self.turn_to)
         stack = column(*views)
         bar = holding(row(self.switch, STRETCH))
         if tools:
@@ -118,31 +117,20 @@ class _BlockCard(Card):
 
 
 class ChartCard(_BlockCard):
-    """It is hidden while it has no chart."""
+    """It is hidden while it has no chart. Where bars are groups of the tree, a click selects one, and lights it."""
 
     def __init__(self, exports: Exports, *under: Part) -> None:
-        self.view = ChartView()
+        self.view, self.session = ChartView(), exports.session
         save = icon_button("picture", "Save this chart as a picture", partial(exports.save_chart, self.view))
         super().__init__(self.view, save, *under)
-
-    def show_chart(self, chart: Chart | None, cautions: Iterable[str] = ()) -> None:
-        self._entitle(chart)
-        self.view.show_chart(chart)
-        self.view.footnotes = list(cautions)
-
-
-class GroupsCard(ChartCard):
-    """Where the bars of its chart are groups of the tree, a click selects one, and those selected are lit."""
-
-    def __init__(self, context: Context) -> None:
-        super().__init__(context.exports)
-        self.session = context.session
         self.paths: list[Branches] = []  # To the group of each bar.
         self.view.picked.connect(self._pick)
         self.session.selected.connect(self._light)
 
     def show_chart(self, chart: Chart | None, cautions: Iterable[str] = ()) -> None:
-        super().show_chart(chart, cautions)
+        self._entitle(chart)
+        self.view.show_chart(chart)
+        self.view.footnotes = list(cautions)
         nodes = () if chart is None or chart.nodes is None else chart.nodes
         self.paths = [self.session.analysis.model.tree.branches_to(node) for node in nodes]
         self._light()
@@ -155,6 +143,23 @@ class GroupsCard(ChartCard):
         start = self.session.selection.branches
         self.view.lit = [place for place, path in enumerate(self.paths) if start and path[: len(start)] == start]
         self.view.update()
+
+
+class ChartCards(QWidget):
+    """Any number of charts, one under another."""
+
+    def __init__(self, exports: Exports) -> None:
+        super().__init__()
+        self.exports, self.cards, self._list = exports, list[ChartCard](), column(spacing=GAP)
+        self.setLayout(self._list)
+
+    def show_charts(self, charts: Sequence[Chart], cautions: Sequence[str]) -> None:
+        while len(self.cards) < len(charts):
+            self.cards.append(ChartCard(self.exports))
+            self._list.addWidget(self.cards[-1])
+        for card, chart in zip_longest(self.cards, charts):
+            card.show_chart(chart, cautions)
+        self.setVisible(bool(charts))
 
 
 class TableCard(_BlockCard):
@@ -189,8 +194,8 @@ def invitation(title: str, text: str, icon: str, offer: str, action: Callable[[]
     words = [label(title, "title"), label(text, "muted")]
     for line in words:
         line.setAlignment(Qt.AlignmentFlag.AlignCenter)
-    middle = column(STRETCH, *words, row(STRETCH, button(offer, action, role="main", icon=icon), STRETCH), STRETCH)
-    middle.setSpacing(GAP)
+    offered = row(STRETCH, button(offer, action, role="main", icon=icon), STRETCH)
+    middle = column(STRETCH, *words, offered, STRETCH, spacing=GAP)
     centred = row(STRETCH, middle, STRETCH)
     centred.setStretchFactor(middle, 3)
     return Card("", centred, grows=centred)

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import zip_longest
 
 import numpy as np
 
@@ -15,7 +14,7 @@ from treegui.gui.dialogs.questions import answered
 from treegui.gui.pages.affected import AffectedView
 from treegui.gui.pages.comparison import ComparisonView
 from treegui.gui.pages.panels import PruningPanel
-from treegui.gui.pages.parts import GAP, ChartCard, GroupsCard, Page, TableCard, Views, invitation
+from treegui.gui.pages.parts import GAP, ChartCard, ChartCards, Page, TableCard, Views, invitation
 from treegui.gui.pages.rules import Cutoff
 from treegui.gui.shell import kept_trees
 from treegui.gui.shell.context import Context, PageName
@@ -44,7 +43,7 @@ from treegui.results import validation
 from treegui.results.validation import Basis, Tested
 from treegui.table.choices import ReadChoices
 
-_MOST_LINES, _MOST_CHARTS = 14, 6
+_MOST_LINES = 14
 _REFIT = (
     "Keep the splits, and let the test rows count in the groups too. Do this last, as none is then left to test it."
 )
@@ -93,9 +92,9 @@ class QualityPage(Page):
         self.confusion.view.setSelectionBehavior(TableView.SelectionBehavior.SelectItems)
         self.confusion.view.picks_on_move = False
         self.confusion.view.picked.connect(self._select_rows)
-        self.charts, self.groups = [ChartCard(context.exports) for _ in range(_MOST_CHARTS)], GroupsCard(context)
+        self.charts, self.groups = ChartCards(context.exports), ChartCard(context.exports)
         left = holding(column(self.scores, self.confusion, self.groups, STRETCH, spacing=GAP))
-        right = holding(column(*self.charts, self.refit, STRETCH, spacing=GAP))
+        right = holding(column(self.charts, self.refit, STRETCH, spacing=GAP))
         self.cards = Columns(left, right, stretches=(3, 2), narrowest=1100)
         body = column(self.give_table, self.cards)
         self.overview = holding(column(row(self.switch, STRETCH), body, grows=body, spacing=0))
@@ -177,8 +176,7 @@ class QualityPage(Page):
         self.cutoff.setVisible(judged.place == 0)  # Rules for deciding are about the first target.
         if judged.place == 0:
             self.cutoff.show_rule(self.session.analysis.model.target)
-        for card, chart in zip_longest(self.charts, judged.charts):
-            card.show_chart(chart, judged.cautions)
+        self.charts.show_charts(judged.charts, judged.cautions)
         self.groups.show_chart(judged.groups, judged.cautions)
 
     def _select_rows(self, actual: int, column: int) -> None:

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import compress
 
 import numpy as np
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QListWidget, QListWidgetItem
+from PySide6.QtWidgets import QCheckBox
 
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.editing import lines
@@ -13,11 +13,12 @@ from treegui.analysis.editing.candidates import NodeRows
 from treegui.analysis.editing.editor import NEEDS_OWN_ROWS, card_of
 from treegui.analysis.session import Session
 from treegui.base.progress import Progress
-from treegui.base.words import count, one_line, shortened
+from treegui.base.words import count, shortened
 from treegui.gui.node.branch_editors import CutEditor, SplitColumn
 from treegui.gui.scorecard.view import remove_picked_line
-from treegui.gui.style import GRID
-from treegui.gui.widgets.basic import STRETCH, button, column, having, holding, label, row, scrolling, show_text
+from treegui.gui.style import GRID, SIDE_MARGIN
+from treegui.gui.widgets.basic import STRETCH, button, column, holding, label, row, scrolling, show_text
+from treegui.gui.widgets.fields import TickList, text_field
 from treegui.gui.widgets.panel import Panel
 from treegui.model.lines import Line
 from treegui.model.tree import Split
@@ -53,10 +54,9 @@ class LinePanel(Panel):
         self.cuts.field.setToolTip("")
         self.cuts.changed.connect(self._take_cuts)
         self.cuts.refused.connect(partial(show_text, self.fault))
-        self.categories = having(QListWidget(), accessibleName="Categories that meet this line")
-        self.categories.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.categories = TickList[int]("Categories that meet it")
         self.blanks = QCheckBox("Blank cells meet it too")
-        self.name = having(QLineEdit(placeholderText="A name for this line, if you like"), accessibleName="Name")
+        self.name = text_field("Name", hint="A name for this line, if you like")
         about = "All the points are then fitted again"
         self.apply = button("Use this line", self._apply, about, role="main")
         remove = button("Remove", partial(remove_picked_line, session), about, icon="close")
@@ -64,8 +64,7 @@ class LinePanel(Panel):
         self.editor = holding(column(self.about, *controls, row(self.apply, remove, grows=self.apply)))
         self.lack = label(NEEDS_OWN_ROWS, "note")
         figures = column(self.points, self.condition, self.figures, spacing=2)
-        parts = column(figures, self.editor, self.lack, STRETCH, spacing=2 * GRID)
-        parts.setContentsMargins(2 * GRID, 0, 2 * GRID, GRID)
+        parts = column(figures, self.editor, self.lack, STRETCH, spacing=2 * GRID, margin=SIDE_MARGIN)
         self.set_content(column(scrolling(holding(parts))))
         session.selected.connect(self.invalidate)
 
@@ -100,18 +99,16 @@ class LinePanel(Panel):
             self._list_categories(found, line)
 
     def _list_categories(self, found: SplitColumn, line: Line) -> None:
-        """In their own order if they have one, and otherwise by rate."""
-        rows, means = found.distribution.rows.sum(axis=1), found.distribution.means
-        levels, target = np.flatnonzero(rows), found.rows.problem.targets[0]
-        levels = levels if found.feature.ordered else levels[np.argsort(-means[levels], kind="stable")]
-        passes = line.branches[-1].passes({line.feature: levels.astype(float)}, len(levels))
-        self.categories.clear()
-        for level, is_in in zip(levels.tolist(), passes.tolist(), strict=True):
-            figures = f"{target.figure_text(means[level])} in {count(round(rows[level]), 'row')}"
-            item = QListWidgetItem(f"{one_line(found.feature.text(level))}: {figures}", self.categories)
-            item.setData(Qt.ItemDataRole.UserRole, level)
-            item.setCheckState(Qt.CheckState.Checked if is_in else Qt.CheckState.Unchecked)
-        self.categories.setFixedHeight(self.categories.sizeHintForRow(0) * min(len(levels), _MOST_LISTED) + GRID)
+        rows, means, levels = found.distribution.rows.sum(axis=1), found.distribution.means, found.levels
+        figure_text = found.rows.problem.targets[0].figure_text
+        passes = line.branches[-1].passes({line.feature: np.array(levels, float)}, len(levels))
+        names = {
+            level: f"{found.feature.text(level)}: {figure_text(means[level])} in {count(round(rows[level]), 'row')}"
+            for level in levels
+        }
+        self.categories.offer(names, set(compress(levels, passes)))
+        listed = self.categories.list
+        listed.setFixedHeight(listed.sizeHintForRow(0) * min(len(levels), _MOST_LISTED) + GRID)
 
     def _take_cuts(self, split: Split) -> None:
         if self.shown is None or self.shown.column is None:
@@ -131,9 +128,8 @@ class LinePanel(Panel):
             return
         old, split = self.shown.line, self.split
         if not self.categories.isHidden():
-            items = map(self.categories.item, range(self.categories.count()))
-            ticks = {item.data(Qt.ItemDataRole.UserRole): item.checkState() == Qt.CheckState.Checked for item in items}
-            split = lines.regrouped(old, ticks)
+            ticked = set(self.categories.ticked)
+            split = lines.regrouped(old, {level: level in ticked for level in self.categories.items})
         if not self.blanks.isHidden():
             split = lines.with_blanks(old, split, self.blanks.isChecked())
         new = replace(old if split == old.splits[-1] else lines.moved(old, split), name=self.name.text().strip())

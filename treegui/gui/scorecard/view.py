@@ -12,7 +12,7 @@ from treegui.analysis.session import Selection, Session
 from treegui.base.words import fold
 from treegui.gui import style
 from treegui.gui.style import GRID
-from treegui.gui.widgets.basic import pop_up, unmnemonic
+from treegui.gui.widgets.basic import changing_menu, pop_up, unmnemonic
 from treegui.model.lines import can_slope
 from treegui.model.words.attributes import Attribute
 from treegui.output.pictures.scorecard import ScorecardPicture
@@ -30,39 +30,29 @@ def remove_picked_line(session: Session) -> None:
         session.reshape("Remove a line", lambda analysis, _: lines.without_line(analysis, line))
 
 
-class AddLineMenu(QMenu):
+def _offer_lines(session: Session, menu: QMenu) -> None:
     """Each column, and for a number the choice of a step or a slope."""
 
-    def __init__(self, session: Session, parent: QWidget) -> None:
-        super().__init__("Add a Line", parent)
-        self.session = session
-        self.aboutToShow.connect(self._offer)
+    def add(column: str, is_slope: bool) -> None:
+        session.reshape("Add a line", lambda analysis, _: lines.with_best_line(analysis, column, is_slope))
 
-    def _offer(self) -> None:
-        self.clear()
-        for menu in self.findChildren(QMenu):
-            menu.deleteLater()
-        analysis = self.session.analysis
-        for feature in sorted(analysis.features if analysis.rows.are_own else (), key=lambda at: fold(at.title)):
-            add, title = partial(self._add, feature.name), unmnemonic(feature.title)
-            if can_slope(feature) and not analysis.options.in_effect("classic"):
-                kinds = self.addMenu(title)
-                kinds.addAction("A Step", partial(add, is_slope=False))
-                kinds.addAction("A Slope", partial(add, is_slope=True))
-            else:
-                self.addAction(title, partial(add, is_slope=False))
-
-    def _add(self, column: str, *, is_slope: bool) -> None:
-        self.session.reshape("Add a line", lambda analysis, _: lines.with_best_line(analysis, column, is_slope))
+    analysis = session.analysis
+    for feature in sorted(analysis.features if analysis.rows.are_own else (), key=lambda at: fold(at.title)):
+        if can_slope(feature) and not analysis.options.in_effect("classic"):
+            kinds = menu.addMenu(unmnemonic(feature.title))
+            kinds.addAction("A Step", partial(add, feature.name, False))
+            kinds.addAction("A Slope", partial(add, feature.name, True))
+        else:
+            menu.addAction(unmnemonic(feature.title), partial(add, feature.name, False))
 
 
 class ScorecardView(QScrollArea):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.setAccessibleName("Scorecard")
-        self.session, self.add_menu, self.table = session, AddLineMenu(session, self), _Table(self)
+        self.session, self.table = session, _Table(self)
+        self.add_menu = changing_menu(self, partial(_offer_lines, session), "Add a Line")
         self.setFrameShape(QFrame.Shape.NoFrame)
-        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
         self.setWidget(self.table)
         self.card: PointsCard | None = None
         self.picture: ScorecardPicture | None = None

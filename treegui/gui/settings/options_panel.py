@@ -45,8 +45,7 @@ def values_used(analysis: Analysis, options: Options) -> dict[str, object]:
     if analysis.fit is None or analysis.options != options:
         return used
     used |= {"task": analysis.model.target.measured.task, "trees": len(analysis.model.trees)}
-    if analysis.model.target.has_amounts:
-        used["criterion"] = "squared-error"
+    used["criterion"] = options.learner.defaults.get("criterion", analysis.model.target.usual_criterion)
     if options.pruning != "error-based" and 0 <= analysis.fit.level < math.inf:
         used["strength"] = float(f"{analysis.fit.level:.3g}")
     if (setup := analysis.setup) and analysis.rows.are_own:

@@ -50,7 +50,7 @@ class SidePanel(QFrame):
     def __init__(self, session: Session, settings: Settings, node: QWidget, line: QWidget) -> None:
         super().__init__()
         self.setProperty("role", "side")
-        self.session, self.node, self.line, self.settings = session, node, line, scrolling(settings)
+        self.session, self.settings, self._part_name = session, scrolling(settings), "Group"
         group = self.group = QStackedWidget()
         group.addWidget(node)
         group.addWidget(line)
@@ -60,10 +60,8 @@ class SidePanel(QFrame):
         self.stack = QStackedWidget()
         for page in (self.settings, group):
             self.stack.addWidget(page)
-        top = column(self.switch)
-        top.setContentsMargins(2 * GRID, 12, 2 * GRID, 12)
-        self.setLayout(parts := column(top, self.stack, grows=self.stack, spacing=0))
-        parts.setContentsMargins(1, 0, 0, 0)  # Leaves its border in sight.
+        top, clear_of_border = column(self.switch, margin=(2 * GRID, 12, 2 * GRID, 12)), (1, 0, 0, 0)
+        self.setLayout(column(top, self.stack, grows=self.stack, spacing=0, margin=clear_of_border))
         session.selected.connect(lambda: self.turn_to(group if self._has_pick else self.settings))
         session.changed.connect(lambda: None if self._has_pick else self.turn_to(self.settings))
         for event in (session.selected, session.changed):
@@ -77,10 +75,14 @@ class SidePanel(QFrame):
         self.switch.set_value(page)
         self.stack.setCurrentWidget(page)
 
+    def use_editor(self, editor: QWidget, part_name: str) -> None:
+        """That for the parts of the model that is drawn."""
+        self.group.setCurrentWidget(editor)
+        self._part_name = part_name
+        self._name_group()
+
     def _name_group(self) -> None:
-        has_lines = bool(self.session.analysis.fit and self.session.analysis.model.has_points)
-        self.group.setCurrentWidget(self.line if has_lines else self.node)
-        name, node = "Line" if has_lines else "Group", self.session.node
+        name, node = self._part_name, self.session.node
         if node is not None and (tree := self.session.analysis.model.tree).is_leaf[node]:
             name = f"Group {tree.leaf_number[node]}"
         self.switch.buttons[self.group].setText(name)

@@ -3,7 +3,7 @@
 Each waits until every change that was asked for before it is on the screen.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -32,10 +32,11 @@ from treegui.output.registry import EXPORTS, Export, Shows
 from treegui.output.request import ExportRequest
 from treegui.scoring.scored.tables import for_pasting, from_frame, write_table
 
-Rows = Callable[[], pd.DataFrame]
+Rows = Callable[[], pd.DataFrame]  # A worker calls it.
+RowsAndNotes = Callable[[], tuple[pd.DataFrame, list[str]]]
 _PICTURES = {export.ending: export.label for export in EXPORTS if export.preview is Shows.PICTURE}
 ROW_FORMATS = {".xlsx": "Excel workbook", ".csv": "CSV", ".parquet": "Parquet"}
-_MOST_CELLS_TO_COPY = 2_000_000
+_MOST_CELLS_TO_COPY = 2_000_000  # The clipboard is filled on the window's thread, which more would hold up.
 
 
 class PictureSource(Protocol):
@@ -62,20 +63,23 @@ class Exports:
 
         self.session.when_settled(await_panels)
 
-    def _destination(self, parent: QWidget, title: str, what: str, kinds: dict[str, str]) -> Path | None:
-        subject = self.session.targets[0] if self.session.targets else "table"
-        path = prompts.file_to_write(parent, title, f"{subject} {what}", kinds)
-        sources = self.session.analysis.paths
-        if path and any(same_file(path, source) for source in sources):
+    def destination(
+        self, parent: QWidget, title: str, name: str, kinds: dict[str, str], also_read: Sequence[Path] = ()
+    ) -> Path | None:
+        """Asks where to write, and asks again before it lets a table that was read be replaced."""
+        path = prompts.file_to_write(parent, title, name, kinds)
+        if path and any(same_file(path, source) for source in (*self.session.analysis.paths, *also_read)):
             question = f"This replaces {path.name}, the file that your rows came from."
             return path if prompts.ask(parent, question, ["Replace it"], cautious=True) else None
         return path
 
-    def _write(self, path: Path, work: Callable[[Progress], object], then: Callable[[Path], object] | None) -> None:
+    def _file_name(self, what: str) -> str:
+        return f"{self.session.targets[0] if self.session.targets else 'table'} {what}"
+
+    def _write(self, path: Path, work: Callable[[Progress], object], then: Callable[[], object] = lambda: None) -> None:
         def done(_: object) -> None:
             self.session.say(f"Saved {path}.")
-            if then:
-                then(path)
+            then()
 
         self.jobs.run(path, work, done, "Saving", writes=True)
 
@@ -84,16 +88,18 @@ class Exports:
     ) -> None:
         """A picture is of the branch in `focus`. `then` hears of the file once it is written."""
 
-        def work(analysis: Analysis, path: Path, progress: Progress) -> None:
-            export.write(analysis, path, options, progress, focus)
+        def write(path: Path, analysis: Analysis) -> None:
+            self._write(
+                path, lambda progress: export.write(analysis, path, options, progress, focus), partial(done, path)
+            )
 
         def done(path: Path) -> None:
             self.session.remember(export.remembered(path, options))
             then(path)
 
-        what = "report" if export.is_report else "tree"
-        if path := self._destination(parent, "Export", what, {export.ending: export.label}):
-            self.session.when_settled(lambda analysis: self._write(path, partial(work, analysis, path), done))
+        name = self._file_name("report" if export.is_report else "tree")
+        if path := self.destination(parent, "Export", name, {export.ending: export.label}):
+            self.session.when_settled(partial(write, path))
 
     def save_month(self) -> None:
         """For the other table that is on show."""
@@ -128,8 +134,8 @@ class Exports:
         self.when_drawn(partial(self._save_chart, chart))
 
     def _save_chart(self, chart: PictureSource) -> None:
-        picture = chart.picture()
-        path = picture and self._destination(self.parent, "Save a picture", chart.accessibleName().lower(), _PICTURES)
+        picture, name = chart.picture(), self._file_name(chart.accessibleName().lower())
+        path = picture and self.destination(self.parent, "Save a picture", name, _PICTURES)
         if not picture or not path:
             return
         size = None
@@ -142,7 +148,7 @@ class Exports:
         except TreeguiError as error:
             self.jobs.report(error)
         else:
-            self._write(path, lambda _: write(), None)
+            self._write(path, lambda _: write())
 
     def copy_chart(self, chart: PictureSource) -> None:
         def copy() -> None:
@@ -177,35 +183,25 @@ class Exports:
 
         self.when_drawn(lambda: self.jobs.run("copy", partial(work, shown()), done, "Copying"))
 
-    def save_list(self, ranked: Callable[[Analysis], tuple[pd.DataFrame, list[str]]]) -> None:
-        """`ranked` gives the rows to act on, and notes on them."""
+    def save_rows(self, shown: Callable[[], Rows]) -> None:
+        def with_notes() -> RowsAndNotes:
+            fetch, is_filtered = shown(), self.session.analysis.options.where
+            return lambda: (fetch(), ["Rows that the filter excludes are left out."] if is_filtered else [])
 
-        def work(analysis: Analysis, path: Path, progress: Progress) -> str:
-            frame, notes = ranked(analysis)
+        self.save_table("Save rows", "rows", with_notes)
+
+    def save_table(self, title: str, what: str, shown: Callable[[], RowsAndNotes]) -> None:
+        """`what` ends the name that is offered for the file."""
+
+        def work(path: Path, fetch: RowsAndNotes, progress: Progress) -> str:
+            frame, notes = fetch()
             write_table(from_frame(frame), path, progress)
             return " ".join([f"Saved {count(len(frame), 'row')} as {path}.", *notes])
 
-        def write(path: Path, analysis: Analysis) -> None:
-            self.jobs.run(path, partial(work, analysis, path), self.session.say, "Saving", writes=True)
+        def write(path: Path) -> None:
+            self.jobs.run(path, partial(work, path, shown()), self.session.say, "Saving", writes=True)
 
         if not may_save_rows(self.parent, self.session.analysis):
             return
-        if path := self._destination(self.parent, "Save the list", "list", ROW_FORMATS):
-            self.session.when_settled(partial(write, path))
-
-    def save_rows(self, shown: Callable[[], Rows]) -> None:
-        def write(path: Path, fetch: Rows) -> None:
-            def work(progress: Progress) -> int:
-                write_table(from_frame(frame := fetch()), path, progress)
-                return len(frame)
-
-            def done(n_rows: int) -> None:
-                self.session.say(f"Saved {count(n_rows, 'row')} as {path}. {left_out}".strip())
-
-            left_out = "Rows that the filter excludes are left out." if self.session.analysis.options.where else ""
-            self.jobs.run(path, work, done, "Saving", writes=True)
-
-        if not may_save_rows(self.parent, self.session.analysis):
-            return
-        if path := self._destination(self.parent, "Save rows", "rows", ROW_FORMATS):
-            self.when_drawn(lambda: write(path, shown()))
+        if path := self.destination(self.parent, title, self._file_name(what), ROW_FORMATS):
+            self.when_drawn(partial(write, path))

@@ -33,7 +33,7 @@ from treegui.gui.style import px
 from treegui.gui.tree.panel import TreePanel
 from treegui.gui.widgets.basic import column, holding, pop_up, row
 from treegui.gui.widgets.chart_view import ChartView
-from treegui.gui.widgets.charts import PlotView
+from treegui.gui.widgets.plot import PlotView
 
 _SIDE_WIDTH = 320
 _ROOM_FOR_THREE = 1700  # In a narrower window, the side panel makes way for what stands beside the tree.
@@ -52,11 +52,13 @@ class Workspace(QWidget):
         self.data, self.settings = DataPage(context, ticks, column_actions), Settings(context, ticks, column_actions)
 
         self.node_actions = NodeActions(window, session, self.exports)
-        self.tree, self.node = TreePanel(context, self.node_actions), NodePanel(session, self.node_actions)
+        self.tree, self.node = TreePanel(context, self.node_actions, ticks), NodePanel(session, self.node_actions)
         self.line = LinePanel(session)
         self.side = SidePanel(session, self.settings, self.node, self.line)
         tree_page = holding(row(self.tree, self.side, grows=self.tree, spacing=0))
         self.node.rows_asked.connect(lambda: self.tree.beside.show_panel(self.tree.rows))
+        self.tree.tree_drawn.connect(lambda: self.side.use_editor(self.node, "Group"))
+        self.tree.card_drawn.connect(lambda: self.side.use_editor(self.line, "Line"))
         self.tree.side_toggled.connect(self.toggle_side_panel)
         self.tree.beside.changed.connect(self._share_width)
 

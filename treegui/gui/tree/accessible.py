@@ -1,13 +1,14 @@
 """The tree's nodes for a screen reader: an unseen label over each one that is in view, in reading order."""
 
 import numpy as np
-from PySide6.QtCore import QRectF, Qt, QTimer
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QAccessible, QAccessibleEvent
 from PySide6.QtWidgets import QLabel
 
 from treegui.base.words import count
 from treegui.gui.tree.overlay import badge_text
 from treegui.gui.tree.view import TreeView
+from treegui.gui.widgets.basic import pause_timer
 from treegui.output.pictures.tree_picture import TreePicture
 
 _MOST_LABELS = 120  # More nodes than this cannot be read on one screen.
@@ -29,8 +30,7 @@ class NodeLabels:
         self.view = view
         self.labels: list[QLabel] = []
         self._announced: int | None = None
-        self._timer = QTimer(view, singleShot=True, interval=_RESTING_MS)
-        self._timer.timeout.connect(self.follow)
+        self._timer = pause_timer(view, _RESTING_MS, self.follow)
         view.moved.connect(self._timer.start)
         view.selection_changed.connect(self._timer.start)
 

@@ -11,10 +11,11 @@ from PySide6.QtWidgets import QWidget
 from treegui.analysis.session import Session
 from treegui.base.words import one_line
 from treegui.gui import style
-from treegui.gui.widgets.basic import OneLine, button, column, empty, holding, label, row, tip
+from treegui.gui.widgets.basic import OneLine, button, column, empty, holding, label, row, set_role, tip
 from treegui.present.cautions import Caution, Remedy
 from treegui.present.headline import Answer
 
+_MOST_LINES = 2  # Of cautions. More would crowd the tree, so the last line holds the rest.
 _LINK = "How good is that?".replace(" ", "\N{NO-BREAK SPACE}")
 
 
@@ -28,8 +29,7 @@ class _Title(OneLine):
         """A long title is made smaller before it is cut short."""
         fits = QFontMetrics(style.text_font(style.TITLE, bold=True)).horizontalAdvance(self.whole) <= self.width()
         if self.property("role") != (role := "title" if fits else "heading"):
-            self.setProperty("role", role)
-            self.style().polish(self)
+            set_role(self, role)
         super().resizeEvent(event)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
@@ -57,9 +57,6 @@ class AnswerLines(QWidget):
         self.line.setToolTip(tip(answer.context))
         self.line.setAccessibleName(answer.line)
         self.line.setAccessibleDescription(answer.context)
-
-
-_MOST_LINES = 2  # More would crowd the tree. The last line holds the rest.
 
 
 class CautionList(QWidget):

@@ -21,10 +21,8 @@ class Beside(QSplitter):
         super().__init__(Qt.Orientation.Horizontal, handleWidth=1)
         self.panels, self.caption = QStackedWidget(), label("Beside it", "muted", wrap=False)
         self.buttons: dict[QWidget, QPushButton] = {}
-        self.button_row = row(self.caption, spacing=GRID // 2)
-        self.button_row.setContentsMargins(GRID, 0, 0, 0)
-        self._holder = holding(row(self.panels))
-        self._holder.setContentsMargins(GRID + 4, GRID // 2, 2 * GRID, 0)
+        self.button_row = row(self.caption, spacing=GRID // 2, margin=(GRID, 0, 0, 0))
+        self._holder = holding(row(self.panels, margin=(GRID + 4, GRID // 2, 2 * GRID, 0)))
         self._holder.setMinimumWidth(_NARROWEST)
         self.addWidget(tree)
         self.addWidget(self._holder)

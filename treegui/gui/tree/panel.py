@@ -1,19 +1,21 @@
 """The Tree page: the answer, the tree with whatever stands beside it, and the tools under it."""
 
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import partial, singledispatchmethod
 
 import numpy as np
-from PySide6.QtCore import QPoint, Qt, QTimer, Signal
+from PySide6.QtCore import QPoint, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QShortcut
-from PySide6.QtWidgets import QLineEdit, QSpinBox, QStackedWidget, QToolTip, QWidget
+from PySide6.QtWidgets import QSpinBox, QStackedWidget, QToolTip, QWidget
 
 from treegui.analysis.analysis import Analysis
+from treegui.analysis.editing.edits import size_steps
 from treegui.analysis.session import Branches, Selection
 from treegui.base.progress import Progress
 from treegui.base.words import fold
 from treegui.gui import style
 from treegui.gui.data.rows import GroupRows
+from treegui.gui.data.ticks import ColumnTicks
 from treegui.gui.databases.sample_bar import SampleBar
 from treegui.gui.dialogs import prompts
 from treegui.gui.node.actions import NodeActions
@@ -27,7 +29,7 @@ from treegui.gui.tree.beside import Beside
 from treegui.gui.tree.guides import Legend, Minimap
 from treegui.gui.tree.preview import TablePreview
 from treegui.gui.tree.regions import RegionsPanel
-from treegui.gui.tree.size_control import SizeControl, size_steps
+from treegui.gui.tree.size_control import SizeControl
 from treegui.gui.tree.table_bar import TableBar
 from treegui.gui.tree.view import TreeView
 from treegui.gui.widgets.basic import (
@@ -38,12 +40,15 @@ from treegui.gui.widgets.basic import (
     holding,
     icon_button,
     menu_button,
+    pause_timer,
     row,
     scrolling,
     tip,
 )
+from treegui.gui.widgets.fields import search_field
 from treegui.gui.widgets.panel import Panel, lacking
 from treegui.model.kinds import Scorecard
+from treegui.model.predictor import Predictor
 from treegui.output.options import ExportOptions
 from treegui.output.pictures.text import Phrase
 from treegui.output.pictures.tree_picture import TreePicture
@@ -70,22 +75,22 @@ class _Shown:
 
 class TreePanel(Panel):
     side_toggled = Signal()  # The user wants the side panel hidden, or back.
+    tree_drawn, card_drawn = Signal(), Signal()
 
-    def __init__(self, context: Context, node_actions: NodeActions) -> None:
+    def __init__(self, context: Context, node_actions: NodeActions, ticks: ColumnTicks) -> None:
         super().__init__(session := context.session)
         self.node_actions = node_actions
         self.sideways: bool | None = None  # The user's choice for this table, if they made one.
         self.focus: Branches = ()
         self._drawn: tuple[object, ...] = ()
-        self._kind: type | None = None  # Of the model on show.
         self.answer = AnswerLines(self.retitle, partial(context.go_to, PageName.QUALITY))
-        self.tables, self.cautions, self.preview = TableBar(session), CautionList(session), TablePreview(session)
+        self.tables, self.cautions, self.preview = TableBar(session), CautionList(session), TablePreview(ticks)
         self.sample = SampleBar(session)
         self.view, self.points = TreeView(), ScorecardView(session)
+        self._model_view: QWidget = self.view  # Whichever of those two draws the model.
         self.drivers = DriversPanel(session, context.exports, fills_page=True)
         self.labels, self.legend, self.minimap = NodeLabels(self.view), Legend(self.view), Minimap(self.view)
-        drivers = column(self.drivers, STRETCH)
-        drivers.setContentsMargins(GRID + 4, GRID + 4, 2 * GRID, 0)
+        drivers = column(self.drivers, STRETCH, margin=(GRID + 4, GRID + 4, 2 * GRID, 0))
         self._drivers_page = scrolling(holding(drivers))
         self.views = QStackedWidget()
         for view in (self.view, self.points, self._drivers_page):
@@ -95,22 +100,14 @@ class TreePanel(Panel):
         self.beside.add(self.regions, "Regions", "scatter", "The rows and the tree's regions, on two columns")
         self.beside.add(self.rows, "Rows", "table", "The rows of the picked group")
         self.beside.add(self.pruning, "Pruning", "curve", "How well the tree does at each size")
-        top = column(
-            row(self.answer, self.minimap, grows=self.answer),
-            self.tables,
-            self.sample,
-            self.cautions,
-            spacing=GRID // 2,
-        )
-        top.setContentsMargins(2 * GRID, GRID + 4, 2 * GRID, 0)
-        middle = row(self.beside)
-        middle.setContentsMargins(GRID // 2, 0, 0, 0)  # With the picture's own margin, it lines up with the answer.
+        lines = (row(self.answer, self.minimap, grows=self.answer), self.tables, self.sample, self.cautions)
+        top = column(*lines, spacing=GRID // 2, margin=(2 * GRID, GRID + 4, 2 * GRID, 0))
+        middle = row(self.beside, margin=(GRID // 2, 0, 0, 0))  # With the picture's own, it lines up with the answer.
         self.set_content(column(top, middle, self._tools(), grows=middle, spacing=0))
         self._pages.addWidget(self.preview)
         self._add_shortcuts()
 
-        self._settling = QTimer(self, singleShot=True, interval=_SETTLING_MS)
-        self._settling.timeout.connect(self._use_the_room)
+        self._settling = pause_timer(self, _SETTLING_MS, self._use_the_room)
         self.view.resized.connect(self._settling.start)
         self.view.picked.connect(self._pick)
         self.view.toggled.connect(lambda node: node_actions.toggle(self._branches(node)))
@@ -133,9 +130,7 @@ class TreePanel(Panel):
         )
         self.as_trees = having(button("See its trees", self._turn_page, "Page through its trees"), checkable=True)
         self.whole = button("Whole tree", lambda: self.focus_on(()), "Stop focusing on one branch")
-        self.search = QLineEdit(placeholderText="Find in tree", clearButtonEnabled=True)
-        self.search.setAccessibleName("Find in tree")
-        self.search.setMaximumWidth(style.px(160))
+        self.search = having(search_field("Find in tree"), maximumWidth=style.px(160))
         self.search.returnPressed.connect(self._find)
         self.search.hide()
         self.turn = icon_button("turn", "Turn the tree: top-down, or left to right", self.turn_tree)
@@ -145,8 +140,7 @@ class TreePanel(Panel):
         icons = row(self.turn, self.finder, self.fit, self.alone, spacing=0)
         # What opens beside the tree widens the page. At the left, its buttons stay under the pointer.
         parts = (self.sizing, self.as_trees, self.member, self.add_line, self.beside.button_row)
-        tools = row(*parts, STRETCH, self.whole, self.search, icons)
-        tools.setContentsMargins(2 * GRID, GRID // 2, GRID, GRID + 2)
+        tools = row(*parts, STRETCH, self.whole, self.search, icons, margin=(2 * GRID, GRID // 2, GRID, GRID + 2))
         made = holding(tools)
         made.setMinimumWidth(GRID)  # Or the buttons' names, which come and go, would widen the window.
         return made
@@ -159,7 +153,8 @@ class TreePanel(Panel):
     # Drawing
 
     def _start_afresh(self) -> None:
-        self.focus, self.sideways, self._kind = (), None, None
+        self.focus, self.sideways = (), None
+        self.as_trees.setChecked(False)
         self.search.hide()
         self.beside.show_panel(None)
 
@@ -196,23 +191,28 @@ class TreePanel(Panel):
         return (held_out, analysis.targets, self.sideways, self.focus, self.member.value(), self.view.room()[0])
 
     def _lay_out(self) -> None:
-        analysis, member, focus, sideways = self.session.analysis, self.member.value() - 1, self.focus, self.sideways
+        self._lay_out_model(self.session.analysis.model, self.session.analysis)
+
+    @singledispatchmethod
+    def _lay_out_model(self, whole: Predictor, analysis: Analysis) -> None:
+        member, focus, sideways = self.member.value() - 1, self.focus, self.sideways
         room, subject = self.view.room(), self._subject(analysis)
-        if isinstance(card := analysis.model, Scorecard):
-            self.present(lambda _: (points_card(card), _steps(analysis)), partial(self._draw_card, analysis))
-            return
 
         def lay_out(_: Progress) -> _Shown:
-            model = analysis.model.member(min(member, len(analysis.model.trees) - 1))
+            model = whole.member(min(member, len(whole.trees) - 1))
             root = model.tree.follow(focus)
             wording = card_wording(analysis)
             picture = TreePicture(model, sideways, root=root, room=room, wording=wording)
             keys = picture.legend
             if wording and has_drift(analysis):
                 keys.insert(0, replace(keys[-1], text=CARD_KEY, swatch=None))
-            return _Shown(analysis, subject, picture, keys, _steps(analysis))
+            return _Shown(analysis, subject, picture, keys, size_steps(analysis))
 
         self.present(lay_out, self._draw)
+
+    @_lay_out_model.register
+    def _lay_out_card(self, card: Scorecard, analysis: Analysis) -> None:
+        self.present(lambda _: (points_card(card), size_steps(analysis)), partial(self._draw_card, analysis))
 
     def _draw(self, shown: _Shown) -> None:
         analysis, model, picture = shown.analysis, shown.analysis.model, shown.picture
@@ -224,29 +224,30 @@ class TreePanel(Panel):
         self.view.select(picked.node if picked else None, reveal=False)
         self.legend.show_keys(shown.keys)
         self.whole.setVisible(picture.root != 0)
-        self.member.blockSignals(True)
-        self.member.setMaximum(len(model.trees))
+        with QSignalBlocker(self.member):
+            self.member.setMaximum(len(model.trees))
         self.member.setSuffix(f" of {len(model.trees):,}")
-        self.member.blockSignals(False)
-        self._drawn = subject
+        self.as_trees.setVisible(len(model.trees) > 1)
+        self.add_line.hide()
+        self._drawn, self._model_view = subject, self.view
         self._draw_around(analysis, shown.steps)
+        self.tree_drawn.emit()
 
     def _draw_card(self, analysis: Analysis, shown: tuple[PointsCard, tuple[int, int]]) -> None:
         self.points.show_card(shown[0])
         self.whole.hide()
-        self.focus, self._drawn = (), ()
+        self.as_trees.hide()
+        self.add_line.setVisible(analysis.can_be_pruned)
+        self.focus, self._drawn, self._model_view = (), (), self.points
         self._draw_around(analysis, shown[1])
+        self.card_drawn.emit()
 
     def _draw_around(self, analysis: Analysis, steps: tuple[int, int]) -> None:
         """The tools and the answer."""
-        model = analysis.model
         self.sizing.setVisible(analysis.can_be_pruned)
-        self.sizing.show_size(model.size_text, *steps)
-        self.as_trees.setVisible(not model.is_readable)
-        self.add_line.setVisible(model.has_points and analysis.can_be_pruned)
-        if type(model) is not self._kind:
+        self.sizing.show_size(analysis.model.size_text, *steps)
+        if self.as_trees.isHidden():
             self.as_trees.setChecked(False)
-        self._kind = type(model)
         self._turn_page()
         # After the tree, which must not wait for a score.
         self.session.jobs.run(self.answer, partial(_judged, analysis), self._draw_answer)
@@ -257,8 +258,7 @@ class TreePanel(Panel):
 
     def _turn_page(self) -> None:
         """A forest or boosting opens on its drivers, since no one of its trees says much."""
-        has_members = not self.as_trees.isHidden()
-        view: QWidget = self.points if self._kind is Scorecard else self.view
+        has_members, view = not self.as_trees.isHidden(), self._model_view
         self.views.setCurrentWidget(self._drivers_page if has_members and not self.as_trees.isChecked() else view)
         self.member.setVisible(has_members and self.as_trees.isChecked())
         for control in (self.turn, self.fit):
@@ -319,7 +319,7 @@ class TreePanel(Panel):
         branches, picture = self.session.selection.branches, self.view.picture
         if branches is not None and branches[: len(self.focus)] != self.focus:
             self.focus_on(())
-        elif picture and self._kind is not Scorecard:
+        elif picture and self._model_view is self.view:
             self.view.select(None if branches is None else picture.tree.follow(branches))
 
     def _show_menu(self, node: int, at: QPoint) -> None:
@@ -355,7 +355,7 @@ class TreePanel(Panel):
     def _find(self) -> None:
         """The next node, in reading order, whose condition, prediction or name holds the words."""
         picture, wanted, start = self.view.picture, fold(self.search.text()), self.view.node
-        if wanted and self._kind is Scorecard:
+        if wanted and self._model_view is self.points:
             self.session.say("" if self.points.find_line(wanted) else f"No line mentions “{wanted}”.")
             return
         if picture is None or not wanted:
@@ -375,10 +375,6 @@ class TreePanel(Panel):
                 self._pick(node)
 
         self.session.jobs.run("find", look, found, "Searching")
-
-
-def _steps(analysis: Analysis) -> tuple[int, int]:
-    return size_steps(analysis) if analysis.can_be_pruned else (0, 0)
 
 
 def _judged(analysis: Analysis, progress: Progress) -> tuple[Answer, list[Caution]]:

@@ -1,47 +1,40 @@
 """The centre of the window before there is a tree: the likely targets, and every column at a glance."""
 
-from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt
+from PySide6.QtCore import QModelIndex, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QShortcut
-from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from treegui.analysis.columns.changes import label_of
-from treegui.analysis.columns.column_choice import overview_of
 from treegui.analysis.columns.likely_targets import LikelyTarget, likely_targets
-from treegui.analysis.session import Session
-from treegui.base.progress import Progress
-from treegui.base.words import count, shortened
+from treegui.base.words import one_line, shortened
 from treegui.gui import style
 from treegui.gui.data.header import paint_bars, write_line
-from treegui.gui.widgets.basic import button, column, empty, holding, label, tip, unmnemonic
+from treegui.gui.data.ticks import ColumnState, ColumnTicks
+from treegui.gui.widgets.basic import button, column, empty, having, holding, label, tip, unmnemonic
 from treegui.gui.widgets.cards import Flow
+from treegui.gui.widgets.tables import Index
 from treegui.table.read import Table
-from treegui.table.summary import ColumnSummary
 
-Index = QModelIndex | QPersistentModelIndex
 _TILE = QSize(176, 88)
 _LONGEST_NAME = 26
 _LINE = 16
 
 
 class TablePreview(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, ticks: ColumnTicks) -> None:
         super().__init__()
-        self.session = session
+        self.session, self.ticks = ticks.session, ticks
         self._table: Table | None = None
-        self._offers = Flow()
-        self._summaries = _Summaries(self)
-        self.tiles = QListView(flow=QListView.Flow.LeftToRight, resizeMode=QListView.ResizeMode.Adjust)
-        self.tiles.setAccessibleName("Columns at a glance")
+        self._offers, self.columns = Flow(), list[ColumnState]()
+        self.tiles = having(QListWidget(), role="plain", accessibleName="Columns at a glance", mouseTracking=True)
+        self.tiles.setFlow(QListWidget.Flow.LeftToRight)
+        self.tiles.setResizeMode(QListWidget.ResizeMode.Adjust)
         self.tiles.setWrapping(True)
         self.tiles.setUniformItemSizes(True)
-        self.tiles.setMouseTracking(True)
-        self.tiles.setFrameShape(QListView.Shape.NoFrame)
-        self.tiles.viewport().setAutoFillBackground(False)
-        self.tiles.setModel(self._summaries)
-        self.tiles.setItemDelegate(_Tile(self._summaries))
+        self.tiles.setItemDelegate(_Tile(self))
+        ticks.marked.connect(self._list_columns)
         self.setFocusProxy(self.tiles)
         self.tiles.clicked.connect(self._predict)
         for key in ("Return", "Enter", "Space"):
@@ -53,23 +46,23 @@ class TablePreview(QWidget):
             column(question, holding(self._offers), others, self.tiles, grows=self.tiles, margin=16, spacing=10)
         )
 
+    def _list_columns(self) -> None:
+        self.columns = list(self.ticks.states.values()) if self.session.analysis.fit is None else []
+        self.tiles.clear()
+        for state in self.columns:
+            QListWidgetItem(one_line(state.title), self.tiles).setToolTip(tip(f"Predict {state.title}"))
+
     def _predict(self, tile: QModelIndex) -> None:
         if tile.isValid():
-            self.session.predict([self._summaries.columns[tile.row()].name])
+            self.session.predict([self.columns[tile.row()].summary.name])
 
     def show_table(self, table: Table) -> None:
-        if table is self._table:
-            return
-        self._draw(None, ([], []))
+        if table is not self._table:
+            self._offer(None, [])
+            self.session.jobs.run(self, partial(likely_targets, table), partial(self._offer, table))
 
-        def look(progress: Progress) -> tuple[list[LikelyTarget], Sequence[ColumnSummary]]:
-            return likely_targets(table, progress), overview_of(table, progress).summaries
-
-        self.session.jobs.run(self, look, partial(self._draw, table))
-
-    def _draw(self, table: Table | None, found: tuple[list[LikelyTarget], Sequence[ColumnSummary]]) -> None:
+    def _offer(self, table: Table | None, targets: list[LikelyTarget]) -> None:
         self._table = table
-        targets, summaries = found
         targets = [target for target in targets if target.name != self.session.options.compare]
         had_focus = self.window().focusWidget() is self.focusProxy()
         self.setFocusProxy(self.tiles)
@@ -87,40 +80,20 @@ class TablePreview(QWidget):
                 self.setFocusProxy(offer)
         if had_focus:
             self.setFocus()
-        self._summaries.show(summaries, [label_of(self.session.options, summary.name) for summary in summaries])
-
-
-class _Summaries(QAbstractListModel):
-    columns: Sequence[ColumnSummary] = ()
-    titles: Sequence[str] = ()
-
-    def show(self, columns: Sequence[ColumnSummary], titles: Sequence[str]) -> None:
-        self.beginResetModel()
-        self.columns, self.titles = columns, titles
-        self.endResetModel()
-
-    def rowCount(self, parent: Index | None = None) -> int:
-        return len(self.columns)
-
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
-        name = self.titles[index.row()]
-        if role == Qt.ItemDataRole.ToolTipRole:
-            return tip(f"Predict {name}")
-        return name if role == Qt.ItemDataRole.DisplayRole else None
 
 
 class _Tile(QStyledItemDelegate):
     """A column's name, a small histogram, and what it spans."""
 
-    def __init__(self, summaries: _Summaries) -> None:
-        super().__init__(summaries)
-        self.summaries = summaries
+    def __init__(self, preview: TablePreview) -> None:
+        super().__init__(preview)
+        self.preview = preview
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         return _TILE * style.px(100) / 100
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        summary, theme = self.summaries.columns[index.row()], style.theme()
+        state, theme = self.preview.columns[index.row()], style.theme()
         card = QRectF(option.rect).adjusted(0.5, 0.5, -7.5, -7.5)
         inside = card.adjusted(8, 5, -8, -4)
         painter.save()
@@ -133,10 +106,7 @@ class _Tile(QStyledItemDelegate):
         line = inside.toRect()
         line.setHeight(style.px(_LINE))
         write_line(painter, line, index.data(), style.text_font(style.SMALL, bold=True), theme.ink)
-        about = summary.extent or summary.kind
-        if summary.blanks:
-            about += f" · {count(summary.blanks, 'blank')}"
         line.moveBottom(round(inside.bottom()))
-        write_line(painter, line, about, style.text_font(style.SMALL), theme.muted)
-        paint_bars(painter, summary.bars, inside.adjusted(0, line.height() + 3, 0, -line.height()), is_used=True)
+        write_line(painter, line, state.extent, style.text_font(style.SMALL), theme.muted)
+        paint_bars(painter, state.summary.bars, inside.adjusted(0, line.height() + 3, 0, -line.height()), is_used=True)
         painter.restore()

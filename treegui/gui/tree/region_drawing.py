@@ -13,7 +13,7 @@ from treegui.analysis.regions.patches import Patch
 from treegui.analysis.regions.plane import Raster, Regions
 from treegui.base.arrays import Floats, Integers, Mask
 from treegui.base.words import count
-from treegui.gui.widgets.charts import Plot
+from treegui.gui.widgets.plot import Key, Plot
 from treegui.output.pictures.shading import Shade, Shading, Span, mixed
 
 _MOST_IN_LEGEND = 10
@@ -94,11 +94,8 @@ class RegionDrawing:
             x, (bottom, top) = self.regions.x, self.y_span
             shares = np.array([(at.x() - x.low) / (x.high - x.low), (at.y() - bottom) / (top - bottom)])
             cell = tuple(np.clip(shares * raster.cover.shape, 0, np.subtract(raster.cover.shape, 1)).astype(int))
-            return (
-                f"Predicted: {self._figure(raster.values[cell], raster.values[cell])}"
-                if raster.cover[cell] > 0.5
-                else ""
-            )
+            values = raster.values[cell]
+            return f"Predicted: {self._figure(values, values)}" if raster.cover[cell] > 0.5 else ""
         patch, target = self.patch_at(at), self.analysis.model.target
         if patch is None or not len(patch.points):
             return ""
@@ -155,7 +152,7 @@ class RegionDrawing:
             solid[colour] if is_picked else faint[colour]
             for colour, is_picked in zip(self.point_colours.tolist(), picked.tolist(), strict=True)
         ]
-        plot.mixed_dots(self.x, self.y, colours, self.is_test.tolist(), size=6.5 if len(self.x) < _MANY_POINTS else 4.5)
+        plot.dots(self.x, self.y, colours, self.is_test.tolist(), size=6.5 if len(self.x) < _MANY_POINTS else 4.5)
 
     def _draw_own_split(self, plot: Plot) -> None:
         """The line that this node draws stands out from those that are drawn below it."""
@@ -178,12 +175,10 @@ class RegionDrawing:
     def _draw_legend(self, plot: Plot) -> None:
         """Among several classes, the shades are the colours of the points."""
         target, shading = self.analysis.model.target, self.shading
-        if not shading.is_scale:
-            plot.legend_of(list(zip(target.class_names, shading.colours, strict=True))[:_MOST_IN_LEGEND])
-            return
-        plot.legend_of(zip(target.words.point_names, shading.colours, strict=True))
-        if plot.is_for_file:  # In the window, the tree's key stands beside it.
-            plot.add_swatches([(text, shade.on(plot.theme).name()) for shade, text in shading.keys[::2] if shade])
+        names = target.words.point_names if shading.is_scale else target.class_names
+        plot.keys += map(Key, names[:_MOST_IN_LEGEND], shading.colours)
+        if shading.is_scale and plot.is_for_file:  # In the window, the tree's key stands beside it.
+            plot.keys += [Key(text, shade.on(plot.theme).name(), True) for shade, text in shading.keys[::2] if shade]
 
     def _steps(self) -> tuple[Floats, Floats]:
         regions = self.regions

@@ -20,16 +20,17 @@ from treegui.analysis.session import Branches, Selection, Session
 from treegui.base.progress import Progress
 from treegui.gui.style import px
 from treegui.gui.tree.region_drawing import RegionDrawing
-from treegui.gui.widgets import drawings
 from treegui.gui.widgets.basic import button, column, having, label, row, tip
-from treegui.gui.widgets.charts import PlotView, Reading
 from treegui.gui.widgets.fields import Choice
 from treegui.gui.widgets.panel import Panel, lacking
+from treegui.gui.widgets.plot import PlotView, Reading
 from treegui.learn.pruning import UNPRUNED
 from treegui.model.words.attributes import Attribute
 
 _NOTHING = ("no second column",)  # Not a string, so no column can be taken for it.
-_MOST_EDGES, _NEAR_PIXELS = 40, 4
+_MOST_EDGES = 40  # That can be dragged. More would be too close together to catch.
+_NEAR_PIXELS, _RING = 4, 13  # How near a point a click must be, and the width of the ring around the picked one.
+_HOW_TO_DRAG = "Drag a line with a ◆ to move its cut."
 _NARROWEST_CHOICE = 70
 _AROUND_A_NAME = 44  # Pixels, for the padding and the arrow of a drop-down.
 
@@ -41,11 +42,10 @@ class RegionsPanel(Panel):
         super().__init__(session)
         self.chart, self.note = PlotView("Decision regions"), label(role="note")
         self.across, self.up = (Choice(name, lambda _: self._choose()) for name in ("Column across", "Column up"))
-        self.follows = having(button("Follow group", self._start_afresh), checkable=True)
+        about = "Show only the picked group's rows, on the columns that split it"
+        self.follows = having(button("Follow group", self._start_afresh, about), checkable=True)
         self.follows.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
-        self.follows.setToolTip(tip("Show only the picked group's rows, on the columns that split it"))
         self.drawing: RegionDrawing | None = None
-        self.lines: list[pg.InfiniteLine] = []
         self._titles: dict[str, str] = {}  # Of the columns that can be an axis, by name.
         self._chosen: tuple[object, object] | None = None  # The names of the axes' columns, once they are settled.
         self._axes: list[Axis] | None = None  # Those on show, while they are to hold still.
@@ -88,9 +88,8 @@ class RegionsPanel(Panel):
         if self.drawing and self.drawing.analysis.rows.setup is not analysis.rows.setup:
             self._axes = None  # Other rows need another span.
         chosen, axes, branches, node = self._chosen, self._axes, self._branches, 0
-        if analysis.model.has_leaves:
-            tree = analysis.model.tree
-            node = tree.follow(branches)
+        if picked := edits.Picked.of(analysis, branches):
+            tree, node = analysis.model.tree, picked.node
             if node and tree.is_leaf[node]:  # A leaf draws no line, so it is shown among its siblings.
                 node = int(tree.parent[node])
 
@@ -123,14 +122,12 @@ class RegionsPanel(Panel):
         self._fit_choices()
         hollow = "Hollow points are test rows." if drawing.is_test.any() else ""
         self.chart.caption = f"{shade_note(found)} {rows_note(analysis.model, found)} {hollow}".strip()
-        is_movable = any(edge.key is not None for edge in found.edges)
-        self.note.setText(
-            f"Drag a line with a ◆ to move its cut. {self.chart.caption}" if is_movable else self.chart.caption
-        )
+        movable = [edge for edge in found.edges if edge.key is not None]
+        self.note.setText(f"{_HOW_TO_DRAG} {self.chart.caption}" if movable else self.chart.caption)
         self.chart.show_drawing(drawing)
         self._highlight(drawing)
-        movable = [edge for edge in found.edges if edge.key is not None]
-        self.lines = [self._edge_line(drawing, edge) for edge in movable[:_MOST_EDGES]]
+        for edge in movable[:_MOST_EDGES]:
+            self._add_edge_line(drawing, edge)
 
     def _fit_choices(self) -> None:
         """The shorter name takes no more width than it needs, and the longer has the rest."""
@@ -148,16 +145,15 @@ class RegionsPanel(Panel):
             patches = [patch for patch in found.patches if drawing.picked[patch.points].any()]
             plot.path(drawing.path(patches), None, QPen(QColor(plot.theme.accent), 3))
         if (is_row := found.rows == self.session.selection.row).any():
-            plot.dots(drawing.x[is_row], drawing.y[is_row], None, 13, plot.theme.ink)
+            plot.dots(drawing.x[is_row], drawing.y[is_row], [QColor(plot.theme.ink)], [True], _RING)
 
-    def _edge_line(self, drawing: RegionDrawing, edge: Edge) -> pg.InfiniteLine:
+    def _add_edge_line(self, drawing: RegionDrawing, edge: Edge) -> None:
         axes = drawing.regions.axes
         low, high = (axes[1 - edge.axis].low, axes[1 - edge.axis].high) if len(axes) > 1 else (0, 1)
         span = ((edge.span[0] - low) / (high - low), (edge.span[1] - low) / (high - low))
-        line = drawings.movable_line(self.chart.plot, 0 if edge.axis else 90, self.chart.plot.theme.ink, span, width=1)
+        line = self.chart.plot.movable_line(0 if edge.axis else 90, self.chart.plot.theme.ink, span, width=1)
         line.setValue(edge.value)
         line.sigPositionChangeFinished.connect(partial(self._dragged, drawing, edge))
-        return line
 
     def _dragged(self, drawing: RegionDrawing, edge: Edge, line: pg.InfiniteLine) -> None:
         assert edge.key is not None

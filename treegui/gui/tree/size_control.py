@@ -2,31 +2,14 @@
 
 from functools import partial
 
-import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QFrame, QSizePolicy, QSlider, QWidget
 
-from treegui.analysis.analysis import Analysis
 from treegui.analysis.editing import edits
-from treegui.analysis.editing.editor import editor_of
 from treegui.analysis.session import Session
-from treegui.base.arrays import Floats
-from treegui.base.progress import Progress
-from treegui.gui import style
 from treegui.gui.widgets.basic import having, icon_button, label, row, tip
 
 _SHORT_SLIDER, _LONG_SLIDER = 44, 120
-
-
-def size_steps(analysis: Analysis) -> tuple[int, int]:
-    """The step that the tree is at, counting from the smallest tree, and the last step."""
-    levels: Floats = editor_of(analysis).with_single_steps(analysis).sizes[0]
-    return int(np.count_nonzero(levels > analysis.trained.level)), len(levels) - 1
-
-
-def _at_step(step: int, analysis: Analysis, _: Progress) -> Analysis:
-    analysis = editor_of(analysis).with_single_steps(analysis)
-    return edits.at_level(analysis, float(analysis.sizes[0].take(step, mode="clip")))
 
 
 class SizeControl(QWidget):
@@ -52,14 +35,13 @@ class SizeControl(QWidget):
 
     def show_size(self, text: str, step: int, last: int) -> None:
         self.size_text.setText(text)
-        # Wide enough for two digits, so that a button stays under the pointer while it is clicked again and again.
-        widest = self.size_text.fontMetrics().horizontalAdvance(f"00 {text.partition(' ')[2].removesuffix('s')}s")
-        self.size_text.setMinimumWidth(widest + style.px(2))
-        self.slider.blockSignals(True)
-        self.slider.setMaximum(last)
-        if not self.slider.isSliderDown() and not self.session.is_busy:
-            self.slider.setValue(step)
-        self.slider.blockSignals(False)
+        # It widens seldom and never narrows, so that a button stays under the pointer while it is clicked repeatedly.
+        if self.size_text.sizeHint().width() > self.size_text.minimumWidth():
+            self.size_text.setMinimumWidth(self.size_text.fontMetrics().horizontalAdvance(f"0{text}"))
+        with QSignalBlocker(self.slider):
+            self.slider.setMaximum(last)
+            if not self.slider.isSliderDown() and not self.session.is_busy:
+                self.slider.setValue(step)
         self.slider.setEnabled(last > 0)
         self.smaller.setEnabled(step > 0)
         self.larger.setEnabled(step < last)
@@ -69,4 +51,4 @@ class SizeControl(QWidget):
             self.slider.setValue(self.slider.value() + splits)
 
     def _resize(self, step: int) -> None:
-        self.session.reshape("Change the size", partial(_at_step, step), joins=True)
+        self.session.reshape("Change the size", lambda analysis, _: edits.at_step(analysis, step), joins=True)

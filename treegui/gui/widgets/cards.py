@@ -25,9 +25,7 @@ from treegui.gui.widgets.basic import (
 
 
 def divider() -> QFrame:
-    line = having(QFrame(), role="divider")
-    line.setFixedHeight(1)
-    return line
+    return having(QFrame(), role="divider", minimumHeight=1, maximumHeight=1)
 
 
 class PageHeading(QWidget):
@@ -160,7 +158,7 @@ class Flow(QLayout):
 
 
 class _Chip(QLabel):
-    def __init__(self, plain: str, bold: str = "") -> None:
+    def __init__(self, plain: str, bold: str) -> None:
         super().__init__(textFormat=Qt.TextFormat.RichText, indent=0)
         self.setProperty("role", "chip")
         self.setText(f"{escape(one_line(plain))} <b>{escape(signs_attached(one_line(bold)))}</b>")
@@ -181,11 +179,11 @@ class Chips(QWidget):
         self.flow = Flow(spacing=GRID // 2)
         self.setLayout(self.flow)
 
-    def show_chips(self, texts: Iterable[str | tuple[str, str]]) -> None:
-        """A pair is plain text, and bold text to follow it."""
+    def show_chips(self, conditions: Iterable[tuple[str, str]]) -> None:
+        """Each is a column's name, and its test in bold."""
         empty(self.flow)
-        for text in texts:
-            self.flow.addWidget(_Chip(text) if isinstance(text, str) else _Chip(*text))
+        for name, test in conditions:
+            self.flow.addWidget(_Chip(name, test))
 
 
 class Columns(QWidget):

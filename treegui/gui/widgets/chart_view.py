@@ -80,21 +80,8 @@ class ChartView(QWidget):
                 painter.fillRect(picture.band(round(self.reading.y)), QColor(style.surfaces().chip))
             picture.paint(painter)
             if self.reading and not self.chart.y.names:
-                self._paint_reading(painter, _position(picture, self.reading), self.reading.text)
-
-    def _paint_reading(self, painter: QPainter, at: QPointF, text: str) -> None:
-        theme, room = style.theme(), QRectF(self.rect()).adjusted(GRID, GRID, -GRID, -GRID)
-        painter.setPen(QPen(QColor(theme.ink), 2))
-        painter.drawEllipse(at, 5, 5)
-        painter.setFont(style.text_font(style.SMALL))
-        box = painter.boundingRect(room, Qt.TextFlag.TextWordWrap, text)
-        box.moveLeft(min(max(at.x() - box.width() / 2, room.left()), room.right() - box.width()))
-        box.moveTop(at.y() + 2 * GRID if at.y() < room.center().y() else at.y() - 2 * GRID - box.height())
-        painter.setPen(QColor(theme.line))
-        painter.setBrush(QColor(theme.card))
-        painter.drawRoundedRect(box.adjusted(-6, -4, 6, 4), 6, 6)
-        painter.setPen(QColor(theme.ink))
-        painter.drawText(box.adjusted(0, 0, 1, 0), Qt.TextFlag.TextWordWrap, text)
+                at = QPointF(float(picture.x.at(self.reading.x)), float(picture.y.at(self.reading.y)))
+                paint_reading(painter, QRectF(self.rect()), self.reading.text, at, at)
 
     def _read(self, reading: Reading | None) -> None:
         if reading is not self.reading:
@@ -105,10 +92,8 @@ class ChartView(QWidget):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self.chart and self._readings:
-            self._read(self._readings[self.laid_out().nearest(event.position(), *self._coordinates())])
-
-    def _coordinates(self) -> tuple[list[float], list[float]]:
-        return [reading.x for reading in self._readings], [reading.y for reading in self._readings]
+            x, y = [reading.x for reading in self._readings], [reading.y for reading in self._readings]
+            self._read(self._readings[self.laid_out().nearest(event.position(), x, y)])
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self.mouseMoveEvent(event)
@@ -136,8 +121,22 @@ class ChartView(QWidget):
         self._read(None)
 
 
-def _position(picture: ChartPicture, reading: Reading) -> QPointF:
-    return QPointF(float(picture.x.at(reading.x)), float(picture.y.at(reading.y)))
+def paint_reading(painter: QPainter, area: QRectF, text: str, near: QPointF, ring: QPointF | None) -> None:
+    """A box of text within the area, above or below a place, and perhaps a ring around the point that it is about."""
+    theme, room = style.theme(), area.adjusted(GRID, GRID, -GRID, -GRID)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    if ring is not None:
+        painter.setPen(QPen(QColor(theme.ink), 2))
+        painter.drawEllipse(ring, 5, 5)
+    painter.setFont(style.text_font(style.SMALL))
+    box = painter.boundingRect(room, Qt.TextFlag.TextWordWrap, text)
+    box.moveLeft(min(max(near.x() - box.width() / 2, room.left()), room.right() - box.width()))
+    box.moveTop(near.y() + 3 * GRID if near.y() < room.center().y() else near.y() - 2 * GRID - box.height())
+    painter.setPen(QColor(theme.line))
+    painter.setBrush(QColor(theme.card))
+    painter.drawRoundedRect(box.adjusted(-6, -4, 6, 4), 6, 6)
+    painter.setPen(QColor(theme.ink))
+    painter.drawText(box.adjusted(0, 0, 1, 0), Qt.TextFlag.TextWordWrap, text)
 
 
 def _readings(chart: Chart) -> list[Reading]:

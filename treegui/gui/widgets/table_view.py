@@ -1,22 +1,24 @@
 """The one widget for a table's record."""
 
+from collections.abc import Callable, Collection, Sequence
+
 import numpy as np
-from PySide6.QtCore import QPointF, QRect, Qt
-from PySide6.QtGui import QColor, QFontMetrics, QPainter, QResizeEvent, QTextLayout
+from PySide6.QtCore import QPointF, QRect, QRegularExpression, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QResizeEvent, QTextCharFormat, QTextLayout, QTextOption
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from treegui.base.arrays import Integers, Mask
 from treegui.base.words import shortened
 from treegui.gui import style
-from treegui.gui.widgets.basic import signs_attached
-from treegui.gui.widgets.tables import Content, Index, Table, laid_out
+from treegui.gui.widgets.basic import breakable, signs_attached
+from treegui.gui.widgets.tables import Content, Index, Table
 from treegui.present import blocks
 from treegui.present.blocks import Column, Holds
 
 _MEASURED_LINES = 40  # They fill a screen. Lines further down are measured as they come into sight.
 _LINE, _PADDING, _NARROWEST_PROSE, _WIDEST_LABELS = 28, 16, 140, 280
 _LONGEST_PROSE = 2000
-_LIT, _STRONGEST = 0.4, 0.7
+_LIT, _STRONGEST = 0.4, 0.7  # The tints of a selected group, and of the most marked cell. Text must stay legible.
 
 
 class TableView(Table):
@@ -24,6 +26,8 @@ class TableView(Table):
 
     Prose is shown whole. It wraps, or where it would need over two lines, it runs above the figures that follow it.
     """
+
+    may_stack = True
 
     def __init__(self, most_lines: int = 0, sortable: bool = False, many: bool = False) -> None:
         """With `most_lines`, it is just as tall as its lines, up to so many. Without, it takes the room it is given."""
@@ -104,11 +108,13 @@ class TableView(Table):
 
     def _shared_widths(self) -> list[int]:
         widths, room = list(self._widths), self.viewport().width()
-        takers = range(len(widths))
+        takers = range(len(widths))  # The columns that share any spare width.
+        if not self.may_stack:
+            takers = takers[:1]
         self.is_stacked = False
         if (prose := self.prose) is not None and (lacking := sum(widths) - room) > 0:
             left, least = widths[prose] - lacking, style.px(_NARROWEST_PROSE)
-            self.is_stacked = prose < len(widths) - 1 and left < max(widths[prose] / 2, least)
+            self.is_stacked = self.may_stack and prose < len(widths) - 1 and left < max(widths[prose] / 2, least)
             widths[prose] = 0 if self.is_stacked else max(left, least)
             takers = range(prose + 1, len(widths))
         for place in reversed(range(len(widths))):  # A taller heading is better than scrolling sideways.
@@ -150,7 +156,7 @@ class TableView(Table):
             width = self.viewport().width() - self.horizontalHeader().sectionPosition(self.prose)
         text = shortened(self.content.text(line, self.prose), _LONGEST_PROSE)
         bold = [phrase for phrase in self.bold_phrases if phrase in text]
-        return laid_out(signs_attached(text), self.font(), width, bold)
+        return _wrapped(signs_attached(text), self.font(), width, bold)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -167,6 +173,55 @@ class TableView(Table):
         for line in self._lines_in_sight():
             if (top := self.rowViewportPosition(line)) < self.viewport().height():
                 self._laid_out(line).draw(painter, QPointF(left, top + inset))
+
+
+class SmallTable(TableView):
+    """For the side panel: names that wrap, each with its figures beside it."""
+
+    may_stack = False
+
+    def show_cells(self, title: str, headings: Sequence[str], n_rows: int, text: Callable[[int, int], str]) -> None:
+        """`text` is given a row and a column, and is asked only for the cells that come into sight."""
+
+        def column_at(place: int) -> Column:
+            holds = Holds.NUMBERS if place else Holds.PROSE
+            return Column(str(place), headings[place], np.arange(n_rows), lambda row: text(row, place), holds)
+
+        self.show_table(blocks.Table(title, list(map(column_at, range(len(headings))))))
+
+    def show_lines(self, title: str, lines: Sequence[Sequence[str]]) -> None:
+        """The first has the headings. With no others, it is hidden."""
+        self.setVisible(len(lines) > 1)
+        self.show_cells(title, lines[0], len(lines) - 1, lambda row, place: lines[row + 1][place])
+
+
+def _wrapped(text: str, font: QFont, cell_width: int, bold: Collection[str]) -> QTextLayout:
+    """Wrapped, with the `bold` phrases in bold wherever they occur as whole words."""
+    text = breakable(text)
+    layout, option, top = QTextLayout(text, font), QTextOption(), 0.0
+    if bold:
+        layout.setFormats(_bold_ranges(text, bold))
+    option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+    layout.setTextOption(option)
+    layout.beginLayout()
+    while (line := layout.createLine()).isValid():
+        line.setLineWidth(cell_width - _PADDING / 2)
+        line.setPosition(QPointF(0, top))
+        top += line.height()
+    layout.endLayout()
+    return layout
+
+
+def _bold_ranges(text: str, phrases: Collection[str]) -> list[QTextLayout.FormatRange]:
+    longest_first = (QRegularExpression.escape(phrase) for phrase in sorted(phrases, key=len, reverse=True))
+    pattern = breakable("|".join(longest_first))
+    matches, ranges = QRegularExpression(rf"(?<![^ (])(?:{pattern})(?= )").globalMatch(text), []
+    while matches.hasNext():
+        match, found, look = matches.next(), QTextLayout.FormatRange(), QTextCharFormat()
+        look.setFontWeight(QFont.Weight.Bold)
+        found.start, found.length, found.format = match.capturedStart(), match.capturedLength(), look
+        ranges.append(found)
+    return ranges
 
 
 class _Cell(QStyledItemDelegate):

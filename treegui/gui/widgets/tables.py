@@ -1,4 +1,4 @@
-"""One table view for everything. Cells are asked for as they come into sight, so size costs nothing."""
+"""The table that all others build on. Cells are asked for as they come into sight, so size costs nothing."""
 
 import re
 from collections.abc import Callable, Collection, Sequence
@@ -13,38 +13,16 @@ from PySide6.QtCore import (
     QItemSelectionModel,
     QModelIndex,
     QPersistentModelIndex,
-    QPointF,
-    QRegularExpression,
+    QSignalBlocker,
     Qt,
     Signal,
 )
-from PySide6.QtGui import (
-    QColor,
-    QFont,
-    QKeyEvent,
-    QKeySequence,
-    QMouseEvent,
-    QPainter,
-    QPaintEvent,
-    QPalette,
-    QResizeEvent,
-    QTextCharFormat,
-    QTextLayout,
-    QTextOption,
-)
-from PySide6.QtWidgets import (
-    QAbstractItemView,
-    QFrame,
-    QHeaderView,
-    QStyle,
-    QStyledItemDelegate,
-    QStyleOptionViewItem,
-    QTableView,
-)
+from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QAbstractItemView, QFrame, QHeaderView, QTableView
 
 from treegui.base.words import one_line, shortened
 from treegui.gui import style
-from treegui.gui.widgets.basic import breakable, tip
+from treegui.gui.widgets.basic import tip
 from treegui.output.pictures.shading import mixed
 from treegui.present.blocks import ABOVE
 from treegui.table.categories import label_text, plain_label
@@ -52,18 +30,14 @@ from treegui.table.notation import ColumnStyle, styles_of
 from treegui.table.units import show_value
 
 Index = QModelIndex | QPersistentModelIndex
-_DISPLAY, _ALIGNMENT, _GROUND, _TIP = (
-    int(getattr(Qt.ItemDataRole, name))
-    for name in ("DisplayRole", "TextAlignmentRole", "BackgroundRole", "ToolTipRole")
-)
-_LEFT, _RIGHT = (
-    side | Qt.AlignmentFlag.AlignVCenter for side in (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight)
-)
+_DISPLAY, _ALIGNMENT = int(Qt.ItemDataRole.DisplayRole), int(Qt.ItemDataRole.TextAlignmentRole)
+_GROUND, _TIP = int(Qt.ItemDataRole.BackgroundRole), int(Qt.ItemDataRole.ToolTipRole)
+_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _GAP = "\N{NO-BREAK SPACE}" * 2  # Keeps a figure clear of the words in the next column.
-_MEASURED_HEADINGS = 300  # More, or the cells of more columns, would take long enough to notice.
-_LONGEST_CELL = 1000
-_PADDING = 4
-_ROW_HEIGHT, _WIDEST, _MEASURED_ROWS, _MEASURED_COLUMNS, _WRAPPED_ROWS = 26, 320, 20, 50, 200
+_MEASURED_HEADINGS, _MEASURED_COLUMNS, _MEASURED_ROWS = 300, 50, 20  # More would take long enough to notice.
+_LONGEST_CELL = 1000  # Characters. No cell shows more, and Qt would lay them all out.
+_ROW_HEIGHT, _WIDEST = 26, 320
 
 
 @dataclass(frozen=True)
@@ -76,10 +50,6 @@ class Content:
     figures: Collection[int] = ()
     tint: Callable[[int, int], float] | None = None
     helps: Sequence[str] = ()  # For each heading.
-
-    @classmethod
-    def of(cls, headings: Sequence[str], rows: Sequence[Sequence[str]], **more: Any) -> "Content":
-        return cls(headings, len(rows), lambda row, column: rows[row][column], **more)
 
 
 def _with_commas(number: str) -> str:
@@ -147,70 +117,15 @@ class _Model(QAbstractTableModel):
         return text + _GAP if column in self.content.figures else self.indent + text
 
 
-def laid_out(text: str, font: QFont, cell_width: int, bold: Collection[str] = ()) -> QTextLayout:
-    """Wrapped, with the `bold` phrases in bold wherever they occur as whole words."""
-    text = breakable(text)
-    layout, option, top = QTextLayout(text, font), QTextOption(), 0.0
-    if bold:
-        layout.setFormats(_bold_ranges(text, bold))
-    option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
-    layout.setTextOption(option)
-    layout.beginLayout()
-    while (line := layout.createLine()).isValid():
-        line.setLineWidth(cell_width - 2 * _PADDING)
-        line.setPosition(QPointF(0, top))
-        top += line.height()
-    layout.endLayout()
-    return layout
-
-
-def _bold_ranges(text: str, phrases: Collection[str]) -> list[QTextLayout.FormatRange]:
-    longest_first = (QRegularExpression.escape(phrase) for phrase in sorted(phrases, key=len, reverse=True))
-    pattern = breakable("|".join(longest_first))
-    matches, ranges = QRegularExpression(rf"(?<![^ (])(?:{pattern})(?= )").globalMatch(text), []
-    while matches.hasNext():
-        match, found, look = matches.next(), QTextLayout.FormatRange(), QTextCharFormat()
-        look.setFontWeight(QFont.Weight.Bold)
-        found.start, found.length, found.format = match.capturedStart(), match.capturedLength(), look
-        ranges.append(found)
-    return ranges
-
-
-class _Wrapping(QStyledItemDelegate):
-    """Qt's own cells cut a word that is wider than they are, as a column's name often is. This breaks it."""
-
-    def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
-        super().initStyleOption(option, index)
-        option.text = ""
-
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        super().paint(painter, option, index)
-        is_selected = option.state & QStyle.StateFlag.State_Selected
-        painter.save()
-        painter.setPen(
-            option.palette.color(QPalette.ColorRole.HighlightedText if is_selected else QPalette.ColorRole.Text)
-        )
-        lines = laid_out(index.data(), option.font, option.rect.width())
-        painter.setClipRect(option.rect)
-        spare = max(option.rect.height() - lines.boundingRect().height(), 0)
-        lines.draw(painter, QPointF(option.rect.left() + _PADDING, option.rect.top() + spare / 2))
-        painter.restore()
-
-
 class Table(QTableView):
     picked = Signal(int, int)  # By the user, with the mouse or the keys.
     sort_asked = Signal()
     copy_asked = Signal()
 
     def __init__(
-        self,
-        name: str,
-        sortable: bool = False,
-        stretched: int | None = None,
-        many: bool = False,
-        header: QHeaderView | None = None,
+        self, name: str, sortable: bool = False, many: bool = False, header: QHeaderView | None = None
     ) -> None:
-        """The `stretched` column takes the spare width. With `many`, several rows can be selected.
+        """With `many`, several rows can be selected.
 
         A table with a `header` of its own is ruled between its columns too.
         """
@@ -218,8 +133,7 @@ class Table(QTableView):
         self.setTabKeyNavigation(False)
         self.setAccessibleName(name)
         self.setFrameShape(QFrame.Shape.NoFrame)
-        self.source, self.stretched, self.picks_on_move = _Model(self), stretched, True
-        self.wrapped: int | None = None
+        self.source, self.picks_on_move = _Model(self), True
         self.sorted_by: tuple[int, bool] | None = None
         self.has_column_rules = header is not None
         self.source.indent = _GAP if header else ""
@@ -264,30 +178,6 @@ class Table(QTableView):
         self.source.endResetModel()
         if is_new or not self.horizontalHeader().isSortIndicatorShown():
             self.fit_columns()
-        self._fit_rows()
-
-    def _fit_rows(self) -> None:
-        """Where a column wraps, each row is as tall as its text, if there are few enough to measure."""
-        if self.wrapped is None or self.wrapped >= len(self.content.headings) or self.content.n_rows > _WRAPPED_ROWS:
-            return
-        self.setWordWrap(True)
-        self.setVerticalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
-        for row in range(self.content.n_rows):
-            text = shortened(self.content.text(row, self.wrapped), _LONGEST_CELL)
-            lines = laid_out(text, self.font(), self.columnWidth(self.wrapped))
-            self.setRowHeight(row, max(round(lines.boundingRect().height()) + 8, style.px(_ROW_HEIGHT)))
-
-    def wrap(self, column: int) -> None:
-        """Show a column's text whole, on as many lines as it needs."""
-        if self.wrapped is None:
-            # A stretched column takes its width only after the table has, and after it says so.
-            self.horizontalHeader().sectionResized.connect(self._follow_width, Qt.ConnectionType.QueuedConnection)
-        self.wrapped = column
-        self.setItemDelegateForColumn(column, _Wrapping(self))
-
-    def _follow_width(self, column: int) -> None:
-        if column == self.wrapped:
-            self._fit_rows()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
@@ -314,14 +204,8 @@ class Table(QTableView):
             self.verticalHeader().setDefaultSectionSize(style.px(_ROW_HEIGHT))
             self.fit_columns()
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        super().resizeEvent(event)
-        if event.size().width() != event.oldSize().width():
-            self._fit_rows()
-
     def fit_columns(self) -> None:
         content, metrics, header = self.content, self.fontMetrics(), self.horizontalHeader()
-        header.setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
         rows = range(0, content.n_rows, content.n_rows // _MEASURED_ROWS + 1)
         for column, heading in enumerate(content.headings[:_MEASURED_HEADINGS]):
             cells = [content.text(row, column)[:80] for row in rows if column < _MEASURED_COLUMNS]
@@ -329,23 +213,7 @@ class Table(QTableView):
             widest = max(map(metrics.horizontalAdvance, [with_arrow, *cells]))
             if self.has_column_rules:
                 widest = max(widest, header.sectionSizeHint(column) - 24)
-            self.setColumnWidth(
-                column,
-                min(
-                    widest + 16 + metrics.horizontalAdvance(self.source.indent),
-                    _WIDEST if self.stretched in (None, len(content.headings) - 1) else 170,
-                ),
-            )
-        if self.stretched is not None and self.stretched < len(content.headings):
-            header.setSectionResizeMode(self.stretched, QHeaderView.ResizeMode.Stretch)
-
-    def whole_height(self) -> int:
-        return self.horizontalHeader().sizeHint().height() + self.verticalHeader().length() + 2
-
-    def fit_height(self, most: int) -> None:
-        self.setFixedHeight(
-            self.horizontalHeader().sizeHint().height() + style.px(_ROW_HEIGHT) * min(self.content.n_rows, most) + 2
-        )
+            self.setColumnWidth(column, min(widest + 16 + metrics.horizontalAdvance(self.source.indent), _WIDEST))
 
     def point_at(self, row: int) -> None:
         self.setCurrentIndex(self.source.index(row, max(self.columnAt(1), 0)))
@@ -354,9 +222,8 @@ class Table(QTableView):
         return [slice(part.top(), part.bottom() + 1) for part in self.selectionModel().selection()]  # type: ignore[attr-defined]
 
     def forget_sorting(self) -> None:
-        self.horizontalHeader().blockSignals(True)
-        self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
-        self.horizontalHeader().blockSignals(False)
+        with QSignalBlocker(header := self.horizontalHeader()):
+            header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         self.sorted_by = None
 
     def _sort(self, column: int, order: Qt.SortOrder) -> None:
@@ -369,12 +236,10 @@ class Table(QTableView):
             self._pick(self.indexAt(event.position().toPoint()))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        before = self.currentIndex()
+        before, is_typing = self.currentIndex(), event.text() and event.text().isprintable()
         if event.matches(QKeySequence.StandardKey.Copy):
             self.copy_asked.emit()
-        elif not (event.text() and event.text().isprintable()) or event.matches(
-            QKeySequence.StandardKey.SelectAll
-        ):  # Typing would search every row.
+        elif not is_typing or event.matches(QKeySequence.StandardKey.SelectAll):  # Typing would search every row.
             super().keyPressEvent(event)
         moved = self.currentIndex() != before and not event.modifiers() & Qt.KeyboardModifier.ShiftModifier
         if event.key() == Qt.Key.Key_Space or (moved and self.picks_on_move):

@@ -1,39 +1,17 @@
 """The group panel's plots: each draws its data on a plot that is handed to it."""
 
 import numpy as np
-import pyqtgraph as pg
-from PySide6.QtCore import Qt
 
 from treegui.analysis.editing.candidates import Distribution, Thresholds
-from treegui.base.arrays import Array
 from treegui.base.words import brief
-from treegui.gui.widgets.charts import Plot, share_tick
+from treegui.gui.widgets.plot import Plot
 from treegui.model.features import Feature
 from treegui.model.targets import Target
 from treegui.output.pictures.shading import mixed
 from treegui.present.blocks import BELOW, class_colours
 from treegui.present.targets.one_group import Histogram
 
-MOST_POINTS = 600
-_DIAMOND = 13
-
-
-def thinned(*series: Array, most: int = MOST_POINTS) -> list[Array]:
-    """Evenly spaced points, with both ends."""
-    places = np.linspace(0, len(series[0]) - 1, min(len(series[0]), most)).astype(int)
-    return [values[places] for values in series]
-
-
-def movable_line(
-    plot: Plot, angle: int, colour: str, span: tuple[float, float] = (0, 1), width: float = 2
-) -> pg.InfiniteLine:
-    """Its diamond shows that it can be dragged."""
-    pens = {"pen": pg.mkPen(colour, width=width), "hoverPen": pg.mkPen(plot.theme.accent, width=4)}
-    line = pg.InfiniteLine(angle=angle, movable=True, span=span, markers=[("<|>", 0.5, _DIAMOND)], **pens)
-    line.setCursor(Qt.CursorShape.SplitHCursor if angle else Qt.CursorShape.SplitVCursor)
-    line.setZValue(10)
-    plot.addItem(line, ignoreBounds=True)
-    return line
+_MOST_POINTS = 600  # Of a line. The plot has fewer pixels across.
 
 
 def along_column(feature: Feature, target: Target, rows: Distribution, cuts: Thresholds, plot: Plot) -> None:
@@ -49,10 +27,10 @@ def along_column(feature: Feature, target: Target, rows: Distribution, cuts: Thr
         boxes = zip(edges[:-1], below, np.diff(edges), heights[:, label], strict=True)
         plot.bars(boxes, mixed(colours[label], plot.theme.ground, 0.6))
         below = below + heights[:, label]
-    x, gain = thinned(np.clip(cuts.cuts, -1e150, 1e150), shares)
-    plot.line(x, gain, plot.theme.ink, 1.5)
+    shown = np.linspace(0, len(shares) - 1, min(len(shares), _MOST_POINTS)).astype(int)
+    plot.line(np.clip(cuts.cuts[shown], -1e150, 1e150), shares[shown], plot.theme.ink, 1.5)
     plot.feature_axis("bottom", feature, (edges[0], edges[-1]), named=False)
-    plot.axis("left", "Gain", (0, top * 1.05), share_tick)
+    plot.axis("left", "Gain", (0, top * 1.05), lambda share: f"{100 * share:.4g}%")
 
 
 def histogram(found: Histogram, plot: Plot) -> None:
@@ -62,7 +40,7 @@ def histogram(found: Histogram, plot: Plot) -> None:
     plot.bars(boxes, mixed(BELOW, plot.theme.ground, 0.7))
     plot.line(np.repeat(edges, 2)[1:-1], np.repeat(found.overall, 2), plot.theme.muted, 1)
     if found.unit:
-        plot.unit_axis("bottom", "", (edges[0], edges[-1]), found.unit)
+        plot.feature_axis("bottom", Feature("", "number", unit=found.unit), (edges[0], edges[-1]))
     else:
         plot.axis("bottom", "", (edges[0], edges[-1]), brief)
     plot.axis("left", "", (0, 1.05 * float(max(found.shares.max(), found.overall.max()))))

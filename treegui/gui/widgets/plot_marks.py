@@ -1,11 +1,12 @@
 """The shapes and dots of a plot."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPixmap, QTransform
 
+from treegui.base.arrays import Floats
 from treegui.output.pictures.theme import Theme, font
 
 _LEAST_ROOM = 0.5  # Of a badge's size. In less, it would seem to belong to a neighbour.
@@ -32,21 +33,20 @@ class _InPixels(pg.GraphicsObject):
 
 
 class Shape(_InPixels):
-    def __init__(
-        self, path: Callable[[QTransform], QPainterPath], fill: QColor | str | None, outline: QPen | None
-    ) -> None:
+    def __init__(self, path: QPainterPath, fill: QColor | str | None, outline: QPen | None) -> None:
         super().__init__()
         self._path, self._brush, self._pen = path, pg.mkBrush(fill), outline or QPen(Qt.PenStyle.NoPen)
 
     def paint_in_scene(self, painter: QPainter, to_scene: QTransform) -> None:
         painter.setBrush(self._brush)
         painter.setPen(self._pen)
-        painter.drawPath(self._path(to_scene))
+        painter.drawPath(to_scene.map(self._path))
 
 
 class Dots(_InPixels):
-    def __init__(self, points: list[QPointF], colours: Sequence[QColor], hollow: Sequence[bool], size: float) -> None:
+    def __init__(self, x: Floats, y: Floats, colours: Sequence[QColor], hollow: Sequence[bool], size: float) -> None:
         super().__init__()
+        points = map(QPointF, x.tolist(), y.tolist())
         self._dots, self._radius = list(zip(points, colours, hollow, strict=True)), size / 2
 
     def paint_in_scene(self, painter: QPainter, to_scene: QTransform) -> None:

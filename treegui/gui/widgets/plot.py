@@ -4,25 +4,26 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from html import escape
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSizeF, Qt, Signal
-from PySide6.QtGui import QColor, QContextMenuEvent, QPainter, QPainterPath, QPen, QTransform
+from PySide6.QtGui import QColor, QContextMenuEvent, QPainter, QPainterPath, QPen
 from PySide6.QtWidgets import QFrame
 
 from treegui.base.words import column_figure, one_line, shortened
 from treegui.gui import style
-from treegui.gui.widgets.chart_axis import Axis
-from treegui.gui.widgets.chart_marks import Badges, Dots, ScreenDots, Shape
+from treegui.gui.widgets.chart_view import paint_reading
+from treegui.gui.widgets.plot_axis import Axis
+from treegui.gui.widgets.plot_marks import Badges, Dots, ScreenDots, Shape
 from treegui.model.features import Feature
 from treegui.output.pictures.theme import LIGHT, Theme, font
 from treegui.table.kinds import date_text
 from treegui.table.units import CLOCK_UNITS, show_roughly
 
 Drawing = Callable[["Plot"], object]
-_KEYS_IN_A_ROW = 4
+_KEYS_IN_A_ROW, _LONGEST_KEY, _DIAMOND = 4, 22, 13
 _PICTURE_SIZE = QSizeF(800, 450)
 
 pg.setConfigOptions(antialias=True, exitCleanup=False)
@@ -36,16 +37,11 @@ class Reading:
     marker: tuple[float, float] | None = None
 
 
-def share_tick(share: float) -> str:
-    return f"{100 * share:.4g}%"
-
-
-@dataclass(frozen=True)
-class _Key:
-    """A line of a legend. A heading has no colour."""
+class Key(NamedTuple):
+    """An entry of a legend: a dot, or a square of a region's shade."""
 
     name: str
-    colour: str | None = None
+    colour: str
     is_swatch: bool = False
 
 
@@ -53,11 +49,11 @@ class Plot(pg.PlotItem):
     def __init__(self, theme: Theme, is_for_file: bool = False) -> None:
         super().__init__(axisItems={side: Axis(side) for side in ("left", "bottom")}, enableMenu=False)
         self.theme, self.is_for_file = theme, is_for_file
-        self.key = pg.LegendItem(verSpacing=-3, colCount=_KEYS_IN_A_ROW, labelTextSize="11px")
-        self.key.setFlag(self.key.GraphicsItemFlag.ItemIgnoresTransformations, False)
-        self.key.mouseDragEvent = lambda event: event.ignore()
-        self.layout.addItem(self.key, 4, 0, 1, 2)
-        self.layout.setAlignment(self.key, Qt.AlignmentFlag.AlignHCenter)
+        self.legend_box = pg.LegendItem(verSpacing=-3, colCount=_KEYS_IN_A_ROW, labelTextSize="11px")
+        self.legend_box.setFlag(self.legend_box.GraphicsItemFlag.ItemIgnoresTransformations, False)
+        self.legend_box.mouseDragEvent = lambda event: event.ignore()
+        self.layout.addItem(self.legend_box, 4, 0, 1, 2)
+        self.layout.setAlignment(self.legend_box, Qt.AlignmentFlag.AlignHCenter)
         self.layout.setContentsMargins(4, 6, 10, 6)
         self._dots: dict[object, pg.GraphicsObject] = {}
         self._legend: object = None
@@ -69,14 +65,14 @@ class Plot(pg.PlotItem):
         self.theme = theme
         self._dots, self._spare_dots = {}, self._dots  # An edit moves no point, and they are slow to make.
         self.clear()
-        self._wanted_legend: list[_Key] = []
+        self.keys: list[Key] = []  # A drawing adds those of its legend.
         for side in ("left", "bottom"):
             self.showAxis(side)
             self.getAxis(side).setPen(theme.line)
             self.getAxis(side).setTextPen(theme.muted)
         drawing(self)
-        if self._legend != (theme, self._wanted_legend):
-            self._legend = (theme, self._wanted_legend)
+        if self._legend != (theme, self.keys):
+            self._legend = (theme, self.keys)
             self._fill_legend()
 
     def axis(
@@ -117,11 +113,8 @@ class Plot(pg.PlotItem):
         self.getAxis(side).is_whole = is_whole
         self.getAxis(side).is_clock = feature.unit in CLOCK_UNITS
 
-    def unit_axis(self, side: str, name: str, span: tuple[float, float], unit: str | None) -> None:
-        self.feature_axis(side, Feature(name, "number", unit=unit), span)
-
     def path(self, path: QPainterPath, fill: QColor | str | None, outline: QPen | None = None) -> None:
-        self.addItem(Shape(lambda to_scene: to_scene.map(path), fill, outline), ignoreBounds=True)
+        self.addItem(Shape(path, fill, outline), ignoreBounds=True)
 
     def line(self, x: Any, y: Any, colour: str, width: float = 2, dashed: bool = False) -> None:
         pen = QPen(QColor(colour), width, Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
@@ -134,60 +127,42 @@ class Plot(pg.PlotItem):
             path.addRect(*box)
         self.path(path, colour)
 
-    def dots(self, x: Any, y: Any, colour: QColor | str | None, size: float = 6, outline: str | None = None) -> None:
-        x, y, pen = np.asarray(x, float), np.asarray(y, float), QPen(QColor(outline), 1.5) if outline else None
-
-        def circles(to_scene: QTransform) -> QPainterPath:
-            path = QPainterPath()
-            path.setFillRule(Qt.FillRule.WindingFill)
-            for point in map(QPointF, x.tolist(), y.tolist()):
-                path.addEllipse(to_scene.map(point), size / 2, size / 2)
-            return path
-
-        if self.is_for_file:
-            self.addItem(Shape(circles, colour, pen), ignoreBounds=True)
-        else:
-            key = (x.tobytes(), y.tobytes(), colour and QColor(colour).rgba(), size, outline)
-            self._dots[key] = self._spare_dots.get(key) or pg.ScatterPlotItem(
-                x=x, y=y, brush=colour, pen=pen, size=size
-            )
-            self.addItem(self._dots[key], ignoreBounds=True)
-
-    def mixed_dots(self, x: Any, y: Any, colours: Sequence[QColor], hollow: Sequence[bool], size: float) -> None:
-        """Each has its own colour, and they are drawn in the order given."""
+    def dots(self, x: Any, y: Any, colours: Sequence[QColor], hollow: Sequence[bool], size: float) -> None:
+        """They are drawn in the order given."""
         key = (x.tobytes(), y.tobytes(), tuple(map(QColor.rgba, colours)), tuple(hollow), size)
         kind = Dots if self.is_for_file else ScreenDots
-        self._dots[key] = self._spare_dots.get(key) or kind(
-            list(map(QPointF, x.tolist(), y.tolist())), colours, hollow, size
-        )
+        self._dots[key] = self._spare_dots.get(key) or kind(x, y, colours, hollow, size)
         self.addItem(self._dots[key], ignoreBounds=True)
+
+    def movable_line(
+        self, angle: int, colour: str, span: tuple[float, float] = (0, 1), width: float = 2
+    ) -> pg.InfiniteLine:
+        """Its diamond shows that it can be dragged."""
+        pens = {"pen": pg.mkPen(colour, width=width), "hoverPen": pg.mkPen(self.theme.accent, width=4)}
+        line = pg.InfiniteLine(angle=angle, movable=True, span=span, markers=[("<|>", 0.5, _DIAMOND)], **pens)
+        line.setCursor(Qt.CursorShape.SplitHCursor if angle else Qt.CursorShape.SplitVCursor)
+        line.setZValue(10)
+        self.addItem(line, ignoreBounds=True)
+        return line
 
     def badges(self, texts: Sequence[tuple[QRectF, str]]) -> None:
         self.addItem(Badges(texts, self.theme), ignoreBounds=True)
 
-    def add_swatches(self, entries: Iterable[tuple[str, str]]) -> None:
-        """Under the legend's dots, the names of shades."""
-        self._wanted_legend += [_Key(name, colour, is_swatch=True) for name, colour in entries]
-
-    def legend_of(self, entries: Iterable[tuple[str, str]], heading: str = "") -> None:
-        """Names and their colours, under the plot, where they cover nothing."""
-        self._wanted_legend = [_Key(heading)] if heading else []
-        self._wanted_legend += [_Key(name, colour) for name, colour in entries]
-
     def _fill_legend(self) -> None:
-        self.key.clear()
-        self.key.setLabelTextColor(self.theme.ink)
-        for key in self._wanted_legend:
-            text = escape(shortened(key.name, 22))
+        self.legend_box.clear()
+        self.legend_box.setLabelTextColor(self.theme.ink)
+        for key in self.keys:
             if key.is_swatch:
                 sample = pg.ScatterPlotItem(brush=key.colour, pen=self.theme.line, size=13, symbol="s")
             else:
                 sample = pg.ScatterPlotItem(brush=key.colour, pen=None, size=9)
-            self.key.addItem(sample, text if key.colour else f"<b>{text}</b>")
-        for sample, _ in self.key.items:
+            self.legend_box.addItem(sample, escape(shortened(key.name, _LONGEST_KEY)))
+        for sample, _ in self.legend_box.items:
             sample.mouseClickEvent = lambda event: event.ignore()
-        self.key.setMinimumWidth(1)  # Or it would push a narrow plot out of sight.
-        self.key.setMaximumSize(self.key.layout.preferredSize() if self.key.items else QSizeF(0, 0))
+        self.legend_box.setMinimumWidth(1)  # Or it would push a narrow plot out of sight.
+        self.legend_box.setMaximumSize(
+            self.legend_box.layout.preferredSize() if self.legend_box.items else QSizeF(0, 0)
+        )
 
 
 class PlotView(pg.GraphicsView):
@@ -206,6 +181,7 @@ class PlotView(pg.GraphicsView):
         self.reading: Reading | None = None
         self._pointer = QPointF()
         self.setCentralItem(self.plot)
+        self.destroyed.connect(self.plot.ctrlMenu.deleteLater)  # pyqtgraph always makes it, with no parent.
         self.scene().sigMouseMoved.connect(self._read)
         self.scene().sigMouseClicked.connect(self._clicked)
 
@@ -232,20 +208,8 @@ class PlotView(pg.GraphicsView):
     def drawForeground(self, painter: QPainter, _: object) -> None:
         if self.reading is None:
             return
-        theme, area = self.plot.theme, self.plot.vb.sceneBoundingRect().adjusted(10, 8, -10, -8)
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        if self.reading.marker is not None:
-            painter.setPen(QPen(QColor(theme.ink), 2))
-            painter.drawEllipse(self.plot.vb.mapViewToScene(QPointF(*self.reading.marker)), 5, 5)
-        painter.setFont(font(12))
-        box = painter.boundingRect(area, Qt.TextFlag.TextWordWrap, self.reading.text)
-        if self._pointer.y() < area.center().y():  # It keeps out of the pointer's way.
-            box.moveBottom(area.bottom())
-        painter.setPen(QColor(theme.line))
-        painter.setBrush(QColor(theme.card))
-        painter.drawRoundedRect(box.adjusted(-6, -3, 6, 3), 4, 4)
-        painter.setPen(QColor(theme.ink))
-        painter.drawText(box.adjusted(0, 0, 1, 0), Qt.TextFlag.TextWordWrap, self.reading.text)
+        marker = self.reading.marker and self.plot.vb.mapViewToScene(QPointF(*self.reading.marker))
+        paint_reading(painter, self.plot.vb.sceneBoundingRect(), self.reading.text, self._pointer, marker)
 
     def _clicked(self, event: Any) -> None:
         if event.button() == Qt.MouseButton.LeftButton and self.plot.vb.sceneBoundingRect().contains(event.scenePos()):
@@ -259,11 +223,8 @@ class PlotPicture:
     """A drawing at a fixed size and on white. It paints only on the window's thread."""
 
     def __init__(self, drawing: Drawing, caption: str) -> None:
-        self.size, self._view, self._plot = (
-            _PICTURE_SIZE,
-            pg.GraphicsView(background=LIGHT.ground),
-            Plot(LIGHT, is_for_file=True),
-        )
+        self.size, self._plot = _PICTURE_SIZE, Plot(LIGHT, is_for_file=True)
+        self._view = pg.GraphicsView(background=LIGHT.ground)
         self._view.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
         self._view.setCentralItem(self._plot)
         self._view.resize(self.size.toSize())
