@@ -8,6 +8,7 @@ import pandas as pd
 
 from treegui.base.progress import Progress
 from treegui.table.blanked import with_codes_blank
+from treegui.table.categories import looks_like_text
 from treegui.table.cells import Cells
 from treegui.table.choices import Kind, Question, ReadChoices
 from treegui.table.inference.columns import attempt_reading, type_columns
@@ -46,8 +47,19 @@ def as_if_read(
 ) -> tuple[pd.DataFrame, list[str]]:
     """A frame from Python as a file of it would be read, with notes. Words stay words in the columns of `but`."""
     frame, unread = with_words_typed(frame, but)
-    frame, blanked = with_codes_blank(_on_own_clocks(frame), ReadChoices(keep_codes=keep_codes).keep_codes)
+    frame = _with_categories(_on_own_clocks(frame), but)
+    frame, blanked = with_codes_blank(frame, ReadChoices(keep_codes=keep_codes).keep_codes)
     return frame, unread + blanked
+
+
+def _with_categories(frame: pd.DataFrame, but: Collection[str]) -> pd.DataFrame:
+    """Words that repeat become categories, as in a file. Training would otherwise number them again at each step."""
+    frame = frame.copy(deep=False)
+    for name in (name for name, dtype in frame.dtypes.items() if dtype.kind == "O" and name not in but):
+        head = frame[name].iloc[:_HEAD]
+        if not looks_like_text(head.nunique(), head.count(), 0) and kind_of(frame[name]) == "text":
+            frame[name] = pd.Categorical.from_codes(*pd.factorize(frame[name]))
+    return frame
 
 
 def _on_own_clocks(frame: pd.DataFrame) -> pd.DataFrame:
