@@ -1,6 +1,6 @@
-"""Dividing a leaf by a real question, so that a budget can take its better part, and making it whole again.
+"""Dividing a leaf by a further split, so that a budget can take its better part, and making it whole again.
 
-The split has the mark `BUDGET`. Whatever was folded away under the leaf waits under one of its parts.
+The split has the mark `BUDGET`. Any branch that was pruned at the leaf is kept, still pruned, under one of its parts.
 """
 
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from treegui.base.arrays import TINY, Floats, Integers
+from treegui.base.arrays import Floats, Integers
 from treegui.learn import pruning
 from treegui.learn.figures import constrained, remeasured
 from treegui.learn.fit import Fit
@@ -17,9 +17,9 @@ from treegui.learn.problem import Problem
 from treegui.learn.rounding import roundest_between
 from treegui.model.tree import Mark, Split, Tree
 
-_ANOTHER_QUESTION = 0.1  # The share of its merit that a part is charged if it does not fill the room by itself.
-_ROWS_TO_BELIEVE = 30  # A category of so many rows is believed halfway, since the best of many looks too good.
-_ROWS_TO_CHOOSE = 20_000  # So many choose the column. All the rows then place the cut.
+_ANOTHER_SPLIT = 0.1  # Of its merit, the cost of a part that needs another split. So one condition beats two.
+_ROWS_TO_SHRINK_BY_HALF = 30  # A category's merit is shrunk toward the mean, as the best of many looks too good.
+_ROWS_TO_CHOOSE = 20_000  # So many choose the column, to save time. All the rows then place the cut.
 
 
 def divided(fit: Fit, leaf: int, split: Split, problem: Problem) -> Fit | None:
@@ -36,13 +36,13 @@ def divided(fit: Fit, leaf: int, split: Split, problem: Problem) -> Fit | None:
 
 
 def _with_parts_valued(fit: Fit, node: int, problem: Problem) -> Fit:
-    """The children of a node on show step away from what it predicts, as far as the method would have them."""
+    """The children of a node on show get the method's predictions, moved to agree with what the node predicts."""
     shown, grown = fit.pruned().tree, fit.grown.tree
     family = [node, *shown.children(node)]
     stepped = with_predictions(replace(shown, value=shown.mean), problem, fit.grown.algorithm).value[family]
     for target, part in zip(problem.targets, problem.outputs, strict=True):
-        if not target.has_amounts and not np.array_equal(stepped[0, part], shown.value[node, part]):
-            stepped[:, part] = target.reweighted(np.maximum(stepped[:, part], TINY), shown.value[node, part])
+        if not np.array_equal(stepped[0, part], shown.value[node, part]):
+            stepped[:, part] = target.reweighted(stepped[:, part], shown.value[node, part])
     value = grown.value.copy()
     value[np.flatnonzero(fit.is_shown)[family[1:]]] = stepped[1:]
     return fit.with_tree(constrained(replace(grown, value=value), problem.directions))
@@ -76,7 +76,7 @@ def _as_root(branch: Tree, name: str | None, **fields: float) -> Tree:
 
 
 def _with_branches(fit: Fit, branches: dict[int, Tree], problem: Problem) -> Fit:
-    """With the rows counted again. Every node predicts what it did, and each of these what the one it replaces did."""
+    """With the rows counted again. No prediction changes: a branch's root takes that of the node it replaces."""
     old = fit.grown.tree
     grafted = old.grafted(branches)
     tree = remeasured(grafted, problem)[0]
@@ -87,7 +87,7 @@ def _with_branches(fit: Fit, branches: dict[int, Tree], problem: Problem) -> Fit
 
 
 @dataclass(frozen=True, eq=False)
-class _Queue:
+class _Ordering:
     """The values of one column in the order in which a part takes them in, and its running totals after each."""
 
     feature: int
@@ -101,7 +101,7 @@ class _Queue:
 def best_part(
     problem: Problem, merits: Floats, room: float, min_leaf: float, slack: float = 0.0, must_fit: bool = True
 ) -> Split | None:
-    """The question that parts from the problem's rows those with most merit, up to a weight of `room`.
+    """The split that sets apart the rows with most merit, up to a weight of `room`.
 
     A part that comes within `slack` of that fills it. Unless it `must_fit`, a larger part may be the better start.
     """
@@ -113,30 +113,30 @@ def best_part(
         trial = best_part(problem.part(some), merits[some], *limits)
         features = [trial.feature] if trial else features
     whole = float(problem.sample.weights.sum()), float(problem.sample.weights @ merits)
-    best: tuple[float, _Queue, int] | None = None
-    for queue in (queue for feature in features for queue in _queues(problem, merits, feature)):
-        hauls = _hauls(queue, *whole, room, slack, must_fit)
-        hauls[(queue.rows < min_leaf) | (problem.n_rows - queue.rows < min_leaf)] = -np.inf
-        end = int(hauls.argmax())
-        if np.isfinite(hauls[end]) and (best is None or hauls[end] > best[0] + 1e-9 * abs(best[0])):
-            best = float(hauls[end]), queue, end
-    return None if best is None else _question(problem, best[1], best[2], min_leaf, slack / 2)
+    best: tuple[float, _Ordering, int] | None = None
+    for ordering in (ordering for feature in features for ordering in _orderings(problem, merits, feature)):
+        merits_within = _merits_within(ordering, *whole, room, slack, must_fit)
+        merits_within[(ordering.rows < min_leaf) | (problem.n_rows - ordering.rows < min_leaf)] = -np.inf
+        end = int(merits_within.argmax())
+        if np.isfinite(merits_within[end]) and (best is None or merits_within[end] > best[0] + 1e-9 * abs(best[0])):
+            best = float(merits_within[end]), ordering, end
+    return None if best is None else _split_after(problem, best[1], best[2], min_leaf, slack / 2)
 
 
-def _hauls(queue: _Queue, weight: float, merit: float, room: float, slack: float, must_fit: bool) -> Floats:
+def _merits_within(order: _Ordering, weight: float, merit: float, room: float, slack: float, must_fit: bool) -> Floats:
     """For each end of a part, the merit that the room would hold: the part's rows first, and then the others."""
-    mean = queue.merit / queue.weight
-    mean_of_rest = (merit - queue.merit) / np.maximum(weight - queue.weight, 1e-12 * weight)
-    fits = queue.weight <= room * (1 + 1e-9)
-    hauls = np.where(fits, queue.merit, -np.inf)
+    mean = order.merit / order.weight
+    mean_of_rest = (merit - order.merit) / np.maximum(weight - order.weight, 1e-12 * weight)
+    fits = order.weight <= room * (1 + 1e-9)
+    held = np.where(fits, order.merit, -np.inf)
     if not must_fit:
-        in_steps = np.minimum(queue.weight, room) * mean + np.maximum(room - queue.weight, 0) * mean_of_rest
-        hauls = np.where(fits & (queue.weight >= room - slack), hauls, in_steps - _ANOTHER_QUESTION * np.abs(in_steps))
+        in_steps = np.minimum(order.weight, room) * mean + np.maximum(room - order.weight, 0) * mean_of_rest
+        held = np.where(fits & (order.weight >= room - slack), held, in_steps - _ANOTHER_SPLIT * np.abs(in_steps))
     is_better_part = mean >= merit / weight - 1e-9 * abs(merit / weight)
-    return np.where(is_better_part, hauls, -np.inf)
+    return np.where(is_better_part, held, -np.inf)
 
 
-def _queues(problem: Problem, merits: Floats, place: int) -> Iterator[_Queue]:
+def _orderings(problem: Problem, merits: Floats, place: int) -> Iterator[_Ordering]:
     """Numbers and ordered categories from either end, as far as a direction allows. Other categories best first."""
     feature, column, weights = problem.features[place], problem.columns[place][problem.rows], problem.sample.weights
     is_blank = np.isnan(column)
@@ -150,7 +150,7 @@ def _queues(problem: Problem, merits: Floats, place: int) -> Iterator[_Queue]:
     takes_blanks = blanks[2] > mean * blanks[1]
     orders: list[Integers] = [np.arange(len(values)), np.arange(len(values))[::-1]]
     if not feature.has_order:
-        merit = weight * mean + (merit - weight * mean) * rows / (rows + _ROWS_TO_BELIEVE)
+        merit = weight * mean + (merit - weight * mean) * rows / (rows + _ROWS_TO_SHRINK_BY_HALF)
         orders = [np.argsort(-merit / weight, kind="stable")]
     elif direction := problem.directions[place]:
         target = problem.targets[0]
@@ -160,17 +160,17 @@ def _queues(problem: Problem, merits: Floats, place: int) -> Iterator[_Queue]:
             np.cumsum(part[order[:-1]]) + takes_blanks * blank
             for part, blank in zip((rows, weight, merit), blanks, strict=True)
         ]
-        yield _Queue(place, values[order], bool(takes_blanks), *totals)
+        yield _Ordering(place, values[order], bool(takes_blanks), *totals)
 
 
-def _question(problem: Problem, queue: _Queue, end: int, min_leaf: float, slack: float) -> Split:
+def _split_after(problem: Problem, ordering: _Ordering, end: int, min_leaf: float, slack: float) -> Split:
     """A threshold is the roundest that gives up no more than `slack` of the part's weight."""
-    feature, values = problem.features[queue.feature], queue.values
+    feature, values = problem.features[ordering.feature], ordering.values
     is_scale = feature.has_order
     part = int(is_scale and values[0] > values[-1])  # The part's branch.
-    split = Split(queue.feature, blank_branch=part if queue.takes_blanks else 1 - part)
+    split = Split(ordering.feature, blank_branch=part if ordering.takes_blanks else 1 - part)
     if feature.kind != "category":
-        start = int(np.argmax((queue.weight >= queue.weight[end] - slack) & (queue.rows >= min_leaf)))
+        start = int(np.argmax((ordering.weight >= ordering.weight[end] - slack) & (ordering.rows >= min_leaf)))
         return replace(split, keys=(roundest_between(feature, *sorted((values[start], values[end + 1]))),))
     if is_scale:
         levels = np.arange(len(feature.levels))

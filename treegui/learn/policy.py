@@ -30,11 +30,11 @@ from treegui.model.targets import Experiment, Target
 from treegui.model.targets.experiment import NEAR_ENOUGH
 from treegui.model.tree import Tree
 
-MOST_DIVISIONS = 3  # Each adds a condition to the rule of a group.
+_MOST_DIVISIONS = 3  # Each adds a condition to the rule of a group.
 OUT_OF_REACH = 1e30  # A cut that no row passes, and that every database can hold.
 _TYPICAL_ROWS = 1000  # They place a budget in steps of 0.1% of the rows.
 _ROWS_TO_PREDICT = 2500  # To choose those from. They give a share to within about a point, and more slow all training.
-_USUAL_ON_A_SIDE = 20  # The rows that such a part should have on the smaller side of an experiment.
+_USUAL_ON_A_SIDE = 20  # Rows of a leaf's part on an experiment's smaller side. With fewer, its effect is noise.
 
 
 def with_policy(fit: Fit, problem: Problem, options: Options) -> Fit:
@@ -51,7 +51,7 @@ def _with_policy(model: Predictor, fit: Fit, problem: Problem, options: Options)
 
 
 @_with_policy.register
-def _(model: SingleTree, fit: Fit, problem: Problem, options: Options) -> Fit:
+def _with_policy_for_leaves(model: SingleTree, fit: Fit, problem: Problem, options: Options) -> Fit:
     """A budget goes to whole leaves."""
     fit = _with_amounts(undivided(fit, problem), problem)
     if fit.grown.target.budget is None or (spending := _spending(fit.grown.target, problem)) is None:
@@ -76,7 +76,7 @@ def _spending(target: Target, problem: Problem) -> _Spending | None:
 
 @_spending.register
 def _spending_on_offers(target: Experiment, problem: Problem) -> _Spending | None:
-    """Where the effect is the same for all, a question would only seem to choose better than a draw does."""
+    """Where the effect is the same for all, a split would be no better than choosing rows at random."""
     effects = effects_in(problem, Progress())
     if not effects.are_uneven:
         return None
@@ -99,7 +99,7 @@ def _with_leaves_divided(fit: Fit, problem: Problem, options: Options, spending:
     min_leaf = max(options.min_leaf or usual, spending.fewest_rows)
     best, spent = fit, spending.allocation(tree := fit.pruned().tree)
     most_spent = spent.share
-    for questions_left in range(MOST_DIVISIONS, 0, -1):
+    for divisions_left in range(_MOST_DIVISIONS, 0, -1):
         if spent.next is None or spent.share >= (1 - NEAR_ENOUGH) * budget:
             break
         leaf = int(tree.leaves[spent.next])
@@ -110,7 +110,7 @@ def _with_leaves_divided(fit: Fit, problem: Problem, options: Options, spending:
             room=(budget - spent.share) * total,
             min_leaf=min_leaf,
             slack=NEAR_ENOUGH * budget * total,
-            must_fit=questions_left == 1,
+            must_fit=divisions_left == 1,
         )
         if split is None or (after := divided(fit, leaf, split, problem)) is None:
             break

@@ -1,4 +1,4 @@
-"""How surprising a difference between groups of real rows would be, were there nothing behind it.
+"""Tests of whether groups of rows differ by more than chance.
 
 P-values are kept as natural logarithms, so that those too small for a float still rank.
 """
@@ -34,7 +34,7 @@ class AdjustedTest:
 
 
 def effective_weights(problem: Problem) -> Floats:
-    """Each row's weight as evidence. They add up to the number of independent rows that would say as much."""
+    """Each row's weight in a test. They add up to the effective sample size."""
     weights = weights_within_classes(problem)
     if problem.groups is None:
         return weights
@@ -65,21 +65,10 @@ def squared_weights(problem: Problem, effective: Floats) -> Floats | None:
 
 
 def for_search(problem: Problem) -> Problem:
-    """A class that is weighted down keeps its say in the splits. Its weight decides only the figures."""
+    """A class that is weighted down still counts fully in choosing splits. Its weight changes only the figures."""
     if problem.weights is None or problem.targets[0].decision.class_weights:
         return problem
     return replace(problem, weights=weights_within_classes(problem))
-
-
-def _class_statistics(observed: Floats, expected: Floats) -> Floats:
-    """For each row of class totals, its part in Pearson's χ² and in the likelihood ratio G, in two columns.
-
-    A test takes the smaller of their sums: χ² overstates what a few rare cases show, and G what many small groups do.
-    """
-    observed, expected = np.maximum(observed, 0), np.maximum(expected, TINY)
-    pearson = _pearson_terms(observed, expected)
-    ratio = 2 * (observed * np.log(np.maximum(observed, TINY) / expected) - observed + expected)
-    return np.stack([pearson.sum(axis=-1), ratio.sum(axis=-1)], axis=-1)
 
 
 class GroupTest(ABC):
@@ -122,31 +111,25 @@ class ChiSquaredTest(GroupTest):
         return np.asarray(totals / totals.sum(axis=-1, keepdims=True))
 
     def log_p(self, totals: Floats) -> Floats:
-        expected, n_classes = self._expected(totals)
-        freedom = (n_classes - 1) * (totals.shape[-2] - 1)
-        return log_chi_squared_tail(self.statistic(totals, expected), np.maximum(freedom, 1))
+        return log_chi_squared_tail(self.statistic(totals), _freedom(totals, totals.shape[-2]))
 
     def least_log_p(self, totals: Floats, n_groups: Integers) -> Floats:
         """χ² is the sum of the squared singular values of Pearson's residuals, and k groups keep at most k - 1."""
-        expected, n_classes = self._expected(totals)
+        expected = expected_totals(totals)
         singular = np.linalg.svd((totals - expected) / np.sqrt(np.maximum(expected, TINY)), compute_uv=False)
-        most = np.cumsum(singular**2).take(n_groups - 2, mode="clip")
-        return log_chi_squared_tail(most, np.maximum((n_classes - 1) * (n_groups - 1), 1))
+        return log_chi_squared_tail(np.cumsum(singular**2).take(n_groups - 2, mode="clip"), _freedom(totals, n_groups))
 
-    def _expected(self, totals: Floats) -> tuple[Floats, Integers]:
-        """The totals if the groups were alike, and how many classes have rows."""
-        by_class = totals.sum(axis=-2, keepdims=True)
-        return totals.sum(axis=-1, keepdims=True) * self.means(by_class), (by_class > 0).sum(axis=(-2, -1))
-
-    def statistic(self, observed: Floats, expected: Floats) -> Floats:
-        return np.asarray(_pearson_terms(observed, expected).sum(axis=(-2, -1)))
+    def statistic(self, totals: Floats) -> Floats:
+        return chi_squared(totals, expected_totals(totals))
 
 
 class CautiousChiSquaredTest(ChiSquaredTest):
-    """By the smaller of χ² and G, which holds for small groups and rare classes too."""
+    """By the smaller of χ² and G. χ² overstates what a few rare cases show, and G what many small groups do."""
 
-    def statistic(self, observed: Floats, expected: Floats) -> Floats:
-        return np.asarray(_class_statistics(observed, expected).sum(axis=-2).min(axis=-1))
+    def statistic(self, totals: Floats) -> Floats:
+        observed, expected = np.maximum(totals, 0), np.maximum(expected_totals(totals), TINY)
+        ratio = 2 * (observed * np.log(np.maximum(observed, TINY) / expected) - observed + expected)
+        return np.asarray(np.minimum(chi_squared(observed, expected), ratio.sum(axis=(-2, -1))))
 
 
 class FTest(GroupTest):
@@ -158,14 +141,14 @@ class FTest(GroupTest):
         self.width, self._values = len(self.terms), values
 
     def robust_checks(self) -> list[GroupTest]:
-        """F on the ranks, as a rule."""
+        """F on the ranks. Where most rows have one amount, χ² on that amount, and the lower and the higher others."""
         weights, which = self.terms[0], np.unique(self._values, return_inverse=True)[1]
         shares = np.bincount(which, weights) / weights.sum()
         if shares.max() < _MOSTLY:
             return [FTest((np.cumsum(shares) - shares / 2)[which], weights)]
         usual = shares.argmax()
         shares[usual] = 0
-        classes: Integers = np.where(np.cumsum(shares) - shares / 2 > shares.sum() / 2, 2, 1)  # The rest, high and low.
+        classes: Integers = np.where(np.cumsum(shares) - shares / 2 > shares.sum() / 2, 2, 1)
         classes[usual] = 0
         return [CautiousChiSquaredTest(classes[which], 3, weights)]
 
@@ -188,7 +171,7 @@ class FTest(GroupTest):
         within = np.maximum((squares - sums**2 / weight).sum(axis=-1), rounding)
         can_differ = (between > rounding) & (n_rows > n_groups)
         unexplained = np.where(can_differ, within / (within + between), 1.0)
-        return log_beta_tail(np.where(can_differ, n_rows - n_groups, 1) / 2, (n_groups - 1) / 2, unexplained)
+        return _log_beta_tail(np.where(can_differ, n_rows - n_groups, 1) / 2, (n_groups - 1) / 2, unexplained)
 
 
 def textbook_test(problem: Problem) -> GroupTest:
@@ -206,8 +189,19 @@ def group_test_for(target: Target, truth: Floats, weights: Floats, for_classes: 
 group_test_for.register(NumberTarget, lambda target, truth, weights, _: FTest(truth, weights))
 
 
-def _pearson_terms(observed: Floats, expected: Floats) -> Floats:
-    return np.asarray((observed - expected) ** 2 / np.maximum(expected, TINY))
+def expected_totals(table: Floats) -> Floats:
+    """What a table would hold if its last two axes were independent."""
+    by_column = table.sum(axis=-2, keepdims=True)
+    return np.asarray(table.sum(axis=-1, keepdims=True) * (by_column / by_column.sum(axis=-1, keepdims=True)))
+
+
+def chi_squared(observed: Floats, expected: Floats) -> Floats:
+    return np.asarray(((observed - expected) ** 2 / np.maximum(expected, TINY)).sum(axis=(-2, -1)))
+
+
+def _freedom(totals: Floats, n_groups: Integers | int) -> Floats:
+    """A class that has no rows does not count."""
+    return np.asarray(np.maximum(((totals.sum(axis=-2) > 0).sum(axis=-1) - 1) * (n_groups - 1), 1))
 
 
 def log_chi_squared_tail(statistic: Floats, freedom: Floats) -> Floats:
@@ -223,7 +217,7 @@ def log_chi_squared_tail(statistic: Floats, freedom: Floats) -> Floats:
         return np.where(tail > _SMALLEST_TAIL, np.log(tail), far_out)
 
 
-def log_beta_tail(a: Floats, b: Floats | float, x: Floats) -> Floats:
+def _log_beta_tail(a: Floats, b: Floats | float, x: Floats) -> Floats:
     """The incomplete beta function, which is F's tail. Far out, it too is its continued fraction's first term."""
     tail = betainc(a, b, x)
     if np.all(tail > _SMALLEST_TAIL):

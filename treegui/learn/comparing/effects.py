@@ -10,6 +10,7 @@ from treegui.base.progress import Progress
 from treegui.learn.comparing.cuts import Binned, binned
 from treegui.learn.comparing.steps import Rows, Sum, fitted_sum
 from treegui.learn.problem import Problem
+from treegui.learn.significance import expected_totals
 from treegui.learn.teaching.recent import Recent, fingerprint
 
 # How many times better than chance the columns must explain who was treated, and how the effect varies. By chance
@@ -48,8 +49,7 @@ def _has_both_sides(column: Binned, side: Integers, weights: Floats) -> bool:
     Allowing for such a column would take the effect itself away.
     """
     cells = column.totals_by_side(side, [weights])[..., 0]
-    expected = cells.sum(axis=1, keepdims=True) * cells.sum(axis=0) / cells.sum()
-    is_one_sided = (cells < _NEARLY_NONE * expected).any(axis=1)
+    is_one_sided = (cells < _NEARLY_NONE * expected_totals(cells)).any(axis=1)
     return bool(cells[is_one_sided].sum() < _MOST_ONE_SIDED * cells.sum())
 
 

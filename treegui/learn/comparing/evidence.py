@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from treegui.base.arrays import TINY, Array, Floats, Integers, totals_by
-from treegui.learn.significance import GroupTest, log_chi_squared_tail
+from treegui.learn.significance import GroupTest, chi_squared, expected_totals, log_chi_squared_tail
 
 _FEWEST_ROWS = 3  # The mean of fewer is left out of a test, as its variance cannot be estimated.
 
@@ -71,8 +71,7 @@ def effective_sizes(weight: Floats, squares: Floats) -> Floats:
 
 def log_p_of_mix(totals: Floats, size: Floats) -> Floats:
     """The test of whether the mix changes the total. The shares of `size` must move, and the figures must differ."""
-    expected = size.sum(axis=-1, keepdims=True) * (size.sum(axis=-2) / size.sum(axis=(-2, -1))[..., None])[..., None, :]
-    moved = ((size - expected) ** 2 / np.maximum(expected, TINY)).sum(axis=(-2, -1))
+    moved = chi_squared(size, expected_totals(size))
     gaps, freedom = _disagreement(*(np.swapaxes(part, -1, -2) for part in _precisions(totals)))
     return np.maximum(_log_p(moved, np.asarray(size.shape[-2] - 1)), _log_p(gaps.sum(axis=-1), freedom.sum(axis=-1)))
 

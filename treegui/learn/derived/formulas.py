@@ -1,4 +1,4 @@
-"""A formula becomes a column, with the feature that computes it from a raw file."""
+"""A formula, or a date's month or weekday, becomes a column, with the feature that computes it from a raw file."""
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
@@ -40,28 +40,16 @@ def formula_column(name: str, text: str, columns: Columns) -> Column:
     inputs, input_values = tuple(feature for feature, _ in encoded), [values for _, values in encoded]
 
     derivation = Formula.on(text, inputs, input_values)
-    values, levels, is_ordered = (
-        derivation.compute(input_values),
-        derivation.checked.levels,
-        derivation.checked.is_ordered,
-    )
-    feature = Feature(
-        name,
-        "category" if levels else "number",
-        levels=levels,
-        ordered=is_ordered,
-        derivation=derivation,
-        inputs=inputs,
-    )
-    series = pd.Series(values, copy=False)
-    if levels:
-        codes = np.nan_to_num(values, nan=-1).astype(int)
-        series = categorical(codes, levels, is_ordered)
+    values = derivation.compute(input_values)
+    feature, series = Feature(name, "number", derivation=derivation, inputs=inputs), pd.Series(values, copy=False)
+    if levels := derivation.checked.levels:
+        feature = replace(feature, kind="category", levels=levels, ordered=derivation.checked.is_ordered)
+        series = categorical(np.nan_to_num(values, nan=-1).astype(int), levels, feature.ordered)
     return Column(series.set_axis(columns[inputs[0].name].series.index).rename(name), ColumnStyle(), formula=feature)
 
 
 def require_categories(text: str, columns: Columns) -> None:
-    """In a formula that the user has just written, a category that the table lacks is a slip."""
+    """In a formula that the user has just written, a category that the table lacks is a mistake."""
     for column, part in _compared_texts(parse(text), columns):
         whole = _with_all_categories(column)
         if whole.code_of(part.text) == UNSEEN:
@@ -110,7 +98,7 @@ def _operand(column: Column, texts: Collection[str]) -> tuple[Feature, Floats]:
         values = column.numbers
         feature, _ = encode_input(column, np.flatnonzero(np.isfinite(values)), is_code=False)
         profile = profile_of(feature.kind, values[~np.isinf(values)])
-        return timeless(replace(feature, profile=profile)), values
+        return _without_bounds(replace(feature, profile=profile)), values
 
     feature = _with_all_categories(column)
     absent = {fold(text): text.strip() for text in texts if feature.code_of(text) == UNSEEN}
@@ -127,7 +115,7 @@ def _with_all_categories(column: Column) -> Feature:
     return encode_input(column, np.arange(len(column.series)), is_code=False)[0]
 
 
-def timeless(feature: Feature) -> Feature:
+def _without_bounds(feature: Feature) -> Feature:
     """What is computed from a date is meant for later dates too, so those are not flagged."""
     if feature.kind != "date" or feature.profile is None:
         return feature
@@ -147,12 +135,12 @@ def calendar_parts(
     for part in _recurring(days) if len(days) > 1 else ():
         name = f"{part.name.capitalize()} of {date.name}"
         if fold(name) not in taken and np.ptp(part.compute([days * SECONDS_IN_A_DAY])):
-            feature = Feature(name, "category", levels=part.levels, derivation=part, inputs=(timeless(date),))
+            feature = Feature(name, "category", levels=part.levels, derivation=part, inputs=(_without_bounds(date),))
             yield feature, column.shared(part.name, partial(part.compute, [values]))
 
 
 def _recurring(days: Floats) -> Iterator[CalendarPart]:
-    """A part that the dates do not go right round would only stand for the date. Monthly dates have no weekday."""
+    """The dates must span a part's whole cycle, or it would only repeat the date. Monthly dates have no weekday."""
     span = days[-1] - days[0]
     if span >= _JANUARY_TO_DECEMBER:
         yield MONTH

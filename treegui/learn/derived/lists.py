@@ -7,31 +7,39 @@ part keeps to its place, and two surnames or two states never meet.
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import combinations, pairwise
 from statistics import median
+from typing import TypeVar
 
 import pandas as pd
 
 from treegui.base.arrays import Integers
 from treegui.base.words import fold
-from treegui.learn.derived.names import is_like_a_name, points_to_a_person
-from treegui.learn.derived.typed_answers import has_typed_answers, seems_typed, typed_under_a_label
+from treegui.learn.derived.names import (
+    has_typed_answers,
+    is_like_a_name,
+    points_to_a_person,
+    seems_typed,
+    typed_under_a_label,
+)
 from treegui.learn.prepare.name_hints import speaks_of_people
 from treegui.metrics.sample import FEWEST_TO_SHOW
 from treegui.model.derived.search import SPACES, Search, letter_swaps
 
 Cells = Mapping[str, int]  # Each text, and how many rows have it.
-_Lists = Counter[tuple[str, ...]]
+_Lists = Counter[tuple[str, ...]]  # The parts of each cell, and how many rows have it.
+Item = TypeVar("Item")
 
 _COMMAS = ",，、،"
 _USUAL_SEPARATORS = f";；|\n{_COMMAS}\t•"  # The first that makes a list of the column is taken.
 _DOUBTFUL_SEPARATORS = "/+&・ "  # These are more often within a category's name.
 _WRAPPING = "[]{}\"'"  # As a database or a program writes a list.
-_FEWEST_CELLS, _MOST_CELLS = 20, 2000  # To judge a column by.
-_FEWEST_OPTIONS, _COMPARED = 3, 8  # Two options make only three categories. So many of the commonest are compared.
+_FEWEST_CELLS, _MOST_CELLS = 20, 2000  # To judge a column by. Fewer show no pattern, and more would be slow.
+_FEWEST_OPTIONS = 3  # Two options make only three categories.
+_COMPARED = 8  # Of the commonest options. Rarer ones meet too seldom to show anything.
 _REPEATED, _LEAST_REPEATED = 3, 0.7  # This share of the parts come so many times. The others were typed under "Other".
 _FEW = 0.05  # A share of the rows that may be typing errors.
 _NEARLY_ALL = 0.9  # Of the options of a list of people. Some names have one word, or start in lower case.
@@ -50,13 +58,12 @@ class ListForm:
         """Each in its commonest spelling, with the rows that have it. The commonest is first."""
         spellings = defaultdict[str, Counter[str]](Counter)
         lists = self.lists(cells)
-        for parts, rows in lists.items():
-            for part in parts:
-                spellings[_key(part)][part] += rows
+        for part, rows in _tally(lists, list).items():
+            spellings[_key(part)][part] = rows
         rows_of = {key: spelt.total() for key, spelt in spellings.items()}
 
         def is_option(key: str) -> bool:
-            """What is only commoner options with another separator between them is not."""
+            """It must be common, and not just commoner options with another separator between them."""
             inner = [part for part in re.split(f"[{re.escape(_USUAL_SEPARATORS)}]", key) if part]
             return rows_of[key] >= FEWEST_TO_SHOW and (
                 inner == [key] or any(rows_of.get(part, 0) < rows_of[key] for part in inner)
@@ -90,10 +97,9 @@ class ListForm:
     def lists(self, cells: Cells) -> _Lists:
         """Each cell's parts. An option that holds the separator is put together again."""
         separator = re.escape(self.separator)
-        # Where a space follows the commas between options, that in $1,000 parts nothing.
-        has_thousands = self.separator == "," and 2 * sum(", " in text for text in cells) > sum(
-            "," in text for text in cells
-        )
+        # Where a space follows the commas between options, the comma in $1,000 is not a separator.
+        n_spaced, n_commas = (sum(comma in text for text in cells) for comma in (", ", ","))
+        has_thousands = self.separator == "," and 2 * n_spaced > n_commas
         thousands = r"(?<=\d),(?=\d{3})|" if has_thousands else ""
         whole_parts = re.compile(rf"(?:\([^()]*\)|（[^（）]*）|{thousands}[^{separator}])+")
         lists = _Lists()
@@ -139,13 +145,9 @@ def _tails(lists: _Lists, separator: str) -> set[str]:
     """The parts that only continue an option. One never comes first. Either it is never seen apart from the part before
     it, or it follows a comma after only one or two, and starts in lower case where options do not."""
     key = cache(_key)
-    rows, pairs, capitalised = Counter[str](), Counter[tuple[str, str]](), set[str]()
-    for parts, times in lists.items():
-        for part in parts:
-            rows[key(part)] += times
-        for pair in pairwise(map(key, parts)):
-            pairs[pair] += times
-        capitalised.update(key(part) for part in parts if not part.lstrip()[:1].islower())
+    rows = _tally(lists, lambda parts: map(key, parts))
+    pairs = _tally(lists, lambda parts: pairwise(map(key, parts)))
+    capitalised = {key(part) for parts in lists for part in parts if not part.lstrip()[:1].islower()}
     firsts = {key(parts[0]) for parts in lists if parts}
     tails = {
         after for (before, after), times in pairs.items() if rows[before] == rows[after] == times >= FEWEST_TO_SHOW
@@ -187,16 +189,18 @@ def open_form(column: pd.Series) -> ListForm | None:
     cells = dict(zip(map(str, counts.index), counts.tolist(), strict=True))
     if not any(rows == 1 and seems_typed(text) for text, rows in cells.items()):
         return None
-    parts = {form: _rows_of_parts(form.lists(cells)) for form in map(ListForm, _USUAL_SEPARATORS)}
+    parts = {form: _tally(form.lists(cells), set) for form in map(ListForm, _USUAL_SEPARATORS)}
     form = min(parts, key=lambda form: len(parts[form]))
     return form if has_typed_answers(parts[form]) else None
 
 
-def _rows_of_parts(lists: _Lists) -> Counter[str]:
-    rows = Counter[str]()
+def _tally(lists: _Lists, items_of: Callable[[tuple[str, ...]], Iterable[Item]]) -> Counter[Item]:
+    """How often each item comes in all the rows, given the items of one cell's parts."""
+    found = Counter[Item]()
     for parts, times in lists.items():
-        rows.update(dict.fromkeys(parts, times))
-    return rows
+        for item in items_of(parts):
+            found[item] += times
+    return found
 
 
 def _separators_in(texts: Sequence[str]) -> list[str]:
@@ -217,11 +221,9 @@ def _could_be_list(cells: Cells, form: ListForm) -> bool:
 
 
 def _is_list(cells: Cells, form: ListForm) -> bool:
-    lists, rows, key = _Lists(), Counter[str](), cache(_key)
-    for parts, times in form.lists(cells).items():
-        lists[tuple(map(key, parts))] += times
-        for part in parts:
-            rows[key(part)] += times
+    key = cache(_key)
+    lists = _tally(form.lists(cells), lambda parts: [tuple(map(key, parts))])
+    rows = _tally(lists, list)
     options = {part for part, times in rows.items() if times >= _REPEATED}
     several = _Lists({parts: times for parts, times in lists.items() if len(parts) > 1})
     in_company = {part for parts in several for part in parts}
@@ -233,10 +235,8 @@ def _is_list(cells: Cells, form: ListForm) -> bool:
     if n_combinations < 1.5 * min(len(options), _COMPARED) or n_repeating > 4 * _FEW * several.total():
         return False
 
-    pairs = Counter[tuple[str, str]]()  # In the order in which they are listed.
-    for parts, times in several.items():
-        for pair in combinations([part for part in parts if part in commonest], 2):
-            pairs[pair] += times
+    # Each pair is in the order in which it is listed.
+    pairs = _tally(several, lambda parts: combinations([part for part in parts if part in commonest], 2))
     least_met = _LEAST_MET if any((option,) in lists for option in commonest) else _LEAST_MET_IF_NEVER_ALONE
     return (
         _suits_separator(form.separator, commonest, pairs, lists)
@@ -246,7 +246,7 @@ def _is_list(cells: Cells, form: ListForm) -> bool:
 
 
 def _suits_separator(separator: str, options: Sequence[str], pairs: Counter[tuple[str, str]], lists: _Lists) -> bool:
-    """What also parts names or the words of a sentence needs more signs of a list."""
+    """A separator that also stands between names or words needs more signs of a list."""
     is_tested = pairs.total() - len(pairs) >= _FEWEST_TO_SHOW_ORDER
     keeps_order = is_tested and not any((second, first) in pairs for first, second in pairs)  # As a form's boxes do.
     if separator in _DOUBTFUL_SEPARATORS:
@@ -257,12 +257,10 @@ def _suits_separator(separator: str, options: Sequence[str], pairs: Counter[tupl
 
 
 def _changes_place(option: str, lists: _Lists) -> bool:
-    """Counted from either end."""
-    from_start, from_end = Counter[int](), Counter[int]()
-    for parts, times in lists.items():
-        if option in parts:
-            from_start[parts.index(option)] += times
-            from_end[len(parts) - parts.index(option)] += times
+    """Whether it stands at various places in the lists, counted from either end."""
+    lists = _Lists({parts: times for parts, times in lists.items() if option in parts})
+    from_start = _tally(lists, lambda parts: [parts.index(option)])
+    from_end = _tally(lists, lambda parts: [len(parts) - parts.index(option)])
     return max(*from_start.values(), *from_end.values()) < (1 - _FEW) * from_start.total()
 
 

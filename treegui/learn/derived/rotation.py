@@ -4,6 +4,7 @@ import numpy as np
 
 from treegui.base.arrays import Floats, Integers
 from treegui.base.errors import TreeguiError
+from treegui.base.words import giving_way
 from treegui.model.derived.component import Component, Term
 from treegui.model.features import Feature
 
@@ -33,17 +34,12 @@ def components(features: list[Feature], columns: list[Floats], rows: Integers) -
         for centre, spread, loading in zip(centres.tolist(), spreads.tolist(), loadings.tolist(), strict=True):
             short_centre, short_weight = round(centre, 5 - int(np.log10(spread))), float(f"{loading / spread:.6g}")
             terms.append(Term(centre=short_centre, weight=short_weight, loading=round(loading, 4)))
-        name = f"Component {len(made) + 1}"
-        while name in taken:
-            name += "′"
+        (name,) = giving_way([f"Component {len(made) + 1}"], taken, "′")
         component = Component(tuple(terms))
         made.append(Feature(name, "number", derivation=component, inputs=inputs))
         made_columns.append(component.compute([columns[place] for place in varying]))
     others = [place for place in range(len(features)) if place not in numeric]
-    return (
-        made + [features[place] for place in others],
-        made_columns + [columns[place] for place in others],
-    )
+    return made + [features[place] for place in others], made_columns + [columns[place] for place in others]
 
 
 def _varies(values: Floats) -> bool:

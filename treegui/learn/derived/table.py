@@ -79,7 +79,7 @@ _LOCK = Lock()
 
 
 def prepared(table: Table, options: Options) -> Table:
-    """What speaks of columns that this table lacks is passed over, and kept for when they are back."""
+    """Merges and formulas on columns that this table lacks are skipped."""
     return _prepared(table, options).table
 
 
@@ -89,7 +89,7 @@ def formula_notes(table: Table, options: Options) -> list[str]:
 
 
 def require_sound(table: Table, options: Options) -> None:
-    """In merges and formulas that the user has just written, what the table lacks is a slip."""
+    """In merges and formulas that the user has just written, what the table lacks is a mistake."""
     raw, formulas = columns_of(table), options.derive or {}
     for name, merge in (options.merge or {}).items():
         if fold(name) in map(fold, formulas):
@@ -136,7 +136,7 @@ def _prepared(table: Table, options: Options) -> _Prepared:
 
 def _prepare(table: Table, options: Options) -> _Prepared:
     formulas = options.derive or {}
-    # A formula outranks a column of its name, which a later file may have been given.
+    # A formula replaces a column of the same name, which a later file may have.
     columns = {name: column for name, column in columns_of(table).items() if fold(name) not in map(fold, formulas)}
     merges = {fold(name): merge for name, merge in (options.merge or {}).items()}
     for name, column in columns.items():

@@ -31,13 +31,13 @@ from treegui.table.kinds import kind_of
 Question = tuple[Presence, Search]
 Encoded = list[tuple[Feature, Floats]]
 
-FEWEST_ROWS_FOR_A_WORD = 20  # A rarer word may name someone, and its rate is unsure.
+_FEWEST_ROWS_FOR_A_WORD = 20  # A rarer word may name someone, and its rate is unsure.
 _MOST_OPTIONS, _MOST_WORDS = 60, 30  # Of one column. Each takes as much memory and time as a column does.
-_MOST_ROWS, _MOST_CHARACTERS, _FEWEST_SAMPLED = 20_000, 5_000_000, 2000  # Terms are chosen on a sample.
-_MOST_TESTED, _USES_READ = 120, 200  # Words, and the texts in which each is looked at for signs of a name.
+_MOST_ROWS, _MOST_CHARACTERS, _FEWEST_SAMPLED = 20_000, 5_000_000, 2000  # Words are chosen on a sample, for speed.
+_MOST_TESTED, _USES_READ = 120, 200  # For speed: words, and the texts in which each is checked for a name.
 # Stricter than usual, since validation on the same rows cannot undo a word that was let in by chance.
 _LEVEL = 0.01
-# A word only echoes those before it if it adds no more than chance, and under this share of what it says alone.
+# A word is left out as a repeat of those chosen if it adds no more than chance, and under this share of its gain alone.
 _LEAST_NEW = 0.1
 
 
@@ -63,7 +63,7 @@ def require_words(column: Column) -> None:
 
 def no_words_note(name: str) -> str:
     return (
-        f"No word of {name!r} tells about the target beyond chance. A word needs {FEWEST_ROWS_FOR_A_WORD} training "
+        f"No word of {name!r} tells about the target beyond chance. A word needs {_FEWEST_ROWS_FOR_A_WORD} training "
         "rows, and one that may be a name is never used."
     )
 
@@ -84,12 +84,12 @@ def word_features(
     sample = _sample(column, training)
     texts = _texts(column.series, sample.rows)
     vocabulary = Vocabulary(texts, progress)
-    common = np.flatnonzero(_times_used(vocabulary.uses, sample) >= FEWEST_ROWS_FOR_A_WORD).tolist()
+    common = np.flatnonzero(_times_used(vocabulary.uses, sample) >= _FEWEST_ROWS_FOR_A_WORD).tolist()
     common.sort(key=lambda place: (vocabulary.words[place].weight, vocabulary.words[place]), reverse=True)
     words, uses = [vocabulary.words[place] for place in common], vocabulary.uses[:, common]
 
     finder, of_people = NameFinder(texts), _columns_of_people(column, identifiers)
-    chooser, chosen = _Chooser(uses, sample), dict[Word, str]()
+    chooser, chosen = _WordChooser(uses, sample), dict[Word, str]()
     for place, places in chooser.offers():
         progress.check()
         read = places[:_USES_READ]
@@ -140,8 +140,8 @@ def _times_used(uses: csc_array, problem: Problem) -> Floats:
     return np.asarray(((members @ uses) > 0).sum(axis=0), float)
 
 
-class _Chooser:
-    """Offers one word after another: that which says most of what those that were taken leave unexplained."""
+class _WordChooser:
+    """Forward selection. It offers the word that best explains the errors left by the words already taken."""
 
     def __init__(self, uses: csc_array, problem: Problem) -> None:
         self._uses, self._evidence, self._n_taken = uses, Evidence(problem), 0

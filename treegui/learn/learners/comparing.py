@@ -24,7 +24,7 @@ from treegui.learn.learners.best_first import Proposal, grown_best_first
 from treegui.learn.learners.learner import Implementation, Task
 from treegui.learn.options import Options
 from treegui.learn.problem import Problem
-from treegui.learn.significance import USUAL_LEVEL
+from treegui.learn.significance import USUAL_LEVEL, expected_totals
 from treegui.metrics.sides import split_gains
 from treegui.model.kinds import SingleTree
 from treegui.model.targets import Experiment, Periods
@@ -139,8 +139,7 @@ class _ChangeSearch(_DifferenceSearch):
         Otherwise one that came and one that went would pass for a single group whose figure changed.
         """
         ways, rows = super().ways_of(column, by_bin), by_bin[..., _ROWS]
-        expected = rows.sum(axis=1, keepdims=True) * rows.sum(axis=0) / rows.sum()
-        is_missed = ((rows == 0) & (expected >= _CLEARLY_MISSED)).any(axis=1)
+        is_missed = ((rows == 0) & (expected_totals(rows) >= _CLEARLY_MISSED)).any(axis=1)
         if column.is_ordered or not is_missed.any():
             return ways
         is_first_smaller = ways.goes_first @ rows.sum(axis=1) <= rows.sum() / 2

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from treegui.base.arrays import Array, Floats, Integers
+from treegui.base.arrays import Array, Floats, Integers, totals_by
+from treegui.learn.prepare.groups import combination_numbers
 from treegui.learn.problem import Problem
 
 _LARGEST_SHARE = 0.04  # What fills more of a table than this is a common case, and not one record.
@@ -35,8 +36,8 @@ def groups_of_copies(problem: Problem, columns: Iterable[Floats], hashes: Array)
     if pairs <= _SLACK * pairs_by_chance + _DEVIATIONS * np.sqrt(pairs_by_chance):
         return None
 
-    answer = _combined(truth[problem.rows] for truth in problem.truth)
-    agreeing = _sizes_of_own_group(_combined([pattern, answer]), sizes)
+    answer = combination_numbers([truth[problem.rows] for truth in problem.truth])
+    agreeing = _sizes_of_own_group(combination_numbers([pattern, answer]).astype(int), sizes)
     agreement = np.average((agreeing - 1)[could_be_copy] / (alike - 1)[could_be_copy], weights=sizes[could_be_copy])
     if agreement < (1 + _chance_of_a_match(answer, sizes)) / 2:
         return None
@@ -44,18 +45,9 @@ def groups_of_copies(problem: Problem, columns: Iterable[Floats], hashes: Array)
 
 
 def _sizes_of_own_group(group: Integers, sizes: Floats) -> Floats:
-    return np.bincount(group, sizes)[group].astype(float)
+    return totals_by(group, sizes)[group]
 
 
 def _chance_of_a_match(values: Array, sizes: Floats) -> float:
     shares = np.bincount(pd.factorize(values, use_na_sentinel=False)[0], sizes) / sizes.sum()
     return float((shares**2).sum())
-
-
-def _combined(columns: Iterable[Array]) -> Integers:
-    """A number for each distinct combination of values."""
-    combined = np.zeros(1, np.int64)
-    for values in columns:
-        codes = pd.factorize(values)[0]
-        combined = pd.factorize(combined * len(codes) + codes)[0]
-    return combined

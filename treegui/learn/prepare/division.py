@@ -12,11 +12,17 @@ from treegui.learn.options import Options
 from treegui.learn.prepare import holdout
 from treegui.learn.prepare.columns import Column, Columns
 from treegui.learn.prepare.copies import groups_of_copies
-from treegui.learn.prepare.holdout import best_identifier, standing_in_for_people
+from treegui.learn.prepare.groups import (
+    Grouping,
+    best_identifier,
+    groups_in,
+    joined,
+    standing_in_for_people,
+    with_shared_keys,
+)
 from treegui.learn.prepare.identifiers import Role, gives_each_its_outcome, role_of
 from treegui.learn.prepare.inputs import left_out_for
 from treegui.learn.prepare.rows import Setup
-from treegui.learn.prepare.shared_keys import Grouping, with_shared_keys
 from treegui.learn.prepare.weights import COUNTS
 
 
@@ -49,12 +55,12 @@ def divided(
     groups = copies = groups_of_copies(problem, contents.values(), hashes)
     together = None
     if grouping:
-        of_rows = holdout.groups_in(grouping, is_asked_for=grouping[0].name == asked_by)
+        of_rows = groups_in(grouping, is_asked_for=grouping[0].name == asked_by)
         together = Grouping(tuple(column.name for column in grouping), of_rows[problem.rows])
     if asked_by is None:
         together = with_shared_keys(together, problem, columns)
     if together:
-        groups = together.groups if copies is None else holdout.joined(together.groups, copies)
+        groups = together.groups if copies is None else joined(together.groups, copies)
     problem = replace(problem, groups=groups)
 
     share = options.holdout

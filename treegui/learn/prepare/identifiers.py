@@ -1,4 +1,4 @@
-"""Telling measurements from labels: a number on a customer, a row or a place is no amount.
+"""Telling measurements from labels: the number of a customer, a row or a place is not an amount.
 
 A column's values decide. Its name breaks ties: values alone cannot tell 300 products from 300 patients.
 """
@@ -27,10 +27,11 @@ class Role(Enum):
 
 
 _FEWEST_ROWS = 10  # Fewer are likely to be all different by chance.
-# A few dozen values are many if each has few rows. So are more, the more rows each has.
-_A_FEW_DOZEN, _A_GREAT_MANY = 25, 100
-_MANY_ROWS_EACH, _VALUES_PER_ROW = 10, 5
-_FEWEST_PEOPLE, _FEWEST_STRANGERS = 5, 15  # So many values may be people if the name says so, or if it does not.
+_MANY_ROWS_EACH = 10  # A value with fewer rows says too little about itself to be a useful category.
+# The more rows each value has, the more values it takes to be many: so many for each row, within these bounds.
+_A_FEW_DOZEN, _A_GREAT_MANY, _VALUES_PER_ROW = 25, 100, 5
+# So many values may be people, if the heading says so or if it does not. With fewer, plain categories would be lost.
+_FEWEST_PEOPLE, _FEWEST_WITHOUT_A_HINT = 5, 15
 _LONGEST_SCALE = 60  # More categories than this are in order only because they were sorted.
 _FEWEST_CODES = 10  # The order of fewer numbers shows nothing.
 _SELDOM_NEW = 0.05  # The share of rows with a value of their own is the share of new rows that will have a new one.
@@ -50,12 +51,12 @@ def role_of(column: pd.Series, table: TableSample, times: Integers | None = None
     counts = np.bincount(codes[codes >= 0], None if times is None else times[codes >= 0])
     if counts.sum() < _FEWEST_ROWS:
         return Role.ORDINARY
-    values_seen = _Values(counts[counts > 0], len(column) if times is None else times.sum(), hint)
+    spread = _Values(counts[counts > 0], len(column) if times is None else times.sum(), hint)
     # A table of counts lists each combination once, so its rows show nothing of what goes together.
     likeness = Likeness(column, table, None if times is None else [str(column.name)])
     if kind == "number":
-        return _role_of_numbers(values_seen, likeness, np.asarray(values, float))
-    return _role_of_words(values_seen, likeness, [str(value) for value in values[:200]])
+        return _role_of_numbers(spread, likeness, np.asarray(values, float))
+    return _role_of_words(spread, likeness, [str(value) for value in values[:200]])
 
 
 def gives_each_its_outcome(column: pd.Series, table: TableSample, target: Target) -> bool:
@@ -71,7 +72,7 @@ def gives_each_its_outcome(column: pd.Series, table: TableSample, target: Target
     if holds_numbers and likeness.describes_classes(target.width):
         return False
     has_few_rows_each = table.n_rows < _MANY_ROWS_EACH * likeness.n_values
-    enough = _FEWEST_STRANGERS if has_few_rows_each else 2 * _A_FEW_DOZEN
+    enough = _FEWEST_WITHOUT_A_HINT if has_few_rows_each else 2 * _A_FEW_DOZEN
     return likeness.n_values >= enough and likeness.columns_fixed() > 0
 
 
@@ -98,9 +99,9 @@ class _Values:
         enough = min(_VALUES_PER_ROW * rows_each, max(_A_GREAT_MANY, rows_each))
         self.are_many = self.distinct >= (enough if self.have_many_rows else _A_FEW_DOZEN)
         self.could_be_people = self.distinct >= (
-            _FEWEST_STRANGERS if rows_each < 2 * _MANY_ROWS_EACH else 2 * _A_FEW_DOZEN
+            _FEWEST_WITHOUT_A_HINT if rows_each < 2 * _MANY_ROWS_EACH else 2 * _A_FEW_DOZEN
         )
-        self.are_scattered = self.distinct >= _A_GREAT_MANY and 2 * counts[counts < _MANY_ROWS_EACH].sum() >= n_rows
+        self.are_mostly_rare = self.distinct >= _A_GREAT_MANY and 2 * counts[counts < _MANY_ROWS_EACH].sum() >= n_rows
         self.are_often_new = (counts == 1).sum() >= _SELDOM_NEW * self.filled
         self.are_nearly_unique = looks_like_text(self.distinct, self.filled, 0)
 
@@ -109,10 +110,10 @@ class _Values:
         return Role.IDENTIFIER if self.distinct == self.filled else Role.REPEATING_IDENTIFIER
 
     def name_individuals(self, likeness: Likeness) -> bool:
-        """For labels, whose order means nothing."""
+        """Whether each value stands for one person, order or the like. The values are labels, with no order."""
         if self.hint is Hint.THING:
-            return self.are_nearly_unique or (self.are_scattered and self.are_often_new)
-        if self.are_many and (self.hint in _IDENTIFYING or self.are_scattered or likeness.columns_fixed()):
+            return self.are_nearly_unique or (self.are_mostly_rare and self.are_often_new)
+        if self.are_many and (self.hint in _IDENTIFYING or self.are_mostly_rare or likeness.columns_fixed()):
             return True
         if self.hint is Hint.PERSON and self.distinct >= _FEWEST_PEOPLE:
             return not self.have_many_rows or likeness.columns_fixed() > 0
@@ -129,7 +130,7 @@ def _role_of_words(values: _Values, likeness: Likeness, examples: list[str]) -> 
 
 
 def _role_of_numbers(values: _Values, likeness: Likeness, distinct: Floats) -> Role:
-    """They are whole. Customers who are numbered in turn have neighbours like themselves, so there the name counts."""
+    """For whole numbers. Customers who are numbered in turn resemble their neighbours, so a clear heading decides."""
     if values.hint in (Hint.PERSON, Hint.KEY, Hint.THING):
         return values.identifier if values.name_individuals(likeness) else Role.CODE
     if values.distinct == values.filled:

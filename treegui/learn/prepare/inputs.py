@@ -25,7 +25,7 @@ class LeftOut(StrEnum):
 
     @property
     def is_unasked(self) -> bool:
-        """Whether a tick can bring back a column that the user never unticked."""
+        """Whether treegui left the column out by itself, and a tick can bring it back."""
         by_contents = (LeftOut.IDENTIFIER, LeftOut.FREE_TEXT, LeftOut.PERIOD, LeftOut.SOURCE)
         return self in (*by_contents, LeftOut.GROUPS, LeftOut.IN_TARGET)
 

@@ -11,17 +11,26 @@ from treegui.base.arrays import Floats, Integers, Mask
 from treegui.table.categories import categories_of
 from treegui.table.kinds import as_floats, kind_of
 
-_PLACEHOLDER_SHARE, _PLACEHOLDER_AMONG = 0.1, 25
+_PLACEHOLDER_SHARE, _PLACEHOLDER_AMONG = 0.1, 25  # Of so many people, hardly one would have a tenth of the rows.
 _MOST_ROWS = 10_000  # Enough to hold a hundred pairs of rows of one person, even in a table of millions.
 _MOST_COLUMNS = 60  # Of a wider table, the first and the last: that is where targets and keys are put.
 # The share of a column's variance that is left among rows with one value, if that fixes it, or only says much of it.
-FIXED, LOOSELY_FIXED = 0.05, 0.7
-_FEWEST_SHOWING = 5  # Values that must differ in a column, before they can be said to fix it.
-_BEYOND_CHANCE = 1e-4
+_FIXED, LOOSELY_FIXED = 0.05, 0.7
+_FEWEST_SHOWING = 5  # Values that must differ in a column. One that hardly varies would seem fixed by anything.
+_BEYOND_CHANCE = 1e-4  # It is strict, as every pair of columns is tested.
 _FEWEST_PEOPLE_IN_A_CLASS = 5  # With fewer, a quarter of them could not be held out and leave some to learn from.
-_LEVEL, _STRETCHES = 0.01, 8  # Of the test of neighbours, which compares so many stretches of values.
-_SORTED, _DRIFTING = 0.1, 0.75  # The share of a column's variance that is left between neighbours.
-_JUMP, _SHARE_OF_JUMPS = 3.0, 0.25  # A jump between neighbours is so many standard errors.
+_LEVEL, _STRETCHES = 0.01, 8  # Of the test of neighbours. So many stretches of values are enough to show a turn.
+# The share of a column's variance that is left between neighbours: next to none if sorted, and all if it is random.
+_SORTED, _DRIFTING = 0.1, 0.75
+_JUMP, _SHARE_OF_JUMPS = 3.0, 0.25  # A jump between neighbours is so many standard errors, which chance seldom gives.
+
+
+def as_numbers(column: pd.Series) -> Floats:
+    """Numbers that are equal, and in order, where the cells are. A blank is NaN."""
+    if kind_of(column) in ("number", "date"):
+        return as_floats(column)
+    codes = categories_of(column).codes
+    return np.where(codes < 0, np.nan, codes)
 
 
 class TableSample:
@@ -40,11 +49,7 @@ class TableSample:
         return np.sort(np.random.default_rng(0).choice(self.n_rows, _MOST_ROWS, replace=False))
 
     def values(self, column: pd.Series) -> Floats:
-        """Numbers that are equal, and in order, where the cells are. A blank is NaN."""
-        if kind_of(column) in ("number", "date"):
-            return as_floats(column if len(self.rows) == len(column) else column.take(self.rows))
-        codes = categories_of(column.take(self.rows)).codes
-        return np.where(codes < 0, np.nan, codes)
+        return as_numbers(column if len(self.rows) == len(column) else column.take(self.rows))
 
     def ranks(self, name: str) -> Floats:
         if name not in self._ranks:
@@ -52,16 +57,13 @@ class TableSample:
             self._ranks[name] = (np.cumsum(counts) - counts / 2)[which] / len(which)
         return self._ranks[name]
 
-    def __contains__(self, name: str) -> bool:
-        return name in self.frame
-
 
 class Likeness:
-    """Of the rows that have each of a column's values, in the `others` or else in every other column."""
+    """Compares the rows that have each of a column's values, in the `others` or else in every other column."""
 
     def __init__(self, column: pd.Series | Floats, table: TableSample, others: Collection[str] | None = None) -> None:
         """In place of a column, it takes numbers for the sample's rows."""
-        self._table, self._others = table, [name for name in others or table.names if name in table]
+        self._table, self._others = table, [name for name in others or table.names if name in table.frame]
         if isinstance(column, pd.Series):
             self._others = [name for name in self._others if name != column.name]
             self._values, self._is_ordered = table.values(column), kind_of(column) in ("number", "date")
@@ -88,10 +90,10 @@ class Likeness:
         squares = ((ranks - np.repeat(means, self._sizes, axis=1)) ** 2).sum(axis=1)
         return means, squares / max(len(order) - len(self._sizes), 1)
 
-    def columns_fixed(self, most_left: float = FIXED) -> int:
-        """How many its values fix, as a person fixes their age, leaving at most so much of the variance.
+    def columns_fixed(self, most_left: float = _FIXED) -> int:
+        """How many columns are nearly constant within each of its values, as age is within a person.
 
-        Neighbouring numbers must not do as well.
+        At most so much of their variance is left. A column that changes smoothly along its numbers does not count.
         """
         is_repeated = self._sizes > 1
         if is_repeated.sum() < _FEWEST_SHOWING or not self.repeats:

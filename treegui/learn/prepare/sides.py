@@ -34,7 +34,8 @@ _SIGNS_OF_BASELINE = (
 )
 _BLANK = "(blank)"
 _MOST_LISTED = 6  # More values than this are counted in a message, not listed.
-_LEAST_OVERLAP = 0.1  # Of the two periods' rows, over a column's values.
+_MOST_DAYS = 62  # Two months. More days would make the list of choices too long.
+_LEAST_OVERLAP = 0.1  # Of the two periods' rows, over a column's values. With less, most groups would be new or gone.
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +58,7 @@ class Comparison:
         return dict.fromkeys([name, *(other for other in made if other not in targets)], LeftOut.COMPARED)
 
     def options_of_outcome(self, column: Column, wanted: Mask, options: Options) -> Options:
-        """Those by which the target's column is read. Three or more numbers are amounts, unless one is the outcome."""
+        """For reading the target's column. Three or more numbers are amounts, unless one is the outcome."""
         for name, is_on_side in zip(self.names, self.rows, strict=True):
             if not (is_on_side & wanted).any():
                 raise TreeguiError(f"No row has {name} for {self.tests[0].inputs[0].name!r}.")
@@ -86,7 +87,7 @@ def side_choices(column: Column) -> list[str]:
     if column.kind != "date":
         return _with_blank(list(map(label_text, categories_of(column.series).labels)), column.series)
     days = periods_in(column.series, "D")
-    return [name for unit in "YQM" for name in periods_in(column.series, unit)] + days * (len(days) <= 62)
+    return [name for unit in "YQM" for name in periods_in(column.series, unit)] + days * (len(days) <= _MOST_DAYS)
 
 
 def _with_blank(values: list[str], series: pd.Series) -> list[str]:
@@ -176,7 +177,7 @@ def _filter(column: Column, name: str) -> Filter:
 
 def comparison_in(table: Table, wanted: Mask, options: Options) -> Comparison:
     columns = columns_of(table)
-    if fold(str(options.compare)) not in map(fold, columns):  # A slip in typing it has been caught before now.
+    if fold(str(options.compare)) not in map(fold, columns):  # A wrong spelling has been caught before now.
         raise TreeguiError(f"That would leave no column {options.compare!r} to compare. Stop comparing it first.")
     column = columns[find_name(options.compare, columns)]
     compare_as = options.compare_as or usual_kind(column)

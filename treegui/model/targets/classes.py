@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from treegui.base.arrays import TINY, Array, Floats, Integers
+from treegui.base.arrays import Array, Floats, Integers
 from treegui.base.errors import TreeguiError
 from treegui.base.words import percent
 from treegui.metrics.change import Metric, p_value_of_rates
@@ -74,7 +74,8 @@ class ClassTarget(Target):
         return BinaryLogLoss(answers[:, 1:]) if self.is_binary and is_alone else LogLoss(answers)
 
     def reweighted(self, values: Floats, root: Floats) -> Floats:
-        values = values * (root / np.maximum(values[0], TINY))
+        values = root * np.divide(values, values[0], out=np.ones_like(values), where=values[0] > 0)
+        values = np.where(values.any(axis=1, keepdims=True), values, root)  # Its only classes may have none of `root`.
         return np.asarray(values / values.sum(axis=1, keepdims=True))
 
     def node_statistics(
