@@ -8,7 +8,7 @@ from pytest import approx
 import treegui
 from tests.support import analyse, columns_used, noise, yes_or_no
 from treegui.analysis.editing import edits
-from treegui.analysis.editing.significance import Conclusion, split_significances
+from treegui.analysis.editing.significance import split_significances
 from treegui.base.progress import Progress
 from treegui.cli import main
 from treegui.model.words.card_words import card_words
@@ -45,7 +45,7 @@ def test_weights_count_within_each_class(oversampled):
     everyone, chance, sample = oversampled
     weight = sample.y.map(everyone.y.value_counts() / sample.y.value_counts())
     analysis = analyse(sample.assign(weight=weight), "y", weights="weight")
-    assert split_significances(analysis, Progress())[0].verdict is Conclusion.SIGNIFICANT
+    assert split_significances(analysis, Progress())[0].p <= 0.05
     assert treegui.Model(analysis.model).predict_proba(everyone)["yes"].corr(pd.Series(chance), "spearman") > 0.6
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from treegui.analysis.analysis import Analysis, Optimism
 from treegui.analysis.editing.editor import editor_of
 from treegui.analysis.overlap import NEW
-from treegui.analysis.rows import OtherRows, OwnRows, Rows, RowsWithoutOutcome, Training
+from treegui.analysis.rows import OtherRows, OwnRows, Rows, Training
 from treegui.base.arrays import Floats, Integers
 from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
@@ -135,9 +135,7 @@ def judged_on(analysis: Analysis, table: Table, progress: Progress) -> Analysis:
     model, training = analysis.trained.grown, analysis.rows.training
     options = replace(_options_as_trained(analysis), true_share=None)  # Only the training table was oversampled.
     if _lacks_outcome(model, table):
-        return replace(
-            analysis, rows=RowsWithoutOutcome(training, everyone=_rows_with_any_outcome(model, table, options))
-        )
+        return replace(analysis, rows=OtherRows(training, everyone=_rows_with_any_outcome(model, table, options)))
     setup = _setup_for(model, table, replace(options, holdout=0), progress, None)
     whole = everyone = setup.whole
     if setup.omitted.blank_targets or setup.omitted.unknown_classes:

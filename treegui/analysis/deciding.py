@@ -26,7 +26,6 @@ from treegui.model.deciding.actions import name_of_choice, place_of_choice, with
 from treegui.model.deciding.payoffs import cells_in, cells_of, has_formulas
 from treegui.model.kinds import Scorecard, SingleTree
 from treegui.model.predictor import Predictor
-from treegui.model.targets import Target
 
 RULE_OPTIONS = affecting(Affects.DECISION)
 
@@ -42,7 +41,7 @@ def with_rule(analysis: Analysis, **changes: Any) -> Analysis:
         named = with_decision_rule(old, options).decision
         renamed = old.with_decision(actions=named.actions, ranges=named.ranges)
         if renamed.acted_on == old.acted_on:
-            return _with_target(analysis, options, renamed)
+            return with_target(analysis, options, renamed)
     if analysis.rows.training is None:
         changed = _decided_without_rows(analysis, options)
     else:
@@ -59,7 +58,7 @@ def _decided_on_rows(analysis: Analysis, options: Options) -> Analysis:
     whole = replace(setup.whole, targets=(with_decision_rule(target, options).with_decision(budget_cut=None), *others))
     whole = with_payoff_formulas(whole, setup.problem, options.payoffs, columns_of(analysis.prepared))
     analysis = replace(analysis, rows=replace(analysis.rows, setup=replace(setup, whole=whole)))
-    analysis = _with_policy(_with_target(analysis, options, whole.targets[0]))
+    analysis = _with_policy(with_target(analysis, options, whole.targets[0]))
     if options.budget is not None:  # Spending it has drawn the grades again.
         return analysis
     return replace(analysis, fit=regraded(analysis.trained, analysis.problem))
@@ -75,23 +74,15 @@ def _decided_without_rows(analysis: Analysis, options: Options) -> Analysis:
                 "A payoff that is a formula is worked out on the training rows, which a model does not hold. "
                 "Give the payoffs when you train, or use a project."
             )
-        analysis = replace(analysis, fit=replace(analysis.trained, grown=_without_amounts(model)))
+        if model.tree.amounts is not None:
+            analysis = replace(analysis, fit=analysis.trained.with_tree(replace(model.tree, amounts=None)))
     cuts_alike = (new.decision.budget, new.acted_on) == (old.decision.budget, old.acted_on)
     if not cuts_alike or new.decision.by_row != old.decision.by_row:
         new = new.with_decision(budget_cut=None)
     if new.decision.takes_whole_groups:
         new = new.with_decision(budget_cut=budget_cut_without_rows(replace(model, targets=(new, *model.targets[1:]))))
-    changed = _with_target(analysis, options, new)
+    changed = with_target(analysis, options, new)
     return replace(changed, fit=regraded(changed.trained, None))
-
-
-def _without_amounts(model: Predictor) -> Predictor:
-    return model if model.tree.amounts is None else model.with_tree(replace(model.tree, amounts=None))
-
-
-def _with_target(analysis: Analysis, options: Options, target: Target) -> Analysis:
-    fit = replace(analysis.trained, grown=analysis.trained.grown.with_choices_recoded(target))
-    return with_target(replace(analysis, fit=fit), options, target)
 
 
 def _with_policy(analysis: Analysis) -> Analysis:
@@ -179,11 +170,11 @@ def decided(analysis: Analysis, changes: Mapping[str, Any], by_leaf: Mapping[Any
     if "actions" in changes:
         analysis = with_rule(analysis, actions=changes["actions"])
     analysis.model.target.require_decision_rule()
-    model = analysis.model
+    model, changed = analysis.model, analysis
     for number, name in by_leaf.items():
         choice = None if name is None else place_of_choice(name, model.target)
-        analysis = _with_group_decided(model, analysis, number, choice)
-    return with_rule(_spent_again(analysis), **changes)
+        changed = _with_group_decided(model, changed, number, choice)
+    return with_rule(with_policy_kept_up(analysis, changed, Progress()), **changes)
 
 
 @singledispatch
@@ -219,9 +210,3 @@ def band_ranges(model: Scorecard) -> list[tuple[float, float]]:
     else:
         edges = np.append(np.append(0.0, edges), 1.0)
     return [(min(ends), max(ends)) for ends in pairwise(edges.tolist())]
-
-
-def _spent_again(analysis: Analysis) -> Analysis:
-    if analysis.options.budget is None or analysis.rows.training is None:
-        return analysis
-    return _on_own_rows(analysis, _with_policy, Progress())

@@ -16,6 +16,8 @@ from treegui.learn.problem import Problem
 from treegui.model.targets import Target
 from treegui.table.read import Table
 
+_NO_OUTCOME = "This needs the outcome, which this table does not have. The Decide page can compare its shares."
+
 
 def are_same_rows(first: Table, second: Table) -> bool:
     """Whether two tables are one, though some columns may have been added or read in other ways."""
@@ -81,20 +83,28 @@ class Training:
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """There are no rows for the model. The other three states are subclasses."""
+    """There are no rows for the model. The other two states are subclasses."""
 
     training: Training | None = None  # None for a model that came in a file of its own.
     setup: Setup | None = None  # The rows whose outcome is known.
 
     exist: ClassVar[bool] = False
-    have_outcome: ClassVar[bool] = False
     are_own: ClassVar[bool] = False
     are_other: ClassVar[bool] = False
     heading: ClassVar[str] = "Test rows"  # Over the figures that are shown beside those of training.
     adjective: ClassVar[str] = "Test"  # Before "rows" or "rate", in a heading.
     nouns: ClassVar[tuple[str, str]] = ("test row", "test rows")  # For the rows that test the model.
-    # Why work that needs rows and their outcomes cannot be done.
-    lack: ClassVar[str] = "This model has no table. Give it one on the Apply page."
+
+    @property
+    def have_outcome(self) -> bool:
+        return self.setup is not None
+
+    @property
+    def lack(self) -> str:
+        """Why work that needs rows and their outcomes cannot be done. Empty if it can."""
+        if not self.exist:
+            return "This model has no table. Give it one on the Apply page."
+        return "" if self.have_outcome else _NO_OUTCOME
 
     @property
     def problem(self) -> Problem:
@@ -133,8 +143,7 @@ class OwnRows(Rows):
 
     setup: Setup
 
-    exist = have_outcome = are_own = True
-    lack = ""
+    exist = are_own = True
 
     @property
     def problem(self) -> Problem:
@@ -145,37 +154,20 @@ class OwnRows(Rows):
 class OtherRows(Rows):
     """The model is as it was trained. The setup holds out all the rows but those that are known to have trained it."""
 
-    setup: Setup
     everyone: Problem  # With the rows whose outcome is blank, or is no class that the model knows.
 
-    exist = have_outcome = are_other = True
-    lack = ""
+    exist = are_other = True
     heading, adjective = "This table", "New"
     nouns = ("row of this table", "rows of this table")
 
     @property
     def problem(self) -> Problem:
-        return self.setup.whole
+        return self.compared or self.everyone
 
     @property
     def counted(self) -> Problem:
         return self.everyone
 
     @property
-    def compared(self) -> Problem:
-        return self.setup.whole
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class RowsWithoutOutcome(Rows):
-    """Another table's, whose outcome is not yet known."""
-
-    everyone: Problem
-
-    exist = are_other = True
-    heading, adjective, nouns = OtherRows.heading, OtherRows.adjective, OtherRows.nouns
-    lack = "This needs the outcome, which this table does not have. The Decide page can compare its shares."
-
-    @property
-    def problem(self) -> Problem:
-        return self.everyone
+    def compared(self) -> Problem | None:
+        return self.setup.whole if self.setup else None

@@ -5,7 +5,7 @@ exports too, so what leaves is what is then on the screen.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from treegui.analysis.analysis import Analysis
@@ -15,7 +15,7 @@ from treegui.analysis.editing.edits import Picked
 from treegui.analysis.history import History
 from treegui.analysis.project import ProjectFile
 from treegui.analysis.routine import RememberedExport
-from treegui.analysis.sampled.drawing import with_sample_for
+from treegui.analysis.sampled.drawing import drawn_for
 from treegui.analysis.steps import OptionChange, Step, Work, carried_out
 from treegui.analysis.training import retargeted, retrained
 from treegui.base.arrays import Integers
@@ -24,6 +24,8 @@ from treegui.base.jobs import Jobs
 from treegui.base.progress import Cancelled, Progress
 from treegui.learn.options import Options
 from treegui.model.words.attributes import Attribute
+
+_Output = Callable[[Analysis], object]  # What waits its turn without changing the analysis, such as an export.
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,11 +36,6 @@ class Selection:
     about: str = ""  # and what they are.
     attribute: Attribute | None = None  # Or else a line of a scorecard's table.
     sender: object = None
-
-
-@dataclass(frozen=True, eq=False)
-class _Output:
-    use: Callable[[Analysis], object]
 
 
 class _NodeGone(Exception):
@@ -85,7 +82,7 @@ class Session:
     @property
     def owes_output(self) -> bool:
         """Whether a file that the user asked for is still to be written."""
-        return bool(self.jobs.writing) or any(isinstance(intent, _Output) for intent in self._queue)
+        return bool(self.jobs.writing) or any(not isinstance(intent, Step) for intent in self._queue)
 
     @property
     def is_modified(self) -> bool:
@@ -139,7 +136,8 @@ class Session:
         self._withdraw_last(lambda step: step.targets is not None)
 
         def work(analysis: Analysis, progress: Progress) -> Analysis:
-            return retargeted(with_sample_for(analysis, targets, progress), targets, analysis.options, progress)
+            table = drawn_for(analysis.opened, targets, progress)
+            return retargeted(replace(analysis, table=table), targets, analysis.options, progress)
 
         self.do(Step(f"Predict {', '.join(targets)}", work, "Training", rebuilds=True, targets=tuple(targets)))
 
@@ -148,7 +146,11 @@ class Session:
         change(self.options)
         earlier = self._withdraw_last(lambda step: bool(step.option_changes))
         changes = (*earlier.option_changes, change) if earlier else (change,)
-        self.do(Step(name, partial(_retrained, changes), "Training", rebuilds=True, option_changes=changes))
+
+        def work(analysis: Analysis, progress: Progress) -> Analysis:
+            return retrained(analysis, _changed(analysis.options, changes), progress)
+
+        self.do(Step(name, work, "Training", rebuilds=True, option_changes=changes))
 
     def change(self, name: str, work: Work, joins: bool = False) -> None:
         """A quick change that names no node or size."""
@@ -173,11 +175,11 @@ class Session:
 
         self.reshape(name, at_node)
 
-    def when_settled(self, use: Callable[[Analysis], object]) -> None:
+    def when_settled(self, use: _Output) -> None:
         """Call `use` once every earlier step is done and on show. If one fails, it is not called."""
         if self.is_busy:
             self.say("Waiting for the new tree…")
-        self._queue.append(_Output(use))
+        self._queue.append(use)
         self._next()
 
     def undo(self) -> None:
@@ -224,8 +226,8 @@ class Session:
     def _next(self) -> None:
         while self._queue and self._running is None:
             intent = self._queue.pop(0)
-            if isinstance(intent, _Output):
-                intent.use(self.analysis)
+            if not isinstance(intent, Step):
+                intent(self.analysis)
             else:
                 self._running = intent
                 work = partial(carried_out, intent, self.analysis)
@@ -271,7 +273,3 @@ def _changed(options: Options, changes: Sequence[OptionChange]) -> Options:
     for change in changes:
         options = change(options)
     return options
-
-
-def _retrained(changes: Sequence[OptionChange], analysis: Analysis, progress: Progress) -> Analysis:
-    return retrained(analysis, _changed(analysis.options, changes), progress)

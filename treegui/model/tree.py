@@ -68,6 +68,15 @@ class Split:
     def n_children(self) -> int:
         return max(*(self.branches or [len(self.keys)]), self.blank_branch) + 1
 
+    @property
+    def branch_of(self) -> dict[float, int]:
+        """In a split on categories, the branch of each that it lists, by code."""
+        return dict(zip(self.keys, self.branches or (), strict=True))
+
+    def with_branches(self, branch_of: Mapping[float, int]) -> "Split":
+        keys = tuple(sorted(branch_of))
+        return replace(self, keys=keys, branches=tuple(branch_of[key] for key in keys))
+
 
 @dataclass(frozen=True, eq=False)
 class Tree:

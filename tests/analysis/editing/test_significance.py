@@ -10,7 +10,7 @@ from tests.analysis.editing.support import GOING, root_alone
 from tests.support import analyse, noise, yes_or_no
 from treegui import TreeguiError
 from treegui.analysis.editing.candidates import NodeRows
-from treegui.analysis.editing.significance import Conclusion, p_text, split_significances
+from treegui.analysis.editing.significance import p_text, split_significances
 from treegui.model.tree import Split
 
 
@@ -34,7 +34,7 @@ def test_the_best_split_of_noise_is_seldom_called_significant(kind):
         targets = {"classes": yes_or_no(chances < 0.5), "rare": yes_or_no(chances < 0.04)}
         frame["y"] = targets.get(kind, random.lognormal(0, 2, 300))
         candidates = NodeRows(root_alone(frame, "y", prune="none", max_depth=1), 0).candidates(GOING)
-        alarms += any(candidate.significance.verdict is Conclusion.SIGNIFICANT for candidate in candidates)
+        alarms += any(candidate.significance.p <= 0.05 for candidate in candidates)
     assert alarms <= 4  # Two are expected at the 5% level. Unadjusted, nearly every table would have one.
 
 
@@ -43,7 +43,7 @@ def test_every_split_of_any_single_tree_is_tested_on_its_own_rows(customers, alg
     analysis = analyse(customers, "churn", algorithm=algorithm, max_depth=3)
     found, tree = split_significances(analysis, GOING), analysis.model.tree
     assert list(found) == np.flatnonzero(~tree.is_leaf).tolist()
-    assert found[0].verdict is Conclusion.SIGNIFICANT
+    assert found[0].p <= 0.05
     assert (found[0].method_test is not None) == (algorithm == "chaid")
     last = max(found)
     assert found[last].log_p == pytest.approx(NodeRows(analysis, last).preview(tree.split(last)).significance.log_p)

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from treegui.analysis.editing.candidates import NodeRows
+from treegui.analysis.editing.candidates import BranchGains, NodeRows
 from treegui.base.arrays import Floats, Integers
 from treegui.base.errors import TreeguiError
 from treegui.learn.bins import Bins
-from treegui.learn.figures import impurity_between, measured
+from treegui.learn.figures import measured
 from treegui.learn.learners.chaid.search import NodeSearch
 from treegui.learn.problem import Problem
 from treegui.learn.significance import USUAL_LEVEL
@@ -42,14 +42,8 @@ def merged(split: Split, branch: int) -> Split:
     """With a branch and the next one as one."""
     if split.n_children <= 2:
         raise TreeguiError("A split needs two branches. To undo it altogether, collapse its node.")
-
-    def renumbered(old: int) -> int:
-        return old - 1 if old > branch else old
-
-    split = replace(split, blank_branch=renumbered(split.blank_branch), other_branch=renumbered(split.other_branch))
-    if split.branches is None:
-        return replace(split, keys=split.keys[:branch] + split.keys[branch + 1 :])
-    return replace(split, branches=tuple(map(renumbered, split.branches)))
+    moved = _renumbered(split, after=branch, by=-1)
+    return replace(moved, keys=split.keys[:branch] + split.keys[branch + 1 :]) if split.branches is None else moved
 
 
 def divided(rows: NodeRows, split: Split, branch: int) -> Split:
@@ -60,19 +54,22 @@ def divided(rows: NodeRows, split: Split, branch: int) -> Split:
     halves = _best_bands(rows, problem.part(is_inside & is_known), split.feature, 2)
     if halves is None:
         raise TreeguiError("That branch has fewer than two different values, so it cannot be split further.")
-
-    def renumbered(old: int) -> int:
-        return old + 1 if old > branch else old
-
-    moved = replace(split, blank_branch=renumbered(split.blank_branch), other_branch=renumbered(split.other_branch))
-    if split.branches is None or halves.branches is None:
+    moved = _renumbered(split, after=branch, by=1)
+    if split.branches is None:
         return replace(moved, keys=tuple(sorted(split.keys + halves.keys)))
-    branch_of = dict(zip(split.keys, map(renumbered, split.branches), strict=True))
-    for key, half in zip(halves.keys, halves.branches, strict=True):
+    branch_of = moved.branch_of
+    for key, half in halves.branch_of.items():
         if branch_of.get(key, moved.other_branch) == branch:
             branch_of[key] = branch + half
-    keys = tuple(sorted(branch_of))
-    return replace(moved, keys=keys, branches=tuple(branch_of[key] for key in keys))
+    return moved.with_branches(branch_of)
+
+
+def _renumbered(split: Split, after: int, by: int) -> Split:
+    def new(old: int) -> int:
+        return old + by if old > after else old
+
+    branches = split.branches and tuple(map(new, split.branches))
+    return replace(split, branches=branches, blank_branch=new(split.blank_branch), other_branch=new(split.other_branch))
 
 
 def _best_bands(rows: NodeRows, problem: Problem, feature: int, n_bands: int) -> Split | None:
@@ -82,7 +79,7 @@ def _best_bands(rows: NodeRows, problem: Problem, feature: int, n_bands: int) ->
     bins = Bins.of(problem, feature, _INTERVALS)
     codes = bins.of_rows(problem)
     sizes = np.bincount(codes, problem.sizes, bins.blank + 1).astype(float)
-    bands = _Bands(problem, codes, len(sizes), rows)
+    bands = _Bands(BranchGains(rows, problem), codes, len(sizes))
     in_order = np.flatnonzero(sizes[:-1]) if bins.is_ordered else bands.by_rate(np.flatnonzero(sizes))
     if len(in_order) < n_bands:
         return None
@@ -96,25 +93,18 @@ def _best_bands(rows: NodeRows, problem: Problem, feature: int, n_bands: int) ->
 class _Bands:
     """What runs of a column's codes would gain as branches."""
 
-    def __init__(self, problem: Problem, codes: Integers, n_codes: int, rows: NodeRows) -> None:
-        weights, answers, self.mean = rows.weighted_answers(problem)
-        self.entropy = rows.entropy
-        self.weights = np.bincount(codes, weights, n_codes)
-        # Subtracting the mean avoids rounding errors in large sums.
-        self.sums = np.column_stack(
-            [np.bincount(codes, weights * output, n_codes) for output in (answers - self.mean).T]
-        )
-
-    def _gains(self, weights: Floats, sums: Floats) -> Floats:
-        return impurity_between(weights, self.mean + sums / weights[:, None], self.mean, self.entropy)
+    def __init__(self, gains: BranchGains, codes: Integers, n_codes: int) -> None:
+        self.gains = gains
+        self.totals = np.column_stack([np.bincount(codes, term, n_codes) for term in gains.terms.T])
 
     def gain_of(self, group: list[int]) -> float:
-        return float(self._gains(self.weights[group].sum(keepdims=True), self.sums[group].sum(axis=0)[None])[0])
+        return float(self.gains.of(self.totals[group].sum(axis=0, keepdims=True))[0])
 
     def by_rate(self, codes: Integers) -> Integers:
         """In the order of their rates or means. Of several, along the direction in which they differ most."""
-        means = self.sums[codes] / self.weights[codes, None]
-        direction = np.linalg.eigh(means.T @ self.sums[codes])[1][:, -1]
+        sums = self.totals[codes, 1:]
+        means = sums / self.totals[codes, :1]
+        direction = np.linalg.eigh(means.T @ sums)[1][:, -1]
         return codes[np.argsort(means @ direction, kind="stable")]
 
     def best(self, codes: Integers, sizes: Floats, n_bands: int, least: float) -> list[list[int]]:
@@ -125,7 +115,7 @@ class _Bands:
         most[0, 0] = 0
         for end in range(1, len(codes) + 1):
             backward = codes[:end][::-1]
-            gains = self._gains(np.cumsum(self.weights[backward]), np.cumsum(self.sums[backward], axis=0))
+            gains = self.gains.of(np.cumsum(self.totals[backward], axis=0))
             gains[np.cumsum(sizes[backward]) < least] = -np.inf
             totals = most[:-1, :end] + gains[::-1]
             most[1:, end], start[1:, end] = totals.max(axis=1), totals.argmax(axis=1)

@@ -89,19 +89,13 @@ class NodeRows:
         of_targets = dict.fromkeys(target.words.impurity for target in self.problem.targets)
         return "entropy" if self.entropy else listing(list(of_targets))
 
-    def weighted_answers(self, problem: Problem) -> tuple[Floats, Floats, Floats]:
-        """Of all or some of its rows: the weights, the answers on the scale of the whole tree, and their mean."""
-        weights = np.ones(len(problem.rows)) if problem.learning_weights is None else problem.learning_weights
-        answers = problem.answers * self.analysis.problem.scale
-        return weights, answers, np.average(answers, axis=0, weights=weights)
-
     @cached_property
     def impurity(self) -> float:
-        """Of the node's rows. No split can gain more."""
+        """Of the node's rows. No split can gain more than one that gives each row a branch of its own."""
         if not len(self.problem.rows):
             return 0.0
-        weights, answers, mean = self.weighted_answers(self.problem)
-        return float(impurity_between(weights, answers, mean, self.entropy).sum() / weights.sum())
+        branches = BranchGains(self, self.problem)
+        return float(branches.of(branches.terms).sum())
 
     def share_of(self, gain: float) -> float:
         """A gain, as a share of all that there is to gain here."""
@@ -217,33 +211,40 @@ class NodeRows:
         return sorted(found, key=lambda stability: (-stability.wins, stability.feature))
 
 
+class BranchGains:
+    """What any group of rows would add to a split's gain, as one of its branches. `problem` has rows of the node."""
+
+    def __init__(self, rows: NodeRows, problem: Problem) -> None:
+        self.weights = np.ones(len(problem.rows)) if problem.learning_weights is None else problem.learning_weights
+        answers = problem.answers * rows.analysis.problem.scale
+        mean = np.average(answers, axis=0, weights=self.weights)
+        # For each row, its weight and its weighted answers. Subtracting the mean avoids rounding errors in large sums.
+        self.terms = np.column_stack([self.weights, (answers - mean) * self.weights[:, None]])
+        self._entropy, self._weight = rows.entropy, self.weights.sum()
+        self._mean = mean if rows.entropy else np.zeros_like(mean)  # Squared error is the same around any mean.
+
+    def of(self, totals: Floats) -> Floats:
+        """For each group, given the totals of its rows' `terms`."""
+        weight = np.maximum(totals[:, 0], TINY)
+        means = self._mean + totals[:, 1:] / weight[:, None]
+        return np.asarray(impurity_between(weight, means, self._mean, self._entropy) / self._weight)
+
+
 # Terms for each row; and the gain of each cut, given their totals on its left and on its right.
 _Scoring = tuple[Floats, Callable[[Floats, Floats], Floats]]
 
 
 @singledispatch
 def _scoring(target: Target, rows: NodeRows) -> _Scoring:
-    """The first term is the weight, and the others are the weighted answers."""
-    weights, answers, mean = rows.weighted_answers(rows.problem)
-    if not rows.entropy:  # Subtracting the mean avoids rounding errors in large sums.
-        answers, mean = answers - mean, np.zeros_like(mean)
-
-    def gain_of(left: Floats, right: Floats) -> Floats:
-        removed = np.zeros(len(left))
-        for side in (left, right):
-            weight = np.maximum(side[:, 0], TINY)
-            removed += impurity_between(weight, side[:, 1:] / weight[:, None], mean, rows.entropy)
-        return np.asarray(np.maximum(removed, 0) / weights.sum())
-
-    return np.column_stack([weights, answers * weights[:, None]]), gain_of
+    branches = BranchGains(rows, rows.problem)
+    return branches.terms, lambda left, right: np.maximum(branches.of(left) + branches.of(right), 0)
 
 
 @_scoring.register
 def _scoring_of_periods(target: Periods, rows: NodeRows) -> _Scoring:
     """A cut may show a change in the mix. The terms are each period's weight, and then its weighted values."""
     values, period = rows.problem.truth[0][rows.problem.rows].T
-    weights, _, _ = rows.weighted_answers(rows.problem)
-    by_period = weights[:, None] * (period[:, None] == [0, 1])
+    by_period = BranchGains(rows, rows.problem).weights[:, None] * (period[:, None] == [0, 1])
 
     def gain_of(left: Floats, right: Floats) -> Floats:
         weight, sums = np.split(np.stack([left, right], axis=1), 2, axis=-1)

@@ -7,10 +7,10 @@ import numpy as np
 
 from treegui.analysis.analysis import Analysis, Optimism
 from treegui.analysis.editing import bands
-from treegui.analysis.editing.candidates import Candidate, NodeRows
+from treegui.analysis.editing.candidates import NodeRows
 from treegui.analysis.editing.editor import Branches, editor_of, exposing_splits, fewest_private_rows
 from treegui.analysis.editing.hand_work import is_hand_built, refigured
-from treegui.analysis.editing.obstacles import Cause, Obstacle, next_split, why_no_candidates
+from treegui.analysis.editing.obstacles import NO_ROWS, next_split, why_no_candidates, why_not_regrown
 from treegui.base.arrays import Mask
 from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
@@ -39,10 +39,6 @@ def expanded(analysis: Analysis, node: int) -> Analysis:
 
 def toggled(analysis: Analysis, node: int) -> Analysis:
     return expanded(analysis, node) if analysis.folded[node] else collapsed(analysis, node)
-
-
-def toggle(analysis: Analysis, node: int, _: Progress) -> Analysis:
-    return toggled(analysis, node)
 
 
 def at_level(analysis: Analysis, level: float) -> Analysis:
@@ -129,7 +125,7 @@ def with_best_split(analysis: Analysis, node: int, progress: Progress) -> Analys
     """Whatever the options' limits, as the user has asked for this very node."""
     rows = NodeRows(analysis, node)
     if not (candidates := rows.candidates(progress)):
-        raise TreeguiError(why_no_candidates(rows).text)
+        raise TreeguiError(why_no_candidates(rows))
     return with_split(analysis, node, candidates[0].split, progress)
 
 
@@ -146,8 +142,8 @@ def grown_one_level(analysis: Analysis, node: int, progress: Progress) -> Analys
     leaves, branches, obstacles = _leaves_under(analysis.model.tree, node), {}, []
     for done, leaf in enumerate(leaves):
         progress.report("Growing one level", done / len(leaves))
-        found = _next_split(analysis, leaf, progress)
-        if isinstance(found, Obstacle):
+        rows = NodeRows(analysis, leaf)
+        if isinstance(found := next_split(rows, rows.candidates(progress)), str):
             obstacles.append(found)
         else:
             branches[leaf] = _hand_made(analysis, leaf, found.split)
@@ -172,7 +168,8 @@ def regrown(analysis: Analysis, node: int, progress: Progress) -> Analysis:
     branch = _grown_below(analysis, node, kept if len(kept) > 1 else None, leaves, progress)
     after = _with_branches(analysis, {node: with_decisions_of(branch, kept)})
     if after.model.n_leaves == analysis.model.n_leaves and len(kept) == len(tree):
-        raise _cannot_grow(_obstacle_below(analysis, node, progress), tree.n_leaves)
+        largest = _leaves_under(analysis.model.tree, node)[0]
+        raise _cannot_grow(why_not_regrown(analysis, node, largest, progress), tree.n_leaves)
     return after if node else _marked(after, 0, Mark(0), Mark.HAND_BUILT)
 
 
@@ -187,26 +184,10 @@ def _leaves_under(tree: Tree, node: int) -> list[int]:
     return sorted(np.flatnonzero(tree.under(node) & tree.is_leaf).tolist(), key=lambda leaf: -tree["rows"][leaf])
 
 
-def _next_split(analysis: Analysis, leaf: int, progress: Progress) -> Candidate | Obstacle:
-    rows = NodeRows(analysis, leaf)
-    return next_split(rows, rows.candidates(progress))
-
-
-def _obstacle_below(analysis: Analysis, node: int, progress: Progress) -> Obstacle:
-    """Why the method grew nothing under the node's largest leaf."""
-    tree, max_depth = analysis.model.tree, analysis.options.in_effect("max_depth")
-    leaf = _leaves_under(tree, node)[0]
-    if isinstance(found := _next_split(analysis, leaf, progress), Obstacle):
-        return found
-    if leaf != node and max_depth is not None and tree.depth[leaf] >= max_depth:
-        return Obstacle(Cause.TOO_DEEP, int(tree["rows"][leaf]), "max_depth", max_depth)
-    return Obstacle(Cause.NOT_BORNE_OUT, int(tree["rows"][leaf]))
-
-
-def _cannot_grow(obstacle: Obstacle, n_leaves: int) -> TreeguiError:
+def _cannot_grow(obstacle: str, n_leaves: int) -> TreeguiError:
     if n_leaves == 1:
-        return TreeguiError(f"Nothing can be grown here. {obstacle.text}")
-    return TreeguiError(f"None of these {n_leaves:,} leaves can be grown. The largest shows why. {obstacle.text}")
+        return TreeguiError(f"Nothing can be grown here. {obstacle}")
+    return TreeguiError(f"None of these {n_leaves:,} leaves can be grown. The largest shows why. {obstacle}")
 
 
 def _hand_made(analysis: Analysis, node: int, split: Split) -> Tree:
@@ -244,7 +225,7 @@ def _grown_below(analysis: Analysis, node: int, kept: Tree | None, leaves: int, 
     """
     options, problem = replace(analysis.options, first_splits=()), analysis.reaching(node, analysis.problem)
     if not len(problem.rows):
-        raise _cannot_grow(Obstacle(Cause.NO_ROWS, rows=0), n_leaves=1)
+        raise _cannot_grow(NO_ROWS, n_leaves=1)
     if options.in_effect("max_leaves") is not None:
         options = replace(options, max_leaves=leaves)
     if (max_depth := options.in_effect("max_depth")) is not None:
@@ -291,9 +272,8 @@ def _with_tree(analysis: Analysis, tree: Tree) -> Analysis:
 
 def with_target(analysis: Analysis, options: Options, target: Target) -> Analysis:
     """With another outcome or decision rule for the first target, and the options that would give it."""
-    fit = analysis.trained
-    targets = (target, *fit.grown.targets[1:])
-    fit = replace(fit, grown=replace(fit.grown, targets=targets))
+    targets = (target, *analysis.trained.grown.targets[1:])
+    fit = replace(analysis.trained, grown=replace(analysis.trained.grown.with_choices_recoded(target), targets=targets))
     return replace(analysis, options=options, rows=analysis.rows.with_targets(targets), fit=fit)
 
 

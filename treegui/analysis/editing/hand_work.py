@@ -138,10 +138,8 @@ def refigured(tree: Tree, problem: Problem, algorithm: str, level: float) -> Fit
 def _recoded(split: Split, old: Feature, new: Feature) -> Split:
     if split.branches is None:
         return split
-    pairs = zip(split.keys, split.branches, strict=True)
-    branches = {new.code_of(text): to for key, to in pairs for text in old.spelt(int(key))}
-    keys = sorted(set(branches) - {UNSEEN})
-    return replace(split, keys=tuple(keys), branches=tuple(branches[key] for key in keys))
+    recoded = {new.code_of(text): branch for key, branch in split.branch_of.items() for text in old.spelt(int(key))}
+    return split.with_branches({code: branch for code, branch in recoded.items() if code != UNSEEN})
 
 
 def skeleton(tree: Tree, level: float) -> Tree:

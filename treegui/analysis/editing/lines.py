@@ -82,14 +82,11 @@ def moved(line: Line, split: Split) -> Line:
 def regrouped(line: Line, is_in: Mapping[int, bool]) -> Split:
     """A step's split, with these categories in its branch or out of it."""
     split, branch = line.splits[-1], line.branches[-1].branch
-    was = dict(zip(split.keys, split.branches or (), strict=True))
-    changed = {
-        float(level): branch if is_ticked else _other_branch(branch)
-        for level, is_ticked in is_in.items()
-        if is_ticked != (was.get(level, split.other_branch) == branch)
-    }
-    keys, branches = zip(*sorted((was | changed).items()), strict=True)
-    return replace(split, keys=keys, branches=branches)
+    branch_of = split.branch_of
+    for level, is_ticked in is_in.items():
+        if is_ticked != (branch_of.get(level, split.other_branch) == branch):
+            branch_of[float(level)] = branch if is_ticked else _other_branch(branch)
+    return split.with_branches(branch_of)
 
 
 def with_blanks(line: Line, split: Split, are_in: bool) -> Split:

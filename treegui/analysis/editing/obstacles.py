@@ -1,84 +1,65 @@
-"""Why the method would not split a node."""
+"""Why the method would not split a node. An *obstacle* is a sentence that says so."""
 
 import math
-from dataclasses import dataclass
-from enum import Enum
 
 import numpy as np
 
+from treegui.analysis.analysis import Analysis
 from treegui.analysis.editing.candidates import Candidate, NodeRows
+from treegui.base.progress import Progress
 from treegui.base.words import count, exact
 from treegui.learn.hashing import varies
 from treegui.learn.options import SPECS
 
-
-class Cause(Enum):
-    NO_ROWS = "No training row reaches this node."
-    SAME_TARGET = "The rows here all have the same outcome, so there is nothing to tell apart."
-    SAME_INPUTS = "These {rows} are alike in every column that is in use."
-    TOO_FEW_TO_SPLIT = "This node has {rows}, and “{setting}” is {limit}."
-    TOO_FEW_FOR_TWO = "{rows} cannot make two branches while “{setting}” is {limit}."
-    ONLY_SMALL_BRANCHES = "Every split that gains anything leaves a branch under “{setting}”, which is {limit}."
-    NOT_SIGNIFICANT = "No split of these {rows} is significant while “{setting}” is {limit}."
-    GAINS_TOO_LITTLE = "No split of these {rows} gains as much as “{setting}”, which is {limit}."
-    AGAINST_DIRECTIONS = "No split of these {rows} gains anything and keeps to the columns' directions."
-    NO_GAIN = "No split of these {rows} gains anything."
-    TOO_DEEP = "The branches here are as deep as “{setting}” allows, which is {limit}."
-    NOT_BORNE_OUT = "The method finds no further split here that it would keep. You can still split a leaf by hand."
+NO_ROWS = "No training row reaches this node."
+_LABEL = {name: f"“{spec.label}”" for name, spec in SPECS.items()}
 
 
-@dataclass(frozen=True)
-class Obstacle:
-    cause: Cause
-    rows: int
-    option: str | None = None  # The setting that is in the way,
-    limit: float = math.nan  # and its value.
-
-    @property
-    def text(self) -> str:
-        setting = SPECS[self.option].label if self.option else ""
-        return self.cause.value.format(rows=count(self.rows, "row"), setting=setting, limit=exact(self.limit))
-
-
-def _set_by(option: str, cause: Cause, rows: NodeRows) -> Obstacle:
-    limit = rows.min_leaf if option == "min_leaf" else rows.analysis.options.in_effect(option)
-    return Obstacle(cause, rows.problem.n_rows, option, limit)
-
-
-def why_no_candidates(rows: NodeRows) -> Obstacle:
+def why_no_candidates(rows: NodeRows) -> str:
     """For a node that has none, even with no limit on the size of a branch."""
-    problem = rows.problem
+    problem, size = rows.problem, count(rows.problem.n_rows, "row")
     if not len(problem.rows):
-        cause = Cause.NO_ROWS
-    elif _is_pure(rows):
-        cause = Cause.SAME_TARGET
-    elif not any(varies(column, problem.rows) for column in problem.columns):
-        cause = Cause.SAME_INPUTS
-    else:
-        cause = Cause.AGAINST_DIRECTIONS if any(problem.directions) else Cause.NO_GAIN
-    return Obstacle(cause, problem.n_rows)
+        return NO_ROWS
+    if _is_pure(rows):
+        return "The rows here all have the same outcome, so there is nothing to tell apart."
+    if not any(varies(column, problem.rows) for column in problem.columns):
+        return f"These {size} are alike in every column that is in use."
+    if any(problem.directions):
+        return f"No split of these {size} gains anything and keeps to the columns' directions."
+    return f"No split of these {size} gains anything."
 
 
-def next_split(rows: NodeRows, candidates: list[Candidate]) -> Candidate | Obstacle:
-    """The best of a node's candidates that the options allow, or else what rules them all out."""
-    options, n_rows = rows.analysis.options, rows.problem.n_rows
+def next_split(rows: NodeRows, candidates: list[Candidate]) -> Candidate | str:
+    """The best of a node's candidates that the options allow, or else the obstacle that rules them all out."""
+    options, n_rows, size = rows.analysis.options, rows.problem.n_rows, count(rows.problem.n_rows, "row")
     if not candidates or _is_pure(rows):
         return why_no_candidates(rows)
     if n_rows < 2 * rows.min_leaf:
-        return _set_by("min_leaf", Cause.TOO_FEW_FOR_TWO, rows)
-    if n_rows < (options.in_effect("min_split") or 0):
-        return _set_by("min_split", Cause.TOO_FEW_TO_SPLIT, rows)
+        return f"{size} cannot make two branches while {_LABEL['min_leaf']} is {rows.min_leaf}."
+    if n_rows < (min_split := options.in_effect("min_split") or 0):
+        return f"This node has {size}, and {_LABEL['min_split']} is {min_split}."
     allowed = [candidate for candidate in candidates if not candidate.undersized]
     if not allowed:
-        return _set_by("min_leaf", Cause.ONLY_SMALL_BRANCHES, rows)
-    allowed = [candidate for candidate in allowed if candidate.gain >= (options.min_gain or 0)]
+        return f"Every split that gains anything leaves a branch under {_LABEL['min_leaf']}, which is {rows.min_leaf}."
+    min_gain, level = options.min_gain or 0, options.in_effect("significance")
+    allowed = [candidate for candidate in allowed if candidate.gain >= min_gain]
     if not allowed:
-        return _set_by("min_gain", Cause.GAINS_TOO_LITTLE, rows)
+        return f"No split of these {size} gains as much as {_LABEL['min_gain']}, which is {exact(min_gain)}."
     for candidate in allowed:
         method_test = candidate.significance.method_test
-        if method_test is None or math.exp(method_test.log_adjusted) <= options.in_effect("significance"):
+        if method_test is None or math.exp(method_test.log_adjusted) <= level:
             return candidate
-    return _set_by("significance", Cause.NOT_SIGNIFICANT, rows)
+    return f"No split of these {size} is significant while {_LABEL['significance']} is {exact(level)}."
+
+
+def why_not_regrown(analysis: Analysis, node: int, leaf: int, progress: Progress) -> str:
+    """Why the method, in growing from a node, grew nothing below one of its leaves."""
+    rows, max_depth = NodeRows(analysis, leaf), analysis.options.in_effect("max_depth")
+    if isinstance(obstacle := next_split(rows, rows.candidates(progress)), str):
+        return obstacle
+    if leaf != node and max_depth is not None and analysis.model.tree.depth[leaf] >= max_depth:
+        return f"The branches here are as deep as {_LABEL['max_depth']} allows, which is {max_depth}."
+    return "The method finds no further split here that it would keep. You can still split a leaf by hand."
 
 
 def _is_pure(rows: NodeRows) -> bool:

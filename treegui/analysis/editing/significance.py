@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass, replace
-from enum import Enum, auto
 from functools import cached_property
 
 from treegui.analysis.analysis import Analysis
@@ -18,16 +17,9 @@ _MOST_ROWS_TO_SEARCH_AGAIN = 20_000  # More would delay the preview of a cut tha
 _SMALLEST_SHOWN = 0.001  # A p-value is shown with three decimals.
 
 
-class Conclusion(Enum):
-    SIGNIFICANT = auto()
-    COULD_BE_CHANCE = auto()
-    TOO_FEW_ROWS = auto()
-    ONE_BRANCH = auto()
-
-
 @dataclass(frozen=True)
 class Significance:
-    verdict: Conclusion
+    why_untested: str = ""
     log_p: float = math.nan  # Allowing for the whole search.
     log_unadjusted: float = math.nan  # Had there been no search.
     method_test: AdjustedTest | None = None  # The learner's, if it has one and could have made this split.
@@ -41,29 +33,26 @@ class Significance:
     @property
     def brief(self) -> str:
         """For a table's cell."""
-        if math.isnan(self.log_p):
+        if self.why_untested:
             return "–"
         return f"< {_SMALLEST_SHOWN}" if self.p < _SMALLEST_SHOWN else f"{self.p:.3f}"
 
     def text(self, method: str, by_hand: bool = False) -> str:
         """`method` is the learner's label. Bands that were typed `by_hand` lead with their plain p-value."""
-        if self.verdict is Conclusion.TOO_FEW_ROWS:
-            return "Too few rows to test."
-        if self.verdict is Conclusion.ONE_BRANCH:
-            return "Nothing to test: every row takes the same branch."
-        found = _verdict_text(self.log_p, self.verdict is Conclusion.SIGNIFICANT)
+        if self.why_untested:
+            return self.why_untested
+        found = _verdict_text(self.p, self.level)
         if by_hand and not self.is_best_of_search:
-            plain = _verdict_text(self.log_unadjusted, self.log_unadjusted <= math.log(self.level))
-            is_lost = self.verdict is Conclusion.COULD_BE_CHANCE and self.log_unadjusted <= math.log(self.level)
-            found = f"{plain} If you chose it by trying many, it could be chance." if is_lost else plain
+            found = _verdict_text(unadjusted := math.exp(self.log_unadjusted), self.level)
+            if unadjusted <= self.level < self.p:
+                found += " If you chose it by trying many, it could be chance."
         if self.method_test is None:
             return found
         return f"{found} For this column alone, {method} gives p = {p_text(self.method_test.log_adjusted)}."
 
 
-def _verdict_text(log_p: float, is_significant: bool) -> str:
-    p = math.exp(log_p)
-    if not is_significant:
+def _verdict_text(p: float, level: float) -> str:
+    if p > level:
         return "Could be chance." if p > 0.5 else f"Could be chance (p = {p:.2g})."
     if p < _SMALLEST_SHOWN:
         return f"Very unlikely to be chance (p < {_SMALLEST_SHOWN})."
@@ -88,17 +77,16 @@ class SplitTester:
     def significance(self, split: Split, may_be_typed: bool = True) -> Significance:
         problem, options = self.problem, self.task.options
         if not len(problem.rows) or self._evidence.weights.sum() < _FEWEST_ROWS - 0.5:
-            return Significance(Conclusion.TOO_FEW_ROWS)
+            return Significance("Too few rows to test.")
         test = self._evidence.of_split(split)
         if test is None:
-            return Significance(Conclusion.ONE_BRANCH)
+            return Significance("Nothing to test: every row takes the same branch.")
         method_test = self.learner.test(self.task, split) if self.learner.test else None
         log_ways = (method_test or test).log_ways + math.log(len(problem.features))
         adjusted = AdjustedTest(test.log_p, log_ways).log_adjusted
         level = options.in_effect("significance") or USUAL_LEVEL
-        verdict = Conclusion.SIGNIFICANT if math.exp(adjusted) <= level else Conclusion.COULD_BE_CHANCE
         is_searched = not may_be_typed or self._is_offered(split)
-        return Significance(verdict, adjusted, test.log_p, method_test, level, is_searched)
+        return Significance("", adjusted, test.log_p, method_test, level, is_searched)
 
     def _is_offered(self, split: Split) -> bool:
         learner, problem = self.learner, self.problem.with_features([split.feature])

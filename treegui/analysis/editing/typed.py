@@ -14,6 +14,8 @@ from treegui.model.predictor import Predictor
 from treegui.model.tree import Split
 from treegui.model.typed import typed_value
 
+_ENOUGH_ROWS = 2000  # Their median lies within about two percentiles of that of all rows.
+
 
 def typed_case(model: Predictor, texts: Mapping[str, str]) -> dict[int, Floats]:
     """One row to route, from the text for each column that the model reads."""
@@ -45,21 +47,16 @@ def with_cuts(split: Split, cuts: Iterable[float]) -> Split:
 
 def regrouped(split: Split, levels: Sequence[int], level: int, branch: int) -> Split:
     """With one of the node's `levels` moved. A branch that this empties goes."""
-    was = dict(zip(split.keys, split.branches or (), strict=True))
+    was = split.branch_of
     groups = {float(code): was.get(code, split.other_branch) for code in levels} | {float(level): branch}
     renumbered = {old: new for new, old in enumerate(sorted(set(groups.values())))}
     is_alone = split.blank_branch not in was.values() or len(renumbered) == 1
     groups = {key: to for key, to in was.items() if to in renumbered} | groups
     return replace(
-        split,
-        keys=tuple(sorted(groups)),
-        branches=tuple(renumbered[groups[key]] for key in sorted(groups)),
+        split.with_branches({key: renumbered[to] for key, to in groups.items()}),
         blank_branch=len(renumbered) if is_alone else renumbered.get(split.blank_branch, 0),
         other_branch=renumbered.get(split.other_branch, 0),
     )
-
-
-_ENOUGH_ROWS = 2000  # Their median lies within about two percentiles of that of all rows.
 
 
 def source_values(analysis: Analysis, source: Feature) -> Floats:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from treegui.analysis.analysis import Analysis
 from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
 from treegui.base.words import fold
@@ -34,13 +33,6 @@ def drawn_for(table: Table, targets: Sequence[str], progress: Progress) -> Table
     except TreeguiError as error:
         note = f"The sample could not be drawn again for this outcome, so it is as it was. {error}"
         return replace(table, notes=(*table.notes, note))
-
-
-def with_sample_for(analysis: Analysis, targets: Sequence[str], progress: Progress) -> Analysis:
-    """Its model is about to be replaced."""
-    if analysis.table is None or (table := drawn_for(analysis.table, targets, progress)) is analysis.table:
-        return analysis
-    return replace(analysis, table=table)
 
 
 def _scarce_outcome(table: Table, targets: Sequence[str]) -> str | None:

@@ -1,13 +1,12 @@
 """An analysis on all the rows that a database has counted, and a tree whose leaves rest on those."""
 
-from dataclasses import dataclass, field, fields, replace
-from functools import cached_property
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from treegui.analysis.analysis import Analysis, once_for_each_analysis
-from treegui.analysis.rows import OtherRows, Rows, RowsWithoutOutcome, are_same_rows
+from treegui.analysis.rows import OtherRows, are_same_rows
 from treegui.base.arrays import Floats, Integers, totals_by
 from treegui.base.errors import TreeguiError
 from treegui.learn.figures import constrained, measured
@@ -18,20 +17,12 @@ from treegui.table.notation import attach_styles, styles_of
 from treegui.table.read import Table
 
 
-@dataclass(frozen=True, eq=False)
-class _OnCells(Analysis):
-    """Its table has a row for each cell of the counts, which stands for many. Their leaves are already known."""
-
-    cell_leaves: Integers = field(default_factory=lambda: np.arange(0))
-
-    @cached_property
-    def leaves(self) -> Integers:
-        return self.cell_leaves
-
-
 @once_for_each_analysis
 def on_whole_table(analysis: Analysis) -> Analysis | None:
-    """As if the model were on another table, of all the rows. None unless they were counted for this tree."""
+    """As if the model were on another table, of all the rows. None unless they were counted for this tree.
+
+    That table has a row for each cell of the counts. It lacks the model's columns, so its leaves are given to it here.
+    """
     counts, table = analysis.counts, analysis.table
     if counts is None or analysis.fit is None or table is None or not are_same_rows(counts.sample, table):
         return None
@@ -42,19 +33,15 @@ def on_whole_table(analysis: Analysis) -> Analysis | None:
     everyone = Problem(model.targets, (counts.truth,), cells, counts.weights, counted=True, features=model.features)
     amounts = tuple(counts.means[formula.text] for formula in model.target.decision.formulas)
     everyone = replace(everyone, payoff_columns=amounts)
-    is_known = ~np.isnan(counts.truth)
-    rows: Rows = RowsWithoutOutcome(training, everyone=everyone)
+    is_known, setup = ~np.isnan(counts.truth), None
     if is_known.any():
-        known = everyone if is_known.all() else everyone.part(is_known)
-        setup = Setup(known, np.ones(len(known.rows), bool), {}, counts.omitted)
-        rows = OtherRows(training, setup=setup, everyone=everyone)
+        setup = Setup(everyone.portion(is_known), np.ones(is_known.sum(), bool), {}, counts.omitted)
     frame = pd.DataFrame(dict(counts.means), index=cells)
     attach_styles(frame, {name: style for name, style in styles_of(analysis.prepared.frame).items() if name in frame})
     notes = ("The database counted every row, and so also any that trained the model.",) if training else ()
-    same = {part.name: getattr(analysis, part.name) for part in fields(Analysis)}
-    on_cells = _OnCells(**same, cell_leaves=leaves)
-    on_cells = replace(on_cells, table=Table(frame, table.name, notes=notes), rows=rows, counts=None, optimistic=None)
-    vars(on_cells).update(model=model, prepared=on_cells.table, is_in_filter=np.ones(len(cells), bool))
+    table, rows = Table(frame, table.name, notes=notes), OtherRows(training, setup, everyone=everyone)
+    on_cells = replace(analysis, table=table, rows=rows, counts=None, optimistic=None)
+    vars(on_cells).update(model=model, leaves=leaves, prepared=table, is_in_filter=np.ones(len(cells), bool))
     return on_cells
 
 

@@ -72,7 +72,7 @@ class NodeActions(QObject):
     def toggle(self, branches: Branches) -> None:
         if picked := edits.Picked.of(self.session.analysis, branches):
             name = "Expand" if picked.analysis.folded[picked.node] else "Prune"
-            self.session.edit(name, branches, edits.toggle)
+            self.session.edit(name, branches, lambda analysis, node, _: edits.toggled(analysis, node))
 
     def _lock(self, branches: Branches) -> None:
         tree = self.session.analysis.model.tree

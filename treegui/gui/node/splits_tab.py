@@ -5,7 +5,7 @@ from functools import cache, partial
 
 from treegui.analysis.editing.candidates import Candidate, NodeRows
 from treegui.analysis.editing.edits import Picked
-from treegui.analysis.editing.obstacles import Obstacle, next_split
+from treegui.analysis.editing.obstacles import next_split
 from treegui.analysis.session import Session
 from treegui.base.progress import Progress
 from treegui.base.words import percent
@@ -37,7 +37,7 @@ class _Found:
     rows: NodeRows
     candidates: list[Candidate]
     has_current: bool
-    obstacle: Obstacle | None  # Why the method would not split a leaf.
+    obstacle: str  # Why the method would not split a leaf.
 
     @property
     def looked_ahead(self) -> bool:
@@ -53,7 +53,7 @@ def _search(picked: Picked, progress: Progress) -> _Found:
     current = [] if tree.is_leaf[node] or not len(rows.problem.rows) else [rows.preview(tree.split(node))]
     others = [other for other in rows.candidates(progress) if not current or not rows.is_same(other, current[0])]
     best = None if current else next_split(rows, others)
-    return _Found(picked, rows, current + others, bool(current), best if isinstance(best, Obstacle) else None)
+    return _Found(picked, rows, current + others, bool(current), best if isinstance(best, str) else "")
 
 
 class SplitsTab(GroupSection):
@@ -72,12 +72,12 @@ class SplitsTab(GroupSection):
 
     def _draw(self, found: _Found) -> None:
         if found.obstacle and not found.candidates:
-            self.explain(found.obstacle.text)
+            self.explain(found.obstacle)
             return
         self.found = found
         self.about.setToolTip(tip(f"{_MEASURE.format(found.rows.measure)} {_CHANCE}"))
         if found.obstacle:
-            self.about.setText(f"{found.obstacle.text} You can still split it by hand.")
+            self.about.setText(f"{found.obstacle} You can still split it by hand.")
         elif found.rows.analysis.options.compare:
             self.about.setText(_COMPARING)
         else:
