@@ -47,5 +47,5 @@ def test_a_workbooks_numbers_and_an_order_are_stored(tmp_path):
     table = stored(open_table(tmp_path / "book.xlsx"))
     assert read_as(read_as(table, "Cost", "text"), "Cost", "number").frame.equals(table.frame)
     sizes = pd.DataFrame({"size": pd.Categorical(["L", "S", "M"], ["S", "M", "L"], ordered=True)})
-    column = stored(read_as(Table(sizes), "size", "text")).cells.sheet.columns["size"]
+    column = stored(read_as(Table(sizes), "size", "text")).cells.columns["size"]
     assert column.values.chunk(0).dictionary.to_pylist() == ["S", "M", "L"]

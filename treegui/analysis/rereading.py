@@ -60,7 +60,7 @@ def cells_to_score(table: Table) -> Found | Source:
         raise TreeguiError(f"{table.name} has changed or gone. Reload it first.")
     if table.cells is None or table.found.sampled_from is not None or table.choices.renames:
         return source
-    return Found(table.cells.sheet, table.found)
+    return Found(table.cells, table.found)
 
 
 def read_again(table: Table, choices: ReadChoices, progress: Progress) -> Table:

@@ -23,7 +23,7 @@ def are_same_rows(first: Table, second: Table) -> bool:
     """Whether two tables are one, though some columns may have been added or read in other ways."""
     if first.frame is second.frame:
         return True
-    if first.cells and second.cells and first.cells.sheet.lines is second.cells.sheet.lines:
+    if first.cells and second.cells and first.cells.lines is second.cells.lines:
         return True
     origins = [
         (table.source, table.stamp, table.found.sheet, table.found.scarce, len(table.frame))

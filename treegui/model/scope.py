@@ -1,6 +1,5 @@
 """The filters that a model's training rows met. A row outside them is scored, and flagged."""
 
-import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -20,10 +19,8 @@ from treegui.model.features import Feature
 from treegui.model.profile import Profile
 from treegui.model.stored.values import finite, require
 from treegui.table.categories import label_text
-from treegui.table.filters import NEGATIONS, TESTS, Filter
+from treegui.table.filters import NEGATIONS, TESTS, Comparison, Filter
 from treegui.table.notation import ColumnStyle
-
-Comparison = tuple[str, float]  # A sign, and the encoded value to compare with.
 
 
 @dataclass(frozen=True)
@@ -80,7 +77,8 @@ class Limit:
             column, codes = _matching_categories(replace(condition, test=test), column)
             ways = [(("=", code),) for code in codes]
         else:
-            ways = [_comparisons(condition, test, text, column) for text in condition.values]
+            style = ColumnStyle(column.notation, unit=column.unit)
+            ways = [condition.comparisons(text, column.kind, style) for text in condition.values]
         if column.derivation is None:
             column = replace(column, profile=Profile())
         is_negated, is_date = condition.test in NEGATIONS, column.kind == "date"
@@ -108,14 +106,6 @@ class Limit:
 
 def scope_sentences(scope: Iterable[Limit]) -> list[str]:
     return [f"Trained only on rows where {limit}." for limit in scope]
-
-
-def _comparisons(condition: Filter, test: str, text: str, column: Feature) -> tuple[Comparison, ...]:
-    low, high = condition.span(text, column.kind, ColumnStyle(column.notation, unit=column.unit))
-    if high == math.nextafter(low, math.inf):
-        return (("=" if test == "in" else test, low),)
-    by_test = {"<": (("<", low),), "<=": (("<", high),), ">": ((">=", high),), ">=": ((">=", low),)}
-    return by_test.get(test, ((">=", low), ("<", high)))
 
 
 def _matching_categories(condition: Filter, column: Feature) -> tuple[Feature, list[float]]:

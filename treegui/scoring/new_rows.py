@@ -5,11 +5,10 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from treegui.base.arrays import Mask
 from treegui.base.progress import Progress
 from treegui.model.features import Feature
 from treegui.model.scope import Limit
-from treegui.scoring.conforming import conform, headings_for
+from treegui.scoring.conforming import Conformed, conform, headings_for
 from treegui.scoring.flags import Flag, Oddity
 from treegui.table.choices import Kind, ReadChoices
 from treegui.table.inference.columns import type_columns, unread_note
@@ -23,10 +22,7 @@ from treegui.table.sources.source import Found, SourceLike, as_source
 class NewRows:
     sheet: Sheet  # All the cells, as they came.
     as_read: pd.DataFrame  # The columns that were asked for, typed, under the file's names.
-    frame: pd.DataFrame  # The same under the model's names, in its spellings and on its scales.
-    flags: dict[Flag, Mask]
-    separator: str | None
-    notes: list[str]
+    conformed: Conformed  # The same under the model's names, in its spellings and on its scales.
 
 
 def read_for(
@@ -42,7 +38,7 @@ def read_for(
     choices = replace(choices, may_sample=may_sample)  # Those of a table that is open would allow it.
     headings = [choices.renames.get(name, name) for name in names]
     found = source if isinstance(source, Found) else as_source(source).read(choices, progress, headings)
-    sheet, separator = found.sheet, found.choices.separator
+    sheet = found.sheet
     matches = headings_for(features, sheet.columns, choices.renames, sheet.described)
     needed = {matches[feature.name]: feature for feature in features}
     tested = [
@@ -53,27 +49,19 @@ def read_for(
     ]
     matches |= match_columns((feature.name for feature in tested), sheet.columns, choices.renames)
     read = {matches[feature.name]: feature for feature in tested} | needed
-    as_read = _typed(sheet, read, replace(choices, separator=separator), progress)
+    as_read = _typed(sheet, read, choices, progress)
     new = conform(features, as_read, renames=matches, accepted=choices.accepted, cells=sheet.columns, scope=scope)
     unread = [
         unread_note(sheet, name, feature.kind, new.flags[flag])
         for name, feature in needed.items()
         if (flag := Flag(Oddity.UNREADABLE, feature.name)) in new.flags
     ]
-    return NewRows(
-        sheet=sheet,
-        as_read=as_read,
-        frame=new.frame,
-        flags=new.flags,
-        separator=separator,
-        notes=[*new.notes, *sheet.notes, *unread],
-    )
+    return NewRows(sheet, as_read, replace(new, notes=[*new.notes, *sheet.notes, *unread]))
 
 
 def _typed(sheet: Sheet, needed: dict[str, Feature], choices: ReadChoices, progress: Progress) -> pd.DataFrame:
     if not needed:
         return pd.DataFrame(index=range(len(sheet.lines)))
-    part = replace(sheet, columns={name: sheet.columns[name] for name in needed})
     kinds: dict[str, Kind] = {name: "text" if feature.search else feature.kind for name, feature in needed.items()}
     earlier = {name: ColumnStyle(feature.notation, unit=feature.unit) for name, feature in needed.items()}
-    return type_columns(part, replace(choices, kinds=kinds, orders={}), progress, earlier)
+    return type_columns(sheet.only(needed), replace(choices, kinds=kinds, orders={}), progress, earlier)

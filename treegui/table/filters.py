@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from treegui.base.arrays import Floats, Mask
+from treegui.base.arrays import Mask
 from treegui.base.errors import TreeguiError, not_found
 from treegui.base.words import find_name, fold
 from treegui.table.categories import categories_of, label_key, label_text, plain_label
@@ -21,7 +21,10 @@ from treegui.table.kinds import as_floats, kind_of
 from treegui.table.notation import ColumnStyle, styles_of
 from treegui.table.units import SECONDS_IN_A_DAY
 
+Comparison = tuple[str, float]  # A sign, and the encoded value to compare with.
+
 _COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_SIGNS = {"=": operator.eq, **_COMPARISONS}
 NEGATIONS = {"!=": "=", "not in": "in", "is not blank": "is blank", "does not contain": "contains"}
 TESTS = ("=", "in", "contains", "is blank", *NEGATIONS, *_COMPARISONS)
 _COLUMN = r'\s*(?:"(?P<quoted>(?:[^"]|"")+)"|(?P<column>[^"]+?))'
@@ -62,15 +65,16 @@ class Filter:
             raise TreeguiError(f"The filter {self} needs words, but {column.name!r} holds {kind}s.")
         met = np.zeros(len(values), bool)
         for text in self.values:
-            met |= _compare(values, test, *self.span(text, kind, style))
+            met |= np.all([_SIGNS[sign](values, edge) for sign, edge in self.comparisons(text, kind, style)], axis=0)
         return met
 
-    def span(self, text: str, kind: Kind, style: ColumnStyle) -> tuple[float, float]:
-        """The values that `text` stands for: a number, or all of a year, month or day."""
+    def comparisons(self, text: str, kind: Kind, style: ColumnStyle) -> tuple[Comparison, ...]:
+        """Those that a number or a date must pass, before any negation. `text` may be a whole year, month or day."""
+        sign = self.test if self.test in _COMPARISONS else "="
         if kind == "date" and _YEAR_OR_MONTH.fullmatch(text):
             first = np.datetime64(text)
             after = first + np.timedelta64(1, "M" if "-" in text else "Y")
-            return _seconds(first), _seconds(after)
+            return _with_period(sign, _seconds(first), _seconds(after))
         if kind == "number":
             low = read_value(text, style.unit)
         else:
@@ -78,8 +82,8 @@ class Filter:
         if np.isnan(low):
             raise TreeguiError(f"In the filter {self}, {text!r} is not a {kind}.")
         if kind == "date" and ":" not in text:
-            return low, low + SECONDS_IN_A_DAY
-        return low, float(np.nextafter(low, np.inf))
+            return _with_period(sign, low, low + SECONDS_IN_A_DAY)
+        return ((sign, low),)
 
     def _on_words(self, column: pd.Series, test: str) -> Mask:
         found = categories_of(column)
@@ -98,18 +102,10 @@ class Filter:
         return np.array([*met, test == "is blank"], bool)[found.codes]
 
 
-def _compare(values: Floats, test: str, low: float, high: float) -> Mask:
-    """With the span from `low` up to, but not including, `high`."""
-    match test:
-        case "<":
-            return values < low
-        case "<=":
-            return values < high
-        case ">":
-            return values >= high
-        case ">=":
-            return values >= low
-    return (values >= low) & (values < high)
+def _with_period(sign: str, start: float, after: float) -> tuple[Comparison, ...]:
+    """For the moments from `start` up to, but not including, `after`."""
+    by_sign = {"<": (("<", start),), "<=": (("<", after),), ">": ((">=", after),), ">=": ((">=", start),)}
+    return by_sign.get(sign, ((">=", start), ("<", after)))
 
 
 def _seconds(moment: np.datetime64) -> float:

@@ -16,7 +16,7 @@ from treegui.table.layout.sheet import Sheet
 from treegui.table.notation import ColumnStyle, attach_styles, style_of, styles_of
 from treegui.table.renames import renamed
 from treegui.table.sources.repeats import overlap_notes
-from treegui.table.sources.saved_cells import TableCells
+from treegui.table.sources.saved_cells import sheet_of_frame
 from treegui.table.sources.source import Source, SourceLike, as_source, naming
 
 
@@ -32,7 +32,7 @@ class Table:
     sheets: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     stamp: Stamp | None = None  # Of the source, when it was read.
-    cells: TableCells | None = None  # A DataFrame has none, nor has a project of version 1 or 2.
+    cells: Sheet | None = None  # A DataFrame has none, nor has a project of version 1 or 2.
 
     @property
     def label(self) -> str:
@@ -50,14 +50,13 @@ def open_table(
     choices, progress = choices or ReadChoices(), progress or Progress()
     source = as_source(source)
     stamp, found = source.stamp(), source.read(choices, progress)
-    separator = found.choices.separator
     with naming(source.name):
         sheet = replace(found.sheet, columns=renamed(found.sheet.columns, choices.renames))
         met = {column: known[fold(column)] for column in sheet.columns if known and fold(column) in known}
         kinds = {column: kind for column, (kind, _) in met.items()} | dict(choices.kinds)
         earlier = {column: style for column, (_, style) in met.items()}
         asked = choices if known is None else for_columns(choices, sheet.columns)
-        frame = type_columns(sheet, replace(choices, kinds=kinds, separator=separator), progress, earlier)
+        frame = type_columns(sheet, replace(choices, kinds=kinds), progress, earlier)
         frame = _finished(frame, asked)
     notes = (*overlap_notes(frame), *sheet.notes, *_notes_on(frame, frame.columns))
     return Table(
@@ -69,7 +68,7 @@ def open_table(
         sheets=found.sheets,
         notes=notes,
         stamp=stamp,
-        cells=TableCells.of(sheet, separator),
+        cells=sheet.without_caches(),
     )
 
 
@@ -80,15 +79,13 @@ def typed(sheet: Sheet, choices: ReadChoices, progress: Progress) -> pd.DataFram
 
 def retyped(table: Table, choices: ReadChoices, progress: Progress) -> Table:
     """From its own cells, with other kinds, orders, codes or notations. The other columns stay as they are."""
-    cells, old = table.cells or TableCells.of_frame(table.frame), table.choices
-    names = [name for name in table.frame.columns.tolist() if name in cells.sheet.columns]
+    cells, old = table.cells or sheet_of_frame(table.frame, table.found.separator), table.choices
+    names = [name for name in table.frame.columns.tolist() if name in cells.columns]
     styles, before, after = styles_of(table.frame), for_columns(old, names), for_columns(choices, names)
     is_new_notation = (old.decimal, old.date_order) != (choices.decimal, choices.date_order)
     notations = {name: ColumnStyle(style.notation) for name, style in styles.items()}
     with naming(table.name):
-        fresh = _finished(
-            type_columns(cells.sheet, replace(after, separator=cells.separator), progress, notations), after
-        )
+        fresh = _finished(type_columns(cells, after, progress, notations), after)
     changed = [
         name
         for name in names

@@ -15,7 +15,7 @@ from treegui.table.combining.summarise import Summarise
 from treegui.table.kinds import as_floats, kind_of
 from treegui.table.notation import source_column
 from treegui.table.read import for_columns, typed
-from treegui.table.sources.source import Input
+from treegui.table.sources.source import Input, resolved
 from treegui.table.sources.stack import Stack, for_all_parts, parts_of
 
 _NEARLY_ALL = 0.9  # Of the rows. A few may be entered late or corrected, so requiring all would be too strict.
@@ -47,7 +47,7 @@ def _is_given_again(part: Input, new: list[Input]) -> bool:
     """The same file, or one of its name if it has moved."""
     has_gone = any(not path.exists() for path in part.source.paths)
     return any(
-        one.name == part.name if has_gone else (one.source.stored(), one.name) == (part.source.stored(), part.name)
+        one.name == part.name if has_gone else (resolved(one.source), one.name) == (resolved(part.source), part.name)
         for one in new
     )
 

@@ -124,7 +124,7 @@ class CountedRows:
         feature, flavour, dialect = self._sources[name], self.selection.flavour, self.syntax.dialect
         value = self.selection.value(self.selection.names[self._places[name]])
         assert self._table.cells is not None
-        cells = self._table.cells.sheet.columns[find_name(name, self._table.cells.sheet.columns)]
+        cells = self._table.cells.columns[find_name(name, self._table.cells.columns)]
         text = self.syntax.trimmed_text(value)
         if feature.kind == "date" and cells.is_text and feature.zone is None:
             return f"CASE WHEN {text} LIKE '____-__-__%' THEN {flavour.timestamp.format(text)} END"

@@ -44,7 +44,7 @@ def write_scored(scored: Scored, path: PathLike, progress: Progress) -> None:
         inputs = _typed_inputs(scored.rows, scored.choices, progress, for_sheet=ending == ".xlsx")
         write_table(scored.beside_results(inputs), path, progress)
         return
-    separator = ";" if scored.rows.separator == ";" else ","
+    separator = ";" if scored.rows.sheet.separator == ";" else ","
     if separator == ";" and not any(map(_shows_decimal_point, scored.rows.sheet.columns.values())):
         scored = replace(scored, results=_with_commas(scored))
     write_table(as_it_came(scored), path, progress, separator)
@@ -92,7 +92,7 @@ def _read_all(
         has_decimal_comma = any(style.notation == "," for style in styles.values())
         decimal = choices.decimal or ("," if has_decimal_comma else None)
         kinds = {name: kind for name, kind in choices.kinds.items() if name in others}
-        choices = ReadChoices(separator=rows.separator, decimal=decimal, date_order=choices.date_order, kinds=kinds)
+        choices = ReadChoices(decimal=decimal, date_order=choices.date_order, kinds=kinds)
         frame = type_columns(replace(rows.sheet, columns=others), choices, progress, may_ask=False)
         typed |= {name: frame[name] for name in others}
         styles |= styles_of(frame)

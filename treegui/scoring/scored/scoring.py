@@ -65,7 +65,8 @@ def with_ranks(table: pa.Table) -> pa.Table:
 def score_file(
     model: Predictor, source: SourceLike | Found, choices: ReadChoices, progress: Progress, may_sample: bool = False
 ) -> Scored:
-    new = read_for(model.sources, source, choices, progress, model.scope, may_sample)
+    rows = read_for(model.sources, source, choices, progress, model.scope, may_sample)
+    new = rows.conformed
     progress.report("Scoring")
     columns, n_rows = model.encode(new.frame), len(new.frame)
     found = model.results(columns, n_rows, progress)
@@ -73,7 +74,7 @@ def score_file(
     flagged = flag_rows(model, columns, n_rows, new.flags)
     results["flag"] = _looked_up(flagged.codes, ["", *map(str, flagged.flags)])
     notes = [*flagged.summary(), *new.notes, *model.notes_on_renames(choices.renames)]
-    return Scored(new, choices, results, prediction_units(model), found, flagged.n_flagged, notes)
+    return Scored(rows, choices, results, prediction_units(model), found, flagged.n_flagged, notes)
 
 
 def result_columns(model: Predictor, columns: Columns, found: Results) -> dict[str, pa.Array]:

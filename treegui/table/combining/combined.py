@@ -1,29 +1,21 @@
 """A source with columns from other tables. It records the steps, so that reading it again replays them."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import asdict, dataclass, replace
-from pathlib import Path
-from typing import Any, Self
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
 from treegui.base.errors import TreeguiError
-from treegui.base.files import Stamp
 from treegui.base.progress import Progress
 from treegui.base.words import fold, giving_way, listing
 from treegui.table.choices import Question, ReadChoices
-from treegui.table.combining.look_up import LookUp
 from treegui.table.combining.step import Added, CombiningStep
-from treegui.table.combining.summarise import Summarise
 from treegui.table.layout.sheet import Sheet
 from treegui.table.notation import attach_styles, styles_of
 from treegui.table.read import Table, for_columns, open_table, typed
 from treegui.table.renames import MissingColumns, match_columns, renamed
-from treegui.table.sources.saved_cells import TableCells, cells_by_name
-from treegui.table.sources.source import Found, Json, Pasted, Source, joint_stamp
-from treegui.table.sources.stored import input_from, source_from, stored_input
-
-_STEPS: dict[str, type[CombiningStep]] = {step.kind: step for step in (LookUp, Summarise)}
+from treegui.table.sources.saved_cells import cells_by_name, sheet_of_frame
+from treegui.table.sources.source import Found, Pasted, Source, joint_stamp
 
 
 @dataclass(frozen=True)
@@ -40,15 +32,8 @@ class Combined(Source):
         return self.base.short_name
 
     @property
-    def _sources(self) -> list[Source]:
+    def inner(self) -> list[Source]:
         return [self.base, *(step.other.source for step in self.steps if step.other)]
-
-    @property
-    def paths(self) -> tuple[Path, ...]:
-        return tuple(path for source in self._sources for path in source.paths)
-
-    def stamp(self) -> Stamp | None:
-        return joint_stamp([source.stamp() for source in self._sources])
 
     def read(self, choices: ReadChoices, progress: Progress, headings: Collection[str] = ()) -> Found:
         """A table that already has all of a step's columns, as one that was combined and saved does, keeps its own."""
@@ -63,22 +48,6 @@ class Combined(Source):
             sheet = _sheet_with(sheet, step.added(ours, _other_table(step, choices, progress), progress))
         return replace(found, sheet=sheet)
 
-    def stored(self) -> Json:
-        steps = [
-            asdict(replace(step, other=None)) | {"kind": step.kind, "other": step.other and stored_input(step.other)}
-            for step in self.steps
-        ]
-        return {"kind": "combined", "base": self.base.stored(), "steps": steps}
-
-    @classmethod
-    def from_stored(cls, stored: Json) -> Self:
-        def step_from(kind: str, other: Json | None, other_columns: list[str], **fields: Any) -> CombiningStep:
-            return _STEPS[kind](
-                other=input_from(other) if other else None, other_columns=tuple(other_columns), **fields
-            )
-
-        return cls(source_from(stored["base"]), tuple(step_from(**step) for step in stored["steps"]))
-
 
 def base_and_steps(source: Source | None) -> tuple[Source, tuple[CombiningStep, ...]]:
     return (source.base, source.steps) if isinstance(source, Combined) else (source or Pasted(), ())
@@ -90,9 +59,9 @@ def combined(base: Source, steps: Collection[CombiningStep]) -> Source:
 
 def with_step(table: Table, step: CombiningStep, other: Table, progress: Progress) -> Table:
     """As reading it again with the step would give, but from the rows that are open."""
-    added, cells = step.added(table.frame, other, progress), table.cells or TableCells.of_frame(table.frame)
-    sheet = _sheet_with(cells.sheet, added)
-    new = typed(replace(sheet, columns={name: sheet.columns[name] for name in step.names}), ReadChoices(), progress)
+    added = step.added(table.frame, other, progress)
+    sheet = _sheet_with(table.cells or sheet_of_frame(table.frame, table.found.separator), added)
+    new = typed(sheet.only(step.names), ReadChoices(), progress)
     base, steps = base_and_steps(table.source)
     return replace(
         table,
@@ -100,7 +69,7 @@ def with_step(table: Table, step: CombiningStep, other: Table, progress: Progres
         source=Combined(base, (*steps, step)),
         notes=(*table.notes, *added.notes),
         stamp=joint_stamp([table.stamp, other.stamp]),
-        cells=TableCells.of(sheet, cells.separator),
+        cells=sheet.without_caches(),
     )
 
 
@@ -110,11 +79,8 @@ def without_step(table: Table, step: CombiningStep) -> Table:
     if later := next((other for other in others if set(other.ours) & set(step.names)), None):
         raise TreeguiError(f"“{later.title}” needs a column of {step.table}. Remove that step first.")
     source, names = combined(base, others), [name for name in table.frame.columns if name not in step.names]
-    frame, cells = table.frame[names], table.cells
+    frame = table.frame[names]
     attach_styles(frame, {name: style for name, style in styles_of(frame).items() if name in names})
-    if cells is not None:
-        columns = {name: column for name, column in cells.sheet.columns.items() if name not in step.names}
-        cells = replace(cells, sheet=replace(cells.sheet, columns=columns))
     is_unchanged = table.source is not None and table.source.stamp() == table.stamp
     return replace(
         table,
@@ -123,7 +89,7 @@ def without_step(table: Table, step: CombiningStep) -> Table:
         choices=for_columns(table.choices, names),
         notes=tuple(note for note in table.notes if not note.startswith(step.note_start)),
         stamp=source.stamp() if is_unchanged else table.stamp,
-        cells=cells,
+        cells=table.cells and table.cells.only(name for name in table.cells.columns if name not in step.names),
     )
 
 

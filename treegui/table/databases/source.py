@@ -3,7 +3,6 @@
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Self
 
 import pandas as pd
 
@@ -14,7 +13,7 @@ from treegui.base.progress import Progress
 from treegui.base.words import find_name, fold, listing
 from treegui.table.cells import Cells
 from treegui.table.choices import ReadChoices
-from treegui.table.databases.address import Address, parse_address
+from treegui.table.databases.address import Address
 from treegui.table.databases.connection import Connection, Result, using
 from treegui.table.databases.sampling import draw
 from treegui.table.databases.selection import Selection, find_table_named, one_select
@@ -23,7 +22,7 @@ from treegui.table.grid import Grid
 from treegui.table.inference.columns import type_columns
 from treegui.table.layout.sheet import Sheet, find_table
 from treegui.table.limits import check_shape
-from treegui.table.sources.source import Found, Json, Source, joint_stamp, naming
+from treegui.table.sources.source import Found, Source, joint_stamp, naming
 
 _BYTES_IN_A_CELL = 40  # As it arrives, and then typed.
 _LOGS = ("-wal", ".wal")  # SQLite and DuckDB first write a change to a second file.
@@ -63,14 +62,6 @@ class Database(Source):
             return None
         logs = [log for ending in _LOGS if (log := stamp_of(Path(f"{path}{ending}"))) and log.size]
         return joint_stamp([stamp_of(path), *logs])
-
-    def stored(self) -> Json:
-        where = {"address": str(self.address), "table": self.table, "query": self.query}
-        return {"kind": "database", **where, "sample": self.sample}
-
-    @classmethod
-    def from_stored(cls, stored: Json) -> Self:
-        return cls(parse_address(stored["address"])[0], str(stored["table"]), str(stored["query"]), stored["sample"])
 
     def read(self, choices: ReadChoices, progress: Progress, headings: Collection[str] = ()) -> Found:
         def work(connection: Connection) -> Found:

@@ -79,7 +79,8 @@ def type_columns(
 
     attempts = dict(zip(names, parallel(attempt, range(len(names))), strict=True))
     readings = {name: found for name, found in attempts.items() if isinstance(found, Reading)}
-    notations = settle_notations(readings, choices, {name: style.notation for name, style in earlier.items()})
+    expected = {name: style.notation for name, style in earlier.items()}
+    notations = settle_notations(readings, replace(choices, separator=sheet.separator), expected)
 
     def finish(name: str) -> _TypedColumn:
         progress.check()

@@ -1,6 +1,6 @@
 """Where in a grid the table is: its header, its rows, and what stands around them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -23,15 +23,16 @@ from treegui.table.notation import ColumnStyle
 _LONGEST_SUMMARY, _TIMES_AS_LONG = 10, 3
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Sheet:
-    """The table's own cells."""
+    """The table's own cells. Nothing else of the file: no other sheet, and no row that was skipped."""
 
     columns: dict[str, Cells]
     lines: Integers  # Each row's number in the file, from 1.
     header_row: int | None  # From 1; 0 if there is none; None if the format itself names the columns.
     notes: list[str]  # What was left out or renamed.
     described: dict[str, ColumnStyle] = field(default_factory=dict)  # What the file says of some columns.
+    separator: str | None = None  # Between the cells of a text file. It hints at the decimal mark.
 
     @classmethod
     def of(
@@ -40,6 +41,17 @@ class Sheet:
         """From columns that already have names. Their rows are numbered from 1."""
         n_rows = max(map(len, columns.values()), default=0)
         return cls(columns, np.arange(n_rows) + 1, header_row=None, notes=list(notes), described=described or {})
+
+    def only(self, names: Iterable[str]) -> "Sheet":
+        return replace(self, columns={name: self.columns[name] for name in names})
+
+    def without_caches(self) -> "Sheet":
+        """For keeping. What was worked out from the cells in reading them takes as much memory again."""
+        return replace(self, columns={name: cells.pick(slice(None)) for name, cells in self.columns.items()})
+
+    @property
+    def nbytes(self) -> int:
+        return sum(cells.values.nbytes for cells in self.columns.values())
 
 
 @dataclass(frozen=True)
@@ -102,6 +114,7 @@ def find_table(grid: Grid, header_row: int | None, all_rows: bool = False) -> Sh
         header_row=grid.number_of(header.lines[0]) if header.lines else 0,
         notes=notes,
         described=dict(zip(names, _described(grid, header, used), strict=True)),
+        separator=grid.separator,
     )
 
 

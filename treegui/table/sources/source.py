@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Self
 
 import numpy as np
 
@@ -23,8 +22,6 @@ from treegui.table.layout.rows import HEAD_ROWS
 from treegui.table.layout.sheet import Sheet, find_table
 from treegui.table.renames import MissingColumns
 
-Json = dict[str, Any]
-
 
 @dataclass(frozen=True)
 class Found:
@@ -36,7 +33,7 @@ class Found:
 
 
 class Source(ABC):
-    """Each kind is a frozen dataclass that says where the cells are, and is listed in `stored.py`."""
+    """Each kind is a frozen dataclass that says where the cells are, and has its two cases in `stored.py`."""
 
     @property
     @abstractmethod
@@ -49,25 +46,22 @@ class Source(ABC):
         return self.name
 
     @property
+    def inner(self) -> list["Source"]:
+        """The sources that it is made of."""
+        return []
+
+    @property
     def paths(self) -> tuple[Path, ...]:
         """The files that it reads, which no output may overwrite."""
-        return ()
+        return tuple(path for source in self.inner for path in source.paths)
 
     def stamp(self) -> Stamp | None:
         """Differs once the cells may have changed. None if that cannot be told."""
-        return None
+        return joint_stamp([source.stamp() for source in self.inner]) if self.inner else None
 
     @abstractmethod
     def read(self, choices: ReadChoices, progress: Progress, headings: Collection[str] = ()) -> Found:
         """`headings` are known to be in the header, which saves guessing where that is."""
-
-    @abstractmethod
-    def stored(self) -> Json:
-        """What a project keeps of it, with its `kind`."""
-
-    @classmethod
-    @abstractmethod
-    def from_stored(cls, stored: Json) -> Self: ...
 
 
 @dataclass(frozen=True)
@@ -93,13 +87,6 @@ class File(Source):
         with naming(self.name):
             return _found_in(read_grid(self.path, choices, progress), choices, headings)
 
-    def stored(self) -> Json:
-        return {"kind": "file", "path": str(self.path.resolve())}
-
-    @classmethod
-    def from_stored(cls, stored: Json) -> Self:
-        return cls(Path(stored["path"]))
-
 
 @dataclass(frozen=True)
 class Pasted(Source):
@@ -120,13 +107,6 @@ class Pasted(Source):
         with naming(self.name):
             return _found_in(read_grid(self.text, choices, progress), choices, headings)
 
-    def stored(self) -> Json:
-        return {"kind": "pasted"}
-
-    @classmethod
-    def from_stored(cls, stored: Json) -> Self:
-        return cls()
-
 
 SourceLike = Source | Path | bytes
 
@@ -135,6 +115,11 @@ def as_source(given: SourceLike) -> Source:
     if isinstance(given, Source):
         return given
     return Pasted(given) if isinstance(given, bytes) else source_at(given)
+
+
+def resolved(source: Source) -> Source:
+    """Equal for two paths to one file."""
+    return File(source.path.resolve()) if isinstance(source, File) else source
 
 
 def source_at(

@@ -6,15 +6,12 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
-from pathlib import Path
-from typing import Self
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from treegui.base.errors import NoRows, TreeguiError
-from treegui.base.files import Stamp
 from treegui.base.memory import require_memory
 from treegui.base.progress import Progress
 from treegui.base.words import fold, listing, unused_name
@@ -26,8 +23,7 @@ from treegui.table.layout.sheet import Sheet
 from treegui.table.limits import check_shape
 from treegui.table.notation import ColumnStyle, style_of
 from treegui.table.renames import renamed
-from treegui.table.sources.source import Found, Input, Json, Source, SourceLike, as_source, joint_stamp
-from treegui.table.sources.stored import input_from, stored_input
+from treegui.table.sources.source import Found, Input, Source, SourceLike, as_source, resolved
 from treegui.table.units import CLOCK_UNITS
 
 SOURCE_COLUMN = "source"
@@ -56,8 +52,8 @@ class Stack(Source):
         return shared or (names[0] if len(set(names)) == 1 else f"{names[0]} and others")
 
     @property
-    def paths(self) -> tuple[Path, ...]:
-        return tuple(path for part in self.parts for path in part.source.paths)
+    def inner(self) -> list[Source]:
+        return [part.source for part in self.parts]
 
     @property
     def labels(self) -> list[str]:
@@ -70,9 +66,6 @@ class Stack(Source):
         numbered = [f"{part.name} ({number})" for number, part in enumerate(self.parts, 1)]
         ways = (files, sheets if len(set(files)) == 1 else [part.name for part in self.parts], in_folders, numbered)
         return next(names for names in ways if len(set(map(fold, names))) == len(names))
-
-    def stamp(self) -> Stamp | None:
-        return joint_stamp([part.source.stamp() for part in self.parts])
 
     def read(self, choices: ReadChoices, progress: Progress, headings: Collection[str] = ()) -> Found:
         found: dict[str, Found] = {}
@@ -93,7 +86,7 @@ class Stack(Source):
         _require_each_once([parts[label] for label in found], list(found.values()))
         detected = {name: {getattr(part.choices, name) for part in found.values()} for name in _PER_FILE}
         shared = {name: values.pop() for name, values in detected.items() if len(values) == 1}
-        sheet = _stacked_sheet(found, progress)
+        sheet = replace(_stacked_sheet(found, progress), separator=shared.get("separator"))
         if empty := [label for label in parts if label not in found]:
             sheet = replace(sheet, notes=[no_rows_note(empty), *sheet.notes])
         if any(part.choices.sheet for part in self.parts):
@@ -101,13 +94,6 @@ class Stack(Source):
         first, *others = found.values()
         sheets = tuple(name for name in first.sheets if all(name in other.sheets for other in others))
         return Found(sheet, replace(choices, **shared), sheets)
-
-    def stored(self) -> Json:
-        return {"kind": "stack", "parts": list(map(stored_input, self.parts))}
-
-    @classmethod
-    def from_stored(cls, stored: Json) -> Self:
-        return cls(tuple(map(input_from, stored["parts"])))
 
 
 def one_or_stack(sources: Sequence[SourceLike]) -> Source:
@@ -152,12 +138,12 @@ def _read_part(part: Input, of_all: ReadChoices, progress: Progress, headings: C
 
 
 def _require_each_once(parts: Sequence[Input], found: Sequence[Found]) -> None:
-    seen = set()
+    seen = []
     for part, read in zip(parts, found, strict=True):
-        origin = str(part.source.stored()), read.choices.sheet
+        origin = resolved(part.source), read.choices.sheet
         if origin in seen:
             raise TreeguiError(f"{part.name} is given twice, so its rows would be counted twice.")
-        seen.add(origin)
+        seen.append(origin)
 
 
 def _stacked_sheet(found: dict[str, Found], progress: Progress) -> Sheet:
@@ -241,7 +227,7 @@ def _in_plain_notation(name: str, part: Found, sampled: _Sampled) -> Found:
     """Where parts differ in their decimal marks or orders of day and month, each is read in its own."""
     if name not in sampled.notations:
         return part
-    alone = replace(part.sheet, columns={name: part.sheet.columns[name]})
+    alone = part.sheet.only([name])
     frame = type_columns(alone, part.choices, Progress(), {name: ColumnStyle(sampled.notations[name])})
     is_read = frame[name].notna().to_numpy()
     text = pc.if_else(is_read, pa.array(frame[name]).cast(pa.string()), alone.columns[name].text)

@@ -1,76 +1,81 @@
-"""Sources as a project keeps them."""
+"""Sources as a project keeps them. Each file also has its path from `folder`, so that the two can be moved together."""
 
 import os
-from collections.abc import Callable
 from dataclasses import asdict, replace
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import Any
 
 from treegui.table.choices import ReadChoices
+from treegui.table.combining.combined import Combined
+from treegui.table.combining.look_up import LookUp
+from treegui.table.combining.step import CombiningStep
+from treegui.table.combining.summarise import Summarise
 from treegui.table.databases.address import parse_address
-from treegui.table.sources.source import File, Input, Json, Source
+from treegui.table.sources.source import File, Input, Pasted, Source
+from treegui.table.sources.stack import Stack
 
-# Each kind of source, as "module:class" within `treegui.table`.
-_KINDS = {
-    "file": "sources.source:File",
-    "pasted": "sources.source:Pasted",
-    "stack": "sources.stack:Stack",
-    "database": "databases.source:Database",
-    "combined": "combining.combined:Combined",
-}
-_HOLDERS = ("parts", "source", "base", "steps", "other")  # The fields that lead to sources within a source.
+Json = dict[str, Any]
 
-
-def source_from(stored: Json | str) -> Source:
-    """Earlier projects have only a file's path."""
-    if isinstance(stored, str):
-        return File(Path(stored))
-    kind: type[Source] = resolve_name(f"treegui.table.{_KINDS[stored['kind']]}")
-    return kind.from_stored(stored)
+_STEPS: dict[str, type[CombiningStep]] = {step.kind: step for step in (LookUp, Summarise)}
 
 
 def stored_in(folder: Path, source: Source) -> Json:
-    """Each file also has its path from `folder`, so that the two can be moved together."""
+    from treegui.table.databases.source import Database  # SQLGlot is slow to load.
 
-    def with_relative_path(stored: Json, path: Path) -> Json:
-        try:
-            return stored | {"relative": Path(os.path.relpath(path, folder.resolve())).as_posix()}
-        except ValueError:  # It is on another drive.
-            return stored
+    def stored_input(given: Input) -> Json:
+        return {"source": stored_in(folder, given.source), "choices": asdict(given.choices)}
 
-    return dict(_with_each_file(source.stored(), with_relative_path))
+    def stored_step(step: CombiningStep) -> Json:
+        return asdict(replace(step, other=None)) | {"kind": step.kind, "other": step.other and stored_input(step.other)}
+
+    match source:
+        case File(path):
+            return {"kind": "file", "path": str(path.resolve()), **_relative(path.resolve(), folder)}
+        case Pasted():
+            return {"kind": "pasted"}
+        case Database(address, table, query, sample):
+            where = {"address": str(address), "table": table, "query": query}
+            return {"kind": "database", **where, "sample": sample, **_relative(address.path, folder)}
+        case Stack(parts):
+            return {"kind": "stack", "parts": list(map(stored_input, parts))}
+        case Combined(base, steps):
+            return {"kind": "combined", "base": stored_in(folder, base), "steps": list(map(stored_step, steps))}
+    raise TypeError(f"{type(source).__name__} has no stored form.")
+
+
+def _relative(path: Path | None, folder: Path) -> Json:
+    try:
+        return {"relative": Path(os.path.relpath(path, folder.resolve())).as_posix()} if path else {}
+    except ValueError:  # It is on another drive.
+        return {}
 
 
 def source_in(folder: Path, stored: Json | str) -> Source:
     """A file is sought from `folder` first, and then where it was."""
+    if isinstance(stored, str):  # Earlier projects have only a file's path.
+        return File(Path(stored))
 
-    def found_again(stored: Json, _: Path) -> Json:
-        if "relative" not in stored or not os.path.isfile(path := folder.resolve() / stored["relative"]):
-            return stored
-        if stored["kind"] == "file":
-            return stored | {"path": str(path.resolve())}
-        return stored | {"address": str(replace(parse_address(stored["address"])[0], database=str(path.resolve())))}
+    def input_from(given: Json) -> Input:
+        return Input(source_in(folder, given["source"]), ReadChoices(**given["choices"]))
 
-    return source_from(_with_each_file(stored, found_again))
+    def step_from(kind: str, other: Json | None, other_columns: list[str], **fields: Any) -> CombiningStep:
+        return _STEPS[kind](other=input_from(other) if other else None, other_columns=tuple(other_columns), **fields)
 
+    nearby = folder.resolve() / stored.get("relative", "")
+    match stored["kind"]:
+        case "file":
+            return File(nearby.resolve() if os.path.isfile(nearby) else Path(stored["path"]))
+        case "pasted":
+            return Pasted()
+        case "database":
+            from treegui.table.databases.source import Database  # SQLGlot is slow to load.
 
-def _with_each_file(stored: Any, change: Callable[[Json, Path], Json]) -> Any:
-    """`change` gets each stored source that is one file, however deep it lies, with that file's path."""
-    if isinstance(stored, list):
-        return [_with_each_file(part, change) for part in stored]
-    if not isinstance(stored, dict):
-        return stored
-    if stored.get("kind") == "file":
-        return change(stored, Path(stored["path"]))
-    if stored.get("kind") == "database" and (path := parse_address(stored["address"])[0].path):
-        return change(stored, path)
-    return {name: _with_each_file(part, change) if name in _HOLDERS else part for name, part in stored.items()}
-
-
-def stored_input(given: Input) -> Json:
-    return {"source": given.source.stored(), "choices": asdict(given.choices)}
-
-
-def input_from(stored: Json) -> Input:
-    return Input(source_from(stored["source"]), ReadChoices(**stored["choices"]))
+            address = parse_address(stored["address"])[0]
+            if address.path and os.path.isfile(nearby):
+                address = replace(address, database=str(nearby.resolve()))
+            return Database(address, str(stored["table"]), str(stored["query"]), stored["sample"])
+        case "stack":
+            return Stack(tuple(map(input_from, stored["parts"])))
+        case "combined":
+            return Combined(source_in(folder, stored["base"]), tuple(step_from(**step) for step in stored["steps"]))
+    raise KeyError(stored["kind"])
