@@ -1,49 +1,21 @@
 """The lengths of an xls workbook's shared texts, which calamine does not tell before it has copied them into cells."""
 
+import io
 import struct
 from collections.abc import Iterator
 
-import numpy as np
+from olefile import OleFileIO
 
 _SHARED_TEXTS, _CONTINUATION, _END = 0xFC, 0x3C, 0x0A  # Types of record.
-_ENTRY, _IN_HEADER = 128, 109  # The bytes of a directory's entry, and how many sectors of links the header lists.
 
 
 def shared_lengths_in_xls(data: bytes) -> list[int]:
     """In characters. Empty if the file is damaged, which calamine will then say."""
     try:
-        return list(_lengths(_shared_records(_workbook_stream(data))))
-    except (struct.error, ValueError, IndexError):
+        with OleFileIO(io.BytesIO(data)) as container:
+            return list(_lengths(_shared_records(container.openstream("Workbook").read())))
+    except (struct.error, OSError, ValueError, IndexError):
         return []
-
-
-def _workbook_stream(data: bytes) -> bytes:
-    """The file is a small file system: sectors, a table that links each to the next, and a directory."""
-    power, directory, more_tables = struct.unpack_from("<30xH16xi16xi", data)
-    size = 1 << min(power, 12)
-    most = len(data) // size  # A damaged chain may go round for ever.
-
-    def sector(number: int) -> bytes:
-        return data[(number + 1) * size : (number + 2) * size]
-
-    tables = np.frombuffer(data, "<i4", _IN_HEADER, 76).tolist()
-    while more_tables >= 0 and len(tables) < most:
-        *listed, more_tables = np.frombuffer(sector(more_tables), "<i4").tolist()
-        tables += listed
-    links = np.frombuffer(b"".join(sector(number) for number in tables if number >= 0), "<i4")
-
-    def chain(number: int) -> bytes:
-        sectors: list[bytes] = []
-        while number >= 0 and len(sectors) < most:
-            sectors.append(sector(number))
-            number = int(links[number])
-        return b"".join(sectors)
-
-    entries = chain(directory)
-    for start in range(0, len(entries), _ENTRY):
-        if entries[start : start + 18].lower() == "workbook\0".encode("utf-16-le"):
-            return chain(struct.unpack_from("<i", entries, start + 116)[0])
-    return b""
 
 
 def _shared_records(stream: bytes) -> list[bytes]:
