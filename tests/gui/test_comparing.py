@@ -13,6 +13,17 @@ def compare(user, name, fill=lambda dialog: None):
     user.menu("Compare Its Values", within=page.menu_for(section))
 
 
+def test_to_pick_the_treated_group_as_the_control_swaps_the_two(user):
+    user.open(experiment(effect=helps_and_harms))
+
+    def pick_sent(dialog):
+        dialog.baseline.setCurrentText("sent")
+        dialog.baseline.activated.emit(dialog.baseline.currentIndex())
+
+    compare(user, "offer", pick_sent)
+    assert user.model.target.side_names == ("sent", "control")
+
+
 def test_an_experiment_from_the_columns_menu_to_whom_to_treat(user):
     user.open(experiment(effect=helps_and_harms))
 

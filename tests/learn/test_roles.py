@@ -163,6 +163,15 @@ def test_a_category_is_not_left_out_for_predicting_well(levels, size):
     assert "Beruf" in columns_used(analyse(frame, "y"))
 
 
+@pytest.mark.parametrize(("heading", "is_used"), [("Ziel", True), ("Agent", False)])
+def test_places_that_fix_other_columns_are_no_people_if_a_few_hold_most_rows(heading, is_used):
+    random = np.random.default_rng(0)
+    place = random.choice(90, 15_000, p=random.dirichlet(np.full(90, 0.7)))
+    frame = pd.DataFrame(random.normal(size=(90, 3))[place], columns=["north", "east", "y"])
+    frame = frame.assign(**{heading: made_up_names(90)[place]}, y=frame.y + random.normal(0, 0.1, len(frame)))
+    assert (heading not in set_up(Table(frame), ["y"], Options(), Progress()).left_out) == is_used
+
+
 def test_an_amount_that_happens_never_to_repeat_is_used():
     turnover = np.random.default_rng(0).permutation(3000)[:500] + 100
     frame = pd.DataFrame({"Umsatz": turnover, "y": yes_or_no(turnover + RANDOM.normal(0, 1500, 500) > 1600)})

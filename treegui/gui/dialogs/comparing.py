@@ -32,15 +32,14 @@ class CompareDialog(Dialog):
     def __init__(self, parent: QWidget, analysis: Analysis, name: str, choices: Choices) -> None:
         self.title_of = partial(label_of, analysis.options)
         super().__init__(parent, f"Compare the values of {self.title_of(name)}", "Compare")
-        self.name, self.choices, self.stops = name, choices, False
+        self.name, self.choices, self.sides, self.stops = name, choices, choices.sides, False
         self.kind, self.baseline, self.versus, self.outcome = (
             Choice(about, lambda _: self._refresh())
             for about in (SPECS["compare_as"].label, "Baseline", "Versus", SPECS["outcome"].label)
         )
         self.target = Choice("What to compare", lambda _: self._offer_outcomes())
         self.kind.offer([(text, key) for key, text in SPECS["compare_as"].choices.items()], choices.compare_as)
-        for choice, side in zip((self.baseline, self.versus), choices.sides, strict=True):
-            choice.offer_names(choices.values, side)
+        self._show_sides()
         self.target.offer([(self.title_of(target), target) for target in choices.targets], choices.target)
         self.about, self.is_ = label(role="muted"), label("is", wrap=False)
         self.side_names = [label(wrap=False), label(wrap=False)]
@@ -55,12 +54,16 @@ class CompareDialog(Dialog):
         )
         if analysis.options.compare is not None:
             self.add_other_button("Stop comparing", self._stop)
-        self.lay_out(self.about, fields, self.beforehand, self.fault, STRETCH)
+        self.lay_out(self.about, fields, self.beforehand, STRETCH)
         self._offer_outcomes()
 
     def _stop(self) -> None:
         self.stops = True
         self.accept()
+
+    def _show_sides(self) -> None:
+        for choice, side in zip((self.baseline, self.versus), self.sides, strict=True):
+            choice.offer_names(self.choices.values, side)
 
     def _offer_outcomes(self) -> None:
         measurable = self.choices.targets[str(self.target.value)]
@@ -77,8 +80,9 @@ class CompareDialog(Dialog):
         for side, name in zip(self.side_names, names, strict=True):
             side.setText(name)
         self.beforehand.setVisible(self.kind.value == Experiment.compare_as)
-        are_same = self.baseline.value == self.versus.value
-        self.allow(not are_same, "Choose two different values." if are_same else "")
+        picked = str(self.baseline.value), str(self.versus.value)
+        self.sides = self.sides[::-1] if picked[0] == picked[1] else picked  # To pick the other's value swaps them.
+        self._show_sides()
         self.adjustSize()
 
     @property

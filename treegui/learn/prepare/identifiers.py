@@ -11,7 +11,7 @@ import pandas as pd
 from treegui.base.arrays import Floats, Integers
 from treegui.learn.derived.vocabulary import are_sentences
 from treegui.learn.prepare.likeness import Likeness, TableSample
-from treegui.learn.prepare.name_hints import Hint, hint_in
+from treegui.learn.prepare.name_hints import Hint, hint_in, speaks_of_people
 from treegui.model.targets import Target
 from treegui.table.categories import looks_like_text
 from treegui.table.kinds import as_floats, kind_of
@@ -51,7 +51,7 @@ def role_of(column: pd.Series, table: TableSample, times: Integers | None = None
     counts = np.bincount(codes[codes >= 0], None if times is None else times[codes >= 0])
     if counts.sum() < _FEWEST_ROWS:
         return Role.ORDINARY
-    spread = _Values(counts[counts > 0], len(column) if times is None else times.sum(), hint)
+    spread = _Values(column, counts[counts > 0], len(column) if times is None else times.sum(), hint)
     # A table of counts lists each combination once, so its rows show nothing of what goes together.
     likeness = Likeness(column, table, None if times is None else [str(column.name)])
     if kind == "number":
@@ -73,7 +73,18 @@ def gives_each_its_outcome(column: pd.Series, table: TableSample, target: Target
         return False
     has_few_rows_each = table.n_rows < _MANY_ROWS_EACH * likeness.n_values
     enough = _FEWEST_WITHOUT_A_HINT if has_few_rows_each else 2 * _A_FEW_DOZEN
-    return likeness.n_values >= enough and likeness.columns_fixed() > 0
+    return likeness.n_values >= enough and likeness.columns_fixed() > 0 and not _are_large_categories(column)
+
+
+def _are_large_categories(column: pd.Series) -> bool:
+    """Whether each value has more rows than there are values, and a few dozen hold most rows, as airports do.
+
+    A place fixes other columns as a person does. But people who have so many rows have more even shares of them.
+    """
+    counts = np.bincount(pd.factorize(column.dropna())[0])
+    n_effective = 1 / ((counts / counts.sum()) ** 2).sum()
+    are_uneven = len(counts) < counts.mean() and n_effective < 2 * _A_FEW_DOZEN
+    return bool(are_uneven) and not speaks_of_people(str(column.name))
 
 
 def are_codes(column: pd.Series, table: TableSample, target: str) -> bool:
@@ -92,8 +103,9 @@ def _are_whole(values: Floats) -> bool:
 class _Values:
     """How a column's rows are spread over its values."""
 
-    def __init__(self, counts: Floats | Integers, n_rows: float, hint: Hint) -> None:
-        self.hint, self.distinct, self.filled = hint, len(counts), int(counts.sum())
+    def __init__(self, column: pd.Series, counts: Floats | Integers, n_rows: float, hint: Hint) -> None:
+        self.column, self.hint = column, hint
+        self.distinct, self.filled = len(counts), int(counts.sum())
         rows_each = self.filled / self.distinct
         self.have_many_rows = rows_each >= _MANY_ROWS_EACH
         enough = min(_VALUES_PER_ROW * rows_each, max(_A_GREAT_MANY, rows_each))
@@ -117,7 +129,7 @@ class _Values:
             return True
         if self.hint is Hint.PERSON and self.distinct >= _FEWEST_PEOPLE:
             return not self.have_many_rows or likeness.columns_fixed() > 0
-        if self.could_be_people and likeness.columns_fixed() > 1:
+        if self.could_be_people and likeness.columns_fixed() > 1 and not _are_large_categories(self.column):
             return True
         return self.hint is Hint.KEY and self.distinct >= _FEWEST_CODES and not self.have_many_rows
 
