@@ -25,7 +25,7 @@ _MOST_IN_SIGHT = 4  # Sheets, and columns that may have been renamed.
 
 
 class OtherTable(QWidget):
-    """`changed` hears of each table that is read, and of None while there is none."""
+    """`changed` is called with each table that is read, and with None while there is none."""
 
     def __init__(self, jobs: Jobs, changed: Callable[[Table | None], object]) -> None:
         super().__init__()

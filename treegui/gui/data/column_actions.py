@@ -15,9 +15,8 @@ from treegui.base.words import listing
 from treegui.gui.data.ticks import ColumnState
 from treegui.gui.dialogs import prompts
 from treegui.gui.dialogs.comparing import ask_to_compare, stop_comparing
-from treegui.gui.dialogs.formula import FormulaDialog, Way
+from treegui.gui.dialogs.formula import FormulaDialog, SuggestionsDialog, Way
 from treegui.gui.dialogs.merging import MergeDialog
-from treegui.gui.dialogs.suggested import SuggestionsDialog
 from treegui.gui.shell.table_actions import TableActions
 from treegui.gui.widgets.basic import add_tick, tip
 from treegui.learn.derived.text_parts import why_no_words
@@ -45,9 +44,8 @@ class ColumnActions:
         return self.session.analysis.can_train
 
     def _refresh(self) -> None:
-        analysis = self.session.analysis
         self.adding.setEnabled(self.can_train)
-        self._suggest.setEnabled(analysis.rows.are_own)
+        self._suggest.setEnabled(self.session.analysis.rows.are_own)
 
     def offer(self, menu: QMenu, state: ColumnState) -> None:
         """Add the entries for one column."""
@@ -85,7 +83,7 @@ class ColumnActions:
         about = (
             "The tree may then ask whether the text mentions a word. Use only text that was written before the outcome."
         )
-        add_tick(menu, "Ask About Its Words", lambda: switch(), state.has_words, about).setEnabled(self.can_train)
+        add_tick(menu, "Ask About Its Words", switch, state.has_words, about).setEnabled(self.can_train)
 
     def _offer_readings(self, menu: QMenu, state: ColumnState) -> None:
         summary, style, read_as = state.summary, state.column.style, partial(self.tables.read_as, state.summary.name)
@@ -107,16 +105,12 @@ class ColumnActions:
     def _offer_changes(self, menu: QMenu, column: Column) -> None:
         name = column.name
         if column.formula:
-            entries = [
-                menu.addAction("Change the Formula…", self._later(self._ask_for_formula, Way.TYPED, name)),
-                menu.addAction("Delete This Column", lambda: self._delete(name)),
-            ]
+            change = self._later(self._ask_for_formula, Way.TYPED, name)
+            menu.addAction("Change the Formula…", change).setEnabled(self.can_train)
+            menu.addAction("Delete This Column", lambda: self._delete(name)).setEnabled(self.can_train)
         elif column.kind != "date":
-            entries = [menu.addAction("Merge and Rename Categories…", self._later(self._ask_for_merge, name))]
-        else:
-            entries = []
-        for entry in entries:
-            entry.setEnabled(self.can_train)
+            merge = self._later(self._ask_for_merge, name)
+            menu.addAction("Merge and Rename Categories…", merge).setEnabled(self.can_train)
         menu.addAction("Readable Name…", lambda: self._ask_for_label(name))
 
     def _later(self, ask: Callable[..., None], *about: object) -> Callable[[], None]:

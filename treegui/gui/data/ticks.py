@@ -91,7 +91,7 @@ class ColumnTicks(QObject):
         self.session, self.overview = session, Overview()
         self.states: dict[str, ColumnState] = {}  # By name, in the file's order.
         self.table: Table | None = None
-        self._waiting: dict[str, bool] = {}  # Ticks that the session has yet to hear of.
+        self._waiting: dict[str, bool] = {}  # Ticks that have not been sent to the session yet.
         self._marked_for: tuple[object, ...] = ()
         self.pause = pause_timer(self, _PAUSE, self._send)
         session.asked.connect(self._refresh)
@@ -129,7 +129,7 @@ class ColumnTicks(QObject):
     def _choice(self) -> ColumnChoice:
         analysis, unfit = self.session.analysis, dict(self.overview.unfit)
         if analysis.setup and analysis.targets == self.session.targets and analysis.options.columns is None:
-            # Training has the last word, on all but the columns that it was told to ignore or to take words from.
+            # Training's reasons replace those of the overview, except for columns that are ignored or give words.
             told = (*analysis.options.ignore, *analysis.options.words)
             ignored = {name: why for name, why in unfit.items() if name in told}
             left_out = analysis.setup.left_out.items()
@@ -166,7 +166,7 @@ class ColumnTicks(QObject):
             self._send()
 
     def _send(self) -> None:
-        """They wait while no column is ticked, as after None."""
+        """Ticks are not sent while no column is ticked, as after a click on None."""
         choice, options = self._choice(), self.session.options
         ticks = {name: now for name, now in self._waiting.items() if now == bool(choice.why_unused(name, options))}
         if ticks and self.session.targets and not choice.leaves_a_column(choice.with_ticks(ticks, options)):

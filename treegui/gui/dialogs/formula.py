@@ -1,25 +1,30 @@
-"""A new column, typed as a formula or made by pointing, with a preview of its rows."""
+"""New columns: typed as a formula, made by pointing, or chosen from those that cross-validation supports."""
 
 from enum import StrEnum
 from functools import partial
 
-from PySide6.QtWidgets import QSpinBox, QWidget
+from PySide6.QtWidgets import QDialogButtonBox, QSpinBox, QWidget
 
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.columns.previews import DAYS_BETWEEN, DIFFERENCE, RATIO, Preview, bands_formula, preview
+from treegui.analysis.columns.suggestions import NOTHING_FOUND, Suggestion, skill_name, suggestions
 from treegui.base.jobs import Jobs
 from treegui.base.words import count, fold, unused_name
 from treegui.formula.functions import FUNCTIONS
 from treegui.formula.syntax import FormulaError, bracketed
 from treegui.gui.dialogs.dialog import PreviewDialog
 from treegui.gui.widgets.basic import STRETCH, column, form, holding, label, row
-from treegui.gui.widgets.fields import Choice, text_field
+from treegui.gui.widgets.fields import Choice, TickList, text_field
 from treegui.gui.widgets.formula_edit import FormulaEdit
 from treegui.gui.widgets.tables import Content, Table, frame_content
 from treegui.learn.prepare.columns import columns_of
 
 _USUAL_BANDS, _MOST_BANDS = 4, 20
 _UNNAMED = "New column"
+_FOUND = (
+    "Each of these made a small tree better in cross-validation, without any test row. "
+    "Tick those that mean something in your work."
+)
 
 
 class Way(StrEnum):
@@ -155,3 +160,32 @@ class FormulaDialog(PreviewDialog):
         self.formula.underline(0, 0)
         self.summary.clear()
         self.table.fill(Content())
+
+
+class SuggestionsDialog(PreviewDialog):
+    def __init__(self, parent: QWidget, analysis: Analysis, jobs: Jobs) -> None:
+        super().__init__(parent, jobs, "Suggested columns", "Add the ticked columns")
+        self.skill = skill_name(analysis.problem)
+        self.about = label("Trying ratios, differences and the like on the training rows…")
+        self.found = TickList[Suggestion]("Columns to add", lambda: self.allow(bool(self.chosen)))
+        self.found.list.setWordWrap(True)
+        self.lay_out(self.about, self.found, self.fault, grows=self.found, width=640, height=300)
+        self.found.list.setFocus()
+        names = analysis.prepared.frame.columns.tolist()
+        self.run(partial(suggestions, analysis.problem, analysis.options, names), self._show, "Trying columns")
+
+    @property
+    def chosen(self) -> dict[str, str]:
+        return {suggestion.name: suggestion.formula for suggestion in self.found.ticked}
+
+    def _show(self, found: list[Suggestion]) -> None:
+        self.about.setText(_FOUND if found else NOTHING_FOUND)
+        self.found.offer({suggestion: self._text(suggestion) for suggestion in found})
+        if not found:
+            self.found.hide()
+            self.buttons.setStandardButtons(QDialogButtonBox.StandardButton.Close)
+            self.resize(self.width(), self.heightForWidth(self.width()))
+
+    def _text(self, found: Suggestion) -> str:
+        change = f"{found.skill_without:.2f} → {found.skill_with:.2f} ({found.gain:+.2f})"
+        return f"{found.name} = {found.formula}. {self.skill}: {change}"

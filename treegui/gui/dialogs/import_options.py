@@ -94,7 +94,7 @@ class ImportDialog(PreviewDialog):
 
     def _choose(self, name: str, value: Any) -> None:
         choices = replace(self.choices, **{name: value})
-        if name in _MAY_RENAME_COLUMNS:  # These are given by name.
+        if name in _MAY_RENAME_COLUMNS:  # They refer to columns by name.
             choices = replace(choices, kinds={}, orders={}, keep_codes=())
         self._read(choices)
 

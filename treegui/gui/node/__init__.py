@@ -1,1 +1,1 @@
-"""The right of the window: the selected node."""
+"""The side panel for the picked group, and what can be done to that group."""

@@ -14,18 +14,21 @@ from treegui.analysis.editing.typed import regrouped, rounded_cut, with_cuts
 from treegui.base.errors import TreeguiError
 from treegui.base.words import figure, percent
 from treegui.gui import style
-from treegui.gui.node import drawings
 from treegui.gui.widgets.basic import column, having, label, row, tip
 from treegui.gui.widgets.fields import text_field
-from treegui.gui.widgets.plot import PlotView
+from treegui.gui.widgets.plot import Plot, PlotView
 from treegui.gui.widgets.table_view import SmallTable
 from treegui.gui.widgets.tables import Content
 from treegui.model.features import Feature
 from treegui.model.tree import Split
 from treegui.model.typed import Extent, typed_cuts
+from treegui.output.pictures.shading import mixed
+from treegui.present.blocks import class_colours
 
 _CHART_HEIGHT, _MOST_LINES = 130, 5  # More would push the button that uses the split out of sight.
 _FIRST_BRANCH_COLUMN = 2
+_MOST_POINTS = 600  # Of a line. The plot has fewer pixels across.
+_LARGEST = 1e150  # Its square can still be held, so Qt can still draw it.
 
 
 def letter(branch: int) -> str:
@@ -59,6 +62,26 @@ class SplitColumn:
         return levels if self.feature.ordered else sorted(levels, key=lambda level: -self.distribution.means[level])
 
 
+def _draw_column(found: SplitColumn, cuts: Thresholds, plot: Plot) -> None:
+    """The rows by class as bars, and the gain of each threshold as a line."""
+    feature, target, rows = found.feature, found.rows.problem.targets[0], found.distribution
+    edges = np.clip(rows.edges, -_LARGEST, _LARGEST)
+    impurity = cuts.gain + cuts.left_over
+    shares = cuts.gain / np.where(impurity > 0, impurity, 1)
+    top = float(shares.max(initial=0)) or 1.0
+    heights = rows.rows * top / (rows.rows.sum(axis=1).max() or 1)
+    colours = class_colours(target)
+    below = np.zeros(len(heights))
+    for place in sorted(np.flatnonzero(heights.any(axis=0)).tolist(), key=lambda place: place != target.outcome):
+        boxes = zip(edges[:-1], below, np.diff(edges), heights[:, place], strict=True)
+        plot.bars(boxes, mixed(colours[place], plot.theme.ground, 0.6))
+        below = below + heights[:, place]
+    shown = np.linspace(0, len(shares) - 1, min(len(shares), _MOST_POINTS)).astype(int)
+    plot.line(np.clip(cuts.cuts[shown], -_LARGEST, _LARGEST), shares[shown], plot.theme.ink, 1.5)
+    plot.feature_axis("bottom", feature, (edges[0], edges[-1]), named=False)
+    plot.axis("left", "Gain", (0, top * 1.05), lambda share: f"{100 * share:.4g}%")
+
+
 class CutEditor(QWidget):
     changed = Signal(object)  # With the new split.
     refused = Signal(str)  # With why the typing makes no sense.
@@ -84,8 +107,7 @@ class CutEditor(QWidget):
 
     def begin(self, found: SplitColumn, cuts: Thresholds) -> None:
         self.column, self.lines = found, []
-        target = found.rows.problem.targets[0]
-        self.chart.show_drawing(partial(drawings.along_column, found.feature, target, found.distribution, cuts))
+        self.chart.show_drawing(partial(_draw_column, found, cuts))
         self._list_cuts(found, cuts)
 
     def show_split(self, found: SplitColumn, split: Split) -> None:

@@ -1,4 +1,4 @@
-"""The menu in which the user has the last word on some groups."""
+"""The menu in which the user sets the decision for some groups by hand."""
 
 from collections.abc import Callable, Sequence
 from functools import partial

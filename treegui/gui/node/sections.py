@@ -3,20 +3,22 @@
 import math
 from functools import partial
 
+import numpy as np
 from PySide6.QtCore import QSize, Qt
 
 from treegui.analysis.editing.candidates import RESAMPLES, NodeRows, Stability
 from treegui.analysis.editing.edits import Picked
 from treegui.analysis.session import Session
 from treegui.base.progress import Progress
-from treegui.base.words import percent
+from treegui.base.words import brief, percent
 from treegui.gui import style
-from treegui.gui.node import drawings
 from treegui.gui.widgets.basic import column, label, show_text, tip
 from treegui.gui.widgets.panel import Panel, lacking
-from treegui.gui.widgets.plot import PlotView
+from treegui.gui.widgets.plot import Plot, PlotView
 from treegui.gui.widgets.table_view import SmallTable
 from treegui.model.features import Feature
+from treegui.output.pictures.shading import mixed
+from treegui.present.blocks import BELOW
 from treegui.present.nodes.figures import node_figures, node_histogram, sureness_sentences
 from treegui.present.nodes.maths import candidates_maths, candidates_note, node_maths
 from treegui.present.targets.one_group import Histogram
@@ -86,6 +88,20 @@ def _span(feature: Feature, found: Stability) -> str:
     return "" if math.isnan(found.low) else " to ".join(dict.fromkeys(map(feature.text, (found.low, found.high))))
 
 
+def _draw_histogram(found: Histogram, plot: Plot) -> None:
+    """The node's rows as bars, and all rows as an outline of the same area."""
+    edges = found.edges
+    boxes = zip(edges[:-1], np.zeros(len(found.shares)), np.diff(edges), found.shares, strict=True)
+    plot.bars(boxes, mixed(BELOW, plot.theme.ground, 0.7))
+    plot.line(np.repeat(edges, 2)[1:-1], np.repeat(found.overall, 2), plot.theme.muted, 1)
+    if found.unit:
+        plot.feature_axis("bottom", Feature("", "number", unit=found.unit), (edges[0], edges[-1]))
+    else:
+        plot.axis("bottom", "", (edges[0], edges[-1]), brief)
+    plot.axis("left", "", (0, 1.05 * float(max(found.shares.max(), found.overall.max()))))
+    plot.hideAxis("left")
+
+
 class Figures(GroupSection):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -104,7 +120,7 @@ class Figures(GroupSection):
         self.table.show_lines("The group's figures", figures)
         self.histogram.setVisible(histogram is not None)
         if histogram is not None:
-            self.histogram.show_drawing(partial(drawings.histogram, histogram))
+            self.histogram.show_drawing(partial(_draw_histogram, histogram))
 
 
 class Maths(GroupSection):

@@ -16,7 +16,7 @@ from treegui.gui.widgets.fields import Choice
 from treegui.model.tree import Mark, Split
 from treegui.model.words.wording import node_words
 
-_MOST_PREVIEWED = 12
+_MOST_PREVIEWED = 12  # Branches. Lines for more would fill the side panel.
 _BANDS_OFFERED = (2, 3, 4, 5)
 
 

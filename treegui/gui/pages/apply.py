@@ -20,7 +20,7 @@ from treegui.gui.pages.parts import GAP, ChartCard, Page, TableCard, Views, colu
 from treegui.gui.pages.ranked_list import RankedList
 from treegui.gui.shell.context import Context, PageName
 from treegui.gui.shell.exports import ROW_FORMATS
-from treegui.gui.tree.table_bar import TableBar
+from treegui.gui.tree.table_bars import TableBar
 from treegui.gui.widgets.basic import (
     STRETCH,
     button,

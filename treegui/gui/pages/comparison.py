@@ -30,7 +30,7 @@ _ONE_METHOD = "A comparison has only one method. Keep this tree, and it will sta
 
 @dataclass(frozen=True, eq=False)
 class _Trained:
-    """The other methods' results, which outlast any change that leaves the rows and the question as they were."""
+    """The other methods' results, which stay valid while the rows and the target stay the same."""
 
     analysis: Analysis
     entries: list[Entry]

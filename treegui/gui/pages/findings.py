@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from html import escape
 
-from PySide6.QtCore import QPointF, QRectF, QSize, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QAbstractButton, QLabel, QLayout, QSizePolicy, QWidget
 
@@ -18,7 +18,7 @@ from treegui.gui.pages.parts import GAP, ChartCard, Page
 from treegui.gui.shell.context import Context, PageName
 from treegui.gui.style import GRID
 from treegui.gui.widgets import icons
-from treegui.gui.widgets.basic import STRETCH, breakable, column, empty, holding, label, row, show_text, tip
+from treegui.gui.widgets.basic import STRETCH, breakable, column, empty, having, holding, label, row, show_text, tip
 from treegui.gui.widgets.cards import Card, Chips, Columns
 from treegui.present.blocks import Chart, Finding, Findings
 from treegui.present.charts import groups_chart
@@ -97,7 +97,8 @@ class FindingsPage(Page):
         empty(self.steps)
         for step in found.steps:
             words = column(label(step.title, "strong"), label(step.text, "muted"), spacing=2)
-            layout = row(_Icon(_ICONS[step.key]), words, grows=words, spacing=12)
+            icon = having(label(wrap=False), pixmap=icons.icon(_ICONS[step.key], "accent").pixmap(icons.size(20)))
+            layout = row(icon, words, grows=words, spacing=12)
             self.steps.addWidget(_Entry(layout, step.title, self.actions_by_key[step.key]))
         how = " Click a group to find it in the tree." if self.groups else ""
         self.heading.say(found.title, (found.lead + how).strip())
@@ -198,14 +199,3 @@ class _Bar(QWidget):
                 painter.setPen(QPen(QColor(theme.ground), 1))
                 painter.setBrush(QColor(theme.ink))
                 painter.drawEllipse(QPointF(max(finding.test_bar * length, radius), middle), radius, radius)
-
-
-class _Icon(QWidget):
-    def __init__(self, name: str) -> None:
-        super().__init__()
-        self.name = name
-        self.setFixedSize(QSize(style.px(20), style.px(20)))
-
-    def paintEvent(self, _: object) -> None:
-        with QPainter(self) as painter:
-            icons.paint(painter, self.name, self.rect(), style.theme().accent)

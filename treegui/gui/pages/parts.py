@@ -109,7 +109,7 @@ class _BlockCard(Card):
         self.body.addLayout(column(view, *under, grows=None if STRETCH in under else view), 1)
         self.body.setContentsMargins(GAP, GRID, GAP, GAP)
 
-    def _entitle(self, block: Chart | Table | None) -> None:
+    def _show_title(self, block: Chart | Table | None) -> None:
         self.setVisible(block is not None)
         if block is not None:
             show_text(self.heading, block.title)
@@ -128,7 +128,7 @@ class ChartCard(_BlockCard):
         self.session.selected.connect(self._light)
 
     def show_chart(self, chart: Chart | None, cautions: Iterable[str] = ()) -> None:
-        self._entitle(chart)
+        self._show_title(chart)
         self.view.show_chart(chart)
         self.view.footnotes = list(cautions)
         nodes = () if chart is None or chart.nodes is None else chart.nodes
@@ -171,7 +171,7 @@ class TableCard(_BlockCard):
         view.copy_asked.connect(partial(self._copy, exports, True))
 
     def show_table(self, table: Table | None) -> None:
-        self._entitle(table)
+        self._show_title(table)
         if table is not None:
             self.view.show_table(table)
 

@@ -20,7 +20,7 @@ from treegui.output.pictures.text import TEXT_PIXELS
 from treegui.present.scorecard import CardLine, PointsCard
 
 _MARGIN = GRID + 4
-_WIDEST = 1100  # In a wider table, the eye loses its way from a condition to its points.
+_WIDEST = 1100  # In a wider table, it is hard to follow a line from its condition to its points.
 _SMALLEST_SCALE = 0.85  # Of the text's usual size. A table that would need less scrolls sideways.
 
 

@@ -21,7 +21,6 @@ from treegui.base.errors import TreeguiError
 from treegui.base.files import same_file
 from treegui.base.progress import Progress
 from treegui.base.words import count
-from treegui.gui.databases.sample_bar import may_save_rows
 from treegui.gui.dialogs import prompts
 from treegui.gui.dialogs.export_options import SizeDialog
 from treegui.output.month import Run, write_month
@@ -36,6 +35,10 @@ Rows = Callable[[], pd.DataFrame]  # A worker calls it.
 RowsAndNotes = Callable[[], tuple[pd.DataFrame, list[str]]]
 _PICTURES = {export.ending: export.label for export in EXPORTS if export.preview is Shows.PICTURE}
 ROW_FORMATS = {".xlsx": "Excel workbook", ".csv": "CSV", ".parquet": "Parquet"}
+_ONLY_A_SAMPLE = (
+    "Only a sample of {sample:,} of the {whole:,} rows is here, so most rows would be missing. "
+    "For all of them, choose File ▸ Database ▸ Score, or export the SQL and run it in the database."
+)
 _MOST_CELLS_TO_COPY = 2_000_000  # The clipboard is filled on the window's thread, which more would hold up.
 
 
@@ -86,7 +89,7 @@ class Exports:
     def save(
         self, parent: QWidget, export: Export, options: ExportOptions, focus: Branches, then: Callable[[Path], object]
     ) -> None:
-        """A picture is of the branch in `focus`. `then` hears of the file once it is written."""
+        """A picture is of the branch in `focus`. `then` is given the file once it is written."""
 
         def write(path: Path, analysis: Analysis) -> None:
             self._write(
@@ -201,7 +204,10 @@ class Exports:
         def write(path: Path) -> None:
             self.jobs.run(path, partial(work, path, shown()), self.session.say, "Saving", writes=True)
 
-        if not may_save_rows(self.parent, self.session.analysis):
-            return
+        table = self.session.analysis.table
+        if table and (n_rows := table.found.sampled_from) is not None:
+            warning = _ONLY_A_SAMPLE.format(sample=len(table.frame), whole=n_rows)
+            if not prompts.ask(self.parent, warning, ["Save the sample's rows"], cautious=True):
+                return
         if path := self.destination(self.parent, title, self._file_name(what), ROW_FORMATS):
             self.when_drawn(partial(write, path))

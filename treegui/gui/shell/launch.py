@@ -17,7 +17,7 @@ from treegui.gui import style
 from treegui.gui.shell.status import WARM_UP
 from treegui.gui.shell.window import Window
 
-_COLLECT_EVERY_MS, _ROUNDS_BEFORE_A_FULL_COLLECTION = 2000, 30
+_COLLECT_EVERY_MS, _ROUNDS_BEFORE_A_FULL_COLLECTION = 2000, 30  # So the window stalls at most once a minute.
 
 
 class Application(QApplication):

@@ -1,4 +1,4 @@
-"""The last thing said, and the job that the user is waiting for."""
+"""The last message, and the job that the user is waiting for."""
 
 import time
 from collections.abc import Callable

@@ -81,9 +81,9 @@ class Workspace(QWidget):
         self.manual: Manual | None = None
         self._targets: tuple[str, ...] | None = None
         self._compared: str | None = None
-        session.opened.connect(self._greet)
+        session.opened.connect(self._start_afresh)
         session.changed.connect(self._follow_analysis)
-        session.saved.connect(self._entitle)
+        session.saved.connect(self._set_title)
         session.selected.connect(self._show_selected_rows)
         jobs.run(WARM_UP, warm_up, lambda _: gc.freeze())
 
@@ -105,12 +105,12 @@ class Workspace(QWidget):
         else:
             (self.data.table if self.page is PageName.DATA else self.pages[self.page]).setFocus()
 
-    def _greet(self) -> None:
+    def _start_afresh(self) -> None:
         self._targets = None
         self.go_to(PageName.TREE)
 
     def _follow_analysis(self) -> None:
-        self._entitle()
+        self._set_title()
         self._fit_text()
         before, self._compared = self._compared, self.session.analysis.options.compare
         if self._compared not in (None, before) and self.page is PageName.DATA:  # It is asked for in a column's menu.
@@ -119,7 +119,7 @@ class Workspace(QWidget):
             self._targets = self.session.analysis.targets
             self._focus_on_page()
 
-    def _entitle(self) -> None:
+    def _set_title(self) -> None:
         session, table = self.session, self.session.analysis.table
         name = table.name if table else "Model"
         if session.file:

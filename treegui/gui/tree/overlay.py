@@ -26,7 +26,7 @@ _SHAPES: WeakKeyDictionary[TreePicture, tuple[Array, Array]] = WeakKeyDictionary
 
 def badge_text(picture: TreePicture, node: int) -> str:
     marks = Mark(int(picture.tree["marks"][node]))
-    if picture.tree["marks"][0] & Mark.HAND_BUILT:  # Then it is news of no single split.
+    if picture.tree["marks"][0] & Mark.HAND_BUILT:  # Every split is then edited, so the badge would say nothing.
         marks &= ~Mark.EDITED
     return " · ".join(name for mark, name in _BADGES.items() if mark in marks)
 

@@ -16,7 +16,6 @@ from treegui.base.words import fold
 from treegui.gui import style
 from treegui.gui.data.rows import GroupRows
 from treegui.gui.data.ticks import ColumnTicks
-from treegui.gui.databases.sample_bar import SampleBar
 from treegui.gui.dialogs import prompts
 from treegui.gui.node.actions import NodeActions
 from treegui.gui.pages.panels import DriversPanel, PruningPanel
@@ -30,7 +29,7 @@ from treegui.gui.tree.guides import Legend, Minimap
 from treegui.gui.tree.preview import TablePreview
 from treegui.gui.tree.regions import RegionsPanel
 from treegui.gui.tree.size_control import SizeControl
-from treegui.gui.tree.table_bar import TableBar
+from treegui.gui.tree.table_bars import SampleBar, TableBar
 from treegui.gui.tree.view import TreeView
 from treegui.gui.widgets.basic import (
     STRETCH,
@@ -60,7 +59,7 @@ from treegui.present.scorecard import PointsCard, points_card
 from treegui.results.segments import has_drift
 
 _SETTLING_MS = 120  # A window that is being resized is laid out anew only once it rests.
-_ROOM_FOR_ALL_TOOLS, _ROOM_FOR_SLIDER = 500, 600
+_ROOM_FOR_ALL_TOOLS, _ROOM_FOR_SLIDER = 500, 600  # In less width, some tools are hidden, and the slider is short.
 _ROOM_FOR_NAMES = 800  # In a narrower page, the buttons under the tree show only their icons.
 
 

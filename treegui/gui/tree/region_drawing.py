@@ -16,8 +16,8 @@ from treegui.base.words import count
 from treegui.gui.widgets.plot import Key, Plot
 from treegui.output.pictures.shading import Shade, Shading, Span, mixed
 
-_MOST_IN_LEGEND = 10
-_MANY_POINTS = 800
+_MOST_IN_LEGEND = 10  # More colours cannot be told apart.
+_MANY_POINTS = 800  # From here, dots are smaller, so that they hide less of each other.
 
 
 @dataclass(frozen=True, eq=False)

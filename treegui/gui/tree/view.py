@@ -27,12 +27,12 @@ from treegui.output.pictures.tree_picture import MARGIN, TreePicture
 
 KEY_HEIGHT = 24  # At the top left, where a tree that runs left to right leaves room for it.
 _LARGEST_ZOOM = 4.0
-_TOO_FAR_TO_READ = 0.42
+_TOO_FAR_TO_READ = 0.42  # Below this scale text is about five pixels tall, and plain boxes are drawn instead.
 _ZOOM_PER_WHEEL_UNIT = 1.0015  # A wheel's notch is 120 units.
 _HANDLE_RADIUS, _SMALLEST_HANDLE, _LARGEST_HANDLE = 5.5, 4.5, 10.0
 _TOUCHPAD = QInputDevice.DeviceType.TouchPad
 _STEP_KEYS = {"[": -1, "]": 1}
-_DRAG_FROM = 4  # Pixels.
+_DRAG_FROM = 4  # Pixels. A smaller move is the shake of a hand during a click.
 
 
 def text_scale() -> float:
@@ -74,7 +74,7 @@ class TreeView(QWidget):
         old, self.picture, self.folded = self.picture, picture, folded
         touched = self.node if self._hovered is None else self._hovered
         self.node = None
-        self._hover(None)  # What was said of a handle is not true of the new tree.
+        self._hover(None)  # A handle's tooltip was about the old tree.
         if old is None or anew or (self.is_fitted and (touched is None or self._is_legible_whole)):
             self._open()
             return
@@ -121,7 +121,7 @@ class TreeView(QWidget):
 
     @property
     def _is_legible_whole(self) -> bool:
-        return self.fitting_scale() >= SMALLEST_SCALE * text_scale() - 0.02  # The key may take a little.
+        return self.fitting_scale() >= SMALLEST_SCALE * text_scale() - 0.02  # The key may cover a little of the view.
 
     @property
     def shows_all(self) -> bool:

@@ -75,7 +75,7 @@ class Section(QWidget):
 
 
 class SegmentedButtons(QWidget):
-    """A row of buttons, of which one is down. `chosen` hears only of the user's picks."""
+    """A row of buttons, of which one is down. `chosen` is called only when the user picks one."""
 
     def __init__(self, name: str, entries: Iterable[tuple[str, Hashable]], chosen: Callable[..., object]) -> None:
         super().__init__()

@@ -43,7 +43,7 @@ class _Entry(QStyledItemDelegate):
 
 
 class Choice(QComboBox):
-    """A drop-down of values. `chosen` hears only of the user's own picks."""
+    """A drop-down of values. `chosen` is called only when the user picks one."""
 
     def __init__(self, name: str, chosen: Callable[..., object] | None = None, hint: str = "") -> None:
         """The `hint` shows while nothing is picked."""
@@ -131,7 +131,7 @@ class PercentBox(QDoubleSpinBox):
 
 
 class TickList(QWidget, Generic[Item]):
-    """Under a heading, with links to tick all or none. `changed` hears only of the user's own ticks."""
+    """Under a heading, with links to tick all or none. `changed` is called only when the user ticks."""
 
     def __init__(self, heading: str, changed: Callable[[], object] = lambda: None) -> None:
         super().__init__()

@@ -89,7 +89,7 @@ class Plot(pg.PlotItem):
         axis.is_clock = False
         axis.names, axis.is_whole = names, False
         axis.fit_names()
-        axis.entitle(one_line(name), self.theme.ink)
+        axis.set_title(one_line(name), self.theme.ink)
         if side == "left":
             axis.setWidth(None)
             self.setYRange(*span, padding=0)

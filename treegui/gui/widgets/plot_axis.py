@@ -35,7 +35,7 @@ class Axis(pg.AxisItem):
         self.enableAutoSIPrefix(False)
         self.setStyle(tickFont=font(11), tickLength=4, maxTickLevel=0)
 
-    def entitle(self, title: str, colour: str) -> None:
+    def set_title(self, title: str, colour: str) -> None:
         if (title, colour) != (self.title, self.labelStyle.get("color")):
             self.title, self._fitted = title, None
             self.labelStyle = {"color": colour, "font-size": "12px"}
