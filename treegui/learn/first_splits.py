@@ -86,8 +86,8 @@ def _split(text: str, problem: Problem) -> Split:
     if len(branch_of) < sum(map(len, groups)):
         raise TreeguiError(f"The first split {text!r} names a category twice.")
     branch_of = dict.fromkeys(present, len(groups)) | branch_of
-    keys, last = tuple(sorted(branch_of)), max(branch_of.values(), default=0)
-    return Split(place, keys, tuple(branch_of[key] for key in keys), blank_branch=last + 1, other_branch=last)
+    last = max(branch_of.values(), default=0)
+    return Split(place, blank_branch=last + 1, other_branch=last).with_branches(branch_of)
 
 
 def _groups(feature: Feature, text: str) -> list[list[float]]:

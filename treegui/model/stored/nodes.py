@@ -50,7 +50,7 @@ def _split_document(split: Split, feature: Feature) -> Json:
         test = {"cuts": [feature.text(cut) if feature.kind == "date" else cut for cut in split.keys]}
     else:
         test = {"groups": [[] for _ in range(split.n_children)], "other": split.other_branch}
-        for code, branch in zip(split.keys, split.branches, strict=True):
+        for code, branch in split.branch_of.items():
             test["groups"][branch].append(feature.levels[int(code)])
     return {"column": feature.name, **test, "blank": split.blank_branch, **filled(saw_blanks=split.saw_blanks)}
 

@@ -68,9 +68,7 @@ def _recoded(tree: Tree, new_codes: dict[int, dict[int, int]]) -> Tree:
         if split.feature not in new_codes or split.branches is None:
             return split
         codes = new_codes[split.feature]
-        pairs = [(key, branch) for key, branch in zip(split.keys, split.branches, strict=True) if key in codes]
-        keys, branches = tuple(float(codes[int(key)]) for key, _ in pairs), tuple(branch for _, branch in pairs)
-        return replace(split, keys=keys, branches=branches)
+        return split.with_branches({float(codes[int(key)]): to for key, to in split.branch_of.items() if key in codes})
 
     categories = dict(tree.categories)
     for node, levels in tree.categories.items():

@@ -54,7 +54,7 @@ class Condition:
             low, high = (edges[branch], edges[branch + 1]) if branch <= len(split.keys) else (math.inf, math.inf)
             return replace(merged, low=max(self.low, low), high=min(self.high, high))
         levels = frozenset(range(len(feature.levels))) if self.levels is None else self.levels
-        listed = {int(key) for key, to in zip(split.keys, split.branches, strict=True) if to == branch}
+        listed = {int(key) for key, to in split.branch_of.items() if to == branch}
         if branch == split.other_branch:
             return replace(merged, levels=levels - (set(map(int, split.keys)) - listed), met=met)
         return replace(merged, levels=levels & listed, unseen=False, met=met)
