@@ -136,3 +136,11 @@ def test_one_real_split_seldom_draws_chance_ones_on_the_same_column(algorithm):
         sales = 100 + 50 * (days.month == 12) + np.random.default_rng(seed).normal(0, 10, len(days))
         extra += treegui.train(pd.DataFrame({"day": days, "y": sales}), "y", algorithm=algorithm).n_splits > 1
     assert extra <= 1
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_budget_divides_a_leaf_by_a_column_that_matters(seed):
+    random = np.random.default_rng(seed)
+    frame = pd.DataFrame(random.normal(size=(3000, 8)).round(2)).add_prefix("x")
+    frame["y"] = np.where(frame.x0 + frame.x1 / 2 + random.logistic(size=3000) > 1, "yes", "no")
+    assert analyse(frame, "y", budget=0.1, holdout=0).model.tree.used_features.tolist() == [0, 1]

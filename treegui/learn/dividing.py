@@ -3,7 +3,7 @@
 The split has the mark `BUDGET`. Any branch that was pruned at the leaf is kept, still pruned, under one of its parts.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -99,23 +99,27 @@ class _Ordering:
 
 
 def best_part(
-    problem: Problem, merits: Floats, room: float, min_leaf: float, slack: float = 0.0, must_fit: bool = True
+    problem: Problem, merits: Floats, used: Collection[int], room: float, min_leaf: float, slack: float, must_fit: bool
 ) -> Split | None:
     """The split that sets apart the rows with most merit, up to a weight of `room`.
 
     A part that comes within `slack` of that fills it. Unless it `must_fit`, a larger part may be the better start.
+    A feature that the tree has not `used` must do better than those by more than the best of many would by chance.
     """
     some = np.linspace(0, len(merits) - 1, min(len(merits), _ROWS_TO_CHOOSE)).astype(int)
     features = list(range(len(problem.features)))
     if len(some) < len(merits):
         share = problem.sample.weights[some].sum() / problem.sample.weights.sum()
         limits = (room * share, min_leaf * share, slack * share, must_fit)
-        trial = best_part(problem.part(some), merits[some], *limits)
+        trial = best_part(problem.part(some), merits[some], used, *limits)
         features = [trial.feature] if trial else features
     whole = float(problem.sample.weights.sum()), float(problem.sample.weights @ merits)
+    standard_error = merits.std() * np.sqrt(room * max(whole[0] - room, 0) / problem.n_rows)
+    by_chance = standard_error * np.sqrt(2 * np.log(2 * len(problem.features)))  # Each is tried from both ends.
     best: tuple[float, _Ordering, int] | None = None
     for ordering in (ordering for feature in features for ordering in _orderings(problem, merits, feature)):
         merits_within = _merits_within(ordering, *whole, room, slack, must_fit)
+        merits_within -= 0.0 if ordering.feature in used else by_chance
         merits_within[(ordering.rows < min_leaf) | (problem.n_rows - ordering.rows < min_leaf)] = -np.inf
         end = int(merits_within.argmax())
         if np.isfinite(merits_within[end]) and (best is None or merits_within[end] > best[0] + 1e-9 * abs(best[0])):

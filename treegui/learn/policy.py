@@ -107,6 +107,7 @@ def _with_leaves_divided(fit: Fit, problem: Problem, options: Options, spending:
         split = best_part(
             problem.part(is_in_leaf),
             spending.merits[is_in_leaf],
+            used=tree.used_features.tolist(),
             room=(budget - spent.share) * total,
             min_leaf=min_leaf,
             slack=NEAR_ENOUGH * budget * total,
