@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QLabel
 
 import treegui
 from tests.output.test_document import READERS, bare
+from tests.present.test_new_charts import OF_MODEL, OF_SCORES, add_charts
 from tests.support import EXAMPLES
 from treegui.cli import main
 from treegui.gui.shell.context import PageName
@@ -84,3 +85,8 @@ def test_survey_weights_count_the_same_rows(surfaces, user, customers):
     counts = (150 * tested.w / tested.w.sum()).groupby([tested.churn, is_yes]).sum()
     confusion = "no {:.0f} {:.0f}".format(*counts["no"])
     assert lacking(texts, confusion) == ["command", "picture", "Tree"]  # Those have no such table.
+
+
+def test_a_new_chart_shows_in_the_window(analyst, monkeypatch):
+    add_charts(monkeypatch)
+    assert OF_MODEL in in_window(analyst, PageName.FINDINGS) and OF_SCORES in in_window(analyst, PageName.QUALITY)

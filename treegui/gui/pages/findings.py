@@ -14,14 +14,14 @@ from treegui.analysis.analysis import Analysis
 from treegui.analysis.session import Selection
 from treegui.gui import style
 from treegui.gui.pages.panels import DriversPanel
-from treegui.gui.pages.parts import GAP, ChartCard, Page
+from treegui.gui.pages.parts import GAP, ChartCards, Page
 from treegui.gui.shell.context import Context, PageName
 from treegui.gui.style import GRID
 from treegui.gui.widgets import icons
 from treegui.gui.widgets.basic import STRETCH, breakable, column, empty, having, holding, label, row, show_text, tip
 from treegui.gui.widgets.cards import Card, Chips, Columns
 from treegui.present.blocks import Chart, Finding, Findings
-from treegui.present.charts import groups_chart
+from treegui.present.charts import finding_charts
 from treegui.present.headline import NextStep, caution_lines, findings, next_steps
 from treegui.results.segments import views_of
 
@@ -36,7 +36,7 @@ class _Found:
     lead: str
     lists: list[Findings]
     note: str
-    chart: Chart | None
+    charts: list[Chart]
     cautions: list[str]
     steps: list[NextStep]
 
@@ -60,8 +60,8 @@ class FindingsPage(Page):
         for card, inset in ((groups, self.note), (steps, steps.heading)):
             card.body.setContentsMargins(GRID, GAP, GRID, GRID)  # The entries reach further out than the text.
             inset.setContentsMargins(GRID, 0, GRID, GRID if card is groups else 0)
-        self.chart = ChartCard(context.exports)
-        left = holding(column(groups, self.chart, STRETCH, spacing=GAP))
+        self.charts = ChartCards(context.exports)
+        left = holding(column(groups, self.charts, STRETCH, spacing=GAP))
         right = holding(column(self.drivers, steps, STRETCH, spacing=GAP))
         self.lay_out(self.cautions, Columns(left, right, stretches=(7, 5)), STRETCH)
         self.session.selected.connect(self._mark_selection)
@@ -77,7 +77,7 @@ class FindingsPage(Page):
                 found.lead,
                 list(found.lists),
                 found.note,
-                groups_chart(analysis),
+                finding_charts(analysis),
                 caution_lines(analysis),
                 next_steps(analysis),
             )
@@ -106,7 +106,7 @@ class FindingsPage(Page):
         none_found = found.analysis.rows.lack if is_unknown else "No group stands out from the rest."
         show_text(self.note, found.note if found.lists or (found.note and not is_unknown) else none_found)
         show_text(self.cautions, "\n".join(found.cautions))
-        self.chart.show_chart(found.chart, found.cautions)
+        self.charts.show_charts(found.charts, found.cautions)
         self._mark_selection()
 
     def _group(self, analysis: Analysis, finding: Finding) -> "_Entry":
