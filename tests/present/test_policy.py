@@ -19,7 +19,6 @@ from treegui.analysis.steps import Step, carried_out
 from treegui.analysis.training import retrained
 from treegui.base.progress import Progress
 from treegui.cli import main
-from treegui.learn.prepare.outcome import likely_acted_on
 from treegui.model.deciding.payoffs import TwoClassPayoffs, two_class_payoffs
 from treegui.model.stored.json_form import to_json
 from treegui.present.decisions import decision_account, expectation_note
@@ -281,15 +280,6 @@ def test_a_decision_against_its_own_rows_is_explained(plain):
     between = deciding.with_rule(plain, cutoff=(tree.mean[leaf, 0] + tree.value[leaf, 0]) / 2)
     assert str(tree.leaf_number[leaf]) in expectation_note(between.model)
     assert not expectation_note(grow(OLD, "status", max_leaves=9).model)
-
-
-@pytest.mark.parametrize(
-    ("name", "side"), [("Purchase", "Yes"), ("Churn", "Yes"), ("LoanDefault", "No"), ("no_default", "Yes")]
-)
-def test_the_dialog_starts_by_going_after_a_buyer_and_keeping_out_a_defaulter(name, side):
-    frame = OLD[["debt"]].assign(**{name: np.where(OLD.status == "bad", "Yes", "No")})
-    target = analyse(frame, name, algorithm="cart", max_depth=1).model.target
-    assert target.class_names[likely_acted_on(target)] == side
 
 
 def test_only_a_decision_that_can_move_the_score_makes_it_optimistic():

@@ -60,19 +60,11 @@ _PATTERNS_FOR_NUMBERS = [
     (Hint.MEASURE, rf"\b{_MEASURES}\b|^[a-z] ?\d*$"),
     _NUMBERED,
 ]
-_UNPAID = r"\b(default\w*|delinq\w*|bad|arrears|overdue|unpaid|past ?due|charged? ?off)\b|ausfall|延滞|연체"
-_DENIAL = r"\b(no|non|not|never|without)\b"
 
 
 def _words_of(name: str) -> str:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?=#)", " ", name)
     return " ".join(re.findall(r"[^\W_]+|#", spaced.lower()))
-
-
-def names_unpaid_debt(name: str) -> bool:
-    """The values cannot say whether a yes is a buyer, who is gone after, or a defaulter, who is kept out."""
-    words = _words_of(name)
-    return bool(re.search(_UNPAID, words)) and not re.search(_DENIAL, words)
 
 
 def speaks_of_people(name: str) -> bool:

@@ -7,7 +7,6 @@ import numpy as np
 
 from treegui.base.arrays import Floats, totals_by
 from treegui.learn.options import Options
-from treegui.learn.prepare.name_hints import names_unpaid_debt
 from treegui.learn.problem import Problem
 from treegui.model.deciding.actions import actions_by_class, place_of_choice
 from treegui.model.deciding.payoffs import cells_in, cells_of, payoff_matrix, place_of_class
@@ -67,19 +66,6 @@ def _usual_outcome(target: Target, totals: Floats) -> int:
         return places[-1]
     keys = {label_key(target.classes[place]): place for place in places}
     return next((keys[word] for word in _AFFIRMATIVE if word in keys), rarest)
-
-
-def likely_acted_on(target: Target) -> int:
-    """The class to offer first when the user is asked which one is acted on.
-
-    A yes is usually sought, as a buyer is, unless it means an unpaid debt. Of two classes with names of their own, such
-    as good and bad, the rarer is usually avoided, so the commoner is acted on.
-    """
-    rule = target.decision
-    is_said = target.focused or rule.payoffs or rule.actions or rule.budget is not None or rule.acted_on is not None
-    is_yes_or_no = any(not isinstance(label, str) or label_key(label) in _AFFIRMATIVE for label in target.classes)
-    is_sought = is_yes_or_no and not names_unpaid_debt(target.name)
-    return target.acted_on if is_said or is_sought or not target.is_binary else 1 - target.outcome
 
 
 def _real_answers(target: Target, totals: Floats) -> list[int]:
