@@ -6,7 +6,8 @@ import pandas as pd
 import pytest
 
 import treegui
-from treegui.analysis.combining.replaying import DateNeeded, NewFiles
+from treegui import TreeguiError
+from treegui.analysis.combining.replaying import NewFiles
 from treegui.analysis.project import load_project, save_project
 from treegui.analysis.rereading import read_like
 from treegui.analysis.training import trained
@@ -100,7 +101,7 @@ def test_one_file_of_details_is_followed_or_replaced(make):
 
 def test_one_date_for_all_is_asked_for_again(make):
     analysis = make(before="2025-04-01")
-    with pytest.raises(DateNeeded):
+    with pytest.raises(TreeguiError, match="Give the date for these files"):
         n_orders(analysis, "orders_4.csv")
     assert n_orders(analysis, "orders_4.csv", before="2025-05-01") == 800
 

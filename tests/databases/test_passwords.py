@@ -11,7 +11,6 @@ import treegui
 from tests.databases.servers import HOST, PASSWORD, as_if_started_again, free_port, leaks
 from treegui import TreeguiError
 from treegui.cli import main
-from treegui.cli import passwords as asking
 from treegui.table.databases import connection
 from treegui.table.databases.address import parse_address, without_passwords
 
@@ -133,7 +132,7 @@ def test_a_terminal_asks_once_and_the_keyring_then_has_it(server, keyring, monke
     assert main(words) == 1 and "TREEGUI_PASSWORD" in capsys.readouterr().err
     typed = ["wrong", PASSWORD]
     monkeypatch.setattr(sys.stdin, "isatty", lambda: True, raising=False)
-    monkeypatch.setattr(asking, "getpass", lambda _: typed.pop(0))
+    monkeypatch.setattr("treegui.cli.getpass", lambda _: typed.pop(0))
     assert main(words) == 1 and not keyring
     assert main(words) == 0 and list(keyring.values()) == [PASSWORD]
     as_if_started_again()

@@ -18,12 +18,9 @@ from treegui.learn.options import Options
 from treegui.table.read import Table
 
 
-def kept_as(analysis: Analysis, name: str) -> Analysis:
-    return kept_beside(analysis, analysis, name)
-
-
-def kept_beside(analysis: Analysis, other: Analysis, name: str) -> Analysis:
-    """With the model of `other` among its kept ones. A name that is taken gets a number, so nothing is replaced."""
+def kept_as(analysis: Analysis, name: str, other: Analysis | None = None) -> Analysis:
+    """With its own model, or that of `other`, among its kept ones. A name that is taken gets a number."""
+    other = other or analysis
     if not (name := one_line(name).strip()):
         raise TreeguiError("Give the tree a name.")
     kept = Kept(free_name(analysis, name), other.options, other.trained, other.rows.training, other.optimistic)

@@ -13,7 +13,7 @@ from treegui.analysis.columns.survey_names import newly_opened
 from treegui.analysis.stored.archive import Archive
 from treegui.analysis.stored.earlier_versions import with_outcome_of
 from treegui.analysis.stored.reading import read_project
-from treegui.analysis.stored.writing import write_project
+from treegui.analysis.stored.writing import Writer
 from treegui.base.files import PathLike, Stamp, reading, replacing, stamp_of
 from treegui.base.progress import Progress
 from treegui.base.words import fold
@@ -106,7 +106,7 @@ def _with_recipes_of(model: Predictor, options: Options) -> Options:
 def save_project(analysis: Analysis, path: PathLike, progress: Progress) -> None:
     progress.report("Saving")
     with replacing(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        write_project(analysis, archive, draft.parent, progress)
+        Writer(analysis, archive, draft.parent, progress).write()
 
 
 def load_project(path: Path, progress: Progress) -> Analysis:

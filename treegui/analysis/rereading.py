@@ -88,12 +88,8 @@ def read_like(analysis: Analysis, source: SourceLike, choices: ReadChoices, prog
         is_category = name in shown and shown[name].kind == "category"
         expected[fold(name)] = ("category" if is_category else "text", ColumnStyle())
     # A choice that names a column which has since gone is kept for when it is back.
-    table = open_table(source, replace(choices, kinds={}, orders={}), progress, expected)
-    present = set(map(fold, table.frame.columns))
-    if orders := {name: order for name, order in choices.orders.items() if fold(name) in present}:
-        table = open_table(source, replace(choices, kinds={}, orders=orders), progress, expected)
-    table = replace(table, choices=choices)
-    return table if analysis.fit is None else _conformed(analysis, table, columns)
+    table = replace(open_table(source, replace(choices, kinds={}), progress, expected), choices=choices)
+    return table if analysis.fit is None else _conformed(analysis, table)
 
 
 def frame_like(analysis: Analysis, frame: pd.DataFrame, choices: ReadChoices) -> Table:
@@ -102,13 +98,13 @@ def frame_like(analysis: Analysis, frame: pd.DataFrame, choices: ReadChoices) ->
     frame = with_text_names(frame).reset_index(drop=True)
     frame = pd.DataFrame(renamed({str(name): column for name, column in frame.items()}, choices.renames))
     attach_styles(frame, styles | {name: styles[given] for name, given in choices.renames.items() if given in styles})
-    return _conformed(analysis, Table(frame, "the table", choices=choices), _known_columns(analysis))
+    return _conformed(analysis, Table(frame, "the table", choices=choices))
 
 
 def conformed_again(analysis: Analysis, table: Table) -> Table:
     """A table that was read for one model, for another, which may use other columns or predict one that it lacks."""
     optional = replace(table, choices=outcome_optional(analysis, table.choices))
-    again = replace(_conformed(analysis, optional, _known_columns(analysis)), choices=table.choices)
+    again = replace(_conformed(analysis, optional), choices=table.choices)
     return table if again.frame.equals(table.frame) else again
 
 
@@ -124,7 +120,7 @@ def _known_columns(analysis: Analysis) -> list[Feature]:
     ]
 
 
-def _conformed(analysis: Analysis, table: Table, columns: list[Feature]) -> Table:
+def _conformed(analysis: Analysis, table: Table) -> Table:
     model, frame = analysis.model, table.frame.copy(deep=False)
     _require_columns_of(model, table)
     scope = () if analysis.options.where else model.scope  # A project's filter leaves the other rows out.
@@ -144,7 +140,7 @@ def _conformed(analysis: Analysis, table: Table, columns: list[Feature]) -> Tabl
                 notes = [note for note in notes if note not in style.notes]
     attach_styles(frame, styles)
     present = set(map(fold, frame.columns))
-    for column in columns:
+    for column in _known_columns(analysis):
         if column.kind == "category" and not column.search and fold(column.name) in present:
             name = find_name(column.name, frame.columns)
             frame[name] = _respelt_for(column, frame[name])
@@ -158,14 +154,12 @@ def _conformed(analysis: Analysis, table: Table, columns: list[Feature]) -> Tabl
 def _require_columns_of(model: Predictor, table: Table) -> None:
     accepted = set(map(fold, table.choices.accepted))
     targets = [target for target in model.targets if fold(target.name) not in accepted]
+    of_targets = [source for target in targets for source in target.sources]
     try:
-        require_columns(
-            [*model.sources, *(source for target in targets for source in target.sources)], table.frame.columns.tolist()
-        )
+        require_columns([*model.sources, *of_targets], table.frame.columns.tolist())
     except MissingColumns as missing:
-        if absent := [
-            target.name for target in targets if any(source.name in missing.suggestions for source in target.sources)
-        ]:
+        lacking = missing.suggestions.keys()
+        if absent := [target.name for target in targets if any(source.name in lacking for source in target.sources)]:
             raise NoOutcome(absent, missing) from None
         raise
 

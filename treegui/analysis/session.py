@@ -258,13 +258,11 @@ class Session:
         self._next()
 
     def _show(self, analysis: Analysis) -> None:
-        if analysis is not self.analysis:
-            editor = editor_of_both(self.analysis, analysis)
-            self.selection = Selection(
-                branches=editor.followed_node(self.selection.branches, self.analysis, analysis),
-                attribute=editor.followed_line(self.selection.attribute, self.analysis, analysis),
-            )
-        self.analysis = analysis
+        before, self.analysis = self.analysis, analysis
+        if analysis is not before:
+            line = editor_of_both(before, analysis).followed_line(self.selection.attribute, before, analysis)
+            keeps_node = editor_of(analysis) is editor_of(before) and analysis.table is before.table
+            self.selection = Selection(self.selection.branches if keeps_node else None, attribute=line)
         self.asked.emit()
         self.changed.emit()
 

@@ -15,7 +15,7 @@ from treegui.analysis.deciding import with_policy_kept_up
 from treegui.analysis.editing import hand_work
 from treegui.analysis.editing.editor import editor_of, editor_of_both
 from treegui.analysis.editing.hand_work import Moves
-from treegui.analysis.kept_models import is_in_use, is_same, kept_beside
+from treegui.analysis.kept_models import is_in_use, is_same, kept_as
 from treegui.analysis.rows import Training, are_same_rows
 from treegui.analysis.switching import shown_if_it_can_be
 from treegui.base.progress import Progress
@@ -123,7 +123,7 @@ def _with_kept(before: Analysis, after: Analysis, name: str) -> tuple[Analysis, 
     for kept in after.kept:
         if _holds_all_of(kept, before):
             return after, kept.name
-    after = kept_beside(after, before, name)
+    after = kept_as(after, name, before)
     return after, after.kept[-1].name
 
 

@@ -8,7 +8,7 @@ from treegui.analysis.analysis import Analysis
 from treegui.analysis.binding import judged_on
 from treegui.analysis.columns.column_totals import totals_named
 from treegui.analysis.combining.replaying import NewFiles
-from treegui.analysis.kept_models import kept_beside
+from treegui.analysis.kept_models import kept_as
 from treegui.base.progress import Progress
 from treegui.learn.derived.table import prepared
 from treegui.output.month import Run, latest_source, write_month
@@ -32,7 +32,7 @@ def with_extras(
     if table is not None and (totals or averages):
         analysis = replace(analysis, totals=totals_named(prepared(table, analysis.options), totals, averages))
     for name, other in against:
-        analysis = kept_beside(analysis, other, name)
+        analysis = kept_as(analysis, name, other)
     return broken_down_by(analysis, table, by)
 
 

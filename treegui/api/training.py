@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from treegui.analysis.analysis import Analysis
-from treegui.analysis.columns.suggestions import suggestions, suggestions_frame
+from treegui.analysis.columns.suggestions import Suggestion, suggestions
 from treegui.analysis.columns.survey_names import with_file_defaults
 from treegui.analysis.editing.significance import significance_notes
 from treegui.analysis.training import trained
@@ -95,7 +95,8 @@ def suggest_columns(
     table, names, chosen, _ = _checked(frame, target, keep_codes, options)
     progress = Progress()
     problem = set_up(table, names, chosen, progress).problem
-    return suggestions_frame(suggestions(problem, chosen, prepared(table, chosen).frame.columns, progress))
+    found = suggestions(problem, chosen, prepared(table, chosen).frame.columns, progress)
+    return pd.DataFrame(found, columns=list(Suggestion._fields))
 
 
 def _checked(

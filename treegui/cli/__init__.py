@@ -6,13 +6,14 @@ import os
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from getpass import getpass
 from pathlib import Path
 from pkgutil import resolve_name
 
 from treegui.base.errors import TreeguiError
 from treegui.cli.flags import COMMANDS, parser
-from treegui.cli.passwords import with_passwords_asked
-from treegui.table.databases.address import is_address, without_passwords
+from treegui.table.databases.address import Address, is_address, without_passwords
+from treegui.table.databases.passwords import PasswordNeeded, hold
 
 _INTERRUPTED = 130  # By the shells' custom, 128 plus the number of the signal.
 
@@ -66,8 +67,20 @@ def _run_command(arguments: list[str]) -> None:
         given = parser(arguments).parse_args(arguments)
         # Only now, since help and mistakes in the flags need no pandas.
         run = resolve_name(f"treegui.cli.{COMMANDS[given.command].module}:{given.command}")
-
-    with_passwords_asked(lambda: run(given))
+    # A command reads all that it needs before it writes, so it can begin again once it has a password.
+    asked: set[Address] = set()
+    while True:
+        try:
+            run(given)
+            return
+        except PasswordNeeded as error:
+            if not (sys.stdin and sys.stdin.isatty()):
+                raise
+            if (address := error.address) in asked:
+                raise TreeguiError(error.text) from None
+            print(error.text, file=sys.stderr)
+            hold(address, getpass(f"{address.system.password_label} for {address.label}: "), for_keyring=True)
+            asked.add(address)
 
 
 def _open_window(path: Path | None) -> int:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from treegui.analysis import deciding
 from treegui.analysis.analysis import Analysis
-from treegui.analysis.columns.suggestions import NOTHING_FOUND, skill_name, suggestions
+from treegui.analysis.columns.suggestions import NOTHING_FOUND, suggestions
 from treegui.analysis.combining.replaying import NewFiles
 from treegui.analysis.editing.significance import significance_notes
 from treegui.analysis.project import PROJECT_ENDING, is_project, open_model, save_project
@@ -17,7 +17,7 @@ from treegui.api.operations import evaluation_on, refitted_on, run_on, training_
 from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
 from treegui.base.words import one_line
-from treegui.cli.learning_flags import question_of
+from treegui.cli.learning_flags import targets_and_options
 from treegui.cli.values import (
     actions_of,
     listed,
@@ -53,7 +53,7 @@ def train(given: Namespace) -> None:
     _check_model_ending(given.output)
     table, progress = table_of(given), Progress()
     table = drawn_for(table, listed(given.target, table.frame.columns), progress)
-    targets, options = question_of(given, table)
+    targets, options = targets_and_options(given, table)
     analysis = with_extras(
         Analysis(table, options=options), table, totals=given.total, averages=given.average, by=given.by
     )
@@ -86,10 +86,11 @@ def train(given: Namespace) -> None:
 
 def suggest(given: Namespace) -> None:
     table, progress = table_of(given), Progress()
-    targets, options = question_of(given, table)
+    targets, options = targets_and_options(given, table)
     problem = set_up(table, targets, options, progress).problem
     found = suggestions(problem, options, prepared(table, options).frame.columns, progress)
-    print(f"A small tree's {skill_name(problem)}, cross-validated on the training rows:" if found else NOTHING_FOUND)
+    skill = problem.targets[0].words.skill
+    print(f"A small tree's {skill}, cross-validated on the training rows:" if found else NOTHING_FOUND)
     for column in found:
         flag = f'--derive "{column.name}={column.formula}"'
         print(one_line(f"  {column.skill_without:.3f} → {column.skill_with:.3f} ({column.gain:+.3f}) with {flag}"))

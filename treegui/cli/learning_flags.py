@@ -52,8 +52,7 @@ def add_options(command: argparse.ArgumentParser, names: Iterable[str], heading:
         group.add_argument(*_OWN_FLAGS.get(name, [f"--{name.replace('_', '-')}"]), dest=name, help=about, **how)
 
 
-def question_of(given: argparse.Namespace, table: Table) -> tuple[list[str], Options]:
-    """The targets and the options."""
+def targets_and_options(given: argparse.Namespace, table: Table) -> tuple[list[str], Options]:
     values = {name: getattr(given, name) for name in SPECS}
     values |= {
         "derive": formulas_of(given.derive or ()),

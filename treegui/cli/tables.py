@@ -10,15 +10,18 @@ from treegui.analysis.project import is_project, save_project
 from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
 from treegui.base.words import count, fold, one_line
-from treegui.cli.values import listed, read_choices, refuse_overwriting, source_from_words, source_of, table_of
+from treegui.cli.values import expanded, listed, read_choices, refuse_overwriting, source_of, table_of
 from treegui.scoring.scored.tables import check_ending, from_frame, write_table
 from treegui.table.choices import ReadChoices
 from treegui.table.combining.combined import with_step
 from treegui.table.combining.step import CombiningStep
 from treegui.table.read import Table, open_table
+from treegui.table.sources.source import Source, source_at
+from treegui.table.sources.stack import one_or_stack
 from treegui.table.summary import summarise
 
 _VERBS = ("look_up", "summarise")
+_ONLY_FOR_SUMMARIES = ("dated", "before", "undated")
 
 
 def inspect(given: Namespace) -> None:
@@ -46,7 +49,7 @@ class _Asked:
     """One --look-up or --summarise, with the flags that belong to it."""
 
     verb: str
-    files: list[str]
+    source: Source
     flags: dict[str, list[str]] = field(default_factory=dict)
 
     def last(self, flag: str) -> str | None:
@@ -57,12 +60,12 @@ def combine(given: Namespace) -> None:
     if not is_project(given.output):
         check_ending(given.output)
     progress, choices, steps = Progress(), read_choices(given), _steps_in(given.steps or [])
-    for source in (source_of(given), *(source_from_words(asked.files) for asked in steps)):
+    for source in (source_of(given), *(asked.source for asked in steps)):
         refuse_overwriting(source.paths, given.output)
     table, account = open_table(source_of(given), choices, progress), list[str]()
     for asked in steps:
         answers = ReadChoices(asked.last("from_sheet"), decimal=choices.decimal, date_order=choices.date_order)
-        other = open_table(source_from_words(asked.files), answers, progress)
+        other = open_table(asked.source, answers, progress)
         step = _planned(asked, table, other, progress)
         table = with_step(table, step, other, progress)
         account.append(step.description)
@@ -76,14 +79,15 @@ def combine(given: Namespace) -> None:
 
 def _steps_in(flags: list[tuple[str, list[str]]]) -> list[_Asked]:
     """A flag belongs to the step that it follows. Those that come before any belong to the first."""
-    steps = [_Asked(flag, words) for flag, words in flags if flag in _VERBS]
+    steps = [_Asked(flag, one_or_stack([*map(source_at, expanded(words))])) for flag, words in flags if flag in _VERBS]
     place = -1
     for flag, words in flags:
         if flag in _VERBS:
             place += 1
-        elif not steps or (flag in ("dated", "before", "undated") and steps[max(place, 0)].verb != "summarise"):
-            verbs = "--summarise" if steps or flag in ("dated", "before", "undated") else "--look-up or --summarise"
-            raise TreeguiError(f"--{flag.replace('_', '-')} goes after {verbs}.")
+        elif flag in _ONLY_FOR_SUMMARIES and (not steps or steps[max(place, 0)].verb != "summarise"):
+            raise TreeguiError(f"--{flag} goes after --summarise.")
+        elif not steps:
+            raise TreeguiError(f"--{flag.replace('_', '-')} goes after --look-up or --summarise.")
         else:
             steps[max(place, 0)].flags.setdefault(flag, []).extend(words)
     return steps

@@ -4,7 +4,7 @@ import argparse
 import csv
 import glob
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
@@ -81,19 +81,14 @@ def source_of(given: argparse.Namespace) -> Source:
 
 
 def sources_of(given: argparse.Namespace) -> list[Source]:
-    return [source for word in given.files for source in _sources_in(word, given.table, given.query, given.sample)]
+    return [source_at(name, given.table, given.query, given.sample) for name in expanded(given.files)]
 
 
-def source_from_words(words: Sequence[str]) -> Source:
-    return one_or_stack([source for word in words for source in _sources_in(word)])
-
-
-def _sources_in(
-    word: str, table: str | None = None, query: str | None = None, sample: int | None = None
-) -> list[Source]:
+def expanded(words: Sequence[str]) -> Iterator[str]:
     """On Windows, the shell leaves a pattern such as *.csv to the program."""
-    matches = [] if is_address(word) or Path(word).exists() else sorted(glob.glob(word))
-    return [source_at(name, table, query, sample) for name in matches or [word]]
+    for word in words:
+        matches = [] if is_address(word) or Path(word).exists() else sorted(glob.glob(word))
+        yield from matches or [word]
 
 
 def read_choices(given: argparse.Namespace) -> ReadChoices:

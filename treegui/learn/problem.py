@@ -257,3 +257,10 @@ class Problem:
     def in_own_order(self) -> "Problem":
         columns = {feature.name: values for feature, values in zip(self.features, self.columns, strict=True)}
         return self.part(self.shuffled_by(row_hashes(columns, self.rows), seed=0))
+
+    def as_small_table(self, most: int) -> "Problem":
+        """At most so many of the rows, drawn at random, as a table of their own."""
+        part = self.in_own_order().part(np.arange(min(len(self.rows), most)))
+        truth = tuple(values[part.rows] for values in self.truth)
+        columns = tuple(values[part.rows] for values in self.columns)
+        return replace(part, truth=truth, columns=columns, rows=np.arange(len(part.rows)))

@@ -76,16 +76,9 @@ def drivers(analysis: Analysis, progress: Progress) -> list[Driver]:
 
 def _sample(problem: Problem) -> Problem:
     """Some of the rows as a table of their own, with no directions and no class weights."""
-    problem = problem.in_own_order()
-    problem = problem.part(np.arange(min(len(problem.rows), _MOST_ROWS, _MOST_CELLS // len(problem.features))))
-    return replace(
-        problem,
-        targets=tuple(target.with_decision(class_weights=()) for target in problem.targets),
-        truth=tuple(truth[problem.rows] for truth in problem.truth),
-        rows=np.arange(len(problem.rows)),
-        columns=tuple(column[problem.rows] for column in problem.columns),
-        directions=(0,) * len(problem.features),
-    )
+    sample = problem.as_small_table(min(_MOST_ROWS, _MOST_CELLS // len(problem.features)))
+    targets = tuple(target.with_decision(class_weights=()) for target in problem.targets)
+    return replace(sample, targets=targets, directions=(0,) * len(problem.features))
 
 
 def _skill_alone(problem: Problem, places: list[int], progress: Progress) -> float:

@@ -53,10 +53,10 @@ def open_table(
     with naming(source.name):
         sheet = replace(found.sheet, columns=renamed(found.sheet.columns, choices.renames))
         met = {column: known[fold(column)] for column in sheet.columns if known and fold(column) in known}
-        kinds = {column: kind for column, (kind, _) in met.items()} | dict(choices.kinds)
-        earlier = {column: style for column, (_, style) in met.items()}
         asked = choices if known is None else for_columns(choices, sheet.columns)
-        frame = type_columns(sheet, replace(choices, kinds=kinds), progress, earlier)
+        kinds = {column: kind for column, (kind, _) in met.items()} | dict(asked.kinds)
+        earlier = {column: style for column, (_, style) in met.items()}
+        frame = type_columns(sheet, replace(asked, kinds=kinds), progress, earlier)
         frame = _finished(frame, asked)
     notes = (*overlap_notes(frame), *sheet.notes, *_notes_on(frame, frame.columns))
     return Table(

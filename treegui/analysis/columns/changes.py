@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.training import retargeted, retrained
@@ -67,8 +68,7 @@ def merge_of(options: Options, column: str) -> Merge:
 
 def with_merge(analysis: Analysis, column: str, merge: Merge, progress: Progress) -> Analysis:
     """In place of the column's earlier one. Filters, the outcome and payoffs follow the categories' new names."""
-    others = {name: other for name, other in (analysis.options.merge or {}).items() if fold(name) != fold(column)}
-    options = replace(analysis.options, merge={**others, column: merge})
+    options = replace(analysis.options, merge={**_without(analysis.options.merge, column), column: merge})
     _require_other_formulas(analysis, options)
     now_called = _successors(analysis, column, merge)
 
@@ -97,8 +97,8 @@ def with_label(analysis: Analysis, column: str, label: str) -> Analysis:
     return replace(analysis, options=replace(analysis.options, labels=labels))
 
 
-def _without(texts: Mapping[str, str] | None, name: str) -> dict[str, str]:
-    return {other: text for other, text in (texts or {}).items() if fold(other) != fold(name)}
+def _without(by_column: Mapping[str, Any] | None, name: str) -> dict[str, Any]:
+    return {other: value for other, value in (by_column or {}).items() if fold(other) != fold(name)}
 
 
 def _formulas_reading(analysis: Analysis, name: str) -> list[str]:
@@ -140,15 +140,17 @@ def _with_classes_renamed(options: Options, now_called: Mapping[str, list[str]])
     def renamed(name: str) -> str:
         return names.get(fold(name), name)
 
-    payoffs = None
-    if options.payoffs and are_renamed_only:
-        payoffs = {
-            renamed(predicted): {renamed(actual): amount for actual, amount in amounts.items()}
-            for predicted, amounts in options.payoffs.items()
-        }
-    shares = {renamed(name): share for name, share in (options.true_share or {}).items() if are_renamed_only}
-    outcome = options.outcome and renamed(options.outcome)
-    ranges = tuple((low, high, renamed(name)) for low, high, name in options.action_ranges if are_renamed_only)
-    actions = {renamed(name): names for name, names in (options.actions or {}).items() if are_renamed_only}
-    options = replace(options, act_on=options.act_on and renamed(options.act_on), actions=actions, action_ranges=ranges)
-    return replace(options, outcome=outcome, payoffs=payoffs, true_share=shares or None, task=None)
+    def by_new_name(by_class: Mapping[str, Any] | None) -> dict[str, Any]:
+        return {renamed(name): value for name, value in (by_class or {}).items()}
+
+    outcome, act_on = (name and renamed(name) for name in (options.outcome, options.act_on))
+    options = replace(options, outcome=outcome, act_on=act_on, task=None)
+    if not are_renamed_only:
+        return replace(options, payoffs=None, true_share=None, actions=None, action_ranges=())
+    return replace(
+        options,
+        payoffs={predicted: by_new_name(amounts) for predicted, amounts in by_new_name(options.payoffs).items()},
+        true_share=by_new_name(options.true_share),
+        actions=by_new_name(options.actions),
+        action_ranges=tuple((low, high, renamed(name)) for low, high, name in options.action_ranges),
+    )

@@ -145,13 +145,9 @@ def _predicted_columns(analysis: Analysis, progress: Progress) -> dict[Added, Ad
 
 def large_amounts(table: Table) -> list[str]:
     """The columns of numbers that are hard to read without commas. A year is not one, and nor is an identifier."""
-    numbers = {
-        name: column
-        for name, column in columns_of(table).items()
-        if column.kind == "number" and column.series.dtype.kind in "iuf"
-    }
-    large = [name for name, column in numbers.items() if (column.series.abs() >= _LARGE).any()]
-    return [name for name in large if left_out_for(numbers[name].role) is None]
+    numbers = [column for column in columns_of(table).values() if column.kind == "number"]
+    large = [column for column in numbers if column.series.dtype.kind in "iuf" and column.series.abs().ge(_LARGE).any()]
+    return [column.name for column in large if left_out_for(column.role) is None]
 
 
 def _selected(analysis: Analysis, selection: Selection) -> Mask | None:

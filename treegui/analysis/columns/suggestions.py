@@ -1,22 +1,27 @@
-"""Formulas on two columns that would make a small tree better, by cross-validation within the training rows."""
+"""Which columns would help a model: the table's own, and formulas on two of them. Only training rows are used."""
 
+import math
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 from scipy.special import ndtri
 
+from treegui.analysis.analysis import Analysis
 from treegui.analysis.columns.previews import DAYS_BETWEEN, DIFFERENCE, PRODUCT, RATIO, SUM, Pairing
-from treegui.analysis.columns.usefulness import feature_usefulness, sample_of
 from treegui.base.arrays import Floats
 from treegui.base.progress import Progress
 from treegui.base.threads import all_cores, parallel
 from treegui.base.words import fold
 from treegui.learn.engine.grower import Rules
 from treegui.learn.figures import measured
+from treegui.learn.importance import importance
+from treegui.learn.learners.registry import learn
 from treegui.learn.options import Options
+from treegui.learn.prepare.setup import set_up
 from treegui.learn.problem import Fold, Problem
 from treegui.learn.teaching.screen import screen
 from treegui.model.derived.formula import Formula
@@ -24,6 +29,7 @@ from treegui.model.features import Feature
 from treegui.model.routing import route
 
 NOTHING_FOUND = "No ratio, difference, product or sum of two columns makes a small tree clearly better."
+_MOST_ROWS, _TREES, _FOREST_LEAVES = 5000, 30, 24  # A small forest is enough to rank columns, and the user waits.
 _FEWEST_ROWS = 50  # Fewer leave a fold with under ten rows to test on.
 # The work grows with the pairs tried, and with the columns beside which each is tried.
 _MOST_PAIRED, _MOST_BESIDE, _MOST_HIDDEN_PAIRS = 7, 12, 5
@@ -39,18 +45,14 @@ _LIKE_SCALE = 4  # Columns are added or subtracted only if their spreads are wit
 _NEARLY_ALL = 0.95  # A divisor must be positive in so many of the rows, or the ratio has no order.
 
 
-@dataclass(frozen=True)
-class Suggestion:
+class Suggestion(NamedTuple):
     """The skills are those of a small tree in cross-validation: R², or for classes the Brier skill."""
 
     name: str
     formula: str
     skill_without: float
     skill_with: float
-
-    @property
-    def gain(self) -> float:
-        return self.skill_with - self.skill_without
+    gain: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,19 +69,32 @@ class _Candidate:
         return gain if self.pairing.is_natural else _DISCOUNT * gain
 
 
-def skill_name(problem: Problem) -> str:
-    return problem.targets[0].words.skill
+def column_usefulness(analysis: Analysis, progress: Progress) -> dict[str, float]:
+    """Of unticked columns too. A date has the credit for its month and weekday."""
+    every_column = replace(analysis.options, columns=None, ignore=(), monotonic=None, rotate=False)
+    held = analysis.required_setup.held.times_used if analysis.rows.are_own else None
+    sample = set_up(analysis.opened, analysis.targets, every_column, progress, held).problem.as_small_table(_MOST_ROWS)
+    found = defaultdict[str, float](float)
+    for feature, share in zip(sample.features, _importance_in_a_forest(sample, progress).tolist(), strict=True):
+        found[(feature.inputs[0] if feature.is_date_part else feature.column).name] += share
+    return dict(found)
+
+
+def _importance_in_a_forest(sample: Problem, progress: Progress) -> Floats:
+    drawn = math.ceil(len(sample.features) / 3)
+    forest = Options("forest", trees=_TREES, max_leaves=_FOREST_LEAVES, min_leaf=_SMALLEST_LEAF, max_features=drawn)
+    return importance(learn(sample, forest, progress.silent()).grown)
 
 
 def suggestions(problem: Problem, options: Options, taken: Collection[str], progress: Progress) -> list[Suggestion]:
-    """Best first, and one for each pair of columns. `problem` has the training rows, and `taken` the names in use."""
+    """Formulas that make a small tree better: best first, and one for each pair. `taken` has the names in use."""
     problem.targets[0].require_row_errors("Columns cannot be suggested.")
     if problem.n_rows < _FEWEST_ROWS or len(problem.features) < 2:
         return []
-    sample = sample_of(problem)
+    sample = problem.as_small_table(_MOST_ROWS)
     progress.report("Looking for useful columns", 0)
     passed = screen(sample, options.seed, options.threads or all_cores(), progress.silent()).passed
-    useful = [place for place in np.argsort(-feature_usefulness(sample, progress)).tolist() if passed[place]]
+    useful = [place for place in np.argsort(-_importance_in_a_forest(sample, progress)).tolist() if passed[place]]
     amounts = [place for place in range(len(sample.features)) if _is_amount(sample, place)]
     paired = [place for place in useful if place in amounts][:_MOST_PAIRED]
     pairs = {frozenset(pair): pair for pair in (*_hidden_pairs(sample, amounts), *combinations(paired, 2))}
@@ -98,9 +113,8 @@ def suggestions(problem: Problem, options: Options, taken: Collection[str], prog
     best: dict[_Candidate, Suggestion] = {}
     for tried in sorted(shortlist, key=lambda tried: -tried.worth(trial.skill(errors[tried]) - without)):
         names = (sample.features[tried.first].name, sample.features[tried.second].name)
-        found = Suggestion(
-            tried.pairing.name(*names), tried.pairing.formula(*names), without, trial.skill(errors[tried])
-        )
+        skill = trial.skill(errors[tried])
+        found = Suggestion(tried.pairing.name(*names), tried.pairing.formula(*names), without, skill, skill - without)
         is_new = fold(found.name) not in map(fold, taken) and all(tried.pair != other.pair for other in best)
         if is_new and trial.supports(tried, errors) and _adds_to(list(best), tried, trial):
             best[tried] = found
@@ -116,13 +130,6 @@ def _adds_to(better: list[_Candidate], candidate: _Candidate, trial: "_Trial") -
     for rival in rivals:
         trial = _Trial(trial.sample, trial.problem_with(rival), trial.progress)
     return not rivals or trial.supports(candidate, trial.errors_with([candidate], _LAST_SEEDS, "Checking for overlap"))
-
-
-def suggestions_frame(found: list[Suggestion]) -> pd.DataFrame:
-    return pd.DataFrame(
-        [(row.name, row.formula, row.skill_without, row.skill_with, row.gain) for row in found],
-        columns=["name", "formula", "skill_without", "skill_with", "gain"],
-    )
 
 
 def _is_amount(sample: Problem, place: int) -> bool:

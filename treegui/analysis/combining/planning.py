@@ -33,7 +33,7 @@ def look_up_step(
     frame: pd.DataFrame, other: Table, on: Key, columns: Collection[str] | None, progress: Progress
 ) -> LookUp:
     """Without `on`, the key is found from the values. Without `columns`, all but the key are added."""
-    pairs = _found(key_to_look_up(frame, other.frame, progress), other) if on is None else _pairs(on, frame, other)
+    pairs = _pairs(key_to_look_up(frame, other.frame, progress) if on is None else on, frame, other)
     if columns is None:
         columns = columns_to_look_up(other.frame, pairs)
     wanted = list(dict.fromkeys(_name_in(other, name) for name in columns))
@@ -58,7 +58,7 @@ def summarise_step(
 
     Without `figures`, the usual ones are added: for the details' `columns`, or else for all that are worth it.
     """
-    pairs = _found(suggested_key(frame, details.frame, progress), details) if on is None else _pairs(on, frame, details)
+    pairs = _pairs(suggested_key(frame, details.frame, progress) if on is None else on, frame, details)
     dated_name = _dated(details, pairs, dated, before)
     is_column = isinstance(before, str) and fold(before) in map(fold, frame.columns)
     if figures is None:
@@ -170,16 +170,12 @@ def input_of(table: Table) -> Input | None:
     return Input(table.source, replace(table.choices, sheet=sheet)) if table.source else None
 
 
-def _found(pairs: dict[str, str], other: Table) -> dict[str, str]:
-    if not pairs:
-        raise TreeguiError(f"No column seems to match one of {short_name(other)}. Name it with --on (on= in Python).")
-    return pairs
-
-
 def _pairs(on: Key, frame: pd.DataFrame, other: Table) -> dict[str, str]:
     if not isinstance(on, Mapping):
         on = {name: name for name in (on if isinstance(on, list | tuple | pd.Index) else [on])}
     pairs = {find_name(ours, frame.columns): _name_in(other, theirs) for ours, theirs in on.items()}
+    if not pairs:
+        raise TreeguiError(f"No column seems to match one of {short_name(other)}. Name it with --on (on= in Python).")
     if len(set(pairs.values())) < len(pairs):
         raise TreeguiError(f"A column of {short_name(other)} is in the key twice.")
     return pairs

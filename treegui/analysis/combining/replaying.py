@@ -27,16 +27,6 @@ from treegui.table.sources.stack import no_rows_note, one_or_stack, parts_of
 _LEAST_ALIKE = 0.5  # Of the shorter list of columns. With less in common, two tables may share only their keys.
 
 
-class DateNeeded(TreeguiError):
-    """A summary counted the details before one date, which cannot be assumed to suit the new files."""
-
-    def __init__(self, step: Summarise) -> None:
-        super().__init__(
-            f"Last time, only {step.table} before {step.date} were counted.\n"
-            "Give the date for these files with --before (before= in Python)."
-        )
-
-
 @dataclass(frozen=True)
 class Replay:
     """The steps, with the new files in them, as a source that is ready to be read."""
@@ -119,8 +109,11 @@ def _replayed(table: Table, new: NewFiles, progress: Progress) -> Replay:
         if isinstance(step, Summarise) and step.dated:
             if new.before is not None:
                 step = replace(step, before=None, date=iso_date(new.before))
-            elif step.date:
-                raise DateNeeded(step)
+            elif step.date:  # One date for all cannot be assumed to suit the new files.
+                raise TreeguiError(
+                    f"Last time, only {step.table} before {step.date} were counted.\n"
+                    "Give the date for these files with --before (before= in Python)."
+                )
             elif not new_rows:
                 account.append(f"Only {step.table} before each row's {step.before} count, as they did last time.")
         replayed.append(step)

@@ -64,10 +64,6 @@ class Editor:
     def branches_to_row(self, analysis: Analysis, row: int) -> Branches | None:
         return None
 
-    def followed_node(self, picked: Branches | None, before: Analysis, after: Analysis) -> Branches | None:
-        """The node that is picked after a change."""
-        return None
-
     def followed_line(self, picked: Attribute | None, before: Analysis, after: Analysis) -> Attribute | None:
         """The line that is picked after a change."""
         return None
@@ -109,9 +105,6 @@ class TreeEditor(Editor):
 
     def branches_to_row(self, analysis: Analysis, row: int) -> Branches | None:
         return analysis.model.tree.branches_to(analysis.leaves[row]) if analysis.rows.exist else None
-
-    def followed_node(self, picked: Branches | None, before: Analysis, after: Analysis) -> Branches | None:
-        return picked if after.table is before.table else None
 
     def moves(self, before: Analysis, after: Analysis) -> hand_work.Moves | None:
         are_comparable = before.rows.are_own and after.rows.are_own and before.targets == after.targets

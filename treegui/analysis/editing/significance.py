@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from decimal import MIN_EMIN, Context, Decimal
 from functools import cached_property
 
 from treegui.analysis.analysis import Analysis
@@ -63,9 +64,7 @@ def p_text(log_p: float) -> str:
     """To three digits, however small."""
     if log_p >= math.log(_SMALLEST_SHOWN):
         return f"{math.exp(log_p):.3g}"
-    exponent, fraction = divmod(log_p / math.log(10), 1)
-    digits, carry = f"{10**fraction:.2e}".split("e")
-    return f"{digits}e{int(exponent) + int(carry)}"
+    return f"{Context(Emin=MIN_EMIN).exp(Decimal(log_p)):.2e}"
 
 
 class SplitTester:

@@ -29,16 +29,14 @@ FORMAT, VERSION = "treegui-project", 3
 DOCUMENT = "project.json"
 
 
-def write_project(analysis: Analysis, archive: zipfile.ZipFile, folder: Path, progress: Progress) -> None:
-    _Writer(archive, folder, analysis.tables, progress).write(analysis)
-
-
-class _Writer:
-    def __init__(self, archive: zipfile.ZipFile, folder: Path, tables: list[Table], progress: Progress) -> None:
-        self.archive, self.folder, self.tables, self.progress = archive, folder, tables, progress
+class Writer:
+    def __init__(self, analysis: Analysis, archive: zipfile.ZipFile, folder: Path, progress: Progress) -> None:
+        self.analysis, self.tables = analysis, analysis.tables
+        self.archive, self.folder, self.progress = archive, folder, progress
         self._members: dict[int, str] = {}  # By the identity of what each holds.
 
-    def write(self, analysis: Analysis) -> None:
+    def write(self) -> None:
+        analysis = self.analysis
         document: Json = {
             "format": FORMAT,
             "version": VERSION,

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QDialogButtonBox, QSpinBox, QWidget
 
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.columns.previews import DAYS_BETWEEN, DIFFERENCE, RATIO, Preview, bands_formula, preview
-from treegui.analysis.columns.suggestions import NOTHING_FOUND, Suggestion, skill_name, suggestions
+from treegui.analysis.columns.suggestions import NOTHING_FOUND, Suggestion, suggestions
 from treegui.base.jobs import Jobs
 from treegui.base.words import count, fold, unused_name
 from treegui.formula.functions import FUNCTIONS
@@ -165,7 +165,7 @@ class FormulaDialog(PreviewDialog):
 class SuggestionsDialog(PreviewDialog):
     def __init__(self, parent: QWidget, analysis: Analysis, jobs: Jobs) -> None:
         super().__init__(parent, jobs, "Suggested columns", "Add the ticked columns")
-        self.skill = skill_name(analysis.problem)
+        self.skill = analysis.model.target.words.skill
         self.about = label("Trying ratios, differences and the like on the training rows…")
         self.found = TickList[Suggestion]("Columns to add", lambda: self.allow(bool(self.chosen)))
         self.found.list.setWordWrap(True)

@@ -6,7 +6,7 @@ from PySide6.QtCore import QPoint, QRect, QRectF, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QMenu, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
-from treegui.analysis.columns.usefulness import column_usefulness
+from treegui.analysis.columns.suggestions import column_usefulness
 from treegui.base.words import fold
 from treegui.gui import style
 from treegui.gui.data.column_actions import ColumnActions
