@@ -91,7 +91,7 @@ def _put_in_place(draft: Path, target: Path) -> None:
 
 
 def file_name(text: str) -> str:
-    """Without what some system forbids in the name of a file."""
+    """The text as a file's name, with _ for each character that some system forbids."""
     return "".join("_" if char in '<>:"/\\|?*' or char < " " else char for char in text)[:_LONGEST_NAME]
 
 

@@ -20,7 +20,7 @@ def all_cores() -> int:
 
 
 def threads_for(n_rows: int) -> int:
-    """For work on each column. That on short ones is mostly Python's own, which threads cannot share."""
+    """How many threads to use for work on each column. On short columns the work mostly holds the GIL."""
     return all_cores() if n_rows >= _ROWS_WORTH_THREADS else 1
 
 

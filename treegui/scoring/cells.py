@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from treegui.base.arrays import Integers
 from treegui.base.errors import TreeguiError
-from treegui.table.formats.csv_parser import would_run
+from treegui.table.formats.csv_parser import look_like_formulas
 
 EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CELL = 1_048_576, 16_384, 32_767
 EXCEL_DIGITS = 15  # Excel rounds a number that has more.
@@ -40,7 +40,7 @@ def _defused(text: pa.Array) -> pa.Array:
     with suppress(pa.ArrowInvalid):
         if not pc.is_finite(suspects.cast(pa.float64())).false_count:
             return text
-    return pc.if_else(would_run(text), pc.binary_join_element_wise("'", text, ""), text)
+    return pc.if_else(look_like_formulas(text), pc.binary_join_element_wise("'", text, ""), text)
 
 
 def _quoted(text: pa.Array, separator: str) -> pa.Array:

@@ -31,21 +31,21 @@ def as_trained(
     """
     column, style = labels_restored(column, style_of(column))
     if kind == "number" and (style.counted or style.value_labels) and kind_of(column) != "number":
-        column = _like(column, stored_numbers(column, style))
+        column = _with_values(column, stored_numbers(column, style))
     if isinstance(column.dtype, pd.CategoricalDtype):
         column = without_labels(column, labels_of(codes, style)) if codes and style.value_labels else column
         return _with_known_names(column, style, levels, may_be_garbled=codes is None)
     if column.dtype.kind in "iuf" and (codes or style.codes or style.code_labels):
-        column = _like(column, _with_blank(as_floats(column), codes, style, levels))
+        column = _with_values(column, _with_blank(as_floats(column), codes, style, levels))
     if kind == "category" and (column.dtype.kind == "M" or is_measure(style.unit) or style.code_labels):
         return _as_levels(column, style, levels)
     if column.dtype.kind != "M":
         return column
     if isinstance(column.dtype, pd.DatetimeTZDtype):
         stamps = Stamps.of(column)
-        return _like(column, stamps.in_zone(zone) if zone else stamps.clock)
+        return _with_values(column, stamps.in_zone(zone) if zone else stamps.clock)
     if style.offsets and zone and zone != style.zone:
-        return _like(column, Stamps.unpacked(column.to_numpy(MOMENT), style.offsets).in_zone(zone))
+        return _with_values(column, Stamps.unpacked(column.to_numpy(MOMENT), style.offsets).in_zone(zone))
     return column
 
 
@@ -70,7 +70,7 @@ def _with_known_names(
         absent, unseen = (sorted(map(str, labels)) for labels in (known - found, found - known))
         names |= {word: garbled for garbled, word in ungarbled(absent, unseen).items()}
     names = {old: new for old, new in names.items() if old in found and old not in known}
-    return _like(column, column.map(lambda name: names.get(name, name)).to_numpy(object)) if names else column
+    return _with_values(column, column.map(lambda name: names.get(name, name)).to_numpy(object)) if names else column
 
 
 def _as_levels(column: pd.Series, style: ColumnStyle, levels: Sequence[Label]) -> pd.Series:
@@ -85,9 +85,9 @@ def _as_levels(column: pd.Series, style: ColumnStyle, levels: Sequence[Label]) -
     spelt = np.where(cells.isna(), column.to_numpy(object), cells.to_numpy(object))
     for tag, word in enumerate(style.blank_words, WORDS_FROM):
         spelt[tags_of(values) == tag] = word
-    return _like(column, spelt)
+    return _with_values(column, spelt)
 
 
-def _like(column: pd.Series, values: Array) -> pd.Series:
-    """It has no style, since that no longer describes it."""
+def _with_values(column: pd.Series, values: Array) -> pd.Series:
+    """The column with other values. It has no style, since that would no longer describe it."""
     return pd.Series(values, index=column.index, name=column.name, copy=False)

@@ -57,7 +57,7 @@ def labels_restored(column: pd.Series, style: ColumnStyle) -> tuple[pd.Series, C
 
 
 def _tags_of_rows(column: pd.Series, packed: str) -> Integers:
-    """By its index. If that no longer counts the file's rows, a blank is known only where all were alike."""
+    """Each row's tag, found by its index. With a new index, a blank's code is known only if all had the same one."""
     tags, is_blank = np.frombuffer(zlib.decompress(b64decode(packed)), np.uint8), column.isna().to_numpy()
     rows = column.index.to_numpy()
     if rows.dtype.kind == "i" and ((rows >= 0) & (rows < len(tags))).all() and ((tags[rows] > 0) == is_blank).all():
@@ -123,7 +123,7 @@ def with_codes_blank(frame: pd.DataFrame, keep: Collection[str] | bool = ()) -> 
 
 
 def codes_text(style: ColumnStyle) -> str:
-    """In brief, for a button."""
+    """A short list of a column's codes for missing, to fit on a button."""
     return listing([show_value(code, None) for code in style.codes or style.kept_codes], most=3)
 
 

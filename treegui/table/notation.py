@@ -19,15 +19,15 @@ class ColumnStyle:
     notation: str | None = None  # A number's decimal mark, or a date's order of day and month.
     spellings: Spellings = field(default_factory=dict)
     unit: str | None = None  # See `units.py`.
-    codes: tuple[float, ...] = ()  # For missing. They are blank in the column: see `blanked.py`.
+    codes: tuple[float, ...] = ()  # The codes for missing. They are blank in the column: see `blanked.py`.
     kept_codes: tuple[float, ...] = ()  # Those that the user wants as numbers after all.
     code_labels: tuple[tuple[float, str], ...] = ()  # Those that the file itself labels, such as -9 "Refused".
     row_tags: str | None = None  # Of categories: which rows had which code, packed. See `blanked.py`.
     value_labels: tuple[tuple[float, str], ...] = ()  # Of categories held as numbers, or a cap such as "99 or more".
-    zone: str | None = None  # Of times that bore an offset, if all are of one place. See `zones.py`.
+    zone: str | None = None  # The time zone of times with an offset, if they share one. See `zones.py`.
     offsets: str | None = None  # Those offsets, packed.
     blank_words: tuple[str, ...] = ()  # Cells such as NA among amounts with a unit. See `blanked.py`.
-    counted: str | None = None  # Of dates that the file holds as numbers. See `stored_numbers.py`.
+    counted: str | None = None  # What a number counts, if the file holds dates as numbers. See `stored_numbers.py`.
     are_months: bool = False  # Whether its dates name no day, as in 2025-03. Each is held as its month's first.
     is_quotient: bool = False  # Whether it was worked out by dividing, as an average is, and so is shown rounded.
     label: str | None = None  # The file's readable name for it: a variable label, or what a survey asked.
@@ -67,7 +67,7 @@ def styles_of(frame: pd.DataFrame) -> dict[str, ColumnStyle]:
 
 
 def style_of(column: pd.Series) -> ColumnStyle:
-    """Of a column that was taken from a table."""
+    """The style of a column that was taken from a table."""
     style = _parsed(column.attrs.get(_KEY, "{}")).get(str(column.name), ColumnStyle())
     return _of_timedeltas(style) if column.dtype.kind == "m" else style
 
@@ -83,7 +83,7 @@ def unit_of(column: pd.Series) -> str | None:
 
 
 def _of_timedeltas(style: ColumnStyle) -> ColumnStyle:
-    """They are durations, unless they were read as times of day."""
+    """Timedeltas are durations, unless they were read as times of day."""
     return style if style.unit in CLOCK_UNITS else replace(style, unit=DURATION)
 
 

@@ -17,7 +17,7 @@ from treegui.table.notation import ColumnStyle, attach_styles, style_of, styles_
 from treegui.table.renames import renamed
 from treegui.table.sources.repeats import overlap_notes
 from treegui.table.sources.saved_cells import sheet_of_frame
-from treegui.table.sources.source import Source, SourceLike, as_source, naming
+from treegui.table.sources.source import Source, SourceLike, as_source, naming_in_errors
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +50,7 @@ def open_table(
     choices, progress = choices or ReadChoices(), progress or Progress()
     source = as_source(source)
     stamp, found = source.stamp(), source.read(choices, progress)
-    with naming(source.name):
+    with naming_in_errors(source.name):
         sheet = replace(found.sheet, columns=renamed(found.sheet.columns, choices.renames))
         met = {column: known[fold(column)] for column in sheet.columns if known and fold(column) in known}
         asked = choices if known is None else for_columns(choices, sheet.columns)
@@ -84,7 +84,7 @@ def retyped(table: Table, choices: ReadChoices, progress: Progress) -> Table:
     styles, before, after = styles_of(table.frame), for_columns(old, names), for_columns(choices, names)
     is_new_notation = (old.decimal, old.date_order) != (choices.decimal, choices.date_order)
     notations = {name: ColumnStyle(style.notation) for name, style in styles.items()}
-    with naming(table.name):
+    with naming_in_errors(table.name):
         fresh = _finished(type_columns(cells, after, progress, notations), after)
     changed = [
         name
@@ -104,7 +104,7 @@ def retyped(table: Table, choices: ReadChoices, progress: Progress) -> Table:
 
 
 def for_columns(choices: ReadChoices, names: Collection[str]) -> ReadChoices:
-    """Without those that speak of other columns, which a later file may lack."""
+    """The choices without those for other columns, which a later file may lack."""
     present = set(map(fold, names))
     kept = choices.keep_codes
     if not isinstance(kept, bool):

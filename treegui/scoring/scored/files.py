@@ -22,7 +22,7 @@ from treegui.table.inference.frames import read_as
 from treegui.table.inference.numbers import read_numbers
 from treegui.table.inference.reading import unread_among
 from treegui.table.kinds import as_floats, kind_of
-from treegui.table.notation import ColumnStyle, styles_of
+from treegui.table.notation import styles_of, unit_of
 from treegui.table.units import CLOCK_UNITS, SECONDS_IN_A_DAY, format_of_unit, is_measure
 
 # What a typed value would lose. Of a number: a leading zero or plus, or the E of a code such as 4E1.
@@ -73,42 +73,38 @@ def _typed_inputs(
     rows: NewRows, choices: ReadChoices, progress: Progress, *, for_sheet: bool
 ) -> dict[str, pa.ChunkedArray]:
     """A sheet has a type for each cell. Elsewhere, a column stays text unless typing it loses nothing."""
-    typed, styles = _read_all(rows, choices, progress)
+    typed = _read_all(rows, choices, progress)
     convert = _for_sheet if for_sheet else _for_column
     return {
-        name: convert(cells, typed[name], styles.get(name, ColumnStyle()).unit) if cells.is_text else cells.values
+        name: convert(cells, typed[name]) if cells.is_text else cells.values
         for name, cells in rows.sheet.columns.items()
     }
 
 
-def _read_all(
-    rows: NewRows, choices: ReadChoices, progress: Progress
-) -> tuple[dict[str, pd.Series], dict[str, ColumnStyle]]:
+def _read_all(rows: NewRows, choices: ReadChoices, progress: Progress) -> dict[str, pd.Series]:
     """The numbers and dates that were scored, and the other columns as the reader sees them."""
     typed = {name: rows.as_read[name] for name in rows.as_read.columns if kind_of(rows.as_read[name]) in _LOSSY}
-    styles = styles_of(rows.as_read)
-    others = {name: cells for name, cells in rows.sheet.columns.items() if cells.is_text and name not in typed}
+    others = [name for name, cells in rows.sheet.columns.items() if cells.is_text and name not in typed]
     if others:
-        has_decimal_comma = any(style.notation == "," for style in styles.values())
+        has_decimal_comma = any(style.notation == "," for style in styles_of(rows.as_read).values())
         decimal = choices.decimal or ("," if has_decimal_comma else None)
         kinds = {name: kind for name, kind in choices.kinds.items() if name in others}
         choices = ReadChoices(decimal=decimal, date_order=choices.date_order, kinds=kinds)
-        frame = type_columns(replace(rows.sheet, columns=others), choices, progress, may_ask=False)
+        frame = type_columns(rows.sheet.only(others), choices, progress, may_ask=False)
         typed |= {name: frame[name] for name in others}
-        styles |= styles_of(frame)
-    return typed, styles
+    return typed
 
 
-def _for_column(cells: Cells, column: pd.Series, unit: str | None) -> pa.ChunkedArray:
-    is_blank = column.isna().to_numpy()
+def _for_column(cells: Cells, column: pd.Series) -> pa.ChunkedArray:
+    is_blank, unit = column.isna().to_numpy(), unit_of(column)
     is_spelt_with_unit = unit and (unit in CLOCK_UNITS or not cells.number_format)
     if is_spelt_with_unit or not _is_typed(cells, column) or unread_among(cells, is_blank).any():
         return pc.if_else(pc.equal(cells.text, ""), None, cells.text)
     return days_if_possible(pa.chunked_array([pa.array(column)]))
 
 
-def _for_sheet(cells: Cells, column: pd.Series, unit: str | None) -> pa.ChunkedArray:
-    text = cells.text.combine_chunks()
+def _for_sheet(cells: Cells, column: pd.Series) -> pa.ChunkedArray:
+    text, unit = cells.text.combine_chunks(), unit_of(column)
     if unit in CLOCK_UNITS:
         days = pa.array(as_floats(column) / SECONDS_IN_A_DAY, from_pandas=True)
         return mixed_cells(text, [days], cells.number_format or format_of_unit(unit))

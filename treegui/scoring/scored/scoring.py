@@ -41,7 +41,7 @@ class Scored:
     ranked: Integers | None = None  # The only rows to write, best first.
 
     def top(self, model: Predictor, top: Top) -> "Scored":
-        """As the list to act on."""
+        """With only the best rows to be written, in order."""
         found = ranking(model, self.found, top)
         notes = [f"Listed the best {count(len(found.rows), 'row')}, in order.", *found.notes, *self.notes]
         return replace(self, ranked=found.rows, notes=notes)
@@ -152,7 +152,7 @@ def prediction_units(model: Predictor) -> dict[str, str]:
 
 
 def total_names(model: Predictor) -> list[str]:
-    """Of a scorecard's total, or of each class's."""
+    """The name of a scorecard's column of total points, or of one such column for each class."""
     return ["total_points"] if len(model.base) == 1 else [f"total_points_{name}" for name in model.target.class_names]
 
 

@@ -66,10 +66,6 @@ def as_clock(seconds: pa.Array, unit: str) -> pa.Array:
     return pa.array(spelt, pa.string()).take(distinct.indices)
 
 
-def _seconds(durations: pa.ChunkedArray) -> pa.Array:
-    return pa.array(durations.to_numpy() / np.timedelta64(1, "s"), from_pandas=True)
-
-
 def write_table(table: pa.Table, path: PathLike, progress: Progress, separator: str = ",") -> None:
     ending = check_ending(path)
     with replacing(path) as draft:
@@ -107,7 +103,8 @@ def lines_of(table: pa.Table, progress: Progress, separator: str = ",", newline:
 def _with_durations(table: pa.Table, shown: Callable[[pa.Array, str], pa.Array]) -> pa.Table:
     for place, field in enumerate(table.schema):
         if pa.types.is_duration(field.type):
-            table = table.set_column(place, field.name, shown(_seconds(table[place]), DURATION))
+            seconds = pa.array(table[place].to_numpy() / np.timedelta64(1, "s"), from_pandas=True)
+            table = table.set_column(place, field.name, shown(seconds, DURATION))
     return table
 
 

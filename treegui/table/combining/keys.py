@@ -46,14 +46,14 @@ def matched(listing: pd.DataFrame, seeking: pd.DataFrame, pairs: Mapping[str, st
     for listed_name, sought_name in pairs.items():
         progress.report("Matching keys")
         column = matched_column(listing[listed_name], seeking[sought_name])
-        found = column if found is None else both(found, column)
+        found = column if found is None else matched_on_both(found, column)
     if found is None:
         raise TreeguiError("Name at least one column to match on.")
     return found
 
 
-def both(first: Matched, second: Matched) -> Matched:
-    """By the two keys together."""
+def matched_on_both(first: Matched, second: Matched) -> Matched:
+    """Rows match only if they match on both keys."""
 
     def paired(major: Integers, minor: Integers) -> Integers:
         return np.where((major == NONE) | (minor == NONE), NONE, major.astype(np.int64) * second.n_keys + minor)
@@ -92,7 +92,7 @@ def moments(column: pd.Series, like: pd.Series | None = None) -> Array:
 
 
 def moments_in_utc(first: pd.Series, second: pd.Series) -> tuple[Array, Array] | None:
-    """If all the times of both bear an offset. Clocks of two places disagree, and one repeats an hour in autumn."""
+    """None unless every time has an offset. Local times differ between places, and repeat an hour in autumn."""
     ours, theirs = _stamps(first), _stamps(second)
     if ours is None or theirs is None or any((one.offsets == NO_OFFSET).any() for one in (ours, theirs)):
         return None
@@ -131,7 +131,7 @@ def _count_alike(keys: pa.Array) -> int:
 
 
 def _without_marks_for_blank(keys: pa.Array) -> pa.Array:
-    """Such as N/A or NULL. Among other words, one of letters alone is a key like them: NA is Namibia."""
+    """Without keys such as N/A or NULL. If most keys are words, a mark of letters alone stays: NA is Namibia."""
     is_mark, is_word = mask(are_blank(keys)), mask(pc.utf8_is_alpha(keys))
     if is_mark.any() and is_word[~is_mark].sum() > (~is_mark).sum() / 2:
         is_mark &= ~is_word
@@ -139,7 +139,7 @@ def _without_marks_for_blank(keys: pa.Array) -> pa.Array:
 
 
 def are_blank_keys(column: pd.Series) -> Mask:
-    """Of keys that found no match."""
+    """Which keys are blank or a mark for a blank. Give it only keys that found no match."""
     codes, text = _distinct_text(column)
     return np.asarray(np.append(mask(are_blank(text.fill_null(""))), True)[codes])
 
@@ -162,7 +162,7 @@ def _distinct_text(column: pd.Series) -> tuple[Integers, pa.Array]:
 
 
 def _plain(text: pa.Array) -> pa.Array:
-    """As `fold` has it, and whole numbers without leading zeros or a decimal point."""
+    """The text as `fold` gives it. Whole numbers lose their leading zeros and any final .0."""
     if not mask(pc.string_is_ascii(text.drop_null())).all():
         text = pc.utf8_normalize(text, "NFKC")
     text = pc.replace_substring_regex(pc.utf8_lower(text), r"\s\s+", " ")

@@ -53,7 +53,7 @@ class LookUp(CombiningStep):
         rows, columns = first_rows[keys.sought], {}
         for place, (theirs, name) in enumerate(self.columns.items()):
             progress.report("Looking up", place / len(self.columns))
-            columns[name] = taken(other[theirs], rows)
+            columns[name] = take_or_blank(other[theirs], rows)
         added, styles = pd.DataFrame(columns, copy=False), styles_of(other)
         attach_styles(added, {new: self._marked(styles.get(old, ColumnStyle())) for old, new in self.columns.items()})
         return Added(added, [self._matches_note(frame, rows), *keys.notes])
@@ -106,8 +106,8 @@ def names_for(wanted: Iterable[str], taken_names: Iterable[str], table: str) -> 
     return names
 
 
-def taken(column: pd.Series, rows: Integers) -> pd.Series:
-    """Blank for NONE."""
+def take_or_blank(column: pd.Series, rows: Integers) -> pd.Series:
+    """The column's values in these rows, with a blank where a row is NONE."""
     if column.dtype == bool and (rows == NONE).any():
         column = column.astype("boolean")
     return pd.Series(column.array.take(rows, allow_fill=True), copy=False)

@@ -41,7 +41,7 @@ class CombiningStep(ABC):
     @property
     @abstractmethod
     def names(self) -> list[str]:
-        """Of the columns that it adds."""
+        """The names of the columns that it adds."""
 
     @property
     def ours(self) -> list[str]:
@@ -84,7 +84,7 @@ class CombiningStep(ABC):
     def _added(self, frame: pd.DataFrame, other: pd.DataFrame, progress: Progress) -> Added: ...
 
     def _marked(self, style: ColumnStyle) -> ColumnStyle:
-        """For an added column. What speaks of the other table's own rows or file is dropped."""
+        """The style for an added column. Facts about the other table's own rows or file are dropped."""
         return replace(
             style,
             from_table=self.table,

@@ -10,7 +10,7 @@ import pandas as pd
 
 from treegui.base.progress import Progress
 from treegui.base.words import fold
-from treegui.table.combining.keys import NONE, Matched, both, matched_column
+from treegui.table.combining.keys import NONE, Matched, matched_column, matched_on_both
 from treegui.table.kinds import as_floats, kind_of
 from treegui.table.notation import styles_of
 
@@ -49,7 +49,7 @@ class _Key:
         return self.trust * self.share_distinct * of_possible * finest.share_found
 
     def and_also(self, column: "_Key") -> "_Key":
-        matched, parts = both(self.matched, column.matched), (*(self.parts or (self,)), column)
+        matched, parts = matched_on_both(self.matched, column.matched), (*(self.parts or (self,)), column)
         return _Key(self.pairs | column.pairs, matched, min(self.trust, column.trust), parts)
 
 

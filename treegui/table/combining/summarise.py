@@ -15,7 +15,7 @@ from treegui.base.progress import Progress
 from treegui.base.words import count, listing
 from treegui.table.categories import categories_of
 from treegui.table.combining.keys import NONE, Matched, matched, moments, moments_in_utc
-from treegui.table.combining.look_up import taken
+from treegui.table.combining.look_up import take_or_blank
 from treegui.table.combining.spans import Spans, Tally
 from treegui.table.combining.step import Added, CombiningStep
 from treegui.table.inference.frames import as_kind
@@ -122,7 +122,7 @@ class Summarise(CombiningStep):
         return Added(added, self._notes(keys, spans, dates, int(has_no_date.sum()), n_given))
 
     def _dates(self, frame: pd.DataFrame, dated: pd.Series) -> tuple[Array, Array, Array]:
-        """Our rows', the details', and the latest moment at which each detail may have come."""
+        """The dates of our rows, the dates of the details, and the latest moment that each detail may have."""
         dates, our_dates = moments(dated), None if self.before is None else _as_dates(frame[self.before])
         ends = (
             np.full(len(frame), np.datetime64(self.date or "NaT", "us"))
@@ -178,7 +178,7 @@ class _Calculator:
             return pd.Series(self._days_since_last())
         values = self._of_spans(figure.statistic, figure.column or "")[self.spans.of_rows]
         if figure.statistic is Statistic.COMMONEST:
-            return taken(self.tally(figure.column)[1], values)
+            return take_or_blank(self.tally(figure.column)[1], values)
         is_timed = figure.statistic in OF_NUMBERS and self.details[figure.column].dtype.kind == "m"
         return pd.Series(pd.to_timedelta(values, unit="s") if is_timed else values, copy=False)
 
@@ -248,7 +248,7 @@ def _as_dates(column: pd.Series) -> pd.Series:
 
 
 def _has_times(dates: Array) -> bool:
-    """The first rows nearly always settle it."""
+    """Whether any date has a time of day. The first rows are tried first, as they nearly always tell."""
     return any((some > some.astype("datetime64[D]")).any() for some in (dates[:200], dates))
 
 
@@ -263,7 +263,7 @@ def _are_untimed(dates: Array) -> Mask | None:
 
 
 def _months_without(dates: Array) -> list[str]:
-    """Those between two busy months. A skipped file would otherwise only lower the counts."""
+    """The empty months between two busy months. Each may be a missing file, which would lower the counts."""
     days = pd.Series(dates.astype("datetime64[D]").view(np.int64)[~np.isnat(dates)]).value_counts()
     counts = days.groupby(days.index.to_numpy().astype("datetime64[D]").astype("datetime64[M]").view(np.int64)).sum()
     is_busy, months = counts.to_numpy() >= _BUSY_MONTH, counts.index.to_numpy()

@@ -64,7 +64,7 @@ class Selection:
         return int(str(self.connection.rows(f"SELECT {self.flavour.count} FROM {self.rows} AS t")[0][0]))
 
     def sent(self, name: str) -> str:
-        """As `value`, in a type that travels whole."""
+        """As `value`, but a single-precision float is sent as a double, so that the driver keeps all its digits."""
         return f"{self.value(name)} * 1e0" if self.types[self.names.index(name)] == SINGLE else self.value(name)
 
     def received(self, place: int, cells: Cells) -> Cells:

@@ -22,7 +22,7 @@ from treegui.table.grid import Grid
 from treegui.table.inference.columns import type_columns
 from treegui.table.layout.sheet import Sheet, find_table
 from treegui.table.limits import check_shape
-from treegui.table.sources.source import Found, Source, joint_stamp, naming
+from treegui.table.sources.source import Found, Source, joint_stamp, naming_in_errors
 
 _BYTES_IN_A_CELL = 40  # As it arrives, and then typed.
 _LOGS = ("-wal", ".wal")  # SQLite and DuckDB first write a change to a second file.
@@ -65,7 +65,7 @@ class Database(Source):
 
     def read(self, choices: ReadChoices, progress: Progress, headings: Collection[str] = ()) -> Found:
         def work(connection: Connection) -> Found:
-            with naming(self.name):
+            with naming_in_errors(self.name):
                 selection, sheet, sheets = self._selected(connection, choices.sheet)
                 found, n_rows = self._rows(selection, choices)
             return Found(found, replace(choices, sheet=sheet, sampled_from=n_rows), sheets)

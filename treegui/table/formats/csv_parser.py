@@ -138,7 +138,7 @@ def occurrences(data: memoryview, character: str) -> int:
     return sum(int(np.count_nonzero(text[span] == ord(character))) for span in line_pieces(data))
 
 
-def would_run(text: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
+def look_like_formulas(text: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
     return pc.and_not(pc.match_substring_regex(text, _FORMULA_START), pc.match_substring_regex(text, _HARMLESS))
 
 
@@ -148,4 +148,4 @@ def without_apostrophes(text: pa.ChunkedArray) -> pa.ChunkedArray:
     if not pc.any(is_marked).as_py():
         return text
     rest = pc.utf8_slice_codeunits(text, 1)
-    return pc.if_else(pc.and_(is_marked, would_run(rest)), rest, text)
+    return pc.if_else(pc.and_(is_marked, look_like_formulas(rest)), rest, text)

@@ -41,13 +41,13 @@ _USE_OF_SHARED = re.compile(rb"""\st=["']s["'].{0,300}?<v>\s*(\d{1,10})""", re.D
 
 
 def shared_lengths(shared_strings: bytes) -> Integers:
-    """With their markup."""
+    """The length of each shared text in bytes, with its markup."""
     starts = np.fromiter((found.start() for found in _SHARED_STRING.finditer(shared_strings)), np.int64)
     return np.diff(starts, append=len(shared_strings))
 
 
 def text_in_xlsx(sheet: bytes, lengths: Integers) -> int:
-    """0 where even the longest text in every cell would be no matter."""
+    """The bytes of shared text in a sheet's cells, or 0 if all the texts are too short to pass the limit."""
     if lengths.max(initial=0) <= _MOST_GROWTH * _XML_OF_A_CELL:
         return 0
     return _total(lengths, np.fromiter(map(int, _USE_OF_SHARED.findall(sheet)), np.int64))
@@ -62,7 +62,7 @@ _TEXT = re.compile(rb'>([^<]+)|string-value="([^"]*)')
 
 
 def text_in_ods(content: bytes) -> int:
-    """In the rows that repeat anything: themselves, a cell or a space."""
+    """The bytes of text in the rows that are repeated, or that have a repeated cell or space."""
     total = 0
     for row in content.split(b"<table:table-row")[1:]:
         if (rows := _REPEATED_ROWS.search(row)) or _REPEATED_CELL.search(row) or _SPACES.search(row):

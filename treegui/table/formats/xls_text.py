@@ -10,7 +10,7 @@ _SHARED_TEXTS, _CONTINUATION, _END = 0xFC, 0x3C, 0x0A  # Types of record.
 
 
 def shared_lengths_in_xls(data: bytes) -> list[int]:
-    """In characters. Empty if the file is damaged, which calamine will then say."""
+    """The lengths in characters. Empty if the file is damaged, which calamine will then say."""
     try:
         with OleFileIO(io.BytesIO(data)) as container:
             return list(_lengths(_shared_records(container.openstream("Workbook").read())))

@@ -154,7 +154,7 @@ def _are_many_and_unreadable(days: list[str]) -> bool:
 
 
 def _are_seasons(text: pa.Array) -> bool:
-    """As 2009-10 and 2010-11 are, which could each be a month."""
+    """Whether the cells are spans of two years, such as 2009-10 and 2010-11. Each alone could be a month."""
     spans = (re.fullmatch(r"\d\d(\d\d)[-/](\d\d)", cell.as_py()) for cell in text)
     return len(text) > 1 and all(span and (int(span[1]) + 1) % 100 == int(span[2]) for span in spans)
 

@@ -51,7 +51,7 @@ def read_measures(cells: Cells, coerce: bool = False, expected: str | None = Non
 
 
 def _commonest_unit(rows: Counter[str], n_filled: int) -> str | None:
-    """In its commonest spelling."""
+    """The unit that most of the filled cells bear, in its commonest spelling."""
     for unit, _ in rows.most_common(3):
         n_rows = sum(own_rows for spelling, own_rows in rows.items() if unit_key(spelling) == unit_key(unit))
         if unit and is_measure(unit) and 2 * n_rows > n_filled:

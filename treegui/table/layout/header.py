@@ -144,7 +144,7 @@ def _is_data(row: Row, below: list[Row], figures: list[int]) -> bool:
 
 
 def _are_names(cells: Row) -> bool:
-    """Of the cells over columns of figures."""
+    """Whether the cells that stand over columns of figures are names for those columns."""
     counting = [str(number) for number in range(len(cells) + 1)]
     are_counting = len(cells) > 2 and cells in (counting[:-1], counting[1:])
     words, others = list(filter(is_word, cells)), list(filter(is_figure, cells))

@@ -160,7 +160,7 @@ def _below_note(grid: Grid, lines: Integers) -> str:
 
 
 def _header(grid: Grid, filled: Integers, head: list[Row], header_row: int | None, all_rows: bool) -> _Header:
-    """As the user gave it, or as it is found."""
+    """The header at the row that the user gave, or else the one that is detected."""
     if header_row is None:
         top = find_header(head, filled)
         levels = Levels(head, filled, grid.merges)

@@ -72,7 +72,7 @@ def _alike(frame: pd.DataFrame) -> tuple[Integers, Integers]:
 
 
 def _is_beyond_chance(found: int, expected: float, n_tests: float) -> bool:
-    """By Chernoff's bound on a Poisson count."""
+    """Whether more rows are alike than chance would give, by Chernoff's bound on a Poisson count."""
     if found < _TIMES_CHANCE * expected:
         return False
     return not expected or bool(found * np.log(found / expected) - found + expected > np.log(n_tests / _FALSE_ALARMS))

@@ -84,7 +84,7 @@ class File(Source):
         return stamp_of(self.path)
 
     def read(self, choices: ReadChoices, progress: Progress, headings: Collection[str] = ()) -> Found:
-        with naming(self.name):
+        with naming_in_errors(self.name):
             return _found_in(read_grid(self.path, choices, progress), choices, headings)
 
 
@@ -104,7 +104,7 @@ class Pasted(Source):
     def read(self, choices: ReadChoices, progress: Progress, headings: Collection[str] = ()) -> Found:
         if self.text is None:
             raise TreeguiError("These cells were pasted, so there is no file to read again.")
-        with naming(self.name):
+        with naming_in_errors(self.name):
             return _found_in(read_grid(self.text, choices, progress), choices, headings)
 
 
@@ -188,8 +188,8 @@ def _row_with(headings: Collection[str], grid: Grid) -> int | None:
 
 
 @contextmanager
-def naming(name: str) -> Iterator[None]:
-    """Say which file an error is about."""
+def naming_in_errors(name: str) -> Iterator[None]:
+    """Add the file's name to an error that does not have it."""
     try:
         yield
     except TreeguiError as error:

@@ -119,7 +119,7 @@ def parts_of(given: Input) -> tuple[Input, ...]:
 
 
 def for_all_parts(choices: ReadChoices) -> ReadChoices:
-    """Without those that `parts_of` gives to the parts."""
+    """The choices for a whole stack: all but those that `parts_of` gives to each part."""
     return replace(choices, renames={}, sheet=None, encoding=None, separator=None, header_row=None)
 
 
