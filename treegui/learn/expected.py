@@ -33,7 +33,7 @@ def with_expected_values(tree: Tree, problem: Problem, leaves: Integers) -> Tree
     for target, part in zip(problem.targets, problem.outputs, strict=True):
         expected, mean = value[:, part], found.mean[:, part]
         shrinkage = _shrinkage(tree, size, share_of_siblings, mean, found.variance[:, part].sum(axis=1))
-        for level in np.split(np.arange(len(tree)), np.flatnonzero(np.diff(tree.depth)) + 1)[1:]:
+        for level in tree.levels[1:]:
             above = expected[tree.parent[level]]
             step = (1 - shrinkage[level, None]) * (mean[level] - mean[tree.parent[level]])
             expected[level] = np.clip(above + step, np.minimum(above, mean[level]), np.maximum(above, mean[level]))

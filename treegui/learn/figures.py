@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
-from treegui.base.arrays import TINY, Floats, Integers, Mask, runs, totals_by
+from treegui.base.arrays import TINY, Floats, Integers, Mask, totals_by
 from treegui.learn.problem import Problem
 from treegui.model.routing import route
 from treegui.model.tree import Tree
@@ -120,9 +121,7 @@ def constrained(tree: Tree, directions: Sequence[int]) -> Tree:
     low, high = np.full(len(tree), -np.inf), np.full(len(tree), np.inf)
     way = np.where(tree.is_leaf, 0, np.array(directions)[tree["feature"]])
     last_keyed = _last_keyed_branch(tree)
-    level = np.array([0])
-    while len(level := level[~tree.is_leaf[level]]):
-        children = runs(tree.first_child[level], tree["n_children"][level])
+    for level, children in pairwise(tree.levels):
         low[children], high[children] = low[tree.parent[children]], high[tree.parent[children]]
         value[children] = np.clip(value[children], low[children], high[children])
         ordered = level[way[level] != 0]
@@ -135,7 +134,6 @@ def constrained(tree: Tree, directions: Sequence[int]) -> Tree:
             lower, upper = np.where(sign > 0, before, before + 1), np.where(sign > 0, before + 1, before)
             high[lower] = low[upper] = sign * edge
         value[children] = np.clip(value[children], low[children], high[children])
-        level = children
     clipped = np.column_stack([1 - value, value]) if tree.value.shape[1] == 2 else value[:, None]
     return replace(tree, value=np.where((value == tree.value[:, -1])[:, None], tree.value, clipped))
 

@@ -177,6 +177,10 @@ class Problem:
         return None if weights is None else weights * (self.n_rows / weights.sum())
 
     @cached_property
+    def learning_weights_or_ones(self) -> Floats:
+        return np.ones(len(self.rows)) if self.learning_weights is None else self.learning_weights
+
+    @cached_property
     def answers(self) -> Floats:
         """For each row, an indicator of each class and the value of each number."""
         targets = zip(self.targets, self.truth, strict=True)

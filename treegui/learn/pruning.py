@@ -28,7 +28,7 @@ def cost_complexity(tree: Tree, gains: Floats) -> Floats:
 def contribution(tree: Tree, gains: Floats) -> Floats:
     """A split lasts as long as the greatest contribution at or below it."""
     strength = gains.copy()
-    for level in np.split(np.arange(len(tree)), np.flatnonzero(np.diff(tree.depth)) + 1)[:0:-1]:
+    for level in tree.levels[:0:-1]:
         np.maximum.at(strength, tree.parent[level], strength[level])
     return _with_ties_joined(strength)
 
@@ -72,7 +72,7 @@ def error_based(tree: Tree, weight: Floats, errors: Floats, confidence: float) -
     expected = sum(_expected_errors(weight, column, confidence) for column in errors.T)
     best, collapsed = np.array(expected), np.zeros(len(tree), bool)
     below = np.zeros(len(tree))
-    for level in np.split(np.arange(len(tree)), np.flatnonzero(np.diff(tree.depth)) + 1)[::-1]:
+    for level in tree.levels[::-1]:
         inner = level[~tree.is_leaf[level]]
         collapsed[inner] = best[inner] <= below[inner] + _LEAST_ERRORS_SAVED
         best[inner] = np.where(collapsed[inner], best[inner], below[inner])

@@ -80,7 +80,7 @@ class _Rounder:
         self.tree, self.problem, self.min_leaf = replace(tree, keys=tree.keys.copy()), problem, min_leaf
         self.leaves = route(tree, problem.columns, problem.rows).leaves
         self.rows_in_leaf = np.bincount(self.leaves, problem.sizes, len(tree))
-        self.weights = np.ones(len(problem.rows)) if problem.learning_weights is None else problem.learning_weights
+        self.weights = problem.learning_weights_or_ones
         self.is_open = tree.visible(collapsed) & ~collapsed
         self.shown_as = np.arange(len(tree))
         for node in np.flatnonzero(~tree.visible(collapsed)):

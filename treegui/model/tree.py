@@ -167,6 +167,11 @@ class Tree:
         return self.sum_down(np.ones(len(self))).astype(int) - 1
 
     @cached_property
+    def levels(self) -> list[Integers]:
+        """The nodes at each depth, from the root down."""
+        return np.split(np.arange(len(self)), np.flatnonzero(np.diff(self.depth)) + 1)
+
+    @cached_property
     def leaves_below(self) -> Integers:
         return self.sum_up(self.is_leaf).astype(int)
 

@@ -215,7 +215,7 @@ class BranchGains:
     """What any group of rows would add to a split's gain, as one of its branches. `problem` has rows of the node."""
 
     def __init__(self, rows: NodeRows, problem: Problem) -> None:
-        self.weights = np.ones(len(problem.rows)) if problem.learning_weights is None else problem.learning_weights
+        self.weights = problem.learning_weights_or_ones
         answers = problem.answers * rows.analysis.problem.scale
         mean = np.average(answers, axis=0, weights=self.weights)
         # For each row, its weight and its weighted answers. Subtracting the mean avoids rounding errors in large sums.

@@ -72,14 +72,6 @@ def _purity(rules: Any, left: _Sums, whole: _Sums, direction: int, bar: float) -
 
 
 @step
-def _sums_of(histogram: Floats) -> _Sums:
-    sums = _Sums(0.0, 0.0, 0.0)
-    for at in range(len(histogram)):
-        sums = _plus(sums, histogram, at)
-    return sums
-
-
-@step
 def _fill(histogram: Floats, bins: Bins, growth: Growth, rows: Integers) -> None:
     histogram[:] = 0.0
     for row in rows:
@@ -108,28 +100,37 @@ def _best_cut(rules: Any, histogram: Floats, whole: _Sums, direction: int, bar: 
     return best, cut, blank_branch
 
 
+@small_step
+def _is_above(histogram: Floats, at: int, mean: float) -> Any:
+    return histogram[at, TOTAL] > mean * histogram[at, WEIGHT]
+
+
 @step
-def _group(histogram: Floats, whole: _Sums, goes_right: Mask) -> Any:
-    """Part the categories by their means, as k-means does. Gives the sums on the left, and how many have rows."""
-    middle, left, n_levels = whole.total / whole.weight, whole, 0
+def _best_grouping(rules: Any, histogram: Floats, whole: _Sums, bar: float) -> Any:
+    """The purity of the best grouping of categories that clears the bar, and the mean that parts its two groups.
+
+    As in k-means, each mean to try is halfway between those of the last two groups. That needs no sorting.
+    """
+    best, chosen, middle = 0.0, 0.0, whole.total / whole.weight
     for _ in range(_GROUPING_STEPS):
-        left, n_levels = _Sums(0.0, 0.0, 0.0), 0
+        left = _Sums(0.0, 0.0, 0.0)
         for at in range(len(histogram)):
-            n_levels += histogram[at, ROWS] > 0
-            goes_right[at] = histogram[at, TOTAL] > middle * histogram[at, WEIGHT]
-            if not goes_right[at]:
+            if not _is_above(histogram, at, middle):
                 left = _plus(left, histogram, at)
-        if not 0 < left.rows < whole.rows:
-            break
+        purity = _purity(rules, left, whole, 0, max(bar, best))
+        if purity > 0:
+            best, chosen = purity, middle
         middle = (left.total / left.weight + (whole.total - left.total) / (whole.weight - left.weight)) / 2
-    return left, n_levels
+    return best, chosen
 
 
 @step
 def _search(bins: Bins, growth: Growth, place: int) -> None:
     """Give a node its best split, if any gains. Of equals, the earlier column wins."""
     rules, node, histogram = growth.rules[0], growth.nodes[place], growth.histograms[growth.histogram_of[place]]
-    whole = _sums_of(histogram[: bins.first[1]])
+    whole = _Sums(0.0, 0.0, 0.0)
+    for at in range(bins.first[1]):  # The bins of any one column have all the rows.
+        whole = _plus(whole, histogram, at)
     if node.depth >= rules.max_depth or whole.rows < max(rules.min_split, 2 * rules.min_leaf):
         return
     unsplit = whole.total * whole.total / (whole.weight + rules.ridge)
@@ -138,59 +139,78 @@ def _search(bins: Bins, growth: Growth, place: int) -> None:
         if not growth.offered[place, column]:
             continue
         of_column = histogram[bins.first[column] : bins.first[column + 1]]
+        cut, blank_branch, middle = 0, 0, 0.0
         if bins.nominal[column]:
-            left, n_levels = _group(of_column, whole, growth.goes_right)
+            n_levels = 0
+            for at in range(len(of_column)):
+                n_levels += of_column[at, ROWS] > 0
             # Many categories can be grouped to fit any noise, so they must gain more than noise would.
             charge = rules.level_cost * max(n_levels - rules.free_levels, 0) * growth.noise
-            purity, cut, blank_branch = _purity(rules, left, whole, 0, bar + charge) - charge, 0, 0
+            purity, middle = _best_grouping(rules, of_column, whole, bar + charge)
+            purity -= charge
         else:
             purity, cut, blank_branch = _best_cut(rules, of_column, whole, bins.direction[column], bar)
         if purity > bar:
-            node.column, node.merit, node.cut, node.blank_branch = column, purity - unsplit, cut, blank_branch
-            bar = purity * (1 + rules.tolerance)
+            node.column, node.merit, bar = column, purity - unsplit, purity * (1 + rules.tolerance)
+            node.cut, node.blank_branch, node.middle = cut, blank_branch, middle
 
 
 @step
-def _choose_branches(histogram: Floats, is_nominal: bool, node: Any, goes_right: Mask) -> int:
-    """Set the branch of every bin of the node's column, and count the rows on the left that chose the split."""
-    blank, whole = len(histogram) - 1, _sums_of(histogram)
-    if is_nominal:
-        _group(histogram, whole, goes_right)
-        first = 0
-        while not histogram[first, ROWS]:
-            first += 1
-        is_flipped = goes_right[first]  # The first category goes first, so that blanks alone are always on the right.
-        for at in range(len(histogram)):
-            goes_right[at] ^= is_flipped
-    else:
-        above = node.cut
-        while above < blank and not histogram[above, ROWS]:
-            above += 1
-        node.cut = blank if above == blank else (node.cut + above) // 2  # The middle of any gap.
-        for at in range(blank):
-            goes_right[at] = at >= node.cut
-        goes_right[blank] = node.blank_branch
-    n_left = n_known_right = 0
+def _branches_of_categories(histogram: Floats, node: Any, goes_right: Mask) -> None:
+    """The first category that has rows goes left, so that blanks alone are always on the right."""
+    first = 0
+    while not histogram[first, ROWS]:
+        first += 1
     for at in range(len(histogram)):
-        n_left += np.int64(histogram[at, ROWS]) * (not goes_right[at])
-        n_known_right += np.int64(histogram[at, ROWS]) * (goes_right[at] and at < blank)
-    node.other_branch, node.saw_blanks = 2 * n_left < whole.rows, histogram[blank, ROWS] > 0
+        goes_right[at] = _is_above(histogram, at, node.middle) != _is_above(histogram, first, node.middle)
+
+
+@step
+def _branches_of_numbers(histogram: Floats, node: Any, goes_right: Mask) -> None:
+    """The cut moves to the middle of any empty bins above it, or past them all if only blanks go right."""
+    blank, above = len(histogram) - 1, node.cut
+    while above < blank and not histogram[above, ROWS]:
+        above += 1
+    node.cut = blank if above == blank else (node.cut + above) // 2
+    for at in range(blank):
+        goes_right[at] = at >= node.cut
+    goes_right[blank] = node.blank_branch
+
+
+@step
+def _set_branches(histogram: Floats, is_nominal: bool, node: Any, goes_right: Mask) -> int:
+    """For every bin of the node's column. Also count the smaller branch's rows, of those that chose the split."""
+    if is_nominal:
+        _branches_of_categories(histogram, node, goes_right)
+    else:
+        _branches_of_numbers(histogram, node, goes_right)
+    blank, left, right = len(histogram) - 1, 0.0, 0.0
+    for at in range(len(histogram)):
+        left += histogram[at, ROWS] * (not goes_right[at])
+        right += histogram[at, ROWS] * goes_right[at]
+    node.other_branch, node.saw_blanks = right > left, histogram[blank, ROWS] > 0
+    tests_for_blank = goes_right[blank] and right == histogram[blank, ROWS]
+    # Blanks and categories that no row shows take the larger branch, unless that one is for blanks alone.
     for at in range(0 if is_nominal else blank, len(histogram)):
         if not histogram[at, ROWS]:
-            goes_right[at] = node.other_branch and n_known_right > 0
+            goes_right[at] = node.other_branch and not tests_for_blank
     node.blank_branch = goes_right[blank]
-    return n_left
+    return int(min(left, right))
 
 
 @step
 def _write_keys(histogram: Floats, edge_rows: Integers, is_nominal: bool, node: Any, growth: Growth) -> None:
-    """The rows on either side of a threshold, or one for each category."""
-    blank, key = len(histogram) - 1, node.first_key
-    for at in range(blank):
-        if histogram[at, ROWS] > 0 if is_nominal else node.cut < blank and node.cut - 1 <= at <= node.cut:
-            growth.keys[key, 0], growth.keys[key, 1] = growth.goes_right[at], edge_rows[at, np.int64(at < node.cut)]
-            key += 1
-    node.n_keys = key - node.first_key
+    """A row for each category, or the rows on either side of a threshold."""
+    blank, keys = len(histogram) - 1, growth.keys[node.first_key :]
+    if is_nominal:
+        for at in range(blank):
+            if histogram[at, ROWS]:
+                keys[node.n_keys, 0], keys[node.n_keys, 1] = growth.goes_right[at], edge_rows[at, 0]
+                node.n_keys += 1
+    elif node.cut < blank:
+        keys[0, 0], keys[0, 1] = 0, edge_rows[node.cut - 1, 1]
+        keys[1, 0], keys[1, 1] = 1, edge_rows[node.cut, 0]
+        node.n_keys = 2
 
 
 @step
@@ -229,8 +249,8 @@ def grow(bins: Bins, growth: Growth, n_drawn: int) -> int:
     _begin(nodes[0], 0, len(rows), 0)
     n_nodes, n_keys, smaller, parent = 1, 0, 0, NO_CHILD
     while n_nodes < len(nodes):
-        histogram_of[smaller] = n_nodes // 2
-        new, start = histograms[n_nodes // 2], nodes[smaller].start
+        histogram_of[smaller] = n_nodes // 2  # The first that is free. The larger child takes over its parent's.
+        new, start = histograms[histogram_of[smaller]], nodes[smaller].start
         _fill(new, bins, growth, rows[start : start + n_drawn])
         if parent != NO_CHILD:
             old = histograms[histogram_of[parent]]
@@ -245,7 +265,7 @@ def grow(bins: Bins, growth: Growth, n_drawn: int) -> int:
         node = nodes[parent]
         column, own_bins = node.column, slice(bins.first[node.column], bins.first[node.column + 1])
         of_column = histograms[histogram_of[parent]][own_bins]
-        n_left = _choose_branches(of_column, bins.nominal[column], node, growth.goes_right)
+        n_drawn = _set_branches(of_column, bins.nominal[column], node, growth.goes_right)
         node.first_child, node.n_children, node.first_key = n_nodes, 2, n_keys
         _write_keys(of_column, bins.edge_rows[own_bins], bins.nominal[column], node, growth)
         middle = node.start + _partition(
@@ -254,6 +274,5 @@ def grow(bins: Bins, growth: Growth, n_drawn: int) -> int:
         _begin(nodes[n_nodes], np.int64(node.start), middle, node.depth + 1)
         _begin(nodes[n_nodes + 1], middle, np.int64(node.end), node.depth + 1)
         histogram_of[n_nodes + node.other_branch], smaller = histogram_of[parent], n_nodes + 1 - node.other_branch
-        n_drawn = min(n_left, np.int64(_sums_of(of_column).rows) - n_left)
         n_nodes, n_keys = n_nodes + 2, n_keys + node.n_keys
     return n_nodes

@@ -813,6 +813,8 @@ def _partition(work: Work, space: Space, nodes: Array, node: Any, share: int, sh
         if work.cancel[0]:
             break
         words = work.words[column]
+        if column and _same_rank(words[node.start], words[node.end - 1]):
+            continue  # No node below will search it. The first column is always kept up, as `_describe` reads it.
         if node.n_children == 2:
             _partition_in_two(words, moved_to, spare, node, np.int64(nodes[node.first_child].end))
             continue

@@ -10,7 +10,7 @@ NODE = np.dtype(
         ("end", np.int32),  # and stop before here.
         ("depth", np.int32),
         ("column", np.int32),  # That of its split, or NO_COLUMN.
-        ("cut", np.int32),  # For a threshold, the place in the column of the first row to go right.
+        ("cut", np.int32),  # For a threshold, the first row to go right, by its place in the column; or the first bin.
         ("blank_branch", np.int32),  # The branch that blanks take.
         ("other_branch", np.int32),  # The largest branch, which unseen categories take.
         ("first_child", np.int32),  # Children are consecutive. NO_CHILD until the split is carried out.
@@ -22,7 +22,7 @@ NODE = np.dtype(
         ("merit", np.float64),  # The gain, less the charge for having many categories.
         ("lower", np.float64),  # Under monotonic constraints, the least mean that a node below may have,
         ("upper", np.float64),  # and the greatest.
-        ("middle", np.float64),  # Halfway between its children's means, which bounds them in turn.
+        ("middle", np.float64),  # Halfway between its children's means. It bounds them, or parts categories.
     ],
     align=True,
 )

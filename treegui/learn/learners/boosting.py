@@ -54,7 +54,7 @@ class _Booster(ABC):
         usual = self._usual_rules()
         least = 1 if problem.counted else max(usual.min_leaf, problem.smallest_private_leaf)
         self.rules = rules_for(problem, task.options, replace(usual, min_leaf=least, free_levels=4))
-        self.weights = np.ones(len(problem.rows)) if problem.learning_weights is None else problem.learning_weights
+        self.weights = problem.learning_weights_or_ones
         self.random = np.random.default_rng(self.rules.seed)
 
     @abstractmethod

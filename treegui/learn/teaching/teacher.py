@@ -47,7 +47,7 @@ class RealRows:
     def __init__(self, problem: Problem, progress: Progress) -> None:
         self.problem, self.n_rows, self.features = problem, len(problem.rows), np.arange(len(problem.features))
         self.block = block_of(problem.columns, self.features, problem.rows)
-        self.weights = np.ones(self.n_rows) if problem.learning_weights is None else problem.learning_weights
+        self.weights = problem.learning_weights_or_ones
         self.grower = Grower(problem.features, list(self.block), None, [0] * len(self.block), 1, progress)
         self.loss = problem.loss(standardised=True)
         self.answers = self.loss.answers
