@@ -14,7 +14,7 @@ from treegui.base.progress import Progress
 from treegui.base.words import count
 from treegui.gui.shell.exports import Exports, Rows
 from treegui.gui.style import GRID
-from treegui.gui.widgets.basic import OneLine, column, having, icon_button, row
+from treegui.gui.widgets.basic import OneLine, column, icon_button, row
 from treegui.gui.widgets.panel import NO_TABLE, Panel
 from treegui.gui.widgets.tables import Content, Table, frame_content
 from treegui.table import read
@@ -33,10 +33,11 @@ class RowList(Panel):
         self.sought, self.is_narrowed = "", True
         self._cells: tuple[read.Table | None, Content] = (None, Content())
         self._narrowed_to = Selection()
-        self.output = having(icon_button("download", "Copy or save the rows listed", lambda: None), enabled=False)
+        self.output = icon_button("download", "Copy or save the rows listed", lambda: None)
         self.output.setMenu(menu := QMenu(self))
         menu.addAction("Copy These Rows", partial(exports.copy_rows, self._listed_rows))
         menu.addAction("Save These Rows…", partial(exports.save_rows, self._listed_rows))
+        self._offer_output(False)
         self.output.setPopupMode(self.output.ToolButtonPopupMode.InstantPopup)
         self.table.picked.connect(lambda place, _: self._pick(place))
         self.table.sort_asked.connect(self.invalidate)
@@ -45,6 +46,10 @@ class RowList(Panel):
         )
         session.selected.connect(self.invalidate)
         session.opened.connect(self.table.forget_sorting)
+
+    def _offer_output(self, has_rows: bool) -> None:
+        for action in self.output.menu().actions():
+            action.setEnabled(has_rows)
 
     def _pick(self, place: int) -> None:
         if self.listed and self.listed.analysis.table is self.session.analysis.table:
@@ -93,7 +98,7 @@ class RowList(Panel):
         elif not stays and listed.lit is not None:
             self.table.verticalScrollBar().setValue(listed.start)
         self.about.say(self.account(listed))
-        self.output.setEnabled(len(listed.rows) > 0)
+        self._offer_output(len(listed.rows) > 0)
 
     def columns_for(self, listed: Listing) -> list[Added | str]:
         return listed.columns

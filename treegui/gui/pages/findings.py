@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QAbstractButton, QLabel, QLayout, QSizePolicy, QWi
 
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.session import Selection
+from treegui.base.progress import Progress
 from treegui.gui import style
 from treegui.gui.pages.panels import DriversPanel
 from treegui.gui.pages.parts import GAP, ChartCards, Page
@@ -20,9 +21,10 @@ from treegui.gui.style import GRID
 from treegui.gui.widgets import icons
 from treegui.gui.widgets.basic import STRETCH, breakable, column, empty, having, holding, label, row, show_text, tip
 from treegui.gui.widgets.cards import Card, Chips, Columns
-from treegui.present.blocks import Chart, Finding, Findings
+from treegui.present.blocks import Chart, Finding
 from treegui.present.charts import finding_charts
 from treegui.present.headline import NextStep, caution_lines, findings, next_steps
+from treegui.present.targets.wording import Conclusions
 from treegui.results.segments import views_of
 
 _BAR_WIDTH = 164
@@ -32,13 +34,14 @@ _ICONS = {"decide": "scales", "compare": "badge", "apply": "play", "slides": "sl
 @dataclass(frozen=True)
 class _Found:
     analysis: Analysis
-    title: str
-    lead: str
-    lists: list[Findings]
-    note: str
+    conclusions: Conclusions
     charts: list[Chart]
     cautions: list[str]
     steps: list[NextStep]
+
+
+def _found(analysis: Analysis, _: Progress) -> _Found:
+    return _Found(analysis, findings(analysis), finding_charts(analysis), caution_lines(analysis), next_steps(analysis))
 
 
 class FindingsPage(Page):
@@ -67,28 +70,13 @@ class FindingsPage(Page):
         self.session.selected.connect(self._mark_selection)
 
     def refresh(self) -> None:
-        analysis = self.session.analysis
-
-        def work(_: object) -> _Found:
-            found = findings(analysis)
-            return _Found(
-                analysis,
-                found.title,
-                found.lead,
-                list(found.lists),
-                found.note,
-                finding_charts(analysis),
-                caution_lines(analysis),
-                next_steps(analysis),
-            )
-
         if not self.is_lacking():
-            self.present(work, self._draw)
+            self.present(partial(_found, self.session.analysis), self._draw)
 
     def _draw(self, found: _Found) -> None:
-        self.groups = {}
+        self.groups, said = {}, found.conclusions
         empty(self.lists)
-        for place, listed in enumerate(found.lists):
+        for place, listed in enumerate(said.lists):
             heading = label(listed.title, "heading")
             heading.setContentsMargins(GRID, GRID if place else 0, GRID, GRID)
             self.lists.addWidget(heading)
@@ -101,10 +89,10 @@ class FindingsPage(Page):
             layout = row(icon, words, grows=words, spacing=12)
             self.steps.addWidget(_Entry(layout, step.title, self.actions_by_key[step.key]))
         how = " Click a group to find it in the tree." if self.groups else ""
-        self.heading.say(found.title, (found.lead + how).strip())
+        self.heading.say(said.title, (said.lead + how).strip())
         is_unknown = not views_of(found.analysis)
         none_found = found.analysis.rows.lack if is_unknown else "No group stands out from the rest."
-        show_text(self.note, found.note if found.lists or (found.note and not is_unknown) else none_found)
+        show_text(self.note, said.note if said.lists or (said.note and not is_unknown) else none_found)
         show_text(self.cautions, "\n".join(found.cautions))
         self.charts.show_charts(found.charts, found.cautions)
         self._mark_selection()
