@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from treegui.base.arrays import Array, Floats, Integers, Mask, runs, totals_by
+from treegui.base.compiled import kernel
 from treegui.base.threads import lazy
 from treegui.learn.engine.records import NO_CHILD
 from treegui.model.features import Feature
@@ -12,28 +13,35 @@ from treegui.model.tree import LEAF, NODE, Tree, level_order
 
 _FEWEST_DIGITS = 4  # With fewer, a threshold could lie far from the middle of its gap.
 _POWERS = np.array([float(10**power) for power in range(23)])  # The powers of ten that a float holds exactly.
-_BEYOND_FLOATS = 400  # No float has this magnitude, so it stands for those of 0 and infinity.
+_MOST_EXACT_DIGITS = 15  # A float holds any decimal of so many.
+_SMALLEST_USUAL, _LARGEST_USUAL = 1e-7, 1e8  # Rounding a number of this size needs only those powers.
 _CLOCK_UNITS = (1.0, 60.0, 3600.0, 86400.0)  # In seconds.
 
 
 def number_between(low: Floats, high: Floats) -> Floats:
     """The midpoints, to the fewest significant digits that keep them above `low` and not above `high`."""
-    middle = low / 2 + high / 2
-    found = np.where((middle == 0) & (low < 0), 0.0, np.nan)
-    with np.errstate(divide="ignore", over="ignore", invalid="ignore"):
-        magnitude = np.floor(np.fmin(np.fmax(np.log10(np.abs(middle)), -_BEYOND_FLOATS), _BEYOND_FLOATS)).astype(int)
-        for digits in range(_FEWEST_DIGITS, 16):
-            todo = np.flatnonzero(np.isnan(found) & (np.abs(magnitude) < 8))
-            if not len(todo):
-                break
-            decimals = digits - 1 - magnitude[todo]
-            scale, values = _POWERS[np.abs(decimals)], middle[todo]
-            rounded = np.where(decimals < 0, np.rint(values / scale) * scale, np.rint(values * scale) / scale)
-            found[todo] = np.where((low[todo] < rounded) & (rounded <= high[todo]), rounded, np.nan)
-    for at in np.flatnonzero(np.isnan(found)):
-        roundings = (float(f"{middle[at]:.{digits}g}") for digits in range(_FEWEST_DIGITS, 18))
+    low, high, found = np.array(low, float), np.array(high, float), np.empty(len(low))
+    _round_usual_midpoints(low, high, found)
+    for at in np.flatnonzero(np.isnan(found)):  # Text rounds any number rightly, but slowly.
+        roundings = (float(f"{low[at] / 2 + high[at] / 2:.{digits}g}") for digits in range(_FEWEST_DIGITS, 18))
         found[at] = next((rounded for rounded in roundings if low[at] < rounded <= high[at]), high[at])
     return found
+
+
+@kernel
+def _round_usual_midpoints(low: Floats, high: Floats, found: Floats) -> None:
+    """The others are left as NaN."""
+    for at in range(len(found)):
+        middle, found[at] = low[at] / 2 + high[at] / 2, np.nan
+        if not _SMALLEST_USUAL <= abs(middle) < _LARGEST_USUAL:
+            continue
+        magnitude = int(np.floor(np.log10(abs(middle))))
+        for decimals in range(_FEWEST_DIGITS - 1 - magnitude, _MOST_EXACT_DIGITS - magnitude):
+            scale = _POWERS[abs(decimals)]
+            rounded = np.rint(middle / scale) * scale if decimals < 0 else np.rint(middle * scale) / scale
+            if low[at] < rounded <= high[at]:
+                found[at] = rounded
+                break
 
 
 def moment_between(low: Floats, high: Floats) -> Floats:
