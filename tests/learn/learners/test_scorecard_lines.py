@@ -123,6 +123,17 @@ def test_a_few_large_claims_make_no_scorecard_much_worse_than_the_average():
     assert min(skills) > -0.1 and np.mean(skills) > 0.05
 
 
+def test_no_two_lines_differ_in_just_one_large_amount():
+    random, frame = normals(0, 1500)
+    frame["y"] = 5 * (frame.x0 > 0) + random.normal(size=1500)
+    row = frame.x0.idxmax()
+    frame["twin"] = (frame.x0 > 0) & (frame.index != row)
+    frame["half"] = frame.x0 > 0
+    frame.loc[row, "y"] = 900
+    card = treegui.train(frame.drop(columns="x0"), "y", **CARD)
+    assert card.predict(frame)[row] < 10
+
+
 def test_a_classic_card_has_wide_bands_whose_points_go_with_their_rates():
     frame = rising(0).assign(twin=lambda frame: frame.x0 + frame.x1)
     analysis = analyse(frame, "y", classic=True, **CARD)

@@ -1,6 +1,6 @@
 """A scorecard during the search: its terms, their effects, and what one term more or less would do to the fit."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -19,10 +19,6 @@ _CLOSE_ENOUGH = 0.3  # In χ². It is well below any price, so a closer fit woul
 
 def values_of(term: Term) -> Floats:
     return term[0].values if len(term) == 1 else term[0].values * term[1].values
-
-
-def _question(term: Term) -> set[Hashable]:
-    return {factor.question for factor in term}
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,10 +62,6 @@ class Card:
             effects[:, others],
             replace(near, errors=errors, inverses=inverses[:, others][:, :, others]),
         )
-
-    def has(self, term: Term) -> bool:
-        """A term may be on the card only once, as two halves of an effect would escape the prior."""
-        return any(_question(term) == _question(other) for other in self.terms)
 
     def steps_on(self, column: BinnedColumn) -> list[Factor]:
         """Those that stand inside no other."""

@@ -35,7 +35,7 @@ _MOST_LOSSES = 2  # So many terms in a row may be added at a loss: enough for a 
 
 @dataclass(frozen=True)
 class Limits:
-    min_rows: float  # On each side of a step, and between two steps of one column.
+    min_rows: float  # On each side of a step, and between any two lines.
     may_nest: bool
     is_classic: bool  # Then no line may contradict the plain rate of its rows.
     directions: Sequence[int]
@@ -183,15 +183,24 @@ class Search:
 
     def _best_of(self, card: Card, terms: Sequence[Term]) -> Candidate | None:
         """The term that adds most after all the prices, by its exact gain."""
-        if not (terms := [term for term in terms if not card.has(term) and self._is_allowed(term)]):
+        if not (terms := list(filter(self._is_allowed, terms))):
             return None
-        gains, effects = card.gains_of(np.array([values_of(term) for term in terms]))
+        values = np.array([values_of(term) for term in terms])
+        gains, effects = card.gains_of(values)
         is_in = np.hstack([np.ones((len(terms), len(card.terms)), bool), np.eye(len(terms), dtype=bool)])
         prices = self._prices([*card.terms, *terms], np.hstack([effects[:, :-1], np.diag(effects[:, -1])]), is_in)
-        best = int((gains - prices).argmax())
-        if prices[best] >= _FORBIDDEN * _LEAST_MARKUP or gains[best] <= 1e-6:
+        best = next((at for at in np.argsort(prices - gains, kind="stable") if self._is_new(card, values[at])), None)
+        if best is None or prices[best] >= _FORBIDDEN * _LEAST_MARKUP or gains[best] <= 1e-6:
             return None
         return Candidate(terms[best], float(gains[best] - prices[best] + self._price(card)))
+
+    def _is_new(self, card: Card, values: Floats) -> bool:
+        """Whether a term and its opposite differ from every line in enough rows.
+
+        Two lines that differ in one row would fit that row exactly, and their points would give its value away.
+        """
+        lines = card.regression.design[1:]
+        return all(((lines != side) @ self.sizes >= self.limits.min_rows - 1e-6).all() for side in (values, 1 - values))
 
     def _is_allowed(self, term: Term) -> bool:
         """A nested term needs enough rows, and must differ in enough rows from each of its steps alone."""
