@@ -97,7 +97,7 @@ def are_codes(column: pd.Series, table: TableSample, target: str) -> bool:
 
 def _are_whole(values: Floats) -> bool:
     """The first rows nearly always settle it."""
-    return all(not (some[np.isfinite(some)] % 1).any() for some in (values[:200], values))
+    return all(not (np.floor(some) < some).any() for some in (values[:200], values))
 
 
 class _Values:
