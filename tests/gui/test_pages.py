@@ -106,6 +106,15 @@ def test_without_a_model_each_page_leads_to_the_choice_of_a_column(user, custome
         assert user.space.page is PageName.TREE
 
 
+def test_a_page_that_is_opened_during_the_first_training_says_so(user, customers):
+    user.open(customers)
+    user.session.predict(["churn"])
+    user.space.go_to(PageName.DECIDE)
+    assert user.space.decide.hint.isVisible() and user.space.decide.hint.text() == "Growing the tree…"
+    user.wait()
+    assert user.space.decide.table.isVisible()
+
+
 def test_hidden_pages_do_no_work(analyst):
     space = analyst.space
     assert (space.decide.listed, space.quality.judged, space.findings.groups) == (None, None, {})

@@ -69,7 +69,7 @@ class Sureness(GroupSection):
             self.about.setText(
                 _STABILITY if found else "No resample of its rows gives a split that the settings allow."
             )
-            self.table.show_lines("Stability", [["Column", "Best", "Cut"], *lines])
+            self.table.show_lines("Stability", [["Column", "Best in", "Cut"], *lines])
 
         def draw(sentences: list[str]) -> None:
             self.text.setText(" ".join(sentences))

@@ -26,7 +26,7 @@ from treegui.gui.widgets.basic import (
 )
 from treegui.gui.widgets.cards import Card, Columns, PageHeading, SegmentedButtons
 from treegui.gui.widgets.chart_view import ChartView, Reading
-from treegui.gui.widgets.panel import Panel
+from treegui.gui.widgets.panel import GROWING, Panel
 from treegui.gui.widgets.table_view import TableView
 from treegui.model.predictor import Predictor
 from treegui.present.blocks import Chart, Table
@@ -53,11 +53,13 @@ class Page(Panel):
         self.set_content(column(self.area))
 
     def is_lacking(self) -> bool:
-        """Whether there is no model, in which case it says what the page is for."""
+        """Whether there is no model, in which case it says what the page is for, or that one is on its way."""
         is_lacking = self.session.analysis.fit is None
         self.no_model.setVisible(is_lacking)
         self.body.setHidden(is_lacking)
-        if is_lacking:
+        if is_lacking and self.session.targets:
+            self.explain(GROWING)
+        elif is_lacking:
             self.show_content()
         return is_lacking
 

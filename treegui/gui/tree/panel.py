@@ -45,7 +45,7 @@ from treegui.gui.widgets.basic import (
     tip,
 )
 from treegui.gui.widgets.fields import search_field
-from treegui.gui.widgets.panel import Panel, lacking
+from treegui.gui.widgets.panel import GROWING, Panel, lacking
 from treegui.model.kinds import Scorecard
 from treegui.model.predictor import Predictor
 from treegui.output.options import ExportOptions
@@ -162,7 +162,7 @@ class TreePanel(Panel):
         if session.analysis.fit is not None:
             return
         if session.is_rebuilding and session.targets:
-            self.explain("Growing the tree…")
+            self.explain(GROWING)
         elif session.analysis.table is None:
             self.explain(lacking(session.analysis))
         else:

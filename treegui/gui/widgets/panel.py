@@ -13,6 +13,7 @@ from treegui.gui.widgets.basic import holding, label
 
 Data = TypeVar("Data")
 NO_TARGET = "Choose the column to predict, at the top of the window."
+GROWING = "Growing the tree…"
 NO_TABLE = Rows().lack
 _NOT_ONE_TREE = "This is for a single tree, and this model has several. Settings, beside the tree, has other methods."
 

@@ -28,6 +28,7 @@ class TableView(Table):
     """
 
     may_stack = True
+    heading_share = 2 / 3  # Of its width on one line, that a heading is given if there is room. So it takes two lines.
 
     def __init__(self, most_lines: int = 0, sortable: bool = False, many: bool = False) -> None:
         """With `most_lines`, it is just as tall as its lines, up to so many. Without, it takes the room it is given."""
@@ -102,7 +103,7 @@ class TableView(Table):
             cells = [self.content.text(line, place)[:200] for line in range(min(self.content.n_rows, _MEASURED_LINES))]
             texts = [*map(metrics.horizontalAdvance, cells), *map(small.horizontalAdvance, heading.split())]
             self._least_widths.append(least := max(texts, default=0) + _PADDING)
-            widest = max(least, small.horizontalAdvance(heading) * 2 // 3 + _PADDING)
+            widest = max(least, int(small.horizontalAdvance(heading) * self.heading_share) + _PADDING)
             self._widths.append(widest if place == self.prose else min(widest, style.px(_WIDEST_LABELS)))
         self._share_width()
 
@@ -178,7 +179,7 @@ class TableView(Table):
 class SmallTable(TableView):
     """For the side panel: names that wrap, each with its figures beside it."""
 
-    may_stack = False
+    may_stack, heading_share = False, 1
 
     def show_cells(self, title: str, headings: Sequence[str], n_rows: int, text: Callable[[int, int], str]) -> None:
         """`text` is given a row and a column, and is asked only for the cells that come into sight."""
