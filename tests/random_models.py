@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from tests.random_formulas import random_recipes
-from tests.support import AWKWARD, analyse
+from tests.support import AWKWARD, analyse, with_decision
 from treegui.analysis import deciding
 from treegui.analysis.editing import edits, lines
 from treegui.api import Model
@@ -73,7 +73,7 @@ def with_random_decisions(analysis, random):
     analysis, target = with_random_rule(analysis, random), analysis.model.target
     for _ in range(random.integers(3)):
         node = int(random.choice(analysis.model.tree.leaves))
-        analysis = deciding.with_decision(analysis, node, int(random.integers(target.width)))
+        analysis = with_decision(analysis, node, int(random.integers(target.width)))
     return analysis
 
 

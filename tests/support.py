@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 import treegui
+from treegui.analysis import deciding
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.editing import edits, lines
 from treegui.analysis.training import trained
@@ -116,3 +117,7 @@ def with_a_name(analysis, name):
         return edits.named(analysis, 1, name)
     line = analysis.model.lines[0]
     return replace(lines.with_line(analysis, line, replace(line, name=name)), optimistic=analysis.optimistic)
+
+
+def with_decision(analysis, node, choice):
+    return deciding.with_decision_for_all(analysis, [analysis.model.tree.branches_to(node)], choice)

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import treegui
-from tests.support import FULL, analyse, by_python, grow
+from tests.support import FULL, analyse, by_python, grow, with_decision
 from treegui import TreeguiError
 from treegui.analysis import deciding
 from treegui.analysis.editing import edits
@@ -191,7 +191,7 @@ def test_a_set_decision_holds_for_its_rows_whatever_is_done_next(customers, tmp_
     analysis = edits.with_leaves(grow(customers, "churn", max_leaves=30), 5)
     tree = analysis.model.tree
     leaf = int(next(leaf for leaf in tree.leaves if 0 < tree.mean[leaf, 1] < 0.5))
-    rows, decided = analysis.leaves == leaf, deciding.with_decision(analysis, leaf, 1)
+    rows, decided = analysis.leaves == leaf, with_decision(analysis, leaf, 1)
     save_project(decided, tmp_path / "p.treegui", Progress())
     later = [
         edits.with_leaves(decided, 1),
@@ -210,7 +210,7 @@ def test_a_set_decision_holds_for_its_rows_whatever_is_done_next(customers, tmp_
     opened = later[1]
     below = [node for node in opened.model.tree.leaves if rows[opened.leaves == node].all()]
     freed = min(below, key=lambda node: opened.model.tree.mean[node, 1])
-    decisions = deciding.with_decision(opened, freed, None).model.node_decisions[0]
+    decisions = with_decision(opened, freed, None).model.node_decisions[0]
     assert len(below) > 1 and [decisions[node] for node in below] == [int(node != freed) for node in below]
 
 

@@ -8,7 +8,7 @@ import pytest
 from scipy import stats
 
 import treegui
-from tests.support import analyse, conditions
+from tests.support import analyse, conditions, with_decision
 from treegui.analysis import deciding, kept_models
 from treegui.analysis.analysis import Optimism
 from treegui.analysis.binding import judged_on, refitted
@@ -79,7 +79,7 @@ def test_edits_are_kept_when_a_step_would_lose_them(first):
 
 def test_a_merge_across_a_split_says_how_many_rows_it_moved(customers):
     grown = analyse(customers, "churn", algorithm="cart", first_splits=["plan=basic; family, max, plus"], max_depth=1)
-    before = deciding.with_decision(grown, 1, 1)
+    before = with_decision(grown, 1, 1)
     after, said = stepped(before, lambda own, going: with_merge(own, "plan", {"Low": ["basic", "plus"]}, going))
     was, now = (own.model.tree["rows"][1] for own in (before, after))
     assert was != now and f"moved {abs(now - was)} training rows" in said and f"{now} rows, in place of {was}" in said

@@ -6,6 +6,7 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
+from tests.support import with_decision
 from treegui.analysis import deciding, kept_models
 from treegui.analysis.columns import changes
 from treegui.analysis.editing import edits
@@ -171,7 +172,7 @@ def test_every_page_copes_when_all_the_rows_trained_the_model(analyst, customers
 def test_a_changed_formula_says_how_many_rows_moved_and_keeps_the_tree(analyst):
     do(analyst, lambda own, going: changes.with_formulas(own, {"share": "[spend] / 100"}, going))
     analyst.session.change_options("Split", lambda options: replace(options, first_splits=["share=0.9"]))
-    do(analyst, lambda own, _: deciding.with_decision(edits.collapsed(own, 2), 2, 1), False)
+    do(analyst, lambda own, _: with_decision(edits.collapsed(own, 2), 2, 1), False)
     model, rows = to_json(analyst.model), analyst.model.tree["rows"][2]
     do(analyst, lambda own, going: changes.with_formulas(own, {"share": "[spend]"}, going))
     said = analyst.window.status.message.whole

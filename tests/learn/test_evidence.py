@@ -8,7 +8,7 @@ from pytest import approx
 import treegui
 from tests.support import analyse, columns_used, noise, yes_or_no
 from treegui.analysis.editing import edits
-from treegui.analysis.editing.significance import split_significances
+from treegui.analysis.editing.candidates import split_significances
 from treegui.base.progress import Progress
 from treegui.cli import main
 from treegui.model.words.card_words import card_words

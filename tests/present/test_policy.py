@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import treegui
-from tests.support import FULL, analyse, by_python, by_sqlite, grow, records, sql_of
+from tests.support import FULL, analyse, by_python, by_sqlite, grow, records, sql_of, with_decision
 from treegui import TreeguiError, TreeguiWarning
 from treegui.analysis import deciding
 from treegui.analysis.editing import edits
@@ -158,7 +158,7 @@ def test_another_action_reaches_every_export_and_outlasts_training(plain, tmp_pa
     tree = named.model.tree
     leaf = tree.leaves[tree["rows"][tree.leaves].argmax()]
     referred, choice = deciding.with_other_action(named, "Refer", counts_as=0)
-    referred = deciding.with_decision(referred, leaf, choice)
+    referred = with_decision(referred, leaf, choice)
     save_project(retrained(referred, referred.options, Progress()), tmp_path / "p.treegui", Progress())
     treegui.load(tmp_path / "p.treegui").save(tmp_path / "m.json")
     model = treegui.load(tmp_path / "m.json")
@@ -287,8 +287,8 @@ def test_only_a_decision_that_can_move_the_score_makes_it_optimistic():
     analysis = analyse(OLD, "status", algorithm="cart", max_depth=2, payoffs=LENDING, actions=actions, holdout=0.25)
     model, names = analysis.model, analysis.model.target.action_names
     leaf = next(leaf for leaf in model.tree.leaves.tolist() if model.node_actions[leaf] == "Decline")
-    assert not deciding.with_decision(analysis, leaf, names.index("Refer")).optimistic
-    assert deciding.with_decision(analysis, leaf, names.index("Approve")).optimistic
+    assert not with_decision(analysis, leaf, names.index("Refer")).optimistic
+    assert with_decision(analysis, leaf, names.index("Approve")).optimistic
 
 
 def test_the_document_says_once_what_every_rule_of_the_policy_requires():

@@ -231,20 +231,11 @@ class Analysis:
         """The leaf of each of the table's rows."""
         return route(self.model.tree, self.problem.columns, self.problem.table_size).leaves
 
-    def fill_caches(self) -> None:
-        """Work out now what every view of it will ask for."""
-        if self.table is not None:
-            _ = self.prepared
-        if self.fit is not None:
-            _ = self.model, self.folded
-        if self.rows.are_other:
-            _ = self.is_in_filter
-
     def bare(self) -> "Analysis":
         """A copy with empty caches, which takes less memory in the history."""
         return replace(self, rows=self.rows.bare())
 
-    @property
+    @cached_property
     def min_leaf(self) -> int:
         """The smallest leaf in force: the user's, or else the method's own."""
         return implementation_of(self.options).min_leaf(self.problem, self.options)

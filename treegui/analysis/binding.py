@@ -15,7 +15,7 @@ from treegui.base.progress import Progress
 from treegui.base.words import find_name, fold
 from treegui.learn.options import Options
 from treegui.learn.policy import with_policy
-from treegui.learn.prepare.columns import Columns, columns_of
+from treegui.learn.prepare.columns import columns_of
 from treegui.learn.prepare.holdout import held_as_given
 from treegui.learn.prepare.inputs import left_out_for
 from treegui.learn.prepare.rows import Setup, unlabelled_rows
@@ -62,14 +62,14 @@ def _setup_for(
     notes = setup.notes + tuple(
         f"The payoff {formula.text} counts as its average in training, as the table lacks a column for it."
         for formula in formulas
-        if not _is_there(formula.feature, columns_of(table))
+        if not _is_there(formula.feature, table)
     )
     return replace(setup, whole=whole, notes=notes)
 
 
-def _is_there(feature: Feature, columns: Columns) -> bool:
+def _is_there(feature: Feature, table: Table) -> bool:
     """Whether the table has every column that the feature is made from."""
-    return {fold(source.name) for source in feature.sources} <= set(map(fold, columns))
+    return {fold(source.name) for source in feature.sources} <= set(map(fold, columns_of(table)))
 
 
 def _unrecognised_lists(model: Predictor, table: Table) -> list[str]:
@@ -80,13 +80,13 @@ def _unrecognised_lists(model: Predictor, table: Table) -> list[str]:
 
 def _all_encoded(features: Sequence[Feature], table: Table) -> tuple[Floats, ...]:
     """The questions about one text are answered together, so that it is tidied once."""
-    parts = [feature for feature in features if feature.is_text_part and _is_there(feature, columns_of(table))]
+    parts = [feature for feature in features if feature.is_text_part and _is_there(feature, table)]
     answers = dict(zip(parts, encode_all(parts, table.frame), strict=True))
     return tuple(answers[feature] if feature in answers else _encoded(feature, table) for feature in features)
 
 
 def _encoded(feature: Feature, table: Table) -> Floats:
-    if not _is_there(feature, columns_of(table)):
+    if not _is_there(feature, table):
         return np.full(len(table.frame), np.nan)
     column = columns_of(table).get(feature.name)
     if column and feature.derivation is None and feature.kind == column.kind != "category":
@@ -100,7 +100,7 @@ def _lacks_outcome(model: Predictor, table: Table) -> bool:
     columns = columns_of(table)
 
     def is_known(target: Target) -> bool:
-        if not all(_is_there(part, columns) for part in (target.formula or target.as_feature, *target.tests)):
+        if not all(_is_there(part, table) for part in (target.formula or target.as_feature, *target.tests)):
             return False
         if not all((test.encode(table.frame) == 1).any() for test in target.tests):
             return False
@@ -131,7 +131,7 @@ def judged_on(analysis: Analysis, table: Table, progress: Progress) -> Analysis:
     """The model stays as it is, and so do its training rows. The table's rows test it, but for any that trained it."""
     if analysis.fit is None:
         return replace(analysis, table=table)
-    analysis = replace(_moved_to(analysis, table), other_table=None)
+    analysis = replace(_with_table_on_show(analysis, table), other_table=None)
     model, training = analysis.trained.grown, analysis.rows.training
     options = replace(_options_as_trained(analysis), true_share=None)  # Only the training table was oversampled.
     if _lacks_outcome(model, table):
@@ -157,7 +157,7 @@ def on_training_rows(analysis: Analysis, progress: Progress) -> Analysis:
     if training is None:
         raise TreeguiError(NO_TRAINING_ROWS)
     other_table = analysis.table if analysis.rows.are_other else analysis.other_table
-    analysis = replace(_moved_to(analysis, training.table), other_table=other_table)
+    analysis = replace(_with_table_on_show(analysis, training.table), other_table=other_table)
     model = _without_added_features(analysis.trained.grown, training.table)
     setup = _setup_for(model, training.table, _options_as_trained(analysis), progress, training.times_held)
     training = replace(Training.of(training.table, setup), earlier=training.earlier)
@@ -166,7 +166,7 @@ def on_training_rows(analysis: Analysis, progress: Progress) -> Analysis:
 
 def _without_added_features(model: Predictor, table: Table) -> Predictor:
     """Without the features that another table added after the model's own."""
-    is_present = [_is_there(feature, columns_of(table)) for feature in model.features]
+    is_present = [_is_there(feature, table) for feature in model.features]
     last = np.concatenate([np.flatnonzero(is_present), model.used_features]).max(initial=-1)
     return replace(model, features=model.features[: last + 1])
 
@@ -177,7 +177,7 @@ def reloaded(analysis: Analysis, table: Table, progress: Progress) -> Analysis:
         return _with_same_rows(analysis, replace(table, frame=analysis.frame))
     if not analysis.can_be_pruned or not analysis.rows.are_own or _lacks_outcome(analysis.model, table):
         return judged_on(analysis, table, progress)
-    moved = _without_absent_splits(_moved_to(analysis, table))
+    moved = _without_absent_splits(_with_table_on_show(analysis, table))
     setup = _setup_for(moved.trained.grown, table, _options_as_trained(moved), progress, None)
     training = analysis.rows.training
     assert training is not None
@@ -229,7 +229,7 @@ def refitted(analysis: Analysis) -> Analysis:
     return _refitted_on(replace(_without_absent_splits(analysis), optimistic=None), setup)
 
 
-def _moved_to(analysis: Analysis, table: Table) -> Analysis:
+def _with_table_on_show(analysis: Analysis, table: Table) -> Analysis:
     """With this table on show. The caller must still set `rows`."""
     columns = columns_of(table)
     require_columns(analysis.model.sources, list(columns))
@@ -240,8 +240,8 @@ def _moved_to(analysis: Analysis, table: Table) -> Analysis:
 
 def _without_absent_splits(analysis: Analysis) -> Analysis:
     """Hidden branches that need a column which the table lacks are cut off."""
-    fit, columns = analysis.trained, columns_of(analysis.opened)
-    is_absent = np.array([not _is_there(feature, columns) for feature in fit.grown.features] + [False])
+    fit, table = analysis.trained, analysis.opened
+    is_absent = np.array([not _is_there(feature, table) for feature in fit.grown.features] + [False])
     trees = tuple(tree.pruned(is_absent[tree["feature"]]) for tree in fit.grown.trees)
     return replace(analysis, fit=replace(fit, grown=replace(fit.grown, trees=trees)))
 

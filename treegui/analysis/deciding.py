@@ -10,7 +10,7 @@ import numpy as np
 
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.binding import on_training_rows
-from treegui.analysis.editing.edits import watched, with_target
+from treegui.analysis.editing.edits import marked_optimistic, with_target
 from treegui.analysis.switching import shown_if_it_can_be
 from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
@@ -50,7 +50,7 @@ def with_rule(analysis: Analysis, **changes: Any) -> Analysis:
         changed = replace(changed, fit=replace(changed.trained, is_grown_for_payoffs=False))
     # Users choose a cut-off by looking at the test scores. Payoffs and budgets come from the business.
     is_tuned = (options.cutoff, options.action_ranges) != (analysis.options.cutoff, analysis.options.action_ranges)
-    return watched(changed) if is_tuned else changed
+    return marked_optimistic(changed) if is_tuned else changed
 
 
 def _decided_on_rows(analysis: Analysis, options: Options) -> Analysis:
@@ -124,13 +124,11 @@ def _predict_alike(first: Predictor, second: Predictor) -> bool:
     )
 
 
-def with_decision(analysis: Analysis, node: int, choice: int | None) -> Analysis:
-    """With the action for a node's rows set by hand. None leaves it to the model again."""
-    return with_decision_for_all(analysis, [analysis.model.tree.branches_to(node)], choice)
-
-
 def with_decision_for_all(analysis: Analysis, nodes: Iterable[Sequence[int]], choice: int | None) -> Analysis:
-    """For a single tree. Nodes are given by their branches, since freeing one may let the slider prune others."""
+    """With the action for some nodes of a single tree set by hand. A `choice` of None leaves it to the model again.
+
+    Nodes are given by their branches, since freeing one may let the slider prune others.
+    """
     analysis.model.target.require_decision_rule()
     tree = analysis.grown
     for branches in nodes:
@@ -140,7 +138,7 @@ def with_decision_for_all(analysis: Analysis, nodes: Iterable[Sequence[int]], ch
     changed = replace(analysis, fit=analysis.trained.with_tree(tree))
     # An action such as Refer may count as the one that it replaces, and then moves no score.
     before, after = (one.model.node_decisions[0][one.model.tree.leaves] for one in (analysis, changed))
-    return changed if np.array_equal(before, after) else watched(changed)
+    return changed if np.array_equal(before, after) else marked_optimistic(changed)
 
 
 def with_decision_for_ranges(analysis: Analysis, ranges: Iterable[tuple[float, float]], choice: int | None) -> Analysis:

@@ -20,14 +20,11 @@ class RememberedExport:
         """A name never leads out of the month's folder, whoever wrote the project."""
         return cls(PureWindowsPath(document["name"]).name, bool(document["is_report"]), dict(document["options"]))
 
-    @property
-    def kind(self) -> tuple[str, bool]:
-        return PureWindowsPath(self.name).suffix.lower(), self.is_report
-
 
 def with_export(exports: Iterable[RememberedExport], latest: RememberedExport) -> tuple[RememberedExport, ...]:
     """Only the last of each kind is remembered, as earlier ones were drafts."""
-    return tuple({export.kind: export for export in (*exports, latest)}.values())
+    by_kind = {(PureWindowsPath(one.name).suffix.lower(), one.is_report): one for one in (*exports, latest)}
+    return tuple(by_kind.values())
 
 
 @dataclass(frozen=True)

@@ -152,7 +152,10 @@ class OwnRows(Rows):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class OtherRows(Rows):
-    """The model is as it was trained. The setup holds out all the rows but those that are known to have trained it."""
+    """The model is as it was trained. The setup holds out all the rows but those that are known to have trained it.
+
+    There is no setup while the table lacks the outcome.
+    """
 
     everyone: Problem  # With the rows whose outcome is blank, or is no class that the model knows.
 

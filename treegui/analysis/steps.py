@@ -47,21 +47,20 @@ class Step:
 
 def carried_out(step: Step, shown: Analysis, progress: Progress) -> tuple[Analysis, str]:
     """The new analysis, and what to tell the user of it."""
-    trains_out_of_sight = step.rebuilds and not step.picks_rows and shown.rows.are_other
-    before = on_training_rows(shown, progress) if trains_out_of_sight else shown
+    trains_on_hidden_rows = step.rebuilds and not step.picks_rows and shown.rows.are_other
+    before = on_training_rows(shown, progress) if trains_on_hidden_rows else shown
     after, sentences = step.work(before, progress), list[str]()
     if step.rebuilds and before.fit is not None:
-        after, sentences = _with_nothing_lost(before, after, is_out_of_sight=trains_out_of_sight)
+        after, sentences = _with_nothing_lost(before, after, was_on_other_table=trains_on_hidden_rows)
     if not step.rebuilds:
         after = with_policy_kept_up(before, after, progress)
-    if trains_out_of_sight and after.other_table is not None:
+    if trains_on_hidden_rows and after.other_table is not None:
         sentences.insert(0, f"It was trained on {after.opened.name}.")
         after = shown_if_it_can_be(after, after.other_table, progress)
         if after.other_table is not None:
             sentences.insert(1, f"Those rows are on show, as {after.other_table.name} does not suit the new model.")
     if after.rows.are_other:  # A branch that was hidden may need a column that this table lacks.
         require_columns(after.model.sources, after.frame.columns.tolist())
-    after.fill_caches()
     editor_of(after).fill_caches(after)
     if after.fit is None:
         return after, " ".join([f"{step.name}.", *sentences])
@@ -72,7 +71,7 @@ def carried_out(step: Step, shown: Analysis, progress: Progress) -> tuple[Analys
     return after, " ".join([f"{step.name}: {after.model.size_text}.", *filter(None, sentences)])
 
 
-def _with_nothing_lost(before: Analysis, after: Analysis, is_out_of_sight: bool) -> tuple[Analysis, list[str]]:
+def _with_nothing_lost(before: Analysis, after: Analysis, was_on_other_table: bool) -> tuple[Analysis, list[str]]:
     """With the earlier model kept, if the step loses anything of it. Also what to tell the user."""
     sentences, is_same_model = [], is_same(before.trained, after.fit)
     goes_back = not is_same_model and any(is_in_use(kept, after) for kept in before.kept)
@@ -96,7 +95,7 @@ def _with_nothing_lost(before: Analysis, after: Analysis, is_out_of_sight: bool)
         name = "Edited tree"
     elif loses_payoffs or (goes_back and (is_redefined or training is None)):
         name = _EARLIER
-    elif training and is_out_of_sight and not is_same_model:
+    elif training and was_on_other_table and not is_same_model:
         # The model that was being tried on another table is kept, but not each one that follows it.
         name = "" if any(kept.name == _named_by_table(training) for kept in after.kept) else _named_by_table(training)
     if name:

@@ -124,10 +124,10 @@ def _optimism(before: Analysis, setup: Setup, keeps_work: bool) -> Optimism | No
 def retargeted(analysis: Analysis, targets: Sequence[str], options: Options, progress: Progress) -> Analysis:
     """A new question. What was chosen for the old target is set aside, and what was chosen for the new comes back."""
     analysis = _without_model(replace(analysis, options=options))
-    options = _without_roles_for(targets, replace(options, **unset(Affects.TARGET)))
+    options = _without_roles_for(targets, analysis.options)
     if options.compare in targets or len(targets) > 1:
         options = options.changed(compare=None)
-    options = _without_ties(analysis.opened, targets, options)
+    options = _without_tied_columns(analysis.opened, targets, options)
     if targets and (choices := analysis.earlier_targets.get(targets[0])):
         for names in (affecting(Affects.TARGET), affecting(Affects.CLASSES)):
             again = {name: value for name in names if (value := choices.options.get(name)) and options.applies(name)}
@@ -147,13 +147,13 @@ def compared(
     analysis: Analysis, target: str, changes: Mapping[str, Any], unticked: Sequence[str], progress: Progress
 ) -> Analysis:
     """Trained on a comparison. For the same target, the user's own splits stay."""
-    options = analysis.options
     if analysis.targets != (target,):
-        analysis, options = _without_model(analysis), replace(options, **unset(Affects.TARGET))
-    if changes["compare_as"] != analysis.options.compare_as:
+        analysis = _without_model(analysis)
+    options = analysis.options
+    if changes["compare_as"] != options.compare_as:
         options = replace(options, **unset(Affects.DECISION))
     options = _without_roles_for([target, changes["compare"]], options.changed(**changes))
-    options = _without_ties(analysis.opened, [target], options)
+    options = _without_tied_columns(analysis.opened, [target], options)
     options = replace(options, task=None, ignore=(*options.ignore, *unticked))
     return trained(analysis, [target], options, progress)
 
@@ -164,8 +164,10 @@ def _without_roles_for(columns: Sequence[str], options: Options) -> Options:
 
 
 def _without_model(analysis: Analysis) -> Analysis:
-    choices = target_choices(analysis)
-    return replace(analysis, targets=(), fit=None, rows=Rows(), optimistic=None, title="", earlier_targets=choices)
+    """What was chosen for its target is set aside."""
+    options = replace(analysis.options, **unset(Affects.TARGET))
+    analysis = replace(analysis, options=options, earlier_targets=target_choices(analysis))
+    return replace(analysis, targets=(), fit=None, rows=Rows(), optimistic=None, title="")
 
 
 def target_choices(analysis: Analysis) -> dict[str, TargetChoices]:
@@ -176,7 +178,7 @@ def target_choices(analysis: Analysis) -> dict[str, TargetChoices]:
     return {**analysis.earlier_targets, analysis.targets[0]: TargetChoices(chosen, analysis.title)}
 
 
-def _without_ties(table: Table, targets: Sequence[str], options: Options) -> Options:
+def _without_tied_columns(table: Table, targets: Sequence[str], options: Options) -> Options:
     """Unticks the columns that a target is made from, or that are made from a target."""
     if options.columns is None:
         return options
@@ -196,8 +198,7 @@ def reimported(analysis: Analysis, table: Table, progress: Progress) -> Analysis
     if not all(name in new for name in analysis.targets):
         if table.frame.columns.tolist() == old_columns:
             raise TreeguiError(f"That would leave no target. {' '.join(formula_notes(table, options))}")
-        options = replace(options, **unset(Affects.TARGET))
-        return replace(_without_model(moved), options=options)
+        return _without_model(moved)
     old = analysis.prepared.frame
     if all(kind_of(new[name]) == kind_of(old[name]) for name in analysis.targets):
         with suppress(TreeguiError):  # The options may speak of classes that have gone.

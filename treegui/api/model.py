@@ -210,7 +210,7 @@ class Model:
             The `scores`, and the `segments`: the groups, best first, beside their figures from training.
         """
         choices = outcome_optional(self._analysis, _matching(columns, accept))
-        rows = self._rows(frame, choices, table, query, sample, before)
+        rows = self._rows(frame, choices, before, table=table, query=query, sample=sample)
         analysis = with_extras(
             self._analysis,
             rows,
@@ -240,20 +240,14 @@ class Model:
         Raises:
             TreeguiError: For a forest or boosting, which must be trained again instead.
         """
-        rows = self._rows(frame, _matching(columns, ()), table, query, sample, before)
+        rows = self._rows(frame, _matching(columns, ()), before, table=table, query=query, sample=sample)
         return self._like(refitted_on(self._analysis, rows))
 
     def _rows(
-        self,
-        given: pd.DataFrame | PathLike,
-        choices: ReadChoices,
-        table: str | None,
-        query: str | None,
-        sample: int | None,
-        before: str | date | None,
+        self, given: pd.DataFrame | PathLike, choices: ReadChoices, before: str | date | None, **database: Any
     ) -> Table:
         if isinstance(given, str | os.PathLike):
-            files = NewFiles(sources_at(given, table, query, sample), choices, before)
+            files = NewFiles(sources_at(given, **database), choices, before)
             return files.replayed(self._analysis, Progress()).read_like(self._analysis, Progress())
         return frame_like(self._analysis, given, choices)
 

@@ -10,7 +10,7 @@ import pandas as pd
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.columns.suggestions import Suggestion, suggestions
 from treegui.analysis.columns.survey_names import with_file_defaults
-from treegui.analysis.editing.significance import significance_notes
+from treegui.analysis.editing.candidates import significance_notes
 from treegui.analysis.training import trained
 from treegui.api.model import Model, list_options
 from treegui.api.operations import training_notes

@@ -8,7 +8,7 @@ from treegui.analysis import deciding
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.columns.suggestions import NOTHING_FOUND, suggestions
 from treegui.analysis.combining.replaying import NewFiles
-from treegui.analysis.editing.significance import significance_notes
+from treegui.analysis.editing.candidates import significance_notes
 from treegui.analysis.project import PROJECT_ENDING, is_project, open_model, save_project
 from treegui.analysis.routine import with_export
 from treegui.analysis.sampled.drawing import drawn_for

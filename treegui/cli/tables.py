@@ -45,7 +45,7 @@ def inspect(given: Namespace) -> None:
 
 
 @dataclass
-class _Asked:
+class _Request:
     """One --look-up or --summarise, with the flags that belong to it."""
 
     verb: str
@@ -77,9 +77,11 @@ def combine(given: Namespace) -> None:
     print(*account, *table.notes, shape, sep="\n")
 
 
-def _steps_in(flags: list[tuple[str, list[str]]]) -> list[_Asked]:
+def _steps_in(flags: list[tuple[str, list[str]]]) -> list[_Request]:
     """A flag belongs to the step that it follows. Those that come before any belong to the first."""
-    steps = [_Asked(flag, one_or_stack([*map(source_at, expanded(words))])) for flag, words in flags if flag in _VERBS]
+    steps = [
+        _Request(flag, one_or_stack([*map(source_at, expanded(words))])) for flag, words in flags if flag in _VERBS
+    ]
     place = -1
     for flag, words in flags:
         if flag in _VERBS:
@@ -93,7 +95,7 @@ def _steps_in(flags: list[tuple[str, list[str]]]) -> list[_Asked]:
     return steps
 
 
-def _planned(asked: _Asked, table: Table, other: Table, progress: Progress) -> CombiningStep:
+def _planned(asked: _Request, table: Table, other: Table, progress: Progress) -> CombiningStep:
     ours = table.frame.columns.tolist()
     on = dict(_pair(word, ours) for word in listed(asked.flags.get("on", []), ours)) or None
     columns = listed(asked.flags["columns"], other.frame.columns) if "columns" in asked.flags else None

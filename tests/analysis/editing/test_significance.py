@@ -9,8 +9,8 @@ import treegui
 from tests.analysis.editing.support import GOING, root_alone
 from tests.support import analyse, noise, yes_or_no
 from treegui import TreeguiError
-from treegui.analysis.editing.candidates import NodeRows
-from treegui.analysis.editing.significance import p_text, split_significances
+from treegui.analysis.editing.candidates import NodeRows, split_significances
+from treegui.analysis.editing.significance import p_text
 from treegui.model.tree import Split
 
 

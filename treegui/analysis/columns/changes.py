@@ -70,7 +70,7 @@ def with_merge(analysis: Analysis, column: str, merge: Merge, progress: Progress
     """In place of the column's earlier one. Filters, the outcome and payoffs follow the categories' new names."""
     options = replace(analysis.options, merge={**_without(analysis.options.merge, column), column: merge})
     _require_other_formulas(analysis, options)
-    now_called = _successors(analysis, column, merge)
+    now_called = _new_names(analysis, column, merge)
 
     def renamed(condition: Filter) -> Filter:
         if fold(condition.column) != fold(column) or condition.test not in _NAMING_TESTS:
@@ -109,11 +109,12 @@ def _formulas_reading(analysis: Analysis, name: str) -> list[str]:
 def _require_other_formulas(analysis: Analysis, options: Options) -> None:
     """A change must not break a formula that is sound."""
     for name in analysis.options.derive or {}:
-        if (fault := _fault(analysis, options, name)) and not _fault(analysis, analysis.options, name):
-            raise TreeguiError(f"That would break the formula for {name!r}. {fault}")
+        error = _error_in_formula(analysis, options, name)
+        if error and not _error_in_formula(analysis, analysis.options, name):
+            raise TreeguiError(f"That would break the formula for {name!r}. {error}")
 
 
-def _fault(analysis: Analysis, options: Options, name: str) -> str:
+def _error_in_formula(analysis: Analysis, options: Options, name: str) -> str:
     try:
         require_formula(analysis.opened, options, name)
     except TreeguiError as error:
@@ -121,7 +122,7 @@ def _fault(analysis: Analysis, options: Options, name: str) -> str:
     return ""
 
 
-def _successors(analysis: Analysis, column: str, merge: Merge) -> dict[str, list[str]]:
+def _new_names(analysis: Analysis, column: str, merge: Merge) -> dict[str, list[str]]:
     """What the rows of each category that is now on show will be called."""
     before, after = becomes(merge_of(analysis.options, column)), becomes(merge)
     found = defaultdict[str, list[str]](list)

@@ -48,14 +48,14 @@ def likely_targets(table: Table, progress: Progress) -> list[LikelyTarget]:
         progress.check()
         if column.kind in ("number", "category") and column.role is Role.ORDINARY and not _describes_the_sample(column):
             usable.append(column)
-    merits, inputs = {}, [column for column in usable if not column.style.from_table] or usable
+    points, inputs = {}, [column for column in usable if not column.style.from_table] or usable
     for column in usable:
         sample = _sample_of(column)
         n_values = sample.nunique()
         if n_values > 1 and (column.kind == "number" or n_values <= _MOST_CLASSES):
-            merits[column] = _merit(column, sample, inputs)
-    best = sorted(merits, key=lambda column: -merits[column])[:_MOST_OFFERED]
-    return [LikelyTarget(column.name, _about(column)) for column in best if merits[column] > 0]
+            points[column] = _points_for(column, sample, inputs)
+    best = sorted(points, key=lambda column: -points[column])[:_MOST_OFFERED]
+    return [LikelyTarget(column.name, _about(column)) for column in best if points[column] > 0]
 
 
 def _sample_of(column: Column) -> pd.Series:
@@ -75,19 +75,19 @@ def _describes_the_sample(column: Column) -> bool:
     return bool(values.min() >= 0 and (values % 1).any() and abs(values.mean() - 1) <= _WEIGHT_DRIFT)
 
 
-def _merit(column: Column, sample: pd.Series, usable: list[Column]) -> float:
-    merit = -_AGAINST_BLANKS * float(sample.isna().mean())
+def _points_for(column: Column, sample: pd.Series, usable: list[Column]) -> float:
+    points = -_AGAINST_BLANKS * float(sample.isna().mean())
     if not _OUTCOME_WORDS.isdisjoint(map(fold, _WORDS.findall(column.name)[-1:])):
-        merit += _FOR_NAME
+        points += _FOR_NAME
     if column is usable[-1]:
-        merit += _FOR_LAST
+        points += _FOR_LAST
     elif column is usable[0]:
-        merit += _FOR_FIRST
+        points += _FOR_FIRST
     if sample.nunique() == 2:
-        merit += _FOR_TWO_VALUES
+        points += _FOR_TWO_VALUES
     elif column.kind == "category":
-        merit += _FOR_CLASSES
-    return merit
+        points += _FOR_CLASSES
+    return points
 
 
 def _about(column: Column) -> str:

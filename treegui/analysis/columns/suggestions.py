@@ -32,7 +32,7 @@ NOTHING_FOUND = "No ratio, difference, product or sum of two columns makes a sma
 _MOST_ROWS, _TREES, _FOREST_LEAVES = 5000, 30, 24  # A small forest is enough to rank columns, and the user waits.
 _FEWEST_ROWS = 50  # Fewer leave a fold with under ten rows to test on.
 # The work grows with the pairs tried, and with the columns beside which each is tried.
-_MOST_PAIRED, _MOST_BESIDE, _MOST_HIDDEN_PAIRS = 7, 12, 5
+_MOST_PAIRED, _MOST_BESIDE, _MOST_USEFUL_TOGETHER = 7, 12, 5
 _SHORTLIST, _MOST_SUGGESTED = 10, 5  # Twice as many are checked as are shown, since some fail the check.
 _FOLDS = 5  # As many as test a small table.
 _FIRST_SEEDS, _LAST_SEEDS = range(1), range(1, 5)  # The shortlist is checked on new folds, in case it was lucky.
@@ -97,13 +97,13 @@ def suggestions(problem: Problem, options: Options, taken: Collection[str], prog
     useful = [place for place in np.argsort(-_importance_in_a_forest(sample, progress)).tolist() if passed[place]]
     amounts = [place for place in range(len(sample.features)) if _is_amount(sample, place)]
     paired = [place for place in useful if place in amounts][:_MOST_PAIRED]
-    pairs = {frozenset(pair): pair for pair in (*_hidden_pairs(sample, amounts), *combinations(paired, 2))}
+    pairs = {frozenset(pair): pair for pair in (*_pairs_useful_together(sample, amounts), *combinations(paired, 2))}
     candidates = [candidate for pair in pairs.values() for candidate in _candidates(sample, *pair)]
     if not candidates:
         return []
 
     beside = sorted({*useful[:_MOST_BESIDE], *(place for pair in pairs for place in pair)})
-    trial = _Trial(sample, sample.with_features(beside), progress)
+    trial = _CrossValidation(sample, sample.with_features(beside), progress)
     first = trial.errors_with(candidates, _FIRST_SEEDS, "Trying formulas")
     rough = {tried: tried.worth(trial.skill(first[tried]) - trial.skill(first[None])) for tried in candidates}
     shortlist = sorted(candidates, key=lambda tried: -rough[tried])[:_SHORTLIST]
@@ -121,14 +121,14 @@ def suggestions(problem: Problem, options: Options, taken: Collection[str], prog
     return list(best.values())[:_MOST_SUGGESTED]
 
 
-def _adds_to(better: list[_Candidate], candidate: _Candidate, trial: "_Trial") -> bool:
+def _adds_to(better: list[_Candidate], candidate: _Candidate, trial: "_CrossValidation") -> bool:
     """Whether it still helps once the better formulas are there, and so is more than a poor copy of them.
 
     A ratio or a difference need not add to a sum or a product, which the user may well not want.
     """
     rivals = [other for other in better if other.pairing.is_natural or not candidate.pairing.is_natural]
     for rival in rivals:
-        trial = _Trial(trial.sample, trial.problem_with(rival), trial.progress)
+        trial = _CrossValidation(trial.sample, trial.problem_with(rival), trial.progress)
     return not rivals or trial.supports(candidate, trial.errors_with([candidate], _LAST_SEEDS, "Checking for overlap"))
 
 
@@ -140,7 +140,7 @@ def _is_amount(sample: Problem, place: int) -> bool:
     return len(np.unique(values[~np.isnan(values)])) >= _FEWEST_VALUES
 
 
-def _hidden_pairs(sample: Problem, amounts: list[int]) -> list[tuple[int, int]]:
+def _pairs_useful_together(sample: Problem, amounts: list[int]) -> list[tuple[int, int]]:
     """Columns that say little alone, but whose difference or ratio says much, as with a start and an end.
 
     The columns' covariances give every difference's correlation with the target at once, and logarithms every ratio's.
@@ -161,7 +161,7 @@ def _hidden_pairs(sample: Problem, amounts: list[int]) -> list[tuple[int, int]]:
             strength = np.fmax(strength, np.where(together > 2 * np.maximum.outer(alone, alone), together, 0))
     n_tests = len(amounts) ** 2 * answers.shape[1]
     firsts, seconds = np.nonzero(np.triu(strength, 1) * np.sqrt(n_rows) > -ndtri(_SIGNIFICANCE / n_tests))
-    strongest = np.argsort(-strength[firsts, seconds])[:_MOST_HIDDEN_PAIRS]
+    strongest = np.argsort(-strength[firsts, seconds])[:_MOST_USEFUL_TOGETHER]
     return [(amounts[firsts[place]], amounts[seconds[place]]) for place in strongest]
 
 
@@ -190,7 +190,7 @@ def _candidates(sample: Problem, first: int, second: int) -> Iterator[_Candidate
     yield _Candidate(PRODUCT, first, second)
 
 
-class _Trial:
+class _CrossValidation:
     """Cross-validates a small tree on the columns of `base`, with one more or without."""
 
     def __init__(self, sample: Problem, base: Problem, progress: Progress) -> None:

@@ -40,7 +40,7 @@ def look_up_step(
     if not wanted:
         raise TreeguiError(f"There is no column of {short_name(other)} to add.")
     names = names_for(wanted, frame.columns, short_name(other))
-    return LookUp(**_link_to(other, pairs), columns=dict(zip(wanted, names, strict=True)))
+    return LookUp(**_common_fields(other, pairs), columns=dict(zip(wanted, names, strict=True)))
 
 
 def summarise_step(
@@ -59,7 +59,7 @@ def summarise_step(
     Without `figures`, the usual ones are added: for the details' `columns`, or else for all that are worth it.
     """
     pairs = _pairs(suggested_key(frame, details.frame, progress) if on is None else on, frame, details)
-    dated_name = _dated(details, pairs, dated, before)
+    dated_name = _column_of_dates(details, pairs, dated, before)
     is_column = isinstance(before, str) and fold(before) in map(fold, frame.columns)
     if figures is None:
         wanted = None if columns is None else [_name_in(details, name) for name in columns]
@@ -68,7 +68,7 @@ def summarise_step(
         raise TreeguiError("Choose at least one figure to add.")
     names = names_for([figure.name for figure in figures], frame.columns, short_name(details))
     return Summarise(
-        **_link_to(details, pairs),
+        **_common_fields(details, pairs),
         figures=dict(zip(names, figures, strict=True)),
         dated=dated_name,
         before=find_name(before, frame.columns) if is_column else None,
@@ -76,7 +76,7 @@ def summarise_step(
     )
 
 
-def _link_to(other: Table, pairs: dict[str, str]) -> dict[str, Any]:
+def _common_fields(other: Table, pairs: dict[str, str]) -> dict[str, Any]:
     """The fields that every kind of step has."""
     names = own_columns(other.frame)
     return {"table": short_name(other), "on": pairs, "other": input_of(other), "other_columns": names}
@@ -185,7 +185,7 @@ def _name_in(table: Table, name: object) -> str:
     return find_name(name, table.frame.columns, f"column of {short_name(table)}")
 
 
-def _dated(details: Table, pairs: Mapping[str, str], dated: str | bool | None, before: object) -> str | None:
+def _column_of_dates(details: Table, pairs: Mapping[str, str], dated: str | bool | None, before: object) -> str | None:
     """Details that came after a row's date would give its outcome away, so dates are never passed over unasked."""
     if dated is False:
         if before is not None:

@@ -8,28 +8,33 @@ from functools import cached_property, partial, singledispatch
 import numpy as np
 
 from treegui.analysis.analysis import Analysis
-from treegui.analysis.editing.significance import Significance, SplitTester
+from treegui.analysis.editing.significance import Significance
 from treegui.base.arrays import TINY, Floats
+from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
 from treegui.base.threads import all_cores, parallel
 from treegui.base.words import listing
 from treegui.learn.engine.assembly import moment_between, number_between
 from treegui.learn.engine.grower import Rules
+from treegui.learn.evidence import Evidence, rows_at_splits
 from treegui.learn.figures import gains, impurity_between, measured, tally
 from treegui.learn.fit import rules_for
 from treegui.learn.learners.learner import Task, implementation_of
 from treegui.learn.problem import Problem
+from treegui.learn.significance import USUAL_LEVEL, AdjustedTest
 from treegui.metrics.sides import split_gains
 from treegui.model.kinds import SingleTree
 from treegui.model.predictor import Predictor
 from treegui.model.routing import route
 from treegui.model.targets import Periods, Target
-from treegui.model.tree import Split, Tree
+from treegui.model.tree import Mark, Split, Tree
 
 RESAMPLES = 50  # A share of wins is then good to about 7 points.
 _BINS = 40  # Of a histogram. More would be a few pixels wide in the side panel.
 _LARGEST_WHOLE = 1e15  # Beyond it a float cannot hold the half between two whole numbers.
 _RELAXED_SHARE = 0.25  # Of a node's rows: the smallest branch that is tried next, where the smallest leaf allows none.
+_FEWEST_ROWS_TO_TEST = 10  # On fewer, the tests' approximations fail.
+_MOST_ROWS_TO_SEARCH_AGAIN = 20_000  # More would delay the preview of a cut that is being dragged.
 _MOST_ROWS_TO_RESAMPLE = 100_000  # Each resample grows a tree, while the user waits.
 
 
@@ -74,14 +79,13 @@ class Stability:
 
 
 class NodeRows:
-    """The training rows at one node."""
+    """The training rows at one node. A caller that has already found them gives them as `problem`."""
 
-    def __init__(self, analysis: Analysis, node: int) -> None:
+    def __init__(self, analysis: Analysis, node: int, problem: Problem | None = None) -> None:
         self.analysis, self.node = analysis, node
-        self.problem = analysis.reaching(node, analysis.problem)
+        self.problem = problem or analysis.reaching(node, analysis.problem)
         self.entropy = analysis.options.by_entropy
         self.min_leaf = analysis.min_leaf
-        self.tester = SplitTester(Task(self.problem, analysis.options, Progress(), root=analysis.problem))
 
     @property
     def measure(self) -> str:
@@ -90,12 +94,13 @@ class NodeRows:
         return "entropy" if self.entropy else listing(list(of_targets))
 
     @cached_property
+    def as_branches(self) -> "BranchGains":
+        return BranchGains(self, self.problem)
+
+    @cached_property
     def impurity(self) -> float:
         """Of the node's rows. No split can gain more than one that gives each row a branch of its own."""
-        if not len(self.problem.rows):
-            return 0.0
-        branches = BranchGains(self, self.problem)
-        return float(branches.of(branches.terms).sum())
+        return float(self.as_branches.of(self.as_branches.terms).sum()) if len(self.problem.rows) else 0.0
 
     def share_of(self, gain: float) -> float:
         """A gain, as a share of all that there is to gain here."""
@@ -119,9 +124,33 @@ class NodeRows:
             stump=model,
             gain=gain,
             gain_ratio=gain / information if information > 0 else 0.0,
-            significance=self.tester.significance(split, may_be_typed),
+            significance=self.significance(split, may_be_typed),
             undersized=bool(((stump["rows"][1:] > 0) & (stump["rows"][1:] < self.min_leaf)).any()),
         )
+
+    @cached_property
+    def _evidence(self) -> Evidence:
+        return Evidence(self.problem)
+
+    def significance(self, split: Split, may_be_typed: bool) -> Significance:
+        problem, options = self.problem, self.analysis.options
+        if not len(problem.rows) or self._evidence.weights.sum() < _FEWEST_ROWS_TO_TEST - 0.5:
+            return Significance("Too few rows to test.")
+        if (test := self._evidence.of_split(split)) is None:
+            return Significance("Nothing to test: every row takes the same branch.")
+        own_test, task = implementation_of(options).test, Task(problem, options, Progress(), root=self.analysis.problem)
+        method_test = own_test(task, split) if own_test else None
+        log_ways = (method_test or test).log_ways + math.log(len(problem.features))
+        adjusted = AdjustedTest(test.log_p, log_ways).log_adjusted
+        level = options.in_effect("significance") or USUAL_LEVEL
+        is_searched = not may_be_typed or (own_test is None and self._is_offered(split))
+        return Significance("", adjusted, test.log_p, method_test, level, is_searched)
+
+    def _is_offered(self, split: Split) -> bool:
+        if len(self.problem.rows) > _MOST_ROWS_TO_SEARCH_AGAIN:
+            return False
+        offered = self._best_splits([split.feature], self.min_leaf, Progress())
+        return any((other.keys, other.branches) == (split.keys, split.branches) for other in offered)
 
     def candidates(self, progress: Progress) -> list[Candidate]:
         """Each column's best split, best first. Last come the columns that can only go under the smallest leaf."""
@@ -211,6 +240,29 @@ class NodeRows:
         return sorted(found, key=lambda stability: (-stability.wins, stability.feature))
 
 
+def split_significances(analysis: Analysis, progress: Progress) -> dict[int, Significance]:
+    """For each split of the tree on show, by its node."""
+    if not analysis.model.has_leaves:
+        raise TreeguiError("Only the splits of a single tree have p-values, and this model is many trees.")
+    tree, problem = analysis.model.tree, analysis.problem
+    found = {}
+    for node, places in rows_at_splits(tree, analysis.leaves[problem.rows]):
+        progress.report("Testing the splits", node / len(tree))
+        rows = NodeRows(analysis, node, problem.part(places))
+        found[node] = rows.significance(tree.split(node), may_be_typed=tree.marked(Mark.EDITED)[node])
+    return found
+
+
+def significance_notes(analysis: Analysis, progress: Progress) -> dict[int, str]:
+    """A line to print under each node that is split."""
+    features, tree, method = analysis.model.features, analysis.model.trees[0], analysis.options.learner.label
+    by_hand = tree.marked(Mark.EDITED)
+    return {
+        node: f"Split on {features[tree['feature'][node]].name}. {found.text(method, by_hand[node])}"
+        for node, found in split_significances(analysis, progress).items()
+    }
+
+
 class BranchGains:
     """What any group of rows would add to a split's gain, as one of its branches. `problem` has rows of the node."""
 
@@ -236,7 +288,7 @@ _Scoring = tuple[Floats, Callable[[Floats, Floats], Floats]]
 
 @singledispatch
 def _scoring(target: Target, rows: NodeRows) -> _Scoring:
-    branches = BranchGains(rows, rows.problem)
+    branches = rows.as_branches
     return branches.terms, lambda left, right: np.maximum(branches.of(left) + branches.of(right), 0)
 
 
@@ -244,7 +296,7 @@ def _scoring(target: Target, rows: NodeRows) -> _Scoring:
 def _scoring_of_periods(target: Periods, rows: NodeRows) -> _Scoring:
     """A cut may show a change in the mix. The terms are each period's weight, and then its weighted values."""
     values, period = rows.problem.truth[0][rows.problem.rows].T
-    by_period = BranchGains(rows, rows.problem).weights[:, None] * (period[:, None] == [0, 1])
+    by_period = rows.as_branches.weights[:, None] * (period[:, None] == [0, 1])
 
     def gain_of(left: Floats, right: Floats) -> Floats:
         weight, sums = np.split(np.stack([left, right], axis=1), 2, axis=-1)

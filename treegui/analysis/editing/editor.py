@@ -56,6 +56,12 @@ class Editor:
 
     def fill_caches(self, analysis: Analysis) -> None:
         """Work out, on the worker's thread, what the window will ask for on its own."""
+        if analysis.table is not None:
+            _ = analysis.prepared
+        if analysis.fit is not None:
+            _ = analysis.model, analysis.folded
+        if analysis.rows.are_other:
+            _ = analysis.is_in_filter
 
     def node_at(self, analysis: Analysis, branches: Branches) -> int | None:
         """The node of the model as shown, or the last one on the way to it."""
@@ -97,6 +103,7 @@ class TreeEditor(Editor):
     hint = "Click a group to see its rule, or a round button to prune."
 
     def fill_caches(self, analysis: Analysis) -> None:
+        super().fill_caches(analysis)
         if analysis.rows.exist:
             _ = analysis.leaves
 
@@ -118,7 +125,7 @@ class TreeEditor(Editor):
     def refitted(self, analysis: Analysis) -> Fit:
         """A node that no row reaches predicts as before. A split that would now give away a row's amount is pruned."""
         fit, problem = analysis.trained, analysis.problem
-        tree = hand_work.refigured(analysis.grown, problem, fit.grown.algorithm, fit.level).grown.tree
+        tree = hand_work.fit_of_splits(analysis.grown, problem, fit.grown.algorithm, fit.level).grown.tree
         tree = replace(tree, value=np.where(tree["rows"][:, None] > 0, tree.value, analysis.grown.value))
         if (is_exposing := exposing_splits(tree, fewest_private_rows(analysis)) & fit.is_shown & ~fit.collapsed).any():
             closed = tree["marks"] & ~np.uint8(Mark.EXPANDED) | np.uint8(Mark.COLLAPSED)
@@ -138,10 +145,10 @@ class TreeEditor(Editor):
 
 def _grown_around(old: Tree, analysis: Analysis, setup: Setup, options: Options, progress: Progress) -> Fit:
     if hand_work.is_hand_built(old):
-        return hand_work.refigured(old, setup.problem, options.learner.name, analysis.trained.level)
+        return hand_work.fit_of_splits(old, setup.problem, options.learner.name, analysis.trained.level)
     if _only_drops_unused_columns(analysis, setup, options):
         return analysis.trained.with_tree(old, features=setup.whole.features)
-    kept = hand_work.skeleton(old, analysis.trained.level)
+    kept = hand_work.splits_to_keep(old, analysis.trained.level)
     options = replace(options, first_splits=())  # They are among the user's own splits by now.
     fit = learn(setup.problem, options, progress, kept if len(kept) > 1 else None, has_quick_curve(setup))
     tree = hand_work.with_hand_work(fit.grown.tree, kept, old, setup.problem)

@@ -9,7 +9,7 @@ from treegui.analysis.analysis import Analysis, Optimism
 from treegui.analysis.editing import bands
 from treegui.analysis.editing.candidates import NodeRows
 from treegui.analysis.editing.editor import Branches, editor_of, exposing_splits, fewest_private_rows
-from treegui.analysis.editing.hand_work import is_hand_built, refigured
+from treegui.analysis.editing.hand_work import fit_of_splits, is_hand_built
 from treegui.analysis.editing.obstacles import NO_ROWS, next_split, why_no_candidates, why_not_regrown
 from treegui.base.arrays import Mask
 from treegui.base.errors import TreeguiError
@@ -28,13 +28,13 @@ NodeEdit = Callable[[Analysis, int, Progress], Analysis]
 
 
 def collapsed(analysis: Analysis, node: int) -> Analysis:
-    return watched(_marked(analysis, node, Mark.COLLAPSED, Mark.EXPANDED))
+    return marked_optimistic(_marked(analysis, node, Mark.COLLAPSED, Mark.EXPANDED))
 
 
 def expanded(analysis: Analysis, node: int) -> Analysis:
     opened = _marked(analysis, node, Mark(0), Mark.COLLAPSED)
     still_closed = pruning.collapsed_at(opened.grown, opened.trained.level)[analysis.shown[node]]
-    return watched(_marked(analysis, node, Mark.EXPANDED, Mark.COLLAPSED) if still_closed else opened)
+    return marked_optimistic(_marked(analysis, node, Mark.EXPANDED, Mark.COLLAPSED) if still_closed else opened)
 
 
 def toggled(analysis: Analysis, node: int) -> Analysis:
@@ -43,7 +43,7 @@ def toggled(analysis: Analysis, node: int) -> Analysis:
 
 def at_level(analysis: Analysis, level: float) -> Analysis:
     fit = replace(analysis.trained, level=float(level))
-    return watched(editor_of(analysis).brought_up_to_date(replace(analysis, fit=fit)))
+    return marked_optimistic(editor_of(analysis).brought_up_to_date(replace(analysis, fit=fit)))
 
 
 def size_steps(analysis: Analysis) -> tuple[int, int]:
@@ -97,7 +97,7 @@ def root_alone(analysis: Analysis) -> Analysis:
     """A tree of one leaf, which from now on grows only where the user asks."""
     _require_training_rows(analysis)
     root = Tree.of([None]).having(marks=Mark.HAND_BUILT)
-    fit = refigured(root, analysis.problem, analysis.options.learner.name, level=0.0)
+    fit = fit_of_splits(root, analysis.problem, analysis.options.learner.name, level=0.0)
     return replace(analysis, fit=fit, options=replace(analysis.options, first_splits=()))
 
 
@@ -277,7 +277,7 @@ def with_target(analysis: Analysis, options: Options, target: Target) -> Analysi
     return replace(analysis, options=options, rows=analysis.rows.with_targets(targets), fit=fit)
 
 
-def watched(analysis: Analysis) -> Analysis:
+def marked_optimistic(analysis: Analysis) -> Analysis:
     """Notes that the user changed the model with its test score in view, which makes that score optimistic."""
     if analysis.optimistic or not analysis.rows.tested:
         return analysis

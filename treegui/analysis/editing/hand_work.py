@@ -129,7 +129,7 @@ def _with_text_parts(problem: Problem, used: list[Feature], analysis: Analysis) 
     )
 
 
-def refigured(tree: Tree, problem: Problem, algorithm: str, level: float) -> Fit:
+def fit_of_splits(tree: Tree, problem: Problem, algorithm: str, level: float) -> Fit:
     """The same splits, with the figures of the problem's rows."""
     tree = with_predictions(remeasured(tree, problem)[0], problem, algorithm)
     return Fit(SingleTree(problem.features, problem.targets, (tree,), algorithm), level)
@@ -142,7 +142,7 @@ def _recoded(split: Split, old: Feature, new: Feature) -> Split:
     return split.with_branches({code: branch for code, branch in recoded.items() if code != UNSEEN})
 
 
-def skeleton(tree: Tree, level: float) -> Tree:
+def splits_to_keep(tree: Tree, level: float) -> Tree:
     """The user's own splits, and those that lead to them or to a node that the user named, decided or collapsed."""
     is_collapsed = tree.marked(Mark.COLLAPSED)
     is_shown = tree.visible(pruning.collapsed_at(tree, level))
@@ -154,7 +154,7 @@ def skeleton(tree: Tree, level: float) -> Tree:
 
 
 def with_hand_work(tree: Tree, kept: Tree, old: Tree, problem: Problem) -> Tree:
-    """A tree that was grown from the skeleton `kept` gets back its names, decisions and collapsed branches."""
+    """A tree that was grown from the splits `kept` gets back its names, decisions and collapsed branches."""
     hidden = {}
     for node in np.flatnonzero(kept.marked(Mark.COLLAPSED)).tolist():
         branches = kept.branches_to(node)

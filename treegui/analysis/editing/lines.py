@@ -7,7 +7,7 @@ import numpy as np
 
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.editing.editor import card_of, question_of, require_training_rows
-from treegui.analysis.editing.edits import watched
+from treegui.analysis.editing.edits import marked_optimistic
 from treegui.base.arrays import Mask
 from treegui.base.errors import TreeguiError
 from treegui.base.words import count
@@ -68,7 +68,7 @@ def _refitted(analysis: Analysis, lines: Sequence[Line]) -> Analysis:
     grown = card_of(analysis.trained.grown)
     known = set(map(question_of, [*card_of(analysis.model).lines, *lines]))
     spare = [line for line in grown.lines if question_of(line) not in known]
-    return watched(replace(analysis, fit=fitting.refitted(grown, lines, analysis.problem, spare)))
+    return marked_optimistic(replace(analysis, fit=fitting.refitted(grown, lines, analysis.problem, spare)))
 
 
 def moved(line: Line, split: Split) -> Line:

@@ -73,7 +73,7 @@ class _Reader:
             other_table=other_table,
             totals=tuple(ColumnTotal(str(total["column"]), bool(total["is_average"])) for total in document["totals"]),
             by=tuple(map(str, document.get("by", ()))),
-            kept=tuple(map(self._kept, document["kept"])),
+            kept=tuple(self._kept(about, str(about["name"])) for about in document["kept"]),
             earlier_targets={
                 name: TargetChoices(dict(choices["options"]), str(choices["title"]))
                 for name, choices in earlier.items()
@@ -85,11 +85,11 @@ class _Reader:
         )
         if "model" not in document:
             return analysis
-        rows = Rows(self._training(document["training"]))
-        fit = self._fit(document)
+        current = self._kept(document, name="")
+        fit = current.fit
         if (label := fit.grown.target.decision.acted_on) is not None:  # An older budget limits the outcome, unasked.
             analysis = replace(analysis, options=replace(analysis.options, act_on=fit.grown.target.class_names[label]))
-        return replace(analysis, fit=fit, rows=rows, optimistic=_optimism(document))
+        return replace(analysis, fit=fit, rows=Rows(current.training), optimistic=current.optimistic)
 
     def _table(self, about: Json) -> Table:
         return Table(
@@ -104,9 +104,10 @@ class _Reader:
             cells=self._cells(about["cells"]) if about["cells"] else None,
         )
 
-    def _kept(self, about: Json) -> Kept:
-        options, training = Options.of(about["options"]), self._training(about["training"])
-        return Kept(str(about["name"]), options, self._fit(about), training, _optimism(about))
+    def _kept(self, about: Json, name: str) -> Kept:
+        """The model on show has the same entries as one that is kept."""
+        optimistic = Optimism[about["optimistic"]] if about["optimistic"] else None
+        return Kept(name, Options.of(about["options"]), self._fit(about), self._training(about["training"]), optimistic)
 
     def _fit(self, about: Json) -> Fit:
         if (member := about["trees"]) is None:
@@ -135,10 +136,6 @@ class _Reader:
         if member.endswith(".json"):
             return np.isin(np.arange(n_rows), json.loads(self.archive.read(member))).astype(np.uint8)
         return self._array(member, n_rows)
-
-
-def _optimism(about: Json) -> Optimism | None:
-    return Optimism[about["optimistic"]] if about["optimistic"] else None
 
 
 def _curve(stored: Json) -> Curve:

@@ -12,6 +12,7 @@ from treegui.model.stored.values import require
 from treegui.model.tree import LEAF, NODE, Tree
 
 _FIGURES = ("mean", "variance", "value")
+_OF_A_SINGLE_TREE = ("sides", "amounts")  # Figures that only a comparison has, or a tree with formulas for payoffs.
 _NODE_FIELDS = NODE.names or ()
 _ByNode = Sequence[tuple[int, Any]]
 
@@ -21,10 +22,7 @@ def pack(trees: Sequence[Tree]) -> bytes:
     arrays = {field: np.concatenate([tree[field] for tree in trees]) for field in _NODE_FIELDS}
     for name in (*_FIGURES, "keys", "key_branch"):
         arrays[name] = np.concatenate([getattr(tree, name) for tree in trees])
-    if trees[0].sides is not None:  # A comparison is one tree.
-        arrays["sides"] = trees[0].sides
-    if trees[0].amounts is not None:  # Only a single tree has any.
-        arrays["amounts"] = trees[0].amounts
+    arrays |= {name: values for name in _OF_A_SINGLE_TREE if (values := getattr(trees[0], name)) is not None}
     buffer = io.BytesIO()
     np.savez(buffer, allow_pickle=False, sizes=[len(tree) for tree in trees], **arrays)
     return buffer.getvalue()
@@ -41,6 +39,7 @@ def unpack(arrays: Mapping[str, Array], names: Sequence[_ByNode], categories: Se
     ends = np.cumsum(arrays["sizes"])
     key_ends = np.cumsum(nodes["n_keys"])[ends - 1]
     require(key_ends[-1] == len(arrays["keys"]) == len(arrays["key_branch"]), "its splits are cut short")
+    figures = [name for name in (*_FIGURES, *_OF_A_SINGLE_TREE) if name in arrays]
     trees: list[Tree] = []
     for end, size, key_start, key_end in zip(ends, arrays["sizes"], [0, *key_ends], key_ends, strict=False):
         part, keys = slice(end - size, end), slice(key_start, key_end)
@@ -51,9 +50,7 @@ def unpack(arrays: Mapping[str, Array], names: Sequence[_ByNode], categories: Se
                 key_branch=arrays["key_branch"][keys].astype(np.int32),
                 names={int(node): str(name) for node, name in _of_tree(names, len(trees))},
                 categories={int(node): tuple(map(int, levels)) for node, levels in _of_tree(categories, len(trees))},
-                sides=arrays["sides"][part].astype(float) if "sides" in arrays else None,
-                amounts=arrays["amounts"][part].astype(float) if "amounts" in arrays else None,
-                **{name: arrays[name][part].astype(float) for name in _FIGURES},
+                **{name: arrays[name][part].astype(float) for name in figures},
             )
         )
     return tuple(trees)
