@@ -97,8 +97,8 @@ def test_the_luck_of_training_is_not_taken_for_a_change():
 def test_a_large_index_from_a_few_rows_is_put_down_to_chance():
     analysis = analyse(month(0), "left", **FULL, columns=["area"])
     few = month(1, 10).assign(area=list("aaaaabbccd"))
-    drift = drift_of(judged_on(analysis, Table(few), Progress()))
-    assert drift.stability_index > 0.25 and "no more than chance" in stability_text(drift)
+    judged = judged_on(analysis, Table(few), Progress())
+    assert drift_of(judged).stability_index > 0.25 and "no more than chance" in stability_text(judged)
 
 
 @pytest.mark.parametrize("hide", [lambda rows: rows.drop(columns="left"), lambda rows: rows.assign(left=None)])

@@ -19,7 +19,7 @@ from treegui.present.targets import wording_of
 from treegui.present.targets.key_groups import group_figures, group_rules
 from treegui.present.targets.wording import WEIGHTED, share_columns
 from treegui.results.drift import Drift, drift_of
-from treegui.results.segments import Segments, View, as_stored, has_stored_figures, in_test, segments_in, views_of
+from treegui.results.segments import Segments, View, grouping_of, segments_in, views_of
 
 _LONGEST_LIST = 2000  # Characters, which is about half a page.
 # The figures that say nothing of the outcomes of the rows that a table counts. Any other may have to be withheld.
@@ -54,8 +54,7 @@ def segments_table(analysis: Analysis, segments: Segments, view: View) -> Table:
 
     note = joined(decision_account(model), expectation_note(model), wording.groups_note(analysis))
     if view is View.CHANGE:
-        drift = drift_of(analysis)
-        figures, note = _change_columns(drift), joined(stability_text(drift), moves_text(drift))
+        figures, note = _change_columns(drift_of(analysis)), joined(stability_text(analysis), moves_text(analysis))
     elif segments.has_outcome:
         figures = wording.figure_columns(analysis, segments, _beside_the_rate(analysis, segments))
     else:
@@ -64,8 +63,9 @@ def segments_table(analysis: Analysis, segments: Segments, view: View) -> Table:
         figures.append(Column.numbers("payoff", "Payoff", segments.gains.payoff, amount))
     for number, sums in enumerate(segments.sums):
         figures.append(Column.numbers(f"sum_{number}", sums.of.heading, sums.values, sums.text))
+    is_withheld = segments.is_withheld
     for column in figures:
-        columns.append(column if column.key in _OF_SHARES + _OF_OTHER_ROWS else column.without(segments.is_withheld))
+        columns.append(column if column.key in _OF_SHARES + _OF_OTHER_ROWS else column.without(is_withheld))
     return Table("The groups", columns, note, segments.nodes)
 
 
@@ -108,8 +108,7 @@ def _beside_the_rate(analysis: Analysis, segments: Segments) -> list[Column]:
         expected = model.tree.value[segments.nodes, target.outcome]
         meaning = "In new rows. Each decision rests on this."
         columns.append(Column.shares("expected", "Expected rate", expected, help=meaning))
-    if has_stored_figures(model) and View.TEST in views_of(analysis):
-        other = as_stored(analysis) if segments.is_test else in_test(analysis)
+    if other := grouping_of(analysis).on_other_rows(segments):
         rows = analysis.rows.adjective if other.is_test else "Training"
         heading = f"{rows} {target.words.short_figure_heading.lower()}"
         columns.append(Column.counts("other_rows", f"{rows} rows", other.counts.rows))

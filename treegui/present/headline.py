@@ -6,7 +6,6 @@ from treegui.analysis.analysis import Analysis
 from treegui.analysis.editing import edits
 from treegui.base.progress import Progress
 from treegui.base.words import count
-from treegui.model.scope import scope_sentences
 from treegui.present.cautions import cautions
 from treegui.present.kinds import model_wording
 from treegui.present.next_month import CARD_KEY, moves_text, overall_text, stability_text
@@ -15,8 +14,8 @@ from treegui.present.spelling import joined
 from treegui.present.targets import wording_of
 from treegui.present.targets.wording import Conclusions
 from treegui.results.drift import drift_of
-from treegui.results.segments import has_drift, has_stored_figures
-from treegui.results.validation import Basis, fairest, on_held_out, on_training, rival_options, usual_basis
+from treegui.results.segments import has_drift
+from treegui.results.validation import Basis, fairest, on_held_out, on_training, rival_options
 
 
 @dataclass(frozen=True)
@@ -31,13 +30,12 @@ def answer(analysis: Analysis, progress: Progress) -> Answer:
     heading = picture_title(analysis)
     if not analysis.rows.exist:
         return Answer(heading, analysis.rows.lack)
-    drift = stability_text(drift_of(analysis)) if has_drift(analysis) else ""
     if not analysis.rows.have_outcome:
         rows = f"The outcome of these {count(analysis.problem.n_rows, 'row')} of {analysis.opened.label} is not known."
-        return Answer(heading, joined(rows, drift), moves_text(drift_of(analysis)) if drift else "")
+        return Answer(heading, joined(rows, stability_text(analysis)), moves_text(analysis))
     tested = fairest(analysis, progress)
     found = verdict(tested)
-    sentences = [found.line, *table_notes(tested), overall_text(analysis), drift]
+    sentences = [found.line, *table_notes(tested), overall_text(analysis), stability_text(analysis)]
     if tested.basis is Basis.CROSS_VALIDATION:  # That score does not follow pruning, and this one does.
         sentences.append(f"As drawn, on its training rows: {verdict(on_training(analysis)).brief}.")
     return Answer(heading, joined(*sentences), found.context, has_score=True)
@@ -83,11 +81,13 @@ def picture_title(analysis: Analysis) -> str:
 
 def caption(analysis: Analysis) -> str:
     """What the model was trained on, and how well it does."""
+    wording = model_wording(analysis.model)
     if not analysis.rows.exist:
         remembered = analysis.remembered_caption
-        return remembered() if callable(remembered) else remembered or _trained_on(analysis)
+        return remembered() if callable(remembered) else remembered or wording.trained_on(analysis)
     key = CARD_KEY if has_drift(analysis) and drift_of(analysis).now.nodes is not None else ""
-    return joined(_trained_on(analysis), _score(analysis), key)
+    score = wording.score_line(analysis) if analysis.rows.have_outcome else stability_text(analysis)
+    return joined(wording.trained_on(analysis), score, key)
 
 
 def caution_lines(analysis: Analysis) -> list[str]:
@@ -100,22 +100,3 @@ def caution_texts(analysis: Analysis) -> list[str]:
         return [caution.shared_text for caution in cautions(analysis)]
     of_target = wording_of(analysis.model.target).cautions(analysis)
     return list(analysis.remembered_cautions) or [text for text, _ in of_target]
-
-
-def _score(analysis: Analysis) -> str:
-    if not analysis.rows.have_outcome:
-        return stability_text(drift_of(analysis)) if has_drift(analysis) else ""
-    if not has_stored_figures(analysis.model) and usual_basis(analysis) is Basis.TRAINING:
-        return ""  # An ensemble's score on its own rows says nothing, and is slow to find.
-    return verdict(fairest(analysis, Progress())).line
-
-
-def _trained_on(analysis: Analysis) -> str:
-    model, training = analysis.model, analysis.rows.training
-    if training is None and not has_stored_figures(model):  # A member of an ensemble sees only some of the rows.
-        return " ".join(scope_sentences(model.scope))
-    n_rows = model.banded.tree["rows"][0] if training is None else training.times_trained.sum()
-    rows = count(int(n_rows), "row")
-    if training is not None and training.table.source is not None:
-        rows = f"{rows} of {training.table.label}"
-    return f"Trained on {rows}, where {where}." if (where := analysis.scope.text) else f"Trained on {rows}."

@@ -5,18 +5,24 @@ from dataclasses import dataclass
 from functools import singledispatch
 from typing import Any, Generic, TypeVar
 
+from treegui.analysis.analysis import Analysis
 from treegui.analysis.editing.editor import card_of
+from treegui.base.progress import Progress
 from treegui.base.words import count, percent, set_apart
 from treegui.learn.fit import Fit
 from treegui.model.deciding.nodes import is_decided
 from treegui.model.deciding.payoffs import action_steps
 from treegui.model.kinds import Scorecard, SingleTree
+from treegui.model.kinds.ensembles import Ensemble
 from treegui.model.predictor import Predictor
+from treegui.model.scope import scope_sentences
 from treegui.model.tree import Mark
 from treegui.model.words.scorecard import number_text, pass_marks, straddle_note
 from treegui.present.blocks import Findings, KeyFigure
+from treegui.present.quality import verdict
 from treegui.present.scorecard import strongest_lines
 from treegui.results.policy import has_policy
+from treegui.results.validation import Basis, fairest, usual_basis
 
 Kind = TypeVar("Kind", bound=Predictor)
 Edits = list[tuple[str, int, tuple[str, str]]]  # A sentence, and the number and the nouns that go in it.
@@ -27,13 +33,25 @@ _NO_QUESTION = "The model asks no question, and treats all rows alike"
 
 @dataclass(frozen=True)
 class ModelWording(Generic[Kind]):
-    """As it stands, for many trees that predict together."""
+    """What is said unless a kind of model overrides it."""
 
     model: Kind
 
     def shape(self) -> str:
         """The title of its drawing."""
-        return f"{count(len(self.model.trees), 'tree')} predict together, and this is one of them"
+        return f"The model has {self.model.size_text}"
+
+    def trained_on(self, analysis: Analysis) -> str:
+        training = analysis.rows.training
+        n_rows = self.model.banded.tree["rows"][0] if training is None else training.times_trained.sum()
+        rows = count(int(n_rows), "row")
+        if training is not None and training.table.source is not None:
+            rows = f"{rows} of {training.table.label}"
+        return f"Trained on {rows}, where {where}." if (where := analysis.scope.text) else f"Trained on {rows}."
+
+    def score_line(self, analysis: Analysis) -> str:
+        """For a caption. The rows must have an outcome."""
+        return verdict(fairest(analysis, Progress())).line
 
     def size_figure(self) -> KeyFigure:
         n_columns = len(self.model.sources)
@@ -63,6 +81,19 @@ class ModelWording(Generic[Kind]):
     def hand_edits(self, fit: Fit) -> Edits:
         """The model is that `fit`, pruned."""
         return []
+
+
+class EnsembleWording(ModelWording[Ensemble]):
+    def shape(self) -> str:
+        return f"{count(len(self.model.trees), 'tree')} predict together, and this is one of them"
+
+    def trained_on(self, analysis: Analysis) -> str:
+        """Each of its trees saw only some of the rows, so it does not store their number."""
+        return super().trained_on(analysis) if analysis.rows.training else " ".join(scope_sentences(self.model.scope))
+
+    def score_line(self, analysis: Analysis) -> str:
+        """Its score on its training rows says nothing, and is slow to find."""
+        return "" if usual_basis(analysis) is Basis.TRAINING else super().score_line(analysis)
 
 
 class TreeWording(ModelWording[SingleTree]):
@@ -134,5 +165,6 @@ def model_wording(model: Predictor) -> ModelWording[Any]:
     return ModelWording(model)
 
 
+model_wording.register(Ensemble, EnsembleWording)
 model_wording.register(SingleTree, TreeWording)
 model_wording.register(Scorecard, ScorecardWording)

@@ -17,7 +17,7 @@ from treegui.present.spelling import (
     share_text,
 )
 from treegui.present.targets import wording_of
-from treegui.results.drift import Drift, drift_of, overall_change
+from treegui.results.drift import drift_of, overall_change
 from treegui.results.segments import has_drift
 
 ARROWS = {1: "▲", -1: "▼", 0: ""}
@@ -41,11 +41,13 @@ def overall_text(analysis: Analysis) -> str:
 
 def change_sentences(analysis: Analysis) -> list[str]:
     """All that can be said of how another table differs from the training rows."""
-    of_groups = [say(drift_of(analysis)) for say in (stability_text, moves_text)] if has_drift(analysis) else []
-    return list(filter(None, [overall_text(analysis), *of_groups]))
+    return list(filter(None, [overall_text(analysis), stability_text(analysis), moves_text(analysis)]))
 
 
-def stability_text(drift: Drift) -> str:
+def stability_text(analysis: Analysis) -> str:
+    if not has_drift(analysis):
+        return ""
+    drift = drift_of(analysis)
     index = drift.stability_index
     if index < _SOME_SHIFT:
         return f"Population stability index {index:.3f}: the mix of rows is stable."
@@ -56,7 +58,10 @@ def stability_text(drift: Drift) -> str:
     return f"Population stability index {index:.3f}: the mix of rows has shifted greatly."
 
 
-def moves_text(drift: Drift) -> str:
+def moves_text(analysis: Analysis) -> str:
+    if not has_drift(analysis):
+        return ""
+    drift = drift_of(analysis)
     figure, sentences = drift.now.target.words.figure, []
     if resized := sorted(drift.now.numbers[drift.share_moves != 0]):
         sentences.append(f"The share of {listed_groups(resized)} changed by more than chance.")

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 
+from treegui.analysis.analysis import Analysis
 from treegui.base.arrays import Integers
 from treegui.base.words import amount, count, listing, percent
 from treegui.metrics.change import Metric
@@ -55,6 +56,11 @@ def with_interval(estimate: Estimate, spell: Callable[[float], str] = share_text
     if math.isnan(estimate.low):
         return spell(estimate.value)
     return f"{spell(estimate.value)} ({spell(estimate.low)} to {spell(estimate.high)})"
+
+
+def rows_text(analysis: Analysis, n_rows: int, *, is_test: bool) -> str:
+    """Such as "12 training rows", "12 test rows" or "12 rows of this table"."""
+    return count(n_rows, *analysis.rows.nouns) if is_test else count(n_rows, "training row")
 
 
 def rows_and_share(rows: int, n_rows: int) -> str:

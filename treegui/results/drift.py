@@ -10,7 +10,7 @@ from treegui.base.arrays import TINY, Array, Floats, Integers, totals_by
 from treegui.metrics import change
 from treegui.metrics.sample import Sample
 from treegui.results.policy import has_policy
-from treegui.results.segments import Segments, as_stored, has_drift, has_stored_figures, in_test
+from treegui.results.segments import Segments, as_stored, has_drift, in_test
 
 _FALSE_ALARMS = 0.05  # The chance of marking any share when none has changed.
 # For the rate of all rows, and for the segments' rates. The second test is conservative, so they add up to 5%.
@@ -113,7 +113,7 @@ def overall_change(analysis: Analysis) -> OverallChange | None:
 def _training_like(analysis: Analysis, expected: float) -> tuple[float, float]:
     """The effective size and the rate of the training rows, when their segments are mixed as the new rows' are."""
     model, training = analysis.model, analysis.rows.training
-    if not has_stored_figures(model):
+    if not has_drift(analysis):
         return float(model.tree["rows"][0] if training is None else training.times_trained.sum()), expected
     old, now, tested = as_stored(analysis).gains, in_test(analysis), analysis.required_setup.held
     assert now.problem is not None and now.places is not None

@@ -19,6 +19,7 @@ from treegui.model.features import Feature
 from treegui.model.predictor import Predictor
 from treegui.model.routing import Columns
 from treegui.model.targets import Target
+from treegui.model.words.card_words import few_rows
 from treegui.results import withholding
 
 _BANDS = 10  # Tenths, as in the customary gains table.
@@ -91,27 +92,71 @@ class View(Enum):
     WHOLE = auto()  # All the rows that a database has counted. These are the test rows of `on_whole_table`.
 
 
-def has_stored_figures(model: Predictor) -> bool:
-    """The bands of a forest or of boosting are drawn anew for each table."""
-    return model.is_readable
+@dataclass(frozen=True)
+class Grouping:
+    """How a model sorts rows into segments. A tree or a scorecard stores its own, so they are the same on any rows."""
+
+    analysis: Analysis
+
+    def views(self) -> list[View]:
+        rows = self.analysis.rows
+        tested = [View.TEST] if rows.compared else []
+        return [View.CHANGE, *tested, View.TRAINING] if rows.are_other else [View.TRAINING, *tested]
+
+    def segments_of(self, problem: Problem, scores: Scores | None) -> tuple[Segments, Integers]:
+        """The segments of these rows, and the place of each row's segment."""
+        return as_stored(self.analysis), _places_of_rows(self.analysis, None, problem.rows)
+
+    def to_describe(self) -> tuple[Segments, Mask] | None:
+        """The segments that the findings quote, and whether the figure of each can be relied on."""
+        analysis = self.analysis
+        has_own_amounts = bool(analysis.model.target.decision.formulas)  # Only the rows give their payoffs exactly.
+        segments = in_training(analysis) if has_own_amounts else as_stored(analysis)
+        return segments, segments.gains.rows >= few_rows(analysis.model.tree)
+
+    def on_other_rows(self, segments: Segments) -> Segments | None:
+        """The same segments in training if these are of test rows, and the other way round."""
+        if not self.analysis.rows.compared:
+            return None
+        return as_stored(self.analysis) if segments.is_test else in_test(self.analysis)
 
 
-def has_drift(analysis: Analysis) -> bool:
-    """Whether the model is on another table, and knows its segments as they were."""
-    return analysis.rows.are_other and has_stored_figures(analysis.model)
+class PredictionBands(Grouping):
+    """A forest or boosting stores no segments. Bands of its predictions are drawn anew for each set of rows."""
+
+    def views(self) -> list[View]:
+        """It fits its training rows too well for those to come first."""
+        rows = self.analysis.rows
+        tested = [View.TEST] if rows.compared or rows.are_other else []
+        return [*tested, View.TRAINING] if rows.are_own else tested
+
+    def segments_of(self, problem: Problem, scores: Scores | None) -> tuple[Segments, Integers]:
+        return _bands(self.analysis.model, problem, scores)
+
+    def to_describe(self) -> tuple[Segments, Mask] | None:
+        """Bands are all of one size, which says nothing of whether one stands out. Its interval does."""
+        if not self.analysis.rows.have_outcome:
+            return None
+        segments = segments_in(self.analysis, self.views()[0])
+        overall = segments.overall_rate
+        return segments, np.array([rate.low > overall or rate.high < overall for rate in segments.gains.intervals])
+
+    def on_other_rows(self, segments: Segments) -> None:
+        return None
+
+
+def grouping_of(analysis: Analysis) -> Grouping:
+    return Grouping(analysis) if analysis.model.is_readable else PredictionBands(analysis)
 
 
 def views_of(analysis: Analysis) -> list[View]:
     """Those that can be shown, with the usual one first."""
-    rows, is_stored = analysis.rows, has_stored_figures(analysis.model)
-    is_possible = {
-        View.CHANGE: has_drift(analysis),
-        View.TEST: rows.compared is not None or (rows.are_other and not is_stored),
-        View.TRAINING: is_stored or rows.are_own,
-    }
-    # An ensemble knows its training rows too well for those to come first.
-    order = [View.TRAINING, View.TEST] if is_stored and not rows.are_other else list(is_possible)
-    return [view for view in order if is_possible[view]]
+    return grouping_of(analysis).views()
+
+
+def has_drift(analysis: Analysis) -> bool:
+    """Whether the model is on another table, and knows its segments as they were."""
+    return View.CHANGE in views_of(analysis)
 
 
 def segments_in(analysis: Analysis, view: View) -> Segments:
@@ -186,10 +231,7 @@ def _in_test(analysis: Analysis) -> Segments:
 
 def _counted(analysis: Analysis, problem: Problem, scores: Scores | None) -> Segments:
     """Rows whose outcome is not known have no scores."""
-    if has_stored_figures(analysis.model):
-        segments, places = as_stored(analysis), _places_of_rows(analysis, None, problem.rows)
-    else:
-        segments, places = _bands(analysis.model, problem, scores)
+    segments, places = grouping_of(analysis).segments_of(problem, scores)
     counts = shares_alone(problem.sample, places, len(segments))
     sums = sums_by_group(analysis.totals, analysis.prepared, problem, places, len(segments))
     segments = replace(segments, counts=counts, gains=counts, sums=sums, problem=problem, places=places)

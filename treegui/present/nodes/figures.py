@@ -6,7 +6,6 @@ import numpy as np
 
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.editing.edits import Picked
-from treegui.base.words import count
 from treegui.model.words.card_words import figure_text, has_few_rows
 from treegui.model.words.conditions import WHOLE, rule_of, rule_text
 from treegui.model.words.group_words import (
@@ -14,7 +13,7 @@ from treegui.model.words.group_words import (
     prediction_sentences,
     shown_output,
 )
-from treegui.present.spelling import NO_FIGURE
+from treegui.present.spelling import NO_FIGURE, rows_text
 from treegui.present.targets import wording_of
 from treegui.present.targets.key_groups import conditions_of
 from treegui.present.targets.one_group import Histogram
@@ -62,7 +61,7 @@ def sureness_sentences(analysis: Analysis, node: int) -> list[str]:
     if np.isnan(found.low):
         return [*sentences, "Too few rows fall here to give a range for its figure."]
     value, low, high = (figure_text(model, end) for end in (found.value, found.low, found.high))
-    rows = count(problem.n_rows, "test row" if tested else "training row")
+    rows = rows_text(analysis, problem.n_rows, is_test=bool(tested))
     sentences.append(f"In {rows} it is {value}, so the true figure is likely between {low} and {high}.")
     if node and not tested:
         sentences.append("The tree chose these rows for standing out, so it may be nearer the average.")

@@ -16,7 +16,7 @@ from treegui.model.targets import Target
 from treegui.present.blocks import PLAIN, Axis, Chart, Column, Role, Section, Table, Text, bars
 from treegui.present.decisions import quoted_action
 from treegui.present.sections.context import Context, section
-from treegui.present.spelling import METRIC_HEADINGS, NO_FIGURE, metric_spelling
+from treegui.present.spelling import METRIC_HEADINGS, NO_FIGURE, metric_spelling, rows_text
 from treegui.present.targets import wording_of
 from treegui.results.breakdown import FEWEST_TO_QUOTE, MOST_VALUES, Breakdown, breakdowns, rows_broken_down
 
@@ -58,7 +58,7 @@ def _rows(analysis: Analysis) -> str:
     n_rows, rows = rows_broken_down(analysis).n_rows, analysis.rows
     if rows.are_other and analysis.opened.found.sampled_from:
         return f"{count(n_rows, 'row')} of {analysis.opened.label}"
-    return count(n_rows, *rows.nouns) if rows.tested or rows.are_other else count(n_rows, "training row")
+    return rows_text(analysis, n_rows, is_test=bool(rows.tested) or rows.are_other)
 
 
 def _main_figure(found: Breakdown, target: Target) -> tuple[str, Floats, Callable[[float], str]]:

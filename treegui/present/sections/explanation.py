@@ -14,12 +14,11 @@ from treegui.present.charts import drivers_chart, finding_charts, groups_chart
 from treegui.present.headline import caption, findings
 from treegui.present.kinds import model_wording
 from treegui.present.sections.context import Context, section
-from treegui.present.spelling import joined
+from treegui.present.spelling import joined, rows_text
 from treegui.present.targets import wording_of
 from treegui.present.targets.key_groups import group_figures
 from treegui.present.targets.wording import NOT_CAUSES
 from treegui.results.breakdown import profile_of
-from treegui.results.segments import has_stored_figures
 
 _MOST_PROFILES, _MOST_VALUES = 3, 10  # Charts that fill two pages, and the bars of each.
 _LONGEST_FOOTNOTE = 400  # Characters. A longer list gets a page of its own.
@@ -99,7 +98,7 @@ def _profile(analysis: Analysis, place: int) -> _Profile | None:
     rates, rows = gains.rate[order], gains.rows[order]
     colours, sizes = np.where(rates > overall, ABOVE, BELOW), [count(size, "row") for size in rows]
     series = bars(rates, colours, list(map(spell, rates)), sizes)
-    counted = count(int(rows.sum()), *(analysis.rows.nouns if analysis.rows.are_other else ["training row"]))
+    counted = rows_text(analysis, int(rows.sum()), is_test=analysis.rows.are_other)
     figure, names = target.words.figure, [cells.names[cell] for cell in order]
     column = set_apart(feature.title)
     title, note = f"The {figure}, by {column}", f"On {counted}. Orange is above the overall {spell(overall)}."
@@ -108,7 +107,7 @@ def _profile(analysis: Analysis, place: int) -> _Profile | None:
 
 
 def every_group(context: Context) -> Iterator[Section]:
-    if not has_stored_figures(context.model):
+    if not context.model.is_readable:
         return
     table = groups.rules_table(context.analysis, context.most_rows)
     if len(table) <= 2:  # The drawing says all that there is to say of so few.
@@ -117,9 +116,9 @@ def every_group(context: Context) -> Iterator[Section]:
     lists = groups.long_lists_table(context.model.banded, context.most_rows)
     footnote = " ".join(f"In full: {condition}." for condition in lists["condition"].texts)
     if len(footnote) <= _LONGEST_FOOTNOTE:
-        yield section("groups", "Every group", _steadiness(context.analysis), table, Text(footnote, Role.ASIDE))
+        yield section("groups", "Every group", _title_on_test_rows(context.analysis), table, Text(footnote, Role.ASIDE))
     else:
-        yield section("groups", "Every group", _steadiness(context.analysis), table)
+        yield section("groups", "Every group", _title_on_test_rows(context.analysis), table)
         yield from long_lists(context)
 
 
@@ -129,7 +128,7 @@ def long_lists(context: Context) -> Iterator[Section]:
         yield section("lists", "Long lists", title, lists)
 
 
-def _steadiness(analysis: Analysis) -> str:
+def _title_on_test_rows(analysis: Analysis) -> str:
     figures = group_figures(analysis)
     assert figures is not None
     segments, is_tested = figures.segments, np.isfinite(figures.test_rates)

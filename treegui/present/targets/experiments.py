@@ -14,7 +14,7 @@ from treegui.model.predictor import Predictor
 from treegui.model.targets import Experiment
 from treegui.model.targets.experiment import NEAR_ENOUGH
 from treegui.present.blocks import ABOVE, BELOW, Axis, Chart, Column, Finding, Findings, bars
-from treegui.present.spelling import MOST_LISTED, group_name, joined, listed_groups, with_interval
+from treegui.present.spelling import MOST_LISTED, group_name, joined, listed_groups, rows_text, with_interval
 from treegui.present.targets.differences import DifferenceWording, capitalised, rule_in_words
 from treegui.present.targets.key_groups import (
     MOST_CHARTED,
@@ -311,8 +311,7 @@ class ExperimentWording(DifferenceWording):
 
 def rows_in_words(analysis: Analysis) -> str:
     """Those of `fairest_sides`."""
-    rows = int(fairest_sides(analysis).rows[0].sum())
-    return count(rows, *analysis.rows.nouns) if analysis.rows.tested else count(rows, "training row")
+    return rows_text(analysis, int(fairest_sides(analysis).rows[0].sum()), is_test=bool(analysis.rows.tested))
 
 
 def _in_test(analysis: Analysis, leaf: int) -> Estimate:

@@ -11,7 +11,6 @@ from treegui.analysis.analysis import Analysis, once_for_each_analysis
 from treegui.base.arrays import Floats, Integers, Mask
 from treegui.base.words import amount, count, percent, shortened
 from treegui.model.predictor import Predictor
-from treegui.model.words.card_words import few_rows
 from treegui.model.words.conditions import leaf_rules, rule_of, rule_text
 from treegui.present.blocks import (
     ABOVE,
@@ -28,8 +27,8 @@ from treegui.present.blocks import (
     class_colours,
 )
 from treegui.present.decisions import choosing
-from treegui.present.spelling import earnings, group_name, joined
-from treegui.results.segments import Segments, View, as_stored, has_stored_figures, in_test, segments_in, views_of
+from treegui.present.spelling import earnings, group_name, joined, rows_text
+from treegui.results.segments import Segments, grouping_of
 from treegui.table.units import show_value
 
 MOST_HIGH, MOST_LOW = 3, 2  # Five findings fit on a screen or a slide.
@@ -92,25 +91,15 @@ class GroupFigures:
 
 @once_for_each_analysis
 def group_figures(analysis: Analysis) -> GroupFigures | None:
-    """A model that stores its groups is described by its training rows. Any other needs rows with an outcome."""
-    views = views_of(analysis)
-    if has_stored_figures(analysis.model):
-        has_own_amounts = bool(analysis.model.target.decision.formulas)  # Only the rows give their payoffs exactly.
-        view, segments = View.TRAINING, segments_in(analysis, View.TRAINING) if has_own_amounts else as_stored(analysis)
-        is_reliable = segments.gains.rows >= few_rows(analysis.model.tree)
-    elif analysis.rows.have_outcome:
-        view, segments = views[0], segments_in(analysis, views[0])
-        # Bands are all of one size, which says nothing of whether one stands out. Its interval does.
-        overall = segments.overall_rate
-        is_reliable = np.array([rate.low > overall or rate.high < overall for rate in segments.gains.intervals])
-    else:
+    grouping = grouping_of(analysis)
+    if (described := grouping.to_describe()) is None:
         return None
+    segments, is_reliable = described
     test_rows: Integers = np.zeros(len(segments), np.int64)
     test_rates = np.full(len(segments), math.nan)
-    if view is View.TRAINING and View.TEST in views:
-        tested = in_test(analysis)
+    if tested := grouping.on_other_rows(segments):
         test_rows, test_rates = tested.gains.rows, np.where(tested.is_withheld, math.nan, tested.rates)
-    rows = count(int(segments.gains.rows.sum()), *(analysis.rows.nouns if view is View.TEST else ["training row"]))
+    rows = rows_text(analysis, int(segments.gains.rows.sum()), is_test=segments.is_test)
     rows = f"{rows} (weighted)" if segments.is_weighted else rows
     return GroupFigures(segments, rows, is_reliable, test_rows, test_rates)
 
