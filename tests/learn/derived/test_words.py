@@ -71,7 +71,7 @@ def test_japanese_and_chinese_have_runs_of_characters(phrases, word):
 def test_noise_gives_no_split(algorithm):
     for seed in range(3):
         random = np.random.default_rng(seed)
-        texts = comments(random, 1500, made_up_words(random, 300))
+        texts = comments(random, 1500, np.array(made_up_words(random, 300)))
         frame = pd.DataFrame({"Comment": texts, "left": yes_or_no(random.random(1500) < 0.3)})
         analysis = analyse(frame, "left", words=["Comment"], algorithm=algorithm)
         assert analysis.model.n_splits == 0 and "No word of 'Comment'" in analysis.setup.notes[0]

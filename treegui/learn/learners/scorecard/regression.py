@@ -11,9 +11,9 @@ from treegui.learn.significance import effective_weights
 from treegui.model.targets.losses import Gradients, Loss, SquaredError
 
 _MOST_STEPS, _MOST_HALVINGS = 60, 12  # Only so that a fit always ends. Most need a few steps.
-# So large a share of the amounts, and at least so many, lie further from their median than the cap. With fewer, the
-# best line is often one that happens to hold the few largest amounts.
-_SHARE_BEYOND_CAP, _FEWEST_BEYOND_CAP = 0.02, 20
+# So large a share of the amounts lie further from their median than the cap. Where most rows are at the median, it is
+# that share of all the rows, up to so many. With fewer, the best line is often one that holds the few largest amounts.
+_SHARE_BEYOND_CAP, _ENOUGH_BEYOND_CAP = 0.02, 20
 _LEAST_NOISE, _LEAST_RIDGE = 1e-12, 1e-7  # They keep an exact fit, and lines that are alike, from dividing by 0.
 _SHARE_OF_STEP = 0.7  # Each class's step is found as if the others stood still, so all together would overshoot.
 _LEAST_OF_SPAN = 0.5  # With less, the prior would hardly shrink a slope that few rows are on.
@@ -28,7 +28,8 @@ class CappedError(SquaredError):
         weights = problem.sample.weights
         distances = np.abs(answers[:, 0] - _quantile(answers[:, 0], weights, 0.5))
         differs = distances > 0  # Most claims are 0, and the cap is for the others.
-        beyond = np.clip(_FEWEST_BEYOND_CAP / max(problem.sizes @ differs, 1), _SHARE_BEYOND_CAP, 0.5)
+        n_beyond = min(_SHARE_BEYOND_CAP * problem.n_rows, _ENOUGH_BEYOND_CAP)
+        beyond = np.clip(n_beyond / max(problem.sizes @ differs, 1), _SHARE_BEYOND_CAP, 0.5)
         self.cap = _quantile(distances[differs], weights[differs], 1 - beyond) if differs.any() else 1.0
         super().__init__(answers)
 
