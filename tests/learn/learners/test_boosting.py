@@ -63,3 +63,11 @@ def test_a_budget_is_spent_on_new_rows():
     frame["y"] = np.where(frame.x0 + frame.x1 * frame.x2 + random.logistic(size=4500) > 1, "yes", "no")
     model = treegui.train(frame[:500], "y", algorithm="boosting", budget=0.1, holdout=0)
     assert (model.predict(frame[500:]) == "yes").mean() == pytest.approx(0.1, abs=0.035)
+
+
+def test_many_rows_with_a_weak_signal_are_not_overfitted():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.normal(size=(60_000, 8))).add_prefix("x")
+    chance = 1 / (1 + np.exp(4.5 - frame.x0 - 0.7 * frame.x1 * frame.x2))
+    model = treegui.train(frame.assign(y=random.random(60_000) < chance)[:50_000], "y", algorithm="boosting", holdout=0)
+    assert np.mean((model.predict_proba(frame[50_000:])[True] - chance[50_000:]) ** 2) < 0.35 * chance.var()

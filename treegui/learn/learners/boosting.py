@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cached_property, partial
-from itertools import chain, islice
+from itertools import chain, count, islice
 
 import numpy as np
 
@@ -32,6 +32,9 @@ _MANY_ROWS = 20_000  # Above this, exact splits and a second training take secon
 _FEWEST_ROWS_TO_STOP_EARLY, _FEWEST_ROWS_TO_SAMPLE = 40, 20  # Fewer leave too little to test on, or to split.
 _SHARE_DRAWN = 0.7  # Of the rows, to choose a tree's splits. With all of them, each tree would fit the same noise.
 _MORE_ROUNDS_ON_ALL_ROWS = 1.15  # More rows bear more rounds than the part that was used to stop.
+# On many rows, trees start small and grow. A weak signal is then used up before large trees can fit the noise, and a
+# strong one still gets the large trees that its details need.
+_FIRST_LEAVES, _STEPS_TO_FULL_SIZE = 4, 30
 _ROWS_TO_RANK = 2000  # They place a budget's cut to within about a point.
 
 Round = list[Tree]  # A tree for each score.
@@ -203,15 +206,17 @@ class _OnManyRows(_Booster):
         learnt, others = (np.flatnonzero(rows).astype(np.uint32) for rows in (shares > 0, shares == 0))
         n_drawn = round(_SHARE_DRAWN * len(learnt))
 
-        def search(first: int, curvature: Floats, errors: Floats, seed: int) -> tuple[Tree, Integers]:
+        def search(first: int, rules: Rules, curvature: Floats, errors: Floats, seed: int) -> tuple[Tree, Integers]:
             """The rows come shuffled, so those from any `first` one on are a random sample."""
             rows = np.concatenate([learnt[first:], learnt[:first], others])
-            return grower.grow(curvature, errors, rows, n_drawn, replace(self.rules, seed=seed))
+            return grower.grow(curvature, errors, rows, n_drawn, replace(rules, seed=seed))
 
         half = len(learnt) // 2  # Two samples that begin so far apart differ most.
-        while True:
+        most_leaves = self.rules.max_leaves
+        for leaves in count(_FIRST_LEAVES, max(most_leaves // _STEPS_TO_FULL_SIZE, 2)):
+            rules = replace(self.rules, max_leaves=min(leaves, most_leaves))
             first = int(self.random.integers(half + 1))
-            yield [partial(search, first), partial(search, first + half)]
+            yield [partial(search, first, rules), partial(search, first + half, rules)]
 
     def trained(self, most: int) -> list[Round]:
         return self._until_no_better(self.folds[0], most) if self.folds else self._on_all_rows(most)
