@@ -16,6 +16,7 @@ from treegui.analysis.editing import edits, lines
 from treegui.analysis.training import trained
 from treegui.base.progress import Progress
 from treegui.learn.options import Options
+from treegui.model.kinds import Scorecard
 from treegui.model.words.wording import node_words
 from treegui.table.read import Table
 
@@ -113,7 +114,7 @@ def yes_or_no(flags):
 
 def with_a_name(analysis, name):
     """On a tree's first branch, or a scorecard's first line."""
-    if not analysis.model.has_points:
+    if not isinstance(analysis.model, Scorecard):
         return edits.named(analysis, 1, name)
     line = analysis.model.lines[0]
     return replace(lines.with_line(analysis, line, replace(line, name=name)), optimistic=analysis.optimistic)

@@ -26,6 +26,7 @@ from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
 from treegui.learn.options import Options
 from treegui.metrics.sample import FEWEST_TO_SHOW
+from treegui.model.kinds import Scorecard
 from treegui.present.headline import answer
 from treegui.results.breakdown import breakdowns, broken_down_by, rows_broken_down
 from treegui.results.segments import in_test, rows_of, segments_in, views_of
@@ -208,7 +209,11 @@ def name_a_node(walk, _):
 
 
 def remove_a_line(walk, _):
-    if not walk.analysis.can_be_pruned or not walk.analysis.model.has_points or not walk.analysis.model.lines:
+    if (
+        not walk.analysis.can_be_pruned
+        or not isinstance(walk.analysis.model, Scorecard)
+        or not walk.analysis.model.lines
+    ):
         return None
     return Step("Remove a line", lambda own, _: lines.without_line(own, own.model.lines[-1]))
 

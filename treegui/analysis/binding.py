@@ -13,8 +13,8 @@ from treegui.base.arrays import Floats, Integers
 from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
 from treegui.base.words import find_name, fold
+from treegui.learn.deciding.policy import with_policy
 from treegui.learn.options import Options
-from treegui.learn.policy import with_policy
 from treegui.learn.prepare.columns import columns_of
 from treegui.learn.prepare.holdout import held_as_given
 from treegui.learn.prepare.inputs import left_out_for

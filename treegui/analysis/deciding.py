@@ -14,13 +14,12 @@ from treegui.analysis.editing.edits import marked_optimistic, with_target
 from treegui.analysis.switching import shown_if_it_can_be
 from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
+from treegui.learn.deciding.payoff_formulas import with_payoff_formulas
+from treegui.learn.deciding.policy import budget_cut_without_rows, with_policy
 from treegui.learn.learners.scorecard.grades import regraded
 from treegui.learn.option_specs import Affects
 from treegui.learn.options import Options, affecting
-from treegui.learn.policy import budget_cut_without_rows, with_policy
 from treegui.learn.prepare.columns import columns_of
-from treegui.learn.prepare.outcome import with_decision_rule
-from treegui.learn.prepare.payoff_formulas import with_payoff_formulas
 from treegui.model.deciding import nodes as by_hand
 from treegui.model.deciding.actions import name_of_choice, place_of_choice, with_other_name, with_range
 from treegui.model.deciding.payoffs import cells_in, cells_of, has_formulas
@@ -38,7 +37,7 @@ def with_rule(analysis: Analysis, **changes: Any) -> Analysis:
         return analysis
     old = analysis.trained.grown.target
     if replace(options, actions=analysis.options.actions) == analysis.options:
-        named = with_decision_rule(old, options).decision
+        named = old.with_rule(options.given()).decision
         renamed = old.with_decision(actions=named.actions, ranges=named.ranges)
         if renamed.acted_on == old.acted_on:
             return with_target(analysis, options, renamed)
@@ -55,7 +54,7 @@ def with_rule(analysis: Analysis, **changes: Any) -> Analysis:
 
 def _decided_on_rows(analysis: Analysis, options: Options) -> Analysis:
     setup, (target, *others) = analysis.required_setup, analysis.trained.grown.targets
-    whole = replace(setup.whole, targets=(with_decision_rule(target, options).with_decision(budget_cut=None), *others))
+    whole = replace(setup.whole, targets=(target.with_rule(options.given()).with_decision(budget_cut=None), *others))
     whole = with_payoff_formulas(whole, setup.problem, options.payoffs, columns_of(analysis.prepared))
     analysis = replace(analysis, rows=replace(analysis.rows, setup=replace(setup, whole=whole)))
     analysis = _with_policy(with_target(analysis, options, whole.targets[0]))
@@ -66,7 +65,7 @@ def _decided_on_rows(analysis: Analysis, options: Options) -> Analysis:
 
 def _decided_without_rows(analysis: Analysis, options: Options) -> Analysis:
     model = analysis.trained.grown
-    old, new = model.target, with_decision_rule(model.target, options)
+    old, new = model.target, model.target.with_rule(options.given())
     cells = cells_of(options.payoffs, old)
     if cells != cells_in(old.decision):
         if has_formulas(cells):

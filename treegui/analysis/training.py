@@ -18,11 +18,11 @@ from treegui.base.arrays import Integers
 from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
 from treegui.base.words import fold
+from treegui.learn.deciding.policy import with_typical_chances
 from treegui.learn.derived.table import formula_notes, prepared
 from treegui.learn.learners.registry import learn
 from treegui.learn.option_specs import Affects
 from treegui.learn.options import DEFAULTS, Options, affecting, at_defaults, unset
-from treegui.learn.policy import with_typical_chances
 from treegui.learn.prepare.columns import columns_of
 from treegui.learn.prepare.inputs import tied_to_targets
 from treegui.learn.prepare.rows import Setup

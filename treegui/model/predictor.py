@@ -51,8 +51,6 @@ class Predictor(ModelInputs, ABC):
 
     # Whether a person can read it whole. It can then be drawn and edited, and its groups are stored with it.
     is_readable: ClassVar[bool] = True
-    # Whether its nodes hold points that are fitted together, so that every edit needs the training rows.
-    has_points: ClassVar[bool] = False
     # What one of its splits would gain on pure noise, in rows' worth of variance. Only more counts as importance.
     gain_by_chance: ClassVar[float] = 0.0
 
@@ -107,11 +105,6 @@ class Predictor(ModelInputs, ABC):
     @cached_property
     def node_predictions(self) -> list[pd.Series]:
         return self.predictions(self.node_decisions)
-
-    @property
-    def has_actions(self) -> bool:
-        """Whether scored rows and exports name an action beside each prediction."""
-        return self.target.has_actions
 
     @cached_property
     def node_actions(self) -> list[str]:

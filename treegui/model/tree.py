@@ -24,7 +24,7 @@ class Mark(IntFlag):
     EXPANDED = 8
     UNDERSIZED = 16  # A split by hand left it fewer rows than the smallest leaf.
     HAND_BUILT = 32  # On the root of a tree that was begun from it alone. Retraining grows nothing in such a tree.
-    BUDGET = 64  # It is a leaf but for the split with which the budget divides it. See `learn/dividing.py`.
+    BUDGET = 64  # It is a leaf but for the split with which the budget divides it. See `learn/deciding/dividing.py`.
 
 
 NODE = np.dtype(

@@ -42,7 +42,7 @@ def answer(model: Predictor, texts: Mapping[str, str]) -> CaseAnswer:
     chances = results.values[0, : len(model.target.classes)]
     labels = np.argsort(-chances, kind="stable").tolist()
     prediction = prediction_text(model, results.decisions, 0)
-    if model.has_actions:
+    if model.target.has_actions:
         places, actions = model.row_actions(results)
         prediction = with_action(prediction, actions[places[0]])
     return CaseAnswer(

@@ -7,7 +7,7 @@ import numpy as np
 
 from treegui.analysis.analysis import Analysis
 from treegui.base.words import amount, count, figure, listing, percent
-from treegui.learn.policy import OUT_OF_REACH
+from treegui.learn.deciding.policy import OUT_OF_REACH
 from treegui.model.deciding.nodes import UNSET, Allocation, decisions_in_force, leaf_allocation
 from treegui.model.deciding.payoffs import break_even, cells_in
 from treegui.model.kinds import SingleTree
@@ -32,7 +32,7 @@ def quoted_class(target: Target, label: int) -> str:
 
 def quoted_action(target: Target, label: int) -> str:
     """What is done with the rows of a class."""
-    return f"“{target.action_text(label)}”"
+    return f"“{target.action_names[label]}”"
 
 
 def choosing(target: Target, label: int) -> str:
@@ -168,7 +168,7 @@ def _hand_account(model: Predictor) -> str:
     if ranges := target.decision.ranges:
         outcome = class_name(target, target.outcome)
         return " ".join(
-            f"“{target.action_text(choice)}” was set by hand where the chance of {outcome} is "
+            f"“{target.action_names[choice]}” was set by hand where the chance of {outcome} is "
             f"from {percent(low, 1)} to {percent(high, 1)}."
             for low, high, choice in ranges
         )

@@ -85,7 +85,7 @@ def _predictions(model: Predictor, segments: Segments) -> list[Column]:
         values, holds = target.predictions(decided).to_numpy(), wording_of(target).decision_holds
         return Column(key, heading, values, lambda row: target.decision_text(decided[row]), holds, target.unit)
 
-    first = Column.of("action", "Action", _actions(model, segments)) if model.has_actions else column(0)
+    first = Column.of("action", "Action", _actions(model, segments)) if model.target.has_actions else column(0)
     marked = replace(first, text=lambda row: f"{first.text(row)} (by hand)" if is_by_hand[row] else first.text(row))
     return [marked, *map(column, range(1, len(decisions)))]
 
@@ -96,7 +96,7 @@ def _actions(model: Predictor, segments: Segments) -> list[str]:
     assert segments.decisions is not None
     target, bands = model.target, model.banded.tree
     chances = bands.value[bands.leaves[segments.numbers - 1], target.outcome]
-    return list(map(target.action_text, target.decision.overruled(segments.decisions, chances)))
+    return np.take(target.action_names, target.decision.overruled(segments.decisions, chances)).tolist()
 
 
 def _beside_the_rate(analysis: Analysis, segments: Segments) -> list[Column]:

@@ -35,7 +35,7 @@ from treegui.results.withholding import are_too_few, lone_pairs, withheld
 
 def _acting(target: Target, rows: str) -> str:
     """Such as "Approve the top 40%"."""
-    action, label = target.action_text(target.acted_on), target.class_names[target.acted_on]
+    action, label = target.action_names[target.acted_on], target.class_names[target.acted_on]
     return f"Predict “{label}” for {rows}" if action == label else f"{action} {rows}"
 
 
@@ -138,7 +138,7 @@ def policy_table(analysis: Analysis) -> Table:
         is_withheld = withheld(test.rows) | _part_a_pair(analysis, rules)
         columns += _figures(target, test, "test_", analysis.rows.adjective, is_withheld)
     notes = [
-        f"{name} counts as {target.action_text(label)} in the payoff and the budget."
+        f"{name} counts as {target.action_names[label]} in the payoff and the budget."
         for name, label in target.decision.other_actions
         if any(rule.action == name for rule in rules)
     ]

@@ -63,7 +63,7 @@ def _rules(model: Predictor) -> list[PolicyRule]:
     target = model.target
     others = sorted({span.choice for span in target.decision.ranges if span.choice >= target.width})
     choices = [target.acted_on, *others, *(label for label in range(target.width) if label != target.acted_on)]
-    return [PolicyRule(target.action_text(at), target.action_classes[at], choice=at) for at in choices]
+    return [PolicyRule(target.action_names[at], target.action_classes[at], choice=at) for at in choices]
 
 
 @_rules.register
@@ -72,7 +72,7 @@ def _(model: SingleTree) -> list[PolicyRule]:
     target, weights = model.target, model.tree["weight"][model.tree.leaves]
 
     def place(rule: PolicyRule) -> tuple[object, ...]:
-        is_usual = rule.action == target.action_text(rule.label)
+        is_usual = rule.action == target.action_names[rule.label]
         side = 0 if rule.label == target.acted_on and is_usual else 1 + is_usual
         return side, rule.action, -weights[np.subtract(rule.groups, 1)].sum()
 

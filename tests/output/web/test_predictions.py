@@ -11,6 +11,7 @@ from tests.random_models import made_columns, pressing_rows, random_model, rando
 from tests.random_readings import random_reading
 from tests.support import FULL, records
 from treegui.base.words import exact, fold
+from treegui.model.kinds import Scorecard
 from treegui.model.reasons import Reasons
 from treegui.present.scorecard import points_card
 from treegui.table.categories import label_text
@@ -77,7 +78,7 @@ def assert_page_agrees(browser, model, rows):
         assert np.array([answer["values"] for answer in answers]) == pytest.approx(expected.values[:, part], rel=1e-9)
         if target.classes:
             assert [case["shown"][place] for case in found] == [target.class_names[label] for label in decisions]
-    if predictor.has_points:
+    if isinstance(predictor, Scorecard):
         assert_lines_and_reasons_agree(found, predictor, columns, expected)
         return
     for row, case in enumerate(found[:: 10 if predictor.is_readable else len(found)]):

@@ -13,13 +13,13 @@ from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
 from treegui.base.threads import single_threaded_algebra
 from treegui.learn import pruning
+from treegui.learn.deciding.policy import with_policy
 from treegui.learn.figures import constrained
 from treegui.learn.fit import Fit
 from treegui.learn.learners.learner import Task, implementation_of, with_predictions
 from treegui.learn.learners.registry import learn
 from treegui.learn.learners.scorecard import fitting, learner
 from treegui.learn.options import Options
-from treegui.learn.policy import with_policy
 from treegui.learn.prepare.rows import Setup
 from treegui.learn.problem import Problem
 from treegui.model.kinds import Scorecard, SingleTree

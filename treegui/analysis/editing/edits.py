@@ -19,7 +19,6 @@ from treegui.learn.figures import constrained, remeasured, tree_gains
 from treegui.learn.learners.learner import with_predictions
 from treegui.learn.learners.registry import learn
 from treegui.learn.options import Options
-from treegui.learn.prepare.outcome import with_decision_rule
 from treegui.model.deciding.nodes import with_decisions_of
 from treegui.model.targets import Target
 from treegui.model.tree import Mark, Split, Tree
@@ -89,7 +88,7 @@ def with_outcome(analysis: Analysis, outcome: int) -> Analysis:
     monotonic = {name: -way for name, way in (options.monotonic or {}).items()} if flipped else options.monotonic
     options = replace(options, outcome=target.class_names[outcome], cutoff=None, budget=None, monotonic=monotonic)
     options = replace(options, action_ranges=())
-    target = with_decision_rule(replace(target, outcome=outcome, focused=True), options)
+    target = replace(target, outcome=outcome, focused=True).with_rule(options.given())
     return editor_of(analysis).brought_up_to_date(with_target(analysis, options, target))
 
 

@@ -49,7 +49,7 @@ class RankedList(QWidget):
         if (analysis := self.session.analysis).fit is None:
             return
         lengths = {_CHOSEN: "of the rows to act on", _SHARE: "of the best share", _COUNT: "of the best number"}
-        has_actions = analysis.model.has_actions
+        has_actions = analysis.model.target.has_actions
         if not analysis.model.target.can_decide and not has_actions:
             del lengths[_CHOSEN]
         usual = _CHOSEN if has_actions or has_policy(analysis.model) else _SHARE

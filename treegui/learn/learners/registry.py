@@ -4,12 +4,12 @@ from dataclasses import replace
 
 from treegui.base.progress import Progress
 from treegui.base.threads import single_threaded_algebra
+from treegui.learn.deciding.policy import with_policy
 from treegui.learn.figures import with_categories
 from treegui.learn.first_splits import first_tree
 from treegui.learn.fit import Fit
 from treegui.learn.learners.learner import Task, implementation_of, with_predictions
 from treegui.learn.options import Options
-from treegui.learn.policy import with_policy
 from treegui.learn.problem import Problem
 from treegui.model.tree import Mark, Tree
 

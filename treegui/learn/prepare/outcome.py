@@ -8,9 +8,7 @@ import numpy as np
 from treegui.base.arrays import Floats, totals_by
 from treegui.learn.options import Options
 from treegui.learn.problem import Problem
-from treegui.model.deciding.actions import actions_by_class, place_of_choice
-from treegui.model.deciding.payoffs import cells_in, cells_of, payoff_matrix, place_of_class
-from treegui.model.deciding.rule import ActionRange
+from treegui.model.deciding.payoffs import place_of_class
 from treegui.model.targets import ClassTarget, Target
 from treegui.table.categories import label_key
 from treegui.table.inference.scales import is_non_answer
@@ -29,32 +27,12 @@ def with_outcome(target: Target, labels: Floats, counts: Floats | None, options:
 @with_outcome.register
 def _with_class_of_interest(plain: ClassTarget, labels: Floats, counts: Floats | None, options: Options) -> Target:
     """Unless it is given, the whole column decides, so that no filter, hold-out or other option moves it."""
-    target = with_decision_rule(plain, options)
+    target = plain.with_rule(options.given())
     if options.outcome is not None:
         return replace(target, outcome=place_of_class(options.outcome, target), focused=True)
     known = labels >= 0
     totals = totals_by(labels[known].astype(int), None if counts is None else counts[known], target.width)
     return replace(target, outcome=_usual_outcome(target, totals))
-
-
-@singledispatch
-def with_decision_rule(target: Target, options: Options) -> Target:
-    return target.with_options(**options.given())
-
-
-@with_decision_rule.register
-def _with_rule_for_classes(target: ClassTarget, options: Options) -> Target:
-    """Formulas that are new have yet to be worked out on the rows: see `payoff_formulas.py`."""
-    if (cells := cells_of(options.payoffs, target)) != cells_in(target.decision):
-        target = target.with_decision(payoffs=payoff_matrix(cells, target.width), formulas=(), by_row=False)
-    target = target.with_decision(
-        cutoff=options.cutoff,
-        budget=options.budget,
-        acted_on=None if options.act_on is None else place_of_class(options.act_on, target),
-        actions=actions_by_class(options.actions, target),
-    )
-    ranges = (ActionRange(low, high, place_of_choice(name, target)) for low, high, name in options.action_ranges)
-    return target.with_decision(ranges=tuple(ranges))
 
 
 def _usual_outcome(target: Target, totals: Floats) -> int:

@@ -9,6 +9,7 @@ from treegui.base.memory import require_memory
 from treegui.base.progress import Progress
 from treegui.base.threads import parallel, threads_for
 from treegui.base.words import find_name, fold
+from treegui.learn.deciding.payoff_formulas import with_payoff_formulas
 from treegui.learn.derived.formulas import calendar_parts
 from treegui.learn.derived.rotation import components
 from treegui.learn.derived.table import formula_notes, prepared
@@ -20,7 +21,6 @@ from treegui.learn.prepare.encoding import encode_input
 from treegui.learn.prepare.identifiers import Role, are_codes
 from treegui.learn.prepare.inputs import LeftOut, unused_inputs, worded_columns
 from treegui.learn.prepare.outcome import with_class_weights
-from treegui.learn.prepare.payoff_formulas import with_payoff_formulas
 from treegui.learn.prepare.rows import Setup, filtered_rows, usable_rows
 from treegui.learn.prepare.sides import compared, comparison_in, marks_of_period, with_effects_noted
 from treegui.learn.prepare.suitability import in_force

@@ -203,7 +203,7 @@ def compared(problem: Problem, comparison: Comparison, options: Options) -> Prob
     target = COMPARISONS[comparison.compare_as].of(plain, comparison.names, comparison.tests)
     truth = np.column_stack([plain.row_figures(problem.truth[0]), is_versus]).astype(float)
     truth[np.isnan(problem.truth[0]) | ~(comparison.rows[0] | is_versus)] = np.nan
-    return replace(problem, targets=(target.with_options(**options.given()),), truth=(truth,))
+    return replace(problem, targets=(target.with_rule(options.given()),), truth=(truth,))
 
 
 def with_effects_noted(whole: Problem, training: Problem, progress: Progress) -> Problem:

@@ -6,12 +6,14 @@ A *choice* is a place in `Target.action_names`: that of a class, or after those,
 import re
 from collections.abc import Mapping
 from itertools import pairwise
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from treegui.base.errors import TreeguiError
 from treegui.base.words import find_name, fold, one_line
 from treegui.model.deciding.payoffs import class_text, place_of_class
-from treegui.model.targets import Target
+
+if TYPE_CHECKING:
+    from treegui.model.targets import Target
 
 NamedActions = Mapping[str, tuple[str, ...]]
 NamedRanges = tuple[tuple[float, float, str], ...]  # As `ActionRange`, with the name of a class or an action.
@@ -30,7 +32,7 @@ def checked_actions(given: Any) -> NamedActions | None:
     return named or None
 
 
-def actions_by_class(named: NamedActions | None, target: Target) -> tuple[tuple[str, ...], ...]:
+def actions_by_class(named: NamedActions | None, target: "Target") -> tuple[tuple[str, ...], ...]:
     """As `DecisionRule.actions`. Classes may share an action, but each other action needs a name of its own."""
     if not named:
         return ()
@@ -46,18 +48,18 @@ def actions_by_class(named: NamedActions | None, target: Target) -> tuple[tuple[
     return tuple(actions) if any(map(any, actions)) else ()
 
 
-def named_actions(target: Target) -> NamedActions | None:
+def named_actions(target: "Target") -> NamedActions | None:
     pairs = zip(target.class_names, target.decision.actions, strict=False)
     return {label: (names[0] or label, *names[1:]) for label, names in pairs if any(names)} or None
 
 
-def with_other_name(target: Target, name: str, counts_as: int) -> NamedActions | None:
+def with_other_name(target: "Target", name: str, counts_as: int) -> NamedActions | None:
     """The target's actions, with one more that counts as a class."""
     named, label = named_actions(target) or {}, target.class_names[counts_as]
     return checked_actions({**named, label: (*named.get(label, (label,)), name)})
 
 
-def place_of_choice(name: Any, target: Target) -> int:
+def place_of_choice(name: Any, target: "Target") -> int:
     """Given the name of a class or of an action."""
     choices = {action: place for place, action in reversed(list(enumerate(target.action_names)))}
     choices |= {label: place for place, label in enumerate(target.class_names)}
@@ -80,13 +82,13 @@ def checked_ranges(given: Any) -> NamedRanges:
     return tuple(ranges)
 
 
-def named_ranges(target: Target) -> NamedRanges:
+def named_ranges(target: "Target") -> NamedRanges:
     return tuple((low, high, name_of_choice(choice, target)) for low, high, choice in target.decision.ranges)
 
 
-def name_of_choice(choice: int, target: Target) -> str:
+def name_of_choice(choice: int, target: "Target") -> str:
     """A class goes by its own name, which outlasts that of its action."""
-    return target.class_names[choice] if choice < target.width else target.action_text(choice)
+    return target.class_names[choice] if choice < target.width else target.action_names[choice]
 
 
 def with_range(ranges: NamedRanges, low: float, high: float, name: str | None) -> NamedRanges:

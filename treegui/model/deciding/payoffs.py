@@ -5,7 +5,7 @@ import numbers
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -14,8 +14,10 @@ from treegui.base.errors import TreeguiError
 from treegui.base.words import exact, find_name
 from treegui.formula.syntax import Form, FormulaError, parse
 from treegui.model.deciding.rule import DecisionRule, Payoffs
-from treegui.model.targets import Target
 from treegui.table.categories import label_text, plain_label
+
+if TYPE_CHECKING:
+    from treegui.model.targets import Target
 
 Amount = float | str  # A number, or a formula of columns.
 NamedPayoffs = Mapping[str, Mapping[str, Amount]]
@@ -58,11 +60,11 @@ def class_text(label: Any) -> str:
     return label_text(plain_label(label))
 
 
-def place_of_class(label: Any, target: Target) -> int:
+def place_of_class(label: Any, target: "Target") -> int:
     return target.class_names.index(find_name(class_text(label), target.class_names, f"class of {target.name!r}"))
 
 
-def cells_of(named: NamedPayoffs | None, target: Target) -> Cells:
+def cells_of(named: NamedPayoffs | None, target: "Target") -> Cells:
     cells = {
         (place_of_class(predicted, target), place_of_class(actual, target)): amount
         for predicted, amounts in (named or {}).items()
@@ -79,7 +81,7 @@ def cells_in(rule: DecisionRule) -> Cells:
     return {place: amount for place, amount in cells.items() if amount}
 
 
-def named_payoffs(cells: Cells, target: Target) -> NamedPayoffs | None:
+def named_payoffs(cells: Cells, target: "Target") -> NamedPayoffs | None:
     named: dict[str, dict[str, Amount]] = {}
     for (predicted, actual), amount in cells.items():
         named.setdefault(target.class_names[predicted], {})[target.class_names[actual]] = amount
@@ -155,7 +157,7 @@ def _term(amount: Amount) -> str:
     return f"({amount})" if parse(amount).form is Form.OPERATOR else amount
 
 
-def break_even(target: Target) -> tuple[int, float] | None:
+def break_even(target: "Target") -> tuple[int, float] | None:
     """For two classes: the class acted on, and the chance of it above which that pays. None if there is none.
 
     Formulas count as their averages.
@@ -168,7 +170,7 @@ def break_even(target: Target) -> tuple[int, float] | None:
     return (label, float(if_wrong / (if_right + if_wrong))) if if_right > 0 and if_wrong > 0 else None
 
 
-def cutoff_in_force(target: Target) -> float | None:
+def cutoff_in_force(target: "Target") -> float | None:
     """The chance of the outcome at which the prediction turns to it. None where no single chance decides."""
     rule = target.decision
     if rule.budget is not None or rule.formulas or not target.can_decide:
@@ -184,7 +186,7 @@ def cutoff_in_force(target: Target) -> float | None:
     return weights[1 - target.outcome] / sum(weights)
 
 
-def action_steps(target: Target) -> tuple[Floats, Integers]:
+def action_steps(target: "Target") -> tuple[Floats, Integers]:
     """The chances of the outcome at which the choice changes, and the choice below the first of those and from each.
 
     There must be two classes, and any budget must have a cut. Formulas count as their averages.

@@ -32,8 +32,6 @@ _MOST_POINTS = 10_000  # For a class, at the start or from a line. Pass marks ar
 class Scorecard(Predictor):
     """`base` is the start. Each of its `lines` adds to all of its totals, which `values_of` turns into values."""
 
-    has_points = True
-
     scale: PointScale = field(default_factory=PointScale)
     entries: tuple[Entry, ...] = ()  # One for each tree, if it has any lines.
 

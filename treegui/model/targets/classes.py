@@ -1,5 +1,6 @@
 """A target that is one of several classes."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -12,7 +13,9 @@ from treegui.base.words import percent
 from treegui.metrics.change import Metric, p_value_of_rates
 from treegui.metrics.sample import Sample
 from treegui.metrics.scores import ClassScores, Estimate, share_of
-from treegui.model.deciding.rule import DecisionRule
+from treegui.model.deciding.actions import actions_by_class, place_of_choice
+from treegui.model.deciding.payoffs import cells_in, cells_of, payoff_matrix, place_of_class
+from treegui.model.deciding.rule import ActionRange, DecisionRule
 from treegui.model.features import Feature
 from treegui.model.kernels import UNSEEN
 from treegui.model.stored.values import Json, filled, labels
@@ -100,6 +103,21 @@ class ClassTarget(Target):
 
     def require_decision_rule(self) -> None:
         pass
+
+    def with_rule(self, options: Mapping[str, Any]) -> Self:
+        """Formulas that are new have yet to be worked out on the rows: see `learn/deciding/payoff_formulas.py`."""
+        target, act_on = self, options.get("act_on")
+        if (cells := cells_of(options.get("payoffs"), self)) != cells_in(self.decision):
+            target = self.with_decision(payoffs=payoff_matrix(cells, self.width), formulas=(), by_row=False)
+        target = target.with_decision(
+            cutoff=options.get("cutoff"),
+            budget=options.get("budget"),
+            acted_on=None if act_on is None else place_of_class(act_on, self),
+            actions=actions_by_class(options.get("actions"), self),
+        )
+        named = options.get("action_ranges", ())
+        ranges = (ActionRange(low, high, place_of_choice(name, target)) for low, high, name in named)
+        return target.with_decision(ranges=tuple(ranges))
 
     def predictions(self, decisions: Array) -> pd.Series:
         is_mixed = len({type(label) for label in self.classes}) > 1

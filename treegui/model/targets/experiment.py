@@ -1,5 +1,6 @@
 """A target that is the effect of a treatment, and whom to treat, given its cost, its worth and any budget."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -112,7 +113,7 @@ class Experiment(DifferenceTarget):
     def require_decision_rule(self) -> None:
         pass
 
-    def with_options(self, **options: Any) -> Self:
+    def with_rule(self, options: Mapping[str, Any]) -> Self:
         return replace(self, offer=Offer(**{name: options.get(name) for name in ("cost", "worth", "budget")}))
 
     @property

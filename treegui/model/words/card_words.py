@@ -52,7 +52,7 @@ def card_words(model: Predictor, node: int) -> CardWords:
     words = _branch_words(model, tree, node) if node else CardWords(test=("All rows",))
     rows, notes = int(tree["rows"][node]), _name_notes(tree, node)
     output = int(shown_outputs(model, np.array([node]))[0])
-    if tree.is_leaf[node] and model.has_actions:
+    if tree.is_leaf[node] and model.target.has_actions:
         notes.append(shortened(model.node_actions[node], _LONGEST_NAME))
     elif tree.is_leaf[node] and not _prediction_is_plain(model, node, output):
         notes.append(shortened(f"predicts {prediction_text(model, model.node_decisions, node)}", _LONGEST_NAME))

@@ -6,8 +6,6 @@ import numpy as np
 
 from treegui.base.arrays import Floats
 from treegui.base.words import count, figure
-from treegui.metrics.sample import Sample
-from treegui.metrics.scores import Estimate
 from treegui.model.deciding.nodes import UNSET, decisions_in_force
 from treegui.model.predictor import Predictor
 from treegui.model.targets import Target
@@ -67,7 +65,7 @@ def prediction_sentences(model: Predictor, node: int) -> list[str]:
         return [divides, "Their prediction is set by hand."] if is_by_hand else [divides]
     predicted = prediction_text(model, model.node_decisions, node)
     sentences = [f"Predicts {predicted}, as set by hand." if is_by_hand else f"Predicts {predicted}."]
-    if model.has_actions:
+    if model.target.has_actions:
         action = model.node_actions[node]
         sentences = [
             f"Action: {action}, as set by hand." if is_by_hand else f"Action: {action} (predicts {predicted})."
@@ -77,11 +75,6 @@ def prediction_sentences(model: Predictor, node: int) -> list[str]:
         if not is_by_hand and is_overruled_by_expectation(model, np.array([node]))[0]:
             sentences.append("It decides by that, as a search finds groups that were lucky in training.")
     return sentences
-
-
-def figure_estimate(model: Predictor, node: int, truth: Floats, sample: Sample) -> Estimate:
-    """What some rows give for the figure on this node's card."""
-    return model.target.figure_estimate(truth, sample, shown_output(model, node))
 
 
 # The maths

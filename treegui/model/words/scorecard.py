@@ -156,9 +156,13 @@ def _pass_marks_text(model: "Scorecard") -> str:
         return "There is no one pass mark: each row takes what pays best, by its chances and its own amounts."
     marks, target = pass_marks(model), model.target
     names = [class_name(target, label) for label in marks.labels]
-    if model.has_actions:
+    if model.target.has_actions:
         names = list(
-            map(with_action, [target.class_names[at] for at in marks.labels], map(target.action_text, marks.choices))
+            map(
+                with_action,
+                [target.class_names[at] for at in marks.labels],
+                (target.action_names[at] for at in marks.choices),
+            )
         )
     if not marks.cuts:
         return f"Every row is predicted {names[0]}."

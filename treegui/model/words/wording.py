@@ -110,7 +110,7 @@ def prediction_text(model: Predictor, decisions: Sequence[Array], place: int) ->
 def node_prediction(model: Predictor, node: int) -> str:
     """With its action, if that has a name: Approve (good)."""
     predicted = prediction_text(model, model.node_decisions, node)
-    return with_action(predicted, model.node_actions[node]) if model.has_actions else predicted
+    return with_action(predicted, model.node_actions[node]) if model.target.has_actions else predicted
 
 
 def with_action(predicted: str, action: str) -> str:

@@ -73,7 +73,7 @@ def _complete(model: Predictor, data: dict[str, Any]) -> None:
 def _add_decisions(model: SingleTree, data: dict[str, Any]) -> None:
     for leaf in model.tree.leaves.tolist():
         data["trees"][0][leaf]["decisions"] = [by_node[leaf].item() for by_node in model.node_decisions]
-        if model.has_actions:
+        if model.target.has_actions:
             data["trees"][0][leaf]["action"] = model.node_actions[leaf]
 
 

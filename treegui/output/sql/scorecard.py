@@ -23,7 +23,7 @@ def scorecard_query(model: Scorecard, table: str, prefix: str, syntax: Syntax) -
         Reading("", predicates.values.of(amount), predicates.is_blank(amount)) for amount in model.payoff_features
     ]
     decided = {"prediction": target.classes}
-    if model.has_actions:
+    if model.target.has_actions:
         decided[ACTION] = tuple(target.action_names)
     reasons = ReasonColumns(model, arithmetic.language, syntax)
     results = [*decided, "band", *chance_names, *total_names(model), *point_names, "flag", *reasons.all_names]

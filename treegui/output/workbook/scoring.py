@@ -52,7 +52,7 @@ def _of_scorecard(model: Scorecard, model_sheet: ModelSheet) -> Formulas:
     """With one total, each column's points are shown too."""
     target, point_names, arithmetic = model.target, points_names(model), Arithmetic(model, _EXCEL)
     n_chances = len(target.classes)
-    n_results = 2 + len(model.base) + bool(n_chances) + model.has_actions + len(point_names)
+    n_results = 2 + len(model.base) + bool(n_chances) + model.target.has_actions + len(point_names)
     formulas = Formulas(model, model_sheet, n_results=n_results)
 
     readings, totals = [_reading(line, model, formulas) for line in model.lines], []
@@ -69,7 +69,7 @@ def _of_scorecard(model: Scorecard, model_sheet: ModelSheet) -> Formulas:
         decided = formulas.step(arithmetic.decision(totals, chances, band, choices, amounts))
         classes = [target.classes[label] for label in target.action_classes]
         formulas.show("prediction", formulas.looked_up("classes", classes, decided))
-        if model.has_actions:
+        if model.target.has_actions:
             formulas.show(ACTION, formulas.looked_up("actions", target.action_names, decided))
         formulas.show(probability_name(model, target, target.outcome), chances[target.outcome])
     else:

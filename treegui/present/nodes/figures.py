@@ -8,11 +8,7 @@ from treegui.analysis.analysis import Analysis
 from treegui.analysis.editing.edits import Picked
 from treegui.model.words.card_words import figure_text, has_few_rows
 from treegui.model.words.conditions import WHOLE, rule_of, rule_text
-from treegui.model.words.group_words import (
-    figure_estimate,
-    prediction_sentences,
-    shown_output,
-)
+from treegui.model.words.group_words import prediction_sentences, shown_output
 from treegui.present.spelling import NO_FIGURE, rows_text
 from treegui.present.targets import wording_of
 from treegui.present.targets.key_groups import conditions_of
@@ -57,7 +53,7 @@ def sureness_sentences(analysis: Analysis, node: int) -> list[str]:
     model, tested = analysis.model, analysis.rows.tested
     sentences = ["It has few rows, so its figure may be far off."] if has_few_rows(model.tree, node) else []
     problem = analysis.reaching(node, tested or analysis.problem)
-    found = figure_estimate(model, node, problem.truth[0][problem.rows], problem.sample)
+    found = model.target.figure_estimate(problem.truth[0][problem.rows], problem.sample, shown_output(model, node))
     if np.isnan(found.low):
         return [*sentences, "Too few rows fall here to give a range for its figure."]
     value, low, high = (figure_text(model, end) for end in (found.value, found.low, found.high))

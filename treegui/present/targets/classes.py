@@ -167,8 +167,8 @@ class ClassWording(Wording[ClassScores]):
         for label in labels.tolist():
             tints = np.where(labels == label, 1, -1) * sizes[labels, label] / np.where(totals > 0, totals, 1)[labels]
             heading = f"Predicted {names[label]}"
-            if target.action_text(label) != target.class_names[label]:
-                heading = f"{shortened(target.action_text(label), LONGEST_CLASS)} ({names[label]})"
+            if target.action_names[label] != target.class_names[label]:
+                heading = f"{shortened(target.action_names[label], LONGEST_CLASS)} ({names[label]})"
             columns.append(Column.counts(f"predicted_{label}", heading, sizes[labels, label], tints=tints))
         for key, heading, score, meaning in (
             ("recall", "Recall", scores.recall, "How many rows of this class it finds"),

@@ -87,7 +87,7 @@ def _predictions(model: Predictor, found: Results) -> dict[str, pa.Array]:
     for target, predictions in zip(model.targets, model.predictions(found.decisions), strict=True):
         typed = predictions.map(label_text) if predictions.dtype == object else predictions
         results[prediction_name(model, target)] = pa.chunked_array([pa.array(typed)]).combine_chunks()
-    if model.has_actions:
+    if model.target.has_actions:
         results[ACTION] = _looked_up(*model.row_actions(found))
     for target, part in zip(model.targets, model.outputs, strict=True):
         for label in range(len(target.classes)):
@@ -167,7 +167,7 @@ def leaf_results(model: Predictor) -> dict[str, list[Label]]:
         prediction_name(model, target): predictions.take(leaves).tolist()
         for target, predictions in zip(model.targets, model.node_predictions, strict=True)
     }
-    if model.has_actions:
+    if model.target.has_actions:
         results[ACTION] = [model.node_actions[leaf] for leaf in leaves.tolist()]
     for outcome in first_target.outcome_places:
         results[probability_name(model, first_target, outcome)] = model.tree.value[leaves, outcome].tolist()

@@ -7,11 +7,11 @@ from scipy.special import softmax
 
 from treegui.base.arrays import TINY, Floats
 from treegui.learn import fit, pruning
+from treegui.learn.deciding.payoff_formulas import are_inputs, node_amounts
 from treegui.learn.engine.grower import Response
 from treegui.learn.figures import constrained, remeasured, tree_gains
 from treegui.learn.learners.guided.student import Student, guided_rules
 from treegui.learn.learners.learner import Task
-from treegui.learn.prepare.payoff_formulas import are_inputs, node_amounts
 from treegui.learn.significance import for_search
 from treegui.learn.teaching.selection import Selection, can_be_judged, leaf_sizes
 from treegui.learn.teaching.training_sets import TaughtRows, most_rows_to_teach

@@ -1,6 +1,7 @@
 """How a target's values become decisions and actions, and how good those are."""
 
 from abc import abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Self
 
@@ -57,13 +58,13 @@ class Deciding(Reading):
     def with_decision(self, **changes: Any) -> Self:
         return replace(self, decision=replace(self.decision, **changes))
 
-    def with_options(self, **options: Any) -> Self:
-        """With any rule of its own for deciding, which is not a `DecisionRule`, set from the options."""
+    def with_rule(self, options: Mapping[str, Any]) -> Self:
+        """Deciding as these options say. One that is not given is at its default."""
         return self
 
     @property
     def rule_options(self) -> dict[str, Any]:
-        """The options that would set that rule again."""
+        """The options that would set its rule again, where that is not a `DecisionRule`."""
         return {}
 
     # Which rows to act on.
@@ -104,9 +105,6 @@ class Deciding(Reading):
     def action_classes(self) -> list[int]:
         """For each of `action_names`, the class that it counts as."""
         return [*range(len(self.classes)), *(label for _, label in self.decision.other_actions)]
-
-    def action_text(self, choice: int) -> str:
-        return self.action_names[choice]
 
     def node_actions(self, tree: Tree, choices: Array) -> list[str]:
         """Given each node's place among `action_names`."""

@@ -12,12 +12,12 @@ from treegui.base.arrays import Floats
 from treegui.base.errors import TreeguiError
 from treegui.base.progress import Progress
 from treegui.learn.comparing.effects import effects_in
-from treegui.learn.dividing import best_part, divided, undivided
+from treegui.learn.deciding.dividing import best_part, divided, undivided
+from treegui.learn.deciding.payoff_formulas import node_amounts
 from treegui.learn.fit import Fit
 from treegui.learn.learners.learner import implementation_of
 from treegui.learn.learners.scorecard.grades import regraded
 from treegui.learn.options import Options
-from treegui.learn.prepare.payoff_formulas import node_amounts
 from treegui.learn.prepare.rows import Setup
 from treegui.learn.problem import Problem
 from treegui.metrics.sample import FEWEST_TO_SHOW, Sample

@@ -1,0 +1,1 @@
+"""What deciding takes from the training rows. The rule itself is in `model/deciding/`."""
