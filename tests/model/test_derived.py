@@ -10,6 +10,7 @@ import pytest
 from tests.output.support import needs, paste, recalculated
 from tests.support import assert_exports_agree
 from treegui.api import Model
+from treegui.formula.operations import COMPARISONS, Input, apply
 from treegui.model.derived.derivation import Derivation
 from treegui.model.features import Feature
 from treegui.model.kinds import SingleTree
@@ -23,8 +24,9 @@ class Above(Derivation):
 
     method = "above"
 
-    def compute(self, inputs):
-        return np.where(np.isnan(inputs[0] + inputs[1]), np.nan, inputs[0] > inputs[1])
+    @property
+    def expression(self):
+        return apply(COMPARISONS[">"], Input(0), Input(1))
 
     def describe(self, names, most):
         return " above ".join(names)
@@ -35,18 +37,6 @@ class Above(Derivation):
     @classmethod
     def from_document(cls, document, inputs):
         return cls()
-
-    def to_python(self):
-        return ["return None if None in inputs else int(inputs[0] > inputs[1])"]
-
-    def to_javascript(self):
-        return ["return inputs.some(Number.isNaN) ? NaN : Number(inputs[0] > inputs[1]);"]
-
-    def to_sql(self, inputs, syntax):
-        return "CASE WHEN {0} > {1} THEN 1 WHEN {0} <= {1} THEN 0 END".format(*inputs)
-
-    def to_excel(self, inputs, step):
-        return 'IF(OR({0}="",{1}=""),"",IF({0}>{1},1,0))'.format(*inputs)
 
 
 ROWS = pd.DataFrame({"grade": ["a", "b", "B ", None, "new", "new", "b"], "bar": [0, 0, 1, 0, 0, -2, None]})

@@ -79,7 +79,7 @@ def _decided_without_rows(analysis: Analysis, options: Options) -> Analysis:
     if not cuts_alike or new.decision.by_row != old.decision.by_row:
         new = new.with_decision(budget_cut=None)
     if new.decision.takes_whole_groups:
-        new = new.with_decision(budget_cut=budget_cut_without_rows(replace(model, targets=(new, *model.targets[1:]))))
+        new = new.with_decision(budget_cut=budget_cut_without_rows(model.with_target(new)))
     changed = with_target(analysis, options, new)
     return replace(changed, fit=regraded(changed.trained, None))
 

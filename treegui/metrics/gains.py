@@ -47,13 +47,13 @@ class Gains:
 
     def pooled(self, places: Integers) -> "Gains":
         """Two segments: these taken together, and all the others."""
-        side = np.where(np.isin(np.arange(len(self.rows)), places), 0, 1)
-        return Gains(
-            rows=totals_by(side, self.rows, 2).astype(np.int64),
-            size=totals_by(side, self.size, 2),
-            cases=totals_by(side, self.cases, 2),
-            payoff=None if self.payoff is None else totals_by(side, self.payoff, 2),
-        )
+        return self.merged(np.where(np.isin(np.arange(len(self.rows)), places), 0, 1), 2)
+
+    def merged(self, into: Integers, n_segments: int) -> "Gains":
+        """Given the new segment of each."""
+        rows, size, cases = (totals_by(into, totals, n_segments) for totals in (self.rows, self.size, self.cases))
+        payoff = None if self.payoff is None else totals_by(into, self.payoff, n_segments)
+        return Gains(rows.astype(np.int64), size, cases, payoff=payoff)
 
 
 def gains_of(scores: Scores, segment: Integers, n_segments: int) -> Gains:

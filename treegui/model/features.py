@@ -117,10 +117,6 @@ class Feature:
         return self.derivation.n_tried if self.derivation else 1
 
     @property
-    def preposition(self) -> str:
-        return self.derivation.preposition if self.derivation else ""
-
-    @property
     def subject(self) -> str:
         """What a condition on it speaks of. For a date's month, that is the date."""
         return self.inputs[0].title if self.is_date_part else self.column.title
@@ -164,9 +160,9 @@ class Feature:
 
     def source_shares(self) -> list[tuple["Feature", float]]:
         """Each source, with its share of this feature's importance. A formula counts as a source itself."""
-        if self.derivation is None or self.is_column:
+        if self.derivation is None or not (terms := self.derivation.linear_terms()):
             return [(self, 1.0)]
-        shares = zip(self.inputs, self.derivation.input_shares(len(self.inputs)), strict=True)
+        shares = [(feature, term.loading**2) for feature, term in zip(self.inputs, terms, strict=True)]
         return [(source, share * part) for feature, share in shares for source, part in feature.source_shares()]
 
     def spelt(self, level: int) -> list[str]:

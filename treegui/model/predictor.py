@@ -11,7 +11,7 @@ import pandas as pd
 
 from treegui.base.arrays import Array, Floats, Integers, Mask
 from treegui.base.progress import Progress
-from treegui.model.deciding.nodes import UNSET, decisions_in_force
+from treegui.model.deciding.nodes import UNSET, decisions_in_force, with_choices_recoded
 from treegui.model.inputs import ModelInputs
 from treegui.model.routing import Columns, Rows
 from treegui.model.stored.values import Json
@@ -119,9 +119,10 @@ class Predictor(ModelInputs, ABC):
             return self.target.decision.overruled(results.decisions[0], chances), self.target.action_names
         return results.leaves, self.node_actions
 
-    def with_choices_recoded(self, target: Target) -> Self:
-        """With any decisions that were set by hand on its nodes, at their places among this target's actions."""
-        return self
+    def with_target(self, target: Target) -> Self:
+        """With another first target. Decisions that were set by hand keep their meaning among its actions."""
+        recoded = self.with_readable_trees(lambda tree: with_choices_recoded(tree, self.target, target))
+        return replace(recoded, targets=(target, *self.targets[1:]))
 
     # Reading and pruning.
 

@@ -13,7 +13,7 @@ from treegui.formula import compounds
 from treegui.formula import operations as op
 from treegui.formula.operations import COMPARISONS, Constant, Expression, Input, apply, folded
 from treegui.formula.values import Operand
-from treegui.model.derived.formula import Calculation
+from treegui.model.derived.derivation import Derivation
 from treegui.model.derived.search import FOUND, Search
 from treegui.model.features import Feature
 from treegui.model.profile import Profile
@@ -24,7 +24,7 @@ from treegui.table.notation import ColumnStyle
 
 
 @dataclass(frozen=True)
-class MeetsFilter(Calculation):
+class MeetsFilter(Derivation):
     """As 1 or 0. The input matches if it passes all the comparisons of any of the `ways`, or is blank with `blank`."""
 
     method = "filter"

@@ -14,7 +14,7 @@ from treegui.analysis.analysis import Analysis, once_for_each_analysis
 from treegui.analysis.deciding import band_ranges
 from treegui.analysis.editing.editor import card_of
 from treegui.analysis.training import retrained
-from treegui.base.arrays import Floats, Integers, totals_by
+from treegui.base.arrays import Floats, Integers
 from treegui.base.progress import Progress
 from treegui.base.words import giving_way
 from treegui.metrics.change import Metric, difference
@@ -156,13 +156,7 @@ def _(model: SingleTree, analysis: Analysis, is_test: bool) -> Gains:
         groups = model.tree.leaf_number[analysis.leaves[analysis.rows.tested.rows]]
         return gains_of(analysis.held_scores[0], rule_of_group[groups], len(rules))
     segments = segments_in(analysis, View.TRAINING)
-    return _pooled(segments.gains, rule_of_group[segments.numbers], len(rules))
-
-
-def _pooled(gains: Gains, pool: Integers, n_pools: int) -> Gains:
-    rows, size, cases = (totals_by(pool, totals, n_pools) for totals in (gains.rows, gains.size, gains.cases))
-    payoff = None if gains.payoff is None else totals_by(pool, gains.payoff, n_pools)
-    return Gains(rows.astype(np.int64), size, cases, payoff=payoff)
+    return segments.gains.merged(rule_of_group[segments.numbers], len(rules))
 
 
 def order_to_act(analysis: Analysis, segments: Segments) -> Integers:

@@ -271,9 +271,8 @@ def _with_tree(analysis: Analysis, tree: Tree) -> Analysis:
 
 def with_target(analysis: Analysis, options: Options, target: Target) -> Analysis:
     """With another outcome or decision rule for the first target, and the options that would give it."""
-    targets = (target, *analysis.trained.grown.targets[1:])
-    fit = replace(analysis.trained, grown=replace(analysis.trained.grown.with_choices_recoded(target), targets=targets))
-    return replace(analysis, options=options, rows=analysis.rows.with_targets(targets), fit=fit)
+    fit = replace(analysis.trained, grown=analysis.trained.grown.with_target(target))
+    return replace(analysis, options=options, rows=analysis.rows.with_targets(fit.grown.targets), fit=fit)
 
 
 def marked_optimistic(analysis: Analysis) -> Analysis:

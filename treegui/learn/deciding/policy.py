@@ -47,7 +47,7 @@ def _with_policy(model: Predictor, fit: Fit, problem: Problem, options: Options)
     if model.target.decision.budget is None:
         return fit
     target = model.target.with_decision(budget_cut=_budget_cut(fit.pruned(), problem, options))
-    return regraded(replace(fit, grown=replace(model, targets=(target, *model.targets[1:]))), problem)
+    return regraded(replace(fit, grown=model.with_target(target)), problem)
 
 
 @_with_policy.register

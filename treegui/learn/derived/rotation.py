@@ -5,7 +5,8 @@ import numpy as np
 from treegui.base.arrays import Floats, Integers
 from treegui.base.errors import TreeguiError
 from treegui.base.words import giving_way
-from treegui.model.derived.component import Component, Term
+from treegui.model.derived.component import Component
+from treegui.model.derived.derivation import LinearTerm
 from treegui.model.features import Feature
 
 
@@ -33,7 +34,7 @@ def components(features: list[Feature], columns: list[Floats], rows: Integers) -
         terms = []
         for centre, spread, loading in zip(centres.tolist(), spreads.tolist(), loadings.tolist(), strict=True):
             short_centre, short_weight = round(centre, 5 - int(np.log10(spread))), float(f"{loading / spread:.6g}")
-            terms.append(Term(centre=short_centre, weight=short_weight, loading=round(loading, 4)))
+            terms.append(LinearTerm(centre=short_centre, weight=short_weight, loading=round(loading, 4)))
         (name,) = giving_way([f"Component {len(made) + 1}"], taken, "′")
         component = Component(tuple(terms))
         made.append(Feature(name, "number", derivation=component, inputs=inputs))

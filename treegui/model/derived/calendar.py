@@ -7,26 +7,22 @@ from typing import Any, Self
 from treegui.formula import operations
 from treegui.formula.operations import Expression, Input, Operation, apply
 from treegui.formula.values import Operand
-from treegui.model.derived.formula import Calculation
+from treegui.model.derived.derivation import Derivation
 from treegui.model.stored.values import require
 
 
 @dataclass(frozen=True)
-class CalendarPart(Calculation):
+class CalendarPart(Derivation):
     method, is_date_part = "calendar", True
 
     name: str
     levels: tuple[str, ...]
-    word: str  # As in "in Dec".
     operation: Operation  # Counts from 1.
+    preposition: str
 
     @property
     def expression(self) -> Expression:
         return apply(operations.SUBTRACT, apply(self.operation, Input(0, is_date=True)), 1)
-
-    @property
-    def preposition(self) -> str:
-        return self.word
 
     def to_document(self) -> dict[str, Any]:
         return {"part": self.name}
@@ -38,7 +34,7 @@ class CalendarPart(Calculation):
 
 
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
-MONTH = CalendarPart("month", _MONTHS, "in", operations.MONTH)
+MONTH = CalendarPart("month", _MONTHS, operations.MONTH, "in")
 WEEKDAY = CalendarPart(
-    "weekday", ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"), "on", operations.WEEKDAY_FROM_MONDAY
+    "weekday", ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"), operations.WEEKDAY_FROM_MONDAY, "on"
 )

@@ -1,7 +1,7 @@
 """A principal component of numeric columns."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -15,19 +15,18 @@ from treegui.model.stored.values import finite, require
 
 
 @dataclass(frozen=True)
-class Term(LinearTerm):
-    loading: float  # The weight that the input would have if it were standardised.
-
-
-@dataclass(frozen=True)
 class Component(Derivation):
-    """The sum of its terms. Every language adds them in this order, and so gives the very same number."""
+    """The sum of its terms. Every language adds them in this order, and so gives the very same number.
+
+    It has no `expression`, since one with hundreds of terms would be slow to compute and too long for a cell.
+    """
 
     method = "component"
     can_be_blank = False
     is_fitted = True
+    is_column = False
 
-    terms: tuple[Term, ...]
+    terms: tuple[LinearTerm, ...]
 
     def compute(self, inputs: Sequence[Floats]) -> Floats:
         total = np.zeros(len(inputs[0]))
@@ -47,13 +46,12 @@ class Component(Derivation):
         return f"{text}, each standardised" if most is None else text
 
     def to_document(self) -> dict[str, Any]:
-        terms = [{"centre": term.centre, "weight": term.weight, "loading": term.loading} for term in self.terms]
-        return {"terms": terms}
+        return {"terms": list(map(asdict, self.terms))}
 
     @classmethod
     def from_document(cls, document: Mapping[str, Any], inputs: Sequence[Operand]) -> Self:
         terms = tuple(
-            Term(centre=finite(term["centre"]), weight=finite(term["weight"]), loading=finite(term["loading"]))
+            LinearTerm(finite(term["centre"]), finite(term["weight"]), finite(term["loading"]))
             for term in document["terms"]
         )
         require(len(terms) == len(inputs) > 0, "a component's terms do not match its inputs")
@@ -89,6 +87,3 @@ class Component(Derivation):
 
     def linear_terms(self) -> Sequence[LinearTerm]:
         return self.terms
-
-    def input_shares(self, n_inputs: int) -> Sequence[float]:
-        return [term.loading**2 for term in self.terms]

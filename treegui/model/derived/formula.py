@@ -8,12 +8,11 @@ import numpy as np
 
 from treegui.base.arrays import Floats
 from treegui.base.words import shortened
-from treegui.formula import writing
 from treegui.formula.checking import Checked, check
 from treegui.formula.operations import Expression, evaluate
 from treegui.formula.syntax import FormulaError, parse
 from treegui.formula.values import Operand
-from treegui.model.derived.derivation import Derivation, SqlSyntax
+from treegui.model.derived.derivation import Derivation
 from treegui.model.profile import sizes_of
 from treegui.model.stored.values import require
 
@@ -22,33 +21,8 @@ _FEWEST_DECIMALS, _MOST_DECIMALS = 2, 200  # Cents are always kept, and 10 to th
 _CHARACTERS_IN_A_PART = 30  # About one term of a component's description.
 
 
-class Calculation(Derivation):
-    """A derivation that is an expression of the operations that formulas use."""
-
-    is_column = True
-
-    @property
-    def expression(self) -> Expression:
-        raise NotImplementedError
-
-    def compute(self, inputs: Sequence[Floats]) -> Floats:
-        return evaluate(self.expression, inputs)
-
-    def to_python(self) -> list[str]:
-        return writing.to_python(self.expression)
-
-    def to_javascript(self) -> list[str]:
-        return writing.to_javascript(self.expression)
-
-    def to_sql(self, inputs: Sequence[str], syntax: SqlSyntax) -> str:
-        return writing.to_sql(self.expression, inputs, syntax)
-
-    def to_excel(self, inputs: Sequence[str], step: writing.Step) -> str:
-        return writing.to_excel(self.expression, inputs, step)
-
-
 @dataclass(frozen=True)
-class Formula(Calculation):
+class Formula(Derivation):
     """It is stored as its text, which is parsed and checked again when it is read."""
 
     method = "formula"

@@ -10,7 +10,7 @@ from treegui.base.arrays import Floats
 from treegui.formula import operations as op
 from treegui.formula.operations import COMPARISONS, Expression, Input, apply
 from treegui.formula.values import Operand
-from treegui.model.derived.formula import Calculation
+from treegui.model.derived.derivation import Derivation
 from treegui.model.derived.search import FOUND
 from treegui.model.stored.values import require
 
@@ -24,7 +24,7 @@ _VERBS = {
 
 
 @dataclass(frozen=True)
-class Presence(Calculation):
+class Presence(Derivation):
     """Its one input searches a column for the `term`. A blank cell includes and mentions nothing."""
 
     method = "presence"
@@ -34,7 +34,7 @@ class Presence(Calculation):
 
     question: str
     term: str
-    tried: int = 1  # How many terms it was chosen from, by what they say of the target.
+    n_tried: int = 1  # How many terms it was chosen from, by what they say of the target.
 
     @property
     def expression(self) -> Expression:
@@ -48,14 +48,11 @@ class Presence(Calculation):
         return np.asarray(np.isnan(inputs[0]) if self.question == BLANK else inputs[0] == FOUND, float)
 
     def answer(self, level: int) -> tuple[str, str]:
+        """The verb and the term that say one of its answers, as in "does not include Delivery"."""
         return _VERBS[self.question][level], "blank" if self.question == BLANK else self.term
 
-    @property
-    def n_tried(self) -> int:
-        return self.tried
-
     def to_document(self) -> dict[str, Any]:
-        return {"question": self.question, "tried": self.tried}
+        return {"question": self.question, "tried": self.n_tried}
 
     @classmethod
     def from_document(cls, document: Mapping[str, Any], inputs: Sequence[Operand]) -> Self:

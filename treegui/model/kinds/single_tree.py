@@ -9,7 +9,7 @@ import pandas as pd
 from treegui.base.arrays import Array, Floats, Mask
 from treegui.base.progress import Progress
 from treegui.base.words import count
-from treegui.model.deciding.nodes import node_classes, with_choices_recoded
+from treegui.model.deciding.nodes import node_classes
 from treegui.model.predictor import Explanation, Predictor, Results
 from treegui.model.routing import Columns, Rows, route
 from treegui.model.stored.values import Json
@@ -62,9 +62,6 @@ class SingleTree(Predictor):
 
     def split_at(self, node: int) -> Split | None:
         return None if self.tree.is_leaf[node] else self.tree.split(node)
-
-    def with_choices_recoded(self, target: Target) -> Self:
-        return self.with_tree(with_choices_recoded(self.tree, self.target, target))
 
     @property
     def group_decisions(self) -> Array:

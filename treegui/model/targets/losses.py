@@ -33,7 +33,7 @@ class Loss(ABC):
     def scores_for(self, predictions: Floats) -> Floats: ...
 
     @abstractmethod
-    def of_rows(self, scores: Floats, answers: Floats) -> Floats: ...
+    def of_rows(self, scores: Floats) -> Floats: ...
 
     def curvature(self, predicted: Floats) -> Floats:
         return np.maximum(predicted * (1 - predicted), _LEAST_CURVATURE)
@@ -46,12 +46,12 @@ class Loss(ABC):
         """With a column for each of the target's values."""
         return answers
 
-    def start(self, weights: Floats, answers: Floats | None = None) -> Floats:
+    def start(self, weights: Floats) -> Floats:
         """The scores that predict the weighted mean."""
-        return self.scores_for(np.average(self.answers if answers is None else answers, axis=0, weights=weights))
+        return self.scores_for(np.average(self.answers, axis=0, weights=weights))
 
-    def gradients(self, predicted: Floats, answers: Floats | None = None) -> Gradients:
-        return Gradients((self.answers if answers is None else answers) - predicted, self.curvature(predicted))
+    def gradients(self, predicted: Floats) -> Gradients:
+        return Gradients(self.answers - predicted, self.curvature(predicted))
 
 
 class SquaredError(Loss):
@@ -63,8 +63,8 @@ class SquaredError(Loss):
     def scores_for(self, predictions: Floats) -> Floats:
         return predictions
 
-    def of_rows(self, scores: Floats, answers: Floats) -> Floats:
-        return np.asarray((answers[:, 0] - scores[:, 0]) ** 2 / 2)
+    def of_rows(self, scores: Floats) -> Floats:
+        return np.asarray((self.answers[:, 0] - scores[:, 0]) ** 2 / 2)
 
     def curvature(self, predicted: Floats) -> Floats:
         return np.ones(predicted.shape)
@@ -84,8 +84,8 @@ class BinaryLogLoss(Loss):
     def scores_for(self, predictions: Floats) -> Floats:
         return np.log(np.maximum(predictions, _LEAST_SHARE) / np.maximum(1 - predictions, _LEAST_SHARE))
 
-    def of_rows(self, scores: Floats, answers: Floats) -> Floats:
-        return np.asarray(np.logaddexp(0, scores[:, 0]) - answers[:, 0] * scores[:, 0])
+    def of_rows(self, scores: Floats) -> Floats:
+        return np.asarray(np.logaddexp(0, scores[:, 0]) - self.answers[:, 0] * scores[:, 0])
 
     def as_values(self, answers: Floats) -> Floats:
         return np.hstack([1 - answers, answers])
@@ -106,9 +106,9 @@ class LogLoss(Loss):
     def scores_for(self, predictions: Floats) -> Floats:
         return np.log(np.maximum(predictions, _LEAST_SHARE))
 
-    def of_rows(self, scores: Floats, answers: Floats) -> Floats:
+    def of_rows(self, scores: Floats) -> Floats:
         scores = scores - scores.max(axis=1, keepdims=True)
-        return np.asarray(np.log(np.exp(scores).sum(axis=1)) - (answers * scores).sum(axis=1))
+        return np.asarray(np.log(np.exp(scores).sum(axis=1)) - (self.answers * scores).sum(axis=1))
 
 
 class JointLoss(Loss):
@@ -127,8 +127,8 @@ class JointLoss(Loss):
     def scores_for(self, predictions: Floats) -> Floats:
         return np.hstack([loss.scores_for(predictions[part]) for loss, part in self._parts])
 
-    def of_rows(self, scores: Floats, answers: Floats) -> Floats:
-        return np.sum([loss.of_rows(scores[:, part], answers[:, part]) for loss, part in self._parts], axis=0)
+    def of_rows(self, scores: Floats) -> Floats:
+        return np.sum([loss.of_rows(scores[:, part]) for loss, part in self._parts], axis=0)
 
     def curvature(self, predicted: Floats) -> Floats:
         return np.hstack([loss.curvature(predicted[:, part]) for loss, part in self._parts])

@@ -8,6 +8,7 @@ from functools import partial
 from itertools import chain, pairwise
 
 from treegui.base.words import count, listing, shortened
+from treegui.model.derived.presence import Presence
 from treegui.model.features import Feature
 from treegui.model.tree import Split, Tree
 from treegui.table.inference.scales import is_non_answer
@@ -81,7 +82,7 @@ class Condition:
 
     def answer(self, feature: Feature) -> tuple[str, str] | None:
         """Of a question about a list or a text, the verb and the term of the one answer that passes."""
-        if feature.derivation is None or not feature.is_text_part or len(self.levels or ()) != 1:
+        if not isinstance(feature.derivation, Presence) or len(self.levels or ()) != 1:
             return None
         return feature.derivation.answer(min(self.levels or ()))
 
@@ -168,7 +169,9 @@ class Condition:
 
 def verb(feature: Feature, is_negative: bool = False) -> str:
     """What goes before a list of its categories."""
-    return " ".join(filter(None, ["is not" if is_negative else "is", feature.preposition]))
+    return " ".join(
+        filter(None, ["is not" if is_negative else "is", feature.derivation.preposition if feature.derivation else ""])
+    )
 
 
 def _season_text(feature: Feature, levels: frozenset[int]) -> str:

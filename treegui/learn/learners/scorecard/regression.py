@@ -33,12 +33,12 @@ class CappedError(SquaredError):
         self.cap = _quantile(distances[differs], weights[differs], 1 - beyond) if differs.any() else 1.0
         super().__init__(answers)
 
-    def of_rows(self, scores: Floats, answers: Floats) -> Floats:
-        errors = np.abs(answers[:, 0] - scores[:, 0])
+    def of_rows(self, scores: Floats) -> Floats:
+        errors = np.abs(self.answers[:, 0] - scores[:, 0])
         capped = np.minimum(errors, self.cap)
         return np.asarray(capped * (errors - capped / 2))
 
-    def gradients(self, predicted: Floats, answers: Floats | None = None) -> Gradients:
+    def gradients(self, predicted: Floats) -> Gradients:
         errors = self.answers - predicted
         pull = self.cap / np.maximum(np.abs(errors), self.cap)
         return Gradients(errors * pull, pull)
@@ -98,7 +98,7 @@ class Regression:
         return (effects @ self.design).T
 
     def deviance(self, effects: Floats) -> float:
-        return 2 * float(self.weights @ self.loss.of_rows(self.scores(effects), self.loss.answers))
+        return 2 * float(self.weights @ self.loss.of_rows(self.scores(effects)))
 
     def misfit(self, effects: Floats) -> float:
         """The deviance and the prior's penalty, in units of χ², apart from a constant."""
