@@ -176,9 +176,9 @@ def reload(walk, choice):
 
 
 def turn_over(walk, _):
-    if switching.other_side(walk.analysis) is None:
+    if switching.hidden_table(walk.analysis) is None:
         return None
-    return rebuild("Turn over", switching.turned_over, True)
+    return rebuild("Turn over", switching.with_hidden_table_shown, True)
 
 
 def refit(walk, _):

@@ -58,7 +58,7 @@ def _decided_on_rows(analysis: Analysis, options: Options) -> Analysis:
     whole = with_payoff_formulas(whole, setup.problem, options.payoffs, columns_of(analysis.prepared))
     analysis = replace(analysis, rows=replace(analysis.rows, setup=replace(setup, whole=whole)))
     analysis = _with_policy(with_target(analysis, options, whole.targets[0]))
-    if options.budget is not None:  # Spending it has drawn the grades again.
+    if options.budget is not None:  # Applying the budget has already worked out the grades.
         return analysis
     return replace(analysis, fit=regraded(analysis.trained, analysis.problem))
 
@@ -96,15 +96,15 @@ def _on_own_rows(analysis: Analysis, work: Callable[[Analysis], Analysis], progr
     return after if after.other_table is None else shown_if_it_can_be(after, after.other_table, progress)
 
 
-def with_policy_kept_up(before: Analysis, after: Analysis, progress: Progress) -> Analysis:
-    """After an edit that moved rows or decisions, the budget is spent again and the amounts are worked out again."""
+def with_policy_updated(before: Analysis, after: Analysis, progress: Progress) -> Analysis:
+    """After an edit that moved rows or decisions, the budget is applied again and the amounts are worked out again."""
     if before.fit is None or after.fit is None or after.fit is before.fit or after.rows.training is None:
         return after
     old, new = before.model.target, after.model.target
     if not any(target.budget is not None or target.decision.formulas for target in (old, new)):
         return after
     is_new_rule = old.decision != new.decision or old.rule_options != new.rule_options
-    is_up_to_date = is_new_rule and old.outcome == new.outcome  # Only `with_rule` does this, and it spends the budget.
+    is_up_to_date = is_new_rule and old.outcome == new.outcome  # Only `with_rule` does this, and it applies the budget.
     if is_up_to_date or _predict_alike(before.model, after.model):
         return after
     return _on_own_rows(after, _with_policy, progress)
@@ -135,7 +135,7 @@ def with_decision_for_all(analysis: Analysis, nodes: Iterable[Sequence[int]], ch
             raise TreeguiError("That node is no longer in the tree.")
         tree = by_hand.with_decision(tree, node, choice)
     changed = replace(analysis, fit=analysis.trained.with_tree(tree))
-    # An action such as Refer may count as the one that it replaces, and then moves no score.
+    # An action such as Refer may count as the one that it replaces, and then changes no score.
     before, after = (one.model.node_decisions[0][one.model.tree.leaves] for one in (analysis, changed))
     return changed if np.array_equal(before, after) else marked_optimistic(changed)
 
@@ -171,7 +171,7 @@ def decided(analysis: Analysis, changes: Mapping[str, Any], by_leaf: Mapping[Any
     for number, name in by_leaf.items():
         choice = None if name is None else place_of_choice(name, model.target)
         changed = _with_group_decided(model, changed, number, choice)
-    return with_rule(with_policy_kept_up(analysis, changed, Progress()), **changes)
+    return with_rule(with_policy_updated(analysis, changed, Progress()), **changes)
 
 
 @singledispatch

@@ -1,4 +1,4 @@
-"""Carrying out one change to the analysis. Whatever its work, the training rows and the model are not lost in passing:
+"""Carrying out one change to the analysis. No change loses the training rows or the model:
 
 - A step that trains does so on the training rows, even while another table is on show.
 - If a step leaves behind the training rows, or work that training would not give again, the earlier model is kept.
@@ -11,7 +11,7 @@ import numpy as np
 
 from treegui.analysis.analysis import Analysis, Kept
 from treegui.analysis.binding import on_training_rows
-from treegui.analysis.deciding import with_policy_kept_up
+from treegui.analysis.deciding import with_policy_updated
 from treegui.analysis.editing import hand_work
 from treegui.analysis.editing.editor import editor_of, editor_of_both
 from treegui.analysis.editing.hand_work import Moves
@@ -53,7 +53,7 @@ def carried_out(step: Step, shown: Analysis, progress: Progress) -> tuple[Analys
     if step.rebuilds and before.fit is not None:
         after, sentences = _with_nothing_lost(before, after, was_on_other_table=trains_on_hidden_rows)
     if not step.rebuilds:
-        after = with_policy_kept_up(before, after, progress)
+        after = with_policy_updated(before, after, progress)
     if trains_on_hidden_rows and after.other_table is not None:
         sentences.insert(0, f"It was trained on {after.opened.name}.")
         after = shown_if_it_can_be(after, after.other_table, progress)

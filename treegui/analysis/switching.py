@@ -27,13 +27,13 @@ def shown_if_it_can_be(analysis: Analysis, table: Table, progress: Progress) -> 
         return replace(analysis, other_table=table)
 
 
-def other_side(analysis: Analysis) -> Table | None:
+def hidden_table(analysis: Analysis) -> Table | None:
     """The table that is not on show: the training table, or the one that the user switched to."""
     training = analysis.rows.training
     return training.table if training and analysis.rows.are_other else analysis.other_table
 
 
-def turned_over(analysis: Analysis, progress: Progress) -> Analysis:
+def with_hidden_table_shown(analysis: Analysis, progress: Progress) -> Analysis:
     """From the other table to the training rows, or back."""
     if analysis.other_table is None:
         return on_training_rows(analysis, progress)

@@ -319,7 +319,7 @@ class Model:
         return model
 
     def _like(self, changed: Analysis) -> "Model":
-        """What was remembered of the old model's scores is no longer true, so it goes."""
+        """What was remembered of the old model's scores is no longer true, so it is dropped."""
         if self._analysis.table is not None:
             return Model._of_project(changed)
         return Model(changed.model, self.notes, self.cautions)

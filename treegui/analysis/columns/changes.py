@@ -132,7 +132,7 @@ def _new_names(analysis: Analysis, column: str, merge: Merge) -> dict[str, list[
 
 
 def _with_classes_renamed(options: Options, now_called: Mapping[str, list[str]]) -> Options:
-    """Payoffs, actions and true shares go unless every class that they were set for is still a class of its own."""
+    """Payoffs, actions and true shares are kept only if the classes were renamed, and none was merged or divided."""
     names = {old: new[0] for old, new in now_called.items()}
     are_renamed_only = (
         len({name for new in now_called.values() for name in new}) == len(set(names.values())) == len(names)

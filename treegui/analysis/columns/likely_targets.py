@@ -24,9 +24,9 @@ _WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _MOST_OFFERED = 4  # Few enough to take in at a glance.
 _MOST_CLASSES = 12  # Words with more values are seldom an outcome.
 _LONGEST_CLASS = 20  # Characters, so that a line has room for several classes.
-_SAMPLE = 20_000  # Rows enough to count a column's values by.
-# Points for a column. A telling name outweighs its place. Tables tend to put their outcome last or first, and many
-# outcomes are yes or no.
+_SAMPLE = 20_000  # Enough rows to count a column's distinct values.
+# Points for a column. A name like an outcome's counts more than its place. Tables tend to put their outcome last or
+# first, and many outcomes are yes or no.
 _FOR_NAME, _FOR_LAST, _FOR_FIRST, _FOR_TWO_VALUES, _FOR_CLASSES = 4.0, 2.5, 1.5, 1.0, 0.5
 _AGAINST_BLANKS = 4.0  # Times the share of blank cells, so that an empty column loses what its name gains.
 _WEIGHT_DRIFT = 0.1  # How far the mean of weights may move from 1 once rows are dropped. More would take in ratios.

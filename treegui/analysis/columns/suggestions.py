@@ -122,7 +122,7 @@ def suggestions(problem: Problem, options: Options, taken: Collection[str], prog
 
 
 def _adds_to(better: list[_Candidate], candidate: _Candidate, trial: "_CrossValidation") -> bool:
-    """Whether it still helps once the better formulas are there, and so is more than a poor copy of them.
+    """Whether it still helps once the better formulas are there, and so is not just a weaker copy of them.
 
     A ratio or a difference need not add to a sum or a product, which the user may well not want.
     """

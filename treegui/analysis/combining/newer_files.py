@@ -1,4 +1,4 @@
-"""Whether a new file of another table takes the place of the old ones, or is added to them as a thirteenth month is."""
+"""Whether a new file of another table takes the place of the old ones, or is added to them, as a new month is."""
 
 from dataclasses import replace
 

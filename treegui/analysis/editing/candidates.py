@@ -29,7 +29,7 @@ from treegui.model.routing import route
 from treegui.model.targets import Periods, Target
 from treegui.model.tree import Mark, Split, Tree
 
-RESAMPLES = 50  # A share of wins is then good to about 7 points.
+RESAMPLES = 50  # A share of wins then has an error of about 7 percentage points.
 _BINS = 40  # Of a histogram. More would be a few pixels wide in the side panel.
 _LARGEST_WHOLE = 1e15  # Beyond it a float cannot hold the half between two whole numbers.
 _RELAXED_SHARE = 0.25  # Of a node's rows: the smallest branch that is tried next, where the smallest leaf allows none.
@@ -161,7 +161,7 @@ class NodeRows:
             splits += self._best_splits(sorted(without_split), min_leaf, progress)
         found = parallel(partial(self.preview, may_be_typed=False), splits)
         if implementation_of(self.analysis.options).test is None:
-            found.sort(key=lambda candidate: -float(f"{candidate.gain:.9g}"))  # Rounding errors break no tie.
+            found.sort(key=lambda candidate: -float(f"{candidate.gain:.9g}"))  # Rounded, so that ties stay ties.
         return sorted(found, key=lambda candidate: candidate.undersized)
 
     def _best_splits(self, features: list[int], min_leaf: int, progress: Progress) -> list[Split]:
@@ -175,7 +175,7 @@ class NodeRows:
 
     @staticmethod
     def is_same(first: Candidate, second: Candidate) -> bool:
-        """Whether two splits part the rows alike."""
+        """Whether two splits divide the rows in the same way."""
         return first.split.feature == second.split.feature and math.isclose(first.gain, second.gain, rel_tol=1e-9)
 
     def thresholds(self, feature: int) -> Thresholds:

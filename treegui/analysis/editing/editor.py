@@ -29,7 +29,7 @@ from treegui.model.stored.sharing import as_shared
 from treegui.model.tree import Mark, Tree
 from treegui.model.words.attributes import Attribute, attributes, is_plain_step
 
-Branches = tuple[int, ...]  # A node, by the branches that lead to it. Unlike its number, they outlast other edits.
+Branches = tuple[int, ...]  # A node, by the branches that lead to it. Other edits change its number, but not these.
 _MOST_ROWS_FOR_A_CURVE = 20_000  # Above this, cross-validating every size is slow, and waits until it is asked for.
 NEEDS_OWN_ROWS = "A scorecard's points are refitted at each change, which needs the rows that they rest on."
 
@@ -152,7 +152,7 @@ def _grown_around(old: Tree, analysis: Analysis, setup: Setup, options: Options,
     options = replace(options, first_splits=())  # They are among the user's own splits by now.
     fit = learn(setup.problem, options, progress, kept if len(kept) > 1 else None, has_quick_curve(setup))
     tree = hand_work.with_hand_work(fit.grown.tree, kept, old, setup.problem)
-    if fit.is_grown_for_payoffs and len(tree) == len(fit.grown.tree):  # Its teacher had a say in its chances.
+    if fit.is_grown_for_payoffs and len(tree) == len(fit.grown.tree):  # Its chances came partly from its teacher.
         return fit.with_tree(tree)
     return fit.with_tree(with_predictions(tree, setup.problem, options.learner.name))
 

@@ -82,7 +82,7 @@ def named(analysis: Analysis, node: int, name: str) -> Analysis:
 
 
 def with_outcome(analysis: Analysis, outcome: int) -> Analysis:
-    """A cut-off, a budget or a range was chosen for the old outcome, so it goes. Directions keep their meaning."""
+    """A cut-off, a budget or a range was for the old outcome, so it is removed. Directions keep their meaning."""
     target, options = analysis.model.target, analysis.options
     flipped = options.monotonic and outcome != target.outcome
     monotonic = {name: -way for name, way in (options.monotonic or {}).items()} if flipped else options.monotonic
@@ -154,7 +154,7 @@ def grown_one_level(analysis: Analysis, node: int, progress: Progress) -> Analys
 def regrown(analysis: Analysis, node: int, progress: Progress) -> Analysis:
     """Learn again from this node's rows alone. Its own split stays, and so do those that are locked.
 
-    Regrowing at the root hands a tree that was built by hand back to the method.
+    After regrowing at the root, the tree no longer counts as built by hand.
     """
     _require_training_rows(analysis)
     if not analysis.options.learner.is_single_tree:

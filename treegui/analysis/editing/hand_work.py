@@ -1,4 +1,4 @@
-"""Edits, locks, collapses, names and set decisions outlast retraining, as far as their columns are still in use."""
+"""Edits, locks, collapses, names and set decisions are kept in retraining, as far as their columns are still in use."""
 
 from dataclasses import dataclass, replace
 
@@ -78,7 +78,7 @@ def moves(before: Analysis, after: Analysis) -> Moves:
 
 
 def translated(analysis: Analysis, tree: Tree, problem: Problem) -> tuple[Tree, Problem]:
-    """A tree of the model in a new problem's features. A split on a column that is not in use goes, and all below."""
+    """A tree of the model in a new problem's features. A split on a column that is not in use is pruned."""
     old = analysis.trained.grown.features
     problem = _with_text_parts(problem, [old[place] for place in tree.used_features], analysis)
     features, columns = list(problem.features), list(problem.columns)
@@ -93,7 +93,7 @@ def translated(analysis: Analysis, tree: Tree, problem: Problem) -> tuple[Tree, 
     is_lost = np.array([not is_usable(feature) for feature in old])
     tree = tree.pruned(is_lost[tree["feature"]] & ~tree.is_leaf)
     for feature in (old[place] for place in tree.used_features):
-        if feature.derivation and feature.derivation.is_fitted:  # Other rows give another; the split is on this one.
+        if feature.derivation and feature.derivation.is_fitted:  # New rows would fit it differently.
             place = places[fold(feature.name)]
             features[place], columns[place] = feature, feature.encode(analysis.frame)
 

@@ -28,7 +28,7 @@ def typed_case(model: Predictor, texts: Mapping[str, str]) -> dict[int, Floats]:
 
 
 def rounded_cut(feature: Feature, value: float, span: float) -> float:
-    """A dragged threshold, with no more digits than a hand can mean across `span`."""
+    """A dragged threshold, rounded to about a hundredth of the `span` that is on screen."""
     if feature.counts_seconds:
         unit = next((unit for unit in (86400, 3600, 60) if span > 10 * unit), 1)
         return float(round(value / unit) * unit)
@@ -46,7 +46,7 @@ def with_cuts(split: Split, cuts: Iterable[float]) -> Split:
 
 
 def regrouped(split: Split, levels: Sequence[int], level: int, branch: int) -> Split:
-    """With one of the node's `levels` moved. A branch that this empties goes."""
+    """With one of the node's `levels` moved. A branch that this leaves empty is removed."""
     was = split.branch_of
     groups = {float(code): was.get(code, split.other_branch) for code in levels} | {float(level): branch}
     renumbered = {old: new for new, old in enumerate(sorted(set(groups.values())))}

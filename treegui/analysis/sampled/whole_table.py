@@ -73,7 +73,7 @@ def can_refit(analysis: Analysis) -> bool:
 
 
 def refitted_on_whole_table(analysis: Analysis) -> Analysis:
-    """The same splits, with the figures of all the rows. Pruned branches were not counted, so they go."""
+    """The same splits, with the figures of all the rows. Pruned branches were not counted, so they are removed."""
     whole = on_whole_table(analysis)
     if whole is None or not whole.rows.have_outcome:
         raise TreeguiError("The leaves can be refitted only once all the rows are counted, with their outcomes.")

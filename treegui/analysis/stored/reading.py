@@ -87,7 +87,7 @@ class _Reader:
             return analysis
         current = self._kept(document, name="")
         fit = current.fit
-        if (label := fit.grown.target.decision.acted_on) is not None:  # An older budget limits the outcome, unasked.
+        if (label := fit.grown.target.decision.acted_on) is not None:  # Older options did not name this class.
             analysis = replace(analysis, options=replace(analysis.options, act_on=fit.grown.target.class_names[label]))
         return replace(analysis, fit=fit, rows=Rows(current.training), optimistic=current.optimistic)
 

@@ -6,7 +6,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QMenu
 
 from treegui.analysis.columns.listing import Added, Listing
-from treegui.analysis.switching import other_side
+from treegui.analysis.switching import hidden_table
 from treegui.base.words import count, listing, shortened
 from treegui.gui.combining.actions import CombiningActions
 from treegui.gui.data.column_actions import ColumnActions
@@ -127,7 +127,7 @@ class DataPage(RowList):
         session, analysis = self.session, self.session.analysis
         CombiningActions(self, session).offer(menu)
         menu.addAction("Switch to Another Table…", self.tables.switch).setEnabled(analysis.fit is not None)
-        if hidden := other_side(analysis):
+        if hidden := hidden_table(analysis):
             name = unmnemonic(shortened(hidden.name, _LONGEST_NAME))
             menu.addAction(f"Show {name}", partial(session.do, turn_over_step()))
         if analysis.rows.are_other and analysis.rows.have_outcome:

@@ -40,7 +40,7 @@ def train_here_step() -> Step:
 
 
 def turn_over_step() -> Step:
-    return Step("Show the other table", switching.turned_over, "Preparing", rebuilds=True, picks_rows=True)
+    return Step("Show the other table", switching.with_hidden_table_shown, "Preparing", rebuilds=True, picks_rows=True)
 
 
 def _reloaded(source: Source, analysis: Analysis, choices: ReadChoices, progress: Progress) -> Analysis:

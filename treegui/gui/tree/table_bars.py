@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from treegui.analysis.sampled.drawing import sampled_database
 from treegui.analysis.sampled.whole_table import can_refit, on_whole_table, refitted_on_whole_table
 from treegui.analysis.session import Session, Step
-from treegui.analysis.switching import other_side
+from treegui.analysis.switching import hidden_table
 from treegui.base.progress import Progress
 from treegui.gui.databases.connection_form import asked_for_password
 from treegui.gui.shell.table_actions import refit_step, train_here_step, turn_over_step
@@ -44,7 +44,7 @@ class TableBar(QWidget):
 
     def _refresh(self) -> None:
         analysis = self.session.analysis
-        rows, hidden = analysis.rows, other_side(analysis)
+        rows, hidden = analysis.rows, hidden_table(analysis)
         can_learn = rows.are_other and rows.have_outcome
         self.setVisible(can_learn or hidden is not None)
         self.turn_over.setVisible(hidden is not None)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.binding import refitted
-from treegui.analysis.deciding import with_policy_kept_up
+from treegui.analysis.deciding import with_policy_updated
 from treegui.analysis.sampled.counts import Counts, fingerprints
 from treegui.analysis.sampled.drawing import sampled_database
 from treegui.analysis.sampled.whole_table import on_whole_table, refitted_on_whole_table
@@ -60,7 +60,7 @@ def counted_if_possible(analysis: Analysis, progress: Progress) -> Analysis:
 def refitted_on_all_rows(analysis: Analysis, progress: Progress) -> Analysis:
     """Of the table on show, or of the one that it is a sample of."""
     if sampled_database(analysis.table) is not None:
-        return with_policy_kept_up(analysis, refitted_on_whole_table(counted(analysis, progress)), progress)
+        return with_policy_updated(analysis, refitted_on_whole_table(counted(analysis, progress)), progress)
     return refitted(analysis)
 
 
