@@ -179,6 +179,7 @@ class DatabaseDialog(PreviewDialog):
         self.ok.setEnabled(self.source is not None)
 
     def _preview(self) -> None:
+        self._settling.stop()
         if source := self.source:
             _say(self.about, "Reading the first rows…")
             work = partial(source.first_rows, _PREVIEW_ROWS)
