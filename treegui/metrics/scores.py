@@ -1,7 +1,7 @@
 """How good predictions are, with 95% intervals that rest on the effective size of the sample."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import ClassVar
 
@@ -96,9 +96,9 @@ class ClassScores:
     outcome: int
     guess: int  # The commonest class of the training rows.
     payoffs: Payoffs = ()
-    # Where payoffs have formulas: their values in each row, and the `worth` that those give.
-    amounts: Floats | None = None
-    worth_by_row: Floats | None = None
+    amounts: Floats | None = None  # Where payoffs have formulas, their values in each row.
+    # Where there are payoffs: for each row, what predicting each class would bring.
+    worth: Floats = field(default_factory=lambda: np.zeros((0, 0)))
 
     @property
     def expected(self) -> Floats:
@@ -151,11 +151,6 @@ class ClassScores:
     def found_by(self, label: int) -> float:
         """The share of all the outcome that is in the rows given a class."""
         return self.sample.mean((self.predicted == label) & self.answers) / (self.prevalence or math.nan)
-
-    @cached_property
-    def worth(self) -> Floats:
-        """For each row, what predicting each class would bring."""
-        return np.array(self.payoffs).T[self.truth] if self.worth_by_row is None else self.worth_by_row
 
     @cached_property
     def earned(self) -> Floats | None:

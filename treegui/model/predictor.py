@@ -11,7 +11,7 @@ import pandas as pd
 
 from treegui.base.arrays import Array, Floats, Integers, Mask
 from treegui.base.progress import Progress
-from treegui.model.deciding.nodes import UNSET, decisions_in_force, with_choices_recoded
+from treegui.model.deciding.nodes import UNSET, decisions_in_force, node_classes, with_choices_recoded
 from treegui.model.inputs import ModelInputs
 from treegui.model.routing import Columns, Rows
 from treegui.model.stored.values import Json
@@ -79,10 +79,9 @@ class Predictor(ModelInputs, ABC):
 
     def decide(self, values: Floats, amounts: Floats | None = None) -> list[Array]:
         """For each target, what its rule makes of each row of values, and of any `row_amounts`."""
-        decisions = [target.decide(values[:, part]) for target, part in zip(self.targets, self.outputs, strict=True)]
-        if amounts is not None:
-            decisions[0] = self.target.decision.decide(values[:, self.outputs[0]], self.target.outcome, amounts)
-        return decisions
+        return [
+            target.decide(values[:, part], amounts) for target, part in zip(self.targets, self.outputs, strict=True)
+        ]
 
     def results(self, columns: Columns, rows: Rows, progress: Progress | None = None) -> Results:
         values, amounts = self.values(columns, rows, progress), self.row_amounts(columns, rows)
@@ -100,7 +99,10 @@ class Predictor(ModelInputs, ABC):
 
         Every prediction, export, card and score of a single tree comes from here.
         """
-        return self.decide(self.tree.value)
+        decisions = self.decide(self.tree.value)
+        if self.target.can_decide:  # The budget and the decisions that were set by hand are for the first target.
+            decisions[0] = node_classes(self.tree, self.target)
+        return decisions
 
     @cached_property
     def node_predictions(self) -> list[pd.Series]:
@@ -182,10 +184,6 @@ class Predictor(ModelInputs, ABC):
     def node_width(self) -> int:
         """How many values each node of its trees has."""
         return sum(target.width for target in self.targets)
-
-    @classmethod
-    @abstractmethod
-    def recognises(cls, document: Json, n_trees: int) -> bool: ...
 
     def upgraded(self, collapsed: Mask | None = None) -> Self:
         """In today's form, if it was stored in an older one. A project knows which nodes were `collapsed`."""

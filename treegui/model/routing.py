@@ -71,9 +71,10 @@ def at_rows(values: Floats, rows: Rows) -> Floats:
     return values[:rows] if isinstance(rows, int) else values[rows]
 
 
-def spans(n_rows: int, n_features: int = 1) -> Iterator[slice]:
-    size = min(max(_BLOCK_CELLS // max(n_features, 1), _FEWEST_BLOCK_ROWS), _MOST_BLOCK_ROWS)
-    return (slice(start, min(start + size, n_rows)) for start in range(0, max(n_rows, 1), size))
+def in_blocks(rows: Rows, n_features: int = 1) -> Iterator[slice | Integers]:
+    size, n_rows = min(max(_BLOCK_CELLS // max(n_features, 1), _FEWEST_BLOCK_ROWS), _MOST_BLOCK_ROWS), n_rows_in(rows)
+    for start in range(0, max(n_rows, 1), size):
+        yield slice(start, min(start + size, n_rows)) if isinstance(rows, int) else rows[start : start + size]
 
 
 def block_of(columns: Columns, features: Integers, rows: slice | Integers) -> Floats:
@@ -86,11 +87,8 @@ def block_of(columns: Columns, features: Integers, rows: slice | Integers) -> Fl
 def route(tree: Tree, columns: Columns, rows: Rows, threads: int | None = None) -> Routes:
     features = tree.used_features
     router = Router(tree, features)
-
-    def route_span(span: slice) -> Routes:
-        return router.route(block_of(columns, features, span if isinstance(rows, int) else rows[span]))
-
-    parts = parallel(route_span, spans(n_rows_in(rows), len(features)), threads)
+    blocks = in_blocks(rows, len(features))
+    parts = parallel(lambda part: router.route(block_of(columns, features, part)), blocks, threads)
     return Routes(
         np.concatenate([part.leaves for part in parts]),
         np.concatenate([part.surprises for part in parts]),

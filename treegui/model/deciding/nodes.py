@@ -59,7 +59,7 @@ def node_classes(tree: Tree, target: Target) -> Integers:
     """For the model's first target, which has classes."""
     probabilities, rule, label = tree.value[:, : target.width], target.decision, target.acted_on
     if rule.budget is None:
-        decisions = rule.decide(probabilities, target.outcome, tree.amounts)
+        decisions = target.decide(probabilities, tree.amounts)
     else:
         by_leaf = leaf_allocation(tree, target).decisions
         taken = np.zeros(len(tree))

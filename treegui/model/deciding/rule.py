@@ -1,14 +1,14 @@
 """How probabilities become a class."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from treegui.base.arrays import Floats, Integers, Mask
 from treegui.metrics.scores import Payoffs as Payoffs
 from treegui.model.features import Feature
-from treegui.model.stored.values import finite, require
+from treegui.model.stored.values import Json, fields_of, finite, finites, is_place, optional_finite, require
 
 
 @dataclass(frozen=True)
@@ -158,64 +158,34 @@ class DecisionRule:
         """What a budget cuts on: a class's chance or, where each row has its own amounts, its `merit`."""
         return probabilities[:, label] if amounts is None else self.merit(probabilities, label, amounts)
 
-    def explanation(self, outcome_name: str, acted_on_name: str) -> str:
-        """Why it may predict a class that is not the likeliest. Empty if it never does."""
-        if self.budget is not None:
-            rows = "best rows that pay" if self.payoffs else "best rows"
-            return f"Predicts {acted_on_name} for the {rows}, up to {100 * self.budget:g}% of all."
-        if self.payoffs:
-            return "Predicts whatever pays best."
-        if self.cutoff is not None:
-            return f"Predicts {outcome_name} from a chance of {100 * self.cutoff:g}%."
-        if self.class_weights:
-            return "Predicts as if the classes were equally common."
-        return ""
-
-    def to_document(self, outcome: int) -> dict[str, Any]:
+    def to_document(self, outcome: int) -> Json:
         """Without the formulas, which are stored with the model's other features."""
-        acted_on = self.acted_on
+        document, acted_on = fields_of(self), self.class_acted_on(outcome)
+        del document["formulas"]
         if self.budget is not None:  # A stored budget that names no class limits the outcome.
-            acted_on = None if self.class_acted_on(outcome) == outcome else self.class_acted_on(outcome)
-        return {
-            "class_weights": list(self.class_weights),
-            "cutoff": self.cutoff,
-            "payoffs": [list(amounts) for amounts in self.payoffs],
-            "by_row": self.by_row,
-            "budget": self.budget,
-            "budget_cut": self.budget_cut,
-            "acted_on": acted_on,
-            "actions": [list(names) for names in self.actions],
-            "ranges": [list(span) for span in self.ranges],
-        }
+            document["acted_on"] = None if acted_on == outcome else acted_on
+        return document
 
     @classmethod
-    def from_document(cls, document: dict[str, Any], n_classes: int, outcome: int) -> "DecisionRule":
-        weights = tuple(map(finite, document.get("class_weights", ())))
-        require(len(weights) in (0, n_classes), "its class weights do not match its classes")
-        payoffs = tuple(tuple(map(finite, amounts)) for amounts in document.get("payoffs", ()))
-        is_square = len(payoffs) == n_classes and all(len(amounts) == n_classes for amounts in payoffs)
-        require(not payoffs or is_square, "its payoffs do not match its classes")
-        budget, cut, cutoff = (
-            finite(document[key]) if key in document else None for key in ("budget", "budget_cut", "cutoff")
-        )
-        require(budget is None or (n_classes and 0 <= budget <= 1), "its budget is not a share of rows")
-        actions = tuple(tuple(map(str, names)) for names in document.get("actions", ()))
-        require(len(actions) in (0, n_classes) and all(actions), "its actions do not match its classes")
+    def from_document(cls, document: Json, n_classes: int, outcome: int) -> "DecisionRule":
         rule = cls(
-            weights,
-            cutoff,
-            payoffs,
+            class_weights=finites(document.get("class_weights", ())),
+            cutoff=optional_finite(document, "cutoff"),
+            payoffs=tuple(map(finites, document.get("payoffs", ()))),
             by_row=bool(document.get("by_row")),
-            budget=budget,
-            budget_cut=cut,
-            actions=actions,
+            budget=optional_finite(document, "budget"),
+            budget_cut=optional_finite(document, "budget_cut"),
+            actions=tuple(tuple(map(str, names)) for names in document.get("actions", ())),
+            ranges=tuple(ActionRange(finite(low), finite(high), at) for low, high, at in document.get("ranges", ())),
         )
-        ranges = tuple(ActionRange(finite(low), finite(high), at) for low, high, at in document.get("ranges", ()))
+        require(len(rule.class_weights) in (0, n_classes), "its class weights do not match its classes")
+        require(list(map(len, rule.payoffs)) in ([], [n_classes] * n_classes), "its payoffs do not match its classes")
+        require(rule.budget is None or (n_classes and 0 <= rule.budget <= 1), "its budget is not a share of rows")
+        require(len(rule.actions) in (0, n_classes) and all(rule.actions), "its actions do not match its classes")
         n_choices = n_classes + len(rule.other_actions)
-        require(all(type(at) is int and 0 <= at < n_choices for _, _, at in ranges), "a decision is no class")
-        rule = replace(rule, ranges=ranges)
-        acted_on = document.get("acted_on", None if budget is None else outcome)
-        require(acted_on is None or (type(acted_on) is int and 0 <= acted_on < n_classes), "it acts on no class")
+        require(all(is_place(span.choice, n_choices) for span in rule.ranges), "a decision is no class")
+        acted_on = document.get("acted_on", None if rule.budget is None else outcome)
+        require(acted_on is None or is_place(acted_on, n_classes), "it acts on no class")
         return rule if acted_on == rule.class_acted_on(outcome) else replace(rule, acted_on=acted_on)
 
 

@@ -7,13 +7,13 @@ from typing import Self
 
 import numpy as np
 
-from treegui.base.arrays import Floats
+from treegui.base.arrays import Floats, Integers
 from treegui.base.progress import Progress
 from treegui.base.threads import parallel
 from treegui.base.words import count
 from treegui.model.kinds.single_tree import SingleTree
 from treegui.model.predictor import Explanation, Predictor
-from treegui.model.routing import Columns, Router, Rows, block_of, n_rows_in, spans
+from treegui.model.routing import Columns, Router, Rows, block_of, in_blocks
 from treegui.model.stored.values import Json, require
 from treegui.model.targets import NumberTarget, Target
 from treegui.model.tree import Tree
@@ -30,15 +30,15 @@ class Ensemble(Predictor):
         progress = progress or Progress()
         routers = [Router(tree, self.used_features) for tree in self.trees]
 
-        def values_of(span: slice) -> Floats:
-            block = block_of(columns, self.used_features, span if isinstance(rows, int) else rows[span])
+        def values_of(part: slice | Integers) -> Floats:
+            block = block_of(columns, self.used_features, part)
             sums = np.zeros((block.shape[1], len(self.base) or self.node_width))
             for index, router in enumerate(routers):
                 progress.check()
                 sums[:, self._added_to(index)] += router.tree.value.take(router.route(block).leaves, axis=0)
             return self._from_sums(sums)
 
-        return np.concatenate(parallel(values_of, spans(n_rows_in(rows))))
+        return np.concatenate(parallel(values_of, in_blocks(rows)))
 
     @abstractmethod
     def _added_to(self, index: int) -> slice:
@@ -86,10 +86,6 @@ class Forest(Ensemble):
     def _from_sums(self, sums: Floats) -> Floats:
         return sums / len(self.trees)
 
-    @classmethod
-    def recognises(cls, document: Json, n_trees: int) -> bool:
-        return n_trees > 1
-
 
 @dataclass(frozen=True, eq=False)
 class Boosting(Ensemble):
@@ -111,7 +107,3 @@ class Boosting(Ensemble):
     @property
     def node_width(self) -> int:
         return 1
-
-    @classmethod
-    def recognises(cls, document: Json, n_trees: int) -> bool:
-        return bool(document.get("base"))

@@ -10,7 +10,7 @@ from treegui.base.arrays import Array, Floats
 from treegui.model.deciding.nodes import node_classes
 from treegui.model.features import Feature
 from treegui.model.stored.nodes import node_documents, read_tree
-from treegui.model.stored.values import Json, filled, finite, require
+from treegui.model.stored.values import Json, filled, finite, finites, require
 from treegui.model.targets import Target
 from treegui.model.targets.classes import POINTS_TO_DOUBLE
 from treegui.model.tree import Tree
@@ -73,7 +73,7 @@ class PointScale:
         lowest = finite(document["lowest"]) if "lowest" in document else -math.inf
         highest = finite(document["highest"]) if "highest" in document else math.inf
         require(lowest <= highest, "its lowest total is above its highest")
-        counts = np.array([list(map(finite, entry)) for entry in document.get("counts", ())]).reshape(-1, 4)
+        counts = np.array(list(map(finites, document.get("counts", ())))).reshape(-1, 4)
         are_sound = target.is_binary and (counts[:, 1:] >= 0).all() and counts[:, 2:].any(axis=1).all()
         require(are_sound or not len(counts), "its counts of rows by total are unsound")
         return cls(decimals, read_tree(nodes, standing, target.width), anchor, (lowest, highest), counts)

@@ -170,10 +170,6 @@ class Scorecard(Predictor):
     def node_width(self) -> int:
         return self.target.n_scores
 
-    @classmethod
-    def recognises(cls, document: Json, n_trees: int) -> bool:
-        return "scale" in document
-
     def to_document(self) -> Json:
         scale, lines = self.scale.to_document(self.banded.features), [entry.to_document() for entry in self.entries]
         return super().to_document() | filled(scale=scale, lines=lines)

@@ -1,7 +1,6 @@
 """One tree, in which each row's leaf decides for it."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Self
 
 import pandas as pd
@@ -9,10 +8,8 @@ import pandas as pd
 from treegui.base.arrays import Array, Floats, Mask
 from treegui.base.progress import Progress
 from treegui.base.words import count
-from treegui.model.deciding.nodes import node_classes
 from treegui.model.predictor import Explanation, Predictor, Results
 from treegui.model.routing import Columns, Rows, route
-from treegui.model.stored.values import Json
 from treegui.model.targets import Target
 from treegui.model.tree import Split, Tree
 from treegui.model.words.wording import node_words
@@ -46,14 +43,6 @@ class SingleTree(Predictor):
             for by_node in self.node_predictions
         ]
 
-    @cached_property
-    def node_decisions(self) -> list[Array]:
-        """With the budget and the decisions that were set by hand, which are for the first target."""
-        decisions = self.decide(self.tree.value)
-        if self.target.can_decide:
-            decisions[0] = node_classes(self.tree, self.target)
-        return decisions
-
     def can_be_pruned(self, has_training_rows: bool) -> bool:
         return True
 
@@ -77,7 +66,3 @@ class SingleTree(Predictor):
         steps = [f"{step}. {node_words(self, node, _MOST_CATEGORIES).condition}" for step, node in path]
         figures = node_words(self, leaf).figures
         return Explanation(steps, f"Group {self.tree.leaf_number[leaf]}: {figures} of all training rows", [leaf])
-
-    @classmethod
-    def recognises(cls, document: Json, n_trees: int) -> bool:
-        return n_trees == 1

@@ -15,7 +15,7 @@ from treegui.model.derived.search import Search
 from treegui.model.features import Feature, lineage
 from treegui.model.profile import Bounds, Profile
 from treegui.model.scope import MeetsFilter
-from treegui.model.stored.values import Json, filled, finite, labels, readable_name, require, seconds, spellings
+from treegui.model.stored.values import Json, column_fields, fields_of, filled, finite, labels, require, seconds
 from treegui.table.kinds import date_text
 from treegui.table.zones import UTC
 
@@ -68,18 +68,9 @@ def codes_document(codes: Sequence[float] | None) -> Json:
     return {} if codes is None else {"codes": list(codes)}
 
 
-def read_codes(document: Json) -> tuple[float, ...] | None:
-    return tuple(map(finite, document["codes"])) if "codes" in document else None
-
-
 def _profile_document(profile: Profile, kind: str) -> Json:
-    return filled(
-        bounds=[date_text(end) if kind == "date" else end for end in profile.bounds or ()],
-        typical=list(profile.typical or ()),
-        sparse=profile.sparse,
-        zero_or_one=profile.zero_or_one,
-        commonest=list(profile.commonest),
-    )
+    bounds = [date_text(end) if kind == "date" else end for end in profile.bounds or ()]
+    return filled(**fields_of(profile) | {"bounds": bounds})
 
 
 class FeatureReader:
@@ -102,47 +93,36 @@ class FeatureReader:
             document = _upgraded_component(document)
         feature = _described(document)
         if "derived" not in document:
-            zone = _zone(document.get("zone", UTC)) if feature.kind == "date" else None
-            return replace(feature, codes=read_codes(document), zone=zone)
+            zone = document.get("zone", UTC) if feature.kind == "date" else None
+            require(zone is None or (isinstance(zone, str) and _is_zone(zone)), f"{zone!r} is no time zone")
+            return replace(feature, zone=zone)
         derived = document["derived"]
         require(derived["method"] in DERIVATIONS, f"{derived['method']!r} is no way to derive a column")
         inputs = tuple(
             self._by_place[operand] if isinstance(operand, int) else self.feature(operand)
             for operand in derived["inputs"]
         )
-        return replace(feature, inputs=inputs, derivation=DERIVATIONS[derived["method"]].from_document(derived, inputs))
+        derivation = DERIVATIONS[derived["method"]].from_document(derived, inputs)
+        return replace(feature, inputs=inputs, derivation=derivation, codes=())
 
 
 def _described(document: Json) -> Feature:
-    kind, notation, unit = document["kind"], document.get("notation"), document.get("unit")
+    kind, levels = document["kind"], labels(document.get("categories", []))
     require(kind in ("number", "date", "category"), f"{kind!r} is no kind of column")
-    require(notation in (None, ".", ",", "day-first", "month-first"), "a notation is unknown")
-    require(isinstance(unit, str | None), "a unit is not text")
-    levels = labels(document.get("categories", []))
     search = Search.from_document(document["search"]) if "search" in document else None
     if document.get("matches_part"):
         search = Search.for_parts(map(str, levels))
     require(search is None or (kind == "category" and len(levels) <= 1), "a search is unsound")
     return Feature(
-        name=str(document["name"]),
+        **column_fields(document),
         kind=kind,
-        notation=notation,
         levels=levels,
         ordered=bool(document.get("ordered")),
-        spellings=spellings(document),
-        label=readable_name(document),
-        unit=unit,
         profile=_profile(document["profile"], kind) if "profile" in document else None,
         from_table=str(document["from_table"]) if document.get("from_table") else None,
         is_partial=bool(document.get("partial")),
         search=search,
     )
-
-
-def _zone(zone: object) -> str | None:
-    if zone is not None:
-        require(isinstance(zone, str) and _is_zone(zone), f"{zone!r} is no time zone")
-    return None if zone is None else str(zone)
 
 
 def _is_zone(name: str) -> bool:

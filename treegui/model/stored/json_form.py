@@ -11,13 +11,13 @@ from treegui.base.errors import TreeguiError
 from treegui.base.files import reading
 from treegui.model.deciding.nodes import check_decisions
 from treegui.model.deciding.rule import PayoffFormula
-from treegui.model.kinds import MODEL_KINDS
+from treegui.model.kinds import stored_kind
 from treegui.model.predictor import Predictor
 from treegui.model.scope import Limit, MeetsFilter
-from treegui.model.stored.features import FeatureReader, FeatureWriter, codes_document, read_codes
+from treegui.model.stored.features import FeatureReader, FeatureWriter, codes_document
 from treegui.model.stored.nodes import node_documents, read_tree
 from treegui.model.stored.sharing import as_shared
-from treegui.model.stored.values import Json, filled, finite, readable_name, require, spellings
+from treegui.model.stored.values import Json, column_fields, filled, finites, is_place, require
 from treegui.model.targets import Target
 from treegui.model.targets.target import read_target, target_document
 from treegui.model.tree import Tree
@@ -118,12 +118,13 @@ def from_document(document: Json, trees: tuple[Tree, ...] = ()) -> Predictor:
     targets = tuple(_target(target, reader) for target in document["targets"])
     n_trees = len(trees or document["trees"])
     require(targets and n_trees, "it has no target, or no tree")
-    base = tuple(map(finite, document.get("base", ())))
+    base = finites(document.get("base", ()))
     require(len(base) in (0, targets[0].n_scores), "its base scores do not match its target")
     scope = tuple(Limit(reader.feature(test)) for test in document.get("scope", ()))
     require(all(isinstance(limit.test.derivation, MeetsFilter) for limit in scope), "a filter is unsound")
-    kind = next(kind for kind in MODEL_KINDS if kind.recognises(document, n_trees))
-    model = kind(reader.columns, targets, trees, str(document["algorithm"]), base, scope=scope)
+    model = stored_kind(document, n_trees)(
+        reader.columns, targets, trees, str(document["algorithm"]), base, scope=scope
+    )
     if "weights" in document:
         model = replace(model, weights=str(document["weights"]), weights_as=document["weights_as"])
         require(model.weights_as in ("counts", "survey"), "its weights are of no known kind")
@@ -135,17 +136,11 @@ def from_document(document: Json, trees: tuple[Tree, ...] = ()) -> Predictor:
 
 
 def _target(document: Json, reader: FeatureReader) -> Target:
-    require(isinstance(document.get("unit"), str | None), "a unit is not text")
     target = read_target(
         document,
-        name=str(document["name"]),
-        label=readable_name(document),
-        notation=document.get("notation"),
-        unit=document.get("unit"),
+        **column_fields(document),
         focused=bool(document.get("focused")),
-        spellings=spellings(document),
         formula=reader.feature(document["formula"]) if "formula" in document else None,
-        codes=read_codes(document),
         tests=tuple(map(reader.feature, document.get("tests", ()))),
     )
     formulas = tuple(_payoff_formula(entry, target, reader) for entry in document.get("payoff_formulas", ()))
@@ -154,6 +149,6 @@ def _target(document: Json, reader: FeatureReader) -> Target:
 
 def _payoff_formula(document: Json, target: Target, reader: FeatureReader) -> PayoffFormula:
     predicted, actual, feature = document["predicted"], document["actual"], reader.feature(document["column"])
-    has_place = all(type(place) is int and 0 <= place < len(target.decision.payoffs) for place in (predicted, actual))
+    has_place = all(is_place(place, len(target.decision.payoffs)) for place in (predicted, actual))
     require(has_place and feature.kind == "number" and feature.derivation, "a payoff's formula is unsound")
     return PayoffFormula(predicted, actual, feature.recipe(), feature)

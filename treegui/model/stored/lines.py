@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 from treegui.model.lines import Branch, Line, Slope
-from treegui.model.stored.values import Json, filled, finite, require
+from treegui.model.stored.values import Json, filled, finite, finites, require
 from treegui.model.tree import Mark, Tree
 
 BETWEEN_ENDS = 1  # The branch of a slope's split in which the points rise.
@@ -52,7 +52,7 @@ class Entry:
         path = tuple(document["path"])
         require(path and all(isinstance(branch, int) and branch >= 0 for branch in path), "a line has no path")
         points, observed, halves, average = (
-            tuple(map(finite, document.get(key, ()))) for key in ("points", "observed", "halves", "average")
+            finites(document.get(key, ())) for key in ("points", "observed", "halves", "average")
         )
         is_shaped = len(points) == n_totals and {len(observed), len(average)} <= {0, n_totals} and len(halves) in (0, 2)
         require(is_shaped, "a line's points do not match its target")

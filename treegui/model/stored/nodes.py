@@ -8,7 +8,7 @@ import numpy as np
 
 from treegui.model.deciding.nodes import UNSET, set_decisions, with_set_decisions
 from treegui.model.features import Feature
-from treegui.model.stored.values import Json, filled, finite, labels, require, seconds
+from treegui.model.stored.values import Json, filled, finite, finites, labels, require, seconds
 from treegui.model.tree import Mark, Split, Tree
 
 
@@ -72,7 +72,7 @@ def read_tree(nodes: list[Json], features: tuple[Feature, ...], width: int) -> T
     require(all(isinstance(place, int) and UNSET <= place < most for place in decisions), "a decision is no class")
     tree = with_set_decisions(tree, np.array(decisions))
     if "amounts" in nodes[0]:
-        tree = replace(tree, amounts=np.array([list(map(finite, node["amounts"])) for node in nodes]))
+        tree = replace(tree, amounts=np.array([finites(node["amounts"]) for node in nodes]))
     categories = {
         place: _codes(node["categories"], _parted_by(tree, place, features))
         for place, node in enumerate(nodes)
@@ -104,10 +104,8 @@ def _split(document: Json, features: tuple[Feature, ...], places: dict[str, int]
         keys, branches = tuple(key for key, _ in pairs), tuple(branch for _, branch in pairs)
         require(all(key >= 0 for key in keys), "a split names an unknown category")
         split = replace(split, keys=keys, branches=branches, other_branch=document["other"])
-    elif feature.kind == "date":
-        split = replace(split, keys=tuple(map(seconds, document["cuts"])))
     else:
-        split = replace(split, keys=tuple(map(finite, document["cuts"])))
+        split = replace(split, keys=tuple(map(seconds if feature.kind == "date" else finite, document["cuts"])))
     require(list(split.keys) == sorted(set(split.keys)), "a split's cuts or categories are out of order")
     most = len(document["groups"]) if feature.kind == "category" else len(split.keys) + 2
     ends = (split.blank_branch, split.other_branch)

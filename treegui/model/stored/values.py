@@ -18,8 +18,29 @@ def finite(value: Any) -> float:
     return float(value)
 
 
+def finites(values: Any) -> tuple[float, ...]:
+    return tuple(map(finite, values))
+
+
+def optional_finite(document: Json, key: str) -> float | None:
+    return finite(document[key]) if key in document else None
+
+
+def is_place(value: Any, among: int) -> bool:
+    return type(value) is int and 0 <= value < among
+
+
 def filled(**entries: Any) -> Json:
     return {key: value for key, value in entries.items() if value is not None and value is not False and value != []}
+
+
+def fields_of(record: object) -> Json:
+    """Of a dataclass whose fields are stored under their own names."""
+    return {name: _as_lists(value) for name, value in vars(record).items()}
+
+
+def _as_lists(value: Any) -> Any:
+    return list(map(_as_lists, value)) if isinstance(value, tuple) else value
 
 
 def seconds(date: str) -> float:
@@ -32,9 +53,16 @@ def labels(values: Any) -> tuple[Any, ...]:
     return tuple(values)
 
 
-def spellings(document: Json) -> dict[str, list[str]]:
-    return {label: list(map(str, others)) for label, others in document.get("spellings", {}).items()}
-
-
-def readable_name(document: Json) -> str | None:
-    return str(document["label"]) if "label" in document else None
+def column_fields(document: Json) -> Json:
+    """Those that a feature and a target both have."""
+    notation, unit = document.get("notation"), document.get("unit")
+    require(notation in (None, ".", ",", "day-first", "month-first"), "a notation is unknown")
+    require(isinstance(unit, str | None), "a unit is not text")
+    return {
+        "name": str(document["name"]),
+        "label": str(document["label"]) if "label" in document else None,
+        "notation": notation,
+        "unit": unit,
+        "spellings": {label: list(map(str, others)) for label, others in document.get("spellings", {}).items()},
+        "codes": finites(document["codes"]) if "codes" in document else None,
+    }

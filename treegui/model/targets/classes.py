@@ -16,7 +16,6 @@ from treegui.metrics.scores import ClassScores, Estimate, share_of
 from treegui.model.deciding.actions import actions_by_class, place_of_choice
 from treegui.model.deciding.payoffs import cells_in, cells_of, payoff_matrix, place_of_class
 from treegui.model.deciding.rule import ActionRange, DecisionRule
-from treegui.model.features import Feature
 from treegui.model.kernels import UNSEEN
 from treegui.model.stored.values import Json, filled, labels
 from treegui.model.targets.interface.column import ColumnToPredict, Reading
@@ -52,12 +51,6 @@ class ClassTarget(Target):
         merged = column.style.spellings if column.is_merged else {}
         spellings = {text: merged[text] for text in map(label_text, classes) if text in merged}
         return cls(column.name, classes, spellings=spellings)
-
-    @property
-    def as_feature(self) -> Feature:
-        return Feature(
-            self.name, "category", levels=self.classes, spellings=self.spellings, label=self.label, codes=self.codes
-        )
 
     def encode(self, frame: pd.DataFrame) -> Floats:
         """A class that the model does not know is blank."""
@@ -98,8 +91,8 @@ class ClassTarget(Target):
             odds = np.where(np.arange(2) == self.outcome, odds, 1.0)
         return np.asarray(odds / odds.sum(axis=1, keepdims=True))
 
-    def decide(self, values: Floats) -> Array:
-        return self.decision.decide(values, self.outcome)
+    def decide(self, values: Floats, amounts: Floats | None = None) -> Array:
+        return self.decision.decide(values, self.outcome, amounts)
 
     def require_decision_rule(self) -> None:
         pass
@@ -134,10 +127,10 @@ class ClassTarget(Target):
         commonest = int(np.bincount(rows.training_truth.astype(int), rows.training_sample.weights).argmax())
         truth, rule = rows.truth.astype(int), self.decision
         scores = ClassScores(truth, rows.decisions, rows.values, rows.sample, self.outcome, commonest, rule.payoffs)
-        if not rule.formulas:
+        if not rule.payoffs:
             return scores
         worth = rule.expected_payoffs(self.answers(rows.truth), rows.amounts)
-        return replace(scores, amounts=rows.amounts, worth_by_row=worth)
+        return replace(scores, amounts=rows.amounts, worth=worth)
 
     @property
     def metrics(self) -> list[Metric]:

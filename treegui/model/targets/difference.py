@@ -25,6 +25,7 @@ from treegui.table.units import PERCENT
 
 LONGEST_SIDE = 24  # Characters of a side's name. Two such names and their figures must fit on a card.
 _FINE = 0.001  # A smaller difference in a rate needs two decimals of a point.
+_ROUNDING = 1e-9  # A smaller one is 0, but for the error of adding floats.
 
 COMPARISONS: dict[str, type["DifferenceTarget"]] = {}  # By `compare_as`. Defining a kind adds it.
 
@@ -89,9 +90,6 @@ class DifferenceTarget(NumberTarget):
 
     def answers(self, truth: Floats, weights: Floats | None = None) -> Array:
         return row_differences(truth, weights)[:, None]
-
-    def private_amounts(self, truth: Floats) -> list[Floats]:
-        return self.plain.private_amounts(truth[:, 0])
 
     def node_statistics(
         self, tree: Tree, leaves: Integers, truth: Floats, weights: Floats | None, node_weights: Floats
@@ -181,37 +179,28 @@ class DifferenceTarget(NumberTarget):
     def is_in_points(self) -> bool:
         return self.are_rates or self.unit == PERCENT
 
-    def size_text(self, value: float, digits: int = 3) -> str:
+    def size_text(self, value: float) -> str:
         """Without a sign. That of a rate or a percentage is in points."""
-        if not self.is_in_points:
-            return self.error_text(abs(value), digits)
-        return f"{self._points(abs(value))} points"
+        return f"{self._size(abs(value))} points" if self.is_in_points else self._size(abs(value))
 
-    def _points(self, value: float) -> str:
-        return f"{100 * value:.{2 if 1e-9 < value < _FINE else 1}f}"
+    def _size(self, size: float) -> str:
+        decimals = 2 if _ROUNDING < size < _FINE else 1
+        return f"{100 * size:.{decimals}f}" if self.is_in_points else self.error_text(size, 3)
 
     def signed_text(self, value: float) -> str:
         """With no word for points, as at the ends of an interval."""
-        if math.isnan(value):
-            return "–"
-        size = self._points(abs(value)) if self.is_in_points else self.error_text(abs(value), 3)
-        return f"-{size}" if value < 0 else f"+{size}"
+        return "–" if math.isnan(value) else f"{'-' if value < 0 else '+'}{self._size(abs(value))}"
 
     def text(self, value: float, digits: int = 4) -> str:
         return "–" if math.isnan(value) else f"{'-' if value < 0 else '+'}{self.size_text(value)}"
 
     def estimate_text(self, difference: Estimate) -> str:
-        if math.isnan(difference.low):
-            return self.text(difference.value)
-        return (
-            f"{self.text(difference.value)} ({self.signed_text(difference.low)} to {self.signed_text(difference.high)})"
-        )
+        value, ends = self.text(difference.value), map(self.signed_text, (difference.low, difference.high))
+        return value if math.isnan(difference.low) else f"{value} ({' to '.join(ends)})"
 
     def level_text(self, mean: float) -> str:
         """One side's rate or average."""
-        if math.isnan(mean):
-            return "–"
-        return percent(mean, 1) if self.are_rates else self.plain.text(mean)
+        return "–" if math.isnan(mean) else self.plain.figure_text(mean)
 
     def levels_text(self, means: Floats) -> str:
         named = zip(self.side_labels, means.tolist(), strict=True)

@@ -8,7 +8,7 @@ import numpy as np
 
 from treegui.base.arrays import TINY, Array, Floats
 from treegui.base.words import fold, percent, shortened
-from treegui.model.stored.values import Json, filled, finite, require
+from treegui.model.stored.values import Json, filled, optional_finite, require
 from treegui.model.targets.difference import LONGEST_SIDE, DifferenceTarget
 from treegui.model.tree import Tree
 
@@ -53,9 +53,6 @@ class Offer:
         fitting = np.where(np.abs(fitting - fitting.round()) < _ROUNDING, fitting.round(), fitting)
         fitting[(fitting < 1) & (fitting * sizes <= NEAR_ENOUGH * self.budget)] = 0
         return np.where(payoffs > 0, fitting[step], 0.0)
-
-    def to_document(self) -> Json:
-        return {name: value for name, value in vars(self).items() if value is not None}
 
 
 def _action_text(share: float, is_leaf: bool) -> str:
@@ -114,7 +111,7 @@ class Experiment(DifferenceTarget):
         pass
 
     def with_rule(self, options: Mapping[str, Any]) -> Self:
-        return replace(self, offer=Offer(**{name: options.get(name) for name in ("cost", "worth", "budget")}))
+        return replace(self, offer=Offer(**{name: options.get(name) for name in vars(self.offer)}))
 
     @property
     def rule_options(self) -> dict[str, Any]:
@@ -122,12 +119,10 @@ class Experiment(DifferenceTarget):
 
     def to_document(self) -> Json:
         about = super().to_document()["comparison"]
-        return {
-            "comparison": about | filled(unlike=list(self.unlike), uneven=self.is_uneven) | self.offer.to_document()
-        }
+        return {"comparison": about | filled(unlike=list(self.unlike), uneven=self.is_uneven, **vars(self.offer))}
 
     def with_document(self, about: Json) -> Self:
-        offer = Offer(**{name: finite(about[name]) for name in ("cost", "worth", "budget") if name in about})
+        offer = Offer(**{name: optional_finite(about, name) for name in vars(self.offer)})
         require(0 <= (offer.budget or 0) <= 1, "its budget is not a share of rows")
         unlike = tuple(map(str, about.get("unlike", ())))
         return replace(self, offer=offer, unlike=unlike, is_uneven=bool(about.get("uneven")))

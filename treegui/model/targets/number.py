@@ -13,7 +13,6 @@ from treegui.metrics.change import Metric, p_value_of_means
 from treegui.metrics.sample import Sample
 from treegui.metrics.scores import Estimate, NumberScores, Scores, mean_of
 from treegui.model.deciding.rule import DecisionRule
-from treegui.model.features import Feature
 from treegui.model.stored.values import Json
 from treegui.model.targets.interface.column import ColumnToPredict
 from treegui.model.targets.interface.deciding import Predicted
@@ -49,10 +48,6 @@ class NumberTarget(Target):
             raise TreeguiError(f"Regression needs numbers to predict, and {column.name!r} holds categories.")
         return cls(column.name, notation=column.style.notation or ".", unit=column.style.unit)
 
-    @property
-    def as_feature(self) -> Feature:
-        return Feature(self.name, "number", self.notation, unit=self.unit, label=self.label, codes=self.codes)
-
     def answers(self, truth: Floats, weights: Floats | None = None) -> Array:
         return truth[:, None]
 
@@ -68,9 +63,6 @@ class NumberTarget(Target):
 
     def spread_in(self, tree: Tree, output: int) -> float:
         return float(np.sqrt(tree.variance[0, output])) or 1.0
-
-    def private_amounts(self, truth: Floats) -> list[Floats]:
-        return [truth]
 
     def loss(self, answers: Floats, is_alone: bool) -> Loss:
         return SquaredError(answers)
@@ -90,7 +82,7 @@ class NumberTarget(Target):
     def figure_variance(self, tree: Tree) -> Floats:
         return tree.variance[:, 0] if tree.variance.size else np.zeros(len(tree))
 
-    def decide(self, values: Floats) -> Array:
+    def decide(self, values: Floats, amounts: Floats | None = None) -> Array:
         return values[:, 0]
 
     def predictions(self, decisions: Array) -> pd.Series:

@@ -64,6 +64,10 @@ class Target(Deciding, Learning, Testing, Describing):
     def measured_truth(self, truth: Floats) -> Floats:
         return truth
 
+    def private_amounts(self, truth: Floats) -> list[Floats]:
+        """The amounts, if it has any, that the mean of a few rows would give away."""
+        return [self.measured_truth(truth)] if self.measured.has_amounts else []
+
 
 def target_document(target: Target) -> Json:
     """What its kind stores. That names the kind too, unless its other entries show it."""

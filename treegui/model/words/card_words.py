@@ -50,8 +50,8 @@ class CardWords:
 def card_words(model: Predictor, node: int) -> CardWords:
     tree, target = model.tree, model.target
     words = _branch_words(model, tree, node) if node else CardWords(test=("All rows",))
-    rows, notes = int(tree["rows"][node]), _name_notes(tree, node)
-    output = int(shown_outputs(model, np.array([node]))[0])
+    rows, output = int(tree["rows"][node]), int(shown_outputs(model, np.array([node]))[0])
+    notes = [shortened(f"“{tree.names[node]}”", _LONGEST_NAME)] if node in tree.names else []
     if tree.is_leaf[node] and model.target.has_actions:
         notes.append(shortened(model.node_actions[node], _LONGEST_NAME))
     elif tree.is_leaf[node] and not _prediction_is_plain(model, node, output):
@@ -95,10 +95,6 @@ def _branch_words(model: Predictor, tree: Tree, node: int) -> CardWords:
         as_remainder=_as_remainder(feature, condition) if tree["n_children"][tree.parent[node]] == 2 else (),
         recipe=shortened(recipe, _LONGEST_NAME),
     )
-
-
-def _name_notes(tree: Tree, node: int) -> list[str]:
-    return [shortened(f"“{tree.names[node]}”", _LONGEST_NAME)] if node in tree.names else []
 
 
 # Figures

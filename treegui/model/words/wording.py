@@ -68,14 +68,13 @@ def _rates(model: Predictor, node: int) -> tuple[str, str]:
 def expects_otherwise(model: Predictor, node: int, output: int) -> bool:
     """Whether what a node predicts is clearly not what its rows show, or leads to another class."""
     tree, target = model.tree, model.target
-    observed, expected = (figures[node : node + 1, model.outputs[0]] for figures in (tree.mean, tree.value))
     if target.classes and is_overruled_by_expectation(model, np.array([node]))[0]:
         return True
     if target.classes:
         variance = tree.mean[0, output] * (1 - tree.mean[0, output])
     else:
         variance = tree.variance[0, 0] if tree.variance.size else 0.0
-    return bool((observed[0, output] - expected[0, output]) ** 2 > _CLEARLY**2 * variance)
+    return bool((tree.mean[node, output] - tree.value[node, output]) ** 2 > _CLEARLY**2 * variance)
 
 
 def is_overruled_by_expectation(model: Predictor, nodes: Integers) -> Mask:
@@ -86,8 +85,7 @@ def is_overruled_by_expectation(model: Predictor, nodes: Integers) -> Mask:
     tree, target = model.tree, model.target
     amounts = tree.amounts_at(nodes)
     by_rows, by_expectation = (
-        target.decision.decide(figures[nodes, model.outputs[0]], target.outcome, amounts)
-        for figures in (tree.mean, tree.value)
+        target.decide(figures[nodes, model.outputs[0]], amounts) for figures in (tree.mean, tree.value)
     )
     return np.asarray((by_rows != by_expectation) & (by_rows != model.node_decisions[0][nodes]))
 
@@ -122,7 +120,13 @@ def title(model: Predictor) -> str:
 
 
 def decision_note(target: Target) -> str:
-    """Why a node may predict a class that is not its likeliest."""
-    if not target.classes:
-        return ""
-    return target.decision.explanation(class_name(target, target.outcome), class_name(target, target.acted_on))
+    """Why a node may predict a class that is not its likeliest. Empty if it never does."""
+    rule = target.decision
+    if rule.budget is not None:
+        rows = "best rows that pay" if rule.payoffs else "best rows"
+        return f"Predicts {class_name(target, target.acted_on)} for the {rows}, up to {100 * rule.budget:g}% of all."
+    if rule.payoffs:
+        return "Predicts whatever pays best."
+    if rule.cutoff is not None and target.classes:
+        return f"Predicts {class_name(target, target.outcome)} from a chance of {100 * rule.cutoff:g}%."
+    return "Predicts as if the classes were equally common." if rule.class_weights else ""

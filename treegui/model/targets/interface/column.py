@@ -1,9 +1,9 @@
 """The column that a target stands for, and how its cells become the truth."""
 
-from abc import ABC, abstractmethod
+from abc import ABC
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 import pandas as pd
 
@@ -50,9 +50,11 @@ class Reading(ABC):
     tests: tuple[Feature, ...] = field(default=(), compare=False)
 
     @property
-    @abstractmethod
     def as_feature(self) -> Feature:
         """How its column is read."""
+        kind: Literal["category", "number"] = "category" if self.classes else "number"
+        shared = {name: getattr(self, name) for name in ("notation", "unit", "label", "spellings", "codes")}
+        return Feature(self.name, kind, levels=self.classes, **shared)
 
     def encode(self, frame: pd.DataFrame) -> Floats:
         """Each row's truth, which is NaN where it is not known. The frame must have any formula's column."""

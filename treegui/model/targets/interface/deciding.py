@@ -40,8 +40,8 @@ class Deciding(Reading):
     decision: DecisionRule = field(default_factory=DecisionRule)
 
     @abstractmethod
-    def decide(self, values: Floats) -> Array:
-        """For each row of values. What a single tree decides is in `SingleTree.node_decisions`."""
+    def decide(self, values: Floats, amounts: Floats | None = None) -> Array:
+        """For each row of values. What a single tree decides is in `Predictor.node_decisions`."""
 
     @abstractmethod
     def predictions(self, decisions: Array) -> pd.Series:

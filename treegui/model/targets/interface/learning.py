@@ -29,10 +29,6 @@ class Learning(Reading):
     def class_places(self, truth: Floats) -> Integers:
         """The place of the value that the row counts toward."""
 
-    def private_amounts(self, truth: Floats) -> list[Floats]:
-        """The amounts, if it has any, that the mean of a few rows would give away."""
-        return []
-
     # What standardises its answers, so that they are comparable with another target's.
 
     def centre(self, truth: Floats) -> float:
