@@ -47,3 +47,10 @@ def test_a_branch_names_the_categories_that_have_rows_there_largest_first(round_
     frame["y"] = np.where(size == 2, 0.5, np.where(frame.street.isin(["Ash", "Birch"]), 100.5, 120.5))
     found = branches(frame, round_thresholds=round_thresholds, task="regression")
     assert sorted(found[-2:]) == ["street is Birch or Ash", "street is Yew or Cedar"]
+
+
+def test_a_range_of_dates_needs_no_brackets():
+    frame = pd.DataFrame({"day": pd.to_datetime(["2025-01-01", "2025-03-01"] * 20), "x": [0, 0, 2, 2] * 10})
+    frame["y"] = (frame.x > 1) & (frame.day > "2025-02-01")
+    text = treegui.train(frame, "y", algorithm="cart", prune="none", holdout=0, plain_dates=True).to_text()
+    assert "day on or after" in text and "(day" not in text

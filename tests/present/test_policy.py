@@ -25,7 +25,7 @@ from treegui.present.decisions import decision_account, expectation_note
 from treegui.present.document import document
 from treegui.present.policy import alternatives_table, policy_table, recommendation
 from treegui.results import validation
-from treegui.results.policy import offer_of, order_to_act, ranked_rows
+from treegui.results.policy import offer_of, order_to_act, policy_rules, ranked_rows
 from treegui.results.segments import in_training
 from treegui.scoring.ranking import Top
 
@@ -311,3 +311,38 @@ def test_thresholds_have_thousands_marks_for_people_and_none_for_programs(tmp_pa
     for text in (model.to_text(), (tmp_path / "rules.txt").read_text(encoding="utf-8")):
         assert "pay < 30000" in text and "30,000" not in text
     assert "pay < 30,000" in policy_table(analyse(frame, "status", algorithm="cart", holdout=0))["rule"].texts
+
+
+def test_rules_that_differ_in_one_column_are_joined_across_branches():
+    # Spend is asked first, but the cut-off falls between few and many visits on both of its sides.
+    buyers = {(0, 1): 0, (0, 3): 4, (2, 1): 3, (2, 3): 10}  # Of ten rows.
+    rows = [(*cell, "yes" if row < n else "no") for cell, n in buyers.items() for row in range(10)]
+    rows += [(0, 3, "yes" if row < 40 else "no") for row in range(100)]
+    frame = pd.DataFrame(rows + [(2, 3, "yes")] * 100, columns=["spend", "visits", "y"])
+    analysis = analyse(frame, "y", cutoff=0.35, outcome="yes", **FULL)
+    assert analysis.model.n_leaves == 4 and analysis.model.tree.split(0).feature == 0
+    assert list(policy_table(analysis)["rule"].texts) == ["visits ≥ 2", "visits < 2"]
+
+
+@pytest.mark.parametrize("method", [{"algorithm": "cart", "prune": "none", "max_leaves": 80}, {"algorithm": "chaid"}])
+def test_each_row_meets_only_the_rule_of_its_group(method):
+    frame = NEW.assign(debt=NEW.debt.round(), years=NEW.years.round().mask(NEW.calls > 1), calls=NEW.calls.round())
+    analysis = analyse(frame, "status", actions=ACTIONS, **method)
+    groups = analysis.model.tree.leaf_number[analysis.leaves]
+    for rule in policy_rules(analysis):
+        meets = np.ones(len(frame), bool)
+        for at, test in rule.conditions.items():
+            values = analysis.model.features[at].encode(frame)
+            inside = (test.low <= values) & (values < test.high)
+            inside = inside if test.levels is None else np.isin(values, list(test.levels))
+            meets &= np.where(np.isnan(values), test.blank, inside)
+        assert np.array_equal(meets, np.isin(groups, rule.groups))
+
+
+def test_the_policy_page_lists_the_categories_that_its_rules_only_count():
+    grades = [f"{letter}{digit}" for letter in "ABCDEF" for digit in range(1, 6)]
+    frame = pd.DataFrame({"grade": [grade for at, grade in enumerate(grades) for _ in range(20 + at)]})
+    frame["status"] = np.where(frame.grade < "D", "good", "bad")
+    analysis = analyse(frame, "status", actions=ACTIONS, columns=["grade"], **FULL)
+    page = next(section for section in document(analysis, Progress()).sections if section.key == "policy")
+    assert f"In full: grade is {', '.join(grades[:14])} or C5." in repr(page)

@@ -1,10 +1,11 @@
 """A model as a policy: its rules with one action each, and how it does against the simple alternatives."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import singledispatch
-from itertools import chain, pairwise
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -21,12 +22,13 @@ from treegui.metrics.change import Metric, difference
 from treegui.metrics.gains import Gains, gains_of
 from treegui.metrics.scores import ClassScores, Estimate, total_of
 from treegui.model.deciding.nodes import UNSET, is_decided
+from treegui.model.features import Feature
 from treegui.model.kinds import SingleTree
 from treegui.model.kinds.ensembles import Ensemble
 from treegui.model.predictor import Predictor
 from treegui.model.tree import Tree
 from treegui.model.words.card_words import few_rows
-from treegui.model.words.conditions import Condition, Rule, all_rules
+from treegui.model.words.conditions import Rule, leaf_rules
 from treegui.results.segments import Segments, View, segments_in
 from treegui.results.validation import Basis, Tested, can_validate, run_test
 from treegui.scoring.ranking import Top, ranking
@@ -68,7 +70,7 @@ def _rules(model: Predictor) -> list[PolicyRule]:
 
 @_rules.register
 def _(model: SingleTree) -> list[PolicyRule]:
-    """Sibling leaves that have one action are one rule. Of each action's rules, the largest comes first."""
+    """Of each action's rules, the largest comes first."""
     target, weights = model.target, model.tree["weight"][model.tree.leaves]
 
     def place(rule: PolicyRule) -> tuple[object, ...]:
@@ -76,50 +78,47 @@ def _(model: SingleTree) -> list[PolicyRule]:
         side = 0 if rule.label == target.acted_on and is_usual else 1 + is_usual
         return side, rule.action, -weights[np.subtract(rule.groups, 1)].sum()
 
-    return sorted(_merged_leaves(model), key=place)
+    return sorted(_joined(list(_branch_rules(model)), model.features), key=place)
 
 
-def _merged_leaves(model: Predictor) -> Iterator[PolicyRule]:
+def _branch_rules(model: Predictor) -> Iterator[PolicyRule]:
+    """A rule for each largest branch whose leaves all have one action."""
     tree, pairs = model.tree, list(zip(model.node_actions, map(int, model.node_decisions[0]), strict=True))
     kinds = list(dict.fromkeys(pairs[leaf] for leaf in tree.leaves.tolist()))
     counts = tree.sum_up(tree.is_leaf[:, None] & np.array([[pair == kind for kind in kinds] for pair in pairs]))
     is_alike, kind = np.count_nonzero(counts, axis=1) == 1, counts.argmax(axis=1)
-    if is_alike[0]:
-        action, label = kinds[0]
-        yield PolicyRule(action, label, {}, range(1, tree.n_leaves + 1))
-        return
-    nodes = np.flatnonzero(tree.visible(is_alike)).tolist()
-    rules = {nodes[node]: rule for node, rule in all_rules(tree.pruned(is_alike), model.features)}
-    for parent in (node for node in nodes if not is_alike[node]):
-        feature, runs = int(tree["feature"][parent]), list[list[int]]()
-        for child in (child for child in tree.children(parent) if is_alike[child]):
-            has_no_place = tree["by_category"][parent] or rules[child][feature].only_blank
-            run = next(
-                (run for run in runs if kind[run[0]] == kind[child] and (has_no_place or run[-1] == child - 1)), None
-            )
-            if run is None:
-                runs.append(run := [])
-            run.append(child)
-        for run in runs:
-            groups = [int(tree.leaf_number[child]) + at for child in run for at in range(tree.leaves_below[child])]
-            conditions = {**rules[run[0]], feature: _either([rules[child][feature] for child in run])}
-            action, label = kinds[kind[run[0]]]
-            yield PolicyRule(action, label, conditions, groups)
+    nodes = np.flatnonzero(tree.visible(is_alike))
+    for place, conditions in leaf_rules(tree.pruned(is_alike), model.features):
+        node = nodes[place]
+        groups = range(tree.leaf_number[node], tree.leaf_number[node] + tree.leaves_below[node])
+        action, label = kinds[kind[node]]
+        yield PolicyRule(action, label, conditions, groups)
 
 
-def _either(conditions: Sequence[Condition]) -> Condition:
-    """For branches of one split: any that have categories, or ranges that touch."""
-    first, ranges = conditions[0], [condition for condition in conditions if condition.low < condition.high]
-    levels = frozenset(chain(*(condition.levels or () for condition in conditions)))
-    return replace(
-        first,
-        low=min((condition.low for condition in ranges), default=first.low),
-        high=max((condition.high for condition in ranges), default=first.high),
-        levels=None if first.levels is None else levels,
-        blank=any(condition.blank for condition in conditions),
-        unseen=any(condition.unseen for condition in conditions),
-        met=tuple(chain(*(condition.met for condition in conditions))),
-    )
+def _joined(rules: list[PolicyRule], features: Sequence[Feature]) -> list[PolicyRule]:
+    """Two rules become one if they have the same action, and differ only in one column's condition."""
+    seen: dict[object, list[PolicyRule]] = defaultdict(list)  # By a column, and all else that a rule says.
+    kept, pending = dict[PolicyRule, None](), rules[::-1]
+    while pending:
+        rule = pending.pop()
+        own = rule.conditions or {}
+        tests = {at: (at, test.low, test.high, test.levels, test.blank, test.unseen) for at, test in own.items()}
+        whole = frozenset(tests.values())
+        alike = {at: seen[rule.action, rule.label, at, whole - {test}] for at, test in tests.items()}
+        for at, other in [(place, one) for place in alike for one in alike[place] if one in kept]:
+            theirs = other.conditions or {}
+            if own[at].adjoins(theirs[at]):
+                del kept[other]
+                both = {column: test.joined(own[column]) for column, test in theirs.items()}
+                if both[at].passes_all(features[at]):
+                    del both[at]
+                pending.append(replace(rule, conditions=both, groups=sorted([*other.groups, *rule.groups])))
+                break
+        else:
+            kept[rule] = None
+            for others in alike.values():
+                others.append(rule)
+    return list(kept)
 
 
 def policy_gains(analysis: Analysis, view: View) -> Gains | None:

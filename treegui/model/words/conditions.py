@@ -60,6 +60,27 @@ class Condition:
             return replace(merged, levels=levels - (set(map(int, split.keys)) - listed), met=met)
         return replace(merged, levels=levels & listed, unseen=False, met=met)
 
+    def adjoins(self, other: "Condition") -> bool:
+        """Whether one condition can stand for the two: they list categories, or leave no gap between their ranges."""
+        return self.only_blank or other.only_blank or max(self.low, other.low) <= min(self.high, other.high)
+
+    def joined(self, other: "Condition") -> "Condition":
+        """What passes this or another that adjoins it."""
+        ranges = [one for one in (self, other) if one.low < one.high] or [self]
+        return Condition(
+            low=min(one.low for one in ranges),
+            high=max(one.high for one in ranges),
+            levels=None if self.levels is None else self.levels.union(other.levels or ()),
+            blank=self.blank or other.blank,
+            unseen=self.unseen or other.unseen,
+            saw_blanks=self.saw_blanks or other.saw_blanks,
+            met=tuple(dict.fromkeys(self.met + other.met)),
+        )
+
+    def passes_all(self, feature: Feature) -> bool:
+        has_every_level = self.levels is None or len(self.levels) == len(feature.levels)
+        return self.blank and self.unseen and has_every_level and (self.low, self.high) == (-math.inf, math.inf)
+
     def test(self, feature: Feature, most: int | None = None, *, marks: bool = False) -> str:
         """In words, without the column's name. A long list of categories is summed up, or cut to about `most`.
 
@@ -150,7 +171,7 @@ class Condition:
 
     def _whole_list(self, feature: Feature) -> str:
         """With a word on the categories that take this branch too, though no training row brought them here."""
-        named = self.named_levels(feature)
+        named = sorted(self.named_levels(feature))
         text, n_absent = listing([feature.text(level) for level in named], "or"), len(self.levels or ()) - len(named)
         return f"{text} (and {count(n_absent, 'category', 'categories')} with no rows here)" if n_absent else text
 
@@ -268,6 +289,10 @@ def threshold_text(feature: Feature, value: float) -> str:
 
 
 def rule_text(rule: Rule, features: Sequence[Feature], most: int | None = None, *, marks: bool = False) -> str:
-    parts = [condition.text(features[feature], most, marks=marks) for feature, condition in rule.items()]
-    grouped = [f"({part})" if len(parts) > 1 and (" or " in part or ", " in part) else part for part in parts]
-    return " and ".join(grouped) or "All rows"
+    parts = []
+    for feature, condition in rule.items():
+        part = condition.text(features[feature], most, marks=marks)
+        is_one_range = condition.levels is None and not (condition.blank and condition.saw_blanks)
+        is_a_list = not is_one_range and (" or " in part or ", " in part)
+        parts.append(f"({part})" if is_a_list and len(rule) > 1 else part)
+    return " and ".join(parts) or "All rows"

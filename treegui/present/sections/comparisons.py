@@ -94,9 +94,8 @@ def parts_of_the_change(context: Context, wording: PeriodsWording) -> Iterator[S
         table = groups.rules_table(context.analysis, context.most_rows)
         finding = wording.groups_note(context.analysis).removesuffix(".")
         yield section("waterfall", "The change", finding, charts.groups_chart(context.analysis))
-        mix, rate = table["mix_part"], table["rate_part"]
-        line = int(np.abs(mix.values + rate.values).argmax())
-        title = (
-            f"Group {table['group'].text(line)} moves it most: {mix.text(line)} by mix, and {rate.text(line)} by rate"
-        )
+        # One group's mix part says little, since the others' parts offset it.
+        group, rate = table["group"], table["rate_part"]
+        line = int(np.abs(rate.values).argmax())
+        title = f"Of the change within the groups, the largest part is in group {group.text(line)}: {rate.text(line)}"
         yield section("findings", "Groups", title, replace(table.only(*_PARTS_KEYS), note=_PARTS))

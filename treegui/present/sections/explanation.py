@@ -113,13 +113,17 @@ def every_group(context: Context) -> Iterator[Section]:
     if len(table) <= 2:  # The drawing says all that there is to say of so few.
         yield from long_lists(context)
         return
+    footnote = lists_footnote(context)
+    yield section("groups", "Every group", _title_on_test_rows(context.analysis), table, footnote)
+    if not footnote.text:
+        yield from long_lists(context)
+
+
+def lists_footnote(context: Context) -> Text:
+    """The categories that rules only count. It is empty if they need a page of their own."""
     lists = groups.long_lists_table(context.model.banded, context.most_rows)
     footnote = " ".join(f"In full: {condition}." for condition in lists["condition"].texts)
-    if len(footnote) <= _LONGEST_FOOTNOTE:
-        yield section("groups", "Every group", _title_on_test_rows(context.analysis), table, Text(footnote, Role.ASIDE))
-    else:
-        yield section("groups", "Every group", _title_on_test_rows(context.analysis), table)
-        yield from long_lists(context)
+    return Text(footnote if len(footnote) <= _LONGEST_FOOTNOTE else "", Role.ASIDE)
 
 
 def long_lists(context: Context) -> Iterator[Section]:

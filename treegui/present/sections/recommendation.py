@@ -25,6 +25,7 @@ from treegui.present.charts import payoff_chart
 from treegui.present.decisions import decision_account, expectation_note, payoff_sentences, quoted_action
 from treegui.present.policy import alternatives_chart, alternatives_table, policy_table, recommendation
 from treegui.present.sections.context import Context, section
+from treegui.present.sections.explanation import lists_footnote
 from treegui.present.spelling import joined
 from treegui.results.policy import PolicyRule, alternatives, policy_rules
 from treegui.results.validation import Basis, Tested
@@ -94,6 +95,8 @@ def policy(context: Context) -> Section:
             table, shared = _without_shared_conditions(table, [rule for rule in rules if rule.action != last], context)
             rest = joined(shared, rest)
     notes = [Text(note, Role.ASIDE) for note in (decision_account(context.model), expectation_note(context.model))]
+    if rules[0].conditions:
+        notes.append(lists_footnote(context))
     chart = _rates_chart(table)
     return section("policy", "The policy", title, Text(rest), table, chart, *notes, *context.cautions)
 
