@@ -165,3 +165,12 @@ def test_a_period_of_one_row_is_refused_as_its_average_is_that_row():
 def test_the_web_form_says_that_it_predicts_a_difference(tmp_path):
     treegui.train(two_years(), "churn", compare="year").export(tmp_path / "page.html")
     assert re.search(r'"title": ?"difference in churn', (tmp_path / "page.html").read_text(encoding="utf-8"))
+
+
+@pytest.mark.parametrize(("scale", "expected"), [(1, "+£0.97"), (0.001, "+£0.00097")])
+def test_a_difference_has_no_more_decimals_than_its_column_needs(scale, expected, tmp_path):
+    costs = scale * (np.tile([5, 15], 100) + np.repeat([0, 0.96712], 100))
+    frame = pd.DataFrame({"year": np.repeat([2024, 2025], 100), "x": [1, 1, 2, 2] * 50})
+    frame.assign(cost=[f"£{cost:.8f}" for cost in costs]).to_csv(tmp_path / "costs.csv", index=False)
+    treegui.train(treegui.read_table(tmp_path / "costs.csv"), "cost", compare="year").save(tmp_path / "model.json")
+    assert f"{expected} " in treegui.load(tmp_path / "model.json").to_text()

@@ -201,6 +201,7 @@ def compared(problem: Problem, comparison: Comparison, options: Options) -> Prob
                 "away single values. Compare groups or periods that have more rows."
             )
     target = COMPARISONS[comparison.compare_as].of(plain, comparison.names, comparison.tests)
+    target = target.shown_as_finely_as(problem.truth[0][problem.rows])
     truth = np.column_stack([plain.row_figures(problem.truth[0]), is_versus]).astype(float)
     truth[np.isnan(problem.truth[0]) | ~(comparison.rows[0] | is_versus)] = np.nan
     return replace(problem, targets=(target.with_rule(options.given()),), truth=(truth,))

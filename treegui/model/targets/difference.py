@@ -1,7 +1,7 @@
 """A target that is a difference: in a rate or an average, between the two sides of an experiment, or two periods."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -39,6 +39,7 @@ class DifferenceTarget(NumberTarget):
 
     plain: Target  # The column as it would be predicted without a comparison.
     side_names: tuple[str, str]
+    decimals: int | None = field(default=None, compare=False)  # The most that a difference in an amount is shown with.
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
@@ -49,6 +50,11 @@ class DifferenceTarget(NumberTarget):
         shared = {name: getattr(plain, name) for name in ("notation", "label", "spellings", "codes", "formula")}
         unit = plain.unit_of_difference
         return cls(plain.name, unit=unit, plain=plain, side_names=side_names, tests=tests, **shared)
+
+    def shown_as_finely_as(self, truth: Floats) -> Self:
+        """With two decimals, or as many more as show the spread of these rows to three digits."""
+        spread = np.clip(self.plain.spread(truth), TINY, 1)
+        return replace(self, decimals=2 - math.floor(math.log10(spread)))
 
     # Its columns.
 
@@ -179,6 +185,9 @@ class DifferenceTarget(NumberTarget):
     def is_in_points(self) -> bool:
         return self.are_rates or self.unit == PERCENT
 
+    def error_text(self, value: float, digits: int = 4) -> str:
+        return super().error_text(value if self.decimals is None else round(value, self.decimals), digits)
+
     def size_text(self, value: float) -> str:
         """Without a sign. That of a rate or a percentage is in points."""
         return f"{self._size(abs(value))} points" if self.is_in_points else self._size(abs(value))
@@ -220,7 +229,8 @@ class DifferenceTarget(NumberTarget):
     # Its stored form.
 
     def to_document(self) -> Json:
-        plain = filled(unit=self.plain.unit, focused=self.plain.focused) | target_document(self.plain)
+        plain = filled(unit=self.plain.unit, focused=self.plain.focused, decimals=self.decimals)
+        plain |= target_document(self.plain)
         return {"comparison": {"as": self.compare_as, "sides": list(self.side_names), "of": plain}}
 
     @classmethod
@@ -232,7 +242,9 @@ class DifferenceTarget(NumberTarget):
         fields |= {"unit": about["of"].get("unit"), "focused": bool(about["of"].get("focused"))}
         plain = read_target(about["of"], **fields)
         target = COMPARISONS[about["as"]].of(plain, (str(about["sides"][0]), str(about["sides"][1])), tests)
-        return target.with_document(about)  # type: ignore[return-value]
+        decimals = about["of"].get("decimals")
+        require(isinstance(decimals, int | None), "its number of decimals is not a whole number")
+        return replace(target, decimals=decimals).with_document(about)  # type: ignore[return-value]
 
     def with_document(self, about: Json) -> Self:
         return self

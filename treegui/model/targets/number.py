@@ -118,6 +118,8 @@ class NumberTarget(Target):
             high_groups=f"Where {self.title} is high",
             low_groups=f"Where {self.title} is low",
             point_names=("Below average", "Above average"),
+            less="Lower {}",
+            more="Higher {}",
         )
 
     @classmethod
