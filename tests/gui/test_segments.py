@@ -50,7 +50,7 @@ def test_leaves_are_totalled_and_their_rows_saved(analyst, customers):
 def test_payoffs_a_budget_and_the_last_word(analyst, customers):
     def fill(dialog):
         assert not dialog.ok.isEnabled() and not dialog.fields["earned"].isEnabled()  # The side is never guessed.
-        analyst.choose(dialog.actions_form.acted_on, "“yes”")
+        analyst.choose(dialog.actions_form.acted_on, "yes")
         analyst.keys(dialog.fields["earned"], "100")
         analyst.keys(dialog.fields["lost"], "20")
 
@@ -85,7 +85,7 @@ def test_payoffs_a_budget_and_the_last_word(analyst, customers):
 
 def test_a_policy_is_grown_named_referred_and_listed(analyst, customers):
     def fill(dialog):
-        analyst.choose(dialog.actions_form.acted_on, "“yes”")
+        analyst.choose(dialog.actions_form.acted_on, "yes")
         analyst.keys(dialog.fields["earned"], "0.5 * [spend]")
         analyst.keys(dialog.fields["cost"], "15")
         dialog.actions_form.names[1].setText("Call")

@@ -32,7 +32,9 @@ class ActionsForm(QWidget):
         # No table says whether its "yes" is a buyer to mail or a debtor to decline, so the user must have said it.
         is_said = rule.acted_on is not None or rule.payoffs or rule.actions or rule.budget is not None
         self.acted_on = Choice("The class that is acted on", lambda _: self._follow_choice(), "Choose…")
-        self.acted_on.offer([(name, place) for place, name in enumerate(names)], target.acted_on if is_said else None)
+        # These have no quotation marks, so that typing a first letter finds one.
+        classes = [(shortened(name, _LONGEST_NAME), place) for place, name in enumerate(target.class_names)]
+        self.acted_on.offer(classes, target.acted_on if is_said else None)
         self.form = form(("You approve, mail or call the rows predicted", self.acted_on))
         self.names = [QLineEdit(actions[0]) for actions in rule.actions or [("",)] * target.width]
         for name, field in zip(names, self.names, strict=True):

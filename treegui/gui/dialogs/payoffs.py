@@ -33,7 +33,6 @@ from treegui.model.deciding.payoffs import (
 from treegui.model.features import Feature
 from treegui.model.targets import Target
 from treegui.present.decisions import payoffs_account
-from treegui.results.policy import can_be_grown_for_payoffs
 
 _QUESTIONS = {
     "earned": "One that really is {acted_on} earns",
@@ -55,11 +54,7 @@ def ask_for_payoffs(parent: QWidget, session: Session) -> None:
     changes = {"payoffs": payoffs, **dialog.actions_form.changes()} if payoffs else {"payoffs": None}
     if payoffs or dialog.target.decision.payoffs:
         name = "Set the payoffs" if payoffs else "Remove the payoffs"
-        session.do(Step(name, lambda analysis, _: deciding.with_rule(analysis, **changes), account=_offer))
-
-
-def _offer(before: Analysis, after: Analysis) -> str:
-    return "The Decide page offers a tree that is grown for them." if can_be_grown_for_payoffs(after) else ""
+        session.do(Step(name, lambda analysis, _: deciding.with_rule(analysis, **changes)))
 
 
 class PayoffsDialog(Dialog):

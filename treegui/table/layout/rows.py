@@ -120,7 +120,7 @@ def skipped_notes(grid: Grid, skipped: Skipped) -> list[str]:
     notes = []
     for line, row in zip(listed, grid.rows(np.array(listed, int)), strict=True):
         text = shortened(", ".join(cell for cell in row if cell), _LONGEST_QUOTE)
-        notes.append(f"Skipped row {grid.number_of(line):,} ({skipped[line].value}): {text}")
+        notes.append(f"Skipped row {grid.number_of(line):,} ({skipped[line].value}): “{text}”.")
     for reason, n_rows in Counter(skipped[line] for line in unlisted).items():
         notes.append(f"Skipped {count(n_rows, 'more row')} ({reason.value}).")
     return notes
