@@ -52,7 +52,7 @@ def tour(user: User) -> None:
 
 def credit_policy(user: User) -> None:
     def five_to_one(dialog):
-        user.choose(dialog.actions_form.acted_on, "“good”")
+        user.choose(dialog.actions_form.acted_on, "good")
         for field, action in zip(dialog.actions_form.names, ("Decline", "Approve"), strict=True):
             field.setText(action)
         dialog.fields["earned"].setText("1000")
