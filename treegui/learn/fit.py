@@ -28,6 +28,7 @@ _USUAL_CONTRIBUTION = 0.1  # Of impurity. A higher value keeps only the top spli
 # A size is judged at no less than a third of the strength that ends it. One that begins near a strength of 0 would
 # otherwise be judged by the folds' unpruned trees.
 _WIDEST_STEP = 3
+_ROUNDING = 1e-9  # Errors that differ by this share are equal, and the smaller tree is taken.
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ class Fit:
         tree, rounding = rounded(tree, problem, collapsed, tree.marked(fixed), min_leaf, progress)
         return replace(self.with_tree(tree), rounding=rounding)
 
-    def with_folds_noted(self, tree: Tree) -> Tree:
+    def with_collapsed_noted(self, tree: Tree) -> Tree:
         """One of its grown trees, with a strength of 0 where the level collapses it and 1 elsewhere."""
         return tree.having(strength=tree["strength"] > self.level)
 
@@ -177,7 +178,7 @@ def curve_of(tree: Tree, problem: Problem, folds: Sequence[tuple[Tree, Floats]])
     typical = np.where(levels > 0, typical, np.where(leaves == leaves[-1], np.inf, levels))
     validated = np.sum([pruning.errors_along(*fold, typical) for fold in folds], axis=0)
     errors = node_errors(tree, problem, np.ones(len(problem.rows), bool))
-    best = int(np.flatnonzero(validated <= validated.min() + 1e-9 * abs(validated[-1]))[-1])
+    best = int(np.flatnonzero(validated <= validated.min() + _ROUNDING * abs(validated[-1]))[-1])
     whole = errors[0] or 1.0
     return Curve(levels, leaves, pruning.errors_along(tree, errors, levels) / whole, validated / whole, best)
 

@@ -1,4 +1,4 @@
-"""Which columns a model leans on."""
+"""How much a model depends on each column."""
 
 from collections.abc import Sequence
 from functools import singledispatch

@@ -99,6 +99,7 @@ def _checked_scale(value: Any) -> tuple[float, float, float]:
         total, odds, to_double = map(float, text.replace(",", " ").split())
     except ValueError:
         raise TreeguiError(f"points_scale must be three numbers, such as 600, 50, 20, and not {value!r}.") from None
+    # Beyond these limits, whole points would be too coarse, or there would be too many totals to list.
     if not (abs(total) <= 5000 and 1e-3 <= odds <= 1e4 and 5 <= to_double <= 200):
         raise TreeguiError(
             "points_scale needs a total from −5,000 to 5,000, odds from 0.001 to 10,000, "

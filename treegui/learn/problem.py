@@ -39,7 +39,7 @@ class Problem:
 
     targets: tuple[Target, ...]
     truth: tuple[Floats, ...]
-    rows: Integers  # The table's rows that are in play. A row with a count may be repeated that many times.
+    rows: Integers  # The table's rows that are used. A row with a count may be repeated that many times.
     weights: Floats | None = None  # For each place.
     counted: bool = False  # Whether the weights are counts of rows, too many to repeat the rows.
     is_oversampled: bool = False  # Whether the weights give some classes back their smaller share outside the table.
@@ -101,7 +101,7 @@ class Problem:
 
     @property
     def times_used(self) -> Integers:
-        """For each row of the table, how many of the rows that it stands for are in play."""
+        """For each row of the table, how many of the rows that it stands for are used."""
         return np.rint(np.bincount(self.rows, self.sizes, self.table_size)).astype(np.int64)
 
     @cached_property

@@ -30,9 +30,6 @@ class Sample:
     def mean(self, values: Array) -> float:
         return float(np.average(values, weights=self.weights))
 
-    def median(self, values: Floats) -> float:
-        return self.quantile(values, 0.5)
-
     def quantile(self, values: Floats, share: float) -> float:
         if (self.weights == self.weights[0]).all():  # Then nothing need be sorted.
             return float(np.quantile(values, share))

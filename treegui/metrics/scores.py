@@ -64,7 +64,7 @@ def total_of(values: Floats, sample: Sample) -> Estimate:
 
 def _newcombe(area: float, cases: float, others: float) -> Estimate:
     """Newcombe's score interval for an AUC. Each possible area is tested by its own variance, so 1 has one too."""
-    areas = np.append(np.linspace(0, 1, 10_001), area)
+    areas = np.append(np.linspace(0, 1, 10_001), area)  # A finer step than any AUC is shown with.
     mean_size = (cases + others) / 2
     spread = 1 + (mean_size - 1) * ((1 - areas) / (2 - areas) + areas / (1 + areas))
     variances = areas * (1 - areas) * spread / (cases * others)

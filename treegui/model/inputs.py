@@ -43,7 +43,7 @@ class ModelInputs:
 
     @property
     def payoff_features(self) -> list[Feature]:
-        """The payoffs' formulas, where each row is decided by its own amounts. A leaf goes by its averages."""
+        """The payoffs' formulas, where each row is decided by its own amounts. A leaf uses its averages."""
         rule = self.target.decision
         return [formula.feature for formula in rule.formulas] if rule.by_row and not self.has_leaves else []
 
@@ -92,7 +92,7 @@ class ModelInputs:
         return self if is_same else replace(self, features=features, targets=targets)
 
     def notes_on_renames(self, renamed: Iterable[str]) -> list[str]:
-        """Mapping a column that is not needed does no harm, unless it is a slip for one that is."""
+        """Mapping a column that is not needed does no harm, unless the user meant one that is."""
         needed = {fold(feature.name) for feature in self.all_read if feature.derivation is None}
         idle = [name for name in renamed if fold(name) not in needed]
         return [f"The model uses no column named {name!r}, so mapping it changed nothing." for name in idle]

@@ -120,18 +120,13 @@ class Line:
         """What a slope gives so far above its low end, rounded as a person would: a half goes away from zero."""
         rates = self.rates(decimals)
         ticks = np.sign(rates) * np.floor(np.outer(distances, np.abs(rates)) + HALF)
-        return from_ticks(ticks, decimals) + 0.0
+        return (ticks / 10.0**decimals if decimals > 0 else ticks * 10.0**-decimals) + 0.0
 
     def rates(self, decimals: int) -> Floats:
-        """A slope's ticks for each 1 of its column."""
+        """A slope's ticks for each 1 of its column. A tick is the least step of a total, such as 1 or 0.1."""
         assert self.slope is not None
         return np.array([float(f"{points * 10.0**decimals / self.slope.per:.12g}") for points in self.points])
 
     def _distances(self, slope: Slope, columns: Columns, rows: Rows) -> Floats:
         distances = slope.distances(at_rows(columns[slope.feature], rows))
         return distances * self.passes(columns, rows) if self.branches else distances
-
-
-def from_ticks(ticks: Floats, decimals: int) -> Floats:
-    """A tick is the least that a total can move by: one point, or a tenth, or a hundred."""
-    return ticks / 10.0**decimals if decimals > 0 else ticks * 10.0**-decimals

@@ -1,6 +1,6 @@
 """Why a scorecard scored a row as it did: the columns that count most toward the outcome, against the average row.
 
-The SQL and the web page repeat `Reasons.moves`. It counts in ticks, which are whole, so that they all rank alike.
+The SQL and the web page repeat `Reasons.moves`. It counts in whole ticks (see `Line.rates`), so that all rank alike.
 """
 
 from dataclasses import dataclass
@@ -67,9 +67,8 @@ class Reasons:
         moves = np.empty((len(self.lines), n_rows))
         for column, places in enumerate(self.lines.values()):
             points = sum(model.lines[at].points_of(columns, n_rows, model.scale.decimals) for at in places)
-            by_class = (
-                np.rint(np.einsum("rt,ct->rc", points, self.weights * self.ticks_in_a_point)) - self.averages[column]
-            )
+            ticks = np.rint(np.einsum("rt,ct->rc", points, self.weights * self.ticks_in_a_point))
+            by_class = ticks - self.averages[column]
             moves[column] = by_class[np.arange(n_rows), decisions] if self.follows_prediction else by_class[:, 0]
         return moves.T
 

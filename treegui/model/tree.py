@@ -222,7 +222,7 @@ class Tree:
         return path[::-1]
 
     def branches_to(self, node: int) -> tuple[int, ...]:
-        """Where a node is, in a form that outlasts edits elsewhere in the tree."""
+        """Where a node is, in a form that stays valid after edits elsewhere in the tree."""
         return tuple(int(step - self.first_child[self.parent[step]]) for step in self.path(node)[1:])
 
     def follow(self, branches: Sequence[int]) -> int:

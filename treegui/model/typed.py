@@ -20,7 +20,7 @@ _BETWEEN_DATES = re.compile(r";|,(?!\s*\d{4}\s*(?:[,;]|$))")  # Not the comma in
 
 @dataclass(frozen=True)
 class Extent:
-    """What a column's values are like, which settles what is meant by typing such as 100,200."""
+    """The range of a column's values. It settles whether 100,200 is one number or two."""
 
     low: float = -math.inf
     high: float = math.inf
@@ -30,9 +30,6 @@ class Extent:
     def of(cls, values: Floats) -> "Extent":
         known = values[np.isfinite(values)]
         return cls(float(known.min()), float(known.max()), not (known % 1).any()) if len(known) else cls()
-
-    def holds(self, cuts: list[float]) -> bool:
-        return all(self.low <= cut <= self.high for cut in cuts)
 
 
 def typed_value(feature: Feature, text: str) -> float:
@@ -77,4 +74,4 @@ def _numbers(feature: Feature, text: str, extent: Extent) -> list[float]:
             readings.append([typed_value(feature, part) for part in parts])
     if not readings:
         return [typed_value(feature, part) for part in by_commas]  # Which raises, naming the part at fault.
-    return next((cuts for cuts in readings if extent.holds(cuts)), readings[0])
+    return next((cuts for cuts in readings if all(extent.low <= cut <= extent.high for cut in cuts)), readings[0])

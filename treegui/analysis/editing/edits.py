@@ -110,7 +110,7 @@ def with_split(analysis: Analysis, node: int, split: Split, progress: Progress) 
     branch = _hand_made(analysis, node, split)
     below = None
     if not tree.is_leaf[node]:
-        old = analysis.trained.with_folds_noted(analysis.grown).subtree(int(analysis.shown[node]))
+        old = analysis.trained.with_collapsed_noted(analysis.grown).subtree(int(analysis.shown[node]))
         below = bands.inherited(old, split, analysis.reaching(node, analysis.problem), always=by_hand)
     if below is not None:
         branch = branch.grafted({1 + place: part for place, part in below.items()})
@@ -247,7 +247,7 @@ def _with_branches(analysis: Analysis, branches: Mapping[int, Tree]) -> Analysis
         marks[0] |= grown["marks"][at] & np.uint8(Mark.HAND_BUILT)
         branch = branch.having(strength=strength, marks=marks, decision=decision)
         grafts[at] = replace(branch, names={**branch.names, **name})
-    grafted = analysis.trained.with_folds_noted(analysis.grown).grafted(grafts)
+    grafted = analysis.trained.with_collapsed_noted(analysis.grown).grafted(grafts)
     tree = with_predictions(remeasured(grafted, problem)[0], problem, analysis.options.learner.name)
     value = np.where(np.isnan(grafted.value), tree.value, grafted.value)
     for at in grafts:

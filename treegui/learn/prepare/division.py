@@ -82,7 +82,7 @@ def divided(
 
 
 def _contents(roles: Mapping[Column, Role], rows: Integers) -> dict[str, Floats]:
-    """What a record is known by: every column that a model could use, whether or not this one may."""
+    """What identifies a row: every column that a model could use, whether or not this one may."""
     usable = {column.name: column.comparable for column, role in roles.items() if not left_out_for(role)}
     return {name: values for name, values in usable.items() if varies(values, rows)}
 
@@ -90,9 +90,8 @@ def _contents(roles: Mapping[Column, Role], rows: Integers) -> dict[str, Floats]
 def _whose_rows(roles: Mapping[Column, Role], setup: Setup) -> Sequence[Column]:
     """The columns that say whose each row is. An identifier that the user ticked is a category like any other."""
     target = setup.whole.targets[0]
-    if found := [
-        column for column, role in roles.items() if role is Role.REPEATING_IDENTIFIER and column.name in setup.left_out
-    ]:
+    identifiers = [column for column, role in roles.items() if role is Role.REPEATING_IDENTIFIER]
+    if found := [column for column in identifiers if column.name in setup.left_out]:
         return [best_identifier(found, target.name)]
     amounts = [column for column, role in roles.items() if role is Role.ORDINARY and column.kind in ("number", "date")]
     return () if setup.weights_as == COUNTS else standing_in_for_people(amounts, target)

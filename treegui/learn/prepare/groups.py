@@ -16,7 +16,10 @@ from treegui.model.targets import Target
 
 _FEWEST_PEOPLE = 25  # An amount with fewer values is more likely a scale or a tariff.
 _MOST_VARIED = 4  # Among so many columns, two that never change for a person will tell people apart.
-_FEWEST_KEYS, _MANY_KEYS = 10, 100  # Fewer than the first could not be shared between training and testing.
+_FEWEST_KEYS = 10  # Fewer could not be shared between training and testing.
+_LARGEST_GROUP = 1 / 4  # Of the rows. A larger group would not fit among the usual share of test rows.
+# Keys are many from this number up, or if there are this many for each row of a key. New rows will then bring new ones.
+_MANY_KEYS, _MANY_FOR_EACH_ROW = 100, 5
 _LEAST_TOLD_APART = 0.1  # The share of the keys that the added columns must tell apart, for a tree to learn them.
 # The share of the target's variance that lies between keys. A few keys with many rows each are categories, which new
 # rows will have too, unless each has nearly its own outcome.
@@ -53,7 +56,7 @@ def _as_groups(keys: Integers, keeps_placeholders: bool) -> Integers:
 
 
 def joined(groups: Integers, others: Integers) -> Integers:
-    """The smallest groups that part none of either kind."""
+    """The smallest groups that keep together both each of `groups` and each of `others`."""
     while True:
         merged = pd.Series(groups).groupby(others).transform("min").groupby(groups).transform("min").to_numpy()
         if (merged == groups).all():
@@ -75,7 +78,7 @@ def best_identifier(identifiers: Collection[Column], target: str) -> Column:
 def standing_in_for_people(amounts: Collection[Column], target: Target) -> Sequence[Column]:
     """In a table with no identifier, one or two amounts or dates whose values recur only with the same outcome.
 
-    They were recorded once for each person, as an income is, and would let a tree learn people by heart.
+    They were recorded once for each person, as an income is, and would let a tree memorise people.
     """
     found = {column: Likeness(column.series, column.table, [target.name]) for column in amounts}
     varied = [
@@ -95,8 +98,8 @@ def standing_in_for_people(amounts: Collection[Column], target: Target) -> Seque
 def with_shared_keys(grouping: Grouping | None, problem: Problem, columns: Columns) -> Grouping | None:
     """Also with the keys by which columns came from another table, if those columns could give the outcome away.
 
-    A tree can tell one shop from the rest by its size and its age, and then learn each shop's outcome by heart. Where
-    keys cross, as planes and hours do, they cannot all be kept whole, so the one that says most comes first.
+    A tree can tell one shop from the rest by its size and its age, and then memorise each shop's outcome. Where keys
+    cross, as planes and hours do, not all can be kept together, so the one that explains most comes first.
     """
     keys = dict.fromkeys(column.style.key for column in columns.values() if column.style.key)
     truth = problem.truth[0][problem.rows]
@@ -111,7 +114,7 @@ def with_shared_keys(grouping: Grouping | None, problem: Problem, columns: Colum
     for other in others:
         groups = joined(best.groups, other.groups)
         sizes = np.bincount(pd.factorize(groups)[0])
-        if len(sizes) >= _FEWEST_KEYS and sizes.max() <= len(groups) / 4:
+        if len(sizes) >= _FEWEST_KEYS and sizes.max() <= _LARGEST_GROUP * len(groups):
             best = Grouping(tuple(dict.fromkeys((*best.names, *other.names))), groups)
     return best
 
@@ -126,7 +129,7 @@ def _if_risky(key: tuple[str, ...], problem: Problem, columns: Columns, truth: F
     if (~added.duplicated()).sum() < max(_FEWEST_KEYS, _LEAST_TOLD_APART * len(sizes)):
         return None
     groups = _as_groups(codes, keeps_placeholders=False)
-    are_many = len(sizes) >= min(_MANY_KEYS, 5 * sizes.mean())
+    are_many = len(sizes) >= min(_MANY_KEYS, _MANY_FOR_EACH_ROW * sizes.mean())
     least = _LEAST_AMONG_MANY if are_many else _LEAST_AMONG_FEW
     return Grouping(key, groups) if _share_between(groups, truth) >= least else None
 

@@ -66,7 +66,7 @@ class Setup:
 
     @cached_property
     def usable(self) -> Integers:
-        """The table's rows that are in play, each once."""
+        """The table's rows that are used, each once."""
         rows = self.whole.rows
         return rows[np.diff(rows, prepend=-1) > 0]
 
@@ -106,7 +106,7 @@ def usable_rows(
         raise TreeguiError("No row has a value for every target.")
     if not known:
         check_suited(targets, options)
-        # The options' outcome and cut-off speak of the first target alone.
+        # The options' outcome and cut-off apply to the first target alone.
         sizes = counts if SAMPLE_WEIGHT not in columns else columns[SAMPLE_WEIGHT].numbers
         targets = tuple(
             with_outcome(target, truth[place], sizes, options if place == 0 else Options())

@@ -130,10 +130,8 @@ def _encoded_inputs(
         has_parts = feature.kind == "date" and name not in directed and not options.plain_dates
         return [(feature, values), *(calendar_parts(feature, column, training.rows, taken) if has_parts else ())]
 
-    inputs, threads = (
-        [name for name in roles if name not in unused],
-        options.threads or threads_for(training.table_size),
-    )
+    inputs = [name for name in roles if name not in unused]
+    threads = options.threads or threads_for(training.table_size)
     found = [pair for of_column in parallel(encode, inputs, threads) for pair in of_column]
     return [feature for feature, _ in found], [values for _, values in found]
 

@@ -46,7 +46,7 @@ def check_suited(targets: Sequence[Target], options: Options) -> None:
 
 
 def require_named(options: Options, table: Table) -> None:
-    """In options that the user has just written, a column or a category that the table lacks is a slip."""
+    """In options that the user has just written, a column or a category that the table lacks is a mistake."""
     require_sound(table, options)
     frame = prepared(table, options).frame
     named = [*(options.columns or ()), *options.ignore, *(options.monotonic or ()), options.weights, options.holdout_by]
@@ -60,7 +60,7 @@ def require_named(options: Options, table: Table) -> None:
 
 
 def in_force(options: Options, names: Collection[str]) -> tuple[Options, list[str]]:
-    """Without what speaks of columns that a table lacks, as a later one may. Also sentences on what that changes."""
+    """The options without any columns that a table lacks, as a later file may, and sentences on what that changes."""
     present, notes = set(map(fold, names)), []
 
     def is_there(name: str) -> bool:

@@ -15,6 +15,7 @@ from treegui.learn.problem import Problem
 from treegui.model.deciding.payoffs import class_text, place_of_class
 
 Shares = Mapping[str, float]
+_ROUNDING = 1e-6  # Shares that were typed to a few digits may miss 100% by this much.
 _TYPED = re.compile(r"\s*(?P<name>.+)=\s*(?P<number>\d*[.,]?\d+(e-?\d+)?)\s*(?P<percent>%?)\s*")
 
 
@@ -55,7 +56,7 @@ def with_true_share(problem: Problem, shares: Shares) -> Problem:
     if not totals[wanted > 0].all():
         raise TreeguiError(f"A true share is given for a class of {target.name!r} that has no rows.")
     rest, others = 1 - wanted.sum(), totals * (wanted == 0)
-    if rest < -1e-6 or (rest > 1e-6) != others.any():
+    if rest < -_ROUNDING or (rest > _ROUNDING) != others.any():
         raise TreeguiError("The true shares must leave some share for the other classes, or add up to 100% for all.")
     wanted += rest * others / (others.sum() or 1)
     return replace(problem, weights=weights * (totals.sum() * wanted[labels] / totals[labels]), is_oversampled=True)

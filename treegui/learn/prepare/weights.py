@@ -15,6 +15,7 @@ from treegui.learn.problem import Problem
 COUNTS, SURVEY = "counts", "survey"
 _MOST_ROWS_TO_REPEAT = 100_000  # With more, repeating each row by its count would slow the training.
 _MOST_COUNTED = 1e15  # A float holds every whole number up to here.
+_LEAST_LISTED = 1 / 4  # Of all combinations. A pivot table omits the empty ones, and a list of records most of them.
 _COUNT_NAME = re.compile(r"(?i)^n$|freq|(^|[\W_])(counts?|cnt|cases|number|num|anzahl)($|[\W_])|件数|人数|度数")
 _WEIGHT_NAME = re.compile(r"(?i)weight|wgt|wt|gewicht|pond|peso")
 
@@ -48,7 +49,7 @@ def meaning_of_weights(frame: pd.DataFrame, name: str, weights: Floats, asked: s
 def _is_cross_table(frame: pd.DataFrame) -> bool:
     """Whether rows are combinations of a few values, each listed once, as in a pivot table."""
     sizes = [size for size in frame.nunique(dropna=False).tolist() if size < len(frame)]
-    return 4 * len(frame) >= math.prod(sizes) and not frame.duplicated().any()
+    return len(frame) >= _LEAST_LISTED * math.prod(sizes) and not frame.duplicated().any()
 
 
 def with_counts(problem: Problem) -> Problem:

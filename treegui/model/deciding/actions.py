@@ -87,7 +87,7 @@ def named_ranges(target: "Target") -> NamedRanges:
 
 
 def name_of_choice(choice: int, target: "Target") -> str:
-    """A class goes by its own name, which outlasts that of its action."""
+    """For a class, its own name, which stays when its action is renamed."""
     return target.class_names[choice] if choice < target.width else target.action_names[choice]
 
 

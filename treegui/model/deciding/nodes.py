@@ -118,7 +118,7 @@ def with_decisions_of(tree: Tree, kept: Tree) -> Tree:
 def with_choices_recoded(tree: Tree, old: Target, new: Target) -> Tree:
     """For a target whose classes or actions have changed.
 
-    Another action that has gone gives way to the class that it counted as. A decision for a class that has gone goes.
+    An action that was removed becomes the class that it counted as. A decision for a removed class is unset.
     """
     if not is_decided(tree).any():
         return tree

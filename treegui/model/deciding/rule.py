@@ -43,7 +43,7 @@ class DecisionRule:
     - `class_weights`: the likeliest class once scaled by these.
 
     A `budget` then limits the class that is acted on: to the rows from `budget_cut` up, or with no cut, to the whole
-    groups that `nodes.py` chooses. The `ranges` outrank all of this. resources/scorer.py.txt and
+    groups that `nodes.py` chooses. The `ranges` override all of this. resources/scorer.py.txt and
     resources/web/scorer.js repeat `decide`.
 
     *Amounts* are the values of the `formulas`: a column for each, and a row for each row of probabilities.
@@ -60,7 +60,7 @@ class DecisionRule:
     acted_on: int | None = None  # If the user said which class that is.
     # For each class: the name of what is done, which may be empty, and then other actions that count as that class.
     actions: tuple[tuple[str, ...], ...] = ()
-    ranges: tuple[ActionRange, ...] = ()  # A model that has no leaves takes the user's last word in this form.
+    ranges: tuple[ActionRange, ...] = ()  # Decisions that were set by hand, in a model that has no leaves.
 
     @property
     def takes_likeliest(self) -> bool:
@@ -86,7 +86,13 @@ class DecisionRule:
 
     def decide(self, probabilities: Floats, outcome: int, amounts: Floats | None = None) -> Integers:
         """A class for each row of probabilities."""
-        decisions = self._within_budget(probabilities, outcome, amounts)
+        if self.budget is None or self.budget_cut is None:
+            decisions = self._without_budget(probabilities, outcome, amounts)
+        else:
+            label = self.class_acted_on(outcome)
+            is_taken = self.is_worth_taking(probabilities, outcome, amounts)
+            is_taken &= self.priority(probabilities, label, amounts) >= self.budget_cut
+            decisions = np.where(is_taken, label, self.decide_without(probabilities, label, amounts))
         if not self.ranges:
             return decisions
         classes = [*range(probabilities.shape[1]), *(label for _, label in self.other_actions)]
@@ -97,14 +103,6 @@ class DecisionRule:
         for span in self.ranges:
             decisions = np.where((chances >= span.low) & (chances < span.above), span.choice, decisions)
         return decisions
-
-    def _within_budget(self, probabilities: Floats, outcome: int, amounts: Floats | None) -> Integers:
-        if self.budget is None or self.budget_cut is None:
-            return self._without_budget(probabilities, outcome, amounts)
-        label = self.class_acted_on(outcome)
-        is_taken = self.is_worth_taking(probabilities, outcome, amounts)
-        is_taken &= self.priority(probabilities, label, amounts) >= self.budget_cut
-        return np.where(is_taken, label, self.decide_without(probabilities, label, amounts))
 
     def _without_budget(self, probabilities: Floats, outcome: int, amounts: Floats | None) -> Integers:
         if self.payoffs:

@@ -23,7 +23,7 @@ from treegui.model.stored.values import Json, filled, require
 from treegui.model.targets import Target
 from treegui.model.targets.classes import POINTS_TO_DOUBLE
 from treegui.model.tree import Mark, Split, Tree
-from treegui.model.words.scorecard import explained, grade_decisions
+from treegui.model.words.scorecard import band_decisions, explained
 
 _MOST_POINTS = 10_000  # For a class, at the start or from a line. Pass marks are found by listing every total.
 
@@ -157,7 +157,7 @@ class Scorecard(Predictor):
 
     @cached_property
     def group_decisions(self) -> Array | None:
-        return grade_decisions(self)
+        return band_decisions(self)
 
     @property
     def size_text(self) -> str:

@@ -24,6 +24,8 @@ from treegui.table.units import CLOCK_UNITS
 
 _ROUNDING = 1e-9  # Means that differ by this share of their size were only added up in another order.
 _FEW_WHOLE_NUMBERS = 10  # As many as there are digits. More different values are taken for amounts.
+_ALWAYS_CODES = 3  # So few different values are codes, even in a table too short for them to repeat.
+_QUICK_LOOK = 1000  # Rows. They settle most columns without sorting them whole, and never change the answer.
 _SHORTEST_SCALE = 5  # A rating usually has five steps or more. Fewer values are taken for codes.
 _CLASS_NAME = re.compile(r"(?i)(class|label|category|type|code|cluster|segment|group|species|digit)$")
 
@@ -90,7 +92,7 @@ class NumberTarget(Target):
 
     def scores(self, rows: Predicted) -> Scores:
         known, sample = rows.training_truth, rows.training_sample
-        return NumberScores(rows.truth, rows.decisions, rows.sample, sample.mean(known), sample.median(known))
+        return NumberScores(rows.truth, rows.decisions, rows.sample, sample.mean(known), sample.quantile(known, 0.5))
 
     @property
     def metrics(self) -> list[Metric]:
@@ -128,12 +130,13 @@ class NumberTarget(Target):
 
 
 def are_classes(name: str, numbers: Floats, n_rows: int) -> bool:
-    """A few whole numbers are codes. Five or more that mostly run on by one are counts or ratings."""
-    early = np.unique(numbers[:1000])
+    """A few whole numbers are codes. Five or more that are mostly consecutive are counts or ratings."""
+    early = np.unique(numbers[:_QUICK_LOOK])
     if len(early) > _FEW_WHOLE_NUMBERS:
         return False
     distinct = np.union1d(early, numbers[np.isin(numbers, early, invert=True)])
-    if (distinct % 1).any() or len(distinct) > min(_FEW_WHOLE_NUMBERS, max(3, n_rows / 2)):
+    do_repeat = len(distinct) <= max(_ALWAYS_CODES, n_rows / 2)
+    if (distinct % 1).any() or len(distinct) > _FEW_WHOLE_NUMBERS or not do_repeat:
         return False
     is_scale = len(distinct) >= _SHORTEST_SCALE and np.mean(np.diff(distinct) == 1) > 0.5
     return not is_scale or _CLASS_NAME.search(name) is not None

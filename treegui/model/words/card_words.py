@@ -17,6 +17,7 @@ _FEW_ROWS = 20  # With fewer, a rate near a half is not known to within 20 point
 _LONGEST_NAME = 100  # Characters. Anything longer is a paragraph that was read as a name.
 _LIST_LENGTH = 64  # Characters of category names, after which the rest are counted.
 _FEW_MORE = 2  # So few names are no longer than the words that would count them.
+_ROUNDING = 1e-9  # A figure this much smaller than the others is the error of adding floats.
 _RECIPE_PARTS = 2  # Terms of a blend of columns. More would not fit on one line of a card.
 
 
@@ -115,7 +116,8 @@ def figure_text(model: Predictor, value: float) -> str:
     """A rate or an average. A rare outcome's rates need a decimal to differ."""
     target = model.target
     if not target.classes:
-        is_rounding_error = abs(value) < 1e-9 * np.abs(model.trees[0].mean[:3, 0]).max()  # As at boosting's root.
+        # The root of a boosted tree is 0, which only the size of its children shows.
+        is_rounding_error = abs(value) < _ROUNDING * np.abs(model.tree.mean[:3, 0]).max()
         return target.text(0.0 if is_rounding_error else value)
     return target.figure_text(value, overall=model.tree.mean[0, target.outcome] if target.has_one_figure else 1.0)
 

@@ -129,7 +129,7 @@ def pass_marks(model: "Scorecard") -> PassMarks:
     return PassMarks(totals[starts[1:]].tolist(), results.decisions[0][starts].tolist(), choices[starts].tolist())
 
 
-def grade_decisions(model: "Scorecard") -> Integers | None:
+def band_decisions(model: "Scorecard") -> Integers | None:
     """For each node of its bands, the class that all its rows are given. None if the rows of one band may differ."""
     if not model.target.is_binary or model.payoff_features:
         return None
@@ -143,7 +143,7 @@ def grade_decisions(model: "Scorecard") -> Integers | None:
 
 def straddle_note(model: "Scorecard") -> str:
     """For a scorecard whose rule was changed without its training rows."""
-    if not model.target.is_binary or model.payoff_features or grade_decisions(model) is not None:
+    if not model.target.is_binary or model.payoff_features or model.group_decisions is not None:
         return ""
     return (
         "The cut-off lies inside a band, as the model has no rows to draw its bands again by. "
@@ -157,13 +157,8 @@ def _pass_marks_text(model: "Scorecard") -> str:
     marks, target = pass_marks(model), model.target
     names = [class_name(target, label) for label in marks.labels]
     if model.target.has_actions:
-        names = list(
-            map(
-                with_action,
-                [target.class_names[at] for at in marks.labels],
-                (target.action_names[at] for at in marks.choices),
-            )
-        )
+        pairs = zip(marks.labels, marks.choices, strict=True)
+        names = [with_action(target.class_names[label], target.action_names[choice]) for label, choice in pairs]
     if not marks.cuts:
         return f"Every row is predicted {names[0]}."
     ranges = [

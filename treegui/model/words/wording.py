@@ -43,11 +43,11 @@ def node_words(model: Predictor, node: int, most: int | None = None) -> NodeWord
         feature, condition = branch_condition(tree, node, model.features)
         column, test = feature.subject, condition.test(feature, most)
     observed, predicted = _rates(model, node) if target.classes else _means(model, node)
-    rows = int(tree["rows"][node])
+    rows, prediction = int(tree["rows"][node]), prediction_text(model, model.node_decisions, node)
     return NodeWords(
         column=column,
         test=test,
-        prediction=node_prediction(model, node),
+        prediction=with_action(prediction, model.node_actions[node]) if target.has_actions else prediction,
         observed=observed if rows else "",
         predicted=predicted,
         size=f"{count(rows, 'row')} · {percent(tree['weight'][node] / (tree['weight'][0] or 1))}",
@@ -80,7 +80,7 @@ def expects_otherwise(model: Predictor, node: int, output: int) -> bool:
 def is_overruled_by_expectation(model: Predictor, nodes: Integers) -> Mask:
     """Whether a node's own rows would lead to another class than what the model expects of it does.
 
-    A budget or the user may have the last word, and then neither matters.
+    It is false where a budget or the user gives the node the class that its rows would lead to.
     """
     tree, target = model.tree, model.target
     amounts = tree.amounts_at(nodes)
@@ -105,13 +105,8 @@ def prediction_text(model: Predictor, decisions: Sequence[Array], place: int) ->
     )
 
 
-def node_prediction(model: Predictor, node: int) -> str:
-    """With its action, if that has a name: Approve (good)."""
-    predicted = prediction_text(model, model.node_decisions, node)
-    return with_action(predicted, model.node_actions[node]) if model.target.has_actions else predicted
-
-
 def with_action(predicted: str, action: str) -> str:
+    """Such as: Approve (good)."""
     return predicted if action == predicted else f"{action} ({predicted})"
 
 
