@@ -13,9 +13,12 @@ from treegui.base.progress import Progress
 from treegui.model.targets import ClassTarget, NumberTarget
 from treegui.present.applying import later_rows
 from treegui.present.blocks import Chart, KeyFigures
+from treegui.present.cautions import cautions
 from treegui.present.document import document
 from treegui.present.groups import groups_table
-from treegui.present.headline import picture_title
+from treegui.present.headline import caution_texts, picture_title
+from treegui.present.next_month import moves_text
+from treegui.present.nodes.figures import node_figures
 from treegui.present.targets import wording_of
 from treegui.results.segments import View
 from treegui.table.read import Table
@@ -93,3 +96,20 @@ def test_a_comparison_withholds_a_group_with_a_tiny_side():
     later = pd.concat([later[~is_tiny_side], later[is_tiny_side & (later.age < 25)].head(2)], ignore_index=True)
     table = groups_table(judged_on(analysis, Table(later), Progress()), View.TEST)
     assert np.isnan(table["baseline_rate"].values).tolist() == np.isnan(table["rate"].values).tolist() == [True, False]
+
+
+def test_two_sides_whose_names_differ_only_at_the_end_keep_their_own_figures():
+    frame = experiment().assign(offer=lambda rows: "Spring campaign, letter " + (rows.offer == "control").map(str))
+    analysis = analyse(frame, "bought", compare="offer", max_depth=0, holdout=0)
+    figures = dict(node_figures(analysis, 0))
+    for name, rows in frame.offer.value_counts().items():
+        assert figures[f"Rows, {name}"] == f"{rows:,}"
+
+
+def test_a_group_that_is_withheld_beside_a_lone_row_is_said_to_drift_but_not_by_how_much():
+    trained = pd.DataFrame({"role": ["clerk"] * 40 + ["director"] * 20, "pay": range(60)})
+    later = trained[:41].assign(pay=lambda rows: rows.pay + np.where(rows.role == "clerk", 757.5, 5000))
+    judged = judged_on(grow(trained, "pay"), Table(later), Progress())
+    assert any("777" in caution.text for caution in cautions(judged))
+    assert any("clerk" in text for text in caution_texts(judged)) and "777" not in " ".join(caution_texts(judged))
+    assert "In group 1, the average pay changed by more than chance." in moves_text(judged)

@@ -16,6 +16,7 @@ from treegui.present.quality import verdict
 from treegui.present.spelling import joined
 from treegui.present.targets import wording_of
 from treegui.results import faults, leaks
+from treegui.results.segments import withheld_nodes
 from treegui.results.validation import date_split_on, on_latest
 from treegui.table.filters import Filter
 from treegui.table.units import show_roughly, show_value
@@ -47,7 +48,7 @@ class Remedy:
 class Caution:
     text: str
     remedy: Remedy | None = None
-    without_rows: str = ""  # For exports, where `text` gives a row's own value.
+    without_rows: str = ""  # For exports, where `text` could give a row's value away.
 
     @property
     def shared_text(self) -> str:
@@ -176,5 +177,7 @@ def _drifts(analysis: Analysis) -> list[Caution]:
         rule, held = rule_text(rule_of(model.tree, node, model.features), model.features, 3), analysis.held_tally
         overall, rows = model.tree.mean[0, target.outcome], count(held.rows[node], *analysis.rows.nouns)
         before, now = (target.figure_text(mean[node, target.outcome], overall) for mean in (model.tree.mean, held.mean))
-        found.append(Caution(f"The {figure} is {before} in training but {now} on {rows} for: {rule}."))
+        text = f"The {figure} is {before} in training but {now} on {rows} for: {rule}."
+        shared = f"The {figure} is {before} in training, and differs by more than chance on {rows} for: {rule}."
+        found.append(Caution(text, without_rows=shared if withheld_nodes(model, held.rows)[node] else ""))
     return found

@@ -11,6 +11,7 @@ from treegui.metrics import change
 from treegui.metrics.sample import Sample
 from treegui.results.policy import has_policy
 from treegui.results.segments import Segments, as_stored, has_drift, in_test
+from treegui.results.withholding import are_too_few
 
 _FALSE_ALARMS = 0.05  # The chance of marking any share when none has changed.
 # For the rate of all rows, and for the segments' rates. The second test is conservative, so they add up to 5%.
@@ -42,7 +43,8 @@ def drift_of(analysis: Analysis) -> Drift:
     effective = _effective_share(now.problem.sample, now.places)
     old_rows, new_rows = effective * old.size, effective * now.counts.size
     share_p_values = change.p_value_of_rates(old.share, old_rows.sum(), now.counts.share, new_rows.sum())
-    rate_p_values = np.where(now.is_withheld, 1, _rate_p_values(before, now))  # An arrow would reveal a withheld rate.
+    is_small = are_too_few(now.rows_by_side).any(axis=0)  # Even the direction of a move could give a row away.
+    rate_p_values = np.where(is_small, 1, _rate_p_values(before, now))
     return Drift(
         before=before,
         now=now,

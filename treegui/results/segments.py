@@ -60,10 +60,14 @@ class Segments:
         return not np.allclose(self.gains.size, self.gains.rows)
 
     @property
+    def rows_by_side(self) -> Array:
+        """The rows of `gains` on each side of a comparison. Any other target has one side."""
+        return self.gains.rows[None] if self.gains.sides is None else self.gains.sides[..., 0].T
+
+    @property
     def is_withheld(self) -> Mask:
         """The segments whose outcomes are shown nowhere. Training keeps its own groups large enough."""
-        rows = self.gains.rows[:, None] if self.gains.sides is None else self.gains.sides[..., 0]
-        by_side = [withholding.withheld(side, self.decisions) for side in rows.T]
+        by_side = [withholding.withheld(side, self.decisions) for side in self.rows_by_side]
         return np.asarray(self.is_test & np.any(by_side, axis=0))
 
     @property

@@ -104,7 +104,7 @@ def _changes(analysis: Analysis) -> Callable[[int, CardWords], CardWords]:
         words = replace(words, label=words.label and class_name(model.target, model.target.outcome))
         before, now = (figure_text(model, total[node] / size[node]) for total, size in zip(cases, sizes, strict=True))
         if is_withheld[node]:
-            return replace(words, figure=f"{before}→?", expected="")
+            return replace(words, figure=f"{before}→?{ARROWS[int(rate_moves[node])]}", expected="")
         return replace(words, figure=_from_to(before, now, rate_moves[node]), expected="")
 
     return changed

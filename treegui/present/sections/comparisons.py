@@ -21,7 +21,7 @@ _PARTS_KEYS = ("group", "name", "rule", "moved", "baseline_rate", "versus_rate",
 _PARTS = "Mix is the move in a group's share, times its figure. Rate is the move in its figure, times its share."
 
 
-def _under_the_opening(context: Context, wording: DifferenceWording) -> list[Block]:
+def _note_and_cautions(context: Context, wording: DifferenceWording) -> list[Block]:
     return [Text(wording.readers_note(context.analysis), Role.ASIDE), *context.cautions]
 
 
@@ -47,7 +47,7 @@ def experiment_opening(context: Context, wording: ExperimentWording) -> Iterator
     harm = wording.harm(analysis)  # It is too long for the opening, and stands above the table of groups.
     said = [line for line in lines if line and line not in harm]
     sentences = [Text(joined(*said[:1]), Role.LEAD), Text(joined(*said[1:]))]
-    texts = [*sentences, charts.groups_chart(analysis), *_under_the_opening(context, wording)]
+    texts = [*sentences, charts.groups_chart(analysis), *_note_and_cautions(context, wording)]
     yield section("opening", "Recommendation" if target.offer.is_set else "Finding", title, KeyFigures(figures), *texts)
 
 
@@ -85,7 +85,7 @@ def periods_opening(context: Context, wording: PeriodsWording) -> Iterator[Secti
     ]
     names, levels = target.side_labels[::-1], change.nodes.mean[0, ::-1]
     chart = against_chart(f"{capitalised(wording.subject)} in each period", "", names, levels, target.level_text)
-    texts = [Text(joined(*lines)), chart, *_under_the_opening(context, wording)]
+    texts = [Text(joined(*lines)), chart, *_note_and_cautions(context, wording)]
     yield section("opening", "Finding", title, KeyFigures(figures), *texts)
 
 

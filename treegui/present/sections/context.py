@@ -6,7 +6,7 @@ from functools import cached_property
 from treegui.analysis.analysis import Analysis
 from treegui.base.progress import Progress
 from treegui.model.predictor import Predictor
-from treegui.present.blocks import Block, Chart, Mark, Role, Section, Table, Text
+from treegui.present.blocks import Block, Chart, Mark, Role, Section, Text
 from treegui.present.headline import caution_lines
 from treegui.results import validation
 from treegui.results.validation import Tested
@@ -14,8 +14,6 @@ from treegui.results.validation import Tested
 
 @dataclass(frozen=True, eq=False)
 class Context:
-    """What sections are written from."""
-
     analysis: Analysis
     progress: Progress
     most_rows: int  # In a list of groups.
@@ -37,14 +35,11 @@ class Context:
 
 def section(key: str, topic: str, finding: str, *blocks: Block | None) -> Section:
     """Without the blocks that have nothing to show, and without any chart's dots, which may be single rows."""
-    return Section(key, topic, finding, [_handed_on(block) for block in blocks if block and not _is_empty(block)])
+    shown = [block for block in blocks if block and not (isinstance(block, Text) and not block.text)]
+    return Section(key, topic, finding, list(map(_without_dots, shown)))
 
 
-def _is_empty(block: Block) -> bool:
-    return (isinstance(block, Text) and not block.text) or (isinstance(block, Table) and not len(block))
-
-
-def _handed_on(block: Block) -> Block:
+def _without_dots(block: Block) -> Block:
     if not isinstance(block, Chart):
         return block
     return replace(block, series=[series for series in block.series if series.mark is not Mark.DOTS])

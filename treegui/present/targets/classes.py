@@ -26,7 +26,8 @@ from treegui.present.spelling import (
     with_interval,
 )
 from treegui.present.targets.key_groups import Phrases
-from treegui.present.targets.wording import MOST_BARS, THIS_MODEL, Measure, Verdict, Wording, with_bounds
+from treegui.present.targets.wording import MOST_BARS, Measure, Verdict, Wording, with_bounds
+from treegui.results.comparison import THIS_MODEL
 
 LONGEST_CLASS = 24  # Characters in a heading, so that one long name does not crowd out the other columns.
 _FINE_INTERVAL = 0.1  # Below this rate, whole percents are too coarse for an interval.

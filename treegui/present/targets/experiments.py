@@ -169,11 +169,13 @@ class ExperimentWording(DifferenceWording):
         """On the groups in which the effect goes against the aim."""
         model, target, aim = analysis.model, self.target, self._aim(analysis)
         if target.unlike:
-            claim = "{group} goes the other way"
+            claim = "{group} goes the other way: {evidence}."
         elif target.offer.worth is not None:
-            claim = "{group} is harmed"
+            claim = "{group} is harmed: {evidence}."
+        elif aim > 0:
+            claim = "{group} is harmed, if a rise is the aim: {evidence}."
         else:
-            claim = "{group} is harmed, if a rise is the aim" if aim > 0 else "{group} is harmed, if a fall is the aim"
+            claim = "{group} is harmed, if a fall is the aim: {evidence}."
         sentences = []
         for leaf in harmed_leaves(analysis, aim)[:MOST_LISTED] if model.n_splits else ():
             rule, found = rule_in_words(model, leaf), self.rate_text(shown_estimate(fairest_sides(analysis), leaf))
@@ -181,7 +183,7 @@ class ExperimentWording(DifferenceWording):
             if analysis.rows.tested:
                 trained = target.text(model.tree.mean[leaf, 0])
                 evidence = f"where {rule}, it is {found} in {analysis.rows.nouns[1]}, and {trained} in training"
-            sentences.append(f"{claim.format(group=_leaf_name(model, leaf))}: {evidence}.")
+            sentences.append(claim.format(group=_leaf_name(model, leaf), evidence=evidence))
         return sentences
 
     # The story
@@ -225,13 +227,13 @@ class ExperimentWording(DifferenceWording):
 
     def analysts_note(self, analysis: Analysis) -> str:
         used = _columns_used(analysis.model) or "any column"
-        return f"{self._grounds(analysis)} Was {used} measured after the offer? If so, leave it out."
+        return f"{self._assumptions(analysis)} Was {used} measured after the offer? If so, leave it out."
 
     def readers_note(self, analysis: Analysis) -> str:
         used = _columns_used(analysis.model)
-        return joined(self._grounds(analysis), used and f"This assumes that the offer could not change {used}.")
+        return joined(self._assumptions(analysis), used and f"This assumes that the offer could not change {used}.")
 
-    def _grounds(self, analysis: Analysis) -> str:
+    def _assumptions(self, analysis: Analysis) -> str:
         model, (baseline, versus) = analysis.model, self.sides
         sentences = [f"The control group is “{baseline}”, and “{versus}” is compared with it."]
         if not self.target.unlike:

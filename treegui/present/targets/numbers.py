@@ -14,7 +14,8 @@ from treegui.metrics.scores import Estimate, NumberScores
 from treegui.present.blocks import Chart, Holds, KeyFigure, against_chart
 from treegui.present.spelling import decimal_text, with_interval
 from treegui.present.targets import one_group
-from treegui.present.targets.wording import THIS_MODEL, Measure, Verdict, Wording, with_bounds
+from treegui.present.targets.wording import Measure, Verdict, Wording, with_bounds
+from treegui.results.comparison import THIS_MODEL
 
 
 class NumberWording(Wording[NumberScores]):

@@ -59,13 +59,17 @@ class PeriodsWording(DifferenceWording):
         ]
 
     def groups_note(self, analysis: Analysis) -> str:
-        return self._division(change_of(analysis))
+        return self._mix_and_rate_sentence(change_of(analysis))
 
     # The story
 
     def story_lines(self, analysis: Analysis) -> list[str]:
         change = change_of(analysis)
-        return [self._division(change), *self._reversal(change), *self._comings_and_goings(analysis.model, change)]
+        return [
+            self._mix_and_rate_sentence(change),
+            *self._simpsons_paradox(change),
+            *self._new_and_gone_groups(analysis.model, change),
+        ]
 
     def readers_note(self, analysis: Analysis) -> str:
         return f"This divides the change from {self.sides[0]} to {self.sides[1]}. It does not show its cause."
@@ -113,14 +117,14 @@ class PeriodsWording(DifferenceWording):
             return f"{part} of that comes from a fall where {rule}"
         return f"{part} of that comes from a rise where {rule}"
 
-    def _division(self, change: Change) -> str:
+    def _mix_and_rate_sentence(self, change: Change) -> str:
         if len(change.tree) == 1:
             return "The tree is one group, so none of the change is put down to the mix of rows."
         whole = self.target.text(change.whole.value)
         mix, rate = map(self.target.signed_text, (change.mix, change.rate))
         return f"The change is {whole}, of which {mix} comes from the mix of rows and {rate} from within the groups."
 
-    def _reversal(self, change: Change) -> list[str]:
+    def _simpsons_paradox(self, change: Change) -> list[str]:
         if not change.is_reversed:
             return []
         figure, groups = self.figure_word, f"{len(change.against):,} of {count(len(change.leaves), 'group')}"
@@ -128,7 +132,7 @@ class PeriodsWording(DifferenceWording):
         within = f"Within the groups, the change is {self.target.text(change.rate)}."
         return [f"{sentence.format(figure=figure, groups=groups)} {within}"]
 
-    def _comings_and_goings(self, model: Predictor, change: Change) -> list[str]:
+    def _new_and_gone_groups(self, model: Predictor, change: Change) -> list[str]:
         sentences = []
         for leaf, (before, after) in zip(model.tree.leaves.tolist(), change.leaves.shares.tolist(), strict=True):
             if bool(before) == bool(after):

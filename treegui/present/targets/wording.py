@@ -31,7 +31,6 @@ from treegui.table.units import show_total
 
 ScoresOfKind = TypeVar("ScoresOfKind", bound=Any)
 
-THIS_MODEL = "This model"
 NOT_CAUSES = "These are patterns in the rows, not causes."
 WEIGHTED = "Rates and shares are weighted, and numbers of rows are not."
 MOST_BARS = 6  # More would push what is under a chart of predictions out of sight.
