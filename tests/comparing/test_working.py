@@ -153,3 +153,11 @@ def test_exported_code_names_the_same_actions(tmp_path):
     by_python = list(map(runpy.run_path(str(tmp_path / "scorer.py"))["action"], records(frame)))
     assert by_python == by_sql.tolist() and set(by_python) == set(model.evaluate(frame).segments.action)
     assert by_sql[frame.age < 30].str.startswith("Treat").any() and set(by_sql[frame.age > 40]) == {"Do not treat"}
+
+
+def test_sides_whose_names_differ_only_at_their_ends_are_told_apart():
+    names = [f"Spring campaign by post, letter {letter}" for letter in "AB"]
+    frame = pd.DataFrame({"letter": names * 50, "age": range(100), "bought": ["yes", "no", "no", "no", "yes"] * 20})
+    model = analyse(frame, "bought", compare="letter", baseline=names[0]).model
+    (levels,) = model.target.node_notes(model.tree, 0)
+    assert all(name in levels for name in names)

@@ -56,6 +56,12 @@ def shortened(text: str, most: int) -> str:
     return one_line(text if len(text) <= most else f"{text[: most - 1]}…")
 
 
+def shortened_unalike(names: Sequence[str], most: int) -> list[str]:
+    """They stay whole if shortening would make two of them the same."""
+    short = [shortened(name, most) for name in names]
+    return short if len(set(short)) == len(short) else list(map(one_line, names))
+
+
 def set_apart(name: str) -> str:
     """For use within a sentence: in quotes if it reads as one itself, as a survey's question does."""
     return f"“{name}”" if _PUNCTUATION.search(name) or len(name.split()) > _MOST_PLAIN_WORDS else name

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QButtonGroup, QFrame, QSizePolicy, QToolButton, QW
 
 from treegui.analysis.columns.changes import label_of
 from treegui.analysis.editing import edits
-from treegui.base.words import count, one_line, shortened
+from treegui.base.words import count, one_line, shortened, shortened_unalike
 from treegui.gui.data.ticks import ColumnTicks
 from treegui.gui.dialogs.comparing import ask_to_compare
 from treegui.gui.shell.context import Context, PageName
@@ -95,7 +95,7 @@ class TopBar(QFrame):
 
     def _show_sides(self, comparison: Mapping[str, str]) -> None:
         name = self.session.options.compare
-        sides = [shortened(comparison[side], _LONGEST_SIDE) for side in ("versus", "baseline") if comparison]
+        sides = shortened_unalike([comparison[side] for side in ("versus", "baseline") if comparison], _LONGEST_SIDE)
         self.sides.setText(unmnemonic(" against ".join(sides) or f"comparing {shortened(name or '', _LONGEST_SIDE)}"))
         self.sides.setVisible(name is not None)
         self.sides.setEnabled(self.session.analysis.can_train)

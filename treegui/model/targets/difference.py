@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from treegui.base.arrays import TINY, Array, Floats, Integers, totals_by
-from treegui.base.words import percent, shortened
+from treegui.base.words import percent, shortened_unalike
 from treegui.metrics.change import Metric
 from treegui.metrics.gains import Gains, gains_of
 from treegui.metrics.sample import Sample
@@ -212,14 +212,14 @@ class DifferenceTarget(NumberTarget):
         return "–" if math.isnan(mean) else self.plain.figure_text(mean)
 
     def levels_text(self, means: Floats) -> str:
-        named = zip(self.side_labels, means.tolist(), strict=True)
-        return " → ".join(f"{shortened(name, LONGEST_SIDE)}: {self.level_text(mean)}" for name, mean in named)
+        named = zip(shortened_unalike(self.side_labels, LONGEST_SIDE), means.tolist(), strict=True)
+        return " → ".join(f"{name}: {self.level_text(mean)}" for name, mean in named)
 
     def node_text(self, tree: Tree, node: int, figure: str) -> str:
         rows = self.sides_in(tree).rows[node]
         if rows.all() or not rows.any():
             return figure
-        return f"only {shortened(self.side_names[int(rows.argmax())], LONGEST_SIDE)}"
+        return f"only {shortened_unalike(self.side_names, LONGEST_SIDE)[int(rows.argmax())]}"
 
     def node_notes(self, tree: Tree, node: int) -> list[str]:
         """Only the root names the two sides."""
