@@ -150,6 +150,6 @@ class ColumnActions:
 
     def _ask_for_label(self, name: str) -> None:
         old = changes.label_of(self.session.options, name)
-        label = prompts.line_of_text(self.parent, "Readable name", f"What should pictures and rules call {name}?", old)
+        label = prompts.line_of_text(self.parent, "Readable name", f"The name of “{name}” in pictures and rules:", old)
         if label is not None and label != old:
             self.session.change(f"Rename {name}", lambda analysis, _: changes.with_label(analysis, name, label))
