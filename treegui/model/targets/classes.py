@@ -127,8 +127,8 @@ class ClassTarget(Target):
         commonest = int(np.bincount(rows.training_truth.astype(int), rows.training_sample.weights).argmax())
         truth, rule = rows.truth.astype(int), self.decision
         scores = ClassScores(truth, rows.decisions, rows.values, rows.sample, self.outcome, commonest, rule.payoffs)
-        if not rule.payoffs:
-            return scores
+        if not rule.formulas:
+            return replace(scores, worth=np.transpose(rule.payoffs)[truth]) if rule.payoffs else scores
         worth = rule.expected_payoffs(self.answers(rows.truth), rows.amounts)
         return replace(scores, amounts=rows.amounts, worth=worth)
 

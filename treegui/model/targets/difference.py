@@ -164,7 +164,8 @@ class DifferenceTarget(NumberTarget):
 
     @property
     def words(self) -> TargetWords:
-        return TargetWords(
+        return replace(
+            super().words,
             question=f"difference in {self.title} ({self.side_labels[1]} minus {self.side_labels[0]})",
             subject="difference",
             figure=f"difference in {self.measure}",
@@ -172,13 +173,9 @@ class DifferenceTarget(NumberTarget):
             short_figure_heading="Difference",
             card_heading=f"{self.side_names[1]} minus {self.side_names[0]}",
             estimate=f"expected difference in {self.measure}",
-            skill="R²",
-            impurity="squared error",
             high_groups="Where the difference is highest",
             low_groups="Where the difference is lowest",
             point_names=("Row lowers the difference", "Row raises it"),
-            less="Lower {}",
-            more="Higher {}",
         )
 
     @property

@@ -9,7 +9,7 @@ import numpy as np
 
 from treegui.analysis.analysis import Analysis
 from treegui.base.arrays import Array, Floats, Integers
-from treegui.base.words import count, one_line, shortened
+from treegui.base.words import count, shortened, shortened_unalike
 from treegui.metrics.scores import Estimate
 from treegui.metrics.sides import DifferenceScores, Sides
 from treegui.model.predictor import Predictor
@@ -35,9 +35,8 @@ class DifferenceWording(Wording[DifferenceScores]):
 
     @property
     def sides(self) -> list[str]:
-        """Their names, for headings. They are given whole if only their ends differ."""
-        baseline, versus = (shortened(name, _LONGEST_SIDE) for name in self.target.side_labels)
-        return [baseline, versus] if baseline != versus else list(map(one_line, self.target.side_labels))
+        """Their names, for headings."""
+        return shortened_unalike(self.target.side_labels, _LONGEST_SIDE)
 
     @property
     def subject(self) -> str:
