@@ -102,7 +102,7 @@ def _caution_text(caution: Caution) -> str:
     flag = f"--{remedy.option.replace('_', '-')}"
     if remedy.value is not None:
         flag += f' "{remedy.value}"'
-    return f"Caution: {caution.text} To {remedy.purpose}, add {flag}."
+    return f"Caution: {caution.text} {remedy.advice.format(flag=flag)}"
 
 
 def evaluate(given: Namespace) -> None:

@@ -30,7 +30,8 @@ _LEAVE_OUT = "If it is only known afterwards, leave it out."
 class Remedy:
     """A change of one option, which the window offers as a button and the command line as a flag."""
 
-    purpose: str  # Completes "To …".
+    label: str  # Of the button.
+    advice: str  # For the command line, with a place for the {flag}.
     option: Literal["ignore", "where", "balance", "holdout_by"]
     value: str | Filter | None = None
 
@@ -85,7 +86,8 @@ def _one_decision(analysis: Analysis) -> list[Caution]:
 def _on_column(analysis: Analysis, text: str, column: str | None) -> Caution:
     """It offers to leave the column out, if the table has it."""
     is_there = column in analysis.prepared.frame.columns
-    return Caution(text, Remedy("leave that column out", "ignore", column) if is_there else None)
+    remedy = Remedy("Leave that column out", "To leave that column out, add {flag}.", "ignore", column)
+    return Caution(text, remedy if is_there else None)
 
 
 def _no_signal(analysis: Analysis) -> list[Caution]:
@@ -113,9 +115,11 @@ def _outliers(analysis: Analysis) -> list[Caution]:
     shared = f"A few rows have a {name} so far from the others that they outweigh them all."
     if len(found.rows) == 1:
         text = f"Row {rows} has a {name} of {values}, while the others run from {low} to {high}. It outweighs them all."
-        return [Caution(text, Remedy("leave that row out", "where", condition), shared)]
+        remedy = Remedy("Leave that row out", "To leave that row out, add {flag}.", "where", condition)
+        return [Caution(text, remedy, shared)]
     text = f"Rows {rows} have a {name} of {values}, while the others run from {low} to {high}. They outweigh them all."
-    return [Caution(text, Remedy("leave those rows out", "where", condition), shared)]
+    remedy = Remedy("Leave those rows out", "To leave those rows out, add {flag}.", "where", condition)
+    return [Caution(text, remedy, shared)]
 
 
 def _leaks(analysis: Analysis) -> list[Caution]:
@@ -150,7 +154,7 @@ def _dates(analysis: Analysis) -> list[Caution]:
     if date is None:
         return []
     feature = analysis.model.features[date]
-    remedy = Remedy("test on the latest rows", "holdout_by", feature.name)
+    remedy = Remedy("Test on the latest rows", "To test on the latest rows, add {flag}.", "holdout_by", feature.name)
     text = f"The model splits on {feature.title} itself, and later rows may differ."
     if analysis.problem.n_rows > _MOST_ROWS_TO_RETRAIN:
         return [Caution(text, remedy)]
@@ -166,7 +170,9 @@ def _rarity(analysis: Analysis) -> list[Caution]:
         return []
     text = f"Only {percent(rate, 1)} of rows are {class_name(target, target.outcome)}, so accuracy means little."
     is_adjusted = not target.decision.takes_likeliest
-    remedy = None if is_adjusted else Remedy("predict it more often", "balance")
+    remedy = (
+        None if is_adjusted else Remedy("Predict it more often", "To predict it more often, add {flag}.", "balance")
+    )
     return [Caution(f"{text} Judge it by how many of them are among the rows that it ranks highest.", remedy)]
 
 

@@ -79,9 +79,9 @@ class CautionList(QWidget):
             text.say("\n".join(f"⚠ {each.text}" for each in on_this_line))
             line = row(text, grows=text)
             if remedy := caution.remedy:
-                line.addWidget(button(remedy.purpose.capitalize(), partial(self._apply, remedy)))
+                line.addWidget(button(remedy.label, partial(self._apply, remedy)))
             self._lines.addWidget(holding(line))
         self.setVisible(bool(cautions))
 
     def _apply(self, remedy: Remedy) -> None:
-        self.session.change_options(remedy.purpose.capitalize(), remedy.applied_to)
+        self.session.change_options(remedy.label, remedy.applied_to)
