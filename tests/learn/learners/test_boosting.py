@@ -57,6 +57,18 @@ def test_many_rows_show_fine_detail_and_keep_a_direction():
     assert (model.predict(cases.assign(up=np.minimum(cases.up + 1, 15))) - model.predict(cases)).min() >= 0
 
 
+@pytest.mark.parametrize("shape", ["long tail", "mostly zero"])
+def test_many_rows_tell_apart_the_rare_values_of_a_column(shape):
+    random = np.random.default_rng(0)
+    amount = random.lognormal(size=21_000)
+    if shape == "mostly zero":
+        amount = np.where(random.random(21_000) < 0.02, random.uniform(-20, 100, 21_000), 0)
+    frame = pd.DataFrame({"amount": amount, "y": amount + random.normal(size=21_000)})
+    model = treegui.train(frame, "y", algorithm="boosting", holdout=0)
+    cases = frame[frame.amount != 0].sort_values("amount").iloc[np.r_[:50, -80:-10]]
+    assert np.abs(model.predict(cases) - cases.amount).mean() < 0.7
+
+
 def test_a_budget_is_spent_on_new_rows():
     random = np.random.default_rng(0)
     frame = pd.DataFrame(random.normal(size=(4500, 10))).add_prefix("x")

@@ -14,7 +14,7 @@ from treegui.learn.engine.kernels import BLANK_RANK, RANK_SHIFT, ROW_MASK
 from treegui.learn.engine.records import NODE
 from treegui.model.tree import Tree
 
-_MOST_BINS = 255  # As in LightGBM. More cost time at every node.
+_USUAL_BINS = 255  # As in LightGBM. More cost time at every node.
 _RULES = np.dtype([(field.name, field.type) for field in fields(Rules)], align=True)
 
 
@@ -30,7 +30,7 @@ class BinnedGrower:
             grower.progress.check()
             words = grower.words[column]
             rows = words & ROW_MASK
-            ends = _bin_ends(words >> RANK_SHIFT, n_rows if grower.nominal[column] else _MOST_BINS)
+            ends = _bin_ends(words >> RANK_SHIFT, n_rows if grower.nominal[column] else _USUAL_BINS)
             sizes = np.diff(ends, prepend=0)
             by_column[column][rows] = np.repeat(np.arange(len(ends), dtype=by_column.dtype), sizes)
             edges = rows.take(np.column_stack([ends - sizes, ends - 1]), mode="clip")
@@ -79,10 +79,17 @@ class BinnedGrower:
         return grown.tree, grown.leaf_of_each(len(rows))
 
 
-def _bin_ends(ranks: Integers, most: int) -> Integers:
+def _bin_ends(ranks: Integers, n_bins: int) -> Integers:
     """Where each bin ends in a sorted column. Equal values share one, and the last has the blanks, if any."""
     n_known = int(np.searchsorted(ranks, BLANK_RANK))
     ends = np.append(np.flatnonzero(ranks[1:n_known] != ranks[:n_known][:-1]) + 1, n_known)
-    if len(ends) > most:
-        ends = np.unique(ends[np.searchsorted(ends, np.linspace(0, n_known, most + 1)[1:])])
+    if len(ends) > n_bins:
+        # A common value, such as 0, gets a bin of its own, and leaves the other bins to the rest.
+        sizes, even_size = np.diff(ends, prepend=0), n_known // n_bins
+        is_common, running = sizes > even_size, np.cumsum(np.minimum(sizes, even_size))
+        is_end = is_common | np.roll(is_common, -1)
+        # Bins narrow toward both ends, where a few rows may lie far apart.
+        shares = (1 - np.cos(np.linspace(0, np.pi, n_bins + 1)[1:])) / 2
+        is_end[np.searchsorted(running, shares * running[-1])] = True
+        ends = ends[is_end]
     return np.append(ends, len(ranks))

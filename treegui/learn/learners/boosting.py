@@ -199,7 +199,8 @@ class _OnManyRows(_Booster):
 
     def _usual_rules(self) -> Rules:
         # With steps this large, a strong ridge is what keeps small leaves from fitting noise.
-        return Rules(max_leaves=int(math.sqrt(len(self.problem.rows)) / 5), min_leaf=20, ridge=10.0, level_cost=0.5)
+        # A larger smallest leaf would give one prediction to all the highest values of a skewed column.
+        return Rules(max_leaves=int(math.sqrt(len(self.problem.rows)) / 5), min_leaf=5, ridge=10.0, level_cost=0.5)
 
     def _searches(self, shares: Array) -> Iterator[list[Search]]:
         grower = BinnedGrower(self.problem.grower(self.threads, self.task.progress), self.threads)
