@@ -44,6 +44,8 @@ def test_no_grade_straddles_a_new_cutoff(saved, rule):
 def test_the_counts_show_no_single_row(saved):
     counts = np.array(json.loads(saved[1].read_text())["scale"]["counts"])
     assert counts[:, 1].min() >= 5 and counts[:, 1].sum() == len(saved[0])
+    weights = saved[0]["w"].drop_duplicates(keep=False)
+    assert not np.isin(counts[:, 2:].round(6), weights.round(6)).any()
 
 
 def test_an_older_scorecard_says_that_a_grade_straddles(saved, tmp_path):

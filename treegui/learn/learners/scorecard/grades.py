@@ -56,7 +56,10 @@ def _counts_by_total(totals: Floats, edges: Floats, problem: Problem) -> Floats:
                 waiting = 0.0
         counted_with[in_grade] = np.take(kept or in_grade[-1:], np.searchsorted(kept, in_grade), mode="clip")
     kept_totals, place = np.unique(distinct[counted_with[place]], return_inverse=True)
-    by_class = totals_by(2 * place + problem.strata, problem.sample.weights, 2 * len(kept_totals)).reshape(-1, 2)
+    # A row that is alone in its class would show its weight. So each takes the mean weight of its class in its grade.
+    _, alike = np.unique(2 * np.searchsorted(edges, totals, side="right") + problem.strata, return_inverse=True)
+    weights = problem.sizes * (totals_by(alike, problem.sample.weights) / totals_by(alike, problem.sizes))[alike]
+    by_class = totals_by(2 * place + problem.strata, weights, 2 * len(kept_totals)).reshape(-1, 2)
     return np.column_stack([kept_totals, totals_by(place, problem.sizes), by_class])
 
 
