@@ -111,9 +111,8 @@ def test_words_for_nothing_are_categories_among_other_words(tmp_path):
 def test_identifiers_are_left_out_visibly_and_reversibly(customers):
     frame = customers.assign(row=np.arange(600), remark=[f"a long and rambling remark, number {n}" for n in range(600)])
     analysis = grow(frame, "churn")
-    assert (
-        columns_account(analysis.required_setup)
-        == "Left out: customer_id (identifier), row (identifier) and remark (free text)."
+    assert columns_account(analysis.required_setup).startswith(
+        "Left out: customer_id (identifier), row (identifier) and remark (free text). To use an identifier anyway, tick"
     )
     assert conditions(grow(frame, "churn", columns=["row"]))[0].startswith("row <")
 
@@ -205,7 +204,7 @@ def test_dates_and_numbers_that_pandas_left_as_words_are_used():
         model = treegui.train(frame, "y", **FULL)
         assert (model.n_leaves, model.predict(frame).tolist()) == (2, frame.y.tolist())
         assert model.predict(frame[60:61]).tolist() == [True]  # Alone, 01/03/2024 could be either.
-        assert "Left out: name (identifier)." in model.notes and frame.x.dtype.kind == "O"
+        assert "Left out: name (identifier)." in " ".join(model.notes) and frame.x.dtype.kind == "O"
 
 
 def test_true_and_false_score_as_one_and_zero():

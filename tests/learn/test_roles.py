@@ -101,7 +101,7 @@ def test_an_amount_that_describes_each_class_is_no_person(heading):
     assert setup.grouped_by is None and heading not in setup.left_out
 
 
-@pytest.mark.parametrize("heading", ["Claim Code", "Policy Number", "Customer ID", "Tarif"])
+@pytest.mark.parametrize("heading", ["Claim Code", "Policy Number", "Tarif"])
 @pytest.mark.parametrize("spell", [int, lambda code: f"E{code}"])
 def test_a_few_dozen_codes_with_many_rows_are_a_category(heading, spell):
     random = np.random.default_rng(1)
@@ -163,13 +163,42 @@ def test_a_category_is_not_left_out_for_predicting_well(levels, size):
     assert "Beruf" in columns_used(analyse(frame, "y"))
 
 
-@pytest.mark.parametrize(("heading", "is_used"), [("Ziel", True), ("Agent", False)])
-def test_places_that_fix_other_columns_are_no_people_if_a_few_hold_most_rows(heading, is_used):
+def test_labels_that_fix_other_columns_may_be_people_however_uneven_their_shares():
     random = np.random.default_rng(0)
-    place = random.choice(90, 15_000, p=random.dirichlet(np.full(90, 0.7)))
-    frame = pd.DataFrame(random.normal(size=(90, 3))[place], columns=["north", "east", "y"])
-    frame = frame.assign(**{heading: made_up_names(90)[place]}, y=frame.y + random.normal(0, 0.1, len(frame)))
-    assert (heading not in set_up(Table(frame), ["y"], Options(), Progress()).left_out) == is_used
+    who = random.choice(90, 15_000, p=random.dirichlet(np.full(90, 0.7)))
+    frame = pd.DataFrame(random.normal(size=(90, 2))[who], columns=["age", "pay"])
+    assert role_in(frame.assign(Arzt=made_up_names(90)[who]), "Arzt") is Role.REPEATING_IDENTIFIER
+
+
+@pytest.mark.parametrize("count", [6, 30, 72])
+@pytest.mark.parametrize(
+    ("heading", "spelling", "is_used"),
+    [
+        *((heading, "{first}", False) for heading in ("Name", "Served by", "Name of agent")),
+        *(("Arzt", spelling, False) for spelling in ("{first} {last}", "{last}, {first}", "Dr {last}", "{last}@x.org")),
+        *((heading, "E{number}", False) for heading in ("Customer ID", "Agent code")),
+        *((heading, "{first}", True) for heading in ("Town", "Name of town", "Occupation of applicant")),
+        ("Filiale", "{first} Branch", True),
+        ("Product", "{first} {last}", True),
+    ],
+)
+def test_people_are_known_by_heading_or_spelling_however_many_rows_they_have(heading, spelling, is_used, count):
+    names = enumerate(zip(made_up_names(count), made_up_names(count), strict=True))
+    labels = [spelling.format(number=number, first=first, last=last) for number, (first, last) in names]
+    assert (role_in(pd.DataFrame({heading: labels * 80}), heading) is Role.ORDINARY) == is_used
+
+
+@pytest.mark.parametrize(
+    ("heading", "labels", "role"),
+    [
+        ("Agent", ["Ann Lee", "Bo Ray", "Unassigned"], Role.IDENTIFIER),
+        ("Agent ID", [17, 4, 23, 8, 51, 30], Role.IDENTIFIER),
+        ("Customer", ["New", "Returning"], Role.ORDINARY),
+        ("Payment", ["Credit Card", "Bank Transfer", "Gift Voucher"], Role.ORDINARY),
+    ],
+)
+def test_a_few_people_are_left_out_but_not_held_out_together(heading, labels, role):
+    assert role_in(pd.DataFrame({heading: labels * 80}), heading) is role
 
 
 def test_an_amount_that_happens_never_to_repeat_is_used():

@@ -97,7 +97,10 @@ def columns_account(setup: Setup) -> str:
     by_contents = (LeftOut.IDENTIFIER, LeftOut.FREE_TEXT, LeftOut.PERIOD, LeftOut.SOURCE)
     unasked = (*by_contents, LeftOut.FROM_TARGET, LeftOut.IN_TARGET)
     unused = [f"{name} ({why})" for name, why in setup.left_out.items() if why in unasked]
-    return f"Left out: {listing(unused, most=_MOST_COLUMNS)}." if unused else ""
+    account = f"Left out: {listing(unused, most=_MOST_COLUMNS)}." if unused else ""
+    if LeftOut.IDENTIFIER in setup.left_out.values():
+        account += " To use an identifier anyway, tick it in Data, or list it in the option columns."
+    return account
 
 
 def story_account(analysis: Analysis) -> list[str]:

@@ -3,15 +3,17 @@
 A column's values decide. Its name breaks ties: values alone cannot tell 300 products from 300 patients.
 """
 
+from collections import Counter
 from enum import Enum, auto
 
 import numpy as np
 import pandas as pd
 
 from treegui.base.arrays import Floats, Integers
+from treegui.learn.derived.names import is_like_a_name, points_to_a_person
 from treegui.learn.derived.vocabulary import are_sentences
 from treegui.learn.prepare.likeness import Likeness, TableSample
-from treegui.learn.prepare.name_hints import Hint, hint_in, speaks_of_people
+from treegui.learn.prepare.name_hints import Hint, hint_in, is_headed_as_people
 from treegui.model.targets import Target
 from treegui.table.categories import looks_like_text
 from treegui.table.kinds import as_floats, kind_of
@@ -32,6 +34,7 @@ _MANY_ROWS_EACH = 10  # A value with fewer rows says too little about itself to 
 _A_FEW_DOZEN, _A_GREAT_MANY, _VALUES_PER_ROW = 25, 100, 5
 # So many values may be people, if the heading says so or if it does not. With fewer, plain categories would be lost.
 _FEWEST_PEOPLE, _FEWEST_WITHOUT_A_HINT = 5, 15
+_NEARLY_ALL = 0.8  # Some names have a word in lower case. Of towns, far fewer have two words.
 _LONGEST_SCALE = 60  # More categories than this are in order only because they were sorted.
 _FEWEST_CODES = 10  # The order of fewer numbers shows nothing.
 _SELDOM_NEW = 0.05  # The share of rows with a value of their own is the share of new rows that will have a new one.
@@ -51,12 +54,33 @@ def role_of(column: pd.Series, table: TableSample, times: Integers | None = None
     counts = np.bincount(codes[codes >= 0], None if times is None else times[codes >= 0])
     if counts.sum() < _FEWEST_ROWS:
         return Role.ORDINARY
-    spread = _Values(column, counts[counts > 0], len(column) if times is None else times.sum(), hint)
+    spread = _Values(counts[counts > 0], len(column) if times is None else times.sum(), hint)
     # A table of counts lists each combination once, so its rows show nothing of what goes together.
     likeness = Likeness(column, table, None if times is None else [str(column.name)])
+    examples = [str(value) for value in values[:200]]
     if kind == "number":
-        return _role_of_numbers(spread, likeness, np.asarray(values, float))
-    return _role_of_words(spread, likeness, [str(value) for value in values[:200]])
+        role = _role_of_numbers(spread, likeness, np.asarray(values, float))
+    else:
+        role = _role_of_words(spread, likeness, examples)
+    are_labels = role is (Role.CODE if kind == "number" else Role.ORDINARY)
+    if are_labels and hint is not Hint.THING and _are_people(str(column.name), examples):
+        # Unless a tree could know them again by other columns, their rows need not be held out together.
+        return spread.identifier if spread.could_be_people and likeness.columns_fixed() else Role.IDENTIFIER
+    return role
+
+
+def _are_people(heading: str, labels: list[str]) -> bool:
+    """Whether the heading or the spelling says so, however many rows each has. Of only a few labels, both must."""
+    signs = is_headed_as_people(heading), _are_written_as_names(labels)
+    return any(signs) if len(labels) >= _FEWEST_PEOPLE else all(signs)
+
+
+def _are_written_as_names(labels: list[str]) -> bool:
+    """A word that most of them share, as in North Branch and South Branch, names a kind of thing."""
+    uses = Counter(word for label in labels for word in set(label.split()))
+    have_a_common_word = 2 * max(uses.values(), default=0) > len(labels)
+    n_names = sum(points_to_a_person(label) or (is_like_a_name(label) and not have_a_common_word) for label in labels)
+    return n_names >= max(2, min(len(labels) - 1, _NEARLY_ALL * len(labels)))  # One may be "Unassigned".
 
 
 def gives_each_its_outcome(column: pd.Series, table: TableSample, target: Target) -> bool:
@@ -73,18 +97,7 @@ def gives_each_its_outcome(column: pd.Series, table: TableSample, target: Target
         return False
     has_few_rows_each = table.n_rows < _MANY_ROWS_EACH * likeness.n_values
     enough = _FEWEST_WITHOUT_A_HINT if has_few_rows_each else 2 * _A_FEW_DOZEN
-    return likeness.n_values >= enough and likeness.columns_fixed() > 0 and not _are_large_categories(column)
-
-
-def _are_large_categories(column: pd.Series) -> bool:
-    """Whether each value has more rows than there are values, and a few dozen hold most rows, as airports do.
-
-    A place fixes other columns as a person does. But people who have so many rows have more even shares of them.
-    """
-    counts = np.bincount(pd.factorize(column.dropna())[0])
-    n_effective = 1 / ((counts / counts.sum()) ** 2).sum()
-    are_uneven = len(counts) < counts.mean() and n_effective < 2 * _A_FEW_DOZEN
-    return bool(are_uneven) and not speaks_of_people(str(column.name))
+    return likeness.n_values >= enough and likeness.columns_fixed() > 0
 
 
 def are_codes(column: pd.Series, table: TableSample, target: str) -> bool:
@@ -103,9 +116,8 @@ def _are_whole(values: Floats) -> bool:
 class _Values:
     """How a column's rows are spread over its values."""
 
-    def __init__(self, column: pd.Series, counts: Floats | Integers, n_rows: float, hint: Hint) -> None:
-        self.column, self.hint = column, hint
-        self.distinct, self.filled = len(counts), int(counts.sum())
+    def __init__(self, counts: Floats | Integers, n_rows: float, hint: Hint) -> None:
+        self.hint, self.distinct, self.filled = hint, len(counts), int(counts.sum())
         rows_each = self.filled / self.distinct
         self.have_many_rows = rows_each >= _MANY_ROWS_EACH
         enough = min(_VALUES_PER_ROW * rows_each, max(_A_GREAT_MANY, rows_each))
@@ -129,7 +141,7 @@ class _Values:
             return True
         if self.hint is Hint.PERSON and self.distinct >= _FEWEST_PEOPLE:
             return not self.have_many_rows or likeness.columns_fixed() > 0
-        if self.could_be_people and likeness.columns_fixed() > 1 and not _are_large_categories(self.column):
+        if self.could_be_people and likeness.columns_fixed() > 1:
             return True
         return self.hint is Hint.KEY and self.distinct >= _FEWEST_CODES and not self.have_many_rows
 

@@ -73,6 +73,12 @@ def speaks_of_people(name: str) -> bool:
     return bool(re.search(rf"\b{people}( names?)?$|^names?$| by$|^who |^which {people} ", _words_of(name)))
 
 
+def is_headed_as_people(name: str) -> bool:
+    """Whether labels under it would be people, as under "Agent ID" or "Name of agent", but not "Type of agent"."""
+    words = " ".join(reversed(_words_of(name).split(" of ")))
+    return hint_in(words, holds_numbers=False) is Hint.PERSON or speaks_of_people(re.sub(_ENDING, "", words))
+
+
 def hint_in(name: str, holds_numbers: bool) -> Hint:
     if name == "X":  # What R calls its row names.
         return Hint.ROW_NUMBER
