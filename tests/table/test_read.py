@@ -23,6 +23,7 @@ FORMS = {
     "title": text(TITLE + ROWS),
     "padded title": text([["Sales", *[""] * 5], ["Year:", "2024", *[""] * 4], [""] * 6, *ROWS], ";"),
     "units": text([ROWS[0], ["", "EUR", "%", "", "", ""], *ROWS[1:]]),
+    **{f"units as {mark}": text([ROWS[0], [mark] * 6, *ROWS[1:]]) for mark in ("-", "—", "-----", "===")},
     "empty rows": text([*ROWS[:9], [], [""] * 6, *ROWS[9:], []]),
     "empty columns": text([["", *row[:2], "", *row[2:], ""] for row in ROWS]),
     "totals and notes": text([*ROWS, ["Total", f"{CLEAN.amount.sum():.2f}", "", "", "", ""], *NOTE]),

@@ -169,7 +169,9 @@ def _are_years(cells: Row) -> bool:
 
 
 def is_units_row(row: Row, below: list[Row], *, all_short: bool = False) -> bool:
-    """Words over columns of figures, and nothing like a value over the others."""
+    """Words over columns of figures, and nothing like a value over the others. Or only marks, such as dashes."""
+    if not any(map(str.isalnum, "".join(row))):
+        return not count_recurring(row, below)
     figures = figure_columns(below)
     units = [row[place] for place in figures if is_word(row[place])]
     if not units or any(_is_value(row[place], place, below, place in figures) for place in range(len(row))):
