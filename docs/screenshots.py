@@ -55,8 +55,8 @@ def credit_policy(user: User) -> None:
         user.choose(dialog.actions_form.acted_on, "good")
         for field, action in zip(dialog.actions_form.names, ("Decline", "Approve"), strict=True):
             field.setText(action)
-        dialog.fields["earned"].setText("1000")
-        dialog.fields["lost"].setText("5000")
+        dialog.fields["earned"].setText("£1,000")
+        dialog.fields["lost"].setText("£5,000")
 
     start(user, "loans.csv", "Status")
     user.turn_to(PageName.DECIDE)

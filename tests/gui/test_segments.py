@@ -8,6 +8,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMenu
 
 from tests.gui.user import open_section, opened
+from treegui.analysis.project import open_model
 from treegui.base.progress import Progress
 from treegui.gui.node.decision_menu import offer_decisions
 from treegui.gui.shell.context import PageName
@@ -162,3 +163,32 @@ def test_a_numeric_node_shows_its_spread(analyst, customers):
     expected = {"Median": spend.median(), "Upper quartile": spend.quantile(0.75), "Std. deviation": spend.std()}
     assert {name: float(shown[name]) for name in expected} == pytest.approx(expected, abs=0.01)
     assert analyst.space.node.figures.histogram.isVisible()
+
+
+def test_a_typed_currency_stays_with_the_payoffs(analyst):
+    def fill(dialog):
+        analyst.choose(dialog.actions_form.acted_on, "yes")
+        dialog.fields["earned"].setText("£1,000")
+        dialog.fields["lost"].setText("$200")
+        assert not dialog.ok.isEnabled()
+        dialog.fields["lost"].setText("200")
+
+    def look_again(dialog):
+        assert [dialog.fields[name].text() for name in ("earned", "lost")] == ["£1,000", "£200"]
+
+    analyst.turn_to(PageName.DECIDE)
+    for step in (fill, look_again):
+        analyst.fills.append(step)
+        analyst.press("Payoffs…")
+    assert analyst.column(analyst.space.decide.table, "Payoff")[0].startswith("£")
+    analyst.export("Model", "model.json")
+    assert open_model(analyst.folder / "model.json", Progress()).options.currency == "£"
+
+
+def test_an_outcome_among_several_classes_can_be_unchosen(analyst):
+    analyst.predict("plan")
+    before, choice = analyst.model.target, analyst.space.top.outcome
+    analyst.choose(choice, before.class_names[before.outcome - 1])
+    assert analyst.model.target.has_outcome
+    analyst.choose(choice, "any class")
+    assert analyst.model.target == before and analyst.session.options.outcome is None

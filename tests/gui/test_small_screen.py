@@ -68,3 +68,11 @@ def test_a_long_name_is_cut_short_in_the_regions_choosers(user, customers):
     user.wait()
     user.choose(regions.across, f"→ {name}")
     assert regions.across.shown_text().endswith("…") and name in regions.across.toolTip()
+
+
+def test_deciding_by_a_budget_needs_no_scrolling_on_a_laptop(analyst):
+    page = analyst.space.decide
+    analyst.window.resize(1366, 680)
+    analyst.turn_to(PageName.DECIDE)
+    analyst.click(page.budget.is_used)
+    assert is_whole(page.chart) and is_whole(page.save)

@@ -15,7 +15,8 @@ from treegui.metrics.sample import Sample
 from treegui.model.features import Feature
 from treegui.present.blocks import Table
 from treegui.present.document import document
-from treegui.results.breakdown import broken_down_by, cells_of
+from treegui.present.kinds import model_wording
+from treegui.results.breakdown import broken_down_by, cells_of, profile_of
 
 LENDING = {"good": {"good": 1, "bad": -3}}
 
@@ -119,3 +120,11 @@ def test_the_command_prints_figures_and_passes_no_judgement(model, tmp_path, cap
     assert main(["evaluate", str(tmp_path / "model.json"), str(tmp_path / "new.csv"), "--by", "area"]) == 0
     printed = capsys.readouterr().out
     assert all(part in printed for part in ("By area", "north", "Ratio")) and "fair" not in printed.lower()
+
+
+@pytest.mark.parametrize("cut", [23, 37, 52])
+def test_a_drivers_bands_end_at_the_trees_own_cut(cut):
+    frame = loans().assign(late=lambda frame: np.where(frame.age < cut, "yes", "no"))
+    analysis = analyse(frame[["age", "late"]], "late")
+    _, gains = profile_of(analysis, 0, 10, model_wording(analysis.model).main_cuts(0))
+    assert set(gains.rate.round(9)) == {0, 1} and len(gains.rate) > 3

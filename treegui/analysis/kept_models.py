@@ -85,7 +85,7 @@ def gone_back(analysis: Analysis, name: str, progress: Progress) -> Analysis:
         restored = binding.on_training_rows(restored, progress)
     if table is not None and not is_on_show:
         restored = shown_if_it_can_be(restored, table, progress)
-    for option in ("payoffs", "act_on", "actions", "budget"):
+    for option in ("payoffs", "currency", "act_on", "actions", "budget"):
         is_same_outcome = option != "budget" or chosen.options.get("outcome") == kept.options.outcome
         if (value := chosen.options.get(option)) and is_same_outcome and restored.options.applies(option):
             with suppress(TreeguiError):  # The kept tree may know other classes.

@@ -76,6 +76,7 @@ def without_table(model: Predictor) -> Analysis:
         actions=named_actions(model.target),
         action_ranges=named_ranges(model.target),
         budget=rule.budget,
+        currency=model.target.currency,
         balance=bool(rule.class_weights),
         weights=model.weights,
         weights_as=model.weights_as,

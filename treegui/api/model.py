@@ -299,8 +299,8 @@ class Model:
 
         Args:
             leaves: From the number of a leaf, or a scorecard's band, to its class or action. None frees it.
-            **options: `payoffs`, `budget`, `cutoff`, `act_on`, `actions` or `action_ranges`, and for an experiment
-                `cost` or `worth`, as for `train`. None removes one.
+            **options: `payoffs`, `currency`, `budget`, `cutoff`, `act_on`, `actions` or `action_ranges`, and for an
+                experiment `cost` or `worth`, as for `train`. None removes one.
 
         Warns:
             TreeguiWarning: If whole groups leave part of a budget unspent. Only `train` and a project's model have the

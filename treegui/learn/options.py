@@ -49,6 +49,11 @@ class Options:
         "missing pair earns 0.",
         affects=_OF_CLASSES | Affects.DECISION, panel=None,
     )  # fmt: skip
+    currency: str | None = _option(
+        None, "Currency", "text", "none",
+        "The sign to show with payoffs and costs, such as £. In the window, type it with an amount.",
+        affects=Affects.PROBLEM | Affects.TARGET | Affects.DECISION, panel=None,
+    )  # fmt: skip
     budget: float | None = _option(
         None, "Budget", "number", "none",
         "The share of rows that you can act on. The best rows are chosen.",

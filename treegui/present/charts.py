@@ -98,14 +98,20 @@ def payoff_chart(scores: ClassScores, target: Target, rows: str) -> Chart | None
     name, alike = quoted_action(target, label), f"{quoted_action(target, scores.best_for_all)} for every row"
 
     def read(share: float, payoff: float) -> str:
-        return f"With {name} for the best {percent(share)} of rows, the payoff is {amount(payoff)}"
+        return f"With {name} for the best {percent(share)} of rows, the payoff is {target.money_text(payoff)}"
 
     series = [
         _series(Mark.DASHED, [0, 1], [scores.baseline_payoff] * 2, MUTED, alike),
         _series(Mark.LINE, *_thinned(*curve), ABOVE, "At each share", read),
         _series(Mark.MARKER, scores.share_given(label), scores.payoff.value, INK, "This policy", read),
     ]
-    return Chart("Payoff", rows, _share_axis(f"Share that gets {name}, best first"), Axis("Payoff", brief), series)
+    return Chart(
+        "Payoff",
+        rows,
+        _share_axis(f"Share that gets {name}, best first"),
+        Axis("Payoff", brief, unit=target.currency),
+        series,
+    )
 
 
 @score_chart(NumberScores)
@@ -245,7 +251,7 @@ def payoff_by_size_chart(analysis: Analysis, progress: Progress) -> Chart | None
     if not analysis.model.target.decision.payoffs:
         return None
     curve, rows = curves.payoff_by_size(analysis, progress), analysis.rows
-    read = partial(_size_reading, "With {groups}, the payoff is {value} a row", amount)
+    read = partial(_size_reading, "With {groups}, the payoff is {value} a row", analysis.model.target.money_text)
     series = [_series(Mark.LINE, curve.leaves, curve.training, BELOW, "Training", read)]
     note = "There are no test rows, and training rows favour the largest tree."
     if curve.held_out is not None:

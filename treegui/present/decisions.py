@@ -6,7 +6,7 @@ from functools import singledispatch
 import numpy as np
 
 from treegui.analysis.analysis import Analysis
-from treegui.base.words import amount, count, figure, listing, percent
+from treegui.base.words import count, listing, percent
 from treegui.learn.deciding.policy import OUT_OF_REACH
 from treegui.model.deciding.nodes import UNSET, Allocation, decisions_in_force, leaf_allocation
 from treegui.model.deciding.payoffs import break_even, cells_in
@@ -17,6 +17,7 @@ from treegui.model.targets.classes import class_name
 from treegui.model.tree import Mark
 from treegui.model.words.wording import is_overruled_by_expectation
 from treegui.present.spelling import MOST_LISTED, joined, listed_numbers
+from treegui.table.units import show_value
 
 _NEARLY_SPENT = 0.95  # Of a budget. What is left then needs no explaining.
 
@@ -45,7 +46,8 @@ def payoff_sentences(target: Target) -> list[str]:
     """The amounts as the user gave them, with a sentence for each action that has any."""
     by_action = defaultdict(list)
     for (label, actual), worth in sorted(cells_in(target.decision).items(), key=lambda cell: cell[0]):
-        by_action[label].append(f"{worth if isinstance(worth, str) else figure(worth)} if {class_name(target, actual)}")
+        text = worth if isinstance(worth, str) else show_value(worth, target.currency, digits=4)
+        by_action[label].append(f"{text} if {class_name(target, actual)}")
     return [
         f"{choosing(target, label)} brings {listing(parts, most=MOST_LISTED)}." for label, parts in by_action.items()
     ]
@@ -119,7 +121,7 @@ def _shortfall(model: Predictor, spent: Allocation) -> str:
         return sentence
     amounts = tree.amounts_at(leaf)
     gain = target.merit(tree.mean[leaf, : target.width], amounts)[0] * share * tree["rows"][0]
-    return f"{sentence} That is worth {amount(gain)}."
+    return f"{sentence} That is worth {target.money_text(gain)}."
 
 
 def _cut_account(model: Predictor, budget: str) -> str:
@@ -134,7 +136,8 @@ def _cut_account(model: Predictor, budget: str) -> str:
     if rule.budget_cut >= OUT_OF_REACH:
         return f"The budget of {budget} has no room for any row that the model would choose."
     if model.payoff_features:
-        return f"The budget of {budget} takes the rows that are expected to gain {amount(rule.budget_cut)} or more."
+        least = target.money_text(rule.budget_cut)
+        return f"The budget of {budget} takes the rows that are expected to gain {least} or more."
     name, chance = class_name(target, target.acted_on), percent(min(rule.budget_cut, 1), 1)
     sentence = f"The budget of {budget} takes the rows whose chance of {name} is {chance} or more."
     if target.is_binary and target.acted_on != target.outcome:

@@ -7,7 +7,7 @@ import numpy as np
 
 from treegui.analysis.analysis import Analysis
 from treegui.base.arrays import Integers
-from treegui.base.words import amount, count, shortened
+from treegui.base.words import count, shortened
 from treegui.model.deciding.nodes import UNSET, decisions_in_force
 from treegui.model.predictor import Predictor
 from treegui.model.words.conditions import WHOLE, leaf_rules
@@ -60,7 +60,7 @@ def segments_table(analysis: Analysis, segments: Segments, view: View) -> Table:
     else:
         figures = share_columns(segments)
     if segments.gains.payoff is not None:
-        figures.append(Column.numbers("payoff", "Payoff", segments.gains.payoff, amount))
+        figures.append(Column.numbers("payoff", "Payoff", segments.gains.payoff, segments.target.money_text))
     for number, sums in enumerate(segments.sums):
         figures.append(Column.numbers(f"sum_{number}", sums.of.heading, sums.values, sums.text))
     is_withheld = segments.is_withheld
@@ -167,6 +167,6 @@ def selection_text(segments: Segments, places: Integers) -> str:
     if segments.has_outcome:
         parts.append(wording_of(segments.target).selection_figures(segments, places))
     if gains.payoff is not None:
-        parts.append(earnings(gains.payoff[0]))
+        parts.append(earnings(gains.payoff[0], segments.target))
     parts += [f"{sums.of.heading} {sums.text(sums.pooled(places).values[0])}" for sums in segments.sums]
     return f"{count(len(places), 'group')}: {' · '.join(parts)}"

@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.editing.editor import card_of
 from treegui.base.progress import Progress
-from treegui.base.words import count, percent, set_apart
+from treegui.base.words import count, percent
 from treegui.learn.fit import Fit
 from treegui.model.deciding.nodes import is_decided
 from treegui.model.deciding.payoffs import action_steps
@@ -21,6 +21,7 @@ from treegui.model.words.scorecard import number_text, pass_marks, straddle_note
 from treegui.present.blocks import Findings, KeyFigure
 from treegui.present.quality import verdict
 from treegui.present.scorecard import strongest_lines
+from treegui.present.spelling import title_names
 from treegui.results.policy import has_policy
 from treegui.results.validation import Basis, fairest, usual_basis
 
@@ -74,6 +75,10 @@ class ModelWording(Generic[Kind]):
         target, (cuts, choices) = self.model.target, action_steps(self.model.target)
         return f"Chance of {target.class_names[target.outcome]}", [percent(cut, 1) for cut in cuts], choices.tolist()
 
+    def main_cuts(self, place: int) -> list[float]:
+        """The thresholds on a feature that a reader has seen, and so expects in its chart. The main ones are first."""
+        return []
+
     def note_on_new_rule(self) -> str:
         """For a model whose rule was changed without its training rows."""
         return ""
@@ -101,7 +106,7 @@ class TreeWording(ModelWording[SingleTree]):
         model = self.model
         if not model.n_splits:
             return _NO_QUESTION
-        first, depth = set_apart(model.features[model.tree["feature"][0]].title), int(model.tree.depth.max())
+        first, depth = title_names(model.features[model.tree["feature"][0]].title)[0], int(model.tree.depth.max())
         if depth == 1:
             return f"One question, about {first}, sorts the rows into {model.n_leaves:,} groups"
         return f"At most {depth} questions, starting with {first}, sort the rows into {model.n_leaves:,} groups"
@@ -118,6 +123,12 @@ class TreeWording(ModelWording[SingleTree]):
     @property
     def has_groups_to_chart(self) -> bool:
         return self.model.n_leaves <= _MOST_GROUPS_CHARTED
+
+    def main_cuts(self, place: int) -> list[float]:
+        tree = self.model.tree
+        nodes = [node for node in range(len(tree)) if not tree.is_leaf[node] and tree["feature"][node] == place]
+        nodes.sort(key=lambda node: -tree["weight"][node])
+        return list(dict.fromkeys(cut for node in nodes for cut in tree.split(node).keys))
 
     def hand_edits(self, fit: Fit) -> Edits:
         tree, is_shown = fit.grown.tree, fit.is_shown

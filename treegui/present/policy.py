@@ -6,7 +6,7 @@ import numpy as np
 
 from treegui.analysis.analysis import Analysis
 from treegui.base.arrays import Integers, Mask
-from treegui.base.words import amount, percent
+from treegui.base.words import percent
 from treegui.metrics.gains import Gains
 from treegui.model.deciding.nodes import UNSET
 from treegui.model.predictor import Predictor
@@ -58,17 +58,17 @@ def recommendation(tested: Tested) -> Answer:
 
     earned, simple = policy.payoff.value, max(everyone, no_one, key=lambda plan: plan.payoff.value)
     stage = "training" if tested.basis is Basis.TRAINING else "testing"
-    title = f"{action}: that earned {amount(earned)} in {stage}"
+    title = f"{action}: that earned {target.money_text(earned)} in {stage}"
     if earned < 0:
-        title = f"{action}: that cut the loss to {amount(-earned)} in {stage}"
+        title = f"{action}: that cut the loss to {target.money_text(-earned)} in {stage}"
     can_be_followed = simple is no_one or target.decision.budget is None
     if earned <= no_one.payoff.value or (can_be_followed and earned <= simple.payoff.value):
         title = f"The policy earned no more in {stage} than choosing none"
         if can_be_followed and simple is everyone:
             title = f"The policy earned no more in {stage} than choosing all"
-    sentences = [_payoff_sentence("Choosing all", everyone), _payoff_sentence("Choosing none", no_one)]
+    sentences = [_payoff_sentence("Choosing all", everyone, target), _payoff_sentence("Choosing none", no_one, target)]
     if policy.share and not np.isnan(policy.payoff.low):
-        low, high = amount(policy.payoff.low), amount(policy.payoff.high)
+        low, high = target.money_text(policy.payoff.low), target.money_text(policy.payoff.high)
         sentences.append(f"Allowing for chance, the policy's payoff lies between {low} and {high} (95% interval).")
     return Answer(title, line, " ".join(sentences))
 
@@ -79,20 +79,20 @@ def _budget_against_share(target: Target, share: float) -> str:
     return f"The policy was set for a budget of {100 * budget:g}%, and takes {percent(share)} of these rows."
 
 
-def _payoff_sentence(name: str, plan: Alternative) -> str:
+def _payoff_sentence(name: str, plan: Alternative, target: Target) -> str:
     if not (payoff := plan.payoff.value):
         return f"{name} would earn nothing."
     if payoff < 0:
-        return f"{name} would lose {amount(-payoff)}."
-    return f"{name} would earn {amount(payoff)}."
+        return f"{name} would lose {target.money_text(-payoff)}."
+    return f"{name} would earn {target.money_text(payoff)}."
 
 
 def offer_text(offer: Offer) -> str:
-    gain, rows = offer.gain, rows_tested(offer.now)
+    gain, rows, money = offer.gain, rows_tested(offer.now), offer.now.targets[0].money_text
     if gain.value > 0:
-        line = f"A tree that is grown for these payoffs earns {amount(gain.value)} more on {rows}."
+        line = f"A tree that is grown for these payoffs earns {money(gain.value)} more on {rows}."
     else:
-        line = f"A tree that is grown for these payoffs does no better on {rows}: it earns {amount(-gain.value)} less."
+        line = f"A tree that is grown for these payoffs does no better on {rows}: it earns {money(-gain.value)} less."
     return line if gain.low > 0 or gain.high < 0 else f"{line} The difference could be chance."
 
 
@@ -106,7 +106,7 @@ def alternatives_table(tested: Tested) -> Table:
         Column.shares("found", f"Share of all {target.words.subject}", [plan.found for plan in plans]),
     ]
     if target.decision.payoffs:
-        columns.append(Column.numbers("payoff", "Payoff", [plan.payoff.value for plan in plans], amount))
+        columns.append(Column.numbers("payoff", "Payoff", [plan.payoff.value for plan in plans], target.money_text))
     return Table("Against the simple alternatives", columns, f"On {rows_tested(tested)}.")
 
 
@@ -114,7 +114,9 @@ def alternatives_chart(tested: Tested) -> Chart:
     """Without payoffs, taking every row finds most. So the plans that take any rows are compared by their rates."""
     target, table = tested.targets[0], alternatives_table(tested)
     if target.decision.payoffs:
-        return against_chart("Payoff of each plan", table.note, table["plan"].texts, table["payoff"].values, amount)
+        return against_chart(
+            "Payoff of each plan", table.note, table["plan"].texts, table["payoff"].values, target.money_text
+        )
     if table["share"].values[0]:
         table = table.take(np.flatnonzero(table["share"].values))
     found = [f"{percent(share)} of all {target.words.subject}" for share in table["found"].values]
@@ -155,7 +157,7 @@ def _part_a_pair(analysis: Analysis, rules: list[PolicyRule]) -> Mask:
 def _figures(target: Target, gains: Gains, prefix: str, rows: str, is_withheld: Mask) -> list[Column]:
     of_outcome = [Column.shares(f"{prefix}rate", f"{rows} {target.words.figure}", gains.rate)]
     if gains.payoff is not None:
-        of_outcome.append(Column.numbers(f"{prefix}payoff", f"{rows} payoff", gains.payoff, amount))
+        of_outcome.append(Column.numbers(f"{prefix}payoff", f"{rows} payoff", gains.payoff, target.money_text))
     share = Column.shares(f"{prefix}share", f"{rows} share", gains.share)
     return [share, *(column.without(is_withheld) for column in of_outcome)]
 

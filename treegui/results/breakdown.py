@@ -133,14 +133,21 @@ def _breakdown(analysis: Analysis, name: str, most: int) -> Breakdown:
     )
 
 
-def cells_of(feature: Feature, values: Floats, sample: Sample, most: int, fewest: int = FEWEST_TO_SHOW) -> Cells:
-    """At most `most` categories have a cell of their own. The others share one."""
+def cells_of(
+    feature: Feature,
+    values: Floats,
+    sample: Sample,
+    most: int,
+    fewest: int = FEWEST_TO_SHOW,
+    cuts: Sequence[float] = (),
+) -> Cells:
+    """At most `most` categories have a cell of their own. The others share one. Bands end at the first `cuts`."""
     is_known = ~np.isnan(values)
     known: Integers
     if feature.kind == "category":
         names, known = [feature.text(level) for level in range(len(feature.levels))], values[is_known].astype(np.int64)
     else:
-        names, known = _bands(feature, values[is_known], sample.part(is_known), fewest)
+        names, known = _bands(feature, values[is_known], sample.part(is_known), fewest, cuts[: _BANDS - 1])
     places = np.full(len(values), len(names))
     places[is_known] = known
     return _without_small_cells(
@@ -169,16 +176,21 @@ def _without_small_cells(cells: Cells, sample: Sample, most: int, fewest: int) -
     return Cells(names, moved[cells.places], len(shown) if len(names) > len(shown) else None)
 
 
-def _bands(feature: Feature, values: Floats, sample: Sample, fewest: int) -> tuple[list[str], Integers]:
+def _bands(
+    feature: Feature, values: Floats, sample: Sample, fewest: int, cuts: Sequence[float]
+) -> tuple[list[str], Integers]:
     """Their names, and each value's band. The outer ones are open, as the least and the greatest are single rows'."""
     distinct, places = np.unique(values, return_inverse=True)
     if not len(distinct):
         return [], places
     rows = rows_in(sample, places, len(distinct))
     below = np.append(0, np.cumsum(rows))
-    wanted = (
-        distinct[1:] if len(distinct) <= _MOST_NUMBERS else round_edges(feature, distinct, rows * 1.0, _BANDS, _SLACK)
-    )
+    wanted = distinct[1:]
+    if len(distinct) > _MOST_NUMBERS:
+        wanted = np.array(round_edges(feature, distinct, rows * 1.0, _BANDS, _SLACK))
+        # A round edge gives way to a cut that is within half a band of it.
+        gaps = np.abs(below[distinct.searchsorted(wanted), None] - below[distinct.searchsorted(cuts)])
+        wanted = np.union1d(wanted[(gaps >= max(below[-1] / _BANDS / 2, fewest)).all(axis=1)], cuts)
     edges, starts = list[float](), [0]
     for edge, (start, end) in zip(wanted, pairwise([*distinct.searchsorted(wanted), len(distinct)]), strict=True):
         if min(below[start] - below[starts[-1]], below[end] - below[start]) >= fewest:
@@ -204,7 +216,7 @@ def _band_name(feature: Feature, low: float | None, high: float | None, is_whole
     return ("{} to before {}" if is_date else "{} to under {}").format(spell(low), spell(high))
 
 
-def profile_of(analysis: Analysis, place: int, most: int) -> tuple[Cells, Gains] | None:
+def profile_of(analysis: Analysis, place: int, most: int, cuts: Sequence[float] = ()) -> tuple[Cells, Gains] | None:
     """The outcome for each value of one of the model's features, on the rows that explain the model."""
     feature, problem, columns = analysis.features[place], analysis.problem, columns_of(analysis.prepared)
     sources = {fold(source.name) for source in feature.sources}
@@ -213,7 +225,6 @@ def profile_of(analysis: Analysis, place: int, most: int) -> tuple[Cells, Gains]
     values = problem.columns[place][problem.rows]
     if feature.kind == "category":
         values = np.where(values < 0, np.nan, values)
-    cells = cells_of(
-        feature, values, problem.sample, most, max(min(problem.n_rows // 20, FEWEST_TO_QUOTE), FEWEST_TO_SHOW)
-    )
+    fewest = max(min(problem.n_rows // 20, FEWEST_TO_QUOTE), FEWEST_TO_SHOW)
+    cells = cells_of(feature, values, problem.sample, most, fewest, cuts)
     return (cells, gains_of(analysis.training_scores[0], cells.places, len(cells))) if len(cells) > 1 else None

@@ -43,6 +43,11 @@ def unit_for(sign: str) -> str:
     return _SIGNS.get(sign, sign)
 
 
+def currency_in(text: str) -> str | None:
+    """The first that is written in it."""
+    return unit_for(sign[0]) if (sign := regex.search(CURRENCY, text)) else None
+
+
 def show_value(value: float, unit: str | None, digits: int | None = None) -> str:
     """Such as $1,395, 12%, 1:30:00 or 09:15. Unless rounded to `digits`, `read_value` gives this very number back."""
     value = float(value)
@@ -68,6 +73,11 @@ def show_total(value: float, unit: str | None) -> str:
     if unit is None:
         return amount(value)
     return show_value(value, DURATION if unit == TIME_OF_DAY else unit, digits=3)
+
+
+def show_money(value: float, currency: str | None) -> str:
+    """Rounded as `amount` rounds it, with the currency's sign if there is one."""
+    return show_value(value, currency, digits=4 if 1 <= abs(value) < 100 else 3) if currency else amount(value)
 
 
 def show_roughly(value: float, unit: str | None, digits: int = 4) -> str:
@@ -105,8 +115,8 @@ def unit_of_format(number_format: str) -> str | None:
     codes = regex.sub(r'"[^"]*"|\\.', "", shown)
     if "%" in codes:
         return PERCENT
-    if sign := regex.search(CURRENCY, shown.replace("\\", "")):
-        return unit_for(sign[0])
+    if currency := currency_in(shown.replace("\\", "")):
+        return currency
     if regex.search(r"(?i)\[[hms]+\]|^mm?:ss", codes):
         return DURATION
     measure = regex.search(r'(?:[0#]|General)(?:\\? )?" ?(\pL[^"]{0,11})"$', positive)

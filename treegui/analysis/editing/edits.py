@@ -19,6 +19,7 @@ from treegui.learn.figures import constrained, remeasured, tree_gains
 from treegui.learn.learners.learner import with_predictions
 from treegui.learn.learners.registry import learn
 from treegui.learn.options import Options
+from treegui.learn.prepare import outcome as prepared_outcome
 from treegui.model.deciding.nodes import with_decisions_of
 from treegui.model.targets import Target
 from treegui.model.tree import Mark, Split, Tree
@@ -81,14 +82,20 @@ def named(analysis: Analysis, node: int, name: str) -> Analysis:
     return _with_tree(analysis, replace(analysis.grown, names={key: text for key, text in names.items() if text}))
 
 
-def with_outcome(analysis: Analysis, outcome: int) -> Analysis:
-    """A cut-off, a budget or a range was for the old outcome, so it is removed. Directions keep their meaning."""
+def with_outcome(analysis: Analysis, chosen: int | None) -> Analysis:
+    """With None, no class is singled out.
+
+    A cut-off, a budget or a range was for the old outcome, so it is removed. Directions keep their meaning.
+    """
     target, options = analysis.model.target, analysis.options
+    outcome, name = (target.outcome, None) if chosen is None else (chosen, target.class_names[chosen])
+    if chosen is None and (setup := analysis.rows.setup):  # The groups are ranked as if none had ever been chosen.
+        outcome = prepared_outcome.with_outcome(target, setup.whole.truth[0], None, Options()).outcome
     flipped = options.monotonic and outcome != target.outcome
     monotonic = {name: -way for name, way in (options.monotonic or {}).items()} if flipped else options.monotonic
-    options = replace(options, outcome=target.class_names[outcome], cutoff=None, budget=None, monotonic=monotonic)
+    options = replace(options, outcome=name, cutoff=None, budget=None, monotonic=monotonic)
     options = replace(options, action_ranges=())
-    target = replace(target, outcome=outcome, focused=True).with_rule(options.given())
+    target = replace(target, outcome=outcome, focused=chosen is not None).with_rule(options.given())
     return editor_of(analysis).brought_up_to_date(with_target(analysis, options, target))
 
 

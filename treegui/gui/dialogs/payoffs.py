@@ -13,7 +13,7 @@ from treegui.analysis.editing.typed import typed_value
 from treegui.analysis.session import Session
 from treegui.analysis.steps import Step
 from treegui.base.errors import TreeguiError
-from treegui.base.words import exact, find_name
+from treegui.base.words import find_name
 from treegui.formula.syntax import Form, bracketed, parse
 from treegui.gui.dialogs import prompts
 from treegui.gui.dialogs.actions import MOST_FIELDS, ActionsForm, quoted_names
@@ -33,6 +33,7 @@ from treegui.model.deciding.payoffs import (
 from treegui.model.features import Feature
 from treegui.model.targets import Target
 from treegui.present.decisions import payoffs_account
+from treegui.table.units import currency_in, show_value
 
 _QUESTIONS = {
     "earned": "One that really is {acted_on} earns",
@@ -51,7 +52,9 @@ def ask_for_payoffs(parent: QWidget, session: Session) -> None:
     if not prompts.accepted(dialog):
         return
     payoffs = named_payoffs(dialog.cells, dialog.target)
-    changes = {"payoffs": payoffs, **dialog.actions_form.changes()} if payoffs else {"payoffs": None}
+    changes = {"payoffs": payoffs, "currency": dialog.currency, **dialog.actions_form.changes()}
+    if not payoffs:
+        changes = {"payoffs": None, "currency": None}
     if payoffs or dialog.target.decision.payoffs:
         name = "Set the payoffs" if payoffs else "Remove the payoffs"
         session.do(Step(name, lambda analysis, _: deciding.with_rule(analysis, **changes)))
@@ -61,7 +64,7 @@ class PayoffsDialog(Dialog):
     def __init__(self, parent: QWidget, analysis: Analysis) -> None:
         super().__init__(parent, "What is each result worth?")
         self.target = target = analysis.model.target
-        self.cells = cells_in(target.decision)
+        self.cells, self.currency = cells_in(target.decision), target.currency
         self.columns = analysis.prepared.frame.columns.tolist() if analysis.can_train else []
         self.actions_form, self.matrix = ActionsForm(target, with_names=target.width <= MOST_FIELDS), _Matrix(target)
         self.fields = {name: QLineEdit(placeholderText="0") for name in _QUESTIONS}
@@ -109,11 +112,11 @@ class PayoffsDialog(Dialog):
         self.uses_matrix.setChecked(terms is None)
         self.table.setVisible(terms is None)
         with QSignalBlocker(self.matrix):
-            self.matrix.show_cells(self.cells)
+            self.matrix.show_cells(self.cells, self.currency)
         for name, field in self.fields.items():
             self.actions_form.form.setRowVisible(field, terms is not None)
             with QSignalBlocker(field):
-                field.setText(_text(getattr(terms, name, 0)))
+                field.setText(_text(getattr(terms, name, 0), self.currency))
         self._read()
         self.actions_form.adjustSize()  # Or it keeps the room of the rows that were hidden.
         self.actions_form.updateGeometry()
@@ -127,14 +130,14 @@ class PayoffsDialog(Dialog):
             self.meaning.setText(_CHOOSE_A_SIDE)
             return
         try:
-            cells = self._typed_cells()
+            cells, currency = self._typed_cells(), self._typed_currency()
             checked_payoffs(named_payoffs(cells, self.target) or {})
             target = self.actions_form.named_target()
         except TreeguiError as error:
             self.meaning.setText(str(error))
             self.ok.setEnabled(False)
             return
-        self.cells = cells
+        self.cells, self.currency = cells, currency
         meaning = payoffs_account(target.with_decision(payoffs=payoff_matrix(cells, target.width), formulas=()))
         if has_formulas(cells):
             meaning = "Each result will be valued by its row's own amounts."
@@ -156,6 +159,15 @@ class PayoffsDialog(Dialog):
         if any(_text(amounts[name]).startswith(("-", "−")) for name in ("lost", "cost", "missed")):
             raise TreeguiError("Write a loss or a cost without a minus sign.")
         return TwoClassPayoffs(label=self.actions_form.acted_on.currentIndex(), **amounts).cells
+
+    def _typed_currency(self) -> str | None:
+        texts = (
+            self.matrix.texts().values() if self.uses_matrix.isChecked() else map(QLineEdit.text, self.fields.values())
+        )
+        signs = {currency_in(text) for text in texts if "[" not in text} - {None}
+        if len(signs) > 1:
+            raise TreeguiError("Write all the amounts in one currency.")
+        return next(iter(signs), None)
 
     def _amount(self, text: str) -> Amount:
         if "[" not in text:
@@ -181,15 +193,15 @@ class _Matrix(QTableWidget):
         self.horizontalHeader().setMinimumSectionSize(max(map(self.columnWidth, range(target.width))))
         self.horizontalHeader().setSectionResizeMode(self.horizontalHeader().ResizeMode.Stretch)
 
-    def show_cells(self, cells: Cells) -> None:
+    def show_cells(self, cells: Cells, currency: str | None) -> None:
         self.clearContents()
         for place, amount in cells.items():
-            self.setItem(*place, QTableWidgetItem(_text(amount)))
+            self.setItem(*place, QTableWidgetItem(_text(amount, currency)))
 
     def texts(self) -> dict[tuple[int, int], str]:
         places = [(predicted, actual) for predicted in range(self.rowCount()) for actual in range(self.rowCount())]
         return {place: item.text() for place in places if (item := self.item(*place))}
 
 
-def _text(amount: Amount) -> str:
-    return amount if isinstance(amount, str) else exact(amount) if amount else ""
+def _text(amount: Amount, currency: str | None = None) -> str:
+    return amount if isinstance(amount, str) else show_value(amount, currency) if amount else ""

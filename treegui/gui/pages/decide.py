@@ -69,6 +69,7 @@ from treegui.results.segments import Segments, View, row_places, rows_of, segmen
 from treegui.scoring.ranking import Top
 
 _LEAST_HEIGHT = 260
+_LOWEST_CHART, _TALLEST_CHART_CARD = 170, 380
 _ORDER = "The groups are listed best first, as the model ranks them."
 _FEW_LAST = "Groups of under {rows:,} training rows are less sure, so larger ones come first."
 _NO_OUTCOME = (
@@ -124,7 +125,9 @@ class DecidePage(Page):
             self.card.top.insertWidget(place, tool)
         self.chart = ChartCard(exports)
         self.treating = Card("Whom to treat", self.offer_rule)
-        self.side = holding(column(self.rules, self.treating, self.chart, STRETCH, spacing=GAP))
+        self.side = holding(side := column(self.rules, self.treating, self.chart, grows=self.chart, spacing=GAP))
+        side.addStretch(0)
+        self.chart.view.least_height = _LOWEST_CHART
         columns = Columns(self.views, self.side, stretches=(7, 3), narrowest=1100)
         self.lay_out(columns, grows=columns)
 
@@ -167,10 +170,11 @@ class DecidePage(Page):
             self.cutoff.show_rule(target)
         if target.rule_options:
             self.offer_rule.show_rule(target)
-        self.invitation.setHidden(bool(target.decision.payoffs))
+        self.invitation.setVisible(target.decision.takes_likeliest)
         self.treating.setVisible(bool(target.rule_options))
         self.side.setVisible(has_choice or bool(target.rule_options) or listed.chart is not None)
         self.table.setMinimumHeight(px(_LEAST_HEIGHT))
+        self.chart.setMaximumHeight(px(_TALLEST_CHART_CARD))
         self.add.setVisible(listed.analysis.rows.exist)
         self.overrule.setVisible(has_choice)
         self.table.bold_phrases = column_names(listed.analysis.model)
@@ -298,7 +302,7 @@ class _PayoffTreeOffer(QWidget):
         super().__init__()
         self.session, self.text, self._tried = session, label(role="strong"), ref(session.analysis)
         grow = Step("Grow the tree for the payoffs", _trained_again, "Training", rebuilds=True)
-        self.grow = button("Grow it for the payoffs", partial(session.do, grow), role="main", icon="tree")
+        self.grow = button("Grow it for the payoffs", partial(session.do, grow), role="main")
         self.setLayout(column(divider(), self.text, row(self.grow, STRETCH)))
         self.hide()
 

@@ -4,17 +4,17 @@ import math
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker
-from PySide6.QtWidgets import QCheckBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from treegui.analysis import deciding
 from treegui.analysis.session import Session
 from treegui.base.errors import TreeguiError
-from treegui.base.words import exact
 from treegui.gui.widgets.basic import STRETCH, column, form, label, row, show_text, tip
 from treegui.gui.widgets.fields import Choice, PercentBox, text_field
 from treegui.learn.options import SPECS
 from treegui.model.targets import Target
 from treegui.table.inference.measures import read_value
+from treegui.table.units import currency_in, show_value
 
 _USUAL_BUDGET, _USUAL_CUTOFF = 0.2, 0.5  # Shown in the box until the user sets one.
 _WORTH = "The worth is that of one more {result}. Make it negative if you want fewer."
@@ -98,7 +98,11 @@ class OfferRule(QWidget):
             self.session.jobs.report(TreeguiError(f"{title} must be a number, such as 2.5."))
             self.show_rule(self.session.analysis.model.target)
         else:
-            _set_rule(self.session, f"Change “{title}”", name, value)
+            currency = currency_in(" ".join([text, *map(QLineEdit.text, self.amounts.values())]))
+            changes = {name: value, "currency": currency}
+            self.session.change(
+                f"Change “{title}”", lambda analysis, _: deciding.with_rule(analysis, **changes), joins=True
+            )
 
     def show_rule(self, target: Target) -> None:
         rule, measured = target.rule_options, target.measured
@@ -107,4 +111,4 @@ class OfferRule(QWidget):
         self.budget.show_share(rule["budget"], "")
         for name, field in self.amounts.items():
             if not field.isModified() and not self.session.is_busy:
-                field.setText("" if rule[name] is None else exact(rule[name]))
+                field.setText("" if rule[name] is None else show_value(rule[name], target.currency))

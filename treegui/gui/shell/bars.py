@@ -46,7 +46,7 @@ class TopBar(QFrame):
         self.target = _NameChoice("Column to predict", lambda name: session.predict([name]), "Choose a column…")
         self.target.setProperty("role", "strong")
         self.target.setToolTip(tip("What the tree should predict. To predict several, use a column's menu in Data."))
-        self.outcome = _NameChoice("Outcome of interest", self._choose_outcome, "any class")
+        self.outcome = _NameChoice("Outcome of interest", self._choose_outcome)
         self.is_ = label("is", "muted", wrap=False)
         self.outcome.setToolTip(tip(SPECS["outcome"].help))
         self.sources = button("", partial(context.go_to, PageName.DATA), "Choose the columns in Data", "aside")
@@ -86,7 +86,11 @@ class TopBar(QFrame):
         target = analysis.model.target if analysis.fit and analysis.targets == session.targets else None
         self._show_sides(target.comparison if target else {})
         target = target and target.measured
-        classes = zip(target.class_names, range(target.width), strict=False) if target else ()
+        classes: list[tuple[str, int | None]] = (
+            list(zip(target.class_names, range(target.width), strict=False)) if target else []
+        )
+        if len(classes) > 2 and not session.options.compare:
+            classes.insert(0, ("any class", None))
         self.outcome.offer(classes, target.outcome if target and target.has_outcome else None)
         for part in (self.is_, self.outcome):
             part.setVisible(self.outcome.count() > 1)
@@ -120,8 +124,10 @@ class TopBar(QFrame):
         self._fit_file_name()
         self._count_sources()
 
-    def _choose_outcome(self, outcome: int) -> None:
-        if self.session.options.compare:  # The tree itself is about the outcome, and so is grown again.
+    def _choose_outcome(self, outcome: int | None) -> None:
+        if (
+            outcome is not None and self.session.options.compare
+        ):  # The tree itself is about the outcome, and so is grown again.
             name = self.session.analysis.model.target.measured.class_names[outcome]
             self.session.change_options("Choose the outcome", lambda options: options.changed(outcome=name, worth=None))
             return

@@ -36,6 +36,7 @@ class ChartView(QWidget):
         self.reading: Reading | None = None
         self.lit: Collection[int] = ()  # The places of the bars that are selected.
         self.footnotes: list[str] = []  # What a saved picture must say besides the chart's note.
+        self.least_height: int | None = None  # If it may be lower than usual, to spare its page a scroll bar.
         self._readings: list[Reading] = []
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -63,6 +64,8 @@ class ChartView(QWidget):
         return True
 
     def heightForWidth(self, width: int) -> int:
+        if self.least_height:
+            return style.px(self.least_height)
         return round(chart_height(self.chart, width, style.px(style.SMALL), headed=False)) if self.chart else 0
 
     def sizeHint(self) -> QSize:

@@ -73,6 +73,7 @@ def _with_common_fields(target: Target, writer: FeatureWriter) -> Json:
         notation=target.notation,
         unit=target.unit,
         focused=target.focused,
+        currency=target.currency,
         spellings=dict(target.spellings) or None,
         formula=target.formula and writer.document(target.formula),
         tests=list(map(writer.document, target.tests)),
@@ -143,6 +144,8 @@ def _target(document: Json, reader: FeatureReader) -> Target:
         formula=reader.feature(document["formula"]) if "formula" in document else None,
         tests=tuple(map(reader.feature, document.get("tests", ()))),
     )
+    if "currency" in document:
+        target = replace(target, currency=str(document["currency"]))
     formulas = tuple(_payoff_formula(entry, target, reader) for entry in document.get("payoff_formulas", ()))
     return target.with_decision(formulas=formulas) if formulas else target
 

@@ -110,7 +110,7 @@ class ClassTarget(Target):
         )
         named = options.get("action_ranges", ())
         ranges = (ActionRange(low, high, place_of_choice(name, target)) for low, high, name in named)
-        return target.with_decision(ranges=tuple(ranges))
+        return replace(target.with_decision(ranges=tuple(ranges)), currency=options.get("currency"))
 
     def predictions(self, decisions: Array) -> pd.Series:
         is_mixed = len({type(label) for label in self.classes}) > 1

@@ -111,7 +111,8 @@ class Experiment(DifferenceTarget):
         pass
 
     def with_rule(self, options: Mapping[str, Any]) -> Self:
-        return replace(self, offer=Offer(**{name: options.get(name) for name in vars(self.offer)}))
+        offer = Offer(**{name: options.get(name) for name in vars(self.offer)})
+        return replace(self, offer=offer, currency=options.get("currency"))
 
     @property
     def rule_options(self) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from treegui.model.words.conditions import WHOLE
 from treegui.model.words.wording import node_words
 from treegui.output.pictures.shading import Shading
 from treegui.output.pictures.text import Line, Phrase, height_of, wrapped
+from treegui.present.blocks import scale_of
 
 CardWording = Callable[[int], CardWords]
 PADDING_ACROSS, PADDING_DOWN = 6.5, 3.0
@@ -117,12 +118,27 @@ class Cards:
     # Bars
 
     def bar_parts(self, leaf: int) -> list[tuple[float, str]]:
-        """Values and colours, to be laid end to end. Among several classes, the one that the card names is first."""
+        """Values and colours, to be laid end to end."""
         shading, means = self.shading, np.nan_to_num(self.tree.mean[leaf, self.model.outputs[0]])
         if shading.is_scale:
             return [(float(means[self.model.target.outcome]), shading.shade(leaf).colour)]
-        labels = dict.fromkeys([int(shading.hue[leaf]), *np.flatnonzero(means).tolist()])
-        return [(float(means[label]), shading.colours[label]) for label in labels]
+        return [(float(means[label]), shading.colours[label]) for label in self._stacked(leaf)]
+
+    def _stacked(self, leaf: int) -> list[int]:
+        """The classes in a bar. The steps of a scale keep their order, or else the one that the card names is first."""
+        present = np.flatnonzero(self.tree.mean[leaf, self.model.outputs[0]] > 0).tolist()
+        named = int(self.shading.hue[leaf])
+        order = dict.fromkeys([*scale_of(self.model.target), named, *present])
+        return [label for label in order if label == named or label in present]
+
+    def test_mark(self, leaf: int) -> float | None:
+        """Where the part of the bar that the card names would end, by its test rows."""
+        tested = self.words(leaf).test_value
+        if tested is None or self.shading.is_scale:
+            return tested
+        labels = self._stacked(leaf)
+        start = float(self.tree.mean[leaf, labels[: labels.index(self.shading.hue[leaf])]].sum())
+        return min(start + tested, 1.0)
 
     @property
     def bar_ends(self) -> tuple[float, float]:

@@ -212,7 +212,7 @@ class TreePicture:
             outline = fill if is_hatched else None
             marks.append(Box(left, room.top(), width, room.height(), 1.5, fill, outline, is_hatched=is_hatched))
             start = total
-        tested = self.cards.words(leaf).test_value
+        tested = self.cards.test_mark(leaf)
         if tested is not None and low <= tested <= high:
             left, top = place(tested) - _DOT / 2, room.center().y() - _DOT / 2
             marks.append(Box(left, top, _DOT, _DOT, _DOT / 2, theme.ink, theme.ground))

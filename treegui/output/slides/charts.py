@@ -160,7 +160,8 @@ def _add_bars(slide: Slide, placed: PlacedChart) -> Any:
     box.setHeight(min(box.height(), len(names) * _WIDEST_PITCH))
     data: Any = _BarData()
     lines = int(np.clip(box.height() / len(names) / (LINE_SPACING * points), 1, _MOST_LINES))
-    names_room = max(min(_WIDEST_NAMES * box.width(), box.width() - _AMPLE_BARS), _NARROWEST_NAMES * box.width())
+    widest = _WIDEST_NAMES * box.width() if lines > 1 else box.width()  # A name that cannot wrap would be cut short.
+    names_room = max(min(widest, box.width() - _AMPLE_BARS), _NARROWEST_NAMES * box.width())
     # Left to itself, an office program may not wrap a name, or may leave every second one out.
     wrapped = [Paragraph(name, points).first_lines(names_room - points, lines) for name in names]
     data.categories = ["\n".join(parts) or " " for parts in wrapped]

@@ -9,7 +9,7 @@ import pandas as pd
 
 from treegui.analysis.analysis import Analysis
 from treegui.base.arrays import Floats, Mask
-from treegui.base.words import amount, count, one_line, percent
+from treegui.base.words import count, one_line, percent
 from treegui.metrics.change import Metric, score_by
 from treegui.metrics.sample import FEWEST_TO_SHOW
 from treegui.model.targets import Target
@@ -101,7 +101,9 @@ def _table(found: Breakdown, target: Target, rows: str) -> Table:
         values, spell = [score_by(metric, scores) for scores in found.scores], metric_spelling(metric, target)
         columns.append(Column.of(metric.value, METRIC_HEADINGS[metric], values, spell, holds))
     if gains.payoff is not None:
-        columns.append(Column.numbers("payoff", "Payoff", gains.payoff, amount).without(_rests_on_few(found)))
+        columns.append(
+            Column.numbers("payoff", "Payoff", gains.payoff, target.money_text).without(_rests_on_few(found))
+        )
     return Table(f"Figures by {found.title}", columns, note)
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from treegui.base.words import amount, percent
+from treegui.base.words import percent
 from treegui.present import charts, groups, quality
 from treegui.present.blocks import Block, KeyFigure, KeyFigures, Role, Section, Text, against_chart
 from treegui.present.sections.context import Context, section
@@ -37,8 +37,10 @@ def experiment_opening(context: Context, wording: ExperimentWording) -> Iterator
         chosen, everyone = wording.treatments(analysis)
         figures = [KeyFigure(percent(chosen.share), f"of {rows} are treated")]
         if target.offer.is_in_money:
-            figures.append(KeyFigure(amount(chosen.payoff.value), "is the payoff, against 0 for treating none"))
-            figures.append(KeyFigure(amount(everyone.payoff.value), "is the payoff of treating all"))
+            figures.append(
+                KeyFigure(target.money_text(chosen.payoff.value), "is the payoff, against 0 for treating none")
+            )
+            figures.append(KeyFigure(target.money_text(everyone.payoff.value), "is the payoff of treating all"))
         else:
             figures.append(KeyFigure(target.text(chosen.effect.value), f"is the {wording.effect} on them"))
             figures.append(KeyFigure(target.text(everyone.effect.value), "on rows drawn at random"))

@@ -14,7 +14,7 @@ from treegui.present.charts import drivers_chart, finding_charts, groups_chart
 from treegui.present.headline import caption, findings
 from treegui.present.kinds import model_wording
 from treegui.present.sections.context import Context, section
-from treegui.present.spelling import joined, rows_text
+from treegui.present.spelling import joined, rows_text, title_names
 from treegui.present.targets import wording_of
 from treegui.present.targets.key_groups import group_figures
 from treegui.present.targets.wording import NOT_CAUSES
@@ -68,7 +68,7 @@ def drivers(context: Context, most_profiles: int = _MOST_PROFILES) -> Iterator[S
     if len(chart.y.names) < 3 and not profiles:  # The drawing says as much.
         return
     chart = replace(chart, series=[replace(series, colour=PLAIN) for series in chart.series])
-    names, texts = list(map(set_apart, chart.y.names)), chart.series[0].texts
+    names, texts = title_names(*chart.y.names), chart.series[0].texts
     title = f"The model rests on {names[0]} alone"
     if len(names) > 1:
         title = f"{names[0]} matters most ({texts[0]}), followed by {names[1]} ({texts[1]})"
@@ -77,15 +77,17 @@ def drivers(context: Context, most_profiles: int = _MOST_PROFILES) -> Iterator[S
     yield section("drivers", "Drivers", title, *blocks)
     if len(profiles) == _MOST_PROFILES:
         _, second, third = profiles
+        names = title_names(second.column, third.column)
         title = (
-            f"The {model.target.words.figure} runs from {second.low} to {second.high} with {second.column}, "
-            f"and from {third.low} to {third.high} with {third.column}"
+            f"The {model.target.words.figure} runs from {second.low} to {second.high} with {names[0]}, "
+            f"and from {third.low} to {third.high} with {names[1]}"
         )
         yield section("profiles", "Drivers", title, second.chart, third.chart, note)
 
 
 def _profile(analysis: Analysis, place: int) -> _Profile | None:
-    if (found := profile_of(analysis, place, _MOST_VALUES)) is None:
+    cuts = model_wording(analysis.model).main_cuts(place)
+    if (found := profile_of(analysis, place, _MOST_VALUES, cuts)) is None:
         return None
     (cells, gains), feature, target = found, analysis.model.features[place], analysis.model.target
     overall = float(gains.cases.sum() / gains.size.sum())
@@ -103,7 +105,7 @@ def _profile(analysis: Analysis, place: int) -> _Profile | None:
     column = set_apart(feature.title)
     title, note = f"The {figure}, by {column}", f"On {counted}. Orange is above the overall {spell(overall)}."
     chart = Chart(title, note, Axis(spell=spell, unit=target.unit), Axis(names=names), series)
-    return _Profile(column, spell(rates.min()), spell(rates.max()), chart)
+    return _Profile(feature.title, spell(rates.min()), spell(rates.max()), chart)
 
 
 def every_group(context: Context) -> Iterator[Section]:

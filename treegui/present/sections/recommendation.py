@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from treegui.base.words import amount, count, listing, percent, shortened
+from treegui.base.words import count, listing, percent, shortened
 from treegui.model.words.conditions import rule_text
 from treegui.present.blocks import (
     PLAIN,
@@ -68,7 +68,9 @@ def _key_figures(tested: Tested) -> KeyFigures | None:
         KeyFigure(target.figure_text(policy.rate), f"of those are {outcome}, against {overall} overall"),
     ]
     if target.decision.payoffs:
-        figures.insert(0, KeyFigure(amount(policy.payoff.value), f"is the payoff on {count(tested.n_rows, 'row')}"))
+        figures.insert(
+            0, KeyFigure(target.money_text(policy.payoff.value), f"is the payoff on {count(tested.n_rows, 'row')}")
+        )
     elif target.acted_on == target.outcome and at_random.found > 0:
         figures.append(KeyFigure(f"{policy.found / at_random.found:.1f}×", "as many as a random pick would find"))
     return KeyFigures(figures)

@@ -27,7 +27,7 @@ from treegui.table.databases.source import Database
 
 _MOST_LISTED = 20  # Names in one list. More would fill the page, and are counted.
 _LONGEST_ROW = 600  # Characters. More sentences go on in the next row, which can start a page.
-_TOLD_ELSEWHERE = ("algorithm", "columns", "ignore", "derive", "payoffs")
+_TOLD_ELSEWHERE = ("algorithm", "columns", "ignore", "derive", "payoffs", "currency")
 _LEFT_OUT = {
     LeftOut.WEIGHTS: "Used only as row weights: {columns}.",
     LeftOut.COMPARED: "Used only for the comparison: {columns}.",

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from treegui.base.arrays import Array, Floats
-from treegui.base.words import amount, count, percent, shortened
+from treegui.base.words import count, percent, shortened
 from treegui.metrics.change import Metric
 from treegui.metrics.sample import Sample
 from treegui.metrics.scores import ClassScores, Estimate
@@ -92,18 +92,19 @@ class ClassWording(Wording[ClassScores]):
         )
 
     def _in_money(self, scores: ClassScores, rows: str) -> Verdict:
-        choice, alike = choosing(self.target, scores.best_for_all), amount(abs(scores.baseline_payoff))
+        money = self.target.money_text
+        choice, alike = choosing(self.target, scores.best_for_all), money(abs(scores.baseline_payoff))
         context = f"{choice} for every row earns {alike}."
         if scores.baseline_payoff < 0:
             context = f"{choice} for every row loses {alike}."
         if self.target.decision.budget is not None and (share := scores.share_given(self.target.acted_on)):
             found = percent(scores.found_by(self.target.acted_on))
             context += f" The {percent(share)} that it chooses hold {found} of all {self.outcome}."
-        total, each = amount(abs(scores.payoff.value)), amount(abs(scores.payoff_per_row))
+        total, each = money(abs(scores.payoff.value)), money(abs(scores.payoff_per_row))
         line = f"On {rows}, it earns {total}, or {each} a row."
         if scores.payoff.value < 0:
             line = f"On {rows}, it loses {total}, or {each} a row."
-        return Verdict(line, context, f"{earnings(scores.payoff_per_row)} a row")
+        return Verdict(line, context, f"{earnings(scores.payoff_per_row, self.target)} a row")
 
     # Scores
 
@@ -117,13 +118,13 @@ class ClassWording(Wording[ClassScores]):
         return KeyFigure(percent(scores.average_recall), "of each class is found, on average")
 
     def measures(self, scores: ClassScores, first: ClassScores) -> list[Measure]:
-        target, of_policy = self.target, []
+        target, money, of_policy = self.target, self.target.money_text, []
         if scores.payoffs:
             alike = f"{choosing(target, first.best_for_all)} for every row"
             of_policy += [
-                Measure("Payoff", with_interval(scores.payoff, amount), "What these rows bring, given the decisions"),
-                Measure("Payoff for each row", amount(scores.payoff_per_row), "To compare with a file of another size"),
-                Measure(alike, amount(scores.payoffs_if_alike[first.best_for_all]), "The payoff to beat"),
+                Measure("Payoff", with_interval(scores.payoff, money), "What these rows bring, given the decisions"),
+                Measure("Payoff for each row", money(scores.payoff_per_row), "To compare with a file of another size"),
+                Measure(alike, money(scores.payoffs_if_alike[first.best_for_all]), "The payoff to beat"),
             ]
         if (budget := target.decision.budget) is not None:
             action, share = quoted_action(target, target.acted_on), share_text(scores.share_given(target.acted_on))

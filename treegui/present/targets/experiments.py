@@ -7,7 +7,7 @@ import numpy as np
 
 from treegui.analysis.analysis import Analysis
 from treegui.base.arrays import Array
-from treegui.base.words import amount, count, listing, percent
+from treegui.base.words import count, listing, percent
 from treegui.metrics.scores import Estimate
 from treegui.metrics.sides import DifferenceScores
 from treegui.model.predictor import Predictor
@@ -102,7 +102,7 @@ class ExperimentWording(DifferenceWording):
             return []
         shares = self.target.treated_shares(analysis.model.tree)[segments.nodes]
         payoffs = shares * segments.gains.size * offer.payoffs(segment_sides(segments).difference)
-        return [Column.numbers("payoff", "Payoff", np.where(shares > 0, payoffs, 0), amount)]
+        return [Column.numbers("payoff", "Payoff", np.where(shares > 0, payoffs, 0), self.target.money_text)]
 
     def treatments(self, analysis: Analysis) -> tuple[Treatment, Treatment]:
         """By the tree, and of everyone, on the fairest rows."""
@@ -138,11 +138,14 @@ class ExperimentWording(DifferenceWording):
             overall = f"Treating rows at random gives {self.rate_text(everyone.effect)}."
             treated = f"On {rows}, the {self.effect} on those treated is {self.rate_text(chosen.effect)}."
             return [treated if chosen.share and analysis.model.n_splits else "", overall, *self.harm(analysis)]
-        cost, worth = amount(offer.cost or 0), amount(1 if offer.worth is None else offer.worth)
+        cost, worth = (
+            self.target.money_text(offer.cost or 0),
+            self.target.money_text(1 if offer.worth is None else offer.worth),
+        )
         prices = f"An offer costs {cost}, and each unit of {self.target.title} is worth {worth}."
         if self.target.are_rates:
             prices = f"An offer costs {cost}, and each further {self.target.plain.words.subject} is worth {worth}."
-        payoff, for_all = (with_interval(treated.payoff, amount) for treated in (chosen, everyone))
+        payoff, for_all = (with_interval(treated.payoff, self.target.money_text) for treated in (chosen, everyone))
         earns = f"On {rows}, that has a payoff of {payoff}, against {for_all} for treating all and 0 for treating none."
         if not chosen.share or math.isclose(chosen.share, 1):
             earns = f"On {rows}, treating all has a payoff of {for_all}, against 0 for treating none."

@@ -9,7 +9,7 @@ import numpy as np
 
 from treegui.analysis.analysis import Analysis, once_for_each_analysis
 from treegui.base.arrays import Floats, Integers, Mask
-from treegui.base.words import amount, count, percent, shortened
+from treegui.base.words import count, percent, shortened
 from treegui.model.predictor import Predictor
 from treegui.model.words.conditions import leaf_rules, rule_of, rule_text
 from treegui.present.blocks import (
@@ -189,7 +189,9 @@ def _finding(
     return Finding(
         sentence=figures.fill(phrases.finding, label, rate=figures.rate_text(rate), conditions=_in_words(conditions)),
         evidence=_evidence(analysis, figures, place, phrases),
-        name=figures.name(place) if payoff is None else f"{figures.name(place)} · {earnings(payoff[place])}",
+        name=figures.name(place)
+        if payoff is None
+        else f"{figures.name(place)} · {earnings(payoff[place], segments.target)}",
         node=None if segments.nodes is None else int(segments.nodes[place]),
         conditions=conditions,
         figure=figures.rate_text(rate),
@@ -215,10 +217,12 @@ def _evidence(analysis: Analysis, figures: GroupFigures, place: int, phrases: Ph
         figures.fill(phrases.group_size, label, group=figures.name(place), rows=rows, share=percent(share), found=found)
     ]
     if gains.payoff is not None and segments.decisions is None:
-        sentences.append(f"The payoff on those {rows} is {amount(gains.payoff[place])}.")
+        sentences.append(f"The payoff on those {rows} is {segments.target.money_text(gains.payoff[place])}.")
     if gains.payoff is not None and segments.decisions is not None:
         decision = choosing(segments.target, segments.decisions[place])
-        sentences.append(f"{decision} for those {rows} has a payoff of {amount(gains.payoff[place])}.")
+        sentences.append(
+            f"{decision} for those {rows} has a payoff of {segments.target.money_text(gains.payoff[place])}."
+        )
     if not math.isnan(figures.test_rates[place]):
         tested = count(int(figures.test_rows[place]), *analysis.rows.nouns)
         sentences.append(f"On {tested}: {figures.rate_text(figures.test_rates[place])}.")

@@ -8,7 +8,6 @@ import numpy as np
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.columns.column_totals import sums_by_node
 from treegui.base.arrays import Floats
-from treegui.base.words import amount
 from treegui.learn.figures import mean_worth
 from treegui.learn.problem import Problem
 from treegui.metrics.sample import Sample
@@ -43,7 +42,7 @@ def figures(
             expected = mean_worth(tree, problem, analysis.leaves[problem.rows])[leaves]
         for_each_row = expected[np.arange(len(leaves)), model.node_decisions[0][leaves]]
         n_rows = problem.n_rows if problem else rows[0]
-        found["Payoff"] = amount(float(for_each_row @ weight[leaves] * n_rows / (weight[0] or 1)))
+        found["Payoff"] = model.target.money_text(float(for_each_row @ weight[leaves] * n_rows / (weight[0] or 1)))
 
     if problem:
         group = analysis.reaching(node, problem)

@@ -96,7 +96,12 @@ class OutcomeWording(ClassWording):
 
 
 def _leads_with_ranking(scores: ClassScores) -> bool:
-    """Where accuracy says little: the outcome is scarce, or the model ranks rows but seldom changes the best guess."""
+    """Where accuracy says little of the outcome.
+
+    That is one of several classes, or it is scarce, or the model ranks rows but seldom changes the best guess.
+    """
+    if len(scores.confusion) > 2:
+        return 0 < scores.prevalence < 1
     if not 0 < scores.prevalence < 0.5:
         return False
     is_like_guessing = scores.accuracy.value < scores.baseline + _NO_BETTER

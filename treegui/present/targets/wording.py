@@ -12,7 +12,7 @@ import numpy as np
 
 from treegui.analysis.analysis import Analysis
 from treegui.base.arrays import Array, Floats, Integers
-from treegui.base.words import count, listing, percent, set_apart
+from treegui.base.words import count, listing, percent
 from treegui.learn.importance import column_importance
 from treegui.metrics.change import Metric
 from treegui.metrics.sample import Sample
@@ -21,7 +21,7 @@ from treegui.model.targets import Target
 from treegui.model.words.card_words import CardWords
 from treegui.model.words.group_words import counts_text, figure_meaning, tested_counts_text
 from treegui.present.blocks import BELOW, Axis, Chart, Column, Findings, Holds, KeyFigure, Table, bars
-from treegui.present.spelling import joined, lift_text, rows_and_share
+from treegui.present.spelling import joined, lift_text, rows_and_share, title_names
 from treegui.present.targets import key_groups, one_group
 from treegui.present.targets.key_groups import GroupFigures, Phrases
 from treegui.results import curves
@@ -35,6 +35,7 @@ NOT_CAUSES = "These are patterns in the rows, not causes."
 WEIGHTED = "Rates and shares are weighted, and numbers of rows are not."
 MOST_BARS = 6  # More would push what is under a chart of predictions out of sight.
 _WORTH_NAMING = 0.25  # Of the first column's importance. A second column with less would seem its equal.
+_LONGEST_TITLE = 100  # Characters. A longer one would fill the opening slide.
 _LARGE_MISS = 0.25  # Of the range of the predictions. A wider gap is reported as a miss.
 
 
@@ -151,15 +152,17 @@ class Wording(ABC, Generic[ScoresOfKind]):
     def what_matters(self, analysis: Analysis) -> str:
         """The sentence that leads, with no full stop."""
         model = analysis.model
-        target = listing([set_apart(target.words.question) for target in model.targets])
+        target = listing(title_names(*(target.words.question for target in model.targets)))
         if not model.n_splits:
             return f"{target}, in all rows together"
         if analysis.rows.are_own and not has_signal(analysis):
             return f"No column tells much about {target}"
         (first, share), *others = column_importance(model) or [(model.features[0].column, 0.0)]
         if others and others[0][1] >= _WORTH_NAMING * share:
-            return f"{set_apart(first.title)} and {set_apart(others[0][0].title)} tell most about {target}"
-        return f"{set_apart(first.title)} tells most about {target}"
+            title = f"{listing(title_names(first.title, others[0][0].title))} tell most about {target}"
+            if len(title) <= _LONGEST_TITLE:
+                return title
+        return f"{title_names(first.title)[0]} tells most about {target}"
 
     def conclusions(self, analysis: Analysis) -> Conclusions:
         if (figures := key_groups.group_figures(analysis)) is None:

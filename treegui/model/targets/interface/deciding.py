@@ -17,6 +17,7 @@ from treegui.metrics.scores import Estimate, Scores
 from treegui.model.deciding.rule import DecisionRule
 from treegui.model.targets.interface.column import Reading
 from treegui.model.tree import Tree
+from treegui.table.units import show_money
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +39,7 @@ class Deciding(Reading):
     """A *decision* is what is finally predicted: the place of a class, or the number."""
 
     decision: DecisionRule = field(default_factory=DecisionRule)
+    currency: str | None = None  # The sign that payoffs and costs are shown with.
 
     @abstractmethod
     def decide(self, values: Floats, amounts: Floats | None = None) -> Array:
@@ -66,6 +68,10 @@ class Deciding(Reading):
     def rule_options(self) -> dict[str, Any]:
         """The options that would set its rule again, where that is not a `DecisionRule`."""
         return {}
+
+    def money_text(self, value: float) -> str:
+        """A payoff or a cost."""
+        return show_money(value, self.currency)
 
     # Which rows to act on.
 
