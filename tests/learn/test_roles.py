@@ -205,3 +205,24 @@ def test_an_amount_that_happens_never_to_repeat_is_used():
     turnover = np.random.default_rng(0).permutation(3000)[:500] + 100
     frame = pd.DataFrame({"Umsatz": turnover, "y": yes_or_no(turnover + RANDOM.normal(0, 1500, 500) > 1600)})
     assert role_in(frame, "Umsatz") is Role.ORDINARY
+
+
+@pytest.mark.parametrize(
+    ("effects", "is_ordered"),
+    [
+        (np.linspace(0, 3, 20), True),
+        (np.linspace(3, 0, 20), True),
+        (np.zeros(20), False),
+        (RANDOM.permutation(np.linspace(0, 3, 20)), False),
+        (np.where(np.arange(20) == 17, 0, np.linspace(0, 3, 20)), False),
+    ],
+)
+def test_codes_are_ordered_only_if_the_rows_support_it(effects, is_ordered):
+    random, grades = np.random.default_rng(0), np.array([f"{letter}{digit}" for letter in "KLMN" for digit in "12345"])
+    grade = np.append(random.integers(19, size=2000), 19)
+    frame = pd.DataFrame({"Klasse": grades[grade], "y": effects[grade] + random.normal(size=len(grade))})
+    frame.loc[2000, "y"] = effects[8]  # By chance, the last grade's only row is like those of a far one.
+    model = treegui.train(frame, "y")
+    first, last_but_one, last = model.predict(pd.DataFrame({"Klasse": grades[[0, 18, 19]]}))
+    assert set_up(Table(frame), ["y"], Options(), Progress()).whole.features[0].ordered == is_ordered
+    assert not is_ordered or first != last == last_but_one

@@ -21,10 +21,11 @@ from treegui.table.filters import Filter
 _LARGEST_TARGET = 1e100  # Totals of squares are then still far from overflow.
 
 
-def encode_input(column: Column, rows: Integers, is_code: bool) -> tuple[Feature, Floats]:
+def encode_input(column: Column, rows: Integers, is_code: bool, as_ordered: bool = False) -> tuple[Feature, Floats]:
     """Only `rows` decide the categories: one that is met elsewhere alone counts as unseen.
 
     An ordered column keeps all that it declares, since their places are known. Numbers that are codes are categories.
+    `as_ordered` orders all of a column's categories as they are sorted.
     """
     name, kind, series, style = column.name, column.kind, column.series, column.style
     if column.formula is not None:
@@ -42,7 +43,7 @@ def encode_input(column: Column, rows: Integers, is_code: bool) -> tuple[Feature
         feature = Feature(name, kind, notation, unit=style.unit, profile=profile, codes=style.codes, zone=style.zone)
         return replace(feature, from_table=style.from_table), values
     ordered = bool(getattr(series.dtype, "ordered", False))
-    met = series.take(rows)
+    met = series if as_ordered else series.take(rows)
     if ordered:
         met = pd.concat([met, pd.Series(series.cat.categories, dtype=series.dtype)])
     found = categories_of(met)
@@ -51,7 +52,7 @@ def encode_input(column: Column, rows: Integers, is_code: bool) -> tuple[Feature
         for text in ("", *map(label_text, found.labels))
         if text in found.spellings or text in style.spellings
     }
-    feature = Feature(name, "category", None, tuple(found.labels), ordered, spellings, codes=style.codes)
+    feature = Feature(name, "category", None, tuple(found.labels), ordered or as_ordered, spellings, codes=style.codes)
     codes = column.shared(tuple(map(label_key, feature.levels)), lambda: feature.encode_column(series))
     return replace(feature, profile=profile_of("category", codes[rows]), from_table=style.from_table), codes
 

@@ -15,6 +15,7 @@ from treegui.learn.derived.rotation import components
 from treegui.learn.derived.table import formula_notes, prepared
 from treegui.learn.derived.text_parts import no_words_note, option_features, word_features
 from treegui.learn.options import Options
+from treegui.learn.prepare.code_order import has_supported_order
 from treegui.learn.prepare.columns import Columns, columns_of
 from treegui.learn.prepare.division import divided, roles_in
 from treegui.learn.prepare.encoding import encode_input
@@ -73,7 +74,7 @@ def set_up(
     setup = divided(setup, columns, {raw_columns[name]: role for name, role in raw_roles.items()}, options, times_held)
 
     training = setup.problem
-    features, encoded = _encoded_inputs(columns, raw_columns, roles, unused, training, options, progress)
+    features, encoded = _encoded_inputs(table, raw_columns, roles, unused, training, options, progress)
     if not known_targets:
         with_words = {feature.column.name for feature in features if feature.column.levels}
         notes += map(no_words_note, sorted(worded_columns(columns, options) & (roles.keys() - unused) - with_words))
@@ -103,7 +104,7 @@ def _require_inputs(roles: Mapping[str, Role], unused: Mapping[str, LeftOut]) ->
 
 
 def _encoded_inputs(
-    columns: Columns,
+    table: Table,
     raw_columns: Columns,
     roles: Mapping[str, Role],
     unused: Mapping[str, LeftOut],
@@ -112,6 +113,7 @@ def _encoded_inputs(
     progress: Progress,
 ) -> tuple[list[Feature], list[Floats]]:
     """The features of each column that has a role and is used. `raw_columns` are as they were before any merge."""
+    columns, given_kinds = columns_of(table), set(map(fold, table.choices.kinds))
     directed = {find_name(name, columns) for name in options.monotonic or ()}
     worded, taken = worded_columns(columns, options), set(map(fold, columns))
     identifiers = [columns[name] for name, why in unused.items() if why is LeftOut.IDENTIFIER]
@@ -126,7 +128,9 @@ def _encoded_inputs(
         is_code = roles[name] is Role.CODE or (
             column.kind == "number" and are_codes(column.series, column.table, training.targets[0].name)
         )
-        feature, values = encode_input(column, training.rows, is_code and name not in directed)
+        # A difference between two sides need not follow the order that the target follows.
+        as_ordered = not options.compare and fold(name) not in given_kinds and has_supported_order(column, training)
+        feature, values = encode_input(column, training.rows, is_code and name not in directed, as_ordered)
         has_parts = feature.kind == "date" and name not in directed and not options.plain_dates
         return [(feature, values), *(calendar_parts(feature, column, training.rows, taken) if has_parts else ())]
 
