@@ -54,6 +54,11 @@ def test_a_rating_opens_on_who_rates_highly(algorithm):
     assert chart.y.names == STEPS[::-1] and chart.series[1].x == pytest.approx(shares.to_numpy())
 
 
+@pytest.mark.parametrize("classes", [("Mon", "Tue", "Wed", "Thu"), ("März", "April", "Mai")])
+def test_weekdays_and_months_are_worded_as_any_other_classes(classes):
+    assert type(wording_of(ClassTarget("y", classes))) is type(wording_of(ClassTarget("y", ("a", "b", "c"))))
+
+
 def test_a_rating_whose_rows_are_all_ranked_alike_opens_on_accuracy():
     opening = document(analyse(survey(), "answer", max_depth=0), Progress()).sections[0]
     assert opening.blocks_of(KeyFigures)[0].figures[0].meaning == "of its predictions are right"

@@ -11,6 +11,7 @@ from treegui.present.targets.numbers import NumberWording
 from treegui.present.targets.outcome import OutcomeWording
 from treegui.present.targets.periods import PeriodsWording
 from treegui.present.targets.wording import Wording
+from treegui.table.inference.scales import are_months_or_weekdays
 
 
 @singledispatch
@@ -22,7 +23,8 @@ def wording_of(target: Target) -> Wording[Any]:
 def _(target: ClassTarget) -> Wording[Any]:
     if target.has_one_figure:
         return OutcomeWording(target)
-    return RatingWording(target) if scale_of(target) else NoOutcomeWording(target)
+    is_rating = scale_of(target) and not are_months_or_weekdays(target.class_names)
+    return RatingWording(target) if is_rating else NoOutcomeWording(target)
 
 
 wording_of.register(Experiment, ExperimentWording)

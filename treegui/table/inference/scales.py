@@ -33,7 +33,7 @@ def _two_sided(low: str, high: str) -> tuple[str, ...]:
 
 
 # Each scale is its steps from lowest to highest, and each step is a pattern for its spellings.
-_SCALES: tuple[Sequence[str], ...] = (
+_ANSWER_SCALES: tuple[Sequence[str], ...] = (
     _two_sided("disagree", "agree"),
     _two_sided("dissatisfied|unsatisfied", "satisfied"),
     _two_sided("unlikely", "likely"),
@@ -65,6 +65,8 @@ _SCALES: tuple[Sequence[str], ...] = (
         r"(slightly|a little)( \w+)?", r"somewhat( \w+)?", r"(moderately|fairly)( \w+)?", r"very( \w+)?",
         r"extremely( \w+)?",
     ),
+)  # fmt: skip
+_CALENDAR_SCALES: tuple[Sequence[str], ...] = (
     tuple(f"({names.replace(' ', '|')})\\.?|{month}[月월]" for month, names in enumerate(MONTH_NAMES, 1)),
     (
         "mon(day)?|montag|lundi|lunes|月曜?日?|월(요일)?", "tue(s|sday)?|dienstag|mardi|martes|火曜?日?|화(요일)?",
@@ -107,12 +109,19 @@ def natural_order(labels: Sequence[str]) -> list[str] | None:
     if len(answers) < _FEWEST_STEPS:
         return None
     unnumbered = {label: _NUMBERING.sub("", key) for label, key in answers.items()}
-    order = _in_bands(answers) or _in_bands(unnumbered) or _on_a_scale(unnumbered) or _in_ratings(answers)
+    scales = (*_ANSWER_SCALES, *_CALENDAR_SCALES)
+    order = _in_bands(answers) or _in_bands(unnumbered) or _on_a_scale(unnumbered, scales) or _in_ratings(answers)
     return order and order + [label for label in labels if label not in answers]
 
 
-def _on_a_scale(keys: dict[str, str]) -> list[str] | None:
-    for steps in _SCALES:
+def are_months_or_weekdays(labels: Sequence[str]) -> bool:
+    """They have an order, but none is higher than another."""
+    keys = {label: _NUMBERING.sub("", _key(label)) for label in labels if not is_non_answer(label)}
+    return _on_a_scale(keys, _CALENDAR_SCALES) is not None
+
+
+def _on_a_scale(keys: dict[str, str], scales: Sequence[Sequence[str]]) -> list[str] | None:
+    for steps in scales:
         places = {}
         for label, key in keys.items():
             matching = [place for place, step in enumerate(steps) if re.fullmatch(step, key)]
