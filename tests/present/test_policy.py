@@ -346,3 +346,8 @@ def test_the_policy_page_lists_the_categories_that_its_rules_only_count():
     analysis = analyse(frame, "status", actions=ACTIONS, columns=["grade"], **FULL)
     page = next(section for section in document(analysis, Progress()).sections if section.key == "policy")
     assert f"In full: grade is {', '.join(grades[:14])} or C5." in repr(page)
+
+
+def test_an_amount_is_never_said_to_be_decided_by_an_expected_rate(customers):
+    model = analyse(customers, "value").model
+    assert (model.tree.value != model.tree.mean).any() and not expectation_note(model)

@@ -68,7 +68,7 @@ def _rates(model: Predictor, node: int) -> tuple[str, str]:
 def expects_otherwise(model: Predictor, node: int, output: int) -> bool:
     """Whether what a node predicts is clearly not what its rows show, or leads to another class."""
     tree, target = model.tree, model.target
-    if target.classes and is_overruled_by_expectation(model, np.array([node]))[0]:
+    if is_overruled_by_expectation(model, np.array([node]))[0]:
         return True
     if target.classes:
         variance = tree.mean[0, output] * (1 - tree.mean[0, output])
@@ -83,6 +83,8 @@ def is_overruled_by_expectation(model: Predictor, nodes: Integers) -> Mask:
     It is false where a budget or the user gives the node the class that its rows would lead to.
     """
     tree, target = model.tree, model.target
+    if not target.classes:
+        return np.zeros(len(nodes), bool)
     amounts = tree.amounts_at(nodes)
     by_rows, by_expectation = (
         target.decide(figures[nodes, model.outputs[0]], amounts) for figures in (tree.mean, tree.value)
