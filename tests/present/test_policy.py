@@ -340,12 +340,12 @@ def test_each_row_meets_only_the_rule_of_its_group(method):
 
 
 def test_the_policy_page_lists_the_categories_that_its_rules_only_count():
-    grades = [f"{letter}{digit}" for letter in "ABCDEF" for digit in range(1, 6)]
+    grades = [first + second for first in "ABCDEF" for second in "abcde"]
     frame = pd.DataFrame({"grade": [grade for at, grade in enumerate(grades) for _ in range(20 + at)]})
     frame["status"] = np.where(frame.grade < "D", "good", "bad")
     analysis = analyse(frame, "status", actions=ACTIONS, columns=["grade"], **FULL)
     page = next(section for section in document(analysis, Progress()).sections if section.key == "policy")
-    assert f"In full: grade is {', '.join(grades[:14])} or C5." in repr(page)
+    assert f"In full: grade is {', '.join(grades[:14])} or Ce." in repr(page)
 
 
 def test_an_amount_is_never_said_to_be_decided_by_an_expected_rate(customers):
