@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 import treegui
-from benchmarks.window import run, window_with
+from benchmarks.window import new_window, run
 from treegui.gui.shell.context import PageName
 from treegui.learn.options import Options
 
@@ -72,17 +72,17 @@ def through_commands(path: Path, target: str, flags: str) -> None:
 
 
 def through_window(path: Path, target: str, options: dict) -> tuple[float, float]:
-    """The time to open the file, train and see every page, and the longest that the window was frozen."""
-    with window_with(0) as (window, _):
+    """The time to open the file, train, set the options and see every page. Also the longest freeze."""
+    with new_window() as window:
         space = window.workspace
         steps = [
             partial(window.open, path),
-            partial(space.session.change_options, "Settings", partial(Options.changed, **options)),
             partial(space.session.predict, [target]),
+            partial(space.session.change_options, "Settings", partial(Options.changed, **options)),
             *(partial(space.go_to, page) for page in PageName),
         ]
         times, gaps = zip(*(run(window, step) for step in steps), strict=True)
-        assert space.session.analysis.fit
+        assert options.keys() <= space.session.analysis.options.given().keys()
         return sum(times), max(gaps)
 
 

@@ -58,20 +58,27 @@ def run(window: Window, action: Callable[[], object]) -> tuple[float, float]:
 
 
 @contextmanager
-def window_with(rows: int) -> Iterator[tuple[Window, Path]]:
+def new_window() -> Iterator[Window]:
     application()
     with tempfile.TemporaryDirectory() as folder, patch.object(recovery, "folder", lambda: Path(folder)):
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
-        mixed(rows).to_csv(path := Path(folder) / "table.csv", index=False)
         window = Window()
         launch.collect_garbage_for(window)
         window.resize(1600, 1000)
         window.show()
         run(window, window.finish_loading)
-        yield window, path
+        yield window
         window.jobs.stop()
         window.hide()
         window.deleteLater()
+
+
+@contextmanager
+def window_with(rows: int) -> Iterator[tuple[Window, Path]]:
+    with tempfile.TemporaryDirectory() as folder:
+        mixed(rows).to_csv(path := Path(folder) / "table.csv", index=False)
+        with new_window() as window:
+            yield window, path
 
 
 def million_rows() -> Iterator[Line]:

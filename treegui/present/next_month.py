@@ -21,7 +21,7 @@ from treegui.results.drift import drift_of, overall_change
 from treegui.results.segments import has_drift
 
 ARROWS = {1: "▲", -1: "▼", 0: ""}
-CARD_KEY = "Training → this table; ▲▼ is more than chance, and ? could give a row away."
+CARD_KEY = "Training → this table; ▲▼ is more than chance, and ? is hidden for privacy."
 _SOME_SHIFT, _LARGE_SHIFT = 0.1, 0.25  # The customary bounds of the population stability index.
 _OVERALL = {
     1: "The {figure} has risen by more than chance: it is {observed}, where the model expects {expected}.",
