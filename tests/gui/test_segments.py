@@ -114,6 +114,19 @@ def test_a_policy_is_grown_named_referred_and_listed(analyst, customers):
     assert "Refer" not in analyst.model.target.action_names
 
 
+@pytest.mark.parametrize("new_target", ["spend", "plan"])
+def test_a_decision_is_refused_if_the_target_changed_while_it_was_chosen(analyst, new_target):
+    def fill(dialog):
+        dialog.name.setText("Refer")
+        analyst.session.predict([new_target])
+
+    offer_decisions(menu := QMenu(analyst.window), analyst.session, [()])
+    analyst.fills.append(fill)
+    analyst.menu("Another Action…", within=menu)
+    assert analyst.told[-1] == "The model changed while you chose. Choose the decision again."
+    assert analyst.model.target.name == new_target and "Refer" not in analyst.model.target.action_names
+
+
 def test_next_month_with_and_without_its_outcome(analyst, customers):
     later = customers[(customers.plan != "basic") | (customers.calls < 3)].reset_index(drop=True)
     later.to_csv(analyst.folder / "known.csv", index=False)

@@ -9,11 +9,14 @@ from PySide6.QtWidgets import QApplication, QMenu
 from treegui.analysis import deciding
 from treegui.analysis.analysis import Analysis
 from treegui.analysis.session import Branches, Session
+from treegui.base.errors import TreeguiError
+from treegui.base.progress import Progress
 from treegui.base.words import shortened
 from treegui.gui.dialogs import prompts
 from treegui.gui.dialogs.actions import OtherActionDialog
 from treegui.gui.widgets.basic import add_tick
 from treegui.model.deciding.nodes import UNSET, decisions_in_force
+from treegui.model.targets import Target
 from treegui.model.words.wording import with_action
 
 _LONGEST_NAME = 60
@@ -39,20 +42,31 @@ def _offer(menu: QMenu, session: Session, current: set[int], decide: _Decide) ->
     if len(set(names := target.action_names)) < len(names):  # Classes share an action.
         names[: target.width] = map(with_action, target.class_names, names)
     for choice, name in [(UNSET, "Let the Model Decide"), *enumerate(names)]:
-        chosen = partial(_choose, session, decide, None if choice == UNSET else choice)
+        chosen = partial(_choose, session, target, decide, None if choice == UNSET else choice)
         add_tick(menu, shortened(name, _LONGEST_NAME), chosen, current == {choice})
         if choice == UNSET:
             menu.addSeparator()
     menu.addSeparator()
-    menu.addAction("Another Action…", partial(_ask_for_another, session, decide))
+    menu.addAction("Another Action…", partial(_ask_for_another, session, target, decide))
 
 
-def _choose(session: Session, decide: _Decide, choice: int | None) -> None:
+def _choose(session: Session, target: Target, decide: _Decide, choice: int | None) -> None:
     name = "Let the model decide" if choice is None else "Set a decision"
-    session.reshape(name, lambda analysis, _: decide(analysis, choice))
+    _reshape(session, target, name, lambda now: decide(now, choice))
 
 
-def _ask_for_another(session: Session, decide: _Decide) -> None:
-    if prompts.accepted(dialog := OtherActionDialog(QApplication.activeWindow(), session.analysis.model.target)):
-        name, counts_as = dialog.name.text(), dialog.counts_as.currentIndex()
-        session.reshape("Set a decision", lambda now, _: decide(*deciding.with_other_action(now, name, counts_as)))
+def _ask_for_another(session: Session, target: Target, decide: _Decide) -> None:
+    if prompts.accepted(dialog := OtherActionDialog(QApplication.activeWindow(), target)):
+        name, place = dialog.name.text(), dialog.counts_as.currentIndex()
+        _reshape(session, target, "Set a decision", lambda now: decide(*deciding.with_other_action(now, name, place)))
+
+
+def _reshape(session: Session, target: Target, name: str, change: Callable[[Analysis], Analysis]) -> None:
+    """A choice is a place among the target's actions, and another model may arrive while the menu is open."""
+
+    def work(now: Analysis, _: Progress) -> Analysis:
+        if (now.model.target.name, now.model.target.action_names) != (target.name, target.action_names):
+            raise TreeguiError("The model changed while you chose. Choose the decision again.")
+        return change(now)
+
+    session.reshape(name, work)
