@@ -236,3 +236,13 @@ def test_any_sequence_of_edit_undo_save_and_load(tmp_path_factory, seed):
         treegui.Model(analysis.model).save(folder / "model.json")
         shown = analysis.model.node_predictions[0][analysis.leaves]
         assert treegui.load(folder / "model.json").predict(frame).tolist() == shown.tolist()
+
+
+@pytest.mark.parametrize("tasks", [("regression", "classification"), ("classification", "regression")])
+@pytest.mark.parametrize("algorithm", ["guided", "cart"])
+def test_work_by_hand_is_kept_when_a_number_becomes_classes_or_back(customers, tasks, algorithm):
+    frame = customers[["age", "plan"]].assign(steps=customers.age // 20 + 2 * (customers.plan == "max")).dropna()
+    before = edits.toggled(analyse(frame, "steps", task=tasks[0], algorithm=algorithm), 1)
+    after = trained(before, ["steps"], before.options.changed(task=tasks[1]), Progress())
+    assert after.model.target.task == tasks[1] and np.isfinite(after.model.tree.value).all()
+    assert after.model.tree.marked(Mark.COLLAPSED).sum() == 1

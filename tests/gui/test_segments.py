@@ -120,6 +120,8 @@ def test_a_decision_is_refused_if_the_target_changed_while_it_was_chosen(analyst
         dialog.name.setText("Refer")
         analyst.session.predict([new_target])
 
+    analyst.window.activateWindow()
+    analyst.wait()
     offer_decisions(menu := QMenu(analyst.window), analyst.session, [()])
     analyst.fills.append(fill)
     analyst.menu("Another Action…", within=menu)

@@ -92,6 +92,8 @@ def translated(analysis: Analysis, tree: Tree, problem: Problem) -> tuple[Tree, 
 
     is_lost = np.array([not is_usable(feature) for feature in old])
     tree = tree.pruned(is_lost[tree["feature"]] & ~tree.is_leaf)
+    if tree.value.shape[1] != problem.width:  # The target has other classes now, or has become a number.
+        tree = tree.unmeasured()
     for feature in (old[place] for place in tree.used_features):
         if feature.derivation and feature.derivation.is_fitted:  # New rows would fit it differently.
             place = places[fold(feature.name)]
