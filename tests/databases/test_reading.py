@@ -171,7 +171,9 @@ def test_cancel_stops_the_query_in_the_database(database):
         if "attempt" in thread.name:
             thread.join(30)
             assert not thread.is_alive()
-    assert database.product not in RUNNING or not database.run(RUNNING[database.product])
+    deadline = time.monotonic() + 5  # MariaDB lists a query for a moment after it has said that it was stopped.
+    while database.product in RUNNING and database.run(RUNNING[database.product]):
+        assert time.monotonic() < deadline
     assert database.run("SELECT MAX(fee) FROM customers")  # On Spark, this waits for the cores that the query held.
 
 
