@@ -69,7 +69,8 @@ def _setup_for(
 
 def _is_there(feature: Feature, table: Table) -> bool:
     """Whether the table has every column that the feature is made from."""
-    return {fold(source.name) for source in feature.sources} <= set(map(fold, columns_of(table)))
+    names = columns_of(table)  # The exact name is tried first, as folding them all for each feature is slow.
+    return all(source.name in names or fold(source.name) in map(fold, names) for source in feature.sources)
 
 
 def _unrecognised_lists(model: Predictor, table: Table) -> list[str]:
