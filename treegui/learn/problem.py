@@ -12,7 +12,7 @@ from treegui.base.progress import Progress
 from treegui.learn.engine.grower import Grower, Response
 from treegui.learn.hashing import row_hashes, shuffled
 from treegui.metrics.folds import assign_folds
-from treegui.metrics.sample import Sample
+from treegui.metrics.sample import FEWEST_TO_SHOW, Sample
 from treegui.model.features import Feature
 from treegui.model.targets import Target, outputs
 from treegui.model.targets.losses import JointLoss, Loss
@@ -239,6 +239,11 @@ class Problem:
         """The fewest rows whose mean and variance give away no one's amount. Classes need no such care."""
         repeats = [np.median(self.sample.design_effects(truth[self.rows])) for truth in self.amounts]
         return max((_FEWEST_AMOUNTS * round(times) for times in repeats), default=1)
+
+    @property
+    def smallest_shown_group(self) -> int:
+        """The fewest rows that a budget or a scorecard's line may give a figure for."""
+        return max(self.smallest_private_leaf, FEWEST_TO_SHOW)
 
     @cached_property
     def uncommon_rows(self) -> Floats:

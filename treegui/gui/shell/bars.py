@@ -125,9 +125,7 @@ class TopBar(QFrame):
         self._count_sources()
 
     def _choose_outcome(self, outcome: int | None) -> None:
-        if (
-            outcome is not None and self.session.options.compare
-        ):  # The tree itself is about the outcome, and so is grown again.
+        if outcome is not None and self.session.options.compare:  # The tree is about the outcome, so it grows again.
             name = self.session.analysis.model.target.measured.class_names[outcome]
             self.session.change_options("Choose the outcome", lambda options: options.changed(outcome=name, worth=None))
             return

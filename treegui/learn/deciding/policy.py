@@ -20,7 +20,7 @@ from treegui.learn.learners.scorecard.grades import regraded
 from treegui.learn.options import Options
 from treegui.learn.prepare.rows import Setup
 from treegui.learn.problem import Problem
-from treegui.metrics.sample import FEWEST_TO_SHOW, Sample
+from treegui.metrics.sample import Sample
 from treegui.model.deciding.nodes import UNSET, Allocation, leaf_allocation, taken_within
 from treegui.model.kinds import SingleTree
 from treegui.model.kinds.ensembles import Ensemble
@@ -69,9 +69,7 @@ class _Spending:
 @singledispatch
 def _spending(target: Target, problem: Problem) -> _Spending | None:
     merits = target.decision.merit(problem.answers[:, : target.width], target.acted_on, problem.payoff_amounts)
-    return _Spending(
-        merits, partial(leaf_allocation, target=target), max(problem.smallest_private_leaf, FEWEST_TO_SHOW)
-    )
+    return _Spending(merits, partial(leaf_allocation, target=target), problem.smallest_shown_group)
 
 
 @_spending.register
@@ -117,7 +115,7 @@ def _with_leaves_divided(fit: Fit, problem: Problem, options: Options, spending:
             break
         fit = _with_amounts(after, problem)
         spent = spending.allocation(tree := fit.pruned().tree)
-        if tree.sides is not None and tree.sides[..., 0].min() < max(problem.smallest_private_leaf, FEWEST_TO_SHOW):
+        if tree.sides is not None and tree.sides[..., 0].min() < problem.smallest_shown_group:
             break  # A part of a comparison has too few rows on one side.
         if spent.share > most_spent:
             best, most_spent = fit, spent.share

@@ -14,7 +14,6 @@ from treegui.learn.learners.scorecard.grades import with_grades
 from treegui.learn.learners.scorecard.regression import Prior, Regression, slope_size, without_effect
 from treegui.learn.problem import Problem
 from treegui.learn.significance import effective_weights
-from treegui.metrics.sample import FEWEST_TO_SHOW
 from treegui.model.kinds.scorecard import Scorecard
 from treegui.model.lines import Branch, Line, Slope
 from treegui.model.tree import Tree
@@ -276,7 +275,7 @@ class _AmountFitter(_Fitter):
     def _gives_away(self, is_among: Mask) -> bool:
         problem, fewest = self.problem, self.problem.smallest_private_leaf
         return any(
-            0 < problem.sizes @ part < max(fewest, FEWEST_TO_SHOW) or 0 < problem.uncommon_rows @ part < fewest
+            0 < problem.sizes @ part < problem.smallest_shown_group or 0 < problem.uncommon_rows @ part < fewest
             for part in (is_among, ~is_among)
         )
 
